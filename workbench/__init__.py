@@ -1,0 +1,1 @@
+"""Treebank Workbench: grow a few hundred dependency trees into a treebank."""

@@ -1,0 +1,1 @@
+"""The bootstrapping loop, cross-validation and the classifier study."""

@@ -1,0 +1,1 @@
+"""Tree layout and charts, with no Qt."""

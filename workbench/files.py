@@ -1,0 +1,57 @@
+"""Reading text by line, and writing files so that a crash leaves the old one whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from workbench.errors import Fault, FileFaults, WorkbenchError, WrongEncoding
+
+MAX_LINE = 100_000
+
+
+def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of a file without their endings. Only LF ends a line: forms may hold U+2028."""
+    number = 0
+    try:
+        with path.open(encoding=encoding, newline="\n") as file:
+            while line := file.readline(MAX_LINE + 1):
+                number += 1
+                if len(line) > MAX_LINE:
+                    cause = f"the line is longer than the limit of {MAX_LINE:,} characters"
+                    raise FileFaults([Fault(str(path), number, cause)])
+                yield line.rstrip("\r\n").removeprefix("\ufeff")
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            number += error.object.count(b"\n", 0, error.start)
+        cause = f"this is not {encoding.upper()} text; save it as UTF-8 or choose its encoding"
+        raise WrongEncoding([Fault(str(path), number + 1, cause)]) from None
+    except LookupError:
+        raise WorkbenchError(f"There is no text encoding called {encoding!r}.") from None
+    except OSError as error:
+        raise WorkbenchError(f"{path}: cannot be read ({error.strerror}).") from None
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only when the block ends without an error."""
+    target = path.resolve()
+    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        if target.exists() and not target.is_file():
+            raise WorkbenchError(f"{path}: cannot be written (it is not a plain file).")
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise WorkbenchError(f"{path}: cannot be written ({error.strerror}).") from None
+    finally:
+        if draft.exists():
+            draft.unlink()

@@ -1,0 +1,1 @@
+"""The tokenizer, the tagger, the parsers and their files."""

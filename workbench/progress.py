@@ -1,0 +1,45 @@
+"""The handle through which a long job reports and is cancelled."""
+
+import threading
+from collections.abc import Callable
+
+Report = Callable[[float, str], None]
+
+
+class Cancelled(Exception):
+    """Raised inside a job, at its next step, once it has been cancelled."""
+
+
+class Progress:
+    """Passes the fraction done and a message to `report`. `Progress()` is silent."""
+
+    def __init__(self, report: Report | None = None, stop: threading.Event | None = None) -> None:
+        self._report = report
+        self._stop = stop or threading.Event()
+
+    def cancel(self) -> None:
+        self._stop.set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._stop.is_set()
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def step(self, done: float, message: str = "") -> None:
+        """Report that `done` (0 to 1) of the job is behind. An empty message keeps the last."""
+        self.check()
+        if self._report:
+            self._report(done, message)
+
+    def part(self, start: float, end: float) -> "Progress":
+        """A handle for a stage that covers `start` to `end` of this job."""
+        return Progress(
+            lambda done, message: self.step(start + done * (end - start), message), self._stop
+        )
+
+    def quiet(self) -> "Progress":
+        """A handle that is cancelled with this one but reports nothing."""
+        return Progress(None, self._stop)

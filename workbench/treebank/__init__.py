@@ -1,0 +1,1 @@
+"""Sentences and words, CoNLL-U, edits, validation and search."""

@@ -1,0 +1,259 @@
+"""CoNLL-U and CoNLL-U Plus, in and out. What was not edited is written back as it was read."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from workbench.errors import Fault, FileFaults
+from workbench.files import atomic_write, read_lines
+from workbench.treebank.sentence import (
+    COLUMNS,
+    EMPTY,
+    MAX_WORDS,
+    EmptyNode,
+    MultiwordToken,
+    Sentence,
+    Word,
+)
+
+MAX_FAULTS = 10_000
+DECLARATION = "global.columns"
+
+_NUMBERS = [str(number) for number in range(MAX_WORDS + 2)]
+_HEADS: dict[str, int | None] = {EMPTY: None} | {text: int(text) for text in _NUMBERS}
+_RANGE = re.compile(r"([1-9][0-9]{0,5})-([1-9][0-9]{0,5})")
+_FIRST_ID = re.compile(r"1(-[0-9]+)?\t|0\.1\t")
+_DECLARES = re.compile(r"#\s*global\.columns\s*=(.*)")
+
+
+class _BadLine(Exception):
+    """Raised with the line's number and the cause."""
+
+
+def stream(
+    path: Path, encoding: str = "utf-8", faults: list[Fault] | None = None
+) -> Iterator[Sentence]:
+    """The sentences of a file, one at a time.
+
+    Faults are raised together after the last sound sentence, or added to `faults` if given.
+    """
+    return _sentences(read_lines(path, encoding), str(path), COLUMNS, faults)
+
+
+def read(path: Path, encoding: str = "utf-8") -> list[Sentence]:
+    return list(stream(path, encoding))
+
+
+def loads(text: str, columns: tuple[str, ...] = COLUMNS, source: str = "text") -> list[Sentence]:
+    return list(_sentences(text.split("\n"), source, columns, None))
+
+
+def _sentences(
+    lines: Iterable[str], source: str, columns: tuple[str, ...], kept: list[Fault] | None
+) -> Iterator[Sentence]:
+    faults = [] if kept is None else kept
+    for comments, rows, numbers in _blocks(lines):
+        try:
+            columns = _declared_columns(comments, numbers[0]) or columns
+            sentence = _sentence(comments, rows, numbers, columns)
+        except _BadLine as bad:
+            faults.append(Fault(source, *bad.args))
+            if len(faults) >= MAX_FAULTS:
+                raise FileFaults(faults) from None
+        else:
+            yield sentence
+    if faults and kept is None:
+        raise FileFaults(faults)
+
+
+def _blocks(lines: Iterable[str]) -> Iterator[tuple[list[str], list[str], tuple[int, int]]]:
+    """Each sentence's comments and rows, with the numbers of its first line and first row."""
+    comments: list[str] = []
+    rows: list[str] = []
+    start = first_row = 0
+    for number, line in enumerate(lines, 1):
+        blank = not line or line.isspace()
+        # A comment, or IDs that start again, begin a sentence even with no blank line before.
+        if rows and (blank or line[0] == "#" or _starts_again(line, rows)):
+            yield comments, rows, (start, first_row)
+            comments, rows, start = [], [], 0
+        if blank:
+            continue
+        start = start or number
+        if line[0] == "#":
+            comments.append(line)
+        elif not rows:
+            first_row = number
+            rows.append(line)
+        elif len(rows) <= 3 * MAX_WORDS:
+            rows.append(line)
+    if comments or rows:
+        yield comments, rows, (start, first_row)
+
+
+def _starts_again(line: str, rows: list[str]) -> bool:
+    return (
+        line.startswith(("1\t", "1-", "0."))
+        and _FIRST_ID.match(line) is not None
+        and len(rows) > 1
+        and any(row.startswith("2\t") for row in rows)
+    )
+
+
+def _declared_columns(comments: list[str], number: int) -> tuple[str, ...] | None:
+    for comment in comments:
+        if declared := _DECLARES.match(comment):
+            columns = tuple(declared[1].upper().split())
+            if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
+                raise _BadLine(number, f"{DECLARATION} must name ID and FORM, and no column twice")
+            return columns
+    return None
+
+
+def _sentence(
+    comments: list[str], rows: list[str], numbers: tuple[int, int], columns: tuple[str, ...]
+) -> Sentence:
+    start, first_row = numbers
+    words: list[Word] = []
+    sentence = Sentence(words, comments, [], [], columns, start)
+    width, plain = len(columns), columns == COLUMNS
+    furthest, furthest_line, furthest_name = 0, 0, ""
+    for number, row in enumerate(rows, first_row):
+        cells = row.split("\t")
+        if len(cells) != width or "" in cells:
+            raise _BadLine(number, _shape_fault(cells, columns))
+        extra: tuple[str, ...] = ()
+        if not plain:
+            named = dict(zip(columns, cells, strict=True))
+            cells = [named.pop(name, EMPTY) for name in COLUMNS]
+            extra = tuple(named.values())
+        name, form, lemma, upos, xpos, feats, head_text, deprel, deps, misc = cells
+        if head_text not in _HEADS:
+            raise _BadLine(
+                number, f"HEAD is {head_text[:20]!r}, which is not a word of the sentence"
+            )
+        head = _HEADS[head_text]
+        word = Word(form, lemma, upos, xpos, feats, head, deprel, deps, misc, extra)
+        if name == _NUMBERS[len(words) + 1]:
+            if len(words) == MAX_WORDS:
+                raise _BadLine(number, f"the sentence is over the limit of {MAX_WORDS:,} words")
+            words.append(word)
+            if head and head > furthest:
+                furthest, furthest_line, furthest_name = head, number, f"HEAD {head}"
+        elif (last := _add_other_row(sentence, name, word, number)) > furthest:
+            furthest, furthest_line, furthest_name = last, number, f"the range {name}"
+    if not words:
+        raise _BadLine(start, "no words follow this line")
+    if len(rows) > 3 * MAX_WORDS:
+        raise _BadLine(start, f"the sentence is over the limit of {3 * MAX_WORDS:,} rows")
+    if furthest > len(words):
+        raise _BadLine(furthest_line, f"{furthest_name} is past the last word, {len(words)}")
+    return sentence
+
+
+def _add_other_row(sentence: Sentence, name: str, row: Word, number: int) -> int:
+    """Add a multiword token or an empty node; return the last word that it needs."""
+    count = len(sentence.words)
+    tokens, nodes = sentence.multiword_tokens, sentence.empty_nodes
+    if span := _RANGE.fullmatch(name):
+        first, last = int(span[1]), int(span[2])
+        if first != count + 1 or last <= first or (tokens and tokens[-1].last >= first):
+            cause = (
+                f"the range {name} must start at the next word, span two or more and not overlap"
+            )
+            raise _BadLine(number, cause)
+        tokens.append(MultiwordToken(first, last, row))
+        return last
+    place = nodes[-1].number + 1 if nodes and nodes[-1].after == count else 1
+    if name != f"{count}.{place}" or (tokens and tokens[-1].first > count):
+        raise _BadLine(number, f"the ID is {name[:20]!r} where {count + 1} should come")
+    nodes.append(EmptyNode(count, place, row))
+    return count
+
+
+def _shape_fault(cells: list[str], columns: tuple[str, ...]) -> str:
+    if len(cells) != len(columns):
+        return f"expected {len(columns)} columns separated by tabs, found {len(cells)}"
+    return f"{columns[cells.index('')]} is empty; write _ for no value"
+
+
+def rows_of(sentence: Sentence) -> list[tuple[str, Word]]:
+    """Every row with its ID, in the order of the file."""
+    rows = list(zip(_NUMBERS[1:], sentence.words, strict=False))
+    others = [(t.first - 1, 1, f"{t.first}-{t.last}", t.row) for t in sentence.multiword_tokens]
+    others += [(n.after, 0, f"{n.after}.{n.number}", n.row) for n in sentence.empty_nodes]
+    for place, _, name, row in reversed(sorted(others, key=lambda other: other[:2])):
+        rows.insert(place, (name, row))
+    return rows
+
+
+def own_columns(sentence: Sentence) -> tuple[str, ...]:
+    """The sentence's columns, and any standard one that its file lacked but is now filled."""
+    missing = [name for name in COLUMNS if name not in sentence.columns]
+    return sentence.columns + tuple(
+        name
+        for name in missing
+        if any(getattr(word, name.lower()) not in (EMPTY, None) for word in sentence.words)
+    )
+
+
+def common_columns(layouts: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    """Columns that hold sentences of all these layouts in one file."""
+    distinct = list(dict.fromkeys(layouts))
+    if len(distinct) == 1:
+        return distinct[0]
+    return tuple(dict.fromkeys(name for layout in (COLUMNS, *distinct) for name in layout))
+
+
+def dump(sentence: Sentence, columns: tuple[str, ...] | None = None) -> str:
+    """One sentence and its closing blank line, in `columns` (by default, `own_columns`)."""
+    return "\n".join([*sentence.comments, *_row_lines(sentence, columns), "\n"])
+
+
+def _row_lines(sentence: Sentence, columns: tuple[str, ...] | None) -> list[str]:
+    lines = [
+        f"{name}\t{w.form}\t{w.lemma}\t{w.upos}\t{w.xpos}\t{w.feats}"
+        f"\t{EMPTY if w.head is None else w.head}\t{w.deprel}\t{w.deps}\t{w.misc}"
+        for name, w in rows_of(sentence)
+    ]
+    columns = columns or own_columns(sentence)
+    if columns == COLUMNS:
+        return lines
+    names = COLUMNS + sentence.extra_columns
+    rows = (
+        dict(zip(names, (*line.split("\t"), *word.extra), strict=False))
+        for line, (_, word) in zip(lines, rows_of(sentence), strict=True)
+    )
+    return ["\t".join(row.get(name, EMPTY) for name in columns) for row in rows]
+
+
+def dump_all(
+    sentences: Iterable[Sentence], columns: tuple[str, ...] | None = None
+) -> Iterator[str]:
+    """The text of a file, a sentence at a time, with the columns declared once at the top.
+
+    A stream is written in its first sentence's columns unless `columns` says otherwise.
+    """
+    if columns is None and isinstance(sentences, Sequence):
+        columns = common_columns(map(own_columns, sentences))
+    for place, sentence in enumerate(sentences):
+        columns = columns or own_columns(sentence)
+        comments = sentence.comments
+        declared = _declared_columns(comments, sentence.line)
+        if (declared or (COLUMNS if place == 0 else columns)) != columns:
+            comments = [line for line in comments if not _DECLARES.match(line)]
+            if place == 0:
+                comments.insert(0, f"# {DECLARATION} = {' '.join(columns)}")
+        yield "\n".join([*comments, *_row_lines(sentence, columns), "\n"])
+
+
+def dumps(sentences: Iterable[Sentence]) -> str:
+    return "".join(dump_all(sentences))
+
+
+def write(
+    path: Path, sentences: Iterable[Sentence], columns: tuple[str, ...] | None = None
+) -> None:
+    """Write a file whole or not at all."""
+    with atomic_write(path) as file:
+        file.writelines(text.encode() for text in dump_all(sentences, columns))

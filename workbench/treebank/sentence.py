@@ -1,0 +1,171 @@
+"""Words and sentences. Every column is kept as the text that was read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+EMPTY = "_"
+ROOT = 0
+MAX_WORDS = 1000
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
+
+@dataclass(slots=True)
+class Word:
+    """One row. Its ID is its place in the sentence, from 1; `head` is None when not given."""
+
+    form: str
+    lemma: str = EMPTY
+    upos: str = EMPTY
+    xpos: str = EMPTY
+    feats: str = EMPTY
+    head: int | None = None
+    deprel: str = EMPTY
+    deps: str = EMPTY
+    misc: str = EMPTY
+    #: The CoNLL-U Plus columns, in the order of `Sentence.extra_columns`.
+    extra: tuple[str, ...] = ()
+    #: A person set or confirmed the head and relation. Not part of CoNLL-U.
+    checked: bool = False
+    #: A model's probability that head and relation are right. Not part of CoNLL-U.
+    confidence: float | None = None
+
+    def copy(self) -> "Word":
+        return Word(
+            self.form, self.lemma, self.upos, self.xpos, self.feats, self.head, self.deprel,
+            self.deps, self.misc, self.extra, self.checked, self.confidence,
+        )  # fmt: skip
+
+    @property
+    def features(self) -> dict[str, str]:
+        return pairs(self.feats)
+
+    @property
+    def space_after(self) -> bool:
+        return "SpaceAfter=No" not in self.misc.split("|")
+
+
+@dataclass(slots=True)
+class MultiwordToken:
+    """The written token that stands for words `first` to `last`."""
+
+    first: int
+    last: int
+    row: Word
+
+
+@dataclass(slots=True)
+class EmptyNode:
+    """The node whose ID is `after`.`number`."""
+
+    after: int
+    number: int
+    row: Word
+
+
+@dataclass(slots=True)
+class Sentence:
+    words: list[Word]
+    #: Whole lines, with their "#".
+    comments: list[str] = field(default_factory=list)
+    multiword_tokens: list[MultiwordToken] = field(default_factory=list)
+    empty_nodes: list[EmptyNode] = field(default_factory=list)
+    columns: tuple[str, ...] = COLUMNS
+    #: Where it began in the file it was read from, for messages.
+    line: int = field(default=0, compare=False)
+
+    def copy(self) -> "Sentence":
+        return Sentence(
+            [word.copy() for word in self.words],
+            list(self.comments),
+            [MultiwordToken(t.first, t.last, t.row.copy()) for t in self.multiword_tokens],
+            [EmptyNode(n.after, n.number, n.row.copy()) for n in self.empty_nodes],
+            self.columns,
+            self.line,
+        )
+
+    def unparsed(self, keep_tags: bool = True, keep_checked: bool = False) -> "Sentence":
+        """A copy without its tree; `keep_checked` spares the arcs that a person checked."""
+        bare = self.copy()
+        for word in bare.words:
+            if not (keep_checked and word.checked):
+                word.head, word.deprel, word.deps = None, EMPTY, EMPTY
+                word.checked, word.confidence = False, None
+            if not keep_tags:
+                word.lemma = word.upos = word.xpos = word.feats = EMPTY
+        return bare
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return tuple([word.form for word in self.words])
+
+    @property
+    def heads(self) -> list[int | None]:
+        return [word.head for word in self.words]
+
+    @property
+    def extra_columns(self) -> tuple[str, ...]:
+        return tuple(name for name in self.columns if name not in COLUMNS)
+
+    @property
+    def tokens(self) -> list[Word]:
+        """The rows as written: a multiword token in place of its words."""
+        rows = list(self.words)
+        for token in reversed(self.multiword_tokens):
+            rows[token.first - 1 : token.last] = [token.row]
+        return rows
+
+    @property
+    def spelled(self) -> str:
+        """The text as the forms and SpaceAfter give it."""
+        return "".join(row.form + " " * row.space_after for row in self.tokens).removesuffix(" ")
+
+    @property
+    def text(self) -> str:
+        return self.comment("text") or self.spelled
+
+    def comment(self, key: str) -> str | None:
+        """The value of the first `# key = value` comment."""
+        place = self._comment_place(key)
+        return None if place is None else self.comments[place].partition("=")[2].strip()
+
+    def set_comment(self, key: str, value: str | None) -> None:
+        """Set `# key = value` where it stands, or at the end; None removes it."""
+        place = self._comment_place(key)
+        start = len(self.comments) if place is None else place
+        self.comments[start : start + 1] = [] if value is None else [f"# {key} = {value}"]
+
+    def _comment_place(self, key: str) -> int | None:
+        for place, line in enumerate(self.comments):
+            name, equals, _ = line[1:].partition("=")
+            if equals and name.strip() == key:
+                return place
+        return None
+
+    @property
+    def is_tree(self) -> bool:
+        """Whether every word has a head and a relation, with one root and no cycle."""
+        return (
+            all(word.head is not None and word.deprel != EMPTY for word in self.words)
+            and tree_fault(self.heads) is None
+        )
+
+
+def pairs(column: str) -> dict[str, str]:
+    """The `Key=Value` items of a FEATS or MISC column."""
+    items = (item.partition("=") for item in column.split("|"))
+    return {key: value for key, equals, value in items if equals}
+
+
+def tree_fault(heads: Sequence[int | None]) -> str | None:
+    """Why these heads cannot be part of one tree, or None. Missing heads are no fault."""
+    if heads.count(ROOT) > 1:
+        return "it has more than one root"
+    reached_from = [0] * (len(heads) + 1)
+    for start in range(1, len(heads) + 1):
+        word: int | None = start
+        while word and not reached_from[word]:
+            reached_from[word] = start
+            word = heads[word - 1]
+        if word and reached_from[word] == start:
+            return f"word {word} is in a cycle"
+    return None
