@@ -1,0 +1,51 @@
+"""What the benchmarks share: the outside treebanks, timing and the printed lines."""
+
+import itertools
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from workbench.treebank import conllu
+from workbench.treebank.sentence import Sentence
+
+TREEBANKS = Path(__file__).parents[2] / "shared" / "treebanks"
+SUITES = ("ur_udtb", "ga_twittirish", "en_tweebank", "it_twittiro", "ar_pud")
+WORKBENCH = (sys.executable, "-m", "workbench")
+
+
+def part_path(suite: str, part: str) -> Path:
+    """The file of a suite's `seed`, `dev`, `pool` or `test`. Ends the benchmark if absent."""
+    if not TREEBANKS.is_dir():
+        print("Skipped: the folder ../shared/treebanks is absent.")
+        raise SystemExit(0)
+    return TREEBANKS / suite / f"{part}.conllu"
+
+
+def load(suite: str, part: str) -> list[Sentence]:
+    return conllu.read(part_path(suite, part))
+
+
+def repeated(suite: str, words: int) -> Iterator[Sentence]:
+    """A suite's pool and test sentences, over and over, up to so many words."""
+    for sentence in itertools.cycle(load(suite, "pool") + load(suite, "test")):
+        if words <= 0:
+            return
+        words -= len(sentence.words)
+        yield sentence
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median wall time of `work`."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def report(measure: str, value: float, unit: str = "", target: str = "") -> None:
+    goal = f"target {target}" if target else ""
+    print(f"{measure:<62}{value:>10.2f} {unit:<8}{goal}", flush=True)
