@@ -1,0 +1,97 @@
+"""The one look of all charts.
+
+Colours and text properties are set on each figure's own artists, never in matplotlib's global
+settings, because charts are built in several threads.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+#: Series differ in marker and dash as well as colour, so they survive printing in grey.
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+DASHES = ("-", "--", ":", "-.")
+
+#: Each letter is drawn in the first of these that has it. DejaVu lacks letters of Urdu, and a
+#: word drawn in two fonts does not join, so it comes after those that have the whole script.
+_WHOLE_SCRIPT = ("Noto Sans", "Noto Naskh Arabic", "Segoe UI", "Arial", "Geeza Pro")
+_LAST_RESORT = (
+    "DejaVu Sans", "Noto Sans Devanagari", "Noto Sans Bengali", "Noto Sans Tamil",
+    "Noto Sans Thai", "Noto Sans Ethiopic", "Nirmala UI", "Noto Sans CJK SC", "Microsoft YaHei",
+    "Arial Unicode MS", "Noto Sans Symbols2", "Noto Emoji", "Segoe UI Emoji",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Palette:
+    background: str
+    text: str
+    muted: str
+    grid: str
+    #: Okabe and Ito's colours, which stay apart under the common kinds of colour-blindness.
+    series: tuple[str, ...]
+
+    def colour(self, number: int) -> str:
+        return self.series[number % len(self.series)]
+
+    @property
+    def heat(self) -> Colormap:
+        """From the background to the first colour: one hue, so only lightness carries meaning."""
+        return LinearSegmentedColormap.from_list("heat", [self.background, self.series[0]])
+
+
+_OTHERS = ("#E69F00", "#009E73", "#CC79A7", "#D55E00")
+LIGHT = Palette("#ffffff", "#1f2328", "#656d76", "#e4e7eb", ("#0072B2", *_OTHERS, "#56B4E9"))
+DARK = Palette("#1e2126", "#e6e8eb", "#9aa3ad", "#363b43", ("#56B4E9", *_OTHERS, "#F0E442"))
+
+
+def palette(dark: bool) -> Palette:
+    return DARK if dark else LIGHT
+
+
+@cache
+def font_families() -> list[str]:
+    """The installed fonts among those that cover users' scripts, in order of preference."""
+    installed = set(font_manager.get_font_names())
+    return [name for name in _WHOLE_SCRIPT + _LAST_RESORT if name in installed]
+
+
+def new_chart(dark: bool = False, size: tuple[float, float] = (7.0, 4.2)) -> tuple[Figure, Axes]:
+    """A figure with one set of axes. Draw on it, then return `finish(figure, dark)`."""
+    figure = Figure(figsize=size, layout="constrained")
+    axes = figure.add_subplot()
+    axes.set_prop_cycle(color=palette(dark).series)
+    return figure, axes
+
+
+def finish(figure: Figure, dark: bool = False, grid: str = "y") -> Figure:
+    """Give a drawn figure the shared look. `grid` is "x", "y", "both" or "".
+
+    Text is shown as it is written (`$x$` is no formula). Text that was given a colour keeps it.
+    """
+    colours = palette(dark)
+    figure.set_facecolor(colours.background)
+    for axes in figure.axes:
+        axes.set_facecolor(colours.background)
+        axes.set_axisbelow(True)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[:].set_color(colours.grid)
+        axes.tick_params(color=colours.grid, labelcolor=colours.text, labelsize=9)
+        axes.tick_params(labelfontfamily=font_families())
+        for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
+            if grid in (name, "both"):
+                axis.grid(True, color=colours.grid, linewidth=0.8)
+    for legend in [*figure.legends, *(axes.get_legend() for axes in figure.axes)]:
+        if legend:
+            legend.set_frame_on(False)
+    for text in figure.findobj(Text):
+        text.set_parse_math(False)
+        text.set_fontfamily(font_families())
+        if text.get_color() == "black":
+            text.set_color(colours.text)
+    return figure

@@ -1,0 +1,82 @@
+"""Tables of results as CSV, LaTeX and HTML, in which users' text stays text."""
+
+import csv
+import html
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.figures import latex
+from workbench.files import atomic_write
+
+#: Floats are shown with two decimals; None is an empty cell.
+Cell = str | int | float | None
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def cell_text(cell: Cell) -> str:
+    if cell is None:
+        return ""
+    return f"{cell:.2f}" if isinstance(cell, float) else str(cell)
+
+
+def _spreadsheet_text(cell: Cell) -> str:
+    """A leading apostrophe keeps a spreadsheet from running `=1+1` or `@name` as a formula."""
+    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
+        return "'" + cell
+    return cell_text(cell)
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds only numbers, and so is aligned to the right."""
+        return [
+            not any(isinstance(row[column], str) for row in self.rows)
+            for column in range(len(self.headers))
+        ]
+
+    def to_csv(self) -> str:
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_spreadsheet_text, r) for r in [self.headers, *self.rows])
+        return text.getvalue()
+
+    def to_latex(self) -> str:
+        """A `tabular` to `\\input`, which needs no package."""
+        header, *rows = (
+            " & ".join(latex.escape(cell_text(cell)) for cell in row) + r" \\"
+            for row in [self.headers, *self.rows]
+        )
+        columns = "".join("r" if number else "l" for number in self.numeric)
+        lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows]
+        return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])
+
+    def to_html(self) -> str:
+        classes = [' class="number"' if number else "" for number in self.numeric]
+
+        def line(row: Sequence[Cell], tag: str) -> str:
+            cells = (
+                f"<{tag}{kind}><bdi>{html.escape(cell_text(cell))}</bdi></{tag}>"
+                for cell, kind in zip(row, classes, strict=True)
+            )
+            return f"<tr>{''.join(cells)}</tr>\n"
+
+        body = "".join(line(row, "td") for row in self.rows)
+        return f"<table>\n<thead>{line(self.headers, 'th')}</thead><tbody>\n{body}</tbody></table>"
+
+    def save(self, path: Path) -> None:
+        """Write CSV or LaTeX, as the name's ending says."""
+        kind = path.suffix.lower()
+        if kind not in (".csv", ".tex"):
+            raise WorkbenchError(f"{path}: a table's name must end in .csv or .tex.")
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
+        data = self.to_csv().encode("utf-8-sig") if kind == ".csv" else self.to_latex().encode()
+        with atomic_write(path) as file:
+            file.write(data)

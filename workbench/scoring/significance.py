@@ -1,0 +1,116 @@
+"""Whether a difference in LAS is more than chance.
+
+The bootstrap resamples whole sentences, whose words' errors go together (Koehn 2004), and its
+p-value is two-sided, from the differences shifted to a mean of zero (Berg-Kirkpatrick et al. 2012).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.scoring.alignment import UNALIGNED
+from workbench.scoring.attachment import BOTH, STANDARD, Conventions, Evaluation
+from workbench.treebank.sentence import Sentence
+
+SAMPLES = 10_000
+#: The 95% interval.
+_TAILS = (2.5, 97.5)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """How much LAS a system gains over another, with the 95% interval of that gain."""
+
+    gain: float
+    p: float
+    mcnemar_z: float
+    low: float
+    high: float
+    #: Words that only the system has right, and that only the other has right.
+    fixed: int = 0
+    broken: int = 0
+
+    @property
+    def significant(self) -> bool:
+        return self.p <= 0.05
+
+    def __str__(self) -> str:
+        verdict = "significant" if self.significant else "not significant"
+        chance = "p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}"
+        return (
+            f"{self.gain:+.2f} LAS (95% interval {self.low:+.2f} to {self.high:+.2f}), {verdict}: "
+            f"{chance} by paired bootstrap, McNemar's z = {self.mcnemar_z:.2f}. "
+            f"Words fixed: {self.fixed:,}; broken: {self.broken:,}."
+        )
+
+
+def compare(
+    gold: Sequence[Sentence],
+    system: Sequence[Sentence],
+    other: Sequence[Sentence],
+    seed: int = 0,
+    options: Conventions = STANDARD,
+) -> Comparison:
+    """`gain` and `mcnemar_z` are positive when `system` is better than `other`."""
+    return contrast(Evaluation(gold, system, options), Evaluation(gold, other, options), seed)
+
+
+def contrast(system: Evaluation, other: Evaluation, seed: int = 0) -> Comparison:
+    """As `compare`, for two evaluations against the same gold trees."""
+    gain = system.scores.las - other.scores.las
+    ours, theirs = _resampled_las([system, other], seed)
+    gains = ours - theirs
+    as_extreme = int(np.count_nonzero(np.abs(gains - gain) >= abs(gain) - 1e-9))
+    low, high = np.percentile(gains, _TAILS).tolist()
+    fixed, broken = len(only_right(system, other)), len(only_right(other, system))
+    z = (fixed - broken) / math.sqrt(fixed + broken or 1)
+    # With few sentences that differ, resampling them understates chance. No paired test of n
+    # sentences can give a p below that of n coins falling alike.
+    differing = np.any(_by_sentence(system) != _by_sentence(other), axis=1).sum()
+    p = max((as_extreme + 1) / (SAMPLES + 1), min(1.0, 2 * 0.5 ** int(differing)))
+    return Comparison(gain, p, z, low, high, fixed, broken)
+
+
+def only_right(system: Evaluation, other: Evaluation) -> list[int]:
+    """The gold words that `system` has right and `other` has wrong."""
+    return [i for i, verdict in system.verdicts.items() if verdict == BOTH != other.verdicts[i]]
+
+
+def interval(
+    gold: Sequence[Sentence], system: Sequence[Sentence], seed: int = 0
+) -> tuple[float, float]:
+    """The 95% interval of LAS."""
+    low, high = np.percentile(_resampled_las([Evaluation(gold, system)], seed), _TAILS).tolist()
+    return low, high
+
+
+def _by_sentence(evaluation: Evaluation) -> np.ndarray:
+    """A row for each gold sentence: the numerator and the denominator of its LAS."""
+    words = np.zeros((len(evaluation.partners), 2))
+    scored = np.fromiter(evaluation.verdicts, int)
+    words[scored, 0] = 200 * (np.fromiter(evaluation.verdicts.values(), int) == BOTH)
+    words[scored, 1] = 1
+    if not len(words):
+        return words
+    # A system word with no partner belongs to the sentence of the last word before it with one.
+    partners = np.array(evaluation.partners)
+    aligned = np.flatnonzero(partners != UNALIGNED)
+    before = np.searchsorted(partners[aligned], list(evaluation.system_verdicts), side="right")
+    np.add.at(words[:, 1], np.concatenate([[0], aligned])[before], 1)
+    return np.add.reduceat(words, evaluation.gold.starts[:-1])
+
+
+def _resampled_las(evaluations: list[Evaluation], seed: int) -> np.ndarray:
+    """A row of SAMPLES scores for each evaluation, all from the same draws of sentences."""
+    counts = np.hstack([_by_sentence(each) for each in evaluations])
+    size = len(counts)
+    if not size:
+        return np.zeros((len(evaluations), SAMPLES))
+    # Sentences with equal counts are drawn as one kind, so a large corpus costs little more.
+    kinds, frequencies = np.unique(counts, axis=0, return_counts=True)
+    random = np.random.default_rng(abs(seed))
+    batches = (random.multinomial(size, frequencies / size, 100) for _ in range(SAMPLES // 100))
+    sums = np.vstack([draws @ kinds for draws in batches]).T
+    return sums[0::2] / np.maximum(sums[1::2], 1)
