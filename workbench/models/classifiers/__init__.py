@@ -1,0 +1,134 @@
+"""Classifiers over nominal features: scikit-learn fits them, and plain arrays apply them.
+
+Keeping arrays, not estimators, lets a model open without running code and under any later
+scikit-learn. This module is light: the learners are imported when first used.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.models.classifiers.coding import Array, Coding, Examples, require
+from workbench.progress import Progress
+
+
+@dataclass(frozen=True)
+class Description:
+    title: str
+    help: str
+
+
+CLASSIFIERS = {
+    "linear-svm": Description(
+        "Linear SVM", "Weighs every feature for and against each move, as MaltParser does."
+    ),
+    "kernel-svm": Description(
+        "Kernel SVM", "Also weighs every pair of features (LIBSVM). Slow on large treebanks."
+    ),
+    "logistic": Description(
+        "Logistic regression", "Like the linear SVM, but learns how probable each move is."
+    ),
+    "decision-tree": Description(
+        "Decision tree", "Asks yes-or-no questions and prunes the doubtful ones, like J48."
+    ),
+    "id3": Description("ID3", "A decision tree that is never pruned, so it learns noise too."),
+    "random-tree": Description(
+        "Random tree", "A decision tree that picks each question from a random few."
+    ),
+    "random-forest": Description("Random forest", "Many random trees, which vote."),
+    "naive-bayes": Description(
+        "Naive Bayes", "Counts each feature on its own. The quickest, and usually the weakest."
+    ),
+}
+TREES = ("decision-tree", "id3", "random-tree")
+
+
+class Learnt(Protocol):
+    """What a family of learners leaves behind."""
+
+    @classmethod
+    def fit(cls, name: str, examples: Examples, seed: int, progress: Progress) -> "Learnt": ...
+
+    def scores(self, codes: Array) -> Array: ...
+
+    def state(self) -> dict[str, Any]: ...
+
+    @classmethod
+    def restore(cls, state: Mapping[str, Any], coding: Coding, classes: int) -> "Learnt": ...
+
+
+def _family(name: str) -> type[Learnt]:
+    from workbench.models.classifiers import linear, svm, trees
+
+    if name not in CLASSIFIERS:
+        known = ", ".join(CLASSIFIERS)
+        raise WorkbenchError(f"There is no classifier {name!r}. Choose from: {known}.")
+    if name == "kernel-svm":
+        return svm.SupportVectors
+    return trees.Forest if name in (*TREES, "random-forest") else linear.Weights
+
+
+@dataclass(frozen=True)
+class Classifier:
+    name: str
+    coding: Coding
+    #: The class numbers met in training, in order.
+    classes: Array
+    learnt: Learnt
+
+    @classmethod
+    def fit(
+        cls,
+        name: str,
+        features: Array,
+        classes: Array,
+        weights: Array | None,
+        seed: int,
+        progress: Progress,
+    ) -> "Classifier":
+        """Learn `classes` (one number from 0 per row) from rows of nominal values."""
+        family = _family(name)
+        weights = np.ones(len(classes)) if weights is None else np.asarray(weights, float)
+        used = weights > 0
+        if not used.any():
+            raise WorkbenchError("There is nothing for the classifier to learn from.")
+        met, answers = np.unique(np.asarray(classes, np.int64)[used], return_inverse=True)
+        # A question about a value seen once can only memorise, and such values are the bulk.
+        rarest = 2 if name in (*TREES, "random-forest") else 1
+        coding = Coding.learn(features[used], rarest)
+        examples = Examples(coding, coding.codes(features[used]), answers, weights[used])
+        return cls(name, coding, met, family.fit(name, examples, seed % 2**32, progress))
+
+    @property
+    def columns(self) -> int:
+        return self.coding.width
+
+    @property
+    def width(self) -> int:
+        """The number of columns of `scores`: the highest class met, plus one."""
+        return int(self.classes[-1]) + 1
+
+    def scores(self, features: Array) -> Array:
+        """Each row's probability for each class: above 0 for the classes met, else 0."""
+        require(features.shape[1] == self.columns, "features")
+        scores = np.zeros((len(features), self.width))
+        learnt = np.maximum(self.learnt.scores(self.coding.codes(features)), 1e-30)
+        scores[:, self.classes] = learnt / learnt.sum(axis=1, keepdims=True)
+        return scores
+
+    def state(self) -> dict[str, Any]:
+        own = {"name": self.name, "classes": self.classes}
+        return own | self.coding.state() | self.learnt.state()
+
+    @classmethod
+    def restore(cls, state: Mapping[str, Any]) -> "Classifier":
+        """Raises ValueError, KeyError or TypeError if the state is damaged."""
+        name, classes = state["name"], np.asarray(state["classes"], np.int64)
+        require(name in CLASSIFIERS, "name")
+        require(classes.ndim == 1 and classes.size and (np.diff(classes) > 0).all(), "classes")
+        require(classes[0] >= 0 and classes[-1] < 2**20, "classes")
+        coding = Coding.restore(state)
+        return cls(name, coding, classes, _family(name).restore(state, coding, len(classes)))

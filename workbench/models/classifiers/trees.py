@@ -1,0 +1,127 @@
+"""Decision trees and forests. Every question is "does this column hold this value?"."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from workbench.models.classifiers.coding import (
+    Array,
+    Coding,
+    Examples,
+    require,
+    restore_table,
+    table_state,
+    within,
+)
+from workbench.models.kernels.classifiers import LEAF, add_rows, find_leaves
+from workbench.progress import Progress
+
+FOREST_SIZE = 40
+#: C4.5's confidence level for pruning, and J48's default.
+CONFIDENCE = 0.25
+
+
+@dataclass(frozen=True)
+class Forest:
+    """One tree or several, with all their nodes in one array. Children follow their parents."""
+
+    roots: Array
+    #: Per node: the column asked about (or LEAF), the code asked for, the nodes for yes and no.
+    nodes: Array
+    #: Sparse, nodes by classes: how likely each class is at each leaf.
+    table: Any
+    #: How many training rows reached each node, by weight.
+    sizes: Array
+
+    @classmethod
+    def fit(cls, name: str, examples: Examples, seed: int, progress: Progress) -> "Forest":
+        roots, nodes, tables, sizes = [0], [], [], []
+        for tree in _grow(name, examples, seed, progress):
+            shares, size = tree.value[:, 0], tree.weighted_n_node_samples
+            no, yes = tree.children_left, tree.children_right
+            asks = _worth_asking(shares, size, yes, no) if name == "decision-tree" else no >= 0
+            code = np.where(asks, tree.feature, 0)
+            column = np.where(asks, examples.coding.columns[code], LEAF)
+            nodes.append(np.stack([column, code, yes + roots[-1], no + roots[-1]], axis=1))
+            # A little of the parent ranks the other classes, for when the best is not allowed.
+            parent = np.zeros(len(no), int)
+            parent[no[asks]] = parent[yes[asks]] = np.flatnonzero(asks)
+            ends = ~asks & asks[parent] if asks[0] else np.arange(len(no)) == 0
+            smoothed = shares + shares[parent] * (0.5 / (size + 1))[:, None]
+            smoothed *= (ends / smoothed.sum(axis=1))[:, None]
+            tables.append(sparse.csr_matrix(smoothed, dtype=np.float32))
+            sizes.append(size)
+            roots.append(roots[-1] + len(no))
+        return cls(
+            np.array(roots[:-1], np.int32),
+            np.concatenate(nodes).astype(np.int32),
+            sparse.vstack(tables, format="csr"),
+            np.concatenate(sizes).astype(np.float32),
+        )
+
+    def scores(self, codes: Array) -> Array:
+        leaves, table = find_leaves(codes, self.nodes, self.roots), self.table
+        votes = add_rows(leaves, table.indptr, table.indices, table.data, table.shape[1])
+        return votes / len(self.roots) + 1e-4
+
+    def state(self) -> dict[str, Any]:
+        own = {"roots": self.roots, "nodes": self.nodes, "sizes": self.sizes}
+        return own | table_state(self.table)
+
+    @classmethod
+    def restore(cls, state: Mapping[str, Any], coding: Coding, classes: int) -> "Forest":
+        roots, nodes = (np.ascontiguousarray(state[key], np.int32) for key in ("roots", "nodes"))
+        sizes = np.asarray(state["sizes"], np.float32)
+        require(nodes.ndim == 2 and nodes.shape[1] == 4 and sizes.shape == (len(nodes),), "nodes")
+        require(roots.ndim == 1 and roots.size and within(roots, 0, len(nodes)), "roots")
+        asking = np.flatnonzero(nodes[:, 0] != LEAF)
+        require(within(nodes[asking, 0], 0, coding.width), "questions")
+        require(within(nodes[asking, 1], 0, coding.size), "questions")
+        children = nodes[asking, 2:]
+        require(((children > asking[:, None]) & (children < len(nodes))).all(), "branches")
+        return cls(roots, nodes, restore_table(state, len(nodes), classes), sizes)
+
+
+def _grow(name: str, examples: Examples, seed: int, progress: Progress) -> Iterator[Any]:
+    from sklearn.tree import DecisionTreeClassifier
+
+    rows = examples.coding.one_hot(examples.codes).astype(np.float32).tocsc()
+    options: dict[str, Any] = {
+        "decision-tree": {"min_samples_leaf": 2},
+        "id3": {},
+        "random-tree": {"max_features": _random_share(examples.coding.width)},
+        "random-forest": {"max_features": "sqrt"},
+    }[name]
+    random = np.random.RandomState(seed)
+    count = FOREST_SIZE if name == "random-forest" else 1
+    for place in range(count):
+        progress.step(place / count)
+        weights = examples.weights
+        if count > 1:
+            # Bagging, tree by tree so that it can be cancelled.
+            draws = random.randint(len(weights), size=len(weights))
+            weights = weights * np.bincount(draws, minlength=len(weights))
+        learner = DecisionTreeClassifier(criterion="entropy", random_state=random, **options)
+        yield learner.fit(rows, examples.answers, sample_weight=weights).tree_
+
+
+def _random_share(columns: int) -> float:
+    """Weka's RandomTree looks at log2(n) + 1 of n attributes; we take that share of the values."""
+    return min(1.0, float(np.log2(columns) + 1) / columns)
+
+
+def _worth_asking(shares: Array, size: Array, yes: Array, no: Array) -> Array:
+    """The questions that survive C4.5's error-based pruning (Quinlan 1993)."""
+    from scipy.special import betaincinv
+
+    wrong = size * (1 - shares.max(axis=1))
+    errors = size * betaincinv(wrong + 1, size - wrong, 1 - CONFIDENCE)
+    asks = no >= 0
+    for node in np.flatnonzero(asks)[::-1]:
+        below = errors[yes[node]] + errors[no[node]]
+        asks[node] = below < errors[node]
+        errors[node] = min(below, errors[node])
+    return asks
