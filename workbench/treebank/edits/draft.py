@@ -1,0 +1,144 @@
+"""A sentence whose references are links and not IDs, so that rows can come and go."""
+
+from dataclasses import dataclass, field
+
+from workbench.errors import FileFaults, WorkbenchError
+from workbench.files import MAX_LINE
+from workbench.treebank import conllu
+from workbench.treebank.edits.cells import deps_of, edges, items, joined
+from workbench.treebank.sentence import (
+    EMPTY,
+    MAX_WORDS,
+    EmptyNode,
+    MultiwordToken,
+    Sentence,
+    Word,
+)
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A word or an empty node."""
+
+    row: Word
+    empty: bool = False
+    head: "Node | None" = None
+    #: Enhanced edges. A head that names no row of the sentence stays the text that it was.
+    edges: list[tuple["Node | str", str]] = field(default_factory=list)
+    #: The multiword token that it is part of.
+    token: Word | None = None
+    #: What the `CopyOf` of its MISC names.
+    copy_of: "Node | None" = None
+
+    @property
+    def written(self) -> Word:
+        """The row that holds its spelling and its SpaceAfter."""
+        return self.token or self.row
+
+    def hang(self, head: "Node | None", relation: str) -> None:
+        """Give it an arc that no person has checked. Its enhanced copy follows."""
+        if head:
+            self.edges = [(head, relation) if e[0] is self.head else e for e in self.edges]
+        self.head, self.row.deprel = head, relation if head else EMPTY
+        self.row.checked, self.row.confidence = False, None
+
+
+TOP = Node(Word("ROOT"))
+
+
+class Draft:
+    def __init__(self, sentence: Sentence) -> None:
+        self.source = sentence
+        copy = sentence.copy()
+        named = {
+            name: Node(row, "." in name) for name, row in conllu.rows_of(copy) if "-" not in name
+        }
+        self.nodes = list(named.values())
+        self.named = named = named | {"0": TOP}
+        self.comments = copy.comments
+        self.columns = copy.columns
+        for node in self.nodes:
+            node.head = named.get(str(node.row.head))
+            node.edges = [(named.get(head, head), name) for head, name in edges(node.row.deps)]
+            for item in items(node.row.misc):
+                if item.startswith("CopyOf="):
+                    node.copy_of = named.get(item.removeprefix("CopyOf="))
+        for token in copy.multiword_tokens:
+            for word in range(token.first, token.last + 1):
+                named[str(word)].token = token.row
+
+    @property
+    def words(self) -> list[Node]:
+        return [node for node in self.nodes if not node.empty]
+
+    def node(self, name: int | str) -> Node:
+        node = self.named.get(str(name), TOP)
+        if node is TOP:
+            raise WorkbenchError(f"The sentence has no word {name}.")
+        return node
+
+    def members(self, token: Word | None) -> list[Node]:
+        return [node for node in self.nodes if token and node.token is token]
+
+    def remove(self, node: Node, heir: Node | None) -> None:
+        """Take a node out. What depended on it now depends on `heir`."""
+        self.nodes.remove(node)
+        for other in self.nodes:
+            if other.head is node:
+                other.head = None if heir is other else heir
+            moved = [(heir if head is node else head, name) for head, name in other.edges]
+            other.edges = [(head, name) for head, name in moved if head and head is not other]
+
+    def sentence(self) -> Sentence:
+        """Number the rows afresh. References to rows that are gone are dropped."""
+        built = Sentence([], self.comments, columns=self.columns, line=self.source.line)
+        names = self._place_rows(built)
+        for node in self.nodes:
+            row = node.row
+            head = names.get(node.head) if node.head else None
+            row.head = int(head) if head else None
+            row.checked = row.checked and head is not None
+            found = [
+                (source if isinstance(source, str) else names[source], relation)
+                for source, relation in node.edges
+                if isinstance(source, str) or source in names
+            ]
+            if found != edges(row.deps):
+                row.deps = deps_of(found)
+            if node.copy_of:
+                copy_of = f"CopyOf={names.get(node.copy_of, -1)}"
+                row.misc = joined(copy_of if i[:7] == "CopyOf=" else i for i in items(row.misc))
+        return finished(self.source, built)
+
+    def _place_rows(self, built: Sentence) -> dict[Node, str]:
+        names = {TOP: "0"}
+        words, tokens, empties = built.words, built.multiword_tokens, built.empty_nodes
+        for node in self.nodes:
+            if node.empty:
+                number = 1 + sum(other.after == len(words) for other in empties)
+                empties.append(EmptyNode(len(words), number, node.row))
+                names[node] = f"{len(words)}.{number}"
+                continue
+            words.append(node.row)
+            names[node] = str(len(words))
+            if tokens and tokens[-1].row is node.token:
+                tokens[-1].last = len(words)
+            elif node.token:
+                tokens.append(MultiwordToken(len(words), len(words), node.token))
+        return names
+
+
+def finished(before: Sentence, after: Sentence) -> Sentence:
+    """Bring `# text` up to date, and refuse a sentence that could not be read back."""
+    if len(after.words) > MAX_WORDS:
+        raise WorkbenchError(f"The sentence would be over the limit of {MAX_WORDS:,} words.")
+    if after.spelled != before.spelled and after.comment("text") is not None:
+        after.set_comment("text", after.spelled)
+    text = conllu.dumps([after])
+    if max(map(len, text.split("\n"))) >= MAX_LINE - 1:
+        raise WorkbenchError(f"A line would be over the limit of {MAX_LINE:,} characters.")
+    try:
+        conllu.loads(text)
+    except FileFaults as error:
+        raise WorkbenchError(f"CoNLL-U cannot hold that: {error.faults[0].cause}.") from None
+    return after

@@ -1,0 +1,55 @@
+"""Empty nodes and enhanced dependencies."""
+
+from workbench.errors import WorkbenchError
+from workbench.treebank.edits.cells import blank_row, cell, deps_of, edges, row_named
+from workbench.treebank.edits.draft import Draft, Node, finished
+from workbench.treebank.sentence import EMPTY, Sentence
+
+
+def add_empty_node(sentence: Sentence, after: int, form: str = EMPTY) -> Sentence:
+    """Add an empty node behind word `after` (0 for the start) and any that are there already."""
+    draft = Draft(sentence)
+    last = after == len(sentence.words)
+    place = len(draft.nodes) if last else draft.nodes.index(draft.node(after + 1))
+    row = blank_row(sentence, cell("FORM", form.strip() or EMPTY))
+    draft.nodes.insert(place, Node(row, empty=True))
+    return draft.sentence()
+
+
+def delete_empty_node(sentence: Sentence, name: str) -> Sentence:
+    draft = Draft(sentence)
+    node = draft.node(name)
+    if not node.empty:
+        raise WorkbenchError(f"Row {name} is not an empty node.")
+    draft.remove(node, next((head for head, _ in node.edges if isinstance(head, Node)), None))
+    return draft.sentence()
+
+
+def check_edge(sentence: Sentence, row: str, head: str, relation: str) -> None:
+    if not relation or "|" in relation or "-" in head + row:
+        raise WorkbenchError("Write enhanced dependencies as head:relation, with | between them.")
+    if head == row:
+        raise WorkbenchError("A word cannot be its own head.")
+    if head != "0":
+        row_named(sentence, head)
+
+
+def add_edge(sentence: Sentence, row: int | str, head: int | str, relation: str) -> Sentence:
+    """Add an enhanced dependency. The first one starts the graph as a copy of the basic tree."""
+    relation = cell("DEPS", relation)
+    check_edge(sentence, str(row), str(head), relation)
+    edited = sentence.copy()
+    if all(word.deps == EMPTY for word in edited.words):
+        for word in edited.words:
+            if word.head is not None:
+                word.deps = f"{word.head}:{word.deprel}"
+    target = row_named(edited, row)
+    target.deps = deps_of([*edges(target.deps), (str(head), relation)])
+    return finished(sentence, edited)
+
+
+def remove_edge(sentence: Sentence, row: int | str, head: int | str) -> Sentence:
+    edited = sentence.copy()
+    target = row_named(edited, row)
+    target.deps = deps_of(edge for edge in edges(target.deps) if edge[0] != str(head))
+    return edited

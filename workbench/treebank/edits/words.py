@@ -1,0 +1,166 @@
+"""Splitting, merging, inserting and deleting words, and multiword tokens."""
+
+from collections.abc import Sequence
+
+from workbench.errors import WorkbenchError
+from workbench.treebank.edits.arcs import UNSPECIFIED
+from workbench.treebank.edits.cells import blank_row, cell, items, joined, set_space
+from workbench.treebank.edits.draft import TOP, Draft, Node
+from workbench.treebank.sentence import EMPTY, Sentence, pairs
+
+
+def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
+    """Split a word; the first part keeps its annotation. The text stays as it was written.
+
+    Parts that do not spell the word (French "au" as "à" and "le") become a multiword token.
+    """
+    forms = [cell("FORM", part) for part in parts]
+    if len(forms) < 2:
+        raise WorkbenchError("Put a space where the word should be split.")
+    draft = Draft(sentence)
+    node = draft.node(word)
+    whole, space = node.row.form, node.row.space_after
+    spaces = _spaces_between(whole, forms)
+    if spaces is None and not node.token:
+        _group(sentence, [node], whole)
+    pieces = [node, *(_dependent(sentence, form, node) for form in forms[1:])]
+    if node.row.lemma == whole:
+        node.row.lemma = forms[0]
+    node.row.form = forms[0]
+    for piece in pieces:
+        piece.token = node.token
+    if spaces is not None and not node.token:
+        for piece, after in zip(pieces, [*spaces, space], strict=True):
+            set_space(piece.row, after)
+    place = draft.nodes.index(node)
+    draft.nodes[place : place + 1] = pieces
+    return draft.sentence()
+
+
+def _spaces_between(whole: str, forms: list[str]) -> list[bool] | None:
+    """Whether a space follows each part but the last; None if the parts do not spell the whole."""
+    spaces, rest = [], whole
+    for form in forms:
+        if not rest.startswith(form):
+            return None
+        rest = rest.removeprefix(form)
+        spaces.append(rest.startswith(" "))
+        rest = rest.removeprefix(" ")
+    return None if rest else spaces[:-1]
+
+
+def _dependent(sentence: Sentence, form: str, head: Node) -> Node:
+    """A new word, which hangs from its neighbour so that a whole tree stays whole."""
+    node = Node(blank_row(sentence, form))
+    if head.head:
+        node.hang(head, UNSPECIFIED)
+    if head.edges:
+        node.edges = [(head, UNSPECIFIED)]
+    return node
+
+
+def merge_words(sentence: Sentence, word: int) -> Sentence:
+    """Merge a word with the next. The one nearer the root gives the tags and the arc."""
+    if word == len(sentence.words):
+        raise WorkbenchError("This is the last word: there is none after it to merge with.")
+    draft = Draft(sentence)
+    first, second = draft.node(word), draft.node(word + 1)
+    if first.token is not second.token:
+        raise WorkbenchError("These words are not in the same multiword token. Ungroup it first.")
+    kept, lost = (second, first) if _depth(second) < _depth(first) else (first, second)
+    gap = " " if first.row.space_after and not first.token else ""
+    form, space = cell("FORM", first.row.form + gap + second.row.form), second.row.space_after
+    if kept.row.lemma == kept.row.form:
+        kept.row.lemma = form
+    kept.row.form = form
+    known = pairs(kept.row.misc)
+    more = [item for item in items(lost.row.misc) if item.partition("=")[0] not in known]
+    kept.row.misc = joined(dict.fromkeys(items(kept.row.misc) + more))
+    set_space(kept.row, space)
+    draft.remove(lost, kept)
+    if kept.token and draft.members(kept.token) == [kept]:
+        kept.row.form = kept.token.form
+        _ungroup([kept])
+    return draft.sentence()
+
+
+def _depth(node: Node) -> int:
+    seen: set[Node] = set()
+    while node.head and node not in seen:
+        seen.add(node)
+        node = node.head
+    return len(seen)
+
+
+def insert_word(sentence: Sentence, after: int, form: str) -> Sentence:
+    """Insert a word behind word `after`, or at the start for 0."""
+    draft = Draft(sentence)
+    neighbour = draft.node(after or 1)
+    node = _dependent(sentence, cell("FORM", form), neighbour)
+    if after and neighbour in draft.members(neighbour.token)[:-1]:
+        node.token = neighbour.token
+    elif after:
+        set_space(node.row, neighbour.written.space_after)
+        set_space(neighbour.written, True)
+    draft.nodes.insert(draft.nodes.index(neighbour) + bool(after), node)
+    return draft.sentence()
+
+
+def delete_word(sentence: Sentence, word: int) -> Sentence:
+    """Delete a word. Its dependents pass to its head; a root's first dependent takes its place."""
+    if len(sentence.words) == 1:
+        raise WorkbenchError("A sentence needs at least one word.")
+    draft = Draft(sentence)
+    node = draft.node(word)
+    dependents = [other for other in draft.words if other.head is node and other is not node]
+    heir = None if node.head is node else node.head
+    if heir is TOP and dependents:
+        heir = min(dependents, key=lambda other: other.row.upos == "PUNCT")
+        dependents.remove(heir)
+        heir.hang(TOP, node.row.deprel)
+    for other in dependents:
+        other.row.checked, other.row.confidence = False, None
+    if word > 1 and not node.token and node.row.space_after:
+        set_space(draft.node(word - 1).written, True)
+    draft.remove(node, heir)
+    if len(rest := draft.members(node.token)) == 1:
+        _ungroup(rest)
+    return draft.sentence()
+
+
+def group_words(sentence: Sentence, first: int, last: int, form: str = "") -> Sentence:
+    """Make words `first` to `last` one multiword token, spelled `form` or as they run together."""
+    if last <= first:
+        raise WorkbenchError("A multiword token needs two words or more.")
+    draft = Draft(sentence)
+    members = [draft.node(word) for word in range(first, last + 1)]
+    if any(other not in members for node in members for other in draft.members(node.token)):
+        raise WorkbenchError("That would cut through another multiword token. Ungroup it first.")
+    _group(sentence, members, cell("FORM", form or "".join(node.row.form for node in members)))
+    return draft.sentence()
+
+
+def _group(sentence: Sentence, members: list[Node], form: str) -> None:
+    token = blank_row(sentence, form)
+    set_space(token, members[-1].written.space_after)
+    for node in members:
+        node.token = token
+        set_space(node.row, True)
+
+
+def ungroup_words(sentence: Sentence, word: int) -> Sentence:
+    """Remove the multiword token that this word is in. Its words stay."""
+    draft = Draft(sentence)
+    members = draft.members(draft.node(word).token)
+    if not members:
+        raise WorkbenchError("This word is not part of a multiword token.")
+    _ungroup(members)
+    return draft.sentence()
+
+
+def _ungroup(members: list[Node]) -> None:
+    token = members[0].written
+    apart = token.form not in (EMPTY, "".join(node.row.form for node in members))
+    for node in members:
+        node.token = None
+        set_space(node.row, token.space_after if node is members[-1] else apart)
