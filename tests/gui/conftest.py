@@ -1,0 +1,122 @@
+"""A session and a window on the English sample, kept away from the user's own folders.
+
+pytest-qt fails a test when a slot raises. Here a test also fails if it leaves a thread running,
+or if the session reports an error that the test did not take out of `errors`.
+"""
+
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from workbench.assets import asset
+from workbench.gui import theme
+from workbench.gui.preferences import Preferences
+from workbench.gui.session import Session
+from workbench.treebank import conllu
+
+PATIENCE_MS = 180_000
+
+
+@pytest.fixture(autouse=True)
+def clean_desk(qapp, tmp_path, monkeypatch):
+    for kind in ("CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "user" / kind.lower()))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "user"))
+    theme.apply("light")
+    before = set(threading.enumerate())
+    gc.disable()  # As in the application: see gui.memory.
+    yield
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
+    for thread in (leaked := set(threading.enumerate()) - before):
+        thread.join(2)
+    assert not [thread.name for thread in leaked if thread.is_alive()], "threads left running"
+
+
+@pytest.fixture
+def project(tmp_path):
+    """The English sample: accepted train, dev and test trees, and a raw pool."""
+    from workbench.project.entry import Entry, Split, Status
+    from workbench.project.store import Project
+
+    from workbench.models.tokenizer import tokenize
+
+    folder = asset("sample_data/english")
+    entries = [
+        Entry(0, sentence, split, Status.ACCEPTED)
+        for split in (Split.TRAIN, Split.DEV, Split.TEST)
+        for sentence in conllu.read(folder / f"{split}.conllu")
+    ]
+    posts = (folder / "raw.txt").read_text(encoding="utf-8").splitlines()
+    entries += [Entry(0, tokenize(post), Split.POOL, Status.RAW) for post in posts if post]
+    with Project.create(tmp_path / "sample.treebank") as made:
+        made.commit("Import", added=[(None, entry) for entry in entries])
+        yield made
+
+
+@pytest.fixture
+def errors():
+    """What the session reported. A test that expects an error pops it."""
+    reported = []
+    yield reported
+    assert not reported, [repr(error) for error in reported]
+
+
+@pytest.fixture
+def session(qtbot, project, errors):
+    opened = Session(project, Preferences())
+    opened.error_raised.connect(errors.append)
+    yield opened
+    opened.jobs.stop()
+    opened.jobs.wait()
+
+
+@pytest.fixture
+def settle(qtbot):
+    """`settle(session)` returns when its jobs have ended and their results are delivered."""
+
+    def wait(session):
+        qtbot.wait(1)
+        qtbot.waitUntil(lambda: not session.jobs.running, timeout=PATIENCE_MS)
+
+    return wait
+
+
+@pytest.fixture
+def trained_session(session, model, settle):
+    """A session whose project has adopted a small model."""
+    session.adopt_model(session.project.models.add(model, "Small", {}))
+    settle(session)
+    return session
+
+
+@pytest.fixture
+def pick(monkeypatch):
+    """`pick(path)` answers the file dialogs that follow."""
+
+    def answer(path):
+        monkeypatch.setattr(QFileDialog, "exec", lambda self: 1)
+        monkeypatch.setattr(QFileDialog, "selectedFiles", lambda self: [str(path)])
+
+    return answer
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """`answer("Delete")` clicks that button of the questions that follow, and lists their texts."""
+
+    def click(name):
+        asked = []
+
+        def respond(box):
+            asked.append(box.text())
+            next(b for b in box.buttons() if b.text().replace("&", "") == name).click()
+
+        monkeypatch.setattr(QMessageBox, "exec", respond)
+        return asked
+
+    return click

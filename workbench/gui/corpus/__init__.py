@@ -1,0 +1,1 @@
+"""The Corpus panel: browsing, searching and checking the sentences."""

@@ -1,0 +1,133 @@
+"""Long work in background threads, with its results delivered in the window's thread."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from workbench.progress import Cancelled, Progress
+
+T = TypeVar("T")
+
+_REPORT_INTERVAL = 0.05
+
+
+class Job(QObject):
+    """One running function. `finished` comes last, whether it ended, failed or was cancelled."""
+
+    progressed = Signal(float, str)
+    finished = Signal()
+
+    def __init__(self, jobs: "Jobs", title: str, quiet: bool) -> None:
+        super().__init__()
+        self.title = title
+        self.quiet = quiet
+        self.running = True
+        self.done = 0.0
+        self.message = ""
+        self._jobs = jobs
+        self._reported = 0.0
+        self.progress = Progress(self._report)
+
+    def cancel(self) -> None:
+        self.progress.cancel()
+        self._jobs.changed.emit()
+
+    @property
+    def cancelled(self) -> bool:
+        return self.progress.cancelled
+
+    def _report(self, done: float, message: str) -> None:
+        # A tight loop may report thousands of times a second; the window needs only a few.
+        now, message = time.monotonic(), message or self.message
+        if now - self._reported > _REPORT_INTERVAL or done >= 1:
+            self._reported = now
+            self._jobs.post(lambda: self.progressed.emit(done, message))
+        self.done, self.message = done, message
+
+
+class Jobs(QObject):
+    """The jobs of one window or project."""
+
+    #: A job began, ended or was asked to stop.
+    changed = Signal()
+    #: The error of a job that has no `on_error`.
+    failed = Signal(object)
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._threads: dict[Job, threading.Thread] = {}
+        self._closed = False
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def running(self) -> list[Job]:
+        return list(self._threads)
+
+    @property
+    def shown(self) -> list[Job]:
+        return [job for job in self._threads if not job.quiet]
+
+    def start(
+        self,
+        title: str,
+        function: Callable[[Progress], T],
+        on_done: Callable[[T], object] | None = None,
+        on_error: Callable[[Exception], object] | None = None,
+        quiet: bool = False,
+    ) -> Job:
+        """Run `function` in a thread, then call `on_done` or `on_error` in the window's thread.
+
+        Neither is called if it stops on being cancelled. A quiet job is not in the status bar,
+        and closing the window cancels it without asking.
+        """
+        job = Job(self, title, quiet)
+
+        def work() -> None:
+            ending: tuple[Callable[[Any], object] | None, object]
+            try:
+                ending = on_done, function(job.progress)
+            except Cancelled:
+                ending = None, None
+            except Exception as error:
+                ending = on_error or self.failed.emit, error
+            self.post(lambda: self._finish(job, *ending))
+
+        if not self._closed:
+            self._threads[job] = threading.Thread(target=work, name=title, daemon=True)
+            self._threads[job].start()
+            self.changed.emit()
+        return job
+
+    def post(self, call: Callable[[], object]) -> None:
+        """From any thread: run `call` in the window's thread, unless the jobs are closed."""
+        self._posted.emit(call)
+
+    def stop(self) -> None:
+        """Cancel everything, start nothing more and deliver nothing more."""
+        self._closed = True
+        for job in self._threads:
+            job.progress.cancel()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether every thread has ended, having given each so long."""
+        for thread in self._threads.values():
+            thread.join(seconds)
+        return not any(thread.is_alive() for thread in self._threads.values())
+
+    def _deliver(self, call: Callable[[], object]) -> None:
+        if not self._closed:
+            call()
+
+    def _finish(self, job: Job, then: Callable[[Any], object] | None, outcome: object) -> None:
+        self._threads.pop(job).join()
+        job.running = False
+        self.changed.emit()
+        try:
+            if then:
+                then(outcome)
+        finally:
+            job.finished.emit()

@@ -1,0 +1,37 @@
+"""Keeps background threads from stalling or crashing the window."""
+
+import gc
+import sys
+import threading
+
+from PySide6.QtCore import QObject, QTimer
+
+_TICK_MS = 500
+_TICKS_PER_SWEEP = 20
+
+
+class Collector(QTimer):
+    """Collects Python's garbage in the window's thread only.
+
+    Left alone, the collector runs in whichever thread allocates, and a Qt object that is freed
+    outside the window's thread crashes it.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent, interval=_TICK_MS)
+        self._ticks = 0
+        gc.disable()
+        # The window waits this long for the GIL at every Python call that a repaint makes.
+        sys.setswitchinterval(0.0002)
+        self.timeout.connect(self._collect)
+        self.start()
+
+    def _collect(self) -> None:
+        self._ticks += 1
+        # A sweep of everything stops all threads, so it waits until no job holds much data.
+        idle = threading.active_count() == 1
+        if idle and self._ticks >= _TICKS_PER_SWEEP and gc.get_count()[1] > 0:
+            self._ticks = 0
+            gc.collect()
+        elif gc.get_count()[0] > gc.get_threshold()[0]:
+            gc.collect(0)

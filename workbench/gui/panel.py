@@ -1,0 +1,41 @@
+"""What the main window asks of each of its panels."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui.session import Session
+from workbench.gui.widgets.basics import Keys, action
+
+#: The space around a panel's contents, and between its parts, in pixels.
+MARGIN = 16
+SPACING = 10
+
+
+class Panel(QWidget):
+    """Built when first shown. A WorkbenchError raised in one of its slots becomes a message."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+    def add_command(
+        self, text: str, run: Callable[[], object], keys: Keys = (), icon: str = ""
+    ) -> QAction:
+        """A command whose keys work while the focus is in this panel."""
+        command = action(self, text, run, keys, icon)
+        command.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self.addAction(command)
+        return command
+
+    def commands(self) -> list[QAction]:
+        """What goes in the panel's menu, the command palette and the shortcut sheet."""
+        return self.actions()
+
+    def activated(self) -> None:
+        """Called each time the panel comes to the front."""
+
+    def closing(self) -> None:
+        """Called before the project closes, while it can still be written to."""

@@ -1,0 +1,70 @@
+"""What the user has chosen for the window, whichever project is open."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtGui import QFont, QGuiApplication
+
+APPLICATION = "treebank-workbench"
+TEXT_SIZE = 13
+_RECENT = 8
+# Many interface fonts lack Urdu's letters, and Qt would borrow them one by one, breaking the joins.
+_FALLBACKS = ["Noto Naskh Arabic", "Noto Color Emoji"]
+
+
+class Preferences(QObject):
+    #: The theme or the font of the sentences changed.
+    appearance_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        path = user_config_path(APPLICATION) / "window.ini"
+        self._settings = QSettings(str(path), QSettings.Format.IniFormat, self)
+
+    def get(self, key: str, default: Any) -> Any:
+        """A stored JSON value, or `default` when there is none of its type."""
+        try:
+            value = json.loads(str(self._settings.value(key, "")))
+        except ValueError:
+            return default
+        return value if isinstance(value, type(default)) else default
+
+    def put(self, key: str, value: Any) -> None:
+        self._settings.setValue(key, json.dumps(value))
+
+    def text_font(self, scale: float = 1.0) -> QFont:
+        """The font of the treebank's own words."""
+        return text_font(self.get("text/family", ""), self.get("text/size", TEXT_SIZE) * scale)
+
+    def set_text_font(self, family: str, size: int) -> None:
+        self.put("text/family", family)
+        self.put("text/size", size)
+        self.appearance_changed.emit()
+
+    @property
+    def theme(self) -> str:
+        """One of "system", "light" and "dark"."""
+        return self.get("theme", "system")
+
+    def set_theme(self, theme: str) -> None:
+        self.put("theme", theme)
+        self.appearance_changed.emit()
+
+    @property
+    def recent(self) -> list[Path]:
+        return [path for name in self.get("recent", []) if (path := Path(name)).is_file()]
+
+    def add_recent(self, path: Path) -> None:
+        paths = dict.fromkeys([path.resolve(), *self.recent])
+        self.put("recent", [str(each) for each in paths][:_RECENT])
+
+
+def text_font(family: str, size: float) -> QFont:
+    """A font for sentences; an empty family means the interface's own."""
+    font = QGuiApplication.font()
+    font.setFamilies([family or font.family(), *_FALLBACKS])
+    font.setPointSizeF(size)
+    return font

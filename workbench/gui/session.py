@@ -1,0 +1,84 @@
+"""One open project, and what its panels share."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.gui.jobs import Jobs
+from workbench.gui.preferences import Preferences
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+    from workbench.project.store import Project
+
+
+class Session(QObject):
+    """Its signals are always delivered in the window's thread."""
+
+    #: A `Change` was committed, undone or redone.
+    changed = Signal(object)
+    model_changed = Signal()
+    #: The theme or the font of the sentences changed.
+    appearance_changed = Signal()
+    #: The project's language, tag set or relation set changed.
+    rules_changed = Signal()
+    #: Sentence ids, the place to start among them, a word id or None, the queue's title.
+    edit_requested = Signal(object, int, object, str)
+    #: The name of a panel: "corpus", "editor", "parsers", "iterations" or "analysis".
+    panel_requested = Signal(str)
+    import_requested = Signal()
+    status_posted = Signal(str)
+    error_raised = Signal(object)
+
+    def __init__(self, project: "Project", preferences: Preferences) -> None:
+        super().__init__()
+        self.project = project
+        self.preferences = preferences
+        #: The project's model. None before one is trained, and while it is first being loaded.
+        self.model: Model | None = None
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(self.error_raised)
+        preferences.appearance_changed.connect(self.appearance_changed)
+        project.listen(lambda change: self.jobs.post(lambda: self.changed.emit(change)))
+        self.load_model()
+
+    def adopt_model(self, model_id: int) -> None:
+        """Make a stored model the project's own; `model_changed` follows once it is loaded."""
+        self.project.models.adopt(model_id)
+        self.load_model()
+
+    def load_model(self) -> None:
+        """Bring `model` into step with the project, after a model was adopted or removed."""
+        models = self.project.models
+        wanted = models.current_id
+
+        def loaded(model: "Model | None") -> None:
+            if wanted == models.current_id:
+                self.model = model
+                self.model_changed.emit()
+
+        if wanted is not None:
+            self.jobs.start("Loading the model", lambda _: models.load(wanted), loaded, quiet=True)
+        elif self.model:
+            loaded(None)
+
+    def edit(
+        self, ids: Sequence[int], start: int = 0, word: int | None = None, title: str = ""
+    ) -> None:
+        """Show the Editor on a queue of sentences, at `ids[start]`."""
+        self.edit_requested.emit(ids, start, word, title)
+
+    def show_panel(self, name: str) -> None:
+        self.panel_requested.emit(name)
+
+    def status(self, text: str) -> None:
+        self.status_posted.emit(text)
+
+    def show_error(self, error: Exception | str) -> None:
+        self.error_raised.emit(error)
+
+    def close(self) -> None:
+        self.jobs.stop()
+        self.jobs.wait()
+        self.project.close()

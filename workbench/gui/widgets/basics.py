@@ -1,0 +1,114 @@
+"""Labels, buttons and frames in the roles that the style sheet knows."""
+
+import html
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QMessageBox,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.gui import theme
+
+Keys = str | QKeySequence.StandardKey | Sequence[str]
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Plain text. Roles: title, heading, figure (a big number), muted, good, warning, danger."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    return widget
+
+
+def tooltip(text: str) -> str:
+    """Text that a tooltip wraps, and never takes for markup."""
+    return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>"
+
+
+def button(
+    text: str, run: Callable[[], object], primary: bool = False, icon: str = ""
+) -> QPushButton:
+    """A push button. A view has one `primary` button at most."""
+    widget = QPushButton(text)
+    widget.setProperty("role", "primary" if primary else "")
+    if icon:
+        widget.setIcon(theme.icon(icon, "on_accent" if primary else "muted"))
+    widget.clicked.connect(lambda: run())
+    return widget
+
+
+def action(
+    parent: QObject, text: str, run: Callable[[], object], keys: Keys = (), icon: str = ""
+) -> QAction:
+    command = QAction(text, parent)
+    if isinstance(keys, QKeySequence.StandardKey):
+        command.setShortcuts(keys)
+    else:
+        command.setShortcuts([QKeySequence(k) for k in ([keys] if isinstance(keys, str) else keys)])
+    if shortcut := command.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
+        command.setToolTip(f"{command.toolTip()} ({shortcut})")
+    if icon:
+        command.setIcon(theme.icon(icon))
+    command.triggered.connect(lambda: run())
+    return command
+
+
+def tool_button(command: QAction, text: bool = False) -> QToolButton:
+    """A flat button for a command: its icon, with its text if asked."""
+    widget = QToolButton()
+    widget.setDefaultAction(command)
+    widget.setAccessibleName(command.iconText())
+    if text:
+        widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return widget
+
+
+def row(*widgets: QWidget | None) -> QHBoxLayout:
+    """Widgets side by side; None is a gap that stretches."""
+    layout = QHBoxLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(8)
+    for widget in widgets:
+        if widget is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(widget)
+    return layout
+
+
+class Card(QFrame):
+    """A raised surface, with a heading if given. Add its contents to `body`."""
+
+    def __init__(self, heading: str = "") -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(14, 12, 14, 12)
+        self.body.setSpacing(8)
+        if heading:
+            self.body.addWidget(label(heading, "heading"))
+
+
+def choose(parent: QWidget, question: str, explanation: str, *answers: str) -> str | None:
+    """Ask a question; the answer that was clicked, or None for Cancel."""
+    box = QMessageBox(parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{question}\n\n{explanation}".strip())
+    buttons = {box.addButton(each, QMessageBox.ButtonRole.AcceptRole): each for each in answers}
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return next((each for key, each in buttons.items() if key == box.clickedButton()), None)
+
+
+def confirm(parent: QWidget, question: str, explanation: str, verb: str) -> bool:
+    """Whether the user agrees to something that cannot be undone."""
+    return choose(parent, question, explanation, verb) is not None

@@ -1,0 +1,131 @@
+"""A matplotlib chart, drawn in the background so that the window never waits for it."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from workbench.gui import theme
+from workbench.gui.widgets.basics import action
+from workbench.gui.widgets.pickers import pick_output
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from workbench.gui.session import Session
+
+Draw = Callable[[bool], "Figure"]
+
+_DPI = 96
+# matplotlib shares its font caches between figures, so charts are drawn one at a time.
+_DRAWING = threading.Lock()
+
+
+class ChartView(QWidget):
+    """Shows `draw(dark)`. That function runs in a thread: it must not touch widgets."""
+
+    #: A click inside the chart's first axes, in data coordinates.
+    clicked = Signal(float, float)
+
+    def __init__(self, session: "Session", name: str = "Chart") -> None:
+        super().__init__()
+        self._session = session
+        self._draw: Draw | None = None
+        self._image = QImage()
+        self._busy = self._stale = False
+        #: The figure on show, once it has been drawn.
+        self.figure: Figure | None = None
+        self._settle = QTimer(self, singleShot=True, interval=60)
+        self._settle.timeout.connect(self._redraw)
+        self.save_action = action(self, "Save chart as…", self.save_as, icon="export")
+        self.save_action.setEnabled(False)
+        self.addAction(self.save_action)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setAccessibleName(name)
+        self.setMinimumSize(240, 160)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        session.appearance_changed.connect(self._invalidate)
+
+    def show_chart(self, draw: Draw | None) -> None:
+        self._draw = draw
+        self.save_action.setEnabled(draw is not None)
+        if draw is None:
+            self.figure, self._image = None, QImage()
+        self._invalidate()
+
+    def save_as(self) -> None:
+        draw = self._draw
+        filters = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
+        path = pick_output(self, "Save chart", f"{self.accessibleName()}.pdf", filters)
+        if not (path and draw):
+            return
+
+        def save(_: object) -> None:
+            from workbench.figures.save import save_figure
+
+            with _DRAWING:
+                save_figure(draw(False), path)
+
+        saved = f"Saved {path.name}."
+        self._session.jobs.start("Saving the chart", save, lambda _: self._session.status(saved))
+
+    def sizeHint(self) -> QSize:
+        return QSize(520, 320)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._invalidate()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # Starting from a repaint means that a hidden chart costs nothing.
+        if self._stale:
+            self._settle.start()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(self.rect(), self._image)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.figure and self.figure.axes and event.button() == Qt.MouseButton.LeftButton:
+            across, down = event.position().x() / self.width(), event.position().y() / self.height()
+            point = self.figure.transFigure.transform((across, 1 - down))
+            axes = self.figure.axes[0]
+            if axes.bbox.contains(*point):
+                self.clicked.emit(*map(float, axes.transData.inverted().transform(point)))
+
+    def _invalidate(self) -> None:
+        self._stale = True
+        self.update()
+
+    def _redraw(self) -> None:
+        draw, dark = self._draw, theme.is_dark()
+        if self._busy or draw is None:
+            return
+        self._busy, self._stale = True, False
+        size, scale = self.size(), self.devicePixelRatioF()
+        job = self._session.jobs.start(
+            "Drawing a chart", lambda _: _render(draw, dark, size, scale), self._drawn, quiet=True
+        )
+        job.finished.connect(self._rest)
+
+    def _drawn(self, drawn: "tuple[Figure, QImage]") -> None:
+        if self._draw:
+            self.figure, self._image = drawn
+
+    def _rest(self) -> None:
+        self._busy = False
+        self.update()
+
+
+def _render(draw: Draw, dark: bool, size: QSize, scale: float) -> "tuple[Figure, QImage]":
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    with _DRAWING:
+        figure = draw(dark)
+        figure.set_dpi(_DPI * scale)
+        figure.set_size_inches(size.width() / _DPI, size.height() / _DPI)
+        for part in (figure, *figure.axes):
+            part.set_facecolor("none")
+        pixels, (width, height) = FigureCanvasAgg(figure).print_to_buffer()
+    return figure, QImage(pixels, width, height, QImage.Format.Format_RGBA8888).copy()

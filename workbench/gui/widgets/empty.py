@@ -1,0 +1,53 @@
+"""What a view shows in place of contents: why it is empty, and what to do next."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
+
+from workbench.gui import theme
+from workbench.gui.widgets.basics import button, label, row
+
+
+class EmptyState(QWidget):
+    def __init__(
+        self,
+        title: str,
+        text: str = "",
+        action: str = "",
+        run: Callable[[], object] | None = None,
+        icon: str = "tree",
+    ) -> None:
+        super().__init__()
+        picture = QToolButton(icon=theme.icon(icon, "disabled"), iconSize=QSize(44, 44))
+        picture.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        picture.setAccessibleName(title)
+        self.title = label(role="heading", wrap=True)
+        self.text = label(role="muted", wrap=True)
+        self.button = button("", lambda: self._run and self._run(), primary=True)
+        column = QVBoxLayout()
+        column.setSpacing(8)
+        column.addStretch(2)
+        column.addLayout(row(None, picture, None))
+        for each in (self.title, self.text):
+            each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            column.addWidget(each)
+        column.addSpacing(6)
+        column.addLayout(row(None, self.button, None))
+        column.addStretch(3)
+        middle = QWidget(maximumWidth=440)
+        middle.setLayout(column)
+        self.setLayout(layout := row(None, middle, None))
+        layout.setStretchFactor(middle, 1)
+        self.say(title, text, action, run)
+
+    def say(
+        self, title: str, text: str = "", action: str = "", run: Callable[[], object] | None = None
+    ) -> None:
+        """Change the words; with no `action` there is no button."""
+        self.title.setText(title)
+        self.text.setText(text)
+        self.button.setText(action)
+        self.button.setVisible(bool(action))
+        self._run = run

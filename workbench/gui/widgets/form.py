@@ -1,0 +1,150 @@
+"""A form made from a settings declaration, with each setting explained under it."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.gui import theme
+from workbench.gui.widgets.basics import label, row
+from workbench.gui.widgets.pickers import pick_file
+from workbench.settings import Setting, Value, describe
+
+_WIDEST = 2**31 - 1
+_FIELD_WIDTH = 130
+
+
+@dataclass(frozen=True)
+class Field:
+    widget: QWidget
+    get: Callable[[], Value]
+    set: Callable[[Any], None]
+
+
+class _Decimal(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        point = self.locale().decimalPoint()
+        return super().textFromValue(value).rstrip("0").removesuffix(point)
+
+
+class SettingsForm(QWidget):
+    """`skip` names the settings that the caller shows in its own way."""
+
+    changed = Signal()
+
+    def __init__(
+        self,
+        declaration: type,
+        values: Mapping[str, Value] | None = None,
+        skip: Collection[str] = (),
+    ) -> None:
+        super().__init__()
+        self._settings = [each for each in describe(declaration) if each.name not in skip]
+        self.fields: dict[str, Field] = {}
+        self._blocks: dict[str, QWidget] = {}
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(10)
+        for each in self._settings:
+            self.fields[each.name] = self._field(each)
+            self._blocks[each.name] = self._block(each, self.fields[each.name].widget)
+            layout.addWidget(self._blocks[each.name])
+        layout.addStretch()
+        self.set_values(values or {})
+
+    def values(self) -> dict[str, Value]:
+        return {name: field.get() for name, field in self.fields.items()}
+
+    def changed_values(self) -> dict[str, Value]:
+        """The values that differ from their defaults."""
+        values = self.values()
+        return {s.name: values[s.name] for s in self._settings if values[s.name] != s.default}
+
+    def set_values(self, values: Mapping[str, Value]) -> None:
+        """Show these values, and the defaults of the rest, without emitting `changed`."""
+        blocked = self.blockSignals(True)
+        for each in self._settings:
+            self.fields[each.name].set(values.get(each.name, each.default))
+        self.blockSignals(blocked)
+
+    def show_only(self, names: Collection[str]) -> None:
+        for name, block in self._blocks.items():
+            block.setVisible(name in names)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # Scrolling past a setting must not change it.
+        if event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
+
+    def _block(self, setting: Setting, widget: QWidget) -> QWidget:
+        widget.setAccessibleName(setting.label)
+        widget.setAccessibleDescription(setting.help)
+        block = QWidget()
+        layout = QVBoxLayout(block)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        if isinstance(widget, QComboBox | QSpinBox | QDoubleSpinBox):
+            widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            widget.installEventFilter(self)
+            widget.setMinimumWidth(_FIELD_WIDTH)
+            line = row(label(setting.label, wrap=True), widget)
+            line.setStretch(0, 1)
+            layout.addLayout(line)
+        else:
+            if not isinstance(widget, QCheckBox):
+                layout.addWidget(label(setting.label))
+            layout.addWidget(widget)
+        layout.addWidget(label(setting.help, "hint", wrap=True))
+        return block
+
+    def _field(self, setting: Setting) -> Field:
+        if isinstance(setting.default, bool):
+            box = QCheckBox(setting.label)
+            box.toggled.connect(self.changed)
+            return Field(box, box.isChecked, box.setChecked)
+        if not isinstance(setting.default, str):
+            return self._number_field(setting)
+        if setting.choices:
+            combo = QComboBox()
+            combo.addItems(list(setting.choices))
+            combo.currentIndexChanged.connect(self.changed)
+            return Field(combo, combo.currentText, combo.setCurrentText)
+        if setting.kind == "text":
+            text = QPlainTextEdit(tabChangesFocus=True, maximumHeight=110)
+            text.textChanged.connect(self.changed)
+            return Field(text, text.toPlainText, text.setPlainText)
+        line = QLineEdit()
+        line.textChanged.connect(self.changed)
+        if setting.kind == "file":
+            browse = line.addAction(theme.icon("open"), QLineEdit.ActionPosition.TrailingPosition)
+            browse.setText("Choose a file")
+            browse.triggered.connect(
+                lambda: line.setText(str(pick_file(self, setting.label) or line.text()))
+            )
+        return Field(line, line.text, line.setText)
+
+    def _number_field(self, setting: Setting) -> Field:
+        low, high = max(setting.low, -_WIDEST), min(setting.high, _WIDEST)
+        spin: QSpinBox | QDoubleSpinBox
+        if isinstance(setting.default, int):
+            spin = QSpinBox(minimum=int(low), maximum=int(high))
+        else:
+            spin = _Decimal(decimals=8)
+            spin.setRange(low, high)
+            spin.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        spin.setMaximumWidth(_FIELD_WIDTH)
+        spin.valueChanged.connect(self.changed)
+        return Field(spin, spin.value, spin.setValue)

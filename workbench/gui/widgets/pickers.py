@@ -1,0 +1,60 @@
+"""File dialogs that remember their folder and never let output replace a project."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from workbench.gui.preferences import Preferences
+
+CONLLU = "CoNLL-U (*.conllu)"
+ANY = "All files (*)"
+
+
+def pick_file(parent: QWidget, title: str, filters: str = ANY) -> Path | None:
+    """An existing file. `filters` is Qt's, such as "Text (*.txt);;All files (*)"."""
+    dialog = _dialog(parent, title, filters)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _ask(dialog)
+
+
+def pick_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = _dialog(parent, title, "")
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return _ask(dialog)
+
+
+def pick_output(
+    parent: QWidget, title: str, name: str, filters: str, inputs: Collection[Path] = ()
+) -> Path | None:
+    """A file to write, with the suffix of the chosen filter if the user typed none.
+
+    Raises WorkbenchError if it is a project or one of `inputs`.
+    """
+    dialog = _dialog(parent, title, filters)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.filterSelected.connect(
+        lambda chosen: dialog.setDefaultSuffix(chosen.partition("*.")[2].split(" ")[0].rstrip(")"))
+    )
+    dialog.selectFile(name)
+    path = _ask(dialog)
+    return path
+
+
+def _dialog(parent: QWidget, title: str, filters: str) -> QFileDialog:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    folder = Path(Preferences().get("folder", documents))
+    return QFileDialog(parent, title, str(folder if folder.is_dir() else Path.home()), filters)
+
+
+def _ask(dialog: QFileDialog) -> Path | None:
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    if not accepted:
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    Preferences().put("folder", str(path.parent))
+    return path

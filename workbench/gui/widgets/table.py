@@ -1,0 +1,159 @@
+"""A read-only table of results that sorts by any column, copies, and saves as CSV or LaTeX."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from workbench.figures.tables import Table, cell_text
+from workbench.gui.widgets.basics import action, tooltip
+from workbench.gui.widgets.pickers import pick_output
+
+Index = QModelIndex | QPersistentModelIndex
+TOP = QModelIndex()
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+# Looked up once: a view asks for seven roles of every cell that it paints.
+DISPLAY = Qt.ItemDataRole.DisplayRole
+ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
+TOOLTIP = Qt.ItemDataRole.ToolTipRole
+
+
+class RowView(QTableView):
+    """The common look of tables whose rows are chosen whole."""
+
+    #: Enter or a double click, with the number of the row.
+    row_activated = Signal(int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setDefaultAlignment(LEFT)
+        self.doubleClicked.connect(self._activate)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self._activate(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _activate(self, index: QModelIndex) -> None:
+        self.row_activated.emit(index.row())
+
+
+class _Results(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = Table([], [])
+        self.order: list[int] = []
+        self.numeric: list[bool] = []
+        self.help: Sequence[str] = ()
+
+    def show(self, table: Table, help: Sequence[str]) -> None:
+        self.beginResetModel()
+        self.table, self.numeric, self.help = table, table.numeric, help
+        self.order = list(range(len(table.rows)))
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.numeric)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role in (DISPLAY, TOOLTIP):
+            text = cell_text(self.table.rows[self.order[index.row()]][index.column()])
+            return text if role == DISPLAY else tooltip(text) if len(text) > 12 else None
+        return (RIGHT if self.numeric[index.column()] else LEFT) if role == ALIGNMENT else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role == DISPLAY and orientation == Qt.Orientation.Horizontal:
+            return self.table.headers[section]
+        if role == ALIGNMENT and orientation == Qt.Orientation.Horizontal:
+            return RIGHT if self.numeric[section] else LEFT
+        return tooltip(self.help[section]) if role == TOOLTIP and self.help else None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        def key(place: int) -> tuple[int, Any]:
+            cell = self.table.rows[place][column]
+            return (2, cell.casefold()) if isinstance(cell, str) else (cell is not None, cell or 0)
+
+        self.beginResetModel()
+        self.order.sort()
+        if 0 <= column < len(self.numeric):
+            self.order.sort(key=key, reverse=order == Qt.SortOrder.DescendingOrder)
+        self.endResetModel()
+
+
+class ResultTable(RowView):
+    """Row numbers, in and out, are places in the `Table` as given, however it is sorted."""
+
+    row_selected = Signal(int)
+
+    def __init__(self, name: str = "Table", stretch: int = 0) -> None:
+        """The column `stretch` takes the spare width."""
+        super().__init__(name)
+        self._results = _Results()
+        self._stretch = stretch
+        self.setModel(self._results)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.horizontalHeader().setSortIndicatorClearable(True)
+        self.horizontalHeader().setResizeContentsPrecision(30)
+        self.setSortingEnabled(True)
+        self.selectionModel().selectionChanged.connect(self._selected)
+        copy = action(self, "Copy table", self.copy, QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.save_action = action(self, "Save table as…", self.save_as, icon="export")
+        self.addActions([copy, self.save_action])
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def show_table(self, table: Table, help: Sequence[str] = ()) -> None:
+        """`help` explains each column, in its header's tooltip."""
+        header = self.horizontalHeader()
+        self._results.show(table, help)
+        self._results.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.resizeColumnsToContents()
+        if self._stretch < len(table.headers) and header.length() < self.viewport().width():
+            header.setSectionResizeMode(self._stretch, QHeaderView.ResizeMode.Stretch)
+
+    @property
+    def table(self) -> Table:
+        """The table in the order shown."""
+        given = self._results.table
+        return Table(given.headers, [given.rows[place] for place in self._results.order])
+
+    @property
+    def selected_row(self) -> int | None:
+        rows = self.selectionModel().selectedRows()
+        return self._results.order[rows[0].row()] if rows else None
+
+    def select(self, row: int) -> None:
+        self.selectRow(self._results.order.index(row))
+
+    def copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.table.to_csv())
+
+    def save_as(self) -> None:
+        filters = "CSV (*.csv);;LaTeX (*.tex)"
+        if path := pick_output(self, "Save table", f"{self.accessibleName()}.csv", filters):
+            self.table.save(path)
+
+    def _selected(self) -> None:
+        if self.selected_row is not None:
+            self.row_selected.emit(self.selected_row)
+
+    def _activate(self, index: QModelIndex) -> None:
+        self.row_activated.emit(self._results.order[index.row()])
