@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import cached_property
 from itertools import accumulate
 
 from workbench.scoring.alignment import UNALIGNED, align
@@ -136,6 +137,18 @@ class Evaluation:
         both = verdicts.count(BOTH)
         heads, relations = both + verdicts.count(HEAD), both + verdicts.count(RELATION)
         return Scores(len(verdicts), len(self.system_verdicts), both, heads, relations)
+
+    @cached_property
+    def _aligned(self) -> list[int]:
+        return [index for index, partner in enumerate(self.partners) if partner != UNALIGNED]
+
+    def gold_word_at(self, system_index: int) -> int:
+        """A system word's gold partner or, if it has none, the gold word at about its place."""
+        before = bisect.bisect_right(self._aligned, system_index, key=self.partners.__getitem__)
+        if not before:
+            return 0
+        index = self._aligned[before - 1]
+        return min(index + (self.partners[index] != system_index), len(self.partners) - 1)
 
     def system_sentence(self, number: int) -> Sentence:
         """The system's sentence that covers the start of gold sentence `number`."""

@@ -1,0 +1,104 @@
+"""Replaces user names, e-mail addresses and URLs wherever a sentence holds them."""
+
+from collections.abc import Iterator
+
+import regex
+
+from workbench.treebank.sentence import EMPTY, Sentence, Word
+
+_STAND_INS = {"url": "URL", "email": "EMAIL", "user": "@USER"}
+
+# Repeats that can fail after reading ahead are bounded, which keeps the scan linear.
+_PRIVATE = regex.compile(
+    r"""
+      (?<email> [\w.+\-]{1,64}+ @ [\w\-]{1,63}+ (?: \.[a-zA-Z0-9\-]++ )++ )
+    | (?<url> (?: (?i: (?:https?|ftp):// | \bwww\.(?=\w) )
+                | \b (?: [a-zA-Z0-9\-]{1,63}+ \. ){1,4}
+                  (?: [a-z]{2,6} (?= /\w ) | (?i: com|org|net|edu|gov|info ) \b
+                    | (?: io|tv|uk|pk|ie|eu ) \b ) )
+              (?: [^\s"<>]* [\w/=…] )? )
+    | (?<user> [@＠] \p{Cf}{0,9}+ \w++ (?: [.\-@] [a-zA-Z0-9_]++ )*+ )
+    """,
+    regex.VERBOSE,
+)
+_MIGHT_BE_PRIVATE = regex.compile(r"[@＠]|://|\.\w")
+#: Comments and MISC items such as `# author = sana`, whose value is a name even without an @.
+_NAMES_A_USER = regex.compile(
+    r"(?i)(?:\b|_)(?:user|author|account|handle|screen|speaker)(?:[_ \-]?(?:name|id))?\s*$"
+)
+_SPACING = ("SpaceAfter", "SpacesAfter", "SpacesBefore")
+
+
+def anonymise(sentence: Sentence) -> Sentence:
+    """A copy with the same tree, in which `# text` still agrees with the forms."""
+    hidden = sentence.copy()
+    names = _hide_split_names(hidden)
+    for row in _rows(hidden):
+        _hide_in_row(row)
+    hidden.comments = ["#" + _hide_in_item(line[1:]) for line in hidden.comments]
+    if hidden.forms != sentence.forms or names:
+        text = sentence.comment("text")
+        if text is not None and text.split() == sentence.spelled.split():
+            hidden.set_comment("text", hidden.spelled)
+    return hidden
+
+
+def _rows(sentence: Sentence) -> Iterator[Word]:
+    yield from sentence.words
+    yield from (token.row for token in sentence.multiword_tokens)
+    yield from (node.row for node in sentence.empty_nodes)
+
+
+def _hide(text: str) -> str:
+    if not _MIGHT_BE_PRIVATE.search(text):
+        return text
+    return _PRIVATE.sub(lambda found: _STAND_INS[str(found.lastgroup)], text)
+
+
+def _hide_in_item(item: str) -> str:
+    """A comment or an item of MISC."""
+    key, equals, value = item.partition("=")
+    if equals and _NAMES_A_USER.search(key):
+        return f"{key}={' ' * value.startswith(' ')}USER"
+    return _hide(item)
+
+
+def _replace(row: Word, form: str) -> None:
+    """The lemma, a transliteration or a gloss may spell the name in some other way."""
+    row.form = form
+    row.lemma = EMPTY if row.lemma == EMPTY else form
+    row.misc = "|".join(item for item in row.misc.split("|") if item.startswith(_SPACING)) or EMPTY
+    row.extra = (EMPTY,) * len(row.extra)
+
+
+def _hide_in_row(row: Word) -> None:
+    if (form := _hide(row.form)) != row.form:
+        _replace(row, form)
+        return
+    row.lemma = _hide(row.lemma)
+    if row.misc not in (EMPTY, "SpaceAfter=No"):
+        row.misc = "|".join(map(_hide_in_item, row.misc.split("|")))
+    row.extra = tuple(map(_hide, row.extra))
+
+
+def _hide_split_names(sentence: Sentence) -> bool:
+    """Hide names cut into several words, such as "@" + "sana". Says whether there were any."""
+    text = sentence.spelled
+    if not _MIGHT_BE_PRIVATE.search(text):
+        return False
+    private = [False] * len(text)
+    for found in _PRIVATE.finditer(text):
+        private[found.start() : found.end()] = [True] * len(found[0])
+    parts = {id(t.row): sentence.words[t.first - 1 : t.last] for t in sentence.multiword_tokens}
+    start, changed = 0, False
+    for token in sentence.tokens:
+        if any(private[start : start + len(token.form)]):
+            pieces = [token, *parts.get(id(token), [])]
+        else:
+            pieces = []
+        start += len(token.form) + token.space_after
+        for piece in pieces:
+            if _hide(piece.form) == piece.form and any(map(str.isalnum, piece.form)):
+                _replace(piece, "USER")
+                changed = True
+    return changed
