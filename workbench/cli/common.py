@@ -1,0 +1,104 @@
+"""What the commands share: their usual options, progress on stderr and JSON on stdout."""
+
+import functools
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workbench.errors import WorkbenchError
+from workbench.progress import Progress
+from workbench.settings import Value
+
+if TYPE_CHECKING:
+    from workbench.models.recipe import Recipe
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+Seed = Annotated[
+    int, typer.Option("--seed", min=0, max=2**31 - 1, help="The same seed gives the same result.")
+]
+ParserName = Annotated[str | None, typer.Option("--parser", metavar="NAME", help="Which parser.")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", metavar="K=V", help="A setting; may be repeated.")
+]
+Encoding = Annotated[str, typer.Option("--encoding", help="The input's text encoding.")]
+
+_SECONDS_BETWEEN_LINES = 1.0
+
+
+def say(message: str) -> None:
+    """Tell the user something, on stderr."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def read_assignments(assignments: Iterable[str] | None) -> dict[str, Value]:
+    values: dict[str, Value] = {}
+    for assignment in assignments or ():
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise WorkbenchError(f"--set takes NAME=VALUE, not {assignment!r}.")
+        values[key] = value
+    return values
+
+
+def make_recipe(parser: str | None, assignments: Iterable[str] | None, seed: int = 0) -> "Recipe":
+    """The recipe that `--parser`, `--set` and `--seed` describe."""
+    from workbench.models.recipe import DEFAULT_PARSER, Recipe
+
+    return Recipe(parser or DEFAULT_PARSER, read_assignments(assignments), seed)
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    say("Compiling the parser's kernels. This takes a while, the first time only.")
+
+
+@contextmanager
+def show_progress(kernels: bool = True) -> Iterator[Progress]:
+    """A bar on a terminal, and a line now and then in a log.
+
+    Work that runs no model passes `kernels=False`, which spares it the import of numba.
+    """
+    if kernels:
+        from workbench.models.kernels.jit import on_compile
+
+        on_compile(_announce_compiling)
+    if not sys.stderr.isatty():
+        yield Progress(_Log())
+        return
+    from rich import console, progress
+
+    with progress.Progress(
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=console.Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", total=1)
+        yield Progress(
+            lambda done, text: bar.update(task, completed=done, description=text or None)
+        )
+
+
+class _Log:
+    def __init__(self) -> None:
+        self._message = self._written = ""
+        self._due = 0.0
+
+    def __call__(self, done: float, message: str) -> None:
+        self._message = message or self._message
+        if self._message != self._written and time.monotonic() >= self._due:
+            say(f"{done:4.0%} {self._message}")
+            self._written, self._due = self._message, time.monotonic() + _SECONDS_BETWEEN_LINES

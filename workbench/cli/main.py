@@ -1,0 +1,67 @@
+"""The `workbench` command: every topic's commands, and the window when none is named."""
+
+import importlib
+import importlib.util
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.errors import WorkbenchError
+
+TOPICS = "projects text models analysis bootstrap simulate study publish encoder"
+
+# Plain help: importing rich would double the time that `--help` takes.
+app = typer.Typer(
+    help="Grow a few hundred dependency trees into a treebank.\n\n"
+    "With no command, `workbench [PROJECT or FILE]` opens the window.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for topic in TOPICS.split():
+    if importlib.util.find_spec(f"workbench.cli.{topic}"):
+        app.add_typer(importlib.import_module(f"workbench.cli.{topic}").app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"Treebank Workbench {version('treebank-workbench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command("open")
+def open_window(
+    path: Annotated[Path | None, typer.Argument(help="A project or a CoNLL-U file.")] = None,
+) -> None:
+    """Open the window (the default)."""
+    if path and not path.is_file():
+        raise WorkbenchError(f"{path}: there is no such file or command. See `workbench --help`.")
+    from workbench.gui.app import run
+
+    raise typer.Exit(run(path) or 0)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    command = typer.main.get_group(app)
+    if not arguments or not (arguments[0] in command.commands or arguments[0].startswith("-")):
+        arguments.insert(0, "open")
+    try:
+        command(arguments, prog_name="workbench")
+    except WorkbenchError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

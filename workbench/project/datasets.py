@@ -1,0 +1,61 @@
+"""The one place that decides what may be learnt from."""
+
+import json
+from collections.abc import Callable, Iterator
+
+from workbench.project import repeats
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.store import Project
+from workbench.treebank.sentence import Sentence
+
+_LEARNABLE = (Split.TRAIN, Split.POOL)
+_UNFINISHED = (Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS)
+
+
+def repeat_ids(project: Project) -> set[int]:
+    """The train and pool sentences that repeat a dev or test sentence."""
+    ((listed,),) = project.query(
+        f"{repeats.HELD_OUT} SELECT json_group_array(id) FROM corpus"
+        f" WHERE +split IN ('train', 'pool') AND {repeats.IS_REPEAT}"
+    )
+    return set(json.loads(listed))
+
+
+def held_out(project: Project) -> Callable[[Sentence], bool]:
+    """A test of whether a sentence from elsewhere repeats a dev or test sentence."""
+    ((listed,),) = project.query(f"{repeats.HELD_OUT} SELECT json_group_array(text_key) FROM held")
+    held = set(json.loads(listed)) - {None}
+    return lambda sentence: not held.isdisjoint(repeats.keys(sentence))
+
+
+def training_entries(project: Project) -> Iterator[Entry]:
+    """Accepted trees, and unfinished ones cut down to the arcs that a person checked."""
+    stored = project.scan(Filter(_LEARNABLE, (Status.ACCEPTED, *_UNFINISHED)))
+    barred = repeat_ids(project)
+    for each in stored:
+        if each.id in barred or not (each.status == Status.ACCEPTED or "1" in each.checked):
+            continue
+        entry = each.entry()
+        if entry.status != Status.ACCEPTED:
+            entry.sentence = entry.sentence.unparsed(keep_checked=True)
+        yield entry
+
+
+def training_trees(project: Project) -> list[Sentence]:
+    return [entry.sentence for entry in training_entries(project)]
+
+
+def gold_trees(project: Project, split: Split) -> list[Sentence]:
+    """A set's accepted trees, to score against. To learn, use `training_trees`."""
+    return [entry.sentence for entry in project.entries(Filter(split, Status.ACCEPTED))]
+
+
+def pool_ids(project: Project) -> list[int]:
+    """The pool sentences that are neither accepted, skipped, nor repeats of dev or test."""
+    ids = project.ids(Filter(Split.POOL, _UNFINISHED))
+    barred = repeat_ids(project)
+    return [id for id in ids if id not in barred]
+
+
+def pool_entries(project: Project) -> list[Entry]:
+    return list(project.entries(Filter(ids=pool_ids(project))))

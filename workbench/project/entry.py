@@ -1,0 +1,79 @@
+"""What a project holds, and what it says of its changes."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from workbench.treebank.sentence import Sentence
+
+
+class Split(StrEnum):
+    TRAIN = "train"
+    DEV = "dev"
+    TEST = "test"
+    POOL = "pool"
+
+
+class Status(StrEnum):
+    RAW = "raw"
+    AUTOMATIC = "automatic"
+    IN_PROGRESS = "in-progress"
+    ACCEPTED = "accepted"
+    SKIPPED = "skipped"
+
+
+@dataclass(slots=True)
+class Entry:
+    """A sentence in a project. The id of one that is yet to be added is ignored."""
+
+    id: int
+    sentence: Sentence
+    split: Split
+    status: Status
+    note: str = ""
+    flagged: bool = False
+
+
+@dataclass(frozen=True)
+class Filter:
+    """The entries that meet every given condition. `text` is found in any letter case."""
+
+    split: Split | Collection[Split] | None = None
+    status: Status | Collection[Status] | None = None
+    text: str = ""
+    flagged: bool | None = None
+    ids: Collection[int] | None = None
+
+
+EVERYTHING = Filter()
+
+
+@dataclass(frozen=True)
+class Change:
+    """One undoable step. It is `structural` when sentences came or went."""
+
+    label: str
+    ids: Sequence[int]
+    structural: bool
+    #: The ids that `Project.commit` gave to its `added` entries, in their order.
+    added: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Version:
+    """An entry as the step called `label` left it."""
+
+    label: str
+    time: datetime
+    entry: Entry
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What one accepted tree cost the linguist."""
+
+    id: int
+    time: datetime
+    words: int
+    corrections: int

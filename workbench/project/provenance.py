@@ -1,0 +1,28 @@
+"""Comments that keep a model's tree from passing as gold once it is in a file."""
+
+from workbench.project.entry import Status
+from workbench.treebank.sentence import Sentence
+
+MARK = "workbench_status"
+CHECKED = "workbench_checked"
+
+
+def mark(sentence: Sentence) -> None:
+    """Say, in place, that the tree is a model's, and which of its arcs a person checked."""
+    checked = " ".join(str(id) for id, word in enumerate(sentence.words, 1) if word.checked)
+    sentence.set_comment(MARK, Status.IN_PROGRESS if checked else Status.AUTOMATIC)
+    sentence.set_comment(CHECKED, checked or None)
+
+
+def unmark(sentence: Sentence) -> None:
+    sentence.set_comment(MARK, None)
+    sentence.set_comment(CHECKED, None)
+
+
+def is_marked(sentence: Sentence) -> bool:
+    return sentence.comment(MARK) is not None
+
+
+def checked_ids(sentence: Sentence) -> set[str]:
+    """The IDs of the words that a marked tree says were checked."""
+    return set((sentence.comment(CHECKED) or "").split())

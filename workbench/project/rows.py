@@ -1,0 +1,125 @@
+"""Entries as rows of `versions`, and filters as SQL."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from workbench.errors import FileFaults, WorkbenchError
+from workbench.project import repeats
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.treebank import conllu
+from workbench.treebank.sentence import COLUMNS
+
+
+class Row(NamedTuple):
+    split: str
+    status: str
+    flagged: bool
+    words: int
+    text_key: int | None
+    token_key: int | None
+    word_key: int | None
+    note: str
+    checked: str
+    confidence: str | None
+    #: Empty for the ten standard ones.
+    columns: str
+    folded: str
+    conllu: str
+
+
+class Stored(NamedTuple):
+    """An entry whose CoNLL-U `text` has not been read yet."""
+
+    id: int
+    split: str
+    status: str
+    flagged: int
+    note: str
+    checked: str
+    confidence: str | None
+    layout: str
+    text: str
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.layout.split()) or COLUMNS
+
+    def entry(self) -> Entry:
+        (sentence,) = conllu.loads(self.text, self.columns, f"sentence {self.id} of the project")
+        if "1" in self.checked:
+            for word, checked in zip(sentence.words, self.checked, strict=True):
+                word.checked = checked == "1"
+        if self.confidence:
+            for word, confidence in zip(sentence.words, json.loads(self.confidence), strict=True):
+                word.confidence = confidence
+        split, status = Split(self.split), Status(self.status)
+        return Entry(self.id, sentence, split, status, self.note, bool(self.flagged))
+
+
+# Many versions come back as one row. Python's sqlite3 gives up the GIL at every row, and
+# beside a busy job would wait some milliseconds to get it back each time.
+FETCH = """SELECT json_group_array(json_array(
+        sentence, split, status, flagged, note, checked, confidence, columns
+    )), group_concat(conllu, '')
+    FROM json_each(?) AS wanted CROSS JOIN versions ON versions.id = wanted.value"""
+
+
+def unpack(marks: str, texts: str | None) -> list[Stored]:
+    blocks = (texts or "").split("\n\n")[:-1]
+    return [
+        Stored._make([*values, block + "\n\n"])
+        for values, block in zip(json.loads(marks), blocks, strict=True)
+    ]
+
+
+def encode(entry: Entry) -> Row:
+    sentence = entry.sentence
+    columns = conllu.own_columns(sentence)
+    declares = sentence.comment(conllu.DECLARATION) is not None
+    confidence = [None if w.confidence is None else float(w.confidence) for w in sentence.words]
+    return Row(
+        entry.split,
+        entry.status,
+        entry.flagged,
+        len(sentence.words),
+        *repeats.keys(sentence),
+        entry.note,
+        "".join(["1" if word.checked else "0" for word in sentence.words]),
+        json.dumps(confidence) if confidence.count(None) < len(confidence) else None,
+        "" if columns == COLUMNS else " ".join(columns),
+        repeats.fold("\n".join([sentence.text, sentence.comment("sent_id") or "", entry.note])),
+        conllu.dumps([sentence]) if declares else conllu.dump(sentence, columns),
+    )
+
+
+def encode_edited(entry: Entry) -> Row:
+    """Like `encode`, but refuses what could not be read again, such as a tab in a form."""
+    row = encode(entry)
+    try:
+        (row.conllu + row.note).encode()
+        read = conllu.loads(row.conllu, conllu.own_columns(entry.sentence))
+        if row.conllu.count("\n\n") == 1 and [len(s.words) for s in read] == [row.words]:
+            return row
+        cause = "it has no words, or a line break where none can be"
+    except FileFaults as error:
+        cause = error.faults[0].cause
+    except UnicodeError:
+        cause = "it holds half of a character"
+    raise WorkbenchError(f"This sentence cannot be saved: {cause}.")
+
+
+def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
+    """The condition on `corpus` and its parameters."""
+    conditions: dict[str, Any] = {}
+    for column, values in (("split", wanted.split), ("status", wanted.status)):
+        if values is not None:
+            listed = [values] if isinstance(values, str) else list(values)
+            conditions[f"+{column} IN (SELECT value FROM json_each(?))"] = json.dumps(listed)
+    if wanted.ids is not None:
+        conditions["id IN (SELECT value FROM json_each(?))"] = json.dumps([*map(int, wanted.ids)])
+    if wanted.flagged is not None:
+        conditions["flagged = ?"] = wanted.flagged
+    if text := repeats.fold(wanted.text).strip():
+        conditions["instr(folded, ?)"] = text
+    return " AND ".join(conditions) or "1", list(conditions.values())

@@ -1,0 +1,96 @@
+"""The tables of format 1.
+
+A version is never altered. A row of `sentences` points at its present version and repeats
+the few columns that filters need, so that filtering does not read the trees.
+"""
+
+import importlib
+import importlib.util
+
+_CORPUS = """
+-- A step is 'staged' while an import is being written, then 'done' or 'undone', and
+-- 'dropped' once it can no longer be redone. `place` orders the steps for undo.
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    label TEXT NOT NULL,
+    time REAL NOT NULL,
+    state TEXT NOT NULL,
+    place INTEGER,
+    is_import INTEGER NOT NULL,
+    corrections INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX steps_in_order ON steps (state, place);
+
+-- `checked` is a 0 or 1 for each word, `confidence` a JSON list or NULL.
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    sentence INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    previous INTEGER,
+    removed INTEGER NOT NULL,
+    split TEXT NOT NULL,
+    status TEXT NOT NULL,
+    flagged INTEGER NOT NULL,
+    words INTEGER NOT NULL,
+    text_key INTEGER,
+    token_key INTEGER,
+    word_key INTEGER,
+    note TEXT NOT NULL,
+    checked TEXT NOT NULL,
+    confidence TEXT,
+    columns TEXT NOT NULL,
+    folded TEXT NOT NULL,
+    conllu TEXT NOT NULL
+);
+CREATE INDEX versions_of_sentence ON versions (sentence);
+CREATE INDEX versions_of_step ON versions (step);
+
+-- Corpus order is (anchor, rank): a sentence put after another shares its anchor.
+-- `origin` is the step that added it: undoing that step hides it, however many there are.
+CREATE TABLE sentences (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    origin INTEGER NOT NULL,
+    anchor INTEGER NOT NULL,
+    rank INTEGER NOT NULL,
+    version INTEGER,
+    removed INTEGER,
+    split TEXT,
+    status TEXT,
+    flagged INTEGER,
+    words INTEGER,
+    text_key INTEGER,
+    token_key INTEGER,
+    word_key INTEGER,
+    folded TEXT
+);
+CREATE INDEX sentences_in_order
+    ON sentences (anchor, rank, removed, origin, split, status, flagged, version);
+CREATE INDEX sentences_by_set ON sentences (split, status, removed, origin, words);
+
+CREATE VIEW corpus AS SELECT * FROM sentences WHERE NOT removed
+    AND +origin NOT IN (SELECT id FROM steps WHERE state IN ('staged', 'undone', 'dropped'));
+
+CREATE TABLE preferences (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE models (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    recipe TEXT NOT NULL,
+    scores TEXT NOT NULL,
+    trees INTEGER NOT NULL,
+    created REAL NOT NULL
+);
+-- A model's file, cut into numbered parts.
+CREATE TABLE model_parts (
+    model INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (model, number)
+);
+"""
+
+
+def tables() -> str:
+    names = [f"workbench.project.{name}" for name in ("runs", "cells")]
+    others = [importlib.import_module(n).SCHEMA for n in names if importlib.util.find_spec(n)]
+    return ";".join([_CORPUS, *others])
