@@ -1,0 +1,201 @@
+"""The tagger: UPOS, then XPOS and FEATS, then the lemma."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.models.kernels.jit import Array
+from workbench.models.kernels.tagging import ABSENT
+from workbench.models.lemmas import Lemmatiser
+from workbench.models.lexicon import Lexicon
+from workbench.models.spelling import normalise
+from workbench.models.tagger_features import Text
+from workbench.models.tagger_keys import State, letters, require, spell, stored_rows
+from workbench.models.tagger_morphology import Inventory, Morphology
+from workbench.models.tagger_upos import PartsOfSpeech
+from workbench.progress import Progress
+from workbench.treebank.sentence import EMPTY, Sentence, Word
+
+#: Another model's scores, with a row for each word of the sentences and a column for each tag.
+Evidence = Callable[[Sequence[Sentence]], Array]
+
+MAX_TAGS = 250
+_FOLDS = 5
+_CHUNK_WORDS = 20_000
+_SILENT = Progress()
+
+
+@dataclass(frozen=True)
+class _Examples:
+    """Tagged sentences as arrays, which all folds of a jackknife share."""
+
+    inventory: Inventory
+    text: Text
+    words: list[Word]
+    analyses: Array
+    lemmas: Array
+    importance: Array
+
+    @classmethod
+    def of(
+        cls, trees: Sequence[Sentence], lexicon: Lexicon, weights: Sequence[float] | None
+    ) -> "_Examples":
+        words = [word for tree in trees for word in tree.words]
+        found = [(word.upos, word.xpos, word.feats) for word in words]
+        inventory = Inventory(sorted({each for each in found if each[0] != EMPTY}))
+        if len(inventory.tags) > MAX_TAGS:
+            raise WorkbenchError(
+                f"The UPOS column holds {len(inventory.tags):,} different tags, and the limit is "
+                f"{MAX_TAGS}. A fine-grained tag set belongs in the XPOS column."
+            )
+        numbers = {analysis: number for number, analysis in enumerate(inventory.analyses)}
+        lemmas = ["" if word.lemma == EMPTY else normalise(word.lemma) for word in words]
+        return cls(
+            inventory,
+            Text.of([tree.forms for tree in trees], lexicon),
+            words,
+            np.array([numbers.get(each, ABSENT) for each in found], np.int32),
+            spell(letters(lemmas)),
+            np.ones(len(trees), np.float32) if weights is None else np.array(weights, np.float32),
+        )
+
+    def only(self, chosen: Array) -> "_Examples":
+        text, mask = self.text.only(chosen)
+        words = [self.words[place] for place in np.flatnonzero(mask).tolist()]
+        return _Examples(
+            self.inventory, text, words, self.analyses[mask], self.lemmas[mask],
+            self.importance[chosen],
+        )  # fmt: skip
+
+    def learn(self, seed: int, progress: Progress) -> "_Stages | None":
+        if (self.analyses == ABSENT).all():
+            return None
+        text, inventory, importance = self.text, self.inventory, self.importance
+        tags = np.append(inventory.tag_of, np.int32(ABSENT))[self.analyses]
+        size = len(inventory.tags)
+        return _Stages(
+            PartsOfSpeech.fit(
+                text, tags, size, self.lemmas, importance, seed, progress.part(0, 0.6)
+            ),
+            Morphology.fit(text, self.analyses, inventory, importance, seed, progress.part(0.6, 1)),
+            Lemmatiser.fit(self.words),
+        )
+
+
+@dataclass(frozen=True)
+class _Stages:
+    parts_of_speech: PartsOfSpeech
+    morphology: Morphology
+    lemmatiser: Lemmatiser
+
+    def fill(self, text: Text, words: list[Word], evidence: Array | None) -> None:
+        inventory = self.morphology.inventory
+        numbers = {tag: number for number, tag in enumerate(inventory.tags)}
+        given = np.array([numbers.get(word.upos, ABSENT) for word in words], np.int32)
+        tags = self.parts_of_speech.probabilities(text, given, evidence).argmax(axis=1)
+        chosen = self.morphology.choose(text, tags.astype(np.int32))
+        lemmas: dict[tuple[str, str], str] = {}
+        for word, number in zip(words, chosen.tolist(), strict=True):
+            if word.upos != EMPTY:
+                continue
+            word.upos, xpos, feats = inventory.analyses[number]
+            if word.xpos == EMPTY:
+                word.xpos = xpos
+            if word.feats == EMPTY:
+                word.feats = feats
+            if word.lemma == EMPTY:
+                key = word.form, word.upos
+                word.lemma = lemmas.get(key) or lemmas.setdefault(key, self.lemmatiser.lemma(*key))
+
+
+class Tagger:
+    """Fills the tag columns. One that was shown no tags leaves them empty."""
+
+    def __init__(self, lexicon: Lexicon, stages: _Stages | None) -> None:
+        self._lexicon, self._stages = lexicon, stages
+
+    @classmethod
+    def fit(
+        cls,
+        trees: Sequence[Sentence],
+        lexicon: Lexicon,
+        *,
+        weights: Sequence[float] | None = None,
+        seed: int = 0,
+        progress: Progress = _SILENT,
+    ) -> "Tagger":
+        """Learn from the words that have a UPOS; the others are only context."""
+        return cls(lexicon, _Examples.of(trees, lexicon, weights).learn(seed, progress))
+
+    @property
+    def tags(self) -> list[str]:
+        """The UPOS tags that it can give, sorted."""
+        return self._stages.morphology.inventory.tags if self._stages else []
+
+    def fill(self, sentences: Sequence[Sentence], evidence: Evidence | None = None) -> None:
+        """Tag, in place, the words whose UPOS is empty. Whatever is given is kept."""
+        if self._stages is None:
+            return
+        for chunk in _untagged_chunks(sentences):
+            text = Text.of([sentence.forms for sentence in chunk], self._lexicon)
+            words = [word for sentence in chunk for word in sentence.words]
+            self._stages.fill(text, words, evidence(chunk) if evidence else None)
+
+    def state(self) -> State:
+        if self._stages is None:
+            return {"analyses": []}
+        return {
+            "analyses": [list(each) for each in self._stages.morphology.inventory.analyses],
+            **self._stages.parts_of_speech.state(),
+            **self._stages.morphology.state(),
+            **self._stages.lemmatiser.state(),
+        }
+
+    @classmethod
+    def restore(cls, state: State, lexicon: Lexicon) -> "Tagger":
+        analyses = stored_rows(state, "analyses", str, str, str)
+        if not analyses:
+            return cls(lexicon, None)
+        require(analyses == sorted(analyses))
+        inventory = Inventory(analyses)
+        stages = _Stages(
+            PartsOfSpeech.restore(state, len(inventory.tags)),
+            Morphology.restore(state, inventory),
+            Lemmatiser.restore(state),
+        )
+        return cls(lexicon, stages)
+
+
+def jackknife(
+    trees: Sequence[Sentence], lexicon: Lexicon, seed: int = 0, progress: Progress = _SILENT
+) -> list[Sentence]:
+    """Copies of the trees, each tagged by a tagger that never saw it.
+
+    A parser that learns from these knows how far to trust the tags that it will be given.
+    """
+    examples = _Examples.of(trees, lexicon, None)
+    copies = [tree.copy() for tree in trees]
+    folds = np.arange(len(trees)) % _FOLDS
+    for fold in range(min(_FOLDS, len(trees))):
+        part = progress.part(fold / _FOLDS, (fold + 1) / _FOLDS)
+        if stages := examples.only(folds != fold).learn(seed, part):
+            words = [word for copy in copies[fold::_FOLDS] for word in copy.words]
+            for word in words:
+                word.lemma = word.upos = word.xpos = word.feats = EMPTY
+            stages.fill(examples.text.only(folds == fold)[0], words, None)
+    return copies
+
+
+def _untagged_chunks(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
+    chunk, size = [], 0
+    for sentence in sentences:
+        if any(word.upos == EMPTY for word in sentence.words):
+            chunk.append(sentence)
+            size += len(sentence.words)
+        if size >= _CHUNK_WORDS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,125 @@
+"""Hashed keys for the tagger's features, and the tables that number them."""
+
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.models.kernels import tagging
+from workbench.models.kernels.jit import Array
+from workbench.models.kernels.tagging import ABSENT
+
+State = dict[str, Any]
+#: Letters of a word that are hashed, from either end.
+LETTERS = 24
+_BASE = 0x100000001B3
+_POWERS = np.array([pow(_BASE, n + 1, 1 << 64) for n in range(LETTERS)], np.uint64)
+
+
+def letters(texts: Sequence[str]) -> Array:
+    """The first code points of each text, padded with 0."""
+    codes = np.array(texts, f"U{LETTERS}").view(np.uint32).reshape(len(texts), LETTERS)
+    return codes.astype(np.uint64)
+
+
+def spell(codes: Array) -> Array:
+    """One key for each row of code points; 0 for an empty one."""
+    return codes @ _POWERS[: codes.shape[-1]]
+
+
+def prefixes(codes: Array) -> Array:
+    """Column n holds the key of the first n + 1 letters."""
+    return np.cumsum(codes * _POWERS, axis=1)
+
+
+class Templates:
+    """Features written as "trait trait@offset ...", over the columns called `traits`.
+
+    Traits that differ only in a "#number" share their weights, as the n-grams of a word do.
+    """
+
+    def __init__(self, traits: Sequence[str], templates: Sequence[str]) -> None:
+        most = max(len(template.split()) for template in templates)
+        self._table = np.full((len(templates), most, 2), ABSENT, np.int32)
+        names = [re.sub(r"#\d+", "", template).encode() for template in templates]
+        self._seeds = np.array([zlib.crc32(name) for name in names], np.uint64)
+        for row, template in enumerate(templates):
+            for column, part in enumerate(template.split()):
+                trait, _, offset = part.partition("@")
+                self._table[row, column] = traits.index(trait), int(offset or 0)
+
+    def keys(self, traits: Array, starts: Array) -> Array:
+        keys = np.empty((len(traits), len(self._table)), np.uint64)
+        tagging.combine(traits, starts, self._table, self._seeds, keys)
+        return keys
+
+
+class KeyTable:
+    """Finds the place of keys among the distinct, non-zero `keys`."""
+
+    def __init__(self, keys: Array) -> None:
+        self.keys, _, self._slots = _number(keys, 3)
+        require(len(self.keys) == len(keys))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def find(self, wanted: Array) -> Array:
+        rows = np.empty(wanted.shape, np.int32)
+        tagging.find_keys(wanted.ravel(), self._slots, self.keys, rows.reshape(-1))
+        return rows
+
+
+def distinct(wanted: Array) -> tuple[Array, Array]:
+    """The distinct non-zero keys, and the place of each of `wanted` among them."""
+    return _number(wanted, 1)[:2]
+
+
+def _number(wanted: Array, room: int) -> tuple[Array, Array, Array]:
+    slots = np.full(1 << (room * wanted.size).bit_length(), ABSENT, np.int32)
+    keys, rows = np.empty(wanted.size, np.uint64), np.empty(wanted.shape, np.int32)
+    count = tagging.number_keys(wanted.flatten(), slots, keys, rows.reshape(-1))
+    return keys[:count].copy(), rows, slots
+
+
+def frequent(rows: Array, costs: Array, least: int, budget: int) -> Array:
+    """The commonest rows, seen `least` times or more, whose costs fit in the budget."""
+    counts = np.bincount(rows.ravel() + 1, minlength=len(costs) + 1)[1:]
+    common = np.flatnonzero(counts >= least)
+    if costs[common].sum() <= budget:
+        return common
+    common = common[np.argsort(-counts[common], kind="stable")]
+    return common[np.cumsum(costs[common]) <= budget]
+
+
+def renumber(rows: Array, count: int, kept: Array, numbers: Array) -> Array:
+    """`rows`, of which there are `count` kinds, with `numbers` for the kept and ABSENT else."""
+    table = np.full(count + 1, ABSENT, np.int32)
+    table[kept] = numbers
+    return table[rows]
+
+
+def require(condition: object) -> None:
+    """Refuse stored parts that do not fit together: kernels check no bounds."""
+    if not condition:
+        raise WorkbenchError("The model is damaged: its parts do not fit together.")
+
+
+def stored(state: Mapping[str, Any], name: str, dtype: type, *shape: int | None) -> Array:
+    """A stored array of the given shape, where None is any size."""
+    array: Any = state.get(name)
+    require(isinstance(array, np.ndarray) and array.ndim == len(shape))
+    require(all(want in (None, size) for want, size in zip(shape, array.shape, strict=True)))
+    require(array.dtype.kind == np.dtype(dtype).kind and np.isfinite(array).all())
+    return np.array(array, dtype, order="C")
+
+
+def stored_rows(state: Mapping[str, Any], name: str, *kinds: type) -> list[tuple[Any, ...]]:
+    """A stored list of rows whose cells have the given types."""
+    rows: Any = state.get(name)
+    require(isinstance(rows, list) and all(isinstance(row, list) for row in rows))
+    require(all(tuple(map(type, row)) == kinds for row in rows))
+    return [tuple(row) for row in rows]
