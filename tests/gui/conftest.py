@@ -40,10 +40,9 @@ def clean_desk(qapp, tmp_path, monkeypatch):
 @pytest.fixture
 def project(tmp_path):
     """The English sample: accepted train, dev and test trees, and a raw pool."""
+    from workbench.models.tokenizer import tokenize
     from workbench.project.entry import Entry, Split, Status
     from workbench.project.store import Project
-
-    from workbench.models.tokenizer import tokenize
 
     folder = asset("sample_data/english")
     entries = [

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -95,6 +95,19 @@ class Card(QFrame):
         self.body.setSpacing(8)
         if heading:
             self.body.addWidget(label(heading, "heading"))
+
+
+class Picture(QWidget):
+    """An icon on its own."""
+
+    def __init__(self, icon: QIcon, side: int) -> None:
+        super().__init__()
+        self._icon = icon
+        self.setFixedSize(side, side)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._icon.paint(painter, self.rect())
 
 
 def choose(parent: QWidget, question: str, explanation: str, *answers: str) -> str | None:

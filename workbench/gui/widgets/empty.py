@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from workbench.gui import theme
-from workbench.gui.widgets.basics import button, label, row
+from workbench.gui.widgets.basics import Picture, button, label, row
 
 
 class EmptyState(QWidget):
@@ -19,10 +19,7 @@ class EmptyState(QWidget):
         icon: str = "tree",
     ) -> None:
         super().__init__()
-        picture = QToolButton(icon=theme.icon(icon, "disabled"), iconSize=QSize(44, 44))
-        picture.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        picture.setAccessibleName(title)
+        picture = Picture(theme.icon(icon, "disabled"), 44)
         self.title = label(role="heading", wrap=True)
         self.text = label(role="muted", wrap=True)
         self.button = button("", lambda: self._run and self._run(), primary=True)

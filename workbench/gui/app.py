@@ -1,0 +1,69 @@
+"""Starting the window."""
+
+import os
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+_PACKAGES = (
+    "libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 "
+    "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0"
+)
+
+
+def run(path: Path | None) -> int:
+    """Show the window, on a project or CoNLL-U file if given, until it is closed."""
+    application = start_qt()
+
+    from workbench.gui.window import MainWindow
+
+    window = MainWindow()
+    sys.excepthook = lambda _kind, error, _trace: window.report(error)
+    window.show()
+    window.begin(path)
+    return application.exec()
+
+
+def start_qt() -> "QApplication":
+    """The application; where Qt would abort, a sentence that says what is missing."""
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise WorkbenchError(_cannot_start(str(error))) from None
+
+    from workbench.gui.memory import Collector
+
+    said: list[str] = []
+
+    def listen(kind: QtMsgType, _context: object, message: str) -> None:
+        said.append(message)
+        if kind == QtMsgType.QtFatalMsg:
+            print(_cannot_start("\n".join(said)), file=sys.stderr, flush=True)
+            os._exit(1)  # Qt aborts as soon as this returns.
+
+    qInstallMessageHandler(listen)
+    application = QApplication(["treebank-workbench"], applicationDisplayName="Treebank Workbench")
+    qInstallMessageHandler(None)
+    application.setDesktopFileName("treebank-workbench")
+    Collector(application)
+    return application
+
+
+def _cannot_start(said: str) -> str:
+    if "could not connect to display" in said:
+        return (
+            "The window cannot open, because there is no display. "
+            "`workbench --help` lists the commands that need none."
+        )
+    library = re.search(r"lib[\w+-]+\.so[.\d]*\d", said)
+    cause = f"the system library {library[0]} is missing" if library else "Qt could not start"
+    advice = f"On Debian or Ubuntu, run: sudo apt install {_PACKAGES}"
+    detail = "" if library else " Qt said: " + said.splitlines()[0]
+    return f"The window cannot open, because {cause}.{detail}\n{advice}"

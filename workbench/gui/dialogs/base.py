@@ -1,0 +1,39 @@
+"""The frame that the window's dialogs share."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+
+from workbench.gui.widgets import button, label
+
+
+class Dialog(QDialog):
+    """A title, `body`, and buttons: `verb` and Cancel, or only Close. Deleted once closed."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str = "", width: int = 520) -> None:
+        super().__init__(parent, windowTitle=title, minimumWidth=width)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.body = QVBoxLayout()
+        self.body.setSpacing(10)
+        self.body.addWidget(label(title, "title", wrap=True))
+        standard = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(standard.Cancel if verb else standard.Close)
+        self.buttons.rejected.connect(self.reject)
+        if verb:
+            self.go = button(verb, self.perform, primary=True)
+            self.buttons.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
+            self.go.setDefault(True)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 18, 20, 16)
+        layout.setSpacing(16)
+        layout.addLayout(self.body, 1)
+        layout.addWidget(self.buttons)
+
+    def perform(self) -> None:
+        """What the verb's button does. It calls `accept` when the dialog should close."""
+        self.accept()
+
+    def open(self) -> None:
+        # The buttons were made first, but come last.
+        for each in self.buttons.buttons():
+            self.setTabOrder(self.previousInFocusChain(), each)
+        super().open()

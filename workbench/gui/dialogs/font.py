@@ -1,0 +1,52 @@
+"""Choosing the font in which the treebank's words are shown."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QLineEdit, QListWidget, QSpinBox, QWidget
+
+from workbench.gui.dialogs.base import Dialog
+from workbench.gui.preferences import TEXT_SIZE, Preferences, text_font
+from workbench.gui.widgets import Card, label, row
+
+_AUTOMATIC = "Automatic"
+
+
+class FontDialog(Dialog):
+    def __init__(self, parent: QWidget, preferences: Preferences, sample: str) -> None:
+        super().__init__(parent, "Font of the sentences", "Use this font")
+        self._preferences = preferences
+        self.filter = QLineEdit(placeholderText="Find a font", accessibleName="Find a font")
+        self.points = QSpinBox(minimum=8, maximum=48, suffix=" pt", accessibleName="Size")
+        self.points.setValue(preferences.get("text/size", TEXT_SIZE))
+        self.families = QListWidget(accessibleName="Fonts")
+        self.families.addItems([_AUTOMATIC, *QFontDatabase.families()])
+        self.sample = label(sample[:90], wrap=True)
+        self.sample.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.sample.setFixedHeight(110)
+        card = Card()
+        card.body.addWidget(self.sample)
+        self.body.addLayout(row(self.filter, self.points))
+        self.body.addWidget(self.families, 1)
+        self.body.addWidget(card)
+        self.filter.textChanged.connect(self._narrow)
+        self.points.valueChanged.connect(self._preview)
+        self.families.currentRowChanged.connect(self._preview)
+        chosen = self.families.findItems(
+            preferences.get("text/family", ""), Qt.MatchFlag.MatchExactly
+        )
+        self.families.setCurrentItem(chosen[0] if chosen else self.families.item(0))
+
+    @property
+    def family(self) -> str:
+        return self.families.currentItem().text() if self.families.currentRow() > 0 else ""
+
+    def perform(self) -> None:
+        self._preferences.set_text_font(self.family, self.points.value())
+        self.accept()
+
+    def _narrow(self, text: str) -> None:
+        for item in map(self.families.item, range(self.families.count())):
+            item.setHidden(text.casefold() not in item.text().casefold())
+
+    def _preview(self) -> None:
+        self.sample.setFont(text_font(self.family, self.points.value()))

@@ -1,0 +1,93 @@
+"""The start page: the ways into a project."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHeaderView,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.gui import theme
+from workbench.gui.widgets import label, row
+from workbench.gui.widgets.basics import Picture
+
+
+class Tile(QPushButton):
+    def __init__(self, icon: str, title: str, text: str, run: Callable[[], object]) -> None:
+        super().__init__(accessibleName=title, accessibleDescription=text, autoDefault=True)
+        self.setProperty("role", "tile")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        words = QVBoxLayout()
+        words.setSpacing(1)
+        words.addStretch()
+        words.addWidget(label(title, "heading"))
+        words.addWidget(label(text, "muted"))
+        words.addStretch()
+        layout = row(Picture(theme.icon(icon, "accent"), 26))
+        layout.addLayout(words, 1)
+        layout.setContentsMargins(16, 0, 12, 0)
+        layout.setSpacing(14)
+        self.setLayout(layout)
+        self.clicked.connect(lambda: run())
+
+
+class StartPage(QWidget):
+    recent_chosen = Signal(Path)
+
+    def __init__(self, tiles: Sequence[Tile]) -> None:
+        super().__init__()
+        self.tiles = tiles
+        self._paths: Sequence[Path] = ()
+        grid = QGridLayout()
+        grid.setSpacing(10)
+        for place, tile in enumerate(tiles):
+            grid.addWidget(tile, *divmod(place, 2))
+        self.recent = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
+        self.recent.setAccessibleName("Recent projects")
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.recent.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.recent.clicked.connect(self._open)
+        self.recent.activated.connect(self._open)
+        self._recent_heading = label("Recent", "heading")
+
+        names = QVBoxLayout()
+        names.setSpacing(0)
+        names.addWidget(label("Treebank Workbench", "display"))
+        names.addWidget(label("Grow a few hundred dependency trees into a treebank.", "muted"))
+        banner = row(Picture(theme.icon("workbench"), 56))
+        banner.addLayout(names, 1)
+        banner.setSpacing(16)
+        middle = QWidget(maximumWidth=780)
+        column = QVBoxLayout(middle)
+        column.addStretch(2)
+        column.addLayout(banner)
+        column.addSpacing(22)
+        column.addLayout(grid)
+        column.addSpacing(16)
+        column.addWidget(self._recent_heading)
+        column.addWidget(self.recent)
+        column.addStretch(3)
+        self.setLayout(layout := row(None, middle, None))
+        layout.setStretchFactor(middle, 1)
+
+    def show_recent(self, paths: Sequence[Path]) -> None:
+        self._paths = paths
+        self.recent.clear()
+        for path in paths:
+            item = QTreeWidgetItem(self.recent, [path.name, str(path.parent)])
+            item.setIcon(0, theme.icon("file"))
+            item.setForeground(1, self.palette().placeholderText())
+        self.recent.setMaximumHeight(max(0, self.recent.sizeHintForRow(0)) * len(paths) + 8)
+        self.recent.setVisible(bool(paths))
+        self._recent_heading.setVisible(bool(paths))
+
+    def _open(self) -> None:
+        self.recent_chosen.emit(self._paths[self.recent.currentIndex().row()])

@@ -1,0 +1,76 @@
+"""The status bar: messages, and the progress of the running jobs."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+
+from workbench.gui.jobs import Job, Jobs
+from workbench.gui.widgets import action, label, row, tool_button
+
+_MESSAGE_MS = 8000
+_POLL_MS = 100
+_SHOWN = 2
+_TEXT_WIDTH = 340
+_STEPS = 1000
+
+
+class JobMeter(QWidget):
+    """One job's name, progress and Cancel button."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._job: Job | None = None
+        self.text = label(role="muted")
+        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar.setFixedWidth(110)
+        self.cancel = action(self, "Cancel", lambda: self._job and self._job.cancel(), icon="close")
+        self.setLayout(row(self.text, self.bar, tool_button(self.cancel)))
+
+    def follow(self, job: Job | None) -> None:
+        self._job = job
+        self.setVisible(job is not None)
+        if job:
+            detail = "stopping…" if job.cancelled else job.message
+            text = f"{job.title}: {detail}" if detail and detail != job.title else job.title
+            elide = Qt.TextElideMode.ElideRight
+            self.text.setText(self.fontMetrics().elidedText(text, elide, _TEXT_WIDTH))
+            self.bar.setMaximum(_STEPS if job.done else 0)
+            self.bar.setValue(round(job.done * _STEPS))
+            self.cancel.setEnabled(not job.cancelled)
+
+
+class StatusBar(QStatusBar):
+    def __init__(self) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self.setContentsMargins(6, 0, 6, 0)
+        self._watched: list[Jobs] = []
+        self.meters = [JobMeter() for _ in range(_SHOWN)]
+        self.more = label(role="muted")
+        self.compiling = label("Compiling the parsers (first start only)…", "warning")
+        for widget in (self.compiling, *self.meters, self.more):
+            self.addPermanentWidget(widget)
+            widget.hide()
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll.timeout.connect(self._refresh)
+
+    def say(self, text: str) -> None:
+        self.showMessage(text, _MESSAGE_MS)
+
+    def watch(self, *watched: Jobs) -> None:
+        for jobs in set(watched) - set(self._watched):
+            jobs.changed.connect(self._wake)
+        self._watched = list(watched)
+        self._refresh()
+
+    def _wake(self) -> None:
+        # The first refresh comes a moment later, so that a quick job does not flicker.
+        if not self._poll.isActive():
+            self._poll.start()
+
+    def _refresh(self) -> None:
+        shown = [job for jobs in self._watched for job in jobs.shown]
+        for place, meter in enumerate(self.meters):
+            meter.follow(shown[place] if place < len(shown) else None)
+        self.more.setText(f"and {len(shown) - _SHOWN} more")
+        self.more.setVisible(len(shown) > _SHOWN)
+        if not shown:
+            self._poll.stop()
