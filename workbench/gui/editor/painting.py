@@ -1,0 +1,123 @@
+"""Measuring and painting a tree's drawing with Qt."""
+
+from collections.abc import Collection
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPen
+
+from workbench.figures.tree_drawing import SIZES, Arc, Drawing, Extent, Ink, Point, Style, Text
+from workbench.gui import theme
+from workbench.treebank.direction import is_rtl
+
+_REMEMBERED = 20_000
+
+
+def tint(colour: str, alpha: int) -> QColor:
+    tinted = QColor(colour)
+    tinted.setAlpha(alpha)
+    return tinted
+
+
+def _points(line: list[Point]) -> list[QPointF]:
+    return [QPointF(x, y) for x, y in line]
+
+
+class Typesetter:
+    """The fonts of a tree, for one choice of the sentences' font."""
+
+    def __init__(self, text_font: QFont) -> None:
+        self.fonts = {Style.FORM: QFont(text_font)}
+        self.fonts[Style.FORM].setPixelSize(round(text_font.pointSizeF() * 1.45))
+        for style in (Style.TAG, Style.NOTE, Style.LABEL):
+            font = self.fonts[style] = QGuiApplication.font()
+            font.setFamilies([font.family(), *text_font.families()[1:]])
+            font.setPixelSize(round(SIZES[style]))
+        for font in self.fonts.values():
+            # Hinted letters change their width with the zoom, and would outgrow their places.
+            font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self._metrics = {style: QFontMetricsF(font) for style, font in self.fonts.items()}
+        self._measured: dict[tuple[str, Style], tuple[str, Extent]] = {}
+
+    def measure(self, text: str, style: Style) -> Extent:
+        return self._set(text, style)[1]
+
+    def _set(self, text: str, style: Style) -> tuple[str, Extent]:
+        """The text with its own direction, and the room that its ink takes: Nastaliq is tall."""
+        if (text, style) not in self._measured:
+            if len(self._measured) > _REMEMBERED:
+                self._measured.clear()
+            shown = f"\u2067{text}\u2069" if is_rtl(text) else text
+            metrics, size = self._metrics[style], self.fonts[style].pixelSize()
+            ink = metrics.tightBoundingRect(shown)
+            ascent, descent = max(-ink.top(), 0.95 * size), max(ink.bottom(), 0.3 * size)
+            extent = Extent(metrics.horizontalAdvance(shown), ascent, descent)
+            self._measured[text, style] = shown, extent
+        return self._measured[text, style]
+
+    def write(self, painter: QPainter, text: Text, colour: str) -> None:
+        shown, extent = self._set(text.text, text.style)
+        painter.setFont(self.fonts[text.style])
+        painter.setPen(QColor(colour))
+        painter.drawText(QPointF(text.x - extent.width / 2, text.y), shown)
+
+
+def paint_drawing(
+    painter: QPainter,
+    drawing: Drawing,
+    typesetter: Typesetter,
+    visible: QRectF,
+    selected: str = "",
+    moved: Collection[str] = (),
+) -> None:
+    """Paint what lies in `visible`. The arcs of the `selected` and `moved` words stand out."""
+    dark, colors = theme.is_dark(), theme.colors()
+    left, right = visible.left() - 300, visible.right() + 300
+    painter.setPen(QPen(tint(colors.muted, 110), 1))
+    for rule in drawing.rules:
+        painter.drawPolyline(_points(rule))
+    arcs = [arc for arc in drawing.arcs if _reaches(arc, left, right)]
+    glows = {name: tint(colors.warning, 70) for name in moved} | {selected: tint(colors.accent, 70)}
+    for arc in arcs:
+        _paint_line(painter, arc, arc.link.ink.colour(dark), glows.get(arc.link.dependent))
+    for arc in arcs:
+        colour = arc.link.ink.colour(dark)
+        _paint_label_ground(painter, arc, colour, glows.get(arc.link.dependent))
+        plain = arc.link.ink is Ink.ARC
+        typesetter.write(painter, arc.label, colors.text if plain else colour)
+    for text in drawing.texts:
+        if left < text.x < right:
+            typesetter.write(painter, text, text.ink.colour(dark))
+
+
+def _reaches(arc: Arc, left: float, right: float) -> bool:
+    ends = (arc.line[0][0], arc.line[-1][0]) if arc.line else (arc.label.x,)
+    return max(ends) > left and min(ends) < right
+
+
+def _paint_line(painter: QPainter, arc: Arc, colour: str, glow: QColor | None) -> None:
+    line = _points(arc.line)
+    if glow:
+        painter.setPen(QPen(glow, 6, c=Qt.PenCapStyle.FlatCap))
+        painter.drawPolyline(line)
+    pen = QPen(QColor(colour), arc.link.width, c=Qt.PenCapStyle.FlatCap)
+    if arc.link.dashes:
+        pen.setDashPattern(list(arc.link.dashes))
+    painter.setPen(pen)
+    painter.drawPolyline(line)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colour))
+    painter.drawPolygon(_points(arc.arrow))
+
+
+def _paint_label_ground(painter: QPainter, arc: Arc, colour: str, glow: QColor | None) -> None:
+    box = QRectF(*arc.box)
+    painter.setPen(QPen(QColor(colour), 1) if arc.link.strong else QPen(Qt.PenStyle.NoPen))
+    for ground in (QColor(theme.colors().surface), glow):
+        if ground:
+            painter.setBrush(ground)
+            painter.drawRoundedRect(box, 4, 4)
+    if bar := _points(arc.bar):
+        painter.setPen(QPen(tint(colour, 45), 2, c=Qt.PenCapStyle.FlatCap))
+        painter.drawLine(bar[0], QPointF(box.right() - 3, bar[0].y()))
+        painter.setPen(QPen(tint(colour, 190), 2, c=Qt.PenCapStyle.FlatCap))
+        painter.drawLine(bar[0], bar[1])
