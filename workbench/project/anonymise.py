@@ -1,6 +1,8 @@
 """Replaces user names, e-mail addresses and URLs wherever a sentence holds them."""
 
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate, takewhile
 
 import regex
 
@@ -32,11 +34,11 @@ _SPACING = ("SpaceAfter", "SpacesAfter", "SpacesBefore")
 def anonymise(sentence: Sentence) -> Sentence:
     """A copy with the same tree, in which `# text` still agrees with the forms."""
     hidden = sentence.copy()
-    names = _hide_split_names(hidden)
+    _hide_split_names(hidden)
     for row in _rows(hidden):
         _hide_in_row(row)
     hidden.comments = ["#" + _hide_in_item(line[1:]) for line in hidden.comments]
-    if hidden.forms != sentence.forms or names:
+    if hidden.spelled != sentence.spelled:
         text = sentence.comment("text")
         if text is not None and text.split() == sentence.spelled.split():
             hidden.set_comment("text", hidden.spelled)
@@ -81,24 +83,22 @@ def _hide_in_row(row: Word) -> None:
     row.extra = tuple(map(_hide, row.extra))
 
 
-def _hide_split_names(sentence: Sentence) -> bool:
-    """Hide names cut into several words, such as "@" + "sana". Says whether there were any."""
+def _hide_split_names(sentence: Sentence) -> None:
+    """Hide the pieces of names and addresses that are cut into words, such as "@" + "sana"."""
     text = sentence.spelled
     if not _MIGHT_BE_PRIVATE.search(text):
-        return False
-    private = [False] * len(text)
-    for found in _PRIVATE.finditer(text):
-        private[found.start() : found.end()] = [True] * len(found[0])
+        return
+    tokens = sentence.tokens
+    starts = [0, *accumulate(len(token.form) + token.space_after for token in tokens)]
     parts = {id(t.row): sentence.words[t.first - 1 : t.last] for t in sentence.multiword_tokens}
-    start, changed = 0, False
-    for token in sentence.tokens:
-        if any(private[start : start + len(token.form)]):
-            pieces = [token, *parts.get(id(token), [])]
-        else:
-            pieces = []
-        start += len(token.form) + token.space_after
+    for found in _PRIVATE.finditer(text):
+        first, *rest = tokens[bisect(starts, found.start()) - 1 : bisect(starts, found.end() - 1)]
+        pieces = [part for part in parts.get(id(first), []) if part.form in found[0]]
+        if _hide(first.form) == first.form:
+            pieces += [first, *rest]
+        elif found["url"]:
+            # The rest of an address, not a word typed straight after one.
+            pieces += takewhile(lambda token: token.form.isascii(), rest)
         for piece in pieces:
             if _hide(piece.form) == piece.form and any(map(str.isalnum, piece.form)):
-                _replace(piece, "USER")
-                changed = True
-    return changed
+                _replace(piece, _STAND_INS[str(found.lastgroup)].removeprefix("@"))

@@ -88,6 +88,14 @@ class Breakdown:
         """Whether precision says anything that recall does not."""
         return self._gold_keys != self._system_keys
 
+    def by_group(self, words: list[int]) -> defaultdict[str, list[int]]:
+        """Some gold words, sorted into their groups."""
+        found = defaultdict(list)
+        for index in words:
+            for name in self._names(self._gold_keys[index]):
+                found[name].append(index)
+        return found
+
     def gold_words(self, name: str) -> list[int]:
         return [i for i in self.evaluation.verdicts if name in self._names(self._gold_keys[i])]
 

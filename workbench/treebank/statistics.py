@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence
 
@@ -69,6 +70,11 @@ class Statistics:
     tags: Counter[str] = field(default_factory=Counter)
     relations: Counter[str] = field(default_factory=Counter)
     features: Counter[str] = field(default_factory=Counter)
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        both = zip(vars(self).values(), vars(other).values(), strict=True)
+        sums: list[Any] = [a | b if isinstance(a, set) else a + b for a, b in both]
+        return Statistics(*sums)
 
     @property
     def sentences(self) -> int:

@@ -1,0 +1,123 @@
+"""The sheets of corpus statistics, with a column for each set of sentences."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from workbench.experiments.analysis.sheet import Bars, Sheet
+from workbench.figures.tables import Cell, Table
+from workbench.scoring.attachment import percent
+from workbench.scoring.groupings import SENTENCE_LENGTHS
+from workbench.treebank.sentence import Sentence
+from workbench.treebank.statistics import Statistics, non_projective
+
+Sets = Mapping[str, Statistics]
+
+
+@dataclass(frozen=True)
+class Query:
+    """The sentences behind a count: those of these sets that pass the test."""
+
+    title: str
+    sets: Sequence[str]
+    test: Callable[[Sentence], bool]
+
+
+def _crosses(sentence: Sentence) -> bool:
+    return sentence.is_tree and bool(non_projective(sentence.heads))
+
+
+def _any(sentence: Sentence) -> bool:
+    return True
+
+
+_SIZES: dict[str, tuple[Callable[[Statistics], Cell], Callable[[Sentence], bool]]] = {
+    "Sentences": (lambda s: s.sentences, _any),
+    "Complete trees": (lambda s: s.trees, lambda sentence: sentence.is_tree),
+    "Tokens": (lambda s: s.tokens, _any),
+    "Words": (lambda s: s.words, _any),
+    "Words per sentence": (lambda s: s.words / s.sentences if s.sentences else None, _any),
+    "Longest sentence": (lambda s: max(s.lengths, default=None), _any),
+    "Different forms": (lambda s: len(s.forms), _any),
+    "Different lemmas": (lambda s: len(s.lemmas), _any),
+    "Different UPOS tags": (lambda s: len(s.tags), _any),
+    "Different relations": (lambda s: len(s.relations), _any),
+    "Non-projective trees": (lambda s: s.non_projective_trees, _crosses),
+    "Non-projective trees, %": (lambda s: percent(s.non_projective_trees, s.trees), _crosses),
+    "Non-projective arcs": (lambda s: s.non_projective_arcs, _crosses),
+    "Non-projective arcs, %": (lambda s: percent(s.non_projective_arcs, s.tree_words), _crosses),
+}
+
+
+def _sets_of(sets: Sets, column: int) -> list[str]:
+    return [[*sets][column - 1]] if 1 <= column <= len(sets) else [*sets]
+
+
+def _sizes(sets: Sets) -> Sheet[Query]:
+    columns = [*sets.values(), sum(sets.values(), Statistics())]
+    rows: list[list[Cell]] = [[name, *map(value, columns)] for name, (value, _) in _SIZES.items()]
+
+    def select(row: int, column: int) -> Query:
+        name = [*_SIZES][row]
+        return Query(name, _sets_of(sets, column), _SIZES[name][1])
+
+    note = "An arc is non-projective if it passes over a word that is not below its head."
+    return Sheet("Sizes", note, Table(["Measure", *sets, "All"], rows), None, select)
+
+
+def _counts(
+    sets: Sets,
+    title: str,
+    counter: Callable[[Statistics], Counter[str]],
+    values: Callable[[Sentence], Sequence[str]],
+    unit: str = "Words",
+    order: Sequence[str] = (),
+) -> Sheet[Query]:
+    counters = [counter(each) for each in sets.values()]
+    total: Counter[str] = sum(counters, Counter())
+    everything = sum(s.words if unit == "Words" else s.sentences for s in sets.values())
+    names = order or [name for name, _ in total.most_common()]
+    rows: list[list[Cell]] = [
+        [name, *(each[name] for each in counters), total[name], percent(total[name], everything)]
+        for name in names
+    ]
+    table = Table([title, *sets, "All", "%"], rows)
+
+    def select(row: int, column: int) -> Query:
+        name = names[row]
+        return Query(f"{title}: {name}", _sets_of(sets, column), lambda s: name in values(s))
+
+    chart = Bars(table, names, [len(sets) + 1], unit, rates=False) if total else None
+    note = f"{unit} in each set, and their share of all {unit.lower()}."
+    return Sheet(title, note if total else "No word has one yet.", table, chart, select)
+
+
+def _lengths(statistics: Statistics) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for length, sentences in statistics.lengths.items():
+        found[SENTENCE_LENGTHS.of[length]] += sentences
+    return found
+
+
+def corpus_sheets(sets: Sets) -> dict[str, Sheet[Query]]:
+    return {
+        "sizes": _sizes(sets),
+        "upos": _counts(sets, "UPOS", lambda s: s.tags, lambda s: [w.upos for w in s.words]),
+        "deprel": _counts(
+            sets, "Relation", lambda s: s.relations, lambda s: [w.deprel for w in s.words]
+        ),
+        "feature": _counts(
+            sets,
+            "Feature",
+            lambda s: s.features,
+            lambda s: [item for word in s.words for item in word.feats.split("|")],
+        ),
+        "sentence-length": _counts(
+            sets,
+            "Sentence length",
+            _lengths,
+            lambda s: [SENTENCE_LENGTHS.of[len(s.words)]],
+            "Sentences",
+            SENTENCE_LENGTHS.names,
+        ),
+    }

@@ -1,0 +1,24 @@
+"""How often a model is right against how sure it was."""
+
+from collections.abc import Sequence
+
+from matplotlib.figure import Figure
+
+from workbench.figures import style
+
+
+def calibration_chart(bands: Sequence[tuple[int, float, float, int]], dark: bool = False) -> Figure:
+    """Each band is its lowest confidence, mean confidence, share right and number of words."""
+    figure, axes = style.new_chart(dark, (5.6, 4.6))
+    colours = style.palette(dark)
+    lows, sure, right, words = zip(*bands, strict=True)
+    bars = axes.bar([low + 5 for low in lows], right, 9, label="Right (words on top)")
+    axes.bar_label(bars, [f"{count:,}" for count in words], padding=8, fontsize=8)
+    axes.plot(
+        [low + 5 for low in lows], sure, "D--", color=colours.colour(1), label="Mean confidence"
+    )
+    axes.set(xlim=(0, 100), ylim=(0, 110), xticks=range(0, 101, 10), yticks=range(0, 101, 20))
+    axes.set_xlabel("The model's confidence, %", fontsize=9)
+    axes.set_ylabel("Head and relation right, %", fontsize=9)
+    figure.legend(loc="outside upper center", ncols=2, fontsize=9)
+    return style.finish(figure, dark)
