@@ -11,6 +11,7 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
 from workbench.project import schema
+from workbench.project.guard import check_output
 from workbench.project.identity import APPLICATION_ID, COMPANIONS, FORMAT, companion, is_project
 from workbench.project.lock import Lock
 
@@ -62,18 +63,25 @@ def connect(path: Path, mode: str) -> sqlite3.Connection:
     return connection
 
 
-def create(path: Path) -> None:
-    """Write an empty project, whole or not at all."""
+def claim(path: Path) -> None:
+    """Make sure that a new project can have this name."""
     if os.path.lexists(path):
         raise WorkbenchError(f"{path} already exists. Choose another name for the new project.")
+    check_output(path)
+    # SQLite would replay the log of a crashed, since deleted, project of this name.
+    for ending in COMPANIONS[1:]:
+        with suppress(OSError):
+            companion(path, ending).unlink()
+
+
+def create(path: Path) -> None:
+    """Write an empty project, whole or not at all."""
+    claim(path)
     with closing(sqlite3.connect(":memory:")) as empty, atomic_write(path) as file:
         empty.executescript(
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
-            f"PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; {schema.tables()}"
+            f"PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; {schema.TABLES}"
         )
-        # SQLite would replay the log of a crashed, since deleted, project of this name.
-        for ending in COMPANIONS[1:]:
-            companion(path, ending).unlink(missing_ok=True)
         file.write(empty.serialize())
 
 
@@ -104,8 +112,13 @@ class Database:
             raise WorkbenchError(f"{path}: there is no such project.")
         if not is_project(path):
             raise DamagedProject(path)
-        self.path = path
-        self._read_only = read_only
+        self.path = path.absolute()
+        self._mode = "rw"
+        if not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)):
+            if not read_only:
+                raise WorkbenchError(f"{path}: {_READ_ONLY}.")
+            # Without `immutable`, SQLite would need to make a log beside the file.
+            self._mode = "ro" if companion(path, "-wal").exists() else "ro&immutable=1"
         self._closed = False
         self._writing = threading.RLock()
         self._writing_thread: int | None = None
@@ -116,11 +129,11 @@ class Database:
         with explained(path), ExitStack() as held:
             if not read_only:
                 held.callback(Lock(path).release)
-            # Only a writer can roll back the journal of a crash during opening or closing.
-            looks = read_only and not companion(path, "-journal").exists()
-            self._writer = held.enter_context(closing(connect(path, "ro" if looks else "rw")))
+            self._writer = held.enter_context(closing(connect(path, self._mode)))
             verify(self._writer, path)
-            if not read_only:
+            if read_only:
+                self._writer.execute("PRAGMA query_only = ON")
+            else:
                 self._writer.executescript(
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
                     "PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16000000"
@@ -130,19 +143,18 @@ class Database:
     def close(self) -> None:
         """Wait for reads and writes under way, then leave one file."""
         with self._writing, self._readers:
-            if self._closed:
-                return
-            self._closed = True
+            self.refuse_more()
             self._readers.wait_for(lambda: not self._lent)
-            for reader in self._idle:
-                reader.close()
-            if not self._read_only:
-                # If the log cannot be folded in now, it stays and the next opening reads it.
-                with suppress(sqlite3.Error):
-                    self._writer.executescript(
-                        "PRAGMA incremental_vacuum; PRAGMA journal_mode = DELETE"
-                    )
+            while self._idle:
+                self._idle.pop().close()
+            # Give back the room of what was removed, if the disk allows it.
+            with suppress(sqlite3.Error):
+                self._writer.executescript("PRAGMA incremental_vacuum")
             self._held.close()
+
+    def refuse_more(self) -> None:
+        """Let no other read or write begin."""
+        self._closed = True
 
     def _check_open(self) -> None:
         if self._closed:
@@ -186,7 +198,7 @@ class Database:
                 return
             with self._readers:
                 self._check_open()
-                reader = self._idle.pop() if self._idle else connect(self.path, "ro")
+                reader = self._idle.pop() if self._idle else connect(self.path, self._mode)
                 self._lent += 1
             try:
                 yield reader

@@ -109,12 +109,22 @@ def imported_by(db: Connection, step: int) -> list[int]:
 
 
 def sweep(db: Connection) -> None:
-    """Free the room of imports that failed. None may be under way."""
-    failed = "SELECT id FROM steps WHERE state = 'staged'"
-    if db.execute(failed).fetchone():
-        db.execute(f"DELETE FROM sentences WHERE origin IN ({failed})")
-        db.execute(f"DELETE FROM versions WHERE step IN ({failed})")
-        db.execute("DELETE FROM steps WHERE state = 'staged'")
+    """Free the room of failed imports and of steps that can no longer be redone."""
+    dead = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
+    if db.execute(dead).fetchone():
+        db.execute(f"DELETE FROM sentences WHERE origin IN ({dead})")
+        db.execute(f"DELETE FROM versions WHERE step IN ({dead})")
+        db.execute(f"DELETE FROM steps WHERE id IN ({dead})")
+
+
+def settle(db: Connection) -> None:
+    """Make the corpus as it stands the point beyond which nothing is undone."""
+    db.execute("UPDATE steps SET state = 'settled' WHERE state = 'done'")
+
+
+def clear(db: Connection) -> None:
+    """Empty the corpus and its history."""
+    db.execute("UPDATE steps SET state = 'dropped'")
 
 
 def missing(id: int) -> WorkbenchError:

@@ -11,6 +11,11 @@ from workbench.project.identity import companion
 class ProjectInUse(WorkbenchError):
     """Another window or command has the project open."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} is already open in another window or command. Close it there first."
+        )
+
 
 class Lock:
     """An open transaction on an empty database beside the project.
@@ -28,9 +33,7 @@ class Lock:
         except sqlite3.Error as error:
             self._holder.close()
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise ProjectInUse(
-                    f"{path} is already open in another window or command. Close it there first."
-                ) from None
+                raise ProjectInUse(path) from None
             raise
 
     def release(self) -> None:

@@ -28,6 +28,10 @@ class Row(NamedTuple):
     conllu: str
 
 
+def columns_of(layout: str) -> tuple[str, ...]:
+    return tuple(layout.split()) or COLUMNS
+
+
 class Stored(NamedTuple):
     """An entry whose CoNLL-U `text` has not been read yet."""
 
@@ -43,7 +47,7 @@ class Stored(NamedTuple):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(self.layout.split()) or COLUMNS
+        return columns_of(self.layout)
 
     def entry(self) -> Entry:
         (sentence,) = conllu.loads(self.text, self.columns, f"sentence {self.id} of the project")

@@ -4,12 +4,12 @@ A version is never altered. A row of `sentences` points at its present version a
 the few columns that filters need, so that filtering does not read the trees.
 """
 
-import importlib
-import importlib.util
+from workbench.project import cells, runs
 
 _CORPUS = """
 -- A step is 'staged' while an import is being written, then 'done' or 'undone', and
--- 'dropped' once it can no longer be redone. `place` orders the steps for undo.
+-- 'dropped' once it can no longer be redone. One that is 'settled' cannot be undone.
+-- `place` orders the steps for undo.
 CREATE TABLE steps (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     label TEXT NOT NULL,
@@ -89,8 +89,4 @@ CREATE TABLE model_parts (
 );
 """
 
-
-def tables() -> str:
-    names = [f"workbench.project.{name}" for name in ("runs", "cells")]
-    others = [importlib.import_module(n).SCHEMA for n in names if importlib.util.find_spec(n)]
-    return ";".join([_CORPUS, *others])
+TABLES = _CORPUS + runs.SCHEMA + cells.SCHEMA

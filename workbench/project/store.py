@@ -22,6 +22,7 @@ from workbench.project.entry import (
     Version,
 )
 from workbench.project.shelf import Shelf
+from workbench.treebank import conllu
 
 # Small enough that an edit never waits long behind an import.
 _WORDS_PER_WRITE = 4000
@@ -36,10 +37,6 @@ class Project:
         self.database = database.Database(path, read_only)
         self.models = Shelf(self)
         self._listeners: list[Callable[[Change], None]] = []
-        if not read_only:
-            # Only tidying: on a full disk the project must still open.
-            with suppress(WorkbenchError), self.transaction() as db:
-                journal.sweep(db)
 
     @classmethod
     def create(cls, path: Path) -> Self:
@@ -52,6 +49,10 @@ class Project:
         return cls(path, read_only)
 
     def close(self) -> None:
+        # The sweep only tidies, so a project that cannot be written closes without it.
+        with suppress(WorkbenchError), self.transaction() as db:
+            journal.sweep(db)
+            self.database.refuse_more()
         self.database.close()
 
     def __enter__(self) -> Self:
@@ -99,6 +100,15 @@ class Project:
     def entries(self, filter: Filter = EVERYTHING) -> Iterator[Entry]:
         """In corpus order, as they are at this call, whatever is changed meanwhile."""
         return map(rows.Stored.entry, self.scan(filter))
+
+    def columns(self, filter: Filter = EVERYTHING) -> tuple[str, ...]:
+        """The CoNLL-U columns that hold all these entries in one file."""
+        layouts = self.query(
+            "SELECT DISTINCT columns FROM json_each(?) AS wanted"
+            " CROSS JOIN versions ON versions.id = wanted.value",
+            (json.dumps(self._listed("version", filter)),),
+        )
+        return conllu.common_columns(rows.columns_of(layout) for (layout,) in layouts)
 
     def entry(self, id: int) -> Entry:
         for entry in self.entries(Filter(ids=[id])):
@@ -193,7 +203,7 @@ class Project:
         """A sentence's versions, oldest first; the last is the present one."""
         found = self.query(
             "SELECT versions.id, label, time FROM versions CROSS JOIN steps ON steps.id = step"
-            " WHERE sentence = ? AND state = 'done' ORDER BY versions.id",
+            " WHERE sentence = ? AND state IN ('done', 'settled') ORDER BY versions.id",
             (id,),
         )
         stored = self._fetch([version for version, _, _ in found])

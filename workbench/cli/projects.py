@@ -1,0 +1,168 @@
+"""Making projects, and moving sentences in and out of them."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from workbench.cli.common import AsJson, Encoding, Output, Seed, print_json, say, show_progress
+from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
+from workbench.project.entry import Filter, Split, Status
+
+app = typer.Typer()
+
+ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file.")]
+
+
+@app.command()
+def new(
+    path: ProjectPath,
+    sample: Annotated[
+        Literal["urdu", "english"] | None, typer.Option(help="Fill it with a sample.")
+    ] = None,
+) -> None:
+    """Make an empty project, or one from a sample."""
+    from workbench.project.samples import create_sample
+    from workbench.project.store import Project
+
+    (create_sample(path, sample) if sample else Project.create(path)).close()
+    say(f"Made {path}.")
+
+
+@app.command("import")
+def import_(
+    path: ProjectPath,
+    file: Annotated[Path, typer.Argument(help="CoNLL-U, CoNLL-X or raw text.")],
+    into: Annotated[
+        Literal["train", "dev", "test", "pool", "split"],
+        typer.Option("--as", case_sensitive=False, help="The set; `split` deals trees to three."),
+    ],
+    dev_share: Annotated[int, typer.Option(help="With `split`: percent for dev.")] = 10,
+    test_share: Annotated[int, typer.Option(help="With `split`: percent for test.")] = 10,
+    seed: Seed = 0,
+    encoding: Encoding = "utf-8",
+    layout: Annotated[
+        Literal["lines", "paragraphs", "csv", "tsv", "jsonl"] | None,
+        typer.Option(help="How raw text is laid out. By default the file's name tells."),
+    ] = None,
+    column: Annotated[str | None, typer.Option(help="The column or key with the text.")] = None,
+    skip_faults: Annotated[
+        bool, typer.Option("--skip-faults", help="Import the sound sentences of a faulty file.")
+    ] = False,
+) -> None:
+    """Add a file's sentences to a project."""
+    from workbench.project.importing import Shares, Source, import_file
+    from workbench.project.store import Project
+    from workbench.treebank.posts import Layout
+
+    source = Source(file, encoding, Layout(layout) if layout else None, column)
+    target = Shares(dev_share, test_share, seed) if into == "split" else Split(into)
+    try:
+        with Project.open(path) as project, show_progress(kernels=False) as progress:
+            report = import_file(project, source, target, skip_faults, progress)
+    except WrongEncoding as error:
+        raise WorkbenchError(f"{error}\nName it with --encoding, as in cp1256 or utf-16.") from None
+    except FileFaults as error:
+        advice = "" if skip_faults else " With --skip-faults, any sound sentences would be."
+        raise WorkbenchError(f"{error}\nNothing was imported.{advice}") from None
+    say("\n".join([*map(str, report.faults), report.summary, *report.notes]))
+
+
+@app.command()
+def export(
+    path: ProjectPath,
+    output: Output,
+    name: Annotated[
+        Literal["train", "dev", "test", "pool", "silver"] | None,
+        typer.Option("--set", case_sensitive=False, help="Of train, dev and test: the gold trees."),
+    ] = None,
+    status: Annotated[
+        list[Status] | None, typer.Option(help="Sentences in this status; may be repeated.")
+    ] = None,
+    search: Annotated[
+        str | None, typer.Option(metavar="PATTERN", help="Sentences that match a pattern.")
+    ] = None,
+) -> None:
+    """Write a set, a status or a search's sentences as CoNLL-U."""
+    from workbench.project import exporting
+    from workbench.project.store import Project
+
+    narrowed = bool(status or search)
+    if not (name or narrowed):
+        raise WorkbenchError("Say what to export with --set, --status or --search.")
+    if name == exporting.SILVER and narrowed:
+        raise WorkbenchError("The silver treebank is exported whole: omit --status and --search.")
+    with Project.open(path, read_only=True) as project, show_progress(kernels=False) as progress:
+        if name and not narrowed:
+            report = exporting.export_set(project, name, output, progress)
+        else:
+            whole = exporting.set_filter(Split(name)) if name else Filter()
+            wanted = Filter(whole.split, status or whole.status)
+            report = exporting.export_entries(project, wanted, output, progress)
+    say("\n".join([report.summary, *report.notes]))
+
+
+@app.command()
+def info(path: ProjectPath, as_json: AsJson = False) -> None:
+    """Count a project's sentences by set and status."""
+    from workbench.project.store import Project
+
+    with Project.open(path, read_only=True) as project:
+        counts = project.counts()
+    table = {split: {status: counts[split, status] for status in Status} for split in Split}
+    if as_json:
+        print_json(table)
+        return
+    print(" " * 6 + "".join(f"{status:>13}" for status in Status))
+    for split, row in table.items():
+        print(f"{split:<6}" + "".join(f"{count:>13,}" for count in row.values()))
+
+
+@app.command()
+def undo(
+    path: ProjectPath,
+    redo: Annotated[bool, typer.Option("--redo", help="Redo instead.")] = False,
+) -> None:
+    """Take back a project's last import or edit."""
+    from workbench.project.store import Project
+
+    with Project.open(path) as project:
+        change = project.redo() if redo else project.undo()
+    if change is None:
+        raise WorkbenchError(f"{path}: there is nothing to {'redo' if redo else 'undo'}.")
+    say(f"{'Redone' if redo else 'Undone'}: {change.label}.")
+
+
+@app.command()
+def backup(path: ProjectPath) -> None:
+    """Make a backup of a project now."""
+    from workbench.project.backups import back_up
+    from workbench.project.store import Project
+
+    with Project.open(path, read_only=True) as project:
+        print(back_up(project).path)
+
+
+@app.command()
+def restore(
+    path: ProjectPath,
+    number: Annotated[
+        int | None, typer.Argument(min=1, help="Which backup; without it, they are listed.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="By default, beside the project.")
+    ] = None,
+) -> None:
+    """List a project's backups, or copy one to a new project."""
+    from workbench.project import backups
+
+    found = backups.list_backups(path)
+    if not found:
+        raise WorkbenchError(f"{path}: there are no backups of a project at this path.")
+    if number is None:
+        for place, each in enumerate(found, 1):
+            print(f"{place:>2}  {each.time:%Y-%m-%d %H:%M:%S}  {each.size / 1e6:,.1f} MB")
+    elif number > len(found):
+        raise WorkbenchError(f"{path}: there is no backup {number}; the last is {len(found)}.")
+    else:
+        print(backups.restore(found[number - 1], path, output))

@@ -1,0 +1,152 @@
+"""A plain CoNLL-U file, edited through a working project that outlives a crash."""
+
+import codecs
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from workbench.errors import WorkbenchError
+from workbench.files import atomic_write
+from workbench.progress import Progress
+from workbench.project import journal, provenance
+from workbench.project.entry import Split, Status
+from workbench.project.guard import check_output
+from workbench.project.home import folder_for, make_folder
+from workbench.project.identity import SUFFIX
+from workbench.project.importing import Source, import_file
+from workbench.project.lock import ProjectInUse
+from workbench.project.store import Project
+from workbench.treebank import conllu, conllx
+from workbench.treebank.sentence import Sentence
+
+#: The file as last read or written: its `digest` and `encoding`, whether it has a `bom`, its
+#: `newline`, and the `revision` of the working project that it holds.
+_SAVED = "saved file"
+
+
+class ChangedOnDisk(WorkbenchError):
+    """Another program changed the file. The user may overwrite it or save elsewhere."""
+
+
+class Document:
+    """Edits go to `project` at once, and to the file on `save`."""
+
+    def __init__(self, path: Path, project: Project) -> None:
+        self.path = path
+        self.project = project
+        #: Unsaved edits from an earlier sitting were found, and are in `project`.
+        self.recovered = self.modified
+
+    @classmethod
+    def open(cls, path: Path, encoding: str = "utf-8", progress: Progress | None = None) -> Self:
+        """Raises as `import_file` does: saving a file with faults would lose their sentences."""
+        source = Source(path, encoding)
+        if not source.holds_trees or path.suffix.lower() in conllx.SUFFIXES:
+            raise WorkbenchError(
+                f"{path} is neither a project nor CoNLL-U. To use it, import it into a project."
+            )
+        folder = folder_for("documents", path)
+        make_folder(folder)
+        working = folder / f"working{SUFFIX}"
+        try:
+            project = Project.open(working) if working.exists() else Project.create(working)
+        except ProjectInUse:
+            raise ProjectInUse(path) from None
+        try:
+            document = cls(path, project)
+            saved = project.get(_SAVED)
+            if not document.recovered and (
+                not saved or saved["encoding"] != encoding or document.changed_on_disk
+            ):
+                document._read(source, progress)
+        except BaseException:
+            project.close()
+            raise
+        return document
+
+    def _read(self, source: Source, progress: Progress | None) -> None:
+        digest = _digest(self.path)
+        with self.project.transaction() as db:
+            journal.clear(db)
+            import_file(self.project, source, Split.TRAIN, progress=progress)
+            journal.settle(db)
+            with self.path.open(encoding=source.encoding, newline="\n") as file:
+                first = file.readline()
+            style = {
+                "encoding": source.encoding,
+                "bom": first.startswith("\ufeff"),
+                "newline": "\r\n" if first.endswith("\r\n") else "\n",
+            }
+            self.project.put(_SAVED, style | {"digest": digest, "revision": self.project.revision})
+
+    @property
+    def modified(self) -> bool:
+        saved = self.project.get(_SAVED)
+        return bool(saved) and saved["revision"] != self.project.revision
+
+    @property
+    def changed_on_disk(self) -> bool:
+        return _digest(self.path) not in (None, self.project.get(_SAVED)["digest"])
+
+    def save(self, overwrite: bool = False) -> None:
+        """Write the file whole or not at all, in its own encoding and line endings."""
+        if self.changed_on_disk:
+            if not overwrite:
+                raise ChangedOnDisk(
+                    f"{self.path} was changed by another program after it was opened. "
+                    "Saving would overwrite those changes."
+                )
+        elif self.path.exists() and not self.modified:
+            return
+        revision = self.project.revision
+        written = {"digest": self.save_copy(self.path), "revision": revision}
+        self.project.put(_SAVED, self.project.get(_SAVED) | written)
+
+    def save_copy(self, path: Path) -> str:
+        """Write the present sentences to any file; return its digest."""
+        check_output(path)
+        saved = self.project.get(_SAVED)
+        encode = codecs.getincrementalencoder(saved["encoding"])().encode
+        digest = hashlib.sha256()
+        opening = "\ufeff" * saved["bom"]
+        try:
+            with atomic_write(path) as file:
+                for text in conllu.dump_all(self._sentences(), self.project.columns()):
+                    data = encode(opening + text.replace("\n", saved["newline"]))
+                    opening = ""
+                    file.write(data)
+                    digest.update(data)
+        except UnicodeEncodeError as error:
+            raise WorkbenchError(
+                f"{path}: {error.object[error.start]!r} cannot be written in this file's encoding, "
+                f"{saved['encoding']}. Export the sentences instead, which writes UTF-8."
+            ) from None
+        return digest.hexdigest()
+
+    def _sentences(self) -> Iterator[Sentence]:
+        for entry in self.project.entries():
+            sentence = entry.sentence
+            if entry.status == Status.ACCEPTED:
+                provenance.unmark(sentence)
+            elif any(word.head is not None and not word.checked for word in sentence.words):
+                provenance.mark(sentence)
+            yield sentence
+
+    def discard(self) -> None:
+        """Give up the unsaved edits: the next opening reads the file afresh."""
+        self.project.put(_SAVED, None)
+
+    def close(self) -> None:
+        """Edits that are neither saved nor discarded come back at the next opening."""
+        self.project.close()
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise WorkbenchError(f"{path}: cannot be read ({error.strerror}).") from None

@@ -1,0 +1,212 @@
+"""Files into a project: CoNLL-U, CoNLL-X or raw text, into one set or split among three."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from workbench.errors import Fault, FileFaults, WorkbenchError
+from workbench.files import read_lines
+from workbench.models.tokenizer import tokenize_file
+from workbench.progress import Progress
+from workbench.project import datasets, provenance, repeats
+from workbench.project.entry import Change, Entry, Split, Status
+from workbench.project.identity import is_project
+from workbench.project.store import Project
+from workbench.project.wording import counted, remarks
+from workbench.treebank import conllu, conllx
+from workbench.treebank.posts import Layout
+from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
+
+TREE_SUFFIXES = (".conllu", ".conllup", *conllx.SUFFIXES)
+
+_TREE_LINE = re.compile(r"#\s*global\.columns\s*=|1(\t[^\t]*){5}\t(\d+|_)(\t[^\t]*){3}$")
+_LINES_TO_RECOGNISE = 200
+_LINES_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file and how to read it. `layout` and `column` are for raw text."""
+
+    path: Path
+    encoding: str = "utf-8"
+    layout: Layout | None = None
+    column: str | None = None
+
+    @property
+    def holds_trees(self) -> bool:
+        """Whether it is CoNLL, by its name or, as editors add `.txt`, by its first lines."""
+        if not self.path.is_file():
+            raise WorkbenchError(f"{self.path}: there is no such file.")
+        if is_project(self.path):
+            raise WorkbenchError(f"{self.path} is a project. Export from it, and import that.")
+        if self.layout or self.column:
+            return False
+        lines = islice(read_lines(self.path, self.encoding), _LINES_TO_RECOGNISE)
+        return self.path.suffix.lower() in TREE_SUFFIXES or any(map(_TREE_LINE.match, lines))
+
+
+@dataclass(frozen=True)
+class Shares:
+    """How to split one file: the percentages of its gold trees for dev and test.
+
+    Train has the other gold trees, and the pool whatever is not gold.
+    """
+
+    dev: int = 10
+    test: int = 10
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if min(self.dev, self.test) < 0 or self.dev + self.test >= 100:
+            raise WorkbenchError("The shares of dev and test must leave something for train.")
+
+
+@dataclass
+class Imported:
+    """What an import did, and what the user should know of it."""
+
+    change: Change | None = None
+    counts: Counter[Split] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    #: The faults of the sentences that were left out.
+    faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        parts = [f"{self.counts[split]:,} into {split}" for split in Split if self.counts[split]]
+        total = self.counts.total()
+        where = f": {', '.join(parts)}" if len(parts) > 1 else f" into {next(iter(self.counts))}"
+        return f"Imported {counted(total)}{where}."
+
+
+def import_file(
+    project: Project,
+    source: Source,
+    into: Split | Shares,
+    skip_faults: bool = False,
+    progress: Progress | None = None,
+) -> Imported:
+    """Add a file's sentences as one undoable step, or none of them.
+
+    Raises `WrongEncoding`, or `FileFaults` with every fault unless `skip_faults`.
+    """
+    progress = progress or Progress()
+    report = Imported()
+    ((held,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
+    broken: list[int] = []
+    unfinished = 0
+
+    def read(faults: list[Fault], progress: Progress) -> Iterator[Sentence]:
+        yield from _sentences(source, faults, held, progress)
+        if faults and not skip_faults:
+            raise FileFaults(faults)
+
+    dealt: dict[int, Split] = {}
+    if isinstance(into, Shares):
+        dealt = _deal(read([], progress.part(0, 0.3)), into, source.path)
+        progress = progress.part(0.3, 1)
+    rest = Split.POOL if isinstance(into, Shares) else into
+
+    def entries() -> Iterator[Entry]:
+        nonlocal unfinished
+        for sentence in read(report.faults, progress):
+            entry = as_entry(sentence, dealt.get(sentence.line, rest))
+            report.counts[entry.split] += 1
+            unfinished += entry.split != Split.POOL and entry.status != Status.ACCEPTED
+            if tree_fault(sentence.heads):
+                broken.append(sentence.line)
+            yield entry
+
+    report.change = project.extend(f"Import {source.path.name}", entries())
+    if not report.change.ids:
+        if report.faults:
+            raise FileFaults(report.faults)
+        raise WorkbenchError(f"{source.path}: there are no sentences in this file.")
+    lines = ", ".join(map(str, broken[:_LINES_NAMED])) + ", …" * (len(broken) > _LINES_NAMED)
+    repeated = datasets.repeat_ids(project)
+    report.notes = remarks(
+        ("Left out for faults", len(report.faults)),
+        (f"With a cycle or several roots (line {lines}), so not trained on", len(broken)),
+        ("Unfinished or made by a model, so not gold until accepted", unfinished),
+        ("Already in the project before this import", _already_there(project, report.change)),
+        ("In train or the pool but repeating dev or test, so never trained on", len(repeated)),
+    )
+    return report
+
+
+def as_entry(sentence: Sentence, split: Split) -> Entry:
+    """A sentence from a file, with the status and the checked arcs that it deserves."""
+    attached = [word for word in sentence.words if word.head is not None]
+    if not attached:
+        return Entry(0, sentence, split, Status.RAW)
+    if provenance.is_marked(sentence):
+        ids = provenance.checked_ids(sentence)
+        trusted = [word for id, word in enumerate(sentence.words, 1) if str(id) in ids]
+    else:
+        trusted = [] if split == Split.POOL else attached
+    for word in trusted:
+        word.checked = word.head is not None
+    if split != Split.POOL and _claims_gold(sentence):
+        return Entry(0, sentence, split, Status.ACCEPTED)
+    return Entry(0, sentence, split, Status.IN_PROGRESS if trusted else Status.AUTOMATIC)
+
+
+def _claims_gold(sentence: Sentence) -> bool:
+    complete = all(word.head is not None and word.deprel != EMPTY for word in sentence.words)
+    return complete and not provenance.is_marked(sentence)
+
+
+def _sentences(
+    source: Source, faults: list[Fault], held: int, progress: Progress
+) -> Iterator[Sentence]:
+    path, trees = source.path, source.holds_trees
+    if trees:
+        reader = conllx if path.suffix.lower() in conllx.SUFFIXES else conllu
+        sentences = reader.stream(path, source.encoding, faults)
+    else:
+        sentences = tokenize_file(path, source.layout, source.column, source.encoding, faults)
+    with path.open("rb") as file:
+        lines = 1 + sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
+    for place, sentence in enumerate(sentences):
+        if place % 200 == 0:
+            progress.step(min(sentence.line / lines, 1), f"Reading {path.name}")
+        if not trees:
+            # Numbered on from the project's sentences, so that two files share no sent_id.
+            sentence.set_comment("sent_id", str(held + place + 1))
+        yield sentence
+    progress.check()
+
+
+def _deal(sentences: Iterator[Sentence], shares: Shares, path: Path) -> dict[int, Split]:
+    """A set for each gold tree, by its line: at random, but with repeats together."""
+    groups: defaultdict[int | None, list[int]] = defaultdict(list)
+    for sentence in filter(_claims_gold, sentences):
+        groups[repeats.keys(sentence)[-1]].append(sentence.line)
+    wanted = {Split.DEV: shares.dev, Split.TEST: shares.test}
+    if len(groups) <= len(wanted):
+        raise WorkbenchError(
+            f"{path}: there are too few finished trees to split. Import it into one set."
+        )
+    order = list(groups.values())
+    random.Random(shares.seed).shuffle(order)
+    total = sum(map(len, order))
+    splits: dict[int, Split] = {}
+    for split, share in wanted.items():
+        goal = len(splits) + max(round(total * share / 100), share > 0)
+        while len(splits) < goal and len(order) > 1:
+            splits |= dict.fromkeys(order.pop(), split)
+    return splits | {line: Split.TRAIN for group in order for line in group}
+
+
+def _already_there(project: Project, change: Change) -> int:
+    ((count,),) = project.query(
+        "SELECT count(*) FROM corpus WHERE id >= :first"
+        " AND word_key IN (SELECT word_key FROM corpus WHERE id < :first)",
+        {"first": change.ids[0]},
+    )
+    return int(count)
