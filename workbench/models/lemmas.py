@@ -1,133 +1,143 @@
 """Lemmas: those seen in training, and for other words the rewriting that like words had."""
 
+import functools
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from workbench.models.spelling import normalise, shape
 from workbench.models.tagger_keys import State, stored_rows
 from workbench.treebank.sentence import EMPTY, Word
 
-#: A start and what replaces it, then an ending and what replaces it.
-Rule = tuple[str, str, str, str]
+#: The letters taken off one end of a word, and those put in their place.
+Rewrite = tuple[str, str]
+#: By UPOS, then by a word's first letters. Endings are kept backwards, so that they are starts.
+Rules = dict[str, dict[str, Rewrite]]
 
-_CONTEXT = 5
+_KEEP: Rewrite = ("", "")
+_START_LETTERS = 3
+_END_LETTERS = 5
 _LONGEST = 60
-_INHERITED = 1.5
 
 
 class Lemmatiser:
     def __init__(
         self,
         known: dict[tuple[str, str], str],
-        lowered: set[tuple[str, str]],
-        starts: dict[tuple[str, str], tuple[str, str]],
-        endings: dict[tuple[str, str], tuple[str, str]],
+        lowered: dict[tuple[str, str], bool],
+        starts: Rules,
+        endings: Rules,
     ) -> None:
-        """Each is keyed by UPOS and then a form, a shape, a first or a last few letters."""
+        """`known` is keyed by UPOS and form, `lowered` by UPOS and shape ("" for any)."""
         self._known, self._lowered, self._starts, self._endings = known, lowered, starts, endings
 
     @classmethod
     def fit(cls, words: Iterable[Word]) -> "Lemmatiser":
-        seen = Counter((w.upos, w.form, w.lemma) for w in words if w.lemma != EMPTY)
+        seen = Counter([(w.upos, w.form, w.lemma) for w in words if w.lemma != EMPTY])
         known: dict[tuple[str, str], str] = {}
         for (upos, form, lemma), _ in seen.most_common():
             known.setdefault((upos, form), lemma)
         lowering: Counter[tuple[str, str]] = Counter()
-        starts, endings = [], []
+        starts: defaultdict[str, list[tuple[str, Rewrite]]] = defaultdict(list)
+        endings: defaultdict[str, list[tuple[str, Rewrite]]] = defaultdict(list)
         for (upos, form), lemma in known.items():
-            if form != form.lower():
+            lower = form.lower()
+            if form != lower:
                 for kind in (shape(form), ""):
                     lowering[upos, kind] += 1 if lemma == lemma.lower() else -1
-            if len(form) + len(lemma) <= _LONGEST and (rule := _rule(form.lower(), lemma.lower())):
-                starts += [((upos, start), rule[:2]) for start in _starts(form.lower(), rule[0])]
-                endings += [((upos, end), rule[2:]) for end in _endings(form.lower(), rule[2])]
-        lowered = {(upos, f"{kind}{'+' if n > 0 else '-'}") for (upos, kind), n in lowering.items()}
-        return cls(known, lowered, _vote(starts, slice(-1)), _vote(endings, slice(1, None)))
+            if rewrites := _rewrites(lower, lemma.lower()):
+                starts[upos].append((lower, rewrites[0]))
+                endings[upos].append((lower[::-1], rewrites[1]))
+        return cls(
+            known,
+            {key: votes > 0 for key, votes in lowering.items()},
+            {upos: _rules(examples, 0, _START_LETTERS) for upos, examples in starts.items()},
+            {upos: _rules(examples, 0, _END_LETTERS) for upos, examples in endings.items()},
+        )
 
     def lemma(self, form: str, upos: str) -> str:
-        if not self._known:
+        known = self._known
+        if not known:
             return EMPTY
-        known, lower = self._known, form.lower()
         if lemma := known.get((upos, form)):
             return lemma
         if form.isalpha() and (lemma := known.get((upos, normalise(form)))):
             return lemma
-        if lower != form and self._lowers(form, upos):
+        lower = form.lower()
+        if lower != form and self._lowered.get((upos, shape(form)), self._lowered.get((upos, ""))):
             form = lower
-        old_start = new_start = old_end = new_end = ""
-        for size in range(min(_CONTEXT, len(form)), -1, -1):
-            if rule := self._starts.get((upos, lower[:size])):
-                old_start, new_start = rule
-                break
-        for size in range(min(_CONTEXT, len(form)), -1, -1):
-            if rule := self._endings.get((upos, lower[len(lower) - size :])):
-                old_end, new_end = rule
-                break
+        old_start, new_start = _rewrite(self._starts.get(upos), lower[:_START_LETTERS])
+        old_end, new_end = _rewrite(self._endings.get(upos), lower[::-1][:_END_LETTERS])
         stem = form[len(old_start) : max(0, len(form) - len(old_end))]
         if not stem.strip():
             return form
-        if form[0].isupper():
-            new_start = new_start.capitalize()
-        return (new_start + stem + new_end).strip()
-
-    def _lowers(self, form: str, upos: str) -> bool:
-        kind = shape(form)
-        if (upos, f"{kind}-") in self._lowered:
-            return False
-        return (upos, f"{kind}+") in self._lowered or (upos, "+") in self._lowered
+        return (new_start + stem + new_end[::-1]).strip()
 
     def state(self) -> State:
         return {
             "lemmas": [[*key, lemma] for key, lemma in self._known.items()],
-            "lowered": [list(key) for key in sorted(self._lowered)],
-            "starts": [[*key, *rule] for key, rule in self._starts.items()],
-            "endings": [[*key, *rule] for key, rule in self._endings.items()],
+            "lowered": [[*key, lowered] for key, lowered in self._lowered.items()],
+            "starts": _rows(self._starts),
+            "endings": _rows(self._endings),
         }
 
     @classmethod
     def restore(cls, state: State) -> "Lemmatiser":
         return cls(
             {row[:2]: row[2] for row in stored_rows(state, "lemmas", str, str, str)},
-            set(stored_rows(state, "lowered", str, str)),
-            {row[:2]: row[2:] for row in stored_rows(state, "starts", str, str, str, str)},
-            {row[:2]: row[2:] for row in stored_rows(state, "endings", str, str, str, str)},
+            {row[:2]: row[2] for row in stored_rows(state, "lowered", str, str, bool)},
+            _stored_rules(state, "starts"),
+            _stored_rules(state, "endings"),
         )
 
 
-def _rule(form: str, lemma: str) -> Rule | None:
+@functools.lru_cache(1 << 14)
+def _rewrites(form: str, lemma: str) -> tuple[Rewrite, Rewrite] | None:
     """What lies around the longest stretch that the two share; None if they share little."""
     if form.startswith(lemma):
-        return "", "", form[len(lemma) :], ""
+        return _KEEP, (form[len(lemma) :][::-1], "")
+    if len(form) + len(lemma) > _LONGEST:
+        return None
     here, there, size = SequenceMatcher(None, form, lemma, False).find_longest_match()
     if size < 2:
         return None
-    return form[:here], lemma[:there], form[here + size :], lemma[there + size :]
+    return (form[:here], lemma[:there]), (form[here + size :][::-1], lemma[there + size :][::-1])
 
 
-def _starts(form: str, changed: str) -> Iterator[str]:
-    return (form[:size] for size in range(len(changed), min(3, len(form)) + 1))
+def _rules(
+    examples: list[tuple[str, Rewrite]], size: int, limit: int, inherited: Rewrite = _KEEP
+) -> dict[str, Rewrite]:
+    """A decision trie over words that share `size` letters, with a rule where the vote changes."""
+    # A tie goes to the more general rule, which is counted first.
+    votes = {inherited: 0}
+    for _, rewrite in examples:
+        votes[rewrite] = votes.get(rewrite, 0) + 1
+    best = max((each for each in votes if len(each[0]) <= size), key=votes.__getitem__)
+    rules = {} if best == inherited else {examples[0][0][:size]: best}
+    if size < limit and votes[best] < len(examples):
+        branches = defaultdict(list)
+        for example in examples:
+            branches[example[0][size : size + 1]].append(example)
+        for letter, branch in branches.items():
+            if letter and any(rewrite != best for _, rewrite in branch):
+                rules.update(_rules(branch, size + 1, limit, best))
+    return rules
 
 
-def _endings(form: str, changed: str) -> Iterator[str]:
-    return (form[len(form) - size :] for size in range(len(changed), min(_CONTEXT, len(form)) + 1))
+def _rewrite(rules: dict[str, Rewrite] | None, letters: str) -> Rewrite:
+    if rules:
+        for size in range(len(letters), -1, -1):
+            if rewrite := rules.get(letters[:size]):
+                return rewrite
+    return _KEEP
 
 
-def _vote(
-    votes: list[tuple[tuple[str, str], tuple[str, str]]], shorter: slice
-) -> dict[tuple[str, str], tuple[str, str]]:
-    """Each context's commonest rewriting, where it differs from that of a shorter context."""
-    tallies: defaultdict[tuple[str, str], dict[tuple[str, str], float]] = defaultdict(dict)
-    for (context, rule), count in Counter(votes).items():
-        tallies[context][rule] = count
-    winners: dict[tuple[str, str], tuple[str, str]] = {}
-    kept = {}
-    for upos, context in sorted(tallies, key=lambda key: len(key[1])):
-        inherited = winners.get((upos, context[shorter]), ("", ""))
-        tally = tallies[upos, context]
-        # One word alone is too little to overrule the more general rule.
-        tally[inherited] = tally.get(inherited, 0) + _INHERITED
-        winners[upos, context] = best = max(tally, key=tally.__getitem__)
-        if best != inherited:
-            kept[upos, context] = best
-    return kept
+def _rows(rules: Rules) -> list[list[str]]:
+    return [[upos, key, *rewrite] for upos in rules for key, rewrite in rules[upos].items()]
+
+
+def _stored_rules(state: State, name: str) -> Rules:
+    rules: Rules = {}
+    for upos, letters, old, new in stored_rows(state, name, str, str, str, str):
+        rules.setdefault(upos, {})[letters] = old, new
+    return rules

@@ -28,11 +28,11 @@ from workbench.progress import Progress
 #: UPOS, XPOS and FEATS.
 Analysis = tuple[str, str, str]
 
-_EPOCHS = 4
-_RATE = 0.2
+_EPOCHS = 3
+_RATE = 0.4
 _DROPOUT = 0.1
 _LEAST = 2
-_USUAL_BONUS = 1.5
+_USUAL_BONUS = 0.8
 _MAX_PARTS = 96
 _MAX_WEIGHTS = 12_000_000
 

@@ -19,9 +19,9 @@ from workbench.models.tagger_keys import (
 )
 from workbench.progress import Progress
 
-_EPOCHS = 10
-_RATE = 0.15
-_DROPOUT = 0.3
+_EPOCHS = 6
+_RATE = 0.12
+_DROPOUT = 0.2
 _LEAST = 2
 _MAX_WEIGHTS = 12_000_000
 
