@@ -26,10 +26,15 @@ def figure_bytes(figure: "Figure", kind: str) -> bytes:
     return buffer.getvalue()
 
 
-def save_figure(figure: "Figure", path: Path) -> None:
-    """Write the figure in the format that the name's ending gives."""
+def kind_of(path: Path) -> str:
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise WorkbenchError(f"{path}: a picture's name must end in .svg, .png or .pdf.")
+    return kind
+
+
+def save_figure(figure: "Figure", path: Path) -> None:
+    """Write the figure in the format that the name's ending gives."""
+    kind = kind_of(path)
     with atomic_write(path) as file:
         file.write(figure_bytes(figure, kind))

@@ -14,6 +14,7 @@ from workbench.files import atomic_write
 #: Floats are shown with two decimals; None is an empty cell.
 Cell = str | int | float | None
 
+_WIDEST = 40
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -30,6 +31,13 @@ def _spreadsheet_text(cell: Cell) -> str:
     return cell_text(cell)
 
 
+def kind_of(path: Path) -> str:
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in ("csv", "tex"):
+        raise WorkbenchError(f"{path}: a table's name must end in .csv or .tex.")
+    return kind
+
+
 @dataclass(frozen=True)
 class Table:
     headers: Sequence[str]
@@ -42,6 +50,13 @@ class Table:
             not any(isinstance(row[column], str) for row in self.rows)
             for column in range(len(self.headers))
         ]
+
+    def to_text(self) -> str:
+        """In aligned columns, for a terminal."""
+        cells = [[cell_text(cell) for cell in row] for row in [self.headers, *self.rows]]
+        widths = [min(max(map(len, column)), _WIDEST) for column in zip(*cells, strict=True)]
+        specs = [f"{'>' if n else '<'}{w}" for n, w in zip(self.numeric, widths, strict=True)]
+        return "\n".join("  ".join(map(format, row, specs)).rstrip() for row in cells)
 
     def to_csv(self) -> str:
         text = io.StringIO()
@@ -73,10 +88,8 @@ class Table:
 
     def save(self, path: Path) -> None:
         """Write CSV or LaTeX, as the name's ending says."""
-        kind = path.suffix.lower()
-        if kind not in (".csv", ".tex"):
-            raise WorkbenchError(f"{path}: a table's name must end in .csv or .tex.")
+        kind = kind_of(path)
         # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
-        data = self.to_csv().encode("utf-8-sig") if kind == ".csv" else self.to_latex().encode()
+        data = self.to_csv().encode("utf-8-sig") if kind == "csv" else self.to_latex().encode()
         with atomic_write(path) as file:
             file.write(data)

@@ -6,7 +6,7 @@ p-value is two-sided, from the differences shifted to a mean of zero (Berg-Kirkp
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -35,6 +35,9 @@ class Comparison:
     @property
     def significant(self) -> bool:
         return self.p <= 0.05
+
+    def as_json(self) -> dict[str, float]:
+        return asdict(self)
 
     def __str__(self) -> str:
         verdict = "significant" if self.significant else "not significant"

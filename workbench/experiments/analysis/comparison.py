@@ -1,6 +1,5 @@
 """What one system fixed and broke against another, by group of words."""
 
-
 from workbench.experiments.analysis.cases import Selection
 from workbench.experiments.analysis.sheet import Bars, Sheet, counted
 from workbench.figures.tables import Cell, Table

@@ -1,17 +1,31 @@
 """The sheets of corpus statistics, with a column for each set of sentences."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.experiments.analysis.sheet import Bars, Sheet
 from workbench.figures.tables import Cell, Table
+from workbench.progress import Progress
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.store import Project
 from workbench.scoring.attachment import percent
 from workbench.scoring.groupings import SENTENCE_LENGTHS
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.statistics import Statistics, non_projective
+from workbench.treebank.statistics import Statistics, count, non_projective
 
 Sets = Mapping[str, Statistics]
+
+_UNVERIFIED = tuple(status for status in Status if status != Status.ACCEPTED)
+#: A model's trees are counted apart from those that a person vouches for.
+_SETS = {
+    "Train": Filter(Split.TRAIN, Status.ACCEPTED),
+    "Dev": Filter(Split.DEV, Status.ACCEPTED),
+    "Test": Filter(Split.TEST, Status.ACCEPTED),
+    "Pool, accepted": Filter(Split.POOL, Status.ACCEPTED),
+    "Pool": Filter(Split.POOL, _UNVERIFIED),
+    "Unfinished": Filter((Split.TRAIN, Split.DEV, Split.TEST), _UNVERIFIED),
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +35,26 @@ class Query:
     title: str
     sets: Sequence[str]
     test: Callable[[Sentence], bool]
+
+
+def _sentences(project: Project, name: str, progress: Progress) -> Iterator[Entry]:
+    for entry in project.entries(_SETS[name]):
+        progress.check()
+        yield entry
+
+
+def count_sets(project: Project, progress: Progress) -> dict[str, Statistics]:
+    """The statistics of each set that has sentences."""
+    found = {}
+    for place, name in enumerate(_SETS):
+        progress.step(place / len(_SETS), "Counting")
+        found[name] = count(entry.sentence for entry in _sentences(project, name, progress))
+    return {name: each for name, each in found.items() if each.sentences}
+
+
+def matching_ids(project: Project, query: Query, progress: Progress) -> list[int]:
+    entries = (entry for name in query.sets for entry in _sentences(project, name, progress))
+    return [entry.id for entry in entries if query.test(entry.sentence)]
 
 
 def _crosses(sentence: Sentence) -> bool:

@@ -1,0 +1,217 @@
+"""Commands that score, analyse and count."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from workbench.cli.common import AsJson, Encoding, Seed, print_json, say, show_progress
+from workbench.errors import WorkbenchError
+from workbench.project.entry import Split
+
+if TYPE_CHECKING:
+    from workbench.experiments.analysis.sheet import Sheet
+    from workbench.project.store import Project
+    from workbench.scoring.attachment import Scores
+
+app = typer.Typer()
+
+NoPunctuation = Annotated[bool, typer.Option("--no-punct", help="Do not score punctuation.")]
+NoSubtypes = Annotated[
+    bool, typer.Option("--no-subtypes", help="Take nmod:poss for nmod, as UD's scorer does.")
+]
+TableFile = Annotated[Path | None, typer.Option("--table", help="Save the table: .csv or .tex.")]
+ChartFile = Annotated[
+    Path | None, typer.Option("--chart", help="Save the chart: .svg, .png or .pdf.")
+]
+_GROUPINGS = (
+    "deprel, upos, xpos, form, lemma, feature, feature:NAME, feats, arc-length, direction, "
+    "sentence-length, position, depth, branching, projectivity, known"
+)
+
+
+@app.command()
+def evaluate(
+    gold: Annotated[Path, typer.Argument(help="The right trees.")],
+    system: Annotated[Path, typer.Argument(help="A parser's trees of the same text.")],
+    against: Annotated[
+        Path | None, typer.Option(help="Other trees: is SYSTEM significantly different?")
+    ] = None,
+    by: Annotated[str | None, typer.Option(metavar="GROUPING", help=f"{_GROUPINGS}.")] = None,
+    train: Annotated[Path | None, typer.Option(help="The training trees, for --by known.")] = None,
+    no_punct: NoPunctuation = False,
+    no_subtypes: NoSubtypes = False,
+    encoding: Encoding = "utf-8",
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Score trees against gold ones: LAS, UAS and LA."""
+    from workbench.experiments.analysis.files import evaluate_file, read_gold, read_trees
+    from workbench.scoring.attachment import Conventions
+    from workbench.scoring.breakdown import Breakdown
+    from workbench.scoring.groupings import grouping
+
+    known = {form for tree in read_trees(train, encoding) for form in tree.forms} if train else None
+    groups = None if by is None else grouping(by, known)
+    trees, options = read_gold(gold, encoding), Conventions(not no_punct, not no_subtypes)
+    evaluation = evaluate_file(trees, gold, system, options, encoding)
+    if unattached := sum(word.head is None for word in evaluation.system.words):
+        say(f"{system}: {unattached:,} words have no head, and count as wrong.")
+    result: dict[str, Any] = evaluation.scores.as_json()
+    lines = [_summary(evaluation.scores)]
+    if against:
+        from workbench.scoring.significance import contrast
+
+        other = evaluate_file(trees, gold, against, options, encoding)
+        comparison = contrast(evaluation, other, seed)
+        result |= comparison.as_json() | {"against": other.scores.as_json()}
+        lines += [f"Against {against}: {_summary(other.scores)}", str(comparison)]
+    if groups:
+        from workbench.experiments.analysis.errors import breakdown_sheet
+
+        breakdown = Breakdown(evaluation, groups)
+        result["groups"] = {name: group.as_json() for name, group in breakdown.groups.items()}
+        lines += ["", breakdown_sheet(breakdown).table.to_text()]
+    if as_json:
+        print_json(result)
+    else:
+        typer.echo("\n".join(lines))
+
+
+@app.command()
+def analyse(
+    gold: Annotated[Path, typer.Argument(help="A project, or a file of gold trees.")],
+    system: Annotated[
+        str | None,
+        typer.Argument(
+            help="A file of trees or a model file; in a project also model:ID, run:ID:ITERATION, "
+            "run:ID:before or run:ID:after. By default, the project's model."
+        ),
+    ] = None,
+    show: Annotated[
+        str,
+        typer.Option(
+            metavar="VIEW",
+            help=f"patterns, confusion, tag-confusion, calibration, tagger, or: {_GROUPINGS}.",
+        ),
+    ] = "deprel",
+    against: Annotated[
+        str | None, typer.Option(help="An earlier system: show what was fixed and broken.")
+    ] = None,
+    split: Annotated[
+        Split, typer.Option("--set", case_sensitive=False, help="The project's gold trees.")
+    ] = Split.DEV,
+    retag: Annotated[bool, typer.Option("--retag", help="Models tag the words too.")] = False,
+    no_punct: NoPunctuation = False,
+    no_subtypes: NoSubtypes = False,
+    table: TableFile = None,
+    chart: ChartFile = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Show where a system goes wrong, and save the table or the chart."""
+    from workbench.experiments.analysis import sources, views
+    from workbench.experiments.analysis.comparison import comparison_sheet
+    from workbench.scoring.attachment import Conventions
+    from workbench.scoring.significance import contrast
+
+    names = [system, against] if against else [system]
+    check_sheet_files(table, chart, gold, *(Path(name) for name in names if name))
+    options = Conventions(not no_punct, not no_subtypes)
+    with project_if_one(gold) as project, show_progress() as progress:
+        found = [sources.find_source(project, split, name) for name in names]
+        source = split if project else gold
+        (first, *others), _ = sources.judge(project, source, found, retag, options, progress)
+        result: dict[str, Any] = first.evaluation.scores.as_json()
+        summary = _summary(first.evaluation.scores)
+        if others:
+            pair = first.evaluation, others[0].evaluation
+            sheet = comparison_sheet(*pair, views.grouping_for(first, show))
+            comparison = contrast(*pair, seed)
+            result, summary = result | comparison.as_json(), f"{summary}\n{comparison}"
+        else:
+            sheet = views.error_sheet(first, show, retag, progress)
+    _deliver(sheet, table, chart, result if as_json else None, summary)
+
+
+@app.command()
+def stats(
+    sources: Annotated[list[Path], typer.Argument(help="A project, or files of trees.")],
+    show: Annotated[
+        str, typer.Option(metavar="VIEW", help="sizes, upos, deprel, feature or sentence-length.")
+    ] = "sizes",
+    table: TableFile = None,
+    chart: ChartFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count the sentences, words, tags and relations of each set or file."""
+    from workbench.experiments.analysis import corpus
+    from workbench.experiments.analysis.files import read_trees
+    from workbench.treebank.statistics import count
+
+    check_sheet_files(table, chart, *sources)
+    sets = {}
+    for path in sources:
+        with project_if_one(path) as project, show_progress(kernels=False) as progress:
+            if project:
+                prefix = f"{path}: " * (len(sources) > 1)
+                sets |= {prefix + k: v for k, v in corpus.count_sets(project, progress).items()}
+            else:
+                sets[str(path)] = count(read_trees(path))
+    sheets = corpus.corpus_sheets(sets)
+    if show.lower() not in sheets:
+        raise WorkbenchError(f"There is no view {show!r}. Choose from: {', '.join(sheets)}.")
+    _deliver(sheets[show.lower()], table, chart, {} if as_json else None)
+
+
+@contextmanager
+def project_if_one(path: Path) -> Iterator["Project | None"]:
+    from workbench.project.identity import is_project
+    from workbench.project.store import Project
+
+    if is_project(path):
+        with Project.open(path, read_only=True) as project:
+            yield project
+    else:
+        yield None
+
+
+def check_sheet_files(table: Path | None, chart: Path | None, *inputs: Path) -> None:
+    from workbench.figures import save, tables
+    from workbench.project.guard import check_output
+
+    for path, kind_of in ((table, tables.kind_of), (chart, save.kind_of)):
+        if path:
+            check_output(path, *inputs)
+            kind_of(path)
+
+
+def _summary(scores: "Scores") -> str:
+    words = f"{scores.words:,} words"
+    if scores.system_words != scores.words:
+        words = f"F1 over {scores.words:,} gold and {scores.system_words:,} system words"
+    return f"LAS {scores.las:.2f}  UAS {scores.uas:.2f}  LA {scores.la:.2f}  ({words})"
+
+
+def _deliver(
+    sheet: "Sheet[Any]",
+    table: Path | None,
+    chart: Path | None,
+    result: dict[str, Any] | None,
+    summary: str = "",
+) -> None:
+    """Save what was asked for, and print the sheet: as JSON added to `result`, if given."""
+    from workbench.figures.save import save_figure
+
+    if chart:
+        if not sheet.chart:
+            raise WorkbenchError(f"“{sheet.title}” has no chart. {sheet.note}")
+        save_figure(sheet.chart.draw(False), chart)
+    if table:
+        sheet.table.save(table)
+    if result is None:
+        typer.echo("\n\n".join([summary, sheet.table.to_text(), sheet.note]).strip())
+    else:
+        print_json(result | {"headers": sheet.table.headers, "rows": sheet.table.rows})
