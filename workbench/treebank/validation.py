@@ -1,0 +1,185 @@
+"""UD's own validator, with each finding explained and tied to its word."""
+
+import functools
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from workbench.errors import Fault
+from workbench.files import read_lines
+from workbench.progress import Progress
+from workbench.treebank import conllu
+from workbench.treebank.descriptions import PROBLEMS, TAGS
+from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word
+
+# udtools keeps the level and line of the running check in class attributes.
+_ONE_AT_A_TIME = threading.Lock()
+
+#: Asked of a released file, but no fault of a tree that is being worked on.
+_FILE_CHECKS = {"missing-sent-id", "missing-text"}
+_TAG_LISTS = {"unknown-upos"}
+_RELATION_LISTS = {"invalid-deprel", "unknown-udeprel", "unknown-deprel"}
+_ENHANCED_LISTS = {"invalid-edeprel", "unknown-eudeprel", "unknown-edeprel"}
+#: Checks that demand a relation, which a project's own set may not have.
+_DEMANDS = {"0-is-not-root": "root", "upos-rel-punct": "punct", "obl-should-be-nmod": "nmod"}
+_FAMILIES = ("right-to-left", "leaf")
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What trees are checked against. Empty `tags` or `relations` mean UD's."""
+
+    language: str = ""
+    tags: tuple[str, ...] = ()
+    relations: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"language": self.language, "tags": [*self.tags], "relations": [*self.relations]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(stored["language"], tuple(stored["tags"]), tuple(stored["relations"]))
+
+
+UNIVERSAL = Rules()
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    word_id: int | None
+    #: What is wrong and what to do, in plain words.
+    message: str
+    #: The name of the check, the same for all problems of a kind.
+    code: str
+    #: False for a warning, which does not make a treebank invalid.
+    is_error: bool = True
+    #: The validator's own wording, which names the values.
+    detail: str = ""
+    #: Its line, if the sentence was read from a file.
+    line: int = 0
+
+
+@functools.cache
+def _validator() -> Any:
+    from udtools.validator import Validator
+
+    return Validator(output=None)
+
+
+def is_listed(language: str) -> bool:
+    """Whether UD has rules of its own for this language code."""
+    with _ONE_AT_A_TIME:
+        return language != "ud" and bool(_validator().data.is_known_language(language))
+
+
+def validate(sentence: Sentence, rules: Rules = UNIVERSAL) -> list[Problem]:
+    """The problems of one sentence, in word order. Safe in any thread."""
+    from udtools.state import State
+
+    return [p for p in _problems(sentence, rules, State()) if p.code not in _FILE_CHECKS]
+
+
+def validate_file(path: Path, rules: Rules, encoding: str, progress: Progress) -> list[Problem]:
+    """Every problem of a file by line, with those between sentences and unreadable rows."""
+    from udtools.state import State
+
+    state = State()
+    faults: list[Fault] = []
+    problems: list[Problem] = []
+    total = max(1, sum(1 for _ in read_lines(path, encoding)))
+    for sentence in conllu.stream(path, encoding, faults):
+        progress.step(sentence.line / total, f"Checking line {sentence.line:,} of {total:,}")
+        problems += _problems(sentence, rules, state)
+    with _ONE_AT_A_TIME:
+        _validator().validate_end(state)
+    problems += [_explain(incident, None, Word("")) for incident in state.error_tracker]
+    problems += [Problem(None, f.cause, "unreadable", line=f.line) for f in faults]
+    return sorted(problems, key=lambda problem: problem.line)
+
+
+def _problems(sentence: Sentence, rules: Rules, state: Any) -> list[Problem]:
+    if all(word.head is None for word in sentence.words):
+        message = "The sentence has no tree yet. Parse it, or attach its words."
+        return [Problem(None, message, "no-tree", line=sentence.line)]
+    rows = dict(enumerate(conllu.rows_of(sentence), _first_row(sentence)))
+    problems = list(_own_set_problems(rules, rows))
+    for incident in _incidents(sentence, rules, state):
+        name, word = rows.get(incident.lineno, ("", Word("")))
+        if (misplaced := _misplaced_word(sentence, incident.testid)) is not None:
+            name, word = str(misplaced), sentence.words[misplaced - 1]
+            incident.lineno = next(line for line, row in rows.items() if row[0] == name)
+        elif incident.testid.endswith(("sent-id", "-text", "newdoc", "newpar", "extra-chars")):
+            name = ""
+        if _applies(incident.testid, word, rules):
+            problems.append(_explain(incident, _word_id(name), word))
+    return sorted(dict.fromkeys(problems), key=lambda problem: problem.word_id or 0)
+
+
+def _first_row(sentence: Sentence) -> int:
+    return max(sentence.line, 1) + len(sentence.comments)
+
+
+def _word_id(name: str) -> int | None:
+    """The word of a row: a range's first, or the one before an empty node."""
+    return int(name.replace(".", "-").partition("-")[0] or 0) or None
+
+
+def _incidents(sentence: Sentence, rules: Rules, state: Any) -> list[Any]:
+    lines = conllu.dump(sentence, COLUMNS).split("\n")[:-1]
+    state.current_line = max(sentence.line, 1) + len(lines) - 1
+    listed = is_listed(rules.language)
+    with _ONE_AT_A_TIME:
+        validator = _validator()
+        validator.lang, validator.level = (rules.language, 5) if listed else ("ud", 3)
+        validator.validate_sentence(lines, state)
+    incidents, state.error_tracker = state.error_tracker, []
+    return list(incidents)
+
+
+def _misplaced_word(sentence: Sentence, code: str) -> int | None:
+    """The word to blame where the validator blames the whole tree."""
+    heads = sentence.heads
+    if code == "multiple-roots":
+        return heads.index(ROOT, heads.index(ROOT) + 1) + 1
+    if code == "non-tree":
+        inner = set(range(1, len(heads) + 1))
+        while (above := {heads[word - 1] or ROOT for word in inner} - {ROOT}) != inner:
+            inner = above
+        return min(inner)
+    return None
+
+
+def _applies(code: str, word: Word, rules: Rules) -> bool:
+    if rules.tags and (code in _TAG_LISTS or ("upos" in code and word.upos not in TAGS)):
+        return False
+    if rules.relations and code in _RELATION_LISTS | _ENHANCED_LISTS:
+        return False
+    return not (rules.relations and code in _DEMANDS and _DEMANDS[code] not in rules.relations)
+
+
+def _own_set_problems(rules: Rules, rows: dict[int, tuple[str, Word]]) -> Iterator[Problem]:
+    for line, (name, word) in rows.items():
+        for kind, value, allowed in (
+            ("tag", word.upos, rules.tags),
+            ("relation", word.deprel, rules.relations),
+        ):
+            if name.isdigit() and allowed and value not in allowed:
+                lack = f"the {kind} {value}, which is not in the project's set"
+                message = f"“{word.form}” has {f'no {kind} yet' if value == EMPTY else lack}."
+                yield Problem(int(name), message, f"unlisted-{kind}", line=line)
+
+
+def _explain(incident: Any, word_id: int | None, word: Word) -> Problem:
+    code = incident.testid
+    if code in _TAG_LISTS and word.upos == EMPTY:
+        code = "no-tag"
+    elif code in _RELATION_LISTS and word.deprel == EMPTY:
+        code = "no-relation"
+    family = next((family for family in _FAMILIES if code.startswith(family)), code)
+    message = detail = incident.message
+    if family in PROBLEMS and (word.form or "{" not in PROBLEMS[family]):
+        message = PROBLEMS[family].format(word=f"“{word.form}”", upos=word.upos, deprel=word.deprel)
+    detail = "" if code != incident.testid or detail == message else detail
+    return Problem(word_id, message, code, incident.is_error(), detail, incident.lineno)
