@@ -119,3 +119,40 @@ def answer(monkeypatch):
         return asked
 
     return click
+
+
+@pytest.fixture
+def new_window(qtbot, errors, monkeypatch):
+    """`new_window()` starts the workbench afresh, on its start page."""
+    from workbench.gui.dialogs import failure
+    from workbench.gui.window import MainWindow
+
+    monkeypatch.setattr(failure, "report", lambda parent, error: errors.append(error))
+    windows = []
+
+    def start():
+        windows.append(MainWindow())
+        windows[-1].show()
+        qtbot.waitUntil(windows[-1].isActiveWindow)
+        return windows[-1]
+
+    yield start
+    for window in windows:
+        for jobs in filter(None, (window.jobs, window.files.session and window.session.jobs)):
+            jobs.stop()
+            jobs.wait()
+        if window.files.session:
+            window.session.project.close()
+        window.hide()
+        window.deleteLater()
+
+
+@pytest.fixture
+def window(new_window, project, settle):
+    """The main window on the sample project: `window.session`, `window.workspace.panel(name)`."""
+    project.close()
+    opened = new_window()
+    opened.files.open(project.path)
+    settle(opened)
+    settle(opened.session)
+    return opened

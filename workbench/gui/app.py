@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,10 +25,15 @@ def run(path: Path | None) -> int:
     from workbench.gui.window import MainWindow
 
     window = MainWindow()
-    sys.excepthook = lambda _kind, error, _trace: window.report(error)
+    sys.excepthook = lambda _kind, error, _trace: window.jobs.failed.emit(error)
     window.show()
     window.begin(path)
-    return application.exec()
+    status = application.exec()
+    if threading.active_count() > 1:
+        # The project is closed. A thread may still be compiling, which cannot be interrupted,
+        # and would crash if the interpreter were taken down around it.
+        os._exit(status)
+    return status
 
 
 def start_qt() -> "QApplication":

@@ -6,8 +6,8 @@ import threading
 
 from PySide6.QtCore import QObject, QTimer
 
-_TICK_MS = 500
-_TICKS_PER_SWEEP = 20
+_TICK_MS = 250
+_TICKS_PER_SWEEP = 240
 
 
 class Collector(QTimer):
@@ -28,10 +28,10 @@ class Collector(QTimer):
 
     def _collect(self) -> None:
         self._ticks += 1
-        # A sweep of everything stops all threads, so it waits until no job holds much data.
+        # A sweep of everything stops all threads, so it prefers a time when no job holds much data.
         idle = threading.active_count() == 1
-        if idle and self._ticks >= _TICKS_PER_SWEEP and gc.get_count()[1] > 0:
+        if self._ticks >= (_TICKS_PER_SWEEP if idle else 10 * _TICKS_PER_SWEEP):
             self._ticks = 0
             gc.collect()
         elif gc.get_count()[0] > gc.get_threshold()[0]:
-            gc.collect(0)
+            gc.collect(1)

@@ -13,6 +13,15 @@ from workbench.gui.widgets.basics import Keys, action
 MARGIN = 16
 SPACING = 10
 
+#: Each panel's name, which is also its package's, with its icon and its page in the manual.
+PANELS = {
+    "corpus": ("corpus", "corpus"),
+    "editor": ("tree", "editor"),
+    "parsers": ("parsers", "parsers-panel"),
+    "iterations": ("iterations", "iterations"),
+    "analysis": ("analysis", "analysis"),
+}
+
 
 class Panel(QWidget):
     """Built when first shown. A WorkbenchError raised in one of its slots becomes a message."""

@@ -35,6 +35,9 @@ class Preferences(QObject):
     def put(self, key: str, value: Any) -> None:
         self._settings.setValue(key, json.dumps(value))
 
+    def flush(self) -> None:
+        self._settings.sync()
+
     def text_font(self, scale: float = 1.0) -> QFont:
         """The font of the treebank's own words."""
         return text_font(self.get("text/family", ""), self.get("text/size", TEXT_SIZE) * scale)

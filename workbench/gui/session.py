@@ -28,6 +28,7 @@ class Session(QObject):
     #: The name of a panel: "corpus", "editor", "parsers", "iterations" or "analysis".
     panel_requested = Signal(str)
     import_requested = Signal()
+    export_requested = Signal()
     status_posted = Signal(str)
     error_raised = Signal(object)
 
@@ -37,7 +38,7 @@ class Session(QObject):
         self.preferences = preferences
         #: The project's model. None before one is trained, and while it is first being loaded.
         self.model: Model | None = None
-        self.jobs = Jobs(self)
+        self.jobs = Jobs()
         self.jobs.failed.connect(self.error_raised)
         preferences.appearance_changed.connect(self.appearance_changed)
         project.listen(lambda change: self.jobs.post(lambda: self.changed.emit(change)))
@@ -67,6 +68,8 @@ class Session(QObject):
         self, ids: Sequence[int], start: int = 0, word: int | None = None, title: str = ""
     ) -> None:
         """Show the Editor on a queue of sentences, at `ids[start]`."""
+        # In this order, because the Editor is built when first shown, and only then listens.
+        self.show_panel("editor")
         self.edit_requested.emit(ids, start, word, title)
 
     def show_panel(self, name: str) -> None:
@@ -77,8 +80,3 @@ class Session(QObject):
 
     def show_error(self, error: Exception | str) -> None:
         self.error_raised.emit(error)
-
-    def close(self) -> None:
-        self.jobs.stop()
-        self.jobs.wait()
-        self.project.close()

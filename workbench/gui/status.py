@@ -7,6 +7,7 @@ from workbench.gui.jobs import Job, Jobs
 from workbench.gui.widgets import action, label, row, tool_button
 
 _MESSAGE_MS = 8000
+_COMPILING_MS = 6000
 _POLL_MS = 100
 _SHOWN = 2
 _TEXT_WIDTH = 340
@@ -49,11 +50,18 @@ class StatusBar(QStatusBar):
         for widget in (self.compiling, *self.meters, self.more):
             self.addPermanentWidget(widget)
             widget.hide()
+        self._compiled = QTimer(self, singleShot=True, interval=_COMPILING_MS)
+        self._compiled.timeout.connect(self.compiling.hide)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._refresh)
 
     def say(self, text: str) -> None:
         self.showMessage(text, _MESSAGE_MS)
+
+    def show_compiling(self) -> None:
+        """Show the notice, until kernels have stopped asking for it."""
+        self.compiling.show()
+        self._compiled.start()
 
     def watch(self, *watched: Jobs) -> None:
         for jobs in set(watched) - set(self._watched):

@@ -1,7 +1,17 @@
 """The frame that the window's dialogs share."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QVBoxLayout,
+    QWidget,
+)
 
 from workbench.gui.widgets import button, label
 
@@ -37,3 +47,26 @@ class Dialog(QDialog):
         for each in self.buttons.buttons():
             self.setTabOrder(self.previousInFocusChain(), each)
         super().open()
+
+
+class Notice(Dialog):
+    """What a finished job wants the user to know."""
+
+    def __init__(self, parent: QWidget, title: str, lines: Sequence[str]) -> None:
+        super().__init__(parent, title)
+        self.text = label("\n\n".join(lines), wrap=True)
+        self.body.addWidget(self.text)
+
+
+def form() -> QFormLayout:
+    layout = QFormLayout(verticalSpacing=8, horizontalSpacing=14)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+def combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
+    """A choice among titles; `currentData` is the chosen one's key."""
+    box = QComboBox(accessibleName=name, maxVisibleItems=20)
+    for key, title in choices.items():
+        box.addItem(title, key)
+    return box

@@ -7,6 +7,7 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workbench.gui.preferences import Preferences
+from workbench.project.guard import check_output
 
 CONLLU = "CoNLL-U (*.conllu)"
 ANY = "All files (*)"
@@ -40,7 +41,8 @@ def pick_output(
         lambda chosen: dialog.setDefaultSuffix(chosen.partition("*.")[2].split(" ")[0].rstrip(")"))
     )
     dialog.selectFile(name)
-    path = _ask(dialog)
+    if path := _ask(dialog):
+        check_output(path, *inputs)
     return path
 
 

@@ -1,0 +1,173 @@
+"""Browsing the sentences: filters, the table, and the current sentence's tree."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShowEvent
+from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QVBoxLayout
+
+from workbench.gui import theme
+from workbench.gui.corpus.filters import Counts, FilterBar, total
+from workbench.gui.corpus.table import SentenceTable
+from workbench.gui.editor.preview import TreePreview
+from workbench.gui.panel import SPACING, Panel
+from workbench.gui.session import Session
+from workbench.gui.widgets import EmptyState, label, row, tool_button
+from workbench.progress import Progress
+from workbench.project.entry import Change, Filter, Split
+from workbench.project.store import Project
+from workbench.project.wording import counted
+
+
+class Browser(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._stale, self._loading = True, False
+        self.filters = FilterBar()
+        self.table = SentenceTable(session)
+        self.preview = TreePreview(session)
+        self.empty = EmptyState("", icon="corpus")
+        self.summary = label(role="muted")
+        self._add_commands()
+
+        self.splitter = QSplitter(Qt.Orientation.Vertical, objectName="corpus")
+        self.splitter.addWidget(self.table)
+        self.splitter.addWidget(self.preview)
+        self.splitter.setCollapsible(0, False)
+        self.splitter.setSizes([3000, 2400])
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.splitter)
+        self.pages.addWidget(self.empty)
+        self._move_button = tool_button(self._move_menu.menuAction(), text=True)
+        self._move_button.setPopupMode(self._move_button.ToolButtonPopupMode.InstantPopup)
+        edit, delete = tool_button(self.edit_action, True), tool_button(self.delete_action, True)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(SPACING)
+        layout.addWidget(self.filters)
+        layout.addWidget(self.pages, 1)
+        layout.addLayout(row(self.summary, None, edit, self._move_button, delete))
+        self.setFocusProxy(self.table)
+
+        # Holding an arrow key down draws only the tree at which it stops.
+        self._pause = QTimer(self, singleShot=True, interval=30)
+        self._pause.timeout.connect(self._show_current)
+        self.filters.changed.connect(self._reload)
+        self.table.selectionModel().selectionChanged.connect(lambda: self._pause.start())
+        self.table.row_activated.connect(lambda: self.edit())
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._show_menu)
+        self.preview.activated.connect(self.edit)
+        session.changed.connect(self._changed)
+
+    def _add_commands(self) -> None:
+        self.edit_action = self.add_command("Open in the Editor", self.edit, icon="edit")
+        self._move_menu = QMenu("Move to", self, icon=theme.icon("move"))
+        self.move_actions = {
+            split: self.add_command(f"Move to {split}", partial(self.move_to, split))
+            for split in Split
+        }
+        self._move_menu.addActions(list(self.move_actions.values()))
+        self.delete_action = self.add_command(
+            "Delete", self.delete, QKeySequence.StandardKey.Delete, "delete"
+        )
+
+    @property
+    def ids(self) -> Sequence[int]:
+        return self.table.sentences.ids
+
+    def edit(self, word: int | None = None) -> None:
+        """Open the selected sentences if there are several, or else the whole list."""
+        selected = self.table.selected_ids
+        if len(selected) > 1 and word is None:
+            self.session.edit(selected, title="Selected sentences")
+        elif self.table.current_id is not None:
+            self.session.edit(self.ids, self.table.currentIndex().row(), word, "Corpus")
+
+    def move_to(self, split: Split) -> None:
+        self._change("Moving", partial(_move, self.session.project, self.table.selected_ids, split))
+
+    def delete(self) -> None:
+        project, ids = self.session.project, self.table.selected_ids
+        self._change(
+            "Deleting", lambda _: project.commit(f"Delete {counted(len(ids))}", removed=ids)
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._reload()
+
+    def _change(self, title: str, work: Callable[[Progress], Change]) -> None:
+        def done(change: Change) -> None:
+            if change.ids:
+                self.session.status(f"{change.label}: done. Edit ▸ Undo takes it back.")
+
+        self.session.jobs.start(title, work, done)
+
+    def _changed(self) -> None:
+        self.table.sentences.forget()
+        self.table.viewport().update()
+        self._reload()
+
+    def _reload(self) -> None:
+        self._stale = True
+        if self._loading or not self.isVisible():
+            return
+        self._stale, self._loading = False, True
+        project, wanted = self.session.project, self.filters.filter
+        job = self.session.jobs.start(
+            "Listing the sentences",
+            lambda _: (project.ids(wanted), project.counts(), project.counts(words=True)),
+            lambda found: self._show(*found),
+            quiet=True,
+        )
+        job.finished.connect(self._loaded)
+
+    def _loaded(self) -> None:
+        self._loading = False
+        if self._stale:
+            self._reload()
+
+    def _show(self, ids: list[int], counts: Counts, words: Counts) -> None:
+        self.table.show_ids(ids)
+        self.filters.show_counts(counts)
+        everything = f"{counted(total(counts))}, {total(words):,} words"
+        self.summary.setText(f"{len(ids):,} shown of " * (len(ids) != total(counts)) + everything)
+        self.filters.setVisible(bool(counts))
+        if not counts:
+            self.empty.say(
+                "This project has no sentences yet",
+                "Import your corrected trees as CoNLL-U, then the raw text that you want to "
+                "annotate. You can also drop a file on this window.",
+                "Import…",
+                self.session.import_requested.emit,
+            )
+        elif not ids:
+            self.empty.say("No sentence matches", "", "Clear the filters", self.filters.clear)
+        self.pages.setCurrentWidget(self.splitter if ids else self.empty)
+        self._show_current()
+
+    def _show_current(self) -> None:
+        current = self.table.current_id
+        found = self.session.project.entries(Filter(ids=[] if current is None else [current]))
+        sentence = next((entry.sentence for entry in found), None)
+        if sentence != self.preview.sentence:
+            self.preview.show_tree(sentence)
+        for command in (*self.actions(), self._move_menu.menuAction()):
+            command.setEnabled(self.table.selectionModel().hasSelection())
+
+    def _show_menu(self, point: QPoint) -> None:
+        self._show_current()
+        QMenu.exec(self.actions(), self.table.viewport().mapToGlobal(point), None, self)
+
+
+def _move(project: Project, ids: Sequence[int], split: Split, progress: Progress) -> Change:
+    """A sentence keeps its status, so an automatic tree does not become gold by being moved."""
+    moved = []
+    for done, entry in enumerate(project.entries(Filter(ids=ids))):
+        progress.step(done / len(ids))
+        if entry.split != split:
+            moved.append(replace(entry, split=split))
+    return project.commit(f"Move {counted(len(moved))} to {split}", moved)

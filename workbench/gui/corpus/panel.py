@@ -1,0 +1,71 @@
+"""The Corpus panel: the sentences, the search and the list of problems, as tabs."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout
+
+from workbench.gui.corpus.browser import Browser
+from workbench.gui.lazy import LazyPanel
+from workbench.gui.panel import MARGIN, Panel
+from workbench.gui.session import Session
+from workbench.gui.widgets import button, label, row
+
+
+class CorpusPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.browser = Browser(session)
+        self.search = LazyPanel(session, "workbench.gui.corpus.search:SearchView")
+        self.problems = LazyPanel(session, "workbench.gui.corpus.problems:ProblemsView")
+        self.tabs = QTabWidget(accessibleName="Corpus views")
+        self.tabs.addTab(self.browser, "Sentences")
+        self.tabs.addTab(self.search, "Search")
+        self.tabs.addTab(self.problems, "Problems")
+        self.tabs.currentChanged.connect(lambda: self.activated())
+        self.import_button = button("Import…", session.import_requested.emit, icon="import")
+        self.export_button = button("Export…", session.export_requested.emit, icon="export")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN // 2)
+        layout.setSpacing(2)
+        layout.addLayout(
+            row(label("Corpus", "title"), None, self.import_button, self.export_button)
+        )
+        layout.addWidget(self.tabs)
+        self.setFocusProxy(self.browser)
+        self.add_command("Search by pattern", self.show_search)
+        self.add_command("List the problems", lambda: self.tabs.setCurrentWidget(self.problems))
+
+    @property
+    def view(self) -> Panel:
+        shown = self.tabs.currentWidget()
+        return shown.panel if isinstance(shown, LazyPanel) else self.browser
+
+    @property
+    def matched_ids(self) -> Sequence[int]:
+        """The sentences that the last search found."""
+        return getattr(self.search.built, "matched_ids", ())
+
+    def focus_search(self) -> None:
+        """Put the cursor in the search that is on show, or else in the table's filter."""
+        if self.tabs.currentWidget() is self.search:
+            self.show_search()
+        else:
+            self.tabs.setCurrentWidget(self.browser)
+            self.browser.filters.text.setFocus()
+            self.browser.filters.text.selectAll()
+
+    def show_search(self) -> None:
+        self.tabs.setCurrentWidget(self.search)
+        self.search.panel.setFocus()
+
+    def commands(self) -> list[QAction]:
+        return self.view.commands() + self.actions()
+
+    def activated(self) -> None:
+        self.setFocusProxy(self.view)
+        self.view.activated()
+
+    def closing(self) -> None:
+        self.search.closing()
+        self.problems.closing()

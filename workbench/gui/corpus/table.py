@@ -1,0 +1,177 @@
+"""The table of sentences. It holds their ids, and reads only the rows that are on show."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from workbench.gui import theme
+from workbench.gui.session import Session
+from workbench.gui.widgets.basics import tooltip
+from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowView
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.store import Project
+from workbench.treebank.direction import is_rtl
+
+HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
+STATUS, TEXT = HEADERS.index("Status"), HEADERS.index("Sentence")
+
+_WIDTHS = (70, 64, 132, 62)
+_PAGE = 16
+_KEPT = 4000
+_TEXT_SHOWN = 300
+_FONT_SCALE = 0.88
+_PADDING = 9
+_STATUS_COLORS = {
+    Status.ACCEPTED: "good",
+    Status.IN_PROGRESS: "warning",
+    Status.AUTOMATIC: "accent",
+}
+
+
+def title_of(name: Split | Status) -> str:
+    return name.replace("-", " ").capitalize()
+
+
+class Line(NamedTuple):
+    cells: tuple[str, ...]
+    status: Status = Status.RAW
+    rtl: bool = False
+    flagged: bool = False
+    note: str = ""
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Line":
+        text, words = entry.sentence.text[:_TEXT_SHOWN], len(entry.sentence.words)
+        cells = str(entry.id), title_of(entry.split), title_of(entry.status), str(words), text
+        return cls(cells, entry.status, is_rtl(text), entry.flagged, entry.note)
+
+
+# A sentence that has just been removed, until the list of ids catches up.
+_GONE = Line(("",) * len(HEADERS))
+
+
+class SentenceModel(QAbstractTableModel):
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self._project = project
+        self.ids: Sequence[int] = []
+        self._lines: dict[int, Line] = {}
+
+    def show(self, ids: Sequence[int]) -> None:
+        self.beginResetModel()
+        self.ids = ids
+        self.endResetModel()
+
+    def forget(self) -> None:
+        self._lines.clear()
+
+    def line(self, row: int) -> Line:
+        if self.ids[row] not in self._lines:
+            if len(self._lines) > _KEPT:
+                self.forget()
+            start = row - row % _PAGE
+            page = self.ids[start : start + _PAGE]
+            self._lines |= dict.fromkeys(page, _GONE)
+            self._lines |= {e.id: Line.of(e) for e in self._project.entries(Filter(ids=page))}
+        return self._lines[self.ids[row]]
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.ids)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(HEADERS)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == DISPLAY:
+            return self.line(index.row()).cells[index.column()]
+        if role == TOOLTIP and (note := self.line(index.row()).note):
+            return tooltip(note)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role == DISPLAY and orientation == Qt.Orientation.Horizontal:
+            return HEADERS[section]
+        return None
+
+
+class _CellPainter(QStyledItemDelegate):
+    """Sentences in their own font and direction; statuses in colour, with their flag."""
+
+    def __init__(self, table: "SentenceTable") -> None:
+        super().__init__(table)
+        self._model = table.sentences
+        self._flag = theme.icon("flag", "danger")
+        self.text_font = table.font()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        line, column, colors = self._model.line(index.row()), index.column(), theme.colors()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(colors.selection))
+        box = option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
+        text, color = line.cells[column], colors.muted
+        painter.save()
+        if column == TEXT:
+            color = colors.text
+            painter.setFont(self.text_font)
+            if line.rtl:
+                painter.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+            else:
+                painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+        elif column == STATUS:
+            color = getattr(colors, _STATUS_COLORS.get(line.status, "muted"))
+            if line.flagged:
+                self._flag.paint(painter, box.adjusted(box.width() - 15, 0, 0, 0))
+        painter.setPen(QColor(color))
+        painter.drawText(box, LEFT | Qt.TextFlag.TextSingleLine, text)
+        painter.restore()
+
+
+class SentenceTable(RowView):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Sentences")
+        self._session = session
+        self.sentences = SentenceModel(session.project)
+        self._painter = _CellPainter(self)
+        self.setModel(self.sentences)
+        self.setItemDelegate(self._painter)
+        # A header that can be clicked asks, at each repaint, whether every row is selected.
+        self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
+        for column, width in enumerate(_WIDTHS):
+            self.setColumnWidth(column, width)
+        session.appearance_changed.connect(self._dress)
+        self._dress()
+
+    @property
+    def current_id(self) -> int | None:
+        row = self.currentIndex().row()
+        return self.sentences.ids[row] if row >= 0 else None
+
+    @property
+    def selected_ids(self) -> list[int]:
+        ids = self.sentences.ids
+        spans = sorted((s.top(), s.bottom()) for s in self.selectionModel().selection())
+        return list(dict.fromkeys(id for top, bottom in spans for id in ids[top : bottom + 1]))
+
+    def show_ids(self, ids: Sequence[int]) -> None:
+        """Keep the current sentence, or else the current place, if the list changes."""
+        if ids == self.sentences.ids:
+            return
+        current, row = self.current_id, max(0, self.currentIndex().row())
+        scrolled = self.verticalScrollBar().value()
+        self.sentences.show(ids)
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(scrolled)
+        if ids:
+            row = ids.index(current) if current in ids else min(row, len(ids) - 1)
+            self.setCurrentIndex(self.sentences.index(row, TEXT))
+
+    def _dress(self) -> None:
+        self._painter.text_font = self._session.preferences.text_font(_FONT_SCALE)
+        height = QFontMetrics(self._painter.text_font).height()
+        self.verticalHeader().setDefaultSectionSize(max(height + 6, 30))
+        self.viewport().update()

@@ -1,0 +1,30 @@
+"""Choosing a backup to restore."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from workbench.figures.tables import Table
+from workbench.gui.dialogs.base import Dialog
+from workbench.gui.widgets import ResultTable, label
+from workbench.project.backups import Backup, list_backups
+
+
+class BackupsDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, path: Path, restore: Callable[[Backup], object], cause: str = ""
+    ) -> None:
+        super().__init__(parent, f"Backups of {path.name}", "Restore as a new project")
+        backups = list_backups(path)
+        advice = "The backup is copied to a new project beside this one, which is left as it is."
+        if cause:
+            self.body.addWidget(label(cause, "danger", wrap=True))
+        self.body.addWidget(label(advice if backups else "There are none yet.", wrap=True))
+        self.table = ResultTable("Backups")
+        rows = [(f"{each.time:%Y-%m-%d %H:%M:%S}", each.size / 1e6) for each in backups]
+        self.table.show_table(Table(["Made", "Megabytes"], rows))
+        self.table.selectRow(0)
+        self.body.addWidget(self.table, 1)
+        self.go.setEnabled(bool(backups))
+        self.accepted.connect(lambda: restore(backups[self.table.selected_row or 0]))

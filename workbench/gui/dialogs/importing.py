@@ -1,0 +1,218 @@
+"""Importing one file: where it goes, how it is read, and what is wrong in it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QSpinBox, QWidget
+
+from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
+from workbench.gui.corpus.filters import SET_HELP, total
+from workbench.gui.dialogs.base import Dialog, Notice, combo, form
+from workbench.gui.dialogs.encoding import ENCODINGS
+from workbench.gui.jobs import Job
+from workbench.gui.session import Session
+from workbench.gui.widgets import button, label, row
+from workbench.progress import Progress
+from workbench.project.entry import Split
+from workbench.project.importing import Imported, Shares, Source, import_file
+from workbench.treebank import conllu
+from workbench.treebank.posts import TEXT_COLUMNS, Layout, column_names, layout_of, numbered_posts
+
+T = TypeVar("T")
+
+FILTERS = (
+    "Trees or text (*.conllu *.conllup *.conll *.conllx *.txt *.csv *.tsv *.jsonl *.ndjson *.json)"
+    ";;All files (*)"
+)
+
+_SPLIT = "split"
+_TARGETS = {
+    "train": "The training set",
+    "dev": "The dev set",
+    "test": "The test set",
+    "pool": "The pool",
+    _SPLIT: "Split among train, dev and test",
+}
+_HELP: dict[str, str] = {
+    **{str(split): text for split, text in SET_HELP.items()},
+    _SPLIT: "Corrected trees, dealt out at random. Unfinished ones go to the pool.",
+}
+_LAYOUTS = {
+    Layout.LINES.value: "One post or sentence on each line",
+    Layout.PARAGRAPHS.value: "Paragraphs, to be split into sentences",
+    Layout.CSV.value: "A column of a CSV table",
+    Layout.TSV.value: "A column of a TSV table",
+    Layout.JSONL.value: "A field of JSON Lines",
+}
+_SET_IN_NAME = re.compile(r"(?<![a-z])(train|dev|test|pool)(?![a-z])")
+_SHOWN = 4
+_STEPS = 1000
+
+
+class Glimpse(NamedTuple):
+    """The start of a file, as it would be read. `source` has the layout and column filled in."""
+
+    source: Source
+    columns: list[str]
+    texts: list[str]
+
+
+def glimpse(source: Source) -> Glimpse:
+    path, encoding = source.path, source.encoding
+    if source.holds_trees:
+        trees = islice(conllu.stream(path, encoding, []), _SHOWN)
+        return Glimpse(source, [], [tree.text for tree in trees])
+    layout = source.layout or layout_of(path)
+    columns = column_names(path, layout, encoding)
+    if layout in (Layout.CSV, Layout.TSV) and not set(map(str.casefold, columns)) & {*TEXT_COLUMNS}:
+        columns += [str(number) for number in range(1, len(columns) + 1)]
+    column = source.column if source.column in columns else next(iter(columns), None)
+    posts = islice(numbered_posts(path, layout, column, encoding, []), _SHOWN)
+    return Glimpse(replace(source, layout=layout, column=column), columns, [p for _, p in posts])
+
+
+class ImportDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, path: Path) -> None:
+        super().__init__(parent, f"Import {path.name}", "Import", width=620)
+        self._session = session
+        self._source = Source(path)
+        self._job: Job | None = None
+        self.into = combo("Into", _TARGETS)
+        self._help = label(role="hint", wrap=True)
+        self.dev_share, self.test_share = (
+            QSpinBox(maximum=49, value=share, suffix=f" % {name}", accessibleName=f"{name} share")
+            for name, share in (("dev", Shares.dev), ("test", Shares.test))
+        )
+        self._shares = row(self.dev_share, self.test_share, None)
+        self.text_layout = combo("Text is", _LAYOUTS)
+        self.column = combo("Column", {})
+        self.encoding = combo("Encoding", ENCODINGS)
+        self.form = form()
+        self.form.addRow("Into", self.into)
+        self.form.addRow("", self._help)
+        self.form.addRow("Shares", self._shares)
+        self.form.addRow("Text is", self.text_layout)
+        self.form.addRow("Column", self.column)
+        self.form.addRow("Encoding", self.encoding)
+        self.caption = label(role="muted", wrap=True)
+        self.contents = QPlainTextEdit(readOnly=True, accessibleName="Contents", minimumHeight=150)
+        self.bar = QProgressBar(maximum=_STEPS, accessibleName="Progress", visible=False)
+        self.import_sound = button("Import the sound sentences", lambda: self._import(True))
+        self.buttons.addButton(self.import_sound, self.buttons.ButtonRole.ActionRole)
+        self.body.addLayout(self.form)
+        self.body.addWidget(self.caption)
+        self.body.addWidget(self.contents, 1)
+        self.body.addWidget(self.bar)
+
+        self.into.currentIndexChanged.connect(self._explain)
+        self.into.setCurrentIndex(self.into.findData(self._likely_target()))
+        self._explain()
+        for field in (self.text_layout, self.column):
+            self.form.setRowVisible(field, False)
+        self.encoding.currentIndexChanged.connect(
+            lambda: self._look(Source(path, self.encoding.currentData()))
+        )
+        self.text_layout.activated.connect(
+            lambda: self._look(replace(self._source, layout=Layout(self.text_layout.currentData())))
+        )
+        self.column.activated.connect(
+            lambda: self._look(replace(self._source, column=self.column.currentText()))
+        )
+        self._look(self._source)
+
+    def perform(self) -> None:
+        self._import(skip_faults=False)
+
+    def done(self, result: int) -> None:
+        if self._job and self._job.running:
+            self._job.cancel()
+            self._job.finished.connect(self.reject)
+        else:
+            super().done(result)
+
+    def _likely_target(self) -> str:
+        if named := _SET_IN_NAME.search(self._source.path.stem.lower()):
+            return named[1]
+        counts = self._session.project.counts()
+        alone = not (total(counts, Split.DEV) or total(counts, Split.TEST))
+        return _SPLIT if alone and not total(counts, Split.TRAIN) else "train"
+
+    def _explain(self) -> None:
+        self._help.setText(_HELP[self.into.currentData()])
+        self.form.setRowVisible(self._shares, self.into.currentData() == _SPLIT)
+
+    def _run(
+        self, work: Callable[[Progress], T], done: Callable[[T], None], quiet: bool = False
+    ) -> Job:
+        self._enable(False)
+        self.import_sound.hide()
+        self._job = self._session.jobs.start("Importing", work, done, self._failed, quiet)
+        self._job.finished.connect(self._enable)
+        return self._job
+
+    def _enable(self, enabled: bool = True) -> None:
+        for widget in (self.go, self.text_layout, self.column, self.encoding):
+            widget.setEnabled(enabled)
+        self.bar.hide()
+
+    def _look(self, source: Source) -> None:
+        self._source = source
+        self._run(lambda _: glimpse(source), self._show, quiet=True)
+
+    def _show(self, seen: Glimpse) -> None:
+        self._source = seen.source
+        raw = seen.source.layout is not None
+        if raw:
+            self.into.setCurrentIndex(self.into.findData("pool"))
+            self.text_layout.setCurrentIndex(self.text_layout.findData(str(seen.source.layout)))
+        self.into.setEnabled(not raw)
+        self.column.clear()
+        self.column.addItems(seen.columns)
+        self.column.setCurrentText(seen.source.column or "")
+        self.form.setRowVisible(self.text_layout, raw)
+        self.form.setRowVisible(self.column, bool(seen.columns))
+        self.contents.setFont(self._session.preferences.text_font(0.85))
+        self._say(f"This is {'raw text' if raw else 'CoNLL'}. It begins:", seen.texts)
+
+    def _say(self, caption: str, lines: list[str]) -> None:
+        self.caption.setText(caption)
+        self.contents.setPlainText("\n".join(line[:400] for line in lines))
+
+    def _import(self, skip_faults: bool) -> None:
+        project, source, target = self._session.project, self._source, self.into.currentData()
+        shares = Shares(self.dev_share.value(), self.test_share.value())
+        into = shares if target == _SPLIT else Split(target)
+        job = self._run(partial(import_file, project, source, into, skip_faults), self._imported)
+        job.progressed.connect(self._advance)
+        self.bar.show()
+
+    def _advance(self, done: float) -> None:
+        self.bar.setValue(round(done * _STEPS))
+
+    def _imported(self, report: Imported) -> None:
+        self._session.status(report.summary)
+        self.accept()
+        if report.notes and (parent := self.parentWidget()):
+            Notice(parent, report.summary.rstrip("."), report.notes).open()
+
+    def _failed(self, error: Exception) -> None:
+        self.contents.setFont(self.font())
+        if isinstance(error, WrongEncoding):
+            self._say("Choose the encoding in which this file was saved.", [str(error)])
+        elif isinstance(error, FileFaults):
+            count = len(error.faults)
+            self._say(
+                f"Nothing was imported: the file has {count:,} fault{'s' * (count > 1)}. Put it "
+                "right and import again, or import only the sound sentences.",
+                [f"Line {fault.line}: {fault.cause}" for fault in error.faults],
+            )
+            self.import_sound.show()
+        elif isinstance(error, WorkbenchError):
+            self._say("Nothing was imported.", [str(error)])
+        else:
+            self._session.show_error(error)

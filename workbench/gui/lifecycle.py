@@ -1,0 +1,207 @@
+"""Opening, saving, backing up and closing the window's project or plain file."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
+from workbench.gui.dialogs.backups import BackupsDialog
+from workbench.gui.dialogs.encoding import EncodingDialog
+from workbench.gui.jobs import Jobs
+from workbench.gui.preferences import APPLICATION, Preferences
+from workbench.gui.session import Session
+from workbench.gui.widgets import confirm, pick_file, pick_output
+from workbench.gui.widgets.basics import choose
+from workbench.gui.widgets.pickers import ANY, CONLLU
+from workbench.progress import Progress
+from workbench.project import backups
+from workbench.project.database import DamagedProject
+from workbench.project.document import ChangedOnDisk, Document
+from workbench.project.home import make_folder
+from workbench.project.identity import SUFFIX, is_project
+from workbench.project.samples import create_sample
+from workbench.project.store import Project
+
+PROJECTS = f"Projects (*{SUFFIX})"
+
+_FIRST_BACKUP_MS = 5000
+_BACKUP_MS = 15 * 60 * 1000
+_PATIENCE = 3.0
+
+
+class Lifecycle(QObject):
+    opened = Signal()
+    #: The session is about to end, and can still be written to.
+    closing = Signal()
+    closed = Signal()
+    saved = Signal()
+
+    def __init__(self, window: QWidget, jobs: Jobs, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self._jobs, self._preferences = window, jobs, preferences
+        self.session: Session | None = None
+        #: The plain CoNLL-U file that the session edits, if it is not a project.
+        self.document: Document | None = None
+        self.path: Path | None = None
+        self._opening = False
+        self._backups = QTimer(self)
+        self._backups.timeout.connect(self.back_up)
+
+    def new(self) -> None:
+        if path := pick_output(self._window, "New project", f"My treebank{SUFFIX}", PROJECTS):
+            self._load(path, lambda _: Project.create(path))
+
+    def browse(self, filters: str) -> None:
+        if path := pick_file(self._window, "Open", f"{filters};;{ANY}"):
+            self.open(path)
+
+    def open(self, path: Path, encoding: str = "utf-8") -> None:
+        def load(progress: Progress) -> Project | Document:
+            if path.suffix.lower() == SUFFIX or is_project(path):
+                return Project.open(path)
+            return Document.open(path, encoding, progress)
+
+        self._load(path, load)
+
+    def open_sample(self, name: str) -> None:
+        """The user's own copy of a sample, made the first time."""
+        path = user_data_path(APPLICATION) / "samples" / f"{name.title()} sample{SUFFIX}"
+        make_folder(path.parent)
+        if path.exists():
+            self.open(path)
+        else:
+            self._load(path, partial(create_sample, path, name))
+
+    def save(self, then: Callable[[], object] = lambda: None) -> None:
+        document, session = self.document, self.session
+        if not (document and session):
+            if session:
+                session.status("A project saves each edit as you make it.")
+            return
+
+        def saved(_: object) -> None:
+            session.status(f"Saved {document.path.name}.")
+            self.saved.emit()
+            then()
+
+        def failed(error: Exception) -> None:
+            if not isinstance(error, ChangedOnDisk):
+                session.show_error(error)
+                return
+            answer = choose(self._window, str(error), "", "Save a copy…", "Overwrite")
+            if answer == "Overwrite":
+                session.jobs.start("Saving", lambda _: document.save(overwrite=True), saved)
+            elif answer:
+                self.save_copy()
+
+        if not any(job.title == "Saving" for job in session.jobs.running):
+            session.jobs.start("Saving", lambda _: document.save(), saved, failed)
+
+    def save_copy(self) -> None:
+        document, session, source = self.document, self.session, self.path
+        assert session and source
+        name = f"{source.stem} copy{source.suffix}"
+        filters = CONLLU if document else PROJECTS
+        if path := pick_output(self._window, "Save a copy", name, filters, [source]):
+            copy = (
+                document.save_copy if document else partial(backups.copy_project, session.project)
+            )
+            done = f"Saved a copy as {path.name}."
+            session.jobs.start(
+                "Saving a copy", lambda _: copy(path), lambda _: session.status(done)
+            )
+
+    def back_up(self) -> None:
+        self._backups.setInterval(_BACKUP_MS)
+        if session := self.session:
+            session.jobs.start(
+                "Backing up",
+                lambda _: backups.back_up(session.project),
+                on_error=lambda error: session.status(f"No backup was made. {error}"),
+                quiet=True,
+            )
+
+    def restore(self) -> None:
+        path = None if self.document else self.path
+        if path := path or pick_file(self._window, "Which project's backups?", PROJECTS):
+            self._offer_backups(path)
+
+    def close(self, retry: Callable[[], object] | None = None) -> bool:
+        """Whether the project is now closed. If it is saved first, `retry` is called after."""
+        session, document = self.session, self.document
+        if session is None:
+            return True
+        if (busy := session.jobs.shown) and not confirm(
+            self._window,
+            f"Still running: {', '.join(job.title for job in busy)}. Stop and close?",
+            "Your edits are safe, and a bootstrapping run resumes from its last iteration.",
+            "Stop and close",
+        ):
+            return False
+        self.closing.emit()
+        if document and document.modified:
+            answer = choose(
+                self._window, f"Save the changes to {document.path.name}?", "", "Save", "Discard"
+            )
+            if answer == "Save":
+                self.save(retry or self.close)
+            if answer != "Discard":
+                return False
+            document.discard()
+        self._backups.stop()
+        session.jobs.stop()
+        # One that cannot be interrupted is left behind: the closed project refuses its writes.
+        session.jobs.wait(_PATIENCE)
+        self.session = self.document = self.path = None
+        self.closed.emit()
+        session.project.close()
+        return True
+
+    def _load(self, path: Path, load: Callable[[Progress], Project | Document]) -> None:
+        """What is open stays open until the other has been read."""
+        if self._opening or (self.path and self.path.resolve() == path.resolve()):
+            return
+        self._opening = True
+        job = self._jobs.start(
+            f"Opening {path.name}", load, partial(self._take, path), partial(self._refused, path)
+        )
+        job.finished.connect(self._rest)
+
+    def _rest(self) -> None:
+        self._opening = False
+
+    def _take(self, path: Path, loaded: Project | Document) -> None:
+        if not self.close(partial(self.open, path)):
+            loaded.close()
+            return
+        self.path = path
+        self.document = loaded if isinstance(loaded, Document) else None
+        project = loaded.project if isinstance(loaded, Document) else loaded
+        self.session = Session(project, self._preferences)
+        self._preferences.add_recent(path)
+        self.opened.emit()
+        if self.document is None:
+            self._backups.start(_FIRST_BACKUP_MS)
+        elif self.document.recovered:
+            self.session.status("Edits that were not saved last time have been recovered.")
+
+    def _refused(self, path: Path, error: Exception) -> None:
+        if isinstance(error, DamagedProject) and backups.list_backups(path):
+            self._offer_backups(path, f"{path} is damaged. It has been left as it is.")
+        elif isinstance(error, WrongEncoding):
+            EncodingDialog(self._window, error, partial(self.open, path)).open()
+        elif isinstance(error, FileFaults):
+            advice = "Put these right, or import the file's sound sentences into a project."
+            self._jobs.failed.emit(WorkbenchError(f"{path.name} has faults. {advice}\n\n{error}"))
+        else:
+            self._jobs.failed.emit(error)
+
+    def _offer_backups(self, path: Path, cause: str = "") -> None:
+        def restore(backup: backups.Backup) -> None:
+            self._jobs.start("Restoring", lambda _: backups.restore(backup, path), self.open)
+
+        BackupsDialog(self._window, path, restore, cause).open()
