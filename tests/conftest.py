@@ -3,9 +3,21 @@ from pathlib import Path
 
 import pytest
 
+from workbench.assets import asset
+from workbench.treebank import conllu
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_user_folders(tmp_path_factory):
+    """Backups, working copies and preferences stay out of the real user's folders."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
+            patch.setenv(name, str(tmp_path_factory.mktemp("home")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +26,16 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the folder ../shared is absent")
     return SHARED
+
+
+@pytest.fixture
+def trees():
+    return conllu.read(asset("sample_data/english/train.conllu"))
+
+
+@pytest.fixture(scope="session")
+def model():
+    from workbench.models.model import train
+    from workbench.models.recipe import Recipe
+
+    return train(Recipe("arc-eager"), conllu.read(asset("sample_data/english/train.conllu")))

@@ -87,8 +87,15 @@ def helper(function: F) -> F:
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
         _nrt=False,
-    )
-    return cast(F, compiled(function))
+    )(function)
+    # numba would compile it again for each constant and each width of integer that it is given.
+    typed = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, named: typed(tuple(map(_widened, kinds)), named)
+    return cast(F, compiled)
+
+
+def _widened(kind: Any) -> Any:
+    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
 
 
 class _CompileListener(event.Listener):

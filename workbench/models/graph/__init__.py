@@ -1,0 +1,1 @@
+"""Parsers that score every possible arc and choose the best tree."""

@@ -1,0 +1,222 @@
+"""Tree CRFs over hashed features of word pairs. The same pass gives marginals and learns.
+
+A feature's place is the sum of four random numbers: one for what it reads around each of the
+two words, one for their distance and one for what lies between (tabulation hashing).
+"""
+
+import numpy as np
+
+from workbench.models.kernels.chart import ARC, KINDS, projective_marginals
+from workbench.models.kernels.columns import (
+    MARKER,
+    PREDICATE,
+    PUNCTUATION,
+    ROLE,
+    TAG,
+    TAGS,
+    UNKNOWN,
+)
+from workbench.models.kernels.features import distance_class
+from workbench.models.kernels.jit import Array, helper, kernel
+from workbench.models.kernels.linear import NEGLIGIBLE, chance, descend, scramble
+from workbench.models.kernels.trees import spanning_marginals
+
+#: Where a template may look from a word. A marker is the nearest adposition or the like.
+NEIGHBOURS = ("", "prev", "next", "prev.prev", "next.next", "prev_marker", "next_marker")
+NEIGHBOUR_COUNT = len(NEIGHBOURS)
+DISTANCES = 7
+#: Left, right or from the root, by distance.
+SPANS = 3 * DISTANCES
+#: Verbs, punctuation and words with the head's tag between the two: none, one or more of each.
+BETWEENS = 27
+#: Longer sentences are given to the matrix-tree theorem, whose numbers stay in range.
+LONGEST_CHART = 250
+
+#: The atoms of both sides [side, template, atom, (neighbour, column)], the numbers for spans and
+#: for what is between [class, template], and where each kind of factor's templates start.
+Templates = tuple[Array, Array, Array, Array]
+_TRIPLES = 2 * TAGS**3
+
+
+@helper
+def _describe(words: Array, atoms: Array, near: Array, sides: Array) -> None:
+    """Hash what each template reads around each word, as the first and second of a pair."""
+    size = len(words)
+    for word in range(size):
+        for slot, step in enumerate((0, -1, 1, -2, 2)):
+            near[slot] = word + step if word and 0 < word + step < size else 0
+        for slot, step in ((5, -1), (6, 1)):
+            near[slot], other = 0, word + step
+            while word and 0 < other < size and abs(other - word) < 5 and not near[slot]:
+                if words[other, ROLE] in (PREDICATE, PUNCTUATION):
+                    break
+                near[slot] = other if words[other, ROLE] == MARKER else 0
+                other += step
+        for side in range(2):
+            for template in range(atoms.shape[1]):
+                value = (2 * template + side + 1) * 0x9E3779B97F4A7
+                for atom in range(atoms.shape[2]):
+                    slot, column = atoms[side, template, atom, 0], atoms[side, template, atom, 1]
+                    if slot < 0:
+                        break
+                    value += words[near[slot], column] * (0x0C9E2D51 + atom * 0x1873594)
+                sides[side, word, template] = scramble(value) >> 2
+
+
+@helper
+def _relate(words: Array, pairs: Array) -> None:
+    """For each [word, other]: the class of the span, that of what is between, and its tags."""
+    size = len(words)
+    for word in range(1, size):
+        for step in (-1, 1):
+            verbs = stops = tags = twice = 0
+            for other in range(word + step, -1 if step < 0 else size, step):
+                tag = words[other, TAG]
+                side = 2 if other == 0 else step > 0
+                pairs[word, other, 0] = side * DISTANCES + distance_class(abs(other - word))
+                alike = (tags >> tag & 1) + (twice >> tag & 1)
+                pairs[word, other, 1] = min(verbs, 2) + 3 * min(stops, 2) + 9 * alike
+                pairs[word, other, 2] = tags
+                verbs += words[other, ROLE] == PREDICATE
+                stops += words[other, ROLE] == PUNCTUATION
+                twice |= tags & 1 << tag
+                tags |= 1 << tag
+
+
+@helper
+def _places(
+    templates: Templates,
+    sides: Array,
+    pairs: Array,
+    kind: int,
+    word: int,
+    other: int,
+    mask: int,
+    places: Array,
+) -> int:
+    _, spans, betweens, bounds = templates
+    first, count = np.uint64(bounds[kind]), bounds[kind + 1] - bounds[kind]
+    span, between = pairs[word, other, 0], pairs[word, other, 1]
+    a, b, c, d = sides[0, other], sides[1, word], spans[span], betweens[between]
+    for k in range(np.uint64(count)):
+        at = first + k
+        places[k] = (a[at] + b[at] + c[at] + d[at]) & mask
+    if kind == ARC:
+        # The first template, joined with each tag that lies between the two words.
+        base, tags = places[0] + 1, pairs[word, other, 2]
+        for tag in range(TAGS):
+            if not tags >> tag:
+                break
+            places[np.uint64(count)] = (base + tag) & mask
+            count += tags >> tag & 1
+    return count
+
+
+@kernel
+def _add_marginals(
+    factors: Array, triples: Array, tags: Array, sign: float, out: Array, triple_out: Array
+) -> None:
+    size = len(tags)
+    chart = len(factors) == KINDS and size <= LONGEST_CHART
+    if not (chart and projective_marginals(factors, triples, tags, sign, out, triple_out)):
+        shares = np.zeros((size, size))
+        spanning_marginals(factors[ARC], shares)
+        for word in range(size):
+            for head in range(size):
+                out[ARC, word, head] += sign * shares[word, head]
+
+
+@kernel
+def visit(
+    all_words: Array,
+    starts: Array,
+    all_given: Array,
+    order: Array,
+    tree_weights: Array,
+    templates: Templates,
+    weights: Array,
+    squares: Array,
+    triples: Array,
+    rate: float,
+    dropout: float,
+    dice: Array,
+    tables: Array,
+) -> None:
+    """Learn from the given arcs if there are `squares`; else fill `tables` with marginals.
+
+    `weights` ends with those of the tag triples, whose exponentials `triples` keeps.
+    """
+    atoms, _, _, bounds = templates
+    kinds, learning = len(bounds) - 1, len(squares) > 0
+    mask = len(weights) - _TRIPLES - 1
+    places, near = (
+        np.zeros(atoms.shape[1] + TAGS + 1, np.int64),
+        np.zeros(NEIGHBOUR_COUNT, np.int64),
+    )
+    triple_slopes = np.zeros((2, TAGS, TAGS, TAGS))
+    at = 0
+    for sentence in order:
+        words = all_words[starts[sentence] : starts[sentence + 1]]
+        given = all_given[starts[sentence] : starts[sentence + 1]]
+        size = len(words)
+        sides = np.empty((2, size, atoms.shape[1]), np.int32)
+        pairs, tags = np.empty((size, size, 3), np.int64), np.empty(size, np.uint8)
+        factors, slopes = np.zeros((kinds, size, size)), np.zeros((kinds, size, size))
+        for word in range(size):
+            tags[word] = words[word, TAG]
+        _describe(words, atoms, near, sides)
+        _relate(words, pairs)
+        # One dropout per sentence: a template is either seen at every pair or at none.
+        kept = np.empty(len(places), np.float32)
+        for k in range(len(kept)):
+            kept[k] = not learning or chance(dice) >= dropout
+        for kind in range(kinds):
+            for word in range(1, size):
+                row, top = factors[kind, word], -np.inf
+                for other in range(kind != ARC, size):
+                    if other != word:
+                        count = _places(templates, sides, pairs, kind, word, other, mask, places)
+                        total, on = np.float32(0), kept[bounds[kind] :]
+                        for k in range(count):
+                            total += weights[np.uint64(places[k])] * on[k]
+                        row[other], top = total, max(top, total)
+                for other in range(kind != ARC, size):
+                    score = max(row[other] - top, -22.0) if kind == ARC else row[other]
+                    row[other] = np.exp(np.float32(score)) if other != word else 0.0
+        if learning:
+            _add_marginals(factors, triples, tags, 1.0, slopes, triple_slopes)
+        _keep_given(factors[ARC], given)
+        _add_marginals(factors, triples, tags, -1.0 if learning else 1.0, slopes, triple_slopes)
+        if not learning:
+            for word in range(size):
+                for other in range(size):
+                    tables[at + word * size + other] = slopes[ARC, word, other]
+            at += size * size
+            continue
+        weight = tree_weights[sentence]
+        for kind in range(kinds):
+            for word in range(1, size):
+                for other in range(size):
+                    slope = slopes[kind, word, other] * weight
+                    if abs(slope) > NEGLIGIBLE:
+                        count = _places(templates, sides, pairs, kind, word, other, mask, places)
+                        alive = 0
+                        for k in range(count):
+                            places[alive] = places[k]
+                            alive += kept[bounds[kind] + k] > 0
+                        descend(weights, squares, places, alive, 0, slope, rate)
+        if kinds == KINDS:
+            flat_slopes, flat_triples = triple_slopes.reshape(-1), triples.reshape(-1)
+            for k in range(_TRIPLES):
+                if flat_slopes[k]:
+                    places[0] = mask + 1 + k
+                    descend(weights, squares, places, 1, 0, flat_slopes[k] * weight, rate)
+                    flat_triples[k], flat_slopes[k] = np.exp(weights[places[0]]), 0.0
+
+
+@helper
+def _keep_given(arcs: Array, given: Array) -> None:
+    for word in range(1, len(arcs)):
+        if given[word] != UNKNOWN:
+            for head in range(len(arcs)):
+                arcs[word, head] = head == given[word]

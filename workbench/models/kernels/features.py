@@ -1,0 +1,140 @@
+"""The one feature extractor: from a state, through addressed words, to hashed features.
+
+An atom is one attribute of one addressed word, and a template joins up to four atoms.
+"""
+
+import numpy as np
+
+from workbench.models.kernels.columns import ATTRIBUTES, PREDICATE, PUNCTUATION, ROLE
+from workbench.models.kernels.jit import Array, helper
+from workbench.models.kernels.linear import scramble
+from workbench.models.kernels.moves import (
+    ASIDE,
+    BUFFER,
+    HEAD,
+    LABEL,
+    LAST_MOVE,
+    LEFT_COUNT,
+    LEFT_LABELS,
+    LEFTMOST,
+    LEFTMOST2,
+    MARK,
+    RIGHT_COUNT,
+    RIGHT_LABELS,
+    RIGHTMOST,
+    RIGHTMOST2,
+    STACK,
+    peek,
+)
+
+#: Where an address starts. h and d are the head and dependent of an arc that is being labelled.
+ANCHORS = ("s0", "s1", "s2", "s3", "b0", "b1", "b2", "b3", "aside", "h", "d")
+#: The steps that lead on from there, and the field of the state that each follows.
+PREVIOUS, NEXT = -1, -2
+STEPS = {
+    "head": HEAD, "left": LEFTMOST, "left2": LEFTMOST2, "right": RIGHTMOST, "right2": RIGHTMOST2,
+    "mark": MARK, "prev": PREVIOUS, "next": NEXT,
+}  # fmt: skip
+
+# An atom's attribute is a column of the word table, a field of the state, or computed.
+FROM_STATE = len(ATTRIBUTES)
+COMPUTED = FROM_STATE + 32
+POSITION, START, END, DISTANCE, DIRECTION, BETWEEN, LAST = range(COMPUTED, COMPUTED + 7)
+WORD_ATTRIBUTES = {name: column for column, name in enumerate(ATTRIBUTES[:-2])} | {
+    "deprel": FROM_STATE + LABEL,
+    "left_count": FROM_STATE + LEFT_COUNT,
+    "right_count": FROM_STATE + RIGHT_COUNT,
+    "left_deprels": FROM_STATE + LEFT_LABELS,
+    "right_deprels": FROM_STATE + RIGHT_LABELS,
+    "position": POSITION,
+    "start": START,
+    "end": END,
+}
+#: Atoms of the pair in focus, with no address.
+PAIR_ATTRIBUTES = {"distance": DISTANCE, "direction": DIRECTION, "between": BETWEEN, "last": LAST}
+ANCHOR_COUNT = len(ANCHORS)
+
+#: Addresses (from, step), atoms (address, attribute) and templates (four atoms), as tables.
+Plan = tuple[Array, Array, Array]
+
+
+@helper
+def distance_class(distance: int) -> int:
+    """0 to 6."""
+    return distance - 1 if distance < 5 else 4 + (distance > 6) + (distance > 11)
+
+
+@helper
+def locate(state: Array, addresses: Array, head: int, word: int, found: Array) -> None:
+    """The word at each address, or 0."""
+    for depth in range(4):
+        found[depth] = peek(state, STACK, depth)
+        found[4 + depth] = peek(state, BUFFER, depth)
+    found[8], found[9], found[10] = peek(state, ASIDE, 0), head, word
+    for k in range(ANCHOR_COUNT, len(addresses)):
+        origin, step = found[addresses[k, 0]], addresses[k, 1]
+        if step >= 0:
+            found[k] = state[origin, step]
+        else:
+            neighbour = origin - 1 if step == PREVIOUS else origin + 1
+            found[k] = neighbour if origin and neighbour < len(state) else 0
+
+
+@helper
+def _computed(state: Array, words: Array, attribute: int, word: int, one: int, other: int) -> int:
+    if attribute <= END:
+        side = LEFTMOST if attribute == START else RIGHTMOST
+        while attribute != POSITION and state[word, side]:
+            word = state[word, side]
+        return word
+    if attribute == LAST:
+        return state[0, LAST_MOVE] + 1
+    if not one or not other:
+        return 0
+    if attribute == DIRECTION:
+        return 1 + (one < other)
+    if attribute == DISTANCE:
+        return 1 + distance_class(abs(one - other))
+    verbs = stops = 0
+    for between in range(min(one, other) + 1, max(one, other)):
+        verbs += words[between, ROLE] == PREDICATE
+        stops += words[between, ROLE] == PUNCTUATION
+    return 1 + min(verbs, 2) + 3 * min(stops, 2)
+
+
+@helper
+def extract(
+    state: Array, words: Array, plan: Plan, head: int, word: int, room: Array, out: Array
+) -> None:
+    """Fill `out` with each template's hash, which is 0 if all its atoms are absent.
+
+    `head` and `word` are the arc to be labelled, or 0 to describe the choice of a move.
+    `room` is scratch space with a place for each address and atom.
+    """
+    addresses, atoms, templates = plan
+    values, found = room[: len(atoms)], room[len(atoms) :]
+    locate(state, addresses, head, word, found)
+    one, other = (head, word) if word else (found[0], found[4])
+    values[0] = 0
+    for k in range(1, len(atoms)):
+        at, attribute = np.uint64(found[np.uint64(atoms[k, 0])]), atoms[k, 1]
+        if attribute < FROM_STATE:
+            values[k] = words[at, np.uint64(attribute)]
+        elif attribute < COMPUTED:
+            values[k] = state[at, np.uint64(attribute - FROM_STATE)]
+        else:
+            values[k] = _computed(state, words, attribute, np.int64(at), one, other)
+    for k in range(len(templates)):
+        out[k] = (
+            values[templates[k, 0]] * 0x1B873593
+            + values[templates[k, 1]] * 0x0C9E2D51
+            + values[templates[k, 2]] * 0x165667B1
+            + values[templates[k, 3]] * 0x07FEB353
+        )
+
+
+@helper
+def to_places(hashes: Array, count: int, mask: int) -> None:
+    """Turn the templates' hashes into places in a table of weights."""
+    for k in range(count):
+        hashes[k] = scramble(hashes[k] + (k + 1) * 0x9E3779B97F4A7) & mask

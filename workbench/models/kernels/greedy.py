@@ -1,0 +1,204 @@
+"""Greedy transition parsing and labelling with the built-in linear learner.
+
+The same pass parses and learns: a scorer that has `squares` is being trained.
+"""
+
+import numpy as np
+
+from workbench.models.kernels.columns import UNKNOWN
+from workbench.models.kernels.features import Plan, extract, to_places
+from workbench.models.kernels.jit import Array, helper, kernel
+from workbench.models.kernels.linear import add_up, chance, descend, drop_some, normalise
+from workbench.models.kernels.moves import (
+    ARC_STANDARD,
+    DONE,
+    FIELDS,
+    GOLD_HEAD,
+    GOLD_LABEL,
+    INVALID,
+    MOVES,
+    RIGHT2,
+    apply,
+    arc_of,
+    attach,
+    begin,
+    weigh,
+)
+
+#: Feature plan, weights, AdaGrad's sums (empty when not learning), mask, rate and dropout.
+Scorer = tuple[Plan, Array, Array, int, float, float]
+#: Scratch space for atoms and for features, and the random generator.
+Room = tuple[Array, Array, Array]
+ROOM = 4096
+
+
+@helper
+def _score(
+    state: Array, words: Array, head: int, word: int, scorer: Scorer, room: Room, scores: Array
+) -> int:
+    """Fill `scores`, leave the features' places in the room, and return their number."""
+    plan, weights, squares, mask, _, dropout = scorer
+    atoms, places, dice = room
+    count = len(plan[2])
+    extract(state, words, plan, head, word, atoms, places)
+    to_places(places, count, mask)
+    if len(squares):
+        count = drop_some(places, count, dropout, dice)
+    add_up(weights, places, count, scores)
+    return count
+
+
+@helper
+def _label(
+    state: Array,
+    words: Array,
+    head: int,
+    word: int,
+    right: int,
+    weight: float,
+    scorer: Scorer,
+    allowed: Array,
+    room: Room,
+    chances: Array,
+) -> int:
+    """The arc's label: `right` where that is known, and then it is learnt from."""
+    count = _score(state, words, head, word, scorer, room, chances)
+    best = normalise(chances, allowed)
+    if right == UNKNOWN:
+        return best
+    _, weights, squares, _, rate, _ = scorer
+    if len(squares) and allowed[right]:
+        for label in range(len(chances)):
+            slope = (chances[label] - (label == right)) * weight
+            descend(weights, squares, room[1], count, label, slope, rate)
+    return right
+
+
+@helper
+def _choose_move(
+    state: Array,
+    words: Array,
+    costs: Array,
+    weight: float,
+    explore: bool,
+    scorer: Scorer,
+    room: Room,
+    valid: Array,
+    chances: Array,
+) -> int:
+    """The likeliest of the cheapest moves; an explorer takes the likeliest of all.
+
+    Learning raises the cheapest moves' joint probability, so partial trees need nothing special.
+    """
+    lowest, options = INVALID, 0
+    for move in range(MOVES):
+        valid[move] = costs[move] < INVALID
+        chances[move] = valid[move]
+        options += valid[move]
+        lowest = min(lowest, costs[move])
+    count = _score(state, words, 0, 0, scorer, room, chances) if options > 1 else 0
+    best = normalise(chances, valid)
+    good, chosen = 0.0, -1
+    for move in range(MOVES):
+        if costs[move] == lowest:
+            good += chances[move]
+            if chosen < 0 or chances[move] > chances[chosen]:
+                chosen = move
+    _, weights, squares, _, rate, _ = scorer
+    for move in range(MOVES):
+        share = chances[move] / good if costs[move] == lowest else 0.0
+        if len(squares):
+            descend(weights, squares, room[1], count, move, (chances[move] - share) * weight, rate)
+        chances[move] = share
+    return best if explore else chosen
+
+
+@kernel
+def walk(
+    system: int,
+    all_words: Array,
+    starts: Array,
+    all_gold: Array,
+    order: Array,
+    tree_weights: Array,
+    mover: Scorer,
+    labeller: Scorer,
+    allowed: Array,
+    exploration: float,
+    dice: Array,
+    heads: Array,
+    labels: Array,
+    confidence: Array,
+) -> None:
+    """Parse the sentences in `order`, keeping to what `all_gold` knows unless exploring.
+
+    `confidence` takes the probability of each word's move and that of its label.
+    """
+    room = (np.zeros(ROOM, np.int64), np.zeros(ROOM, np.int64), dice)
+    costs, valid = np.zeros(MOVES, np.int64), np.zeros(MOVES, np.bool_)
+    chances, label_chances = np.zeros(MOVES, np.float32), np.zeros(len(allowed), np.float32)
+    for sentence in order:
+        first, end, weight = starts[sentence], starts[sentence + 1], tree_weights[sentence]
+        words, gold = all_words[first:end], all_gold[first:end]
+        state = np.empty((end - first, FIELDS), np.int32)
+        begin(state, system)
+        while not state[0, DONE]:
+            weigh(state, gold, costs)
+            explore = exploration > 0 and chance(dice) < exploration
+            move = _choose_move(state, words, costs, weight, explore, mover, room, valid, chances)
+            label = 0
+            if move <= RIGHT2:
+                head, word = arc_of(state, move)
+                right = gold[word, GOLD_LABEL] if gold[word, GOLD_HEAD] == head else UNKNOWN
+                label = _label(
+                    state, words, head, word, right, weight, labeller,
+                    allowed, room, label_chances,
+                )  # fmt: skip
+                heads[first + word], labels[first + word] = head, label
+                confidence[first + word, 0] = chances[move]
+                confidence[first + word, 1] = label_chances[label]
+            apply(state, words, move, label)
+
+
+@kernel
+def label_trees(
+    all_words: Array,
+    starts: Array,
+    all_heads: Array,
+    given: Array,
+    order: Array,
+    tree_weights: Array,
+    labeller: Scorer,
+    allowed: Array,
+    dice: Array,
+    chances: Array,
+) -> None:
+    """Label finished trees from the leaves up, near dependents first; skip the roots."""
+    room = (np.zeros(ROOM, np.int64), np.zeros(ROOM, np.int64), dice)
+    for sentence in order:
+        first, end = starts[sentence], starts[sentence + 1]
+        words, heads, size = all_words[first:end], all_heads[first:end], end - first
+        state, queue = np.empty((size, FIELDS), np.int32), np.empty(size, np.int64)
+        begin(state, ARC_STANDARD)
+        filled = 0
+        for word in range(1, size):
+            if heads[word] <= 0:
+                queue[filled] = word
+                filled += 1
+        for done in range(size - 1):
+            head = queue[done]
+            for word in range(1, size):
+                outside_in = word if word < head else size + head - word
+                if word != head and heads[outside_in] == head:
+                    queue[filled] = outside_in
+                    filled += 1
+        for place in range(size - 2, -1, -1):
+            word = queue[place]
+            head = heads[word]
+            if head > 0:
+                label = _label(
+                    state, words, head, word, given[first + word],
+                    tree_weights[sentence], labeller, allowed, room,
+                    chances[(first + word) % len(chances)],
+                )  # fmt: skip
+                attach(state, words, head, word, label)

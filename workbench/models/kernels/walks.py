@@ -1,0 +1,56 @@
+"""Many sentences' states stepped together, for scorers that classify in batches."""
+
+import numpy as np
+
+from workbench.models.kernels.features import Plan, extract, locate
+from workbench.models.kernels.jit import Array, kernel
+from workbench.models.kernels.moves import MOVES, apply, arc_of, begin, weigh
+
+
+@kernel
+def begin_all(states: Array, starts: Array, system: int) -> None:
+    for k in range(len(starts) - 1):
+        begin(states[starts[k] : starts[k + 1]], system)
+
+
+@kernel
+def weigh_all(states: Array, gold: Array, starts: Array, which: Array) -> Array:
+    costs = np.empty((len(which), MOVES), np.int64)
+    for row, k in enumerate(which):
+        weigh(states[starts[k] : starts[k + 1]], gold[starts[k] : starts[k + 1]], costs[row])
+    return costs
+
+
+@kernel
+def apply_all(
+    states: Array, words: Array, starts: Array, which: Array, moves: Array, labels: Array
+) -> None:
+    for row, k in enumerate(which):
+        first, end = starts[k], starts[k + 1]
+        apply(states[first:end], words[first:end], moves[row], labels[row])
+
+
+@kernel
+def locate_all(states: Array, starts: Array, which: Array, addresses: Array) -> Array:
+    found = np.empty((len(which), len(addresses)), np.int64)
+    for row, k in enumerate(which):
+        locate(states[starts[k] : starts[k + 1]], addresses, 0, 0, found[row])
+    return found
+
+
+@kernel
+def extract_all(states: Array, words: Array, starts: Array, which: Array, plan: Plan) -> Array:
+    room = np.empty(len(plan[0]) + len(plan[1]), np.int64)
+    hashes = np.empty((len(which), len(plan[2])), np.int64)
+    for row, k in enumerate(which):
+        first, end = starts[k], starts[k + 1]
+        extract(states[first:end], words[first:end], plan, 0, 0, room, hashes[row])
+    return hashes
+
+
+@kernel
+def arcs_all(states: Array, starts: Array, which: Array, moves: Array) -> tuple[Array, Array]:
+    heads, words = np.empty(len(which), np.int64), np.empty(len(which), np.int64)
+    for row, k in enumerate(which):
+        heads[row], words[row] = arc_of(states[starts[k] : starts[k + 1]], moves[row])
+    return heads, words

@@ -1,0 +1,111 @@
+"""The parsers by name, and the recipe of a model. Nothing here imports numba."""
+
+import dataclasses
+import pkgutil
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
+
+from workbench.errors import WorkbenchError
+from workbench.models.parser_settings import GraphSettings, ParserSettings
+from workbench.models.transition import settings as transition
+from workbench.settings import Value, make
+
+if TYPE_CHECKING:
+    from workbench.models.parser import Parser
+
+MAX_SEED = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    help: str
+    settings: type[ParserSettings]
+    #: The parser's class as "module:name", imported when first needed.
+    location: str
+
+    def load(self) -> "type[Parser]":
+        return pkgutil.resolve_name(f"workbench.models.{self.location}")
+
+
+_TRANSITION = "transition.parser:TransitionParser"
+
+PARSERS = {
+    "graph": Kind(
+        "Graph",
+        "Weighs every possible arc and picks the best whole tree. Arcs may cross.",
+        GraphSettings,
+        "graph.parser:GraphParser",
+    ),
+    "arc-eager": Kind(
+        "Arc-eager",
+        "Reads word by word and attaches each as early as it can. The quickest; "
+        "MaltParser's default system.",
+        transition.ArcEagerSettings,
+        _TRANSITION,
+    ),
+    "arc-standard": Kind(
+        "Arc-standard",
+        "Reads word by word and attaches a word only when it has all its own dependents.",
+        transition.ArcStandardSettings,
+        _TRANSITION,
+    ),
+    "covington": Kind(
+        "Covington",
+        "Tries each new word with the earlier ones, nearest first. Arcs may cross.",
+        transition.CovingtonSettings,
+        _TRANSITION,
+    ),
+    "stack": Kind(
+        "Stack",
+        "Like arc-standard, but it may swap words to build arcs that cross.",
+        transition.StackSettings,
+        _TRANSITION,
+    ),
+    "planar": Kind(
+        "Planar",
+        "Builds any tree whose arcs do not cross, with separate moves to attach and to move on.",
+        transition.PlanarSettings,
+        _TRANSITION,
+    ),
+    "2-planar": Kind(
+        "2-planar",
+        "The planar parser with two stacks, so that arcs of one may cross arcs of the other.",
+        transition.TwoPlanarSettings,
+        _TRANSITION,
+    ),
+}
+DEFAULT_PARSER = "graph"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to train a model. `settings` holds those that were chosen; the rest are defaults."""
+
+    parser: str = DEFAULT_PARSER
+    settings: dict[str, Value] = field(default_factory=dict)
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "parser", self.parser.strip().lower())
+        if self.parser not in PARSERS:
+            raise WorkbenchError(
+                f"There is no parser {self.parser!r}. Choose from: {', '.join(PARSERS)}."
+            )
+        if not 0 <= self.seed <= MAX_SEED:
+            raise WorkbenchError(f"The seed must be from 0 to {MAX_SEED}, not {self.seed}.")
+        typed = dataclasses.asdict(self.options)
+        names = (key.strip().lower().replace("-", "_") for key in self.settings)
+        object.__setattr__(self, "settings", {name: typed[name] for name in names})
+
+    @property
+    def options(self) -> Any:
+        """All the settings, as an instance of the parser's declaration."""
+        return make(PARSERS[self.parser].settings, self.settings)
+
+    def to_json(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(stored["parser"], stored["settings"], stored["seed"])

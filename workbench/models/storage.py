@@ -1,0 +1,113 @@
+"""Model files: a ZIP archive of one JSON file and plain arrays. Opening one runs no code."""
+
+import dataclasses
+import io
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.files import atomic_write
+from workbench.models.batch import Codebook
+from workbench.models.lexicon import Lexicon
+from workbench.models.model import Model
+from workbench.models.prior import Prior
+from workbench.models.recipe import PARSERS, Recipe
+from workbench.models.tagger import Tagger
+
+FORMAT = 1
+MAX_BYTES = 4 << 30
+_KIND = "treebank-workbench model"
+_CONTENTS = "model.json"
+_ARRAY = "$array"
+
+
+def model_bytes(model: Model) -> bytes:
+    contents = {
+        "kind": _KIND,
+        "format": FORMAT,
+        "recipe": model.recipe.to_json(),
+        # Defaults may change in a later version; these are the values that were used.
+        "options": dataclasses.asdict(model.recipe.options),
+        "trained_on": model.trained_on,
+        "notes": model.notes,
+        "vocabulary": sorted(model.vocabulary),
+        "lexicon": model.codebook.lexicon.state(),
+        "codebook": model.codebook.state(),
+        "tagger": model.tagger.state(),
+        "parser": model.parser.state(),
+        "prior": model.prior.state(),
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+
+        def put(array: np.ndarray) -> dict[str, str]:
+            name = f"{len(archive.filelist)}.npy"
+            with archive.open(zipfile.ZipInfo(name), "w") as file:
+                np.save(file, array, allow_pickle=False)
+            return {_ARRAY: name}
+
+        text = json.dumps(contents, default=put)
+        archive.writestr(zipfile.ZipInfo(_CONTENTS), text, zipfile.ZIP_DEFLATED, 1)
+    return buffer.getvalue()
+
+
+def model_from_bytes(data: bytes, source: str) -> Model:
+    """Read a model; `source` names it in a refusal."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.filelist) > MAX_BYTES:
+                raise ValueError("too large")
+
+            def take(value: dict[str, Any]) -> Any:
+                if _ARRAY not in value:
+                    return value
+                return np.load(io.BytesIO(archive.read(value[_ARRAY])), allow_pickle=False)
+
+            contents = json.loads(archive.read(_CONTENTS), object_hook=take)
+        if contents["kind"] != _KIND:
+            raise ValueError("another kind of file")
+        if contents["format"] <= FORMAT:
+            return _restored(contents)
+    # A damaged archive can fail in any of the libraries that read it, each in its own way.
+    except Exception as error:
+        raise WorkbenchError(
+            f"{source}: this is not a workbench model, or it is damaged."
+        ) from error
+    raise WorkbenchError(f"{source}: this model was made by a newer workbench. Update to open it.")
+
+
+def _restored(contents: dict[str, Any]) -> Model:
+    recipe = Recipe.from_json(contents["recipe"])
+    options = Recipe(recipe.parser, contents["options"]).options
+    lexicon = Lexicon.restore(contents["lexicon"])
+    codebook = Codebook(contents["codebook"], lexicon)
+    relations = len(codebook.relations)
+    if not relations:
+        raise ValueError("no relations")
+    return Model(
+        recipe,
+        codebook,
+        Tagger.restore(contents["tagger"], lexicon),
+        PARSERS[recipe.parser].load().restore(contents["parser"], options, relations),
+        Prior.restore(contents["prior"], relations),
+        frozenset(contents["vocabulary"]),
+        int(contents["trained_on"]),
+        list(contents["notes"]),
+    )
+
+
+def save_model(model: Model, path: Path) -> None:
+    with atomic_write(path) as file:
+        file.write(model_bytes(model))
+
+
+def load_model(path: Path) -> Model:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise WorkbenchError(f"{path}: cannot be read ({error.strerror}).") from None
+    return model_from_bytes(data, str(path))
