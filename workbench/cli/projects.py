@@ -82,11 +82,18 @@ def export(
     search: Annotated[
         str | None, typer.Option(metavar="PATTERN", help="Sentences that match a pattern.")
     ] = None,
+    format: Annotated[
+        Literal["conllu", "conllx", "text"], typer.Option(case_sensitive=False, help="The format.")
+    ] = "conllu",
+    anonymise: Annotated[
+        bool, typer.Option("--anonymise", help="Replace user names and URLs.")
+    ] = False,
 ) -> None:
-    """Write a set, a status or a search's sentences as CoNLL-U."""
+    """Write a set, a status or a search's sentences to a file."""
     from workbench.project import exporting
     from workbench.project.store import Project
 
+    style = exporting.Style(exporting.Format(format), anonymise)
     narrowed = bool(status or search)
     if not (name or narrowed):
         raise WorkbenchError("Say what to export with --set, --status or --search.")
@@ -94,11 +101,11 @@ def export(
         raise WorkbenchError("The silver treebank is exported whole: omit --status and --search.")
     with Project.open(path, read_only=True) as project, show_progress(kernels=False) as progress:
         if name and not narrowed:
-            report = exporting.export_set(project, name, output, progress)
+            report = exporting.export_set(project, name, output, progress, style)
         else:
             whole = exporting.set_filter(Split(name)) if name else Filter()
             wanted = Filter(whole.split, status or whole.status)
-            report = exporting.export_entries(project, wanted, output, progress)
+            report = exporting.export_entries(project, wanted, output, progress, style)
     say("\n".join([report.summary, *report.notes]))
 
 

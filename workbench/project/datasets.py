@@ -8,7 +8,6 @@ from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.store import Project
 from workbench.treebank.sentence import Sentence
 
-_LEARNABLE = (Split.TRAIN, Split.POOL)
 _UNFINISHED = (Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS)
 
 
@@ -30,12 +29,13 @@ def held_out(project: Project) -> Callable[[Sentence], bool]:
 
 def training_entries(project: Project) -> Iterator[Entry]:
     """Accepted trees, and unfinished ones cut down to the arcs that a person checked."""
-    stored = project.scan(Filter(_LEARNABLE, (Status.ACCEPTED, *_UNFINISHED)))
-    barred = repeat_ids(project)
-    for each in stored:
-        if each.id in barred or not (each.status == Status.ACCEPTED or "1" in each.checked):
-            continue
-        entry = each.entry()
+    ((listed,),) = project.query(
+        f"""{repeats.HELD_OUT} SELECT json_group_array(id) FROM corpus
+        WHERE +split IN ('train', 'pool') AND status != 'skipped'
+        AND (status = 'accepted' OR (SELECT instr(checked, '1') FROM versions WHERE id = version))
+        AND {repeats.IS_REPEAT} IS NOT TRUE"""
+    )
+    for entry in project.entries(Filter(ids=json.loads(listed))):
         if entry.status != Status.ACCEPTED:
             entry.sentence = entry.sentence.unparsed(keep_checked=True)
         yield entry

@@ -2,23 +2,23 @@
 
 import codecs
 import hashlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
 from workbench.progress import Progress
-from workbench.project import journal, provenance
-from workbench.project.entry import Split, Status
+from workbench.project import journal
+from workbench.project.entry import Split
+from workbench.project.exporting import file_text, labelled
 from workbench.project.guard import check_output
 from workbench.project.home import folder_for, make_folder
 from workbench.project.identity import SUFFIX
 from workbench.project.importing import Source, import_file
 from workbench.project.lock import ProjectInUse
+from workbench.project.rows import Stored
 from workbench.project.store import Project
-from workbench.treebank import conllu, conllx
-from workbench.treebank.sentence import Sentence
+from workbench.treebank import conllx
 
 #: The file as last read or written: its `digest` and `encoding`, whether it has a `bom`, its
 #: `newline`, and the `revision` of the working project that it holds.
@@ -110,9 +110,10 @@ class Document:
         encode = codecs.getincrementalencoder(saved["encoding"])().encode
         digest = hashlib.sha256()
         opening = "\ufeff" * saved["bom"]
+        stored = (labelled(each, _has_unchecked_arc(each)) for each in self.project.scan())
         try:
             with atomic_write(path) as file:
-                for text in conllu.dump_all(self._sentences(), self.project.columns()):
+                for text in file_text(stored, self.project.columns()):
                     data = encode(opening + text.replace("\n", saved["newline"]))
                     opening = ""
                     file.write(data)
@@ -124,15 +125,6 @@ class Document:
             ) from None
         return digest.hexdigest()
 
-    def _sentences(self) -> Iterator[Sentence]:
-        for entry in self.project.entries():
-            sentence = entry.sentence
-            if entry.status == Status.ACCEPTED:
-                provenance.unmark(sentence)
-            elif any(word.head is not None and not word.checked for word in sentence.words):
-                provenance.mark(sentence)
-            yield sentence
-
     def discard(self) -> None:
         """Give up the unsaved edits: the next opening reads the file afresh."""
         self.project.put(_SAVED, None)
@@ -140,6 +132,13 @@ class Document:
     def close(self) -> None:
         """Edits that are neither saved nor discarded come back at the next opening."""
         self.project.close()
+
+
+def _has_unchecked_arc(stored: Stored) -> bool:
+    return "0" in stored.checked and any(
+        head is not None and checked == "0"
+        for head, checked in zip(stored.heads, stored.checked, strict=True)
+    )
 
 
 def _digest(path: Path) -> str | None:

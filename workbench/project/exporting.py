@@ -3,19 +3,39 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
+from workbench.files import atomic_write
 from workbench.progress import Progress
 from workbench.project import datasets, provenance, runs
+from workbench.project.anonymise import anonymise
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.guard import check_output
+from workbench.project.rows import Stored
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
-from workbench.treebank import conllu
-from workbench.treebank.sentence import Sentence, tree_fault
+from workbench.treebank import conllu, conllx, plaintext
+from workbench.treebank.sentence import COLUMNS, Sentence, tree_fault
 
 SILVER = "silver"
 SETS = (*Split, SILVER)
+
+
+class Format(StrEnum):
+    CONLLU = "conllu"
+    CONLLX = "conllx"
+    TEXT = "text"
+
+
+@dataclass(frozen=True)
+class Style:
+    format: Format = Format.CONLLU
+    #: Replace user names and URLs.
+    anonymise: bool = False
+
+
+PLAIN = Style()
 
 
 @dataclass
@@ -35,22 +55,40 @@ def set_filter(split: Split) -> Filter:
 
 
 def outgoing(project: Project, filter: Filter) -> Iterator[Sentence]:
-    """These entries' sentences, each tree that is not gold marked as such.
+    """These entries' sentences, each tree that is not gold marked as such."""
+    return (each.entry().sentence for each in _outgoing(project, filter))
 
-    Asked for the pool alone, it leaves trees that came in with the pool as they came.
-    """
+
+def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
+    # Asked for the pool alone, trees that came in with the pool go out as they came.
     edited = _edited_ids(project) if filter.split == Split.POOL else None
-    for entry in project.entries(filter):
-        words = entry.sentence.words
-        if entry.status == Status.ACCEPTED:
-            provenance.unmark(entry.sentence)
-        elif any(word.head is not None for word in words) and (
-            edited is None
-            or any(word.confidence is not None for word in words)
-            or (entry.id in edited and not _has_imported_tree(project, entry))
-        ):
-            provenance.mark(entry.sentence)
-        yield entry.sentence
+    for each in project.scan(filter):
+        as_imported = (
+            edited is not None
+            and not each.confidence
+            and (each.id not in edited or _has_imported_tree(project, each.entry()))
+        )
+        yield labelled(each, doubtful=not as_imported)
+
+
+def labelled(stored: Stored, doubtful: bool) -> Stored:
+    """Without the mark if it is accepted; otherwise with it, if it is a `doubtful` tree."""
+    if stored.status == Status.ACCEPTED:
+        relabel = provenance.unmark if provenance.MARK in stored.text else None
+    else:
+        relabel = provenance.mark if doubtful and set(stored.heads) != {None} else None
+    if relabel is None:
+        return stored
+    sentence = stored.entry().sentence
+    relabel(sentence)
+    return stored._replace(text=conllu.dump(sentence))
+
+
+def file_text(stored: Iterable[Stored], columns: tuple[str, ...]) -> Iterator[str]:
+    """The text of one file in these columns, a sentence at a time."""
+    if columns == COLUMNS:
+        return (each.text for each in stored)
+    return conllu.dump_all((each.entry().sentence for each in stored), columns)
 
 
 def set_sentences(project: Project, name: str) -> Iterator[Sentence]:
@@ -61,16 +99,16 @@ def set_sentences(project: Project, name: str) -> Iterator[Sentence]:
 
 
 def export_set(
-    project: Project, name: str, path: Path, progress: Progress | None = None
+    project: Project, name: str, path: Path, progress: Progress | None = None, style: Style = PLAIN
 ) -> Exported:
-    """Write one of `SETS` as CoNLL-U."""
+    """Write one of `SETS`."""
     if name == SILVER:
         check_output(path)
         trees = list(set_sentences(project, name))
-        conllu.write(path, trees)
-        return Exported(path, len(trees))
+        _write(path, trees, None, style)
+        return Exported(path, len(trees), _not_gold(len(trees), style))
     split = Split(name)
-    report = export_entries(project, set_filter(split), path, progress)
+    report = export_entries(project, set_filter(split), path, progress, style)
     if split != Split.POOL:
         unfinished = Filter(split, set(Status) - {Status.ACCEPTED})
         repeated = datasets.repeat_ids(project).intersection(project.ids(set_filter(split)))
@@ -82,31 +120,56 @@ def export_set(
 
 
 def export_entries(
-    project: Project, filter: Filter, path: Path, progress: Progress | None = None
+    project: Project,
+    filter: Filter,
+    path: Path,
+    progress: Progress | None = None,
+    style: Style = PLAIN,
 ) -> Exported:
-    """Write any entries as CoNLL-U: those of a status, say, or the ids that a search found."""
+    """Write any entries: those of a status, say, or the ids that a search found."""
     check_output(path)
     progress = progress or Progress()
     report = Exported(path)
-    total = len(project.ids(filter))
+    total, columns = len(project.ids(filter)), project.columns(filter)
     broken = marked = 0
 
-    def watched(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    def watched() -> Iterator[Stored]:
         nonlocal broken, marked
-        for sentence in sentences:
+        for each in _outgoing(project, filter):
             if report.count % 200 == 0:
                 progress.step(report.count / max(total, report.count + 1), f"Writing {path.name}")
             report.count += 1
-            broken += tree_fault(sentence.heads) is not None
-            marked += provenance.is_marked(sentence)
-            yield sentence
+            broken += each.status == Status.ACCEPTED and tree_fault(each.heads) is not None
+            marked += f"# {provenance.MARK} =" in each.text
+            yield each
 
-    conllu.write(path, watched(outgoing(project, filter)), project.columns(filter))
-    report.notes = remarks(
-        ("Written with a cycle or several roots still to repair", broken),
-        (f"Marked as not gold with `# {provenance.MARK}`", marked),
-    )
+    if style == PLAIN:
+        with atomic_write(path) as file:
+            file.writelines(text.encode() for text in file_text(watched(), columns))
+    else:
+        _write(path, (each.entry().sentence for each in watched()), columns, style)
+    report.notes = remarks(("Written with a cycle or several roots still to repair", broken))
+    report.notes += _not_gold(marked, style)
     return report
+
+
+def _write(
+    path: Path, sentences: Iterable[Sentence], columns: tuple[str, ...] | None, style: Style
+) -> None:
+    if style.anonymise:
+        sentences = map(anonymise, sentences)
+    if style.format == Format.CONLLU:
+        conllu.write(path, sentences, columns)
+    else:
+        (conllx if style.format == Format.CONLLX else plaintext).write(path, sentences)
+
+
+def _not_gold(count: int, style: Style) -> list[str]:
+    if style.format == Format.TEXT:
+        return []
+    if style.format == Format.CONLLX:
+        return remarks(("Not gold, which CoNLL-X has no comments to say", count))
+    return remarks((f"Marked as not gold with `# {provenance.MARK}`", count))
 
 
 def _marked(sentence: Sentence) -> Sentence:

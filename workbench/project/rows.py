@@ -1,6 +1,7 @@
 """Entries as rows of `versions`, and filters as SQL."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +9,9 @@ from workbench.errors import FileFaults, WorkbenchError
 from workbench.project import repeats
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.treebank import conllu
-from workbench.treebank.sentence import COLUMNS
+from workbench.treebank.sentence import COLUMNS, EMPTY
+
+_HEAD = re.compile(r"\n[0-9]+\t" + r"[^\t]*\t" * 5 + r"([^\t]*)")
 
 
 class Row(NamedTuple):
@@ -48,6 +51,12 @@ class Stored(NamedTuple):
     @property
     def columns(self) -> tuple[str, ...]:
         return columns_of(self.layout)
+
+    @property
+    def heads(self) -> list[int | None]:
+        if self.layout:
+            return self.entry().sentence.heads
+        return [None if head == EMPTY else int(head) for head in _HEAD.findall("\n" + self.text)]
 
     def entry(self) -> Entry:
         (sentence,) = conllu.loads(self.text, self.columns, f"sentence {self.id} of the project")

@@ -1,0 +1,71 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from workbench.assets import asset
+from workbench.cli.main import main
+
+TRAIN = asset("sample_data/english/train.conllu")
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, succeeds=True):
+        monkeypatch.setattr(sys, "argv", ["workbench", *map(str, arguments)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        printed = capsys.readouterr()
+        assert (not end.value.code) == succeeds, printed.err
+        return printed
+
+    return run
+
+
+def test_in_and_out_and_undone(run, tmp_path):
+    run("new", "p")
+    run("import", "p", TRAIN, "--as", "train")
+    run("export", "p", "--set", "train", "-o", "out")
+    assert (tmp_path / "out").read_bytes() == TRAIN.read_bytes()
+    assert "Import train.conllu" in run("undo", "p").err
+    assert json.loads(run("info", "p", "--json").out)["train"]["accepted"] == 0
+
+
+def test_bad_input_is_named_and_writes_nothing(run, tmp_path):
+    run("new", "p")
+    (tmp_path / "bad.conllu").write_text("# text = a\n1 a\n")
+    before = (tmp_path / "p").read_bytes()
+    for arguments, message in {
+        "import p bad.conllu --as pool": "bad.conllu, line 2",
+        "import p absent.txt --as pool": "absent.txt",
+        "import absent bad.conllu --as pool": "no such project",
+        "import p bad.conllu --as pool --encoding nonesuch": "nonesuch",
+        "export p --set silver -o out": "no silver treebank",
+        "export p --set pool -o p": "overwrite a project",
+        "export p --set pool -o nowhere/out": "folder does not exist",
+        "export p -o out": "--set",
+        "new p": "already exists",
+        "trian": "no such file or command",
+    }.items():
+        assert message in run(*arguments.split(), succeeds=False).err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.conllu", "p"]
+    assert (tmp_path / "p").read_bytes() == before
+
+
+def test_a_sample_is_backed_up_and_restored(run):
+    run("new", "p", "--sample", "english")
+    run("backup", "p")
+    assert len(run("restore", "p").out.splitlines()) == 1
+    run("restore", "p", 1, "-o", "q")
+    counts = json.loads(run("info", "q", "--json").out)
+    assert counts == json.loads(run("info", "p", "--json").out)
+    assert counts["pool"]["raw"] and counts["test"]["accepted"]
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys, workbench.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "numba", "PySide6", "matplotlib", "rich", "udtools"} & set(loaded)
