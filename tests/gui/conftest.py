@@ -8,8 +8,9 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from workbench.assets import asset
 from workbench.gui import theme
@@ -26,6 +27,7 @@ def clean_desk(qapp, tmp_path, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "user" / kind.lower()))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "user"))
     theme.apply("light")
+    QTest.keyClick(QWidget(), Qt.Key.Key_A)  # Lets go of an earlier test's Ctrl or Shift.
     before = set(threading.enumerate())
     gc.disable()  # As in the application: see gui.memory.
     yield

@@ -55,8 +55,9 @@ def start_qt() -> "QApplication":
             os._exit(1)  # Qt aborts as soon as this returns.
 
     qInstallMessageHandler(listen)
-    application = QApplication(["treebank-workbench"], applicationDisplayName="Treebank Workbench")
+    application = QApplication(["treebank-workbench"])
     qInstallMessageHandler(None)
+    application.setApplicationDisplayName("Treebank Workbench")
     application.setDesktopFileName("treebank-workbench")
     Collector(application)
     return application

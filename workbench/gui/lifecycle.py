@@ -115,6 +115,17 @@ class Lifecycle(QObject):
                 "Saving a copy", lambda _: copy(path), lambda _: session.status(done)
             )
 
+    def save_as_project(self) -> None:
+        """Make a project of the plain file, with its edits and models, and open that."""
+        session, source = self.session, self.path
+        assert session and source
+        if path := pick_output(self._window, "Save as a project", source.stem + SUFFIX, PROJECTS):
+            session.jobs.start(
+                "Making the project",
+                lambda _: backups.copy_project(session.project, path),
+                lambda _: self.open(path),
+            )
+
     def back_up(self) -> None:
         self._backups.setInterval(_BACKUP_MS)
         if session := self.session:

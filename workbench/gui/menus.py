@@ -46,6 +46,7 @@ class Menus:
         session, workspace = self._window.files.session, self._window.workspace
         for command in self._need_project:
             command.setEnabled(session is not None)
+        self._as_project.setVisible(self._window.files.document is not None)
         undone = (session.project.undo_label, session.project.redo_label) if session else ("", "")
         for command, verb, step in zip(
             (self.undo, self.redo), ("Undo", "Redo"), undone, strict=True
@@ -92,10 +93,12 @@ class Menus:
         self._need_project += [
             add("&Import…", window.import_file, "Ctrl+I"),
             add("&Export…", window.export, "Ctrl+E"),
+            add("Make a &UD release…", window.make_release),
             menu.addSeparator(),
             add("&Save", files.save, Key.Save),
             add("Save a co&py…", files.save_copy, "Ctrl+Shift+S"),
         ]
+        self._as_project = add("Save as a pro&ject…", files.save_as_project)
         add("Restore a &backup…", files.restore)
         menu.addSeparator()
         self._need_project.append(add("&Close", files.close, "Ctrl+W"))

@@ -12,7 +12,7 @@ APPLICATION = "treebank-workbench"
 TEXT_SIZE = 13
 _RECENT = 8
 # Many interface fonts lack Urdu's letters, and Qt would borrow them one by one, breaking the joins.
-_FALLBACKS = ["Noto Naskh Arabic", "Noto Color Emoji"]
+_FALLBACK = "Noto Naskh Arabic"
 
 
 class Preferences(QObject):
@@ -68,6 +68,6 @@ class Preferences(QObject):
 def text_font(family: str, size: float) -> QFont:
     """A font for sentences; an empty family means the interface's own."""
     font = QGuiApplication.font()
-    font.setFamilies([family or font.family(), *_FALLBACKS])
+    font.setFamilies([family or font.family(), _FALLBACK])
     font.setPointSizeF(size)
     return font

@@ -1,10 +1,12 @@
 """The status bar: messages, and the progress of the running jobs."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton, QWidget
 
+from workbench.gui import theme
 from workbench.gui.jobs import Job, Jobs
 from workbench.gui.widgets import action, label, row, tool_button
+from workbench.project.wording import counted
 
 _MESSAGE_MS = 8000
 _COMPILING_MS = 6000
@@ -47,7 +49,9 @@ class StatusBar(QStatusBar):
         self.meters = [JobMeter() for _ in range(_SHOWN)]
         self.more = label(role="muted")
         self.compiling = label("Compiling the parsers (first start only)…", "warning")
-        for widget in (self.compiling, *self.meters, self.more):
+        self.waiting = QToolButton(icon=theme.icon("iterations", "accent"))
+        self.waiting.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for widget in (self.waiting, self.compiling, *self.meters, self.more):
             self.addPermanentWidget(widget)
             widget.hide()
         self._compiled = QTimer(self, singleShot=True, interval=_COMPILING_MS)
@@ -57,6 +61,10 @@ class StatusBar(QStatusBar):
 
     def say(self, text: str) -> None:
         self.showMessage(text, _MESSAGE_MS)
+
+    def show_waiting(self, sentences: int) -> None:
+        self.waiting.setText(f"A run is waiting for {counted(sentences)}")
+        self.waiting.setVisible(sentences > 0)
 
     def show_compiling(self) -> None:
         """Show the notice, until kernels have stopped asking for it."""

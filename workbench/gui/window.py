@@ -14,6 +14,7 @@ from workbench.gui.dialogs import failure, importing
 from workbench.gui.dialogs.base import Notice
 from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
+from workbench.gui.iterations.runner import Runner
 from workbench.gui.jobs import Jobs
 from workbench.gui.lifecycle import PROJECTS, Lifecycle
 from workbench.gui.menus import Menus
@@ -28,6 +29,7 @@ from workbench.gui.widgets.pickers import CONLLU
 from workbench.gui.workspace import Workspace
 from workbench.project.identity import is_project
 
+_NAME = "Treebank Workbench"
 _WARM_UP_DELAY_MS = 700
 _FONT_SAMPLE = "The quick brown fox · یہ ایک جملہ ہے۔"
 
@@ -52,6 +54,7 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(QByteArray.fromHex(self.preferences.get("geometry", "").encode()))
 
         self.jobs.failed.connect(self.report)
+        self.status.waiting.clicked.connect(self.menus.panels["iterations"].trigger)
         self.start_page.recent_chosen.connect(self.files.open)
         self.files.opened.connect(self._opened)
         self.files.saved.connect(self._refresh)
@@ -91,7 +94,13 @@ class MainWindow(QMainWindow):
 
         assert self.workspace
         corpus = self.workspace.corpus
-        ExportDialog(self, self.session, corpus.browser.ids, corpus.matched_ids).open()
+        listed = corpus.browser.filters.filter
+        ExportDialog(self, self.session, listed, corpus.matched_ids, self.files.path).open()
+
+    def make_release(self) -> None:
+        from workbench.gui.analysis.release import ReleaseDialog
+
+        ReleaseDialog(self, self.session).open()
 
     def travel(self, back: bool) -> None:
         project = self.session.project
@@ -126,11 +135,11 @@ class MainWindow(QMainWindow):
 
     def show_about(self) -> None:
         lines = [
-            "Grow a few hundred dependency trees into a treebank. Your work stays on this computer.",
+            "Grow a few hundred dependency trees into a treebank.",
             "MIT licence. Uses Qt (LGPL) and Universal Dependencies' udtools (GPL).",
             f"Unexpected errors are logged in {failure.log_path()}.",
         ]
-        Notice(self, f"Treebank Workbench {version(APPLICATION)}", lines).open()
+        Notice(self, f"{_NAME} {version(APPLICATION)}", lines).open()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
@@ -190,6 +199,13 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.workspace)
         self._pages.setCurrentWidget(self.workspace)
         self.show_panel("corpus")
+        Runner.of(session).changed.connect(self._show_waiting)
+        self._show_waiting()
+
+    def _show_waiting(self) -> None:
+        session = self.files.session
+        waiting = Runner.of(session).remaining.values() if session else []
+        self.status.show_waiting(sum(map(len, waiting)))
 
     def _closed(self) -> None:
         if self.workspace:
@@ -197,12 +213,13 @@ class MainWindow(QMainWindow):
             self.workspace.deleteLater()
             self.workspace = None
         self.status.clearMessage()
+        self._show_waiting()
         self.status.watch(self.jobs)
         self.start_page.show_recent(self.preferences.recent)
         self._refresh()
 
     def _refresh(self) -> None:
         path, document = self.files.path, self.files.document
-        self.setWindowTitle(f"{path.name if document else path.stem}[*]" if path else "")
+        self.setWindowTitle(f"{path.name if document else path.stem}[*]" if path else _NAME)
         self.setWindowModified(bool(document and document.modified))
         self.menus.refresh()

@@ -14,7 +14,7 @@ from workbench.gui.corpus.table import SentenceTable
 from workbench.gui.editor.preview import TreePreview
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import EmptyState, label, row, tool_button
+from workbench.gui.widgets import Card, EmptyState, label, row, tool_button
 from workbench.progress import Progress
 from workbench.project.entry import Change, Filter, Split
 from workbench.project.store import Project
@@ -34,7 +34,9 @@ class Browser(Panel):
 
         self.splitter = QSplitter(Qt.Orientation.Vertical, objectName="corpus")
         self.splitter.addWidget(self.table)
-        self.splitter.addWidget(self.preview)
+        self.splitter.addWidget(card := Card())
+        card.body.setContentsMargins(3, 3, 3, 3)
+        card.body.addWidget(self.preview)
         self.splitter.setCollapsible(0, False)
         self.splitter.setSizes([3000, 2400])
         self.pages = QStackedWidget()

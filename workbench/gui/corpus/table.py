@@ -1,5 +1,6 @@
 """The table of sentences. It holds their ids, and reads only the rows that are on show."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,15 +11,25 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from workbench.gui import theme
 from workbench.gui.session import Session
 from workbench.gui.widgets.basics import tooltip
-from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowView
+from workbench.gui.widgets.table import (
+    ALIGNMENT,
+    DISPLAY,
+    LEFT,
+    RIGHT,
+    TOOLTIP,
+    TOP,
+    Index,
+    RowView,
+)
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.store import Project
-from workbench.treebank.direction import is_rtl
+from workbench.treebank.direction import is_rtl, isolate
 
 HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
 STATUS, TEXT = HEADERS.index("Status"), HEADERS.index("Sentence")
 
 _WIDTHS = (70, 64, 132, 62)
+_MENTION = re.compile(r"[@#][A-Za-z0-9_]+")
 _PAGE = 16
 _KEPT = 4000
 _TEXT_SHOWN = 300
@@ -45,7 +56,9 @@ class Line(NamedTuple):
     @classmethod
     def of(cls, entry: Entry) -> "Line":
         text, words = entry.sentence.text[:_TEXT_SHOWN], len(entry.sentence.words)
-        cells = str(entry.id), title_of(entry.split), title_of(entry.status), str(words), text
+        # Left alone, a right-to-left line shows "@name" as "name@".
+        shown = _MENTION.sub(lambda found: isolate(found[0]), text)
+        cells = str(entry.id), title_of(entry.split), title_of(entry.status), str(words), shown
         return cls(cells, entry.status, is_rtl(text), entry.flagged, entry.note)
 
 
@@ -94,6 +107,8 @@ class SentenceModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == DISPLAY and orientation == Qt.Orientation.Horizontal:
             return HEADERS[section]
+        if role == ALIGNMENT and section == TEXT and self.ids and self.line(0).rtl:
+            return RIGHT
         return None
 
 

@@ -1,0 +1,156 @@
+"""How soon the window shows, and how it behaves on a project of 1.5 million words.
+
+Each part runs in a process of its own, on the present display or else off screen.
+"""
+
+import itertools
+import os
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+WORDS = 1_500_000
+SUITE = "ur_udtb"
+
+
+def show() -> None:
+    """Start as the `workbench` command does, and leave once the window has been painted."""
+    from workbench.cli.main import main
+    from workbench.gui.window import MainWindow
+
+    def leave(window, path):
+        from PySide6.QtTest import QTest
+
+        QTest.qWaitForWindowExposed(window)
+        window.repaint()
+        os._exit(0)
+
+    MainWindow.begin = leave
+    sys.argv[1:] = []
+    main()
+
+
+def use(folder: Path) -> None:
+    from workbench.gui.app import start_qt
+
+    application = start_qt()
+
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    from benchmarks.common import report, seconds
+    from workbench.experiments.training import train_project
+    from workbench.gui.panel import PANELS
+    from workbench.gui.window import MainWindow
+    from workbench.project import backups, exporting, importing
+    from workbench.project.entry import Split
+
+    window = MainWindow()
+    window.resize(1366, 768)
+    window.show()
+    application.processEvents()
+
+    def stall(done) -> float:
+        """Run the window, repainting it, until `done()`; its longest silence in milliseconds."""
+        beats = [time.perf_counter()]
+        loop, timer = QEventLoop(), QTimer(interval=5)
+
+        def beat():
+            beats.append(time.perf_counter())
+            if len(beats) % 10 == 0:
+                window.update()
+            if done():
+                loop.quit()
+
+        timer.timeout.connect(beat)
+        timer.start()
+        loop.exec()
+        timer.stop()
+        return 1000 * max(b - a for a, b in itertools.pairwise(beats))
+
+    def idle() -> bool:
+        return not (window.jobs.running or window.session.jobs.running)
+
+    def open_project():
+        window.files.open(folder / "large.treebank")
+        stall(lambda: window.workspace and window.workspace.corpus.browser.ids)
+        window.repaint()
+
+    report("Open 1.5 million words, to the first rows on screen", seconds(open_project), "s", "< 1")
+    project, browser = window.session.project, window.workspace.corpus.browser
+    bar, chance = browser.table.verticalScrollBar(), random.Random(0)
+
+    def jump():
+        bar.setValue(chance.randrange(bar.maximum()))
+        application.processEvents()
+
+    def type_filter():
+        browser.filters.text.setText("پاکستان")
+        stall(lambda: len(browser.ids) < count)
+
+    def select_all():
+        browser.table.selectAll()
+        application.processEvents()
+
+    count = len(browser.ids)
+    report("Scroll to a random place and repaint", 1000 * seconds(jump, 200), "ms")
+    report("Select every sentence", 1000 * seconds(select_all), "ms")
+    report("Filter by text, with the pause after typing", 1000 * seconds(type_filter), "ms")
+    for name in PANELS:
+        first = seconds(lambda name=name: (window.show_panel(name), application.processEvents()))
+        report(f"Show the {name} panel for the first time", 1000 * first, "ms")
+        report("  longest stall while it fills", stall(idle), "ms", "< 100")
+    window.show_panel("corpus")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    report("Peak memory, with every panel shown", megabytes, "MB", "< 500")
+
+    source = importing.Source(folder / "more.conllu")
+    for title, work in {
+        "the first training": lambda p: train_project(project, None, p),
+        "an import": lambda p: importing.import_file(project, source, Split.POOL, progress=p),
+        "an export": lambda p: exporting.export_set(project, "pool", folder / "out.conllu", p),
+        "a backup": lambda _: backups.back_up(project),
+    }.items():
+        window.session.jobs.start(title, work, on_error=sys.exit)
+        report(f"Longest stall during {title}", stall(idle), "ms", "< 100")
+    window.close()
+
+
+def main() -> None:
+    from benchmarks.common import part_path, repeated, report, seconds
+    from workbench.project.entry import Split
+    from workbench.project.importing import Source, import_file
+    from workbench.project.store import Project
+    from workbench.treebank import conllu
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        os.environ.update(XDG_CONFIG_HOME=name, XDG_DATA_HOME=name)
+        if not os.environ.get("DISPLAY"):
+            os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+        def run(*arguments: str) -> None:
+            subprocess.run([sys.executable, "-m", "benchmarks.window", *arguments], check=True)
+
+        report("From the command to the window", seconds(lambda: run("show"), 5), "s", "< 2")
+        conllu.write(folder / "large.conllu", repeated(SUITE, WORDS))
+        conllu.write(folder / "more.conllu", repeated(SUITE, WORDS // 5))
+        with Project.create(folder / "large.treebank") as project:
+            import_file(project, Source(part_path(SUITE, "seed")), Split.TRAIN)
+            import_file(project, Source(part_path(SUITE, "dev")), Split.DEV)
+            import_file(project, Source(folder / "large.conllu"), Split.POOL)
+        run("use", name)
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["show"]:
+            show()
+        case ["use", name]:
+            use(Path(name))
+        case _:
+            main()

@@ -1,0 +1,140 @@
+"""The Corpus panel, and the way sentences come in and go out."""
+
+import pytest
+from PySide6.QtCore import Qt
+
+from workbench.assets import asset
+from workbench.gui.dialogs.exporting import ExportDialog
+from workbench.gui.dialogs.importing import ImportDialog
+from workbench.project.datasets import gold_trees
+from workbench.project.entry import Filter, Split, Status
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+TRAIN = asset("sample_data/english/train.conllu")
+
+
+@pytest.fixture
+def browser(window):
+    return window.workspace.corpus.browser
+
+
+@pytest.fixture
+def importer(new_window, pick, tmp_path, settle):
+    """`importer(name, data)` is the import dialog on such a file, in an empty project."""
+    window = new_window()
+    pick(tmp_path / "new.treebank")
+    window.files.new()
+    settle(window)
+
+    def start(name, data):
+        (tmp_path / name).write_bytes(data)
+        pick(tmp_path / name)
+        window.workspace.corpus.import_button.click()
+        settle(window.session)
+        return window.findChild(ImportDialog), window.session
+
+    return start
+
+
+def texts(session):
+    return [entry.sentence.text for entry in session.project.entries()]
+
+
+def test_filters_narrow_the_table(browser, qtbot):
+    project = browser.session.project
+    dev = project.ids(Filter(Split.DEV))
+    chip = browser.filters.sets.button(2)
+    assert chip.text().split() == ["Dev", str(len(dev))]
+    chip.click()
+    qtbot.waitUntil(lambda: browser.ids == dev)
+    browser.filters.text.setText(project.entry(dev[1]).sentence.text.upper())
+    qtbot.waitUntil(lambda: browser.ids == [dev[1]])
+    assert browser.preview.sentence == project.entry(dev[1]).sentence
+    browser.filters.flagged.click()
+    qtbot.waitUntil(browser.empty.isVisible)
+    browser.empty.button.click()
+    qtbot.waitUntil(lambda: browser.ids == project.ids())
+
+
+def test_delete_is_one_step_that_undo_takes_back(window, browser, qtbot, settle):
+    before = list(browser.ids)
+    qtbot.keyClick(browser.table, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    qtbot.keyClick(browser.table, Qt.Key.Key_Delete)
+    qtbot.waitUntil(lambda: browser.ids == before[2:])
+    assert window.menus.undo.text() == "&Undo: Delete 2 sentences"
+    qtbot.keyClick(window, Qt.Key.Key_Z, CONTROL)
+    qtbot.waitUntil(lambda: browser.ids == before)
+    qtbot.keyClick(window, Qt.Key.Key_Y, CONTROL)
+    qtbot.waitUntil(lambda: browser.ids == before[2:])
+
+
+def test_moving_a_sentence_does_not_make_it_gold(browser, settle):
+    project = browser.session.project
+    gold = gold_trees(project, Split.TEST)
+    browser.table.selectRow(len(browser.ids) - 1)
+    browser.move_actions[Split.TEST].trigger()
+    settle(browser.session)
+    moved = project.entry(browser.ids[-1])
+    assert (moved.split, moved.status) == (Split.TEST, Status.RAW)
+    assert gold_trees(project, Split.TEST) == gold
+    assert browser.table.sentences.line(len(browser.ids) - 1).cells[1] == "Test"
+
+
+def test_the_first_file_of_trees_is_split(importer, settle):
+    dialog, session = importer("trees.conllu", TRAIN.read_bytes())
+    dialog.go.click()
+    settle(session)
+    assert {split for split, _ in session.project.counts()} == {Split.TRAIN, Split.DEV, Split.TEST}
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [("ur-ud-DEV.conllu", "dev"), ("my_test.conllu", "test"), ("latest.conllu", "split")],
+)
+def test_a_files_name_suggests_its_set(importer, name, target):
+    assert importer(name, TRAIN.read_bytes())[0].into.currentData() == target
+
+
+def test_faults_are_listed_and_the_sound_sentences_can_be_taken(importer, settle):
+    sound = "1\tyes\t_\t_\t_\t_\t0\troot\t_\t_\n\n"
+    dialog, session = importer("train.conllu", f"1\tno\n\n{sound}1 no\n".encode())
+    dialog.go.click()
+    settle(session)
+    assert [line[:6] for line in dialog.contents.toPlainText().split("\n")] == ["Line 1", "Line 5"]
+    assert texts(session) == []
+    dialog.import_sound.click()
+    settle(session)
+    assert texts(session) == ["yes"]
+
+
+def test_a_table_in_another_encoding_is_read_as_the_user_says(importer, settle):
+    dialog, session = importer("posts.csv", "id,body\n1,مرحبا بكم\n".encode("cp1256"))
+    assert "encoding" in dialog.caption.text()
+    dialog.encoding.setCurrentIndex(dialog.encoding.findData("cp1256"))
+    settle(session)
+    dialog.column.setCurrentText("body")
+    dialog.column.activated.emit(1)
+    settle(session)
+    assert dialog.contents.toPlainText() == "مرحبا بكم"
+    dialog.go.click()
+    settle(session)
+    assert texts(session) == ["مرحبا بكم"]
+    assert set(session.project.counts()) == {(Split.POOL, Status.RAW)}
+
+
+def test_the_tables_sentences_export_as_anonymous_text(importer, settle, pick, tmp_path):
+    dialog, session = importer("posts.txt", b"hello @sana\ngoodbye\n")
+    window = dialog.parentWidget()
+    dialog.go.click()
+    settle(session)
+    window.workspace.corpus.browser.filters.text.setText("hello")
+    window.workspace.corpus.export_button.click()
+    dialog = window.findChild(ExportDialog)
+    assert not dialog.go.isEnabled()
+    dialog.what.setCurrentIndex(dialog.what.findData("listed"))
+    dialog.format.setCurrentIndex(dialog.format.findData("text"))
+    dialog.anonymise.click()
+    pick(tmp_path / "out.txt")
+    dialog.go.click()
+    settle(session)
+    assert (tmp_path / "out.txt").read_text() == "hello @USER\n"

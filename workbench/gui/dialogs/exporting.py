@@ -1,0 +1,98 @@
+"""Exporting a set, a status, the table's sentences or a search's."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from workbench.gui.corpus.table import title_of
+from workbench.gui.dialogs.base import Dialog, Notice, combo, form
+from workbench.gui.session import Session
+from workbench.gui.widgets import label, pick_output
+from workbench.project import exporting
+from workbench.project.entry import EVERYTHING, Filter, Split, Status
+from workbench.project.exporting import SILVER, Exported, Format, Style
+from workbench.project.wording import counted
+
+_FORMATS = {
+    Format.CONLLU: ("CoNLL-U", ".conllu"),
+    Format.CONLLX: ("CoNLL-X, for MaltParser and MaltEval", ".conll"),
+    Format.TEXT: ("Plain text, a sentence on each line", ".txt"),
+}
+_SETS = {
+    Split.TRAIN: "The accepted trees of train",
+    Split.DEV: "The accepted trees of dev",
+    Split.TEST: "The accepted trees of test",
+    Split.POOL: "The pool",
+}
+
+
+class ExportDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        listed: Filter,
+        matched: Sequence[int],
+        source: Path | None,
+    ) -> None:
+        """`listed` is the table's filter, `matched` the last search, `source` the open file."""
+        super().__init__(parent, "Export", "Export…")
+        self._parent, self._session = parent, session
+        self._inputs = [source] if source else []
+        titles: dict[str, str] = {str(split): title for split, title in _SETS.items()}
+        titles |= {SILVER: "The silver treebank (automatic trees)"}
+        self._filters = {str(status): Filter(status=status) for status in Status}
+        titles |= {str(s): f"Every set: {title_of(s).lower()} sentences" for s in Status}
+        for name, title, wanted, offered in (
+            ("all", "Every sentence", EVERYTHING, True),
+            ("listed", "The sentences that the table's filters show", listed, listed != EVERYTHING),
+            ("matches", "The sentences that the search found", Filter(ids=matched), bool(matched)),
+        ):
+            if offered:
+                titles[name], self._filters[name] = title, wanted
+        self.what = combo("Sentences", titles)
+        self.format = combo("Format", {str(key): title for key, (title, _) in _FORMATS.items()})
+        self.anonymise = QCheckBox("Replace user names and URLs")
+        self.count = label(role="hint")
+        fields = form()
+        fields.addRow("Sentences", self.what)
+        fields.addRow("", self.count)
+        fields.addRow("Format", self.format)
+        fields.addRow("", self.anonymise)
+        self.body.addLayout(fields)
+        self.what.currentIndexChanged.connect(self._count)
+        self._count()
+
+    def perform(self) -> None:
+        name, project = self.what.currentData(), self._session.project
+        style = Style(Format(self.format.currentData()), self.anonymise.isChecked())
+        title, suffix = _FORMATS[style.format]
+        filters = f"{title.partition(',')[0]} (*{suffix})"
+        path = pick_output(self, "Export", name + suffix, filters, self._inputs)
+        if path is None:
+            return
+        if name in self._filters:
+            work = partial(exporting.export_entries, project, self._filters[name], path)
+        else:
+            work = partial(exporting.export_set, project, name, path)
+        done = partial(_tell, self._parent, self._session)
+        self._session.jobs.start("Exporting", partial(work, style=style), done)
+        self.accept()
+
+    def _count(self) -> None:
+        name, project = self.what.currentData(), self._session.project
+        if name == SILVER:
+            self.count.setText("Made in the Iterations panel. Each tree is marked as not gold.")
+            self.go.setEnabled(True)
+            return
+        count = len(project.ids(self._filters.get(name) or exporting.set_filter(Split(name))))
+        self.count.setText(counted(count))
+        self.go.setEnabled(count > 0)
+
+
+def _tell(parent: QWidget, session: Session, report: Exported) -> None:
+    session.status(report.summary)
+    if report.notes:
+        Notice(parent, f"Exported {counted(report.count)}", report.notes).open()
