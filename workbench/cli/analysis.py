@@ -214,4 +214,4 @@ def _deliver(
     if result is None:
         typer.echo("\n\n".join([summary, sheet.table.to_text(), sheet.note]).strip())
     else:
-        print_json(result | {"headers": sheet.table.headers, "rows": sheet.table.rows})
+        print_json(result | sheet.table.as_json())

@@ -51,6 +51,9 @@ class Table:
             for column in range(len(self.headers))
         ]
 
+    def as_json(self) -> dict[str, object]:
+        return {"headers": self.headers, "rows": self.rows}
+
     def to_text(self) -> str:
         """In aligned columns, for a terminal."""
         cells = [[cell_text(cell) for cell in row] for row in [self.headers, *self.rows]]

@@ -180,7 +180,7 @@ def review(project: Project, name: str) -> Review:
 def describe_arc(sentence: Sentence, word: Word) -> str:
     if not word.head:
         return word.deprel
-    return f"{word.deprel} of {word.head} {sentence.words[word.head - 1].form}"
+    return f"{word.deprel} of word {word.head}, {sentence.words[word.head - 1].form}"
 
 
 def _differences(entry: Entry, theirs: Sentence) -> Iterable[Difference]:
@@ -222,8 +222,9 @@ def take_theirs(project: Project, name: str, difference: Difference) -> None:
     copies = _load(project, name)
     if copies[entry.id].mine is None:
         copies[entry.id].mine = conllu.dumps([mine])
+    with project.transaction():
         _save(project, name, copies)
-    project.commit(f"Take {name}'s version", changed=[entry])
+        project.commit(f"Take {name}'s version", changed=[entry])
 
 
 def _with_their_arc(mine: Sentence, theirs: Sentence, word: int) -> Sentence:
@@ -266,5 +267,6 @@ def accept_theirs(project: Project, name: str, ids: Sequence[int]) -> None:
         entry.sentence = _whole(entry.sentence, conllu.loads(copies[entry.id].theirs)[0])
         entry.status = Status.ACCEPTED
         copies[entry.id].mine = ""
-    _save(project, name, copies)
-    project.commit(f"Accept {name}'s trees", changed=entries)
+    with project.transaction():
+        _save(project, name, copies)
+        project.commit(f"Accept {name}'s trees", changed=entries)

@@ -46,3 +46,14 @@ def evaluate_file(
         where = f", line {differ.gold.line}" if differ.gold and isinstance(gold_name, Path) else ""
         cause = f"this is not the text of {gold_name}{where}: {differ.cause}"
         raise FileFaults([Fault(str(path), (differ.system or system[-1]).line, cause)]) from None
+
+
+def place_of(trees: Sequence[Sentence], name: str | None, source: Path) -> int:
+    """The place, from 0, of the sentence with this sent_id or else this number; None is the first."""
+    names = {str(number): number - 1 for number in range(1, len(trees) + 1)}
+    first = names.get("1")
+    names |= {tree.comment("sent_id") or "": n for n, tree in reversed([*enumerate(trees)])}
+    place = names.get(name) if name else first
+    if place is None:
+        raise WorkbenchError(f"{source}: none of its {len(trees):,} sentences is {name or 1!r}.")
+    return place

@@ -1,0 +1,114 @@
+"""Commands that check the gold trees: against parsers, and against a second annotator."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.analysis import TableFile, check_sheet_files, project_if_one
+from workbench.cli.common import (
+    AsJson,
+    Assignments,
+    Encoding,
+    Output,
+    ParserName,
+    Seed,
+    make_recipe,
+    print_json,
+    say,
+    show_progress,
+)
+from workbench.cli.projects import ProjectPath
+from workbench.project.entry import Filter, Split, Status
+
+app = typer.Typer()
+
+
+@app.command()
+def suspects(
+    source: Annotated[Path, typer.Argument(help="A project, or a file of gold trees.")],
+    split: Annotated[
+        Split, typer.Option("--in", case_sensitive=False, help="Which of the project's sets.")
+    ] = Split.TRAIN,
+    top: Annotated[int, typer.Option(min=1, help="How many to list.")] = 50,
+    parser: ParserName = None,
+    assignments: Assignments = None,
+    seed: Seed = 0,
+    table: TableFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the likeliest errors in gold trees."""
+    from workbench.experiments import suspects_queue
+    from workbench.experiments.analysis.files import read_trees
+    from workbench.experiments.suspects import find_suspects, suspects_table
+
+    check_sheet_files(table, None, source)
+    recipe = make_recipe(parser, assignments, seed)
+    with project_if_one(source) as project, show_progress() as progress:
+        if project:
+            listed = suspects_queue.search(project, split, recipe, progress)
+        else:
+            trees = read_trees(source)
+            listed = [(each, trees[each.number]) for each in find_suspects(trees, recipe, progress)]
+    found = suspects_table(listed[:top])
+    if table:
+        found.save(table)
+    if as_json:
+        print_json(found.as_json())
+    else:
+        typer.echo(found.to_text())
+
+
+@app.command()
+def batch(
+    path: ProjectPath,
+    output: Output,
+    split: Annotated[
+        Split, typer.Option("--set", case_sensitive=False, help="The set to draw from.")
+    ] = Split.TRAIN,
+    status: Annotated[list[Status] | None, typer.Option(help="Only in this status.")] = None,
+    size: Annotated[int, typer.Option(min=1, help="How many sentences, at random.")] = 50,
+    with_trees: Annotated[
+        bool, typer.Option("--with-trees", help="Include your accepted trees.")
+    ] = False,
+    seed: Seed = 0,
+) -> None:
+    """Write sentences for a second annotator."""
+    from workbench.project.annotators import export_batch
+    from workbench.project.store import Project
+    from workbench.project.wording import counted
+
+    with Project.open(path, read_only=True) as project:
+        count = export_batch(project, Filter(split, status or None), output, size, with_trees, seed)
+    say(f"Wrote {counted(count)} to {output}.")
+
+
+@app.command()
+def agreement(
+    path: ProjectPath,
+    version: Annotated[Path, typer.Argument(help="A colleague's trees of the same sentences.")],
+    differences: Annotated[
+        bool, typer.Option("--differences", help="List the open differences instead.")
+    ] = False,
+    encoding: Encoding = "utf-8",
+    table: TableFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Keep a colleague's trees beside yours, and measure agreement."""
+    from workbench.experiments.analysis.annotation import agreement_table, differences_table
+    from workbench.experiments.analysis.files import read_trees
+    from workbench.project import annotators
+    from workbench.project.store import Project
+
+    check_sheet_files(table, None, version)
+    trees = read_trees(version, encoding)
+    with Project.open(path) as project:
+        say("\n".join(annotators.import_version(project, version.stem, trees)))
+        review = annotators.review(project, version.stem)
+    shown = differences_table(review) if differences else agreement_table(review)
+    if table:
+        shown.save(table)
+    if as_json:
+        print_json(shown.as_json() if differences else review.agreement.as_json())
+    else:
+        typer.echo(shown.to_text())

@@ -1,0 +1,96 @@
+"""The sentences behind a bar or a cell, with the gold and the system's tree drawn together."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QVBoxLayout
+
+from workbench.experiments.analysis.cases import Case, Selection
+from workbench.figures.tables import Table
+from workbench.gui.editor.preview import LEGEND, TreePreview
+from workbench.gui.panel import SPACING, Panel
+from workbench.gui.session import Session
+from workbench.gui.widgets import ResultTable, label, row, tool_button
+from workbench.project.entry import Change, Filter
+
+#: More than anyone reads; the worst come first.
+_MOST = 2000
+
+
+def list_over_tree(table: ResultTable, tree: TreePreview) -> QSplitter:
+    parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+    parts.addWidget(table)
+    parts.addWidget(tree)
+    parts.setSizes([3600, 6400])
+    return parts
+
+
+class CasesView(Panel):
+    left = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.selection: Selection | None = None
+        self.cases: list[Case] = []
+        self._ids: Sequence[int] | None = None
+        self.title = label(role="heading")
+        self.count = label(role="muted")
+        self.legend = label(role="hint")
+        self.table = ResultTable("Sentences", stretch=3)
+        self.tree = TreePreview(session)
+        back = self.add_command("Back to the chart", self.left.emit, "Esc", "previous")
+        self.edit_command = self.add_command("Edit the gold tree", self.edit, "E", "edit")
+        self.table.row_selected.connect(self._show_case)
+        self.table.row_activated.connect(lambda _: self.edit())
+        self.tree.activated.connect(self.edit)
+        session.changed.connect(self._changed)
+        self.setFocusProxy(self.table)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(SPACING // 2)
+        edit = tool_button(self.edit_command, text=True)
+        column.addLayout(row(tool_button(back, text=True), self.title, self.count, None, edit))
+        column.addWidget(list_over_tree(self.table, self.tree), 1)
+        column.addWidget(self.legend)
+
+    def show_selection(self, selection: Selection, ids: Sequence[int] | None, system: str) -> None:
+        """`ids` are those of the gold trees, if they are the project's."""
+        cases = selection.cases()
+        self.selection, self._ids, self.cases = selection, ids, cases[:_MOST]
+        self.title.setText(selection.title[:70])
+        self.count.setText(
+            f"Sentences: {len(cases):,}. Words: {sum(len(case.words) for case in cases):,}."
+            f" Wrong: {sum(len(case.wrong) for case in cases):,}."
+            + f" The first {_MOST:,} are listed."
+            * (len(cases) > _MOST)
+        )
+        self.legend.setText(f"{LEGEND} The system is {system[:60]}.")
+        self.edit_command.setEnabled(ids is not None)
+        gold = selection.evaluation.gold.sentences
+        rows = [
+            (len(c.wrong), len(c.words), gold[c.number].forms[c.first - 1], gold[c.number].text)
+            for c in self.cases
+        ]
+        self.table.show_table(Table(["Wrong", "Words", "Word", "Sentence"], rows))
+        self.table.select(0)
+
+    def _show_case(self, place: int) -> None:
+        assert self.selection
+        case, evaluation = self.cases[place], self.selection.evaluation
+        gold = evaluation.gold.sentences[case.number]
+        # She may have corrected the tree since it was scored.
+        wanted = Filter(ids=[self._ids[case.number]] if self._ids else [])
+        gold = next((entry.sentence for entry in self.session.project.entries(wanted)), gold)
+        system = evaluation.system_sentence(case.number)
+        self.tree.show_tree(gold, system, case.wrong or case.words)
+
+    def _changed(self, change: Change) -> None:
+        place = self.table.selected_row
+        if self._ids and place is not None and self._ids[self.cases[place].number] in change.ids:
+            self._show_case(place)
+
+    def edit(self, word: int | None = None) -> None:
+        place = self.table.selected_row
+        if self._ids and self.selection and place is not None:
+            queue = [self._ids[case.number] for case in self.cases]
+            self.session.edit(queue, place, word or self.cases[place].first, self.selection.title)

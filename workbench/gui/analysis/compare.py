@@ -1,0 +1,40 @@
+"""What one system fixed and broke against another, and whether that is more than chance."""
+
+from workbench.experiments.analysis import views
+from workbench.experiments.analysis.cases import Selection
+from workbench.experiments.analysis.comparison import comparison_sheet
+from workbench.experiments.analysis.sheet import Sheet
+from workbench.experiments.analysis.sources import System
+from workbench.gui.analysis.systems import SystemsTab
+from workbench.gui.session import Session
+from workbench.gui.widgets import label, row
+from workbench.progress import Progress
+from workbench.scoring import groupings
+from workbench.scoring.significance import contrast
+
+
+class CompareTab(SystemsTab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, ["Before", "After"], {"Changes by": groupings.TITLES})
+        self.scores = label(role="figure")
+        self.verdict = label(wrap=True)
+        summary = row(label("LAS", "muted"), self.scores)
+        summary.addSpacing(10)
+        summary.addWidget(self.verdict, 1)
+        self.results_column.insertLayout(0, summary)
+
+    def make_sheet(
+        self, systems: list[System], view: str, retag: bool, progress: Progress
+    ) -> Sheet[Selection]:
+        before, after = systems
+        return comparison_sheet(
+            after.evaluation, before.evaluation, views.grouping_for(after, view)
+        )
+
+    def summarise(self, systems: list[System]) -> list[str]:
+        before, after = (system.evaluation for system in systems)
+        return [f"{before.scores.las:.2f} → {after.scores.las:.2f}", str(contrast(after, before))]
+
+    def show_summary(self, texts: list[str]) -> None:
+        self.scores.setText(texts[0])
+        self.verdict.setText(texts[1])

@@ -1,0 +1,68 @@
+"""Making a Universal Dependencies release folder."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui.dialogs.base import Dialog
+from workbench.gui.session import Session
+from workbench.gui.widgets import confirm, label, pick_folder
+from workbench.project.checking import project_rules
+from workbench.project.release import InvalidRelease, Release, write_release
+
+
+class ReleaseDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Make a UD release", "Choose where…")
+        self._owner, self._session = parent, session
+        self.language = QLineEdit(project_rules(session.project).language, placeholderText="ur")
+        self.name = QLineEdit(placeholderText="Tweets")
+        self.anonymise = QCheckBox("Replace user names and URLs")
+        self.fault = label(role="danger", wrap=True)
+        text = (
+            "A new folder with the accepted train, dev and test trees, their statistics and a "
+            "README to fill in, checked with UD's validator."
+        )
+        form = QFormLayout()
+        form.addRow("Language code", self.language)
+        form.addRow("Treebank's name", self.name)
+        self.body.addWidget(label(text, "muted", wrap=True))
+        self.body.addLayout(form)
+        self.body.addWidget(self.anonymise)
+        self.body.addWidget(self.fault)
+
+    def perform(self) -> None:
+        language, name = self.language.text().strip().lower(), self.name.text().strip()
+        try:
+            release = Release(language, name, self.anonymise.isChecked())
+        except WorkbenchError as error:
+            self.fault.setText(str(error))
+            return
+        if around := pick_folder(self, "Put the release's folder in"):
+            _write(self._owner, self._session, release, around / f"UD_{language}-{name}")
+            self.accept()
+
+
+def _write(parent: QWidget, session: Session, release: Release, folder: Path) -> None:
+    def written(notes: list[str]) -> None:
+        dialog = Dialog(
+            parent, "The draft is written" if release.draft else "The release is written"
+        )
+        dialog.body.addWidget(label("\n\n".join(notes), wrap=True))
+        dialog.open()
+
+    def failed(error: Exception) -> None:
+        advice = "Corpus ▸ Problems takes you to each error. A draft lists them in validation.txt."
+        if not isinstance(error, InvalidRelease):
+            session.show_error(error)
+        elif confirm(parent, str(error), advice, "Write a draft"):
+            _write(parent, session, replace(release, draft=True), folder)
+
+    session.jobs.start(
+        "Making the release",
+        lambda progress: write_release(session.project, release, folder, progress),
+        written,
+        failed,
+    )

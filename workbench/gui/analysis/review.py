@@ -1,0 +1,67 @@
+"""The frame of the tabs that work through a list of words, each shown in its tree."""
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from workbench.figures.tables import Table
+from workbench.gui.analysis.cases import list_over_tree
+from workbench.gui.analysis.tab import Tab
+from workbench.gui.editor.preview import TreePreview
+from workbench.gui.panel import SPACING
+from workbench.gui.session import Session
+from workbench.gui.widgets import ResultTable, label, row, tool_button
+
+
+class ReviewTab(Tab):
+    def __init__(self, session: Session, name: str, stretch: int, legend: str) -> None:
+        """`name` is the list's, and `stretch` its widest column."""
+        super().__init__(session)
+        self._name = name
+        #: The sentence id and the word of each row.
+        self._places: list[tuple[int, int]] = []
+        self.table = ResultTable(name, stretch)
+        self.tree = TreePreview(session)
+        self.table.row_selected.connect(self.show_row)
+        self.table.row_activated.connect(lambda _: self.edit())
+        self.tree.activated.connect(self.edit)
+        self.foot = row(label(legend, "hint", wrap=True))
+        self.foot.setStretch(0, 1)
+        self.results = QWidget()
+        self.results.setFocusProxy(self.table)
+        body = QVBoxLayout(self.results)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.setSpacing(SPACING // 2)
+        body.addWidget(list_over_tree(self.table, self.tree), 1)
+        body.addLayout(self.foot)
+        self.pages.addWidget(self.results)
+        session.changed.connect(self.invalidate)
+
+    def show_row(self, place: int) -> None:
+        raise NotImplementedError
+
+    def add_buttons(self, *commands: QAction) -> None:
+        edit = self.add_command("Edit the tree", self.edit, "E", "edit")
+        for command in (*commands, edit, self.table.save_action):
+            self.foot.addWidget(tool_button(command, text=True))
+
+    @property
+    def place(self) -> int | None:
+        """The row to act on: none while the list is not on show."""
+        return self.table.selected_row if self.pages.currentWidget() is self.results else None
+
+    def show_list(self, table: Table, places: list[tuple[int, int]]) -> None:
+        """The choice stays at the same height, so the next row follows one that was settled."""
+        height = max(self.table.currentIndex().row(), 0)
+        arriving = self.pages.currentWidget() is not self.results
+        self._places = places
+        self.pages.setCurrentWidget(self.results)
+        self.table.show_table(table)
+        self.table.selectRow(0 if arriving else min(height, len(places) - 1))
+        if arriving:
+            self.table.setFocus()
+
+    def edit(self, word: int | None = None) -> None:
+        if self.place is not None:
+            id, listed = self._places[self.place]
+            queue = list(dict.fromkeys(id for id, _ in self._places))
+            self.session.edit(queue, queue.index(id), word or listed or None, self._name)

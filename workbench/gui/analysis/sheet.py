@@ -1,0 +1,98 @@
+"""A sheet of the analysis: its chart beside its table, both of which open their sentences."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter, QTableView, QWidget
+
+from workbench.experiments.analysis.sheet import Sheet
+from workbench.gui.session import Session
+from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
+
+_NAME = Qt.ItemDataRole.UserRole
+
+
+class ViewList(QListWidget):
+    """The views on offer, under their headings."""
+
+    def __init__(self, sections: Mapping[str, Mapping[str, str]]) -> None:
+        super().__init__()
+        self.setAccessibleName("Views")
+        self.setFixedWidth(186)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for heading, views in sections.items():
+            self.addItem(title := QListWidgetItem(heading))
+            title.setFlags(Qt.ItemFlag.NoItemFlags)
+            for name, text in views.items():
+                self.addItem(item := QListWidgetItem(f"  {text}"))
+                item.setData(_NAME, name)
+        self.setCurrentRow(1)
+
+    @property
+    def view(self) -> str:
+        return str(self.currentItem().data(_NAME))
+
+    def choose(self, name: str) -> None:
+        self.setCurrentRow([self.item(n).data(_NAME) for n in range(self.count())].index(name))
+
+
+class _CellTable(ResultTable):
+    """Each cell is a link, so one click activates it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(self._activate)
+
+
+class SheetView(Card):
+    #: What is behind the bar or the cell that was clicked.
+    chosen = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.sheet: Sheet[Any] | None = None
+        self.heading = label(role="heading")
+        self.note = label(role="muted", wrap=True)
+        self.chart = ChartView(session)
+        self.chart.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.chart.clicked.connect(self._chart_clicked)
+        self.table = _CellTable()
+        self.table.row_activated.connect(
+            lambda place: self._open(place, self.table.currentIndex().column())
+        )
+        parts = QSplitter(childrenCollapsible=False)
+        for part in (self.chart, self.table):
+            parts.addWidget(part)
+        parts.setSizes([5000, 5000])
+        saves: list[QWidget] = [
+            tool_button(part.save_action, text=True) for part in (self.chart, self.table)
+        ]
+        hint = label("Click a bar or a cell to see its sentences.", "hint")
+        self.body.addLayout(row(self.heading, None, hint, *saves))
+        self.body.addWidget(self.note)
+        self.body.addWidget(parts, 1)
+
+    def show_sheet(self, sheet: Sheet[Any]) -> None:
+        if not self.sheet or self.sheet.title != sheet.title:
+            self.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+        self.sheet = sheet
+        self.heading.setText(sheet.title)
+        self.note.setText(sheet.note)
+        for part in (self.chart, self.table):
+            part.setAccessibleName(sheet.title)
+        self.chart.setVisible(sheet.chart is not None)
+        # Until the new chart is drawn, a click on the old one would open the wrong words.
+        self.chart.show_chart(None)
+        self.chart.show_chart(sheet.chart.draw if sheet.chart else None)
+        self.table.show_table(sheet.table)
+
+    def _chart_clicked(self, x: float, y: float) -> None:
+        if self.sheet and self.sheet.chart and (place := self.sheet.chart.place_at(x, y)):
+            self._open(*place)
+
+    def _open(self, place: int, column: int) -> None:
+        if self.sheet:
+            self.chosen.emit(self.sheet.select(place, column))

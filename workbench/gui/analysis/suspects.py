@@ -1,0 +1,83 @@
+"""The review queue of likely errors in the gold trees."""
+
+from workbench.experiments import suspects_queue
+from workbench.experiments.suspects import suspects_table
+from workbench.experiments.training import project_recipe
+from workbench.gui.analysis.review import ReviewTab
+from workbench.gui.analysis.tab import choice
+from workbench.gui.session import Session
+from workbench.gui.widgets import button, label, row
+from workbench.progress import Progress
+from workbench.project.entry import Split
+
+_HELD_OUT = "Correct a tree only if it is wrong: siding with the parser here inflates its scores."
+
+
+class SuspectsTab(ReviewTab):
+    def __init__(self, session: Session) -> None:
+        legend = "Above the words: your tree. Below, dashed: the parser's arc."
+        super().__init__(session, "Likely errors", 5, legend)
+        self.listed: suspects_queue.Listed = []
+        sets = (Split.TRAIN, Split.DEV, Split.TEST)
+        self.split = choice("Set", [(f"the {split} set", str(split)) for split in sets], 12)
+        self.split.currentIndexChanged.connect(self.invalidate)
+        self.search_button = button("Look for errors", self.search, icon="search")
+        self.caution = label(role="warning")
+        self.count = label(role="muted")
+        controls = label("In"), self.split, self.search_button, self.caution, None, self.count
+        self.column.insertLayout(0, row(*controls))
+        self.add_buttons(
+            self.add_command("It is right: dismiss", self.dismiss, "D", "accept"),
+            self.add_command("Take back a dismissal", self.restore, "Shift+D", "undo"),
+        )
+
+    def refresh(self) -> None:
+        project, split = self.session.project, Split(self.split.currentData())
+        self.caution.setText(_HELD_OUT * (split != Split.TRAIN))
+        self.compute("Listing", lambda _: suspects_queue.waiting(project, split), self._show)
+
+    def _show(self, listed: suspects_queue.Listed | None) -> None:
+        self.listed = listed or []
+        self.count.setText(f"{len(self.listed):,} to review" * bool(listed))
+        if listed:
+            self.show_list(suspects_table(listed), [(s.number, s.word) for s, _ in listed])
+        elif not self.search_button.isEnabled():
+            self.say("Looking for errors…", "You can go on working meanwhile.")
+        else:
+            self.say(
+                "Find slips in your trees" if listed is None else "Nothing left to review",
+                "Parsers that have not seen a tree give a second opinion of it, and the same words "
+                "are compared across the treebank. Nothing changes unless you edit it.",
+                "Look for errors",
+                self.search,
+            )
+
+    def show_row(self, place: int) -> None:
+        suspect, tree = self.listed[place]
+        self.tree.show_tree(tree, suspect.proposal(tree), [suspect.word])
+
+    def search(self) -> None:
+        project, split = self.session.project, Split(self.split.currentData())
+
+        def work(progress: Progress) -> None:
+            found = suspects_queue.search(project, split, project_recipe(project), progress)
+            suspects_queue.keep(project, split, found)
+
+        self.search_button.setEnabled(False)
+        self.session.jobs.start("Looking for errors", work).finished.connect(self._searched)
+        self.invalidate()
+
+    def _searched(self) -> None:
+        self.search_button.setEnabled(True)
+        self.invalidate()
+
+    def dismiss(self) -> None:
+        if (place := self.place) is not None:
+            self.abandon()
+            suspects_queue.dismiss(self.session.project, *self.listed[place])
+            self._show(self.listed[:place] + self.listed[place + 1 :])
+
+    def restore(self) -> None:
+        if not suspects_queue.restore_last(self.session.project):
+            self.session.status("Nothing has been dismissed.")
+        self.invalidate()

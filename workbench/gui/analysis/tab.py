@@ -1,0 +1,111 @@
+"""What the panel's tabs share: they compute in the background, and only while they are seen."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout
+
+from workbench.errors import WorkbenchError
+from workbench.gui.jobs import Job
+from workbench.gui.panel import SPACING, Panel
+from workbench.gui.session import Session
+from workbench.gui.widgets import EmptyState
+from workbench.progress import Progress
+
+T = TypeVar("T")
+
+
+class Tab(Panel):
+    """Add controls to `column` above `pages`, and contents to `pages` beside `empty`."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.empty = EmptyState("", icon="analysis")
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.empty)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(SPACING)
+        self.column.addWidget(self.pages, 1)
+        self._stale = True
+        self._job: Job | None = None
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._catch_up)
+
+    def refresh(self) -> None:
+        """Bring the contents into step with the project."""
+
+    def invalidate(self, *_: object) -> None:
+        self._stale = True
+        self._soon.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._soon.start()
+
+    def _catch_up(self) -> None:
+        if self._stale and self.isVisible():
+            self._stale = False
+            self.refresh()
+
+    def say(
+        self, title: str, text: str = "", action: str = "", run: Callable[[], object] | None = None
+    ) -> None:
+        self.empty.say(title, text, action, run)
+        self.pages.setCurrentWidget(self.empty)
+
+    def abandon(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._job = None
+
+    def compute(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        show: Callable[[T], object],
+        quiet: bool = True,
+    ) -> None:
+        """Run `work` in place of any earlier work. A refusal is shown where the result would be."""
+
+        def done(result: T) -> None:
+            if job is self._job:
+                self._job = None
+                show(result)
+
+        def failed(error: Exception) -> None:
+            if job is self._job:
+                self._job = None
+                self.say("This cannot be shown", str(error)[:600], "Try again", self.invalidate)
+            if not isinstance(error, WorkbenchError):
+                self.session.show_error(error)
+
+        def finished() -> None:
+            if job is self._job:
+                self.say("Stopped", "", "Try again", self.invalidate)
+
+        self.abandon()
+        job = self._job = self.session.jobs.start(title, work, done, failed, quiet)
+        job.finished.connect(finished)
+
+
+def choice(name: str, items: Iterable[tuple[str, Any]] = (), letters: int = 14) -> QComboBox:
+    """A drop-down list whose width does not follow its longest item."""
+    box = QComboBox(minimumContentsLength=letters, maxVisibleItems=20)
+    box.setAccessibleName(name)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    fill(box, items)
+    return box
+
+
+def fill(box: QComboBox, items: Iterable[tuple[str, Any]], wanted: Any = None) -> None:
+    """Replace the items in silence, choosing `wanted` or else what was chosen."""
+    wanted = box.currentData() if wanted is None else wanted
+    listed = list(items)
+    with QSignalBlocker(box):
+        box.clear()
+        for text, data in listed:
+            box.addItem(text, data)
+        box.setCurrentIndex(next((n for n, item in enumerate(listed) if item[1] == wanted), 0))
+    box.view().setMinimumWidth(min(box.view().sizeHintForColumn(0) + 30, 600))
