@@ -1,14 +1,14 @@
 """Commands that read text and trees: tokenize, search and validate."""
 
-from itertools import chain
+from collections import Counter
+from itertools import chain, cycle
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from workbench.cli.common import AsJson, Encoding, Output, print_json, say, show_progress
 from workbench.errors import WorkbenchError
-from workbench.treebank.posts import Layout
 
 app = typer.Typer()
 
@@ -20,7 +20,8 @@ def tokenize(
     text: Annotated[Path, typer.Argument(help="Raw text, by default one post per line.")],
     output: Output,
     layout: Annotated[
-        Layout | None, typer.Option(help="How the posts are laid out; by default, as named.")
+        Literal["lines", "paragraphs", "csv", "tsv", "jsonl"] | None,
+        typer.Option(help="How the posts are laid out; by default, as the file's name says."),
     ] = None,
     column: Annotated[
         str | None, typer.Option(help="The column or JSON key that holds the text.")
@@ -31,12 +32,46 @@ def tokenize(
     from workbench.models.tokenizer import tokenize_file
     from workbench.project.guard import check_output
     from workbench.treebank import conllu
+    from workbench.treebank.posts import Layout
 
     check_output(output, text)
-    sentences = tokenize_file(text, layout, column, encoding)
+    sentences = tokenize_file(text, Layout(layout) if layout else None, column, encoding)
     if (first := next(sentences, None)) is None:
         raise WorkbenchError(f"{text}: there is no text in this file.")
     conllu.write(output, chain([first], sentences))
+
+
+@app.command()
+def search(
+    file: Trees,
+    pattern: Annotated[str, typer.Argument(help="A Grew pattern, or plain words.")],
+    count: Annotated[bool, typer.Option("--count", help="Print the number of matches.")] = False,
+    by: Annotated[
+        str, typer.Option(metavar="FIELDS", help="Count the matches by fields, like V.lemma.")
+    ] = "",
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
+    from workbench.progress import Progress
+    from workbench.treebank import conllu
+    from workbench.treebank.search import query as queries
+
+    query = queries.compile_query(pattern)
+    keys = queries.read_keys(query, by)
+    found = queries.search(query, conllu.stream(file, encoding), keys, Progress())
+    if keys:
+        for values, number in Counter(match.values for _, match in found).most_common():
+            print(number, *values, sep="\t")
+    elif count:
+        print(sum(1 for _ in found))
+    else:
+        for sentence, match in found:
+            forms = ("(root)", *sentence.forms)
+            words = " ".join(
+                f"{name}={word}:{forms[word]}"
+                for name, word in zip(cycle(query.names), match.words)
+            )
+            print(sentence.line, sentence.comment("sent_id") or "_", words, sentence.text, sep="\t")
 
 
 @app.command()

@@ -53,6 +53,7 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+# Calls keep the GIL: beside a busy job, getting it back would take milliseconds each time.
 _CHUNK = regex.compile(r"[^\s\p{Cc}\p{Cs}]+")
 _OPENING_QUOTE = regex.compile(r"(?<!\w)['‘’`]")
 _VISIBLE = regex.compile(r"\P{Cf}")
@@ -64,8 +65,12 @@ def tokenize(text: str) -> Sentence:
     Invisible marks stay on the word that they touch. Spacing is reduced to single spaces.
     """
     words: list[Word] = []
-    chunks = [chunk for chunk in _CHUNK.findall(text) if _VISIBLE.search(chunk)]
-    quotes = any(_OPENING_QUOTE.search(chunk) for chunk in chunks)
+    chunks = [
+        chunk
+        for chunk in _CHUNK.findall(text, concurrent=False)
+        if _VISIBLE.search(chunk, concurrent=False)
+    ]
+    quotes = any(_OPENING_QUOTE.search(chunk, concurrent=False) for chunk in chunks)
     for chunk in chunks:
         for form in _forms(chunk):
             # Where nothing opens a quotation, a final apostrophe is part of the word: po', goin'.
@@ -89,7 +94,7 @@ def _forms(chunk: str) -> Iterator[str]:
     if chunk.isalpha():
         yield chunk
     else:
-        yield from (token[0] for token in _TOKEN.finditer(chunk))
+        yield from (token[0] for token in _TOKEN.finditer(chunk, concurrent=False))
 
 
 def tokenize_file(

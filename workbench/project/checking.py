@@ -1,21 +1,26 @@
 """A project's validation rules, and the problems of its trees."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 from workbench.progress import Progress
 from workbench.project.entry import Entry, Filter
 from workbench.project.store import Project
-from workbench.treebank.validation import UNIVERSAL, Problem, Rules, validate
-
-_KEY = "rules"
+from workbench.treebank.validation import Problem, Rules, validate
 
 
 def project_rules(project: Project) -> Rules:
-    return Rules.from_json(project.get(_KEY, UNIVERSAL.to_json()))
+    return Rules(
+        project.get("language", ""),
+        tuple(project.get("tags", ())),
+        tuple(project.get("relations", ())),
+    )
 
 
 def set_project_rules(project: Project, rules: Rules) -> None:
-    project.put(_KEY, rules.to_json())
+    with project.transaction():
+        for key, value in asdict(rules).items():
+            project.put(key, value)
 
 
 def find_problems(

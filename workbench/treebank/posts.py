@@ -82,7 +82,7 @@ def numbered_posts(
         posts = _paragraph_sentences(_lines(path, encoding))
     else:
         posts = enumerate(_lines(path, encoding), 1)
-    return ((line, post.strip()) for line, post in posts if _VISIBLE.search(post))
+    return ((line, post.strip()) for line, post in posts if _VISIBLE.search(post, concurrent=False))
 
 
 def column_names(path: Path, layout: Layout | None = None, encoding: str = "utf-8") -> list[str]:

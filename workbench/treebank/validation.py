@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from workbench.errors import Fault
 from workbench.files import read_lines
@@ -34,13 +34,6 @@ class Rules:
     language: str = ""
     tags: tuple[str, ...] = ()
     relations: tuple[str, ...] = ()
-
-    def to_json(self) -> dict[str, Any]:
-        return {"language": self.language, "tags": [*self.tags], "relations": [*self.relations]}
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(stored["language"], tuple(stored["tags"]), tuple(stored["relations"]))
 
 
 UNIVERSAL = Rules()

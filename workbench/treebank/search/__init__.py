@@ -1,0 +1,1 @@
+"""Finding words and constructions, by Grew patterns or by plain words."""
