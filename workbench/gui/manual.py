@@ -52,7 +52,8 @@ def _add_anchors(state: StateCore) -> None:
 class Manual(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window, windowTitle="Manual")
-        self.pages = _Pages(openLinks=False, accessibleName="Manual")
+        self.pages = _Pages(openLinks=False)
+        self.pages.setAccessibleName("Manual")
         self.pages.document().setDocumentMargin(24)
         self.pages.anchorClicked.connect(self._follow)
         keys = QKeySequence.StandardKey
@@ -61,7 +62,8 @@ class Manual(QWidget):
         contents = action(self, "Contents", lambda: self.open_page("index"), icon="corpus")
         self.pages.backwardAvailable.connect(back.setEnabled)
         self.pages.forwardAvailable.connect(forward.setEnabled)
-        self.sought = QLineEdit(placeholderText="Find on this page", accessibleName="Find")
+        self.sought = QLineEdit(placeholderText="Find on this page")
+        self.sought.setAccessibleName("Find")
         self.sought.returnPressed.connect(self._find)
         self.addAction(action(self, "Find", self.sought.setFocus, keys.Find))
         self.addAction(action(self, "Close", self.close, ["Esc", "Ctrl+W"]))

@@ -21,7 +21,9 @@ from workbench.gui.widgets.basics import Picture
 
 class Tile(QPushButton):
     def __init__(self, icon: str, title: str, text: str, run: Callable[[], object]) -> None:
-        super().__init__(accessibleName=title, accessibleDescription=text, autoDefault=True)
+        super().__init__(autoDefault=True)
+        self.setAccessibleName(title)
+        self.setAccessibleDescription(text)
         self.setProperty("role", "tile")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         words = QVBoxLayout()
@@ -49,7 +51,9 @@ class StartPage(QWidget):
         grid.setSpacing(10)
         for place, tile in enumerate(tiles):
             grid.addWidget(tile, *divmod(place, 2))
-        self.recent = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
+        self.recent = QTreeWidget(columnCount=2)
+        self.recent.setHeaderHidden(True)
+        self.recent.setRootIsDecorated(False)
         self.recent.setAccessibleName("Recent projects")
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

@@ -23,9 +23,10 @@ class JobMeter(QWidget):
         super().__init__()
         self._job: Job | None = None
         self.text = label(role="muted")
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(110)
-        self.cancel = action(self, "Cancel", lambda: self._job and self._job.cancel(), icon="close")
+        self.cancel = action(self, "Cancel", self._cancel, icon="close")
         self.setLayout(row(self.text, self.bar, tool_button(self.cancel)))
 
     def follow(self, job: Job | None) -> None:
@@ -40,6 +41,10 @@ class JobMeter(QWidget):
             self.bar.setValue(round(job.done * _STEPS))
             self.cancel.setEnabled(not job.cancelled)
 
+    def _cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+
 
 class StatusBar(QStatusBar):
     def __init__(self) -> None:
@@ -49,7 +54,8 @@ class StatusBar(QStatusBar):
         self.meters = [JobMeter() for _ in range(_SHOWN)]
         self.more = label(role="muted")
         self.compiling = label("Compiling the parsers (first start only)…", "warning")
-        self.waiting = QToolButton(icon=theme.icon("iterations", "accent"))
+        self.waiting = QToolButton()
+        self.waiting.setIcon(theme.icon("iterations", "accent"))
         self.waiting.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         for widget in (self.waiting, self.compiling, *self.meters, self.more):
             self.addPermanentWidget(widget)

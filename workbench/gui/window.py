@@ -36,7 +36,8 @@ _FONT_SAMPLE = "The quick brown fox · یہ ایک جملہ ہے۔"
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.preferences = Preferences()
         self._dress()
         self.jobs = Jobs()

@@ -56,7 +56,8 @@ class Workspace(QWidget):
 
 
 def _rail(top: Sequence[QAction], foot: Sequence[QAction]) -> QFrame:
-    rail = QFrame(objectName="rail")
+    rail = QFrame()
+    rail.setObjectName("rail")
     rail.setFixedWidth(_RAIL_WIDTH)
     layout = QVBoxLayout(rail)
     layout.setContentsMargins(5, 10, 5, 8)

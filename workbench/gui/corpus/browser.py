@@ -32,7 +32,7 @@ class Browser(Panel):
         self.summary = label(role="muted")
         self._add_commands()
 
-        self.splitter = QSplitter(Qt.Orientation.Vertical, objectName="corpus")
+        self.splitter = QSplitter(Qt.Orientation.Vertical)
         self.splitter.addWidget(self.table)
         self.splitter.addWidget(card := Card())
         card.body.setContentsMargins(3, 3, 3, 3)

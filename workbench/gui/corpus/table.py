@@ -169,7 +169,9 @@ class SentenceTable(RowView):
     @property
     def selected_ids(self) -> list[int]:
         ids = self.sentences.ids
-        spans = sorted((s.top(), s.bottom()) for s in self.selectionModel().selection())
+        # By ranges: `selectedRows` takes seconds when a large corpus is selected whole.
+        selection = self.selectionModel().selection()
+        spans = sorted((s.top(), s.bottom()) for s in map(selection.at, range(selection.count())))
         return list(dict.fromkeys(id for top, bottom in spans for id in ids[top : bottom + 1]))
 
     def show_ids(self, ids: Sequence[int]) -> None:

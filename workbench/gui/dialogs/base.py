@@ -20,7 +20,9 @@ class Dialog(QDialog):
     """A title, `body`, and buttons: `verb` and Cancel, or only Close. Deleted once closed."""
 
     def __init__(self, parent: QWidget, title: str, verb: str = "", width: int = 520) -> None:
-        super().__init__(parent, windowTitle=title, minimumWidth=width)
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(width)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.body = QVBoxLayout()
         self.body.setSpacing(10)
@@ -45,8 +47,11 @@ class Dialog(QDialog):
     def open(self) -> None:
         # The buttons were made first, but come last.
         for each in self.buttons.buttons():
-            self.setTabOrder(self.previousInFocusChain(), each)
+            self.setTabOrder(self.previousInFocusChain() or self, each)
         super().open()
+        if self.focusWidget() in self.buttons.buttons():
+            self.buttons.buttons()[-1].setFocus()
+            self.focusNextChild()
 
 
 class Notice(Dialog):
@@ -66,7 +71,8 @@ def form() -> QFormLayout:
 
 def combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
     """A choice among titles; `currentData` is the chosen one's key."""
-    box = QComboBox(accessibleName=name, maxVisibleItems=20)
+    box = QComboBox(maxVisibleItems=20)
+    box.setAccessibleName(name)
     for key, title in choices.items():
         box.addItem(title, key)
     return box

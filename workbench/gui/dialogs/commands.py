@@ -54,9 +54,12 @@ class _CommandList(QWidget):
         super().__init__()
         self._all = [(group, each) for group, commands in groups.items() for each in commands]
         self.shown: list[QAction] = []
-        self.filter = QLineEdit(placeholderText=placeholder, accessibleName=placeholder)
+        self.filter = QLineEdit(placeholderText=placeholder)
+        self.filter.setAccessibleName(placeholder)
         self.filter.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.list = QTreeWidget(columnCount=3, headerHidden=True, rootIsDecorated=False)
+        self.list = QTreeWidget(columnCount=3)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
         self.list.setAccessibleName("Commands")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         header = self.list.header()
@@ -98,7 +101,8 @@ class CommandPalette(QDialog):
     """Runs any command that is available now, found by typing part of its name."""
 
     def __init__(self, parent: QWidget, groups: Groups) -> None:
-        super().__init__(parent, windowTitle="Commands")
+        super().__init__(parent)
+        self.setWindowTitle("Commands")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         enabled = {name: [c for c in each if c.isEnabled()] for name, each in groups.items()}
         self.commands = _CommandList(enabled, "Type a command")

@@ -15,10 +15,13 @@ class FontDialog(Dialog):
     def __init__(self, parent: QWidget, preferences: Preferences, sample: str) -> None:
         super().__init__(parent, "Font of the sentences", "Use this font")
         self._preferences = preferences
-        self.filter = QLineEdit(placeholderText="Find a font", accessibleName="Find a font")
-        self.points = QSpinBox(minimum=8, maximum=48, suffix=" pt", accessibleName="Size")
+        self.filter = QLineEdit(placeholderText="Find a font")
+        self.filter.setAccessibleName("Find a font")
+        self.points = QSpinBox(minimum=8, maximum=48, suffix=" pt")
+        self.points.setAccessibleName("Size")
         self.points.setValue(preferences.get("text/size", TEXT_SIZE))
-        self.families = QListWidget(accessibleName="Fonts")
+        self.families = QListWidget()
+        self.families.setAccessibleName("Fonts")
         self.families.addItems([_AUTOMATIC, *QFontDatabase.families()])
         self.sample = label(sample[:90], wrap=True)
         self.sample.setAlignment(Qt.AlignmentFlag.AlignCenter)

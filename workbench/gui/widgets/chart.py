@@ -125,7 +125,8 @@ def _render(draw: Draw, dark: bool, size: QSize, scale: float) -> "tuple[Figure,
         figure = draw(dark)
         figure.set_dpi(_DPI * scale)
         figure.set_size_inches(size.width() / _DPI, size.height() / _DPI)
-        for part in (figure, *figure.axes):
-            part.set_facecolor("none")
+        figure.set_facecolor("none")
+        for axes in figure.axes:
+            axes.set_facecolor("none")
         pixels, (width, height) = FigureCanvasAgg(figure).print_to_buffer()
     return figure, QImage(pixels, width, height, QImage.Format.Format_RGBA8888).copy()

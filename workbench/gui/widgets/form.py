@@ -123,7 +123,8 @@ class SettingsForm(QWidget):
             combo.currentIndexChanged.connect(self.changed)
             return Field(combo, combo.currentText, combo.setCurrentText)
         if setting.kind == "text":
-            text = QPlainTextEdit(tabChangesFocus=True, maximumHeight=110)
+            text = QPlainTextEdit(tabChangesFocus=True)
+            text.setMaximumHeight(110)
             text.textChanged.connect(self.changed)
             return Field(text, text.toPlainText, text.setPlainText)
         line = QLineEdit()

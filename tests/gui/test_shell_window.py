@@ -1,0 +1,110 @@
+"""Menus, the palette, the manual and the look of the window."""
+
+import re
+
+import pytest
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from workbench.assets import asset
+from workbench.gui import theme
+from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
+from workbench.gui.dialogs.font import FontDialog
+from workbench.gui.manual import Manual
+from workbench.gui.panel import PANELS
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+INPUTS = (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QPlainTextEdit,
+)
+
+
+def test_the_palette_runs_the_command_that_was_typed(window, qtbot):
+    qtbot.keyClick(window, Qt.Key.Key_K, CONTROL)
+    typed = window.findChild(CommandPalette).commands.filter
+    qtbot.keyClicks(typed, "theme dark")
+    qtbot.keyClick(typed, Qt.Key.Key_Return)
+    assert theme.is_dark()
+
+
+def test_the_sheet_lists_every_panels_keys_and_none_is_taken_twice(window, settle):
+    window.show_shortcuts()
+    settle(window.session)
+    listed = window.findChild(ShortcutSheet).commands.shown
+    assert {c for c in window.workspace.panel("editor").commands() if c.shortcuts()} <= {*listed}
+    groups = window.menus.groups(every_panel=True)
+    panels = [groups.pop(name.title()) for name in PANELS]
+    for commands in panels:
+        every = {*commands, *(command for menu in groups.values() for command in menu)}
+        keys = [key for each in every for key in {k.toString() for k in each.shortcuts()}]
+        assert sorted(keys) == sorted(set(keys))
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_a_panel_fits_a_small_screen_and_names_its_controls(window, settle, name):
+    window.menus.panels[name].trigger()
+    settle(window.session)
+    assert window.workspace.current == name
+    needed = window.minimumSizeHint()
+    assert needed.width() <= 1280 and needed.height() <= 700
+    unnamed = [
+        each
+        for each in window.findChildren(QWidget)
+        if isinstance(each, INPUTS)
+        and each.isVisible()
+        and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        and not isinstance(each.parent(), INPUTS)
+        and not (each.accessibleName() or (isinstance(each, QAbstractButton) and each.text()))
+    ]
+    assert not unnamed
+
+
+def test_the_font_and_layout_are_remembered(window, new_window, settle):
+    window.choose_font()
+    dialog = window.findChild(FontDialog)
+    dialog.points.setValue(30)
+    dialog.go.click()
+    browser, path = window.workspace.corpus.browser, window.files.path
+    assert browser.table.rowHeight(0) > 36
+    browser.splitter.moveSplitter(browser.splitter.height(), 1)
+    window.close()
+
+    again = new_window()
+    again.files.open(path)
+    settle(again)
+    settle(again.session)
+    assert again.preferences.text_font().pointSize() == 30
+    assert again.workspace.corpus.browser.splitter.sizes()[1] == 0
+
+
+def test_f1_opens_the_panels_page_and_its_links_work(window, qtbot):
+    qtbot.keyClick(window, Qt.Key.Key_F1)
+    pages = window.findChild(Manual).pages
+    assert pages.toPlainText().startswith("The Corpus panel")
+    pages.anchorClicked.emit(QUrl("tutorial.md"))
+    assert pages.toPlainText().startswith("Tutorial")
+
+
+def test_the_manual_links_only_to_what_it_has_and_lists_every_page():
+    pages = list(asset("docs").glob("*.md"))
+    linked = {
+        page.name: set(re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8")))
+        for page in pages
+    }
+    assert not {
+        link for links in linked.values() for link in links if not asset(f"docs/{link}").exists()
+    }
+    assert not linked.keys() - linked["index.md"] - {"index.md"}
