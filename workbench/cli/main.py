@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -56,6 +57,9 @@ def open_window(
 
 
 def main() -> None:
+    # Redirected, stdout would have the locale's encoding, which on Windows has no Urdu.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:]
     command = typer.main.get_group(app)
     if not arguments or not (arguments[0] in command.commands or arguments[0].startswith("-")):
