@@ -103,9 +103,9 @@ class Iteration:
 
 @dataclass(frozen=True)
 class Outcome:
-    #: The iteration whose model was tested and stored, and that model's id.
+    #: The iteration whose model was tested and stored, and that model's id; None in a trial.
     kept: int
-    model: int
+    model: int | None
     adopted: bool
     #: Why the run ended before its last iteration, or "".
     stopped: str
@@ -177,12 +177,8 @@ def add_iteration(
     packed = _pack(trees)
     with project.transaction() as db:
         _update(db, run, State.OPEN)
-        added = db.execute(
-            "INSERT OR IGNORE INTO run_iterations VALUES (?, ?, ?)",
-            (run, iteration.number, json.dumps(asdict(iteration))),
-        )
-        if not added.rowcount:
-            raise WorkbenchError(f"Run {run} is being carried on in another window or command.")
+        record = json.dumps(asdict(iteration))
+        db.execute("INSERT INTO run_iterations VALUES (?, ?, ?)", (run, iteration.number, record))
         _put_trees(db, run, iteration.number, packed)
 
 
@@ -245,9 +241,8 @@ def _update(
     batch: str | None = None,
     outcome: str | None = None,
 ) -> None:
-    query = "UPDATE runs SET state = ?, batch = ?, outcome = ? WHERE id = ? AND outcome IS NULL"
-    if not db.execute(query, (state, batch, outcome, run)).rowcount:
-        raise WorkbenchError(f"Run {run} was finished or deleted in another window or command.")
+    query = "UPDATE runs SET state = ?, batch = ?, outcome = ? WHERE id = ?"
+    db.execute(query, (state, batch, outcome, run))
 
 
 def _pack(trees: Mapping[Role, Trees]) -> list[tuple[Role, str, bytes]]:

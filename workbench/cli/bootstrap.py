@@ -1,0 +1,222 @@
+"""Bootstrapping runs, the learning curve and the silver treebank."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workbench.cli.common import (
+    AsJson,
+    Assignments,
+    Encoding,
+    ParserName,
+    print_json,
+    read_assignments,
+    say,
+    show_progress,
+)
+from workbench.cli.study import Scheduler
+from workbench.errors import WorkbenchError
+from workbench.settings import Value
+
+if TYPE_CHECKING:
+    from workbench.experiments.bootstrap.plan import Plan
+    from workbench.figures.tables import Table
+    from workbench.project.runs import Run
+    from workbench.project.store import Project
+
+app = typer.Typer()
+
+ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT")]
+_PARSER_SETTING = "parser."
+
+
+@app.command()
+def bootstrap(
+    path: ProjectPath,
+    strategy: Annotated[
+        str, typer.Option(metavar="NAME", help="self, co, tri, teacher, supervised or active.")
+    ] = "active",
+    iterations: Annotated[int | None, typer.Option(help="How often to add and retrain.")] = None,
+    batch: Annotated[int | None, typer.Option(help="Sentences parsed each time.")] = None,
+    correct: Annotated[int | None, typer.Option(help="Sentences corrected each time.")] = None,
+    answers: Annotated[
+        Path | None, typer.Option(metavar="GOLD", help="Trees that stand in for the linguist.")
+    ] = None,
+    parser: ParserName = None,
+    assignments: Assignments = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same run.")] = None,
+    repeats: Annotated[
+        int, typer.Option(min=1, max=100, help="Try so many seeds, changing nothing.")
+    ] = 1,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Grow the training trees from the pool, scoring on dev each time and on test at the end.
+
+    Give the same command again to go on with a run that was interrupted, or that waited for
+    corrections. `--set parser.NAME=VALUE` changes a setting of the parser.
+    """
+    from workbench.experiments.bootstrap import starting
+    from workbench.experiments.bootstrap.repeats import repeat_over_seeds
+    from workbench.experiments.bootstrap.running import carry_on
+    from workbench.project.store import Project
+
+    named = {"iterations": iterations, "batch": batch, "correct": correct, "seed": seed}
+    values = read_assignments(assignments) | {k: v for k, v in named.items() if v is not None}
+    with Project.open(path) as project, show_progress() as progress:
+        plan = _plan(project, strategy.lower(), parser, values, answers)
+        if repeats > 1 or scheduler:
+            done = repeat_over_seeds(project, plan, repeats, scheduler, progress)
+        elif unfinished := starting.unfinished_like(project, plan):
+            say(f"Going on with run {unfinished.id}.")
+            done = [carry_on(project, unfinished.id, progress)]
+        else:
+            done = [carry_on(project, starting.start_run(project, plan), progress)]
+    _show(done, as_json)
+
+
+def _plan(
+    project: "Project",
+    strategy: str,
+    parser: str | None,
+    values: dict[str, Value],
+    answers: Path | None,
+) -> "Plan":
+    from workbench.experiments.bootstrap.plan import make_plan, strategy_named
+    from workbench.experiments.training import project_recipe
+    from workbench.models.recipe import Recipe
+
+    parser = parser or strategy_named(strategy).student
+    student = Recipe(parser) if parser else project_recipe(project)
+    own = {
+        key.removeprefix(_PARSER_SETTING): values.pop(key)
+        for key in list(values)
+        if key.startswith(_PARSER_SETTING)
+    }
+    if "correct" in values and "correct" not in strategy_named(strategy).settings:
+        say(f"The strategy {strategy} asks for no corrections, so --correct is not used.")
+        del values["correct"]
+    plan = make_plan(strategy, replace(student, settings=student.settings | own), values)
+    if answers and not plan.asks:
+        say(f"The strategy {strategy} asks for no corrections, so {answers} is not read.")
+    return replace(plan, answers=str(answers.resolve())) if answers and plan.asks else plan
+
+
+@app.command("runs")
+def stored_runs(
+    path: ProjectPath,
+    number: Annotated[int | None, typer.Argument(metavar="[RUN]", help="Which run.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with it.")] = False,
+    cancel: Annotated[bool, typer.Option("--cancel", help="Give it up.")] = False,
+    repeat: Annotated[bool, typer.Option("--repeat", help="Run it again, exactly.")] = False,
+    adopt: Annotated[
+        int | None,
+        typer.Option(metavar="ITERATION", help="Make that iteration's model the project's."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a project's runs, or show, resume, cancel or repeat one."""
+    from workbench.experiments.bootstrap import views
+    from workbench.project import runs
+    from workbench.project.store import Project
+
+    acts = sum((resume, cancel, repeat, adopt is not None))
+    if acts > (number is not None):
+        raise WorkbenchError("Name one run, and one of --resume, --cancel, --repeat and --adopt.")
+    with Project.open(path, read_only=not acts) as project:
+        if number is None:
+            every = runs.list_runs(project)
+            if as_json:
+                print_json(list(map(views.as_json, every)))
+            else:
+                _print_table(views.runs_table(every))
+            return
+        if cancel:
+            runs.set_state(project, number, runs.State.CANCELLED)
+        elif acts:
+            from workbench.experiments.bootstrap.running import carry_on, go_back
+            from workbench.experiments.bootstrap.starting import repeat_run
+
+            with show_progress() as progress:
+                if adopt is not None:
+                    project.models.adopt(go_back(project, number, adopt, progress))
+                    say(f"The model of iteration {adopt} is now the project's model.")
+                else:
+                    number = repeat_run(project, number) if repeat else number
+                    carry_on(project, number, progress)
+        _show([runs.load_run(project, number)], as_json)
+
+
+@app.command()
+def silver(
+    path: ProjectPath,
+    posts: Annotated[
+        Path | None, typer.Argument(metavar="[POSTS]", help="Raw posts; by default, the pool.")
+    ] = None,
+    confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="Keep only trees at least this sure.")
+    ] = 0.0,
+    column: Annotated[str | None, typer.Option(help="The column that holds the text.")] = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Parse raw posts into the silver treebank, which `export --set silver` writes."""
+    from workbench.experiments import silver
+    from workbench.project.importing import Source
+    from workbench.project.store import Project
+
+    source = Source(posts, encoding, column=column) if posts else None
+    with Project.open(path) as project, show_progress() as progress:
+        made = silver.build(project, source, confidence, progress)
+        kept = silver.estimate(made, silver.confidences(project), confidence)
+    if as_json:
+        print_json({"trees": kept.trees, "of": kept.of, "LAS": kept.las, "dev": kept.dev_trees})
+    else:
+        print(kept)
+
+
+@app.command()
+def forecast(path: ProjectPath, as_json: AsJson = False) -> None:
+    """Estimate from the learning curve what 100 more corrected trees would bring."""
+    from workbench.experiments.bootstrap.forecast import forecast
+    from workbench.project.store import Project
+
+    with Project.open(path, read_only=True) as project, show_progress() as progress:
+        found = forecast(project, progress)
+    if as_json:
+        print_json({"trees": found.trees, "LAS": found.las, "gain": found.gain})
+    else:
+        print(found)
+
+
+def _show(done: "list[Run]", as_json: bool) -> None:
+    from workbench.experiments.bootstrap import views
+
+    if as_json:
+        results = list(map(views.as_json, done))
+        print_json(results[0] | ({"repeats": results} if len(done) > 1 else {}))
+    tell = say if as_json else print
+    for run in done:
+        if not as_json:
+            print(f"Run {run.id}: {run.name}, seed {run.plan['method']['seed']}")
+            _print_table(views.iteration_table(run))
+        tell(views.ending(run) or f"Run {run.id}: {views.state_of(run)}.")
+        if run.batch:
+            tell(
+                f"Its batch has {len(run.batch):,} sentences. Open the project in the window, "
+                "and choose “Correct the batch” in the Iterations panel."
+            )
+    if len(done) > 1:
+        tell(views.summary(done))
+
+
+def _print_table(table: "Table") -> None:
+    from workbench.figures.tables import cell_text
+
+    rows = [[cell_text(cell) for cell in row] for row in (table.headers, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = zip(row, widths, table.numeric, strict=True)
+        print("  ".join(text.rjust(n) if right else text.ljust(n) for text, n, right in cells))

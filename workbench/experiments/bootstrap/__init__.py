@@ -1,0 +1,1 @@
+"""The bootstrapping loop: select, label, add, retrain, score."""

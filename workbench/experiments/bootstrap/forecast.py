@@ -1,0 +1,73 @@
+"""What more corrected trees would bring, judged from the learning curve."""
+
+import random
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.experiments.parallel import run_all
+from workbench.experiments.training import project_recipe
+from workbench.figures.series import Curve
+from workbench.models.model import train
+from workbench.progress import Progress
+from workbench.project import datasets
+from workbench.project.entry import Split
+from workbench.project.store import Project
+from workbench.scoring.attachment import score
+from workbench.treebank.sentence import Sentence
+
+MORE = 100
+_SHARES = (0.15, 0.25, 0.4, 0.65, 1.0)
+_FEWEST = 20
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Dev LAS by the number of training trees, and the power law fitted to its errors."""
+
+    trees: list[int]
+    las: list[float]
+    scale: float
+    exponent: float
+
+    def at(self, trees: float) -> float:
+        return 100 - self.scale * trees**self.exponent
+
+    @property
+    def gain(self) -> float:
+        return self.at(self.trees[-1] + MORE) - self.at(self.trees[-1])
+
+    @property
+    def curves(self) -> list[Curve]:
+        sizes = np.linspace(self.trees[0], self.trees[-1] + MORE).tolist()
+        fitted = Curve("Fitted", sizes, list(map(self.at, sizes)), (), 1, 1)
+        return [Curve("Measured LAS", self.trees, self.las), fitted]
+
+    def __str__(self) -> str:
+        if self.gain <= 0:
+            return "The learning curve does not rise, so no gain can be estimated from it."
+        return (
+            f"{MORE} more corrected trees would add about {self.gain:.1f} points to a dev LAS of "
+            f"{self.las[-1]:.1f}, if the curve up to {self.trees[-1]:,} trees goes on as it is."
+        )
+
+
+def forecast(project: Project, progress: Progress) -> Forecast:
+    """Train the project's parser on growing shares of its whole trees."""
+    recipe = project_recipe(project)
+    trees = [tree for tree in datasets.training_trees(project) if tree.is_tree]
+    dev = datasets.gold_trees(project, Split.DEV)
+    if len(trees) < _FEWEST or not dev:
+        raise WorkbenchError(f"A learning curve needs dev trees and {_FEWEST} training trees.")
+    random.Random(recipe.seed).shuffle(trees)
+
+    def dev_las(some: list[Sentence], progress: Progress) -> float:
+        model = train(recipe, some, progress=progress)
+        return score(dev, model.parse([tree.unparsed() for tree in dev])).las
+
+    sizes = [round(share * len(trees)) for share in _SHARES]
+    las = run_all(dev_las, [(trees[:size],) for size in sizes], None, progress, "sizes")
+    errors = np.maximum(100 - np.array(las), 0.1)
+    exponent, log_scale = np.polyfit(np.log(sizes), np.log(errors), 1)
+    return Forecast(sizes, las, float(np.exp(log_scale)), float(exponent))

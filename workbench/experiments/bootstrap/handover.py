@@ -1,0 +1,81 @@
+"""A batch on its way to the linguist, through the corpus, and back."""
+
+from dataclasses import replace
+
+from workbench.experiments.bootstrap.labelling import copy_tags
+from workbench.project import datasets
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.runs import Asked, Trees
+from workbench.project.store import Project
+from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
+
+
+def hand_over(project: Project, proposed: Trees, label: str) -> None:
+    """Put the parser's trees on the batch, but never over a person's work or an imported tree."""
+    changed = [
+        replace(entry, sentence=_laid_over(entry, proposed[entry.id]), status=Status.AUTOMATIC)
+        for entry in _unfinished(project, proposed)
+        if entry.status != Status.IN_PROGRESS
+        and all(w.head is None or w.confidence is not None for w in entry.sentence.words)
+        and not any(word.checked for word in entry.sentence.words)
+    ]
+    project.commit(label, changed)
+
+
+def enter_answers(project: Project, checked: Trees, completed: Trees, label: str) -> None:
+    """Enter a gold file's answers as a linguist would. `completed` fills in the partial trees."""
+    changed = []
+    for entry in _unfinished(project, checked):
+        answer = checked[entry.id]
+        whole = answer.is_tree
+        sentence = _laid_over(entry, answer if whole else completed[entry.id])
+        if not sentence.is_tree:
+            # She has checked arcs of her own since the run began, and hers stand.
+            continue
+        for word, said in zip(sentence.words, answer.words, strict=True):
+            if said.head is not None:
+                word.checked, word.confidence = True, None
+        status = Status.ACCEPTED if whole else Status.IN_PROGRESS
+        changed.append(replace(entry, sentence=sentence, status=status))
+    project.commit(label, changed)
+
+
+def remaining(project: Project, asked: Asked) -> list[int]:
+    """The sentences of a batch that still wait for the linguist."""
+
+    def is_answered(entry: Entry) -> bool:
+        words = entry.sentence.words
+        wanted = [words[number - 1] for number in asked[entry.id] if number <= len(words)]
+        return bool(asked[entry.id]) and all(word.checked for word in wanted)
+
+    entries = project.entries(Filter(Split.POOL, ids=list(asked)))
+    done = (Status.ACCEPTED, Status.SKIPPED)
+    return [entry.id for entry in entries if entry.status not in done and not is_answered(entry)]
+
+
+def collect(project: Project, asked: Asked) -> Trees:
+    """What may be learnt from the batch as it now stands."""
+    return {
+        entry.id: entry.sentence
+        for entry in datasets.training_entries(project)
+        if entry.id in asked and tree_fault(entry.sentence.heads) is None
+    }
+
+
+def _unfinished(project: Project, trees: Trees) -> list[Entry]:
+    """The entries of these trees that are still in the pool, with the same words."""
+    statuses = (Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS)
+    entries = project.entries(Filter(Split.POOL, statuses, ids=list(trees)))
+    return [entry for entry in entries if entry.sentence.forms == trees[entry.id].forms]
+
+
+def _laid_over(entry: Entry, tree: Sentence) -> Sentence:
+    sentence = entry.sentence.unparsed()
+    for word, old, new in zip(sentence.words, entry.sentence.words, tree.words, strict=True):
+        if old.checked:
+            word.head, word.deprel, word.deps, word.checked = old.head, old.deprel, old.deps, True
+        else:
+            word.head, word.deprel, word.confidence = new.head, new.deprel, new.confidence
+        if word.upos == EMPTY:
+            copy_tags(new, word)
+    return sentence

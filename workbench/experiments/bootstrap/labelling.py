@@ -1,0 +1,93 @@
+"""What a parser may learn from other parsers' trees, or from a gold file's answers."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.experiments.bootstrap.plan import Method
+from workbench.experiments.bootstrap.selection import confidence, same_arc
+from workbench.project.runs import Asked, Trees
+from workbench.treebank import conllu
+from workbench.treebank.sentence import EMPTY, Sentence, Word, tree_fault
+
+Answers = dict[tuple[str, ...], Sentence]
+
+
+def only_arcs(tree: Sentence, kept: Iterable[bool]) -> Sentence:
+    """A partial tree."""
+    partial = tree.copy()
+    for word, keep in zip(partial.words, kept, strict=True):
+        if not keep:
+            word.head, word.deprel, word.deps, word.confidence = None, EMPTY, EMPTY, None
+    return partial
+
+
+def lesson(
+    method: Method, teachers: Sequence[Sentence], voters: Sequence[Sentence], own: Sentence
+) -> Sentence | None:
+    """What a learner, whose parse is `own`, takes from its teachers' parses of one sentence.
+
+    Agreement is among the `voters` (Zhou and Li 2005); disagreement is with
+    the learner (Søgaard and Rishøj 2010).
+    """
+    tree = max(teachers, key=confidence)
+    kept = [(word.confidence or 0.0) >= method.sure for word in tree.words]
+    if method.agreement != "none":
+        agreed = [
+            all(same_arc(word, other.words[place]) for other in voters)
+            for place, word in enumerate(tree.words)
+        ]
+        if method.agreement == "trees" and not all(agreed):
+            return None
+        kept = [sure and same for sure, same in zip(kept, agreed, strict=True)]
+    known = map(same_arc, tree.words, own.words)
+    if method.disagreement and all(same for same, keep in zip(known, kept, strict=True) if keep):
+        return None
+    return only_arcs(tree, kept) if any(kept) else None
+
+
+def read_answers(path: Path) -> Answers:
+    answers = {tree.forms: tree for tree in conllu.stream(path) if tree.is_tree}
+    if not answers:
+        raise WorkbenchError(f"{path}: there is no complete tree in it to answer from.")
+    return answers
+
+
+def reveal(answers: Answers, asked: Asked, proposed: Trees, pool: Trees) -> Trees:
+    """The asked words as the gold file has them, beside those checked before, and no others."""
+    checked = {}
+    for entry, words in asked.items():
+        if gold := answers.get(pool[entry].forms):
+            tree = only_arcs(proposed[entry], (head is not None for head in pool[entry].heads))
+            for number in words or range(1, len(tree.words) + 1):
+                word, right = tree.words[number - 1], gold.words[number - 1]
+                word.head, word.deprel = right.head, right.deprel
+                if right.upos != EMPTY:
+                    copy_tags(right, word)
+            # The file may be at odds with arcs that a person checked earlier.
+            if tree_fault(tree.heads) is None:
+                checked[entry] = tree
+    return checked
+
+
+def copy_tags(source: Word, target: Word) -> None:
+    target.lemma, target.upos = source.lemma, source.upos
+    target.xpos, target.feats = source.xpos, source.feats
+
+
+def effort(pool: Trees, proposed: Trees, checked: Trees) -> tuple[int, int]:
+    """How many words were newly checked, and how many of them differ from the proposal."""
+    words = corrections = 0
+    for entry, tree in checked.items():
+        if tree.forms == pool[entry].forms:
+            rows = zip(tree.words, pool[entry].words, proposed[entry].words, strict=True)
+            changes = [
+                not same_arc(word, guess)
+                for word, before, guess in rows
+                if word.head is not None and before.head is None
+            ]
+        else:
+            # The words were split or joined, so no proposed arc can be matched with its own.
+            changes = [True for word in tree.words if word.head is not None]
+        words, corrections = words + len(changes), corrections + sum(changes)
+    return words, corrections

@@ -1,0 +1,275 @@
+"""What a run will do: its settings, and the strategies as presets of them."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.models.recipe import PARSERS, Recipe
+from workbench.settings import Value, make, setting
+from workbench.treebank.sentence import MAX_WORDS
+
+AUTO = "auto"
+_OTHER_PARSER = (AUTO, *PARSERS)
+_MOST_SENTENCES = 100_000
+
+
+@dataclass(frozen=True)
+class Method:
+    """The defaults are the papers' self-training; each strategy changes some of them."""
+
+    iterations: int = setting(
+        6, "Iterations", "How often to add trees and retrain.", low=0, high=200
+    )
+    batch: int = setting(
+        250, "Batch", "Pool sentences parsed for each iteration.", low=1, high=_MOST_SENTENCES
+    )
+    correct: int = setting(
+        75,
+        "To correct",
+        "How many sentences of each batch you correct.",
+        low=1,
+        high=_MOST_SENTENCES,
+    )
+    share: float = setting(
+        0.45,
+        "Share of words",
+        "You are asked about the batch's most doubtful words: as many as this share of the words "
+        "in the sentences to correct.",
+        low=0.01,
+        high=1,
+    )
+    spread: int = setting(
+        300,
+        "Spread over",
+        "The most sentences of a batch in which you are asked about words.",
+        low=1,
+        high=_MOST_SENTENCES,
+    )
+    selection: str = setting(
+        "random",
+        "Selection",
+        "Which sentences are taken first: any; those the parser is most or least sure of; those "
+        "on which two parsers agree or disagree most; or those with most new words.",
+        choices=("random", "confidence", "doubt", "agreement", "disagreement", "diversity"),
+    )
+    min_words: int = setting(1, "Shortest", "Leave out shorter sentences.", low=1, high=MAX_WORDS)
+    max_words: int = setting(
+        MAX_WORDS, "Longest", "Leave out longer sentences.", low=1, high=MAX_WORDS
+    )
+    distinct: bool = setting(
+        True, "Retweets once", "Take only the first of sentences that are nearly the same."
+    )
+    mixed: int = setting(
+        0,
+        "Self-train between",
+        "Sentences to self-train on after each round of correction.",
+        low=0,
+        high=_MOST_SENTENCES,
+    )
+    partner: str = setting(
+        AUTO,
+        "Second parser",
+        "With auto, one of another kind than the first.",
+        choices=_OTHER_PARSER,
+    )
+    third: str = setting(
+        AUTO, "Third parser", "With auto, one unlike the other two.", choices=_OTHER_PARSER
+    )
+    teacher: str = setting(
+        AUTO,
+        "Teacher",
+        "With auto, the committee, joined by the encoder where it is installed.",
+        choices=_OTHER_PARSER,
+    )
+    agreement: str = setting(
+        "none",
+        "Agreement on",
+        "Learn only the whole trees, or only the arcs, on which two parsers agree.",
+        choices=("none", "trees", "arcs"),
+    )
+    disagreement: bool = setting(
+        False, "Only what is new", "Give a parser only the trees that it would have got wrong."
+    )
+    sure: float = setting(
+        0.0,
+        "Least confidence",
+        "Leave out automatic arcs that are less likely than this.",
+        low=0,
+        high=1,
+    )
+    weight: float = setting(
+        1.0,
+        "Weight",
+        "What an automatic tree counts for, beside a gold tree's 1.",
+        low=0.01,
+        high=1,
+    )
+    relabel: bool = setting(
+        False, "Label afresh", "Parse the sentences of earlier iterations again each time."
+    )
+    tagger: bool = setting(
+        False, "Retrain the tagger", "The tagger learns from the added sentences too."
+    )
+    tags: str = setting(
+        "given",
+        "Tags",
+        "Use the tags that pool, dev and test came with, or hide them and start from the words.",
+        choices=("given", "automatic"),
+    )
+    patience: int = setting(
+        0,
+        "Patience",
+        "Stop after so many iterations with no new best on dev; 0 never stops.",
+        low=0,
+        high=200,
+    )
+    seed: int = setting(0, "Seed", "The same seed gives the same run.", low=0, high=2**31 - 1000)
+
+
+@dataclass(frozen=True)
+class Strategy:
+    title: str
+    help: str
+    preset: Mapping[str, Value]
+    #: The settings that only some strategies use, of which this one uses these.
+    own: tuple[str, ...]
+    #: The parser that learns, where it is not the project's.
+    student: str = ""
+
+    @property
+    def settings(self) -> list[str]:
+        return [name for name in asdict(Method()) if name in _COMMON + self.own]
+
+
+_COMMON = (
+    "iterations", "batch", "selection", "min_words", "max_words", "distinct", "tagger", "tags",
+    "patience", "seed",
+)  # fmt: skip
+_AUTOMATIC = ("agreement", "disagreement", "sure", "weight", "relabel")
+_CORRECTED = ("correct", "mixed", "partner", "sure", "weight", "relabel")
+_ROUNDS: dict[str, Value] = {"iterations": 4, "batch": 300, "tagger": True, "weight": 0.3}
+
+STRATEGIES = {
+    "active": Strategy(
+        "Active learning",
+        "You check only the words that the parser doubts most. The least work for the gain.",
+        _ROUNDS, (*_CORRECTED, "share", "spread"),
+    ),
+    "supervised": Strategy(
+        "Supervised",
+        "You correct whole trees. As in the papers: parse 300, correct 75, four times.",
+        _ROUNDS, _CORRECTED,
+    ),
+    "tri": Strategy(
+        "Tri-training",
+        "Three parsers; each learns the arcs on which the other two agree. No work for you.",
+        {"agreement": "arcs", "weight": 0.5, "relabel": True, "patience": 3},
+        (*_AUTOMATIC, "partner", "third"),
+    ),
+    "teacher": Strategy(
+        "Teacher",
+        "The strongest parser labels the pool for a fast one. No work for you.",
+        {"tagger": True, "patience": 3}, (*_AUTOMATIC, "teacher"), student="arc-eager",
+    ),
+    "co": Strategy(
+        "Co-training",
+        "Two parsers learn each other's trees. As in the papers: six batches of 250.",
+        {}, (*_AUTOMATIC, "partner"),
+    ),
+    "self": Strategy(
+        "Self-training",
+        "The parser learns its own trees. As in the papers: six batches of 250. It seldom gains.",
+        {}, ("agreement", "sure", "weight", "relabel", "partner"),
+    ),
+}  # fmt: skip
+DEFAULT_STRATEGY = "active"
+
+
+@dataclass(frozen=True)
+class Plan:
+    strategy: str
+    method: Method
+    #: The student first, then the parsers that learn beside it.
+    learners: tuple[Recipe, ...]
+    teacher: Recipe | None = None
+    #: The gold file that stands in for the linguist.
+    answers: str = ""
+    #: A trial only measures: it changes neither the corpus nor the project's models.
+    trial: bool = False
+    #: The run whose corrections this one is given again.
+    repeat_of: int | None = None
+
+    @property
+    def asks(self) -> bool:
+        return "correct" in STRATEGIES[self.strategy].own
+
+    @property
+    def name(self) -> str:
+        return f"{STRATEGIES[self.strategy].title}, {self.learners[0].parser}"
+
+    def with_seed(self, seed: int) -> "Plan":
+        return replace(
+            self,
+            method=replace(self.method, seed=seed),
+            learners=tuple(replace(r, seed=seed + n) for n, r in enumerate(self.learners)),
+            teacher=self.teacher and replace(self.teacher, seed=seed),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "method": asdict(self.method),
+            "learners": [recipe.to_json() for recipe in self.learners],
+            "teacher": self.teacher and self.teacher.to_json(),
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Plan":
+        parts = {
+            "method": make(Method, stored["method"]),
+            "learners": tuple(map(Recipe.from_json, stored["learners"])),
+            "teacher": stored["teacher"] and Recipe.from_json(stored["teacher"]),
+        }
+        return cls(**stored | parts)
+
+
+def strategy_named(name: str) -> Strategy:
+    if name not in STRATEGIES:
+        raise WorkbenchError(
+            f"There is no strategy {name!r}. Choose from: {', '.join(STRATEGIES)}."
+        )
+    return STRATEGIES[name]
+
+
+def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Plan:
+    """A strategy's preset with `values` in place of some settings, and every parser named."""
+    chosen = strategy_named(strategy)
+    preset = make(Method, chosen.preset)
+    method = make(Method, {**chosen.preset, **values})
+    for name, value in asdict(method).items():
+        if name not in chosen.settings and value != getattr(preset, name):
+            raise WorkbenchError(f"The strategy {strategy} has no use for the setting {name}.")
+    if method.min_words > method.max_words:
+        raise WorkbenchError("The shortest sentence length is greater than the longest.")
+    if method.disagreement and method.agreement != "none" and strategy != "tri":
+        raise WorkbenchError(
+            "Two parsers cannot both agree and disagree on a tree. Choose one, or tri-training."
+        )
+    learners = [student]
+    compares = method.agreement != "none" or method.selection.endswith("agreement")
+    if strategy in ("co", "tri") or (compares and strategy != "teacher"):
+        learners.append(_unlike(learners, method.partner))
+    if strategy == "tri":
+        learners.append(_unlike(learners, method.third))
+    teacher = _teacher(method.teacher) if strategy == "teacher" else None
+    return Plan(strategy, method, tuple(learners), teacher).with_seed(method.seed)
+
+
+def _unlike(learners: list[Recipe], wanted: str) -> Recipe:
+    taken = [recipe.parser for recipe in learners]
+    kinds = ("graph", "arc-eager", "arc-standard")
+    return Recipe(next(k for k in kinds if k not in taken) if wanted == AUTO else wanted)
+
+
+def _teacher(wanted: str) -> Recipe:
+    return Recipe() if wanted == AUTO else Recipe(wanted)

@@ -1,0 +1,49 @@
+"""One plan under several seeds, to show how much of a gain is luck."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.experiments.bootstrap.labelling import Answers, read_answers
+from workbench.experiments.bootstrap.loop import Loop, Material, Step
+from workbench.experiments.bootstrap.plan import Plan
+from workbench.experiments.bootstrap.running import play
+from workbench.experiments.bootstrap.starting import gather, start_run
+from workbench.experiments.bootstrap.verdict import conclude
+from workbench.experiments.parallel import run_each
+from workbench.progress import Progress
+from workbench.project import runs
+from workbench.project.runs import Outcome, Role, Run, Trees
+from workbench.project.store import Project
+
+Trial = tuple[list[Step], Outcome, dict[Role, Trees]]
+
+
+def trial(plan: Plan, material: Material, answers: Answers, progress: Progress) -> Trial:
+    loop = Loop(plan, material)
+    play(loop, answers, progress)
+    return loop.steps, *conclude(loop, progress.quiet())
+
+
+def repeat_over_seeds(
+    project: Project, plan: Plan, count: int, scheduler: str | None, progress: Progress
+) -> list[Run]:
+    """Trials from the plan's seed upwards, side by side. Each is stored as it ends."""
+    if plan.asks and not plan.answers:
+        raise WorkbenchError("To repeat this strategy over seeds, give a gold file as the answers.")
+    answers = read_answers(Path(plan.answers)) if plan.answers else {}
+    plans = [replace(plan.with_seed(plan.method.seed + n), trial=True) for n in range(count)]
+    material = gather(project, plan)
+    stored: dict[int, int] = {}
+
+    def store(place: int, result: Trial) -> None:
+        steps, outcome, trees = result
+        with project.transaction():
+            run = stored[place] = start_run(project, plans[place], material)
+            for step in steps:
+                runs.add_iteration(project, run, step.iteration, step.trees)
+            runs.finish_run(project, run, outcome, trees)
+
+    tasks = [(each, material, answers) for each in plans]
+    run_each(trial, tasks, store, scheduler, progress, "seeds")
+    return [runs.load_run(project, stored[place]) for place in range(count)]

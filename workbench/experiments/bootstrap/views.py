@@ -1,0 +1,160 @@
+"""Stored runs as tables, curves and sentences, for the window, the terminal and reports."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from statistics import fmean, stdev
+from typing import Any
+
+from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan
+from workbench.figures.series import Curve
+from workbench.figures.tables import Cell, Table
+from workbench.project import runs
+from workbench.project.runs import Role, Run, State, Trees
+from workbench.project.store import Project
+from workbench.settings import describe
+
+MEASURES = ("LAS", "UAS", "LA")
+#: What runs can be compared against, and the field of an iteration that holds it.
+AXES = {"Iterations": "number", "Words checked": "words_checked", "Corrections made": "corrections"}
+
+_STATES = {
+    State.OPEN: "paused",
+    State.WAITING: "waits for you",
+    State.CANCELLED: "cancelled",
+    State.FINISHED: "finished",
+}
+
+
+def curves_of(
+    shown: Sequence[Run], axis: str = "Iterations", measures: Sequence[str] = ("LAS",)
+) -> list[Curve]:
+    """Dev scores of each run's parsers, with the 95% band around its student's LAS."""
+    curves = []
+    for colour, run in enumerate(run for run in shown if run.iterations):
+        x = [getattr(each, AXES[axis]) for each in run.iterations]
+        parsers = list(run.iterations[0].scores)
+        for place, parser in enumerate(parsers):
+            scores = [each.scores[parser] for each in run.iterations]
+            for number, measure in enumerate(measures):
+                parts = [f"Run {run.id}, {run.plan['strategy']}"] * (len(shown) > 1)
+                parts += [parser] + [measure] * (len(measures) > 1)
+                banded = measure == "LAS" and not place
+                curves.append(
+                    Curve(
+                        ": ".join(parts), x, [each[measure] for each in scores],
+                        [(each["low"], each["high"]) for each in scores] if banded else [],
+                        colour if len(shown) > 1 else place, place * len(measures) + number
+                        if len(shown) > 1 else number,
+                    )
+                )  # fmt: skip
+    return curves
+
+
+def iteration_table(run: Run) -> Table:
+    others = list(run.iterations[0].scores)[1:] if run.iterations else []
+    asks = Plan.from_json(run.plan).asks
+    headers = ["Iteration", *MEASURES, *(f"LAS, {parser}" for parser in others), "Sentences"]
+    rows: list[list[Cell]] = [
+        [each.number, *(each.dev[measure] for measure in MEASURES)]
+        + [each.scores[parser]["LAS"] for parser in others]
+        + [each.sentences]
+        + [each.words_checked, each.corrections] * asks
+        for each in run.iterations
+    ]
+    return Table(headers + ["Words checked", "Corrections"] * asks, rows)
+
+
+def settings_table(run: Run) -> Table:
+    plan = Plan.from_json(run.plan)
+    strategy = STRATEGIES[plan.strategy]
+    parsers = dict(zip(("Parser", "Second parser", "Third parser"), plan.learners, strict=False))
+    if plan.teacher:
+        parsers["Teacher"] = plan.teacher
+    rows = [["Strategy", strategy.title]]
+    for role, recipe in parsers.items():
+        changes = "".join(f", {name}={value}" for name, value in recipe.settings.items())
+        rows.append([role, recipe.parser + changes])
+    for each in describe(Method):
+        if each.name in strategy.settings and each.name not in ("partner", "third", "teacher"):
+            value = getattr(plan.method, each.name)
+            rows.append([each.label, ("no", "yes")[value] if type(value) is bool else str(value)])
+    if plan.answers:
+        rows.append(["Corrections", "from a gold file"])
+    return Table(["Setting", "Value"], rows)
+
+
+def runs_table(every: Sequence[Run]) -> Table:
+    rows: list[list[Cell]] = []
+    for run in every:
+        test = (run.outcome and run.outcome.test) or {}
+        rows.append(
+            [run.id, run.name, run.plan["method"]["seed"], state_of(run),
+             max(len(run.iterations) - 1, 0), test.get("gain"),
+             f"{test['p']:.3f}" if test else None]
+        )  # fmt: skip
+    return Table(["Run", "Strategy", "Seed", "State", "Iterations", "Test gain", "p"], rows)
+
+
+def state_of(run: Run) -> str:
+    return _STATES[run.state]
+
+
+def standing(run: Run, remaining: Sequence[int]) -> str:
+    """Where an unfinished run stands, given the sentences of its batch that are still to do."""
+    if not remaining:
+        done, wanted = max(len(run.iterations) - 1, 0), run.plan["method"]["iterations"]
+        return f"{state_of(run).capitalize()}, with {done} of {wanted} iterations done."
+    words = sum(len(run.batch[entry]) for entry in remaining)
+    return (
+        f"Batch {len(run.iterations)} waits for you: {len(remaining):,} of {len(run.batch):,} "
+        f"sentences are left{f', with {words:,} doubtful words' * bool(words)}. "
+        "The run goes on by itself when they are done."
+    )
+
+
+def ending(run: Run) -> str:
+    """What a finished run gained, and what became of its model."""
+    if not (outcome := run.outcome):
+        return ""
+    if outcome.model is None:
+        fate = "As a trial, it changed nothing in the project."
+    elif outcome.adopted:
+        fate = f"The model of iteration {outcome.kept} became the project's model."
+    else:
+        fate = "The project kept its own model, which is at least as good on dev."
+    return " ".join(filter(None, (outcome.verdict, outcome.stopped, fate)))
+
+
+def summary(repeats: Sequence[Run]) -> str:
+    """The test gains of several finished runs, in a sentence."""
+    tests = [run.outcome.test for run in repeats if run.outcome and run.outcome.test]
+    if len(tests) < 2:
+        return ""
+    gains = [test["gain"] for test in tests]
+    clear = sum(test["gain"] > 0 and test["p"] <= 0.05 for test in tests)
+    return (
+        f"Over {len(tests)} runs, test LAS changed by {fmean(gains):+.2f} on average (standard "
+        f"deviation {stdev(gains):.2f}); in {clear} of them the gain is more than noise."
+    )
+
+
+def added_trees(project: Project, run: Run, number: int) -> list[tuple[str, Trees]]:
+    """What an iteration added to the student's training trees, by where it came from."""
+    lessons = runs.run_trees(project, run.id, Role.FOR_STUDENT, number)
+    return [
+        ("checked", runs.run_trees(project, run.id, Role.CHECKED, number)),
+        ("automatic", {e: lessons[e] for e in run.iterations[number].taken if e in lessons}),
+    ]
+
+
+def as_json(run: Run) -> dict[str, Any]:
+    iterations = [
+        each.dev
+        | {key: getattr(each, key) for key in ("sentences", "words_checked", "corrections")}
+        | {"parsers": each.scores}
+        for each in run.iterations
+    ]
+    result = {"run": run.id, "state": run.state, "plan": run.plan, "iterations": iterations}
+    if run.outcome:
+        return result | asdict(run.outcome)
+    return result | {"test": None, "waiting_for": list(run.batch)}

@@ -1,0 +1,1 @@
+"""The Iterations panel: bootstrapping runs, the silver treebank and the learning curve."""

@@ -1,0 +1,56 @@
+"""The learning curve, and what it says of 100 more trees."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
+
+from workbench.gui.iterations.results import draw_curves
+from workbench.gui.panel import SPACING, Panel
+from workbench.gui.session import Session
+from workbench.gui.widgets import Card, ChartView, EmptyState, button, label, row
+from workbench.progress import Progress
+
+if TYPE_CHECKING:
+    from workbench.experiments.bootstrap.forecast import Forecast
+
+_ABOUT = (
+    "The project's parser is trained on more and more of your trees. "
+    "The curve of its dev scores shows what 100 more would bring."
+)
+
+
+class ForecastView(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.empty = EmptyState(
+            "Are more trees worth it?", _ABOUT, "Estimate", self._estimate, "iterations"
+        )
+        self.answer = label(role="heading", wrap=True)
+        self._chart = ChartView(session, "Learning curve")
+        card = Card()
+        line = row(self.answer, button("Estimate again", self._estimate))
+        line.setStretch(0, 1)
+        card.body.addLayout(line)
+        card.body.addWidget(self._chart, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(card)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, SPACING, 0, 0)
+        layout.addWidget(self._pages)
+
+    def _estimate(self) -> None:
+        def work(progress: Progress) -> "Forecast":
+            from workbench.experiments.bootstrap.forecast import forecast
+
+            return forecast(self.session.project, progress)
+
+        self._pages.setEnabled(False)
+        job = self.session.jobs.start("Drawing the learning curve", work, self._show)
+        job.finished.connect(lambda: self._pages.setEnabled(True))
+
+    def _show(self, found: "Forecast") -> None:
+        self.answer.setText(str(found))
+        self._chart.show_chart(partial(draw_curves, found.curves, "Training trees"))
+        self._pages.setCurrentIndex(1)

@@ -1,0 +1,117 @@
+"""A run's curves and tables, with other runs laid over them."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSplitter, QTabWidget
+
+from workbench.experiments.bootstrap import views
+from workbench.figures.series import Curve
+from workbench.gui.session import Session
+from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
+from workbench.project.runs import Run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_ALL_MEASURES = "LAS, UAS and LA"
+
+
+def draw_curves(curves: list[Curve], axis: str, dark: bool) -> "Figure":
+    from workbench.figures.curves import learning_curves
+
+    return learning_curves(curves, axis, dark)
+
+
+class Results(QSplitter):
+    def __init__(self, session: Session) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._every: list[Run] = []
+        self._run: Run | None = None
+        self._overlaid: set[int] = set()
+        self.measure = QComboBox(accessibleName="Score")
+        self.measure.addItems([_ALL_MEASURES, *views.MEASURES])
+        self.axis = QComboBox(accessibleName="Against")
+        self.axis.addItems(list(views.AXES))
+        self.compare = QPushButton("Compare with")
+        self.compare.setMenu(QMenu(self.compare))
+        self.chart = ChartView(session, "Learning curves")
+        self._summary = label(role="muted", wrap=True)
+        card = Card()
+        save = tool_button(self.chart.save_action)
+        card.body.addLayout(
+            row(self.measure, label("against", "muted"), self.axis, None, self.compare, save)
+        )
+        card.body.addWidget(self.chart, 1)
+        card.body.addWidget(self._summary)
+        self.iterations = ResultTable("Iterations", stretch=99)
+        self.settings = ResultTable("Settings", stretch=1)
+        self.all_runs = ResultTable("All runs", stretch=1)
+        self.tables = QTabWidget()
+        for table in (self.iterations, self.settings, self.all_runs):
+            self.tables.addTab(table, table.accessibleName())
+        self.addWidget(card)
+        self.addWidget(self.tables)
+        self.setSizes([300, 190])
+        for choice in (self.measure, self.axis):
+            choice.currentIndexChanged.connect(self._draw)
+        self.chart.clicked.connect(self._select_nearest)
+
+    def show_run(self, run: Run, every: list[Run]) -> None:
+        if (run, every) == (self._run, self._every):
+            return
+        chosen = self.iterations.selected_row if self._run and self._run.id == run.id else None
+        self._run, self._every = run, every
+        self.iterations.show_table(views.iteration_table(run))
+        self.settings.show_table(views.settings_table(run))
+        self.all_runs.show_table(views.runs_table(every))
+        if run.iterations:
+            self.iterations.select(len(run.iterations) - 1 if chosen is None else chosen)
+        self._list_others()
+        self._draw()
+
+    def overlay(self, ids: set[int]) -> None:
+        self._overlaid = ids
+        if ids and self.measure.currentText() == _ALL_MEASURES:
+            self.measure.setCurrentText("LAS")
+        self._list_others()
+        self._draw()
+
+    def _list_others(self) -> None:
+        menu = self.compare.menu()
+        menu.clear()
+        for other in self._every:
+            if other != self._run:
+                item = menu.addAction(f"Run {other.id}: {other.name}")
+                item.setCheckable(True)
+                item.setChecked(other.id in self._overlaid)
+                # Queued, for the choice rebuilds the menu that it was made in.
+                item.triggered.connect(
+                    partial(self._toggle, other.id), Qt.ConnectionType.QueuedConnection
+                )
+        self.compare.setEnabled(not menu.isEmpty())
+
+    def _toggle(self, run: int, _: bool = False) -> None:
+        self.overlay(self._overlaid ^ {run})
+
+    def _draw(self) -> None:
+        if not self._run:
+            return
+        others = [run for run in self._every if run.id in self._overlaid and run != self._run]
+        shown, axis, measure = (
+            [self._run, *others],
+            self.axis.currentText(),
+            self.measure.currentText(),
+        )
+        measures = views.MEASURES if measure == _ALL_MEASURES else [measure]
+        curves = views.curves_of(shown, axis, measures)
+        self.chart.show_chart(partial(draw_curves, curves, axis) if curves else None)
+        self._summary.setText(views.summary(shown))
+        self._summary.setVisible(bool(self._summary.text()))
+
+    def _select_nearest(self, x: float, _: float) -> None:
+        if self._run and self._run.iterations:
+            field = views.AXES[self.axis.currentText()]
+            nearest = min(self._run.iterations, key=lambda each: abs(getattr(each, field) - x))
+            self.iterations.select(nearest.number)

@@ -1,0 +1,118 @@
+"""Drives a project's runs in the background, whether or not their panel has been opened."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from workbench.gui.jobs import Job
+from workbench.gui.session import Session
+from workbench.progress import Progress
+from workbench.project import runs
+from workbench.project.entry import Change
+from workbench.project.runs import Run, State
+
+#: A word counts as checked once it has its head; this leaves her time to give its relation.
+_SETTLE_MS = 2500
+
+
+class Runner(QObject):
+    #: A run began, stopped, stored an iteration, or had part of its batch corrected.
+    changed = Signal()
+
+    @classmethod
+    def of(cls, session: Session) -> "Runner":
+        return session.findChild(cls) or cls(session)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.jobs: dict[int, Job] = {}
+        self.runs: list[Run] = []
+        #: For each waiting run, the sentences of its batch that are still to do.
+        self.remaining: dict[int, list[int]] = {}
+        self._settle = QTimer(self, singleShot=True)
+        self._settle.timeout.connect(self._go_on)
+        session.changed.connect(self._corpus_changed)
+        self.refresh()
+        self._settle.start(0)
+
+    def refresh(self) -> None:
+        self.runs = runs.list_runs(self._session.project)
+        self.remaining = {}
+        for run in self.runs:
+            if run.state == State.WAITING:
+                from workbench.experiments.bootstrap.handover import remaining
+
+                self.remaining[run.id] = remaining(self._session.project, run.batch)
+        self.changed.emit()
+
+    def begin(self, create: Callable[[], int], then: Callable[[int], object]) -> Job:
+        """Store a new run in the background, call `then` with its id, and drive it."""
+
+        def created(run: int) -> None:
+            self.resume(run)
+            then(run)
+
+        return self._session.jobs.start("Starting the run", lambda _: create(), created)
+
+    def resume(self, run: int, impatient: bool = False) -> None:
+        session = self._session
+
+        def work(progress: Progress) -> Run:
+            from workbench.experiments.bootstrap.running import carry_on
+
+            stored = partial(session.jobs.post, self.refresh)
+            return carry_on(session.project, run, progress, stored, impatient)
+
+        if run not in self.jobs:
+            before = session.project.models.current_id
+            self.jobs[run] = session.jobs.start(f"Run {run}", work, self._announce)
+            self.jobs[run].finished.connect(lambda: self._stopped(run, before))
+            self.refresh()
+
+    def pause(self, run: int) -> None:
+        self.jobs[run].cancel()
+        self.changed.emit()
+
+    def cancel(self, run: int) -> None:
+        if job := self.jobs.get(run):
+            job.finished.connect(lambda: self.cancel(run))
+            self.pause(run)
+        else:
+            runs.set_state(self._session.project, run, State.CANCELLED)
+            self.refresh()
+
+    def remove(self, run: int) -> None:
+        runs.remove_run(self._session.project, run)
+        self.refresh()
+
+    def _stopped(self, run: int, model_before: int | None) -> None:
+        del self.jobs[run]
+        if self._session.project.models.current_id != model_before:
+            self._session.load_model()
+        self.refresh()
+
+    def _announce(self, run: Run) -> None:
+        if run.outcome:
+            self._session.status(f"Run {run.id} has finished. {run.outcome.verdict}")
+        else:
+            self._session.status(f"Run {run.id} has a batch for you, in the Iterations panel.")
+
+    def _corpus_changed(self, change: Change) -> None:
+        waiting = [run for run in self.runs if run.id in self.remaining]
+        touched = [run for run in waiting if not run.batch.keys().isdisjoint(change.ids)]
+        for run in touched:
+            from workbench.experiments.bootstrap.handover import remaining
+
+            edited = {entry: run.batch[entry] for entry in change.ids if entry in run.batch}
+            left = set(self.remaining[run.id]).difference(edited)
+            left.update(remaining(self._session.project, edited))
+            self.remaining[run.id] = [entry for entry in run.batch if entry in left]
+            self._settle.start(_SETTLE_MS if any(run.batch.values()) else 0)
+        if touched:
+            self.changed.emit()
+
+    def _go_on(self) -> None:
+        for run in [run for run, left in self.remaining.items() if not left]:
+            self.resume(run)

@@ -1,0 +1,260 @@
+"""Starting, following and steering runs."""
+
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QMenu,
+    QProgressBar,
+    QStackedWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.experiments.bootstrap import views
+from workbench.gui import theme
+from workbench.gui.iterations.added import AddedDialog
+from workbench.gui.iterations.results import Results
+from workbench.gui.iterations.runner import Runner
+from workbench.gui.iterations.setup import RunSetup
+from workbench.gui.jobs import Job
+from workbench.gui.panel import SPACING, Panel
+from workbench.gui.session import Session
+from workbench.gui.widgets import (
+    Card,
+    EmptyState,
+    button,
+    confirm,
+    label,
+    pick_output,
+    row,
+    tool_button,
+)
+from workbench.progress import Progress
+from workbench.project.entry import Filter
+from workbench.project.runs import Run, State
+
+_STEPS = 1000
+
+
+class RunsView(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.runner = Runner.of(session)
+        self._watched: Job | None = None
+        self.setup = RunSetup(session)
+        self.setup.start_requested.connect(self.start)
+        self.results = Results(session)
+        self._add_commands()
+        shown = QWidget()
+        column = QVBoxLayout(shown)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(SPACING)
+        column.addWidget(self._state_card())
+        column.addWidget(self.results, 1)
+        self._pages = QStackedWidget()
+        advice = (
+            "A run adds sentences from the pool to the training trees, a batch at a time, and "
+            "shows what each batch brings. Choose a strategy on the left, and start."
+        )
+        self._pages.addWidget(EmptyState("No runs yet", advice, icon="iterations"))
+        self._pages.addWidget(shown)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, SPACING, 0, 0)
+        layout.setSpacing(SPACING)
+        layout.addWidget(self.setup)
+        layout.addWidget(self._pages, 1)
+        corner = QWidget()
+        corner.setLayout(row(*(tool_button(a, True) for a in (self.show_added, self.go_back))))
+        self.results.tables.setCornerWidget(corner)
+        self.results.iterations.row_activated.connect(self.show_added.trigger)
+        self.results.iterations.row_selected.connect(self._enable_commands)
+        self.results.all_runs.row_activated.connect(self.choice.setCurrentIndex)
+        self.runner.changed.connect(self._list_runs)
+        self._list_runs()
+
+    def _add_commands(self) -> None:
+        add, runner = self.add_command, self.runner
+        add("Start a run", self.start, "Ctrl+R", "play")
+        self.correct = add("Correct the batch", self._correct, "Ctrl+B", "edit")
+        self.pause = add("Pause", lambda: runner.pause(self.run.id), icon="pause")
+        self.resume = add("Resume", lambda: runner.resume(self.run.id), icon="play")
+        self.cancel = add("Cancel", lambda: runner.cancel(self.run.id), icon="stop")
+        self.go_on = add("Go on with what is corrected", lambda: runner.resume(self.run.id, True))
+        self.show_added = add("Added sentences…", self._show_added, icon="table")
+        self.go_back = add("Go back to this model", self._go_back, icon="history")
+        self.repeat = add("Repeat exactly", self._repeat)
+        self.report = add("Save report…", self._save_report, icon="export")
+        self.delete = add("Delete run…", self._delete, icon="delete")
+
+    def _state_card(self) -> Card:
+        self.choice = QComboBox(accessibleName="Run")
+        self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.choice.currentIndexChanged.connect(self._show_run)
+        self.correct_button = button("Correct the batch", self._correct, primary=True, icon="edit")
+        self._steering = [tool_button(a, True) for a in (self.pause, self.resume, self.cancel)]
+        self._steering.append(tool_button(self.report, True))
+        more = QToolButton(icon=theme.icon("more"), accessibleName="More", toolTip="More")
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        more.setMenu(QMenu(more))
+        more.menu().addActions([self.go_on, self.repeat, self.delete])
+        self.state = label(wrap=True)
+        self._bar = QProgressBar(maximum=_STEPS, textVisible=False, accessibleName="Progress")
+        card = Card()
+        card.body.addLayout(row(self.choice, None, *self._steering, more))
+        line = row(self.state, self.correct_button)
+        line.setStretch(0, 1)
+        card.body.addLayout(line)
+        card.body.addWidget(self._bar)
+        return card
+
+    @property
+    def run(self) -> Run:
+        return self.runner.runs[self.choice.currentIndex()]
+
+    def start(self) -> None:
+        plan, seeds, project = self.setup.plan(), self.setup.seeds, self.session.project
+
+        def create() -> int:
+            from workbench.experiments.bootstrap.starting import start_run
+
+            return start_run(project, plan)
+
+        def try_seeds(progress: Progress) -> list[Run]:
+            from workbench.experiments.bootstrap.repeats import repeat_over_seeds
+
+            return repeat_over_seeds(project, plan, seeds, None, progress)
+
+        def show_seeds(done: list[Run]) -> None:
+            self.runner.refresh()
+            self._choose(done[0].id)
+            self.results.overlay({run.id for run in done})
+
+        if not self.setup.start.isEnabled():
+            return
+        if seeds > 1:
+            job = self.session.jobs.start(f"Trying {seeds} seeds", try_seeds, show_seeds)
+            job.finished.connect(self.runner.refresh)
+        else:
+            job = self.runner.begin(create, self._choose)
+        self.setup.start.setEnabled(False)
+        job.finished.connect(lambda: self.setup.start.setEnabled(True))
+
+    def _choose(self, run: int) -> None:
+        self.choice.setCurrentIndex(self.choice.findData(run))
+
+    def _list_runs(self) -> None:
+        every = self.runner.runs
+        if [run.id for run in every] != list(map(self.choice.itemData, range(self.choice.count()))):
+            self.choice.blockSignals(True)
+            self.choice.clear()
+            for run in every:
+                self.choice.addItem(f"Run {run.id}: {run.name}", run.id)
+            self._choose(max(self.runner.remaining or [run.id for run in every], default=0))
+            self.choice.blockSignals(False)
+        self._pages.setCurrentIndex(bool(every))
+        self._show_run()
+
+    def _show_run(self) -> None:
+        if self.runner.runs:
+            run = self.run
+            job = self.runner.jobs.get(run.id)
+            if job and job is not self._watched:
+                job.progressed.connect(self._show_state)
+            self._watched = job
+            self.results.show_run(run, self.runner.runs)
+            self._show_state()
+        self._enable_commands()
+
+    def _show_state(self) -> None:
+        if not self.runner.runs:
+            return
+        run, job = self.run, self._watched
+        left = self.runner.remaining.get(run.id, [])
+        self._bar.setVisible(bool(job or left))
+        if job:
+            self.state.setText("Stopping…" if job.cancelled else f"{job.message or 'Starting'}…")
+            self._bar.setValue(round(_STEPS * job.done))
+        else:
+            self.state.setText(views.ending(run) or views.standing(run, left))
+            self._bar.setValue(round(_STEPS * (1 - len(left) / max(len(run.batch), 1))))
+
+    def _enable_commands(self) -> None:
+        run = self.run if self.runner.runs else None
+        job = self.runner.jobs.get(run.id) if run else None
+        idle = bool(run and not job)
+        unfinished = bool(run and not run.outcome)
+        waits = bool(run and idle and self.runner.remaining.get(run.id))
+        iteration = self.results.iterations.selected_row if run else None
+        for command, enabled in (
+            (self.correct, waits),
+            (self.go_on, waits),
+            (self.pause, job and not job.cancelled),
+            (self.resume, idle and unfinished and not waits),
+            (self.cancel, run and unfinished and (job or run.state != State.CANCELLED)),
+            (self.show_added, iteration),
+            (self.go_back, iteration is not None),
+            (self.repeat, idle),
+            (self.report, run and run.outcome),
+            (self.delete, idle),
+        ):
+            command.setEnabled(bool(enabled))
+        self.correct_button.setVisible(waits)
+        for each in self._steering:
+            each.setVisible(each.defaultAction().isEnabled())
+
+    def _correct(self) -> None:
+        run = self.run
+        ids = self.session.project.ids(Filter(ids=list(run.batch)))
+        first = self.runner.remaining[run.id][0]
+        title = f"Run {run.id}, batch {len(run.iterations)}"
+        self.session.edit(ids, ids.index(first), title=title)
+
+    def _show_added(self) -> None:
+        number = self.results.iterations.selected_row or 0
+        added = views.added_trees(self.session.project, self.run, number)
+        title = f"Added in iteration {number} of run {self.run.id}"
+        AddedDialog(self, self.session, title, added).show()
+
+    def _go_back(self) -> None:
+        run, number = self.run.id, self.results.iterations.selected_row or 0
+
+        def retrain(progress: Progress) -> int:
+            from workbench.experiments.bootstrap.running import go_back
+
+            return go_back(self.session.project, run, number, progress)
+
+        def adopt(model: int) -> None:
+            self.session.adopt_model(model)
+            self.session.status(f"The model of iteration {number} is now the project's model.")
+
+        self.session.jobs.start(f"Going back to iteration {number}", retrain, adopt)
+
+    def _repeat(self) -> None:
+        run = self.run.id
+
+        def create() -> int:
+            from workbench.experiments.bootstrap.starting import repeat_run
+
+            return repeat_run(self.session.project, run)
+
+        self.runner.begin(create, self._choose)
+
+    def _save_report(self) -> None:
+        run = self.run.id
+        if not (path := pick_output(self, "Save report", f"Run {run}.html", "HTML (*.html)")):
+            return
+
+        def write(progress: Progress) -> None:
+            from workbench.experiments.report import write_run_report
+
+            write_run_report(self.session.project, run, path, progress)
+
+        saved = f"Saved {path.name}."
+        self.session.jobs.start("Writing the report", write, lambda _: self.session.status(saved))
+
+    def _delete(self) -> None:
+        run = self.run.id
+        kept = "Its scores and automatic trees are lost. Your corrections and its models stay."
+        if confirm(self, f"Delete run {run}?", kept, "Delete"):
+            self.runner.remove(run)

@@ -1,0 +1,87 @@
+"""The form that starts a run."""
+
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan, Strategy, make_plan
+from workbench.gui.session import Session
+from workbench.gui.widgets import Card, SettingsForm, button, label, row
+from workbench.models.recipe import PARSERS, Recipe
+from workbench.settings import setting
+
+
+@dataclass(frozen=True)
+class Experiment:
+    answers: str = setting(
+        "", "Answer from a gold file", "Its trees stand in for your corrections.", kind="file"
+    )
+    seeds: int = setting(
+        1,
+        "Seeds to try",
+        "Several seeds show how much is luck, and change nothing.",
+        low=1,
+        high=100,
+    )
+
+
+class RunSetup(Card):
+    start_requested = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("New run")
+        self._session = session
+        self.setFixedWidth(330)
+        self.strategy = QComboBox(accessibleName="Strategy")
+        for name, each in STRATEGIES.items():
+            self.strategy.addItem(each.title, name)
+        self._help = label(role="muted", wrap=True)
+        self.parser = QComboBox(accessibleName="Parser that learns")
+        self.parser.addItem("The project's", "")
+        for name, kind in PARSERS.items():
+            self.parser.addItem(kind.title, name)
+        self.form, self.experiment = SettingsForm(Method), SettingsForm(Experiment)
+        forms = QWidget()
+        column = QVBoxLayout(forms)
+        column.setContentsMargins(0, 4, 8, 0)
+        column.addWidget(self.form)
+        column.addWidget(self.experiment, 1)
+        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setWidget(forms)
+        for part in (scroll.viewport(), forms):
+            part.setAutoFillBackground(False)
+        self.start = button("Start", self.start_requested.emit, primary=True, icon="play")
+        self.body.addWidget(self.strategy)
+        self.body.addWidget(self._help)
+        self.body.addLayout(row(label("Parser"), None, self.parser))
+        self.body.addWidget(scroll, 1)
+        self.body.addWidget(self.start)
+        self.strategy.currentIndexChanged.connect(self._show_preset)
+        self._show_preset()
+
+    @property
+    def _chosen(self) -> Strategy:
+        return STRATEGIES[self.strategy.currentData()]
+
+    @property
+    def seeds(self) -> int:
+        return int(self.experiment.values()["seeds"])
+
+    def plan(self) -> Plan:
+        from workbench.experiments.training import project_recipe
+
+        own, parser = project_recipe(self._session.project), self.parser.currentData()
+        student = own if parser in ("", own.parser) else Recipe(parser)
+        plan = make_plan(self.strategy.currentData(), student, self.form.values())
+        return replace(plan, answers=str(self.experiment.values()["answers"]).strip() * plan.asks)
+
+    def _show_preset(self) -> None:
+        chosen = self._chosen
+        self._help.setText(chosen.help)
+        self.parser.setCurrentIndex(self.parser.findData(chosen.student))
+        self.form.set_values(chosen.preset)
+        self.form.show_only(chosen.settings)
+        self.experiment.show_only(["seeds"] + ["answers"] * ("correct" in chosen.settings))

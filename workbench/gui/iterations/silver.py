@@ -1,0 +1,123 @@
+"""Making the silver treebank, and choosing how sure its trees must be."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider, QStackedWidget, QVBoxLayout
+
+from workbench.experiments import silver
+from workbench.gui.iterations.runner import Runner
+from workbench.gui.panel import SPACING, Panel
+from workbench.gui.session import Session
+from workbench.gui.widgets import (
+    Card,
+    ChartView,
+    EmptyState,
+    button,
+    label,
+    pick_file,
+    pick_output,
+    row,
+)
+from workbench.gui.widgets.pickers import CONLLU
+from workbench.project import exporting, importing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_ABOUT = (
+    "A silver treebank is raw posts that the project's model has tagged and parsed. "
+    "Nobody has checked its trees, so each is marked with its origin and confidence."
+)
+
+
+def _draw(made: silver.Source, every: list[float], chosen: float, dark: bool) -> "Figure":
+    from workbench.figures.curves import learning_curves
+
+    curves = silver.trade_off(made, every)
+    return learning_curves(curves, "Least confidence (%)", dark, "%", 100 * chosen)
+
+
+class SilverView(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._made: silver.Source | None = None
+        self._every: list[float] = []
+        self.from_pool = button("Make from the pool", lambda: self._build(None))
+        self.from_file = button("Make from a file of posts…", self._build_from_file)
+        self.export = button("Export…", self._export, primary=True, icon="export")
+        self._origin = label(role="muted")
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=100)
+        self.slider.setAccessibleName("Least confidence")
+        self.slider.valueChanged.connect(self._show_estimate)
+        self.slider.valueChanged.connect(self._keep)
+        self.slider.sliderReleased.connect(self._keep)
+        self._threshold = label()
+        self.estimate = label(role="heading", wrap=True)
+        self._chart = ChartView(session, "Silver trees by confidence")
+        self._chart.clicked.connect(lambda x, _: self.slider.setValue(round(x)))
+        card = Card()
+        card.body.addWidget(self.estimate)
+        card.body.addLayout(
+            row(label("Keep trees at least this sure"), self.slider, self._threshold)
+        )
+        card.body.addWidget(self._chart, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(EmptyState("No silver treebank yet", _ABOUT))
+        self._pages.addWidget(card)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, SPACING, 0, 0)
+        layout.setSpacing(SPACING)
+        layout.addLayout(row(self.from_pool, self.from_file, self._origin, None, self.export))
+        layout.addWidget(self._pages, 1)
+        Runner.of(session).changed.connect(self._renew)
+
+    def activated(self) -> None:
+        self._made = made = silver.source(self.session.project)
+        self._pages.setCurrentIndex(bool(made))
+        self.export.setVisible(bool(made))
+        if made:
+            self._every = silver.confidences(self.session.project)
+            self._origin.setText(f"From {made.posts or 'the pool'}, by {made.model}")
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(100 * made.threshold))
+            self.slider.blockSignals(False)
+            self._show_estimate()
+
+    def _renew(self) -> None:
+        if self.isVisible():
+            self.activated()
+
+    @property
+    def _chosen(self) -> float:
+        return self.slider.value() / 100
+
+    def _show_estimate(self) -> None:
+        if self._made:
+            self._threshold.setText(f"{self.slider.value()}%")
+            self.estimate.setText(str(silver.estimate(self._made, self._every, self._chosen)))
+            self._chart.show_chart(partial(_draw, self._made, self._every, self._chosen))
+
+    def _keep(self) -> None:
+        if not self.slider.isSliderDown():
+            silver.keep_above(self.session.project, self._chosen)
+
+    def _build_from_file(self) -> None:
+        if path := pick_file(self, "Raw posts"):
+            self._build(path)
+
+    def _build(self, posts: Path | None) -> None:
+        source = importing.Source(posts) if posts else None
+        build = partial(silver.build, self.session.project, source, self._chosen)
+        job = self.session.jobs.start("Making the silver treebank", build)
+        for each in (self.from_pool, self.from_file):
+            each.setEnabled(False)
+            job.finished.connect(partial(each.setEnabled, True))
+        job.finished.connect(self.activated)
+
+    def _export(self) -> None:
+        if path := pick_output(self, "Export the silver treebank", "silver.conllu", CONLLU):
+            export = partial(exporting.export_set, self.session.project, exporting.SILVER, path)
+            self.session.jobs.start("Exporting", export, lambda r: self.session.status(r.summary))
