@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
-from workbench.project.entry import Change, Entry, Split, Status
+from workbench.project.entry import Change, Entry, Status
 from workbench.project.store import Project
 from workbench.treebank import edits
 from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
@@ -74,19 +74,9 @@ class Correction:
         return self.entry.status == Status.ACCEPTED
 
     @property
-    def is_protected(self) -> bool:
-        """Whether its arcs are people's work: a gold tree, or one imported as gold but broken."""
-        words = self.sentence.words
-        return self.is_gold or (
-            self.entry.split != Split.POOL
-            and all(word.confidence is None for word in words)
-            and any(word.head is not None and not word.checked for word in words)
-        )
-
-    @property
     def wants_proposal(self) -> bool:
         incomplete = self._overdue or None in self.sentence.heads
-        return incomplete and not self.is_protected and _can_be_parsed(self.sentence)
+        return incomplete and not self.is_gold and _can_be_parsed(self.sentence)
 
     def propose(self, basis: Sentence, proposal: Sentence) -> bool:
         """Show what `reparse` made of `basis`, unless she has edited the sentence since."""
@@ -114,10 +104,9 @@ class Correction:
             return None
         by_hand = {n for n in moved_words(before, edited) if edited.words[n - 1].checked}
         overdue = False
-        if model and not self.is_protected and _evidence(edited) != _evidence(before):
+        if model and not self.is_gold and _evidence(edited) != _evidence(before):
             overdue = len(edited.words) > AT_ONCE
-            if not overdue and _can_be_parsed(edited):
-                (edited,) = reparse(model, [edited])
+            edited = self._reparsed(edited, model)
         entry = self._edited(edited)
         change = self._commit(label, entry, len(by_hand - self._corrected))
         same_words = len(before.words) == len(edited.words)
@@ -126,15 +115,15 @@ class Correction:
         return change
 
     def _edited(self, sentence: Sentence) -> Entry:
-        """A gold tree stays gold unless the edit breaks it; then its arcs stay locked."""
-        if self.is_gold and not sentence.is_tree and self.sentence.is_tree:
-            sentence = edits.confirm(sentence, range(1, len(sentence.words) + 1))
-        elif self.is_gold:
+        """A gold tree stays gold, unless the edit leaves a word without an arc."""
+        if self.is_gold and all(w.head is not None and w.deprel != EMPTY for w in sentence.words):
             return replace(self.entry, sentence=sentence)
-        untouched = all(word.head is None for word in sentence.words)
-        return replace(
-            self.entry, sentence=sentence, status=Status.RAW if untouched else Status.IN_PROGRESS
-        )
+        return self._unfinished(sentence)
+
+    def _unfinished(self, sentence: Sentence) -> Entry:
+        raw = all(word.head is None for word in sentence.words)
+        status = Status.RAW if raw else Status.IN_PROGRESS
+        return replace(self.entry, sentence=sentence, status=status)
 
     def parse_again(self, model: "Model") -> Change:
         """Re-parse on request. A gold tree keeps just the arcs she has set since opening it."""
@@ -198,26 +187,18 @@ class Correction:
                 f"The next sentence is in the {other.entry.split} set and this one is in the "
                 f"{self.entry.split} set. Move them to the same set first."
             )
+        merged = edits.merge_sentences(self.sentence, other.sentence)
         if self.is_gold and other.is_gold:
-            entry = self._edited(edits.merge_sentences(self.sentence, other.sentence))
+            entry = self._edited(merged)
         else:
-            merged = edits.merge_sentences(
-                self._locked_if_protected(), other._locked_if_protected()
-            )
-            raw = all(word.head is None for word in merged.words)
-            status = Status.RAW if raw else Status.IN_PROGRESS
-            entry = replace(self.entry, sentence=self._reparsed(merged, model), status=status)
+            entry = self._unfinished(self._reparsed(merged, model))
         entry.flagged |= other.entry.flagged
         entry.note = " ".join(filter(None, [entry.note, other.entry.note]))
         return self._commit("Merge sentences", entry, removed=following)
 
-    def _locked_if_protected(self) -> Sentence:
-        words = range(1, len(self.sentence.words) + 1) if self.is_protected else ()
-        return edits.confirm(self.sentence, words)
-
     def _reparsed(self, sentence: Sentence, model: "Model | None") -> Sentence:
         short = len(sentence.words) <= AT_ONCE
-        if model and short and not self.is_protected and _can_be_parsed(sentence):
+        if model and short and not self.is_gold and _can_be_parsed(sentence):
             return reparse(model, [sentence])[0]
         return sentence
 

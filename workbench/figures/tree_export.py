@@ -72,8 +72,9 @@ def _figure(drawing: Drawing) -> Figure:
 
     def stroke(points: list[Point], colour: str, width: float, dashes: tuple[float, ...]) -> None:
         xs, ys = zip(*points, strict=True)
-        style = (0, dashes) if dashes else "-"
-        axes.add_artist(Line2D(xs, ys, color=colour, linewidth=width, linestyle=style, zorder=1))
+        line = Line2D(xs, ys, color=colour, linewidth=width, zorder=1)
+        line.set_dashes(dashes)
+        axes.add_artist(line)
 
     for rule in drawing.rules:
         stroke(rule, Ink.MUTED.colour(), 0.8, ())

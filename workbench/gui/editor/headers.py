@@ -1,0 +1,128 @@
+"""The lines above the tree: how far she is through the queue, and which sentence this is."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QVBoxLayout, QWidget
+
+from workbench.gui.editor.background import Latest
+from workbench.gui.editor.commands import Commands
+from workbench.gui.editor.desk import Desk
+from workbench.gui.widgets import button, label, row, tool_button
+from workbench.gui.widgets.basics import tooltip
+from workbench.project.entry import Status
+from workbench.treebank.direction import is_rtl, isolate
+
+_STATUSES = {
+    Status.RAW: ("Not parsed", "muted"),
+    Status.AUTOMATIC: ("Automatic, not checked", "warning"),
+    Status.IN_PROGRESS: ("In progress", "warning"),
+    Status.ACCEPTED: ("Accepted", "good"),
+    Status.SKIPPED: ("Skipped", "muted"),
+}
+_LONGEST_TEXT = 330
+
+
+def _shrinking(line: QLabel) -> QLabel:
+    line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return line
+
+
+class QueueBar(QWidget):
+    def __init__(self, desk: Desk, commands: Commands) -> None:
+        super().__init__()
+        self._desk, self._commands = desk, commands
+        self._counting = Latest(self, desk.session.jobs, "Counting sentences", 150)
+        self.place, self.done = _shrinking(label(role="muted")), label(role="muted")
+        self.bar = QProgressBar()
+        self.bar.setAccessibleName("Finished sentences")
+        self.bar.setFixedWidth(120)
+        self.go_on = button("", commands.go_on.trigger, primary=True, icon="accept")
+        self.go_on.setToolTip("Enter")
+        self.go_on.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        turning = [tool_button(command) for command in (commands.previous, commands.next)]
+        leaving = [tool_button(command, text=True) for command in (commands.flag, commands.skip)]
+        title = label("Editor", "title")
+        layout = row(title, self.place, self.done, self.bar, *turning, *leaving, self.go_on)
+        layout.setStretchFactor(self.place, 1)
+        layout.insertSpacing(1, 6)
+        self.setLayout(layout)
+        desk.opened.connect(self._show)
+        desk.session.changed.connect(self._count)
+        self._show()
+
+    def _show(self) -> None:
+        desk, queue = self._desk, self._desk.queue
+        place = f"sentence {queue.place + 1:,} of {len(queue.ids):,}"
+        self.place.setText(f"{queue.title or 'Queue'}: {place}" if desk.is_open else "")
+        for each in (self._commands.go_on, self.go_on):
+            each.setText("Confirm word and go on" if desk.is_asking else "Accept and go on")
+        self.go_on.setEnabled(desk.is_open)
+        for widget in (self.done, self.bar):
+            widget.setVisible(bool(queue.ids))
+        self._count()
+
+    def _count(self) -> None:
+        queue = self._desk.queue
+
+        def show(counts: tuple[int, int]) -> None:
+            done, total = counts
+            self.done.setText(f"{done:,} done")
+            self.bar.setRange(0, max(total, 1))
+            self.bar.setValue(done)
+
+        self._counting.request(lambda _: queue.progress(), show)
+
+
+class SentenceBar(QWidget):
+    def __init__(self, desk: Desk, commands: Commands) -> None:
+        super().__init__()
+        self._desk = desk
+        self.status, self.facts = label(), _shrinking(label(role="muted"))
+        self.text = _shrinking(QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True))
+        self.text.setAccessibleName("The sentence")
+        self.reparse = QCheckBox("Re-parse as I correct")
+        self.reparse.setChecked(desk.reparsing)
+        self.reparse.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.reparse.clicked.connect(commands.reparse.trigger)
+        commands.reparse.toggled.connect(self.reparse.setChecked)
+        tools = map(tool_button, (commands.hierarchy, *commands.zooms, commands.picture))
+        top = row(self.status, self.facts, self.reparse, *tools)
+        top.setStretchFactor(self.facts, 1)
+        top.setSpacing(6)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(top)
+        layout.addWidget(self.text)
+        for signal in (desk.opened, desk.changed, desk.session.appearance_changed):
+            signal.connect(self._show)
+
+    def _show(self) -> None:
+        if not self._desk.is_open:
+            return
+        correction, sentence = self._desk.correction, self._desk.sentence
+        entry = correction.entry
+        status, role = _STATUSES[entry.status]
+        if entry.status == Status.RAW and any(head is not None for head in sentence.heads):
+            status, role = "The model's proposal", "warning"
+        self.status.setText(f"● {status}")
+        if self.status.property("role") != role:
+            self.status.setProperty("role", role)
+            self.status.style().polish(self.status)
+        locked = sum(word.checked for word in sentence.words)
+        facts = [
+            entry.split.title(),
+            isolate(sentence.comment("sent_id") or f"#{entry.id}"),
+            "" if correction.is_gold else f"{locked} of {len(sentence.words)} arcs locked",
+            f"{len(correction.moved)} moved" if correction.moved else "",
+            f"⚑ {isolate(entry.note or 'Flagged')}" if entry.flagged else "",
+        ]
+        self.facts.setText("·  " + "  ·  ".join(filter(None, facts)))
+        self.facts.setToolTip(tooltip(entry.note) if entry.note else "")
+        self.reparse.setEnabled(bool(self._desk.model) and not correction.is_gold)
+        text = sentence.text
+        text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+        direction = "rtl" if is_rtl(sentence) else "ltr"
+        self.text.setFont(self._desk.session.preferences.text_font(0.95))
+        self.text.setText(f'<div dir="{direction}">{html.escape(text)}</div>')

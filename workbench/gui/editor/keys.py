@@ -1,0 +1,45 @@
+"""Keys by their place on the keyboard, so that shortcuts work under any script's layout."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import QKeyCombination, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+
+_ROWS = {10: "1234567890", 24: "qwertyuiop", 38: "asdfghjkl", 52: "zxcvbnm"}
+_X11 = {start + n: letter for start, row in _ROWS.items() for n, letter in enumerate(row)}
+_MAC = dict(enumerate("asdfhgzxcv bqweryt123465 97 80 ou ip lj k    nm"))
+_HINT_LETTERS = "asdfjklghqweruioptyzxcvbnm"
+
+
+def latin(event: QKeyEvent) -> str:
+    """The small letter or the digit that a key has on a US keyboard; "" for any other key."""
+    key = event.key()
+    if 0 < key < 128:
+        return chr(key).lower() if chr(key).isalnum() else ""
+    if sys.platform == "win32":
+        code = event.nativeVirtualKey()
+        return chr(code).lower() if 48 <= code <= 57 or 65 <= code <= 90 else ""
+    if sys.platform == "darwin":
+        return _MAC.get(event.nativeVirtualKey(), "").strip() if event.text() else ""
+    return _X11.get(event.nativeScanCode(), "")
+
+
+def trigger_by_place(event: QKeyEvent, commands: Iterable[QAction]) -> bool:
+    """Run the command that this key has under a Latin layout; whether there was one."""
+    if letter := latin(event):
+        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        keys = QKeySequence(QKeyCombination(modifiers, Qt.Key(ord(letter.upper()))))
+        for command in commands:
+            if command.isEnabled() and keys in command.shortcuts():
+                command.trigger()
+                return True
+    return False
+
+
+def hints(ranked: Sequence[int]) -> dict[int, str]:
+    """A short code for each candidate, none the start of another. The best get one home-row key."""
+    size = len(_HINT_LETTERS)
+    singles = max(0, min(size, (size * size - len(ranked)) // (size - 1)))
+    pairs = (first + second for first in _HINT_LETTERS[singles:] for second in _HINT_LETTERS)
+    return dict(zip(ranked, [*_HINT_LETTERS[:singles], *pairs], strict=False))

@@ -1,0 +1,218 @@
+"""The Editor panel."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.experiments.correction_queue import Queue
+from workbench.gui.editor import keys, tabs
+from workbench.gui.editor.canvas import TreeCanvas
+from workbench.gui.editor.commands import Commands
+from workbench.gui.editor.desk import Desk
+from workbench.gui.editor.headers import QueueBar, SentenceBar
+from workbench.gui.editor.picker import Picker
+from workbench.gui.editor.table import WordTable
+from workbench.gui.editor.word_card import WordCard
+from workbench.gui.panel import MARGIN, SPACING, Panel
+from workbench.gui.session import Session
+from workbench.gui.widgets import Card, EmptyState, label
+
+_KEYS = (
+    "N least sure word  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  T tag  ·  "
+    "Space confirm  ·  Enter accept  ·  or drag a word onto its head  ·  right-click for more"
+)
+_ASKING = (
+    "The run asks only about the words marked “?”.  Enter confirms one  ·  1 2 3 or H change its "
+    "head  ·  R its relation  ·  Ctrl+Enter accepts the whole tree"
+)
+_CHOOSING = "Type the letters under the head, or click it  ·  0 root  ·  ← → scroll  ·  Esc cancels"
+
+
+class EditorPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        desk = self.desk = Desk(session, self)
+        self.canvas = TreeCanvas(desk)
+        self.picker = Picker(self)
+        self._subject: object = None
+        self.menu = Commands(self, self.canvas, self.picker)
+        self.queue_bar = QueueBar(desk, self.menu)
+        self.sentence_bar = SentenceBar(desk, self.menu)
+        self.hint = label(role="hint")
+        self.card = WordCard(desk)
+        self.table = WordTable(desk)
+        self.examples, self.problems = tabs.Examples(desk), tabs.Problems(desk)
+        self.comments, self.history = tabs.Comments(desk), tabs.History(desk)
+        self.pace = tabs.Pace(desk)
+        self.tabs = self._tabs()
+        self.empty = EmptyState("", icon="edit")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self._workbench())
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
+        layout.setSpacing(SPACING - 2)
+        layout.addWidget(self.queue_bar)
+        layout.addWidget(self._pages, 1)
+        self._connect()
+        self._opened()
+
+    def _tabs(self) -> QTabWidget:
+        widget = QTabWidget()
+        widget.setAccessibleName("More about this sentence")
+        pages: list[tuple[str, QWidget, str]] = [
+            ("Table", self.table, "Ctrl+T"),
+            ("Annotated before", self.examples, "D"),
+            ("Problems", self.problems, ""),
+            ("Comments", self.comments, "C"),
+            ("History", self.history, "Ctrl+H"),
+            ("Progress", self.pace, ""),
+        ]
+        for title, page, key in pages:
+            widget.addTab(page, title)
+            name = "How this was annotated before" if page is self.examples else title
+            show = partial(self._show_tab, page)
+            self.menu.add(self.menu.view, name, show, key or (), anywhere="+" in key)
+        return widget
+
+    def _workbench(self) -> QSplitter:
+        tree = Card()
+        tree.body.setContentsMargins(12, 5, 12, 5)
+        tree.body.setSpacing(2)
+        tree.body.addWidget(self.sentence_bar)
+        tree.body.addWidget(self.canvas, 1)
+        tree.body.addWidget(self.hint)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        below = QSplitter()
+        below.addWidget(self.card)
+        below.addWidget(self.tabs)
+        below.setStretchFactor(1, 1)
+        below.setSizes([290, 900])
+        whole = QSplitter(Qt.Orientation.Vertical)
+        whole.addWidget(tree)
+        whole.addWidget(below)
+        whole.setCollapsible(0, False)
+        whole.setStretchFactor(0, 2)
+        whole.setStretchFactor(1, 1)
+        whole.setSizes([430, 200])
+        return whole
+
+    def _connect(self) -> None:
+        desk, canvas, steps = self.desk, self.canvas, self.menu.corrections
+        self.session.edit_requested.connect(self.open_queue)
+        desk.opened.connect(self._opened)
+        desk.validated.connect(self._count_problems)
+        desk.selected.connect(self._drop_stale_choice)
+        canvas.mode_changed.connect(self._show_keys)
+        canvas.head_chosen.connect(steps.attach)
+        canvas.field_clicked.connect(steps.change)
+        canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        canvas.customContextMenuRequested.connect(
+            lambda point: self.menu.menu.popup(canvas.mapToGlobal(point))
+        )
+        self.card.head_chosen.connect(steps.attach)
+        self.picker.closed.connect(self._picker_closed)
+
+    def commands(self) -> list[QAction]:
+        return self.menu.menu.actions()
+
+    def open_queue(self, ids: Sequence[int], start: int, word: int | None, title: str) -> None:
+        self.desk.start(Queue(self.session.project, list(ids), title, start), word)
+        self.setFocus()
+
+    def activated(self) -> None:
+        # A moment later: the panel may have been brought up in order to be given a queue.
+        QTimer.singleShot(0, self, self._open_if_idle)
+
+    def _open_if_idle(self) -> None:
+        if not self.desk.queue.ids:
+            self._open_unfinished()
+
+    def closing(self) -> None:
+        self.comments.store()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.desk.following = True
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.desk.following = False
+        self.picker.cancel()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if event.key() == Qt.Key.Key_Escape:
+            self.setFocus()
+        elif not (control and keys.trigger_by_place(event, self._commands_in_reach())):
+            event.ignore()
+
+    def _commands_in_reach(self) -> list[QAction]:
+        direct = Qt.FindChildOption.FindDirectChildrenOnly
+        return [*self.actions(), *self.window().findChildren(QAction, options=direct)]
+
+    def _open_unfinished(self) -> None:
+        self.desk.start(Queue.of_project(self.session.project))
+
+    def _opened(self) -> None:
+        desk, had_focus = self.desk, self.hasFocus()
+        self._pages.setCurrentIndex(int(desk.is_open))
+        self.setFocusProxy(self.canvas if desk.is_open else self.empty)
+        self.empty.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        if had_focus:
+            self.setFocus()
+        for command in self.menu.all:
+            command.setEnabled(desk.is_open)
+        self.menu.previous.setEnabled(desk.queue.place > 0)
+        self._count_problems()
+        if not desk.is_open:
+            self._explain_emptiness()
+
+    def _explain_emptiness(self) -> None:
+        queue = self.desk.queue
+        if not queue.ids:
+            text = "Import trees or raw text, and correct them here."
+            self.empty.say("No sentences yet", text, "Import…", self.session.import_requested.emit)
+        elif (left := queue.first_unfinished()) is not None:
+            text = "Some of its sentences are neither accepted nor skipped yet."
+            back = partial(self.desk.open, left)
+            self.empty.say("That was the last sentence", text, "Go to the first of them", back)
+        else:
+            text = "Everything is saved. If a run was waiting for these sentences, it now goes on."
+            more = self._open_unfinished
+            self.empty.say("All done", text, "Open other sentences", more)
+
+    def _count_problems(self) -> None:
+        count, place = len(self.desk.problems), self.tabs.indexOf(self.problems)
+        self.tabs.setTabText(place, f"Problems ({count})" if count else "Problems")
+
+    def _show_keys(self) -> None:
+        usual = _ASKING if self.desk.is_asking else _KEYS
+        self.hint.setText(_CHOOSING if self.canvas.hints else usual)
+
+    def _show_tab(self, page: QWidget) -> None:
+        self.tabs.setCurrentWidget(page)
+        if page is not self.examples:
+            page.setFocus()
+
+    def _drop_stale_choice(self) -> None:
+        """What she began to choose or type was for one word of one sentence."""
+        desk = self.desk
+        subject = (desk.correction, desk.sentence.forms, desk.word) if desk.is_open else None
+        if subject != self._subject:
+            self._subject = subject
+            self.picker.cancel()
+
+    def _picker_closed(self) -> None:
+        self.canvas.show_pending(None)
+        if self.picker.line.hasFocus():
+            self.canvas.setFocus()

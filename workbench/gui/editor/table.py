@@ -1,0 +1,154 @@
+"""The sentence's rows as an editable table."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QBrush, QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QTableView, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui import theme
+from workbench.gui.editor.desk import Desk
+from workbench.gui.editor.painting import tint
+from workbench.gui.widgets.basics import tooltip
+from workbench.gui.widgets.table import DISPLAY, TOOLTIP, TOP, Index, RowView
+from workbench.treebank import conllu, edits
+from workbench.treebank.edits.fields import is_editable
+from workbench.treebank.sentence import COLUMNS, EMPTY, Word
+
+_WIDTHS = (48, 110, 100, 70, 62, 170, 54, 92, 80, 140)
+_EDIT, _FONT = Qt.ItemDataRole.EditRole, Qt.ItemDataRole.FontRole
+_BACKGROUND = Qt.ItemDataRole.BackgroundRole
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.columns: tuple[str, ...] = COLUMNS
+        self.rows: list[tuple[str, Word]] = []
+        self._font = desk.session.preferences.text_font(0.85)
+
+    def refresh(self) -> None:
+        """Cells change in place where they can, so that she keeps her place in the table."""
+        desk = self._desk
+        rows = conllu.rows_of(desk.sentence) if desk.is_open else []
+        columns = COLUMNS + (desk.sentence.extra_columns if desk.is_open else ())
+        self._font = desk.session.preferences.text_font(0.85)
+        if rows and (len(rows), columns) == (len(self.rows), self.columns):
+            self.rows = rows
+            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(columns) - 1))
+        else:
+            self.beginResetModel()
+            self.rows, self.columns = rows, columns
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        return self.columns[section] if role == DISPLAY and across else None
+
+    def text(self, index: Index) -> str:
+        (name, row), column = self.rows[index.row()], index.column()
+        if column >= len(COLUMNS):
+            return row.extra[column - len(COLUMNS)]
+        value = getattr(row, COLUMNS[column].lower()) if column else name
+        return EMPTY if value is None else str(value)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role in (DISPLAY, _EDIT):
+            return self.text(index)
+        if role == _FONT and index.column() in (1, 2):
+            return self._font
+        if role == _BACKGROUND and index.column() in (6, 7):
+            name = self.rows[index.row()][0]
+            if name.isdecimal() and int(name) in self._desk.correction.moved:
+                return QBrush(tint(theme.colors().warning, 60))
+        return tooltip(self.text(index)) if role == TOOLTIP and len(self.text(index)) > 12 else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        name, column = self.rows[index.row()][0], index.column()
+        editable = column >= len(COLUMNS) or is_editable(name, COLUMNS[column])
+        return _EDITABLE if editable else _READ_ONLY
+
+    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+        desk, column = self._desk, self.columns[index.column()]
+        if value == self.text(index) or not desk.is_open:
+            return False
+        try:
+            edited = edits.set_field(desk.sentence, self.rows[index.row()][0], column, value)
+            desk.apply(f"Change {column}", edited)
+        except WorkbenchError as error:
+            desk.session.show_error(error)
+            return False
+        return True
+
+
+class _Completing(QStyledItemDelegate):
+    def __init__(self, desk: Desk, rows: _Rows) -> None:
+        super().__init__(rows)
+        self._desk, self._rows = desk, rows
+
+    def createEditor(self, parent: QWidget, option: Any, index: Index) -> QWidget:
+        line = QLineEdit(parent)
+        column = self._rows.columns[index.column()]
+        line.setAccessibleName(column)
+        if column in ("UPOS", "XPOS", "DEPREL"):
+            known = list(self._desk.known_values(column, self._rows.rows[index.row()][1]))
+            completer = QCompleter(known, line)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            completer.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
+            line.setCompleter(completer)
+        return line
+
+
+class WordTable(RowView):
+    """Its current row and the tree's selected word follow each other."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Words")
+        self._desk = desk
+        self._rows = _Rows(desk)
+        self.setModel(self._rows)
+        self.setItemDelegate(_Completing(desk, self._rows))
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.horizontalHeader().setStretchLastSection(True)
+        for column, width in enumerate(_WIDTHS):
+            self.setColumnWidth(column, width)
+        self.selectionModel().currentChanged.connect(self._choose)
+        desk.opened.connect(self.reset)
+        for signal in (desk.opened, desk.changed, desk.session.appearance_changed):
+            signal.connect(self._rows.refresh)
+        desk.selected.connect(self._follow)
+
+    @property
+    def current_name(self) -> str:
+        """The ID of the current row, or ""."""
+        index = self.currentIndex()
+        return self._rows.rows[index.row()][0] if index.isValid() else ""
+
+    def _choose(self, index: QModelIndex) -> None:
+        name = self._rows.rows[index.row()][0] if index.isValid() else ""
+        if name.isdecimal() and int(name) != self._desk.word:
+            self._desk.select(int(name))
+
+    def _follow(self) -> None:
+        names = [name for name, _ in self._rows.rows]
+        on_other_row = self.hasFocus() and self.current_name and not self.current_name.isdecimal()
+        if str(self._desk.word) in names and not on_other_row:
+            row, column = names.index(str(self._desk.word)), max(self.currentIndex().column(), 1)
+            self.setCurrentIndex(self._rows.index(row, column))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        editing = self.state() == QTableView.State.EditingState
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif not editing and self._rows.flags(self.currentIndex()) == _EDITABLE:
+            self.edit(self.currentIndex())

@@ -1,0 +1,268 @@
+"""The views under the tree: examples, problems, comments, history and her progress."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.errors import WorkbenchError
+from workbench.experiments import precedents
+from workbench.experiments.correction import Correction, moved_words
+from workbench.experiments.correction_queue import RECENT, Queue, recent_rates
+from workbench.figures.tables import Table
+from workbench.gui import theme
+from workbench.gui.editor.background import Latest
+from workbench.gui.editor.desk import Desk
+from workbench.gui.editor.preview import TreePreview
+from workbench.gui.widgets import ChartView, ResultTable, button, label, row
+from workbench.gui.widgets.basics import tooltip
+from workbench.project.entry import Effort, Version
+from workbench.treebank import edits
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Tab(QWidget):
+    """Works only while it is on show."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+
+    def fill(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if self.isVisible() and self.desk.is_open:
+            self.fill()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+
+def _column(*parts: QWidget) -> QWidget:
+    column = QWidget(minimumWidth=300, maximumWidth=330)
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(4)
+    for part in parts:
+        layout.addWidget(part)
+    return column
+
+
+class Examples(Tab):
+    """How the selected word, or its construction, was annotated in accepted trees."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._found: list[precedents.Precedent] = []
+        self._shown = 0
+        self._search = Latest(self, desk.session.jobs, "Finding examples", 120)
+        self.kind = QComboBox()
+        self.kind.setAccessibleName("What to find examples of")
+        self.kind.addItems(["The same word", "The same tags and markers"])
+        self.table = ResultTable("How it was annotated before", stretch=1)
+        self.preview = TreePreview(desk.session)
+        self.preview.setMinimumHeight(60)
+        self.caption = label(role="muted")
+        self.another = button("Another", lambda: self._show(self._shown + 1))
+        self.open = button("Open", self._open)
+        right = QVBoxLayout()
+        right.setSpacing(4)
+        right.addLayout(row(self.caption, None, self.another, self.open))
+        right.addWidget(self.preview, 1)
+        self.setLayout(layout := row(_column(self.kind, self.table)))
+        layout.addLayout(right, 1)
+        self.setFocusProxy(self.table)
+        self.kind.activated.connect(self.refresh)
+        self.table.row_selected.connect(lambda: self._show(0))
+        self.table.row_activated.connect(lambda: self._show(self._shown + 1))
+        desk.selected.connect(self.refresh)
+
+    def fill(self) -> None:
+        desk = self.desk
+        find = precedents.of_construction if self.kind.currentIndex() else precedents.of_word
+        work = partial(find, desk.project, desk.correction.entry.id, desk.sentence, desk.word)
+        self._search.request(work, self._list)
+
+    def _list(self, found: list[precedents.Precedent]) -> None:
+        self._found = found
+        rows = [(each.upos, each.relation, each.head_upos, len(each.examples)) for each in found]
+        self.table.show_table(Table(["Tag", "Relation", "Head", "Times"], rows))
+        if found:
+            self.table.select(0)
+        self._show(0)
+
+    @property
+    def _examples(self) -> list[precedents.Example]:
+        chosen = self.table.selected_row
+        return [] if chosen is None else self._found[chosen].examples
+
+    def _show(self, place: int) -> None:
+        examples = self._examples
+        self.another.setEnabled(len(examples) > 1)
+        self.open.setEnabled(bool(examples))
+        if examples:
+            self._shown = place % len(examples)
+            example = examples[self._shown]
+            self.caption.setText(f"Example {self._shown + 1} of {len(examples)}")
+            self.preview.show_tree(example.entry.sentence, words=[example.word])
+        else:
+            self.caption.setText("No other accepted tree has this yet.")
+            self.preview.show_tree(None)
+
+    def _open(self) -> None:
+        """The example comes just before her own sentence, so Next sentence leads back."""
+        example, queue = self._examples[self._shown], self.desk.queue
+        ids = [*queue.ids[: queue.place], example.entry.id, *queue.ids[queue.place :]]
+        self.desk.start(Queue(queue.project, ids, queue.title, queue.place), example.word)
+
+
+class Problems(Tab):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Problems of this tree")
+        self.list.setWordWrap(True)
+        self.setLayout(row(self.list))
+        self.setFocusProxy(self.list)
+        self.list.currentRowChanged.connect(self._point)
+        self.list.clicked.connect(lambda index: self._point(index.row()))
+        desk.validated.connect(self.refresh)
+        desk.opened.connect(self.list.clear)
+
+    def fill(self) -> None:
+        self.list.clear()
+        for problem in self.desk.problems:
+            place = f"Word {problem.word_id}" if problem.word_id else "The sentence"
+            icon = theme.icon("warning", "danger" if problem.is_error else "warning")
+            text = f"{place}{'' if problem.is_error else ' (a warning)'}: {problem.message}"
+            item = QListWidgetItem(icon, text, self.list)
+            item.setToolTip(tooltip(problem.detail) if problem.detail else "")
+        if not self.desk.problems:
+            QListWidgetItem(theme.icon("accept", "good"), "This tree has no problems.", self.list)
+
+    def _point(self, place: int) -> None:
+        problems = self.desk.problems
+        if 0 <= place < len(problems) and (word := problems[place].word_id):
+            self.desk.select(word)
+
+
+class Comments(Tab):
+    """What she types is stored when she leaves the box, or the sentence."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._of: Correction | None = None
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setAccessibleName("Comments")
+        self.text.setPlaceholderText("One comment a line, such as: text_en = It rained.")
+        self.text.installEventFilter(self)
+        self.setLayout(row(self.text))
+        self.setFocusProxy(self.text)
+        for signal in (desk.opened, desk.changed, desk.session.appearance_changed):
+            signal.connect(self.refresh)
+
+    def fill(self) -> None:
+        if self._of is self.desk.correction and self.text.document().isModified():
+            return
+        self.store()
+        self._of = self.desk.correction
+        self.text.setFont(self.desk.session.preferences.text_font(0.85))
+        self.text.setPlainText("\n".join(self.desk.sentence.comments))
+
+    def store(self) -> None:
+        correction, document = self._of, self.text.document()
+        if not (correction and document.isModified()):
+            return
+        document.setModified(False)
+        # Unlike toPlainText, this keeps no-break spaces and line separators as they were read.
+        typed = document.toRawText().replace("\u2029", "\n")
+        try:
+            change = correction.edit(
+                "Change comments", edits.set_comments(correction.sentence, typed)
+            )
+        except WorkbenchError as error:
+            self.desk.session.show_error(error)
+        else:
+            self.desk.record(change)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self.store()
+        return False
+
+
+class History(Tab):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._versions: list[Version] = []
+        self.table = ResultTable("Versions of this sentence", stretch=1)
+        self.preview = TreePreview(desk.session)
+        self.preview.setMinimumHeight(60)
+        self.restore = button("Restore this version", self._restore)
+        self.setLayout(row(_column(self.table, self.restore), self.preview))
+        self.setFocusProxy(self.table)
+        self.table.row_selected.connect(self._show)
+        desk.opened.connect(self.refresh)
+        desk.changed.connect(self.refresh)
+
+    def fill(self) -> None:
+        self._versions = self.desk.project.history(self.desk.correction.entry.id)[::-1]
+        rows = [[f"{v.time:%Y-%m-%d %H:%M}", v.label] for v in self._versions]
+        self.table.show_table(Table(["When", "After"], rows))
+        self.table.select(0)
+
+    def _show(self, place: int) -> None:
+        sentence = self._versions[place].entry.sentence
+        differing = moved_words(sentence, self.desk.sentence) if place else ()
+        self.preview.show_tree(sentence, words=differing)
+        self.restore.setEnabled(place > 0)
+
+    def _restore(self) -> None:
+        if (place := self.table.selected_row) is not None:
+            self.desk.record(self.desk.correction.restore(self._versions[place].entry))
+
+
+class Pace(Tab):
+    """Her corrections per 100 words, as her accepted trees add up."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._reading = Latest(self, desk.session.jobs, "Counting corrections", 200)
+        self.figure, self.caption = label(role="figure"), label(role="muted", wrap=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.chart = ChartView(desk.session, "Corrections per 100 words")
+        self.chart.setMinimumSize(200, 90)
+        self.setLayout(row(_column(self.figure, self.caption), self.chart))
+        desk.opened.connect(self.refresh)
+
+    def fill(self) -> None:
+        self._reading.request(lambda _: self.desk.project.efforts(), self._show)
+
+    def _show(self, efforts: list[Effort]) -> None:
+        rates, total = recent_rates(efforts), sum(effort.corrections for effort in efforts)
+        self.figure.setText(f"{rates[-1]:.1f}" if rates else "–")
+        self.caption.setText(
+            f"corrections per 100 words in your last {min(len(rates), RECENT)} trees. You have "
+            f"accepted {len(rates):,} here, with {total:,} corrections."
+            if rates
+            else "Accept some trees, and this will show how many corrections they needed."
+        )
+
+        def draw(dark: bool) -> "Figure":
+            from workbench.figures.tree_effort import effort_chart
+
+            return effort_chart(rates, dark)
+
+        self.chart.show_chart(draw if rates else None)

@@ -1,0 +1,43 @@
+"""Words, arcs and a model's advice, as short texts."""
+
+from workbench.experiments.correction_advice import Advice
+from workbench.treebank.direction import isolate
+from workbench.treebank.sentence import EMPTY, Sentence
+
+_LONGEST = 24
+
+
+def percent(chance: float | None) -> str:
+    if chance is None:
+        return ""
+    return "<1%" if chance < 0.005 else f"{chance:.0%}"
+
+
+def name_of(sentence: Sentence, word: int) -> str:
+    if not word:
+        return "the root"
+    form = sentence.words[word - 1].form
+    return isolate(form if len(form) <= _LONGEST else form[: _LONGEST - 1] + "…")
+
+
+def describe_arc(sentence: Sentence, word: int) -> str:
+    row = sentence.words[word - 1]
+    if row.head is None:
+        return "no head yet"
+    arc = f"{row.deprel} of {name_of(sentence, row.head)}" if row.head else row.deprel
+    if row.checked:
+        return f"{arc}, locked"
+    return arc if row.confidence is None else f"{arc}, {percent(row.confidence)} sure"
+
+
+def describe_word(sentence: Sentence, word: int, advice: Advice | None = None) -> str:
+    row = sentence.words[word - 1]
+    tags = [isolate(tag) for tag in (row.lemma, row.upos, row.xpos, row.feats) if tag != EMPTY]
+    lines = [f"Word {word}, {name_of(sentence, word)}: {describe_arc(sentence, word)}"]
+    lines += ["  ·  ".join(tags)] if tags else []
+    for head in advice.alternatives() if advice else ():
+        assert advice
+        relation = next(iter(advice.relations(head)), EMPTY)
+        arc = f"{relation} of {name_of(sentence, head)}" if head else relation
+        lines.append(f"or {arc}\u200e: {percent(advice.chances[head])}")
+    return "\n".join(lines)
