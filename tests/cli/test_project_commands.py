@@ -6,6 +6,7 @@ import pytest
 
 from workbench.assets import asset
 from workbench.cli.main import main
+from workbench.treebank import conllu
 
 TRAIN = asset("sample_data/english/train.conllu")
 
@@ -32,6 +33,16 @@ def test_in_and_out_and_undone(run, tmp_path):
     assert (tmp_path / "out").read_bytes() == TRAIN.read_bytes()
     assert "Import train.conllu" in run("undo", "p").err
     assert json.loads(run("info", "p", "--json").out)["train"]["accepted"] == 0
+
+
+def test_export_by_search_and_status(run, tmp_path, trees):
+    run("new", "p", "--sample", "english")
+    run("export", "p", "--set", "train", "--search", "pattern { X [upos=NUM] }", "-o", "out")
+    expected = [tree for tree in trees if any(word.upos == "NUM" for word in tree.words)]
+    assert expected and conllu.read(tmp_path / "out") == expected
+    run("export", "p", "--status", "raw", "-o", "raw")
+    run("export", "p", "--set", "pool", "-o", "pool")
+    assert conllu.read(tmp_path / "raw") == conllu.read(tmp_path / "pool")
 
 
 def test_bad_input_is_named_and_writes_nothing(run, tmp_path):

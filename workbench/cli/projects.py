@@ -91,7 +91,9 @@ def export(
 ) -> None:
     """Write a set, a status or a search's sentences to a file."""
     from workbench.project import exporting
+    from workbench.project.searching import search_project
     from workbench.project.store import Project
+    from workbench.treebank.search.query import compile_query
 
     style = exporting.Style(exporting.Format(format), anonymise)
     narrowed = bool(status or search)
@@ -105,6 +107,9 @@ def export(
         else:
             whole = exporting.set_filter(Split(name)) if name else Filter()
             wanted = Filter(whole.split, status or whole.status)
+            if search:
+                found = search_project(project, compile_query(search), wanted, (), progress)
+                wanted = Filter(wanted.split, ids=found.ids)
             report = exporting.export_entries(project, wanted, output, progress, style)
     say("\n".join([report.summary, *report.notes]))
 

@@ -115,10 +115,11 @@ class Database:
         self.path = path.absolute()
         self._mode = "rw"
         if not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)):
+            logged = companion(path, "-wal").exists()
             if not read_only:
-                raise WorkbenchError(f"{path}: {_READ_ONLY}.")
+                raise WorkbenchError(f"{path}: {_READ_ONLY}{', with its -wal file' * logged}.")
             # Without `immutable`, SQLite would need to make a log beside the file.
-            self._mode = "ro" if companion(path, "-wal").exists() else "ro&immutable=1"
+            self._mode = "ro" if logged else "ro&immutable=1"
         self._closed = False
         self._writing = threading.RLock()
         self._writing_thread: int | None = None
@@ -136,7 +137,8 @@ class Database:
             else:
                 self._writer.executescript(
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
-                    "PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16000000"
+                    "PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 16000000;"
+                    "PRAGMA wal_autocheckpoint = 128"
                 )
             self._held = held.pop_all()
 

@@ -9,6 +9,7 @@ from workbench.errors import FileFaults, WorkbenchError
 from workbench.project import repeats
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.treebank import conllu
+from workbench.treebank.folding import fold
 from workbench.treebank.sentence import COLUMNS, EMPTY
 
 _HEAD = re.compile(r"\n[0-9]+\t" + r"[^\t]*\t" * 5 + r"([^\t]*)")
@@ -101,7 +102,7 @@ def encode(entry: Entry) -> Row:
         "".join(["1" if word.checked else "0" for word in sentence.words]),
         json.dumps(confidence) if confidence.count(None) < len(confidence) else None,
         "" if columns == COLUMNS else " ".join(columns),
-        repeats.fold("\n".join([sentence.text, sentence.comment("sent_id") or "", entry.note])),
+        fold("\n".join([sentence.text, sentence.comment("sent_id") or "", entry.note])),
         conllu.dumps([sentence]) if declares else conllu.dump(sentence, columns),
     )
 
@@ -133,6 +134,6 @@ def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
         conditions["id IN (SELECT value FROM json_each(?))"] = json.dumps([*map(int, wanted.ids)])
     if wanted.flagged is not None:
         conditions["flagged = ?"] = wanted.flagged
-    if text := repeats.fold(wanted.text).strip():
+    if text := fold(wanted.text).strip():
         conditions["instr(folded, ?)"] = text
     return " AND ".join(conditions) or "1", list(conditions.values())
