@@ -1,4 +1,4 @@
-"""What raw text or a word-vector file says about words: their clusters and their casing."""
+"""What raw text, a word-vector file or a pretrained encoder says about words."""
 
 import itertools
 from collections import Counter
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.models.encoder.vectors import Encoder
 from workbench.models.kernels.jit import Array
 from workbench.models.lexicon_vectors import read_vectors
 from workbench.models.spelling import normalise, shape
@@ -23,7 +24,8 @@ _ROUNDS = 8
 
 
 class Lexicon:
-    def __init__(self, words: list[str], profiles: Array) -> None:
+    def __init__(self, words: list[str], profiles: Array, encoder: Encoder | None) -> None:
+        self.encoder = encoder
         self._words = words
         self._rows = {word: row for row, word in enumerate(words)}
         # The last row answers for unknown words.
@@ -31,7 +33,11 @@ class Lexicon:
 
     @classmethod
     def learn(
-        cls, texts: Sequence[tuple[str, ...]], vectors: Path | None = None, seed: int = 0
+        cls,
+        texts: Sequence[tuple[str, ...]],
+        vectors: Path | None = None,
+        seed: int = 0,
+        encoder: Encoder | None = None,
     ) -> "Lexicon":
         """Cluster words by their vectors if there is a file, else by their neighbours."""
         words, points = read_vectors(vectors) if vectors else _neighbour_vectors(texts)
@@ -45,7 +51,7 @@ class Lexicon:
             for column, count in enumerate(CLUSTERINGS):
                 if count * 4 <= clustered:
                     profiles[:clustered, column] = 1 + _k_means(points, count, random)
-        return cls(words, profiles)
+        return cls(words, profiles, encoder)
 
     def classes(self, form: str) -> tuple[int, int]:
         """A word's coarse and fine cluster; 0 is unknown."""
@@ -57,13 +63,17 @@ class Lexicon:
         return self._profiles[[self._rows.get(word, -1) for word in words]]
 
     def state(self) -> State:
-        return {"words": self._words, "profiles": self._profiles[:-1]}
+        encoder = self.encoder and self.encoder.state()
+        return {"words": self._words, "profiles": self._profiles[:-1], "encoder": encoder}
 
     @classmethod
     def restore(cls, state: State) -> "Lexicon":
         words = state.get("words", 0)
         require(isinstance(words, list) and all(isinstance(word, str) for word in words))
-        return cls(words, stored(state, "profiles", np.uint16, len(words), len(CLUSTERINGS) + 1))
+        profiles = stored(state, "profiles", np.uint16, len(words), len(CLUSTERINGS) + 1)
+        return cls(
+            words, profiles, Encoder.restore(state["encoder"]) if state.get("encoder") else None
+        )
 
 
 def _casing(texts: Sequence[tuple[str, ...]]) -> dict[str, int]:

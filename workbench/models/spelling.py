@@ -19,6 +19,8 @@ _REPEATED = re.compile(r"(.)\1+")
 _PICTURE = regex.compile(r"\p{Extended_Pictographic}|\p{Regional_Indicator}")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _REMEMBERED = 1 << 16
+#: What every web address normalises to.
+LINK = "http://"
 
 
 @functools.lru_cache(_REMEMBERED)
@@ -31,7 +33,7 @@ def normalise(form: str) -> str:
         text = _OPTIONAL.sub("", text).translate(_VARIANTS) or form
     if not text.isalpha():
         if text.startswith(("http:", "https:", "www.")):
-            return "http://"
+            return LINK
         if text.startswith("@") and len(text) > 1:
             return "@user"
         text = _DIGIT.sub("0", text)

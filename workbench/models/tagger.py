@@ -1,6 +1,6 @@
 """The tagger: UPOS, then XPOS and FEATS, then the lemma."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,11 +18,8 @@ from workbench.models.tagger_upos import PartsOfSpeech
 from workbench.progress import Progress
 from workbench.treebank.sentence import EMPTY, Sentence, Word
 
-#: Another model's scores, with a row for each word of the sentences and a column for each tag.
-Evidence = Callable[[Sequence[Sentence]], Array]
-
 MAX_TAGS = 250
-_FOLDS = 5
+_FOLDS = 3
 _CHUNK_WORDS = 20_000
 _SILENT = Progress()
 
@@ -40,7 +37,11 @@ class _Examples:
 
     @classmethod
     def of(
-        cls, trees: Sequence[Sentence], lexicon: Lexicon, weights: Sequence[float] | None
+        cls,
+        trees: Sequence[Sentence],
+        lexicon: Lexicon,
+        weights: Sequence[float] | None,
+        progress: Progress,
     ) -> "_Examples":
         words = [word for tree in trees for word in tree.words]
         found = [(word.upos, word.xpos, word.feats) for word in words]
@@ -54,7 +55,7 @@ class _Examples:
         lemmas = ["" if word.lemma == EMPTY else normalise(word.lemma) for word in words]
         return cls(
             inventory,
-            Text.of([tree.forms for tree in trees], lexicon),
+            Text.of([tree.forms for tree in trees], lexicon, progress),
             words,
             np.array([numbers.get(each, ABSENT) for each in found], np.int32),
             spell(letters(lemmas)),
@@ -90,11 +91,11 @@ class _Stages:
     morphology: Morphology
     lemmatiser: Lemmatiser
 
-    def fill(self, text: Text, words: list[Word], evidence: Array | None) -> None:
+    def fill(self, text: Text, words: list[Word]) -> None:
         inventory = self.morphology.inventory
         numbers = {tag: number for number, tag in enumerate(inventory.tags)}
         given = np.array([numbers.get(word.upos, ABSENT) for word in words], np.int32)
-        tags = self.parts_of_speech.probabilities(text, given, evidence).argmax(axis=1)
+        tags = self.parts_of_speech.probabilities(text, given).argmax(axis=1)
         chosen = self.morphology.choose(text, tags.astype(np.int32))
         lemmas: dict[tuple[str, str], str] = {}
         for word, number in zip(words, chosen.tolist(), strict=True):
@@ -127,21 +128,17 @@ class Tagger:
         progress: Progress = _SILENT,
     ) -> "Tagger":
         """Learn from the words that have a UPOS; the others are only context."""
-        return cls(lexicon, _Examples.of(trees, lexicon, weights).learn(seed, progress))
+        examples = _Examples.of(trees, lexicon, weights, progress.part(0, 0.7))
+        return cls(lexicon, examples.learn(seed, progress.part(0.7, 1)))
 
-    @property
-    def tags(self) -> list[str]:
-        """The UPOS tags that it can give, sorted."""
-        return self._stages.morphology.inventory.tags if self._stages else []
-
-    def fill(self, sentences: Sequence[Sentence], evidence: Evidence | None = None) -> None:
+    def fill(self, sentences: Sequence[Sentence]) -> None:
         """Tag, in place, the words whose UPOS is empty. Whatever is given is kept."""
         if self._stages is None:
             return
         for chunk in _untagged_chunks(sentences):
-            text = Text.of([sentence.forms for sentence in chunk], self._lexicon)
+            text = Text.of([sentence.forms for sentence in chunk], self._lexicon, _SILENT)
             words = [word for sentence in chunk for word in sentence.words]
-            self._stages.fill(text, words, evidence(chunk) if evidence else None)
+            self._stages.fill(text, words)
 
     def state(self) -> State:
         if self._stages is None:
@@ -161,7 +158,7 @@ class Tagger:
         require(analyses == sorted(analyses))
         inventory = Inventory(analyses)
         stages = _Stages(
-            PartsOfSpeech.restore(state, len(inventory.tags)),
+            PartsOfSpeech.restore(state, len(inventory.tags), lexicon.encoder),
             Morphology.restore(state, inventory),
             Lemmatiser.restore(state),
         )
@@ -175,7 +172,7 @@ def jackknife(
 
     A parser that learns from these knows how far to trust the tags that it will be given.
     """
-    examples = _Examples.of(trees, lexicon, None)
+    examples = _Examples.of(trees, lexicon, None, progress.quiet())
     copies = [tree.copy() for tree in trees]
     folds = np.arange(len(trees)) % _FOLDS
     for fold in range(min(_FOLDS, len(trees))):
@@ -184,7 +181,7 @@ def jackknife(
             words = [word for copy in copies[fold::_FOLDS] for word in copy.words]
             for word in words:
                 word.lemma = word.upos = word.xpos = word.feats = EMPTY
-            stages.fill(examples.text.only(folds == fold)[0], words, None)
+            stages.fill(examples.text.only(folds == fold)[0], words)
     return copies
 
 

@@ -10,6 +10,7 @@ from workbench.models.kernels.jit import Array
 from workbench.models.lexicon import CLUSTERINGS, Lexicon
 from workbench.models.spelling import normalise, shape, skeleton
 from workbench.models.tagger_keys import LETTERS, Templates, letters, prefixes, spell
+from workbench.progress import Progress
 
 _AFFIXES = range(1, 6)
 _GRAMS = range(10)
@@ -74,9 +75,13 @@ class Text:
     traits: Array
     #: Where each sentence begins, and where the last one ends.
     starts: Array
+    #: The encoder's vector of each word. It has no columns when there is no encoder.
+    vectors: Array
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[str]], lexicon: Lexicon) -> "Text":
+    def of(
+        cls, sentences: Sequence[tuple[str, ...]], lexicon: Lexicon, progress: Progress
+    ) -> "Text":
         numbers: dict[str, int] = {}
         words = [numbers.setdefault(form, len(numbers)) for form in itertools.chain(*sentences)]
         forms = list(numbers)
@@ -90,7 +95,9 @@ class Text:
         capitals, small = np.bincount(sentence, upper), np.bincount(sentence, lower)
         style = np.digitize(capitals / (capitals + small + 1), [0.01, 0.3, 0.6])
         traits[:, -1] = 1 + style[sentence]
-        return cls(traits, starts)
+        if lexicon.encoder:
+            return cls(traits, starts, lexicon.encoder.vectors(sentences, progress))
+        return cls(traits, starts, np.empty((len(words), 0), np.float16))
 
     def trait(self, name: str) -> Array:
         return self.traits[:, TRAITS.index(name)]
@@ -99,7 +106,8 @@ class Text:
         """The sentences for which `chosen` is true, and the mask of their words."""
         lengths = np.diff(self.starts)
         words = np.repeat(chosen, lengths)
-        return Text(self.traits[words], np.concatenate([[0], np.cumsum(lengths[chosen])])), words
+        starts = np.concatenate([[0], np.cumsum(lengths[chosen])])
+        return Text(self.traits[words], starts, self.vectors[words]), words
 
 
 def _traits(forms: list[str], lexicon: Lexicon) -> Array:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from workbench.errors import WorkbenchError
 from workbench.models.kernels import tagging
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.tagging import ABSENT
@@ -105,7 +104,7 @@ def renumber(rows: Array, count: int, kept: Array, numbers: Array) -> Array:
 def require(condition: object) -> None:
     """Refuse stored parts that do not fit together: kernels check no bounds."""
     if not condition:
-        raise WorkbenchError("The model is damaged: its parts do not fit together.")
+        raise ValueError("the stored parts do not fit together")
 
 
 def stored(state: Mapping[str, Any], name: str, dtype: type, *shape: int | None) -> Array:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.models.encoder.tags import TagProbe
+from workbench.models.encoder.vectors import Encoder
 from workbench.models.kernels import tagging
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.tagging import ABSENT
@@ -14,7 +16,6 @@ from workbench.models.tagger_keys import (
     distinct,
     frequent,
     renumber,
-    require,
     stored,
 )
 from workbench.progress import Progress
@@ -47,6 +48,7 @@ class PartsOfSpeech:
     features: KeyTable
     weights: Array
     transitions: Array
+    probe: TagProbe | None
 
     @classmethod
     def fit(
@@ -79,14 +81,18 @@ class PartsOfSpeech:
             )  # fmt: skip
         # Rounded as they are stored, so that a saved model tags as the fresh one does.
         weights = weights.astype(np.float16).astype(np.float32)
-        return cls(dictionary, KeyTable(keys[kept]), weights, transitions)
+        probe = None
+        if text.vectors.size:
+            importance = np.repeat(importance, np.diff(text.starts))
+            probe = TagProbe.fit(text.vectors, tags, size, importance, seed, progress.quiet())
+        return cls(dictionary, KeyTable(keys[kept]), weights, transitions, probe)
 
-    def probabilities(self, text: Text, given: Array, evidence: Array | None = None) -> Array:
-        """Each word's probability of each tag. `evidence` is added to the tags' scores."""
+    def probabilities(self, text: Text, given: Array) -> Array:
+        """Each word's probability of each tag."""
         keys = self.dictionary.features(text, np.empty((0, 0), np.int32), given)
         scores = np.zeros((len(given), len(self.transitions)), np.float32)
-        if evidence is not None:
-            scores += evidence
+        if self.probe:
+            scores += self.probe.evidence(text.vectors)
         rows = self.features.find(keys)
         tagging.tag_marginals(rows, text.starts, given, self.weights, self.transitions, scores)
         return scores
@@ -98,16 +104,17 @@ class PartsOfSpeech:
             "features": self.features.keys,
             "weights": self.weights.astype(np.float16),
             "transitions": self.transitions,
+            **(self.probe.state() if self.probe else {}),
         }
 
     @classmethod
-    def restore(cls, state: State, size: int) -> "PartsOfSpeech":
+    def restore(cls, state: State, size: int, encoder: Encoder | None) -> "PartsOfSpeech":
         spellings = KeyTable(stored(state, "spellings", np.uint64, None))
         features = KeyTable(stored(state, "features", np.uint64, None))
-        require(size > 0)
         return cls(
             _Dictionary(spellings, stored(state, "counts", np.int32, len(spellings), size)),
             features,
             stored(state, "weights", np.float32, len(features), size),
             stored(state, "transitions", np.float32, size, size),
+            TagProbe.restore(state, encoder.width, size) if encoder else None,
         )

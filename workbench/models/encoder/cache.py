@@ -1,0 +1,74 @@
+"""The encoder's vectors for sentences that it has read, kept between runs up to a fixed size."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+MAX_BYTES = 1_000_000_000
+
+_SCHEMA = """
+PRAGMA auto_vacuum = FULL;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, stored REAL, data BLOB);
+CREATE INDEX IF NOT EXISTS by_age ON vectors (stored);
+"""
+
+
+def cache_file() -> Path:
+    return user_cache_path("treebank-workbench") / "encoder" / "vectors.sqlite"
+
+
+def cache_size() -> int:
+    return sum(file.stat().st_size for file in _files())
+
+
+def clear_cache() -> None:
+    for file in _files():
+        file.unlink(missing_ok=True)
+
+
+def fetch(keys: Sequence[bytes]) -> dict[bytes, bytes]:
+    found: dict[bytes, bytes] = {}
+    with _failures_ignored(), _connection() as database:
+        for key in keys:
+            found.update(database.execute("SELECT key, data FROM vectors WHERE key = ?", [key]))
+    return found
+
+
+def keep(vectors: Mapping[bytes, bytes]) -> None:
+    """Store these, and drop the oldest to make room."""
+    with _failures_ignored(), _connection() as database, database:
+        rows = [(key, time.time(), data) for key, data in vectors.items()]
+        database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+        used = (
+            "SELECT (page_count - freelist_count) * page_size "
+            "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        )
+        oldest = "DELETE FROM vectors WHERE rowid = (SELECT rowid FROM vectors ORDER BY stored)"
+        while (
+            database.execute(used).fetchone()[0] > MAX_BYTES and database.execute(oldest).rowcount
+        ):
+            pass
+
+
+def _files() -> list[Path]:
+    return list(cache_file().parent.glob(f"{cache_file().name}*"))
+
+
+def _failures_ignored() -> suppress:
+    """A full disk or a damaged cache must cost only time: the vectors can be made again."""
+    return suppress(OSError, sqlite3.Error)
+
+
+@contextmanager
+def _connection() -> Iterator[sqlite3.Connection]:
+    # Vectors give away much of the text, so other users of the computer may not read them.
+    cache_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with closing(sqlite3.connect(cache_file())) as database:
+        database.executescript(_SCHEMA)
+        yield database

@@ -1,0 +1,113 @@
+"""The parser that reads the encoder's vectors. It opens without PyTorch, and parses with it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from workbench.models.batch import Batch
+from workbench.models.encoder.settings import EncoderSettings
+from workbench.models.encoder.shapes import shapes
+from workbench.models.encoder.vectors import Encoder, standardisation
+from workbench.models.kernels.columns import TAG, UNKNOWN
+from workbench.models.kernels.jit import Array
+from workbench.models.kernels.trees import spanning_marginals
+from workbench.models.parser import State
+from workbench.models.tagger_keys import require, stored
+from workbench.progress import Progress
+
+if TYPE_CHECKING:
+    from workbench.models.encoder.network import Reading
+
+_LEAST_SEEN = 5
+_LEAST_CHANCE = 1e-7
+_PAST_ALL_KEYS = 1 << 62
+
+
+@dataclass(frozen=True)
+class Network:
+    encoder: Encoder
+    standard: Array
+    #: The values of the word table that have an embedding, sorted.
+    traits: Array
+    weights: dict[str, Array]
+
+    @classmethod
+    def fit(cls, batch: Batch, settings: EncoderSettings, seed: int, progress: Progress) -> Self:
+        encoder = settings.open_encoder()
+        vectors = encoder.vectors([tree.forms for tree in batch.sentences], progress.part(0, 0.1))
+        from workbench.models.encoder.training import learn
+
+        keys, counts = np.unique(_trait_keys(batch.words), return_counts=True)
+        telling = (counts >= _LEAST_SEEN) & (counts < 0.9 * len(vectors))
+        traits, standard = np.append(keys[telling], _PAST_ALL_KEYS), standardisation(vectors)
+        views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
+        weights = learn(
+            batch, vectors, standard, np.stack([_trait_numbers(traits, view) for view in views]),
+            shapes(encoder.width, len(traits), len(batch.relations)), settings.network_epochs,
+            seed, progress.part(0.1, 1),
+        )  # fmt: skip
+        return cls(encoder, standard, traits, weights)
+
+    def head_chances(self, batch: Batch) -> Array:
+        """The [word, head] tables, among the trees that have the batch's given arcs."""
+        reading, tables = self._read(batch), np.zeros(batch.table_rows[-1], np.float32)
+        for number in np.flatnonzero(batch.sizes > 1):
+            start, size = batch.starts[number], batch.sizes[number]
+            scores = reading.head_scores(np.array([start]), np.array([size]))[0]
+            odds = scores.softmax(1).cpu().numpy().astype(np.float64) + _LEAST_CHANCE
+            np.fill_diagonal(odds, 0)
+            given = batch.heads[start : start + size]
+            fixed = np.flatnonzero(given != UNKNOWN)
+            odds[fixed] = 0
+            odds[fixed, given[fixed]] = 1
+            marginals = np.zeros_like(odds)
+            spanning_marginals(odds, marginals)
+            tables[batch.table_rows[start] :][: size * size] = marginals.ravel()
+        return tables
+
+    def relation_chances(self, batch: Batch, heads: Array) -> Array:
+        scores = self._read(batch).relation_scores(batch.positions, np.maximum(heads, 0))
+        return scores.softmax(1).cpu().numpy()
+
+    def _read(self, batch: Batch) -> "Reading":
+        vectors = self.encoder.vectors([each.forms for each in batch.sentences], Progress())
+        from workbench.models.encoder.network import Reading, inputs, tensor
+
+        return Reading.of(
+            {name: tensor(array) for name, array in self.weights.items()},
+            inputs(batch, vectors, self.standard),
+            tensor(_trait_numbers(self.traits, batch.words)),
+            batch.sizes,
+        )
+
+    def state(self) -> State:
+        return {
+            "encoder": self.encoder.state(),
+            "standard": self.standard,
+            "traits": self.traits,
+            "weights": {name: array.astype(np.float16) for name, array in self.weights.items()},
+        }
+
+    @classmethod
+    def restore(cls, state: State, relations: int) -> Self:
+        encoder, traits = Encoder.restore(state["encoder"]), stored(state, "traits", np.int64, None)
+        require(len(traits))
+        weights = {
+            name: stored(state["weights"], name, np.float32, *shape)
+            for name, shape in shapes(encoder.width, len(traits), relations).items()
+        }
+        return cls(
+            encoder, stored(state, "standard", np.float32, 2, encoder.width), traits, weights
+        )
+
+
+def _trait_keys(words: Array) -> Array:
+    return words[:, :TAG].astype(np.int64) * TAG + np.arange(TAG)
+
+
+def _trait_numbers(traits: Array, words: Array) -> Array:
+    """The row of each value's embedding; 0 for those without one."""
+    keys = _trait_keys(words)
+    places = np.searchsorted(traits[:-1], keys)
+    return (places + 1) * (traits[places] == keys)

@@ -1,0 +1,77 @@
+"""The encoder's opinion of each word's UPOS, which the tagger's CRF takes as evidence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.models.encoder.vectors import standardisation
+from workbench.models.kernels.jit import Array
+from workbench.models.kernels.tagging import ABSENT
+from workbench.models.tagger_keys import State, stored
+from workbench.progress import Progress
+
+_EPOCHS = 6
+_BATCH = 128
+_RATE = 0.0015
+_DROPOUT = 0.3
+#: How much this counts beside the CRF's own features.
+_TRUST = 1.6
+
+
+@dataclass(frozen=True)
+class TagProbe:
+    """Softmax regression on a word's vector."""
+
+    weights: Array
+    bias: Array
+
+    @classmethod
+    def fit(
+        cls,
+        vectors: Array,
+        tags: Array,
+        size: int,
+        importance: Array,
+        seed: int,
+        progress: Progress,
+    ) -> "TagProbe":
+        """Adam without momentum (RMSProp), with dropout."""
+        random = np.random.default_rng(seed)
+        mean, scale = standardisation(vectors)
+        masks = (random.random((8 * _BATCH, len(mean)), np.float32) > _DROPOUT) * scale
+        masks /= 1 - _DROPOUT
+        weights = np.zeros((len(mean), size), np.float32)
+        squares, step = np.zeros_like(weights), 0
+        tagged = np.flatnonzero(tags != ABSENT)
+        bias = np.log(np.bincount(tags[tagged], minlength=size) + 0.5, dtype=np.float32)
+        for epoch in range(_EPOCHS):
+            order = random.permutation(tagged)
+            for first in range(0, len(order), _BATCH):
+                progress.step((epoch + first / len(order)) / _EPOCHS)
+                words = order[first : first + _BATCH]
+                inputs = (vectors[words] - mean) * masks[random.integers(7 * _BATCH) :][
+                    : len(words)
+                ]
+                scores = inputs @ weights + bias
+                errors = np.exp(scores - scores.max(axis=1, keepdims=True))
+                errors /= errors.sum(axis=1, keepdims=True)
+                errors[np.arange(len(words)), tags[words]] -= 1
+                gradient = inputs.T @ (errors * importance[words, None])
+                step += 1
+                squares += (gradient * gradient - squares) / min(step, 1000)
+                weights -= _RATE * (1 - epoch / _EPOCHS) * gradient / (np.sqrt(squares) + 0.1)
+        weights *= scale[:, None]
+        return cls(weights, bias - mean @ weights)
+
+    def evidence(self, vectors: Array) -> Array:
+        return _TRUST * (vectors @ self.weights + self.bias)
+
+    def state(self) -> State:
+        return {"probe_weights": self.weights, "probe_bias": self.bias}
+
+    @classmethod
+    def restore(cls, state: State, width: int, size: int) -> "TagProbe":
+        return cls(
+            stored(state, "probe_weights", np.float32, width, size),
+            stored(state, "probe_bias", np.float32, size),
+        )

@@ -1,0 +1,104 @@
+"""Running the frozen transformer: words to pieces, pieces to windows, and back to words."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+
+from workbench.errors import WorkbenchError
+from workbench.models.encoder.network import device
+from workbench.models.kernels.jit import Array
+from workbench.models.spelling import LINK, normalise
+
+_WINDOW = 500
+_PIECES_PER_WORD = 8
+_LETTERS_PER_WORD = 100
+_PIECES_PER_BATCH = 640
+
+
+class Transformer:
+    def __init__(self, folder: Path, layers: Sequence[int]) -> None:
+        """Load no more of the model than is needed for the outputs of these layers."""
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        safely = {"local_files_only": True, "trust_remote_code": False}
+        try:
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
+                folder, add_prefix_space=True, split_special_tokens=True, **safely
+            )
+            self._model = transformers.AutoModel.from_pretrained(
+                folder, num_hidden_layers=max(layers), use_safetensors=True, dtype=torch.float32,
+                **safely,
+            ).to(device())  # fmt: skip
+            self._opening, self._closing = self._tokenizer("").input_ids
+            self._window = min(_WINDOW, self._model.config.max_position_embeddings - 4)
+        except Exception as error:  # Each file format has its own errors.
+            cause = str(error).strip().partition("\n")[0]
+            raise WorkbenchError(
+                f"{folder}: this cannot be read as an encoder of the BERT family. ({cause})"
+            ) from error
+        self._layers = layers
+        self._lock = threading.Lock()
+
+    def encode(self, sentences: Sequence[Sequence[str]]) -> list[Array]:
+        """For each sentence, a row per word: the mean of its pieces, in each layer in turn."""
+        with self._lock, torch.inference_mode():
+            pieces = self._pieces({form for sentence in sentences for form in sentence})
+            spelt = [[piece for form in forms for piece in pieces[form]] for forms in sentences]
+            spans = [list(windows(len(ids), self._window)) for ids in spelt]
+            inputs = [
+                ids[start : start + self._window]
+                for ids, own in zip(spelt, spans, strict=True)
+                for start, _ in own
+            ]
+            outputs = iter(self._run(inputs))
+        vectors = []
+        for forms, own in zip(sentences, spans, strict=True):
+            rows = np.concatenate([next(outputs)[kept] for _, kept in own])
+            sizes = np.array([len(pieces[form]) for form in forms])
+            means = np.add.reduceat(rows, np.cumsum(sizes) - sizes) / sizes[:, None]
+            vectors.append(means.clip(-6e4, 6e4).astype(np.float16))
+        return vectors
+
+    def _pieces(self, forms: set[str]) -> dict[str, list[int]]:
+        # A link is a dozen pieces of noise, which cost as much to read as a dozen words.
+        texts = ["http" if normalise(form) == LINK else form[:_LETTERS_PER_WORD] for form in forms]
+        split = self._tokenizer(texts, add_special_tokens=False).input_ids
+        half = _PIECES_PER_WORD // 2
+        return {
+            form: ids[:half] + ids[half:][-half:] or [self._tokenizer.unk_token_id or 0]
+            for form, ids in zip(forms, split, strict=True)
+        }
+
+    def _run(self, inputs: list[list[int]]) -> list[Array]:
+        """Inputs of like length go together, so that little is spent on padding."""
+        waiting = sorted(range(len(inputs)), key=lambda n: len(inputs[n]))
+        outputs = {}
+        while waiting:
+            longest = len(inputs[waiting[-1]])
+            batch = [waiting.pop()]
+            while (
+                waiting
+                and len(batch) * longest < _PIECES_PER_BATCH
+                and len(inputs[waiting[-1]]) > 0.85 * longest
+            ):
+                batch.append(waiting.pop())
+            ids = [[self._opening, *inputs[n], self._closing] for n in batch]
+            padded = self._tokenizer.pad({"input_ids": ids}, return_tensors="pt").to(device())
+            states = self._model(**padded, output_hidden_states=True).hidden_states
+            joined = torch.cat([states[layer] for layer in self._layers], dim=2).cpu().numpy()
+            outputs.update({n: joined[row, 1 : len(inputs[n]) + 1] for row, n in enumerate(batch)})
+        return [outputs[n] for n in range(len(inputs))]
+
+
+def windows(length: int, size: int) -> Iterator[tuple[int, slice]]:
+    """Where each overlapping window starts, and the part of it that has context enough to keep."""
+    done, margin = 0, size // 4
+    while done < length:
+        start = max(0, min(done - margin, length - size))
+        end = length if start + size >= length else start + size - margin
+        yield start, slice(done - start, end - start)
+        done = end
