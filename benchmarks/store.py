@@ -72,12 +72,22 @@ def measure(suite: str, folder: Path) -> None:
         report("slowest edit during a second import", 1000 * taken, "ms", "under 100")
 
 
+def measure_raw_text(folder: Path) -> None:
+    posts = "".join(f"{sentence.text}\n" for sentence in repeated("en_tweebank", WORDS))
+    (folder / "raw.txt").write_text(posts, encoding="utf-8")
+    command("new", folder / "raw")
+    taken = seconds(lambda: command("import", folder / "raw", folder / "raw.txt", "--as", "pool"))
+    report("import as many words of raw text, whole command", taken, "s", "under 30")
+
+
 def main() -> None:
     report("workbench --help", seconds(lambda: command("--help"), 5), "s", "under 0.3")
     for suite in SUITES:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["XDG_DATA_HOME"] = folder
             measure(suite, Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        measure_raw_text(Path(folder))
 
 
 if __name__ == "__main__":

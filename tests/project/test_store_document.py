@@ -79,6 +79,15 @@ def test_a_file_with_faults_or_open_elsewhere_is_refused(path):
         Document.open(path)
 
 
+def test_a_damaged_working_copy_does_not_bar_the_file(path):
+    (document := Document.open(path)).close()
+    document.project.path.write_bytes(b"ruined")
+    with pytest.raises(WorkbenchError, match="open it again"):
+        Document.open(path)
+    with closing(Document.open(path)) as document:
+        assert len(document.project.ids()) == 3
+
+
 def test_a_models_arcs_are_marked_in_the_file(path):
     with closing(Document.open(path)) as document:
         first, second, _ = document.project.entries()

@@ -58,6 +58,7 @@ def test_one_writer_at_a_time_but_anyone_may_read(project, bring, trees, tmp_pat
         lambda data: data[: len(data) // 2],
         lambda data: data[:100] + bytes(len(data) - 100),
         lambda data: data[:-40_000] + b"\xff" * 40_000,
+        lambda data: data.replace(b"\tnsubj\t", b"\tcsubj\t"),
         lambda data: data.replace(b"TABLE versions", b"TABLE \xffersions"),
     ],
 )

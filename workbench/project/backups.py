@@ -30,6 +30,7 @@ class Backup:
 
 def copy_project(project: Project, path: Path) -> None:
     """Write the project as it is now to a new file, while work on it goes on."""
+    project.check()
     database.claim(path)
     draft = path.with_name(f".{secrets.token_hex(6)}.part")
     try:

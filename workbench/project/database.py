@@ -17,6 +17,8 @@ from workbench.project.lock import Lock
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
+# Past this, comparing every index with its table would make opening slow.
+_PAGES_CHECKED_FULLY = 4000
 _READ_ONLY = "it or its folder is read-only. Copy it to a folder of your own"
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full. Free some space and try again",
@@ -95,7 +97,9 @@ def verify(connection: sqlite3.Connection, path: Path) -> None:
         )
     try:
         connection.execute("SELECT 1 FROM corpus, versions, preferences, models LIMIT 0")
-        (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+        (pages,) = connection.execute("PRAGMA page_count").fetchone()
+        check = "integrity_check" if pages <= _PAGES_CHECKED_FULLY else "quick_check"
+        (verdict,) = connection.execute(f"PRAGMA {check}(1)").fetchone()
     except (sqlite3.OperationalError, UnicodeDecodeError) as error:
         if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) != sqlite3.SQLITE_ERROR:
             raise

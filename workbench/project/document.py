@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
 from workbench.progress import Progress
 from workbench.project import journal
+from workbench.project.database import DamagedProject
 from workbench.project.entry import Split
 from workbench.project.exporting import file_text, labelled
 from workbench.project.guard import check_output
@@ -46,13 +48,7 @@ class Document:
             raise WorkbenchError(
                 f"{path} is neither a project nor CoNLL-U. To use it, import it into a project."
             )
-        folder = folder_for("documents", path)
-        make_folder(folder)
-        working = folder / f"working{SUFFIX}"
-        try:
-            project = Project.open(working) if working.exists() else Project.create(working)
-        except ProjectInUse:
-            raise ProjectInUse(path) from None
+        project = _working_project(path)
         try:
             document = cls(path, project)
             saved = project.get(_SAVED)
@@ -132,6 +128,22 @@ class Document:
     def close(self) -> None:
         """Edits that are neither saved nor discarded come back at the next opening."""
         self.project.close()
+
+
+def _working_project(path: Path) -> Project:
+    folder = folder_for("documents", path)
+    make_folder(folder)
+    working = folder / f"working{SUFFIX}"
+    try:
+        return Project.open(working) if working.exists() else Project.create(working)
+    except ProjectInUse:
+        raise ProjectInUse(path) from None
+    except DamagedProject:
+        aside = folder.rename(f"{folder} damaged {datetime.now():%Y-%m-%d %H.%M.%S}")
+        raise WorkbenchError(
+            f"The working copy of {path}, with any unsaved edits, is damaged, and has been moved "
+            f"to {aside}. The file itself is unharmed: open it again."
+        ) from None
 
 
 def _has_unchecked_arc(stored: Stored) -> bool:

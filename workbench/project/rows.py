@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ class Row(NamedTuple):
     text_key: int | None
     token_key: int | None
     word_key: int | None
+    checksum: int
     note: str
     checked: str
     confidence: str | None
@@ -74,36 +76,53 @@ class Stored(NamedTuple):
 # Many versions come back as one row. Python's sqlite3 gives up the GIL at every row, and
 # beside a busy job would wait some milliseconds to get it back each time.
 FETCH = """SELECT json_group_array(json_array(
-        sentence, split, status, flagged, note, checked, confidence, columns
-    )), group_concat(conllu, '')
+        sentence, split, status, flagged, note, checked, confidence, columns, checksum
+    )), CAST(group_concat(conllu, '') AS BLOB)
     FROM json_each(?) AS wanted CROSS JOIN versions ON versions.id = wanted.value"""
 
 
-def unpack(marks: str, texts: str | None) -> list[Stored]:
-    blocks = (texts or "").split("\n\n")[:-1]
-    return [
-        Stored._make([*values, block + "\n\n"])
-        for values, block in zip(json.loads(marks), blocks, strict=True)
-    ]
+def _checksum(text: bytes, *marks: str | None) -> int:
+    return zlib.crc32(text, zlib.crc32("".join(filter(None, marks)).encode(errors="replace")))
+
+
+def unpack(marks: str, texts: bytes | None) -> list[Stored]:
+    """Raises ValueError for damage inside a row, which SQLite's own checks do not see."""
+    stored = []
+    blocks = (texts or b"").split(b"\n\n")[:-1]
+    for (*values, checksum), block in zip(json.loads(marks), blocks, strict=True):
+        text = block + b"\n\n"
+        each = Stored._make([*values, text.decode()])
+        Split(each.split)
+        if checksum != _checksum(
+            text, each.status, each.note, each.checked, each.confidence, each.layout
+        ):
+            raise ValueError(f"sentence {each.id} is not as it was written")
+        stored.append(each)
+    return stored
 
 
 def encode(entry: Entry) -> Row:
-    sentence = entry.sentence
+    sentence, words = entry.sentence, entry.sentence.words
     columns = conllu.own_columns(sentence)
     declares = sentence.comment(conllu.DECLARATION) is not None
-    confidence = [None if w.confidence is None else float(w.confidence) for w in sentence.words]
+    text = conllu.dumps([sentence]) if declares else conllu.dump(sentence, columns)
+    confidence = [None if word.confidence is None else float(word.confidence) for word in words]
+    marks = (
+        entry.note,
+        "".join(["1" if word.checked else "0" for word in words]),
+        json.dumps(confidence) if confidence.count(None) < len(words) else None,
+        "" if columns == COLUMNS else " ".join(columns),
+    )
     return Row(
         entry.split,
         entry.status,
         entry.flagged,
-        len(sentence.words),
+        len(words),
         *repeats.keys(sentence),
-        entry.note,
-        "".join(["1" if word.checked else "0" for word in sentence.words]),
-        json.dumps(confidence) if confidence.count(None) < len(confidence) else None,
-        "" if columns == COLUMNS else " ".join(columns),
+        _checksum(text.encode(errors="replace"), entry.status, *marks),
+        *marks,
         fold("\n".join([sentence.text, sentence.comment("sent_id") or "", entry.note])),
-        conllu.dumps([sentence]) if declares else conllu.dump(sentence, columns),
+        text,
     )
 
 

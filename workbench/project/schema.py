@@ -22,6 +22,7 @@ CREATE TABLE steps (
 CREATE INDEX steps_in_order ON steps (state, place);
 
 -- `checked` is a 0 or 1 for each word, `confidence` a JSON list or NULL.
+-- `checksum` is the CRC-32 of status, note, checked, confidence, columns and conllu, joined.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     sentence INTEGER NOT NULL,
@@ -35,6 +36,7 @@ CREATE TABLE versions (
     text_key INTEGER,
     token_key INTEGER,
     word_key INTEGER,
+    checksum INTEGER NOT NULL,
     note TEXT NOT NULL,
     checked TEXT NOT NULL,
     confidence TEXT,

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, OperationalError
 from typing import Any, Self
 
 from workbench.errors import WorkbenchError
@@ -27,6 +28,7 @@ from workbench.treebank import conllu
 # Small enough that an edit never waits long behind an import.
 _WORDS_PER_WRITE = 4000
 _SENTENCES_PER_READ = 200
+_CHECKED_ON_OPENING = 5000
 
 
 class Project:
@@ -46,7 +48,18 @@ class Project:
     @classmethod
     def open(cls, path: Path, read_only: bool = False) -> Self:
         """`read_only` also opens a project that is in use or in a read-only folder."""
-        return cls(path, read_only)
+        project = cls(path, read_only)
+        try:
+            project.check(_CHECKED_ON_OPENING)
+        except BaseException:
+            project.database.close()
+            raise
+        return project
+
+    def check(self, most: int | None = None) -> None:
+        """Raise `DamagedProject` unless the sentences, or the first `most`, read as written."""
+        for _ in islice(self.scan(), most):
+            pass
 
     def close(self) -> None:
         # The sweep only tidies, so a project that cannot be written closes without it.
@@ -87,7 +100,11 @@ class Project:
     def _fetch(self, versions: Sequence[int]) -> Iterator[rows.Stored]:
         for start in range(0, len(versions), _SENTENCES_PER_READ):
             wanted = json.dumps(versions[start : start + _SENTENCES_PER_READ])
-            yield from rows.unpack(*self.query(rows.FETCH, (wanted,))[0])
+            try:
+                stored = rows.unpack(*self.query(rows.FETCH, (wanted,))[0])
+            except (ValueError, TypeError, OperationalError):
+                raise database.DamagedProject(self.path) from None
+            yield from stored
 
     def ids(self, filter: Filter = EVERYTHING) -> list[int]:
         """In corpus order."""
