@@ -56,7 +56,7 @@ def _drawing(sentence: Sentence, system: Sentence | None) -> Drawing:
 
     def measure(text: str, style: Style) -> Extent:
         size = SIZES[style]
-        font = FontProperties(font_families(), size=size)
+        font = FontProperties(family=font_families(), size=size)
         width, height, descent = ruler.get_text_width_height_descent(text, font, ismath=False)
         return Extent(width, max(height - descent, 0.95 * size), max(descent, 0.3 * size))
 

@@ -76,7 +76,9 @@ def paint_drawing(
     for rule in drawing.rules:
         painter.drawPolyline(_points(rule))
     arcs = [arc for arc in drawing.arcs if _reaches(arc, left, right)]
-    glows = {name: tint(colors.warning, 70) for name in moved} | {selected: tint(colors.accent, 70)}
+    glows = {selected: tint(colors.accent, 70)} | dict.fromkeys(
+        moved, QColor(Ink.MOVED.colour(dark))
+    )
     for arc in arcs:
         _paint_line(painter, arc, arc.link.ink.colour(dark), glows.get(arc.link.dependent))
     for arc in arcs:

@@ -19,6 +19,7 @@ from workbench.gui.editor import keys, tabs
 from workbench.gui.editor.canvas import TreeCanvas
 from workbench.gui.editor.commands import Commands
 from workbench.gui.editor.desk import Desk
+from workbench.gui.editor.examples import Examples
 from workbench.gui.editor.headers import QueueBar, SentenceBar
 from workbench.gui.editor.picker import Picker
 from workbench.gui.editor.table import WordTable
@@ -51,7 +52,7 @@ class EditorPanel(Panel):
         self.hint = label(role="hint")
         self.card = WordCard(desk)
         self.table = WordTable(desk)
-        self.examples, self.problems = tabs.Examples(desk), tabs.Problems(desk)
+        self.examples, self.problems = Examples(desk), tabs.Problems(desk)
         self.comments, self.history = tabs.Comments(desk), tabs.History(desk)
         self.pace = tabs.Pace(desk)
         self.tabs = self._tabs()

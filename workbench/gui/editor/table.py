@@ -3,13 +3,13 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QBrush, QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QTableView, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.figures.tree_drawing import Ink
 from workbench.gui import theme
 from workbench.gui.editor.desk import Desk
-from workbench.gui.editor.painting import tint
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP, TOP, Index, RowView
 from workbench.treebank import conllu, edits
@@ -70,7 +70,7 @@ class _Rows(QAbstractTableModel):
         if role == _BACKGROUND and index.column() in (6, 7):
             name = self.rows[index.row()][0]
             if name.isdecimal() and int(name) in self._desk.correction.moved:
-                return QBrush(tint(theme.colors().warning, 60))
+                return QColor(Ink.MOVED.colour(theme.is_dark()))
         return tooltip(self.text(index)) if role == TOOLTIP and len(self.text(index)) > 12 else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:

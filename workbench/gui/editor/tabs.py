@@ -1,12 +1,10 @@
-"""The views under the tree: examples, problems, comments, history and her progress."""
+"""The views under the tree: problems, comments, history and her progress."""
 
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
-    QComboBox,
     QListWidget,
     QListWidgetItem,
     QPlainTextEdit,
@@ -15,9 +13,8 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.errors import WorkbenchError
-from workbench.experiments import precedents
 from workbench.experiments.correction import Correction, moved_words
-from workbench.experiments.correction_queue import RECENT, Queue, recent_rates
+from workbench.experiments.correction_queue import RECENT, recent_rates
 from workbench.figures.tables import Table
 from workbench.gui import theme
 from workbench.gui.editor.background import Latest
@@ -50,82 +47,14 @@ class Tab(QWidget):
         self.refresh()
 
 
-def _column(*parts: QWidget) -> QWidget:
-    column = QWidget(minimumWidth=300, maximumWidth=330)
-    layout = QVBoxLayout(column)
+def column(*parts: QWidget) -> QWidget:
+    widget = QWidget(minimumWidth=300, maximumWidth=360)
+    layout = QVBoxLayout(widget)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(4)
     for part in parts:
         layout.addWidget(part)
-    return column
-
-
-class Examples(Tab):
-    """How the selected word, or its construction, was annotated in accepted trees."""
-
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._found: list[precedents.Precedent] = []
-        self._shown = 0
-        self._search = Latest(self, desk.session.jobs, "Finding examples", 120)
-        self.kind = QComboBox()
-        self.kind.setAccessibleName("What to find examples of")
-        self.kind.addItems(["The same word", "The same tags and markers"])
-        self.table = ResultTable("How it was annotated before", stretch=1)
-        self.preview = TreePreview(desk.session)
-        self.preview.setMinimumHeight(60)
-        self.caption = label(role="muted")
-        self.another = button("Another", lambda: self._show(self._shown + 1))
-        self.open = button("Open", self._open)
-        right = QVBoxLayout()
-        right.setSpacing(4)
-        right.addLayout(row(self.caption, None, self.another, self.open))
-        right.addWidget(self.preview, 1)
-        self.setLayout(layout := row(_column(self.kind, self.table)))
-        layout.addLayout(right, 1)
-        self.setFocusProxy(self.table)
-        self.kind.activated.connect(self.refresh)
-        self.table.row_selected.connect(lambda: self._show(0))
-        self.table.row_activated.connect(lambda: self._show(self._shown + 1))
-        desk.selected.connect(self.refresh)
-
-    def fill(self) -> None:
-        desk = self.desk
-        find = precedents.of_construction if self.kind.currentIndex() else precedents.of_word
-        work = partial(find, desk.project, desk.correction.entry.id, desk.sentence, desk.word)
-        self._search.request(work, self._list)
-
-    def _list(self, found: list[precedents.Precedent]) -> None:
-        self._found = found
-        rows = [(each.upos, each.relation, each.head_upos, len(each.examples)) for each in found]
-        self.table.show_table(Table(["Tag", "Relation", "Head", "Times"], rows))
-        if found:
-            self.table.select(0)
-        self._show(0)
-
-    @property
-    def _examples(self) -> list[precedents.Example]:
-        chosen = self.table.selected_row
-        return [] if chosen is None else self._found[chosen].examples
-
-    def _show(self, place: int) -> None:
-        examples = self._examples
-        self.another.setEnabled(len(examples) > 1)
-        self.open.setEnabled(bool(examples))
-        if examples:
-            self._shown = place % len(examples)
-            example = examples[self._shown]
-            self.caption.setText(f"Example {self._shown + 1} of {len(examples)}")
-            self.preview.show_tree(example.entry.sentence, words=[example.word])
-        else:
-            self.caption.setText("No other accepted tree has this yet.")
-            self.preview.show_tree(None)
-
-    def _open(self) -> None:
-        """The example comes just before her own sentence, so Next sentence leads back."""
-        example, queue = self._examples[self._shown], self.desk.queue
-        ids = [*queue.ids[: queue.place], example.entry.id, *queue.ids[queue.place :]]
-        self.desk.start(Queue(queue.project, ids, queue.title, queue.place), example.word)
+    return widget
 
 
 class Problems(Tab):
@@ -211,7 +140,7 @@ class History(Tab):
         self.preview = TreePreview(desk.session)
         self.preview.setMinimumHeight(60)
         self.restore = button("Restore this version", self._restore)
-        self.setLayout(row(_column(self.table, self.restore), self.preview))
+        self.setLayout(row(column(self.table, self.restore), self.preview))
         self.setFocusProxy(self.table)
         self.table.row_selected.connect(self._show)
         desk.opened.connect(self.refresh)
@@ -244,7 +173,7 @@ class Pace(Tab):
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.chart = ChartView(desk.session, "Corrections per 100 words")
         self.chart.setMinimumSize(200, 90)
-        self.setLayout(row(_column(self.figure, self.caption), self.chart))
+        self.setLayout(row(column(self.figure, self.caption), self.chart))
         desk.opened.connect(self.refresh)
 
     def fill(self) -> None:

@@ -31,6 +31,8 @@ def cell(column: str, text: str) -> str:
         raise WorkbenchError("A word cannot be empty. To remove it, use Delete word.")
     if column in ("UPOS", "XPOS", "FEATS", "DEPREL", "DEPS") and len(value.split()) > 1:
         raise WorkbenchError(f"{column} cannot hold a space.")
+    if column == "DEPREL" and "|" in value:
+        raise WorkbenchError("A relation cannot hold a |.")
     return value or EMPTY
 
 
