@@ -36,6 +36,8 @@ def smoke(command: Path) -> None:
         before, after = json.loads(run(f"{loop} --json"))["iterations"]
         assert after["sentences"] > before["sentences"], (before, after)
 
+        if sys.platform != "linux":
+            return  # Only there does XDG_DATA_HOME say where the backup goes.
         print("workbench sample", flush=True)
         with subprocess.Popen([command, "sample"], cwd=folder, env=environment) as window:
             # A backup is the window's first piece of work once the project is showing.
