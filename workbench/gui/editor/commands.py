@@ -46,7 +46,13 @@ class Commands:
         anywhere: bool = False,
     ) -> QAction:
         """With `anywhere`, its keys work in the whole panel."""
-        command = action(self._panel, text, run, keys, icon)
+
+        def in_the_tree() -> None:
+            # Leaving a cell or the comments stores what she has typed there.
+            self._panel.setFocus()
+            run()
+
+        command = action(self._panel, text, in_the_tree, keys, icon)
         command.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         command.setShortcutVisibleInContextMenu(True)
         command.setIconVisibleInMenu(False)

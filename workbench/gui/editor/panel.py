@@ -129,8 +129,8 @@ class EditorPanel(Panel):
         return self.menu.menu.actions()
 
     def open_queue(self, ids: Sequence[int], start: int, word: int | None, title: str) -> None:
-        self.desk.start(Queue(self.session.project, list(ids), title, start), word)
         self.setFocus()
+        self.desk.start(Queue(self.session.project, list(ids), title, start), word)
 
     def activated(self) -> None:
         # A moment later: the panel may have been brought up in order to be given a queue.

@@ -34,10 +34,18 @@ class Choice(NamedTuple):
 
 
 def matching(choices: Sequence[Choice], typed: str) -> list[Choice]:
-    """The exact match, then those that begin so, then those that hold it, each in their order."""
+    """The exact match, those that begin so, then any with these letters in order ("aclr")."""
     wanted = typed.strip().casefold()
-    found = [choice for choice in choices if wanted in choice.value.casefold()]
-    found.sort(key=lambda c: (c.value.casefold() != wanted, c.value.casefold().find(wanted) > 0))
+
+    def rank(choice: Choice) -> tuple[bool, bool, bool]:
+        value = choice.value.casefold()
+        return value != wanted, not value.startswith(wanted), wanted not in value
+
+    def has_letters(choice: Choice) -> bool:
+        rest = iter(choice.value.casefold())
+        return all(letter in rest for letter in wanted)
+
+    found = sorted(filter(has_letters, choices), key=rank)
     if wanted and not any(choice.value == typed.strip() for choice in found):
         found.append(Choice(typed.strip(), "", "as typed"))
     return found
@@ -134,6 +142,8 @@ class Picker(QFrame):
             self.cancel()
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return self._press(event)
+        elif isinstance(event, QKeyEvent) and event.key() in _MOVES:
+            event.accept()  # Page Down is for the list now, and does not turn the sentence.
         return False
 
     def _press(self, event: QKeyEvent) -> bool:
