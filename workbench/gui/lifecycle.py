@@ -170,6 +170,7 @@ class Lifecycle(QObject):
         self.session = self.document = self.path = None
         self.closed.emit()
         session.project.close()
+        session.deleteLater()
         return True
 
     def _load(self, path: Path, load: Callable[[Progress], Project | Document]) -> None:

@@ -114,7 +114,7 @@ class MainWindow(QMainWindow):
         self.workspace.corpus.focus_search()
 
     def edit_rules(self) -> None:
-        from workbench.gui.dialogs.rules import RulesDialog
+        from workbench.gui.corpus.problems_rules import RulesDialog
 
         RulesDialog(self, self.session).open()
 

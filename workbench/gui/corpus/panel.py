@@ -1,6 +1,7 @@
 """The Corpus panel: the sentences, the search and the list of problems, as tabs."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout
@@ -10,6 +11,9 @@ from workbench.gui.lazy import LazyPanel
 from workbench.gui.panel import MARGIN, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import button, label, row
+
+if TYPE_CHECKING:
+    from workbench.gui.corpus.search import SearchView
 
 
 class CorpusPanel(Panel):
@@ -45,7 +49,7 @@ class CorpusPanel(Panel):
     @property
     def matched_ids(self) -> Sequence[int]:
         """The sentences that the last search found."""
-        return getattr(self.search.built, "matched_ids", ())
+        return cast("SearchView", self.search.built).matched_ids if self.search.built else ()
 
     def focus_search(self) -> None:
         """Put the cursor in the search that is on show, or else in the table's filter."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -153,7 +153,8 @@ class SentenceTable(RowView):
         self._painter = _CellPainter(self)
         self.setModel(self.sentences)
         self.setItemDelegate(self._painter)
-        # A header that can be clicked asks, at each repaint, whether every row is selected.
+        # Sharing the selection, the header would ask at each repaint if every row is selected.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.sentences, self))
         self.horizontalHeader().setSectionsClickable(False)
         self.horizontalHeader().setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
         for column, width in enumerate(_WIDTHS):
