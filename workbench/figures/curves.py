@@ -32,7 +32,7 @@ def learning_curves(
             axes.fill_between(curve.x, low, high, color=colour, alpha=0.13, linewidth=0)
     if len({x for curve in curves for x in curve.x}) < 2:
         axes.set_xlim(-0.1, 1.1)
-    axes.xaxis.set_major_locator(MaxNLocator(nbins="auto", integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(nbins="auto", steps=[1, 2, 5, 10], integer=True))
     axes.set(xlabel=x_label, ylabel=y_label)
     if curves:
         figure.legend(loc="outside right upper", fontsize=9)

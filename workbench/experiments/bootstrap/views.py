@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import product
 from statistics import fmean, stdev
 from typing import Any
 
@@ -30,23 +31,21 @@ def curves_of(
 ) -> list[Curve]:
     """Dev scores of each run's parsers, with the 95% band around its student's LAS."""
     curves = []
-    for colour, run in enumerate(run for run in shown if run.iterations):
+    for turn, run in enumerate(shown):
         x = [getattr(each, AXES[axis]) for each in run.iterations]
-        parsers = list(run.iterations[0].scores)
-        for place, parser in enumerate(parsers):
+        parsers = list(run.iterations[0].scores) if run.iterations else []
+        for line, (parser, measure) in enumerate(product(parsers, measures)):
             scores = [each.scores[parser] for each in run.iterations]
-            for number, measure in enumerate(measures):
-                parts = [f"Run {run.id}, {run.plan['strategy']}"] * (len(shown) > 1)
-                parts += [parser] + [measure] * (len(measures) > 1)
-                banded = measure == "LAS" and not place
-                curves.append(
-                    Curve(
-                        ": ".join(parts), x, [each[measure] for each in scores],
-                        [(each["low"], each["high"]) for each in scores] if banded else [],
-                        colour if len(shown) > 1 else place, place * len(measures) + number
-                        if len(shown) > 1 else number,
-                    )
-                )  # fmt: skip
+            name = f"{parser} {measure}" if len(measures) > 1 else parser
+            banded = (parser, measure) == (parsers[0], "LAS")
+            band = [(each["low"], each["high"]) for each in scores if banded]
+            if len(shown) > 1:
+                name, colour, dash = f"Run {run.id}, {run.plan['strategy']}: {name}", turn, line
+            elif len(parsers) > 1:
+                colour, dash = divmod(line, len(measures))
+            else:
+                colour = dash = line
+            curves.append(Curve(name, x, [each[measure] for each in scores], band, colour, dash))
     return curves
 
 

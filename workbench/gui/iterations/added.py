@@ -1,9 +1,10 @@
 """The sentences that one iteration added, each with the tree that was learnt."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QSplitter, QWidget
 
 from workbench.figures.tables import Table
+from workbench.gui.dialogs.base import Dialog
 from workbench.gui.editor.preview import TreePreview
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable
@@ -12,12 +13,11 @@ from workbench.project.runs import Trees
 from workbench.treebank.direction import isolate
 
 
-class AddedDialog(QDialog):
+class AddedDialog(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, title: str, added: list[tuple[str, Trees]]
     ) -> None:
-        super().__init__(parent, windowTitle=title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self._session = session
         found = [(entry, kind, tree) for kind, trees in added for entry, tree in trees.items()]
         self._ids = [entry for entry, _, _ in found]
@@ -27,6 +27,7 @@ class AddedDialog(QDialog):
         ]
         self.table = ResultTable("Added sentences", stretch=3)
         self.table.show_table(Table(["Origin", "Arcs", "Words", "Sentence"], rows))
+        self.table.horizontalHeader().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
         preview = TreePreview(session)
         self.table.row_selected.connect(lambda place: preview.show_tree(found[place][2]))
         self.table.row_activated.connect(self._edit)
@@ -34,12 +35,8 @@ class AddedDialog(QDialog):
         halves.addWidget(self.table)
         halves.addWidget(preview)
         halves.setSizes([260, 260])
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.addWidget(halves, 1)
-        layout.addWidget(buttons)
-        self.resize(960, 600)
+        self.body.addWidget(halves, 1)
+        self.resize(960, 640)
         if found:
             self.table.select(0)
 

@@ -1,6 +1,5 @@
 """The Iterations panel."""
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout
 
 from workbench.gui.iterations.forecast import ForecastView
@@ -22,13 +21,12 @@ class IterationsPanel(Panel):
         self.tabs.addTab(self.silver, "Silver treebank")
         self.tabs.addTab(self.forecast, "Learning curve")
         self.tabs.currentChanged.connect(self.activated)
+        self.setFocusProxy(self.tabs)
+        self.addActions(self.runs.actions())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
         layout.addWidget(label("Iterations", "title"))
         layout.addWidget(self.tabs, 1)
-
-    def commands(self) -> list[QAction]:
-        return self.runs.commands()
 
     def activated(self) -> None:
         if self.tabs.currentWidget() is self.silver:

@@ -45,7 +45,7 @@ class Results(QSplitter):
         )
         card.body.addWidget(self.chart, 1)
         card.body.addWidget(self._summary)
-        self.iterations = ResultTable("Iterations", stretch=99)
+        self.iterations = ResultTable("Iterations", stretch=0)
         self.settings = ResultTable("Settings", stretch=1)
         self.all_runs = ResultTable("All runs", stretch=1)
         self.tables = QTabWidget()
@@ -62,6 +62,8 @@ class Results(QSplitter):
         if (run, every) == (self._run, self._every):
             return
         chosen = self.iterations.selected_row if self._run and self._run.id == run.id else None
+        if self._run and chosen == len(self._run.iterations) - 1:
+            chosen = None
         self._run, self._every = run, every
         self.iterations.show_table(views.iteration_table(run))
         self.settings.show_table(views.settings_table(run))

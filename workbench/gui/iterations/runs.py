@@ -42,8 +42,10 @@ class RunsView(Panel):
         super().__init__(session)
         self.runner = Runner.of(session)
         self._watched: Job | None = None
+        self._starting: Job | None = None
         self.setup = RunSetup(session)
         self.setup.start_requested.connect(self.start)
+        self.setFocusProxy(self.setup.strategy)
         self.results = Results(session)
         self._add_commands()
         shown = QWidget()
@@ -130,15 +132,14 @@ class RunsView(Panel):
             self._choose(done[0].id)
             self.results.overlay({run.id for run in done})
 
-        if not self.setup.start.isEnabled():
+        if self._starting and self._starting.running:
             return
         if seeds > 1:
             job = self.session.jobs.start(f"Trying {seeds} seeds", try_seeds, show_seeds)
             job.finished.connect(self.runner.refresh)
         else:
             job = self.runner.begin(create, self._choose)
-        self.setup.start.setEnabled(False)
-        job.finished.connect(lambda: self.setup.start.setEnabled(True))
+        self._starting = job
 
     def _choose(self, run: int) -> None:
         self.choice.setCurrentIndex(self.choice.findData(run))
@@ -214,7 +215,7 @@ class RunsView(Panel):
         number = self.results.iterations.selected_row or 0
         added = views.added_trees(self.session.project, self.run, number)
         title = f"Added in iteration {number} of run {self.run.id}"
-        AddedDialog(self, self.session, title, added).show()
+        AddedDialog(self, self.session, title, added).open()
 
     def _go_back(self) -> None:
         run, number = self.run.id, self.results.iterations.selected_row or 0

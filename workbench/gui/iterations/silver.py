@@ -37,7 +37,7 @@ def _draw(made: silver.Source, every: list[float], chosen: float, dark: bool) ->
     from workbench.figures.curves import learning_curves
 
     curves = silver.trade_off(made, every)
-    return learning_curves(curves, "Least confidence (%)", dark, "%", 100 * chosen)
+    return learning_curves(curves, "Least confidence (%)", dark, "Per cent", 100 * chosen)
 
 
 class SilverView(Panel):
@@ -112,9 +112,8 @@ class SilverView(Panel):
         source = importing.Source(posts) if posts else None
         build = partial(silver.build, self.session.project, source, self._chosen)
         job = self.session.jobs.start("Making the silver treebank", build)
-        for each in (self.from_pool, self.from_file):
-            each.setEnabled(False)
-            job.finished.connect(partial(each.setEnabled, True))
+        self._pages.setEnabled(False)
+        job.finished.connect(lambda: self._pages.setEnabled(True))
         job.finished.connect(self.activated)
 
     def _export(self) -> None:

@@ -1,0 +1,119 @@
+"""What bootstrapping gains on test, and how long it takes. Name the measures to run.
+
+Every gain is over the same parser trained on the seed alone, whose word clusters have already
+seen the pool's text. The pool's trees are removed; `supervised`, `active` and `mixed` are
+answered from them.
+"""
+
+import argparse
+import itertools
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.common import SUITES, WORKBENCH, load, part_path, report, seconds
+from workbench.experiments.bootstrap.labelling import read_answers
+from workbench.experiments.bootstrap.loop import Material
+from workbench.experiments.bootstrap.plan import STRATEGIES, make_plan
+from workbench.experiments.bootstrap.repeats import trial
+from workbench.experiments.parallel import run_all
+from workbench.models.recipe import DEFAULT_PARSER, Recipe
+from workbench.progress import Progress
+from workbench.settings import Value
+from workbench.treebank import conllu
+
+TWEETS = ("ga_twittirish", "en_tweebank")
+#: Each measure's strategy, its changes to the preset, and the target of its gain.
+GAINS: dict[str, tuple[str, dict[str, Value], str]] = {
+    "supervised": ("supervised", {}, ">= 2.0 on ga"),
+    "active": ("active", {}, ">= supervised, with half its words"),
+    "mixed": ("active", {"mixed": 300}, ""),
+    "self": ("self", {}, ""),
+    "co": ("co", {}, ""),
+    "tri": ("tri", {}, ">= 1.0 (or teacher)"),
+    "teacher": ("teacher", {"teacher": "committee"}, ">= 1.0 (or tri)"),
+    "encoder": ("teacher", {"teacher": "encoder"}, ">= 2.5"),
+}
+POSTS = 4500
+
+
+def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> None:
+    strategy, changes, target = GAINS[measure]
+    student = Recipe(options.parser or STRATEGIES[strategy].student or DEFAULT_PARSER)
+    values = changes | {"tags": tags} | dict(each.split("=", 1) for each in options.set)
+    plan = make_plan(strategy, student, values)
+    pool = [tree.unparsed(keep_tags=tags == "given") for tree in load(suite, "pool")]
+    parts = (load(suite, "seed"), pool, load(suite, "dev"), load(suite, "test"))
+    material = Material(*(dict(enumerate(part)) for part in parts))
+    answers = read_answers(part_path(suite, "pool")) if plan.asks else {}
+    tasks = [(plan.with_seed(seed), material, answers) for seed in range(options.seeds)]
+    trials = run_all(trial, tasks, None, Progress())
+    tests = [outcome.test for _, outcome, _ in trials if outcome.test]
+    name = f"{suite[:2]}, {tags} tags, {measure}, {student.parser}"
+    report(f"{name}: before", fmean(test["before"]["LAS"] for test in tests), "LAS")
+    report(f"{name}: gain", fmean(test["gain"] for test in tests), "LAS", target)
+    print("    by seed: " + ", ".join(f"{t['gain']:+.2f} (p = {t['p']:.4f})" for t in tests))
+    if plan.asks:
+        last = [steps[-1].iteration for steps, _, _ in trials]
+        report(f"{name}: checked", fmean(each.words_checked for each in last), "words")
+        report(f"{name}: corrected", fmean(each.corrections for each in last), "words")
+
+
+def workbench(*arguments: object) -> None:
+    subprocess.run([*WORKBENCH, *map(str, arguments)], check=True, capture_output=True)
+
+
+def new_project(folder: Path, name: str) -> Path:
+    """The English suite: the one whose pool has six whole batches."""
+    suite, project = "en_tweebank", folder / f"{name}.treebank"
+    conllu.write(folder / "pool.conllu", [tree.unparsed() for tree in load(suite, "pool")])
+    workbench("new", project)
+    workbench("import", project, folder / "pool.conllu", "--as", "pool")
+    for part, split in (("seed", "train"), ("dev", "dev"), ("test", "test")):
+        workbench("import", project, part_path(suite, part), "--as", split)
+    return project
+
+
+def speed(folder: Path, parser: Sequence[str]) -> None:
+    for strategy in ("self", "co", "tri", "teacher"):
+        project = new_project(folder, strategy)
+        run = ("--strategy", strategy, "--iterations", 6, "--batch", 250, "--set", "patience=0")
+        teacher = ("--set", "teacher=committee") * (strategy == "teacher")
+        took = seconds(partial(workbench, "bootstrap", project, *run, *teacher, *parser))
+        report(f"six iterations of 250 sentences, {strategy}", took, "s", "< 90")
+
+
+def silver(folder: Path, parser: Sequence[str]) -> None:
+    project, posts, out = new_project(folder, "silver"), folder / "posts.txt", folder / "out.conllu"
+    workbench("bootstrap", project, "--strategy", "self", "--iterations", 0, *parser)
+    texts = itertools.cycle(tree.text for suite in TWEETS for tree in load(suite, "pool"))
+    posts.write_text("\n".join(itertools.islice(texts, POSTS)), encoding="utf-8")
+    took = seconds(partial(workbench, "silver", project, posts))
+    took += seconds(partial(workbench, "export", project, "--set", "silver", "-o", out))
+    report(f"{len(conllu.read(out)):,} raw posts to a silver treebank file", took, "s", "< 20")
+
+
+def main() -> None:
+    timings = {"speed": speed, "silver": silver}
+    command = argparse.ArgumentParser(description=__doc__)
+    command.add_argument("measures", nargs="+", choices=[*GAINS, *timings])
+    command.add_argument("--suites", nargs="+", choices=SUITES, default=TWEETS)
+    command.add_argument("--tags", nargs="+", choices=("given", "automatic"), default=["given"])
+    command.add_argument("--seeds", type=int, default=3)
+    command.add_argument("--parser", help="the student; by default the strategy's")
+    command.add_argument("--set", action="append", default=[], metavar="K=V")
+    options = command.parse_args()
+    for measure in options.measures:
+        if measure in timings:
+            with tempfile.TemporaryDirectory() as folder:
+                timings[measure](Path(folder), ("--parser", options.parser) * bool(options.parser))
+        else:
+            for suite, tags in itertools.product(options.suites, options.tags):
+                gain(measure, suite, tags, options)
+
+
+if __name__ == "__main__":
+    main()

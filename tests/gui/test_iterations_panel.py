@@ -1,0 +1,145 @@
+"""The Iterations panel, through its widgets."""
+
+from dataclasses import replace
+
+import pytest
+
+from workbench.experiments.training import choose_recipe
+from workbench.gui.iterations.added import AddedDialog
+from workbench.gui.iterations.panel import IterationsPanel
+from workbench.gui.iterations.runner import Runner
+from workbench.gui.preferences import Preferences
+from workbench.gui.session import Session
+from workbench.models.recipe import Recipe
+from workbench.project import runs
+from workbench.project.entry import Filter, Status
+from workbench.project.runs import State
+from workbench.treebank import conllu
+
+
+@pytest.fixture
+def panel(qtbot, session):
+    choose_recipe(session.project, Recipe("arc-eager", {"jackknife": False, "epochs": 3}))
+    made = IterationsPanel(session)
+    qtbot.addWidget(made)
+    made.show()
+    return made
+
+
+def start(panel, strategy, **values):
+    setup = panel.runs.setup
+    setup.strategy.setCurrentIndex(setup.strategy.findData(strategy))
+    for name, value in ({"iterations": 2, "batch": 10} | values).items():
+        setup.form.fields[name].set(value)
+    setup.start.click()
+
+
+def test_a_run_fills_the_table_and_ends_in_a_sentence(panel, session, settle, pick, tmp_path):
+    view = panel.runs
+    start(panel, "self")
+    settle(session)
+    assert [row[0] for row in view.results.iterations.table.rows] == [0, 1, 2]
+    assert view.state.text().startswith("Test LAS of arc-eager went from")
+    assert session.model is not None
+
+    view.show_added.trigger()
+    dialog = view.findChild(AddedDialog)
+    assert [row[0] for row in dialog.table.table.rows] == ["automatic"] * 10
+    dialog.close()
+
+    view.results.iterations.select(1)
+    view.go_back.trigger()
+    settle(session)
+    assert session.model.trained_on == view.run.iterations[1].sentences
+
+    pick(tmp_path / "run.html")
+    view.report.trigger()
+    settle(session)
+    assert view.run.outcome.verdict[:20] in (tmp_path / "run.html").read_text(encoding="utf-8")
+
+
+def test_a_repeat_is_laid_over_its_run_and_can_be_deleted(qtbot, panel, session, settle, answer):
+    view = panel.runs
+    start(panel, "self", iterations=1)
+    settle(session)
+    view.repeat.trigger()
+    settle(session)
+    view.results.compare.menu().actions()[0].trigger()
+    chart = view.results.chart
+
+    def lines():
+        return chart.figure.axes[0].lines if chart.figure else []
+
+    qtbot.waitUntil(lambda: len(lines()) == 2, timeout=60_000)
+    assert list(lines()[0].get_ydata()) == list(lines()[1].get_ydata())
+    answer("Delete")
+    view.delete.trigger()
+    assert [run.id for run in runs.list_runs(session.project)] == [view.run.id] == [1]
+
+
+def test_pause_cancel_and_resume(qtbot, panel, session, settle):
+    view = panel.runs
+    start(panel, "self", iterations=4, batch=5)
+    with qtbot.waitSignal(view.runner.changed, timeout=60_000):
+        pass
+    view.pause.trigger()
+    settle(session)
+    assert view.state.text().startswith("Paused")
+    view.cancel.trigger()
+    assert view.run.state == State.CANCELLED
+    view.resume.trigger()
+    settle(session)
+    assert (view.run.state, len(view.run.iterations)) == (State.FINISHED, 5)
+
+
+def test_a_corrected_batch_goes_on_by_itself_after_a_restart(qtbot, panel, session, settle):
+    start(panel, "supervised", iterations=1, correct=2)
+    settle(session)
+    assert "2 of 2 sentences" in panel.runs.state.text()
+    with qtbot.waitSignal(session.edit_requested) as request:
+        panel.runs.correct_button.click()
+    session.jobs.stop()
+    session.jobs.wait()
+
+    project = session.project
+    later = Session(project, Preferences())
+    runner = Runner.of(later)
+    for entry in project.entries(Filter(ids=request.args[0])):
+        settle(later)
+        assert runner.runs[0].state == State.WAITING
+        project.commit("Accept", [replace(entry, status=Status.ACCEPTED)])
+    qtbot.waitUntil(lambda: runner.runs[0].state == State.FINISHED, timeout=120_000)
+    settle(later)
+    first, second = runner.runs[0].iterations
+    assert second.sentences == first.sentences + 2
+
+
+def test_a_run_that_cannot_start_says_why(panel, session, settle, errors):
+    panel.runs.setup.experiment.fields["answers"].set("missing.conllu")
+    start(panel, "supervised")
+    settle(session)
+    assert "missing.conllu" in str(errors.pop())
+    assert not runs.list_runs(session.project)
+
+
+def test_silver_is_made_filtered_and_exported(panel, trained_session, settle, pick, tmp_path):
+    view = panel.silver
+    panel.tabs.setCurrentWidget(view)
+    view.from_pool.click()
+    settle(trained_session)
+    sure = sorted(
+        float(t.comment("confidence")) for t in runs.silver_trees(trained_session.project)
+    )
+    view.slider.setValue(round(100 * sure[len(sure) // 2]))
+    pick(tmp_path / "silver.conllu")
+    view.export.click()
+    settle(trained_session)
+    kept = len(conllu.read(tmp_path / "silver.conllu"))
+    assert 0 < kept < len(sure)
+    assert view.estimate.text().startswith(f"{kept} of {len(sure)} trees")
+
+
+def test_the_learning_curve_answers_in_a_sentence(panel, session, settle):
+    panel.forecast.empty.button.click()
+    settle(session)
+    assert panel.forecast.answer.text().startswith("100 more corrected trees would add")
