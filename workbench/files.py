@@ -23,6 +23,9 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
                 if len(line) > MAX_LINE:
                     cause = f"the line is longer than the limit of {MAX_LINE:,} characters"
                     raise FileFaults([Fault(str(path), number, cause)])
+                if "\0" in line:
+                    cause = "this holds a NUL character; save it as UTF-8 or choose its encoding"
+                    raise WrongEncoding([Fault(str(path), number, cause)])
                 yield line.rstrip("\r\n").removeprefix("\ufeff")
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):

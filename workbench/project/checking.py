@@ -1,12 +1,17 @@
 """A project's validation rules, and the problems of its trees."""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 
 from workbench.progress import Progress
-from workbench.project.entry import Entry, Filter
+from workbench.project.entry import Filter, Status
+from workbench.project.searching import matches
 from workbench.project.store import Project
+from workbench.treebank.search.query import compile_query, read_keys
+from workbench.treebank.sentence import EMPTY
 from workbench.treebank.validation import Problem, Rules, validate
+
+#: The problems of each sentence that was checked, by id, in corpus order.
+Findings = dict[int, list[Problem]]
 
 
 def project_rules(project: Project) -> Rules:
@@ -23,12 +28,23 @@ def set_project_rules(project: Project, rules: Rules) -> None:
             project.put(key, value)
 
 
-def find_problems(
-    project: Project, wanted: Filter, progress: Progress
-) -> Iterator[tuple[Entry, Problem]]:
-    """Each problem of the wanted sentences, in corpus order."""
-    rules = project_rules(project)
-    total = len(project.ids(wanted))
-    for done, entry in enumerate(project.entries(wanted)):
-        progress.step(done / max(total, 1), f"Checking tree {done + 1:,} of {total:,}")
-        yield from ((entry, problem) for problem in validate(entry.sentence, rules))
+def check_project(
+    project: Project, wanted: Filter, known: Findings, progress: Progress
+) -> Findings:
+    """Check the wanted sentences, except those whose findings are still `known`."""
+    rules, ids = project_rules(project), project.ids(wanted)
+    due = [id for id in ids if id not in known]
+    found = dict(known)
+    for done, entry in enumerate(project.entries(Filter(ids=due))):
+        progress.step(done / len(due), f"Checking tree {done + 1:,} of {len(due):,}")
+        found[entry.id] = validate(entry.sentence, rules)
+    return {id: found[id] for id in ids if id in found}
+
+
+def labels_in_use(project: Project, progress: Progress) -> tuple[list[str], list[str]]:
+    """The tags and the relations of the accepted trees, from which to start a set of one's own."""
+    every_word = compile_query("pattern { W [form] }")
+    keys = read_keys(every_word, "upos deprel")
+    found = matches(project, every_word, Filter(status=Status.ACCEPTED), keys, progress)
+    pairs = {match.values for _, match in found}
+    return sorted({tag for tag, _ in pairs} - {EMPTY}), sorted({rel for _, rel in pairs} - {EMPTY})

@@ -1,5 +1,6 @@
 """Searching a project, and changing every match as one undoable step."""
 
+import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -8,15 +9,17 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.entry import Change, Entry, Filter
-from workbench.project.rows import Stored
 from workbench.project.store import Project
-from workbench.treebank import conllu
-from workbench.treebank.search.query import Key, Match, Query, batches, table_matches
+from workbench.treebank.search.query import Key, Match, Query, table_matches
 from workbench.treebank.search.replace import Replacement, WordChange
-from workbench.treebank.search.table import Table
-from workbench.treebank.sentence import COLUMNS
+from workbench.treebank.search.table import SentenceTable, Table, batches
+from workbench.treebank.search.text_table import TextTable
 
 MAX_MATCHES = 2_000_000
+
+_TEXTS = """SELECT json_group_array(corpus.id), max(columns), CAST(group_concat(conllu, '') AS BLOB)
+    FROM json_each(?) AS wanted CROSS JOIN corpus ON corpus.id = wanted.value
+    CROSS JOIN versions ON versions.id = corpus.version"""
 
 #: A sentence's id, followed by the IDs of the matched words.
 Hit = tuple[int, ...]
@@ -38,17 +41,21 @@ def matches(
     project: Project, query: Query, wanted: Filter, keys: Sequence[Key], progress: Progress
 ) -> Iterator[tuple[int, Match]]:
     """Each match with the id of its sentence, in corpus order."""
-    total, done = len(project.ids(wanted)), 0
-    for batch in batches(project.scan(wanted)):
-        progress.step(done / max(total, 1), "Searching")
-        table = Table.of_texts([_standard_text(stored) for stored in batch])
+    every, done = project.ids(wanted), 0
+    for batch in batches(every):
+        progress.step(done / len(every), "Searching")
+        ids, table = _table(project, batch)
         for place, match in table_matches(query, table, keys, progress):
-            yield batch[place].id, match
+            yield ids[place], match
         done += len(batch)
 
 
-def _standard_text(stored: Stored) -> str:
-    return conllu.dump(stored.entry().sentence, COLUMNS) if stored.layout else stored.text
+def _table(project: Project, ids: list[int]) -> tuple[list[int], Table]:
+    ((listed, other_columns, text),) = project.query(_TEXTS, (json.dumps(ids),))
+    if text and not other_columns:
+        return json.loads(listed), TextTable(text)
+    entries = list(project.entries(Filter(ids=ids)))
+    return [entry.id for entry in entries], SentenceTable([entry.sentence for entry in entries])
 
 
 def search_project(
@@ -70,8 +77,6 @@ def search_project(
 
 class Planned(NamedTuple):
     id: int
-    form: str
-    text: str
     change: WordChange
 
 
@@ -89,7 +94,7 @@ def preview_replacement(
     project: Project, results: Results, hits: Sequence[Hit], change: Replacement, progress: Progress
 ) -> Preview:
     rows = [
-        Planned(entry.id, entry.sentence.words[each.word - 1].form, entry.sentence.text, each)
+        Planned(entry.id, each)
         for entry, changes in _edited(project, results.revision, hits, change, progress)
         for each in changes
     ]

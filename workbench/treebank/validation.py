@@ -12,6 +12,7 @@ from workbench.files import read_lines
 from workbench.progress import Progress
 from workbench.treebank import conllu
 from workbench.treebank.descriptions import PROBLEMS, TAGS
+from workbench.treebank.direction import is_rtl, isolate
 from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word
 
 # udtools keeps the level and line of the running check in class attributes.
@@ -19,7 +20,6 @@ _ONE_AT_A_TIME = threading.Lock()
 
 #: Asked of a released file, but no fault of a tree that is being worked on.
 _FILE_CHECKS = {"missing-sent-id", "missing-text"}
-_TAG_LISTS = {"unknown-upos"}
 _RELATION_LISTS = {"invalid-deprel", "unknown-udeprel", "unknown-deprel"}
 _ENHANCED_LISTS = {"invalid-edeprel", "unknown-eudeprel", "unknown-edeprel"}
 #: Checks that demand a relation, which a project's own set may not have.
@@ -97,8 +97,15 @@ def _problems(sentence: Sentence, rules: Rules, state: Any) -> list[Problem]:
         message = "The sentence has no tree yet. Parse it, or attach its words."
         return [Problem(None, message, "no-tree", line=sentence.line)]
     rows = dict(enumerate(conllu.rows_of(sentence), _first_row(sentence)))
-    problems = list(_own_set_problems(rules, rows))
-    for incident in _incidents(sentence, rules, state):
+    problems = list(_word_problems(rules, rows))
+    if None in sentence.heads:
+        return problems
+    if failure := _run_checks(sentence, rules, state):
+        problems.append(
+            Problem(None, PROBLEMS["unchecked"], "unchecked", True, failure, sentence.line)
+        )
+    incidents, state.error_tracker = state.error_tracker, []
+    for incident in incidents:
         name, word = rows.get(incident.lineno, ("", Word("")))
         if (misplaced := _misplaced_word(sentence, incident.testid)) is not None:
             name, word = str(misplaced), sentence.words[misplaced - 1]
@@ -119,16 +126,24 @@ def _word_id(name: str) -> int | None:
     return int(name.replace(".", "-").partition("-")[0] or 0) or None
 
 
-def _incidents(sentence: Sentence, rules: Rules, state: Any) -> list[Any]:
+def _run_checks(sentence: Sentence, rules: Rules, state: Any) -> str:
+    """Leave the findings in `state`; return why the validator gave up, if it did."""
+    # udtools fails on a word with no relation, which is reported without it.
+    sentence = sentence.copy()
+    for word in sentence.words:
+        if word.deprel == EMPTY:
+            word.deprel = "dep" if word.head else "root"
     lines = conllu.dump(sentence, COLUMNS).split("\n")[:-1]
     state.current_line = max(sentence.line, 1) + len(lines) - 1
     listed = is_listed(rules.language)
     with _ONE_AT_A_TIME:
         validator = _validator()
         validator.lang, validator.level = (rules.language, 5) if listed else ("ud", 3)
-        validator.validate_sentence(lines, state)
-    incidents, state.error_tracker = state.error_tracker, []
-    return list(incidents)
+        try:
+            validator.validate_sentence(lines, state)
+        except Exception as error:  # Malformed cells and comments raise errors of many kinds.
+            return repr(error)
+    return ""
 
 
 def _misplaced_word(sentence: Sentence, code: str) -> int | None:
@@ -145,34 +160,38 @@ def _misplaced_word(sentence: Sentence, code: str) -> int | None:
 
 
 def _applies(code: str, word: Word, rules: Rules) -> bool:
-    if rules.tags and (code in _TAG_LISTS or ("upos" in code and word.upos not in TAGS)):
-        return False
+    if "upos" in code and word.upos not in TAGS:
+        return code == "unknown-upos" and not rules.tags and word.upos != EMPTY
     if rules.relations and code in _RELATION_LISTS | _ENHANCED_LISTS:
         return False
     return not (rules.relations and code in _DEMANDS and _DEMANDS[code] not in rules.relations)
 
 
-def _own_set_problems(rules: Rules, rows: dict[int, tuple[str, Word]]) -> Iterator[Problem]:
+def _word_problems(rules: Rules, rows: dict[int, tuple[str, Word]]) -> Iterator[Problem]:
+    """What is yet to be annotated, and what is not in the project's own sets."""
     for line, (name, word) in rows.items():
-        for kind, value, allowed in (
-            ("tag", word.upos, rules.tags),
-            ("relation", word.deprel, rules.relations),
-        ):
-            if name.isdigit() and allowed and value not in allowed:
-                lack = f"the {kind} {value}, which is not in the project's set"
-                message = f"“{word.form}” has {f'no {kind} yet' if value == EMPTY else lack}."
-                yield Problem(int(name), message, f"unlisted-{kind}", line=line)
+        if not name.isdigit():
+            continue
+        failed = {
+            "no-head": word.head is None,
+            "no-relation": word.head is not None and word.deprel == EMPTY,
+            "no-tag": word.upos == EMPTY,
+            "unlisted-relation": rules.relations and word.deprel not in (EMPTY, *rules.relations),
+            "unlisted-tag": rules.tags and word.upos not in (EMPTY, *rules.tags),
+        }
+        for code in filter(failed.get, failed):
+            yield Problem(int(name), _message(code, word), code, line=line)
+
+
+def _message(code: str, word: Word) -> str:
+    """The explanation of a check, or "" if there is none."""
+    template = PROBLEMS.get(next(filter(code.startswith, _FAMILIES), code), "")
+    # Isolated, or a right-to-left first word would turn the whole message round.
+    named = f"“{isolate(word.form) if is_rtl(word.form) else word.form}”" if word.form else "a word"
+    return template.format(word=named, upos=word.upos, deprel=word.deprel)
 
 
 def _explain(incident: Any, word_id: int | None, word: Word) -> Problem:
-    code = incident.testid
-    if code in _TAG_LISTS and word.upos == EMPTY:
-        code = "no-tag"
-    elif code in _RELATION_LISTS and word.deprel == EMPTY:
-        code = "no-relation"
-    family = next((family for family in _FAMILIES if code.startswith(family)), code)
-    message = detail = incident.message
-    if family in PROBLEMS and (word.form or "{" not in PROBLEMS[family]):
-        message = PROBLEMS[family].format(word=f"“{word.form}”", upos=word.upos, deprel=word.deprel)
-    detail = "" if code != incident.testid or detail == message else detail
-    return Problem(word_id, message, code, incident.is_error(), detail, incident.lineno)
+    explained = _message(incident.testid, word)
+    message, detail = (explained, incident.message) if explained else (incident.message, "")
+    return Problem(word_id, message, incident.testid, incident.is_error(), detail, incident.lineno)

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from workbench.progress import Progress
 from workbench.treebank.search.conditions import Link, NodeTest, Reach, SentenceTest, passing
-from workbench.treebank.search.table import Table
+from workbench.treebank.search.table import Table, batches
 
 #: The rows given to the nodes so far, after the row of their sentence's anchor.
 Rows = tuple[int, ...]
@@ -60,6 +60,7 @@ class _Plan:
         self, block: Block, known: Sequence[str], table: Table, progress: Progress
     ) -> None:
         self.order = list(known)
+        self._known = len(known)
         self._table, self._progress = table, progress
         self._links = list(block.links)
         self._steps: list[Step] = []
@@ -88,7 +89,13 @@ class _Plan:
 
     def sift(self, matches: Iterable[Rows], wanted: bool) -> Iterator[Rows]:
         """The matches that can be extended, or those that cannot."""
-        return (match for match in matches if any(self.extend([match])) == wanted)
+        if len(self.order) > self._known + 1:
+            # One at a time, to stop at the first of what may be very many extensions.
+            yield from (match for match in matches if any(self.extend([match])) == wanted)
+            return
+        for batch in batches(matches):
+            extended = {rows[: self._known + 1] for rows in self.extend(batch)}
+            yield from [match for match in batch if (match in extended) == wanted]
 
     def _way_to(self, name: str) -> Link | None:
         for link in self._links:

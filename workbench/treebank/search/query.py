@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
@@ -11,10 +10,9 @@ from workbench.treebank.folding import fold
 from workbench.treebank.search.pattern import Pattern
 from workbench.treebank.search.phrase import Phrase
 from workbench.treebank.search.syntax import parse_pattern
-from workbench.treebank.search.table import SENTENCES_PER_TABLE, Table, field_named
+from workbench.treebank.search.table import SentenceTable, Table, batches, field_named
 from workbench.treebank.sentence import EMPTY, Sentence
 
-T = TypeVar("T")
 Query = Pattern | Phrase
 #: A node's place among the query's names, and one of its fields.
 Key = tuple[int, str]
@@ -76,12 +74,5 @@ def search(
     """Every match, in the order of the sentences."""
     for batch in batches(sentences):
         progress.check()
-        for place, match in table_matches(query, Table.of_sentences(batch), keys, progress):
+        for place, match in table_matches(query, SentenceTable(batch), keys, progress):
             yield batch[place], match
-
-
-def batches(sentences: Iterable[T]) -> Iterator[list[T]]:
-    """As many at a time as make one table."""
-    rest = iter(sentences)
-    while batch := list(islice(rest, SENTENCES_PER_TABLE)):
-        yield batch

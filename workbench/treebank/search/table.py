@@ -1,21 +1,22 @@
 """Many sentences laid end to end as columns, so that a test runs once per distinct value."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress, count
+from itertools import accumulate, compress, count, islice, pairwise
 from operator import add, attrgetter
+from typing import TypeVar
 
-from workbench.treebank.sentence import COLUMNS, EMPTY, MAX_WORDS, Sentence, Word, pairs
+from workbench.treebank.sentence import EMPTY, MAX_WORDS, Sentence, Word, pairs
+
+T = TypeVar("T")
 
 #: The fields that are whole columns. Any other name is looked up in FEATS, then in MISC.
 PLAIN_FIELDS = ("form", "lemma", "upos", "xpos", "deprel")
 ABSENT = ""
-SENTENCES_PER_TABLE = 200
 
+_BATCH = 1000
 _ANCHOR = Word(*[ABSENT] * 5, None, ABSENT, ABSENT, ABSENT)
-_ANCHOR_ROW = "0" + "\t" * 9 + "\n"
-_NOT_A_WORD = re.compile(r"\n[0-9]+[-.][^\n]*")
 # Added to the row of any anchor, this stays negative.
 _NO_HEAD = -(10**9)
 _HEADS: dict[object, int] = {
@@ -23,40 +24,24 @@ _HEADS: dict[object, int] = {
 } | dict.fromkeys((None, EMPTY, ABSENT), _NO_HEAD)
 
 
-class Table:
+class Table(ABC):
     """Each sentence has a row for its anchor, Grew's node 0, and then a row for each word."""
 
-    def __init__(
-        self, column: Callable[[str], list[str]], comments: Callable[[int], Iterable[str]]
-    ) -> None:
-        self._column = column
-        self._comments = comments
-        self._fields: dict[str, list[str]] = {}
-        forms = self.values("form")
-        self.size = len(forms)
+    def __init__(self, starts: list[int], size: int) -> None:
+        self.size = size
         #: The row of each sentence's anchor, and then the number of rows.
-        self.starts = [0]
-        ended = [*forms, ABSENT]
-        while self.starts[-1] < self.size:
-            self.starts.append(ended.index(ABSENT, self.starts[-1] + 1))
+        self.starts = [*starts, size]
+        self._fields: dict[str, list[str]] = {}
 
-    @classmethod
-    def of_sentences(cls, sentences: Sequence[Sentence]) -> "Table":
-        rows = [word for sentence in sentences for word in (_ANCHOR, *sentence.words)]
-        return cls(lambda name: list(map(attrgetter(name), rows)), lambda n: sentences[n].comments)
+    @abstractmethod
+    def _column(self, name: str) -> list[str]:
+        """The column that `Word` calls `name`."""
 
-    @classmethod
-    def of_texts(cls, texts: Sequence[str]) -> "Table":
-        """From sentences as `conllu.dump` writes them in the standard columns."""
-        # Several times quicker than reading them: one split, and no object for a word.
-        bodies = [t if t.startswith("1\t") else t[t.index("\n1\t") + 1 :] for t in texts]
-        cells = _NOT_A_WORD.sub("", _ANCHOR_ROW.join(["", *bodies])).split("\t")
+    @abstractmethod
+    def _misc_may_have(self, name: str) -> bool: ...
 
-        def column(name: str) -> list[str]:
-            values = cells[COLUMNS.index(name.upper()) :: len(COLUMNS) - 1]
-            return [v.partition("\n")[0] for v in values] if name == "misc" else values
-
-        return cls(column, lambda n: [c for c in texts[n].split("\n") if c.startswith("#")])
+    @abstractmethod
+    def _comments(self, sentence: int) -> Iterable[str]: ...
 
     def values(self, field: str) -> list[str]:
         """A field of every row. A column keeps its `_`; see `given`."""
@@ -68,8 +53,9 @@ class Table:
 
     def _items(self, name: str) -> list[str]:
         features = _lookup(self._column("feats"), name)
-        if f"{name}=" not in "".join(misc := self._column("misc")):
+        if not self._misc_may_have(name):
             return features
+        misc = self._column("misc")
         return [a or b for a, b in zip(features, _lookup(misc, name), strict=True)]
 
     def value(self, field: str, row: int) -> str:
@@ -84,7 +70,7 @@ class Table:
     def anchors(self) -> list[int]:
         """For each row, the row of its sentence's anchor."""
         anchors: list[int] = []
-        for start, end in zip(self.starts, self.starts[1:], strict=False):
+        for start, end in pairwise(self.starts):
             anchors += [start] * (end - start)
         return anchors
 
@@ -99,6 +85,30 @@ class Table:
 
     def comment(self, sentence: int, key: str) -> str:
         return Sentence([], list(self._comments(sentence))).comment(key) or ABSENT
+
+
+class SentenceTable(Table):
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self._sentences = sentences
+        self._rows = [word for sentence in sentences for word in (_ANCHOR, *sentence.words)]
+        *starts, size = accumulate((len(s.words) + 1 for s in sentences), initial=0)
+        super().__init__(starts, size)
+
+    def _column(self, name: str) -> list[str]:
+        return list(map(attrgetter(name), self._rows))
+
+    def _misc_may_have(self, name: str) -> bool:
+        return f"{name}=" in "".join(self._column("misc"))
+
+    def _comments(self, sentence: int) -> Iterable[str]:
+        return self._sentences[sentence].comments
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    """As many at a time as there are sentences in a table."""
+    rest = iter(items)
+    while batch := list(islice(rest, _BATCH)):
+        yield batch
 
 
 def given(field: str, value: str) -> str:

@@ -1,0 +1,70 @@
+"""Choosing the language, tags and relations that a project's trees are checked against."""
+
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+
+from workbench.gui.dialogs.base import Dialog, form
+from workbench.gui.session import Session
+from workbench.gui.widgets import button, label, row
+from workbench.project.checking import labels_in_use, project_rules, set_project_rules
+from workbench.treebank.validation import Rules, is_listed
+
+
+def _names_box(name: str, names: tuple[str, ...]) -> QPlainTextEdit:
+    box = QPlainTextEdit(" ".join(names), tabChangesFocus=True)
+    box.setAccessibleName(name)
+    box.setPlaceholderText("Empty: UD's. Or list your own, separated by spaces.")
+    box.setFixedHeight(96)
+    return box
+
+
+def _names(box: QPlainTextEdit) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(box.toPlainText().replace(",", " ").split()))
+
+
+class RulesDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Language, tags and relations", "Save", width=600)
+        self._session = session
+        self._open = True
+        rules = project_rules(session.project)
+        self.language = QLineEdit(rules.language, placeholderText="A code such as ur, en or ga")
+        self.language.setAccessibleName("Language code")
+        self.tags = _names_box("Tags", rules.tags)
+        self.relations = _names_box("Relations", rules.relations)
+        self.fill = button("Fill in from the accepted trees", self._fill)
+        fields = form()
+        fields.addRow("&Language", self.language)
+        hint = "UD has further checks for each language that it lists, such as its auxiliaries."
+        fields.addRow("", label(hint, "hint", wrap=True))
+        fields.addRow("&Tags", self.tags)
+        fields.addRow("&Relations", self.relations)
+        fields.addRow("", row(self.fill, None))
+        self.body.addLayout(fields)
+        self.finished.connect(self._closed)
+
+    def perform(self) -> None:
+        session, language = self._session, self.language.text().strip().lower()
+        set_project_rules(
+            session.project, Rules(language, _names(self.tags), _names(self.relations))
+        )
+        session.rules_changed.emit()
+        unlisted = f"UD lists no language “{language}”, so only its universal checks apply."
+        session.jobs.start(
+            "Looking up the language",
+            lambda _: not language or is_listed(language),
+            lambda listed: listed or session.status(unlisted),
+            quiet=True,
+        )
+        self.accept()
+
+    def _closed(self) -> None:
+        self._open = False
+
+    def _fill(self) -> None:
+        def show(labels: tuple[list[str], list[str]]) -> None:
+            if self._open:
+                self.tags.setPlainText(" ".join(labels[0]))
+                self.relations.setPlainText(" ".join(labels[1]))
+
+        project = self._session.project
+        self._session.jobs.start("Listing the labels", lambda p: labels_in_use(project, p), show)
