@@ -119,6 +119,12 @@ def test_hints_reach_any_head_and_escape_changes_nothing(her):
     assert her.arc(1) == (6, "acl:relcl", True)
 
 
+def test_two_keys_select_any_word(by_hand):
+    by_hand.press("J")
+    by_hand.press(by_hand.canvas.hints[6].upper())
+    assert (by_hand.desk.word, by_hand.stored().status) == (6, Status.RAW)
+
+
 def test_no_hint_starts_another():
     for size in (1, 26, 27, 101, 676):
         codes = list(keys.hints(range(size)).values())

@@ -10,6 +10,8 @@ from workbench.treebank.sentence import EMPTY, Sentence, Word, pairs
 
 #: A longer form, such as a URL, is cut short so that it does not push its sentence apart.
 _LONGEST = 32
+#: A bracket that stands alone has no letters to tell a renderer which way it should face.
+_MIRRORED = dict(zip("()[]{}<>«»‹›", ")(][}{><»«›‹", strict=True))
 
 Line = tuple[str, Style, Ink]
 
@@ -35,6 +37,7 @@ def content_of(sentence: Sentence, marks: bool = False) -> Content:
     for name, row in rows.items():
         empty = "." in name
         form = f"[{name if row.form == EMPTY else row.form}]" if empty else row.form
+        form = _MIRRORED.get(form, form) if content.rtl else form
         content.columns[name] = [
             (_short(form), Style.FORM, Ink.ENHANCED if empty else Ink.TEXT),
             *((_short(notes[name].get(key, "")), Style.NOTE, Ink.MUTED) for key in keys),

@@ -21,7 +21,9 @@ from workbench.figures.tree_drawing import (
 _GAP = 8.0
 _PADDING = 4.0
 _PORT = 6.0
-_LEVEL = 23.0
+_LEVEL, _TIGHT_LEVEL = 23.0, 19.0
+#: The label of a long arc stays this near its dependent, so that both are on the screen.
+_LABEL_REACH = 260.0
 _DEPTH = 52.0
 _LABEL_HEIGHT = 17.0
 _CORNER = [(6 - 6 * math.cos(n * math.pi / 8), 6 - 6 * math.sin(n * math.pi / 8)) for n in range(5)]
@@ -175,7 +177,8 @@ class _Tier:
             used[link.dependent] += 1
             self._levels[link] = highest + used[link.dependent]
             columns.widen(link.dependent, columns.label_width(link))
-        self.height = _LEVEL * max(self._levels.values()) + _LABEL_HEIGHT / 2 if links else 0.0
+        self._step = _LEVEL if highest < 8 else _TIGHT_LEVEL
+        self.height = self._step * max(self._levels.values()) + _LABEL_HEIGHT / 2 if links else 0.0
         self._ports = self._spread_ports()
 
     def _spread_ports(self) -> dict[tuple[Link, str], float]:
@@ -207,7 +210,7 @@ class _Tier:
         """The arcs, standing on `base` and reaching in the direction of `up`."""
         arcs = []
         for link in self._links:
-            y = base + up * _LEVEL * self._levels[link]
+            y = base + up * self._step * self._levels[link]
             start = end = self._foot(link, link.dependent)
             line: list[Point] = [(end, y)]
             if link in self._ends:
@@ -220,7 +223,8 @@ class _Tier:
                 ]
             line.append((end, base + up * 5))
             arrow = [(end, base), (end - 3.2, base + up * 7), (end + 3.2, base + up * 7)]
-            arcs.append(Arc(link, line, arrow, *self._columns.label(link, (start + end) / 2, y)))
+            x = end + min(max((start - end) / 2, -_LABEL_REACH), _LABEL_REACH)
+            arcs.append(Arc(link, line, arrow, *self._columns.label(link, x, y)))
         return arcs
 
     def _foot(self, link: Link, name: str) -> float:

@@ -31,8 +31,10 @@ class TreeCanvas(TreeViewport):
         super().__init__(desk.session)
         self.desk = desk
         self.hierarchy = False
-        #: While she chooses a head: each candidate's code, less what she has typed of it.
+        #: While she chooses a word: each candidate's code, less what she has typed of it.
         self.hints: dict[int, str] = {}
+        #: Whether the hinted word is to be selected, and not to be the head.
+        self.jumping = False
         #: The head that she is about to give the selected word.
         self.pending: int | None = None
         self._pressed: QPointF | None = None
@@ -62,6 +64,10 @@ class TreeCanvas(TreeViewport):
         self.redraw()
         self._follow()
 
+    def set_zoom(self, zoom: float | None) -> None:
+        super().set_zoom(zoom)
+        self.reveal(str(self.desk.word))
+
     def _open(self) -> None:
         self._change()
         self.scroll_to_start()
@@ -88,8 +94,19 @@ class TreeCanvas(TreeViewport):
         self.viewport().update()
 
     def offer_heads(self) -> None:
+        self.jumping = False
         self._set_hints(keys.hints(self.desk.advice().heads()))
-        self.setFocus()
+
+    def offer_words(self) -> None:
+        self.jumping = True
+        self._set_hints(keys.hints(range(1, len(self.desk.sentence.words) + 1)))
+
+    def _take_hint(self, word: int) -> None:
+        self._set_hints({})
+        if self.jumping:
+            self.desk.select(word)
+        else:
+            self.head_chosen.emit(word)
 
     def _set_hints(self, hints: dict[int, str]) -> None:
         self.hints = hints
@@ -122,19 +139,19 @@ class TreeCanvas(TreeViewport):
             letter = keys.latin(event)
             left = {head: code[1:] for head, code in self.hints.items() if code[0] == letter}
             chosen = [head for head, code in left.items() if not code]
-            self._set_hints({} if chosen else left)
             if chosen or letter == "0":
-                self.head_chosen.emit(chosen[0] if chosen else ROOT)
+                self._take_hint(chosen[0] if chosen else ROOT)
+            else:
+                self._set_hints(left)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         word, labelled = self.word_at(point), self.label_at(point)
         left = event.button() == Qt.MouseButton.LeftButton
         if self.hints and left and (head := self._head_at(point)) is not None:
-            self._set_hints({})
-            self.head_chosen.emit(head)
+            self._take_hint(head)
         elif (name := word or labelled).isdecimal():
-            self._pressed = point
+            self._pressed = point  # So that the tree does not scroll away under the pointer.
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             if left or int(name) not in self.desk.span:
                 self.desk.select(int(name), extend)
@@ -210,7 +227,7 @@ class TreeCanvas(TreeViewport):
             marks.paint_new_arc(
                 painter, boxes[desk.word], boxes[self.pending] if self.pending else end
             )
-        if choosing or ROOT in badges or self.pending == ROOT:
+        if self._dragged or ROOT in badges or self.pending == ROOT:
             painter.resetTransform()
             target = marks.root_target(self.viewport().rect())
             marks.paint_root(painter, target, badges.get(ROOT, ""), self.pending == ROOT)

@@ -113,6 +113,7 @@ class Commands:
     def _moving(self, menu: QMenu, steps: Moves) -> None:
         add, desk = partial(self.add, menu), steps.desk
         add("The least sure word", steps.to_least_sure, "N")
+        add("Any word, by its hint", self._canvas.offer_words, "J")
         add("The next problem", steps.to_problem, "P")
         for side in ("Left", "Right"):
             move = partial(steps.sideways, side == "Right")

@@ -1,10 +1,12 @@
 """The lines above the tree: how far she is through the queue, and which sentence this is."""
 
 import html
+import math
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QVBoxLayout, QWidget
 
+from workbench.gui import theme
 from workbench.gui.editor.background import Latest
 from workbench.gui.editor.commands import Commands
 from workbench.gui.editor.desk import Desk
@@ -12,6 +14,7 @@ from workbench.gui.widgets import button, label, row, tool_button
 from workbench.gui.widgets.basics import tooltip
 from workbench.project.entry import Status
 from workbench.treebank.direction import is_rtl, isolate
+from workbench.treebank.sentence import Sentence
 
 _STATUSES = {
     Status.RAW: ("Not parsed", "muted"),
@@ -20,7 +23,8 @@ _STATUSES = {
     Status.ACCEPTED: ("Accepted", "good"),
     Status.SKIPPED: ("Skipped", "muted"),
 }
-_LONGEST_TEXT = 330
+_MOST_TOKENS = 60
+_LONGEST_FORM = 80
 
 
 def _shrinking(line: QLabel) -> QLabel:
@@ -55,8 +59,9 @@ class QueueBar(QWidget):
         desk, queue = self._desk, self._desk.queue
         place = f"sentence {queue.place + 1:,} of {len(queue.ids):,}"
         self.place.setText(f"{queue.title or 'Queue'}: {place}" if desk.is_open else "")
+        verb = "Confirm word" if desk.is_asking else "Accept"
         for each in (self._commands.go_on, self.go_on):
-            each.setText("Confirm word and go on" if desk.is_asking else "Accept and go on")
+            each.setText(f"{verb} and go on")
         self.go_on.setEnabled(desk.is_open)
         for widget in (self.done, self.bar):
             widget.setVisible(bool(queue.ids))
@@ -95,8 +100,8 @@ class SentenceBar(QWidget):
         layout.setSpacing(0)
         layout.addLayout(top)
         layout.addWidget(self.text)
-        for signal in (desk.opened, desk.changed, desk.session.appearance_changed):
-            signal.connect(self._show)
+        desk.selected.connect(self._show)
+        desk.session.appearance_changed.connect(self._show)
 
     def _show(self) -> None:
         if not self._desk.is_open:
@@ -121,8 +126,25 @@ class SentenceBar(QWidget):
         self.facts.setText("·  " + "  ·  ".join(filter(None, facts)))
         self.facts.setToolTip(tooltip(entry.note) if entry.note else "")
         self.reparse.setEnabled(bool(self._desk.model) and not correction.is_gold)
-        text = sentence.text
-        text = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
-        direction = "rtl" if is_rtl(sentence) else "ltr"
         self.text.setFont(self._desk.session.preferences.text_font(0.95))
-        self.text.setText(f'<div dir="{direction}">{html.escape(text)}</div>')
+        self.text.setText(_running_text(sentence, self._desk.word))
+
+
+def _running_text(sentence: Sentence, word: int) -> str:
+    """The text with the selected word marked; of a long sentence, the part that it is in."""
+    tokens, colors = sentence.tokens, theme.colors()
+    spans = [(t.first, t.last) for t in sentence.multiword_tokens]
+    selected = word - 1 - sum(min(last, word) - first for first, last in spans if first < word)
+    size = math.ceil(len(tokens) / math.ceil(len(tokens) / _MOST_TOKENS))
+    start = selected - selected % size
+    shown = ["… " * bool(start)]
+    for place, token in enumerate(tokens[start : start + size], start):
+        form = html.escape(token.form[:_LONGEST_FORM])
+        # In a right-to-left line, the sign would part from a Latin name.
+        form = isolate(form) if form.startswith(("@", "#")) else form
+        if place == selected:
+            style = f"color: {colors.accent}; background: {colors.selection}"
+            form = f'<span style="{style}">{form}</span>'
+        shown.append(form + " " * token.space_after)
+    shown.append("…" * (start + size < len(tokens)))
+    return f'<div dir="{"rtl" if is_rtl(sentence) else "ltr"}">{"".join(shown)}</div>'

@@ -29,14 +29,14 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import Card, EmptyState, label
 
 _KEYS = (
-    "N least sure word  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  T tag  ·  "
+    "N least sure word  ·  J jump  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  "
     "Space confirm  ·  Enter accept  ·  or drag a word onto its head  ·  right-click for more"
 )
 _ASKING = (
     "The run asks only about the words marked “?”.  Enter confirms one  ·  1 2 3 or H change its "
     "head  ·  R its relation  ·  Ctrl+Enter accepts the whole tree"
 )
-_CHOOSING = "Type the letters under the head, or click it  ·  0 root  ·  ← → scroll  ·  Esc cancels"
+_CHOOSING = "Type the letters under the word, or click it  ·  ← → scroll  ·  Esc cancels"
 
 
 class EditorPanel(Panel):

@@ -173,6 +173,7 @@ class Pace(Tab):
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.chart = ChartView(desk.session, "Corrections per 100 words")
         self.chart.setMinimumSize(200, 90)
+        self.figure.setFixedHeight(self.figure.sizeHint().height() + 16)
         self.setLayout(row(column(self.figure, self.caption), self.chart))
         desk.opened.connect(self.refresh)
 

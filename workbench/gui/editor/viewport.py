@@ -1,6 +1,6 @@
 """A scrolling, zooming view of a tree's drawing."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
@@ -11,15 +11,13 @@ from workbench.gui.session import Session
 
 #: A tree shrinks by itself to fit, but only as far as it stays easy to read.
 _READABLE = 0.8
+_ROOMY = 1.15
 _SMALLEST, _LARGEST = 0.1, 4.0
 ZOOM_STEP = 1.15
 
 
 class TreeViewport(QAbstractScrollArea):
     """A subclass gives the drawing in `lay_out`."""
-
-    #: The zoom changed, by the user's hand or to fit.
-    zoomed = Signal(float)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -28,6 +26,7 @@ class TreeViewport(QAbstractScrollArea):
         self.rtl = False
         self.scale = 1.0
         self._zoom: float | None = None
+        self._whole = False
         self.typesetter = Typesetter(session.preferences.text_font())
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.horizontalScrollBar().setSingleStep(40)
@@ -56,9 +55,9 @@ class TreeViewport(QAbstractScrollArea):
         )
 
     def toggle_fit(self) -> None:
-        """Show the whole tree however small that makes it, or go back to the automatic zoom."""
-        fitting = self._fitting()
-        self.set_zoom(fitting if self._zoom is None and fitting < _READABLE else None)
+        """Show trees whole however small that makes them, or go back to the automatic zoom."""
+        self._whole = not self._whole and self._zoom is None and self._fitting() < _READABLE
+        self.set_zoom(None)
 
     def _fitting(self) -> float:
         room, drawing = self.maximumViewportSize(), self.drawing
@@ -67,7 +66,8 @@ class TreeViewport(QAbstractScrollArea):
     def _rescale(self) -> None:
         across, down = self.horizontalScrollBar(), self.verticalScrollBar()
         from_right, from_bottom = across.maximum() - across.value(), down.maximum() - down.value()
-        self.scale = self._zoom or min(max(self._fitting(), _READABLE), 1.15)
+        fitting = max(self._fitting(), 0.001 if self._whole else _READABLE)
+        self.scale = self._zoom or min(fitting, _ROOMY)
         room = self.viewport().size()
         across.setRange(0, max(0, int(self.drawing.width * self.scale) - room.width()))
         down.setRange(0, max(0, int(self.drawing.height * self.scale) - room.height()))
@@ -76,7 +76,6 @@ class TreeViewport(QAbstractScrollArea):
         if self.rtl:
             across.setValue(across.maximum() - from_right)
         down.setValue(down.maximum() - from_bottom)
-        self.zoomed.emit(self.scale)
         self.viewport().update()
 
     def scroll_to_start(self) -> None:
