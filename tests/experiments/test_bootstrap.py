@@ -65,6 +65,8 @@ def plan_for(strategy, answers="", student=QUICK, **values):
     sizes = {"iterations": 2, "batch": 8}
     if strategy in ("supervised", "active"):
         sizes["correct"] = 3
+    if strategy == "teacher":
+        values["teacher"] = "graph"
     plan = make_plan(strategy, student, sizes | values)
     quick = [replace(each, settings=each.settings | {"jackknife": False}) for each in plan.learners]
     return replace(plan, learners=tuple(quick), answers=str(answers))

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.models.encoder.files import DEFAULT_ENCODER, locate
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.settings import Value, make, setting
 from workbench.treebank.sentence import MAX_WORDS
@@ -225,7 +226,7 @@ class Plan:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Plan":
-        parts = {
+        parts: dict[str, Any] = {
             "method": make(Method, stored["method"]),
             "learners": tuple(map(Recipe.from_json, stored["learners"])),
             "teacher": stored["teacher"] and Recipe.from_json(stored["teacher"]),
@@ -272,4 +273,10 @@ def _unlike(learners: list[Recipe], wanted: str) -> Recipe:
 
 
 def _teacher(wanted: str) -> Recipe:
-    return Recipe() if wanted == AUTO else Recipe(wanted)
+    if wanted != AUTO:
+        return Recipe(wanted)
+    try:
+        locate(DEFAULT_ENCODER)
+    except WorkbenchError:
+        return Recipe()
+    return Recipe("encoder")

@@ -54,10 +54,13 @@ def iteration_table(run: Run) -> Table:
     asks = Plan.from_json(run.plan).asks
     headers = ["Iteration", *MEASURES, *(f"LAS, {parser}" for parser in others), "Sentences"]
     rows: list[list[Cell]] = [
-        [each.number, *(each.dev[measure] for measure in MEASURES)]
-        + [each.scores[parser]["LAS"] for parser in others]
-        + [each.sentences]
-        + [each.words_checked, each.corrections] * asks
+        [
+            each.number,
+            *(each.dev[measure] for measure in MEASURES),
+            *(each.scores[parser]["LAS"] for parser in others),
+            each.sentences,
+            *(each.words_checked, each.corrections) * asks,
+        ]
         for each in run.iterations
     ]
     return Table(headers + ["Words checked", "Corrections"] * asks, rows)

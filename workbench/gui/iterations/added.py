@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QSplitter, QWidget
 
-from workbench.figures.tables import Table
+from workbench.figures.tables import Cell, Table
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.editor.preview import TreePreview
 from workbench.gui.session import Session
@@ -21,7 +21,7 @@ class AddedDialog(Dialog):
         self._session = session
         found = [(entry, kind, tree) for kind, trees in added for entry, tree in trees.items()]
         self._ids = [entry for entry, _, _ in found]
-        rows = [
+        rows: list[list[Cell]] = [
             [kind, len(tree.words) - tree.heads.count(None), len(tree.words), isolate(tree.text)]
             for _, kind, tree in found
         ]

@@ -4,10 +4,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QSplitter, QTabWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QTabWidget
 
 from workbench.experiments.bootstrap import views
 from workbench.figures.series import Curve
+from workbench.gui.dialogs.base import combo
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
 from workbench.project.runs import Run
@@ -30,10 +31,8 @@ class Results(QSplitter):
         self._every: list[Run] = []
         self._run: Run | None = None
         self._overlaid: set[int] = set()
-        self.measure = QComboBox(accessibleName="Score")
-        self.measure.addItems([_ALL_MEASURES, *views.MEASURES])
-        self.axis = QComboBox(accessibleName="Against")
-        self.axis.addItems(list(views.AXES))
+        self.measure = combo("Score", {name: name for name in (_ALL_MEASURES, *views.MEASURES)})
+        self.axis = combo("Against", {name: name for name in views.AXES})
         self.compare = QPushButton("Compare with")
         self.compare.setMenu(QMenu(self.compare))
         self.chart = ChartView(session, "Learning curves")

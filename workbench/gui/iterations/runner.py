@@ -31,6 +31,7 @@ class Runner(QObject):
         self.runs: list[Run] = []
         #: For each waiting run, the sentences of its batch that are still to do.
         self.remaining: dict[int, list[int]] = {}
+        self._model = session.project.models.current_id
         self._settle = QTimer(self, singleShot=True)
         self._settle.timeout.connect(self._go_on)
         session.changed.connect(self._corpus_changed)
@@ -40,6 +41,7 @@ class Runner(QObject):
     def refresh(self) -> None:
         self.runs = runs.list_runs(self._session.project)
         self.remaining = {}
+        self._follow_model()
         for run in self.runs:
             if run.state == State.WAITING:
                 from workbench.experiments.bootstrap.handover import remaining
@@ -66,9 +68,8 @@ class Runner(QObject):
             return carry_on(session.project, run, progress, stored, impatient)
 
         if run not in self.jobs:
-            before = session.project.models.current_id
             self.jobs[run] = session.jobs.start(f"Run {run}", work, self._announce)
-            self.jobs[run].finished.connect(lambda: self._stopped(run, before))
+            self.jobs[run].finished.connect(lambda: self._stopped(run))
             self.refresh()
 
     def pause(self, run: int) -> None:
@@ -87,11 +88,15 @@ class Runner(QObject):
         runs.remove_run(self._session.project, run)
         self.refresh()
 
-    def _stopped(self, run: int, model_before: int | None) -> None:
+    def _stopped(self, run: int) -> None:
         del self.jobs[run]
-        if self._session.project.models.current_id != model_before:
-            self._session.load_model()
         self.refresh()
+
+    def _follow_model(self) -> None:
+        """A run may have given the project a better model."""
+        before, self._model = self._model, self._session.project.models.current_id
+        if self._model != before:
+            self._session.load_model()
 
     def _announce(self, run: Run) -> None:
         if run.outcome:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.experiments.bootstrap import views
-from workbench.gui import theme
+from workbench.gui.dialogs.base import combo
 from workbench.gui.iterations.added import AddedDialog
 from workbench.gui.iterations.results import Results
 from workbench.gui.iterations.runner import Runner
@@ -23,6 +23,7 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import (
     Card,
     EmptyState,
+    action,
     button,
     confirm,
     label,
@@ -90,18 +91,19 @@ class RunsView(Panel):
         self.delete = add("Delete run…", self._delete, icon="delete")
 
     def _state_card(self) -> Card:
-        self.choice = QComboBox(accessibleName="Run")
+        self.choice = combo("Run", {})
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.choice.currentIndexChanged.connect(self._show_run)
         self.correct_button = button("Correct the batch", self._correct, primary=True, icon="edit")
         self._steering = [tool_button(a, True) for a in (self.pause, self.resume, self.cancel)]
         self._steering.append(tool_button(self.report, True))
-        more = QToolButton(icon=theme.icon("more"), accessibleName="More", toolTip="More")
+        more = tool_button(action(self, "More", lambda: None, icon="more"))
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         more.setMenu(QMenu(more))
         more.menu().addActions([self.go_on, self.repeat, self.delete])
         self.state = label(wrap=True)
-        self._bar = QProgressBar(maximum=_STEPS, textVisible=False, accessibleName="Progress")
+        self._bar = QProgressBar(maximum=_STEPS, textVisible=False)
+        self._bar.setAccessibleName("Progress")
         card = Card()
         card.body.addLayout(row(self.choice, None, *self._steering, more))
         line = row(self.state, self.correct_button)

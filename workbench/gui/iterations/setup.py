@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan, Strategy, make_plan
+from workbench.gui.dialogs.base import combo
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, label, row
 from workbench.models.recipe import PARSERS, Recipe
@@ -33,21 +34,18 @@ class RunSetup(Card):
         super().__init__("New run")
         self._session = session
         self.setFixedWidth(330)
-        self.strategy = QComboBox(accessibleName="Strategy")
-        for name, each in STRATEGIES.items():
-            self.strategy.addItem(each.title, name)
+        self.strategy = combo("Strategy", {name: each.title for name, each in STRATEGIES.items()})
         self._help = label(role="muted", wrap=True)
-        self.parser = QComboBox(accessibleName="Parser that learns")
-        self.parser.addItem("The project's", "")
-        for name, kind in PARSERS.items():
-            self.parser.addItem(kind.title, name)
+        titles = {name: kind.title for name, kind in PARSERS.items()}
+        self.parser = combo("Parser that learns", {"": "The project's"} | titles)
         self.form, self.experiment = SettingsForm(Method), SettingsForm(Experiment)
         forms = QWidget()
         column = QVBoxLayout(forms)
         column.setContentsMargins(0, 4, 8, 0)
         column.addWidget(self.form)
         column.addWidget(self.experiment, 1)
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(forms)
