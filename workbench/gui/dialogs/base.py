@@ -1,6 +1,7 @@
 """The frame that the window's dialogs share."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -45,13 +46,18 @@ class Dialog(QDialog):
         self.accept()
 
     def open(self) -> None:
-        # The buttons were made first, but come last.
-        for each in self.buttons.buttons():
-            self.setTabOrder(self.previousInFocusChain() or self, each)
+        # The buttons were made first, but they come last in the tab order and not first in focus.
+        fields = [
+            each
+            for each in self.findChildren(QWidget)
+            if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not self.buttons.isAncestorOf(each)
+        ]
+        usable = [each for each in fields if each.isVisibleTo(self) and each.isEnabled()]
+        if usable and not self.focusWidget():
+            usable[0].setFocus()
+        for first, second in pairwise([*fields[-1:], *self.buttons.buttons()]):
+            self.setTabOrder(first, second)
         super().open()
-        if self.focusWidget() in self.buttons.buttons():
-            self.buttons.buttons()[-1].setFocus()
-            self.focusNextChild()
 
 
 class Notice(Dialog):

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QSpinBox, QWidget
+from PySide6.QtWidgets import QProgressBar, QSpinBox, QTextEdit, QWidget
 
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.gui.corpus.filters import SET_HELP, total
@@ -82,6 +82,7 @@ class ImportDialog(Dialog):
         self._session = session
         self._source = Source(path)
         self._job: Job | None = None
+        self._focused: QWidget | None = None
         self.into = combo("Into", _TARGETS)
         self._help = label(role="hint", wrap=True)
         self.dev_share = QSpinBox(maximum=49, value=Shares.dev, suffix=" % dev")
@@ -100,7 +101,7 @@ class ImportDialog(Dialog):
         self.form.addRow("Column", self.column)
         self.form.addRow("Encoding", self.encoding)
         self.caption = label(role="muted", wrap=True)
-        self.contents = QPlainTextEdit(readOnly=True)
+        self.contents = QTextEdit(readOnly=True)
         self.contents.setAccessibleName("Contents")
         self.contents.setMinimumHeight(150)
         self.bar = QProgressBar(maximum=_STEPS)
@@ -153,6 +154,7 @@ class ImportDialog(Dialog):
     def _run(
         self, work: Callable[[Progress], T], done: Callable[[T], None], quiet: bool = False
     ) -> Job:
+        self._focused = self.focusWidget()
         self._enable(False)
         self.import_sound.hide()
         self._job = self._session.jobs.start("Importing", work, done, self._failed, quiet)
@@ -163,6 +165,8 @@ class ImportDialog(Dialog):
         for widget in (self.go, self.text_layout, self.column, self.encoding):
             widget.setEnabled(enabled)
         self.bar.hide()
+        if enabled:
+            (self._focused or (self.into if self.into.isEnabled() else self.go)).setFocus()
 
     def _look(self, source: Source) -> None:
         self._source = source
@@ -181,7 +185,7 @@ class ImportDialog(Dialog):
         self.form.setRowVisible(self.text_layout, raw)
         self.form.setRowVisible(self.column, bool(seen.columns))
         self.contents.setFont(self._session.preferences.text_font(0.85))
-        self._say(f"This is {'raw text' if raw else 'CoNLL'}. It begins:", seen.texts)
+        self._say(f"This file holds {'raw text' if raw else 'trees'}. It begins:", seen.texts)
 
     def _say(self, caption: str, lines: list[str]) -> None:
         self.caption.setText(caption)
