@@ -1,7 +1,7 @@
 """The status bar: messages, and the progress of the running jobs."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton, QWidget
 
 from workbench.gui import theme
 from workbench.gui.jobs import Job, Jobs
@@ -22,6 +22,7 @@ class JobMeter(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._job: Job | None = None
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.text = label(role="muted")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName("Progress")

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout
+from PySide6.QtWidgets import QVBoxLayout
 
 from workbench.gui.corpus.browser import Browser
 from workbench.gui.lazy import LazyPanel
-from workbench.gui.panel import MARGIN, Panel
+from workbench.gui.panel import MARGIN, SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import button, label, row
+from workbench.gui.widgets import TitledTabs, button
 
 if TYPE_CHECKING:
     from workbench.gui.corpus.search import SearchView
@@ -22,20 +22,15 @@ class CorpusPanel(Panel):
         self.browser = Browser(session)
         self.search = LazyPanel(session, "workbench.gui.corpus.search:SearchView")
         self.problems = LazyPanel(session, "workbench.gui.corpus.problems:ProblemsView")
-        self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Corpus views")
+        self.import_button = button("Import…", session.import_requested.emit, icon="import")
+        self.export_button = button("Export…", session.export_requested.emit, icon="export")
+        self.tabs = TitledTabs("Corpus", self.import_button, self.export_button)
         self.tabs.addTab(self.browser, "Sentences")
         self.tabs.addTab(self.search, "Search")
         self.tabs.addTab(self.problems, "Problems")
-        self.tabs.currentChanged.connect(lambda: self.activated())
-        self.import_button = button("Import…", session.import_requested.emit, icon="import")
-        self.export_button = button("Export…", session.export_requested.emit, icon="export")
+        self.tabs.currentChanged.connect(self._turned)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN // 2)
-        layout.setSpacing(2)
-        layout.addLayout(
-            row(label("Corpus", "title"), None, self.import_button, self.export_button)
-        )
+        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
         layout.addWidget(self.tabs)
         self.setFocusProxy(self.browser)
         self.add_command("Search by pattern", self.show_search)
@@ -74,3 +69,8 @@ class CorpusPanel(Panel):
     def closing(self) -> None:
         self.search.closing()
         self.problems.closing()
+
+    def _turned(self) -> None:
+        self.activated()
+        if not self.tabs.bar.hasFocus():
+            self.setFocus()

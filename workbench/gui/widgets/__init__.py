@@ -6,6 +6,7 @@ from workbench.gui.widgets.empty import EmptyState
 from workbench.gui.widgets.form import SettingsForm
 from workbench.gui.widgets.pickers import pick_file, pick_folder, pick_output
 from workbench.gui.widgets.table import ResultTable
+from workbench.gui.widgets.tabs import TitledTabs
 
 __all__ = [
     "Card",
@@ -13,6 +14,7 @@ __all__ = [
     "EmptyState",
     "ResultTable",
     "SettingsForm",
+    "TitledTabs",
     "action",
     "button",
     "confirm",
