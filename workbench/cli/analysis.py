@@ -149,10 +149,10 @@ def stats(
     """Count the sentences, words, tags and relations of each set or file."""
     from workbench.experiments.analysis import corpus
     from workbench.experiments.analysis.files import read_trees
-    from workbench.treebank.statistics import count
+    from workbench.treebank.statistics import Statistics, count
 
     check_sheet_files(table, chart, *sources)
-    sets = {}
+    sets: dict[str, Statistics] = {}
     for path in sources:
         with project_if_one(path) as project, show_progress(kernels=False) as progress:
             if project:

@@ -3,9 +3,10 @@ and where the same words are annotated otherwise elsewhere."""
 
 import math
 import random
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
@@ -16,19 +17,24 @@ from workbench.progress import Progress
 from workbench.project.annotators import describe_arc
 from workbench.scoring.variation import Variation, variations
 from workbench.treebank.direction import isolate
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import ROOT, Sentence, Word, tree_fault
+from workbench.treebank.statistics import depths
 
 if TYPE_CHECKING:
-    from workbench.models.model import Model
+    from workbench.experiments.suspects_context import HeadChances, Opinion
 
 FOLDS = 5
 MIN_TREES = 10
 
-#: No probability counts as smaller than this, so that one estimate cannot outweigh all else.
-_FLOOR = 1e-4
-_VARIATION_WEIGHT = 2.0
-#: A parser less sure than this of its own arc is not disagreeing, only guessing.
-_SURE = 0.4
+#: The least probability granted to a root, which parsers often miss among several clauses,
+#: and to an arc of a broken tree.
+_ROOT_FLOOR, _BROKEN_FLOOR = 0.1, 0.005
+_RARE = 3
+_LEAST_ODDS = 4
+_VARIATION_WEIGHT = 1.0
+#: The parser's best heads that are weighed again, and the most words from which that is learnt.
+_HEADS = 8
+_CONTEXT_WORDS = 30_000
 
 
 @dataclass(frozen=True)
@@ -58,66 +64,129 @@ def find_suspects(
     progress: Progress,
     training: Sequence[Sentence] | None = None,
 ) -> list[Suspect]:
-    """The likeliest errors first.
-
-    The parsers are cross-validated on `trees`, or else one learns from `training` alone.
-    """
-    if sum(tree.is_tree for tree in (trees if training is None else training)) < MIN_TREES:
+    """The likeliest errors first. If `training` is given, nothing is learnt from `trees`."""
+    every = [*trees, *(training or ())]
+    learnable = range(0 if training is None else len(trees), len(every))
+    whole = [n for n in learnable if every[n].is_tree and len(every[n].words) > 1]
+    if len({every[n].forms for n in whole}) < MIN_TREES:
         raise WorkbenchError(f"Looking for errors needs at least {MIN_TREES} trees to learn from.")
-    if training is None:
-        fold_of = _folds(trees, recipe.seed)
-        tasks = [
-            (
-                recipe,
-                [tree for tree in trees if fold_of[tree.forms] != fold],
-                {n: tree for n, tree in enumerate(trees) if fold_of[tree.forms] == fold},
-            )
-            for fold in set(fold_of.values())
-        ]
-    else:
-        tasks = [(recipe, list(training), dict(enumerate(trees)))]
-    found = [each for fold in run_all(_doubts, tasks, None, progress, "parsers") for each in fold]
-    compared = [*trees, *(training or ())]
-    found += [_varying(each) for each in variations(compared) if each.number < len(trees)]
+    random.Random(recipe.seed).shuffle(whole)
+    # Copies of a sentence share a fold, or each would vouch for the other's errors.
+    texts = dict.fromkeys(every[n].forms for n in [*whole, *range(len(every))])
+    fold_of = {forms: place % FOLDS for place, forms in enumerate(texts)}
+    folds = [fold_of[tree.forms] for tree in every]
+    tasks = [
+        (
+            recipe,
+            [every[n] for n in learnable if folds[n] != fold],
+            {n: tree for n, tree in enumerate(every) if folds[n] == fold},
+        )
+        for fold in range(FOLDS)
+    ]
+    parsed = run_all(_parse_fold, tasks, None, progress.part(0, 0.6), "parsers")
+    parses = {n: parse for fold in parsed for n, parse in fold.items()}
+    sizes = accumulate(len(every[n].words) for n in whole)
+    sample = [n for n, size in zip(whole, sizes, strict=True) if size <= _CONTEXT_WORDS]
+    found = _doubts(every, len(trees), folds, parses, sample, progress.part(0.6, 1))
+    found += [_varying(each) for each in variations(every) if each.number < len(trees)]
     return _merged(found)
 
 
-def _folds(trees: Sequence[Sentence], seed: int) -> dict[tuple[str, ...], int]:
-    """Copies of a sentence share a fold, or each would vouch for the other's errors."""
-    texts = list(dict.fromkeys(tree.forms for tree in trees))
-    random.Random(seed).shuffle(texts)
-    return {forms: place % FOLDS for place, forms in enumerate(texts)}
+@dataclass(frozen=True)
+class _Parse:
+    """What a parser that never saw a tree makes of its words."""
+
+    tree: Sentence
+    heads: "HeadChances"
+
+
+def _parse_fold(
+    recipe: Recipe, training: list[Sentence], held: dict[int, Sentence], progress: Progress
+) -> dict[int, _Parse]:
+    from workbench.models.model import train
+
+    # The gold tags are given, so there are no tagging errors to get used to.
+    recipe = replace(recipe, settings=recipe.settings | {"jackknife": False})
+    model = train(recipe, training, progress=progress.part(0, 0.8))
+    parses = model.parse([tree.unparsed() for tree in held.values()], progress=progress.quiet())
+    found: dict[int, _Parse] = {}
+    for (number, tree), parse in zip(held.items(), parses, strict=True):
+        progress.step(0.8 + 0.2 * len(found) / len(held))
+        suggestions = model.suggest(parse)
+        heads = [
+            {h: p for rank, (h, p) in enumerate(suggestions.heads(n)) if rank < _HEADS or h == own}
+            for n, own in enumerate(tree.heads, 1)
+        ]
+        found[number] = _Parse(parse, heads)
+    return found
 
 
 def _doubts(
-    recipe: Recipe, training: list[Sentence], held: dict[int, Sentence], progress: Progress
+    trees: list[Sentence],
+    wanted: int,
+    folds: list[int],
+    parses: dict[int, _Parse],
+    sample: list[int],
+    progress: Progress,
 ) -> list[Suspect]:
-    from workbench.models.model import train
+    """The suspects of the first `wanted` trees. The context is learnt from those of `sample`."""
+    from workbench.experiments.suspects_context import Choices, ContextModel
 
-    model = train(recipe, training, progress=progress.part(0, 0.8))
-    bare = [tree.unparsed() for tree in held.values()]
-    parses = model.parse(bare, progress=progress.part(0.8, 0.9))
+    choices = {}
+    for n in sample:
+        progress.step(0, "Weighing each arc in its tree")
+        choices[n] = Choices(trees[n], parses[n].heads)
+    kinds = Counter(_kind(tree, word) for tree in trees for word in tree.words)
     found = []
-    for (number, tree), parse in zip(held.items(), parses, strict=True):
-        progress.check()
-        found += _disagreements(model, number, tree, parse)
+    for fold in range(FOLDS):
+        progress.step(fold / FOLDS)
+        model = ContextModel([each for n, each in choices.items() if folds[n] != fold])
+        for n in (n for n in range(wanted) if folds[n] == fold):
+            progress.check()
+            tree, parse = trees[n], parses[n]
+            found += _misplaced(n, tree, parse)
+            for opinion in model.opinions(choices.get(n) or Choices(tree, parse.heads)):
+                found += _doubt(n, tree, parse, opinion, kinds)
     return found
 
 
-def _disagreements(model: "Model", number: int, tree: Sentence, parse: Sentence) -> list[Suspect]:
-    suggestions = model.suggest(parse)
-    found = []
-    for n, (gold, guess) in enumerate(zip(tree.words, parse.words, strict=True), 1):
-        sure = guess.confidence or 0.0
-        same = (gold.head, gold.deprel) == (guess.head, guess.deprel)
-        if same or gold.head is None or guess.head is None or sure < _SURE:
+def _kind(tree: Sentence, word: Word) -> tuple[str, str, str]:
+    return word.upos, word.deprel, tree.words[word.head - 1].upos if word.head else ""
+
+
+def _doubt(
+    number: int,
+    tree: Sentence,
+    parse: _Parse,
+    opinion: "Opinion",
+    kinds: Counter[tuple[str, str, str]],
+) -> Iterator[Suspect]:
+    word = tree.words[opinion.word - 1]
+    # A rare construction surprises any model, and so does a word that is hard to parse.
+    seen = kinds[_kind(tree, word)]
+    ease = (parse.tree.words[opinion.word - 1].confidence or 0.0) * seen / (seen + _RARE)
+    odds = ease * opinion.odds
+    if odds > _LEAST_ODDS:
+        arc = describe_arc(tree, replace(word, head=opinion.head, deprel=opinion.relation))
+        reason = f"Parsers expect {isolate(arc)}; they give yours {opinion.own:.1%}."
+        yield Suspect(
+            number, opinion.word, math.log(odds), [reason], (opinion.head, opinion.relation)
+        )
+
+
+def _misplaced(number: int, tree: Sentence, parse: _Parse) -> Iterator[Suspect]:
+    """Roots, and words that hang from no root, where the parser is sure of another head."""
+    below_root, fault = depths(tree.heads), tree_fault(tree.heads)
+    for n, (word, guess) in enumerate(zip(tree.words, parse.tree.words, strict=True), 1):
+        if word.head in (None, guess.head) or guess.head is None or below_root[n - 1]:
             continue
-        belief = dict(suggestions.heads(n)).get(gold.head, 0.0)
-        belief *= dict(suggestions.relations(n, gold.head)).get(gold.deprel, 0.0)
-        weight = math.log(sure / (belief + _FLOOR)) - math.log(1 - sure + 0.01)
-        reason = f"A parser is {sure:.0%} sure of {describe_arc(parse, guess)}."
-        found.append(Suspect(number, n, weight, [reason], (guess.head, guess.deprel)))
-    return found
+        if word.head == ROOT or fault:
+            belief = parse.heads[n - 1].get(word.head or ROOT, 0.0)
+            odds = (guess.confidence or 0.0) / (belief + (_BROKEN_FLOOR if fault else _ROOT_FLOOR))
+            reasons = [f"This is no tree: {fault}."] * bool(fault)
+            reasons.append(f"Parsers expect {isolate(describe_arc(tree, guess))}.")
+            if odds > _LEAST_ODDS:
+                yield Suspect(number, n, math.log(odds), reasons, (guess.head, guess.deprel))
 
 
 def _varying(found: Variation) -> Suspect:

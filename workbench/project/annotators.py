@@ -11,13 +11,14 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.project import provenance, repeats
+from workbench.project import provenance
 from workbench.project.entry import Entry, Filter, Status
 from workbench.project.guard import check_output
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
 from workbench.scoring.agreement import Agreement, agreement
 from workbench.treebank import conllu, edits
+from workbench.treebank.folding import fold
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
 from workbench.treebank.statistics import depths
 
@@ -140,7 +141,7 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
 
 
 def _letters(sentence: Sentence) -> str:
-    return "".join(repeats.fold(sentence.spelled).split())
+    return "".join(fold(sentence.spelled).split())
 
 
 def _match(project: Project, sentences: Sequence[Sentence]) -> dict[int, Sentence]:

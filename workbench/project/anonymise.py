@@ -94,11 +94,11 @@ def _hide_split_names(sentence: Sentence) -> None:
     for found in _PRIVATE.finditer(text):
         first, *rest = tokens[bisect(starts, found.start()) - 1 : bisect(starts, found.end() - 1)]
         pieces = [part for part in parts.get(id(first), []) if part.form in found[0]]
-        if _hide(first.form) == first.form:
+        if not _PRIVATE.search(first.form):
             pieces += [first, *rest]
         elif found["url"]:
             # The rest of an address, not a word typed straight after one.
             pieces += takewhile(lambda token: token.form.isascii(), rest)
         for piece in pieces:
-            if _hide(piece.form) == piece.form and any(map(str.isalnum, piece.form)):
+            if not _PRIVATE.search(piece.form) and any(map(str.isalnum, piece.form)):
                 _replace(piece, _STAND_INS[str(found.lastgroup)].removeprefix("@"))

@@ -134,7 +134,8 @@ def _fill(
     folder: Path, release: Release, sets: Mapping[str, list[Sentence]], progress: Progress
 ) -> str:
     """Write the files; return the validator's verdict."""
-    errors, warnings = [], []
+    errors: list[str] = []
+    warnings: list[str] = []
     for place, (split, trees) in enumerate(sets.items()):
         path = folder / f"{release.prefix}-ud-{split}.conllu"
         conllu.write(path, trees)

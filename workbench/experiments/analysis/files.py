@@ -49,7 +49,7 @@ def evaluate_file(
 
 
 def place_of(trees: Sequence[Sentence], name: str | None, source: Path) -> int:
-    """The place, from 0, of the sentence with this sent_id or else this number; None is the first."""
+    """Where the sentence with this sent_id, or else this number, is. None names the first."""
     names = {str(number): number - 1 for number in range(1, len(trees) + 1)}
     first = names.get("1")
     names |= {tree.comment("sent_id") or "": n for n, tree in reversed([*enumerate(trees)])}

@@ -1,8 +1,10 @@
 """Why the parser fails, where the gold trees may, and what the corpus holds."""
 
 from functools import partial
+from typing import cast
 
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QVBoxLayout
 
 from workbench.gui.analysis.annotators import AnnotatorsTab
 from workbench.gui.analysis.compare import CompareTab
@@ -13,7 +15,7 @@ from workbench.gui.analysis.suspects import SuspectsTab
 from workbench.gui.analysis.tab import Tab
 from workbench.gui.panel import MARGIN, SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import button, label, row
+from workbench.gui.widgets import TitledTabs, button
 
 
 class AnalysisPanel(Panel):
@@ -24,43 +26,35 @@ class AnalysisPanel(Panel):
         self.suspects = SuspectsTab(session)
         self.annotators = AnnotatorsTab(session)
         self.statistics = StatisticsTab(session)
-        self._tabs: dict[str, Tab] = {
+        release = button("Make a UD release…", lambda: ReleaseDialog(self, session).open())
+        self.tabs = TitledTabs("Analysis", release)
+        named = {
             "Parser errors": self.errors,
             "Compare": self.compare,
             "Likely errors in gold": self.suspects,
             "Two annotators": self.annotators,
             "Statistics": self.statistics,
         }
-        self.bar = QTabBar(expanding=False)
-        self.bar.setAccessibleName("Analyses")
-        self._stack = QStackedWidget()
-        for number, (name, tab) in enumerate(self._tabs.items(), 1):
-            self.bar.addTab(name)
-            self._stack.addWidget(tab)
+        for number, (name, tab) in enumerate(named.items(), 1):
+            self.tabs.addTab(tab, name)
             self.add_command(name, partial(self.show_tab, tab), f"Alt+{number}")
-        self.bar.currentChanged.connect(self._turn)
-        release = button("Make a UD release…", lambda: ReleaseDialog(self, session).open())
-        top = row(label("Analysis", "title"), self.bar, None, release)
-        top.insertSpacing(1, MARGIN)
+        self.tabs.currentChanged.connect(lambda: self._tab.activated())
         column = QVBoxLayout(self)
-        column.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
-        column.setSpacing(SPACING)
-        column.addLayout(top)
-        column.addWidget(self._stack, 1)
-        self.setTabOrder(self.bar, release)
+        column.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
+        column.addWidget(self.tabs)
 
     @property
     def _tab(self) -> Tab:
-        return [*self._tabs.values()][self.bar.currentIndex()]
+        return cast(Tab, self.tabs.currentWidget())
 
     def show_tab(self, tab: Tab) -> None:
-        self.bar.setCurrentIndex(self._stack.indexOf(tab))
-        self.activated()
-
-    def _turn(self) -> None:
-        self._stack.setCurrentWidget(self._tab)
+        self.tabs.setCurrentWidget(tab)
         self.activated()
 
     def activated(self) -> None:
         self._tab.activated()
-        self._tab.pages.currentWidget().setFocus()
+        if page := self._tab.pages.currentWidget():
+            page.setFocus()
+
+    def commands(self) -> list[QAction]:
+        return [*self.actions(), *self._tab.commands()]

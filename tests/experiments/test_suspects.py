@@ -1,0 +1,61 @@
+import pytest
+
+from workbench.errors import WorkbenchError
+from workbench.experiments import suspects_queue
+from workbench.experiments.suspects import find_suspects
+from workbench.models import model as models
+from workbench.models.recipe import Recipe
+from workbench.progress import Progress
+from workbench.project.entry import Split
+from workbench.project.samples import create_sample
+from workbench.treebank import edits
+
+QUICK = Recipe("arc-eager", {"jackknife": False})
+
+
+@pytest.fixture
+def project(tmp_path):
+    with create_sample(tmp_path / "p.treebank", "english") as made:
+        yield made
+
+
+def test_a_slip_ranks_high_and_leaves_the_queue_when_dismissed_or_corrected(project):
+    entry = next(e for e in project.entries() if "det" in [w.deprel for w in e.sentence.words])
+    word = [w.deprel for w in entry.sentence.words].index("det") + 1
+    entry.sentence = edits.relabel(entry.sentence, word, "amod")
+    project.commit("Slip", changed=[entry])
+
+    def places(listed):
+        return [(suspect.number, suspect.word) for suspect, _ in listed]
+
+    assert suspects_queue.waiting(project, Split.TRAIN) is None
+    found = suspects_queue.search(project, Split.TRAIN, QUICK, Progress())
+    suspects_queue.keep(project, Split.TRAIN, found)
+    assert suspects_queue.waiting(project, Split.TRAIN) == found
+    slip = found[places(found)[:3].index((entry.id, word))]
+    assert slip[0].arc[1] == "det"
+    suspects_queue.dismiss(project, *slip)
+    again = suspects_queue.search(project, Split.TRAIN, QUICK, Progress())
+    assert again == suspects_queue.waiting(project, Split.TRAIN) == [s for s in found if s != slip]
+    suspects_queue.restore_last(project)
+    assert slip in suspects_queue.waiting(project, Split.TRAIN)
+    project.undo()
+    assert (entry.id, word) not in places(suspects_queue.waiting(project, Split.TRAIN))
+
+
+def test_held_out_trees_are_checked_but_never_learnt_from(project, trees, monkeypatch):
+    learnt, train = [], models.train
+
+    def watched(recipe, given, **options):
+        learnt.extend(tree.forms for tree in given)
+        return train(recipe, given, **options)
+
+    monkeypatch.setattr(models, "train", watched)
+    found = suspects_queue.search(project, Split.DEV, QUICK, Progress())
+    assert {project.entry(suspect.number).split for suspect, _ in found} == {Split.DEV}
+    assert learnt == [tree.forms for tree in trees]
+
+
+def test_too_few_trees_are_refused(trees):
+    with pytest.raises(WorkbenchError, match="at least 10"):
+        find_suspects(trees[:3], QUICK, Progress())

@@ -1,0 +1,95 @@
+import random
+
+import pytest
+
+from workbench.errors import WorkbenchError
+from workbench.project import annotators, provenance
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.store import Project
+from workbench.treebank import conllu, edits
+
+
+@pytest.fixture
+def project(tmp_path, trees):
+    entries = [Entry(0, tree.copy(), Split.TRAIN, Status.ACCEPTED) for tree in trees[:8]]
+    entries.append(Entry(0, trees[8].copy(), Split.POOL, Status.AUTOMATIC))
+    with Project.create(tmp_path / "p.treebank") as made:
+        made.commit("Import", added=[(None, entry) for entry in entries])
+        yield made
+
+
+def corpus(project):
+    return conllu.dumps([entry.sentence for entry in project.entries()])
+
+
+def test_a_batch_is_bare_and_never_holds_a_models_tree(project, tmp_path):
+    path = tmp_path / "batch.conllu"
+    assert annotators.export_batch(project, Filter(), path, 3, False) == 3
+    assert {(w.head, w.upos) for s in conllu.read(path) for w in s.words} == {(None, "_")}
+    annotators.export_batch(project, Filter(), path, None, True)
+    assert [sentence.is_tree for sentence in conllu.read(path)] == [True] * 8 + [False]
+
+
+def test_differences_are_settled_one_by_one_and_agreement_stays(project, trees):
+    before = corpus(project)
+    trees[0].words[0].deprel, trees[1].words[0].upos = "dep", "X"
+    annotators.import_version(project, "Sana", trees[:10])
+    assert corpus(project) == before
+    review = annotators.review(project, "Sana")
+    assert review.agreement.scores.right_arcs == review.agreement.scores.words - 1
+    assert 0.9 < review.agreement.tag_kappa < 1
+    arc, tag = review.differences
+    annotators.take_theirs(project, "Sana", arc)
+    annotators.keep_mine(project, "Sana", tag)
+    after = annotators.review(project, "Sana")
+    assert (after.differences, after.agreement) == ([], review.agreement)
+    assert project.entry(arc.entry.id).sentence.words[0].deprel == "dep"
+    with pytest.raises(WorkbenchError, match="changed meanwhile"):
+        annotators.take_theirs(project, "Sana", arc)
+    project.undo()
+    assert corpus(project) == before
+    annotators.reopen(project, "Sana")
+    assert len(annotators.review(project, "Sana").differences) == 2
+
+
+def test_taking_any_arc_leaves_a_tree_of_arcs_that_a_person_made(project, trees):
+    chance = random.Random(0)
+    for _ in range(25):
+        theirs = trees[0]
+        for _ in range(6):
+            word, head = chance.sample(range(len(theirs.words) + 1), 2)
+            theirs = edits.attach(theirs, word or head, head if word else 0)
+        annotators.import_version(project, "Sana", [theirs])
+        while differences := annotators.review(project, "Sana").differences:
+            chosen = chance.choice(differences)
+            annotators.take_theirs(project, "Sana", chosen)
+            now = project.entry(chosen.entry.id).sentence
+            assert now.is_tree
+            assert now.heads[chosen.word - 1] == theirs.heads[chosen.word - 1]
+            versions = zip(now.heads, chosen.entry.sentence.heads, theirs.heads, strict=True)
+            assert all(head in given for head, *given in versions)
+
+
+def test_a_tree_that_only_they_made_is_accepted_when_asked_and_is_no_agreement(project, trees):
+    annotators.import_version(project, "Sana", [trees[8]])
+    (id,) = annotators.review(project, "Sana").only_theirs
+    assert project.entry(id).status == Status.AUTOMATIC
+    annotators.accept_theirs(project, "Sana", [id])
+    assert (project.entry(id).split, project.entry(id).status) == (Split.TRAIN, Status.ACCEPTED)
+    assert annotators.review(project, "Sana").agreement.sentences == 0
+
+
+def test_other_words_are_one_difference(project, trees):
+    theirs = edits.merge_words(trees[0], 1)
+    annotators.import_version(project, "Sana", [theirs])
+    review = annotators.review(project, "Sana")
+    assert review.split_otherwise == 1
+    annotators.take_theirs(project, "Sana", *review.differences)
+    assert project.entry(project.ids()[0]).sentence.forms == theirs.forms
+
+
+def test_a_models_trees_are_no_colleagues(project, trees):
+    provenance.mark(trees[0])
+    with pytest.raises(WorkbenchError, match="is finished"):
+        annotators.import_version(project, "Sana", [trees[0], trees[1].unparsed()])
+    assert annotators.colleagues(project) == []
