@@ -5,7 +5,7 @@ Lengths are pixels at 100%, and y grows downwards.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, StrEnum
 from typing import NamedTuple
 
 Point = tuple[float, float]
@@ -15,7 +15,7 @@ DOUBTFUL, UNLIKELY = 0.8, 0.5
 MARGIN = 16.0
 
 
-class Style(Enum):
+class Style(StrEnum):
     FORM = "form"
     TAG = "tag"
     NOTE = "note"
@@ -73,7 +73,7 @@ class Text(NamedTuple):
     ink: Ink
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Link:
     """A dependency to draw. Its ends are row IDs; the head of a root is "0"."""
 

@@ -157,7 +157,7 @@ class _Tier:
 
     def __init__(self, links: list[Link], columns: _Columns) -> None:
         self._columns = columns
-        self._links = list(dict.fromkeys(links))
+        self._links = links
         #: A root, or a word that heads itself, has an upright line and no second end.
         self._upright = [link for link in self._links if link.head in ("0", link.dependent)]
         index = columns.index

@@ -57,8 +57,8 @@ class QueueBar(QWidget):
 
     def _show(self) -> None:
         desk, queue = self._desk, self._desk.queue
-        place = f"sentence {queue.place + 1:,} of {len(queue.ids):,}"
-        self.place.setText(f"{queue.title or 'Queue'}: {place}" if desk.is_open else "")
+        place = f"{queue.place + 1:,} of {len(queue.ids):,}"
+        self.place.setText("  ·  ".join(filter(None, [place, queue.title])) if desk.is_open else "")
         verb = "Confirm word" if desk.is_asking else "Accept"
         for each in (self._commands.go_on, self.go_on):
             each.setText(f"{verb} and go on")

@@ -1,6 +1,7 @@
 """Measuring and painting a tree's drawing with Qt."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPen
@@ -10,6 +11,8 @@ from workbench.gui import theme
 from workbench.treebank.direction import is_rtl
 
 _REMEMBERED = 20_000
+#: A text whose middle is this far outside the view may still reach into it.
+_OVERHANG = 180
 
 
 def tint(colour: str, alpha: int) -> QColor:
@@ -46,7 +49,7 @@ class Typesetter:
         if (text, style) not in self._measured:
             if len(self._measured) > _REMEMBERED:
                 self._measured.clear()
-            shown = f"\u2067{text}\u2069" if is_rtl(text) else text
+            shown = f"\u2067{text}\u2069" if not text.isascii() and is_rtl(text) else text
             metrics, size = self._metrics[style], self.fonts[style].pixelSize()
             ink = metrics.tightBoundingRect(shown)
             ascent, descent = max(-ink.top(), 0.95 * size), max(ink.bottom(), 0.3 * size)
@@ -54,11 +57,17 @@ class Typesetter:
             self._measured[text, style] = shown, extent
         return self._measured[text, style]
 
-    def write(self, painter: QPainter, text: Text, colour: str) -> None:
-        shown, extent = self._set(text.text, text.style)
-        painter.setFont(self.fonts[text.style])
-        painter.setPen(QColor(colour))
-        painter.drawText(QPointF(text.x - extent.width / 2, text.y), shown)
+    def write(self, painter: QPainter, texts: Iterable[Text], dark: bool) -> None:
+        """Texts that look alike are written together: changing the font is slow."""
+        alike = defaultdict(list)
+        for text in texts:
+            alike[text.style, text.ink].append(text)
+        for (style, ink), group in alike.items():
+            painter.setFont(self.fonts[style])
+            painter.setPen(QColor((Ink.TEXT if ink is Ink.ARC else ink).colour(dark)))
+            for text in group:
+                shown, extent = self._set(text.text, style)
+                painter.drawText(QPointF(text.x - extent.width / 2, text.y), shown)
 
 
 def paint_drawing(
@@ -71,7 +80,7 @@ def paint_drawing(
 ) -> None:
     """Paint what lies in `visible`. The arcs of the `selected` and `moved` words stand out."""
     dark, colors = theme.is_dark(), theme.colors()
-    left, right = visible.left() - 300, visible.right() + 300
+    left, right = visible.left() - _OVERHANG, visible.right() + _OVERHANG
     painter.setPen(QPen(tint(colors.muted, 110), 1))
     for rule in drawing.rules:
         painter.drawPolyline(_points(rule))
@@ -81,14 +90,13 @@ def paint_drawing(
     )
     for arc in arcs:
         _paint_line(painter, arc, arc.link.ink.colour(dark), glows.get(arc.link.dependent))
-    for arc in arcs:
-        colour = arc.link.ink.colour(dark)
-        _paint_label_ground(painter, arc, colour, glows.get(arc.link.dependent))
-        plain = arc.link.ink is Ink.ARC
-        typesetter.write(painter, arc.label, colors.text if plain else colour)
-    for text in drawing.texts:
-        if left < text.x < right:
-            typesetter.write(painter, text, text.ink.colour(dark))
+    labelled = [arc for arc in arcs if left < arc.label.x < right]
+    paper = QColor(colors.surface)
+    for arc in labelled:
+        ground = [paper, *filter(None, [glows.get(arc.link.dependent)])]
+        _paint_label_ground(painter, arc, arc.link.ink.colour(dark), ground)
+    texts = [text for text in drawing.texts if left < text.x < right]
+    typesetter.write(painter, [*texts, *(arc.label for arc in labelled)], dark)
 
 
 def _reaches(arc: Arc, left: float, right: float) -> bool:
@@ -111,13 +119,12 @@ def _paint_line(painter: QPainter, arc: Arc, colour: str, glow: QColor | None) -
     painter.drawPolygon(_points(arc.arrow))
 
 
-def _paint_label_ground(painter: QPainter, arc: Arc, colour: str, glow: QColor | None) -> None:
+def _paint_label_ground(painter: QPainter, arc: Arc, colour: str, ground: list[QColor]) -> None:
     box = QRectF(*arc.box)
     painter.setPen(QPen(QColor(colour), 1) if arc.link.strong else QPen(Qt.PenStyle.NoPen))
-    for ground in (QColor(theme.colors().surface), glow):
-        if ground:
-            painter.setBrush(ground)
-            painter.drawRoundedRect(box, 4, 4)
+    for coat in ground:
+        painter.setBrush(coat)
+        painter.drawRoundedRect(box, 4, 4)
     if bar := _points(arc.bar):
         painter.setPen(QPen(tint(colour, 45), 2, c=Qt.PenCapStyle.FlatCap))
         painter.drawLine(bar[0], QPointF(box.right() - 3, bar[0].y()))

@@ -93,7 +93,6 @@ class EditorPanel(Panel):
         tree.body.addWidget(self.sentence_bar)
         tree.body.addWidget(self.canvas, 1)
         tree.body.addWidget(self.hint)
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         below = QSplitter()
         below.addWidget(self.card)

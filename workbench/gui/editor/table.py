@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QTableView, QWidget
 
 from workbench.errors import WorkbenchError
@@ -29,14 +29,13 @@ class _Rows(QAbstractTableModel):
         self._desk = desk
         self.columns: tuple[str, ...] = COLUMNS
         self.rows: list[tuple[str, Word]] = []
-        self._font = desk.session.preferences.text_font(0.85)
+        self.font = QFont()
 
     def refresh(self) -> None:
         """Cells change in place where they can, so that she keeps her place in the table."""
         desk = self._desk
         rows = conllu.rows_of(desk.sentence) if desk.is_open else []
         columns = COLUMNS + (desk.sentence.extra_columns if desk.is_open else ())
-        self._font = desk.session.preferences.text_font(0.85)
         if rows and (len(rows), columns) == (len(self.rows), self.columns):
             self.rows = rows
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(columns) - 1))
@@ -66,7 +65,7 @@ class _Rows(QAbstractTableModel):
         if role in (DISPLAY, _EDIT):
             return self.text(index)
         if role == _FONT and index.column() in (1, 2):
-            return self._font
+            return self.font
         if role == _BACKGROUND and index.column() in (6, 7):
             name = self.rows[index.row()][0]
             if name.isdecimal() and int(name) in self._desk.correction.moved:
@@ -124,12 +123,20 @@ class WordTable(RowView):
             self.setColumnWidth(column, width)
         self.selectionModel().currentChanged.connect(self._choose)
         desk.opened.connect(self.reset)
-        for signal in (desk.opened, desk.changed, desk.session.appearance_changed):
+        for signal in (desk.opened, desk.changed):
             signal.connect(self._rows.refresh)
         desk.selected.connect(self._follow)
+        desk.session.appearance_changed.connect(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        font = self._rows.font = self._desk.session.preferences.text_font(0.85)
+        height = max(self.fontMetrics().height() + 11, QFontMetrics(font).height())
+        self.verticalHeader().setDefaultSectionSize(height)
+        self.viewport().update()
 
     @property
-    def current_name(self) -> str:
+    def _current_name(self) -> str:
         """The ID of the current row, or ""."""
         index = self.currentIndex()
         return self._rows.rows[index.row()][0] if index.isValid() else ""
@@ -141,7 +148,7 @@ class WordTable(RowView):
 
     def _follow(self) -> None:
         names = [name for name, _ in self._rows.rows]
-        on_other_row = self.hasFocus() and self.current_name and not self.current_name.isdecimal()
+        on_other_row = self.hasFocus() and self._current_name and not self._current_name.isdecimal()
         if str(self._desk.word) in names and not on_other_row:
             row, column = names.index(str(self._desk.word)), max(self.currentIndex().column(), 1)
             self.setCurrentIndex(self._rows.index(row, column))

@@ -28,6 +28,7 @@ class TreeViewport(QAbstractScrollArea):
         self._zoom: float | None = None
         self._whole = False
         self.typesetter = Typesetter(session.preferences.text_font())
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.horizontalScrollBar().setSingleStep(40)
         self.verticalScrollBar().setSingleStep(24)

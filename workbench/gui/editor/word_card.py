@@ -1,6 +1,7 @@
 """The selected word, and the heads that the model ranks highest for it."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
 
 from workbench.gui.editor.desk import Desk
@@ -45,7 +46,7 @@ class WordCard(Card):
     def _restyle(self) -> None:
         font = self._desk.session.preferences.text_font(0.85)
         self.arc.setFont(font)
-        self.arc.setFixedHeight(round(font.pointSizeF() * 2.7))
+        self.arc.setFixedHeight(max(round(font.pointSizeF() * 2.7), QFontMetrics(font).height()))
 
     def _show_word(self) -> None:
         desk = self._desk
