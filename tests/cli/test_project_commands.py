@@ -1,11 +1,13 @@
 import json
+import re
 import subprocess
 import sys
 
 import pytest
+import typer
 
 from workbench.assets import asset
-from workbench.cli.main import main
+from workbench.cli.main import app, main
 from workbench.treebank import conllu
 
 TRAIN = asset("sample_data/english/train.conllu")
@@ -74,6 +76,12 @@ def test_a_sample_is_backed_up_and_restored(run):
     counts = json.loads(run("info", "q", "--json").out)
     assert counts == json.loads(run("info", "p", "--json").out)
     assert counts["pool"]["raw"] and counts["test"]["accepted"]
+
+
+def test_the_manual_names_every_command():
+    page = asset("docs/command-line.md").read_text(encoding="utf-8")
+    commands = typer.main.get_group(app).commands.keys() - {"open"}
+    assert set(re.findall(r"^\| `([a-z][a-z-]*) ", page, re.MULTILINE)) == commands
 
 
 def test_help_loads_no_heavy_library():

@@ -1,7 +1,5 @@
 """The `workbench` command: every topic's commands, and the window when none is named."""
 
-import importlib
-import importlib.util
 import io
 import sys
 from pathlib import Path
@@ -9,9 +7,18 @@ from typing import Annotated
 
 import typer
 
+from workbench.cli import (
+    analysis,
+    bootstrap,
+    encoder,
+    models,
+    projects,
+    publish,
+    simulate,
+    study,
+    text,
+)
 from workbench.errors import WorkbenchError
-
-TOPICS = "projects text models analysis bootstrap simulate study publish encoder"
 
 # Plain help: importing rich would double the time that `--help` takes.
 app = typer.Typer(
@@ -22,9 +29,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for topic in TOPICS.split():
-    if importlib.util.find_spec(f"workbench.cli.{topic}"):
-        app.add_typer(importlib.import_module(f"workbench.cli.{topic}").app)
+for topic in (projects, text, models, analysis, bootstrap, simulate, study, publish, encoder):
+    app.add_typer(topic.app)
 
 
 def _show_version(wanted: bool) -> None:
