@@ -96,7 +96,10 @@ def _casing(texts: Sequence[tuple[str, ...]]) -> dict[str, int]:
 def _neighbour_vectors(texts: Sequence[tuple[str, ...]]) -> tuple[list[str], Array]:
     """Each frequent word's left and right neighbours, as in Schütze (1995)."""
     counts: Counter[str] = Counter()
-    forms = Counter(itertools.chain.from_iterable(texts))
+    forms: Counter[str] = Counter()
+    # Sentence by sentence: one long call would keep the GIL, and the window would stall.
+    for text in texts:
+        forms.update(text)
     for form, count in forms.items():
         counts[normalise(form)] += count
     words = [word for word, count in counts.most_common(_MAX_TYPES) if count >= _LEAST]

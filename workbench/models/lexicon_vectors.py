@@ -19,8 +19,8 @@ def read_vectors(path: Path) -> tuple[list[str], Array]:
     vectors: dict[str, Array] = {}
     size = 0
     for number, line in enumerate(read_lines(path), 1):
-        cells = line.replace("\t", " ").strip(" ").split(" ")
-        if cells == [""]:
+        cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]
+        if not cells:
             continue
         if not size and len(cells) == 2 and all(cell.isdecimal() for cell in cells):
             size = max(1, int(cells[1][:9]))
@@ -30,7 +30,7 @@ def read_vectors(path: Path) -> tuple[list[str], Array]:
             vector = _vector(cells, size)
         except ValueError as error:
             raise FileFaults([Fault(str(path), number, str(error))]) from None
-        vectors.setdefault(normalise(" ".join(cells[:-size])), vector)
+        vectors.setdefault(normalise(cells[0]), vector)
         if len(vectors) == MAX_WORDS:
             break
     if not vectors:
@@ -43,9 +43,9 @@ def _vector(cells: list[str], size: int) -> Array:
         raise ValueError(f"the vectors have more than the limit of {MAX_DIMENSIONS:,} numbers")
     expected = f"expected a word and {size} numbers, as in a word2vec or fastText text file"
     try:
-        vector = np.array(cells[-size:], np.float64)
+        vector = np.array(cells[1:], np.float64)
     except ValueError:
         raise ValueError(expected) from None
-    if len(cells) < size + 1 or not (np.abs(vector) < 1e15).all():
+    if len(vector) != size or not (np.abs(vector) < 1e15).all():
         raise ValueError(expected)
     return vector.astype(np.float32)

@@ -101,6 +101,11 @@ def renumber(rows: Array, count: int, kept: Array, numbers: Array) -> Array:
     return table[rows]
 
 
+def rounded(weights: Array) -> Array:
+    """Weights as the model file will hold them, so that saving changes no result."""
+    return weights.astype(np.float16).astype(np.float32)
+
+
 def require(condition: object) -> None:
     """Refuse stored parts that do not fit together: kernels check no bounds."""
     if not condition:

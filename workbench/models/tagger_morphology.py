@@ -21,6 +21,7 @@ from workbench.models.tagger_keys import (
     frequent,
     renumber,
     require,
+    rounded,
     stored,
 )
 from workbench.progress import Progress
@@ -106,14 +107,13 @@ class Morphology:
                 _DROPOUT, noise,
             )  # fmt: skip
         weights[offsets[1:] - 1] = 0
-        weights = weights.astype(np.float16).astype(np.float32)
 
         size = len(inventory.analyses)
         pairs, counts = np.unique(word_rows.astype(np.int64) * size + gold, return_counts=True)
         pairs = pairs[np.lexsort((-counts, pairs // size))]
         usual = pairs[np.unique(pairs // size, return_index=True)[1]] % size
         return cls(
-            inventory, KeyTable(keys[kept]), owners[kept], weights, KeyTable(words),
+            inventory, KeyTable(keys[kept]), owners[kept], rounded(weights), KeyTable(words),
             usual.astype(np.int32),
         )  # fmt: skip
 

@@ -16,6 +16,7 @@ from workbench.models.tagger_keys import (
     distinct,
     frequent,
     renumber,
+    rounded,
     stored,
 )
 from workbench.progress import Progress
@@ -79,13 +80,11 @@ class PartsOfSpeech:
                 rows, text.starts, tags, order, importance, weights, squares, transitions, rate,
                 _DROPOUT, noise,
             )  # fmt: skip
-        # Rounded as they are stored, so that a saved model tags as the fresh one does.
-        weights = weights.astype(np.float16).astype(np.float32)
         probe = None
         if text.vectors.size:
             importance = np.repeat(importance, np.diff(text.starts))
             probe = TagProbe.fit(text.vectors, tags, size, importance, seed, progress.quiet())
-        return cls(dictionary, KeyTable(keys[kept]), weights, transitions, probe)
+        return cls(dictionary, KeyTable(keys[kept]), rounded(weights), transitions, probe)
 
     def probabilities(self, text: Text, given: Array) -> Array:
         """Each word's probability of each tag."""

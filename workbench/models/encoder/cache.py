@@ -8,6 +8,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from workbench.errors import WorkbenchError
+from workbench.models.encoder.files import sized
+
 MAX_BYTES = 1_000_000_000
 
 _SCHEMA = """
@@ -23,13 +26,17 @@ def cache_file() -> Path:
     return user_cache_path("treebank-workbench") / "encoder" / "vectors.sqlite"
 
 
-def cache_size() -> int:
-    return sum(file.stat().st_size for file in _files())
+def describe_cache() -> str:
+    size = sum(file.stat().st_size for file in _files())
+    return f"The sentences it has read take {sized(size)} of a cache of {sized(MAX_BYTES)}."
 
 
 def clear_cache() -> None:
     for file in _files():
-        file.unlink(missing_ok=True)
+        try:
+            file.unlink(missing_ok=True)
+        except OSError as error:
+            raise WorkbenchError(f"{file}: cannot be removed ({error.strerror}).") from None
 
 
 def fetch(keys: Sequence[bytes]) -> dict[bytes, bytes]:

@@ -1,5 +1,6 @@
 """Finding and downloading a pretrained encoder. Only `download_size` and `download` go online."""
 
+import enum
 import fnmatch
 import importlib.util
 import io
@@ -26,18 +27,32 @@ _WANTED = (
 )  # fmt: skip
 
 
-def is_installed() -> bool:
+class Readiness(enum.Enum):
+    NOT_INSTALLED = enum.auto()
+    MISSING = enum.auto()
+    READY = enum.auto()
+
+
+def readiness(name: str = DEFAULT_ENCODER) -> Readiness:
+    try:
+        locate(name)
+    except WorkbenchError:
+        return Readiness.MISSING if _is_installed() else Readiness.NOT_INSTALLED
+    return Readiness.READY
+
+
+def _is_installed() -> bool:
     return all(importlib.util.find_spec(name) for name in ("torch", "transformers"))
 
 
-def require_installed() -> None:
-    if not is_installed():
+def _require_installed() -> None:
+    if not _is_installed():
         raise WorkbenchError(HOW_TO_INSTALL)
 
 
 def locate(name: str) -> Path:
     """The folder of an encoder, given as a folder or as the name of a downloaded one."""
-    require_installed()
+    _require_installed()
     folder = Path(name).expanduser()
     if folder.is_dir():
         if not _is_whole(folder):
@@ -98,7 +113,7 @@ def sized(count: float) -> str:
 
 
 def _missing_files(name: str) -> list[Any]:
-    require_installed()
+    _require_installed()
     from huggingface_hub import snapshot_download
     from tqdm import tqdm
 

@@ -1,5 +1,7 @@
 """The parser that reads the encoder's vectors. It opens without PyTorch, and parses with it."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -51,35 +53,38 @@ class Network:
 
     def head_chances(self, batch: Batch) -> Array:
         """The [word, head] tables, among the trees that have the batch's given arcs."""
-        reading, tables = self._read(batch), np.zeros(batch.table_rows[-1], np.float32)
-        for number in np.flatnonzero(batch.sizes > 1):
-            start, size = batch.starts[number], batch.sizes[number]
-            scores = reading.head_scores(np.array([start]), np.array([size]))[0]
+        tables = [np.zeros(0)]
+        for rows, reading in self._readings(batch):
+            given = batch.heads[rows]
+            scores = reading.head_scores(np.array([0]), np.array([len(given)]))[0]
             odds = scores.softmax(1).cpu().numpy().astype(np.float64) + _LEAST_CHANCE
             np.fill_diagonal(odds, 0)
-            given = batch.heads[start : start + size]
             fixed = np.flatnonzero(given != UNKNOWN)
             odds[fixed] = 0
             odds[fixed, given[fixed]] = 1
             marginals = np.zeros_like(odds)
             spanning_marginals(odds, marginals)
-            tables[batch.table_rows[start] :][: size * size] = marginals.ravel()
-        return tables
+            tables.append(marginals.ravel())
+        return np.concatenate(tables, dtype=np.float32)
 
     def relation_chances(self, batch: Batch, heads: Array) -> Array:
-        scores = self._read(batch).relation_scores(batch.positions, np.maximum(heads, 0))
-        return scores.softmax(1).cpu().numpy()
+        chances = np.empty((len(heads), len(batch.relations)), np.float32)
+        for rows, reading in self._readings(batch):
+            scores = reading.relation_scores(batch.positions[rows], np.maximum(heads[rows], 0))
+            chances[rows] = scores.softmax(1).cpu().numpy()
+        return chances
 
-    def _read(self, batch: Batch) -> "Reading":
+    def _readings(self, batch: Batch) -> Iterator[tuple[slice, "Reading"]]:
+        """One sentence at a time, so that the short ones are not padded to the longest."""
         vectors = self.encoder.vectors([each.forms for each in batch.sentences], Progress())
         from workbench.models.encoder.network import Reading, inputs, tensor
 
-        return Reading.of(
-            {name: tensor(array) for name, array in self.weights.items()},
-            inputs(batch, vectors, self.standard),
-            tensor(_trait_numbers(self.traits, batch.words)),
-            batch.sizes,
-        )
+        weights = {name: tensor(array) for name, array in self.weights.items()}
+        values = inputs(batch.positions, vectors, self.standard)
+        traits = tensor(_trait_numbers(self.traits, batch.words))
+        for start, end in itertools.pairwise(batch.starts):
+            rows = slice(start, end)
+            yield rows, Reading.of(weights, values[rows], traits[rows], np.array([end - start]))
 
     def state(self) -> State:
         return {

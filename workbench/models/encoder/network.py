@@ -1,6 +1,6 @@
 """A small network over the encoder's vectors that scores heads and relations.
 
-Two convolutions mix in the neighbours and their tags, and arcs are scored biaffinely (Dozat and
+A convolution and a BiLSTM mix in the context and its tags; arcs are scored biaffinely (Dozat and
 Manning 2017). The weights are a plain dictionary and every random draw comes from the run's own
 generator, so that trainings in several threads do not disturb each other.
 """
@@ -13,16 +13,16 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from workbench.models.batch import Batch
-from workbench.models.encoder.shapes import DILATIONS, DISTANCES, ROLE, SPANS
+from workbench.models.encoder.shapes import DIRECTIONS, DISTANCES, HIDDEN, ROLE, SPANS
 from workbench.models.kernels.jit import Array
 
 _DROPOUT = 0.25
 _VECTOR_DROPOUT = 0.3
 _WORD_DROPOUT = 0.1
 _TRAIT_DROPOUT = 0.2
-# Damps the layers that have very many inputs, which would otherwise learn too fast.
-_DAMPING = 0.3
+# These damp the layers that have very many inputs, which would otherwise learn too fast.
+_INPUT_DAMPING = 0.2
+_ARC_DAMPING = 0.3
 _NEVER = -1e4
 
 
@@ -35,11 +35,11 @@ def tensor(array: Array) -> Tensor:
     return torch.as_tensor(array, device=device())
 
 
-def inputs(batch: Batch, vectors: Array, standard: Array) -> Tensor:
-    """The words' standardised vectors in the batch's rows, with zeros for the roots."""
+def inputs(positions: Array, vectors: Array, standard: Array) -> Tensor:
+    """The words' standardised vectors, with a row of zeros for each root."""
     mean, scale = tensor(standard)
-    rows = mean.new_zeros(len(batch.words), len(mean))
-    rows[tensor(batch.positions > 0)] = (tensor(vectors) - mean) * scale
+    rows = mean.new_zeros(len(positions), len(mean))
+    rows[tensor(positions > 0)] = (tensor(vectors) - mean) * scale
     return rows
 
 
@@ -82,14 +82,18 @@ class Reading:
             vectors *= dropout.mask((len(vectors), 1), _WORD_DROPOUT)
             traits = traits * dropout.mask(traits.shape, _TRAIT_DROPOUT).long()
         known = functional.embedding_bag(traits, weights["traits"], mode="sum", padding_idx=0)
-        states = thinned(_DAMPING * _layer(weights, "input", vectors) + known)
+        states = thinned(_INPUT_DAMPING * _layer(weights, "input", vectors) + known)
         after = np.repeat(np.cumsum(sizes), sizes) - np.arange(len(states)) - 1
         before = np.repeat(sizes, sizes) - after - 1
-        for step in DILATIONS:
-            left = states.roll(step, 0) * tensor(before >= step)[:, None]
-            right = states.roll(-step, 0) * tensor(after >= step)[:, None]
-            mixed = _layer(weights, f"convolution{step}", torch.cat([left, states, right], 1))
-            states = states + thinned(functional.gelu(mixed))
+        left = states.roll(1, 0) * tensor(before > 0)[:, None]
+        right = states.roll(-1, 0) * tensor(after > 0)[:, None]
+        mixed = _layer(weights, "convolution", torch.cat([left, states, right], 1))
+        states = states + thinned(functional.gelu(mixed))
+        passes = [
+            _recur(weights, way, states, sizes, steps)
+            for way, steps in zip(DIRECTIONS, (before, after), strict=True)
+        ]
+        states = states + 2 * thinned(torch.cat(passes, 1))
         return cls(weights, thinned(functional.leaky_relu(_layer(weights, "roles", states), 0.1)))
 
     def head_scores(self, starts: Array, sizes: Array) -> Tensor:
@@ -100,7 +104,7 @@ class Reading:
         dependents, heads = roles.chunk(2, dim=2)
         spans = tensor(_spans(places[:, None], places)).expand(len(sizes), -1, -1)
         scores = (
-            _DAMPING * _layer(self.weights, "arc", dependents) @ heads.mT
+            _ARC_DAMPING * _layer(self.weights, "arc", dependents) @ heads.mT
             + _layer(self.weights, "dependent_span", dependents).gather(2, spans)
             + _layer(self.weights, "head_span", heads).mT.gather(1, spans)
         )
@@ -119,6 +123,20 @@ class Reading:
 
 def _layer(weights: dict[str, Tensor], name: str, values: Tensor) -> Tensor:
     return functional.linear(values, weights[name], weights[f"{name}_bias"])
+
+
+def _recur(
+    weights: dict[str, Tensor], way: str, states: Tensor, sizes: Array, steps: Array
+) -> Tensor:
+    """An LSTM that reads each row at its step, so the padding comes last in either direction."""
+    places = tensor(np.repeat(np.arange(len(sizes)), sizes)), tensor(steps)
+    padded = states.new_zeros(len(sizes), sizes.max(), HIDDEN).index_put(places, states)
+    own = {}
+    for part in ("ih", "hh"):
+        own[f"weight_{part}_l0"] = weights[f"{way}_{part}"]
+        own[f"bias_{part}_l0"] = weights[f"{way}_{part}_bias"]
+    lstm = torch.nn.LSTM(HIDDEN, HIDDEN // 2, batch_first=True, device="meta")
+    return torch.func.functional_call(lstm, own, padded)[0][places]
 
 
 def _spans(words: Array, heads: Array) -> Array:

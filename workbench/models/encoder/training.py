@@ -11,10 +11,10 @@ from workbench.models.batch import Batch
 from workbench.models.encoder.network import Dropout, Reading, inputs, tensor
 from workbench.models.kernels.columns import UNKNOWN
 from workbench.models.kernels.jit import Array
-from workbench.models.parser import stored_weights
+from workbench.models.tagger_keys import rounded
 from workbench.progress import Progress
 
-_RATE = 0.003
+_RATE = 0.004
 _WARM_UP = 20
 _SENTENCES = 8
 #: A handful of trees is read more often, so that the network gets this many updates per pass.
@@ -43,7 +43,7 @@ def learn(
         part, rows = batch.pick(chosen), batch.rows_of(chosen)
         words = (rows - np.repeat(chosen, part.sizes) - 1)[part.positions > 0]
         views = np.repeat(random.integers(len(traits), size=len(part)), part.sizes)
-        given = inputs(part, vectors[words], standard), tensor(traits[views, rows])
+        given = inputs(part.positions, vectors[words], standard), tensor(traits[views, rows])
         reading = Reading.of(weights, *given, part.sizes, dropout)
         optimiser.param_groups[0]["lr"] = _RATE * min(
             (step + 1) / _WARM_UP, 1 - step / len(lessons)
@@ -51,7 +51,7 @@ def learn(
         optimiser.zero_grad()
         _loss(reading, part).backward()
         optimiser.step()
-    return {name: stored_weights(each.detach().cpu().numpy()) for name, each in weights.items()}
+    return {name: rounded(each.detach().cpu().numpy()) for name, each in weights.items()}
 
 
 def _lessons(batch: Batch, epochs: int, random: np.random.Generator) -> Iterator[Array]:

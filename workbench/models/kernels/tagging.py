@@ -102,6 +102,9 @@ def recall(
                     for tag in range(counts.shape[1]):
                         if counts[row, tag] * 8 > most:
                             seen = seen * 131 + tag + 1
+                # In a near tie, the winner would only betray the tag that was taken out.
+                if total > 4 and most * 10 < total * 6:
+                    best = seen + counts.shape[1]
                 sure = (total > 1) + (total > 4) if most * 10 >= total * 8 else 3
                 out[word, query] = best + 1
                 out[word, width + query] = best * 4 + sure + 1
