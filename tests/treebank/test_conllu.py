@@ -70,6 +70,8 @@ def test_files_as_users_save_them_read_like_clean_ones(saved, text):
         (row(1) + row(2).replace("\t", " ", 1), 2, "expected 10 columns"),
         (row(1) + row(2, "a\nb"), 2, "expected 10 columns"),
         (row(1, head=""), 1, "HEAD is empty"),
+        (CLEAN.replace("\n", "\r"), 1, "carriage return"),
+        (TWO.replace("\n", "\r"), 1, "carriage return"),
         (row(1, head="x"), 1, "HEAD is 'x'"),
         (row(1) + row(2, head=3), 2, "past the last word"),
         (row(1) + other("2-3") + row(2), 2, "past the last word"),

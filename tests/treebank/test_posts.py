@@ -25,6 +25,7 @@ def saved(tmp_path):
         ("a.csv", 'tweet\nہاں، ٹھیک ہے\ntweet\n"a, ""b""; c"\n'),
         ("a.tsv", 'text\tid\nہاں، ٹھیک ہے\t1\n"a, ""b""; c"\t2\n'),
         ("a.tsv", 'text\tid\nہاں، ٹھیک ہے\t1\na, "b"; c\t2\n'),
+        ("a.tsv", 'id;text\n1;ہاں، ٹھیک ہے\n2;"a, ""b""; c"\n'),
         ("a.jsonl", '{"text": "ہاں، ٹھیک ہے"}\n\n{"text": null}\n{"Text": "a, \\"b\\"; c"}'),
     ],
 )

@@ -218,10 +218,10 @@ def test_random_patterns_agree_with_brute_force():
 @pytest.mark.parametrize(
     ("text", "column", "cause"),
     [
-        ("pattern { V [upos=VERB; }", 23, "expected , or ]"),
+        ("pattern { V [upos=VERB; }", 23, "expected “,” or “]”"),
         ("pattern { V [upos=VERB]", 24, "the pattern ends"),
-        ("patern { V [] }", 1, "expected pattern"),
-        ("V [upos=VERB]", 1, "expected pattern"),
+        ("patern { V [] }", 1, "expected “pattern”"),
+        ("V [upos=VERB]", 1, "expected “pattern”"),
         ('pattern { V [form="x] }', 19, "not closed"),
         ("pattern { V [form=@a] }", 19, "double quotes"),
         ('pattern { V [form=re"(a"] }', 19, "regular expression"),

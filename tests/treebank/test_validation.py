@@ -32,6 +32,7 @@ def faults(sentence, **rules):
     [
         (1, {"upos": "NN"}, "unknown-upos", "“Cats” has the tag NN"),
         (1, {"upos": "_"}, "no-tag", "“Cats” has no tag yet"),
+        (2, {"upos": "_"}, "no-tag", "“will” has no tag yet"),
         (4, {"deprel": "_"}, "no-relation", "“here” has no relation yet"),
         (4, {"head": None}, "no-head", "“here” has no head yet"),
         (4, {"head": 0}, "multiple-roots", "“here” is a second root"),
@@ -49,6 +50,12 @@ def test_a_problem_is_explained_and_points_at_its_word(word, changes, code, word
 def test_a_cycle_is_blamed_on_one_of_its_words():
     sentence = tree(3, head=4)
     assert faults(sentence) == [(3, "non-tree")]
+
+
+def test_a_sentence_that_the_validator_cannot_finish_does_not_pass():
+    sentence = tree()
+    sentence.comments.append("# json_a = {")
+    assert faults(sentence) == [(None, "unchecked")]
 
 
 def test_a_raw_sentence_has_one_problem():

@@ -36,7 +36,7 @@ def check_project(
     due = [id for id in ids if id not in known]
     found = dict(known)
     for done, entry in enumerate(project.entries(Filter(ids=due))):
-        progress.step(done / len(due), f"Checking tree {done + 1:,} of {len(due):,}")
+        progress.step(done / len(due), f"{done + 1:,} of {len(due):,}")
         found[entry.id] = validate(entry.sentence, rules)
     return {id: found[id] for id in ids if id in found}
 

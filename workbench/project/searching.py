@@ -43,7 +43,7 @@ def matches(
     """Each match with the id of its sentence, in corpus order."""
     every, done = project.ids(wanted), 0
     for batch in batches(every):
-        progress.step(done / len(every), "Searching")
+        progress.step(done / len(every))
         ids, table = _table(project, batch)
         for place, match in table_matches(query, table, keys, progress):
             yield ids[place], match

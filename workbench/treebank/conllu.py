@@ -24,6 +24,7 @@ _HEADS: dict[str, int | None] = {EMPTY: None} | {text: int(text) for text in _NU
 _RANGE = re.compile(r"([1-9][0-9]{0,5})-([1-9][0-9]{0,5})")
 _FIRST_ID = re.compile(r"1(-[0-9]+)?\t|0\.1\t")
 _DECLARES = re.compile(r"#\s*global\.columns\s*=(.*)")
+_CR_ENDINGS = "lines end in a lone carriage return; save the file with Unix or Windows line endings"
 
 
 class _BadLine(Exception):
@@ -143,7 +144,9 @@ def _sentence(
         elif (last := _add_other_row(sentence, name, word, number)) > furthest:
             furthest, furthest_line, furthest_name = last, number, f"the range {name}"
     if not words:
-        raise _BadLine(start, "no words follow this line")
+        raise _BadLine(
+            start, _CR_ENDINGS if "\r" in "".join(comments) else "no words follow this line"
+        )
     if len(rows) > 3 * MAX_WORDS:
         raise _BadLine(start, f"the sentence is over the limit of {3 * MAX_WORDS:,} rows")
     if furthest > len(words):
@@ -172,6 +175,8 @@ def _add_other_row(sentence: Sentence, name: str, row: Word, number: int) -> int
 
 
 def _shape_fault(cells: list[str], columns: tuple[str, ...]) -> str:
+    if len(cells) > len(columns) and "\r" in "".join(cells):
+        return _CR_ENDINGS
     if len(cells) != len(columns):
         return f"expected {len(columns)} columns separated by tabs, found {len(cells)}"
     return f"{columns[cells.index('')]} is empty; write _ for no value"
@@ -182,7 +187,7 @@ def rows_of(sentence: Sentence) -> list[tuple[str, Word]]:
     rows = list(zip(_NUMBERS[1:], sentence.words, strict=False))
     others = [(t.first - 1, 1, f"{t.first}-{t.last}", t.row) for t in sentence.multiword_tokens]
     others += [(n.after, 0, f"{n.after}.{n.number}", n.row) for n in sentence.empty_nodes]
-    for place, _, name, row in reversed(sorted(others, key=lambda other: other[:2])):
+    for place, _, name, row in sorted(others, key=lambda other: other[:2])[::-1]:
         rows.insert(place, (name, row))
     return rows
 

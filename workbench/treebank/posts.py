@@ -139,7 +139,7 @@ def _header(
     candidates = [
         (separator, number, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
         for number, line in enumerate(islice(_lines(path, encoding), _HEADER_ROWS), 1)
-        for separator in ("\t" if layout is Layout.TSV else ",;\t|")
+        for separator in ("\t,;|" if layout is Layout.TSV else ",;\t|")
         if line.strip()
     ]
     if naming := [row for row in candidates if _place(row[2], column) is not None]:
@@ -163,7 +163,7 @@ def _table_posts(
 
     table = rows()
     # Spreadsheets quote the cells of a TSV; scripts do not, and a post may begin with a quote.
-    if layout is Layout.TSV and any(cells is None for _, cells in rows()):
+    if separator == "\t" and any(cells is None for _, cells in rows()):
         lines = islice(enumerate(_lines(path, encoding), 1), start, None)
         table = ((number, line.split(separator)) for number, line in lines)
     for number, cells in table:

@@ -100,10 +100,7 @@ def _problems(sentence: Sentence, rules: Rules, state: Any) -> list[Problem]:
     problems = list(_word_problems(rules, rows))
     if None in sentence.heads:
         return problems
-    if failure := _run_checks(sentence, rules, state):
-        problems.append(
-            Problem(None, PROBLEMS["unchecked"], "unchecked", True, failure, sentence.line)
-        )
+    failure = _run_checks(sentence, rules, state)
     incidents, state.error_tracker = state.error_tracker, []
     for incident in incidents:
         name, word = rows.get(incident.lineno, ("", Word("")))
@@ -114,6 +111,9 @@ def _problems(sentence: Sentence, rules: Rules, state: Any) -> list[Problem]:
             name = ""
         if _applies(incident.testid, word, rules):
             problems.append(_explain(incident, _word_id(name), word))
+    if failure and not any(p.is_error and p.code not in _FILE_CHECKS for p in problems):
+        message = PROBLEMS["unchecked"]
+        problems.append(Problem(None, message, "unchecked", detail=failure, line=sentence.line))
     return sorted(dict.fromkeys(problems), key=lambda problem: problem.word_id or 0)
 
 
@@ -128,9 +128,11 @@ def _word_id(name: str) -> int | None:
 
 def _run_checks(sentence: Sentence, rules: Rules, state: Any) -> str:
     """Leave the findings in `state`; return why the validator gave up, if it did."""
-    # udtools fails on a word with no relation, which is reported without it.
+    # udtools fails on a word with no tag or relation, which is reported without it.
     sentence = sentence.copy()
     for word in sentence.words:
+        if word.upos == EMPTY:
+            word.upos = "X"
         if word.deprel == EMPTY:
             word.deprel = "dep" if word.head else "root"
     lines = conllu.dump(sentence, COLUMNS).split("\n")[:-1]
@@ -161,7 +163,7 @@ def _misplaced_word(sentence: Sentence, code: str) -> int | None:
 
 def _applies(code: str, word: Word, rules: Rules) -> bool:
     if "upos" in code and word.upos not in TAGS:
-        return code == "unknown-upos" and not rules.tags and word.upos != EMPTY
+        return code == "unknown-upos" and not rules.tags
     if rules.relations and code in _RELATION_LISTS | _ENHANCED_LISTS:
         return False
     return not (rules.relations and code in _DEMANDS and _DEMANDS[code] not in rules.relations)

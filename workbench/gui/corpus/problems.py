@@ -49,7 +49,7 @@ class ProblemsView(Panel):
         self.explanation.setContentsMargins(10, 6, 10, 0)
         self.browser.card.body.insertWidget(0, self.explanation)
         self.summary = label(role="muted")
-        self.empty = EmptyState("", icon="accept")
+        self.empty = EmptyState("")
         self.pages = QStackedWidget()
         self.pages.addWidget(self.empty)
         self.pages.addWidget(self.browser)

@@ -77,7 +77,6 @@ class SearchView(Panel):
         top = row(self.box, self.go, self.scope, examples)
         for widget in (self.go, self.scope, examples):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
-            widget.setFixedHeight(self.box.height())
         self.go.setMinimumWidth(84)
         counting = Card("Count by")
         counting.body.addWidget(self.count_by)

@@ -60,7 +60,7 @@ class PatternBox(QPlainTextEdit):
 
     def _fit(self) -> None:
         lines = min(max(self.document().lineCount(), 1), _MOST_LINES)
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 22)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 14)
         policy = Qt.ScrollBarPolicy
         full = lines == _MOST_LINES
         self.setVerticalScrollBarPolicy(

@@ -19,7 +19,7 @@ from workbench.gui.editor.preview import TreePreview
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card
 from workbench.gui.widgets.basics import tooltip
-from workbench.gui.widgets.table import DISPLAY, TOOLTIP, TOP, Index, RowView
+from workbench.gui.widgets.table import ALIGNMENT, DISPLAY, RIGHT, TOOLTIP, TOP, Index, RowView
 from workbench.project.entry import Entry, Filter
 from workbench.project.searching import Hit
 from workbench.treebank.direction import is_rtl, isolate
@@ -70,6 +70,8 @@ class HitModel(QAbstractTableModel):
         return len(self.headers)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role == ALIGNMENT and self.hits and section == len(self.headers) - 1:
+            return RIGHT if (first := self.entry(0)) and is_rtl(first.sentence) else None
         is_title = role == DISPLAY and orientation == Qt.Orientation.Horizontal
         return self.headers[section] if is_title else None
 
@@ -134,7 +136,7 @@ class _SentencePainter(QStyledItemDelegate):
 def _highlight(start: int, length: int) -> QTextLayout.FormatRange:
     mark = QTextLayout.FormatRange()
     mark.start, mark.length = start, length
-    color = QColor(theme.colors().warning)
+    color = QColor(theme.colors().accent)
     color.setAlpha(_HIGHLIGHT_ALPHA)
     mark.format.setBackground(color)
     return mark

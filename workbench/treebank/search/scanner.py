@@ -79,11 +79,11 @@ class Scanner:
         return text
 
     def require(self, *texts: str) -> str:
-        return self.accept(*texts) or self.expected(" or ".join(texts))
+        return self.accept(*texts) or self.expected(" or ".join(f"“{text}”" for text in texts))
 
     def expected(self, wanted: str) -> NoReturn:
         token = self.peek()
-        found = "the pattern ends" if token.kind == "end" else f"found {token.text[:30]}"
+        found = "the pattern ends" if token.kind == "end" else f"found “{token.text[:30]}”"
         self.fail(token, f"expected {wanted} but {found}")
 
     def fail(self, token: Token, cause: str) -> NoReturn:

@@ -101,9 +101,9 @@ class _Parser:
             label = self._label(self._in.require("->", "-["))
             self._block.nodes[self._node()].append(conditions.has_head(label or _any_label))
             return
-        name = self._in.take("name", "a node's name or }")
+        name = self._in.take("name", "a node's name or “}”")
         signs = ("[", "->", "-[", ".", ":", "(", "><", *_ORDERS, *_REVERSED)
-        sign = self._in.accept(*signs) or self._in.expected("[, ->, -[, ->>, <, << or .")
+        sign = self._in.accept(*signs) or self._in.expected("“[”, “->”, “-[”, “->>”, “<” or “<<”")
         if sign == "[":
             self._block.nodes[self._declare(name)].extend(self._structures())
         elif sign in ("->", "-["):
