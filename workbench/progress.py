@@ -40,6 +40,10 @@ class Progress:
             lambda done, message: self.step(start + done * (end - start), message), self._stop
         )
 
+    def named(self, message: str) -> "Progress":
+        """A handle whose stages report how far they are, but always under this message."""
+        return Progress(lambda done, _: self.step(done, message), self._stop)
+
     def quiet(self) -> "Progress":
         """A handle that is cancelled with this one but reports nothing."""
         return Progress(None, self._stop)

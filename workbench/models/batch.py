@@ -1,6 +1,7 @@
 """Sentences as the integer tables that kernels read."""
 
 import itertools
+import struct
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,8 @@ from zlib import crc32
 import numpy as np
 
 from workbench.models.kernels import columns
-from workbench.models.kernels.columns import ATTRIBUTES, FEATURE_SLOTS, TAGS, UNKNOWN
+from workbench.models.kernels.columns import ATTRIBUTES, CONTEXT, FEATURE_SLOTS, TAGS, UNKNOWN
+from workbench.models.kernels.context import add_context
 from workbench.models.kernels.jit import Array
 from workbench.models.lexicon import Lexicon
 from workbench.models.spelling import normalise, shape
@@ -23,7 +25,10 @@ _ROLES = {
     "VERB": columns.PREDICATE,
     "PUNCT": columns.PUNCTUATION,
     "CCONJ": columns.COORDINATOR,
+    "AUX": columns.AUXILIARY,
+    **dict.fromkeys(("NOUN", "PROPN", "ADJ", "NUM", "DET"), columns.NOMINAL),
 }
+_ROW = struct.Struct(f"={CONTEXT}i{4 * (len(ATTRIBUTES) - CONTEXT)}x")
 _KEY_WORDS = 100
 _REMEMBERED = 200_000
 
@@ -171,10 +176,13 @@ class Codebook:
                 heads.append(UNKNOWN if word.head is None else word.head)
                 labels.append(self._labels.get(word.deprel, UNKNOWN) if word.head else UNKNOWN)
         sizes = (len(sentence.words) + 1 for sentence in sentences)
+        starts = np.array([0, *itertools.accumulate(sizes)], np.int64)
+        words = np.frombuffer(bytearray().join(rows), np.int32).reshape(-1, len(ATTRIBUTES))
+        add_context(words, starts)
         return Batch(
             sentences,
-            np.frombuffer(bytearray().join(rows), np.int32).reshape(-1, len(ATTRIBUTES)),
-            np.array([0, *itertools.accumulate(sizes)], np.int64),
+            words,
+            starts,
             np.array(heads, np.int32),
             np.array(labels, np.int32),
             self.relations,
@@ -201,7 +209,7 @@ class Codebook:
             *[""] * (FEATURE_SLOTS - len(self._features)),
         ]
         numbers = [*map(code, texts), self._tags.get(upos, TAGS - 1), _ROLES.get(upos, 0)]
-        return np.array(numbers, np.int32).tobytes()
+        return _ROW.pack(*numbers)
 
 
 def _commonest(counts: Counter[str]) -> list[str]:

@@ -1,10 +1,13 @@
 """Running kernels on every core. They release the GIL, so threads are enough."""
 
 import os
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from workbench.progress import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,3 +28,19 @@ def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             yield waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def side_by_side(jobs: Sequence[Callable[[Progress], Any]], progress: Progress) -> list[Any]:
+    """The results of jobs that share one progress bar. Give the longest first."""
+    done = [0.0] * len(jobs)
+    lock = threading.Lock()
+
+    def run(number: int) -> Any:
+        def report(fraction: float, _: str) -> None:
+            with lock:
+                done[number] = fraction
+                progress.step(sum(done) / len(done))
+
+        return jobs[number](Progress(report))
+
+    return list(in_order(run, range(len(jobs))))

@@ -211,8 +211,9 @@ def train(
     if tagger_from:
         lexicon, tagger = tagger_from.codebook.lexicon, tagger_from.tagger
     else:
-        texts = [sentence.forms for sentence in (*trees, *raw)]
-        lexicon = Lexicon.learn(texts, Path(options.vectors) if options.vectors else None, seed)
+        texts = [sentence.forms for sentence in itertools.chain(trees, raw)]
+        vectors = Path(options.vectors) if options.vectors else None
+        lexicon = Lexicon.learn(texts, vectors, seed, options.open_encoder())
         tagger = Tagger.fit(
             trees, lexicon, weights=weights, seed=seed, progress=progress.part(0, 0.1)
         )
@@ -222,8 +223,12 @@ def train(
     codebook = Codebook.learn(examples, lexicon)
     batch = codebook.encode(examples, [weights[k] for k in parsed])
     if options.jackknife:
-        retagged = jackknife(examples, lexicon, seed, progress.part(0.1, 0.3))
-        batch = replace(batch, retagged=codebook.encode(retagged).words)
+        # Trees that count for less are automatic, and have their share of wrong tags already.
+        full = np.flatnonzero(batch.weights >= min(1, batch.weights.max()))
+        retagged = jackknife([examples[k] for k in full], lexicon, seed, progress.part(0.1, 0.3))
+        words = batch.words.copy()
+        words[batch.rows_of(full)] = codebook.encode(retagged).words
+        batch = replace(batch, retagged=words)
     progress.step(0.3, "Training the parser")
     parser = PARSERS[recipe.parser].load().fit(batch, options, seed, progress.part(0.3, 1))
     vocabulary = frozenset(word.form for tree in trees for word in tree.words)

@@ -1,23 +1,32 @@
 """The settings that every parser has, and those of the graph parser and the committee."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from workbench.settings import setting
+
+if TYPE_CHECKING:
+    from workbench.models.encoder.vectors import Encoder
+_JACKKNIFE = (
+    "Expect tagging errors",
+    "Also learn from the trees as the tagger would tag them. This helps on raw text, but a "
+    "single parser pays for it where the tags are right.",
+)
 
 
 @dataclass(frozen=True)
 class ParserSettings:
-    jackknife: bool = setting(
-        True,
-        "Expect tagging errors",
-        "Also learn from the trees as the tagger would tag them. This helps on raw text.",
-    )
+    jackknife: bool = setting(False, *_JACKKNIFE)
     vectors: str = setting(
         "",
         "Word vectors",
         "An optional word2vec or fastText text file. Words with like vectors share what is learnt.",
         kind="file",
     )
+
+    def open_encoder(self) -> "Encoder | None":
+        """The pretrained encoder that the tagger is to read, if any."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -29,4 +38,19 @@ class GraphSettings(ParserSettings):
         False,
         "Projective, with siblings",
         "Never build arcs that cross, and in return judge each word beside its siblings.",
+    )
+
+
+@dataclass(frozen=True)
+class CommitteeSettings(ParserSettings):
+    jackknife: bool = setting(True, *_JACKKNIFE)
+    members: int = setting(
+        5,
+        "Transition parsers",
+        "How many vote beside the graph parser. More are slower and a little more accurate.",
+        low=1,
+        high=9,
+    )
+    epochs: int = setting(
+        7, "Passes", "How many times each member reads the training trees.", low=1, high=100
     )

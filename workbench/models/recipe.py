@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError
-from workbench.models.parser_settings import GraphSettings, ParserSettings
+from workbench.models.best_first.settings import BestFirstSettings
+from workbench.models.encoder.settings import EncoderSettings
+from workbench.models.neural.settings import NeuralSettings
+from workbench.models.parser_settings import CommitteeSettings, GraphSettings, ParserSettings
 from workbench.models.transition import settings as transition
 from workbench.settings import Value, make
 
@@ -31,6 +34,13 @@ class Kind:
 _TRANSITION = "transition.parser:TransitionParser"
 
 PARSERS = {
+    "committee": Kind(
+        "Committee",
+        "Several parsers of different kinds vote on each arc. The most accurate without a "
+        "download, and the best judge of its own doubts.",
+        CommitteeSettings,
+        "committee:Committee",
+    ),
     "graph": Kind(
         "Graph",
         "Weighs every possible arc and picks the best whole tree. Arcs may cross.",
@@ -74,8 +84,29 @@ PARSERS = {
         transition.TwoPlanarSettings,
         _TRANSITION,
     ),
+    "neural": Kind(
+        "Neural",
+        "A small neural network chooses each move, as in Parsito and UDPipe. "
+        "It gains most on larger treebanks.",
+        NeuralSettings,
+        "neural.parser:NeuralParser",
+    ),
+    "best-first": Kind(
+        "Best-first",
+        "Jaf and Ramsay's NDParser: any classifier recommends actions, and an agenda lets it "
+        "turn back. Made for comparing classifiers.",
+        BestFirstSettings,
+        "best_first.parser:BestFirstParser",
+    ),
+    "encoder": Kind(
+        "Encoder",
+        "Adds a large pretrained model that already knows the words of 100 languages. The most "
+        "accurate and the slowest; it needs a download.",
+        EncoderSettings,
+        "encoder.parser:EncoderParser",
+    ),
 }
-DEFAULT_PARSER = "graph"
+DEFAULT_PARSER = "committee"
 
 
 @dataclass(frozen=True)

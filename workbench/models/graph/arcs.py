@@ -16,8 +16,8 @@ from workbench.models.parser import State, lessons, new_dice, packed, settled, t
 from workbench.models.transition.lifting import lifted
 from workbench.progress import Progress
 
-_RATE = 0.1
-_DROPOUT = 0.3
+_RATE = 0.04
+_DROPOUT = 0.35
 _TRIPLES = (2, TAGS, TAGS, TAGS)
 _TRIPLE_COUNT = 2 * TAGS**3
 _NOTHING = np.zeros(0, np.float32)

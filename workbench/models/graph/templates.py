@@ -4,9 +4,9 @@ import functools
 
 import numpy as np
 
+from workbench.models.batch import code
 from workbench.models.kernels import crf
 from workbench.models.kernels.columns import ATTRIBUTES
-from workbench.models.batch import code
 from workbench.models.transition.templates import feature_lines
 
 # The kernel also joins the first of these with each tag between the two words.
@@ -34,10 +34,14 @@ h.prev.key h.upos direction, h.next.key h.upos direction
 d.prev.key d.upos distance, d.next.key d.upos distance
 d.upos d.next.upos d.next.next.upos direction, d.upos d.prev.upos d.prev.prev.upos direction
 h.upos h.next.upos h.next.next.upos direction, h.upos h.prev.upos h.prev.prev.upos direction
-h.upos d.upos d.prev_marker.form direction, h.upos d.upos d.next_marker.form direction
-h.upos d.upos h.prev_marker.form direction, h.upos d.upos h.next_marker.form direction
-d.upos d.prev_marker.form distance, d.upos d.next_marker.form distance
-h.lemma d.prev_marker.form direction, h.lemma d.next_marker.form direction
+h.upos d.upos d.marker_before direction, h.upos d.upos d.marker_after direction
+h.upos d.upos h.marker_before direction, h.upos d.upos h.marker_after direction
+d.upos d.marker_before distance, d.upos d.marker_after distance
+h.lemma d.marker_before direction, h.lemma d.marker_after direction
+d.phrase_after d.upos h.upos direction, d.phrase_before d.upos h.upos direction
+h.phrase_after h.upos d.upos direction, h.phrase_before h.upos d.upos direction
+d.stop_before d.upos h.upos between, h.stop_before h.upos d.upos direction
+d.phrase_before d.upos between direction, d.marker_before h.marker_before d.upos h.upos
 """
 FIRSTS = """\
 h.upos d.upos direction, h.key direction, h.xpos d.key direction, h.upos d.upos distance

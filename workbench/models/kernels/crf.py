@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.models.kernels.chart import ARC, KINDS, projective_marginals
 from workbench.models.kernels.columns import (
-    MARKER,
     PREDICATE,
     PUNCTUATION,
     ROLE,
@@ -21,8 +20,8 @@ from workbench.models.kernels.jit import Array, helper, kernel
 from workbench.models.kernels.linear import NEGLIGIBLE, chance, descend, scramble
 from workbench.models.kernels.trees import spanning_marginals
 
-#: Where a template may look from a word. A marker is the nearest adposition or the like.
-NEIGHBOURS = ("", "prev", "next", "prev.prev", "next.next", "prev_marker", "next_marker")
+#: Where a template may look from a word.
+NEIGHBOURS = ("", "prev", "next", "prev.prev", "next.next")
 NEIGHBOUR_COUNT = len(NEIGHBOURS)
 DISTANCES = 7
 #: Left, right or from the root, by distance.
@@ -45,13 +44,6 @@ def _describe(words: Array, atoms: Array, near: Array, sides: Array) -> None:
     for word in range(size):
         for slot, step in enumerate((0, -1, 1, -2, 2)):
             near[slot] = word + step if word and 0 < word + step < size else 0
-        for slot, step in ((5, -1), (6, 1)):
-            near[slot], other = 0, word + step
-            while word and 0 < other < size and abs(other - word) < 5 and not near[slot]:
-                if words[other, ROLE] in (PREDICATE, PUNCTUATION):
-                    break
-                near[slot] = other if words[other, ROLE] == MARKER else 0
-                other += step
         for side in range(2):
             for template in range(atoms.shape[1]):
                 value = (2 * template + side + 1) * 0x9E3779B97F4A7

@@ -23,6 +23,7 @@ from workbench.models.kernels.moves import (
     RIGHT_LABELS,
     RIGHTMOST,
     RIGHTMOST2,
+    SIZES,
     STACK,
     peek,
 )
@@ -39,8 +40,8 @@ STEPS = {
 # An atom's attribute is a column of the word table, a field of the state, or computed.
 FROM_STATE = len(ATTRIBUTES)
 COMPUTED = FROM_STATE + 32
-POSITION, START, END, DISTANCE, DIRECTION, BETWEEN, LAST = range(COMPUTED, COMPUTED + 7)
-WORD_ATTRIBUTES = {name: column for column, name in enumerate(ATTRIBUTES[:-2])} | {
+POSITION, START, END, DISTANCE, DIRECTION, BETWEEN, LAST, DEPTH = range(COMPUTED, COMPUTED + 8)
+WORD_ATTRIBUTES = {name: column for column, name in enumerate(ATTRIBUTES)} | {
     "deprel": FROM_STATE + LABEL,
     "left_count": FROM_STATE + LEFT_COUNT,
     "right_count": FROM_STATE + RIGHT_COUNT,
@@ -51,7 +52,13 @@ WORD_ATTRIBUTES = {name: column for column, name in enumerate(ATTRIBUTES[:-2])} 
     "end": END,
 }
 #: Atoms of the pair in focus, with no address.
-PAIR_ATTRIBUTES = {"distance": DISTANCE, "direction": DIRECTION, "between": BETWEEN, "last": LAST}
+PAIR_ATTRIBUTES = {
+    "distance": DISTANCE,
+    "direction": DIRECTION,
+    "between": BETWEEN,
+    "last": LAST,
+    "depth": DEPTH,
+}
 ANCHOR_COUNT = len(ANCHORS)
 
 #: Addresses (from, step), atoms (address, attribute) and templates (four atoms), as tables.
@@ -89,6 +96,11 @@ def _computed(state: Array, words: Array, attribute: int, word: int, one: int, o
         return word
     if attribute == LAST:
         return state[0, LAST_MOVE] + 1
+    if attribute == DEPTH:
+        headless = 0
+        for row in range(1, state[0, SIZES + STACK]):
+            headless += not state[state[row, STACK], HEAD]
+        return 1 + min(headless, 3)
     if not one or not other:
         return 0
     if attribute == DIRECTION:

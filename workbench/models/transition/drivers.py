@@ -39,7 +39,7 @@ class LinearDriver:
         seed: int,
         progress: Progress,
     ) -> Self:
-        mover = Scorer.blank(features, moves.MOVES, table_bits(batch, 128))
+        mover = Scorer.blank(features, moves.MOVES, table_bits(batch, 32))
         learner = cls(system, mover, Scorer.for_labels(batch, labels))
         gold, dice = system.gold(batch), new_dice(seed)
         for epoch, words, order in lessons(batch, epochs, seed, progress):

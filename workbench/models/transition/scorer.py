@@ -14,9 +14,9 @@ from workbench.models.transition.presets import LABELS
 from workbench.models.transition.templates import plan_of
 from workbench.progress import Progress
 
-RATE = 0.1
-DROPOUT = 0.3
-SQ = 0.1
+RATE = 0.06
+DROPOUT = 0.4
+SQ = 0.3
 
 
 @dataclass

@@ -110,3 +110,10 @@ class StackSettings(LiftingSettings):
     @property
     def system(self) -> str:
         return "arc-standard" if self.swap == "none" else f"{self.swap}-swap"
+
+
+@dataclass(frozen=True)
+class MemberSettings(TransitionSettings):
+    """Those of a committee's member, which users do not set."""
+
+    system: str = "arc-eager"
