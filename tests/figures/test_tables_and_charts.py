@@ -21,6 +21,7 @@ def test_csv_runs_no_formula_and_keeps_numbers(tmp_path):
 def test_latex_and_html_keep_text_as_text():
     assert r"Form & LAS \% \\" in TABLE.to_latex()
     assert r"\textless{}b\textgreater{}a\_b" in TABLE.to_latex()
+    assert r"{[}\rtlword{ہے}{]}" in TABLE.to_latex() and r"\providecommand" in TABLE.to_latex()
     assert "\n[" not in TABLE.to_latex()
     assert "&lt;b&gt;a_b" in TABLE.to_html() and "<b>" not in TABLE.to_html()
 

@@ -175,7 +175,7 @@ def test_mistakes_are_named():
     assert mistakes.relation_confusion(evaluation)["nsubj", "obj"] == [1]
     assert mistakes.mistagged(evaluation) == [1]
     assert [(p.upos, p.gold, p.system) for p, _ in mistakes.error_patterns(evaluation)][1:] == [
-        ("NOUN", "nsubj of VERB", "obj of the same head"),
+        ("NOUN", "nsubj of VERB", "obj, same head"),
         ("PUNCT", "punct of VERB", "punct of ADV"),
     ]
 

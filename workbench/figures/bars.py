@@ -9,7 +9,7 @@ from workbench.figures import style
 MAX_ROWS = 16
 
 _THICKNESS = 0.76
-_LONGEST_NAME = 44
+_LONGEST_NAME = 50
 
 
 def bar_chart(

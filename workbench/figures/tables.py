@@ -14,6 +14,7 @@ from workbench.files import atomic_write
 #: Floats are shown with two decimals; None is an empty cell.
 Cell = str | int | float | None
 
+_DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u2068\u2069"))
 _WIDEST = 40
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -24,11 +25,15 @@ def cell_text(cell: Cell) -> str:
     return f"{cell:.2f}" if isinstance(cell, float) else str(cell)
 
 
+def _file_text(cell: Cell) -> str:
+    """Without the direction marks that were added for the screen."""
+    return cell_text(cell).translate(_DIRECTION_MARKS)
+
+
 def _spreadsheet_text(cell: Cell) -> str:
     """A leading apostrophe keeps a spreadsheet from running `=1+1` or `@name` as a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
-        return "'" + cell
-    return cell_text(cell)
+    text = _file_text(cell)
+    return "'" * (isinstance(cell, str) and text.lstrip().startswith(_FORMULA_STARTS)) + text
 
 
 def kind_of(path: Path) -> str:
@@ -69,11 +74,13 @@ class Table:
     def to_latex(self) -> str:
         """A `tabular` to `\\input`, which needs no package."""
         header, *rows = (
-            " & ".join(latex.escape(cell_text(cell)) for cell in row) + r" \\"
+            " & ".join(latex.running_text(_file_text(cell)) for cell in row) + r" \\"
             for row in [self.headers, *self.rows]
         )
         columns = "".join("r" if number else "l" for number in self.numeric)
         lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows]
+        if any(r"\rtlword" in line for line in lines):
+            lines[:0] = latex.RTL_PREAMBLE
         return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])
 
     def to_html(self) -> str:

@@ -51,7 +51,7 @@ def error_patterns(evaluation: Evaluation) -> list[tuple[Pattern, list[int]]]:
         if partner == UNALIGNED:
             given = NO_PARTNER
         elif verdict == HEAD and head >= 0:
-            given = f"{system.relations[partner]} of the same head"
+            given = f"{system.relations[partner]}, same head"
         else:
             given = _role(system, partner, unlike=gold.words[head].upos if head >= 0 else "")
         found[Pattern(gold.words[index].upos, wanted, given)].append(index)

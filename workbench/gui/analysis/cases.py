@@ -7,14 +7,22 @@ from PySide6.QtWidgets import QSplitter, QVBoxLayout
 
 from workbench.experiments.analysis.cases import Case, Selection
 from workbench.figures.tables import Table
+from workbench.gui.analysis.table import FittedTable
 from workbench.gui.editor.preview import LEGEND, TreePreview
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, label, row, tool_button
 from workbench.project.entry import Change, Filter
+from workbench.treebank.direction import is_rtl
+from workbench.treebank.sentence import Sentence
 
 #: More than anyone reads; the worst come first.
-_MOST = 2000
+_MOST = 1000
+
+
+def _text(sentence: Sentence) -> str:
+    """The mark keeps a post that starts with @name reading from the right."""
+    return "\u200f" * is_rtl(sentence) + sentence.text
 
 
 def list_over_tree(table: ResultTable, tree: TreePreview) -> QSplitter:
@@ -36,7 +44,7 @@ class CasesView(Panel):
         self.title = label(role="heading")
         self.count = label(role="muted")
         self.legend = label(role="hint")
-        self.table = ResultTable("Sentences", stretch=3)
+        self.table = FittedTable("Sentences", long=3)
         self.tree = TreePreview(session)
         back = self.add_command("Back to the chart", self.left.emit, "Esc", "previous")
         self.edit_command = self.add_command("Edit the gold tree", self.edit, "E", "edit")
@@ -68,7 +76,7 @@ class CasesView(Panel):
         self.edit_command.setEnabled(ids is not None)
         gold = selection.evaluation.gold.sentences
         rows = [
-            (len(c.wrong), len(c.words), gold[c.number].forms[c.first - 1], gold[c.number].text)
+            (len(c.wrong), len(c.words), gold[c.number].forms[c.first - 1], _text(gold[c.number]))
             for c in self.cases
         ]
         self.table.show_table(Table(["Wrong", "Words", "Word", "Sentence"], rows))

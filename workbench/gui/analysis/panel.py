@@ -49,6 +49,7 @@ class AnalysisPanel(Panel):
 
     def show_tab(self, tab: Tab) -> None:
         self.tabs.setCurrentWidget(tab)
+        self.session.show_panel("analysis")
         self.activated()
 
     def activated(self) -> None:

@@ -6,20 +6,21 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from workbench.figures.tables import Table
 from workbench.gui.analysis.cases import list_over_tree
 from workbench.gui.analysis.tab import Tab
+from workbench.gui.analysis.table import FittedTable
 from workbench.gui.editor.preview import TreePreview
 from workbench.gui.panel import SPACING
 from workbench.gui.session import Session
-from workbench.gui.widgets import ResultTable, label, row, tool_button
+from workbench.gui.widgets import label, row, tool_button
 
 
 class ReviewTab(Tab):
-    def __init__(self, session: Session, name: str, stretch: int, legend: str) -> None:
-        """`name` is the list's, and `stretch` its widest column."""
+    def __init__(self, session: Session, name: str, long: int, legend: str) -> None:
+        """`name` is the list's, and `long` its widest column."""
         super().__init__(session)
         self._name = name
         #: The sentence id and the word of each row.
         self._places: list[tuple[int, int]] = []
-        self.table = ResultTable(name, stretch)
+        self.table = FittedTable(name, long)
         self.tree = TreePreview(session)
         self.table.row_selected.connect(self.show_row)
         self.table.row_activated.connect(lambda _: self.edit())
@@ -47,7 +48,7 @@ class ReviewTab(Tab):
     @property
     def place(self) -> int | None:
         """The row to act on: none while the list is not on show."""
-        return self.table.selected_row if self.pages.currentWidget() is self.results else None
+        return self.table.selected_row if self.table.isVisible() else None
 
     def show_list(self, table: Table, places: list[tuple[int, int]]) -> None:
         """The choice stays at the same height, so the next row follows one that was settled."""

@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter, QTableView, QWidget
 
 from workbench.experiments.analysis.sheet import Sheet
+from workbench.gui.analysis.table import FittedTable
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
+from workbench.gui.widgets import Card, ChartView, label, row, tool_button
 
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -37,7 +38,7 @@ class ViewList(QListWidget):
         self.setCurrentRow([self.item(n).data(_NAME) for n in range(self.count())].index(name))
 
 
-class _CellTable(ResultTable):
+class _CellTable(FittedTable):
     """Each cell is a link, so one click activates it."""
 
     def __init__(self) -> None:
@@ -66,7 +67,7 @@ class SheetView(Card):
         parts = QSplitter(childrenCollapsible=False)
         for part in (self.chart, self.table):
             parts.addWidget(part)
-        parts.setSizes([5000, 5000])
+        parts.setSizes([4900, 5100])
         saves: list[QWidget] = [
             tool_button(part.save_action, text=True) for part in (self.chart, self.table)
         ]
