@@ -53,7 +53,7 @@ class EncoderCard(Card):
                 self._show(files.HOW_TO_INSTALL)
             elif readiness is files.Readiness.MISSING:
                 size = f" ({files.DEFAULT_SIZE})" if name == files.DEFAULT_ENCODER else ""
-                text = f"{name} is not on this computer. Download it once{size}; it then works offline."
+                text = f"{name} is not here yet. Download it once{size}; it then works offline."
                 self._show(text, self.download, self.choose)
             else:
                 self._show(f"{name} is ready. {cache.describe_cache()}", self.choose, self.clear)

@@ -1,51 +1,47 @@
-"""The `encoder` parser: the encoder's network, together with the graph parser."""
+"""The `encoder` parser: the committee, with the encoder's network as its weightiest member."""
 
-from dataclasses import dataclass
-from typing import Self
-
-import numpy as np
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self, cast
 
 from workbench.models.batch import Batch
+from workbench.models.committee import Committee
 from workbench.models.encoder.member import Network
 from workbench.models.encoder.settings import EncoderSettings
-from workbench.models.graph.parser import GraphParser
 from workbench.models.kernels.jit import Array
-from workbench.models.kernels.trees import best_trees
 from workbench.models.parser import Parse, Parser, State
 from workbench.progress import Progress
 
-_SHARE = 0.55
+_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class EncoderParser(Parser):
+    others: Committee
     network: Network
-    others: GraphParser
 
     @classmethod
     def fit(cls, batch: Batch, settings: EncoderSettings, seed: int, progress: Progress) -> Self:
-        others = GraphParser.fit(batch, settings, seed, progress.part(0, 0.1))
-        return cls(Network.fit(batch, settings, seed, progress.part(0.1, 1)), others)
+        others = Committee.fit(batch, settings, seed, progress.part(0, 0.1))
+        return cls(others, Network.fit(batch, settings, seed, progress.part(0.1, 1)))
 
-    def head_chances(self, batch: Batch) -> Array:
-        own = self.network.head_chances(batch)
-        return _SHARE * own + (1 - _SHARE) * self.others.head_chances(batch)
-
-    def relation_chances(self, batch: Batch, heads: Array) -> Array:
-        own = self.network.relation_chances(batch, heads)
-        return _SHARE * own + (1 - _SHARE) * self.others.relation_chances(batch, heads)
+    @cached_property
+    def _committee(self) -> Committee:
+        return replace(self.others, guest=(cast(Parser, self.network), _SHARE))
 
     def parse(self, batch: Batch) -> Parse:
-        tables = self.head_chances(batch)
-        heads, cells = best_trees(tables, batch.starts, batch.heads)
-        relations = self.relation_chances(batch, heads)
-        sure = np.where(heads > 0, relations.max(axis=1), 1)
-        return Parse(heads, relations.argmax(axis=1), tables[cells] * sure)
+        return self._committee.parse(batch)
+
+    def head_chances(self, batch: Batch) -> Array:
+        return self._committee.head_chances(batch)
+
+    def relation_chances(self, batch: Batch, heads: Array) -> Array:
+        return self._committee.relation_chances(batch, heads)
 
     def state(self) -> State:
-        return {"network": self.network.state(), "others": self.others.state()}
+        return {"committee": self.others.state(), "network": self.network.state()}
 
     @classmethod
     def restore(cls, state: State, settings: EncoderSettings, relations: int) -> Self:
-        others = GraphParser.restore(state["others"], settings, relations)
-        return cls(Network.restore(state["network"], relations), others)
+        others = Committee.restore(state["committee"], settings, relations)
+        return cls(others, Network.restore(state["network"], relations))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from workbench.models.encoder.files import DEFAULT_ENCODER
-from workbench.models.parser_settings import GraphSettings
+from workbench.models.parser_settings import CommitteeSettings
 from workbench.settings import setting
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class EncoderSettings(GraphSettings):
+class EncoderSettings(CommitteeSettings):
     encoder: str = setting(
         DEFAULT_ENCODER,
         "Encoder",
