@@ -1,6 +1,6 @@
 """Error analysis: scores against other counts, the speed of breakdowns, and finding gold errors.
 
-python -m benchmarks.analysis [SUITE ...]   (by default, the Urdu and the Irish suite)
+python -m benchmarks.analysis [SUITE ...]   (by default, all)
 """
 
 import io
@@ -11,9 +11,9 @@ from functools import partial
 
 from udtools import udeval
 
-from benchmarks.common import load, repeated, report, seconds
+from benchmarks.common import SUITES, load, repeated, report, seconds
 from workbench.experiments.analysis.errors import breakdown_sheet
-from workbench.experiments.suspects import find_suspects
+from workbench.experiments.suspects import PARSER, find_suspects
 from workbench.models.model import train
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
@@ -109,11 +109,11 @@ def time_breakdowns() -> None:
 
 
 def main() -> None:
-    for suite in sys.argv[1:] or ("ur_udtb", "ga_twittirish"):
+    for suite in sys.argv[1:] or SUITES:
         seed, test = load(suite, "seed"), load(suite, "test")
         check_counts(suite, test, train(Recipe("arc-eager"), seed).parse(test))
         trees, spoiled = corrupted(seed, 0)
-        found = find_suspects(trees, Recipe(), Progress())[:TOP]
+        found = find_suspects(trees, Recipe(PARSER), Progress())[:TOP]
         hits = sum((each.number, each.word) in spoiled for each in found)
         measure = f"{suite}: of the top {TOP} suspects, among {len(spoiled)} corrupted words"
         report(measure, hits, "", f">= {TOP // 2}")

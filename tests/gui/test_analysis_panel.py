@@ -131,7 +131,6 @@ def test_two_files_are_compared(qtbot, session, panel, pick, wait, tmp_path):
 
 
 def test_a_dismissed_suspect_stays_dismissed(qtbot, session, panel, wait):
-    session.project.put("recipe", {"parser": "arc-eager", "settings": {}, "seed": 0})
     panel.show_tab(tab := panel.suspects)
     wait()
     qtbot.mouseClick(tab.empty.button, LEFT)

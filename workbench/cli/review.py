@@ -40,10 +40,10 @@ def suspects(
     """List the likeliest errors in gold trees."""
     from workbench.experiments import suspects_queue
     from workbench.experiments.analysis.files import read_trees
-    from workbench.experiments.suspects import find_suspects, suspects_table
+    from workbench.experiments.suspects import PARSER, find_suspects, suspects_table
 
     check_sheet_files(table, None, source)
-    recipe = make_recipe(parser, assignments, seed)
+    recipe = make_recipe(parser or PARSER, assignments, seed)
     with project_if_one(source) as project, show_progress() as progress:
         if project:
             listed = suspects_queue.search(project, split, recipe, progress)

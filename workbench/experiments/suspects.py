@@ -23,6 +23,8 @@ from workbench.treebank.statistics import depths
 if TYPE_CHECKING:
     from workbench.experiments.suspects_context import HeadChances, Opinion
 
+#: It is quick to train five times, and gives every possible head a probability.
+PARSER = "graph"
 FOLDS = 5
 MIN_TREES = 10
 

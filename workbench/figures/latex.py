@@ -32,7 +32,7 @@ RTL_PREAMBLE = (
 
 def escape(text: str) -> str:
     """LaTeX that prints `text` as it is written."""
-    return _LIGATURE.sub("{}", _CONTROL.sub(" ", text).translate(_ESCAPES))
+    return _LIGATURE.sub(r"\\kern0pt{}", _CONTROL.sub(" ", text).translate(_ESCAPES))
 
 
 def running_text(text: str) -> str:

@@ -1,12 +1,12 @@
 """The review queue of likely errors in the gold trees."""
 
 from workbench.experiments import suspects_queue
-from workbench.experiments.suspects import suspects_table
-from workbench.experiments.training import project_recipe
+from workbench.experiments.suspects import PARSER, suspects_table
 from workbench.gui.analysis.review import ReviewTab
 from workbench.gui.analysis.tab import choice
 from workbench.gui.session import Session
 from workbench.gui.widgets import button, label, row
+from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project.entry import Split
 
@@ -60,9 +60,11 @@ class SuspectsTab(ReviewTab):
         project, split = self.session.project, Split(self.split.currentData())
 
         def work(progress: Progress) -> None:
-            found = suspects_queue.search(project, split, project_recipe(project), progress)
+            found = suspects_queue.search(project, split, Recipe(PARSER), progress)
             suspects_queue.keep(project, split, found)
 
+        # Or the focus would leave the panel with the button, and its keys with it.
+        self.pages.setFocus()
         self.search_button.setEnabled(False)
         self.session.jobs.start("Looking for errors", work).finished.connect(self._searched)
         self.invalidate()

@@ -174,7 +174,6 @@ class SystemsTab(Tab):
 
         if self.pages.currentWidget() is self.empty:
             self.say("Scoring…")
-        self.results.setEnabled(False)
         self.compute("Scoring", work, scored, quiet=False)
 
     def _make_sheet(self) -> None:
@@ -186,12 +185,14 @@ class SystemsTab(Tab):
             )
 
     def _show_sheet(self, sheet: Sheet[Selection]) -> None:
-        self.results.setEnabled(True)
         if self.pages.currentWidget() is self.empty:
             self.pages.setCurrentWidget(self.results)
         self.sheet.show_sheet(sheet)
 
     def _open(self, selection: Selection) -> None:
+        if not self.systems:
+            self.session.status("The trees have changed, and are being scored again.")
+            return
         if not selection.words:
             self.session.status("No word is counted there.")
             return
