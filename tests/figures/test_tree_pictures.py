@@ -88,7 +88,7 @@ def test_users_text_stays_text_in_svg_and_latex():
     assert texts >= {*AWKWARD[:4], "a b"}
     tikz = tree_tikz(sentence)
     assert r"\textless{}b\textgreater{}\symbol{38} \& \$x\textasciicircum{}\$ \& 50\%\_" in tikz
-    assert r"\depedge{1}{2}{dep}" in tikz
+    assert r"\depedge[edge height=3ex]{1}{2}{dep}" in tikz
 
 
 @pytest.mark.parametrize(

@@ -85,6 +85,11 @@ class Link:
     confidence: float | None = None
 
     @property
+    def upright(self) -> bool:
+        """A root, or a word that heads itself, has a straight line with no second end."""
+        return self.head in ("0", self.dependent)
+
+    @property
     def strong(self) -> bool:
         """Drawn thick, with a frame round its label."""
         return self.ink in (Ink.LOCKED, Ink.GOLD)

@@ -5,6 +5,7 @@ differing arcs are then drawn dashed under the words.
 """
 
 import html
+import re
 import warnings
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from workbench.figures.save import figure_bytes
 from workbench.figures.style import font_families
 from workbench.figures.tree_content import Content, compared
 from workbench.figures.tree_drawing import SIZES, Drawing, Extent, Ink, Link, Point, Style
-from workbench.figures.tree_layout import arc_layout
+from workbench.figures.tree_layout import arc_layout, levels
 from workbench.files import atomic_write
 from workbench.treebank.direction import is_rtl
 from workbench.treebank.sentence import Sentence
@@ -138,7 +139,7 @@ def _svg_line(points: list[Point], colour: str, width: float, dashes: tuple[floa
 def tree_tikz(sentence: Sentence, system: Sentence | None = None) -> str:
     """A `dependency` environment to `\\input`, with what the preamble needs in its first lines."""
     lines = [r"% Preamble: \usepackage{tikz-dependency}"]
-    if any(map(is_rtl, sentence.forms)):
+    if any(map(_is_rtl_script, sentence.forms)):
         lines += [
             "% Right-to-left words are set by \\rtlword. With LuaLaTeX, for example:",
             r"%   \usepackage{fontspec}",
@@ -155,16 +156,19 @@ def _tikz_environment(content: Content) -> list[str]:
     names = list(content.columns)[:: -1 if content.rtl else 1]
     place = {name: number for number, name in enumerate(names, 1)}
 
+    heights = levels(content.above, place) | levels(content.below, place)
+
     def edge(link: Link, *options: str) -> str:
-        style = ", ".join([*options, *_TIKZ_STYLES.get(link.ink, [])])
-        ends = f"{{{place[link.dependent]}}}{{{_tikz_text(link.relation)}}}"
-        if link.head in ("0", link.dependent):
-            return rf"  \deproot[{style}]{ends}".replace("[]", "", not style)
-        return rf"  \depedge[{style}]{{{place[link.head]}}}{ends}".replace("[]", "", not style)
+        height = f"edge height={3 * heights[link]}ex"
+        style = ", ".join([*options, height, *_TIKZ_STYLES.get(link.ink, [])])
+        start = (
+            rf"\deproot[{style}]" if link.upright else rf"\depedge[{style}]{{{place[link.head]}}}"
+        )
+        return f"  {start}{{{place[link.dependent]}}}{{{_tikz_text(link.relation)}}}"
 
     rows = zip(*(content.columns[name] for name in names), strict=True)
     return [
-        r"\begin{dependency}[edge unit distance=2ex]",
+        r"\begin{dependency}",
         r"  \begin{deptext}[column sep=1em]",
         *("    " + r" \& ".join(_tikz_text(line[0]) for line in row) + r" \\" for row in rows),
         r"  \end{deptext}",
@@ -174,7 +178,18 @@ def _tikz_environment(content: Content) -> list[str]:
     ]
 
 
+def _is_rtl_script(text: str) -> bool:
+    """Also true of a word that is only the script's digits or punctuation."""
+    return bool(re.search(r"[\u0590-\u08ff]", text)) or is_rtl(text)
+
+
 def _tikz_text(text: str) -> str:
+    """Fonts of right-to-left scripts lack ASCII, so a word's ASCII parts are set outside them."""
+    rtl = _is_rtl_script(text)
+    runs = re.findall(r"[ -~]+|[^ -~]+", text)[::-1] if rtl else [text]
     # In deptext, \& ends a column.
-    escaped = latex.escape(text).replace(r"\&", r"\symbol{38}")
-    return rf"\rtlword{{{escaped}}}" if is_rtl(text) else escaped or "{}"
+    parts = ((run, latex.escape(run).replace(r"\&", r"\symbol{38}")) for run in runs)
+    return (
+        "".join(rf"\rtlword{{{tex}}}" if rtl and not run.isascii() else tex for run, tex in parts)
+        or "{}"
+    )

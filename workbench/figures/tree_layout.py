@@ -67,6 +67,25 @@ def hierarchy_layout(content: Content, measure: Measure) -> Drawing:
     return drawing
 
 
+def levels(links: list[Link], places: dict[str, int]) -> dict[Link, int]:
+    """How high each arc goes, from 1. Arcs that share any stretch differ; roots are highest."""
+    stretches = {
+        link: sorted((places[link.dependent], places[link.head]))
+        for link in links
+        if not link.upright
+    }
+    found, heights = {}, [0] * (len(places) + 1)
+    for link, (start, end) in sorted(stretches.items(), key=lambda s: s[1][1] - s[1][0]):
+        found[link] = level = max(heights[start:end]) + 1
+        heights[start:end] = [level] * (end - start)
+    tops = dict.fromkeys(places, max(heights))
+    for link in links:
+        if link.upright:
+            tops[link.dependent] += 1
+            found[link] = tops[link.dependent]
+    return found
+
+
 def _depths(links: dict[str, Link]) -> dict[str, int]:
     """How far each word is from the root, from a word with no head, or from where a cycle shuts."""
     depths = {"0": -1}
@@ -153,32 +172,23 @@ class _Columns:
 
 
 class _Tier:
-    """The arcs on one side of the words. Arcs that share any stretch are on different levels."""
+    """The arcs on one side of the words."""
 
     def __init__(self, links: list[Link], columns: _Columns) -> None:
         self._columns = columns
         self._links = links
-        #: A root, or a word that heads itself, has an upright line and no second end.
-        self._upright = [link for link in self._links if link.head in ("0", link.dependent)]
-        index = columns.index
         self._ends = {
-            link: sorted((link.dependent, link.head), key=index.__getitem__)
-            for link in self._links
-            if link.head not in ("0", link.dependent)
+            link: sorted((link.dependent, link.head), key=columns.index.__getitem__)
+            for link in links
+            if not link.upright
         }
-        self._levels: dict[Link, int] = {}
-        heights = [0] * len(index)
-        stretches = {link: (index[a], index[b]) for link, (a, b) in self._ends.items()}
-        for link, (start, end) in sorted(stretches.items(), key=lambda s: s[1][1] - s[1][0]):
-            self._levels[link] = level = max(heights[start:end]) + 1
-            heights[start:end] = [level] * (end - start)
-        highest, used = max(heights), defaultdict[str, int](int)
-        for link in self._upright:
-            used[link.dependent] += 1
-            self._levels[link] = highest + used[link.dependent]
-            columns.widen(link.dependent, columns.label_width(link))
-        self._step = _LEVEL if highest < 8 else _TIGHT_LEVEL
-        self.height = self._step * max(self._levels.values()) + _LABEL_HEIGHT / 2 if links else 0.0
+        self._levels = levels(links, columns.index)
+        for link in links:
+            if link.upright:
+                columns.widen(link.dependent, columns.label_width(link))
+        highest = max(self._levels.values(), default=0)
+        self._step = _LEVEL if highest < 9 else _TIGHT_LEVEL
+        self.height = self._step * highest + _LABEL_HEIGHT / 2 if links else 0.0
         self._ports = self._spread_ports()
 
     def _spread_ports(self) -> dict[tuple[Link, str], float]:

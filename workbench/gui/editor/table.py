@@ -3,22 +3,29 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate, QTableView, QWidget
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QCompleter,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from workbench.errors import WorkbenchError
 from workbench.figures.tree_drawing import Ink
 from workbench.gui import theme
 from workbench.gui.editor.desk import Desk
 from workbench.gui.widgets.basics import tooltip
-from workbench.gui.widgets.table import DISPLAY, TOOLTIP, TOP, Index, RowView
+from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowView
 from workbench.treebank import conllu, edits
 from workbench.treebank.edits.fields import is_editable
 from workbench.treebank.sentence import COLUMNS, EMPTY, Word
 
 _WIDTHS = (48, 110, 100, 70, 62, 170, 54, 92, 80, 140)
-_EDIT, _FONT = Qt.ItemDataRole.EditRole, Qt.ItemDataRole.FontRole
-_BACKGROUND = Qt.ItemDataRole.BackgroundRole
+_EDIT = Qt.ItemDataRole.EditRole
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
@@ -29,13 +36,14 @@ class _Rows(QAbstractTableModel):
         self._desk = desk
         self.columns: tuple[str, ...] = COLUMNS
         self.rows: list[tuple[str, Word]] = []
-        self.font = QFont()
 
     def refresh(self) -> None:
         """Cells change in place where they can, so that she keeps her place in the table."""
         desk = self._desk
         rows = conllu.rows_of(desk.sentence) if desk.is_open else []
         columns = COLUMNS + (desk.sentence.extra_columns if desk.is_open else ())
+        if (rows, columns) == (self.rows, self.columns):
+            return
         if rows and (len(rows), columns) == (len(self.rows), self.columns):
             self.rows = rows
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(columns) - 1))
@@ -64,12 +72,6 @@ class _Rows(QAbstractTableModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role in (DISPLAY, _EDIT):
             return self.text(index)
-        if role == _FONT and index.column() in (1, 2):
-            return self.font
-        if role == _BACKGROUND and index.column() in (6, 7):
-            name = self.rows[index.row()][0]
-            if name.isdecimal() and int(name) in self._desk.correction.moved:
-                return QColor(Ink.MOVED.colour(theme.is_dark()))
         return tooltip(self.text(index)) if role == TOOLTIP and len(self.text(index)) > 12 else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -90,15 +92,37 @@ class _Rows(QAbstractTableModel):
         return True
 
 
-class _Completing(QStyledItemDelegate):
+class _Cells(QStyledItemDelegate):
     def __init__(self, desk: Desk, rows: _Rows) -> None:
         super().__init__(rows)
         self._desk, self._rows = desk, rows
+        #: The font of forms and lemmas.
+        self.font = QFont()
 
-    def createEditor(self, parent: QWidget, option: Any, index: Index) -> QWidget:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """Painting by the style sheet would take a third of the time of an edit."""
+        colors, rect, column = theme.colors(), option.rect, index.column()
+        name = self._rows.rows[index.row()][0]
+        if column in (6, 7) and name.isdecimal() and int(name) in self._desk.correction.moved:
+            painter.fillRect(rect, QColor(Ink.MOVED.colour(theme.is_dark())))
+        elif option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, QColor(colors.selection))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QColor(colors.accent))
+            painter.drawRect(rect.adjusted(0, 0, -1, -1))
+        painter.setFont(self.font if column in (1, 2) else option.font)
+        painter.setPen(QColor(colors.text if name.isdecimal() else colors.muted))
+        room, text = rect.adjusted(9, 0, -3, 0), self._rows.text(index)
+        if len(text) > 6:
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+        painter.drawText(room, LEFT | Qt.AlignmentFlag.AlignAbsolute, text)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         line = QLineEdit(parent)
         column = self._rows.columns[index.column()]
         line.setAccessibleName(column)
+        if column in ("FORM", "LEMMA"):
+            line.setFont(self.font)
         if column in ("UPOS", "XPOS", "DEPREL"):
             known = list(self._desk.known_values(column, self._rows.rows[index.row()][1]))
             completer = QCompleter(known, line)
@@ -116,7 +140,8 @@ class WordTable(RowView):
         self._desk = desk
         self._rows = _Rows(desk)
         self.setModel(self._rows)
-        self.setItemDelegate(_Completing(desk, self._rows))
+        self._cells = _Cells(desk, self._rows)
+        self.setItemDelegate(self._cells)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.horizontalHeader().setStretchLastSection(True)
         for column, width in enumerate(_WIDTHS):
@@ -130,7 +155,7 @@ class WordTable(RowView):
         self._restyle()
 
     def _restyle(self) -> None:
-        font = self._rows.font = self._desk.session.preferences.text_font(0.85)
+        font = self._cells.font = self._desk.session.preferences.text_font(0.85)
         height = max(self.fontMetrics().height() + 11, QFontMetrics(font).height())
         self.verticalHeader().setDefaultSectionSize(height)
         self.viewport().update()
