@@ -64,11 +64,12 @@ def test_a_damaged_state_is_refused_or_harmless(name):
     assert refused > 12
 
 
-def test_both_ways_of_computing_the_kernel_agree(monkeypatch):
+@pytest.mark.parametrize("setting", ["WHOLE_KERNEL", "GROWTH"])
+def test_the_ways_of_fitting_the_kernel_svm_agree(monkeypatch, setting):
     features = examples(50, 1)[0]
     whole = fit("kernel-svm").scores(features)
-    monkeypatch.setattr(svm, "WHOLE_KERNEL", 0)
-    assert np.allclose(fit("kernel-svm").scores(features), whole, atol=0.01)
+    monkeypatch.setattr(svm, setting, 10)
+    assert np.array_equal(fit("kernel-svm").scores(features).argmax(axis=1), whole.argmax(axis=1))
 
 
 def test_pruning_drops_questions_about_noise():

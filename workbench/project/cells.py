@@ -75,14 +75,23 @@ def stored_material(project: Project) -> Material | None:
     return None
 
 
+def stored_seed(project: Project) -> int:
+    return next((seed for (seed,) in project.query("SELECT seed FROM study", ())), 0)
+
+
 def begin_study(project: Project, material: Material) -> None:
     """Put a study with no cells in place of the stored one."""
     train, dev, seed = material.texts
     row = (zlib.compress(train.encode()), zlib.compress(dev.encode()), seed)
     with project.transaction() as database:
+        clear_study(project)
+        database.execute("INSERT INTO study VALUES (?, ?, ?)", row)
+
+
+def clear_study(project: Project) -> None:
+    with project.transaction() as database:
         database.execute("DELETE FROM study")
         database.execute("DELETE FROM study_cells")
-        database.execute("INSERT INTO study VALUES (?, ?, ?)", row)
 
 
 def stored_cells(project: Project) -> dict[Cell, Outcome]:

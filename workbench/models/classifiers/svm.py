@@ -22,10 +22,14 @@ from workbench.models.kernels.classifiers import pair_margins, quadratic_kernel
 from workbench.progress import Progress
 
 COST = 3.0
-#: LIBSVM's stopping tolerance; MaltParser's is twice as loose.
-TOLERANCE = 0.5
-#: Up to this many rows (128 MB), a pair's kernel is computed whole, which is much quicker.
-WHOLE_KERNEL = 4000
+#: LIBSVM's stopping tolerance, as loose as MaltParser's.
+TOLERANCE = 1.0
+#: The most rows whose kernel is computed whole (290 MB).
+WHOLE_KERNEL = 6000
+#: The size of the first chunk, and the least room for new rows in each later one.
+GROWTH = 1500
+#: Chunking ends when no more than this share of the rows lie too near the boundary.
+STRAGGLERS = 0.005
 
 
 @dataclass(frozen=True)
@@ -39,26 +43,16 @@ class SupportVectors:
 
     @classmethod
     def fit(cls, name: str, examples: Examples, seed: int, progress: Progress) -> "SupportVectors":
-        from sklearn.svm import SVC
-
         codes, answers = examples.codes, examples.answers
         pairs = list(itertools.combinations(range(examples.classes), 2))
-        common = {"C": COST, "tol": TOLERANCE, "shrinking": False}
-        one_hot = examples.coding.one_hot(codes)
         supports, duals, bias = [np.zeros(0, int)], [np.zeros(0)], np.zeros(len(pairs))
         for place, (first, second) in enumerate(pairs):
             progress.step(place / len(pairs))
             rows = np.flatnonzero((answers == first) | (answers == second))
-            if len(rows) <= WHOLE_KERNEL:
-                machine = SVC(kernel="precomputed", **common)
-                shown = quadratic_kernel(codes[rows], codes[rows].T.copy())
-            else:
-                machine = SVC(kernel="poly", degree=2, gamma=1 / codes.shape[1], **common)
-                shown = one_hot[rows]
-            machine.fit(shown, answers[rows] == second, sample_weight=examples.weights[rows])
-            supports.append(rows[machine.support_])
-            duals.append(sparse.csr_matrix(machine.dual_coef_).toarray()[0])
-            bias[place] = machine.intercept_[0]
+            signs = np.where(answers == second, 1, -1)
+            support, dual, bias[place] = _duel(examples, rows, signs, progress)
+            supports.append(support)
+            duals.append(dual)
         kept, vector = np.unique(np.concatenate(supports), return_inverse=True)
         pair = np.repeat(np.arange(len(pairs)), [len(each) for each in supports[1:]])
         table = sparse.csr_matrix(
@@ -68,13 +62,8 @@ class SupportVectors:
 
     def scores(self, codes: Array) -> Array:
         """A class is as good as its worst duel."""
-        worst = np.zeros((len(codes), self.classes))
-        first, second = np.triu_indices(self.classes, 1)
-        for start in range(0, len(codes), 128):
-            likeness = quadratic_kernel(codes[start : start + 128], self.vectors)
-            margins = likeness @ self.table + self.bias
-            worst[start : start + 128] = pair_margins(margins, first, second, self.classes)
-        return softmax(1.5 * worst)
+        margins = _weighed(codes, self.vectors, self.table) + self.bias
+        return softmax(1.5 * pair_margins(margins, *np.triu_indices(self.classes, 1), self.classes))
 
     def state(self) -> dict[str, Any]:
         return {"vectors": self.vectors, "bias": self.bias} | table_state(self.table)
@@ -86,3 +75,55 @@ class SupportVectors:
         pairs = classes * (classes - 1) // 2
         bias = restore_vector(state["bias"], pairs)
         return cls(classes, vectors, restore_table(state, vectors.shape[1], pairs), bias)
+
+
+def _duel(
+    examples: Examples, rows: Array, signs: Array, progress: Progress
+) -> tuple[Array, Array, float]:
+    """One machine, by chunking (Vapnik 1982): fit some rows, add those it fails on, fit again.
+
+    Only support vectors matter, and a chunk's kernel can be computed whole, many times quicker
+    than LIBSVM computes it.
+    """
+    codes = examples.codes
+    sides = [rows[signs[rows] == sign] for sign in (-1, 1)]
+    chunk = np.concatenate([side[:: 1 + 2 * len(side) // GROWTH] for side in sides])
+    for turn in itertools.count():
+        progress.check()
+        if len(chunk) > WHOLE_KERNEL:
+            chunk = rows
+        support, dual, bias = _machine(examples, chunk, signs)
+        rest = np.setdiff1d(rows, chunk)
+        margins = signs[rest] * (_weighed(codes[rest], codes[support].T.copy(), dual) + bias)
+        failed = rest[np.argsort(margins)[: np.count_nonzero(margins < 1 - TOLERANCE / 2)]]
+        if len(failed) <= STRAGGLERS * len(rows):
+            break
+        # Later chunks only grow, so that the loop must end.
+        chunk = np.concatenate(
+            [support if turn < 5 else chunk, failed[: max(GROWTH, len(support))]]
+        )
+    return support, dual, bias
+
+
+def _machine(examples: Examples, rows: Array, signs: Array) -> tuple[Array, Array, float]:
+    """The rows that are support vectors, their weights, and the bias."""
+    from sklearn.svm import SVC
+
+    codes, common = examples.codes[rows], {"C": COST, "tol": TOLERANCE, "shrinking": False}
+    if len(rows) <= WHOLE_KERNEL:
+        machine, shown = (
+            SVC(kernel="precomputed", **common),
+            quadratic_kernel(codes, codes.T.copy()),
+        )
+    else:
+        machine = SVC(kernel="poly", degree=2, gamma=1 / codes.shape[1], **common)
+        shown = examples.coding.one_hot(codes)
+    machine.fit(shown, signs[rows], sample_weight=examples.weights[rows])
+    dual = sparse.csr_matrix(machine.dual_coef_).toarray()[0]
+    return rows[machine.support_], dual, machine.intercept_[0]
+
+
+def _weighed(codes: Array, vectors: Array, weights: Any) -> Array:
+    """The kernel of `codes` and `vectors` times `weights`, a block of rows at a time."""
+    blocks = np.array_split(codes, 1 + len(codes) // 128)
+    return np.concatenate([quadratic_kernel(block, vectors) @ weights for block in blocks])

@@ -1,0 +1,220 @@
+"""Cross-validation, the search for the best parser, and the classifier study."""
+
+import itertools
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workbench.cli.common import (
+    AsJson,
+    Assignments,
+    ParserName,
+    Seed,
+    make_recipe,
+    print_json,
+    say,
+    show_progress,
+)
+from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.project.cells import Cell, Outcome
+    from workbench.treebank.sentence import Sentence
+
+app = typer.Typer()
+
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
+]
+Trees = Annotated[Path, typer.Argument(help="Corrected trees, as CoNLL-U.")]
+Folds = Annotated[int, typer.Option(min=2, help="Into how many parts the trees are split.")]
+
+
+@app.command()
+def crossval(
+    file: Trees,
+    folds: Folds = 10,
+    parser: ParserName = None,
+    assignments: Assignments = None,
+    retag: Annotated[bool, typer.Option("--retag", help="Parse from the words alone.")] = False,
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a parser by k-fold cross-validation."""
+    from workbench.experiments.crossval import validate_each
+
+    recipe, trees = make_recipe(parser, assignments, seed), _read_trees(file)
+    with show_progress() as progress:
+        (validation,) = validate_each([recipe], trees, folds, scheduler, progress, retag)
+    _show(validation.as_json() if as_json else validation.table().to_text())
+
+
+@app.command("best-parser")
+def best_parser(
+    file: Trees,
+    folds: Folds = 5,
+    parsers: Annotated[
+        list[str] | None,
+        typer.Option("--parser", metavar="NAME", help="A candidate, in place of the usual ones."),
+    ] = None,
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rank parsers by cross-validation, and test the lead."""
+    from workbench.experiments.contest import candidates, find_best
+
+    recipes = [make_recipe(name, None, seed) for name in _listed(parsers)]
+    recipes, trees = recipes or candidates(make_recipe(None, None, seed)), _read_trees(file)
+    with show_progress() as progress:
+        ranking = find_best(recipes, trees, folds, scheduler, progress)
+    _show(ranking.as_json() if as_json else f"{ranking.table().to_text()}\n\n{ranking.verdict}")
+
+
+@app.command()
+def classifiers(
+    train: Trees,
+    dev: Annotated[Path, typer.Option(help="The trees that each cell is scored on.")],
+    names: Annotated[
+        list[str] | None,
+        typer.Option("--classifier", metavar="NAME", help="Only these, such as decision-tree."),
+    ] = None,
+    features: Annotated[
+        list[str] | None, typer.Option(metavar="SET", help="Only these, such as words+pos.")
+    ] = None,
+    windows: Annotated[
+        list[str] | None,
+        typer.Option("--window", metavar="QxS", help="Only these queue and stack sizes: 4x3."),
+    ] = None,
+    budget: Annotated[
+        float | None,
+        typer.Option(min=0.001, max=1e7, metavar="SECONDS", help="Stop a cell after so long."),
+    ] = None,
+    keep: Annotated[
+        Path | None,
+        typer.Option(metavar="PROJECT", help="Store the cells in this project, and resume there."),
+    ] = None,
+    table: Annotated[Path | None, typer.Option(help="Save the table: .csv or .tex.")] = None,
+    heat_map: Annotated[Path | None, typer.Option(help="Save the heat map of LAS.")] = None,
+    scatter: Annotated[Path | None, typer.Option(help="Save accuracy against LAS.")] = None,
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare classifiers, features and windows in the best-first parser."""
+    from workbench.experiments.study import grid, running
+    from workbench.experiments.study.results import Results
+    from workbench.project.cells import stored_cells
+    from workbench.project.store import Project
+
+    cells = grid.grid(
+        _listed(names) or grid.PAPER_CLASSIFIERS,
+        _listed(features) or grid.FEATURE_SETS,
+        _listed(windows) or grid.WINDOWS,
+    )
+    _check_outputs([table], (".csv", ".tex"), train, dev, keep)
+    _check_outputs([heat_map, scatter], (".svg", ".png", ".pdf"), train, dev, keep)
+    trees = _read_trees(train)
+    material = running.material_of(trees, _read_trees(dev), seed)
+    if repeated := len(trees) - len(material.train):
+        say(f"{train}: {repeated:,} trees repeat dev sentences, and were left out of training.")
+    outcomes: dict[Cell, Outcome] = {}
+    work = material, cells, budget or grid.BUDGET, outcomes.__setitem__, scheduler
+    with show_progress(kernels=False) as progress:
+        if keep:
+            with Project.open(keep) if keep.exists() else Project.create(keep) as project:
+                running.resume_study(project, *work, progress)
+                outcomes = stored_cells(project)
+        else:
+            running.run_cells(*work, progress)
+    results = Results({cell: outcomes[cell] for cell in cells})
+    if table:
+        results.table().save(table)
+    for path, draw in ((heat_map, results.heat_map), (scatter, results.scatter)):
+        if path:
+            from workbench.figures.save import save_figure
+
+            save_figure(draw("las", None, False), path)
+    _show(results.as_json() if as_json else f"{results.table().to_text()}\n\n{results.summary}")
+
+
+@app.command()
+def steps(
+    train: Trees,
+    dev: Annotated[Path | None, typer.Option(help="Trees to judge the classifier on.")] = None,
+    sentence: Annotated[
+        str | None, typer.Option(metavar="ID", help="Step through this sent_id or number.")
+    ] = None,
+    text: Annotated[str | None, typer.Option(help="Parse this text, and step through it.")] = None,
+    arff: Annotated[Path | None, typer.Option(help="Save the state-action pairs.")] = None,
+    rules: Annotated[Path | None, typer.Option(help="Save the state-action rules.")] = None,
+    patterns: Annotated[Path | None, typer.Option(help="Save the patterns: .csv, .tex.")] = None,
+    assignments: Assignments = None,
+    seed: Seed = 0,
+) -> None:
+    """Show the best-first parser's five steps, from forced parsing to rules."""
+    from workbench.experiments.analysis.files import place_of
+    from workbench.experiments.study.steps import FiveSteps, derive
+
+    recipe = make_recipe("best-first", ["jackknife=false", *(assignments or ())], seed)
+    _check_outputs([arff, rules], (), train, dev)
+    _check_outputs([patterns], (".csv", ".tex"), train, dev)
+    trees, held_out = _read_trees(train), _read_trees(dev) if dev else []
+    tree = trees[place_of(trees, sentence, train)]
+    with show_progress() as progress:
+        made = FiveSteps(recipe, trees, held_out, progress)
+        derivation = made.derive_text(text) if text else derive(tree, made.model)
+    for path, save in (
+        (arff, made.save_arff),
+        (rules, made.save_rules),
+        (patterns, made.patterns.save),
+    ):
+        if path:
+            save(path)
+    _show(f"{derivation.table().to_text()}\n\n{made.confusion.to_text()}\n\n{made.verdict}")
+
+
+def _show(result: object) -> None:
+    if isinstance(result, str):
+        typer.echo(result)
+    else:
+        print_json(result)
+
+
+def _listed(values: list[str] | None) -> list[str]:
+    """The values of an option that may be repeated, or hold several parted by commas."""
+    return [part for value in values or () for part in value.split(",")]
+
+
+def _check_outputs(
+    paths: list[Path | None], endings: tuple[str, ...], *inputs: Path | None
+) -> None:
+    """Refuse at once what could not be saved after the long work."""
+    from workbench.project.guard import check_output
+
+    for path in filter(None, paths):
+        check_output(path, *inputs)
+        if endings and path.suffix.lower() not in endings:
+            raise WorkbenchError(f"{path}: the name must end in {' or '.join(endings)}.")
+
+
+def _read_trees(file: Path) -> "list[Sentence]":
+    """The file's trees that can stand as gold."""
+    from workbench.experiments.analysis.files import read_trees
+    from workbench.experiments.crossval import is_usable
+    from workbench.project.provenance import is_marked
+
+    sentences = read_trees(file)
+    kept = [is_usable(tree) and not is_marked(tree) for tree in sentences]
+    if not any(kept):
+        raise WorkbenchError(f"{file}: there are no corrected trees in this file.")
+    if not all(kept):
+        first = sentences[kept.index(False)].line
+        say(
+            f"{file}: left out {kept.count(False):,} trees that are missing, broken or automatic "
+            f"(the first at line {first})."
+        )
+    return list(itertools.compress(sentences, kept))

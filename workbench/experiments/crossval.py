@@ -1,0 +1,119 @@
+"""k-fold cross-validation: every tree is parsed by a model that never saw it."""
+
+import random
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.errors import WorkbenchError
+from workbench.experiments.parallel import run_all
+from workbench.figures.tables import Table
+from workbench.models.recipe import Recipe
+from workbench.progress import Progress
+from workbench.project import repeats
+from workbench.scoring.attachment import Scores, score
+from workbench.treebank.sentence import Sentence, tree_fault
+
+MEASURES = ("LAS", "UAS", "LA")
+
+
+@dataclass(frozen=True)
+class Validation:
+    recipe: Recipe
+    #: The places of each fold's trees.
+    folds: list[list[int]]
+    scores: list[Scores]
+    #: In the order of the trees.
+    parses: list[Sentence]
+
+    def mean(self, measure: str) -> float:
+        return statistics.fmean(each.as_json()[measure] for each in self.scores)
+
+    def spread(self, measure: str) -> float:
+        """The standard deviation over the folds."""
+        return statistics.stdev(each.as_json()[measure] for each in self.scores)
+
+    def as_json(self) -> dict[str, Any]:
+        folds = [
+            each.as_json() | {"sentences": len(fold)}
+            for fold, each in zip(self.folds, self.scores, strict=True)
+        ]
+        means = {measure: self.mean(measure) for measure in MEASURES}
+        return means | {"parser": self.recipe.parser, "folds": folds}
+
+    def table(self) -> Table:
+        rows: list[list[Any]] = [
+            [str(number), len(fold), each.las, each.uas, each.la]
+            for number, (fold, each) in enumerate(zip(self.folds, self.scores, strict=True), 1)
+        ]
+        rows.append(["Mean", None, *map(self.mean, MEASURES)])
+        rows.append(["Standard deviation", None, *map(self.spread, MEASURES)])
+        return Table(["Fold", "Trees", *MEASURES], rows)
+
+
+def is_usable(tree: Sentence) -> bool:
+    """Whether a tree, whole or partial, can be learnt from and scored against."""
+    return any(head is not None for head in tree.heads) and not tree_fault(tree.heads)
+
+
+def split_folds(trees: Sequence[Sentence], count: int, seed: int) -> list[list[int]]:
+    """The places of the trees, dealt at random. Repeats of a sentence share a fold."""
+    if count < 2:
+        raise WorkbenchError("Cross-validation needs at least 2 folds.")
+    groups: dict[object, list[int]] = {}
+    for place, tree in enumerate(trees):
+        groups.setdefault(repeats.keys(tree)[-1], []).append(place)
+    dealt = list(groups.values())
+    random.Random(seed).shuffle(dealt)
+    with_trees = [any(is_usable(trees[place]) for place in group) for group in dealt]
+    if sum(with_trees) < count:
+        raise WorkbenchError(
+            f"{count} folds need at least {count} different trees; there are {sum(with_trees)}."
+        )
+    folds: list[list[int]] = [[] for _ in range(count)]
+    for number, group in enumerate(sorted(range(len(dealt)), key=lambda k: not with_trees[k])):
+        folds[number % count] += dealt[group]
+    return [sorted(fold) for fold in folds]
+
+
+def validate_each(
+    recipes: Sequence[Recipe],
+    trees: Sequence[Sentence],
+    folds: int,
+    scheduler: str | None,
+    progress: Progress,
+    retag: bool = False,
+) -> list[Validation]:
+    """Cross-validate several recipes on the same folds, which the first one's seed deals."""
+    places = split_folds(trees, folds, recipes[0].seed)
+    trees = list(trees)
+    tasks = [(recipe, trees, fold, retag) for recipe in recipes for fold in places]
+    results = iter(run_all(_parse_fold, tasks, scheduler, progress, "folds"))
+    validations = []
+    for recipe in recipes:
+        parses, scores = list(trees), []
+        for fold in places:
+            for place, parse in zip(fold, next(results), strict=True):
+                parses[place] = parse
+            scored = [place for place in fold if is_usable(trees[place])]
+            scores.append(score([trees[k] for k in scored], [parses[k] for k in scored]))
+        validations.append(Validation(recipe, places, scores, parses))
+    return validations
+
+
+def held_out_parses(
+    recipe: Recipe, trees: Sequence[Sentence], folds: int, scheduler: str | None, progress: Progress
+) -> list[Sentence]:
+    return validate_each([recipe], trees, folds, scheduler, progress)[0].parses
+
+
+def _parse_fold(
+    recipe: Recipe, trees: list[Sentence], fold: list[int], retag: bool, progress: Progress
+) -> list[Sentence]:
+    from workbench.models.model import train
+
+    held = set(fold)
+    rest = [tree for place, tree in enumerate(trees) if place not in held]
+    model = train(recipe, rest, progress=progress.part(0, 0.95))
+    return model.parse([trees[k] for k in fold], retag=retag, progress=progress.part(0.95, 1))

@@ -1,0 +1,153 @@
+"""The project's stored models: their scores, and using, moving and deleting them."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QInputDialog, QStackedWidget
+
+from workbench.experiments import training
+from workbench.figures.tables import Table
+from workbench.gui.session import Session
+from workbench.gui.widgets import (
+    Card,
+    EmptyState,
+    ResultTable,
+    action,
+    button,
+    confirm,
+    label,
+    pick_file,
+    pick_output,
+    row,
+    tool_button,
+)
+from workbench.project.shelf import StoredModel
+
+_FILTER = "Workbench model (*.model);;All files (*)"
+_COLUMNS = {
+    "Model": "The parser, with the settings that are not its defaults.",
+    "In use": "The model that suggests trees in the Editor.",
+    "Trees": "How many trees it learnt from.",
+    "LAS": "The share of dev words with the right head and relation, when it was stored.",
+    "UAS": "The share of dev words with the right head.",
+    "LA": "The share of dev words with the right relation.",
+    "Stored": "When it was trained or imported.",
+}
+
+
+class ModelShelf(Card):
+    #: The user wants a model's `Recipe` back in the form.
+    recipe_wanted = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._models: list[StoredModel] = []
+        self.table = ResultTable("Stored models")
+        self.table.row_selected.connect(self._enable)
+        self.table.row_activated.connect(self.use)
+        self.use_button = button("Use in the Editor", self.use)
+        self.import_action = action(self, "Import a model…", self._import, icon="import")
+        self.export_action = action(self, "Export the model…", self._export, icon="export")
+        self.rename_action = action(self, "Rename the model…", self._rename, icon="edit")
+        self.delete_action = action(self, "Delete the model…", self._delete, icon="delete")
+        self.recipe_action = action(self, "Take up the model's settings", self._take_up)
+        self._tools = [self.export_action, self.rename_action, self.delete_action]
+        self.table.addActions([self.recipe_action, *self._tools])
+        tools = map(tool_button, [self.import_action, *self._tools])
+        self.notes = label(role="warning", wrap=True)
+        self._pages = QStackedWidget()
+        hint = (
+            "Choose a parser on the left and press Train. Each model is kept here with its scores."
+        )
+        self._pages.addWidget(EmptyState("No models yet", hint, icon="parsers"))
+        self._pages.addWidget(self.table)
+        self.body.addLayout(row(label("Stored models", "heading"), None, self.use_button, *tools))
+        self.body.addWidget(self._pages, 1)
+        self.body.addWidget(self.notes)
+        session.model_changed.connect(self.refresh)
+        self.refresh()
+
+    @property
+    def chosen(self) -> StoredModel | None:
+        place = self.table.selected_row
+        return None if place is None else self._models[place]
+
+    def refresh(self, select: int | None = None) -> None:
+        """Show the models, newest first, with the one whose id is `select` selected."""
+        shelf = self._session.project.models
+        current = shelf.current_id
+        select = select or (self.chosen.id if self.chosen else current)
+        self._models = shelf.list()[::-1]
+        rows = [
+            (
+                *(model.name, "✓" * (model.id == current), model.trees),
+                *map(model.scores.get, ("LAS", "UAS", "LA")),
+                f"{model.created:%Y-%m-%d %H:%M}",
+            )
+            for model in self._models
+        ]
+        self.table.show_table(Table(list(_COLUMNS), rows), list(_COLUMNS.values()))
+        self._pages.setCurrentIndex(bool(rows))
+        for place, model in enumerate(self._models):
+            if model.id == select:
+                self.table.select(place)
+        self._enable()
+
+    def use(self) -> None:
+        if model := self.chosen:
+            self._session.adopt_model(model.id)
+            self.refresh()
+
+    def _enable(self) -> None:
+        model = self.chosen
+        for command in (self.recipe_action, *self._tools):
+            command.setEnabled(model is not None)
+        current = self._session.project.models.current_id
+        self.use_button.setEnabled(model is not None and model.id != current)
+        notes = model.scores.get("notes", []) if model else []
+        more = f" There are {len(notes) - 1:,} more such notes." * (len(notes) > 1)
+        self.notes.setText(notes[0] + more if notes else "")
+        self.notes.setVisible(bool(notes))
+
+    def _take_up(self) -> None:
+        if model := self.chosen:
+            self.recipe_wanted.emit(model.recipe)
+
+    def _import(self) -> None:
+        if path := pick_file(self, "Import a model", _FILTER):
+            self._session.jobs.start(
+                "Importing the model",
+                lambda progress: training.import_model(self._session.project, path, progress),
+                self.refresh,
+            )
+
+    def _export(self) -> None:
+        session, model = self._session, self.chosen
+        name = model and f"{model.recipe.parser}.model"
+        if model and name and (path := pick_output(self, "Export the model", name, _FILTER)):
+            session.jobs.start(
+                "Exporting the model",
+                lambda _: training.export_model(session.project, model.id, path),
+                lambda _: session.status(f"Saved {path.name}."),
+            )
+
+    def _rename(self) -> None:
+        if model := self.chosen:
+            name, agreed = QInputDialog.getText(self, "Rename the model", "Name", text=model.name)
+            if agreed and name.strip():
+                self._session.project.models.rename(model.id, name.strip())
+                self.refresh()
+
+    def _delete(self) -> None:
+        model, shelf = self.chosen, self._session.project.models
+        if not model:
+            return
+        in_use = " The Editor will have no model until you choose another."
+        warning = "This cannot be undone." + in_use * (model.id == shelf.current_id)
+        if confirm(self, f"Delete “{model.name}”?", warning, "Delete"):
+            self._session.jobs.start(
+                "Deleting the model", lambda _: shelf.remove(model.id), self._deleted
+            )
+
+    def _deleted(self, _: None) -> None:
+        self._session.load_model()
+        self.refresh()

@@ -1,0 +1,68 @@
+"""The Parsers panel: training, the classifier study, and the five steps behind it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from workbench.experiments.training import material_summary
+from workbench.gui.panel import MARGIN, SPACING, Panel
+from workbench.gui.parsers.steps import StepsView
+from workbench.gui.parsers.study import StudyView
+from workbench.gui.parsers.train import TrainView
+from workbench.gui.session import Session
+from workbench.gui.widgets import TitledTabs, button, label
+from workbench.models.recipe import Recipe
+
+
+class ParsersPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.material = label(role="muted")
+        self.import_button = button("Import trees…", session.import_requested.emit, icon="import")
+        self.training = TrainView(session)
+        self.study = StudyView(session)
+        self.steps = StepsView(session)
+        self.tabs = TitledTabs("Parsers", self.material, self.import_button)
+        self.tabs.addTab(self.training, "Train")
+        self.tabs.addTab(self.study, "Classifier study")
+        self.tabs.addTab(self.steps, "Five steps")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
+        layout.addWidget(self.tabs)
+        for text, tab, run, keys in (
+            ("Train", self.training, self.training.train, "Ctrl+T"),
+            ("Cross-validate", self.training, self.training.validate, ()),
+            ("Find the best parser", self.training, self.training.find_best, ()),
+            ("Run the classifier study", self.study, self.study.run, ()),
+            ("Run the five steps", self.steps, self.steps.run, ()),
+        ):
+            self.add_command(text, partial(self._run_in, tab, run), keys)
+        self.study.adopted.connect(self._adopt)
+        session.changed.connect(self._count)
+        self.setFocusProxy(self.training)
+
+    def commands(self) -> list[QAction]:
+        shelf = self.training.shelf
+        return [*self.actions(), shelf.import_action, shelf.export_action]
+
+    def activated(self) -> None:
+        self.training.shelf.refresh()
+        self._count()
+
+    def closing(self) -> None:
+        self.training.form.save()
+
+    def _run_in(self, tab: QWidget, run: Callable[[], None]) -> None:
+        self.tabs.setCurrentWidget(tab)
+        run()
+
+    def _adopt(self, recipe: Recipe) -> None:
+        self._run_in(self.training, lambda: self.training.adopt(recipe))
+
+    def _count(self) -> None:
+        if self.isVisible():
+            summary, has_trees = material_summary(self.session.project)
+            self.material.setText(summary)
+            self.import_button.setVisible(not has_trees)

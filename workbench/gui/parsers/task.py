@@ -1,0 +1,65 @@
+"""One job at a time, with its progress and a Cancel button shown while it runs."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QVBoxLayout, QWidget
+
+from workbench.gui.jobs import Job
+from workbench.gui.session import Session
+from workbench.gui.widgets import button, label, row
+from workbench.progress import Progress
+
+T = TypeVar("T")
+
+
+class TaskBar(QWidget):
+    #: A job began or ended.
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.job: Job | None = None
+        self._message = label(role="muted")
+        self._message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._bar = QProgressBar(maximum=1000, textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        self.cancel_button = button("Cancel", self._cancel)
+        meter = QVBoxLayout()
+        meter.setSpacing(3)
+        meter.addWidget(self._message)
+        meter.addWidget(self._bar)
+        self.setLayout(layout := row(self.cancel_button))
+        layout.insertLayout(0, meter, 1)
+        self.hide()
+
+    def start(
+        self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], object]
+    ) -> None:
+        if self.job:
+            return
+        self.job = self._session.jobs.start(title, work, on_done)
+        self.job.progressed.connect(self._progressed)
+        self.job.finished.connect(self._finished)
+        self._progressed(0, title)
+        self.cancel_button.setEnabled(True)
+        self.show()
+        self.changed.emit()
+
+    def _progressed(self, done: float, message: str) -> None:
+        self._bar.setValue(round(1000 * done))
+        if message:
+            self._message.setText(message)
+
+    def _cancel(self) -> None:
+        if self.job:
+            self.job.cancel()
+            self._message.setText("Stopping…")
+            self.cancel_button.setEnabled(False)
+
+    def _finished(self) -> None:
+        self.job = None
+        self.hide()
+        self.changed.emit()

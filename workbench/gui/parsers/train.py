@@ -1,0 +1,73 @@
+"""The Train tab: the recipe on the left, and what came of recipes on the right."""
+
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.experiments.training import train_project
+from workbench.gui.panel import SPACING
+from workbench.gui.parsers.comparison import Comparison
+from workbench.gui.parsers.models import ModelShelf
+from workbench.gui.parsers.recipe_form import RecipeForm
+from workbench.gui.parsers.task import TaskBar
+from workbench.gui.session import Session
+from workbench.gui.widgets import button
+from workbench.models.recipe import Recipe
+
+
+class TrainView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.form = RecipeForm(session)
+        self.form.setFixedWidth(370)
+        self.task = TaskBar(session)
+        self.train_button = button("Train", self.train, primary=True, icon="play")
+        self.form.body.addWidget(self.task)
+        self.form.body.addWidget(self.train_button)
+        self.shelf = ModelShelf(session)
+        self.comparison = Comparison(session)
+        right = QVBoxLayout()
+        right.addWidget(self.shelf, 1)
+        right.addWidget(self.comparison)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(SPACING)
+        layout.addWidget(self.form)
+        layout.addLayout(right, 1)
+        self.shelf.recipe_wanted.connect(self.form.choose)
+        self.comparison.validation_wanted.connect(self.validate)
+        self.comparison.contest_wanted.connect(self.find_best)
+        self.comparison.adopted.connect(self.adopt)
+        for signal in (self.form.changed, self.task.changed, self.comparison.task.changed):
+            signal.connect(self._enable)
+        self.setFocusProxy(self.form.parser)
+
+    def train(self) -> None:
+        recipe, project = self.form.recipe, self._session.project
+        self.form.save()
+        self.task.start(
+            "Training", lambda progress: train_project(project, recipe, progress), self._trained
+        )
+
+    def adopt(self, recipe: Recipe) -> None:
+        """Make a recipe the project's own, and train it."""
+        if self.task.job:
+            raise WorkbenchError("A model is being trained. Wait for it, or cancel it first.")
+        self.form.choose(recipe)
+        self.train()
+
+    def validate(self) -> None:
+        self.comparison.validate(self.form.recipe)
+
+    def find_best(self) -> None:
+        self.comparison.find_best(self.form.recipe)
+
+    def _trained(self, model_id: int) -> None:
+        self._session.adopt_model(model_id)
+        self.shelf.refresh(model_id)
+        self._session.status("The model is trained, and the Editor now uses it.")
+
+    def _enable(self) -> None:
+        sound = not self.form.fault.text()
+        self.train_button.setEnabled(sound and not self.task.job)
+        self.comparison.allow(sound)

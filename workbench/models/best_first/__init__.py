@@ -1,0 +1,1 @@
+"""NDParser, the best-first parser of Jaf and Ramsay (2015)."""
