@@ -15,7 +15,7 @@ from workbench.project import runs
 from workbench.project.store import Project
 from workbench.treebank import conllu
 
-QUICK = ("--parser", "arc-eager", "--set", "parser.jackknife=no", "--batch", 5, "--json")
+QUICK = ("--parser", "arc-eager", "--set", "parser.epochs=3", "--batch", 5, "--json")
 
 
 def workbench(*arguments):

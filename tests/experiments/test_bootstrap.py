@@ -22,7 +22,7 @@ from workbench.project.runs import Role, State
 from workbench.project.store import Project
 from workbench.treebank import conllu
 
-QUICK = Recipe("arc-eager", {"jackknife": False, "epochs": 3})
+QUICK = Recipe("arc-eager", {"epochs": 3})
 SEED = 12
 
 
@@ -68,8 +68,7 @@ def plan_for(strategy, answers="", student=QUICK, **values):
     if strategy == "teacher":
         values["teacher"] = "graph"
     plan = make_plan(strategy, student, sizes | values)
-    quick = [replace(each, settings=each.settings | {"jackknife": False}) for each in plan.learners]
-    return replace(plan, learners=tuple(quick), answers=str(answers))
+    return replace(plan, answers=str(answers))
 
 
 def run(project, strategy, answers="", **values):

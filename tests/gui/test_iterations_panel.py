@@ -19,7 +19,7 @@ from workbench.treebank import conllu
 
 @pytest.fixture
 def panel(qtbot, session):
-    choose_recipe(session.project, Recipe("arc-eager", {"jackknife": False, "epochs": 3}))
+    choose_recipe(session.project, Recipe("arc-eager", {"epochs": 3}))
     made = IterationsPanel(session)
     qtbot.addWidget(made)
     made.show()

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.models.encoder.files import DEFAULT_ENCODER, locate
+from workbench.models.encoder.files import Readiness, readiness
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.settings import Value, make, setting
 from workbench.treebank.sentence import MAX_WORDS
@@ -273,10 +273,6 @@ def _unlike(learners: list[Recipe], wanted: str) -> Recipe:
 
 
 def _teacher(wanted: str) -> Recipe:
-    if wanted != AUTO:
-        return Recipe(wanted)
-    try:
-        locate(DEFAULT_ENCODER)
-    except WorkbenchError:
-        return Recipe()
-    return Recipe("encoder")
+    if wanted == AUTO:
+        wanted = "encoder" if readiness() is Readiness.READY else "committee"
+    return Recipe(wanted)

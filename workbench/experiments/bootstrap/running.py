@@ -90,14 +90,7 @@ def stage(loop: Loop, progress: Progress) -> Progress:
     name = f"Iteration {number} of {total}" if number else "Training the baseline"
     part = progress.part(0.95 * number / (total + 1), 0.95 * (number + 1) / (total + 1))
     part.step(0, name)
-    return _Named(part, name)
-
-
-class _Named(Progress):
-    """Reports under one name, whatever its stages call themselves."""
-
-    def __init__(self, whole: Progress, name: str) -> None:
-        super().__init__(lambda done, _: whole.step(done, name), whole._stop)
+    return part.named(name)
 
 
 def go_back(project: Project, run_id: int, number: int, progress: Progress) -> int:

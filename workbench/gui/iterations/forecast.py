@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
 
 from workbench.gui.iterations.results import draw_curves
-from workbench.gui.panel import SPACING, Panel
+from workbench.gui.panel import Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ChartView, EmptyState, button, label, row
 from workbench.progress import Progress
@@ -37,7 +37,7 @@ class ForecastView(Panel):
         self._pages.addWidget(self.empty)
         self._pages.addWidget(card)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, SPACING, 0, 0)
+        layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._pages)
 
     def _estimate(self) -> None:

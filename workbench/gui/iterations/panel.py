@@ -1,13 +1,13 @@
 """The Iterations panel."""
 
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout
+from PySide6.QtWidgets import QVBoxLayout
 
 from workbench.gui.iterations.forecast import ForecastView
 from workbench.gui.iterations.runs import RunsView
 from workbench.gui.iterations.silver import SilverView
-from workbench.gui.panel import MARGIN, Panel
+from workbench.gui.panel import MARGIN, SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import label
+from workbench.gui.widgets import TitledTabs
 
 
 class IterationsPanel(Panel):
@@ -16,17 +16,15 @@ class IterationsPanel(Panel):
         self.runs = RunsView(session)
         self.silver = SilverView(session)
         self.forecast = ForecastView(session)
-        self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Iterations")
+        self.tabs = TitledTabs("Iterations")
         self.tabs.addTab(self.runs, "Runs")
         self.tabs.addTab(self.silver, "Silver treebank")
         self.tabs.addTab(self.forecast, "Learning curve")
         self.tabs.currentChanged.connect(self.activated)
-        self.setFocusProxy(self.tabs)
+        self.setFocusProxy(self.tabs.bar)
         self.addActions(self.runs.actions())
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
-        layout.addWidget(label("Iterations", "title"))
+        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
         layout.addWidget(self.tabs, 1)
 
     def activated(self) -> None:

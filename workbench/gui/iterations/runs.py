@@ -63,7 +63,7 @@ class RunsView(Panel):
         self._pages.addWidget(EmptyState("No runs yet", advice, icon="iterations"))
         self._pages.addWidget(shown)
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, SPACING, 0, 0)
+        layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(SPACING)
         layout.addWidget(self.setup)
         layout.addWidget(self._pages, 1)

@@ -69,7 +69,7 @@ class SilverView(Panel):
         self._pages.addWidget(EmptyState("No silver treebank yet", _ABOUT))
         self._pages.addWidget(card)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, SPACING, 0, 0)
+        layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(SPACING)
         layout.addLayout(row(self.from_pool, self.from_file, self._origin, None, self.export))
         layout.addWidget(self._pages, 1)
