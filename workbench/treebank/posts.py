@@ -153,8 +153,8 @@ def _table_posts(
 ) -> Numbered:
     separator, header_line, header = _header(path, layout, column, encoding)
     place, start = _place(header, column), header_line
-    if place is None and column in map(str, range(1, len(header) + 1)):
-        place, start = int(str(column)) - 1, 0
+    if place is None and column and column in map(str, range(1, len(header) + 1)):
+        place, start = int(column) - 1, 0
     if place is None:
         raise FileFaults([Fault(str(path), header_line, _no_column(column, header))])
 

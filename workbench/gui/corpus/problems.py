@@ -85,7 +85,9 @@ class ProblemsView(Panel):
             self._say("Checking the trees…")
         work = partial(check_project, self.session.project, self._wanted, dict(self._known))
         self._job = job = self.session.jobs.start(
-            "Checking the trees", work, lambda found: job is self._job and self._show(found)
+            "Checking the trees",
+            work,
+            lambda found: self._show(found) if job is self._job else None,
         )
         job.finished.connect(partial(self._ended, job))
 

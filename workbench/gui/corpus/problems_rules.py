@@ -52,7 +52,7 @@ class RulesDialog(Dialog):
         session.jobs.start(
             "Looking up the language",
             lambda _: not language or is_listed(language),
-            lambda listed: listed or session.status(unlisted),
+            lambda listed: None if listed else session.status(unlisted),
             quiet=True,
         )
         self.accept()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -190,11 +191,11 @@ class SearchView(Panel):
             self.results = results
             return
         self.results = results
-        groups = list(results.groups.items())[:_GROUPS_SHOWN]
-        rows = [[*values, len(hits)] for values, hits in groups]
-        everything = ["(all)", *[""] * (len(fields) - 1), len(results.hits)]
+        everything = ("(all)", *[""] * (len(fields) - 1))
+        groups = [(everything, results.hits), *islice(results.groups.items(), _GROUPS_SHOWN)]
+        rows: list[list[str | int]] = [[*values, len(hits)] for values, hits in groups]
         self.pages.setCurrentWidget(self.splitter)
-        self.counts.show_table(Table([*fields, "Matches"], [everything, *rows] if fields else []))
+        self.counts.show_table(Table([*fields, "Matches"], rows if fields else []))
         self._show_hits(results.hits, keep_place)
 
     def _show_group(self, place: int) -> None:

@@ -159,8 +159,8 @@ class ReplaceDialog(Dialog):
         self._job = job = self._session.jobs.start(
             "Previewing the changes",
             partial(preview_replacement, project, self._results, self._hits, change),
-            lambda preview: job is self._job and self._show(preview),
-            lambda error: job is self._job and self.note.setText(str(error)),
+            lambda preview: self._show(preview) if job is self._job else None,
+            lambda error: self.note.setText(str(error)) if job is self._job else None,
             quiet=True,
         )
 

@@ -16,7 +16,7 @@ PLAIN_FIELDS = ("form", "lemma", "upos", "xpos", "deprel")
 ABSENT = ""
 
 _BATCH = 1000
-_ANCHOR = Word(*[ABSENT] * 5, None, ABSENT, ABSENT, ABSENT)
+_ANCHOR = Word(ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, None, ABSENT, ABSENT, ABSENT)
 # Added to the row of any anchor, this stays negative.
 _NO_HEAD = -(10**9)
 _HEADS: dict[object, int] = {
