@@ -92,7 +92,13 @@ class Lifecycle(QObject):
             if not isinstance(error, ChangedOnDisk):
                 session.show_error(error)
                 return
-            answer = choose(self._window, str(error), "", "Save a copy…", "Overwrite")
+            answer = choose(
+                self._window,
+                f"{document.path.name} was changed by another program.",
+                "Saving would overwrite those changes.",
+                "Save a copy…",
+                "Overwrite",
+            )
             if answer == "Overwrite":
                 session.jobs.start("Saving", lambda _: document.save(overwrite=True), saved)
             elif answer:

@@ -113,8 +113,10 @@ class Picture(QWidget):
 def choose(parent: QWidget, question: str, explanation: str, *answers: str) -> str | None:
     """Ask a question; the answer that was clicked, or None for Cancel."""
     box = QMessageBox(parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{question}\n\n{explanation}".strip())
+    box.setText(question)
+    box.setInformativeText(explanation)
+    for text in box.findChildren(QLabel):
+        text.setTextFormat(Qt.TextFormat.PlainText)
     buttons = {box.addButton(each, QMessageBox.ButtonRole.AcceptRole): each for each in answers}
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.exec()

@@ -85,6 +85,9 @@ class ChartView(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(self.rect(), self._image)
+            if self._draw and self._image.isNull() and (self._stale or self._busy):
+                painter.setPen(self.palette().placeholderText().color())
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Drawing…")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.figure and self.figure.axes and event.button() == Qt.MouseButton.LeftButton:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.figures.tables import Table, cell_text
@@ -20,6 +20,8 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 DISPLAY = Qt.ItemDataRole.DisplayRole
 ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
 TOOLTIP = Qt.ItemDataRole.ToolTipRole
+
+_NARROWEST = 180
 
 
 class RowView(QTableView):
@@ -107,6 +109,7 @@ class ResultTable(RowView):
         super().__init__(name)
         self._results = _Results()
         self._stretch = stretch
+        self._needed: list[int] = []
         self.setModel(self._results)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -125,10 +128,26 @@ class ResultTable(RowView):
         header = self.horizontalHeader()
         self._results.show(table, help)
         self._results.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.resizeColumnsToContents()
-        if self._stretch < len(table.headers) and header.length() < self.viewport().width():
-            header.setSectionResizeMode(self._stretch, QHeaderView.ResizeMode.Stretch)
+        self._needed = [header.sectionSize(column) for column in range(header.count())]
+        self._spread()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread()
+
+    def _spread(self) -> None:
+        """Give the spare width to the stretching column or, if that holds numbers, to all."""
+        numeric, needed = self._results.numeric, self._needed
+        if self._stretch >= len(needed):
+            return
+        spare = self.viewport().width() - sum(needed)
+        if numeric[self._stretch]:
+            for column, width in enumerate(needed):
+                self.setColumnWidth(column, width + max(spare, 0) // len(needed))
+        else:
+            least = min(needed[self._stretch], _NARROWEST)
+            self.setColumnWidth(self._stretch, max(needed[self._stretch] + spare, least))
 
     @property
     def table(self) -> Table:
