@@ -31,7 +31,7 @@ def target(data):
     for sentence in sentences:
         quick = TextTable(conllu.dump(sentence, COLUMNS).encode())
         plain = SentenceTable([sentence])
-        assert quick.heads == plain.heads
+        assert quick.sentence_heads(0) == sentence.heads
         assert all(quick.values(name) == plain.values(name) for name in ("form", "A", "C"))
 
 

@@ -122,6 +122,10 @@ def test_shapes_of_broken_and_crossing_trees():
     assert found("pattern { A -> B }", [unparsed]) == []
 
 
+def test_the_longest_sentence():
+    assert found("pattern { A -> B; B < A }", [chain(*range(2, 1001), 0)])[-1] == (1000, 999)
+
+
 def test_nothing_matches_across_sentences():
     assert found("pattern { A [upos]; A < B }", [chain(0), chain(0)]) == []
     assert found("w w", [chain(0), chain(0)]) == []

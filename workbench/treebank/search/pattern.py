@@ -122,11 +122,13 @@ class _Plan:
         def step(partials: Iterable[Rows]) -> Iterator[Rows]:
             for partial in partials:
                 if found := candidates(partial[source]):
-                    check()
+                    # Only a choice can make the work outgrow the table.
+                    if len(found) > 1:
+                        check()
                     used = taken(partial)
                     for row in found:
                         if row not in used:
-                            yield (*partial, row)
+                            yield partial + (row,)  # noqa: RUF005 (twice as quick as unpacking)
 
         self._steps.append(step)
         self.order.append(name)

@@ -18,10 +18,10 @@ ABSENT = ""
 _BATCH = 1000
 _ANCHOR = Word(ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, None, ABSENT, ABSENT, ABSENT)
 # Added to the row of any anchor, this stays negative.
-_NO_HEAD = -(10**9)
+NO_HEAD = -(10**9)
 _HEADS: dict[object, int] = {
     head: number for number in range(MAX_WORDS + 1) for head in (number, str(number))
-} | dict.fromkeys((None, EMPTY, ABSENT), _NO_HEAD)
+} | dict.fromkeys((None, EMPTY, ABSENT), NO_HEAD)
 
 
 class Table(ABC):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.treebank.search.table import Table
+from workbench.treebank.search.table import NO_HEAD, Table
 from workbench.treebank.sentence import COLUMNS, MAX_WORDS
 
 _TAB, _NEWLINE = b"\t\n"
@@ -20,22 +20,41 @@ class TextTable(Table):
 
     def __init__(self, text: bytes) -> None:
         self._text = text
-        self._bytes = np.frombuffer(b"\n" + text[:-1], np.uint8)
+        self._bytes = np.frombuffer(b"\n" + text, np.uint8)[:-1]
         self._tabs = np.flatnonzero(self._bytes == _TAB)
         ends = np.flatnonzero(self._bytes == _NEWLINE)
         starts = np.concatenate([[0], ends[:-1] + 1])
         # A word's line is the only kind with nothing but digits before its first tab.
-        is_word = np.zeros(len(starts), bool)
-        digits = np.ones(len(starts), bool)
-        for offset in range(len(str(MAX_WORDS)) + 1):
-            byte = self._bytes.take(starts + offset, mode="clip")
-            is_word |= digits & (byte == _TAB)
-            digits &= (byte >= ord("0")) & (byte <= ord("9"))
+        _, digits = self._numbers(starts)
+        is_word = self._bytes[starts + digits] == _TAB
         rows = is_word | (starts == ends)
         self._is_word, self._ends = is_word[rows], ends[rows]
         self._first_tabs = np.searchsorted(self._tabs, starts[rows])
         self._cut: dict[str, bytes] = {}
         super().__init__(np.flatnonzero(~self._is_word).tolist(), len(self._ends))
+
+    @cached_property
+    def anchors(self) -> list[int]:
+        return self._anchors().tolist()
+
+    def _anchors(self) -> np.ndarray:
+        return np.repeat(self.starts[:-1], np.diff(self.starts))
+
+    @cached_property
+    def heads(self) -> list[int]:
+        starts = self._tabs.take(self._first_tabs + COLUMNS.index("HEAD") - 1, mode="clip") + 1
+        heads, lengths = self._numbers(starts)
+        return np.where(self._is_word & (lengths > 0), self._anchors() + heads, NO_HEAD).tolist()
+
+    def _numbers(self, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The whole number at each of these places, and how many digits it has."""
+        numbers, lengths = np.zeros_like(starts), np.zeros_like(starts)
+        for offset in range(len(str(MAX_WORDS))):
+            digits = self._bytes.take(starts + offset, mode="clip") - ord("0")
+            going_on = (lengths == offset) & (digits < 10)
+            numbers = np.where(going_on, numbers * 10 + digits, numbers)
+            lengths += going_on
+        return numbers, lengths
 
     def _cells(self, name: str) -> bytes:
         """A column's cells, each followed by a tab."""
