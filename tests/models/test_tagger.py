@@ -194,3 +194,16 @@ def test_accuracy_on_irish_tweets(shared):
     assert (
         np.mean([a[1] == b[1] for a, b in zip(columns(dev), columns(guessed), strict=True)]) > 0.86
     )
+
+
+def test_it_says_how_sure_it_is():
+    trees = [tagged("run/_/NOUN"), tagged("run/_/VERB"), tagged("the/_/DET")] * 20
+    sure = Tagger.fit(trees, NOTHING).fill([tagged("run/_/NEW"), tagged("run"), tagged("the")])
+    assert sure[0] == 1
+    assert 0.3 < sure[1] < 0.7
+    assert 0.9 < sure[2] < 1
+
+
+def test_a_large_treebank_is_learnt_in_parts():
+    unseen = invented(30, seed=2)
+    assert columns(retag(Tagger.fit(invented(1100, seed=1), NOTHING), unseen)) == columns(unseen)

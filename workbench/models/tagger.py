@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.models.cores import side_by_side
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lemmas import Lemmatiser
@@ -20,6 +22,8 @@ from workbench.treebank.sentence import EMPTY, Sentence, Word
 
 MAX_TAGS = 250
 _FOLDS = 3
+#: A fold learns from at most so many trees; more would cost much and change few tags.
+_FOLD_TREES = 3000
 _CHUNK_WORDS = 20_000
 _SILENT = Progress()
 
@@ -91,12 +95,13 @@ class _Stages:
     morphology: Morphology
     lemmatiser: Lemmatiser
 
-    def fill(self, text: Text, words: list[Word]) -> None:
+    def fill(self, text: Text, words: list[Word]) -> Array:
         inventory = self.morphology.inventory
         numbers = {tag: number for number, tag in enumerate(inventory.tags)}
         given = np.array([numbers.get(word.upos, ABSENT) for word in words], np.int32)
-        tags = self.parts_of_speech.probabilities(text, given).argmax(axis=1)
-        chosen = self.morphology.choose(text, tags.astype(np.int32))
+        chances = self.parts_of_speech.probabilities(text, given)
+        sure = np.where([word.upos == EMPTY for word in words], chances.max(axis=1), 1)
+        chosen = self.morphology.choose(text, chances.argmax(axis=1).astype(np.int32))
         lemmas: dict[tuple[str, str], str] = {}
         for word, number in zip(words, chosen.tolist(), strict=True):
             if word.upos != EMPTY:
@@ -109,6 +114,7 @@ class _Stages:
             if word.lemma == EMPTY:
                 key = word.form, word.upos
                 word.lemma = lemmas.get(key) or lemmas.setdefault(key, self.lemmatiser.lemma(*key))
+        return sure
 
 
 class Tagger:
@@ -131,14 +137,20 @@ class Tagger:
         examples = _Examples.of(trees, lexicon, weights, progress.part(0, 0.7))
         return cls(lexicon, examples.learn(seed, progress.part(0.7, 1)))
 
-    def fill(self, sentences: Sequence[Sentence]) -> None:
-        """Tag, in place, the words whose UPOS is empty. Whatever is given is kept."""
-        if self._stages is None:
-            return
-        for chunk in _untagged_chunks(sentences):
-            text = Text.of([sentence.forms for sentence in chunk], self._lexicon, _SILENT)
-            words = [word for sentence in chunk for word in sentence.words]
-            self._stages.fill(text, words)
+    def fill(self, sentences: Sequence[Sentence]) -> Array:
+        """Tag, in place, the words whose UPOS is empty. Whatever is given is kept.
+
+        Returns the probability of every word's UPOS, which is 1 where it chose none.
+        """
+        starts = np.cumsum([0, *(len(sentence.words) for sentence in sentences)])
+        sure = np.ones(starts[-1], np.float32)
+        if self._stages:
+            for chunk in _untagged_chunks(sentences):
+                text = Text.of([sentences[n].forms for n in chunk], self._lexicon, _SILENT)
+                words = [word for n in chunk for word in sentences[n].words]
+                shifts = np.repeat(starts[chunk] - text.starts[:-1], np.diff(text.starts))
+                sure[shifts + np.arange(len(words))] = self._stages.fill(text, words)
+        return sure
 
     def state(self) -> State:
         if self._stages is None:
@@ -175,21 +187,26 @@ def jackknife(
     examples = _Examples.of(trees, lexicon, None, progress.quiet())
     copies = [tree.copy() for tree in trees]
     folds = np.arange(len(trees)) % _FOLDS
-    for fold in range(min(_FOLDS, len(trees))):
-        part = progress.part(fold / _FOLDS, (fold + 1) / _FOLDS)
-        if stages := examples.only(folds != fold).learn(seed, part):
-            words = [word for copy in copies[fold::_FOLDS] for word in copy.words]
-            for word in words:
-                word.lemma = word.upos = word.xpos = word.feats = EMPTY
-            stages.fill(examples.text.only(folds == fold)[0], words)
+
+    def retag(fold: int, part: Progress) -> None:
+        others = np.flatnonzero(folds != fold)
+        others = np.random.default_rng(seed).permutation(others)[:_FOLD_TREES]
+        if stages := examples.only(np.isin(np.arange(len(trees)), others)).learn(seed, part):
+            held_out = copies[fold::_FOLDS]
+            for copy in held_out:
+                for word in copy.words:
+                    word.lemma = word.upos = word.xpos = word.feats = EMPTY
+            Tagger(lexicon, stages).fill(held_out)
+
+    side_by_side([partial(retag, fold) for fold in range(min(_FOLDS, len(trees)))], progress)
     return copies
 
 
-def _untagged_chunks(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
+def _untagged_chunks(sentences: Sequence[Sentence]) -> Iterator[list[int]]:
     chunk, size = [], 0
-    for sentence in sentences:
+    for number, sentence in enumerate(sentences):
         if any(word.upos == EMPTY for word in sentence.words):
-            chunk.append(sentence)
+            chunk.append(number)
             size += len(sentence.words)
         if size >= _CHUNK_WORDS:
             yield chunk

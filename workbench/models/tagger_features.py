@@ -1,7 +1,7 @@
 """What the tagger looks at: each word's traits, and the features made of them."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from workbench.models.spelling import normalise, shape, skeleton
 from workbench.models.tagger_keys import LETTERS, Templates, letters, prefixes, spell
 from workbench.progress import Progress
 
+_PART_SENTENCES = 1000
 _AFFIXES = range(1, 6)
 _GRAMS = range(10)
 _CLUSTERS = [f"cluster{n}" for n in range(len(CLUSTERINGS))]
@@ -101,6 +102,13 @@ class Text:
 
     def trait(self, name: str) -> Array:
         return self.traits[:, TRAITS.index(name)]
+
+    def parts(self) -> Iterator[tuple["Text", slice]]:
+        """Runs of sentences and their words: all the features at once would fill the memory."""
+        for first in range(0, len(self.starts) - 1, _PART_SENTENCES):
+            starts = self.starts[first : first + _PART_SENTENCES + 1]
+            words = slice(starts[0], starts[-1])
+            yield Text(self.traits[words], starts - starts[0], self.vectors[words]), words
 
     def only(self, chosen: Array) -> tuple["Text", Array]:
         """The sentences for which `chosen` is true, and the mask of their words."""

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -77,6 +77,18 @@ def distinct(wanted: Array) -> tuple[Array, Array]:
     return _number(wanted, 1)[:2]
 
 
+def distinct_in(parts: Iterable[Array]) -> tuple[Array, Array]:
+    """As `distinct` on the parts joined, without holding more than one."""
+    numbered = [distinct(part) for part in parts]
+    if len(numbered) == 1:
+        return numbered[0]
+    keys, places = distinct(np.concatenate([own for own, _ in numbered]))
+    tables = np.split(places, np.cumsum([len(own) for own, _ in numbered]))
+    for table, (_, rows) in zip(tables, numbered, strict=False):
+        rows[:] = np.append(table, ABSENT)[rows]
+    return keys, np.concatenate([rows for _, rows in numbered])
+
+
 def _number(wanted: Array, room: int) -> tuple[Array, Array, Array]:
     slots = np.full(1 << (room * wanted.size).bit_length(), ABSENT, np.int32)
     keys, rows = np.empty(wanted.size, np.uint64), np.empty(wanted.shape, np.int32)
@@ -86,7 +98,9 @@ def _number(wanted: Array, room: int) -> tuple[Array, Array, Array]:
 
 def frequent(rows: Array, costs: Array, least: int, budget: int) -> Array:
     """The commonest rows, seen `least` times or more, whose costs fit in the budget."""
-    counts = np.bincount(rows.ravel() + 1, minlength=len(costs) + 1)[1:]
+    counts = np.zeros(len(costs) + 1, np.int64)
+    np.add.at(counts, rows.ravel(), 1)
+    counts = counts[:-1]
     common = np.flatnonzero(counts >= least)
     if costs[common].sum() <= budget:
         return common

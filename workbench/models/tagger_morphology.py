@@ -18,6 +18,7 @@ from workbench.models.tagger_keys import (
     KeyTable,
     State,
     distinct,
+    distinct_in,
     frequent,
     renumber,
     require,
@@ -86,7 +87,9 @@ class Morphology:
     ) -> "Morphology":  # fmt: skip
         tags = np.append(inventory.tag_of, np.int32(ABSENT))[gold]
         open_words = np.append(np.diff(inventory.bounds) > 1, False)[tags]
-        keys, rows = distinct(_features(text, tags)[open_words])
+        keys, rows = distinct_in(
+            _features(part, tags[span])[open_words[span]] for part, span in text.parts()
+        )
         words, word_rows = distinct(_word_keys(text, tags)[open_words])
         importance = np.repeat(importance, np.diff(text.starts))[open_words]
         tags, gold = tags[open_words], gold[open_words]

@@ -14,6 +14,7 @@ from workbench.models.tagger_keys import (
     KeyTable,
     State,
     distinct,
+    distinct_in,
     frequent,
     renumber,
     rounded,
@@ -64,7 +65,9 @@ class PartsOfSpeech:
         np.add.at(counts, (entries[word, column], tags[word]), 1)
         dictionary = _Dictionary(KeyTable(spellings), counts)
 
-        keys, rows = distinct(dictionary.features(text, entries, tags))
+        keys, rows = distinct_in(
+            dictionary.features(part, entries[words], tags[words]) for part, words in text.parts()
+        )
         kept = frequent(rows, np.full(len(keys), size), _LEAST, _MAX_WEIGHTS)
         rows = renumber(rows, len(keys), kept, np.arange(len(kept)))
         weights = np.zeros((len(kept), size), np.float32)
