@@ -13,6 +13,7 @@ from workbench.models.tokenizer import tokenize
 from workbench.project import runs
 from workbench.project.checking import set_project_rules
 from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.importing import Source, import_file
 from workbench.treebank import edits
 from workbench.treebank.validation import Rules
 
@@ -283,6 +284,28 @@ def test_an_active_run_leads_her_through_its_words_only(her):
         assert entry.status == Status.IN_PROGRESS
         assert [n for n, word in enumerate(entry.sentence.words, 1) if word.checked] == asked
     assert her.panel.empty.title.text() == "All done"
+
+
+def test_enter_does_not_become_accept_when_the_run_stops_waiting(her):
+    run = runs.add_run(her.project, "Active", {}, {})
+    runs.open_batch(her.project, run, 1, {her.ids[0]: [2]}, {})
+    her.open(her.ids)
+    her.press("Return")
+    with her.project.transaction() as db:
+        db.execute("DELETE FROM runs")
+    her.press("PgUp", "Return")
+    assert her.stored().status == Status.IN_PROGRESS
+
+
+def test_every_awkward_sentence_opens_and_takes_a_new_root(her, shared):
+    for path in sorted((shared / "cases").glob("keep_*.conllu")):
+        ids = import_file(her.project, Source(path), Split.TRAIN).change.ids
+        her.open(ids)
+        for key in ("V", "V", "End", "0"):
+            her.press(key)
+            her.panel.grab()
+        heads = her.project.entry(ids[0]).sentence.heads
+        assert (heads[-1], heads.count(0)) == (0, 1), path.name
 
 
 def test_removing_the_open_sentence_turns_to_the_next(by_hand):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from workbench.project.entry import Effort, Filter, Status
+from workbench.project.runs import State, list_runs
 from workbench.project.store import Project
 from workbench.treebank.sentence import Sentence
 
@@ -63,7 +64,9 @@ class Queue:
     def _unfinished(self) -> set[int]:
         """A sentence whose doubtful words a run asked about is done when they are checked."""
         left = set(self.project.ids(Filter(status=_UNFINISHED, ids=self.ids)))
-        asked = {id: words for id, words in list(self.asked.items()) if words and id in left}
+        waiting = [run.batch for run in list_runs(self.project) if run.state == State.WAITING]
+        batches = [dict(self.asked), *waiting]
+        asked = {id: words for b in batches for id, words in b.items() if words and id in left}
         for entry in self.project.entries(Filter(ids=asked)):
             if not still_asked(entry.sentence, asked[entry.id]):
                 left.discard(entry.id)

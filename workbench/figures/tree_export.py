@@ -140,13 +140,7 @@ def tree_tikz(sentence: Sentence, system: Sentence | None = None) -> str:
     """A `dependency` environment to `\\input`, with what the preamble needs in its first lines."""
     lines = [r"% Preamble: \usepackage{tikz-dependency}"]
     if any(map(_is_rtl_script, sentence.forms)):
-        lines += [
-            "% Right-to-left words are set by \\rtlword. With LuaLaTeX, for example:",
-            r"%   \usepackage{fontspec}",
-            r"%   \newfontfamily\rtlfont{Noto Naskh Arabic}[Script=Arabic, Renderer=HarfBuzz]",
-            r"%   \newcommand{\rtlword}[1]{\mbox{\textdir TRT\rtlfont #1}}",
-            r"\providecommand{\rtlword}[1]{#1}",
-        ]
+        lines += latex.RTL_PREAMBLE
     for content in compared(sentence, system):
         lines += _tikz_environment(content)
     return "\n".join([*lines, ""])

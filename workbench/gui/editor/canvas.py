@@ -5,7 +5,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from workbench.figures.tree_content import content_of
-from workbench.figures.tree_drawing import Drawing
+from workbench.figures.tree_drawing import Drawing, Ink
 from workbench.figures.tree_layout import arc_layout, hierarchy_layout
 from workbench.gui.editor import keys, marks
 from workbench.gui.editor.desk import Desk
@@ -22,8 +22,10 @@ _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.K
 class TreeCanvas(TreeViewport):
     #: She chose this head for the selected word.
     head_chosen = Signal(int)
-    #: She clicked the selected word's "DEPREL", or double-clicked its "FORM" or "UPOS".
+    #: She clicked the selected word's "DEPREL" or "DEPS", or double-clicked its "FORM" or "UPOS".
     field_clicked = Signal(str)
+    #: She clicked the empty node with this ID.
+    node_clicked = Signal(str)
     #: Hints came or went.
     mode_changed = Signal()
 
@@ -146,16 +148,17 @@ class TreeCanvas(TreeViewport):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position()
-        word, labelled = self.word_at(point), self.label_at(point)
         left = event.button() == Qt.MouseButton.LeftButton
         if self.hints and left and (head := self._head_at(point)) is not None:
             self._take_hint(head)
-        elif (name := word or labelled).isdecimal():
+        elif (name := self.row_at(point)).isdecimal():
             self._pressed = point  # So that the tree does not scroll away under the pointer.
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             if left or int(name) not in self.desk.span:
                 self.desk.select(int(name), extend)
             self._pressed = point if left else None
+        elif name and left:
+            self.node_clicked.emit(name)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
@@ -177,8 +180,8 @@ class TreeCanvas(TreeViewport):
             self.show_pending(None)
             if head is not None:
                 self.head_chosen.emit(head)
-        elif pressed and self.label_at(pressed):
-            self.field_clicked.emit("DEPREL")
+        elif pressed and (link := self.link_at(pressed)):
+            self.field_clicked.emit("DEPS" if link.ink is Ink.ENHANCED else "DEPREL")
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.word_at(event.position()) == str(self.desk.word):
@@ -189,13 +192,13 @@ class TreeCanvas(TreeViewport):
     def _head_at(self, point: QPointF) -> int | None:
         if marks.root_target(self.viewport().rect()).contains(point):
             return ROOT
-        name = self.word_at(point) or (self.label_at(point) if self.hierarchy else "")
+        name = self.row_at(point) if self.hierarchy else self.word_at(point)
         return int(name) if name.isdecimal() and int(name) != self.desk.word else None
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             point = QPointF(event.pos())
-            name = self.word_at(point) or self.label_at(point)
+            name = self.row_at(point)
             text = tooltip(self.explain(int(name))) if name.isdecimal() else ""
             QToolTip.showText(event.globalPos(), text, self)
             return True

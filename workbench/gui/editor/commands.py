@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from workbench.gui.editor.canvas import TreeCanvas
 from workbench.gui.editor.picker import Picker
 from workbench.gui.editor.preview import save_picture
-from workbench.gui.editor.steps import Corrections, Moves, Structure
+from workbench.gui.editor.steps import Corrections, Moves
+from workbench.gui.editor.structure import Structure
 from workbench.gui.editor.viewport import ZOOM_STEP
 from workbench.gui.widgets import action
 from workbench.gui.widgets.basics import Keys

@@ -111,9 +111,10 @@ class Desk(QObject):
         self._correction, self._asked, self.problems = None, [], []
         if place is not None:
             correction = self._correction = Correction(self.project, self.queue.ids[place])
-            self._asked = asked_words(self.project, correction.entry.id)
-            if self._asked:
-                self.queue.asked[correction.entry.id] = self._asked
+            # Remembered, so that Enter does not turn into Accept when the run stops waiting.
+            if asked := asked_words(self.project, correction.entry.id):
+                self.queue.asked[correction.entry.id] = asked
+            self._asked = self.queue.asked.get(correction.entry.id, [])
             if self._ahead and correction.wants_proposal and self._ahead[0] == self.sentence:
                 correction.propose(self.sentence, self._ahead[1])
             self.word = self._anchor = word or next(iter(self.asked), 1)

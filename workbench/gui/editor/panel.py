@@ -111,12 +111,14 @@ class EditorPanel(Panel):
     def _connect(self) -> None:
         desk, canvas, steps = self.desk, self.canvas, self.menu.corrections
         self.session.edit_requested.connect(self.open_queue)
+        self.session.changed.connect(self._open_if_idle)
         desk.opened.connect(self._opened)
         desk.validated.connect(self._count_problems)
         desk.selected.connect(self._drop_stale_choice)
         canvas.mode_changed.connect(self._show_keys)
         canvas.head_chosen.connect(steps.attach)
         canvas.field_clicked.connect(steps.change)
+        canvas.node_clicked.connect(self._show_row)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(
             lambda point: self.menu.menu.popup(canvas.mapToGlobal(point))
@@ -136,10 +138,12 @@ class EditorPanel(Panel):
         QTimer.singleShot(0, self, self._open_if_idle)
 
     def _open_if_idle(self) -> None:
-        if not self.desk.queue.ids:
+        desk = self.desk
+        if self.isVisible() and not desk.is_open and not desk.queue.progress()[1]:
             self._open_unfinished()
 
     def closing(self) -> None:
+        self.setFocus()  # Stores the cell that she is typing in.
         self.comments.store()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -203,6 +207,10 @@ class EditorPanel(Panel):
         self.tabs.setCurrentWidget(page)
         if page is not self.examples:
             page.setFocus()
+
+    def _show_row(self, name: str) -> None:
+        self._show_tab(self.table)
+        self.table.show_row(name)
 
     def _drop_stale_choice(self) -> None:
         """What she began to choose or type was for one word of one sentence."""

@@ -84,5 +84,5 @@ class TreePreview(TreeViewport):
         super().paint(painter, visible)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        name = self.word_at(event.position()) or self.label_at(event.position())
+        name = self.row_at(event.position())
         self.activated.emit(int(name) if name.isdecimal() else None)

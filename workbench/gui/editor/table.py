@@ -100,7 +100,7 @@ class _Cells(QStyledItemDelegate):
         self.font = QFont()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        """Painting by the style sheet would take a third of the time of an edit."""
+        """The style sheet would hide which cell is current and which arcs have moved."""
         colors, rect, column = theme.colors(), option.rect, index.column()
         name = self._rows.rows[index.row()][0]
         if column in (6, 7) and name.isdecimal() and int(name) in self._desk.correction.moved:
@@ -166,17 +166,21 @@ class WordTable(RowView):
         index = self.currentIndex()
         return self._rows.rows[index.row()][0] if index.isValid() else ""
 
+    def show_row(self, name: str) -> None:
+        names = [name for name, _ in self._rows.rows]
+        if name in names:
+            column = max(self.currentIndex().column(), 1)
+            self.setCurrentIndex(self._rows.index(names.index(name), column))
+
     def _choose(self, index: QModelIndex) -> None:
         name = self._rows.rows[index.row()][0] if index.isValid() else ""
         if name.isdecimal() and int(name) != self._desk.word:
             self._desk.select(int(name))
 
     def _follow(self) -> None:
-        names = [name for name, _ in self._rows.rows]
-        on_other_row = self.hasFocus() and self._current_name and not self._current_name.isdecimal()
-        if str(self._desk.word) in names and not on_other_row:
-            row, column = names.index(str(self._desk.word)), max(self.currentIndex().column(), 1)
-            self.setCurrentIndex(self._rows.index(row, column))
+        """While she works in the row of a token or an empty node, the table stays there."""
+        if not self.hasFocus() or self._current_name.isdecimal() or not self._current_name:
+            self.show_row(str(self._desk.word))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = self.state() == QTableView.State.EditingState

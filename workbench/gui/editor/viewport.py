@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from workbench.figures.tree_drawing import Drawing
+from workbench.figures.tree_drawing import Drawing, Link
 from workbench.gui import theme
 from workbench.gui.editor.painting import Typesetter, paint_drawing
 from workbench.gui.session import Session
@@ -109,12 +109,15 @@ class TreeViewport(QAbstractScrollArea):
         boxes = self.drawing.words.items()
         return next((n for n, box in boxes if QRectF(*box).adjusted(-4, 0, 4, 0).contains(at)), "")
 
-    def label_at(self, point: QPointF) -> str:
-        """The ID of the row whose relation is under a point of the view, or ""."""
+    def link_at(self, point: QPointF) -> Link | None:
+        """The dependency whose label is under a point of the view."""
         at = self.to_drawing(point)
-        return next(
-            (a.link.dependent for a in self.drawing.arcs if QRectF(*a.box).contains(at)), ""
-        )
+        return next((arc.link for arc in self.drawing.arcs if QRectF(*arc.box).contains(at)), None)
+
+    def row_at(self, point: QPointF) -> str:
+        """The ID of the row whose word or label is under a point of the view, or ""."""
+        link = self.link_at(point)
+        return link.dependent if link else self.word_at(point)
 
     def paint(self, painter: QPainter, visible: QRectF) -> None:
         paint_drawing(painter, self.drawing, self.typesetter, visible)

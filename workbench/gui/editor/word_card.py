@@ -1,6 +1,6 @@
 """The selected word, and the heads that the model ranks highest for it."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
 
@@ -74,7 +74,7 @@ class WordCard(Card):
             name = f"\u200e{name_of(advice.sentence, head)}" + f"  (word {head})" * bool(head)
             QTreeWidgetItem(self.list, [str(key), name, percent(advice.chances[head])])
 
-    def _choose(self) -> None:
+    def _choose(self, index: QModelIndex) -> None:
         # Until the advice is ready, the list is still that of the word before.
-        if self._desk.ready_advice and (index := self.list.currentIndex()).isValid():
+        if self._desk.ready_advice:
             self.head_chosen.emit(self._heads[index.row()])
