@@ -106,3 +106,17 @@ def test_text_has_the_contrast_that_wcag_asks_for(colors):
     for pair in [*pairs, ("on_accent", "accent"), ("text", "selection")]:
         low, high = sorted(luminance(getattr(colors, name)) for name in pair)
         assert high / low >= 4.5, pair
+
+
+def test_a_chart_that_was_replaced_while_being_drawn_is_never_shown(session, qtbot, settle):
+    replaced = threading.Event()
+    chart = ChartView(session)
+    qtbot.addWidget(chart)
+    chart.show_chart(lambda dark: replaced.wait() and Figure())
+    chart.show()
+    qtbot.waitUntil(lambda: bool(session.jobs.running))
+    chart.hide()
+    chart.show_chart(lambda dark: Figure())
+    replaced.set()
+    settle(session)
+    assert chart.figure is None

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 import threading
 from pathlib import Path
@@ -26,6 +27,7 @@ def run(path: Path | None) -> int:
 
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.jobs.failed.emit(error)
+    signal.signal(signal.SIGINT, lambda *_: window.jobs.post(window.close))
     window.show()
     window.begin(path)
     status = application.exec()

@@ -21,8 +21,9 @@ class Collector(QTimer):
         super().__init__(parent, interval=_TICK_MS)
         self._ticks = 0
         gc.disable()
-        # The window waits this long for the GIL at every Python call that a repaint makes.
-        sys.setswitchinterval(0.0002)
+        # Beside a busy job, each Python call of a repaint waits this long for the GIL. Much
+        # shorter, and two jobs spend their time handing it over.
+        sys.setswitchinterval(0.0005)
         self.timeout.connect(self._collect)
         self.start()
 

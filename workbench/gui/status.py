@@ -35,7 +35,8 @@ class JobMeter(QWidget):
         self.setVisible(job is not None)
         if job:
             detail = "stopping…" if job.cancelled else job.message
-            text = f"{job.title}: {detail}" if detail and detail != job.title else job.title
+            repeats = detail.split()[:1] == job.title.split()[:1]
+            text = detail if repeats else ": ".join(filter(None, (job.title, detail)))
             elide = Qt.TextElideMode.ElideRight
             self.text.setText(self.fontMetrics().elidedText(text, elide, _TEXT_WIDTH))
             self.bar.setMaximum(_STEPS if job.done else 0)

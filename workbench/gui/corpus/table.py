@@ -38,7 +38,7 @@ _PADDING = 9
 _STATUS_COLORS = {
     Status.ACCEPTED: "good",
     Status.IN_PROGRESS: "warning",
-    Status.AUTOMATIC: "accent",
+    Status.AUTOMATIC: "warning",
 }
 
 

@@ -42,9 +42,9 @@ def _name(command: QAction) -> str:
 
 def _keys(command: QAction) -> str:
     native = QKeySequence.SequenceFormat.NativeText
-    keys = dict.fromkeys(each.toString(native) for each in command.shortcuts())
-    # Qt's standard shortcuts include special keys named after the command, such as "Undo".
-    return "  or  ".join([key for key in keys if key not in _name(command)][:2] or list(keys)[:1])
+    keys = [each.toString(native) for each in command.shortcuts()]
+    # Qt's standard shortcuts include rare keys that are named after the command, such as "Open".
+    return "  or  ".join([key for key in keys if key not in ("New", "Open", "Save")][:2])
 
 
 class _CommandList(QWidget):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Draw = Callable[[bool], "Figure"]
 
 _DPI = 96
+_FADED = 0.2
 # matplotlib shares its font caches between figures, so charts are drawn one at a time.
 _DRAWING = threading.Lock()
 
@@ -52,8 +53,9 @@ class ChartView(QWidget):
     def show_chart(self, draw: Draw | None) -> None:
         self._draw = draw
         self.save_action.setEnabled(draw is not None)
+        self.figure = None
         if draw is None:
-            self.figure, self._image = None, QImage()
+            self._image = QImage()
         self._invalidate()
 
     def save_as(self) -> None:
@@ -84,8 +86,11 @@ class ChartView(QWidget):
             self._settle.start()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            # Until it is replaced, the last chart must not be read as the new one.
+            painter.setOpacity(1 if self.figure else _FADED)
             painter.drawImage(self.rect(), self._image)
-            if self._draw and self._image.isNull() and (self._stale or self._busy):
+            painter.setOpacity(1)
+            if self._draw and not self.figure and (self._stale or self._busy):
                 painter.setPen(self.palette().placeholderText().color())
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Drawing…")
 
@@ -107,14 +112,15 @@ class ChartView(QWidget):
             return
         self._busy, self._stale = True, False
         size, scale = self.size(), self.devicePixelRatioF()
+
+        def show(drawn: "tuple[Figure, QImage]") -> None:
+            if draw is self._draw:
+                self.figure, self._image = drawn
+
         job = self._session.jobs.start(
-            "Drawing a chart", lambda _: _render(draw, dark, size, scale), self._drawn, quiet=True
+            "Drawing a chart", lambda _: _render(draw, dark, size, scale), show, quiet=True
         )
         job.finished.connect(self._rest)
-
-    def _drawn(self, drawn: "tuple[Figure, QImage]") -> None:
-        if self._draw:
-            self.figure, self._image = drawn
 
     def _rest(self) -> None:
         self._busy = False
