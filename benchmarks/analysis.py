@@ -21,7 +21,7 @@ from workbench.scoring import groupings
 from workbench.scoring.attachment import Conventions, Evaluation, score
 from workbench.scoring.breakdown import Breakdown
 from workbench.treebank import conllu
-from workbench.treebank.sentence import Sentence, tree_fault
+from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
 
 WORDS = 127_000
 SHARE = 0.02
@@ -71,6 +71,9 @@ def corrupted(trees: list[Sentence], seed: int) -> tuple[list[Sentence], set[tup
 
 
 def check_counts(suite: str, gold: list[Sentence], system: list[Sentence]) -> None:
+    # UD's scorer cannot read what the English suite keeps in DEPS.
+    for word in (word for tree in gold + system for word in tree.words):
+        word.deps = EMPTY
     texts = [conllu.dumps(trees) for trees in (gold, system)]
     rows = [
         [cells[6:8] for line in text.split("\n") if (cells := line.split("\t"))[0].isdigit()]

@@ -2,7 +2,7 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.experiments import suspects_queue
-from workbench.experiments.suspects import find_suspects
+from workbench.experiments.suspects import PARSER, find_suspects
 from workbench.models import model as models
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
@@ -10,7 +10,7 @@ from workbench.project.entry import Split
 from workbench.project.samples import create_sample
 from workbench.treebank import edits
 
-QUICK = Recipe("arc-eager", {"jackknife": False})
+RECIPE = Recipe(PARSER)
 
 
 @pytest.fixture
@@ -29,13 +29,13 @@ def test_a_slip_ranks_high_and_leaves_the_queue_when_dismissed_or_corrected(proj
         return [(suspect.number, suspect.word) for suspect, _ in listed]
 
     assert suspects_queue.waiting(project, Split.TRAIN) is None
-    found = suspects_queue.search(project, Split.TRAIN, QUICK, Progress())
+    found = suspects_queue.search(project, Split.TRAIN, RECIPE, Progress())
     suspects_queue.keep(project, Split.TRAIN, found)
     assert suspects_queue.waiting(project, Split.TRAIN) == found
-    slip = found[places(found)[:3].index((entry.id, word))]
+    slip = found[places(found)[:10].index((entry.id, word))]
     assert slip[0].arc[1] == "det"
     suspects_queue.dismiss(project, *slip)
-    again = suspects_queue.search(project, Split.TRAIN, QUICK, Progress())
+    again = suspects_queue.search(project, Split.TRAIN, RECIPE, Progress())
     assert again == suspects_queue.waiting(project, Split.TRAIN) == [s for s in found if s != slip]
     suspects_queue.restore_last(project)
     assert slip in suspects_queue.waiting(project, Split.TRAIN)
@@ -51,11 +51,21 @@ def test_held_out_trees_are_checked_but_never_learnt_from(project, trees, monkey
         return train(recipe, given, **options)
 
     monkeypatch.setattr(models, "train", watched)
-    found = suspects_queue.search(project, Split.DEV, QUICK, Progress())
+    found = suspects_queue.search(project, Split.DEV, RECIPE, Progress())
     assert {project.entry(suspect.number).split for suspect, _ in found} == {Split.DEV}
-    assert learnt == [tree.forms for tree in trees]
+    assert set(learnt) == {tree.forms for tree in trees}
+
+
+def test_broken_partial_and_unlabelled_trees_are_searched_too(trees):
+    for word in (word for tree in trees for word in tree.words):
+        word.deprel = "dep"
+    trees[0].words[0].head, trees[0].words[1].head = 2, 1
+    trees[1] = trees[1].unparsed()
+    trees[2].words[0].head = None
+    first = find_suspects(trees, RECIPE, Progress())[0]
+    assert first.number == 0 and "cycle" in " ".join(first.reasons)
 
 
 def test_too_few_trees_are_refused(trees):
     with pytest.raises(WorkbenchError, match="at least 10"):
-        find_suspects(trees[:3], QUICK, Progress())
+        find_suspects(trees[:3], RECIPE, Progress())

@@ -61,6 +61,7 @@ def choose_file(box, pick, path):
 def test_with_no_model_it_says_what_to_do(panel, wait):
     wait()
     assert panel.errors.empty.isVisible() and panel.errors.empty.button.text() == "Go to Parsers"
+    assert panel.minimumSizeHint().width() <= 900 and panel.minimumSizeHint().height() <= 560
 
 
 def test_from_a_bar_to_its_sentences_to_the_editor(
@@ -95,6 +96,7 @@ def test_every_view_shows_and_every_cell_has_its_words(qtbot, trained_session, p
             tab.views.choose(name)
             wait()
             assert tab.sheet.isVisible(), name
+            assert tab.sheet.sheet.chart.draw(False).axes[0].has_data(), name
             table = tab.sheet.sheet.table
             for column, header in enumerate(table.headers):
                 if column and (

@@ -139,7 +139,7 @@ def _doubts(
         progress.step(0, "Weighing each arc in its tree")
         choices[n] = Choices(trees[n], parses[n].heads)
     kinds = Counter(_kind(tree, word) for tree in trees for word in tree.words)
-    found = []
+    found: list[Suspect] = []
     for fold in range(FOLDS):
         progress.step(fold / FOLDS)
         model = ContextModel([each for n, each in choices.items() if folds[n] != fold])
@@ -170,7 +170,8 @@ def _doubt(
     odds = ease * opinion.odds
     if odds > _LEAST_ODDS:
         arc = describe_arc(tree, replace(word, head=opinion.head, deprel=opinion.relation))
-        reason = f"Parsers expect {isolate(arc)}; they give yours {opinion.own:.1%}."
+        chance = f"{opinion.own:.0%}" if opinion.own >= 0.01 else "under 1%"
+        reason = f"Parsers expect {isolate(arc)}; they give yours {chance}."
         yield Suspect(
             number, opinion.word, math.log(odds), [reason], (opinion.head, opinion.relation)
         )

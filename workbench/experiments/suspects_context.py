@@ -54,7 +54,8 @@ class Choices:
         #: For each word, its rows. The first is its own arc.
         self.spans: dict[int, slice] = {}
         self.heads: list[int] = []
-        rows, shares = [], []
+        rows: list[list[str]] = []
+        shares = []
         for n, word in enumerate(tree.words, 1):
             if word.head and word.deprel != EMPTY:
                 barred = {0, word.head, *self._subtree(n)}

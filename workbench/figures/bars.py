@@ -28,9 +28,9 @@ def bar_chart(
     height = _THICKNESS / max(len(series), 1)
     for number, (name, values) in enumerate(series.items()):
         rows = [row + (number + 0.5) * height - _THICKNESS / 2 for row in range(len(shown))]
-        bars = axes.barh(rows, values[:MAX_ROWS], height, label=name)
+        bars = axes.barh(rows, values[: len(shown)], height, label=name)
         if len(series) * len(shown) <= 2 * MAX_ROWS:
-            pattern = "{:.1f}" if isinstance(next(iter(values), 0), float) else "{:,.0f}"
+            pattern = "{:.1f}" if rates else "{:,.0f}"
             axes.bar_label(bars, fmt=pattern, padding=3, fontsize=7.5, color=colours.muted)
     # The mark makes a name read from the left even if it starts with a right-to-left word.
     axes.set_yticks(range(len(shown)), ["\u200e" + name for name in shown])

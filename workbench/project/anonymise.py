@@ -38,7 +38,7 @@ def anonymise(sentence: Sentence) -> Sentence:
     for row in _rows(hidden):
         _hide_in_row(row)
     hidden.comments = ["#" + _hide_in_item(line[1:]) for line in hidden.comments]
-    if hidden.spelled != sentence.spelled:
+    if hidden != sentence:
         text = sentence.comment("text")
         if text is not None and text.split() == sentence.spelled.split():
             hidden.set_comment("text", hidden.spelled)

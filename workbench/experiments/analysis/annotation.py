@@ -21,12 +21,12 @@ def agreement_table(review: Review) -> Table:
 
 def differences_table(review: Review) -> Table:
     return Table(
-        ["Sentence", "ID", "Word", "Differs in", "Mine", "Theirs"],
+        ["ID", "Word", "Differs in", "Mine", "Theirs", "Sentence"],
         [
             [
-                each.entry.sentence.text[:70], each.word or None,
+                each.word or None,
                 each.entry.sentence.words[each.word - 1].form if each.word else "",
-                each.what, each.mine, each.theirs,
+                each.what, each.mine, each.theirs, each.entry.sentence.text,
             ]
             for each in review.differences
         ],

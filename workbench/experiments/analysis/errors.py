@@ -81,7 +81,8 @@ def _confusion_sheet(
     note = "Words by gold label (rows) and system label (columns), whatever their heads."
     if len(sizes) > len(labels):
         note += f" Only the commonest {len(labels)} of {len(sizes):,} labels are shown."
-    return Sheet(title, note, Table(["Gold", *labels], rows), Matrix(labels, counts), select)
+    chart = Matrix(labels, counts) if labels else None
+    return Sheet(title, note, Table(["Gold", *labels], rows), chart, select)
 
 
 def relation_confusion_sheet(evaluation: Evaluation) -> Sheet[Selection]:
@@ -152,6 +153,7 @@ def tagger_sheet(own_tags: Evaluation, gold_tags: Evaluation | None) -> Sheet[Se
         for name, s in parts.items()
     ]
     table = Table(["Part", "Words", "LAS"], rows)
+    # The fifth part is chosen for being wrong, so its bar would say nothing.
     names = [counted(name, len(each.words)) for name, each in parts.items()][:4]
     chart = Bars(table, names, [2], "LAS")
     return Sheet("The tagger's share", note, table, chart, lambda row, _: [*parts.values()][row])

@@ -19,7 +19,7 @@ from workbench.project.wording import counted
 class AnnotatorsTab(ReviewTab):
     def __init__(self, session: Session) -> None:
         legend = "Above the words: your tree. Below, dashed: where your colleague's differs."
-        super().__init__(session, "Differences", 0, legend)
+        super().__init__(session, "Differences", 5, legend)
         self.review: annotators.Review | None = None
         self.colleague = choice("Colleague's version", letters=18)
         self.colleague.currentIndexChanged.connect(self.invalidate)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter, QTableView, QWidget
 
 from workbench.experiments.analysis.sheet import Sheet
@@ -28,6 +28,8 @@ class ViewList(QListWidget):
             for name, text in views.items():
                 self.addItem(item := QListWidgetItem(f"  {text}"))
                 item.setData(_NAME, name)
+        for place in range(self.count()):
+            self.item(place).setSizeHint(QSize(0, self.fontMetrics().height() + 8))
         self.setCurrentRow(1)
 
     @property
