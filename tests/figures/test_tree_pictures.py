@@ -70,7 +70,7 @@ def test_doubt_and_locks_show_without_colour():
 
 def test_glosses_and_transliterations_get_rows_when_present():
     sentence = edits.set_field(chain("ab"), 2, "MISC", "Gloss=rain|Translit=barish")
-    assert [line[0] for line in content_of(sentence).columns["2"]] == ["b", "barish", "rain", "_"]
+    assert [line[0] for line in content_of(sentence).columns["2"]] == ["b", "barish", "rain"]
 
 
 def test_a_comparison_marks_just_the_differences():

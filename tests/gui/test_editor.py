@@ -163,9 +163,11 @@ def test_keys_work_under_an_urdu_layout(her):
 def test_accepting_goes_on_and_undo_comes_back(her):
     her.press("Return")
     assert (her.stored().status, her.desk.correction.entry.id) == (Status.ACCEPTED, her.ids[1])
+    her.rest()
+    assert her.panel.queue_bar.done.text() == "1 done"
     her.project.undo()
     her.rest()
-    assert her.desk.correction.entry.id == her.ids[0]
+    assert (her.desk.correction.entry.id, her.panel.queue_bar.done.text()) == (her.ids[0], "0 done")
     her.press("Q")
     her.type("ask Sara")
     her.press("K", "K", "K")
@@ -176,6 +178,7 @@ def test_accepting_goes_on_and_undo_comes_back(her):
 def test_the_least_sure_word_comes_first_and_hovering_gives_alternatives(her):
     her.press("N")
     assert her.desk.row.confidence == min(word.confidence for word in her.desk.sentence.words)
+    assert her.panel.card.tags.text().startswith(her.desk.row.upos)
     assert her.canvas.explain(2).count("\nor ") == 3
 
 

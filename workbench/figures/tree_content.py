@@ -33,6 +33,7 @@ def content_of(sentence: Sentence, marks: bool = False) -> Content:
     rows = {name: row for name, row in conllu.rows_of(sentence) if "-" not in name}
     notes = {name: pairs(row.misc) for name, row in rows.items()}
     keys = [key for key in ("Translit", "Gloss") if any(key in n for n in notes.values())]
+    tagged = any(row.upos != EMPTY for row in rows.values())
     content = Content(is_rtl(sentence), {}, [])
     for name, row in rows.items():
         empty = "." in name
@@ -41,7 +42,7 @@ def content_of(sentence: Sentence, marks: bool = False) -> Content:
         content.columns[name] = [
             (_short(form), Style.FORM, Ink.ENHANCED if empty else Ink.TEXT),
             *((_short(notes[name].get(key, "")), Style.NOTE, Ink.MUTED) for key in keys),
-            (_short(row.upos), Style.TAG, Ink.MUTED),
+            *[(_short(row.upos), Style.TAG, Ink.MUTED)] * tagged,
         ]
         if row.head is not None and not empty:
             content.above.append(_link(name, row, marks))

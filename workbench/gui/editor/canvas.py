@@ -14,7 +14,7 @@ from workbench.gui.editor.viewport import TreeViewport
 from workbench.gui.editor.wording import describe_word
 from workbench.gui.widgets.basics import tooltip
 from workbench.treebank.direction import is_rtl
-from workbench.treebank.sentence import ROOT
+from workbench.treebank.sentence import EMPTY, ROOT
 
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta)
 
@@ -186,7 +186,8 @@ class TreeCanvas(TreeViewport):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.word_at(event.position()) == str(self.desk.word):
             rect = self.word_rect()
-            on_tag = event.position().y() > rect.bottom() - 18 * self.scale
+            tagged = any(word.upos != EMPTY for word in self.desk.sentence.words)
+            on_tag = tagged and event.position().y() > rect.bottom() - 18 * self.scale
             self.field_clicked.emit("UPOS" if on_tag else "FORM")
 
     def _head_at(self, point: QPointF) -> int | None:

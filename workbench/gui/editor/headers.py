@@ -12,7 +12,7 @@ from workbench.gui.editor.commands import Commands
 from workbench.gui.editor.desk import Desk
 from workbench.gui.widgets import button, label, row, tool_button
 from workbench.gui.widgets.basics import tooltip
-from workbench.project.entry import Status
+from workbench.project.entry import Change, Status
 from workbench.treebank.direction import is_rtl, isolate
 from workbench.treebank.sentence import Sentence
 
@@ -36,6 +36,7 @@ class QueueBar(QWidget):
     def __init__(self, desk: Desk, commands: Commands) -> None:
         super().__init__()
         self._desk, self._commands = desk, commands
+        self._counted: object = None
         self._counting = Latest(self, desk.session.jobs, "Counting sentences", 150)
         self.place, self.done = _shrinking(label(role="muted")), label(role="muted")
         self.bar = QProgressBar()
@@ -52,7 +53,7 @@ class QueueBar(QWidget):
         layout.insertSpacing(1, 6)
         self.setLayout(layout)
         desk.opened.connect(self._show)
-        desk.session.changed.connect(self._count)
+        desk.session.changed.connect(self._recount)
         self._show()
 
     def _show(self) -> None:
@@ -67,8 +68,19 @@ class QueueBar(QWidget):
             widget.setVisible(bool(queue.ids))
         self._count()
 
+    def _standing(self) -> tuple[list[int], Status, bool] | None:
+        desk = self._desk
+        entry = desk.correction.entry if desk.is_open else None
+        return ([entry.id], entry.status, bool(desk.asked)) if entry else None
+
+    def _recount(self, change: Change) -> None:
+        """A long queue is not counted again for every arc of one sentence."""
+        standing = self._standing()
+        if not standing or standing != self._counted or list(change.ids[:2]) != standing[0]:
+            self._count()
+
     def _count(self) -> None:
-        queue = self._desk.queue
+        queue, self._counted = self._desk.queue, self._standing()
 
         def show(counts: tuple[int, int]) -> None:
             done, total = counts

@@ -191,7 +191,7 @@ class EditorPanel(Panel):
             back = partial(self.desk.open, left)
             self.empty.say("That was the last sentence", text, "Go to the first of them", back)
         else:
-            text = "Everything is saved. If a run was waiting for these sentences, it now goes on."
+            text = "Everything is saved. A run that was waiting for them goes on."
             more = self._open_unfinished
             self.empty.say("All done", text, "Open other sentences", more)
 

@@ -24,7 +24,7 @@ from workbench.treebank import conllu, edits
 from workbench.treebank.edits.fields import is_editable
 from workbench.treebank.sentence import COLUMNS, EMPTY, Word
 
-_WIDTHS = (48, 110, 100, 70, 62, 170, 54, 92, 80, 140)
+_WIDTHS = (46, 140, 124, 68, 58, 156, 54, 100, 64, 70)
 _EDIT = Qt.ItemDataRole.EditRole
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable

@@ -1,13 +1,16 @@
 """The selected word, and the heads that the model ranks highest for it."""
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
 
 from workbench.gui.editor.desk import Desk
 from workbench.gui.editor.wording import describe_arc, name_of, percent
 from workbench.gui.widgets import Card, label
+from workbench.gui.widgets.basics import tooltip
 from workbench.treebank.sentence import EMPTY
+
+_SIDE = 12
 
 
 class WordCard(Card):
@@ -18,7 +21,7 @@ class WordCard(Card):
         self._desk = desk
         self._heads: list[int] = []
         self.body.setSpacing(3)
-        self.body.setContentsMargins(12, 6, 12, 8)
+        self.body.setContentsMargins(_SIDE, 6, _SIDE, 8)
         self.arc, self.tags = label(), label(role="hint")
         self.note = label(role="muted", wrap=True)
         self.list = QTreeWidget()
@@ -43,6 +46,9 @@ class WordCard(Card):
         desk.session.appearance_changed.connect(self._restyle)
         self._restyle()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_word()
+
     def _restyle(self) -> None:
         font = self._desk.session.preferences.text_font(0.85)
         self.arc.setFont(font)
@@ -56,7 +62,10 @@ class WordCard(Card):
                 f"\u200e{name_of(sentence, desk.word)}: {describe_arc(sentence, desk.word)}"
             )
             tags = [row.upos, row.xpos, row.feats.replace("|", " ")]
-            self.tags.setText("  ·  ".join(tag for tag in tags if tag != EMPTY))
+            text = "  ·  ".join(tag for tag in tags if tag != EMPTY)
+            room, cut = self.width() - 2 * _SIDE, Qt.TextElideMode.ElideRight
+            self.tags.setText(self.tags.fontMetrics().elidedText(text, cut, room))
+            self.tags.setToolTip(tooltip(text))
             self.list.setVisible(bool(desk.model))
             self.note.setVisible(not desk.model)
             self.note.setText(
