@@ -10,7 +10,7 @@ from workbench.models import model as models
 from workbench.models.recipe import Recipe
 from workbench.progress import Cancelled, Progress
 
-QUICK = Recipe("arc-eager", {"jackknife": False, "features": "basic"})
+QUICK = Recipe("arc-eager", {"features": "basic"})
 
 
 def test_no_fold_learns_from_its_own_sentences_or_their_repeats(trees, monkeypatch):
@@ -39,7 +39,7 @@ def test_too_many_folds_are_refused(trees):
 
 
 def test_the_contest_ranks_and_tests_the_lead(trees):
-    blind = Recipe("arc-eager", {"jackknife": False, "feature_list": "b3.form"})
+    blind = Recipe("arc-eager", {"feature_list": "b3.form"})
     ranking = contest.find_best([blind, QUICK], trees, 2, None, Progress())
     assert ranking.validations[0].recipe == QUICK and "is significant" in ranking.verdict
     tie = contest.find_best([QUICK, QUICK], trees, 2, None, Progress())
@@ -81,7 +81,7 @@ def test_a_cluster_gives_the_same_results(trees):
         (validation,) = crossval.validate_each([QUICK], trees, 2, scheduler, Progress())
         return validation.parses, [(each.accuracy, each.las) for each in cells.values()]
 
-    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
         assert results(cluster.scheduler_address) == results(None)
         cluster.scale(0)

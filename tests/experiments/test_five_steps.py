@@ -12,7 +12,7 @@ from workbench.treebank.sentence import Sentence, Word
 
 
 def five_steps(trees, **settings):
-    recipe = Recipe("best-first", PAPER_SETTINGS | {"jackknife": False} | settings)
+    recipe = Recipe("best-first", PAPER_SETTINGS | settings)
     return FiveSteps(recipe, trees, [], Progress())
 
 

@@ -82,7 +82,7 @@ def test_cancelled_or_empty_training_stores_nothing(open_panel, session, settle,
 def test_cross_validate_and_find_the_best(open_panel, session, settle, monkeypatch):
     monkeypatch.setattr(contest, "CANDIDATES", ["arc-eager"])
     view = open_panel().training
-    view.form.choose(Recipe("best-first", {"classifier": "naive-bayes", "jackknife": False}))
+    view.form.choose(Recipe("best-first", {"classifier": "naive-bayes"}))
     view.comparison.folds.setValue(2)
     view.comparison.validate_button.click()
     settle(session)

@@ -26,7 +26,7 @@ RECIPES = [
 
 
 def fit(parser, settings, trees, model):
-    return train(Recipe(parser, settings | {"jackknife": False}), trees, tagger_from=model)
+    return train(Recipe(parser, settings), trees, tagger_from=model)
 
 
 def with_random_arcs(dice):

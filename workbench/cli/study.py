@@ -159,7 +159,7 @@ def steps(
     from workbench.experiments.analysis.files import place_of
     from workbench.experiments.study.steps import FiveSteps, derive
 
-    recipe = make_recipe("best-first", ["jackknife=false", *(assignments or ())], seed)
+    recipe = make_recipe("best-first", assignments, seed)
     _check_outputs([arff, rules], (), train, dev)
     _check_outputs([patterns], (".csv", ".tex"), train, dev)
     trees, held_out = _read_trees(train), _read_trees(dev) if dev else []

@@ -33,7 +33,7 @@ def run_each(
         return
     meter = _Meter(len(tasks), unit, progress)
     progress.step(0, meter.message)
-    with _backend(scheduler) as backend:
+    with _backend(scheduler):
         calls = (
             delayed(_remotely)(function, place, task)
             if scheduler
@@ -41,7 +41,7 @@ def run_each(
             for place, task in enumerate(tasks)
         )
         jobs = -1 if scheduler else min(cpu_count(), MOST_AT_ONCE)
-        results = Parallel(jobs, backend, return_as="generator_unordered", batch_size=1)(calls)
+        results = Parallel(jobs, return_as="generator_unordered", batch_size=1)(calls)
         try:
             for place, result in results:
                 on_result(place, result)
@@ -130,10 +130,13 @@ def _remotely(function: Callable[..., T], place: int, task: tuple[Any, ...]) -> 
 
 
 @contextmanager
-def _backend(scheduler: str | None) -> Iterator[str]:
+def _backend(scheduler: str | None) -> Iterator[None]:
+    from joblib import parallel_config
+
     if not scheduler:
         # Threads, for the kernels release the GIL, and a thread can report and be cancelled.
-        yield "threading"
+        with parallel_config("threading"):
+            yield
         return
     try:
         from distributed import Client
@@ -148,4 +151,5 @@ def _backend(scheduler: str | None) -> Iterator[str]:
     with client:
         if not client.nthreads():
             raise WorkbenchError(f"The Dask scheduler at {scheduler} has no workers.")
-        yield "dask"
+        with parallel_config("dask", client=client):
+            yield

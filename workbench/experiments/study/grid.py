@@ -34,7 +34,7 @@ def grid(
 
 def cell_recipe(cell: Cell, seed: int) -> Recipe:
     """The recipe that trains this cell's parser."""
-    return Recipe("best-first", asdict(cell) | {"jackknife": False, "dependents": False}, seed)
+    return Recipe("best-first", asdict(cell) | {"dependents": False}, seed)
 
 
 def _choice(name: str, known: Sequence[str], kind: str) -> str:

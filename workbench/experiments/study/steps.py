@@ -1,7 +1,7 @@
 """The paper's five steps from trees to a parser, each made visible."""
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -25,14 +25,14 @@ from workbench.models.recipe import Recipe
 from workbench.models.tokenizer import tokenize
 from workbench.models.transition.systems import MOVE_NAMES
 from workbench.progress import Progress
+from workbench.treebank.direction import is_rtl, isolate
 from workbench.treebank.sentence import Sentence, Word, tree_fault
 
 #: How many pairs or lines a preview has.
 PREVIEW = 1000
-#: How a word is written: the window keeps each word's direction apart from the line's.
-Shown = Callable[[str], str]
 
 _LISTED = 8
+_RIGHT_TO_LEFT = "\u200f"
 _MEANINGS = {
     "SHIFT": "“{front}” moves from the queue to the stack.",
     "LEFT-ARC": "“{front}” becomes the head of “{top}”, which leaves the stack.",
@@ -80,30 +80,34 @@ class Derivation:
                 word.head, word.deprel = head, given.deprel
         return partial
 
-    def explain(self, place: int, shown: Shown = str) -> str:
+    def explain(self, place: int, on_screen: bool = False) -> str:
         step = self.steps[place]
-        front = self._forms(step.queue[:1], shown)
+        front = self._forms(step.queue[:1], on_screen)
         if not step.action:
             lifted = " Crossing arcs, which these actions cannot build, were moved up."
             return f"The tree is whole, and “{front}” is its root." + lifted * self.lifted
-        top = self._forms(step.stack[:1], shown)
+        top = self._forms(step.stack[:1], on_screen)
         return f"{step.action}: " + _MEANINGS[step.action].format(front=front, top=top)
 
-    def table(self, shown: Shown = str) -> Table:
+    def table(self, on_screen: bool = False) -> Table:
         rows = []
         for number, step in enumerate(self.steps, 1):
             pair = step.queue[:1] + step.stack[:1]
             linked = {"LEFT-ARC": pair, "RIGHT-ARC": pair[::-1]}.get(step.action, [])
-            queue, stack = (self._forms(ids, shown) for ids in (step.queue, step.stack))
-            arc = self._forms(linked, shown, " > ")
+            queue, stack = (self._forms(ids, on_screen) for ids in (step.queue, step.stack))
+            arc = self._forms(linked, on_screen, " > ")
             rows.append((number, queue, stack, step.action, arc, step.recommended))
         width = 6 if self.steps[0].recommended else 5
         headers = ["Step", "Queue", "Stack", "Action", "Arc", "Recommended"]
         return Table(headers[:width], [row[:width] for row in rows])
 
-    def _forms(self, ids: list[int], shown: Shown, between: str = " ") -> str:
-        forms = [shown(self.tree.words[id - 1].form) for id in ids[:_LISTED]]
-        return between.join(forms + ["…"] * (len(ids) > _LISTED))
+    def _forms(self, ids: list[int], on_screen: bool, between: str = " ") -> str:
+        """On screen, a list runs in the sentence's direction, whatever its words' scripts."""
+        forms = [self.tree.words[id - 1].form for id in ids[:_LISTED]]
+        forms += ["…"] * (len(ids) > _LISTED)
+        if not on_screen:
+            return between.join(forms)
+        return isolate(_RIGHT_TO_LEFT * is_rtl(self.tree) + between.join(map(isolate, forms)))
 
 
 def derive(tree: Sentence, model: Model | None = None) -> Derivation:
@@ -157,9 +161,12 @@ class FiveSteps:
                 for name, action in zip(names, ACTIONS, strict=True)
             ],
         )
-        self.first_pairs = Table(
-            self.pairs.headers, [*itertools.islice(self.pairs.rows(), PREVIEW)]
+        # The action goes first, where a wide table cannot hide it.
+        headers, *rows = (
+            row[-1:] + row[:-1]
+            for row in (self.pairs.headers, *itertools.islice(self.pairs.rows(), PREVIEW))
         )
+        self.first_pairs = Table(headers, rows)
         self.arff_preview, self.rules_preview = _preview(self.pairs.arff()), _preview(self.rules)
         self.patterns = self._pattern_table()
 

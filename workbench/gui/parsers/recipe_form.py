@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidg
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.training import choose_recipe, project_recipe
+from workbench.gui.parsers.encoder import EncoderCard
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, label, row
 from workbench.models.classifiers import CLASSIFIERS, Description
 from workbench.models.recipe import DEFAULT_PARSER, PARSERS, Recipe
-from workbench.settings import Setting, describe
+from workbench.settings import Setting, Value, describe
 
 _BUILT_IN = Description("Built-in linear", "The quickest, and usually the most accurate.")
 
@@ -42,11 +43,14 @@ class RecipeForm(Card):
         block.addWidget(self._classifier_help)
         self._scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.encoder = EncoderCard(session)
+        self.encoder.folder_chosen.connect(lambda path: self.settings.fields["encoder"].set(path))
+        self._encoder_shown: Value | None = None
         self.fault = label(role="danger", wrap=True)
         self.reset_button = button("Reset", self._start_afresh)
         self.reset_button.setToolTip("Go back to this parser's default settings")
         self.body.addLayout(row(label("Parser", "heading"), None, self.reset_button))
-        for part in (self.parser, self._parser_help, self._classifier_block):
+        for part in (self.parser, self._parser_help, self._classifier_block, self.encoder):
             self.body.addWidget(part)
         self.body.addWidget(self._scroll, 1)
         self.body.addWidget(self.fault)
@@ -124,6 +128,11 @@ class RecipeForm(Card):
         ):
             idle.add("feature_list")
         self.settings.show_only(values.keys() - idle)
+        encoder = values.get("encoder")
+        self.encoder.setVisible(encoder is not None)
+        if encoder not in (None, self._encoder_shown):
+            self.encoder.show_encoder(str(encoder))
+        self._encoder_shown = encoder
         try:
             self.reset_button.setEnabled(bool(self.recipe.settings))
             self.fault.clear()

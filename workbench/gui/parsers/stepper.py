@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QVBoxLayout, QWidget
 from workbench.gui.editor.preview import TreePreview
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, action, label, row, tool_button
-from workbench.treebank.direction import isolate
 
 if TYPE_CHECKING:
     from workbench.experiments.study.steps import Derivation
@@ -38,7 +37,7 @@ class Stepper(QWidget):
 
     def show_derivation(self, derivation: "Derivation") -> None:
         self.derivation = derivation
-        self.table.show_table(derivation.table(isolate))
+        self.table.show_table(derivation.table(on_screen=True))
         # A whole queue would push the action out of sight; its front is what matters.
         for column in (1, 2):
             self.table.horizontalHeader().setSectionResizeMode(
@@ -54,6 +53,6 @@ class Stepper(QWidget):
         if derivation := self.derivation:
             step = derivation.steps[place]
             self.tree.show_tree(derivation.tree_at(place), words=step.queue[:1] + step.stack[:1])
-            self.caption.setText(derivation.explain(place, isolate))
+            self.caption.setText(derivation.explain(place, on_screen=True))
             self.back.setEnabled(place > 0)
             self.forward.setEnabled(place < len(derivation.steps) - 1)

@@ -143,7 +143,7 @@ class StepsView(QWidget):
         }
 
     def run(self) -> None:
-        recipe = Recipe("best-first", self.settings.values() | {"jackknife": False})
+        recipe = Recipe("best-first", self.settings.values())
         project = self._session.project
 
         def work(progress: Progress) -> "FiveSteps":

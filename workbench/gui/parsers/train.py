@@ -26,8 +26,8 @@ class TrainView(QWidget):
         self.form.body.addWidget(self.train_button)
         self.shelf = ModelShelf(session)
         self.comparison = Comparison(session)
-        right = QVBoxLayout()
-        right.addWidget(self.shelf, 1)
+        self._right = right = QVBoxLayout()
+        right.addWidget(self.shelf, 2)
         right.addWidget(self.comparison)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -40,6 +40,7 @@ class TrainView(QWidget):
         self.comparison.adopted.connect(self.adopt)
         for signal in (self.form.changed, self.task.changed, self.comparison.task.changed):
             signal.connect(self._enable)
+        self._enable()
         self.setFocusProxy(self.form.parser)
 
     def train(self) -> None:
@@ -71,3 +72,4 @@ class TrainView(QWidget):
         sound = not self.form.fault.text()
         self.train_button.setEnabled(sound and not self.task.job)
         self.comparison.allow(sound)
+        self._right.setStretch(1, 0 if self.comparison.table.isHidden() else 3)
