@@ -22,20 +22,19 @@ def hand_over(project: Project, proposed: Trees, label: str) -> None:
     project.commit(label, changed)
 
 
-def enter_answers(project: Project, checked: Trees, completed: Trees, label: str) -> None:
+def enter_answers(project: Project, checked: Trees, completed: list[Sentence], label: str) -> None:
     """Enter a gold file's answers as a linguist would. `completed` fills in the partial trees."""
-    changed = []
+    changed, whole_trees = [], dict(zip(checked, completed, strict=True))
     for entry in _unfinished(project, checked):
         answer = checked[entry.id]
-        whole = answer.is_tree
-        sentence = _laid_over(entry, answer if whole else completed[entry.id])
+        sentence = _laid_over(entry, whole_trees[entry.id])
         if not sentence.is_tree:
             # She has checked arcs of her own since the run began, and hers stand.
             continue
         for word, said in zip(sentence.words, answer.words, strict=True):
             if said.head is not None:
                 word.checked, word.confidence = True, None
-        status = Status.ACCEPTED if whole else Status.IN_PROGRESS
+        status = Status.ACCEPTED if answer.is_tree else Status.IN_PROGRESS
         changed.append(replace(entry, sentence=sentence, status=status))
     project.commit(label, changed)
 

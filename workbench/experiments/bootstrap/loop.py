@@ -97,15 +97,14 @@ class Loop:
         models = self.models(len(self.steps) - 1, progress.part(0, 0.8))
         drawn = self._draw(self._askable(), max(method.batch, method.correct))
         parses = [_parse(model, pool, drawn, progress.quiet()) for model in models]
-        if self.plan.strategy == "active":
+        by_word = self.plan.strategy == "active"
+        count = method.spread if by_word else method.correct
+        chosen = selection.choose(method.selection, count, parses, models[0].vocabulary)
+        if by_word:
             length = fmean(len(pool[entry].words) for entry in drawn)
             budget = max(1, int(method.share * method.correct * length))
-            chosen = selection.choose(method.selection, method.spread, parses, models[0].vocabulary)
             asked = selection.doubtful_words({e: parses[0][e] for e in chosen}, pool, budget)
         else:
-            chosen = selection.choose(
-                method.selection, method.correct, parses, models[0].vocabulary
-            )
             asked = {entry: [] for entry in sorted(chosen)}
         return Batch(asked, {entry: parses[0][entry] for entry in asked})
 
@@ -127,13 +126,8 @@ class Loop:
             trees |= dict(zip(LESSONS, lessons, strict=False))
             known = self._learn(before, trees)
         models = self._train(known, progress.part(0, 0.95), baseline=not number)
-        gold = list(self.material.dev.values())
         parses = [self.parse_unseen(model, self.material.dev, progress.quiet()) for model in models]
-        scores = {}
-        for name, parse in zip(self._names, parses, strict=True):
-            found, ends = score(gold, list(parse.values())), interval(gold, list(parse.values()))
-            scores[name] = {"LAS": found.las, "UAS": found.uas, "LA": found.la}
-            scores[name] |= {"low": ends[0], "high": ends[1]}
+        scores = dict(zip(self._names, map(self._dev_scores, parses), strict=True))
         words, corrections = labelling.effort(before.pool, batch.proposed, checked)
         if self.steps:
             words += self.steps[-1].iteration.words_checked
@@ -157,6 +151,11 @@ class Loop:
         """Parse dev or test sentences, with their trees hidden."""
         bare = [tree.unparsed(keep_tags=self.method.tags == "given") for tree in gold.values()]
         return dict(zip(gold, model.parse(bare, progress=progress), strict=True))
+
+    def _dev_scores(self, parse: Trees) -> dict[str, float]:
+        gold, system = list(self.material.dev.values()), list(parse.values())
+        found, (low, high) = score(gold, system), interval(gold, system)
+        return {"LAS": found.las, "UAS": found.uas, "LA": found.la, "low": low, "high": high}
 
     @property
     def _names(self) -> list[str]:

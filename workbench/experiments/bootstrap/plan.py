@@ -33,7 +33,7 @@ class Method:
         high=_MOST_SENTENCES,
     )
     share: float = setting(
-        0.45,
+        0.47,
         "Share of words",
         "You are asked about the batch's most doubtful words: as many as this share of the words "
         "in the sentences to correct.",
@@ -165,13 +165,14 @@ STRATEGIES = {
     "tri": Strategy(
         "Tri-training",
         "Three parsers; each learns the arcs on which the other two agree. No work for you.",
-        {"agreement": "arcs", "weight": 0.5, "relabel": True, "patience": 3},
+        {"agreement": "arcs", "disagreement": True, "weight": 0.5, "relabel": True, "patience": 3},
         (*_AUTOMATIC, "partner", "third"),
     ),
     "teacher": Strategy(
         "Teacher",
         "The strongest parser labels the pool for a fast one. No work for you.",
-        {"tagger": True, "patience": 3}, (*_AUTOMATIC, "teacher"), student="arc-eager",
+        {"iterations": 4, "batch": 500, "weight": 0.7, "tagger": True, "patience": 3},
+        (*_AUTOMATIC, "teacher"), student="arc-eager",
     ),
     "co": Strategy(
         "Co-training",
@@ -275,4 +276,5 @@ def _unlike(learners: list[Recipe], wanted: str) -> Recipe:
 def _teacher(wanted: str) -> Recipe:
     if wanted == AUTO:
         wanted = "encoder" if readiness() is Readiness.READY else "committee"
-    return Recipe(wanted)
+    # A teacher is trained once and parses little, so it can afford every seat.
+    return Recipe(wanted, {"members": 9} if wanted == "committee" else {})

@@ -51,6 +51,7 @@ def carry_on(
         elif number and plan.asks:
             batch = loop.propose(part.part(0, 0.1))
             if plan.repeat_of is not None:
+                # Loading it says so if the original has been deleted.
                 original = runs.load_run(project, plan.repeat_of)
                 checked = runs.run_trees(project, original.id, Role.CHECKED, number)
             elif answers:
@@ -61,13 +62,11 @@ def carry_on(
                 checked = handover.collect(project, batch.asked)
         step = loop.advance(batch, checked, part.part(0.1, 1))
         student = loop.models(number, part)[0]
-        if enters := answers and not plan.trial:
-            parsed = student.parse(list(checked.values()), keep_heads=True)
-            completed = dict(zip(checked, parsed, strict=True))
+        entered = checked if answers and not plan.trial else {}
+        completed = student.parse(list(entered.values()), keep_heads=True)
         with project.transaction():
             runs.add_iteration(project, run.id, step.iteration, step.trees)
-            if enters:
-                handover.enter_answers(project, checked, completed, f"Answers for run {run.id}")
+            handover.enter_answers(project, entered, completed, f"Answers for run {run.id}")
         if not plan.trial and project.models.current_id is None:
             project.models.adopt(_shelve(project, run, number, student))
         on_iteration()
