@@ -105,7 +105,7 @@ def test_every_view_shows_and_every_cell_has_its_words(qtbot, trained_session, p
                     sizes = [
                         len(tab.sheet.sheet.select(n, column).words) for n in range(len(table.rows))
                     ]
-                    assert sizes == [row[column] for row in table.rows], (name, header)
+                    assert sizes == [row[column] or 0 for row in table.rows], (name, header)
     tab.views.choose("confusion")
     wait()
     click_chart(qtbot, tab.sheet.chart, 2, 2)
@@ -135,7 +135,7 @@ def test_two_files_are_compared(qtbot, session, panel, pick, wait, tmp_path):
 def test_a_dismissed_suspect_stays_dismissed(qtbot, session, panel, wait):
     panel.show_tab(tab := panel.suspects)
     wait()
-    qtbot.mouseClick(tab.empty.button, LEFT)
+    qtbot.mouseClick(tab.search_button, LEFT)
     qtbot.waitUntil(tab.table.isVisible, timeout=180_000)
     first, *rest = tab.listed
     assert tab.tree.sentence == first[1]

@@ -13,7 +13,8 @@ _STAND_INS = {"url": "URL", "email": "EMAIL", "user": "@USER"}
 # Repeats that can fail after reading ahead are bounded, which keeps the scan linear.
 _PRIVATE = regex.compile(
     r"""
-      (?<email> [\w.+\-]{1,64}+ @ [\w\-]{1,63}+ (?: \.[a-zA-Z0-9\-]++ )++ )
+      (?<email> [\w.+\-]{1,64}+ @ (?: [\w\-]{1,63}+ \. ){1,5}
+                (?: [a-z]{2,12} | [A-Z]{2,3} | Com ) \b )
     | (?<url> (?: (?i: (?:https?|ftp):// | \bwww\.(?=\w) )
                 | \b (?: [a-zA-Z0-9\-]{1,63}+ \. ){1,4}
                   (?: [a-z]{2,6} (?= /\w ) | (?i: com|org|net|edu|gov|info ) \b

@@ -19,39 +19,40 @@ def dependents(heads: Heads) -> list[list[int]]:
     return below
 
 
-def _top_down(heads: Heads) -> list[tuple[int, int]]:
-    """Each word that hangs from the root, with its head. A word's subtree directly follows it."""
-    below = dependents(heads)
-    order = []
-    waiting = [(word, ROOT) for word in below[ROOT]]
+def _top_down(below: list[list[int]]) -> list[int]:
+    """The root and each word that hangs from it. A word's subtree directly follows it."""
+    order, waiting = [], [ROOT]
     while waiting:
-        order.append(waiting.pop())
-        head = order[-1][0]
-        waiting += [(word, head) for word in below[head]]
+        order.append(word := waiting.pop())
+        waiting += below[word]
     return order
 
 
 def depths(heads: Heads) -> list[int | None]:
     """How many arcs each word is below the top word; None if it does not hang from the root."""
     found = {ROOT: -1}
-    for word, head in _top_down(heads):
-        found[word] = found[head] + 1
-    return [found.get(word) for word in range(1, len(heads) + 1)]
+    for word in _top_down(dependents(heads))[1:]:
+        found[word] = found[heads[word - 1] or ROOT] + 1
+    return list(map(found.get, range(1, len(heads) + 1)))
 
 
 def non_projective(heads: Heads) -> set[int]:
     """The words whose arc passes over a word that is not below their head."""
-    order = _top_down(heads)
+    order = _top_down(dependents(heads))
     rank, size = [0] * (len(heads) + 1), [1] * (len(heads) + 1)
-    for place in range(len(order), 0, -1):
-        word, head = order[place - 1]
+    long_arcs = []
+    for place in range(len(order) - 1, 0, -1):
+        word = order[place]
+        head = heads[word - 1] or ROOT
         rank[word] = place
         size[head] += size[word]
+        if head and not -2 < head - word < 2:
+            long_arcs.append((word, head))
     return {
         word
-        for word, head in order
-        if (between := rank[word + 1 : head] or rank[head + 1 : word])
-        and not rank[head] <= min(between) <= max(between) < rank[head] + size[head]
+        for word, head in long_arcs
+        if min(between := rank[word + 1 : head] or rank[head + 1 : word]) < rank[head]
+        or max(between) >= rank[head] + size[head]
     }
 
 

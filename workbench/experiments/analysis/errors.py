@@ -68,7 +68,9 @@ def _confusion_sheet(
         sizes.update({system: len(words)})
     labels = [label for label, _ in sizes.most_common(_MAX_LABELS)]
     counts = [[len(cells.get((gold, system), ())) for system in labels] for gold in labels]
-    rows: list[list[Cell]] = [[gold, *row] for gold, row in zip(labels, counts, strict=True)]
+    rows: list[list[Cell]] = [
+        [gold, *(count or None for count in row)] for gold, row in zip(labels, counts, strict=True)
+    ]
 
     def select(row: int, column: int) -> Selection:
         gold = labels[row]

@@ -23,7 +23,8 @@ class ViewList(QListWidget):
         self.setFixedWidth(186)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for heading, views in sections.items():
-            self.addItem(title := QListWidgetItem(heading))
+            self.addItem(title := QListWidgetItem())
+            self.setItemWidget(title, label(f"  {heading}", "muted"))
             title.setFlags(Qt.ItemFlag.NoItemFlags)
             for name, text in views.items():
                 self.addItem(item := QListWidgetItem(f"  {text}"))

@@ -21,7 +21,7 @@ class SuspectsTab(ReviewTab):
         sets = (Split.TRAIN, Split.DEV, Split.TEST)
         self.split = choice("Set", [(f"the {split} set", str(split)) for split in sets], 12)
         self.split.currentIndexChanged.connect(self.invalidate)
-        self.search_button = button("Look for errors", self.search, icon="search")
+        self.search_button = button("Look for errors", self.search, primary=True, icon="search")
         self.caution = label(role="warning")
         self.count = label(role="muted")
         controls = label("In"), self.split, self.search_button, self.caution, None, self.count
@@ -48,8 +48,6 @@ class SuspectsTab(ReviewTab):
                 "Find slips in your trees" if listed is None else "Nothing left to review",
                 "Parsers that have not seen a tree give a second opinion of it, and the same words "
                 "are compared across the treebank. Nothing changes unless you edit it.",
-                "Look for errors",
-                self.search,
             )
 
     def show_row(self, place: int) -> None:
