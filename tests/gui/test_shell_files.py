@@ -145,6 +145,16 @@ def test_a_file_in_another_encoding_opens_once_it_is_named(new_window, tmp_path,
     assert [entry.sentence.text for entry in window.session.project.entries()] == ["café"]
 
 
+def test_a_plain_file_becomes_a_project_with_its_edits(plain, pick, answer, qtbot, tmp_path):
+    source = plain.files.path
+    pick(tmp_path / "made.treebank")
+    answer("Discard")
+    plain.files.save_as_project()
+    qtbot.waitUntil(lambda: plain.files.path == tmp_path / "made.treebank")
+    assert len(plain.session.project.ids()) == len(conllu.read(TRAIN)) - 1
+    assert source.read_bytes() == TRAIN.read_bytes()
+
+
 def test_unexpected_errors_share_one_dialog_and_go_to_the_log(new_window):
     window = new_window()
     report(window, KeyError("<b>first</b>"))

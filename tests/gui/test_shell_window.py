@@ -9,7 +9,9 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QAbstractSpinBox,
     QComboBox,
+    QLabel,
     QLineEdit,
+    QMessageBox,
     QPlainTextEdit,
     QWidget,
 )
@@ -20,6 +22,9 @@ from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.manual import Manual
 from workbench.gui.panel import PANELS
+from workbench.gui.warmup import warm_up
+from workbench.gui.widgets import confirm
+from workbench.progress import Progress
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 INPUTS = (
@@ -27,7 +32,9 @@ INPUTS = (
     QAbstractItemView,
     QAbstractSpinBox,
     QComboBox,
+    QLabel,
     QLineEdit,
+    QMessageBox,
     QPlainTextEdit,
 )
 
@@ -108,3 +115,34 @@ def test_the_manual_links_only_to_what_it_has_and_lists_every_page():
         link for links in linked.values() for link in links if not asset(f"docs/{link}").exists()
     }
     assert not linked.keys() - linked["index.md"] - {"index.md"}
+
+
+def test_the_warm_up_runs_on_the_default_parser():
+    steps = []
+    warm_up(lambda: None, Progress(lambda done, message: steps.append(done)))
+    assert max(steps) > 0.5
+
+
+def test_a_question_shows_markup_as_text(window, monkeypatch):
+    formats = []
+    monkeypatch.setattr(
+        QMessageBox,
+        "exec",
+        lambda box: formats.extend(t.textFormat() for t in box.findChildren(QLabel) if t.text()),
+    )
+    assert not confirm(window, "Delete <b>x</b>?", "<i>y</i>", "Delete")
+    assert formats == [Qt.TextFormat.PlainText] * 2
+
+
+def test_the_status_bar_cancels_a_job(window, qtbot, settle):
+    def endless(progress):
+        while True:
+            progress.step(0.25, "Reading")
+
+    job = window.session.jobs.start("Importing", endless)
+    meter = window.status.meters[0]
+    qtbot.waitUntil(lambda: meter.text.text() == "Importing: Reading")
+    meter.cancel.trigger()
+    settle(window.session)
+    assert job.cancelled
+    qtbot.waitUntil(meter.isHidden)

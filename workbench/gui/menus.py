@@ -95,7 +95,7 @@ class Menus:
             add("&Export…", window.export, "Ctrl+E"),
             add("Make a &UD release…", window.make_release),
             menu.addSeparator(),
-            add("&Save", files.save, Key.Save),
+            add("&Save", window.save, Key.Save),
             add("Save a co&py…", files.save_copy, "Ctrl+Shift+S"),
         ]
         self._as_project = add("Save as a pro&ject…", files.save_as_project)

@@ -47,4 +47,4 @@ class Panel(QWidget):
         """Called each time the panel comes to the front."""
 
     def closing(self) -> None:
-        """Called before the project closes, while it can still be written to."""
+        """Store what is half typed. Called before the project closes or its file is saved."""

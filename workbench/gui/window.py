@@ -86,6 +86,11 @@ class MainWindow(QMainWindow):
     def show_panel(self, name: str) -> None:
         self.session.show_panel(name)
 
+    def save(self) -> None:
+        assert self.workspace
+        self.workspace.panel(self.workspace.current).closing()
+        self.files.save()
+
     def import_file(self, path: Path | None = None) -> None:
         if path := path or pick_file(self, "Import trees or raw text", importing.FILTERS):
             importing.ImportDialog(self, self.session, path).open()

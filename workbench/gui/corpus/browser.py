@@ -1,6 +1,6 @@
 """Browsing the sentences: filters, the table, and the current sentence's tree."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +16,7 @@ from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, EmptyState, label, row, tool_button
 from workbench.progress import Progress
-from workbench.project.entry import Change, Filter, Split
+from workbench.project.entry import Change, Entry, Filter, Split
 from workbench.project.store import Project
 from workbench.project.wording import counted
 
@@ -167,9 +167,12 @@ class Browser(Panel):
 
 def _move(project: Project, ids: Sequence[int], split: Split, progress: Progress) -> Change:
     """A sentence keeps its status, so an automatic tree does not become gold by being moved."""
-    moved = []
-    for done, entry in enumerate(project.entries(Filter(ids=ids))):
-        progress.step(done / len(ids))
-        if entry.split != split:
-            moved.append(replace(entry, split=split))
-    return project.commit(f"Move {counted(len(moved))} to {split}", moved)
+    elsewhere = Filter(set(Split) - {split}, ids=ids)
+    count = len(project.ids(elsewhere))
+
+    def moved() -> Iterator[Entry]:
+        for done, entry in enumerate(project.entries(elsewhere)):
+            progress.step(done / max(count, done + 1))
+            yield replace(entry, split=split)
+
+    return project.commit(f"Move {counted(count)} to {split}", moved())

@@ -33,7 +33,7 @@ class TitledTabs(QWidget):
         self._pages.addWidget(page)
         self.bar.addTab(name)
 
-    def currentWidget(self) -> QWidget:
+    def currentWidget(self) -> QWidget | None:
         return self._pages.currentWidget()
 
     def setCurrentWidget(self, page: QWidget) -> None:
