@@ -1,7 +1,6 @@
 """The parser that reads the encoder's vectors. It opens without PyTorch, and parses with it."""
 
 import itertools
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -20,6 +19,9 @@ from workbench.progress import Progress
 
 if TYPE_CHECKING:
     from workbench.models.encoder.network import Reading
+
+#: Each sentence's rows in the batch, and the network's reading of it.
+Readings = list[tuple[slice, "Reading"]]
 
 _LEAST_SEEN = 5
 _LEAST_CHANCE = 1e-7
@@ -51,30 +53,7 @@ class Network:
         )  # fmt: skip
         return cls(encoder, standard, traits, weights)
 
-    def head_chances(self, batch: Batch) -> Array:
-        """The [word, head] tables, among the trees that have the batch's given arcs."""
-        tables = [np.zeros(0)]
-        for rows, reading in self._readings(batch):
-            given = batch.heads[rows]
-            scores = reading.head_scores(np.array([0]), np.array([len(given)]))[0]
-            odds = scores.softmax(1).cpu().numpy().astype(np.float64) + _LEAST_CHANCE
-            np.fill_diagonal(odds, 0)
-            fixed = np.flatnonzero(given != UNKNOWN)
-            odds[fixed] = 0
-            odds[fixed, given[fixed]] = 1
-            marginals = np.zeros_like(odds)
-            spanning_marginals(odds, marginals)
-            tables.append(marginals.ravel())
-        return np.concatenate(tables, dtype=np.float32)
-
-    def relation_chances(self, batch: Batch, heads: Array) -> Array:
-        chances = np.empty((len(heads), len(batch.relations)), np.float32)
-        for rows, reading in self._readings(batch):
-            scores = reading.relation_scores(batch.positions[rows], np.maximum(heads[rows], 0))
-            chances[rows] = scores.softmax(1).cpu().numpy()
-        return chances
-
-    def _readings(self, batch: Batch) -> Iterator[tuple[slice, "Reading"]]:
+    def read(self, batch: Batch) -> "Opinion":
         """One sentence at a time, so that the short ones are not padded to the longest."""
         vectors = self.encoder.vectors([each.forms for each in batch.sentences], Progress())
         from workbench.models.encoder.network import Reading, inputs, tensor
@@ -82,9 +61,11 @@ class Network:
         weights = {name: tensor(array) for name, array in self.weights.items()}
         values = inputs(batch.positions, vectors, self.standard)
         traits = tensor(_trait_numbers(self.traits, batch.words))
-        for start, end in itertools.pairwise(batch.starts):
-            rows = slice(start, end)
-            yield rows, Reading.of(weights, values[rows], traits[rows], np.array([end - start]))
+        readings = [
+            (slice(a, b), Reading.of(weights, values[a:b], traits[a:b], np.array([b - a])))
+            for a, b in itertools.pairwise(batch.starts)
+        ]
+        return Opinion(readings, _head_tables(batch, readings))
 
     def state(self) -> State:
         return {
@@ -105,6 +86,41 @@ class Network:
         return cls(
             encoder, stored(state, "standard", np.float32, 2, encoder.width), traits, weights
         )
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What the network makes of one batch, in the form in which the committee asks its guest."""
+
+    readings: Readings
+    tables: Array
+
+    def head_chances(self, batch: Batch) -> Array:
+        return self.tables
+
+    def relation_chances(self, batch: Batch, heads: Array) -> Array:
+        chances = np.empty((len(heads), len(batch.relations)), np.float32)
+        for rows, reading in self.readings:
+            scores = reading.relation_scores(batch.positions[rows], np.maximum(heads[rows], 0))
+            chances[rows] = scores.softmax(1).cpu().numpy()
+        return chances
+
+
+def _head_tables(batch: Batch, readings: Readings) -> Array:
+    """The [word, head] tables, among the trees that have the batch's given arcs."""
+    tables = [np.zeros(0)]
+    for rows, reading in readings:
+        given = batch.heads[rows]
+        scores = reading.head_scores(np.array([0]), np.array([len(given)]))[0]
+        odds = scores.softmax(1).cpu().numpy().astype(np.float64) + _LEAST_CHANCE
+        np.fill_diagonal(odds, 0)
+        fixed = np.flatnonzero(given != UNKNOWN)
+        odds[fixed] = 0
+        odds[fixed, given[fixed]] = 1
+        marginals = np.zeros_like(odds)
+        spanning_marginals(odds, marginals)
+        tables.append(marginals.ravel())
+    return np.concatenate(tables, dtype=np.float32)
 
 
 def _trait_keys(words: Array) -> Array:
