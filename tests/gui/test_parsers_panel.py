@@ -36,7 +36,7 @@ def test_the_form_is_the_projects_recipe(open_panel, session):
     view.form.settings.fields["oracle"].set("dynamic")
     assert "no dynamic oracle" in view.form.fault.text() and not view.train_button.isEnabled()
     choose(view.form.parser, "stack")
-    choose(view.form.classifier, "id3")
+    choose(view.form.classifier.box, "id3")
     view.window().hide()
     wanted = Recipe("stack", {"classifier": "id3"})
     assert project_recipe(session.project) == open_panel().training.form.recipe == wanted

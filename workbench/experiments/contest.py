@@ -50,7 +50,7 @@ class Ranking:
             [
                 recipe_name(each.recipe),
                 *map(each.mean, MEASURES),
-                lead and lead.gain,
+                lead.gain if lead else None,
                 ("yes" if lead.significant else "no") if lead else "",
             ]
             for each, lead in zip(self.validations, [None, *self.leads], strict=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.errors import WorkbenchError
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import Progress
-from workbench.project.datasets import gold_trees, pool_ids, training_trees
+from workbench.project.datasets import gold_trees, pool_ids, repeat_ids, training_trees
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.guard import check_output
 from workbench.project.store import Project
@@ -53,15 +53,12 @@ def recipe_name(recipe: Recipe) -> str:
 
 def material_summary(project: Project) -> tuple[str, bool]:
     """What a model would learn from and be scored on, in words, and whether there is any."""
-    counts = project.counts()
-    trees, begun, dev = (
-        sum(counts.get((split, status), 0) for split in splits)
-        for status, splits in (
-            (Status.ACCEPTED, (Split.TRAIN, Split.POOL)),
-            (Status.IN_PROGRESS, (Split.TRAIN, Split.POOL)),
-            (Status.ACCEPTED, (Split.DEV,)),
-        )
+    barred = repeat_ids(project)
+    trees, begun = (
+        len(set(project.ids(Filter((Split.TRAIN, Split.POOL), status))) - barred)
+        for status in (Status.ACCEPTED, Status.IN_PROGRESS)
     )
+    dev = project.counts().get((Split.DEV, Status.ACCEPTED), 0)
     if not trees + begun:
         return "There are no trees to learn from yet.", False
     unfinished = f" and {begun:,} unfinished" * bool(begun)

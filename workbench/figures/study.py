@@ -33,13 +33,14 @@ def heat_map(
     figure.colorbar(image, label=f"{measure} (%)", pad=0.015, aspect=30).outline.set_visible(False)
     for (x, y), value in values.items():
         if value is not None and len(columns) <= _NUMBERED:
-            ink = "#111111" if image.norm(value) > 0.55 else "#ffffff"
+            ink = "#111111" if value > (np.nanmin(grid) + np.nanmax(grid)) / 2 else "#ffffff"
             axes.text(x, y, f"{value:.1f}", ha="center", va="center", fontsize=8, color=ink)
     start = 0
     for title, group in itertools.groupby(columns, key=lambda column: column[0]):
         end = start + len(list(group))
         middle, above = (start + end - 1) / 2, axes.get_xaxis_transform()
-        axes.text(middle, 1.015, title, transform=above, ha="center", va="bottom", fontsize=9)
+        fitted = title if end - start > len(columns) / 7 else title.replace(" ", "\n")
+        axes.text(middle, 1.015, fitted, transform=above, ha="center", va="bottom", fontsize=9)
         if start:
             axes.axvline(start - 0.5, color=colours.background, linewidth=4)
         start = end

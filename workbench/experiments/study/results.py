@@ -17,13 +17,13 @@ COLUMNS = {
     "Classifier": "What recommends each action.",
     "Features": "What it knows of each item.",
     "Window": "Items of the queue × items of the stack.",
+    "Note": "Whether the cell ran past its time budget.",
     "Accuracy": "The share of the dev trees' states in which it recommends the right action.",
     "UAS": "The share of dev words with the right head.",
     "LAS": "The share of dev words with the right head and relation.",
     "LA": "The share of dev words with the right relation.",
     "Training (s)": "Processor seconds to train.",
     "µs per relation": "Processor time to parse one word, in millionths of a second.",
-    "Note": "Whether the cell ran past its time budget.",
 }
 
 
@@ -93,26 +93,27 @@ class Results:
         ]
 
     def table(self) -> Table:
-        """A row for each of `cells`."""
-        rows = []
+        """A row for each of `cells`. The column of notes is there only if a cell was stopped."""
+        noted, rows = len(self.finished) < len(self.cells), []
         for cell in self.cells:
             got = self.outcomes[cell]
+            note = f"stopped after {got.stopped_after:g} s" if got.stopped_after else ""
             rows.append(
                 (
                     *(CLASSIFIERS[cell.classifier].title, cell.features, cell.window),
+                    *[note] * noted,
                     *(got.accuracy, got.uas, got.las, got.la, got.training_seconds),
                     got.seconds_per_relation and 1e6 * got.seconds_per_relation,
-                    f"stopped after {got.stopped_after:g} s" if got.stopped_after else "",
                 )
             )
-        return Table(list(COLUMNS), rows)
+        return Table([name for name in COLUMNS if noted or name != "Note"], rows)
 
     def heat_map(self, measure: str, chosen: Cell | None, dark: bool) -> "Figure":
         from workbench.figures.study import heat_map
 
         values = {self._square(c): getattr(self.outcomes[c], measure) for c in self.cells}
         columns = [(CLASSIFIERS[name].title, window) for name, window in self.columns]
-        square = chosen and self._square(chosen)
+        square = self._square(chosen) if chosen else None
         return heat_map(columns, self.rows, values, MEASURES[measure], square, dark)
 
     def cell_at(self, x: float, y: float) -> Cell | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from workbench.experiments.study import grid
@@ -41,9 +41,12 @@ class GridPicker(QTreeWidget):
     def _group(self, title: str, titles: Mapping[str, str]) -> QTreeWidgetItem:
         group = QTreeWidgetItem(self, [title])
         group.setFlags(group.flags() | Qt.ItemFlag.ItemIsAutoTristate)
+        size = QSize(0, self.fontMetrics().height() + 8)
+        group.setSizeHint(0, size)
         for name, text in titles.items():
             item = QTreeWidgetItem(group, [text])
             item.setData(0, _NAME, name)
+            item.setSizeHint(0, size)
             if name in CLASSIFIERS:
                 item.setToolTip(0, CLASSIFIERS[name].help)
         return group

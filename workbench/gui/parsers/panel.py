@@ -31,6 +31,7 @@ class ParsersPanel(Panel):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
         layout.addWidget(self.tabs)
+        self.import_button.hide()
         for text, tab, run, keys in (
             ("Train", self.training, self.training.train, "Ctrl+T"),
             ("Cross-validate", self.training, self.training.validate, ()),
@@ -63,6 +64,12 @@ class ParsersPanel(Panel):
 
     def _count(self) -> None:
         if self.isVisible():
-            summary, has_trees = material_summary(self.session.project)
-            self.material.setText(summary)
-            self.import_button.setVisible(not has_trees)
+            project = self.session.project
+            self.session.jobs.start(
+                "Counting trees", lambda _: material_summary(project), self._counted, quiet=True
+            )
+
+    def _counted(self, summary: tuple[str, bool]) -> None:
+        text, has_trees = summary
+        self.material.setText(text)
+        self.import_button.setVisible(not has_trees)

@@ -2,20 +2,19 @@
 
 import itertools
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.training import choose_recipe, project_recipe
 from workbench.gui.parsers.encoder import EncoderCard
+from workbench.gui.parsers.fields import ClassifierField, FormScroll
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, label, row
-from workbench.models.classifiers import CLASSIFIERS, Description
+from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.recipe import DEFAULT_PARSER, PARSERS, Recipe
 from workbench.settings import Setting, Value, describe
-
-_BUILT_IN = Description("Built-in linear", "The quickest, and usually the most accurate.")
 
 
 class RecipeForm(Card):
@@ -31,18 +30,9 @@ class RecipeForm(Card):
         self.parser.setAccessibleName("Parser")
         for name, kind in PARSERS.items():
             self.parser.addItem(kind.title + " (recommended)" * (name == DEFAULT_PARSER), name)
-        self.classifier = QComboBox()
-        self.classifier.setAccessibleName("Classifier")
         self._parser_help = label(role="muted", wrap=True)
-        self._classifier_help = label(role="hint", wrap=True)
-        self._classifier_block = QWidget()
-        block = QVBoxLayout(self._classifier_block)
-        block.setContentsMargins(0, 0, 0, 0)
-        block.setSpacing(2)
-        block.addLayout(row(label("Classifier"), None, self.classifier))
-        block.addWidget(self._classifier_help)
-        self._scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.classifier = ClassifierField()
+        self._scroll = FormScroll()
         self.encoder = EncoderCard(session)
         self.encoder.folder_chosen.connect(lambda path: self.settings.fields["encoder"].set(path))
         self._encoder_shown: Value | None = None
@@ -50,42 +40,35 @@ class RecipeForm(Card):
         self.reset_button = button("Reset", self._start_afresh)
         self.reset_button.setToolTip("Go back to this parser's default settings")
         self.body.addLayout(row(label("Parser", "heading"), None, self.reset_button))
-        for part in (self.parser, self._parser_help, self._classifier_block, self.encoder):
+        for part in (self.parser, self._parser_help, self.classifier, self.encoder):
             self.body.addWidget(part)
         self.body.addWidget(self._scroll, 1)
         self.body.addWidget(self.fault)
         self.show_recipe(project_recipe(session.project))
         self.parser.currentIndexChanged.connect(self._start_afresh)
-        self.classifier.currentIndexChanged.connect(self._edited)
+        self.classifier.changed.connect(self._edited)
 
     @property
     def recipe(self) -> Recipe:
         """Raises WorkbenchError while the settings contradict each other."""
         settings = self.settings.changed_values()
-        if (own := self._classifier_setting()) and self.classifier.currentData() != own.default:
-            settings[own.name] = self.classifier.currentData()
+        if (own := self._classifier_setting()) and self.classifier.name != own.default:
+            settings[own.name] = self.classifier.name
         return Recipe(self.parser.currentData(), settings, self._seed)
 
     def show_recipe(self, recipe: Recipe) -> None:
         kind, self._seed = PARSERS[recipe.parser], recipe.seed
-        for box in (self.parser, self.classifier):
-            box.blockSignals(True)
-        self.parser.setCurrentIndex(self.parser.findData(recipe.parser))
-        self.classifier.clear()
-        if own := self._classifier_setting():
-            for name in own.choices:
-                self.classifier.addItem(CLASSIFIERS.get(name, _BUILT_IN).title, name)
-            self.classifier.setCurrentIndex(self.classifier.findData(recipe.options.classifier))
-        for box in (self.parser, self.classifier):
-            box.blockSignals(False)
-        self._classifier_block.setVisible(own is not None)
+        with QSignalBlocker(self.parser):
+            self.parser.setCurrentIndex(self.parser.findData(recipe.parser))
+        own = self._classifier_setting()
+        self.classifier.offer(own.choices if own else (), getattr(recipe.options, "classifier", ""))
+        self.classifier.setVisible(own is not None)
         self._parser_help.setText(kind.help)
         self.settings = SettingsForm(kind.settings, recipe.settings, skip=["classifier"])
-        self.settings.setContentsMargins(0, 2, 8, 0)
         self.settings.changed.connect(self._edited)
-        self._scroll.setWidget(self.settings)
-        self.settings.setAutoFillBackground(False)
-        chain = [self.parser, self.classifier, *(f.widget for f in self.settings.fields.values())]
+        self._scroll.show_form(self.settings)
+        fields = [field.widget for field in self.settings.fields.values()]
+        chain = [self.parser, self.classifier.box, *fields]
         for earlier, later in itertools.pairwise(chain):
             QWidget.setTabOrder(earlier, later)
         self._explain()
@@ -119,9 +102,8 @@ class RecipeForm(Card):
 
     def _explain(self) -> None:
         """Show the settings that apply, and what is wrong with them, if anything."""
-        classifier, values = self.classifier.currentData(), self.settings.values()
-        self._classifier_help.setText(CLASSIFIERS.get(classifier, _BUILT_IN).help)
-        idle = {"epochs"} if classifier in CLASSIFIERS else set()
+        values = self.settings.values()
+        idle = {"epochs"} if self.classifier.name in CLASSIFIERS else set()
         if (
             values.get("features") != "custom"
             and "feature_list" not in self.settings.changed_values()

@@ -4,13 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QShowEvent
 from PySide6.QtWidgets import (
-    QFrame,
     QLineEdit,
     QPlainTextEdit,
-    QScrollArea,
     QSpinBox,
     QStackedWidget,
     QTabWidget,
@@ -20,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from workbench.experiments.training import trees_to_learn
 from workbench.gui.panel import SPACING
+from workbench.gui.parsers.fields import ClassifierField, FormScroll
 from workbench.gui.parsers.stepper import Stepper
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
@@ -34,6 +32,7 @@ from workbench.gui.widgets import (
     row,
 )
 from workbench.models.best_first.settings import PAPER_SETTINGS, BestFirstSettings
+from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project.datasets import gold_trees
@@ -65,17 +64,18 @@ class StepsView(QWidget):
         self._session = session
         self.made: FiveSteps | None = None
         self._asked = 0
-        self.settings = SettingsForm(BestFirstSettings, PAPER_SETTINGS, ("jackknife", "vectors"))
-        self.settings.setContentsMargins(0, 0, 8, 0)
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(self.settings)
-        self.settings.setAutoFillBackground(False)
+        self.classifier = ClassifierField()
+        self.classifier.offer(list(CLASSIFIERS), str(PAPER_SETTINGS["classifier"]))
+        skipped = "classifier", "jackknife", "vectors"
+        self.settings = SettingsForm(BestFirstSettings, PAPER_SETTINGS, skipped)
+        scroll = FormScroll()
+        scroll.show_form(self.settings)
         self.task = TaskBar(session)
         self.run_button = button("Run the steps", self.run, primary=True, icon="play")
         self.task.changed.connect(lambda: self.run_button.setEnabled(not self.task.job))
         side = Card("Best-first parser")
         side.setFixedWidth(310)
+        side.body.addWidget(self.classifier)
         side.body.addWidget(scroll, 1)
         side.body.addWidget(self.task)
         side.body.addWidget(self.run_button)
@@ -90,7 +90,8 @@ class StepsView(QWidget):
         layout.setSpacing(SPACING)
 
     def _forced_parsing(self) -> QWidget:
-        self.number = QSpinBox(prefix="Accepted tree ", specialValueText="The paper's example")
+        self.number = QSpinBox(prefix="Accepted tree ")
+        self.number.setSpecialValueText("The paper's example")
         self.number.setAccessibleName("Sentence to step through")
         self.number.setKeyboardTracking(False)
         self.number.valueChanged.connect(self._step_tree)
@@ -143,7 +144,7 @@ class StepsView(QWidget):
         }
 
     def run(self) -> None:
-        recipe = Recipe("best-first", self.settings.values())
+        recipe = Recipe("best-first", self.settings.values() | {"classifier": self.classifier.name})
         project = self._session.project
 
         def work(progress: Progress) -> "FiveSteps":

@@ -44,7 +44,7 @@ class StudyView(QWidget):
         self.run_button = button("Run", self.run, primary=True, icon="play")
         self.clear_button = button("Clear…", self._clear)
         side = Card("Cells")
-        side.setFixedWidth(270)
+        side.setFixedWidth(260)
         side.body.addWidget(self.picker, 1)
         side.body.addLayout(row(label("Time for each cell"), None, self.budget))
         for part in (self.count, self.outdated, self.task):

@@ -46,6 +46,8 @@ class TaskBar(QWidget):
         self._progressed(0, title)
         self.cancel_button.setEnabled(True)
         self.show()
+        # The button that began the job is about to be disabled, and would drop the focus.
+        self.cancel_button.setFocus()
         self.changed.emit()
 
     def _progressed(self, done: float, message: str) -> None:

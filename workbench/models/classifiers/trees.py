@@ -89,12 +89,12 @@ def _grow(name: str, examples: Examples, seed: int, progress: Progress) -> Itera
     from sklearn.tree import DecisionTreeClassifier
 
     rows = examples.coding.one_hot(examples.codes).astype(np.float32).tocsc()
-    options: dict[str, Any] = {
+    kinds: dict[str, dict[str, Any]] = {
         "decision-tree": {"min_samples_leaf": 2},
         "id3": {},
         "random-tree": {"max_features": _random_share(examples.coding.width)},
         "random-forest": {"max_features": "sqrt"},
-    }[name]
+    }
     random = np.random.RandomState(seed)
     count = FOREST_SIZE if name == "random-forest" else 1
     for place in range(count):
@@ -104,7 +104,7 @@ def _grow(name: str, examples: Examples, seed: int, progress: Progress) -> Itera
             # Bagging, tree by tree so that it can be cancelled.
             draws = random.randint(len(weights), size=len(weights))
             weights = weights * np.bincount(draws, minlength=len(weights))
-        learner = DecisionTreeClassifier(criterion="entropy", random_state=random, **options)
+        learner = DecisionTreeClassifier(criterion="entropy", random_state=random, **kinds[name])
         yield learner.fit(rows, examples.answers, sample_weight=weights).tree_
 
 

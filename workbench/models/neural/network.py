@@ -81,7 +81,7 @@ class Learner:
         self._squares = np.full(len(net.embeddings), 0.1, np.float32)
 
     def learn(
-        self, rows: Array, valid: Array, good: Array, labels: Array, weights: Array, pace: float
+        self, pace: float, rows: Array, valid: Array, good: Array, labels: Array, weights: Array
     ) -> None:
         """Raise the joint probability of the `good` moves, and of each arc move's known label."""
         net, count = self._net, len(rows)

@@ -73,7 +73,7 @@ class NeuralParser(Parser):
             shuffled = dice.permutation(len(examples.rows))
             for first in range(0, len(shuffled), STATES_PER_STEP):
                 some = shuffled[first : first + STATES_PER_STEP]
-                learner.learn(*(part[some] for part in examples), pace=1 - epoch / settings.epochs)
+                learner.learn(1 - epoch / settings.epochs, *(part[some] for part in examples))
         return cls(system, vocabulary, learner.averaged())
 
     def parse(self, batch: Batch) -> Parse:

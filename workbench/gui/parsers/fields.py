@@ -1,0 +1,58 @@
+"""The parts that the Train and Five steps tabs share."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+
+from workbench.gui.widgets import SettingsForm, label, row
+from workbench.models.classifiers import CLASSIFIERS, Description
+
+_BUILT_IN = Description("Built-in linear", "The quickest, and usually the most accurate.")
+
+
+class ClassifierField(QWidget):
+    """Classifiers by their titles, with the chosen one explained."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.box = QComboBox()
+        self.box.setAccessibleName("Classifier")
+        self._help = label(role="hint", wrap=True)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addLayout(row(label("Classifier"), None, self.box))
+        layout.addWidget(self._help)
+        self.box.currentIndexChanged.connect(self._explain)
+
+    @property
+    def name(self) -> str:
+        return str(self.box.currentData() or "")
+
+    def offer(self, names: Sequence[str], chosen: str) -> None:
+        """Show these choices without emitting `changed`."""
+        self.blockSignals(True)
+        self.box.clear()
+        for name in names:
+            self.box.addItem(CLASSIFIERS.get(name, _BUILT_IN).title, name)
+        self.box.setCurrentIndex(self.box.findData(chosen))
+        self.blockSignals(False)
+
+    def _explain(self) -> None:
+        self._help.setText(CLASSIFIERS.get(self.name, _BUILT_IN).help)
+        self.changed.emit()
+
+
+class FormScroll(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def show_form(self, form: SettingsForm) -> None:
+        form.setContentsMargins(0, 2, 8, 0)
+        self.setWidget(form)
+        form.setAutoFillBackground(False)
