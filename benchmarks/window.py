@@ -6,7 +6,6 @@ Each part runs in a process of its own, on the present display or else off scree
 import itertools
 import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
@@ -39,6 +38,7 @@ def use(folder: Path) -> None:
 
     application = start_qt()
 
+    import psutil
     from PySide6.QtCore import QEventLoop, QTimer
 
     from benchmarks.common import report, seconds
@@ -80,6 +80,7 @@ def use(folder: Path) -> None:
         window.repaint()
 
     report("Open 1.5 million words, to the first rows on screen", seconds(open_project), "s", "< 1")
+    report("Longest stall while its model loads", stall(idle), "ms", "< 100")
     project, browser = window.session.project, window.workspace.corpus.browser
     bar, chance = browser.table.verticalScrollBar(), random.Random(0)
 
@@ -104,13 +105,12 @@ def use(folder: Path) -> None:
         report(f"Show the {name} panel for the first time", 1000 * first, "ms")
         report("  longest stall while it fills", stall(idle), "ms", "< 100")
     window.show_panel("corpus")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
-    report("Peak memory, with every panel shown", megabytes, "MB", "< 500")
+    megabytes = psutil.Process().memory_info().rss / 1e6
+    report("Memory, with a model and every panel", megabytes, "MB", "< 500")
 
     source = importing.Source(folder / "more.conllu")
     for title, work in {
-        "the first training": lambda p: train_project(project, None, p),
+        "training": lambda p: train_project(project, None, p),
         "an import": lambda p: importing.import_file(project, source, Split.POOL, progress=p),
         "an export": lambda p: exporting.export_set(project, "pool", folder / "out.conllu", p),
         "a backup": lambda _: backups.back_up(project),
@@ -122,6 +122,7 @@ def use(folder: Path) -> None:
 
 def main() -> None:
     from benchmarks.common import part_path, repeated, report, seconds
+    from workbench.experiments.training import train_project
     from workbench.project.entry import Split
     from workbench.project.importing import Source, import_file
     from workbench.project.store import Project
@@ -142,6 +143,7 @@ def main() -> None:
         with Project.create(folder / "large.treebank") as project:
             import_file(project, Source(part_path(SUITE, "seed")), Split.TRAIN)
             import_file(project, Source(part_path(SUITE, "dev")), Split.DEV)
+            project.models.adopt(train_project(project))
             import_file(project, Source(folder / "large.conllu"), Split.POOL)
         run("use", name)
 

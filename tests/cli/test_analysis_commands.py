@@ -51,7 +51,7 @@ def test_evaluate_gives_scores_significance_and_groups(run, files):
     found = run("evaluate gold.conllu system.conllu --against gold.conllu --by deprel --json")
     assert found["LAS"] == found["LA"] == pytest.approx(100 - 100 * wrong / words)
     assert found["UAS"] == 100 and found["p"] < 0.01
-    assert found["mcnemar_z"] == pytest.approx(-(wrong**0.5))
+    assert found["mcnemar_z"] == pytest.approx((wrong - 1) / wrong**0.5)
     keys = ("gold", "system", "precision", "recall")
     assert [found["groups"]["det"][key] for key in keys] == [wrong, 0, 0, 0]
     assert found["groups"]["root"]["precision"] == 100

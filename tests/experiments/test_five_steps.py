@@ -96,7 +96,8 @@ def test_following_the_rules_gives_the_classifiers_actions(trees, classifier):
 
 
 def test_other_classifiers_are_imitated_and_typed_text_is_parsed(trees):
-    made = five_steps(trees, classifier="naive-bayes")
+    cycle = Sentence([Word("w", head=head, deprel="dep") for head in (2, 3, 1, 1)])
+    made = five_steps([cycle, *trees], classifier="naive-bayes")
     assert "imitates" in made.rules[0]
     assert sum(sum(row[1:]) for row in made.confusion.rows) == len(made.pairs)
     assert sum(row[-1] for row in made.patterns.rows) == sum(len(t.words) - 1 for t in trees)

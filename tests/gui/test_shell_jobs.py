@@ -1,9 +1,12 @@
+import gc
 import threading
+import weakref
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 from matplotlib.figure import Figure
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
@@ -120,3 +123,15 @@ def test_a_chart_that_was_replaced_while_being_drawn_is_never_shown(session, qtb
     replaced.set()
     settle(session)
     assert chart.figure is None
+
+
+def test_a_finished_job_lets_go_of_what_its_callbacks_held(session, settle, qapp):
+    job = session.jobs.start("Job", lambda _: None)
+    held = Figure()
+    job.finished.connect(partial(lambda *_: None, job, held))
+    watched = weakref.ref(held)
+    del job, held
+    settle(session)
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert watched() is None

@@ -197,7 +197,7 @@ def test_a_steady_gain_is_significant_and_none_is_not():
     gain = compare(gold, gold, worse)
     assert (gain.gain, gain.fixed, gain.broken) == (30, 60, 0)
     assert gain.p < 0.001 and gain.low < 30 < gain.high
-    assert gain.mcnemar_z == pytest.approx(60**0.5)
+    assert gain.mcnemar_z == pytest.approx(59 / 60**0.5)
     assert compare(gold, worse, gold).p == gain.p
     assert (compare(gold, worse, worse).p, compare(gold, worse, worse[::-1]).p) == (1, 1)
     assert interval(gold, worse) == pytest.approx((61, 79), abs=1.6)

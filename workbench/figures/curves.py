@@ -30,6 +30,9 @@ def learning_curves(
         if curve.band:
             low, high = zip(*curve.band, strict=True)
             axes.fill_between(curve.x, low, high, color=colour, alpha=0.13, linewidth=0)
+    if any(curve.band for curve in curves):
+        muted = style.palette(dark).muted
+        axes.fill_between([], [], [], color=muted, alpha=0.2, linewidth=0, label="95% interval")
     if len({x for curve in curves for x in curve.x}) < 2:
         axes.set_xlim(-0.1, 1.1)
     axes.xaxis.set_major_locator(MaxNLocator(nbins="auto", steps=[1, 2, 5, 10], integer=True))

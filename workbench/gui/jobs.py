@@ -108,9 +108,11 @@ class Jobs(QObject):
 
     def stop(self) -> None:
         """Cancel everything, start nothing more and deliver nothing more."""
-        self._closed = True
-        for job in self._threads:
-            job.progress.cancel()
+        if not self._closed:
+            self._closed = True
+            for job in self._threads:
+                job.progress.cancel()
+                job.deleteLater()
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether every thread has ended, having given each so long."""
@@ -131,3 +133,5 @@ class Jobs(QObject):
                 then(outcome)
         finally:
             job.finished.emit()
+            # Its connections hold their callbacks, where Python's collector cannot see them.
+            job.deleteLater()

@@ -18,6 +18,7 @@ _KEEP: Rewrite = ("", "")
 _START_LETTERS = 3
 _END_LETTERS = 5
 _LONGEST = 60
+_REMEMBERED = 1 << 15
 
 
 class Lemmatiser:
@@ -30,6 +31,7 @@ class Lemmatiser:
     ) -> None:
         """`known` is keyed by UPOS and form, `lowered` by UPOS and shape ("" for any)."""
         self._known, self._lowered, self._starts, self._endings = known, lowered, starts, endings
+        self.lemma = functools.lru_cache(_REMEMBERED)(self._lemma)
 
     @classmethod
     def fit(cls, words: Iterable[Word]) -> "Lemmatiser":
@@ -55,7 +57,7 @@ class Lemmatiser:
             {upos: _rules(examples, 0, _END_LETTERS) for upos, examples in endings.items()},
         )
 
-    def lemma(self, form: str, upos: str) -> str:
+    def _lemma(self, form: str, upos: str) -> str:
         known = self._known
         if not known:
             return EMPTY
@@ -91,7 +93,7 @@ class Lemmatiser:
         )
 
 
-@functools.lru_cache(1 << 14)
+@functools.lru_cache(_REMEMBERED)
 def _rewrites(form: str, lemma: str) -> tuple[Rewrite, Rewrite] | None:
     """What lies around the longest stretch that the two share; None if they share little."""
     if form.startswith(lemma):

@@ -114,7 +114,7 @@ def _neighbour_vectors(texts: Sequence[tuple[str, ...]]) -> tuple[list[str], Arr
     for form, kind in kinds.items():
         common[kind] += forms[form]
     columns = {kind: n for n, (kind, _) in enumerate(common.most_common(_CONTEXTS - 2), 2)}
-    numbers = {form: number for number, form in enumerate(forms, 1)}
+    numbers: dict[str | None, int] = {form: number for number, form in enumerate(forms, 1)}
     stream = np.fromiter(
         itertools.chain([0], (numbers.get(form, 0) for text in texts for form in (*text, None))),
         np.int32,

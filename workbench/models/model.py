@@ -64,7 +64,8 @@ class Model:
         progress: Progress = _SILENT,
     ) -> list[Sentence]:
         """Copies, each with one well-formed tree. `keep_heads` keeps the arcs that are given."""
-        given, parsed = list(sentences), []
+        given = list(sentences)
+        parsed: list[Sentence] = []
         for sentence in self.parse_in_place(map(Sentence.copy, given), keep_heads, retag):
             if len(parsed) % 64 == 0:
                 progress.step(len(parsed) / len(given))

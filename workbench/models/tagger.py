@@ -102,7 +102,6 @@ class _Stages:
         chances = self.parts_of_speech.probabilities(text, given)
         sure = np.where([word.upos == EMPTY for word in words], chances.max(axis=1), 1)
         chosen = self.morphology.choose(text, chances.argmax(axis=1).astype(np.int32))
-        lemmas: dict[tuple[str, str], str] = {}
         for word, number in zip(words, chosen.tolist(), strict=True):
             if word.upos != EMPTY:
                 continue
@@ -112,8 +111,7 @@ class _Stages:
             if word.feats == EMPTY:
                 word.feats = feats
             if word.lemma == EMPTY:
-                key = word.form, word.upos
-                word.lemma = lemmas.get(key) or lemmas.setdefault(key, self.lemmatiser.lemma(*key))
+                word.lemma = self.lemmatiser.lemma(word.form, word.upos)
         return sure
 
 

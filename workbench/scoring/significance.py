@@ -56,7 +56,7 @@ def compare(
     seed: int = 0,
     options: Conventions = STANDARD,
 ) -> Comparison:
-    """`gain` and `mcnemar_z` are positive when `system` is better than `other`."""
+    """`gain` is positive when `system` is better than `other`; `mcnemar_z` has no sign."""
     return contrast(Evaluation(gold, system, options), Evaluation(gold, other, options), seed)
 
 
@@ -68,7 +68,7 @@ def contrast(system: Evaluation, other: Evaluation, seed: int = 0) -> Comparison
     as_extreme = int(np.count_nonzero(np.abs(gains - gain) >= abs(gain) - 1e-9))
     low, high = np.percentile(gains, _TAILS).tolist()
     fixed, broken = len(only_right(system, other)), len(only_right(other, system))
-    z = (fixed - broken) / math.sqrt(fixed + broken or 1)
+    z = max(abs(fixed - broken) - 1, 0) / math.sqrt(fixed + broken or 1)
     # With few sentences that differ, resampling them understates chance. No paired test of n
     # sentences can give a p below that of n coins falling alike.
     differing = np.any(_by_sentence(system) != _by_sentence(other), axis=1).sum()

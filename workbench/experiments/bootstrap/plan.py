@@ -28,7 +28,8 @@ class Method:
     correct: int = setting(
         75,
         "To correct",
-        "How many sentences of each batch you correct.",
+        "How many sentences of each batch you correct. Active learning asks instead about "
+        "single words, a share of as many as these hold.",
         low=1,
         high=_MOST_SENTENCES,
     )

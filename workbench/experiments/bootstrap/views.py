@@ -36,7 +36,7 @@ def curves_of(
         parsers = list(run.iterations[0].scores) if run.iterations else []
         for line, (parser, measure) in enumerate(product(parsers, measures)):
             scores = [each.scores[parser] for each in run.iterations]
-            name = f"{parser} {measure}" if len(measures) > 1 else parser
+            name = f"{parser} {measure}" if len(parsers) > 1 or len(shown) > 1 else measure
             banded = (parser, measure) == (parsers[0], "LAS")
             band = [(each["low"], each["high"]) for each in scores if banded]
             if len(shown) > 1:

@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.crossval import is_usable
 from workbench.figures.tables import Table
 from workbench.files import atomic_write
 from workbench.models.batch import Codebook
@@ -140,6 +141,7 @@ class FiveSteps:
     def __init__(
         self, recipe: Recipe, trees: Sequence[Sentence], dev: Sequence[Sentence], progress: Progress
     ) -> None:
+        trees, dev = (list(filter(is_usable, each)) for each in (trees, dev))
         self.model = train(recipe, trees, progress=progress.part(0, 0.7))
         self._parser = parser = cast(BestFirstParser, self.model.parser)
         self._batch = self.model.codebook.encode(self.model.tag(trees))

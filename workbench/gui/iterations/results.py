@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ALL_MEASURES = "LAS, UAS and LA"
+_NO_CURVES = "The curves begin when the baseline has been trained and scored."
 
 
 def draw_curves(curves: list[Curve], axis: str, dark: bool) -> "Figure":
@@ -30,6 +31,7 @@ class Results(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._every: list[Run] = []
         self._run: Run | None = None
+        self._drawn: tuple[list[Curve], str] = [], ""
         self._overlaid: set[int] = set()
         self.measure = combo("Score", {name: name for name in (_ALL_MEASURES, *views.MEASURES)})
         self.axis = combo("Against", {name: name for name in views.AXES})
@@ -107,8 +109,10 @@ class Results(QSplitter):
         )
         measures = views.MEASURES if measure == _ALL_MEASURES else [measure]
         curves = views.curves_of(shown, axis, measures)
-        self.chart.show_chart(partial(draw_curves, curves, axis) if curves else None)
-        self._summary.setText(views.summary(shown))
+        if (curves, axis) != self._drawn:
+            self._drawn = curves, axis
+            self.chart.show_chart(partial(draw_curves, curves, axis) if curves else None)
+        self._summary.setText(views.summary(shown) if curves else _NO_CURVES)
         self._summary.setVisible(bool(self._summary.text()))
 
     def _select_nearest(self, x: float, _: float) -> None:

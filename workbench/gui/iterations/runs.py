@@ -75,6 +75,9 @@ class RunsView(Panel):
         self.results.all_runs.row_activated.connect(self.choice.setCurrentIndex)
         self.runner.changed.connect(self._list_runs)
         self._list_runs()
+        if self.runner.runs:
+            strategy = self.setup.strategy
+            strategy.setCurrentIndex(strategy.findData(self.run.plan["strategy"]))
 
     def _add_commands(self) -> None:
         add, runner = self.add_command, self.runner
@@ -203,6 +206,7 @@ class RunsView(Panel):
         ):
             command.setEnabled(bool(enabled))
         self.correct_button.setVisible(waits)
+        self.setup.stand_back(waits)
         for each in self._steering:
             each.setVisible(each.defaultAction().isEnabled())
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan, Strategy, make_plan
 from workbench.gui.dialogs.base import combo
@@ -11,6 +11,8 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, label, row
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.settings import setting
+
+_BASIC = ("iterations", "batch", "correct")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class RunSetup(Card):
         titles = {name: kind.title for name, kind in PARSERS.items()}
         self.parser = combo("Parser that learns", {"": "The project's"} | titles)
         self.form, self.experiment = SettingsForm(Method), SettingsForm(Experiment)
+        self.more = QCheckBox("More settings")
+        self.more.toggled.connect(self._show_fields)
         forms = QWidget()
         column = QVBoxLayout(forms)
         column.setContentsMargins(0, 4, 8, 0)
@@ -51,11 +55,12 @@ class RunSetup(Card):
         scroll.setWidget(forms)
         for part in (scroll.viewport(), forms):
             part.setAutoFillBackground(False)
-        self.start = button("Start", self.start_requested.emit, primary=True, icon="play")
+        self.start = button("Start", self.start_requested.emit, primary=True)
         self.body.addWidget(self.strategy)
         self.body.addWidget(self._help)
         self.body.addLayout(row(label("Parser"), None, self.parser))
         self.body.addWidget(scroll, 1)
+        self.body.addWidget(self.more)
         self.body.addWidget(self.start)
         self.strategy.currentIndexChanged.connect(self._show_preset)
         self._show_preset()
@@ -81,5 +86,14 @@ class RunSetup(Card):
         self._help.setText(chosen.help)
         self.parser.setCurrentIndex(self.parser.findData(chosen.student))
         self.form.set_values(chosen.preset)
-        self.form.show_only(chosen.settings)
-        self.experiment.show_only(["seeds"] + ["answers"] * ("correct" in chosen.settings))
+        self._show_fields()
+
+    def _show_fields(self) -> None:
+        used, more = self._chosen.settings, self.more.isChecked()
+        self.form.show_only([name for name in used if more or name in _BASIC])
+        self.experiment.show_only((["seeds"] + ["answers"] * ("correct" in used)) * more)
+
+    def stand_back(self, back: bool) -> None:
+        """While a batch waits, correcting it is the main thing to do."""
+        self.start.setProperty("role", "" if back else "primary")
+        self.start.style().polish(self.start)

@@ -33,7 +33,7 @@ class EncoderCard(Card):
         self.download = button("Download…", self._ask_size)
         self.choose = button("Use a folder…", self._choose)
         self.clear = button("Clear cache", self._clear)
-        self.cancel = button("Cancel", lambda: self._job and self._job.cancel())
+        self.cancel = button("Cancel", self._cancel)
         self.body.addWidget(self.message)
         self.body.addWidget(self.bar)
         self.body.addLayout(row(self.download, self.choose, self.clear, self.cancel, None))
@@ -97,6 +97,10 @@ class EncoderCard(Card):
         job.finished.connect(finished)
         self.bar.setValue(0)
         self._show(f"{title}…", self.bar, self.cancel)
+
+    def _cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
 
     def _progressed(self, done: float, message: str) -> None:
         self.bar.setValue(round(done * _STEPS))
