@@ -14,8 +14,8 @@ from udtools import udeval
 from benchmarks.common import SUITES, load, repeated, report, seconds
 from workbench.experiments.analysis.errors import breakdown_sheet
 from workbench.experiments.suspects import PARSER, find_suspects
-from workbench.models.model import train
 from workbench.models.recipe import Recipe
+from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.scoring import groupings
 from workbench.scoring.attachment import Conventions, Evaluation, score

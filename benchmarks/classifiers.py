@@ -9,8 +9,8 @@ from scipy.stats import spearmanr
 from benchmarks.common import SUITES, load, report, seconds
 from workbench.experiments.study import grid, running
 from workbench.experiments.study.results import Results
-from workbench.models.model import train
 from workbench.models.recipe import Recipe
+from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project.cells import Cell, Outcome
 from workbench.scoring.attachment import Scores, score

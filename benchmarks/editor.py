@@ -17,8 +17,9 @@ from workbench.gui.editor.panel import EditorPanel
 from workbench.gui.memory import Collector
 from workbench.gui.preferences import Preferences
 from workbench.gui.session import Session
-from workbench.models.model import Model, train
+from workbench.models.model import Model
 from workbench.models.recipe import Recipe
+from workbench.models.training import train
 from workbench.project.entry import Entry, Split, Status
 from workbench.project.store import Project
 from workbench.treebank import edits

@@ -16,8 +16,8 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.common import SUITES, load, report, seconds
 from benchmarks.tagger import accuracy
 from workbench.models.encoder import cache, files
-from workbench.models.model import train
 from workbench.models.recipe import Recipe
+from workbench.models.training import train
 from workbench.scoring.attachment import score
 
 FROM_WORDS = {"ur_udtb": "79", "ga_twittirish": "71", "en_tweebank": "73"}

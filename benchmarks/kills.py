@@ -141,8 +141,8 @@ class Runs:
             start_run(project, replace(plan, answers=str(SAMPLE / "train.conllu")))
 
     def warm_up(self) -> None:
-        from workbench.models.model import train
         from workbench.models.recipe import Recipe
+        from workbench.models.training import train
 
         trees = conllu.read(SAMPLE / "dev.conllu")
         train(Recipe("arc-eager", {"jackknife": False}), trees).parse(trees)

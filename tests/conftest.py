@@ -35,7 +35,7 @@ def trees():
 
 @pytest.fixture(scope="session")
 def model():
-    from workbench.models.model import train
     from workbench.models.recipe import Recipe
+    from workbench.models.training import train
 
     return train(Recipe("arc-eager"), conllu.read(asset("sample_data/english/train.conllu")))

@@ -6,8 +6,8 @@ from workbench.errors import WorkbenchError
 from workbench.experiments import correction_training, precedents
 from workbench.experiments.correction import Correction, moved_words, reparse
 from workbench.experiments.correction_queue import Queue, recent_rates
-from workbench.models.model import train
 from workbench.models.recipe import Recipe
+from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project.datasets import training_trees
 from workbench.project.entry import Entry, Split, Status

@@ -6,7 +6,7 @@ from workbench.errors import WorkbenchError
 from workbench.experiments import contest, crossval
 from workbench.experiments.parallel import run_all
 from workbench.experiments.study import grid, running
-from workbench.models import model as models
+from workbench.models import training as models
 from workbench.models.recipe import Recipe
 from workbench.progress import Cancelled, Progress
 

@@ -3,7 +3,7 @@ import pytest
 from workbench.errors import WorkbenchError
 from workbench.experiments import suspects_queue
 from workbench.experiments.suspects import PARSER, find_suspects
-from workbench.models import model as models
+from workbench.models import training as models
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project.entry import Split

@@ -114,7 +114,7 @@ def answer(monkeypatch):
         asked = []
 
         def respond(box):
-            asked.append(box.text())
+            asked.append(f"{box.text()} {box.informativeText()}".strip())
             next(b for b in box.buttons() if b.text().replace("&", "") == name).click()
 
         monkeypatch.setattr(QMessageBox, "exec", respond)

@@ -13,9 +13,9 @@ from workbench.cli.main import app
 from workbench.errors import WorkbenchError
 from workbench.models.encoder import cache, files
 from workbench.models.encoder.vectors import Encoder
-from workbench.models.model import train
 from workbench.models.recipe import Recipe
 from workbench.models.storage import model_bytes, model_from_bytes
+from workbench.models.training import train
 from workbench.progress import Cancelled, Progress
 from workbench.scoring.attachment import score
 from workbench.treebank import conllu

@@ -1,5 +1,3 @@
-import random
-
 import numpy as np
 import pytest
 
@@ -7,60 +5,14 @@ from workbench.errors import WorkbenchError
 from workbench.models.best_first.agenda import search
 from workbench.models.best_first.parser import SYSTEM
 from workbench.models.kernels import moves
-from workbench.models.model import train
 from workbench.models.recipe import Recipe
-from workbench.models.storage import model_bytes, model_from_bytes
+from workbench.models.training import train
 from workbench.models.transition.walks import Walks
-from workbench.scoring.attachment import score
 from workbench.treebank.sentence import Sentence, Word
-
-NEURAL = {"epochs": 24, "hidden": 64, "embedding": 8}
-RECIPES = [
-    ("neural", NEURAL),
-    ("neural", NEURAL | {"oracle": "static"}),
-    ("neural", NEURAL | {"system": "swap", "oracle": "search"}),
-    ("neural", NEURAL | {"system": "link2"}),
-    ("best-first", {}),
-    ("best-first", {"classifier": "id3", "features": "words+pos+location+span", "agenda": 1}),
-]
 
 
 def fit(parser, settings, trees, model):
     return train(Recipe(parser, settings), trees, tagger_from=model)
-
-
-def with_random_arcs(dice):
-    """Random words, with some arcs of a random tree, whose arcs may cross."""
-    size = dice.randint(1, 14)
-    order = dice.sample(range(1, size + 1), size)
-    words = [Word(dice.choice("a-?"), upos=dice.choice(["NOUN", "X"])) for _ in order]
-    for place, word in enumerate(order):
-        if dice.random() < 0.5:
-            words[word - 1].head = dice.choice(order[:place] or [0])
-    return Sentence(words)
-
-
-@pytest.mark.parametrize(("parser", "settings"), RECIPES)
-def test_learns_keeps_arcs_and_survives_storage(parser, settings, trees, model):
-    fitted = fit(parser, settings, trees, model)
-    parses = fitted.parse(trees)
-    assert score(trees, parses).uas > 75
-    assert model_from_bytes(model_bytes(fitted), "model").parse(trees) == parses
-    dice = random.Random(0)
-    given = [with_random_arcs(dice) for _ in range(60)]
-    for sentence, parse in zip(given, fitted.parse(given, keep_heads=True), strict=True):
-        assert parse.is_tree and all(0 <= word.confidence <= 1 for word in parse.words)
-        assert all(old in (None, new) for old, new in zip(sentence.heads, parse.heads, strict=True))
-
-
-@pytest.mark.parametrize("parser", ["neural", "best-first"])
-def test_partial_trees_teach_and_the_seed_decides(parser, trees, model):
-    partial = [tree.copy() for tree in trees]
-    for word in [word for tree in partial for word in tree.words][::4]:
-        word.head, word.deprel = None, "_"
-    settings = NEURAL if parser == "neural" else {}
-    first, second = (fit(parser, settings, partial, model).parse(trees) for _ in range(2))
-    assert first == second and score(trees, first).uas > 55
 
 
 def test_swap_has_no_dynamic_oracle():

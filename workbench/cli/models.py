@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_FILLED = ("LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
+
 
 @app.command()
 def train(
@@ -28,14 +30,22 @@ def train(
     seed: common.Seed = 0,
 ) -> None:
     """Train a tagger and a parser, and save them in one file."""
+    from workbench.project import provenance, repeats
     from workbench.project.guard import check_output
     from workbench.treebank import conllu
 
     recipe = common.make_recipe(parser, assignments, seed)
     check_output(output, *filter(None, (trees, dev, raw)))
-    training, held_out, texts = (conllu.read(path) if path else [] for path in (trees, dev, raw))
+    given, held_out, texts = (conllu.read(path) if path else [] for path in (trees, dev, raw))
+    if dev and not any(tree.is_tree for tree in held_out):
+        raise WorkbenchError(f"{dev}: there are no trees to score the model on.")
+    training, texts = (repeats.unseen(each, held_out) for each in (given, texts))
+    if len(training) < len(given):
+        common.say(f"Left out, as {dev} has them too: {len(given) - len(training):,} sentences.")
+    if automatic := sum(map(provenance.is_marked, training)):
+        common.say(f"Marked as a model's, but learnt from: {automatic:,} trees.")
 
-    from workbench.models import model as models
+    from workbench.models import training as models
     from workbench.models.storage import save_model
     from workbench.scoring.attachment import score
 
@@ -70,17 +80,22 @@ def parse(
 
     check_output(output, model_file, source)
     model = load_model(model_file)
-    sentences = _keepable(source) if keep_heads else conllu.stream(source)
     with common.show_progress():
-        conllu.write(output, model.parse_in_place(sentences, keep_heads, retag))
+        conllu.write(output, model.parse_in_place(_to_parse(source, keep_heads), keep_heads, retag))
 
 
-def _keepable(source: Path) -> Iterator["Sentence"]:
+def _to_parse(source: Path, keep_heads: bool) -> Iterator["Sentence"]:
+    from workbench.project import provenance
     from workbench.treebank import conllu
-    from workbench.treebank.sentence import tree_fault
+    from workbench.treebank.sentence import COLUMNS, tree_fault
 
     for sentence in conllu.stream(source):
-        if fault := tree_fault(sentence.heads):
+        if sentence.columns != COLUMNS:
+            # A stream is written in its first sentence's columns, which must hold them all.
+            sentence.columns = tuple(dict.fromkeys(sentence.columns + _FILLED))
+        if not keep_heads and provenance.is_marked(sentence):
+            provenance.mark(sentence)  # No arc that a person checked is left.
+        if keep_heads and (fault := tree_fault(sentence.heads)):
             cause = f"this sentence's heads cannot be kept, since {fault}"
             raise FileFaults([Fault(str(source), sentence.line, cause)])
         yield sentence

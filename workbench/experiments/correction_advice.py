@@ -21,7 +21,11 @@ class Advice:
 
     def __init__(self, model: "Model | None", sentence: Sentence, word: int) -> None:
         self.sentence, self.word = sentence, word
-        self._suggestions = model.suggest(sentence) if model else None
+        self._suggestions = None
+        if model:
+            from workbench.models.suggestions import Suggestions
+
+            self._suggestions = Suggestions(model, sentence)
         #: The model's probability of each head, best first. The root is 0.
         self.chances = dict(self._suggestions.heads(word)) if self._suggestions else {}
 

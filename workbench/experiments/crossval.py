@@ -111,7 +111,7 @@ def held_out_parses(
 def _parse_fold(
     recipe: Recipe, trees: list[Sentence], fold: list[int], retag: bool, progress: Progress
 ) -> list[Sentence]:
-    from workbench.models.model import train
+    from workbench.models.training import train
 
     held = set(fold)
     rest = [tree for place, tree in enumerate(trees) if place not in held]

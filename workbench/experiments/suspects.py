@@ -105,7 +105,8 @@ class _Parse:
 def _parse_fold(
     recipe: Recipe, training: list[Sentence], held: dict[int, Sentence], progress: Progress
 ) -> dict[int, _Parse]:
-    from workbench.models.model import train
+    from workbench.models.suggestions import Suggestions
+    from workbench.models.training import train
 
     # The gold tags are given, so there are no tagging errors to get used to.
     recipe = replace(recipe, settings=recipe.settings | {"jackknife": False})
@@ -114,7 +115,7 @@ def _parse_fold(
     found: dict[int, _Parse] = {}
     for (number, tree), parse in zip(held.items(), parses, strict=True):
         progress.step(0.8 + 0.2 * len(found) / len(held))
-        suggestions = model.suggest(parse)
+        suggestions = Suggestions(model, parse)
         heads = [
             {h: p for rank, (h, p) in enumerate(suggestions.heads(n)) if rank < _HEADS or h == own}
             for n, own in enumerate(tree.heads, 1)

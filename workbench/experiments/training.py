@@ -79,7 +79,7 @@ def train_project(
     project: Project, recipe: Recipe | None = None, progress: Progress = _SILENT
 ) -> int:
     """Train, score on dev and store a model. Returns its id; adopting it is up to the caller."""
-    from workbench.models.model import train
+    from workbench.models.training import train
 
     recipe = recipe or project_recipe(project)
     progress.step(0, "Reading the trees")

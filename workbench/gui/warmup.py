@@ -11,11 +11,12 @@ _TREES = 12
 
 def warm_up(on_compiling: Callable[[], None], progress: Progress) -> None:
     from workbench.models.kernels.jit import on_compile
-    from workbench.models.model import train
     from workbench.models.recipe import Recipe
+    from workbench.models.suggestions import Suggestions
+    from workbench.models.training import train
 
     on_compile(on_compiling)
     trees = conllu.read(asset("sample_data/english/train.conllu"))[:_TREES]
     model = train(Recipe(), trees, progress=progress)
     (parsed,) = model.parse([trees[0].unparsed(keep_tags=False)], progress=progress)
-    model.suggest(parsed).heads(1)
+    Suggestions(model, parsed).heads(1)

@@ -2,8 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,23 +11,18 @@ from workbench.models.batch import Batch, Codebook
 from workbench.models.cores import in_order
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.trees import best_trees, faulty
-from workbench.models.lexicon import Lexicon
 from workbench.models.parser import Parse, Parser
 from workbench.models.prior import Prior
-from workbench.models.recipe import PARSERS, Recipe
-from workbench.models.tagger import Tagger, jackknife
+from workbench.models.recipe import Recipe
+from workbench.models.tagger import Tagger
 from workbench.progress import Progress
-from workbench.treebank.sentence import EMPTY, ROOT, Sentence, tree_fault
+from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
 
 _SILENT = Progress()
 _PRIOR_SHARE = 0.005
 # A chunk is parsed in one go. Its arc tables grow with the squares of its sentences' lengths.
 _CHUNK_WORDS = 4000
 _CHUNK_ARCS = 500_000
-
-
-class NoTrees(WorkbenchError):
-    """Training was given no arc to learn from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +72,6 @@ class Model:
         """Parse a stream of any length in bounded memory, changing its own sentences."""
         chunks = in_order(lambda chunk: self._parse(chunk, keep_heads, retag), _chunks(sentences))
         return itertools.chain.from_iterable(chunks)
-
-    def suggest(self, sentence: Sentence) -> "Suggestions":
-        """Ranked heads and relations, given the sentence's tags and its checked arcs."""
-        return Suggestions(self, sentence)
 
     def head_chances(self, batch: Batch) -> Array:
         return self.parser.head_chances(batch) + _PRIOR_SHARE * self.prior.head_chances(batch)
@@ -137,52 +127,6 @@ class Model:
             parse.heads[rows] = heads
 
 
-class Suggestions:
-    """A model's ranked choices for one sentence. Each list has probabilities, best first."""
-
-    def __init__(self, model: Model, sentence: Sentence) -> None:
-        self._model, self._shown = model, sentence.heads
-        self._locked = model.tag([sentence.unparsed(keep_checked=True)])[0]
-        if tree_fault(self._locked.heads):
-            self._locked = self._locked.unparsed()
-        self._table = self._head_table(self._locked)
-
-    def heads(self, word_id: int) -> list[tuple[int, float]]:
-        table = self._table
-        if self._locked.words[word_id - 1].head is not None:
-            table = self._head_table(self._freed(word_id))
-        return [(head, chance) for head, chance in _ranked(table[word_id]) if head != word_id]
-
-    def relations(self, word_id: int, head_id: int) -> list[tuple[str, float]]:
-        codebook = self._model.codebook
-        if head_id == ROOT:
-            return [(codebook.root_relation, 1.0)]
-        batch = codebook.encode([self._freed(word_id)])
-        # The tree on the screen, as far as it can be kept around the arc in question.
-        table = self._table.copy()
-        for word, head in enumerate(self._shown, 1):
-            if head is not None:
-                table[word, head] += 1
-        table[word_id, head_id] += 100
-        heads, _ = best_trees(table.ravel(), batch.starts, np.full_like(batch.heads, -1))
-        chances = self._model.relation_chances(batch, heads)[word_id]
-        return [(codebook.relations[label], chance) for label, chance in _ranked(chances)]
-
-    def _freed(self, word_id: int) -> Sentence:
-        sentence = self._locked.copy()
-        sentence.words[word_id - 1].head = None
-        return sentence
-
-    def _head_table(self, sentence: Sentence) -> Array:
-        batch = self._model.codebook.encode([sentence])
-        return self._model.head_chances(batch).reshape(len(batch.words), -1)
-
-
-def _ranked(chances: Array) -> list[tuple[int, float]]:
-    order = np.argsort(-chances, kind="stable")
-    return list(zip(order.tolist(), (chances[order] / chances.sum()).tolist(), strict=True))
-
-
 def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     chunk: list[Sentence] = []
     words = arcs = 0
@@ -194,60 +138,3 @@ def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
             chunk, words, arcs = [], 0, 0
     if chunk:
         yield chunk
-
-
-def train(
-    recipe: Recipe,
-    trees: Sequence[Sentence],
-    *,
-    weights: Sequence[float] | None = None,
-    raw: Iterable[Sentence] = (),
-    tagger_from: Model | None = None,
-    progress: Progress = _SILENT,
-) -> Model:
-    """Train on whole or partial trees. Only the forms of `raw` are read, for word clusters."""
-    options, seed = recipe.options, recipe.seed
-    trees, weights, notes = _sound(trees, weights)
-    progress.step(0, "Training the tagger")
-    if tagger_from:
-        lexicon, tagger = tagger_from.codebook.lexicon, tagger_from.tagger
-    else:
-        texts = [sentence.forms for sentence in itertools.chain(trees, raw)]
-        vectors = Path(options.vectors) if options.vectors else None
-        lexicon = Lexicon.learn(texts, vectors, seed, options.open_encoder())
-        tagger = Tagger.fit(
-            trees, lexicon, weights=weights, seed=seed, progress=progress.part(0, 0.1)
-        )
-    parsed = [k for k, tree in enumerate(trees) if any(head is not None for head in tree.heads)]
-    examples = [trees[k].copy() for k in parsed]
-    tagger.fill([tree for tree in examples if any(word.upos == EMPTY for word in tree.words)])
-    codebook = Codebook.learn(examples, lexicon)
-    batch = codebook.encode(examples, [weights[k] for k in parsed])
-    if options.jackknife:
-        # Trees that count for less are automatic, and have their share of wrong tags already.
-        full = np.flatnonzero(batch.weights >= min(1, batch.weights.max()))
-        retagged = jackknife([examples[k] for k in full], lexicon, seed, progress.part(0.1, 0.3))
-        words = batch.words.copy()
-        words[batch.rows_of(full)] = codebook.encode(retagged).words
-        batch = replace(batch, retagged=words)
-    progress.step(0.3, "Training the parser")
-    parser = PARSERS[recipe.parser].load().fit(batch, options, seed, progress.part(0.3, 1))
-    vocabulary = frozenset(word.form for tree in trees for word in tree.words)
-    return Model(recipe, codebook, tagger, parser, Prior.fit(batch), vocabulary, len(parsed), notes)
-
-
-def _sound(
-    trees: Sequence[Sentence], weights: Sequence[float] | None
-) -> tuple[list[Sentence], list[float], list[str]]:
-    """The trees that are not broken, their weights, and a note on each of the others."""
-    kept, kept_weights, notes = [], [], []
-    for number, tree in enumerate(trees):
-        if fault := tree_fault(tree.heads):
-            name = tree.comment("sent_id") or number + 1
-            notes.append(f"Sentence {name} was left out of training: {fault}.")
-        else:
-            kept.append(tree)
-            kept_weights.append(1.0 if weights is None else weights[number])
-    if not any(word.head is not None for tree in kept for word in tree.words):
-        raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:5]]))
-    return kept, kept_weights, notes

@@ -1,6 +1,7 @@
 """Recognising a sentence again under another tokenisation, spacing or letter case."""
 
 import hashlib
+from collections.abc import Iterable
 
 from workbench.treebank.folding import fold
 from workbench.treebank.sentence import Sentence
@@ -28,3 +29,9 @@ def keys(sentence: Sentence) -> Keys:
     text = (sentence.comment("text") or tokens).replace(" ", "")
     digests = {each: _key(each) for each in {text, tokens, words}}
     return digests[text], digests[tokens], digests[words]
+
+
+def unseen(sentences: Iterable[Sentence], held_out: Iterable[Sentence]) -> list[Sentence]:
+    """The sentences that repeat none of those held out."""
+    held = {key for sentence in held_out for key in keys(sentence)} - {None}
+    return [each for each in sentences if not held or held.isdisjoint(keys(each))]

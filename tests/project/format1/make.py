@@ -8,9 +8,9 @@ from pathlib import Path
 from workbench.experiments.bootstrap.plan import make_plan
 from workbench.experiments.bootstrap.running import carry_on
 from workbench.experiments.bootstrap.starting import start_run
-from workbench.models.model import train
 from workbench.models.recipe import Recipe
 from workbench.models.storage import save_model
+from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status

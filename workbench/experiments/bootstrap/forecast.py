@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.experiments.parallel import run_all
 from workbench.experiments.training import project_recipe
 from workbench.figures.series import Curve
-from workbench.models.model import train
+from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Split

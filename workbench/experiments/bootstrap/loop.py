@@ -13,7 +13,8 @@ from statistics import fmean
 from workbench.experiments.bootstrap import labelling, selection
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.parallel import run_all
-from workbench.models.model import Model, train
+from workbench.models.model import Model
+from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project.runs import Asked, Iteration, Role, Trees
 from workbench.scoring.attachment import score

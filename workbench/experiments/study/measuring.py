@@ -5,7 +5,7 @@ from typing import cast
 
 from workbench.experiments.study.grid import cell_recipe
 from workbench.models.best_first.parser import BestFirstParser
-from workbench.models.model import train
+from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project.cells import Cell, Outcome
 from workbench.scoring.attachment import score

@@ -21,8 +21,7 @@ OnCell = Callable[[Cell, Outcome], object]
 def material_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -> Material:
     """The usable trees. Training trees that repeat a dev sentence are left out."""
     dev = [tree for tree in dev if is_usable(tree)]
-    held = {repeats.keys(tree)[-1] for tree in dev}
-    train = [tree for tree in train if is_usable(tree) and repeats.keys(tree)[-1] not in held]
+    train = repeats.unseen(filter(is_usable, train), dev)
     if not any(any(tree.heads) for tree in dev):
         raise WorkbenchError("The study scores each cell on dev trees, and there are none.")
     if not any(any(tree.heads) for tree in train):

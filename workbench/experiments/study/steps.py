@@ -21,9 +21,10 @@ from workbench.models.best_first.rules import rules
 from workbench.models.kernels import moves
 from workbench.models.kernels.columns import TAG
 from workbench.models.lexicon import Lexicon
-from workbench.models.model import Model, train
+from workbench.models.model import Model
 from workbench.models.recipe import Recipe
 from workbench.models.tokenizer import tokenize
+from workbench.models.training import train
 from workbench.models.transition.systems import MOVE_NAMES
 from workbench.progress import Progress
 from workbench.treebank.direction import is_rtl, isolate

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from workbench.models.kernels.columns import UNKNOWN
 from workbench.models.kernels.jit import Array, helper, kernel
 from workbench.models.kernels.moves import GOLD_COMPONENT, GOLD_HEAD, GOLD_ORDER, GOLD_PLANE, WHOLE
 

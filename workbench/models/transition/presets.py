@@ -44,7 +44,8 @@ s0.mark.form s0.upos b0.upos, b0.mark.form s0.upos b0.upos, s0.mark.form b0.mark
 s0.mark.form b0.lemma, b0.mark.form s0.lemma, s1.mark.form s1.upos
 distance, distance s0.upos b0.upos, distance s0.key, distance b0.key
 between s0.upos b0.upos, between s0.upos
-s0.prev.key s0.upos, s0.next.key s0.upos, b0.prev.key b0.upos, s0.next.upos b0.prev.upos s0.upos b0.upos
+s0.prev.key s0.upos, s0.next.key s0.upos, b0.prev.key b0.upos
+s0.next.upos b0.prev.upos s0.upos b0.upos
 last, last s0.upos b0.upos, aside.upos aside.deprel, depth b0.key
 s0.clause b0.clause s0.upos b0.upos, b0.clause b0.upos, b0.twin b0.key, b0.edge b0.key s0.deprel
 b0.stop_after b0.upos, b0.stop_before b0.upos s0.upos, s0.stop_before s0.upos, s0.rank s0.upos

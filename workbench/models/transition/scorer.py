@@ -16,7 +16,7 @@ from workbench.progress import Progress
 
 RATE = 0.06
 DROPOUT = 0.4
-SQ = 0.3
+_FIRST_SQUARE = 0.3
 
 
 @dataclass
@@ -30,7 +30,9 @@ class Scorer:
     @classmethod
     def blank(cls, features: str, classes: int, bits: int) -> Self:
         size = (1 << bits) + _padded(classes)
-        return cls(features, classes, np.zeros(size, np.float32), np.full(size, SQ, np.float32))
+        return cls(
+            features, classes, np.zeros(size, np.float32), np.full(size, _FIRST_SQUARE, np.float32)
+        )
 
     @classmethod
     def for_labels(cls, batch: Batch, classes: int) -> Self:

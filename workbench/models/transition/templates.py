@@ -23,7 +23,7 @@ def feature_lines(text: str) -> list[str]:
 
 class _Planner:
     def __init__(self) -> None:
-        self.addresses = {name: (0, 0) for name in ANCHORS}
+        self.addresses = dict.fromkeys(ANCHORS, (0, 0))
         self.atoms = {"": (0, 0)}
 
     def address(self, name: str) -> int:

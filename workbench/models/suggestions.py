@@ -1,0 +1,54 @@
+"""The heads and relations that a model offers for the words of one sentence."""
+
+import numpy as np
+
+from workbench.models.kernels.jit import Array
+from workbench.models.kernels.trees import best_trees
+from workbench.models.model import Model
+from workbench.treebank.sentence import ROOT, Sentence, tree_fault
+
+
+class Suggestions:
+    """A model's ranked choices for one sentence. Each list has probabilities, best first."""
+
+    def __init__(self, model: Model, sentence: Sentence) -> None:
+        self._model, self._shown = model, sentence.heads
+        self._locked = model.tag([sentence.unparsed(keep_checked=True)])[0]
+        if tree_fault(self._locked.heads):
+            self._locked = self._locked.unparsed()
+        self._table = self._head_table(self._locked)
+
+    def heads(self, word_id: int) -> list[tuple[int, float]]:
+        table = self._table
+        if self._locked.words[word_id - 1].head is not None:
+            table = self._head_table(self._freed(word_id))
+        return [(head, chance) for head, chance in _ranked(table[word_id]) if head != word_id]
+
+    def relations(self, word_id: int, head_id: int) -> list[tuple[str, float]]:
+        codebook = self._model.codebook
+        if head_id == ROOT:
+            return [(codebook.root_relation, 1.0)]
+        batch = codebook.encode([self._freed(word_id)])
+        # The tree on the screen, as far as it can be kept around the arc in question.
+        table = self._table.copy()
+        for word, head in enumerate(self._shown, 1):
+            if head is not None:
+                table[word, head] += 1
+        table[word_id, head_id] += 100
+        heads, _ = best_trees(table.ravel(), batch.starts, np.full_like(batch.heads, -1))
+        chances = self._model.relation_chances(batch, heads)[word_id]
+        return [(codebook.relations[label], chance) for label, chance in _ranked(chances)]
+
+    def _freed(self, word_id: int) -> Sentence:
+        sentence = self._locked.copy()
+        sentence.words[word_id - 1].head = None
+        return sentence
+
+    def _head_table(self, sentence: Sentence) -> Array:
+        batch = self._model.codebook.encode([sentence])
+        return self._model.head_chances(batch).reshape(len(batch.words), -1)
+
+
+def _ranked(chances: Array) -> list[tuple[int, float]]:
+    order = np.argsort(-chances, kind="stable")
+    return list(zip(order.tolist(), (chances[order] / chances.sum()).tolist(), strict=True))

@@ -1,0 +1,81 @@
+"""Training a model: word clusters, the tagger, then the parser."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.models.batch import Codebook
+from workbench.models.lexicon import Lexicon
+from workbench.models.model import Model
+from workbench.models.prior import Prior
+from workbench.models.recipe import PARSERS, Recipe
+from workbench.models.tagger import Tagger, jackknife
+from workbench.progress import Progress
+from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
+
+_SILENT = Progress()
+
+
+class NoTrees(WorkbenchError):
+    """Training was given no arc to learn from."""
+
+
+def train(
+    recipe: Recipe,
+    trees: Sequence[Sentence],
+    *,
+    weights: Sequence[float] | None = None,
+    raw: Iterable[Sentence] = (),
+    tagger_from: Model | None = None,
+    progress: Progress = _SILENT,
+) -> Model:
+    """Train on whole or partial trees. Only the forms of `raw` are read, for word clusters."""
+    options, seed = recipe.options, recipe.seed
+    trees, weights, notes = _sound(trees, weights)
+    progress.step(0, "Training the tagger")
+    if tagger_from:
+        lexicon, tagger = tagger_from.codebook.lexicon, tagger_from.tagger
+    else:
+        texts = [sentence.forms for sentence in itertools.chain(trees, raw)]
+        vectors = Path(options.vectors) if options.vectors else None
+        lexicon = Lexicon.learn(texts, vectors, seed, options.open_encoder())
+        tagger = Tagger.fit(
+            trees, lexicon, weights=weights, seed=seed, progress=progress.part(0, 0.1)
+        )
+    parsed = [k for k, tree in enumerate(trees) if any(head is not None for head in tree.heads)]
+    examples = [trees[k].copy() for k in parsed]
+    tagger.fill([tree for tree in examples if any(word.upos == EMPTY for word in tree.words)])
+    codebook = Codebook.learn(examples, lexicon)
+    batch = codebook.encode(examples, [weights[k] for k in parsed])
+    if options.jackknife:
+        # Trees that count for less are automatic, and have their share of wrong tags already.
+        full = np.flatnonzero(batch.weights >= min(1, batch.weights.max()))
+        retagged = jackknife([examples[k] for k in full], lexicon, seed, progress.part(0.1, 0.3))
+        words = batch.words.copy()
+        words[batch.rows_of(full)] = codebook.encode(retagged).words
+        batch = replace(batch, retagged=words)
+    progress.step(0.3, "Training the parser")
+    parser = PARSERS[recipe.parser].load().fit(batch, options, seed, progress.part(0.3, 1))
+    vocabulary = frozenset(word.form for tree in trees for word in tree.words)
+    return Model(recipe, codebook, tagger, parser, Prior.fit(batch), vocabulary, len(parsed), notes)
+
+
+def _sound(
+    trees: Sequence[Sentence], weights: Sequence[float] | None
+) -> tuple[list[Sentence], list[float], list[str]]:
+    """The trees that are not broken, their weights, and a note on each of the others."""
+    kept, kept_weights, notes = [], [], []
+    for number, tree in enumerate(trees):
+        if fault := tree_fault(tree.heads):
+            name = tree.comment("sent_id") or number + 1
+            notes.append(f"Sentence {name} was left out of training: {fault}.")
+        else:
+            kept.append(tree)
+            kept_weights.append(1.0 if weights is None else weights[number])
+    if not any(word.head is not None for tree in kept for word in tree.words):
+        raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:5]]))
+    return kept, kept_weights, notes
