@@ -113,12 +113,15 @@ def encode(entry: Entry) -> Row:
         json.dumps(confidence) if confidence.count(None) < len(words) else None,
         "" if columns == COLUMNS else " ".join(columns),
     )
+    text_key, token_key, word_key = repeats.keys(sentence)
     return Row(
         entry.split,
         entry.status,
         entry.flagged,
         len(words),
-        *repeats.keys(sentence),
+        text_key,
+        token_key,
+        word_key,
         _checksum(text.encode(errors="replace"), entry.status, *marks),
         *marks,
         fold("\n".join([sentence.text, sentence.comment("sent_id") or "", entry.note])),

@@ -21,7 +21,7 @@ def _slot(slots: Array, keys: Array, key: np.uint64) -> int:
     slot = np.int64((key * _MIX) >> _HALF) & mask
     while slots[slot] != ABSENT and keys[slots[slot]] != key:
         slot = (slot + 1) & mask
-    return slot  # type: ignore[return-value]
+    return slot
 
 
 @kernel
