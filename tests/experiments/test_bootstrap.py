@@ -16,11 +16,12 @@ from workbench.experiments.bootstrap.running import carry_on, go_back
 from workbench.experiments.bootstrap.starting import repeat_run, start_run, unfinished_like
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import Cancelled, Progress
-from workbench.project import datasets, exporting, importing, runs
+from workbench.project import datasets, exporting, importing, provenance, runs
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.runs import Role, State
 from workbench.project.store import Project
 from workbench.treebank import conllu
+from workbench.treebank.sentence import EmptyNode, Word
 
 QUICK = Recipe("arc-eager", {"epochs": 3})
 SEED = 12
@@ -297,6 +298,61 @@ def test_every_parser_learns_in_the_loop(new_project, gold, parser, strategy):
     done = run(new_project(), strategy, answers, student=Recipe(parser), iterations=1)
     assert done.iterations[1].sentences > SEED
     assert done.iterations[1].dev["UAS"] > 25
+
+
+def test_a_models_trees_are_no_answers(new_project, gold):
+    trees = conllu.read(gold)
+    for tree in trees:
+        provenance.mark(tree)
+    conllu.write(gold, trees)
+    with pytest.raises(WorkbenchError, match="no gold tree"):
+        run(new_project(), "supervised", gold)
+
+
+@pytest.mark.parametrize("strategy", ["supervised", "active"])
+def test_answered_words_enter_the_corpus_with_the_tags_of_the_answers(new_project, gold, strategy):
+    right = {tree.forms: tree for tree in conllu.read(gold)}
+    pool = [tree.unparsed() for tree in right.values()]
+    for word in (word for tree in pool for word in tree.words):
+        word.upos = "X"
+    project = new_project(pool=pool)
+    run(project, strategy, gold)
+    tags = [
+        (word.upos, said.upos)
+        for entry in project.entries()
+        if entry.sentence.forms in right
+        for word, said in zip(entry.sentence.words, right[entry.sentence.forms].words, strict=True)
+        if word.checked
+    ]
+    assert tags and all(stored == said for stored, said in tags)
+
+
+def enhanced_pool():
+    pool = sample("train")[SEED:]
+    for tree in pool:
+        tree.empty_nodes = [EmptyNode(1, 1, Word("is", deps="1:conj"))]
+        for word in tree.words:
+            word.deps = f"{word.head}:{word.deprel}"
+    return pool
+
+
+def test_a_confirmed_tree_keeps_its_enhanced_graph(new_project, gold):
+    pool = enhanced_pool()
+    project = new_project(pool=enhanced_pool())
+    run(project, "supervised", gold)
+    added = exported(project, "train")[SEED:]
+    assert len(added) == 6
+    assert set(map(conllu.dump, added)) <= set(map(conllu.dump, pool))
+
+
+def test_silver_holds_nothing_of_hidden_trees_nor_later_test_sentences(new_project):
+    project = new_project(pool=enhanced_pool())
+    run(project, "self", iterations=0)
+    first, *rest = exported(project, "silver")
+    assert not any(tree.empty_nodes for tree in rest)
+    assert {word.deps for tree in rest for word in tree.words} == {"_"}
+    project.extend("Import", [importing.as_entry(first, Split.TEST)])
+    assert exported(project, "silver") == rest
 
 
 def test_silver_trees_are_marked_filtered_and_judged_on_dev(new_project, model):

@@ -1,9 +1,16 @@
 import pytest
 
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
-from workbench.treebank.posts import Layout, column_names, read_posts, split_sentences
+from workbench.treebank.posts import Layout, column_names, numbered_posts, split_sentences
 
 POSTS = ["ہاں، ٹھیک ہے", 'a, "b"; c']
+
+
+def read_posts(path, layout=None, column=None, encoding="utf-8"):
+    faults = []
+    yield from (post for _, post in numbered_posts(path, layout, column, encoding, faults))
+    if faults:
+        raise FileFaults(faults)
 
 
 @pytest.fixture

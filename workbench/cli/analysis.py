@@ -1,19 +1,17 @@
 """Commands that score, analyse and count."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from workbench.cli.common import AsJson, Encoding, Seed, print_json, say, show_progress
+from workbench.cli.sheets import ChartFile, TableFile, check_sheet_files, project_if_one
 from workbench.errors import WorkbenchError
 from workbench.project.entry import Split
 
 if TYPE_CHECKING:
     from workbench.experiments.analysis.sheet import Sheet
-    from workbench.project.store import Project
     from workbench.scoring.attachment import Scores
 
 app = typer.Typer()
@@ -21,10 +19,6 @@ app = typer.Typer()
 NoPunctuation = Annotated[bool, typer.Option("--no-punct", help="Do not score punctuation.")]
 NoSubtypes = Annotated[
     bool, typer.Option("--no-subtypes", help="Take nmod:poss for nmod, as UD's scorer does.")
-]
-TableFile = Annotated[Path | None, typer.Option("--table", help="Save the table: .csv or .tex.")]
-ChartFile = Annotated[
-    Path | None, typer.Option("--chart", help="Save the chart: .svg, .png or .pdf.")
 ]
 _GROUPINGS = (
     "deprel, upos, xpos, form, lemma, feature, feature:NAME, feats, arc-length, direction, "
@@ -49,6 +43,7 @@ def evaluate(
 ) -> None:
     """Score trees against gold ones: LAS, UAS and LA."""
     from workbench.experiments.analysis.files import evaluate_file, read_gold, read_trees
+    from workbench.project.provenance import is_marked
     from workbench.scoring.attachment import Conventions
     from workbench.scoring.breakdown import Breakdown
     from workbench.scoring.groupings import grouping
@@ -57,6 +52,8 @@ def evaluate(
     groups = None if by is None else grouping(by, known)
     trees, options = read_gold(gold, encoding), Conventions(not no_punct, not no_subtypes)
     evaluation = evaluate_file(trees, gold, system, options, encoding)
+    if automatic := sum(map(is_marked, trees)):
+        say(f"{gold}: {automatic:,} trees are marked as a model's, but are scored against.")
     if unattached := sum(word.head is None for word in evaluation.system.words):
         say(f"{system}: {unattached:,} words have no head, and count as wrong.")
     result: dict[str, Any] = evaluation.scores.as_json()
@@ -164,28 +161,6 @@ def stats(
     if show.lower() not in sheets:
         raise WorkbenchError(f"There is no view {show!r}. Choose from: {', '.join(sheets)}.")
     _deliver(sheets[show.lower()], table, chart, {} if as_json else None)
-
-
-@contextmanager
-def project_if_one(path: Path) -> Iterator["Project | None"]:
-    from workbench.project.identity import is_project
-    from workbench.project.store import Project
-
-    if is_project(path):
-        with Project.open(path, read_only=True) as project:
-            yield project
-    else:
-        yield None
-
-
-def check_sheet_files(table: Path | None, chart: Path | None, *inputs: Path) -> None:
-    from workbench.figures import save, tables
-    from workbench.project.guard import check_output
-
-    for path, kind_of in ((table, tables.kind_of), (chart, save.kind_of)):
-        if path:
-            check_output(path, *inputs)
-            kind_of(path)
 
 
 def _summary(scores: "Scores") -> str:

@@ -1,5 +1,6 @@
 """Bootstrapping runs, the learning curve and the silver treebank."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,26 +10,28 @@ import typer
 from workbench.cli.common import (
     AsJson,
     Assignments,
+    Column,
     Encoding,
     ParserName,
+    ProjectPath,
+    Scheduler,
+    TextLayout,
+    make_source,
     print_json,
     read_assignments,
     say,
     show_progress,
 )
-from workbench.cli.study import Scheduler
 from workbench.errors import WorkbenchError
 from workbench.settings import Value
 
 if TYPE_CHECKING:
     from workbench.experiments.bootstrap.plan import Plan
-    from workbench.figures.tables import Table
     from workbench.project.runs import Run
     from workbench.project.store import Project
 
 app = typer.Typer()
 
-ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT")]
 _PARSER_SETTING = "parser."
 
 
@@ -36,8 +39,9 @@ _PARSER_SETTING = "parser."
 def bootstrap(
     path: ProjectPath,
     strategy: Annotated[
-        str, typer.Option(metavar="NAME", help="self, co, tri, teacher, supervised or active.")
-    ] = "active",
+        str | None,
+        typer.Option(metavar="NAME", help="active (default), supervised, teacher, tri, co, self."),
+    ] = None,
     iterations: Annotated[int | None, typer.Option(help="How often to add and retrain.")] = None,
     batch: Annotated[int | None, typer.Option(help="Sentences parsed each time.")] = None,
     correct: Annotated[int | None, typer.Option(help="Sentences corrected each time.")] = None,
@@ -59,21 +63,26 @@ def bootstrap(
     corrections. `--set parser.NAME=VALUE` changes a setting of the parser.
     """
     from workbench.experiments.bootstrap import starting
+    from workbench.experiments.bootstrap.plan import DEFAULT_STRATEGY
     from workbench.experiments.bootstrap.repeats import repeat_over_seeds
     from workbench.experiments.bootstrap.running import carry_on
     from workbench.project.store import Project
+    from workbench.project.wording import counted
 
     named = {"iterations": iterations, "batch": batch, "correct": correct, "seed": seed}
     values = read_assignments(assignments) | {k: v for k, v in named.items() if v is not None}
     with Project.open(path) as project, show_progress() as progress:
-        plan = _plan(project, strategy.lower(), parser, values, answers)
+        plan = _plan(project, (strategy or DEFAULT_STRATEGY).lower(), parser, values, answers)
         if repeats > 1 or scheduler:
             done = repeat_over_seeds(project, plan, repeats, scheduler, progress)
         elif unfinished := starting.unfinished_like(project, plan):
             say(f"Going on with run {unfinished.id}.")
             done = [carry_on(project, unfinished.id, progress)]
         else:
-            done = [carry_on(project, starting.start_run(project, plan), progress)]
+            material = starting.gather(project, plan)
+            if plan.answers:
+                say(f"{answers} has the trees of {counted(len(material.pool))} of the pool.")
+            done = [carry_on(project, starting.start_run(project, plan, material), progress)]
     _show(done, as_json)
 
 
@@ -101,7 +110,7 @@ def _plan(
     plan = make_plan(strategy, replace(student, settings=student.settings | own), values)
     if answers and not plan.asks:
         say(f"The strategy {strategy} asks for no corrections, so {answers} is not read.")
-    return replace(plan, answers=str(answers.resolve())) if answers and plan.asks else plan
+    return replace(plan, answers=os.path.realpath(answers)) if answers and plan.asks else plan
 
 
 @app.command("runs")
@@ -131,7 +140,7 @@ def stored_runs(
             if as_json:
                 print_json(list(map(views.as_json, every)))
             else:
-                _print_table(views.runs_table(every))
+                print(views.runs_table(every).to_text())
             return
         if cancel:
             runs.set_state(project, number, runs.State.CANCELLED)
@@ -158,16 +167,16 @@ def silver(
     confidence: Annotated[
         float, typer.Option(min=0, max=1, help="Keep only trees at least this sure.")
     ] = 0.0,
-    column: Annotated[str | None, typer.Option(help="The column that holds the text.")] = None,
+    layout: TextLayout = None,
+    column: Column = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
     """Parse raw posts into the silver treebank, which `export --set silver` writes."""
     from workbench.experiments import silver
-    from workbench.project.importing import Source
     from workbench.project.store import Project
 
-    source = Source(posts, encoding, column=column) if posts else None
+    source = make_source(posts, encoding, layout, column) if posts else None
     with Project.open(path) as project, show_progress() as progress:
         made = silver.build(project, source, confidence, progress)
         kept = silver.estimate(made, silver.confidences(project), confidence)
@@ -201,7 +210,7 @@ def _show(done: "list[Run]", as_json: bool) -> None:
     for run in done:
         if not as_json:
             print(f"Run {run.id}: {run.name}, seed {run.plan['method']['seed']}")
-            _print_table(views.iteration_table(run))
+            print(views.iteration_table(run).to_text())
         tell(views.ending(run) or f"Run {run.id}: {views.state_of(run)}.")
         if run.batch:
             tell(
@@ -210,13 +219,3 @@ def _show(done: "list[Run]", as_json: bool) -> None:
             )
     if len(done) > 1:
         tell(views.summary(done))
-
-
-def _print_table(table: "Table") -> None:
-    from workbench.figures.tables import cell_text
-
-    rows = [[cell_text(cell) for cell in row] for row in (table.headers, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = zip(row, widths, table.numeric, strict=True)
-        print("  ".join(text.rjust(n) if right else text.ljust(n) for text, n, right in cells))

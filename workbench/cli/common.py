@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -17,7 +17,9 @@ from workbench.settings import Value
 
 if TYPE_CHECKING:
     from workbench.models.recipe import Recipe
+    from workbench.project.importing import Source
 
+ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Seed = Annotated[
@@ -28,6 +30,18 @@ Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="K=V", help="A setting; may be repeated.")
 ]
 Encoding = Annotated[str, typer.Option("--encoding", help="The input's text encoding.")]
+TextLayout = Annotated[
+    Literal["lines", "paragraphs", "csv", "tsv", "jsonl"] | None,
+    typer.Option("--layout", help="How raw text is laid out. By default the file's name tells."),
+]
+Column = Annotated[
+    str | None, typer.Option("--column", help="The column or JSON key that holds the text.")
+]
+Anonymise = Annotated[bool, typer.Option("--anonymise", help="Replace user names and URLs.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
+]
 
 _SECONDS_BETWEEN_LINES = 1.0
 
@@ -56,6 +70,14 @@ def make_recipe(parser: str | None, assignments: Iterable[str] | None, seed: int
     from workbench.models.recipe import DEFAULT_PARSER, Recipe
 
     return Recipe(parser or DEFAULT_PARSER, read_assignments(assignments), seed)
+
+
+def make_source(path: Path, encoding: str, layout: str | None, column: str | None) -> "Source":
+    """The file that `--encoding`, `--layout` and `--column` describe."""
+    from workbench.project.importing import Source
+    from workbench.treebank.posts import Layout
+
+    return Source(path, encoding, Layout(layout) if layout else None, column)
 
 
 @functools.cache

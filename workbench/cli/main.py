@@ -3,7 +3,7 @@
 import io
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -14,6 +14,7 @@ from workbench.cli import (
     models,
     projects,
     publish,
+    review,
     simulate,
     study,
     text,
@@ -29,7 +30,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for topic in (projects, text, models, analysis, bootstrap, simulate, study, publish, encoder):
+_TOPICS = (projects, text, models, analysis, bootstrap, simulate, study, review, publish, encoder)
+for topic in _TOPICS:
     app.add_typer(topic.app)
 
 
@@ -73,5 +75,14 @@ def main() -> None:
     try:
         command(arguments, prog_name="workbench")
     except WorkbenchError as error:
-        typer.echo(f"Error: {error}", err=True)
-        sys.exit(1)
+        _fail(str(error))
+    except OSError as error:
+        # Merely asking whether a path exists fails in a folder that may not be entered.
+        if error.filename is None:
+            raise
+        _fail(f"{error.filename}: cannot be used ({error.strerror}).")
+
+
+def _fail(message: str) -> NoReturn:
+    typer.echo(f"Error: {message}", err=True)
+    sys.exit(1)

@@ -5,13 +5,24 @@ from typing import Annotated, Literal
 
 import typer
 
-from workbench.cli.common import AsJson, Encoding, Output, Seed, print_json, say, show_progress
+from workbench.cli.common import (
+    Anonymise,
+    AsJson,
+    Column,
+    Encoding,
+    Output,
+    ProjectPath,
+    Seed,
+    TextLayout,
+    make_source,
+    print_json,
+    say,
+    show_progress,
+)
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.project.entry import Filter, Split, Status
 
 app = typer.Typer()
-
-ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file.")]
 
 
 @app.command()
@@ -41,21 +52,17 @@ def import_(
     test_share: Annotated[int, typer.Option(help="With `split`: percent for test.")] = 10,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
-    layout: Annotated[
-        Literal["lines", "paragraphs", "csv", "tsv", "jsonl"] | None,
-        typer.Option(help="How raw text is laid out. By default the file's name tells."),
-    ] = None,
-    column: Annotated[str | None, typer.Option(help="The column or key with the text.")] = None,
+    layout: TextLayout = None,
+    column: Column = None,
     skip_faults: Annotated[
         bool, typer.Option("--skip-faults", help="Import the sound sentences of a faulty file.")
     ] = False,
 ) -> None:
     """Add a file's sentences to a project."""
-    from workbench.project.importing import Shares, Source, import_file
+    from workbench.project.importing import Shares, import_file
     from workbench.project.store import Project
-    from workbench.treebank.posts import Layout
 
-    source = Source(file, encoding, Layout(layout) if layout else None, column)
+    source = make_source(file, encoding, layout, column)
     target = Shares(dev_share, test_share, seed) if into == "split" else Split(into)
     try:
         with Project.open(path) as project, show_progress(kernels=False) as progress:
@@ -85,9 +92,7 @@ def export(
     format: Annotated[
         Literal["conllu", "conllx", "text"], typer.Option(case_sensitive=False, help="The format.")
     ] = "conllu",
-    anonymise: Annotated[
-        bool, typer.Option("--anonymise", help="Replace user names and URLs.")
-    ] = False,
+    anonymise: Anonymise = False,
 ) -> None:
     """Write a set, a status or a search's sentences to a file."""
     from workbench.project import exporting

@@ -5,16 +5,11 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli import review
-from workbench.cli.analysis import ChartFile, TableFile, check_sheet_files, project_if_one
-from workbench.cli.common import say, show_progress
-from workbench.cli.projects import ProjectPath
+from workbench.cli.common import Anonymise, ProjectPath, say, show_progress
+from workbench.cli.sheets import ChartFile, TableFile, check_sheet_files, project_if_one
 from workbench.errors import WorkbenchError
 
 app = typer.Typer()
-app.add_typer(review.app)
-
-Anonymise = Annotated[bool, typer.Option("--anonymise", help="Replace user names and URLs.")]
 
 
 @app.command()

@@ -5,20 +5,19 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.analysis import TableFile, check_sheet_files, project_if_one
 from workbench.cli.common import (
     AsJson,
     Assignments,
     Encoding,
     Output,
     ParserName,
+    ProjectPath,
     Seed,
     make_recipe,
-    print_json,
     say,
     show_progress,
 )
-from workbench.cli.projects import ProjectPath
+from workbench.cli.sheets import TableFile, check_sheet_files, project_if_one, show_table
 from workbench.project.entry import Filter, Split, Status
 
 app = typer.Typer()
@@ -50,13 +49,7 @@ def suspects(
         else:
             trees = read_trees(source)
             listed = [(each, trees[each.number]) for each in find_suspects(trees, recipe, progress)]
-    found = suspects_table(listed[:top])
-    if table:
-        found.save(table)
-    if as_json:
-        print_json(found.as_json())
-    else:
-        typer.echo(found.to_text())
+    show_table(suspects_table(listed[:top]), table, as_json)
 
 
 @app.command()
@@ -105,10 +98,7 @@ def agreement(
     with Project.open(path) as project:
         say("\n".join(annotators.import_version(project, version.stem, trees)))
         review = annotators.review(project, version.stem)
-    shown = differences_table(review) if differences else agreement_table(review)
-    if table:
-        shown.save(table)
-    if as_json:
-        print_json(shown.as_json() if differences else review.agreement.as_json())
+    if differences:
+        show_table(differences_table(review), table, as_json)
     else:
-        typer.echo(shown.to_text())
+        show_table(agreement_table(review), table, as_json, review.agreement.as_json())

@@ -21,9 +21,9 @@ def simulate(
 ) -> None:
     """Count the corrections needed, with and without re-parsing after each."""
     from workbench.experiments import simulate as simulation
-    from workbench.treebank import conllu
+    from workbench.experiments.analysis.files import read_trees
 
-    trees = conllu.read(gold)
+    trees = read_trees(gold)
     simulation.require_trees(trees, str(gold))
     with show_progress() as progress:
         from workbench.models.storage import load_model

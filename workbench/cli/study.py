@@ -10,12 +10,14 @@ from workbench.cli.common import (
     AsJson,
     Assignments,
     ParserName,
+    Scheduler,
     Seed,
     make_recipe,
     print_json,
     say,
     show_progress,
 )
+from workbench.cli.sheets import TableFile, check_sheet_files
 from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -24,10 +26,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Scheduler = Annotated[
-    str | None,
-    typer.Option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
-]
 Trees = Annotated[Path, typer.Argument(help="Corrected trees, as CoNLL-U.")]
 Folds = Annotated[int, typer.Option(min=2, help="Into how many parts the trees are split.")]
 
@@ -97,7 +95,7 @@ def classifiers(
         Path | None,
         typer.Option(metavar="PROJECT", help="Store the cells in this project, and resume there."),
     ] = None,
-    table: Annotated[Path | None, typer.Option(help="Save the table: .csv or .tex.")] = None,
+    table: TableFile = None,
     heat_map: Annotated[Path | None, typer.Option(help="Save the heat map of LAS.")] = None,
     scatter: Annotated[Path | None, typer.Option(help="Save accuracy against LAS.")] = None,
     seed: Seed = 0,
@@ -115,8 +113,8 @@ def classifiers(
         _listed(features) or grid.FEATURE_SETS,
         _listed(windows) or grid.WINDOWS,
     )
-    _check_outputs([table], (".csv", ".tex"), train, dev, keep)
-    _check_outputs([heat_map, scatter], (".svg", ".png", ".pdf"), train, dev, keep)
+    check_sheet_files(table, heat_map, train, dev, keep)
+    check_sheet_files(None, scatter, train, dev, keep)
     trees = _read_trees(train)
     material = running.material_of(trees, _read_trees(dev), seed)
     if repeated := len(trees) - len(material.train):
@@ -158,10 +156,12 @@ def steps(
     """Show the best-first parser's five steps, from forced parsing to rules."""
     from workbench.experiments.analysis.files import place_of
     from workbench.experiments.study.steps import FiveSteps, derive
+    from workbench.project.guard import check_output
 
     recipe = make_recipe("best-first", assignments, seed)
-    _check_outputs([arff, rules], (), train, dev)
-    _check_outputs([patterns], (".csv", ".tex"), train, dev)
+    for output in filter(None, (arff, rules)):
+        check_output(output, train, dev)
+    check_sheet_files(patterns, None, train, dev)
     trees, held_out = _read_trees(train), _read_trees(dev) if dev else []
     tree = trees[place_of(trees, sentence, train)]
     with show_progress() as progress:
@@ -187,18 +187,6 @@ def _show(result: object) -> None:
 def _listed(values: list[str] | None) -> list[str]:
     """The values of an option that may be repeated, or hold several parted by commas."""
     return [part for value in values or () for part in value.split(",")]
-
-
-def _check_outputs(
-    paths: list[Path | None], endings: tuple[str, ...], *inputs: Path | None
-) -> None:
-    """Refuse at once what could not be saved after the long work."""
-    from workbench.project.guard import check_output
-
-    for path in filter(None, paths):
-        check_output(path, *inputs)
-        if endings and path.suffix.lower() not in endings:
-            raise WorkbenchError(f"{path}: the name must end in {' or '.join(endings)}.")
 
 
 def _read_trees(file: Path) -> "list[Sentence]":

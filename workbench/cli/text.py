@@ -3,11 +3,21 @@
 from collections import Counter
 from itertools import chain, cycle
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from workbench.cli.common import AsJson, Encoding, Output, print_json, say, show_progress
+from workbench.cli.common import (
+    AsJson,
+    Column,
+    Encoding,
+    Output,
+    TextLayout,
+    make_source,
+    print_json,
+    say,
+    show_progress,
+)
 from workbench.errors import WorkbenchError
 
 app = typer.Typer()
@@ -19,23 +29,21 @@ Trees = Annotated[Path, typer.Argument(metavar="FILE", help="A CoNLL-U file.")]
 def tokenize(
     text: Annotated[Path, typer.Argument(help="Raw text, by default one post per line.")],
     output: Output,
-    layout: Annotated[
-        Literal["lines", "paragraphs", "csv", "tsv", "jsonl"] | None,
-        typer.Option(help="How the posts are laid out; by default, as the file's name says."),
-    ] = None,
-    column: Annotated[
-        str | None, typer.Option(help="The column or JSON key that holds the text.")
-    ] = None,
+    layout: TextLayout = None,
+    column: Column = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Split raw posts into words, and write them as CoNLL-U."""
     from workbench.models.tokenizer import tokenize_file
     from workbench.project.guard import check_output
     from workbench.treebank import conllu
-    from workbench.treebank.posts import Layout
 
     check_output(output, text)
-    sentences = tokenize_file(text, Layout(layout) if layout else None, column, encoding)
+    source = make_source(text, encoding, layout, column)
+    # A pipe can be read only once, so it is taken for text unseen.
+    if text.is_file() and source.holds_trees:
+        raise WorkbenchError(f"{text}: this is CoNLL, not raw text. If it is text, give --layout.")
+    sentences = tokenize_file(text, source.layout, column, encoding)
     if (first := next(sentences, None)) is None:
         raise WorkbenchError(f"{text}: there is no text in this file.")
     conllu.write(output, chain([first], sentences))
@@ -53,12 +61,14 @@ def search(
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
     from workbench.progress import Progress
-    from workbench.treebank import conllu
+    from workbench.project.guard import check_input
+    from workbench.treebank.formats import stream_trees
     from workbench.treebank.search import query as queries
 
+    check_input(file)
     query = queries.compile_query(pattern)
     keys = queries.read_keys(query, by)
-    found = queries.search(query, conllu.stream(file, encoding), keys, Progress())
+    found = queries.search(query, stream_trees(file, encoding), keys, Progress())
     if keys:
         for values, number in Counter(match.values for _, match in found).most_common():
             print(number, *values, sep="\t")
@@ -86,8 +96,10 @@ def validate(
     """Run UD's checks and explain each problem. Exits 1 if there is an error."""
     from dataclasses import asdict
 
+    from workbench.project.guard import check_input
     from workbench.treebank.validation import Rules, is_listed, validate_file
 
+    check_input(file)
     rules = Rules(lang.strip().lower())
     if lang and not is_listed(rules.language):
         say(f"UD lists no language {lang!r}, so only the universal checks (level 3) apply.")

@@ -102,12 +102,6 @@ def validate_each(
     return validations
 
 
-def held_out_parses(
-    recipe: Recipe, trees: Sequence[Sentence], folds: int, scheduler: str | None, progress: Progress
-) -> list[Sentence]:
-    return validate_each([recipe], trees, folds, scheduler, progress)[0].parses
-
-
 def _parse_fold(
     recipe: Recipe, trees: list[Sentence], fold: list[int], retag: bool, progress: Progress
 ) -> list[Sentence]:

@@ -1,15 +1,14 @@
 """The silver treebank: raw posts parsed by the project's model, and marked as such."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.selection import confidence
 from workbench.figures.series import Curve
-from workbench.models.tokenizer import tokenize_file
 from workbench.progress import Progress
 from workbench.project import datasets, importing, provenance
+from workbench.project import silver as stored
 from workbench.project.entry import Split
 from workbench.project.store import Project
 from workbench.scoring.attachment import percent, score
@@ -80,10 +79,7 @@ def build(
         for tree, each in zip(parsed, counts, strict=True)
     ]
     made = Source(origin, posts.path.name if posts else "", threshold, judged)
-    with project.transaction() as db:
-        db.execute("DELETE FROM silver")
-        db.executemany("INSERT INTO silver (confidence, conllu) VALUES (?, ?)", rows)
-        _put(project, made)
+    stored.replace_all(project, rows, asdict(made))
     return made
 
 
@@ -95,18 +91,18 @@ def renew(project: Project, progress: Progress) -> None:
 
 
 def source(project: Project) -> Source | None:
-    records = project.query("SELECT record FROM silver_source")
-    return Source(**json.loads(records[0][0])) if records else None
+    record = stored.record(project)
+    return Source(**record) if record else None
 
 
 def keep_above(project: Project, threshold: float) -> None:
     """Choose which trees are exported. The others stay, so that the choice can be changed."""
     if made := source(project):
-        _put(project, replace(made, threshold=threshold))
+        stored.put_record(project, asdict(replace(made, threshold=threshold)))
 
 
 def confidences(project: Project) -> list[float]:
-    return json.loads(project.query("SELECT json_group_array(confidence) FROM silver")[0][0])
+    return stored.confidences(project)
 
 
 def estimate(made: Source, every: Sequence[float], threshold: float) -> Estimate:
@@ -127,20 +123,17 @@ def trade_off(made: Source, every: Sequence[float]) -> list[Curve]:
     ]
 
 
-def _put(project: Project, made: Source) -> None:
-    with project.transaction() as db:
-        db.execute("DELETE FROM silver_source")
-        db.execute("INSERT INTO silver_source VALUES (?)", (json.dumps(asdict(made)),))
-
-
 def _pool(project: Project) -> list[Sentence]:
-    return [entry.sentence.unparsed(keep_checked=True) for entry in datasets.pool_entries(project)]
+    return [_bare(entry.sentence) for entry in datasets.pool_entries(project)]
 
 
 def _posts(project: Project, posts: importing.Source) -> list[Sentence]:
-    if posts.holds_trees:
-        sentences = [tree.unparsed() for tree in conllu.stream(posts.path, posts.encoding)]
-    else:
-        sentences = list(tokenize_file(posts.path, posts.layout, posts.column, posts.encoding))
     held_out = datasets.held_out(project)
-    return [sentence for sentence in sentences if not held_out(sentence)]
+    return [_bare(sentence) for sentence in posts.sentences() if not held_out(sentence)]
+
+
+def _bare(sentence: Sentence) -> Sentence:
+    """With only the checked arcs. A model makes no enhanced graph, so none of one is left."""
+    bare = sentence.unparsed(keep_checked=True)
+    bare.drop_enhanced()
+    return bare

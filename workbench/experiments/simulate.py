@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from workbench.errors import Fault, FileFaults, WorkbenchError
+from workbench.errors import Fault, FileFaults
 from workbench.experiments.correction import moved_words, reparse, why_unfinished
 from workbench.progress import Progress
 from workbench.treebank.sentence import Sentence
@@ -32,8 +32,6 @@ class Simulation:
 
 
 def require_trees(gold: Sequence[Sentence], source: str) -> None:
-    if not gold:
-        raise WorkbenchError(f"{source}: there are no sentences in this file.")
     faults = [
         Fault(source, sentence.line, f"this sentence is not a whole tree: {unfinished[1]}")
         for sentence in gold

@@ -86,7 +86,7 @@ def export_batch(
         sentence = entry.sentence
         if not (with_trees and entry.status == Status.ACCEPTED):
             sentence = sentence.unparsed(keep_tags=False)
-            sentence.empty_nodes = []
+            sentence.drop_enhanced()
         provenance.unmark(sentence)
         sentence.set_comment(_ID, str(entry.id))
         batch.append(sentence)
@@ -120,7 +120,7 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
 
     Under a name already in use, they are added to that colleague's earlier trees.
     """
-    finished = [s for s in sentences if s.is_tree and not provenance.is_marked(s)]
+    finished = list(filter(provenance.is_gold, sentences))
     matched = _match(project, finished)
     if not matched:
         cause = "is of a sentence in this project" if finished else "is finished"

@@ -4,11 +4,9 @@ import json
 from collections.abc import Callable, Iterator
 
 from workbench.project import repeats
-from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.store import Project
 from workbench.treebank.sentence import Sentence
-
-_UNFINISHED = (Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS)
 
 
 def repeat_ids(project: Project) -> set[int]:
@@ -52,7 +50,7 @@ def gold_trees(project: Project, split: Split) -> list[Sentence]:
 
 def pool_ids(project: Project) -> list[int]:
     """The pool sentences that are neither accepted, skipped, nor repeats of dev or test."""
-    ids = project.ids(Filter(Split.POOL, _UNFINISHED))
+    ids = project.ids(Filter(Split.POOL, UNFINISHED))
     barred = repeat_ids(project)
     return [id for id in ids if id not in barred]
 

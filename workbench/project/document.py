@@ -20,7 +20,7 @@ from workbench.project.importing import Source, import_file
 from workbench.project.lock import ProjectInUse
 from workbench.project.rows import Stored
 from workbench.project.store import Project
-from workbench.treebank import conllx
+from workbench.treebank.formats import is_conllx
 
 #: The file as last read or written: its `digest` and `encoding`, whether it has a `bom`, its
 #: `newline`, and the `revision` of the working project that it holds.
@@ -44,7 +44,7 @@ class Document:
     def open(cls, path: Path, encoding: str = "utf-8", progress: Progress | None = None) -> Self:
         """Raises as `import_file` does: saving a file with faults would lose their sentences."""
         source = Source(path, encoding)
-        if not source.holds_trees or path.suffix.lower() in conllx.SUFFIXES:
+        if not source.holds_trees or is_conllx(path):
             raise WorkbenchError(
                 f"{path} is neither a project nor CoNLL-U. To use it, import it into a project."
             )

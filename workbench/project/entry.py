@@ -23,6 +23,10 @@ class Status(StrEnum):
     SKIPPED = "skipped"
 
 
+#: The statuses of sentences that still wait for the linguist.
+UNFINISHED = (Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS)
+
+
 @dataclass(slots=True)
 class Entry:
     """A sentence in a project. The id of one that is yet to be added is ignored."""

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from workbench.files import atomic_write
 from workbench.progress import Progress
-from workbench.project import datasets, provenance, runs
+from workbench.project import datasets, provenance
 from workbench.project.anonymise import anonymise
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.guard import check_output
 from workbench.project.rows import Stored
+from workbench.project.silver import silver_trees
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
 from workbench.treebank import conllu, conllx, plaintext
 from workbench.treebank.sentence import COLUMNS, Sentence, tree_fault
 
 SILVER = "silver"
-SETS = (*Split, SILVER)
 
 
 class Format(StrEnum):
@@ -92,16 +92,18 @@ def file_text(stored: Iterable[Stored], columns: tuple[str, ...]) -> Iterator[st
 
 
 def set_sentences(project: Project, name: str) -> Iterator[Sentence]:
-    """The sentences of one of `SETS`, ready to leave the project."""
+    """The sentences of a set or of `SILVER`, ready to leave the project."""
     if name != SILVER:
         return outgoing(project, set_filter(Split(name)))
-    return map(_marked, runs.silver_trees(project))
+    # Dev and test may have grown since the silver treebank was made.
+    held_out = datasets.held_out(project)
+    return (_marked(tree) for tree in silver_trees(project) if not held_out(tree))
 
 
 def export_set(
     project: Project, name: str, path: Path, progress: Progress | None = None, style: Style = PLAIN
 ) -> Exported:
-    """Write one of `SETS`."""
+    """Write a set, or `SILVER`."""
     if name == SILVER:
         check_output(path)
         trees = list(set_sentences(project, name))

@@ -11,8 +11,9 @@ from workbench.errors import WorkbenchError
 
 def folder_for(purpose: str, path: Path) -> Path:
     """The folder that belongs to this file. It need not exist."""
-    digest = hashlib.sha256(os.fsencode(os.path.normcase(path.resolve()))).hexdigest()[:12]
-    return user_data_path("treebank-workbench") / purpose / f"{path.resolve().stem[:40]}-{digest}"
+    real = Path(os.path.realpath(path))
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(real))).hexdigest()[:12]
+    return user_data_path("treebank-workbench") / purpose / f"{real.stem[:40]}-{digest}"
 
 
 def make_folder(folder: Path) -> None:

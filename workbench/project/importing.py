@@ -1,30 +1,23 @@
 """Files into a project: CoNLL-U, CoNLL-X or raw text, into one set or split among three."""
 
 import random
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
-from workbench.files import read_lines
 from workbench.models.tokenizer import tokenize_file
 from workbench.progress import Progress
 from workbench.project import datasets, provenance, repeats
 from workbench.project.entry import Change, Entry, Split, Status
-from workbench.project.identity import is_project
+from workbench.project.guard import check_input
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
-from workbench.treebank import conllu, conllx
+from workbench.treebank import formats
 from workbench.treebank.posts import Layout
 from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
 
-TREE_SUFFIXES = (".conllu", ".conllup", *conllx.SUFFIXES)
-
-_TREE_LINE = re.compile(r"#\s*global\.columns\s*=|1(\t[^\t]*){5}\t(\d+|_)(\t[^\t]*){3}$")
-_LINES_TO_RECOGNISE = 200
 _LINES_NAMED = 5
 
 
@@ -39,15 +32,17 @@ class Source:
 
     @property
     def holds_trees(self) -> bool:
-        """Whether it is CoNLL, by its name or, as editors add `.txt`, by its first lines."""
+        """Whether it is CoNLL rather than raw text."""
+        check_input(self.path)
         if not self.path.is_file():
             raise WorkbenchError(f"{self.path}: there is no such file.")
-        if is_project(self.path):
-            raise WorkbenchError(f"{self.path} is a project. Export from it, and import that.")
-        if self.layout or self.column:
-            return False
-        lines = islice(read_lines(self.path, self.encoding), _LINES_TO_RECOGNISE)
-        return self.path.suffix.lower() in TREE_SUFFIXES or any(map(_TREE_LINE.match, lines))
+        return not (self.layout or self.column) and formats.holds_trees(self.path, self.encoding)
+
+    def sentences(self, faults: list[Fault] | None = None) -> Iterator[Sentence]:
+        """Its trees, or its posts split into words. Faults go to `faults`, or are raised."""
+        if self.holds_trees:
+            return formats.stream_trees(self.path, self.encoding, faults)
+        return tokenize_file(self.path, self.layout, self.column, self.encoding, faults)
 
 
 @dataclass(frozen=True)
@@ -165,14 +160,9 @@ def _sentences(
     source: Source, faults: list[Fault], held: int, progress: Progress
 ) -> Iterator[Sentence]:
     path, trees = source.path, source.holds_trees
-    if trees:
-        reader = conllx if path.suffix.lower() in conllx.SUFFIXES else conllu
-        sentences = reader.stream(path, source.encoding, faults)
-    else:
-        sentences = tokenize_file(path, source.layout, source.column, source.encoding, faults)
     with path.open("rb") as file:
         lines = 1 + sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
-    for place, sentence in enumerate(sentences):
+    for place, sentence in enumerate(source.sentences(faults)):
         if place % 200 == 0:
             progress.step(min(sentence.line / lines, 1), f"Reading {path.name}")
         if not trees:

@@ -23,6 +23,11 @@ def is_marked(sentence: Sentence) -> bool:
     return sentence.comment(MARK) is not None
 
 
+def is_gold(sentence: Sentence) -> bool:
+    """Whether a sentence from a file is a whole tree that is not marked as a model's."""
+    return sentence.is_tree and not is_marked(sentence)
+
+
 def checked_ids(sentence: Sentence) -> set[str]:
     """The IDs of the words that a marked tree says were checked."""
     return set((sentence.comment(CHECKED) or "").split())

@@ -57,7 +57,9 @@ def write_release(
             raise WorkbenchError(f"{folder}: this exists already. A release needs a new folder.")
         sets, notes = _gold_sets(project, release)
         # Beside the target, so that one rename completes it.
-        with tempfile.TemporaryDirectory(prefix=".release-", dir=folder.resolve().parent) as around:
+        with tempfile.TemporaryDirectory(
+            prefix=".release-", dir=folder.absolute().parent
+        ) as around:
             draft = Path(around, "release")
             draft.mkdir()
             verdict = _fill(draft, release, sets, progress)
@@ -124,9 +126,7 @@ def _drop_enhanced(trees: list[Sentence]) -> int:
     if len(enhanced) == len(trees):
         return 0
     for tree in enhanced:
-        tree.empty_nodes = []
-        for word in tree.words:
-            word.deps = EMPTY
+        tree.drop_enhanced()
     return len(enhanced)
 
 

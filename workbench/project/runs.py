@@ -1,17 +1,18 @@
-"""Stored bootstrapping runs and the silver treebank. Their trees never mix with the corpus."""
+"""Stored bootstrapping runs. Their trees never mix with the corpus."""
 
 from __future__ import annotations
 
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
+from workbench.project.silver import silver_trees as silver_trees
 from workbench.treebank import conllu
 from workbench.treebank.sentence import Sentence
 
@@ -41,14 +42,6 @@ CREATE TABLE run_trees (
     ids TEXT NOT NULL,
     conllu BLOB NOT NULL,
     PRIMARY KEY (run, number, role)
-);
-CREATE TABLE silver (
-    position INTEGER PRIMARY KEY,
-    confidence REAL NOT NULL,
-    conllu TEXT NOT NULL
-);
-CREATE TABLE silver_source (
-    record TEXT NOT NULL
 );
 """
 
@@ -213,21 +206,6 @@ def asked_words(project: Project, entry: int) -> list[int]:
     """The words of a sentence that a waiting run asks about, in reading order."""
     batches = project.query("SELECT batch FROM runs WHERE state = ?", (State.WAITING,))
     return sorted({word for (batch,) in batches for word in _asked(batch).get(entry, ())})
-
-
-def silver_trees(project: Project) -> Iterator[Sentence]:
-    """The silver treebank: its trees that reach the chosen confidence."""
-    sources = list(project.query("SELECT record FROM silver_source"))
-    if not sources:
-        raise WorkbenchError(
-            "This project has no silver treebank yet. Make one in the Iterations panel, "
-            "or with `workbench silver`."
-        )
-    rows = project.query(
-        "SELECT conllu FROM silver WHERE confidence >= ? ORDER BY position",
-        (json.loads(sources[0][0])["threshold"],),
-    )
-    return (conllu.loads(text)[0] for (text,) in rows)
 
 
 def _asked(batch: str | None) -> Asked:

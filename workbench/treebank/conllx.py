@@ -13,8 +13,6 @@ from workbench.files import atomic_write
 from workbench.treebank import conllu
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
 
-SUFFIXES = (".conll", ".conllx")
-
 _SPACE = re.compile(r"\s")
 
 

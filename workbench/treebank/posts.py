@@ -54,16 +54,6 @@ def layout_of(path: Path) -> Layout:
     return _SUFFIXES.get(path.suffix.lower(), Layout.LINES)
 
 
-def read_posts(
-    path: Path, layout: Layout | None = None, column: str | None = None, encoding: str = "utf-8"
-) -> Iterator[str]:
-    """The posts of a file. Its faults are raised together after the last sound post."""
-    faults: list[Fault] = []
-    yield from (post for _, post in numbered_posts(path, layout, column, encoding, faults))
-    if faults:
-        raise FileFaults(faults)
-
-
 def numbered_posts(
     path: Path, layout: Layout | None, column: str | None, encoding: str, faults: list[Fault]
 ) -> Numbered:

@@ -94,6 +94,12 @@ class Sentence:
                 word.lemma = word.upos = word.xpos = word.feats = EMPTY
         return bare
 
+    def drop_enhanced(self) -> None:
+        """Remove, in place, DEPS and the empty nodes."""
+        self.empty_nodes = []
+        for word in self.words:
+            word.deps = EMPTY
+
     @property
     def forms(self) -> tuple[str, ...]:
         return tuple([word.form for word in self.words])

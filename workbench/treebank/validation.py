@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import Fault
+from workbench.errors import Fault, WorkbenchError
 from workbench.files import read_lines
 from workbench.progress import Progress
 from workbench.treebank import conllu
@@ -81,7 +81,10 @@ def validate_file(path: Path, rules: Rules, encoding: str, progress: Progress) -
     state = State()
     faults: list[Fault] = []
     problems: list[Problem] = []
-    total = max(1, sum(1 for _ in read_lines(path, encoding)))
+    filled = [bool(line.strip()) for line in read_lines(path, encoding)]
+    if not any(filled):
+        raise WorkbenchError(f"{path}: the file has no sentences.")
+    total = len(filled)
     for sentence in conllu.stream(path, encoding, faults):
         progress.step(sentence.line / total, f"Checking line {sentence.line:,} of {total:,}")
         problems += _problems(sentence, rules, state)

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
+from workbench.project.guard import check_input
 from workbench.scoring.alignment import TextsDiffer
 from workbench.scoring.attachment import Conventions, Evaluation
-from workbench.treebank import conllu, conllx
+from workbench.treebank.formats import stream_trees
 from workbench.treebank.sentence import Sentence
 
 
 def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
     """A CoNLL-U file, or CoNLL-X if its name says so."""
-    reader = conllx if path.suffix.lower() in conllx.SUFFIXES else conllu
-    trees = list(reader.stream(path, encoding))
+    check_input(path)
+    trees = list(stream_trees(path, encoding))
     if not trees:
         raise WorkbenchError(f"{path}: the file has no sentences.")
     return trees

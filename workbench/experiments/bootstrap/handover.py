@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from workbench.experiments.bootstrap.labelling import copy_tags
+from workbench.experiments.bootstrap.selection import same_arc
 from workbench.project import datasets
-from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.runs import Asked, Trees
 from workbench.project.store import Project
 from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
@@ -32,8 +33,13 @@ def enter_answers(project: Project, checked: Trees, completed: list[Sentence], l
             # She has checked arcs of her own since the run began, and hers stand.
             continue
         for word, said in zip(sentence.words, answer.words, strict=True):
-            if said.head is not None:
+            if said.head is not None and not word.checked:
                 word.checked, word.confidence = True, None
+                copy_tags(said, word)
+        if answer.is_tree and all(map(same_arc, sentence.words, entry.sentence.words)):
+            # Confirmed as it was imported, so its enhanced graph still holds.
+            for word, old in zip(sentence.words, entry.sentence.words, strict=True):
+                word.deps = old.deps
         status = Status.ACCEPTED if answer.is_tree else Status.IN_PROGRESS
         changed.append(replace(entry, sentence=sentence, status=status))
     project.commit(label, changed)
@@ -48,8 +54,7 @@ def remaining(project: Project, asked: Asked) -> list[int]:
         return bool(asked[entry.id]) and all(word.checked for word in wanted)
 
     entries = project.entries(Filter(Split.POOL, ids=list(asked)))
-    done = (Status.ACCEPTED, Status.SKIPPED)
-    return [entry.id for entry in entries if entry.status not in done and not is_answered(entry)]
+    return [entry.id for entry in entries if entry.status in UNFINISHED and not is_answered(entry)]
 
 
 def collect(project: Project, asked: Asked) -> Trees:
@@ -63,8 +68,7 @@ def collect(project: Project, asked: Asked) -> Trees:
 
 def _unfinished(project: Project, trees: Trees) -> list[Entry]:
     """The entries of these trees that are still in the pool, with the same words."""
-    statuses = (Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS)
-    entries = project.entries(Filter(Split.POOL, statuses, ids=list(trees)))
+    entries = project.entries(Filter(Split.POOL, UNFINISHED, ids=list(trees)))
     return [entry for entry in entries if entry.sentence.forms == trees[entry.id].forms]
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.analysis.files import read_trees
 from workbench.experiments.bootstrap.plan import Method
 from workbench.experiments.bootstrap.selection import confidence, same_arc
+from workbench.project.provenance import is_gold
 from workbench.project.runs import Asked, Trees
-from workbench.treebank import conllu
 from workbench.treebank.sentence import EMPTY, Sentence, Word, tree_fault
 
 Answers = dict[tuple[str, ...], Sentence]
@@ -47,9 +48,13 @@ def lesson(
 
 
 def read_answers(path: Path) -> Answers:
-    answers = {tree.forms: tree for tree in conllu.stream(path) if tree.is_tree}
+    """A model's trees are no answers: they would enter the corpus as gold."""
+    answers = {tree.forms: tree for tree in read_trees(path) if is_gold(tree)}
     if not answers:
-        raise WorkbenchError(f"{path}: there is no complete tree in it to answer from.")
+        raise WorkbenchError(
+            f"{path}: there is no gold tree in it to answer from; "
+            "each is unfinished, broken or marked as a model's."
+        )
     return answers
 
 

@@ -123,7 +123,7 @@ def ending(run: Run) -> str:
     elif outcome.adopted:
         fate = f"The model of iteration {outcome.kept} became the project's model."
     else:
-        fate = "The project kept its own model, which is at least as good on dev."
+        fate = "The project's model is unchanged, as this one is no better on dev."
     return " ".join(filter(None, (outcome.verdict, outcome.stopped, fate)))
 
 

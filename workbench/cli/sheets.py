@@ -1,0 +1,52 @@
+"""What the commands that make tables and charts share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workbench.cli.common import print_json
+
+if TYPE_CHECKING:
+    from workbench.figures.tables import Table
+    from workbench.project.store import Project
+
+TableFile = Annotated[Path | None, typer.Option("--table", help="Save the table: .csv or .tex.")]
+ChartFile = Annotated[
+    Path | None, typer.Option("--chart", help="Save the chart: .svg, .png or .pdf.")
+]
+
+
+@contextmanager
+def project_if_one(path: Path) -> Iterator["Project | None"]:
+    from workbench.project.identity import is_project
+    from workbench.project.store import Project
+
+    if is_project(path):
+        with Project.open(path, read_only=True) as project:
+            yield project
+    else:
+        yield None
+
+
+def check_sheet_files(table: Path | None, chart: Path | None, *inputs: Path | None) -> None:
+    """Refuse at once what could not be saved after the long work."""
+    from workbench.figures import save, tables
+    from workbench.project.guard import check_output
+
+    for path, kind_of in ((table, tables.kind_of), (chart, save.kind_of)):
+        if path:
+            check_output(path, *inputs)
+            kind_of(path)
+
+
+def show_table(table: "Table", file: Path | None, as_json: bool, value: object = None) -> None:
+    """Save the table if asked to, and print it; as JSON, `value` may stand in for it."""
+    if file:
+        table.save(file)
+    if as_json:
+        print_json(table.as_json() if value is None else value)
+    else:
+        typer.echo(table.to_text())
