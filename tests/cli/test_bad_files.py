@@ -78,3 +78,24 @@ def test_the_file_that_stdout_goes_to_is_not_replaced(tmp_path):
         command = [sys.executable, "-m", "workbench", "tokenize", posts, "-o", earlier]
         assert subprocess.run(command, stdout=stdout).returncode == 1
     assert earlier.read_text() == "earlier work"
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    command = ["search", asset("sample_data/english/dev.conllu"), "the", "--count"]
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing) as stdout:
+        ended = subprocess.run(
+            [sys.executable, "-m", "workbench", *command],
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": ""},
+        )
+    assert (ended.returncode, ended.stderr) == (1, b"")
+
+
+def test_a_mistyped_command_is_named(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["workbench", "evalute", "gold", "system"])
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert "No such command 'evalute'" in capsys.readouterr().err

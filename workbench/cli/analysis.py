@@ -108,7 +108,7 @@ def analyse(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Show where a system goes wrong, and save the table or the chart."""
+    """Show where a system goes wrong, as a table or a chart."""
     from workbench.experiments.analysis import sources, views
     from workbench.experiments.analysis.comparison import comparison_sheet
     from workbench.scoring.attachment import Conventions
@@ -143,7 +143,7 @@ def stats(
     chart: ChartFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Count the sentences, words, tags and relations of each set or file."""
+    """Count sentences, words, tags and relations, by set or file."""
     from workbench.experiments.analysis import corpus
     from workbench.experiments.analysis.files import read_trees
     from workbench.treebank.statistics import Statistics, count

@@ -57,10 +57,11 @@ def bootstrap(
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Grow the training trees from the pool, scoring on dev each time and on test at the end.
+    """Grow the training trees from the pool.
 
-    Give the same command again to go on with a run that was interrupted, or that waited for
-    corrections. `--set parser.NAME=VALUE` changes a setting of the parser.
+    Dev is scored each time, and test at the end. Give the same command again to go on with a run
+    that was interrupted, or that waited for corrections. `--set parser.NAME=VALUE` changes a
+    setting of the parser.
     """
     from workbench.experiments.bootstrap import starting
     from workbench.experiments.bootstrap.plan import DEFAULT_STRATEGY
@@ -172,7 +173,7 @@ def silver(
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Parse raw posts into the silver treebank, which `export --set silver` writes."""
+    """Parse raw posts into the silver treebank."""
     from workbench.experiments import silver
     from workbench.project.store import Project
 
@@ -188,7 +189,7 @@ def silver(
 
 @app.command()
 def forecast(path: ProjectPath, as_json: AsJson = False) -> None:
-    """Estimate from the learning curve what 100 more corrected trees would bring."""
+    """Estimate what 100 more corrected trees would bring."""
     from workbench.experiments.bootstrap.forecast import forecast
     from workbench.project.store import Project
 

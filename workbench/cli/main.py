@@ -45,11 +45,14 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version)
     ] = False,
 ) -> None:
-    pass
+    # Left until Python exits, a closed pipe or a full disk would be reported as a crash.
+    if sys.stdout:
+        context.call_on_close(sys.stdout.flush)
 
 
 @app.command("open")
@@ -70,17 +73,15 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:]
     command = typer.main.get_group(app)
-    if not arguments or not (arguments[0] in command.commands or arguments[0].startswith("-")):
+    if len(arguments) < 2 and not any(a in command.commands or a[:1] == "-" for a in arguments):
         arguments.insert(0, "open")
     try:
         command(arguments, prog_name="workbench")
     except WorkbenchError as error:
         _fail(str(error))
     except OSError as error:
-        # Merely asking whether a path exists fails in a folder that may not be entered.
-        if error.filename is None:
-            raise
-        _fail(f"{error.filename}: cannot be used ({error.strerror}).")
+        # A full disk under stdout, or a path in a folder that may not be entered.
+        _fail(f"{error.filename or 'Input or output'}: {error.strerror or error}.")
 
 
 def _fail(message: str) -> NoReturn:

@@ -47,7 +47,7 @@ def report(
     table: TableFile = None,
     chart: ChartFile = None,
 ) -> None:
-    """Write a run as one HTML page, or its curves or table of iterations."""
+    """Write a run as one HTML page, a chart or a table."""
     from workbench.experiments.bootstrap.views import iteration_table
     from workbench.experiments.report import run_curves, write_run_report
     from workbench.figures.save import save_figure

@@ -19,7 +19,7 @@ def simulate(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Count the corrections needed, with and without re-parsing after each."""
+    """Count the corrections needed, with and without re-parsing."""
     from workbench.experiments import simulate as simulation
     from workbench.experiments.analysis.files import read_trees
 

@@ -102,7 +102,7 @@ def classifiers(
     scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare classifiers, features and windows in the best-first parser."""
+    """Compare classifiers, features and windows in best-first."""
     from workbench.experiments.study import grid, running
     from workbench.experiments.study.results import Results
     from workbench.project.cells import stored_cells
@@ -153,7 +153,7 @@ def steps(
     assignments: Assignments = None,
     seed: Seed = 0,
 ) -> None:
-    """Show the best-first parser's five steps, from forced parsing to rules."""
+    """Show the best-first parser's five steps."""
     from workbench.experiments.analysis.files import place_of
     from workbench.experiments.study.steps import FiveSteps, derive
     from workbench.project.guard import check_output
