@@ -35,6 +35,11 @@ def smoke(command: Path) -> None:
         loop = "bootstrap sample --strategy self --iterations 1 --batch 20 --parser arc-eager"
         before, after = json.loads(run(f"{loop} --json"))["iterations"]
         assert after["sentences"] > before["sentences"], (before, after)
+        # These two need what a bundle most easily lacks: helper processes and matplotlib.
+        cell = "--classifier naive-bayes --features pos --window 2x1"
+        (measured,) = json.loads(run(f"classifiers train --dev dev {cell} --json"))
+        assert measured["UAS"] > 30, measured
+        run("analyse dev parsed --chart relations.pdf")
 
         if sys.platform != "linux":
             return  # Only there does XDG_DATA_HOME say where the backup goes.
