@@ -48,3 +48,9 @@ def test_an_unknown_ending_writes_nothing(tmp_path):
     with pytest.raises(WorkbenchError, match=r"\.svg"):
         save_figure(bar_chart([], {}, ""), tmp_path / "chart.docx")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("counts", [[0, 0], [1, 2]])
+def test_words_are_counted_in_whole_numbers_from_zero(counts):
+    (axes,) = bar_chart(["a", "b"], {"Fixed": counts}, "Words", rates=False).axes
+    assert axes.get_xlim()[0] == 0 and not any(axes.get_xticks() % 1)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from workbench.figures import style
 
 MAX_ROWS = 16
 
-_THICKNESS = 0.76
+_THICKNESS = 0.84
 _LONGEST_NAME = 50
 
 
@@ -31,7 +32,8 @@ def bar_chart(
         bars = axes.barh(rows, values[: len(shown)], height, label=name)
         if len(series) * len(shown) <= 2 * MAX_ROWS:
             pattern = "{:.1f}" if rates else "{:,.0f}"
-            axes.bar_label(bars, fmt=pattern, padding=3, fontsize=7.5, color=colours.muted)
+            size = 7.5 if len(series) == 1 else 6.5
+            axes.bar_label(bars, fmt=pattern, padding=3, fontsize=size, color=colours.muted)
     # The mark makes a name read from the left even if it starts with a right-to-left word.
     axes.set_yticks(range(len(shown)), ["\u200e" + name for name in shown])
     axes.set_ylim(max(len(shown), 4) - 0.5, -0.5)
@@ -39,6 +41,9 @@ def bar_chart(
     if rates:
         axes.set_xticks(range(0, 101, 20))
         axes.set_xlim(0, 110)
+    else:
+        axes.set_xlim(0, max(axes.get_xlim()[1], 1))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     cut = f" (the first {MAX_ROWS} of {len(names):,})" if len(names) > MAX_ROWS else ""
     axes.set_xlabel(measure + cut, fontsize=9)
     if len(series) > 1:

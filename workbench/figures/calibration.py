@@ -12,11 +12,11 @@ def calibration_chart(bands: Sequence[tuple[int, float, float, int]], dark: bool
     figure, axes = style.new_chart(dark, (5.6, 4.6))
     colours = style.palette(dark)
     lows, sure, right, words = zip(*bands, strict=True)
-    bars = axes.bar([low + 5 for low in lows], right, 9, label="Right (words on top)")
-    axes.bar_label(bars, [f"{count:,}" for count in words], padding=8, fontsize=8)
-    axes.plot(
-        [low + 5 for low in lows], sure, "D--", color=colours.colour(1), label="Mean confidence"
-    )
+    middles = [low + 5 for low in lows]
+    axes.bar(middles, right, 9, label="Right (words on top)")
+    axes.plot(middles, sure, "D--", color=colours.colour(1), label="Mean confidence")
+    for middle, top, count in zip(middles, map(max, sure, right), words, strict=True):
+        axes.text(middle, top + 3, f"{count:,}", ha="center", fontsize=8)
     axes.set(xlim=(0, 100), ylim=(0, 110), xticks=range(0, 101, 10), yticks=range(0, 101, 20))
     axes.set_xlabel("The model's confidence, %", fontsize=9)
     axes.set_ylabel("Head and relation right, %", fontsize=9)

@@ -30,6 +30,8 @@ def learning_curves(
         if curve.band:
             low, high = zip(*curve.band, strict=True)
             axes.fill_between(curve.x, low, high, color=colour, alpha=0.13, linewidth=0)
+            if len(set(curve.x)) == 1:  # The baseline alone: a band would have no width.
+                axes.vlines(curve.x[0], low[0], high[0], color=colour, alpha=0.13, linewidth=14)
     if any(curve.band for curve in curves):
         muted = style.palette(dark).muted
         axes.fill_between([], [], [], color=muted, alpha=0.2, linewidth=0, label="95% interval")
