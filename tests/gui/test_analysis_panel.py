@@ -189,3 +189,10 @@ def test_a_release_is_made_from_the_window(session, panel, pick, wait, tmp_path)
     dialog.go.click()
     wait()
     assert "passes" in (tmp_path / "UD_en-Posts/validation.txt").read_text(encoding="utf-8")
+
+
+def test_the_older_model_is_before_whichever_is_in_use(trained_session, panel, model, wait):
+    trained_session.project.models.add(model, "Newer", {})
+    panel.show_tab(panel.compare)
+    wait()
+    assert [box.currentText() for box in panel.compare.boxes] == ["Small", "Newer"]

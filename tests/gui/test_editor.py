@@ -104,7 +104,7 @@ def test_two_keys_attach_and_relabel_and_one_undo_takes_it_back(her):
     her.press("2")
     assert her.arc(1) == (head, relation, True)
     assert her.stored().sentence.is_tree
-    her.project.undo()
+    her.session.travel(back=True)
     her.rest()
     assert her.stored().status == Status.RAW
     assert not her.desk.row.checked
@@ -165,7 +165,7 @@ def test_accepting_goes_on_and_undo_comes_back(her):
     assert (her.stored().status, her.desk.correction.entry.id) == (Status.ACCEPTED, her.ids[1])
     her.rest()
     assert her.panel.queue_bar.done.text() == "1 done"
-    her.project.undo()
+    her.session.travel(back=True)
     her.rest()
     assert (her.desk.correction.entry.id, her.panel.queue_bar.done.text()) == (her.ids[0], "0 done")
     her.press("Q")
@@ -346,3 +346,22 @@ def test_the_preview_reports_a_double_click_and_saves_a_picture(
     preview.save()
     settle(session)
     assert ">wrong<" in (tmp_path / "tree.svg").read_text(encoding="utf-8")
+
+
+def test_a_change_by_a_job_does_not_take_her_sentence_away(by_hand):
+    other = by_hand.stored(2)
+    other.status = Status.SKIPPED
+    by_hand.project.commit("A job's change", [other])
+    by_hand.rest()
+    assert by_hand.desk.correction.entry.id == by_hand.ids[0]
+
+
+def test_a_mislabelled_root_bars_no_relation_from_the_other_words(by_hand):
+    by_hand.open(by_hand.project.ids(Filter(Split.TRAIN)))
+    desk = by_hand.desk
+    root = desk.sentence.heads.index(0) + 1
+    for word in (root, 1 + (root == 1)):
+        desk.select(word)
+        by_hand.press("R")
+        by_hand.type("dep")
+        assert desk.row.deprel == "dep"

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import Qt
 
 from workbench.experiments.training import choose_recipe
+from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.iterations.added import AddedDialog
 from workbench.gui.iterations.panel import IterationsPanel
 from workbench.gui.iterations.runner import Runner
@@ -143,3 +145,44 @@ def test_the_learning_curve_answers_in_a_sentence(panel, session, settle):
     panel.forecast.empty.button.click()
     settle(session)
     assert panel.forecast.answer.text().startswith("100 more corrected trees would add")
+
+
+def test_several_parsers_are_charted_by_las_until_she_asks_for_more(qtbot, panel, session, settle):
+    start(panel, "co", iterations=1)
+    settle(session)
+    measure = panel.runs.results.measure
+    assert measure.currentText() == "LAS"
+    qtbot.keyClick(measure, Qt.Key.Key_Up)
+    panel.runs.results.overlay(set())
+    assert measure.currentText() == "LAS, UAS and LA"
+
+
+def test_the_editor_leads_from_one_batch_to_the_next(qtbot, window, settle):
+    session = window.session
+    choose_recipe(session.project, Recipe("arc-eager", {"epochs": 3}))
+    start(window.workspace.panel("iterations"), "supervised", correct=1)
+    settle(session)
+    window.show_panel("editor")
+    editor = window.workspace.panel("editor")
+    for batch, title in ((1, "Batch 2 is ready"), (2, "Run 1 has finished")):
+        qtbot.waitUntil(lambda: editor.desk.is_open)
+        assert editor.desk.queue.title == f"Run 1, batch {batch}"
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Return)
+        qtbot.waitUntil(lambda t=title: editor.empty.title.text() == t, timeout=20_000)
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Space)
+    assert window.workspace.current == "iterations"
+
+
+def test_posts_in_another_encoding_can_be_made_silver(
+    panel, trained_session, settle, pick, tmp_path
+):
+    (posts := tmp_path / "posts.txt").write_text("The café is shut", encoding="cp1252")
+    pick(posts)
+    panel.silver.from_file.click()
+    assert not panel.silver.from_pool.isEnabled()
+    settle(trained_session)
+    dialog = panel.findChild(EncodingDialog)
+    dialog.encoding.setCurrentIndex(dialog.encoding.findData("cp1252"))
+    dialog.go.click()
+    settle(trained_session)
+    assert panel.silver.estimate.text().startswith("1 of 1")

@@ -146,3 +146,14 @@ def test_the_five_steps(open_panel, session, settle, qtbot, pick, tmp_path):
     settle(session)
     assert (tmp_path / "states.arff").read_text().startswith("@relation states")
     assert steps.stepper.derivation.tree.comment("sent_id")
+
+
+def test_the_focus_comes_back_to_the_button_that_began_a_job(qtbot, open_panel, session, settle):
+    view = open_panel().training
+    qtbot.waitUntil(view.isActiveWindow)
+    choose(view.form.parser, "arc-eager")
+    view.train_button.setFocus()
+    qtbot.keyClick(view.train_button, Qt.Key.Key_Space)
+    assert view.task.cancel_button.hasFocus()
+    settle(session)
+    assert view.train_button.hasFocus()

@@ -180,3 +180,13 @@ def test_a_qt_that_cannot_start_gives_a_sentence(prelude, expected):
     )
     assert ended.returncode == 1
     assert expected in ended.stderr and "Traceback" not in ended.stderr
+
+
+def test_enter_restores_the_chosen_backup(qtbot, window, settle):
+    original = window.files.path
+    window.files.back_up()
+    settle(window.session)
+    window.files.restore()
+    qtbot.keyClick(window.findChild(BackupsDialog).table, Qt.Key.Key_Return)
+    qtbot.waitUntil(lambda: window.files.path != original)
+    assert "restored" in window.files.path.name

@@ -1,6 +1,7 @@
 """Menus, the palette, the manual and the look of the window."""
 
 import re
+import threading
 
 import pytest
 from PySide6.QtCore import Qt, QUrl
@@ -23,7 +24,7 @@ from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.manual import Manual
 from workbench.gui.panel import PANELS
 from workbench.gui.warmup import warm_up
-from workbench.gui.widgets import confirm
+from workbench.gui.widgets import TitledTabs, confirm
 from workbench.progress import Progress
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -146,3 +147,45 @@ def test_the_status_bar_cancels_a_job(window, qtbot, settle):
     settle(window.session)
     assert job.cancelled
     qtbot.waitUntil(meter.isHidden)
+
+
+def test_the_notice_of_compiling_lasts_as_long_as_the_warm_up(window, qtbot, settle):
+    ended, status = threading.Event(), window.status
+    status.warming = window.jobs.start("Warming up", lambda _: ended.wait(), quiet=True)
+    status._compiled.setInterval(1)
+    status.show_compiling()
+    qtbot.wait(30)
+    shown = status.compiling.isVisible()
+    ended.set()
+    assert shown
+    qtbot.waitUntil(status.compiling.isHidden)
+
+
+def test_a_fault_in_backing_up_is_reported_as_one(window, settle, errors, monkeypatch):
+    monkeypatch.setattr("workbench.project.backups.back_up", lambda project: 1 / 0)
+    window.files.back_up()
+    settle(window.session)
+    assert isinstance(errors.pop(), ZeroDivisionError)
+
+
+@pytest.mark.parametrize("name", PANELS)
+def test_tab_reaches_every_control_of_every_view(window, qtbot, settle, name):
+    window.show_panel(name)
+    views = window.workspace.panel(name).findChild(TitledTabs)
+    for place in range(views.bar.count() if views else 1):
+        if views:
+            views.bar.setCurrentIndex(place)
+        settle(window.session)
+        window.show_panel(name)
+        settle(window.session)
+        assert window.focusWidget().isVisible()
+        reached = set()
+        for _ in range(50):
+            qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+            reached.add(window.focusWidget())
+        assert reached == {
+            each
+            for each in window.findChildren(QWidget)
+            if each.isVisible() and each.isEnabled() and not each.focusProxy()
+            if each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        }

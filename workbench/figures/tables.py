@@ -14,7 +14,7 @@ from workbench.files import atomic_write
 #: Floats are shown with two decimals; None is an empty cell.
 Cell = str | int | float | None
 
-_DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u2068\u2069"))
+_DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u2067\u2068\u2069"))
 _WIDEST = 40
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

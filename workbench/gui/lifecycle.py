@@ -89,6 +89,7 @@ class Lifecycle(QObject):
             then()
 
         def failed(error: Exception) -> None:
+            session.status(f"{document.path.name} is not saved.")
             if not isinstance(error, ChangedOnDisk):
                 session.show_error(error)
                 return
@@ -134,13 +135,18 @@ class Lifecycle(QObject):
 
     def back_up(self) -> None:
         self._backups.setInterval(_BACKUP_MS)
-        if session := self.session:
-            session.jobs.start(
-                "Backing up",
-                lambda _: backups.back_up(session.project),
-                on_error=lambda error: session.status(f"No backup was made. {error}"),
-                quiet=True,
-            )
+        if not (session := self.session):
+            return
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, WorkbenchError):
+                session.status(f"No backup was made. {error}")
+            else:
+                session.show_error(error)
+
+        session.jobs.start(
+            "Backing up", lambda _: backups.back_up(session.project), on_error=failed, quiet=True
+        )
 
     def restore(self) -> None:
         path = None if self.document else self.path
@@ -155,7 +161,7 @@ class Lifecycle(QObject):
         if (busy := session.jobs.shown) and not confirm(
             self._window,
             f"Still running: {', '.join(job.title for job in busy)}. Stop and close?",
-            "Your edits are safe, and a bootstrapping run resumes from its last iteration.",
+            "Your edits are safe, and a run or a study can be resumed where it stops.",
             "Stop and close",
         ):
             return False

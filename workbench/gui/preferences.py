@@ -6,13 +6,14 @@ from typing import Any
 
 from platformdirs import user_config_path
 from PySide6.QtCore import QObject, QSettings, Signal
-from PySide6.QtGui import QFont, QGuiApplication
+from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QGuiApplication, QRawFont
 
 APPLICATION = "treebank-workbench"
 TEXT_SIZE = 13
 _RECENT = 8
 # Many interface fonts lack Urdu's letters, and Qt would borrow them one by one, breaking the joins.
 _FALLBACK = "Noto Naskh Arabic"
+_PLAIN = "Noto Sans"
 
 
 class Preferences(QObject):
@@ -70,4 +71,18 @@ def text_font(family: str, size: float) -> QFont:
     font = QGuiApplication.font()
     font.setFamilies([family or font.family(), _FALLBACK])
     font.setPointSizeF(size)
+    return font
+
+
+def interface_font() -> QFont:
+    """The system's font, made fit for the Urdu that turns up in labels, fields and tables."""
+    font = QGuiApplication.font()
+    letters = QRawFont.fromFont(font)
+    # An alias such as "Sans Serif" would give way to the fallback, even for Latin text.
+    family = QFontInfo(font).family()
+    # Qt prefers a font with part of the script, such as DejaVu Sans, to any fallback.
+    is_partial = letters.supportsCharacter(ord("ب")) and not letters.supportsCharacter(ord("ے"))
+    if is_partial and QFontDatabase.hasFamily(_PLAIN):
+        family = _PLAIN
+    font.setFamilies([family, _FALLBACK])
     return font

@@ -10,6 +10,7 @@ from workbench.gui.preferences import Preferences
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
+    from workbench.project.entry import Change
     from workbench.project.store import Project
 
 
@@ -38,6 +39,8 @@ class Session(QObject):
         self.preferences = preferences
         #: The project's model. None before one is trained, and while it is first being loaded.
         self.model: Model | None = None
+        #: The last change that came from an undo or a redo.
+        self.travelled: Change | None = None
         self.jobs = Jobs()
         self.jobs.failed.connect(self.error_raised)
         preferences.appearance_changed.connect(self.appearance_changed)
@@ -63,6 +66,12 @@ class Session(QObject):
             self.jobs.start("Loading the model", lambda _: models.load(wanted), loaded, quiet=True)
         elif self.model:
             loaded(None)
+
+    def travel(self, back: bool) -> None:
+        """Undo, or redo, the project's last change."""
+        self.travelled = change = self.project.undo() if back else self.project.redo()
+        if change:
+            self.status(f"{'Undone' if back else 'Redone'}: {change.label}")
 
     def edit(
         self, ids: Sequence[int], start: int = 0, word: int | None = None, title: str = ""

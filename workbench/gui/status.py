@@ -53,9 +53,11 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self.setContentsMargins(6, 0, 6, 0)
         self._watched: list[Jobs] = []
+        #: The job that loads the default parser's kernels at the start.
+        self.warming: Job | None = None
         self.meters = [JobMeter() for _ in range(_SHOWN)]
         self.more = label(role="muted")
-        self.compiling = label("Compiling the parsers (first start only)…", "warning")
+        self.compiling = label("Compiling the parsers (only the first time)…", "warning")
         self.waiting = QToolButton()
         self.waiting.setIcon(theme.icon("iterations", "accent"))
         self.waiting.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -63,7 +65,7 @@ class StatusBar(QStatusBar):
             self.addPermanentWidget(widget)
             widget.hide()
         self._compiled = QTimer(self, singleShot=True, interval=_COMPILING_MS)
-        self._compiled.timeout.connect(self.compiling.hide)
+        self._compiled.timeout.connect(self._end_compiling)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._refresh)
 
@@ -78,6 +80,13 @@ class StatusBar(QStatusBar):
         """Show the notice, until kernels have stopped asking for it."""
         self.compiling.show()
         self._compiled.start()
+
+    def _end_compiling(self) -> None:
+        # One large kernel can take longer than the notice lasts.
+        if self.warming and self.warming.running:
+            self._compiled.start()
+        else:
+            self.compiling.hide()
 
     def watch(self, *watched: Jobs) -> None:
         for jobs in set(watched) - set(self._watched):

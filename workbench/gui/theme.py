@@ -11,6 +11,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from workbench.assets import asset
+from workbench.gui.preferences import interface_font
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ def apply(choice: str) -> None:
     if sheet != application.styleSheet():
         if not application.styleSheet():
             application.setStyle("Fusion")
+            application.setFont(interface_font())
         application.setPalette(_palette(chosen))
         application.setStyleSheet(sheet)
 

@@ -14,6 +14,7 @@ from workbench.gui.dialogs import failure, importing
 from workbench.gui.dialogs.base import Notice
 from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
+from workbench.gui.focus import move_focus
 from workbench.gui.iterations.runner import Runner
 from workbench.gui.jobs import Jobs
 from workbench.gui.lifecycle import PROJECTS, Lifecycle
@@ -75,10 +76,11 @@ class MainWindow(QMainWindow):
         """Open `path`, and get the parser ready in the background."""
         if path:
             self.files.open(path)
+        QTimer.singleShot(_WARM_UP_DELAY_MS, self, self._warm_up)
+
+    def _warm_up(self) -> None:
         work = partial(warm_up, partial(self.jobs.post, self.status.show_compiling))
-        QTimer.singleShot(
-            _WARM_UP_DELAY_MS, self, lambda: self.jobs.start("Warming up", work, quiet=True)
-        )
+        self.status.warming = self.jobs.start("Warming up", work, quiet=True)
 
     def report(self, error: BaseException | str) -> None:
         failure.report(QApplication.activeModalWidget() or self, error)
@@ -107,11 +109,6 @@ class MainWindow(QMainWindow):
         from workbench.gui.analysis.release import ReleaseDialog
 
         ReleaseDialog(self, self.session).open()
-
-    def travel(self, back: bool) -> None:
-        project = self.session.project
-        if change := project.undo() if back else project.redo():
-            self.status.say(f"{'Undone' if back else 'Redone'}: {change.label}")
 
     def find_sentence(self) -> None:
         assert self.workspace
@@ -146,6 +143,9 @@ class MainWindow(QMainWindow):
             f"Unexpected errors are logged in {failure.log_path()}.",
         ]
         Notice(self, f"{_NAME} {version(APPLICATION)}", lines).open()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
@@ -226,6 +226,8 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         path, document = self.files.path, self.files.document
-        self.setWindowTitle(f"{path.name if document else path.stem}[*]" if path else _NAME)
+        name = (path.name if document else path.stem) if path else ""
+        # The mark keeps a title that starts with an Urdu name reading from the left.
+        self.setWindowTitle("\u200e" * (not name.isascii()) + f"{name}[*]" if name else _NAME)
         self.setWindowModified(bool(document and document.modified))
         self.menus.refresh()

@@ -7,25 +7,18 @@ from PySide6.QtWidgets import QSplitter, QVBoxLayout
 
 from workbench.experiments.analysis.cases import Case, Selection
 from workbench.figures.tables import Table
-from workbench.gui.analysis.table import FittedTable
 from workbench.gui.editor.preview import LEGEND, TreePreview
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import ResultTable, label, row, tool_button
+from workbench.gui.widgets import Card, ResultTable, label, row, tool_button
+from workbench.gui.widgets.table import sentence_cell
 from workbench.project.entry import Change, Filter
-from workbench.treebank.direction import is_rtl
-from workbench.treebank.sentence import Sentence
 
 #: More than anyone reads; the worst come first.
 _MOST = 1000
 
 
-def _text(sentence: Sentence) -> str:
-    """The mark keeps a post that starts with @name reading from the right."""
-    return "\u200f" * is_rtl(sentence) + sentence.text
-
-
-def list_over_tree(table: ResultTable, tree: TreePreview) -> QSplitter:
+def list_over_tree(table: ResultTable, tree: Card) -> QSplitter:
     parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
     parts.addWidget(table)
     parts.addWidget(tree)
@@ -44,7 +37,7 @@ class CasesView(Panel):
         self.title = label(role="heading")
         self.count = label(role="muted")
         self.legend = label(role="hint")
-        self.table = FittedTable("Sentences", long=3)
+        self.table = ResultTable("Sentences", stretch=3)
         self.tree = TreePreview(session)
         back = self.add_command("Back to the chart", self.left.emit, "Esc", "previous")
         self.edit_command = self.add_command("Edit the gold tree", self.edit, "E", "edit")
@@ -58,7 +51,7 @@ class CasesView(Panel):
         column.setSpacing(SPACING // 2)
         edit = tool_button(self.edit_command, text=True)
         column.addLayout(row(tool_button(back, text=True), self.title, self.count, None, edit))
-        column.addWidget(list_over_tree(self.table, self.tree), 1)
+        column.addWidget(list_over_tree(self.table, self.tree.in_card()), 1)
         column.addWidget(self.legend)
 
     def show_selection(self, selection: Selection, ids: Sequence[int] | None, system: str) -> None:
@@ -76,8 +69,9 @@ class CasesView(Panel):
         self.edit_command.setEnabled(ids is not None)
         gold = selection.evaluation.gold.sentences
         rows = [
-            (len(c.wrong), len(c.words), gold[c.number].forms[c.first - 1], _text(gold[c.number]))
-            for c in self.cases
+            (len(case.wrong), len(case.words), tree.forms[case.first - 1], sentence_cell(tree.text))
+            for case in self.cases
+            for tree in [gold[case.number]]
         ]
         self.table.show_table(Table(["Wrong", "Words", "Word", "Sentence"], rows))
         self.table.select(0)

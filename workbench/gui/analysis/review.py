@@ -6,11 +6,10 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from workbench.figures.tables import Table
 from workbench.gui.analysis.cases import list_over_tree
 from workbench.gui.analysis.tab import Tab
-from workbench.gui.analysis.table import FittedTable
 from workbench.gui.editor.preview import TreePreview
 from workbench.gui.panel import SPACING
 from workbench.gui.session import Session
-from workbench.gui.widgets import label, row, tool_button
+from workbench.gui.widgets import ResultTable, label, row, tool_button
 
 
 class ReviewTab(Tab):
@@ -20,8 +19,9 @@ class ReviewTab(Tab):
         self._name = name
         #: The sentence id and the word of each row.
         self._places: list[tuple[int, int]] = []
-        self.table = FittedTable(name, long)
+        self.table = ResultTable(name, long)
         self.tree = TreePreview(session)
+        self.card = self.tree.in_card()
         self.table.row_selected.connect(self.show_row)
         self.table.row_activated.connect(lambda _: self.edit())
         self.tree.activated.connect(self.edit)
@@ -32,7 +32,7 @@ class ReviewTab(Tab):
         body = QVBoxLayout(self.results)
         body.setContentsMargins(0, 0, 0, 0)
         body.setSpacing(SPACING // 2)
-        body.addWidget(list_over_tree(self.table, self.tree), 1)
+        body.addWidget(list_over_tree(self.table, self.card), 1)
         body.addLayout(self.foot)
         self.pages.addWidget(self.results)
         session.changed.connect(self.invalidate)

@@ -7,9 +7,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter, QTableView, QWidget
 
 from workbench.experiments.analysis.sheet import Sheet
-from workbench.gui.analysis.table import FittedTable
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, ChartView, label, row, tool_button
+from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
 
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -41,7 +40,7 @@ class ViewList(QListWidget):
         self.setCurrentRow([self.item(n).data(_NAME) for n in range(self.count())].index(name))
 
 
-class _CellTable(FittedTable):
+class _CellTable(ResultTable):
     """Each cell is a link, so one click activates it."""
 
     def __init__(self) -> None:
@@ -70,12 +69,12 @@ class SheetView(Card):
         parts = QSplitter(childrenCollapsible=False)
         for part in (self.chart, self.table):
             parts.addWidget(part)
-        parts.setSizes([4900, 5100])
+        parts.setSizes([4600, 5400])
         saves: list[QWidget] = [
             tool_button(part.save_action, text=True) for part in (self.chart, self.table)
         ]
-        hint = label("Click a bar or a cell to see its sentences.", "hint")
-        self.body.addLayout(row(self.heading, None, hint, *saves))
+        self._hint = label(role="hint")
+        self.body.addLayout(row(self.heading, None, self._hint, *saves))
         self.body.addWidget(self.note)
         self.body.addWidget(parts, 1)
 
@@ -88,6 +87,7 @@ class SheetView(Card):
         for part in (self.chart, self.table):
             part.setAccessibleName(sheet.title)
         self.chart.setVisible(sheet.chart is not None)
+        self._hint.setText(f"Click {'a bar or ' * bool(sheet.chart)}a cell to see its sentences.")
         # Until the new chart is drawn, a click on the old one would open the wrong words.
         self.chart.show_chart(None)
         self.chart.show_chart(sheet.chart.draw if sheet.chart else None)

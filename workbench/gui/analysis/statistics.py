@@ -22,6 +22,7 @@ class StatisticsTab(Tab):
         self.sheet.chosen.connect(self._open)
         self.results = QWidget()
         self.results.setLayout(row(self.views, self.sheet))
+        self.results.setFocusProxy(self.views)
         self.pages.addWidget(self.results)
         self.say("Counting…")
         session.changed.connect(self.invalidate)

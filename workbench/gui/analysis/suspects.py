@@ -24,6 +24,9 @@ class SuspectsTab(ReviewTab):
         self.search_button = button("Look for errors", self.search, primary=True, icon="search")
         self.caution = label(role="warning")
         self.count = label(role="muted")
+        self.reason = label(wrap=True)
+        self.reason.setContentsMargins(10, 6, 10, 0)
+        self.card.body.insertWidget(0, self.reason)
         controls = label("In"), self.split, self.search_button, self.caution, None, self.count
         self.column.insertLayout(0, row(*controls))
         self.add_buttons(
@@ -52,6 +55,7 @@ class SuspectsTab(ReviewTab):
 
     def show_row(self, place: int) -> None:
         suspect, tree = self.listed[place]
+        self.reason.setText(" ".join(suspect.reasons))
         self.tree.show_tree(tree, suspect.proposal(tree), [suspect.word])
 
     def search(self) -> None:

@@ -39,9 +39,10 @@ class SystemsTab(Tab):
         self._offered: dict[str, Source] = {}
         self._files: dict[QComboBox, list[Path]] = {}
         self._chosen_by_hand = False
-        self.boxes = [choice(role, letters=24) for role in roles]
+        self.boxes = [choice(role, letters=30) for role in roles]
         self.gold = choice("Gold trees", letters=12)
         for box in (*self.boxes, self.gold):
+            box.setMinimumWidth(120)
             self._files[box] = []
             box.activated.connect(lambda _, box=box: self._choose(box))
         menu = QMenu(self)
@@ -103,13 +104,14 @@ class SystemsTab(Tab):
         gold = self._gold_source()
         stored = stored_sources(self.session.project, gold if isinstance(gold, Split) else None)
         self._offered = {source.key: source for source in stored}
-        # The last box holds the newest system, and the one before it the next newest.
+        # The project's own model and the newest other; "Before" gets the older of the two.
+        defaults = sorted(stored[: len(self.boxes)], key=lambda source: -(source.model or 0))
         for age, box in enumerate(reversed(self.boxes)):
             files = {str(path): path for path in self._files[box]}
             self._offered |= files
             items = [(s.name, s.key) for s in stored] + [(p.name, key) for key, p in files.items()]
             keep = self._chosen_by_hand and box.currentData() in self._offered
-            default = items[age][1] if age < len(items) else ""
+            default = defaults[age].key if age < len(defaults) else ""
             blank = [] if keep or default else [("Choose…", "")]
             fill(box, [*blank, *items, other], None if keep else default)
 

@@ -12,9 +12,10 @@ from workbench.gui import theme
 from workbench.gui.corpus.filters import Counts, FilterBar, total
 from workbench.gui.corpus.table import SentenceTable
 from workbench.gui.editor.preview import TreePreview
+from workbench.gui.focus import focus_on_page
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, EmptyState, label, row, tool_button
+from workbench.gui.widgets import EmptyState, label, row, tool_button
 from workbench.progress import Progress
 from workbench.project.entry import Change, Entry, Filter, Split
 from workbench.project.store import Project
@@ -34,9 +35,7 @@ class Browser(Panel):
 
         self.splitter = QSplitter(Qt.Orientation.Vertical)
         self.splitter.addWidget(self.table)
-        self.splitter.addWidget(card := Card())
-        card.body.setContentsMargins(3, 3, 3, 3)
-        card.body.addWidget(self.preview)
+        self.splitter.addWidget(self.preview.in_card())
         self.splitter.setCollapsible(0, False)
         self.splitter.setSizes([3000, 2400])
         self.pages = QStackedWidget()
@@ -51,7 +50,8 @@ class Browser(Panel):
         layout.addWidget(self.filters)
         layout.addWidget(self.pages, 1)
         layout.addLayout(row(self.summary, None, edit, self._move_button, delete))
-        self.setFocusProxy(self.table)
+        self.splitter.setFocusProxy(self.table)
+        focus_on_page(self, self.pages)
 
         # Holding an arrow key down draws only the tree at which it stops.
         self._pause = QTimer(self, singleShot=True, interval=30)

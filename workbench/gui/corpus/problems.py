@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QVBoxLayout
 from workbench.gui.corpus.problems_rules import RulesDialog
 from workbench.gui.corpus.search_hits import HitBrowser, HitModel, HitTable
 from workbench.gui.dialogs.base import combo
+from workbench.gui.focus import focus_on_page
 from workbench.gui.jobs import Job
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
@@ -62,7 +63,7 @@ class ProblemsView(Panel):
         layout.addLayout(row(self.scope, self.kind, self.warnings, None, self.rules_label, choose))
         layout.addWidget(self.pages, 1)
         layout.addLayout(row(self.summary, None, tool_button(self.edit_action, True)))
-        self.setFocusProxy(self.browser.table)
+        focus_on_page(self, self.pages)
         self.scope.activated.connect(self._start_again)
         self.kind.activated.connect(lambda: self._list())
         self.warnings.toggled.connect(lambda: self._list())

@@ -17,7 +17,6 @@ from workbench.gui import theme
 from workbench.gui.corpus.table import title_of
 from workbench.gui.editor.preview import TreePreview
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import ALIGNMENT, DISPLAY, RIGHT, TOOLTIP, TOP, Index, RowView
 from workbench.project.entry import Entry, Filter
@@ -178,9 +177,8 @@ class HitBrowser(QSplitter):
         super().__init__(Qt.Orientation.Vertical)
         self._session, self.table = session, table
         self.preview = TreePreview(session)
-        self.card = Card()
-        self.card.body.setContentsMargins(3, 3, 3, 3)
-        self.card.body.addWidget(self.preview, 1)
+        self.card = self.preview.in_card()
+        self.setFocusProxy(table)
         self.addWidget(table)
         self.addWidget(self.card)
         self.setCollapsible(0, False)

@@ -1,6 +1,5 @@
 """The table of sentences. It holds their ids, and reads only the rows that are on show."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -20,16 +19,16 @@ from workbench.gui.widgets.table import (
     TOP,
     Index,
     RowView,
+    sentence_cell,
 )
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.store import Project
-from workbench.treebank.direction import is_rtl, isolate
+from workbench.treebank.direction import is_rtl
 
 HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
 STATUS, TEXT = HEADERS.index("Status"), HEADERS.index("Sentence")
 
 _WIDTHS = (70, 64, 132, 62)
-_MENTION = re.compile(r"[@#][A-Za-z0-9_]+")
 _PAGE = 16
 _KEPT = 4000
 _TEXT_SHOWN = 300
@@ -56,8 +55,7 @@ class Line(NamedTuple):
     @classmethod
     def of(cls, entry: Entry) -> "Line":
         text, words = entry.sentence.text[:_TEXT_SHOWN], len(entry.sentence.words)
-        # Left alone, a right-to-left line shows "@name" as "name@".
-        shown = _MENTION.sub(lambda found: isolate(found[0]), text)
+        shown = sentence_cell(text)
         cells = str(entry.id), title_of(entry.split), title_of(entry.status), str(words), shown
         return cls(cells, entry.status, is_rtl(text), entry.flagged, entry.note)
 

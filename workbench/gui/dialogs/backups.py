@@ -27,4 +27,5 @@ class BackupsDialog(Dialog):
         self.table.selectRow(0)
         self.body.addWidget(self.table, 1)
         self.go.setEnabled(bool(backups))
+        self.table.row_activated.connect(self.accept)
         self.accepted.connect(lambda: restore(backups[self.table.selected_row or 0]))

@@ -1,7 +1,6 @@
 """The frame that the window's dialogs share."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.gui.focus import move_focus, tab_stops
 from workbench.gui.widgets import button, label
 
 
@@ -45,19 +45,18 @@ class Dialog(QDialog):
         """What the verb's button does. It calls `accept` when the dialog should close."""
         self.accept()
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
+
     def open(self) -> None:
-        # The buttons were made first, but they come last in the tab order and not first in focus.
-        fields = [
-            each
-            for each in self.findChildren(QWidget)
-            if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not self.buttons.isAncestorOf(each)
-        ]
-        usable = [each for each in fields if each.isVisibleTo(self) and each.isEnabled()]
-        if usable and not self.focusWidget():
-            usable[0].setFocus()
-        for first, second in pairwise([*fields[-1:], *self.buttons.buttons()]):
-            self.setTabOrder(first, second)
+        if self.hasHeightForWidth() and not self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            # Qt would leave room for the lines that its labels take in a much narrower dialog.
+            width = max(self.minimumWidth(), self.sizeHint().width())
+            self.resize(width, self.heightForWidth(width))
+        chosen = self.focusWidget()
         super().open()
+        if not chosen:
+            next(iter(tab_stops(self)), self).setFocus()
 
 
 class Notice(Dialog):

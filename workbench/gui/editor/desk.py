@@ -1,6 +1,5 @@
 """What the editor's views share: the queue, the open sentence and the selected word."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -274,7 +273,7 @@ class Desk(QObject):
             before = self.sentence
             if self.correction.refresh():
                 self._select_undone(before)
-        elif not (self.following and self._follow(change.ids)) and present in change.ids:
+        elif not self._follow(change) and present in change.ids:
             self.open(self.queue.neighbour(1))
 
     def _select_undone(self, before: Sentence) -> None:
@@ -283,8 +282,10 @@ class Desk(QObject):
         words = [word for word, (old, new) in pairs if old.checked != new.checked]
         self.record(None, words[0] if len(words) == 1 else None)
 
-    def _follow(self, ids: Sequence[int]) -> bool:
-        found = [id for id in ids if self.queue.exists(id)] if len(ids) <= 2 else []
+    def _follow(self, change: Change) -> bool:
+        """Turn to the sentence that she has undone or redone; never to one that a job changed."""
+        hers = self.following and change is self.session.travelled and len(change.ids) <= 2
+        found = [id for id in change.ids if self.queue.exists(id)] if hers else []
         if found:
             self.open(self.queue.place_of(found[0]))
         return bool(found)

@@ -65,7 +65,7 @@ class QueueBar(QWidget):
             each.setText(f"{verb} and go on")
         self.go_on.setEnabled(desk.is_open)
         for widget in (self.done, self.bar):
-            widget.setVisible(bool(queue.ids))
+            widget.setVisible(desk.is_open)
         self._count()
 
     def _standing(self) -> tuple[list[int], Status, bool] | None:

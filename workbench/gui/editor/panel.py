@@ -19,6 +19,7 @@ from workbench.gui.editor import keys, tabs
 from workbench.gui.editor.canvas import TreeCanvas
 from workbench.gui.editor.commands import Commands
 from workbench.gui.editor.desk import Desk
+from workbench.gui.editor.ending import Ending
 from workbench.gui.editor.examples import Examples
 from workbench.gui.editor.headers import QueueBar, SentenceBar
 from workbench.gui.editor.picker import Picker
@@ -26,11 +27,12 @@ from workbench.gui.editor.table import WordTable
 from workbench.gui.editor.word_card import WordCard
 from workbench.gui.panel import MARGIN, SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, EmptyState, label
+from workbench.gui.widgets import Card, label
 
 _KEYS = (
     "N least sure word  ·  J jump  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  "
-    "Space confirm  ·  Enter accept  ·  or drag a word onto its head  ·  right-click for more"
+    "T tag  ·  Space confirm  ·  Enter accept  ·  or drag a word onto its head  ·  "
+    "right-click for more"
 )
 _ASKING = (
     "The run asks only about the words marked “?”.  Enter confirms one  ·  1 2 3 or H change its "
@@ -56,7 +58,7 @@ class EditorPanel(Panel):
         self.comments, self.history = tabs.Comments(desk), tabs.History(desk)
         self.pace = tabs.Pace(desk)
         self.tabs = self._tabs()
-        self.empty = EmptyState("", icon="edit")
+        self.empty = Ending(desk)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._workbench())
@@ -140,7 +142,7 @@ class EditorPanel(Panel):
     def _open_if_idle(self) -> None:
         desk = self.desk
         if self.isVisible() and not desk.is_open and not desk.queue.progress()[1]:
-            self._open_unfinished()
+            self.empty.open_work()
 
     def closing(self) -> None:
         self.setFocus()  # Stores the cell that she is typing in.
@@ -164,36 +166,16 @@ class EditorPanel(Panel):
         direct = Qt.FindChildOption.FindDirectChildrenOnly
         return [*self.actions(), *self.window().findChildren(QAction, options=direct)]
 
-    def _open_unfinished(self) -> None:
-        self.desk.start(Queue.of_project(self.session.project))
-
     def _opened(self) -> None:
         desk, had_focus = self.desk, self.hasFocus()
         self._pages.setCurrentIndex(int(desk.is_open))
         self.setFocusProxy(self.canvas if desk.is_open else self.empty)
-        self.empty.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         if had_focus:
             self.setFocus()
         for command in self.menu.all:
             command.setEnabled(desk.is_open)
         self.menu.previous.setEnabled(desk.queue.place > 0)
         self._count_problems()
-        if not desk.is_open:
-            self._explain_emptiness()
-
-    def _explain_emptiness(self) -> None:
-        queue = self.desk.queue
-        if not queue.ids:
-            text = "Import trees or raw text, and correct them here."
-            self.empty.say("No sentences yet", text, "Import…", self.session.import_requested.emit)
-        elif (left := queue.first_unfinished()) is not None:
-            text = "Some of its sentences are neither accepted nor skipped yet."
-            back = partial(self.desk.open, left)
-            self.empty.say("That was the last sentence", text, "Go to the first of them", back)
-        else:
-            text = "Everything is saved. A run that was waiting for them goes on."
-            more = self._open_unfinished
-            self.empty.say("All done", text, "Open other sentences", more)
 
     def _count_problems(self) -> None:
         count, place = len(self.desk.problems), self.tabs.indexOf(self.problems)

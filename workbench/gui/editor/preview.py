@@ -12,7 +12,7 @@ from workbench.figures.tree_layout import arc_layout
 from workbench.gui import theme
 from workbench.gui.editor.viewport import ZOOM_STEP, TreeViewport
 from workbench.gui.session import Session
-from workbench.gui.widgets import action, pick_output
+from workbench.gui.widgets import Card, action, pick_output
 from workbench.treebank.direction import is_rtl
 from workbench.treebank.sentence import Sentence
 
@@ -65,8 +65,18 @@ class TreePreview(TreeViewport):
         self.setAccessibleDescription(sentence.text if sentence else "")
         self.redraw()
         self.scroll_to_start()
+        if system and self.drawing.words:
+            # With arcs on both sides, the words belong in the middle.
+            level = next(iter(self.drawing.words.values())).centre[1] * self.scale
+            self.verticalScrollBar().setValue(round(level - self.viewport().height() / 2))
         if self._marked:
             self.reveal(self._marked[0])
+
+    def in_card(self) -> Card:
+        card = Card()
+        card.body.setContentsMargins(3, 3, 3, 3)
+        card.body.addWidget(self, 1)
+        return card
 
     def save(self) -> None:
         if self.sentence:

@@ -10,6 +10,7 @@ from workbench.gui.editor.picker import Choice, Picker
 from workbench.gui.editor.wording import name_of, percent
 from workbench.project.entry import Change
 from workbench.treebank import edits
+from workbench.treebank.descriptions import RELATIONS
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.cells import items
 from workbench.treebank.sentence import EMPTY, ROOT
@@ -110,6 +111,8 @@ class Corrections(Steps):
         known, chances = desk.known_values("DEPREL", desk.row), desk.advice().relations(head)
         ranked = [name for name in chances if name in known or not desk.rules.relations]
         barred = root_relation(desk.sentence) if head else ""
+        if barred in RELATIONS:  # The root may be mislabelled with a relation that others need.
+            barred = "root"
         return [
             Choice(name, percent(chances.get(name)), known.get(name, ""))
             for name in dict.fromkeys([*ranked, *known])

@@ -183,9 +183,10 @@ class Pace(Tab):
     def _show(self, efforts: list[Effort]) -> None:
         rates, total = recent_rates(efforts), sum(effort.corrections for effort in efforts)
         self.figure.setText(f"{rates[-1]:.1f}" if rates else "–")
+        recent = f"your last {min(len(rates), RECENT)} trees" if rates[1:] else "your first tree"
         self.caption.setText(
-            f"corrections per 100 words in your last {min(len(rates), RECENT)} trees. You have "
-            f"accepted {len(rates):,} here, with {total:,} corrections."
+            f"corrections per 100 words in {recent}. Trees accepted here: {len(rates):,}. "
+            f"Corrections: {total:,}."
             if rates
             else "Accept some trees, and this will show how many corrections they needed."
         )

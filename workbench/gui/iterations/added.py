@@ -1,16 +1,16 @@
 """The sentences that one iteration added, each with the tree that was learnt."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from workbench.figures.tables import Cell, Table
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.editor.preview import TreePreview
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable
+from workbench.gui.widgets.table import sentence_cell
 from workbench.project.entry import Filter
 from workbench.project.runs import Trees
-from workbench.treebank.direction import isolate
 
 
 class AddedDialog(Dialog):
@@ -22,18 +22,17 @@ class AddedDialog(Dialog):
         found = [(entry, kind, tree) for kind, trees in added for entry, tree in trees.items()]
         self._ids = [entry for entry, _, _ in found]
         rows: list[list[Cell]] = [
-            [kind, len(tree.words) - tree.heads.count(None), len(tree.words), isolate(tree.text)]
-            for _, kind, tree in found
+            [kind, len(t.words) - t.heads.count(None), len(t.words), sentence_cell(t.text)]
+            for _, kind, t in found
         ]
         self.table = ResultTable("Added sentences", stretch=3)
         self.table.show_table(Table(["Origin", "Arcs", "Words", "Sentence"], rows))
-        self.table.horizontalHeader().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
         preview = TreePreview(session)
         self.table.row_selected.connect(lambda place: preview.show_tree(found[place][2]))
         self.table.row_activated.connect(self._edit)
         halves = QSplitter(Qt.Orientation.Vertical)
         halves.addWidget(self.table)
-        halves.addWidget(preview)
+        halves.addWidget(preview.in_card())
         halves.setSizes([260, 260])
         self.body.addWidget(halves, 1)
         self.resize(960, 640)

@@ -23,9 +23,7 @@ _ABOUT = (
 class ForecastView(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.empty = EmptyState(
-            "Are more trees worth it?", _ABOUT, "Estimate", self._estimate, "iterations"
-        )
+        self.empty = EmptyState("", icon="iterations")
         self.answer = label(role="heading", wrap=True)
         self._chart = ChartView(session, "Learning curve")
         card = Card()
@@ -39,6 +37,11 @@ class ForecastView(Panel):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._pages)
+        self._rest()
+
+    def _rest(self) -> None:
+        self.empty.say("Are more trees worth it?", _ABOUT, "Estimate", self._estimate)
+        self._pages.setCurrentIndex(bool(self.answer.text()))
 
     def _estimate(self) -> None:
         def work(progress: Progress) -> "Forecast":
@@ -46,11 +49,11 @@ class ForecastView(Panel):
 
             return forecast(self.session.project, progress)
 
-        self._pages.setEnabled(False)
+        self.empty.say("Drawing the learning curve…", "You can go on working meanwhile.")
+        self._pages.setCurrentIndex(0)
         job = self.session.jobs.start("Drawing the learning curve", work, self._show)
-        job.finished.connect(lambda: self._pages.setEnabled(True))
+        job.finished.connect(self._rest)
 
     def _show(self, found: "Forecast") -> None:
         self.answer.setText(str(found))
         self._chart.show_chart(partial(draw_curves, found.curves, "Training trees"))
-        self._pages.setCurrentIndex(1)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QTabWidget
 
 from workbench.experiments.bootstrap import views
@@ -33,6 +33,7 @@ class Results(QSplitter):
         self._run: Run | None = None
         self._drawn: tuple[list[Curve], str] = [], ""
         self._overlaid: set[int] = set()
+        self._measure_is_hers = False
         self.measure = combo("Score", {name: name for name in (_ALL_MEASURES, *views.MEASURES)})
         self.axis = combo("Against", {name: name for name in views.AXES})
         self.compare = QPushButton("Compare with")
@@ -55,8 +56,8 @@ class Results(QSplitter):
         self.addWidget(card)
         self.addWidget(self.tables)
         self.setSizes([300, 190])
-        for choice in (self.measure, self.axis):
-            choice.currentIndexChanged.connect(self._draw)
+        self.axis.currentIndexChanged.connect(self._draw)
+        self.measure.activated.connect(self._keep_measure)
         self.chart.clicked.connect(self._select_nearest)
 
     def show_run(self, run: Run, every: list[Run]) -> None:
@@ -76,8 +77,6 @@ class Results(QSplitter):
 
     def overlay(self, ids: set[int]) -> None:
         self._overlaid = ids
-        if ids and self.measure.currentText() == _ALL_MEASURES:
-            self.measure.setCurrentText("LAS")
         self._list_others()
         self._draw()
 
@@ -98,15 +97,21 @@ class Results(QSplitter):
     def _toggle(self, run: int, _: bool = False) -> None:
         self.overlay(self._overlaid ^ {run})
 
+    def _keep_measure(self) -> None:
+        self._measure_is_hers = True
+        self._draw()
+
     def _draw(self) -> None:
         if not self._run:
             return
         others = [run for run in self._every if run.id in self._overlaid and run != self._run]
-        shown, axis, measure = (
-            [self._run, *others],
-            self.axis.currentText(),
-            self.measure.currentText(),
-        )
+        shown, axis = [self._run, *others], self.axis.currentText()
+        if not self._measure_is_hers:
+            # Three scores of several parsers or runs are too many lines to read.
+            crowded = len(views.curves_of(shown)) > 1
+            with QSignalBlocker(self.measure):
+                self.measure.setCurrentText("LAS" if crowded else _ALL_MEASURES)
+        measure = self.measure.currentText()
         measures = views.MEASURES if measure == _ALL_MEASURES else [measure]
         curves = views.curves_of(shown, axis, measures)
         if (curves, axis) != self._drawn:

@@ -9,7 +9,7 @@ from workbench.gui.jobs import Job
 from workbench.gui.session import Session
 from workbench.progress import Progress
 from workbench.project import runs
-from workbench.project.entry import Change
+from workbench.project.entry import Change, Filter
 from workbench.project.runs import Run, State
 
 #: A word counts as checked once it has its head; this leaves her time to give its relation.
@@ -37,6 +37,11 @@ class Runner(QObject):
         session.changed.connect(self._corpus_changed)
         self.refresh()
         self._settle.start(0)
+
+    @property
+    def waiting(self) -> list[Run]:
+        """The runs whose batches still have work for the linguist."""
+        return [run for run in self.runs if self.remaining.get(run.id) and run.id not in self.jobs]
 
     def refresh(self) -> None:
         self.runs = runs.list_runs(self._session.project)
@@ -72,6 +77,15 @@ class Runner(QObject):
             self.jobs[run].finished.connect(lambda: self._stopped(run))
             self.refresh()
 
+    def find(self, run: int | None) -> Run | None:
+        return next((each for each in self.runs if each.id == run), None)
+
+    def open_batch(self, run: Run) -> None:
+        """Show a waiting run's batch in the Editor, at the first sentence that is left to do."""
+        ids = self._session.project.ids(Filter(ids=list(run.batch)))
+        title = f"Run {run.id}, batch {len(run.iterations)}"
+        self._session.edit(ids, ids.index(self.remaining[run.id][0]), title=title)
+
     def pause(self, run: int) -> None:
         self.jobs[run].cancel()
         self.changed.emit()
@@ -102,7 +116,7 @@ class Runner(QObject):
         if run.outcome:
             self._session.status(f"Run {run.id} has finished. {run.outcome.verdict}")
         else:
-            self._session.status(f"Run {run.id} has a batch for you, in the Iterations panel.")
+            self._session.status(f"Run {run.id} has a batch for you to correct.")
 
     def _corpus_changed(self, change: Change) -> None:
         waiting = [run for run in self.runs if run.id in self.remaining]

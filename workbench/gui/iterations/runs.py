@@ -32,7 +32,6 @@ from workbench.gui.widgets import (
     tool_button,
 )
 from workbench.progress import Progress
-from workbench.project.entry import Filter
 from workbench.project.runs import Run, State
 
 _STEPS = 1000
@@ -190,7 +189,7 @@ class RunsView(Panel):
         job = self.runner.jobs.get(run.id) if run else None
         idle = bool(run and not job)
         unfinished = bool(run and not run.outcome)
-        waits = bool(run and idle and self.runner.remaining.get(run.id))
+        waits = run in self.runner.waiting
         iteration = self.results.iterations.selected_row if run else None
         for command, enabled in (
             (self.correct, waits),
@@ -211,11 +210,7 @@ class RunsView(Panel):
             each.setVisible(each.defaultAction().isEnabled())
 
     def _correct(self) -> None:
-        run = self.run
-        ids = self.session.project.ids(Filter(ids=list(run.batch)))
-        first = self.runner.remaining[run.id][0]
-        title = f"Run {run.id}, batch {len(run.iterations)}"
-        self.session.edit(ids, ids.index(first), title=title)
+        self.runner.open_batch(self.run)
 
     def _show_added(self) -> None:
         number = self.results.iterations.selected_row or 0

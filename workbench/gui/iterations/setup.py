@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan, Strategy, make_plan
 from workbench.gui.dialogs.base import combo
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, label, row
+from workbench.gui.widgets.form import FIELD_WIDTH, FormScroll
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.settings import setting
 
@@ -40,21 +41,17 @@ class RunSetup(Card):
         self._help = label(role="muted", wrap=True)
         titles = {name: kind.title for name, kind in PARSERS.items()}
         self.parser = combo("Parser that learns", {"": "The project's"} | titles)
+        self.parser.setMinimumWidth(FIELD_WIDTH)
         self.form, self.experiment = SettingsForm(Method), SettingsForm(Experiment)
         self.more = QCheckBox("More settings")
         self.more.toggled.connect(self._show_fields)
         forms = QWidget()
         column = QVBoxLayout(forms)
-        column.setContentsMargins(0, 4, 8, 0)
+        column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.form)
         column.addWidget(self.experiment, 1)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(forms)
-        for part in (scroll.viewport(), forms):
-            part.setAutoFillBackground(False)
+        scroll = FormScroll()
+        scroll.show_form(forms)
         self.start = button("Start", self.start_requested.emit, primary=True)
         self.body.addWidget(self.strategy)
         self.body.addWidget(self._help)

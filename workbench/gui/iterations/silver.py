@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QStackedWidget, QVBoxLayout
 
+from workbench.errors import WrongEncoding
 from workbench.experiments import silver
+from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.iterations.runner import Runner
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
@@ -109,13 +111,23 @@ class SilverView(Panel):
         if path := pick_file(self, "Raw posts"):
             self._build(path)
 
-    def _build(self, posts: Path | None) -> None:
-        source = importing.Source(posts) if posts else None
+    def _build(self, posts: Path | None, encoding: str = "utf-8") -> None:
+        def failed(error: Exception) -> None:
+            if isinstance(error, WrongEncoding):
+                EncodingDialog(self, error, partial(self._build, posts)).open()
+            else:
+                self.session.show_error(error)
+
+        source = importing.Source(posts, encoding) if posts else None
         build = partial(silver.build, self.session.project, source, self._chosen)
-        job = self.session.jobs.start("Making the silver treebank", build)
-        self._pages.setEnabled(False)
-        job.finished.connect(lambda: self._pages.setEnabled(True))
+        job = self.session.jobs.start("Making the silver treebank", build, on_error=failed)
+        self._allow(False)
+        job.finished.connect(partial(self._allow, True))
         job.finished.connect(self.activated)
+
+    def _allow(self, allowed: bool) -> None:
+        for part in (self.from_pool, self.from_file, self.export, self._pages):
+            part.setEnabled(allowed)
 
     def _export(self) -> None:
         if path := pick_output(self, "Export the silver treebank", "silver.conllu", CONLLU):

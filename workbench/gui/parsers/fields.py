@@ -1,11 +1,11 @@
-"""The parts that the Train and Five steps tabs share."""
+"""The choice of a classifier, which the Train and Five steps tabs share."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
-from workbench.gui.widgets import SettingsForm, label, row
+from workbench.gui.widgets import label, row
 from workbench.models.classifiers import CLASSIFIERS, Description
 
 _BUILT_IN = Description("Built-in linear", "The quickest, and usually the most accurate.")
@@ -44,15 +44,3 @@ class ClassifierField(QWidget):
     def _explain(self) -> None:
         self._help.setText(CLASSIFIERS.get(self.name, _BUILT_IN).help)
         self.changed.emit()
-
-
-class FormScroll(QScrollArea):
-    def __init__(self) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-
-    def show_form(self, form: SettingsForm) -> None:
-        form.setContentsMargins(0, 2, 8, 0)
-        self.setWidget(form)
-        form.setAutoFillBackground(False)

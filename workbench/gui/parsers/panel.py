@@ -42,7 +42,7 @@ class ParsersPanel(Panel):
             self.add_command(text, partial(self._run_in, tab, run), keys)
         self.study.adopted.connect(self._adopt)
         session.changed.connect(self._count)
-        self.setFocusProxy(self.training)
+        self.setFocusProxy(self.tabs.bar)
 
     def commands(self) -> list[QAction]:
         shelf = self.training.shelf

@@ -1,17 +1,16 @@
 """Choosing a parser, its classifier and its settings. The project remembers the choice."""
 
-import itertools
-
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.training import choose_recipe, project_recipe
 from workbench.gui.parsers.encoder import EncoderCard
-from workbench.gui.parsers.fields import ClassifierField, FormScroll
+from workbench.gui.parsers.fields import ClassifierField
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, label, row
+from workbench.gui.widgets.form import FormScroll
 from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.recipe import DEFAULT_PARSER, PARSERS, Recipe
 from workbench.settings import Setting, Value, describe
@@ -67,10 +66,6 @@ class RecipeForm(Card):
         self.settings = SettingsForm(kind.settings, recipe.settings, skip=["classifier"])
         self.settings.changed.connect(self._edited)
         self._scroll.show_form(self.settings)
-        fields = [field.widget for field in self.settings.fields.values()]
-        chain = [self.parser, self.classifier.box, *fields]
-        for earlier, later in itertools.pairwise(chain):
-            QWidget.setTabOrder(earlier, later)
         self._explain()
 
     def choose(self, recipe: Recipe) -> None:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from workbench.experiments.training import trees_to_learn
 from workbench.gui.panel import SPACING
-from workbench.gui.parsers.fields import ClassifierField, FormScroll
+from workbench.gui.parsers.fields import ClassifierField
 from workbench.gui.parsers.stepper import Stepper
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
@@ -31,6 +31,7 @@ from workbench.gui.widgets import (
     pick_output,
     row,
 )
+from workbench.gui.widgets.form import FormScroll
 from workbench.models.best_first.settings import PAPER_SETTINGS, BestFirstSettings
 from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.recipe import Recipe

@@ -102,6 +102,7 @@ class StudyView(QWidget):
         cells, idle = grid.grid(*self.picker.ticked), not self.task.job
         left = len(running.still_to_do(cells, self._outcomes, self.budget.value()))
         self.count.setText(f"{len(cells) - left} of {len(cells)} chosen cells are done.")
+        self.count.setVisible(idle)  # The task bar counts while the study runs.
         self.run_button.setText("Resume" if 0 < left < len(cells) else "Run")
         self.run_button.setEnabled(idle and left > 0)
         self.clear_button.setEnabled(idle and bool(self._outcomes))

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QVBoxLayout, QWidget
+from shiboken6 import isValid
 
 from workbench.gui.jobs import Job
 from workbench.gui.session import Session
@@ -22,6 +23,7 @@ class TaskBar(QWidget):
         super().__init__()
         self._session = session
         self.job: Job | None = None
+        self._starter: QWidget | None = None
         self._message = label(role="muted")
         self._message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = QProgressBar(maximum=1000, textVisible=False)
@@ -44,24 +46,25 @@ class TaskBar(QWidget):
         self.job.progressed.connect(self._progressed)
         self.job.finished.connect(self._finished)
         self._progressed(0, title)
-        self.cancel_button.setEnabled(True)
         self.show()
         # The button that began the job is about to be disabled, and would drop the focus.
+        self._starter = self.window().focusWidget()
         self.cancel_button.setFocus()
         self.changed.emit()
 
     def _progressed(self, done: float, message: str) -> None:
         self._bar.setValue(round(1000 * done))
-        if message:
+        if message and not (self.job and self.job.cancelled):
             self._message.setText(message)
 
     def _cancel(self) -> None:
         if self.job:
             self.job.cancel()
             self._message.setText("Stopping…")
-            self.cancel_button.setEnabled(False)
 
     def _finished(self) -> None:
         self.job = None
-        self.hide()
         self.changed.emit()
+        if self._starter and isValid(self._starter) and self.cancel_button.hasFocus():
+            self._starter.setFocus()
+        self.hide()

@@ -43,6 +43,8 @@ class EmptyState(QWidget):
         self, title: str, text: str = "", action: str = "", run: Callable[[], object] | None = None
     ) -> None:
         """Change the words; with no `action` there is no button."""
+        self.setAccessibleName(title)
+        self.setAccessibleDescription(text)
         self.title.setText(title)
         self.text.setText(text)
         self.button.setText(action)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QLineEdit,
     QPlainTextEdit,
+    QScrollArea,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -22,7 +23,7 @@ from workbench.gui.widgets.pickers import pick_file
 from workbench.settings import Setting, Value, describe
 
 _WIDEST = 2**31 - 1
-_FIELD_WIDTH = 130
+FIELD_WIDTH = 130
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,21 @@ class _Decimal(QDoubleSpinBox):
     def textFromValue(self, value: float) -> str:
         point = self.locale().decimalPoint()
         return super().textFromValue(value).rstrip("0").removesuffix(point)
+
+
+class FormScroll(QScrollArea):
+    """Its fields end in line with those above it, until a scroll bar needs the room."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def show_form(self, form: QWidget) -> None:
+        form.setContentsMargins(0, 4, 0, 0)
+        self.setWidget(form)
+        form.setAutoFillBackground(False)
 
 
 class SettingsForm(QWidget):
@@ -99,7 +115,7 @@ class SettingsForm(QWidget):
         if isinstance(widget, QComboBox | QSpinBox | QDoubleSpinBox):
             widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             widget.installEventFilter(self)
-            widget.setMinimumWidth(_FIELD_WIDTH)
+            widget.setMinimumWidth(FIELD_WIDTH)
             line = row(label(setting.label, wrap=True), widget)
             line.setStretch(0, 1)
             layout.addLayout(line)
@@ -146,6 +162,6 @@ class SettingsForm(QWidget):
             spin = _Decimal(decimals=8)
             spin.setRange(low, high)
             spin.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
-        spin.setMaximumWidth(_FIELD_WIDTH)
+        spin.setMaximumWidth(FIELD_WIDTH)
         spin.valueChanged.connect(self.changed)
         return Field(spin, spin.value, spin.setValue)

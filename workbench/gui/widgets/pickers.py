@@ -4,13 +4,16 @@ from collections.abc import Collection
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
+from workbench.gui import theme
 from workbench.gui.preferences import Preferences
 from workbench.project.guard import check_output
 
 CONLLU = "CoNLL-U (*.conllu)"
 ANY = "All files (*)"
+
+_ARROWS = {"backButton": "previous", "forwardButton": "next", "toParentButton": "field-up"}
 
 
 def pick_file(parent: QWidget, title: str, filters: str = ANY) -> Path | None:
@@ -49,7 +52,12 @@ def pick_output(
 def _dialog(parent: QWidget, title: str, filters: str) -> QFileDialog:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     folder = Path(Preferences().get("folder", documents))
-    return QFileDialog(parent, title, str(folder if folder.is_dir() else Path.home()), filters)
+    dialog = QFileDialog(parent, title, str(folder if folder.is_dir() else Path.home()), filters)
+    # Where the system has no dialog of its own, Qt's has black arrows even in the dark theme.
+    for name, icon in _ARROWS.items():
+        if arrow := dialog.findChild(QToolButton, name):
+            arrow.setIcon(theme.icon(icon))
+    return dialog
 
 
 def _ask(dialog: QFileDialog) -> Path | None:

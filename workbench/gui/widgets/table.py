@@ -1,5 +1,6 @@
 """A read-only table of results that sorts by any column, copies, and saves as CSV or LaTeX."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from workbench.figures.tables import Table, cell_text
 from workbench.gui.widgets.basics import action, tooltip
 from workbench.gui.widgets.pickers import pick_output
+from workbench.treebank.direction import is_rtl, isolate
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -21,7 +23,19 @@ DISPLAY = Qt.ItemDataRole.DisplayRole
 ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
 TOOLTIP = Qt.ItemDataRole.ToolTipRole
 
-_NARROWEST = 180
+_NARROWEST, _WIDEST = 180, 260
+_HEADER_PADDING = 21
+_MOST_SPARE = 40
+_MENTION = re.compile(r"[@#][A-Za-z0-9_]+")
+_FROM_THE_RIGHT = "\u2067"
+
+
+def sentence_cell(text: str) -> str:
+    """A sentence for a table, which shows it from the side at which it starts."""
+    if not is_rtl(text):
+        return text
+    # Left alone, a right-to-left line shows "@name" as "name@".
+    return _FROM_THE_RIGHT + _MENTION.sub(lambda found: isolate(found[0]), text) + "\u2069"
 
 
 class RowView(QTableView):
@@ -78,13 +92,17 @@ class _Results(QAbstractTableModel):
         if role in (DISPLAY, TOOLTIP):
             text = cell_text(self.table.rows[self.order[index.row()]][index.column()])
             return text if role == DISPLAY else tooltip(text) if len(text) > 12 else None
-        return (RIGHT if self.numeric[index.column()] else LEFT) if role == ALIGNMENT else None
+        return self._side(index.row(), index.column()) if role == ALIGNMENT else None
+
+    def _side(self, row: int, column: int) -> Qt.AlignmentFlag:
+        cell = self.table.rows[self.order[row]][column] if self.order else None
+        return RIGHT if self.numeric[column] or str(cell).startswith(_FROM_THE_RIGHT) else LEFT
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == DISPLAY and orientation == Qt.Orientation.Horizontal:
             return self.table.headers[section]
         if role == ALIGNMENT and orientation == Qt.Orientation.Horizontal:
-            return RIGHT if self.numeric[section] else LEFT
+            return self._side(0, section)
         return tooltip(self.help[section]) if role == TOOLTIP and self.help else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -105,7 +123,7 @@ class ResultTable(RowView):
     row_selected = Signal(int)
 
     def __init__(self, name: str = "Table", stretch: int = 0) -> None:
-        """The column `stretch` takes the spare width."""
+        """The column `stretch` takes the spare width, or is cut short to fit."""
         super().__init__(name)
         self._results = _Results()
         self._stretch = stretch
@@ -128,8 +146,14 @@ class ResultTable(RowView):
         header = self.horizontalHeader()
         self._results.show(table, help)
         self._results.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
-        self.resizeColumnsToContents()
-        self._needed = [header.sectionSize(column) for column in range(header.count())]
+        self._needed = [
+            max(
+                header.fontMetrics().horizontalAdvance(title) + _HEADER_PADDING,
+                header.minimumSectionSize(),
+                self.sizeHintForColumn(column),
+            )
+            for column, title in enumerate(table.headers)
+        ]
         self._spread()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -137,17 +161,19 @@ class ResultTable(RowView):
         self._spread()
 
     def _spread(self) -> None:
-        """Give the spare width to the stretching column or, if that holds numbers, to all."""
-        numeric, needed = self._results.numeric, self._needed
-        if self._stretch >= len(needed):
+        """Every column gets some of the spare width; all of it, if `stretch` holds numbers."""
+        stretch = self._stretch
+        if stretch >= len(self._needed):
             return
-        spare = self.viewport().width() - sum(needed)
-        if numeric[self._stretch]:
-            for column, width in enumerate(needed):
-                self.setColumnWidth(column, width + max(spare, 0) // len(needed))
-        else:
-            least = min(needed[self._stretch], _NARROWEST)
-            self.setColumnWidth(self._stretch, max(needed[self._stretch] + spare, least))
+        widths = [w if n == stretch else min(w, _WIDEST) for n, w in enumerate(self._needed)]
+        spare = self.viewport().width() - sum(widths)
+        share = max(spare, 0) // len(widths)
+        share = share if self._results.numeric[stretch] else min(share, _MOST_SPARE)
+        least = min(widths[stretch], _NARROWEST)
+        widths = [width + share for width in widths]
+        widths[stretch] = max(widths[stretch] + spare - share * len(widths), least)
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
 
     @property
     def table(self) -> Table:
