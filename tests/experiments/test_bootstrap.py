@@ -14,6 +14,7 @@ from workbench.experiments.bootstrap.plan import STRATEGIES, make_plan
 from workbench.experiments.bootstrap.repeats import repeat_over_seeds
 from workbench.experiments.bootstrap.running import carry_on, go_back
 from workbench.experiments.bootstrap.starting import repeat_run, start_run, unfinished_like
+from workbench.experiments.correction import Correction
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import Cancelled, Progress
 from workbench.project import datasets, exporting, importing, provenance, runs
@@ -353,6 +354,15 @@ def test_silver_holds_nothing_of_hidden_trees_nor_later_test_sentences(new_proje
     assert {word.deps for tree in rest for word in tree.words} == {"_"}
     project.extend("Import", [importing.as_entry(first, Split.TEST)])
     assert exported(project, "silver") == rest
+
+
+def test_an_accepted_silver_tree_no_longer_says_that_it_is_automatic(new_project):
+    project = new_project()
+    run(project, "self", iterations=0)
+    first = exported(project, "silver")[0]
+    (added,) = project.extend("Import", [importing.as_entry(first, Split.POOL)]).ids
+    Correction(project, added).accept()
+    assert exported(project, "train")[-1].comments == sample("train")[SEED].comments
 
 
 def test_silver_trees_are_marked_filtered_and_judged_on_dev(new_project, model):

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.experiments.crossval import MEASURES, Validation, is_usable, validate_each
+from workbench.experiments.crossval import Validation, is_usable, validate_each
 from workbench.experiments.training import recipe_name
 from workbench.figures.tables import Table
 from workbench.models.recipe import DEFAULT_PARSER, Recipe
 from workbench.progress import Progress
+from workbench.scoring.attachment import MEASURES
 from workbench.scoring.significance import Comparison, compare
 from workbench.treebank.sentence import Sentence
 
@@ -29,11 +30,10 @@ class Ranking:
         if not others:
             return f"{best} was the only candidate."
         lead = self.leads[0]
-        chance = "p < 0.001" if lead.p < 0.001 else f"p = {lead.p:.3f}"
         ending = (
-            f"The lead is significant ({chance})."
+            f"The lead is significant ({lead.chance})."
             if lead.significant
-            else f"The lead is not significant ({chance}): either would do."
+            else f"The lead is not significant ({lead.chance}): either would do."
         )
         return f"{best} leads {others[0]} by {lead.gain:.2f} LAS. {ending}"
 

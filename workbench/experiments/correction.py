@@ -116,7 +116,7 @@ class Correction:
 
     def _edited(self, sentence: Sentence) -> Entry:
         """A gold tree stays gold, unless the edit leaves a word without an arc."""
-        if self.is_gold and all(w.head is not None and w.deprel != EMPTY for w in sentence.words):
+        if self.is_gold and sentence.is_complete:
             return replace(self.entry, sentence=sentence)
         return self._unfinished(sentence)
 

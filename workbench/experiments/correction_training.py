@@ -3,13 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from workbench.experiments.training import train_project
+from workbench.experiments.training import dev_scores, train_project
 from workbench.progress import Progress
-from workbench.project.datasets import gold_trees
-from workbench.project.entry import Split
-from workbench.project.shelf import StoredModel
 from workbench.project.store import Project
-from workbench.scoring.attachment import score
 
 #: Retraining waits for this many new trees, and for a twentieth of those already learnt from.
 FEWEST_TREES = 10
@@ -24,13 +20,8 @@ class Retrained:
     message: str
 
 
-def _current(project: Project) -> StoredModel | None:
-    current = project.models.current_id
-    return next((stored for stored in project.models.list() if stored.id == current), None)
-
-
 def is_due(project: Project) -> bool:
-    if (current := _current(project)) is None:
+    if (current := project.models.current) is None:
         return False
     since = max(current.created.timestamp(), project.get(_LAST_TRY, 0))
     new = sum(effort.time.timestamp() > since for effort in project.efforts())
@@ -42,13 +33,12 @@ def retrain(project: Project, progress: Progress) -> Retrained:
 
     Of the models that this makes only the latest is kept, unless she has renamed one.
     """
-    models, old = project.models, _current(project)
+    models, old = project.models, project.models.current
     if old is None:
         return Retrained(False, "There is no model to retrain.")
     project.put(_LAST_TRY, datetime.now().timestamp())
     # The old model's stored score may be of a dev set that has changed since.
-    dev = gold_trees(project, Split.DEV)
-    before = score(dev, models.load(old.id).parse(dev)).las if dev else None
+    before = dev_scores(project, models.load(old.id)).get("LAS")
     new_id = train_project(project, old.recipe, progress)
     new = next(stored for stored in models.list() if stored.id == new_id)
     after = new.scores.get("LAS")

@@ -12,10 +12,8 @@ from workbench.figures.tables import Table
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project import repeats
-from workbench.scoring.attachment import Scores, score
+from workbench.scoring.attachment import MEASURES, Scores, score
 from workbench.treebank.sentence import Sentence, tree_fault
-
-MEASURES = ("LAS", "UAS", "LA")
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from workbench.project.anonymise import anonymise
 from workbench.project.guard import check_output
 from workbench.project.runs import Role, Run
 from workbench.project.store import Project
-from workbench.scoring.attachment import Evaluation
+from workbench.scoring.attachment import MEASURES, Evaluation
 from workbench.scoring.breakdown import Breakdown
 from workbench.scoring.groupings import grouping
 from workbench.scoring.significance import contrast
@@ -38,7 +38,7 @@ _EXAMPLES = 3
 
 
 def run_curves(run: Run) -> Figure:
-    return learning_curves(views.curves_of([run], measures=views.MEASURES), "Iterations")
+    return learning_curves(views.curves_of([run], measures=MEASURES), "Iterations")
 
 
 def write_run_report(project: Project, run_id: int, path: Path, progress: Progress) -> None:
@@ -70,7 +70,7 @@ def _body(project: Project, run: Run) -> Iterator[str]:
     yield f"<h2>Before and after, on {escape(name)}</h2>"
     scores = {"Before": before.scores, "After": after.scores}
     rows: list[list[Any]] = [[key, s.words, s.las, s.uas, s.la] for key, s in scores.items()]
-    yield Table(["Model", "Words", *views.MEASURES], rows).to_html()
+    yield Table(["Model", "Words", *MEASURES], rows).to_html()
     tested = run.outcome and run.outcome.test
     # The run's own figures stand: drawing the bootstrap again would move their last digits.
     comparison = contrast(after, before)

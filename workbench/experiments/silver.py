@@ -50,13 +50,12 @@ def build(
     project: Project, posts: importing.Source | None, threshold: float, progress: Progress
 ) -> Source:
     """Replace the silver treebank with trees for a file of posts, or for the pool."""
-    current = project.models.current_id
+    current = project.models.current
     if current is None:
         raise WorkbenchError("The project has no model yet. Train a parser, or start a run, first.")
     progress.step(0, "Making the silver treebank")
-    model = project.models.load(current)
-    name = next(each.name for each in project.models.list() if each.id == current)
-    origin = " ".join(f"{name} ({model.recipe.parser})".split())
+    model = project.models.load(current.id)
+    origin = " ".join(f"{current.name} ({model.recipe.parser})".split())
     sentences = _posts(project, posts) if posts else _pool(project)
     if not sentences:
         raise WorkbenchError(f"{posts.path if posts else 'The pool'} has no sentence to parse.")
@@ -66,9 +65,7 @@ def build(
         chunk = sentences[start : start + _SENTENCES_AT_ONCE]
         for tree in model.parse(chunk, keep_heads=True, progress=progress.quiet()):
             sure = round(confidence(tree), 3)
-            provenance.mark(tree)
-            tree.set_comment("origin", f"automatic, by the model {origin}")
-            tree.set_comment("confidence", f"{sure:.3f}")
+            provenance.mark_silver(tree, origin, sure)
             rows.append((sure, conllu.dumps([tree])))
     tagged = 2 * sum(each.words[0].upos != EMPTY for each in sentences) > len(sentences)
     dev = datasets.gold_trees(project, Split.DEV)

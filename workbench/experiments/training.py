@@ -108,12 +108,17 @@ def _raw_text(project: Project, progress: Progress) -> Iterator[Sentence]:
         yield entry.sentence
 
 
-def _store(project: Project, model: "Model", name: str, progress: Progress) -> int:
+def dev_scores(project: Project, model: "Model", progress: Progress = _SILENT) -> dict[str, Any]:
+    """The model's scores on the dev trees as they are now; empty if there are none."""
     from workbench.scoring.attachment import score
 
-    scores: dict[str, Any] = {"notes": model.notes}
-    if dev := gold_trees(project, Split.DEV):
-        progress.step(0, "Scoring on the dev set")
-        scores |= score(dev, model.parse(dev, progress=progress)).as_json()
+    if not (dev := gold_trees(project, Split.DEV)):
+        return {}
+    progress.step(0, "Scoring on the dev set")
+    return score(dev, model.parse(dev, progress=progress)).as_json()
+
+
+def _store(project: Project, model: "Model", name: str, progress: Progress) -> int:
+    scores = {"notes": model.notes} | dev_scores(project, model, progress)
     progress.step(1, "Storing the model")
     return project.models.add(model, name, scores)

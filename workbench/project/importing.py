@@ -16,7 +16,7 @@ from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
 from workbench.treebank import formats
 from workbench.treebank.posts import Layout
-from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
+from workbench.treebank.sentence import Sentence, tree_fault
 
 _LINES_NAMED = 5
 
@@ -152,8 +152,7 @@ def as_entry(sentence: Sentence, split: Split) -> Entry:
 
 
 def _claims_gold(sentence: Sentence) -> bool:
-    complete = all(word.head is not None and word.deprel != EMPTY for word in sentence.words)
-    return complete and not provenance.is_marked(sentence)
+    return sentence.is_complete and not provenance.is_marked(sentence)
 
 
 def _sentences(

@@ -5,6 +5,7 @@ from workbench.treebank.sentence import Sentence
 
 MARK = "workbench_status"
 CHECKED = "workbench_checked"
+_BY_MODEL = "automatic, by the model "
 
 
 def mark(sentence: Sentence) -> None:
@@ -14,7 +15,16 @@ def mark(sentence: Sentence) -> None:
     sentence.set_comment(CHECKED, checked or None)
 
 
+def mark_silver(sentence: Sentence, model: str, confidence: float) -> None:
+    mark(sentence)
+    sentence.set_comment("origin", _BY_MODEL + model)
+    sentence.set_comment("confidence", f"{confidence:.3f}")
+
+
 def unmark(sentence: Sentence) -> None:
+    if (sentence.comment("origin") or "").startswith(_BY_MODEL):
+        sentence.set_comment("origin", None)
+        sentence.set_comment("confidence", None)
     sentence.set_comment(MARK, None)
     sentence.set_comment(CHECKED, None)
 

@@ -90,6 +90,11 @@ class Shelf:
         """The model that the editor uses."""
         return cast(int | None, self._project.get(_CURRENT))
 
+    @property
+    def current(self) -> StoredModel | None:
+        id = self.current_id
+        return next((stored for stored in self.list() if stored.id == id), None)
+
     def adopt(self, id: int) -> None:
         with self._project.transaction():
             self._name(id)

@@ -9,6 +9,8 @@ from itertools import accumulate
 from workbench.scoring.alignment import UNALIGNED, align
 from workbench.treebank.sentence import ROOT, Sentence, Word
 
+MEASURES = ("LAS", "UAS", "LA")
+
 #: In `Side.heads`, in place of a word's index.
 AT_ROOT, UNATTACHED = -2, -3
 

@@ -15,6 +15,8 @@ from workbench.scoring.attachment import BOTH, STANDARD, Conventions, Evaluation
 from workbench.treebank.sentence import Sentence
 
 SAMPLES = 10_000
+#: A difference is significant at a p of this or less.
+LEVEL = 0.05
 #: The 95% interval.
 _TAILS = (2.5, 97.5)
 
@@ -34,17 +36,20 @@ class Comparison:
 
     @property
     def significant(self) -> bool:
-        return self.p <= 0.05
+        return self.p <= LEVEL
+
+    @property
+    def chance(self) -> str:
+        return "p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}"
 
     def as_json(self) -> dict[str, float]:
         return asdict(self)
 
     def __str__(self) -> str:
         verdict = "significant" if self.significant else "not significant"
-        chance = "p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}"
         return (
             f"{self.gain:+.2f} LAS (95% interval {self.low:+.2f} to {self.high:+.2f}), {verdict}: "
-            f"{chance} by paired bootstrap, McNemar's z = {self.mcnemar_z:.2f}. "
+            f"{self.chance} by paired bootstrap, McNemar's z = {self.mcnemar_z:.2f}. "
             f"Words fixed: {self.fixed:,}; broken: {self.broken:,}."
         )
 

@@ -148,12 +148,14 @@ class Sentence:
         return None
 
     @property
+    def is_complete(self) -> bool:
+        """Whether every word has a head and a relation."""
+        return all(word.head is not None and word.deprel != EMPTY for word in self.words)
+
+    @property
     def is_tree(self) -> bool:
-        """Whether every word has a head and a relation, with one root and no cycle."""
-        return (
-            all(word.head is not None and word.deprel != EMPTY for word in self.words)
-            and tree_fault(self.heads) is None
-        )
+        """Whether it is complete, with one root and no cycle."""
+        return self.is_complete and tree_fault(self.heads) is None
 
 
 def pairs(column: str) -> dict[str, str]:

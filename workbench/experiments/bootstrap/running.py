@@ -12,13 +12,12 @@ from workbench.experiments.bootstrap.loop import LESSONS, Batch, Loop, Step
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.bootstrap.starting import stored_material
 from workbench.experiments.bootstrap.verdict import conclude
+from workbench.experiments.training import dev_scores
 from workbench.models.model import Model
 from workbench.progress import Progress
-from workbench.project import datasets, runs
-from workbench.project.entry import Split
+from workbench.project import runs
 from workbench.project.runs import Role, Run, State, Trees
 from workbench.project.store import Project
-from workbench.scoring.attachment import Scores, score
 
 NO_BATCH = Batch({}, {})
 
@@ -143,16 +142,12 @@ def _shelve(project: Project, run: Run, number: int, model: Model) -> int:
     for stored in project.models.list():
         if stored.name == name:
             return stored.id
-    return project.models.add(model, name, _on_dev(project, model).as_json())
+    return project.models.add(model, name, dev_scores(project, model))
 
 
 def _beats_current(project: Project, model: Model) -> bool:
     current = project.models.current_id
     if current is None:
         return True
-    return _on_dev(project, model).las > _on_dev(project, project.models.load(current)).las
-
-
-def _on_dev(project: Project, model: Model) -> Scores:
-    dev = datasets.gold_trees(project, Split.DEV)
-    return score(dev, model.parse([tree.unparsed() for tree in dev]))
+    new, old = (dev_scores(project, each) for each in (model, project.models.load(current)))
+    return new.get("LAS", 0) > old.get("LAS", 0)

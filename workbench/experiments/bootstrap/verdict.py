@@ -43,5 +43,5 @@ def _judgement(found: Comparison) -> str:
     if not found.gain:
         return "no gain"
     change = f"a {'gain' if found.gain > 0 else 'loss'} of {abs(found.gain):.2f} points"
-    chance = "p < 0.001" if found.p < 0.001 else f"p = {found.p:.3f}"
-    return f"{change}, which {'is more than' if found.significant else 'may be'} noise ({chance})"
+    verdict = "is more than" if found.significant else "may be"
+    return f"{change}, which {verdict} noise ({found.chance})"

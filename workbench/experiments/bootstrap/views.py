@@ -12,9 +12,10 @@ from workbench.figures.tables import Cell, Table
 from workbench.project import runs
 from workbench.project.runs import Role, Run, State, Trees
 from workbench.project.store import Project
+from workbench.scoring.attachment import MEASURES
+from workbench.scoring.significance import LEVEL
 from workbench.settings import describe
 
-MEASURES = ("LAS", "UAS", "LA")
 #: What runs can be compared against, and the field of an iteration that holds it.
 AXES = {"Iterations": "number", "Words checked": "words_checked", "Corrections made": "corrections"}
 
@@ -133,7 +134,7 @@ def summary(repeats: Sequence[Run]) -> str:
     if len(tests) < 2:
         return ""
     gains = [test["gain"] for test in tests]
-    clear = sum(test["gain"] > 0 and test["p"] <= 0.05 for test in tests)
+    clear = sum(test["gain"] > 0 and test["p"] <= LEVEL for test in tests)
     return (
         f"Over {len(tests)} runs, test LAS changed by {fmean(gains):+.2f} on average (standard "
         f"deviation {stdev(gains):.2f}); in {clear} of them the gain is more than noise."
