@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from workbench.assets import asset
 from workbench.gui import theme
+from workbench.gui.dialogs.base import Dialog
 from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.manual import Manual
@@ -189,3 +190,12 @@ def test_tab_reaches_every_control_of_every_view(window, qtbot, settle, name):
             if each.isVisible() and each.isEnabled() and not each.focusProxy()
             if each.focusPolicy() & Qt.FocusPolicy.TabFocus
         }
+
+
+@pytest.mark.parametrize("command", ["export", "make_release", "edit_rules", "choose_font"])
+def test_a_dialog_starts_in_its_first_field_and_enter_is_its_verb(window, qtbot, command):
+    getattr(window, command)()
+    dialog = window.findChild(Dialog)
+    qtbot.waitUntil(dialog.isActiveWindow)
+    assert isinstance(dialog.focusWidget(), QComboBox | QLineEdit) and dialog.go.isDefault()
+    dialog.reject()

@@ -31,15 +31,15 @@ class Dialog(QDialog):
         standard = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(standard.Cancel if verb else standard.Close)
         self.buttons.rejected.connect(self.reject)
-        if verb:
-            self.go = button(verb, self.perform, primary=True)
-            self.buttons.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
-            self.go.setDefault(True)
-        layout = QVBoxLayout(self)
+        self._frame = layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 18, 20, 16)
         layout.setSpacing(16)
         layout.addLayout(self.body, 1)
         layout.addWidget(self.buttons)
+        if verb:
+            self.go = button(verb, self.perform, primary=True)
+            self.buttons.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
+            self.go.setDefault(True)  # Holds only once the button is inside the dialog.
 
     def perform(self) -> None:
         """What the verb's button does. It calls `accept` when the dialog should close."""
@@ -53,10 +53,11 @@ class Dialog(QDialog):
             # Qt would leave room for the lines that its labels take in a much narrower dialog.
             width = max(self.minimumWidth(), self.sizeHint().width())
             self.resize(width, self.heightForWidth(width))
-        chosen = self.focusWidget()
+        if not self.focusWidget():
+            # Before it shows, or Qt gives Cancel the focus, and with it the Enter key.
+            self._frame.activate()
+            tab_stops(self)[0].setFocus()
         super().open()
-        if not chosen:
-            next(iter(tab_stops(self)), self).setFocus()
 
 
 class Notice(Dialog):
