@@ -28,7 +28,7 @@ needs_encoder = pytest.mark.skipif(
     READINESS is not files.Readiness.READY,
     reason="needs the encoder extra and `workbench encoder download`",
 )
-RECIPE = Recipe("encoder", {"layers": 1, "network_epochs": 6, "members": 1, "jackknife": False})
+RECIPE = Recipe("encoder", {"layers": 1, "networks": 1, "members": 1, "jackknife": False})
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -61,7 +61,7 @@ def encoder():
 @needs_encoder
 def test_the_network_learns_from_partial_trees(trained, trees):
     batch = trained.codebook.encode([tree.unparsed() for tree in trees[:32]])
-    tables = trained.parser.network.read(batch).tables
+    tables = trained.parser.networks[0].read(batch).shares
     gold = trained.codebook.encode(trees[:32]).heads
     assert tables[batch.table_rows[:-1] + gold][gold >= 0].mean() > 0.5
     assert score(trees[:32], trained.parse(trees[:32], retag=True)).las > 70

@@ -32,11 +32,10 @@ def train(
     """Train a tagger and a parser, and save them in one file."""
     from workbench.project import provenance, repeats
     from workbench.project.guard import check_output
-    from workbench.treebank import conllu
 
     recipe = common.make_recipe(parser, assignments, seed)
-    check_output(output, *filter(None, (trees, dev, raw)))
-    given, held_out, texts = (conllu.read(path) if path else [] for path in (trees, dev, raw))
+    check_output(output, trees, dev, raw, Path(recipe.options.vectors))
+    given, held_out, texts = ([*_sentences(path)] if path else [] for path in (trees, dev, raw))
     if dev and not any(tree.is_tree for tree in held_out):
         raise WorkbenchError(f"{dev}: there are no trees to score the model on.")
     training, texts = (repeats.unseen(each, held_out) for each in (given, texts))
@@ -84,12 +83,19 @@ def parse(
         conllu.write(output, model.parse_in_place(_to_parse(source, keep_heads), keep_heads, retag))
 
 
+def _sentences(source: Path) -> Iterator["Sentence"]:
+    from workbench.project.guard import check_input
+    from workbench.treebank.formats import stream_trees
+
+    check_input(source)
+    return stream_trees(source)
+
+
 def _to_parse(source: Path, keep_heads: bool) -> Iterator["Sentence"]:
     from workbench.project import provenance
-    from workbench.treebank import conllu
     from workbench.treebank.sentence import COLUMNS, tree_fault
 
-    for sentence in conllu.stream(source):
+    for sentence in _sentences(source):
         if sentence.columns != COLUMNS:
             # A stream is written in its first sentence's columns, which must hold them all.
             sentence.columns = tuple(dict.fromkeys(sentence.columns + _FILLED))

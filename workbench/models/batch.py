@@ -54,6 +54,8 @@ class Batch:
     weights: Array
     #: In training, `words` again with held-out automatic tags, as parsers will meet them.
     retagged: Array | None = None
+    #: In parsing, the chance that each row's UPOS is wrong, where the tagger has just chosen some.
+    tag_doubts: Array | None = None
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -6,6 +6,7 @@ probability.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,10 +14,13 @@ import numpy as np
 from workbench.models.batch import Batch
 from workbench.models.cores import side_by_side
 from workbench.models.graph.arcs import ArcModel
+from workbench.models.kernels.crf import tree_marginals
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.trees import best_trees
 from workbench.models.parser import Parse, Parser, State
 from workbench.models.parser_settings import CommitteeSettings
+from workbench.models.recurrent.layers import Reading
+from workbench.models.recurrent.network import Network
 from workbench.models.transition.parser import TransitionParser
 from workbench.models.transition.scorer import Scorer, fit_labeller, label_chances
 from workbench.models.transition.settings import MemberSettings
@@ -33,121 +37,167 @@ class Seat(NamedTuple):
 SEATS = [
     Seat("arc-eager", backwards=False, wary=False),
     Seat("arc-eager", backwards=True, wary=True),
-    Seat("covington", backwards=False, wary=True),
     Seat("arc-standard", backwards=False, wary=False),
+    Seat("covington", backwards=False, wary=True),
     Seat("arc-hybrid", backwards=True, wary=False),
     Seat("planar", backwards=False, wary=True),
     Seat("covington", backwards=True, wary=False),
     Seat("arc-hybrid", backwards=False, wary=True),
     Seat("planar", backwards=True, wary=False),
 ]
-_CRF_SHARE = 0.3
-_LABELLER_SHARE = 0.4
-#: A logistic regression from `_evidence` to being right, fitted on five languages' dev sets.
-_CALIBRATION = np.array([3.01, 1.8, -0.46, 0.07, -1.61, 0.19, -0.39], np.float32)
+
+
+class Charter(NamedTuple):
+    """The shares of the vote, and a logistic regression from `_evidence` to being right."""
+
+    #: Of the networks, the CRF and the transition parsers.
+    heads: list[float]
+    #: Of the networks, the labeller and the transition parsers.
+    relations: list[float]
+    calibration: list[float]
+
+
+# Both were fitted on the dev sets of five languages.
+_PLAIN = Charter(
+    [0.35, 0.2, 0.45],
+    [0.35, 0.25, 0.4],
+    [1.4, 1.44, -0.36, 0.08, 0.15, 0.07, -3.56, 1.12, 0.26, 0.7, -1.42, -0.3, -1.2, -0.74],
+)
+_ON_ENCODER = Charter([0.6, 0.15, 0.25], [0.6, 0.2, 0.2], [0] * 14)
 
 
 class _Poll(NamedTuple):
-    marginals: Array
-    parses: list[Parse]
+    readings: list[Reading]
+    #: The [word, head] tables of the networks, of the CRF, and of the whole committee.
+    network_tables: Array
+    crf_tables: Array
     tables: Array
+    parses: list[Parse]
 
 
 @dataclass(frozen=True)
 class Committee(Parser):
+    charter: Charter
+    networks: list[Network]
+    crf: ArcModel
     seats: list[Seat]
     members: list[TransitionParser]
-    crf: ArcModel
     labeller: Scorer
-    #: A parser of another kind, with its share of the vote. It is stored by whoever brought it.
-    guest: tuple[Parser, float] | None = None
 
     @classmethod
     def fit(cls, batch: Batch, settings: CommitteeSettings, seed: int, progress: Progress) -> Self:
         seats, epochs = SEATS[: settings.members], settings.epochs
-        trusting = replace(batch, retagged=None)
+        trusting, encoder = replace(batch, retagged=None), settings.open_encoder()
 
         def member(number: int, seat: Seat) -> Callable[[Progress], TransitionParser]:
             own = MemberSettings(system=seat.system, backwards=seat.backwards, epochs=epochs)
-            lessons = batch if seat.wary else trusting
-            return lambda step: TransitionParser.fit(lessons, own, seed + number, step)
+            return partial(
+                TransitionParser.fit, batch if seat.wary else trusting, own, seed + number
+            )
 
-        crf, *members, labeller = side_by_side(
+        *learnt, labeller = side_by_side(
             [
-                lambda step: ArcModel.fit(batch, True, epochs, seed, step),
+                *(
+                    partial(Network.fit, batch, encoder, settings.network_epochs, seed + number)
+                    for number in range(settings.networks)
+                ),
+                partial(ArcModel.fit, batch, True, epochs, seed),
                 *(member(number, seat) for number, seat in enumerate(seats, 1)),
-                lambda step: fit_labeller(batch, epochs, seed, step),
+                partial(fit_labeller, batch, epochs, seed),
             ],
             progress,
         )
-        return cls(seats, members, crf, labeller)
+        networks, (crf, *members) = learnt[: settings.networks], learnt[settings.networks :]
+        return cls(_ON_ENCODER if encoder else _PLAIN, networks, crf, seats, members, labeller)
 
     def parse(self, batch: Batch) -> Parse:
+        heads, labels, evidence = self.decide(batch)
+        odds = np.array(self.charter.calibration, np.float32) @ evidence
+        return Parse(heads, labels, 1 / (1 + np.exp(-odds)))
+
+    def decide(self, batch: Batch) -> tuple[Array, Array, Array]:
+        """The heads, the relations, and [kind, row] what speaks for each arc."""
         poll = self._poll(batch)
         heads, cells = best_trees(poll.tables, batch.starts, batch.heads)
-        relations = self._relations(batch, heads, poll)
-        evidence = _evidence(poll, heads, cells, relations)
-        return Parse(heads, relations.argmax(axis=1), 1 / (1 + np.exp(-_CALIBRATION @ evidence)))
+        relations, by_network = self._relations(batch, heads, poll.readings, poll.parses)
+        labels = relations.argmax(axis=1)
+        relation, network_relation = (
+            np.where(heads > 0, chances[np.arange(len(heads)), labels], 0.99)
+            for chances in (relations, by_network)
+        )
+        votes = poll.tables[cells]
+        agreeing = np.mean([parse.heads == heads for parse in poll.parses], axis=0)
+        chances = [votes * relation, relation, network_relation]
+        chances += [poll.network_tables[cells], poll.crf_tables[cells]]
+        evidence = [np.ones_like(votes), *map(_log_odds, chances), votes, relation, agreeing]
+        evidence.append(_mean(batch, votes))
+        doubts = np.zeros_like(votes) if batch.tag_doubts is None else batch.tag_doubts
+        evidence += [doubts, doubts**0.5, doubts[batch.firsts + heads] ** 0.5, _mean(batch, doubts)]
+        return heads, labels, np.array(evidence, np.float32)
 
     def head_chances(self, batch: Batch) -> Array:
         return self._poll(batch).tables
 
     def relation_chances(self, batch: Batch, heads: Array) -> Array:
-        return self._relations(batch, heads, None)
+        return self._relations(batch, heads, [each.read(batch) for each in self.networks], [])[0]
 
     def _poll(self, batch: Batch) -> _Poll:
-        marginals = self.crf.marginals(batch)
+        networks, crf, members = self.charter.heads
+        readings = [network.read(batch) for network in self.networks]
+        shares = np.mean([reading.shares for reading in readings], axis=0)
+        network_tables = tree_marginals(shares, batch.starts, batch.heads)
+        crf_tables = self.crf.marginals(batch)
+        tables = networks * network_tables + crf * crf_tables
         parses = [member.parse(batch) for member in self.members]
-        tables = _CRF_SHARE * marginals
         for parse in parses:
-            votes = parse.confidence * ((1 - _CRF_SHARE) / len(parses))
-            tables[batch.table_rows[:-1] + parse.heads] += votes
-        if self.guest:
-            guest, share = self.guest
-            tables += share * (guest.head_chances(batch) - tables)
-        return _Poll(marginals, parses, tables)
+            tables[batch.table_rows[:-1] + parse.heads] += parse.confidence * (
+                members / len(parses)
+            )
+        return _Poll(readings, network_tables, crf_tables, tables, parses)
 
-    def _relations(self, batch: Batch, heads: Array, poll: _Poll | None) -> Array:
-        chances = _LABELLER_SHARE * label_chances(self.labeller, batch, heads)
-        for parse in poll.parses if poll else ():
+    def _relations(
+        self, batch: Batch, heads: Array, readings: list[Reading], parses: list[Parse]
+    ) -> tuple[Array, Array]:
+        """[row, relation], by all the voters and by the networks alone."""
+        networks, labeller, members = self.charter.relations
+        read = np.mean([each.relation_chances(batch.positions, heads) for each in readings], axis=0)
+        chances = networks * read + labeller * label_chances(self.labeller, batch, heads)
+        for parse in parses:
             rows = np.flatnonzero((parse.heads == heads) & (heads > 0))
-            votes = parse.confidence[rows] * ((1 - _LABELLER_SHARE) / len(self.members))
-            chances[rows, parse.labels[rows]] += votes
-        chances /= np.maximum(chances.sum(axis=1, keepdims=True), 1e-9)
-        if self.guest:
-            guest, share = self.guest
-            chances += share * (guest.relation_chances(batch, heads) - chances)
-        return chances
+            chances[rows, parse.labels[rows]] += parse.confidence[rows] * (members / len(parses))
+        return chances / chances.sum(axis=1, keepdims=True), read
 
     def state(self) -> State:
         return {
+            "charter": self.charter._asdict(),
+            "networks": [network.state() for network in self.networks],
+            "crf": self.crf.state(),
             "seats": self.seats,
             "members": [member.state() for member in self.members],
-            "crf": self.crf.state(),
             "labeller": self.labeller.state(),
         }
 
     @classmethod
     def restore(cls, state: State, settings: CommitteeSettings, relations: int) -> Self:
-        seats = [Seat(*seat) for seat in state["seats"]]
+        charter, seats = Charter(**state["charter"]), [Seat(*seat) for seat in state["seats"]]
+        networks = [Network.restore(stored, relations) for stored in state["networks"]]
         members = [
             TransitionParser.restore(
                 stored, MemberSettings(system=seat.system, backwards=seat.backwards), relations
             )
             for seat, stored in zip(seats, state["members"], strict=True)
         ]
-        labeller = Scorer.restore(state["labeller"], relations)
-        return cls(seats, members, ArcModel.restore(state["crf"]), labeller)
+        if not networks or not members or [*map(len, charter)] != [*map(len, _PLAIN)]:
+            raise ValueError("a part of the committee is missing")
+        crf, labeller = ArcModel.restore(state["crf"]), Scorer.restore(state["labeller"], relations)
+        return cls(charter, networks, crf, seats, members, labeller)
 
 
-def _evidence(poll: _Poll, heads: Array, cells: Array, relations: Array) -> Array:
-    """[kind, row]: what speaks for each chosen arc."""
-    votes = poll.tables[cells]
-    relation = np.where(heads > 0, relations.max(axis=1), 0.99)
-    agreeing = np.mean([parse.heads == heads for parse in poll.parses], axis=0)
-    odds = [_log_odds(each) for each in (votes * relation, relation, poll.marginals[cells])]
-    return np.array([np.ones_like(votes), *odds, votes, relation, agreeing], np.float32)
+def _mean(batch: Batch, values: Array) -> Array:
+    """For each row, the mean over its sentence's words."""
+    sums = np.add.reduceat(values * (batch.positions > 0), batch.starts[:-1])
+    return np.repeat(sums / (batch.sizes - 1), batch.sizes)
 
 
 def _log_odds(chances: Array) -> Array:
-    return np.log((chances + 0.005) / np.maximum(1.005 - chances, 0.005))
+    return np.log((np.maximum(chances, 0) + 0.005) / np.maximum(1.005 - chances, 0.005))

@@ -7,12 +7,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+import numpy  # noqa: F401  Its BLAS must be loaded before it can be limited.
+from threadpoolctl import threadpool_limits
+
 from workbench.progress import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 CORES = min(os.cpu_count() or 1, 8)
+
+# Our own threads fill the cores, and BLAS's would only spin against them.
+threadpool_limits(1, "blas")
 
 
 def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

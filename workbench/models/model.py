@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -80,13 +80,13 @@ class Model:
         prior = self.prior.relation_chances(batch, heads)
         return self.parser.relation_chances(batch, heads) + _PRIOR_SHARE * prior
 
-    def _tag(self, sentences: Sequence[Sentence], retag: bool) -> None:
+    def _tag(self, sentences: Sequence[Sentence], retag: bool) -> Array:
+        """Returns the probability of each word's UPOS."""
         if retag:
             for sentence in sentences:
                 for word in sentence.words:
                     word.lemma = word.upos = word.xpos = word.feats = EMPTY
-        if untagged := [s for s in sentences if any(word.upos == EMPTY for word in s.words)]:
-            self.tagger.fill(untagged)
+        return self.tagger.fill(sentences)
 
     def _parse(self, sentences: list[Sentence], keep_heads: bool, retag: bool) -> list[Sentence]:
         for sentence in sentences:
@@ -95,8 +95,11 @@ class Model:
                     word.head, word.deprel, word.checked = None, EMPTY, False
             elif fault := tree_fault(sentence.heads):
                 raise WorkbenchError(f"The given heads cannot be kept, since {fault}.")
-        self._tag(sentences, retag)
+        sure = self._tag(sentences, retag)
         batch = self.codebook.encode(sentences)
+        doubts = np.zeros(len(batch.words), np.float32)
+        doubts[batch.positions > 0] = np.maximum(1 - sure, 0)
+        batch = replace(batch, tag_doubts=doubts)
         parse = self.parser.parse(batch)
         self._mend(batch, parse)
         relations, root = self.codebook.relations, self.codebook.root_relation

@@ -12,6 +12,10 @@ _JACKKNIFE = (
     "Also learn from the trees as the tagger would tag them. This helps on raw text, but a "
     "single parser pays for it where the tags are right.",
 )
+NETWORKS = (
+    "Networks",
+    "How many small neural networks vote. More are slower and a little more accurate.",
+)
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,25 @@ class GraphSettings(ParserSettings):
 class CommitteeSettings(ParserSettings):
     jackknife: bool = setting(True, *_JACKKNIFE)
     members: int = setting(
-        5,
+        3,
         "Transition parsers",
-        "How many vote beside the graph parser. More are slower and a little more accurate.",
+        "How many vote beside the graph parser and the network. More are slower, and seldom "
+        "more accurate.",
         low=1,
         high=9,
     )
     epochs: int = setting(
-        7, "Passes", "How many times each member reads the training trees.", low=1, high=100
+        7,
+        "Passes",
+        "How many times the transition parsers and the graph parser read the training trees.",
+        low=1,
+        high=100,
+    )
+    networks: int = setting(1, *NETWORKS, low=1, high=8)
+    network_epochs: int = setting(
+        15,
+        "Passes of the network",
+        "How many times a network reads 300 trees. It reads more trees fewer times.",
+        low=1,
+        high=100,
     )

@@ -103,7 +103,7 @@ PARSERS = {
         "Adds a large pretrained model that already knows the words of 100 languages. The most "
         "accurate and the slowest; it needs a download.",
         EncoderSettings,
-        "encoder.parser:EncoderParser",
+        "committee:Committee",
     ),
 }
 DEFAULT_PARSER = "committee"

@@ -1,1 +1,1 @@
-"""The optional pretrained encoder. Only network, training and transformer import PyTorch."""
+"""The optional pretrained encoder. Only `transformer` imports PyTorch."""

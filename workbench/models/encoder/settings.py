@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from workbench.models.encoder.files import DEFAULT_ENCODER
-from workbench.models.parser_settings import CommitteeSettings
+from workbench.models.parser_settings import NETWORKS, CommitteeSettings
 from workbench.settings import setting
 
 if TYPE_CHECKING:
@@ -25,13 +25,7 @@ class EncoderSettings(CommitteeSettings):
         low=1,
         high=48,
     )
-    network_epochs: int = setting(
-        14,
-        "Passes of the network",
-        "How many times the network on top of the encoder reads the training trees.",
-        low=1,
-        high=100,
-    )
+    networks: int = setting(2, *NETWORKS, low=1, high=8)
 
     def open_encoder(self) -> "Encoder":
         from workbench.models.encoder.vectors import Encoder

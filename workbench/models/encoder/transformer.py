@@ -1,5 +1,6 @@
 """Running the frozen transformer: words to pieces, pieces to windows, and back to words."""
 
+import functools
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,7 +10,6 @@ import torch
 import transformers
 
 from workbench.errors import WorkbenchError
-from workbench.models.encoder.network import device
 from workbench.models.kernels.jit import Array
 from workbench.models.spelling import LINK, normalise
 
@@ -17,6 +17,11 @@ _WINDOW = 500
 _PIECES_PER_WORD = 8
 _LETTERS_PER_WORD = 100
 _PIECES_PER_BATCH = 640
+
+
+@functools.cache
+def device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 class Transformer:

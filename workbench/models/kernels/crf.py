@@ -212,3 +212,18 @@ def _keep_given(arcs: Array, given: Array) -> None:
         if given[word] != UNKNOWN:
             for head in range(len(arcs)):
                 arcs[word, head] = head == given[word]
+
+
+@kernel
+def tree_marginals(weights: Array, starts: Array, given: Array) -> Array:
+    """Each arc's probability among the trees that have the given arcs, from its own weight."""
+    tables, at = np.empty_like(weights), 0
+    for sentence in range(len(starts) - 1):
+        size = starts[sentence + 1] - starts[sentence]
+        arcs = weights[at : at + size * size].reshape(size, size).astype(np.float64)
+        _keep_given(arcs, given[starts[sentence] : starts[sentence + 1]])
+        shares = np.zeros((size, size))
+        spanning_marginals(arcs, shares)
+        tables[at : at + size * size] = shares.ravel()
+        at += size * size
+    return tables
