@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, QUrl
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
+from workbench.errors import WorkbenchError
 from workbench.gui.editor import keys
 from workbench.gui.editor.background import Latest
 from workbench.gui.editor.panel import EditorPanel
@@ -365,3 +366,15 @@ def test_a_mislabelled_root_bars_no_relation_from_the_other_words(by_hand):
         by_hand.press("R")
         by_hand.type("dep")
         assert desk.row.deprel == "dep"
+
+
+def test_a_model_that_cannot_be_read_is_not_waited_for(her, model, errors, monkeypatch, settle):
+    def refuse(*_):
+        raise WorkbenchError("The model is damaged.")
+
+    monkeypatch.setattr(type(her.project.models), "load", refuse)
+    her.session.adopt_model(her.project.models.add(model, "Damaged", {}))
+    settle(her.session)
+    her.rest()
+    assert "damaged" in str(errors.pop())
+    assert her.panel.card.note.isVisible() and her.panel.card.note.text().startswith("Train a")

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from workbench.assets import asset
 from workbench.gui import theme
-from workbench.gui.dialogs.base import Dialog
+from workbench.gui.dialogs.base import Dialog, Notice
 from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.manual import Manual
@@ -199,3 +199,11 @@ def test_a_dialog_starts_in_its_first_field_and_enter_is_its_verb(window, qtbot,
     qtbot.waitUntil(dialog.isActiveWindow)
     assert isinstance(dialog.focusWidget(), QComboBox | QLineEdit) and dialog.go.isDefault()
     dialog.reject()
+
+
+def test_a_dialog_grows_with_its_text(window, qtbot):
+    notice = Notice(window, "Title", ["Short"])
+    notice.open()
+    notice.text.setText("A long line that has to wrap. " * 30)
+    qtbot.waitUntil(lambda: notice.text.height() >= notice.text.heightForWidth(notice.text.width()))
+    notice.reject()

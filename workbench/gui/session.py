@@ -39,6 +39,8 @@ class Session(QObject):
         self.preferences = preferences
         #: The project's model. None before one is trained, and while it is first being loaded.
         self.model: Model | None = None
+        #: The id of the model that last failed to load.
+        self.unreadable_model: int | None = None
         #: The last change that came from an undo or a redo.
         self.travelled: Change | None = None
         self.jobs = Jobs()
@@ -62,8 +64,15 @@ class Session(QObject):
                 self.model = model
                 self.model_changed.emit()
 
+        def failed(error: Exception) -> None:
+            self.unreadable_model = wanted
+            loaded(None)
+            self.show_error(error)
+
         if wanted is not None:
-            self.jobs.start("Loading the model", lambda _: models.load(wanted), loaded, quiet=True)
+            self.jobs.start(
+                "Loading the model", lambda _: models.load(wanted), loaded, failed, quiet=True
+            )
         elif self.model:
             loaded(None)
 

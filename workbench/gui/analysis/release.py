@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from workbench.errors import WorkbenchError
-from workbench.gui.dialogs.base import Dialog
+from workbench.gui.dialogs.base import Dialog, Notice
 from workbench.gui.session import Session
 from workbench.gui.widgets import confirm, label, pick_folder
 from workbench.project.checking import project_rules
@@ -47,11 +47,7 @@ class ReleaseDialog(Dialog):
 
 def _write(parent: QWidget, session: Session, release: Release, folder: Path) -> None:
     def written(notes: list[str]) -> None:
-        dialog = Dialog(
-            parent, "The draft is written" if release.draft else "The release is written"
-        )
-        dialog.body.addWidget(label("\n\n".join(notes), wrap=True))
-        dialog.open()
+        Notice(parent, f"The {'draft' if release.draft else 'release'} is written", notes).open()
 
     def failed(error: Exception) -> None:
         advice = "Corpus ▸ Problems takes you to each error. A draft lists them in validation.txt."

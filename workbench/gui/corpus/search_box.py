@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from workbench.gui import theme
+from workbench.gui.preferences import text_font
 
 EXAMPLES = {
     "A verb and its subject": "pattern { V [upos=VERB]; V -[1=nsubj]-> S }",
@@ -29,6 +30,7 @@ class PatternBox(QPlainTextEdit):
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True)
         self.setAccessibleName("Word or pattern")
+        self.setFont(text_font("", 1.15 * self.font().pointSizeF()))
         self.setPlaceholderText("A word, or a pattern:  pattern { V [upos=VERB]; V -[obj]-> O }")
         self.textChanged.connect(lambda: self.setExtraSelections([]))
         self.document().documentLayout().documentSizeChanged.connect(self._fit)

@@ -7,7 +7,7 @@ from workbench.experiments.correction import why_unfinished
 from workbench.gui.editor.canvas import TreeCanvas
 from workbench.gui.editor.desk import Desk
 from workbench.gui.editor.picker import Choice, Picker
-from workbench.gui.editor.wording import name_of, percent
+from workbench.gui.editor.wording import percent, quoted
 from workbench.project.entry import Change
 from workbench.treebank import edits
 from workbench.treebank.descriptions import RELATIONS
@@ -41,7 +41,7 @@ class Steps:
 
     @property
     def name(self) -> str:
-        return name_of(self.desk.sentence, self.desk.word)
+        return quoted(self.desk.sentence, self.desk.word)
 
 
 class Moves(Steps):
@@ -85,7 +85,7 @@ class Corrections(Steps):
         if head == ROOT:
             self._set_arc(ROOT, root_relation(desk.sentence))
             return
-        title = f"{self.name} depends on {name_of(desk.sentence, head)} as"
+        title = f"{self.name} depends on {quoted(desk.sentence, head)} as"
         self.ask(title, lambda relation: self._set_arc(head, relation), self._relations(head))
         self.canvas.show_pending(head if head != desk.row.head else None)
 
@@ -103,7 +103,7 @@ class Corrections(Steps):
             return
         # She is changing it, so the relation that it has now is the last that she wants.
         choices = sorted(self._relations(head), key=lambda choice: choice.value == desk.row.deprel)
-        title = f"{self.name} is now {desk.row.deprel} of {name_of(desk.sentence, head)}. Change to"
+        title = f"{self.name} is now {desk.row.deprel} of {quoted(desk.sentence, head)}. Change to"
         self.ask(title, lambda relation: self._set_arc(head, relation), choices)
 
     def _relations(self, head: int) -> list[Choice]:

@@ -70,7 +70,7 @@ class WordCard(Card):
             self.note.setVisible(not desk.model)
             self.note.setText(
                 "The model is getting ready…"
-                if desk.project.models.current_id is not None
+                if desk.project.models.current_id not in (None, desk.session.unreadable_model)
                 else "Train a model in the Parsers panel, and it will propose trees, suggest "
                 "heads and re-parse as you correct."
             )

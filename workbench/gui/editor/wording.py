@@ -20,6 +20,11 @@ def name_of(sentence: Sentence, word: int) -> str:
     return isolate(form if len(form) <= _LONGEST else form[: _LONGEST - 1] + "…")
 
 
+def quoted(sentence: Sentence, word: int) -> str:
+    """For a question, in which a word such as "a" or "is" would read as part of the English."""
+    return f"“{name_of(sentence, word)}”" if word else name_of(sentence, word)
+
+
 def describe_arc(sentence: Sentence, word: int) -> str:
     row = sentence.words[word - 1]
     if row.head is None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.figures.tables import Table, cell_text
+from workbench.gui.preferences import text_font
 from workbench.gui.widgets.basics import action, tooltip
 from workbench.gui.widgets.pickers import pick_output
 from workbench.treebank.direction import is_rtl, isolate
@@ -22,6 +23,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 DISPLAY = Qt.ItemDataRole.DisplayRole
 ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
 TOOLTIP = Qt.ItemDataRole.ToolTipRole
+_FONT = Qt.ItemDataRole.FontRole
 
 _NARROWEST, _WIDEST = 180, 260
 _HEADER_PADDING = 21
@@ -72,6 +74,8 @@ class _Results(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.table = Table([], [])
+        # At the interface's size, Urdu's dots run together.
+        self._larger = text_font("", 1.2 * QGuiApplication.font().pointSizeF())
         self.order: list[int] = []
         self.numeric: list[bool] = []
         self.help: Sequence[str] = ()
@@ -92,6 +96,9 @@ class _Results(QAbstractTableModel):
         if role in (DISPLAY, TOOLTIP):
             text = cell_text(self.table.rows[self.order[index.row()]][index.column()])
             return text if role == DISPLAY else tooltip(text) if len(text) > 12 else None
+        if role == _FONT:
+            cell = self.table.rows[self.order[index.row()]][index.column()]
+            return self._larger if isinstance(cell, str) and is_rtl(cell[:200]) else None
         return self._side(index.row(), index.column()) if role == ALIGNMENT else None
 
     def _side(self, row: int, column: int) -> Qt.AlignmentFlag:
