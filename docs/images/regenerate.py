@@ -17,7 +17,7 @@ from workbench.gui.app import start_qt
 from workbench.gui.window import MainWindow
 from workbench.project.entry import Filter, Split
 
-SIZE = 1200, 720
+SIZE = 1340, 760
 CORRECTED = 5
 
 
