@@ -38,6 +38,8 @@ def learning_curves(
     if len({x for curve in curves for x in curve.x}) < 2:
         axes.set_xlim(-0.1, 1.1)
     axes.xaxis.set_major_locator(MaxNLocator(nbins="auto", steps=[1, 2, 5, 10], integer=True))
+    # A count that followed the height could widen the labels after their room has been measured.
+    axes.yaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10]))
     axes.set(xlabel=x_label, ylabel=y_label)
     if curves:
         figure.legend(loc="outside right upper", fontsize=9)
