@@ -1,6 +1,6 @@
 """The `encoder` parser's accuracy and speed: python -m benchmarks.encoder [SUITE ...]
 
-It starts from an empty cache, so the five suites take about ten minutes on two cores.
+It starts from an empty cache, so the five suites take about a quarter of an hour on two cores.
 """
 
 import statistics
@@ -11,16 +11,18 @@ from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
-from sklearn.metrics import roc_auc_score
-
 from benchmarks.common import SUITES, load, report, seconds
+from benchmarks.parsers import confidence_auc
 from benchmarks.tagger import accuracy
+from workbench.experiments.simulate import simulate
 from workbench.models.encoder import cache, files
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.scoring.attachment import score
 
 FROM_WORDS = {"ur_udtb": "79", "ga_twittirish": "71", "en_tweebank": "73"}
+#: Half of the corrections that UDPipe leaves.
+HALVED = {"ur_udtb": "17.9", "ga_twittirish": "23.0", "en_tweebank": "27.0"}
 
 
 def measure(suite: str) -> float:
@@ -39,12 +41,10 @@ def measure(suite: str) -> float:
     report(f"{suite}: LAS, given tags", las, "%")
     report(f"{suite}: LAS from words", score(test, retagged).las, "%", FROM_WORDS.get(suite, ""))
     report(f"{suite}: UPOS", accuracy(test, retagged, "upos"), "%")
-    arcs = [
-        ((gold.head, gold.deprel) == (word.head, word.deprel), word.confidence)
-        for tree, guess in zip(test, parsed, strict=True)
-        for gold, word in zip(tree.words, guess.words, strict=True)
-    ]
-    report(f"{suite}: confidence", roc_auc_score(*zip(*arcs, strict=True)), "AUC", "0.87")
+    report(f"{suite}: confidence", confidence_auc(test, parsed), "AUC", "0.87")
+    if suite in HALVED:
+        fixes = simulate(model, test, retag=True).as_json()["corrections_per_100"]
+        report(f"{suite}: corrections from words, re-parsing", fixes, "per 100", HALVED[suite])
     return las
 
 

@@ -16,6 +16,7 @@ from workbench.models.recipe import Recipe
 from workbench.project import runs
 from workbench.project.entry import Filter, Status
 from workbench.project.runs import State
+from workbench.project.silver import silver_trees
 from workbench.treebank import conllu
 
 
@@ -129,9 +130,7 @@ def test_silver_is_made_filtered_and_exported(panel, trained_session, settle, pi
     panel.tabs.setCurrentWidget(view)
     view.from_pool.click()
     settle(trained_session)
-    sure = sorted(
-        float(t.comment("confidence")) for t in runs.silver_trees(trained_session.project)
-    )
+    sure = sorted(float(t.comment("confidence")) for t in silver_trees(trained_session.project))
     view.slider.setValue(round(100 * sure[len(sure) // 2]))
     pick(tmp_path / "silver.conllu")
     view.export.click()

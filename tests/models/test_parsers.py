@@ -51,13 +51,13 @@ def test_learns_keeps_arcs_and_survives_storage(recipe, trees, model):
         assert all(old in (None, new) for old, new in zip(sentence.heads, parse.heads, strict=True))
 
 
-@pytest.mark.parametrize("recipe", DEFAULTS, ids=name_of)
+@pytest.mark.parametrize("recipe", DEFAULTS + OTHERS[2:10], ids=name_of)
 def test_partial_trees_teach_and_the_seed_decides(recipe, trees, model):
     partial = [tree.copy() for tree in trees]
-    for word in [word for tree in partial for word in tree.words][::4]:
+    for word in [word for tree in partial for word in tree.words][::2]:
         word.head, word.deprel = None, "_"
     first, second = (train(recipe, partial, tagger_from=model).parse(trees) for _ in range(2))
-    assert first == second and score(trees, first).uas > 55
+    assert first == second and score(trees, first).uas > 78
 
 
 @pytest.mark.parametrize("recipe", DEFAULTS, ids=name_of)

@@ -1,5 +1,6 @@
 """The `workbench` command: every topic's commands, and the window when none is named."""
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -20,6 +21,8 @@ from workbench.cli import (
     text,
 )
 from workbench.errors import WorkbenchError
+
+_OBJECTS_PER_COLLECTION = 100_000
 
 # Plain help: importing rich would double the time that `--help` takes.
 app = typer.Typer(
@@ -75,6 +78,9 @@ def main() -> None:
     command = typer.main.get_group(app)
     if len(arguments) < 2 and not any(a in command.commands or a[:1] == "-" for a in arguments):
         arguments.insert(0, "open")
+    if arguments[0] != "open":
+        # Words hold no cycles, and by default much of reading them is spent looking for some.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         command(arguments, prog_name="workbench")
     except WorkbenchError as error:
@@ -82,6 +88,8 @@ def main() -> None:
     except OSError as error:
         # A full disk under stdout, or a path in a folder that may not be entered.
         _fail(f"{error.filename or 'Input or output'}: {error.strerror or error}.")
+    finally:
+        gc.freeze()  # Python would search all that is left for cycles on its way out.
 
 
 def _fail(message: str) -> NoReturn:

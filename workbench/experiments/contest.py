@@ -49,7 +49,7 @@ class Ranking:
         rows = [
             [
                 recipe_name(each.recipe),
-                *map(each.mean, MEASURES),
+                *map(each.overall.as_json().get, MEASURES),
                 lead.gain if lead else None,
                 ("yes" if lead.significant else "no") if lead else "",
             ]
@@ -75,7 +75,7 @@ def find_best(
     trees = [tree for tree in trees if is_usable(tree)]
     validations = validate_each(recipes, trees, folds, scheduler, progress)
     # By all words together, as the test of the lead is.
-    validations.sort(key=lambda each: -sum(fold.right_arcs for fold in each.scores))
+    validations.sort(key=lambda each: -each.overall.las)
     best, *others = validations
     leads = [compare(trees, best.parses, each.parses, best.recipe.seed) for each in others]
     return Ranking(validations, leads)

@@ -25,6 +25,11 @@ class Validation:
     #: In the order of the trees.
     parses: list[Sentence]
 
+    @property
+    def overall(self) -> Scores:
+        """Of all the folds' words together."""
+        return sum(self.scores, Scores())
+
     def mean(self, measure: str) -> float:
         return statistics.fmean(each.as_json()[measure] for each in self.scores)
 

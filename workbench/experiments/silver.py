@@ -55,7 +55,9 @@ def build(
         raise WorkbenchError("The project has no model yet. Train a parser, or start a run, first.")
     progress.step(0, "Making the silver treebank")
     model = project.models.load(current.id)
-    origin = " ".join(f"{current.name} ({model.recipe.parser})".split())
+    origin = " ".join(current.name.split())
+    if model.recipe.parser not in origin.lower():
+        origin += f" ({model.recipe.parser})"
     sentences = _posts(project, posts) if posts else _pool(project)
     if not sentences:
         raise WorkbenchError(f"{posts.path if posts else 'The pool'} has no sentence to parse.")

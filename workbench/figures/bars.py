@@ -15,7 +15,7 @@ _LONGEST_NAME = 50
 
 def bar_chart(
     names: Sequence[str],
-    series: Mapping[str, Sequence[float]],
+    series: Mapping[str, Sequence[float | None]],
     measure: str,
     dark: bool = False,
     rates: bool = True,
@@ -29,11 +29,12 @@ def bar_chart(
     height = _THICKNESS / max(len(series), 1)
     for number, (name, values) in enumerate(series.items()):
         rows = [row + (number + 0.5) * height - _THICKNESS / 2 for row in range(len(shown))]
-        bars = axes.barh(rows, values[: len(shown)], height, label=name)
+        bars = axes.barh(rows, [value or 0 for value in values[: len(shown)]], height, label=name)
         if len(series) * len(shown) <= 2 * MAX_ROWS:
             pattern = "{:.1f}" if rates else "{:,.0f}"
             size = 7.5 if len(series) == 1 else 6.5
-            axes.bar_label(bars, fmt=pattern, padding=3, fontsize=size, color=colours.muted)
+            labels = ["" if v is None else pattern.format(v) for v in values[: len(shown)]]
+            axes.bar_label(bars, labels, padding=3, fontsize=size, color=colours.muted)
     # The mark makes a name read from the left even if it starts with a right-to-left word.
     axes.set_yticks(range(len(shown)), ["\u200e" + name for name in shown])
     axes.set_ylim(max(len(shown), 4) - 0.5, -0.5)

@@ -48,7 +48,7 @@ SEATS = [
 
 
 class Charter(NamedTuple):
-    """The shares of the vote, and a logistic regression from `_evidence` to being right."""
+    """The shares of the vote, and a logistic regression from `decide`'s evidence to being right."""
 
     #: Of the networks, the CRF and the transition parsers.
     heads: list[float]
@@ -57,13 +57,21 @@ class Charter(NamedTuple):
     calibration: list[float]
 
 
-# Both were fitted on the dev sets of five languages.
+# Both were fitted on held-out trees of several languages.
 _PLAIN = Charter(
     [0.35, 0.2, 0.45],
     [0.35, 0.25, 0.4],
     [1.4, 1.44, -0.36, 0.08, 0.15, 0.07, -3.56, 1.12, 0.26, 0.7, -1.42, -0.3, -1.2, -0.74],
 )
-_ON_ENCODER = Charter([0.6, 0.15, 0.25], [0.6, 0.2, 0.2], [0] * 14)
+_ON_ENCODER = Charter(
+    [0.55, 0.15, 0.3],
+    [0.55, 0.2, 0.25],
+    [0.74, 1.14, -0.21, 0.19, 0.22, 0.08, -3.09, -0.02, 0.14, 0.65, 1.14, -2.06, -1.26, -1.4],
+)
+
+
+#: The CRF spends no time on an arc to which the networks give less.
+_UNLIKELY = 1e-3
 
 
 class _Poll(NamedTuple):
@@ -88,6 +96,8 @@ class Committee(Parser):
     def fit(cls, batch: Batch, settings: CommitteeSettings, seed: int, progress: Progress) -> Self:
         seats, epochs = SEATS[: settings.members], settings.epochs
         trusting, encoder = replace(batch, retagged=None), settings.open_encoder()
+        if encoder:  # Read now, or each network would.
+            encoder.vectors([tree.forms for tree in batch.sentences], progress.quiet())
 
         def member(number: int, seat: Seat) -> Callable[[Progress], TransitionParser]:
             own = MemberSettings(system=seat.system, backwards=seat.backwards, epochs=epochs)
@@ -146,7 +156,7 @@ class Committee(Parser):
         readings = [network.read(batch) for network in self.networks]
         shares = np.mean([reading.shares for reading in readings], axis=0)
         network_tables = tree_marginals(shares, batch.starts, batch.heads)
-        crf_tables = self.crf.marginals(batch)
+        crf_tables = self.crf.marginals(batch, np.maximum(shares, network_tables) > _UNLIKELY)
         tables = networks * network_tables + crf * crf_tables
         parses = [member.parse(batch) for member in self.members]
         for parse in parses:

@@ -12,6 +12,10 @@ _JACKKNIFE = (
     "Also learn from the trees as the tagger would tag them. This helps on raw text, but a "
     "single parser pays for it where the tags are right.",
 )
+NETWORK_EPOCHS = (
+    "Passes of the network",
+    "How many times a network reads about 300 trees. It reads more trees fewer times.",
+)
 NETWORKS = (
     "Networks",
     "How many small neural networks vote. More are slower and a little more accurate.",
@@ -64,10 +68,4 @@ class CommitteeSettings(ParserSettings):
         high=100,
     )
     networks: int = setting(1, *NETWORKS, low=1, high=8)
-    network_epochs: int = setting(
-        15,
-        "Passes of the network",
-        "How many times a network reads 300 trees. It reads more trees fewer times.",
-        low=1,
-        high=100,
-    )
+    network_epochs: int = setting(15, *NETWORK_EPOCHS, low=1, high=100)

@@ -12,7 +12,6 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
-from workbench.project.silver import silver_trees as silver_trees
 from workbench.treebank import conllu
 from workbench.treebank.sentence import Sentence
 

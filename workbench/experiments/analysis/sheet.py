@@ -49,7 +49,7 @@ class Bars:
         from workbench.figures.bars import bar_chart
 
         series: dict[str, Any] = {
-            self.table.headers[column]: [row[column] or 0 for row in self.table.rows]
+            self.table.headers[column]: [row[column] for row in self.table.rows]
             for column in self.columns
         }
         return bar_chart(self.names, series, self.measure, dark, self.rates)

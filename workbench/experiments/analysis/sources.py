@@ -51,7 +51,11 @@ def stored_sources(project: Project, split: Split | None) -> list[StoredSource]:
                 ("after", "after", Role.TEST_AFTER, 0),
             ]
         found += [
-            StoredSource(f"run:{run.id}:{key}", f"{run.name}, {name}", parse=(run.id, role, number))
+            StoredSource(
+                f"run:{run.id}:{key}",
+                f"Run {run.id}: {run.name}, {name}",
+                parse=(run.id, role, number),
+            )
             for key, name, role, number in kept
         ]
     return found

@@ -15,6 +15,7 @@ from workbench.models.classifiers import Classifier
 from workbench.models.kernels import moves
 from workbench.models.kernels.jit import Array
 from workbench.models.parser import Parse, Parser, State
+from workbench.models.transition.completion import completed
 from workbench.models.transition.lifting import lifted
 from workbench.models.transition.systems import SYSTEMS
 from workbench.models.transition.walks import Walks
@@ -49,7 +50,9 @@ class BestFirstParser(Parser):
 
     @classmethod
     def fit(cls, batch: Batch, settings: BestFirstSettings, seed: int, progress: Progress) -> Self:
-        features, actions, sentences = state_action_pairs(batch, settings)
+        features, actions, sentences = state_action_pairs(
+            completed(batch, seed, progress), settings
+        )
         weights = batch.weights[sentences]
         classifier = Classifier.fit(settings.classifier, features, actions, weights, seed, progress)
         return cls(settings, classifier, Patterns.fit(batch, settings.between))

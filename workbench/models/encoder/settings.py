@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from workbench.models.encoder.files import DEFAULT_ENCODER
-from workbench.models.parser_settings import NETWORKS, CommitteeSettings
+from workbench.models.parser_settings import NETWORK_EPOCHS, NETWORKS, CommitteeSettings
 from workbench.settings import setting
 
 if TYPE_CHECKING:
@@ -25,7 +25,8 @@ class EncoderSettings(CommitteeSettings):
         low=1,
         high=48,
     )
-    networks: int = setting(2, *NETWORKS, low=1, high=8)
+    networks: int = setting(4, *NETWORKS, low=1, high=8)
+    network_epochs: int = setting(30, *NETWORK_EPOCHS, low=1, high=100)
 
     def open_encoder(self) -> "Encoder":
         from workbench.models.encoder.vectors import Encoder

@@ -45,9 +45,12 @@ class ArcModel:
         learner.weights[-_TRIPLE_COUNT:] /= 1 - _DROPOUT  # These are never dropped.
         return cls(features, settled(learner.weights, _DROPOUT))
 
-    def marginals(self, batch: Batch) -> Array:
-        """The [word, head] tables, among the trees that have the batch's given arcs."""
-        tables, order = np.empty(batch.table_rows[-1], np.float32), np.arange(len(batch))
+    def marginals(self, batch: Batch, likely: Array | bool = True) -> Array:
+        """The [word, head] tables, among the trees that have the batch's given arcs.
+
+        It saves time to say which cells are at all `likely`.
+        """
+        tables, order = np.full(batch.table_rows[-1], likely, np.float32), np.arange(len(batch))
         self._visit(batch, batch.words, order, _NOTHING, order[:1], tables)
         return tables
 

@@ -6,7 +6,7 @@ two words, one for their distance and one for what lies between (tabulation hash
 
 import numpy as np
 
-from workbench.models.kernels.chart import ARC, KINDS, projective_marginals
+from workbench.models.kernels.chart import ARC, KINDS, SIBLING, projective_marginals
 from workbench.models.kernels.columns import (
     PREDICATE,
     PUNCTUATION,
@@ -136,6 +136,8 @@ def visit(
 ) -> None:
     """Learn from the given arcs if there are `squares`; else fill `tables` with marginals.
 
+    An arc whose cell of `tables` is 0 beforehand is not scored, and counts as all but impossible.
+
     `weights` ends with those of the tag triples, whose exponentials `triples` keeps.
     """
     atoms, _, _, bounds = templates
@@ -166,7 +168,9 @@ def visit(
             for word in range(1, size):
                 row, top = factors[kind, word], -np.inf
                 for other in range(kind != ARC, size):
-                    if other != word:
+                    if not (learning or kind == SIBLING or tables[at + word * size + other]):
+                        row[other] = -1e9 if kind == ARC else 0.0
+                    elif other != word:
                         count = _places(templates, sides, pairs, kind, word, other, mask, places)
                         total, on = np.float32(0), kept[bounds[kind] :]
                         for k in range(count):

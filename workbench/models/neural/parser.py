@@ -14,6 +14,7 @@ from workbench.models.neural.inputs import FEATURES, Vocabulary
 from workbench.models.neural.network import ARC_MOVES, Learner, Network, softmax
 from workbench.models.neural.settings import NeuralSettings
 from workbench.models.parser import Parse, Parser, State, lessons
+from workbench.models.transition.completion import completed
 from workbench.models.transition.lifting import lifted
 from workbench.models.transition.systems import SYSTEMS, System
 from workbench.models.transition.templates import plan_of
@@ -49,6 +50,8 @@ class NeuralParser(Parser):
     @classmethod
     def fit(cls, batch: Batch, settings: NeuralSettings, seed: int, progress: Progress) -> Self:
         system, dice = SYSTEMS[settings.engine_system], np.random.default_rng(seed)
+        if not system.dynamic:
+            batch = completed(batch, seed, progress)
         if system.projective:
             batch = lifted(batch)
         vocabulary, hiding = _learn_vocabulary(system, batch, progress)

@@ -21,7 +21,7 @@ Thinning = Callable[[tuple[int, ...]], Array]
 _LEAK = np.float32(0.1)
 _RECURRENT_GAIN = np.float32(2)
 # These damp the layers that would otherwise learn too fast.
-_VECTOR_DAMPING = np.float32(0.2)
+_VECTOR_DAMPING = np.float32(0.05)
 _ARC_DAMPING = np.float32(0.3)
 
 

@@ -17,8 +17,7 @@ from workbench.models.recurrent.training import learn
 from workbench.models.tagger_keys import KeyTable, require, stored
 from workbench.progress import Progress
 
-_PLAIN = Size(state=96, depth=2, role=64)
-_ON_ENCODER = Size(state=192, depth=2, role=96)
+_SIZE = Size(state=96, depth=2, role=64)
 _LEAST_SEEN = 2
 _MOST_TRAITS = 40_000
 
@@ -44,7 +43,7 @@ class Network:
         views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
         vectors = _vectors(batch, encoder)
         standard = standardisation(vectors)
-        size = _ON_ENCODER._replace(vector=encoder.width) if encoder else _PLAIN
+        size = _SIZE._replace(vector=vectors.shape[1])
         embeddings, weights = learn(
             batch, size, traits.find(_trait_keys(np.stack(views))),
             _by_rows(batch, vectors, standard), passes, seed, progress,

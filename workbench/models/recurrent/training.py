@@ -21,7 +21,7 @@ _DECAY = 0.2
 _WARM_UP = 20
 _DROPOUT = 0.18
 _TRAIT_DROPOUT = 0.25
-_VECTOR_DROPOUT = 0.3
+_VECTOR_DROPOUT = 0.6
 #: How often a sentence is shown with automatic tags. More costs accuracy where tags are right.
 _RETAGGED = 0.17
 #: How often a sentence is shown with some of its arcs.

@@ -6,6 +6,7 @@ from typing import Self
 from workbench.models.batch import Batch
 from workbench.models.parser import Parse, Parser, State
 from workbench.models.transition import lifting
+from workbench.models.transition.completion import completed
 from workbench.models.transition.drivers import ClassifierDriver, LinearDriver
 from workbench.models.transition.settings import LINEAR, LiftingSettings, TransitionSettings
 from workbench.models.transition.systems import SYSTEMS
@@ -22,6 +23,8 @@ class TransitionParser(Parser):
     def fit(cls, batch: Batch, settings: TransitionSettings, seed: int, progress: Progress) -> Self:
         system, features = SYSTEMS[settings.system], settings.feature_text
         marks: lifting.Marks = []
+        if not (system.dynamic and settings.classifier == LINEAR):
+            batch = completed(batch, seed, progress)
         if settings.backwards:
             batch = batch.backwards
         if system.projective:

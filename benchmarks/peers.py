@@ -1,0 +1,40 @@
+"""The peers as commands: python -m benchmarks.peers train|run ...
+
+UDPipe runs with its default settings. Its parser and its tagger are trained and timed apart.
+"""
+
+import sys
+from pathlib import Path
+
+UDPIPE = (sys.executable, "-m", "benchmarks.peers")
+
+
+def malt(jar: Path, folder: Path, mode: str, *options: object) -> tuple[object, ...]:
+    """MaltParser with its defaults: arc-eager and liblinear."""
+    return ("java", "-jar", jar, "-c", "malt", "-w", folder, "-m", mode, *options)
+
+
+def train(part: str, trees: str, model: str) -> None:
+    from ufal import udpipe
+
+    reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    reader.setText(Path(trees).read_text(encoding="utf-8"))
+    while reader.nextSentence(sentence := udpipe.Sentence()):
+        sentences.append(sentence)
+    parts = (udpipe.Trainer.DEFAULT if part == each else "none" for each in ("tagger", "parser"))
+    made = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), "none", *parts)
+    Path(model).write_bytes(made)
+
+
+def run(part: str, model: str, source: str, output: str) -> None:
+    from ufal import udpipe
+
+    loaded = udpipe.Model.load(model)
+    parts = (udpipe.Pipeline.DEFAULT if part == each else "none" for each in ("tagger", "parser"))
+    pipeline = udpipe.Pipeline(loaded, "conllu", *parts, "conllu")
+    text = pipeline.process(Path(source).read_text(encoding="utf-8"))
+    Path(output).write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    (train if sys.argv[1] == "train" else run)(*sys.argv[2:])
