@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, NoReturn
@@ -21,8 +22,6 @@ from workbench.cli import (
     text,
 )
 from workbench.errors import WorkbenchError
-
-_OBJECTS_PER_COLLECTION = 100_000
 
 # Plain help: importing rich would double the time that `--help` takes.
 app = typer.Typer(
@@ -78,9 +77,9 @@ def main() -> None:
     command = typer.main.get_group(app)
     if len(arguments) < 2 and not any(a in command.commands or a[:1] == "-" for a in arguments):
         arguments.insert(0, "open")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
     if arguments[0] != "open":
-        # Words hold no cycles, and by default much of reading them is spent looking for some.
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        _tune_for_throughput()
     try:
         command(arguments, prog_name="workbench")
     except WorkbenchError as error:
@@ -90,6 +89,13 @@ def main() -> None:
         _fail(f"{error.filename or 'Input or output'}: {error.strerror or error}.")
     finally:
         gc.freeze()  # Python would search all that is left for cycles on its way out.
+
+
+def _tune_for_throughput() -> None:
+    # Words hold no cycles, and by default much of reading them is spent looking for some.
+    gc.set_threshold(100_000)
+    # A thread that returns from a kernel waits this long for the GIL, and leaves its core idle.
+    sys.setswitchinterval(0.0002)
 
 
 def _fail(message: str) -> NoReturn:
