@@ -54,6 +54,15 @@ def whole_grid() -> None:
     accuracy, las = ([results.value(c, m) for c in results.finished] for m in ("accuracy", "las"))
     report("rank correlation of accuracy and LAS", spearmanr(accuracy, las).statistic)
     print(results.summary)
+    measures = ("accuracy", "uas", "las", "training_seconds")
+    print("Means of", ", ".join(measures), "and µs per relation; the best LAS")
+    for side in ("classifier", "features", "window"):
+        for name in sorted({getattr(cell, side) for cell in results.finished}):
+            own = [outcomes[cell] for cell in results.finished if getattr(cell, side) == name]
+            means = [statistics.fmean(getattr(each, m) for each in own) for m in measures]
+            speed = 1e6 * statistics.fmean(each.seconds_per_relation for each in own)
+            figures = (*means, speed, max(each.las for each in own))
+            print(f"{name:<26}", *(f"{figure:8.1f}" for figure in figures))
 
 
 if __name__ == "__main__":

@@ -155,7 +155,7 @@ _ROUNDS: dict[str, Value] = {"iterations": 4, "batch": 300, "tagger": True, "wei
 STRATEGIES = {
     "active": Strategy(
         "Active learning",
-        "You check only the words that the parser doubts most. The least work for the gain.",
+        "You check only the words that the parser doubts most: half the words for the gain.",
         _ROUNDS, (*_CORRECTED, "share", "spread"),
     ),
     "supervised": Strategy(
