@@ -1,6 +1,6 @@
 """The `encoder` parser's accuracy and speed: python -m benchmarks.encoder [SUITE ...]
 
-It starts from an empty cache, so the five suites take about a quarter of an hour on two cores.
+It starts from an empty cache, so the five suites take about ten minutes on two cores.
 """
 
 import statistics

@@ -158,10 +158,13 @@ def span_of(word: int, head: int) -> int:
 @kernel
 def head_shares(asks: Array, offers: Array, starts: Array) -> Array:
     """The [word, head] tables, each row a softmax. The last SPANS columns weigh the distance."""
-    width, sizes = asks.shape[1] - SPANS, starts[1:] - starts[:-1]
-    tables, at = np.zeros((sizes * sizes).sum(), np.float32), 0
-    for sentence in range(len(sizes)):
-        first, size = starts[sentence], sizes[sentence]
+    width, cells = asks.shape[1] - SPANS, 0
+    # A kernel that calls an array's sum() or max() imports SciPy whenever it is loaded.
+    for sentence in range(len(starts) - 1):
+        cells += (starts[sentence + 1] - starts[sentence]) ** 2
+    tables, at = np.zeros(cells, np.float32), 0
+    for sentence in range(len(starts) - 1):
+        first, size = starts[sentence], starts[sentence + 1] - starts[sentence]
         for word in range(1, size):
             row, ask = tables[at + word * size : at + (word + 1) * size], asks[first + word]
             for head in range(size):
@@ -170,7 +173,9 @@ def head_shares(asks: Array, offers: Array, starts: Array) -> Array:
                 for k in range(width):
                     score += ask[k] * offer[k]
                 row[head] = score if head != word else -1e30
-            top, total = row.max(), np.float32(0)
+            top, total = row[0], np.float32(0)
+            for head in range(size):
+                top = max(top, row[head])
             for head in range(size):
                 row[head] = np.exp(row[head] - top) if row[head] > top - 14 else 8e-7
                 total += row[head]
