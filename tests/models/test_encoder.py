@@ -14,6 +14,7 @@ from workbench.errors import WorkbenchError
 from workbench.models.encoder import cache, files
 from workbench.models.encoder.vectors import Encoder
 from workbench.models.recipe import Recipe
+from workbench.models.recurrent.network import vectors_of
 from workbench.models.storage import model_bytes, model_from_bytes
 from workbench.models.training import train
 from workbench.progress import Cancelled, Progress
@@ -61,7 +62,8 @@ def encoder():
 @needs_encoder
 def test_the_network_learns_from_partial_trees(trained, trees):
     batch = trained.codebook.encode([tree.unparsed() for tree in trees[:32]])
-    tables = trained.parser.networks[0].read(batch).shares
+    (network,) = trained.parser.networks
+    tables = network.read(batch, vectors_of(batch, network.encoder, Progress())).shares
     gold = trained.codebook.encode(trees[:32]).heads
     assert tables[batch.table_rows[:-1] + gold][gold >= 0].mean() > 0.5
     assert score(trees[:32], trained.parse(trees[:32], retag=True)).las > 70

@@ -20,7 +20,7 @@ from workbench.models.kernels.trees import best_trees
 from workbench.models.parser import Parse, Parser, State
 from workbench.models.parser_settings import CommitteeSettings
 from workbench.models.recurrent.layers import Reading
-from workbench.models.recurrent.network import Network
+from workbench.models.recurrent.network import Network, vectors_of
 from workbench.models.transition.parser import TransitionParser
 from workbench.models.transition.scorer import Scorer, fit_labeller, label_chances
 from workbench.models.transition.settings import MemberSettings
@@ -96,8 +96,8 @@ class Committee(Parser):
     def fit(cls, batch: Batch, settings: CommitteeSettings, seed: int, progress: Progress) -> Self:
         seats, epochs = SEATS[: settings.members], settings.epochs
         trusting, encoder = replace(batch, retagged=None), settings.open_encoder()
-        if encoder:  # Read now, or each network would.
-            encoder.vectors([tree.forms for tree in batch.sentences], progress.quiet())
+        vectors = vectors_of(batch, encoder, progress.quiet())
+        network = partial(Network.fit, batch, encoder, vectors, settings.network_epochs)
 
         def member(number: int, seat: Seat) -> Callable[[Progress], TransitionParser]:
             own = MemberSettings(system=seat.system, backwards=seat.backwards, epochs=epochs)
@@ -107,10 +107,7 @@ class Committee(Parser):
 
         *learnt, labeller = side_by_side(
             [
-                *(
-                    partial(Network.fit, batch, encoder, settings.network_epochs, seed + number)
-                    for number in range(settings.networks)
-                ),
+                *(partial(network, seed + number) for number in range(settings.networks)),
                 partial(ArcModel.fit, batch, True, epochs, seed),
                 *(member(number, seat) for number, seat in enumerate(seats, 1)),
                 partial(fit_labeller, batch, epochs, seed),
@@ -149,11 +146,15 @@ class Committee(Parser):
         return self._poll(batch).tables
 
     def relation_chances(self, batch: Batch, heads: Array) -> Array:
-        return self._relations(batch, heads, [each.read(batch) for each in self.networks], [])[0]
+        return self._relations(batch, heads, self._read(batch), [])[0]
+
+    def _read(self, batch: Batch) -> list[Reading]:
+        vectors = vectors_of(batch, self.networks[0].encoder, Progress())
+        return [network.read(batch, vectors) for network in self.networks]
 
     def _poll(self, batch: Batch) -> _Poll:
         networks, crf, members = self.charter.heads
-        readings = [network.read(batch) for network in self.networks]
+        readings = self._read(batch)
         shares = np.mean([reading.shares for reading in readings], axis=0)
         network_tables = tree_marginals(shares, batch.starts, batch.heads)
         crf_tables = self.crf.marginals(batch, np.maximum(shares, network_tables) > _UNLIKELY)
@@ -199,6 +200,8 @@ class Committee(Parser):
         ]
         if not networks or not members or [*map(len, charter)] != [*map(len, _PLAIN)]:
             raise ValueError("a part of the committee is missing")
+        if len({network.encoder for network in networks}) > 1:
+            raise ValueError("the networks read different encoders")
         crf, labeller = ArcModel.restore(state["crf"]), Scorer.restore(state["labeller"], relations)
         return cls(charter, networks, crf, seats, members, labeller)
 

@@ -23,6 +23,12 @@ class Parse(NamedTuple):
     labels: Array
     confidence: Array
 
+    def tables(self, batch: Batch) -> Array:
+        """The [word, head] tables, with each word's confidence at its head and 0 elsewhere."""
+        tables = np.zeros(batch.table_rows[-1], np.float32)
+        tables[batch.table_rows[:-1] + np.maximum(self.heads, 0)] = self.confidence
+        return tables
+
 
 class Parser(ABC):
     """Immutable once fitted, so that several threads may parse with it."""
@@ -49,10 +55,7 @@ class Parser(ABC):
 
     def head_chances(self, batch: Batch) -> Array:
         """The [word, head] tables of probabilities, laid out as `batch.table_rows` says."""
-        parse = self.parse(batch)
-        tables = np.zeros(batch.table_rows[-1], np.float32)
-        tables[batch.table_rows[:-1] + np.maximum(parse.heads, 0)] = parse.confidence
-        return tables
+        return self.parse(batch).tables(batch)
 
     def relation_chances(self, batch: Batch, heads: Array) -> Array:
         """The probabilities [row, relation] of each word's relation in the tree `heads`."""

@@ -15,7 +15,7 @@ from workbench.models.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger import Tagger, jackknife
 from workbench.progress import Progress
-from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
+from workbench.treebank.sentence import Sentence, tree_fault
 
 _SILENT = Progress()
 
@@ -48,7 +48,7 @@ def train(
         )
     parsed = [k for k, tree in enumerate(trees) if any(head is not None for head in tree.heads)]
     examples = [trees[k].copy() for k in parsed]
-    tagger.fill([tree for tree in examples if any(word.upos == EMPTY for word in tree.words)])
+    tagger.fill(examples)
     codebook = Codebook.learn(examples, lexicon)
     batch = codebook.encode(examples, [weights[k] for k in parsed])
     if options.jackknife:

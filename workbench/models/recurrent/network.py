@@ -35,13 +35,13 @@ class Network:
 
     @classmethod
     def fit(
-        cls, batch: Batch, encoder: Encoder | None, passes: float, seed: int, progress: Progress
-    ) -> Self:
+        cls, batch: Batch, encoder: Encoder | None, vectors: Array, passes: float, seed: int,
+        progress: Progress,
+    ) -> Self:  # fmt: skip
         keys, counts = np.unique(_trait_keys(batch.words), return_counts=True)
         telling = np.flatnonzero((counts >= _LEAST_SEEN) & (counts < 0.9 * len(batch.words)))
         traits = KeyTable(keys[telling[np.argsort(-counts[telling], kind="stable")[:_MOST_TRAITS]]])
         views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
-        vectors = _vectors(batch, encoder)
         standard = standardisation(vectors)
         size = _SIZE._replace(vector=vectors.shape[1])
         embeddings, weights = learn(
@@ -50,14 +50,12 @@ class Network:
         )  # fmt: skip
         return cls(size, traits, embeddings, weights, encoder, standard)
 
-    def read(self, batch: Batch) -> Reading:
+    def read(self, batch: Batch, vectors: Array) -> Reading:
         arcs = recurrent.arc_traits(batch.positions, batch.heads, batch.labels, len(self.traits))
         traits = np.hstack([self.traits.find(_trait_keys(batch.words)), arcs])
         states = recurrent.embed(self.embeddings, traits)
-        vectors = _by_rows(batch, _vectors(batch, self.encoder), self.standard)
-        return Reading(
-            self.size, self.weights, states, vectors(np.arange(len(states))), batch.starts
-        )
+        inputs = _by_rows(batch, vectors, self.standard)(np.arange(len(states)))
+        return Reading(self.size, self.weights, states, inputs, batch.starts)
 
     def state(self) -> State:
         return {
@@ -90,9 +88,10 @@ def _trait_keys(words: Array) -> Array:
     return (words[..., :CONTEXT].astype(np.int64) * 64 + np.arange(1, CONTEXT + 1)).view(np.uint64)
 
 
-def _vectors(batch: Batch, encoder: Encoder | None) -> Array:
+def vectors_of(batch: Batch, encoder: Encoder | None, progress: Progress) -> Array:
+    """The `vectors` that networks on this encoder take. They have no columns if there is none."""
     if encoder:
-        return encoder.vectors([sentence.forms for sentence in batch.sentences], Progress())
+        return encoder.vectors([sentence.forms for sentence in batch.sentences], progress)
     return np.zeros((len(batch.words), 0), np.float16)
 
 

@@ -29,9 +29,7 @@ def completed(batch: Batch, seed: int, progress: Progress) -> Batch:
         SYSTEMS["arc-eager"], lifted(batch), RICH, len(batch.relations), _EPOCHS, seed,
         progress.quiet(),
     ).parse(batch)  # fmt: skip
-    tables = np.zeros(batch.table_rows[-1], np.float32)
-    tables[batch.table_rows[:-1] + guesses.heads] = guesses.confidence
-    heads, _ = best_trees(tables, batch.starts, batch.heads)
+    heads, _ = best_trees(guesses.tables(batch), batch.starts, batch.heads)
     return replace(
         batch,
         heads=np.where(missing, heads, batch.heads),
