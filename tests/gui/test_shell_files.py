@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 
 from workbench.assets import asset
 from workbench.gui.dialogs.backups import BackupsDialog
@@ -153,6 +153,15 @@ def test_a_plain_file_becomes_a_project_with_its_edits(plain, pick, answer, qtbo
     qtbot.waitUntil(lambda: plain.files.path == tmp_path / "made.treebank")
     assert len(plain.session.project.ids()) == len(conllu.read(TRAIN)) - 1
     assert source.read_bytes() == TRAIN.read_bytes()
+
+
+def test_no_timer_of_a_closed_project_goes_off(plain, answer):
+    timers = [*plain.workspace.findChildren(QTimer), *plain.session.findChildren(QTimer)]
+    for timer in timers:
+        timer.start()
+    answer("Discard")
+    assert plain.files.close()
+    assert timers and not any(timer.isActive() for timer in timers)
 
 
 def test_unexpected_errors_share_one_dialog_and_go_to_the_log(new_window):

@@ -5,13 +5,20 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from workbench.progress import Cancelled, Progress
 
 T = TypeVar("T")
 
 _REPORT_INTERVAL = 0.05
+
+
+def retire(owner: QObject) -> None:
+    """Delete it later. Until then its timers would still go off, and find the project closed."""
+    for timer in owner.findChildren(QTimer):
+        timer.stop()
+    owner.deleteLater()
 
 
 class Job(QObject):

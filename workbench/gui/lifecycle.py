@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.gui.dialogs.backups import BackupsDialog
 from workbench.gui.dialogs.encoding import EncodingDialog
-from workbench.gui.jobs import Jobs
+from workbench.gui.jobs import Jobs, retire
 from workbench.gui.preferences import APPLICATION, Preferences
 from workbench.gui.session import Session
 from workbench.gui.widgets import confirm, pick_file, pick_output
@@ -182,7 +182,7 @@ class Lifecycle(QObject):
         self.session = self.document = self.path = None
         self.closed.emit()
         session.project.close()
-        session.deleteLater()
+        retire(session)
         return True
 
     def _load(self, path: Path, load: Callable[[Progress], Project | Document]) -> None:

@@ -16,7 +16,7 @@ from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.focus import move_focus
 from workbench.gui.iterations.runner import Runner
-from workbench.gui.jobs import Jobs
+from workbench.gui.jobs import Jobs, retire
 from workbench.gui.lifecycle import PROJECTS, Lifecycle
 from workbench.gui.menus import Menus
 from workbench.gui.panel import PANELS
@@ -216,7 +216,7 @@ class MainWindow(QMainWindow):
     def _closed(self) -> None:
         if self.workspace:
             self._pages.removeWidget(self.workspace)
-            self.workspace.deleteLater()
+            retire(self.workspace)
             self.workspace = None
         self.status.clearMessage()
         self._show_waiting()
