@@ -10,7 +10,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
-from workbench.project import schema
+from workbench.project import migrations, schema
 from workbench.project.guard import check_output
 from workbench.project.identity import APPLICATION_ID, COMPANIONS, FORMAT, companion, is_project
 from workbench.project.lock import Lock
@@ -104,7 +104,7 @@ def verify(connection: sqlite3.Connection, path: Path) -> None:
         if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) != sqlite3.SQLITE_ERROR:
             raise
         raise DamagedProject(path) from None
-    if (owner, version, verdict) != (APPLICATION_ID, FORMAT, "ok"):
+    if (owner, verdict) != (APPLICATION_ID, "ok") or version < 1:
         raise DamagedProject(path)
 
 
@@ -136,6 +136,10 @@ class Database:
                 held.callback(Lock(path).release)
             self._writer = held.enter_context(closing(connect(path, self._mode)))
             verify(self._writer, path)
+            if self._writer.execute("PRAGMA user_version").fetchone()[0] < FORMAT:
+                self._writer.execute("BEGIN IMMEDIATE")
+                migrations.upgrade(self._writer)
+                self._writer.execute("COMMIT")
             if read_only:
                 self._writer.execute("PRAGMA query_only = ON")
             else:

@@ -5,7 +5,7 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 
 SUFFIX = ".treebank"
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"TBWB")
 #: What an open project has beside it. All but the lock are SQLite's own.
 COMPANIONS = ("-lock", "-wal", "-shm", "-journal")

@@ -1,4 +1,4 @@
-"""The tables of format 1.
+"""The tables of format 2.
 
 A version is never altered. A row of `sentences` points at its present version and repeats
 the few columns that filters need, so that filtering does not read the trees.
@@ -17,7 +17,8 @@ CREATE TABLE steps (
     state TEXT NOT NULL,
     place INTEGER,
     is_import INTEGER NOT NULL,
-    corrections INTEGER NOT NULL DEFAULT 0
+    corrections INTEGER NOT NULL DEFAULT 0,
+    author TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX steps_in_order ON steps (state, place);
 
