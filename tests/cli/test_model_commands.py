@@ -9,8 +9,7 @@ from workbench.assets import asset
 from workbench.cli.main import app
 from workbench.errors import WorkbenchError
 from workbench.models.storage import load_model, save_model
-from workbench.project import provenance
-from workbench.treebank import conllu
+from workbench.treebank import conllu, gold
 
 TRAIN, DEV = (asset(f"sample_data/english/{part}.conllu") for part in ("train", "dev"))
 
@@ -87,9 +86,9 @@ def test_heads_that_cannot_be_kept_are_named_by_line(parse, trees, tmp_path):
 
 def test_a_replaced_arc_no_longer_counts_as_checked(parse, trees):
     trees[0].words[0].checked = True
-    provenance.mark(trees[0])
+    gold.mark(trees[0])
     (tree,) = parse(conllu.dumps(trees[:1]))
-    assert provenance.is_marked(tree) and not provenance.checked_ids(tree)
+    assert gold.is_marked(tree) and not gold.checked_ids(tree)
 
 
 def test_a_plus_file_gains_the_columns_that_it_lacks(parse):

@@ -17,11 +17,12 @@ from workbench.experiments.bootstrap.starting import repeat_run, start_run, unfi
 from workbench.experiments.correction import Correction
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import Cancelled, Progress
-from workbench.project import datasets, exporting, importing, provenance, runs
+from workbench.project import datasets, exporting, importing, runs
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.runs import Role, State
 from workbench.project.store import Project
 from workbench.treebank import conllu
+from workbench.treebank.gold import mark
 from workbench.treebank.sentence import EmptyNode, Word
 
 QUICK = Recipe("arc-eager", {"epochs": 3})
@@ -304,7 +305,7 @@ def test_every_parser_learns_in_the_loop(new_project, gold, parser, strategy):
 def test_a_models_trees_are_no_answers(new_project, gold):
     trees = conllu.read(gold)
     for tree in trees:
-        provenance.mark(tree)
+        mark(tree)
     conllu.write(gold, trees)
     with pytest.raises(WorkbenchError, match="no gold tree"):
         run(new_project(), "supervised", gold)

@@ -8,9 +8,8 @@ from workbench.gui.dialogs.base import Notice
 from workbench.gui.dialogs.exporting import ExportDialog
 from workbench.gui.dialogs.importing import ImportDialog
 from workbench.gui.panel import PANELS
-from workbench.project import provenance
 from workbench.project.entry import Filter, Split, Status
-from workbench.treebank import conllu
+from workbench.treebank import conllu, gold
 
 SAMPLE = asset("sample_data/english")
 BATCH = 3
@@ -162,4 +161,4 @@ def test_from_a_few_trees_to_an_exported_treebank(she, new_window, tmp_path):
     added = conllu.read(tmp_path / "treebank.conllu")[len(seed) :]
     accepted = she.window.session.project.entries(Filter(ids=[fixed, *batch]))
     assert [tree.forms for tree in added] == [entry.sentence.forms for entry in accepted]
-    assert all(tree.is_tree and not provenance.is_marked(tree) for tree in added)
+    assert all(tree.is_tree and not gold.is_marked(tree) for tree in added)

@@ -3,10 +3,10 @@ import random
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.project import annotators, provenance
+from workbench.project import annotators
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.store import Project
-from workbench.treebank import conllu, edits
+from workbench.treebank import conllu, edits, gold
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_other_words_are_one_difference(project, trees):
 
 
 def test_a_models_trees_are_no_colleagues(project, trees):
-    provenance.mark(trees[0])
+    gold.mark(trees[0])
     with pytest.raises(WorkbenchError, match="is finished"):
         annotators.import_version(project, "Sana", [trees[0], trees[1].unparsed()])
     assert annotators.colleagues(project) == []

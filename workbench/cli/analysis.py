@@ -43,10 +43,10 @@ def evaluate(
 ) -> None:
     """Score trees against gold ones: LAS, UAS and LA."""
     from workbench.experiments.analysis.files import evaluate_file, read_gold, read_trees
-    from workbench.project.provenance import is_marked
     from workbench.scoring.attachment import Conventions
     from workbench.scoring.breakdown import Breakdown
     from workbench.scoring.groupings import grouping
+    from workbench.treebank.gold import is_marked
 
     known = {form for tree in read_trees(train, encoding) for form in tree.forms} if train else None
     groups = None if by is None else grouping(by, known)

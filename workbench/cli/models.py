@@ -30,8 +30,8 @@ def train(
     seed: common.Seed = 0,
 ) -> None:
     """Train a tagger and a parser, and save them in one file."""
-    from workbench.project import provenance, repeats
     from workbench.project.guard import check_output
+    from workbench.treebank import gold, repeats
 
     recipe = common.make_recipe(parser, assignments, seed)
     check_output(output, trees, dev, raw, Path(recipe.options.vectors))
@@ -41,7 +41,7 @@ def train(
     training, texts = (repeats.unseen(each, held_out) for each in (given, texts))
     if len(training) < len(given):
         common.say(f"Left out, as {dev} has them too: {len(given) - len(training):,} sentences.")
-    if automatic := sum(map(provenance.is_marked, training)):
+    if automatic := sum(map(gold.is_marked, training)):
         common.say(f"Marked as a model's, but learnt from: {automatic:,} trees.")
 
     from workbench.models import training as models
@@ -92,15 +92,15 @@ def _sentences(source: Path) -> Iterator["Sentence"]:
 
 
 def _to_parse(source: Path, keep_heads: bool) -> Iterator["Sentence"]:
-    from workbench.project import provenance
+    from workbench.treebank import gold
     from workbench.treebank.sentence import COLUMNS, tree_fault
 
     for sentence in _sentences(source):
         if sentence.columns != COLUMNS:
             # A stream is written in its first sentence's columns, which must hold them all.
             sentence.columns = tuple(dict.fromkeys(sentence.columns + _FILLED))
-        if not keep_heads and provenance.is_marked(sentence):
-            provenance.mark(sentence)  # No arc that a person checked is left.
+        if not keep_heads and gold.is_marked(sentence):
+            gold.mark(sentence)  # No arc that a person checked is left.
         if keep_heads and (fault := tree_fault(sentence.heads)):
             cause = f"this sentence's heads cannot be kept, since {fault}"
             raise FileFaults([Fault(str(source), sentence.line, cause)])

@@ -193,7 +193,7 @@ def _read_trees(file: Path) -> "list[Sentence]":
     """The file's trees that can stand as gold."""
     from workbench.experiments.analysis.files import read_trees
     from workbench.experiments.crossval import is_usable
-    from workbench.project.provenance import is_marked
+    from workbench.treebank.gold import is_marked
 
     sentences = read_trees(file)
     kept = [is_usable(tree) and not is_marked(tree) for tree in sentences]

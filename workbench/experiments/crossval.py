@@ -11,8 +11,8 @@ from workbench.experiments.parallel import run_all
 from workbench.figures.tables import Table
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
-from workbench.project import repeats
 from workbench.scoring.attachment import MEASURES, Scores, score
+from workbench.treebank import repeats
 from workbench.treebank.sentence import Sentence, tree_fault
 
 
@@ -66,7 +66,7 @@ def split_folds(trees: Sequence[Sentence], count: int, seed: int) -> list[list[i
         raise WorkbenchError("Cross-validation needs at least 2 folds.")
     groups: dict[object, list[int]] = {}
     for place, tree in enumerate(trees):
-        groups.setdefault(repeats.keys(tree)[-1], []).append(place)
+        groups.setdefault(repeats.key_columns(tree)[-1], []).append(place)
     dealt = list(groups.values())
     random.Random(seed).shuffle(dealt)
     with_trees = [any(is_usable(trees[place]) for place in group) for group in dealt]

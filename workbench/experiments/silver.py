@@ -7,12 +7,12 @@ from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.selection import confidence
 from workbench.figures.series import Curve
 from workbench.progress import Progress
-from workbench.project import datasets, importing, provenance
+from workbench.project import datasets, importing
 from workbench.project import silver as stored
 from workbench.project.entry import Split
 from workbench.project.store import Project
 from workbench.scoring.attachment import percent, score
-from workbench.treebank import conllu
+from workbench.treebank import conllu, gold
 from workbench.treebank.sentence import EMPTY, Sentence
 
 _SENTENCES_AT_ONCE = 1000
@@ -67,7 +67,7 @@ def build(
         chunk = sentences[start : start + _SENTENCES_AT_ONCE]
         for tree in model.parse(chunk, keep_heads=True, progress=progress.quiet()):
             sure = round(confidence(tree), 3)
-            provenance.mark_silver(tree, origin, sure)
+            gold.mark_silver(tree, origin, sure)
             rows.append((sure, conllu.dumps([tree])))
     tagged = 2 * sum(each.words[0].upos != EMPTY for each in sentences) > len(sentences)
     dev = datasets.gold_trees(project, Split.DEV)

@@ -11,13 +11,12 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.project import provenance
 from workbench.project.entry import Entry, Filter, Status
 from workbench.project.guard import check_output
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
 from workbench.scoring.agreement import Agreement, agreement
-from workbench.treebank import conllu, edits
+from workbench.treebank import conllu, edits, gold
 from workbench.treebank.folding import fold
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
 from workbench.treebank.statistics import depths
@@ -87,7 +86,7 @@ def export_batch(
         if not (with_trees and entry.status == Status.ACCEPTED):
             sentence = sentence.unparsed(keep_tags=False)
             sentence.drop_enhanced()
-        provenance.unmark(sentence)
+        gold.unmark(sentence)
         sentence.set_comment(_ID, str(entry.id))
         batch.append(sentence)
     conllu.write(path, batch)
@@ -120,7 +119,7 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
 
     Under a name already in use, they are added to that colleague's earlier trees.
     """
-    finished = list(filter(provenance.is_gold, sentences))
+    finished = list(filter(gold.is_gold, sentences))
     matched = _match(project, finished)
     if not matched:
         cause = "is of a sentence in this project" if finished else "is finished"
@@ -256,7 +255,7 @@ def _whole(mine: Sentence, theirs: Sentence) -> Sentence:
     taken.comments = list(mine.comments)
     if mine.comment("text") is not None:
         taken.set_comment("text", theirs.text)
-    provenance.unmark(taken)
+    gold.unmark(taken)
     return taken
 
 

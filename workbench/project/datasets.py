@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from workbench.project import repeats
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.store import Project
+from workbench.treebank.repeats import keys
 from workbench.treebank.sentence import Sentence
 
 
@@ -22,7 +23,7 @@ def held_out(project: Project) -> Callable[[Sentence], bool]:
     """A test of whether a sentence from elsewhere repeats a dev or test sentence."""
     ((listed,),) = project.query(f"{repeats.HELD_OUT} SELECT json_group_array(text_key) FROM held")
     held = set(json.loads(listed)) - {None}
-    return lambda sentence: not held.isdisjoint(repeats.keys(sentence))
+    return lambda sentence: not held.isdisjoint(keys(sentence))
 
 
 def training_entries(project: Project) -> Iterator[Entry]:

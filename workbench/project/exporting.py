@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.files import atomic_write
 from workbench.progress import Progress
-from workbench.project import datasets, provenance
+from workbench.project import datasets
 from workbench.project.anonymise import anonymise
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.guard import check_output
@@ -16,7 +16,7 @@ from workbench.project.rows import Stored
 from workbench.project.silver import silver_trees
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
-from workbench.treebank import conllu, conllx, plaintext
+from workbench.treebank import conllu, conllx, gold, plaintext
 from workbench.treebank.sentence import COLUMNS, Sentence, tree_fault
 
 SILVER = "silver"
@@ -74,9 +74,9 @@ def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
 def labelled(stored: Stored, doubtful: bool) -> Stored:
     """Without the mark if it is accepted; otherwise with it, if it is a `doubtful` tree."""
     if stored.status == Status.ACCEPTED:
-        relabel = provenance.unmark if provenance.MARK in stored.text else None
+        relabel = gold.unmark if gold.MARK in stored.text else None
     else:
-        relabel = provenance.mark if doubtful and set(stored.heads) != {None} else None
+        relabel = gold.mark if doubtful and set(stored.heads) != {None} else None
     if relabel is None:
         return stored
     sentence = stored.entry().sentence
@@ -142,7 +142,7 @@ def export_entries(
                 progress.step(report.count / max(total, report.count + 1), f"Writing {path.name}")
             report.count += 1
             broken += each.status == Status.ACCEPTED and tree_fault(each.heads) is not None
-            marked += f"# {provenance.MARK} =" in each.text
+            marked += f"# {gold.MARK} =" in each.text
             yield each
 
     if style == PLAIN:
@@ -171,11 +171,11 @@ def _not_gold(count: int, style: Style) -> list[str]:
         return []
     if style.format == Format.CONLLX:
         return remarks(("Not gold, which CoNLL-X has no comments to say", count))
-    return remarks((f"Marked as not gold with `# {provenance.MARK}`", count))
+    return remarks((f"Marked as not gold with `# {gold.MARK}`", count))
 
 
 def _marked(sentence: Sentence) -> Sentence:
-    provenance.mark(sentence)
+    gold.mark(sentence)
     return sentence
 
 

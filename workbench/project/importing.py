@@ -9,12 +9,12 @@ from pathlib import Path
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer import tokenize_file
 from workbench.progress import Progress
-from workbench.project import datasets, provenance, repeats
+from workbench.project import datasets
 from workbench.project.entry import Change, Entry, Split, Status
 from workbench.project.guard import check_input
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
-from workbench.treebank import formats
+from workbench.treebank import formats, gold, repeats
 from workbench.treebank.posts import Layout
 from workbench.treebank.sentence import Sentence, tree_fault
 
@@ -139,8 +139,8 @@ def as_entry(sentence: Sentence, split: Split) -> Entry:
     attached = [word for word in sentence.words if word.head is not None]
     if not attached:
         return Entry(0, sentence, split, Status.RAW)
-    if provenance.is_marked(sentence):
-        ids = provenance.checked_ids(sentence)
+    if gold.is_marked(sentence):
+        ids = gold.checked_ids(sentence)
         trusted = [word for id, word in enumerate(sentence.words, 1) if str(id) in ids]
     else:
         trusted = [] if split == Split.POOL else attached
@@ -152,7 +152,7 @@ def as_entry(sentence: Sentence, split: Split) -> Entry:
 
 
 def _claims_gold(sentence: Sentence) -> bool:
-    return sentence.is_complete and not provenance.is_marked(sentence)
+    return sentence.is_complete and not gold.is_marked(sentence)
 
 
 def _sentences(
@@ -175,7 +175,7 @@ def _deal(sentences: Iterator[Sentence], shares: Shares, path: Path) -> dict[int
     """A set for each gold tree, by its line: at random, but with repeats together."""
     groups: defaultdict[int | None, list[int]] = defaultdict(list)
     for sentence in filter(_claims_gold, sentences):
-        groups[repeats.keys(sentence)[-1]].append(sentence.line)
+        groups[repeats.key_columns(sentence)[-1]].append(sentence.line)
     wanted = {Split.DEV: shares.dev, Split.TEST: shares.test}
     if len(groups) <= len(wanted):
         raise WorkbenchError(

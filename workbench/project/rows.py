@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from workbench.errors import FileFaults, WorkbenchError
-from workbench.project import repeats
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.treebank import conllu
+from workbench.treebank import conllu, repeats
 from workbench.treebank.folding import fold
 from workbench.treebank.sentence import COLUMNS, EMPTY
 
@@ -113,7 +112,7 @@ def encode(entry: Entry) -> Row:
         json.dumps(confidence) if confidence.count(None) < len(words) else None,
         "" if columns == COLUMNS else " ".join(columns),
     )
-    text_key, token_key, word_key = repeats.keys(sentence)
+    text_key, token_key, word_key = repeats.key_columns(sentence)
     return Row(
         entry.split,
         entry.status,

@@ -7,8 +7,8 @@ from workbench.errors import WorkbenchError
 from workbench.experiments.analysis.files import read_trees
 from workbench.experiments.bootstrap.plan import Method
 from workbench.experiments.bootstrap.selection import confidence, same_arc
-from workbench.project.provenance import is_gold
 from workbench.project.runs import Asked, Trees
+from workbench.treebank.gold import is_gold
 from workbench.treebank.sentence import EMPTY, Sentence, Word, tree_fault
 
 Answers = dict[tuple[str, ...], Sentence]

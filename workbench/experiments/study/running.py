@@ -8,11 +8,11 @@ from workbench.experiments.parallel import run_each
 from workbench.experiments.study.budget import dismiss_workers, measure_within
 from workbench.progress import Progress
 from workbench.project import cells as stored
-from workbench.project import repeats
 from workbench.project.cells import Cell, Material, Outcome
 from workbench.project.datasets import gold_trees, training_trees
 from workbench.project.entry import Split
 from workbench.project.store import Project
+from workbench.treebank import repeats
 from workbench.treebank.sentence import Sentence
 
 OnCell = Callable[[Cell, Outcome], object]

@@ -1,6 +1,5 @@
 """Comments that keep a model's tree from passing as gold once it is in a file."""
 
-from workbench.project.entry import Status
 from workbench.treebank.sentence import Sentence
 
 MARK = "workbench_status"
@@ -11,7 +10,7 @@ _BY_MODEL = "automatic, by the model "
 def mark(sentence: Sentence) -> None:
     """Say, in place, that the tree is a model's, and which of its arcs a person checked."""
     checked = " ".join(str(id) for id, word in enumerate(sentence.words, 1) if word.checked)
-    sentence.set_comment(MARK, Status.IN_PROGRESS if checked else Status.AUTOMATIC)
+    sentence.set_comment(MARK, "in-progress" if checked else "automatic")
     sentence.set_comment(CHECKED, checked or None)
 
 
