@@ -1,12 +1,45 @@
 """Words and sentences. Every column is kept as the text that was read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
 
 EMPTY = "_"
 ROOT = 0
 MAX_WORDS = 1000
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+
+
+class Cell(IntEnum):
+    """What is decided about a word. SPLIT is its form, and where it begins and ends."""
+
+    SPLIT = 0
+    LEMMA = 1
+    UPOS = 2
+    XPOS = 3
+    FEATS = 4
+    HEAD = 5
+    DEPREL = 6
+
+
+class Author(StrEnum):
+    """Who gave a cell its value."""
+
+    PERSON = "p"
+    #: Another tool, or whoever wrote a file that nobody here has vouched for.
+    TOOL = "t"
+    MODEL = "m"
+    #: Nobody: an edit had to make it up.
+    EDIT = "e"
+
+
+TAGS = (Cell.LEMMA, Cell.UPOS, Cell.XPOS, Cell.FEATS)
+ARC = (Cell.HEAD, Cell.DEPREL)
+#: The authors whose cells a model may change.
+OPEN = Author.MODEL + Author.EDIT
+AS_READ = Author.TOOL * len(Cell)
+UNRATED: tuple[float | None, ...] = (None,) * len(Cell)
+_CHECKED = Author.PERSON * len(ARC)
 
 
 @dataclass(slots=True)
@@ -24,16 +57,50 @@ class Word:
     misc: str = EMPTY
     #: The CoNLL-U Plus columns, in the order of `Sentence.extra_columns`.
     extra: tuple[str, ...] = ()
-    #: A person set or confirmed the head and relation. Not part of CoNLL-U.
-    checked: bool = False
-    #: A model's probability that head and relation are right. Not part of CoNLL-U.
-    confidence: float | None = None
+    #: The letter of an `Author` for each `Cell`. Not part of CoNLL-U.
+    authors: str = AS_READ
+    #: For each `Cell`, a model's probability that it is right. A relation is right only
+    #: with its head. Not part of CoNLL-U.
+    confidences: tuple[float | None, ...] = UNRATED
 
     def copy(self) -> "Word":
         return Word(
             self.form, self.lemma, self.upos, self.xpos, self.feats, self.head, self.deprel,
-            self.deps, self.misc, self.extra, self.checked, self.confidence,
+            self.deps, self.misc, self.extra, self.authors, self.confidences,
         )  # fmt: skip
+
+    def credit(self, cells: Iterable[Cell], author: Author) -> None:
+        """Say whose these cells now are. How sure a model was of them no longer applies."""
+        authors, confidences = list(self.authors), list(self.confidences)
+        for cell in cells:
+            authors[cell], confidences[cell] = author, None
+        self.authors, self.confidences = "".join(authors), tuple(confidences)
+
+    def clear(self, cells: Sequence[Cell]) -> None:
+        """Empty these tags or parts of the arc, as if they had been read empty."""
+        for cell in cells:
+            setattr(self, cell.name.lower(), None if cell is Cell.HEAD else EMPTY)
+        if self.authors != AS_READ or self.confidences != UNRATED:
+            self.credit(cells, Author.TOOL)
+
+    @property
+    def checked(self) -> bool:
+        """Whether a person set or confirmed the head and relation."""
+        return self.authors.endswith(_CHECKED)
+
+    @checked.setter
+    def checked(self, checked: bool) -> None:
+        if checked != self.checked:
+            self.credit(ARC, Author.PERSON if checked else Author.MODEL)
+
+    @property
+    def confidence(self) -> float | None:
+        """A model's probability that head and relation are right."""
+        return self.confidences[-1]
+
+    @confidence.setter
+    def confidence(self, confidence: float | None) -> None:
+        self.confidences = (*self.confidences[:-1], confidence)
 
     @property
     def features(self) -> dict[str, str]:
@@ -84,14 +151,17 @@ class Sentence:
         )
 
     def unparsed(self, keep_tags: bool = True, keep_checked: bool = False) -> "Sentence":
-        """A copy without its tree; `keep_checked` spares the arcs that a person checked."""
+        """A copy without its tree, and without the tags that a model or an edit guessed.
+
+        `keep_checked` spares the arcs that a person checked.
+        """
         bare = self.copy()
         for word in bare.words:
+            gone = [cell for cell in TAGS if not keep_tags or word.authors[cell] in OPEN]
             if not (keep_checked and word.checked):
-                word.head, word.deprel, word.deps = None, EMPTY, EMPTY
-                word.checked, word.confidence = False, None
-            if not keep_tags:
-                word.lemma = word.upos = word.xpos = word.feats = EMPTY
+                gone += ARC
+                word.deps = EMPTY
+            word.clear(gone)
         return bare
 
     def drop_enhanced(self) -> None:
