@@ -11,6 +11,7 @@ from workbench.models.batch import Batch, Codebook
 from workbench.models.cores import in_order
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.trees import best_trees, faulty
+from workbench.models.learnt import Learnt
 from workbench.models.parser import Parse, Parser
 from workbench.models.prior import Prior
 from workbench.models.recipe import Recipe
@@ -37,12 +38,17 @@ class Model:
     #: The forms of the training trees, and the number of those trees.
     vocabulary: frozenset[str]
     trained_on: int
+    learnt: Learnt
     #: What the user should know about the training, such as trees that were left out.
     notes: list[str] = field(default_factory=list)
 
     @property
     def relations(self) -> list[str]:
         return list(dict.fromkeys([*self.codebook.relations, self.codebook.root_relation]))
+
+    def has_learnt(self, sentence: Sentence) -> bool:
+        """Whether it learnt from this sentence or a repeat of it, itself or through a teacher."""
+        return sentence in self.learnt
 
     def tag(self, sentences: Iterable[Sentence], retag: bool = False) -> list[Sentence]:
         """Copies in which the words without a UPOS, or with `retag` all words, are tagged."""

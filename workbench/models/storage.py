@@ -12,13 +12,14 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
 from workbench.models.batch import Codebook
+from workbench.models.learnt import Learnt
 from workbench.models.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger import Tagger
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 4 << 30
 _KIND = "treebank-workbench model"
 _CONTENTS = "model.json"
@@ -33,6 +34,7 @@ def model_bytes(model: Model) -> bytes:
         # Defaults may change in a later version; these are the values that were used.
         "options": dataclasses.asdict(model.recipe.options),
         "trained_on": model.trained_on,
+        "learnt": model.learnt.state(),
         "notes": model.notes,
         "vocabulary": sorted(model.vocabulary),
         "lexicon": model.codebook.lexicon.state(),
@@ -88,6 +90,10 @@ def _restored(contents: dict[str, Any]) -> Model:
     relations = len(codebook.relations)
     if not relations:
         raise ValueError("no relations")
+    if contents["format"] == 1:
+        learnt = Learnt(unrecorded=frozenset(contents["vocabulary"]))
+    else:
+        learnt = Learnt.restore(contents["learnt"])
     return Model(
         recipe,
         codebook,
@@ -96,6 +102,7 @@ def _restored(contents: dict[str, Any]) -> Model:
         Prior.restore(contents["prior"], relations),
         frozenset(contents["vocabulary"]),
         int(contents["trained_on"]),
+        learnt,
         list(contents["notes"]),
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.models.batch import Codebook
+from workbench.models.learnt import Learnt
 from workbench.models.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.prior import Prior
@@ -31,9 +32,13 @@ def train(
     weights: Sequence[float] | None = None,
     raw: Iterable[Sentence] = (),
     tagger_from: Model | None = None,
+    teachers: Iterable[Model] = (),
     progress: Progress = _SILENT,
 ) -> Model:
-    """Train on whole or partial trees. Only the forms of `raw` are read, for word clusters."""
+    """Train on whole or partial trees. Only the forms of `raw` are read, for word clusters.
+
+    `teachers` are the models that made any of the trees: what they learnt counts as learnt.
+    """
     options, seed = recipe.options, recipe.seed
     trees, weights, notes = _sound(trees, weights)
     progress.step(0, "Training the tagger")
@@ -61,7 +66,9 @@ def train(
     progress.step(0.3, "Training the parser")
     parser = PARSERS[recipe.parser].load().fit(batch, options, seed, progress.part(0.3, 1))
     vocabulary = frozenset(word.form for tree in trees for word in tree.words)
-    return Model(recipe, codebook, tagger, parser, Prior.fit(batch), vocabulary, len(parsed), notes)
+    learnt = Learnt.of(trees, (model.learnt for model in (*teachers, tagger_from) if model))
+    prior = Prior.fit(batch)
+    return Model(recipe, codebook, tagger, parser, prior, vocabulary, len(parsed), learnt, notes)
 
 
 def _sound(

@@ -97,7 +97,7 @@ class Project:
         )
         return list(json.loads(listed))
 
-    def _fetch(self, versions: Sequence[int]) -> Iterator[rows.Stored]:
+    def fetch(self, versions: Sequence[int]) -> Iterator[rows.Stored]:
         for start in range(0, len(versions), _SENTENCES_PER_READ):
             wanted = json.dumps(versions[start : start + _SENTENCES_PER_READ])
             try:
@@ -112,7 +112,7 @@ class Project:
 
     def scan(self, filter: Filter = EVERYTHING) -> Iterator[rows.Stored]:
         """Like `entries`, but as CoNLL-U text, which is many times quicker to go through."""
-        return self._fetch(self._listed("version", filter))
+        return self.fetch(self._listed("version", filter))
 
     def entries(self, filter: Filter = EVERYTHING) -> Iterator[Entry]:
         """In corpus order, as they are at this call, whatever is changed meanwhile."""
@@ -223,7 +223,7 @@ class Project:
             " WHERE sentence = ? AND state IN ('done', 'settled') ORDER BY versions.id",
             (id,),
         )
-        stored = self._fetch([version for version, _, _ in found])
+        stored = self.fetch([version for version, _, _ in found])
         return [
             Version(label, datetime.fromtimestamp(time), each.entry())
             for (_, label, time), each in zip(found, stored, strict=True)

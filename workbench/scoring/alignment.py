@@ -52,12 +52,22 @@ def align(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[int]:
     return partners
 
 
-def _characters(sentence: Sentence) -> str:
+def identities(sentences: Sequence[Sentence]) -> Iterator[tuple[int, int, int, str]]:
+    """For each word, its token's span in the text, its place in that token, and its form."""
+    forms = (form for sentence in sentences for form in sentence.forms)
+    token, place = None, 0
+    for span, form in zip(_spans(sentences), forms, strict=True):
+        token, place = span[:2], place + 1 if span[:2] == token else 0
+        yield span.start, span.end, place, form
+
+
+def characters(sentence: Sentence) -> str:
+    """The text without its spaces. Trees can be aligned if they agree in it."""
     return _SPACES.sub("", "".join(token.form for token in sentence.tokens))
 
 
 def _check_texts(gold: Sequence[Sentence], system: Sequence[Sentence]) -> None:
-    texts = [[_characters(sentence) for sentence in side] for side in (gold, system)]
+    texts = [[characters(sentence) for sentence in side] for side in (gold, system)]
     ours, theirs = ("".join(text) for text in texts)
     if ours == theirs:
         return

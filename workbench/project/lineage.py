@@ -1,0 +1,52 @@
+"""What a sentence was before it was respelt, split or merged."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+
+from workbench.project.store import Project
+from workbench.treebank.sentence import Sentence
+
+# A split adds a sentence, and a merge removes one, in a step that also changes its neighbour.
+# `kin` has every version of each sentence, and of the others the versions that hold its words.
+_KIN = """WITH RECURSIVE kin(id, version) AS (
+    SELECT sentence, versions.id FROM json_each(?) CROSS JOIN versions ON sentence = value
+    UNION SELECT kin.id, previous FROM kin CROSS JOIN versions ON versions.id = kin.version
+        WHERE previous IS NOT NULL
+    UNION SELECT kin.id, iif(own.removed, other.id, other.previous) FROM kin
+        CROSS JOIN versions AS own ON own.id = kin.version
+        CROSS JOIN steps ON steps.id = own.step AND NOT is_import
+            AND (SELECT count(*) FROM (SELECT 1 FROM versions WHERE step = steps.id LIMIT 3)) = 2
+        CROSS JOIN versions AS other ON other.step = own.step AND other.id != own.id
+        WHERE other.previous IS NOT NULL
+            AND (own.previous IS NULL OR own.removed != other.removed)
+)
+SELECT json_group_array(json_array(id, version)) FROM (
+    SELECT kin.id, min(kin.version) AS version FROM kin
+    CROSS JOIN versions AS old ON old.id = kin.version
+    CROSS JOIN sentences AS now ON now.id = kin.id
+    WHERE old.text_key IS NOT now.text_key OR old.word_key IS NOT now.word_key
+    GROUP BY kin.id, old.text_key, old.word_key
+)"""
+
+
+def other_wordings(project: Project, ids: Sequence[int]) -> dict[int, list[Sentence]]:
+    """For each sentence that has any, the differently worded sentences that held its words."""
+    ((listed,),) = project.query(_KIN, (json.dumps(list(ids)),))
+    pairs = json.loads(listed)
+    found = defaultdict(list)
+    for (id, _), stored in zip(pairs, project.fetch([each for _, each in pairs]), strict=True):
+        found[id].append(stored.entry().sentence)
+    return dict(found)
+
+
+def first_pool_versions(project: Project, most: int) -> list[Sentence]:
+    """An even sample of the sentences that came into the pool, as they came."""
+    ((listed,),) = project.query(
+        """SELECT json_group_array(first.id) FROM corpus
+        CROSS JOIN versions AS first ON first.sentence = corpus.id AND +first.step = origin
+        CROSS JOIN steps ON steps.id = origin WHERE is_import AND first.split = 'pool'"""
+    )
+    versions = sorted(json.loads(listed))
+    sample = versions[:: len(versions) // most + 1]
+    return [stored.entry().sentence for stored in project.fetch(sample)]

@@ -1,0 +1,35 @@
+"""Words to fix: the gold words that a system has wrong in any way."""
+
+from collections.abc import Sequence
+
+from workbench.scoring.alignment import UNALIGNED, identities
+from workbench.scoring.attachment import Evaluation, Side, percent
+from workbench.treebank.sentence import Sentence
+
+
+def to_fix_per_100(evaluation: Evaluation) -> float:
+    """Wrong in splitting, lemma, UPOS, FEATS, head or full relation, whatever the conventions."""
+    gold, system = evaluation.gold, evaluation.system
+    partners = _partners(gold.sentences, system.sentences)
+    scored = [index for index, word in enumerate(gold.words) if word.head is not None]
+    wrong = sum(not _is_right(gold, system, partners, index) for index in scored)
+    return percent(wrong, len(scored))
+
+
+def _partners(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[int]:
+    ours, theirs = ([form for tree in side for form in tree.forms] for side in (gold, system))
+    if ours == theirs:
+        return list(range(len(ours)))
+    places = {identity: index for index, identity in enumerate(identities(system))}
+    return [places.get(identity, UNALIGNED) for identity in identities(gold)]
+
+
+def _is_right(gold: Side, system: Side, partners: list[int], index: int) -> bool:
+    if (partner := partners[index]) == UNALIGNED:
+        return False
+    ours, theirs, head = gold.words[index], system.words[partner], gold.heads[index]
+    return (
+        (partners[head] if head >= 0 else head) == system.heads[partner]
+        and (ours.lemma, ours.upos, ours.deprel) == (theirs.lemma, theirs.upos, theirs.deprel)
+        and (ours.feats == theirs.feats or ours.features == theirs.features)
+    )
