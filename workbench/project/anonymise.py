@@ -6,25 +6,10 @@ from itertools import accumulate, takewhile
 
 import regex
 
+from workbench.treebank.addresses import HINT, PATTERN, STAND_INS
 from workbench.treebank.sentence import EMPTY, Sentence, Word
 
-_STAND_INS = {"url": "URL", "email": "EMAIL", "user": "@USER"}
-
-# Repeats that can fail after reading ahead are bounded, which keeps the scan linear.
-_PRIVATE = regex.compile(
-    r"""
-      (?<email> [\w.+\-]{1,64}+ @ (?: [\w\-]{1,63}+ \. ){1,5}
-                (?: [a-z]{2,12} | [A-Z]{2,3} | Com ) \b )
-    | (?<url> (?: (?i: (?:https?|ftp):// | \bwww\.(?=\w) )
-                | \b (?: [a-zA-Z0-9\-]{1,63}+ \. ){1,4}
-                  (?: [a-z]{2,6} (?= /\w ) | (?i: com|org|net|edu|gov|info ) \b
-                    | (?: io|tv|uk|pk|ie|eu ) \b ) )
-              (?: [^\s"<>]* [\w/=…] )? )
-    | (?<user> [@＠] \p{Cf}{0,9}+ \w++ (?: [.\-@] [a-zA-Z0-9_]++ )*+ )
-    """,
-    regex.VERBOSE,
-)
-_MIGHT_BE_PRIVATE = regex.compile(r"[@＠]|://|\.\w")
+_PRIVATE = regex.compile(PATTERN)
 #: Comments and MISC items such as `# author = sana`, whose value is a name even without an @.
 _NAMES_A_USER = regex.compile(
     r"(?i)(?:\b|_)(?:user|author|account|handle|screen|speaker)(?:[_ \-]?(?:name|id))?\s*$"
@@ -53,9 +38,9 @@ def _rows(sentence: Sentence) -> Iterator[Word]:
 
 
 def _hide(text: str) -> str:
-    if not _MIGHT_BE_PRIVATE.search(text):
+    if not HINT.search(text):
         return text
-    return _PRIVATE.sub(lambda found: _STAND_INS[str(found.lastgroup)], text)
+    return _PRIVATE.sub(lambda found: STAND_INS[str(found.lastgroup)], text)
 
 
 def _hide_in_item(item: str) -> str:
@@ -87,7 +72,7 @@ def _hide_in_row(row: Word) -> None:
 def _hide_split_names(sentence: Sentence) -> None:
     """Hide the pieces of names and addresses that are cut into words, such as "@" + "sana"."""
     text = sentence.spelled
-    if not _MIGHT_BE_PRIVATE.search(text):
+    if not HINT.search(text):
         return
     tokens = sentence.tokens
     starts = [0, *accumulate(len(token.form) + token.space_after for token in tokens)]
@@ -102,4 +87,4 @@ def _hide_split_names(sentence: Sentence) -> None:
             pieces += takewhile(lambda token: token.form.isascii(), rest)
         for piece in pieces:
             if not _PRIVATE.search(piece.form) and any(map(str.isalnum, piece.form)):
-                _replace(piece, _STAND_INS[str(found.lastgroup)].removeprefix("@"))
+                _replace(piece, STAND_INS[str(found.lastgroup)].removeprefix("@"))

@@ -1,8 +1,39 @@
-"""The rule for repeats (`treebank/repeats.py`) as SQL over the stored keys."""
+"""The rule for repeats (`treebank/repeats.py`) as SQL over the stored keys.
 
-#: The keys of every dev and test sentence, as a table called `held`.
-HELD_OUT = """WITH tests AS (SELECT * FROM corpus WHERE split IN ('dev', 'test')),
-    held AS (SELECT text_key FROM tests UNION SELECT token_key FROM tests
-             UNION SELECT word_key FROM tests)"""
-#: Whether a row with the three keys repeats one of `held`.
-IS_REPEAT = "(text_key IN held OR token_key IN held OR word_key IN held)"
+A sentence is known by every wording that it has had, so that correcting, splitting or merging
+one of two twins does not part them.
+"""
+
+#: Every key that a dev or test sentence has had, as a table called `held`. A sentence that was
+#: removed by a step that changed another was merged into that one.
+HELD_OUT = """WITH tests AS (
+        SELECT id FROM corpus WHERE split IN ('dev', 'test')
+        UNION ALL
+        SELECT gone.id FROM sentences AS gone
+        CROSS JOIN versions AS last ON last.id = gone.version
+        WHERE gone.split IN ('dev', 'test') AND gone.removed AND EXISTS (
+            SELECT 1 FROM versions AS other CROSS JOIN corpus ON corpus.id = other.sentence
+            WHERE other.step = last.step AND corpus.split IN ('dev', 'test'))),
+    wordings AS (SELECT text_key, token_key, word_key
+        FROM tests CROSS JOIN versions ON sentence = tests.id),
+    held(key) AS (SELECT text_key FROM wordings UNION SELECT token_key FROM wordings
+        UNION SELECT word_key FROM wordings)"""
+#: Whether a row with the three keys repeats one of `held`, as `Keys.sought` has it.
+IS_REPEAT = """(text_key IN held OR word_key IN held OR (token_key | 1) IN held
+    OR (token_key & 1 AND token_key - 1 IN held))"""
+#: The ids of the train and pool sentences that repeat dev or test, as a table called `repeats`.
+#: A step of two versions that adds or removes one is a split or a merge.
+REPEATS = f"""{HELD_OUT},
+    edits AS (SELECT sentence, step, previous, removed
+        FROM steps CROSS JOIN versions ON step = steps.id
+        WHERE NOT is_import AND state IN ('done', 'settled')),
+    twins AS (SELECT id FROM corpus WHERE +split IN ('train', 'pool') AND {IS_REPEAT}
+        UNION SELECT edits.sentence FROM edits CROSS JOIN versions ON versions.id = edits.previous
+        WHERE {IS_REPEAT}),
+    descent AS (SELECT
+            iif(max(removed), max(iif(removed, sentence, 0)), min(sentence)) AS source,
+            iif(max(removed), max(iif(removed, 0, sentence)), max(sentence)) AS heir
+        FROM edits GROUP BY step HAVING count(*) = 2 AND sum(removed OR previous IS NULL) = 1),
+    heirs(id) AS (SELECT id FROM twins UNION SELECT heir FROM descent JOIN heirs ON id = source),
+    repeats AS (SELECT corpus.id FROM heirs CROSS JOIN corpus USING (id)
+        WHERE +split IN ('train', 'pool'))"""

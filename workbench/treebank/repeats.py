@@ -1,35 +1,169 @@
-"""Recognising a sentence again under another tokenisation, spacing or letter case."""
+"""The one rule for repeats: the same wording, retweeted, respelt or split into other words.
 
+Projects and models store the keys, so a change to any of them needs a migration.
+"""
+
+import functools
 import hashlib
-from collections.abc import Iterable
+import re
+import unicodedata
+from collections.abc import Container, Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
+from workbench.treebank import addresses
 from workbench.treebank.folding import fold
 from workbench.treebank.sentence import Sentence
 
-Keys = tuple[int | None, int | None, int | None]
+if TYPE_CHECKING:
+    import regex
+
+#: A post that was cut off is known by so many of its first letters.
+_OPENING = 40
+#: With fewer letters before them, closing hashtags are the point of a post: "I love #Paris".
+_BEFORE_HASHTAGS = 20
+
+# What anonymising leaves, here and in published corpora (URL217), and HTML's escapes.
+_LEFTOVERS = r"\b(?:URL|EMAIL|USER)[0-9]*\b|&(?:amp|lt|gt|quot);"
+_RETWEET = re.compile(r"\W{0,9}rt\W{0,9}?[@＠] ?\w+:?", re.IGNORECASE)
+# Scripts whose vowel marks a writer may leave out. Elsewhere a mark spells another word.
+_OPTIONAL_MARKS = ("ARABIC", "HEBREW", "SYRIAC", "VARIATION")
+_LOOK_ALIKES = str.maketrans("ھةۃەٱي", "ہہہہای")
+# Inside a word it is a way to type ی. At the end it is another vowel.
+_INNER_BARREE = re.compile("ے(?=[^ ])")
 
 
-def _key(text: str) -> int | None:
-    letters = "".join(fold(text).replace("_", "").split())
+class Keys(NamedTuple):
+    """Signed 64-bit digests, as a project stores them."""
+
+    #: The letters of the text, without what retweeting and anonymising add or change.
+    text: int | None
+    #: The first of those letters, if there are many. It is odd if the text is cut off.
+    opening: int | None
+    #: The letters of the words.
+    words: int | None
+
+    @property
+    def known_by(self) -> frozenset[int]:
+        return frozenset(key for key in self if key is not None)
+
+    @property
+    def sought(self) -> list[int]:
+        """The keys that this repeats. Two whole sentences may open alike and be different."""
+        whole = [key for key in (self.text, self.words) if key is not None]
+        return whole if self.opening is None else [*whole, self.opening | 1, self.opening ^ 1]
+
+
+class _Letters(dict[int, str]):
+    """A table for `str.translate` that leaves letters, digits, currencies and spaces."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = letter = _letter(chr(code))
+        return letter
+
+
+def _letter(character: str) -> str:
+    kind, name = unicodedata.category(character), unicodedata.name(character, "")
+    if kind == "Nd":
+        return str(unicodedata.decimal(character))
+    if kind == "Me" or (kind == "Mn" and name.startswith(_OPTIONAL_MARKS)):
+        return ""
+    if (kind[0] not in "LMN" and kind != "Sc") or "APOSTROPHE" in name:
+        return " "
+    if name.startswith("ARABIC"):
+        return unicodedata.normalize("NFD", character)[0].translate(_LOOK_ALIKES)
+    return character
+
+
+_LETTERS = _Letters()
+
+
+@functools.cache
+def _additions() -> "regex.Pattern[str]":
+    import regex
+
+    return regex.compile(rf"\b(?i:rt|via)\W{{0,9}}?(?=[@＠])|{addresses.PATTERN}|{_LEFTOVERS}")
+
+
+def _without_additions(text: str) -> str:
+    if addresses.HINT.search(text) or any(map(text.__contains__, ("URL", "EMAIL", "USER", "&"))):
+        return _additions().sub(" ", text)
+    return text
+
+
+def _spaced_letters(text: str) -> str:
+    return fold(text).translate(_LETTERS)
+
+
+def _without_closing_hashtags(text: str) -> str:
+    pieces = text.split()
+    while pieces and ("#" in pieces[-1][:2] or not _spaced_letters(pieces[-1]).strip()):
+        pieces.pop()
+    rest = " ".join(pieces)
+    return rest if sum(map(str.isalnum, rest)) >= _BEFORE_HASHTAGS else text
+
+
+def _digest(letters: str) -> int | None:
     digest = hashlib.blake2b(letters.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True) if letters else None
 
 
+def _verbatim(text: str) -> int | None:
+    """For a post with no wording, whose names, links and emoji are all that tells it apart."""
+    retweet = _RETWEET.match(text)
+    rest = text[retweet.end() :].strip() if retweet else ""
+    return _digest("".join(fold(rest or text).split()))
+
+
 def key_columns(sentence: Sentence) -> Keys:
-    """The keys of the text, the tokens and the words, as a project stores them."""
-    words = "".join(sentence.forms)
-    tokens = "".join(t.form for t in sentence.tokens) if sentence.multiword_tokens else words
-    text = (sentence.comment("text") or tokens).replace(" ", "")
-    digests = {each: _key(each) for each in {text, tokens, words}}
-    return digests[text], digests[tokens], digests[words]
+    text, words = sentence.text, "".join(sentence.forms)
+    bare = _without_additions(text)
+    wording = _without_closing_hashtags(bare) if "#" in bare else bare
+    spaced = _spaced_letters(wording)
+    letters = _INNER_BARREE.sub("ی", spaced).replace(" ", "")
+    if not letters:
+        return Keys(_verbatim(text), None, _verbatim(" ".join(sentence.forms)))
+    opening = _digest(letters[:_OPENING]) if len(letters) >= _OPENING else None
+    if opening is not None:
+        opening = opening & ~1 | bare.rstrip().endswith(("…", "..."))
+    if wording.replace(" ", "") != words:
+        spaced = _spaced_letters(words)
+    return Keys(_digest(letters), opening, _digest(spaced.replace(" ", "")))
 
 
 def keys(sentence: Sentence) -> frozenset[int]:
-    """Signed 64-bit digests. Two sentences that share any one are repeats."""
-    return frozenset(key for key in key_columns(sentence) if key is not None)
+    """What to remember of a sentence, so that `is_repeat` knows it again."""
+    return key_columns(sentence).known_by
+
+
+def is_repeat(sentence: Sentence, known: Container[int]) -> bool:
+    """Whether it repeats one of the sentences whose `keys` are `known`."""
+    return any(key in known for key in key_columns(sentence).sought)
 
 
 def unseen(sentences: Iterable[Sentence], held_out: Iterable[Sentence]) -> list[Sentence]:
     """The sentences that repeat none of those held out."""
     held = {key for sentence in held_out for key in keys(sentence)}
-    return [each for each in sentences if not held or held.isdisjoint(keys(each))]
+    return [each for each in sentences if not (held and is_repeat(each, held))]
+
+
+def groups(sentences: Iterable[Sentence]) -> list[list[int]]:
+    """The sentences' places, in groups such that none repeats a sentence of another group."""
+    every = list(map(key_columns, sentences))
+    holders: dict[int, list[int]] = {}
+    for place, each in enumerate(every):
+        for key in each.known_by:
+            holders.setdefault(key, []).append(place)
+    found: list[list[int]] = []
+    grouped: set[int] = set()
+    for first in range(len(every)):
+        if first in grouped:
+            continue
+        group = [first]
+        grouped.add(first)
+        for place in group:
+            for key in every[place].sought:
+                joining = [other for other in holders.pop(key, ()) if other not in grouped]
+                grouped.update(joining)
+                group += joining
+        found.append(sorted(group))
+    return found
