@@ -64,10 +64,7 @@ def split_folds(trees: Sequence[Sentence], count: int, seed: int) -> list[list[i
     """The places of the trees, dealt at random. Repeats of a sentence share a fold."""
     if count < 2:
         raise WorkbenchError("Cross-validation needs at least 2 folds.")
-    groups: dict[object, list[int]] = {}
-    for place, tree in enumerate(trees):
-        groups.setdefault(repeats.key_columns(tree)[-1], []).append(place)
-    dealt = list(groups.values())
+    dealt = repeats.groups(trees)
     random.Random(seed).shuffle(dealt)
     with_trees = [any(is_usable(trees[place]) for place in group) for group in dealt]
     if sum(with_trees) < count:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.treebank.folding import fold
-from workbench.treebank.repeats import keys
+from workbench.treebank.repeats import is_repeat, keys
 from workbench.treebank.sentence import Sentence
 
 
@@ -32,7 +32,7 @@ class Learnt:
     def __contains__(self, sentence: Sentence) -> bool:
         if self.unrecorded and self._folded.issuperset(map(fold, sentence.forms)):
             return True
-        return not self.keys.isdisjoint(keys(sentence))
+        return is_repeat(sentence, self.keys)
 
     @cached_property
     def _folded(self) -> frozenset[str]:

@@ -6,33 +6,30 @@ from collections.abc import Callable, Iterator
 from workbench.project import repeats
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.store import Project
-from workbench.treebank.repeats import keys
+from workbench.treebank.repeats import is_repeat
 from workbench.treebank.sentence import Sentence
 
 
 def repeat_ids(project: Project) -> set[int]:
     """The train and pool sentences that repeat a dev or test sentence."""
-    ((listed,),) = project.query(
-        f"{repeats.HELD_OUT} SELECT json_group_array(id) FROM corpus"
-        f" WHERE +split IN ('train', 'pool') AND {repeats.IS_REPEAT}"
-    )
+    ((listed,),) = project.query(f"{repeats.REPEATS} SELECT json_group_array(id) FROM repeats")
     return set(json.loads(listed))
 
 
 def held_out(project: Project) -> Callable[[Sentence], bool]:
     """A test of whether a sentence from elsewhere repeats a dev or test sentence."""
-    ((listed,),) = project.query(f"{repeats.HELD_OUT} SELECT json_group_array(text_key) FROM held")
+    ((listed,),) = project.query(f"{repeats.HELD_OUT} SELECT json_group_array(key) FROM held")
     held = set(json.loads(listed)) - {None}
-    return lambda sentence: not held.isdisjoint(keys(sentence))
+    return lambda sentence: is_repeat(sentence, held)
 
 
 def training_entries(project: Project) -> Iterator[Entry]:
     """Accepted trees, and unfinished ones cut down to the arcs that a person checked."""
     ((listed,),) = project.query(
-        f"""{repeats.HELD_OUT} SELECT json_group_array(id) FROM corpus
+        f"""{repeats.REPEATS} SELECT json_group_array(id) FROM corpus
         WHERE +split IN ('train', 'pool') AND status != 'skipped'
         AND (status = 'accepted' OR (SELECT instr(checked, '1') FROM versions WHERE id = version))
-        AND {repeats.IS_REPEAT} IS NOT TRUE"""
+        AND id NOT IN repeats"""
     )
     for entry in project.entries(Filter(ids=json.loads(listed))):
         if entry.status != Status.ACCEPTED:

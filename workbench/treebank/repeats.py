@@ -81,7 +81,10 @@ _LETTERS = _Letters()
 def _additions() -> "regex.Pattern[str]":
     import regex
 
-    return regex.compile(rf"\b(?i:rt|via)\W{{0,9}}?(?=[@＠])|{addresses.PATTERN}|{_LEFTOVERS}")
+    # Not trying the alternatives in the middle of a word makes it quicker.
+    start = r"(?:(?<![a-zA-Z0-9])|(?=[@＠&]|http))"
+    retweet = r"\b(?i:rt|via)\W{0,9}?(?=[@＠])"
+    return regex.compile(f"{start}(?:{retweet}|{addresses.PATTERN}|{_LEFTOVERS})")
 
 
 def _without_additions(text: str) -> str:
