@@ -1,0 +1,62 @@
+"""Whether two sets of sentences are of different kinds, such as news and tweets.
+
+The test reads no words, so it serves any language and ignores a change of topic. It compares the
+shares of sentences with each mark, kind of ending and length, and asks for a gap that is both
+large and beyond chance: the bound of Newcombe's (1998) interval for a difference of proportions.
+"""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+#: The interval is wide, since some dozens of shares are compared.
+_Z = 3.0
+#: The least gap between two shares that the interval must show.
+LEAST_GAP = 0.1
+_LENGTHS = (40, 80, 160)
+
+
+@dataclass(frozen=True)
+class Difference:
+    #: What the sentences counted do, as in "contain “@”".
+    feature: str
+    ours: float
+    theirs: float
+    #: How large the gap between the two shares is at least.
+    gap: float
+
+
+def largest_difference(ours: Sequence[str], theirs: Sequence[str]) -> Difference | None:
+    """Between two sets of texts; None if either is empty."""
+    if not (ours and theirs):
+        return None
+    counts = [Counter(each for text in side for each in _features(text)) for side in (ours, theirs)]
+    differences = []
+    for feature in sorted(counts[0] | counts[1]):
+        a, b = (counts[0][feature] / len(ours), len(ours)), (counts[1][feature] / len(theirs), len(theirs))
+        low, high = sorted((a, b))
+        margin = math.hypot(_wilson(*low)[1] - low[0], high[0] - _wilson(*high)[0])
+        differences.append(Difference(feature, a[0], b[0], high[0] - low[0] - margin))
+    return max(differences, key=lambda each: each.gap, default=None)
+
+
+def _features(text: str) -> set[str]:
+    letters = "".join(text.split())
+    found = {f"have over {size} characters" for size in _LENGTHS if len(letters) > size}
+    for character in set(letters):
+        category = unicodedata.category(character)
+        if category == "So":
+            found.add("contain an emoji or symbol")
+        elif category[0] in "PS":
+            found.add(f"contain “{character}”")
+    if letters and unicodedata.category(letters[-1])[0] == "P":
+        found.add("end in punctuation")
+    return found
+
+
+def _wilson(share: float, size: int) -> tuple[float, float]:
+    weight = _Z**2 / size
+    half = math.sqrt(weight * share * (1 - share) + weight**2 / 4)
+    return (share + weight / 2 - half) / (1 + weight), (share + weight / 2 + half) / (1 + weight)
