@@ -11,7 +11,12 @@ from workbench.treebank.sentence import Sentence, Word
 
 def tree(heads, sure=(0.9, 0.9, 0.9), forms="abc"):
     rows = zip(forms, heads, sure, strict=True)
-    return Sentence([Word(form, head=head, deprel="dep", confidence=p) for form, head, p in rows])
+    return Sentence(
+        [
+            Word(form, head=head, deprel="dep", confidences=(None,) * 6 + (p,))
+            for form, head, p in rows
+        ]
+    )
 
 
 def test_retweets_are_taken_once():

@@ -74,7 +74,7 @@ def test_a_correction_is_locked_reparsed_around_and_undone_in_one_step(project, 
 
 
 def test_a_changed_tag_is_reparsed_but_a_gloss_is_not(project, tree, model):
-    (id,) = add(project, [tree], Split.POOL)
+    (id,) = add(project, [tree.unparsed()], Split.POOL)
     correction = Correction(project, id)
     correction.edit("Gloss", edits.set_field(correction.sentence, 1, "MISC", "Gloss=x"), model)
     assert all(word.confidence is None for word in correction.sentence.words)
@@ -86,7 +86,8 @@ def test_a_changed_tag_is_reparsed_but_a_gloss_is_not(project, tree, model):
 def test_an_edited_gold_tree_stays_gold_and_is_reparsed_only_on_request(project, tree, model):
     (id,) = add(project, [tree], Split.DEV)
     correction = Correction(project, id)
-    word, edited = new_root(correction.sentence)
+    word = len(tree.words)
+    edited = edits.relabel(correction.sentence, word, "dislocated")
     correction.edit("Attach", edited, model)
     assert project.entry(id) == Entry(id, edited, Split.DEV, Status.ACCEPTED)
     assert correction.skip() is None

@@ -12,6 +12,7 @@ from workbench.project.importing import Source, import_file
 from workbench.project.store import Project
 from workbench.treebank import conllu, edits
 from workbench.treebank.edits.cells import edges
+from workbench.treebank.sentence import AS_READ, UNRATED
 
 TYPED = [
     "a",
@@ -88,7 +89,7 @@ def check(before, after):
     (read,) = conllu.loads(conllu.dump(after).encode().decode(), after.columns)
     written = after.copy()
     for word in written.words:
-        word.checked, word.confidence = False, None
+        word.authors, word.confidences = AS_READ, UNRATED
     assert read == written
     if before.comment("text") == before.spelled:
         assert after.comment("text") == after.spelled

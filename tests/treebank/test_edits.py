@@ -4,7 +4,7 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.treebank import conllu, edits
-from workbench.treebank.sentence import Sentence, Word, tree_fault
+from workbench.treebank.sentence import Author, Cell, Sentence, Word, tree_fault
 
 TEXT = """\
 # sent_id = s1
@@ -45,7 +45,10 @@ def test_any_attachment_in_any_tree_of_four_words_gives_a_tree():
             assert edited.is_tree
             assert edited.heads[word - 1] == head
             assert [w.deprel == "root" for w in edited.words] == [h == 0 for h in edited.heads]
-            assert [n for n, w in enumerate(edited.words, 1) if w.checked] == [word]
+            hers = [
+                n for n, w in enumerate(edited.words, 1) if w.authors[Cell.HEAD] == Author.PERSON
+            ]
+            assert hers == [word]
 
 
 def test_any_broken_tree_can_be_repaired_word_by_word():

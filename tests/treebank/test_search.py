@@ -11,7 +11,7 @@ from workbench.treebank.search.query import compile_query, read_keys, search, ta
 from workbench.treebank.search.replace import Replacement
 from workbench.treebank.search.scanner import PatternError
 from workbench.treebank.search.text_table import TextTable
-from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.sentence import Author, Cell, Sentence, Word
 
 (TREE,) = conllu.loads("""\
 # sent_id = s1
@@ -299,6 +299,7 @@ def test_a_replacement_changes_only_its_word(field, value, column, expected):
     edited, changes = replaced("pattern { N [Case=Acc]; A [upos=AUX] }", "N", field, value)
     wanted = TREE.copy()
     setattr(wanted.words[6], column, expected)
+    wanted.words[6].credit([Cell[column.upper()]], Author.PERSON)
     assert edited == wanted
     assert [(change.word, change.obstacle) for change in changes] == [(7, "")]
 

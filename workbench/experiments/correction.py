@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from workbench.errors import WorkbenchError
 from workbench.project.entry import Change, Entry, Status
 from workbench.project.store import Project
-from workbench.treebank import edits
-from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
+from workbench.treebank import edits, provenance
+from workbench.treebank.sentence import EMPTY, OPEN, Author, Cell, Sentence, tree_fault
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -18,9 +18,9 @@ AT_ONCE = 120
 
 
 def reparse(model: "Model", sentences: Sequence[Sentence]) -> list[Sentence]:
-    """Keep the locked arcs, and decode the rest again around them."""
-    locked = [sentence.unparsed(keep_checked=True) for sentence in sentences]
-    return list(map(edits.with_arcs, sentences, model.parse(locked, keep_heads=True)))
+    """Keep what people and other tools gave, and predict the rest again around it."""
+    given = list(map(provenance.given_arcs, sentences))
+    return list(map(edits.with_arcs, sentences, model.parse(given, keep_heads=True)))
 
 
 def moved_words(before: Sentence, after: Sentence) -> set[int]:
@@ -36,6 +36,8 @@ def why_unfinished(sentence: Sentence) -> tuple[int | None, str] | None:
     for number, word in enumerate(sentence.words, 1):
         if word.head is None or word.deprel == EMPTY:
             return number, f"word {number} has no {'head' if word.head is None else 'relation'}"
+        if missing := provenance.placeholder(word):
+            return number, f"nobody has chosen the {missing} of word {number}"
     fault = tree_fault(sentence.heads)
     return (None, fault) if fault else None
 
@@ -52,7 +54,15 @@ def least_sure(sentence: Sentence) -> list[int]:
 
 
 def _can_be_parsed(sentence: Sentence) -> bool:
-    return tree_fault([word.head if word.checked else None for word in sentence.words]) is None
+    return tree_fault(provenance.given_arcs(sentence).heads) is None
+
+
+def _renumbered(words: set[int], before: Sentence, after: Sentence) -> set[int]:
+    """The IDs that these words have once others were split, merged, inserted or deleted."""
+    if len(before.words) == len(after.words):
+        return words
+    places = provenance.origins(before, after)
+    return {new for new, old in enumerate(places, 1) if old is not None and old + 1 in words}
 
 
 class Correction:
@@ -66,6 +76,8 @@ class Correction:
         self.sentence = self.entry.sentence
         #: The words whose arcs the last step changed, other than by her hand.
         self.moved: set[int] = set()
+        #: Whether the last step took an accepted tree out of gold.
+        self.left_gold = False
         self._corrected: set[int] = set()
         self._overdue = False
 
@@ -92,6 +104,7 @@ class Correction:
         if entry == self.entry:
             return False
         self.moved = moved_words(self.sentence, entry.sentence) if entry.sentence.is_tree else set()
+        self._corrected = _renumbered(self._corrected, self.sentence, entry.sentence)
         self.entry, self.sentence, self._overdue = entry, entry.sentence, False
         words = dict(enumerate(self.sentence.words, 1))
         self._corrected = {n for n in self._corrected if n in words and words[n].checked}
@@ -102,21 +115,29 @@ class Correction:
         before = self.sentence
         if edited == before:
             return None
-        by_hand = {n for n in moved_words(before, edited) if edited.words[n - 1].checked}
+        by_hand = {
+            n
+            for n in moved_words(before, edited)
+            if edited.words[n - 1].authors[Cell.HEAD] == Author.PERSON
+        }
         overdue = False
-        if model and not self.is_gold and _evidence(edited) != _evidence(before):
+        if model and self._is_open(edited) and _evidence(edited) != _evidence(before):
             overdue = len(edited.words) > AT_ONCE
             edited = self._reparsed(edited, model)
         entry = self._edited(edited)
         change = self._commit(label, entry, len(by_hand - self._corrected))
-        same_words = len(before.words) == len(edited.words)
-        self._corrected = self._corrected | by_hand if same_words else set()
+        self._corrected |= by_hand
         self.moved, self._overdue = moved_words(before, edited) - by_hand, overdue
         return change
 
+    def _is_open(self, sentence: Sentence) -> bool:
+        """Whether this edit of the sentence has cells for the model."""
+        return not self.is_gold or provenance.is_made_up(sentence)
+
     def _edited(self, sentence: Sentence) -> Entry:
-        """A gold tree stays gold, unless the edit leaves a word without an arc."""
-        if self.is_gold and sentence.is_complete:
+        """A gold tree stays gold, unless the edit leaves a cell that the user has not given."""
+        guessed = any(author in word.authors for word in sentence.words for author in OPEN)
+        if self.is_gold and sentence.is_complete and not guessed:
             return replace(self.entry, sentence=sentence)
         return self._unfinished(sentence)
 
@@ -126,10 +147,15 @@ class Correction:
         return replace(self.entry, sentence=sentence, status=status)
 
     def parse_again(self, model: "Model") -> Change:
-        """Re-parse on request. A gold tree keeps just the arcs she has set since opening it."""
-        before = start = self.sentence
+        """Re-parse on request, another tool's arcs too.
+
+        A gold tree keeps its tags, and just the arcs that the user has set since opening it.
+        """
+        before = self.sentence
+        words = dict(enumerate(before.words, 1))
+        start = edits.unlock(before, [n for n in words if provenance.is_tools_arc(words[n])])
         if self.is_gold or not _can_be_parsed(start):
-            start = edits.unlock(start, set(range(1, len(start.words) + 1)) - self._corrected)
+            start = edits.unlock(start, words.keys() - self._corrected)
         (parsed,) = reparse(model, [start])
         checked = any(word.checked for word in parsed.words)
         status = Status.IN_PROGRESS if checked else Status.AUTOMATIC
@@ -142,9 +168,8 @@ class Correction:
             return None
         if unfinished := why_unfinished(self.sentence):
             raise WorkbenchError(f"This tree cannot be accepted yet: {unfinished[1]}.")
-        tree = edits.confirm(self.sentence, range(1, len(self.sentence.words) + 1))
-        for word in tree.words:
-            word.confidence = None
+        tree = self.sentence.copy()
+        provenance.vouch(tree)
         return self._commit("Accept", replace(self.entry, sentence=tree, status=Status.ACCEPTED))
 
     def skip(self) -> Change | None:
@@ -189,7 +214,7 @@ class Correction:
             )
         merged = edits.merge_sentences(self.sentence, other.sentence)
         if self.is_gold and other.is_gold:
-            entry = self._edited(merged)
+            entry = self._edited(self._reparsed(merged, model))
         else:
             entry = self._unfinished(self._reparsed(merged, model))
         entry.flagged |= other.entry.flagged
@@ -198,7 +223,7 @@ class Correction:
 
     def _reparsed(self, sentence: Sentence, model: "Model | None") -> Sentence:
         short = len(sentence.words) <= AT_ONCE
-        if model and short and not self.is_gold and _can_be_parsed(sentence):
+        if model and short and self._is_open(sentence) and _can_be_parsed(sentence):
             return reparse(model, [sentence])[0]
         return sentence
 
@@ -213,16 +238,16 @@ class Correction:
         if self.refresh():
             raise WorkbenchError("This sentence has just been changed elsewhere. Please try again.")
         change = self.project.commit(label, [entry], added, removed, corrections)
-        self.entry = self.project.entry(entry.id)
+        self._corrected = _renumbered(self._corrected, self.sentence, entry.sentence)
+        was_gold, self.entry = self.is_gold, self.project.entry(entry.id)
+        self.left_gold = was_gold and not self.is_gold
         self.sentence, self.moved, self._overdue = self.entry.sentence, set(), False
-        if change.structural:
-            self._corrected = set()
         return change
 
 
 def _evidence(sentence: Sentence) -> list[tuple[object, ...]]:
     """What a parser sees. A new comment or gloss is no reason for any arc to move."""
     return [
-        (w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.checked)
+        (w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.authors)
         for w in sentence.words
     ]

@@ -6,14 +6,17 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from workbench.models.spelling import normalise, shape
-from workbench.models.tagger_keys import State, stored_rows
+from workbench.models.tagger_keys import State, require, stored_rows
 from workbench.treebank.sentence import EMPTY, Word
 
 #: The letters taken off one end of a word, and those put in their place.
 Rewrite = tuple[str, str]
 #: By UPOS, then by a word's first letters. Endings are kept backwards, so that they are starts.
 Rules = dict[str, dict[str, Rewrite]]
+#: UPOS, form and lemma.
+Triple = tuple[str, str, str]
 
+_MEASURED = 1200
 _KEEP: Rewrite = ("", "")
 _START_LETTERS = 3
 _END_LETTERS = 5
@@ -28,14 +31,21 @@ class Lemmatiser:
         lowered: dict[tuple[str, str], bool],
         starts: Rules,
         endings: Rules,
+        accuracies: tuple[float, float] | None = None,
     ) -> None:
         """`known` is keyed by UPOS and form, `lowered` by UPOS and shape ("" for any)."""
         self._known, self._lowered, self._starts, self._endings = known, lowered, starts, endings
+        #: How often it is right on held-out words that it has seen, and that it has not.
+        self._accuracies = accuracies
         self.lemma = functools.lru_cache(_REMEMBERED)(self._lemma)
 
     @classmethod
     def fit(cls, words: Iterable[Word]) -> "Lemmatiser":
         seen = Counter([(w.upos, w.form, w.lemma) for w in words if w.lemma != EMPTY])
+        return cls._of(seen, _accuracies(seen))
+
+    @classmethod
+    def _of(cls, seen: Counter[Triple], accuracies: tuple[float, float] | None) -> "Lemmatiser":
         known: dict[tuple[str, str], str] = {}
         for (upos, form, lemma), _ in seen.most_common():
             known.setdefault((upos, form), lemma)
@@ -55,7 +65,12 @@ class Lemmatiser:
             {key: votes > 0 for key, votes in lowering.items()},
             {upos: _rules(examples, 0, _START_LETTERS) for upos, examples in starts.items()},
             {upos: _rules(examples, 0, _END_LETTERS) for upos, examples in endings.items()},
+            accuracies,
         )
+
+    def confidence(self, form: str, upos: str) -> float | None:
+        """The probability that the lemma is right if the UPOS is; None if it was not measured."""
+        return self._accuracies and self._accuracies[(upos, form) not in self._known]
 
     def _lemma(self, form: str, upos: str) -> str:
         known = self._known
@@ -79,6 +94,7 @@ class Lemmatiser:
         return {
             "lemmas": [[*key, lemma] for key, lemma in self._known.items()],
             "lowered": [[*key, lowered] for key, lowered in self._lowered.items()],
+            "lemma_accuracies": self._accuracies,
             "starts": _rows(self._starts),
             "endings": _rows(self._endings),
         }
@@ -90,7 +106,35 @@ class Lemmatiser:
             {row[:2]: row[2] for row in stored_rows(state, "lowered", str, str, bool)},
             _stored_rules(state, "starts"),
             _stored_rules(state, "endings"),
+            _stored_accuracies(state.get("lemma_accuracies")),
         )
+
+
+def _accuracies(seen: Counter[Triple]) -> tuple[float, float] | None:
+    """Leave one token out for the words that recur; hold out some of the others for the rules."""
+    if not seen:
+        return None
+    totals: Counter[tuple[str, str]] = Counter()
+    best: dict[tuple[str, str], int] = {}
+    for (upos, form, _), count in seen.items():
+        totals[upos, form] += count
+        best[upos, form] = max(count, best.get((upos, form), 0))
+    recurring = [key for key, total in totals.items() if total > 1]
+    agreeing = sum(best[key] for key in recurring if best[key] > 1)
+    rare = [triple for triple in seen if totals[triple[:2]] == 1][:_MEASURED]
+    held_out = rare[::4]
+    rules = Lemmatiser._of(Counter(t for n, t in enumerate(rare) if n % 4), None)
+    right = sum(rules.lemma(form, upos) == lemma for upos, form, lemma in held_out)
+    tokens = sum(totals[key] for key in recurring)
+    return (agreeing + 1) / (tokens + 2), (right + 1) / (len(held_out) + 2)
+
+
+def _stored_accuracies(pair: list[float] | None) -> tuple[float, float] | None:
+    if pair is None:
+        return None
+    known, unknown = map(float, pair)
+    require(0 <= known <= 1 and 0 <= unknown <= 1)
+    return known, unknown
 
 
 @functools.lru_cache(_REMEMBERED)

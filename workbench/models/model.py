@@ -17,10 +17,11 @@ from workbench.models.prior import Prior
 from workbench.models.recipe import Recipe
 from workbench.models.tagger import Tagger
 from workbench.progress import Progress
-from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
+from workbench.treebank.edits.enhanced import fits_tree, is_enhanced
+from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, tree_fault
 
 _SILENT = Progress()
-_PRIOR_SHARE = 0.005
+_PARSED = Author.MODEL * len(ARC)
 # A chunk is parsed in one go. Its arc tables grow with the squares of its sentences' lengths.
 _CHUNK_WORDS = 4000
 _CHUNK_ARCS = 500_000
@@ -41,6 +42,8 @@ class Model:
     learnt: Learnt
     #: What the user should know about the training, such as trees that were left out.
     notes: list[str] = field(default_factory=list)
+    #: How much the prior adds to the parser's probabilities, so that every arc has some.
+    prior_share: float = field(default=0.005, kw_only=True)
 
     @property
     def relations(self) -> list[str]:
@@ -51,7 +54,7 @@ class Model:
         return sentence in self.learnt
 
     def tag(self, sentences: Iterable[Sentence], retag: bool = False) -> list[Sentence]:
-        """Copies in which the words without a UPOS, or with `retag` all words, are tagged."""
+        """Copies with the tags that are empty or a model's, or with `retag` all tags, predicted."""
         copies = [sentence.copy() for sentence in sentences]
         self._tag(copies, retag)
         return copies
@@ -63,7 +66,10 @@ class Model:
         retag: bool = False,
         progress: Progress = _SILENT,
     ) -> list[Sentence]:
-        """Copies, each with one well-formed tree. `keep_heads` keeps the arcs that are given."""
+        """Copies, each with one well-formed tree. `keep_heads` keeps the arcs that are given.
+
+        An enhanced graph that no longer fits the tree is dropped.
+        """
         given = list(sentences)
         parsed: list[Sentence] = []
         for sentence in self.parse_in_place(map(Sentence.copy, given), keep_heads, retag):
@@ -80,25 +86,26 @@ class Model:
         return itertools.chain.from_iterable(chunks)
 
     def head_chances(self, batch: Batch) -> Array:
-        return self.parser.head_chances(batch) + _PRIOR_SHARE * self.prior.head_chances(batch)
+        return self.parser.head_chances(batch) + self.prior_share * self.prior.head_chances(batch)
 
     def relation_chances(self, batch: Batch, heads: Array) -> Array:
         prior = self.prior.relation_chances(batch, heads)
-        return self.parser.relation_chances(batch, heads) + _PRIOR_SHARE * prior
+        return self.parser.relation_chances(batch, heads) + self.prior_share * prior
 
     def _tag(self, sentences: Sequence[Sentence], retag: bool) -> Array:
         """Returns the probability of each word's UPOS."""
         if retag:
             for sentence in sentences:
                 for word in sentence.words:
-                    word.lemma = word.upos = word.xpos = word.feats = EMPTY
+                    word.clear(TAGS)
         return self.tagger.fill(sentences)
 
     def _parse(self, sentences: list[Sentence], keep_heads: bool, retag: bool) -> list[Sentence]:
+        enhanced = [(s, [(w.head, w.deprel) for w in s.words]) for s in sentences if is_enhanced(s)]
         for sentence in sentences:
             if not keep_heads:
                 for word in sentence.words:
-                    word.head, word.deprel, word.checked = None, EMPTY, False
+                    word.head, word.deprel = None, EMPTY
             elif fault := tree_fault(sentence.heads):
                 raise WorkbenchError(f"The given heads cannot be kept, since {fault}.")
         sure = self._tag(sentences, retag)
@@ -110,15 +117,26 @@ class Model:
         self._mend(batch, parse)
         relations, root = self.codebook.relations, self.codebook.root_relation
         arcs = zip(*(column[batch.positions > 0].tolist() for column in parse), strict=True)
+        first = int(Cell.HEAD)
         words = (word for sentence in sentences for word in sentence.words)
         for word, (head, label, confidence) in zip(words, arcs, strict=True):
-            if word.head is None or word.deprel == EMPTY:
-                word.confidence = confidence
-            else:
-                word.confidence = 1.0
-            if word.deprel == EMPTY or (word.head is None and (word.deprel == root) != (not head)):
+            if word.head is None and word.deprel == EMPTY:
                 word.deprel = relations[label] if head else root
-            word.head = head
+                word.authors = word.authors[:first] + _PARSED
+            elif word.head is None:
+                word.credit([Cell.HEAD], Author.MODEL)
+                if (word.deprel == root) != (not head):
+                    word.deprel = relations[label] if head else root
+                    word.credit([Cell.DEPREL], Author.MODEL)
+            elif word.deprel == EMPTY:
+                word.deprel = relations[label] if head else root
+                word.credit([Cell.DEPREL], Author.MODEL)
+            else:
+                confidence = 1.0
+            word.head, word.confidences = head, (*word.confidences[:first], None, confidence)
+        for sentence, before in enhanced:
+            if not fits_tree(sentence, before):
+                sentence.drop_enhanced()
         return sentences
 
     def _mend(self, batch: Batch, parse: Parse) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
+from workbench.models import migrations
 from workbench.models.batch import Codebook
 from workbench.models.learnt import Learnt
 from workbench.models.lexicon import Lexicon
@@ -18,6 +19,7 @@ from workbench.models.model import Model
 from workbench.models.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger import Tagger
+from workbench.models.tagger_keys import stored_number
 
 FORMAT = 2
 MAX_BYTES = 4 << 30
@@ -42,6 +44,7 @@ def model_bytes(model: Model) -> bytes:
         "tagger": model.tagger.state(),
         "parser": model.parser.state(),
         "prior": model.prior.state(),
+        "prior_share": model.prior_share,
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -73,6 +76,7 @@ def model_from_bytes(data: bytes, source: str) -> Model:
         if contents["kind"] != _KIND:
             raise ValueError("another kind of file")
         if contents["format"] <= FORMAT:
+            migrations.upgrade(contents)
             return _restored(contents)
     # A damaged archive can fail in any of the libraries that read it, each in its own way.
     except Exception as error:
@@ -104,6 +108,7 @@ def _restored(contents: dict[str, Any]) -> Model:
         int(contents["trained_on"]),
         learnt,
         list(contents["notes"]),
+        prior_share=stored_number(contents, "prior_share"),
     )
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.trees import best_trees
 from workbench.models.model import Model
-from workbench.treebank.sentence import ROOT, Sentence, tree_fault
+from workbench.treebank.sentence import ARC, ROOT, Sentence, tree_fault
 
 
 class Suggestions:
@@ -13,9 +13,12 @@ class Suggestions:
 
     def __init__(self, model: Model, sentence: Sentence) -> None:
         self._model, self._shown = model, sentence.heads
-        self._locked = model.tag([sentence.unparsed(keep_checked=True)])[0]
-        if tree_fault(self._locked.heads):
-            self._locked = self._locked.unparsed()
+        # Another tool's arcs do not narrow the choice: the user may be about to correct them.
+        (self._locked,) = model.tag([sentence])
+        broken = tree_fault([word.head if word.checked else None for word in sentence.words])
+        for word in self._locked.words:
+            if broken or not word.checked:
+                word.clear(ARC)
         self._table = self._head_table(self._locked)
 
     def heads(self, word_id: int) -> list[tuple[int, float]]:

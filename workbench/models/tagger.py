@@ -18,7 +18,8 @@ from workbench.models.tagger_keys import State, letters, require, spell, stored_
 from workbench.models.tagger_morphology import Inventory, Morphology
 from workbench.models.tagger_upos import PartsOfSpeech
 from workbench.progress import Progress
-from workbench.treebank.sentence import EMPTY, Sentence, Word
+from workbench.treebank.provenance import copy_cells, open_tags
+from workbench.treebank.sentence import AS_READ, EMPTY, TAGS, UNRATED, Author, Cell, Sentence, Word
 
 MAX_TAGS = 250
 _FOLDS = 3
@@ -26,6 +27,7 @@ _FOLDS = 3
 _FOLD_TREES = 3000
 _CHUNK_WORDS = 20_000
 _SILENT = Progress()
+_TAGGED = Author.TOOL + Author.MODEL * len(TAGS) + Author.TOOL * 2
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class _Examples:
     inventory: Inventory
     text: Text
     words: list[Word]
+    tags: Array
     analyses: Array
     lemmas: Array
     importance: Array
@@ -48,20 +51,24 @@ class _Examples:
         progress: Progress,
     ) -> "_Examples":
         words = [word for tree in trees for word in tree.words]
-        found = [(word.upos, word.xpos, word.feats) for word in words]
-        inventory = Inventory(sorted({each for each in found if each[0] != EMPTY}))
+        found = [(w.upos, w.xpos, w.feats) if _is_analysed(w) else None for w in words]
+        analyses = {each for each in found if each}
+        bare = {word.upos for word in words} - {EMPTY} - {upos for upos, _, _ in analyses}
+        inventory = Inventory(sorted(analyses | {(upos, EMPTY, EMPTY) for upos in bare}))
         if len(inventory.tags) > MAX_TAGS:
             raise WorkbenchError(
                 f"The UPOS column holds {len(inventory.tags):,} different tags, and the limit is "
                 f"{MAX_TAGS}. A fine-grained tag set belongs in the XPOS column."
             )
         numbers = {analysis: number for number, analysis in enumerate(inventory.analyses)}
+        tags = {tag: number for number, tag in enumerate(inventory.tags)}
         lemmas = ["" if word.lemma == EMPTY else normalise(word.lemma) for word in words]
         return cls(
             inventory,
             Text.of([tree.forms for tree in trees], lexicon, progress),
             words,
-            np.array([numbers.get(each, ABSENT) for each in found], np.int32),
+            np.array([tags.get(word.upos, ABSENT) for word in words], np.int32),
+            np.array([numbers[each] if each else ABSENT for each in found], np.int32),
             spell(letters(lemmas)),
             np.ones(len(trees), np.float32) if weights is None else np.array(weights, np.float32),
         )
@@ -70,19 +77,18 @@ class _Examples:
         text, mask = self.text.only(chosen)
         words = [self.words[place] for place in np.flatnonzero(mask).tolist()]
         return _Examples(
-            self.inventory, text, words, self.analyses[mask], self.lemmas[mask],
-            self.importance[chosen],
+            self.inventory, text, words, self.tags[mask], self.analyses[mask],
+            self.lemmas[mask], self.importance[chosen],
         )  # fmt: skip
 
     def learn(self, seed: int, progress: Progress) -> "_Stages | None":
-        if (self.analyses == ABSENT).all():
+        if (self.tags == ABSENT).all():
             return None
         text, inventory, importance = self.text, self.inventory, self.importance
-        tags = np.append(inventory.tag_of, np.int32(ABSENT))[self.analyses]
         size = len(inventory.tags)
         return _Stages(
             PartsOfSpeech.fit(
-                text, tags, size, self.lemmas, importance, seed, progress.part(0, 0.6)
+                text, self.tags, size, self.lemmas, importance, seed, progress.part(0, 0.6)
             ),
             Morphology.fit(text, self.analyses, inventory, importance, seed, progress.part(0.6, 1)),
             Lemmatiser.fit(self.words),
@@ -96,23 +102,64 @@ class _Stages:
     lemmatiser: Lemmatiser
 
     def fill(self, text: Text, words: list[Word]) -> Array:
-        inventory = self.morphology.inventory
+        inventory, lemmatiser = self.morphology.inventory, self.lemmatiser
         numbers = {tag: number for number, tag in enumerate(inventory.tags)}
-        given = np.array([numbers.get(word.upos, ABSENT) for word in words], np.int32)
+        given = np.full(len(words), ABSENT, np.int32)
+        guessed = np.ones(len(words), bool)
+        wanted = np.full((len(words), 2), ABSENT, np.int32)
+        # Raw words, which are nearly all, take a shorter way.
+        partly = {place: open_tags(word) for place, word in enumerate(words) if not _is_raw(word)}
+        for place, cells in partly.items():
+            word = words[place]
+            if Cell.UPOS not in cells:
+                given[place], guessed[place] = numbers.get(word.upos, ABSENT), False
+            for column, (cell, value) in enumerate(
+                [(Cell.XPOS, word.xpos), (Cell.FEATS, word.feats)]
+            ):
+                if cells and cell not in cells and word.authors[cell] == Author.PERSON:
+                    wanted[place, column] = inventory.numbers.get(value, ABSENT)
         chances = self.parts_of_speech.probabilities(text, given)
-        sure = np.where([word.upos == EMPTY for word in words], chances.max(axis=1), 1)
-        chosen = self.morphology.choose(text, chances.argmax(axis=1).astype(np.int32))
-        for word, number in zip(words, chosen.tolist(), strict=True):
-            if word.upos != EMPTY:
-                continue
-            word.upos, xpos, feats = inventory.analyses[number]
-            if word.xpos == EMPTY:
-                word.xpos = xpos
-            if word.feats == EMPTY:
-                word.feats = feats
-            if word.lemma == EMPTY:
-                word.lemma = self.lemmatiser.lemma(word.form, word.upos)
+        sure = np.where(guessed, chances.max(axis=1), 1)
+        tags = chances.argmax(axis=1).astype(np.int32)
+        chosen, shares = self.morphology.choose(text, tags, wanted)
+        rated = np.column_stack([sure, sure[:, None] * shares]).astype(np.float64).clip(0, 1)
+        rows = zip(words, chosen.tolist(), rated.round(3).tolist(), strict=True)
+        for place, (word, number, (of_upos, of_xpos, of_feats)) in enumerate(rows):
+            open_cells = partly.get(place)
+            guess, analysis = word, inventory.analyses[number]
+            if open_cells is not None:
+                if not open_cells:
+                    continue
+                guess = Word(word.form)
+                if Cell.UPOS not in open_cells and word.upos != analysis[0]:
+                    analysis, of_xpos, of_feats = (word.upos, EMPTY, EMPTY), 0.0, 0.0
+            guess.upos, guess.xpos, guess.feats = analysis
+            guess.lemma = lemmatiser.lemma(word.form, guess.upos)
+            of_lemma = lemmatiser.confidence(word.form, guess.upos)
+            of_lemma = of_lemma and int(of_lemma * of_upos * 1000) / 1000
+            guess.authors = _TAGGED
+            guess.confidences = (None, of_lemma, of_upos, of_xpos, of_feats, None, None)
+            if open_cells:
+                copy_cells(guess, word, open_cells)
         return sure
+
+
+def _is_raw(word: Word) -> bool:
+    untagged = word.upos == word.lemma == word.xpos == word.feats == EMPTY
+    return untagged and word.authors == AS_READ and word.confidences == UNRATED
+
+
+def _is_analysed(word: Word) -> bool:
+    """Whether its XPOS and FEATS are known too. The user may have given the UPOS alone."""
+    if word.upos == EMPTY or word.authors[Cell.UPOS] != Author.PERSON:
+        return word.upos != EMPTY
+    return word.authors[Cell.XPOS] == word.authors[Cell.FEATS] == Author.PERSON or not (
+        {Cell.XPOS, Cell.FEATS} & {*open_tags(word)}
+    )
+
+
+def _needs_tags(word: Word) -> bool:
+    return word.upos == EMPTY or (word.authors != AS_READ and bool(open_tags(word)))
 
 
 class Tagger:
@@ -136,7 +183,7 @@ class Tagger:
         return cls(lexicon, examples.learn(seed, progress.part(0.7, 1)))
 
     def fill(self, sentences: Sequence[Sentence]) -> Array:
-        """Tag, in place, the words whose UPOS is empty. Whatever is given is kept.
+        """Fill, in place, the tags that are empty or a model's, in the light of the others.
 
         Returns the probability of every word's UPOS, which is 1 where it chose none.
         """
@@ -193,7 +240,7 @@ def jackknife(
             held_out = copies[fold::_FOLDS]
             for copy in held_out:
                 for word in copy.words:
-                    word.lemma = word.upos = word.xpos = word.feats = EMPTY
+                    word.clear(TAGS)
             Tagger(lexicon, stages).fill(held_out)
 
     side_by_side([partial(retag, fold) for fold in range(min(_FOLDS, len(trees)))], progress)
@@ -203,7 +250,7 @@ def jackknife(
 def _untagged_chunks(sentences: Sequence[Sentence]) -> Iterator[list[int]]:
     chunk, size = [], 0
     for number, sentence in enumerate(sentences):
-        if any(word.upos == EMPTY for word in sentence.words):
+        if any(map(_needs_tags, sentence.words)):
             chunk.append(number)
             size += len(sentence.words)
         if size >= _CHUNK_WORDS:

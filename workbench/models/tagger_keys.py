@@ -41,6 +41,7 @@ class Templates:
     """
 
     def __init__(self, traits: Sequence[str], templates: Sequence[str]) -> None:
+        self._traits, self.written = traits, list(templates)
         most = max(len(template.split()) for template in templates)
         self._table = np.full((len(templates), most, 2), ABSENT, np.int32)
         names = [re.sub(r"#\d+", "", template).encode() for template in templates]
@@ -49,6 +50,12 @@ class Templates:
             for column, part in enumerate(template.split()):
                 trait, _, offset = part.partition("@")
                 self._table[row, column] = traits.index(trait), int(offset or 0)
+
+    def restored(self, state: Mapping[str, Any], name: str) -> "Templates":
+        """The templates that a model stored, over the same traits as these."""
+        templates: Any = state.get(name)
+        require(isinstance(templates, list) and all(isinstance(each, str) for each in templates))
+        return Templates(self._traits, templates)
 
     def keys(self, traits: Array, starts: Array) -> Array:
         keys = np.empty((len(traits), len(self._table)), np.uint64)
@@ -133,6 +140,12 @@ def stored(state: Mapping[str, Any], name: str, dtype: type, *shape: int | None)
     require(all(want in (None, size) for want, size in zip(shape, array.shape, strict=True)))
     require(array.dtype.kind == np.dtype(dtype).kind and np.isfinite(array).all())
     return np.array(array, dtype, order="C")
+
+
+def stored_number(state: Mapping[str, Any], name: str) -> float:
+    number: Any = state.get(name)
+    require(isinstance(number, float) and np.isfinite(number))
+    return float(number)
 
 
 def stored_rows(state: Mapping[str, Any], name: str, *kinds: type) -> list[tuple[Any, ...]]:

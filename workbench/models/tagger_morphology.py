@@ -7,6 +7,7 @@ import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from workbench.models.tagger_features import ANALYSIS_FEATURES, Text
 from workbench.models.tagger_keys import (
     KeyTable,
     State,
+    Templates,
     distinct,
     distinct_in,
     frequent,
@@ -24,6 +26,7 @@ from workbench.models.tagger_keys import (
     require,
     rounded,
     stored,
+    stored_number,
 )
 from workbench.progress import Progress
 
@@ -63,6 +66,9 @@ class Inventory:
         self.parts = np.full((len(analyses), max(map(len, numbered), default=0)), ABSENT, np.int32)
         for row, numbers_of_parts in zip(self.parts, numbered, strict=True):
             row[: len(numbers_of_parts)] = numbers_of_parts
+        #: A number for each XPOS and FEATS, and the two numbers of each analysis.
+        self.numbers = {v: n for n, v in enumerate(dict.fromkeys(chain(*analyses)))}
+        self.values = np.array([[self.numbers[v] for v in a[1:]] for a in analyses], np.int32)
 
     @property
     def leaves_choice(self) -> bool:
@@ -79,6 +85,8 @@ class Morphology:
     #: Pairs of word and tag, and the commonest analysis of each.
     words: KeyTable
     usual: Array
+    templates: Templates = ANALYSIS_FEATURES
+    usual_bonus: float = _USUAL_BONUS
 
     @classmethod
     def fit(
@@ -88,7 +96,8 @@ class Morphology:
         tags = np.append(inventory.tag_of, np.int32(ABSENT))[gold]
         open_words = np.append(np.diff(inventory.bounds) > 1, False)[tags]
         keys, rows = distinct_in(
-            _features(part, tags[span])[open_words[span]] for part, span in text.parts()
+            _features(ANALYSIS_FEATURES, part, tags[span])[open_words[span]]
+            for part, span in text.parts()
         )
         words, word_rows = distinct(_word_keys(text, tags)[open_words])
         importance = np.repeat(importance, np.diff(text.starts))[open_words]
@@ -127,22 +136,28 @@ class Morphology:
         offsets[-1] = ABSENT
         return offsets, np.append(self.usual, np.int32(ABSENT))
 
-    def choose(self, text: Text, tags: Array) -> Array:
-        """Each word's analysis, given its tag."""
-        inventory = self.inventory
+    def choose(self, text: Text, tags: Array, wanted: Array) -> tuple[Array, Array]:
+        """Each word's analysis given its tag, and the probabilities of its XPOS and its FEATS.
+
+        An analysis agrees, if any can, with the word's `wanted` values (see `Inventory.values`).
+        """
+        inventory, chances = self.inventory, np.ones((len(tags), 2), np.float32)
         if not inventory.leaves_choice:
-            return tags
+            return tags, chances
         offsets, usual = self._lookups
         chosen = np.empty_like(tags)
         tagging.choose_analyses(
-            offsets[self.features.find(_features(text, tags))], tags,
-            usual[self.words.find(_word_keys(text, tags))], _USUAL_BONUS, inventory.bounds,
-            inventory.parts, inventory.widths, self.weights, chosen,
+            offsets[self.features.find(_features(self.templates, text, tags))], tags,
+            usual[self.words.find(_word_keys(text, tags))], self.usual_bonus, inventory.bounds,
+            inventory.parts, inventory.widths, self.weights, inventory.values, wanted, chosen,
+            chances,
         )  # fmt: skip
-        return chosen
+        return chosen, chances
 
     def state(self) -> State:
         return {
+            "analysis_templates": self.templates.written,
+            "usual_bonus": self.usual_bonus,
             "analysis_features": self.features.keys,
             "analysis_owners": self.owners,
             "analysis_weights": self.weights.astype(np.float16),
@@ -158,16 +173,18 @@ class Morphology:
         weights = stored(state, "analysis_weights", np.float32, _offsets(inventory, owners)[-1])
         words = KeyTable(stored(state, "analysed_words", np.uint64, None))
         usual = stored(state, "usual_analyses", np.int32, len(words))
-        return cls(inventory, features, owners, weights, words, usual)
+        templates = ANALYSIS_FEATURES.restored(state, "analysis_templates")
+        bonus = stored_number(state, "usual_bonus")
+        return cls(inventory, features, owners, weights, words, usual, templates, bonus)
 
 
 def _offsets(inventory: Inventory, owners: Array) -> Array:
     return np.concatenate([[0], np.cumsum(inventory.widths[owners] + 1)])
 
 
-def _features(text: Text, tags: Array) -> Array:
+def _features(templates: Templates, text: Text, tags: Array) -> Array:
     traits = np.column_stack([text.traits, (tags + 2).astype(np.uint64)])
-    return ANALYSIS_FEATURES.keys(traits, text.starts)
+    return templates.keys(traits, text.starts)
 
 
 def _word_keys(text: Text, tags: Array) -> Array:

@@ -13,6 +13,7 @@ from workbench.models.tagger_features import ENTRIES, QUERIES, TAG_FEATURES, Tex
 from workbench.models.tagger_keys import (
     KeyTable,
     State,
+    Templates,
     distinct,
     distinct_in,
     frequent,
@@ -35,13 +36,14 @@ class _Dictionary:
 
     spellings: KeyTable
     counts: Array
+    templates: Templates
 
     def features(self, text: Text, entries: Array, tags: Array) -> Array:
         """The keys of every word's features, as if the dictionary lacked its own `entries`."""
         queries = self.spellings.find(text.traits[:, : len(QUERIES)])
         recalled = np.empty((len(queries), 3 * len(QUERIES)), np.uint64)
         tagging.recall(self.counts, queries, text.starts, entries, tags, recalled)
-        return TAG_FEATURES.keys(np.hstack([text.traits, recalled]), text.starts)
+        return self.templates.keys(np.hstack([text.traits, recalled]), text.starts)
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class PartsOfSpeech:
         counts = np.zeros((len(spellings), size), np.int32)
         word, column = np.nonzero((entries != ABSENT) & (tags != ABSENT)[:, None])
         np.add.at(counts, (entries[word, column], tags[word]), 1)
-        dictionary = _Dictionary(KeyTable(spellings), counts)
+        dictionary = _Dictionary(KeyTable(spellings), counts, TAG_FEATURES)
 
         keys, rows = distinct_in(
             dictionary.features(part, entries[words], tags[words]) for part, words in text.parts()
@@ -101,6 +103,7 @@ class PartsOfSpeech:
 
     def state(self) -> State:
         return {
+            "tag_templates": self.dictionary.templates.written,
             "spellings": self.dictionary.spellings.keys,
             "counts": self.dictionary.counts,
             "features": self.features.keys,
@@ -114,7 +117,11 @@ class PartsOfSpeech:
         spellings = KeyTable(stored(state, "spellings", np.uint64, None))
         features = KeyTable(stored(state, "features", np.uint64, None))
         return cls(
-            _Dictionary(spellings, stored(state, "counts", np.int32, len(spellings), size)),
+            _Dictionary(
+                spellings,
+                stored(state, "counts", np.int32, len(spellings), size),
+                TAG_FEATURES.restored(state, "tag_templates"),
+            ),
             features,
             stored(state, "weights", np.float32, len(features), size),
             stored(state, "transitions", np.float32, size, size),

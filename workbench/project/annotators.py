@@ -16,7 +16,7 @@ from workbench.project.guard import check_output
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
 from workbench.scoring.agreement import Agreement, agreement
-from workbench.treebank import conllu, edits, gold
+from workbench.treebank import conllu, edits, gold, provenance
 from workbench.treebank.folding import fold
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
 from workbench.treebank.statistics import depths
@@ -251,7 +251,8 @@ def _with_their_arc(mine: Sentence, theirs: Sentence, word: int) -> Sentence:
 
 def _whole(mine: Sentence, theirs: Sentence) -> Sentence:
     """Their words and tree under her comments."""
-    taken = edits.confirm(theirs, range(1, len(theirs.words) + 1))
+    taken = theirs.copy()
+    provenance.vouch(taken)
     taken.comments = list(mine.comments)
     if mine.comment("text") is not None:
         taken.set_comment("text", theirs.text)

@@ -65,7 +65,7 @@ def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
     for each in project.scan(filter):
         as_imported = (
             edited is not None
-            and not each.confidence
+            and not each.is_rated
             and (each.id not in edited or _has_imported_tree(project, each.entry()))
         )
         yield labelled(each, doubtful=not as_imported)
@@ -76,6 +76,7 @@ def labelled(stored: Stored, doubtful: bool) -> Stored:
     if stored.status == Status.ACCEPTED:
         relabel = gold.unmark if gold.MARK in stored.text else None
     else:
+        doubtful = doubtful or gold.MARK in stored.text
         relabel = gold.mark if doubtful and set(stored.heads) != {None} else None
     if relabel is None:
         return stored

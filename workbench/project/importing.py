@@ -14,7 +14,7 @@ from workbench.project.entry import Change, Entry, Split, Status
 from workbench.project.guard import check_input
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
-from workbench.treebank import formats, gold, repeats
+from workbench.treebank import formats, gold, provenance, repeats
 from workbench.treebank.posts import Layout
 from workbench.treebank.sentence import Sentence, tree_fault
 
@@ -136,19 +136,18 @@ def import_file(
 
 def as_entry(sentence: Sentence, split: Split) -> Entry:
     """A sentence from a file, with the status and the checked arcs that it deserves."""
+    gold.read_marks(sentence)
     attached = [word for word in sentence.words if word.head is not None]
     if not attached:
         return Entry(0, sentence, split, Status.RAW)
-    if gold.is_marked(sentence):
-        ids = gold.checked_ids(sentence)
-        trusted = [word for id, word in enumerate(sentence.words, 1) if str(id) in ids]
-    else:
-        trusted = [] if split == Split.POOL else attached
-    for word in trusted:
-        word.checked = word.head is not None
     if split != Split.POOL and _claims_gold(sentence):
+        provenance.vouch(sentence)
         return Entry(0, sentence, split, Status.ACCEPTED)
-    return Entry(0, sentence, split, Status.IN_PROGRESS if trusted else Status.AUTOMATIC)
+    if split != Split.POOL and not gold.is_marked(sentence):
+        for word in attached:
+            word.checked = True
+    begun = any(word.checked for word in attached)
+    return Entry(0, sentence, split, Status.IN_PROGRESS if begun else Status.AUTOMATIC)
 
 
 def _claims_gold(sentence: Sentence) -> bool:

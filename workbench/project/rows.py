@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from workbench.errors import FileFaults, WorkbenchError
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.treebank import conllu, repeats
+from workbench.treebank import conllu, provenance, repeats
 from workbench.treebank.folding import fold
-from workbench.treebank.sentence import COLUMNS, EMPTY
+from workbench.treebank.sentence import AS_READ, COLUMNS, EMPTY, UNRATED, Cell, Sentence
 
 _HEAD = re.compile(r"\n[0-9]+\t" + r"[^\t]*\t" * 5 + r"([^\t]*)")
 
@@ -26,7 +26,7 @@ class Row(NamedTuple):
     checksum: int
     note: str
     checked: str
-    confidence: str | None
+    provenance: str | None
     #: Empty for the ten standard ones.
     columns: str
     folded: str
@@ -46,7 +46,7 @@ class Stored(NamedTuple):
     flagged: int
     note: str
     checked: str
-    confidence: str | None
+    provenance: str | None
     layout: str
     text: str
 
@@ -60,14 +60,15 @@ class Stored(NamedTuple):
             return self.entry().sentence.heads
         return [None if head == EMPTY else int(head) for head in _HEAD.findall("\n" + self.text)]
 
+    @property
+    def is_rated(self) -> bool:
+        """Whether a model has said how sure it is of any cell."""
+        return "[" in (self.provenance or "")
+
     def entry(self) -> Entry:
         (sentence,) = conllu.loads(self.text, self.columns, f"sentence {self.id} of the project")
-        if "1" in self.checked:
-            for word, checked in zip(sentence.words, self.checked, strict=True):
-                word.checked = checked == "1"
-        if self.confidence:
-            for word, confidence in zip(sentence.words, json.loads(self.confidence), strict=True):
-                word.confidence = confidence
+        if self.provenance:
+            _restore(sentence, json.loads(self.provenance))
         split, status = Split(self.split), Status(self.status)
         return Entry(self.id, sentence, split, status, self.note, bool(self.flagged))
 
@@ -75,12 +76,12 @@ class Stored(NamedTuple):
 # Many versions come back as one row. Python's sqlite3 gives up the GIL at every row, and
 # beside a busy job would wait some milliseconds to get it back each time.
 FETCH = """SELECT json_group_array(json_array(
-        sentence, split, status, flagged, note, checked, confidence, columns, checksum
+        sentence, split, status, flagged, note, checked, provenance, columns, checksum
     )), CAST(group_concat(conllu, '') AS BLOB)
     FROM json_each(?) AS wanted CROSS JOIN versions ON versions.id = wanted.value"""
 
 
-def _checksum(text: bytes, *marks: str | None) -> int:
+def checksum(text: bytes, *marks: str | None) -> int:
     return zlib.crc32(text, zlib.crc32("".join(filter(None, marks)).encode(errors="replace")))
 
 
@@ -88,16 +89,38 @@ def unpack(marks: str, texts: bytes | None) -> list[Stored]:
     """Raises ValueError for damage inside a row, which SQLite's own checks do not see."""
     stored = []
     blocks = (texts or b"").split(b"\n\n")[:-1]
-    for (*values, checksum), block in zip(json.loads(marks), blocks, strict=True):
+    for (*values, written), block in zip(json.loads(marks), blocks, strict=True):
         text = block + b"\n\n"
         each = Stored._make([*values, text.decode()])
         Split(each.split)
-        if checksum != _checksum(
-            text, each.status, each.note, each.checked, each.confidence, each.layout
+        if written != checksum(
+            text, each.status, each.note, each.checked, each.provenance, each.layout
         ):
             raise ValueError(f"sentence {each.id} is not as it was written")
         stored.append(each)
     return stored
+
+
+def marks_of(sentence: Sentence) -> tuple[str, str | None]:
+    """The columns `checked` and `provenance`."""
+    words = sentence.words
+    if all(word.authors == AS_READ and word.confidences == UNRATED for word in words):
+        return "0" * len(words), None
+    record: dict[str, Any] = {"authors": provenance.dump_authors(sentence)}
+    for cell, rated in zip(Cell, zip(*[w.confidences for w in words], strict=True), strict=True):
+        if rated.count(None) < len(words):
+            record[cell.name] = rated
+    checked = "".join(["1" if word.checked else "0" for word in words])
+    return checked, json.dumps(record, separators=(",", ":"), default=float)
+
+
+def _restore(sentence: Sentence, record: dict[str, Any]) -> None:
+    provenance.load_authors(sentence, record["authors"])
+    if len(record) > 1:
+        unrated = [None] * len(sentence.words)
+        rated = zip(*[record.get(cell.name, unrated) for cell in Cell], strict=True)
+        for word, confidences in zip(sentence.words, rated, strict=True):
+            word.confidences = confidences
 
 
 def encode(entry: Entry) -> Row:
@@ -105,23 +128,21 @@ def encode(entry: Entry) -> Row:
     columns = conllu.own_columns(sentence)
     declares = sentence.comment(conllu.DECLARATION) is not None
     text = conllu.dumps([sentence]) if declares else conllu.dump(sentence, columns)
-    confidence = [None if word.confidence is None else float(word.confidence) for word in words]
-    marks = (
-        entry.note,
-        "".join(["1" if word.checked else "0" for word in words]),
-        json.dumps(confidence) if confidence.count(None) < len(words) else None,
-        "" if columns == COLUMNS else " ".join(columns),
-    )
+    marks = (entry.note, *marks_of(sentence), "" if columns == COLUMNS else " ".join(columns))
+    status = entry.status
+    if status == Status.ACCEPTED and provenance.is_made_up(sentence):
+        # Whichever command made the edit, nobody has accepted what it had to make up.
+        status = Status.IN_PROGRESS
     text_key, token_key, word_key = repeats.key_columns(sentence)
     return Row(
         entry.split,
-        entry.status,
+        status,
         entry.flagged,
         len(words),
         text_key,
         token_key,
         word_key,
-        _checksum(text.encode(errors="replace"), entry.status, *marks),
+        checksum(text.encode(errors="replace"), status, *marks),
         *marks,
         fold("\n".join([sentence.text, sentence.comment("sent_id") or "", entry.note])),
         text,

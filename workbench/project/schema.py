@@ -22,8 +22,9 @@ CREATE TABLE steps (
 );
 CREATE INDEX steps_in_order ON steps (state, place);
 
--- `checked` is a 0 or 1 for each word, `confidence` a JSON list or NULL.
--- `checksum` is the CRC-32 of status, note, checked, confidence, columns and conllu, joined.
+-- `checked` is a 0 or 1 for each word. `provenance` is NULL for a sentence as it was read, or a
+-- JSON object: the cells' `authors`, and a list of confidences under the name of each rated cell.
+-- `checksum` is the CRC-32 of status, note, checked, provenance, columns and conllu, joined.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     sentence INTEGER NOT NULL,
@@ -40,7 +41,7 @@ CREATE TABLE versions (
     checksum INTEGER NOT NULL,
     note TEXT NOT NULL,
     checked TEXT NOT NULL,
-    confidence TEXT,
+    provenance TEXT,
     columns TEXT NOT NULL,
     folded TEXT NOT NULL,
     conllu TEXT NOT NULL

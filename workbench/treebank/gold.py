@@ -1,5 +1,6 @@
 """Comments that keep a model's tree from passing as gold once it is in a file."""
 
+from workbench.treebank import provenance
 from workbench.treebank.sentence import Sentence
 
 MARK = "workbench_status"
@@ -12,6 +13,7 @@ def mark(sentence: Sentence) -> None:
     checked = " ".join(str(id) for id, word in enumerate(sentence.words, 1) if word.checked)
     sentence.set_comment(MARK, "in-progress" if checked else "automatic")
     sentence.set_comment(CHECKED, checked or None)
+    sentence.set_comment(provenance.CELLS, provenance.dump_authors(sentence))
 
 
 def mark_silver(sentence: Sentence, model: str, confidence: float) -> None:
@@ -26,6 +28,7 @@ def unmark(sentence: Sentence) -> None:
         sentence.set_comment("confidence", None)
     sentence.set_comment(MARK, None)
     sentence.set_comment(CHECKED, None)
+    sentence.set_comment(provenance.CELLS, None)
 
 
 def is_marked(sentence: Sentence) -> bool:
@@ -37,6 +40,8 @@ def is_gold(sentence: Sentence) -> bool:
     return sentence.is_tree and not is_marked(sentence)
 
 
-def checked_ids(sentence: Sentence) -> set[str]:
-    """The IDs of the words that a marked tree says were checked."""
-    return set((sentence.comment(CHECKED) or "").split())
+def read_marks(sentence: Sentence) -> None:
+    """Give, in place, the cells of a marked tree from a file back to their authors."""
+    if is_marked(sentence):
+        provenance.load_authors(sentence, sentence.comment(provenance.CELLS) or "")
+        provenance.credit_arcs(sentence, (sentence.comment(CHECKED) or "").split())

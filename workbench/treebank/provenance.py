@@ -1,9 +1,22 @@
 """Whose each cell of a sentence is: what a model may change, and how that is written down."""
 
 import re
+from collections.abc import Collection, Iterable
+from difflib import SequenceMatcher
 from itertools import groupby
 
-from workbench.treebank.sentence import ARC, EMPTY, OPEN, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.sentence import (
+    ARC,
+    EMPTY,
+    FIELDS,
+    OPEN,
+    TAGS,
+    UNRATED,
+    Author,
+    Cell,
+    Sentence,
+    Word,
+)
 
 #: The comment that carries the authors through a file.
 CELLS = "workbench_cells"
@@ -17,19 +30,49 @@ _VOUCHED = Author.PERSON * len(Cell)
 def vouch(sentence: Sentence) -> None:
     """Make, in place, every cell a person's: what accepting a tree means."""
     for word in sentence.words:
-        word.authors, word.confidences = _VOUCHED, (None,) * len(Cell)
+        word.authors, word.confidences = _VOUCHED, UNRATED
 
 
-def given(sentence: Sentence) -> Sentence:
-    """A copy with only what people and other tools gave: all that a model's proposal rests on."""
-    bare = sentence.copy()
-    for word in bare.words:
-        word.clear([cell for cell in TAGS + ARC if word.authors[cell] in OPEN])
-    return bare
+def open_tags(word: Word) -> list[Cell]:
+    """The tags that a model may fill or change.
+
+    Where another tool gave the UPOS, its empty cells are meant to be empty.
+    """
+    authors = word.authors
+    untagged, retagged = word.upos == EMPTY, authors[Cell.UPOS] != Author.TOOL
+    return [
+        cell
+        for cell, value in zip(TAGS, (word.lemma, word.upos, word.xpos, word.feats), strict=True)
+        if authors[cell] in OPEN
+        or (value == EMPTY and (untagged or (retagged and authors[cell] == Author.TOOL)))
+    ]
+
+
+def is_held(word: Word) -> bool:
+    """Whether a person or another tool gave both the head and the relation."""
+    has_arc = word.head is not None and word.deprel != EMPTY
+    return has_arc and not any(word.authors[cell] in OPEN for cell in ARC)
 
 
 def is_tools_arc(word: Word) -> bool:
     return word.head is not None and word.authors[Cell.HEAD] == Author.TOOL
+
+
+def given_arcs(sentence: Sentence) -> Sentence:
+    """A copy with only the heads and relations that people and other tools gave."""
+    bare = sentence.copy()
+    for word in bare.words:
+        word.clear([cell for cell in ARC if word.authors[cell] in OPEN])
+    return bare
+
+
+def copy_cells(source: Word, target: Word, cells: Iterable[Cell]) -> None:
+    """Copy these tags or parts of the arc, with their authors and confidences."""
+    authors, confidences = list(target.authors), list(target.confidences)
+    for cell in cells:
+        setattr(target, FIELDS[cell], getattr(source, FIELDS[cell]))
+        authors[cell], confidences[cell] = source.authors[cell], source.confidences[cell]
+    target.authors, target.confidences = "".join(authors), tuple(confidences)
 
 
 def is_made_up(sentence: Sentence) -> bool:
@@ -44,6 +87,32 @@ def placeholder(word: Word) -> str | None:
     if word.deprel == UNSPECIFIED and word.authors[Cell.DEPREL] == Author.EDIT:
         return "relation"
     return None
+
+
+def credit_arcs(sentence: Sentence, checked: Collection[str]) -> None:
+    """Make, in place, the arcs of the words with these IDs a person's, and no others.
+
+    Where nothing more is known of a marked tree, the others are a model's.
+    """
+    known = sentence.comment(CELLS) == dump_authors(sentence)
+    for id, word in enumerate(sentence.words, 1):
+        if word.head is None:
+            word.credit(ARC, Author.TOOL)
+        elif str(id) in checked:
+            word.checked = True
+        elif word.checked or not known:
+            word.credit(ARC, Author.MODEL)
+
+
+def origins(before: Sentence, after: Sentence) -> list[int | None]:
+    """For each word of an edited sentence, its place before. A split word lives on in its start."""
+    if before.forms == after.forms:
+        return list(range(len(after.words)))
+    places: list[int | None] = []
+    matcher = SequenceMatcher(None, before.forms, after.forms, autojunk=False)
+    for _, start, end, first, last in matcher.get_opcodes():
+        places += [start + n if start + n < end else None for n in range(last - first)]
+    return places
 
 
 def dump_authors(sentence: Sentence) -> str:

@@ -33,12 +33,15 @@ class Author(StrEnum):
     EDIT = "e"
 
 
+#: The attribute of `Word` that holds each cell.
+FIELDS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel")
 TAGS = (Cell.LEMMA, Cell.UPOS, Cell.XPOS, Cell.FEATS)
 ARC = (Cell.HEAD, Cell.DEPREL)
 #: The authors whose cells a model may change.
 OPEN = Author.MODEL + Author.EDIT
 AS_READ = Author.TOOL * len(Cell)
 UNRATED: tuple[float | None, ...] = (None,) * len(Cell)
+_BLANKS = tuple(None if cell is Cell.HEAD else EMPTY for cell in Cell)
 _CHECKED = Author.PERSON * len(ARC)
 
 
@@ -79,7 +82,7 @@ class Word:
     def clear(self, cells: Sequence[Cell]) -> None:
         """Empty these tags or parts of the arc, as if they had been read empty."""
         for cell in cells:
-            setattr(self, cell.name.lower(), None if cell is Cell.HEAD else EMPTY)
+            setattr(self, FIELDS[cell], _BLANKS[cell])
         if self.authors != AS_READ or self.confidences != UNRATED:
             self.credit(cells, Author.TOOL)
 

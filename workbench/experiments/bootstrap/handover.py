@@ -8,7 +8,8 @@ from workbench.project import datasets
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.runs import Asked, Trees
 from workbench.project.store import Project
-from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
+from workbench.treebank import provenance
+from workbench.treebank.sentence import ARC, Author, Cell, Sentence, tree_fault
 
 
 def hand_over(project: Project, proposed: Trees, label: str) -> None:
@@ -17,7 +18,7 @@ def hand_over(project: Project, proposed: Trees, label: str) -> None:
         replace(entry, sentence=_laid_over(entry, proposed[entry.id]), status=Status.AUTOMATIC)
         for entry in _unfinished(project, proposed)
         if entry.status != Status.IN_PROGRESS
-        and all(w.head is None or w.confidence is not None for w in entry.sentence.words)
+        and not any(map(provenance.is_tools_arc, entry.sentence.words))
         and not any(word.checked for word in entry.sentence.words)
     ]
     project.commit(label, changed)
@@ -34,12 +35,14 @@ def enter_answers(project: Project, checked: Trees, completed: list[Sentence], l
             continue
         for word, said in zip(sentence.words, answer.words, strict=True):
             if said.head is not None and not word.checked:
-                word.checked, word.confidence = True, None
+                word.checked = True
                 copy_tags(said, word)
         if answer.is_tree and all(map(same_arc, sentence.words, entry.sentence.words)):
             # Confirmed as it was imported, so its enhanced graph still holds.
             for word, old in zip(sentence.words, entry.sentence.words, strict=True):
                 word.deps = old.deps
+        if answer.is_tree:
+            provenance.vouch(sentence)
         status = Status.ACCEPTED if answer.is_tree else Status.IN_PROGRESS
         changed.append(replace(entry, sentence=sentence, status=status))
     project.commit(label, changed)
@@ -73,12 +76,9 @@ def _unfinished(project: Project, trees: Trees) -> list[Entry]:
 
 
 def _laid_over(entry: Entry, tree: Sentence) -> Sentence:
-    sentence = entry.sentence.unparsed()
-    for word, old, new in zip(sentence.words, entry.sentence.words, tree.words, strict=True):
-        if old.checked:
-            word.head, word.deprel, word.deps, word.checked = old.head, old.deprel, old.deps, True
-        else:
-            word.head, word.deprel, word.confidence = new.head, new.deprel, new.confidence
-        if word.upos == EMPTY:
-            copy_tags(new, word)
+    sentence = entry.sentence.unparsed(keep_checked=True)
+    for word, new in zip(sentence.words, tree.words, strict=True):
+        cells = provenance.open_tags(word) + ([] if word.checked else [*ARC])
+        provenance.copy_cells(new, word, cells)
+        word.authors = "".join(Author.MODEL if c in cells else word.authors[c] for c in Cell)
     return sentence

@@ -9,7 +9,7 @@ from workbench.experiments.bootstrap.plan import Method
 from workbench.experiments.bootstrap.selection import confidence, same_arc
 from workbench.project.runs import Asked, Trees
 from workbench.treebank.gold import is_gold
-from workbench.treebank.sentence import EMPTY, Sentence, Word, tree_fault
+from workbench.treebank.sentence import EMPTY, TAGS, Author, Sentence, Word, tree_fault
 
 Answers = dict[tuple[str, ...], Sentence]
 
@@ -58,12 +58,12 @@ def read_answers(path: Path) -> Answers:
     return answers
 
 
-def reveal(answers: Answers, asked: Asked, proposed: Trees, pool: Trees) -> Trees:
+def reveal(answers: Answers, asked: Asked, pool: Trees) -> Trees:
     """The asked words as the gold file has them, beside those checked before, and no others."""
     checked = {}
     for entry, words in asked.items():
         if gold := answers.get(pool[entry].forms):
-            tree = only_arcs(proposed[entry], (head is not None for head in pool[entry].heads))
+            tree = pool[entry].copy()
             for number in words or range(1, len(tree.words) + 1):
                 word, right = tree.words[number - 1], gold.words[number - 1]
                 word.head, word.deprel = right.head, right.deprel
@@ -78,6 +78,7 @@ def reveal(answers: Answers, asked: Asked, proposed: Trees, pool: Trees) -> Tree
 def copy_tags(source: Word, target: Word) -> None:
     target.lemma, target.upos = source.lemma, source.upos
     target.xpos, target.feats = source.xpos, source.feats
+    target.credit(TAGS, Author.PERSON)
 
 
 def effort(pool: Trees, proposed: Trees, checked: Trees) -> tuple[int, int]:

@@ -54,7 +54,7 @@ def carry_on(
                 original = runs.load_run(project, plan.repeat_of)
                 checked = runs.run_trees(project, original.id, Role.CHECKED, number)
             elif answers:
-                checked = reveal(answers, batch.asked, batch.proposed, loop.pool)
+                checked = reveal(answers, batch.asked, loop.pool)
             elif _wait(project, run, loop, batch):
                 return runs.load_run(project, run.id)
             else:
@@ -78,7 +78,7 @@ def play(loop: Loop, answers: Answers, progress: Progress) -> None:
     while not loop.ended:
         part = stage(loop, progress)
         batch = loop.propose(part.part(0, 0.1)) if loop.steps and loop.plan.asks else NO_BATCH
-        checked = reveal(answers, batch.asked, batch.proposed, loop.pool)
+        checked = reveal(answers, batch.asked, loop.pool)
         loop.advance(batch, checked, part.part(0.1, 1))
 
 

@@ -145,6 +145,10 @@ class Desk(QObject):
             self._own.append(change)
             for id in reversed(change.added):
                 self.queue.place_of(id)
+            if self.correction.left_gold:
+                self.session.status(
+                    "This tree is not gold until you have checked what changed and accepted it."
+                )
         if select:
             self.word = self._anchor = select
         self._announce()

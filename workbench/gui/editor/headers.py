@@ -14,6 +14,7 @@ from workbench.gui.widgets import button, label, row, tool_button
 from workbench.gui.widgets.basics import tooltip
 from workbench.project.entry import Change, Status
 from workbench.treebank.direction import is_rtl, isolate
+from workbench.treebank.provenance import is_tools_arc
 from workbench.treebank.sentence import Sentence
 
 _STATUSES = {
@@ -123,6 +124,8 @@ class SentenceBar(QWidget):
         status, role = _STATUSES[entry.status]
         if entry.status == Status.RAW and any(head is not None for head in sentence.heads):
             status, role = "The model's proposal", "warning"
+        elif entry.status == Status.AUTOMATIC and any(map(is_tools_arc, sentence.words)):
+            status = "Imported, not checked"
         self.status.setText(f"● {status}")
         if self.status.property("role") != role:
             self.status.setProperty("role", role)

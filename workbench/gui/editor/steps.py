@@ -13,7 +13,7 @@ from workbench.treebank import edits
 from workbench.treebank.descriptions import RELATIONS
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.cells import items
-from workbench.treebank.sentence import EMPTY, ROOT
+from workbench.treebank.sentence import EMPTY, OPEN, ROOT, Cell
 
 _TITLES = {"FORM": "Spelling", "UPOS": "Tag", "LEMMA": "Lemma"}
 
@@ -139,7 +139,10 @@ class Corrections(Steps):
         choices += [Choice(now, "✓", known[now])] if now in known else []
 
         def store(value: str) -> None:
-            if value != now:
+            # Choosing a guess again makes it the user's own.
+            if value != now or (
+                column in Cell.__members__ and desk.row.authors[Cell[column]] in OPEN
+            ):
                 edited = edits.set_field(desk.sentence, desk.word, column, value)
                 desk.apply(f"Change {column}", edited)
 

@@ -18,11 +18,12 @@ from workbench.errors import WorkbenchError
 from workbench.figures.tree_drawing import Ink
 from workbench.gui import theme
 from workbench.gui.editor.desk import Desk
+from workbench.gui.editor.wording import whose
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowView
 from workbench.treebank import conllu, edits
 from workbench.treebank.edits.fields import is_editable
-from workbench.treebank.sentence import COLUMNS, EMPTY, Word
+from workbench.treebank.sentence import COLUMNS, EMPTY, OPEN, Author, Cell, Word
 
 _WIDTHS = (46, 140, 124, 68, 58, 156, 54, 100, 64, 70)
 _EDIT = Qt.ItemDataRole.EditRole
@@ -69,10 +70,21 @@ class _Rows(QAbstractTableModel):
         value = getattr(row, COLUMNS[column].lower()) if column else name
         return EMPTY if value is None else str(value)
 
+    def cell(self, index: Index) -> tuple[Word, Cell] | None:
+        """The word and its cell, if this is one that has an author."""
+        name, row = self.rows[index.row()]
+        has_author = name.isdecimal() and 1 <= index.column() <= len(Cell)
+        return (row, Cell(index.column() - 1)) if has_author else None
+
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role in (DISPLAY, _EDIT):
             return self.text(index)
-        return tooltip(self.text(index)) if role == TOOLTIP and len(self.text(index)) > 12 else None
+        if role != TOOLTIP:
+            return None
+        text = self.text(index)
+        if text != EMPTY and (cell := self.cell(index)):
+            return tooltip(f"{text}\n{whose(*cell).capitalize()}")
+        return tooltip(text) if len(text) > 12 else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         name, column = self.rows[index.row()][0], index.column()
@@ -110,8 +122,14 @@ class _Cells(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QColor(colors.accent))
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
-        painter.setFont(self.font if column in (1, 2) else option.font)
-        painter.setPen(QColor(colors.text if name.isdecimal() else colors.muted))
+        cell = self._rows.cell(index)
+        author = cell[0].authors[cell[1]] if cell else Author.PERSON
+        font = QFont(self.font if column in (1, 2) else option.font)
+        # Slanting would spoil most scripts but Latin.
+        font.setItalic(author in OPEN and column > 2)
+        painter.setFont(font)
+        colour = colors.text if name.isdecimal() and author != Author.MODEL else colors.muted
+        painter.setPen(QColor(colors.warning if author == Author.EDIT else colour))
         room, text = rect.adjusted(9, 0, -3, 0), self._rows.text(index)
         if len(text) > 6:
             text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())

@@ -5,10 +5,10 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
 
 from workbench.gui.editor.desk import Desk
-from workbench.gui.editor.wording import describe_arc, name_of, percent
+from workbench.gui.editor.wording import describe_arc, name_of, percent, whose, whose_tags
 from workbench.gui.widgets import Card, label
 from workbench.gui.widgets.basics import tooltip
-from workbench.treebank.sentence import EMPTY
+from workbench.treebank.sentence import EMPTY, Author, Cell
 
 _SIDE = 12
 
@@ -61,11 +61,14 @@ class WordCard(Card):
             self.arc.setText(
                 f"\u200e{name_of(sentence, desk.word)}: {describe_arc(sentence, desk.word)}"
             )
-            tags = [row.upos, row.xpos, row.feats.replace("|", " ")]
+            upos = row.upos
+            if upos != EMPTY and row.authors[Cell.UPOS] != Author.PERSON:
+                upos += f" ({whose(row, Cell.UPOS)})"
+            tags = [upos, row.xpos, row.feats.replace("|", " ")]
             text = "  ·  ".join(tag for tag in tags if tag != EMPTY)
             room, cut = self.width() - 2 * _SIDE, Qt.TextElideMode.ElideRight
             self.tags.setText(self.tags.fontMetrics().elidedText(text, cut, room))
-            self.tags.setToolTip(tooltip(text))
+            self.tags.setToolTip(tooltip(f"{text}\n{whose_tags(row)}"))
             self.list.setVisible(bool(desk.model))
             self.note.setVisible(not desk.model)
             self.note.setText(

@@ -2,9 +2,15 @@
 
 from workbench.experiments.correction_advice import Advice
 from workbench.treebank.direction import isolate
-from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
 
 _LONGEST = 24
+_AUTHORS = {
+    Author.PERSON: "a person's",
+    Author.TOOL: "imported",
+    Author.MODEL: "the model's",
+    Author.EDIT: "made up by an edit",
+}
 
 
 def percent(chance: float | None) -> str:
@@ -32,7 +38,19 @@ def describe_arc(sentence: Sentence, word: int) -> str:
     arc = f"{row.deprel} of {name_of(sentence, row.head)}" if row.head else row.deprel
     if row.checked:
         return f"{arc}, locked"
-    return arc if row.confidence is None else f"{arc}, {percent(row.confidence)} sure"
+    if row.confidence is None:
+        return f"{arc}, {whose(row, Cell.DEPREL)}"
+    return f"{arc}, {percent(row.confidence)} sure"
+
+
+def whose(row: Word, cell: Cell) -> str:
+    author, sure = Author(row.authors[cell]), row.confidences[cell]
+    rated = author == Author.MODEL and sure is not None
+    return _AUTHORS[author] + (f", {percent(sure)} sure" if rated else "")
+
+
+def whose_tags(row: Word) -> str:
+    return "\n".join(f"{cell.name}: {whose(row, cell)}" for cell in TAGS)
 
 
 def describe_word(sentence: Sentence, word: int, advice: Advice | None = None) -> str:

@@ -326,9 +326,13 @@ def learn_analyses(
 @kernel
 def choose_analyses(
     offsets: Array, tags: Array, usual: Array, bonus: float, bounds: Array, parts: Array,
-    widths: Array, weights: Array, chosen: Array,
+    widths: Array, weights: Array, values: Array, wanted: Array, chosen: Array, chances: Array,
 ) -> None:  # fmt: skip
-    """The best analysis of each word, with a bonus for the one it usually had in training."""
+    """The best analysis of each word, with a bonus for the one it usually had in training.
+
+    Those whose `values` are the `wanted` ones come first. `chances` gets the probability of
+    each value of the best.
+    """
     kept = np.empty((1, offsets.shape[1] + 1), np.int32)
     sums = np.empty(len(parts) * parts.shape[1], np.float32)
     scores = np.empty(len(parts), np.float32)
@@ -342,6 +346,17 @@ def choose_analyses(
             if first <= usual[word] < end:
                 scores[usual[word] - first] += bonus
             for analysis in range(end - first):
+                for column in range(2):
+                    value = wanted[word, column]
+                    if value != ABSENT and value != values[first + analysis, column]:
+                        scores[analysis] -= 1000
                 if scores[analysis] > scores[best]:
                     best = analysis
+            _exponentiate(scores, end - first)
+            for column in range(2):
+                same = 0.0
+                for analysis in range(end - first):
+                    if values[first + analysis, column] == values[first + best, column]:
+                        same += scores[analysis]
+                chances[word, column] = same
         chosen[word] = first + best

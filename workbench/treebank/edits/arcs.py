@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 
 from workbench.errors import WorkbenchError
-from workbench.treebank.edits.cells import cell, deps_of, edges, word_at
-from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
-
-#: The relation of an arc that an edit had to make and nobody has named yet.
-UNSPECIFIED = "dep"
+from workbench.treebank import provenance
+from workbench.treebank.edits.cells import cell, word_at
+from workbench.treebank.edits.enhanced import follow_markers, is_enhanced, move_arc
+from workbench.treebank.provenance import UNSPECIFIED
+from workbench.treebank.sentence import ARC, EMPTY, ROOT, Author, Cell, Sentence, Word
 
 
 def attach(sentence: Sentence, word: int, head: int, relation: str | None = None) -> Sentence:
     """Give a word a head, and lock its arc.
 
     A head that hangs below the word takes the word's old place; a new root takes the old root
-    as its dependent. The words that make way like this are left unlocked.
+    as its dependent. The words that make way like this get arcs that are nobody's.
     """
     if head == word:
         raise WorkbenchError("A word cannot be its own head.")
@@ -23,16 +23,18 @@ def attach(sentence: Sentence, word: int, head: int, relation: str | None = None
     if head == ROOT:
         for other in edited.words:
             if other.head == ROOT and other is not dependent:
-                _make_way(other, word, UNSPECIFIED)
+                _make_way(edited, other, word, UNSPECIFIED)
     elif word_at(edited, head) and word in _ancestors(sentence, head):
         if word in _ancestors(sentence, word):
-            _make_way(edited.words[head - 1], None, EMPTY)
+            _make_way(edited, edited.words[head - 1], None, EMPTY)
         else:
-            _make_way(edited.words[head - 1], dependent.head, dependent.deprel)
+            _make_way(edited, edited.words[head - 1], dependent.head, dependent.deprel)
     named = cell("DEPREL", relation or _likely_relation(sentence, word, head))
-    _set_arc(dependent, head, named)
-    dependent.checked, dependent.confidence = True, None
-    return edited
+    move_arc(dependent, head, named, is_enhanced(sentence))
+    dependent.credit(ARC, Author.PERSON)
+    if named == UNSPECIFIED and not relation and sentence.words[word - 1].deprel != named:
+        dependent.credit([Cell.DEPREL], Author.EDIT)
+    return _followed(sentence, edited)
 
 
 def _likely_relation(sentence: Sentence, word: int, head: int) -> str:
@@ -51,44 +53,51 @@ def relabel(sentence: Sentence, word: int, relation: str) -> Sentence:
     """Give a word's arc a relation, and lock it."""
     edited = sentence.copy()
     dependent = word_at(edited, word)
-    _set_arc(dependent, dependent.head, cell("DEPREL", relation))
-    dependent.checked, dependent.confidence = _has_arc(dependent), None
-    return edited
+    move_arc(dependent, dependent.head, cell("DEPREL", relation), is_enhanced(sentence))
+    dependent.credit(ARC, Author.PERSON if _has_arc(dependent) else Author.TOOL)
+    return _followed(sentence, edited)
 
 
 def detach(sentence: Sentence, word: int) -> Sentence:
     edited = sentence.copy()
-    _make_way(word_at(edited, word), None, EMPTY)
-    return edited
+    _make_way(edited, word_at(edited, word), None, EMPTY)
+    return _followed(sentence, edited)
 
 
 def confirm(sentence: Sentence, words: Iterable[int]) -> Sentence:
     """Lock these words' arcs as they stand. A word with no arc has nothing to lock."""
     edited = sentence.copy()
     for word in words:
-        dependent = word_at(edited, word)
-        dependent.checked = _has_arc(dependent)
+        if _has_arc(dependent := word_at(edited, word)):
+            dependent.checked = True
     return edited
 
 
 def unlock(sentence: Sentence, words: Iterable[int]) -> Sentence:
+    """Hand these words' arcs to the model, whether they were a person's or another tool's."""
     edited = sentence.copy()
     for word in words:
-        word_at(edited, word).checked = False
+        if (dependent := word_at(edited, word)).head is not None:
+            held = (Author.PERSON, Author.TOOL)
+            if cells := [each for each in ARC if dependent.authors[each] in held]:
+                dependent.credit(cells, Author.MODEL)
     return edited
 
 
 def with_arcs(sentence: Sentence, parsed: Sentence) -> Sentence:
-    """The sentence with a parser's arcs for its unlocked words, and tags where it had none."""
-    edited = sentence.copy()
+    """The sentence with a model's parse in the cells that a model may change."""
+    edited, enhanced = sentence.copy(), is_enhanced(sentence)
     for word, guess in zip(edited.words, parsed.words, strict=True):
-        if word.upos == EMPTY:
-            word.lemma, word.upos = guess.lemma, guess.upos
-            word.xpos, word.feats = guess.xpos, guess.feats
-        if not word.checked:
-            _set_arc(word, guess.head, guess.deprel)
-            word.confidence = guess.confidence
-    return edited
+        provenance.copy_cells(guess, word, provenance.open_tags(word))
+        if not provenance.is_held(word):
+            move_arc(word, guess.head, guess.deprel, enhanced)
+            provenance.copy_cells(guess, word, ARC)
+    return _followed(sentence, edited)
+
+
+def _followed(before: Sentence, after: Sentence) -> Sentence:
+    follow_markers(before, after, zip(before.words, after.words, strict=True))
+    return after
 
 
 def _has_arc(word: Word) -> bool:
@@ -102,18 +111,6 @@ def _ancestors(sentence: Sentence, word: int) -> set[int]:
     return found
 
 
-def _make_way(word: Word, head: int | None, relation: str) -> None:
-    _set_arc(word, head, relation)
-    word.checked, word.confidence = False, None
-
-
-def _set_arc(word: Word, head: int | None, relation: str) -> None:
-    """Set the basic arc. An enhanced edge that mirrored the old one follows it."""
-    if word.deps != EMPTY and head is not None and (word.head, word.deprel) != (head, relation):
-        word.deps = deps_of(
-            (str(head), name if relation == word.deprel else relation)
-            if source == str(word.head) and f"{name}:".startswith(f"{word.deprel}:")
-            else (source, name)
-            for source, name in edges(word.deps)
-        )
-    word.head, word.deprel = head, relation
+def _make_way(sentence: Sentence, word: Word, head: int | None, relation: str) -> None:
+    move_arc(word, head, relation, is_enhanced(sentence))
+    word.credit(ARC, Author.TOOL if head is None else Author.EDIT)

@@ -6,9 +6,12 @@ from workbench.errors import FileFaults, WorkbenchError
 from workbench.files import MAX_LINE
 from workbench.treebank import conllu
 from workbench.treebank.edits.cells import deps_of, edges, items, joined
+from workbench.treebank.edits.enhanced import follow_markers
 from workbench.treebank.sentence import (
+    ARC,
     EMPTY,
     MAX_WORDS,
+    Author,
     EmptyNode,
     MultiwordToken,
     Sentence,
@@ -36,11 +39,11 @@ class Node:
         return self.token or self.row
 
     def hang(self, head: "Node | None", relation: str) -> None:
-        """Give it an arc that no person has checked. Its enhanced copy follows."""
+        """Give it an arc that is nobody's. Its enhanced copy follows."""
         if head:
             self.edges = [(head, relation) if e[0] is self.head else e for e in self.edges]
         self.head, self.row.deprel = head, relation if head else EMPTY
-        self.row.checked, self.row.confidence = False, None
+        self.row.credit(ARC, Author.EDIT if head else Author.TOOL)
 
 
 TOP = Node(Word("ROOT"))
@@ -50,6 +53,7 @@ class Draft:
     def __init__(self, sentence: Sentence) -> None:
         self.source = sentence
         copy = sentence.copy()
+        self._kin = list(zip(sentence.words, copy.words, strict=True))
         named = {
             name: Node(row, "." in name) for name, row in conllu.rows_of(copy) if "-" not in name
         }
@@ -97,7 +101,8 @@ class Draft:
             row = node.row
             head = names.get(node.head) if node.head else None
             row.head = int(head) if head else None
-            row.checked = row.checked and head is not None
+            if head is None and not node.empty:
+                row.credit(ARC, Author.TOOL)
             found = [
                 (source if isinstance(source, str) else names[source], relation)
                 for source, relation in node.edges
@@ -108,6 +113,7 @@ class Draft:
             if node.copy_of:
                 copy_of = f"CopyOf={names.get(node.copy_of, -1)}"
                 row.misc = joined(copy_of if i[:7] == "CopyOf=" else i for i in items(row.misc))
+        follow_markers(self.source, built, self._kin)
         return finished(self.source, built)
 
     def _place_rows(self, built: Sentence) -> dict[Node, str]:

@@ -14,8 +14,9 @@ from workbench.treebank.edits.cells import (
     set_space,
 )
 from workbench.treebank.edits.draft import Draft, finished
+from workbench.treebank.edits.enhanced import follow_markers
 from workbench.treebank.edits.nodes import check_edge
-from workbench.treebank.sentence import COLUMNS, EMPTY, Sentence
+from workbench.treebank.sentence import COLUMNS, EMPTY, FIELDS, Author, Cell, Sentence
 
 
 def set_field(sentence: Sentence, row: int | str, column: str, text: str) -> Sentence:
@@ -41,6 +42,9 @@ def set_field(sentence: Sentence, row: int | str, column: str, text: str) -> Sen
         target.feats = _features(value)
     else:
         setattr(target, column.lower(), value)
+    if name.isdecimal() and column in COLUMNS and column.lower() in FIELDS:
+        target.credit([Cell(FIELDS.index(column.lower()))], Author.PERSON)
+        follow_markers(sentence, edited, zip(sentence.words, edited.words, strict=True))
     return finished(sentence, edited)
 
 

@@ -4,7 +4,7 @@ from workbench.errors import WorkbenchError
 from workbench.treebank import conllu
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.draft import TOP, Draft, Node
-from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.sentence import EMPTY, Author, Cell, Sentence
 
 _ONCE_A_SENTENCE = ("sent_id", "text", conllu.DECLARATION)
 
@@ -26,6 +26,8 @@ def split_sentence(sentence: Sentence, word: int) -> tuple[Sentence, Sentence]:
         second.comments.append("# text = ")
     for half in (first, second):
         _join_orphans(half, root_relation(sentence))
+    for node in (first.words[-1], second.words[0]):
+        node.row.credit([Cell.SPLIT], Author.PERSON)
     return first.sentence(), second.sentence()
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
-from workbench.treebank.edits.arcs import UNSPECIFIED
 from workbench.treebank.edits.cells import blank_row, cell, items, joined, set_space
 from workbench.treebank.edits.draft import TOP, Draft, Node
-from workbench.treebank.sentence import EMPTY, Sentence, pairs
+from workbench.treebank.provenance import UNSPECIFIED
+from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word, pairs
 
 
 def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
@@ -24,9 +24,7 @@ def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
     if spaces is None and not node.token:
         _group(sentence, [node], whole)
     pieces = [node, *(_dependent(sentence, form, node) for form in forms[1:])]
-    if node.row.lemma == whole:
-        node.row.lemma = forms[0]
-    node.row.form = forms[0]
+    _respell(node.row, forms[0])
     for piece in pieces:
         piece.token = node.token
     if spaces is not None and not node.token:
@@ -35,6 +33,15 @@ def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
     place = draft.nodes.index(node)
     draft.nodes[place : place + 1] = pieces
     return draft.sentence()
+
+
+def _respell(row: Word, form: str) -> None:
+    """Give a word another extent. Its lemma was that of the old one, so it is now a guess."""
+    if row.lemma != EMPTY:
+        row.lemma = form if row.lemma == row.form else row.lemma
+        row.credit([Cell.LEMMA], Author.EDIT)
+    row.form = form
+    row.credit([Cell.SPLIT], Author.PERSON)
 
 
 def _spaces_between(whole: str, forms: list[str]) -> list[bool] | None:
@@ -52,6 +59,9 @@ def _spaces_between(whole: str, forms: list[str]) -> list[bool] | None:
 def _dependent(sentence: Sentence, form: str, head: Node) -> Node:
     """A new word, which hangs from its neighbour so that a whole tree stays whole."""
     node = Node(blank_row(sentence, form))
+    node.row.credit([Cell.SPLIT], Author.PERSON)
+    if head.row.upos != EMPTY:
+        node.row.credit(TAGS, Author.EDIT)
     if head.head:
         node.hang(head, UNSPECIFIED)
     if head.edges:
@@ -70,9 +80,7 @@ def merge_words(sentence: Sentence, word: int) -> Sentence:
     kept, lost = (second, first) if _depth(second) < _depth(first) else (first, second)
     gap = " " if first.row.space_after and not first.token else ""
     form, space = cell("FORM", first.row.form + gap + second.row.form), second.row.space_after
-    if kept.row.lemma == kept.row.form:
-        kept.row.lemma = form
-    kept.row.form = form
+    _respell(kept.row, form)
     known = pairs(kept.row.misc)
     more = [item for item in items(lost.row.misc) if item.partition("=")[0] not in known]
     kept.row.misc = joined(dict.fromkeys(items(kept.row.misc) + more))
@@ -119,7 +127,7 @@ def delete_word(sentence: Sentence, word: int) -> Sentence:
         dependents.remove(heir)
         heir.hang(TOP, node.row.deprel)
     for other in dependents:
-        other.row.checked, other.row.confidence = False, None
+        other.row.credit(ARC, Author.EDIT)
     if word > 1 and not node.token and node.row.space_after:
         set_space(draft.node(word - 1).written, True)
     draft.remove(node, heir)
@@ -146,6 +154,7 @@ def _group(sentence: Sentence, members: list[Node], form: str) -> None:
     for node in members:
         node.token = token
         set_space(node.row, True)
+        node.row.credit([Cell.SPLIT], Author.PERSON)
 
 
 def ungroup_words(sentence: Sentence, word: int) -> Sentence:
@@ -163,4 +172,5 @@ def _ungroup(members: list[Node]) -> None:
     apart = token.form not in (EMPTY, "".join(node.row.form for node in members))
     for node in members:
         node.token = None
+        node.row.credit([Cell.SPLIT], Author.PERSON)
         set_space(node.row, token.space_after if node is members[-1] else apart)

@@ -8,7 +8,7 @@ from workbench.errors import WorkbenchError
 from workbench.treebank import edits
 from workbench.treebank.search.query import Query, node_place
 from workbench.treebank.search.table import PLAIN_FIELDS, field_named
-from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word, tree_fault
+from workbench.treebank.sentence import EMPTY, ROOT, Author, Cell, Sentence, Word, tree_fault
 
 HEAD = "head"
 
@@ -62,11 +62,17 @@ class Replacement:
             edited = self._edit(sentence, word, min(heads[word]))
             before, after = self._shown(sentence, word), self._shown(edited, word)
             if before != after:
-                # Nobody looked at this arc as a whole, so a model's guess must not become checked.
-                edited.words[word - 1].checked = sentence.words[word - 1].checked
+                self._credit_one_cell(sentence.words[word - 1], edited.words[word - 1])
                 changes.append(WordChange(word, before, after))
                 sentence = edited
         return sentence, changes
+
+    def _credit_one_cell(self, old: Word, new: Word) -> None:
+        """Nobody looked at the arc as a whole, so its other half stays whose it was."""
+        if self.field == HEAD and new.deprel == old.deprel:
+            new.credit([Cell.DEPREL], Author(old.authors[Cell.DEPREL]))
+        elif self.field == "deprel":
+            new.credit([Cell.HEAD], Author(old.authors[Cell.HEAD]))
 
     def _edit(self, sentence: Sentence, word: int, head: int) -> Sentence:
         if self.field == HEAD:

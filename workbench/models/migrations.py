@@ -1,0 +1,41 @@
+"""Bringing the contents of an older model file up to the present format.
+
+What a step adds was code when the older format was written. It is frozen here: never change it.
+"""
+
+from typing import Any
+
+_TAG_TEMPLATES_1 = """\
+bias, form, word, skeleton, shape, length, last, script, casing, prefix1, prefix2, prefix3
+prefix4, suffix1, suffix2, suffix3, suffix4, suffix5, gram#0, gram#1, gram#2, gram#3, gram#4
+gram#5, gram#6, gram#7, gram#8, gram#9, pair#0, pair#1, pair#2, pair#3, pair#4, pair#5, pair#6
+pair#7, pair#8, pair#9, shape style, shape shape@-1, shape shape@1, shape word.tag
+shape suffix2, word@-1, word@1, word@-2, word@2, word word@-1, word word@1, suffix2@-1
+suffix2@1, prefix2@1, shape@-1, shape@1, form.sure, word.sure, word.tags, skeleton.sure
+start.sure, end.sure, stem1.tag suffix1, stem2.tag suffix2, stem3.tag suffix3
+tail1.tag prefix1, tail2.tag prefix2, unmutated.tag, word.tag@-1, word.tag@1, word.tag@-2
+word.tag@2, word.tags@1, word.tag@-1 word.tag@1, word.tag@1 word.tag@2
+word.tag@-1 word.tag@-2, word.tags word.tag@1, word.tags word.tag@-1, word word.tag@1
+word word.tag@-1, cluster0, cluster1, cluster2, cluster3, cluster1@-1, cluster1@1"""
+_ANALYSIS_TEMPLATES_1 = """\
+tag bias, tag word, tag shape, tag last, tag prefix1, tag prefix2, tag prefix3, tag cluster1
+tag suffix1, tag suffix2, tag suffix3, tag suffix4, tag word@-1, tag word@1, tag word@-2
+tag word@2, tag tag@-1, tag tag@1, tag tag@1 tag@2, tag tag@-1 tag@-2, tag tag@-1 suffix1@-1
+tag tag@1 suffix1@1, tag prefix2@-1, tag prefix2@1, tag word tag@1, tag word suffix1@1
+tag suffix1 tag@1"""
+
+
+def upgrade(contents: dict[str, Any]) -> None:
+    """Rewrite, in place, the JSON of a model file."""
+    if contents["format"] < 2:
+        contents["prior_share"] = 0.005
+        contents["tagger"] |= {
+            "tag_templates": _listed(_TAG_TEMPLATES_1),
+            "analysis_templates": _listed(_ANALYSIS_TEMPLATES_1),
+            "usual_bonus": 0.8,
+            "lemma_accuracies": None,
+        }
+
+
+def _listed(text: str) -> list[str]:
+    return text.replace("\n", ", ").split(", ")
