@@ -1,5 +1,6 @@
 """Words and sentences. Every column is kept as the text that was read."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
@@ -160,11 +161,10 @@ class Sentence:
         """
         bare = self.copy()
         for word in bare.words:
-            gone = [cell for cell in TAGS if not keep_tags or word.authors[cell] in OPEN]
-            if not (keep_checked and word.checked):
-                gone += ARC
-                word.deps = EMPTY
-            word.clear(gone)
+            fields, word.authors = _unparsing(word.authors, keep_tags, keep_checked)
+            for name in fields:
+                setattr(word, name, None if name == "head" else EMPTY)
+            word.confidences = UNRATED
         return bare
 
     def drop_enhanced(self) -> None:
@@ -229,6 +229,16 @@ class Sentence:
     def is_tree(self) -> bool:
         """Whether it is complete, with one root and no cycle."""
         return self.is_complete and tree_fault(self.heads) is None
+
+
+@functools.cache
+def _unparsing(authors: str, keep_tags: bool, keep_checked: bool) -> tuple[list[str], str]:
+    """The fields that `Sentence.unparsed` empties in a word, and the authors that this leaves."""
+    word = Word("", authors=authors)
+    gone = [cell for cell in TAGS if not keep_tags or authors[cell] in OPEN]
+    arc = () if keep_checked and word.checked else ARC
+    word.credit([*gone, *arc], Author.TOOL)
+    return [FIELDS[cell] for cell in (*gone, *arc)] + ["deps"] * bool(arc), word.authors
 
 
 def pairs(column: str) -> dict[str, str]:
