@@ -3,8 +3,9 @@
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -40,21 +41,51 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only when the block ends without an error."""
+    """A file that takes the place of `path` only when the block ends without an error.
+
+    Where the system allows, it has no name until then, so that a kill leaves nothing behind.
+    Elsewhere the next write to `path` removes what was left.
+    """
     target = path.resolve()
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    prefix = f".{zlib.crc32(os.fsencode(target.name)):08x}-"
+    draft = target.with_name(f"{prefix}{secrets.token_hex(4)}.part")
     try:
         if target.exists() and not target.is_file():
             raise WorkbenchError(f"{path}: cannot be written (it is not a plain file).")
-        with draft.open("xb") as file:
+        nameless = _nameless_file(target.parent)
+        with nameless or draft.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+            if nameless:
+                # Only with a directory descriptor, here unused, does Python follow the link.
+                os.link(f"/proc/self/fd/{file.fileno()}", draft, src_dir_fd=file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+        sync_folder(target.parent)
+        for left in target.parent.glob(f"{prefix}*.part"):
+            with suppress(OSError):
+                left.unlink()
     except OSError as error:
         raise WorkbenchError(f"{path}: cannot be written ({error.strerror}).") from None
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _nameless_file(folder: Path) -> BinaryIO | None:
+    if hasattr(os, "O_TMPFILE") and Path("/proc/self/fd").is_dir():
+        with suppress(OSError):
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new name in it outlast a power cut, where folders can be synced."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

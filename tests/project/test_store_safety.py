@@ -4,12 +4,10 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.project import backups
 from workbench.project.database import DamagedProject
 from workbench.project.entry import Split
 from workbench.project.exporting import export_set
@@ -126,32 +124,3 @@ def test_output_never_takes_the_place_of_a_project_or_an_input(project, tmp_path
     (tmp_path / "b").hardlink_to(source)
     with pytest.raises(WorkbenchError, match="also an input"):
         check_output(tmp_path / "b", source)
-
-
-def test_a_backup_restores_a_ruined_project(project, bring, trees):
-    bring(trees[:2], Split.TRAIN)
-    backups.back_up(project)
-    bring(trees[2:3], Split.TRAIN)
-    backups.back_up(project)
-    project.close()
-    project.path.write_bytes(b"ruined")
-    for backup, count in zip(backups.list_backups(project.path), (3, 2), strict=True):
-        with Project.open(backups.restore(backup, project.path)) as restored:
-            assert len(restored.ids()) == count
-    assert project.path.read_bytes() == b"ruined"
-
-
-def test_backups_rotate_but_keep_earlier_days(project):
-    first = backups.back_up(project).path
-    for days in range(2, 12):
-        name = f"{datetime.now(UTC) - timedelta(days):%Y-%m-%d %H.%M.%S.%f}"
-        shutil.copy(first, first.with_stem(name))
-    for number in range(8):
-        project.put("number", number)
-        newest = backups.back_up(project)
-    kept = backups.list_backups(project.path)
-    assert kept[0] == newest and len(kept) == 5 + 6
-    assert len({backup.time.date() for backup in kept}) == 7
-    for file in project.path.parent.iterdir():
-        os.utime(file, (0, 0))
-    assert backups.back_up(project) == newest

@@ -1,60 +1,34 @@
-"""Whole copies of a project: rotating backups, and restoring one beside the original."""
+"""Copies of a project: backups that follow it, restoring one, and saving one that lost its file."""
 
 import os
-import secrets
-from contextlib import closing, suppress
-from dataclasses import dataclass
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from sqlite3 import connect
 
-from workbench.project import database
-from workbench.project.home import folder_for, make_folder
-from workbench.project.identity import SUFFIX, companion
+from workbench.errors import WorkbenchError
+from workbench.files import atomic_write
+from workbench.project import archive, database
+from workbench.project.archive import Backup as Backup
+from workbench.project.archive import BlockSink
+from workbench.project.connection import explained
+from workbench.project.home import home
+from workbench.project.identity import BLOCK_BYTES, SUFFIX, path_id, read_blocks, stamp_of
 from workbench.project.store import Project
 
-KEPT_LATEST = 5
-KEPT_DAYS = 7
-
-_NAME = "%Y-%m-%d %H.%M.%S.%f"
-
-
-@dataclass(frozen=True)
-class Backup:
-    path: Path
-    #: In the user's time zone.
-    time: datetime
-    size: int
+_WHOLE_COPY_NAME = "%Y-%m-%d %H.%M.%S.%f"
+# Keeping up takes a tenth of one processor at most.
+_REST = 9
+_LONGEST_REST_SECONDS = 10
 
 
 def copy_project(project: Project, path: Path) -> None:
     """Write the project as it is now to a new file, while work on it goes on."""
-    project.check()
-    database.claim(path)
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
-    try:
-        with (
-            project.database.reader() as reader,
-            database.explained(path),
-            closing(connect(draft)) as copy,
-        ):
-            reader.backup(copy)
-            database.verify(copy, project.path)
-        draft.rename(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-
-
-def list_backups(path: Path) -> list[Backup]:
-    """The backups of the project at `path`, newest first. It may be damaged or gone."""
-    found = []
-    for file in folder_for("backups", path).glob(f"*{SUFFIX}"):
-        with suppress(ValueError, FileNotFoundError):
-            time = datetime.strptime(file.stem, _NAME).replace(tzinfo=UTC).astimezone()
-            found.append(Backup(file, time, file.stat().st_size))
-    return sorted(found, key=lambda backup: backup.time, reverse=True)
+    _check(project)
+    _write(project.database.copy, path)
 
 
 def back_up(project: Project) -> Backup:
@@ -62,20 +36,80 @@ def back_up(project: Project) -> Backup:
 
     What stays is the latest few, and the last of each of the latest days that have one.
     """
-    older = list_backups(project.path)
-    if older and older[0].time.timestamp() > _last_written(project.path):
-        return older[0]
-    folder = folder_for("backups", project.path)
-    make_folder(folder)
-    made = folder / f"{datetime.now(UTC):{_NAME}}{SUFFIX}"
-    copy_project(project, made)
-    backups = list_backups(project.path)
-    last_of_day = {backup.time.date(): backup for backup in reversed(backups)}
-    kept = {*backups[:KEPT_LATEST], *list(last_of_day.values())[-KEPT_DAYS:]}
-    for stale in {backup.path for backup in set(backups) - kept} - {made}:
-        with suppress(OSError):
-            stale.unlink()
-    return next(backup for backup in backups if backup.path == made)
+    _check(project)
+    return archive.add(project.database.id, project.path, project.database.copy)
+
+
+class Keeper:
+    """An open project's backups: a checked one now and then, and one that keeps up with the edits.
+
+    The second is what saves the work if another program writes over the file.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._busy = threading.Lock()
+        self._checked: Backup | None = None
+        self._latest: Backup | None = None
+        self._kept = project.database.state, project.path
+        self._rest_until = 0.0
+
+    @property
+    def is_due(self) -> bool:
+        """Whether to `keep_up` now."""
+        behind = self._kept != (self._project.database.state, self._project.path)
+        return behind and not self._busy.locked() and time.monotonic() >= self._rest_until
+
+    def back_up(self) -> None:
+        with self._busy:
+            self._checked = self._latest = back_up(self._project)
+
+    def keep_up(self) -> None:
+        file = self._project.database
+        with self._busy:
+            self._kept, start = (file.state, file.path), time.thread_time()
+            passing = None if self._latest == self._checked else self._latest
+            self._latest = archive.add(file.id, file.path, file.copy, quick=True, replacing=passing)
+            rest = min(_REST * (time.thread_time() - start), _LONGEST_REST_SECONDS)
+            self._rest_until = time.monotonic() + rest
+
+    def rescue(self, path: Path) -> None:
+        """Save a project whose file is gone to a new one, and go on there."""
+        project = self._project
+        with self._busy:
+            try:
+                _write(project.database.copy, path)
+            except database.ProjectGone:
+                kept = archive.listed(archive.archive_of(project.database.id))
+                own = (each for each in kept if each.source == project.path.resolve())
+                if not (latest := self._latest or next(own, None)):
+                    raise WorkbenchError(f"{project.path} has no backup to go on from.") from None
+                restore(latest, project.path, path)
+            project.database.continue_in(path)
+            self._checked = self._latest
+
+
+def list_backups(path: Path) -> list[Backup]:
+    """The backups of the project at `path`, which may be damaged or gone.
+
+    Those made at this path come first, then those of its other names and copies; newest first.
+    """
+    real, folder = path.resolve(), home("backups")
+    ids = {path_id(path), *([stamp.project] if (stamp := stamp_of(path)) else [])}
+    found = []
+    for file in folder.glob(f"*{archive.SUFFIX}"):
+        held = archive.listed(file)
+        if file.stem in ids or any(backup.source == real for backup in held):
+            found += held
+            ids.add(file.stem)
+    # Format 1 kept whole copies in a folder named after the path, as a migrated project's id is.
+    for file in (each for id in ids for each in folder.glob(f"*-{id[:12]}/*{SUFFIX}")):
+        with suppress(ValueError, FileNotFoundError):
+            made = datetime.strptime(file.stem, _WHOLE_COPY_NAME).replace(tzinfo=UTC).astimezone()
+            here = file.parent.name.endswith(path_id(path)[:12])
+            source = real if here else Path(file.parent.name.rpartition("-")[0] + SUFFIX)
+            found.append(Backup(file, None, made, source, file.stat().st_size))
+    return sorted(found, key=lambda backup: (backup.source == real, backup.time), reverse=True)
 
 
 def restore(backup: Backup, original: Path, output: Path | None = None) -> Path:
@@ -83,16 +117,30 @@ def restore(backup: Backup, original: Path, output: Path | None = None) -> Path:
     name = f"{original.stem} (restored from {backup.time:%Y-%m-%d %H.%M})"
     names = (f"{name}{f' {n}' * (n > 1)}{original.suffix}" for n in count(1))
     output = output or next(p for p in map(original.with_name, names) if not os.path.lexists(p))
-    with Project.open(backup.path, read_only=True) as project:
-        copy_project(project, output)
+    database.claim(output)
+    whole = backup.number is None
+    with explained(backup.path), atomic_write(output) as file:
+        file.writelines(read_blocks(backup.path) if whole else archive.blocks_of(backup))
+    try:
+        with Project.open(output, read_only=True) as project:
+            project.check()
+    except database.DamagedProject:
+        output.unlink()
+        raise database.DamagedProject(backup.path) from None
     return output
 
 
-def _last_written(path: Path) -> float:
-    times = []
-    for file in (path, companion(path, "-wal")):
-        with suppress(FileNotFoundError):
-            if (status := file.stat()).st_size:
-                times.append(status.st_mtime)
-    # A file's clock is coarser than the one that names the backups.
-    return max(times, default=float("inf")) + 2
+def _check(project: Project) -> None:
+    project.database.verify()
+    project.check()
+
+
+def _write(copy: Callable[[BlockSink], int], path: Path) -> None:
+    database.claim(path)
+    with atomic_write(path) as file:
+
+        def put(number: int, block: bytes) -> None:
+            file.seek(number * BLOCK_BYTES)
+            file.write(block)
+
+        file.truncate(copy(put))

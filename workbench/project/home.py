@@ -1,19 +1,20 @@
 """The user's own folder, where backups and the working copies of plain files are kept."""
 
-import hashlib
-import os
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from workbench.errors import WorkbenchError
+from workbench.project.identity import path_id
+
+
+def home(purpose: str) -> Path:
+    return user_data_path("treebank-workbench") / purpose
 
 
 def folder_for(purpose: str, path: Path) -> Path:
     """The folder that belongs to this file. It need not exist."""
-    real = Path(os.path.realpath(path))
-    digest = hashlib.sha256(os.fsencode(os.path.normcase(real))).hexdigest()[:12]
-    return user_data_path("treebank-workbench") / purpose / f"{real.stem[:40]}-{digest}"
+    return home(purpose) / f"{path.resolve().stem[:40]}-{path_id(path)[:12]}"
 
 
 def make_folder(folder: Path) -> None:

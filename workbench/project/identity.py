@@ -1,20 +1,84 @@
-"""Telling a project from any other file, without changing it."""
+"""Telling a project from any other file, and one state of it from another, without SQLite."""
 
+import hashlib
+import os
+import re
+import secrets
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 
 SUFFIX = ".treebank"
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"TBWB")
-#: What an open project has beside it. All but the lock are SQLite's own.
-COMPANIONS = ("-lock", "-wal", "-shm", "-journal")
+#: What may lie beside a project: the journal during a write, the draft during a migration,
+#: and the rest if it is in format 1.
+COMPANIONS = ("-journal", "-draft", "-lock", "-wal", "-shm")
+BLOCK_BYTES = 128 * 1024
 
 _MAGIC = b"SQLite format 3\0"
+_STAMP = re.compile(rb"TBWB stamp ([0-9a-f]{16}) ([0-9a-f]{16}) ([0-9a-f]{16})")
+
+
+class Stamp(NamedTuple):
+    """Names a project and its state. Every transaction writes a new one.
+
+    It is stored as text of a fixed length, so it can be found in a journal or a damaged file.
+    """
+
+    project: str
+    state: str
+    previous: str
+
+    @classmethod
+    def first(cls, project: str | None = None) -> "Stamp":
+        return cls(project or secrets.token_hex(8), secrets.token_hex(8), "0" * 16)
+
+    def following(self) -> "Stamp":
+        return Stamp(self.project, secrets.token_hex(8), self.state)
+
+    @property
+    def text(self) -> str:
+        return f"TBWB stamp {' '.join(self)}"
+
+
+def find_stamp(blocks: Iterable[bytes]) -> tuple[Stamp, int] | None:
+    """The stamp in a file's blocks, and its offset."""
+    start, tail = 0, b""
+    for block in blocks:
+        if found := _STAMP.search(tail + block):
+            return Stamp(*map(bytes.decode, found.groups())), start - len(tail) + found.start()
+        start, tail = start + len(block), block[-64:]
+    return None
+
+
+def read_blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            yield block
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    try:
+        found = find_stamp(read_blocks(path)) if path.is_file() else None
+    except OSError:
+        return None
+    return found[0] if found else None
+
+
+def path_id(path: Path) -> str:
+    """An id for what holds none: a plain file, or a project of format 1."""
+    return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()[:16]
 
 
 def companion(path: Path, ending: str) -> Path:
     return Path(f"{path.resolve()}{ending}")
+
+
+def format_in(header: bytes) -> int:
+    return int.from_bytes(header[60:64])
 
 
 def is_project(path: Path) -> bool:
@@ -22,10 +86,6 @@ def is_project(path: Path) -> bool:
     try:
         if not path.is_file():
             return False
-        # On POSIX, closing any handle on a file drops this process's SQLite locks on it,
-        # so a project that is in use is known by its lock and not read.
-        if companion(path, "-lock").exists():
-            return True
         with path.open("rb") as file:
             header = file.read(72)
     except OSError as error:

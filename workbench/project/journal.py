@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from typing import cast
 
 from workbench.errors import WorkbenchError
-from workbench.project import repeats
+from workbench.project import names, repeats
 from workbench.project.entry import Change, Split, Status
 from workbench.project.rows import Row
 
@@ -16,16 +16,19 @@ _ADD_VERSION = f"INSERT INTO versions (sentence, step, previous, removed, {_FIEL
 _NEW_VERSION = f"{_ADD_VERSION} VALUES (?, ?, ?, 0{', ?' * len(Row._fields)})"
 _REPEATED = "removed, split, status, flagged, words, text_key, token_key, word_key, folded"
 
+DEAD = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
 LAST_DONE = "SELECT id, label FROM steps WHERE state = 'done' ORDER BY place DESC LIMIT 1"
 FIRST_UNDONE = "SELECT id, label FROM steps WHERE state = 'undone' ORDER BY place LIMIT 1"
 
 
-def begin(db: Connection, label: str, is_import: bool, corrections: int = 0) -> int:
+def begin(
+    db: Connection, label: str, is_import: bool, corrections: int = 0, author: str = ""
+) -> int:
     """A new step, whose sentences stay hidden until it is finished."""
     added = db.execute(
-        "INSERT INTO steps (label, time, state, is_import, corrections)"
-        " VALUES (?, ?, 'staged', ?, ?)",
-        (label.encode(errors="replace").decode(), time.time(), is_import, int(corrections)),
+        "INSERT INTO steps (label, time, state, is_import, corrections, author)"
+        " VALUES (?, ?, 'staged', ?, ?, ?)",
+        (label.encode(errors="replace").decode(), time.time(), is_import, int(corrections), author),
     )
     return cast(int, added.lastrowid)
 
@@ -52,6 +55,18 @@ def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
         f" SELECT sentence, step, sentence, 0, id, {_REPEATED} FROM versions WHERE sentence > ?",
         (last,),
     )
+    before = "SELECT max(document) FROM sentences WHERE id = ? AND origin = ?"
+    (document,) = db.execute(before, (last, step)).fetchone()
+    named = []
+    for id, row in zip(ids, rows, strict=True):
+        document = names.document(row.conllu, id, document)
+        named.append((names.sent_id(row.conllu), document, id))
+    db.execute(
+        "UPDATE sentences SET sent_id = json_extract(value, '$[0]'),"
+        " document = json_extract(value, '$[1]') FROM json_each(?)"
+        " WHERE sentences.id = json_extract(value, '$[2]')",
+        (json.dumps(named),),
+    )
     return ids
 
 
@@ -62,6 +77,9 @@ def insert(db: Connection, step: int, after: int, row: Row) -> int:
     (added,) = append(db, step, [row])
     db.execute("UPDATE sentences SET rank = rank + 1 WHERE anchor = ? AND rank > ?", place)
     db.execute("UPDATE sentences SET anchor = ?, rank = ? + 1 WHERE id = ?", (*place, added))
+    (before,) = db.execute("SELECT document FROM sentences WHERE id = ?", (after,)).fetchone()
+    document = names.document(row.conllu, added, before)
+    db.execute("UPDATE sentences SET document = ? WHERE id = ?", (document, added))
     return added
 
 
@@ -110,11 +128,9 @@ def imported_by(db: Connection, step: int) -> list[int]:
 
 def sweep(db: Connection) -> None:
     """Free the room of failed imports and of steps that can no longer be redone."""
-    dead = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
-    if db.execute(dead).fetchone():
-        db.execute(f"DELETE FROM sentences WHERE origin IN ({dead})")
-        db.execute(f"DELETE FROM versions WHERE step IN ({dead})")
-        db.execute(f"DELETE FROM steps WHERE id IN ({dead})")
+    db.execute(f"DELETE FROM sentences WHERE origin IN ({DEAD})")
+    db.execute(f"DELETE FROM versions WHERE step IN ({DEAD})")
+    db.execute(f"DELETE FROM steps WHERE id IN ({DEAD})")
 
 
 def settle(db: Connection) -> None:
@@ -139,10 +155,11 @@ def _present(db: Connection, id: int) -> tuple[int, str, str]:
 
 
 def _point(db: Connection, id: int, version: int | None) -> None:
+    (text,) = db.execute("SELECT conllu FROM versions WHERE id = ?", (version,)).fetchone()
     db.execute(
-        f"UPDATE sentences SET (version, {_REPEATED}) ="
+        f"UPDATE sentences SET sent_id = ?, (version, {_REPEATED}) ="
         f" (SELECT id, {_REPEATED} FROM versions WHERE id = ?) WHERE id = ?",
-        (version, id),
+        (names.sent_id(text), version, id),
     )
 
 

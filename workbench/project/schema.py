@@ -51,6 +51,7 @@ CREATE INDEX versions_of_step ON versions (step);
 
 -- Corpus order is (anchor, rank): a sentence put after another shares its anchor.
 -- `origin` is the step that added it: undoing that step hides it, however many there are.
+-- `document` is the `newdoc` in force where it was added, and stays whatever becomes of that line.
 CREATE TABLE sentences (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     origin INTEGER NOT NULL,
@@ -65,7 +66,9 @@ CREATE TABLE sentences (
     text_key INTEGER,
     token_key INTEGER,
     word_key INTEGER,
-    folded TEXT
+    folded TEXT,
+    sent_id TEXT,
+    document TEXT
 );
 CREATE INDEX sentences_in_order
     ON sentences (anchor, rank, removed, origin, split, status, flagged, version);
@@ -73,6 +76,22 @@ CREATE INDEX sentences_by_set ON sentences (split, status, removed, origin, word
 
 CREATE VIEW corpus AS SELECT * FROM sentences WHERE NOT removed
     AND +origin NOT IN (SELECT id FROM steps WHERE state IN ('staged', 'undone', 'dropped'));
+
+-- One row: see `identity.Stamp`.
+CREATE TABLE identity (stamp TEXT NOT NULL);
+
+-- The files that the project is kept in step with, and the SHA-256 of each when it last was.
+CREATE TABLE sources (id INTEGER PRIMARY KEY, path TEXT NOT NULL, digest TEXT NOT NULL);
+-- `base` is the sentence's CoNLL-U at that time, from which both sides' changes are told.
+CREATE TABLE synced (sentence INTEGER PRIMARY KEY, source INTEGER NOT NULL, base TEXT NOT NULL);
+
+-- Who was dealt what, and when. `sentences` is a JSON list of ids.
+CREATE TABLE batches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    annotator TEXT NOT NULL,
+    dealt REAL NOT NULL,
+    sentences TEXT NOT NULL
+);
 
 CREATE TABLE preferences (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 

@@ -32,13 +32,19 @@ _CHECKED_ON_OPENING = 5000
 
 
 class Project:
-    """Usable from any thread. Reads never wait for a writer."""
+    """Usable from any thread. Reads and writes wait for each other only at a commit."""
 
     def __init__(self, path: Path, read_only: bool) -> None:
-        self.path = path
+        #: Who makes the steps from now on.
+        self.author = ""
         self.database = database.Database(path, read_only)
         self.models = Shelf(self)
         self._listeners: list[Callable[[Change], None]] = []
+
+    @property
+    def path(self) -> Path:
+        """Changes when the file is renamed or moved."""
+        return self.database.path
 
     @classmethod
     def create(cls, path: Path) -> Self:
@@ -62,11 +68,15 @@ class Project:
             pass
 
     def close(self) -> None:
-        # The sweep only tidies, so a project that cannot be written closes without it.
-        with suppress(WorkbenchError), self.transaction() as db:
-            journal.sweep(db)
-            self.database.refuse_more()
-        self.database.close()
+        self.database.close(self._tidy)
+
+    def _tidy(self) -> None:
+        # A project that cannot be written closes untidied.
+        with suppress(WorkbenchError):
+            if self.query(journal.DEAD):
+                with self.transaction() as db:
+                    journal.sweep(db)
+            self.database.shrink()
 
     def __enter__(self) -> Self:
         return self
@@ -158,7 +168,7 @@ class Project:
         if not (edits or additions or removals):
             return Change(label, [], False)
         with self.transaction() as db:
-            step = journal.begin(db, label, False, corrections)
+            step = journal.begin(db, label, False, corrections, self.author)
             for id, row in edits:
                 journal.replace(db, step, id, row)
             new: list[int] = []
@@ -185,7 +195,7 @@ class Project:
         ids: list[int] = []
         for batch, last in _batches(map(rows.encode, entries)):
             with self.transaction() as db:
-                step = step or journal.begin(db, label, True)
+                step = step or journal.begin(db, label, True, author=self.author)
                 ids += journal.append(db, step, batch)
                 if last:
                     journal.finish(db, step)
