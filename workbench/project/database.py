@@ -110,7 +110,8 @@ class Database:
             old = format_in(file.read(0, 100)) == 1
             if old and not self.read_only:
                 format1.replace(file)
-                return self._open(path)
+                self._open(path)
+                return
             mode = "rw" if writable else "ro"
             if old:
                 steady = held.enter_context(closing(format1.read(path)))
@@ -340,7 +341,8 @@ class Database:
         """Check the file's structure, as on opening."""
         if not self.is_old and self._reconnect():
             with explained(self.path), suppress(DamagedProject):
-                return _verify_unlocked(self._file.path, self.path)
+                _verify_unlocked(self._file.path, self.path)
+                return
         with self.reader() as reader:
             verify(reader, self.path)
 

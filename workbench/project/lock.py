@@ -49,7 +49,7 @@ else:
     def _name(descriptor: int) -> str:
         if sys.platform == "darwin":
             return os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
-        return os.readlink(f"/proc/self/fd/{descriptor}")
+        return str(Path(f"/proc/self/fd/{descriptor}").readlink())
 
 
 class ProjectInUse(WorkbenchError):
@@ -75,7 +75,8 @@ class HeldFile:
 
     def own(self) -> None:
         """Become the file's one writer."""
-        if not self._take(_OWNER, True, patience=0):
+        # Another writer may have just migrated it, which puts a new file in its place.
+        if not (self._take(_OWNER, True, patience=0) and self._is_at(self.path)):
             raise ProjectInUse(self.path)
 
     @contextmanager

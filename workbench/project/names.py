@@ -1,4 +1,4 @@
-"""A sentence's `sent_id` and document, read from its CoNLL-U text for the columns of those names."""
+"""A sentence's `sent_id` and document, read from its CoNLL-U text."""
 
 import re
 
