@@ -1,7 +1,7 @@
 """Commands that score, analyse and count."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -35,35 +35,52 @@ def evaluate(
     ] = None,
     by: Annotated[str | None, typer.Option(metavar="GROUPING", help=f"{_GROUPINGS}.")] = None,
     train: Annotated[Path | None, typer.Option(help="The training trees, for --by known.")] = None,
+    with_learnt: Annotated[
+        bool, typer.Option("--with-learnt", help="Also score trees that the model had learnt.")
+    ] = False,
     no_punct: NoPunctuation = False,
     no_subtypes: NoSubtypes = False,
     encoding: Encoding = "utf-8",
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Score trees against gold ones: LAS, UAS and LA."""
+    """Score trees against gold ones: LAS, UAS, LA and words to fix."""
     from workbench.experiments.analysis.files import evaluate_file, read_gold, read_trees
+    from workbench.experiments.analysis.unlearnt import without_learnt
     from workbench.scoring.attachment import Conventions
     from workbench.scoring.breakdown import Breakdown
+    from workbench.scoring.effort import figures_of
     from workbench.scoring.groupings import grouping
     from workbench.treebank.gold import is_marked
 
     known = {form for tree in read_trees(train, encoding) for form in tree.forms} if train else None
     groups = None if by is None else grouping(by, known)
     trees, options = read_gold(gold, encoding), Conventions(not no_punct, not no_subtypes)
-    evaluation = evaluate_file(trees, gold, system, options, encoding)
+    paths = [system, against] if against else [system]
+    judged = [evaluate_file(trees, gold, path, options, encoding) for path in paths]
+    if not with_learnt:
+        judged, _ = without_learnt(judged, range(len(trees)))
+    evaluation = judged[0]
+    left_out = len(trees) - len(evaluation.gold.sentences)
+    if left_out == len(trees):
+        raise WorkbenchError(
+            f"{system}: the model had learnt all {left_out:,} of these trees, so none can score it."
+            " --with-learnt scores them all the same."
+        )
     if automatic := sum(map(is_marked, trees)):
         say(f"{gold}: {automatic:,} trees are marked as a model's, but are scored against.")
     if unattached := sum(word.head is None for word in evaluation.system.words):
         say(f"{system}: {unattached:,} words have no head, and count as wrong.")
-    result: dict[str, Any] = evaluation.scores.as_json()
-    lines = [_summary(evaluation.scores)]
+    result: dict[str, Any] = figures_of(evaluation) | {"left_out": left_out}
+    lines = [_summary(evaluation.scores), _to_fix(result)]
+    if left_out:
+        say(f"Left out, as the model had learnt them: {left_out:,} of {len(trees):,} trees.")
     if against:
         from workbench.scoring.significance import contrast
 
-        other = evaluate_file(trees, gold, against, options, encoding)
+        other = judged[1]
         comparison = contrast(evaluation, other, seed)
-        result |= comparison.as_json() | {"against": other.scores.as_json()}
+        result |= comparison.as_json() | {"against": figures_of(other)}
         lines += [f"Against {against}: {_summary(other.scores)}", str(comparison)]
     if groups:
         from workbench.experiments.analysis.errors import breakdown_sheet
@@ -100,7 +117,15 @@ def analyse(
     split: Annotated[
         Split, typer.Option("--set", case_sensitive=False, help="The project's gold trees.")
     ] = Split.DEV,
-    retag: Annotated[bool, typer.Option("--retag", help="Models tag the words too.")] = False,
+    start: Annotated[
+        Literal["text", "words", "tags"] | None,
+        typer.Option(
+            "--from",
+            case_sensitive=False,
+            help="What models are given. By default, what the project's pool has; else tags.",
+        ),
+    ] = None,
+    retag: Annotated[bool, typer.Option("--retag", help="The same as --from words.")] = False,
     no_punct: NoPunctuation = False,
     no_subtypes: NoSubtypes = False,
     table: TableFile = None,
@@ -111,7 +136,9 @@ def analyse(
     """Show where a system goes wrong, as a table or a chart."""
     from workbench.experiments.analysis import sources, views
     from workbench.experiments.analysis.comparison import comparison_sheet
+    from workbench.experiments.evaluation import Start, describe_basis
     from workbench.scoring.attachment import Conventions
+    from workbench.scoring.effort import figures_of
     from workbench.scoring.significance import contrast
 
     names = [system, against] if against else [system]
@@ -120,16 +147,19 @@ def analyse(
     with project_if_one(gold) as project, show_progress() as progress:
         found = [sources.find_source(project, split, name) for name in names]
         source = split if project else gold
-        (first, *others), _ = sources.judge(project, source, found, retag, options, progress)
-        result: dict[str, Any] = first.evaluation.scores.as_json()
-        summary = _summary(first.evaluation.scores)
+        given = Start[start.upper()] if start else Start.WORDS if retag else None
+        judged = sources.judge(project, source, found, given, options, progress)
+        first, *others = judged.systems
+        result: dict[str, Any] = figures_of(first.evaluation) | judged.basis
+        lines = _summary(first.evaluation.scores), _to_fix(result), describe_basis(result)
+        summary = "\n".join([*lines, judged.gold.unlike]).strip()
         if others:
             pair = first.evaluation, others[0].evaluation
             sheet = comparison_sheet(*pair, views.grouping_for(first, show))
             comparison = contrast(*pair, seed)
             result, summary = result | comparison.as_json(), f"{summary}\n{comparison}"
         else:
-            sheet = views.error_sheet(first, show, retag, progress)
+            sheet = views.error_sheet(first, show, progress)
     _deliver(sheet, table, chart, result if as_json else None, summary)
 
 
@@ -168,6 +198,10 @@ def _summary(scores: "Scores") -> str:
     if scores.system_words != scores.words:
         words = f"F1 over {scores.words:,} gold and {scores.system_words:,} system words"
     return f"LAS {scores.las:.2f}  UAS {scores.uas:.2f}  LA {scores.la:.2f}  ({words})"
+
+
+def _to_fix(figures: dict[str, Any]) -> str:
+    return f"Words to fix per 100: {figures['to_fix_per_100']:.2f}"
 
 
 def _deliver(

@@ -182,9 +182,10 @@ def silver(
         made = silver.build(project, source, confidence, progress)
         kept = silver.estimate(made, silver.confidences(project), confidence)
     if as_json:
-        print_json({"trees": kept.trees, "of": kept.of, "LAS": kept.las, "dev": kept.dev_trees})
+        counts = {"trees": kept.trees, "of": kept.of, "LAS": kept.las, "dev": kept.dev_trees}
+        print_json(kept.basis | counts)
     else:
-        print(kept)
+        print(f"{kept}\n{kept.notes}".strip())
 
 
 @app.command()

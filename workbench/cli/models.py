@@ -10,6 +10,7 @@ from workbench.cli import common
 from workbench.errors import Fault, FileFaults, WorkbenchError
 
 if TYPE_CHECKING:
+    from workbench.models.model import Model
     from workbench.treebank.sentence import Sentence
 
 app = typer.Typer()
@@ -46,20 +47,27 @@ def train(
 
     from workbench.models import training as models
     from workbench.models.storage import save_model
-    from workbench.scoring.attachment import score
 
     with common.show_progress() as progress:
         try:
             model = models.train(recipe, training, raw=texts, progress=progress)
         except models.NoTrees as error:
             raise WorkbenchError(f"{trees}: {error}") from None
-        scores = score(held_out, model.parse(held_out)) if dev else None
+        scores = _dev_scores(model, held_out) if dev else None
     save_model(model, output)
     for note in model.notes:
         common.say(note)
     common.say(f"Trained {recipe.parser} on {model.trained_on:,} trees.")
     if scores:
-        common.say(f"Dev: LAS {scores.las:.2f}, UAS {scores.uas:.2f}, LA {scores.la:.2f}.")
+        common.say(scores)
+
+
+def _dev_scores(model: "Model", dev: list["Sentence"]) -> str:
+    from workbench.experiments.evaluation import GoldSet, describe_basis, score_model
+
+    found = score_model(model, GoldSet(dev)).as_json()
+    figures = "Dev: LAS {LAS:.2f}, UAS {UAS:.2f}, LA {LA:.2f}. " if found["trees"] else "Dev: "
+    return figures.format_map(found) + describe_basis(found)
 
 
 @app.command()
@@ -80,7 +88,9 @@ def parse(
     check_output(output, model_file, source)
     model = load_model(model_file)
     with common.show_progress():
-        conllu.write(output, model.parse_in_place(_to_parse(source, keep_heads), keep_heads, retag))
+        conllu.write(
+            output, model.parse_in_place(_to_parse(model, source, keep_heads), keep_heads, retag)
+        )
 
 
 def _sentences(source: Path) -> Iterator["Sentence"]:
@@ -91,7 +101,7 @@ def _sentences(source: Path) -> Iterator["Sentence"]:
     return stream_trees(source)
 
 
-def _to_parse(source: Path, keep_heads: bool) -> Iterator["Sentence"]:
+def _to_parse(model: "Model", source: Path, keep_heads: bool) -> Iterator["Sentence"]:
     from workbench.treebank import gold
     from workbench.treebank.sentence import COLUMNS, tree_fault
 
@@ -104,4 +114,5 @@ def _to_parse(source: Path, keep_heads: bool) -> Iterator["Sentence"]:
         if keep_heads and (fault := tree_fault(sentence.heads)):
             cause = f"this sentence's heads cannot be kept, since {fault}"
             raise FileFaults([Fault(str(source), sentence.line, cause)])
+        gold.mark_learnt(sentence, model.has_learnt(sentence))
         yield sentence

@@ -122,10 +122,12 @@ def export(
 @app.command()
 def info(path: ProjectPath, as_json: AsJson = False) -> None:
     """Count a project's sentences by set and status."""
+    from workbench.experiments import keeping_aside
     from workbench.project.store import Project
 
     with Project.open(path, read_only=True) as project:
         counts = project.counts()
+        offer = "" if as_json else keeping_aside.offer(project)
     table = {split: {status: counts[split, status] for status in Status} for split in Split}
     if as_json:
         print_json(table)
@@ -133,6 +135,23 @@ def info(path: ProjectPath, as_json: AsJson = False) -> None:
     print(" " * 6 + "".join(f"{status:>13}" for status in Status))
     for split, row in table.items():
         print(f"{split:<6}" + "".join(f"{count:>13,}" for count in row.values()))
+    if offer:
+        say(f"{offer} Agree with `workbench keep-aside PROJECT`, or decline with --stop.")
+
+
+@app.command()
+def keep_aside(
+    path: ProjectPath,
+    stop: Annotated[bool, typer.Option("--stop", help="Keep no more aside.")] = False,
+) -> None:
+    """Keep one in five accepted trees aside as dev, now and from now on."""
+    from workbench.experiments import keeping_aside
+    from workbench.project.store import Project
+
+    with Project.open(path) as project:
+        if stop:
+            keeping_aside.stop(project)
+        say("No more trees will be kept aside." if stop else keeping_aside.start(project))
 
 
 @app.command()

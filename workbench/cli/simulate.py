@@ -22,6 +22,7 @@ def simulate(
     """Count the corrections needed, with and without re-parsing."""
     from workbench.experiments import simulate as simulation
     from workbench.experiments.analysis.files import read_trees
+    from workbench.experiments.evaluation import Start, left_out_note
 
     trees = read_trees(gold)
     simulation.require_trees(trees, str(gold))
@@ -35,3 +36,5 @@ def simulate(
     print(f"Corrections per 100 words, re-parsing after each: {result['corrections_per_100']:6.2f}")
     print(f"Corrections per 100 words, without re-parsing:    {result['without_reparse']:6.2f}")
     print(f"Re-parsing saves {result['saved_percent']:.1f}% over {result['words']:,} words.")
+    start = Start.WORDS if retag else Start.TAGS
+    print(f"Parsed from {start}. {left_out_note(int(result['left_out']))}".strip())

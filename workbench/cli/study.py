@@ -43,10 +43,12 @@ def crossval(
 ) -> None:
     """Score a parser by k-fold cross-validation."""
     from workbench.experiments.crossval import validate_each
+    from workbench.experiments.evaluation import Start
 
     recipe, trees = make_recipe(parser, assignments, seed), _read_trees(file)
+    start = Start.WORDS if retag else Start.TAGS
     with show_progress() as progress:
-        (validation,) = validate_each([recipe], trees, folds, scheduler, progress, retag)
+        (validation,) = validate_each([recipe], trees, folds, scheduler, progress, start)
     _show(validation.as_json() if as_json else validation.table().to_text())
 
 

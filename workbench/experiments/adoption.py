@@ -61,12 +61,13 @@ def decide(
     if enough and new.recipe == old.recipe:
         return untested
     held = _newest(project, gold.unlearnt(old), accepted)
-    if not held:
+    if len(held) < (1 if enough else FEWEST_JUDGES):
         return untested
     # The new model has learnt the newest trees, so its twin, trained without them, stands in.
-    twin = _train_without(new, entries, held, progress.part(0, 0.9))
-    judges = GoldSet.of_entries(project, held, gold.start).unlearnt(twin) if twin else None
-    if not (twin and judges and judges.trees) or (len(judges.trees) < FEWEST_JUDGES and not enough):
+    if (twin := _train_without(new, entries, held, progress.part(0, 0.9))) is None:
+        return untested
+    judges = GoldSet.of_entries(project, held, gold.start).unlearnt(twin)
+    if not judges.trees:
         return untested
     what = "of your newest trees, held back for the test"
     return _compare(twin, old, judges, favoured, what, progress.part(0.9, 1))

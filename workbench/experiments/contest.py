@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.experiments.crossval import Validation, is_usable, validate_each
+from workbench.experiments.evaluation import Start
 from workbench.experiments.training import recipe_name
 from workbench.figures.tables import Table
 from workbench.models.recipe import DEFAULT_PARSER, Recipe
@@ -71,9 +72,10 @@ def find_best(
     folds: int,
     scheduler: str | None,
     progress: Progress,
+    start: Start = Start.TAGS,
 ) -> Ranking:
     trees = [tree for tree in trees if is_usable(tree)]
-    validations = validate_each(recipes, trees, folds, scheduler, progress)
+    validations = validate_each(recipes, trees, folds, scheduler, progress, start)
     # By all words together, as the test of the lead is.
     validations.sort(key=lambda each: -each.overall.las)
     best, *others = validations

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.keeping_aside import set_on_accepting
 from workbench.project.entry import Change, Entry, Status
 from workbench.project.store import Project
 from workbench.treebank import edits, provenance
@@ -170,7 +171,8 @@ class Correction:
             raise WorkbenchError(f"This tree cannot be accepted yet: {unfinished[1]}.")
         tree = self.sentence.copy()
         provenance.vouch(tree)
-        return self._commit("Accept", replace(self.entry, sentence=tree, status=Status.ACCEPTED))
+        entry = replace(self.entry, sentence=tree, status=Status.ACCEPTED)
+        return self._commit("Accept", replace(entry, split=set_on_accepting(self.project, entry)))
 
     def skip(self) -> Change | None:
         """Set the sentence aside. Skipping past a gold tree leaves it gold."""

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from workbench.experiments.training import dev_scores, train_project
+from workbench.experiments.adoption import decide
+from workbench.experiments.keeping_aside import offer
+from workbench.experiments.training import recipe_name, store_model, train_model
 from workbench.progress import Progress
 from workbench.project.store import Project
 
@@ -29,7 +31,7 @@ def is_due(project: Project) -> bool:
 
 
 def retrain(project: Project, progress: Progress) -> Retrained:
-    """Train the project's model again as it was trained. One that is worse on dev is dropped.
+    """Train the project's model again in the same way. One that may not take over is dropped.
 
     Of the models that this makes only the latest is kept, unless she has renamed one.
     """
@@ -37,25 +39,18 @@ def retrain(project: Project, progress: Progress) -> Retrained:
     if old is None:
         return Retrained(False, "There is no model to retrain.")
     project.put(_LAST_TRY, datetime.now().timestamp())
-    # The old model's stored score may be of a dev set that has changed since.
-    before = dev_scores(project, models.load(old.id)).get("LAS")
-    new_id = train_project(project, old.recipe, progress)
-    new = next(stored for stored in models.list() if stored.id == new_id)
-    after = new.scores.get("LAS")
-    lead = f"Retrained on {new.trees:,} trees"
-    if models.current_id != old.id:
-        return Retrained(False, f"{lead}. The model that you chose meanwhile stays in use.")
-    if before is None or after is None:
-        outcome = "There is no dev set to check it on; the Parsers panel keeps your own model."
-    elif after < before:
-        models.remove(new_id)
-        change = f"dev LAS fell from {before:.2f} to {after:.2f}"
-        return Retrained(False, f"{lead}, but {change}. The present model stays in use.")
-    else:
-        outcome = f"Dev LAS went from {before:.2f} to {after:.2f}."
+    model = train_model(project, old.recipe, progress.part(0, 0.8))
+    decision = decide(project, model, progress.part(0.8, 0.95))
+    lead = f"Retrained on {model.trained_on:,} trees"
+    if not decision.takes_over and models.current_id == old.id:
+        return Retrained(False, f"{lead}, but the present model stays in use. {decision.reason}")
+    new_id = store_model(project, model, recipe_name(old.recipe), progress.part(0.95, 1))
     with project.transaction():
+        if models.current_id not in (old.id, new_id):
+            return Retrained(False, f"{lead}. The model that you chose meanwhile stays in use.")
         models.rename(new_id, _NAME)
         models.adopt(new_id)
-        if old.name == _NAME:
+        if any(stored.id == old.id and stored.name == _NAME for stored in models.list()):
             models.remove(old.id)
-    return Retrained(True, f"{lead}, and now in use. {outcome}")
+    hint = " To measure it, keep some trees aside: see Parsers." * bool(offer(project))
+    return Retrained(True, f"{lead}, and now in use. {decision.reason}{hint}")

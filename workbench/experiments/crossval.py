@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.evaluation import Start, predict
 from workbench.experiments.parallel import run_all
 from workbench.figures.tables import Table
 from workbench.models.recipe import Recipe
@@ -83,12 +84,12 @@ def validate_each(
     folds: int,
     scheduler: str | None,
     progress: Progress,
-    retag: bool = False,
+    start: Start = Start.TAGS,
 ) -> list[Validation]:
     """Cross-validate several recipes on the same folds, which the first one's seed deals."""
     places = split_folds(trees, folds, recipes[0].seed)
     trees = list(trees)
-    tasks = [(recipe, trees, fold, retag) for recipe in recipes for fold in places]
+    tasks = [(recipe, trees, fold, start) for recipe in recipes for fold in places]
     results = iter(run_all(_parse_fold, tasks, scheduler, progress, "folds"))
     validations = []
     for recipe in recipes:
@@ -103,11 +104,11 @@ def validate_each(
 
 
 def _parse_fold(
-    recipe: Recipe, trees: list[Sentence], fold: list[int], retag: bool, progress: Progress
+    recipe: Recipe, trees: list[Sentence], fold: list[int], start: Start, progress: Progress
 ) -> list[Sentence]:
     from workbench.models.training import train
 
     held = set(fold)
     rest = [tree for place, tree in enumerate(trees) if place not in held]
     model = train(recipe, rest, progress=progress.part(0, 0.95))
-    return model.parse([trees[k] for k in fold], retag=retag, progress=progress.part(0.95, 1))
+    return predict(model, [trees[k] for k in fold], start, progress.part(0.95, 1))

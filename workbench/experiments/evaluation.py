@@ -13,14 +13,15 @@ from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.store import Project
 from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
-from workbench.scoring.effort import to_fix_per_100
+from workbench.scoring.effort import figures_of
+from workbench.scoring.likeness import LEAST_GAP, largest_difference
 from workbench.treebank.sentence import EMPTY, Sentence
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
 _SILENT = Progress()
-_POOL_SAMPLE = 200
+SAMPLE = 200
 #: Sentences came as raw text if the tokenizer gives this share of them their very words.
 _RAW_SHARE = 0.98
 
@@ -35,16 +36,29 @@ class Start(StrEnum):
 
 def start_of(sentences: Sequence[Sentence]) -> Start:
     """What a model is given when it parses these sentences."""
-    tagged = sum(each.words[0].upos != EMPTY for each in sentences)
-    if 2 * tagged >= len(sentences):
+    untagged = [each for each in sentences if each.words[0].upos == EMPTY]
+    if 2 * len(untagged) <= len(sentences):
         return Start.TAGS
-    raw = sum(_from_text(each).forms == each.forms for each in sentences)
-    return Start.TEXT if raw >= _RAW_SHARE * len(sentences) else Start.WORDS
+    raw = sum(_from_text(each).forms == each.forms for each in untagged)
+    return Start.TEXT if raw >= _RAW_SHARE * len(untagged) else Start.WORDS
 
 
 def project_start(project: Project) -> Start:
     """As the pool was imported; from given tags if the project never had one."""
-    return start_of(lineage.first_pool_versions(project, _POOL_SAMPLE))
+    return start_of(lineage.first_pool_versions(project, SAMPLE))
+
+
+def unlikeness(
+    gold: Sequence[Sentence], name: str, others: Sequence[Sentence], others_name: str = "the pool"
+) -> str:
+    """A warning that scores on `gold` may not hold for `others`; empty if they are alike."""
+    found = largest_difference([each.spelled for each in gold], [each.spelled for each in others])
+    if not found or found.gap < LEAST_GAP:
+        return ""
+    return (
+        f"{name.capitalize()} is unlike {others_name}, where scores may be lower: {found.ours:.0%} "
+        f"of its sentences {found.feature}, against {found.theirs:.0%}."
+    )
 
 
 def predict(
@@ -79,10 +93,15 @@ class GoldSet:
     wordings: Mapping[int, Sequence[Sentence]] = field(default_factory=dict)
     #: How many more there were, which a model had learnt.
     left_out: int = 0
+    #: A warning, if they are unlike the sentences that the model is meant for.
+    unlike: str = ""
 
     @classmethod
     def of(cls, project: Project, split: Split, start: Start | None = None) -> Self:
-        return cls.of_entries(project, project.entries(Filter(split, Status.ACCEPTED)), start)
+        pool = lineage.first_pool_versions(project, SAMPLE)
+        entries = project.entries(Filter(split, Status.ACCEPTED))
+        gold = cls.of_entries(project, entries, start or start_of(pool))
+        return replace(gold, unlike=unlikeness(gold.trees, split, pool))
 
     @classmethod
     def of_entries(
@@ -94,17 +113,30 @@ class GoldSet:
 
     def unlearnt(self, *models: "Model") -> Self:
         """Without the trees that any of the models has learnt, in any wording."""
+        kept = self.unlearnt_places(*models)
+        return self.only(kept, self.left_out + len(self.trees) - len(kept))
+
+    def unlearnt_places(self, *models: "Model") -> list[int]:
         kept = []
         for place, tree in enumerate(self.trees):
             others = self.wordings.get(self.ids[place], ()) if self.ids else ()
             if not any(model.has_learnt(each) for model in models for each in (tree, *others)):
                 kept.append(place)
+        return kept
+
+    def only(self, kept: Sequence[int], left_out: int) -> Self:
+        """The trees at these places."""
         return replace(
             self,
             trees=[self.trees[place] for place in kept],
             ids=self.ids and [self.ids[place] for place in kept],
-            left_out=self.left_out + len(self.trees) - len(kept),
+            left_out=left_out,
         )
+
+    def as_json(self) -> dict[str, Any]:
+        """What a score rests on."""
+        counts = {"trees": len(self.trees), "left_out": self.left_out}
+        return {"from": str(self.start), **counts, "unlike": self.unlike}
 
 
 @dataclass(frozen=True)
@@ -118,11 +150,8 @@ class ModelScore:
         return self.evaluation.scores
 
     def as_json(self) -> dict[str, Any]:
-        gold = self.gold
-        basis = {"from": str(gold.start), "trees": len(gold.trees), "left_out": gold.left_out}
-        if not gold.trees:
-            return basis
-        return self.scores.as_json() | {"to_fix_per_100": to_fix_per_100(self.evaluation)} | basis
+        figures = figures_of(self.evaluation) if self.gold.trees else {}
+        return figures | self.gold.as_json()
 
 
 def score_model(
@@ -134,6 +163,13 @@ def score_model(
     return ModelScore(gold, Evaluation(gold.trees, parsed, options))
 
 
+def describe_basis(basis: Mapping[str, Any]) -> str:
+    """`GoldSet.as_json` in words, to stand beside a score. The warning is not included."""
+    trees, start = basis["trees"], basis["from"] and f" from {basis['from']}"
+    scored = f"Scored{start} on {trees:,} tree{'s' * (trees != 1)}."
+    lead = scored if trees else "No tree to score on."
+    return f"{lead} {left_out_note(basis['left_out'])}".strip()
+
+
 def left_out_note(count: int) -> str:
-    """A sentence to put beside a score; empty if no tree was left out."""
     return f"Left out, as already learnt: {count:,} tree{'s' * (count != 1)}." * bool(count)

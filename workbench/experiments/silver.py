@@ -1,19 +1,31 @@
 """The silver treebank: raw posts parsed by the project's model, and marked as such."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.selection import confidence
+from workbench.experiments.evaluation import (
+    SAMPLE,
+    GoldSet,
+    left_out_note,
+    score_model,
+    start_of,
+    unlikeness,
+)
 from workbench.figures.series import Curve
 from workbench.progress import Progress
-from workbench.project import datasets, importing
+from workbench.project import datasets, importing, lineage
 from workbench.project import silver as stored
 from workbench.project.entry import Split
 from workbench.project.store import Project
 from workbench.scoring.attachment import percent, score
 from workbench.treebank import conllu, gold
-from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
 
 _SENTENCES_AT_ONCE = 1000
 
@@ -27,7 +39,10 @@ class Source:
     posts: str
     threshold: float
     #: For each dev tree, parsed as the posts were: its confidence, words and right arcs.
-    dev: list[tuple[float, int, int]]
+    dev: list[tuple[float, float, int]]
+    #: The version of each of those trees, and `GoldSet.as_json`. Format 1 has neither.
+    versions: list[int] = field(default_factory=list)
+    basis: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -38,12 +53,23 @@ class Estimate:
     of: int
     dev_trees: int
     las: float | None
+    basis: dict[str, Any]
 
     def __str__(self) -> str:
         kept = f"{self.trees:,} of {self.of:,} trees are kept."
-        if self.las is None:
-            return f"{kept} No dev tree is that sure, so their accuracy cannot be estimated."
-        return f"{kept} Their LAS is about {self.las:.1f}, judged by {self.dev_trees:,} dev trees."
+        if self.las is not None:
+            las = f"Their LAS from {self.basis['from']} is about {self.las:.1f}"
+            return f"{kept} {las}, judged by {self.dev_trees:,} dev trees."
+        if not self.basis:
+            return f"{kept} Make them again to have their accuracy estimated."
+        cause = "is that sure" if self.basis["trees"] else "can judge them"
+        return f"{kept} No dev tree {cause}, so their accuracy cannot be estimated."
+
+    @property
+    def notes(self) -> str:
+        """What to show beside the estimate."""
+        left_out = left_out_note(self.basis.get("left_out", 0))
+        return f"{left_out} {self.basis.get('unlike', '')}".strip()
 
 
 def build(
@@ -69,17 +95,28 @@ def build(
             sure = round(confidence(tree), 3)
             gold.mark_silver(tree, origin, sure)
             rows.append((sure, conllu.dumps([tree])))
-    tagged = 2 * sum(each.words[0].upos != EMPTY for each in sentences) > len(sentences)
-    dev = datasets.gold_trees(project, Split.DEV)
-    parsed = model.parse([tree.unparsed(keep_tags=tagged) for tree in dev])
-    counts = [score([gold], [tree]) for gold, tree in zip(dev, parsed, strict=True)]
-    judged = [
-        (round(confidence(tree), 3), each.words, each.right_arcs)
-        for tree, each in zip(parsed, counts, strict=True)
-    ]
-    made = Source(origin, posts.path.name if posts else "", threshold, judged)
+    made = Source(origin, posts.path.name if posts else "", threshold, [])
+    sample = sentences[:: len(sentences) // SAMPLE + 1] if posts else None
+    made = _judged(project, model, made, sample)
     stored.replace_all(project, rows, asdict(made))
     return made
+
+
+def _judged(project: Project, model: "Model", made: Source, posts: list[Sentence] | None) -> Source:
+    """With the dev trees parsed as the posts were. `posts` is a sample, or None for the pool."""
+    versions = lineage.gold_versions(project, Split.DEV)
+    gold = GoldSet.of(project, Split.DEV, start_of(posts) if posts else None)
+    if posts:
+        gold = replace(gold, unlike=unlikeness(gold.trees, Split.DEV, posts, "these posts"))
+    found = score_model(model, gold)
+    dev = []
+    for tree, parsed in zip(found.gold.trees, found.evaluation.system.sentences, strict=True):
+        each = score([tree], [parsed])
+        # The mean of the two sides' words makes LAS an F1, where they are split differently.
+        words = (each.words + each.system_words) / 2
+        dev.append((round(confidence(parsed), 3), words, each.right_arcs))
+    judges = [versions.get(id, 0) for id in found.gold.ids or ()]
+    return replace(made, dev=dev, versions=judges, basis=found.gold.as_json())
 
 
 def renew(project: Project, progress: Progress) -> None:
@@ -90,14 +127,24 @@ def renew(project: Project, progress: Progress) -> None:
 
 
 def source(project: Project) -> Source | None:
-    record = stored.record(project)
-    return Source(**record) if record else None
+    """A dev tree that has since been changed, or has left dev, no longer judges."""
+    if (record := stored.record(project)) is None:
+        return None
+    made = Source(**record)
+    present = set(lineage.gold_versions(project, Split.DEV).values())
+    kept = [place for place, version in enumerate(made.versions) if version in present]
+    return replace(
+        made,
+        dev=[made.dev[place] for place in kept],
+        versions=[made.versions[place] for place in kept],
+        basis=made.basis if kept or not made.dev else {},
+    )
 
 
 def keep_above(project: Project, threshold: float) -> None:
     """Choose which trees are exported. The others stay, so that the choice can be changed."""
-    if made := source(project):
-        stored.put_record(project, asdict(replace(made, threshold=threshold)))
+    if record := stored.record(project):
+        stored.put_record(project, record | {"threshold": threshold})
 
 
 def confidences(project: Project) -> list[float]:
@@ -108,7 +155,8 @@ def estimate(made: Source, every: Sequence[float], threshold: float) -> Estimate
     dev = [(words, right) for sure, words, right in made.dev if sure >= threshold]
     words, right = sum(each for each, _ in dev), sum(each for _, each in dev)
     kept = sum(sure >= threshold for sure in every)
-    return Estimate(kept, len(every), len(dev), percent(right, words) if words else None)
+    las = percent(right, words) if words else None
+    return Estimate(kept, len(every), len(dev), las, made.basis)
 
 
 def trade_off(made: Source, every: Sequence[float]) -> list[Curve]:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from workbench.errors import Fault, FileFaults
+from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.experiments.correction import moved_words, reparse, why_unfinished
+from workbench.experiments.evaluation import GoldSet
 from workbench.progress import Progress
 from workbench.treebank.sentence import Sentence
 
@@ -21,6 +22,8 @@ class Simulation:
     corrections: int
     #: The words that the first parse got wrong.
     errors: int
+    #: The trees that the model had learnt, which are not counted.
+    left_out: int
 
     def as_json(self) -> dict[str, float]:
         return {
@@ -28,6 +31,7 @@ class Simulation:
             "without_reparse": 100 * self.errors / self.words,
             "saved_percent": 100 * (1 - self.corrections / self.errors) if self.errors else 0.0,
             "words": self.words,
+            "left_out": self.left_out,
         }
 
 
@@ -46,6 +50,9 @@ def simulate(
 ) -> Simulation:
     """Correct the first wrong word, lock it and those before it, re-parse, and repeat."""
     progress = progress or Progress()
+    unlearnt = GoldSet(gold).unlearnt(model)
+    if not (gold := unlearnt.trees):
+        raise WorkbenchError("The model has learnt all of these trees, so none can score it.")
     corrections = errors = 0
     for start in range(0, len(gold), _TOGETHER):
         progress.step(start / len(gold), "Correcting the trees")
@@ -61,7 +68,7 @@ def simulate(
             corrections += len(wrong)
             trees = [tree for _, tree, _ in wrong]
             shown = reparse(model, [_corrected(*each) for each in wrong])
-    return Simulation(sum(len(tree.words) for tree in gold), corrections, errors)
+    return Simulation(sum(len(tree.words) for tree in gold), corrections, errors, unlearnt.left_out)
 
 
 def _corrected(shown: Sentence, gold: Sentence, word: int) -> Sentence:

@@ -1,9 +1,10 @@
-"""What a sentence was before it was respelt, split or merged."""
+"""What sentences were before they were edited: as imported, or before a split or a merge."""
 
 import json
 from collections import defaultdict
 from collections.abc import Sequence
 
+from workbench.project.entry import Split
 from workbench.project.store import Project
 from workbench.treebank.sentence import Sentence
 
@@ -50,3 +51,21 @@ def first_pool_versions(project: Project, most: int) -> list[Sentence]:
     versions = sorted(json.loads(listed))
     sample = versions[:: len(versions) // most + 1]
     return [stored.entry().sentence for stored in project.fetch(sample)]
+
+
+def imports(project: Project) -> list[int]:
+    """The steps that brought in the sentences that are there now."""
+    ((listed,),) = project.query(
+        "SELECT json_group_array(id) FROM steps WHERE is_import AND state IN ('done', 'settled')"
+    )
+    return sorted(json.loads(listed))
+
+
+def gold_versions(project: Project, split: Split) -> dict[int, int]:
+    """The present version of each accepted tree of a set, by id. An edit gives a tree another."""
+    ((listed,),) = project.query(
+        "SELECT json_group_array(json_array(id, version)) FROM corpus"
+        " WHERE split = ? AND status = 'accepted'",
+        (split,),
+    )
+    return dict(sorted(json.loads(listed)))

@@ -33,11 +33,13 @@ class Shelf:
         self._project = project
 
     def add(self, model: "Model", name: str, scores: Mapping[str, Any]) -> int:
+        """Store a model. It is put to use only if no other is in use."""
         from workbench.models.storage import model_bytes
 
         data = memoryview(model_bytes(model))
         recipe = json.dumps(model.recipe.to_json())
         with self._project.transaction() as db:
+            current = self.current_id
             id = db.execute(
                 "INSERT INTO models (name, recipe, scores, trees, created) VALUES (?, ?, ?, ?, ?)",
                 (name, recipe, json.dumps(dict(scores)), model.trained_on, time.time()),
@@ -45,6 +47,7 @@ class Shelf:
             for number, start in enumerate(range(0, len(data), _PART_BYTES)):
                 part = data[start : start + _PART_BYTES]
                 db.execute("INSERT INTO model_parts VALUES (?, ?, ?)", (id, number, part))
+            self._project.put(_CURRENT, current or id)
         return cast(int, id)
 
     def list(self) -> list[StoredModel]:
@@ -78,6 +81,10 @@ class Shelf:
         with self._project.transaction() as db:
             db.execute("UPDATE models SET name = ? WHERE id = ?", (name, id))
 
+    def put_scores(self, id: int, scores: Mapping[str, Any]) -> None:
+        with self._project.transaction() as db:
+            db.execute("UPDATE models SET scores = ? WHERE id = ?", (json.dumps(dict(scores)), id))
+
     def remove(self, id: int) -> None:
         with self._project.transaction() as db:
             db.execute("DELETE FROM model_parts WHERE model = ?", (id,))
@@ -87,8 +94,11 @@ class Shelf:
 
     @property
     def current_id(self) -> int | None:
-        """The model that the editor uses."""
-        return cast(int | None, self._project.get(_CURRENT))
+        """The model that the editor uses: the one adopted, or else the only one."""
+        if (adopted := self._project.get(_CURRENT)) is not None:
+            return int(adopted)
+        ids = self._project.query("SELECT id FROM models LIMIT 2")
+        return int(ids[0][0]) if len(ids) == 1 else None
 
     @property
     def current(self) -> StoredModel | None:

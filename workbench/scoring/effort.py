@@ -7,6 +7,11 @@ from workbench.scoring.attachment import Evaluation, Side, percent
 from workbench.treebank.sentence import Sentence
 
 
+def figures_of(evaluation: Evaluation) -> dict[str, float]:
+    """The attachment scores and the words to fix, for JSON."""
+    return evaluation.scores.as_json() | {"to_fix_per_100": to_fix_per_100(evaluation)}
+
+
 def to_fix_per_100(evaluation: Evaluation) -> float:
     """Wrong in splitting, lemma, UPOS, FEATS, head or full relation, whatever the conventions."""
     gold, system = evaluation.gold, evaluation.system

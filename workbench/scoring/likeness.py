@@ -32,13 +32,15 @@ def largest_difference(ours: Sequence[str], theirs: Sequence[str]) -> Difference
     """Between two sets of texts; None if either is empty."""
     if not (ours and theirs):
         return None
-    counts = [Counter(each for text in side for each in _features(text)) for side in (ours, theirs)]
+    our_counts, their_counts = (
+        Counter(feature for text in side for feature in _features(text)) for side in (ours, theirs)
+    )
     differences = []
-    for feature in sorted(counts[0] | counts[1]):
-        a, b = (counts[0][feature] / len(ours), len(ours)), (counts[1][feature] / len(theirs), len(theirs))
-        low, high = sorted((a, b))
-        margin = math.hypot(_wilson(*low)[1] - low[0], high[0] - _wilson(*high)[0])
-        differences.append(Difference(feature, a[0], b[0], high[0] - low[0] - margin))
+    for feature in sorted(our_counts | their_counts):
+        a, b = our_counts[feature] / len(ours), their_counts[feature] / len(theirs)
+        (low, few), (high, many) = sorted([(a, len(ours)), (b, len(theirs))])
+        margin = math.hypot(_wilson(low, few)[1] - low, high - _wilson(high, many)[0])
+        differences.append(Difference(feature, a, b, high - low - margin))
     return max(differences, key=lambda each: each.gap, default=None)
 
 

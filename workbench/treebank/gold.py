@@ -5,6 +5,7 @@ from workbench.treebank.sentence import Sentence
 
 MARK = "workbench_status"
 CHECKED = "workbench_checked"
+_LEARNT = "workbench_learnt"
 _BY_MODEL = "automatic, by the model "
 
 
@@ -22,11 +23,21 @@ def mark_silver(sentence: Sentence, model: str, confidence: float) -> None:
     sentence.set_comment("confidence", f"{confidence:.3f}")
 
 
+def mark_learnt(sentence: Sentence, learnt: bool) -> None:
+    """Say, in place, whether the model that parses a sentence had learnt it."""
+    sentence.set_comment(_LEARNT, "yes" if learnt else None)
+
+
+def was_learnt(sentence: Sentence) -> bool:
+    return sentence.comment(_LEARNT) is not None
+
+
 def unmark(sentence: Sentence) -> None:
     if (sentence.comment("origin") or "").startswith(_BY_MODEL):
         sentence.set_comment("origin", None)
         sentence.set_comment("confidence", None)
     sentence.set_comment(MARK, None)
+    sentence.set_comment(_LEARNT, None)
     sentence.set_comment(CHECKED, None)
     sentence.set_comment(provenance.CELLS, None)
 

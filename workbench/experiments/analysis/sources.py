@@ -4,15 +4,18 @@ import zipfile
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.analysis.files import evaluate_file, read_gold
+from workbench.experiments.analysis.unlearnt import without_learnt
+from workbench.experiments.evaluation import GoldSet, Start, score_model
 from workbench.progress import Progress
 from workbench.project import datasets, runs
-from workbench.project.entry import Filter, Split, Status
+from workbench.project.entry import Split
 from workbench.project.runs import Role
 from workbench.project.store import Project
+from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import Conventions, Evaluation
 from workbench.treebank.sentence import Sentence
 
@@ -84,12 +87,21 @@ class System:
     #: The forms that it was trained on, if they are known.
     vocabulary: Callable[[], Collection[str] | None]
     model: "Model | None" = None
+    #: What a model was given.
+    start: Start = Start.TAGS
 
 
-def parse_with(
-    model: "Model", gold: Sequence[Sentence], retag: bool, progress: Progress
-) -> list[Sentence]:
-    return model.parse([tree.unparsed() for tree in gold], retag=retag, progress=progress)
+@dataclass(frozen=True)
+class Judgement:
+    systems: list[System]
+    #: The trees that all of them were scored on.
+    gold: GoldSet
+
+    @property
+    def basis(self) -> dict[str, Any]:
+        """As `GoldSet.as_json`. What the maker of a file or a run started from is not known."""
+        parsed_here = any(system.model for system in self.systems)
+        return self.gold.as_json() | ({} if parsed_here else {"from": ""})
 
 
 def forms_of(trees: Iterable[Sentence]) -> set[str]:
@@ -100,63 +112,77 @@ def judge(
     project: Project | None,
     gold_source: Split | Path,
     sources: Sequence[Source],
-    retag: bool,
+    start: Start | None,
     options: Conventions,
     progress: Progress,
-) -> tuple[list[System], list[int] | None]:
-    """Each source against the same gold trees, and those trees' ids if they are the project's.
+) -> Judgement:
+    """Each source against the same gold trees: those that no model behind a source has learnt.
 
-    A run's trees are judged against the gold trees as they are now, as far as it has their words.
+    Without `start`, models start as the project's pool does, or from given tags beside a file.
+    A run's trees are judged against the gold trees as they are now, as far as it has their text.
     """
     kept = {
-        source: {tree.forms: tree for tree in runs.run_trees(project, *source.parse).values()}
+        source: {characters(tree): tree for tree in runs.run_trees(project, *source.parse).values()}
         for source in sources
         if project and isinstance(source, StoredSource) and source.parse
     }
-    gold, ids = _gold(
-        project, gold_source, lambda tree: all(tree.forms in k for k in kept.values())
-    )
-    gold_name = gold_source if isinstance(gold_source, Path) else f"the {gold_source} set"
-
-    def by_model(model: "Model", part: Progress) -> System:
-        evaluation = Evaluation(gold, parse_with(model, gold, retag, part), options)
-        return System(evaluation, lambda: model.vocabulary, model)
+    models = {source: model for source in sources if (model := _model(project, source))}
+    files = [source for source in sources if isinstance(source, Path) and source not in models]
+    gold = _gold(project, gold_source, start or (Start.TAGS if files else None))
+    name = gold_source if isinstance(gold_source, Path) else f"the {gold_source} set"
+    # A file is of the whole set, so it is aligned before anything is left out.
+    read = [evaluate_file(gold.trees, name, path, options) for path in files]
+    covered = [
+        n for n, t in enumerate(gold.trees) if all(characters(t) in k for k in kept.values())
+    ]
+    if not covered:
+        raise WorkbenchError(f"The run parsed none of the sentences now in {name}.")
+    unlearnt = set(gold.unlearnt_places(*models.values()))
+    read, places = without_learnt(read, unlearnt.intersection(covered))
+    gold = gold.only(places, len(covered) - len(places))
+    if not gold.trees:
+        raise WorkbenchError(
+            f"There is no tree to score on: all {gold.left_out:,} of {name} were learnt from. "
+            "A model that is trained without them can be scored on them."
+        )
 
     def judged(source: Source, part: Progress) -> System:
-        if isinstance(source, Path) and zipfile.is_zipfile(source):
-            from workbench.models.storage import load_model
-
-            return by_model(load_model(source), part)
+        if model := models.get(source):
+            evaluation = score_model(model, gold, options, part).evaluation
+            return System(evaluation, lambda: model.vocabulary, model, gold.start)
         if isinstance(source, Path):
             return System(
-                evaluate_file(gold, gold_name, source, options),
+                read[files.index(source)],
                 lambda: forms_of(datasets.training_trees(project)) if project else None,
             )
         assert project
-        if source.model is not None:
-            return by_model(project.models.load(source.model), part)
         assert source.parse
         run = source.parse[0]
         return System(
-            Evaluation(gold, [kept[source][tree.forms] for tree in gold], options),
+            Evaluation(gold.trees, [kept[source][characters(t)] for t in gold.trees], options),
             lambda: forms_of(runs.run_trees(project, run, Role.SEED).values()),
         )
 
     share = 1 / len(sources)
     parts = [progress.part(n * share, (n + 1) * share) for n in range(len(sources))]
-    return list(map(judged, sources, parts)), ids
+    return Judgement(list(map(judged, sources, parts)), gold)
 
 
-def _gold(
-    project: Project | None, source: Split | Path, covered: Callable[[Sentence], bool]
-) -> tuple[list[Sentence], list[int] | None]:
+def _model(project: Project | None, source: Source) -> "Model | None":
+    if isinstance(source, StoredSource):
+        return project.models.load(source.model) if project and source.model else None
+    if not zipfile.is_zipfile(source):
+        return None
+    from workbench.models.storage import load_model
+
+    return load_model(source)
+
+
+def _gold(project: Project | None, source: Split | Path, start: Start | None) -> GoldSet:
     if isinstance(source, Path):
-        return read_gold(source), None
+        return GoldSet(read_gold(source), start or Start.TAGS)
     assert project
-    accepted = list(project.entries(Filter(source, Status.ACCEPTED)))
-    entries = [entry for entry in accepted if covered(entry.sentence)]
-    if not accepted:
+    gold = GoldSet.of(project, source, start)
+    if not gold.trees:
         raise WorkbenchError(f"The {source} set has no accepted trees to score against.")
-    if not entries:
-        raise WorkbenchError(f"The run parsed none of the sentences now in the {source} set.")
-    return [entry.sentence for entry in entries], [entry.id for entry in entries]
+    return gold

@@ -6,7 +6,8 @@ from workbench.errors import WorkbenchError
 from workbench.experiments.analysis import errors
 from workbench.experiments.analysis.cases import Selection
 from workbench.experiments.analysis.sheet import Sheet
-from workbench.experiments.analysis.sources import System, parse_with
+from workbench.experiments.analysis.sources import System
+from workbench.experiments.evaluation import Start, predict
 from workbench.progress import Progress
 from workbench.scoring import groupings
 from workbench.scoring.attachment import Evaluation
@@ -31,8 +32,8 @@ def grouping_for(system: System, name: str) -> groupings.Grouping:
     return groupings.grouping(name, system.vocabulary() if wanted else None)
 
 
-def error_sheet(system: System, view: str, retag: bool, progress: Progress) -> Sheet[Selection]:
-    """`view` is a grouping or one of DIAGNOSES. `retag` says how a model's trees were made."""
+def error_sheet(system: System, view: str, progress: Progress) -> Sheet[Selection]:
+    """`view` is a grouping or one of DIAGNOSES."""
     evaluation, name = system.evaluation, view.strip().lower().replace("_", "-")
     if name in _DIAGNOSES:
         return _DIAGNOSES[name][1](evaluation)
@@ -43,8 +44,11 @@ def error_sheet(system: System, view: str, retag: bool, progress: Progress) -> S
         raise WorkbenchError(f"There is no view {view!r}. Choose from: {choices}.")
     if system.model is None:
         return errors.tagger_sheet(evaluation, None)
-    gold = evaluation.gold.sentences
-    other = Evaluation(
-        gold, parse_with(system.model, gold, not retag, progress), evaluation.options
+    gold, model = evaluation.gold.sentences, system.model
+    own_tags, gold_tags = (
+        evaluation
+        if start == system.start
+        else Evaluation(gold, predict(model, gold, start, progress), evaluation.options)
+        for start in (Start.WORDS, Start.TAGS)
     )
-    return errors.tagger_sheet(*((evaluation, other) if retag else (other, evaluation)))
+    return errors.tagger_sheet(own_tags, gold_tags)

@@ -23,9 +23,7 @@ class CompareTab(SystemsTab):
         summary.addWidget(self.verdict, 1)
         self.results_column.insertLayout(0, summary)
 
-    def make_sheet(
-        self, systems: list[System], view: str, retag: bool, progress: Progress
-    ) -> Sheet[Selection]:
+    def make_sheet(self, systems: list[System], view: str, progress: Progress) -> Sheet[Selection]:
         before, after = systems
         return comparison_sheet(
             after.evaluation, before.evaluation, views.grouping_for(after, view)

@@ -10,11 +10,13 @@ from workbench.gui.widgets import label
 from workbench.gui.widgets.basics import tooltip
 from workbench.progress import Progress
 from workbench.scoring import groupings
+from workbench.scoring.effort import figures_of
 
 _MEASURES = {
     "LAS": "The share of words with the right head and the right relation.",
     "UAS": "The share of words with the right head.",
     "LA": "The share of words with the right relation.",
+    "To fix": "Words in 100 that are wrong in any way: splitting, lemma, tags, head or relation.",
 }
 
 
@@ -35,13 +37,12 @@ class ErrorsTab(SystemsTab):
         if self.pages.currentWidget() is self.empty:
             self.show_summary(["–"] * len(self.figures))
 
-    def make_sheet(
-        self, systems: list[System], view: str, retag: bool, progress: Progress
-    ) -> Sheet[Selection]:
-        return views.error_sheet(systems[0], view, retag, progress)
+    def make_sheet(self, systems: list[System], view: str, progress: Progress) -> Sheet[Selection]:
+        return views.error_sheet(systems[0], view, progress)
 
     def summarise(self, systems: list[System]) -> list[str]:
-        scores = systems[0].evaluation.scores.as_json()
+        scores = figures_of(systems[0].evaluation)
+        scores["To fix"] = scores["to_fix_per_100"]
         return [f"{scores[name]:.2f}" for name in _MEASURES]
 
     def show_summary(self, texts: list[str]) -> None:

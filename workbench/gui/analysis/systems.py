@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from workbench.experiments.analysis.cases import Selection
 from workbench.experiments.analysis.sheet import Sheet
-from workbench.experiments.analysis.sources import Source, System, judge, stored_sources
+from workbench.experiments.analysis.sources import Judgement, Source, System, judge, stored_sources
+from workbench.experiments.evaluation import Start, describe_basis
 from workbench.gui.analysis.cases import CasesView
 from workbench.gui.analysis.sheet import SheetView, ViewList
 from workbench.gui.analysis.tab import Tab, choice, fill
@@ -24,6 +25,12 @@ TREE_FILES = "Trees (*.conllu *.conll *.conllx);;All files (*)"
 
 _OTHER_FILE = "other"
 _SETS = {"dev": "the dev set", "test": "the test set"}
+_STARTS = {
+    None: "Parse as the pool is parsed",
+    Start.TEXT: "Parse from raw text",
+    Start.WORDS: "Parse from words, with the model's own tags",
+    Start.TAGS: "Parse from the gold tags",
+}
 
 
 class SystemsTab(Tab):
@@ -35,7 +42,7 @@ class SystemsTab(Tab):
         """`roles` names the systems to choose."""
         super().__init__(session)
         self.systems: list[System] = []
-        self._ids: list[int] | None = None
+        self._ids: Sequence[int] | None = None
         self._offered: dict[str, Source] = {}
         self._files: dict[QComboBox, list[Path]] = {}
         self._chosen_by_hand = False
@@ -48,7 +55,12 @@ class SystemsTab(Tab):
         menu = QMenu(self)
         self.punctuation = self._option(menu, "Score punctuation", True)
         self.subtypes = self._option(menu, "Tell subtypes apart (nmod:poss from nmod)", True)
-        self.retag = self._option(menu, "Parse from words, with the model's own tags", False)
+        menu.addSeparator()
+        group = QActionGroup(self)
+        self.starts = {
+            start: group.addAction(self._option(menu, text, start is None))
+            for start, text in _STARTS.items()
+        }
         options = QPushButton("Options  ")
         options.setMenu(menu)
         pairs = zip([*roles, "scored on"], [*self.boxes, self.gold], strict=True)
@@ -63,6 +75,11 @@ class SystemsTab(Tab):
         self.results_column = QVBoxLayout(self.results)
         self.results_column.setContentsMargins(0, 0, 0, 0)
         self.results_column.setSpacing(SPACING)
+        self.basis = label(role="muted")
+        self.warning = label(role="warning", wrap=True)
+        basis = row(self.basis)
+        basis.addWidget(self.warning, 1)
+        self.results_column.addLayout(basis)
         self.results_column.addLayout(row(self.views, self.sheet), 1)
         self.cases = CasesView(session)
         self.cases.left.connect(lambda: self._turn_to(self.results))
@@ -71,9 +88,7 @@ class SystemsTab(Tab):
         session.changed.connect(self._changed)
         session.model_changed.connect(self.activated)
 
-    def make_sheet(
-        self, systems: list[System], view: str, retag: bool, progress: Progress
-    ) -> Sheet[Selection]:
+    def make_sheet(self, systems: list[System], view: str, progress: Progress) -> Sheet[Selection]:
         """Runs in a thread."""
         raise NotImplementedError
 
@@ -150,7 +165,8 @@ class SystemsTab(Tab):
         project, gold = self.session.project, self._gold_source()
         sources = [self._offered[key] for box in self.boxes if (key := box.currentData())]
         if isinstance(gold, Split) and not project.ids(Filter(gold, Status.ACCEPTED)):
-            text = f"Scores need corrected trees that no parser learns from. Import some as {gold}."
+            text = f"Scores need corrected trees that no parser learns from. Import some as {gold}"
+            text += ", or let Parsers keep some of yours aside." if gold == Split.DEV else "."
             self.say(
                 f"The {gold} set is empty", text, "Import…", self.session.import_requested.emit
             )
@@ -162,15 +178,19 @@ class SystemsTab(Tab):
             self._score(gold, sources)
 
     def _score(self, gold: Split | Path, sources: list[Source]) -> None:
-        project, retag = self.session.project, self.retag.isChecked()
+        project = self.session.project
+        start = next(start for start, option in self.starts.items() if option.isChecked())
         options = Conventions(self.punctuation.isChecked(), self.subtypes.isChecked())
 
-        def work(progress: Progress) -> tuple[list[System], list[int] | None, list[str]]:
-            systems, ids = judge(project, gold, sources, retag, options, progress)
-            return systems, ids, self.summarise(systems)
+        def work(progress: Progress) -> tuple[Judgement, list[str]]:
+            judged = judge(project, gold, sources, start, options, progress)
+            return judged, self.summarise(judged.systems)
 
-        def scored(result: tuple[list[System], list[int] | None, list[str]]) -> None:
-            self.systems, self._ids, summary = result
+        def scored(result: tuple[Judgement, list[str]]) -> None:
+            judged, summary = result
+            self.systems, self._ids = judged.systems, judged.gold.ids
+            self.basis.setText(describe_basis(judged.basis))
+            self.warning.setText(judged.gold.unlike)
             self.show_summary(summary)
             self._make_sheet()
 
@@ -179,12 +199,9 @@ class SystemsTab(Tab):
         self.compute("Scoring", work, scored, quiet=False)
 
     def _make_sheet(self) -> None:
-        systems, view, retag = self.systems, self.views.view, self.retag.isChecked()
-
+        systems, view = self.systems, self.views.view
         if systems:
-            self.compute(
-                "Analysing", partial(self.make_sheet, systems, view, retag), self._show_sheet
-            )
+            self.compute("Analysing", partial(self.make_sheet, systems, view), self._show_sheet)
 
     def _show_sheet(self, sheet: Sheet[Selection]) -> None:
         if self.pages.currentWidget() is self.empty:

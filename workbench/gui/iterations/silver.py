@@ -59,10 +59,12 @@ class SilverView(Panel):
         self.slider.sliderReleased.connect(self._keep)
         self._threshold = label()
         self.estimate = label(role="heading", wrap=True)
+        self.notes = label(role="warning", wrap=True)
         self._chart = ChartView(session, "Silver trees by confidence")
         self._chart.clicked.connect(lambda x, _: self.slider.setValue(round(x)))
         card = Card()
         card.body.addWidget(self.estimate)
+        card.body.addWidget(self.notes)
         card.body.addLayout(
             row(label("Keep trees at least this sure"), self.slider, self._threshold)
         )
@@ -100,7 +102,10 @@ class SilverView(Panel):
     def _show_estimate(self) -> None:
         if self._made:
             self._threshold.setText(f"{self.slider.value()}%")
-            self.estimate.setText(str(silver.estimate(self._made, self._every, self._chosen)))
+            estimate = silver.estimate(self._made, self._every, self._chosen)
+            self.estimate.setText(str(estimate))
+            self.notes.setText(estimate.notes)
+            self.notes.setVisible(bool(estimate.notes))
             self._chart.show_chart(partial(_draw, self._made, self._every, self._chosen))
 
     def _keep(self) -> None:

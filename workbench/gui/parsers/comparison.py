@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox
 
 from workbench.experiments import contest, crossval
+from workbench.experiments.evaluation import project_start
 from workbench.experiments.training import recipe_name, trees_to_learn
 from workbench.figures.tables import Table
 from workbench.gui.parsers.task import TaskBar
@@ -58,10 +59,10 @@ class Comparison(Card):
         folds = self.folds.value()
 
         def work(progress: Progress) -> dict[str, Any]:
-            trees = trees_to_learn(self._project)
-            (result,) = crossval.validate_each([recipe], trees, folds, None, progress)
+            trees, start = trees_to_learn(self._project), project_start(self._project)
+            (result,) = crossval.validate_each([recipe], trees, folds, None, progress, start)
             verdict = (
-                f"{recipe_name(recipe)} on {len(trees):,} trees: "
+                f"{recipe_name(recipe)} on {len(trees):,} trees, from {start}: "
                 f"LAS {result.mean('LAS'):.2f} ± {result.spread('LAS'):.2f}."
             )
             return self._keep(verdict, result.table(), [])
@@ -72,10 +73,14 @@ class Comparison(Card):
         folds = self.folds.value()
 
         def work(progress: Progress) -> dict[str, Any]:
-            trees = trees_to_learn(self._project)
-            ranking = contest.find_best(contest.candidates(own), trees, folds, None, progress)
+            trees, start = trees_to_learn(self._project), project_start(self._project)
+            ranking = contest.find_best(
+                contest.candidates(own), trees, folds, None, progress, start
+            )
             recipes = [each.recipe for each in ranking.validations]
-            return self._keep(ranking.verdict, ranking.table(), recipes)
+            return self._keep(
+                f"{ranking.verdict} Scores are from {start}.", ranking.table(), recipes
+            )
 
         self.task.start("Finding the best parser", work, self._show)
 

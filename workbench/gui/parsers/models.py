@@ -1,10 +1,14 @@
 """The project's stored models: their scores, and using, moving and deleting them."""
 
+from typing import Any
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
 from workbench.experiments import training
+from workbench.experiments.evaluation import describe_basis
 from workbench.figures.tables import Table
+from workbench.gui.editor.background import Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import (
     Card,
@@ -22,13 +26,16 @@ from workbench.gui.widgets import (
 from workbench.project.shelf import StoredModel
 
 _FILTER = "Workbench model (*.model);;All files (*)"
+_FIGURES = ("to_fix_per_100", "LAS", "UAS", "LA", "left_out")
 _COLUMNS = {
     "Model": "The parser, with the settings that are not its defaults.",
     "In use": "The model that suggests trees in the Editor.",
     "Trees": "How many trees it learnt from.",
-    "LAS": "The share of dev words with the right head and relation, when it was stored.",
+    "To fix": "Dev words in 100 that are wrong in splitting, lemma, tags, head or relation.",
+    "LAS": "The share of dev words with the right head and relation.",
     "UAS": "The share of dev words with the right head.",
     "LA": "The share of dev words with the right relation.",
+    "Left out": "Dev trees that it has learnt, and so is not scored on.",
     "Stored": "When it was trained or imported.",
 }
 
@@ -41,6 +48,9 @@ class ModelShelf(Card):
         super().__init__()
         self._session = session
         self._models: list[StoredModel] = []
+        self._scores: dict[int, dict[str, Any]] = {}
+        self._explained: dict[int, str] = {}
+        self._scoring = Latest(self, session.jobs, "Scoring the models", 0)
         self.table = ResultTable("Stored models")
         self.table.row_selected.connect(self._enable)
         self.table.row_activated.connect(self.use)
@@ -53,6 +63,7 @@ class ModelShelf(Card):
         self._tools = [self.export_action, self.rename_action, self.delete_action]
         self.table.addActions([self.recipe_action, *self._tools])
         tools = map(tool_button, [self.import_action, *self._tools])
+        self.basis = label(role="muted", wrap=True)
         self.notes = label(role="warning", wrap=True)
         self._pages = QStackedWidget()
         hint = (
@@ -62,6 +73,7 @@ class ModelShelf(Card):
         self._pages.addWidget(self.table)
         self.body.addLayout(row(label("Stored models", "heading"), None, self.use_button, *tools))
         self.body.addWidget(self._pages, 1)
+        self.body.addWidget(self.basis)
         self.body.addWidget(self.notes)
         session.model_changed.connect(self.refresh)
         self.refresh()
@@ -73,6 +85,18 @@ class ModelShelf(Card):
 
     def refresh(self, select: int | None = None) -> None:
         """Show the models, newest first, with the one whose id is `select` selected."""
+        project = self._session.project
+        self._show(training.current_scores(project), select)
+        if len(self._scores) < len(self._models):
+            self._scoring.request(lambda progress: training.rescore(project, progress), self._show)
+
+    def explain(self, model_id: int, text: str) -> None:
+        """Say why a model is not in use, whenever it is selected."""
+        self._explained = {model_id: text}
+        self._enable()
+
+    def _show(self, scores: dict[int, dict[str, Any]], select: int | None = None) -> None:
+        self._scores = scores
         shelf = self._session.project.models
         current = shelf.current_id
         select = select or (self.chosen.id if self.chosen else current)
@@ -80,7 +104,7 @@ class ModelShelf(Card):
         rows = [
             (
                 *(model.name, "✓" * (model.id == current), model.trees),
-                *map(model.scores.get, ("LAS", "UAS", "LA")),
+                *map(scores.get(model.id, {}).get, _FIGURES),
                 f"{model.created:%Y-%m-%d %H:%M}",
             )
             for model in self._models
@@ -105,8 +129,13 @@ class ModelShelf(Card):
         self.use_button.setEnabled(model is not None and model.id != current)
         notes = model.scores.get("notes", []) if model else []
         more = f" There are {len(notes) - 1:,} more such notes." * (len(notes) > 1)
-        self.notes.setText(notes[0] + more if notes else "")
-        self.notes.setVisible(bool(notes))
+        scores = self._scores.get(model.id, {}) if model else {}
+        self.basis.setText(describe_basis(scores) if scores else "")
+        why = self._explained.get(model.id) if model and model.id != current else ""
+        lines = [why, scores.get("unlike"), notes[0] + more if notes else ""]
+        self.notes.setText("\n".join(filter(None, lines)))
+        for text in (self.basis, self.notes):
+            text.setVisible(bool(text.text()))
 
     def _take_up(self) -> None:
         if model := self.chosen:
@@ -117,8 +146,12 @@ class ModelShelf(Card):
             self._session.jobs.start(
                 "Importing the model",
                 lambda progress: training.import_model(self._session.project, path, progress),
-                self.refresh,
+                self._imported,
             )
+
+    def _imported(self, model_id: int) -> None:
+        self._session.load_model()
+        self.refresh(model_id)
 
     def _export(self) -> None:
         session, model = self._session, self.chosen
@@ -142,6 +175,8 @@ class ModelShelf(Card):
         if not model:
             return
         in_use = " The Editor will have no model until you choose another."
+        if len(self._models) == 2:
+            in_use = " The Editor will use the other model."
         warning = "This cannot be undone." + in_use * (model.id == shelf.current_id)
         if confirm(self, f"Delete “{model.name}”?", warning, "Delete"):
             self._session.jobs.start(

@@ -46,7 +46,12 @@ class ParsersPanel(Panel):
 
     def commands(self) -> list[QAction]:
         shelf = self.training.shelf
-        return [*self.actions(), shelf.import_action, shelf.export_action]
+        return [
+            *self.actions(),
+            shelf.import_action,
+            shelf.export_action,
+            self.training.aside.switch,
+        ]
 
     def activated(self) -> None:
         self.training.shelf.refresh()
@@ -65,6 +70,8 @@ class ParsersPanel(Panel):
     def _count(self) -> None:
         if self.isVisible():
             project = self.session.project
+            self.training.shelf.refresh()
+            self.training.aside.refresh()
             self.session.jobs.start(
                 "Counting trees", lambda _: material_summary(project), self._counted, quiet=True
             )

@@ -3,8 +3,10 @@
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.training import train_project
+from workbench.experiments.adoption import Decision
+from workbench.experiments.training import train_for_use
 from workbench.gui.panel import SPACING
+from workbench.gui.parsers.aside import AsideOffer
 from workbench.gui.parsers.comparison import Comparison
 from workbench.gui.parsers.models import ModelShelf
 from workbench.gui.parsers.recipe_form import RecipeForm
@@ -27,6 +29,8 @@ class TrainView(QWidget):
         self.shelf = ModelShelf(session)
         self.comparison = Comparison(session)
         self._right = right = QVBoxLayout()
+        self.aside = AsideOffer(session)
+        right.addWidget(self.aside)
         right.addWidget(self.shelf, 2)
         right.addWidget(self.comparison)
         layout = QHBoxLayout(self)
@@ -47,7 +51,7 @@ class TrainView(QWidget):
         recipe, project = self.form.recipe, self._session.project
         self.form.save()
         self.task.start(
-            "Training", lambda progress: train_project(project, recipe, progress), self._trained
+            "Training", lambda progress: train_for_use(project, recipe, progress), self._trained
         )
 
     def adopt(self, recipe: Recipe) -> None:
@@ -63,13 +67,19 @@ class TrainView(QWidget):
     def find_best(self) -> None:
         self.comparison.find_best(self.form.recipe)
 
-    def _trained(self, model_id: int) -> None:
-        self._session.adopt_model(model_id)
+    def _trained(self, outcome: tuple[int, Decision]) -> None:
+        model_id, decision = outcome
+        self._session.load_model()
         self.shelf.refresh(model_id)
-        self._session.status("The model is trained, and the Editor now uses it.")
+        if decision.takes_over:
+            self._session.status("The model is trained, and the Editor now uses it.")
+        else:
+            said = f"The model is trained, but the Editor keeps a stronger one. {decision.reason}"
+            self._session.status(said)
+            self.shelf.explain(model_id, said)
 
     def _enable(self) -> None:
         sound = not self.form.fault.text()
         self.train_button.setEnabled(sound and not self.task.job)
         self.comparison.allow(sound)
-        self._right.setStretch(1, 0 if self.comparison.table.isHidden() else 3)
+        self._right.setStretch(2, 0 if self.comparison.table.isHidden() else 3)

@@ -1,0 +1,47 @@
+"""Leaving out of a file's score the sentences that its model had learnt."""
+
+from collections.abc import Collection, Sequence
+from itertools import accumulate
+
+from workbench.scoring.alignment import characters
+from workbench.scoring.attachment import Evaluation
+from workbench.treebank.gold import was_learnt
+from workbench.treebank.sentence import Sentence
+
+
+def without_learnt(
+    evaluations: Sequence[Evaluation], wanted: Collection[int]
+) -> tuple[list[Evaluation], list[int]]:
+    """Evaluations of the same gold trees, cut down alike, and the places of the trees kept.
+
+    A gold tree stays if its place is `wanted` and no system's tree of it is marked as learnt.
+    Where sentences are divided differently, the whole stretch around one that goes is left out.
+    """
+    if not evaluations:
+        return [], sorted(wanted)
+    gold = evaluations[0].gold.sentences
+    sides = [gold, *(each.system.sentences for each in evaluations)]
+    if len(wanted) == len(gold) and not any(was_learnt(t) for side in sides[1:] for t in side):
+        return list(evaluations), sorted(wanted)
+    stretches = _stretches(sides)
+    learnt = {
+        stretch
+        for side, numbers in zip(sides[1:], stretches[1:], strict=True)
+        for tree, stretch in zip(side, numbers, strict=True)
+        if was_learnt(tree)
+    }
+    learnt |= {stretch for place, stretch in enumerate(stretches[0]) if place not in wanted}
+    places = [[n for n, each in enumerate(side) if each not in learnt] for side in stretches]
+    gold, *systems = ([side[n] for n in kept] for side, kept in zip(sides, places, strict=True))
+    return [Evaluation(gold, system, evaluations[0].options) for system in systems], places[0]
+
+
+def _stretches(sides: list[Sequence[Sentence]]) -> list[list[int]]:
+    """For each sentence of each side, the number of the stretch between breaks that all share."""
+    sizes = [[len(characters(tree)) for tree in side] for side in sides]
+    if len(set(map(sum, sizes))) > 1:
+        # The same words, of which a file without multiword tokens spells another text.
+        sizes = [[len(tree.words) for tree in side] for side in sides]
+    starts = [[0, *accumulate(side)][:-1] for side in sizes]
+    shared = set.intersection(*map(set, starts))
+    return [list(accumulate(int(start in shared) for start in side)) for side in starts]
