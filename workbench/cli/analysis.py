@@ -51,13 +51,15 @@ def evaluate(
     from workbench.scoring.breakdown import Breakdown
     from workbench.scoring.effort import figures_of
     from workbench.scoring.groupings import grouping
-    from workbench.treebank.gold import is_marked
 
     known = {form for tree in read_trees(train, encoding) for form in tree.forms} if train else None
     groups = None if by is None else grouping(by, known)
-    trees, options = read_gold(gold, encoding), Conventions(not no_punct, not no_subtypes)
+    selection, options = read_gold(gold, encoding), Conventions(not no_punct, not no_subtypes)
+    for note in selection.notes:
+        say(f"{gold}: {note}")
+    trees = selection.trees
     paths = [system, against] if against else [system]
-    judged = [evaluate_file(trees, gold, path, options, encoding) for path in paths]
+    judged = [evaluate_file(selection, gold, path, options, encoding) for path in paths]
     if not with_learnt:
         judged, _ = without_learnt(judged, range(len(trees)))
     evaluation = judged[0]
@@ -67,8 +69,6 @@ def evaluate(
             f"{system}: the model had learnt all {left_out:,} of these trees, so none can score it."
             " --with-learnt scores them all the same."
         )
-    if automatic := sum(map(is_marked, trees)):
-        say(f"{gold}: {automatic:,} trees are marked as a model's, but are scored against.")
     if unattached := sum(word.head is None for word in evaluation.system.words):
         say(f"{system}: {unattached:,} words have no head, and count as wrong.")
     result: dict[str, Any] = figures_of(evaluation) | {"left_out": left_out}

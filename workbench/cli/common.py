@@ -18,6 +18,8 @@ from workbench.settings import Value
 if TYPE_CHECKING:
     from workbench.models.recipe import Recipe
     from workbench.project.importing import Source
+    from workbench.treebank.gold import Use
+    from workbench.treebank.sentence import Sentence
 
 ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
@@ -78,6 +80,16 @@ def make_source(path: Path, encoding: str, layout: str | None, column: str | Non
     from workbench.treebank.posts import Layout
 
     return Source(path, encoding, Layout(layout) if layout else None, column)
+
+
+def usable_trees(path: Path, use: "Use") -> "list[Sentence]":
+    """What the rule for gold allows of a file for this use. The user is told of the rest."""
+    from workbench.experiments.analysis.files import read_usable
+
+    selection = read_usable(path, use)
+    for note in selection.notes:
+        say(f"{path}: {note}")
+    return selection.trees
 
 
 @functools.cache

@@ -27,23 +27,30 @@ def train(
     raw: Annotated[
         Path | None, typer.Option(help="More sentences, as CoNLL-U, to learn word clusters from.")
     ] = None,
+    include_automatic: Annotated[
+        bool, typer.Option("--include-automatic", help="Also learn trees marked as a model's.")
+    ] = False,
     assignments: common.Assignments = None,
     seed: common.Seed = 0,
 ) -> None:
     """Train a tagger and a parser, and save them in one file."""
+    from workbench.experiments.analysis.files import stream_trees
     from workbench.project.guard import check_output
     from workbench.treebank import gold, repeats
 
     recipe = common.make_recipe(parser, assignments, seed)
     check_output(output, trees, dev, raw, Path(recipe.options.vectors))
-    given, held_out, texts = ([*_sentences(path)] if path else [] for path in (trees, dev, raw))
-    if dev and not any(tree.is_tree for tree in held_out):
-        raise WorkbenchError(f"{dev}: there are no trees to score the model on.")
+    given = list(stream_trees(trees))
+    if not include_automatic:
+        selection = gold.select(given, gold.Use.LEARN)
+        given = selection.trees
+        for note in selection.notes:
+            common.say(f"{trees}: {note} --include-automatic learns from them too.")
+    held_out = common.usable_trees(dev, gold.Use.SCORE) if dev else []
+    texts = list(stream_trees(raw)) if raw else []
     training, texts = (repeats.unseen(each, held_out) for each in (given, texts))
     if len(training) < len(given):
         common.say(f"Left out, as {dev} has them too: {len(given) - len(training):,} sentences.")
-    if automatic := sum(map(gold.is_marked, training)):
-        common.say(f"Marked as a model's, but learnt from: {automatic:,} trees.")
 
     from workbench.models import training as models
     from workbench.models.storage import save_model
@@ -83,34 +90,27 @@ def parse(
     """Give each sentence a tree, tagging the words that have no UPOS."""
     from workbench.models.storage import load_model
     from workbench.project.guard import check_output
-    from workbench.treebank import conllu
+    from workbench.treebank import conllu, conllx, formats, gold
 
     check_output(output, model_file, source)
     model = load_model(model_file)
     with common.show_progress():
-        conllu.write(
-            output, model.parse_in_place(_to_parse(model, source, keep_heads), keep_heads, retag)
-        )
-
-
-def _sentences(source: Path) -> Iterator["Sentence"]:
-    from workbench.project.guard import check_input
-    from workbench.treebank.formats import stream_trees
-
-    check_input(source)
-    return stream_trees(source)
+        parsed = model.parse_in_place(_to_parse(model, source, keep_heads), keep_heads, retag)
+        # The mark is a comment in CoNLL-U, and MaltParser's tools read no comments.
+        writer = conllx if formats.is_conllx(source) and formats.is_conllx(output) else conllu
+        writer.write(output, map(gold.mark_parsed, parsed))
 
 
 def _to_parse(model: "Model", source: Path, keep_heads: bool) -> Iterator["Sentence"]:
+    from workbench.experiments.analysis.files import stream_trees
     from workbench.treebank import gold
     from workbench.treebank.sentence import COLUMNS, tree_fault
 
-    for sentence in _sentences(source):
+    for sentence in stream_trees(source):
         if sentence.columns != COLUMNS:
             # A stream is written in its first sentence's columns, which must hold them all.
             sentence.columns = tuple(dict.fromkeys(sentence.columns + _FILLED))
-        if not keep_heads and gold.is_marked(sentence):
-            gold.mark(sentence)  # No arc that a person checked is left.
+        (gold.credit_given if keep_heads else gold.read_marks)(sentence)
         if keep_heads and (fault := tree_fault(sentence.heads)):
             cause = f"this sentence's heads cannot be kept, since {fault}"
             raise FileFaults([Fault(str(source), sentence.line, cause)])

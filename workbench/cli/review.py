@@ -16,6 +16,7 @@ from workbench.cli.common import (
     make_recipe,
     say,
     show_progress,
+    usable_trees,
 )
 from workbench.cli.sheets import TableFile, check_sheet_files, project_if_one, show_table
 from workbench.project.entry import Filter, Split, Status
@@ -38,8 +39,8 @@ def suspects(
 ) -> None:
     """List the likeliest errors in gold trees."""
     from workbench.experiments import suspects_queue
-    from workbench.experiments.analysis.files import read_trees
     from workbench.experiments.suspects import PARSER, find_suspects, suspects_table
+    from workbench.treebank.gold import Use
 
     check_sheet_files(table, None, source)
     recipe = make_recipe(parser or PARSER, assignments, seed)
@@ -47,7 +48,7 @@ def suspects(
         if project:
             listed = suspects_queue.search(project, split, recipe, progress)
         else:
-            trees = read_trees(source)
+            trees = usable_trees(source, Use.SCORE)
             listed = [(each, trees[each.number]) for each in find_suspects(trees, recipe, progress)]
     show_table(suspects_table(listed[:top]), table, as_json)
 
@@ -80,6 +81,9 @@ def batch(
 def agreement(
     path: ProjectPath,
     version: Annotated[Path, typer.Argument(help="A colleague's trees of the same sentences.")],
+    annotator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose they are. By default the file's name.")
+    ] = None,
     differences: Annotated[
         bool, typer.Option("--differences", help="List the open differences instead.")
     ] = False,
@@ -94,10 +98,10 @@ def agreement(
     from workbench.project.store import Project
 
     check_sheet_files(table, None, version)
-    trees = read_trees(version, encoding)
+    trees, name = read_trees(version, encoding), annotators.name_of(annotator or version.stem)
     with Project.open(path) as project:
-        say("\n".join(annotators.import_version(project, version.stem, trees)))
-        review = annotators.review(project, version.stem)
+        say("\n".join(annotators.import_version(project, name, trees)))
+        review = annotators.review(project, name)
     if differences:
         show_table(differences_table(review), table, as_json)
     else:

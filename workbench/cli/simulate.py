@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import AsJson, print_json, show_progress
+from workbench.cli.common import AsJson, print_json, say, show_progress
 
 app = typer.Typer()
 
@@ -21,10 +21,13 @@ def simulate(
 ) -> None:
     """Count the corrections needed, with and without re-parsing."""
     from workbench.experiments import simulate as simulation
-    from workbench.experiments.analysis.files import read_trees
+    from workbench.experiments.analysis.files import read_gold
     from workbench.experiments.evaluation import Start, left_out_note
 
-    trees = read_trees(gold)
+    selection = read_gold(gold)
+    trees = selection.trees
+    for note in selection.notes:
+        say(f"{gold}: {note}")
     simulation.require_trees(trees, str(gold))
     with show_progress() as progress:
         from workbench.models.storage import load_model

@@ -1,6 +1,5 @@
 """Cross-validation, the search for the best parser, and the classifier study."""
 
-import itertools
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,13 +15,12 @@ from workbench.cli.common import (
     print_json,
     say,
     show_progress,
+    usable_trees,
 )
 from workbench.cli.sheets import TableFile, check_sheet_files
-from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.project.cells import Cell, Outcome
-    from workbench.treebank.sentence import Sentence
 
 app = typer.Typer()
 
@@ -44,8 +42,9 @@ def crossval(
     """Score a parser by k-fold cross-validation."""
     from workbench.experiments.crossval import validate_each
     from workbench.experiments.evaluation import Start
+    from workbench.treebank.gold import Use
 
-    recipe, trees = make_recipe(parser, assignments, seed), _read_trees(file)
+    recipe, trees = make_recipe(parser, assignments, seed), usable_trees(file, Use.STUDY)
     start = Start.WORDS if retag else Start.TAGS
     with show_progress() as progress:
         (validation,) = validate_each([recipe], trees, folds, scheduler, progress, start)
@@ -66,9 +65,13 @@ def best_parser(
 ) -> None:
     """Rank parsers by cross-validation, and test the lead."""
     from workbench.experiments.contest import candidates, find_best
+    from workbench.treebank.gold import Use
 
     recipes = [make_recipe(name, None, seed) for name in _listed(parsers)]
-    recipes, trees = recipes or candidates(make_recipe(None, None, seed)), _read_trees(file)
+    recipes, trees = (
+        recipes or candidates(make_recipe(None, None, seed)),
+        usable_trees(file, Use.STUDY),
+    )
     with show_progress() as progress:
         ranking = find_best(recipes, trees, folds, scheduler, progress)
     _show(ranking.as_json() if as_json else f"{ranking.table().to_text()}\n\n{ranking.verdict}")
@@ -109,6 +112,7 @@ def classifiers(
     from workbench.experiments.study.results import Results
     from workbench.project.cells import stored_cells
     from workbench.project.store import Project
+    from workbench.treebank.gold import Use
 
     cells = grid.grid(
         _listed(names) or grid.PAPER_CLASSIFIERS,
@@ -117,8 +121,8 @@ def classifiers(
     )
     check_sheet_files(table, heat_map, train, dev, keep)
     check_sheet_files(None, scatter, train, dev, keep)
-    trees = _read_trees(train)
-    material = running.material_of(trees, _read_trees(dev), seed)
+    trees = usable_trees(train, Use.STUDY)
+    material = running.material_of(trees, usable_trees(dev, Use.SCORE), seed)
     if repeated := len(trees) - len(material.train):
         say(f"{train}: {repeated:,} trees repeat dev sentences, and were left out of training.")
     outcomes: dict[Cell, Outcome] = {}
@@ -159,12 +163,13 @@ def steps(
     from workbench.experiments.analysis.files import place_of
     from workbench.experiments.study.steps import FiveSteps, derive
     from workbench.project.guard import check_output
+    from workbench.treebank.gold import Use
 
     recipe = make_recipe("best-first", assignments, seed)
     for output in filter(None, (arff, rules)):
         check_output(output, train, dev)
     check_sheet_files(patterns, None, train, dev)
-    trees, held_out = _read_trees(train), _read_trees(dev) if dev else []
+    trees, held_out = usable_trees(train, Use.STUDY), usable_trees(dev, Use.SCORE) if dev else []
     tree = trees[place_of(trees, sentence, train)]
     with show_progress() as progress:
         made = FiveSteps(recipe, trees, held_out, progress)
@@ -189,22 +194,3 @@ def _show(result: object) -> None:
 def _listed(values: list[str] | None) -> list[str]:
     """The values of an option that may be repeated, or hold several parted by commas."""
     return [part for value in values or () for part in value.split(",")]
-
-
-def _read_trees(file: Path) -> "list[Sentence]":
-    """The file's trees that can stand as gold."""
-    from workbench.experiments.analysis.files import read_trees
-    from workbench.experiments.crossval import is_usable
-    from workbench.treebank.gold import is_marked
-
-    sentences = read_trees(file)
-    kept = [is_usable(tree) and not is_marked(tree) for tree in sentences]
-    if not any(kept):
-        raise WorkbenchError(f"{file}: there are no corrected trees in this file.")
-    if not all(kept):
-        first = sentences[kept.index(False)].line
-        say(
-            f"{file}: left out {kept.count(False):,} trees that are missing, broken or automatic "
-            f"(the first at line {first})."
-        )
-    return list(itertools.compress(sentences, kept))

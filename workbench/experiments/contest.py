@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.experiments.crossval import Validation, is_usable, validate_each
+from workbench.experiments.crossval import Validation, validate_each
 from workbench.experiments.evaluation import Start
 from workbench.experiments.training import recipe_name
 from workbench.figures.tables import Table
@@ -12,6 +12,7 @@ from workbench.models.recipe import DEFAULT_PARSER, Recipe
 from workbench.progress import Progress
 from workbench.scoring.attachment import MEASURES
 from workbench.scoring.significance import Comparison, compare
+from workbench.treebank.gold import has_sound_arcs
 from workbench.treebank.sentence import Sentence
 
 #: One of each design that wins on some treebank. The rest are slower or weaker relatives.
@@ -74,7 +75,7 @@ def find_best(
     progress: Progress,
     start: Start = Start.TAGS,
 ) -> Ranking:
-    trees = [tree for tree in trees if is_usable(tree)]
+    trees = list(filter(has_sound_arcs, trees))
     validations = validate_each(recipes, trees, folds, scheduler, progress, start)
     # By all words together, as the test of the lead is.
     validations.sort(key=lambda each: -each.overall.las)

@@ -14,7 +14,8 @@ from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.scoring.attachment import MEASURES, Scores, score
 from workbench.treebank import repeats
-from workbench.treebank.sentence import Sentence, tree_fault
+from workbench.treebank.gold import has_sound_arcs
+from workbench.treebank.sentence import Sentence
 
 
 @dataclass(frozen=True)
@@ -56,18 +57,13 @@ class Validation:
         return Table(["Fold", "Trees", *MEASURES], rows)
 
 
-def is_usable(tree: Sentence) -> bool:
-    """Whether a tree, whole or partial, can be learnt from and scored against."""
-    return any(head is not None for head in tree.heads) and not tree_fault(tree.heads)
-
-
 def split_folds(trees: Sequence[Sentence], count: int, seed: int) -> list[list[int]]:
     """The places of the trees, dealt at random. Repeats of a sentence share a fold."""
     if count < 2:
         raise WorkbenchError("Cross-validation needs at least 2 folds.")
     dealt = repeats.groups(trees)
     random.Random(seed).shuffle(dealt)
-    with_trees = [any(is_usable(trees[place]) for place in group) for group in dealt]
+    with_trees = [any(has_sound_arcs(trees[place]) for place in group) for group in dealt]
     if sum(with_trees) < count:
         raise WorkbenchError(
             f"{count} folds need at least {count} different trees; there are {sum(with_trees)}."
@@ -97,7 +93,7 @@ def validate_each(
         for fold in places:
             for place, parse in zip(fold, next(results), strict=True):
                 parses[place] = parse
-            scored = [place for place in fold if is_usable(trees[place])]
+            scored = [place for place in fold if has_sound_arcs(trees[place])]
             scores.append(score([trees[k] for k in scored], [parses[k] for k in scored]))
         validations.append(Validation(recipe, places, scores, parses))
     return validations

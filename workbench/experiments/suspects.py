@@ -16,6 +16,7 @@ from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project.annotators import describe_arc
 from workbench.scoring.variation import Variation, variations
+from workbench.treebank import repeats
 from workbench.treebank.direction import isolate
 from workbench.treebank.sentence import ROOT, Sentence, Word, tree_fault
 from workbench.treebank.statistics import depths
@@ -70,13 +71,14 @@ def find_suspects(
     every = [*trees, *(training or ())]
     learnable = range(0 if training is None else len(trees), len(every))
     whole = [n for n in learnable if every[n].is_tree and len(every[n].words) > 1]
-    if len({every[n].forms for n in whole}) < MIN_TREES:
+    group_of = {n: group[0] for group in repeats.groups(every) for n in group}
+    if len({group_of[n] for n in whole}) < MIN_TREES:
         raise WorkbenchError(f"Looking for errors needs at least {MIN_TREES} trees to learn from.")
     random.Random(recipe.seed).shuffle(whole)
-    # Copies of a sentence share a fold, or each would vouch for the other's errors.
-    texts = dict.fromkeys(every[n].forms for n in [*whole, *range(len(every))])
-    fold_of = {forms: place % FOLDS for place, forms in enumerate(texts)}
-    folds = [fold_of[tree.forms] for tree in every]
+    # Repeats of a sentence share a fold, or each would vouch for the other's errors.
+    order = dict.fromkeys(group_of[n] for n in [*whole, *range(len(every))])
+    fold_of = {group: place % FOLDS for place, group in enumerate(order)}
+    folds = [fold_of[group_of[n]] for n in range(len(every))]
     tasks = [
         (
             recipe,

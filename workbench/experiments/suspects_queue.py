@@ -28,7 +28,7 @@ def _annotation(id: int, sentence: Sentence, word: int) -> str:
 def search(project: Project, split: Split, recipe: Recipe, progress: Progress) -> Listed:
     """The suspects of a set that were not dismissed. Dev and test trees are never learnt from."""
     if split in (Split.DEV, Split.TEST):
-        entries = list(project.entries(Filter(split, Status.ACCEPTED)))
+        entries = datasets.gold_entries(project, split)
         training = datasets.training_trees(project)
     else:
         entries = [e for e in datasets.training_entries(project) if e.status == Status.ACCEPTED]

@@ -1,18 +1,21 @@
 """A second annotator, offline: a batch goes out as a file and comes back as a second version.
 
 A colleague's version is kept beside the corpus. It changes a sentence only where the linguist
-takes it, in a step that she can undo.
+takes it, in a step that she can undo. Agreement is measured on the trees as each first had them.
 """
 
 import random
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.project import returned
 from workbench.project.entry import Entry, Filter, Status
 from workbench.project.guard import check_output
+from workbench.project.returned import Comparison
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
 from workbench.scoring.agreement import Agreement, agreement
@@ -23,22 +26,9 @@ from workbench.treebank.statistics import depths
 
 ARC, WORDS = "Arc", "Words"
 
-_KEY = "colleagues"
 _TAGS = ("UPOS", "XPOS", "LEMMA", "FEATS")
 #: In a batch, the id of the sentence, which tells apart sentences with the same text.
 _ID = "workbench_batch_id"
-
-
-@dataclass
-class _Copy:
-    """What is stored of one sentence of a colleague's."""
-
-    theirs: str
-    #: Her own tree before she took anything of theirs, from which agreement is counted;
-    #: "" if she had none.
-    mine: str | None = None
-    #: The differences that she settled for her own version.
-    kept: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -93,25 +83,18 @@ def export_batch(
     return len(batch)
 
 
-def _load(project: Project, name: str) -> dict[int, _Copy]:
-    stored = project.get(_KEY, {})
-    if name not in stored:
-        known = ", ".join(stored) or "none yet"
-        raise WorkbenchError(f"No colleague's version is called {name!r}. There are: {known}.")
-    return {int(id): _Copy(**copy) for id, copy in stored[name].items()}
-
-
-def _save(project: Project, name: str, copies: dict[int, _Copy]) -> None:
-    stored = {id: asdict(copy) for id, copy in copies.items()}
-    project.put(_KEY, project.get(_KEY, {}) | {name: stored})
+def name_of(typed: str) -> str:
+    """A name that can be stored, even from a file whose own name is not valid Unicode."""
+    return typed.encode(errors="replace").decode()
 
 
 def colleagues(project: Project) -> list[str]:
-    return list(project.get(_KEY, {}))
+    return returned.annotators(project)
 
 
 def forget(project: Project, name: str) -> None:
-    project.put(_KEY, {key: each for key, each in project.get(_KEY, {}).items() if key != name})
+    with project.transaction() as db:
+        returned.forget(db, name)
 
 
 def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -> list[str]:
@@ -124,17 +107,26 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
     if not matched:
         cause = "is of a sentence in this project" if finished else "is finished"
         raise WorkbenchError(f"None of the colleague's trees {cause}.")
-    copies = _load(project, name) if name in colleagues(project) else {}
-    for id, sentence in matched.items():
-        theirs = sentence.copy()
-        theirs.set_comment(_ID, None)
-        copies[id] = replace(copies.get(id, _Copy("")), theirs=conllu.dumps([theirs]))
-    _save(project, name, copies)
+    changed = 0
+    with project.transaction() as db:
+        earlier = returned.trees(project, name)
+        for entry in project.entries(Filter(ids=list(matched))):
+            theirs = matched[entry.id].copy()
+            theirs.set_comment(_ID, None)
+            text = conllu.dumps([theirs])
+            if entry.id not in earlier:
+                own = conllu.dumps([entry.sentence]) if entry.status == Status.ACCEPTED else None
+                returned.put_comparison(db, name, entry.id, Comparison(own))
+            elif text == conllu.dumps(earlier[entry.id][-1:]):
+                continue
+            changed += entry.id in earlier
+            returned.add_tree(db, name, entry.id, text, time.time())
     return [
         f"Kept {name}'s version of {counted(len(matched))}. Your own trees are unchanged.",
         *remarks(
             ("Unfinished or automatic, so left out", len(sentences) - len(finished)),
             ("Not in this project, so left out", len(finished) - len(matched)),
+            (f"Changed since {name} first returned them; agreement counts the first", changed),
         ),
     ]
 
@@ -144,37 +136,54 @@ def _letters(sentence: Sentence) -> str:
 
 
 def _match(project: Project, sentences: Sequence[Sentence]) -> dict[int, Sentence]:
-    wanted = set(map(_letters, sentences))
-    free: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    # Of two sentences with the same text, the one that she annotated comes first.
-    for statuses in ({Status.ACCEPTED}, set(Status) - {Status.ACCEPTED}):
-        for entry in project.entries(Filter(status=statuses)):
-            if (letters := _letters(entry.sentence)) in wanted:
-                free[letters][str(entry.id)] = entry.id
-    matched = {}
+    """By the batch's id, if that sentence has ever had this text; or else by the text alone."""
+    present = {str(id): id for id in project.ids()}
+    matched: dict[int, Sentence] = {}
+    waiting: defaultdict[str, list[Sentence]] = defaultdict(list)
     for sentence in sentences:
-        if ids := free[_letters(sentence)]:
-            named = sentence.comment(_ID) or ""
-            matched[ids.pop(named if named in ids else next(iter(ids)))] = sentence
+        id, letters = present.get(sentence.comment(_ID) or ""), _letters(sentence)
+        history = project.history(id) if id and id not in matched else []
+        if id and any(_letters(each.entry.sentence) == letters for each in history):
+            matched[id] = sentence
+        else:
+            waiting[letters].append(sentence)
+    # Of two sentences with the same text, the one that she annotated comes first.
+    for statuses in ({Status.ACCEPTED}, set(Status) - {Status.ACCEPTED}) if waiting else ():
+        for entry in project.entries(Filter(status=statuses)):
+            if entry.id not in matched and (alike := waiting.get(_letters(entry.sentence))):
+                matched[entry.id] = alike.pop(0)
     return matched
+
+
+def _own_tree(project: Project, id: int, comparison: Comparison) -> Sentence | None:
+    """The user's tree as it was before she could settle anything, if she made one herself."""
+    if comparison.own is not None:
+        return next(iter(conllu.loads(comparison.own)), None)
+    versions = (each.entry for each in project.history(id))
+    return next((each.sentence for each in versions if each.status == Status.ACCEPTED), None)
 
 
 def review(project: Project, name: str) -> Review:
     """Agreement before anything was settled, and the differences that are still open."""
-    copies = _load(project, name)
-    pairs, differences, only_theirs = [], [], []
-    for entry in project.entries(Filter(ids=list(copies))):
-        copy = copies[entry.id]
-        (theirs,) = conllu.loads(copy.theirs)
-        if entry.status != Status.ACCEPTED:
+    if name not in (known := colleagues(project)):
+        listed = ", ".join(known) or "none yet"
+        raise WorkbenchError(f"No colleague's version is called {name!r}. There are: {listed}.")
+    trees, comparisons = returned.trees(project, name), returned.comparisons(project, name)
+    pairs = [
+        (own, theirs[0])
+        for id, theirs in trees.items()
+        if (own := _own_tree(project, id, comparisons[id]))
+    ]
+    differences, only_theirs = [], []
+    for entry in project.entries(Filter(ids=list(trees))):
+        if entry.status == Status.ACCEPTED:
+            found = _differences(entry, trees[entry.id][-1])
+            differences += [each for each in found if each.key not in comparisons[entry.id].kept]
+        else:
             only_theirs.append(entry.id)
-            continue
-        if copy.mine != "":
-            pairs.append((conllu.loads(copy.mine)[0] if copy.mine else entry.sentence, theirs))
-        differences += [d for d in _differences(entry, theirs) if d.key not in copy.kept]
     alike = [(mine, theirs) for mine, theirs in pairs if mine.forms == theirs.forms]
-    found = agreement([mine for mine, _ in alike], [theirs for _, theirs in alike])
-    return Review(name, found, differences, only_theirs, len(pairs) - len(alike))
+    measured = agreement([mine for mine, _ in alike], [theirs for _, theirs in alike])
+    return Review(name, measured, differences, only_theirs, len(pairs) - len(alike))
 
 
 def describe_arc(sentence: Sentence, word: Word) -> str:
@@ -197,14 +206,17 @@ def _differences(entry: Entry, theirs: Sentence) -> Iterable[Difference]:
 
 
 def keep_mine(project: Project, name: str, difference: Difference) -> None:
-    copies = _load(project, name)
-    copies[difference.entry.id].kept.append(difference.key)
-    _save(project, name, copies)
+    id = difference.entry.id
+    with project.transaction() as db:
+        before = returned.comparisons(project, name)[id]
+        returned.put_comparison(db, name, id, replace(before, kept=(*before.kept, difference.key)))
 
 
 def reopen(project: Project, name: str) -> None:
     """List again the differences that she settled for her own version."""
-    _save(project, name, {id: replace(c, kept=[]) for id, c in _load(project, name).items()})
+    with project.transaction() as db:
+        for id, comparison in returned.comparisons(project, name).items():
+            returned.put_comparison(db, name, id, replace(comparison, kept=()))
 
 
 def take_theirs(project: Project, name: str, difference: Difference) -> None:
@@ -219,12 +231,7 @@ def take_theirs(project: Project, name: str, difference: Difference) -> None:
         entry.sentence = _with_their_arc(mine, theirs, word)
     else:
         entry.sentence = edits.set_field(mine, word, difference.what, difference.theirs)
-    copies = _load(project, name)
-    if copies[entry.id].mine is None:
-        copies[entry.id].mine = conllu.dumps([mine])
-    with project.transaction():
-        _save(project, name, copies)
-        project.commit(f"Take {name}'s version", changed=[entry])
+    project.commit(f"Take {name}'s version", changed=[entry])
 
 
 def _with_their_arc(mine: Sentence, theirs: Sentence, word: int) -> Sentence:
@@ -262,12 +269,12 @@ def _whole(mine: Sentence, theirs: Sentence) -> Sentence:
 
 def accept_theirs(project: Project, name: str, ids: Sequence[int]) -> None:
     """Accept their trees of sentences that she has not accepted herself."""
-    copies = _load(project, name)
+    trees, comparisons = returned.trees(project, name), returned.comparisons(project, name)
     entries = [e for e in project.entries(Filter(ids=ids)) if e.status != Status.ACCEPTED]
-    for entry in entries:
-        entry.sentence = _whole(entry.sentence, conllu.loads(copies[entry.id].theirs)[0])
-        entry.status = Status.ACCEPTED
-        copies[entry.id].mine = ""
-    with project.transaction():
-        _save(project, name, copies)
+    with project.transaction() as db:
+        for entry in entries:
+            entry.sentence = _whole(entry.sentence, trees[entry.id][-1])
+            entry.status = Status.ACCEPTED
+            if _own_tree(project, entry.id, comparisons[entry.id]) is None:
+                returned.put_comparison(db, name, entry.id, replace(comparisons[entry.id], own=""))
         project.commit(f"Accept {name}'s trees", changed=entries)

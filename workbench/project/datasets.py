@@ -1,4 +1,4 @@
-"""The one place that decides what may be learnt from."""
+"""What a project gives to learn from and to score against, by the rules for gold and repeats."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from workbench.project import repeats
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.store import Project
+from workbench.treebank.gold import Use, usable
 from workbench.treebank.repeats import is_repeat
 from workbench.treebank.sentence import Sentence
 
@@ -32,9 +33,9 @@ def training_entries(project: Project) -> Iterator[Entry]:
         AND id NOT IN repeats"""
     )
     for entry in project.entries(Filter(ids=json.loads(listed))):
-        if entry.status != Status.ACCEPTED:
-            entry.sentence = entry.sentence.unparsed(keep_checked=True)
-        yield entry
+        if tree := usable(entry.sentence, Use.LEARN, entry.status == Status.ACCEPTED):
+            entry.sentence = tree
+            yield entry
 
 
 def training_trees(project: Project) -> list[Sentence]:
@@ -43,7 +44,13 @@ def training_trees(project: Project) -> list[Sentence]:
 
 def gold_trees(project: Project, split: Split) -> list[Sentence]:
     """A set's accepted trees, to score against. To learn, use `training_trees`."""
-    return [entry.sentence for entry in project.entries(Filter(split, Status.ACCEPTED))]
+    return [entry.sentence for entry in gold_entries(project, split)]
+
+
+def gold_entries(project: Project, split: Split) -> list[Entry]:
+    """What may be scored against or released."""
+    entries = project.entries(Filter(split, Status.ACCEPTED))
+    return [entry for entry in entries if usable(entry.sentence, Use.SCORE, accepted=True)]
 
 
 def pool_ids(project: Project) -> list[int]:

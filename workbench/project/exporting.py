@@ -170,9 +170,8 @@ def _write(
 def _not_gold(count: int, style: Style) -> list[str]:
     if style.format == Format.TEXT:
         return []
-    if style.format == Format.CONLLX:
-        return remarks(("Not gold, which CoNLL-X has no comments to say", count))
-    return remarks((f"Marked as not gold with `# {gold.MARK}`", count))
+    where = "in the last column" if style.format == Format.CONLLX else f"with `# {gold.MARK}`"
+    return remarks((f"Marked as not gold {where}", count))
 
 
 def _marked(sentence: Sentence) -> Sentence:

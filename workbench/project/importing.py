@@ -1,7 +1,7 @@
 """Files into a project: CoNLL-U, CoNLL-X or raw text, into one set or split among three."""
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -136,22 +136,15 @@ def import_file(
 
 def as_entry(sentence: Sentence, split: Split) -> Entry:
     """A sentence from a file, with the status and the checked arcs that it deserves."""
-    gold.read_marks(sentence)
+    if split != Split.POOL and gold.usable(sentence, gold.Use.IMPORT):
+        provenance.vouch(sentence)
+        return Entry(0, sentence, split, Status.ACCEPTED)
+    (gold.read_marks if split == Split.POOL else gold.credit_given)(sentence)
     attached = [word for word in sentence.words if word.head is not None]
     if not attached:
         return Entry(0, sentence, split, Status.RAW)
-    if split != Split.POOL and _claims_gold(sentence):
-        provenance.vouch(sentence)
-        return Entry(0, sentence, split, Status.ACCEPTED)
-    if split != Split.POOL and not gold.is_marked(sentence):
-        for word in attached:
-            word.checked = True
     begun = any(word.checked for word in attached)
     return Entry(0, sentence, split, Status.IN_PROGRESS if begun else Status.AUTOMATIC)
-
-
-def _claims_gold(sentence: Sentence) -> bool:
-    return sentence.is_complete and not gold.is_marked(sentence)
 
 
 def _sentences(
@@ -172,15 +165,18 @@ def _sentences(
 
 def _deal(sentences: Iterator[Sentence], shares: Shares, path: Path) -> dict[int, Split]:
     """A set for each gold tree, by its line: at random, but with repeats together."""
-    groups: defaultdict[int | None, list[int]] = defaultdict(list)
-    for sentence in filter(_claims_gold, sentences):
-        groups[repeats.key_columns(sentence)[-1]].append(sentence.line)
+    finished = [
+        (sentence.line, repeats.key_columns(sentence))
+        for sentence in sentences
+        if gold.usable(sentence, gold.Use.IMPORT)
+    ]
+    groups = repeats.group_keys([keys for _, keys in finished])
     wanted = {Split.DEV: shares.dev, Split.TEST: shares.test}
     if len(groups) <= len(wanted):
         raise WorkbenchError(
             f"{path}: there are too few finished trees to split. Import it into one set."
         )
-    order = list(groups.values())
+    order = [[finished[place][0] for place in group] for group in groups]
     random.Random(shares.seed).shuffle(order)
     total = sum(map(len, order))
     splits: dict[int, Split] = {}

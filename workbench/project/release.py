@@ -10,12 +10,13 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
 from workbench.progress import Progress
-from workbench.project import datasets, exporting, release_files
+from workbench.project import datasets, release_files
 from workbench.project.anonymise import anonymise
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.store import Project
 from workbench.project.wording import counted, remarks
-from workbench.treebank import conllu, statistics
+from workbench.treebank import conllu, gold, statistics
+from workbench.treebank.repeats import unseen
 from workbench.treebank.sentence import COLUMNS, EMPTY, Sentence
 from workbench.treebank.validation import Rules, is_listed, validate_file
 
@@ -73,22 +74,24 @@ def write_release(
 
 def _gold_sets(project: Project, release: Release) -> tuple[dict[str, list[Sentence]], list[str]]:
     """The accepted trees of each split that has any, made fit for a release."""
-    repeats = datasets.repeat_ids(project)
-    accepted = {split: project.ids(exporting.set_filter(split)) for split in _SPLITS}
+    barred = datasets.repeat_ids(project)
+    accepted = {split: datasets.gold_entries(project, split) for split in _SPLITS}
     sets = {
-        str(split): list(exporting.outgoing(project, Filter(ids=kept)))
-        for split, ids in accepted.items()
-        if (kept := [id for id in ids if id not in repeats])
+        str(split): [entry.sentence for entry in entries if entry.id not in barred]
+        for split, entries in accepted.items()
     }
+    if release.anonymise:
+        sets = {name: list(map(anonymise, each)) for name, each in sets.items()}
+        # Posts of nothing but names and links were told apart by what has now been replaced.
+        sets[Split.TRAIN] = unseen(sets[Split.TRAIN], sets[Split.DEV] + sets[Split.TEST])
+    repeated = len(accepted[Split.TRAIN]) - len(sets[Split.TRAIN])
+    sets = {name: each for name, each in sets.items() if each}
     trees = [tree for each in sets.values() for tree in each]
     if not trees:
         raise WorkbenchError("There are no accepted trees to release yet.")
-    if release.anonymise:
-        sets = {name: list(map(anonymise, each)) for name, each in sets.items()}
-        trees, private = [tree for each in sets.values() for tree in each], 0
-    else:
-        private = sum(anonymise(tree) != tree for tree in trees)
+    private = 0 if release.anonymise else sum(anonymise(tree) != tree for tree in trees)
     for tree in trees:
+        gold.unmark(tree)
         tree.columns = COLUMNS
         tree.set_comment(conllu.DECLARATION, None)
         if tree.comment("text") is None:
@@ -96,7 +99,7 @@ def _gold_sets(project: Project, release: Release) -> tuple[dict[str, list[Sente
     unfinished = Filter(_SPLITS, set(Status) - {Status.ACCEPTED})
     return sets, remarks(
         ("Not accepted, so left out", len(project.ids(unfinished))),
-        ("Repeating dev or test, so left out of train", len(repeats & {*accepted[Split.TRAIN]})),
+        ("Repeating dev or test, so left out of train", repeated),
         ("Given a new sent_id, having none of their own", _name_sentences(sets, release.prefix)),
         ("Enhanced dependencies dropped, since other trees lack them", _drop_enhanced(trees)),
         ("With user names or URLs, which were not replaced", private),

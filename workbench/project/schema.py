@@ -4,7 +4,7 @@ A version is never altered. A row of `sentences` points at its present version a
 the few columns that filters need, so that filtering does not read the trees.
 """
 
-from workbench.project import cells, runs, silver
+from workbench.project import cells, returned, runs, silver
 
 _CORPUS = """
 -- A step is 'staged' while an import is being written, then 'done' or 'undone', and
@@ -112,4 +112,4 @@ CREATE TABLE model_parts (
 );
 """
 
-TABLES = _CORPUS + runs.SCHEMA + silver.SCHEMA + cells.SCHEMA
+TABLES = _CORPUS + runs.SCHEMA + silver.SCHEMA + cells.SCHEMA + returned.SCHEMA

@@ -1,7 +1,8 @@
 """CoNLL-X (Buchholz and Marsi 2006), the format of MaltParser and MaltEval.
 
 Its first eight columns are CoNLL-U's. It has no comments, multiword tokens or empty nodes, and
-its last two columns, PHEAD and PDEPREL, are not DEPS and MISC.
+its last two columns, PHEAD and PDEPREL, are not DEPS and MISC. MaltParser ignores them, so a tree
+that is not gold carries its mark in PDEPREL.
 """
 
 import re
@@ -10,10 +11,12 @@ from pathlib import Path
 
 from workbench.errors import Fault
 from workbench.files import atomic_write
-from workbench.treebank import conllu
+from workbench.treebank import conllu, gold, provenance
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
 
 _SPACE = re.compile(r"\s")
+#: Followed by the authors of the word's cells.
+_MARK = "workbench_not_gold="
 
 
 def stream(
@@ -30,6 +33,18 @@ def stream(
         yield sentence
 
 
+def read_mark(sentence: Sentence) -> Sentence:
+    """Turn, in place, the mark in the last column into the comments of CoNLL-U."""
+    if sentence.words[0].misc.startswith(_MARK):
+        authors = " ".join(word.misc.removeprefix(_MARK) for word in sentence.words)
+        if not provenance.load_authors(sentence, authors):
+            provenance.credit_arcs(sentence, ())
+        for word in sentence.words:
+            word.misc = EMPTY
+        gold.mark(sentence)
+    return sentence
+
+
 def _plain(word: Word) -> Word:
     # MaltParser's features read POSTAG, so it must not be empty.
     xpos = word.upos if word.xpos == EMPTY else word.xpos
@@ -39,7 +54,13 @@ def _plain(word: Word) -> Word:
 
 def dump(sentence: Sentence) -> str:
     """One sentence and its closing blank line. A space inside a word becomes `_`."""
-    return conllu.dump(Sentence([_plain(word) for word in sentence.words]))
+    words = [_plain(word) for word in sentence.words]
+    if gold.is_marked(sentence):
+        credited = sentence.copy()
+        gold.read_marks(credited)
+        for plain, word in zip(words, credited.words, strict=True):
+            plain.misc = _MARK + word.authors
+    return conllu.dump(Sentence(words))
 
 
 def write(path: Path, sentences: Iterable[Sentence]) -> None:

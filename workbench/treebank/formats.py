@@ -28,5 +28,9 @@ def holds_trees(path: Path, encoding: str) -> bool:
 def stream_trees(
     path: Path, encoding: str = "utf-8", faults: list[Fault] | None = None
 ) -> Iterator[Sentence]:
-    """As `conllu.stream`, but CoNLL-X if the file's name says so."""
-    return (conllx if is_conllx(path) else conllu).stream(path, encoding, faults)
+    """As `conllu.stream`, but CoNLL-X if the file's name says so. Every file of trees is read here.
+
+    CoNLL-X's mark is read under any name, or renaming the file would make its trees gold.
+    """
+    sentences = (conllx if is_conllx(path) else conllu).stream(path, encoding, faults)
+    return map(conllx.read_mark, sentences)

@@ -1,12 +1,94 @@
-"""Comments that keep a model's tree from passing as gold once it is in a file."""
+"""The one rule for gold, and the comments that keep a model's tree from passing for it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
 
 from workbench.treebank import provenance
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import Author, Sentence, tree_fault
 
 MARK = "workbench_status"
 CHECKED = "workbench_checked"
 _LEARNT = "workbench_learnt"
 _BY_MODEL = "automatic, by the model "
+
+
+class Use(Enum):
+    #: Whatever a person gave, tags alone included. Training names and skips a broken tree.
+    LEARN = auto()
+    #: Learning and scoring in turn, as in cross-validation: a person's arcs, if they are sound.
+    STUDY = auto()
+    #: Scoring against, checking and releasing: a person's head for every word.
+    SCORE = auto()
+    #: Importing as accepted: that, and every relation. A broken tree is there to be repaired.
+    IMPORT = auto()
+    #: Standing in for the user, as an answer or a colleague's version: a person's whole tree.
+    ANSWER = auto()
+
+
+def has_sound_arcs(sentence: Sentence) -> bool:
+    """Whether it has any arc, and neither a cycle nor several roots."""
+    heads = sentence.heads
+    return heads.count(None) < len(heads) and not tree_fault(heads)
+
+
+_FITS: dict[Use, Callable[[Sentence], bool]] = {
+    Use.LEARN: lambda sentence: True,
+    Use.STUDY: has_sound_arcs,
+    Use.SCORE: lambda sentence: None not in sentence.heads,
+    Use.IMPORT: lambda sentence: sentence.is_complete,
+    Use.ANSWER: lambda sentence: sentence.is_tree,
+}
+
+
+def usable(sentence: Sentence, use: Use, accepted: bool | None = None) -> Sentence | None:
+    """What of a sentence may be put to this use, if anything.
+
+    A project says whether it is `accepted`; one from a file is, unless it is marked. Of any
+    other, the arcs that a person checked may be learnt, and nothing else is used.
+    """
+    if not (accepted or (accepted is None and not is_marked(sentence))):
+        if use not in (Use.LEARN, Use.STUDY):
+            return None
+        if accepted is None:
+            sentence = sentence.copy()
+            read_marks(sentence)
+        if not any(word.checked for word in sentence.words):
+            return None
+        sentence = sentence.unparsed(keep_checked=True)
+    return sentence if _FITS[use](sentence) else None
+
+
+def is_gold(sentence: Sentence) -> bool:
+    """Whether a sentence from a file is a whole tree that is not marked as a model's."""
+    return usable(sentence, Use.ANSWER) is not None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The usable `trees` among those `given` in a file, their `places`, and `notes` on the rest."""
+
+    given: list[Sentence]
+    trees: list[Sentence]
+    places: list[int]
+    notes: list[str]
+
+
+def select(sentences: Iterable[Sentence], use: Use) -> Selection:
+    given = list(sentences)
+    kept = {place: tree for place, each in enumerate(given) if (tree := usable(each, use))}
+    lines: dict[str, list[int]] = {}
+    for place, each in enumerate(given):
+        if place not in kept:
+            cause = "marked as a model's" if is_marked(each) else "missing or broken"
+            lines.setdefault(f"Left out, being {cause}", []).append(each.line)
+        elif is_marked(each):
+            lines.setdefault("Marked, so only the checked arcs are used", []).append(each.line)
+    notes = [
+        f"{case}: {len(found):,} tree{'s' * (len(found) > 1)} (the first at line {found[0]})."
+        for case, found in lines.items()
+    ]
+    return Selection(given, list(kept.values()), list(kept), notes)
 
 
 def mark(sentence: Sentence) -> None:
@@ -15,6 +97,16 @@ def mark(sentence: Sentence) -> None:
     sentence.set_comment(MARK, "in-progress" if checked else "automatic")
     sentence.set_comment(CHECKED, checked or None)
     sentence.set_comment(provenance.CELLS, provenance.dump_authors(sentence))
+
+
+def mark_parsed(sentence: Sentence) -> Sentence:
+    """Mark, in place, what a model has been through, unless it had nothing to add to gold."""
+    if is_marked(sentence):
+        unmark(sentence)
+    elif not any(Author.MODEL in word.authors for word in sentence.words):
+        return sentence
+    mark(sentence)
+    return sentence
 
 
 def mark_silver(sentence: Sentence, model: str, confidence: float) -> None:
@@ -46,9 +138,14 @@ def is_marked(sentence: Sentence) -> bool:
     return sentence.comment(MARK) is not None
 
 
-def is_gold(sentence: Sentence) -> bool:
-    """Whether a sentence from a file is a whole tree that is not marked as a model's."""
-    return sentence.is_tree and not is_marked(sentence)
+def credit_given(sentence: Sentence) -> None:
+    """Give, in place, the arcs from a file their standing: a person's, unless it is marked."""
+    if is_marked(sentence):
+        read_marks(sentence)
+        return
+    for word in sentence.words:
+        if word.head is not None:
+            word.checked = True
 
 
 def read_marks(sentence: Sentence) -> None:

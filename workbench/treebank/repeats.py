@@ -7,7 +7,7 @@ import functools
 import hashlib
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.treebank import addresses
@@ -151,7 +151,10 @@ def unseen(sentences: Iterable[Sentence], held_out: Iterable[Sentence]) -> list[
 
 def groups(sentences: Iterable[Sentence]) -> list[list[int]]:
     """The sentences' places, in groups such that none repeats a sentence of another group."""
-    every = list(map(key_columns, sentences))
+    return group_keys(list(map(key_columns, sentences)))
+
+
+def group_keys(every: Sequence[Keys]) -> list[list[int]]:
     holders: dict[int, list[int]] = {}
     for place, each in enumerate(every):
         for key in each.known_by:

@@ -1,39 +1,53 @@
-"""Scoring the trees of files, with faults named by file and line."""
+"""Reading and scoring the trees of files, with faults named by file and line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.project.guard import check_input
 from workbench.scoring.alignment import TextsDiffer
 from workbench.scoring.attachment import Conventions, Evaluation
-from workbench.treebank.formats import stream_trees
+from workbench.treebank import formats
+from workbench.treebank.gold import Selection, Use, is_marked, select
 from workbench.treebank.sentence import Sentence
 
 
-def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
+def stream_trees(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
     """A CoNLL-U file, or CoNLL-X if its name says so."""
     check_input(path)
+    return formats.stream_trees(path, encoding)
+
+
+def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
     trees = list(stream_trees(path, encoding))
     if not trees:
         raise WorkbenchError(f"{path}: the file has no sentences.")
     return trees
 
 
-def read_gold(path: Path, encoding: str = "utf-8") -> list[Sentence]:
-    """Refuses words without a head, which would silently drop out of the scores."""
-    trees = read_trees(path, encoding)
-    unparsed = [tree for tree in trees if None in tree.heads]
+def read_usable(path: Path, use: Use, encoding: str = "utf-8") -> Selection:
+    """What the rule for gold allows of a file for this use. Refuses a file with nothing."""
+    selection = select(read_trees(path, encoding), use)
+    if not selection.trees:
+        causes = " ".join(selection.notes)
+        raise WorkbenchError(f"{path}: there are no corrected trees in this file. {causes}")
+    return selection
+
+
+def read_gold(path: Path, encoding: str = "utf-8") -> Selection:
+    """The trees to score against. A word without a head is refused as a mistake."""
+    selection = read_usable(path, Use.SCORE, encoding)
+    unparsed = [tree for tree in selection.given if None in tree.heads and not is_marked(tree)]
     if unparsed:
         first, more = unparsed[0], len(unparsed) - 1
         cause = f"word {first.heads.index(None) + 1} has no head, so this is not a gold tree"
         cause += f" (nor are {more:,} later sentences)" * bool(more)
         raise FileFaults([Fault(str(path), first.line, cause)])
-    return trees
+    return selection
 
 
 def evaluate_file(
-    gold: Sequence[Sentence],
+    gold: Selection | Sequence[Sentence],
     gold_name: Path | str,
     path: Path,
     options: Conventions,
@@ -41,6 +55,10 @@ def evaluate_file(
 ) -> Evaluation:
     """`gold_name` is the gold trees' file, or what to call them if they have none."""
     system = read_trees(path, encoding)
+    if isinstance(gold, Selection):
+        if len(system) == len(gold.given):
+            system = [system[place] for place in gold.places]
+        gold = gold.trees
     try:
         return Evaluation(gold, system, options)
     except TextsDiffer as differ:

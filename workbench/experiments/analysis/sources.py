@@ -180,7 +180,7 @@ def _model(project: Project | None, source: Source) -> "Model | None":
 
 def _gold(project: Project | None, source: Split | Path, start: Start | None) -> GoldSet:
     if isinstance(source, Path):
-        return GoldSet(read_gold(source), start or Start.TAGS)
+        return GoldSet(read_gold(source).trees, start or Start.TAGS)
     assert project
     gold = GoldSet.of(project, source, start)
     if not gold.trees:

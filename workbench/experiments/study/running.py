@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.crossval import is_usable
 from workbench.experiments.parallel import run_each
 from workbench.experiments.study.budget import dismiss_workers, measure_within
 from workbench.progress import Progress
@@ -13,6 +12,7 @@ from workbench.project.datasets import gold_trees, training_trees
 from workbench.project.entry import Split
 from workbench.project.store import Project
 from workbench.treebank import repeats
+from workbench.treebank.gold import has_sound_arcs
 from workbench.treebank.sentence import Sentence
 
 OnCell = Callable[[Cell, Outcome], object]
@@ -20,8 +20,8 @@ OnCell = Callable[[Cell, Outcome], object]
 
 def material_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -> Material:
     """The usable trees. Training trees that repeat a dev sentence are left out."""
-    dev = [tree for tree in dev if is_usable(tree)]
-    train = repeats.unseen(filter(is_usable, train), dev)
+    dev = [tree for tree in dev if has_sound_arcs(tree)]
+    train = repeats.unseen(filter(has_sound_arcs, train), dev)
     if not any(any(tree.heads) for tree in dev):
         raise WorkbenchError("The study scores each cell on dev trees, and there are none.")
     if not any(any(tree.heads) for tree in train):

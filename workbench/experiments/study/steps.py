@@ -9,7 +9,6 @@ from typing import cast
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.crossval import is_usable
 from workbench.figures.tables import Table
 from workbench.files import atomic_write
 from workbench.models.batch import Codebook
@@ -28,6 +27,8 @@ from workbench.models.training import train
 from workbench.models.transition.systems import MOVE_NAMES
 from workbench.progress import Progress
 from workbench.treebank.direction import is_rtl, isolate
+from workbench.treebank.gold import has_sound_arcs
+from workbench.treebank.repeats import unseen
 from workbench.treebank.sentence import Sentence, Word, tree_fault
 
 #: How many pairs or lines a preview has.
@@ -142,7 +143,8 @@ class FiveSteps:
     def __init__(
         self, recipe: Recipe, trees: Sequence[Sentence], dev: Sequence[Sentence], progress: Progress
     ) -> None:
-        trees, dev = (list(filter(is_usable, each)) for each in (trees, dev))
+        trees, dev = (list(filter(has_sound_arcs, each)) for each in (trees, dev))
+        trees = unseen(trees, dev)
         self.model = train(recipe, trees, progress=progress.part(0, 0.7))
         self._parser = parser = cast(BestFirstParser, self.model.parser)
         self._batch = self.model.codebook.encode(self.model.tag(trees))

@@ -97,13 +97,14 @@ class AnnotatorsTab(ReviewTab):
         path, project = pick_file(self, "A colleague's version", TREE_FILES), self.session.project
         if not path:
             return
+        name = annotators.name_of(path.stem)
 
         def work(_: Progress) -> list[str]:
-            return annotators.import_version(project, path.stem, read_trees(path))
+            return annotators.import_version(project, name, read_trees(path))
 
         def imported(notes: list[str]) -> None:
             self.session.status(" ".join(notes))
-            fill(self.colleague, [(path.stem, path.stem)])
+            fill(self.colleague, [(name, name)])
             self.invalidate()
 
         self.session.jobs.start("Importing the version", work, imported)

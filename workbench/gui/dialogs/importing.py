@@ -20,7 +20,6 @@ from workbench.gui.widgets import button, label, row
 from workbench.progress import Progress
 from workbench.project.entry import Split
 from workbench.project.importing import Imported, Shares, Source, import_file
-from workbench.treebank import conllu
 from workbench.treebank.posts import TEXT_COLUMNS, Layout, column_names, layout_of, numbered_posts
 
 T = TypeVar("T")
@@ -65,7 +64,7 @@ class Glimpse(NamedTuple):
 def glimpse(source: Source) -> Glimpse:
     path, encoding = source.path, source.encoding
     if source.holds_trees:
-        trees = islice(conllu.stream(path, encoding, []), _SHOWN)
+        trees = islice(source.sentences([]), _SHOWN)
         return Glimpse(source, [], [tree.text for tree in trees])
     layout = source.layout or layout_of(path)
     columns = column_names(path, layout, encoding)

@@ -14,6 +14,7 @@ from workbench.project.identity import FORMAT
 _STEPS = {
     1: [
         "tables",
+        "annotators",
         "sentences",
     ],
 }
