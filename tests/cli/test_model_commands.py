@@ -88,7 +88,7 @@ def test_a_replaced_arc_no_longer_counts_as_checked(parse, trees):
     trees[0].words[0].checked = True
     gold.mark(trees[0])
     (tree,) = parse(conllu.dumps(trees[:1]))
-    assert gold.is_marked(tree) and not gold.checked_ids(tree)
+    assert gold.is_marked(tree) and tree.comment(gold.CHECKED) is None
 
 
 def test_a_plus_file_gains_the_columns_that_it_lacks(parse):

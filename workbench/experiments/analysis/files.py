@@ -27,7 +27,11 @@ def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
 
 def read_usable(path: Path, use: Use, encoding: str = "utf-8") -> Selection:
     """What the rule for gold allows of a file for this use. Refuses a file with nothing."""
-    selection = select(read_trees(path, encoding), use)
+    return _select(read_trees(path, encoding), use, path)
+
+
+def _select(sentences: list[Sentence], use: Use, path: Path) -> Selection:
+    selection = select(sentences, use)
     if not selection.trees:
         causes = " ".join(selection.notes)
         raise WorkbenchError(f"{path}: there are no corrected trees in this file. {causes}")
@@ -36,14 +40,14 @@ def read_usable(path: Path, use: Use, encoding: str = "utf-8") -> Selection:
 
 def read_gold(path: Path, encoding: str = "utf-8") -> Selection:
     """The trees to score against. A word without a head is refused as a mistake."""
-    selection = read_usable(path, Use.SCORE, encoding)
-    unparsed = [tree for tree in selection.given if None in tree.heads and not is_marked(tree)]
+    trees = read_trees(path, encoding)
+    unparsed = [tree for tree in trees if None in tree.heads and not is_marked(tree)]
     if unparsed:
         first, more = unparsed[0], len(unparsed) - 1
         cause = f"word {first.heads.index(None) + 1} has no head, so this is not a gold tree"
         cause += f" (nor are {more:,} later sentences)" * bool(more)
         raise FileFaults([Fault(str(path), first.line, cause)])
-    return selection
+    return _select(trees, Use.SCORE, path)
 
 
 def evaluate_file(
