@@ -65,6 +65,9 @@ def test_parse_changes_only_heads_and_relations(parse, trees):
     for tree in trees:
         tree.words[0].upos = tree.words[0].lemma = "MINE"
     parsed = parse(conllu.dumps(trees))
+    assert all(map(gold.is_marked, parsed))
+    for tree in parsed:
+        gold.unmark(tree)
     assert [tree.unparsed() for tree in parsed] == [tree.unparsed() for tree in trees]
     assert all(tree.words[0].upos != "MINE" for tree in parse(conllu.dumps(trees), "--retag"))
 

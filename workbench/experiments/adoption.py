@@ -7,7 +7,8 @@ from workbench.errors import WorkbenchError
 from workbench.experiments.evaluation import GoldSet, score_model
 from workbench.progress import Progress
 from workbench.project import datasets
-from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.datasets import gold_entries
+from workbench.project.entry import Entry, Split, Status
 from workbench.project.store import Project
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def decide(
     known, was_known = (sum(m.has_learnt(e.sentence) for e in entries) for m in (new, old))
     favoured = chosen or known > was_known
     accepted = [entry for entry in entries if entry.status == Status.ACCEPTED]
-    dev = project.entries(Filter(Split.DEV, Status.ACCEPTED))
+    dev = gold_entries(project, Split.DEV)
     gold = GoldSet.of_entries(project, [*dev, *accepted])
     judges = gold.unlearnt(new, old)
     if len(judges.trees) >= FEWEST_JUDGES:

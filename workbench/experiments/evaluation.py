@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project import lineage
-from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.datasets import gold_entries
+from workbench.project.entry import Entry, Split
 from workbench.project.store import Project
 from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
@@ -95,11 +96,13 @@ class GoldSet:
     left_out: int = 0
     #: A warning, if they are unlike the sentences that the model is meant for.
     unlike: str = ""
+    #: What the rule for gold left out of their file.
+    not_gold: str = ""
 
     @classmethod
     def of(cls, project: Project, split: Split, start: Start | None = None) -> Self:
         pool = lineage.first_pool_versions(project, SAMPLE)
-        entries = project.entries(Filter(split, Status.ACCEPTED))
+        entries = gold_entries(project, split)
         gold = cls.of_entries(project, entries, start or start_of(pool))
         return replace(gold, unlike=unlikeness(gold.trees, split, pool))
 
@@ -136,7 +139,7 @@ class GoldSet:
     def as_json(self) -> dict[str, Any]:
         """What a score rests on."""
         counts = {"trees": len(self.trees), "left_out": self.left_out}
-        return {"from": str(self.start), **counts, "unlike": self.unlike}
+        return {"from": str(self.start), **counts, "unlike": self.unlike, "not_gold": self.not_gold}
 
 
 @dataclass(frozen=True)

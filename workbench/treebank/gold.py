@@ -101,11 +101,9 @@ def mark(sentence: Sentence) -> None:
 
 def mark_parsed(sentence: Sentence) -> Sentence:
     """Mark, in place, what a model has been through, unless it had nothing to add to gold."""
-    if is_marked(sentence):
-        unmark(sentence)
-    elif not any(Author.MODEL in word.authors for word in sentence.words):
-        return sentence
-    mark(sentence)
+    if is_marked(sentence) or any(Author.MODEL in word.authors for word in sentence.words):
+        _forget_origin(sentence)
+        mark(sentence)
     return sentence
 
 
@@ -124,10 +122,14 @@ def was_learnt(sentence: Sentence) -> bool:
     return sentence.comment(_LEARNT) is not None
 
 
-def unmark(sentence: Sentence) -> None:
+def _forget_origin(sentence: Sentence) -> None:
     if (sentence.comment("origin") or "").startswith(_BY_MODEL):
         sentence.set_comment("origin", None)
         sentence.set_comment("confidence", None)
+
+
+def unmark(sentence: Sentence) -> None:
+    _forget_origin(sentence)
     sentence.set_comment(MARK, None)
     sentence.set_comment(_LEARNT, None)
     sentence.set_comment(CHECKED, None)

@@ -17,6 +17,7 @@ from workbench.project.runs import Role
 from workbench.project.store import Project
 from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import Conventions, Evaluation
+from workbench.treebank.gold import Selection
 from workbench.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -128,10 +129,17 @@ def judge(
     }
     models = {source: model for source in sources if (model := _model(project, source))}
     files = [source for source in sources if isinstance(source, Path) and source not in models]
-    gold = _gold(project, gold_source, start or (Start.TAGS if files else None))
+    given: Selection | Sequence[Sentence]
+    if isinstance(gold_source, Path):
+        given = read_gold(gold_source)
+        gold = GoldSet(given.trees, start or Start.TAGS, not_gold=" ".join(given.notes))
+    else:
+        assert project
+        gold = _gold(project, gold_source, start or (Start.TAGS if files else None))
+        given = gold.trees
     name = gold_source if isinstance(gold_source, Path) else f"the {gold_source} set"
     # A file is of the whole set, so it is aligned before anything is left out.
-    read = [evaluate_file(gold.trees, name, path, options) for path in files]
+    read = [evaluate_file(given, name, path, options) for path in files]
     covered = [
         n for n, t in enumerate(gold.trees) if all(characters(t) in k for k in kept.values())
     ]
@@ -178,10 +186,7 @@ def _model(project: Project | None, source: Source) -> "Model | None":
     return load_model(source)
 
 
-def _gold(project: Project | None, source: Split | Path, start: Start | None) -> GoldSet:
-    if isinstance(source, Path):
-        return GoldSet(read_gold(source).trees, start or Start.TAGS)
-    assert project
+def _gold(project: Project, source: Split, start: Start | None) -> GoldSet:
     gold = GoldSet.of(project, source, start)
     if not gold.trees:
         raise WorkbenchError(f"The {source} set has no accepted trees to score against.")
