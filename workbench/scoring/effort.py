@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.scoring.alignment import UNALIGNED, identities
+from workbench.scoring.alignment import UNALIGNED, characters, identities
 from workbench.scoring.attachment import Evaluation, Side, percent
 from workbench.treebank.sentence import Sentence
 
@@ -22,9 +22,13 @@ def to_fix_per_100(evaluation: Evaluation) -> float:
 
 
 def _partners(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[int]:
-    ours, theirs = ([form for tree in side for form in tree.forms] for side in (gold, system))
-    if ours == theirs:
-        return list(range(len(ours)))
+    ours, theirs = (
+        [token.form for tree in side for token in (*tree.tokens, *tree.words)]
+        for side in (gold, system)
+    )
+    # Trees of the same words need not spell the same text: CoNLL-X has no multiword tokens.
+    if ours == theirs or "".join(map(characters, gold)) != "".join(map(characters, system)):
+        return list(range(sum(len(tree.words) for tree in gold)))
     places = {identity: index for index, identity in enumerate(identities(system))}
     return [places.get(identity, UNALIGNED) for identity in identities(gold)]
 
