@@ -15,7 +15,7 @@ from workbench.models.lexicon import Lexicon
 from workbench.models.spelling import normalise
 from workbench.models.tagger_features import Text
 from workbench.models.tagger_keys import State, letters, require, spell, stored_rows
-from workbench.models.tagger_morphology import Inventory, Morphology
+from workbench.models.tagger_morphology import Analysis, Inventory, Morphology
 from workbench.models.tagger_upos import PartsOfSpeech
 from workbench.progress import Progress
 from workbench.treebank.provenance import copy_cells, open_tags
@@ -51,7 +51,7 @@ class _Examples:
         progress: Progress,
     ) -> "_Examples":
         words = [word for tree in trees for word in tree.words]
-        found = [(w.upos, w.xpos, w.feats) if _is_analysed(w) else None for w in words]
+        found = [analysis for tree in trees for analysis in _analyses(tree)]
         analyses = {each for each in found if each}
         bare = {word.upos for word in words} - {EMPTY} - {upos for upos, _, _ in analyses}
         inventory = Inventory(sorted(analyses | {(upos, EMPTY, EMPTY) for upos in bare}))
@@ -149,13 +149,12 @@ def _is_raw(word: Word) -> bool:
     return untagged and word.authors == AS_READ and word.confidences == UNRATED
 
 
-def _is_analysed(word: Word) -> bool:
-    """Whether its XPOS and FEATS are known too. The user may have given the UPOS alone."""
-    if word.upos == EMPTY or word.authors[Cell.UPOS] != Author.PERSON:
-        return word.upos != EMPTY
-    return word.authors[Cell.XPOS] == word.authors[Cell.FEATS] == Author.PERSON or not (
-        {Cell.XPOS, Cell.FEATS} & {*open_tags(word)}
-    )
+def _analyses(tree: Sentence) -> Iterator[Analysis | None]:
+    """Each word's, where it is known. In a partly tagged tree, a UPOS may have been given alone."""
+    partly = any(word.upos == EMPTY for word in tree.words)
+    for word in tree.words:
+        alone = partly and word.lemma == word.xpos == word.feats == EMPTY
+        yield None if alone or word.upos == EMPTY else (word.upos, word.xpos, word.feats)
 
 
 def _needs_tags(word: Word) -> bool:
