@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from typer.testing import CliRunner
 
+from workbench.assets import asset
 from workbench.cli.main import app
 from workbench.errors import WorkbenchError
 from workbench.models.storage import save_model
@@ -102,14 +103,19 @@ def test_analyse_saves_tables_and_charts_and_compares(run, files, model, tmp_pat
     compared = run("analyse gold.conllu gold.conllu --against system.conllu --json")
     assert compared["rows"][0][:4] == ["det", files[0], files[0], 0]
     save_model(model, tmp_path / "m.model")
-    bands = run("analyse gold.conllu m.model --show calibration --json")["rows"]
-    assert sum(band[1] for band in bands) == files[1]
+    conllu.write(
+        tmp_path / "dev.conllu", dev := conllu.read(asset("sample_data/english/dev.conllu"))
+    )
+    bands = run("analyse dev.conllu m.model --show calibration --json")["rows"]
+    assert sum(band[1] for band in bands) == sum(len(tree.words) for tree in dev)
 
 
 def test_the_taggers_share_is_the_gap_between_two_parses(run, sample, model):
     with Project.open(sample) as project:
         project.models.adopt(project.models.add(model, "Small", {}))
-    given, own = (run(f"analyse p.treebank {flag} --json")["LAS"] for flag in ("", "--retag"))
+    given, own = (
+        run(f"analyse p.treebank {flag} --json")["LAS"] for flag in ("--from tags", "--retag")
+    )
     rows = run("analyse p.treebank model:1 --show tagger --json")["rows"]
     assert [rows[0][2], rows[1][2]] == pytest.approx([given, own])
     with pytest.raises(WorkbenchError, match="model:1  Small"):

@@ -189,5 +189,5 @@ def test_a_model_worse_on_dev_does_not_replace_the_projects(project, trees, mode
     add(project, trees[-8:], Split.DEV)
     project.models.adopt(good := project.models.add(model, "Good", {}))
     outcome = correction_training.retrain(project, Progress())
-    assert "fell" in outcome.message
+    assert not outcome.adopted
     assert [stored.id for stored in project.models.list()] == [good] == [project.models.current_id]

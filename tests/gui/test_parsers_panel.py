@@ -48,7 +48,7 @@ def test_train_export_delete_import(open_panel, session, settle, pick, answer, t
     view.train_button.click()
     settle(session)
     (trained,) = view.shelf.table.table.rows
-    assert trained[:2] == ("Arc-eager", "✓") and trained[3] > 40 and session.model
+    assert trained[:2] == ("Arc-eager", "✓") and trained[4] > 40 and session.model
     pick(tmp_path / "mine.model")
     view.shelf.export_action.trigger()
     settle(session)
@@ -58,13 +58,24 @@ def test_train_export_delete_import(open_panel, session, settle, pick, answer, t
     assert not view.shelf.table.table.rows and session.model is None
     view.shelf.import_action.trigger()
     settle(session)
-    view.shelf.use_button.click()
-    settle(session)
     assert view.shelf.table.table.rows[0][:6] == ("mine", *trained[1:6]) and session.model
     (tmp_path / "mine.model").write_bytes(b"not a model")
     view.shelf.import_action.trigger()
     settle(session)
     assert "damaged" in str(errors.pop()) and len(session.project.models.list()) == 1
+
+
+def test_trees_are_kept_aside_on_request_and_never_flatter_the_model(
+    open_panel, trained_session, qtbot
+):
+    project = trained_session.project
+    project.commit("Delete", removed=project.ids(Filter(Split.DEV)))
+    view = open_panel().training
+    qtbot.waitUntil(view.aside.isVisible)
+    view.aside.agree.click()
+    qtbot.waitUntil(lambda: "already learnt: 8 trees" in view.shelf.basis.text())
+    assert view.shelf.table.table.rows[0][3:8] == (None, None, None, None, 8)
+    assert view.aside.isHidden() and view.aside.switch.isChecked()
 
 
 def test_cancelled_or_empty_training_stores_nothing(open_panel, session, settle, errors):
