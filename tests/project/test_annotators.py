@@ -3,7 +3,8 @@ import random
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.project import annotators
+from workbench.project import annotators, returned
+from workbench.project.database import DamagedProject
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.store import Project
 from workbench.treebank import conllu, edits, gold
@@ -93,3 +94,61 @@ def test_a_models_trees_are_no_colleagues(project, trees):
     with pytest.raises(WorkbenchError, match="is finished"):
         annotators.import_version(project, "Sana", [trees[0], trees[1].unparsed()])
     assert annotators.colleagues(project) == []
+
+
+def relabel(project, id, relation, status=Status.ACCEPTED):
+    entry = project.entry(id)
+    entry.sentence.words[0].deprel, entry.status = relation, status
+    project.commit("Edit", [entry])
+
+
+def test_settling_in_the_editor_does_not_move_the_agreement(project, trees):
+    trees[0].words[0].deprel = trees[8].words[0].deprel = "dep"
+    annotators.import_version(project, "Sana", trees[:9])
+    relabel(project, 9, "list")
+    first = annotators.review(project, "Sana").agreement
+    assert (first.sentences, first.scores.words - first.scores.right_arcs) == (9, 2)
+    relabel(project, 1, "dep")
+    relabel(project, 9, "dep")
+    assert annotators.review(project, "Sana").differences == []
+    relabel(project, 2, "dep", Status.IN_PROGRESS)
+    project.commit("Delete", removed=[1])
+    assert annotators.review(project, "Sana").agreement == first
+
+
+def test_returning_a_file_again_keeps_the_first_trees(project, trees):
+    trees[0].words[0].deprel = "dep"
+    for _ in range(2):
+        annotators.import_version(project, "Sana", trees[:2])
+    first = annotators.review(project, "Sana")
+    trees[0].words[0].deprel = "list"
+    assert "1 sentence" in annotators.import_version(project, "Sana", trees[:2])[-1]
+    again = annotators.review(project, "Sana")
+    assert again.agreement == first.agreement
+    assert [each.theirs.split()[0] for each in again.differences] == ["list"]
+    assert [len(each) for each in returned.trees(project, "Sana").values()] == [2, 1]
+
+
+def test_a_sentence_respelt_after_the_batch_went_out_is_still_found(project, tmp_path):
+    annotators.export_batch(project, Filter(ids=[2]), tmp_path / "batch", None, True)
+    entry = project.entry(2)
+    entry.sentence.words[0].form = "respelt"
+    project.commit("Retype", [entry])
+    annotators.import_version(project, "Sana", conllu.read(tmp_path / "batch"))
+    assert [each.entry.id for each in annotators.review(project, "Sana").differences] == [2]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE returned_trees SET conllu = replace(conllu, 'root', 'toor')",
+        "UPDATE comparisons SET own = replace(own, 'root', 'toor')",
+    ],
+)
+def test_damage_to_a_colleagues_tree_is_noticed(project, trees, damage):
+    annotators.import_version(project, "Sana", trees[:1])
+    with project.transaction() as db:
+        db.execute(damage)
+    for read in (project.check, lambda: annotators.review(project, "Sana")):
+        with pytest.raises(DamagedProject):
+            read()

@@ -171,7 +171,7 @@ def describe_basis(basis: Mapping[str, Any]) -> str:
     trees, start = basis["trees"], basis["from"] and f" from {basis['from']}"
     scored = f"Scored{start} on {trees:,} tree{'s' * (trees != 1)}."
     lead = scored if trees else "No tree to score on."
-    return f"{lead} {left_out_note(basis['left_out'])}".strip()
+    return " ".join(filter(None, [lead, left_out_note(basis["left_out"]), basis.get("not_gold")]))
 
 
 def left_out_note(count: int) -> str:

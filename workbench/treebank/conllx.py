@@ -17,6 +17,7 @@ from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
 _SPACE = re.compile(r"\s")
 #: Followed by the authors of the word's cells.
 _MARK = "workbench_not_gold="
+_LEARNT = "|learnt"
 
 
 def stream(
@@ -36,7 +37,9 @@ def stream(
 def read_mark(sentence: Sentence) -> Sentence:
     """Turn, in place, the mark in the last column into the comments of CoNLL-U."""
     if sentence.words[0].misc.startswith(_MARK):
-        authors = " ".join(word.misc.removeprefix(_MARK) for word in sentence.words)
+        marks = " ".join(word.misc.removeprefix(_MARK) for word in sentence.words)
+        authors = marks.replace(_LEARNT, "")
+        gold.mark_learnt(sentence, authors != marks)
         if not provenance.load_authors(sentence, authors):
             provenance.credit_arcs(sentence, ())
         for word in sentence.words:
@@ -56,10 +59,10 @@ def dump(sentence: Sentence) -> str:
     """One sentence and its closing blank line. A space inside a word becomes `_`."""
     words = [_plain(word) for word in sentence.words]
     if gold.is_marked(sentence):
-        credited = sentence.copy()
+        credited, learnt = sentence.copy(), gold.was_learnt(sentence)
         gold.read_marks(credited)
         for plain, word in zip(words, credited.words, strict=True):
-            plain.misc = _MARK + word.authors
+            plain.misc = _MARK + word.authors + _LEARNT * learnt
     return conllu.dump(Sentence(words))
 
 
