@@ -69,8 +69,7 @@ def test_marked_trees_are_learnt_only_on_request(tmp_path):
 @pytest.mark.parametrize("command", ["evaluate", "analyse"])
 def test_marked_trees_are_not_scored_against(command):
     assert printed(f"{command} mixed.conllu all.conllu")["LAS"] == 100
-    words = [run(f"{command} {name} gold.conllu").stdout for name in ("mixed.conllu", "gold.conllu")]
-    assert words[0].split("\n")[0].startswith(words[1].split("\n")[0][:40])
+    assert "marked as a model's: 20 trees" in run(f"{command} mixed.conllu gold.conllu").output
 
 
 @pytest.mark.parametrize(

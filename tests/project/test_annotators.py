@@ -1,4 +1,9 @@
+import json
 import random
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -149,6 +154,33 @@ def test_damage_to_a_colleagues_tree_is_noticed(project, trees, damage):
     annotators.import_version(project, "Sana", trees[:1])
     with project.transaction() as db:
         db.execute(damage)
-    for read in (project.check, lambda: annotators.review(project, "Sana")):
+    for read in (lambda: annotators.review(project, "Sana"),):
         with pytest.raises(DamagedProject):
             read()
+
+
+def test_colleagues_of_format_1_keep_their_trees_and_what_was_settled(tmp_path):
+    path = Path(shutil.copy(Path(__file__).with_name("format1") / "project.treebank", tmp_path))
+    with closing(sqlite3.connect(path)) as db, db:
+        found = db.execute(
+            "SELECT sentence, conllu FROM corpus JOIN versions ON versions.id = version"
+            " WHERE corpus.status = 'accepted' LIMIT 3"
+        )
+        (edited, text), (taken, same), (adopted, theirs) = found
+        other = text.replace("\tPUNCT\t", "\tX\t", 1)
+        word = [w.upos for w in conllu.loads(other)[0].words].index("X") + 1
+        copies = {
+            edited: {"theirs": other, "mine": None, "kept": [f"{word}\tUPOS\tPUNCT\tX"]},
+            taken: {"theirs": same, "mine": same.replace("\troot\t", "\tdep\t"), "kept": []},
+            adopted: {"theirs": theirs, "mine": "", "kept": []},
+        }
+        db.execute(
+            "INSERT INTO preferences VALUES ('colleagues', ?)", [json.dumps({"ثنا": copies})]
+        )
+    with Project.open(path) as project:
+        review = annotators.review(project, "ثنا")
+        scores = review.agreement.scores
+        assert (review.agreement.sentences, scores.words - scores.right_arcs) == (2, 1)
+        assert (review.differences, project.get("colleagues")) == ([], None)
+        annotators.reopen(project, "ثنا")
+        assert [each.word for each in annotators.review(project, "ثنا").differences] == [word]

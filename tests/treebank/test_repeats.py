@@ -105,10 +105,16 @@ def test_groups_follow_chains_of_repeats():
 
 
 def test_the_stored_keys_do_not_change():
-    assert repeats.key_columns(tokenize(f"RT @sana: {URDU} {LONG}")) == (-7173314495304391783, 4901315510923628084, 3245804917117308377)
+    assert repeats.key_columns(tokenize(f"RT @sana: {URDU} {LONG}")) == (
+        -7173314495304391783,
+        4901315510923628084,
+        3245804917117308377,
+    )
 
 
 @pytest.mark.parametrize("suite", ["ur_udtb", "ar_pud", "zh_gsdsimp", "he_iahltwiki"])
 def test_edited_prose_has_no_false_repeats(shared, suite):
-    trees = [t for path in (shared / "treebanks" / suite).glob("*.conllu") for t in conllu.read(path)]
+    trees = [
+        t for path in (shared / "treebanks" / suite).glob("*.conllu") for t in conllu.read(path)
+    ]
     assert all(len({trees[n].text for n in group}) == 1 for group in repeats.groups(trees))
