@@ -177,3 +177,19 @@ def test_models_are_stored_adopted_and_removed(project, model, trees):
     assert project.models.current_id is None
     with pytest.raises(WorkbenchError, match="not in the project"):
         project.models.adopt(id)
+
+
+def test_sentences_keep_their_document_and_steps_their_author(project, bring):
+    word = "1\tx\t_\t_\t_\t_\t0\troot\t_\t_\n\n"
+    heads = ["# newdoc id = a\n# sent_id = 1\n", "# sent_id = 2\n", "# newdoc\n"]
+    bring("".join(head + word for head in heads), Split.POOL)
+    bring(word, Split.POOL)
+    second = project.entry(2)
+    second.sentence.set_comment("sent_id", "two")
+    project.author = "ثنا"
+    project.commit("Edit", [second], added=[(2, project.entry(4))], removed=[1])
+    named = "SELECT sent_id, document FROM corpus ORDER BY anchor, rank"
+    assert project.query(named) == [("two", "a"), (None, "a"), (None, "#3"), (None, None)]
+    assert project.query("SELECT author FROM steps ORDER BY id") == [("",), ("",), ("ثنا",)]
+    project.undo()
+    assert project.query(named)[:2] == [("1", "a"), ("2", "a")]

@@ -4,7 +4,8 @@ import pytest
 
 from workbench.errors import FileFaults, WorkbenchError
 from workbench.project.document import ChangedOnDisk, Document
-from workbench.project.entry import Status
+from workbench.project.entry import Filter, Split, Status
+from workbench.project.importing import Source, import_file
 from workbench.project.lock import ProjectInUse
 from workbench.treebank import conllu
 
@@ -106,3 +107,16 @@ def test_a_letter_that_the_encoding_lacks_leaves_the_file_whole(path):
         with pytest.raises(WorkbenchError, match="latin-1"):
             document.save()
         assert document.modified and path.read_bytes() == before
+
+
+def test_imported_sentences_are_neither_saved_into_the_file_nor_lost(path, trees, tmp_path):
+    conllu.write(other := tmp_path / "x-test.conllu", trees[3:5])
+    with closing(Document.open(path)) as document:
+        project = document.project
+        import_file(project, Source(other), Split.TEST)
+        project.commit("Split", added=[(1, project.entry(1)), (4, project.entry(4))])
+        document.save()
+    assert conllu.read(path) == [trees[0], *trees[:3]]
+    conllu.write(path, trees[:1])
+    with closing(Document.open(path)) as document:
+        assert document.holds_imports and len(document.project.ids(Filter(Split.TEST))) == 3

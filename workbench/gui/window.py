@@ -17,7 +17,7 @@ from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.focus import move_focus
 from workbench.gui.iterations.runner import Runner
 from workbench.gui.jobs import Jobs, retire
-from workbench.gui.lifecycle import PROJECTS, Lifecycle
+from workbench.gui.lifecycle import Lifecycle
 from workbench.gui.menus import Menus
 from workbench.gui.panel import PANELS
 from workbench.gui.preferences import APPLICATION, Preferences
@@ -26,7 +26,7 @@ from workbench.gui.start import StartPage, Tile
 from workbench.gui.status import StatusBar
 from workbench.gui.warmup import warm_up
 from workbench.gui.widgets import pick_file
-from workbench.gui.widgets.pickers import CONLLU
+from workbench.gui.widgets.pickers import CONLLU, PROJECTS
 from workbench.gui.workspace import Workspace
 from workbench.project.identity import is_project
 
@@ -95,7 +95,7 @@ class MainWindow(QMainWindow):
 
     def import_file(self, path: Path | None = None) -> None:
         if path := path or pick_file(self, "Import trees or raw text", importing.FILTERS):
-            importing.ImportDialog(self, self.session, path).open()
+            self.files.as_project(lambda: importing.ImportDialog(self, self.session, path).open())
 
     def export(self) -> None:
         from workbench.gui.dialogs.exporting import ExportDialog

@@ -39,6 +39,10 @@ _WRITING = """PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA f
 _COPIES_WITHOUT_LOCK = 4
 
 
+class NoSuchProject(WorkbenchError):
+    """The window answers this by offering the backups, if there are any."""
+
+
 class ProjectGone(WorkbenchError):
     """The window answers this by offering to save the work in a new file."""
 
@@ -96,7 +100,7 @@ class Database:
 
     def _open(self, path: Path) -> None:
         if not os.path.lexists(path):
-            raise WorkbenchError(f"{path}: there is no such project.")
+            raise NoSuchProject(f"{path}: there is no such project.")
         if not is_project(path):
             raise DamagedProject(path)
         writable = os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
@@ -124,15 +128,15 @@ class Database:
                 if not stamped:
                     raise DamagedProject(path)
                 found = stamped
-                steady = held.enter_context(closing(connect(path, AS_IT_IS)))
+                steady = held.enter_context(closing(connect(path, "ro")))
             #: Whether it is in format 1, and a migrated copy in memory is read instead.
             self.is_old = old
             self.path, self._file, self._mode = path, file, mode
-            #: Unused until the file has no name by which to connect to it.
+            #: For when the file has no name by which to connect. It cannot replay a journal.
             self._steady = steady
             self._stamp, self._stamp_offset = found
             self._next_stamp = self._stamp
-            self._has_written = self._was_lost = False
+            self._has_written = False
             self._writer: sqlite3.Connection | None = None
             self._held = held.pop_all()
 
@@ -187,17 +191,13 @@ class Database:
     def _reconnect(self) -> bool:
         """Whether the file has a name. A connection looks for journals under the one it knows."""
         if (found := self._file.locate()) is None:
-            self._was_lost = True
             return False
-        moved = self._was_lost or found != self._file.path
-        if moved and self._writing_thread != threading.get_ident():
+        if found != self._file.path and self._writing_thread != threading.get_ident():
             with self._writing, self._readers, explained(found):
                 self._check_open()
                 self._disconnect()
                 self.path = self._file.path = found
-                # Once used, it would keep pages that are about to change.
-                self._steady = self._held.enter_context(closing(connect(found, AS_IT_IS)))
-                self._was_lost = False
+                self._steady = self._held.enter_context(closing(connect(found, "ro")))
                 with self._file.access(exclusive=self._mode == "rw"):
                     self._mode = _settle(self._file, self._mode)
         return True

@@ -11,7 +11,7 @@ from workbench.files import atomic_write
 from workbench.progress import Progress
 from workbench.project import journal
 from workbench.project.database import DamagedProject
-from workbench.project.entry import Split
+from workbench.project.entry import EVERYTHING, Filter, Split
 from workbench.project.exporting import file_text, labelled
 from workbench.project.guard import check_output
 from workbench.project.home import folder_for, make_folder
@@ -25,6 +25,8 @@ from workbench.treebank.formats import is_conllx
 #: The file as last read or written: its `digest` and `encoding`, whether it has a `bom`, its
 #: `newline`, and the `revision` of the working project that it holds.
 _SAVED = "saved file"
+#: The file's own import is settled, so any that can be undone is of another file.
+_IMPORTS = "SELECT id FROM steps WHERE is_import AND state = 'done'"
 
 
 class ChangedOnDisk(WorkbenchError):
@@ -38,7 +40,7 @@ class Document:
         self.path = path
         self.project = project
         #: Unsaved edits from an earlier sitting were found, and are in `project`.
-        self.recovered = self.modified
+        self.recovered = self.modified or self.holds_imports
 
     @classmethod
     def open(cls, path: Path, encoding: str = "utf-8", progress: Progress | None = None) -> Self:
@@ -63,9 +65,13 @@ class Document:
 
     def _read(self, source: Source, progress: Progress | None) -> None:
         digest = _digest(self.path)
+        # Not one transaction, which would hold a large file in memory. Until the end of it the
+        # working copy counts as discarded.
+        self.discard()
         with self.project.transaction() as db:
             journal.clear(db)
-            import_file(self.project, source, Split.TRAIN, progress=progress)
+        import_file(self.project, source, Split.TRAIN, progress=progress)
+        with self.project.transaction() as db:
             journal.settle(db)
             with self.path.open(encoding=source.encoding, newline="\n") as file:
                 first = file.readline()
@@ -80,6 +86,19 @@ class Document:
     def modified(self) -> bool:
         saved = self.project.get(_SAVED)
         return bool(saved) and saved["revision"] != self.project.revision
+
+    @property
+    def holds_imports(self) -> bool:
+        """Whether `project` has sentences of other files. They are never saved into this one."""
+        return bool(self.project.get(_SAVED) and self.project.query(f"{_IMPORTS} LIMIT 1"))
+
+    def _own(self) -> Filter:
+        if not self.holds_imports:
+            return EVERYTHING
+        # The second half of a split sentence has the anchor of the first.
+        foreign = f"SELECT anchor FROM sentences WHERE origin IN ({_IMPORTS})"
+        found = self.project.query(f"SELECT id FROM corpus WHERE anchor NOT IN ({foreign})")
+        return Filter(ids=[id for (id,) in found])
 
     @property
     def changed_on_disk(self) -> bool:
@@ -100,16 +119,17 @@ class Document:
         self.project.put(_SAVED, self.project.get(_SAVED) | written)
 
     def save_copy(self, path: Path) -> str:
-        """Write the present sentences to any file; return its digest."""
+        """Write the file's sentences, as they now are, to any file; return its digest."""
         check_output(path)
         saved = self.project.get(_SAVED)
         encode = codecs.getincrementalencoder(saved["encoding"])().encode
         digest = hashlib.sha256()
         opening = "\ufeff" * saved["bom"]
-        stored = (labelled(each, _has_unchecked_arc(each)) for each in self.project.scan())
+        own = self._own()
+        stored = (labelled(each, _has_unchecked_arc(each)) for each in self.project.scan(own))
         try:
             with atomic_write(path) as file:
-                for text in file_text(stored, self.project.columns()):
+                for text in file_text(stored, self.project.columns(own)):
                     data = encode(opening + text.replace("\n", saved["newline"]))
                     opening = ""
                     file.write(data)

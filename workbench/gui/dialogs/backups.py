@@ -22,8 +22,11 @@ class BackupsDialog(Dialog):
             self.body.addWidget(label(cause, "danger", wrap=True))
         self.body.addWidget(label(advice if backups else "There are none yet.", wrap=True))
         self.table = ResultTable("Backups")
-        rows = [(f"{each.time:%Y-%m-%d %H:%M:%S}", each.size / 1e6) for each in backups]
-        self.table.show_table(Table(["Made", "Megabytes"], rows))
+        rows = [
+            (f"{each.time:%Y-%m-%d %H:%M:%S}", str(Path(*each.source.parts[-2:])), each.size / 1e6)
+            for each in backups
+        ]
+        self.table.show_table(Table(["Made", "Of", "Megabytes"], rows))
         self.table.selectRow(0)
         self.body.addWidget(self.table, 1)
         self.go.setEnabled(bool(backups))
