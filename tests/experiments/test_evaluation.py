@@ -83,6 +83,7 @@ def test_a_format_1_model_may_have_learnt_any_sentence_of_its_words(request):
     known = " ".join(sorted(form for form in model.vocabulary if form.isalpha())[:6])
     model = model_from_bytes(model_bytes(model), "saved again")
     assert model.has_learnt(tokenize(known)) and not model.has_learnt(tokenize(f"{known} zzyzx"))
+    assert model.has_learnt(tokenize(f"RT @zzyzx: {known} https://t.co/zzyzx"))
 
 
 def test_trees_moved_to_dev_after_training_are_left_out(project, trees):

@@ -99,6 +99,7 @@ def test_other_classifiers_are_imitated_and_typed_text_is_parsed(trees):
     cycle = Sentence([Word("w", head=head, deprel="dep") for head in (2, 3, 1, 1)])
     made = five_steps([cycle, *trees], classifier="naive-bayes")
     assert "imitates" in made.rules[0]
-    assert sum(sum(row[1:]) for row in made.confusion.rows) == len(made.pairs)
+    assert 0 < sum(sum(row[1:]) for row in made.confusion.rows) < len(made.pairs) / 2
+    assert "held back" in made.verdict
     assert sum(row[-1] for row in made.patterns.rows) == sum(len(t.words) - 1 for t in trees)
     assert made.derive_text("I love this song!").table().headers[-1] == "Recommended"

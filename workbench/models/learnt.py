@@ -7,8 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.treebank.folding import fold
-from workbench.treebank.repeats import is_repeat, keys
+from workbench.treebank.repeats import is_repeat, keys, plain_words
 from workbench.treebank.sentence import Sentence
 
 
@@ -30,13 +29,17 @@ class Learnt:
         )
 
     def __contains__(self, sentence: Sentence) -> bool:
-        if self.unrecorded and self._folded.issuperset(map(fold, sentence.forms)):
-            return True
-        return is_repeat(sentence, self.keys)
+        return is_repeat(sentence, self.keys) or bool(self.unrecorded and self._may_hold(sentence))
+
+    def _may_hold(self, sentence: Sentence) -> bool:
+        words = plain_words(" ".join(sentence.forms))
+        return self.unrecorded.issuperset(sentence.forms) or bool(
+            words and self._plain.issuperset(words)
+        )
 
     @cached_property
-    def _folded(self) -> frozenset[str]:
-        return frozenset(map(fold, self.unrecorded))
+    def _plain(self) -> frozenset[str]:
+        return frozenset(word for form in self.unrecorded for word in plain_words(form))
 
     def state(self) -> dict[str, Any]:
         digests = np.array(sorted(self.keys), np.int64)

@@ -133,6 +133,13 @@ def key_columns(sentence: Sentence) -> Keys:
     return Keys(_digest(letters), opening, _digest(spaced.replace(" ", "")))
 
 
+def plain_words(text: str) -> list[str]:
+    """The runs of letters in a text, without the differences that repeats may have."""
+    bare = _without_additions(text)
+    wording = _without_closing_hashtags(bare) if "#" in bare else bare
+    return [_INNER_BARREE.sub("ی", word) for word in _spaced_letters(wording).split()]
+
+
 def keys(sentence: Sentence) -> frozenset[int]:
     """What to remember of a sentence, so that `is_repeat` knows it again."""
     return key_columns(sentence).known_by

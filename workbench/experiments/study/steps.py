@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.evaluation import GoldSet, left_out_note
 from workbench.figures.tables import Table
 from workbench.files import atomic_write
 from workbench.models.batch import Codebook
@@ -33,6 +34,8 @@ from workbench.treebank.sentence import Sentence, Word, tree_fault
 
 #: How many pairs or lines a preview has.
 PREVIEW = 1000
+#: With no dev trees, the classifier is tested on one training tree in this many.
+_HELD_BACK = 5
 
 _LISTED = 8
 _RIGHT_TO_LEFT = "\u200f"
@@ -137,8 +140,33 @@ def _step(state: np.ndarray, action: str = "", recommended: str = "") -> Step:
     return Step(queue, stack, state[1:, moves.HEAD].tolist(), action, recommended)
 
 
+def _judge(
+    model: Model, trees: Sequence[Sentence], dev: Sequence[Sentence], progress: Progress
+) -> tuple[np.ndarray, np.ndarray, str]:
+    """The right and the recommended action in each state, and how often they agree, in words."""
+    gold, name = GoldSet(dev).unlearnt(model), "the dev trees"
+    held = trees[_HELD_BACK - 1 :: _HELD_BACK]
+    if not gold.trees and held and (rest := unseen(trees, held)):
+        model = train(model.recipe, rest, progress=progress)
+        gold, name = (
+            GoldSet(held).unlearnt(model),
+            "training trees held back from a second training",
+        )
+    if not gold.trees:
+        return np.zeros(0), np.zeros(0), "There are too few trees to test the classifier on."
+    parser = cast(BestFirstParser, model.parser)
+    batch = model.codebook.encode(model.tag(gold.trees))
+    features, right, _ = state_action_pairs(batch, parser.settings)
+    said = parser.action_chances(features).argmax(axis=1)
+    verdict = (
+        f"The classifier recommends the right action in {np.mean(said == right):.1%} of the "
+        f"{len(right):,} states of {name}. {left_out_note(gold.left_out)}"
+    )
+    return right, said, verdict.strip()
+
+
 class FiveSteps:
-    """Steps 2 to 5 for a treebank. The classifier is judged on `dev`, or else on `trees`."""
+    """Steps 2 to 5 for a treebank. The classifier is judged on trees that it has not learnt."""
 
     def __init__(
         self, recipe: Recipe, trees: Sequence[Sentence], dev: Sequence[Sentence], progress: Progress
@@ -151,13 +179,7 @@ class FiveSteps:
         self.pairs = Pairs(self._batch, parser.settings)
         progress.step(0.7, "Writing the rules")
         self.rules = list(rules(parser.classifier, self.pairs, progress.part(0.7, 1)))
-        judged = self.model.codebook.encode(self.model.tag(dev)) if dev else self._batch
-        features, right, _ = state_action_pairs(judged, parser.settings)
-        said = parser.action_chances(features).argmax(axis=1)
-        self.verdict = (
-            f"The classifier recommends the right action in {np.mean(said == right):.1%} of the "
-            f"{len(right):,} states of the {'dev' if dev else 'training'} trees."
-        )
+        right, said, self.verdict = _judge(self.model, trees, dev, progress.quiet())
         names = [MOVE_NAMES[action] for action in ACTIONS]
         self.confusion = Table(
             ["Right action", *(f"Recommended {name}" for name in names)],
