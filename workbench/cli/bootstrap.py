@@ -204,6 +204,7 @@ def forecast(path: ProjectPath, as_json: AsJson = False) -> None:
 
 def _show(done: "list[Run]", as_json: bool) -> None:
     from workbench.experiments.bootstrap import views
+    from workbench.project.runs import State
 
     if as_json:
         results = list(map(views.as_json, done))
@@ -213,8 +214,11 @@ def _show(done: "list[Run]", as_json: bool) -> None:
         if not as_json:
             print(f"Run {run.id}: {run.name}, seed {run.plan['method']['seed']}")
             print(views.iteration_table(run).to_text())
+        tell(views.score_note(run))
         tell(views.ending(run) or f"Run {run.id}: {views.state_of(run)}.")
-        if run.batch:
+        if run.state == State.EMPTIED:
+            tell(views.standing(run, []))
+        elif run.batch:
             tell(
                 f"Its batch has {len(run.batch):,} sentences. Open the project in the window, "
                 "and choose “Correct the batch” in the Iterations panel."

@@ -28,10 +28,12 @@ from workbench.project.anonymise import anonymise
 from workbench.project.guard import check_output
 from workbench.project.runs import Role, Run
 from workbench.project.store import Project
+from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import MEASURES, Evaluation
 from workbench.scoring.breakdown import Breakdown
 from workbench.scoring.groupings import grouping
 from workbench.scoring.significance import contrast
+from workbench.treebank.sentence import EMPTY, Sentence
 
 _ROWS = 16
 _EXAMPLES = 3
@@ -62,7 +64,7 @@ def _body(project: Project, run: Run) -> Iterator[str]:
     yield _paragraph(views.ending(run))
     yield f"<h2>Settings</h2>{views.settings_table(run).to_html()}"
     yield "<h2>Learning curves</h2>"
-    yield _paragraph("Scores on dev. The band is the 95% interval of LAS.", "note")
+    yield _paragraph(f"{views.score_note(run)} The band is the 95% interval of LAS.", "note")
     yield _beside(_picture(run_curves(run), "Learning curves"), views.iteration_table(run))
     name, before, after = _evaluations(project, run)
     if not after.verdicts:
@@ -104,11 +106,23 @@ def _evaluations(project: Project, run: Run) -> tuple[str, Evaluation, Evaluatio
         last = run.outcome.kept if run.outcome else run.iterations[-1].number
         name = f"dev (iterations 0 and {last})"
         wanted = [(Role.DEV, 0), (Role.DEV_PARSE, 0), (Role.DEV_PARSE, last)]
-    gold, before, after = (
-        [anonymise(tree) for tree in runs.run_trees(project, run.id, *each).values()]
-        for each in wanted
-    )
-    return name, Evaluation(gold, before), Evaluation(gold, after)
+    gold, before, after = (runs.run_trees(project, run.id, *each) for each in wanted)
+    rows = [_anonymised(gold[id], before[id], after[id]) for id in before if id in after]
+    trees, first, second = ([row[place] for row in rows] for place in range(3))
+    return name, Evaluation(trees, first), Evaluation(trees, second)
+
+
+def _anonymised(*trees: Sentence) -> list[Sentence]:
+    """A gold tree and its parses, with the same text however each of them split a name or URL."""
+    hidden = [anonymise(tree) for tree in trees]
+    if len(set(map(characters, hidden))) == 1:
+        return hidden
+    masked = [tree.copy() for tree in trees]
+    for tree in masked:
+        tree.comments = []
+        for row in (*tree.words, *(token.row for token in tree.multiword_tokens)):
+            row.form, row.lemma, row.misc = "x" * len(row.form.replace(" ", "")), EMPTY, EMPTY
+    return masked
 
 
 def _paragraph(text: str, kind: str = "") -> str:

@@ -1,7 +1,8 @@
 """The silver treebank: raw posts parsed by the project's model, and marked as such."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
@@ -18,7 +19,7 @@ from workbench.figures.series import Curve
 from workbench.progress import Progress
 from workbench.project import datasets, importing, lineage
 from workbench.project import silver as stored
-from workbench.project.entry import Split
+from workbench.project.entry import Filter, Split
 from workbench.project.store import Project
 from workbench.scoring.attachment import percent, score
 from workbench.treebank import conllu, gold
@@ -26,8 +27,6 @@ from workbench.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
-
-_SENTENCES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -84,21 +83,25 @@ def build(
     origin = " ".join(current.name.split())
     if model.recipe.parser not in origin.lower():
         origin += f" ({model.recipe.parser})"
-    sentences = _posts(project, posts) if posts else _pool(project)
-    if not sentences:
+    ids = [] if posts else datasets.pool_ids(project)
+    total = sum(1 for _ in _posts(project, posts)) if posts else len(ids)
+    if not total:
         raise WorkbenchError(f"{posts.path if posts else 'The pool'} has no sentence to parse.")
-    rows = []
-    for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-        progress.step(start / len(sentences))
-        chunk = sentences[start : start + _SENTENCES_AT_ONCE]
+    unread = _posts(project, posts) if posts else _pool(project, ids)
+    blocks: list[stored.Block] = []
+    sample: list[Sentence] = []
+    while chunk := list(islice(unread, stored.TREES_PER_BLOCK)):
+        progress.step(len(blocks) * stored.TREES_PER_BLOCK / total)
+        sample += chunk[:: total // SAMPLE + 1]
+        rows = []
         for tree in model.parse(chunk, keep_heads=True, progress=progress.quiet()):
             sure = round(confidence(tree), 3)
             gold.mark_silver(tree, origin, sure)
             rows.append((sure, conllu.dumps([tree])))
+        blocks.append(stored.block(rows))
     made = Source(origin, posts.path.name if posts else "", threshold, [])
-    sample = sentences[:: len(sentences) // SAMPLE + 1] if posts else None
-    made = _judged(project, model, made, sample)
-    stored.replace_all(project, rows, asdict(made))
+    made = _judged(project, model, made, sample if posts else None)
+    stored.replace_all(project, blocks, asdict(made))
     return made
 
 
@@ -170,13 +173,13 @@ def trade_off(made: Source, every: Sequence[float]) -> list[Curve]:
     ]
 
 
-def _pool(project: Project) -> list[Sentence]:
-    return [_bare(entry.sentence) for entry in datasets.pool_entries(project)]
+def _pool(project: Project, ids: list[int]) -> Iterator[Sentence]:
+    return (_bare(entry.sentence) for entry in project.entries(Filter(ids=ids)))
 
 
-def _posts(project: Project, posts: importing.Source) -> list[Sentence]:
+def _posts(project: Project, posts: importing.Source) -> Iterator[Sentence]:
     held_out = datasets.held_out(project)
-    return [_bare(sentence) for sentence in posts.sentences() if not held_out(sentence)]
+    return (_bare(sentence) for sentence in posts.sentences() if not held_out(sentence))
 
 
 def _bare(sentence: Sentence) -> Sentence:

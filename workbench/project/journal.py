@@ -19,6 +19,7 @@ _REPEATED = "removed, split, status, flagged, words, text_key, token_key, word_k
 DEAD = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
 LAST_DONE = "SELECT id, label FROM steps WHERE state = 'done' ORDER BY place DESC LIMIT 1"
 FIRST_UNDONE = "SELECT id, label FROM steps WHERE state = 'undone' ORDER BY place LIMIT 1"
+LAST_ASIDE = "SELECT coalesce(max(id), 0) FROM steps WHERE state = 'settled' AND place IS NULL"
 
 
 def begin(
@@ -41,6 +42,11 @@ def finish(db: Connection, step: int) -> None:
         " WHERE id = ?",
         (step,),
     )
+
+
+def finish_aside(db: Connection, step: int) -> None:
+    """Finish a step that undo and redo pass over."""
+    db.execute("UPDATE steps SET state = 'settled' WHERE id = ?", (step,))
 
 
 def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
@@ -127,10 +133,21 @@ def imported_by(db: Connection, step: int) -> list[int]:
 
 
 def sweep(db: Connection) -> None:
-    """Free the room of failed imports and of steps that can no longer be redone."""
+    """Free the room of failed imports and of steps that can no longer be redone.
+
+    A version that a run refers to stays, with its step, until that run is deleted.
+    """
+    lost = f"SELECT id FROM sentences WHERE origin IN ({DEAD})"
+    used = "SELECT value FROM run_sources, json_each(run_sources.versions)"
+    db.execute(
+        f"DELETE FROM versions WHERE (step IN ({DEAD}) OR sentence IN ({lost}))"
+        f" AND id NOT IN ({used})"
+    )
     db.execute(f"DELETE FROM sentences WHERE origin IN ({DEAD})")
-    db.execute(f"DELETE FROM versions WHERE step IN ({DEAD})")
-    db.execute(f"DELETE FROM steps WHERE id IN ({DEAD})")
+    db.execute(
+        f"DELETE FROM steps WHERE id IN ({DEAD})"
+        " AND NOT EXISTS (SELECT 1 FROM versions WHERE step = steps.id)"
+    )
 
 
 def settle(db: Connection) -> None:

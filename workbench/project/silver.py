@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
@@ -14,22 +15,32 @@ if TYPE_CHECKING:
     from workbench.project.store import Project
 
 SCHEMA = """
+-- A row is a block of trees: their confidences as JSON, and their CoNLL-U under zlib.
 CREATE TABLE silver (
     position INTEGER PRIMARY KEY,
-    confidence REAL NOT NULL,
-    conllu TEXT NOT NULL
+    confidences TEXT NOT NULL,
+    conllu BLOB NOT NULL
 );
 CREATE TABLE silver_source (
     record TEXT NOT NULL
 );
 """
 
+TREES_PER_BLOCK = 1000
+Block = tuple[str, bytes]
 
-def replace_all(project: Project, rows: Iterable[tuple[float, str]], made: dict[str, Any]) -> None:
-    """Store each tree's confidence and CoNLL-U text, and the record of how they were made."""
+
+def block(trees: Sequence[tuple[float, str]]) -> Block:
+    """Trees, each as its confidence and its CoNLL-U text, in the form in which they are stored."""
+    text = "".join(text for _, text in trees)
+    return json.dumps([sure for sure, _ in trees]), zlib.compress(text.encode())
+
+
+def replace_all(project: Project, blocks: Iterable[Block], made: dict[str, Any]) -> None:
+    """Store the trees, and the record of how they were made."""
     with project.transaction() as db:
         db.execute("DELETE FROM silver")
-        db.executemany("INSERT INTO silver (confidence, conllu) VALUES (?, ?)", rows)
+        db.executemany("INSERT INTO silver (confidences, conllu) VALUES (?, ?)", blocks)
         put_record(project, made)
 
 
@@ -45,7 +56,8 @@ def put_record(project: Project, made: dict[str, Any]) -> None:
 
 
 def confidences(project: Project) -> list[float]:
-    return json.loads(project.query("SELECT json_group_array(confidence) FROM silver")[0][0])
+    blocks = project.query("SELECT confidences FROM silver ORDER BY position")
+    return [sure for (listed,) in blocks for sure in json.loads(listed)]
 
 
 def silver_trees(project: Project) -> Iterator[Sentence]:
@@ -55,7 +67,15 @@ def silver_trees(project: Project) -> Iterator[Sentence]:
             "This project has no silver treebank yet. Make one in the Iterations panel, "
             "or with `workbench silver`."
         )
-    rows = project.query(
-        "SELECT conllu FROM silver WHERE confidence >= ? ORDER BY position", (made["threshold"],)
+    blocks = project.query("SELECT confidences, conllu FROM silver ORDER BY position")
+    return (
+        conllu.loads(text)[0]
+        for each in blocks
+        for sure, text in _trees(each)
+        if sure >= made["threshold"]
     )
-    return (conllu.loads(text)[0] for (text,) in rows)
+
+
+def _trees(stored: Block) -> Iterator[tuple[float, str]]:
+    texts = zlib.decompress(stored[1]).decode().split("\n\n")[:-1]
+    return zip(json.loads(stored[0]), texts, strict=True)

@@ -155,12 +155,14 @@ class Project:
         added: Iterable[tuple[int | None, Entry]] = (),
         removed: Iterable[int] = (),
         corrections: int = 0,
+        aside: bool = False,
     ) -> Change:
         """Make one undoable step, which is on the disk when this returns.
 
         Each added entry comes with the id it follows, or None for the end of the corpus.
         A pool sentence that becomes accepted moves to train, unless it repeats dev or test.
         `corrections` count towards the first changed entry in `efforts`.
+        Undo and redo pass over a step made `aside`, such as a run's proposals.
         """
         edits = [(int(entry.id), rows.encode_edited(entry)) for entry in changed]
         additions = [(after, rows.encode_edited(entry)) for after, entry in added]
@@ -181,7 +183,7 @@ class Project:
                     new.append(latest[after])
             for id in removals:
                 journal.remove(db, step, id)
-            journal.finish(db, step)
+            (journal.finish_aside if aside else journal.finish)(db, step)
             ids = [id for id, _ in edits] + new + removals
             return self._announce(Change(label, ids, bool(new or removals), new))
 
@@ -224,7 +226,8 @@ class Project:
     @property
     def revision(self) -> int:
         """Names the corpus as it is now. Undoing back to a state gives its revision again."""
-        return next((int(step) for step, _ in self.query(journal.LAST_DONE)), 0)
+        done = next((int(step) for step, _ in self.query(journal.LAST_DONE)), 0)
+        return done + (int(self.query(journal.LAST_ASIDE)[0][0]) << 32)
 
     def history(self, id: int) -> list[Version]:
         """A sentence's versions, oldest first; the last is the present one."""
@@ -262,6 +265,16 @@ class Project:
             Effort(id, datetime.fromtimestamp(time), words, spent[id])
             for id, (time, words) in accepted.items()
         ]
+
+    def corrections(self, ids: Iterable[int], since: int = 0) -> int:
+        """What `efforts` counts for these sentences, accepted or not, after step `since`."""
+        ((count,),) = self.query(
+            """SELECT total(corrections) FROM steps WHERE state = 'done' AND id > ? AND corrections
+            AND (SELECT sentence FROM versions WHERE step = steps.id ORDER BY id LIMIT 1)
+                IN (SELECT value FROM json_each(?))""",
+            (since, json.dumps([*ids])),
+        )
+        return int(count)
 
     def listen(self, callback: Callable[[Change], None]) -> None:
         """Call `callback` after every step, undo and redo, in the thread that made it."""

@@ -1,51 +1,74 @@
 """A batch on its way to the linguist, through the corpus, and back."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from workbench.experiments.bootstrap.labelling import copy_tags
 from workbench.experiments.bootstrap.selection import same_arc
+from workbench.experiments.correction import reparse
 from workbench.project import datasets
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.runs import Asked, Trees
 from workbench.project.store import Project
-from workbench.treebank import provenance
-from workbench.treebank.sentence import ARC, Author, Cell, Sentence, tree_fault
+from workbench.treebank.provenance import is_tools_arc, vouch
+from workbench.treebank.sentence import ARC, EMPTY, Author, tree_fault
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
 
 
-def hand_over(project: Project, proposed: Trees, label: str) -> None:
-    """Put the parser's trees on the batch, but never over a person's work or an imported tree."""
-    changed = [
-        replace(entry, sentence=_laid_over(entry, proposed[entry.id]), status=Status.AUTOMATIC)
-        for entry in _unfinished(project, proposed)
+def hand_over(project: Project, asked: Asked, model: "Model", label: str) -> None:
+    """Put the model's trees on the batch, but never over a person's work or an imported tree.
+
+    Undo passes over this step: it comes unasked, and Ctrl+Z is for the user's own last edit.
+    """
+    entries = [
+        entry
+        for entry in project.entries(Filter(Split.POOL, UNFINISHED, ids=list(asked)))
         if entry.status != Status.IN_PROGRESS
-        and not any(map(provenance.is_tools_arc, entry.sentence.words))
-        and not any(word.checked for word in entry.sentence.words)
+        and not any(word.checked or is_tools_arc(word) for word in entry.sentence.words)
     ]
-    project.commit(label, changed)
+    trees = reparse(model, [entry.sentence for entry in entries])
+    with project.transaction():
+        # She may have edited some of them while they were being parsed.
+        now = {e.id: e for e in project.entries(Filter(ids=[entry.id for entry in entries]))}
+        changed = [
+            replace(entry, sentence=tree, status=Status.AUTOMATIC)
+            for entry, tree in zip(entries, trees, strict=True)
+            if now.get(entry.id) == entry
+        ]
+        project.commit(label, changed, aside=True)
 
 
-def enter_answers(project: Project, checked: Trees, completed: list[Sentence], label: str) -> None:
-    """Enter a gold file's answers as a linguist would. `completed` fills in the partial trees."""
-    changed, whole_trees = [], dict(zip(checked, completed, strict=True))
-    for entry in _unfinished(project, checked):
-        answer = checked[entry.id]
-        sentence = _laid_over(entry, whole_trees[entry.id])
-        if not sentence.is_tree:
-            # She has checked arcs of her own since the run began, and hers stand.
+def enter_answers(project: Project, checked: Trees, model: "Model", label: str) -> None:
+    """Enter a gold file's answers as a linguist would. The model completes the partial trees."""
+    whole, partial = [], []
+    for entry in project.entries(Filter(Split.POOL, UNFINISHED, ids=list(checked))):
+        answer, old = checked[entry.id], entry.sentence
+        if old.forms != answer.forms:
             continue
+        sentence = old.unparsed(keep_checked=True)
         for word, said in zip(sentence.words, answer.words, strict=True):
             if said.head is not None and not word.checked:
-                word.checked = True
-                copy_tags(said, word)
-        if answer.is_tree and all(map(same_arc, sentence.words, entry.sentence.words)):
+                word.head, word.deprel = said.head, said.deprel
+                word.credit(ARC, Author.PERSON)
+                if said.upos != EMPTY:
+                    copy_tags(said, word)
+        if tree_fault(sentence.heads):
+            # She has checked arcs of her own since the run began, and hers stand.
+            continue
+        if not answer.is_tree:
+            partial.append(replace(entry, sentence=sentence, status=Status.IN_PROGRESS))
+            continue
+        if all(map(same_arc, sentence.words, old.words)):
             # Confirmed as it was imported, so its enhanced graph still holds.
-            for word, old in zip(sentence.words, entry.sentence.words, strict=True):
-                word.deps = old.deps
-        if answer.is_tree:
-            provenance.vouch(sentence)
-        status = Status.ACCEPTED if answer.is_tree else Status.IN_PROGRESS
-        changed.append(replace(entry, sentence=sentence, status=status))
-    project.commit(label, changed)
+            for word, was in zip(sentence.words, old.words, strict=True):
+                word.deps = was.deps
+        vouch(sentence)
+        whole.append(replace(entry, sentence=sentence, status=Status.ACCEPTED))
+    for entry, tree in zip(partial, reparse(model, [e.sentence for e in partial]), strict=True):
+        entry.sentence = tree
+    project.commit(label, whole + partial)
 
 
 def remaining(project: Project, asked: Asked) -> list[int]:
@@ -60,25 +83,10 @@ def remaining(project: Project, asked: Asked) -> list[int]:
     return [entry.id for entry in entries if entry.status in UNFINISHED and not is_answered(entry)]
 
 
-def collect(project: Project, asked: Asked) -> Trees:
-    """What may be learnt from the batch as it now stands."""
+def collect(project: Project, ids: set[int]) -> Trees:
+    """What may be learnt from these sentences as they now stand."""
     return {
         entry.id: entry.sentence
         for entry in datasets.training_entries(project)
-        if entry.id in asked and tree_fault(entry.sentence.heads) is None
+        if entry.id in ids and tree_fault(entry.sentence.heads) is None
     }
-
-
-def _unfinished(project: Project, trees: Trees) -> list[Entry]:
-    """The entries of these trees that are still in the pool, with the same words."""
-    entries = project.entries(Filter(Split.POOL, UNFINISHED, ids=list(trees)))
-    return [entry for entry in entries if entry.sentence.forms == trees[entry.id].forms]
-
-
-def _laid_over(entry: Entry, tree: Sentence) -> Sentence:
-    sentence = entry.sentence.unparsed(keep_checked=True)
-    for word, new in zip(sentence.words, tree.words, strict=True):
-        cells = provenance.open_tags(word) + ([] if word.checked else [*ARC])
-        provenance.copy_cells(new, word, cells)
-        word.authors = "".join(Author.MODEL if c in cells else word.authors[c] for c in Cell)
-    return sentence

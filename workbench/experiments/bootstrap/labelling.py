@@ -1,6 +1,6 @@
 """What a parser may learn from other parsers' trees, or from a gold file's answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -58,7 +58,7 @@ def read_answers(path: Path) -> Answers:
     return answers
 
 
-def reveal(answers: Answers, asked: Asked, pool: Trees) -> Trees:
+def reveal(answers: Answers, asked: Asked, pool: Mapping[int, Sentence]) -> Trees:
     """The asked words as the gold file has them, beside those checked before, and no others."""
     checked = {}
     for entry, words in asked.items():
@@ -81,19 +81,11 @@ def copy_tags(source: Word, target: Word) -> None:
     target.credit(TAGS, Author.PERSON)
 
 
-def effort(pool: Trees, proposed: Trees, checked: Trees) -> tuple[int, int]:
-    """How many words were newly checked, and how many of them differ from the proposal."""
-    words = corrections = 0
-    for entry, tree in checked.items():
-        if tree.forms == pool[entry].forms:
-            rows = zip(tree.words, pool[entry].words, proposed[entry].words, strict=True)
-            changes = [
-                not same_arc(word, guess)
-                for word, before, guess in rows
-                if word.head is not None and before.head is None
-            ]
-        else:
-            # The words were split or joined, so no proposed arc can be matched with its own.
-            changes = [True for word in tree.words if word.head is not None]
-        words, corrections = words + len(changes), corrections + sum(changes)
-    return words, corrections
+def changed_arcs(earlier: Trees, proposed: Trees, checked: Trees) -> int:
+    """How many of the arcs that a gold file has newly given differ from the proposal."""
+    return sum(
+        word.head is not None and not same_arc(word, proposed[entry].words[place])
+        for entry, tree in checked.items()
+        for place, word in enumerate(tree.words)
+        if entry not in earlier or earlier[entry].words[place].head is None
+    )

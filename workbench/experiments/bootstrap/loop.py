@@ -1,23 +1,25 @@
 """The one loop. It knows no project: it is given sentences, and gives back its steps.
 
-Every model follows from the plan, the sentences and the steps before it, so a run that is taken
-up again, or repeated, retrains the very models that it had.
+Every model follows from the plan, the sentences, the steps before it and what has been withdrawn,
+so a run that is taken up again, or repeated, retrains the very models that it had.
 """
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
 
 from workbench.experiments.bootstrap import labelling, selection
 from workbench.experiments.bootstrap.plan import Plan
+from workbench.experiments.bootstrap.pool import Pool, heads_given
+from workbench.experiments.evaluation import GoldSet, ModelScore, Start, score_model
 from workbench.experiments.parallel import run_all
 from workbench.models.model import Model
 from workbench.models.training import train
 from workbench.progress import Progress
-from workbench.project.runs import Asked, Iteration, Role, Trees
-from workbench.scoring.attachment import score
+from workbench.project.runs import Asked, Basis, Iteration, Role, Sources, Trees, as_stored
 from workbench.scoring.significance import interval
 from workbench.treebank.sentence import Sentence
 
@@ -29,12 +31,28 @@ CANDIDATES = 4
 
 @dataclass(frozen=True)
 class Material:
-    """A run's own copy of the corpus. The pool has only the heads that a person checked."""
+    """The corpus as a run began with it. The pool has only the heads that a person checked."""
 
     seed: Trees
-    pool: Trees
+    pool: Pool
     dev: Trees
     test: Trees
+    basis: Basis
+    #: Where a project has these sentences.
+    sources: Sources = field(default_factory=dict)
+
+    def gold_set(self, trees: Trees) -> GoldSet:
+        return GoldSet([*trees.values()], Start(self.basis.start), [*trees])
+
+
+@dataclass(frozen=True)
+class Withdrawn:
+    """The sentences that the user has taken from a run since it began."""
+
+    #: Now in dev or test, or repeats of those. No model learns them, of whichever iteration.
+    held_out: frozenset[int] = frozenset()
+    #: Removed, skipped or undone. Later iterations neither take nor learn them.
+    gone: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -55,25 +73,42 @@ class Step:
 class Knowledge:
     """What there is to learn from, besides the seed."""
 
-    pool: Trees
+    checked: Trees
     lessons: list[Trees]
 
-
-def heads_given(sentence: Sentence) -> int:
-    return sum(word.head is not None for word in sentence.words)
+    def without(self, entries: frozenset[int]) -> "Knowledge":
+        checked, *lessons = (_without(each, entries) for each in (self.checked, *self.lessons))
+        return Knowledge(checked, lessons)
 
 
 class Loop:
     def __init__(self, plan: Plan, material: Material, steps: Sequence[Step] = ()) -> None:
         self.plan, self.method, self.material = plan, plan.method, material
         self.steps = list(steps)
+        self.withdrawn = Withdrawn()
         self._models: dict[int, list[Model]] = {}
         self._teacher: Model | None = None
 
+    def withdraw(self, withdrawn: Withdrawn) -> None:
+        if withdrawn.held_out != self.withdrawn.held_out:
+            self._models, self._teacher = {}, None
+        self.withdrawn = withdrawn
+
     @property
-    def pool(self) -> Trees:
+    def checked(self) -> Trees:
+        """The sentences, seed apart, in which the linguist has checked anything so far."""
+        return self._known().checked
+
+    @property
+    def pool(self) -> Mapping[int, Sentence]:
         """The pool, with all that the linguist has checked so far."""
-        return self._known().pool
+        return self._pool_with(self.checked)
+
+    def learnable(self) -> Iterator[tuple[int, Sentence]]:
+        """Every tree that any model of the run has been given."""
+        added = [s.trees.get(role, {}) for s in self.steps for role in (Role.CHECKED, *LESSONS)]
+        for trees in (self.material.seed, self.material.pool.begun, *added):
+            yield from trees.items()
 
     @property
     def best(self) -> int:
@@ -89,74 +124,98 @@ class Loop:
     def ended(self) -> bool:
         if not self.steps:
             return False
-        unused = self._askable() if self.plan.asks else self._untaken(self.pool)
+        unused = self._askable() if self.plan.asks else self._untaken(self.checked)
         return len(self.steps) > self.method.iterations or self.stalled or not unused
+
+    @property
+    def emptied(self) -> bool:
+        """Whether all that the run has added, or could add, has been withdrawn."""
+        barred = self._barred
+        if len(self.steps) > self.method.iterations or not barred:
+            return False
+        added = [e for step in self.steps for e in step.trees[Role.CHECKED]] + self._taken
+        return self.ended and barred.issuperset(added)
 
     def propose(self, progress: Progress) -> Batch:
         """Select the next batch for the linguist."""
         method, pool = self.method, self.pool
         models = self.models(len(self.steps) - 1, progress.part(0, 0.8))
-        drawn = self._draw(self._askable(), max(method.batch, method.correct))
-        parses = [_parse(model, pool, drawn, progress.quiet()) for model in models]
+        drawn = {e: pool[e] for e in self._draw(self._askable(), max(method.batch, method.correct))}
+        parses = [_parse(model, drawn, progress.quiet()) for model in models]
         by_word = self.plan.strategy == "active"
         count = method.spread if by_word else method.correct
         chosen = selection.choose(method.selection, count, parses, models[0].vocabulary)
         if by_word:
-            length = fmean(len(pool[entry].words) for entry in drawn)
+            length = fmean(len(sentence.words) for sentence in drawn.values())
             budget = max(1, int(method.share * method.correct * length))
-            asked = selection.doubtful_words({e: parses[0][e] for e in chosen}, pool, budget)
+            asked = selection.doubtful_words({e: parses[0][e] for e in chosen}, drawn, budget)
         else:
             asked = {entry: [] for entry in sorted(chosen)}
         return Batch(asked, {entry: parses[0][entry] for entry in asked})
 
-    def advance(self, batch: Batch, checked: Trees, progress: Progress) -> Step:
-        """Add what the linguist checked and what the parsers label, then retrain and score."""
-        number, before = len(self.steps), self._known()
-        known = replace(before, pool=before.pool | checked)
+    def advance(
+        self, batch: Batch, checked: Trees, progress: Progress, corrections: int | None = None
+    ) -> Step:
+        """Add what the linguist checked and what the parsers label, then retrain and score.
+
+        `corrections` are hers since the run began. Without them, the checked arcs that differ
+        from the batch's proposals are counted.
+        """
+        number, before, checked = len(self.steps), self._known(), as_stored(checked)
+        known = replace(before, checked=before.checked | checked)
         trees = {Role.CHECKED: checked}
         taken: list[int] = []
         count = self.method.mixed if self.plan.asks else self.method.batch
         if number and count:
             labelling_part, progress = progress.part(0, 0.3), progress.part(0.3, 1)
             models = (
-                self._train(known, labelling_part)
+                self._train(known.without(self._barred), labelling_part)
                 if checked
                 else self.models(number - 1, labelling_part)
             )
-            taken, lessons = self._label(models, known.pool, count, labelling_part)
-            trees |= dict(zip(LESSONS, lessons, strict=False))
-            known = self._learn(before, trees)
+            taken, lessons = self._label(models, known.checked, count, labelling_part)
+            trees |= dict(zip(LESSONS, map(as_stored, lessons), strict=False))
+        known = self._learn(before, trees).without(self._barred)
         models = self._train(known, progress.part(0, 0.95), baseline=not number)
-        parses = [self.parse_unseen(model, self.material.dev, progress.quiet()) for model in models]
-        scores = dict(zip(self._names, map(self._dev_scores, parses), strict=True))
-        words, corrections = labelling.effort(before.pool, batch.proposed, checked)
-        if self.steps:
-            words += self.steps[-1].iteration.words_checked
-            corrections += self.steps[-1].iteration.corrections
-        sentences = len(self.material.seed) + len(_checked(known.pool) | known.lessons[0])
+        dev = self.material.gold_set(self.material.dev).unlearnt(*models)
+        found = [score_model(model, dev, progress=progress.quiet()) for model in models]
+        last = self.steps[-1].iteration if self.steps else None
+        words = sum(map(heads_given, checked.values()))
+        words -= sum(heads_given(before.checked[e]) for e in checked if e in before.checked)
+        if corrections is None:
+            corrections = labelling.changed_arcs(before.checked, batch.proposed, checked)
+            corrections += last.corrections if last else 0
         iteration = Iteration(
-            number, scores, sentences, words, corrections, list(batch.asked), taken
+            number,
+            dict(zip(self._names, map(_rates, found), strict=True)),
+            len(self._gold(known.checked) | known.lessons[0]),
+            max(words, 0) + (last.words_checked if last else 0),
+            corrections,
+            list(batch.asked),
+            taken,
+            dev.left_out,
+            sorted(self.withdrawn.held_out),
+            sorted(self.withdrawn.gone),
         )
-        self.steps.append(Step(iteration, trees | {Role.DEV_PARSE: parses[0]}))
+        self.steps.append(Step(iteration, trees | {Role.DEV_PARSE: parse_of(found[0])}))
         self._models[number] = models
         self._models = {n: m for n, m in self._models.items() if n in (0, self.best, number)}
         return self.steps[-1]
 
     def models(self, number: int, progress: Progress) -> list[Model]:
-        """The learners as they were after an iteration."""
+        """The learners as they were after an iteration, less what is now held out."""
         if number not in self._models:
-            self._models[number] = self._train(self._known(number), progress, baseline=not number)
+            barred = self.withdrawn.held_out.union(self.steps[number].iteration.gone)
+            known = self._known(number).without(barred)
+            self._models[number] = self._train(known, progress, baseline=not number)
         return self._models[number]
 
-    def parse_unseen(self, model: Model, gold: Trees, progress: Progress) -> Trees:
-        """Parse dev or test sentences, with their trees hidden."""
-        bare = [tree.unparsed(keep_tags=self.method.tags == "given") for tree in gold.values()]
-        return dict(zip(gold, model.parse(bare, progress=progress), strict=True))
+    @property
+    def _barred(self) -> frozenset[int]:
+        return self.withdrawn.held_out | self.withdrawn.gone
 
-    def _dev_scores(self, parse: Trees) -> dict[str, float]:
-        gold, system = list(self.material.dev.values()), list(parse.values())
-        found, (low, high) = score(gold, system), interval(gold, system)
-        return {"LAS": found.las, "UAS": found.uas, "LA": found.la, "low": low, "high": high}
+    def _pool_with(self, checked: Trees) -> Mapping[int, Sentence]:
+        return ChainMap(checked, self.material.pool)  # type: ignore[arg-type]
 
     @property
     def _names(self) -> list[str]:
@@ -167,39 +226,56 @@ class Loop:
     def _eligible(self) -> list[int]:
         method = self.method
         pool = {
-            entry: sentence
-            for entry, sentence in self.material.pool.items()
-            if method.min_words <= len(sentence.words) <= method.max_words
+            entry: forms
+            for entry, forms in self.material.pool.forms.items()
+            if method.min_words <= len(forms) <= method.max_words
         }
-        return selection.distinct(pool, self.material.seed.values()) if method.distinct else [*pool]
+        seed = (tree.forms for tree in self.material.seed.values())
+        return selection.distinct(pool, seed) if method.distinct else [*pool]
+
+    def _unfinished(self, checked: Trees) -> list[int]:
+        """The sentences that may be taken and still lack a head. A split adds one to them."""
+        barred = self._barred
+        halves = [entry for entry in checked if entry not in self.material.pool]
+        return [
+            entry
+            for entry in self._eligible + halves
+            if entry not in barred and (entry not in checked or None in checked[entry].heads)
+        ]
 
     def _askable(self) -> list[int]:
-        pool = self.pool
         skipped = {
             entry
             for step in self.steps
             for entry in step.iteration.asked
             if entry not in step.trees[Role.CHECKED]
         }
-        return [e for e in self._eligible if e not in skipped and None in pool[e].heads]
+        return [entry for entry in self._unfinished(self.checked) if entry not in skipped]
 
     @property
     def _taken(self) -> list[int]:
         return [entry for step in self.steps for entry in step.iteration.taken]
 
-    def _untaken(self, pool: Trees) -> list[int]:
+    def _untaken(self, checked: Trees) -> list[int]:
         taken = set(self._taken)
-        return [e for e in self._eligible if e not in taken and None in pool[e].heads]
+        return [entry for entry in self._unfinished(checked) if entry not in taken]
 
     def _draw(self, entries: list[int], count: int) -> list[int]:
         chance = random.Random(f"{self.method.seed} {len(self.steps)}")
         return chance.sample(entries, min(count, len(entries)))
 
     def _known(self, number: int | None = None) -> Knowledge:
-        known = Knowledge(self.material.pool, [{} for _ in self.plan.learners])
+        known = Knowledge(self.material.pool.begun, [{} for _ in self.plan.learners])
         for step in self.steps if number is None else self.steps[: number + 1]:
             known = self._learn(known, step.trees)
+            if self._has_leaked(step, known.checked):
+                known = replace(known, lessons=[{} for _ in known.lessons])
         return known
+
+    def _has_leaked(self, step: Step, checked: Trees) -> bool:
+        """Whether a step's automatic trees are by models that learnt a tree now held out."""
+        since = self.withdrawn.held_out.difference(step.iteration.held_out)
+        return any(entry in checked or entry in self.material.seed for entry in since)
 
     def _learn(self, known: Knowledge, trees: dict[Role, Trees]) -> Knowledge:
         checked = trees[Role.CHECKED]
@@ -208,23 +284,29 @@ class Loop:
             # A guess gives way to what the linguist has since said of the sentence.
             kept = {} if self.method.relabel else {e: old[e] for e in old if e not in checked}
             lessons.append(kept | trees.get(role, {}))
-        return Knowledge(known.pool | checked, lessons)
+        return Knowledge(known.checked | checked, lessons)
 
     def _label(
-        self, models: list[Model], pool: Trees, count: int, progress: Progress
+        self, models: list[Model], checked: Trees, count: int, progress: Progress
     ) -> tuple[list[int], list[Trees]]:
         """The sentences newly taken from the pool, and each learner's automatic trees."""
         method = self.method
         if self.plan.teacher:
+            gold = [*self._gold(self.material.pool.begun).values()]
             self._teacher = self._teacher or train(
-                self.plan.teacher, self._gold(self.material.pool), raw=self._raw, progress=progress
+                self.plan.teacher, gold, raw=self._raw(), progress=progress
             )
             models = [self._teacher, *models]
         # In a mixed run the selection is for the linguist, who wants the opposite of a parser.
         by = "random" if self.plan.asks else method.selection
-        drawn = self._draw(self._untaken(pool), count * (1 if by == "random" else CANDIDATES))
-        again = [e for e in self._taken if None in pool[e].heads] if method.relabel else []
-        parses = [_parse(model, pool, drawn + again, progress.quiet()) for model in models]
+        drawn = self._draw(self._untaken(checked), count * (1 if by == "random" else CANDIDATES))
+        again = []
+        if method.relabel or self._has_leaked(self.steps[-1], self.checked):
+            unfinished = set(self._unfinished(checked))
+            again = [entry for entry in self._taken if entry in unfinished]
+        pool = self._pool_with(checked)
+        sentences = {entry: pool[entry] for entry in drawn + again}
+        parses = [_parse(model, sentences, progress.quiet()) for model in models]
         fresh = [{entry: parse[entry] for entry in drawn} for parse in parses]
         taken = selection.choose(by, count, fresh, models[-1].vocabulary)
         lessons: list[Trees] = []
@@ -244,15 +326,17 @@ class Loop:
                     lessons[-1][entry] = lesson
         return taken, lessons
 
-    @property
-    def _raw(self) -> list[Sentence]:
-        return list(self.material.pool.values())
+    def _raw(self) -> Iterator[Sentence]:
+        pool, held_out = self.material.pool, self.withdrawn.held_out
+        return pool.words_only(entry for entry in pool if entry not in held_out)
 
-    def _gold(self, pool: Trees) -> list[Sentence]:
-        return [*self.material.seed.values(), *_checked(pool).values()]
+    def _gold(self, checked: Trees) -> Trees:
+        """The seed, then the checked sentences in the pool's order."""
+        in_order = {entry: checked[entry] for entry in self.material.pool if entry in checked}
+        return _without(self.material.seed | in_order | checked, self.withdrawn.held_out)
 
     def _train(self, known: Knowledge, progress: Progress, baseline: bool = False) -> list[Model]:
-        gold = self._gold(known.pool)
+        gold = [*self._gold(known.checked).values()]
         keeps_tagger = not (baseline or self.method.tagger)
         first = self.models(0, progress.quiet()) if keeps_tagger else None
 
@@ -262,7 +346,7 @@ class Loop:
                 self.plan.learners[place],
                 gold + lessons,
                 weights=[1.0] * len(gold) + [self.method.weight] * len(lessons),
-                raw=self._raw,
+                raw=self._raw(),
                 tagger_from=first[place] if first else None,
                 progress=progress,
             )
@@ -270,10 +354,21 @@ class Loop:
         return run_all(learn, [(n,) for n in range(len(known.lessons))], None, progress, "parsers")
 
 
-def _checked(pool: Trees) -> Trees:
-    return {entry: sentence for entry, sentence in pool.items() if heads_given(sentence)}
+def parse_of(found: ModelScore) -> Trees:
+    """A model's trees, by the ids of the gold trees that it was scored on."""
+    return dict(zip(found.gold.ids or (), found.evaluation.system.sentences, strict=True))
 
 
-def _parse(model: Model, pool: Trees, entries: list[int], progress: Progress) -> Trees:
-    parsed = model.parse([pool[entry] for entry in entries], keep_heads=True, progress=progress)
-    return dict(zip(entries, parsed, strict=True))
+def _rates(found: ModelScore) -> dict[str, float]:
+    scores = found.scores
+    low, high = interval(found.gold.trees, found.evaluation.system.sentences)
+    return {"LAS": scores.las, "UAS": scores.uas, "LA": scores.la, "low": low, "high": high}
+
+
+def _without(trees: Trees, entries: frozenset[int]) -> Trees:
+    return {entry: tree for entry, tree in trees.items() if entry not in entries}
+
+
+def _parse(model: Model, sentences: Trees, progress: Progress) -> Trees:
+    parsed = model.parse(sentences.values(), keep_heads=True, progress=progress)
+    return dict(zip(sentences, parsed, strict=True))

@@ -116,7 +116,7 @@ class Method:
     tags: str = setting(
         "given",
         "Tags",
-        "Use the tags that pool, dev and test came with, or hide them and start from the words.",
+        "Use the tags that the pool came with, and then those of dev and test, or hide them.",
         choices=("given", "automatic"),
     )
     patience: int = setting(

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.experiments import silver
-from workbench.experiments.bootstrap import handover
+from workbench.experiments.adoption import decide
+from workbench.experiments.bootstrap import following, handover
 from workbench.experiments.bootstrap.labelling import Answers, read_answers, reveal
-from workbench.experiments.bootstrap.loop import LESSONS, Batch, Loop, Step
+from workbench.experiments.bootstrap.loop import LESSONS, Batch, Loop, Step, Withdrawn
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.bootstrap.starting import stored_material
 from workbench.experiments.bootstrap.verdict import conclude
@@ -34,43 +35,80 @@ def carry_on(
     if run.outcome:
         return run
     runs.set_state(project, run.id, State.WAITING if run.batch else State.OPEN)
-    if run.batch and not impatient and handover.remaining(project, run.batch):
-        return runs.load_run(project, run.id)
+    waits = not impatient and bool(handover.remaining(project, run.batch))
+    if not waits:
+        if _drive(project, run, progress, on_iteration):
+            silver.renew(project, progress.part(0.975, 1))
+    elif run.model is None:
+        runs.set_model(project, run.id, go_back(project, run.id, len(run.iterations) - 1, progress))
+    return runs.load_run(project, run.id)
+
+
+def _drive(
+    project: Project, run: Run, progress: Progress, on_iteration: Callable[[], object]
+) -> bool:
+    """Whether the run has finished, and was no trial."""
     loop = _restore(project, run)
     plan = loop.plan
-    answers = read_answers(Path(plan.answers)) if plan.answers and plan.repeat_of is None else {}
-    while not loop.ended:
+    # Loading it says so if the original has been deleted.
+    original = None if plan.repeat_of is None else runs.load_run(project, plan.repeat_of)
+    answers = read_answers(Path(plan.answers)) if plan.answers and not original else {}
+    unanswered: set[int] = set()
+    while True:
         number = len(loop.steps)
-        part = stage(loop, progress)
-        batch = NO_BATCH
+        run = runs.load_run(project, run.id)
+        if original:
+            _withdraw_as(original, loop)
+        else:
+            now = following.withdrawn(project, loop)
+            loop.withdraw(replace(now, gone=now.gone | unanswered))
+        batch, corrections = NO_BATCH, None
         checked: Trees = {}
-        if run.batch and number == len(run.iterations):
-            batch = Batch(run.batch, runs.run_trees(project, run.id, Role.PROPOSED, number))
-            checked = handover.collect(project, batch.asked)
+        if run.batch:
+            checked, corrections = following.take_back(project, run, loop)
+            if not checked and handover.remaining(project, run.batch):
+                raise WorkbenchError("Nothing in this batch has been corrected yet.")
+            if not checked and not unanswered.issuperset(run.batch):
+                # It was all removed, skipped or set aside: another batch takes its place.
+                unanswered.update(run.batch)
+                continue
+        if not checked and loop.emptied:
+            runs.set_state(project, run.id, State.EMPTIED)
+            return False
+        repeated = original and original.outcome and number == len(original.iterations)
+        if not checked and (loop.ended or repeated):
+            _finish(project, run, loop, progress.part(0.95, 0.975))
+            return not plan.trial
+        part = stage(loop, progress)
+        if checked:
+            batch = Batch(run.batch, {})
+        elif number and plan.asks and original:
+            done = original.iterations[number]
+            batch, corrections = Batch({entry: [] for entry in done.asked}, {}), done.corrections
+            checked = runs.run_trees(project, original.id, Role.CHECKED, number)
         elif number and plan.asks:
             batch = loop.propose(part.part(0, 0.1))
-            if plan.repeat_of is not None:
-                # Loading it says so if the original has been deleted.
-                original = runs.load_run(project, plan.repeat_of)
-                checked = runs.run_trees(project, original.id, Role.CHECKED, number)
-            elif answers:
+            if answers:
                 checked = reveal(answers, batch.asked, loop.pool)
-            elif _wait(project, run, loop, batch):
-                return runs.load_run(project, run.id)
+            elif _hand_over(project, run, loop, batch, part.quiet()):
+                return False
             else:
-                checked = handover.collect(project, batch.asked)
-        step = loop.advance(batch, checked, part.part(0.1, 1))
+                continue
+        step = loop.advance(batch, checked, part.part(0.1, 1), corrections)
         student = loop.models(number, part)[0]
-        entered = checked if answers and not plan.trial else {}
-        completed = student.parse(list(entered.values()), keep_heads=True)
         with project.transaction():
             runs.add_iteration(project, run.id, step.iteration, step.trees)
-            handover.enter_answers(project, entered, completed, f"Answers for run {run.id}")
+            if answers and not plan.trial:
+                handover.enter_answers(project, checked, student, f"Answers for run {run.id}")
         if not plan.trial and project.models.current_id is None:
             project.models.adopt(_shelve(project, run, number, student))
         on_iteration()
-    _finish(project, run, loop, progress.part(0.95, 1))
-    return runs.load_run(project, run.id)
+
+
+def _withdraw_as(original: Run, loop: Loop) -> None:
+    """A repeat does without the sentences that its original did without."""
+    for done in original.iterations[: len(loop.steps) + 1][-1:]:
+        loop.withdraw(Withdrawn(frozenset(done.held_out), frozenset(done.gone)))
 
 
 def play(loop: Loop, answers: Answers, progress: Progress) -> None:
@@ -78,8 +116,7 @@ def play(loop: Loop, answers: Answers, progress: Progress) -> None:
     while not loop.ended:
         part = stage(loop, progress)
         batch = loop.propose(part.part(0, 0.1)) if loop.steps and loop.plan.asks else NO_BATCH
-        checked = reveal(answers, batch.asked, loop.pool)
-        loop.advance(batch, checked, part.part(0.1, 1))
+        loop.advance(batch, reveal(answers, batch.asked, loop.pool), part.part(0.1, 1))
 
 
 def stage(loop: Loop, progress: Progress) -> Progress:
@@ -96,58 +133,70 @@ def go_back(project: Project, run_id: int, number: int, progress: Progress) -> i
     run = runs.load_run(project, run_id)
     if not 0 <= number < len(run.iterations):
         raise WorkbenchError(f"Run {run.id} has no iteration {number}.")
-    return _shelve(project, run, number, _restore(project, run).models(number, progress)[0])
+    loop = _restore(project, run)
+    loop.withdraw(following.withdrawn(project, loop))
+    return _shelve(project, run, number, loop.models(number, progress)[0])
 
 
 def _restore(project: Project, run: Run) -> Loop:
-    roles = (Role.CHECKED, Role.DEV_PARSE, *LESSONS)
+    roles = (Role.CHECKED, *LESSONS)
     steps = [
         Step(each, {role: runs.run_trees(project, run.id, role, each.number) for role in roles})
         for each in run.iterations
     ]
-    return Loop(Plan.from_json(run.plan), stored_material(project, run.id), steps)
+    return Loop(Plan.from_json(run.plan), stored_material(project, run), steps)
 
 
-def _wait(project: Project, run: Run, loop: Loop, batch: Batch) -> bool:
-    """Hand the batch over; whether anything in it is left to do."""
+def _hand_over(project: Project, run: Run, loop: Loop, batch: Batch, progress: Progress) -> bool:
+    """Give the linguist a batch, with the model that proposed it; whether any is left to do."""
     number = len(loop.steps)
-    # The editor re-parses with the project's model, which should be as good as can be had.
-    student = loop.models(number - 1, Progress())[0]
-    if _beats_current(project, student):
-        project.models.adopt(_shelve(project, run, number - 1, student))
+    student = loop.models(number - 1, progress)[0]
+    takes_over = decide(project, student, progress).takes_over
+    model = _shelve(project, run, number - 1, student)
+    handover.hand_over(project, batch.asked, student, f"Parse batch {number} of run {run.id}")
     with project.transaction():
-        runs.open_batch(project, run.id, number, batch.asked, batch.proposed)
-        handover.hand_over(project, batch.proposed, f"Parse batch {number} of run {run.id}")
-    return bool(handover.remaining(project, batch.asked))
+        runs.open_batch(project, run.id, batch.asked, model)
+        _keep_only(project, run, model, takes_over)
+    return bool(handover.remaining(project, runs.load_run(project, run.id).batch))
 
 
 def _finish(project: Project, run: Run, loop: Loop, progress: Progress) -> None:
-    outcome, trees = conclude(loop, progress.part(0, 0.5))
+    outcome, trees = conclude(loop, progress)
     if loop.plan.trial:
         runs.finish_run(project, run.id, outcome, trees)
         return
     student = loop.models(outcome.kept, progress.quiet())[0]
-    better = _beats_current(project, student)
+    decision = decide(project, student, progress.quiet())
+    model = _shelve(project, run, outcome.kept, student)
     with project.transaction():
-        model = _shelve(project, run, outcome.kept, student)
-        if better:
-            project.models.adopt(model)
-        adopted = project.models.current_id == model
-        runs.finish_run(project, run.id, replace(outcome, model=model, adopted=adopted), trees)
-    silver.renew(project, progress.part(0.5, 1))
+        was_in_use = project.models.current_id == model
+        _keep_only(project, run, model, decision.takes_over)
+        outcome = replace(
+            outcome,
+            model=model,
+            adopted=project.models.current_id == model,
+            reason="" if was_in_use else decision.reason,
+        )
+        runs.finish_run(project, run.id, outcome, trees)
+
+
+def _name(run: Run, number: int) -> str:
+    return f"Run {run.id}, iteration {number}"
 
 
 def _shelve(project: Project, run: Run, number: int, model: Model) -> int:
-    name = f"Run {run.id}, iteration {number}"
+    """One that is stored already serves, unless it has learnt trees that this one has not."""
     for stored in project.models.list():
-        if stored.name == name:
+        if (stored.name, stored.trees) == (_name(run, number), model.trained_on):
             return stored.id
-    return project.models.add(model, name, dev_scores(project, model))
+    return project.models.add(model, _name(run, number), dev_scores(project, model))
 
 
-def _beats_current(project: Project, model: Model) -> bool:
-    current = project.models.current_id
-    if current is None:
-        return True
-    new, old = (dev_scores(project, each) for each in (model, project.models.load(current)))
-    return new.get("LAS", 0) > old.get("LAS", 0)
+def _keep_only(project: Project, run: Run, model: int, takes_over: bool) -> None:
+    """Remove the run's other models, which can be trained again, unless in use or renamed."""
+    if takes_over:
+        project.models.adopt(model)
+    names = {_name(run, each.number) for each in run.iterations}
+    for stored in project.models.list():
+        if stored.name in names and stored.id not in (model, project.models.current_id):
+            project.models.remove(stored.id)

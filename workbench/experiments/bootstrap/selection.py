@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
 
 import regex
@@ -25,14 +25,14 @@ def same_arc(one: Word, other: Word) -> bool:
     return one.head == other.head and one.deprel == other.deprel
 
 
-def distinct(pool: Trees, known: Iterable[Sentence] = ()) -> list[int]:
-    """The sentences that nearly repeat neither a `known` one nor an earlier one."""
-    owners: dict[tuple[str, ...], int] = {}
+def distinct(pool: Mapping[int, Sequence[str]], known: Iterable[Sequence[str]] = ()) -> list[int]:
+    """The sentences, given by their forms, that nearly repeat neither a `known` one nor an earlier one."""
+    owners: dict[str, int] = {}
 
-    def is_new(place: int, sentence: Sentence) -> bool:
-        forms = [form.casefold() for form in sentence.forms]
+    def is_new(place: int, sentence: Sequence[str]) -> bool:
+        forms = [form.casefold() for form in sentence]
         content = [form for form in forms if not _NOT_CONTENT.fullmatch(form)] or forms
-        runs = {tuple(content[i : i + 3]) for i in range(max(1, len(content) - 2))}
+        runs = {"\t".join(content[i : i + 3]) for i in range(max(1, len(content) - 2))}
         shared = Counter(owners[run] for run in runs if run in owners)
         if max(shared.values(), default=0) >= _SAME * len(runs):
             return False

@@ -1,66 +1,118 @@
-"""Beginning a run: its copy of the corpus, and its first record in the project."""
+"""Beginning a run: the sentences that it takes from the corpus, and its first record."""
 
 import random
-from dataclasses import fields, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.labelling import read_answers
-from workbench.experiments.bootstrap.loop import CANDIDATES, Material, heads_given
+from workbench.experiments.bootstrap.loop import CANDIDATES, Material
 from workbench.experiments.bootstrap.plan import Plan
+from workbench.experiments.bootstrap.pool import Pool, heads_given
+from workbench.experiments.evaluation import SAMPLE, GoldSet, Start
+from workbench.experiments.keeping_aside import EVERY, OFFERED_FROM
 from workbench.experiments.training import MOST_RAW
 from workbench.project import datasets, runs
-from workbench.project.entry import Filter, Split
-from workbench.project.runs import Role, Run, State
+from workbench.project.entry import Filter, Split, Status
+from workbench.project.runs import Basis, Role, Run, State
 from workbench.project.store import Project
 from workbench.treebank import conllu
-from workbench.treebank.sentence import tree_fault
+from workbench.treebank.provenance import is_tools_arc
+from workbench.treebank.sentence import Sentence, tree_fault
+
 
 
 def gather(project: Project, plan: Plan) -> Material:
     """The project's sentences as a run may see them."""
     method = plan.method
     ids = datasets.pool_ids(project)
-    # Of a large pool, a run copies only what its word clusters and its batches can use.
-    most = max(MOST_RAW, method.iterations * (CANDIDATES * method.batch + method.mixed))
-    if len(ids) > most:
-        ids = random.Random(method.seed).sample(ids, most)
-    pool = {}
-    for entry in project.entries(Filter(ids=ids)):
-        bare = entry.sentence.unparsed(keep_checked=True)
-        if method.tags == "automatic" and not heads_given(bare):
-            bare = bare.unparsed(keep_tags=False)
-        if tree_fault(bare.heads) is None:
-            pool[entry.id] = bare
-    if not pool:
+    if not ids:
         raise WorkbenchError(
             "The pool has no sentence to add. Import raw text into the pool first."
         )
+    # Of a large pool, a run takes only what its word clusters and its batches can use.
+    most = max(MOST_RAW, method.iterations * (CANDIDATES * method.batch + method.mixed))
+    if len(ids) > most:
+        ids = random.Random(method.seed).sample(ids, most)
+    versions = runs.versions_of(project, ids)
+    sentences = runs.read_versions(project, versions)
     if plan.answers:
         answers = read_answers(Path(plan.answers))
-        pool = {entry: sentence for entry, sentence in pool.items() if sentence.forms in answers}
-        if not pool:
-            raise WorkbenchError(f"{plan.answers}: no tree has the words of a pool sentence.")
-    seed = {e.id: e.sentence for e in datasets.training_entries(project) if e.id not in pool}
+        sentences = (each for each in sentences if each[1].forms in answers)
+    pool = _pool(plan, sentences)
+    if plan.answers and not pool:
+        raise WorkbenchError(f"{plan.answers}: no tree has the words of a pool sentence.")
+    chosen = {
+        Role.SEED: [e.id for e in datasets.training_entries(project) if e.id not in pool],
+        Role.DEV: project.ids(Filter(Split.DEV, Status.ACCEPTED)),
+        Role.TEST: project.ids(Filter(Split.TEST, Status.ACCEPTED)),
+    }
+    sources = {role: runs.versions_of(project, each) for role, each in chosen.items()}
+    seed, dev, test = (dict(runs.read_versions(project, each)) for each in sources.values())
     if not seed:
-        raise WorkbenchError("There are no trees to start from. Import some as train first.")
-    dev, test = (dict(enumerate(datasets.gold_trees(project, s))) for s in (Split.DEV, Split.TEST))
-    if not any(map(heads_given, dev.values())):
         raise WorkbenchError(
-            "A run is scored on dev trees, and there are none. Import some as dev."
+            "There are no trees to start from. Accept some in the Editor, or import some as train."
         )
-    return Material(seed, pool, dev, test if any(map(heads_given, test.values())) else {})
+    if not any(map(heads_given, dev.values())):
+        raise WorkbenchError(_without_dev(project))
+    if not any(map(heads_given, test.values())):
+        test, sources[Role.TEST] = {}, {}
+    sources[Role.POOL] = {entry: versions[entry] for entry in pool}
+    return Material(seed, pool, dev, test, _basis(project, plan, pool), sources)
 
 
-def stored_material(project: Project, run: int) -> Material:
-    return Material(*(runs.run_trees(project, run, Role(part.name)) for part in fields(Material)))
+def can_keep_aside(project: Project) -> bool:
+    """Whether there is no dev set for a run, but enough accepted trees to spare one."""
+    counts = project.counts()
+    dev, train = (counts[split, Status.ACCEPTED] for split in (Split.DEV, Split.TRAIN))
+    return not dev and train >= OFFERED_FROM
+
+
+def _without_dev(project: Project) -> str:
+    lack = "A run is scored on dev trees, and there are none."
+    if can_keep_aside(project):
+        return (
+            f"{lack} `workbench keep-aside PROJECT` keeps one in {EVERY} of your accepted trees "
+            "aside as dev."
+        )
+    return (
+        f"{lack} Once you have accepted {OFFERED_FROM} trees in the Editor, the workbench can "
+        "keep some of them aside as dev. Or import some as dev."
+    )
+
+
+def _pool(plan: Plan, sentences: Iterable[tuple[int, Sentence]]) -> Pool:
+    hide_tags = plan.method.tags == "automatic"
+    return Pool(
+        (entry, each.unparsed(keep_tags=False) if hide_tags and not heads_given(each) else each)
+        for entry, each in sentences
+        if tree_fault(each.heads) is None
+    )
+
+
+def _basis(project: Project, plan: Plan, pool: Pool) -> Basis:
+    """Dev and test are parsed from what the pool came as, unless the run is an experiment."""
+    ids = list(pool)[:: len(pool) // SAMPLE + 1]
+    sample = [entry.sentence for entry in project.entries(Filter(ids=ids))]
+    hidden_trees = sum(any(map(is_tools_arc, each.words)) for each in sample)
+    dev = GoldSet.of(project, Split.DEV)
+    start = Start.TAGS if plan.answers or 2 * hidden_trees > len(ids) else dev.start
+    if start == Start.TAGS and plan.method.tags == "automatic":
+        start = Start.WORDS
+    return Basis(start, dev.unlike)
+
+
+def stored_material(project: Project, run: Run) -> Material:
+    pool = _pool(Plan.from_json(run.plan), runs.read_trees(project, run.id, Role.POOL))
+    seed, dev, test = (runs.run_trees(project, run.id, r) for r in (Role.SEED, Role.DEV, Role.TEST))
+    return Material(seed, pool, dev, test, run.basis)
 
 
 def start_run(project: Project, plan: Plan, material: Material | None = None) -> int:
     """Store a new run, which `running.carry_on` then drives."""
-    parts = vars(material or gather(project, plan))
-    trees = {Role(name): each for name, each in parts.items()}
-    return runs.add_run(project, plan.name, plan.to_json(), trees)
+    material = material or gather(project, plan)
+    return runs.add_run(project, plan.name, plan.to_json(), material.sources, material.basis)
 
 
 def repeat_run(project: Project, run: int) -> int:
@@ -69,7 +121,7 @@ def repeat_run(project: Project, run: int) -> int:
     plan = replace(Plan.from_json(original.plan), trial=True, repeat_of=run)
     if plan.asks and not original.outcome:
         raise WorkbenchError(f"Run {run} can be repeated once it has all its corrections.")
-    return start_run(project, plan, stored_material(project, run))
+    return runs.add_repeat(project, original, plan.to_json())
 
 
 def unfinished_like(project: Project, plan: Plan) -> Run | None:
@@ -77,10 +129,11 @@ def unfinished_like(project: Project, plan: Plan) -> Run | None:
     for run in reversed(runs.list_runs(project)):
         if run.state in (State.OPEN, State.WAITING) and Plan.from_json(run.plan) == plan:
             under_way = run.batch or any(each.asked for each in run.iterations)
-            if under_way or _text(stored_material(project, run.id)) == _text(gather(project, plan)):
+            if under_way or _text(stored_material(project, run)) == _text(gather(project, plan)):
                 return run
     return None
 
 
-def _text(material: Material) -> list[str]:
-    return [conllu.dumps(trees.values()) for trees in vars(material).values()]
+def _text(material: Material) -> list[object]:
+    sets = material.seed, material.dev, material.test
+    return [material.pool.texts, *(conllu.dumps(trees.values()) for trees in sets)]

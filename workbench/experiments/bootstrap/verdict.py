@@ -1,32 +1,29 @@
 """The end of a run: the one look at the test trees, and what it showed, in a sentence."""
 
-from workbench.experiments.bootstrap.loop import Loop
+from workbench.experiments.bootstrap.loop import Loop, parse_of
+from workbench.experiments.evaluation import left_out_note, score_model
 from workbench.progress import Progress
 from workbench.project.runs import Outcome, Role, Trees
-from workbench.scoring.attachment import score
-from workbench.scoring.significance import Comparison, compare
+from workbench.scoring.significance import Comparison, contrast
 
 
 def conclude(loop: Loop, progress: Progress) -> tuple[Outcome, dict[Role, Trees]]:
     """Compare the last model, or the best on dev if dev stalled, with the baseline."""
     last = len(loop.steps) - 1
     kept = loop.best if loop.stalled else last
+    material = loop.material
+    progress.step(0, f"Scoring on the {'test' if material.test else 'dev'} trees")
+    students = [loop.models(number, progress.quiet())[0] for number in (0, kept)]
+    gold = material.gold_set(material.test or material.dev).unlearnt(*students)
+    before, after = (score_model(each, gold, progress=progress.quiet()) for each in students)
+    found = contrast(after.evaluation, before.evaluation, loop.method.seed)
+    scores = before.scores, after.scores
     trees, test = {}, None
-    if held_out := loop.material.test:
-        progress.step(0, "Scoring on the test trees")
-        for role, number in ((Role.TEST_BEFORE, 0), (Role.TEST_AFTER, kept)):
-            student = loop.models(number, progress.quiet())[0]
-            trees[role] = loop.parse_unseen(student, held_out, progress.quiet())
-        parses = list(trees.values())
-    else:
-        held_out = loop.material.dev
-        parses = [loop.steps[number].trees[Role.DEV_PARSE] for number in (0, kept)]
-    gold, before, after = (list(each.values()) for each in (held_out, *parses))
-    found = compare(gold, after, before, loop.method.seed)
-    scores = score(gold, before), score(gold, after)
-    if trees:
+    if material.test:
+        trees = {Role.TEST_BEFORE: parse_of(before), Role.TEST_AFTER: parse_of(after)}
         test = {"before": scores[0].as_json(), "after": scores[1].as_json()}
         test |= {key: getattr(found, key) for key in ("gain", "p", "mcnemar_z", "low", "high")}
+        test |= {"from": str(gold.start), "left_out": gold.left_out}
     stopped = ""
     if loop.stalled:
         stopped = f"It stopped early, as dev LAS had not risen since iteration {kept}."
@@ -34,8 +31,9 @@ def conclude(loop: Loop, progress: Progress) -> tuple[Outcome, dict[Role, Trees]
         stopped = f"It stopped after iteration {last}, as the pool had run out."
     verdict = (
         f"{'Test' if trees else 'With no test trees, dev'} LAS of {loop.plan.learners[0].parser} "
-        f"went from {scores[0].las:.1f} to {scores[1].las:.1f}: {_judgement(found)}."
-    )
+        f"went from {scores[0].las:.1f} to {scores[1].las:.1f}, parsing from {gold.start}: "
+        f"{_judgement(found)}. {left_out_note(gold.left_out)}"
+    ).strip()
     return Outcome(kept, None, False, stopped, test, verdict), trees
 
 

@@ -7,11 +7,13 @@ from statistics import fmean, stdev
 from typing import Any
 
 from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan
+from workbench.experiments.evaluation import left_out_note
 from workbench.figures.series import Curve
 from workbench.figures.tables import Cell, Table
 from workbench.project import runs
 from workbench.project.runs import Role, Run, State, Trees
 from workbench.project.store import Project
+from workbench.project.wording import counted
 from workbench.scoring.attachment import MEASURES
 from workbench.scoring.significance import LEVEL
 from workbench.settings import describe
@@ -22,6 +24,7 @@ AXES = {"Iterations": "number", "Words checked": "words_checked", "Corrections m
 _STATES = {
     State.OPEN: "paused",
     State.WAITING: "waits for you",
+    State.EMPTIED: "has no sentences left",
     State.CANCELLED: "cancelled",
     State.FINISHED: "finished",
 }
@@ -104,6 +107,11 @@ def state_of(run: Run) -> str:
 
 def standing(run: Run, remaining: Sequence[int]) -> str:
     """Where an unfinished run stands, given the sentences of its batch that are still to do."""
+    if run.state == State.EMPTIED:
+        return (
+            "The run has nothing to learn from: its pool sentences have been removed, skipped or "
+            "moved to dev or test. Bring them back and resume it, or start a new run."
+        )
     if not remaining:
         done, wanted = max(len(run.iterations) - 1, 0), run.plan["method"]["iterations"]
         return f"{state_of(run).capitalize()}, with {done} of {wanted} iterations done."
@@ -124,8 +132,21 @@ def ending(run: Run) -> str:
     elif outcome.adopted:
         fate = f"The model of iteration {outcome.kept} became the project's model."
     else:
-        fate = "The project's model is unchanged, as this one is no better on dev."
-    return " ".join(filter(None, (outcome.verdict, outcome.stopped, fate)))
+        fate = "The project's model is unchanged."
+    return " ".join(filter(None, (outcome.verdict, outcome.stopped, fate, outcome.reason)))
+
+
+def score_note(run: Run) -> str:
+    """What the run's dev scores are scores of."""
+    last = run.iterations[-1] if run.iterations else None
+    moved = len(last.held_out) if last else 0
+    notes = (
+        f"Dev is parsed from {run.basis.start}.",
+        left_out_note(last.left_out if last else 0),
+        f"Now in dev or test, so no longer learnt: {counted(moved)}." * bool(moved),
+        run.basis.note,
+    )
+    return " ".join(filter(None, notes))
 
 
 def summary(repeats: Sequence[Run]) -> str:
@@ -154,10 +175,11 @@ def as_json(run: Run) -> dict[str, Any]:
     iterations = [
         each.dev
         | {key: getattr(each, key) for key in ("sentences", "words_checked", "corrections")}
-        | {"parsers": each.scores}
+        | {"parsers": each.scores, "left_out": each.left_out}
         for each in run.iterations
     ]
     result = {"run": run.id, "state": run.state, "plan": run.plan, "iterations": iterations}
+    result |= {"from": run.basis.start, "note": score_note(run)}
     if run.outcome:
         return result | asdict(run.outcome)
     return result | {"test": None, "waiting_for": list(run.batch)}

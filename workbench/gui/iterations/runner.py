@@ -115,11 +115,18 @@ class Runner(QObject):
     def _announce(self, run: Run) -> None:
         if run.outcome:
             self._session.status(f"Run {run.id} has finished. {run.outcome.verdict}")
+        elif run.state == State.EMPTIED:
+            self._session.status(f"Run {run.id} has stopped, as its pool sentences are gone.")
         else:
             self._session.status(f"Run {run.id} has a batch for you to correct.")
 
     def _corpus_changed(self, change: Change) -> None:
         waiting = [run for run in self.runs if run.id in self.remaining]
+        if waiting and change.structural:
+            # A split or a merge changes which sentences the batch has.
+            self.refresh()
+            self._settle.start(_SETTLE_MS)
+            return
         touched = [run for run in waiting if not run.batch.keys().isdisjoint(change.ids)]
         for run in touched:
             from workbench.experiments.bootstrap.handover import remaining
@@ -133,5 +140,7 @@ class Runner(QObject):
             self.changed.emit()
 
     def _go_on(self) -> None:
-        for run in [run for run, left in self.remaining.items() if not left]:
-            self.resume(run)
+        """Resume the runs whose batch is done, and those that must train its model again."""
+        for run in list(self.runs):
+            if run.id in self.remaining and (not self.remaining[run.id] or run.model is None):
+                self.resume(run.id)

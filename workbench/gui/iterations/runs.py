@@ -119,16 +119,24 @@ class RunsView(Panel):
         return self.runner.runs[self.choice.currentIndex()]
 
     def start(self) -> None:
+        from workbench.experiments import keeping_aside
+        from workbench.experiments.bootstrap.starting import can_keep_aside, start_run
+
         plan, seeds, project = self.setup.plan(), self.setup.seeds, self.session.project
+        needs_dev = can_keep_aside(project)
+
+        def make_dev() -> None:
+            if needs_dev:
+                self.session.status(keeping_aside.start(project))
 
         def create() -> int:
-            from workbench.experiments.bootstrap.starting import start_run
-
+            make_dev()
             return start_run(project, plan)
 
         def try_seeds(progress: Progress) -> list[Run]:
             from workbench.experiments.bootstrap.repeats import repeat_over_seeds
 
+            make_dev()
             return repeat_over_seeds(project, plan, seeds, None, progress)
 
         def show_seeds(done: list[Run]) -> None:
@@ -137,6 +145,13 @@ class RunsView(Panel):
             self.results.overlay({run.id for run in done})
 
         if self._starting and self._starting.running:
+            return
+        offer = (
+            f"A run is scored on dev trees, and there are none. One in {keeping_aside.EVERY} of "
+            "your accepted trees can be kept aside as dev, now and as you work. They stay in your "
+            "treebank, but are not learnt."
+        )
+        if needs_dev and not confirm(self, "Keep some trees aside?", offer, "Keep aside and start"):
             return
         if seeds > 1:
             job = self.session.jobs.start(f"Trying {seeds} seeds", try_seeds, show_seeds)

@@ -16,6 +16,7 @@ _STEPS = {
         "tables",
         "annotators",
         "sentences",
+        "runs",
     ],
 }
 

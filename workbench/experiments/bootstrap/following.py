@@ -1,0 +1,43 @@
+"""Keeping a run in step with what the user has done to the corpus since the run began."""
+
+from workbench.experiments.bootstrap import handover
+from workbench.experiments.bootstrap.loop import Loop, Withdrawn
+from workbench.project import datasets, runs
+from workbench.project.entry import UNFINISHED, Filter, Split, Status
+from workbench.project.runs import Run, Trees
+from workbench.project.store import Project
+from workbench.treebank import conllu
+from workbench.treebank.repeats import unseen
+
+
+def withdrawn(project: Project, loop: Loop) -> Withdrawn:
+    own = {*loop.material.pool, *loop.checked}
+    held = datasets.repeat_ids(project).union(project.ids(Filter((Split.DEV, Split.TEST))))
+    is_held_out = datasets.held_out(project)
+    held_out = (held & own).union(
+        entry for entry, tree in loop.learnable() if entry in held or is_held_out(tree)
+    )
+    usable = project.ids(Filter((Split.TRAIN, Split.POOL), (*UNFINISHED, Status.ACCEPTED)))
+    return Withdrawn(frozenset(held_out), frozenset(own.difference(usable, held_out)))
+
+
+def take_back(project: Project, run: Run, loop: Loop) -> tuple[Trees, int]:
+    """What is new or changed in all the run's batches, and her corrections in them so far.
+
+    A sentence whose checked arcs have all been undone is withdrawn from the loop.
+    """
+    asked = {*run.batch, *(entry for step in loop.steps for entry in step.iteration.asked)}
+    ids = runs.kin(project, asked, run.since)
+    trees, known = handover.collect(project, ids), loop.checked
+    # The run's own dev and test trees count too, wherever they are now.
+    scored_on = [*loop.material.dev.values(), *loop.material.test.values()]
+    allowed = set(map(id, unseen(trees.values(), scored_on)))
+    trees = {entry: tree for entry, tree in trees.items() if id(tree) in allowed}
+    lost = {entry for entry in ids if entry in known and entry not in trees}
+    loop.withdraw(Withdrawn(loop.withdrawn.held_out, loop.withdrawn.gone | lost))
+    changed = {
+        entry: tree
+        for entry, tree in trees.items()
+        if entry not in known or conllu.dump(tree) != conllu.dump(known[entry])
+    }
+    return changed, project.corrections(ids, run.since)

@@ -1,0 +1,43 @@
+"""A run's pool, which may be far larger than all else that the run holds."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+
+from workbench.project.runs import Trees
+from workbench.treebank import conllu
+from workbench.treebank.sentence import Sentence, Word
+
+
+def heads_given(sentence: Sentence) -> int:
+    return sum(word.head is not None for word in sentence.words)
+
+
+class Pool(Mapping[int, Sentence]):
+    """Sentences by id, held as CoNLL-U text and read when asked for: a tenth of the memory."""
+
+    def __init__(self, sentences: Iterable[tuple[int, Sentence]]) -> None:
+        self.texts: dict[int, bytes] = {}
+        self.forms: dict[int, tuple[str, ...]] = {}
+        #: The sentences that have some heads already.
+        self.begun: Trees = {}
+        for entry, sentence in sentences:
+            self.texts[entry] = conllu.dumps([sentence]).encode()
+            self.forms[entry] = tuple(map(sys.intern, sentence.forms))
+            if heads_given(sentence):
+                self.begun[entry] = self[entry]
+
+    def __getitem__(self, entry: int) -> Sentence:
+        return conllu.loads(self.texts[entry].decode())[0]
+
+    def __contains__(self, entry: object) -> bool:
+        return entry in self.texts
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.texts)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def words_only(self, entries: Iterable[int]) -> Iterator[Sentence]:
+        """These sentences with nothing but their forms, which is quicker than reading them."""
+        return (Sentence([Word(form) for form in self.forms[entry]]) for entry in entries)
