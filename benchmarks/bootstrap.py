@@ -7,6 +7,7 @@ answered from them.
 
 import argparse
 import itertools
+import random
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -15,13 +16,17 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.common import SUITES, WORKBENCH, load, part_path, report, seconds
+from benchmarks.parsers import timed
 from workbench.experiments.bootstrap.labelling import read_answers
 from workbench.experiments.bootstrap.loop import Material
 from workbench.experiments.bootstrap.plan import STRATEGIES, make_plan
+from workbench.experiments.bootstrap.pool import Pool
 from workbench.experiments.bootstrap.repeats import trial
+from workbench.experiments.evaluation import Start
 from workbench.experiments.parallel import run_all
 from workbench.models.recipe import DEFAULT_PARSER, Recipe
 from workbench.progress import Progress
+from workbench.project.runs import Basis
 from workbench.settings import Value
 from workbench.treebank import conllu
 
@@ -38,6 +43,7 @@ GAINS: dict[str, tuple[str, dict[str, Value], str]] = {
     "encoder": ("teacher", {"teacher": "encoder"}, ">= 2.5"),
 }
 POSTS = 4500
+LARGE_POOL = 20_000
 
 
 def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> None:
@@ -46,8 +52,10 @@ def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> No
     values = changes | {"tags": tags} | dict(each.split("=", 1) for each in options.set)
     plan = make_plan(strategy, student, values)
     pool = [tree.unparsed(keep_tags=tags == "given") for tree in load(suite, "pool")]
-    parts = (load(suite, "seed"), pool, load(suite, "dev"), load(suite, "test"))
-    material = Material(*(dict(enumerate(part)) for part in parts))
+    ids = itertools.count()
+    seed, dev, test = ({next(ids): t for t in load(suite, s)} for s in ("seed", "dev", "test"))
+    basis = Basis(Start.TAGS if tags == "given" else Start.WORDS)
+    material = Material(seed, Pool(zip(ids, pool, strict=False)), dev, test, basis)
     answers = read_answers(part_path(suite, "pool")) if plan.asks else {}
     tasks = [(plan.with_seed(seed), material, answers) for seed in range(options.seeds)]
     trials = run_all(trial, tasks, None, Progress())
@@ -96,8 +104,28 @@ def silver(folder: Path, parser: Sequence[str]) -> None:
     report(f"{len(conllu.read(out)):,} raw posts to a silver treebank file", took, "s", "< 20")
 
 
+def size(folder: Path, parser: Sequence[str]) -> None:
+    """What two runs add to a project with a large pool, each post made of two half sentences."""
+    suite, project, posts = "ur_udtb", folder / "size.treebank", folder / "posts.txt"
+    forms, chance = [tree.forms for tree in load(suite, "pool")], random.Random(0)
+    pairs = ((chance.choice(forms), chance.choice(forms)) for _ in range(LARGE_POOL))
+    lines = (" ".join(a[: len(a) // 2] + b[len(b) // 2 :]) for a, b in pairs)
+    posts.write_text("\n".join(lines), encoding="utf-8")
+    workbench("new", project)
+    for part, split in (("seed", "train"), ("dev", "dev"), ("test", "test")):
+        workbench("import", project, part_path(suite, part), "--as", split)
+    workbench("import", project, posts, "--as", "pool")
+    before = project.stat().st_size / 1e6
+    report(f"a project with a pool of {LARGE_POOL:,} posts", before, "MB")
+    for seed, name in enumerate(("first", "second")):
+        run = ("--strategy", "self", "--iterations", 1, "--seed", seed, *parser)
+        _, peak = timed(*WORKBENCH, "bootstrap", project, *run)
+        report(f"  after the {name} run", project.stat().st_size / 1e6, "MB", f"< {2 * before:.0f}")
+        report("  peak memory", peak, "MB", "< 600")
+
+
 def main() -> None:
-    timings = {"speed": speed, "silver": silver}
+    timings = {"speed": speed, "silver": silver, "size": size}
     command = argparse.ArgumentParser(description=__doc__)
     command.add_argument("measures", nargs="+", choices=[*GAINS, *timings])
     command.add_argument("--suites", nargs="+", choices=SUITES, default=TWEETS)

@@ -31,9 +31,9 @@ def test_retweets_are_taken_once():
         "😀",
         "😭",
     ]
-    pool = dict(enumerate(map(tokenize, posts)))
+    pool = {n: tokenize(each).forms for n, each in enumerate(posts)}
     assert distinct(pool) == [0, 3, 4, 6, 7]
-    assert distinct(pool, [tokenize(post)]) == [3, 4, 6, 7]
+    assert distinct(pool, [tokenize(post).forms]) == [3, 4, 6, 7]
 
 
 @pytest.mark.parametrize(

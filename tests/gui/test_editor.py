@@ -275,7 +275,9 @@ def test_an_example_opens_and_the_next_sentence_leads_back(her):
 
 def test_an_active_run_leads_her_through_its_words_only(her):
     run = runs.add_run(her.project, "Active", {}, {})
-    runs.open_batch(her.project, run, 1, {her.ids[0]: [2, 5], her.ids[1]: [3]}, {})
+    runs.open_batch(
+        her.project, run, {her.ids[0]: [2, 5], her.ids[1]: [3]}, her.project.models.current_id
+    )
     her.open(her.ids[:2])
     assert her.desk.word == 2
     her.press("R", "1")
@@ -292,7 +294,7 @@ def test_an_active_run_leads_her_through_its_words_only(her):
 
 def test_enter_does_not_become_accept_when_the_run_stops_waiting(her):
     run = runs.add_run(her.project, "Active", {}, {})
-    runs.open_batch(her.project, run, 1, {her.ids[0]: [2]}, {})
+    runs.open_batch(her.project, run, {her.ids[0]: [2]}, her.project.models.current_id)
     her.open(her.ids)
     her.press("Return")
     with her.project.transaction() as db:

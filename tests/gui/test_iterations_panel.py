@@ -5,6 +5,9 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
+from workbench.experiments.bootstrap.plan import make_plan
+from workbench.experiments.bootstrap.running import carry_on
+from workbench.experiments.bootstrap.starting import start_run
 from workbench.experiments.training import choose_recipe
 from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.iterations.added import AddedDialog
@@ -13,8 +16,9 @@ from workbench.gui.iterations.runner import Runner
 from workbench.gui.preferences import Preferences
 from workbench.gui.session import Session
 from workbench.models.recipe import Recipe
+from workbench.progress import Progress
 from workbench.project import runs
-from workbench.project.entry import Filter, Status
+from workbench.project.entry import Filter, Split, Status
 from workbench.project.runs import State
 from workbench.project.silver import silver_trees
 from workbench.treebank import conllu
@@ -185,3 +189,30 @@ def test_posts_in_another_encoding_can_be_made_silver(
     dialog.go.click()
     settle(trained_session)
     assert panel.silver.estimate.text().startswith("1 of 1")
+
+
+def test_the_editor_reparses_a_batch_with_the_model_that_proposed_it(qtbot, window, settle, model):
+    session, project = window.session, window.session.project
+    session.adopt_model(project.models.add(model, "Hers", {}))
+    plan = make_plan("supervised", Recipe("arc-eager", {"epochs": 1}), {"correct": 2})
+    run = carry_on(project, start_run(project, plan), Progress())
+    session.adopt_model(project.models.list()[0].id)
+    outside = next(id for id in project.ids(Filter(Split.POOL)) if id not in run.batch)
+    session.edit([*run.batch, outside])
+    settle(session)
+    desk = window.workspace.panel("editor").desk
+    qtbot.waitUntil(lambda: desk.model is not None)
+    assert desk.model.recipe == plan.learners[0] != model.recipe
+    desk.open(2)
+    qtbot.waitUntil(lambda: desk.model is session.model)
+
+
+def test_a_run_with_no_dev_set_offers_to_keep_trees_aside(panel, session, settle, answer):
+    project = session.project
+    held = project.entries(Filter((Split.DEV, Split.TEST)))
+    project.commit("Move", [replace(entry, split=Split.TRAIN) for entry in held])
+    trees = len(project.ids(Filter(Split.TRAIN)))
+    answer("Keep aside and start")
+    start(panel, "self", iterations=0)
+    settle(session)
+    assert panel.runs.run.iterations[0].sentences == trees - trees // 5

@@ -197,9 +197,9 @@ def forecast(path: ProjectPath, as_json: AsJson = False) -> None:
     with Project.open(path, read_only=True) as project, show_progress() as progress:
         found = forecast(project, progress)
     if as_json:
-        print_json({"trees": found.trees, "LAS": found.las, "gain": found.gain})
+        print_json({"trees": found.trees, "LAS": found.las, "gain": found.gain, "note": found.note})
     else:
-        print(found)
+        print(found, found.note)
 
 
 def _show(done: "list[Run]", as_json: bool) -> None:

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.evaluation import GoldSet, describe_basis, score_model
 from workbench.experiments.parallel import run_all
 from workbench.experiments.training import project_recipe
 from workbench.figures.series import Curve
+from workbench.models.model import Model
 from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Split
 from workbench.project.store import Project
-from workbench.scoring.attachment import score
 from workbench.treebank.sentence import Sentence
 
 MORE = 100
@@ -30,6 +31,8 @@ class Forecast:
     las: list[float]
     scale: float
     exponent: float
+    #: What the scores are scores of.
+    note: str
 
     def at(self, trees: float) -> float:
         return 100 - self.scale * trees**self.exponent
@@ -57,17 +60,22 @@ def forecast(project: Project, progress: Progress) -> Forecast:
     """Train the project's parser on growing shares of its whole trees."""
     recipe = project_recipe(project)
     trees = [tree for tree in datasets.training_trees(project) if tree.is_tree]
-    dev = datasets.gold_trees(project, Split.DEV)
-    if len(trees) < _FEWEST or not dev:
-        raise WorkbenchError(f"A learning curve needs dev trees and {_FEWEST} training trees.")
+    dev = GoldSet.of(project, Split.DEV)
+    if len(trees) < _FEWEST or not dev.trees:
+        raise WorkbenchError(
+            f"A learning curve needs dev trees and {_FEWEST} training trees. "
+            "The Parsers panel, or `workbench keep-aside`, can keep some of yours aside as dev."
+        )
     random.Random(recipe.seed).shuffle(trees)
 
-    def dev_las(some: list[Sentence], progress: Progress) -> float:
-        model = train(recipe, some, progress=progress)
-        return score(dev, model.parse([tree.unparsed() for tree in dev])).las
+    def learn(some: list[Sentence], progress: Progress) -> Model:
+        return train(recipe, some, progress=progress)
 
     sizes = [round(share * len(trees)) for share in _SHARES]
-    las = run_all(dev_las, [(trees[:size],) for size in sizes], None, progress, "sizes")
+    models = run_all(learn, [(trees[:size],) for size in sizes], None, progress, "sizes")
+    dev = dev.unlearnt(*models)
+    las = [score_model(model, dev, progress=progress.quiet()).scores.las for model in models]
+    note = f"{describe_basis(dev.as_json())} {dev.unlike}".strip()
     errors = np.maximum(100 - np.array(las), 0.1)
     exponent, log_scale = np.polyfit(np.log(sizes), np.log(errors), 1)
-    return Forecast(sizes, las, float(np.exp(log_scale)), float(exponent))
+    return Forecast(sizes, las, float(np.exp(log_scale)), float(exponent), note)

@@ -26,7 +26,7 @@ def same_arc(one: Word, other: Word) -> bool:
 
 
 def distinct(pool: Mapping[int, Sequence[str]], known: Iterable[Sequence[str]] = ()) -> list[int]:
-    """The sentences, given by their forms, that nearly repeat neither a `known` one nor an earlier one."""
+    """The sentences, as forms, that nearly repeat neither a `known` one nor an earlier one."""
     owners: dict[str, int] = {}
 
     def is_new(place: int, sentence: Sequence[str]) -> bool:

@@ -22,7 +22,6 @@ from workbench.treebank.provenance import is_tools_arc
 from workbench.treebank.sentence import Sentence, tree_fault
 
 
-
 def gather(project: Project, plan: Plan) -> Material:
     """The project's sentences as a run may see them."""
     method = plan.method

@@ -1,5 +1,7 @@
 """The end of a run: the one look at the test trees, and what it showed, in a sentence."""
 
+from typing import Any
+
 from workbench.experiments.bootstrap.loop import Loop, parse_of
 from workbench.experiments.evaluation import left_out_note, score_model
 from workbench.progress import Progress
@@ -18,7 +20,8 @@ def conclude(loop: Loop, progress: Progress) -> tuple[Outcome, dict[Role, Trees]
     before, after = (score_model(each, gold, progress=progress.quiet()) for each in students)
     found = contrast(after.evaluation, before.evaluation, loop.method.seed)
     scores = before.scores, after.scores
-    trees, test = {}, None
+    trees: dict[Role, Trees] = {}
+    test: dict[str, Any] | None = None
     if material.test:
         trees = {Role.TEST_BEFORE: parse_of(before), Role.TEST_AFTER: parse_of(after)}
         test = {"before": scores[0].as_json(), "after": scores[1].as_json()}

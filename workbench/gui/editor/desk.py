@@ -8,11 +8,12 @@ from workbench.experiments.correction import Correction, least_sure, reparse
 from workbench.experiments.correction_advice import Advice, Habits
 from workbench.experiments.correction_queue import Queue, still_asked
 from workbench.gui.editor.background import Latest
+from workbench.gui.editor.proposer import Proposer, warmed
 from workbench.gui.editor.retraining import Retrainer
 from workbench.gui.session import Session
 from workbench.project.checking import project_rules
 from workbench.project.entry import Change
-from workbench.project.runs import asked_words
+from workbench.project.runs import asking
 from workbench.treebank import descriptions
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.validation import Problem, validate
@@ -38,7 +39,9 @@ class Desk(QObject):
         self._correction: Correction | None = None
         self.word = self._anchor = 1
         #: The session's model, once its kernels are loaded and it answers without a wait.
-        self.model: Model | None = None
+        self._project_model: Model | None = None
+        self._proposer = Proposer(session, self)
+        self._proposer.loaded.connect(self._model_ready)
         self.reparsing: bool = session.preferences.get("editor/reparse", True)
         self.rules = project_rules(self.project)
         self.habits = Habits()
@@ -47,7 +50,7 @@ class Desk(QObject):
         self.ready_advice: Advice | None = None
         self._asked: list[int] = []
         self._jumped = 0
-        self._ahead: tuple[Sentence, Sentence] | None = None
+        self._ahead: tuple[Model, Sentence, Sentence] | None = None
         self._own: list[Change] = []
         #: Whether to turn to the sentence that an undo or a redo changes.
         self.following = False
@@ -96,6 +99,11 @@ class Desk(QObject):
         return still_asked(self.sentence, self._asked)
 
     @property
+    def model(self) -> "Model | None":
+        """The project's, or for a sentence in a run's batch the one that proposed it."""
+        return self._proposer.model if self._proposer.run else self._project_model
+
+    @property
     def reparser(self) -> "Model | None":
         return self.model if self.reparsing else None
 
@@ -108,14 +116,17 @@ class Desk(QObject):
         """Open a place of the queue. None is its end."""
         self.queue.place = len(self.queue.ids) if place is None else place
         self._correction, self._asked, self.problems = None, [], []
+        run = None if place is None else asking(self.project, self.queue.ids[place])
+        self._proposer.follow(run)
         if place is not None:
             correction = self._correction = Correction(self.project, self.queue.ids[place])
             # Remembered, so that Enter does not turn into Accept when the run stops waiting.
-            if asked := asked_words(self.project, correction.entry.id):
+            if run and (asked := run.batch[correction.entry.id]):
                 self.queue.asked[correction.entry.id] = asked
             self._asked = self.queue.asked.get(correction.entry.id, [])
-            if self._ahead and correction.wants_proposal and self._ahead[0] == self.sentence:
-                correction.propose(self.sentence, self._ahead[1])
+            ahead = self._ahead
+            if ahead and correction.wants_proposal and ahead[:2] == (self.model, self.sentence):
+                correction.propose(self.sentence, ahead[2])
             self.word = self._anchor = word or next(iter(self.asked), 1)
             self._prepare_next()
         self._announce(opened=True)
@@ -211,10 +222,10 @@ class Desk(QObject):
         model, queue = self.model, self.queue
         ids = queue.ids[queue.place + 1 : queue.place + 2]
 
-        def parse(_: object) -> tuple[Sentence, Sentence] | None:
+        def parse(_: object) -> "tuple[Model, Sentence, Sentence] | None":
             following = Correction(self.project, ids[0]) if queue.exists(ids[0]) else None
             if model and following and following.wants_proposal:
-                return following.sentence, reparse(model, [following.sentence])[0]
+                return model, following.sentence, reparse(model, [following.sentence])[0]
             return None
 
         if model and ids:
@@ -247,18 +258,17 @@ class Desk(QObject):
     def _warm(self) -> None:
         model = self.session.model
 
-        def warm(_: object) -> None:
-            if model:
-                (sample,) = reparse(model, [Sentence([Word("a"), Word("b")])])
-                Advice(model, sample, 1).relations(2)
+        def ready(model: "Model | None") -> None:
+            self._project_model = model
+            self._model_ready()
 
-        def ready(_: None) -> None:
-            self.model, self._ahead = model, None
-            if self.is_open:
-                self._announce()
-                self._prepare_next()
+        self._warming.request(lambda _: model and warmed(model), ready)
 
-        self._warming.request(warm, ready)
+    def _model_ready(self) -> None:
+        self._ahead = None
+        if self.is_open:
+            self._announce()
+            self._prepare_next()
 
     def _count_habits(self) -> None:
         self._counting.request(

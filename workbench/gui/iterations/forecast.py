@@ -31,6 +31,8 @@ class ForecastView(Panel):
         line.setStretch(0, 1)
         card.body.addLayout(line)
         card.body.addWidget(self._chart, 1)
+        self._note = label(role="muted", wrap=True)
+        card.body.addWidget(self._note)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(card)
@@ -56,4 +58,5 @@ class ForecastView(Panel):
 
     def _show(self, found: "Forecast") -> None:
         self.answer.setText(str(found))
+        self._note.setText(found.note)
         self._chart.show_chart(partial(draw_curves, found.curves, "Training trees"))

@@ -37,6 +37,13 @@ def _upgrade_runs(db: Connection) -> None:
             " since = (SELECT coalesce(max(id), 0) FROM steps WHERE time < ?) WHERE id = ?",
             (json.dumps({"start": start}), datetime.fromisoformat(created).timestamp(), run),
         )
+    # Where a waiting run's model was not stored, the run trains it again.
+    db.execute(
+        """UPDATE runs SET model = (
+            SELECT max(models.id) FROM models WHERE models.name = 'Run ' || runs.id
+            || ', iteration ' || (SELECT max(number) FROM run_iterations WHERE run = runs.id)
+        ) WHERE batch IS NOT NULL"""
+    )
 
 
 def _upgrade_silver(db: Connection) -> None:

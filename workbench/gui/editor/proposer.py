@@ -1,0 +1,59 @@
+"""The model that proposed the open sentence, where that is in a run's batch."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.experiments.correction import reparse
+from workbench.experiments.correction_advice import Advice
+from workbench.gui.editor.background import Latest
+from workbench.gui.iterations.runner import Runner
+from workbench.gui.session import Session
+from workbench.project.runs import Run
+from workbench.treebank.sentence import Sentence, Word
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+
+class Proposer(QObject):
+    loaded = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._models, self._runner = session.project.models, Runner.of(session)
+        self._loading = Latest(self, session.jobs, "Loading the run's model", 0)
+        #: The run that asks about the open sentence.
+        self.run: Run | None = None
+        self._requested: int | None = None
+        self._ready: dict[int | None, Model] = {}
+        self._runner.changed.connect(self._runs_changed)
+
+    @property
+    def model(self) -> "Model | None":
+        """None until it is ready: any other model would undo what the run has learnt."""
+        return self._ready.get(self.run.model) if self.run else None
+
+    def follow(self, run: Run | None) -> None:
+        self.run = run
+        if not run or (wanted := run.model) is None or wanted == self._requested:
+            return
+
+        def ready(model: "Model") -> None:
+            self._ready = {wanted: model}
+            self.loaded.emit()
+
+        self._requested = wanted
+        self._loading.request(lambda _: warmed(self._models.load(wanted)), ready)
+
+    def _runs_changed(self) -> None:
+        """A run that had lost its model may have trained it again."""
+        if self.run and self.run.model is None:
+            self.follow(self._runner.find(self.run.id))
+
+
+def warmed(model: "Model") -> "Model":
+    """The model, once its kernels are loaded and it answers without a wait."""
+    (sample,) = reparse(model, [Sentence([Word("a"), Word("b")])])
+    Advice(model, sample, 1).relations(2)
+    return model
