@@ -33,6 +33,8 @@ class StoredSource:
     name: str
     model: int | None = None
     parse: tuple[int, Role, int] | None = None
+    #: What the run's models were given.
+    start: Start | None = None
 
 
 #: A path is a file of trees or a model file.
@@ -59,6 +61,7 @@ def stored_sources(project: Project, split: Split | None) -> list[StoredSource]:
                 f"run:{run.id}:{key}",
                 f"Run {run.id}: {run.name}, {name}",
                 parse=(run.id, role, number),
+                start=Start(run.basis.start),
             )
             for key, name, role, number in kept
         ]
@@ -88,8 +91,8 @@ class System:
     #: The forms that it was trained on, if they are known.
     vocabulary: Callable[[], Collection[str] | None]
     model: "Model | None" = None
-    #: What a model was given.
-    start: Start = Start.TAGS
+    #: What the model was given; not known of a file.
+    start: Start | None = None
 
 
 @dataclass(frozen=True)
@@ -100,9 +103,9 @@ class Judgement:
 
     @property
     def basis(self) -> dict[str, Any]:
-        """As `GoldSet.as_json`. What the maker of a file or a run started from is not known."""
-        parsed_here = any(system.model for system in self.systems)
-        return self.gold.as_json() | ({} if parsed_here else {"from": ""})
+        """As `GoldSet.as_json`, with what the systems started from as far as that is known."""
+        starts = dict.fromkeys(system.start for system in self.systems if system.start)
+        return self.gold.as_json() | {"from": " and ".join(starts)}
 
 
 def forms_of(trees: Iterable[Sentence]) -> set[str]:
@@ -119,7 +122,8 @@ def judge(
 ) -> Judgement:
     """Each source against the same gold trees: those that no model behind a source has learnt.
 
-    Without `start`, models start as the project's pool does, or from given tags beside a file.
+    Without `start`, models start as a run beside them did, from given tags beside a file, or
+    else as the project's pool does.
     A run's trees are judged against the gold trees as they are now, as far as it has their text.
     """
     kept = {
@@ -129,13 +133,16 @@ def judge(
     }
     models = {source: model for source in sources if (model := _model(project, source))}
     files = [source for source in sources if isinstance(source, Path) and source not in models]
+    # Models are compared with other trees on equal terms, as far as those are known.
+    starts = [source.start for source in sources if isinstance(source, StoredSource)]
+    start = start or next(filter(None, starts), Start.TAGS if files else None)
     given: Selection | Sequence[Sentence]
     if isinstance(gold_source, Path):
         given = read_gold(gold_source)
         gold = GoldSet(given.trees, start or Start.TAGS, not_gold=" ".join(given.notes))
     else:
         assert project
-        gold = _gold(project, gold_source, start or (Start.TAGS if files else None))
+        gold = _gold(project, gold_source, start)
         given = gold.trees
     name = gold_source if isinstance(gold_source, Path) else f"the {gold_source} set"
     # A file is of the whole set, so it is aligned before anything is left out.
@@ -169,6 +176,7 @@ def judge(
         return System(
             Evaluation(gold.trees, [kept[source][characters(t)] for t in gold.trees], options),
             lambda: forms_of(runs.run_trees(project, run, Role.SEED).values()),
+            start=source.start,
         )
 
     share = 1 / len(sources)
