@@ -83,7 +83,5 @@ def test_the_same_command_finishes_a_killed_run(project):
 
 
 def stored_iterations(path):
-    if not path.with_name(f"{path.name}-wal").exists():
-        return []
     with Project.open(path, read_only=True) as project:
         return [each for run in runs.list_runs(project) for each in run.iterations]

@@ -103,7 +103,7 @@ def test_repeats_never_reach_training(project, bring, trees, held, held_first):
     for step in steps if held_first else reversed(steps):
         step()
     assert [tree.text for tree in datasets.training_trees(project)] == [trees[1].text]
-    assert [entry.sentence.text for entry in datasets.pool_entries(project)] == ["new"]
+    assert [project.entry(id).sentence.text for id in datasets.pool_ids(project)] == ["new"]
     assert list(map(datasets.held_out(project), trees[:2])) == [True, False]
 
 

@@ -58,7 +58,3 @@ def pool_ids(project: Project) -> list[int]:
     ids = project.ids(Filter(Split.POOL, UNFINISHED))
     barred = repeat_ids(project)
     return [id for id in ids if id not in barred]
-
-
-def pool_entries(project: Project) -> list[Entry]:
-    return list(project.entries(Filter(ids=pool_ids(project))))

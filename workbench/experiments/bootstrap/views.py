@@ -133,7 +133,8 @@ def ending(run: Run) -> str:
         fate = f"The model of iteration {outcome.kept} became the project's model."
     else:
         fate = "The project's model is unchanged."
-    return " ".join(filter(None, (outcome.verdict, outcome.stopped, fate, outcome.reason)))
+    reason = outcome.reason and f"Beside the model that was in use: {outcome.reason}"
+    return " ".join(filter(None, (outcome.verdict, outcome.stopped, fate, reason)))
 
 
 def score_note(run: Run) -> str:
