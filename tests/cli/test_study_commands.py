@@ -30,7 +30,10 @@ def test_crossval_leaves_out_what_is_not_gold(trees, tmp_path):
     result = run("crossval", tmp_path / "trees.conllu", "--folds=2", "--parser=arc-eager", "--json")
     told = json.loads(result.stdout)
     assert sum(fold["sentences"] for fold in told["folds"]) == len(trees) - 2
-    assert 30 < told["LAS"] <= told["UAS"] and "left out 2 trees" in result.stderr
+    assert (
+        30 < told["LAS"] <= told["UAS"]
+        and "Left out, being marked as a model's: 1 tree" in result.stderr
+    )
 
 
 def test_best_parser_gives_a_verdict():

@@ -154,7 +154,7 @@ def test_damage_to_a_colleagues_tree_is_noticed(project, trees, damage):
     annotators.import_version(project, "Sana", trees[:1])
     with project.transaction() as db:
         db.execute(damage)
-    for read in (lambda: annotators.review(project, "Sana"),):
+    for read in (project.check, lambda: annotators.review(project, "Sana")):
         with pytest.raises(DamagedProject):
             read()
 

@@ -14,7 +14,7 @@ from workbench.project.rows import Row
 _FIELDS = ", ".join(Row._fields)
 _ADD_VERSION = f"INSERT INTO versions (sentence, step, previous, removed, {_FIELDS})"
 _NEW_VERSION = f"{_ADD_VERSION} VALUES (?, ?, ?, 0{', ?' * len(Row._fields)})"
-_REPEATED = "removed, split, status, flagged, words, text_key, token_key, word_key, folded"
+_REPEATED = "removed, split, status, flagged, words, text_key, opening_key, word_key, folded"
 
 DEAD = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
 LAST_DONE = "SELECT id, label FROM steps WHERE state = 'done' ORDER BY place DESC LIMIT 1"
@@ -183,7 +183,7 @@ def _point(db: Connection, id: int, version: int | None) -> None:
 def _is_repeat(db: Connection, row: Row) -> bool:
     found = db.execute(
         f"{repeats.HELD_OUT} SELECT {repeats.IS_REPEAT}"
-        " FROM (SELECT ? AS text_key, ? AS token_key, ? AS word_key)",
-        (row.text_key, row.token_key, row.word_key),
+        " FROM (SELECT ? AS text_key, ? AS opening_key, ? AS word_key)",
+        (row.text_key, row.opening_key, row.word_key),
     )
     return bool(found.fetchone()[0])

@@ -14,13 +14,13 @@ HELD_OUT = """WITH tests AS (
         WHERE gone.split IN ('dev', 'test') AND gone.removed AND EXISTS (
             SELECT 1 FROM versions AS other CROSS JOIN corpus ON corpus.id = other.sentence
             WHERE other.step = last.step AND corpus.split IN ('dev', 'test'))),
-    wordings AS (SELECT text_key, token_key, word_key
+    wordings AS (SELECT text_key, opening_key, word_key
         FROM tests CROSS JOIN versions ON sentence = tests.id),
-    held(key) AS (SELECT text_key FROM wordings UNION SELECT token_key FROM wordings
+    held(key) AS (SELECT text_key FROM wordings UNION SELECT opening_key FROM wordings
         UNION SELECT word_key FROM wordings)"""
 #: Whether a row with the three keys repeats one of `held`, as `Keys.sought` has it.
-IS_REPEAT = """(text_key IN held OR word_key IN held OR (token_key | 1) IN held
-    OR (token_key & 1 AND token_key - 1 IN held))"""
+IS_REPEAT = """(text_key IN held OR word_key IN held OR (opening_key | 1) IN held
+    OR (opening_key & 1 AND opening_key - 1 IN held))"""
 #: The ids of the train and pool sentences that repeat dev or test, as a table called `repeats`.
 #: A step of two versions that adds or removes one is a split or a merge.
 REPEATS = f"""{HELD_OUT},

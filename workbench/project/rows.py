@@ -21,7 +21,7 @@ class Row(NamedTuple):
     flagged: bool
     words: int
     text_key: int | None
-    token_key: int | None
+    opening_key: int | None
     word_key: int | None
     checksum: int
     note: str
@@ -133,14 +133,14 @@ def encode(entry: Entry) -> Row:
     if status == Status.ACCEPTED and provenance.is_made_up(sentence):
         # Whichever command made the edit, nobody has accepted what it had to make up.
         status = Status.IN_PROGRESS
-    text_key, token_key, word_key = repeats.key_columns(sentence)
+    text_key, opening_key, word_key = repeats.key_columns(sentence)
     return Row(
         entry.split,
         status,
         entry.flagged,
         len(words),
         text_key,
-        token_key,
+        opening_key,
         word_key,
         checksum(text.encode(errors="replace"), status, *marks),
         *marks,

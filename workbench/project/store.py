@@ -11,7 +11,7 @@ from sqlite3 import Connection, OperationalError
 from typing import Any, Self
 
 from workbench.errors import WorkbenchError
-from workbench.project import database, journal, rows
+from workbench.project import database, journal, returned, rows
 from workbench.project.entry import (
     EVERYTHING,
     Change,
@@ -66,6 +66,8 @@ class Project:
         """Raise `DamagedProject` unless the sentences, or the first `most`, read as written."""
         for _ in islice(self.scan(), most):
             pass
+        if most is None:
+            returned.check(self)
 
     def close(self) -> None:
         self.database.close(self._tidy)

@@ -37,14 +37,16 @@ class _Version(NamedTuple):
 
 def upgrade(db: Connection) -> None:
     db.execute("ALTER TABLE versions RENAME COLUMN confidence TO provenance")
+    for table in ("versions", "sentences"):
+        db.execute(f"ALTER TABLE {table} RENAME COLUMN token_key TO opening_key")
     for version in _versions(db):
         marks = version.status, version.note, version.checked, version.confidence, version.layout
         # A damaged row keeps its checksum, and so is still reported as damaged.
         if version.checksum == rows.checksum(version.text, *marks):
             _rewrite(db, version)
     db.execute(
-        """UPDATE sentences SET (status, text_key, token_key, word_key) = (
-            SELECT status, text_key, token_key, word_key FROM versions WHERE id = version
+        """UPDATE sentences SET (status, text_key, opening_key, word_key) = (
+            SELECT status, text_key, opening_key, word_key FROM versions WHERE id = version
         ) WHERE version IN (SELECT id FROM versions)"""
     )
 
@@ -77,8 +79,8 @@ def _rewrite(db: Connection, version: _Version) -> None:
     checked, record = rows.marks_of(sentence)
     checksum = rows.checksum(version.text, status, version.note, checked, record, version.layout)
     db.execute(
-        "UPDATE versions SET (status, checked, provenance, checksum, text_key, token_key, word_key)"
-        " = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+        "UPDATE versions SET (status, checked, provenance, checksum, text_key, opening_key,"
+        " word_key) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
         (status, checked, record, checksum, *repeats.key_columns(sentence), version.id),
     )
 
