@@ -1,4 +1,4 @@
-"""How a file of format 1 is opened. What it must still hold is in `test_store_format1.py`."""
+"""How a file of format 1 is opened. What it must still hold is in `test_store_formats.py`."""
 
 import os
 import shutil
@@ -147,3 +147,15 @@ def test_a_log_is_not_replayed_into_a_file_with_another_history(path, tmp_path):
     other.replace(path)
     with Project.open(path) as project:
         assert project.get("note") is None and project.undo_label == "Attach"
+
+
+def test_a_log_is_not_replayed_into_a_copy_from_before_it_began(path):
+    step = "INSERT INTO steps (label, time, state, is_import) VALUES ('Edit', 0, 'settled', 0)"
+    with closing(sqlite3.connect(path)) as db, db:
+        for _ in range(5):
+            db.execute(step)
+    run(CRASH, path)
+    time.sleep(0.02)
+    shutil.copy2(FIXTURE, path)
+    with Project.open(path) as project:
+        assert project.get("note") is None

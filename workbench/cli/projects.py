@@ -197,7 +197,8 @@ def restore(
         raise WorkbenchError(f"{path}: there are no backups of a project at this path.")
     if number is None:
         for place, each in enumerate(found, 1):
-            print(f"{place:>2}  {each.time:%Y-%m-%d %H:%M:%S}  {each.size / 1e6:,.1f} MB")
+            other = f"  of {each.source}" * (each.source != path.resolve())
+            print(f"{place:>2}  {each.time:%Y-%m-%d %H:%M:%S}  {each.size / 1e6:,.1f} MB{other}")
     elif number > len(found):
         raise WorkbenchError(f"{path}: there is no backup {number}; the last is {len(found)}.")
     else:

@@ -27,7 +27,7 @@ def read(path: Path) -> sqlite3.Connection:
     copy = connect(None)
     copy.execute("PRAGMA temp_store = MEMORY")
     with _with_log(path) as logged:
-        _migrate(logged if logged and _wrote_last(path) else path, copy, path)
+        _migrate(logged if logged and _is_own_log(path, logged) else path, copy, path)
     return copy
 
 
@@ -38,7 +38,7 @@ def replace(held: HeldFile) -> None:
     _refuse_if_open(path)
     try:
         with _with_log(path) as logged:
-            source = logged if logged and _wrote_last(path) else path
+            source = logged if logged and _is_own_log(path, logged) else path
             draft.unlink(missing_ok=True)
             with closing(connect(draft, "rwc")) as copy:
                 copy.execute("PRAGMA journal_mode = OFF")
@@ -108,9 +108,17 @@ def _steps(path: Path) -> set[tuple[int, float]]:
     return set()
 
 
-def _wrote_last(path: Path) -> bool:
-    """Whether the log is the later. If not, a sound file was put there after the crash."""
-    if path.stat().st_mtime <= companion(path, "-wal").stat().st_mtime + _CHECKPOINT_SECONDS:
+def _is_own_log(path: Path, logged: Path) -> bool:
+    """False if a sound file was put there after the crash.
+
+    It then has a later date than the log or, if it kept its date, was touched later and lacks more
+    steps than the log has commits.
+    """
+    log = companion(path, "-wal")
+    file, crash = path.stat(), log.stat()
+    later = file.st_mtime > crash.st_mtime + _CHECKPOINT_SECONDS
+    gap = file.st_ctime > crash.st_ctime and len(_steps(logged) - _steps(path)) > _commits(log)
+    if not (later or gap):
         return True
     try:
         with explained(path), closing(connect(path, AS_IT_IS)) as db:
@@ -118,6 +126,17 @@ def _wrote_last(path: Path) -> bool:
     except DamagedProject:
         return True
     return False
+
+
+def _commits(log: Path) -> int:
+    """A frame that ends a commit gives the file's size; one from an earlier log has other salts."""
+    with log.open("rb") as file:
+        header = file.read(32)
+        commits = 0
+        while len(frame := file.read(24)) == 24 and frame[8:16] == header[16:24]:
+            commits += any(frame[4:8])
+            file.seek(int.from_bytes(header[8:12]), os.SEEK_CUR)
+    return commits
 
 
 def _refuse_if_open(path: Path) -> None:

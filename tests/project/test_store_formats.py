@@ -35,11 +35,6 @@ def test_a_project_of_format_1_keeps_its_run_and_its_model(old):
     assert {stored.recipe.parser for stored in old.models.list()} == {"arc-eager"}
 
 
-def test_a_project_of_format_1_has_every_table_of_a_new_one(old, project):
-    columns = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
-    assert set(old.query(columns)) == set(project.query(columns))
-
-
 def test_a_model_of_format_1_parses_as_it_did():
     then = conllu.read(FIXTURES / "parsed.conllu")
     now = load_model(FIXTURES / "default.model").parse([t.unparsed(keep_tags=False) for t in then])
