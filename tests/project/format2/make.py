@@ -30,7 +30,9 @@ def make(folder: Path) -> None:
         model = train(Recipe(), datasets.training_trees(project)[:5])
         save_model(model, folder / "default.model")
         dev = datasets.gold_trees(project, Split.DEV)
-        conllu.write(folder / "parsed.conllu", model.parse([t.unparsed(keep_tags=False) for t in dev]))
+        conllu.write(
+            folder / "parsed.conllu", model.parse([t.unparsed(keep_tags=False) for t in dev])
+        )
 
         plan = make_plan("self", Recipe("arc-eager"), {"iterations": 1, "batch": 10})
         carry_on(project, start_run(project, plan), Progress())
