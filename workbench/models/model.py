@@ -116,7 +116,9 @@ class Model:
         parse = self.parser.parse(batch)
         self._mend(batch, parse)
         relations, root = self.codebook.relations, self.codebook.root_relation
-        arcs = zip(*(column[batch.positions > 0].tolist() for column in parse), strict=True)
+        # In thousandths, which a project stores exactly.
+        columns = parse.heads, parse.labels, parse.confidence.astype(np.float64).clip(0, 1).round(3)
+        arcs = zip(*(column[batch.positions > 0].tolist() for column in columns), strict=True)
         first = int(Cell.HEAD)
         words = (word for sentence in sentences for word in sentence.words)
         for word, (head, label, confidence) in zip(words, arcs, strict=True):

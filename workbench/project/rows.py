@@ -14,6 +14,13 @@ from workbench.treebank.sentence import AS_READ, COLUMNS, EMPTY, UNRATED, Cell, 
 
 _HEAD = re.compile(r"\n[0-9]+\t" + r"[^\t]*\t" * 5 + r"([^\t]*)")
 
+# Models give confidences in thousandths, each of which is stored as two digits of base 32.
+_DIGITS = "0123456789abcdefghijklmnopqrstuv"
+_CODES = [high + low for high in _DIGITS for low in _DIGITS][:1001]
+_CONFIDENCES = {code: number / 1000 for number, code in enumerate(_CODES)}
+_UNRATED = "--"
+_CODE = re.compile("..")
+
 
 class Row(NamedTuple):
     split: str
@@ -63,7 +70,7 @@ class Stored(NamedTuple):
     @property
     def is_rated(self) -> bool:
         """Whether a model has said how sure it is of any cell."""
-        return "[" in (self.provenance or "")
+        return "," in (self.provenance or "")
 
     def entry(self) -> Entry:
         (sentence,) = conllu.loads(self.text, self.columns, f"sentence {self.id} of the project")
@@ -106,19 +113,22 @@ def marks_of(sentence: Sentence) -> tuple[str, str | None]:
     words = sentence.words
     if all(word.authors == AS_READ and word.confidences == UNRATED for word in words):
         return "0" * len(words), None
-    record: dict[str, Any] = {"authors": provenance.dump_authors(sentence)}
+    record = {"authors": provenance.dump_authors(sentence)}
     for cell, rated in zip(Cell, zip(*[w.confidences for w in words], strict=True), strict=True):
         if rated.count(None) < len(words):
-            record[cell.name] = rated
+            record[cell.name] = "".join(
+                [_UNRATED if c is None else _CODES[round(c * 1000)] for c in rated]
+            )
     checked = "".join(["1" if word.checked else "0" for word in words])
-    return checked, json.dumps(record, separators=(",", ":"), default=float)
+    return checked, json.dumps(record, separators=(",", ":"))
 
 
 def _restore(sentence: Sentence, record: dict[str, Any]) -> None:
     provenance.load_authors(sentence, record["authors"])
     if len(record) > 1:
-        unrated = [None] * len(sentence.words)
-        rated = zip(*[record.get(cell.name, unrated) for cell in Cell], strict=True)
+        unrated = _UNRATED * len(sentence.words)
+        codes = [_CODE.findall(record.get(cell.name, unrated)) for cell in Cell]
+        rated = zip(*[map(_CONFIDENCES.get, each) for each in codes], strict=True)
         for word, confidences in zip(sentence.words, rated, strict=True):
             word.confidences = confidences
 

@@ -23,7 +23,7 @@ CREATE TABLE steps (
 CREATE INDEX steps_in_order ON steps (state, place);
 
 -- `checked` is a 0 or 1 for each word. `provenance` is NULL for a sentence as it was read, or a
--- JSON object: the cells' `authors`, and a list of confidences under the name of each rated cell.
+-- JSON object: the cells' `authors`, and under each rated cell's name its packed confidences.
 -- `checksum` is the CRC-32 of status, note, checked, provenance, columns and conllu, joined.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
