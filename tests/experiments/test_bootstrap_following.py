@@ -259,3 +259,13 @@ def test_a_run_and_the_silver_of_format_1_are_whole(tmp_path):
         assert "given tags" in views.score_note(run)
         repeated = go(old, repeat_run(old, run.id))
         assert [i.taken for i in repeated.iterations] == [i.taken for i in run.iterations]
+
+
+def test_a_report_hides_a_name_that_the_tokenizer_split_otherwise(project, tmp_path):
+    tree = sample("dev")[0]
+    tree.words[0].form = "@secret.name"
+    tree.set_comment("text", tree.spelled)
+    project.extend("Import", [importing.as_entry(tree, Split.TEST)])
+    done = go(project, begin(project, "self", iterations=0))
+    write_run_report(project, done.id, tmp_path / "run.html", Progress())
+    assert "secret" not in (tmp_path / "run.html").read_text(encoding="utf-8")
