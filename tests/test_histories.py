@@ -160,7 +160,8 @@ class History:
         self.train()
 
     def train(self):
-        training.train_for_use(self.project, RECIPE, Progress())
+        if datasets.training_trees(self.project):
+            training.train_for_use(self.project, RECIPE, Progress())
 
     def move(self):
         ids, split = self.random.sample(self.project.ids(), 8), self.random.choice(list(Split))
@@ -223,6 +224,8 @@ class History:
 
     def run(self):
         """Begin a run, or correct the batch of the one that waits and let it go on."""
+        if not datasets.training_trees(self.project):
+            return
         if self.run_id:
             batch = runs.load_run(self.project, self.run_id).batch
             for id in handover.remaining(self.project, batch):

@@ -1,5 +1,7 @@
 """The workbench's main job, from the start page to the exported treebank, through the widgets."""
 
+import shutil
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -9,6 +11,7 @@ from workbench.gui.dialogs.exporting import ExportDialog
 from workbench.gui.dialogs.importing import ImportDialog
 from workbench.gui.panel import PANELS
 from workbench.project.entry import Filter, Split, Status
+from workbench.project.store import Project
 from workbench.treebank import conllu, gold
 
 SAMPLE = asset("sample_data/english")
@@ -162,3 +165,19 @@ def test_from_a_few_trees_to_an_exported_treebank(she, new_window, tmp_path):
     accepted = she.window.session.project.entries(Filter(ids=[fixed, *batch]))
     assert [tree.forms for tree in added] == [entry.sentence.forms for entry in accepted]
     assert all(tree.is_tree and not gold.is_marked(tree) for tree in added)
+
+
+def test_accepted_trees_are_in_a_copy_and_in_the_renamed_project(she, project, model, tmp_path):
+    project.models.adopt(project.models.add(model, "Small", {}))
+    three = project.ids(Filter(Split.POOL))[:3]
+    project.close()
+    she.window.files.open(project.path)
+    she.wait()
+    she.window.session.edit(three)
+    for _ in three:
+        she.accept_tree()
+    copy = shutil.copy(project.path, tmp_path / "copy.treebank")
+    renamed = project.path.rename(tmp_path / "نیا.treebank")
+    for path in (copy, renamed):
+        with Project.open(path, read_only=True) as found:
+            assert found.ids(Filter(Split.TRAIN, Status.ACCEPTED, ids=three)) == three
