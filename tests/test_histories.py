@@ -6,11 +6,12 @@ score includes a sentence that its model learnt. `HISTORIES=100` plays that many
 
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,6 +45,7 @@ STEPS = (
     "train train move move edit edit split_word split_sentence accept accept undo undo redo "
     "run run export export export reparse score score rename copy kill"
 )
+NOTHING_TO_SCORE = "no tree to score on|no accepted trees|parsed none|no sentences"
 WRITER = """
 import sys
 from pathlib import Path
@@ -55,6 +57,15 @@ for number in range(1, 1000):
     project.commit("Note", [entry])
     print(number, flush=True)
 """
+
+
+@contextmanager
+def refusal(expected):
+    try:
+        yield
+    except WorkbenchError as error:
+        if not re.search(expected, str(error)):
+            raise
 
 
 def letters(sentence):
@@ -145,7 +156,7 @@ class History:
 
     def bring_in(self, path, into=None):
         into = into or self.random.choice([*Split, Shares()])
-        with suppress(WorkbenchError):  # An empty export, or too few trees to split.
+        with refusal("no sentences|too few finished trees"):
             self.acknowledge(import_file(self.project, Source(path), into).change)
 
     def begin(self):
@@ -234,8 +245,10 @@ class History:
             name, more = self.random.choice([("self", {}), ("supervised", {"correct": 2})])
             plan = make_plan(name, RECIPE, {"iterations": 1, "batch": 5} | more)
             self.run_id = start_run(self.project, plan)
-        if self.run_id and not carry_on(self.project, self.run_id, Progress()).batch:
-            self.run_id = None
+        run_id, self.run_id = self.run_id, None
+        with refusal("no trees to learn from"):  # All that it began with is now held out.
+            if run_id and carry_on(self.project, run_id, Progress()).batch:
+                self.run_id = run_id
         if not self.project.redo_label:
             self.undone.clear()
 
@@ -268,10 +281,10 @@ class History:
         split = self.random.choice([Split.DEV, Split.TEST])
         training.rescore(self.project)
         source = self.random.choice(stored_sources(self.project, split))
-        with suppress(WorkbenchError):  # Nothing is left to score on.
+        with refusal(NOTHING_TO_SCORE):
             judge(self.project, split, [source], None, STANDARD, Progress())
         exporting.export_set(self.project, split, gold := self.new_path("conllu"))
-        with suppress(WorkbenchError):
+        with refusal(NOTHING_TO_SCORE):
             found = judge(self.project, split, [self.parsed(gold)], None, STANDARD, Progress())
             self.check_score(self.model, found.systems[0].evaluation.gold.sentences)
 

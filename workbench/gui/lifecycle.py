@@ -91,7 +91,7 @@ class Lifecycle(QObject):
                 return
             answer = choose(
                 self._window,
-                f"{document.path.name} was changed by another program.",
+                f"The file {document.path.name} was changed by another program.",
                 "Saving would overwrite those changes.",
                 "Save a copy…",
                 "Overwrite",

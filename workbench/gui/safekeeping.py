@@ -14,6 +14,7 @@ from workbench.gui.widgets.pickers import PROJECTS
 from workbench.project.backups import Keeper
 from workbench.project.database import ProjectGone
 from workbench.project.identity import SUFFIX
+from workbench.treebank.direction import isolate
 
 _WATCH_MS = 250
 _FIRST_BACKUP_MS = 5000
@@ -85,11 +86,17 @@ class Safekeeping(QObject):
         if self._keeper.is_due and not (self._gone and self._gone.overwritten):
             self._keep(self._keeper.keep_up)
         if self._gone:
-            self._session.status(f"{self._path.name} {self._gone.cause}. Press Ctrl+S to save.")
+            self._session.status(f"{self._news} Press Ctrl+S to save.")
             if not told:
                 self._ask(_SAVE)
         elif (path := self._session.project.path) != self._path or told:
             self._arrive(path, f"The project is now at {path}.", False)
+
+    @property
+    def _news(self) -> str:
+        assert self._gone
+        # Beginning with a right-to-left name, the whole sentence would be laid out that way.
+        return f"The file {isolate(self._path.name)} {self._gone.cause}."
 
     def _arrive(self, path: Path, message: str, reopen: bool) -> None:
         self._path, self._told = path, False
@@ -102,7 +109,7 @@ class Safekeeping(QObject):
         source = "the latest backup" if self._gone.overwritten else "this window"
         answer = choose(
             QApplication.activeModalWidget() or self._window,
-            f"{self._path.name} {self._gone.cause}.",
+            self._news,
             f"Your work is still in {source}. Save it as a project to go on editing.",
             *answers,
         )
