@@ -24,7 +24,7 @@ from workbench.project import silver as stored_silver
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.store import Project
 from workbench.scoring.attachment import STANDARD
-from workbench.treebank import conllu, repeats
+from workbench.treebank import conllu, edits, repeats
 
 QUICK = Recipe("arc-eager", {"jackknife": False})
 
@@ -263,3 +263,10 @@ def test_commands_leave_out_what_the_model_learnt(tmp_path, trees):
         assert found == honest | {"left_out": 10}
     everything = json.loads(run("evaluate", mixed, parsed, "--with-learnt", "--json").stdout)
     assert everything["words"] == sum(len(tree.words) for tree in trees[10:30])
+
+
+def test_a_half_of_a_learnt_sentence_is_known_without_its_history(tmp_path, trees):
+    save_model(train(QUICK, trees[:5]), tmp_path / "model")
+    model = load_model(tmp_path / "model")
+    halves = [half for tree in (trees[0], trees[6]) for half in edits.split_sentence(tree, 4)]
+    assert list(map(model.has_learnt, halves)) == [True, True, False, False]
