@@ -20,7 +20,8 @@ def accuracy_on_new_words(lexicon):
     trees = [Sentence([Word(form, upos=upos)]) for form, upos in pairs]
     asked = [tree.unparsed(keep_tags=False) for tree in trees[1::2]]
     Tagger.fit(trees[::2], lexicon).fill(asked)
-    return np.mean([a == b for a, b in zip(asked, trees[1::2], strict=True)])
+    answers = zip(asked, trees[1::2], strict=True)
+    return np.mean([a.words[0].upos == b.words[0].upos for a, b in answers])
 
 
 def test_raw_text_teaches_the_tagger_new_words():
