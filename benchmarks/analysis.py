@@ -12,15 +12,15 @@ from functools import partial
 from udtools import udeval
 
 from benchmarks.common import SUITES, load, repeated, report, seconds
-from workbench.experiments.analysis.errors import breakdown_sheet
-from workbench.experiments.suspects import PARSER, find_suspects
+from workbench.analysis.errors import breakdown_sheet
+from workbench.annotation.suspects.finding import PARSER, find_suspects
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.scoring import groupings
 from workbench.scoring.attachment import Conventions, Evaluation, score
 from workbench.scoring.breakdown import Breakdown
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
 
 WORDS = 127_000

@@ -22,13 +22,13 @@ from workbench.experiments.bootstrap.loop import Material
 from workbench.experiments.bootstrap.plan import STRATEGIES, make_plan
 from workbench.experiments.bootstrap.pool import Pool
 from workbench.experiments.bootstrap.repeats import trial
-from workbench.experiments.evaluation import Start
-from workbench.experiments.parallel import run_all
+from workbench.learning.evaluation import Start
+from workbench.learning.parallel import run_all
 from workbench.models.recipe import DEFAULT_PARSER, Recipe
 from workbench.progress import Progress
-from workbench.project.runs import Basis
+from workbench.project.stored.runs import Basis
 from workbench.settings import Value
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 
 TWEETS = ("ga_twittirish", "en_tweebank")
 #: Each measure's strategy, its changes to the preset, and the target of its gain.

@@ -7,12 +7,12 @@ import time
 from scipy.stats import spearmanr
 
 from benchmarks.common import SUITES, load, report, seconds
-from workbench.experiments.study import grid, running
-from workbench.experiments.study.results import Results
+from workbench.experiments.classifier_study import grid, running
+from workbench.experiments.classifier_study.results import Results
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.progress import Progress
-from workbench.project.cells import Cell, Outcome
+from workbench.project.stored.study import Cell, Outcome
 from workbench.scoring.attachment import Scores, score
 
 PARSITO = {"ur_udtb": 75.4, "ga_twittirish": 62.8, "en_tweebank": 66.5}

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
 TREEBANKS = Path(__file__).parents[2] / "shared" / "treebanks"

@@ -14,14 +14,14 @@ from workbench.experiments.simulate import simulate
 from workbench.gui import theme
 from workbench.gui.editor.background import Latest
 from workbench.gui.editor.panel import EditorPanel
-from workbench.gui.memory import Collector
 from workbench.gui.preferences import Preferences
 from workbench.gui.session import Session
+from workbench.gui.shell.memory import Collector
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.project.entry import Entry, Split, Status
-from workbench.project.store import Project
+from workbench.project.project import Project
 from workbench.treebank import edits
 
 URDU = SUITES[0]

@@ -21,13 +21,13 @@ from pathlib import Path
 from benchmarks.common import report
 from workbench.assets import asset
 from workbench.progress import Progress
-from workbench.project import runs
-from workbench.project.document import Document
 from workbench.project.entry import Filter, Split
-from workbench.project.exporting import export_set
-from workbench.project.importing import Source, import_file
-from workbench.project.store import Project
-from workbench.treebank import conllu
+from workbench.project.exchange.document import Document
+from workbench.project.exchange.exporting import export_set
+from workbench.project.exchange.importing import Source, import_file
+from workbench.project.project import Project
+from workbench.project.stored import runs
+from workbench.treebank.io import conllu
 
 KILLS = {"edits": 50, "imports": 50, "exports": 40, "saves": 30, "runs": 30}
 SAMPLE = asset("sample_data/english")

@@ -23,7 +23,7 @@ from workbench.experiments.simulate import simulate
 from workbench.models.recipe import PARSERS
 from workbench.models.storage import load_model
 from workbench.scoring.attachment import score
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
 WORDS = 127_000

@@ -9,7 +9,7 @@ from benchmarks.common import SUITES, WORKBENCH, load, part_path, repeated, repo
 from benchmarks.parsers import WORDS, timed
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
 TREES = 15_000

@@ -6,8 +6,8 @@ from pathlib import Path
 from benchmarks.common import repeated, report, seconds
 from workbench.progress import Progress
 from workbench.project.entry import EVERYTHING, Entry, Split, Status
+from workbench.project.project import Project
 from workbench.project.searching import search_project
-from workbench.project.store import Project
 from workbench.treebank.search.query import compile_query, search
 
 QUERIES = {

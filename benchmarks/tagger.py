@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.common import SUITES, load, repeated, report
-from workbench.models.lexicon import Lexicon
-from workbench.models.tagger import Tagger, jackknife
+from workbench.models.lexicon.lexicon import Lexicon
+from workbench.models.tagger.tagger import Tagger, jackknife
 from workbench.treebank.sentence import Sentence
 
 UPOS_TARGETS = {

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 from benchmarks.common import SUITES, load, report
-from workbench.models.tokenizer import tokenize
+from workbench.models.tokenizer.rules import tokenize
 
 
 def spans(forms: Iterable[str]) -> set[tuple[int, int]]:

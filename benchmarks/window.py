@@ -19,7 +19,7 @@ SUITE = "ur_udtb"
 def show() -> None:
     """Start as the `workbench` command does, and leave once the window has been painted."""
     from workbench.cli.main import main
-    from workbench.gui.window import MainWindow
+    from workbench.gui.shell.window import MainWindow
 
     def leave(window, path):
         from PySide6.QtTest import QTest
@@ -42,11 +42,12 @@ def use(folder: Path) -> None:
     from PySide6.QtCore import QEventLoop, QTimer
 
     from benchmarks.common import report, seconds
-    from workbench.experiments.training import train_project
     from workbench.gui.panel import PANELS
-    from workbench.gui.window import MainWindow
-    from workbench.project import backups, exporting, importing
+    from workbench.gui.shell.window import MainWindow
+    from workbench.learning.training import train_project
+    from workbench.project.backups import keeping
     from workbench.project.entry import Split
+    from workbench.project.exchange import exporting, importing
 
     window = MainWindow()
     window.resize(1366, 768)
@@ -113,7 +114,7 @@ def use(folder: Path) -> None:
         "training": lambda p: train_project(project, None, p),
         "an import": lambda p: importing.import_file(project, source, Split.POOL, progress=p),
         "an export": lambda p: exporting.export_set(project, "pool", folder / "out.conllu", p),
-        "a backup": lambda _: backups.back_up(project),
+        "a backup": lambda _: keeping.back_up(project),
     }.items():
         window.session.jobs.start(title, work, on_error=sys.exit)
         report(f"Longest stall during {title}", stall(idle), "ms", "< 100")
@@ -122,11 +123,11 @@ def use(folder: Path) -> None:
 
 def main() -> None:
     from benchmarks.common import part_path, repeated, report, seconds
-    from workbench.experiments.training import train_project
+    from workbench.learning.training import train_project
     from workbench.project.entry import Split
-    from workbench.project.importing import Source, import_file
-    from workbench.project.store import Project
-    from workbench.treebank import conllu
+    from workbench.project.exchange.importing import Source, import_file
+    from workbench.project.project import Project
+    from workbench.treebank.io import conllu
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from workbench.assets import asset
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

@@ -17,26 +17,29 @@ from pathlib import Path
 
 import pytest
 
+from workbench.analysis.sources import judge, stored_sources
+from workbench.annotation.correcting import Correction, why_unfinished
 from workbench.assets import asset
 from workbench.cli.models import parse
 from workbench.errors import WorkbenchError
-from workbench.experiments import evaluation, training
-from workbench.experiments.analysis.sources import judge, stored_sources
 from workbench.experiments.bootstrap import handover
 from workbench.experiments.bootstrap.plan import make_plan
 from workbench.experiments.bootstrap.running import carry_on
 from workbench.experiments.bootstrap.starting import start_run
-from workbench.experiments.correction import Correction, why_unfinished
+from workbench.learning import evaluation, training
 from workbench.models import training as fitting
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
-from workbench.project import datasets, exporting, runs
+from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
-from workbench.project.exporting import Format, Style
-from workbench.project.importing import Shares, Source, import_file
-from workbench.project.store import Project
+from workbench.project.exchange import exporting
+from workbench.project.exchange.exporting import Format, Style
+from workbench.project.exchange.importing import Shares, Source, import_file
+from workbench.project.project import Project
+from workbench.project.stored import runs
 from workbench.scoring.attachment import STANDARD
-from workbench.treebank import conllu, edits
+from workbench.treebank import edits
+from workbench.treebank.io import conllu
 
 SAMPLE = asset("sample_data/english")
 RECIPE = Recipe("arc-eager", {"epochs": 2})

@@ -14,7 +14,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtTest import QTest
 
 from workbench.gui.app import start_qt
-from workbench.gui.window import MainWindow
+from workbench.gui.shell.window import MainWindow
 from workbench.project.entry import Filter, Split
 
 SIZE = 1340, 760

@@ -12,9 +12,10 @@ from workbench.cli.main import app
 from workbench.errors import WorkbenchError
 from workbench.models.storage import save_model
 from workbench.project.entry import Filter, Split
-from workbench.project.samples import create_sample
-from workbench.project.store import Project
-from workbench.treebank import conllu, conllx, edits
+from workbench.project.exchange.samples import create_sample
+from workbench.project.project import Project
+from workbench.treebank import edits
+from workbench.treebank.io import conllu, conllx
 
 
 @pytest.fixture

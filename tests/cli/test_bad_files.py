@@ -9,7 +9,7 @@ import pytest
 
 from workbench.assets import asset
 from workbench.cli.main import main
-from workbench.project.store import Project
+from workbench.project.project import Project
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from typer.testing import CliRunner
 from workbench.assets import asset
 from workbench.cli.main import app
 from workbench.errors import WorkbenchError
-from workbench.project import runs
-from workbench.project.store import Project
-from workbench.treebank import conllu
+from workbench.project.project import Project
+from workbench.project.stored import runs
+from workbench.treebank.io import conllu
 
 QUICK = ("--parser", "arc-eager", "--set", "parser.epochs=3", "--batch", 5, "--json")
 

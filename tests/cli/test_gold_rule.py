@@ -9,8 +9,9 @@ from workbench.cli.main import app
 from workbench.errors import WorkbenchError
 from workbench.models.storage import load_model, save_model
 from workbench.project.entry import Filter, Status
-from workbench.project.store import Project
-from workbench.treebank import conllu, conllx, formats, gold
+from workbench.project.project import Project
+from workbench.treebank import gold
+from workbench.treebank.io import conllu, conllx, formats
 
 QUICK = "--parser arc-eager"
 

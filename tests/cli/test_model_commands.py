@@ -9,7 +9,8 @@ from workbench.assets import asset
 from workbench.cli.main import app
 from workbench.errors import WorkbenchError
 from workbench.models.storage import load_model, save_model
-from workbench.treebank import conllu, gold
+from workbench.treebank import gold
+from workbench.treebank.io import conllu
 
 TRAIN, DEV = (asset(f"sample_data/english/{part}.conllu") for part in ("train", "dev"))
 

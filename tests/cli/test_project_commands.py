@@ -8,7 +8,7 @@ import typer
 
 from workbench.assets import asset
 from workbench.cli.main import app, main
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 
 TRAIN = asset("sample_data/english/train.conllu")
 

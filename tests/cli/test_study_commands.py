@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 from workbench.assets import asset
 from workbench.cli.main import app
 from workbench.errors import WorkbenchError
-from workbench.experiments.study import grid
-from workbench.treebank import conllu
+from workbench.experiments.classifier_study import grid
+from workbench.treebank.io import conllu
 
 TRAIN, DEV = (asset(f"sample_data/english/{part}.conllu") for part in ("train", "dev"))
 

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from workbench.assets import asset
 from workbench.cli.text import app
 from workbench.errors import WorkbenchError
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 
 TREES = asset("sample_data/english/dev.conllu")
 SUBJECTS = "pattern { V [upos=VERB]; V -[nsubj]-> S }"

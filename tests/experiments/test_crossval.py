@@ -3,9 +3,9 @@ import time
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.experiments import contest, crossval
-from workbench.experiments.parallel import run_all
-from workbench.experiments.study import grid, running
+from workbench.experiments import best_parser, crossval
+from workbench.experiments.classifier_study import grid, running
+from workbench.learning.parallel import run_all
 from workbench.models import training as models
 from workbench.models.recipe import Recipe
 from workbench.progress import Cancelled, Progress
@@ -40,12 +40,12 @@ def test_too_many_folds_are_refused(trees):
 
 def test_the_contest_ranks_and_tests_the_lead(trees):
     blind = Recipe("arc-eager", {"feature_list": "b3.form"})
-    ranking = contest.find_best([blind, QUICK], trees, 2, None, Progress())
+    ranking = best_parser.find_best([blind, QUICK], trees, 2, None, Progress())
     assert ranking.validations[0].recipe == QUICK and "is significant" in ranking.verdict
-    tie = contest.find_best([QUICK, QUICK], trees, 2, None, Progress())
+    tie = best_parser.find_best([QUICK, QUICK], trees, 2, None, Progress())
     assert "not significant" in tie.verdict and not tie.as_json()["significant"]
-    assert contest.candidates(QUICK)[-1] == QUICK
-    assert len(contest.candidates(Recipe())) == len(contest.candidates(QUICK)) - 1
+    assert best_parser.candidates(QUICK)[-1] == QUICK
+    assert len(best_parser.candidates(Recipe())) == len(best_parser.candidates(QUICK)) - 1
 
 
 @pytest.mark.parametrize("ending", [WorkbenchError, Cancelled])

@@ -3,14 +3,15 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from workbench.annotation.correcting import moved_words, reparse
 from workbench.assets import asset
 from workbench.cli.main import app
 from workbench.errors import FileFaults
-from workbench.experiments.correction import moved_words, reparse
 from workbench.experiments.simulate import require_trees, simulate
 from workbench.models.storage import save_model
 from workbench.scoring.attachment import score
-from workbench.treebank import conllu, edits
+from workbench.treebank import edits
+from workbench.treebank.io import conllu
 
 DEV = asset("sample_data/english/dev.conllu")
 

@@ -3,8 +3,8 @@ import csv
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.figures.bars import bar_at, bar_chart
-from workbench.figures.matrix import matrix_chart
+from workbench.figures.charts.bars import bar_at, bar_chart
+from workbench.figures.charts.matrix import matrix_chart
 from workbench.figures.save import figure_bytes, save_figure
 from workbench.figures.tables import Table
 

@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.figures.tree_content import compared, content_of
-from workbench.figures.tree_drawing import Extent, Ink
-from workbench.figures.tree_export import save_tree, tree_svg, tree_tikz
-from workbench.figures.tree_layout import arc_layout, hierarchy_layout
+from workbench.figures.trees.content import compared, content_of
+from workbench.figures.trees.drawing import Extent, Ink
+from workbench.figures.trees.export import save_tree, tree_svg, tree_tikz
+from workbench.figures.trees.layout import arc_layout, hierarchy_layout
 from workbench.treebank import edits
 from workbench.treebank.sentence import Sentence, Word
 

@@ -9,7 +9,7 @@ from workbench.treebank.search.text_table import TextTable
 from workbench.treebank.sentence import COLUMNS
 
 with atheris.instrument_imports():
-    from workbench.treebank import conllu
+    from workbench.treebank.io import conllu
 
 REST = "\tw\t_\t_\t_\t_\t_\t_\t_\t_\n"
 SEEDS = [

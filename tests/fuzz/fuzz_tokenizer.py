@@ -6,11 +6,11 @@ import regex
 from tests.fuzz.harness import fuzz
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 
 with atheris.instrument_imports():
-    from workbench.models.tokenizer import tokenize
-    from workbench.treebank.posts import split_sentences
+    from workbench.models.tokenizer.rules import tokenize
+    from workbench.treebank.io.posts import split_sentences
 
 
 def visible(text):

@@ -16,7 +16,7 @@ from workbench.assets import asset
 from workbench.gui import theme
 from workbench.gui.preferences import Preferences
 from workbench.gui.session import Session
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 
 PATIENCE_MS = 180_000
 
@@ -42,9 +42,9 @@ def clean_desk(qapp, tmp_path, monkeypatch):
 @pytest.fixture
 def project(tmp_path):
     """The English sample: accepted train, dev and test trees, and a raw pool."""
-    from workbench.models.tokenizer import tokenize
+    from workbench.models.tokenizer.rules import tokenize
     from workbench.project.entry import Entry, Split, Status
-    from workbench.project.store import Project
+    from workbench.project.project import Project
 
     folder = asset("sample_data/english")
     entries = [
@@ -127,7 +127,7 @@ def answer(monkeypatch):
 def new_window(qtbot, errors, monkeypatch):
     """`new_window()` starts the workbench afresh, on its start page."""
     from workbench.gui.dialogs import failure
-    from workbench.gui.window import MainWindow
+    from workbench.gui.shell.window import MainWindow
 
     monkeypatch.setattr(failure, "report", lambda parent, error: errors.append(error))
     windows = []

@@ -11,8 +11,9 @@ from workbench.gui.dialogs.exporting import ExportDialog
 from workbench.gui.dialogs.importing import ImportDialog
 from workbench.gui.panel import PANELS
 from workbench.project.entry import Filter, Split, Status
-from workbench.project.store import Project
-from workbench.treebank import conllu, gold
+from workbench.project.project import Project
+from workbench.treebank import gold
+from workbench.treebank.io import conllu
 
 SAMPLE = asset("sample_data/english")
 BATCH = 3

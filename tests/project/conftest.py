@@ -1,8 +1,8 @@
 import pytest
 
-from workbench.project.importing import Source, import_file
-from workbench.project.store import Project
-from workbench.treebank import conllu
+from workbench.project.exchange.importing import Source, import_file
+from workbench.project.project import Project
+from workbench.treebank.io import conllu
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from workbench.progress import Progress
 from workbench.project import searching
 from workbench.project.datasets import training_trees
 from workbench.project.entry import EVERYTHING, Entry, Filter, Split, Status
+from workbench.project.project import Project
 from workbench.project.searching import apply_preview, preview_replacement, search_project
-from workbench.project.store import Project
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 from workbench.treebank.search.query import compile_query, read_keys, search
 from workbench.treebank.search.replace import Replacement
 

@@ -13,7 +13,8 @@ from workbench.scoring.attachment import Conventions, Evaluation, score
 from workbench.scoring.breakdown import Breakdown
 from workbench.scoring.significance import compare, interval
 from workbench.scoring.variation import variations
-from workbench.treebank import conllu, statistics
+from workbench.treebank import statistics
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import MultiwordToken, Sentence, Word
 
 RELATIONS = ["nsubj", "obj", "nmod", "nmod:poss", "punct"]

@@ -3,7 +3,8 @@ import itertools
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.treebank import conllu, edits
+from workbench.treebank import edits
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Author, Cell, Sentence, Word, tree_fault
 
 TEXT = """\

@@ -2,9 +2,10 @@ import random
 
 import pytest
 
-from workbench.models.tokenizer import tokenize
-from workbench.project.anonymise import anonymise
-from workbench.treebank import conllu, repeats
+from workbench.models.tokenizer.rules import tokenize
+from workbench.treebank import repeats
+from workbench.treebank.anonymise import anonymise
+from workbench.treebank.io import conllu
 
 URDU = "میں نے آج بازار سے 2 کتابیں خریدیں اور پھر گھر جا کر سو گیا۔"
 LONG = "We drove all the way to the coast last weekend and never once saw the sea."

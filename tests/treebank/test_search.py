@@ -6,7 +6,7 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Cancelled, Progress
-from workbench.treebank import conllu
+from workbench.treebank.io import conllu
 from workbench.treebank.search.query import compile_query, read_keys, search, table_matches
 from workbench.treebank.search.replace import Replacement
 from workbench.treebank.search.scanner import PatternError

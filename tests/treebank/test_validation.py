@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from workbench.assets import asset
-from workbench.models.tokenizer import tokenize
+from workbench.models.tokenizer.rules import tokenize
 from workbench.progress import Progress
-from workbench.treebank import conllu, descriptions
+from workbench.treebank import descriptions
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.validation import Rules, validate, validate_file
 

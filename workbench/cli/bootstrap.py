@@ -27,8 +27,8 @@ from workbench.settings import Value
 
 if TYPE_CHECKING:
     from workbench.experiments.bootstrap.plan import Plan
-    from workbench.project.runs import Run
-    from workbench.project.store import Project
+    from workbench.project.project import Project
+    from workbench.project.stored.runs import Run
 
 app = typer.Typer()
 
@@ -67,8 +67,8 @@ def bootstrap(
     from workbench.experiments.bootstrap.plan import DEFAULT_STRATEGY
     from workbench.experiments.bootstrap.repeats import repeat_over_seeds
     from workbench.experiments.bootstrap.running import carry_on
-    from workbench.project.store import Project
-    from workbench.project.wording import counted
+    from workbench.project.exchange.wording import counted
+    from workbench.project.project import Project
 
     named = {"iterations": iterations, "batch": batch, "correct": correct, "seed": seed}
     values = read_assignments(assignments) | {k: v for k, v in named.items() if v is not None}
@@ -95,7 +95,7 @@ def _plan(
     answers: Path | None,
 ) -> "Plan":
     from workbench.experiments.bootstrap.plan import make_plan, strategy_named
-    from workbench.experiments.training import project_recipe
+    from workbench.learning.training import project_recipe
     from workbench.models.recipe import Recipe
 
     parser = parser or strategy_named(strategy).student
@@ -129,8 +129,8 @@ def stored_runs(
 ) -> None:
     """List a project's runs, or show, resume, cancel or repeat one."""
     from workbench.experiments.bootstrap import views
-    from workbench.project import runs
-    from workbench.project.store import Project
+    from workbench.project.project import Project
+    from workbench.project.stored import runs
 
     acts = sum((resume, cancel, repeat, adopt is not None))
     if acts > (number is not None):
@@ -175,7 +175,7 @@ def silver(
 ) -> None:
     """Parse raw posts into the silver treebank."""
     from workbench.experiments import silver
-    from workbench.project.store import Project
+    from workbench.project.project import Project
 
     source = make_source(posts, encoding, layout, column) if posts else None
     with Project.open(path) as project, show_progress() as progress:
@@ -192,7 +192,7 @@ def silver(
 def forecast(path: ProjectPath, as_json: AsJson = False) -> None:
     """Estimate what 100 more corrected trees would bring."""
     from workbench.experiments.bootstrap.forecast import forecast
-    from workbench.project.store import Project
+    from workbench.project.project import Project
 
     with Project.open(path, read_only=True) as project, show_progress() as progress:
         found = forecast(project, progress)
@@ -204,7 +204,7 @@ def forecast(path: ProjectPath, as_json: AsJson = False) -> None:
 
 def _show(done: "list[Run]", as_json: bool) -> None:
     from workbench.experiments.bootstrap import views
-    from workbench.project.runs import State
+    from workbench.project.stored.runs import State
 
     if as_json:
         results = list(map(views.as_json, done))

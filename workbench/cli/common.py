@@ -17,7 +17,7 @@ from workbench.settings import Value
 
 if TYPE_CHECKING:
     from workbench.models.recipe import Recipe
-    from workbench.project.importing import Source
+    from workbench.project.exchange.importing import Source
     from workbench.treebank.gold import Use
     from workbench.treebank.sentence import Sentence
 
@@ -76,15 +76,15 @@ def make_recipe(parser: str | None, assignments: Iterable[str] | None, seed: int
 
 def make_source(path: Path, encoding: str, layout: str | None, column: str | None) -> "Source":
     """The file that `--encoding`, `--layout` and `--column` describe."""
-    from workbench.project.importing import Source
-    from workbench.treebank.posts import Layout
+    from workbench.project.exchange.importing import Source
+    from workbench.treebank.io.posts import Layout
 
     return Source(path, encoding, Layout(layout) if layout else None, column)
 
 
 def usable_trees(path: Path, use: "Use") -> "list[Sentence]":
     """What the rule for gold allows of a file for this use. The user is told of the rest."""
-    from workbench.experiments.analysis.files import read_usable
+    from workbench.analysis.files import read_usable
 
     selection = read_usable(path, use)
     for note in selection.notes:

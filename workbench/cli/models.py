@@ -34,7 +34,7 @@ def train(
     seed: common.Seed = 0,
 ) -> None:
     """Train a tagger and a parser, and save them in one file."""
-    from workbench.experiments.analysis.files import stream_trees
+    from workbench.analysis.files import stream_trees
     from workbench.project.guard import check_output
     from workbench.treebank import gold, repeats
 
@@ -70,7 +70,7 @@ def train(
 
 
 def _dev_scores(model: "Model", dev: list["Sentence"]) -> str:
-    from workbench.experiments.evaluation import GoldSet, describe_basis, score_model
+    from workbench.learning.evaluation import GoldSet, describe_basis, score_model
 
     found = score_model(model, GoldSet(dev)).as_json()
     figures = "Dev: LAS {LAS:.2f}, UAS {UAS:.2f}, LA {LA:.2f}. " if found["trees"] else "Dev: "
@@ -90,7 +90,8 @@ def parse(
     """Give each sentence a tree, tagging the words that have no UPOS."""
     from workbench.models.storage import load_model
     from workbench.project.guard import check_output
-    from workbench.treebank import conllu, conllx, formats, gold
+    from workbench.treebank import gold
+    from workbench.treebank.io import conllu, conllx, formats
 
     check_output(output, model_file, source)
     model = load_model(model_file)
@@ -102,7 +103,7 @@ def parse(
 
 
 def _to_parse(model: "Model", source: Path, keep_heads: bool) -> Iterator["Sentence"]:
-    from workbench.experiments.analysis.files import stream_trees
+    from workbench.analysis.files import stream_trees
     from workbench.treebank import gold
     from workbench.treebank.sentence import COLUMNS, tree_fault
 

@@ -33,8 +33,8 @@ def new(
     ] = None,
 ) -> None:
     """Make an empty project, or one from a sample."""
-    from workbench.project.samples import create_sample
-    from workbench.project.store import Project
+    from workbench.project.exchange.samples import create_sample
+    from workbench.project.project import Project
 
     (create_sample(path, sample) if sample else Project.create(path)).close()
     say(f"Made {path}.")
@@ -59,8 +59,8 @@ def import_(
     ] = False,
 ) -> None:
     """Add a file's sentences to a project."""
-    from workbench.project.importing import Shares, import_file
-    from workbench.project.store import Project
+    from workbench.project.exchange.importing import Shares, import_file
+    from workbench.project.project import Project
 
     source = make_source(file, encoding, layout, column)
     target = Shares(dev_share, test_share, seed) if into == "split" else Split(into)
@@ -95,9 +95,9 @@ def export(
     anonymise: Anonymise = False,
 ) -> None:
     """Write a set, a status or a search's sentences to a file."""
-    from workbench.project import exporting
+    from workbench.project.exchange import exporting
+    from workbench.project.project import Project
     from workbench.project.searching import search_project
-    from workbench.project.store import Project
     from workbench.treebank.search.query import compile_query
 
     style = exporting.Style(exporting.Format(format), anonymise)
@@ -122,8 +122,8 @@ def export(
 @app.command()
 def info(path: ProjectPath, as_json: AsJson = False) -> None:
     """Count a project's sentences by set and status."""
-    from workbench.experiments import keeping_aside
-    from workbench.project.store import Project
+    from workbench.learning import keeping_aside
+    from workbench.project.project import Project
 
     with Project.open(path, read_only=True) as project:
         counts = project.counts()
@@ -145,8 +145,8 @@ def keep_aside(
     stop: Annotated[bool, typer.Option("--stop", help="Keep no more aside.")] = False,
 ) -> None:
     """Keep one in five accepted trees aside as dev, now and from now on."""
-    from workbench.experiments import keeping_aside
-    from workbench.project.store import Project
+    from workbench.learning import keeping_aside
+    from workbench.project.project import Project
 
     with Project.open(path) as project:
         if stop:
@@ -160,7 +160,7 @@ def undo(
     redo: Annotated[bool, typer.Option("--redo", help="Redo instead.")] = False,
 ) -> None:
     """Take back a project's last import or edit."""
-    from workbench.project.store import Project
+    from workbench.project.project import Project
 
     with Project.open(path) as project:
         change = project.redo() if redo else project.undo()
@@ -172,8 +172,8 @@ def undo(
 @app.command()
 def backup(path: ProjectPath) -> None:
     """Make a backup of a project now."""
-    from workbench.project.backups import back_up
-    from workbench.project.store import Project
+    from workbench.project.backups.keeping import back_up
+    from workbench.project.project import Project
 
     with Project.open(path, read_only=True) as project:
         print(back_up(project).path)
@@ -190,9 +190,9 @@ def restore(
     ] = None,
 ) -> None:
     """List a project's backups, or copy one to a new project."""
-    from workbench.project import backups
+    from workbench.project.backups import keeping
 
-    found = backups.list_backups(path)
+    found = keeping.list_backups(path)
     if not found:
         raise WorkbenchError(f"{path}: there are no backups of a project at this path.")
     if number is None:
@@ -202,4 +202,4 @@ def restore(
     elif number > len(found):
         raise WorkbenchError(f"{path}: there is no backup {number}; the last is {len(found)}.")
     else:
-        print(backups.restore(found[number - 1], path, output))
+        print(keeping.restore(found[number - 1], path, output))

@@ -25,8 +25,8 @@ def release(
 ) -> None:
     """Write the gold trees as a validated UD release folder."""
     from workbench.project.checking import project_rules
-    from workbench.project.release import InvalidRelease, Release, write_release
-    from workbench.project.store import Project
+    from workbench.project.exchange.release.folder import InvalidRelease, Release, write_release
+    from workbench.project.project import Project
 
     with Project.open(path, read_only=True) as project, show_progress(kernels=False) as progress:
         wanted = Release((lang or project_rules(project).language).lower(), name, anonymise, draft)
@@ -48,11 +48,11 @@ def report(
     chart: ChartFile = None,
 ) -> None:
     """Write a run as one HTML page, a chart or a table."""
+    from workbench.experiments.bootstrap.report import run_curves, write_run_report
     from workbench.experiments.bootstrap.views import iteration_table
-    from workbench.experiments.report import run_curves, write_run_report
     from workbench.figures.save import save_figure
-    from workbench.project import runs
-    from workbench.project.store import Project
+    from workbench.project.project import Project
+    from workbench.project.stored import runs
 
     if not (output or table or chart):
         raise WorkbenchError("Say what to write with -o, --table or --chart.")
@@ -83,11 +83,11 @@ def draw(
     anonymise: Anonymise = False,
 ) -> None:
     """Draw one tree as a picture, or for tikz-dependency."""
-    from workbench.experiments.analysis.files import evaluate_file, place_of, read_trees
-    from workbench.figures.tree_export import save_tree
-    from workbench.project import anonymise as hiding
+    from workbench.analysis.files import evaluate_file, place_of, read_trees
+    from workbench.figures.trees.export import save_tree
     from workbench.project.guard import check_output
     from workbench.scoring.attachment import STANDARD
+    from workbench.treebank import anonymise as hiding
 
     check_output(output, source, system)
     with project_if_one(source) as project:

@@ -38,15 +38,15 @@ def suspects(
     as_json: AsJson = False,
 ) -> None:
     """List the likeliest errors in gold trees."""
-    from workbench.experiments import suspects_queue
-    from workbench.experiments.suspects import PARSER, find_suspects, suspects_table
+    from workbench.annotation.suspects import queue
+    from workbench.annotation.suspects.finding import PARSER, find_suspects, suspects_table
     from workbench.treebank.gold import Use
 
     check_sheet_files(table, None, source)
     recipe = make_recipe(parser or PARSER, assignments, seed)
     with project_if_one(source) as project, show_progress() as progress:
         if project:
-            listed = suspects_queue.search(project, split, recipe, progress)
+            listed = queue.search(project, split, recipe, progress)
         else:
             trees = usable_trees(source, Use.SCORE)
             listed = [(each, trees[each.number]) for each in find_suspects(trees, recipe, progress)]
@@ -68,9 +68,9 @@ def batch(
     seed: Seed = 0,
 ) -> None:
     """Write sentences for a second annotator."""
-    from workbench.project.annotators import export_batch
-    from workbench.project.store import Project
-    from workbench.project.wording import counted
+    from workbench.project.exchange.annotators import export_batch
+    from workbench.project.exchange.wording import counted
+    from workbench.project.project import Project
 
     with Project.open(path, read_only=True) as project:
         count = export_batch(project, Filter(split, status or None), output, size, with_trees, seed)
@@ -92,10 +92,10 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """Keep a colleague's trees beside yours, and measure agreement."""
-    from workbench.experiments.analysis.annotation import agreement_table, differences_table
-    from workbench.experiments.analysis.files import read_trees
-    from workbench.project import annotators
-    from workbench.project.store import Project
+    from workbench.analysis.agreement import agreement_table, differences_table
+    from workbench.analysis.files import read_trees
+    from workbench.project.exchange import annotators
+    from workbench.project.project import Project
 
     check_sheet_files(table, None, version)
     trees, name = read_trees(version, encoding), annotators.name_of(annotator or version.stem)

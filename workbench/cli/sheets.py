@@ -11,7 +11,7 @@ from workbench.cli.common import print_json
 
 if TYPE_CHECKING:
     from workbench.figures.tables import Table
-    from workbench.project.store import Project
+    from workbench.project.project import Project
 
 TableFile = Annotated[Path | None, typer.Option("--table", help="Save the table: .csv or .tex.")]
 ChartFile = Annotated[
@@ -21,8 +21,8 @@ ChartFile = Annotated[
 
 @contextmanager
 def project_if_one(path: Path) -> Iterator["Project | None"]:
-    from workbench.project.identity import is_project
-    from workbench.project.store import Project
+    from workbench.project.db.identity import is_project
+    from workbench.project.project import Project
 
     if is_project(path):
         with Project.open(path, read_only=True) as project:

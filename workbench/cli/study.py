@@ -20,7 +20,7 @@ from workbench.cli.common import (
 from workbench.cli.sheets import TableFile, check_sheet_files
 
 if TYPE_CHECKING:
-    from workbench.project.cells import Cell, Outcome
+    from workbench.project.stored.study import Cell, Outcome
 
 app = typer.Typer()
 
@@ -41,7 +41,7 @@ def crossval(
 ) -> None:
     """Score a parser by k-fold cross-validation."""
     from workbench.experiments.crossval import validate_each
-    from workbench.experiments.evaluation import Start
+    from workbench.learning.evaluation import Start
     from workbench.treebank.gold import Use
 
     recipe, trees = make_recipe(parser, assignments, seed), usable_trees(file, Use.STUDY)
@@ -64,7 +64,7 @@ def best_parser(
     as_json: AsJson = False,
 ) -> None:
     """Rank parsers by cross-validation, and test the lead."""
-    from workbench.experiments.contest import candidates, find_best
+    from workbench.experiments.best_parser import candidates, find_best
     from workbench.treebank.gold import Use
 
     recipes = [make_recipe(name, None, seed) for name in _listed(parsers)]
@@ -108,10 +108,10 @@ def classifiers(
     as_json: AsJson = False,
 ) -> None:
     """Compare classifiers, features and windows in best-first."""
-    from workbench.experiments.study import grid, running
-    from workbench.experiments.study.results import Results
-    from workbench.project.cells import stored_cells
-    from workbench.project.store import Project
+    from workbench.experiments.classifier_study import grid, running
+    from workbench.experiments.classifier_study.results import Results
+    from workbench.project.project import Project
+    from workbench.project.stored.study import stored_cells
     from workbench.treebank.gold import Use
 
     cells = grid.grid(
@@ -160,8 +160,8 @@ def steps(
     seed: Seed = 0,
 ) -> None:
     """Show the best-first parser's five steps."""
-    from workbench.experiments.analysis.files import place_of
-    from workbench.experiments.study.steps import FiveSteps, derive
+    from workbench.analysis.files import place_of
+    from workbench.experiments.classifier_study.steps import FiveSteps, derive
     from workbench.project.guard import check_output
     from workbench.treebank.gold import Use
 

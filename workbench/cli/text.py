@@ -34,9 +34,9 @@ def tokenize(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Split raw posts into words, and write them as CoNLL-U."""
-    from workbench.models.tokenizer import tokenize_file
+    from workbench.models.tokenizer.rules import tokenize_file
     from workbench.project.guard import check_output
-    from workbench.treebank import conllu
+    from workbench.treebank.io import conllu
 
     check_output(output, text)
     source = make_source(text, encoding, layout, column)
@@ -62,7 +62,7 @@ def search(
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
     from workbench.progress import Progress
     from workbench.project.guard import check_input
-    from workbench.treebank.formats import stream_trees
+    from workbench.treebank.io.formats import stream_trees
     from workbench.treebank.search import query as queries
 
     check_input(file)

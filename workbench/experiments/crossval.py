@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.evaluation import Start, predict
-from workbench.experiments.parallel import run_all
 from workbench.figures.tables import Table
+from workbench.learning.evaluation import Start, predict
+from workbench.learning.parallel import run_all
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.scoring.attachment import MEASURES, Scores, score

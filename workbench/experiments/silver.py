@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.selection import confidence
-from workbench.experiments.evaluation import (
+from workbench.figures.charts.series import Curve
+from workbench.learning.evaluation import (
     SAMPLE,
     GoldSet,
     left_out_note,
@@ -15,14 +16,15 @@ from workbench.experiments.evaluation import (
     start_of,
     unlikeness,
 )
-from workbench.figures.series import Curve
 from workbench.progress import Progress
-from workbench.project import datasets, importing, lineage
-from workbench.project import silver as stored
+from workbench.project import datasets, lineage
 from workbench.project.entry import Filter, Split
-from workbench.project.store import Project
+from workbench.project.exchange import importing
+from workbench.project.project import Project
+from workbench.project.stored import silver as stored
 from workbench.scoring.attachment import percent, score
-from workbench.treebank import conllu, gold
+from workbench.treebank import gold
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from workbench.annotation.correcting import moved_words, reparse, why_unfinished
 from workbench.errors import Fault, FileFaults, WorkbenchError
-from workbench.experiments.correction import moved_words, reparse, why_unfinished
-from workbench.experiments.evaluation import GoldSet
+from workbench.learning.evaluation import GoldSet
 from workbench.progress import Progress
 from workbench.treebank.sentence import Sentence
 

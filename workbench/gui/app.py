@@ -23,7 +23,7 @@ def run(path: Path | None) -> int:
     """Show the window, on a project or CoNLL-U file if given, until it is closed."""
     application = start_qt()
 
-    from workbench.gui.window import MainWindow
+    from workbench.gui.shell.window import MainWindow
 
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.jobs.failed.emit(error)
@@ -46,7 +46,7 @@ def start_qt() -> "QApplication":
     except ImportError as error:
         raise WorkbenchError(_cannot_start(str(error))) from None
 
-    from workbench.gui.memory import Collector
+    from workbench.gui.shell.memory import Collector
 
     said: list[str] = []
 

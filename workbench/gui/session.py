@@ -11,7 +11,7 @@ from workbench.gui.preferences import Preferences
 if TYPE_CHECKING:
     from workbench.models.model import Model
     from workbench.project.entry import Change
-    from workbench.project.store import Project
+    from workbench.project.project import Project
 
 
 class Session(QObject):

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.models.batch import Batch, Codebook
 from workbench.models.cores import in_order
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.trees import best_trees, faulty
 from workbench.models.learnt import Learnt
-from workbench.models.parser import Parse, Parser
-from workbench.models.prior import Prior
+from workbench.models.parsers.batch import Batch, Codebook
+from workbench.models.parsers.parser import Parse, Parser
+from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
-from workbench.models.tagger import Tagger
+from workbench.models.tagger.tagger import Tagger
 from workbench.progress import Progress
 from workbench.treebank.edits.enhanced import fits_tree, is_enhanced
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, tree_fault

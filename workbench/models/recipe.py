@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError
-from workbench.models.best_first.settings import BestFirstSettings
 from workbench.models.encoder.settings import EncoderSettings
-from workbench.models.neural.settings import NeuralSettings
-from workbench.models.parser_settings import CommitteeSettings, GraphSettings, ParserSettings
-from workbench.models.transition import settings as transition
+from workbench.models.parsers.best_first.settings import BestFirstSettings
+from workbench.models.parsers.parsito.settings import NeuralSettings
+from workbench.models.parsers.settings import CommitteeSettings, GraphSettings, ParserSettings
+from workbench.models.parsers.transition import settings as transition
 from workbench.settings import Value, make
 
 if TYPE_CHECKING:
-    from workbench.models.parser import Parser
+    from workbench.models.parsers.parser import Parser
 
 MAX_SEED = 2**31 - 1
 

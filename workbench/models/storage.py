@@ -12,14 +12,14 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
 from workbench.models import migrations
-from workbench.models.batch import Codebook
 from workbench.models.learnt import Learnt
-from workbench.models.lexicon import Lexicon
+from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
-from workbench.models.prior import Prior
+from workbench.models.parsers.batch import Codebook
+from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
-from workbench.models.tagger import Tagger
-from workbench.models.tagger_keys import stored_number
+from workbench.models.tagger.keys import stored_number
+from workbench.models.tagger.tagger import Tagger
 
 FORMAT = 2
 MAX_BYTES = 4 << 30

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.models.batch import Codebook
 from workbench.models.learnt import Learnt
-from workbench.models.lexicon import Lexicon
+from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
-from workbench.models.prior import Prior
+from workbench.models.parsers.batch import Codebook
+from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
-from workbench.models.tagger import Tagger, jackknife
+from workbench.models.tagger.tagger import Tagger, jackknife
 from workbench.progress import Progress
 from workbench.treebank.sentence import Sentence, tree_fault
 

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
+from workbench.project.project import Project
 from workbench.project.searching import matches
-from workbench.project.store import Project
 from workbench.treebank.search.query import compile_query, read_keys
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.validation import Problem, Rules, validate

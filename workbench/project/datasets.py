@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable, Iterator
 
-from workbench.project import repeats
+from workbench.project.db import repeats
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
-from workbench.project.store import Project
+from workbench.project.project import Project
 from workbench.treebank.gold import Use, usable
 from workbench.treebank.repeats import is_repeat
 from workbench.treebank.sentence import Sentence

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from workbench.project.entry import Split
-from workbench.project.store import Project
+from workbench.project.project import Project
 from workbench.treebank.sentence import Sentence
 
 # A split adds a sentence, and a merge removes one, in a step that also changes its neighbour.

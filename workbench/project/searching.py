@@ -9,7 +9,7 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.entry import Change, Entry, Filter
-from workbench.project.store import Project
+from workbench.project.project import Project
 from workbench.treebank.search.query import Key, Match, Query, table_matches
 from workbench.treebank.search.replace import Replacement, WordChange
 from workbench.treebank.search.table import SentenceTable, Table, batches

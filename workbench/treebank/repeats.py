@@ -10,9 +10,9 @@ import unicodedata
 from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.treebank import addresses
-from workbench.treebank.folding import fold
 from workbench.treebank.sentence import Sentence
+from workbench.treebank.text import addresses
+from workbench.treebank.text.folding import fold
 
 if TYPE_CHECKING:
     import regex

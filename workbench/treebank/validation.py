@@ -10,10 +10,10 @@ from typing import Any
 from workbench.errors import Fault, WorkbenchError
 from workbench.files import read_lines
 from workbench.progress import Progress
-from workbench.treebank import conllu
 from workbench.treebank.descriptions import PROBLEMS, TAGS
-from workbench.treebank.direction import is_rtl, isolate
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word
+from workbench.treebank.text.direction import is_rtl, isolate
 
 # udtools keeps the level and line of the running check in class attributes.
 _ONE_AT_A_TIME = threading.Lock()

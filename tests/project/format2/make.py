@@ -15,10 +15,11 @@ from workbench.models.recipe import Recipe
 from workbench.models.storage import save_model
 from workbench.models.training import train
 from workbench.progress import Progress
-from workbench.project import annotators, datasets
+from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
-from workbench.project.samples import create_sample
-from workbench.treebank import conllu
+from workbench.project.exchange import annotators
+from workbench.project.exchange.samples import create_sample
+from workbench.treebank.io import conllu
 
 HERE = Path(__file__).parent
 

@@ -2,11 +2,12 @@
 
 from workbench.experiments.bootstrap import handover
 from workbench.experiments.bootstrap.loop import Loop, Withdrawn
-from workbench.project import datasets, runs
+from workbench.project import datasets
 from workbench.project.entry import UNFINISHED, Filter, Split, Status
-from workbench.project.runs import Run, Trees
-from workbench.project.store import Project
-from workbench.treebank import conllu
+from workbench.project.project import Project
+from workbench.project.stored import runs
+from workbench.project.stored.runs import Run, Trees
+from workbench.treebank.io import conllu
 from workbench.treebank.repeats import unseen
 
 

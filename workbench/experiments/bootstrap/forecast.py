@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.evaluation import GoldSet, describe_basis, score_model
-from workbench.experiments.parallel import run_all
-from workbench.experiments.training import project_recipe
-from workbench.figures.series import Curve
+from workbench.figures.charts.series import Curve
+from workbench.learning.evaluation import GoldSet, describe_basis, score_model
+from workbench.learning.parallel import run_all
+from workbench.learning.training import project_recipe
 from workbench.models.model import Model
 from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Split
-from workbench.project.store import Project
+from workbench.project.project import Project
 from workbench.treebank.sentence import Sentence
 
 MORE = 100

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from workbench.annotation.correcting import reparse
 from workbench.experiments.bootstrap.labelling import copy_tags
 from workbench.experiments.bootstrap.selection import same_arc
-from workbench.experiments.correction import reparse
 from workbench.project import datasets
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
-from workbench.project.runs import Asked, Trees
-from workbench.project.store import Project
+from workbench.project.project import Project
+from workbench.project.stored.runs import Asked, Trees
 from workbench.treebank.provenance import is_tools_arc, vouch
 from workbench.treebank.sentence import ARC, EMPTY, Author, tree_fault
 

@@ -14,12 +14,12 @@ from statistics import fmean
 from workbench.experiments.bootstrap import labelling, selection
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.bootstrap.pool import Pool, heads_given
-from workbench.experiments.evaluation import GoldSet, ModelScore, Start, score_model
-from workbench.experiments.parallel import run_all
+from workbench.learning.evaluation import GoldSet, ModelScore, Start, score_model
+from workbench.learning.parallel import run_all
 from workbench.models.model import Model
 from workbench.models.training import train
 from workbench.progress import Progress
-from workbench.project.runs import Asked, Basis, Iteration, Role, Sources, Trees, as_stored
+from workbench.project.stored.runs import Asked, Basis, Iteration, Role, Sources, Trees, as_stored
 from workbench.scoring.significance import interval
 from workbench.treebank.sentence import Sentence
 

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 
-from workbench.project.runs import Trees
-from workbench.treebank import conllu
+from workbench.project.stored.runs import Trees
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence, Word
 
 

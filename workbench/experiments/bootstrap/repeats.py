@@ -10,11 +10,11 @@ from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.bootstrap.running import play
 from workbench.experiments.bootstrap.starting import gather, start_run
 from workbench.experiments.bootstrap.verdict import conclude
-from workbench.experiments.parallel import run_each
+from workbench.learning.parallel import run_each
 from workbench.progress import Progress
-from workbench.project import runs
-from workbench.project.runs import Outcome, Role, Run, Trees
-from workbench.project.store import Project
+from workbench.project.project import Project
+from workbench.project.stored import runs
+from workbench.project.stored.runs import Outcome, Role, Run, Trees
 
 Trial = tuple[list[Step], Outcome, dict[Role, Trees]]
 

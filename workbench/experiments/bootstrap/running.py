@@ -6,19 +6,19 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.experiments import silver
-from workbench.experiments.adoption import decide
 from workbench.experiments.bootstrap import following, handover
 from workbench.experiments.bootstrap.labelling import Answers, read_answers, reveal
 from workbench.experiments.bootstrap.loop import LESSONS, Batch, Loop, Step, Withdrawn
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.bootstrap.starting import stored_material
 from workbench.experiments.bootstrap.verdict import conclude
-from workbench.experiments.training import dev_scores
+from workbench.learning.adoption import decide
+from workbench.learning.training import dev_scores
 from workbench.models.model import Model
 from workbench.progress import Progress
-from workbench.project import runs
-from workbench.project.runs import Role, Run, State, Trees
-from workbench.project.store import Project
+from workbench.project.project import Project
+from workbench.project.stored import runs
+from workbench.project.stored.runs import Role, Run, State, Trees
 
 NO_BATCH = Batch({}, {})
 

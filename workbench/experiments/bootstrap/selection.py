@@ -7,7 +7,7 @@ from statistics import fmean
 
 import regex
 
-from workbench.project.runs import Asked, Trees
+from workbench.project.stored.runs import Asked, Trees
 from workbench.treebank.sentence import Sentence, Word
 
 #: What a retweet adds or changes: its marker, mentions, links, and anything with no letter.

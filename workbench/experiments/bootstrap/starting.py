@@ -10,14 +10,15 @@ from workbench.experiments.bootstrap.labelling import read_answers
 from workbench.experiments.bootstrap.loop import CANDIDATES, Material
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.bootstrap.pool import Pool, heads_given
-from workbench.experiments.evaluation import SAMPLE, GoldSet, Start
-from workbench.experiments.keeping_aside import EVERY, OFFERED_FROM
-from workbench.experiments.training import MOST_RAW
-from workbench.project import datasets, runs
+from workbench.learning.evaluation import SAMPLE, GoldSet, Start
+from workbench.learning.keeping_aside import EVERY, OFFERED_FROM
+from workbench.learning.training import MOST_RAW
+from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
-from workbench.project.runs import Basis, Role, Run, State
-from workbench.project.store import Project
-from workbench.treebank import conllu
+from workbench.project.project import Project
+from workbench.project.stored import runs
+from workbench.project.stored.runs import Basis, Role, Run, State
+from workbench.treebank.io import conllu
 from workbench.treebank.provenance import is_tools_arc
 from workbench.treebank.sentence import Sentence, tree_fault
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from workbench.experiments.bootstrap.loop import Loop, parse_of
-from workbench.experiments.evaluation import left_out_note, score_model
+from workbench.learning.evaluation import left_out_note, score_model
 from workbench.progress import Progress
-from workbench.project.runs import Outcome, Role, Trees
+from workbench.project.stored.runs import Outcome, Role, Trees
 from workbench.scoring.significance import Comparison, contrast
 
 

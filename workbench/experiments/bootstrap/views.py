@@ -7,13 +7,13 @@ from statistics import fmean, stdev
 from typing import Any
 
 from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan
-from workbench.experiments.evaluation import left_out_note
-from workbench.figures.series import Curve
+from workbench.figures.charts.series import Curve
 from workbench.figures.tables import Cell, Table
-from workbench.project import runs
-from workbench.project.runs import Role, Run, State, Trees
-from workbench.project.store import Project
-from workbench.project.wording import counted
+from workbench.learning.evaluation import left_out_note
+from workbench.project.exchange.wording import counted
+from workbench.project.project import Project
+from workbench.project.stored import runs
+from workbench.project.stored.runs import Role, Run, State, Trees
 from workbench.scoring.attachment import MEASURES
 from workbench.scoring.significance import LEVEL
 from workbench.settings import describe

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from workbench.experiments.analysis.annotation import agreement_table, differences_table
-from workbench.experiments.analysis.files import read_trees
+from workbench.analysis.agreement import agreement_table, differences_table
+from workbench.analysis.files import read_trees
 from workbench.figures.tables import cell_text
 from workbench.gui.analysis.batch import BatchDialog
 from workbench.gui.analysis.review import ReviewTab
@@ -12,8 +12,8 @@ from workbench.gui.analysis.tab import choice, fill
 from workbench.gui.session import Session
 from workbench.gui.widgets import action, button, confirm, label, pick_file, pick_output, row
 from workbench.progress import Progress
-from workbench.project import annotators
-from workbench.project.wording import counted
+from workbench.project.exchange import annotators
+from workbench.project.exchange.wording import counted
 
 
 class AnnotatorsTab(ReviewTab):

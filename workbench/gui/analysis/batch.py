@@ -7,9 +7,9 @@ from workbench.gui.dialogs.base import Dialog
 from workbench.gui.session import Session
 from workbench.gui.widgets import label, pick_output
 from workbench.gui.widgets.pickers import CONLLU
-from workbench.project import annotators
 from workbench.project.entry import Filter, Split, Status
-from workbench.project.wording import counted
+from workbench.project.exchange import annotators
+from workbench.project.exchange.wording import counted
 
 _CHOICES = {
     "Accepted train trees": Filter(Split.TRAIN, Status.ACCEPTED),

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QVBoxLayout
 
-from workbench.experiments.analysis.cases import Case, Selection
+from workbench.analysis.cases import Case, Selection
 from workbench.figures.tables import Table
-from workbench.gui.editor.preview import LEGEND, TreePreview
+from workbench.gui.editor.tree.preview import LEGEND, TreePreview
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ResultTable, label, row, tool_button

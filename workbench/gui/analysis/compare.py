@@ -1,10 +1,10 @@
 """What one system fixed and broke against another, and whether that is more than chance."""
 
-from workbench.experiments.analysis import views
-from workbench.experiments.analysis.cases import Selection
-from workbench.experiments.analysis.comparison import comparison_sheet
-from workbench.experiments.analysis.sheet import Sheet
-from workbench.experiments.analysis.sources import System
+from workbench.analysis import views
+from workbench.analysis.cases import Selection
+from workbench.analysis.comparison import comparison_sheet
+from workbench.analysis.sheet import Sheet
+from workbench.analysis.sources import System
 from workbench.gui.analysis.systems import SystemsTab
 from workbench.gui.session import Session
 from workbench.gui.widgets import label, row

@@ -1,9 +1,9 @@
 """Where one system goes wrong."""
 
-from workbench.experiments.analysis import views
-from workbench.experiments.analysis.cases import Selection
-from workbench.experiments.analysis.sheet import Sheet
-from workbench.experiments.analysis.sources import System
+from workbench.analysis import views
+from workbench.analysis.cases import Selection
+from workbench.analysis.sheet import Sheet
+from workbench.analysis.sources import System
 from workbench.gui.analysis.systems import SystemsTab
 from workbench.gui.session import Session
 from workbench.gui.widgets import label

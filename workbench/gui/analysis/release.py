@@ -10,7 +10,7 @@ from workbench.gui.dialogs.base import Dialog, Notice
 from workbench.gui.session import Session
 from workbench.gui.widgets import confirm, label, pick_folder
 from workbench.project.checking import project_rules
-from workbench.project.release import InvalidRelease, Release, write_release
+from workbench.project.exchange.release.folder import InvalidRelease, Release, write_release
 
 
 class ReleaseDialog(Dialog):

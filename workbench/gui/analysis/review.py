@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from workbench.figures.tables import Table
 from workbench.gui.analysis.cases import list_over_tree
 from workbench.gui.analysis.tab import Tab
-from workbench.gui.editor.preview import TreePreview
+from workbench.gui.editor.tree.preview import TreePreview
 from workbench.gui.panel import SPACING
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, label, row, tool_button

@@ -1,7 +1,7 @@
 """The review queue of likely errors in the gold trees."""
 
-from workbench.experiments import suspects_queue
-from workbench.experiments.suspects import PARSER, suspects_table
+from workbench.annotation.suspects import queue
+from workbench.annotation.suspects.finding import PARSER, suspects_table
 from workbench.gui.analysis.review import ReviewTab
 from workbench.gui.analysis.tab import choice
 from workbench.gui.session import Session
@@ -17,7 +17,7 @@ class SuspectsTab(ReviewTab):
     def __init__(self, session: Session) -> None:
         legend = "Above the words: your tree. Below, dashed: the parser's arc."
         super().__init__(session, "Likely errors", 5, legend)
-        self.listed: suspects_queue.Listed = []
+        self.listed: queue.Listed = []
         sets = (Split.TRAIN, Split.DEV, Split.TEST)
         self.split = choice("Set", [(f"the {split} set", str(split)) for split in sets], 12)
         self.split.currentIndexChanged.connect(self.invalidate)
@@ -37,9 +37,9 @@ class SuspectsTab(ReviewTab):
     def refresh(self) -> None:
         project, split = self.session.project, Split(self.split.currentData())
         self.caution.setText(_HELD_OUT * (split != Split.TRAIN))
-        self.compute("Listing", lambda _: suspects_queue.waiting(project, split), self._show)
+        self.compute("Listing", lambda _: queue.waiting(project, split), self._show)
 
-    def _show(self, listed: suspects_queue.Listed | None) -> None:
+    def _show(self, listed: queue.Listed | None) -> None:
         self.listed = listed or []
         self.count.setText(f"{len(self.listed):,} to review" * bool(listed))
         if listed:
@@ -62,8 +62,8 @@ class SuspectsTab(ReviewTab):
         project, split = self.session.project, Split(self.split.currentData())
 
         def work(progress: Progress) -> None:
-            found = suspects_queue.search(project, split, Recipe(PARSER), progress)
-            suspects_queue.keep(project, split, found)
+            found = queue.search(project, split, Recipe(PARSER), progress)
+            queue.keep(project, split, found)
 
         # Or the focus would leave the panel with the button, and its keys with it.
         self.pages.setFocus()
@@ -78,10 +78,10 @@ class SuspectsTab(ReviewTab):
     def dismiss(self) -> None:
         if (place := self.place) is not None:
             self.abandon()
-            suspects_queue.dismiss(self.session.project, *self.listed[place])
+            queue.dismiss(self.session.project, *self.listed[place])
             self._show(self.listed[:place] + self.listed[place + 1 :])
 
     def restore(self) -> None:
-        if not suspects_queue.restore_last(self.session.project):
+        if not queue.restore_last(self.session.project):
             self.session.status("Nothing has been dismissed.")
         self.invalidate()

@@ -7,16 +7,16 @@ from pathlib import Path
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from workbench.experiments.analysis.cases import Selection
-from workbench.experiments.analysis.sheet import Sheet
-from workbench.experiments.analysis.sources import Judgement, Source, System, judge, stored_sources
-from workbench.experiments.evaluation import Start, describe_basis
+from workbench.analysis.cases import Selection
+from workbench.analysis.sheet import Sheet
+from workbench.analysis.sources import Judgement, Source, System, judge, stored_sources
 from workbench.gui.analysis.cases import CasesView
 from workbench.gui.analysis.sheet import SheetView, ViewList
 from workbench.gui.analysis.tab import Tab, choice, fill
 from workbench.gui.panel import SPACING
 from workbench.gui.session import Session
 from workbench.gui.widgets import label, pick_file, row
+from workbench.learning.evaluation import Start, describe_basis
 from workbench.progress import Progress
 from workbench.project.entry import Change, Filter, Split, Status
 from workbench.scoring.attachment import Conventions

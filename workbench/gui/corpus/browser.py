@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QVBoxLayout
 from workbench.gui import theme
 from workbench.gui.corpus.filters import Counts, FilterBar, total
 from workbench.gui.corpus.table import SentenceTable
-from workbench.gui.editor.preview import TreePreview
-from workbench.gui.focus import focus_on_page
+from workbench.gui.editor.tree.preview import TreePreview
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
+from workbench.gui.shell.focus import focus_on_page
 from workbench.gui.widgets import EmptyState, label, row, tool_button
 from workbench.progress import Progress
 from workbench.project.entry import Change, Entry, Filter, Split
-from workbench.project.store import Project
-from workbench.project.wording import counted
+from workbench.project.exchange.wording import counted
+from workbench.project.project import Project
 
 
 class Browser(Panel):

@@ -13,15 +13,15 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import TitledTabs, button
 
 if TYPE_CHECKING:
-    from workbench.gui.corpus.search import SearchView
+    from workbench.gui.corpus.search.view import SearchView
 
 
 class CorpusPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.browser = Browser(session)
-        self.search = LazyPanel(session, "workbench.gui.corpus.search:SearchView")
-        self.problems = LazyPanel(session, "workbench.gui.corpus.problems:ProblemsView")
+        self.search = LazyPanel(session, "workbench.gui.corpus.search.view:SearchView")
+        self.problems = LazyPanel(session, "workbench.gui.corpus.problems.view:ProblemsView")
         self.import_button = button("Import…", session.import_requested.emit, icon="import")
         self.export_button = button("Export…", session.export_requested.emit, icon="export")
         self.tabs = TitledTabs("Corpus", self.import_button, self.export_button)

@@ -22,8 +22,8 @@ from workbench.gui.widgets.table import (
     sentence_cell,
 )
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.project.store import Project
-from workbench.treebank.direction import is_rtl
+from workbench.project.project import Project
+from workbench.treebank.text.direction import is_rtl
 
 HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
 STATUS, TEXT = HEADERS.index("Status"), HEADERS.index("Sentence")

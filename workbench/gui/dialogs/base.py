@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui.focus import move_focus, tab_stops
+from workbench.gui.shell.focus import move_focus, tab_stops
 from workbench.gui.widgets import button, label
 
 

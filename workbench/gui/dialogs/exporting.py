@@ -10,10 +10,10 @@ from workbench.gui.corpus.table import title_of
 from workbench.gui.dialogs.base import Dialog, Notice, combo, form
 from workbench.gui.session import Session
 from workbench.gui.widgets import label, pick_output
-from workbench.project import exporting
 from workbench.project.entry import EVERYTHING, Filter, Split, Status
-from workbench.project.exporting import SILVER, Exported, Format, Style
-from workbench.project.wording import counted
+from workbench.project.exchange import exporting
+from workbench.project.exchange.exporting import SILVER, Exported, Format, Style
+from workbench.project.exchange.wording import counted
 
 _FORMATS = {
     Format.CONLLU: ("CoNLL-U", ".conllu"),

@@ -19,8 +19,14 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import button, label, row
 from workbench.progress import Progress
 from workbench.project.entry import Split
-from workbench.project.importing import Imported, Shares, Source, import_file
-from workbench.treebank.posts import TEXT_COLUMNS, Layout, column_names, layout_of, numbered_posts
+from workbench.project.exchange.importing import Imported, Shares, Source, import_file
+from workbench.treebank.io.posts import (
+    TEXT_COLUMNS,
+    Layout,
+    column_names,
+    layout_of,
+    numbered_posts,
+)
 
 T = TypeVar("T")
 

@@ -14,17 +14,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.experiments.correction_queue import Queue
-from workbench.gui.editor import keys, tabs
-from workbench.gui.editor.canvas import TreeCanvas
-from workbench.gui.editor.commands import Commands
-from workbench.gui.editor.desk import Desk
-from workbench.gui.editor.ending import Ending
-from workbench.gui.editor.examples import Examples
-from workbench.gui.editor.headers import QueueBar, SentenceBar
-from workbench.gui.editor.picker import Picker
-from workbench.gui.editor.table import WordTable
-from workbench.gui.editor.word_card import WordCard
+from workbench.annotation.queue import Queue
+from workbench.gui.editor.commands import keys
+from workbench.gui.editor.commands.picker import Picker
+from workbench.gui.editor.commands.registry import Commands
+from workbench.gui.editor.state import Desk
+from workbench.gui.editor.tree.canvas import TreeCanvas
+from workbench.gui.editor.views import tabs
+from workbench.gui.editor.views.ending import Ending
+from workbench.gui.editor.views.examples import Examples
+from workbench.gui.editor.views.headers import QueueBar, SentenceBar
+from workbench.gui.editor.views.table import WordTable
+from workbench.gui.editor.views.word_card import WordCard
 from workbench.gui.panel import MARGIN, SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, label

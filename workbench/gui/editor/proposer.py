@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.experiments.correction import reparse
-from workbench.experiments.correction_advice import Advice
+from workbench.annotation.advice import Advice
+from workbench.annotation.correcting import reparse
 from workbench.gui.editor.background import Latest
 from workbench.gui.iterations.runner import Runner
 from workbench.gui.session import Session
-from workbench.project.runs import Run
+from workbench.project.stored.runs import Run
 from workbench.treebank.sentence import Sentence, Word
 
 if TYPE_CHECKING:

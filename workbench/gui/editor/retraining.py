@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject
 
-from workbench.experiments.correction_training import Retrained, is_due, retrain
+from workbench.annotation.retraining import Retrained, is_due, retrain
 from workbench.gui.editor.background import Latest
 from workbench.gui.session import Session
 

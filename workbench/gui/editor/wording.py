@@ -1,8 +1,8 @@
 """Words, arcs and a model's advice, as short texts."""
 
-from workbench.experiments.correction_advice import Advice
-from workbench.treebank.direction import isolate
+from workbench.annotation.advice import Advice
 from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.text.direction import isolate
 
 _LONGEST = 24
 _AUTHORS = {

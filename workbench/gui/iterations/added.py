@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from workbench.figures.tables import Cell, Table
 from workbench.gui.dialogs.base import Dialog
-from workbench.gui.editor.preview import TreePreview
+from workbench.gui.editor.tree.preview import TreePreview
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable
 from workbench.gui.widgets.table import sentence_cell
 from workbench.project.entry import Filter
-from workbench.project.runs import Trees
+from workbench.project.stored.runs import Trees
 
 
 class AddedDialog(Dialog):

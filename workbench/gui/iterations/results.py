@@ -7,11 +7,11 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QTabWidget
 
 from workbench.experiments.bootstrap import views
-from workbench.figures.series import Curve
+from workbench.figures.charts.series import Curve
 from workbench.gui.dialogs.base import combo
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
-from workbench.project.runs import Run
+from workbench.project.stored.runs import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,7 +21,7 @@ _NO_CURVES = "The curves begin when the baseline has been trained and scored."
 
 
 def draw_curves(curves: list[Curve], axis: str, dark: bool) -> "Figure":
-    from workbench.figures.curves import learning_curves
+    from workbench.figures.charts.curves import learning_curves
 
     return learning_curves(curves, axis, dark)
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from workbench.gui.jobs import Job
 from workbench.gui.session import Session
 from workbench.progress import Progress
-from workbench.project import runs
 from workbench.project.entry import Change, Filter
-from workbench.project.runs import Run, State
+from workbench.project.stored import runs
+from workbench.project.stored.runs import Run, State
 
 #: A word counts as checked once it has its head; this leaves her time to give its relation.
 _SETTLE_MS = 2500

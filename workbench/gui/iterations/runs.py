@@ -32,7 +32,7 @@ from workbench.gui.widgets import (
     tool_button,
 )
 from workbench.progress import Progress
-from workbench.project.runs import Run, State
+from workbench.project.stored.runs import Run, State
 
 _STEPS = 1000
 
@@ -119,8 +119,8 @@ class RunsView(Panel):
         return self.runner.runs[self.choice.currentIndex()]
 
     def start(self) -> None:
-        from workbench.experiments import keeping_aside
         from workbench.experiments.bootstrap.starting import can_keep_aside, start_run
+        from workbench.learning import keeping_aside
 
         plan, seeds, project = self.setup.plan(), self.setup.seeds, self.session.project
         needs_dev = can_keep_aside(project)
@@ -263,7 +263,7 @@ class RunsView(Panel):
             return
 
         def write(progress: Progress) -> None:
-            from workbench.experiments.report import write_run_report
+            from workbench.experiments.bootstrap.report import write_run_report
 
             write_run_report(self.session.project, run, path, progress)
 

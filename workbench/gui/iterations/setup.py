@@ -71,7 +71,7 @@ class RunSetup(Card):
         return int(self.experiment.values()["seeds"])
 
     def plan(self) -> Plan:
-        from workbench.experiments.training import project_recipe
+        from workbench.learning.training import project_recipe
 
         own, parser = project_recipe(self._session.project), self.parser.currentData()
         student = own if parser in ("", own.parser) else Recipe(parser)

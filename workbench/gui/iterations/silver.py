@@ -24,7 +24,7 @@ from workbench.gui.widgets import (
     row,
 )
 from workbench.gui.widgets.pickers import CONLLU
-from workbench.project import exporting, importing
+from workbench.project.exchange import exporting, importing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,7 +36,7 @@ _ABOUT = (
 
 
 def _draw(made: silver.Source, every: list[float], chosen: float, dark: bool) -> "Figure":
-    from workbench.figures.curves import learning_curves
+    from workbench.figures.charts.curves import learning_curves
 
     curves = silver.trade_off(made, every)
     return learning_curves(curves, "Least confidence (%)", dark, "Per cent", 100 * chosen)

@@ -5,13 +5,13 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox
 
-from workbench.experiments import contest, crossval
-from workbench.experiments.evaluation import project_start
-from workbench.experiments.training import recipe_name, trees_to_learn
+from workbench.experiments import best_parser, crossval
 from workbench.figures.tables import Table
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ResultTable, button, label, row
+from workbench.learning.evaluation import project_start
+from workbench.learning.training import recipe_name, trees_to_learn
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 
@@ -74,8 +74,8 @@ class Comparison(Card):
 
         def work(progress: Progress) -> dict[str, Any]:
             trees, start = trees_to_learn(self._project), project_start(self._project)
-            ranking = contest.find_best(
-                contest.candidates(own), trees, folds, None, progress, start
+            ranking = best_parser.find_best(
+                best_parser.candidates(own), trees, folds, None, progress, start
             )
             recipes = [each.recipe for each in ranking.validations]
             return self._keep(

@@ -5,8 +5,6 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
-from workbench.experiments import training
-from workbench.experiments.evaluation import describe_basis
 from workbench.figures.tables import Table
 from workbench.gui.editor.background import Latest
 from workbench.gui.session import Session
@@ -23,7 +21,9 @@ from workbench.gui.widgets import (
     row,
     tool_button,
 )
-from workbench.project.shelf import StoredModel
+from workbench.learning import training
+from workbench.learning.evaluation import describe_basis
+from workbench.project.stored.models import StoredModel
 
 _FILTER = "Workbench model (*.model);;All files (*)"
 _FIGURES = ("to_fix_per_100", "LAS", "UAS", "LA", "left_out")

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from workbench.experiments.training import material_summary
 from workbench.gui.panel import MARGIN, SPACING, Panel
-from workbench.gui.parsers.steps import StepsView
-from workbench.gui.parsers.study import StudyView
+from workbench.gui.parsers.study.five_steps import StepsView
+from workbench.gui.parsers.study.tab import StudyView
 from workbench.gui.parsers.train import TrainView
 from workbench.gui.session import Session
 from workbench.gui.widgets import TitledTabs, button, label
+from workbench.learning.training import material_summary
 from workbench.models.recipe import Recipe
 
 

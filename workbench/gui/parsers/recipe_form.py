@@ -5,12 +5,12 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.training import choose_recipe, project_recipe
 from workbench.gui.parsers.encoder import EncoderCard
 from workbench.gui.parsers.fields import ClassifierField
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, label, row
 from workbench.gui.widgets.form import FormScroll
+from workbench.learning.training import choose_recipe, project_recipe
 from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.recipe import DEFAULT_PARSER, PARSERS, Recipe
 from workbench.settings import Setting, Value, describe

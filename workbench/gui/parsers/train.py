@@ -3,8 +3,6 @@
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.adoption import Decision
-from workbench.experiments.training import train_for_use
 from workbench.gui.panel import SPACING
 from workbench.gui.parsers.aside import AsideOffer
 from workbench.gui.parsers.comparison import Comparison
@@ -13,6 +11,8 @@ from workbench.gui.parsers.recipe_form import RecipeForm
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
 from workbench.gui.widgets import button
+from workbench.learning.adoption import Decision
+from workbench.learning.training import train_for_use
 from workbench.models.recipe import Recipe
 
 

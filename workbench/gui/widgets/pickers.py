@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
 from workbench.gui import theme
 from workbench.gui.preferences import Preferences
+from workbench.project.db.identity import SUFFIX
 from workbench.project.guard import check_output
-from workbench.project.identity import SUFFIX
 
 PROJECTS = f"Projects (*{SUFFIX})"
 CONLLU = "CoNLL-U (*.conllu)"

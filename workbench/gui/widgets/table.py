@@ -12,7 +12,7 @@ from workbench.figures.tables import Table, cell_text
 from workbench.gui.preferences import text_font
 from workbench.gui.widgets.basics import action, tooltip
 from workbench.gui.widgets.pickers import pick_output
-from workbench.treebank.direction import is_rtl, isolate
+from workbench.treebank.text.direction import is_rtl, isolate
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()

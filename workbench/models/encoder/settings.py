@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from workbench.models.encoder.files import DEFAULT_ENCODER
-from workbench.models.parser_settings import NETWORK_EPOCHS, NETWORKS, CommitteeSettings
+from workbench.models.parsers.settings import NETWORK_EPOCHS, NETWORKS, CommitteeSettings
 from workbench.settings import setting
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.models.encoder.vectors import standardisation
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.tagging import ABSENT
-from workbench.models.tagger_keys import State, stored
+from workbench.models.tagger.keys import State, stored
 from workbench.progress import Progress
 
 _EPOCHS = 6

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from workbench.errors import WorkbenchError
 from workbench.treebank import provenance
-from workbench.treebank.edits.cells import cell, word_at
 from workbench.treebank.edits.enhanced import follow_markers, is_enhanced, move_arc
+from workbench.treebank.edits.values import cell, word_at
 from workbench.treebank.provenance import UNSPECIFIED
 from workbench.treebank.sentence import ARC, EMPTY, ROOT, Author, Cell, Sentence, Word
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from workbench.errors import FileFaults, WorkbenchError
 from workbench.files import MAX_LINE
-from workbench.treebank import conllu
-from workbench.treebank.edits.cells import deps_of, edges, items, joined
 from workbench.treebank.edits.enhanced import follow_markers
+from workbench.treebank.edits.values import deps_of, edges, items, joined
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import (
     ARC,
     EMPTY,

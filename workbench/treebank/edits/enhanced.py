@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from workbench.treebank.edits.cells import deps_of, edges
+from workbench.treebank.edits.values import deps_of, edges
 from workbench.treebank.sentence import EMPTY, Sentence, Word
 
 _MARKERS = ("case", "mark", "cc")

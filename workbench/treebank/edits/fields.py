@@ -1,9 +1,11 @@
 """Typing into columns and comments."""
 
 from workbench.errors import WorkbenchError
-from workbench.treebank import conllu
 from workbench.treebank.edits import arcs
-from workbench.treebank.edits.cells import (
+from workbench.treebank.edits.draft import Draft, finished
+from workbench.treebank.edits.enhanced import follow_markers
+from workbench.treebank.edits.nodes import check_edge
+from workbench.treebank.edits.values import (
     cell,
     deps_of,
     edges,
@@ -13,9 +15,7 @@ from workbench.treebank.edits.cells import (
     row_named,
     set_space,
 )
-from workbench.treebank.edits.draft import Draft, finished
-from workbench.treebank.edits.enhanced import follow_markers
-from workbench.treebank.edits.nodes import check_edge
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import COLUMNS, EMPTY, FIELDS, Author, Cell, Sentence
 
 

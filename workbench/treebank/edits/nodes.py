@@ -1,8 +1,8 @@
 """Empty nodes and enhanced dependencies."""
 
 from workbench.errors import WorkbenchError
-from workbench.treebank.edits.cells import blank_row, cell, deps_of, edges, row_named
 from workbench.treebank.edits.draft import Draft, Node, finished
+from workbench.treebank.edits.values import blank_row, cell, deps_of, edges, row_named
 from workbench.treebank.sentence import EMPTY, Sentence
 
 

@@ -1,9 +1,9 @@
 """Splitting a sentence in two, and merging two into one."""
 
 from workbench.errors import WorkbenchError
-from workbench.treebank import conllu
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.draft import TOP, Draft, Node
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, Author, Cell, Sentence
 
 _ONCE_A_SENTENCE = ("sent_id", "text", conllu.DECLARATION)

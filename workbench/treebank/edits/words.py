@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
-from workbench.treebank.edits.cells import blank_row, cell, items, joined, set_space
 from workbench.treebank.edits.draft import TOP, Draft, Node
+from workbench.treebank.edits.values import blank_row, cell, items, joined, set_space
 from workbench.treebank.provenance import UNSPECIFIED
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word, pairs
 

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from glob import escape
 
 from workbench.progress import Progress
-from workbench.treebank.folding import fold
 from workbench.treebank.search.table import Table
+from workbench.treebank.text.folding import fold
 
 
 class Phrase:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
-from workbench.treebank.folding import fold
 from workbench.treebank.search.pattern import Pattern
 from workbench.treebank.search.phrase import Phrase
 from workbench.treebank.search.syntax import parse_pattern
 from workbench.treebank.search.table import SentenceTable, Table, batches, field_named
 from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.text.folding import fold
 
 Query = Pattern | Phrase
 #: A node's place among the query's names, and one of its fields.

@@ -1,0 +1,44 @@
+"""What one system fixed and broke against another, by group of words."""
+
+from workbench.analysis.cases import Selection
+from workbench.analysis.sheet import Bars, Sheet, counted
+from workbench.figures.tables import Cell, Table
+from workbench.scoring.attachment import Evaluation
+from workbench.scoring.breakdown import Breakdown
+from workbench.scoring.groupings import Grouping
+from workbench.scoring.significance import only_right
+
+_FIXED, _BROKEN = 2, 3
+
+
+def comparison_sheet(system: Evaluation, other: Evaluation, grouping: Grouping) -> Sheet[Selection]:
+    """Groups are those of the gold trees. Unless they have an order, the most changed lead."""
+    after, before = Breakdown(system, grouping), Breakdown(other, grouping)
+    fixed = after.by_group(only_right(system, other))
+    broken = after.by_group(only_right(other, system))
+    names = [name for name, group in after.groups.items() if group.gold]
+    if not grouping.order:
+        names.sort(key=lambda name: -len(fixed[name]) - len(broken[name]))
+    rows: list[list[Cell]] = [
+        [
+            name, after.groups[name].gold, len(fixed[name]), len(broken[name]),
+            len(fixed[name]) - len(broken[name]),
+            before.groups[name].recall, after.groups[name].recall,
+        ]
+        for name in names
+    ]  # fmt: skip
+    headers = [grouping.title, "Words", "Fixed", "Broken", "Net", "LAS before", "LAS after"]
+    table = Table(headers, rows)
+
+    def select(row: int, column: int) -> Selection:
+        name = names[row]
+        if column == _FIXED:
+            return Selection(f"Fixed: {name}", other, fixed[name])
+        if column == _BROKEN:
+            return Selection(f"Broken: {name}", system, broken[name])
+        return Selection(f"Fixed or broken: {name}", system, fixed[name] + broken[name])
+
+    labels = [counted(name, after.groups[name].gold) for name in names]
+    note = "A word is fixed if it was wrong before and is right after, and broken if the reverse."
+    chart = Bars(table, labels, (_FIXED, _BROKEN), "Words", rates=False)
+    return Sheet("Fixed and broken", note, table, chart, select)

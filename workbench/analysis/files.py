@@ -1,0 +1,82 @@
+"""Reading and scoring the trees of files, with faults named by file and line."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from workbench.errors import Fault, FileFaults, WorkbenchError
+from workbench.project.guard import check_input
+from workbench.scoring.alignment import TextsDiffer
+from workbench.scoring.attachment import Conventions, Evaluation
+from workbench.treebank.gold import Selection, Use, is_marked, select
+from workbench.treebank.io import formats
+from workbench.treebank.sentence import Sentence
+
+
+def stream_trees(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
+    """A CoNLL-U file, or CoNLL-X if its name says so."""
+    check_input(path)
+    return formats.stream_trees(path, encoding)
+
+
+def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
+    trees = list(stream_trees(path, encoding))
+    if not trees:
+        raise WorkbenchError(f"{path}: the file has no sentences.")
+    return trees
+
+
+def read_usable(path: Path, use: Use, encoding: str = "utf-8") -> Selection:
+    """What the rule for gold allows of a file for this use. Refuses a file with nothing."""
+    return _select(read_trees(path, encoding), use, path)
+
+
+def _select(sentences: list[Sentence], use: Use, path: Path) -> Selection:
+    selection = select(sentences, use)
+    if not selection.trees:
+        causes = " ".join(selection.notes)
+        raise WorkbenchError(f"{path}: there are no corrected trees in this file. {causes}")
+    return selection
+
+
+def read_gold(path: Path, encoding: str = "utf-8") -> Selection:
+    """The trees to score against. A word without a head is refused as a mistake."""
+    trees = read_trees(path, encoding)
+    unparsed = [tree for tree in trees if None in tree.heads and not is_marked(tree)]
+    if unparsed:
+        first, more = unparsed[0], len(unparsed) - 1
+        cause = f"word {first.heads.index(None) + 1} has no head, so this is not a gold tree"
+        cause += f" (nor are {more:,} later sentences)" * bool(more)
+        raise FileFaults([Fault(str(path), first.line, cause)])
+    return _select(trees, Use.SCORE, path)
+
+
+def evaluate_file(
+    gold: Selection | Sequence[Sentence],
+    gold_name: Path | str,
+    path: Path,
+    options: Conventions,
+    encoding: str = "utf-8",
+) -> Evaluation:
+    """`gold_name` is the gold trees' file, or what to call them if they have none."""
+    system = read_trees(path, encoding)
+    if isinstance(gold, Selection):
+        if len(system) == len(gold.given):
+            system = [system[place] for place in gold.places]
+        gold = gold.trees
+    try:
+        return Evaluation(gold, system, options)
+    except TextsDiffer as differ:
+        where = f", line {differ.gold.line}" if differ.gold and isinstance(gold_name, Path) else ""
+        cause = f"this is not the text of {gold_name}{where}: {differ.cause}"
+        raise FileFaults([Fault(str(path), (differ.system or system[-1]).line, cause)]) from None
+
+
+def place_of(trees: Sequence[Sentence], name: str | None, source: Path) -> int:
+    """Where the sentence with this sent_id, or else this number, is. None names the first."""
+    names = {str(number): number - 1 for number in range(1, len(trees) + 1)}
+    first = names.get("1")
+    names |= {tree.comment("sent_id") or "": n for n, tree in reversed([*enumerate(trees)])}
+    place = names.get(name) if name else first
+    if place is None:
+        raise WorkbenchError(f"{source}: none of its {len(trees):,} sentences is {name or 1!r}.")
+    return place

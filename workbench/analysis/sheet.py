@@ -1,0 +1,98 @@
+"""One view of an analysis: a table, its chart, and the way from either to the words behind them.
+
+matplotlib is imported only when a chart is drawn, so that printing a table does not wait for it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+from workbench.figures.tables import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+T = TypeVar("T")
+#: A row and a column of a sheet's table.
+Place = tuple[int, int]
+
+
+class Chart(Protocol):
+    def draw(self, dark: bool) -> "Figure": ...
+
+    def place_at(self, x: float, y: float) -> Place | None:
+        """The cell of the table that is drawn at this point."""
+
+
+@dataclass(frozen=True)
+class Sheet(Generic[T]):
+    title: str
+    #: How to read it, or why it is empty.
+    note: str
+    table: Table
+    chart: Chart | None
+    #: What is behind the cell at a row and a column.
+    select: Callable[[int, int], T]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Some columns of a table as bars, beside the name of each row."""
+
+    table: Table
+    names: Sequence[str]
+    columns: Sequence[int]
+    measure: str
+    rates: bool = True
+
+    def draw(self, dark: bool) -> "Figure":
+        from workbench.figures.charts.bars import bar_chart
+
+        series: dict[str, Any] = {
+            self.table.headers[column]: [row[column] for row in self.table.rows]
+            for column in self.columns
+        }
+        return bar_chart(self.names, series, self.measure, dark, self.rates)
+
+    def place_at(self, x: float, y: float) -> Place | None:
+        from workbench.figures.charts.bars import bar_at
+
+        bar = bar_at(y, len(self.names), len(self.columns))
+        return (bar[0], self.columns[bar[1]]) if bar else None
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Of a table whose first column names the rows."""
+
+    labels: Sequence[str]
+    counts: Sequence[Sequence[int]]
+
+    def draw(self, dark: bool) -> "Figure":
+        from workbench.figures.charts.matrix import matrix_chart
+
+        return matrix_chart(self.labels, self.counts, dark)
+
+    def place_at(self, x: float, y: float) -> Place | None:
+        from workbench.figures.charts.matrix import cell_at
+
+        cell = cell_at(x, y, len(self.labels))
+        return (cell[0], cell[1] + 1) if cell else None
+
+
+@dataclass(frozen=True)
+class Reliability:
+    bands: Sequence[tuple[int, float, float, int]]
+
+    def draw(self, dark: bool) -> "Figure":
+        from workbench.figures.charts.calibration import calibration_chart
+
+        return calibration_chart(self.bands, dark)
+
+    def place_at(self, x: float, y: float) -> Place | None:
+        return next(((n, 0) for n, (low, *_) in enumerate(self.bands) if low <= x < low + 10), None)
+
+
+def counted(name: str, count: int) -> str:
+    """A bar's name. The mark keeps the count out of a right-to-left word's run."""
+    return f"{name[:30]}\u200e ({count:,})"

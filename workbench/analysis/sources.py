@@ -1,0 +1,202 @@
+"""Where the trees to analyse come from: a model, an iteration of a run, or a file."""
+
+import zipfile
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.analysis.files import evaluate_file, read_gold
+from workbench.analysis.unlearnt import without_learnt
+from workbench.errors import WorkbenchError
+from workbench.learning.evaluation import GoldSet, Start, score_model
+from workbench.progress import Progress
+from workbench.project import datasets
+from workbench.project.entry import Split
+from workbench.project.project import Project
+from workbench.project.stored import runs
+from workbench.project.stored.runs import Role
+from workbench.scoring.alignment import characters
+from workbench.scoring.attachment import Conventions, Evaluation
+from workbench.treebank.gold import Selection
+from workbench.treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+
+@dataclass(frozen=True)
+class StoredSource:
+    """A model of the project, or the trees that a run kept of its dev or test set."""
+
+    #: Its name on the command line: `model:3`, `run:2:0`, `run:2:after`.
+    key: str
+    name: str
+    model: int | None = None
+    parse: tuple[int, Role, int] | None = None
+    #: What the run's models were given.
+    start: Start | None = None
+
+
+#: A path is a file of trees or a model file.
+Source = StoredSource | Path
+
+
+def stored_sources(project: Project, split: Split | None) -> list[StoredSource]:
+    """The models, the project's own first, then what the runs kept of `split`."""
+    current = project.models.current_id
+    models = sorted(project.models.list(), key=lambda model: (model.id != current, -model.id))
+    found = [StoredSource(f"model:{model.id}", model.name, model.id) for model in models]
+    for run in reversed(runs.list_runs(project)):
+        kept = []
+        if split == Split.DEV:
+            numbers = (iteration.number for iteration in run.iterations)
+            kept = [(str(n), f"iteration {n}", Role.DEV_PARSE, n) for n in numbers]
+        elif split == Split.TEST and run.outcome and run.outcome.test:
+            kept = [
+                ("before", "before", Role.TEST_BEFORE, 0),
+                ("after", "after", Role.TEST_AFTER, 0),
+            ]
+        found += [
+            StoredSource(
+                f"run:{run.id}:{key}",
+                f"Run {run.id}: {run.name}, {name}",
+                parse=(run.id, role, number),
+                start=Start(run.basis.start),
+            )
+            for key, name, role, number in kept
+        ]
+    return found
+
+
+def find_source(project: Project | None, split: Split, name: str | None) -> Source:
+    """What a name on the command line stands for; with no name, the project's own model."""
+    if name and (project is None or Path(name).exists()):
+        return Path(name)
+    if project is None:
+        raise WorkbenchError("Name the system's trees, or a model file, after the gold file.")
+    stored = {source.key: source for source in stored_sources(project, split)}
+    key = name.lower() if name else f"model:{project.models.current_id}"
+    if key not in stored:
+        choices = "".join(f"\n  {each.key}  {each.name}" for each in stored.values())
+        cause = f"{name}: there is no such file, model or iteration." if name else "Name a system."
+        raise WorkbenchError(f"{cause} The project has:{choices or ' no model or run yet.'}")
+    return stored[key]
+
+
+@dataclass(frozen=True)
+class System:
+    """One source's trees, judged."""
+
+    evaluation: Evaluation
+    #: The forms that it was trained on, if they are known.
+    vocabulary: Callable[[], Collection[str] | None]
+    model: "Model | None" = None
+    #: What the model was given; not known of a file.
+    start: Start | None = None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    systems: list[System]
+    #: The trees that all of them were scored on.
+    gold: GoldSet
+
+    @property
+    def basis(self) -> dict[str, Any]:
+        """As `GoldSet.as_json`, with what the systems started from as far as that is known."""
+        starts = dict.fromkeys(system.start for system in self.systems if system.start)
+        return self.gold.as_json() | {"from": " and ".join(starts)}
+
+
+def forms_of(trees: Iterable[Sentence]) -> set[str]:
+    return {form for tree in trees for form in tree.forms}
+
+
+def judge(
+    project: Project | None,
+    gold_source: Split | Path,
+    sources: Sequence[Source],
+    start: Start | None,
+    options: Conventions,
+    progress: Progress,
+) -> Judgement:
+    """Each source against the same gold trees: those that no model behind a source has learnt.
+
+    Without `start`, models start as a run beside them did, from given tags beside a file, or
+    else as the project's pool does.
+    A run's trees are judged against the gold trees as they are now, as far as it has their text.
+    """
+    kept = {
+        source: {characters(tree): tree for tree in runs.run_trees(project, *source.parse).values()}
+        for source in sources
+        if project and isinstance(source, StoredSource) and source.parse
+    }
+    models = {source: model for source in sources if (model := _model(project, source))}
+    files = [source for source in sources if isinstance(source, Path) and source not in models]
+    # Models are compared with other trees on equal terms, as far as those are known.
+    starts = [source.start for source in sources if isinstance(source, StoredSource)]
+    start = start or next(filter(None, starts), Start.TAGS if files else None)
+    given: Selection | Sequence[Sentence]
+    if isinstance(gold_source, Path):
+        given = read_gold(gold_source)
+        gold = GoldSet(given.trees, start or Start.TAGS, not_gold=" ".join(given.notes))
+    else:
+        assert project
+        gold = _gold(project, gold_source, start)
+        given = gold.trees
+    name = gold_source if isinstance(gold_source, Path) else f"the {gold_source} set"
+    # A file is of the whole set, so it is aligned before anything is left out.
+    read = [evaluate_file(given, name, path, options) for path in files]
+    covered = [
+        n for n, t in enumerate(gold.trees) if all(characters(t) in k for k in kept.values())
+    ]
+    if not covered:
+        raise WorkbenchError(f"The run parsed none of the sentences now in {name}.")
+    unlearnt = set(gold.unlearnt_places(*models.values()))
+    read, places = without_learnt(read, unlearnt.intersection(covered))
+    gold = gold.only(places, len(covered) - len(places))
+    if not gold.trees:
+        raise WorkbenchError(
+            f"There is no tree to score on: all {gold.left_out:,} of {name} were learnt from. "
+            "A model that is trained without them can be scored on them."
+        )
+
+    def judged(source: Source, part: Progress) -> System:
+        if model := models.get(source):
+            evaluation = score_model(model, gold, options, part).evaluation
+            return System(evaluation, lambda: model.vocabulary, model, gold.start)
+        if isinstance(source, Path):
+            return System(
+                read[files.index(source)],
+                lambda: forms_of(datasets.training_trees(project)) if project else None,
+            )
+        assert project
+        assert source.parse
+        run = source.parse[0]
+        return System(
+            Evaluation(gold.trees, [kept[source][characters(t)] for t in gold.trees], options),
+            lambda: forms_of(runs.run_trees(project, run, Role.SEED).values()),
+            start=source.start,
+        )
+
+    share = 1 / len(sources)
+    parts = [progress.part(n * share, (n + 1) * share) for n in range(len(sources))]
+    return Judgement(list(map(judged, sources, parts)), gold)
+
+
+def _model(project: Project | None, source: Source) -> "Model | None":
+    if isinstance(source, StoredSource):
+        return project.models.load(source.model) if project and source.model else None
+    if not zipfile.is_zipfile(source):
+        return None
+    from workbench.models.storage import load_model
+
+    return load_model(source)
+
+
+def _gold(project: Project, source: Split, start: Start | None) -> GoldSet:
+    gold = GoldSet.of(project, source, start)
+    if not gold.trees:
+        raise WorkbenchError(f"The {source} set has no accepted trees to score against.")
+    return gold

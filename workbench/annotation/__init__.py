@@ -1,0 +1,1 @@
+"""Correcting trees: what the Editor does, with no Qt."""

@@ -1,0 +1,75 @@
+"""What to offer first when she chooses a head, a relation or a tag."""
+
+from collections import Counter, defaultdict
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from workbench.progress import Progress
+from workbench.project.entry import Filter, Status
+from workbench.project.project import Project
+from workbench.treebank.edits.values import items
+from workbench.treebank.sentence import EMPTY, Sentence, Word
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+_SAMPLE = 1000
+
+
+class Advice:
+    """The model's ranking for one word, as if its own arc were not locked."""
+
+    def __init__(self, model: "Model | None", sentence: Sentence, word: int) -> None:
+        self.sentence, self.word = sentence, word
+        self._suggestions = None
+        if model:
+            from workbench.models.suggestions import Suggestions
+
+            self._suggestions = Suggestions(model, sentence)
+        #: The model's probability of each head, best first. The root is 0.
+        self.chances = dict(self._suggestions.heads(word)) if self._suggestions else {}
+
+    def heads(self) -> list[int]:
+        """Every possible head: the model's first, then the nearest."""
+        rest = sorted(range(len(self.sentence.words) + 1), key=lambda head: abs(head - self.word))
+        return [head for head in dict.fromkeys([*self.chances, *rest]) if head != self.word]
+
+    def alternatives(self) -> list[int]:
+        """The three likeliest heads other than the present one."""
+        present = self.sentence.words[self.word - 1].head
+        return [head for head in self.chances if head not in (present, self.word)][:3]
+
+    def relations(self, head: int) -> dict[str, float]:
+        return dict(self._suggestions.relations(self.word, head)) if self._suggestions else {}
+
+
+class Habits:
+    """The tags, relations and features of the accepted trees, with how often each is used."""
+
+    def __init__(self) -> None:
+        self._counts: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+
+    @classmethod
+    def of(cls, project: Project, progress: Progress) -> "Habits":
+        habits = cls()
+        for entry in islice(project.entries(Filter(status=Status.ACCEPTED)), _SAMPLE):
+            progress.check()
+            habits.learn(entry.sentence)
+        return habits
+
+    def learn(self, sentence: Sentence) -> None:
+        for word in sentence.words:
+            for column in ("UPOS", "XPOS", "DEPREL", "FEATS"):
+                value = getattr(word, column.lower())
+                for key in self._keys(column, word):
+                    self._counts[key].update(items(value) if column == "FEATS" else [value])
+
+    def values(self, column: str, word: Word) -> list[str]:
+        """Those used with this form, then with its tag, then anywhere; the commonest first."""
+        counts = (self._counts.get(key, Counter()) for key in self._keys(column, word))
+        ranked = (value for count in counts for value, _ in count.most_common())
+        return [value for value in dict.fromkeys(ranked) if value != EMPTY]
+
+    @staticmethod
+    def _keys(column: str, word: Word) -> list[tuple[str, ...]]:
+        return [(column, "form", word.form.casefold()), (column, "tag", word.upos), (column,)]

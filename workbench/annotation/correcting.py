@@ -1,0 +1,255 @@
+"""Correcting one sentence of a project: what each edit re-parses, and what it stores."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from workbench.errors import WorkbenchError
+from workbench.learning.keeping_aside import set_on_accepting
+from workbench.project.entry import Change, Entry, Status
+from workbench.project.project import Project
+from workbench.treebank import edits, provenance
+from workbench.treebank.sentence import EMPTY, OPEN, Author, Cell, Sentence, tree_fault
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+#: A longer sentence is not re-parsed within the edit: its new tree comes later, as a proposal.
+AT_ONCE = 120
+
+
+def reparse(model: "Model", sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Keep what people and other tools gave, and predict the rest again around it."""
+    given = list(map(provenance.given_arcs, sentences))
+    return list(map(edits.with_arcs, sentences, model.parse(given, keep_heads=True)))
+
+
+def moved_words(before: Sentence, after: Sentence) -> set[int]:
+    """The words whose head or relation differs. Nothing is comparable once words came or went."""
+    if len(before.words) != len(after.words):
+        return set()
+    pairs = enumerate(zip(before.words, after.words, strict=True), 1)
+    return {word for word, (a, b) in pairs if (a.head, a.deprel) != (b.head, b.deprel)}
+
+
+def why_unfinished(sentence: Sentence) -> tuple[int | None, str] | None:
+    """What keeps a sentence from being accepted, and the word to look at."""
+    for number, word in enumerate(sentence.words, 1):
+        if word.head is None or word.deprel == EMPTY:
+            return number, f"word {number} has no {'head' if word.head is None else 'relation'}"
+        if missing := provenance.placeholder(word):
+            return number, f"nobody has chosen the {missing} of word {number}"
+    fault = tree_fault(sentence.heads)
+    return (None, fault) if fault else None
+
+
+def least_sure(sentence: Sentence) -> list[int]:
+    """The words whose arcs nobody has checked, from the most doubtful to the surest."""
+
+    def sureness(number: int) -> float:
+        word = sentence.words[number - 1]
+        return -1 if word.head is None else word.confidence or 0
+
+    unchecked = [number for number, word in enumerate(sentence.words, 1) if not word.checked]
+    return sorted(unchecked, key=sureness)
+
+
+def _can_be_parsed(sentence: Sentence) -> bool:
+    return tree_fault(provenance.given_arcs(sentence).heads) is None
+
+
+def _renumbered(words: set[int], before: Sentence, after: Sentence) -> set[int]:
+    """The IDs that these words have once others were split, merged, inserted or deleted."""
+    if len(before.words) == len(after.words):
+        return words
+    places = provenance.origins(before, after)
+    return {new for new, old in enumerate(places, 1) if old is not None and old + 1 in words}
+
+
+class Correction:
+    """A sentence while it is open. Looking at it writes nothing; each edit is one undoable step."""
+
+    def __init__(self, project: Project, id: int) -> None:
+        self.project = project
+        #: As it is stored.
+        self.entry = project.entry(id)
+        #: As it is shown: the stored sentence, or a model's proposal for it.
+        self.sentence = self.entry.sentence
+        #: The words whose arcs the last step changed, other than by her hand.
+        self.moved: set[int] = set()
+        #: Whether the last step took an accepted tree out of gold.
+        self.left_gold = False
+        self._corrected: set[int] = set()
+        self._overdue = False
+
+    @property
+    def is_gold(self) -> bool:
+        return self.entry.status == Status.ACCEPTED
+
+    @property
+    def wants_proposal(self) -> bool:
+        incomplete = self._overdue or None in self.sentence.heads
+        return incomplete and not self.is_gold and _can_be_parsed(self.sentence)
+
+    def propose(self, basis: Sentence, proposal: Sentence) -> bool:
+        """Show what `reparse` made of `basis`, unless she has edited the sentence since."""
+        if basis is not self.sentence:
+            return False
+        self.moved = moved_words(basis, proposal) if self._overdue else set()
+        self.sentence, self._overdue = proposal, False
+        return True
+
+    def refresh(self) -> bool:
+        """Catch up with an undo or another panel's edit; whether there was one."""
+        entry = self.project.entry(self.entry.id)
+        if entry == self.entry:
+            return False
+        self.moved = moved_words(self.sentence, entry.sentence) if entry.sentence.is_tree else set()
+        self._corrected = _renumbered(self._corrected, self.sentence, entry.sentence)
+        self.entry, self.sentence, self._overdue = entry, entry.sentence, False
+        words = dict(enumerate(self.sentence.words, 1))
+        self._corrected = {n for n in self._corrected if n in words and words[n].checked}
+        return True
+
+    def edit(self, label: str, edited: Sentence, model: "Model | None" = None) -> Change | None:
+        """Store an edited copy of `sentence`, re-parsed in the same step if a model is given."""
+        before = self.sentence
+        if edited == before:
+            return None
+        by_hand = {
+            n
+            for n in moved_words(before, edited)
+            if edited.words[n - 1].authors[Cell.HEAD] == Author.PERSON
+        }
+        overdue = False
+        if model and self._is_open(edited) and _evidence(edited) != _evidence(before):
+            overdue = len(edited.words) > AT_ONCE
+            edited = self._reparsed(edited, model)
+        entry = self._edited(edited)
+        change = self._commit(label, entry, len(by_hand - self._corrected))
+        self._corrected |= by_hand
+        self.moved, self._overdue = moved_words(before, edited) - by_hand, overdue
+        return change
+
+    def _is_open(self, sentence: Sentence) -> bool:
+        """Whether this edit of the sentence has cells for the model."""
+        return not self.is_gold or provenance.is_made_up(sentence)
+
+    def _edited(self, sentence: Sentence) -> Entry:
+        """A gold tree stays gold, unless the edit leaves a cell that the user has not given."""
+        guessed = any(author in word.authors for word in sentence.words for author in OPEN)
+        if self.is_gold and sentence.is_complete and not guessed:
+            return replace(self.entry, sentence=sentence)
+        return self._unfinished(sentence)
+
+    def _unfinished(self, sentence: Sentence) -> Entry:
+        raw = all(word.head is None for word in sentence.words)
+        status = Status.RAW if raw else Status.IN_PROGRESS
+        return replace(self.entry, sentence=sentence, status=status)
+
+    def parse_again(self, model: "Model") -> Change:
+        """Re-parse on request, another tool's arcs too.
+
+        A gold tree keeps its tags, and just the arcs that the user has set since opening it.
+        """
+        before = self.sentence
+        words = dict(enumerate(before.words, 1))
+        start = edits.unlock(before, [n for n in words if provenance.is_tools_arc(words[n])])
+        if self.is_gold or not _can_be_parsed(start):
+            start = edits.unlock(start, words.keys() - self._corrected)
+        (parsed,) = reparse(model, [start])
+        checked = any(word.checked for word in parsed.words)
+        status = Status.IN_PROGRESS if checked else Status.AUTOMATIC
+        change = self._commit("Re-parse", replace(self.entry, sentence=parsed, status=status))
+        self.moved = moved_words(before, parsed)
+        return change
+
+    def accept(self) -> Change | None:
+        if self.is_gold:
+            return None
+        if unfinished := why_unfinished(self.sentence):
+            raise WorkbenchError(f"This tree cannot be accepted yet: {unfinished[1]}.")
+        tree = self.sentence.copy()
+        provenance.vouch(tree)
+        entry = replace(self.entry, sentence=tree, status=Status.ACCEPTED)
+        return self._commit("Accept", replace(entry, split=set_on_accepting(self.project, entry)))
+
+    def skip(self) -> Change | None:
+        """Set the sentence aside. Skipping past a gold tree leaves it gold."""
+        if self.entry.status in (Status.ACCEPTED, Status.SKIPPED):
+            return None
+        return self._commit("Skip", replace(self.entry, status=Status.SKIPPED))
+
+    def flag(self, note: str | None) -> Change:
+        """Flag the sentence with a note, or clear both with None. A proposal stays a proposal."""
+        shown = self.sentence
+        entry = replace(self.entry, flagged=note is not None, note=(note or "").strip())
+        change = self._commit("Remove flag" if note is None else "Flag", entry)
+        self.sentence = shown
+        return change
+
+    def restore(self, version: Entry) -> Change:
+        """Bring back an earlier tree with its status. The sentence stays in its present set."""
+        before = self.sentence
+        entry = replace(self.entry, sentence=version.sentence, status=version.status)
+        change = self._commit("Restore an earlier version", entry)
+        self.moved, self._corrected = moved_words(before, self.sentence), set()
+        return change
+
+    def split(self, word: int, model: "Model | None" = None) -> Change:
+        """Begin a new sentence at `word`."""
+        halves = edits.split_sentence(self.sentence, word)
+        first, second = (self._edited(self._reparsed(half, model)) for half in halves)
+        return self._commit("Split sentence", first, added=[(first.id, second)])
+
+    def merge_with_next(self, model: "Model | None" = None) -> Change:
+        """Join the sentence that follows this one in the corpus."""
+        ids = self.project.ids()
+        following = ids[ids.index(self.entry.id) + 1 :][:1]
+        if not following:
+            raise WorkbenchError("This is the last sentence: there is none to merge it with.")
+        other = Correction(self.project, following[0])
+        if other.entry.split != self.entry.split:
+            raise WorkbenchError(
+                f"The next sentence is in the {other.entry.split} set and this one is in the "
+                f"{self.entry.split} set. Move them to the same set first."
+            )
+        merged = edits.merge_sentences(self.sentence, other.sentence)
+        if self.is_gold and other.is_gold:
+            entry = self._edited(self._reparsed(merged, model))
+        else:
+            entry = self._unfinished(self._reparsed(merged, model))
+        entry.flagged |= other.entry.flagged
+        entry.note = " ".join(filter(None, [entry.note, other.entry.note]))
+        return self._commit("Merge sentences", entry, removed=following)
+
+    def _reparsed(self, sentence: Sentence, model: "Model | None") -> Sentence:
+        short = len(sentence.words) <= AT_ONCE
+        if model and short and self._is_open(sentence) and _can_be_parsed(sentence):
+            return reparse(model, [sentence])[0]
+        return sentence
+
+    def _commit(
+        self,
+        label: str,
+        entry: Entry,
+        corrections: int = 0,
+        added: Sequence[tuple[int, Entry]] = (),
+        removed: Sequence[int] = (),
+    ) -> Change:
+        if self.refresh():
+            raise WorkbenchError("This sentence has just been changed elsewhere. Please try again.")
+        change = self.project.commit(label, [entry], added, removed, corrections)
+        self._corrected = _renumbered(self._corrected, self.sentence, entry.sentence)
+        was_gold, self.entry = self.is_gold, self.project.entry(entry.id)
+        self.left_gold = was_gold and not self.is_gold
+        self.sentence, self.moved, self._overdue = self.entry.sentence, set(), False
+        return change
+
+
+def _evidence(sentence: Sentence) -> list[tuple[object, ...]]:
+    """What a parser sees. A new comment or gloss is no reason for any arc to move."""
+    return [
+        (w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.authors)
+        for w in sentence.words
+    ]

@@ -1,0 +1,100 @@
+"""How was this annotated before? Accepted examples of a word, or of its construction."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workbench.progress import Progress
+from workbench.project.entry import Entry, Filter, Status
+from workbench.project.project import Project
+from workbench.treebank.sentence import EMPTY, Sentence
+
+#: Enough sentences to show the habits of a treebank, and few enough to be read at once.
+_SENTENCES = 300
+_MARKER_TAGS = ("ADP", "SCONJ")
+
+
+@dataclass(frozen=True)
+class Example:
+    entry: Entry
+    word: int
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """One way in which it was annotated, and where."""
+
+    upos: str
+    relation: str
+    head_upos: str
+    examples: list[Example]
+
+
+@dataclass(frozen=True)
+class Construction:
+    """A word's tag, its head's tag, and the adpositions or subordinators that mark it."""
+
+    upos: str
+    head_upos: str
+    markers: tuple[str, ...]
+
+    @classmethod
+    def of(cls, sentence: Sentence, word: int) -> "Construction":
+        head = sentence.words[word - 1].head
+        markers = [w.form for w in sentence.words if w.head == word and w.upos in _MARKER_TAGS]
+        return cls(
+            sentence.words[word - 1].upos,
+            sentence.words[head - 1].upos if head else EMPTY if head is None else "ROOT",
+            tuple(form.casefold() for form in markers),
+        )
+
+
+def of_word(
+    project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
+) -> list[Precedent]:
+    """The same form in any letter case, with the commonest annotation first."""
+    form = sentence.words[word - 1].form.casefold()
+    return _grouped(
+        Example(entry, number)
+        for entry in _accepted(project, own_id, [form], progress)
+        for number, other in enumerate(entry.sentence.words, 1)
+        if other.form.casefold() == form
+    )
+
+
+def of_construction(
+    project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
+) -> list[Precedent]:
+    wanted = Construction.of(sentence, word)
+    cells = [*wanted.markers, wanted.upos.casefold()]
+    return _grouped(
+        Example(entry, number)
+        for entry in _accepted(project, own_id, cells, progress)
+        for number, other in enumerate(entry.sentence.words, 1)
+        if other.upos == wanted.upos and Construction.of(entry.sentence, number) == wanted
+    )
+
+
+def _accepted(
+    project: Project, own_id: int, cells: list[str], progress: Progress
+) -> Iterator[Entry]:
+    """Other accepted sentences that have all these cells somewhere."""
+    found = 0
+    for stored in project.scan(Filter(status=Status.ACCEPTED)):
+        progress.check()
+        text = stored.text.casefold()
+        if stored.id != own_id and all(f"\t{cell}\t" in text for cell in cells):
+            yield stored.entry()
+            if (found := found + 1) == _SENTENCES:
+                return
+
+
+def _grouped(examples: Iterator[Example]) -> list[Precedent]:
+    groups = defaultdict(list)
+    for example in examples:
+        sentence = example.entry.sentence
+        construction = Construction.of(sentence, example.word)
+        relation = sentence.words[example.word - 1].deprel
+        groups[construction.upos, relation, construction.head_upos].append(example)
+    found = [Precedent(*key, group) for key, group in groups.items()]
+    return sorted(found, key=lambda precedent: -len(precedent.examples))

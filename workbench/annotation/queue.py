@@ -1,0 +1,84 @@
+"""The sentences that the editor goes through, and what they cost her."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from workbench.project.entry import Effort, Filter, Status
+from workbench.project.project import Project
+from workbench.project.stored.runs import State, list_runs
+from workbench.treebank.sentence import Sentence
+
+RECENT = 20
+_UNFINISHED = (Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS)
+
+
+@dataclass
+class Queue:
+    """Sentences that were removed keep their places, because an undo may bring them back."""
+
+    project: Project
+    ids: list[int]
+    title: str
+    place: int = 0
+    #: The words that a run asked about, in the sentences that she has opened.
+    asked: dict[int, list[int]] = field(default_factory=dict)
+
+    @classmethod
+    def of_project(cls, project: Project) -> "Queue":
+        """What is left to do, starting where she left off; or else the whole corpus."""
+        ids = project.ids(Filter(status=_UNFINISHED))
+        if not ids:
+            return cls(project, project.ids(), "All sentences")
+        begun = project.ids(Filter(status=Status.IN_PROGRESS))
+        return cls(project, ids, "Unfinished sentences", ids.index(begun[0]) if begun else 0)
+
+    def exists(self, id: int) -> bool:
+        return bool(self.project.ids(Filter(ids=[id])))
+
+    def neighbour(self, step: int) -> int | None:
+        """The next place in this direction whose sentence is still in the project."""
+        places = range(self.place + step, len(self.ids) if step > 0 else -1, step)
+        for start in range(0, len(places), 200):
+            near = places[start : start + 200]
+            present = set(self.project.ids(Filter(ids=[self.ids[place] for place in near])))
+            for place in near:
+                if self.ids[place] in present:
+                    return place
+        return None
+
+    def place_of(self, id: int) -> int:
+        """Where a sentence is in the queue. One that is not joins it behind the present one."""
+        if id not in self.ids:
+            self.ids.insert(self.place + 1, id)
+        return self.ids.index(id)
+
+    def progress(self) -> tuple[int, int]:
+        """How many sentences are done, of how many."""
+        total = len(self.project.ids(Filter(ids=self.ids)))
+        return total - len(self._unfinished()), total
+
+    def first_unfinished(self) -> int | None:
+        left = self._unfinished()
+        return next((place for place, id in enumerate(self.ids) if id in left), None)
+
+    def _unfinished(self) -> set[int]:
+        """A sentence whose doubtful words a run asked about is done when they are checked."""
+        left = set(self.project.ids(Filter(status=_UNFINISHED, ids=self.ids)))
+        waiting = [run.batch for run in list_runs(self.project) if run.state == State.WAITING]
+        batches = [dict(self.asked), *waiting]
+        asked = {id: words for b in batches for id, words in b.items() if words and id in left}
+        for entry in self.project.entries(Filter(ids=asked)):
+            if not still_asked(entry.sentence, asked[entry.id]):
+                left.discard(entry.id)
+        return left
+
+
+def still_asked(sentence: Sentence, asked: Sequence[int]) -> list[int]:
+    """Those of a run's doubtful words that she has yet to check."""
+    return [n for n in asked if n <= len(sentence.words) and not sentence.words[n - 1].checked]
+
+
+def recent_rates(efforts: Sequence[Effort]) -> list[float]:
+    """After each accepted tree, the corrections per 100 words of the RECENT trees up to it."""
+    windows = (efforts[max(0, end - RECENT) : end] for end in range(1, len(efforts) + 1))
+    return [100 * sum(e.corrections for e in w) / sum(e.words for e in w) for w in windows]

@@ -1,0 +1,1 @@
+"""Likely errors in gold trees."""

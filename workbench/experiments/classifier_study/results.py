@@ -1,0 +1,145 @@
+"""A study's outcomes as JSON, as a table, in words, and as what its charts show."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from workbench.figures.tables import Table
+from workbench.models.classifiers import CLASSIFIERS
+from workbench.models.parsers.best_first.settings import FEATURE_SETS
+from workbench.project.stored.study import Cell, Outcome
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+#: The fields of an outcome that charts can show, and their names.
+MEASURES = {"las": "LAS", "uas": "UAS", "la": "LA", "accuracy": "Classification accuracy"}
+COLUMNS = {
+    "Classifier": "What recommends each action.",
+    "Features": "What it knows of each item.",
+    "Window": "Items of the queue × items of the stack.",
+    "Note": "Whether the cell ran past its time budget.",
+    "Accuracy": "The share of the dev trees' states in which it recommends the right action.",
+    "UAS": "The share of dev words with the right head.",
+    "LAS": "The share of dev words with the right head and relation.",
+    "LA": "The share of dev words with the right relation.",
+    "Training (s)": "Processor seconds to train.",
+    "µs per relation": "Processor time to parse one word, in millionths of a second.",
+}
+
+
+class Results:
+    def __init__(self, outcomes: Mapping[Cell, Outcome]) -> None:
+        classifiers = list(CLASSIFIERS)
+        self.outcomes = dict(outcomes)
+        self.cells = sorted(
+            outcomes,
+            key=lambda c: (
+                classifiers.index(c.classifier),
+                FEATURE_SETS.index(c.features),
+                c.window,
+            ),
+        )
+        self.finished = [cell for cell in self.cells if outcomes[cell].stopped_after is None]
+        #: The heat map's columns are windows within classifiers, and its rows feature sets.
+        self.columns = sorted(
+            {(cell.classifier, cell.window) for cell in self.cells},
+            key=lambda column: (classifiers.index(column[0]), column[1]),
+        )
+        self.rows = [name for name in FEATURE_SETS if any(c.features == name for c in self.cells)]
+
+    def value(self, cell: Cell, measure: str) -> float:
+        return float(getattr(self.outcomes[cell], measure))
+
+    def best(self, measure: str) -> Cell | None:
+        return max(self.finished, key=lambda cell: self.value(cell, measure), default=None)
+
+    def describe(self, cell: Cell) -> str:
+        return f"{CLASSIFIERS[cell.classifier].title}, {cell.features}, {cell.window}"
+
+    def detail(self, cell: Cell) -> str:
+        if cell not in self.finished:
+            return f"{self.describe(cell)}: stopped at its time budget"
+        accuracy, las = self._point(cell, "las")
+        return f"{self.describe(cell)}: accuracy {accuracy:.1f}, LAS {las:.1f}"
+
+    @property
+    def summary(self) -> str:
+        parser, classifier = self.best("las"), self.best("accuracy")
+        if not (parser and classifier):
+            return "No cell finished within its time budget."
+        said = f"Best parser: {self.describe(parser)} (LAS {self.value(parser, 'las'):.1f})."
+        if parser == classifier:
+            return f"{said} It also classifies best."
+        las = self.value(classifier, "las")
+        return f"{said} Best classifier: {self.describe(classifier)} (LAS {las:.1f})."
+
+    def as_json(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "classifier": cell.classifier,
+                "features": cell.features,
+                "window": cell.window,
+                "accuracy": outcome.accuracy,
+                "UAS": outcome.uas,
+                "LAS": outcome.las,
+                "LA": outcome.la,
+                "training_seconds": outcome.training_seconds,
+                "seconds_per_relation": outcome.seconds_per_relation,
+                "stopped": outcome.stopped_after is not None,
+            }
+            for cell, outcome in zip(
+                self.cells, map(self.outcomes.__getitem__, self.cells), strict=True
+            )
+        ]
+
+    def table(self) -> Table:
+        """A row for each of `cells`. The column of notes is there only if a cell was stopped."""
+        noted, rows = len(self.finished) < len(self.cells), []
+        for cell in self.cells:
+            got = self.outcomes[cell]
+            note = f"stopped after {got.stopped_after:g} s" if got.stopped_after else ""
+            rows.append(
+                (
+                    *(CLASSIFIERS[cell.classifier].title, cell.features, cell.window),
+                    *[note] * noted,
+                    *(got.accuracy, got.uas, got.las, got.la, got.training_seconds),
+                    got.seconds_per_relation and 1e6 * got.seconds_per_relation,
+                )
+            )
+        return Table([name for name in COLUMNS if noted or name != "Note"], rows)
+
+    def heat_map(self, measure: str, chosen: Cell | None, dark: bool) -> "Figure":
+        from workbench.figures.charts.study import heat_map
+
+        values = {self._square(c): getattr(self.outcomes[c], measure) for c in self.cells}
+        columns = [(CLASSIFIERS[name].title, window) for name, window in self.columns]
+        square = self._square(chosen) if chosen else None
+        return heat_map(columns, self.rows, values, MEASURES[measure], square, dark)
+
+    def cell_at(self, x: float, y: float) -> Cell | None:
+        """The cell at a point of the heat map."""
+        return next((c for c in self.cells if self._square(c) == (round(x), round(y))), None)
+
+    def scatter(self, measure: str, chosen: Cell | None, dark: bool) -> "Figure":
+        from workbench.figures.charts.study import scatter
+
+        series: dict[str, list[tuple[float, float]]] = {}
+        for cell in self.finished:
+            title = CLASSIFIERS[cell.classifier].title
+            series.setdefault(title, []).append(self._point(cell, measure))
+        point = self._point(chosen, measure) if chosen and chosen in self.finished else None
+        return scatter(series, MEASURES[measure], point, dark)
+
+    def cell_near(self, x: float, y: float, measure: str) -> Cell | None:
+        """The cell nearest to a point of the scatter chart."""
+        return min(
+            self.finished,
+            key=lambda cell: abs(complex(*self._point(cell, measure)) - complex(x, y)),
+            default=None,
+        )
+
+    def _square(self, cell: Cell) -> tuple[int, int]:
+        return self.columns.index((cell.classifier, cell.window)), self.rows.index(cell.features)
+
+    def _point(self, cell: Cell, measure: str) -> tuple[float, float]:
+        return self.value(cell, "accuracy"), self.value(cell, measure)

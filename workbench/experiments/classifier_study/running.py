@@ -1,0 +1,101 @@
+"""Running a study, in memory or stored in a project so that it can be resumed."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from workbench.errors import WorkbenchError
+from workbench.experiments.classifier_study.budget import dismiss_workers, measure_within
+from workbench.learning.parallel import run_each
+from workbench.progress import Progress
+from workbench.project.datasets import gold_trees, training_trees
+from workbench.project.entry import Split
+from workbench.project.project import Project
+from workbench.project.stored import study as stored
+from workbench.project.stored.study import Cell, Material, Outcome
+from workbench.treebank import repeats
+from workbench.treebank.gold import has_sound_arcs
+from workbench.treebank.sentence import Sentence
+
+OnCell = Callable[[Cell, Outcome], object]
+
+
+def material_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -> Material:
+    """The usable trees. Training trees that repeat a dev sentence are left out."""
+    dev = [tree for tree in dev if has_sound_arcs(tree)]
+    train = repeats.unseen(filter(has_sound_arcs, train), dev)
+    if not any(any(tree.heads) for tree in dev):
+        raise WorkbenchError("The study scores each cell on dev trees, and there are none.")
+    if not any(any(tree.heads) for tree in train):
+        raise WorkbenchError("The study needs training trees other than the dev trees.")
+    return Material(train, dev, seed)
+
+
+def study_material(project: Project, seed: int) -> Material:
+    """The trees of the study under way, or the project's present ones if there is none."""
+    earlier = stored.stored_material(project) if stored.stored_cells(project) else None
+    return earlier or material_of(training_trees(project), gold_trees(project, Split.DEV), seed)
+
+
+def is_outdated(project: Project) -> bool:
+    """Whether a study begun now would have other trees than the stored one."""
+    if (earlier := stored.stored_material(project)) is None:
+        return False
+    try:
+        now = material_of(training_trees(project), gold_trees(project, Split.DEV), earlier.seed)
+    except WorkbenchError:
+        return True
+    return now.texts != earlier.texts
+
+
+def still_to_do(cells: Sequence[Cell], done: Mapping[Cell, Outcome], budget: float) -> list[Cell]:
+    """The cells not yet run, and those stopped under a smaller budget."""
+    return [c for c in cells if c not in done or (done[c].stopped_after or budget) < budget]
+
+
+def run_cells(
+    material: Material,
+    cells: Sequence[Cell],
+    budget: float,
+    on_cell: OnCell,
+    scheduler: str | None,
+    progress: Progress,
+) -> None:
+    # The slow classifier goes last, so that the table fills early.
+    ordered, texts = sorted(cells, key=lambda c: c.classifier == "kernel-svm"), material.texts
+    tasks = [(texts, cell, budget) for cell in ordered]
+
+    def finished(place: int, outcome: Outcome) -> None:
+        on_cell(ordered[place], outcome)
+
+    try:
+        run_each(measure_within, tasks, finished, scheduler, progress, "cells")
+    finally:
+        dismiss_workers()
+
+
+def resume_study(
+    project: Project,
+    material: Material,
+    cells: Sequence[Cell],
+    budget: float,
+    on_cell: OnCell,
+    scheduler: str | None,
+    progress: Progress,
+) -> None:
+    """Run the cells that the project's study lacks, storing each as it finishes.
+
+    The study begins if there is none; otherwise `material` must be the stored study's own.
+    """
+    done, earlier = stored.stored_cells(project), stored.stored_material(project)
+    if not done or earlier is None:
+        stored.begin_study(project, material)
+    elif earlier.texts != material.texts:
+        raise WorkbenchError(
+            f"{project.path} holds a study of other trees or with another seed. "
+            "Clear it first, or keep this one in another project."
+        )
+
+    def keep(cell: Cell, outcome: Outcome) -> None:
+        stored.store_cell(project, cell, outcome)
+        on_cell(cell, outcome)
+
+    run_cells(material, still_to_do(cells, done, budget), budget, keep, scheduler, progress)

@@ -1,0 +1,61 @@
+"""Bar charts with one row for each group: row n lies at y = n, from the top."""
+
+from collections.abc import Mapping, Sequence
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from workbench.figures.charts import style
+
+MAX_ROWS = 16
+
+_THICKNESS = 0.84
+_LONGEST_NAME = 50
+
+
+def bar_chart(
+    names: Sequence[str],
+    series: Mapping[str, Sequence[float | None]],
+    measure: str,
+    dark: bool = False,
+    rates: bool = True,
+) -> Figure:
+    """The first MAX_ROWS groups, with a bar of each series. `rates` are out of 100."""
+    shown = [
+        n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in names[:MAX_ROWS]
+    ]
+    figure, axes = style.new_chart(dark, (6.4, 1.4 + len(shown) * (0.14 + 0.1 * len(series))))
+    colours = style.palette(dark)
+    height = _THICKNESS / max(len(series), 1)
+    for number, (name, values) in enumerate(series.items()):
+        rows = [row + (number + 0.5) * height - _THICKNESS / 2 for row in range(len(shown))]
+        bars = axes.barh(rows, [value or 0 for value in values[: len(shown)]], height, label=name)
+        if len(series) * len(shown) <= 2 * MAX_ROWS:
+            pattern = "{:.1f}" if rates else "{:,.0f}"
+            size = 7.5 if len(series) == 1 else 6.5
+            labels = ["" if v is None else pattern.format(v) for v in values[: len(shown)]]
+            axes.bar_label(bars, labels, padding=3, fontsize=size, color=colours.muted)
+    # The mark makes a name read from the left even if it starts with a right-to-left word.
+    axes.set_yticks(range(len(shown)), ["\u200e" + name for name in shown])
+    axes.set_ylim(max(len(shown), 4) - 0.5, -0.5)
+    axes.margins(x=0.1)
+    if rates:
+        axes.set_xticks(range(0, 101, 20))
+        axes.set_xlim(0, 110)
+    else:
+        axes.set_xlim(0, max(axes.get_xlim()[1], 1))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    cut = f" (the first {MAX_ROWS} of {len(names):,})" if len(names) > MAX_ROWS else ""
+    axes.set_xlabel(measure + cut, fontsize=9)
+    if len(series) > 1:
+        figure.legend(loc="outside upper center", ncols=len(series), fontsize=9)
+    return style.finish(figure, dark, grid="x")
+
+
+def bar_at(y: float, rows: int, series: int) -> tuple[int, int] | None:
+    """The row and the series of the bar at a height of the chart."""
+    row = round(y)
+    if not 0 <= row < min(rows, MAX_ROWS):
+        return None
+    number = int((y - row + _THICKNESS / 2) / _THICKNESS * series)
+    return row, max(0, min(number, series - 1))

@@ -1,0 +1,100 @@
+"""What the picture of a tree says, before anything has a place."""
+
+from dataclasses import dataclass, field
+
+from workbench.figures.trees.drawing import DOUBTFUL, Ink, Link, Style
+from workbench.treebank.edits.values import edges, one_line
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import EMPTY, Sentence, Word, pairs
+from workbench.treebank.text.direction import is_rtl
+
+#: A longer form, such as a URL, is cut short so that it does not push its sentence apart.
+_LONGEST = 32
+#: A bracket that stands alone has no letters to tell a renderer which way it should face.
+_MIRRORED = dict(zip("()[]{}<>«»‹›", ")(][}{><»«›‹", strict=True))
+
+Line = tuple[str, Style, Ink]
+
+
+@dataclass(slots=True)
+class Content:
+    rtl: bool
+    #: Each row's ID and its lines of text, in reading order. All have the same number of lines.
+    columns: dict[str, list[Line]]
+    above: list[Link]
+    #: Enhanced dependencies, or the system's arcs where they differ from the gold ones.
+    below: list[Link] = field(default_factory=list)
+    #: Multiword tokens: the first ID, the last ID and the form.
+    tokens: list[tuple[str, str, str]] = field(default_factory=list)
+
+
+def content_of(sentence: Sentence, marks: bool = False) -> Content:
+    """One tree. `marks` shows which arcs a person locked and how sure a model is of the rest."""
+    rows = {name: row for name, row in conllu.rows_of(sentence) if "-" not in name}
+    notes = {name: pairs(row.misc) for name, row in rows.items()}
+    keys = [key for key in ("Translit", "Gloss") if any(key in n for n in notes.values())]
+    tagged = any(row.upos != EMPTY for row in rows.values())
+    content = Content(is_rtl(sentence), {}, [])
+    for name, row in rows.items():
+        empty = "." in name
+        form = f"[{name if row.form == EMPTY else row.form}]" if empty else row.form
+        form = _MIRRORED.get(form, form) if content.rtl else form
+        content.columns[name] = [
+            (_short(form), Style.FORM, Ink.ENHANCED if empty else Ink.TEXT),
+            *((_short(notes[name].get(key, "")), Style.NOTE, Ink.MUTED) for key in keys),
+            *[(_short(row.upos), Style.TAG, Ink.MUTED)] * tagged,
+        ]
+        if row.head is not None and not empty:
+            content.above.append(_link(name, row, marks))
+        content.below += [
+            Link(name, head, _short(relation), Ink.ENHANCED)
+            for head, relation in edges(row.deps)
+            if (head in rows or head == "0") and (head, relation) != (str(row.head), row.deprel)
+        ]
+    content.tokens = [
+        (str(token.first), str(token.last), _short(token.row.form))
+        for token in sentence.multiword_tokens
+    ]
+    return content
+
+
+def _link(name: str, word: Word, marks: bool) -> Link:
+    ink, confidence = Ink.ARC, None
+    if marks and word.checked:
+        ink = Ink.LOCKED
+    elif marks and word.confidence is not None:
+        confidence = word.confidence
+        ink = Ink.DOUBT if confidence < DOUBTFUL else Ink.ARC
+    return Link(name, str(word.head), _short(word.deprel), ink, confidence)
+
+
+def compared(gold: Sentence, system: Sentence | None) -> list[Content]:
+    """The gold tree, with the system's differing arcs and tags under it.
+
+    Trees with different numbers of words share no columns, so they are two contents.
+    """
+    content = content_of(gold)
+    if system is None:
+        return [content]
+    if len(system.words) != len(gold.words):
+        return [content, content_of(system)]
+    content.above, content.below = [], []
+    tags = {}
+    for number, (right, guess) in enumerate(zip(gold.words, system.words, strict=True), 1):
+        name, same = str(number), (right.head, right.deprel) == (guess.head, guess.deprel)
+        if right.head is not None:
+            ink = Ink.ARC if same else Ink.GOLD
+            content.above.append(Link(name, str(right.head), _short(right.deprel), ink))
+        if guess.head is not None and not same:
+            content.below.append(Link(name, str(guess.head), _short(guess.deprel), Ink.WRONG))
+        if guess.upos != right.upos:
+            tags[name] = f"× {_short(guess.upos)}"
+    if tags:
+        for name, lines in content.columns.items():
+            lines.append((tags.get(name, ""), Style.TAG, Ink.WRONG))
+    return [content]
+
+
+def _short(text: str) -> str:
+    text = text if text.isprintable() else one_line(text)
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"

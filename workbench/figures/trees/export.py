@@ -1,0 +1,189 @@
+"""Trees as SVG, PNG, PDF and tikz-dependency files, and as SVG to put in a page.
+
+Each function takes a tree, and optionally a system's tree of the same sentence: the system's
+differing arcs are then drawn dashed under the words.
+"""
+
+import html
+import re
+import warnings
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch, Polygon
+from matplotlib.textpath import TextToPath
+
+from workbench.errors import WorkbenchError
+from workbench.figures import latex
+from workbench.figures.charts.style import font_families
+from workbench.figures.save import figure_bytes
+from workbench.figures.trees.content import Content, compared
+from workbench.figures.trees.drawing import SIZES, Drawing, Extent, Ink, Link, Point, Style
+from workbench.figures.trees.layout import arc_layout, levels
+from workbench.files import atomic_write
+from workbench.treebank.sentence import Sentence
+from workbench.treebank.text.direction import is_rtl
+
+_PAPER = "#ffffff"
+_TIKZ_STYLES = {
+    Ink.GOLD: ["edge style={blue, very thick}", "label style={text=blue}"],
+    Ink.WRONG: ["edge style={red, dashed}", "label style={text=red}"],
+}
+
+
+def save_tree(sentence: Sentence, path: Path, system: Sentence | None = None) -> None:
+    """Write a tree in the format that the name's ending gives."""
+    kind = path.suffix.lower().removeprefix(".")
+    if kind in ("png", "pdf"):
+        with _missing_glyphs_allowed():
+            data = figure_bytes(_figure(_drawing(sentence, system)), kind)
+    elif kind in ("svg", "tex"):
+        data = (tree_svg if kind == "svg" else tree_tikz)(sentence, system).encode()
+    else:
+        raise WorkbenchError(f"{path}: a tree's name must end in .svg, .png, .pdf or .tex.")
+    with atomic_write(path) as file:
+        file.write(data)
+
+
+def _missing_glyphs_allowed() -> warnings.catch_warnings:
+    """matplotlib draws a box for a letter that no font has; that needs no warning as well."""
+    return warnings.catch_warnings(action="ignore", category=UserWarning)
+
+
+def _drawing(sentence: Sentence, system: Sentence | None) -> Drawing:
+    ruler = TextToPath()
+
+    def measure(text: str, style: Style) -> Extent:
+        size = SIZES[style]
+        font = FontProperties(family=font_families(), size=size)
+        width, height, descent = ruler.get_text_width_height_descent(text, font, ismath=False)
+        return Extent(width, max(height - descent, 0.95 * size), max(descent, 0.3 * size))
+
+    with _missing_glyphs_allowed():
+        return arc_layout(compared(sentence, system), measure)
+
+
+def _figure(drawing: Drawing) -> Figure:
+    # At 72 units an inch, one unit of the drawing is one point of a font or a line.
+    figure = Figure(figsize=(drawing.width / 72, drawing.height / 72), facecolor=_PAPER)
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, drawing.width), ylim=(drawing.height, 0))
+    axes.set_axis_off()
+
+    def stroke(points: list[Point], colour: str, width: float, dashes: tuple[float, ...]) -> None:
+        xs, ys = zip(*points, strict=True)
+        line = Line2D(xs, ys, color=colour, linewidth=width, zorder=1)
+        line.set_dashes(dashes)
+        axes.add_artist(line)
+
+    for rule in drawing.rules:
+        stroke(rule, Ink.MUTED.colour(), 0.8, ())
+    for arc in drawing.arcs:
+        colour, box = arc.link.ink.colour(), arc.box
+        stroke(arc.line, colour, arc.link.width, arc.link.dashes)
+        axes.add_artist(Polygon(arc.arrow, facecolor=colour, linewidth=0))
+        frame = FancyBboxPatch((box.x, box.y), box.width, box.height, "round,pad=0,rounding_size=4")
+        frame.set(facecolor=_PAPER, edgecolor=colour if arc.link.strong else "none", zorder=2)
+        axes.add_artist(frame)
+    for text in [*drawing.texts, *(arc.label for arc in drawing.arcs)]:
+        axes.text(
+            text.x, text.y, text.text, ha="center", va="baseline", parse_math=False,
+            color=text.ink.colour(), fontsize=SIZES[text.style], fontfamily=font_families(),
+        )  # fmt: skip
+    return figure
+
+
+def tree_svg(sentence: Sentence, system: Sentence | None = None) -> str:
+    """An `<svg>` element. Its words are text, which the viewer shapes and a reader can copy."""
+    drawing = _drawing(sentence, system)
+    width, height = f"{drawing.width:.0f}", f"{drawing.height:.0f}"
+    fonts = ", ".join(f"'{name}'" for name in font_families()[:3])
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="{fonts}, sans-serif" text-anchor="middle">',
+        f'<rect width="{width}" height="{height}" fill="{_PAPER}"/>',
+        *(_svg_line(rule, Ink.MUTED.colour(), 0.8, ()) for rule in drawing.rules),
+    ]
+    for arc in drawing.arcs:
+        colour = arc.link.ink.colour()
+        parts.append(_svg_line(arc.line, colour, arc.link.width, arc.link.dashes))
+        parts.append(f'<polygon points="{_svg_points(arc.arrow)}" fill="{colour}"/>')
+    parts += [
+        f'<rect x="{arc.box.x:.1f}" y="{arc.box.y:.1f}" width="{arc.box.width:.1f}" '
+        f'height="{arc.box.height:.1f}" rx="4" fill="{_PAPER}" '
+        f'stroke="{arc.link.ink.colour() if arc.link.strong else "none"}"/>'
+        for arc in drawing.arcs
+    ]
+    parts += [
+        f'<text x="{text.x:.1f}" y="{text.y:.1f}" font-size="{SIZES[text.style]:g}" '
+        f'fill="{text.ink.colour()}" direction="{"rtl" if is_rtl(text.text) else "ltr"}">'
+        f"{html.escape(text.text.translate({0xFFFE: None, 0xFFFF: None}))}</text>"
+        for text in [*drawing.texts, *(arc.label for arc in drawing.arcs)]
+    ]
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _svg_points(points: list[Point]) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+
+
+def _svg_line(points: list[Point], colour: str, width: float, dashes: tuple[float, ...]) -> str:
+    pattern = " ".join(f"{length * width:.1f}" for length in dashes) or "none"
+    return (
+        f'<polyline points="{_svg_points(points)}" fill="none" stroke="{colour}" '
+        f'stroke-width="{width}" stroke-dasharray="{pattern}"/>'
+    )
+
+
+def tree_tikz(sentence: Sentence, system: Sentence | None = None) -> str:
+    """A `dependency` environment to `\\input`, with what the preamble needs in its first lines."""
+    lines = [r"% Preamble: \usepackage{tikz-dependency}"]
+    if any(map(_is_rtl_script, sentence.forms)):
+        lines += latex.RTL_PREAMBLE
+    for content in compared(sentence, system):
+        lines += _tikz_environment(content)
+    return "\n".join([*lines, ""])
+
+
+def _tikz_environment(content: Content) -> list[str]:
+    names = list(content.columns)[:: -1 if content.rtl else 1]
+    place = {name: number for number, name in enumerate(names, 1)}
+
+    heights = levels(content.above, place) | levels(content.below, place)
+
+    def edge(link: Link, *options: str) -> str:
+        height = f"edge height={3 * heights[link]}ex"
+        style = ", ".join([*options, height, *_TIKZ_STYLES.get(link.ink, [])])
+        start = (
+            rf"\deproot[{style}]" if link.upright else rf"\depedge[{style}]{{{place[link.head]}}}"
+        )
+        return f"  {start}{{{place[link.dependent]}}}{{{_tikz_text(link.relation)}}}"
+
+    rows = zip(*(content.columns[name] for name in names), strict=True)
+    return [
+        r"\begin{dependency}",
+        r"  \begin{deptext}[column sep=1em]",
+        *("    " + r" \& ".join(_tikz_text(line[0]) for line in row) + r" \\" for row in rows),
+        r"  \end{deptext}",
+        *(edge(link) for link in content.above),
+        *(edge(link, "edge below") for link in content.below),
+        r"\end{dependency}",
+    ]
+
+
+def _is_rtl_script(text: str) -> bool:
+    """Also true of a word that is only the script's digits or punctuation."""
+    return bool(re.search(r"[\u0590-\u08ff]", text)) or is_rtl(text)
+
+
+def _tikz_text(text: str) -> str:
+    """Fonts of right-to-left scripts lack ASCII, so a word's ASCII parts are set outside them."""
+    rtl = _is_rtl_script(text)
+    runs = re.findall(r"[ -~]+|[^ -~]+", text)[::-1] if rtl else [text]
+    # In deptext, \& ends a column.
+    parts = ((run, latex.escape(run).replace(r"\&", r"\symbol{38}")) for run in runs)
+    return (
+        "".join(rf"\rtlword{{{tex}}}" if rtl and not run.isascii() else tex for run, tex in parts)
+        or "{}"
+    )

@@ -1,0 +1,213 @@
+"""A list of places in the corpus, each shown in its sentence with its words highlighted."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTextLayout, QTextOption
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QSplitter,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from workbench.gui import theme
+from workbench.gui.corpus.table import title_of
+from workbench.gui.editor.tree.preview import TreePreview
+from workbench.gui.session import Session
+from workbench.gui.widgets.basics import tooltip
+from workbench.gui.widgets.table import ALIGNMENT, DISPLAY, RIGHT, TOOLTIP, TOP, Index, RowView
+from workbench.project.entry import Entry, Filter
+from workbench.project.searching import Hit
+from workbench.treebank.sentence import Sentence
+from workbench.treebank.text.direction import is_rtl, isolate
+
+_PAGE = 16
+_KEPT = 1000
+_WORDS_BEFORE = 6
+_WORDS_SHOWN = 60
+_PADDING = 9
+_HIGHLIGHT_ALPHA = 70
+
+
+class HitModel(QAbstractTableModel):
+    """Reads only the sentences on show. `cell(row, column, role)` fills the `extra` columns."""
+
+    def __init__(
+        self,
+        session: Session,
+        extra: Sequence[str] = (),
+        cell: Callable[[int, int, int], Any] | None = None,
+    ) -> None:
+        super().__init__()
+        self.headers = (*extra, "No.", "Set", "Sentence")
+        self.hits: Sequence[Hit] = []
+        self._project, self._extra, self._cell = session.project, len(extra), cell
+        self._entries: dict[int, Entry | None] = {}
+
+    def show(self, hits: Sequence[Hit]) -> None:
+        self.beginResetModel()
+        self.hits, self._entries = hits, {}
+        self.endResetModel()
+
+    def entry(self, row: int) -> Entry | None:
+        """None for a sentence that was removed after the list was made."""
+        if (id := self.hits[row][0]) not in self._entries:
+            if len(self._entries) > _KEPT:
+                self._entries.clear()
+            page = {hit[0] for hit in self.hits[row : row + _PAGE]}
+            self._entries |= dict.fromkeys(page)
+            self._entries |= {entry.id: entry for entry in self._project.entries(Filter(ids=page))}
+        return self._entries[id]
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.hits)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.headers)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role == ALIGNMENT and self.hits and section == len(self.headers) - 1:
+            return RIGHT if (first := self.entry(0)) and is_rtl(first.sentence) else None
+        is_title = role == DISPLAY and orientation == Qt.Orientation.Horizontal
+        return self.headers[section] if is_title else None
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        row, column = index.row(), index.column() - self._extra
+        if column < 0 and self._cell:
+            return self._cell(row, index.column(), role)
+        if role not in (DISPLAY, TOOLTIP) or not (entry := self.entry(row)):
+            return None
+        if role == TOOLTIP:
+            return tooltip(entry.sentence.text)
+        return (str(entry.id), title_of(entry.split), entry.sentence.text)[column]
+
+
+def _highlighted(sentence: Sentence, words: Collection[int]) -> tuple[str, list[tuple[int, int]]]:
+    """The text from a little before these words, and their starts and lengths in UTF-16."""
+    first = max(1, min(filter(None, words), default=1) - _WORDS_BEFORE)
+    text, spans = "… " if first > 1 else "", []
+    for id, word in enumerate(sentence.words[first - 1 : first + _WORDS_SHOWN], first):
+        # Left alone, a right-to-left line shows "@name" as "name@".
+        form = isolate(word.form) if word.form[1:] and not word.form[0].isalnum() else word.form
+        if id in words:
+            spans.append((len(text.encode("utf-16-le")) // 2, len(form.encode("utf-16-le")) // 2))
+        text += form + " " * word.space_after
+    return text, spans
+
+
+class _SentencePainter(QStyledItemDelegate):
+    def __init__(self, table: "HitTable") -> None:
+        super().__init__(table)
+        self._model = table.rows
+        self.text_font = table.font()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colors = theme.colors()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(colors.selection))
+        if not (entry := self._model.entry(index.row())):
+            return
+        text, spans = _highlighted(entry.sentence, self._model.hits[index.row()][1:])
+        rtl = is_rtl(entry.sentence)
+        options = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
+        options.setWrapMode(QTextOption.WrapMode.NoWrap)
+        options.setTextDirection(
+            Qt.LayoutDirection.RightToLeft if rtl else Qt.LayoutDirection.LeftToRight
+        )
+        layout = QTextLayout(text, self.text_font)
+        layout.setTextOption(options)
+        layout.setFormats([_highlight(*span) for span in spans])
+        layout.beginLayout()
+        line = layout.createLine()
+        layout.endLayout()
+        box = option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
+        left = box.right() - line.naturalTextWidth() if rtl else box.left()
+        painter.save()
+        painter.setClipRect(box, Qt.ClipOperation.IntersectClip)
+        painter.setPen(QColor(colors.text))
+        layout.draw(painter, QPointF(left, box.top() + (box.height() - line.height()) / 2))
+        painter.restore()
+
+
+def _highlight(start: int, length: int) -> QTextLayout.FormatRange:
+    mark = QTextLayout.FormatRange()
+    mark.start, mark.length = start, length
+    color = QColor(theme.colors().accent)
+    color.setAlpha(_HIGHLIGHT_ALPHA)
+    mark.format.setBackground(color)
+    return mark
+
+
+class HitTable(RowView):
+    def __init__(
+        self, session: Session, name: str, rows: HitModel, widths: Sequence[int] = ()
+    ) -> None:
+        """`widths` are those of the model's extra columns."""
+        super().__init__(name)
+        self._session, self.rows = session, rows
+        rows.setParent(self)
+        self._painter = _SentencePainter(self)
+        self.setModel(rows)
+        self.setSelectionMode(RowView.SelectionMode.SingleSelection)
+        self.setItemDelegateForColumn(last := len(rows.headers) - 1, self._painter)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setSectionResizeMode(last, QHeaderView.ResizeMode.Stretch)
+        for column, width in enumerate((*widths, 70, 64)):
+            self.setColumnWidth(column, width)
+        session.appearance_changed.connect(self._dress)
+        self._dress()
+
+    def _dress(self) -> None:
+        self._painter.text_font = self._session.preferences.text_font(0.88)
+        height = QFontMetrics(self._painter.text_font).height()
+        self.verticalHeader().setDefaultSectionSize(max(height + 6, 30))
+        self.viewport().update()
+
+
+class HitBrowser(QSplitter):
+    """The list above the current hit's tree. Enter or a double click opens it in the Editor."""
+
+    #: The current row, or -1.
+    shown = Signal(int)
+
+    def __init__(self, session: Session, table: HitTable) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._session, self.table = session, table
+        self.preview = TreePreview(session)
+        self.card = self.preview.in_card()
+        self.setFocusProxy(table)
+        self.addWidget(table)
+        self.addWidget(self.card)
+        self.setCollapsible(0, False)
+        self.setSizes([2600, 2400])
+        # Holding an arrow key down draws only the tree at which it stops.
+        pause = QTimer(self, singleShot=True, interval=30)
+        pause.timeout.connect(self._show_current)
+        table.selectionModel().currentRowChanged.connect(lambda: pause.start())
+        table.row_activated.connect(lambda: self.edit())
+        self.preview.activated.connect(self.edit)
+
+    def show_hits(self, hits: Sequence[Hit], keep_place: bool = False) -> None:
+        row = max(self.table.currentIndex().row(), 0) if keep_place else 0
+        self.table.rows.show(hits)
+        self.table.setCurrentIndex(self.table.rows.index(min(row, len(hits) - 1), 0))
+        self._show_current()
+
+    def edit(self, word: int | None = None) -> None:
+        hits, row = self.table.rows.hits, self.table.currentIndex().row()
+        if row >= 0:
+            ids = list(dict.fromkeys(hit[0] for hit in hits))
+            word = word or next(filter(None, hits[row][1:]), None)
+            self._session.edit(ids, ids.index(hits[row][0]), word, self.table.accessibleName())
+
+    def _show_current(self) -> None:
+        row = self.table.currentIndex().row()
+        if row >= 0 and (entry := self.table.rows.entry(row)):
+            words = set(self.table.rows.hits[row][1:]) & {*range(1, len(entry.sentence.words) + 1)}
+            self.preview.show_tree(entry.sentence, words=words)
+        else:
+            self.preview.show_tree(None)
+        self.shown.emit(row)

@@ -1,0 +1,181 @@
+"""Changing a tag, feature, lemma, relation or head at every match, after a preview."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui.corpus.hits import HitModel, HitTable
+from workbench.gui.dialogs.base import Dialog, combo
+from workbench.gui.jobs import Job
+from workbench.gui.session import Session
+from workbench.gui.widgets import label, row
+from workbench.gui.widgets.basics import tooltip
+from workbench.gui.widgets.table import DISPLAY, TOOLTIP, Index
+from workbench.project.checking import project_rules
+from workbench.project.entry import Change
+from workbench.project.searching import Hit, Preview, Results, apply_preview, preview_replacement
+from workbench.treebank.descriptions import FEATURES, RELATIONS, TAGS
+from workbench.treebank.search.replace import HEAD, Replacement
+from workbench.treebank.sentence import EMPTY
+from workbench.treebank.text.direction import isolate
+
+_FIELDS = ("upos", "deprel", HEAD, "lemma", "xpos", *FEATURES)
+_CHECKED = Qt.ItemDataRole.CheckStateRole
+_TYPING_MS = 250
+
+
+def editable_combo(name: str, hint: str) -> QComboBox:
+    box = combo(name, {})
+    box.setEditable(True)
+    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    if (typed := box.lineEdit()) and (completer := box.completer()):
+        typed.setPlaceholderText(hint)
+        # Inline completion would turn a typed "nmod" into "nmod:poss".
+        completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+    return box
+
+
+class _Changes(HitModel):
+    """The planned changes, each with a box that leaves it out when cleared."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, ("Now", "Becomes"), self._change_cell)
+        self.preview: Preview | None = None
+        self.left_out: set[int] = set()
+        self.blocked: set[int] = set()
+
+    def show_preview(self, preview: Preview | None) -> None:
+        rows = preview.rows if preview else []
+        self.preview, self.left_out = preview, set()
+        self.blocked = {place for place, planned in enumerate(rows) if planned.change.obstacle}
+        self.show([(planned.id, planned.change.word) for planned in rows])
+
+    def _change_cell(self, row: int, column: int, role: int) -> Any:
+        if not self.preview:
+            return None
+        change = self.preview.rows[row].change
+        if role == _CHECKED and column == 0 and not change.obstacle:
+            return Qt.CheckState.Unchecked if row in self.left_out else Qt.CheckState.Checked
+        after = f"Left alone: {change.obstacle}" if change.obstacle else change.after
+        text = (change.before, after)[column]
+        return isolate(text) if role == DISPLAY else tooltip(text) if role == TOOLTIP else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if index.column() == 0 and index.row() not in self.blocked:
+            return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
+        return super().flags(index)
+
+    def setData(self, index: Index, value: Any, role: int = _CHECKED) -> bool:
+        self.left_out ^= {index.row()}
+        self.dataChanged.emit(index, index)
+        return True
+
+
+class ReplaceDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, session: Session, results: Results, hits: Sequence[Hit]
+    ) -> None:
+        super().__init__(parent, "Change the matches", "Change", width=860)
+        self._session, self._results, self._hits = session, results, hits
+        self._job: Job | None = None
+        self.node = combo("Node to change", {name: name for name in results.query.names})
+        self.field = editable_combo("Field to change", "A column or a feature")
+        self.field.addItems(_FIELDS)
+        self.value = editable_combo("New value", "New value")
+        self.field.setMinimumWidth(150)
+        self.value.setMinimumWidth(200)
+        self.changes = _Changes(session)
+        self.table = HitTable(session, "Preview of the changes", self.changes, (150, 190))
+        self.table.setMinimumHeight(300)
+        self.note = label(role="muted", wrap=True)
+        self.body.addLayout(
+            row(label("Set"), self.field, label("of"), self.node, label("to"), self.value, None)
+        )
+        self.body.addWidget(self.table, 1)
+        self.body.addWidget(self.note)
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self._typing.timeout.connect(self._preview)
+        self.field.currentTextChanged.connect(self._offer_values)
+        for box in (self.node, self.field, self.value):
+            box.currentTextChanged.connect(self._edited)
+        self.changes.dataChanged.connect(self._count)
+        self.finished.connect(self._forget)
+        self._offer_values()
+        self._edited()
+
+    def perform(self) -> None:
+        session = self._session
+
+        def done(change: Change) -> None:
+            session.status(f"{change.label}: done. Edit ▸ Undo takes it back.")
+
+        if preview := self.changes.preview:
+            work = partial(apply_preview, session.project, preview, self.changes.left_out)
+            session.jobs.start("Changing the matches", work, done)
+            self.accept()
+
+    def _offer_values(self) -> None:
+        field, rules = self.field.currentText(), project_rules(self._session.project)
+        offers = {
+            "upos": rules.tags or TAGS,
+            "deprel": rules.relations or RELATIONS,
+            HEAD: self._results.query.names,
+        } | {name: [*feature.values, EMPTY] for name, feature in FEATURES.items()}
+        self.value.clear()
+        self.value.addItems(list(offers.get(field, ())))
+        self.value.setCurrentIndex(-1)
+
+    def _forget(self) -> None:
+        """Drop the preview that is being worked out."""
+        self._typing.stop()
+        if self._job:
+            self._job.cancel()
+        self._job = None
+
+    def _edited(self) -> None:
+        self._forget()
+        self._show(None)
+        if self.value.currentText().strip():
+            self.note.setText("Working out the changes…")
+            self._typing.start()
+        else:
+            self.note.setText(
+                "Choose the new value to see what would change; _ removes a value. "
+                "For head, choose the node that becomes the head."
+            )
+
+    def _preview(self) -> None:
+        choice = self.node.currentText(), self.field.currentText(), self.value.currentText()
+        try:
+            change = Replacement.of(self._results.query, *choice)
+        except WorkbenchError as error:
+            self.note.setText(str(error))
+            return
+        project = self._session.project
+        self._job = job = self._session.jobs.start(
+            "Previewing the changes",
+            partial(preview_replacement, project, self._results, self._hits, change),
+            lambda preview: self._show(preview) if job is self._job else None,
+            lambda error: self.note.setText(str(error)) if job is self._job else None,
+            quiet=True,
+        )
+
+    def _show(self, preview: Preview | None) -> None:
+        self.changes.show_preview(preview)
+        self._count()
+
+    def _count(self) -> None:
+        listed, blocked = len(self.changes.hits), len(self.changes.blocked)
+        chosen = listed - blocked - len(self.changes.left_out)
+        self.go.setEnabled(chosen > 0)
+        self.go.setText(f"Change {chosen:,} word{'s' * (chosen != 1)}" if chosen else "Change")
+        advice = "Clear a box to leave that word as it is. One Undo takes back all the changes."
+        self.note.setText(
+            f"{blocked:,} cannot be changed. " * bool(blocked) + advice
+            if listed
+            else "Every match has this value already."
+        )

@@ -1,0 +1,216 @@
+"""The Search tab: matches of a word or a Grew pattern, their counts, and changing them all."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import islice
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QVBoxLayout
+
+from workbench.errors import WorkbenchError
+from workbench.figures.tables import Table
+from workbench.gui.corpus.hits import HitBrowser, HitModel, HitTable
+from workbench.gui.corpus.search.box import EXAMPLES, PatternBox
+from workbench.gui.corpus.search.replace import ReplaceDialog, editable_combo
+from workbench.gui.corpus.table import title_of
+from workbench.gui.dialogs.base import combo
+from workbench.gui.jobs import Job
+from workbench.gui.panel import SPACING, Panel
+from workbench.gui.session import Session
+from workbench.gui.widgets import Card, EmptyState, ResultTable, button, label, row, tool_button
+from workbench.project.entry import EVERYTHING, Filter, Split, Status
+from workbench.project.exchange.wording import counted
+from workbench.project.searching import Hit, Results, search_project
+from workbench.treebank.search.query import Query, compile_query, read_keys
+from workbench.treebank.search.scanner import PatternError
+from workbench.treebank.search.table import PLAIN_FIELDS
+from workbench.treebank.text.direction import isolate
+
+_SCOPES = {"All sentences": EVERYTHING, "Accepted trees": Filter(status=Status.ACCEPTED)} | {
+    title_of(split): Filter(split) for split in Split
+}
+_GROUPS_SHOWN = 5000
+
+
+class SearchView(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.results: Results | None = None
+        self._query: Query | None = None
+        self._job: Job | None = None
+        self.box = PatternBox()
+        self.scope = combo("Where to search", {name: name for name in _SCOPES})
+        self.go = button("Search", self._search_or_stop, primary=True)
+        self.error = label(role="danger", wrap=True)
+        self.error.hide()
+        self.browser = HitBrowser(session, HitTable(session, "Matches", HitModel(session)))
+        self.count_by = editable_combo("Count by", "A field, like V.lemma")
+        self.counts = ResultTable("Counts")
+        self.summary = label(role="muted")
+        self.empty = EmptyState(
+            "Search the corpus",
+            "Type a word to find it as a form or a lemma, or describe a construction with a "
+            "Grew pattern. Examples has some to start from.",
+            icon="search",
+        )
+        self.edit_action = self.add_command("Open in the Editor", self.browser.edit, icon="edit")
+        self.replace_action = self.add_command(
+            "Change the matches…", self.replace, "Ctrl+H", "move"
+        )
+        self._lay_out()
+        self._show_hits([])
+        self.setFocusProxy(self.box)
+        self.box.submitted.connect(self.search)
+        self.scope.activated.connect(lambda: self._run())
+        self.count_by.activated.connect(lambda: self._run())
+        if typed := self.count_by.lineEdit():
+            typed.returnPressed.connect(lambda: self._run())
+        self.counts.row_selected.connect(self._show_group)
+        session.changed.connect(lambda: self._refresh())
+
+    def _lay_out(self) -> None:
+        self.examples = QMenu(self)
+        for title, pattern in EXAMPLES.items():
+            self.examples.addAction(title, partial(self.search, pattern))
+        examples = QPushButton("Examples")
+        examples.setMenu(self.examples)
+        top = row(self.box, self.go, self.scope, examples)
+        for widget in (self.go, self.scope, examples):
+            top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        self.go.setMinimumWidth(84)
+        counting = Card("Count by")
+        counting.body.addWidget(self.count_by)
+        counting.body.addWidget(self.counts, 1)
+        self.splitter = QSplitter()
+        self.splitter.addWidget(self.browser)
+        self.splitter.addWidget(counting)
+        self.splitter.setCollapsible(0, False)
+        self.splitter.setSizes([9000, 3000])
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.empty)
+        self.pages.addWidget(self.splitter)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(SPACING)
+        layout.addLayout(top)
+        layout.addWidget(self.error)
+        layout.addWidget(self.pages, 1)
+        layout.addLayout(row(self.summary, None, *(tool_button(a, True) for a in self.actions())))
+
+    @property
+    def matched_ids(self) -> list[int]:
+        return self.results.ids if self.results else []
+
+    def search(self, text: str | None = None) -> None:
+        """Search for this text, or for what is typed."""
+        if text is not None:
+            self.box.setPlainText(text)
+        try:
+            query = compile_query(self.box.toPlainText())
+        except WorkbenchError as error:
+            self._fail(error)
+            return
+        if not self._query or query.names != self._query.names:
+            self.count_by.clear()
+            self.count_by.addItems([f"{n}.{field}" for n in query.names for field in PLAIN_FIELDS])
+        self._query = query
+        self._run()
+
+    def replace(self) -> None:
+        if self.results:
+            ReplaceDialog(self, self.session, self.results, self.browser.table.rows.hits).open()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if (
+            self.results
+            and self.isVisible()
+            and self.results.revision != self.session.project.revision
+        ):
+            self._run(keep_place=True)
+
+    def _search_or_stop(self) -> None:
+        if self._job:
+            self._job.cancel()
+        else:
+            self.search()
+
+    def _run(self, keep_place: bool = False) -> None:
+        if not (query := self._query):
+            return
+        fields = self.count_by.currentText()
+        try:
+            keys = read_keys(query, fields)
+        except WorkbenchError as error:
+            self._fail(error)
+            return
+        if self._job:
+            self._job.cancel()
+        self.error.hide()
+        self.go.setText("Stop")
+        work = partial(
+            search_project, self.session.project, query, _SCOPES[self.scope.currentText()], keys
+        )
+
+        def done(results: Results) -> None:
+            if job is self._job:
+                self._show(results, fields.replace(",", " ").split(), keep_place)
+
+        self._job = job = self.session.jobs.start("Searching", work, done, self._fail)
+        job.finished.connect(partial(self._ended, job))
+
+    def _ended(self, job: Job) -> None:
+        if job is self._job:
+            self._job = None
+            self.go.setText("Search")
+            if job.cancelled:
+                self._clear("The search was stopped")
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, WorkbenchError):
+            self.session.show_error(error)
+            return
+        self.error.setText(error.summary if isinstance(error, PatternError) else str(error))
+        self.error.show()
+        if isinstance(error, PatternError):
+            self.box.point_at(error.offset)
+
+    def _clear(self, title: str, advice: str = "") -> None:
+        self.results = None
+        self.empty.say(title, advice)
+        self.pages.setCurrentWidget(self.empty)
+        self._show_hits([])
+
+    def _show(self, results: Results, fields: Sequence[str], keep_place: bool) -> None:
+        if not results.hits:
+            advice = "In a pattern, tags and features must be spelt exactly as in the trees."
+            self._clear("Nothing matches", advice)
+            self.results = results
+            return
+        self.results = results
+        everything = ("(all)", *[""] * (len(fields) - 1))
+        groups = [(everything, results.hits), *islice(results.groups.items(), _GROUPS_SHOWN)]
+        rows: list[list[str | int]] = [[*values, len(hits)] for values, hits in groups]
+        self.pages.setCurrentWidget(self.splitter)
+        self.counts.show_table(Table([*fields, "Matches"], rows if fields else []))
+        self._show_hits(results.hits, keep_place)
+
+    def _show_group(self, place: int) -> None:
+        if self.results:
+            values, hits = [((), self.results.hits), *self.results.groups.items()][place]
+            self._show_hits(hits)
+            if values:
+                self.summary.setText(
+                    f"{len(hits):,} with {isolate(' '.join(values))}, of {self.summary.text()}"
+                )
+
+    def _show_hits(self, hits: Sequence[Hit], keep_place: bool = False) -> None:
+        self.browser.show_hits(hits, keep_place)
+        self.edit_action.setEnabled(bool(hits))
+        self.replace_action.setEnabled(bool(hits and self.results and self.results.query.names))
+        total = len(self.results.hits) if self.results else 0
+        matches = f"{total:,} match{'es' * (total != 1)}"
+        self.summary.setText(f"{matches} in {counted(len(self.matched_ids))}" if total else "")

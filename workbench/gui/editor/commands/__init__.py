@@ -1,0 +1,1 @@
+"""The Editor's commands and their keys."""

@@ -1,0 +1,166 @@
+"""A small box over the tree, in which she types a value or picks one."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QHeaderView,
+    QLineEdit,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.gui.editor.commands.keys import latin
+from workbench.gui.widgets import label
+
+_WIDTH = 430
+_ROWS = 6
+_LISTED = 60
+_MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+_PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
+
+
+class Choice(NamedTuple):
+    value: str
+    #: A probability, or a tick.
+    mark: str = ""
+    help: str = ""
+
+
+def matching(choices: Sequence[Choice], typed: str) -> list[Choice]:
+    """The exact match, those that begin so, then any with these letters in order ("aclr")."""
+    wanted = typed.strip().casefold()
+
+    def rank(choice: Choice) -> tuple[bool, bool, bool]:
+        value = choice.value.casefold()
+        return value != wanted, not value.startswith(wanted), wanted not in value
+
+    def has_letters(choice: Choice) -> bool:
+        rest = iter(choice.value.casefold())
+        return all(letter in rest for letter in wanted)
+
+    found = sorted(filter(has_letters, choices), key=rank)
+    if wanted and not any(choice.value == typed.strip() for choice in found):
+        found.append(Choice(typed.strip(), "", "as typed"))
+    return found
+
+
+class Picker(QFrame):
+    """Enter or a row's digit chooses; Esc or a click elsewhere changes nothing."""
+
+    closed = Signal()
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setProperty("role", "banner")
+        self.title = label(wrap=True)
+        self.line = QLineEdit()
+        self.list = QTreeWidget(columnCount=4)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setAccessibleName("Choices")
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setUniformRowHeights(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.list.header().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
+        self.list.header().setMinimumSectionSize(0)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 7, 8, 8)
+        layout.setSpacing(5)
+        for widget in (self.title, self.line, self.list):
+            layout.addWidget(widget)
+        self.shown: list[Choice] = []
+        self._choices: Sequence[Choice] = ()
+        self._then: Callable[[str], object] | None = None
+        self.line.installEventFilter(self)
+        self.line.textEdited.connect(self._narrow)
+        self.list.clicked.connect(lambda index: self._finish(self.shown[index.row()].value))
+        self.hide()
+
+    def ask(
+        self,
+        title: str,
+        near: QRect,
+        then: Callable[[str], object],
+        choices: Sequence[Choice] = (),
+        text: str = "",
+        font: QFont | None = None,
+    ) -> None:
+        """Open under `near`. With no choices, it is a line of `text` to edit."""
+        self._choices, self._then = choices, then
+        self.title.setText(title)
+        self.line.setAccessibleName(title)
+        self.line.setFont(font or self.font())
+        self.line.setText(text)
+        self.line.setPlaceholderText("Enter or a digit picks; type to narrow" if choices else "")
+        self.list.setVisible(bool(choices))
+        self._narrow("")
+        rows = min(_ROWS, len(choices) + 1)
+        self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 0) + 4)
+        self.setFixedWidth(_WIDTH)
+        self.resize(_WIDTH, self.heightForWidth(_WIDTH))
+        parent = self.parentWidget()
+        assert parent
+        x = min(max(near.center().x() - _WIDTH // 2, 4), parent.width() - _WIDTH - 4)
+        self.move(x, min(near.bottom() + 6, parent.height() - self.height() - 4))
+        self.show()
+        self.raise_()
+        self.line.setFocus()
+
+    def cancel(self) -> None:
+        if self._then:
+            self._then = None
+            self.closed.emit()
+            self.hide()
+
+    def _finish(self, value: str) -> None:
+        then = self._then
+        self.cancel()
+        if then:
+            then(value)
+
+    def _narrow(self, typed: str) -> None:
+        self.shown = matching(self._choices, typed)[:_LISTED] if self._choices else []
+        self.list.clear()
+        muted = self.palette().placeholderText()
+        for number, choice in enumerate(self.shown, 1):
+            key = str(number) if number < 10 and not typed else ""
+            item = QTreeWidgetItem(self.list, [key, *choice])
+            for column in (0, 2, 3):
+                item.setForeground(column, muted)
+        self.list.setCurrentIndex(self.list.model().index(0, 0))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFocusEvent) and event.lostFocus() and event.reason() not in _PASSING:
+            self.cancel()
+        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            return self._press(event)
+        elif isinstance(event, QKeyEvent) and event.key() in _MOVES:
+            event.accept()  # Page Down is for the list now, and does not turn the sentence.
+        return False
+
+    def _press(self, event: QKeyEvent) -> bool:
+        plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        key = latin(event) if plain and self._choices else ""
+        if event.key() == Qt.Key.Key_Escape:
+            self.cancel()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            row = self.list.currentIndex().row()
+            self._finish(self.shown[row].value if self.shown else self.line.text())
+        elif event.key() in _MOVES:
+            QApplication.sendEvent(self.list, event)
+        elif key.isdigit() and not self.line.text() and 0 < int(key) <= len(self.shown):
+            self._finish(self.shown[int(key) - 1].value)
+        elif key and not event.text().isascii() and all(c.value.isascii() for c in self._choices):
+            # She need not leave her Urdu layout to type "nsubj".
+            self.line.insert(key)
+        else:
+            return False
+        return True

@@ -1,0 +1,165 @@
+"""The editor's commands: their names, their keys and their menus."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.gui.editor.commands.editing import Corrections, Moves
+from workbench.gui.editor.commands.picker import Picker
+from workbench.gui.editor.commands.structure import Structure
+from workbench.gui.editor.tree.canvas import TreeCanvas
+from workbench.gui.editor.tree.preview import save_picture
+from workbench.gui.editor.tree.viewport import ZOOM_STEP
+from workbench.gui.widgets import action
+from workbench.gui.widgets.basics import Keys
+from workbench.treebank.sentence import ROOT
+
+
+class Commands:
+    """Plain keys work in the tree only, so that they never catch what she types elsewhere."""
+
+    def __init__(self, panel: QWidget, canvas: TreeCanvas, picker: Picker) -> None:
+        self._panel, self._canvas = panel, canvas
+        parts = canvas.desk, canvas, picker
+        self.corrections = Corrections(*parts)
+        self.all: list[QAction] = []
+        #: Holds the commands for a right click; the menu bar shows the same.
+        self.menu = QMenu(panel)
+        self._correcting(self.corrections)
+        self.menu.addSeparator()
+        self._structure(self.menu.addMenu("Words and sentences"), Structure(*parts))
+        self._moving(self.menu.addMenu("Go to"), Moves(*parts))
+        self.view = self.menu.addMenu("Show")
+        self._viewing()
+        self.menu.addSeparator()
+        self._finishing(self.corrections)
+
+    def add(
+        self,
+        menu: QMenu,
+        text: str,
+        run: Callable[[], object],
+        keys: Keys = (),
+        icon: str = "",
+        anywhere: bool = False,
+    ) -> QAction:
+        """With `anywhere`, its keys work in the whole panel."""
+
+        def in_the_tree() -> None:
+            # Leaving a cell or the comments stores what she has typed there.
+            self._panel.setFocus()
+            run()
+
+        command = action(self._panel, text, in_the_tree, keys, icon)
+        command.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        command.setShortcutVisibleInContextMenu(True)
+        command.setIconVisibleInMenu(False)
+        # A held key must not accept or delete one thing after another.
+        command.setAutoRepeat(menu.title() in ("Go to", "Show"))
+        (self._panel if anywhere else self._canvas).addAction(command)
+        menu.addAction(command)
+        self.all.append(command)
+        return command
+
+    def _correcting(self, steps: Corrections) -> None:
+        add, heads = partial(self.add, self.menu), self.menu.addMenu("Attach")
+        self.add(heads, "Attach to a head chosen by its hint", self._canvas.offer_heads, "H")
+        for rank, name in enumerate(("best", "second best", "third best")):
+            attach = partial(steps.attach_to_alternative, rank)
+            self.add(heads, f"Attach to the {name} other head", attach, str(rank + 1))
+        self.add(heads, "Make this word the root", partial(steps.attach, ROOT), "0")
+        add("Change the relation…", steps.relabel, "R")
+        add("Change the tag…", partial(steps.change, "UPOS"), "T")
+        add("Change the features…", steps.change_feature, "F")
+        add("Change the lemma…", partial(steps.change, "LEMMA"), "L")
+        add("Change XPOS…", partial(steps.change, "XPOS"), "X")
+        add("Change MISC…", partial(steps.change, "MISC"))
+        self.menu.addSeparator()
+        add("Confirm this arc", steps.confirm, "Space")
+        add("Confirm all arcs up to here", partial(steps.confirm, True), "Shift+Space")
+        add("Unlock this arc", steps.unlock, "U")
+        add("Re-parse now", steps.parse_again, "Ctrl+R", anywhere=True)
+        desk = steps.desk
+        self.reparse = add(
+            "Re-parse after each correction", lambda: desk.set_reparsing(not desk.reparsing)
+        )
+        self.reparse.setCheckable(True)
+        self.reparse.setChecked(desk.reparsing)
+        retrain = add("Retrain as accepted trees add up", desk.retrainer.toggle)
+        retrain.setCheckable(True)
+        retrain.setChecked(desk.retrainer.enabled)
+
+    def _structure(self, menu: QMenu, steps: Structure) -> None:
+        add = partial(self.add, menu)
+        add("Retype the word…", partial(self.corrections.change, "FORM"), ["E", "F2"])
+        add("Split the word…", steps.split_word, "S")
+        add("Merge with the next word", steps.merge_words, "M")
+        add("Insert a word after…", partial(steps.insert_word, False), "I")
+        add("Insert a word before…", partial(steps.insert_word, True), "B")
+        add("Delete the word", steps.delete_words, "Delete")
+        add("Add or remove the space after the word", steps.toggle_space, "W")
+        add("Make or remove a multiword token…", steps.group, "G")
+        menu.addSeparator()
+        add("Split the sentence before this word", steps.split_sentence, "Ctrl+B")
+        add("Merge with the next sentence", steps.merge_sentences, "Ctrl+J")
+        menu.addSeparator()
+        add("Add an enhanced dependency…", steps.add_edge, "A")
+        add("Remove an enhanced dependency…", steps.remove_edge)
+        add("Add an empty node…", steps.add_empty_node, "O")
+        add("Delete an empty node…", steps.delete_empty_node)
+
+    def _moving(self, menu: QMenu, steps: Moves) -> None:
+        add, desk = partial(self.add, menu), steps.desk
+        add("The least sure word", steps.to_least_sure, "N")
+        add("Any word, by its hint", self._canvas.offer_words, "J")
+        add("The next problem", steps.to_problem, "P")
+        for side in ("Left", "Right"):
+            move = partial(steps.sideways, side == "Right")
+            add(f"The word to the {side.lower()}", move, side)
+            add(f"Select more words to the {side.lower()}", partial(move, True), f"Shift+{side}")
+        add("The word's head", steps.to_head, "Up")
+        add("The word's nearest dependent", steps.to_dependent, "Down")
+        add("The first word", lambda: desk.select(1), "Home")
+        add("The last word", lambda: desk.select(len(desk.sentence.words)), "End")
+        menu.addSeparator()
+        turn = steps.to_sentence
+        self.previous = add("Previous sentence", partial(turn, -1), "PgUp", "previous", True)
+        self.next = add("Next sentence", partial(turn, 1), "PgDown", "next", True)
+
+    def _viewing(self) -> None:
+        add, canvas = partial(self.add, self.view), self._canvas
+        self.hierarchy = add(
+            "Hierarchical view", lambda: canvas.show_hierarchy(not canvas.hierarchy), "V", "tree"
+        )
+        self.hierarchy.setCheckable(True)
+        self.zooms = [
+            add(
+                "Zoom out",
+                lambda: canvas.set_zoom(canvas.scale / ZOOM_STEP),
+                ["-", "Ctrl+-"],
+                "zoom-out",
+            ),
+            add(
+                "Zoom in",
+                lambda: canvas.set_zoom(canvas.scale * ZOOM_STEP),
+                ["+", "=", "Ctrl++", "Ctrl+="],
+                "zoom-in",
+            ),
+            add("Fit the whole tree, or zoom automatically", canvas.toggle_fit, "Z", "fit"),
+        ]
+        self.view.addSeparator()
+
+    def _finishing(self, steps: Corrections) -> None:
+        add, desk = partial(self.add, self.menu), steps.desk
+        self.go_on = add("Accept and go on", steps.go_on, ["Return", "Enter"])
+        add("Accept the whole tree", steps.accept, ["Ctrl+Return", "Ctrl+Enter"], anywhere=True)
+        self.skip = add("Skip", steps.skip, "K", "skip")
+        self.flag = add("Flag…", steps.flag, "Q", "flag")
+        self.picture = add(
+            "Save the tree as a picture…",
+            lambda: save_picture(self._panel, desk.session, desk.sentence),
+            icon="export",
+        )

@@ -1,0 +1,305 @@
+"""What the editor's views share: the queue, the open sentence and the selected word."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.annotation.advice import Advice, Habits
+from workbench.annotation.correcting import Correction, least_sure, reparse
+from workbench.annotation.queue import Queue, still_asked
+from workbench.gui.editor.background import Latest
+from workbench.gui.editor.proposer import Proposer, warmed
+from workbench.gui.editor.retraining import Retrainer
+from workbench.gui.session import Session
+from workbench.project.checking import project_rules
+from workbench.project.entry import Change
+from workbench.project.stored.runs import asking
+from workbench.treebank import descriptions
+from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.validation import Problem, validate
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+
+class Desk(QObject):
+    #: Another sentence was opened, or none is open any more.
+    opened = Signal()
+    #: The open sentence, its status or its flag changed.
+    changed = Signal()
+    #: Follows each of those, and each move of the selection.
+    selected = Signal()
+    advised = Signal()
+    validated = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session, self.project = session, session.project
+        self.queue = Queue(self.project, [], "")
+        self._correction: Correction | None = None
+        self.word = self._anchor = 1
+        #: The session's model, once its kernels are loaded and it answers without a wait.
+        self._project_model: Model | None = None
+        self._proposer = Proposer(session, self)
+        self._proposer.loaded.connect(self._model_ready)
+        self.reparsing: bool = session.preferences.get("editor/reparse", True)
+        self.rules = project_rules(self.project)
+        self.habits = Habits()
+        self.problems: list[Problem] = []
+        #: The selected word's advice, if it has been worked out yet.
+        self.ready_advice: Advice | None = None
+        self._asked: list[int] = []
+        self._jumped = 0
+        self._ahead: tuple[Model, Sentence, Sentence] | None = None
+        self._own: list[Change] = []
+        #: Whether to turn to the sentence that an undo or a redo changes.
+        self.following = False
+        self.retrainer = Retrainer(session, self)
+        jobs = session.jobs
+        self._warming = Latest(self, jobs, "Getting the model ready", 0)
+        self._proposing = Latest(self, jobs, "Parsing the sentence", 0)
+        self._advising = Latest(self, jobs, "Ranking heads", 25)
+        self._validating = Latest(self, jobs, "Checking the tree", 120)
+        self._preparing = Latest(self, jobs, "Parsing the next sentence", 60)
+        self._counting = Latest(self, jobs, "Counting tags", 300)
+        session.changed.connect(self._project_changed)
+        session.model_changed.connect(self._warm)
+        session.rules_changed.connect(self._rules_changed)
+        self._warm()
+        self._count_habits()
+
+    @property
+    def is_open(self) -> bool:
+        return self._correction is not None
+
+    @property
+    def correction(self) -> Correction:
+        assert self._correction
+        return self._correction
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.correction.sentence
+
+    @property
+    def row(self) -> Word:
+        return self.sentence.words[self.word - 1]
+
+    @property
+    def span(self) -> range:
+        return range(min(self.word, self._anchor), max(self.word, self._anchor) + 1)
+
+    @property
+    def is_asking(self) -> bool:
+        """Whether a waiting run wants only some of this sentence's words checked."""
+        return bool(self._asked)
+
+    @property
+    def asked(self) -> list[int]:
+        return still_asked(self.sentence, self._asked)
+
+    @property
+    def model(self) -> "Model | None":
+        """The project's, or for a sentence in a run's batch the one that proposed it."""
+        return self._proposer.model if self._proposer.run else self._project_model
+
+    @property
+    def reparser(self) -> "Model | None":
+        return self.model if self.reparsing else None
+
+    def start(self, queue: Queue, word: int | None = None) -> None:
+        self.queue = queue
+        there = 0 <= queue.place < len(queue.ids) and queue.exists(queue.ids[queue.place])
+        self.open(queue.place if there else queue.neighbour(1), word)
+
+    def open(self, place: int | None, word: int | None = None) -> None:
+        """Open a place of the queue. None is its end."""
+        self.queue.place = len(self.queue.ids) if place is None else place
+        self._correction, self._asked, self.problems = None, [], []
+        run = None if place is None else asking(self.project, self.queue.ids[place])
+        self._proposer.follow(run)
+        if place is not None:
+            correction = self._correction = Correction(self.project, self.queue.ids[place])
+            # Remembered, so that Enter does not turn into Accept when the run stops waiting.
+            if run and (asked := run.batch[correction.entry.id]):
+                self.queue.asked[correction.entry.id] = asked
+            self._asked = self.queue.asked.get(correction.entry.id, [])
+            ahead = self._ahead
+            if ahead and correction.wants_proposal and ahead[:2] == (self.model, self.sentence):
+                correction.propose(self.sentence, ahead[2])
+            self.word = self._anchor = word or next(iter(self.asked), 1)
+            self._prepare_next()
+        self._announce(opened=True)
+
+    def select(self, word: int, extend: bool = False) -> None:
+        self.word = min(max(word, 1), len(self.sentence.words))
+        self._anchor = self._anchor if extend else self.word
+        self._advise()
+        self.selected.emit()
+
+    def select_least_sure(self) -> bool:
+        """Go to the least sure word, or from there to the next least sure."""
+        ranked = self.asked or least_sure(self.sentence)
+        if ranked:
+            again = self.word in ranked and self._jumped == self.word
+            self.select(ranked[(ranked.index(self.word) + 1) % len(ranked) if again else 0])
+            self._jumped = self.word
+        return bool(ranked)
+
+    def apply(self, label: str, edited: Sentence, select: int | None = None) -> None:
+        """Store an edit of `sentence`, with its re-parse."""
+        self.record(self.correction.edit(label, edited, self.reparser), select)
+
+    def record(self, change: Change | None, select: int | None = None) -> None:
+        """Show a step that `correction` has just stored."""
+        if change:
+            self._own.append(change)
+            for id in reversed(change.added):
+                self.queue.place_of(id)
+            if self.correction.left_gold:
+                self.session.status(
+                    "This tree is not gold until you have checked what changed and accepted it."
+                )
+        if select:
+            self.word = self._anchor = select
+        self._announce()
+
+    def turn(self, change: Change | None, place: int | None) -> None:
+        """Leave a sentence after a step that needs no showing."""
+        if change:
+            self._own.append(change)
+        self.open(place)
+
+    def set_reparsing(self, on: bool) -> None:
+        self.reparsing = on
+        self.session.preferences.put("editor/reparse", on)
+
+    def advice(self, word: int | None = None) -> Advice:
+        if word in (None, self.word) and self.ready_advice:
+            return self.ready_advice
+        return Advice(self.model, self.sentence, word or self.word)
+
+    def known_values(self, column: str, row: Word) -> dict[str, str]:
+        """What a column may hold, the likeliest first, each with its description."""
+        used = self.habits.values(column, row)
+        if column == "UPOS":
+            allowed = self.rules.tags or [*used, *descriptions.TAGS]
+            return {v: descriptions.TAGS.get(v, "") for v in [*used, *allowed] if v in allowed}
+        if column == "DEPREL":
+            allowed = self.rules.relations or [*used, *descriptions.RELATIONS]
+            return {v: descriptions.describe_relation(v) for v in [*used, *allowed] if v in allowed}
+        known = dict.fromkeys(used, "")
+        for name, feature in descriptions.FEATURES.items() if column == "FEATS" else ():
+            known |= {f"{name}={value}": help for value, help in feature.values.items()}
+        return known
+
+    def _announce(self, opened: bool = False) -> None:
+        self._jumped = 0
+        if self.is_open:
+            last = len(self.sentence.words)
+            self.word, self._anchor = min(self.word, last), min(self._anchor, last)
+            self._propose()
+            self._validate()
+            self._advise()
+        else:
+            for work in (self._proposing, self._validating, self._advising):
+                work.cancel()
+        (self.opened if opened else self.changed).emit()
+        self.selected.emit()
+
+    def _propose(self) -> None:
+        correction, basis, model = self.correction, self.sentence, self.model
+
+        def show(proposal: Sentence) -> None:
+            if correction.propose(basis, proposal):
+                self._announce()
+
+        self._proposing.cancel()
+        if model and correction.wants_proposal and (self.reparsing or not any(basis.heads)):
+            self._proposing.request(lambda _: reparse(model, [basis])[0], show)
+
+    def _prepare_next(self) -> None:
+        model, queue = self.model, self.queue
+        ids = queue.ids[queue.place + 1 : queue.place + 2]
+
+        def parse(_: object) -> "tuple[Model, Sentence, Sentence] | None":
+            following = Correction(self.project, ids[0]) if queue.exists(ids[0]) else None
+            if model and following and following.wants_proposal:
+                return model, following.sentence, reparse(model, [following.sentence])[0]
+            return None
+
+        if model and ids:
+            self._preparing.request(parse, lambda ahead: setattr(self, "_ahead", ahead))
+
+    def _advise(self) -> None:
+        model, sentence, word = self.model, self.sentence, self.word
+
+        def show(advice: Advice) -> None:
+            self.ready_advice = advice
+            self.advised.emit()
+
+        self.ready_advice = None
+        self._advising.request(lambda _: Advice(model, sentence, word), show)
+
+    def _validate(self) -> None:
+        sentence, rules = self.sentence, self.rules
+
+        def show(problems: list[Problem]) -> None:
+            self.problems = problems
+            self.validated.emit()
+
+        self._validating.request(lambda _: validate(sentence, rules), show)
+
+    def _rules_changed(self) -> None:
+        self.rules = project_rules(self.project)
+        if self.is_open:
+            self._validate()
+
+    def _warm(self) -> None:
+        model = self.session.model
+
+        def ready(model: "Model | None") -> None:
+            self._project_model = model
+            self._model_ready()
+
+        self._warming.request(lambda _: model and warmed(model), ready)
+
+    def _model_ready(self) -> None:
+        self._ahead = None
+        if self.is_open:
+            self._announce()
+            self._prepare_next()
+
+    def _count_habits(self) -> None:
+        self._counting.request(
+            lambda progress: Habits.of(self.project, progress),
+            lambda habits: setattr(self, "habits", habits),
+        )
+
+    def _project_changed(self, change: Change) -> None:
+        if self._own and self._own[0] is change:
+            del self._own[0]
+            return
+        if len(change.ids) > 2:
+            self._count_habits()
+        present = self.correction.entry.id if self.is_open else None
+        if present is not None and present in change.ids and self.queue.exists(present):
+            before = self.sentence
+            if self.correction.refresh():
+                self._select_undone(before)
+        elif not self._follow(change) and present in change.ids:
+            self.open(self.queue.neighbour(1))
+
+    def _select_undone(self, before: Sentence) -> None:
+        """Put the selection on the word whose lock came or went, where there is just one."""
+        pairs = enumerate(zip(before.words, self.sentence.words, strict=False), 1)
+        words = [word for word, (old, new) in pairs if old.checked != new.checked]
+        self.record(None, words[0] if len(words) == 1 else None)
+
+    def _follow(self, change: Change) -> bool:
+        """Turn to the sentence that she has undone or redone; never to one that a job changed."""
+        hers = self.following and change is self.session.travelled and len(change.ids) <= 2
+        found = [id for id in change.ids if self.queue.exists(id)] if hers else []
+        if found:
+            self.open(self.queue.place_of(found[0]))
+        return bool(found)

@@ -1,0 +1,96 @@
+"""What the editor paints on top of a tree: the selection, hints, and problems."""
+
+from collections.abc import Collection, Mapping
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPainterPath, QPen
+
+from workbench.gui import theme
+from workbench.gui.editor.tree.painting import tint
+
+BADGE_ROOM = 10.0
+
+Boxes = Mapping[int, QRectF]
+
+
+def paint_grounds(
+    painter: QPainter,
+    boxes: Boxes,
+    span: Collection[int],
+    head: int | None,
+    asked: Collection[int],
+    focused: bool,
+) -> None:
+    """The selected words are filled, their head is outlined, and an asked word has a "?"."""
+    colors = theme.colors()
+    for word in asked:
+        painter.setPen(QPen(QColor(colors.warning), 1))
+        painter.setBrush(tint(colors.warning, 30))
+        painter.drawRoundedRect(boxes[word], 6, 6)
+    if head:
+        painter.setPen(QPen(tint(colors.accent, 170), 1, Qt.PenStyle.DashLine))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(boxes[head], 6, 6)
+    painter.setPen(QPen(QColor(colors.accent if focused else colors.disabled), 1.5))
+    painter.setBrush(QColor(colors.selection))
+    for word in span:
+        painter.drawRoundedRect(boxes[word], 6, 6)
+    for word in asked:
+        corner = boxes[word].topRight()
+        _badge(painter, QRectF(corner.x() - 8, corner.y() - 5, 13, 13), "?", colors.warning, True)
+
+
+def paint_problems(painter: QPainter, boxes: Boxes, words: Collection[int | None]) -> None:
+    """A zigzag under each word that has a problem."""
+    painter.setPen(QPen(QColor(theme.colors().danger), 1.3))
+    for word, box in boxes.items():
+        if word in words:
+            teeth = range(int(box.width() // 3))
+            painter.drawPolyline(
+                [QPointF(box.left() + 1 + 3 * n, box.bottom() - 2.5 * (n % 2)) for n in teeth]
+            )
+
+
+def paint_badges(painter: QPainter, boxes: Boxes, badges: Mapping[int, str], loud: bool) -> None:
+    """Under each candidate head, the keys that choose it."""
+    for word, text in badges.items():
+        if word in boxes:
+            box, width = boxes[word], 9 + 9 * len(text)
+            place = QRectF(box.center().x() - width / 2, box.bottom() + 3, width, 18)
+            _badge(painter, place, text.upper(), theme.colors().accent, loud)
+
+
+def _badge(painter: QPainter, place: QRectF, text: str, colour: str, filled: bool) -> None:
+    colors = theme.colors()
+    painter.setPen(QPen(QColor(colour), 1))
+    painter.setBrush(QColor(colour if filled else colors.surface))
+    painter.drawRoundedRect(place, 4, 4)
+    font = QGuiApplication.font()
+    font.setPixelSize(round(min(place.height(), 18) * 0.72))
+    font.setBold(True)
+    painter.setFont(font)
+    painter.setPen(QColor(colors.on_accent if filled else colour))
+    painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def root_target(view: QRect) -> QRectF:
+    """Where on the view a word is dropped to make it the root."""
+    return QRectF(view.left() + 2, 4, 84, 22)
+
+
+def paint_root(painter: QPainter, target: QRectF, key: str, chosen: bool) -> None:
+    _badge(painter, target, f"{key.upper()}  root".strip(), theme.colors().accent, chosen)
+
+
+def paint_new_arc(painter: QPainter, word: QRectF, head: QRectF | QPointF) -> None:
+    """The arc that she is making, from a head or the pointer to the word."""
+    end = QPointF(word.center().x(), word.top())
+    start = QPointF(head.center().x(), head.top()) if isinstance(head, QRectF) else head
+    top = min(start.y(), end.y()) - min(30 + abs(start.x() - end.x()) / 6, 110)
+    curve = QPainterPath(start)
+    curve.cubicTo(QPointF(start.x(), top), QPointF(end.x(), top), end - QPointF(0, 8))
+    colour = QColor(theme.colors().accent)
+    painter.strokePath(curve, QPen(colour, 2.5))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawPolygon([end, end + QPointF(-5, -10), end + QPointF(5, -10)])

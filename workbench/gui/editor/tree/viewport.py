@@ -1,0 +1,144 @@
+"""A scrolling, zooming view of a tree's drawing."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+
+from workbench.figures.trees.drawing import Drawing, Link
+from workbench.gui import theme
+from workbench.gui.editor.tree.painting import Typesetter, paint_drawing
+from workbench.gui.session import Session
+
+#: A tree shrinks by itself to fit, but only as far as it stays easy to read.
+_READABLE = 0.8
+_ROOMY = 1.15
+_SMALLEST, _LARGEST = 0.1, 4.0
+ZOOM_STEP = 1.15
+
+
+class TreeViewport(QAbstractScrollArea):
+    """A subclass gives the drawing in `lay_out`."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.drawing = Drawing()
+        self.rtl = False
+        self.scale = 1.0
+        self._zoom: float | None = None
+        self._whole = False
+        self.typesetter = Typesetter(session.preferences.text_font())
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.horizontalScrollBar().setSingleStep(40)
+        self.verticalScrollBar().setSingleStep(24)
+        session.appearance_changed.connect(self._restyle)
+
+    def lay_out(self) -> Drawing:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        """Lay the tree out again, keeping its start where it is on the screen."""
+        self.drawing = self.lay_out()
+        self._rescale()
+
+    def _restyle(self) -> None:
+        self.typesetter = Typesetter(self.session.preferences.text_font())
+        self.redraw()
+
+    def set_zoom(self, zoom: float | None) -> None:
+        """A fixed zoom, or None to suit each tree."""
+        middle = self.to_drawing(QRectF(self.viewport().rect()).center())
+        self._zoom = zoom and min(max(zoom, _SMALLEST), _LARGEST)
+        self._rescale()
+        self.horizontalScrollBar().setValue(
+            round(middle.x() * self.scale - self.viewport().width() / 2)
+        )
+
+    def toggle_fit(self) -> None:
+        """Show trees whole however small that makes them, or go back to the automatic zoom."""
+        self._whole = not self._whole and self._zoom is None and self._fitting() < _READABLE
+        self.set_zoom(None)
+
+    def _fitting(self) -> float:
+        room, drawing = self.maximumViewportSize(), self.drawing
+        return min(room.width() / (drawing.width + 1), room.height() / (drawing.height + 1))
+
+    def _rescale(self) -> None:
+        across, down = self.horizontalScrollBar(), self.verticalScrollBar()
+        from_right, from_bottom = across.maximum() - across.value(), down.maximum() - down.value()
+        fitting = max(self._fitting(), 0.001 if self._whole else _READABLE)
+        self.scale = self._zoom or min(fitting, _ROOMY)
+        room = self.viewport().size()
+        across.setRange(0, max(0, int(self.drawing.width * self.scale) - room.width()))
+        down.setRange(0, max(0, int(self.drawing.height * self.scale) - room.height()))
+        across.setPageStep(room.width())
+        down.setPageStep(room.height())
+        if self.rtl:
+            across.setValue(across.maximum() - from_right)
+        down.setValue(down.maximum() - from_bottom)
+        self.viewport().update()
+
+    def scroll_to_start(self) -> None:
+        across, down = self.horizontalScrollBar(), self.verticalScrollBar()
+        across.setValue(across.maximum() if self.rtl else 0)
+        down.setValue(down.maximum())
+
+    def reveal(self, name: str) -> None:
+        """Scroll as little as brings a word, and some of its neighbours, into view."""
+        if name in self.drawing.words:
+            box, bar = self.drawing.words[name], self.horizontalScrollBar()
+            room = self.viewport().width()
+            x = box.centre[0] * self.scale
+            bar.setValue(round(min(max(bar.value(), x - 0.7 * room), x - 0.3 * room)))
+
+    def to_screen(self) -> QTransform:
+        """A tree smaller than the view stands in its middle."""
+        room = self.viewport().size()
+        x = max(0, room.width() - self.drawing.width * self.scale) // 2
+        y = max(0, room.height() - self.drawing.height * self.scale) // 2
+        x, y = x - self.horizontalScrollBar().value(), y - self.verticalScrollBar().value()
+        return QTransform(self.scale, 0, 0, self.scale, x, y)
+
+    def to_drawing(self, point: QPointF) -> QPointF:
+        return self.to_screen().inverted()[0].map(point)
+
+    def word_at(self, point: QPointF) -> str:
+        """The ID of the row under a point of the view, or ""."""
+        at = self.to_drawing(point)
+        boxes = self.drawing.words.items()
+        return next((n for n, box in boxes if QRectF(*box).adjusted(-4, 0, 4, 0).contains(at)), "")
+
+    def link_at(self, point: QPointF) -> Link | None:
+        """The dependency whose label is under a point of the view."""
+        at = self.to_drawing(point)
+        return next((arc.link for arc in self.drawing.arcs if QRectF(*arc.box).contains(at)), None)
+
+    def row_at(self, point: QPointF) -> str:
+        """The ID of the row whose word or label is under a point of the view, or ""."""
+        link = self.link_at(point)
+        return link.dependent if link else self.word_at(point)
+
+    def paint(self, painter: QPainter, visible: QRectF) -> None:
+        paint_drawing(painter, self.drawing, self.typesetter, visible)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(theme.colors().surface))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+            painter.setTransform(transform := self.to_screen())
+            self.paint(painter, transform.inverted()[0].mapRect(QRectF(event.rect())))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._rescale()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn = event.angleDelta()
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.set_zoom(self.scale * ZOOM_STEP ** (turn.y() / 120))
+        elif not turn.x() and not self.verticalScrollBar().maximum():
+            bar = self.horizontalScrollBar()
+            bar.setValue(bar.value() + (turn.y() if self.rtl else -turn.y()))
+        else:
+            super().wheelEvent(event)

@@ -1,0 +1,77 @@
+"""What the editor shows when no sentence is open: why, and where to go on."""
+
+from functools import partial
+
+from workbench.annotation.queue import Queue
+from workbench.gui.editor.state import Desk
+from workbench.gui.iterations.runner import Runner
+from workbench.gui.widgets import EmptyState
+from workbench.project.stored.runs import Run
+
+
+class Ending(EmptyState):
+    """After a run's batch it follows that run, and offers the next batch when there is one."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("", icon="edit")
+        self._desk, self._runner = desk, Runner.of(desk.session)
+        self._queue = desk.queue
+        #: The run whose batch the queue is, as it stood when the queue was opened.
+        self._asker: Run | None = None
+        self.setFocusProxy(self.button)
+        desk.opened.connect(self._explain)
+        self._runner.changed.connect(self._explain)
+        self._explain()
+
+    def open_work(self) -> None:
+        """Open the batch that a run waits for, or else whatever is unfinished."""
+        if waiting := self._runner.waiting:
+            self._runner.open_batch(waiting[-1])
+        else:
+            self._desk.start(Queue.of_project(self._desk.project))
+
+    def _explain(self) -> None:
+        desk, queue = self._desk, self._desk.queue
+        if queue is not self._queue:
+            ids, self._queue = set(queue.ids), queue
+            self._asker = next((r for r in self._runner.waiting if ids <= r.batch.keys()), None)
+        if desk.is_open:
+            return
+        if not queue.ids:
+            text = "Import trees or raw text, and correct them here."
+            self.say("No sentences yet", text, "Import…", desk.session.import_requested.emit)
+        elif self._follow_run():
+            return
+        elif (left := queue.first_unfinished()) is not None:
+            text = "Some of its sentences are neither accepted nor skipped yet."
+            back = partial(desk.open, left)
+            self.say("That was the last sentence", text, "Go to the first of them", back)
+        else:
+            self.say(
+                "All done",
+                "Every sentence of this list is finished.",
+                "Open other sentences",
+                self.open_work,
+            )
+
+    def _follow_run(self) -> bool:
+        """Whether the run has taken the batch back; if so, say what has become of it."""
+        runner, asker = self._runner, self._asker
+        if not (asker and (run := runner.find(asker.id))):
+            return False
+        see = "See the run", partial(self._desk.session.show_panel, "iterations")
+        if run.outcome:
+            self.say(f"Run {run.id} has finished", run.outcome.verdict, *see)
+        elif run.id in runner.jobs or runner.remaining.get(run.id) == []:
+            self.say("The batch is done", "The run is learning from your corrections…", *see)
+        elif run in runner.waiting and len(run.iterations) > len(asker.iterations):
+            before, after = (each.dev["LAS"] for each in run.iterations[-2:])
+            self.say(
+                f"Batch {len(run.iterations)} is ready",
+                f"With your corrections, LAS on dev went from {before:.2f} to {after:.2f}.",
+                "Correct the next batch",
+                partial(runner.open_batch, run),
+            )
+        else:
+            return False
+        return True

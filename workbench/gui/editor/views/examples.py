@@ -1,0 +1,86 @@
+"""How the selected word, or its construction, was annotated in accepted trees."""
+
+import html
+from functools import partial
+
+from PySide6.QtCore import QUrl
+from PySide6.QtWidgets import QComboBox, QTextBrowser
+
+from workbench.annotation import precedents
+from workbench.figures.tables import Table
+from workbench.gui import theme
+from workbench.gui.editor.background import Latest
+from workbench.gui.editor.state import Desk
+from workbench.gui.editor.views.tabs import Tab, column
+from workbench.gui.widgets import ResultTable, row
+from workbench.treebank.text.direction import is_rtl
+
+_LISTED = 25
+_CONTEXT = 5
+
+
+class Examples(Tab):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._found: list[precedents.Precedent] = []
+        self._listed: list[precedents.Example] = []
+        self._search = Latest(self, desk.session.jobs, "Finding examples", 120)
+        self.kind = QComboBox()
+        self.kind.setAccessibleName("What to find examples of")
+        self.kind.addItems(["The same word", "The same construction"])
+        self.kind.setToolTip("A construction is a word's tag, its head's tag and its adpositions")
+        self.table = ResultTable("How it was annotated before", stretch=1)
+        self.lines = QTextBrowser(openLinks=False)
+        self.lines.setAccessibleName("Examples")
+        self.lines.setToolTip("The word's head is in bold. Click the word to open its tree.")
+        self.lines.setPlaceholderText("No other accepted tree has this yet.")
+        self.setLayout(row(column(self.kind, self.table), self.lines))
+        self.setFocusProxy(self.table)
+        self.kind.activated.connect(self.refresh)
+        self.table.row_selected.connect(self._list)
+        self.lines.anchorClicked.connect(self._open)
+        desk.selected.connect(self.refresh)
+        desk.session.appearance_changed.connect(self.refresh)
+
+    def fill(self) -> None:
+        desk = self.desk
+        find = precedents.of_construction if self.kind.currentIndex() else precedents.of_word
+        work = partial(find, desk.project, desk.correction.entry.id, desk.sentence, desk.word)
+        self._search.request(work, self._tally)
+
+    def _tally(self, found: list[precedents.Precedent]) -> None:
+        self._found = found
+        rows = [(each.upos, each.relation, each.head_upos, len(each.examples)) for each in found]
+        self.table.show_table(Table(["Tag", "Relation", "Head", "Times"], rows))
+        self.lines.clear()
+        if found:
+            self.table.select(0)
+
+    def _list(self, place: int) -> None:
+        self._listed = self._found[place].examples[:_LISTED]
+        self.lines.setFont(self.desk.session.preferences.text_font(0.85))
+        self.lines.setHtml("".join(map(_line, range(_LISTED), self._listed)))
+
+    def _open(self, link: QUrl) -> None:
+        """The example goes just before her own sentence, so that Next sentence leads back."""
+        example, queue = self._listed[int(link.path())], self.desk.queue
+        queue.ids.insert(queue.place, example.entry.id)
+        self.desk.open(queue.place, example.word)
+
+
+def _line(place: int, example: precedents.Example) -> str:
+    """The word and its head, among their neighbours."""
+    sentence, word, colors = example.entry.sentence, example.word, theme.colors()
+    head = sentence.words[word - 1].head or word
+    shown: list[str] = []
+    for number, form in enumerate(map(html.escape, sentence.forms), 1):
+        if number == word:
+            style = f"color: {colors.accent}; background: {colors.selection}"
+            shown.append(f'<a href="{place}" style="{style}; text-decoration: none">{form}</a>')
+        elif number == head:
+            shown.append(f"<b>{form}</b>")
+        elif abs(number - word) <= _CONTEXT or abs(number - head) <= 1:
+            shown.append(form)
+        elif shown[-1:] != ["…"]:
+            shown.append("…")
+    return f'<div dir="{"rtl" if is_rtl(sentence) else "ltr"}">{" ".join(shown)}</div>'

@@ -1,0 +1,165 @@
+"""The lines above the tree: how far she is through the queue, and which sentence this is."""
+
+import html
+import math
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QVBoxLayout, QWidget
+
+from workbench.gui import theme
+from workbench.gui.editor.background import Latest
+from workbench.gui.editor.commands.registry import Commands
+from workbench.gui.editor.state import Desk
+from workbench.gui.widgets import button, label, row, tool_button
+from workbench.gui.widgets.basics import tooltip
+from workbench.project.entry import Change, Status
+from workbench.treebank.provenance import is_tools_arc
+from workbench.treebank.sentence import Sentence
+from workbench.treebank.text.direction import is_rtl, isolate
+
+_STATUSES = {
+    Status.RAW: ("Not parsed", "muted"),
+    Status.AUTOMATIC: ("Automatic, not checked", "warning"),
+    Status.IN_PROGRESS: ("In progress", "warning"),
+    Status.ACCEPTED: ("Accepted", "good"),
+    Status.SKIPPED: ("Skipped", "muted"),
+}
+_MOST_TOKENS = 60
+_LONGEST_FORM = 80
+
+
+def _shrinking(line: QLabel) -> QLabel:
+    line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return line
+
+
+class QueueBar(QWidget):
+    def __init__(self, desk: Desk, commands: Commands) -> None:
+        super().__init__()
+        self._desk, self._commands = desk, commands
+        self._counted: object = None
+        self._counting = Latest(self, desk.session.jobs, "Counting sentences", 150)
+        self.place, self.done = _shrinking(label(role="muted")), label(role="muted")
+        self.bar = QProgressBar()
+        self.bar.setAccessibleName("Finished sentences")
+        self.bar.setFixedWidth(120)
+        self.go_on = button("", commands.go_on.trigger, primary=True, icon="accept")
+        self.go_on.setToolTip("Enter")
+        self.go_on.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        turning = [tool_button(command) for command in (commands.previous, commands.next)]
+        leaving = [tool_button(command, text=True) for command in (commands.flag, commands.skip)]
+        title = label("Editor", "title")
+        layout = row(title, self.place, self.done, self.bar, *turning, *leaving, self.go_on)
+        layout.setStretchFactor(self.place, 1)
+        layout.insertSpacing(1, 6)
+        self.setLayout(layout)
+        desk.opened.connect(self._show)
+        desk.session.changed.connect(self._recount)
+        self._show()
+
+    def _show(self) -> None:
+        desk, queue = self._desk, self._desk.queue
+        place = f"{queue.place + 1:,} of {len(queue.ids):,}"
+        self.place.setText("  ·  ".join(filter(None, [place, queue.title])) if desk.is_open else "")
+        verb = "Confirm word" if desk.is_asking else "Accept"
+        for each in (self._commands.go_on, self.go_on):
+            each.setText(f"{verb} and go on")
+        self.go_on.setEnabled(desk.is_open)
+        for widget in (self.done, self.bar):
+            widget.setVisible(desk.is_open)
+        self._count()
+
+    def _standing(self) -> tuple[list[int], Status, bool] | None:
+        desk = self._desk
+        entry = desk.correction.entry if desk.is_open else None
+        return ([entry.id], entry.status, bool(desk.asked)) if entry else None
+
+    def _recount(self, change: Change) -> None:
+        """A long queue is not counted again for every arc of one sentence."""
+        standing = self._standing()
+        if not standing or standing != self._counted or list(change.ids[:2]) != standing[0]:
+            self._count()
+
+    def _count(self) -> None:
+        queue, self._counted = self._desk.queue, self._standing()
+
+        def show(counts: tuple[int, int]) -> None:
+            done, total = counts
+            self.done.setText(f"{done:,} done")
+            self.bar.setRange(0, max(total, 1))
+            self.bar.setValue(done)
+
+        self._counting.request(lambda _: queue.progress(), show)
+
+
+class SentenceBar(QWidget):
+    def __init__(self, desk: Desk, commands: Commands) -> None:
+        super().__init__()
+        self._desk = desk
+        self.status, self.facts = label(), _shrinking(label(role="muted"))
+        self.text = _shrinking(QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True))
+        self.text.setAccessibleName("The sentence")
+        self.reparse = QCheckBox("Re-parse as I correct")
+        self.reparse.setChecked(desk.reparsing)
+        self.reparse.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.reparse.clicked.connect(commands.reparse.trigger)
+        commands.reparse.toggled.connect(self.reparse.setChecked)
+        tools = map(tool_button, (commands.hierarchy, *commands.zooms, commands.picture))
+        top = row(self.status, self.facts, self.reparse, *tools)
+        top.setStretchFactor(self.facts, 1)
+        top.setSpacing(6)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addLayout(top)
+        layout.addWidget(self.text)
+        desk.selected.connect(self._show)
+        desk.session.appearance_changed.connect(self._show)
+
+    def _show(self) -> None:
+        if not self._desk.is_open:
+            return
+        correction, sentence = self._desk.correction, self._desk.sentence
+        entry = correction.entry
+        status, role = _STATUSES[entry.status]
+        if entry.status == Status.RAW and any(head is not None for head in sentence.heads):
+            status, role = "The model's proposal", "warning"
+        elif entry.status == Status.AUTOMATIC and any(map(is_tools_arc, sentence.words)):
+            status = "Imported, not checked"
+        self.status.setText(f"● {status}")
+        if self.status.property("role") != role:
+            self.status.setProperty("role", role)
+            self.status.style().polish(self.status)
+        locked = sum(word.checked for word in sentence.words)
+        facts = [
+            entry.split.title(),
+            isolate(sentence.comment("sent_id") or f"#{entry.id}"),
+            "" if correction.is_gold else f"{locked} of {len(sentence.words)} arcs locked",
+            f"{len(correction.moved)} moved" if correction.moved else "",
+            f"⚑ {isolate(entry.note or 'Flagged')}" if entry.flagged else "",
+        ]
+        self.facts.setText("·  " + "  ·  ".join(filter(None, facts)))
+        self.facts.setToolTip(tooltip(entry.note) if entry.note else "")
+        self.reparse.setEnabled(bool(self._desk.model) and not correction.is_gold)
+        self.text.setFont(self._desk.session.preferences.text_font(0.95))
+        self.text.setText(_running_text(sentence, self._desk.word))
+
+
+def _running_text(sentence: Sentence, word: int) -> str:
+    """The text with the selected word marked; of a long sentence, the part that it is in."""
+    tokens, colors = sentence.tokens, theme.colors()
+    spans = [(t.first, t.last) for t in sentence.multiword_tokens]
+    selected = word - 1 - sum(min(last, word) - first for first, last in spans if first < word)
+    size = math.ceil(len(tokens) / math.ceil(len(tokens) / _MOST_TOKENS))
+    start = selected - selected % size
+    shown = ["… " * bool(start)]
+    for place, token in enumerate(tokens[start : start + size], start):
+        form = html.escape(token.form[:_LONGEST_FORM])
+        # In a right-to-left line, the sign would part from a Latin name.
+        form = isolate(form) if form.startswith(("@", "#")) else form
+        if place == selected:
+            style = f"color: {colors.accent}; background: {colors.selection}"
+            form = f'<span style="{style}">{form}</span>'
+        shown.append(form + " " * token.space_after)
+    shown.append("…" * (start + size < len(tokens)))
+    return f'<div dir="{"rtl" if is_rtl(sentence) else "ltr"}">{"".join(shown)}</div>'

@@ -1,0 +1,209 @@
+"""The sentence's rows as an editable table."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QCompleter,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from workbench.errors import WorkbenchError
+from workbench.figures.trees.drawing import Ink
+from workbench.gui import theme
+from workbench.gui.editor.state import Desk
+from workbench.gui.editor.wording import whose
+from workbench.gui.widgets.basics import tooltip
+from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowView
+from workbench.treebank import edits
+from workbench.treebank.edits.fields import is_editable
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import COLUMNS, EMPTY, OPEN, Author, Cell, Word
+
+_WIDTHS = (46, 140, 124, 68, 58, 156, 54, 100, 64, 70)
+_EDIT = Qt.ItemDataRole.EditRole
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.columns: tuple[str, ...] = COLUMNS
+        self.rows: list[tuple[str, Word]] = []
+
+    def refresh(self) -> None:
+        """Cells change in place where they can, so that she keeps her place in the table."""
+        desk = self._desk
+        rows = conllu.rows_of(desk.sentence) if desk.is_open else []
+        columns = COLUMNS + (desk.sentence.extra_columns if desk.is_open else ())
+        if (rows, columns) == (self.rows, self.columns):
+            return
+        if rows and (len(rows), columns) == (len(self.rows), self.columns):
+            self.rows = rows
+            self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(columns) - 1))
+        else:
+            self.beginResetModel()
+            self.rows, self.columns = rows, columns
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        return self.columns[section] if role == DISPLAY and across else None
+
+    def text(self, index: Index) -> str:
+        (name, row), column = self.rows[index.row()], index.column()
+        if column >= len(COLUMNS):
+            return row.extra[column - len(COLUMNS)]
+        value = getattr(row, COLUMNS[column].lower()) if column else name
+        return EMPTY if value is None else str(value)
+
+    def cell(self, index: Index) -> tuple[Word, Cell] | None:
+        """The word and its cell, if this is one that has an author."""
+        name, row = self.rows[index.row()]
+        has_author = name.isdecimal() and 1 <= index.column() <= len(Cell)
+        return (row, Cell(index.column() - 1)) if has_author else None
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role in (DISPLAY, _EDIT):
+            return self.text(index)
+        if role != TOOLTIP:
+            return None
+        text = self.text(index)
+        if text != EMPTY and (cell := self.cell(index)):
+            return tooltip(f"{text}\n{whose(*cell).capitalize()}")
+        return tooltip(text) if len(text) > 12 else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        name, column = self.rows[index.row()][0], index.column()
+        editable = column >= len(COLUMNS) or is_editable(name, COLUMNS[column])
+        return _EDITABLE if editable else _READ_ONLY
+
+    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+        desk, column = self._desk, self.columns[index.column()]
+        if value == self.text(index) or not desk.is_open:
+            return False
+        try:
+            edited = edits.set_field(desk.sentence, self.rows[index.row()][0], column, value)
+            desk.apply(f"Change {column}", edited)
+        except WorkbenchError as error:
+            desk.session.show_error(error)
+            return False
+        return True
+
+
+class _Cells(QStyledItemDelegate):
+    def __init__(self, desk: Desk, rows: _Rows) -> None:
+        super().__init__(rows)
+        self._desk, self._rows = desk, rows
+        #: The font of forms and lemmas.
+        self.font = QFont()
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """The style sheet would hide which cell is current and which arcs have moved."""
+        colors, rect, column = theme.colors(), option.rect, index.column()
+        name = self._rows.rows[index.row()][0]
+        if column in (6, 7) and name.isdecimal() and int(name) in self._desk.correction.moved:
+            painter.fillRect(rect, QColor(Ink.MOVED.colour(theme.is_dark())))
+        elif option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, QColor(colors.selection))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QColor(colors.accent))
+            painter.drawRect(rect.adjusted(0, 0, -1, -1))
+        cell = self._rows.cell(index)
+        author = cell[0].authors[cell[1]] if cell else Author.PERSON
+        font = QFont(self.font if column in (1, 2) else option.font)
+        # Slanting would spoil most scripts but Latin.
+        font.setItalic(author in OPEN and column > 2)
+        painter.setFont(font)
+        colour = colors.text if name.isdecimal() and author != Author.MODEL else colors.muted
+        painter.setPen(QColor(colors.warning if author == Author.EDIT else colour))
+        room, text = rect.adjusted(9, 0, -3, 0), self._rows.text(index)
+        if len(text) > 6:
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+        painter.drawText(room, LEFT | Qt.AlignmentFlag.AlignAbsolute, text)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        line = QLineEdit(parent)
+        column = self._rows.columns[index.column()]
+        line.setAccessibleName(column)
+        if column in ("FORM", "LEMMA"):
+            line.setFont(self.font)
+        if column in ("UPOS", "XPOS", "DEPREL"):
+            known = list(self._desk.known_values(column, self._rows.rows[index.row()][1]))
+            completer = QCompleter(known, line)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            completer.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
+            line.setCompleter(completer)
+        return line
+
+
+class WordTable(RowView):
+    """Its current row and the tree's selected word follow each other."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("Words")
+        self._desk = desk
+        self._rows = _Rows(desk)
+        self.setModel(self._rows)
+        self._cells = _Cells(desk, self._rows)
+        self.setItemDelegate(self._cells)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.horizontalHeader().setStretchLastSection(True)
+        for column, width in enumerate(_WIDTHS):
+            self.setColumnWidth(column, width)
+        self.selectionModel().currentChanged.connect(self._choose)
+        desk.opened.connect(self.reset)
+        for signal in (desk.opened, desk.changed):
+            signal.connect(self._rows.refresh)
+        desk.selected.connect(self._follow)
+        desk.session.appearance_changed.connect(self._restyle)
+        self._restyle()
+
+    def _restyle(self) -> None:
+        font = self._cells.font = self._desk.session.preferences.text_font(0.85)
+        height = max(self.fontMetrics().height() + 11, QFontMetrics(font).height())
+        self.verticalHeader().setDefaultSectionSize(height)
+        self.viewport().update()
+
+    @property
+    def _current_name(self) -> str:
+        """The ID of the current row, or ""."""
+        index = self.currentIndex()
+        return self._rows.rows[index.row()][0] if index.isValid() else ""
+
+    def show_row(self, name: str) -> None:
+        names = [name for name, _ in self._rows.rows]
+        if name in names:
+            column = max(self.currentIndex().column(), 1)
+            self.setCurrentIndex(self._rows.index(names.index(name), column))
+
+    def _choose(self, index: QModelIndex) -> None:
+        name = self._rows.rows[index.row()][0] if index.isValid() else ""
+        if name.isdecimal() and int(name) != self._desk.word:
+            self._desk.select(int(name))
+
+    def _follow(self) -> None:
+        """While she works in the row of a token or an empty node, the table stays there."""
+        if not self.hasFocus() or self._current_name.isdecimal() or not self._current_name:
+            self.show_row(str(self._desk.word))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        editing = self.state() == QTableView.State.EditingState
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif not editing and self._rows.flags(self.currentIndex()) == _EDITABLE:
+            self.edit(self.currentIndex())

@@ -1,0 +1,199 @@
+"""The views under the tree: problems, comments, history and her progress."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.annotation.correcting import Correction, moved_words
+from workbench.annotation.queue import RECENT, recent_rates
+from workbench.errors import WorkbenchError
+from workbench.figures.tables import Table
+from workbench.gui import theme
+from workbench.gui.editor.background import Latest
+from workbench.gui.editor.state import Desk
+from workbench.gui.editor.tree.preview import TreePreview
+from workbench.gui.widgets import ChartView, ResultTable, button, label, row
+from workbench.gui.widgets.basics import tooltip
+from workbench.project.entry import Effort, Version
+from workbench.treebank import edits
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Tab(QWidget):
+    """Works only while it is on show."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self.desk = desk
+
+    def fill(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if self.isVisible() and self.desk.is_open:
+            self.fill()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+
+def column(*parts: QWidget) -> QWidget:
+    widget = QWidget(minimumWidth=300, maximumWidth=360)
+    layout = QVBoxLayout(widget)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(4)
+    for part in parts:
+        layout.addWidget(part)
+    return widget
+
+
+class Problems(Tab):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.list = QListWidget()
+        self.list.setAccessibleName("Problems of this tree")
+        self.list.setWordWrap(True)
+        self.setLayout(row(self.list))
+        self.setFocusProxy(self.list)
+        self.list.currentRowChanged.connect(self._point)
+        self.list.clicked.connect(lambda index: self._point(index.row()))
+        desk.validated.connect(self.refresh)
+        desk.opened.connect(self.list.clear)
+
+    def fill(self) -> None:
+        self.list.clear()
+        for problem in self.desk.problems:
+            place = f"Word {problem.word_id}" if problem.word_id else "The sentence"
+            icon = theme.icon("warning", "danger" if problem.is_error else "warning")
+            text = f"{place}{'' if problem.is_error else ' (a warning)'}: {problem.message}"
+            item = QListWidgetItem(icon, text, self.list)
+            item.setToolTip(tooltip(problem.detail) if problem.detail else "")
+        if not self.desk.problems:
+            QListWidgetItem(theme.icon("accept", "good"), "This tree has no problems.", self.list)
+
+    def _point(self, place: int) -> None:
+        problems = self.desk.problems
+        if 0 <= place < len(problems) and (word := problems[place].word_id):
+            self.desk.select(word)
+
+
+class Comments(Tab):
+    """What she types is stored when she leaves the box, or the sentence."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._of: Correction | None = None
+        self.text = QPlainTextEdit(tabChangesFocus=True)
+        self.text.setAccessibleName("Comments")
+        self.text.setPlaceholderText("One comment a line, such as: text_en = It rained.")
+        self.text.installEventFilter(self)
+        self.setLayout(row(self.text))
+        self.setFocusProxy(self.text)
+        for signal in (desk.opened, desk.changed, desk.session.appearance_changed):
+            signal.connect(self.refresh)
+
+    def fill(self) -> None:
+        if self._of is self.desk.correction and self.text.document().isModified():
+            return
+        self.store()
+        self._of = self.desk.correction
+        self.text.setFont(self.desk.session.preferences.text_font(0.85))
+        self.text.setPlainText("\n".join(self.desk.sentence.comments))
+
+    def store(self) -> None:
+        correction, document = self._of, self.text.document()
+        if not (correction and document.isModified()):
+            return
+        document.setModified(False)
+        # Unlike toPlainText, this keeps no-break spaces and line separators as they were read.
+        typed = document.toRawText().replace("\u2029", "\n")
+        try:
+            change = correction.edit(
+                "Change comments", edits.set_comments(correction.sentence, typed)
+            )
+        except WorkbenchError as error:
+            self.desk.session.show_error(error)
+        else:
+            self.desk.record(change)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self.store()
+        return False
+
+
+class History(Tab):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._versions: list[Version] = []
+        self.table = ResultTable("Versions of this sentence", stretch=1)
+        self.preview = TreePreview(desk.session)
+        self.preview.setMinimumHeight(60)
+        self.restore = button("Restore this version", self._restore)
+        self.setLayout(row(column(self.table, self.restore), self.preview))
+        self.setFocusProxy(self.table)
+        self.table.row_selected.connect(self._show)
+        desk.opened.connect(self.refresh)
+        desk.changed.connect(self.refresh)
+
+    def fill(self) -> None:
+        self._versions = self.desk.project.history(self.desk.correction.entry.id)[::-1]
+        rows = [[f"{v.time:%Y-%m-%d %H:%M}", v.label] for v in self._versions]
+        self.table.show_table(Table(["When", "After"], rows))
+        self.table.select(0)
+
+    def _show(self, place: int) -> None:
+        sentence = self._versions[place].entry.sentence
+        differing = moved_words(sentence, self.desk.sentence) if place else ()
+        self.preview.show_tree(sentence, words=differing)
+        self.restore.setEnabled(place > 0)
+
+    def _restore(self) -> None:
+        if (place := self.table.selected_row) is not None:
+            self.desk.record(self.desk.correction.restore(self._versions[place].entry))
+
+
+class Pace(Tab):
+    """Her corrections per 100 words, as her accepted trees add up."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._reading = Latest(self, desk.session.jobs, "Counting corrections", 200)
+        self.figure, self.caption = label(role="figure"), label(role="muted", wrap=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.chart = ChartView(desk.session, "Corrections per 100 words")
+        self.chart.setMinimumSize(200, 90)
+        self.figure.setFixedHeight(self.figure.sizeHint().height() + 16)
+        self.setLayout(row(column(self.figure, self.caption), self.chart))
+        desk.opened.connect(self.refresh)
+
+    def fill(self) -> None:
+        self._reading.request(lambda _: self.desk.project.efforts(), self._show)
+
+    def _show(self, efforts: list[Effort]) -> None:
+        rates, total = recent_rates(efforts), sum(effort.corrections for effort in efforts)
+        self.figure.setText(f"{rates[-1]:.1f}" if rates else "–")
+        recent = f"your last {min(len(rates), RECENT)} trees" if rates[1:] else "your first tree"
+        self.caption.setText(
+            f"corrections per 100 words in {recent}. Trees accepted here: {len(rates):,}. "
+            f"Corrections: {total:,}."
+            if rates
+            else "Accept some trees, and this will show how many corrections they needed."
+        )
+
+        def draw(dark: bool) -> "Figure":
+            from workbench.figures.charts.effort import effort_chart
+
+            return effort_chart(rates, dark)
+
+        self.chart.show_chart(draw if rates else None)

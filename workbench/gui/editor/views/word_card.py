@@ -1,0 +1,92 @@
+"""The selected word, and the heads that the model ranks highest for it."""
+
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
+
+from workbench.gui.editor.state import Desk
+from workbench.gui.editor.wording import describe_arc, name_of, percent, whose, whose_tags
+from workbench.gui.widgets import Card, label
+from workbench.gui.widgets.basics import tooltip
+from workbench.treebank.sentence import EMPTY, Author, Cell
+
+_SIDE = 12
+
+
+class WordCard(Card):
+    head_chosen = Signal(int)
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._heads: list[int] = []
+        self.body.setSpacing(3)
+        self.body.setContentsMargins(_SIDE, 6, _SIDE, 8)
+        self.arc, self.tags = label(), label(role="hint")
+        self.note = label(role="muted", wrap=True)
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
+        self.list.setHeaderLabels(["Key", "Other likely heads", "Chance"])
+        self.list.setAccessibleName("Other likely heads")
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.list.setColumnWidth(0, 44)
+        self.list.setColumnWidth(2, 68)
+        for line in (self.arc, self.tags):
+            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            self.body.addWidget(line)
+        self.body.addWidget(self.note, 1)
+        self.body.addWidget(self.list, 1)
+        self.setMinimumWidth(260)
+        self.list.clicked.connect(self._choose)
+        desk.selected.connect(self._show_word)
+        desk.advised.connect(self._show_heads)
+        desk.session.appearance_changed.connect(self._restyle)
+        self._restyle()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_word()
+
+    def _restyle(self) -> None:
+        font = self._desk.session.preferences.text_font(0.85)
+        self.arc.setFont(font)
+        self.arc.setFixedHeight(max(round(font.pointSizeF() * 2.7), QFontMetrics(font).height()))
+
+    def _show_word(self) -> None:
+        desk = self._desk
+        if desk.is_open:
+            sentence, row = desk.sentence, desk.row
+            self.arc.setText(
+                f"\u200e{name_of(sentence, desk.word)}: {describe_arc(sentence, desk.word)}"
+            )
+            upos = row.upos
+            if upos != EMPTY and row.authors[Cell.UPOS] != Author.PERSON:
+                upos += f" ({whose(row, Cell.UPOS)})"
+            tags = [upos, row.xpos, row.feats.replace("|", " ")]
+            text = "  ·  ".join(tag for tag in tags if tag != EMPTY)
+            room, cut = self.width() - 2 * _SIDE, Qt.TextElideMode.ElideRight
+            self.tags.setText(self.tags.fontMetrics().elidedText(text, cut, room))
+            self.tags.setToolTip(tooltip(f"{text}\n{whose_tags(row)}"))
+            self.list.setVisible(bool(desk.model))
+            self.note.setVisible(not desk.model)
+            self.note.setText(
+                "The model is getting ready…"
+                if desk.project.models.current_id not in (None, desk.session.unreadable_model)
+                else "Train a model in the Parsers panel, and it will propose trees, suggest "
+                "heads and re-parse as you correct."
+            )
+
+    def _show_heads(self) -> None:
+        advice = self._desk.advice()
+        self._heads = advice.alternatives()
+        self.list.clear()
+        for key, head in enumerate(self._heads, 1):
+            name = f"\u200e{name_of(advice.sentence, head)}" + f"  (word {head})" * bool(head)
+            QTreeWidgetItem(self.list, [str(key), name, percent(advice.chances[head])])
+
+    def _choose(self, index: QModelIndex) -> None:
+        # Until the advice is ready, the list is still that of the word before.
+        if self._desk.ready_advice:
+            self.head_chosen.emit(self._heads[index.row()])

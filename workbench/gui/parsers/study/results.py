@@ -1,0 +1,99 @@
+"""The study's cells as a table, a heat map and a scatter chart, which share one selection."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
+
+from workbench.experiments.classifier_study.results import COLUMNS, MEASURES, Results
+from workbench.gui.session import Session
+from workbench.gui.widgets import Card, ChartView, EmptyState, ResultTable, button, label, row
+from workbench.project.stored.study import Cell
+
+_HINT = (
+    "The study trains the best-first parser with each classifier, feature set and window, and "
+    "scores it on the dev trees. The classifier that is right most often need not parse best."
+)
+
+
+class StudyResults(Card):
+    #: The user wants this `Cell` as the project's parser.
+    adopted = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.results = Results({})
+        self._picked: Cell | None = None
+        self.summary = label(wrap=True)
+        self.table = ResultTable("Classifier study", stretch=1)
+        self.heat_map = ChartView(session, "Heat map")
+        self.scatter = ChartView(session, "Classifying against parsing")
+        self.measure = QComboBox()
+        self.measure.setAccessibleName("Measure in the charts")
+        for name, title in MEASURES.items():
+            self.measure.addItem(title, name)
+        self.views = QTabWidget()
+        self.views.addTab(self.table, "Table")
+        for chart in (self.heat_map, self.scatter):
+            self.views.addTab(chart, chart.accessibleName())
+        self._detail = label(role="muted", wrap=True)
+        self.export_button = button("Export…", self._export, icon="export")
+        self.adopt_button = button("Use as the project's parser", self._adopt)
+        filled = QWidget()
+        column = QVBoxLayout(filled)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.summary)
+        column.addWidget(self.views, 1)
+        line = row(self._detail, self.measure, self.export_button, self.adopt_button)
+        line.setStretch(0, 1)
+        column.addLayout(line)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(EmptyState("Which classifier parses best?", _HINT, icon="table"))
+        self._pages.addWidget(filled)
+        self.body.addWidget(self._pages)
+        self.table.row_selected.connect(self._row_selected)
+        self.table.row_activated.connect(self._adopt)
+        self.heat_map.clicked.connect(lambda x, y: self._pick(self.results.cell_at(x, y)))
+        self.scatter.clicked.connect(
+            lambda x, y: self._pick(self.results.cell_near(x, y, self.measure.currentData()))
+        )
+        self.measure.currentIndexChanged.connect(self._draw)
+        self.views.currentChanged.connect(lambda place: self.measure.setVisible(place > 0))
+        self.measure.hide()
+
+    @property
+    def chosen(self) -> Cell | None:
+        """The selected cell, or else the one that parses best."""
+        return self._picked if self._picked in self.results.outcomes else self.results.best("las")
+
+    def show_results(self, results: Results) -> None:
+        self.results = results
+        self._pages.setCurrentIndex(bool(results.cells))
+        self.summary.setText(results.summary)
+        scrolled = self.table.verticalScrollBar().value()
+        table = results.table()
+        self.table.show_table(table, [COLUMNS[name] for name in table.headers])
+        self._pick(self._picked)
+        self.table.verticalScrollBar().setValue(scrolled)
+        self._draw()
+
+    def _pick(self, cell: Cell | None) -> None:
+        if cell and cell in self.results.outcomes:
+            self.table.select(self.results.cells.index(cell))
+
+    def _row_selected(self, place: int) -> None:
+        self._picked = self.results.cells[place]
+        self._draw()
+
+    def _draw(self) -> None:
+        results, measure, cell = self.results, self.measure.currentData(), self.chosen
+        self.adopt_button.setEnabled(cell in results.finished)
+        self._detail.setText(results.detail(cell) if cell else "")
+        if results.cells:
+            self.heat_map.show_chart(lambda dark: results.heat_map(measure, cell, dark))
+            self.scatter.show_chart(lambda dark: results.scatter(measure, cell, dark))
+
+    def _export(self) -> None:
+        (self.table, self.heat_map, self.scatter)[self.views.currentIndex()].save_as()
+
+    def _adopt(self) -> None:
+        if self.chosen in self.results.finished:
+            self.adopted.emit(self.chosen)

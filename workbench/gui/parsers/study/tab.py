@@ -1,0 +1,121 @@
+"""The Classifier study tab: choosing the cells, running them, and resuming."""
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from workbench.experiments.classifier_study import grid, running
+from workbench.experiments.classifier_study.results import Results
+from workbench.gui.panel import SPACING
+from workbench.gui.parsers.study.grid_picker import WHOLE_GRID, GridPicker
+from workbench.gui.parsers.study.results import StudyResults
+from workbench.gui.parsers.task import TaskBar
+from workbench.gui.session import Session
+from workbench.gui.widgets import Card, button, confirm, label, row
+from workbench.learning.training import project_recipe
+from workbench.progress import Progress
+from workbench.project.stored import study as stored
+from workbench.project.stored.study import Cell, Outcome
+
+_CHOICE = "study choice"
+_OUTDATED = "The trees have changed since this study began. It keeps the old ones until cleared."
+
+
+class StudyView(QWidget):
+    #: The user wants this `Recipe` as the project's parser.
+    adopted = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, project = session, session.project
+        self._outcomes = stored.stored_cells(project)
+        self._redraw = QTimer(self, singleShot=True, interval=2000)
+        self._redraw.timeout.connect(self._show_results)
+        ticked, budget = project.get(_CHOICE, (WHOLE_GRID, grid.BUDGET))
+        self.picker = GridPicker()
+        self.picker.tick(ticked)
+        self.budget = QSpinBox(minimum=1, maximum=10**6, value=int(budget), suffix=" s")
+        self.budget.setAccessibleName("Time for each cell")
+        self.budget.setToolTip("A cell that takes longer is stopped, and marked so")
+        self.count = label(role="muted")
+        self.outdated = label(_OUTDATED, "warning", wrap=True)
+        self.task = TaskBar(session)
+        self.task.cancel_button.setText("Pause")
+        self.run_button = button("Run", self.run, primary=True, icon="play")
+        self.clear_button = button("Clear…", self._clear)
+        side = Card("Cells")
+        side.setFixedWidth(260)
+        side.body.addWidget(self.picker, 1)
+        side.body.addLayout(row(label("Time for each cell"), None, self.budget))
+        for part in (self.count, self.outdated, self.task):
+            side.body.addWidget(part)
+        side.body.addLayout(row(self.run_button, self.clear_button))
+        self.results = StudyResults(session)
+        self.setLayout(layout := row(side, self.results))
+        layout.setSpacing(SPACING)
+        self.outdated.hide()
+        self.results.adopted.connect(self._adopt)
+        for signal in (self.picker.itemChanged, self.budget.valueChanged):
+            signal.connect(self._count)
+        self.task.changed.connect(self._show_results)
+        self.setFocusProxy(self.picker)
+        self._show_results()
+
+    def run(self) -> None:
+        project, jobs = self._session.project, self._session.jobs
+        ticked, budget = self.picker.ticked, self.budget.value()
+
+        def finished(cell: Cell, outcome: Outcome) -> None:
+            jobs.post(lambda: self._add(cell, outcome))
+
+        def work(progress: Progress) -> None:
+            project.put(_CHOICE, (ticked, budget))
+            material = running.study_material(project, project_recipe(project).seed)
+            running.resume_study(
+                project, material, grid.grid(*ticked), budget, finished, None, progress
+            )
+
+        self.task.start(
+            "Classifier study", work, lambda _: self._session.status("The study is finished.")
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._outcomes:
+            self._session.jobs.start(
+                "Checking the study's trees",
+                lambda _: running.is_outdated(self._session.project),
+                self.outdated.setVisible,
+                quiet=True,
+            )
+
+    def _add(self, cell: Cell, outcome: Outcome) -> None:
+        self._outcomes[cell] = outcome
+        if not self._redraw.isActive():
+            self._redraw.start()
+
+    def _show_results(self) -> None:
+        self._redraw.stop()
+        self.results.show_results(Results(self._outcomes))
+        self._count()
+
+    def _count(self) -> None:
+        cells, idle = grid.grid(*self.picker.ticked), not self.task.job
+        left = len(running.still_to_do(cells, self._outcomes, self.budget.value()))
+        self.count.setText(f"{len(cells) - left} of {len(cells)} chosen cells are done.")
+        self.count.setVisible(idle)  # The task bar counts while the study runs.
+        self.run_button.setText("Resume" if 0 < left < len(cells) else "Run")
+        self.run_button.setEnabled(idle and left > 0)
+        self.clear_button.setEnabled(idle and bool(self._outcomes))
+        for control in (self.picker, self.budget):
+            control.setEnabled(idle)
+
+    def _clear(self) -> None:
+        question = f"Clear the study's {len(self._outcomes)} cells?"
+        if confirm(self, question, "The next run uses the trees as they are then.", "Clear"):
+            stored.clear_study(self._session.project)
+            self._outcomes = {}
+            self.outdated.hide()
+            self._show_results()
+
+    def _adopt(self, cell: Cell) -> None:
+        self.adopted.emit(grid.cell_recipe(cell, stored.stored_seed(self._session.project)))

@@ -1,0 +1,22 @@
+"""Loads the default parser's kernels, compiling them at the first start, before they are needed."""
+
+from collections.abc import Callable
+
+from workbench.assets import asset
+from workbench.progress import Progress
+from workbench.treebank.io import conllu
+
+_TREES = 12
+
+
+def warm_up(on_compiling: Callable[[], None], progress: Progress) -> None:
+    from workbench.models.kernels.jit import on_compile
+    from workbench.models.recipe import Recipe
+    from workbench.models.suggestions import Suggestions
+    from workbench.models.training import train
+
+    on_compile(on_compiling)
+    trees = conllu.read(asset("sample_data/english/train.conllu"))[:_TREES]
+    model = train(Recipe(), trees, progress=progress)
+    (parsed,) = model.parse([trees[0].unparsed(keep_tags=False)], progress=progress)
+    Suggestions(model, parsed).heads(1)

@@ -1,0 +1,111 @@
+"""The one rule for when a new model takes over from the project's."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from workbench.errors import WorkbenchError
+from workbench.learning.evaluation import GoldSet, score_model
+from workbench.progress import Progress
+from workbench.project import datasets
+from workbench.project.datasets import gold_entries
+from workbench.project.entry import Entry, Split, Status
+from workbench.project.project import Project
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+#: A loss of this much LAS makes a model much weaker, whether or not it is significant.
+MUCH_WEAKER = 5.0
+#: Fewer trees than this cannot show that a model is much weaker.
+FEWEST_JUDGES = 10
+_MOST_HELD_BACK = 30
+#: The same recipe is not much weaker for having only this share of the trees.
+_NEARLY_AS_MANY = 0.8
+_SILENT = Progress()
+
+
+@dataclass(frozen=True)
+class Decision:
+    takes_over: bool
+    #: The evidence, as one or two sentences for the user.
+    reason: str
+
+
+def decide(
+    project: Project, new: "Model", progress: Progress = _SILENT, chosen: bool = False
+) -> Decision:
+    """Whether `new` should replace the project's model. Nothing is changed.
+
+    One that has learnt more of the user's trees, or that the user has `chosen` to train, takes
+    over unless it is significantly worse or much weaker. Any other must be better.
+    """
+    if (current := project.models.current_id) is None:
+        return Decision(True, "")
+    try:
+        old = project.models.load(current)
+    except WorkbenchError:
+        return Decision(True, "The model that was in use cannot be read.")
+    progress.step(0, "Comparing with the model in use")
+    entries = list(datasets.training_entries(project))
+    known, was_known = (sum(m.has_learnt(e.sentence) for e in entries) for m in (new, old))
+    favoured = chosen or known > was_known
+    accepted = [entry for entry in entries if entry.status == Status.ACCEPTED]
+    dev = gold_entries(project, Split.DEV)
+    gold = GoldSet.of_entries(project, [*dev, *accepted])
+    judges = gold.unlearnt(new, old)
+    if len(judges.trees) >= FEWEST_JUDGES:
+        return _compare(new, old, judges, favoured, "trees that neither has learnt", progress)
+    if not favoured:
+        return Decision(False, "It has learnt no more of your trees, and too few are left to test.")
+    enough = known >= _NEARLY_AS_MANY * old.trained_on
+    untested = Decision(enough, f"It has learnt {known:,} trees, against {old.trained_on:,}.")
+    if enough and new.recipe == old.recipe:
+        return untested
+    held = _newest(project, gold.unlearnt(old), accepted)
+    if len(held) < (1 if enough else FEWEST_JUDGES):
+        return untested
+    # The new model has learnt the newest trees, so its twin, trained without them, stands in.
+    if (twin := _train_without(new, entries, held, progress.part(0, 0.9))) is None:
+        return untested
+    judges = GoldSet.of_entries(project, held, gold.start).unlearnt(twin)
+    if not judges.trees:
+        return untested
+    what = "of your newest trees, held back for the test"
+    return _compare(twin, old, judges, favoured, what, progress.part(0.9, 1))
+
+
+def _compare(
+    new: "Model", old: "Model", judges: GoldSet, favoured: bool, what: str, progress: Progress
+) -> Decision:
+    from workbench.scoring.significance import contrast
+
+    after = score_model(new, judges, progress=progress.part(0, 0.5))
+    before = score_model(old, judges, progress=progress.part(0.5, 1))
+    change = contrast(after.evaluation, before.evaluation)
+    worse = change.gain <= -MUCH_WEAKER or (change.gain < 0 and change.significant)
+    takes_over = not worse if favoured else change.gain > 0
+    return Decision(
+        takes_over,
+        f"LAS from {judges.start} is {after.scores.las:.2f}, against {before.scores.las:.2f}, "
+        f"on {len(judges.trees):,} {what}"
+        + (", which may be chance." if takes_over and change.gain < 0 else "."),
+    )
+
+
+def _newest(project: Project, unlearnt: GoldSet, accepted: list[Entry]) -> list[Entry]:
+    """The last accepted of the trees that the old model has not learnt; at most half of all."""
+    order = {effort.id: place for place, effort in enumerate(project.efforts())}
+    free = set(unlearnt.ids or ())
+    newest = sorted((e for e in accepted if e.id in free), key=lambda e: -order.get(e.id, -1))
+    wanted = min(max(FEWEST_JUDGES, len(accepted) // 5), _MOST_HELD_BACK)
+    return newest[: min(wanted, len(accepted) // 2)]
+
+
+def _train_without(
+    model: "Model", entries: list[Entry], held: list[Entry], progress: Progress
+) -> "Model | None":
+    from workbench.models.training import train
+    from workbench.treebank.repeats import unseen
+
+    rest = unseen((entry.sentence for entry in entries), (entry.sentence for entry in held))
+    return train(model.recipe, rest, progress=progress.named("Testing the model")) if rest else None

@@ -1,0 +1,178 @@
+"""The one way to score a model: on trees that it has not learnt, from where the user starts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, Self
+
+from workbench.errors import WorkbenchError
+from workbench.progress import Progress
+from workbench.project import lineage
+from workbench.project.datasets import gold_entries
+from workbench.project.entry import Entry, Split
+from workbench.project.project import Project
+from workbench.scoring.alignment import characters
+from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
+from workbench.scoring.effort import figures_of
+from workbench.scoring.likeness import LEAST_GAP, largest_difference
+from workbench.treebank.sentence import EMPTY, Sentence
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+_SILENT = Progress()
+SAMPLE = 200
+#: Sentences came as raw text if the tokenizer gives this share of them their very words.
+_RAW_SHARE = 0.98
+
+
+class Start(StrEnum):
+    """What a model is given of a gold tree."""
+
+    TEXT = "raw text"
+    WORDS = "words"
+    TAGS = "given tags"
+
+
+def start_of(sentences: Sequence[Sentence]) -> Start:
+    """What a model is given when it parses these sentences."""
+    untagged = [each for each in sentences if each.words[0].upos == EMPTY]
+    if 2 * len(untagged) <= len(sentences):
+        return Start.TAGS
+    raw = sum(_from_text(each).forms == each.forms for each in untagged)
+    return Start.TEXT if raw >= _RAW_SHARE * len(untagged) else Start.WORDS
+
+
+def project_start(project: Project) -> Start:
+    """As the pool was imported; from given tags if the project never had one."""
+    return start_of(lineage.first_pool_versions(project, SAMPLE))
+
+
+def unlikeness(
+    gold: Sequence[Sentence], name: str, others: Sequence[Sentence], others_name: str = "the pool"
+) -> str:
+    """A warning that scores on `gold` may not hold for `others`; empty if they are alike."""
+    found = largest_difference([each.spelled for each in gold], [each.spelled for each in others])
+    if not found or found.gap < LEAST_GAP:
+        return ""
+    return (
+        f"{name.capitalize()} is unlike {others_name}, where scores may be lower: {found.ours:.0%} "
+        f"of its sentences {found.feature}, against {found.theirs:.0%}."
+    )
+
+
+def predict(
+    model: "Model", gold: Sequence[Sentence], start: Start, progress: Progress = _SILENT
+) -> list[Sentence]:
+    """The model's tree for each gold one, of which it sees only what `start` says."""
+    if start == Start.TEXT:
+        given = [_from_text(tree) for tree in gold]
+    else:
+        given = [tree.unparsed(keep_tags=start == Start.TAGS) for tree in gold]
+    return model.parse(given, progress=progress)
+
+
+def _from_text(tree: Sentence) -> Sentence:
+    """The sentence as the tokenizer splits it, or its own words if it is no text to split."""
+    from workbench.models.tokenizer.rules import tokenize
+
+    with suppress(WorkbenchError):
+        if characters(split := tokenize(tree.spelled)) == characters(tree):
+            return split
+    return tree.unparsed(keep_tags=False)
+
+
+@dataclass(frozen=True)
+class GoldSet:
+    """Trees to score on."""
+
+    trees: Sequence[Sentence]
+    start: Start = Start.TAGS
+    #: The trees' ids, if they are a project's, and by id what they were before some edits.
+    ids: Sequence[int] | None = None
+    wordings: Mapping[int, Sequence[Sentence]] = field(default_factory=dict)
+    #: How many more there were, which a model had learnt.
+    left_out: int = 0
+    #: A warning, if they are unlike the sentences that the model is meant for.
+    unlike: str = ""
+    #: What the rule for gold left out of their file.
+    not_gold: str = ""
+
+    @classmethod
+    def of(cls, project: Project, split: Split, start: Start | None = None) -> Self:
+        pool = lineage.first_pool_versions(project, SAMPLE)
+        entries = gold_entries(project, split)
+        gold = cls.of_entries(project, entries, start or start_of(pool))
+        return replace(gold, unlike=unlikeness(gold.trees, split, pool))
+
+    @classmethod
+    def of_entries(
+        cls, project: Project, entries: Iterable[Entry], start: Start | None = None
+    ) -> Self:
+        trees = {entry.id: entry.sentence for entry in entries}
+        wordings = lineage.other_wordings(project, [*trees])
+        return cls([*trees.values()], start or project_start(project), [*trees], wordings)
+
+    def unlearnt(self, *models: "Model") -> Self:
+        """Without the trees that any of the models has learnt, in any wording."""
+        kept = self.unlearnt_places(*models)
+        return self.only(kept, self.left_out + len(self.trees) - len(kept))
+
+    def unlearnt_places(self, *models: "Model") -> list[int]:
+        kept = []
+        for place, tree in enumerate(self.trees):
+            others = self.wordings.get(self.ids[place], ()) if self.ids else ()
+            if not any(model.has_learnt(each) for model in models for each in (tree, *others)):
+                kept.append(place)
+        return kept
+
+    def only(self, kept: Sequence[int], left_out: int) -> Self:
+        """The trees at these places."""
+        return replace(
+            self,
+            trees=[self.trees[place] for place in kept],
+            ids=self.ids and [self.ids[place] for place in kept],
+            left_out=left_out,
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        """What a score rests on."""
+        counts = {"trees": len(self.trees), "left_out": self.left_out}
+        return {"from": str(self.start), **counts, "unlike": self.unlike, "not_gold": self.not_gold}
+
+
+@dataclass(frozen=True)
+class ModelScore:
+    #: The trees that were scored. With none, the rates are 0 and must not be shown.
+    gold: GoldSet
+    evaluation: Evaluation
+
+    @property
+    def scores(self) -> Scores:
+        return self.evaluation.scores
+
+    def as_json(self) -> dict[str, Any]:
+        figures = figures_of(self.evaluation) if self.gold.trees else {}
+        return figures | self.gold.as_json()
+
+
+def score_model(
+    model: "Model", gold: GoldSet, options: Conventions = STANDARD, progress: Progress = _SILENT
+) -> ModelScore:
+    """To compare models, give each `gold.unlearnt(*models)`."""
+    gold = gold.unlearnt(model)
+    parsed = predict(model, gold.trees, gold.start, progress)
+    return ModelScore(gold, Evaluation(gold.trees, parsed, options))
+
+
+def describe_basis(basis: Mapping[str, Any]) -> str:
+    """`GoldSet.as_json` in words, to stand beside a score. The warning is not included."""
+    trees, start = basis["trees"], basis["from"] and f" from {basis['from']}"
+    scored = f"Scored{start} on {trees:,} tree{'s' * (trees != 1)}."
+    lead = scored if trees else "No tree to score on."
+    return " ".join(filter(None, [lead, left_out_note(basis["left_out"]), basis.get("not_gold")]))
+
+
+def left_out_note(count: int) -> str:
+    return f"Left out, as already learnt: {count:,} tree{'s' * (count != 1)}." * bool(count)

@@ -1,0 +1,120 @@
+"""Making the dev set from the user's own accepted trees, once she has agreed to it."""
+
+import json
+import random
+from contextlib import suppress
+from dataclasses import replace
+
+from workbench.errors import WorkbenchError
+from workbench.learning.evaluation import GoldSet
+from workbench.project import datasets
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.exchange.wording import counted
+from workbench.project.project import Project
+from workbench.project.stored.runs import State, list_runs
+
+#: One accepted tree in this many is kept aside, until there are `ENOUGH`.
+EVERY = 5
+ENOUGH = 100
+#: With fewer trees than this, too few could be spared to measure anything.
+OFFERED_FROM = 30
+_USABLE_DEV = 10
+_ANSWER = "keep trees aside"
+
+# The ids of a set's accepted trees that did not come into the project as gold.
+_ANNOTATED_HERE = """SELECT json_group_array(id) FROM corpus WHERE split = ? AND status = 'accepted'
+    AND (SELECT status != 'accepted' FROM versions WHERE sentence = corpus.id ORDER BY id LIMIT 1)
+"""
+
+
+def is_on(project: Project) -> bool:
+    return bool(project.get(_ANSWER))
+
+
+def offer(project: Project) -> str:
+    """The offer in words; empty before it is useful, and once it has been answered."""
+    accepted = project.counts()[Split.TRAIN, Status.ACCEPTED]
+    if accepted < OFFERED_FROM or project.get(_ANSWER) is not None:
+        return ""
+    dev = GoldSet.of(project, Split.DEV)
+    if _serves(dev) or len(_candidates(project, dev)) < OFFERED_FROM:
+        return ""
+    need = "Dev is unlike the pool" if dev.unlike else "There are too few dev trees to score on"
+    return (
+        f"{need}. The workbench can keep one in {EVERY} of your accepted trees aside as dev, "
+        f"now and as you work, up to {ENOUGH}. They stay in your treebank, but are not learnt."
+    )
+
+
+def stop(project: Project) -> None:
+    """Decline, or keep no more aside. What is in dev stays there."""
+    project.put(_ANSWER, False)
+
+
+def start(project: Project) -> str:
+    """Move trees to dev, in one undoable step, and go on doing so. Says what was done."""
+    dev = GoldSet.of(project, Split.DEV)
+    candidates = _candidates(project, dev)
+    kept = len(_annotated_here(project, Split.DEV) if _keeps_to_own(dev) else dev.trees)
+    wanted = max(min((len(candidates) + kept) // EVERY, ENOUGH) - kept, 0)
+    entries = list(project.entries(Filter(ids=candidates)))
+    random.Random(0).shuffle(entries)
+    unlearnt = _unlearnt(project, entries)
+    chosen = sorted(entries, key=lambda entry: entry.id not in unlearnt)[:wanted]
+    with project.transaction():
+        project.put(_ANSWER, True)
+        # Read again, since the user may have edited them while the model was loading.
+        fresh = project.entries(Filter(Split.TRAIN, Status.ACCEPTED, ids=[e.id for e in chosen]))
+        moved = [replace(entry, split=Split.DEV) for entry in fresh]
+        project.commit(f"Keep {counted(len(moved))} aside as dev", moved)
+    said = f"Moved {counted(len(moved))} to dev. " * bool(moved)
+    said += f"One in {EVERY} of the trees that you accept will go there."
+    if learnt := sum(entry.id not in unlearnt for entry in moved):
+        said += f" The model has learnt {learnt:,} of them, and is not scored on those."
+    return said
+
+
+def set_on_accepting(project: Project, entry: Entry) -> Split:
+    """The set to give an entry that is being accepted: dev when its turn has come."""
+    if entry.split != Split.POOL or not is_on(project):
+        return entry.split
+    kept, learnt = (len(_annotated_here(project, split)) for split in (Split.DEV, Split.TRAIN))
+    if kept >= ENOUGH or (kept + learnt + 1) // EVERY <= kept:
+        return entry.split
+    # A run learns what it asked for, and a repeat of a held-out sentence would count twice.
+    if _asked_by_a_run(project, entry.id) or datasets.held_out(project)(entry.sentence):
+        return entry.split
+    return Split.DEV
+
+
+def _asked_by_a_run(project: Project, id: int) -> bool:
+    return any(run.state == State.WAITING and id in run.batch for run in list_runs(project))
+
+
+def _serves(dev: GoldSet) -> bool:
+    return len(dev.trees) >= _USABLE_DEV and not dev.unlike
+
+
+def _keeps_to_own(dev: GoldSet) -> bool:
+    """Whether imported trees are left in train, because a dev set was imported with them."""
+    return len(dev.trees) >= _USABLE_DEV
+
+
+def _candidates(project: Project, dev: GoldSet) -> list[int]:
+    if _keeps_to_own(dev):
+        ids = _annotated_here(project, Split.TRAIN)
+    else:
+        ids = project.ids(Filter(Split.TRAIN, Status.ACCEPTED))
+    return sorted(set(ids) - datasets.repeat_ids(project))
+
+
+def _annotated_here(project: Project, split: Split) -> list[int]:
+    return list(json.loads(project.query(_ANNOTATED_HERE, (split,))[0][0]))
+
+
+def _unlearnt(project: Project, entries: list[Entry]) -> set[int]:
+    gold = GoldSet.of_entries(project, entries)
+    if (current := project.models.current_id) is not None:
+        with suppress(WorkbenchError):
+            gold = gold.unlearnt(project.models.load(current))
+    return set(gold.ids or ())

@@ -1,0 +1,166 @@
+"""Training a project's models, and moving them in and out of it."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.errors import WorkbenchError
+from workbench.learning.adoption import Decision, decide
+from workbench.learning.evaluation import GoldSet, score_model
+from workbench.models.recipe import PARSERS, Recipe
+from workbench.progress import Progress
+from workbench.project import lineage
+from workbench.project.datasets import pool_ids, repeat_ids, training_trees
+from workbench.project.entry import Filter, Split, Status
+from workbench.project.guard import check_output
+from workbench.project.project import Project
+from workbench.settings import describe
+from workbench.treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+_RECIPE = "recipe"
+_STAMP = "dev_stamp"
+#: Word clusters gain little from more raw sentences than this.
+MOST_RAW = 20_000
+_SILENT = Progress()
+
+
+def project_recipe(project: Project) -> Recipe:
+    """The parser and settings that the project trains with."""
+    stored = project.get(_RECIPE)
+    return Recipe.from_json(stored) if stored else Recipe()
+
+
+def choose_recipe(project: Project, recipe: Recipe) -> None:
+    project.put(_RECIPE, recipe.to_json())
+
+
+def recipe_name(recipe: Recipe) -> str:
+    """The parser's title, with the settings that are not its defaults."""
+    kind = PARSERS[recipe.parser]
+    changes = []
+    for each in describe(kind.settings):
+        value = recipe.settings.get(each.name, each.default)
+        if value == each.default:
+            continue
+        label = each.label.lower()
+        if isinstance(value, bool):
+            changes.append(f"{label} {'on' if value else 'off'}")
+        elif each.kind:
+            changes.append(f"own {label}")
+        else:
+            changes.append(str(value) if each.choices else f"{label} {value}")
+    return f"{kind.title} ({', '.join(changes)})" if changes else kind.title
+
+
+def material_summary(project: Project) -> tuple[str, bool]:
+    """What a model would learn from and be scored on, in words, and whether there is any."""
+    barred = repeat_ids(project)
+    trees, begun = (
+        len(set(project.ids(Filter((Split.TRAIN, Split.POOL), status))) - barred)
+        for status in (Status.ACCEPTED, Status.IN_PROGRESS)
+    )
+    dev = project.counts().get((Split.DEV, Status.ACCEPTED), 0)
+    if not trees + begun:
+        return "There are no trees to learn from yet.", False
+    unfinished = f" and {begun:,} unfinished" * bool(begun)
+    scoring = f"Dev trees to score on: {dev:,}" if dev else "No dev trees to score on"
+    return f"Trees to learn from: {trees:,}{unfinished}   ·   {scoring}", True
+
+
+def trees_to_learn(project: Project) -> list[Sentence]:
+    if trees := training_trees(project):
+        return trees
+    raise WorkbenchError(
+        "There are no trees to learn from. Import corrected trees into the training set, "
+        "or accept some in the Editor."
+    )
+
+
+def train_model(project: Project, recipe: Recipe, progress: Progress) -> "Model":
+    from workbench.models.training import train
+
+    progress.step(0, "Reading the trees")
+    trees = trees_to_learn(project)
+    return train(recipe, trees, raw=_raw_text(project, progress), progress=progress)
+
+
+def train_project(
+    project: Project, recipe: Recipe | None = None, progress: Progress = _SILENT
+) -> int:
+    """Train, score on dev and store a model, which replaces none that is in use. Returns its id."""
+    recipe = recipe or project_recipe(project)
+    model = train_model(project, recipe, progress.part(0, 0.92))
+    return store_model(project, model, recipe_name(recipe), progress.part(0.92, 1))
+
+
+def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple[int, Decision]:
+    """As `train_project`, but the model takes over if the rule for that allows it."""
+    model = train_model(project, recipe, progress.part(0, 0.8))
+    decision = decide(project, model, progress.part(0.8, 0.95), chosen=True)
+    id = store_model(project, model, recipe_name(recipe), progress.part(0.95, 1))
+    if decision.takes_over:
+        project.models.adopt(id)
+    return id, decision
+
+
+def import_model(project: Project, path: Path, progress: Progress) -> int:
+    from workbench.models.storage import load_model
+
+    return store_model(project, load_model(path), path.stem, progress)
+
+
+def export_model(project: Project, model_id: int, path: Path) -> None:
+    from workbench.models.storage import save_model
+
+    check_output(path, project.path)
+    save_model(project.models.load(model_id), path)
+
+
+def _raw_text(project: Project, progress: Progress) -> Iterator[Sentence]:
+    for entry in project.entries(Filter(ids=pool_ids(project)[:MOST_RAW])):
+        progress.check()
+        yield entry.sentence
+
+
+def store_model(project: Project, model: "Model", name: str, progress: Progress) -> int:
+    scores = dev_scores(project, model, progress)
+    progress.step(1, "Storing the model")
+    return project.models.add(model, name, scores)
+
+
+def dev_scores(project: Project, model: "Model", progress: Progress = _SILENT) -> dict[str, Any]:
+    """What to store with a model: its notes, its dev scores, and which dev set they are of."""
+    stamp = _dev_stamp(project)
+    progress.step(0, "Scoring on the dev set")
+    found = score_model(model, GoldSet.of(project, Split.DEV), progress=progress)
+    return found.as_json() | {"notes": model.notes, _STAMP: stamp}
+
+
+def current_scores(project: Project) -> dict[int, dict[str, Any]]:
+    """By model, the stored scores that still hold. No others may be shown."""
+    stamp = _dev_stamp(project)
+    return {m.id: m.scores for m in project.models.list() if m.scores.get(_STAMP) == stamp}
+
+
+def rescore(project: Project, progress: Progress = _SILENT) -> dict[int, dict[str, Any]]:
+    """Score the models whose scores no longer hold, and return `current_scores`."""
+    current = current_scores(project)
+    for stored in reversed(project.models.list()):
+        if stored.id not in current:
+            # A model that cannot be run, such as one whose encoder is missing, stays unscored.
+            with suppress(WorkbenchError):
+                scores = dev_scores(project, project.models.load(stored.id), progress)
+                current[stored.id] = scores
+                project.models.put_scores(stored.id, scores)
+    return current
+
+
+def _dev_stamp(project: Project) -> str:
+    """Changes with any dev tree, and with an import, which may change what the pool is like."""
+    state = lineage.gold_versions(project, Split.DEV), lineage.imports(project)
+    return hashlib.blake2b(repr(state).encode(), digest_size=8).hexdigest()

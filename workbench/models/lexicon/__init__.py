@@ -1,0 +1,1 @@
+"""What is known of words apart from any tree."""

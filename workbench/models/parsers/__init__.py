@@ -1,0 +1,1 @@
+"""The parsers, and the interface and the batches that they share."""

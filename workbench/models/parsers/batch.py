@@ -1,0 +1,218 @@
+"""Sentences as the integer tables that kernels read."""
+
+import itertools
+import struct
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+from zlib import crc32
+
+import numpy as np
+
+from workbench.models.kernels import columns
+from workbench.models.kernels.columns import ATTRIBUTES, CONTEXT, FEATURE_SLOTS, TAGS, UNKNOWN
+from workbench.models.kernels.context import add_context
+from workbench.models.kernels.jit import Array
+from workbench.models.lexicon.lexicon import Lexicon
+from workbench.models.lexicon.spelling import normalise, shape
+from workbench.treebank.sentence import EMPTY, ROOT, Sentence, pairs
+
+_ROLES = {
+    "ADP": columns.MARKER,
+    "SCONJ": columns.MARKER,
+    "VERB": columns.PREDICATE,
+    "PUNCT": columns.PUNCTUATION,
+    "CCONJ": columns.COORDINATOR,
+    "AUX": columns.AUXILIARY,
+    **dict.fromkeys(("NOUN", "PROPN", "ADJ", "NUM", "DET"), columns.NOMINAL),
+}
+_ROW = struct.Struct(f"={CONTEXT}i{4 * (len(ATTRIBUTES) - CONTEXT)}x")
+_KEY_WORDS = 100
+_REMEMBERED = 200_000
+
+
+def code(text: str) -> int:
+    """The number that stands for a value in the word table. It is never 0, which is "no word"."""
+    return crc32(text.encode(errors="replace")) >> 1 | 1
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Sentence k has rows `starts[k]` to `starts[k + 1]`: a row of zeros, then one per word."""
+
+    sentences: Sequence[Sentence]
+    #: int32 [row, attribute], in the order of `ATTRIBUTES`.
+    words: Array
+    starts: Array
+    #: The given heads and relations (as places in `relations`), or UNKNOWN.
+    heads: Array
+    labels: Array
+    relations: Sequence[str]
+    #: How much each sentence counts in training.
+    weights: Array
+    #: In training, `words` again with held-out automatic tags, as parsers will meet them.
+    retagged: Array | None = None
+    #: In parsing, the chance that each row's UPOS is wrong, where the tagger has just chosen some.
+    tag_doubts: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def sizes(self) -> Array:
+        """Each sentence's number of rows."""
+        return np.diff(self.starts)
+
+    @cached_property
+    def firsts(self) -> Array:
+        """For each row, the first row of its sentence."""
+        return np.repeat(self.starts[:-1], self.sizes)
+
+    @cached_property
+    def positions(self) -> Array:
+        """For each row, the word's ID."""
+        return np.arange(len(self.words)) - self.firsts
+
+    @cached_property
+    def table_rows(self) -> Array:
+        """Where each row starts when the sentences' [word, head] tables are laid end to end.
+
+        One more entry gives the whole length.
+        """
+        return np.concatenate([[0], np.cumsum(np.repeat(self.sizes, self.sizes))])
+
+    @cached_property
+    def mirror(self) -> Array:
+        """For each row, the row that it becomes when every sentence is read backwards."""
+        return self.firsts + self.mirror_heads(self.positions)
+
+    def mirror_heads(self, heads: Array) -> Array:
+        return np.where(heads > 0, np.repeat(self.sizes, self.sizes) - heads, heads).astype(
+            np.int32
+        )
+
+    @cached_property
+    def backwards(self) -> Self:
+        return replace(
+            self,
+            words=self.words[self.mirror],
+            heads=self.mirror_heads(self.heads)[self.mirror],
+            labels=self.labels[self.mirror],
+            retagged=None if self.retagged is None else self.retagged[self.mirror],
+        )
+
+    def rows_of(self, which: Array) -> Array:
+        sizes = self.sizes[which]
+        return np.repeat(self.starts[which] - np.cumsum(sizes) + sizes, sizes) + np.arange(
+            sizes.sum()
+        )
+
+    def pick(self, which: Array) -> Self:
+        """The batch of these sentences; one may be picked several times."""
+        rows = self.rows_of(which)
+        return replace(
+            self,
+            sentences=[self.sentences[k] for k in which],
+            words=self.words[rows],
+            starts=np.concatenate([[0], np.cumsum(self.sizes[which])]),
+            heads=self.heads[rows],
+            labels=self.labels[rows],
+            weights=self.weights[which],
+            retagged=None if self.retagged is None else self.retagged[rows],
+        )
+
+
+class Codebook:
+    """What a model learnt about its treebank's labels, with which it numbers any sentence."""
+
+    def __init__(self, state: dict[str, Any], lexicon: Lexicon) -> None:
+        self._state, self.lexicon = state, lexicon
+        #: The relations between words. That of the root is kept apart.
+        self.relations: list[str] = [str(name) for name in state["relations"]]
+        self.root_relation = str(state["root_relation"])
+        self._features: list[str] = state["features"][:FEATURE_SLOTS]
+        self._key_words = set(state["key_words"])
+        self._tags = {tag: number for number, tag in enumerate(state["tags"][: TAGS - 2], 1)}
+        self._labels = {name: number for number, name in enumerate(self.relations)}
+        self._rows: dict[tuple[str, ...], bytes] = {}
+
+    @classmethod
+    def learn(cls, trees: Sequence[Sentence], lexicon: Lexicon) -> Self:
+        words = [word for tree in trees for word in tree.words]
+        arcs = [word for word in words if word.head is not None and word.deprel != EMPTY]
+        roots = Counter(word.deprel for word in arcs if word.head == ROOT)
+        relations = Counter(word.deprel for word in arcs if word.head != ROOT)
+        features: Counter[str] = Counter()
+        for feats, count in Counter(word.feats for word in words).items():
+            features.update(dict.fromkeys(pairs(feats), count))
+        forms = Counter(normalise(word.form) for word in words)
+        tags = Counter(word.upos.upper() for word in words)
+        state = {
+            "relations": _commonest(relations) or ["dep"],
+            "root_relation": (_commonest(roots) or ["root"])[0],
+            "features": _commonest(features),
+            "key_words": [form for form in _commonest(forms)[:_KEY_WORDS] if forms[form] > 4],
+            "tags": _commonest(tags),
+        }
+        return cls(state, lexicon)
+
+    def state(self) -> dict[str, Any]:
+        return self._state
+
+    def encode(
+        self, sentences: Sequence[Sentence], weights: Sequence[float] | None = None
+    ) -> Batch:
+        if len(self._rows) > _REMEMBERED:
+            self._rows = {}
+        known, no_word = self._rows, bytes(4 * len(ATTRIBUTES))
+        rows, heads, labels = [], [], []
+        for sentence in sentences:
+            rows.append(no_word)
+            heads.append(UNKNOWN)
+            labels.append(UNKNOWN)
+            for word in sentence.words:
+                key = (word.form, word.lemma, word.upos, word.xpos, word.feats)
+                rows.append(known.get(key) or known.setdefault(key, self._row(*key)))
+                heads.append(UNKNOWN if word.head is None else word.head)
+                labels.append(self._labels.get(word.deprel, UNKNOWN) if word.head else UNKNOWN)
+        sizes = (len(sentence.words) + 1 for sentence in sentences)
+        starts = np.array([0, *itertools.accumulate(sizes)], np.int64)
+        words = np.frombuffer(bytearray().join(rows), np.int32).reshape(-1, len(ATTRIBUTES))
+        add_context(words, starts)
+        return Batch(
+            sentences,
+            words,
+            starts,
+            np.array(heads, np.int32),
+            np.array(labels, np.int32),
+            self.relations,
+            np.ones(len(sentences)) if weights is None else np.array(weights, np.float64),
+        )
+
+    def _row(self, form: str, lemma: str, upos: str, xpos: str, feats: str) -> bytes:
+        plain, upos, features = normalise(form), upos.upper(), pairs(feats)
+        coarse, fine = self.lexicon.classes(form)
+        texts = [
+            plain,
+            plain if lemma == EMPTY else normalise(lemma),
+            upos,
+            f"{upos} {xpos}",
+            f"{upos} {feats}",
+            f"{upos} {plain}" if plain in self._key_words else upos,
+            plain[-3:],
+            f"{upos} {plain[-1:]}",
+            plain[:2],
+            shape(form),
+            str(coarse),
+            str(fine),
+            *(features.get(name, "") for name in self._features),
+            *[""] * (FEATURE_SLOTS - len(self._features)),
+        ]
+        numbers = [*map(code, texts), self._tags.get(upos, TAGS - 1), _ROLES.get(upos, 0)]
+        return _ROW.pack(*numbers)
+
+
+def _commonest(counts: Counter[str]) -> list[str]:
+    return [name for name, _ in counts.most_common()]

@@ -1,0 +1,95 @@
+"""Best-first search: a state scores its parent's score, plus one if its action is recommended."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.models.kernels import moves
+from workbench.models.kernels.jit import Array
+from workbench.models.parsers.transition.walks import Walks
+
+ACTIONS = (moves.SHIFT, moves.LEFT, moves.RIGHT)
+
+
+class _Entry(NamedTuple):
+    """A state that is yet to be made. Entries sort best first."""
+
+    minus_score: int
+    #: Among equal scores, the path that the classifier finds likelier goes first.
+    surprise: float
+    order: int
+    action: int
+    chance: float
+    #: The state that it comes from, and the probabilities of that state's arcs.
+    parent: tuple[Array, Array] | None
+
+
+class _Agenda:
+    """One sentence's search. Its present state lives in `state` and `sureness`."""
+
+    def __init__(self, state: Array, sureness: Array, bound: int) -> None:
+        self._state, self._sureness = state, sureness
+        self._bound = self._returns_left = bound
+        self._waiting: list[_Entry] = []
+        self._chart: dict[tuple[bytes, int, int], int] = {}
+        self._order = itertools.count()
+        self._present = _Entry(0, 0.0, 0, moves.SHIFT, 1.0, None)
+
+    def step(self, chances: list[float], allowed: list[bool]) -> _Entry:
+        """Add the present state's successors, and go to the parent of the best state waiting."""
+        if not self._returns_left:
+            self._waiting.clear()
+        here = self._state.copy(), self._sureness.copy()
+        if self._is_best_of_its_kind() or not self._waiting:
+            recommended = max(ACTIONS, key=chances.__getitem__)
+            total = sum(chances[action] for action in ACTIONS if allowed[action])
+            for action in filter(allowed.__getitem__, ACTIONS):
+                chance = chances[action] / total
+                score = self._present.minus_score - (action == recommended)
+                surprise = self._present.surprise - math.log(chance)
+                entry = _Entry(score, surprise, next(self._order), action, chance, here)
+                heapq.heappush(self._waiting, entry)
+        self._present = best = heapq.heappop(self._waiting)
+        if len(self._waiting) > self._bound:
+            self._waiting.sort()
+            del self._waiting[self._bound :]
+        if best.parent and best.parent is not here:
+            self._state[:], self._sureness[:] = best.parent
+            self._returns_left -= 1
+        return best
+
+    def _is_best_of_its_kind(self) -> bool:
+        """Of the states with the same stack and queue, the chart keeps the highest score."""
+        state = self._state
+        stack, queue = state[0, moves.SIZES : moves.SIZES + 2].tolist()
+        key = state[: stack + 1, moves.STACK].tobytes(), queue, int(state[queue, moves.BUFFER])
+        if self._chart.get(key, 1) <= self._present.minus_score:
+            return False
+        self._chart[key] = self._present.minus_score
+        return True
+
+
+def search(walks: Walks, classify: Callable[[Array], Array], bound: int) -> Array:
+    """Take every walk to a finished tree, and return the probability of each row's arc.
+
+    `classify(which)` gives [state, move] probabilities for the present states of all the
+    unfinished sentences at once.
+    """
+    sureness = np.full(len(walks.states), 0.8, np.float32)
+    agendas = [
+        _Agenda(walks.states[first:end], sureness[first:end], bound)
+        for first, end in itertools.pairwise(walks.batch.starts)
+    ]
+    while len(which := walks.unfinished):
+        costs = walks.costs(which)
+        allowed = (costs == costs.min(axis=1, keepdims=True)).tolist()
+        states = zip(which.tolist(), classify(which).tolist(), allowed, strict=True)
+        entries = [agendas[sentence].step(*choices) for sentence, *choices in states]
+        actions = np.array([entry.action for entry in entries])
+        sureness[walks.arcs(which, actions)[1]] = [entry.chance for entry in entries]
+        walks.advance(which, actions, np.zeros_like(actions))
+    return sureness

@@ -1,0 +1,77 @@
+"""The pattern labeller: PARENT, [POS1, ..., POSn], DAUGHTER, LABEL, frequency."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+
+from workbench.models.kernels.columns import TAG
+from workbench.models.kernels.jit import Array
+from workbench.models.parsers.batch import Batch
+from workbench.models.parsers.parser import State
+
+#: A shape starts with the daughter's tag, whether it precedes its parent, and the parent's tag.
+FIXED = 3
+#: How many arcs the shorter pattern counts for beside the longer one.
+_BACKING = 2.0
+
+
+def shapes(batch: Batch, heads: Array, between: int) -> Array:
+    """Each row's pattern without its label. The tags between run from the daughter; 0 pads."""
+    tags, rows = batch.words[:, TAG], np.arange(len(heads))
+    parents = np.where(heads > 0, batch.firsts + heads, rows)
+    columns = [tags, rows < parents, tags[parents]]
+    for distance in range(1, between + 1):
+        inside = distance < abs(parents - rows)
+        columns.append(tags[rows + np.sign(parents - rows) * distance * inside] * inside)
+    return np.stack(columns, axis=1).astype(np.int32)
+
+
+class Patterns:
+    def __init__(self, patterns: Array, counts: Array, relations: int) -> None:
+        #: A row is a shape, then a label.
+        self.patterns, self.counts, self._relations = patterns, counts, relations
+        self._seen: dict[tuple[int, ...], dict[int, float]] = defaultdict(dict)
+        for (*shape, label), count in zip(patterns.tolist(), counts.tolist(), strict=True):
+            for start in _beginnings(shape):
+                self._seen[start][label] = self._seen[start].get(label, 0) + count
+
+    @classmethod
+    def fit(cls, batch: Batch, between: int) -> Self:
+        known = (batch.heads > 0) & (batch.labels >= 0)
+        arcs = np.column_stack([shapes(batch, batch.heads, between), batch.labels])[known]
+        patterns, kind = np.unique(arcs, axis=0, return_inverse=True)
+        counts = np.bincount(kind.ravel(), np.repeat(batch.weights, batch.sizes)[known])
+        return cls(patterns, counts, len(batch.relations))
+
+    def chances(self, batch: Batch, heads: Array) -> Array:
+        """[row, relation]: the longest pattern seen counts most, backed by the shorter ones."""
+        between = self.patterns.shape[1] - FIXED - 1
+        kinds, kind = np.unique(shapes(batch, heads, between), axis=0, return_inverse=True)
+        chances = np.full((len(kinds), self._relations), 1 / self._relations, np.float32)
+        for row, shape in zip(chances, kinds.tolist(), strict=True):
+            for start in _beginnings(shape):
+                if start not in self._seen:
+                    break
+                row *= _BACKING
+                for label, count in self._seen[start].items():
+                    row[label] += count
+                row /= row.sum()
+        return chances[kind.ravel()]
+
+    def state(self) -> State:
+        return {"patterns": self.patterns, "counts": self.counts}
+
+    @classmethod
+    def restore(cls, state: State, between: int, relations: int) -> Self:
+        patterns, counts = state["patterns"].astype(np.int32), state["counts"].astype(float)
+        if patterns.shape != (len(counts), FIXED + between + 1) or not (counts >= 0).all():
+            raise ValueError("the patterns do not fit the settings")
+        if not ((patterns[:, -1] >= 0) & (patterns[:, -1] < relations)).all():
+            raise ValueError("a pattern's label is not a relation")
+        return cls(patterns, counts, relations)
+
+
+def _beginnings(shape: list[int]) -> Iterator[tuple[int, ...]]:
+    return (tuple(shape[:length]) for length in range(len(shape) + 1))

@@ -1,0 +1,141 @@
+"""The network's layers, forwards and backwards.
+
+Summed embeddings pass through BiLSTMs with skip connections, and arcs are scored biaffinely
+(Dozat and Manning 2017). Rows are as in a `Batch`. A dense layer's last row is its bias.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.models.kernels import recurrent
+from workbench.models.kernels.jit import Array
+from workbench.models.kernels.recurrent import SPANS
+from workbench.models.parsers.parsito.network import softmax
+
+Weights = dict[str, Array]
+#: Gives a dropout mask of the shape that is asked for.
+Thinning = Callable[[tuple[int, ...]], Array]
+
+_LEAK = np.float32(0.1)
+_RECURRENT_GAIN = np.float32(2)
+# These damp the layers that would otherwise learn too fast.
+_VECTOR_DAMPING = np.float32(0.05)
+_ARC_DAMPING = np.float32(0.3)
+
+
+class Size(NamedTuple):
+    #: The length of a word's state; a multiple of 8.
+    state: int
+    depth: int
+    #: The length of a word's vector in each role: dependent and head, of arcs and of relations.
+    role: int
+    #: The length of an encoder's vectors, or 0.
+    vector: int = 0
+
+    def shapes(self, relations: int) -> dict[str, tuple[int, ...]]:
+        state, depth, role, vector = self
+        return {
+            **({"vectors": (vector + 1, state)} if vector else {}),
+            **{f"gates {n}": (state + 1, 4 * state) for n in range(depth)},
+            **{f"loops {n}": (2, state // 2, 2 * state) for n in range(depth)},
+            "roles": (state + 1, 4 * role),
+            "asks": (role + 1, role + SPANS),
+            "offers": (role + 1, SPANS),
+            "relations": (3 * role + SPANS + 1, relations),
+        }
+
+
+class Reading:
+    """What the network makes of some sentences. With `thin`, it keeps all that learning needs."""
+
+    def __init__(
+        self, size: Size, weights: Weights, states: Array, vectors: Array, starts: Array,
+        thin: Thinning | None = None,
+    ) -> None:  # fmt: skip
+        self._size, self._weights, self._starts, self._vectors = size, weights, starts, vectors
+        self._masks: list[Array] = []
+        self._passes: list[tuple[Array, ...]] = []
+
+        def thinned(values: Array) -> Array:
+            if not thin:
+                return values
+            self._masks.append(thin(values.shape))
+            return values * self._masks[-1]
+
+        if size.vector:
+            states = states + _VECTOR_DAMPING * self._dense("vectors", vectors)
+        states = thinned(states)
+        for n in range(size.depth):
+            gates = self._dense(f"gates {n}", states).reshape(len(states), 2, -1)
+            outputs, cells = recurrent.recur(gates, weights[f"loops {n}"], starts)
+            if thin:
+                self._passes.append((states, gates, outputs, cells))
+            states = states + thinned(_RECURRENT_GAIN * outputs.reshape(states.shape))
+        roles = self._dense("roles", states)
+        self._states, self._roles = states, thinned(np.maximum(roles, _LEAK * roles, out=roles))
+        self._dependents, self._heads = np.split(self._roles[:, : 2 * size.role], 2, axis=1)
+        self._asks = self._dense("asks", self._dependents)
+        self._offers = np.hstack([_ARC_DAMPING * self._heads, self._dense("offers", self._heads)])
+        #: The [word, head] tables, each word's head judged by itself.
+        self.shares = recurrent.head_shares(self._asks, self._offers, starts)
+
+    def relation_chances(self, positions: Array, heads: Array) -> Array:
+        return softmax(self._dense("relations", self._pairs(positions, heads)[1]))
+
+    def _pairs(self, positions: Array, heads: Array) -> tuple[Array, Array]:
+        rows = np.arange(len(heads)) - positions + np.maximum(heads, 0)
+        return rows, recurrent.pair_up(self._roles, rows, positions)
+
+    def _dense(self, name: str, values: Array) -> Array:
+        layer = self._weights[name]
+        out = values @ layer[:-1]
+        out += layer[-1]
+        return out
+
+    def learn(
+        self, positions: Array, heads: Array, labels: Array, importance: Array, out: Weights
+    ) -> Array:
+        """Fill `out` with the weights' slopes, and return those of the first states.
+
+        The loss is the cross-entropy of each given head and relation.
+        """
+        weights, starts, role = self._weights, self._starts, self._size.role
+
+        def note(name: str, below: Array, above: Array) -> None:
+            np.matmul(below.T, above, out=out[name][:-1])
+            above.sum(axis=0, out=out[name][-1])
+
+        def back(name: str, below: Array, above: Array) -> Array:
+            note(name, below, above)
+            return above @ weights[name][:-1].T
+
+        rows, pairs = self._pairs(positions, heads)
+        errors = softmax(self._dense("relations", pairs))
+        errors[np.arange(len(labels)), labels] -= 1
+        errors *= (importance * (labels >= 0))[:, None]
+        slopes = np.zeros_like(self._roles)
+        recurrent.pair_back(self._roles, rows, back("relations", pairs, errors), slopes)
+        asks, offers = recurrent.head_slopes(
+            self._asks, self._offers, starts, self.shares, heads, importance
+        )
+        slopes[:, :role] = back("asks", self._dependents, asks)
+        slopes[:, role : 2 * role] = _ARC_DAMPING * offers[:, :role]
+        slopes[:, role : 2 * role] += back("offers", self._heads, offers[:, role:])
+        slopes *= self._masks.pop()
+        slopes *= np.maximum(self._roles > 0, _LEAK, dtype=np.float32)
+        slopes = back("roles", self._states, slopes)
+        for n, (states, gates, outputs, cells) in reversed(list(enumerate(self._passes))):
+            above = (_RECURRENT_GAIN * slopes * self._masks.pop()).reshape(outputs.shape)
+            turned = weights[f"loops {n}"].mT.copy()
+            recurrent.recur_back(gates, turned, starts, cells, above)
+            # No output passes from one sentence to the next.
+            outputs[starts[1:] - 1, 0] = outputs[starts[:-1], 1] = 0
+            np.matmul(outputs[:-1, 0].T, gates[1:, 0], out=out[f"loops {n}"][0])
+            np.matmul(outputs[1:, 1].T, gates[:-1, 1], out=out[f"loops {n}"][1])
+            slopes += back(f"gates {n}", states, gates.reshape(len(states), -1))
+        slopes *= self._masks.pop()
+        if self._size.vector:
+            note("vectors", self._vectors, _VECTOR_DAMPING * slopes)
+        return slopes

@@ -1,0 +1,106 @@
+"""A trained network, and its opinion of a batch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from workbench.models.encoder.vectors import Encoder, standardisation
+from workbench.models.kernels import recurrent
+from workbench.models.kernels.columns import CONTEXT
+from workbench.models.kernels.jit import Array
+from workbench.models.parsers.batch import Batch
+from workbench.models.parsers.bilstm.layers import Reading, Size, Weights
+from workbench.models.parsers.bilstm.training import learn
+from workbench.models.parsers.parser import State
+from workbench.models.tagger.keys import KeyTable, require, stored
+from workbench.progress import Progress
+
+_SIZE = Size(state=96, depth=2, role=64)
+_LEAST_SEEN = 2
+_MOST_TRAITS = 40_000
+
+
+@dataclass(frozen=True)
+class Network:
+    size: Size
+    #: The values of the word table that have an embedding.
+    traits: KeyTable
+    embeddings: Array
+    weights: Weights
+    encoder: Encoder | None
+    #: The mean and the scale of each dimension of the encoder's vectors.
+    standard: Array
+
+    @classmethod
+    def fit(
+        cls, batch: Batch, encoder: Encoder | None, vectors: Array, passes: float, seed: int,
+        progress: Progress,
+    ) -> Self:  # fmt: skip
+        keys, counts = np.unique(_trait_keys(batch.words), return_counts=True)
+        telling = np.flatnonzero((counts >= _LEAST_SEEN) & (counts < 0.9 * len(batch.words)))
+        traits = KeyTable(keys[telling[np.argsort(-counts[telling], kind="stable")[:_MOST_TRAITS]]])
+        views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
+        standard = standardisation(vectors)
+        size = _SIZE._replace(vector=vectors.shape[1])
+        embeddings, weights = learn(
+            batch, size, traits.find(_trait_keys(np.stack(views))),
+            _by_rows(batch, vectors, standard), passes, seed, progress,
+        )  # fmt: skip
+        return cls(size, traits, embeddings, weights, encoder, standard)
+
+    def read(self, batch: Batch, vectors: Array) -> Reading:
+        arcs = recurrent.arc_traits(batch.positions, batch.heads, batch.labels, len(self.traits))
+        traits = np.hstack([self.traits.find(_trait_keys(batch.words)), arcs])
+        states = recurrent.embed(self.embeddings, traits)
+        inputs = _by_rows(batch, vectors, self.standard)(np.arange(len(states)))
+        return Reading(self.size, self.weights, states, inputs, batch.starts)
+
+    def state(self) -> State:
+        return {
+            "size": list(self.size),
+            "traits": self.traits.keys,
+            "embeddings": self.embeddings.astype(np.float16),
+            "weights": {name: layer.astype(np.float16) for name, layer in self.weights.items()},
+            "encoder": self.encoder and self.encoder.state(),
+            "standard": self.standard,
+        }
+
+    @classmethod
+    def restore(cls, state: State, relations: int) -> Self:
+        size = Size(*map(int, state["size"]))
+        encoder = Encoder.restore(state["encoder"]) if state["encoder"] else None
+        require(size.state % 8 == 0 and size.depth < 10)
+        require(size.vector == (encoder.width if encoder else 0))
+        traits = KeyTable(stored(state, "traits", np.uint64, None))
+        weights = {
+            name: stored(state["weights"], name, np.float32, *shape)
+            for name, shape in size.shapes(relations).items()
+        }
+        count = len(traits) + recurrent.arc_trait_count(relations)
+        embeddings = stored(state, "embeddings", np.float32, count, size.state)
+        standard = stored(state, "standard", np.float32, 2, size.vector)
+        return cls(size, traits, embeddings, weights, encoder, standard)
+
+
+def _trait_keys(words: Array) -> Array:
+    return (words[..., :CONTEXT].astype(np.int64) * 64 + np.arange(1, CONTEXT + 1)).view(np.uint64)
+
+
+def vectors_of(batch: Batch, encoder: Encoder | None, progress: Progress) -> Array:
+    """The `vectors` that networks on this encoder take. They have no columns if there is none."""
+    if encoder:
+        return encoder.vectors([sentence.forms for sentence in batch.sentences], progress)
+    return np.zeros((len(batch.words), 0), np.float16)
+
+
+def _by_rows(batch: Batch, vectors: Array, standard: Array) -> Callable[[Array], Array]:
+    """Gives the standardised vectors of some rows, with zeros for a root's."""
+    is_word = batch.positions > 0
+    places = is_word.cumsum() - 1
+
+    def at(rows: Array) -> Array:
+        return (vectors[places[rows]] - standard[0]) * standard[1] * is_word[rows, None]
+
+    return at

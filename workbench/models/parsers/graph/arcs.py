@@ -1,0 +1,86 @@
+"""A conditional random field over trees: the probability of every arc."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from workbench.models.kernels import crf
+from workbench.models.kernels.chart import KINDS
+from workbench.models.kernels.columns import TAGS
+from workbench.models.kernels.jit import Array
+from workbench.models.parsers.batch import Batch
+from workbench.models.parsers.graph import templates
+from workbench.models.parsers.parser import (
+    State,
+    lessons,
+    new_dice,
+    packed,
+    settled,
+    table_bits,
+    unpacked,
+)
+from workbench.models.parsers.transition.lifting import lifted
+from workbench.progress import Progress
+
+_RATE = 0.04
+_DROPOUT = 0.35
+_TRIPLES = (2, TAGS, TAGS, TAGS)
+_TRIPLE_COUNT = 2 * TAGS**3
+_NOTHING = np.zeros(0, np.float32)
+
+
+@dataclass(frozen=True)
+class ArcModel:
+    #: One list for the arcs alone, or one for each kind of factor of a projective tree.
+    features: tuple[str, ...]
+    weights: Array
+
+    @classmethod
+    def fit(
+        cls, batch: Batch, projective: bool, epochs: int, seed: int, progress: Progress
+    ) -> Self:
+        features: tuple[str, ...] = (templates.ARCS,)
+        if projective:
+            features += (templates.FIRSTS, templates.LASTS, templates.SIBLINGS)
+            batch = lifted(batch)
+        size = (1 << table_bits(batch, 128)) + _TRIPLE_COUNT
+        learner = cls(features, np.zeros(size, np.float32))
+        squares, dice = np.full(size, 0.1, np.float32), new_dice(seed)
+        for _, words, order in lessons(batch, epochs, seed, progress):
+            learner._visit(batch, words, order, squares, dice, _NOTHING)
+        learner.weights[-_TRIPLE_COUNT:] /= 1 - _DROPOUT  # These are never dropped.
+        return cls(features, settled(learner.weights, _DROPOUT))
+
+    def marginals(self, batch: Batch, likely: Array | bool = True) -> Array:
+        """The [word, head] tables, among the trees that have the batch's given arcs.
+
+        It saves time to say which cells are at all `likely`.
+        """
+        tables, order = np.full(batch.table_rows[-1], likely, np.float32), np.arange(len(batch))
+        self._visit(batch, batch.words, order, _NOTHING, order[:1], tables)
+        return tables
+
+    @cached_property
+    def _triples(self) -> Array:
+        return np.exp(self.weights[-_TRIPLE_COUNT:]).reshape(_TRIPLES)
+
+    def _visit(
+        self, batch: Batch, words: Array, order: Array, squares: Array, dice: Array, tables: Array
+    ) -> None:
+        crf.visit(
+            words, batch.starts, batch.heads, order, batch.weights,
+            templates.compiled(self.features), self.weights, squares, self._triples,
+            _RATE, _DROPOUT, dice, tables,
+        )  # fmt: skip
+
+    def state(self) -> State:
+        return {"features": list(self.features), "weights": packed(self.weights)}
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        features, weights = tuple(state["features"]), unpacked(state["weights"], _TRIPLE_COUNT)
+        if len(features) not in (1, KINDS) or not np.diff(templates.compiled(features)[3]).all():
+            raise ValueError("a feature list is missing")
+        return cls(features, weights)

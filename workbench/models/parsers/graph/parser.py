@@ -1,0 +1,48 @@
+"""The graph parser: a tree CRF chooses the heads, and a labeller the relations."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from workbench.models.kernels.jit import Array
+from workbench.models.kernels.trees import best_trees
+from workbench.models.parsers.batch import Batch
+from workbench.models.parsers.graph.arcs import ArcModel
+from workbench.models.parsers.parser import Parse, Parser, State
+from workbench.models.parsers.settings import GraphSettings
+from workbench.models.parsers.transition.scorer import Scorer, fit_labeller, label_chances
+from workbench.progress import Progress
+
+
+@dataclass(frozen=True)
+class GraphParser(Parser):
+    arcs: ArcModel
+    labeller: Scorer
+
+    @classmethod
+    def fit(cls, batch: Batch, settings: GraphSettings, seed: int, progress: Progress) -> Self:
+        epochs = settings.epochs
+        arcs = ArcModel.fit(batch, settings.projective, epochs, seed, progress.part(0, 0.8))
+        return cls(arcs, fit_labeller(batch, epochs, seed, progress.part(0.8, 1)))
+
+    def head_chances(self, batch: Batch) -> Array:
+        return self.arcs.marginals(batch)
+
+    def relation_chances(self, batch: Batch, heads: Array) -> Array:
+        return label_chances(self.labeller, batch, heads)
+
+    def parse(self, batch: Batch) -> Parse:
+        """The tree with the most right heads to be expected."""
+        tables = self.head_chances(batch)
+        heads, cells = best_trees(tables, batch.starts, batch.heads)
+        relations = self.relation_chances(batch, heads)
+        sure = np.where(heads > 0, relations.max(axis=1), 1)
+        return Parse(heads, relations.argmax(axis=1), tables[cells] * sure)
+
+    def state(self) -> State:
+        return {"arcs": self.arcs.state(), "labeller": self.labeller.state()}
+
+    @classmethod
+    def restore(cls, state: State, settings: GraphSettings, relations: int) -> Self:
+        return cls(ArcModel.restore(state["arcs"]), Scorer.restore(state["labeller"], relations))

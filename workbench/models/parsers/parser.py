@@ -1,0 +1,117 @@
+"""The one interface of all parsers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from workbench.models.kernels.jit import Array
+from workbench.models.parsers.batch import Batch
+from workbench.progress import Progress
+
+#: What a part of a model stores: arrays, JSON values, and dictionaries of the same.
+State = dict[str, Any]
+
+_SENTENCES_PER_STEP = 400
+
+
+class Parse(NamedTuple):
+    """For each row of a batch: the head (int32), the relation's number, and their probability."""
+
+    heads: Array
+    labels: Array
+    confidence: Array
+
+    def tables(self, batch: Batch) -> Array:
+        """The [word, head] tables, with each word's confidence at its head and 0 elsewhere."""
+        tables = np.zeros(batch.table_rows[-1], np.float32)
+        tables[batch.table_rows[:-1] + np.maximum(self.heads, 0)] = self.confidence
+        return tables
+
+
+class Parser(ABC):
+    """Immutable once fitted, so that several threads may parse with it."""
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, batch: Batch, settings: Any, seed: int, progress: Progress) -> Self:
+        """Learn from whole or partial trees."""
+
+    @abstractmethod
+    def parse(self, batch: Batch) -> Parse:
+        """Parse, keeping to the batch's given arcs as far as the method allows.
+
+        The model mends any result that is not one tree with all the given arcs.
+        """
+
+    @abstractmethod
+    def state(self) -> State: ...
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, state: State, settings: Any, relations: int) -> Self:
+        """Raise ValueError, KeyError or TypeError for a state that the kernels cannot trust."""
+
+    def head_chances(self, batch: Batch) -> Array:
+        """The [word, head] tables of probabilities, laid out as `batch.table_rows` says."""
+        return self.parse(batch).tables(batch)
+
+    def relation_chances(self, batch: Batch, heads: Array) -> Array:
+        """The probabilities [row, relation] of each word's relation in the tree `heads`."""
+        parse = self.parse(batch)
+        chances = np.zeros((len(heads), len(batch.relations)), np.float32)
+        same = np.flatnonzero((parse.heads == heads) & (heads > 0))
+        chances[same, parse.labels[same]] = parse.confidence[same]
+        return chances
+
+
+def lessons(
+    batch: Batch, epochs: int, seed: int, progress: Progress
+) -> Iterator[tuple[int, Array, Array]]:
+    """The steps of training: the epoch, a word table, and the sentences to learn from, shuffled.
+
+    A sentence is seen with its own tags and with automatic ones in turn.
+    """
+    random = np.random.default_rng(seed)
+    views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
+    turns = random.integers(len(views), size=len(batch))
+    for epoch in range(epochs):
+        order = random.permutation(len(batch))
+        for first in range(0, len(order), _SENTENCES_PER_STEP):
+            progress.step((epoch + first / len(order)) / epochs)
+            for step in np.array_split(order[first : first + _SENTENCES_PER_STEP], 4):
+                for turn, words in enumerate(views):
+                    yield epoch, words, step[(turns[step] + epoch) % len(views) == turn]
+
+
+def new_dice(seed: int) -> Array:
+    """The state of the kernels' random generator."""
+    return np.random.default_rng(seed).integers(1 << 40, size=1)
+
+
+def table_bits(batch: Batch, per_word: int) -> int:
+    """The size, as a power of two, of a table of weights with room for this batch's features."""
+    return int(np.clip(np.log2(per_word * 8000 * (len(batch.words) / 8000) ** 0.6).round(), 16, 23))
+
+
+def settled(weights: Array, dropout: float) -> Array:
+    """Learnt weights, scaled for use without dropout and rounded as a file will hold them."""
+    return (weights * (1 - dropout)).astype(np.float16).astype(np.float32)
+
+
+def packed(weights: Array) -> State:
+    """A table of weights without its zeros."""
+    used = weights != 0
+    values = weights[used].astype(np.float16)
+    return {"size": len(weights), "used": np.packbits(used), "values": values}
+
+
+def unpacked(state: State, least: int) -> Array:
+    """The table that `packed` stored, which must have more than `least` weights."""
+    used = np.unpackbits(state["used"]).view(bool)[: state["size"]]
+    if len(used) <= least or not np.isfinite(state["values"]).all():
+        raise ValueError("the weights are too few, or not numbers")
+    weights = np.zeros(len(used), np.float32)
+    weights[np.flatnonzero(used)] = state["values"]
+    return weights

@@ -1,0 +1,145 @@
+"""The two ways to choose moves: the built-in learner, and scikit-learn's classifiers."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from workbench.errors import WorkbenchError
+from workbench.models.classifiers import Classifier
+from workbench.models.kernels import greedy, moves
+from workbench.models.kernels.jit import Array
+from workbench.models.parsers.batch import Batch
+from workbench.models.parsers.parser import Parse, State, lessons, new_dice, table_bits
+from workbench.models.parsers.transition.scorer import Scorer
+from workbench.models.parsers.transition.systems import System
+from workbench.models.parsers.transition.templates import feature_lines
+from workbench.models.parsers.transition.walks import Walks
+from workbench.progress import Progress
+
+_EXPLORATION = 0.9
+
+
+@dataclass(frozen=True)
+class LinearDriver:
+    """One scorer ranks the moves and another labels the arcs, all inside one kernel."""
+
+    system: System
+    mover: Scorer
+    labeller: Scorer
+
+    @classmethod
+    def fit(
+        cls,
+        system: System,
+        batch: Batch,
+        features: str,
+        labels: int,
+        epochs: int,
+        seed: int,
+        progress: Progress,
+    ) -> Self:
+        mover = Scorer.blank(features, moves.MOVES, table_bits(batch, 32))
+        learner = cls(system, mover, Scorer.for_labels(batch, labels))
+        gold, dice = system.gold(batch), new_dice(seed)
+        for epoch, words, order in lessons(batch, epochs, seed, progress):
+            exploration = _EXPLORATION if system.dynamic and epoch else 0.0
+            learner._walk(batch, words, gold, order, exploration, dice)
+        return cls(system, mover.finished(), learner.labeller.finished())
+
+    def parse(self, batch: Batch) -> Parse:
+        gold, order = self.system.gold(batch), np.arange(len(batch))
+        heads, labels, chances = self._walk(batch, batch.words, gold, order, 0.0, order[:1])
+        return Parse(heads, labels, chances.prod(axis=1))
+
+    def _walk(
+        self, batch: Batch, words: Array, gold: Array, order: Array, exploration: float, dice: Array
+    ) -> tuple[Array, Array, Array]:
+        heads, labels = np.zeros((2, len(words)), np.int32)
+        chances = np.full((len(words), 2), 0.9, np.float32)
+        greedy.walk(
+            self.system.number, words, batch.starts, gold, order, batch.weights,
+            self.mover.for_kernel, self.labeller.for_kernel, self.labeller.allowed,
+            exploration, dice, heads, labels, chances,
+        )  # fmt: skip
+        return heads, labels, chances
+
+    def state(self) -> State:
+        return {"mover": self.mover.state(), "labeller": self.labeller.state()}
+
+    @classmethod
+    def restore(cls, state: State, system: System, labels: int) -> Self:
+        mover = Scorer.restore(state["mover"], moves.MOVES)
+        return cls(system, mover, Scorer.restore(state["labeller"], labels))
+
+
+@dataclass(frozen=True)
+class ClassifierDriver:
+    """One classifier ranks the moves and another labels the arcs, for all sentences at once."""
+
+    system: System
+    features: str
+    mover: Classifier
+    labeller: Classifier
+
+    @classmethod
+    def fit(
+        cls, system: System, batch: Batch, features: str, name: str, seed: int, progress: Progress
+    ) -> Self:
+        if batch.retagged is not None:
+            # Classifiers see each state once, so every other sentence takes the automatic tags.
+            odd = np.repeat(np.arange(len(batch)) % 2 == 1, batch.sizes)
+            batch = replace(batch, words=np.where(odd[:, None], batch.retagged, batch.words))
+        walks = Walks(system, batch)
+        steps = [
+            (walks.features(features, which)[sure], chosen[sure], labels[sure], which[sure])
+            for which, chosen, labels, sure in walks.follow_oracle()
+        ]
+        if not any((chosen <= moves.RIGHT2).any() for _, chosen, _, _ in steps):
+            raise WorkbenchError("There are no arcs between words to learn from.")
+        states, chosen, labels, which = map(np.concatenate, zip(*steps, strict=True))
+        weights, arcs = batch.weights[which], chosen <= moves.RIGHT2
+        mover = Classifier.fit(name, states, chosen, weights, seed, progress.part(0, 0.6))
+        labeller = Classifier.fit(
+            name, _with_move(states, chosen)[arcs], labels[arcs], weights[arcs], seed,
+            progress.part(0.6, 1),
+        )  # fmt: skip
+        return cls(system, features, mover, labeller)
+
+    def parse(self, batch: Batch) -> Parse:
+        walks = Walks(self.system, batch)
+        confidence = np.full(len(batch.words), 0.8, np.float32)
+        while len(which := walks.unfinished):
+            states, costs = walks.features(self.features, which), walks.costs(which)
+            chances = np.full(costs.shape, 1e-6)
+            chances[:, : self.mover.width] += self.mover.scores(states)
+            chances[costs > costs.min(axis=1, keepdims=True)] = 0
+            chosen, labels = chances.argmax(axis=1), np.zeros(len(which), np.int64)
+            if (arcs := chosen <= moves.RIGHT2).any():
+                relations = self.labeller.scores(_with_move(states, chosen)[arcs])
+                labels[arcs] = relations.argmax(axis=1)
+                sure = chances.max(axis=1) / chances.sum(axis=1)
+                confidence[walks.arcs(which, chosen)[1][arcs]] = sure[arcs] * relations.max(axis=1)
+            walks.advance(which, chosen, labels)
+        return Parse(walks.heads, walks.labels, confidence)
+
+    def state(self) -> State:
+        return {
+            "features": self.features,
+            "mover": self.mover.state(),
+            "labeller": self.labeller.state(),
+        }
+
+    @classmethod
+    def restore(cls, state: State, system: System, labels: int) -> Self:
+        mover, labeller = Classifier.restore(state["mover"]), Classifier.restore(state["labeller"])
+        columns = len(feature_lines(state["features"]))
+        if mover.width > moves.MOVES or labeller.width > labels:
+            raise ValueError("the classifiers do not fit the classes")
+        if (mover.columns, labeller.columns) != (columns, columns + 1):
+            raise ValueError("the classifiers do not fit the features")
+        return cls(system, state["features"], mover, labeller)
+
+
+def _with_move(states: Array, chosen: Array) -> Array:
+    return np.column_stack([states, chosen + 1])

@@ -1,0 +1,96 @@
+"""The built-in learner's weights with the features that they belong to."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from workbench.models.kernels import greedy
+from workbench.models.kernels.jit import Array
+from workbench.models.kernels.linear import BLOCK
+from workbench.models.parsers.batch import Batch
+from workbench.models.parsers.parser import (
+    State,
+    lessons,
+    new_dice,
+    packed,
+    settled,
+    table_bits,
+    unpacked,
+)
+from workbench.models.parsers.transition.presets import LABELS
+from workbench.models.parsers.transition.templates import plan_of
+from workbench.progress import Progress
+
+RATE = 0.06
+DROPOUT = 0.4
+_FIRST_SQUARE = 0.3
+
+
+@dataclass
+class Scorer:
+    features: str
+    classes: int
+    weights: Array
+    #: AdaGrad's sums of squared gradients. Empty once learning is over.
+    squares: Array = field(default_factory=lambda: np.zeros(0, np.float32))
+
+    @classmethod
+    def blank(cls, features: str, classes: int, bits: int) -> Self:
+        size = (1 << bits) + _padded(classes)
+        return cls(
+            features, classes, np.zeros(size, np.float32), np.full(size, _FIRST_SQUARE, np.float32)
+        )
+
+    @classmethod
+    def for_labels(cls, batch: Batch, classes: int) -> Self:
+        return cls.blank(LABELS, classes, table_bits(batch, 64))
+
+    def finished(self) -> Self:
+        return type(self)(self.features, self.classes, settled(self.weights, DROPOUT))
+
+    @property
+    def allowed(self) -> Array:
+        """Which of the scores that the kernels add up belong to a class."""
+        return np.arange(_padded(self.classes)) < self.classes
+
+    @property
+    def for_kernel(self) -> greedy.Scorer:
+        mask = len(self.weights) - _padded(self.classes) - 1
+        return plan_of(self.features), self.weights, self.squares, mask, RATE, DROPOUT
+
+    def state(self) -> State:
+        return {"features": self.features, "weights": packed(self.weights)}
+
+    @classmethod
+    def restore(cls, state: State, classes: int) -> Self:
+        plan_of(state["features"])
+        return cls(state["features"], classes, unpacked(state["weights"], _padded(classes)))
+
+
+def _padded(classes: int) -> int:
+    return -(-classes // BLOCK) * BLOCK
+
+
+def fit_labeller(batch: Batch, epochs: int, seed: int, progress: Progress) -> Scorer:
+    """A scorer of relations in finished trees."""
+    scorer, dice = Scorer.for_labels(batch, len(batch.relations)), new_dice(seed)
+    allowed = scorer.allowed
+    chances = np.zeros((1, len(allowed)), np.float32)
+    for _, words, order in lessons(batch, epochs, seed, progress):
+        greedy.label_trees(
+            words, batch.starts, batch.heads, batch.labels, order, batch.weights,
+            scorer.for_kernel, allowed, dice, chances,
+        )  # fmt: skip
+    return scorer.finished()
+
+
+def label_chances(scorer: Scorer, batch: Batch, heads: Array) -> Array:
+    """[row, relation] for the trees `heads`, in the light of the batch's given relations."""
+    allowed = scorer.allowed
+    chances = np.zeros((len(heads), len(allowed)), np.float32)
+    greedy.label_trees(
+        batch.words, batch.starts, heads, batch.labels, np.arange(len(batch)), batch.weights,
+        scorer.for_kernel, allowed, np.zeros(1, np.int64), chances,
+    )  # fmt: skip
+    return chances[:, : scorer.classes]

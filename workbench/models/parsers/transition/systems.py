@@ -1,0 +1,50 @@
+"""The transition systems by name, and the trees that guide them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.models.kernels import moves, oracles
+from workbench.models.kernels.columns import UNKNOWN
+from workbench.models.kernels.jit import Array
+from workbench.models.parsers.batch import Batch
+
+MOVE_NAMES = (
+    "LEFT-ARC", "RIGHT-ARC", "LEFT-ARC-2", "RIGHT-ARC-2", "SWAP", "SHIFT", "SWITCH", "REDUCE",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class System:
+    number: int
+    #: It cannot build crossing arcs, so it learns from lifted trees.
+    projective: bool
+    #: Its costs hold after a mistake too, so it can learn from its own.
+    dynamic: bool
+
+    def gold(self, batch: Batch) -> Array:
+        """The table that tells the oracle what the batch knows of its trees."""
+        gold = np.zeros((len(batch.heads), moves.GOLD_FIELDS), np.int32)
+        gold[:, moves.GOLD_HEAD], gold[:, moves.GOLD_LABEL] = batch.heads, batch.labels
+        known = np.add.reduceat(batch.heads != UNKNOWN, batch.starts[:-1])
+        gold[batch.starts[:-1], moves.GOLD_HEAD] = np.select(
+            [known == batch.sizes - 1, known > 0], [moves.WHOLE, moves.PART], moves.NOTHING
+        )
+        if self.number in (moves.SWAP_EAGER, moves.SWAP_LAZY, moves.TWO_PLANAR):
+            lazy, planes = self.number == moves.SWAP_LAZY, self.number == moves.TWO_PLANAR
+            oracles.prepare(gold, batch.starts, lazy, planes)
+        return gold
+
+
+SYSTEMS = {
+    "arc-eager": System(moves.ARC_EAGER, projective=True, dynamic=True),
+    "arc-standard": System(moves.ARC_STANDARD, projective=True, dynamic=False),
+    "arc-hybrid": System(moves.ARC_HYBRID, projective=True, dynamic=True),
+    "eager-swap": System(moves.SWAP_EAGER, projective=False, dynamic=False),
+    "lazy-swap": System(moves.SWAP_LAZY, projective=False, dynamic=False),
+    "link2": System(moves.LINK2, projective=False, dynamic=False),
+    "covington": System(moves.COVINGTON, projective=False, dynamic=True),
+    "covington-projective": System(moves.COVINGTON_PROJECTIVE, projective=True, dynamic=True),
+    "planar": System(moves.PLANAR, projective=True, dynamic=True),
+    "2-planar": System(moves.TWO_PLANAR, projective=False, dynamic=False),
+}

@@ -1,0 +1,90 @@
+"""Many sentences walked through a transition system side by side."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+
+from workbench.models.kernels import moves, walks
+from workbench.models.kernels.jit import Array
+from workbench.models.parsers.batch import Batch
+from workbench.models.parsers.transition.systems import System
+from workbench.models.parsers.transition.templates import addresses_of, plan_of
+
+
+class Walks:
+    """One state for each sentence of a batch. `which` is an array of sentence numbers."""
+
+    def __init__(self, system: System, batch: Batch) -> None:
+        self.batch = batch
+        self.gold = system.gold(batch)
+        #: The states' tables end to end, a row for each row of the batch.
+        self.states = np.empty((len(batch.words), moves.FIELDS), np.int32)
+        walks.begin_all(self.states, batch.starts, system.number)
+
+    def pick(self, which: Array) -> Self:
+        """Copies of these walks, to be taken further without touching the originals."""
+        picked, rows = copy.copy(self), self.batch.rows_of(which)
+        picked.batch = self.batch.pick(which)
+        picked.gold, picked.states = self.gold[rows], self.states[rows]
+        return picked
+
+    @property
+    def unfinished(self) -> Array:
+        return np.flatnonzero(self.states[self.batch.starts[:-1], moves.DONE] == 0)
+
+    @property
+    def heads(self) -> Array:
+        return self.states[:, moves.HEAD].copy()
+
+    @property
+    def labels(self) -> Array:
+        return np.maximum(self.states[:, moves.LABEL] - 1, 0)
+
+    def costs(self, which: Array) -> Array:
+        """[state, move]: how many given arcs the move gives up, or `moves.INVALID`."""
+        return walks.weigh_all(self.states, self.gold, self.batch.starts, which)
+
+    def features(self, feature_list: str, which: Array) -> Array:
+        """[state, feature]: a number for each value, 0 where its words are absent."""
+        batch = self.batch
+        return walks.extract_all(
+            self.states, batch.words, batch.starts, which, plan_of(feature_list)
+        )
+
+    def located(self, addresses: Sequence[str], which: Array) -> Array:
+        """[state, address]: the ID of the word at `s0`, `b0.left` and the like, or 0."""
+        table, places = addresses_of(addresses)
+        return walks.locate_all(self.states, self.batch.starts, which, table)[:, places]
+
+    def arcs(self, which: Array, chosen: Array) -> tuple[Array, Array]:
+        """The head's ID and the dependent's row for each move; 0 and row 0 if it makes no arc."""
+        heads, words = walks.arcs_all(
+            self.states, self.batch.starts, which, chosen.astype(np.int64)
+        )
+        return heads, self.batch.starts[which] + words
+
+    def advance(self, which: Array, chosen: Array, labels: Array) -> None:
+        """Make a valid move in each state. The label counts only for a move that makes an arc."""
+        batch = self.batch
+        walks.apply_all(
+            self.states, batch.words, batch.starts, which,
+            chosen.astype(np.int64), labels.astype(np.int64),
+        )  # fmt: skip
+
+    def follow_oracle(self) -> Iterator[tuple[Array, Array, Array, Array]]:
+        """Force the given trees, yielding before each step.
+
+        Each item is the states, their moves, the arcs' labels (0 for other moves), and whether
+        the given arcs really call for that move and label.
+        """
+        while len(which := self.unfinished):
+            costs = self.costs(which)
+            chosen = costs.argmin(axis=1)
+            heads, rows = self.arcs(which, chosen)
+            labels = self.batch.labels[rows]
+            right = (self.batch.heads[rows] == heads) & (labels >= 0)
+            labels = np.where(right, labels, 0)
+            yield which, chosen, labels, (costs.min(axis=1) == 0) & (right | (heads == 0))
+            self.advance(which, chosen, labels)

@@ -1,0 +1,1 @@
+"""Backups of a project, and restoring one."""

@@ -1,0 +1,189 @@
+"""Steps: writing versions, and taking them back. Every function runs inside a transaction."""
+
+import json
+import time
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import cast
+
+from workbench.errors import WorkbenchError
+from workbench.project.db import names, repeats
+from workbench.project.db.rows import Row
+from workbench.project.entry import Change, Split, Status
+
+_FIELDS = ", ".join(Row._fields)
+_ADD_VERSION = f"INSERT INTO versions (sentence, step, previous, removed, {_FIELDS})"
+_NEW_VERSION = f"{_ADD_VERSION} VALUES (?, ?, ?, 0{', ?' * len(Row._fields)})"
+_REPEATED = "removed, split, status, flagged, words, text_key, opening_key, word_key, folded"
+
+DEAD = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
+LAST_DONE = "SELECT id, label FROM steps WHERE state = 'done' ORDER BY place DESC LIMIT 1"
+FIRST_UNDONE = "SELECT id, label FROM steps WHERE state = 'undone' ORDER BY place LIMIT 1"
+LAST_ASIDE = "SELECT coalesce(max(id), 0) FROM steps WHERE state = 'settled' AND place IS NULL"
+
+
+def begin(
+    db: Connection, label: str, is_import: bool, corrections: int = 0, author: str = ""
+) -> int:
+    """A new step, whose sentences stay hidden until it is finished."""
+    added = db.execute(
+        "INSERT INTO steps (label, time, state, is_import, corrections, author)"
+        " VALUES (?, ?, 'staged', ?, ?, ?)",
+        (label.encode(errors="replace").decode(), time.time(), is_import, int(corrections), author),
+    )
+    return cast(int, added.lastrowid)
+
+
+def finish(db: Connection, step: int) -> None:
+    db.execute("UPDATE steps SET state = 'dropped' WHERE state = 'undone'")
+    db.execute(
+        "UPDATE steps SET state = 'done',"
+        " place = (SELECT coalesce(max(place), 0) + 1 FROM steps WHERE state = 'done')"
+        " WHERE id = ?",
+        (step,),
+    )
+
+
+def finish_aside(db: Connection, step: int) -> None:
+    """Finish a step that undo and redo pass over."""
+    db.execute("UPDATE steps SET state = 'settled' WHERE id = ?", (step,))
+
+
+def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
+    """Add sentences at the end of the corpus; return their ids."""
+    (last,) = db.execute(
+        "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'sentences'"
+    ).fetchone()
+    ids = range(last + 1, last + 1 + len(rows))
+    db.executemany(_NEW_VERSION, [(i, step, None, *row) for i, row in zip(ids, rows, strict=True)])
+    db.execute(
+        f"INSERT INTO sentences (id, origin, anchor, rank, version, {_REPEATED})"
+        f" SELECT sentence, step, sentence, 0, id, {_REPEATED} FROM versions WHERE sentence > ?",
+        (last,),
+    )
+    before = "SELECT max(document) FROM sentences WHERE id = ? AND origin = ?"
+    (document,) = db.execute(before, (last, step)).fetchone()
+    named = []
+    for id, row in zip(ids, rows, strict=True):
+        document = names.document(row.conllu, id, document)
+        named.append((names.sent_id(row.conllu), document, id))
+    db.execute(
+        "UPDATE sentences SET sent_id = json_extract(value, '$[0]'),"
+        " document = json_extract(value, '$[1]') FROM json_each(?)"
+        " WHERE sentences.id = json_extract(value, '$[2]')",
+        (json.dumps(named),),
+    )
+    return ids
+
+
+def insert(db: Connection, step: int, after: int, row: Row) -> int:
+    place = db.execute("SELECT anchor, rank FROM sentences WHERE id = ?", (after,)).fetchone()
+    if place is None:
+        raise missing(after)
+    (added,) = append(db, step, [row])
+    db.execute("UPDATE sentences SET rank = rank + 1 WHERE anchor = ? AND rank > ?", place)
+    db.execute("UPDATE sentences SET anchor = ?, rank = ? + 1 WHERE id = ?", (*place, added))
+    (before,) = db.execute("SELECT document FROM sentences WHERE id = ?", (after,)).fetchone()
+    document = names.document(row.conllu, added, before)
+    db.execute("UPDATE sentences SET document = ? WHERE id = ?", (document, added))
+    return added
+
+
+def replace(db: Connection, step: int, id: int, row: Row) -> None:
+    previous, split, status = _present(db, id)
+    newly_accepted = row.status == Status.ACCEPTED != status
+    if newly_accepted and split == row.split == Split.POOL and not _is_repeat(db, row):
+        row = row._replace(split=Split.TRAIN)
+    _point(db, id, db.execute(_NEW_VERSION, (id, step, previous, *row)).lastrowid)
+
+
+def remove(db: Connection, step: int, id: int) -> None:
+    copied = db.execute(
+        f"{_ADD_VERSION} SELECT sentence, ?, id, 1, {_FIELDS} FROM versions WHERE id = ?",
+        (step, _present(db, id)[0]),
+    )
+    _point(db, id, copied.lastrowid)
+
+
+def travel(db: Connection, back: bool) -> Change | None:
+    """Undo the last step, or redo the next."""
+    found = db.execute(LAST_DONE if back else FIRST_UNDONE).fetchone()
+    if found is None:
+        return None
+    step, label = found
+    db.execute("UPDATE steps SET state = ? WHERE id = ?", ("undone" if back else "done", step))
+    if db.execute("SELECT is_import FROM steps WHERE id = ?", (step,)).fetchone()[0]:
+        return Change(label, imported_by(db, step), True)
+    versions = db.execute(
+        "SELECT sentence, id, previous, removed FROM versions WHERE step = ? ORDER BY id", (step,)
+    ).fetchall()
+    for id, version, previous, _ in reversed(versions) if back else versions:
+        if previous is not None:
+            _point(db, id, previous if back else version)
+    structural = any(previous is None or removed for _, _, previous, removed in versions)
+    return Change(label, list(dict.fromkeys(version[0] for version in versions)), structural)
+
+
+def imported_by(db: Connection, step: int) -> list[int]:
+    (ids,) = db.execute(
+        "SELECT json_group_array(id) FROM sentences INDEXED BY sentences_in_order WHERE origin = ?",
+        (step,),
+    ).fetchone()
+    return sorted(json.loads(ids))
+
+
+def sweep(db: Connection) -> None:
+    """Free the room of failed imports and of steps that can no longer be redone.
+
+    A version that a run refers to stays, with its step, until that run is deleted.
+    """
+    lost = f"SELECT id FROM sentences WHERE origin IN ({DEAD})"
+    used = "SELECT value FROM run_sources, json_each(run_sources.versions)"
+    db.execute(
+        f"DELETE FROM versions WHERE (step IN ({DEAD}) OR sentence IN ({lost}))"
+        f" AND id NOT IN ({used})"
+    )
+    db.execute(f"DELETE FROM sentences WHERE origin IN ({DEAD})")
+    db.execute(
+        f"DELETE FROM steps WHERE id IN ({DEAD})"
+        " AND NOT EXISTS (SELECT 1 FROM versions WHERE step = steps.id)"
+    )
+
+
+def settle(db: Connection) -> None:
+    """Make the corpus as it stands the point beyond which nothing is undone."""
+    db.execute("UPDATE steps SET state = 'settled' WHERE state = 'done'")
+
+
+def clear(db: Connection) -> None:
+    """Empty the corpus and its history."""
+    db.execute("UPDATE steps SET state = 'dropped'")
+
+
+def missing(id: int) -> WorkbenchError:
+    return WorkbenchError(f"Sentence {id} is not in the project; it may have been removed.")
+
+
+def _present(db: Connection, id: int) -> tuple[int, str, str]:
+    found = db.execute("SELECT version, split, status FROM corpus WHERE id = ?", (id,)).fetchone()
+    if found is None:
+        raise missing(id)
+    return cast(tuple[int, str, str], found)
+
+
+def _point(db: Connection, id: int, version: int | None) -> None:
+    (text,) = db.execute("SELECT conllu FROM versions WHERE id = ?", (version,)).fetchone()
+    db.execute(
+        f"UPDATE sentences SET sent_id = ?, (version, {_REPEATED}) ="
+        f" (SELECT id, {_REPEATED} FROM versions WHERE id = ?) WHERE id = ?",
+        (names.sent_id(text), version, id),
+    )
+
+
+def _is_repeat(db: Connection, row: Row) -> bool:
+    found = db.execute(
+        f"{repeats.HELD_OUT} SELECT {repeats.IS_REPEAT}"
+        " FROM (SELECT ? AS text_key, ? AS opening_key, ? AS word_key)",
+        (row.text_key, row.opening_key, row.word_key),
+    )
+    return bool(found.fetchone()[0])

@@ -1,0 +1,192 @@
+"""Entries as rows of `versions`, and filters as SQL."""
+
+import json
+import re
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from workbench.errors import FileFaults, WorkbenchError
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.treebank import provenance, repeats
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import AS_READ, COLUMNS, EMPTY, UNRATED, Cell, Sentence
+from workbench.treebank.text.folding import fold
+
+_HEAD = re.compile(r"\n[0-9]+\t" + r"[^\t]*\t" * 5 + r"([^\t]*)")
+
+# Models give confidences in thousandths, each of which is stored as two digits of base 32.
+_DIGITS = "0123456789abcdefghijklmnopqrstuv"
+_CODES = [high + low for high in _DIGITS for low in _DIGITS][:1001]
+_CONFIDENCES = {code: number / 1000 for number, code in enumerate(_CODES)}
+_UNRATED = "--"
+_CODE = re.compile("..")
+
+
+class Row(NamedTuple):
+    split: str
+    status: str
+    flagged: bool
+    words: int
+    text_key: int | None
+    opening_key: int | None
+    word_key: int | None
+    checksum: int
+    note: str
+    checked: str
+    provenance: str | None
+    #: Empty for the ten standard ones.
+    columns: str
+    folded: str
+    conllu: str
+
+
+def columns_of(layout: str) -> tuple[str, ...]:
+    return tuple(layout.split()) or COLUMNS
+
+
+class Stored(NamedTuple):
+    """An entry whose CoNLL-U `text` has not been read yet."""
+
+    id: int
+    split: str
+    status: str
+    flagged: int
+    note: str
+    checked: str
+    provenance: str | None
+    layout: str
+    text: str
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return columns_of(self.layout)
+
+    @property
+    def heads(self) -> list[int | None]:
+        if self.layout:
+            return self.entry().sentence.heads
+        return [None if head == EMPTY else int(head) for head in _HEAD.findall("\n" + self.text)]
+
+    @property
+    def is_rated(self) -> bool:
+        """Whether a model has said how sure it is of any cell."""
+        return "," in (self.provenance or "")
+
+    def entry(self) -> Entry:
+        (sentence,) = conllu.loads(self.text, self.columns, f"sentence {self.id} of the project")
+        if self.provenance:
+            _restore(sentence, json.loads(self.provenance))
+        split, status = Split(self.split), Status(self.status)
+        return Entry(self.id, sentence, split, status, self.note, bool(self.flagged))
+
+
+# Many versions come back as one row. Python's sqlite3 gives up the GIL at every row, and
+# beside a busy job would wait some milliseconds to get it back each time.
+FETCH = """SELECT json_group_array(json_array(
+        sentence, split, status, flagged, note, checked, provenance, columns, checksum
+    )), CAST(group_concat(conllu, '') AS BLOB)
+    FROM json_each(?) AS wanted CROSS JOIN versions ON versions.id = wanted.value"""
+
+
+def checksum(text: bytes, *marks: str | None) -> int:
+    return zlib.crc32(text, zlib.crc32("".join(filter(None, marks)).encode(errors="replace")))
+
+
+def unpack(marks: str, texts: bytes | None) -> list[Stored]:
+    """Raises ValueError for damage inside a row, which SQLite's own checks do not see."""
+    stored = []
+    blocks = (texts or b"").split(b"\n\n")[:-1]
+    for (*values, written), block in zip(json.loads(marks), blocks, strict=True):
+        text = block + b"\n\n"
+        each = Stored._make([*values, text.decode()])
+        Split(each.split)
+        if written != checksum(
+            text, each.status, each.note, each.checked, each.provenance, each.layout
+        ):
+            raise ValueError(f"sentence {each.id} is not as it was written")
+        stored.append(each)
+    return stored
+
+
+def marks_of(sentence: Sentence) -> tuple[str, str | None]:
+    """The columns `checked` and `provenance`."""
+    words = sentence.words
+    if all(word.authors == AS_READ and word.confidences == UNRATED for word in words):
+        return "0" * len(words), None
+    record = {"authors": provenance.dump_authors(sentence)}
+    for cell, rated in zip(Cell, zip(*[w.confidences for w in words], strict=True), strict=True):
+        if rated.count(None) < len(words):
+            record[cell.name] = "".join(
+                [_UNRATED if c is None else _CODES[round(c * 1000)] for c in rated]
+            )
+    checked = "".join(["1" if word.checked else "0" for word in words])
+    return checked, json.dumps(record, separators=(",", ":"))
+
+
+def _restore(sentence: Sentence, record: dict[str, Any]) -> None:
+    provenance.load_authors(sentence, record["authors"])
+    if len(record) > 1:
+        unrated = _UNRATED * len(sentence.words)
+        codes = [_CODE.findall(record.get(cell.name, unrated)) for cell in Cell]
+        rated = zip(*[map(_CONFIDENCES.get, each) for each in codes], strict=True)
+        for word, confidences in zip(sentence.words, rated, strict=True):
+            word.confidences = confidences
+
+
+def encode(entry: Entry) -> Row:
+    sentence, words = entry.sentence, entry.sentence.words
+    columns = conllu.own_columns(sentence)
+    declares = sentence.comment(conllu.DECLARATION) is not None
+    text = conllu.dumps([sentence]) if declares else conllu.dump(sentence, columns)
+    marks = (entry.note, *marks_of(sentence), "" if columns == COLUMNS else " ".join(columns))
+    status = entry.status
+    if status == Status.ACCEPTED and provenance.is_made_up(sentence):
+        # Whichever command made the edit, nobody has accepted what it had to make up.
+        status = Status.IN_PROGRESS
+    text_key, opening_key, word_key = repeats.key_columns(sentence)
+    return Row(
+        entry.split,
+        status,
+        entry.flagged,
+        len(words),
+        text_key,
+        opening_key,
+        word_key,
+        checksum(text.encode(errors="replace"), status, *marks),
+        *marks,
+        fold("\n".join([sentence.text, sentence.comment("sent_id") or "", entry.note])),
+        text,
+    )
+
+
+def encode_edited(entry: Entry) -> Row:
+    """Like `encode`, but refuses what could not be read again, such as a tab in a form."""
+    row = encode(entry)
+    try:
+        (row.conllu + row.note).encode()
+        read = conllu.loads(row.conllu, conllu.own_columns(entry.sentence))
+        if row.conllu.count("\n\n") == 1 and [len(s.words) for s in read] == [row.words]:
+            return row
+        cause = "it has no words, or a line break where none can be"
+    except FileFaults as error:
+        cause = error.faults[0].cause
+    except UnicodeError:
+        cause = "it holds half of a character"
+    raise WorkbenchError(f"This sentence cannot be saved: {cause}.")
+
+
+def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
+    """The condition on `corpus` and its parameters."""
+    conditions: dict[str, Any] = {}
+    for column, values in (("split", wanted.split), ("status", wanted.status)):
+        if values is not None:
+            listed = [values] if isinstance(values, str) else list(values)
+            conditions[f"+{column} IN (SELECT value FROM json_each(?))"] = json.dumps(listed)
+    if wanted.ids is not None:
+        conditions["id IN (SELECT value FROM json_each(?))"] = json.dumps([*map(int, wanted.ids)])
+    if wanted.flagged is not None:
+        conditions["flagged = ?"] = wanted.flagged
+    if text := fold(wanted.text).strip():
+        conditions["instr(folded, ?)"] = text
+    return " AND ".join(conditions) or "1", list(conditions.values())

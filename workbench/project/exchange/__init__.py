@@ -1,0 +1,1 @@
+"""The ways in which sentences enter and leave a project."""

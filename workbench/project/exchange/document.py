@@ -1,0 +1,183 @@
+"""A plain CoNLL-U file, edited through a working project that outlives a crash."""
+
+import codecs
+import hashlib
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+from workbench.errors import WorkbenchError
+from workbench.files import atomic_write
+from workbench.progress import Progress
+from workbench.project.db import journal
+from workbench.project.db.database import DamagedProject
+from workbench.project.db.identity import SUFFIX
+from workbench.project.db.lock import ProjectInUse
+from workbench.project.db.rows import Stored
+from workbench.project.entry import EVERYTHING, Filter, Split
+from workbench.project.exchange.exporting import file_text, labelled
+from workbench.project.exchange.importing import Source, import_file
+from workbench.project.guard import check_output
+from workbench.project.home import folder_for, make_folder
+from workbench.project.project import Project
+from workbench.treebank.io.formats import is_conllx
+
+#: The file as last read or written: its `digest` and `encoding`, whether it has a `bom`, its
+#: `newline`, and the `revision` of the working project that it holds.
+_SAVED = "saved file"
+#: The file's own import is settled, so any that can be undone is of another file.
+_IMPORTS = "SELECT id FROM steps WHERE is_import AND state = 'done'"
+
+
+class ChangedOnDisk(WorkbenchError):
+    """Another program changed the file. The user may overwrite it or save elsewhere."""
+
+
+class Document:
+    """Edits go to `project` at once, and to the file on `save`."""
+
+    def __init__(self, path: Path, project: Project) -> None:
+        self.path = path
+        self.project = project
+        #: Unsaved edits from an earlier sitting were found, and are in `project`.
+        self.recovered = self.modified or self.holds_imports
+
+    @classmethod
+    def open(cls, path: Path, encoding: str = "utf-8", progress: Progress | None = None) -> Self:
+        """Raises as `import_file` does: saving a file with faults would lose their sentences."""
+        source = Source(path, encoding)
+        if not source.holds_trees or is_conllx(path):
+            raise WorkbenchError(
+                f"{path} is neither a project nor CoNLL-U. To use it, import it into a project."
+            )
+        project = _working_project(path)
+        try:
+            document = cls(path, project)
+            saved = project.get(_SAVED)
+            if not document.recovered and (
+                not saved or saved["encoding"] != encoding or document.changed_on_disk
+            ):
+                document._read(source, progress)
+        except BaseException:
+            project.close()
+            raise
+        return document
+
+    def _read(self, source: Source, progress: Progress | None) -> None:
+        digest = _digest(self.path)
+        # Not one transaction, which would hold a large file in memory. Until the end of it the
+        # working copy counts as discarded.
+        self.discard()
+        with self.project.transaction() as db:
+            journal.clear(db)
+        import_file(self.project, source, Split.TRAIN, progress=progress)
+        with self.project.transaction() as db:
+            journal.settle(db)
+            with self.path.open(encoding=source.encoding, newline="\n") as file:
+                first = file.readline()
+            style = {
+                "encoding": source.encoding,
+                "bom": first.startswith("\ufeff"),
+                "newline": "\r\n" if first.endswith("\r\n") else "\n",
+            }
+            self.project.put(_SAVED, style | {"digest": digest, "revision": self.project.revision})
+
+    @property
+    def modified(self) -> bool:
+        saved = self.project.get(_SAVED)
+        return bool(saved) and saved["revision"] != self.project.revision
+
+    @property
+    def holds_imports(self) -> bool:
+        """Whether `project` has sentences of other files. They are never saved into this one."""
+        return bool(self.project.get(_SAVED) and self.project.query(f"{_IMPORTS} LIMIT 1"))
+
+    def _own(self) -> Filter:
+        if not self.holds_imports:
+            return EVERYTHING
+        # The second half of a split sentence has the anchor of the first.
+        foreign = f"SELECT anchor FROM sentences WHERE origin IN ({_IMPORTS})"
+        found = self.project.query(f"SELECT id FROM corpus WHERE anchor NOT IN ({foreign})")
+        return Filter(ids=[id for (id,) in found])
+
+    @property
+    def changed_on_disk(self) -> bool:
+        return _digest(self.path) not in (None, self.project.get(_SAVED)["digest"])
+
+    def save(self, overwrite: bool = False) -> None:
+        """Write the file whole or not at all, in its own encoding and line endings."""
+        if self.changed_on_disk:
+            if not overwrite:
+                raise ChangedOnDisk(
+                    f"{self.path} was changed by another program after it was opened. "
+                    "Saving would overwrite those changes."
+                )
+        elif self.path.exists() and not self.modified:
+            return
+        revision = self.project.revision
+        written = {"digest": self.save_copy(self.path), "revision": revision}
+        self.project.put(_SAVED, self.project.get(_SAVED) | written)
+
+    def save_copy(self, path: Path) -> str:
+        """Write the file's sentences, as they now are, to any file; return its digest."""
+        check_output(path)
+        saved = self.project.get(_SAVED)
+        encode = codecs.getincrementalencoder(saved["encoding"])().encode
+        digest = hashlib.sha256()
+        opening = "\ufeff" * saved["bom"]
+        own = self._own()
+        stored = (labelled(each, _has_unchecked_arc(each)) for each in self.project.scan(own))
+        try:
+            with atomic_write(path) as file:
+                for text in file_text(stored, self.project.columns(own)):
+                    data = encode(opening + text.replace("\n", saved["newline"]))
+                    opening = ""
+                    file.write(data)
+                    digest.update(data)
+        except UnicodeEncodeError as error:
+            raise WorkbenchError(
+                f"{path}: {error.object[error.start]!r} cannot be written in this file's encoding, "
+                f"{saved['encoding']}. Export the sentences instead, which writes UTF-8."
+            ) from None
+        return digest.hexdigest()
+
+    def discard(self) -> None:
+        """Give up the unsaved edits: the next opening reads the file afresh."""
+        self.project.put(_SAVED, None)
+
+    def close(self) -> None:
+        """Edits that are neither saved nor discarded come back at the next opening."""
+        self.project.close()
+
+
+def _working_project(path: Path) -> Project:
+    folder = folder_for("documents", path)
+    make_folder(folder)
+    working = folder / f"working{SUFFIX}"
+    try:
+        return Project.open(working) if working.exists() else Project.create(working)
+    except ProjectInUse:
+        raise ProjectInUse(path) from None
+    except DamagedProject:
+        aside = folder.rename(f"{folder} damaged {datetime.now():%Y-%m-%d %H.%M.%S}")
+        raise WorkbenchError(
+            f"The working copy of {path}, with any unsaved edits, is damaged, and has been moved "
+            f"to {aside}. The file itself is unharmed: open it again."
+        ) from None
+
+
+def _has_unchecked_arc(stored: Stored) -> bool:
+    return "0" in stored.checked and any(
+        head is not None and checked == "0"
+        for head, checked in zip(stored.heads, stored.checked, strict=True)
+    )
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise WorkbenchError(f"{path}: cannot be read ({error.strerror}).") from None

@@ -1,0 +1,201 @@
+"""Sentences out of a project. Only gold leaves it looking like gold."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from workbench.files import atomic_write
+from workbench.progress import Progress
+from workbench.project import datasets
+from workbench.project.db.rows import Stored
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.exchange.wording import counted, remarks
+from workbench.project.guard import check_output
+from workbench.project.project import Project
+from workbench.project.stored.silver import silver_trees
+from workbench.treebank import gold
+from workbench.treebank.anonymise import anonymise
+from workbench.treebank.io import conllu, conllx, plaintext
+from workbench.treebank.sentence import COLUMNS, Sentence, tree_fault
+
+SILVER = "silver"
+
+
+class Format(StrEnum):
+    CONLLU = "conllu"
+    CONLLX = "conllx"
+    TEXT = "text"
+
+
+@dataclass(frozen=True)
+class Style:
+    format: Format = Format.CONLLU
+    #: Replace user names and URLs.
+    anonymise: bool = False
+
+
+PLAIN = Style()
+
+
+@dataclass
+class Exported:
+    path: Path
+    count: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        return f"Wrote {counted(self.count)} to {self.path}."
+
+
+def set_filter(split: Split) -> Filter:
+    """What a set's export holds: the whole pool, or the gold trees of train, dev or test."""
+    return Filter(split, None if split == Split.POOL else Status.ACCEPTED)
+
+
+def outgoing(project: Project, filter: Filter) -> Iterator[Sentence]:
+    """These entries' sentences, each tree that is not gold marked as such."""
+    return (each.entry().sentence for each in _outgoing(project, filter))
+
+
+def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
+    # Asked for the pool alone, trees that came in with the pool go out as they came.
+    edited = _edited_ids(project) if filter.split == Split.POOL else None
+    for each in project.scan(filter):
+        as_imported = (
+            edited is not None
+            and not each.is_rated
+            and (each.id not in edited or _has_imported_tree(project, each.entry()))
+        )
+        yield labelled(each, doubtful=not as_imported)
+
+
+def labelled(stored: Stored, doubtful: bool) -> Stored:
+    """Without the mark if it is accepted; otherwise with it, if it is a `doubtful` tree."""
+    if stored.status == Status.ACCEPTED:
+        relabel = gold.unmark if gold.MARK in stored.text else None
+    else:
+        doubtful = doubtful or gold.MARK in stored.text
+        relabel = gold.mark if doubtful and set(stored.heads) != {None} else None
+    if relabel is None:
+        return stored
+    sentence = stored.entry().sentence
+    relabel(sentence)
+    return stored._replace(text=conllu.dump(sentence))
+
+
+def file_text(stored: Iterable[Stored], columns: tuple[str, ...]) -> Iterator[str]:
+    """The text of one file in these columns, a sentence at a time."""
+    if columns == COLUMNS:
+        return (each.text for each in stored)
+    return conllu.dump_all((each.entry().sentence for each in stored), columns)
+
+
+def set_sentences(project: Project, name: str) -> Iterator[Sentence]:
+    """The sentences of a set or of `SILVER`, ready to leave the project."""
+    if name != SILVER:
+        return outgoing(project, set_filter(Split(name)))
+    # Dev and test may have grown since the silver treebank was made.
+    held_out = datasets.held_out(project)
+    return (_marked(tree) for tree in silver_trees(project) if not held_out(tree))
+
+
+def export_set(
+    project: Project, name: str, path: Path, progress: Progress | None = None, style: Style = PLAIN
+) -> Exported:
+    """Write a set, or `SILVER`."""
+    if name == SILVER:
+        check_output(path)
+        trees = list(set_sentences(project, name))
+        _write(path, trees, None, style)
+        return Exported(path, len(trees), _not_gold(len(trees), style))
+    split = Split(name)
+    report = export_entries(project, set_filter(split), path, progress, style)
+    if split != Split.POOL:
+        unfinished = Filter(split, set(Status) - {Status.ACCEPTED})
+        repeated = datasets.repeat_ids(project).intersection(project.ids(set_filter(split)))
+        report.notes += remarks(
+            ("Not accepted, so left out", len(project.ids(unfinished))),
+            ("Written, but repeating dev or test, so not to be trained on", len(repeated)),
+        )
+    return report
+
+
+def export_entries(
+    project: Project,
+    filter: Filter,
+    path: Path,
+    progress: Progress | None = None,
+    style: Style = PLAIN,
+) -> Exported:
+    """Write any entries: those of a status, say, or the ids that a search found."""
+    check_output(path)
+    progress = progress or Progress()
+    report = Exported(path)
+    total, columns = len(project.ids(filter)), project.columns(filter)
+    broken = marked = 0
+
+    def watched() -> Iterator[Stored]:
+        nonlocal broken, marked
+        for each in _outgoing(project, filter):
+            if report.count % 200 == 0:
+                progress.step(report.count / max(total, report.count + 1), f"Writing {path.name}")
+            report.count += 1
+            broken += each.status == Status.ACCEPTED and tree_fault(each.heads) is not None
+            marked += f"# {gold.MARK} =" in each.text
+            yield each
+
+    if style == PLAIN:
+        with atomic_write(path) as file:
+            file.writelines(text.encode() for text in file_text(watched(), columns))
+    else:
+        _write(path, (each.entry().sentence for each in watched()), columns, style)
+    report.notes = remarks(("Written with a cycle or several roots still to repair", broken))
+    report.notes += _not_gold(marked, style)
+    return report
+
+
+def _write(
+    path: Path, sentences: Iterable[Sentence], columns: tuple[str, ...] | None, style: Style
+) -> None:
+    if style.anonymise:
+        sentences = map(anonymise, sentences)
+    if style.format == Format.CONLLU:
+        conllu.write(path, sentences, columns)
+    else:
+        (conllx if style.format == Format.CONLLX else plaintext).write(path, sentences)
+
+
+def _not_gold(count: int, style: Style) -> list[str]:
+    if style.format == Format.TEXT:
+        return []
+    where = "in the last column" if style.format == Format.CONLLX else f"with `# {gold.MARK}`"
+    return remarks((f"Marked as not gold {where}", count))
+
+
+def _marked(sentence: Sentence) -> Sentence:
+    gold.mark(sentence)
+    return sentence
+
+
+def _edited_ids(project: Project) -> set[int]:
+    ((listed,),) = project.query(
+        "SELECT json_group_array(sentence) FROM steps CROSS JOIN versions ON step = steps.id"
+        " WHERE NOT is_import"
+    )
+    return set(json.loads(listed))
+
+
+def _has_imported_tree(project: Project, entry: Entry) -> bool:
+    ((into_pool,),) = project.query(
+        "SELECT is_import AND split = 'pool' FROM versions CROSS JOIN steps ON steps.id = step"
+        " WHERE sentence = ? ORDER BY versions.id LIMIT 1",
+        (entry.id,),
+    )
+    first, now = (
+        [(word.head, word.deprel, word.checked) for word in each.sentence.words]
+        for each in (project.history(entry.id)[0].entry, entry)
+    )
+    return bool(into_pool) and first == now

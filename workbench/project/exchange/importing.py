@@ -1,0 +1,197 @@
+"""Files into a project: CoNLL-U, CoNLL-X or raw text, into one set or split among three."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workbench.errors import Fault, FileFaults, WorkbenchError
+from workbench.models.tokenizer.rules import tokenize_file
+from workbench.progress import Progress
+from workbench.project import datasets
+from workbench.project.entry import Change, Entry, Split, Status
+from workbench.project.exchange.wording import counted, remarks
+from workbench.project.guard import check_input
+from workbench.project.project import Project
+from workbench.treebank import gold, provenance, repeats
+from workbench.treebank.io import formats
+from workbench.treebank.io.posts import Layout
+from workbench.treebank.sentence import Sentence, tree_fault
+
+_LINES_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file and how to read it. `layout` and `column` are for raw text."""
+
+    path: Path
+    encoding: str = "utf-8"
+    layout: Layout | None = None
+    column: str | None = None
+
+    @property
+    def holds_trees(self) -> bool:
+        """Whether it is CoNLL rather than raw text."""
+        check_input(self.path)
+        if not self.path.is_file():
+            raise WorkbenchError(f"{self.path}: there is no such file.")
+        return not (self.layout or self.column) and formats.holds_trees(self.path, self.encoding)
+
+    def sentences(self, faults: list[Fault] | None = None) -> Iterator[Sentence]:
+        """Its trees, or its posts split into words. Faults go to `faults`, or are raised."""
+        if self.holds_trees:
+            return formats.stream_trees(self.path, self.encoding, faults)
+        return tokenize_file(self.path, self.layout, self.column, self.encoding, faults)
+
+
+@dataclass(frozen=True)
+class Shares:
+    """How to split one file: the percentages of its gold trees for dev and test.
+
+    Train has the other gold trees, and the pool whatever is not gold.
+    """
+
+    dev: int = 10
+    test: int = 10
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if min(self.dev, self.test) < 0 or self.dev + self.test >= 100:
+            raise WorkbenchError("The shares of dev and test must leave something for train.")
+
+
+@dataclass
+class Imported:
+    """What an import did, and what the user should know of it."""
+
+    change: Change | None = None
+    counts: Counter[Split] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    #: The faults of the sentences that were left out.
+    faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        parts = [f"{self.counts[split]:,} into {split}" for split in Split if self.counts[split]]
+        total = self.counts.total()
+        where = f": {', '.join(parts)}" if len(parts) > 1 else f" into {next(iter(self.counts))}"
+        return f"Imported {counted(total)}{where}."
+
+
+def import_file(
+    project: Project,
+    source: Source,
+    into: Split | Shares,
+    skip_faults: bool = False,
+    progress: Progress | None = None,
+) -> Imported:
+    """Add a file's sentences as one undoable step, or none of them.
+
+    Raises `WrongEncoding`, or `FileFaults` with every fault unless `skip_faults`.
+    """
+    progress = progress or Progress()
+    report = Imported()
+    ((held,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
+    broken: list[int] = []
+    unfinished = 0
+
+    def read(faults: list[Fault], progress: Progress) -> Iterator[Sentence]:
+        yield from _sentences(source, faults, held, progress)
+        if faults and not skip_faults:
+            raise FileFaults(faults)
+
+    dealt: dict[int, Split] = {}
+    if isinstance(into, Shares):
+        dealt = _deal(read([], progress.part(0, 0.3)), into, source.path)
+        progress = progress.part(0.3, 1)
+    rest = Split.POOL if isinstance(into, Shares) else into
+
+    def entries() -> Iterator[Entry]:
+        nonlocal unfinished
+        for sentence in read(report.faults, progress):
+            entry = as_entry(sentence, dealt.get(sentence.line, rest))
+            report.counts[entry.split] += 1
+            unfinished += entry.split != Split.POOL and entry.status != Status.ACCEPTED
+            if tree_fault(sentence.heads):
+                broken.append(sentence.line)
+            yield entry
+
+    report.change = project.extend(f"Import {source.path.name}", entries())
+    if not report.change.ids:
+        if report.faults:
+            raise FileFaults(report.faults)
+        raise WorkbenchError(f"{source.path}: there are no sentences in this file.")
+    lines = ", ".join(map(str, broken[:_LINES_NAMED])) + ", …" * (len(broken) > _LINES_NAMED)
+    repeated = datasets.repeat_ids(project)
+    report.notes = remarks(
+        ("Left out for faults", len(report.faults)),
+        (f"With a cycle or several roots (line {lines}), so not trained on", len(broken)),
+        ("Unfinished or made by a model, so not gold until accepted", unfinished),
+        ("Already in the project before this import", _already_there(project, report.change)),
+        ("In train or the pool but repeating dev or test, so never trained on", len(repeated)),
+    )
+    return report
+
+
+def as_entry(sentence: Sentence, split: Split) -> Entry:
+    """A sentence from a file, with the status and the checked arcs that it deserves."""
+    if split != Split.POOL and gold.usable(sentence, gold.Use.IMPORT):
+        provenance.vouch(sentence)
+        return Entry(0, sentence, split, Status.ACCEPTED)
+    (gold.read_marks if split == Split.POOL else gold.credit_given)(sentence)
+    attached = [word for word in sentence.words if word.head is not None]
+    if not attached:
+        return Entry(0, sentence, split, Status.RAW)
+    begun = any(word.checked for word in attached)
+    return Entry(0, sentence, split, Status.IN_PROGRESS if begun else Status.AUTOMATIC)
+
+
+def _sentences(
+    source: Source, faults: list[Fault], held: int, progress: Progress
+) -> Iterator[Sentence]:
+    path, trees = source.path, source.holds_trees
+    with path.open("rb") as file:
+        lines = 1 + sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
+    for place, sentence in enumerate(source.sentences(faults)):
+        if place % 200 == 0:
+            progress.step(min(sentence.line / lines, 1), f"Reading {path.name}")
+        if not trees:
+            # Numbered on from the project's sentences, so that two files share no sent_id.
+            sentence.set_comment("sent_id", str(held + place + 1))
+        yield sentence
+    progress.check()
+
+
+def _deal(sentences: Iterator[Sentence], shares: Shares, path: Path) -> dict[int, Split]:
+    """A set for each gold tree, by its line: at random, but with repeats together."""
+    finished = [
+        (sentence.line, repeats.key_columns(sentence))
+        for sentence in sentences
+        if gold.usable(sentence, gold.Use.IMPORT)
+    ]
+    groups = repeats.group_keys([keys for _, keys in finished])
+    wanted = {Split.DEV: shares.dev, Split.TEST: shares.test}
+    if len(groups) <= len(wanted):
+        raise WorkbenchError(
+            f"{path}: there are too few finished trees to split. Import it into one set."
+        )
+    order = [[finished[place][0] for place in group] for group in groups]
+    random.Random(shares.seed).shuffle(order)
+    total = sum(map(len, order))
+    splits: dict[int, Split] = {}
+    for split, share in wanted.items():
+        goal = len(splits) + max(round(total * share / 100), share > 0)
+        while len(splits) < goal and len(order) > 1:
+            splits |= dict.fromkeys(order.pop(), split)
+    return splits | {line: Split.TRAIN for group in order for line in group}
+
+
+def _already_there(project: Project, change: Change) -> int:
+    ((count,),) = project.query(
+        "SELECT count(*) FROM corpus WHERE id >= :first"
+        " AND word_key IN (SELECT word_key FROM corpus WHERE id < :first)",
+        {"first": change.ids[0]},
+    )
+    return int(count)

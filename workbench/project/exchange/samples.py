@@ -1,0 +1,36 @@
+"""Projects made from the samples that ship with the workbench."""
+
+from pathlib import Path
+
+from workbench.assets import asset
+from workbench.errors import WorkbenchError
+from workbench.progress import Progress
+from workbench.project.db import journal
+from workbench.project.entry import Split
+from workbench.project.exchange.importing import Source, import_file
+from workbench.project.project import Project
+
+#: Each sample's language code.
+SAMPLES = {"urdu": "ur", "english": "en"}
+
+
+def create_sample(path: Path, name: str, progress: Progress | None = None) -> Project:
+    """A new, open project that holds a sample's trees and raw posts."""
+    if name not in SAMPLES:
+        raise WorkbenchError(f"There is no sample {name!r}. Choose from: {', '.join(SAMPLES)}.")
+    progress = progress or Progress()
+    project = Project.create(path)
+    try:
+        with project.transaction() as db:
+            for place, split in enumerate(Split):
+                file = "raw.txt" if split == Split.POOL else f"{split}.conllu"
+                part = progress.part(place / len(Split), (place + 1) / len(Split))
+                source = Source(asset(f"sample_data/{name}/{file}"))
+                import_file(project, source, split, progress=part)
+            journal.settle(db)
+            project.put("language", SAMPLES[name])
+    except BaseException:
+        project.close()
+        path.unlink()
+        raise
+    return project

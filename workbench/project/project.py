@@ -1,0 +1,306 @@
+"""A project: sentences in sets, every change saved at once and undoable."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from sqlite3 import Connection, OperationalError
+from typing import Any, Self
+
+from workbench.errors import WorkbenchError
+from workbench.project.db import database, journal, rows
+from workbench.project.entry import (
+    EVERYTHING,
+    Change,
+    Effort,
+    Entry,
+    Filter,
+    Split,
+    Status,
+    Version,
+)
+from workbench.project.stored import returned
+from workbench.project.stored.models import Shelf
+from workbench.treebank.io import conllu
+
+# Small enough that an edit never waits long behind an import.
+_WORDS_PER_WRITE = 4000
+_SENTENCES_PER_READ = 200
+_CHECKED_ON_OPENING = 5000
+
+
+class Project:
+    """Usable from any thread. Reads and writes wait for each other only at a commit."""
+
+    def __init__(self, path: Path, read_only: bool) -> None:
+        #: Who makes the steps from now on.
+        self.author = ""
+        self.database = database.Database(path, read_only)
+        self.models = Shelf(self)
+        self._listeners: list[Callable[[Change], None]] = []
+
+    @property
+    def path(self) -> Path:
+        """Changes when the file is renamed or moved."""
+        return self.database.path
+
+    @classmethod
+    def create(cls, path: Path) -> Self:
+        database.create(path)
+        return cls(path, read_only=False)
+
+    @classmethod
+    def open(cls, path: Path, read_only: bool = False) -> Self:
+        """`read_only` also opens a project that is in use or in a read-only folder."""
+        project = cls(path, read_only)
+        try:
+            project.check(_CHECKED_ON_OPENING)
+        except BaseException:
+            project.database.close()
+            raise
+        return project
+
+    def check(self, most: int | None = None) -> None:
+        """Raise `DamagedProject` unless the sentences, or the first `most`, read as written."""
+        for _ in islice(self.scan(), most):
+            pass
+        if most is None:
+            returned.check(self)
+
+    def close(self) -> None:
+        self.database.close(self._tidy)
+
+    def _tidy(self) -> None:
+        # A project that cannot be written closes untidied.
+        with suppress(WorkbenchError):
+            if self.query(journal.DEAD):
+                with self.transaction() as db:
+                    journal.sweep(db)
+            self.database.shrink()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def transaction(self) -> AbstractContextManager[Connection]:
+        return self.database.transaction()
+
+    def query(self, sql: str, parameters: database.Parameters = ()) -> list[Any]:
+        return self.database.query(sql, parameters)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        found = self.query("SELECT value FROM preferences WHERE key = ?", (key,))
+        return json.loads(found[0][0]) if found else default
+
+    def put(self, key: str, value: Any) -> None:
+        with self.transaction() as db:
+            db.execute("REPLACE INTO preferences VALUES (?, ?)", (key, json.dumps(value)))
+
+    def _listed(self, column: str, filter: Filter) -> list[int]:
+        condition, parameters = rows.where(filter)
+        ((listed,),) = self.query(
+            f"SELECT json_group_array({column}) FROM"
+            f" (SELECT {column} FROM corpus WHERE {condition} ORDER BY anchor, rank)",
+            parameters,
+        )
+        return list(json.loads(listed))
+
+    def fetch(self, versions: Sequence[int]) -> Iterator[rows.Stored]:
+        for start in range(0, len(versions), _SENTENCES_PER_READ):
+            wanted = json.dumps(versions[start : start + _SENTENCES_PER_READ])
+            try:
+                stored = rows.unpack(*self.query(rows.FETCH, (wanted,))[0])
+            except (ValueError, TypeError, OperationalError):
+                raise database.DamagedProject(self.path) from None
+            yield from stored
+
+    def ids(self, filter: Filter = EVERYTHING) -> list[int]:
+        """In corpus order."""
+        return self._listed("id", filter)
+
+    def scan(self, filter: Filter = EVERYTHING) -> Iterator[rows.Stored]:
+        """Like `entries`, but as CoNLL-U text, which is many times quicker to go through."""
+        return self.fetch(self._listed("version", filter))
+
+    def entries(self, filter: Filter = EVERYTHING) -> Iterator[Entry]:
+        """In corpus order, as they are at this call, whatever is changed meanwhile."""
+        return map(rows.Stored.entry, self.scan(filter))
+
+    def columns(self, filter: Filter = EVERYTHING) -> tuple[str, ...]:
+        """The CoNLL-U columns that hold all these entries in one file."""
+        layouts = self.query(
+            "SELECT DISTINCT columns FROM json_each(?) AS wanted"
+            " CROSS JOIN versions ON versions.id = wanted.value",
+            (json.dumps(self._listed("version", filter)),),
+        )
+        return conllu.common_columns(rows.columns_of(layout) for (layout,) in layouts)
+
+    def entry(self, id: int) -> Entry:
+        for entry in self.entries(Filter(ids=[id])):
+            return entry
+        raise journal.missing(id)
+
+    def counts(self, words: bool = False) -> Counter[tuple[Split, Status]]:
+        """How many sentences, or `words`, each set has in each status."""
+        measure = "sum(words)" if words else "count(*)"
+        found = self.query(f"SELECT split, status, {measure} FROM corpus GROUP BY split, status")
+        return Counter({(Split(split), Status(status)): count for split, status, count in found})
+
+    def commit(
+        self,
+        label: str,
+        changed: Iterable[Entry] = (),
+        added: Iterable[tuple[int | None, Entry]] = (),
+        removed: Iterable[int] = (),
+        corrections: int = 0,
+        aside: bool = False,
+    ) -> Change:
+        """Make one undoable step, which is on the disk when this returns.
+
+        Each added entry comes with the id it follows, or None for the end of the corpus.
+        A pool sentence that becomes accepted moves to train, unless it repeats dev or test.
+        `corrections` count towards the first changed entry in `efforts`.
+        Undo and redo pass over a step made `aside`, such as a run's proposals.
+        """
+        edits = [(int(entry.id), rows.encode_edited(entry)) for entry in changed]
+        additions = [(after, rows.encode_edited(entry)) for after, entry in added]
+        removals = list(dict.fromkeys(map(int, removed)))
+        if not (edits or additions or removals):
+            return Change(label, [], False)
+        with self.transaction() as db:
+            step = journal.begin(db, label, False, corrections, self.author)
+            for id, row in edits:
+                journal.replace(db, step, id, row)
+            new: list[int] = []
+            latest: dict[int, int] = {}
+            for after, row in additions:
+                if after is None:
+                    new += journal.append(db, step, [row])
+                else:
+                    latest[after] = journal.insert(db, step, latest.get(after, after), row)
+                    new.append(latest[after])
+            for id in removals:
+                journal.remove(db, step, id)
+            (journal.finish_aside if aside else journal.finish)(db, step)
+            ids = [id for id, _ in edits] + new + removals
+            return self._announce(Change(label, ids, bool(new or removals), new))
+
+    def extend(self, label: str, entries: Iterable[Entry]) -> Change:
+        """Add any number of sentences that were read from a file, as one undoable step.
+
+        They are written in short transactions, so that edits go on meanwhile, and appear
+        together at the end. If `entries` raises, none appears.
+        """
+        step = None
+        ids: list[int] = []
+        for batch, last in _batches(map(rows.encode, entries)):
+            with self.transaction() as db:
+                step = step or journal.begin(db, label, True, author=self.author)
+                ids += journal.append(db, step, batch)
+                if last:
+                    journal.finish(db, step)
+                    return self._announce(Change(label, ids, True, ids))
+        return Change(label, [], False)
+
+    def undo(self) -> Change | None:
+        return self._travel(back=True)
+
+    def redo(self) -> Change | None:
+        return self._travel(back=False)
+
+    def _travel(self, back: bool) -> Change | None:
+        with self.transaction() as db:
+            change = journal.travel(db, back)
+            return change and self._announce(change)
+
+    @property
+    def undo_label(self) -> str | None:
+        return next((label for _, label in self.query(journal.LAST_DONE)), None)
+
+    @property
+    def redo_label(self) -> str | None:
+        return next((label for _, label in self.query(journal.FIRST_UNDONE)), None)
+
+    @property
+    def revision(self) -> int:
+        """Names the corpus as it is now. Undoing back to a state gives its revision again."""
+        done = next((int(step) for step, _ in self.query(journal.LAST_DONE)), 0)
+        return done + (int(self.query(journal.LAST_ASIDE)[0][0]) << 32)
+
+    def history(self, id: int) -> list[Version]:
+        """A sentence's versions, oldest first; the last is the present one."""
+        found = self.query(
+            "SELECT versions.id, label, time FROM versions CROSS JOIN steps ON steps.id = step"
+            " WHERE sentence = ? AND state IN ('done', 'settled') ORDER BY versions.id",
+            (id,),
+        )
+        stored = self.fetch([version for version, _, _ in found])
+        return [
+            Version(label, datetime.fromtimestamp(time), each.entry())
+            for (_, label, time), each in zip(found, stored, strict=True)
+        ]
+
+    def efforts(self) -> list[Effort]:
+        """The corrections behind each tree accepted here, in the order of accepting."""
+        ((listed,),) = self.query(
+            """SELECT json_group_array(json_array(step, sentence, time, words, corrections,
+                                                  status = 'accepted', was = 'accepted'))
+            FROM (SELECT new.*, time, corrections, old.status AS was FROM steps
+                  CROSS JOIN versions AS new ON new.step = steps.id
+                  CROSS JOIN versions AS old ON old.id = new.previous
+                  WHERE state = 'done' AND NOT is_import ORDER BY place, new.id)"""
+        )
+        spent: Counter[int] = Counter()
+        accepted: dict[int, tuple[float, int]] = {}
+        counted = None
+        for step, id, time, words, corrections, is_accepted, was_accepted in json.loads(listed):
+            if step != counted:
+                spent[id] += corrections
+                counted = step
+            if is_accepted and not was_accepted:
+                accepted.setdefault(id, (time, words))
+        return [
+            Effort(id, datetime.fromtimestamp(time), words, spent[id])
+            for id, (time, words) in accepted.items()
+        ]
+
+    def corrections(self, ids: Iterable[int], since: int = 0) -> int:
+        """What `efforts` counts for these sentences, accepted or not, after step `since`."""
+        ((count,),) = self.query(
+            """SELECT total(corrections) FROM steps WHERE state = 'done' AND id > ? AND corrections
+            AND (SELECT sentence FROM versions WHERE step = steps.id ORDER BY id LIMIT 1)
+                IN (SELECT value FROM json_each(?))""",
+            (since, json.dumps([*ids])),
+        )
+        return int(count)
+
+    def listen(self, callback: Callable[[Change], None]) -> None:
+        """Call `callback` after every step, undo and redo, in the thread that made it."""
+        self._listeners.append(callback)
+
+    def _announce(self, change: Change) -> Change:
+        def tell() -> None:
+            for listener in self._listeners:
+                listener(change)
+
+        self.database.after_commit(tell)
+        return change
+
+
+def _batches(encoded: Iterable[rows.Row]) -> Iterator[tuple[list[rows.Row], bool]]:
+    """Rows for one write each, and whether they are the last."""
+    batch: list[rows.Row] = []
+    words = 0
+    for row in encoded:
+        if words >= _WORDS_PER_WRITE:
+            yield batch, False
+            batch, words = [], 0
+        batch.append(row)
+        words += row.words
+    if batch:
+        yield batch, True

@@ -1,0 +1,380 @@
+"""Stored bootstrapping runs. They refer to the corpus, and their trees never mix with it."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from workbench.errors import WorkbenchError
+from workbench.project.entry import Status
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from workbench.project.project import Project
+
+SCHEMA = """
+-- `since` is the corpus's last step before the run, and `model` the one that proposed `batch`.
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    plan TEXT NOT NULL,
+    state TEXT NOT NULL,
+    created TEXT NOT NULL,
+    batch TEXT,
+    outcome TEXT,
+    since INTEGER NOT NULL DEFAULT 0,
+    model INTEGER,
+    basis TEXT NOT NULL DEFAULT '{}'
+);
+CREATE TABLE run_iterations (
+    run INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (run, number)
+);
+-- The corpus's sentences that a run began with: `ids` and `versions` are JSON lists.
+CREATE TABLE run_sources (
+    run INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    ids TEXT NOT NULL,
+    versions TEXT NOT NULL,
+    PRIMARY KEY (run, role)
+);
+CREATE TABLE run_trees (
+    run INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    ids TEXT NOT NULL,
+    conllu BLOB NOT NULL,
+    PRIMARY KEY (run, number, role)
+);
+"""
+
+#: Sentences by their id in the corpus, or by their place where they have none.
+Trees = dict[int, Sentence]
+#: The words of each sentence that the linguist is asked about; none means the whole tree.
+Asked = dict[int, list[int]]
+
+
+class State(StrEnum):
+    #: Running or paused: only the process that drives it knows which.
+    OPEN = "open"
+    WAITING = "waiting"
+    #: The user has taken away all the pool sentences that it had.
+    EMPTIED = "emptied"
+    CANCELLED = "cancelled"
+    FINISHED = "finished"
+
+
+class Role(StrEnum):
+    """What a stored set of trees is to its run. The first six are kept under iteration 0."""
+
+    SEED = "seed"
+    POOL = "pool"
+    DEV = "dev"
+    TEST = "test"
+    TEST_BEFORE = "test before"
+    TEST_AFTER = "test after"
+    DEV_PARSE = "dev parse"
+    CHECKED = "checked"
+    FOR_STUDENT = "for student"
+    FOR_PARTNER = "for partner"
+    FOR_THIRD = "for third"
+
+
+#: For seed, pool, dev and test, the version of each sentence that a run began with.
+Sources = dict[Role, dict[int, int]]
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a run's scores are scores of."""
+
+    #: What a model is given of a dev or test tree: "raw text", "words" or "given tags".
+    start: str = "given tags"
+    #: Says so if dev is unlike the pool.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Iteration:
+    number: int
+    #: Dev "LAS", "UAS", "LA" and the "low" and "high" ends of LAS, by parser; the student first.
+    scores: dict[str, dict[str, float]]
+    #: The student's training sentences; this and the next two count from the start of the run.
+    sentences: int
+    words_checked: int
+    corrections: int
+    #: The pool sentences that this iteration gave to the linguist, and to the parsers.
+    asked: list[int]
+    taken: list[int]
+    #: How many dev trees were not scored, since a parser had learnt them.
+    left_out: int = 0
+    #: The run's sentences that by then were in dev or test, and that were removed or skipped.
+    held_out: list[int] = field(default_factory=list)
+    gone: list[int] = field(default_factory=list)
+
+    @property
+    def dev(self) -> dict[str, float]:
+        return next(iter(self.scores.values()))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    #: The iteration whose model was tested and stored, and that model's id; None in a trial.
+    kept: int
+    model: int | None
+    adopted: bool
+    #: Why the run ended before its last iteration, or "".
+    stopped: str
+    #: "before", "after", "gain", "p", "mcnemar_z", "low" and "high"; None without a test set.
+    test: dict[str, Any] | None
+    verdict: str
+    #: Why the model took over, or did not.
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    name: str
+    plan: dict[str, Any]
+    state: State
+    created: str
+    iterations: list[Iteration]
+    #: As it now stands: a split adds the second half, and a merge leaves one sentence of two.
+    batch: Asked
+    outcome: Outcome | None
+    basis: Basis
+    #: The corpus's last step before the run.
+    since: int
+    #: The stored model that proposed the batch; None if the project does not have it.
+    model: int | None
+
+
+def add_run(
+    project: Project, name: str, plan: dict[str, Any], sources: Sources, basis: Basis | None = None
+) -> int:
+    created = datetime.now(UTC).isoformat(timespec="seconds")
+    with project.transaction() as db:
+        ((run,),) = db.execute(
+            "INSERT INTO runs (name, plan, state, created, basis, since)"
+            " VALUES (?, ?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM steps)) RETURNING id",
+            (name, json.dumps(plan), State.OPEN, created, json.dumps(asdict(basis or Basis()))),
+        ).fetchall()
+        db.executemany(
+            "INSERT INTO run_sources VALUES (?, ?, ?, ?)",
+            [
+                (run, role, json.dumps([*each]), json.dumps([*each.values()]))
+                for role, each in sources.items()
+            ],
+        )
+    return run
+
+
+def add_repeat(project: Project, original: Run, plan: dict[str, Any]) -> int:
+    """A new run that begins with the same sentences."""
+    with project.transaction() as db:
+        run = add_run(project, original.name, plan, {}, original.basis)
+        db.execute(
+            "INSERT INTO run_sources SELECT ?, role, ids, versions FROM run_sources WHERE run = ?",
+            (run, original.id),
+        )
+        db.execute(
+            "INSERT INTO run_trees SELECT ?, number, role, ids, conllu FROM run_trees"
+            " WHERE run = ? AND role IN (?, ?, ?, ?)",
+            (run, original.id, Role.SEED, Role.POOL, Role.DEV, Role.TEST),
+        )
+    return run
+
+
+def list_runs(project: Project) -> list[Run]:
+    iterations: dict[int, list[Iteration]] = {}
+    rows = project.query(
+        "SELECT id, name, plan, state, created, batch, outcome, basis, since,"
+        " (SELECT id FROM models WHERE id = model) FROM runs ORDER BY id"
+    )
+    for run, record in project.query("SELECT run, record FROM run_iterations ORDER BY run, number"):
+        iterations.setdefault(run, []).append(Iteration(**json.loads(record)))
+    return [
+        Run(
+            run, name, json.loads(plan), State(state), created, iterations.get(run, []),
+            _batch(project, batch, since), Outcome(**json.loads(outcome)) if outcome else None,
+            Basis(**json.loads(basis)), since, model,
+        )
+        for run, name, plan, state, created, batch, outcome, basis, since, model in rows
+    ]  # fmt: skip
+
+
+def load_run(project: Project, run: int) -> Run:
+    for each in list_runs(project):
+        if each.id == run:
+            return each
+    raise WorkbenchError(f"This project has no run {run}.")
+
+
+def versions_of(project: Project, ids: Collection[int]) -> dict[int, int]:
+    """The present version of each of these sentences, in corpus order."""
+    ((listed,),) = project.query(
+        "SELECT json_group_array(json_array(id, version)) FROM (SELECT id, version FROM corpus"
+        " WHERE id IN (SELECT value FROM json_each(?)) ORDER BY anchor, rank)",
+        (json.dumps([*ids]),),
+    )
+    return dict(json.loads(listed))
+
+
+def read_versions(project: Project, versions: dict[int, int]) -> Iterator[tuple[int, Sentence]]:
+    """Accepted trees whole, and other sentences with only the arcs that a person checked."""
+    for stored in project.fetch([*versions.values()]):
+        sentence = stored.entry().sentence
+        accepted = stored.status == Status.ACCEPTED
+        yield stored.id, sentence if accepted else sentence.unparsed(keep_checked=True)
+
+
+def read_trees(
+    project: Project, run: int, role: Role, number: int = 0
+) -> Iterator[tuple[int, Sentence]]:
+    """One set of a run's trees, each with its id; none if the run has none in that role."""
+    query = "SELECT ids, versions FROM run_sources WHERE run = ? AND role = ?"
+    for ids, versions in project.query(query, (run, role)):
+        pairs = zip(json.loads(ids), json.loads(versions), strict=True)
+        yield from read_versions(project, dict(pairs))
+    query = "SELECT ids, conllu FROM run_trees WHERE run = ? AND number = ? AND role = ?"
+    for ids, packed in project.query(query, (run, number, role)):
+        sentences = conllu.loads(zlib.decompress(packed).decode())
+        yield from zip(json.loads(ids), sentences, strict=True)
+
+
+def run_trees(project: Project, run: int, role: Role, number: int = 0) -> Trees:
+    return dict(read_trees(project, run, role, number))
+
+
+def as_stored(trees: Trees) -> Trees:
+    """The trees as a resumed run reads them: their text, with no authors and no confidences."""
+    return dict(zip(trees, conllu.loads(conllu.dumps([*trees.values()])), strict=True))
+
+
+def add_iteration(
+    project: Project, run: int, iteration: Iteration, trees: Mapping[Role, Trees]
+) -> None:
+    """Store an iteration whole, and close the batch that it waited for."""
+    packed = _pack(trees)
+    with project.transaction() as db:
+        _update(db, run, State.OPEN)
+        record = json.dumps(asdict(iteration))
+        db.execute("INSERT INTO run_iterations VALUES (?, ?, ?)", (run, iteration.number, record))
+        _put_trees(db, run, iteration.number, packed)
+
+
+def open_batch(project: Project, run: int, asked: Asked, model: int | None) -> None:
+    with project.transaction() as db:
+        _update(db, run, State.WAITING, batch=json.dumps(asked))
+        set_model(project, run, model)
+
+
+def set_model(project: Project, run: int, model: int | None) -> None:
+    with project.transaction() as db:
+        db.execute("UPDATE runs SET model = ? WHERE id = ?", (model, run))
+
+
+def finish_run(project: Project, run: int, outcome: Outcome, trees: Mapping[Role, Trees]) -> None:
+    packed = _pack(trees)
+    with project.transaction() as db:
+        _update(db, run, State.FINISHED, outcome=json.dumps(asdict(outcome)))
+        _put_trees(db, run, 0, packed)
+
+
+def set_state(project: Project, run: int, state: State) -> None:
+    """Cancel an unfinished run, or take it up again. It keeps its iterations and its batch."""
+    with project.transaction() as db:
+        db.execute("UPDATE runs SET state = ? WHERE id = ? AND outcome IS NULL", (state, run))
+
+
+def remove_run(project: Project, run: int) -> None:
+    with project.transaction() as db:
+        db.execute("DELETE FROM run_sources WHERE run = ?", (run,))
+        db.execute("DELETE FROM run_trees WHERE run = ?", (run,))
+        db.execute("DELETE FROM run_iterations WHERE run = ?", (run,))
+        db.execute("DELETE FROM runs WHERE id = ?", (run,))
+
+
+def asking(project: Project, entry: int) -> Run | None:
+    """The latest waiting run that has this sentence in its batch."""
+    waiting = (run for run in reversed(list_runs(project)) if run.state == State.WAITING)
+    return next((run for run in waiting if entry in run.batch), None)
+
+
+def kin(project: Project, ids: Collection[int], since: int) -> set[int]:
+    """These sentences, and those split from them or merged with them after step `since`."""
+    found = set(ids)
+    for first, second, _, _ in _splits_and_merges(project, since):
+        if first in found or second in found:
+            found |= {first, second}
+    return found
+
+
+def _batch(project: Project, stored: str | None, since: int) -> Asked:
+    asked = {int(entry): words for entry, words in json.loads(stored or "{}").items()}
+    by_word = any(asked.values())
+    for first, second, merged, length in _splits_and_merges(project, since) if asked else ():
+        if merged and second in asked:
+            asked[first] = asked.get(first, []) + [word + length for word in asked.pop(second)]
+        elif not merged and first in asked:
+            later = [word - length for word in asked[first] if word > length]
+            asked[first] = [word for word in asked[first] if word <= length]
+            asked[second] = sorted({*asked.get(second, ()), *later})
+    return {entry: words for entry, words in asked.items() if words or not by_word}
+
+
+def _splits_and_merges(project: Project, since: int) -> list[tuple[int, int, bool, int]]:
+    """In order: the two sentences, whether they were merged, and the words of the first."""
+    ((listed,),) = project.query(
+        """SELECT json_group_array(json_array(first, second, removed, length)) FROM (
+            SELECT one.sentence AS first, other.sentence AS second, other.removed,
+                one.words - other.words * other.removed AS length
+            FROM steps CROSS JOIN versions AS one ON one.step = steps.id
+            CROSS JOIN versions AS other ON other.step = steps.id AND other.id > one.id
+            WHERE steps.id > ? AND +state = 'done' AND NOT is_import
+                AND 2 = (SELECT count(*)
+                         FROM (SELECT 1 FROM versions WHERE step = steps.id LIMIT 3))
+                AND one.previous IS NOT NULL AND NOT one.removed
+                AND (other.previous IS NULL OR other.removed)
+            ORDER BY place)""",
+        (since,),
+    )
+    return json.loads(listed)
+
+
+def _update(
+    db: sqlite3.Connection,
+    run: int,
+    state: State,
+    batch: str | None = None,
+    outcome: str | None = None,
+) -> None:
+    query = "UPDATE runs SET state = ?, batch = ?, outcome = ? WHERE id = ?"
+    db.execute(query, (state, batch, outcome, run))
+
+
+def _pack(trees: Mapping[Role, Trees]) -> list[tuple[Role, str, bytes]]:
+    return [
+        (role, json.dumps(list(each)), zlib.compress(conllu.dumps([*each.values()]).encode()))
+        for role, each in trees.items()
+        if each
+    ]
+
+
+def _put_trees(
+    db: sqlite3.Connection, run: int, number: int, packed: list[tuple[Role, str, bytes]]
+) -> None:
+    db.executemany(
+        "INSERT OR REPLACE INTO run_trees VALUES (?, ?, ?, ?, ?)",
+        [(run, number, *row) for row in packed],
+    )

@@ -1,0 +1,105 @@
+"""The stored classifier study: the trees it began with, and each cell as it finishes."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
+
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import Sentence
+
+if TYPE_CHECKING:
+    from workbench.project.project import Project
+
+SCHEMA = """
+CREATE TABLE study (
+    train BLOB NOT NULL,
+    dev BLOB NOT NULL,
+    seed INTEGER NOT NULL
+);
+CREATE TABLE study_cells (
+    classifier TEXT NOT NULL,
+    features TEXT NOT NULL,
+    queue INTEGER NOT NULL,
+    stack INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    PRIMARY KEY (classifier, features, queue, stack)
+);
+"""
+
+
+@dataclass(frozen=True)
+class Material:
+    """What every cell of one study is trained and scored on."""
+
+    train: list[Sentence]
+    dev: list[Sentence]
+    seed: int = 0
+
+    @property
+    def texts(self) -> tuple[str, str, int]:
+        return conllu.dumps(self.train), conllu.dumps(self.dev), self.seed
+
+
+@dataclass(frozen=True)
+class Cell:
+    classifier: str
+    features: str
+    queue: int
+    stack: int
+
+    @property
+    def window(self) -> str:
+        return f"{self.queue}x{self.stack}"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A cell's measures. One that was stopped has none, but the budget that it ran past."""
+
+    accuracy: float | None = None
+    uas: float | None = None
+    las: float | None = None
+    la: float | None = None
+    training_seconds: float | None = None
+    seconds_per_relation: float | None = None
+    stopped_after: float | None = None
+
+
+def stored_material(project: Project) -> Material | None:
+    for train, dev, seed in project.query("SELECT train, dev, seed FROM study", ()):
+        trees = (conllu.loads(zlib.decompress(blob).decode()) for blob in (train, dev))
+        return Material(next(trees), next(trees), seed)
+    return None
+
+
+def stored_seed(project: Project) -> int:
+    return next((seed for (seed,) in project.query("SELECT seed FROM study", ())), 0)
+
+
+def begin_study(project: Project, material: Material) -> None:
+    """Put a study with no cells in place of the stored one."""
+    train, dev, seed = material.texts
+    row = (zlib.compress(train.encode()), zlib.compress(dev.encode()), seed)
+    with project.transaction() as database:
+        clear_study(project)
+        database.execute("INSERT INTO study VALUES (?, ?, ?)", row)
+
+
+def clear_study(project: Project) -> None:
+    with project.transaction() as database:
+        database.execute("DELETE FROM study")
+        database.execute("DELETE FROM study_cells")
+
+
+def stored_cells(project: Project) -> dict[Cell, Outcome]:
+    rows = project.query("SELECT classifier, features, queue, stack, outcome FROM study_cells", ())
+    return {Cell(*cell): Outcome(**json.loads(outcome)) for *cell, outcome in rows}
+
+
+def store_cell(project: Project, cell: Cell, outcome: Outcome) -> None:
+    row = (cell.classifier, cell.features, cell.queue, cell.stack, json.dumps(asdict(outcome)))
+    with project.transaction() as database:
+        database.execute("INSERT OR REPLACE INTO study_cells VALUES (?, ?, ?, ?, ?)", row)

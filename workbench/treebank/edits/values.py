@@ -1,0 +1,81 @@
+"""The text of single cells: what may be typed into one, and the lists that DEPS and MISC hold."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from workbench.errors import WorkbenchError
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import EMPTY, Sentence, Word
+
+MAX_CELL = 5_000
+#: An enhanced dependency: the ID of its head, and its relation.
+Edge = tuple[str, str]
+
+_BREAKS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029]+")
+_DISPLAY_ONLY = re.compile(r"[\u2066-\u2069\ufeff\ud800-\udfff]")
+_ID = re.compile(r"[0-9]+(\.[0-9]+)?")
+
+
+def one_line(text: str) -> str:
+    """Typed or pasted text with nothing in it that would end a cell or a line."""
+    return unicodedata.normalize("NFC", _BREAKS.sub(" ", _DISPLAY_ONLY.sub("", text))).strip()
+
+
+def cell(column: str, text: str) -> str:
+    """Typed text as the value of a column."""
+    value = one_line(text)
+    if len(value) > MAX_CELL:
+        raise WorkbenchError(f"{column} is longer than the limit of {MAX_CELL:,} characters.")
+    if column == "FORM" and not value:
+        raise WorkbenchError("A word cannot be empty. To remove it, use Delete word.")
+    if column in ("UPOS", "XPOS", "FEATS", "DEPREL", "DEPS") and len(value.split()) > 1:
+        raise WorkbenchError(f"{column} cannot hold a space.")
+    if column == "DEPREL" and "|" in value:
+        raise WorkbenchError("A relation cannot hold a |.")
+    return value or EMPTY
+
+
+def items(column: str) -> list[str]:
+    return [] if column == EMPTY else column.split("|")
+
+
+def joined(parts: Iterable[str]) -> str:
+    return "|".join(parts) or EMPTY
+
+
+def edges(deps: str) -> list[Edge]:
+    return [(head, relation) for head, _, relation in (i.partition(":") for i in items(deps))]
+
+
+def deps_of(found: Iterable[Edge]) -> str:
+    """The DEPS column for these edges, in UD's order."""
+
+    def order(edge: Edge) -> tuple[list[int], str]:
+        return [int(n) for n in edge[0].split(".")] if _ID.fullmatch(edge[0]) else [], edge[1]
+
+    unique = sorted(dict.fromkeys(found), key=order)
+    return joined(f"{head}:{relation}" if relation else head for head, relation in unique)
+
+
+def set_space(row: Word, space: bool) -> None:
+    if row.space_after != space:
+        kept = [i for i in items(row.misc) if not i.startswith(("SpaceAfter=", "SpacesAfter="))]
+        row.misc = joined(kept if space else [*kept, "SpaceAfter=No"])
+
+
+def blank_row(sentence: Sentence, form: str) -> Word:
+    return Word(form, extra=(EMPTY,) * len(sentence.extra_columns))
+
+
+def word_at(sentence: Sentence, word: int) -> Word:
+    if not 1 <= word <= len(sentence.words):
+        raise WorkbenchError(f"The sentence has no word {word}.")
+    return sentence.words[word - 1]
+
+
+def row_named(sentence: Sentence, name: int | str) -> Word:
+    row = dict(conllu.rows_of(sentence)).get(str(name))
+    if row is None:
+        raise WorkbenchError(f"The sentence has no row {name}.")
+    return row

@@ -1,0 +1,1 @@
+"""Files of trees and of raw text, in and out."""

@@ -1,0 +1,72 @@
+"""CoNLL-X (Buchholz and Marsi 2006), the format of MaltParser and MaltEval.
+
+Its first eight columns are CoNLL-U's. It has no comments, multiword tokens or empty nodes, and
+its last two columns, PHEAD and PDEPREL, are not DEPS and MISC. MaltParser ignores them, so a tree
+that is not gold carries its mark in PDEPREL.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from workbench.errors import Fault
+from workbench.files import atomic_write
+from workbench.treebank import gold, provenance
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
+
+_SPACE = re.compile(r"\s")
+#: Followed by the authors of the word's cells.
+_MARK = "workbench_not_gold="
+_LEARNT = "|learnt"
+
+
+def stream(
+    path: Path, encoding: str = "utf-8", faults: list[Fault] | None = None
+) -> Iterator[Sentence]:
+    """As `conllu.stream`. Columns 9 and 10 are dropped only where they are CoNLL-X's."""
+    for sentence in conllu.stream(path, encoding, faults):
+        for word in sentence.words:
+            if word.deps.isdecimal():
+                word.deps = word.misc = EMPTY
+            # MaltParser's name for the relation of the root.
+            if word.head == ROOT and word.deprel == "ROOT":
+                word.deprel = "root"
+        yield sentence
+
+
+def read_mark(sentence: Sentence) -> Sentence:
+    """Turn, in place, the mark in the last column into the comments of CoNLL-U."""
+    if sentence.words[0].misc.startswith(_MARK):
+        marks = " ".join(word.misc.removeprefix(_MARK) for word in sentence.words)
+        authors = marks.replace(_LEARNT, "")
+        gold.mark_learnt(sentence, authors != marks)
+        if not provenance.load_authors(sentence, authors):
+            provenance.credit_arcs(sentence, ())
+        for word in sentence.words:
+            word.misc = EMPTY
+        gold.mark(sentence)
+    return sentence
+
+
+def _plain(word: Word) -> Word:
+    # MaltParser's features read POSTAG, so it must not be empty.
+    xpos = word.upos if word.xpos == EMPTY else word.xpos
+    form, lemma = _SPACE.sub("_", word.form), _SPACE.sub("_", word.lemma)
+    return Word(form, lemma, word.upos, xpos, word.feats, word.head, word.deprel)
+
+
+def dump(sentence: Sentence) -> str:
+    """One sentence and its closing blank line. A space inside a word becomes `_`."""
+    words = [_plain(word) for word in sentence.words]
+    if gold.is_marked(sentence):
+        credited, learnt = sentence.copy(), gold.was_learnt(sentence)
+        gold.read_marks(credited)
+        for plain, word in zip(words, credited.words, strict=True):
+            plain.misc = _MARK + word.authors + _LEARNT * learnt
+    return conllu.dump(Sentence(words))
+
+
+def write(path: Path, sentences: Iterable[Sentence]) -> None:
+    with atomic_write(path) as file:
+        file.writelines(dump(sentence).encode() for sentence in sentences)
