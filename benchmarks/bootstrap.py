@@ -18,7 +18,7 @@ from statistics import fmean
 from benchmarks.common import SUITES, WORKBENCH, load, part_path, report, seconds
 from benchmarks.parsers import timed
 from workbench.experiments.bootstrap.labelling import read_answers
-from workbench.experiments.bootstrap.loop import Material
+from workbench.experiments.bootstrap.loop import RunCorpus
 from workbench.experiments.bootstrap.plan import STRATEGIES, make_plan
 from workbench.experiments.bootstrap.pool import Pool
 from workbench.experiments.bootstrap.repeats import trial
@@ -55,7 +55,7 @@ def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> No
     ids = itertools.count()
     seed, dev, test = ({next(ids): t for t in load(suite, s)} for s in ("seed", "dev", "test"))
     basis = Basis(Start.TAGS if tags == "given" else Start.WORDS)
-    material = Material(seed, Pool(zip(ids, pool, strict=False)), dev, test, basis)
+    material = RunCorpus(seed, Pool(zip(ids, pool, strict=False)), dev, test, basis)
     answers = read_answers(part_path(suite, "pool")) if plan.asks else {}
     tasks = [(plan.with_seed(seed), material, answers) for seed in range(options.seeds)]
     trials = run_all(trial, tasks, None, Progress())
@@ -65,7 +65,7 @@ def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> No
     report(f"{name}: gain", fmean(test["gain"] for test in tests), "LAS", target)
     print("    by seed: " + ", ".join(f"{t['gain']:+.2f} (p = {t['p']:.4f})" for t in tests))
     if plan.asks:
-        last = [steps[-1].iteration for steps, _, _ in trials]
+        last = [iterations[-1].record for iterations, _, _ in trials]
         report(f"{name}: checked", fmean(each.words_checked for each in last), "words")
         report(f"{name}: corrected", fmean(each.corrections for each in last), "words")
 
@@ -107,8 +107,8 @@ def silver(folder: Path, parser: Sequence[str]) -> None:
 def size(folder: Path, parser: Sequence[str]) -> None:
     """What two runs add to a project with a large pool, each post made of two half sentences."""
     suite, project, posts = "ur_udtb", folder / "size.treebank", folder / "posts.txt"
-    forms, chance = [tree.forms for tree in load(suite, "pool")], random.Random(0)
-    pairs = ((chance.choice(forms), chance.choice(forms)) for _ in range(LARGE_POOL))
+    forms, generator = [tree.forms for tree in load(suite, "pool")], random.Random(0)
+    pairs = ((generator.choice(forms), generator.choice(forms)) for _ in range(LARGE_POOL))
     lines = (" ".join(a[: len(a) // 2] + b[len(b) // 2 :]) for a, b in pairs)
     posts.write_text("\n".join(lines), encoding="utf-8")
     workbench("new", project)

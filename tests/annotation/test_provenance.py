@@ -52,10 +52,10 @@ def authors(sentence):
 
 
 def test_a_model_changes_only_its_own_cells_and_a_second_parse_changes_nothing(trees, model):
-    chance = random.Random(0)
+    rng = random.Random(0)
     for tree in trees[:40]:
         for word in tree.words:
-            word.authors = "t" + "".join(chance.choices("ptme", k=6))
+            word.authors = "t" + "".join(rng.choices("ptme", k=6))
         (parsed,) = reparse(model, [tree])
         assert parsed.is_tree and not provenance.is_made_up(parsed)
         for old, new in zip(tree.words, parsed.words, strict=True):
@@ -194,7 +194,7 @@ def test_authors_survive_a_trip_through_a_file(project, tree, model, tmp_path):
     edited = edits.set_field(edits.confirm(correction.sentence, [1]), 2, "LEMMA", "x")
     correction.edit("Edit", edited, model)
     export_set(project, "pool", tmp_path / "pool.conllu")
-    with Project.create(tmp_path / "other.treebank") as other:
+    with Project.create(tmp_path / "otown.treebank") as other:
         import_file(other, Source(tmp_path / "pool.conllu"), Split.POOL)
         (entry,) = other.entries()
     assert authors(entry.sentence) == authors(correction.sentence)

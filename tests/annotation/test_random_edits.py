@@ -53,32 +53,32 @@ AWKWARD = """\
 """
 
 
-def random_edit(dice, sentence):
+def random_edit(rng, sentence):
     count = len(sentence.words)
-    word, place, text = dice.randint(1, count), dice.randint(0, count), dice.choice(TYPED)
-    row = dice.choice(conllu.rows_of(sentence))[0]
+    word, place, text = rng.randint(1, count), rng.randint(0, count), rng.choice(TYPED)
+    row = rng.choice(conllu.rows_of(sentence))[0]
     form = sentence.forms[word - 1]
-    return dice.choice(
+    return rng.choice(
         [
-            (edits.attach, word, place, dice.choice([None, text])),
+            (edits.attach, word, place, rng.choice([None, text])),
             (edits.relabel, word, text),
             (edits.detach, word),
             (edits.confirm, [word]),
             (edits.unlock, [word]),
-            (edits.set_field, row, dice.choice(sentence.columns), text),
+            (edits.set_field, row, rng.choice(sentence.columns), text),
             (edits.set_feature, row, "Case", text),
             (edits.set_comments, "\n".join([*sentence.comments, text])),
             (edits.toggle_space, word),
-            (edits.split_word, word, dice.choice([[form[:1], form[1:]], [text, "b", "c"]])),
+            (edits.split_word, word, rng.choice([[form[:1], form[1:]], [text, "b", "c"]])),
             (edits.merge_words, word),
             (edits.insert_word, place, text),
             (edits.delete_word, word),
-            (edits.group_words, word, word + dice.randint(1, 3), text),
+            (edits.group_words, word, word + rng.randint(1, 3), text),
             (edits.ungroup_words, word),
             (edits.add_empty_node, place, text),
             (
                 edits.delete_empty_node,
-                f"{dice.choice([0, *(n.after for n in sentence.empty_nodes)])}.1",
+                f"{rng.choice([0, *(n.after for n in sentence.empty_nodes)])}.1",
             ),
             (edits.add_edge, row, place, text),
             (edits.remove_edge, row, sentence.heads[word - 1]),
@@ -105,22 +105,22 @@ def exported(project):
 
 @pytest.mark.parametrize("plus", [False, True])
 def test_random_edits_read_back_and_are_all_undone(tmp_path, trees, model, plus):
-    dice, path, made = random.Random(plus), tmp_path / "in.conllu", Counter()
+    rng, path, made = random.Random(plus), tmp_path / "in.conllu", Counter()
     columns = (*trees[0].columns, "LAB:LANG") if plus else None
     conllu.write(path, [*conllu.loads(AWKWARD), *trees[:3]], columns)
     with Project.create(tmp_path / "p.treebank") as project:
         import_file(project, Source(path), Split.TRAIN)
         imported = project.revision
         for _ in range(700):
-            correction = Correction(project, dice.choice(project.ids()))
+            correction = Correction(project, rng.choice(project.ids()))
             before = correction.sentence
-            edit, *arguments = random_edit(dice, before)
-            chance = dice.random()
+            edit, *arguments = random_edit(rng, before)
+            draw = rng.random()
             try:
-                if chance < 0.04:
+                if draw < 0.04:
                     edit = correction.split
-                    edit(dice.randint(1, len(before.words)), model)
-                elif chance < 0.06:
+                    edit(rng.randint(1, len(before.words)), model)
+                elif draw < 0.06:
                     edit = correction.merge_with_next
                     edit(model)
                 else:

@@ -101,8 +101,8 @@ def test_a_plus_file_gains_the_columns_that_it_lacks(parse):
 
 
 def test_a_damaged_model_is_refused_by_name(stored):
-    whole, dice = stored.read_bytes(), random.Random(0)
-    cuts = [dice.randrange(len(whole) * 9 // 10) for _ in range(10)]
+    whole, rng = stored.read_bytes(), random.Random(0)
+    cuts = [rng.randrange(len(whole) * 9 // 10) for _ in range(10)]
     for damaged in [whole[:n] for n in cuts] + [whole[:n] + whole[n + 9 :] for n in cuts]:
         stored.write_bytes(damaged)
         with pytest.raises(WorkbenchError, match=r"model: .*damaged"):

@@ -38,7 +38,7 @@ def test_too_many_folds_are_refused(trees):
         crossval.split_folds(trees[:2] * 9 + [trees[3].unparsed()], 5, 0)
 
 
-def test_the_contest_ranks_and_tests_the_lead(trees):
+def test_the_search_ranks_and_tests_the_lead(trees):
     blind = Recipe("arc-eager", {"feature_list": "b3.form"})
     ranking = best_parser.find_best([blind, QUICK], trees, 2, None, Progress())
     assert ranking.validations[0].recipe == QUICK and "is significant" in ranking.verdict

@@ -20,7 +20,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Selection:
+class ChosenWords:
     """Some gold words, and the evaluation whose trees show what became of them."""
 
     title: str

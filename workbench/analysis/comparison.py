@@ -1,6 +1,6 @@
 """What one system fixed and broke against another, by group of words."""
 
-from workbench.analysis.cases import Selection
+from workbench.analysis.cases import ChosenWords
 from workbench.analysis.sheet import Bars, Sheet, counted
 from workbench.figures.tables import Cell, Table
 from workbench.scoring.attachment import Evaluation
@@ -11,7 +11,9 @@ from workbench.scoring.significance import only_right
 _FIXED, _BROKEN = 2, 3
 
 
-def comparison_sheet(system: Evaluation, other: Evaluation, grouping: Grouping) -> Sheet[Selection]:
+def comparison_sheet(
+    system: Evaluation, other: Evaluation, grouping: Grouping
+) -> Sheet[ChosenWords]:
     """Groups are those of the gold trees. Unless they have an order, the most changed lead."""
     after, before = Breakdown(system, grouping), Breakdown(other, grouping)
     fixed = after.by_group(only_right(system, other))
@@ -30,13 +32,13 @@ def comparison_sheet(system: Evaluation, other: Evaluation, grouping: Grouping) 
     headers = [grouping.title, "Words", "Fixed", "Broken", "Net", "LAS before", "LAS after"]
     table = Table(headers, rows)
 
-    def select(row: int, column: int) -> Selection:
+    def select(row: int, column: int) -> ChosenWords:
         name = names[row]
         if column == _FIXED:
-            return Selection(f"Fixed: {name}", other, fixed[name])
+            return ChosenWords(f"Fixed: {name}", other, fixed[name])
         if column == _BROKEN:
-            return Selection(f"Broken: {name}", system, broken[name])
-        return Selection(f"Fixed or broken: {name}", system, fixed[name] + broken[name])
+            return ChosenWords(f"Broken: {name}", system, broken[name])
+        return ChosenWords(f"Fixed or broken: {name}", system, fixed[name] + broken[name])
 
     labels = [counted(name, after.groups[name].gold) for name in names]
     note = "A word is fixed if it was wrong before and is right after, and broken if the reverse."

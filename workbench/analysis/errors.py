@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from workbench.analysis.cases import Selection
+from workbench.analysis.cases import ChosenWords
 from workbench.analysis.sheet import Bars, Matrix, Reliability, Sheet, counted
 from workbench.figures.tables import Cell, Table
 from workbench.scoring import mistakes
@@ -14,7 +14,7 @@ from workbench.scoring.significance import only_right
 _MAX_LABELS = 300
 
 
-def breakdown_sheet(breakdown: Breakdown) -> Sheet[Selection]:
+def breakdown_sheet(breakdown: Breakdown) -> Sheet[ChosenWords]:
     title, names = breakdown.grouping.title, list(breakdown.groups)
     two_sided = breakdown.sides_differ
     rows: list[list[Cell]] = []
@@ -34,17 +34,19 @@ def breakdown_sheet(breakdown: Breakdown) -> Sheet[Selection]:
     )
     table = Table([title, *middle, "UAS", "LA"], rows)
 
-    def select(row: int, column: int) -> Selection:
+    def select(row: int, column: int) -> ChosenWords:
         name, header = names[row], table.headers[column]
         if column and header in ("System", "Precision"):
             words = breakdown.system_words(name)
-            return Selection(f"{title} in the system's trees: {name}", breakdown.evaluation, words)
+            return ChosenWords(
+                f"{title} in the system's trees: {name}", breakdown.evaluation, words
+            )
         words = breakdown.gold_words(name)
         if column == 0:
             words += breakdown.system_words(name)
         elif header == "Right":
             words = [index for index in words if breakdown.evaluation.verdicts[index] == BOTH]
-        return Selection(f"{title}: {name}", breakdown.evaluation, words)
+        return ChosenWords(f"{title}: {name}", breakdown.evaluation, words)
 
     note = "A word is right when its head and its relation both are."
     if two_sided:
@@ -61,7 +63,7 @@ def breakdown_sheet(breakdown: Breakdown) -> Sheet[Selection]:
 
 def _confusion_sheet(
     evaluation: Evaluation, title: str, cells: mistakes.Confusion
-) -> Sheet[Selection]:
+) -> Sheet[ChosenWords]:
     sizes: Counter[str] = Counter()
     for (gold, system), words in cells.items():
         sizes.update({gold: len(words)})
@@ -72,13 +74,15 @@ def _confusion_sheet(
         [gold, *(count or None for count in row)] for gold, row in zip(labels, counts, strict=True)
     ]
 
-    def select(row: int, column: int) -> Selection:
+    def select(row: int, column: int) -> ChosenWords:
         gold = labels[row]
         if column == 0:
             words = [index for key, each in cells.items() if key[0] == gold for index in each]
-            return Selection(f"Gold {gold}", evaluation, words)
+            return ChosenWords(f"Gold {gold}", evaluation, words)
         system = labels[column - 1]
-        return Selection(f"Gold {gold}, system {system}", evaluation, cells.get((gold, system), []))
+        return ChosenWords(
+            f"Gold {gold}, system {system}", evaluation, cells.get((gold, system), [])
+        )
 
     note = "Words by gold label (rows) and system label (columns), whatever their heads."
     if len(sizes) > len(labels):
@@ -87,16 +91,16 @@ def _confusion_sheet(
     return Sheet(title, note, Table(["Gold", *labels], rows), chart, select)
 
 
-def relation_confusion_sheet(evaluation: Evaluation) -> Sheet[Selection]:
+def relation_confusion_sheet(evaluation: Evaluation) -> Sheet[ChosenWords]:
     cells = mistakes.relation_confusion(evaluation)
     return _confusion_sheet(evaluation, "Confusion of relations", cells)
 
 
-def tag_confusion_sheet(evaluation: Evaluation) -> Sheet[Selection]:
+def tag_confusion_sheet(evaluation: Evaluation) -> Sheet[ChosenWords]:
     return _confusion_sheet(evaluation, "Confusion of tags", mistakes.tag_confusion(evaluation))
 
 
-def patterns_sheet(evaluation: Evaluation) -> Sheet[Selection]:
+def patterns_sheet(evaluation: Evaluation) -> Sheet[ChosenWords]:
     patterns = mistakes.error_patterns(evaluation)
     errors = sum(len(words) for _, words in patterns)
     table = Table(
@@ -116,27 +120,27 @@ def patterns_sheet(evaluation: Evaluation) -> Sheet[Selection]:
         note if errors else "Every word is right.",
         table,
         Bars(table, names, [3], "Errors", rates=False) if errors else None,
-        lambda row, _: Selection(names[row], evaluation, patterns[row][1]),
+        lambda row, _: ChosenWords(names[row], evaluation, patterns[row][1]),
     )
 
 
-def tagger_sheet(own_tags: Evaluation, gold_tags: Evaluation | None) -> Sheet[Selection]:
+def tagger_sheet(own_tags: Evaluation, gold_tags: Evaluation | None) -> Sheet[ChosenWords]:
     """What tagging costs: measured if the parse from gold tags is at hand, else estimated."""
     wrong = mistakes.mistagged(own_tags)
     right = sorted(own_tags.verdicts.keys() - wrong)
     parts = {
-        "Words with the right UPOS": Selection("Tagged rightly", own_tags, right),
-        "Words with a wrong UPOS": Selection("Tagged wrongly", own_tags, wrong),
+        "Words with the right UPOS": ChosenWords("Tagged rightly", own_tags, right),
+        "Words with a wrong UPOS": ChosenWords("Tagged wrongly", own_tags, wrong),
     }
     las, accuracy = own_tags.scores.las, percent(len(right), len(own_tags.verdicts))
     if gold_tags:
         loss = gold_tags.scores.las - las
         everything = list(own_tags.verdicts)
         parts = {
-            "All, from gold tags": Selection("Parsed from gold tags", gold_tags, everything),
-            "All, from the model's tags": Selection("Parsed from words", own_tags, everything),
+            "All, from gold tags": ChosenWords("Parsed from gold tags", gold_tags, everything),
+            "All, from the model's tags": ChosenWords("Parsed from words", own_tags, everything),
             **parts,
-            "Right only with gold tags": Selection(
+            "Right only with gold tags": ChosenWords(
                 "Lost by the tagger", own_tags, only_right(gold_tags, own_tags)
             ),
         }
@@ -161,7 +165,7 @@ def tagger_sheet(own_tags: Evaluation, gold_tags: Evaluation | None) -> Sheet[Se
     return Sheet("The tagger's share", note, table, chart, lambda row, _: [*parts.values()][row])
 
 
-def calibration_sheet(evaluation: Evaluation) -> Sheet[Selection]:
+def calibration_sheet(evaluation: Evaluation) -> Sheet[ChosenWords]:
     bands = mistakes.calibration(evaluation)
     names = [f"{band.low}-{band.low + 10}%" for band in bands]
     table = Table(
@@ -180,5 +184,5 @@ def calibration_sheet(evaluation: Evaluation) -> Sheet[Selection]:
         note,
         table,
         chart,
-        lambda row, _: Selection(f"Confidence {names[row]}", evaluation, bands[row].words),
+        lambda row, _: ChosenWords(f"Confidence {names[row]}", evaluation, bands[row].words),
     )

@@ -39,7 +39,7 @@ class StoredSource:
 
 
 #: A path is a file of trees or a model file.
-Source = StoredSource | Path
+SystemSource = StoredSource | Path
 
 
 def stored_sources(project: Project, split: Split | None) -> list[StoredSource]:
@@ -69,7 +69,7 @@ def stored_sources(project: Project, split: Split | None) -> list[StoredSource]:
     return found
 
 
-def find_source(project: Project | None, split: Split, name: str | None) -> Source:
+def find_source(project: Project | None, split: Split, name: str | None) -> SystemSource:
     """What a name on the command line stands for; with no name, the project's own model."""
     if name and (project is None or Path(name).exists()):
         return Path(name)
@@ -85,7 +85,7 @@ def find_source(project: Project | None, split: Split, name: str | None) -> Sour
 
 
 @dataclass(frozen=True)
-class System:
+class JudgedSystem:
     """One source's trees, judged."""
 
     evaluation: Evaluation
@@ -98,7 +98,7 @@ class System:
 
 @dataclass(frozen=True)
 class Judgement:
-    systems: list[System]
+    systems: list[JudgedSystem]
     #: The trees that all of them were scored on.
     gold: GoldSet
 
@@ -116,7 +116,7 @@ def forms_of(trees: Iterable[Sentence]) -> set[str]:
 def judge(
     project: Project | None,
     gold_source: Split | Path,
-    sources: Sequence[Source],
+    sources: Sequence[SystemSource],
     start: Start | None,
     options: Conventions,
     progress: Progress,
@@ -162,19 +162,19 @@ def judge(
             "A model that is trained without them can be scored on them."
         )
 
-    def judged(source: Source, part: Progress) -> System:
+    def judged(source: SystemSource, part: Progress) -> JudgedSystem:
         if model := models.get(source):
             evaluation = score_model(model, gold, options, part).evaluation
-            return System(evaluation, lambda: model.vocabulary, model, gold.start)
+            return JudgedSystem(evaluation, lambda: model.vocabulary, model, gold.start)
         if isinstance(source, Path):
-            return System(
+            return JudgedSystem(
                 read[files.index(source)],
                 lambda: forms_of(datasets.training_trees(project)) if project else None,
             )
         assert project
         assert source.parse
         run = source.parse[0]
-        return System(
+        return JudgedSystem(
             Evaluation(gold.trees, [kept[source][characters(t)] for t in gold.trees], options),
             lambda: forms_of(runs.run_trees(project, run, Role.SEED).values()),
             start=source.start,
@@ -185,7 +185,7 @@ def judge(
     return Judgement(list(map(judged, sources, parts)), gold)
 
 
-def _model(project: Project | None, source: Source) -> "Model | None":
+def _model(project: Project | None, source: SystemSource) -> "Model | None":
     if isinstance(source, StoredSource):
         return project.models.load(source.model) if project and source.model else None
     if not zipfile.is_zipfile(source):

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from workbench.analysis import errors
-from workbench.analysis.cases import Selection
+from workbench.analysis.cases import ChosenWords
 from workbench.analysis.sheet import Sheet
-from workbench.analysis.sources import System
+from workbench.analysis.sources import JudgedSystem
 from workbench.errors import WorkbenchError
 from workbench.learning.evaluation import Start, predict
 from workbench.progress import Progress
@@ -15,7 +15,7 @@ from workbench.scoring.breakdown import Breakdown
 
 TAGGER = "tagger"
 
-_DIAGNOSES: dict[str, tuple[str, Callable[[Evaluation], Sheet[Selection]]]] = {
+_DIAGNOSES: dict[str, tuple[str, Callable[[Evaluation], Sheet[ChosenWords]]]] = {
     "patterns": ("Commonest errors", errors.patterns_sheet),
     "confusion": ("Confusion of relations", errors.relation_confusion_sheet),
     "tag-confusion": ("Confusion of tags", errors.tag_confusion_sheet),
@@ -27,12 +27,12 @@ DIAGNOSES = {name: title for name, (title, _) in _DIAGNOSES.items()} | {
 }
 
 
-def grouping_for(system: System, name: str) -> groupings.Grouping:
+def grouping_for(system: JudgedSystem, name: str) -> groupings.Grouping:
     wanted = name.strip().lower() == groupings.KNOWN
     return groupings.grouping(name, system.vocabulary() if wanted else None)
 
 
-def error_sheet(system: System, view: str, progress: Progress) -> Sheet[Selection]:
+def error_sheet(system: JudgedSystem, view: str, progress: Progress) -> Sheet[ChosenWords]:
     """`view` is a grouping or one of DIAGNOSES."""
     evaluation, name = system.evaluation, view.strip().lower().replace("_", "-")
     if name in _DIAGNOSES:

@@ -1,4 +1,4 @@
-"""What to offer first when she chooses a head, a relation or a tag."""
+"""What to offer first when the user chooses a head, a relation or a tag."""
 
 from collections import Counter, defaultdict
 from itertools import islice
@@ -27,17 +27,17 @@ class Advice:
 
             self._suggestions = Suggestions(model, sentence)
         #: The model's probability of each head, best first. The root is 0.
-        self.chances = dict(self._suggestions.heads(word)) if self._suggestions else {}
+        self.probabilities = dict(self._suggestions.heads(word)) if self._suggestions else {}
 
     def heads(self) -> list[int]:
         """Every possible head: the model's first, then the nearest."""
         rest = sorted(range(len(self.sentence.words) + 1), key=lambda head: abs(head - self.word))
-        return [head for head in dict.fromkeys([*self.chances, *rest]) if head != self.word]
+        return [head for head in dict.fromkeys([*self.probabilities, *rest]) if head != self.word]
 
     def alternatives(self) -> list[int]:
         """The three likeliest heads other than the present one."""
         present = self.sentence.words[self.word - 1].head
-        return [head for head in self.chances if head not in (present, self.word)][:3]
+        return [head for head in self.probabilities if head not in (present, self.word)][:3]
 
     def relations(self, head: int) -> dict[str, float]:
         return dict(self._suggestions.relations(self.word, head)) if self._suggestions else {}

@@ -75,7 +75,7 @@ class Correction:
         self.entry = project.entry(id)
         #: As it is shown: the stored sentence, or a model's proposal for it.
         self.sentence = self.entry.sentence
-        #: The words whose arcs the last step changed, other than by her hand.
+        #: The words whose arcs the last step changed, other than by hand.
         self.moved: set[int] = set()
         #: Whether the last step took an accepted tree out of gold.
         self.left_gold = False
@@ -92,7 +92,7 @@ class Correction:
         return incomplete and not self.is_gold and _can_be_parsed(self.sentence)
 
     def propose(self, basis: Sentence, proposal: Sentence) -> bool:
-        """Show what `reparse` made of `basis`, unless she has edited the sentence since."""
+        """Show what `reparse` made of `basis`, unless the user has edited the sentence since."""
         if basis is not self.sentence:
             return False
         self.moved = moved_words(basis, proposal) if self._overdue else set()

@@ -1,4 +1,4 @@
-"""The sentences that the editor goes through, and what they cost her."""
+"""The sentences that the editor goes through, and what they cost the user."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,12 +20,12 @@ class Queue:
     ids: list[int]
     title: str
     place: int = 0
-    #: The words that a run asked about, in the sentences that she has opened.
+    #: The words that a run asked about, in the sentences that the user has opened.
     asked: dict[int, list[int]] = field(default_factory=dict)
 
     @classmethod
     def of_project(cls, project: Project) -> "Queue":
-        """What is left to do, starting where she left off; or else the whole corpus."""
+        """What is left to do, starting where the user left off; or else the whole corpus."""
         ids = project.ids(Filter(status=_UNFINISHED))
         if not ids:
             return cls(project, project.ids(), "All sentences")
@@ -35,9 +35,9 @@ class Queue:
     def exists(self, id: int) -> bool:
         return bool(self.project.ids(Filter(ids=[id])))
 
-    def neighbour(self, step: int) -> int | None:
+    def neighbour(self, direction: int) -> int | None:
         """The next place in this direction whose sentence is still in the project."""
-        places = range(self.place + step, len(self.ids) if step > 0 else -1, step)
+        places = range(self.place + direction, len(self.ids) if direction > 0 else -1, direction)
         for start in range(0, len(places), 200):
             near = places[start : start + 200]
             present = set(self.project.ids(Filter(ids=[self.ids[place] for place in near])))
@@ -74,7 +74,7 @@ class Queue:
 
 
 def still_asked(sentence: Sentence, asked: Sequence[int]) -> list[int]:
-    """Those of a run's doubtful words that she has yet to check."""
+    """Those of a run's doubtful words that the user has yet to check."""
     return [n for n in asked if n <= len(sentence.words) and not sentence.words[n - 1].checked]
 
 

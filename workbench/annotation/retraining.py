@@ -33,7 +33,7 @@ def is_due(project: Project) -> bool:
 def retrain(project: Project, progress: Progress) -> Retrained:
     """Train the project's model again in the same way. One that may not take over is dropped.
 
-    Of the models that this makes only the latest is kept, unless she has renamed one.
+    Of the models that this makes only the latest is kept, unless the user has renamed one.
     """
     models, old = project.models, project.models.current
     if old is None:

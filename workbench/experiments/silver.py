@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Source:
+class SilverOrigin:
     """How the silver treebank was made."""
 
     model: str
@@ -74,8 +74,8 @@ class Estimate:
 
 
 def build(
-    project: Project, posts: importing.Source | None, threshold: float, progress: Progress
-) -> Source:
+    project: Project, posts: importing.SilverOrigin | None, threshold: float, progress: Progress
+) -> SilverOrigin:
     """Replace the silver treebank with trees for a file of posts, or for the pool."""
     current = project.models.current
     if current is None:
@@ -101,13 +101,15 @@ def build(
             gold.mark_silver(tree, origin, sure)
             rows.append((sure, conllu.dumps([tree])))
         blocks.append(stored.block(rows))
-    made = Source(origin, posts.path.name if posts else "", threshold, [])
+    made = SilverOrigin(origin, posts.path.name if posts else "", threshold, [])
     made = _judged(project, model, made, sample if posts else None)
     stored.replace_all(project, blocks, asdict(made))
     return made
 
 
-def _judged(project: Project, model: "Model", made: Source, posts: list[Sentence] | None) -> Source:
+def _judged(
+    project: Project, model: "Model", made: SilverOrigin, posts: list[Sentence] | None
+) -> SilverOrigin:
     """With the dev trees parsed as the posts were. `posts` is a sample, or None for the pool."""
     versions = lineage.gold_versions(project, Split.DEV)
     gold = GoldSet.of(project, Split.DEV, start_of(posts) if posts else None)
@@ -131,11 +133,11 @@ def renew(project: Project, progress: Progress) -> None:
         build(project, None, old.threshold if old else 0.0, progress)
 
 
-def source(project: Project) -> Source | None:
+def source(project: Project) -> SilverOrigin | None:
     """A dev tree that has since been changed, or has left dev, no longer judges."""
     if (record := stored.record(project)) is None:
         return None
-    made = Source(**record)
+    made = SilverOrigin(**record)
     present = set(lineage.gold_versions(project, Split.DEV).values())
     kept = [place for place, version in enumerate(made.versions) if version in present]
     return replace(
@@ -156,7 +158,7 @@ def confidences(project: Project) -> list[float]:
     return stored.confidences(project)
 
 
-def estimate(made: Source, every: Sequence[float], threshold: float) -> Estimate:
+def estimate(made: SilverOrigin, every: Sequence[float], threshold: float) -> Estimate:
     dev = [(words, right) for sure, words, right in made.dev if sure >= threshold]
     words, right = sum(each for each, _ in dev), sum(each for _, each in dev)
     kept = sum(sure >= threshold for sure in every)
@@ -164,7 +166,7 @@ def estimate(made: Source, every: Sequence[float], threshold: float) -> Estimate
     return Estimate(kept, len(every), len(dev), las, made.basis)
 
 
-def trade_off(made: Source, every: Sequence[float]) -> list[Curve]:
+def trade_off(made: SilverOrigin, every: Sequence[float]) -> list[Curve]:
     """How many trees are kept, and how right they are, as the least confidence rises."""
     levels = range(101)
     found = [estimate(made, every, level / 100) for level in levels]
@@ -179,7 +181,7 @@ def _pool(project: Project, ids: list[int]) -> Iterator[Sentence]:
     return (_bare(entry.sentence) for entry in project.entries(Filter(ids=ids)))
 
 
-def _posts(project: Project, posts: importing.Source) -> Iterator[Sentence]:
+def _posts(project: Project, posts: importing.SilverOrigin) -> Iterator[Sentence]:
     held_out = datasets.held_out(project)
     return (_bare(sentence) for sentence in posts.sentences() if not held_out(sentence))
 

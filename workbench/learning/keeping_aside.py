@@ -1,4 +1,4 @@
-"""Making the dev set from the user's own accepted trees, once she has agreed to it."""
+"""Making the dev set from the user's own accepted trees, once they have agreed to it."""
 
 import json
 import random

@@ -39,7 +39,7 @@ def project(tmp_path):
     """The pool is raw, and was imported last."""
     sets = {"train": sample("train")[:SEED], "dev": sample("dev"), "test": sample("test")}
     sets["pool"] = [tokenize(tree.text) for tree in sample("train")[SEED:]]
-    made = Project.create(tmp_path / "her.treebank")
+    made = Project.create(tmp_path / "own.treebank")
     for name, trees in sets.items():
         made.extend(f"Import {name}", (importing.as_entry(tree, Split(name)) for tree in trees))
     yield made

@@ -256,8 +256,8 @@ def test_a_run_stopped_at_any_moment_ends_as_an_unbroken_one(new_project, gold, 
     whole = run(new_project(), strategy, answers, **values)
     project = new_project()
     number = start_run(project, plan_for(strategy, answers, **values))
-    chance = random.Random(1)
-    for moment in (chance.uniform(0.35, 0.6), chance.uniform(0.65, 0.9)):
+    rng = random.Random(1)
+    for moment in (rng.uniform(0.35, 0.6), rng.uniform(0.65, 0.9)):
         progress = Progress(lambda done, _, at=moment: done > at and progress.cancel())  # noqa: B023
         with pytest.raises(Cancelled):
             carry_on(project, number, progress)

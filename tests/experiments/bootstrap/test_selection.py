@@ -2,7 +2,7 @@
 
 import pytest
 
-from workbench.experiments.bootstrap.labelling import lesson
+from workbench.experiments.bootstrap.labelling import automatic_tree
 from workbench.experiments.bootstrap.plan import Method
 from workbench.experiments.bootstrap.selection import choose, distinct, doubtful_words
 from workbench.models.tokenizer.rules import tokenize
@@ -76,5 +76,5 @@ def test_the_least_sure_unchecked_words_are_asked():
 )
 def test_what_is_learnt_from_two_teachers(settings, own, expected):
     teachers = [tree([0, 1, 2], (0.5, 0.5, 0.5)), tree([0, 1, 1], (0.9, 0.6, 0.9))]
-    learnt = lesson(Method(**settings), teachers, teachers, tree(own))
+    learnt = automatic_tree(Method(**settings), teachers, teachers, tree(own))
     assert (learnt and learnt.heads) == expected

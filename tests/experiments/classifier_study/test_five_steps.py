@@ -37,7 +37,7 @@ def test_the_cat_sat_on_the_mat_goes_as_in_the_paper():
 
 def test_awkward_trees_in_the_stepper():
     crossing = Sentence([Word("w", head=head, deprel="dep") for head in (3, 0, 2, 2)])
-    assert "moved up" in derive(crossing).explain(len(derive(crossing).steps) - 1)
+    assert "moved up" in derive(crossing).explain(len(derive(crossing).configurations) - 1)
     assert "is its root" in derive(Sentence([Word("Hi", head=0, deprel="root")])).explain(0)
     with pytest.raises(WorkbenchError, match="whole tree"):
         derive(paper_example().unparsed())

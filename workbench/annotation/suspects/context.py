@@ -21,7 +21,7 @@ from workbench.treebank.sentence import EMPTY, Sentence, Word
 from workbench.treebank.statistics import dependents
 
 #: For each word, the heads that a parser finds likeliest and its own, with their probabilities.
-HeadChances = list[dict[int, float]]
+HeadProbabilities = list[dict[int, float]]
 
 #: No probability counts as smaller than this, so that one estimate cannot outweigh all else.
 _FLOOR = 0.005
@@ -47,7 +47,7 @@ class Opinion:
 class Choices:
     """The arcs that each attached word of a tree could have, as rows of features."""
 
-    def __init__(self, tree: Sentence, chances: HeadChances) -> None:
+    def __init__(self, tree: Sentence, probabilities: HeadProbabilities) -> None:
         self.tree = tree
         self._words = [_EDGE, *tree.words, _EDGE]
         self._below = dependents(tree.heads)
@@ -59,11 +59,11 @@ class Choices:
         for n, word in enumerate(tree.words, 1):
             if word.head and word.deprel != EMPTY:
                 barred = {0, word.head, *self._subtree(n)}
-                heads = [word.head, *(head for head in chances[n - 1] if head not in barred)]
+                heads = [word.head, *(head for head in probabilities[n - 1] if head not in barred)]
                 self.spans[n] = slice(len(rows), len(rows) + len(heads))
                 self.heads += heads
                 rows += [self._features(n, head) for head in heads]
-                found = np.array([chances[n - 1].get(head, 0) for head in heads]) + 1e-12
+                found = np.array([probabilities[n - 1].get(head, 0) for head in heads]) + 1e-12
                 shares += list(np.log(found / found.sum() + 1e-3))
         self.features = _HASHER.transform(rows or [[""]])
         self.parser_scores = np.array(shares)

@@ -22,7 +22,7 @@ from workbench.treebank.statistics import depths
 from workbench.treebank.text.direction import isolate
 
 if TYPE_CHECKING:
-    from workbench.annotation.suspects.context import HeadChances, Opinion
+    from workbench.annotation.suspects.context import HeadProbabilities, Opinion
 
 #: It is quick to train five times, and gives every possible head a probability.
 PARSER = "graph"
@@ -101,7 +101,7 @@ class _Parse:
     """What a parser that never saw a tree makes of its words."""
 
     tree: Sentence
-    heads: "HeadChances"
+    heads: "HeadProbabilities"
 
 
 def _parse_fold(
@@ -173,7 +173,7 @@ def _doubt(
     odds = ease * opinion.odds
     if odds > _LEAST_ODDS:
         arc = describe_arc(tree, replace(word, head=opinion.head, deprel=opinion.relation))
-        chance = f"{opinion.own:.0%}" if opinion.own >= 0.01 else "under 1%"
+        probability = f"{opinion.own:.0%}" if opinion.own >= 0.01 else "under 1%"
         reason = f"Parsers expect {isolate(arc)}; they give yours {chance}."
         yield Suspect(
             number, opinion.word, math.log(odds), [reason], (opinion.head, opinion.relation)

@@ -1,4 +1,4 @@
-"""Keeping a run in step with what the user has done to the corpus since the run began."""
+"""Keeping a run abreast of what the user has done to the corpus since the run began."""
 
 from workbench.experiments.bootstrap import handover
 from workbench.experiments.bootstrap.loop import Loop, Withdrawn
@@ -23,11 +23,11 @@ def withdrawn(project: Project, loop: Loop) -> Withdrawn:
 
 
 def take_back(project: Project, run: Run, loop: Loop) -> tuple[Trees, int]:
-    """What is new or changed in all the run's batches, and her corrections in them so far.
+    """What is new or changed in all the run's batches, and the corrections in them so far.
 
     A sentence whose checked arcs have all been undone is withdrawn from the loop.
     """
-    asked = {*run.batch, *(entry for step in loop.steps for entry in step.iteration.asked)}
+    asked = {*run.batch, *(entry for result in loop.iterations for entry in result.record.asked)}
     ids = runs.kin(project, asked, run.since)
     trees, known = handover.collect(project, ids), loop.checked
     # The run's own dev and test trees count too, wherever they are now.

@@ -30,7 +30,7 @@ def hand_over(project: Project, asked: Asked, model: "Model", label: str) -> Non
     ]
     trees = reparse(model, [entry.sentence for entry in entries])
     with project.transaction():
-        # She may have edited some of them while they were being parsed.
+        # The user may have edited some of them while they were being parsed.
         now = {e.id: e for e in project.entries(Filter(ids=[entry.id for entry in entries]))}
         changed = [
             replace(entry, sentence=tree, status=Status.AUTOMATIC)
@@ -55,7 +55,7 @@ def enter_answers(project: Project, checked: Trees, model: "Model", label: str) 
                 if said.upos != EMPTY:
                     copy_tags(said, word)
         if tree_fault(sentence.heads):
-            # She has checked arcs of her own since the run began, and hers stand.
+            # The user has checked other arcs since the run began, and those stand.
             continue
         if not answer.is_tree:
             partial.append(replace(entry, sentence=sentence, status=Status.IN_PROGRESS))

@@ -23,7 +23,7 @@ def only_arcs(tree: Sentence, kept: Iterable[bool]) -> Sentence:
     return partial
 
 
-def lesson(
+def automatic_tree(
     method: Method, teachers: Sequence[Sentence], voters: Sequence[Sentence], own: Sentence
 ) -> Sentence | None:
     """What a learner, whose parse is `own`, takes from its teachers' parses of one sentence.

@@ -1,6 +1,6 @@
-"""The one loop. It knows no project: it is given sentences, and gives back its steps.
+"""The one loop. It knows no project: it is given sentences, and gives back its iterations.
 
-Every model follows from the plan, the sentences, the steps before it and what has been withdrawn,
+Every model follows from the plan, the sentences, the iterations before it and what has been withdrawn,
 so a run that is taken up again, or repeated, retrains the very models that it had.
 """
 
@@ -24,13 +24,13 @@ from workbench.scoring.significance import interval
 from workbench.treebank.sentence import Sentence
 
 #: For each learner, the role under which its automatic trees are stored.
-LESSONS = (Role.FOR_STUDENT, Role.FOR_PARTNER, Role.FOR_THIRD)
+AUTOMATIC_ROLES = (Role.FOR_STUDENT, Role.FOR_PARTNER, Role.FOR_THIRD)
 #: An automatic batch that is not random is chosen from so many times as many sentences.
 CANDIDATES = 4
 
 
 @dataclass(frozen=True)
-class Material:
+class RunCorpus:
     """The corpus as a run began with it. The pool has only the heads that a person checked."""
 
     seed: Trees
@@ -56,16 +56,16 @@ class Withdrawn:
 
 
 @dataclass(frozen=True)
-class Batch:
-    """What the linguist is asked, and the student's trees that she starts from."""
+class CorrectionBatch:
+    """What the linguist is asked, and the student's trees that they start from."""
 
     asked: Asked
     proposed: Trees
 
 
 @dataclass(frozen=True)
-class Step:
-    iteration: Iteration
+class IterationResult:
+    record: Iteration
     trees: dict[Role, Trees]
 
 
@@ -74,17 +74,19 @@ class Knowledge:
     """What there is to learn from, besides the seed."""
 
     checked: Trees
-    lessons: list[Trees]
+    automatic: list[Trees]
 
     def without(self, entries: frozenset[int]) -> "Knowledge":
-        checked, *lessons = (_without(each, entries) for each in (self.checked, *self.lessons))
-        return Knowledge(checked, lessons)
+        checked, *automatic = (_without(each, entries) for each in (self.checked, *self.automatic))
+        return Knowledge(checked, automatic)
 
 
 class Loop:
-    def __init__(self, plan: Plan, material: Material, steps: Sequence[Step] = ()) -> None:
+    def __init__(
+        self, plan: Plan, material: RunCorpus, iterations: Sequence[IterationResult] = ()
+    ) -> None:
         self.plan, self.method, self.material = plan, plan.method, material
-        self.steps = list(steps)
+        self.iterations = list(iterations)
         self.withdrawn = Withdrawn()
         self._models: dict[int, list[Model]] = {}
         self._teacher: Model | None = None
@@ -106,40 +108,44 @@ class Loop:
 
     def learnable(self) -> Iterator[tuple[int, Sentence]]:
         """Every tree that any model of the run has been given."""
-        added = [s.trees.get(role, {}) for s in self.steps for role in (Role.CHECKED, *LESSONS)]
+        added = [
+            s.trees.get(role, {})
+            for s in self.iterations
+            for role in (Role.CHECKED, *AUTOMATIC_ROLES)
+        ]
         for trees in (self.material.seed, self.material.pool.begun, *added):
             yield from trees.items()
 
     @property
     def best(self) -> int:
         """The iteration with the highest dev LAS; the earliest, of equals."""
-        return max(self.steps, key=lambda step: step.iteration.dev["LAS"]).iteration.number
+        return max(self.iterations, key=lambda result: result.record.dev["LAS"]).record.number
 
     @property
     def stalled(self) -> bool:
-        last = len(self.steps) - 1
+        last = len(self.iterations) - 1
         return last < self.method.iterations and 0 < self.method.patience <= last - self.best
 
     @property
     def ended(self) -> bool:
-        if not self.steps:
+        if not self.iterations:
             return False
         unused = self._askable() if self.plan.asks else self._untaken(self.checked)
-        return len(self.steps) > self.method.iterations or self.stalled or not unused
+        return len(self.iterations) > self.method.iterations or self.stalled or not unused
 
     @property
     def emptied(self) -> bool:
         """Whether all that the run has added, or could add, has been withdrawn."""
         barred = self._barred
-        if len(self.steps) > self.method.iterations or not barred:
+        if len(self.iterations) > self.method.iterations or not barred:
             return False
-        added = [e for step in self.steps for e in step.trees[Role.CHECKED]] + self._taken
+        added = [e for result in self.iterations for e in result.trees[Role.CHECKED]] + self._taken
         return self.ended and barred.issuperset(added)
 
-    def propose(self, progress: Progress) -> Batch:
+    def propose(self, progress: Progress) -> CorrectionBatch:
         """Select the next batch for the linguist."""
         method, pool = self.method, self.pool
-        models = self.models(len(self.steps) - 1, progress.part(0, 0.8))
+        models = self.models(len(self.iterations) - 1, progress.part(0, 0.8))
         drawn = {e: pool[e] for e in self._draw(self._askable(), max(method.batch, method.correct))}
         parses = [_parse(model, drawn, progress.quiet()) for model in models]
         by_word = self.plan.strategy == "active"
@@ -151,17 +157,21 @@ class Loop:
             asked = selection.doubtful_words({e: parses[0][e] for e in chosen}, drawn, budget)
         else:
             asked = {entry: [] for entry in sorted(chosen)}
-        return Batch(asked, {entry: parses[0][entry] for entry in asked})
+        return CorrectionBatch(asked, {entry: parses[0][entry] for entry in asked})
 
     def advance(
-        self, batch: Batch, checked: Trees, progress: Progress, corrections: int | None = None
-    ) -> Step:
+        self,
+        batch: CorrectionBatch,
+        checked: Trees,
+        progress: Progress,
+        corrections: int | None = None,
+    ) -> IterationResult:
         """Add what the linguist checked and what the parsers label, then retrain and score.
 
-        `corrections` are hers since the run began. Without them, the checked arcs that differ
+        `corrections` are the user's since the run began. Without them, the checked arcs that differ
         from the batch's proposals are counted.
         """
-        number, before, checked = len(self.steps), self._known(), as_stored(checked)
+        number, before, checked = len(self.iterations), self._known(), as_stored(checked)
         known = replace(before, checked=before.checked | checked)
         trees = {Role.CHECKED: checked}
         taken: list[int] = []
@@ -173,13 +183,13 @@ class Loop:
                 if checked
                 else self.models(number - 1, labelling_part)
             )
-            taken, lessons = self._label(models, known.checked, count, labelling_part)
-            trees |= dict(zip(LESSONS, map(as_stored, lessons), strict=False))
+            taken, automatic = self._label(models, known.checked, count, labelling_part)
+            trees |= dict(zip(AUTOMATIC_ROLES, map(as_stored, automatic), strict=False))
         known = self._learn(before, trees).without(self._barred)
         models = self._train(known, progress.part(0, 0.95), baseline=not number)
         dev = self.material.gold_set(self.material.dev).unlearnt(*models)
         found = [score_model(model, dev, progress=progress.quiet()) for model in models]
-        last = self.steps[-1].iteration if self.steps else None
+        last = self.iterations[-1].record if self.iterations else None
         words = sum(map(heads_given, checked.values()))
         words -= sum(heads_given(before.checked[e]) for e in checked if e in before.checked)
         if corrections is None:
@@ -188,7 +198,7 @@ class Loop:
         iteration = Iteration(
             number,
             dict(zip(self._names, map(_rates, found), strict=True)),
-            len(self._gold(known.checked) | known.lessons[0]),
+            len(self._gold(known.checked) | known.automatic[0]),
             max(words, 0) + (last.words_checked if last else 0),
             corrections,
             list(batch.asked),
@@ -197,15 +207,17 @@ class Loop:
             sorted(self.withdrawn.held_out),
             sorted(self.withdrawn.gone),
         )
-        self.steps.append(Step(iteration, trees | {Role.DEV_PARSE: parse_of(found[0])}))
+        self.iterations.append(
+            IterationResult(iteration, trees | {Role.DEV_PARSE: parse_of(found[0])})
+        )
         self._models[number] = models
         self._models = {n: m for n, m in self._models.items() if n in (0, self.best, number)}
-        return self.steps[-1]
+        return self.iterations[-1]
 
     def models(self, number: int, progress: Progress) -> list[Model]:
         """The learners as they were after an iteration, less what is now held out."""
         if number not in self._models:
-            barred = self.withdrawn.held_out.union(self.steps[number].iteration.gone)
+            barred = self.withdrawn.held_out.union(self.iterations[number].record.gone)
             known = self._known(number).without(barred)
             self._models[number] = self._train(known, progress, baseline=not number)
         return self._models[number]
@@ -246,45 +258,45 @@ class Loop:
     def _askable(self) -> list[int]:
         skipped = {
             entry
-            for step in self.steps
-            for entry in step.iteration.asked
-            if entry not in step.trees[Role.CHECKED]
+            for result in self.iterations
+            for entry in result.record.asked
+            if entry not in result.trees[Role.CHECKED]
         }
         return [entry for entry in self._unfinished(self.checked) if entry not in skipped]
 
     @property
     def _taken(self) -> list[int]:
-        return [entry for step in self.steps for entry in step.iteration.taken]
+        return [entry for result in self.iterations for entry in result.record.taken]
 
     def _untaken(self, checked: Trees) -> list[int]:
         taken = set(self._taken)
         return [entry for entry in self._unfinished(checked) if entry not in taken]
 
     def _draw(self, entries: list[int], count: int) -> list[int]:
-        chance = random.Random(f"{self.method.seed} {len(self.steps)}")
-        return chance.sample(entries, min(count, len(entries)))
+        generator = random.Random(f"{self.method.seed} {len(self.iterations)}")
+        return generator.sample(entries, min(count, len(entries)))
 
     def _known(self, number: int | None = None) -> Knowledge:
         known = Knowledge(self.material.pool.begun, [{} for _ in self.plan.learners])
-        for step in self.steps if number is None else self.steps[: number + 1]:
-            known = self._learn(known, step.trees)
-            if self._has_leaked(step, known.checked):
-                known = replace(known, lessons=[{} for _ in known.lessons])
+        for result in self.iterations if number is None else self.iterations[: number + 1]:
+            known = self._learn(known, result.trees)
+            if self._has_leaked(result, known.checked):
+                known = replace(known, automatic=[{} for _ in known.automatic])
         return known
 
-    def _has_leaked(self, step: Step, checked: Trees) -> bool:
-        """Whether a step's automatic trees are by models that learnt a tree now held out."""
-        since = self.withdrawn.held_out.difference(step.iteration.held_out)
+    def _has_leaked(self, result: IterationResult, checked: Trees) -> bool:
+        """Whether an iteration's automatic trees are by models that learnt a tree now held out."""
+        since = self.withdrawn.held_out.difference(result.record.held_out)
         return any(entry in checked or entry in self.material.seed for entry in since)
 
     def _learn(self, known: Knowledge, trees: dict[Role, Trees]) -> Knowledge:
         checked = trees[Role.CHECKED]
-        lessons = []
-        for old, role in zip(known.lessons, LESSONS, strict=False):
+        automatic = []
+        for old, role in zip(known.automatic, AUTOMATIC_ROLES, strict=False):
             # A guess gives way to what the linguist has since said of the sentence.
             kept = {} if self.method.relabel else {e: old[e] for e in old if e not in checked}
-            lessons.append(kept | trees.get(role, {}))
-        return Knowledge(known.checked | checked, lessons)
+            automatic.append(kept | trees.get(role, {}))
+        return Knowledge(known.checked | checked, automatic)
 
     def _label(
         self, models: list[Model], checked: Trees, count: int, progress: Progress
@@ -301,7 +313,7 @@ class Loop:
         by = "random" if self.plan.asks else method.selection
         drawn = self._draw(self._untaken(checked), count * (1 if by == "random" else CANDIDATES))
         again = []
-        if method.relabel or self._has_leaked(self.steps[-1], self.checked):
+        if method.relabel or self._has_leaked(self.iterations[-1], self.checked):
             unfinished = set(self._unfinished(checked))
             again = [entry for entry in self._taken if entry in unfinished]
         pool = self._pool_with(checked)
@@ -309,22 +321,22 @@ class Loop:
         parses = [_parse(model, sentences, progress.quiet()) for model in models]
         fresh = [{entry: parse[entry] for entry in drawn} for parse in parses]
         taken = selection.choose(by, count, fresh, models[-1].vocabulary)
-        lessons: list[Trees] = []
+        automatic: list[Trees] = []
         for own in range(len(models) - len(self.plan.learners), len(models)):
             others = [n for n in range(len(models)) if n != own]
             teachers = others if self.plan.strategy in ("co", "tri", "teacher") else [own]
             voters = teachers if len(teachers) > 1 else range(len(models))
-            lessons.append({})
+            automatic.append({})
             for entry in again + taken:
-                lesson = labelling.lesson(
+                tree = labelling.automatic_tree(
                     method,
                     [parses[n][entry] for n in teachers],
                     [parses[n][entry] for n in voters],
                     parses[own][entry],
                 )
-                if lesson:
-                    lessons[-1][entry] = lesson
-        return taken, lessons
+                if tree:
+                    automatic[-1][entry] = tree
+        return taken, automatic
 
     def _raw(self) -> Iterator[Sentence]:
         pool, held_out = self.material.pool, self.withdrawn.held_out
@@ -341,17 +353,19 @@ class Loop:
         first = self.models(0, progress.quiet()) if keeps_tagger else None
 
         def learn(place: int, progress: Progress) -> Model:
-            lessons = list(known.lessons[place].values())
+            automatic = list(known.automatic[place].values())
             return train(
                 self.plan.learners[place],
-                gold + lessons,
-                weights=[1.0] * len(gold) + [self.method.weight] * len(lessons),
+                gold + automatic,
+                weights=[1.0] * len(gold) + [self.method.weight] * len(automatic),
                 raw=self._raw(),
                 tagger_from=first[place] if first else None,
                 progress=progress,
             )
 
-        return run_all(learn, [(n,) for n in range(len(known.lessons))], None, progress, "parsers")
+        return run_all(
+            learn, [(n,) for n in range(len(known.automatic))], None, progress, "parsers"
+        )
 
 
 def parse_of(found: ModelScore) -> Trees:

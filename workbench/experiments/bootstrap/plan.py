@@ -277,5 +277,5 @@ def _unlike(learners: list[Recipe], wanted: str) -> Recipe:
 def _teacher(wanted: str) -> Recipe:
     if wanted == AUTO:
         wanted = "encoder" if readiness() is Readiness.READY else "committee"
-    # A teacher is trained once and parses little, so it can afford more seats.
+    # A teacher is trained once and parses little, so it can afford more voters.
     return Recipe(wanted, {"members": 5, "networks": 4} if wanted == "committee" else {})

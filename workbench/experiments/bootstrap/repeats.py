@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.labelling import Answers, read_answers
-from workbench.experiments.bootstrap.loop import Loop, Material, Step
+from workbench.experiments.bootstrap.loop import IterationResult, Loop, RunCorpus
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.bootstrap.running import play
 from workbench.experiments.bootstrap.starting import gather, start_run
@@ -16,13 +16,13 @@ from workbench.project.project import Project
 from workbench.project.stored import runs
 from workbench.project.stored.runs import Outcome, Role, Run, Trees
 
-Trial = tuple[list[Step], Outcome, dict[Role, Trees]]
+Trial = tuple[list[IterationResult], Outcome, dict[Role, Trees]]
 
 
-def trial(plan: Plan, material: Material, answers: Answers, progress: Progress) -> Trial:
+def trial(plan: Plan, material: RunCorpus, answers: Answers, progress: Progress) -> Trial:
     loop = Loop(plan, material)
     play(loop, answers, progress)
-    return loop.steps, *conclude(loop, progress.quiet())
+    return loop.iterations, *conclude(loop, progress.quiet())
 
 
 def repeat_over_seeds(
@@ -37,11 +37,11 @@ def repeat_over_seeds(
     stored: dict[int, int] = {}
 
     def store(place: int, result: Trial) -> None:
-        steps, outcome, trees = result
+        iterations, outcome, trees = result
         with project.transaction():
             run = stored[place] = start_run(project, plans[place], material)
-            for step in steps:
-                runs.add_iteration(project, run, step.iteration, step.trees)
+            for result in iterations:
+                runs.add_iteration(project, run, result.record, result.trees)
             runs.finish_run(project, run, outcome, trees)
 
     tasks = [(each, material, answers) for each in plans]

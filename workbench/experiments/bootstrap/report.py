@@ -11,7 +11,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from workbench.analysis import errors
-from workbench.analysis.cases import Selection
+from workbench.analysis.cases import ChosenWords
 from workbench.analysis.comparison import comparison_sheet
 from workbench.analysis.sheet import Sheet
 from workbench.assets import asset
@@ -139,14 +139,14 @@ def _beside(picture: str, table: Table) -> str:
     return f'<div class="beside">{picture}{table.to_html()}</div>'
 
 
-def _sheet(sheet: Sheet[Selection], heading: str) -> str:
+def _sheet(sheet: Sheet[ChosenWords], heading: str) -> str:
     picture = _picture(sheet.chart.draw(False), heading) if sheet.chart else ""
     return (
         f"<h3>{escape(heading)}</h3>{_paragraph(sheet.note, 'note')}{_beside(picture, sheet.table)}"
     )
 
 
-def _example(selection: Selection) -> str:
+def _example(selection: ChosenWords) -> str:
     evaluation = selection.evaluation
     gold = evaluation.gold.sentences
     case = min(selection.cases(), key=lambda case: len(gold[case.number].words))

@@ -8,7 +8,13 @@ from workbench.errors import WorkbenchError
 from workbench.experiments import silver
 from workbench.experiments.bootstrap import following, handover
 from workbench.experiments.bootstrap.labelling import Answers, read_answers, reveal
-from workbench.experiments.bootstrap.loop import LESSONS, Batch, Loop, Step, Withdrawn
+from workbench.experiments.bootstrap.loop import (
+    AUTOMATIC_ROLES,
+    CorrectionBatch,
+    IterationResult,
+    Loop,
+    Withdrawn,
+)
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.bootstrap.starting import stored_material
 from workbench.experiments.bootstrap.verdict import conclude
@@ -20,7 +26,7 @@ from workbench.project.project import Project
 from workbench.project.stored import runs
 from workbench.project.stored.runs import Role, Run, State, Trees
 
-NO_BATCH = Batch({}, {})
+NO_BATCH = CorrectionBatch({}, {})
 
 
 def carry_on(
@@ -30,7 +36,7 @@ def carry_on(
     on_iteration: Callable[[], object] = lambda: None,
     impatient: bool = False,
 ) -> Run:
-    """Go on until the run ends or needs the linguist. `impatient` takes her batch as it stands."""
+    """Go on until the run ends or needs the user. `impatient` takes the batch as it stands."""
     run = runs.load_run(project, run_id)
     if run.outcome:
         return run
@@ -55,7 +61,7 @@ def _drive(
     answers = read_answers(Path(plan.answers)) if plan.answers and not original else {}
     unanswered: set[int] = set()
     while True:
-        number = len(loop.steps)
+        number = len(loop.iterations)
         run = runs.load_run(project, run.id)
         if original:
             _withdraw_as(original, loop)
@@ -81,10 +87,13 @@ def _drive(
             return not plan.trial
         part = stage(loop, progress)
         if checked:
-            batch = Batch(run.batch, {})
+            batch = CorrectionBatch(run.batch, {})
         elif number and plan.asks and original:
             done = original.iterations[number]
-            batch, corrections = Batch({entry: [] for entry in done.asked}, {}), done.corrections
+            batch, corrections = (
+                CorrectionBatch({entry: [] for entry in done.asked}, {}),
+                done.corrections,
+            )
             checked = runs.run_trees(project, original.id, Role.CHECKED, number)
         elif number and plan.asks:
             batch = loop.propose(part.part(0, 0.1))
@@ -94,10 +103,10 @@ def _drive(
                 return False
             else:
                 continue
-        step = loop.advance(batch, checked, part.part(0.1, 1), corrections)
+        result = loop.advance(batch, checked, part.part(0.1, 1), corrections)
         student = loop.models(number, part)[0]
         with project.transaction():
-            runs.add_iteration(project, run.id, step.iteration, step.trees)
+            runs.add_iteration(project, run.id, result.record, result.trees)
             if answers and not plan.trial:
                 handover.enter_answers(project, checked, student, f"Answers for run {run.id}")
         if not plan.trial and project.models.current_id is None:
@@ -107,7 +116,7 @@ def _drive(
 
 def _withdraw_as(original: Run, loop: Loop) -> None:
     """A repeat does without the sentences that its original did without."""
-    for done in original.iterations[: len(loop.steps) + 1][-1:]:
+    for done in original.iterations[: len(loop.iterations) + 1][-1:]:
         loop.withdraw(Withdrawn(frozenset(done.held_out), frozenset(done.gone)))
 
 
@@ -115,13 +124,13 @@ def play(loop: Loop, answers: Answers, progress: Progress) -> None:
     """Run to the end, with no project."""
     while not loop.ended:
         part = stage(loop, progress)
-        batch = loop.propose(part.part(0, 0.1)) if loop.steps and loop.plan.asks else NO_BATCH
+        batch = loop.propose(part.part(0, 0.1)) if loop.iterations and loop.plan.asks else NO_BATCH
         loop.advance(batch, reveal(answers, batch.asked, loop.pool), part.part(0.1, 1))
 
 
 def stage(loop: Loop, progress: Progress) -> Progress:
     """The part of a run's progress that its next iteration covers."""
-    number, total = len(loop.steps), loop.method.iterations
+    number, total = len(loop.iterations), loop.method.iterations
     name = f"Iteration {number} of {total}" if number else "Training the baseline"
     part = progress.part(0.95 * number / (total + 1), 0.95 * (number + 1) / (total + 1))
     part.step(0, name)
@@ -139,17 +148,21 @@ def go_back(project: Project, run_id: int, number: int, progress: Progress) -> i
 
 
 def _restore(project: Project, run: Run) -> Loop:
-    roles = (Role.CHECKED, *LESSONS)
-    steps = [
-        Step(each, {role: runs.run_trees(project, run.id, role, each.number) for role in roles})
+    roles = (Role.CHECKED, *AUTOMATIC_ROLES)
+    iterations = [
+        IterationResult(
+            each, {role: runs.run_trees(project, run.id, role, each.number) for role in roles}
+        )
         for each in run.iterations
     ]
-    return Loop(Plan.from_json(run.plan), stored_material(project, run), steps)
+    return Loop(Plan.from_json(run.plan), stored_material(project, run), iterations)
 
 
-def _hand_over(project: Project, run: Run, loop: Loop, batch: Batch, progress: Progress) -> bool:
+def _hand_over(
+    project: Project, run: Run, loop: Loop, batch: CorrectionBatch, progress: Progress
+) -> bool:
     """Give the linguist a batch, with the model that proposed it; whether any is left to do."""
-    number = len(loop.steps)
+    number = len(loop.iterations)
     student = loop.models(number - 1, progress)[0]
     takes_over = decide(project, student, progress).takes_over
     model = _shelve(project, run, number - 1, student)

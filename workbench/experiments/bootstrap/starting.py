@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.labelling import read_answers
-from workbench.experiments.bootstrap.loop import CANDIDATES, Material
+from workbench.experiments.bootstrap.loop import CANDIDATES, RunCorpus
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.experiments.bootstrap.pool import Pool, heads_given
 from workbench.learning.evaluation import SAMPLE, GoldSet, Start
@@ -23,7 +23,7 @@ from workbench.treebank.provenance import is_tools_arc
 from workbench.treebank.sentence import Sentence, tree_fault
 
 
-def gather(project: Project, plan: Plan) -> Material:
+def gather(project: Project, plan: Plan) -> RunCorpus:
     """The project's sentences as a run may see them."""
     method = plan.method
     ids = datasets.pool_ids(project)
@@ -59,7 +59,7 @@ def gather(project: Project, plan: Plan) -> Material:
     if not any(map(heads_given, test.values())):
         test, sources[Role.TEST] = {}, {}
     sources[Role.POOL] = {entry: versions[entry] for entry in pool}
-    return Material(seed, pool, dev, test, _basis(project, plan, pool), sources)
+    return RunCorpus(seed, pool, dev, test, _basis(project, plan, pool), sources)
 
 
 def can_keep_aside(project: Project) -> bool:
@@ -103,13 +103,13 @@ def _basis(project: Project, plan: Plan, pool: Pool) -> Basis:
     return Basis(start, dev.unlike)
 
 
-def stored_material(project: Project, run: Run) -> Material:
+def stored_material(project: Project, run: Run) -> RunCorpus:
     pool = _pool(Plan.from_json(run.plan), runs.read_trees(project, run.id, Role.POOL))
     seed, dev, test = (runs.run_trees(project, run.id, r) for r in (Role.SEED, Role.DEV, Role.TEST))
-    return Material(seed, pool, dev, test, run.basis)
+    return RunCorpus(seed, pool, dev, test, run.basis)
 
 
-def start_run(project: Project, plan: Plan, material: Material | None = None) -> int:
+def start_run(project: Project, plan: Plan, material: RunCorpus | None = None) -> int:
     """Store a new run, which `running.carry_on` then drives."""
     material = material or gather(project, plan)
     return runs.add_run(project, plan.name, plan.to_json(), material.sources, material.basis)
@@ -134,6 +134,6 @@ def unfinished_like(project: Project, plan: Plan) -> Run | None:
     return None
 
 
-def _text(material: Material) -> list[object]:
+def _text(material: RunCorpus) -> list[object]:
     sets = material.seed, material.dev, material.test
     return [material.pool.texts, *(conllu.dumps(trees.values()) for trees in sets)]

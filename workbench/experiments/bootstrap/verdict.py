@@ -11,7 +11,7 @@ from workbench.scoring.significance import Comparison, contrast
 
 def conclude(loop: Loop, progress: Progress) -> tuple[Outcome, dict[Role, Trees]]:
     """Compare the last model, or the best on dev if dev stalled, with the baseline."""
-    last = len(loop.steps) - 1
+    last = len(loop.iterations) - 1
     kept = loop.best if loop.stalled else last
     material = loop.material
     progress.step(0, f"Scoring on the {'test' if material.test else 'dev'} trees")

@@ -165,10 +165,10 @@ def summary(repeats: Sequence[Run]) -> str:
 
 def added_trees(project: Project, run: Run, number: int) -> list[tuple[str, Trees]]:
     """What an iteration added to the student's training trees, by where it came from."""
-    lessons = runs.run_trees(project, run.id, Role.FOR_STUDENT, number)
+    automatic = runs.run_trees(project, run.id, Role.FOR_STUDENT, number)
     return [
         ("checked", runs.run_trees(project, run.id, Role.CHECKED, number)),
-        ("automatic", {e: lessons[e] for e in run.iterations[number].taken if e in lessons}),
+        ("automatic", {e: automatic[e] for e in run.iterations[number].taken if e in automatic}),
     ]
 
 

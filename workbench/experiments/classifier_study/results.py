@@ -27,7 +27,7 @@ COLUMNS = {
 }
 
 
-class Results:
+class StudyResults:
     def __init__(self, outcomes: Mapping[Cell, Outcome]) -> None:
         classifiers = list(CLASSIFIERS)
         self.outcomes = dict(outcomes)

@@ -55,7 +55,7 @@ def paper_example() -> Sentence:
 
 
 @dataclass(frozen=True)
-class Step:
+class Configuration:
     """A state of forced parsing. Words are given by ID, and both lists start at their front."""
 
     queue: list[int]
@@ -70,40 +70,40 @@ class Step:
 @dataclass(frozen=True)
 class Derivation:
     tree: Sentence
-    steps: list[Step]
+    configurations: list[Configuration]
 
     @property
     def lifted(self) -> bool:
         """Whether crossing arcs, which these actions cannot build, were moved up."""
-        return self.steps[-1].heads != self.tree.heads
+        return self.configurations[-1].heads != self.tree.heads
 
     def tree_at(self, place: int) -> Sentence:
-        """The sentence with the arcs made before that step."""
-        partial, last = self.tree.unparsed(), place == len(self.steps) - 1
-        words = zip(partial.words, self.tree.words, self.steps[place].heads, strict=True)
+        """The sentence with the arcs made before that state."""
+        partial, last = self.tree.unparsed(), place == len(self.configurations) - 1
+        words = zip(partial.words, self.tree.words, self.configurations[place].heads, strict=True)
         for word, given, head in words:
             if head or last:
                 word.head, word.deprel = head, given.deprel
         return partial
 
     def explain(self, place: int, on_screen: bool = False) -> str:
-        step = self.steps[place]
-        front = self._forms(step.queue[:1], on_screen)
-        if not step.action:
+        step = self.configurations[place]
+        front = self._forms(state.queue[:1], on_screen)
+        if not state.action:
             lifted = " Crossing arcs, which these actions cannot build, were moved up."
             return f"The tree is whole, and “{front}” is its root." + lifted * self.lifted
-        top = self._forms(step.stack[:1], on_screen)
-        return f"{step.action}: " + _MEANINGS[step.action].format(front=front, top=top)
+        top = self._forms(state.stack[:1], on_screen)
+        return f"{state.action}: " + _MEANINGS[state.action].format(front=front, top=top)
 
     def table(self, on_screen: bool = False) -> Table:
         rows = []
-        for number, step in enumerate(self.steps, 1):
-            pair = step.queue[:1] + step.stack[:1]
-            linked = {"LEFT-ARC": pair, "RIGHT-ARC": pair[::-1]}.get(step.action, [])
-            queue, stack = (self._forms(ids, on_screen) for ids in (step.queue, step.stack))
+        for number, state in enumerate(self.configurations, 1):
+            pair = state.queue[:1] + state.stack[:1]
+            linked = {"LEFT-ARC": pair, "RIGHT-ARC": pair[::-1]}.get(state.action, [])
+            queue, stack = (self._forms(ids, on_screen) for ids in (state.queue, state.stack))
             arc = self._forms(linked, on_screen, " > ")
-            rows.append((number, queue, stack, step.action, arc, step.recommended))
-        width = 6 if self.steps[0].recommended else 5
+            rows.append((number, queue, stack, state.action, arc, state.recommended))
+        width = 6 if self.configurations[0].recommended else 5
         headers = ["Step", "Queue", "Stack", "Action", "Arc", "Recommended"]
         return Table(headers[:width], [row[:width] for row in rows])
 
@@ -121,23 +121,26 @@ def derive(tree: Sentence, model: Model | None = None) -> Derivation:
     if None in tree.heads or tree_fault(tree.heads):
         raise WorkbenchError("Forced parsing needs a whole tree, and this sentence has none.")
     codebook = model.codebook if model else Codebook.learn([tree], Lexicon.learn([]))
-    steps = []
+    configurations = []
     for walks, which, actions in force(codebook.encode(model.tag([tree]) if model else [tree])):
         recommended = ""
         if model:
             parser = cast(BestFirstParser, model.parser)
             features = walks.features(parser.settings.feature_text, which)
             recommended = MOVE_NAMES[parser.action_chances(features).argmax()]
-        steps.append(_step(walks.states, MOVE_NAMES[actions[0]], recommended))
-    return Derivation(tree, [*steps, _step(walks.states) if steps else Step([1], [], [0])])
+        configurations.append(_step(walks.states, MOVE_NAMES[actions[0]], recommended))
+    return Derivation(
+        tree,
+        [*configurations, _step(walks.states) if configurations else Configuration([1], [], [0])],
+    )
 
 
-def _step(state: np.ndarray, action: str = "", recommended: str = "") -> Step:
+def _step(state: np.ndarray, action: str = "", recommended: str = "") -> Configuration:
     queue, stack = (
         state[state[0, moves.SIZES + pile] : 0 : -1, pile].tolist()
         for pile in (moves.BUFFER, moves.STACK)
     )
-    return Step(queue, stack, state[1:, moves.HEAD].tolist(), action, recommended)
+    return Configuration(queue, stack, state[1:, moves.HEAD].tolist(), action, recommended)
 
 
 def _judge(

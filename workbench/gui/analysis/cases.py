@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QVBoxLayout
 
-from workbench.analysis.cases import Case, Selection
+from workbench.analysis.cases import Case, ChosenWords
 from workbench.figures.tables import Table
 from workbench.gui.editor.tree.preview import LEGEND, TreePreview
 from workbench.gui.panel import SPACING, Panel
@@ -31,7 +31,7 @@ class CasesView(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.selection: Selection | None = None
+        self.selection: ChosenWords | None = None
         self.cases: list[Case] = []
         self._ids: Sequence[int] | None = None
         self.title = label(role="heading")
@@ -54,7 +54,9 @@ class CasesView(Panel):
         column.addWidget(list_over_tree(self.table, self.tree.in_card()), 1)
         column.addWidget(self.legend)
 
-    def show_selection(self, selection: Selection, ids: Sequence[int] | None, system: str) -> None:
+    def show_selection(
+        self, selection: ChosenWords, ids: Sequence[int] | None, system: str
+    ) -> None:
         """`ids` are those of the gold trees, if they are the project's."""
         cases = selection.cases()
         self.selection, self._ids, self.cases = selection, ids, cases[:_MOST]

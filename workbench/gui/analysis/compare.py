@@ -1,10 +1,10 @@
 """What one system fixed and broke against another, and whether that is more than chance."""
 
 from workbench.analysis import views
-from workbench.analysis.cases import Selection
+from workbench.analysis.cases import ChosenWords
 from workbench.analysis.comparison import comparison_sheet
 from workbench.analysis.sheet import Sheet
-from workbench.analysis.sources import System
+from workbench.analysis.sources import JudgedSystem
 from workbench.gui.analysis.systems import SystemsTab
 from workbench.gui.session import Session
 from workbench.gui.widgets import label, row
@@ -23,13 +23,15 @@ class CompareTab(SystemsTab):
         summary.addWidget(self.verdict, 1)
         self.results_column.insertLayout(0, summary)
 
-    def make_sheet(self, systems: list[System], view: str, progress: Progress) -> Sheet[Selection]:
+    def make_sheet(
+        self, systems: list[JudgedSystem], view: str, progress: Progress
+    ) -> Sheet[ChosenWords]:
         before, after = systems
         return comparison_sheet(
             after.evaluation, before.evaluation, views.grouping_for(after, view)
         )
 
-    def summarise(self, systems: list[System]) -> list[str]:
+    def summarise(self, systems: list[JudgedSystem]) -> list[str]:
         before, after = (system.evaluation for system in systems)
         return [f"{before.scores.las:.2f} → {after.scores.las:.2f}", str(contrast(after, before))]
 

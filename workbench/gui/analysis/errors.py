@@ -1,9 +1,9 @@
 """Where one system goes wrong."""
 
 from workbench.analysis import views
-from workbench.analysis.cases import Selection
+from workbench.analysis.cases import ChosenWords
 from workbench.analysis.sheet import Sheet
-from workbench.analysis.sources import System
+from workbench.analysis.sources import JudgedSystem
 from workbench.gui.analysis.systems import SystemsTab
 from workbench.gui.session import Session
 from workbench.gui.widgets import label
@@ -37,10 +37,12 @@ class ErrorsTab(SystemsTab):
         if self.pages.currentWidget() is self.empty:
             self.show_summary(["–"] * len(self.figures))
 
-    def make_sheet(self, systems: list[System], view: str, progress: Progress) -> Sheet[Selection]:
+    def make_sheet(
+        self, systems: list[JudgedSystem], view: str, progress: Progress
+    ) -> Sheet[ChosenWords]:
         return views.error_sheet(systems[0], view, progress)
 
-    def summarise(self, systems: list[System]) -> list[str]:
+    def summarise(self, systems: list[JudgedSystem]) -> list[str]:
         scores = figures_of(systems[0].evaluation)
         scores["To fix"] = scores["to_fix_per_100"]
         return [f"{scores[name]:.2f}" for name in _MEASURES]

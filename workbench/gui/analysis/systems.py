@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from workbench.analysis.cases import Selection
+from workbench.analysis.cases import ChosenWords
 from workbench.analysis.sheet import Sheet
-from workbench.analysis.sources import Judgement, Source, System, judge, stored_sources
+from workbench.analysis.sources import JudgedSystem, Judgement, SystemSource, judge, stored_sources
 from workbench.gui.analysis.cases import CasesView
 from workbench.gui.analysis.sheet import SheetView, ViewList
 from workbench.gui.analysis.tab import Tab, choice, fill
@@ -41,9 +41,9 @@ class SystemsTab(Tab):
     ) -> None:
         """`roles` names the systems to choose."""
         super().__init__(session)
-        self.systems: list[System] = []
+        self.systems: list[JudgedSystem] = []
         self._ids: Sequence[int] | None = None
-        self._offered: dict[str, Source] = {}
+        self._offered: dict[str, SystemSource] = {}
         self._files: dict[QComboBox, list[Path]] = {}
         self._chosen_by_hand = False
         self.boxes = [choice(role, letters=30) for role in roles]
@@ -88,11 +88,13 @@ class SystemsTab(Tab):
         session.changed.connect(self._changed)
         session.model_changed.connect(self.activated)
 
-    def make_sheet(self, systems: list[System], view: str, progress: Progress) -> Sheet[Selection]:
+    def make_sheet(
+        self, systems: list[JudgedSystem], view: str, progress: Progress
+    ) -> Sheet[ChosenWords]:
         """Runs in a thread."""
         raise NotImplementedError
 
-    def summarise(self, systems: list[System]) -> list[str]:
+    def summarise(self, systems: list[JudgedSystem]) -> list[str]:
         """The texts for `show_summary`. Runs in a thread."""
         raise NotImplementedError
 
@@ -177,7 +179,7 @@ class SystemsTab(Tab):
         else:
             self._score(gold, sources)
 
-    def _score(self, gold: Split | Path, sources: list[Source]) -> None:
+    def _score(self, gold: Split | Path, sources: list[SystemSource]) -> None:
         project = self.session.project
         start = next(start for start, option in self.starts.items() if option.isChecked())
         options = Conventions(self.punctuation.isChecked(), self.subtypes.isChecked())
@@ -203,12 +205,12 @@ class SystemsTab(Tab):
         if systems:
             self.compute("Analysing", partial(self.make_sheet, systems, view), self._show_sheet)
 
-    def _show_sheet(self, sheet: Sheet[Selection]) -> None:
+    def _show_sheet(self, sheet: Sheet[ChosenWords]) -> None:
         if self.pages.currentWidget() is self.empty:
             self.pages.setCurrentWidget(self.results)
         self.sheet.show_sheet(sheet)
 
-    def _open(self, selection: Selection) -> None:
+    def _open(self, selection: ChosenWords) -> None:
         if not self.systems:
             self.session.status("The trees have changed, and are being scored again.")
             return

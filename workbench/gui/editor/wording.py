@@ -62,5 +62,5 @@ def describe_word(sentence: Sentence, word: int, advice: Advice | None = None) -
         assert advice
         relation = next(iter(advice.relations(head)), EMPTY)
         arc = f"{relation} of {name_of(sentence, head)}" if head else relation
-        lines.append(f"or {arc}\u200e: {percent(advice.chances[head])}")
+        lines.append(f"or {arc}\u200e: {percent(advice.probabilities[head])}")
     return "\n".join(lines)

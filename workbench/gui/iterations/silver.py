@@ -35,7 +35,7 @@ _ABOUT = (
 )
 
 
-def _draw(made: silver.Source, every: list[float], chosen: float, dark: bool) -> "Figure":
+def _draw(made: silver.SilverOrigin, every: list[float], chosen: float, dark: bool) -> "Figure":
     from workbench.figures.charts.curves import learning_curves
 
     curves = silver.trade_off(made, every)
@@ -45,7 +45,7 @@ def _draw(made: silver.Source, every: list[float], chosen: float, dark: bool) ->
 class SilverView(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._made: silver.Source | None = None
+        self._made: silver.SilverOrigin | None = None
         self._every: list[float] = []
         self.from_pool = button("Make from the pool", lambda: self._build(None))
         self.from_file = button("Make from a file of posts…", self._build_from_file)

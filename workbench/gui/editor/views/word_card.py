@@ -84,7 +84,7 @@ class WordCard(Card):
         self.list.clear()
         for key, head in enumerate(self._heads, 1):
             name = f"\u200e{name_of(advice.sentence, head)}" + f"  (word {head})" * bool(head)
-            QTreeWidgetItem(self.list, [str(key), name, percent(advice.chances[head])])
+            QTreeWidgetItem(self.list, [str(key), name, percent(advice.probabilities[head])])
 
     def _choose(self, index: QModelIndex) -> None:
         # Until the advice is ready, the list is still that of the word before.

@@ -51,8 +51,8 @@ class Stepper(QWidget):
 
     def _show_step(self, place: int) -> None:
         if derivation := self.derivation:
-            step = derivation.steps[place]
+            step = derivation.configurations[place]
             self.tree.show_tree(derivation.tree_at(place), words=step.queue[:1] + step.stack[:1])
             self.caption.setText(derivation.explain(place, on_screen=True))
             self.back.setEnabled(place > 0)
-            self.forward.setEnabled(place < len(derivation.steps) - 1)
+            self.forward.setEnabled(place < len(derivation.configurations) - 1)
