@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 
 Report = Callable[[float, str], None]
 
@@ -39,6 +40,17 @@ class Progress:
         return Progress(
             lambda done, message: self.step(start + done * (end - start), message), self._stop
         )
+
+    def split(self, count: int) -> "list[Progress]":
+        """Handles for tasks that run side by side, in any threads. This one reports their mean."""
+        shares, lock = [0.0] * count, threading.Lock()
+
+        def report(task: int, done: float, _: str) -> None:
+            with lock:
+                shares[task] = done
+                self.step(sum(shares) / count)
+
+        return [Progress(partial(report, task), self._stop) for task in range(count)]
 
     def named(self, message: str) -> "Progress":
         """A handle whose stages report how far they are, but always under this message."""

@@ -1,7 +1,6 @@
 """Running kernels on every core. They release the GIL, so threads are enough."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -38,15 +37,5 @@ def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
 def side_by_side(jobs: Sequence[Callable[[Progress], Any]], progress: Progress) -> list[Any]:
     """The results of jobs that share one progress bar. Give the longest first."""
-    done = [0.0] * len(jobs)
-    lock = threading.Lock()
-
-    def run(number: int) -> Any:
-        def report(fraction: float, _: str) -> None:
-            with lock:
-                done[number] = fraction
-                progress.step(sum(done) / len(done))
-
-        return jobs[number](Progress(report))
-
-    return list(in_order(run, range(len(jobs))))
+    parts = progress.split(len(jobs))
+    return list(in_order(lambda number: jobs[number](parts[number]), range(len(jobs))))

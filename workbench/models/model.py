@@ -85,12 +85,14 @@ class Model:
         chunks = in_order(lambda chunk: self._parse(chunk, keep_heads, retag), _chunks(sentences))
         return itertools.chain.from_iterable(chunks)
 
-    def head_chances(self, batch: Batch) -> Array:
-        return self.parser.head_chances(batch) + self.prior_share * self.prior.head_chances(batch)
+    def head_probabilities(self, batch: Batch) -> Array:
+        return self.parser.head_probabilities(
+            batch
+        ) + self.prior_share * self.prior.head_probabilities(batch)
 
-    def relation_chances(self, batch: Batch, heads: Array) -> Array:
-        prior = self.prior.relation_chances(batch, heads)
-        return self.parser.relation_chances(batch, heads) + self.prior_share * prior
+    def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
+        prior = self.prior.relation_probabilities(batch, heads)
+        return self.parser.relation_probabilities(batch, heads) + self.prior_share * prior
 
     def _tag(self, sentences: Sequence[Sentence], retag: bool) -> Array:
         """Returns the probability of each word's UPOS."""
@@ -146,11 +148,11 @@ class Model:
         broken = np.flatnonzero(faulty(parse.heads, batch.starts, batch.heads))
         if len(broken):
             part, rows = batch.pick(broken), batch.rows_of(broken)
-            tables = self.prior.head_chances(part)
+            tables = self.prior.head_probabilities(part)
             tables[part.table_rows[:-1] + np.maximum(parse.heads[rows], 0)] += 1
             heads, _ = best_trees(tables, part.starts, part.heads)
             moved = heads != parse.heads[rows]
-            chances = self.prior.relation_chances(part, heads)[moved]
+            chances = self.prior.relation_probabilities(part, heads)[moved]
             parse.labels[rows[moved]] = chances.argmax(axis=1)
             parse.confidence[rows[moved]] = 0.2 * chances.max(axis=1)
             parse.heads[rows] = heads

@@ -28,7 +28,7 @@ class Kind:
     location: str
 
     def load(self) -> "type[Parser]":
-        return pkgutil.resolve_name(f"workbench.models.{self.location}")
+        return pkgutil.resolve_name(f"workbench.models.parsers.{self.location}")
 
 
 _TRANSITION = "transition.parser:TransitionParser"
@@ -89,7 +89,7 @@ PARSERS = {
         "A small neural network chooses each move, as in Parsito and UDPipe. "
         "It gains most on larger treebanks.",
         NeuralSettings,
-        "neural.parser:NeuralParser",
+        "parsito.parser:NeuralParser",
     ),
     "best-first": Kind(
         "Best-first",

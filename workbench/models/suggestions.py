@@ -39,7 +39,7 @@ class Suggestions:
                 table[word, head] += 1
         table[word_id, head_id] += 100
         heads, _ = best_trees(table.ravel(), batch.starts, np.full_like(batch.heads, -1))
-        chances = self._model.relation_chances(batch, heads)[word_id]
+        chances = self._model.relation_probabilities(batch, heads)[word_id]
         return [(codebook.relations[label], chance) for label, chance in _ranked(chances)]
 
     def _freed(self, word_id: int) -> Sentence:
@@ -49,7 +49,7 @@ class Suggestions:
 
     def _head_table(self, sentence: Sentence) -> Array:
         batch = self._model.codebook.encode([sentence])
-        return self._model.head_chances(batch).reshape(len(batch.words), -1)
+        return self._model.head_probabilities(batch).reshape(len(batch.words), -1)
 
 
 def _ranked(chances: Array) -> list[tuple[int, float]]:

@@ -76,7 +76,7 @@ def test_any_word_is_one_declared_value_of_the_arff_file():
 @pytest.mark.parametrize("classifier", ["decision-tree", "id3"])
 def test_following_the_rules_gives_the_classifiers_actions(trees, classifier):
     made = five_steps(trees, classifier=classifier, features="words+pos+location")
-    said = made.model.parser.action_chances(made.pairs.features).argmax(axis=1)
+    said = made.model.parser.action_probabilities(made.pairs.features).argmax(axis=1)
 
     def follow(state):
         depth = 0

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from workbench.models.parsers.bilstm.layers import Reading, Size
+from workbench.models.parsers.bilstm.layers import ForwardPass, Size
 
 SIZE = Size(state=8, depth=2, role=4, vector=3)
 STARTS = np.array([0, 5, 7, 11])
@@ -22,12 +22,12 @@ def test_every_slope_is_that_of_the_loss():
         def thin(shape):
             return np.float32(1.25) * (np.random.default_rng(0).random(shape) > 0.2)
 
-        return Reading(SIZE, values, values["states"], values["inputs"], STARTS, thin)
+        return ForwardPass(SIZE, values, values["states"], values["inputs"], STARTS, thin)
 
     def loss(values):
         reading, sizes = read(values), np.diff(STARTS).repeat(np.diff(STARTS))
-        heads = reading.shares[sizes.cumsum() - sizes + HEADS]
-        labels = reading.relation_chances(POSITIONS, HEADS)[np.arange(11), LABELS]
+        heads = reading.head_tables[sizes.cumsum() - sizes + HEADS]
+        labels = reading.relation_probabilities(POSITIONS, HEADS)[np.arange(11), LABELS]
         right = np.where(HEADS >= 0, heads, 1) * np.where(LABELS >= 0, labels, 1)
         return -(IMPORTANCE * np.log(right, dtype=float)).sum()
 

@@ -127,7 +127,7 @@ def derive(tree: Sentence, model: Model | None = None) -> Derivation:
         if model:
             parser = cast(BestFirstParser, model.parser)
             features = walks.features(parser.settings.feature_text, which)
-            recommended = MOVE_NAMES[parser.action_chances(features).argmax()]
+            recommended = MOVE_NAMES[parser.action_probabilities(features).argmax()]
         configurations.append(_step(walks.states, MOVE_NAMES[actions[0]], recommended))
     return Derivation(
         tree,
@@ -160,7 +160,7 @@ def _judge(
     parser = cast(BestFirstParser, model.parser)
     batch = model.codebook.encode(model.tag(gold.trees))
     features, right, _ = state_action_pairs(batch, parser.settings)
-    said = parser.action_chances(features).argmax(axis=1)
+    said = parser.action_probabilities(features).argmax(axis=1)
     verdict = (
         f"The classifier recommends the right action in {np.mean(said == right):.1%} of the "
         f"{len(right):,} states of {name}. {left_out_note(gold.left_out)}"

@@ -68,7 +68,7 @@ def _family(name: str) -> type[Learnt]:
         raise WorkbenchError(f"There is no classifier {name!r}. Choose from: {known}.")
     if name == "kernel-svm":
         return svm.SupportVectors
-    return trees.Forest if name in (*TREES, "random-forest") else linear.Weights
+    return trees.Forest if name in (*TREES, "random-forest") else linear.LinearModel
 
 
 @dataclass(frozen=True)

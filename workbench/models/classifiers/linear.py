@@ -29,13 +29,13 @@ _LIBLINEAR = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Weights:
+class LinearModel:
     #: Sparse, values by classes.
     table: Any
     bias: Array
 
     @classmethod
-    def fit(cls, name: str, examples: Examples, seed: int, progress: Progress) -> "Weights":
+    def fit(cls, name: str, examples: Examples, seed: int, progress: Progress) -> "LinearModel":
         if examples.classes == 1:
             table, bias = sparse.csr_matrix((examples.coding.size, 1)), np.zeros(1)
         elif name == "naive-bayes":
@@ -53,7 +53,7 @@ class Weights:
         return {"bias": self.bias} | table_state(self.table)
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any], coding: Coding, classes: int) -> "Weights":
+    def restore(cls, state: Mapping[str, Any], coding: Coding, classes: int) -> "LinearModel":
         table = restore_table(state, coding.size, classes)
         return cls(table, restore_vector(state["bias"], classes))
 

@@ -53,11 +53,11 @@ class Parser(ABC):
     def restore(cls, state: State, settings: Any, relations: int) -> Self:
         """Raise ValueError, KeyError or TypeError for a state that the kernels cannot trust."""
 
-    def head_chances(self, batch: Batch) -> Array:
+    def head_probabilities(self, batch: Batch) -> Array:
         """The [word, head] tables of probabilities, laid out as `batch.table_rows` says."""
         return self.parse(batch).tables(batch)
 
-    def relation_chances(self, batch: Batch, heads: Array) -> Array:
+    def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
         """The probabilities [row, relation] of each word's relation in the tree `heads`."""
         parse = self.parse(batch)
         chances = np.zeros((len(heads), len(batch.relations)), np.float32)

@@ -26,7 +26,7 @@ class Prior:
         np.add.at(counts, (*_cells(batch, rows, batch.heads[rows]), batch.labels[rows]), 1)
         return cls(counts)
 
-    def head_chances(self, batch: Batch) -> Array:
+    def head_probabilities(self, batch: Batch) -> Array:
         """The [word, head] tables."""
         rows = np.repeat(np.arange(len(batch.words)), np.diff(batch.table_rows))
         heads = np.arange(len(rows)) - batch.table_rows[rows]
@@ -35,7 +35,7 @@ class Prior:
         seen *= (distance > 0) / np.maximum(distance, 1)
         return (seen / np.add.reduceat(seen, batch.table_rows[:-1])[rows]).astype(np.float32)
 
-    def relation_chances(self, batch: Batch, heads: Array) -> Array:
+    def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
         """[row, relation]"""
         cells = _cells(batch, np.arange(len(heads)), heads)
         seen = self.counts[cells] + 0.01 * self.counts.sum(axis=(1, 2))[cells[0]] + 1e-3

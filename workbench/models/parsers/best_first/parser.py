@@ -57,7 +57,7 @@ class BestFirstParser(Parser):
         classifier = Classifier.fit(settings.classifier, features, actions, weights, seed, progress)
         return cls(settings, classifier, Patterns.fit(batch, settings.between))
 
-    def action_chances(self, features: Array) -> Array:
+    def action_probabilities(self, features: Array) -> Array:
         chances = np.full((len(features), moves.MOVES), 1e-9)
         chances[:, : self.classifier.width] += self.classifier.scores(features)
         return chances
@@ -65,19 +65,19 @@ class BestFirstParser(Parser):
     def accuracy(self, batch: Batch) -> float:
         """The percentage of the trees' forced states in which the right action is recommended."""
         features, actions, _ = state_action_pairs(batch, self.settings)
-        return 100 * float(np.mean(self.action_chances(features).argmax(axis=1) == actions))
+        return 100 * float(np.mean(self.action_probabilities(features).argmax(axis=1) == actions))
 
     def parse(self, batch: Batch) -> Parse:
         walks, text = Walks(SYSTEM, batch), self.settings.feature_text
         sureness = search(
             walks,
-            lambda which: self.action_chances(walks.features(text, which)),
+            lambda which: self.action_probabilities(walks.features(text, which)),
             self.settings.agenda,
         )
         chances = self.patterns.chances(batch, walks.heads)
         return Parse(walks.heads, chances.argmax(axis=1), sureness * chances.max(axis=1))
 
-    def relation_chances(self, batch: Batch, heads: Array) -> Array:
+    def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
         return self.patterns.chances(batch, heads)
 
     def state(self) -> State:

@@ -14,7 +14,7 @@ from workbench.models.kernels.jit import Array
 from workbench.models.kernels.recurrent import SPANS
 from workbench.models.parsers.parsito.network import softmax
 
-Weights = dict[str, Array]
+Parameters = dict[str, Array]
 #: Gives a dropout mask of the shape that is asked for.
 Thinning = Callable[[tuple[int, ...]], Array]
 
@@ -47,11 +47,11 @@ class Size(NamedTuple):
         }
 
 
-class Reading:
+class ForwardPass:
     """What the network makes of some sentences. With `thin`, it keeps all that learning needs."""
 
     def __init__(
-        self, size: Size, weights: Weights, states: Array, vectors: Array, starts: Array,
+        self, size: Size, weights: Parameters, states: Array, vectors: Array, starts: Array,
         thin: Thinning | None = None,
     ) -> None:  # fmt: skip
         self._size, self._weights, self._starts, self._vectors = size, weights, starts, vectors
@@ -79,9 +79,9 @@ class Reading:
         self._asks = self._dense("asks", self._dependents)
         self._offers = np.hstack([_ARC_DAMPING * self._heads, self._dense("offers", self._heads)])
         #: The [word, head] tables, each word's head judged by itself.
-        self.shares = recurrent.head_shares(self._asks, self._offers, starts)
+        self.head_tables = recurrent.head_shares(self._asks, self._offers, starts)
 
-    def relation_chances(self, positions: Array, heads: Array) -> Array:
+    def relation_probabilities(self, positions: Array, heads: Array) -> Array:
         return softmax(self._dense("relations", self._pairs(positions, heads)[1]))
 
     def _pairs(self, positions: Array, heads: Array) -> tuple[Array, Array]:
@@ -95,7 +95,7 @@ class Reading:
         return out
 
     def learn(
-        self, positions: Array, heads: Array, labels: Array, importance: Array, out: Weights
+        self, positions: Array, heads: Array, labels: Array, importance: Array, out: Parameters
     ) -> Array:
         """Fill `out` with the weights' slopes, and return those of the first states.
 
@@ -118,7 +118,7 @@ class Reading:
         slopes = np.zeros_like(self._roles)
         recurrent.pair_back(self._roles, rows, back("relations", pairs, errors), slopes)
         asks, offers = recurrent.head_slopes(
-            self._asks, self._offers, starts, self.shares, heads, importance
+            self._asks, self._offers, starts, self.head_tables, heads, importance
         )
         slopes[:, :role] = back("asks", self._dependents, asks)
         slopes[:, role : 2 * role] = _ARC_DAMPING * offers[:, :role]

@@ -11,7 +11,7 @@ from workbench.models.kernels import recurrent
 from workbench.models.kernels.columns import CONTEXT
 from workbench.models.kernels.jit import Array
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.bilstm.layers import Reading, Size, Weights
+from workbench.models.parsers.bilstm.layers import ForwardPass, Parameters, Size
 from workbench.models.parsers.bilstm.training import learn
 from workbench.models.parsers.parser import State
 from workbench.models.tagger.keys import KeyTable, require, stored
@@ -23,12 +23,12 @@ _MOST_TRAITS = 40_000
 
 
 @dataclass(frozen=True)
-class Network:
+class BiLSTM:
     size: Size
     #: The values of the word table that have an embedding.
     traits: KeyTable
     embeddings: Array
-    weights: Weights
+    weights: Parameters
     encoder: Encoder | None
     #: The mean and the scale of each dimension of the encoder's vectors.
     standard: Array
@@ -50,12 +50,12 @@ class Network:
         )  # fmt: skip
         return cls(size, traits, embeddings, weights, encoder, standard)
 
-    def read(self, batch: Batch, vectors: Array) -> Reading:
+    def forward(self, batch: Batch, vectors: Array) -> ForwardPass:
         arcs = recurrent.arc_traits(batch.positions, batch.heads, batch.labels, len(self.traits))
         traits = np.hstack([self.traits.find(_trait_keys(batch.words)), arcs])
         states = recurrent.embed(self.embeddings, traits)
         inputs = _by_rows(batch, vectors, self.standard)(np.arange(len(states)))
-        return Reading(self.size, self.weights, states, inputs, batch.starts)
+        return ForwardPass(self.size, self.weights, states, inputs, batch.starts)
 
     def state(self) -> State:
         return {

@@ -11,7 +11,7 @@ from workbench.models.kernels.jit import Array
 from workbench.models.kernels.network import adam
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.bilstm.layers import Reading, Size, Weights
+from workbench.models.parsers.bilstm.layers import ForwardPass, Parameters, Size
 from workbench.models.tagger.keys import rounded
 from workbench.progress import Progress
 
@@ -50,7 +50,7 @@ class _Dropout:
 def learn(
     batch: Batch, size: Size, traits: Array, vectors: Callable[[Array], Array], passes: float,
     seed: int, progress: Progress,
-) -> tuple[Array, Weights]:  # fmt: skip
+) -> tuple[Array, Parameters]:  # fmt: skip
     """The embeddings and the weights.
 
     `traits` is [view, row, trait], with the trees' own tags first and automatic tags last.
@@ -93,7 +93,7 @@ def learn(
             read *= thin_vectors(read.shape)
         starts = np.concatenate([[0], sizes.cumsum()])
         states = recurrent.embed(embeddings, shown)
-        state_slopes = Reading(size, weights, states, read, starts, thin).learn(
+        state_slopes = ForwardPass(size, weights, states, read, starts, thin).learn(
             positions, heads, labels,
             importance[chosen].repeat(sizes), slopes,
         )  # fmt: skip
@@ -113,7 +113,7 @@ def _told(positions: Array, sizes: Array, random: np.random.Generator) -> Array:
     return (tells < _TOLD) & (place < 0.7 * reach)
 
 
-def _randomise(weights: Weights, random: np.random.Generator) -> None:
+def _randomise(weights: Parameters, random: np.random.Generator) -> None:
     for name, layer in weights.items():
         if name != "asks":
             layer[:] = random.normal(0, (3 * layer.shape[-2]) ** -0.5, layer.shape)

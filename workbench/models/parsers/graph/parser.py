@@ -11,7 +11,7 @@ from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.graph.arcs import ArcModel
 from workbench.models.parsers.parser import Parse, Parser, State
 from workbench.models.parsers.settings import GraphSettings
-from workbench.models.parsers.transition.scorer import Scorer, fit_labeller, label_chances
+from workbench.models.parsers.transition.scorer import Scorer, fit_labeller, label_probabilities
 from workbench.progress import Progress
 
 
@@ -26,17 +26,17 @@ class GraphParser(Parser):
         arcs = ArcModel.fit(batch, settings.projective, epochs, seed, progress.part(0, 0.8))
         return cls(arcs, fit_labeller(batch, epochs, seed, progress.part(0.8, 1)))
 
-    def head_chances(self, batch: Batch) -> Array:
+    def head_probabilities(self, batch: Batch) -> Array:
         return self.arcs.marginals(batch)
 
-    def relation_chances(self, batch: Batch, heads: Array) -> Array:
-        return label_chances(self.labeller, batch, heads)
+    def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
+        return label_probabilities(self.labeller, batch, heads)
 
     def parse(self, batch: Batch) -> Parse:
         """The tree with the most right heads to be expected."""
-        tables = self.head_chances(batch)
+        tables = self.head_probabilities(batch)
         heads, cells = best_trees(tables, batch.starts, batch.heads)
-        relations = self.relation_chances(batch, heads)
+        relations = self.relation_probabilities(batch, heads)
         sure = np.where(heads > 0, relations.max(axis=1), 1)
         return Parse(heads, relations.argmax(axis=1), tables[cells] * sure)
 

@@ -85,7 +85,7 @@ def fit_labeller(batch: Batch, epochs: int, seed: int, progress: Progress) -> Sc
     return scorer.finished()
 
 
-def label_chances(scorer: Scorer, batch: Batch, heads: Array) -> Array:
+def label_probabilities(scorer: Scorer, batch: Batch, heads: Array) -> Array:
     """[row, relation] for the trees `heads`, in the light of the batch's given relations."""
     allowed = scorer.allowed
     chances = np.zeros((len(heads), len(allowed)), np.float32)
