@@ -12,7 +12,7 @@ from functools import partial
 from udtools import udeval
 
 from benchmarks.common import SUITES, load, repeated, report, seconds
-from workbench.analysis.errors import breakdown_sheet
+from workbench.analysis.sheets.errors import breakdown_sheet
 from workbench.annotation.suspects.finding import PARSER, find_suspects
 from workbench.models.recipe import Recipe
 from workbench.models.training import train

@@ -17,11 +17,11 @@ from statistics import fmean
 
 from benchmarks.common import SUITES, WORKBENCH, load, part_path, report, seconds
 from benchmarks.parsers import timed
-from workbench.experiments.bootstrap.labelling import read_answers
-from workbench.experiments.bootstrap.loop import RunCorpus
+from workbench.experiments.bootstrap.driving.seeds import trial
+from workbench.experiments.bootstrap.loop.labelling import read_answers
+from workbench.experiments.bootstrap.loop.loop import RunCorpus
+from workbench.experiments.bootstrap.loop.pool import Pool
 from workbench.experiments.bootstrap.plan import STRATEGIES, make_plan
-from workbench.experiments.bootstrap.pool import Pool
-from workbench.experiments.bootstrap.repeats import trial
 from workbench.learning.evaluation import Start
 from workbench.learning.parallel import run_all
 from workbench.models.recipe import DEFAULT_PARSER, Recipe

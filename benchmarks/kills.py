@@ -130,8 +130,8 @@ class Runs:
         return self.undisturbed[1]
 
     def prepare(self, folder: Path) -> None:
+        from workbench.experiments.bootstrap.driving.starting import start_run
         from workbench.experiments.bootstrap.plan import make_plan
-        from workbench.experiments.bootstrap.starting import start_run
         from workbench.models.recipe import Recipe
 
         files = {Split.TRAIN: "dev", Split.DEV: "test", Split.POOL: "train"}
@@ -153,7 +153,7 @@ class Runs:
         yield self.finish(folder)
 
     def finish(self, folder: Path) -> object:
-        from workbench.experiments.bootstrap.running import carry_on
+        from workbench.experiments.bootstrap.driving.running import carry_on
 
         with Project.open(folder / "project") as project:
             run = carry_on(project, runs.list_runs(project)[0].id, Progress())

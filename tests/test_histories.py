@@ -20,12 +20,12 @@ import pytest
 from workbench.analysis.sources import judge, stored_sources
 from workbench.annotation.correcting import Correction, why_unfinished
 from workbench.assets import asset
-from workbench.cli.models import parse
+from workbench.cli.commands.models import parse
 from workbench.errors import WorkbenchError
-from workbench.experiments.bootstrap import handover
+from workbench.experiments.bootstrap.driving import handover
+from workbench.experiments.bootstrap.driving.running import carry_on
+from workbench.experiments.bootstrap.driving.starting import start_run
 from workbench.experiments.bootstrap.plan import make_plan
-from workbench.experiments.bootstrap.running import carry_on
-from workbench.experiments.bootstrap.starting import start_run
 from workbench.learning import evaluation, training
 from workbench.models import training as fitting
 from workbench.models.recipe import Recipe

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from workbench.assets import asset
-from workbench.cli.text import app
+from workbench.cli.commands.text import app
 from workbench.errors import WorkbenchError
 from workbench.treebank.io import conllu
 

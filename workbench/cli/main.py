@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from workbench.cli import (
+from workbench.cli.commands import (
     analysis,
     bootstrap,
     encoder,

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.classifier_study.steps import FiveSteps, derive, paper_example
+from workbench.experiments.classifier_study.five_steps import FiveSteps, derive, paper_example
 from workbench.models.parsers.best_first.settings import PAPER_SETTINGS
 from workbench.models.parsers.transition.systems import MOVE_NAMES
 from workbench.models.recipe import Recipe

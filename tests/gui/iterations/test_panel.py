@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
+from workbench.experiments.bootstrap.driving.running import carry_on
+from workbench.experiments.bootstrap.driving.starting import start_run
 from workbench.experiments.bootstrap.plan import make_plan
-from workbench.experiments.bootstrap.running import carry_on
-from workbench.experiments.bootstrap.starting import start_run
 from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.iterations.added import AddedDialog
 from workbench.gui.iterations.panel import IterationsPanel

@@ -8,9 +8,9 @@ from contextlib import closing
 from pathlib import Path
 
 from workbench.experiments import silver
+from workbench.experiments.bootstrap.driving.running import carry_on
+from workbench.experiments.bootstrap.driving.starting import start_run
 from workbench.experiments.bootstrap.plan import make_plan
-from workbench.experiments.bootstrap.running import carry_on
-from workbench.experiments.bootstrap.starting import start_run
 from workbench.models.recipe import Recipe
 from workbench.models.storage import save_model
 from workbench.models.training import train

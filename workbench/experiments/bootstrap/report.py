@@ -10,10 +10,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from workbench.analysis import errors
-from workbench.analysis.cases import ChosenWords
-from workbench.analysis.comparison import comparison_sheet
-from workbench.analysis.sheet import Sheet
+from workbench.analysis.sheets import errors
+from workbench.analysis.sheets.cases import ChosenWords
+from workbench.analysis.sheets.comparison import comparison_sheet
+from workbench.analysis.sheets.sheet import Sheet
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap import views

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from workbench.analysis.agreement import agreement_table, differences_table
 from workbench.analysis.files import read_trees
+from workbench.analysis.sheets.agreement import agreement_table, differences_table
 from workbench.figures.tables import cell_text
 from workbench.gui.analysis.batch import BatchDialog
 from workbench.gui.analysis.review import ReviewTab

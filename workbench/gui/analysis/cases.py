@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QVBoxLayout
 
-from workbench.analysis.cases import Case, ChosenWords
+from workbench.analysis.sheets.cases import Case, ChosenWords
 from workbench.figures.tables import Table
 from workbench.gui.editor.tree.preview import LEGEND, TreePreview
 from workbench.gui.panel import SPACING, Panel

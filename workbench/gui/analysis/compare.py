@@ -1,9 +1,9 @@
 """What one system fixed and broke against another, and whether that is more than chance."""
 
-from workbench.analysis import views
-from workbench.analysis.cases import ChosenWords
-from workbench.analysis.comparison import comparison_sheet
-from workbench.analysis.sheet import Sheet
+from workbench.analysis.sheets import views
+from workbench.analysis.sheets.cases import ChosenWords
+from workbench.analysis.sheets.comparison import comparison_sheet
+from workbench.analysis.sheets.sheet import Sheet
 from workbench.analysis.sources import JudgedSystem
 from workbench.gui.analysis.systems import SystemsTab
 from workbench.gui.session import Session

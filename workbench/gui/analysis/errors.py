@@ -1,8 +1,8 @@
 """Where one system goes wrong."""
 
-from workbench.analysis import views
-from workbench.analysis.cases import ChosenWords
-from workbench.analysis.sheet import Sheet
+from workbench.analysis.sheets import views
+from workbench.analysis.sheets.cases import ChosenWords
+from workbench.analysis.sheets.sheet import Sheet
 from workbench.analysis.sources import JudgedSystem
 from workbench.gui.analysis.systems import SystemsTab
 from workbench.gui.session import Session

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter, QTableView, QWidget
 
-from workbench.analysis.sheet import Sheet
+from workbench.analysis.sheets.sheet import Sheet
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
 

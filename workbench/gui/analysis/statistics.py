@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.analysis import corpus
-from workbench.analysis.sheet import Sheet
+from workbench.analysis.sheets import corpus
+from workbench.analysis.sheets.sheet import Sheet
 from workbench.gui.analysis.sheet import SheetView, ViewList
 from workbench.gui.analysis.tab import Tab
 from workbench.gui.session import Session

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QVBoxLayout, QWidget
 
-from workbench.analysis.cases import ChosenWords
-from workbench.analysis.sheet import Sheet
+from workbench.analysis.sheets.cases import ChosenWords
+from workbench.analysis.sheets.sheet import Sheet
 from workbench.analysis.sources import JudgedSystem, Judgement, SystemSource, judge, stored_sources
 from workbench.gui.analysis.cases import CasesView
 from workbench.gui.analysis.sheet import SheetView, ViewList

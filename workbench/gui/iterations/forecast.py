@@ -12,7 +12,7 @@ from workbench.gui.widgets import Card, ChartView, EmptyState, button, label, ro
 from workbench.progress import Progress
 
 if TYPE_CHECKING:
-    from workbench.experiments.bootstrap.forecast import Forecast
+    from workbench.experiments.forecast import Forecast
 
 _ABOUT = (
     "The project's parser is trained on more and more of your trees. "
@@ -47,7 +47,7 @@ class ForecastView(Panel):
 
     def _estimate(self) -> None:
         def work(progress: Progress) -> "Forecast":
-            from workbench.experiments.bootstrap.forecast import forecast
+            from workbench.experiments.forecast import forecast
 
             return forecast(self.session.project, progress)
 

@@ -49,7 +49,7 @@ class Runner(QObject):
         self._follow_model()
         for run in self.runs:
             if run.state == State.WAITING:
-                from workbench.experiments.bootstrap.handover import remaining
+                from workbench.experiments.bootstrap.driving.handover import remaining
 
                 self.remaining[run.id] = remaining(self._session.project, run.batch)
         self.changed.emit()
@@ -67,7 +67,7 @@ class Runner(QObject):
         session = self._session
 
         def work(progress: Progress) -> Run:
-            from workbench.experiments.bootstrap.running import carry_on
+            from workbench.experiments.bootstrap.driving.running import carry_on
 
             stored = partial(session.jobs.post, self.refresh)
             return carry_on(session.project, run, progress, stored, impatient)
@@ -129,7 +129,7 @@ class Runner(QObject):
             return
         touched = [run for run in waiting if not run.batch.keys().isdisjoint(change.ids)]
         for run in touched:
-            from workbench.experiments.bootstrap.handover import remaining
+            from workbench.experiments.bootstrap.driving.handover import remaining
 
             edited = {entry: run.batch[entry] for entry in change.ids if entry in run.batch}
             left = set(self.remaining[run.id]).difference(edited)

@@ -119,7 +119,7 @@ class RunsView(Panel):
         return self.runner.runs[self.choice.currentIndex()]
 
     def start(self) -> None:
-        from workbench.experiments.bootstrap.starting import can_keep_aside, start_run
+        from workbench.experiments.bootstrap.driving.starting import can_keep_aside, start_run
         from workbench.learning import keeping_aside
 
         plan, seeds, project = self.setup.plan(), self.setup.seeds, self.session.project
@@ -134,7 +134,7 @@ class RunsView(Panel):
             return start_run(project, plan)
 
         def try_seeds(progress: Progress) -> list[Run]:
-            from workbench.experiments.bootstrap.repeats import repeat_over_seeds
+            from workbench.experiments.bootstrap.driving.seeds import repeat_over_seeds
 
             make_dev()
             return repeat_over_seeds(project, plan, seeds, None, progress)
@@ -237,7 +237,7 @@ class RunsView(Panel):
         run, number = self.run.id, self.results.iterations.selected_row or 0
 
         def retrain(progress: Progress) -> int:
-            from workbench.experiments.bootstrap.running import go_back
+            from workbench.experiments.bootstrap.driving.running import go_back
 
             return go_back(self.session.project, run, number, progress)
 
@@ -251,7 +251,7 @@ class RunsView(Panel):
         run = self.run.id
 
         def create() -> int:
-            from workbench.experiments.bootstrap.starting import repeat_run
+            from workbench.experiments.bootstrap.driving.starting import repeat_run
 
             return repeat_run(self.session.project, run)
 

@@ -40,7 +40,7 @@ from workbench.project.datasets import gold_trees
 from workbench.project.entry import Filter, Split, Status
 
 if TYPE_CHECKING:
-    from workbench.experiments.classifier_study.steps import Derivation, FiveSteps
+    from workbench.experiments.classifier_study.five_steps import Derivation, FiveSteps
 
 
 class _Page(QStackedWidget):
@@ -149,7 +149,7 @@ class StepsView(QWidget):
         project = self._session.project
 
         def work(progress: Progress) -> "FiveSteps":
-            from workbench.experiments.classifier_study.steps import FiveSteps
+            from workbench.experiments.classifier_study.five_steps import FiveSteps
 
             dev = gold_trees(project, Split.DEV)
             return FiveSteps(recipe, trees_to_learn(project), dev, progress)
@@ -182,7 +182,7 @@ class StepsView(QWidget):
         self.typed.clear()
 
         def work() -> "Derivation":
-            from workbench.experiments.classifier_study.steps import derive, paper_example
+            from workbench.experiments.classifier_study.five_steps import derive, paper_example
 
             ids = project.ids(Filter(status=Status.ACCEPTED))[number - 1 : number] if number else []
             tree = project.entry(ids[0]).sentence if ids else paper_example()

@@ -10,7 +10,7 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, action, label, row, tool_button
 
 if TYPE_CHECKING:
-    from workbench.experiments.classifier_study.steps import Derivation
+    from workbench.experiments.classifier_study.five_steps import Derivation
 
 
 class Stepper(QWidget):

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from workbench.analysis import errors
-from workbench.analysis.cases import ChosenWords
-from workbench.analysis.sheet import Sheet
+from workbench.analysis.sheets import errors
+from workbench.analysis.sheets.cases import ChosenWords
+from workbench.analysis.sheets.sheet import Sheet
 from workbench.analysis.sources import JudgedSystem
 from workbench.errors import WorkbenchError
 from workbench.learning.evaluation import Start, predict

@@ -9,11 +9,12 @@ import pytest
 from workbench.annotation.correcting import Correction
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
-from workbench.experiments.bootstrap import handover, views
+from workbench.experiments.bootstrap import views
+from workbench.experiments.bootstrap.driving import handover
+from workbench.experiments.bootstrap.driving.running import carry_on, go_back
+from workbench.experiments.bootstrap.driving.starting import repeat_run, start_run
 from workbench.experiments.bootstrap.plan import make_plan
 from workbench.experiments.bootstrap.report import write_run_report
-from workbench.experiments.bootstrap.running import carry_on, go_back
-from workbench.experiments.bootstrap.starting import repeat_run, start_run
 from workbench.models.recipe import Recipe
 from workbench.models.tokenizer.rules import tokenize
 from workbench.progress import Cancelled, Progress

@@ -9,12 +9,13 @@ from workbench.annotation.correcting import Correction
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.experiments import silver
-from workbench.experiments.bootstrap import handover, views
-from workbench.experiments.bootstrap.forecast import forecast
+from workbench.experiments.bootstrap import views
+from workbench.experiments.bootstrap.driving import handover
+from workbench.experiments.bootstrap.driving.running import carry_on, go_back
+from workbench.experiments.bootstrap.driving.seeds import repeat_over_seeds
+from workbench.experiments.bootstrap.driving.starting import repeat_run, start_run, unfinished_like
 from workbench.experiments.bootstrap.plan import STRATEGIES, make_plan
-from workbench.experiments.bootstrap.repeats import repeat_over_seeds
-from workbench.experiments.bootstrap.running import carry_on, go_back
-from workbench.experiments.bootstrap.starting import repeat_run, start_run, unfinished_like
+from workbench.experiments.forecast import forecast
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import Cancelled, Progress
 from workbench.project import datasets

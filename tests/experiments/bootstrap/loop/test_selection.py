@@ -2,9 +2,9 @@
 
 import pytest
 
-from workbench.experiments.bootstrap.labelling import automatic_tree
+from workbench.experiments.bootstrap.loop.labelling import automatic_tree
+from workbench.experiments.bootstrap.loop.selection import choose, distinct, doubtful_words
 from workbench.experiments.bootstrap.plan import Method
-from workbench.experiments.bootstrap.selection import choose, distinct, doubtful_words
 from workbench.models.tokenizer.rules import tokenize
 from workbench.treebank.sentence import Sentence, Word
 

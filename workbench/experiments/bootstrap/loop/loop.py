@@ -11,9 +11,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
 
-from workbench.experiments.bootstrap import labelling, selection
+from workbench.experiments.bootstrap.loop import labelling, selection
+from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
 from workbench.experiments.bootstrap.plan import Plan
-from workbench.experiments.bootstrap.pool import Pool, heads_given
 from workbench.learning.evaluation import GoldSet, ModelScore, Start, score_model
 from workbench.learning.parallel import run_all
 from workbench.models.model import Model

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from workbench.analysis.sheet import Bars, Sheet
+from workbench.analysis.sheets.sheet import Bars, Sheet
 from workbench.figures.tables import Cell, Table
 from workbench.progress import Progress
 from workbench.project.entry import Entry, Filter, Split, Status

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.annotation.correcting import reparse
-from workbench.experiments.bootstrap.labelling import copy_tags
-from workbench.experiments.bootstrap.selection import same_arc
+from workbench.experiments.bootstrap.loop.labelling import copy_tags
+from workbench.experiments.bootstrap.loop.selection import same_arc
 from workbench.project import datasets
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.project import Project

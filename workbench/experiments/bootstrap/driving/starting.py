@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.bootstrap.labelling import read_answers
-from workbench.experiments.bootstrap.loop import CANDIDATES, RunCorpus
+from workbench.experiments.bootstrap.loop.labelling import read_answers
+from workbench.experiments.bootstrap.loop.loop import CANDIDATES, RunCorpus
+from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
 from workbench.experiments.bootstrap.plan import Plan
-from workbench.experiments.bootstrap.pool import Pool, heads_given
 from workbench.learning.evaluation import SAMPLE, GoldSet, Start
 from workbench.learning.keeping_aside import EVERY, OFFERED_FROM
 from workbench.learning.training import MOST_RAW

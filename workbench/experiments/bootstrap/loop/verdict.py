@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.experiments.bootstrap.loop import Loop, parse_of
+from workbench.experiments.bootstrap.loop.loop import Loop, parse_of
 from workbench.learning.evaluation import left_out_note, score_model
 from workbench.progress import Progress
 from workbench.project.stored.runs import Outcome, Role, Trees

@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.project.entry import Split
 
 if TYPE_CHECKING:
-    from workbench.analysis.sheet import Sheet
+    from workbench.analysis.sheets.sheet import Sheet
     from workbench.scoring.attachment import Scores
 
 app = typer.Typer()
@@ -83,7 +83,7 @@ def evaluate(
         result |= comparison.as_json() | {"against": figures_of(other)}
         lines += [f"Against {against}: {_summary(other.scores)}", str(comparison)]
     if groups:
-        from workbench.analysis.errors import breakdown_sheet
+        from workbench.analysis.sheets.errors import breakdown_sheet
 
         breakdown = Breakdown(evaluation, groups)
         result["groups"] = {name: group.as_json() for name, group in breakdown.groups.items()}
@@ -134,8 +134,9 @@ def analyse(
     as_json: AsJson = False,
 ) -> None:
     """Show where a system goes wrong, as a table or a chart."""
-    from workbench.analysis import sources, views
-    from workbench.analysis.comparison import comparison_sheet
+    from workbench.analysis import sources
+    from workbench.analysis.sheets import views
+    from workbench.analysis.sheets.comparison import comparison_sheet
     from workbench.learning.evaluation import Start, describe_basis
     from workbench.scoring.attachment import Conventions
     from workbench.scoring.effort import figures_of
@@ -174,8 +175,8 @@ def stats(
     as_json: AsJson = False,
 ) -> None:
     """Count sentences, words, tags and relations, by set or file."""
-    from workbench.analysis import corpus
     from workbench.analysis.files import read_trees
+    from workbench.analysis.sheets import corpus
     from workbench.treebank.statistics import Statistics, count
 
     check_sheet_files(table, chart, *sources)

@@ -63,10 +63,10 @@ def bootstrap(
     that was interrupted, or that waited for corrections. `--set parser.NAME=VALUE` changes a
     setting of the parser.
     """
-    from workbench.experiments.bootstrap import starting
+    from workbench.experiments.bootstrap.driving import starting
+    from workbench.experiments.bootstrap.driving.running import carry_on
+    from workbench.experiments.bootstrap.driving.seeds import repeat_over_seeds
     from workbench.experiments.bootstrap.plan import DEFAULT_STRATEGY
-    from workbench.experiments.bootstrap.repeats import repeat_over_seeds
-    from workbench.experiments.bootstrap.running import carry_on
     from workbench.project.exchange.wording import counted
     from workbench.project.project import Project
 
@@ -146,8 +146,8 @@ def stored_runs(
         if cancel:
             runs.set_state(project, number, runs.State.CANCELLED)
         elif acts:
-            from workbench.experiments.bootstrap.running import carry_on, go_back
-            from workbench.experiments.bootstrap.starting import repeat_run
+            from workbench.experiments.bootstrap.driving.running import carry_on, go_back
+            from workbench.experiments.bootstrap.driving.starting import repeat_run
 
             with show_progress() as progress:
                 if adopt is not None:
@@ -191,7 +191,7 @@ def silver(
 @app.command()
 def forecast(path: ProjectPath, as_json: AsJson = False) -> None:
     """Estimate what 100 more corrected trees would bring."""
-    from workbench.experiments.bootstrap.forecast import forecast
+    from workbench.experiments.forecast import forecast
     from workbench.project.project import Project
 
     with Project.open(path, read_only=True) as project, show_progress() as progress:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from workbench.analysis.cases import ChosenWords
-from workbench.analysis.sheet import Bars, Matrix, Reliability, Sheet, counted
+from workbench.analysis.sheets.cases import ChosenWords
+from workbench.analysis.sheets.sheet import Bars, Matrix, Reliability, Sheet, counted
 from workbench.figures.tables import Cell, Table
 from workbench.scoring import mistakes
 from workbench.scoring.attachment import BOTH, Evaluation, percent

@@ -1,7 +1,7 @@
 """What one system fixed and broke against another, by group of words."""
 
-from workbench.analysis.cases import ChosenWords
-from workbench.analysis.sheet import Bars, Sheet, counted
+from workbench.analysis.sheets.cases import ChosenWords
+from workbench.analysis.sheets.sheet import Bars, Sheet, counted
 from workbench.figures.tables import Cell, Table
 from workbench.scoring.attachment import Evaluation
 from workbench.scoring.breakdown import Breakdown

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.experiments import silver
-from workbench.experiments.bootstrap import following, handover
-from workbench.experiments.bootstrap.labelling import Answers, read_answers, reveal
-from workbench.experiments.bootstrap.loop import (
+from workbench.experiments.bootstrap.driving import following, handover
+from workbench.experiments.bootstrap.driving.starting import stored_material
+from workbench.experiments.bootstrap.loop.labelling import Answers, read_answers, reveal
+from workbench.experiments.bootstrap.loop.loop import (
     AUTOMATIC_ROLES,
     CorrectionBatch,
     IterationResult,
     Loop,
     Withdrawn,
 )
+from workbench.experiments.bootstrap.loop.verdict import conclude
 from workbench.experiments.bootstrap.plan import Plan
-from workbench.experiments.bootstrap.starting import stored_material
-from workbench.experiments.bootstrap.verdict import conclude
 from workbench.learning.adoption import decide
 from workbench.learning.training import dev_scores
 from workbench.models.model import Model

@@ -1,7 +1,7 @@
 """Keeping a run abreast of what the user has done to the corpus since the run began."""
 
-from workbench.experiments.bootstrap import handover
-from workbench.experiments.bootstrap.loop import Loop, Withdrawn
+from workbench.experiments.bootstrap.driving import handover
+from workbench.experiments.bootstrap.loop.loop import Loop, Withdrawn
 from workbench.project import datasets
 from workbench.project.entry import UNFINISHED, Filter, Split, Status
 from workbench.project.project import Project

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.bootstrap.labelling import Answers, read_answers
-from workbench.experiments.bootstrap.loop import IterationResult, Loop, RunCorpus
+from workbench.experiments.bootstrap.driving.running import play
+from workbench.experiments.bootstrap.driving.starting import gather, start_run
+from workbench.experiments.bootstrap.loop.labelling import Answers, read_answers
+from workbench.experiments.bootstrap.loop.loop import IterationResult, Loop, RunCorpus
+from workbench.experiments.bootstrap.loop.verdict import conclude
 from workbench.experiments.bootstrap.plan import Plan
-from workbench.experiments.bootstrap.running import play
-from workbench.experiments.bootstrap.starting import gather, start_run
-from workbench.experiments.bootstrap.verdict import conclude
 from workbench.learning.parallel import run_each
 from workbench.progress import Progress
 from workbench.project.project import Project

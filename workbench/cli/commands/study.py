@@ -161,7 +161,7 @@ def steps(
 ) -> None:
     """Show the best-first parser's five steps."""
     from workbench.analysis.files import place_of
-    from workbench.experiments.classifier_study.steps import FiveSteps, derive
+    from workbench.experiments.classifier_study.five_steps import FiveSteps, derive
     from workbench.project.guard import check_output
     from workbench.treebank.gold import Use
 

@@ -1,0 +1,1 @@
+"""Tables and charts of errors, comparisons, agreement and counts."""

@@ -1,0 +1,1 @@
+"""The loop that every strategy runs. It knows no project."""
