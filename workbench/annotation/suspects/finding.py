@@ -174,7 +174,7 @@ def _doubt(
     if odds > _LEAST_ODDS:
         arc = describe_arc(tree, replace(word, head=opinion.head, deprel=opinion.relation))
         probability = f"{opinion.own:.0%}" if opinion.own >= 0.01 else "under 1%"
-        reason = f"Parsers expect {isolate(arc)}; they give yours {chance}."
+        reason = f"Parsers expect {isolate(arc)}; they give yours {probability}."
         yield Suspect(
             number, opinion.word, math.log(odds), [reason], (opinion.head, opinion.relation)
         )

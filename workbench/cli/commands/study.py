@@ -109,7 +109,7 @@ def classifiers(
 ) -> None:
     """Compare classifiers, features and windows in best-first."""
     from workbench.experiments.classifier_study import grid, running
-    from workbench.experiments.classifier_study.results import StudyResults
+    from workbench.experiments.classifier_study.results import CellResults
     from workbench.project.project import Project
     from workbench.project.stored.study import stored_cells
     from workbench.treebank.gold import Use
@@ -134,7 +134,7 @@ def classifiers(
                 outcomes = stored_cells(project)
         else:
             running.run_cells(*work, progress)
-    results = StudyResults({cell: outcomes[cell] for cell in cells})
+    results = CellResults({cell: outcomes[cell] for cell in cells})
     if table:
         results.table().save(table)
     for path, draw in ((heat_map, results.heat_map), (scatter, results.scatter)):

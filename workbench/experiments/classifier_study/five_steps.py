@@ -87,7 +87,7 @@ class Derivation:
         return partial
 
     def explain(self, place: int, on_screen: bool = False) -> str:
-        step = self.configurations[place]
+        state = self.configurations[place]
         front = self._forms(state.queue[:1], on_screen)
         if not state.action:
             lifted = " Crossing arcs, which these actions cannot build, were moved up."

@@ -27,7 +27,7 @@ COLUMNS = {
 }
 
 
-class StudyResults:
+class CellResults:
     def __init__(self, outcomes: Mapping[Cell, Outcome]) -> None:
         classifiers = list(CLASSIFIERS)
         self.outcomes = dict(outcomes)

@@ -255,7 +255,7 @@ def test_a_batchs_model_is_trained_again_if_it_is_lost(project):
 
 
 def test_a_run_and_the_silver_of_format_1_are_whole(tmp_path):
-    fixture = Path(__file__).parents[1] / "project" / "format1" / "project.treebank"
+    fixture = Path(__file__).parents[3] / "project" / "format1" / "project.treebank"
     with Project.open(Path(shutil.copy(fixture, tmp_path))) as old:
         (run,) = runs.list_runs(old)
         assert len(list(silver_trees(old))) == len(old.ids(Filter(Split.POOL)))

@@ -1,7 +1,7 @@
 """The one loop. It knows no project: it is given sentences, and gives back its iterations.
 
-Every model follows from the plan, the sentences, the iterations before it and what has been withdrawn,
-so a run that is taken up again, or repeated, retrains the very models that it had.
+Every model follows from the plan, the sentences, the earlier iterations and what has been
+withdrawn, so a run that is taken up again, or repeated, retrains the very models that it had.
 """
 
 import random

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
-from workbench.experiments.classifier_study.results import COLUMNS, MEASURES, StudyResults
+from workbench.experiments.classifier_study.results import COLUMNS, MEASURES, CellResults
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ChartView, EmptyState, ResultTable, button, label, row
 from workbench.project.stored.study import Cell
@@ -20,7 +20,7 @@ class StudyResults(Card):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.results = StudyResults({})
+        self.results = CellResults({})
         self._picked: Cell | None = None
         self.summary = label(wrap=True)
         self.table = ResultTable("Classifier study", stretch=1)
@@ -64,7 +64,7 @@ class StudyResults(Card):
         """The selected cell, or else the one that parses best."""
         return self._picked if self._picked in self.results.outcomes else self.results.best("las")
 
-    def show_results(self, results: StudyResults) -> None:
+    def show_results(self, results: CellResults) -> None:
         self.results = results
         self._pages.setCurrentIndex(bool(results.cells))
         self.summary.setText(results.summary)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from workbench.experiments.classifier_study import grid, running
-from workbench.experiments.classifier_study.results import StudyResults
+from workbench.experiments.classifier_study.results import CellResults
 from workbench.gui.panel import SPACING
 from workbench.gui.parsers.study.grid_picker import WHOLE_GRID, GridPicker
 from workbench.gui.parsers.study.results import StudyResults
@@ -95,7 +95,7 @@ class StudyView(QWidget):
 
     def _show_results(self) -> None:
         self._redraw.stop()
-        self.results.show_results(StudyResults(self._outcomes))
+        self.results.show_results(CellResults(self._outcomes))
         self._count()
 
     def _count(self) -> None:
