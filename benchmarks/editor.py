@@ -51,7 +51,7 @@ def latencies(model: Model, folder: Path) -> None:
         panel = EditorPanel(session)
         panel.resize(1280, 660)
         panel.show()
-        desk = panel.desk
+        state = panel.state
 
         def rest() -> None:
             while session.jobs.running or any(each.busy for each in panel.findChildren(Latest)):
@@ -62,20 +62,20 @@ def latencies(model: Model, folder: Path) -> None:
             def work() -> None:
                 step()
                 application.processEvents()
-                assert desk.sentence.is_tree
+                assert state.sentence.is_tree
 
             rest()
             return 1000 * seconds(work)
 
         def attach() -> None:
-            edited = edits.attach(desk.sentence, desk.word, desk.advice().alternatives()[0])
-            desk.apply("Attach", edited)
+            edited = edits.attach(state.sentence, state.word, state.advice().alternatives()[0])
+            state.apply("Attach", edited)
 
         session.edit(ids)
         edit_times, turn_times = [], []
         for _ in ids[1:]:
             for word in (3, 17, 30):
-                desk.select(word)
+                state.select(word)
                 edit_times.append(until_painted(attach))
             turn_times.append(until_painted(panel.menu.next.trigger))
         rest()

@@ -22,7 +22,7 @@ PATIENCE_MS = 180_000
 
 
 @pytest.fixture(autouse=True)
-def clean_desk(qapp, tmp_path, monkeypatch):
+def isolated_user(qapp, tmp_path, monkeypatch):
     for kind in ("CONFIG", "DATA", "STATE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "user" / kind.lower()))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "user"))

@@ -42,7 +42,7 @@ class Session(QObject):
         #: The id of the model that last failed to load.
         self.unreadable_model: int | None = None
         #: The last change that came from an undo or a redo.
-        self.travelled: Change | None = None
+        self.last_undone: Change | None = None
         self.jobs = Jobs()
         self.jobs.failed.connect(self.error_raised)
         preferences.appearance_changed.connect(self.appearance_changed)
@@ -76,9 +76,9 @@ class Session(QObject):
         elif self.model:
             loaded(None)
 
-    def travel(self, back: bool) -> None:
+    def undo_or_redo(self, back: bool) -> None:
         """Undo, or redo, the project's last change."""
-        self.travelled = change = self.project.undo() if back else self.project.redo()
+        self.last_undone = change = self.project.undo() if back else self.project.redo()
         if change:
             self.status(f"{'Undone' if back else 'Redone'}: {change.label}")
 

@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from workbench.gui.analysis.batch import BatchDialog
 from workbench.gui.analysis.panel import AnalysisPanel
 from workbench.gui.analysis.release import ReleaseDialog
+from workbench.gui.analysis.review.batch import BatchDialog
 from workbench.project import datasets
 from workbench.project.entry import Split
 from workbench.scoring.attachment import score

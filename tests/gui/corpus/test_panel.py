@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from workbench.assets import asset
-from workbench.gui.dialogs.exporting import ExportDialog
-from workbench.gui.dialogs.importing import ImportDialog
+from workbench.gui.corpus.exporting import ExportDialog
+from workbench.gui.corpus.importing import ImportDialog
 from workbench.project.datasets import gold_trees
 from workbench.project.entry import Filter, Split, Status
 

@@ -11,8 +11,8 @@ from workbench.experiments.bootstrap.plan import make_plan
 from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.iterations.added import AddedDialog
 from workbench.gui.iterations.panel import IterationsPanel
-from workbench.gui.iterations.runner import Runner
 from workbench.gui.preferences import Preferences
+from workbench.gui.runner import Runner
 from workbench.gui.session import Session
 from workbench.learning.training import choose_recipe
 from workbench.models.recipe import Recipe
@@ -168,8 +168,8 @@ def test_the_editor_leads_from_one_batch_to_the_next(qtbot, window, settle):
     window.show_panel("editor")
     editor = window.workspace.panel("editor")
     for batch, title in ((1, "Batch 2 is ready"), (2, "Run 1 has finished")):
-        qtbot.waitUntil(lambda: editor.desk.is_open)
-        assert editor.desk.queue.title == f"Run 1, batch {batch}"
+        qtbot.waitUntil(lambda: editor.state.is_open)
+        assert editor.state.queue.title == f"Run 1, batch {batch}"
         qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Return)
         qtbot.waitUntil(lambda t=title: editor.empty.title.text() == t, timeout=20_000)
         qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Space)
@@ -193,18 +193,18 @@ def test_posts_in_another_encoding_can_be_made_silver(
 
 def test_the_editor_reparses_a_batch_with_the_model_that_proposed_it(qtbot, window, settle, model):
     session, project = window.session, window.session.project
-    session.adopt_model(project.models.add(model, "Hers", {}))
+    session.adopt_model(project.models.add(model, "Mine", {}))
     plan = make_plan("supervised", Recipe("arc-eager", {"epochs": 1}), {"correct": 2})
     run = carry_on(project, start_run(project, plan), Progress())
     session.adopt_model(project.models.list()[0].id)
     outside = next(id for id in project.ids(Filter(Split.POOL)) if id not in run.batch)
     session.edit([*run.batch, outside])
     settle(session)
-    desk = window.workspace.panel("editor").desk
-    qtbot.waitUntil(lambda: desk.model is not None)
-    assert desk.model.recipe == plan.learners[0] != model.recipe
-    desk.open(2)
-    qtbot.waitUntil(lambda: desk.model is session.model)
+    state = window.workspace.panel("editor").state
+    qtbot.waitUntil(lambda: state.model is not None)
+    assert state.model.recipe == plan.learners[0] != model.recipe
+    state.open(2)
+    qtbot.waitUntil(lambda: state.model is session.model)
 
 
 def test_a_run_with_no_dev_set_offers_to_keep_trees_aside(panel, session, settle, answer):

@@ -47,20 +47,20 @@ def test_train_export_delete_import(open_panel, session, settle, pick, answer, t
     choose(view.form.parser, "arc-eager")
     view.train_button.click()
     settle(session)
-    (trained,) = view.shelf.table.table.rows
+    (trained,) = view.models.table.table.rows
     assert trained[:2] == ("Arc-eager", "✓") and trained[4] > 40 and session.model
     pick(tmp_path / "mine.model")
-    view.shelf.export_action.trigger()
+    view.models.export_action.trigger()
     settle(session)
     answer("Delete")
-    view.shelf.delete_action.trigger()
+    view.models.delete_action.trigger()
     settle(session)
-    assert not view.shelf.table.table.rows and session.model is None
-    view.shelf.import_action.trigger()
+    assert not view.models.table.table.rows and session.model is None
+    view.models.import_action.trigger()
     settle(session)
-    assert view.shelf.table.table.rows[0][:6] == ("mine", *trained[1:6]) and session.model
+    assert view.models.table.table.rows[0][:6] == ("mine", *trained[1:6]) and session.model
     (tmp_path / "mine.model").write_bytes(b"not a model")
-    view.shelf.import_action.trigger()
+    view.models.import_action.trigger()
     settle(session)
     assert "damaged" in str(errors.pop()) and len(session.project.models.list()) == 1
 
@@ -73,8 +73,8 @@ def test_trees_are_kept_aside_on_request_and_never_flatter_the_model(
     view = open_panel().training
     qtbot.waitUntil(view.aside.isVisible)
     view.aside.agree.click()
-    qtbot.waitUntil(lambda: "already learnt: 8 trees" in view.shelf.basis.text())
-    assert view.shelf.table.table.rows[0][3:8] == (None, None, None, None, 8)
+    qtbot.waitUntil(lambda: "already learnt: 8 trees" in view.models.basis.text())
+    assert view.models.table.table.rows[0][3:8] == (None, None, None, None, 8)
     assert view.aside.isHidden() and view.aside.switch.isChecked()
 
 
@@ -94,13 +94,13 @@ def test_cross_validate_and_find_the_best(open_panel, session, settle, monkeypat
     monkeypatch.setattr(best_parser, "CANDIDATES", ["arc-eager"])
     view = open_panel().training
     view.form.choose(Recipe("best-first", {"classifier": "naive-bayes"}))
-    view.comparison.folds.setValue(2)
-    view.comparison.validate_button.click()
+    view.crossval.folds.setValue(2)
+    view.crossval.validate_button.click()
     settle(session)
-    assert [row[0] for row in view.comparison.table.table.rows][:3] == ["1", "2", "Mean"]
-    view.comparison.contest_button.click()
+    assert [row[0] for row in view.crossval.table.table.rows][:3] == ["1", "2", "Mean"]
+    view.crossval.find_best_button.click()
     settle(session)
-    reopened = open_panel().training.comparison
+    reopened = open_panel().training.crossval
     assert reopened.verdict.text().startswith("Arc-eager leads Best-first")
     reopened.adopt_button.click()
     settle(session)

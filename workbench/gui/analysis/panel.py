@@ -6,13 +6,13 @@ from typing import cast
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout
 
-from workbench.gui.analysis.annotators import AnnotatorsTab
-from workbench.gui.analysis.compare import CompareTab
-from workbench.gui.analysis.errors import ErrorsTab
 from workbench.gui.analysis.release import ReleaseDialog
+from workbench.gui.analysis.review.annotators import AnnotatorsTab
+from workbench.gui.analysis.review.suspects import SuspectsTab
+from workbench.gui.analysis.scores.compare import CompareTab
+from workbench.gui.analysis.scores.errors import ErrorsTab
 from workbench.gui.analysis.statistics import StatisticsTab
-from workbench.gui.analysis.suspects import SuspectsTab
-from workbench.gui.analysis.tab import Tab
+from workbench.gui.analysis.tab import AnalysisTab
 from workbench.gui.panel import MARGIN, SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import TitledTabs, button
@@ -44,10 +44,10 @@ class AnalysisPanel(Panel):
         column.addWidget(self.tabs)
 
     @property
-    def _tab(self) -> Tab:
-        return cast(Tab, self.tabs.currentWidget())
+    def _tab(self) -> AnalysisTab:
+        return cast(AnalysisTab, self.tabs.currentWidget())
 
-    def show_tab(self, tab: Tab) -> None:
+    def show_tab(self, tab: AnalysisTab) -> None:
         self.tabs.setCurrentWidget(tab)
         self.session.show_panel("analysis")
         self.activated()

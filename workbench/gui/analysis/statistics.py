@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QWidget
 from workbench.analysis.sheets import corpus
 from workbench.analysis.sheets.sheet import Sheet
 from workbench.gui.analysis.sheet import SheetView, ViewList
-from workbench.gui.analysis.tab import Tab
+from workbench.gui.analysis.tab import AnalysisTab
 from workbench.gui.session import Session
 from workbench.gui.widgets import row
 
 
-class StatisticsTab(Tab):
+class StatisticsTab(AnalysisTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._sheets = corpus.corpus_sheets({})

@@ -17,7 +17,7 @@ from workbench.progress import Progress
 T = TypeVar("T")
 
 
-class Tab(Panel):
+class AnalysisTab(Panel):
     """Add controls to `column` above `pages`, and contents to `pages` beside `empty`."""
 
     def __init__(self, session: Session) -> None:

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QVBoxLayout
 
 from workbench.gui import theme
 from workbench.gui.corpus.filters import Counts, FilterBar, total
-from workbench.gui.corpus.table import SentenceTable
-from workbench.gui.editor.tree.preview import TreePreview
+from workbench.gui.corpus.table import CorpusTable
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.shell.focus import focus_on_page
 from workbench.gui.widgets import EmptyState, label, row, tool_button
+from workbench.gui.widgets.focus import focus_on_page
+from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.progress import Progress
 from workbench.project.entry import Change, Entry, Filter, Split
 from workbench.project.exchange.wording import counted
@@ -27,7 +27,7 @@ class Browser(Panel):
         super().__init__(session)
         self._stale, self._loading = True, False
         self.filters = FilterBar()
-        self.table = SentenceTable(session)
+        self.table = CorpusTable(session)
         self.preview = TreePreview(session)
         self.empty = EmptyState("", icon="corpus")
         self.summary = label(role="muted")

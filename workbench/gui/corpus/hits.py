@@ -15,10 +15,10 @@ from PySide6.QtWidgets import (
 
 from workbench.gui import theme
 from workbench.gui.corpus.table import title_of
-from workbench.gui.editor.tree.preview import TreePreview
 from workbench.gui.session import Session
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import ALIGNMENT, DISPLAY, RIGHT, TOOLTIP, TOP, Index, RowView
+from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Entry, Filter
 from workbench.project.searching import Hit
 from workbench.treebank.sentence import Sentence
@@ -157,10 +157,10 @@ class HitTable(RowView):
         self.horizontalHeader().setSectionResizeMode(last, QHeaderView.ResizeMode.Stretch)
         for column, width in enumerate((*widths, 70, 64)):
             self.setColumnWidth(column, width)
-        session.appearance_changed.connect(self._dress)
-        self._dress()
+        session.appearance_changed.connect(self._restyle)
+        self._restyle()
 
-    def _dress(self) -> None:
+    def _restyle(self) -> None:
         self._painter.text_font = self._session.preferences.text_font(0.88)
         height = QFontMetrics(self._painter.text_font).height()
         self.verticalHeader().setDefaultSectionSize(max(height + 6, 30))

@@ -113,7 +113,7 @@ class SentenceModel(QAbstractTableModel):
 class _CellPainter(QStyledItemDelegate):
     """Sentences in their own font and direction; statuses in colour, with their flag."""
 
-    def __init__(self, table: "SentenceTable") -> None:
+    def __init__(self, table: "CorpusTable") -> None:
         super().__init__(table)
         self._model = table.sentences
         self._flag = theme.icon("flag", "danger")
@@ -143,7 +143,7 @@ class _CellPainter(QStyledItemDelegate):
         painter.restore()
 
 
-class SentenceTable(RowView):
+class CorpusTable(RowView):
     def __init__(self, session: Session) -> None:
         super().__init__("Sentences")
         self._session = session
@@ -157,8 +157,8 @@ class SentenceTable(RowView):
         self.horizontalHeader().setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
         for column, width in enumerate(_WIDTHS):
             self.setColumnWidth(column, width)
-        session.appearance_changed.connect(self._dress)
-        self._dress()
+        session.appearance_changed.connect(self._restyle)
+        self._restyle()
 
     @property
     def current_id(self) -> int | None:
@@ -186,7 +186,7 @@ class SentenceTable(RowView):
             row = ids.index(current) if current in ids else min(row, len(ids) - 1)
             self.setCurrentIndex(self.sentences.index(row, TEXT))
 
-    def _dress(self) -> None:
+    def _restyle(self) -> None:
         self._painter.text_font = self._session.preferences.text_font(_FONT_SCALE)
         height = QFontMetrics(self._painter.text_font).height()
         self.verticalHeader().setDefaultSectionSize(max(height + 6, 30))

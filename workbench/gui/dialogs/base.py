@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui.shell.focus import move_focus, tab_stops
 from workbench.gui.widgets import button, label
+from workbench.gui.widgets.focus import move_focus, tab_stops
 
 
 class Dialog(QDialog):

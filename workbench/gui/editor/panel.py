@@ -18,11 +18,11 @@ from workbench.annotation.queue import Queue
 from workbench.gui.editor.commands import keys
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.registry import Commands
-from workbench.gui.editor.state import Desk
+from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.views import tabs
-from workbench.gui.editor.views.ending import Ending
-from workbench.gui.editor.views.examples import Examples
+from workbench.gui.editor.views.ending import QueueEnd
+from workbench.gui.editor.views.examples import ExamplesTab
 from workbench.gui.editor.views.headers import QueueBar, SentenceBar
 from workbench.gui.editor.views.table import WordTable
 from workbench.gui.editor.views.word_card import WordCard
@@ -45,24 +45,24 @@ _CHOOSING = "Type the letters under the word, or click it  ·  ← → scroll  �
 class EditorPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        desk = self.desk = Desk(session, self)
-        self.canvas = TreeCanvas(desk)
+        state = self.state = EditorState(session, self)
+        self.canvas = TreeCanvas(state)
         self.picker = Picker(self)
         self._subject: object = None
         self.menu = Commands(self, self.canvas, self.picker)
-        self.queue_bar = QueueBar(desk, self.menu)
-        self.sentence_bar = SentenceBar(desk, self.menu)
+        self.queue_bar = QueueBar(state, self.menu)
+        self.sentence_bar = SentenceBar(state, self.menu)
         self.hint = label(role="hint")
-        self.card = WordCard(desk)
-        self.table = WordTable(desk)
-        self.examples, self.problems = Examples(desk), tabs.Problems(desk)
-        self.comments, self.history = tabs.Comments(desk), tabs.History(desk)
-        self.pace = tabs.Pace(desk)
+        self.card = WordCard(state)
+        self.table = WordTable(state)
+        self.examples, self.problems = ExamplesTab(state), tabs.ProblemsTab(state)
+        self.comments, self.history = tabs.CommentsTab(state), tabs.HistoryTab(state)
+        self.progress = tabs.ProgressTab(state)
         self.tabs = self._tabs()
-        self.empty = Ending(desk)
+        self.empty = QueueEnd(state)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
-        self._pages.addWidget(self._workbench())
+        self._pages.addWidget(self._splitters())
         layout = QVBoxLayout(self)
         layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
         layout.setSpacing(SPACING - 2)
@@ -80,7 +80,7 @@ class EditorPanel(Panel):
             ("Problems", self.problems, ""),
             ("Comments", self.comments, "C"),
             ("History", self.history, "Ctrl+H"),
-            ("Progress", self.pace, ""),
+            ("Progress", self.progress, ""),
         ]
         for title, page, key in pages:
             widget.addTab(page, title)
@@ -89,7 +89,7 @@ class EditorPanel(Panel):
             self.menu.add(self.menu.view, name, show, key or (), anywhere="+" in key)
         return widget
 
-    def _workbench(self) -> QSplitter:
+    def _splitters(self) -> QSplitter:
         tree = Card()
         tree.body.setContentsMargins(12, 5, 12, 5)
         tree.body.setSpacing(2)
@@ -112,21 +112,21 @@ class EditorPanel(Panel):
         return whole
 
     def _connect(self) -> None:
-        desk, canvas, steps = self.desk, self.canvas, self.menu.corrections
+        state, canvas, corrections = self.state, self.canvas, self.menu.corrections
         self.session.edit_requested.connect(self.open_queue)
         self.session.changed.connect(self._open_if_idle)
-        desk.opened.connect(self._opened)
-        desk.validated.connect(self._count_problems)
-        desk.selected.connect(self._drop_stale_choice)
+        state.opened.connect(self._opened)
+        state.validated.connect(self._count_problems)
+        state.selected.connect(self._drop_stale_choice)
         canvas.mode_changed.connect(self._show_keys)
-        canvas.head_chosen.connect(steps.attach)
-        canvas.field_clicked.connect(steps.change)
+        canvas.head_chosen.connect(corrections.attach)
+        canvas.field_clicked.connect(corrections.change)
         canvas.node_clicked.connect(self._show_row)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(
             lambda point: self.menu.menu.popup(canvas.mapToGlobal(point))
         )
-        self.card.head_chosen.connect(steps.attach)
+        self.card.head_chosen.connect(corrections.attach)
         self.picker.closed.connect(self._picker_closed)
 
     def commands(self) -> list[QAction]:
@@ -134,26 +134,26 @@ class EditorPanel(Panel):
 
     def open_queue(self, ids: Sequence[int], start: int, word: int | None, title: str) -> None:
         self.setFocus()
-        self.desk.start(Queue(self.session.project, list(ids), title, start), word)
+        self.state.start(Queue(self.session.project, list(ids), title, start), word)
 
     def activated(self) -> None:
         # A moment later: the panel may have been brought up in order to be given a queue.
         QTimer.singleShot(0, self, self._open_if_idle)
 
     def _open_if_idle(self) -> None:
-        desk = self.desk
-        if self.isVisible() and not desk.is_open and not desk.queue.progress()[1]:
+        state = self.state
+        if self.isVisible() and not state.is_open and not state.queue.progress()[1]:
             self.empty.open_work()
 
     def closing(self) -> None:
-        self.setFocus()  # Stores the cell that she is typing in.
+        self.setFocus()  # Stores the cell that the user is typing in.
         self.comments.store()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.desk.following = True
+        self.state.following = True
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.desk.following = False
+        self.state.following = False
         self.picker.cancel()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -168,22 +168,22 @@ class EditorPanel(Panel):
         return [*self.actions(), *self.window().findChildren(QAction, options=direct)]
 
     def _opened(self) -> None:
-        desk, had_focus = self.desk, self.hasFocus()
-        self._pages.setCurrentIndex(int(desk.is_open))
-        self.setFocusProxy(self.canvas if desk.is_open else self.empty)
+        state, had_focus = self.state, self.hasFocus()
+        self._pages.setCurrentIndex(int(state.is_open))
+        self.setFocusProxy(self.canvas if state.is_open else self.empty)
         if had_focus:
             self.setFocus()
         for command in self.menu.all:
-            command.setEnabled(desk.is_open)
-        self.menu.previous.setEnabled(desk.queue.place > 0)
+            command.setEnabled(state.is_open)
+        self.menu.previous.setEnabled(state.queue.place > 0)
         self._count_problems()
 
     def _count_problems(self) -> None:
-        count, place = len(self.desk.problems), self.tabs.indexOf(self.problems)
+        count, place = len(self.state.problems), self.tabs.indexOf(self.problems)
         self.tabs.setTabText(place, f"Problems ({count})" if count else "Problems")
 
     def _show_keys(self) -> None:
-        usual = _ASKING if self.desk.is_asking else _KEYS
+        usual = _ASKING if self.state.is_asking else _KEYS
         self.hint.setText(_CHOOSING if self.canvas.hints else usual)
 
     def _show_tab(self, page: QWidget) -> None:
@@ -196,9 +196,9 @@ class EditorPanel(Panel):
         self.table.show_row(name)
 
     def _drop_stale_choice(self) -> None:
-        """What she began to choose or type was for one word of one sentence."""
-        desk = self.desk
-        subject = (desk.correction, desk.sentence.forms, desk.word) if desk.is_open else None
+        """What the user began to choose or type was for one word of one sentence."""
+        state = self.state
+        subject = (state.correction, state.sentence.forms, state.word) if state.is_open else None
         if subject != self._subject:
             self._subject = subject
             self.picker.cancel()

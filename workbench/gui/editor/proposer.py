@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.annotation.advice import Advice
 from workbench.annotation.correcting import reparse
 from workbench.gui.editor.background import Latest
-from workbench.gui.iterations.runner import Runner
+from workbench.gui.runner import Runner
 from workbench.gui.session import Session
 from workbench.project.stored.runs import Run
 from workbench.treebank.sentence import Sentence, Word

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from workbench.models.model import Model
 
 
-class Desk(QObject):
+class EditorState(QObject):
     #: Another sentence was opened, or none is open any more.
     opened = Signal()
     #: The open sentence, its status or its flag changed.
@@ -297,9 +297,9 @@ class Desk(QObject):
         self.record(None, words[0] if len(words) == 1 else None)
 
     def _follow(self, change: Change) -> bool:
-        """Turn to the sentence that she has undone or redone; never to one that a job changed."""
-        hers = self.following and change is self.session.travelled and len(change.ids) <= 2
-        found = [id for id in change.ids if self.queue.exists(id)] if hers else []
+        """Turn to the sentence of an undo or a redo; never to one that a job changed."""
+        undone = self.following and change is self.session.last_undone and len(change.ids) <= 2
+        found = [id for id in change.ids if self.queue.exists(id)] if undone else []
         if found:
             self.open(self.queue.place_of(found[0]))
         return bool(found)

@@ -13,10 +13,10 @@ _AUTHORS = {
 }
 
 
-def percent(chance: float | None) -> str:
-    if chance is None:
+def percent(probability: float | None) -> str:
+    if probability is None:
         return ""
-    return "<1%" if chance < 0.005 else f"{chance:.0%}"
+    return "<1%" if probability < 0.005 else f"{probability:.0%}"
 
 
 def name_of(sentence: Sentence, word: int) -> str:

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from workbench.figures.tables import Cell, Table
 from workbench.gui.dialogs.base import Dialog
-from workbench.gui.editor.tree.preview import TreePreview
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable
 from workbench.gui.widgets.table import sentence_cell
+from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Filter
 from workbench.project.stored.runs import Trees
 

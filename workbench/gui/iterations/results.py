@@ -26,14 +26,14 @@ def draw_curves(curves: list[Curve], axis: str, dark: bool) -> "Figure":
     return learning_curves(curves, axis, dark)
 
 
-class Results(QSplitter):
+class RunResults(QSplitter):
     def __init__(self, session: Session) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._every: list[Run] = []
         self._run: Run | None = None
         self._drawn: tuple[list[Curve], str] = [], ""
         self._overlaid: set[int] = set()
-        self._measure_is_hers = False
+        self._measure_chosen = False
         self.measure = combo("Score", {name: name for name in (_ALL_MEASURES, *views.MEASURES)})
         self.axis = combo("Against", {name: name for name in views.AXES})
         self.compare = QPushButton("Compare with")
@@ -98,7 +98,7 @@ class Results(QSplitter):
         self.overlay(self._overlaid ^ {run})
 
     def _keep_measure(self) -> None:
-        self._measure_is_hers = True
+        self._measure_chosen = True
         self._draw()
 
     def _draw(self) -> None:
@@ -106,7 +106,7 @@ class Results(QSplitter):
             return
         others = [run for run in self._every if run.id in self._overlaid and run != self._run]
         shown, axis = [self._run, *others], self.axis.currentText()
-        if not self._measure_is_hers:
+        if not self._measure_chosen:
             # Three scores of several parsers or runs are too many lines to read.
             crowded = len(views.curves_of(shown)) > 1
             with QSignalBlocker(self.measure):

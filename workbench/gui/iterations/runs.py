@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
 from workbench.experiments.bootstrap import views
 from workbench.gui.dialogs.base import combo
 from workbench.gui.iterations.added import AddedDialog
-from workbench.gui.iterations.results import Results
-from workbench.gui.iterations.runner import Runner
+from workbench.gui.iterations.results import RunResults
 from workbench.gui.iterations.setup import RunSetup
 from workbench.gui.jobs import Job
 from workbench.gui.panel import SPACING, Panel
+from workbench.gui.runner import Runner
 from workbench.gui.session import Session
 from workbench.gui.widgets import (
     Card,
@@ -46,7 +46,7 @@ class RunsView(Panel):
         self.setup = RunSetup(session)
         self.setup.start_requested.connect(self.start)
         self.setFocusProxy(self.setup.strategy)
-        self.results = Results(session)
+        self.results = RunResults(session)
         self._add_commands()
         shown = QWidget()
         column = QVBoxLayout(shown)

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSlider, QStackedWidget, QVBoxLayout
 from workbench.errors import WrongEncoding
 from workbench.experiments import silver
 from workbench.gui.dialogs.encoding import EncodingDialog
-from workbench.gui.iterations.runner import Runner
 from workbench.gui.panel import SPACING, Panel
+from workbench.gui.runner import Runner
 from workbench.gui.session import Session
 from workbench.gui.widgets import (
     Card,

@@ -40,7 +40,7 @@ _COLUMNS = {
 }
 
 
-class ModelShelf(Card):
+class ModelList(Card):
     #: The user wants a model's `Recipe` back in the form.
     recipe_wanted = Signal(object)
 
@@ -97,10 +97,10 @@ class ModelShelf(Card):
 
     def _show(self, scores: dict[int, dict[str, Any]], select: int | None = None) -> None:
         self._scores = scores
-        shelf = self._session.project.models
-        current = shelf.current_id
+        models = self._session.project.models
+        current = models.current_id
         select = select or (self.chosen.id if self.chosen else current)
-        self._models = shelf.list()[::-1]
+        self._models = models.list()[::-1]
         rows = [
             (
                 *(model.name, "✓" * (model.id == current), model.trees),
@@ -171,16 +171,16 @@ class ModelShelf(Card):
                 self.refresh()
 
     def _delete(self) -> None:
-        model, shelf = self.chosen, self._session.project.models
+        model, models = self.chosen, self._session.project.models
         if not model:
             return
         in_use = " The Editor will have no model until you choose another."
         if len(self._models) == 2:
             in_use = " The Editor will use the other model."
-        warning = "This cannot be undone." + in_use * (model.id == shelf.current_id)
+        warning = "This cannot be undone." + in_use * (model.id == models.current_id)
         if confirm(self, f"Delete “{model.name}”?", warning, "Delete"):
             self._session.jobs.start(
-                "Deleting the model", lambda _: shelf.remove(model.id), self._deleted
+                "Deleting the model", lambda _: models.remove(model.id), self._deleted
             )
 
     def _deleted(self, _: None) -> None:

@@ -45,16 +45,16 @@ class ParsersPanel(Panel):
         self.setFocusProxy(self.tabs.bar)
 
     def commands(self) -> list[QAction]:
-        shelf = self.training.shelf
+        models = self.training.models
         return [
             *self.actions(),
-            shelf.import_action,
-            shelf.export_action,
+            models.import_action,
+            models.export_action,
             self.training.aside.switch,
         ]
 
     def activated(self) -> None:
-        self.training.shelf.refresh()
+        self.training.models.refresh()
         self._count()
 
     def closing(self) -> None:
@@ -70,7 +70,7 @@ class ParsersPanel(Panel):
     def _count(self) -> None:
         if self.isVisible():
             project = self.session.project
-            self.training.shelf.refresh()
+            self.training.models.refresh()
             self.training.aside.refresh()
             self.session.jobs.start(
                 "Counting trees", lambda _: material_summary(project), self._counted, quiet=True

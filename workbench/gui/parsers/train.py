@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from workbench.errors import WorkbenchError
 from workbench.gui.panel import SPACING
 from workbench.gui.parsers.aside import AsideOffer
-from workbench.gui.parsers.comparison import Comparison
-from workbench.gui.parsers.models import ModelShelf
+from workbench.gui.parsers.crossval import CrossValidationCard
+from workbench.gui.parsers.models import ModelList
 from workbench.gui.parsers.recipe_form import RecipeForm
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
@@ -26,23 +26,23 @@ class TrainView(QWidget):
         self.train_button = button("Train", self.train, primary=True, icon="play")
         self.form.body.addWidget(self.task)
         self.form.body.addWidget(self.train_button)
-        self.shelf = ModelShelf(session)
-        self.comparison = Comparison(session)
+        self.models = ModelList(session)
+        self.crossval = CrossValidationCard(session)
         self._right = right = QVBoxLayout()
         self.aside = AsideOffer(session)
         right.addWidget(self.aside)
-        right.addWidget(self.shelf, 2)
-        right.addWidget(self.comparison)
+        right.addWidget(self.models, 2)
+        right.addWidget(self.crossval)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(SPACING)
         layout.addWidget(self.form)
         layout.addLayout(right, 1)
-        self.shelf.recipe_wanted.connect(self.form.choose)
-        self.comparison.validation_wanted.connect(self.validate)
-        self.comparison.contest_wanted.connect(self.find_best)
-        self.comparison.adopted.connect(self.adopt)
-        for signal in (self.form.changed, self.task.changed, self.comparison.task.changed):
+        self.models.recipe_wanted.connect(self.form.choose)
+        self.crossval.validation_wanted.connect(self.validate)
+        self.crossval.find_best_wanted.connect(self.find_best)
+        self.crossval.adopted.connect(self.adopt)
+        for signal in (self.form.changed, self.task.changed, self.crossval.task.changed):
             signal.connect(self._enable)
         self._enable()
         self.setFocusProxy(self.form.parser)
@@ -62,24 +62,24 @@ class TrainView(QWidget):
         self.train()
 
     def validate(self) -> None:
-        self.comparison.validate(self.form.recipe)
+        self.crossval.validate(self.form.recipe)
 
     def find_best(self) -> None:
-        self.comparison.find_best(self.form.recipe)
+        self.crossval.find_best(self.form.recipe)
 
     def _trained(self, outcome: tuple[int, Decision]) -> None:
         model_id, decision = outcome
         self._session.load_model()
-        self.shelf.refresh(model_id)
+        self.models.refresh(model_id)
         if decision.takes_over:
             self._session.status("The model is trained, and the Editor now uses it.")
         else:
             said = f"The model is trained, but the Editor keeps a stronger one. {decision.reason}"
             self._session.status(said)
-            self.shelf.explain(model_id, said)
+            self.models.explain(model_id, said)
 
     def _enable(self) -> None:
         sound = not self.form.fault.text()
         self.train_button.setEnabled(sound and not self.task.job)
-        self.comparison.allow(sound)
-        self._right.setStretch(2, 0 if self.comparison.table.isHidden() else 3)
+        self.crossval.allow(sound)
+        self._right.setStretch(2, 0 if self.crossval.table.isHidden() else 3)

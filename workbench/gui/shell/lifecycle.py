@@ -14,7 +14,7 @@ from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.jobs import Jobs, retire
 from workbench.gui.preferences import APPLICATION, Preferences
 from workbench.gui.session import Session
-from workbench.gui.shell.safekeeping import Safekeeping
+from workbench.gui.shell.watcher import ProjectWatcher
 from workbench.gui.widgets import confirm, pick_file, pick_output
 from workbench.gui.widgets.basics import choose
 from workbench.gui.widgets.pickers import ANY, CONLLU, PROJECTS
@@ -50,7 +50,7 @@ class Lifecycle(QObject):
         #: The revision of the plain file's working copy that is safe in a new project.
         self._carried_over: int | None = None
         #: None for a plain file.
-        self._safekeeping: Safekeeping | None = None
+        self._watcher: ProjectWatcher | None = None
 
     def new(self) -> None:
         if path := pick_output(self._window, "New project", f"My treebank{SUFFIX}", PROJECTS):
@@ -150,14 +150,14 @@ class Lifecycle(QObject):
             self.save_as_project(then)
 
     def back_up(self) -> None:
-        if self._safekeeping:
-            self._safekeeping.back_up()
+        if self._watcher:
+            self._watcher.back_up()
 
     def _rescued(self) -> bool:
         """Whether the project's file is gone, so that the user was asked where to save it."""
-        keeping = self._safekeeping
-        if keeping and keeping.is_gone():
-            keeping.rescue()
+        watcher = self._watcher
+        if watcher and watcher.is_gone():
+            watcher.rescue()
             return True
         return False
 
@@ -186,9 +186,9 @@ class Lifecycle(QObject):
             "Stop and close",
         ):
             return False
-        keeping = self._safekeeping
-        if keeping and keeping.is_gone():
-            if not keeping.may_close():
+        watcher = self._watcher
+        if watcher and watcher.is_gone():
+            if not watcher.may_close():
                 return False
         else:
             self.closing.emit()
@@ -218,7 +218,7 @@ class Lifecycle(QObject):
         session.jobs.stop()
         # One that cannot be interrupted is left behind: the closed project refuses its writes.
         session.jobs.wait(_PATIENCE)
-        self.session = self.document = self.path = self._safekeeping = self._carried_over = None
+        self.session = self.document = self.path = self._watcher = self._carried_over = None
         self.closed.emit()
         session.project.close()
         retire(session)
@@ -231,9 +231,9 @@ class Lifecycle(QObject):
         then: Callable[[], object] = lambda: None,
     ) -> None:
         """What is open stays open until the other has been read."""
-        keeping = self._safekeeping
+        watcher = self._watcher
         is_open = self.path and self.path.resolve() == path.resolve()
-        if self._opening or (is_open and not (keeping and keeping.is_gone())):
+        if self._opening or (is_open and not (watcher and watcher.is_gone())):
             return
         self._opening = True
         job = self._jobs.start(
@@ -259,8 +259,8 @@ class Lifecycle(QObject):
         self._preferences.add_recent(path)
         self.opened.emit()
         if self.document is None:
-            self._safekeeping = Safekeeping(self._window, self.session)
-            self._safekeeping.moved.connect(self._moved)
+            self._watcher = ProjectWatcher(self._window, self.session)
+            self._watcher.moved.connect(self._moved)
         elif self.document.recovered:
             self.session.status("Edits that were not saved last time have been recovered.")
         then()

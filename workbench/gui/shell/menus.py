@@ -106,9 +106,9 @@ class Menus:
 
     def _edit(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
-        self.undo = add("&Undo", lambda: window.session.travel(back=True), "Ctrl+Z")
+        self.undo = add("&Undo", lambda: window.session.undo_or_redo(back=True), "Ctrl+Z")
         again = ["Ctrl+Shift+Z", "Ctrl+Y"]
-        self.redo = add("&Redo", lambda: window.session.travel(back=False), again)
+        self.redo = add("&Redo", lambda: window.session.undo_or_redo(back=False), again)
         menu.addSeparator()
         self._need_project += [
             add("&Find a sentence", window.find_sentence, "Ctrl+F"),

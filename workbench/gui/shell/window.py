@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from workbench.assets import asset
 from workbench.gui import theme
-from workbench.gui.dialogs import failure, importing
+from workbench.gui.corpus import importing
+from workbench.gui.dialogs import failure
 from workbench.gui.dialogs.base import Notice
 from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
-from workbench.gui.iterations.runner import Runner
 from workbench.gui.jobs import Jobs, retire
 from workbench.gui.panel import PANELS
 from workbench.gui.preferences import APPLICATION, Preferences
+from workbench.gui.runner import Runner
 from workbench.gui.session import Session
-from workbench.gui.shell.focus import move_focus
 from workbench.gui.shell.lifecycle import Lifecycle
 from workbench.gui.shell.menus import Menus
 from workbench.gui.shell.start import StartPage, Tile
@@ -27,6 +27,7 @@ from workbench.gui.shell.status import StatusBar
 from workbench.gui.shell.warmup import warm_up
 from workbench.gui.shell.workspace import Workspace
 from workbench.gui.widgets import pick_file
+from workbench.gui.widgets.focus import move_focus
 from workbench.gui.widgets.pickers import CONLLU, PROJECTS
 from workbench.project.db.identity import is_project
 
@@ -40,7 +41,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setAcceptDrops(True)
         self.preferences = Preferences()
-        self._dress()
+        self._restyle()
         self.jobs = Jobs()
         self.files = Lifecycle(self, self.jobs, self.preferences)
         self.workspace: Workspace | None = None
@@ -62,7 +63,7 @@ class MainWindow(QMainWindow):
         self.files.saved.connect(self._refresh)
         self.files.closing.connect(lambda: self.workspace and self.workspace.closing())
         self.files.closed.connect(self._closed)
-        self.preferences.appearance_changed.connect(self._dress)
+        self.preferences.appearance_changed.connect(self._restyle)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.preferences.appearance_changed)
         self._closed()
 
@@ -98,7 +99,7 @@ class MainWindow(QMainWindow):
             self.files.as_project(lambda: importing.ImportDialog(self, self.session, path).open())
 
     def export(self) -> None:
-        from workbench.gui.dialogs.exporting import ExportDialog
+        from workbench.gui.corpus.exporting import ExportDialog
 
         assert self.workspace
         corpus = self.workspace.corpus
@@ -189,7 +190,7 @@ class MainWindow(QMainWindow):
             ),
         ]
 
-    def _dress(self) -> None:
+    def _restyle(self) -> None:
         theme.apply(self.preferences.theme)
 
     def _opened(self) -> None:

@@ -13,9 +13,9 @@ from workbench.gui.dialogs.base import combo
 from workbench.gui.jobs import Job
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.shell.focus import focus_on_page
 from workbench.gui.widgets import EmptyState, button, label, row, tool_button
 from workbench.gui.widgets.basics import tooltip
+from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP
 from workbench.project.checking import Findings, check_project, project_rules
 from workbench.project.entry import Change, Filter, Status

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from workbench.annotation.correcting import why_unfinished
 from workbench.errors import WorkbenchError
 from workbench.gui.editor.commands.picker import Choice, Picker
-from workbench.gui.editor.state import Desk
+from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.wording import percent, quoted
 from workbench.project.entry import Change
@@ -18,10 +18,10 @@ from workbench.treebank.sentence import EMPTY, OPEN, ROOT, Cell
 _TITLES = {"FORM": "Spelling", "UPOS": "Tag", "LEMMA": "Lemma"}
 
 
-class Steps:
-    def __init__(self, desk: Desk, canvas: TreeCanvas, picker: Picker) -> None:
-        self.desk, self.canvas, self.picker = desk, canvas, picker
-        self.say = desk.session.status
+class CommandGroup:
+    def __init__(self, state: EditorState, canvas: TreeCanvas, picker: Picker) -> None:
+        self.state, self.canvas, self.picker = state, canvas, picker
+        self.say = state.session.status
 
     def ask(
         self,
@@ -32,119 +32,124 @@ class Steps:
     ) -> None:
         """Open the picker under the selected word."""
         self.picker.cancel()
-        self.canvas.reveal(str(self.desk.word))
+        self.canvas.reveal(str(self.state.word))
         near, parent = self.canvas.word_rect(), self.picker.parentWidget()
         assert parent
         near.moveTopLeft(self.canvas.mapTo(parent, near.topLeft()))
-        font = None if choices else self.desk.session.preferences.text_font()
+        font = None if choices else self.state.session.preferences.text_font()
         self.picker.ask(title, near, then, choices, text, font)
 
     @property
     def name(self) -> str:
-        return quoted(self.desk.sentence, self.desk.word)
+        return quoted(self.state.sentence, self.state.word)
 
 
-class Moves(Steps):
+class Moves(CommandGroup):
     """Among the words of a sentence and the sentences of the queue."""
 
     def sideways(self, right: bool, extend: bool = False) -> None:
-        self.desk.select(self.desk.word + (1 if right != self.canvas.rtl else -1), extend)
+        self.state.select(self.state.word + (1 if right != self.canvas.rtl else -1), extend)
 
     def to_head(self) -> None:
-        self.desk.select(self.desk.row.head or self.desk.word)
+        self.state.select(self.state.row.head or self.state.word)
 
     def to_dependent(self) -> None:
-        desk = self.desk
-        below = [n for n, head in enumerate(desk.sentence.heads, 1) if head == desk.word]
-        desk.select(min(below, key=lambda word: abs(word - desk.word), default=desk.word))
+        state = self.state
+        below = [n for n, head in enumerate(state.sentence.heads, 1) if head == state.word]
+        state.select(min(below, key=lambda word: abs(word - state.word), default=state.word))
 
     def to_least_sure(self) -> None:
-        if not self.desk.select_least_sure():
+        if not self.state.select_least_sure():
             self.say("Every arc of this tree is locked.")
 
     def to_problem(self) -> None:
-        desk = self.desk
-        problems = sorted(desk.problems, key=lambda problem: (problem.word_id or 0) <= desk.word)
+        state = self.state
+        problems = sorted(state.problems, key=lambda problem: (problem.word_id or 0) <= state.word)
         if problems:
-            desk.select(problems[0].word_id or desk.word)
+            state.select(problems[0].word_id or state.word)
         self.say(problems[0].message if problems else "This tree has no problems.")
 
     def to_sentence(self, step: int) -> None:
-        if (place := self.desk.queue.neighbour(step)) is None:
+        if (place := self.state.queue.neighbour(step)) is None:
             self.say(f"This is the {'last' if step > 0 else 'first'} sentence of the queue.")
         else:
-            self.desk.open(place)
+            self.state.open(place)
 
 
-class Corrections(Steps):
+class Corrections(CommandGroup):
     """Heads, relations and tags, and finishing a sentence."""
 
     def attach(self, head: int) -> None:
         """Ask for the relation, then store head and relation as one step."""
-        desk = self.desk
+        state = self.state
         if head == ROOT:
-            self._set_arc(ROOT, root_relation(desk.sentence))
+            self._set_arc(ROOT, root_relation(state.sentence))
             return
-        title = f"{self.name} depends on {quoted(desk.sentence, head)} as"
+        title = f"{self.name} depends on {quoted(state.sentence, head)} as"
         self.ask(title, lambda relation: self._set_arc(head, relation), self._relations(head))
-        self.canvas.show_pending(head if head != desk.row.head else None)
+        self.canvas.show_pending(head if head != state.row.head else None)
 
     def attach_to_alternative(self, rank: int) -> None:
-        alternatives = self.desk.advice().alternatives()
+        alternatives = self.state.advice().alternatives()
         if rank < len(alternatives):
             self.attach(alternatives[rank])
-        elif not self.desk.model:
+        elif not self.state.model:
             self.say("There is no model to suggest heads. Press H to choose one, or drag the word.")
 
     def relabel(self) -> None:
-        desk, head = self.desk, self.desk.row.head
+        state, head = self.state, self.state.row.head
         if head is None:
             self.canvas.offer_heads()
             return
-        # She is changing it, so the relation that it has now is the last that she wants.
-        choices = sorted(self._relations(head), key=lambda choice: choice.value == desk.row.deprel)
-        title = f"{self.name} is now {desk.row.deprel} of {quoted(desk.sentence, head)}. Change to"
+        # The user is changing the relation, so the present one goes last.
+        choices = sorted(self._relations(head), key=lambda choice: choice.value == state.row.deprel)
+        title = (
+            f"{self.name} is now {state.row.deprel} of {quoted(state.sentence, head)}. Change to"
+        )
         self.ask(title, lambda relation: self._set_arc(head, relation), choices)
 
     def _relations(self, head: int) -> list[Choice]:
-        desk = self.desk
-        known, chances = desk.known_values("DEPREL", desk.row), desk.advice().relations(head)
-        ranked = [name for name in chances if name in known or not desk.rules.relations]
-        barred = root_relation(desk.sentence) if head else ""
+        state = self.state
+        known, probabilities = (
+            state.known_values("DEPREL", state.row),
+            state.advice().relations(head),
+        )
+        ranked = [name for name in probabilities if name in known or not state.rules.relations]
+        barred = root_relation(state.sentence) if head else ""
         if barred in RELATIONS:  # The root may be mislabelled with a relation that others need.
             barred = "root"
         return [
-            Choice(name, percent(chances.get(name)), known.get(name, ""))
+            Choice(name, percent(probabilities.get(name)), known.get(name, ""))
             for name in dict.fromkeys([*ranked, *known])
             if name != barred
         ]
 
     def _set_arc(self, head: int, relation: str) -> None:
-        desk = self.desk
-        label = "Relabel" if head == desk.row.head else "Attach"
-        was_asked = desk.word in desk.asked
-        desk.apply(label, edits.attach(desk.sentence, desk.word, head, relation))
-        if was_asked and desk.asked:
-            desk.select(desk.asked[0])
+        state = self.state
+        label = "Relabel" if head == state.row.head else "Attach"
+        was_asked = state.word in state.asked
+        state.apply(label, edits.attach(state.sentence, state.word, head, relation))
+        if was_asked and state.asked:
+            state.select(state.asked[0])
 
     def change(self, column: str) -> None:
         """Pick a tag or a relation, or type into another column."""
-        desk = self.desk
+        state = self.state
         if column == "DEPREL":
             self.relabel()
             return
-        now = getattr(desk.row, column.lower())
-        known = desk.known_values(column, desk.row) if column in ("UPOS", "XPOS") else {}
+        now = getattr(state.row, column.lower())
+        known = state.known_values(column, state.row) if column in ("UPOS", "XPOS") else {}
         choices = [Choice(value, "", help) for value, help in known.items() if value != now]
         choices += [Choice(now, "✓", known[now])] if now in known else []
 
         def store(value: str) -> None:
             # Choosing a guess again makes it the user's own.
             if value != now or (
-                column in Cell.__members__ and desk.row.authors[Cell[column]] in OPEN
+                column in Cell.__members__ and state.row.authors[Cell[column]] in OPEN
             ):
-                edited = edits.set_field(desk.sentence, desk.word, column, value)
-                desk.apply(f"Change {column}", edited)
+                edited = edits.set_field(state.sentence, state.word, column, value)
+                state.apply(f"Change {column}", edited)
 
         title = f"{_TITLES.get(column, column)} of {self.name}" + f" (now {now})" * bool(choices)
         self.ask(
@@ -153,8 +158,8 @@ class Corrections(Steps):
         self.picker.line.selectAll()
 
     def change_feature(self) -> None:
-        desk = self.desk
-        now, known = items(desk.row.feats), desk.known_values("FEATS", desk.row)
+        state = self.state
+        now, known = items(state.row.feats), state.known_values("FEATS", state.row)
         choices = [
             Choice(feature, "✓" * (feature in now), known.get(feature, ""))
             for feature in dict.fromkeys([*now, *known])
@@ -165,9 +170,9 @@ class Corrections(Steps):
             if not value:
                 raise WorkbenchError("Write a feature as Name=Value.")
             edited = edits.set_feature(
-                desk.sentence, desk.word, name, None if feature in now else value
+                state.sentence, state.word, name, None if feature in now else value
             )
-            desk.apply("Change FEATS", edited)
+            state.apply("Change FEATS", edited)
             self.change_feature()
 
         self.ask(
@@ -176,53 +181,53 @@ class Corrections(Steps):
 
     def confirm(self, from_start: bool = False) -> None:
         """Lock the selected arcs as they are, and move on."""
-        desk = self.desk
-        words = range(1, desk.word + 1) if from_start else desk.span
-        desk.apply("Confirm", edits.confirm(desk.sentence, words))
-        desk.select(next(iter(desk.asked), words[-1] + 1))
+        state = self.state
+        words = range(1, state.word + 1) if from_start else state.span
+        state.apply("Confirm", edits.confirm(state.sentence, words))
+        state.select(next(iter(state.asked), words[-1] + 1))
 
     def unlock(self) -> None:
-        if self.desk.correction.is_gold:
+        if self.state.correction.is_gold:
             self.say("An accepted tree is not re-parsed. “Re-parse now” reopens it.")
         else:
-            self.desk.apply("Unlock", edits.unlock(self.desk.sentence, self.desk.span))
+            self.state.apply("Unlock", edits.unlock(self.state.sentence, self.state.span))
 
     def go_on(self) -> None:
         """Accept the tree; or, where a run asks about single words, answer for this one."""
-        desk = self.desk
-        if not desk.is_asking:
+        state = self.state
+        if not state.is_asking:
             self.accept()
             return
-        if desk.word in desk.asked:
-            desk.apply("Confirm", edits.confirm(desk.sentence, [desk.word]))
-        if desk.asked:
-            desk.select(desk.asked[0])
+        if state.word in state.asked:
+            state.apply("Confirm", edits.confirm(state.sentence, [state.word]))
+        if state.asked:
+            state.select(state.asked[0])
         else:
             self._leave(None)
 
     def accept(self) -> None:
-        desk = self.desk
-        if not desk.correction.is_gold and (unfinished := why_unfinished(desk.sentence)):
-            desk.select(unfinished[0] or desk.word)
+        state = self.state
+        if not state.correction.is_gold and (unfinished := why_unfinished(state.sentence)):
+            state.select(unfinished[0] or state.word)
             self.say(f"This tree cannot be accepted yet: {unfinished[1]}.")
             return
-        if change := desk.correction.accept():
-            desk.habits.learn(desk.sentence)
-            desk.retrainer.consider()
+        if change := state.correction.accept():
+            state.habits.learn(state.sentence)
+            state.retrainer.consider()
         self._leave(change)
 
     def skip(self) -> None:
-        self._leave(self.desk.correction.skip())
+        self._leave(self.state.correction.skip())
 
     def _leave(self, change: Change | None) -> None:
-        self.desk.turn(change, self.desk.queue.neighbour(1))
+        self.state.turn(change, self.state.queue.neighbour(1))
 
     def flag(self) -> None:
-        correction = self.desk.correction
+        correction = self.state.correction
         entry = correction.entry
 
         def store(note: str) -> None:
-            self.desk.record(correction.flag(None if entry.flagged and not note.strip() else note))
+            self.state.record(correction.flag(None if entry.flagged and not note.strip() else note))
 
         title = "The flag's note. Leave it empty to remove the flag"
         self.ask(
@@ -231,11 +236,11 @@ class Corrections(Steps):
         self.picker.line.selectAll()
 
     def parse_again(self) -> None:
-        desk = self.desk
-        if not desk.model:
+        state = self.state
+        if not state.model:
             self.say("There is no model yet. Train one in the Parsers panel.")
             return
-        was_gold = desk.correction.is_gold
-        desk.record(desk.correction.parse_again(desk.model))
+        was_gold = state.correction.is_gold
+        state.record(state.correction.parse_again(state.model))
         warning = " The tree is not gold until you accept it again, or undo." * was_gold
-        self.say(f"Re-parsed. Arcs that moved: {len(desk.correction.moved)}.{warning}")
+        self.say(f"Re-parsed. Arcs that moved: {len(state.correction.moved)}.{warning}")

@@ -1,4 +1,4 @@
-"""A small box over the tree, in which she types a value or picks one."""
+"""A small box over the tree, in which the user types a value or picks one."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -159,7 +159,7 @@ class Picker(QFrame):
         elif key.isdigit() and not self.line.text() and 0 < int(key) <= len(self.shown):
             self._finish(self.shown[int(key) - 1].value)
         elif key and not event.text().isascii() and all(c.value.isascii() for c in self._choices):
-            # She need not leave her Urdu layout to type "nsubj".
+            # The user need not leave an Urdu layout to type "nsubj".
             self.line.insert(key)
         else:
             return False

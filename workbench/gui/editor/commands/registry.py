@@ -11,19 +11,19 @@ from workbench.gui.editor.commands.editing import Corrections, Moves
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.structure import Structure
 from workbench.gui.editor.tree.canvas import TreeCanvas
-from workbench.gui.editor.tree.preview import save_picture
-from workbench.gui.editor.tree.viewport import ZOOM_STEP
 from workbench.gui.widgets import action
 from workbench.gui.widgets.basics import Keys
+from workbench.gui.widgets.tree.preview import save_picture
+from workbench.gui.widgets.tree.viewport import ZOOM_STEP
 from workbench.treebank.sentence import ROOT
 
 
 class Commands:
-    """Plain keys work in the tree only, so that they never catch what she types elsewhere."""
+    """Plain keys work in the tree only, so that they never catch what the user types elsewhere."""
 
     def __init__(self, panel: QWidget, canvas: TreeCanvas, picker: Picker) -> None:
         self._panel, self._canvas = panel, canvas
-        parts = canvas.desk, canvas, picker
+        parts = canvas.state, canvas, picker
         self.corrections = Corrections(*parts)
         self.all: list[QAction] = []
         #: Holds the commands for a right click; the menu bar shows the same.
@@ -49,7 +49,7 @@ class Commands:
         """With `anywhere`, its keys work in the whole panel."""
 
         def in_the_tree() -> None:
-            # Leaving a cell or the comments stores what she has typed there.
+            # Leaving a cell or the comments stores what the user has typed there.
             self._panel.setFocus()
             run()
 
@@ -64,68 +64,68 @@ class Commands:
         self.all.append(command)
         return command
 
-    def _correcting(self, steps: Corrections) -> None:
+    def _correcting(self, group: Corrections) -> None:
         add, heads = partial(self.add, self.menu), self.menu.addMenu("Attach")
         self.add(heads, "Attach to a head chosen by its hint", self._canvas.offer_heads, "H")
         for rank, name in enumerate(("best", "second best", "third best")):
-            attach = partial(steps.attach_to_alternative, rank)
+            attach = partial(group.attach_to_alternative, rank)
             self.add(heads, f"Attach to the {name} other head", attach, str(rank + 1))
-        self.add(heads, "Make this word the root", partial(steps.attach, ROOT), "0")
-        add("Change the relation…", steps.relabel, "R")
-        add("Change the tag…", partial(steps.change, "UPOS"), "T")
-        add("Change the features…", steps.change_feature, "F")
-        add("Change the lemma…", partial(steps.change, "LEMMA"), "L")
-        add("Change XPOS…", partial(steps.change, "XPOS"), "X")
-        add("Change MISC…", partial(steps.change, "MISC"))
+        self.add(heads, "Make this word the root", partial(group.attach, ROOT), "0")
+        add("Change the relation…", group.relabel, "R")
+        add("Change the tag…", partial(group.change, "UPOS"), "T")
+        add("Change the features…", group.change_feature, "F")
+        add("Change the lemma…", partial(group.change, "LEMMA"), "L")
+        add("Change XPOS…", partial(group.change, "XPOS"), "X")
+        add("Change MISC…", partial(group.change, "MISC"))
         self.menu.addSeparator()
-        add("Confirm this arc", steps.confirm, "Space")
-        add("Confirm all arcs up to here", partial(steps.confirm, True), "Shift+Space")
-        add("Unlock this arc", steps.unlock, "U")
-        add("Re-parse now", steps.parse_again, "Ctrl+R", anywhere=True)
-        desk = steps.desk
+        add("Confirm this arc", group.confirm, "Space")
+        add("Confirm all arcs up to here", partial(group.confirm, True), "Shift+Space")
+        add("Unlock this arc", group.unlock, "U")
+        add("Re-parse now", group.parse_again, "Ctrl+R", anywhere=True)
+        state = group.state
         self.reparse = add(
-            "Re-parse after each correction", lambda: desk.set_reparsing(not desk.reparsing)
+            "Re-parse after each correction", lambda: state.set_reparsing(not state.reparsing)
         )
         self.reparse.setCheckable(True)
-        self.reparse.setChecked(desk.reparsing)
-        retrain = add("Retrain as accepted trees add up", desk.retrainer.toggle)
+        self.reparse.setChecked(state.reparsing)
+        retrain = add("Retrain as accepted trees add up", state.retrainer.toggle)
         retrain.setCheckable(True)
-        retrain.setChecked(desk.retrainer.enabled)
+        retrain.setChecked(state.retrainer.enabled)
 
-    def _structure(self, menu: QMenu, steps: Structure) -> None:
+    def _structure(self, menu: QMenu, group: Structure) -> None:
         add = partial(self.add, menu)
         add("Retype the word…", partial(self.corrections.change, "FORM"), ["E", "F2"])
-        add("Split the word…", steps.split_word, "S")
-        add("Merge with the next word", steps.merge_words, "M")
-        add("Insert a word after…", partial(steps.insert_word, False), "I")
-        add("Insert a word before…", partial(steps.insert_word, True), "B")
-        add("Delete the word", steps.delete_words, "Delete")
-        add("Add or remove the space after the word", steps.toggle_space, "W")
-        add("Make or remove a multiword token…", steps.group, "G")
+        add("Split the word…", group.split_word, "S")
+        add("Merge with the next word", group.merge_words, "M")
+        add("Insert a word after…", partial(group.insert_word, False), "I")
+        add("Insert a word before…", partial(group.insert_word, True), "B")
+        add("Delete the word", group.delete_words, "Delete")
+        add("Add or remove the space after the word", group.toggle_space, "W")
+        add("Make or remove a multiword token…", group.group, "G")
         menu.addSeparator()
-        add("Split the sentence before this word", steps.split_sentence, "Ctrl+B")
-        add("Merge with the next sentence", steps.merge_sentences, "Ctrl+J")
+        add("Split the sentence before this word", group.split_sentence, "Ctrl+B")
+        add("Merge with the next sentence", group.merge_sentences, "Ctrl+J")
         menu.addSeparator()
-        add("Add an enhanced dependency…", steps.add_edge, "A")
-        add("Remove an enhanced dependency…", steps.remove_edge)
-        add("Add an empty node…", steps.add_empty_node, "O")
-        add("Delete an empty node…", steps.delete_empty_node)
+        add("Add an enhanced dependency…", group.add_edge, "A")
+        add("Remove an enhanced dependency…", group.remove_edge)
+        add("Add an empty node…", group.add_empty_node, "O")
+        add("Delete an empty node…", group.delete_empty_node)
 
-    def _moving(self, menu: QMenu, steps: Moves) -> None:
-        add, desk = partial(self.add, menu), steps.desk
-        add("The least sure word", steps.to_least_sure, "N")
+    def _moving(self, menu: QMenu, group: Moves) -> None:
+        add, state = partial(self.add, menu), group.state
+        add("The least sure word", group.to_least_sure, "N")
         add("Any word, by its hint", self._canvas.offer_words, "J")
-        add("The next problem", steps.to_problem, "P")
+        add("The next problem", group.to_problem, "P")
         for side in ("Left", "Right"):
-            move = partial(steps.sideways, side == "Right")
+            move = partial(group.sideways, side == "Right")
             add(f"The word to the {side.lower()}", move, side)
             add(f"Select more words to the {side.lower()}", partial(move, True), f"Shift+{side}")
-        add("The word's head", steps.to_head, "Up")
-        add("The word's nearest dependent", steps.to_dependent, "Down")
-        add("The first word", lambda: desk.select(1), "Home")
-        add("The last word", lambda: desk.select(len(desk.sentence.words)), "End")
+        add("The word's head", group.to_head, "Up")
+        add("The word's nearest dependent", group.to_dependent, "Down")
+        add("The first word", lambda: state.select(1), "Home")
+        add("The last word", lambda: state.select(len(state.sentence.words)), "End")
         menu.addSeparator()
-        turn = steps.to_sentence
+        turn = group.to_sentence
         self.previous = add("Previous sentence", partial(turn, -1), "PgUp", "previous", True)
         self.next = add("Next sentence", partial(turn, 1), "PgDown", "next", True)
 
@@ -152,14 +152,14 @@ class Commands:
         ]
         self.view.addSeparator()
 
-    def _finishing(self, steps: Corrections) -> None:
-        add, desk = partial(self.add, self.menu), steps.desk
-        self.go_on = add("Accept and go on", steps.go_on, ["Return", "Enter"])
-        add("Accept the whole tree", steps.accept, ["Ctrl+Return", "Ctrl+Enter"], anywhere=True)
-        self.skip = add("Skip", steps.skip, "K", "skip")
-        self.flag = add("Flag…", steps.flag, "Q", "flag")
+    def _finishing(self, group: Corrections) -> None:
+        add, state = partial(self.add, self.menu), group.state
+        self.go_on = add("Accept and go on", group.go_on, ["Return", "Enter"])
+        add("Accept the whole tree", group.accept, ["Ctrl+Return", "Ctrl+Enter"], anywhere=True)
+        self.skip = add("Skip", group.skip, "K", "skip")
+        self.flag = add("Flag…", group.flag, "Q", "flag")
         self.picture = add(
             "Save the tree as a picture…",
-            lambda: save_picture(self._panel, desk.session, desk.sentence),
+            lambda: save_picture(self._panel, state.session, state.sentence),
             icon="export",
         )

@@ -2,70 +2,72 @@
 
 from collections.abc import Callable
 
-from workbench.gui.editor.commands.editing import Steps
+from workbench.gui.editor.commands.editing import CommandGroup
 from workbench.gui.editor.commands.picker import Choice
 from workbench.treebank import edits
 from workbench.treebank.edits.values import edges
 from workbench.treebank.sentence import Sentence
 
 
-class Structure(Steps):
+class Structure(CommandGroup):
     def _apply(self, label: str, edit: Callable[..., Sentence], *more: object) -> None:
-        self.desk.apply(label, edit(self.desk.sentence, self.desk.word, *more), self.desk.word)
+        self.state.apply(label, edit(self.state.sentence, self.state.word, *more), self.state.word)
 
     def split_word(self) -> None:
         def store(text: str) -> None:
             self._apply("Split word", edits.split_word, text.split())
 
-        self.ask("Put a space where the word should be split", store, text=self.desk.row.form)
+        self.ask("Put a space where the word should be split", store, text=self.state.row.form)
 
     def merge_words(self) -> None:
-        desk = self.desk
-        edited, first = desk.sentence, desk.span[0]
-        for _ in range(max(len(desk.span) - 1, 1)):
+        state = self.state
+        edited, first = state.sentence, state.span[0]
+        for _ in range(max(len(state.span) - 1, 1)):
             edited = edits.merge_words(edited, first)
-        desk.apply("Merge words", edited, first)
+        state.apply("Merge words", edited, first)
 
     def insert_word(self, before: bool) -> None:
-        desk = self.desk
-        after = desk.word - before
+        state = self.state
+        after = state.word - before
 
         def store(form: str) -> None:
-            desk.apply("Insert word", edits.insert_word(desk.sentence, after, form), after + 1)
+            state.apply("Insert word", edits.insert_word(state.sentence, after, form), after + 1)
 
         self.ask(f"A new word {'before' if before else 'after'} {self.name}", store)
 
     def delete_words(self) -> None:
-        edited = self.desk.sentence
-        for word in reversed(self.desk.span):
+        edited = self.state.sentence
+        for word in reversed(self.state.span):
             edited = edits.delete_word(edited, word)
-        self.desk.apply("Delete word", edited, self.desk.span[0])
+        self.state.apply("Delete word", edited, self.state.span[0])
 
     def toggle_space(self) -> None:
         self._apply("Change the space after a word", edits.toggle_space)
 
     def group(self) -> None:
         """Make the selected words a multiword token, or undo the one that the word is in."""
-        desk, span = self.desk, self.desk.span
-        tokens = desk.sentence.multiword_tokens
-        if len(span) == 1 and any(token.first <= desk.word <= token.last for token in tokens):
+        state, span = self.state, self.state.span
+        tokens = state.sentence.multiword_tokens
+        if len(span) == 1 and any(token.first <= state.word <= token.last for token in tokens):
             self._apply("Remove multiword token", edits.ungroup_words)
             return
         first, last = span[0], max(span[-1], span[0] + 1)
-        spelled = "".join(desk.sentence.forms[first - 1 : last])
+        spelled = "".join(state.sentence.forms[first - 1 : last])
 
         def store(form: str) -> None:
-            desk.apply("Make multiword token", edits.group_words(desk.sentence, first, last, form))
+            state.apply(
+                "Make multiword token", edits.group_words(state.sentence, first, last, form)
+            )
 
         self.ask(f"How words {first} to {last} are written as one token", store, text=spelled)
 
     def split_sentence(self) -> None:
-        desk = self.desk
-        desk.record(desk.correction.split(desk.word, desk.reparser))
+        state = self.state
+        state.record(state.correction.split(state.word, state.reparser))
         self.say("Split. The second half is the next sentence.")
 
     def merge_sentences(self) -> None:
-        self.desk.record(self.desk.correction.merge_with_next(self.desk.reparser))
+        self.state.record(self.state.correction.merge_with_next(self.state.reparser))
 
     def add_empty_node(self) -> None:
         def store(form: str) -> None:
@@ -75,7 +77,9 @@ class Structure(Steps):
 
     def delete_empty_node(self) -> None:
         def store(name: str) -> None:
-            self.desk.apply("Delete empty node", edits.delete_empty_node(self.desk.sentence, name))
+            self.state.apply(
+                "Delete empty node", edits.delete_empty_node(self.state.sentence, name)
+            )
 
         if nodes := self._empty_nodes():
             self.ask("Delete which empty node?", store, nodes)
@@ -84,17 +88,17 @@ class Structure(Steps):
 
     def _empty_nodes(self) -> list[Choice]:
         return [
-            Choice(f"{n.after}.{n.number}", "", n.row.form) for n in self.desk.sentence.empty_nodes
+            Choice(f"{n.after}.{n.number}", "", n.row.form) for n in self.state.sentence.empty_nodes
         ]
 
     def add_edge(self) -> None:
         """Ask for the head, by its number or its spelling, and then for the relation."""
-        desk = self.desk
+        state = self.state
         heads = [Choice(f"{node.help}  ({node.value})") for node in self._empty_nodes()]
-        forms = ("root", *desk.sentence.forms)
-        heads += [Choice(f"{forms[head]}  ({head})") for head in desk.advice().heads()]
+        forms = ("root", *state.sentence.forms)
+        heads += [Choice(f"{forms[head]}  ({head})") for head in state.advice().heads()]
         relations = [
-            Choice(v, "", help) for v, help in desk.known_values("DEPREL", desk.row).items()
+            Choice(v, "", help) for v, help in state.known_values("DEPREL", state.row).items()
         ]
 
         def ask_relation(choice: str) -> None:
@@ -111,7 +115,7 @@ class Structure(Steps):
         def store(edge: str) -> None:
             self._apply("Remove enhanced dependency", edits.remove_edge, edge.partition(":")[0])
 
-        if found := [Choice(":".join(edge)) for edge in edges(self.desk.row.deps)]:
+        if found := [Choice(":".join(edge)) for edge in edges(self.state.row.deps)]:
             self.ask("Remove which enhanced dependency?", store, found)
         else:
             self.say("This word has no enhanced dependencies.")

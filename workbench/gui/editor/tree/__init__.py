@@ -1,1 +1,1 @@
-"""A tree on the screen."""
+"""The tree that the user edits."""

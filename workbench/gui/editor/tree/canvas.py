@@ -1,4 +1,4 @@
-"""The tree that she edits: selecting, dragging, and choosing a head by its hint."""
+"""The tree that the user edits: selecting, dragging, and choosing a head by its hint."""
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
@@ -8,12 +8,12 @@ from workbench.figures.trees.content import content_of
 from workbench.figures.trees.drawing import Drawing, Ink
 from workbench.figures.trees.layout import arc_layout, hierarchy_layout
 from workbench.gui.editor.commands import keys
-from workbench.gui.editor.state import Desk
+from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree import marks
-from workbench.gui.editor.tree.painting import paint_drawing
-from workbench.gui.editor.tree.viewport import TreeViewport
 from workbench.gui.editor.wording import describe_word
 from workbench.gui.widgets.basics import tooltip
+from workbench.gui.widgets.tree.painting import paint_drawing
+from workbench.gui.widgets.tree.viewport import TreeViewport
 from workbench.treebank.sentence import EMPTY, ROOT
 from workbench.treebank.text.direction import is_rtl
 
@@ -21,40 +21,40 @@ _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.K
 
 
 class TreeCanvas(TreeViewport):
-    #: She chose this head for the selected word.
+    #: The user chose this head for the selected word.
     head_chosen = Signal(int)
-    #: She clicked the selected word's "DEPREL" or "DEPS", or double-clicked its "FORM" or "UPOS".
+    #: A click on the selected word's "DEPREL" or "DEPS", or a double click on its "FORM" or "UPOS".
     field_clicked = Signal(str)
-    #: She clicked the empty node with this ID.
+    #: The user clicked the empty node with this ID.
     node_clicked = Signal(str)
     #: Hints came or went.
     mode_changed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.session)
-        self.desk = desk
+    def __init__(self, state: EditorState) -> None:
+        super().__init__(state.session)
+        self.state = state
         self.hierarchy = False
-        #: While she chooses a word: each candidate's code, less what she has typed of it.
+        #: While the user chooses a word: each candidate's code, less what has been typed of it.
         self.hints: dict[int, str] = {}
         #: Whether the hinted word is to be selected, and not to be the head.
         self.jumping = False
-        #: The head that she is about to give the selected word.
+        #: The head that the user is about to give the selected word.
         self.pending: int | None = None
         self._pressed: QPointF | None = None
         self._dragged: QPointF | None = None
         self.setAccessibleName("Tree")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(150)
-        desk.opened.connect(self._open)
-        desk.changed.connect(self._change)
-        desk.selected.connect(self._follow)
-        for signal in (desk.advised, desk.validated):
+        state.opened.connect(self._open)
+        state.changed.connect(self._change)
+        state.selected.connect(self._follow)
+        for signal in (state.advised, state.validated):
             signal.connect(self.viewport().update)
 
     def lay_out(self) -> Drawing:
-        if not self.desk.is_open:
+        if not self.state.is_open:
             return Drawing()
-        content = content_of(self.desk.sentence, marks=not self.desk.correction.is_gold)
+        content = content_of(self.state.sentence, marks=not self.state.correction.is_gold)
         measure = self.typesetter.measure
         drawing = (
             hierarchy_layout(content, measure) if self.hierarchy else arc_layout([content], measure)
@@ -69,27 +69,27 @@ class TreeCanvas(TreeViewport):
 
     def set_zoom(self, zoom: float | None) -> None:
         super().set_zoom(zoom)
-        self.reveal(str(self.desk.word))
+        self.reveal(str(self.state.word))
 
     def _open(self) -> None:
         self._change()
         self.scroll_to_start()
 
     def _change(self) -> None:
-        self.rtl = self.desk.is_open and is_rtl(self.desk.sentence)
+        self.rtl = self.state.is_open and is_rtl(self.state.sentence)
         self._pressed = self._dragged = None
         self.redraw()
 
     def _follow(self) -> None:
         self._set_hints({})
-        if self.desk.is_open:
+        if self.state.is_open:
             if not self._pressed:
-                self.reveal(str(self.desk.word))
-            self.setAccessibleDescription(describe_word(self.desk.sentence, self.desk.word))
+                self.reveal(str(self.state.word))
+            self.setAccessibleDescription(describe_word(self.state.sentence, self.state.word))
 
     def word_rect(self) -> QRect:
         """Where the selected word is, in this widget."""
-        box = QRectF(*self.drawing.words[str(self.desk.word)])
+        box = QRectF(*self.drawing.words[str(self.state.word)])
         return self.to_screen().mapRect(box).toRect()
 
     def show_pending(self, head: int | None) -> None:
@@ -98,16 +98,16 @@ class TreeCanvas(TreeViewport):
 
     def offer_heads(self) -> None:
         self.jumping = False
-        self._set_hints(keys.hints(self.desk.advice().heads()))
+        self._set_hints(keys.hints(self.state.advice().heads()))
 
     def offer_words(self) -> None:
         self.jumping = True
-        self._set_hints(keys.hints(range(1, len(self.desk.sentence.words) + 1)))
+        self._set_hints(keys.hints(range(1, len(self.state.sentence.words) + 1)))
 
     def _take_hint(self, word: int) -> None:
         self._set_hints({})
         if self.jumping:
-            self.desk.select(word)
+            self.state.select(word)
         else:
             self.head_chosen.emit(word)
 
@@ -155,8 +155,8 @@ class TreeCanvas(TreeViewport):
         elif (name := self.row_at(point)).isdecimal():
             self._pressed = point  # So that the tree does not scroll away under the pointer.
             extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            if left or int(name) not in self.desk.span:
-                self.desk.select(int(name), extend)
+            if left or int(name) not in self.state.span:
+                self.state.select(int(name), extend)
             self._pressed = point if left else None
         elif name and left:
             self.node_clicked.emit(name)
@@ -185,9 +185,9 @@ class TreeCanvas(TreeViewport):
             self.field_clicked.emit("DEPS" if link.ink is Ink.ENHANCED else "DEPREL")
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.word_at(event.position()) == str(self.desk.word):
+        if self.word_at(event.position()) == str(self.state.word):
             rect = self.word_rect()
-            tagged = any(word.upos != EMPTY for word in self.desk.sentence.words)
+            tagged = any(word.upos != EMPTY for word in self.state.sentence.words)
             on_tag = tagged and event.position().y() > rect.bottom() - 18 * self.scale
             self.field_clicked.emit("UPOS" if on_tag else "FORM")
 
@@ -195,7 +195,7 @@ class TreeCanvas(TreeViewport):
         if marks.root_target(self.viewport().rect()).contains(point):
             return ROOT
         name = self.row_at(point) if self.hierarchy else self.word_at(point)
-        return int(name) if name.isdecimal() and int(name) != self.desk.word else None
+        return int(name) if name.isdecimal() and int(name) != self.state.word else None
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
@@ -208,29 +208,29 @@ class TreeCanvas(TreeViewport):
 
     def explain(self, word: int) -> str:
         """What hovering over a word or its relation says."""
-        desk = self.desk
-        problems = [problem.message for problem in desk.problems if problem.word_id == word]
-        return "\n".join([describe_word(desk.sentence, word, desk.advice(word)), *problems])
+        state = self.state
+        problems = [problem.message for problem in state.problems if problem.word_id == word]
+        return "\n".join([describe_word(state.sentence, word, state.advice(word)), *problems])
 
     def paint(self, painter: QPainter, visible: QRectF) -> None:
-        desk = self.desk
-        if not desk.is_open:
+        state = self.state
+        if not state.is_open:
             return
         boxes = {int(n): QRectF(*box) for n, box in self.drawing.words.items() if n.isdecimal()}
-        head = desk.sentence.words[desk.word - 1].head if self.pending is None else self.pending
-        marks.paint_grounds(painter, boxes, desk.span, head, desk.asked, self.hasFocus())
-        moved = [str(word) for word in desk.correction.moved]
-        paint_drawing(painter, self.drawing, self.typesetter, visible, str(desk.word), moved)
-        marks.paint_problems(painter, boxes, {problem.word_id for problem in desk.problems})
+        head = state.sentence.words[state.word - 1].head if self.pending is None else self.pending
+        marks.paint_grounds(painter, boxes, state.span, head, state.asked, self.hasFocus())
+        moved = [str(word) for word in state.correction.moved]
+        paint_drawing(painter, self.drawing, self.typesetter, visible, str(state.word), moved)
+        marks.paint_problems(painter, boxes, {problem.word_id for problem in state.problems})
         choosing = bool(self.hints or self._dragged)
         badges = self.hints
-        if not choosing and self.pending is None and desk.ready_advice:
-            badges = {head: str(n) for n, head in enumerate(desk.ready_advice.alternatives(), 1)}
+        if not choosing and self.pending is None and state.ready_advice:
+            badges = {head: str(n) for n, head in enumerate(state.ready_advice.alternatives(), 1)}
         marks.paint_badges(painter, boxes, badges, loud=choosing)
         if self.pending or self._dragged:
             end = self.to_drawing(self._dragged) if self._dragged else QPointF()
             marks.paint_new_arc(
-                painter, boxes[desk.word], boxes[self.pending] if self.pending else end
+                painter, boxes[state.word], boxes[self.pending] if self.pending else end
             )
         if self._dragged or ROOT in badges or self.pending == ROOT:
             painter.resetTransform()

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPainterPath, QPen
 
 from workbench.gui import theme
-from workbench.gui.editor.tree.painting import tint
+from workbench.gui.widgets.tree.painting import tint
 
 BADGE_ROOM = 10.0
 
@@ -83,7 +83,7 @@ def paint_root(painter: QPainter, target: QRectF, key: str, chosen: bool) -> Non
 
 
 def paint_new_arc(painter: QPainter, word: QRectF, head: QRectF | QPointF) -> None:
-    """The arc that she is making, from a head or the pointer to the word."""
+    """The arc that the user is making, from a head or the pointer to the word."""
     end = QPointF(word.center().x(), word.top())
     start = QPointF(head.center().x(), head.top()) if isinstance(head, QRectF) else head
     top = min(start.y(), end.y()) - min(30 + abs(start.x() - end.x()) / 6, 110)

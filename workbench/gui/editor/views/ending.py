@@ -3,23 +3,23 @@
 from functools import partial
 
 from workbench.annotation.queue import Queue
-from workbench.gui.editor.state import Desk
-from workbench.gui.iterations.runner import Runner
+from workbench.gui.editor.state import EditorState
+from workbench.gui.runner import Runner
 from workbench.gui.widgets import EmptyState
 from workbench.project.stored.runs import Run
 
 
-class Ending(EmptyState):
+class QueueEnd(EmptyState):
     """After a run's batch it follows that run, and offers the next batch when there is one."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: EditorState) -> None:
         super().__init__("", icon="edit")
-        self._desk, self._runner = desk, Runner.of(desk.session)
-        self._queue = desk.queue
+        self._state, self._runner = state, Runner.of(state.session)
+        self._queue = state.queue
         #: The run whose batch the queue is, as it stood when the queue was opened.
         self._asker: Run | None = None
         self.setFocusProxy(self.button)
-        desk.opened.connect(self._explain)
+        state.opened.connect(self._explain)
         self._runner.changed.connect(self._explain)
         self._explain()
 
@@ -28,23 +28,23 @@ class Ending(EmptyState):
         if waiting := self._runner.waiting:
             self._runner.open_batch(waiting[-1])
         else:
-            self._desk.start(Queue.of_project(self._desk.project))
+            self._state.start(Queue.of_project(self._state.project))
 
     def _explain(self) -> None:
-        desk, queue = self._desk, self._desk.queue
+        state, queue = self._state, self._state.queue
         if queue is not self._queue:
             ids, self._queue = set(queue.ids), queue
             self._asker = next((r for r in self._runner.waiting if ids <= r.batch.keys()), None)
-        if desk.is_open:
+        if state.is_open:
             return
         if not queue.ids:
             text = "Import trees or raw text, and correct them here."
-            self.say("No sentences yet", text, "Import…", desk.session.import_requested.emit)
+            self.say("No sentences yet", text, "Import…", state.session.import_requested.emit)
         elif self._follow_run():
             return
         elif (left := queue.first_unfinished()) is not None:
             text = "Some of its sentences are neither accepted nor skipped yet."
-            back = partial(desk.open, left)
+            back = partial(state.open, left)
             self.say("That was the last sentence", text, "Go to the first of them", back)
         else:
             self.say(
@@ -59,7 +59,7 @@ class Ending(EmptyState):
         runner, asker = self._runner, self._asker
         if not (asker and (run := runner.find(asker.id))):
             return False
-        see = "See the run", partial(self._desk.session.show_panel, "iterations")
+        see = "See the run", partial(self._state.session.show_panel, "iterations")
         if run.outcome:
             self.say(f"Run {run.id} has finished", run.outcome.verdict, *see)
         elif run.id in runner.jobs or runner.remaining.get(run.id) == []:

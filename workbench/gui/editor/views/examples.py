@@ -10,8 +10,8 @@ from workbench.annotation import precedents
 from workbench.figures.tables import Table
 from workbench.gui import theme
 from workbench.gui.editor.background import Latest
-from workbench.gui.editor.state import Desk
-from workbench.gui.editor.views.tabs import Tab, column
+from workbench.gui.editor.state import EditorState
+from workbench.gui.editor.views.tabs import EditorTab, column
 from workbench.gui.widgets import ResultTable, row
 from workbench.treebank.text.direction import is_rtl
 
@@ -19,12 +19,12 @@ _LISTED = 25
 _CONTEXT = 5
 
 
-class Examples(Tab):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+class ExamplesTab(EditorTab):
+    def __init__(self, state: EditorState) -> None:
+        super().__init__(state)
         self._found: list[precedents.Precedent] = []
         self._listed: list[precedents.Example] = []
-        self._search = Latest(self, desk.session.jobs, "Finding examples", 120)
+        self._search = Latest(self, state.session.jobs, "Finding examples", 120)
         self.kind = QComboBox()
         self.kind.setAccessibleName("What to find examples of")
         self.kind.addItems(["The same word", "The same construction"])
@@ -39,13 +39,13 @@ class Examples(Tab):
         self.kind.activated.connect(self.refresh)
         self.table.row_selected.connect(self._list)
         self.lines.anchorClicked.connect(self._open)
-        desk.selected.connect(self.refresh)
-        desk.session.appearance_changed.connect(self.refresh)
+        state.selected.connect(self.refresh)
+        state.session.appearance_changed.connect(self.refresh)
 
     def fill(self) -> None:
-        desk = self.desk
+        state = self.state
         find = precedents.of_construction if self.kind.currentIndex() else precedents.of_word
-        work = partial(find, desk.project, desk.correction.entry.id, desk.sentence, desk.word)
+        work = partial(find, state.project, state.correction.entry.id, state.sentence, state.word)
         self._search.request(work, self._tally)
 
     def _tally(self, found: list[precedents.Precedent]) -> None:
@@ -58,14 +58,14 @@ class Examples(Tab):
 
     def _list(self, place: int) -> None:
         self._listed = self._found[place].examples[:_LISTED]
-        self.lines.setFont(self.desk.session.preferences.text_font(0.85))
+        self.lines.setFont(self.state.session.preferences.text_font(0.85))
         self.lines.setHtml("".join(map(_line, range(_LISTED), self._listed)))
 
     def _open(self, link: QUrl) -> None:
-        """The example goes just before her own sentence, so that Next sentence leads back."""
-        example, queue = self._listed[int(link.path())], self.desk.queue
+        """The example goes just before the open sentence, so that Next sentence leads back."""
+        example, queue = self._listed[int(link.path())], self.state.queue
         queue.ids.insert(queue.place, example.entry.id)
-        self.desk.open(queue.place, example.word)
+        self.state.open(queue.place, example.word)
 
 
 def _line(place: int, example: precedents.Example) -> str:

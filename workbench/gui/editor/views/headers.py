@@ -1,4 +1,4 @@
-"""The lines above the tree: how far she is through the queue, and which sentence this is."""
+"""The lines above the tree: how far the user is through the queue, and which sentence this is."""
 
 import html
 import math
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QVBo
 from workbench.gui import theme
 from workbench.gui.editor.background import Latest
 from workbench.gui.editor.commands.registry import Commands
-from workbench.gui.editor.state import Desk
+from workbench.gui.editor.state import EditorState
 from workbench.gui.widgets import button, label, row, tool_button
 from workbench.gui.widgets.basics import tooltip
 from workbench.project.entry import Change, Status
@@ -34,11 +34,11 @@ def _shrinking(line: QLabel) -> QLabel:
 
 
 class QueueBar(QWidget):
-    def __init__(self, desk: Desk, commands: Commands) -> None:
+    def __init__(self, state: EditorState, commands: Commands) -> None:
         super().__init__()
-        self._desk, self._commands = desk, commands
+        self._state, self._commands = state, commands
         self._counted: object = None
-        self._counting = Latest(self, desk.session.jobs, "Counting sentences", 150)
+        self._counting = Latest(self, state.session.jobs, "Counting sentences", 150)
         self.place, self.done = _shrinking(label(role="muted")), label(role="muted")
         self.bar = QProgressBar()
         self.bar.setAccessibleName("Finished sentences")
@@ -53,26 +53,28 @@ class QueueBar(QWidget):
         layout.setStretchFactor(self.place, 1)
         layout.insertSpacing(1, 6)
         self.setLayout(layout)
-        desk.opened.connect(self._show)
-        desk.session.changed.connect(self._recount)
+        state.opened.connect(self._show)
+        state.session.changed.connect(self._recount)
         self._show()
 
     def _show(self) -> None:
-        desk, queue = self._desk, self._desk.queue
+        state, queue = self._state, self._state.queue
         place = f"{queue.place + 1:,} of {len(queue.ids):,}"
-        self.place.setText("  ·  ".join(filter(None, [place, queue.title])) if desk.is_open else "")
-        verb = "Confirm word" if desk.is_asking else "Accept"
+        self.place.setText(
+            "  ·  ".join(filter(None, [place, queue.title])) if state.is_open else ""
+        )
+        verb = "Confirm word" if state.is_asking else "Accept"
         for each in (self._commands.go_on, self.go_on):
             each.setText(f"{verb} and go on")
-        self.go_on.setEnabled(desk.is_open)
+        self.go_on.setEnabled(state.is_open)
         for widget in (self.done, self.bar):
-            widget.setVisible(desk.is_open)
+            widget.setVisible(state.is_open)
         self._count()
 
     def _standing(self) -> tuple[list[int], Status, bool] | None:
-        desk = self._desk
-        entry = desk.correction.entry if desk.is_open else None
-        return ([entry.id], entry.status, bool(desk.asked)) if entry else None
+        state = self._state
+        entry = state.correction.entry if state.is_open else None
+        return ([entry.id], entry.status, bool(state.asked)) if entry else None
 
     def _recount(self, change: Change) -> None:
         """A long queue is not counted again for every arc of one sentence."""
@@ -81,7 +83,7 @@ class QueueBar(QWidget):
             self._count()
 
     def _count(self) -> None:
-        queue, self._counted = self._desk.queue, self._standing()
+        queue, self._counted = self._state.queue, self._standing()
 
         def show(counts: tuple[int, int]) -> None:
             done, total = counts
@@ -93,14 +95,14 @@ class QueueBar(QWidget):
 
 
 class SentenceBar(QWidget):
-    def __init__(self, desk: Desk, commands: Commands) -> None:
+    def __init__(self, state: EditorState, commands: Commands) -> None:
         super().__init__()
-        self._desk = desk
+        self._state = state
         self.status, self.facts = label(), _shrinking(label(role="muted"))
         self.text = _shrinking(QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True))
         self.text.setAccessibleName("The sentence")
         self.reparse = QCheckBox("Re-parse as I correct")
-        self.reparse.setChecked(desk.reparsing)
+        self.reparse.setChecked(state.reparsing)
         self.reparse.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.reparse.clicked.connect(commands.reparse.trigger)
         commands.reparse.toggled.connect(self.reparse.setChecked)
@@ -113,13 +115,13 @@ class SentenceBar(QWidget):
         layout.setSpacing(0)
         layout.addLayout(top)
         layout.addWidget(self.text)
-        desk.selected.connect(self._show)
-        desk.session.appearance_changed.connect(self._show)
+        state.selected.connect(self._show)
+        state.session.appearance_changed.connect(self._show)
 
     def _show(self) -> None:
-        if not self._desk.is_open:
+        if not self._state.is_open:
             return
-        correction, sentence = self._desk.correction, self._desk.sentence
+        correction, sentence = self._state.correction, self._state.sentence
         entry = correction.entry
         status, role = _STATUSES[entry.status]
         if entry.status == Status.RAW and any(head is not None for head in sentence.heads):
@@ -140,9 +142,9 @@ class SentenceBar(QWidget):
         ]
         self.facts.setText("·  " + "  ·  ".join(filter(None, facts)))
         self.facts.setToolTip(tooltip(entry.note) if entry.note else "")
-        self.reparse.setEnabled(bool(self._desk.model) and not correction.is_gold)
-        self.text.setFont(self._desk.session.preferences.text_font(0.95))
-        self.text.setText(_running_text(sentence, self._desk.word))
+        self.reparse.setEnabled(bool(self._state.model) and not correction.is_gold)
+        self.text.setFont(self._state.session.preferences.text_font(0.95))
+        self.text.setText(_running_text(sentence, self._state.word))
 
 
 def _running_text(sentence: Sentence, word: int) -> str:

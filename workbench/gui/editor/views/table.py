@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from workbench.errors import WorkbenchError
 from workbench.figures.trees.drawing import Ink
 from workbench.gui import theme
-from workbench.gui.editor.state import Desk
+from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.wording import whose
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowView
@@ -33,17 +33,17 @@ _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 class _Rows(QAbstractTableModel):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: EditorState) -> None:
         super().__init__()
-        self._desk = desk
+        self._state = state
         self.columns: tuple[str, ...] = COLUMNS
         self.rows: list[tuple[str, Word]] = []
 
     def refresh(self) -> None:
-        """Cells change in place where they can, so that she keeps her place in the table."""
-        desk = self._desk
-        rows = conllu.rows_of(desk.sentence) if desk.is_open else []
-        columns = COLUMNS + (desk.sentence.extra_columns if desk.is_open else ())
+        """Cells change in place where they can, so that the user keeps their place in the table."""
+        state = self._state
+        rows = conllu.rows_of(state.sentence) if state.is_open else []
+        columns = COLUMNS + (state.sentence.extra_columns if state.is_open else ())
         if (rows, columns) == (self.rows, self.columns):
             return
         if rows and (len(rows), columns) == (len(self.rows), self.columns):
@@ -93,22 +93,22 @@ class _Rows(QAbstractTableModel):
         return _EDITABLE if editable else _READ_ONLY
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
-        desk, column = self._desk, self.columns[index.column()]
-        if value == self.text(index) or not desk.is_open:
+        state, column = self._state, self.columns[index.column()]
+        if value == self.text(index) or not state.is_open:
             return False
         try:
-            edited = edits.set_field(desk.sentence, self.rows[index.row()][0], column, value)
-            desk.apply(f"Change {column}", edited)
+            edited = edits.set_field(state.sentence, self.rows[index.row()][0], column, value)
+            state.apply(f"Change {column}", edited)
         except WorkbenchError as error:
-            desk.session.show_error(error)
+            state.session.show_error(error)
             return False
         return True
 
 
 class _Cells(QStyledItemDelegate):
-    def __init__(self, desk: Desk, rows: _Rows) -> None:
+    def __init__(self, state: EditorState, rows: _Rows) -> None:
         super().__init__(rows)
-        self._desk, self._rows = desk, rows
+        self._state, self._rows = state, rows
         #: The font of forms and lemmas.
         self.font = QFont()
 
@@ -116,7 +116,7 @@ class _Cells(QStyledItemDelegate):
         """The style sheet would hide which cell is current and which arcs have moved."""
         colors, rect, column = theme.colors(), option.rect, index.column()
         name = self._rows.rows[index.row()][0]
-        if column in (6, 7) and name.isdecimal() and int(name) in self._desk.correction.moved:
+        if column in (6, 7) and name.isdecimal() and int(name) in self._state.correction.moved:
             painter.fillRect(rect, QColor(Ink.MOVED.colour(theme.is_dark())))
         elif option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, QColor(colors.selection))
@@ -143,7 +143,7 @@ class _Cells(QStyledItemDelegate):
         if column in ("FORM", "LEMMA"):
             line.setFont(self.font)
         if column in ("UPOS", "XPOS", "DEPREL"):
-            known = list(self._desk.known_values(column, self._rows.rows[index.row()][1]))
+            known = list(self._state.known_values(column, self._rows.rows[index.row()][1]))
             completer = QCompleter(known, line)
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
             completer.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
@@ -154,27 +154,27 @@ class _Cells(QStyledItemDelegate):
 class WordTable(RowView):
     """Its current row and the tree's selected word follow each other."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: EditorState) -> None:
         super().__init__("Words")
-        self._desk = desk
-        self._rows = _Rows(desk)
+        self._state = state
+        self._rows = _Rows(state)
         self.setModel(self._rows)
-        self._cells = _Cells(desk, self._rows)
+        self._cells = _Cells(state, self._rows)
         self.setItemDelegate(self._cells)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.horizontalHeader().setStretchLastSection(True)
         for column, width in enumerate(_WIDTHS):
             self.setColumnWidth(column, width)
         self.selectionModel().currentChanged.connect(self._choose)
-        desk.opened.connect(self.reset)
-        for signal in (desk.opened, desk.changed):
+        state.opened.connect(self.reset)
+        for signal in (state.opened, state.changed):
             signal.connect(self._rows.refresh)
-        desk.selected.connect(self._follow)
-        desk.session.appearance_changed.connect(self._restyle)
+        state.selected.connect(self._follow)
+        state.session.appearance_changed.connect(self._restyle)
         self._restyle()
 
     def _restyle(self) -> None:
-        font = self._cells.font = self._desk.session.preferences.text_font(0.85)
+        font = self._cells.font = self._state.session.preferences.text_font(0.85)
         height = max(self.fontMetrics().height() + 11, QFontMetrics(font).height())
         self.verticalHeader().setDefaultSectionSize(height)
         self.viewport().update()
@@ -193,13 +193,13 @@ class WordTable(RowView):
 
     def _choose(self, index: QModelIndex) -> None:
         name = self._rows.rows[index.row()][0] if index.isValid() else ""
-        if name.isdecimal() and int(name) != self._desk.word:
-            self._desk.select(int(name))
+        if name.isdecimal() and int(name) != self._state.word:
+            self._state.select(int(name))
 
     def _follow(self) -> None:
-        """While she works in the row of a token or an empty node, the table stays there."""
+        """While the user works in the row of a token or an empty node, the table stays there."""
         if not self.hasFocus() or self._current_name.isdecimal() or not self._current_name:
-            self.show_row(str(self._desk.word))
+            self.show_row(str(self._state.word))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = self.state() == QTableView.State.EditingState

@@ -1,4 +1,4 @@
-"""The views under the tree: problems, comments, history and her progress."""
+"""The views under the tree: problems, comments, history and the user's progress."""
 
 from typing import TYPE_CHECKING
 
@@ -18,10 +18,10 @@ from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
 from workbench.gui import theme
 from workbench.gui.editor.background import Latest
-from workbench.gui.editor.state import Desk
-from workbench.gui.editor.tree.preview import TreePreview
+from workbench.gui.editor.state import EditorState
 from workbench.gui.widgets import ChartView, ResultTable, button, label, row
 from workbench.gui.widgets.basics import tooltip
+from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Effort, Version
 from workbench.treebank import edits
 
@@ -29,18 +29,18 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Tab(QWidget):
+class EditorTab(QWidget):
     """Works only while it is on show."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: EditorState) -> None:
         super().__init__()
-        self.desk = desk
+        self.state = state
 
     def fill(self) -> None:
         raise NotImplementedError
 
     def refresh(self) -> None:
-        if self.isVisible() and self.desk.is_open:
+        if self.isVisible() and self.state.is_open:
             self.fill()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -57,9 +57,9 @@ def column(*parts: QWidget) -> QWidget:
     return widget
 
 
-class Problems(Tab):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+class ProblemsTab(EditorTab):
+    def __init__(self, state: EditorState) -> None:
+        super().__init__(state)
         self.list = QListWidget()
         self.list.setAccessibleName("Problems of this tree")
         self.list.setWordWrap(True)
@@ -67,31 +67,31 @@ class Problems(Tab):
         self.setFocusProxy(self.list)
         self.list.currentRowChanged.connect(self._point)
         self.list.clicked.connect(lambda index: self._point(index.row()))
-        desk.validated.connect(self.refresh)
-        desk.opened.connect(self.list.clear)
+        state.validated.connect(self.refresh)
+        state.opened.connect(self.list.clear)
 
     def fill(self) -> None:
         self.list.clear()
-        for problem in self.desk.problems:
+        for problem in self.state.problems:
             place = f"Word {problem.word_id}" if problem.word_id else "The sentence"
             icon = theme.icon("warning", "danger" if problem.is_error else "warning")
             text = f"{place}{'' if problem.is_error else ' (a warning)'}: {problem.message}"
             item = QListWidgetItem(icon, text, self.list)
             item.setToolTip(tooltip(problem.detail) if problem.detail else "")
-        if not self.desk.problems:
+        if not self.state.problems:
             QListWidgetItem(theme.icon("accept", "good"), "This tree has no problems.", self.list)
 
     def _point(self, place: int) -> None:
-        problems = self.desk.problems
+        problems = self.state.problems
         if 0 <= place < len(problems) and (word := problems[place].word_id):
-            self.desk.select(word)
+            self.state.select(word)
 
 
-class Comments(Tab):
-    """What she types is stored when she leaves the box, or the sentence."""
+class CommentsTab(EditorTab):
+    """What the user types is stored on leaving the box, or the sentence."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, state: EditorState) -> None:
+        super().__init__(state)
         self._of: Correction | None = None
         self.text = QPlainTextEdit(tabChangesFocus=True)
         self.text.setAccessibleName("Comments")
@@ -99,16 +99,16 @@ class Comments(Tab):
         self.text.installEventFilter(self)
         self.setLayout(row(self.text))
         self.setFocusProxy(self.text)
-        for signal in (desk.opened, desk.changed, desk.session.appearance_changed):
+        for signal in (state.opened, state.changed, state.session.appearance_changed):
             signal.connect(self.refresh)
 
     def fill(self) -> None:
-        if self._of is self.desk.correction and self.text.document().isModified():
+        if self._of is self.state.correction and self.text.document().isModified():
             return
         self.store()
-        self._of = self.desk.correction
-        self.text.setFont(self.desk.session.preferences.text_font(0.85))
-        self.text.setPlainText("\n".join(self.desk.sentence.comments))
+        self._of = self.state.correction
+        self.text.setFont(self.state.session.preferences.text_font(0.85))
+        self.text.setPlainText("\n".join(self.state.sentence.comments))
 
     def store(self) -> None:
         correction, document = self._of, self.text.document()
@@ -122,9 +122,9 @@ class Comments(Tab):
                 "Change comments", edits.set_comments(correction.sentence, typed)
             )
         except WorkbenchError as error:
-            self.desk.session.show_error(error)
+            self.state.session.show_error(error)
         else:
-            self.desk.record(change)
+            self.state.record(change)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
@@ -132,53 +132,53 @@ class Comments(Tab):
         return False
 
 
-class History(Tab):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+class HistoryTab(EditorTab):
+    def __init__(self, state: EditorState) -> None:
+        super().__init__(state)
         self._versions: list[Version] = []
         self.table = ResultTable("Versions of this sentence", stretch=1)
-        self.preview = TreePreview(desk.session)
+        self.preview = TreePreview(state.session)
         self.preview.setMinimumHeight(60)
         self.restore = button("Restore this version", self._restore)
         self.setLayout(row(column(self.table, self.restore), self.preview))
         self.setFocusProxy(self.table)
         self.table.row_selected.connect(self._show)
-        desk.opened.connect(self.refresh)
-        desk.changed.connect(self.refresh)
+        state.opened.connect(self.refresh)
+        state.changed.connect(self.refresh)
 
     def fill(self) -> None:
-        self._versions = self.desk.project.history(self.desk.correction.entry.id)[::-1]
+        self._versions = self.state.project.history(self.state.correction.entry.id)[::-1]
         rows = [[f"{v.time:%Y-%m-%d %H:%M}", v.label] for v in self._versions]
         self.table.show_table(Table(["When", "After"], rows))
         self.table.select(0)
 
     def _show(self, place: int) -> None:
         sentence = self._versions[place].entry.sentence
-        differing = moved_words(sentence, self.desk.sentence) if place else ()
+        differing = moved_words(sentence, self.state.sentence) if place else ()
         self.preview.show_tree(sentence, words=differing)
         self.restore.setEnabled(place > 0)
 
     def _restore(self) -> None:
         if (place := self.table.selected_row) is not None:
-            self.desk.record(self.desk.correction.restore(self._versions[place].entry))
+            self.state.record(self.state.correction.restore(self._versions[place].entry))
 
 
-class Pace(Tab):
-    """Her corrections per 100 words, as her accepted trees add up."""
+class ProgressTab(EditorTab):
+    """The user's corrections per 100 words, as accepted trees add up."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._reading = Latest(self, desk.session.jobs, "Counting corrections", 200)
+    def __init__(self, state: EditorState) -> None:
+        super().__init__(state)
+        self._reading = Latest(self, state.session.jobs, "Counting corrections", 200)
         self.figure, self.caption = label(role="figure"), label(role="muted", wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.chart = ChartView(desk.session, "Corrections per 100 words")
+        self.chart = ChartView(state.session, "Corrections per 100 words")
         self.chart.setMinimumSize(200, 90)
         self.figure.setFixedHeight(self.figure.sizeHint().height() + 16)
         self.setLayout(row(column(self.figure, self.caption), self.chart))
-        desk.opened.connect(self.refresh)
+        state.opened.connect(self.refresh)
 
     def fill(self) -> None:
-        self._reading.request(lambda _: self.desk.project.efforts(), self._show)
+        self._reading.request(lambda _: self.state.project.efforts(), self._show)
 
     def _show(self, efforts: list[Effort]) -> None:
         rates, total = recent_rates(efforts), sum(effort.corrections for effort in efforts)

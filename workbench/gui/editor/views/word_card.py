@@ -4,7 +4,7 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem
 
-from workbench.gui.editor.state import Desk
+from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.wording import describe_arc, name_of, percent, whose, whose_tags
 from workbench.gui.widgets import Card, label
 from workbench.gui.widgets.basics import tooltip
@@ -16,9 +16,9 @@ _SIDE = 12
 class WordCard(Card):
     head_chosen = Signal(int)
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, state: EditorState) -> None:
         super().__init__()
-        self._desk = desk
+        self._state = state
         self._heads: list[int] = []
         self.body.setSpacing(3)
         self.body.setContentsMargins(_SIDE, 6, _SIDE, 8)
@@ -41,25 +41,25 @@ class WordCard(Card):
         self.body.addWidget(self.list, 1)
         self.setMinimumWidth(260)
         self.list.clicked.connect(self._choose)
-        desk.selected.connect(self._show_word)
-        desk.advised.connect(self._show_heads)
-        desk.session.appearance_changed.connect(self._restyle)
+        state.selected.connect(self._show_word)
+        state.advised.connect(self._show_heads)
+        state.session.appearance_changed.connect(self._restyle)
         self._restyle()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_word()
 
     def _restyle(self) -> None:
-        font = self._desk.session.preferences.text_font(0.85)
+        font = self._state.session.preferences.text_font(0.85)
         self.arc.setFont(font)
         self.arc.setFixedHeight(max(round(font.pointSizeF() * 2.7), QFontMetrics(font).height()))
 
     def _show_word(self) -> None:
-        desk = self._desk
-        if desk.is_open:
-            sentence, row = desk.sentence, desk.row
+        state = self._state
+        if state.is_open:
+            sentence, row = state.sentence, state.row
             self.arc.setText(
-                f"\u200e{name_of(sentence, desk.word)}: {describe_arc(sentence, desk.word)}"
+                f"\u200e{name_of(sentence, state.word)}: {describe_arc(sentence, state.word)}"
             )
             upos = row.upos
             if upos != EMPTY and row.authors[Cell.UPOS] != Author.PERSON:
@@ -69,17 +69,17 @@ class WordCard(Card):
             room, cut = self.width() - 2 * _SIDE, Qt.TextElideMode.ElideRight
             self.tags.setText(self.tags.fontMetrics().elidedText(text, cut, room))
             self.tags.setToolTip(tooltip(f"{text}\n{whose_tags(row)}"))
-            self.list.setVisible(bool(desk.model))
-            self.note.setVisible(not desk.model)
+            self.list.setVisible(bool(state.model))
+            self.note.setVisible(not state.model)
             self.note.setText(
                 "The model is getting ready…"
-                if desk.project.models.current_id not in (None, desk.session.unreadable_model)
+                if state.project.models.current_id not in (None, state.session.unreadable_model)
                 else "Train a model in the Parsers panel, and it will propose trees, suggest "
                 "heads and re-parse as you correct."
             )
 
     def _show_heads(self) -> None:
-        advice = self._desk.advice()
+        advice = self._state.advice()
         self._heads = advice.alternatives()
         self.list.clear()
         for key, head in enumerate(self._heads, 1):
@@ -88,5 +88,5 @@ class WordCard(Card):
 
     def _choose(self, index: QModelIndex) -> None:
         # Until the advice is ready, the list is still that of the word before.
-        if self._desk.ready_advice:
+        if self._state.ready_advice:
             self.head_chosen.emit(self._heads[index.row()])

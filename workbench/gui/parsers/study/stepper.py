@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QSplitter, QVBoxLayout, QWidget
 
-from workbench.gui.editor.tree.preview import TreePreview
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, action, label, row, tool_button
+from workbench.gui.widgets.tree.preview import TreePreview
 
 if TYPE_CHECKING:
     from workbench.experiments.classifier_study.five_steps import Derivation

@@ -2,7 +2,7 @@
 
 from workbench.annotation.suspects import queue
 from workbench.annotation.suspects.finding import PARSER, suspects_table
-from workbench.gui.analysis.review import ReviewTab
+from workbench.gui.analysis.review.tab import ReviewTab
 from workbench.gui.analysis.tab import choice
 from workbench.gui.session import Session
 from workbench.gui.widgets import button, label, row

@@ -23,10 +23,10 @@ _HINT = (
 )
 
 
-class Comparison(Card):
+class CrossValidationCard(Card):
     #: The buttons were pressed; the owner knows the recipe.
     validation_wanted = Signal()
-    contest_wanted = Signal()
+    find_best_wanted = Signal()
     #: The user picked a `Recipe` from the ranking.
     adopted = Signal(object)
 
@@ -37,13 +37,13 @@ class Comparison(Card):
         self.folds = QSpinBox(minimum=2, maximum=100, value=5, suffix=" folds")
         self.folds.setAccessibleName("Folds")
         self.validate_button = button("Cross-validate", self.validation_wanted.emit)
-        self.contest_button = button("Find the best parser", self.contest_wanted.emit)
+        self.find_best_button = button("Find the best parser", self.find_best_wanted.emit)
         self.adopt_button = button("Train this parser", self._adopt)
         self.task = TaskBar(session)
         self.verdict = label(_HINT, "muted", wrap=True)
         self.table = ResultTable("Cross-validation")
         self.table.row_activated.connect(self._adopt)
-        controls = self.folds, self.validate_button, self.contest_button
+        controls = self.folds, self.validate_button, self.find_best_button
         self.body.addLayout(row(label("Compare", "heading"), None, *controls))
         self.body.addWidget(self.task)
         self.body.addLayout(line := row(self.verdict, self.adopt_button))
@@ -52,7 +52,7 @@ class Comparison(Card):
         self._show(self._project.get(_LAST))
 
     def allow(self, ready: bool) -> None:
-        for control in (self.validate_button, self.contest_button):
+        for control in (self.validate_button, self.find_best_button):
             control.setEnabled(ready and not self.task.job)
 
     def validate(self, recipe: Recipe) -> None:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from workbench.assets import asset
-from workbench.gui.dialogs.importing import ImportDialog
+from workbench.gui.corpus.importing import ImportDialog
 from workbench.project.backups import keeping
 from workbench.project.entry import Filter, Split
 from workbench.project.exchange.importing import Source, import_file

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QMenu, QPushButton
 from workbench.analysis.files import read_trees
 from workbench.analysis.sheets.agreement import agreement_table, differences_table
 from workbench.figures.tables import cell_text
-from workbench.gui.analysis.batch import BatchDialog
-from workbench.gui.analysis.review import ReviewTab
-from workbench.gui.analysis.systems import TREE_FILES
+from workbench.gui.analysis.review.batch import BatchDialog
+from workbench.gui.analysis.review.tab import ReviewTab
+from workbench.gui.analysis.scores.tab import TREE_FILES
 from workbench.gui.analysis.tab import choice, fill
 from workbench.gui.session import Session
 from workbench.gui.widgets import action, button, confirm, label, pick_file, pick_output, row

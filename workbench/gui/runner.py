@@ -12,7 +12,7 @@ from workbench.project.entry import Change, Filter
 from workbench.project.stored import runs
 from workbench.project.stored.runs import Run, State
 
-#: A word counts as checked once it has its head; this leaves her time to give its relation.
+#: A word counts as checked once it has its head; this leaves the user time to give its relation.
 _SETTLE_MS = 2500
 
 

@@ -23,7 +23,7 @@ _SAVE = "Save the work as…"
 _CLOSE = "Close without saving"
 
 
-class Safekeeping(QObject):
+class ProjectWatcher(QObject):
     #: The project has another path. True if it also went back to a backup, and must be reopened.
     moved = Signal(bool)
 

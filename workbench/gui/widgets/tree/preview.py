@@ -10,9 +10,9 @@ from workbench.figures.trees.content import compared
 from workbench.figures.trees.drawing import Drawing
 from workbench.figures.trees.layout import arc_layout
 from workbench.gui import theme
-from workbench.gui.editor.tree.viewport import ZOOM_STEP, TreeViewport
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, action, pick_output
+from workbench.gui.widgets.tree.viewport import ZOOM_STEP, TreeViewport
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.direction import is_rtl
 

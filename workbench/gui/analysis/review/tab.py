@@ -4,15 +4,15 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from workbench.figures.tables import Table
-from workbench.gui.analysis.cases import list_over_tree
-from workbench.gui.analysis.tab import Tab
-from workbench.gui.editor.tree.preview import TreePreview
+from workbench.gui.analysis.scores.cases import list_over_tree
+from workbench.gui.analysis.tab import AnalysisTab
 from workbench.gui.panel import SPACING
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, label, row, tool_button
+from workbench.gui.widgets.tree.preview import TreePreview
 
 
-class ReviewTab(Tab):
+class ReviewTab(AnalysisTab):
     def __init__(self, session: Session, name: str, long: int, legend: str) -> None:
         """`name` is the list's, and `long` its widest column."""
         super().__init__(session)

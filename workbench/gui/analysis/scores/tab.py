@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QVBoxLayout, QWidge
 from workbench.analysis.sheets.cases import ChosenWords
 from workbench.analysis.sheets.sheet import Sheet
 from workbench.analysis.sources import JudgedSystem, Judgement, SystemSource, judge, stored_sources
-from workbench.gui.analysis.cases import CasesView
+from workbench.gui.analysis.scores.cases import CasesView
 from workbench.gui.analysis.sheet import SheetView, ViewList
-from workbench.gui.analysis.tab import Tab, choice, fill
+from workbench.gui.analysis.tab import AnalysisTab, choice, fill
 from workbench.gui.panel import SPACING
 from workbench.gui.session import Session
 from workbench.gui.widgets import label, pick_file, row
@@ -33,7 +33,7 @@ _STARTS = {
 }
 
 
-class SystemsTab(Tab):
+class SystemsTab(AnalysisTab):
     """A subclass says how to make its sheet and its summary."""
 
     def __init__(

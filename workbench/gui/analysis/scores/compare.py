@@ -5,7 +5,7 @@ from workbench.analysis.sheets.cases import ChosenWords
 from workbench.analysis.sheets.comparison import comparison_sheet
 from workbench.analysis.sheets.sheet import Sheet
 from workbench.analysis.sources import JudgedSystem
-from workbench.gui.analysis.systems import SystemsTab
+from workbench.gui.analysis.scores.tab import SystemsTab
 from workbench.gui.session import Session
 from workbench.gui.widgets import label, row
 from workbench.progress import Progress

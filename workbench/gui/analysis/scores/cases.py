@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QSplitter, QVBoxLayout
 
 from workbench.analysis.sheets.cases import Case, ChosenWords
 from workbench.figures.tables import Table
-from workbench.gui.editor.tree.preview import LEGEND, TreePreview
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ResultTable, label, row, tool_button
 from workbench.gui.widgets.table import sentence_cell
+from workbench.gui.widgets.tree.preview import LEGEND, TreePreview
 from workbench.project.entry import Change, Filter
 
 #: More than anyone reads; the worst come first.
@@ -82,7 +82,7 @@ class CasesView(Panel):
         assert self.selection
         case, evaluation = self.cases[place], self.selection.evaluation
         gold = evaluation.gold.sentences[case.number]
-        # She may have corrected the tree since it was scored.
+        # The user may have corrected the tree since it was scored.
         wanted = Filter(ids=[self._ids[case.number]] if self._ids else [])
         gold = next((entry.sentence for entry in self.session.project.entries(wanted)), gold)
         system = evaluation.system_sentence(case.number)

@@ -4,7 +4,7 @@ from workbench.analysis.sheets import views
 from workbench.analysis.sheets.cases import ChosenWords
 from workbench.analysis.sheets.sheet import Sheet
 from workbench.analysis.sources import JudgedSystem
-from workbench.gui.analysis.systems import SystemsTab
+from workbench.gui.analysis.scores.tab import SystemsTab
 from workbench.gui.session import Session
 from workbench.gui.widgets import label
 from workbench.gui.widgets.basics import tooltip

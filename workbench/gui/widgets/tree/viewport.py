@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from workbench.figures.trees.drawing import Drawing, Link
 from workbench.gui import theme
-from workbench.gui.editor.tree.painting import Typesetter, paint_drawing
 from workbench.gui.session import Session
+from workbench.gui.widgets.tree.painting import Typesetter, paint_drawing
 
 #: A tree shrinks by itself to fit, but only as far as it stays easy to read.
 _READABLE = 0.8

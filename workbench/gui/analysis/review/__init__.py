@@ -1,0 +1,1 @@
+"""The tabs that work through a list of words: Likely errors and Two annotators."""

@@ -1,0 +1,1 @@
+"""The tabs that score a system: Parser errors and Compare."""

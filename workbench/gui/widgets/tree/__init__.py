@@ -1,0 +1,1 @@
+"""A tree on the screen."""
