@@ -21,7 +21,8 @@ from workbench.scoring import groupings
 from workbench.scoring.attachment import Conventions, Evaluation, score
 from workbench.scoring.breakdown import Breakdown
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import EMPTY, Sentence, tree_fault
+from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.tree import tree_fault
 
 WORDS = 127_000
 SHARE = 0.02

@@ -12,7 +12,7 @@ from workbench.experiments.classifier_study.results import StudyResults
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.progress import Progress
-from workbench.project.stored.study import Cell, Outcome
+from workbench.project.stored.study import CellScores, GridCell
 from workbench.scoring.attachment import Scores, score
 
 PARSITO = {"ur_udtb": 75.4, "ga_twittirish": 62.8, "en_tweebank": 66.5}
@@ -45,7 +45,7 @@ def parsers() -> None:
 
 def whole_grid() -> None:
     material = running.material_of(load("ar_pud", "seed"), load("ar_pud", "dev"), 0)
-    outcomes: dict[Cell, Outcome] = {}
+    outcomes: dict[GridCell, CellScores] = {}
     work = material, grid.grid(), grid.BUDGET, outcomes.__setitem__, None, Progress()
     took = seconds(lambda: running.run_cells(*work))
     results = StudyResults(outcomes)

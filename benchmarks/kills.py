@@ -24,7 +24,7 @@ from workbench.progress import Progress
 from workbench.project.entry import Filter, Split
 from workbench.project.exchange.document import Document
 from workbench.project.exchange.exporting import export_set
-from workbench.project.exchange.importing import Source, import_file
+from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
 from workbench.project.stored import runs
 from workbench.treebank.io import conllu
@@ -53,7 +53,7 @@ class Edits:
         self.trees = conllu.read(SAMPLE / "train.conllu") * COPIES
         conllu.write(folder / "file.conllu", self.trees)
         with Project.create(folder / "project") as project:
-            import_file(project, Source(folder / "file.conllu"), Split.TRAIN)
+            import_file(project, InputFile(folder / "file.conllu"), Split.TRAIN)
 
     def work(self, folder: Path) -> Iterator[None]:
         numbers = itertools.count(1)
@@ -73,7 +73,7 @@ class Imports(Edits):
     def work(self, folder: Path) -> Iterator[object]:
         while True:
             with Project.open(folder / "project") as project:
-                yield import_file(project, Source(folder / "file.conllu"), Split.POOL)
+                yield import_file(project, InputFile(folder / "file.conllu"), Split.POOL)
 
     def check(self, folder: Path, acknowledged: int) -> None:
         with Project.open(folder / "project") as project:
@@ -137,7 +137,7 @@ class Runs:
         files = {Split.TRAIN: "dev", Split.DEV: "test", Split.POOL: "train"}
         with Project.create(folder / "project") as project:
             for split, name in files.items():
-                import_file(project, Source(SAMPLE / f"{name}.conllu"), split)
+                import_file(project, InputFile(SAMPLE / f"{name}.conllu"), split)
             settings = {"iterations": 3, "batch": 8, "correct": 4}
             plan = make_plan("supervised", Recipe("arc-eager", {"jackknife": False}), settings)
             start_run(project, replace(plan, answers=str(SAMPLE / "train.conllu")))

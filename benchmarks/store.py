@@ -12,7 +12,7 @@ from benchmarks.common import WORKBENCH, part_path, repeated, report, seconds
 from workbench.project import datasets
 from workbench.project.backups import keeping
 from workbench.project.entry import Filter, Split, Status
-from workbench.project.exchange.importing import Source, import_file
+from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
 from workbench.treebank.io import conllu
 
@@ -26,7 +26,7 @@ def command(*arguments: object) -> None:
 
 
 def longest_edit_during_import(project: Project, big: Path) -> float:
-    importing = threading.Thread(target=import_file, args=(project, Source(big), Split.POOL))
+    importing = threading.Thread(target=import_file, args=(project, InputFile(big), Split.POOL))
     entry = project.entry(1)
     waits = []
     importing.start()

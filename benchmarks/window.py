@@ -109,7 +109,7 @@ def use(folder: Path) -> None:
     megabytes = psutil.Process().memory_info().rss / 1e6
     report("Memory, with a model and every panel", megabytes, "MB", "< 500")
 
-    source = importing.Source(folder / "more.conllu")
+    source = importing.InputFile(folder / "more.conllu")
     for title, work in {
         "training": lambda p: train_project(project, None, p),
         "an import": lambda p: importing.import_file(project, source, Split.POOL, progress=p),
@@ -125,7 +125,7 @@ def main() -> None:
     from benchmarks.common import part_path, repeated, report, seconds
     from workbench.learning.training import train_project
     from workbench.project.entry import Split
-    from workbench.project.exchange.importing import Source, import_file
+    from workbench.project.exchange.importing import InputFile, import_file
     from workbench.project.project import Project
     from workbench.treebank.io import conllu
 
@@ -142,10 +142,10 @@ def main() -> None:
         conllu.write(folder / "large.conllu", repeated(SUITE, WORDS))
         conllu.write(folder / "more.conllu", repeated(SUITE, WORDS // 5))
         with Project.create(folder / "large.treebank") as project:
-            import_file(project, Source(part_path(SUITE, "seed")), Split.TRAIN)
-            import_file(project, Source(part_path(SUITE, "dev")), Split.DEV)
+            import_file(project, InputFile(part_path(SUITE, "seed")), Split.TRAIN)
+            import_file(project, InputFile(part_path(SUITE, "dev")), Split.DEV)
             project.models.adopt(train_project(project))
-            import_file(project, Source(folder / "large.conllu"), Split.POOL)
+            import_file(project, InputFile(folder / "large.conllu"), Split.POOL)
         run("use", name)
 
 

@@ -33,8 +33,8 @@ from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange import exporting
-from workbench.project.exchange.exporting import Format, Style
-from workbench.project.exchange.importing import Shares, Source, import_file
+from workbench.project.exchange.exporting import ExportOptions, Format
+from workbench.project.exchange.importing import InputFile, Shares, import_file
 from workbench.project.project import Project
 from workbench.project.stored import runs
 from workbench.scoring.attachment import STANDARD
@@ -160,7 +160,7 @@ class History:
     def bring_in(self, path, into=None):
         into = into or self.random.choice([*Split, Shares()])
         with refusal("no sentences|too few finished trees"):
-            self.acknowledge(import_file(self.project, Source(path), into).change)
+            self.acknowledge(import_file(self.project, InputFile(path), into).change)
 
     def begin(self):
         for name in ("train", "dev", "test"):
@@ -260,10 +260,10 @@ class History:
         has_silver = self.project.query("SELECT 1 FROM silver")
         name = self.random.choice([*Split, exporting.SILVER if has_silver else None, None])
         if name:
-            exporting.export_set(self.project, name, path, style=Style(format))
+            exporting.export_set(self.project, name, path, style=ExportOptions(format))
         else:
             some = Filter(ids=self.random.sample(self.project.ids(), 20))
-            exporting.export_entries(self.project, some, path, style=Style(format))
+            exporting.export_entries(self.project, some, path, style=ExportOptions(format))
         return path
 
     def export(self):

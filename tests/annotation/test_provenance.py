@@ -15,7 +15,7 @@ from workbench.models.training import train
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange.exporting import export_set
-from workbench.project.exchange.importing import Source, as_entry, import_file
+from workbench.project.exchange.importing import InputFile, as_entry, import_file
 from workbench.project.project import Project
 from workbench.treebank import edits, gold, provenance
 from workbench.treebank.io import conllu
@@ -195,7 +195,7 @@ def test_authors_survive_a_trip_through_a_file(project, tree, model, tmp_path):
     correction.edit("Edit", edited, model)
     export_set(project, "pool", tmp_path / "pool.conllu")
     with Project.create(tmp_path / "otown.treebank") as other:
-        import_file(other, Source(tmp_path / "pool.conllu"), Split.POOL)
+        import_file(other, InputFile(tmp_path / "pool.conllu"), Split.POOL)
         (entry,) = other.entries()
     assert authors(entry.sentence) == authors(correction.sentence)
     assert authors(entry.sentence)[:3] == ["tmmmmpp", "tpmmmmm", "tmmmmmm"]

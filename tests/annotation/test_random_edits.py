@@ -8,7 +8,7 @@ import pytest
 from workbench.annotation.correcting import Correction
 from workbench.errors import WorkbenchError
 from workbench.project.entry import Split
-from workbench.project.exchange.importing import Source, import_file
+from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
 from workbench.treebank import edits
 from workbench.treebank.edits.values import edges
@@ -109,7 +109,7 @@ def test_random_edits_read_back_and_are_all_undone(tmp_path, trees, model, plus)
     columns = (*trees[0].columns, "LAB:LANG") if plus else None
     conllu.write(path, [*conllu.loads(AWKWARD), *trees[:3]], columns)
     with Project.create(tmp_path / "p.treebank") as project:
-        import_file(project, Source(path), Split.TRAIN)
+        import_file(project, InputFile(path), Split.TRAIN)
         imported = project.revision
         for _ in range(700):
             correction = Correction(project, rng.choice(project.ids()))

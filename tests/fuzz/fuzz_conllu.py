@@ -4,7 +4,7 @@ import atheris
 
 from tests.fuzz.harness import fuzz
 from workbench.errors import WorkbenchError
-from workbench.treebank.search.table import SentenceTable
+from workbench.treebank.search.table import ParsedTable
 from workbench.treebank.search.text_table import TextTable
 from workbench.treebank.sentence import COLUMNS
 
@@ -30,7 +30,7 @@ def target(data):
     assert conllu.dumps(again) == written
     for sentence in sentences:
         quick = TextTable(conllu.dump(sentence, COLUMNS).encode())
-        plain = SentenceTable([sentence])
+        plain = ParsedTable([sentence])
         assert quick.sentence_heads(0) == sentence.heads
         assert all(quick.values(name) == plain.values(name) for name in ("form", "A", "C"))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.project.exchange.importing import Source, import_file
+from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
 from workbench.treebank.io import conllu
 
@@ -18,6 +18,6 @@ def bring(project, tmp_path):
     def bring(content, into, name="in.conllu", **options):
         path = tmp_path / name
         path.write_bytes((content if isinstance(content, str) else conllu.dumps(content)).encode())
-        return import_file(project, Source(path), into, **options)
+        return import_file(project, InputFile(path), into, **options)
 
     return bring

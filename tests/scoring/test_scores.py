@@ -13,9 +13,9 @@ from workbench.scoring.attachment import Conventions, Evaluation, score
 from workbench.scoring.breakdown import Breakdown
 from workbench.scoring.significance import compare, interval
 from workbench.scoring.variation import variations
-from workbench.treebank import statistics
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import MultiwordToken, Sentence, Word
+from workbench.treebank.tree import non_projective
 
 RELATIONS = ["nsubj", "obj", "nmod", "nmod:poss", "punct"]
 
@@ -164,7 +164,7 @@ def test_non_projective_arcs_follow_the_definition():
         words = [Word("w") for _ in range(8)]
         grow(words, random.Random(seed))
         heads = Sentence(words).heads
-        assert statistics.non_projective(heads) == {
+        assert non_projective(heads) == {
             n
             for n, head in enumerate(heads, 1)
             if not all(below(k, head, heads) for k in range(min(n, head) + 1, max(n, head)))

@@ -5,7 +5,8 @@ import pytest
 from workbench.errors import WorkbenchError
 from workbench.treebank import edits
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import Author, Cell, Sentence, Word, tree_fault
+from workbench.treebank.sentence import Author, Cell, Sentence, Word
+from workbench.treebank.tree import tree_fault
 
 TEXT = """\
 # sent_id = s1

@@ -7,7 +7,7 @@ from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.project.guard import check_input
 from workbench.scoring.alignment import TextsDiffer
 from workbench.scoring.attachment import Conventions, Evaluation
-from workbench.treebank.gold import Selection, Use, is_marked, select
+from workbench.treebank.gold import UsableTrees, Use, is_marked, select
 from workbench.treebank.io import formats
 from workbench.treebank.sentence import Sentence
 
@@ -25,12 +25,12 @@ def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
     return trees
 
 
-def read_usable(path: Path, use: Use, encoding: str = "utf-8") -> Selection:
+def read_usable(path: Path, use: Use, encoding: str = "utf-8") -> UsableTrees:
     """What the rule for gold allows of a file for this use. Refuses a file with nothing."""
     return _select(read_trees(path, encoding), use, path)
 
 
-def _select(sentences: list[Sentence], use: Use, path: Path) -> Selection:
+def _select(sentences: list[Sentence], use: Use, path: Path) -> UsableTrees:
     selection = select(sentences, use)
     if not selection.trees:
         causes = " ".join(selection.notes)
@@ -38,7 +38,7 @@ def _select(sentences: list[Sentence], use: Use, path: Path) -> Selection:
     return selection
 
 
-def read_gold(path: Path, encoding: str = "utf-8") -> Selection:
+def read_gold(path: Path, encoding: str = "utf-8") -> UsableTrees:
     """The trees to score against. A word without a head is refused as a mistake."""
     trees = read_trees(path, encoding)
     unparsed = [tree for tree in trees if None in tree.heads and not is_marked(tree)]
@@ -51,7 +51,7 @@ def read_gold(path: Path, encoding: str = "utf-8") -> Selection:
 
 
 def evaluate_file(
-    gold: Selection | Sequence[Sentence],
+    gold: UsableTrees | Sequence[Sentence],
     gold_name: Path | str,
     path: Path,
     options: Conventions,
@@ -59,7 +59,7 @@ def evaluate_file(
 ) -> Evaluation:
     """`gold_name` is the gold trees' file, or what to call them if they have none."""
     system = read_trees(path, encoding)
-    if isinstance(gold, Selection):
+    if isinstance(gold, UsableTrees):
         if len(system) == len(gold.given):
             system = [system[place] for place in gold.places]
         gold = gold.trees

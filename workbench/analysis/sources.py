@@ -18,7 +18,7 @@ from workbench.project.stored import runs
 from workbench.project.stored.runs import Role
 from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import Conventions, Evaluation
-from workbench.treebank.gold import Selection
+from workbench.treebank.gold import UsableTrees
 from workbench.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -137,7 +137,7 @@ def judge(
     # Models are compared with other trees on equal terms, as far as those are known.
     starts = [source.start for source in sources if isinstance(source, StoredSource)]
     start = start or next(filter(None, starts), Start.TAGS if files else None)
-    given: Selection | Sequence[Sentence]
+    given: UsableTrees | Sequence[Sentence]
     if isinstance(gold_source, Path):
         given = read_gold(gold_source)
         gold = GoldSet(given.trees, start or Start.TAGS, not_gold=" ".join(given.notes))

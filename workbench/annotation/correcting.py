@@ -9,7 +9,8 @@ from workbench.learning.keeping_aside import set_on_accepting
 from workbench.project.entry import Change, Entry, Status
 from workbench.project.project import Project
 from workbench.treebank import edits, provenance
-from workbench.treebank.sentence import EMPTY, OPEN, Author, Cell, Sentence, tree_fault
+from workbench.treebank.sentence import EMPTY, OPEN, Author, Cell, Sentence
+from workbench.treebank.tree import tree_fault
 
 if TYPE_CHECKING:
     from workbench.models.model import Model

@@ -17,7 +17,7 @@ from workbench.settings import Value
 
 if TYPE_CHECKING:
     from workbench.models.recipe import Recipe
-    from workbench.project.exchange.importing import Source
+    from workbench.project.exchange.importing import InputFile
     from workbench.treebank.gold import Use
     from workbench.treebank.sentence import Sentence
 
@@ -74,12 +74,12 @@ def make_recipe(parser: str | None, assignments: Iterable[str] | None, seed: int
     return Recipe(parser or DEFAULT_PARSER, read_assignments(assignments), seed)
 
 
-def make_source(path: Path, encoding: str, layout: str | None, column: str | None) -> "Source":
+def make_source(path: Path, encoding: str, layout: str | None, column: str | None) -> "InputFile":
     """The file that `--encoding`, `--layout` and `--column` describe."""
-    from workbench.project.exchange.importing import Source
+    from workbench.project.exchange.importing import InputFile
     from workbench.treebank.io.posts import Layout
 
-    return Source(path, encoding, Layout(layout) if layout else None, column)
+    return InputFile(path, encoding, Layout(layout) if layout else None, column)
 
 
 def usable_trees(path: Path, use: "Use") -> "list[Sentence]":

@@ -9,9 +9,9 @@ from workbench.errors import WorkbenchError
 from workbench.learning.evaluation import GoldSet
 from workbench.project import datasets
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.project.exchange.wording import counted
 from workbench.project.project import Project
 from workbench.project.stored.runs import State, list_runs
+from workbench.wording import counted
 
 #: One accepted tree in this many is kept aside, until there are `ENOUGH`.
 EVERY = 5

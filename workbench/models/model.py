@@ -18,7 +18,8 @@ from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import Tagger
 from workbench.progress import Progress
 from workbench.treebank.edits.enhanced import fits_tree, is_enhanced
-from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, tree_fault
+from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence
+from workbench.treebank.tree import tree_fault
 
 _SILENT = Progress()
 _PARSED = Author.MODEL * len(ARC)

@@ -5,7 +5,8 @@ import numpy as np
 from workbench.models.kernels.jit import Array
 from workbench.models.kernels.trees import best_trees
 from workbench.models.model import Model
-from workbench.treebank.sentence import ARC, ROOT, Sentence, tree_fault
+from workbench.treebank.sentence import ARC, ROOT, Sentence
+from workbench.treebank.tree import tree_fault
 
 
 class Suggestions:

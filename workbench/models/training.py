@@ -16,7 +16,8 @@ from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger.tagger import Tagger, jackknife
 from workbench.progress import Progress
-from workbench.treebank.sentence import Sentence, tree_fault
+from workbench.treebank.sentence import Sentence
+from workbench.treebank.tree import tree_fault
 
 _SILENT = Progress()
 

@@ -23,7 +23,7 @@ from workbench.project.entry import (
     Version,
 )
 from workbench.project.stored import returned
-from workbench.project.stored.models import Shelf
+from workbench.project.stored.models import StoredModels
 from workbench.treebank.io import conllu
 
 # Small enough that an edit never waits long behind an import.
@@ -39,7 +39,7 @@ class Project:
         #: Who makes the steps from now on.
         self.author = ""
         self.database = database.Database(path, read_only)
-        self.models = Shelf(self)
+        self.models = StoredModels(self)
         self._listeners: list[Callable[[Change], None]] = []
 
     @property

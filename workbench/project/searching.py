@@ -12,7 +12,7 @@ from workbench.project.entry import Change, Entry, Filter
 from workbench.project.project import Project
 from workbench.treebank.search.query import Key, Match, Query, table_matches
 from workbench.treebank.search.replace import Replacement, WordChange
-from workbench.treebank.search.table import SentenceTable, Table, batches
+from workbench.treebank.search.table import ColumnTable, ParsedTable, batches
 from workbench.treebank.search.text_table import TextTable
 
 MAX_MATCHES = 2_000_000
@@ -26,7 +26,7 @@ Hit = tuple[int, ...]
 
 
 @dataclass
-class Results:
+class SearchResults:
     query: Query
     #: The project's revision when the search began.
     revision: int
@@ -50,18 +50,18 @@ def matches(
         done += len(batch)
 
 
-def _table(project: Project, ids: list[int]) -> tuple[list[int], Table]:
+def _table(project: Project, ids: list[int]) -> tuple[list[int], ColumnTable]:
     ((listed, other_columns, text),) = project.query(_TEXTS, (json.dumps(ids),))
     if text and not other_columns:
         return json.loads(listed), TextTable(text)
     entries = list(project.entries(Filter(ids=ids)))
-    return [entry.id for entry in entries], SentenceTable([entry.sentence for entry in entries])
+    return [entry.id for entry in entries], ParsedTable([entry.sentence for entry in entries])
 
 
 def search_project(
     project: Project, query: Query, wanted: Filter, keys: Sequence[Key], progress: Progress
-) -> Results:
-    results = Results(query, project.revision)
+) -> SearchResults:
+    results = SearchResults(query, project.revision)
     hits, groups, ids = results.hits, results.groups, results.ids
     for id, (words, values) in matches(project, query, wanted, keys, progress):
         if len(hits) == MAX_MATCHES:
@@ -91,7 +91,11 @@ class Preview:
 
 
 def preview_replacement(
-    project: Project, results: Results, hits: Sequence[Hit], change: Replacement, progress: Progress
+    project: Project,
+    results: SearchResults,
+    hits: Sequence[Hit],
+    change: Replacement,
+    progress: Progress,
 ) -> Preview:
     rows = [
         Planned(entry.id, each)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from workbench.errors import WorkbenchError
 from workbench.scoring.attachment import Side
-from workbench.treebank import statistics
+from workbench.treebank import tree
 from workbench.treebank.sentence import EMPTY, MAX_WORDS, ROOT, Sentence
 
 UNATTACHED = "unattached"
@@ -75,15 +75,15 @@ def _positions(sentence: Sentence) -> list[str]:
 
 
 def _depths(sentence: Sentence) -> list[str]:
-    return [UNATTACHED if n is None else _DEPTHS.of[n] for n in statistics.depths(sentence.heads)]
+    return [UNATTACHED if n is None else _DEPTHS.of[n] for n in tree.depths(sentence.heads)]
 
 
 def _branching(sentence: Sentence) -> list[str]:
-    return [_BRANCHES.of[len(below)] for below in statistics.dependents(sentence.heads)[1:]]
+    return [_BRANCHES.of[len(below)] for below in tree.dependents(sentence.heads)[1:]]
 
 
 def _projectivity(sentence: Sentence) -> list[str]:
-    crossing = statistics.non_projective(sentence.heads)
+    crossing = tree.non_projective(sentence.heads)
     words = range(1, len(sentence.words) + 1)
     return ["non-projective" if word in crossing else "projective" for word in words]
 

@@ -19,7 +19,7 @@ _LENGTHS = (40, 80, 160)
 
 
 @dataclass(frozen=True)
-class Difference:
+class Contrast:
     #: What the sentences counted do, as in "contain “@”".
     feature: str
     ours: float
@@ -28,7 +28,7 @@ class Difference:
     gap: float
 
 
-def largest_difference(ours: Sequence[str], theirs: Sequence[str]) -> Difference | None:
+def largest_difference(ours: Sequence[str], theirs: Sequence[str]) -> Contrast | None:
     """Between two sets of texts; None if either is empty."""
     if not (ours and theirs):
         return None
@@ -40,7 +40,7 @@ def largest_difference(ours: Sequence[str], theirs: Sequence[str]) -> Difference
         a, b = our_counts[feature] / len(ours), their_counts[feature] / len(theirs)
         (low, few), (high, many) = sorted([(a, len(ours)), (b, len(theirs))])
         margin = math.hypot(_wilson(low, few)[1] - low, high - _wilson(high, many)[0])
-        differences.append(Difference(feature, a, b, high - low - margin))
+        differences.append(Contrast(feature, a, b, high - low - margin))
     return max(differences, key=lambda each: each.gap, default=None)
 
 

@@ -31,7 +31,7 @@ def _confusion(evaluation: Evaluation, gold: list[str], system: list[str]) -> Co
 
 
 @dataclass(frozen=True)
-class Pattern:
+class ErrorPattern:
     """A word of some UPOS that should be, say, "obl of VERB" and was made "nmod of NOUN"."""
 
     upos: str
@@ -39,7 +39,7 @@ class Pattern:
     system: str
 
 
-def error_patterns(evaluation: Evaluation) -> list[tuple[Pattern, list[int]]]:
+def error_patterns(evaluation: Evaluation) -> list[tuple[ErrorPattern, list[int]]]:
     """Every wrong word under one pattern, the commonest pattern first."""
     gold, system = evaluation.gold, evaluation.system
     found = defaultdict(list)
@@ -54,7 +54,7 @@ def error_patterns(evaluation: Evaluation) -> list[tuple[Pattern, list[int]]]:
             given = f"{system.relations[partner]}, same head"
         else:
             given = _role(system, partner, unlike=gold.words[head].upos if head >= 0 else "")
-        found[Pattern(gold.words[index].upos, wanted, given)].append(index)
+        found[ErrorPattern(gold.words[index].upos, wanted, given)].append(index)
     return sorted(found.items(), key=lambda item: -len(item[1]))
 
 

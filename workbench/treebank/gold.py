@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from workbench.treebank import provenance
-from workbench.treebank.sentence import Author, Sentence, tree_fault
+from workbench.treebank.sentence import Author, Sentence
+from workbench.treebank.tree import tree_fault
 
 MARK = "workbench_status"
 CHECKED = "workbench_checked"
@@ -65,7 +66,7 @@ def is_gold(sentence: Sentence) -> bool:
 
 
 @dataclass(frozen=True)
-class Selection:
+class UsableTrees:
     """The usable `trees` among those `given` in a file, their `places`, and `notes` on the rest."""
 
     given: list[Sentence]
@@ -74,7 +75,7 @@ class Selection:
     notes: list[str]
 
 
-def select(sentences: Iterable[Sentence], use: Use) -> Selection:
+def select(sentences: Iterable[Sentence], use: Use) -> UsableTrees:
     given = list(sentences)
     kept = {place: tree for place, each in enumerate(given) if (tree := usable(each, use))}
     lines: dict[str, list[int]] = {}
@@ -88,7 +89,7 @@ def select(sentences: Iterable[Sentence], use: Use) -> Selection:
         f"{case}: {len(found):,} tree{'s' * (len(found) > 1)} (the first at line {found[0]})."
         for case, found in lines.items()
     ]
-    return Selection(given, list(kept.values()), list(kept), notes)
+    return UsableTrees(given, list(kept.values()), list(kept), notes)
 
 
 def mark(sentence: Sentence) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
+from workbench.treebank.tree import ROOT as ROOT
+from workbench.treebank.tree import tree_fault
+
 EMPTY = "_"
-ROOT = 0
 MAX_WORDS = 1000
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
@@ -245,18 +247,3 @@ def pairs(column: str) -> dict[str, str]:
     """The `Key=Value` items of a FEATS or MISC column."""
     items = (item.partition("=") for item in column.split("|"))
     return {key: value for key, equals, value in items if equals}
-
-
-def tree_fault(heads: Sequence[int | None]) -> str | None:
-    """Why these heads cannot be part of one tree, or None. Missing heads are no fault."""
-    if heads.count(ROOT) > 1:
-        return "it has more than one root"
-    reached_from = [0] * (len(heads) + 1)
-    for start in range(1, len(heads) + 1):
-        word: int | None = start
-        while word and not reached_from[word]:
-            reached_from[word] = start
-            word = heads[word - 1]
-        if word and reached_from[word] == start:
-            return f"word {word} is in a cycle"
-    return None

@@ -1,59 +1,12 @@
-"""The shape of trees, and what a corpus is made of."""
+"""What a corpus is made of."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from workbench.treebank.sentence import EMPTY, ROOT, Sentence
-
-Heads = Sequence[int | None]
-
-
-def dependents(heads: Heads) -> list[list[int]]:
-    """The dependents of the root and of each word, by ID."""
-    below: list[list[int]] = [[] for _ in range(len(heads) + 1)]
-    for word, head in enumerate(heads, 1):
-        if head is not None:
-            below[head].append(word)
-    return below
-
-
-def _top_down(below: list[list[int]]) -> list[int]:
-    """The root and each word that hangs from it. A word's subtree directly follows it."""
-    order, waiting = [], [ROOT]
-    while waiting:
-        order.append(word := waiting.pop())
-        waiting += below[word]
-    return order
-
-
-def depths(heads: Heads) -> list[int | None]:
-    """How many arcs each word is below the top word; None if it does not hang from the root."""
-    found = {ROOT: -1}
-    for word in _top_down(dependents(heads))[1:]:
-        found[word] = found[heads[word - 1] or ROOT] + 1
-    return list(map(found.get, range(1, len(heads) + 1)))
-
-
-def non_projective(heads: Heads) -> set[int]:
-    """The words whose arc passes over a word that is not below their head."""
-    order = _top_down(dependents(heads))
-    rank, size = [0] * (len(heads) + 1), [1] * (len(heads) + 1)
-    long_arcs = []
-    for place in range(len(order) - 1, 0, -1):
-        word = order[place]
-        head = heads[word - 1] or ROOT
-        rank[word] = place
-        size[head] += size[word]
-        if head and not -2 < head - word < 2:
-            long_arcs.append((word, head))
-    return {
-        word
-        for word, head in long_arcs
-        if min(between := rank[word + 1 : head] or rank[head + 1 : word]) < rank[head]
-        or max(between) >= rank[head] + size[head]
-    }
+from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.tree import non_projective
 
 
 @dataclass

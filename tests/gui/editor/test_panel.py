@@ -13,7 +13,7 @@ from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.models.tokenizer.rules import tokenize
 from workbench.project.checking import set_project_rules
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.project.exchange.importing import Source, import_file
+from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.stored import runs
 from workbench.treebank import edits
 from workbench.treebank.validation import Rules
@@ -308,7 +308,7 @@ def test_enter_does_not_become_accept_when_the_run_stops_waiting(user):
 
 def test_every_awkward_sentence_opens_and_takes_a_new_root(user, shared):
     for path in sorted((shared / "cases").glob("keep_*.conllu")):
-        ids = import_file(user.project, Source(path), Split.TRAIN).change.ids
+        ids = import_file(user.project, InputFile(path), Split.TRAIN).change.ids
         user.open(ids)
         for key in ("V", "V", "End", "0"):
             user.press(key)

@@ -8,7 +8,7 @@ from workbench.assets import asset
 from workbench.gui.corpus.importing import ImportDialog
 from workbench.project.backups import keeping
 from workbench.project.entry import Filter, Split
-from workbench.project.exchange.importing import Source, import_file
+from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
 
 TRAIN, TEST = (asset(f"sample_data/english/{name}.conllu") for name in ("train", "test"))
@@ -66,7 +66,7 @@ def test_importing_into_a_plain_file_makes_a_project_first(plain, qtbot, answer,
 
 
 def test_closing_a_plain_file_offers_to_keep_its_imports(plain, qtbot, answer, pick, tmp_path):
-    import_file(plain.session.project, Source(TEST), Split.TEST)
+    import_file(plain.session.project, InputFile(TEST), Split.TEST)
     plain.files.document.save()
     answer("Save as a project…")
     pick(made := tmp_path / "x.treebank")

@@ -9,7 +9,7 @@ import pytest
 
 from workbench.models.kernels.chart import ARC, FIRST, KINDS, LAST, SIBLING, projective_marginals
 from workbench.models.kernels.trees import best_tree, spanning_marginals
-from workbench.treebank.sentence import tree_fault
+from workbench.treebank.tree import tree_fault
 
 
 def all_trees(words):

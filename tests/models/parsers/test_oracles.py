@@ -14,7 +14,8 @@ from workbench.models.parsers.parser import Parse
 from workbench.models.parsers.transition import lifting
 from workbench.models.parsers.transition.systems import SYSTEMS
 from workbench.models.parsers.transition.walks import Walks
-from workbench.treebank.sentence import Sentence, Word, tree_fault
+from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.tree import tree_fault
 
 DICE = random.Random(0)
 TREES = [tree for words in range(1, 6) for tree in all_trees(words)]

@@ -6,7 +6,7 @@ from workbench.errors import FileFaults, WorkbenchError
 from workbench.project.db.lock import ProjectInUse
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange.document import ChangedOnDisk, Document
-from workbench.project.exchange.importing import Source, import_file
+from workbench.project.exchange.importing import InputFile, import_file
 from workbench.treebank.io import conllu
 
 
@@ -113,7 +113,7 @@ def test_imported_sentences_are_neither_saved_into_the_file_nor_lost(path, trees
     conllu.write(other := tmp_path / "x-test.conllu", trees[3:5])
     with closing(Document.open(path)) as document:
         project = document.project
-        import_file(project, Source(other), Split.TEST)
+        import_file(project, InputFile(other), Split.TEST)
         project.commit("Split", added=[(1, project.entry(1)), (4, project.entry(4))])
         document.save()
     assert conllu.read(path) == [trees[0], *trees[:3]]

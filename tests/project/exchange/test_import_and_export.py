@@ -6,8 +6,8 @@ from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.progress import Cancelled, Progress
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
-from workbench.project.exchange.exporting import Format, Style, export_entries, export_set
-from workbench.project.exchange.importing import Shares, Source, import_file
+from workbench.project.exchange.exporting import ExportOptions, Format, export_entries, export_set
+from workbench.project.exchange.importing import InputFile, Shares, import_file
 from workbench.treebank.io import conllu
 
 CYCLE = "1\ta\t_\t_\t_\t_\t2\tdep\t_\t_\n2\tb\t_\t_\t_\t_\t1\tdep\t_\t_\n\n"
@@ -34,9 +34,9 @@ def test_the_awkward_files(project, exported, shared):
         path = shared / "cases" / case["file"]
         if case["kind"] == "refuse":
             with pytest.raises(FileFaults, match=f"{path.name}, line {case['expected']}:"):
-                import_file(project, Source(path), Split.POOL)
+                import_file(project, InputFile(path), Split.POOL)
         else:
-            import_file(project, Source(path), Split.POOL)
+            import_file(project, InputFile(path), Split.POOL)
             clean = path if case["kind"] == "keep" else path.with_name(case["expected"])
             assert exported("pool").encode() == clean.read_bytes(), path.name
             project.undo()
@@ -150,8 +150,8 @@ def test_an_encoding_is_chosen_and_never_guessed(project, tmp_path):
     path = tmp_path / "old.txt"
     path.write_bytes("ok\nپاک سال\n".encode("cp1256"))
     with pytest.raises(WrongEncoding, match="line 2"):
-        import_file(project, Source(path), Split.POOL, skip_faults=True)
-    import_file(project, Source(path, "cp1256"), Split.POOL)
+        import_file(project, InputFile(path), Split.POOL, skip_faults=True)
+    import_file(project, InputFile(path, "cp1256"), Split.POOL)
     assert project.entry(2).sentence.forms == ("پاک", "سال")
 
 
@@ -168,7 +168,7 @@ def test_files_are_told_apart(project, bring, trees):
     with pytest.raises(WorkbenchError, match="no sentences"):
         bring("\n\n", Split.POOL)
     with pytest.raises(WorkbenchError, match="is a project"):
-        import_file(project, Source(project.path), Split.POOL)
+        import_file(project, InputFile(project.path), Split.POOL)
 
 
 def test_sentences_with_different_columns_share_a_file(project, bring, exported, trees):
@@ -184,9 +184,9 @@ def test_sentences_with_different_columns_share_a_file(project, bring, exported,
 
 def test_other_formats_and_anonymising(project, bring, tmp_path):
     bring("hello @maryam\n", Split.POOL, "raw.txt")
-    export_set(project, "pool", tmp_path / "out", style=Style(Format.TEXT))
+    export_set(project, "pool", tmp_path / "out", style=ExportOptions(Format.TEXT))
     assert (tmp_path / "out").read_text() == "hello @maryam\n"
     for format in Format:
-        export_set(project, "pool", tmp_path / "out", style=Style(format, anonymise=True))
+        export_set(project, "pool", tmp_path / "out", style=ExportOptions(format, anonymise=True))
         text = (tmp_path / "out").read_text()
         assert "hello" in text and "maryam" not in text

@@ -12,7 +12,8 @@ from workbench.project.project import Project
 from workbench.scoring.attachment import percent
 from workbench.scoring.groupings import SENTENCE_LENGTHS
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.statistics import Statistics, count, non_projective
+from workbench.treebank.statistics import Statistics, count
+from workbench.treebank.tree import non_projective
 
 Sets = Mapping[str, Statistics]
 

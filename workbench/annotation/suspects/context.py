@@ -18,7 +18,7 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.linear_model import LogisticRegression
 
 from workbench.treebank.sentence import EMPTY, Sentence, Word
-from workbench.treebank.statistics import dependents
+from workbench.treebank.tree import dependents
 
 #: For each word, the heads that a parser finds likeliest and its own, with their probabilities.
 HeadProbabilities = list[dict[int, float]]

@@ -17,9 +17,9 @@ from workbench.progress import Progress
 from workbench.project.exchange.annotators import describe_arc
 from workbench.scoring.variation import Variation, variations
 from workbench.treebank import repeats
-from workbench.treebank.sentence import ROOT, Sentence, Word, tree_fault
-from workbench.treebank.statistics import depths
+from workbench.treebank.sentence import ROOT, Sentence, Word
 from workbench.treebank.text.direction import isolate
+from workbench.treebank.tree import depths, tree_fault
 
 if TYPE_CHECKING:
     from workbench.annotation.suspects.context import HeadProbabilities, Opinion

@@ -67,8 +67,8 @@ def bootstrap(
     from workbench.experiments.bootstrap.driving.running import carry_on
     from workbench.experiments.bootstrap.driving.seeds import repeat_over_seeds
     from workbench.experiments.bootstrap.plan import DEFAULT_STRATEGY
-    from workbench.project.exchange.wording import counted
     from workbench.project.project import Project
+    from workbench.wording import counted
 
     named = {"iterations": iterations, "batch": batch, "correct": correct, "seed": seed}
     values = read_assignments(assignments) | {k: v for k, v in named.items() if v is not None}

@@ -105,7 +105,8 @@ def parse(
 def _to_parse(model: "Model", source: Path, keep_heads: bool) -> Iterator["Sentence"]:
     from workbench.analysis.files import stream_trees
     from workbench.treebank import gold
-    from workbench.treebank.sentence import COLUMNS, tree_fault
+    from workbench.treebank.sentence import COLUMNS
+    from workbench.treebank.tree import tree_fault
 
     for sentence in stream_trees(source):
         if sentence.columns != COLUMNS:

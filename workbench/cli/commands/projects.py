@@ -100,7 +100,7 @@ def export(
     from workbench.project.searching import search_project
     from workbench.treebank.search.query import compile_query
 
-    style = exporting.Style(exporting.Format(format), anonymise)
+    style = exporting.ExportOptions(exporting.Format(format), anonymise)
     narrowed = bool(status or search)
     if not (name or narrowed):
         raise WorkbenchError("Say what to export with --set, --status or --search.")

@@ -69,8 +69,8 @@ def batch(
 ) -> None:
     """Write sentences for a second annotator."""
     from workbench.project.exchange.annotators import export_batch
-    from workbench.project.exchange.wording import counted
     from workbench.project.project import Project
+    from workbench.wording import counted
 
     with Project.open(path, read_only=True) as project:
         count = export_batch(project, Filter(split, status or None), output, size, with_trees, seed)

@@ -20,7 +20,7 @@ from workbench.cli.common import (
 from workbench.cli.sheets import TableFile, check_sheet_files
 
 if TYPE_CHECKING:
-    from workbench.project.stored.study import Cell, Outcome
+    from workbench.project.stored.study import CellScores, GridCell
 
 app = typer.Typer()
 
@@ -125,7 +125,7 @@ def classifiers(
     material = running.material_of(trees, usable_trees(dev, Use.SCORE), seed)
     if repeated := len(trees) - len(material.train):
         say(f"{train}: {repeated:,} trees repeat dev sentences, and were left out of training.")
-    outcomes: dict[Cell, Outcome] = {}
+    outcomes: dict[GridCell, CellScores] = {}
     work = material, cells, budget or grid.BUDGET, outcomes.__setitem__, scheduler
     with show_progress(kernels=False) as progress:
         if keep:

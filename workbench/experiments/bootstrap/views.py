@@ -10,13 +10,13 @@ from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan
 from workbench.figures.charts.series import Curve
 from workbench.figures.tables import Cell, Table
 from workbench.learning.evaluation import left_out_note
-from workbench.project.exchange.wording import counted
 from workbench.project.project import Project
 from workbench.project.stored import runs
 from workbench.project.stored.runs import Role, Run, State, Trees
 from workbench.scoring.attachment import MEASURES
 from workbench.scoring.significance import LEVEL
 from workbench.settings import describe
+from workbench.wording import counted
 
 #: What runs can be compared against, and the field of an iteration that holds it.
 AXES = {"Iterations": "number", "Words checked": "words_checked", "Corrections made": "corrections"}

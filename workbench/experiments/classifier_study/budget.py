@@ -10,7 +10,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
-from workbench.project.stored.study import Cell, Outcome
+from workbench.project.stored.study import CellScores, GridCell
 
 #: The training and dev trees as CoNLL-U, and the seed.
 Texts = tuple[str, str, int]
@@ -31,7 +31,7 @@ class _Worker:
         other_end.close()
         self.texts, self.ready = texts, False
 
-    def ask(self, request: Texts | Cell, seconds: float, progress: Progress) -> Any:
+    def ask(self, request: Texts | GridCell, seconds: float, progress: Progress) -> Any:
         """The answer, or TimeoutError."""
         deadline = time.monotonic() + seconds
         try:
@@ -58,17 +58,17 @@ class _Worker:
 _idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
 
 
-def measure_within(texts: Texts, cell: Cell, budget: float, progress: Progress) -> Outcome:
+def measure_within(texts: Texts, cell: GridCell, budget: float, progress: Progress) -> CellScores:
     """The cell's outcome. If it takes more than `budget` seconds, its process is ended."""
     worker = _worker_for(texts)
     try:
         if not worker.ready:
             worker.ask(texts, math.inf, progress)
             worker.ready = True
-        outcome: Outcome = worker.ask(cell, budget, progress)
+        outcome: CellScores = worker.ask(cell, budget, progress)
     except TimeoutError:
         worker.stop()
-        return Outcome(stopped_after=budget)
+        return CellScores(stopped_after=budget)
     except BaseException:
         worker.stop()
         raise

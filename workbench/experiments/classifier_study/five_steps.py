@@ -29,8 +29,9 @@ from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.treebank.gold import has_sound_arcs
 from workbench.treebank.repeats import unseen
-from workbench.treebank.sentence import Sentence, Word, tree_fault
+from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.text.direction import is_rtl, isolate
+from workbench.treebank.tree import tree_fault
 
 #: How many pairs or lines a preview has.
 PREVIEW = 1000

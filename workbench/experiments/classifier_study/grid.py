@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.parsers.best_first.settings import FEATURE_SETS, MAX_WINDOW
 from workbench.models.recipe import Recipe
-from workbench.project.stored.study import Cell
+from workbench.project.stored.study import GridCell
 
 #: The counterparts of the paper's J48, LibSVM, Id3, RandomTree and NaiveBayes.
 PAPER_CLASSIFIERS = ("decision-tree", "kernel-svm", "id3", "random-tree", "naive-bayes")
@@ -23,16 +23,16 @@ def grid(
     classifiers: Sequence[str] = PAPER_CLASSIFIERS,
     features: Sequence[str] = FEATURE_SETS,
     windows: Sequence[str] = WINDOWS,
-) -> list[Cell]:
+) -> list[GridCell]:
     cells = itertools.product(
         [_choice(name, list(CLASSIFIERS), "classifier") for name in classifiers],
         [_choice(name, FEATURE_SETS, "feature set") for name in features],
         [_window(name) for name in windows],
     )
-    return list(dict.fromkeys(Cell(name, seen, *window) for name, seen, window in cells))
+    return list(dict.fromkeys(GridCell(name, seen, *window) for name, seen, window in cells))
 
 
-def cell_recipe(cell: Cell, seed: int) -> Recipe:
+def cell_recipe(cell: GridCell, seed: int) -> Recipe:
     """The recipe that trains this cell's parser."""
     return Recipe("best-first", asdict(cell) | {"dependents": False}, seed)
 

@@ -7,7 +7,7 @@ from workbench.experiments.classifier_study.grid import cell_recipe
 from workbench.models.parsers.best_first.parser import BestFirstParser
 from workbench.models.training import train
 from workbench.progress import Progress
-from workbench.project.stored.study import Cell, Outcome
+from workbench.project.stored.study import CellScores, GridCell
 from workbench.scoring.attachment import score
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY
@@ -22,14 +22,14 @@ class Bench:
         self._trees, dev, self._seed = conllu.loads(train_text), conllu.loads(dev_text), seed
         few = sorted(self._trees, key=lambda tree: -sum(map(bool, tree.heads)))[:2]
         untagged = any(word.upos == EMPTY for tree in self._trees + dev for word in tree.words)
-        recipes = [cell_recipe(Cell(name, "pos", 2, 2), seed) for name in _WARM_UP]
+        recipes = [cell_recipe(GridCell(name, "pos", 2, 2), seed) for name in _WARM_UP]
         # Cells read the given tags, so a real tagger is needed only where some are missing.
         self._tagging = train(recipes[0], self._trees if untagged else few)
         self._dev = self._tagging.tag(dev)
         for recipe in recipes:
             train(recipe, few, tagger_from=self._tagging).parse(few)
 
-    def measure(self, cell: Cell) -> Outcome:
+    def measure(self, cell: GridCell) -> CellScores:
         """Times are CPU seconds, so they do not depend on what else the machine is doing."""
         recipe = cell_recipe(cell, self._seed)
         began = time.process_time()
@@ -40,6 +40,6 @@ class Bench:
         scores = score(self._dev, parses)
         accuracy = cast(BestFirstParser, model.parser).accuracy(model.codebook.encode(self._dev))
         words = sum(len(tree.words) for tree in self._dev)
-        return Outcome(
+        return CellScores(
             accuracy, scores.uas, scores.las, scores.la, trained - began, (parsed - trained) / words
         )

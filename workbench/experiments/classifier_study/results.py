@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.figures.tables import Table
 from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.parsers.best_first.settings import FEATURE_SETS
-from workbench.project.stored.study import Cell, Outcome
+from workbench.project.stored.study import CellScores, GridCell
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,7 +28,7 @@ COLUMNS = {
 
 
 class CellResults:
-    def __init__(self, outcomes: Mapping[Cell, Outcome]) -> None:
+    def __init__(self, outcomes: Mapping[GridCell, CellScores]) -> None:
         classifiers = list(CLASSIFIERS)
         self.outcomes = dict(outcomes)
         self.cells = sorted(
@@ -47,16 +47,16 @@ class CellResults:
         )
         self.rows = [name for name in FEATURE_SETS if any(c.features == name for c in self.cells)]
 
-    def value(self, cell: Cell, measure: str) -> float:
+    def value(self, cell: GridCell, measure: str) -> float:
         return float(getattr(self.outcomes[cell], measure))
 
-    def best(self, measure: str) -> Cell | None:
+    def best(self, measure: str) -> GridCell | None:
         return max(self.finished, key=lambda cell: self.value(cell, measure), default=None)
 
-    def describe(self, cell: Cell) -> str:
+    def describe(self, cell: GridCell) -> str:
         return f"{CLASSIFIERS[cell.classifier].title}, {cell.features}, {cell.window}"
 
-    def detail(self, cell: Cell) -> str:
+    def detail(self, cell: GridCell) -> str:
         if cell not in self.finished:
             return f"{self.describe(cell)}: stopped at its time budget"
         accuracy, las = self._point(cell, "las")
@@ -108,7 +108,7 @@ class CellResults:
             )
         return Table([name for name in COLUMNS if noted or name != "Note"], rows)
 
-    def heat_map(self, measure: str, chosen: Cell | None, dark: bool) -> "Figure":
+    def heat_map(self, measure: str, chosen: GridCell | None, dark: bool) -> "Figure":
         from workbench.figures.charts.study import heat_map
 
         values = {self._square(c): getattr(self.outcomes[c], measure) for c in self.cells}
@@ -116,11 +116,11 @@ class CellResults:
         square = self._square(chosen) if chosen else None
         return heat_map(columns, self.rows, values, MEASURES[measure], square, dark)
 
-    def cell_at(self, x: float, y: float) -> Cell | None:
+    def cell_at(self, x: float, y: float) -> GridCell | None:
         """The cell at a point of the heat map."""
         return next((c for c in self.cells if self._square(c) == (round(x), round(y))), None)
 
-    def scatter(self, measure: str, chosen: Cell | None, dark: bool) -> "Figure":
+    def scatter(self, measure: str, chosen: GridCell | None, dark: bool) -> "Figure":
         from workbench.figures.charts.study import scatter
 
         series: dict[str, list[tuple[float, float]]] = {}
@@ -130,7 +130,7 @@ class CellResults:
         point = self._point(chosen, measure) if chosen and chosen in self.finished else None
         return scatter(series, MEASURES[measure], point, dark)
 
-    def cell_near(self, x: float, y: float, measure: str) -> Cell | None:
+    def cell_near(self, x: float, y: float, measure: str) -> GridCell | None:
         """The cell nearest to a point of the scatter chart."""
         return min(
             self.finished,
@@ -138,8 +138,8 @@ class CellResults:
             default=None,
         )
 
-    def _square(self, cell: Cell) -> tuple[int, int]:
+    def _square(self, cell: GridCell) -> tuple[int, int]:
         return self.columns.index((cell.classifier, cell.window)), self.rows.index(cell.features)
 
-    def _point(self, cell: Cell, measure: str) -> tuple[float, float]:
+    def _point(self, cell: GridCell, measure: str) -> tuple[float, float]:
         return self.value(cell, "accuracy"), self.value(cell, measure)

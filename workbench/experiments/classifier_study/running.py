@@ -10,15 +10,15 @@ from workbench.project.datasets import gold_trees, training_trees
 from workbench.project.entry import Split
 from workbench.project.project import Project
 from workbench.project.stored import study as stored
-from workbench.project.stored.study import Cell, Material, Outcome
+from workbench.project.stored.study import CellScores, GridCell, StudyData
 from workbench.treebank import repeats
 from workbench.treebank.gold import has_sound_arcs
 from workbench.treebank.sentence import Sentence
 
-OnCell = Callable[[Cell, Outcome], object]
+OnCell = Callable[[GridCell, CellScores], object]
 
 
-def material_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -> Material:
+def material_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -> StudyData:
     """The usable trees. Training trees that repeat a dev sentence are left out."""
     dev = [tree for tree in dev if has_sound_arcs(tree)]
     train = repeats.unseen(filter(has_sound_arcs, train), dev)
@@ -26,10 +26,10 @@ def material_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -
         raise WorkbenchError("The study scores each cell on dev trees, and there are none.")
     if not any(any(tree.heads) for tree in train):
         raise WorkbenchError("The study needs training trees other than the dev trees.")
-    return Material(train, dev, seed)
+    return StudyData(train, dev, seed)
 
 
-def study_material(project: Project, seed: int) -> Material:
+def study_material(project: Project, seed: int) -> StudyData:
     """The trees of the study under way, or the project's present ones if there is none."""
     earlier = stored.stored_material(project) if stored.stored_cells(project) else None
     return earlier or material_of(training_trees(project), gold_trees(project, Split.DEV), seed)
@@ -46,14 +46,16 @@ def is_outdated(project: Project) -> bool:
     return now.texts != earlier.texts
 
 
-def still_to_do(cells: Sequence[Cell], done: Mapping[Cell, Outcome], budget: float) -> list[Cell]:
+def still_to_do(
+    cells: Sequence[GridCell], done: Mapping[GridCell, CellScores], budget: float
+) -> list[GridCell]:
     """The cells not yet run, and those stopped under a smaller budget."""
     return [c for c in cells if c not in done or (done[c].stopped_after or budget) < budget]
 
 
 def run_cells(
-    material: Material,
-    cells: Sequence[Cell],
+    material: StudyData,
+    cells: Sequence[GridCell],
     budget: float,
     on_cell: OnCell,
     scheduler: str | None,
@@ -63,7 +65,7 @@ def run_cells(
     ordered, texts = sorted(cells, key=lambda c: c.classifier == "kernel-svm"), material.texts
     tasks = [(texts, cell, budget) for cell in ordered]
 
-    def finished(place: int, outcome: Outcome) -> None:
+    def finished(place: int, outcome: CellScores) -> None:
         on_cell(ordered[place], outcome)
 
     try:
@@ -74,8 +76,8 @@ def run_cells(
 
 def resume_study(
     project: Project,
-    material: Material,
-    cells: Sequence[Cell],
+    material: StudyData,
+    cells: Sequence[GridCell],
     budget: float,
     on_cell: OnCell,
     scheduler: str | None,
@@ -94,7 +96,7 @@ def resume_study(
             "Clear it first, or keep this one in another project."
         )
 
-    def keep(cell: Cell, outcome: Outcome) -> None:
+    def keep(cell: GridCell, outcome: CellScores) -> None:
         stored.store_cell(project, cell, outcome)
         on_cell(cell, outcome)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from workbench.figures.trees.drawing import DOUBTFUL, Ink, Link, Style
+from workbench.figures.trees.drawing import DOUBTFUL, Dependency, Ink, Style
 from workbench.treebank.edits.values import edges, one_line
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, Sentence, Word, pairs
@@ -21,9 +21,9 @@ class Content:
     rtl: bool
     #: Each row's ID and its lines of text, in reading order. All have the same number of lines.
     columns: dict[str, list[Line]]
-    above: list[Link]
+    above: list[Dependency]
     #: Enhanced dependencies, or the system's arcs where they differ from the gold ones.
-    below: list[Link] = field(default_factory=list)
+    below: list[Dependency] = field(default_factory=list)
     #: Multiword tokens: the first ID, the last ID and the form.
     tokens: list[tuple[str, str, str]] = field(default_factory=list)
 
@@ -47,7 +47,7 @@ def content_of(sentence: Sentence, marks: bool = False) -> Content:
         if row.head is not None and not empty:
             content.above.append(_link(name, row, marks))
         content.below += [
-            Link(name, head, _short(relation), Ink.ENHANCED)
+            Dependency(name, head, _short(relation), Ink.ENHANCED)
             for head, relation in edges(row.deps)
             if (head in rows or head == "0") and (head, relation) != (str(row.head), row.deprel)
         ]
@@ -58,14 +58,14 @@ def content_of(sentence: Sentence, marks: bool = False) -> Content:
     return content
 
 
-def _link(name: str, word: Word, marks: bool) -> Link:
+def _link(name: str, word: Word, marks: bool) -> Dependency:
     ink, confidence = Ink.ARC, None
     if marks and word.checked:
         ink = Ink.LOCKED
     elif marks and word.confidence is not None:
         confidence = word.confidence
         ink = Ink.DOUBT if confidence < DOUBTFUL else Ink.ARC
-    return Link(name, str(word.head), _short(word.deprel), ink, confidence)
+    return Dependency(name, str(word.head), _short(word.deprel), ink, confidence)
 
 
 def compared(gold: Sentence, system: Sentence | None) -> list[Content]:
@@ -84,9 +84,9 @@ def compared(gold: Sentence, system: Sentence | None) -> list[Content]:
         name, same = str(number), (right.head, right.deprel) == (guess.head, guess.deprel)
         if right.head is not None:
             ink = Ink.ARC if same else Ink.GOLD
-            content.above.append(Link(name, str(right.head), _short(right.deprel), ink))
+            content.above.append(Dependency(name, str(right.head), _short(right.deprel), ink))
         if guess.head is not None and not same:
-            content.below.append(Link(name, str(guess.head), _short(guess.deprel), Ink.WRONG))
+            content.below.append(Dependency(name, str(guess.head), _short(guess.deprel), Ink.WRONG))
         if guess.upos != right.upos:
             tags[name] = f"× {_short(guess.upos)}"
     if tags:

@@ -63,7 +63,7 @@ class Box(NamedTuple):
         return self.x + self.width / 2, self.y + self.height / 2
 
 
-class Text(NamedTuple):
+class PlacedText(NamedTuple):
     """Centred on `x`, with its baseline at `y`."""
 
     text: str
@@ -74,7 +74,7 @@ class Text(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Link:
+class Dependency:
     """A dependency to draw. Its ends are row IDs; the head of a root is "0"."""
 
     dependent: str
@@ -108,11 +108,11 @@ class Link:
 
 @dataclass(slots=True)
 class Arc:
-    link: Link
+    link: Dependency
     line: list[Point]
     #: The corners of the arrow's head.
     arrow: list[Point]
-    label: Text
+    label: PlacedText
     box: Box
 
     @property
@@ -130,7 +130,7 @@ class Drawing:
     height: float = 0
     #: The place of each word and empty node, by row ID.
     words: dict[str, Box] = field(default_factory=dict)
-    texts: list[Text] = field(default_factory=list)
+    texts: list[PlacedText] = field(default_factory=list)
     arcs: list[Arc] = field(default_factory=list)
     #: Thin lines: the brackets of multiword tokens, and the leads of the hierarchical view.
     rules: list[list[Point]] = field(default_factory=list)

@@ -20,7 +20,7 @@ from workbench.figures import latex
 from workbench.figures.charts.style import font_families
 from workbench.figures.save import figure_bytes
 from workbench.figures.trees.content import Content, compared
-from workbench.figures.trees.drawing import SIZES, Drawing, Extent, Ink, Link, Point, Style
+from workbench.figures.trees.drawing import SIZES, Dependency, Drawing, Extent, Ink, Point, Style
 from workbench.figures.trees.layout import arc_layout, levels
 from workbench.files import atomic_write
 from workbench.treebank.sentence import Sentence
@@ -152,7 +152,7 @@ def _tikz_environment(content: Content) -> list[str]:
 
     heights = levels(content.above, place) | levels(content.below, place)
 
-    def edge(link: Link, *options: str) -> str:
+    def edge(link: Dependency, *options: str) -> str:
         height = f"edge height={3 * heights[link]}ex"
         style = ", ".join([*options, height, *_TIKZ_STYLES.get(link.ink, [])])
         start = (

@@ -9,13 +9,13 @@ from workbench.figures.trees.drawing import (
     MARGIN,
     Arc,
     Box,
+    Dependency,
     Drawing,
     Ink,
-    Link,
     Measure,
+    PlacedText,
     Point,
     Style,
-    Text,
 )
 
 _GAP = 8.0
@@ -67,7 +67,7 @@ def hierarchy_layout(content: Content, measure: Measure) -> Drawing:
     return drawing
 
 
-def levels(links: list[Link], places: dict[str, int]) -> dict[Link, int]:
+def levels(links: list[Dependency], places: dict[str, int]) -> dict[Dependency, int]:
     """How high each arc goes, from 1. Arcs that share any stretch differ; roots are highest."""
     stretches = {
         link: sorted((places[link.dependent], places[link.head]))
@@ -86,7 +86,7 @@ def levels(links: list[Link], places: dict[str, int]) -> dict[Link, int]:
     return found
 
 
-def _depths(links: dict[str, Link]) -> dict[str, int]:
+def _depths(links: dict[str, Dependency]) -> dict[str, int]:
     """How far each word is from the root, from a word with no head, or from where a cycle shuts."""
     depths = {"0": -1}
     for name in links:
@@ -144,7 +144,7 @@ class _Columns:
             for name, lines in self._content.columns.items():
                 text, style, ink = lines[line]
                 if text:
-                    drawing.texts.append(Text(text, self.x[name], y, style, ink))
+                    drawing.texts.append(PlacedText(text, self.x[name], y, style, ink))
             y += max(extent.descent for extent in extents) + 2
         for name, width in self._widths.items():
             drawing.words.setdefault(name, Box(self.x[name] - width / 2, top, width, y + 2 - top))
@@ -158,23 +158,23 @@ class _Columns:
             drawing.rules.append([(start, top), (start, top + 5), (end, top + 5), (end, top)])
             extent = self._measure(form, Style.FORM)
             y = top + 7 + extent.ascent
-            drawing.texts.append(Text(form, (start + end) / 2, y, Style.FORM, Ink.MUTED))
+            drawing.texts.append(PlacedText(form, (start + end) / 2, y, Style.FORM, Ink.MUTED))
             bottom = max(bottom, y + extent.descent + 2)
         return bottom
 
-    def label_width(self, link: Link) -> float:
+    def label_width(self, link: Dependency) -> float:
         return self._measure(link.relation, Style.LABEL).width + 2 * _PADDING
 
-    def label(self, link: Link, x: float, y: float) -> tuple[Text, Box]:
+    def label(self, link: Dependency, x: float, y: float) -> tuple[PlacedText, Box]:
         width = self.label_width(link)
         box = Box(x - width / 2, y - _LABEL_HEIGHT / 2, width, _LABEL_HEIGHT)
-        return Text(link.relation, x, y + 3.5, Style.LABEL, link.ink), box
+        return PlacedText(link.relation, x, y + 3.5, Style.LABEL, link.ink), box
 
 
 class _Tier:
     """The arcs on one side of the words."""
 
-    def __init__(self, links: list[Link], columns: _Columns) -> None:
+    def __init__(self, links: list[Dependency], columns: _Columns) -> None:
         self._columns = columns
         self._links = links
         self._ends = {
@@ -191,7 +191,7 @@ class _Tier:
         self.height = self._step * highest + _LABEL_HEIGHT / 2 if links else 0.0
         self._ports = self._spread_ports()
 
-    def _spread_ports(self) -> dict[tuple[Link, str], float]:
+    def _spread_ports(self) -> dict[tuple[Dependency, str], float]:
         """Where each arc meets its word: the higher the arc, the nearer the word's middle."""
         meeting = defaultdict(list)
         for link, level in self._levels.items():
@@ -237,5 +237,5 @@ class _Tier:
             arcs.append(Arc(link, line, arrow, *self._columns.label(link, x, y)))
         return arcs
 
-    def _foot(self, link: Link, name: str) -> float:
+    def _foot(self, link: Dependency, name: str) -> float:
         return self._columns.x[name] + self._ports[link, name]

@@ -18,8 +18,8 @@ from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.progress import Progress
 from workbench.project.entry import Change, Entry, Filter, Split
-from workbench.project.exchange.wording import counted
 from workbench.project.project import Project
+from workbench.wording import counted
 
 
 class Browser(Panel):

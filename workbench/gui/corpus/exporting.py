@@ -12,8 +12,8 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import label, pick_output
 from workbench.project.entry import EVERYTHING, Filter, Split, Status
 from workbench.project.exchange import exporting
-from workbench.project.exchange.exporting import SILVER, Exported, Format, Style
-from workbench.project.exchange.wording import counted
+from workbench.project.exchange.exporting import SILVER, Exported, ExportOptions, Format
+from workbench.wording import counted
 
 _FORMATS = {
     Format.CONLLU: ("CoNLL-U", ".conllu"),
@@ -67,7 +67,7 @@ class ExportDialog(Dialog):
 
     def perform(self) -> None:
         name, project = self.what.currentData(), self._session.project
-        style = Style(Format(self.format.currentData()), self.anonymise.isChecked())
+        style = ExportOptions(Format(self.format.currentData()), self.anonymise.isChecked())
         title, suffix = _FORMATS[style.format]
         filters = f"{title.partition(',')[0]} (*{suffix})"
         path = pick_output(self, "Export", name + suffix, filters, self._inputs)

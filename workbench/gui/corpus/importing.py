@@ -19,7 +19,7 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import button, label, row
 from workbench.progress import Progress
 from workbench.project.entry import Split
-from workbench.project.exchange.importing import Imported, Shares, Source, import_file
+from workbench.project.exchange.importing import Imported, InputFile, Shares, import_file
 from workbench.treebank.io.posts import (
     TEXT_COLUMNS,
     Layout,
@@ -62,12 +62,12 @@ _STEPS = 1000
 class Glimpse(NamedTuple):
     """The start of a file, as it would be read. `source` has the layout and column filled in."""
 
-    source: Source
+    source: InputFile
     columns: list[str]
     texts: list[str]
 
 
-def glimpse(source: Source) -> Glimpse:
+def glimpse(source: InputFile) -> Glimpse:
     path, encoding = source.path, source.encoding
     if source.holds_trees:
         trees = islice(source.sentences([]), _SHOWN)
@@ -85,7 +85,7 @@ class ImportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, path: Path) -> None:
         super().__init__(parent, f"Import {path.name}", "Import", width=620)
         self._session = session
-        self._source = Source(path)
+        self._source = InputFile(path)
         self._job: Job | None = None
         self._focused: QWidget | None = None
         self.into = combo("Into", _TARGETS)
@@ -125,7 +125,7 @@ class ImportDialog(Dialog):
         for field in (self.text_layout, self.column):
             self.form.setRowVisible(field, False)
         self.encoding.currentIndexChanged.connect(
-            lambda: self._look(Source(path, self.encoding.currentData()))
+            lambda: self._look(InputFile(path, self.encoding.currentData()))
         )
         self.text_layout.activated.connect(
             lambda: self._look(replace(self._source, layout=Layout(self.text_layout.currentData())))
@@ -173,7 +173,7 @@ class ImportDialog(Dialog):
         if enabled:
             (self._focused or (self.into if self.into.isEnabled() else self.go)).setFocus()
 
-    def _look(self, source: Source) -> None:
+    def _look(self, source: InputFile) -> None:
         self._source = source
         self._run(lambda _: glimpse(source), self._show, quiet=True)
 

@@ -123,7 +123,7 @@ class SilverView(Panel):
             else:
                 self.session.show_error(error)
 
-        source = importing.Source(posts, encoding) if posts else None
+        source = importing.InputFile(posts, encoding) if posts else None
         build = partial(silver.build, self.session.project, source, self._chosen)
         job = self.session.jobs.start("Making the silver treebank", build, on_error=failed)
         self._allow(False)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 from workbench.gui import theme
 from workbench.gui.jobs import Job, Jobs
 from workbench.gui.widgets import action, label, row, tool_button
-from workbench.project.exchange.wording import counted
+from workbench.wording import counted
 
 _MESSAGE_MS = 8000
 _COMPILING_MS = 6000

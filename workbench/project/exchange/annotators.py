@@ -13,17 +13,17 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.project.entry import Entry, Filter, Status
-from workbench.project.exchange.wording import counted, remarks
 from workbench.project.guard import check_output
 from workbench.project.project import Project
 from workbench.project.stored import returned
-from workbench.project.stored.returned import Comparison
+from workbench.project.stored.returned import Adjudication
 from workbench.scoring.agreement import Agreement, agreement
 from workbench.treebank import edits, gold, provenance
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
-from workbench.treebank.statistics import depths
 from workbench.treebank.text.folding import fold
+from workbench.treebank.tree import depths
+from workbench.wording import counted, remarks
 
 ARC, WORDS = "Arc", "Words"
 
@@ -117,7 +117,7 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
             text = conllu.dumps([theirs])
             if entry.id not in earlier:
                 own = conllu.dumps([entry.sentence]) if entry.status == Status.ACCEPTED else None
-                returned.put_comparison(db, name, entry.id, Comparison(own))
+                returned.put_comparison(db, name, entry.id, Adjudication(own))
             elif text == conllu.dumps(earlier[entry.id][-1:]):
                 continue
             changed += entry.id in earlier
@@ -156,7 +156,7 @@ def _match(project: Project, sentences: Sequence[Sentence]) -> dict[int, Sentenc
     return matched
 
 
-def _own_tree(project: Project, id: int, comparison: Comparison) -> Sentence | None:
+def _own_tree(project: Project, id: int, comparison: Adjudication) -> Sentence | None:
     """The user's tree as it was before she could settle anything, if she made one herself."""
     if comparison.own is not None:
         return next(iter(conllu.loads(comparison.own)), None)

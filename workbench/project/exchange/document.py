@@ -16,7 +16,7 @@ from workbench.project.db.lock import ProjectInUse
 from workbench.project.db.rows import Stored
 from workbench.project.entry import EVERYTHING, Filter, Split
 from workbench.project.exchange.exporting import file_text, labelled
-from workbench.project.exchange.importing import Source, import_file
+from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.guard import check_output
 from workbench.project.home import folder_for, make_folder
 from workbench.project.project import Project
@@ -45,7 +45,7 @@ class Document:
     @classmethod
     def open(cls, path: Path, encoding: str = "utf-8", progress: Progress | None = None) -> Self:
         """Raises as `import_file` does: saving a file with faults would lose their sentences."""
-        source = Source(path, encoding)
+        source = InputFile(path, encoding)
         if not source.holds_trees or is_conllx(path):
             raise WorkbenchError(
                 f"{path} is neither a project nor CoNLL-U. To use it, import it into a project."
@@ -63,7 +63,7 @@ class Document:
             raise
         return document
 
-    def _read(self, source: Source, progress: Progress | None) -> None:
+    def _read(self, source: InputFile, progress: Progress | None) -> None:
         digest = _digest(self.path)
         # Not one transaction, which would hold a large file in memory. Until the end of it the
         # working copy counts as discarded.

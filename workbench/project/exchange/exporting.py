@@ -11,14 +11,15 @@ from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.db.rows import Stored
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.project.exchange.wording import counted, remarks
 from workbench.project.guard import check_output
 from workbench.project.project import Project
 from workbench.project.stored.silver import silver_trees
 from workbench.treebank import gold
 from workbench.treebank.anonymise import anonymise
 from workbench.treebank.io import conllu, conllx, plaintext
-from workbench.treebank.sentence import COLUMNS, Sentence, tree_fault
+from workbench.treebank.sentence import COLUMNS, Sentence
+from workbench.treebank.tree import tree_fault
+from workbench.wording import counted, remarks
 
 SILVER = "silver"
 
@@ -30,13 +31,13 @@ class Format(StrEnum):
 
 
 @dataclass(frozen=True)
-class Style:
+class ExportOptions:
     format: Format = Format.CONLLU
     #: Replace user names and URLs.
     anonymise: bool = False
 
 
-PLAIN = Style()
+PLAIN = ExportOptions()
 
 
 @dataclass
@@ -103,7 +104,11 @@ def set_sentences(project: Project, name: str) -> Iterator[Sentence]:
 
 
 def export_set(
-    project: Project, name: str, path: Path, progress: Progress | None = None, style: Style = PLAIN
+    project: Project,
+    name: str,
+    path: Path,
+    progress: Progress | None = None,
+    style: ExportOptions = PLAIN,
 ) -> Exported:
     """Write a set, or `SILVER`."""
     if name == SILVER:
@@ -128,7 +133,7 @@ def export_entries(
     filter: Filter,
     path: Path,
     progress: Progress | None = None,
-    style: Style = PLAIN,
+    style: ExportOptions = PLAIN,
 ) -> Exported:
     """Write any entries: those of a status, say, or the ids that a search found."""
     check_output(path)
@@ -158,7 +163,7 @@ def export_entries(
 
 
 def _write(
-    path: Path, sentences: Iterable[Sentence], columns: tuple[str, ...] | None, style: Style
+    path: Path, sentences: Iterable[Sentence], columns: tuple[str, ...] | None, style: ExportOptions
 ) -> None:
     if style.anonymise:
         sentences = map(anonymise, sentences)
@@ -168,7 +173,7 @@ def _write(
         (conllx if style.format == Format.CONLLX else plaintext).write(path, sentences)
 
 
-def _not_gold(count: int, style: Style) -> list[str]:
+def _not_gold(count: int, style: ExportOptions) -> list[str]:
     if style.format == Format.TEXT:
         return []
     where = "in the last column" if style.format == Format.CONLLX else f"with `# {gold.MARK}`"

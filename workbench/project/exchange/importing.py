@@ -11,19 +11,20 @@ from workbench.models.tokenizer.rules import tokenize_file
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Change, Entry, Split, Status
-from workbench.project.exchange.wording import counted, remarks
 from workbench.project.guard import check_input
 from workbench.project.project import Project
 from workbench.treebank import gold, provenance, repeats
 from workbench.treebank.io import formats
 from workbench.treebank.io.posts import Layout
-from workbench.treebank.sentence import Sentence, tree_fault
+from workbench.treebank.sentence import Sentence
+from workbench.treebank.tree import tree_fault
+from workbench.wording import counted, remarks
 
 _LINES_NAMED = 5
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """A file and how to read it. `layout` and `column` are for raw text."""
 
     path: Path
@@ -82,7 +83,7 @@ class Imported:
 
 def import_file(
     project: Project,
-    source: Source,
+    source: InputFile,
     into: Split | Shares,
     skip_faults: bool = False,
     progress: Progress | None = None,
@@ -149,7 +150,7 @@ def as_entry(sentence: Sentence, split: Split) -> Entry:
 
 
 def _sentences(
-    source: Source, faults: list[Fault], held: int, progress: Progress
+    source: InputFile, faults: list[Fault], held: int, progress: Progress
 ) -> Iterator[Sentence]:
     path, trees = source.path, source.holds_trees
     with path.open("rb") as file:

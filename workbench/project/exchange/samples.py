@@ -7,7 +7,7 @@ from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.db import journal
 from workbench.project.entry import Split
-from workbench.project.exchange.importing import Source, import_file
+from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
 
 #: Each sample's language code.
@@ -25,7 +25,7 @@ def create_sample(path: Path, name: str, progress: Progress | None = None) -> Pr
             for place, split in enumerate(Split):
                 file = "raw.txt" if split == Split.POOL else f"{split}.conllu"
                 part = progress.part(place / len(Split), (place + 1) / len(Split))
-                source = Source(asset(f"sample_data/{name}/{file}"))
+                source = InputFile(asset(f"sample_data/{name}/{file}"))
                 import_file(project, source, split, progress=part)
             journal.settle(db)
             project.put("language", SAMPLES[name])

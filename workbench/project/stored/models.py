@@ -28,7 +28,7 @@ class StoredModel:
     created: datetime
 
 
-class Shelf:
+class StoredModels:
     def __init__(self, project: "Project") -> None:
         self._project = project
 

@@ -46,7 +46,7 @@ _IN_PROJECT = """EXISTS (SELECT 1 FROM sentences CROSS JOIN steps ON steps.id = 
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Adjudication:
     """The user's side of one sentence that a colleague returned."""
 
     #: Her tree when the colleague's first came, as CoNLL-U. None if she had not accepted one,
@@ -70,7 +70,7 @@ def add_tree(
     )
 
 
-def put_comparison(db: Connection, annotator: str, sentence: int, comparison: Comparison) -> None:
+def put_comparison(db: Connection, annotator: str, sentence: int, comparison: Adjudication) -> None:
     own, kept = comparison.own, json.dumps(comparison.kept)
     db.execute(
         "REPLACE INTO comparisons VALUES (?, ?, ?, ?, ?)",
@@ -97,9 +97,9 @@ def trees(project: Project, annotator: str) -> dict[int, list[Sentence]]:
     return found
 
 
-def comparisons(project: Project, annotator: str) -> dict[int, Comparison]:
+def comparisons(project: Project, annotator: str) -> dict[int, Adjudication]:
     found = _rows(project, "comparisons", "own, kept", annotator)
-    return {sentence: Comparison(own, tuple(json.loads(kept))) for sentence, own, kept in found}
+    return {sentence: Adjudication(own, tuple(json.loads(kept))) for sentence, own, kept in found}
 
 
 def check(project: Project) -> None:

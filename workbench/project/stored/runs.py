@@ -127,7 +127,7 @@ class Iteration:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     #: The iteration whose model was tested and stored, and that model's id; None in a trial.
     kept: int
     model: int | None
@@ -151,7 +151,7 @@ class Run:
     iterations: list[Iteration]
     #: As it now stands: a split adds the second half, and a merge leaves one sentence of two.
     batch: Asked
-    outcome: Outcome | None
+    outcome: RunResult | None
     basis: Basis
     #: The corpus's last step before the run.
     since: int
@@ -206,7 +206,7 @@ def list_runs(project: Project) -> list[Run]:
     return [
         Run(
             run, name, json.loads(plan), State(state), created, iterations.get(run, []),
-            _batch(project, batch, since), Outcome(**json.loads(outcome)) if outcome else None,
+            _batch(project, batch, since), RunResult(**json.loads(outcome)) if outcome else None,
             Basis(**json.loads(basis)), since, model,
         )
         for run, name, plan, state, created, batch, outcome, basis, since, model in rows
@@ -284,7 +284,7 @@ def set_model(project: Project, run: int, model: int | None) -> None:
         db.execute("UPDATE runs SET model = ? WHERE id = ?", (model, run))
 
 
-def finish_run(project: Project, run: int, outcome: Outcome, trees: Mapping[Role, Trees]) -> None:
+def finish_run(project: Project, run: int, outcome: RunResult, trees: Mapping[Role, Trees]) -> None:
     packed = _pack(trees)
     with project.transaction() as db:
         _update(db, run, State.FINISHED, outcome=json.dumps(asdict(outcome)))

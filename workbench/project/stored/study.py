@@ -31,7 +31,7 @@ CREATE TABLE study_cells (
 
 
 @dataclass(frozen=True)
-class Material:
+class StudyData:
     """What every cell of one study is trained and scored on."""
 
     train: list[Sentence]
@@ -44,7 +44,7 @@ class Material:
 
 
 @dataclass(frozen=True)
-class Cell:
+class GridCell:
     classifier: str
     features: str
     queue: int
@@ -56,7 +56,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CellScores:
     """A cell's measures. One that was stopped has none, but the budget that it ran past."""
 
     accuracy: float | None = None
@@ -68,10 +68,10 @@ class Outcome:
     stopped_after: float | None = None
 
 
-def stored_material(project: Project) -> Material | None:
+def stored_material(project: Project) -> StudyData | None:
     for train, dev, seed in project.query("SELECT train, dev, seed FROM study", ()):
         trees = (conllu.loads(zlib.decompress(blob).decode()) for blob in (train, dev))
-        return Material(next(trees), next(trees), seed)
+        return StudyData(next(trees), next(trees), seed)
     return None
 
 
@@ -79,7 +79,7 @@ def stored_seed(project: Project) -> int:
     return next((seed for (seed,) in project.query("SELECT seed FROM study", ())), 0)
 
 
-def begin_study(project: Project, material: Material) -> None:
+def begin_study(project: Project, material: StudyData) -> None:
     """Put a study with no cells in place of the stored one."""
     train, dev, seed = material.texts
     row = (zlib.compress(train.encode()), zlib.compress(dev.encode()), seed)
@@ -94,12 +94,12 @@ def clear_study(project: Project) -> None:
         database.execute("DELETE FROM study_cells")
 
 
-def stored_cells(project: Project) -> dict[Cell, Outcome]:
+def stored_cells(project: Project) -> dict[GridCell, CellScores]:
     rows = project.query("SELECT classifier, features, queue, stack, outcome FROM study_cells", ())
-    return {Cell(*cell): Outcome(**json.loads(outcome)) for *cell, outcome in rows}
+    return {GridCell(*cell): CellScores(**json.loads(outcome)) for *cell, outcome in rows}
 
 
-def store_cell(project: Project, cell: Cell, outcome: Outcome) -> None:
+def store_cell(project: Project, cell: GridCell, outcome: CellScores) -> None:
     row = (cell.classifier, cell.features, cell.queue, cell.stack, json.dumps(asdict(outcome)))
     with project.transaction() as database:
         database.execute("INSERT OR REPLACE INTO study_cells VALUES (?, ?, ?, ?, ?)", row)

@@ -10,14 +10,14 @@ import regex
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
-from workbench.treebank.search.table import Table
-from workbench.treebank.sentence import ROOT, tree_fault
-from workbench.treebank.statistics import non_projective
+from workbench.treebank.search.table import ColumnTable
+from workbench.treebank.sentence import ROOT
+from workbench.treebank.tree import non_projective, tree_fault
 
 ValueTest = Callable[[str], bool]
 #: Gives the rows of a table that pass.
-NodeTest = Callable[[Table, Progress], set[int]]
-SentenceTest = Callable[[Table, int], bool]
+NodeTest = Callable[[ColumnTable, Progress], set[int]]
+SentenceTest = Callable[[ColumnTable, int], bool]
 
 MAX_REPEATS = 10_000
 _SECONDS_PER_VALUE = 1.0
@@ -36,11 +36,11 @@ class Reach(Enum):
 
 
 @dataclass(frozen=True)
-class Link:
+class Constraint:
     """A condition on several nodes. `holds(table)` takes their rows, in the order of `names`."""
 
     names: tuple[str, ...]
-    holds: Callable[[Table], Callable[..., bool]]
+    holds: Callable[[ColumnTable], Callable[..., bool]]
     reach: Reach | None = None
 
 
@@ -98,7 +98,7 @@ def all_of(tests: Sequence[ValueTest]) -> ValueTest:
 
 
 def field_is(field: str, test: ValueTest) -> NodeTest:
-    def rows(table: Table, progress: Progress) -> set[int]:
+    def rows(table: ColumnTable, progress: Progress) -> set[int]:
         def accepts(value: str) -> bool:
             progress.check()
             return test(value)
@@ -108,7 +108,7 @@ def field_is(field: str, test: ValueTest) -> NodeTest:
     return rows
 
 
-def passing(tests: Iterable[NodeTest], table: Table, progress: Progress) -> set[int] | None:
+def passing(tests: Iterable[NodeTest], table: ColumnTable, progress: Progress) -> set[int] | None:
     """The rows that pass every test; None, for all rows, if there is no test."""
     rows: set[int] | None = None
     for test in tests:
@@ -119,7 +119,7 @@ def passing(tests: Iterable[NodeTest], table: Table, progress: Progress) -> set[
 def any_structure(structures: Sequence[Sequence[NodeTest]]) -> NodeTest:
     """`[…] | […]`"""
 
-    def rows(table: Table, progress: Progress) -> set[int]:
+    def rows(table: ColumnTable, progress: Progress) -> set[int]:
         found = [passing(tests, table, progress) for tests in structures]
         return set().union(*(range(table.size) if each is None else each for each in found))
 
@@ -127,7 +127,7 @@ def any_structure(structures: Sequence[Sequence[NodeTest]]) -> NodeTest:
 
 
 def has_head(label: ValueTest) -> NodeTest:
-    def rows(table: Table, progress: Progress) -> set[int]:
+    def rows(table: ColumnTable, progress: Progress) -> set[int]:
         return {row for row in field_is("deprel", label)(table, progress) if table.heads[row] >= 0}
 
     return rows
@@ -137,20 +137,20 @@ def has_dependent(label: ValueTest) -> NodeTest:
     return lambda table, progress: {table.heads[row] for row in has_head(label)(table, progress)}
 
 
-def edge(head: str, dependent: str) -> Link:
-    return Link((head, dependent), lambda t: lambda a, b: t.heads[b] == a, Reach.DEPENDENT)
+def edge(head: str, dependent: str) -> Constraint:
+    return Constraint((head, dependent), lambda t: lambda a, b: t.heads[b] == a, Reach.DEPENDENT)
 
 
-def just_before(first: str, second: str) -> Link:
-    return Link((first, second), lambda _: lambda a, b: a + 1 == b, Reach.NEXT)
+def just_before(first: str, second: str) -> Constraint:
+    return Constraint((first, second), lambda _: lambda a, b: a + 1 == b, Reach.NEXT)
 
 
-def before(first: str, second: str) -> Link:
-    return Link((first, second), lambda _: int.__lt__)
+def before(first: str, second: str) -> Constraint:
+    return Constraint((first, second), lambda _: int.__lt__)
 
 
-def dominates(above: str, below: str) -> Link:
-    def holds(table: Table) -> Callable[[int, int], bool]:
+def dominates(above: str, below: str) -> Constraint:
+    def holds(table: ColumnTable) -> Callable[[int, int], bool]:
         heads = table.heads
 
         def is_above(ancestor: int, row: int) -> bool:
@@ -162,32 +162,32 @@ def dominates(above: str, below: str) -> Link:
 
         return is_above
 
-    return Link((above, below), holds)
+    return Constraint((above, below), holds)
 
 
-def same_value(left: tuple[str, str], right: tuple[str, str], equal: bool) -> Link:
+def same_value(left: tuple[str, str], right: tuple[str, str], equal: bool) -> Constraint:
     """`A.f = B.g` or `A.f <> B.g`. Either way both fields must be there."""
 
-    def holds(table: Table) -> Callable[[int, int], bool]:
+    def holds(table: ColumnTable) -> Callable[[int, int], bool]:
         def compare(a: int, b: int) -> bool:
             first, second = table.value(left[1], a), table.value(right[1], b)
             return bool(first and second) and (first == second) == equal
 
         return compare
 
-    return Link((left[0], right[0]), holds)
+    return Constraint((left[0], right[0]), holds)
 
 
-def distance(first: str, second: str, test: Callable[[int], bool]) -> Link:
-    return Link((first, second), lambda _: lambda a, b: test(b - a))
+def distance(first: str, second: str, test: Callable[[int], bool]) -> Constraint:
+    return Constraint((first, second), lambda _: lambda a, b: test(b - a))
 
 
-def crossing(one: tuple[str, str], other: tuple[str, str]) -> Link:
+def crossing(one: tuple[str, str], other: tuple[str, str]) -> Constraint:
     def cross(a: int, b: int, c: int, d: int) -> bool:
         (a, b), (c, d) = sorted([sorted((a, b)), sorted((c, d))])
         return a < c < b < d
 
-    return Link((*one, *other), lambda _: cross)
+    return Constraint((*one, *other), lambda _: cross)
 
 
 def comment_is(key: str, test: ValueTest) -> SentenceTest:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from workbench.progress import Progress
-from workbench.treebank.search.conditions import Link, NodeTest, Reach, SentenceTest, passing
-from workbench.treebank.search.table import Table, batches
+from workbench.treebank.search.conditions import Constraint, NodeTest, Reach, SentenceTest, passing
+from workbench.treebank.search.table import ColumnTable, batches
 
 #: The rows given to the nodes so far, after the row of their sentence's anchor.
 Rows = tuple[int, ...]
@@ -19,7 +19,7 @@ class Block:
     """What is between the braces of `pattern`, `with` or `without`."""
 
     nodes: dict[str, list[NodeTest]] = field(default_factory=dict)
-    links: list[Link] = field(default_factory=list)
+    links: list[Constraint] = field(default_factory=list)
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Pattern:
     def names(self) -> tuple[str, ...]:
         return tuple(self.main.nodes)
 
-    def find(self, table: Table, progress: Progress) -> Iterator[Rows]:
+    def find(self, table: ColumnTable, progress: Progress) -> Iterator[Rows]:
         """Each match as its anchor's row and a row for each of `names`, sentence by sentence."""
         found: Iterable[Rows] = [
             (start,)
@@ -48,7 +48,7 @@ class Pattern:
             return iter(found)
         return map(itemgetter(0, *(main.place(name) for name in self.names)), found)
 
-    def _admits(self, table: Table, sentence: int, progress: Progress) -> bool:
+    def _admits(self, table: ColumnTable, sentence: int, progress: Progress) -> bool:
         progress.check()
         return all(test(table, sentence) for test in self.sentence_tests)
 
@@ -57,7 +57,7 @@ class _Plan:
     """The steps that give rows to a block's new nodes, one node each, the most selective first."""
 
     def __init__(
-        self, block: Block, known: Sequence[str], table: Table, progress: Progress
+        self, block: Block, known: Sequence[str], table: ColumnTable, progress: Progress
     ) -> None:
         self.order = list(known)
         self._known = len(known)
@@ -97,7 +97,7 @@ class _Plan:
             extended = {rows[: self._known + 1] for rows in self.extend(batch)}
             yield from [match for match in batch if (match in extended) == wanted]
 
-    def _way_to(self, name: str) -> Link | None:
+    def _way_to(self, name: str) -> Constraint | None:
         for link in self._links:
             if link.reach and name in link.names and any(n in self.order for n in link.names):
                 return link

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from glob import escape
 
 from workbench.progress import Progress
-from workbench.treebank.search.table import Table
+from workbench.treebank.search.table import ColumnTable
 from workbench.treebank.text.folding import fold
 
 
@@ -30,7 +30,7 @@ class Phrase:
         wildcard = "*".join(map(escape, term.split("*")))
         return lambda value: fnmatchcase(self._fold(value), wildcard)
 
-    def find(self, table: Table, progress: Progress) -> Iterator[tuple[int, ...]]:
+    def find(self, table: ColumnTable, progress: Progress) -> Iterator[tuple[int, ...]]:
         """Each match as its anchor's row and the rows of its words."""
         term, fits = self._terms[0], self._fits[0]
         firsts = table.rows_where("lemma", fits) | table.rows_where(
@@ -44,7 +44,7 @@ class Phrase:
             if end:
                 yield (table.anchors[first], *range(first, end))
 
-    def _pass(self, table: Table, row: int, place: int) -> int | None:
+    def _pass(self, table: ColumnTable, row: int, place: int) -> int | None:
         """The row after the typed word at `place`, if it stands at `row`."""
         forms, rest, fits = table.values("form"), self._terms[place], self._fits[place]
         if (

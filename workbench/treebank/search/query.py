@@ -9,7 +9,7 @@ from workbench.progress import Progress
 from workbench.treebank.search.pattern import Pattern
 from workbench.treebank.search.phrase import Phrase
 from workbench.treebank.search.syntax import parse_pattern
-from workbench.treebank.search.table import SentenceTable, Table, batches, field_named
+from workbench.treebank.search.table import ColumnTable, ParsedTable, batches, field_named
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.folding import fold
 
@@ -59,7 +59,7 @@ def read_keys(query: Query, text: str) -> list[Key]:
 
 
 def table_matches(
-    query: Query, table: Table, keys: Sequence[Key], progress: Progress
+    query: Query, table: ColumnTable, keys: Sequence[Key], progress: Progress
 ) -> Iterator[tuple[int, Match]]:
     """Each match with the place of its sentence in the table."""
     places = {start: place for place, start in enumerate(table.starts)}
@@ -74,5 +74,5 @@ def search(
     """Every match, in the order of the sentences."""
     for batch in batches(sentences):
         progress.check()
-        for place, match in table_matches(query, SentenceTable(batch), keys, progress):
+        for place, match in table_matches(query, ParsedTable(batch), keys, progress):
             yield batch[place], match

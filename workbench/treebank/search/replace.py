@@ -8,7 +8,8 @@ from workbench.errors import WorkbenchError
 from workbench.treebank import edits
 from workbench.treebank.search.query import Query, node_place
 from workbench.treebank.search.table import PLAIN_FIELDS, field_named
-from workbench.treebank.sentence import EMPTY, ROOT, Author, Cell, Sentence, Word, tree_fault
+from workbench.treebank.sentence import EMPTY, ROOT, Author, Cell, Sentence, Word
+from workbench.treebank.tree import tree_fault
 
 HEAD = "head"
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from workbench.treebank.search import conditions
-from workbench.treebank.search.conditions import Link, NodeTest, ValueTest
+from workbench.treebank.search.conditions import Constraint, NodeTest, ValueTest
 from workbench.treebank.search.pattern import Block, Pattern
 from workbench.treebank.search.scanner import Scanner, Token
 from workbench.treebank.search.table import field_named
@@ -125,7 +125,7 @@ class _Parser:
         else:
             self._link(_ORDERS[sign](self._declare(name), self._node()))
 
-    def _link(self, link: Link) -> None:
+    def _link(self, link: Constraint) -> None:
         self._block.links.append(link)
 
     def _node(self) -> str:

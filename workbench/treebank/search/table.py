@@ -24,7 +24,7 @@ _HEADS: dict[object, int] = {
 } | dict.fromkeys((None, EMPTY, ABSENT), NO_HEAD)
 
 
-class Table(ABC):
+class ColumnTable(ABC):
     """Each sentence has a row for its anchor, Grew's node 0, and then a row for each word."""
 
     def __init__(self, starts: list[int], size: int) -> None:
@@ -87,7 +87,7 @@ class Table(ABC):
         return Sentence([], list(self._comments(sentence))).comment(key) or ABSENT
 
 
-class SentenceTable(Table):
+class ParsedTable(ColumnTable):
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self._sentences = sentences
         self._rows = [word for sentence in sentences for word in (_ANCHOR, *sentence.words)]

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.treebank.search.table import NO_HEAD, Table
+from workbench.treebank.search.table import NO_HEAD, ColumnTable
 from workbench.treebank.sentence import COLUMNS, MAX_WORDS
 
 _TAB, _NEWLINE = b"\t\n"
 
 
-class TextTable(Table):
+class TextTable(ColumnTable):
     """Of sentences as `conllu.dump` writes them in the standard columns.
 
     Only the columns that a search asks for are decoded. The blank line before each sentence

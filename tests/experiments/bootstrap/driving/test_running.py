@@ -371,7 +371,7 @@ def test_an_accepted_silver_tree_no_longer_says_that_it_is_automatic(new_project
 
 def test_silver_trees_are_marked_filtered_and_judged_on_dev(new_project, model):
     project = new_project()
-    posts = importing.Source(asset("sample_data/english/raw.txt"))
+    posts = importing.InputFile(asset("sample_data/english/raw.txt"))
     with pytest.raises(WorkbenchError, match="no model"):
         silver.build(project, posts, 0, Progress())
     project.models.adopt(project.models.add(model, "Small", {}))

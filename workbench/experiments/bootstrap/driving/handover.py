@@ -11,7 +11,8 @@ from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.project.stored.runs import Asked, Trees
 from workbench.treebank.provenance import is_tools_arc, vouch
-from workbench.treebank.sentence import ARC, EMPTY, Author, tree_fault
+from workbench.treebank.sentence import ARC, EMPTY, Author
+from workbench.treebank.tree import tree_fault
 
 if TYPE_CHECKING:
     from workbench.models.model import Model

@@ -14,9 +14,9 @@ from workbench.learning.parallel import run_each
 from workbench.progress import Progress
 from workbench.project.project import Project
 from workbench.project.stored import runs
-from workbench.project.stored.runs import Outcome, Role, Run, Trees
+from workbench.project.stored.runs import Role, Run, RunResult, Trees
 
-Trial = tuple[list[IterationResult], Outcome, dict[Role, Trees]]
+Trial = tuple[list[IterationResult], RunResult, dict[Role, Trees]]
 
 
 def trial(plan: Plan, material: RunCorpus, answers: Answers, progress: Progress) -> Trial:

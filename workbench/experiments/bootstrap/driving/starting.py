@@ -20,7 +20,8 @@ from workbench.project.stored import runs
 from workbench.project.stored.runs import Basis, Role, Run, State
 from workbench.treebank.io import conllu
 from workbench.treebank.provenance import is_tools_arc
-from workbench.treebank.sentence import Sentence, tree_fault
+from workbench.treebank.sentence import Sentence
+from workbench.treebank.tree import tree_fault
 
 
 def gather(project: Project, plan: Plan) -> RunCorpus:

@@ -9,7 +9,8 @@ from workbench.experiments.bootstrap.loop.selection import confidence, same_arc
 from workbench.experiments.bootstrap.plan import Method
 from workbench.project.stored.runs import Asked, Trees
 from workbench.treebank.gold import is_gold
-from workbench.treebank.sentence import EMPTY, TAGS, Author, Sentence, Word, tree_fault
+from workbench.treebank.sentence import EMPTY, TAGS, Author, Sentence, Word
+from workbench.treebank.tree import tree_fault
 
 Answers = dict[tuple[str, ...], Sentence]
 

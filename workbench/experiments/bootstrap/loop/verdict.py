@@ -5,11 +5,11 @@ from typing import Any
 from workbench.experiments.bootstrap.loop.loop import Loop, parse_of
 from workbench.learning.evaluation import left_out_note, score_model
 from workbench.progress import Progress
-from workbench.project.stored.runs import Outcome, Role, Trees
+from workbench.project.stored.runs import Role, RunResult, Trees
 from workbench.scoring.significance import Comparison, contrast
 
 
-def conclude(loop: Loop, progress: Progress) -> tuple[Outcome, dict[Role, Trees]]:
+def conclude(loop: Loop, progress: Progress) -> tuple[RunResult, dict[Role, Trees]]:
     """Compare the last model, or the best on dev if dev stalled, with the baseline."""
     last = len(loop.iterations) - 1
     kept = loop.best if loop.stalled else last
@@ -37,7 +37,7 @@ def conclude(loop: Loop, progress: Progress) -> tuple[Outcome, dict[Role, Trees]
         f"went from {scores[0].las:.1f} to {scores[1].las:.1f}, parsing from {gold.start}: "
         f"{_judgement(found)}. {left_out_note(gold.left_out)}"
     ).strip()
-    return Outcome(kept, None, False, stopped, test, verdict), trees
+    return RunResult(kept, None, False, stopped, test, verdict), trees
 
 
 def _judgement(found: Comparison) -> str:

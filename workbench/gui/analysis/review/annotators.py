@@ -13,7 +13,7 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import action, button, confirm, label, pick_file, pick_output, row
 from workbench.progress import Progress
 from workbench.project.exchange import annotators
-from workbench.project.exchange.wording import counted
+from workbench.wording import counted
 
 
 class AnnotatorsTab(ReviewTab):

@@ -9,7 +9,7 @@ from workbench.gui.widgets import label, pick_output
 from workbench.gui.widgets.pickers import CONLLU
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange import annotators
-from workbench.project.exchange.wording import counted
+from workbench.wording import counted
 
 _CHOICES = {
     "Accepted train trees": Filter(Split.TRAIN, Status.ACCEPTED),

@@ -19,8 +19,8 @@ from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP
 from workbench.project.checking import Findings, check_project, project_rules
 from workbench.project.entry import Change, Filter, Status
-from workbench.project.exchange.wording import counted
 from workbench.treebank.validation import Problem
+from workbench.wording import counted
 
 _SCOPES = {
     "Corrected trees": Filter(status=(Status.ACCEPTED, Status.IN_PROGRESS)),

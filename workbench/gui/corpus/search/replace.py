@@ -17,7 +17,13 @@ from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP, Index
 from workbench.project.checking import project_rules
 from workbench.project.entry import Change
-from workbench.project.searching import Hit, Preview, Results, apply_preview, preview_replacement
+from workbench.project.searching import (
+    Hit,
+    Preview,
+    SearchResults,
+    apply_preview,
+    preview_replacement,
+)
 from workbench.treebank.descriptions import FEATURES, RELATIONS, TAGS
 from workbench.treebank.search.replace import HEAD, Replacement
 from workbench.treebank.sentence import EMPTY
@@ -77,7 +83,7 @@ class _Changes(HitModel):
 
 class ReplaceDialog(Dialog):
     def __init__(
-        self, parent: QWidget, session: Session, results: Results, hits: Sequence[Hit]
+        self, parent: QWidget, session: Session, results: SearchResults, hits: Sequence[Hit]
     ) -> None:
         super().__init__(parent, "Change the matches", "Change", width=860)
         self._session, self._results, self._hits = session, results, hits

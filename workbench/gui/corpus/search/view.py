@@ -20,12 +20,12 @@ from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, EmptyState, ResultTable, button, label, row, tool_button
 from workbench.project.entry import EVERYTHING, Filter, Split, Status
-from workbench.project.exchange.wording import counted
-from workbench.project.searching import Hit, Results, search_project
+from workbench.project.searching import Hit, SearchResults, search_project
 from workbench.treebank.search.query import Query, compile_query, read_keys
 from workbench.treebank.search.scanner import PatternError
 from workbench.treebank.search.table import PLAIN_FIELDS
 from workbench.treebank.text.direction import isolate
+from workbench.wording import counted
 
 _SCOPES = {"All sentences": EVERYTHING, "Accepted trees": Filter(status=Status.ACCEPTED)} | {
     title_of(split): Filter(split) for split in Split
@@ -36,7 +36,7 @@ _GROUPS_SHOWN = 5000
 class SearchView(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.results: Results | None = None
+        self.results: SearchResults | None = None
         self._query: Query | None = None
         self._job: Job | None = None
         self.box = PatternBox()
@@ -155,7 +155,7 @@ class SearchView(Panel):
             search_project, self.session.project, query, _SCOPES[self.scope.currentText()], keys
         )
 
-        def done(results: Results) -> None:
+        def done(results: SearchResults) -> None:
             if job is self._job:
                 self._show(results, fields.replace(",", " ").split(), keep_place)
 
@@ -184,7 +184,7 @@ class SearchView(Panel):
         self.pages.setCurrentWidget(self.empty)
         self._show_hits([])
 
-    def _show(self, results: Results, fields: Sequence[str], keep_place: bool) -> None:
+    def _show(self, results: SearchResults, fields: Sequence[str], keep_place: bool) -> None:
         if not results.hits:
             advice = "In a pattern, tags and features must be spelt exactly as in the trees."
             self._clear("Nothing matches", advice)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget, QVBoxLayout
 from workbench.experiments.classifier_study.results import COLUMNS, MEASURES, CellResults
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ChartView, EmptyState, ResultTable, button, label, row
-from workbench.project.stored.study import Cell
+from workbench.project.stored.study import GridCell
 
 _HINT = (
     "The study trains the best-first parser with each classifier, feature set and window, and "
@@ -21,7 +21,7 @@ class StudyResults(Card):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.results = CellResults({})
-        self._picked: Cell | None = None
+        self._picked: GridCell | None = None
         self.summary = label(wrap=True)
         self.table = ResultTable("Classifier study", stretch=1)
         self.heat_map = ChartView(session, "Heat map")
@@ -60,7 +60,7 @@ class StudyResults(Card):
         self.measure.hide()
 
     @property
-    def chosen(self) -> Cell | None:
+    def chosen(self) -> GridCell | None:
         """The selected cell, or else the one that parses best."""
         return self._picked if self._picked in self.results.outcomes else self.results.best("las")
 
@@ -75,7 +75,7 @@ class StudyResults(Card):
         self.table.verticalScrollBar().setValue(scrolled)
         self._draw()
 
-    def _pick(self, cell: Cell | None) -> None:
+    def _pick(self, cell: GridCell | None) -> None:
         if cell and cell in self.results.outcomes:
             self.table.select(self.results.cells.index(cell))
 

@@ -15,7 +15,7 @@ from workbench.gui.widgets import Card, button, confirm, label, row
 from workbench.learning.training import project_recipe
 from workbench.progress import Progress
 from workbench.project.stored import study as stored
-from workbench.project.stored.study import Cell, Outcome
+from workbench.project.stored.study import CellScores, GridCell
 
 _CHOICE = "study choice"
 _OUTDATED = "The trees have changed since this study began. It keeps the old ones until cleared."
@@ -65,7 +65,7 @@ class StudyView(QWidget):
         project, jobs = self._session.project, self._session.jobs
         ticked, budget = self.picker.ticked, self.budget.value()
 
-        def finished(cell: Cell, outcome: Outcome) -> None:
+        def finished(cell: GridCell, outcome: CellScores) -> None:
             jobs.post(lambda: self._add(cell, outcome))
 
         def work(progress: Progress) -> None:
@@ -88,7 +88,7 @@ class StudyView(QWidget):
                 quiet=True,
             )
 
-    def _add(self, cell: Cell, outcome: Outcome) -> None:
+    def _add(self, cell: GridCell, outcome: CellScores) -> None:
         self._outcomes[cell] = outcome
         if not self._redraw.isActive():
             self._redraw.start()
@@ -117,5 +117,5 @@ class StudyView(QWidget):
             self.outdated.hide()
             self._show_results()
 
-    def _adopt(self, cell: Cell) -> None:
+    def _adopt(self, cell: GridCell) -> None:
         self.adopted.emit(grid.cell_recipe(cell, stored.stored_seed(self._session.project)))

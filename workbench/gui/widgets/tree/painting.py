@@ -6,7 +6,16 @@ from collections.abc import Collection, Iterable
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPen
 
-from workbench.figures.trees.drawing import SIZES, Arc, Drawing, Extent, Ink, Point, Style, Text
+from workbench.figures.trees.drawing import (
+    SIZES,
+    Arc,
+    Drawing,
+    Extent,
+    Ink,
+    PlacedText,
+    Point,
+    Style,
+)
 from workbench.gui import theme
 from workbench.treebank.text.direction import is_rtl
 
@@ -57,7 +66,7 @@ class Typesetter:
             self._measured[text, style] = shown, extent
         return self._measured[text, style]
 
-    def write(self, painter: QPainter, texts: Iterable[Text], dark: bool) -> None:
+    def write(self, painter: QPainter, texts: Iterable[PlacedText], dark: bool) -> None:
         """Texts that look alike are written together: changing the font is slow."""
         alike = defaultdict(list)
         for text in texts:

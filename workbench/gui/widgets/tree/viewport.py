@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from workbench.figures.trees.drawing import Drawing, Link
+from workbench.figures.trees.drawing import Dependency, Drawing
 from workbench.gui import theme
 from workbench.gui.session import Session
 from workbench.gui.widgets.tree.painting import Typesetter, paint_drawing
@@ -109,7 +109,7 @@ class TreeViewport(QAbstractScrollArea):
         boxes = self.drawing.words.items()
         return next((n for n, box in boxes if QRectF(*box).adjusted(-4, 0, 4, 0).contains(at)), "")
 
-    def link_at(self, point: QPointF) -> Link | None:
+    def link_at(self, point: QPointF) -> Dependency | None:
         """The dependency whose label is under a point of the view."""
         at = self.to_drawing(point)
         return next((arc.link for arc in self.drawing.arcs if QRectF(*arc.box).contains(at)), None)

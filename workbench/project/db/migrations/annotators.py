@@ -18,7 +18,7 @@ def upgrade(db: Connection) -> None:
             own = _accepted_tree(db, int(id)) if copy["mine"] is None else copy["mine"]
             returned.add_tree(db, annotator, int(id), copy["theirs"], None)
             returned.put_comparison(
-                db, annotator, int(id), returned.Comparison(own, tuple(copy["kept"]))
+                db, annotator, int(id), returned.Adjudication(own, tuple(copy["kept"]))
             )
     db.execute("DELETE FROM preferences WHERE key = 'colleagues'")
 

@@ -13,7 +13,6 @@ from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange.release import metadata
-from workbench.project.exchange.wording import counted, remarks
 from workbench.project.project import Project
 from workbench.treebank import gold, statistics
 from workbench.treebank.anonymise import anonymise
@@ -21,6 +20,7 @@ from workbench.treebank.io import conllu
 from workbench.treebank.repeats import unseen
 from workbench.treebank.sentence import COLUMNS, EMPTY, Sentence
 from workbench.treebank.validation import Rules, is_listed, validate_file
+from workbench.wording import counted, remarks
 
 _SPLITS = (Split.TRAIN, Split.DEV, Split.TEST)
 _SHOWN = 8

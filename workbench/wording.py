@@ -1,8 +1,8 @@
-"""Counts in the reports of imports and exports."""
+"""Counts, as messages word them."""
 
 
-def counted(number: int) -> str:
-    return f"{number:,} sentence{'' if number == 1 else 's'}"
+def counted(number: int, noun: str = "sentence") -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def remarks(*cases: tuple[str, int]) -> list[str]:

@@ -1,0 +1,67 @@
+"""The shape of trees, given as the head of each word."""
+
+from collections.abc import Sequence
+
+ROOT = 0
+Heads = Sequence[int | None]
+
+
+def dependents(heads: Heads) -> list[list[int]]:
+    """The dependents of the root and of each word, by ID."""
+    below: list[list[int]] = [[] for _ in range(len(heads) + 1)]
+    for word, head in enumerate(heads, 1):
+        if head is not None:
+            below[head].append(word)
+    return below
+
+
+def _top_down(below: list[list[int]]) -> list[int]:
+    """The root and each word that hangs from it. A word's subtree directly follows it."""
+    order, waiting = [], [ROOT]
+    while waiting:
+        order.append(word := waiting.pop())
+        waiting += below[word]
+    return order
+
+
+def depths(heads: Heads) -> list[int | None]:
+    """How many arcs each word is below the top word; None if it does not hang from the root."""
+    found = {ROOT: -1}
+    for word in _top_down(dependents(heads))[1:]:
+        found[word] = found[heads[word - 1] or ROOT] + 1
+    return list(map(found.get, range(1, len(heads) + 1)))
+
+
+def non_projective(heads: Heads) -> set[int]:
+    """The words whose arc passes over a word that is not below their head."""
+    order = _top_down(dependents(heads))
+    rank, size = [0] * (len(heads) + 1), [1] * (len(heads) + 1)
+    long_arcs = []
+    for place in range(len(order) - 1, 0, -1):
+        word = order[place]
+        head = heads[word - 1] or ROOT
+        rank[word] = place
+        size[head] += size[word]
+        if head and not -2 < head - word < 2:
+            long_arcs.append((word, head))
+    return {
+        word
+        for word, head in long_arcs
+        if min(between := rank[word + 1 : head] or rank[head + 1 : word]) < rank[head]
+        or max(between) >= rank[head] + size[head]
+    }
+
+
+def tree_fault(heads: Heads) -> str | None:
+    """Why these heads cannot be part of one tree, or None. Missing heads are no fault."""
+    if heads.count(ROOT) > 1:
+        return "it has more than one root"
+    reached_from = [0] * (len(heads) + 1)
+    for start in range(1, len(heads) + 1):
+        word: int | None = start
+        while word and not reached_from[word]:
+            reached_from[word] = start
+            word = heads[word - 1]
+        if word and reached_from[word] == start:
+            return f"word {word} is in a cycle"
+    return None
