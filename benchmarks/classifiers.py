@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 
 from benchmarks.common import SUITES, load, report, seconds
 from workbench.experiments.classifier_study import grid, running
-from workbench.experiments.classifier_study.results import StudyResults
+from workbench.experiments.classifier_study.results import CellResults
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.progress import Progress
@@ -48,7 +48,7 @@ def whole_grid() -> None:
     outcomes: dict[GridCell, CellScores] = {}
     work = material, grid.grid(), grid.BUDGET, outcomes.__setitem__, None, Progress()
     took = seconds(lambda: running.run_cells(*work))
-    results = StudyResults(outcomes)
+    results = CellResults(outcomes)
     report(f"the {len(outcomes)} cells on ar_pud", took / 60, "min", "< 30")
     report("cells stopped at their budget", len(outcomes) - len(results.finished))
     accuracy, las = ([results.value(c, m) for c in results.finished] for m in ("accuracy", "las"))
