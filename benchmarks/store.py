@@ -9,8 +9,7 @@ import time
 from pathlib import Path
 
 from benchmarks.common import WORKBENCH, part_path, repeated, report, seconds
-from workbench.project import datasets
-from workbench.project.backups import keeping
+from workbench.project import backups, datasets
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
@@ -68,7 +67,7 @@ def measure(suite: str, folder: Path) -> None:
         report("undo and redo the import", seconds(lambda: (project.undo(), project.redo())), "s")
         report("scan the text, for a search", seconds(lambda: sum(1 for _ in project.scan())), "s")
         report("collect the training trees", seconds(lambda: datasets.training_trees(project)), "s")
-        report("back up", seconds(lambda: keeping.back_up(project)), "s")
+        report("back up", seconds(lambda: backups.back_up(project)), "s")
         taken = longest_edit_during_import(project, big)
         report("slowest edit during a second import", 1000 * taken, "ms", "under 100")
 

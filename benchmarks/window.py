@@ -45,7 +45,7 @@ def use(folder: Path) -> None:
     from workbench.gui.panel import PANELS
     from workbench.gui.shell.window import MainWindow
     from workbench.learning.training import train_project
-    from workbench.project.backups import keeping
+    from workbench.project import backups
     from workbench.project.entry import Split
     from workbench.project.exchange import exporting, importing
 
@@ -114,7 +114,7 @@ def use(folder: Path) -> None:
         "training": lambda p: train_project(project, None, p),
         "an import": lambda p: importing.import_file(project, source, Split.POOL, progress=p),
         "an export": lambda p: exporting.export_set(project, "pool", folder / "out.conllu", p),
-        "a backup": lambda _: keeping.back_up(project),
+        "a backup": lambda _: backups.back_up(project),
     }.items():
         window.session.jobs.start(title, work, on_error=sys.exit)
         report(f"Longest stall during {title}", stall(idle), "ms", "< 100")

@@ -21,7 +21,7 @@ ChartFile = Annotated[
 
 @contextmanager
 def project_if_one(path: Path) -> Iterator["Project | None"]:
-    from workbench.project.db.identity import is_project
+    from workbench.project.file.identity import is_project
     from workbench.project.project import Project
 
     if is_project(path):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.project.db.identity import belongs_to_project, is_project
+from workbench.project.file.identity import belongs_to_project, is_project
 
 
 def check_input(path: Path) -> None:

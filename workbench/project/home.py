@@ -5,7 +5,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from workbench.errors import WorkbenchError
-from workbench.project.db.identity import path_id
+from workbench.project.file.identity import path_id
 
 
 def home(purpose: str) -> Path:

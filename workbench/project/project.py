@@ -22,8 +22,8 @@ from workbench.project.entry import (
     Status,
     Version,
 )
+from workbench.project.models import StoredModels
 from workbench.project.stored import returned
-from workbench.project.stored.models import StoredModels
 from workbench.treebank.io import conllu
 
 # Small enough that an edit never waits long behind an import.

@@ -11,7 +11,7 @@ from workbench.assets import asset
 from workbench.gui.dialogs.backups import BackupsDialog
 from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.dialogs.failure import FailureDialog, log_path, report
-from workbench.project.db.lock import ProjectInUse
+from workbench.project.file.lock import ProjectInUse
 from workbench.project.project import Project
 from workbench.treebank.io import conllu
 

@@ -6,7 +6,7 @@ import pytest
 
 from workbench.assets import asset
 from workbench.gui.corpus.importing import ImportDialog
-from workbench.project.backups import keeping
+from workbench.project import backups
 from workbench.project.entry import Filter, Split
 from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
@@ -34,7 +34,7 @@ def test_a_lost_project_is_noticed_and_saved(window, qtbot, answer, pick, tmp_pa
     path = window.files.path
     older = path.read_bytes()
     window.session.project.commit("Remove", removed=[1])
-    qtbot.waitUntil(lambda: bool(keeping.list_backups(path)) and not window.session.jobs.running)
+    qtbot.waitUntil(lambda: bool(backups.list_backups(path)) and not window.session.jobs.running)
     asked = answer("Save the work as…")
     pick(saved := tmp_path / "saved.treebank")
     path.write_bytes(older) if overwritten else path.unlink()

@@ -163,7 +163,7 @@ def test_the_notice_of_compiling_lasts_as_long_as_the_warm_up(window, qtbot, set
 
 
 def test_a_fault_in_backing_up_is_reported_as_one(window, settle, errors, monkeypatch):
-    monkeypatch.setattr("workbench.project.backups.keeping.back_up", lambda project: 1 / 0)
+    monkeypatch.setattr("workbench.project.backups.back_up", lambda project: 1 / 0)
     window.files.back_up()
     settle(window.session)
     assert isinstance(errors.pop(), ZeroDivisionError)

@@ -11,11 +11,11 @@ from pathlib import PureWindowsPath
 import pytest
 
 from workbench.files import atomic_write
-from workbench.project.backups import keeping
-from workbench.project.db.connection import uri
+from workbench.project import backups
 from workbench.project.db.database import ProjectGone
-from workbench.project.db.lock import ProjectInUse
 from workbench.project.entry import Split
+from workbench.project.file.connection import uri
+from workbench.project.file.lock import ProjectInUse
 from workbench.project.project import Project
 
 # Dies with some of a write in the file, and the rest undone only in the journal.
@@ -95,7 +95,7 @@ def bin_it(path, older):
     ],
 )
 def test_a_lost_file_stops_edits_and_the_work_can_be_saved(project, older, tmp_path, lose):
-    path, keeper = project.path, keeping.Keeper(project)
+    path, keeper = project.path, backups.Keeper(project)
     keeper.keep_up()
     lose(path, older)
     theirs = path.exists() and path.read_bytes()
@@ -113,7 +113,7 @@ def test_a_lost_file_stops_edits_and_the_work_can_be_saved(project, older, tmp_p
 def test_a_deleted_project_can_still_be_read_and_backed_up(project, older, trees):
     project.path.unlink()
     assert len(list(project.entries())) == len(trees)
-    assert note_in(keeping.restore(keeping.back_up(project), project.path)) == "new"
+    assert note_in(backups.restore(backups.back_up(project), project.path)) == "new"
 
 
 def test_a_project_taken_out_of_the_bin_goes_on(project, older, tmp_path):
@@ -165,7 +165,7 @@ def test_readers_and_copies_see_whole_edits_and_fail_none(project, older, tmp_pa
     with Project.open(project.path, read_only=True) as other:
         while editing.is_alive():
             for source in (project, other):
-                keeping.copy_project(source, copy := tmp_path / "copy")
+                backups.copy_project(source, copy := tmp_path / "copy")
                 with Project.open(copy) as copied:
                     assert copied.entry(1).note == copied.entry(2).note
                 copy.unlink()

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from workbench.project.backups import keeping
+from workbench.project import backups
 from workbench.project.db.database import DamagedProject
-from workbench.project.db.identity import FORMAT, format_in
-from workbench.project.db.lock import ProjectInUse
+from workbench.project.file.identity import FORMAT, format_in
+from workbench.project.file.lock import ProjectInUse
 from workbench.project.home import folder_for
 from workbench.project.project import Project
 
@@ -84,12 +84,12 @@ def test_the_backup_made_first_and_earlier_ones_outlast_renaming_and_rotation(pa
     with Project.open(path) as project:
         for number in range(7):
             project.put("note", number)
-            keeping.back_up(project)
+            backups.back_up(project)
     path = path.rename(path.with_name("renamed"))
-    *later, first, earlier = keeping.list_backups(path)
+    *later, first, earlier = backups.list_backups(path)
     assert len(later) == 5
     for backup in (first, earlier):
-        assert keeping.restore(backup, path).read_bytes() == FIXTURE.read_bytes()
+        assert backups.restore(backup, path).read_bytes() == FIXTURE.read_bytes()
 
 
 def test_a_killed_migration_leaves_format_1(path):
@@ -102,9 +102,9 @@ def test_a_killed_migration_leaves_format_1(path):
 def test_reading_leaves_format_1_as_it_is(path):
     with Project.open(path, read_only=True) as project:
         ids = project.ids()
-        made = keeping.back_up(project)
+        made = backups.back_up(project)
     assert path.read_bytes() == FIXTURE.read_bytes() and list(path.parent.iterdir()) == [path]
-    with Project.open(keeping.restore(made, path)) as restored:
+    with Project.open(backups.restore(made, path)) as restored:
         assert restored.ids() == ids != []
 
 

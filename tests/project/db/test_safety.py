@@ -9,9 +9,9 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.project.db.database import DamagedProject
-from workbench.project.db.lock import ProjectInUse
 from workbench.project.entry import Split
 from workbench.project.exchange.exporting import export_set
+from workbench.project.file.lock import ProjectInUse
 from workbench.project.guard import check_output
 from workbench.project.project import Project
 

@@ -3,10 +3,10 @@ from contextlib import closing
 import pytest
 
 from workbench.errors import FileFaults, WorkbenchError
-from workbench.project.db.lock import ProjectInUse
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange.document import ChangedOnDisk, Document
 from workbench.project.exchange.importing import InputFile, import_file
+from workbench.project.file.lock import ProjectInUse
 from workbench.treebank.io import conllu
 
 

@@ -172,7 +172,7 @@ def undo(
 @app.command()
 def backup(path: ProjectPath) -> None:
     """Make a backup of a project now."""
-    from workbench.project.backups.keeping import back_up
+    from workbench.project.backups import back_up
     from workbench.project.project import Project
 
     with Project.open(path, read_only=True) as project:
@@ -190,9 +190,9 @@ def restore(
     ] = None,
 ) -> None:
     """List a project's backups, or copy one to a new project."""
-    from workbench.project.backups import keeping
+    from workbench.project import backups
 
-    found = keeping.list_backups(path)
+    found = backups.list_backups(path)
     if not found:
         raise WorkbenchError(f"{path}: there are no backups of a project at this path.")
     if number is None:
@@ -202,4 +202,4 @@ def restore(
     elif number > len(found):
         raise WorkbenchError(f"{path}: there is no backup {number}; the last is {len(found)}.")
     else:
-        print(keeping.restore(found[number - 1], path, output))
+        print(backups.restore(found[number - 1], path, output))

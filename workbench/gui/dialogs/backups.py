@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from workbench.figures.tables import Table
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.widgets import ResultTable, label
-from workbench.project.backups.keeping import Backup, list_backups
+from workbench.project.backups import Backup, list_backups
 
 
 class BackupsDialog(Dialog):

@@ -23,7 +23,7 @@ from workbench.gui.widgets import (
 )
 from workbench.learning import training
 from workbench.learning.evaluation import describe_basis
-from workbench.project.stored.models import StoredModel
+from workbench.project.models import StoredModel
 
 _FILTER = "Workbench model (*.model);;All files (*)"
 _FIGURES = ("to_fix_per_100", "LAS", "UAS", "LA", "left_out")

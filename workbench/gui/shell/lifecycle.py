@@ -19,11 +19,11 @@ from workbench.gui.widgets import confirm, pick_file, pick_output
 from workbench.gui.widgets.basics import choose
 from workbench.gui.widgets.pickers import ANY, CONLLU, PROJECTS
 from workbench.progress import Progress
-from workbench.project.backups import keeping as backups
+from workbench.project import backups
 from workbench.project.db.database import DamagedProject, NoSuchProject
-from workbench.project.db.identity import SUFFIX, is_project
 from workbench.project.exchange.document import ChangedOnDisk, Document
 from workbench.project.exchange.samples import create_sample
+from workbench.project.file.identity import SUFFIX, is_project
 from workbench.project.home import make_folder
 from workbench.project.project import Project
 

@@ -12,8 +12,8 @@ from workbench.gui.dialogs.commands import Groups, flatten
 from workbench.gui.panel import PANELS
 from workbench.gui.widgets import action
 from workbench.gui.widgets.basics import Keys
-from workbench.project.db.identity import SUFFIX
 from workbench.project.exchange.samples import SAMPLES
+from workbench.project.file.identity import SUFFIX
 
 if TYPE_CHECKING:
     from workbench.gui.shell.window import MainWindow

@@ -11,9 +11,9 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import pick_output
 from workbench.gui.widgets.basics import choose
 from workbench.gui.widgets.pickers import PROJECTS
-from workbench.project.backups.keeping import Keeper
+from workbench.project.backups import Keeper
 from workbench.project.db.database import ProjectGone
-from workbench.project.db.identity import SUFFIX
+from workbench.project.file.identity import SUFFIX
 from workbench.treebank.text.direction import isolate
 
 _WATCH_MS = 250

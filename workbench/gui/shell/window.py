@@ -29,7 +29,7 @@ from workbench.gui.shell.workspace import Workspace
 from workbench.gui.widgets import pick_file
 from workbench.gui.widgets.focus import move_focus
 from workbench.gui.widgets.pickers import CONLLU, PROJECTS
-from workbench.project.db.identity import is_project
+from workbench.project.file.identity import is_project
 
 _NAME = "Treebank Workbench"
 _WARM_UP_DELAY_MS = 700

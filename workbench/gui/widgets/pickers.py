@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 
 from workbench.gui import theme
 from workbench.gui.preferences import Preferences
-from workbench.project.db.identity import SUFFIX
+from workbench.project.file.identity import SUFFIX
 from workbench.project.guard import check_output
 
 PROJECTS = f"Projects (*{SUFFIX})"

@@ -11,8 +11,10 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
-from workbench.project.db import recovery, schema
-from workbench.project.db.connection import (
+from workbench.project.db import schema
+from workbench.project.db.migrations import format1
+from workbench.project.file import recovery
+from workbench.project.file.connection import (
     AS_IT_IS,
     READ_ONLY,
     DamagedProject,
@@ -20,7 +22,7 @@ from workbench.project.db.connection import (
     explained,
     verify,
 )
-from workbench.project.db.identity import (
+from workbench.project.file.identity import (
     APPLICATION_ID,
     BLOCK_BYTES,
     FORMAT,
@@ -32,8 +34,7 @@ from workbench.project.db.identity import (
     path_id,
     stamp_of,
 )
-from workbench.project.db.lock import HeldFile
-from workbench.project.db.migrations import format1
+from workbench.project.file.lock import HeldFile
 from workbench.project.guard import check_output
 
 Parameters = Sequence[Any] | Mapping[str, Any]

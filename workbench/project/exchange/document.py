@@ -11,12 +11,12 @@ from workbench.files import atomic_write
 from workbench.progress import Progress
 from workbench.project.db import journal
 from workbench.project.db.database import DamagedProject
-from workbench.project.db.identity import SUFFIX
-from workbench.project.db.lock import ProjectInUse
 from workbench.project.db.rows import Stored
 from workbench.project.entry import EVERYTHING, Filter, Split
 from workbench.project.exchange.exporting import file_text, labelled
 from workbench.project.exchange.importing import InputFile, import_file
+from workbench.project.file.identity import SUFFIX
+from workbench.project.file.lock import ProjectInUse
 from workbench.project.guard import check_output
 from workbench.project.home import folder_for, make_folder
 from workbench.project.project import Project

@@ -8,7 +8,7 @@ project.
 from importlib import import_module
 from sqlite3 import Connection
 
-from workbench.project.db.identity import FORMAT
+from workbench.project.file.identity import FORMAT
 
 #: For each old format, the steps that lead to the next, in order.
 _STEPS = {

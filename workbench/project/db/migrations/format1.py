@@ -12,12 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench.files import sync_folder
-from workbench.project.backups import archive
+from workbench.project import archive
 from workbench.project.db import migrations
-from workbench.project.db.connection import AS_IT_IS, DamagedProject, connect, explained, verify
-from workbench.project.db.identity import Stamp, companion, path_id
-from workbench.project.db.lock import HeldFile, ProjectInUse
-from workbench.project.db.recovery import set_aside
+from workbench.project.file.connection import AS_IT_IS, DamagedProject, connect, explained, verify
+from workbench.project.file.identity import Stamp, companion, path_id
+from workbench.project.file.lock import HeldFile, ProjectInUse
+from workbench.project.file.recovery import set_aside
 
 # The log is copied into the file straight after a write to it, and clocks can be this coarse.
 _CHECKPOINT_SECONDS = 2

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.project.backups import keeping
+from workbench.project import backups
 from workbench.project.entry import Split
 from workbench.project.project import Project
 
@@ -14,8 +14,8 @@ from workbench.project.project import Project
 def notes(path):
     """What each backup holds, in the order listed."""
     found = []
-    for backup in keeping.list_backups(path):
-        with Project.open(keeping.restore(backup, path)) as restored:
+    for backup in backups.list_backups(path):
+        with Project.open(backups.restore(backup, path)) as restored:
             found.append(restored.get("note"))
     return found
 
@@ -23,7 +23,7 @@ def notes(path):
 def note_and_back_up(project, *values):
     for value in values:
         project.put("note", value)
-        made = keeping.back_up(project)
+        made = backups.back_up(project)
     return made
 
 
@@ -52,7 +52,7 @@ def test_backups_rotate_but_keep_earlier_days(project, monkeypatch):
         note_and_back_up(project, -days)
     monkeypatch.setattr(time, "time", lambda: now)
     newest = note_and_back_up(project, *range(8))
-    assert keeping.back_up(project) == newest
+    assert backups.back_up(project) == newest
     assert notes(project.path) == [7, 6, 5, 4, 3, -2, -3, -4, -5, -6, -7]
 
 
@@ -70,7 +70,7 @@ def test_backups_together_are_smaller_than_the_project(project, bring, trees):
 
 
 def test_keeping_up_pushes_out_no_checked_backup(project):
-    keeper = keeping.Keeper(project)
+    keeper = backups.Keeper(project)
     project.put("note", "checked")
     keeper.back_up()
     for number in range(8):
@@ -86,7 +86,7 @@ def test_a_damaged_backup_is_refused_and_the_next_mends_it(project):
         db.execute("UPDATE blocks SET data = x'00'")
     with pytest.raises(WorkbenchError, match="damaged"):
         notes(project.path)
-    keeping.back_up(project)
+    backups.back_up(project)
     assert notes(project.path) == [1]
     made.path.write_bytes(b"ruined" * 100)
     note_and_back_up(project, 2)

@@ -12,9 +12,9 @@ from datetime import datetime
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.project.db.connection import DamagedProject, connect, explained
-from workbench.project.db.identity import read_blocks
-from workbench.project.db.recovery import set_aside
+from workbench.project.file.connection import DamagedProject, connect, explained
+from workbench.project.file.identity import read_blocks
+from workbench.project.file.recovery import set_aside
 from workbench.project.home import home, make_folder
 
 KEPT_LATEST = 5

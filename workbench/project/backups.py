@@ -11,11 +11,11 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
-from workbench.project.backups import archive
-from workbench.project.backups.archive import Backup, BlockSink
+from workbench.project import archive
+from workbench.project.archive import Backup, BlockSink
 from workbench.project.db import database
-from workbench.project.db.connection import explained
-from workbench.project.db.identity import BLOCK_BYTES, SUFFIX, path_id, read_blocks, stamp_of
+from workbench.project.file.connection import explained
+from workbench.project.file.identity import BLOCK_BYTES, SUFFIX, path_id, read_blocks, stamp_of
 from workbench.project.home import home
 from workbench.project.project import Project
 

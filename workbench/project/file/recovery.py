@@ -9,8 +9,8 @@ import secrets
 from contextlib import closing, suppress
 from pathlib import Path
 
-from workbench.project.db.connection import connect
-from workbench.project.db.identity import Stamp, companion, stamp_of
+from workbench.project.file.connection import connect
+from workbench.project.file.identity import Stamp, companion, stamp_of
 
 _JOURNAL = "-journal"
 _ASIDE = ".unused"

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 from workbench.errors import WorkbenchError
-from workbench.project.db.identity import APPLICATION_ID, FORMAT
-from workbench.project.db.lock import PATIENCE
+from workbench.project.file.identity import APPLICATION_ID, FORMAT
+from workbench.project.file.lock import PATIENCE
 
 #: The mode that takes no lock, reads no journal and writes nothing.
 AS_IT_IS = "ro&immutable=1"

@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.project.db.identity import BLOCK_BYTES
+from workbench.project.file.identity import BLOCK_BYTES
 
 #: How long a read and a write wait for each other, in seconds.
 PATIENCE = 60.0

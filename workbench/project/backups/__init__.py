@@ -1,1 +1,0 @@
-"""Backups of a project, and restoring one."""
