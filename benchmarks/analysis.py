@@ -112,14 +112,19 @@ def time_breakdowns() -> None:
         )
 
 
+def suspects_found(gold: list[Sentence]) -> tuple[int, int]:
+    """How many of the top suspects are words corrupted on purpose, and how many those are."""
+    trees, spoiled = corrupted(gold, 0)
+    found = find_suspects(trees, Recipe(PARSER), Progress())[:TOP]
+    return sum((each.number, each.word) in spoiled for each in found), len(spoiled)
+
+
 def main() -> None:
     for suite in sys.argv[1:] or SUITES:
         seed, test = load(suite, "seed"), load(suite, "test")
         check_counts(suite, test, train(Recipe("arc-eager"), seed).parse(test))
-        trees, spoiled = corrupted(seed, 0)
-        found = find_suspects(trees, Recipe(PARSER), Progress())[:TOP]
-        hits = sum((each.number, each.word) in spoiled for each in found)
-        measure = f"{suite}: of the top {TOP} suspects, among {len(spoiled)} corrupted words"
+        hits, spoiled = suspects_found(seed)
+        measure = f"{suite}: of the top {TOP} suspects, among {spoiled} corrupted words"
         report(measure, hits, "", f">= {TOP // 2}")
     time_breakdowns()
 

@@ -1,6 +1,7 @@
 """What the benchmarks share: the outside treebanks, timing and the printed lines."""
 
 import itertools
+import os
 import statistics
 import sys
 import time
@@ -10,7 +11,10 @@ from pathlib import Path
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
-TREEBANKS = Path(__file__).parents[2] / "shared" / "treebanks"
+#: The folder of the suites. A variable, so that a benchmark's own processes inherit it.
+TREEBANKS = Path(
+    os.environ.get("WORKBENCH_SUITES") or Path(__file__).parents[2] / "shared/treebanks"
+)
 SUITES = ("ur_udtb", "ga_twittirish", "en_tweebank", "it_twittiro", "ar_pud")
 WORKBENCH = (sys.executable, "-m", "workbench")
 
@@ -18,7 +22,7 @@ WORKBENCH = (sys.executable, "-m", "workbench")
 def part_path(suite: str, part: str) -> Path:
     """The file of a suite's `seed`, `dev`, `pool` or `test`. Ends the benchmark if absent."""
     if not TREEBANKS.is_dir():
-        print("Skipped: the folder ../shared/treebanks is absent.")
+        print(f"Skipped: {TREEBANKS} is absent. Set WORKBENCH_SUITES to the folder of the suites.")
         raise SystemExit(0)
     return TREEBANKS / suite / f"{part}.conllu"
 
