@@ -28,8 +28,7 @@ from workbench.models.kernels.jit import Array
 from workbench.models.kernels.trees import best_trees
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.committee import Charter as Weights
-from workbench.models.parsers.committee import Committee
+from workbench.models.parsers.committee import Committee, Weights
 from workbench.models.parsers.parser import Parse
 from workbench.models.recipe import Recipe
 from workbench.models.storage import load_model, save_model
@@ -51,13 +50,13 @@ class Sample:
     gold: Batch
 
     def weighted(self, **changes: Sequence[float]) -> Committee:
-        return replace(self.committee, charter=self.committee.charter._replace(**changes))
+        return replace(self.committee, weights=self.committee.weights._replace(**changes))
 
     @cached_property
     def head_votes(self) -> Array:
         """[kind of voter, cell of the arc tables]."""
-        alone = np.eye(len(self.committee.charter.heads)).tolist()
-        return np.array([self.weighted(heads=one).head_chances(self.batch) for one in alone])
+        alone = np.eye(len(self.committee.weights.heads)).tolist()
+        return np.array([self.weighted(heads=one).head_probabilities(self.batch) for one in alone])
 
     def heads(self, shares: Array) -> Array:
         tables = shares.astype(self.head_votes.dtype) @ self.head_votes
@@ -65,8 +64,11 @@ class Sample:
 
     def relation_votes(self, heads: Array) -> Array:
         """[kind of voter, row, relation]. The transition parsers, who come last, vote for one."""
-        alone = np.eye(len(self.committee.charter.relations)).tolist()[:-1]
-        votes = [self.weighted(relations=one).relation_chances(self.batch, heads) for one in alone]
+        # Not quite zero, as the labeller alone has no vote on the root.
+        alone = np.eye(len(self.committee.weights.relations)).clip(1e-9).tolist()[:-1]
+        votes = [
+            self.weighted(relations=one).relation_probabilities(self.batch, heads) for one in alone
+        ]
         members = np.zeros_like(votes[0])
         for member in self.committee.members:
             parse = member.parse(self.batch)
@@ -111,7 +113,7 @@ def best_shares(kinds: int, count_right: Callable[[Array], int]) -> list[float]:
 
 def fit(samples: list[Sample]) -> Weights:
     """The shares that get the most heads right, then the most relations; then the calibration."""
-    weights = samples[0].committee.charter
+    weights = samples[0].committee.weights
     list(in_order(lambda sample: sample.head_votes, samples))
     heads = best_shares(
         len(weights.heads),
@@ -188,7 +190,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     tuning = gather("dev", "pool")
     samples = [sample for each in tuning.values() for sample in each]
-    shipped, fitted = samples[0].committee.charter, fit(samples)
+    shipped, fitted = samples[0].committee.weights, fit(samples)
     print(f"{fitted!r}\n\nOn {'test' if options.test else 'the trees of the fit'}:", flush=True)
     for start, judges in (gather("test") if options.test else tuning).items():
         for name, weights in (("shipped", shipped), ("fitted", fitted)):
