@@ -16,6 +16,7 @@ from workbench.experiments import silver
 from workbench.learning import keeping_aside, training
 from workbench.learning.adoption import decide
 from workbench.learning.evaluation import GoldSet, Start, project_start, score_model, unlikeness
+from workbench.models.learnt import Learnt
 from workbench.models.recipe import Recipe
 from workbench.models.storage import load_model, model_bytes, model_from_bytes, save_model
 from workbench.models.tokenizer.rules import tokenize
@@ -27,6 +28,7 @@ from workbench.project.stored import silver as stored_silver
 from workbench.scoring.attachment import STANDARD
 from workbench.treebank import edits, repeats
 from workbench.treebank.io import conllu
+from workbench.treebank.sentence import Sentence, Word
 
 QUICK = Recipe("arc-eager", {"jackknife": False})
 
@@ -272,3 +274,16 @@ def test_a_half_of_a_learnt_sentence_is_known_without_its_history(tmp_path, tree
     model = load_model(tmp_path / "model")
     halves = [half for tree in (trees[0], trees[6]) for half in edits.split_sentence(tree, 4)]
     assert list(map(model.has_learnt, halves)) == [True, True, False, False]
+
+
+def test_middle_pieces_and_merged_sentences_are_known_without_their_history(trees):
+    def said(*parts):
+        return Sentence([Word(form) for part in parts for form in part])
+
+    long = [tree.forms for tree in trees if len(tree.words) > 10]
+    (one, two, new, other), short = long[:4], [("Thank", "you"), ("See", "you", "soon")]
+    record = Learnt.restore(Learnt.of(map(said, [one, two, *short])).state())
+    learnt = [[one[2:-3]], [one, two], [new, one], [one, new], [new, two, other], short]
+    honest = [[new], [new[2:-3]], [new, other], [short[0], new], [one[:4], new]]
+    assert all(said(*parts) in record for parts in learnt)
+    assert not any(said(*parts) in record for parts in honest)

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,11 @@ from workbench.treebank.repeats import is_repeat, keys, plain_words
 from workbench.treebank.sentence import Sentence
 
 _SHORTEST_HALF = 2
+#: The words in a shingle, and so in the shortest middle piece that is known.
+_SHINGLE = 3
+#: A shorter learnt sentence is too common a phrase to be known beside words that are new.
+_SHORTEST_WITHIN = 6
+_PIECES = ("halves", "shingles", "wholes")
 
 
 @dataclass(frozen=True)
@@ -24,23 +30,59 @@ class Learnt:
     #: Digests of what splitting one of the sentences in two could leave. They know a half even
     #: in a file, which has no history.
     halves: frozenset[int] = frozenset()
+    #: Digests of every few words in a row, and of all the words, of each sentence. They know a
+    #: middle piece, and a sentence merged from others.
+    shingles: frozenset[int] = frozenset()
+    wholes: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence], inherited: Iterable["Learnt"] = ()) -> Self:
         """These sentences, and all that the models behind `inherited` have learnt."""
         own, others = list(sentences), list(inherited)
+        words = list(map(_words, own))
         return cls(
             frozenset().union(*map(keys, own), *(each.keys for each in others)),
             frozenset().union(*(each.unrecorded for each in others)),
-            frozenset().union(*map(_halves, own), *(each.halves for each in others)),
+            frozenset().union(*map(_halves, words), *(each.halves for each in others)),
+            frozenset().union(*map(_shingles, words), *(each.shingles for each in others)),
+            frozenset(map(_digest, words)).union(*(each.wholes for each in others)),
         )
 
     def __contains__(self, sentence: Sentence) -> bool:
+        words = _words(sentence)
         return (
             is_repeat(sentence, self.keys)
-            or _digest(_words(sentence)) in self.halves
+            or _digest(words) in self.halves
+            or self._shares_a_stretch(words)
+            or self._is_merged_from_short(words)
             or bool(self.unrecorded and self._may_hold(sentence))
         )
+
+    def _shares_a_stretch(self, words: list[str]) -> bool:
+        """Whether the words are a piece of a learnt sentence, or hold a whole one."""
+        start = 0
+        for known, shingles in groupby(map(self.shingles.__contains__, _shingles(words))):
+            count = len(list(shingles))
+            stretch = words[start : start + count + _SHINGLE - 1]
+            if known and (len(stretch) == len(words) or self._holds_whole(stretch)):
+                return True
+            start += count
+        return False
+
+    def _holds_whole(self, words: list[str]) -> bool:
+        """At either end: by coincidence, the shingles may run on past the other."""
+        return any(
+            _digest(words[:length]) in self.wholes or _digest(words[-length:]) in self.wholes
+            for length in range(_SHORTEST_WITHIN, len(words) + 1)
+        )
+
+    def _is_merged_from_short(self, words: list[str]) -> bool:
+        ends = {0}
+        for start in range(len(words)):
+            if start in ends:
+                reach = range(start + 1, start + _SHORTEST_WITHIN)
+                ends.update(end for end in reach if _digest(words[start:end]) in self.wholes)
+        return bool(words) and len(words) in ends
 
     def _may_hold(self, sentence: Sentence) -> bool:
         words = _words(sentence)
@@ -54,15 +96,15 @@ class Learnt:
 
     def state(self) -> dict[str, Any]:
         digests = np.array(sorted(self.keys), np.int64)
-        halves = np.array(sorted(self.halves), np.int32)
-        return {"keys": digests, "unrecorded": sorted(self.unrecorded), "halves": halves}
+        pieces = {name: np.array(sorted(getattr(self, name)), np.int32) for name in _PIECES}
+        return {"keys": digests, "unrecorded": sorted(self.unrecorded), **pieces}
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
         return cls(
             frozenset(map(int, state["keys"])),
             frozenset(map(str, state["unrecorded"])),
-            frozenset(map(int, state.get("halves", ()))),
+            *(frozenset(map(int, state.get(name, ()))) for name in _PIECES),
         )
 
 
@@ -74,8 +116,11 @@ def _digest(words: list[str]) -> int:
     return zlib.crc32("".join(words).encode(errors="replace")) - (1 << 31)
 
 
-def _halves(sentence: Sentence) -> Iterator[int]:
-    words = _words(sentence)
+def _shingles(words: list[str]) -> Iterator[int]:
+    return (_digest(words[start : start + _SHINGLE]) for start in range(len(words) - _SHINGLE + 1))
+
+
+def _halves(words: list[str]) -> Iterator[int]:
     for length in range(_SHORTEST_HALF, len(words)):
         yield _digest(words[:length])
         yield _digest(words[-length:])
