@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from workbench.project.entry import Effort, Filter, Status
+from workbench.project.entry import UNFINISHED, Effort, Filter, Status
 from workbench.project.project import Project
 from workbench.project.stored.runs import State, list_runs
 from workbench.treebank.sentence import Sentence
+from workbench.treebank.text.renumbering import renumber
 
 RECENT = 20
-_UNFINISHED = (Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS)
 
 
 @dataclass
@@ -20,13 +20,13 @@ class Queue:
     ids: list[int]
     title: str
     place: int = 0
-    #: The words that a run asked about, in the sentences that the user has opened.
-    asked: dict[int, list[int]] = field(default_factory=dict)
+    #: The words that a run asked about in each opened sentence, and the forms that it then had.
+    _asked: dict[int, tuple[list[int], tuple[str, ...]]] = field(default_factory=dict)
 
     @classmethod
     def of_project(cls, project: Project) -> "Queue":
         """What is left to do, starting where the user left off; or else the whole corpus."""
-        ids = project.ids(Filter(status=_UNFINISHED))
+        ids = project.ids(Filter(status=UNFINISHED))
         if not ids:
             return cls(project, project.ids(), "All sentences")
         begun = project.ids(Filter(status=Status.IN_PROGRESS))
@@ -61,14 +61,21 @@ class Queue:
         left = self._unfinished()
         return next((place for place, id in enumerate(self.ids) if id in left), None)
 
+    def remember_asked(self, id: int, sentence: Sentence, words: list[int]) -> None:
+        self._asked[id] = words, sentence.forms
+
+    def asked(self, id: int, sentence: Sentence) -> list[int]:
+        """The remembered words, as they are numbered in the sentence now."""
+        return renumber(*self._asked[id], sentence.forms) if id in self._asked else []
+
     def _unfinished(self) -> set[int]:
         """A sentence whose doubtful words a run asked about is done when they are checked."""
-        left = set(self.project.ids(Filter(status=_UNFINISHED, ids=self.ids)))
+        left = set(self.project.ids(Filter(status=UNFINISHED, ids=self.ids)))
         waiting = [run.batch for run in list_runs(self.project) if run.state == State.WAITING]
-        batches = [dict(self.asked), *waiting]
-        asked = {id: words for b in batches for id, words in b.items() if words and id in left}
-        for entry in self.project.entries(Filter(ids=asked)):
-            if not still_asked(entry.sentence, asked[entry.id]):
+        asked = {id: words for batch in waiting for id, words in batch.items() if words}
+        for entry in self.project.entries(Filter(ids=left.intersection([*asked, *self._asked]))):
+            words = asked.get(entry.id) or self.asked(entry.id, entry.sentence)
+            if not still_asked(entry.sentence, words):
                 left.discard(entry.id)
         return left
 

@@ -48,7 +48,6 @@ class EditorState(QObject):
         self.problems: list[Problem] = []
         #: The selected word's advice, if it has been worked out yet.
         self.ready_advice: Advice | None = None
-        self._asked: list[int] = []
         self._jumped = 0
         self._ahead: tuple[Model, Sentence, Sentence] | None = None
         self._own: list[Change] = []
@@ -90,6 +89,10 @@ class EditorState(QObject):
         return range(min(self.word, self._anchor), max(self.word, self._anchor) + 1)
 
     @property
+    def _asked(self) -> list[int]:
+        return self.queue.asked(self.correction.entry.id, self.sentence) if self.is_open else []
+
+    @property
     def is_asking(self) -> bool:
         """Whether a waiting run wants only some of this sentence's words checked."""
         return bool(self._asked)
@@ -115,15 +118,14 @@ class EditorState(QObject):
     def open(self, place: int | None, word: int | None = None) -> None:
         """Open a place of the queue. None is its end."""
         self.queue.place = len(self.queue.ids) if place is None else place
-        self._correction, self._asked, self.problems = None, [], []
+        self._correction, self.problems = None, []
         run = None if place is None else asking(self.project, self.queue.ids[place])
         self._proposer.follow(run)
         if place is not None:
             correction = self._correction = Correction(self.project, self.queue.ids[place])
             # Remembered, so that Enter does not turn into Accept when the run stops waiting.
             if run and (asked := run.batch[correction.entry.id]):
-                self.queue.asked[correction.entry.id] = asked
-            self._asked = self.queue.asked.get(correction.entry.id, [])
+                self.queue.remember_asked(correction.entry.id, self.sentence, asked)
             ahead = self._ahead
             if ahead and correction.wants_proposal and ahead[:2] == (self.model, self.sentence):
                 correction.propose(self.sentence, ahead[2])

@@ -15,6 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.project.entry import Status
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
+from workbench.treebank.text.renumbering import renumber
 
 if TYPE_CHECKING:
     from workbench.project.project import Project
@@ -149,7 +150,7 @@ class Run:
     state: State
     created: str
     iterations: list[Iteration]
-    #: As it now stands: a split adds the second half, and a merge leaves one sentence of two.
+    #: As it now stands: the asked words follow splits and merges of sentences and of words.
     batch: Asked
     outcome: RunResult | None
     basis: Basis
@@ -206,7 +207,8 @@ def list_runs(project: Project) -> list[Run]:
     return [
         Run(
             run, name, json.loads(plan), State(state), created, iterations.get(run, []),
-            _batch(project, batch, since), RunResult(**json.loads(outcome)) if outcome else None,
+            _batch(project, run, batch, since),
+            RunResult(**json.loads(outcome)) if outcome else None,
             Basis(**json.loads(basis)), since, model,
         )
         for run, name, plan, state, created, batch, outcome, basis, since, model in rows
@@ -239,17 +241,18 @@ def read_versions(project: Project, versions: dict[int, int]) -> Iterator[tuple[
 
 
 def read_trees(
-    project: Project, run: int, role: Role, number: int = 0
+    project: Project, run: int, role: Role, number: int = 0, only: set[int] | None = None
 ) -> Iterator[tuple[int, Sentence]]:
     """One set of a run's trees, each with its id; none if the run has none in that role."""
     query = "SELECT ids, versions FROM run_sources WHERE run = ? AND role = ?"
     for ids, versions in project.query(query, (run, role)):
         pairs = zip(json.loads(ids), json.loads(versions), strict=True)
-        yield from read_versions(project, dict(pairs))
+        yield from read_versions(project, {e: v for e, v in pairs if only is None or e in only})
     query = "SELECT ids, conllu FROM run_trees WHERE run = ? AND number = ? AND role = ?"
     for ids, packed in project.query(query, (run, number, role)):
         sentences = conllu.loads(zlib.decompress(packed).decode())
-        yield from zip(json.loads(ids), sentences, strict=True)
+        trees = zip(json.loads(ids), sentences, strict=True)
+        yield from (each for each in trees if only is None or each[0] in only)
 
 
 def run_trees(project: Project, run: int, role: Role, number: int = 0) -> Trees:
@@ -314,31 +317,66 @@ def asking(project: Project, entry: int) -> Run | None:
 def kin(project: Project, ids: Collection[int], since: int) -> set[int]:
     """These sentences, and those split from them or merged with them after step `since`."""
     found = set(ids)
-    for first, second, _, _ in _splits_and_merges(project, since):
+    for first, second, _ in _splits_and_merges(project, since):
         if first in found or second in found:
             found |= {first, second}
     return found
 
 
-def _batch(project: Project, stored: str | None, since: int) -> Asked:
+def _batch(project: Project, run: int, stored: str | None, since: int) -> Asked:
     asked = {int(entry): words for entry, words in json.loads(stored or "{}").items()}
-    by_word = any(asked.values())
-    for first, second, merged, length in _splits_and_merges(project, since) if asked else ():
+    if any(asked.values()):
+        return _asked_words(project, run, asked, since)
+    for first, second, merged in _splits_and_merges(project, since) if asked else ():
         if merged and second in asked:
-            asked[first] = asked.get(first, []) + [word + length for word in asked.pop(second)]
+            asked[first] = asked.pop(second)
         elif not merged and first in asked:
-            later = [word - length for word in asked[first] if word > length]
-            asked[first] = [word for word in asked[first] if word <= length]
-            asked[second] = sorted({*asked.get(second, ()), *later})
-    return {entry: words for entry, words in asked.items() if words or not by_word}
+            asked[second] = []
+    return asked
 
 
-def _splits_and_merges(project: Project, since: int) -> list[tuple[int, int, bool, int]]:
-    """In order: the two sentences, whether they were merged, and the words of the first."""
+def _asked_words(project: Project, run: int, asked: Asked, since: int) -> Asked:
+    """The words, which are stored as the run numbered them, as they are numbered now."""
+    resized = project.query(
+        """SELECT DISTINCT new.sentence FROM json_each(?)
+        CROSS JOIN versions AS new ON new.sentence = value AND +new.step > ?
+        CROSS JOIN versions AS old ON old.id = new.previous
+        WHERE new.words != old.words OR new.removed""",
+        (json.dumps([*asked]), since),
+    )
+    families = {entry: {entry} for (entry,) in resized}
+    if not families:
+        return asked
+    for first, second, _ in _splits_and_merges(project, since):
+        family = families.get(first, {first}) | families.get(second, {second})
+        families |= dict.fromkeys(family, family)
+    known = _forms_as_asked(project, run, families.keys() & asked.keys())
+    found = {entry: words for entry, words in asked.items() if entry not in families}
+    for members in set(map(frozenset, families.values())):
+        now = dict(read_versions(project, versions_of(project, members)))
+        places = [(entry, n) for entry, tree in now.items() for n in range(1, len(tree.words) + 1)]
+        forms = [form for tree in now.values() for form in tree.forms]
+        wanted = {n for e in members & known.keys() for n in renumber(asked[e], known[e], forms)}
+        for entry, word in (places[number - 1] for number in sorted(wanted)):
+            found.setdefault(entry, []).append(word)
+    # A batch whose sentences have all been removed is still a batch.
+    return dict(sorted(found.items())) or asked
+
+
+def _forms_as_asked(project: Project, run: int, ids: set[int]) -> dict[int, tuple[str, ...]]:
+    """The words of these sentences as the run last read them."""
+    trees = dict(read_trees(project, run, Role.POOL, only=ids))
+    query = "SELECT number FROM run_iterations WHERE run = ? ORDER BY number"
+    for (number,) in project.query(query, (run,)):
+        trees.update(read_trees(project, run, Role.CHECKED, number, ids))
+    return {entry: tree.forms for entry, tree in trees.items()}
+
+
+def _splits_and_merges(project: Project, since: int) -> list[tuple[int, int, bool]]:
+    """In order: the two sentences, and whether they were merged."""
     ((listed,),) = project.query(
-        """SELECT json_group_array(json_array(first, second, removed, length)) FROM (
-            SELECT one.sentence AS first, other.sentence AS second, other.removed,
-                one.words - other.words * other.removed AS length
+        """SELECT json_group_array(json_array(first, second, removed)) FROM (
+            SELECT one.sentence AS first, other.sentence AS second, other.removed
             FROM steps CROSS JOIN versions AS one ON one.step = steps.id
             CROSS JOIN versions AS other ON other.step = steps.id AND other.id > one.id
             WHERE steps.id > ? AND +state = 'done' AND NOT is_import

@@ -1,5 +1,6 @@
 """Runs while the user goes on changing the corpus."""
 
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from workbench.annotation.correcting import Correction
+from workbench.annotation.queue import Queue
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap import views
@@ -109,6 +111,44 @@ def test_the_doubtful_words_follow_a_split_and_a_merge(project):
     assert runs.load_run(project, run.id).batch[half] == [1]
     Correction(project, entry).merge_with_next()
     assert runs.load_run(project, run.id).batch == run.batch
+
+
+def edit(project, entry, change, *arguments):
+    correction = Correction(project, entry)
+    correction.edit("Edit", change(correction.sentence, *arguments))
+
+
+def test_the_doubtful_words_follow_split_merged_and_undone_words(project):
+    run = go(project, begin(project, "active"))
+    entry, words = max(run.batch.items(), key=lambda each: each[1][0])
+    sentence = project.entry(entry).sentence
+    assert words[0] > 2
+    queue = Queue(project, [entry], "Batch")
+    queue.remember_asked(entry, sentence, words)
+
+    def shift():
+        now = runs.load_run(project, run.id).batch[entry]
+        assert queue.asked(entry, project.entry(entry).sentence) == now
+        return {new - old for old, new in zip(words, now, strict=True)}
+
+    edit(project, entry, edits.merge_words, 1)
+    assert shift() == {-1}
+    edit(project, entry, edits.split_word, 1, sentence.forms[:2])
+    assert shift() == {0}
+    project.undo()
+    assert shift() == {-1}
+
+
+def test_a_word_split_before_a_batch_does_not_move_its_doubtful_words_again(project):
+    run = go(project, begin(project, "active", batch=100, share=1, correct=5))
+    for entry, words in run.batch.items():
+        correction = Correction(project, entry)
+        correction.edit("Check", edits.confirm(correction.sentence, words[:1]))
+        edit(project, entry, edits.merge_words, len(correction.sentence.words) - 1)
+    second = carry_on(project, run.id, Progress(), impatient=True)
+    ((stored,),) = project.query("SELECT batch FROM runs")
+    again = second.batch.keys() & runs.run_trees(project, run.id, Role.CHECKED, 1).keys()
+    assert again and all(second.batch[e] == json.loads(stored)[str(e)] for e in again)
 
 
 def test_a_sentence_merged_into_one_outside_the_batch_is_learnt(project):
