@@ -74,7 +74,7 @@ class Estimate:
 
 
 def build(
-    project: Project, posts: importing.Source | None, threshold: float, progress: Progress
+    project: Project, posts: importing.InputFile | None, threshold: float, progress: Progress
 ) -> SilverOrigin:
     """Replace the silver treebank with trees for a file of posts, or for the pool."""
     current = project.models.current
@@ -181,7 +181,7 @@ def _pool(project: Project, ids: list[int]) -> Iterator[Sentence]:
     return (_bare(entry.sentence) for entry in project.entries(Filter(ids=ids)))
 
 
-def _posts(project: Project, posts: importing.Source) -> Iterator[Sentence]:
+def _posts(project: Project, posts: importing.InputFile) -> Iterator[Sentence]:
     held_out = datasets.held_out(project)
     return (_bare(sentence) for sentence in posts.sentences() if not held_out(sentence))
 
