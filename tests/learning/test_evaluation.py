@@ -276,12 +276,12 @@ def test_a_half_of_a_learnt_sentence_is_known_without_its_history(tmp_path, tree
     assert list(map(model.has_learnt, halves)) == [True, True, False, False]
 
 
-def test_middle_pieces_and_merged_sentences_are_known_without_their_history(trees):
+def test_middle_pieces_and_merged_sentences_are_known_without_their_history():
     def said(*parts):
         return Sentence([Word(form) for part in parts for form in part])
 
-    long = [tree.forms for tree in trees if len(tree.words) > 10]
-    (one, two, new, other), short = long[:4], [("Thank", "you"), ("See", "you", "soon")]
+    long = [[f"{letter}{number}" for number in range(10)] for letter in "abcd"]
+    (one, two, new, other), short = long, [("Thank", "you"), ("See", "you", "soon")]
     record = Learnt.restore(Learnt.of(map(said, [one, two, *short])).state())
     learnt = [[one[2:-3]], [one, two], [new, one], [one, new], [new, two, other], short]
     honest = [[new], [new[2:-3]], [new, other], [short[0], new], [one[:4], new]]
