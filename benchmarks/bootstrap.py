@@ -21,7 +21,8 @@ from workbench.experiments.bootstrap.driving.seeds import trial
 from workbench.experiments.bootstrap.loop.labelling import read_answers
 from workbench.experiments.bootstrap.loop.loop import RunCorpus
 from workbench.experiments.bootstrap.loop.pool import Pool
-from workbench.experiments.bootstrap.plan import STRATEGIES, make_plan
+from workbench.experiments.bootstrap.plan import make_plan
+from workbench.experiments.bootstrap.strategies import STRATEGIES
 from workbench.learning.evaluation import Start
 from workbench.learning.parallel import run_all
 from workbench.models.recipe import DEFAULT_PARSER, Recipe

@@ -69,7 +69,7 @@ class _Meter:
     """Joins the progress of tasks in threads into one, and stops them together."""
 
     def __init__(self, count: int, unit: str, progress: Progress) -> None:
-        self._shares = [0.0] * count
+        self._tasks = Progress(lambda done, _: progress.step(done, self.message)).split(count)
         self._finished = 0
         self._unit = unit
         self._progress = progress
@@ -79,10 +79,10 @@ class _Meter:
 
     @property
     def message(self) -> str:
-        return f"{self._finished} of {len(self._shares)} {self._unit} done"
+        return f"{self._finished} of {len(self._tasks)} {self._unit} done"
 
     def run(self, function: Callable[..., T], place: int, task: tuple[Any, ...]) -> tuple[int, T]:
-        own = _TaskProgress(lambda done, _: self._report(place, done), self._stop, self._progress)
+        own = _TaskProgress(self._tasks[place].step, self._stop, self._progress)
         with self._changed:
             own.check()
             self._running += 1
@@ -95,18 +95,13 @@ class _Meter:
 
     def finish(self, place: int) -> None:
         self._finished += 1
-        self._report(place, 1.0)
+        self._tasks[place].step(1.0)
 
     def stop(self) -> None:
         """Cancel the running tasks and wait for them, so that none outlives its job."""
         with self._changed:
             self._stop.set()
             self._changed.wait_for(lambda: not self._running)
-
-    def _report(self, place: int, done: float) -> None:
-        with self._changed:
-            self._shares[place] = done
-            self._progress.step(sum(self._shares) / len(self._shares), self.message)
 
 
 class _TaskProgress(Progress):

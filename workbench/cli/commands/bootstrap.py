@@ -1,7 +1,5 @@
 """Bootstrapping runs, the learning curve and the silver treebank."""
 
-import os
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,25 +21,20 @@ from workbench.cli.common import (
     show_progress,
 )
 from workbench.errors import WorkbenchError
-from workbench.settings import Value
+from workbench.experiments.bootstrap.strategies import DEFAULT_STRATEGY, STRATEGIES, strategy_named
 
 if TYPE_CHECKING:
-    from workbench.experiments.bootstrap.plan import Plan
-    from workbench.project.project import Project
     from workbench.project.stored.runs import Run
 
 app = typer.Typer()
 
-_PARSER_SETTING = "parser."
+_STRATEGIES = ", ".join(name + " (default)" * (name == DEFAULT_STRATEGY) for name in STRATEGIES)
 
 
 @app.command()
 def bootstrap(
     path: ProjectPath,
-    strategy: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="active (default), supervised, teacher, tri, co, self."),
-    ] = None,
+    strategy: Annotated[str | None, typer.Option(metavar="NAME", help=f"{_STRATEGIES}.")] = None,
     iterations: Annotated[int | None, typer.Option(help="How often to add and retrain.")] = None,
     batch: Annotated[int | None, typer.Option(help="Sentences parsed each time.")] = None,
     correct: Annotated[int | None, typer.Option(help="Sentences corrected each time.")] = None,
@@ -63,55 +56,21 @@ def bootstrap(
     that was interrupted, or that waited for corrections. `--set parser.NAME=VALUE` changes a
     setting of the parser.
     """
-    from workbench.experiments.bootstrap.driving import starting
-    from workbench.experiments.bootstrap.driving.running import carry_on
-    from workbench.experiments.bootstrap.driving.seeds import repeat_over_seeds
-    from workbench.experiments.bootstrap.plan import DEFAULT_STRATEGY
+    from workbench.experiments.bootstrap.driving.launching import plan_for, run_plan
     from workbench.project.project import Project
-    from workbench.wording import counted
 
     named = {"iterations": iterations, "batch": batch, "correct": correct, "seed": seed}
     values = read_assignments(assignments) | {k: v for k, v in named.items() if v is not None}
+    strategy = (strategy or DEFAULT_STRATEGY).lower()
+    if not strategy_named(strategy).asks:
+        if values.pop("correct", None) is not None:
+            say(f"The strategy {strategy} asks for no corrections, so --correct is not used.")
+        if answers:
+            say(f"The strategy {strategy} asks for no corrections, so {answers} is not read.")
     with Project.open(path) as project, show_progress() as progress:
-        plan = _plan(project, (strategy or DEFAULT_STRATEGY).lower(), parser, values, answers)
-        if repeats > 1 or scheduler:
-            done = repeat_over_seeds(project, plan, repeats, scheduler, progress)
-        elif unfinished := starting.unfinished_like(project, plan):
-            say(f"Going on with run {unfinished.id}.")
-            done = [carry_on(project, unfinished.id, progress)]
-        else:
-            material = starting.gather(project, plan)
-            if plan.answers:
-                say(f"{answers} has the trees of {counted(len(material.pool))} of the pool.")
-            done = [carry_on(project, starting.start_run(project, plan, material), progress)]
+        plan = plan_for(project, strategy, parser, values, answers)
+        done = run_plan(project, plan, repeats, scheduler, progress, say)
     _show(done, as_json)
-
-
-def _plan(
-    project: "Project",
-    strategy: str,
-    parser: str | None,
-    values: dict[str, Value],
-    answers: Path | None,
-) -> "Plan":
-    from workbench.experiments.bootstrap.plan import make_plan, strategy_named
-    from workbench.learning.training import project_recipe
-    from workbench.models.recipe import Recipe
-
-    parser = parser or strategy_named(strategy).student
-    student = Recipe(parser) if parser else project_recipe(project)
-    own = {
-        key.removeprefix(_PARSER_SETTING): values.pop(key)
-        for key in list(values)
-        if key.startswith(_PARSER_SETTING)
-    }
-    if "correct" in values and "correct" not in strategy_named(strategy).settings:
-        say(f"The strategy {strategy} asks for no corrections, so --correct is not used.")
-        del values["correct"]
-    plan = make_plan(strategy, replace(student, settings=student.settings | own), values)
-    if answers and not plan.asks:
-        say(f"The strategy {strategy} asks for no corrections, so {answers} is not read.")
-    return replace(plan, answers=os.path.realpath(answers)) if answers and plan.asks else plan
 
 
 @app.command("runs")

@@ -1,10 +1,11 @@
-"""What a run will do: its settings, and the strategies as presets of them."""
+"""What a run will do: its strategy, its settings and its parsers."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy, strategy_named
 from workbench.models.encoder.files import Readiness, readiness
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.settings import Value, make, setting
@@ -130,66 +131,6 @@ class Method:
 
 
 @dataclass(frozen=True)
-class Strategy:
-    title: str
-    help: str
-    preset: Mapping[str, Value]
-    #: The settings that only some strategies use, of which this one uses these.
-    own: tuple[str, ...]
-    #: The parser that learns, where it is not the project's.
-    student: str = ""
-
-    @property
-    def settings(self) -> list[str]:
-        return [name for name in asdict(Method()) if name in _COMMON + self.own]
-
-
-_COMMON = (
-    "iterations", "batch", "selection", "min_words", "max_words", "distinct", "tagger", "tags",
-    "patience", "seed",
-)  # fmt: skip
-_AUTOMATIC = ("agreement", "disagreement", "sure", "weight", "relabel")
-_CORRECTED = ("correct", "mixed", "partner", "sure", "weight", "relabel")
-_ROUNDS: dict[str, Value] = {"iterations": 4, "batch": 300, "tagger": True, "weight": 0.3}
-
-STRATEGIES = {
-    "active": Strategy(
-        "Active learning",
-        "You check only the words that the parser doubts most: half the words for the gain.",
-        _ROUNDS, (*_CORRECTED, "share", "spread"),
-    ),
-    "supervised": Strategy(
-        "Supervised",
-        "You correct whole trees. As in the papers: parse 300, correct 75, four times.",
-        _ROUNDS, _CORRECTED,
-    ),
-    "tri": Strategy(
-        "Tri-training",
-        "Three parsers; each learns the arcs on which the other two agree. No work for you.",
-        {"agreement": "arcs", "disagreement": True, "weight": 0.5, "relabel": True, "patience": 3},
-        (*_AUTOMATIC, "partner", "third"),
-    ),
-    "teacher": Strategy(
-        "Teacher",
-        "The strongest parser labels the pool for a fast one. No work for you.",
-        {"iterations": 4, "batch": 500, "weight": 0.7, "tagger": True, "patience": 3},
-        (*_AUTOMATIC, "teacher"), student="arc-eager",
-    ),
-    "co": Strategy(
-        "Co-training",
-        "Two parsers learn each other's trees. As in the papers: six batches of 250.",
-        {}, (*_AUTOMATIC, "partner"),
-    ),
-    "self": Strategy(
-        "Self-training",
-        "The parser learns its own trees. As in the papers: six batches of 250. It seldom gains.",
-        {}, ("agreement", "sure", "weight", "relabel", "partner"),
-    ),
-}  # fmt: skip
-DEFAULT_STRATEGY = "active"
-
-
-@dataclass(frozen=True)
 class Plan:
     strategy: str
     method: Method
@@ -204,12 +145,16 @@ class Plan:
     repeat_of: int | None = None
 
     @property
+    def kind(self) -> Strategy:
+        return STRATEGIES[self.strategy]
+
+    @property
     def asks(self) -> bool:
-        return "correct" in STRATEGIES[self.strategy].own
+        return bool(self.kind.asks)
 
     @property
     def name(self) -> str:
-        return f"{STRATEGIES[self.strategy].title}, {self.learners[0].parser}"
+        return f"{self.kind.title}, {self.learners[0].parser}"
 
     def with_seed(self, seed: int) -> "Plan":
         return replace(
@@ -236,14 +181,6 @@ class Plan:
         return cls(**stored | parts)
 
 
-def strategy_named(name: str) -> Strategy:
-    if name not in STRATEGIES:
-        raise WorkbenchError(
-            f"There is no strategy {name!r}. Choose from: {', '.join(STRATEGIES)}."
-        )
-    return STRATEGIES[name]
-
-
 def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Plan:
     """A strategy's preset with `values` in place of some settings, and every parser named."""
     chosen = strategy_named(strategy)
@@ -254,17 +191,16 @@ def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Pl
             raise WorkbenchError(f"The strategy {strategy} has no use for the setting {name}.")
     if method.min_words > method.max_words:
         raise WorkbenchError("The shortest sentence length is greater than the longest.")
-    if method.disagreement and method.agreement != "none" and strategy != "tri":
+    if method.disagreement and method.agreement != "none" and chosen.partners < 2:
         raise WorkbenchError(
             "Two parsers cannot both agree and disagree on a tree. Choose one, or tri-training."
         )
     learners = [student]
     compares = method.agreement != "none" or method.selection.endswith("agreement")
-    if strategy in ("co", "tri") or (compares and strategy != "teacher"):
-        learners.append(_unlike(learners, method.partner))
-    if strategy == "tri":
-        learners.append(_unlike(learners, method.third))
-    teacher = _teacher(method.teacher) if strategy == "teacher" else None
+    partners = chosen.partners or int(compares and not chosen.has_teacher)
+    for wanted in (method.partner, method.third)[:partners]:
+        learners.append(_unlike(learners, wanted))
+    teacher = _teacher(method.teacher) if chosen.has_teacher else None
     return Plan(strategy, method, tuple(learners), teacher).with_seed(method.seed)
 
 

@@ -6,7 +6,7 @@ from itertools import product
 from statistics import fmean, stdev
 from typing import Any
 
-from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan
+from workbench.experiments.bootstrap.plan import Method, Plan
 from workbench.figures.charts.series import Curve
 from workbench.figures.tables import Cell, Table
 from workbench.learning.evaluation import left_out_note
@@ -72,7 +72,7 @@ def iteration_table(run: Run) -> Table:
 
 def settings_table(run: Run) -> Table:
     plan = Plan.from_json(run.plan)
-    strategy = STRATEGIES[plan.strategy]
+    strategy = plan.kind
     parsers = dict(zip(("Parser", "Second parser", "Third parser"), plan.learners, strict=False))
     if plan.teacher:
         parsers["Teacher"] = plan.teacher

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from workbench.experiments.bootstrap.plan import STRATEGIES, Method, Plan, Strategy, make_plan
+from workbench.experiments.bootstrap.plan import Method, Plan, make_plan
+from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
 from workbench.gui.dialogs.base import combo
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, label, row

@@ -14,7 +14,8 @@ from workbench.experiments.bootstrap.driving import handover
 from workbench.experiments.bootstrap.driving.running import carry_on, go_back
 from workbench.experiments.bootstrap.driving.seeds import repeat_over_seeds
 from workbench.experiments.bootstrap.driving.starting import repeat_run, start_run, unfinished_like
-from workbench.experiments.bootstrap.plan import STRATEGIES, make_plan
+from workbench.experiments.bootstrap.plan import make_plan
+from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
 from workbench.experiments.forecast import forecast
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import Cancelled, Progress
@@ -394,3 +395,12 @@ def test_the_learning_curve_promises_a_gain(new_project):
     found = forecast(project, Progress())
     assert found.trees[-1] == len(sample("train"))
     assert 0 < found.gain < 100 - found.at(found.trees[-1])
+
+
+def test_a_new_strategy_needs_only_its_entry(new_project, monkeypatch):
+    added = Strategy("Cautious", "Only sure arcs.", {"selection": "confidence"}, partners=1)
+    monkeypatch.setitem(STRATEGIES, "cautious", added)
+    done = run(new_project(), "cautious", iterations=1)
+    same = run(new_project(), "co", iterations=1, selection="confidence")
+    assert done.name.startswith("Cautious") and len(done.iterations[1].scores) == 2
+    assert done.iterations == same.iterations

@@ -148,7 +148,7 @@ class Loop:
         models = self.models(len(self.iterations) - 1, progress.part(0, 0.8))
         drawn = {e: pool[e] for e in self._draw(self._askable(), max(method.batch, method.correct))}
         parses = [_parse(model, drawn, progress.quiet()) for model in models]
-        by_word = self.plan.strategy == "active"
+        by_word = self.plan.kind.asks == "words"
         count = method.spread if by_word else method.correct
         chosen = selection.choose(method.selection, count, parses, models[0].vocabulary)
         if by_word:
@@ -324,7 +324,7 @@ class Loop:
         automatic: list[Trees] = []
         for own in range(len(models) - len(self.plan.learners), len(models)):
             others = [n for n in range(len(models)) if n != own]
-            teachers = others if self.plan.strategy in ("co", "tri", "teacher") else [own]
+            teachers = others if self.plan.kind.learns_from_others else [own]
             voters = teachers if len(teachers) > 1 else range(len(models))
             automatic.append({})
             for entry in again + taken:
