@@ -47,10 +47,10 @@ def test_any_attachment_in_any_tree_of_four_words_gives_a_tree():
             assert edited.is_tree
             assert edited.heads[word - 1] == head
             assert [w.deprel == "root" for w in edited.words] == [h == 0 for h in edited.heads]
-            hers = [
+            own = [
                 n for n, w in enumerate(edited.words, 1) if w.authors[Cell.HEAD] == Author.PERSON
             ]
-            assert hers == [word]
+            assert own == [word]
 
 
 def test_any_broken_tree_can_be_repaired_word_by_word():

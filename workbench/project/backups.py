@@ -18,6 +18,7 @@ from workbench.project.file.connection import explained
 from workbench.project.file.identity import BLOCK_BYTES, SUFFIX, path_id, read_blocks, stamp_of
 from workbench.project.home import home
 from workbench.project.project import Project
+from workbench.project.stored import returned
 
 _WHOLE_COPY_NAME = "%Y-%m-%d %H.%M.%S.%f"
 # Keeping up takes a tenth of one processor at most.
@@ -123,7 +124,7 @@ def restore(backup: Backup, original: Path, output: Path | None = None) -> Path:
         file.writelines(read_blocks(backup.path) if whole else archive.blocks_of(backup))
     try:
         with Project.open(output, read_only=True) as project:
-            project.check()
+            _check_rows(project)
     except database.DamagedProject:
         output.unlink()
         raise database.DamagedProject(backup.path) from None
@@ -132,7 +133,12 @@ def restore(backup: Backup, original: Path, output: Path | None = None) -> Path:
 
 def _check(project: Project) -> None:
     project.database.verify()
+    _check_rows(project)
+
+
+def _check_rows(project: Project) -> None:
     project.check()
+    returned.check(project)
 
 
 def _write(copy: Callable[[BlockSink], int], path: Path) -> None:

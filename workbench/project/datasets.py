@@ -1,6 +1,5 @@
 """What a project gives to learn from and to score against, by the rules for gold and repeats."""
 
-import json
 from collections.abc import Callable, Iterator
 
 from workbench.project.db import repeats
@@ -13,26 +12,25 @@ from workbench.treebank.sentence import Sentence
 
 def repeat_ids(project: Project) -> set[int]:
     """The train and pool sentences that repeat a dev or test sentence."""
-    ((listed,),) = project.query(f"{repeats.REPEATS} SELECT json_group_array(id) FROM repeats")
-    return set(json.loads(listed))
+    return set(project.query_list(f"{repeats.REPEATS} SELECT json_group_array(id) FROM repeats"))
 
 
 def held_out(project: Project) -> Callable[[Sentence], bool]:
     """A test of whether a sentence from elsewhere repeats a dev or test sentence."""
-    ((listed,),) = project.query(f"{repeats.HELD_OUT} SELECT json_group_array(key) FROM held")
-    held = set(json.loads(listed)) - {None}
+    keys = project.query_list(f"{repeats.HELD_OUT} SELECT json_group_array(key) FROM held")
+    held = set(keys) - {None}
     return lambda sentence: is_repeat(sentence, held)
 
 
 def training_entries(project: Project) -> Iterator[Entry]:
     """Accepted trees, and unfinished ones cut down to the arcs that a person checked."""
-    ((listed,),) = project.query(
+    ids = project.query_list(
         f"""{repeats.REPEATS} SELECT json_group_array(id) FROM corpus
         WHERE +split IN ('train', 'pool') AND status != 'skipped'
         AND (status = 'accepted' OR (SELECT instr(checked, '1') FROM versions WHERE id = version))
         AND id NOT IN repeats"""
     )
-    for entry in project.entries(Filter(ids=json.loads(listed))):
+    for entry in project.entries(Filter(ids=ids)):
         if tree := usable(entry.sentence, Use.LEARN, entry.status == Status.ACCEPTED):
             entry.sentence = tree
             yield entry

@@ -33,8 +33,7 @@ SELECT json_group_array(json_array(id, version)) FROM (
 
 def other_wordings(project: Project, ids: Sequence[int]) -> dict[int, list[Sentence]]:
     """For each sentence that has any, the differently worded sentences that held its words."""
-    ((listed,),) = project.query(_KIN, (json.dumps(list(ids)),))
-    pairs = json.loads(listed)
+    pairs = project.query_list(_KIN, (json.dumps(list(ids)),))
     found = defaultdict(list)
     for (id, _), stored in zip(pairs, project.fetch([each for _, each in pairs]), strict=True):
         found[id].append(stored.entry().sentence)
@@ -43,29 +42,29 @@ def other_wordings(project: Project, ids: Sequence[int]) -> dict[int, list[Sente
 
 def first_pool_versions(project: Project, most: int) -> list[Sentence]:
     """An even sample of the sentences that came into the pool, as they came."""
-    ((listed,),) = project.query(
+    listed = project.query_list(
         """SELECT json_group_array(first.id) FROM corpus
         CROSS JOIN versions AS first ON first.sentence = corpus.id AND +first.step = origin
         CROSS JOIN steps ON steps.id = origin WHERE is_import AND first.split = 'pool'"""
     )
-    versions = sorted(json.loads(listed))
+    versions = sorted(listed)
     sample = versions[:: len(versions) // most + 1]
     return [stored.entry().sentence for stored in project.fetch(sample)]
 
 
 def imports(project: Project) -> list[int]:
     """The steps that brought in the sentences that are there now."""
-    ((listed,),) = project.query(
+    listed = project.query_list(
         "SELECT json_group_array(id) FROM steps WHERE is_import AND state IN ('done', 'settled')"
     )
-    return sorted(json.loads(listed))
+    return sorted(listed)
 
 
 def gold_versions(project: Project, split: Split) -> dict[int, int]:
     """The present version of each accepted tree of a set, by id. An edit gives a tree another."""
-    ((listed,),) = project.query(
+    listed = project.query_list(
         "SELECT json_group_array(json_array(id, version)) FROM corpus"
         " WHERE split = ? AND status = 'accepted'",
         (split,),
     )
-    return dict(sorted(json.loads(listed)))
+    return dict(sorted(listed))

@@ -8,11 +8,11 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, cast
 
 from workbench.errors import WorkbenchError
+from workbench.project.db.database import Database
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
     from workbench.models.recipe import Recipe
-    from workbench.project.project import Project
 
 _CURRENT = "current model"
 _PART_BYTES = 4_000_000
@@ -29,8 +29,8 @@ class StoredModel:
 
 
 class StoredModels:
-    def __init__(self, project: "Project") -> None:
-        self._project = project
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def add(self, model: "Model", name: str, scores: Mapping[str, Any]) -> int:
         """Store a model. It is put to use only if no other is in use."""
@@ -38,7 +38,7 @@ class StoredModels:
 
         data = memoryview(model_bytes(model))
         recipe = json.dumps(model.recipe.to_json())
-        with self._project.transaction() as db:
+        with self._database.transaction() as db:
             current = self.current_id
             id = db.execute(
                 "INSERT INTO models (name, recipe, scores, trees, created) VALUES (?, ?, ?, ?, ?)",
@@ -47,7 +47,7 @@ class StoredModels:
             for number, start in enumerate(range(0, len(data), _PART_BYTES)):
                 part = data[start : start + _PART_BYTES]
                 db.execute("INSERT INTO model_parts VALUES (?, ?, ?)", (id, number, part))
-            self._project.put(_CURRENT, current or id)
+            self._database.put(_CURRENT, current or id)
         return cast(int, id)
 
     def list(self) -> list[StoredModel]:
@@ -63,7 +63,7 @@ class StoredModels:
                 trees,
                 datetime.fromtimestamp(created),
             )
-            for id, name, recipe, scores, trees, created in self._project.query(
+            for id, name, recipe, scores, trees, created in self._database.query(
                 "SELECT id, name, recipe, scores, trees, created FROM models ORDER BY id"
             )
         ]
@@ -71,33 +71,33 @@ class StoredModels:
     def load(self, id: int) -> "Model":
         from workbench.models.storage import model_from_bytes
 
-        source = f"The model “{self._name(id)}” in {self._project.path}"
-        parts = self._project.query(
+        source = f"The model “{self._name(id)}” in {self._database.path}"
+        parts = self._database.query(
             "SELECT data FROM model_parts WHERE model = ? ORDER BY number", (id,)
         )
         return model_from_bytes(b"".join(part for (part,) in parts), source)
 
     def rename(self, id: int, name: str) -> None:
-        with self._project.transaction() as db:
+        with self._database.transaction() as db:
             db.execute("UPDATE models SET name = ? WHERE id = ?", (name, id))
 
     def put_scores(self, id: int, scores: Mapping[str, Any]) -> None:
-        with self._project.transaction() as db:
+        with self._database.transaction() as db:
             db.execute("UPDATE models SET scores = ? WHERE id = ?", (json.dumps(dict(scores)), id))
 
     def remove(self, id: int) -> None:
-        with self._project.transaction() as db:
+        with self._database.transaction() as db:
             db.execute("DELETE FROM model_parts WHERE model = ?", (id,))
             db.execute("DELETE FROM models WHERE id = ?", (id,))
             if self.current_id == id:
-                self._project.put(_CURRENT, None)
+                self._database.put(_CURRENT, None)
 
     @property
     def current_id(self) -> int | None:
         """The model that the editor uses: the one adopted, or else the only one."""
-        if (adopted := self._project.get(_CURRENT)) is not None:
+        if (adopted := self._database.get(_CURRENT)) is not None:
             return int(adopted)
-        ids = self._project.query("SELECT id FROM models LIMIT 2")
+        ids = self._database.query("SELECT id FROM models LIMIT 2")
         return int(ids[0][0]) if len(ids) == 1 else None
 
     @property
@@ -106,11 +106,11 @@ class StoredModels:
         return next((stored for stored in self.list() if stored.id == id), None)
 
     def adopt(self, id: int) -> None:
-        with self._project.transaction():
+        with self._database.transaction():
             self._name(id)
-            self._project.put(_CURRENT, id)
+            self._database.put(_CURRENT, id)
 
     def _name(self, id: int) -> str:
-        for (name,) in self._project.query("SELECT name FROM models WHERE id = ?", (id,)):
+        for (name,) in self._database.query("SELECT name FROM models WHERE id = ?", (id,)):
             return str(name)
         raise WorkbenchError(f"Model {id} is not in the project; it may have been removed.")

@@ -23,7 +23,6 @@ from workbench.project.entry import (
     Version,
 )
 from workbench.project.models import StoredModels
-from workbench.project.stored import returned
 from workbench.treebank.io import conllu
 
 # Small enough that an edit never waits long behind an import.
@@ -39,7 +38,7 @@ class Project:
         #: Who makes the steps from now on.
         self.author = ""
         self.database = database.Database(path, read_only)
-        self.models = StoredModels(self)
+        self.models = StoredModels(self.database)
         self._listeners: list[Callable[[Change], None]] = []
 
     @property
@@ -67,8 +66,6 @@ class Project:
         """Raise `DamagedProject` unless the sentences, or the first `most`, read as written."""
         for _ in islice(self.scan(), most):
             pass
-        if most is None:
-            returned.check(self)
 
     def close(self) -> None:
         self.database.close(self._tidy)
@@ -79,7 +76,6 @@ class Project:
             if self.query(journal.DEAD):
                 with self.transaction() as db:
                     journal.sweep(db)
-            self.database.shrink()
 
     def __enter__(self) -> Self:
         return self
@@ -93,22 +89,23 @@ class Project:
     def query(self, sql: str, parameters: database.Parameters = ()) -> list[Any]:
         return self.database.query(sql, parameters)
 
+    def query_list(self, sql: str, parameters: database.Parameters = ()) -> list[Any]:
+        """The result of a `SELECT json_group_array(…)`. One row beats many: see `rows.FETCH`."""
+        return json.loads(self.query(sql, parameters)[0][0])
+
     def get(self, key: str, default: Any = None) -> Any:
-        found = self.query("SELECT value FROM preferences WHERE key = ?", (key,))
-        return json.loads(found[0][0]) if found else default
+        return self.database.get(key, default)
 
     def put(self, key: str, value: Any) -> None:
-        with self.transaction() as db:
-            db.execute("REPLACE INTO preferences VALUES (?, ?)", (key, json.dumps(value)))
+        self.database.put(key, value)
 
     def _listed(self, column: str, filter: Filter) -> list[int]:
         condition, parameters = rows.where(filter)
-        ((listed,),) = self.query(
+        return self.query_list(
             f"SELECT json_group_array({column}) FROM"
             f" (SELECT {column} FROM corpus WHERE {condition} ORDER BY anchor, rank)",
             parameters,
         )
-        return list(json.loads(listed))
 
     def fetch(self, versions: Sequence[int]) -> Iterator[rows.Stored]:
         for start in range(0, len(versions), _SENTENCES_PER_READ):
@@ -247,7 +244,7 @@ class Project:
 
     def efforts(self) -> list[Effort]:
         """The corrections behind each tree accepted here, in the order of accepting."""
-        ((listed,),) = self.query(
+        listed = self.query_list(
             """SELECT json_group_array(json_array(step, sentence, time, words, corrections,
                                                   status = 'accepted', was = 'accepted'))
             FROM (SELECT new.*, time, corrections, old.status AS was FROM steps
@@ -258,7 +255,7 @@ class Project:
         spent: Counter[int] = Counter()
         accepted: dict[int, tuple[float, int]] = {}
         counted = None
-        for step, id, time, words, corrections, is_accepted, was_accepted in json.loads(listed):
+        for step, id, time, words, corrections, is_accepted, was_accepted in listed:
             if step != counted:
                 spent[id] += corrections
                 counted = step

@@ -14,6 +14,7 @@ from workbench.treebank.search.query import Key, Match, Query, table_matches
 from workbench.treebank.search.replace import Replacement, WordChange
 from workbench.treebank.search.table import ColumnTable, ParsedTable, batches
 from workbench.treebank.search.text_table import TextTable
+from workbench.wording import counted
 
 MAX_MATCHES = 2_000_000
 
@@ -117,7 +118,7 @@ def apply_preview(
         if made := sum(not change.obstacle for change in changes):
             changed.append(entry)
             words += made
-    label = f"Change {preview.replacement.field} of {words:,} word{'s' * (words != 1)}"
+    label = f"Change {preview.replacement.field} of {counted(words, 'word')}"
     with project.transaction():
         _check_unchanged(project, preview.revision)
         return project.commit(label, changed)

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from workbench.treebank import provenance
 from workbench.treebank.sentence import Author, Sentence
 from workbench.treebank.tree import tree_fault
+from workbench.wording import counted
 
 MARK = "workbench_status"
 CHECKED = "workbench_checked"
@@ -86,7 +87,7 @@ def select(sentences: Iterable[Sentence], use: Use) -> UsableTrees:
         elif is_marked(each):
             lines.setdefault("Marked, so only the checked arcs are used", []).append(each.line)
     notes = [
-        f"{case}: {len(found):,} tree{'s' * (len(found) > 1)} (the first at line {found[0]})."
+        f"{case}: {counted(len(found), 'tree')} (the first at line {found[0]})."
         for case, found in lines.items()
     ]
     return UsableTrees(given, list(kept.values()), list(kept), notes)

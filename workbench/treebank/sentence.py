@@ -245,5 +245,7 @@ def _unparsing(authors: str, keep_tags: bool, keep_checked: bool) -> tuple[list[
 
 def pairs(column: str) -> dict[str, str]:
     """The `Key=Value` items of a FEATS or MISC column."""
-    items = (item.partition("=") for item in column.split("|"))
-    return {key: value for key, equals, value in items if equals}
+    from conllu.parser import parse_dict_value
+
+    items = (parse_dict_value(column) or {}).items()
+    return {key: value or EMPTY for key, value in items if value != ""}

@@ -1,6 +1,11 @@
-"""The shape of trees, given as the head of each word."""
+"""The shape of trees, given as the head of each word.
+
+What runs over a whole corpus is written out. What runs once an edit is left to networkx, which is
+slow to import, and so is imported at its first use.
+"""
 
 from collections.abc import Sequence
+from typing import Any
 
 ROOT = 0
 Heads = Sequence[int | None]
@@ -65,3 +70,26 @@ def tree_fault(heads: Heads) -> str | None:
         if word and reached_from[word] == start:
             return f"word {word} is in a cycle"
     return None
+
+
+def heads_above(heads: Heads, word: int) -> list[int]:
+    """A word's head, that one's head, and so on. It ends where a cycle shuts."""
+    import networkx
+
+    return [head for _, head in networkx.edge_dfs(_graph(heads), word)]
+
+
+def in_cycles(heads: Heads) -> set[int]:
+    import networkx
+
+    return set().union(*networkx.simple_cycles(_graph(heads)))
+
+
+def _graph(heads: Heads) -> Any:
+    """With an edge from each word to its head."""
+    import networkx
+
+    graph = networkx.DiGraph()
+    graph.add_nodes_from(range(len(heads) + 1))
+    graph.add_edges_from((word, head) for word, head in enumerate(heads, 1) if head is not None)
+    return graph

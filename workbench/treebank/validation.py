@@ -14,6 +14,7 @@ from workbench.treebank.descriptions import PROBLEMS, TAGS
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word
 from workbench.treebank.text.direction import is_rtl, isolate
+from workbench.treebank.tree import in_cycles
 
 # udtools keeps the level and line of the running check in class attributes.
 _ONE_AT_A_TIME = threading.Lock()
@@ -156,12 +157,7 @@ def _misplaced_word(sentence: Sentence, code: str) -> int | None:
     heads = sentence.heads
     if code == "multiple-roots":
         return heads.index(ROOT, heads.index(ROOT) + 1) + 1
-    if code == "non-tree":
-        inner = set(range(1, len(heads) + 1))
-        while (above := {heads[word - 1] or ROOT for word in inner} - {ROOT}) != inner:
-            inner = above
-        return min(inner)
-    return None
+    return min(in_cycles(heads)) if code == "non-tree" else None
 
 
 def _applies(code: str, word: Word, rules: Rules) -> bool:

@@ -18,7 +18,7 @@ from workbench.project.file.lock import ProjectInUse
 from workbench.project.home import folder_for
 from workbench.project.project import Project
 
-FIXTURE = Path(__file__).with_name("format1") / "project.treebank"
+FIXTURE = Path(__file__).parents[1] / "format1" / "project.treebank"
 # Writes as the first release did, and dies with the edit in the log.
 CRASH = """
 import os, sqlite3, sys

@@ -1,6 +1,7 @@
 import csv
 
 import pytest
+from conllu import parse
 
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.progress import Cancelled, Progress
@@ -8,6 +9,8 @@ from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange.exporting import ExportOptions, Format, export_entries, export_set
 from workbench.project.exchange.importing import InputFile, Shares, import_file
+from workbench.project.exchange.samples import create_sample
+from workbench.treebank import edits
 from workbench.treebank.io import conllu
 
 CYCLE = "1\ta\t_\t_\t_\t_\t2\tdep\t_\t_\n2\tb\t_\t_\t_\t_\t1\tdep\t_\t_\n\n"
@@ -190,3 +193,25 @@ def test_other_formats_and_anonymising(project, bring, tmp_path):
         export_set(project, "pool", tmp_path / "out", style=ExportOptions(format, anonymise=True))
         text = (tmp_path / "out").read_text()
         assert "hello" in text and "maryam" not in text
+
+
+@pytest.mark.parametrize("anonymise", [False, True])
+@pytest.mark.parametrize("format", [Format.CONLLU, Format.CONLLX])
+@pytest.mark.parametrize("sample", ["english", "urdu"])
+def test_the_conllu_package_reads_every_export(sample, format, anonymise, tmp_path):
+    with create_sample(tmp_path / "a.treebank", sample) as project:
+        entry = next(project.entries(Filter(Split.TRAIN)))
+        tree = edits.group_words(edits.add_empty_node(entry.sentence, 1), 1, 2)
+        entry.sentence = edits.add_edge(tree, "1.1", 1, "conj:and")
+        entry.status = Status.IN_PROGRESS
+        project.commit("Edit", [entry])
+        export_entries(project, Filter(), tmp_path / "out", None, ExportOptions(format, anonymise))
+        ours = [entry.sentence for entry in project.entries()]
+    theirs = parse((tmp_path / "out").read_text(encoding="utf-8"))
+    for read, sentence in zip(theirs, ours, strict=True):
+        words = read.filter(id=lambda id: isinstance(id, int))
+        assert [word["head"] for word in words] == sentence.heads
+        assert [word["feats"] or {} for word in words] == [w.features for w in sentence.words]
+        assert anonymise or tuple(word["form"] for word in words) == sentence.forms
+    if format == Format.CONLLU:
+        assert theirs[0].filter(id=(1, ".", 1))[0]["deps"] == [("conj:and", 1)]

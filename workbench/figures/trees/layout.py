@@ -95,7 +95,7 @@ def _depths(links: dict[str, Dependency]) -> dict[str, int]:
             path[name] = None
             name = links[name].head
         depth = depths.get(name, -1 if name in path else 0)
-        depths.update((below, depth + step) for step, below in enumerate(reversed(path), 1))
+        depths.update((below, depth + arcs) for arcs, below in enumerate(reversed(path), 1))
     return depths
 
 

@@ -1,1 +1,1 @@
-"""The SQLite file: its tables, its journal of steps, its locks and its migrations."""
+"""The open database: its tables, its journal of steps and its migrations."""

@@ -1,6 +1,7 @@
 """The open file: whole after every transaction, followed when it moves, missed when it goes."""
 
 import hashlib
+import json
 import os
 import sqlite3
 import threading
@@ -85,7 +86,7 @@ def create(path: Path) -> None:
     with closing(connect(None)) as empty, atomic_write(path) as file:
         empty.executescript(
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
-            f"PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; {schema.TABLES}"
+            + schema.TABLES
         )
         empty.execute("INSERT INTO identity VALUES (?)", (Stamp.first().text,))
         file.write(empty.serialize())
@@ -299,16 +300,6 @@ class Database:
         """Inside a transaction: call this once it is on the disk."""
         self._after_commit.append(call)
 
-    def shrink(self) -> None:
-        """Give back the room of what was removed."""
-        ((free,),) = self.query("PRAGMA freelist_count")
-        if free:
-            with self.transaction() as db:
-                # A transaction that changes no row is not committed.
-                db.execute("UPDATE identity SET stamp = stamp")
-                for _ in range(free):
-                    db.execute("PRAGMA incremental_vacuum(1)").fetchall()
-
     @contextmanager
     def reader(self) -> Iterator[sqlite3.Connection]:
         """A commit waits for each statement, so keep them short."""
@@ -343,6 +334,15 @@ class Database:
     def query(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         with self.reader() as reader:
             return reader.execute(sql, parameters).fetchall()
+
+    def get(self, key: str, default: Any = None) -> Any:
+        """A preference: any JSON value."""
+        found = self.query("SELECT value FROM preferences WHERE key = ?", (key,))
+        return json.loads(found[0][0]) if found else default
+
+    def put(self, key: str, value: Any) -> None:
+        with self.transaction() as db:
+            db.execute("REPLACE INTO preferences VALUES (?, ?)", (key, json.dumps(value)))
 
     def verify(self) -> None:
         """Check the file's structure, as on opening."""

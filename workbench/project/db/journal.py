@@ -10,6 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.project.db import names, repeats
 from workbench.project.db.rows import Row
 from workbench.project.entry import Change, Split, Status
+from workbench.treebank.repeats import Keys
 
 _FIELDS = ", ".join(Row._fields)
 _ADD_VERSION = f"INSERT INTO versions (sentence, step, previous, removed, {_FIELDS})"
@@ -181,9 +182,5 @@ def _point(db: Connection, id: int, version: int | None) -> None:
 
 
 def _is_repeat(db: Connection, row: Row) -> bool:
-    found = db.execute(
-        f"{repeats.HELD_OUT} SELECT {repeats.IS_REPEAT}"
-        " FROM (SELECT ? AS text_key, ? AS opening_key, ? AS word_key)",
-        (row.text_key, row.opening_key, row.word_key),
-    )
-    return bool(found.fetchone()[0])
+    sought = Keys(row.text_key, row.opening_key, row.word_key).sought
+    return bool(db.execute(repeats.HAS_KEY, [*sought, *[None] * 4][:4]).fetchone()[0])

@@ -4,9 +4,8 @@ A sentence is known by every wording that it has had, so that correcting, splitt
 one of two twins does not part them.
 """
 
-#: Every key that a dev or test sentence has had, as a table called `held`. A sentence that was
-#: removed by a step that changed another was merged into that one.
-HELD_OUT = """WITH tests AS (
+# A sentence that was removed by a step that changed another was merged into that one.
+_WORDINGS = """WITH tests AS (
         SELECT id FROM corpus WHERE split IN ('dev', 'test')
         UNION ALL
         SELECT gone.id FROM sentences AS gone
@@ -15,11 +14,16 @@ HELD_OUT = """WITH tests AS (
             SELECT 1 FROM versions AS other CROSS JOIN corpus ON corpus.id = other.sentence
             WHERE other.step = last.step AND corpus.split IN ('dev', 'test'))),
     wordings AS (SELECT text_key, opening_key, word_key
-        FROM tests CROSS JOIN versions ON sentence = tests.id),
+        FROM tests CROSS JOIN versions ON sentence = tests.id)"""
+#: Whether a dev or test sentence has had any of the keys ?1 to ?4. Quicker than building `held`.
+HAS_KEY = f"""{_WORDINGS} SELECT EXISTS (SELECT 1 FROM wordings WHERE text_key IN (?1, ?2, ?3, ?4)
+    OR opening_key IN (?1, ?2, ?3, ?4) OR word_key IN (?1, ?2, ?3, ?4))"""
+#: Every key that a dev or test sentence has had, as a table called `held`.
+HELD_OUT = f"""{_WORDINGS},
     held(key) AS (SELECT text_key FROM wordings UNION SELECT opening_key FROM wordings
         UNION SELECT word_key FROM wordings)"""
 #: Whether a row with the three keys repeats one of `held`, as `Keys.sought` has it.
-IS_REPEAT = """(text_key IN held OR word_key IN held OR (opening_key | 1) IN held
+_IS_REPEAT = """(text_key IN held OR word_key IN held OR (opening_key | 1) IN held
     OR (opening_key & 1 AND opening_key - 1 IN held))"""
 #: The ids of the train and pool sentences that repeat dev or test, as a table called `repeats`.
 #: A step of two versions that adds or removes one is a split or a merge.
@@ -27,9 +31,9 @@ REPEATS = f"""{HELD_OUT},
     edits AS (SELECT sentence, step, previous, removed
         FROM steps CROSS JOIN versions ON step = steps.id
         WHERE NOT is_import AND state IN ('done', 'settled')),
-    twins AS (SELECT id FROM corpus WHERE +split IN ('train', 'pool') AND {IS_REPEAT}
+    twins AS (SELECT id FROM corpus WHERE +split IN ('train', 'pool') AND {_IS_REPEAT}
         UNION SELECT edits.sentence FROM edits CROSS JOIN versions ON versions.id = edits.previous
-        WHERE {IS_REPEAT}),
+        WHERE {_IS_REPEAT}),
     descent AS (SELECT
             iif(max(removed), max(iif(removed, sentence, 0)), min(sentence)) AS source,
             iif(max(removed), max(iif(removed, 0, sentence)), max(sentence)) AS heir

@@ -4,9 +4,7 @@ A version is never altered. A row of `sentences` points at its present version a
 the few columns that filters need, so that filtering does not read the trees.
 """
 
-from workbench.project.stored import returned, runs, silver, study
-
-_CORPUS = """
+_SINCE_FORMAT_1 = """
 -- A step is 'staged' while an import is being written, then 'done' or 'undone', and
 -- 'dropped' once it can no longer be redone. One that is 'settled' cannot be undone.
 -- `place` orders the steps for undo.
@@ -77,22 +75,6 @@ CREATE INDEX sentences_by_set ON sentences (split, status, removed, origin, word
 CREATE VIEW corpus AS SELECT * FROM sentences WHERE NOT removed
     AND +origin NOT IN (SELECT id FROM steps WHERE state IN ('staged', 'undone', 'dropped'));
 
--- One row: see `identity.Stamp`.
-CREATE TABLE identity (stamp TEXT NOT NULL);
-
--- The files that the project is kept in step with, and the SHA-256 of each when it last was.
-CREATE TABLE sources (id INTEGER PRIMARY KEY, path TEXT NOT NULL, digest TEXT NOT NULL);
--- `base` is the sentence's CoNLL-U at that time, from which both sides' changes are told.
-CREATE TABLE synced (sentence INTEGER PRIMARY KEY, source INTEGER NOT NULL, base TEXT NOT NULL);
-
--- Who was dealt what, and when. `sentences` is a JSON list of ids.
-CREATE TABLE batches (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    annotator TEXT NOT NULL,
-    dealt REAL NOT NULL,
-    sentences TEXT NOT NULL
-);
-
 CREATE TABLE preferences (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 CREATE TABLE models (
@@ -110,6 +92,109 @@ CREATE TABLE model_parts (
     data BLOB NOT NULL,
     PRIMARY KEY (model, number)
 );
+
+-- `since` is the corpus's last step before the run, and `model` the one that proposed `batch`.
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    plan TEXT NOT NULL,
+    state TEXT NOT NULL,
+    created TEXT NOT NULL,
+    batch TEXT,
+    outcome TEXT,
+    since INTEGER NOT NULL DEFAULT 0,
+    model INTEGER,
+    basis TEXT NOT NULL DEFAULT '{}'
+);
+CREATE TABLE run_iterations (
+    run INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (run, number)
+);
+CREATE TABLE run_trees (
+    run INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    ids TEXT NOT NULL,
+    conllu BLOB NOT NULL,
+    PRIMARY KEY (run, number, role)
+);
+
+CREATE TABLE silver_source (
+    record TEXT NOT NULL
+);
+
+CREATE TABLE study (
+    train BLOB NOT NULL,
+    dev BLOB NOT NULL,
+    seed INTEGER NOT NULL
+);
+CREATE TABLE study_cells (
+    classifier TEXT NOT NULL,
+    features TEXT NOT NULL,
+    queue INTEGER NOT NULL,
+    stack INTEGER NOT NULL,
+    outcome TEXT NOT NULL,
+    PRIMARY KEY (classifier, features, queue, stack)
+);
 """
 
-TABLES = _CORPUS + runs.SCHEMA + silver.SCHEMA + study.SCHEMA + returned.SCHEMA
+NEW_IN_FORMAT_2 = """
+-- One row: see `identity.Stamp`.
+CREATE TABLE identity (stamp TEXT NOT NULL);
+
+-- The files that the project is kept in step with, and the SHA-256 of each when it last was.
+CREATE TABLE sources (id INTEGER PRIMARY KEY, path TEXT NOT NULL, digest TEXT NOT NULL);
+-- `base` is the sentence's CoNLL-U at that time, from which both sides' changes are told.
+CREATE TABLE synced (sentence INTEGER PRIMARY KEY, source INTEGER NOT NULL, base TEXT NOT NULL);
+
+-- Who was dealt what, and when. `sentences` is a JSON list of ids.
+CREATE TABLE batches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    annotator TEXT NOT NULL,
+    dealt REAL NOT NULL,
+    sentences TEXT NOT NULL
+);
+
+-- The corpus's sentences that a run began with: `ids` and `versions` are JSON lists.
+CREATE TABLE run_sources (
+    run INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    ids TEXT NOT NULL,
+    versions TEXT NOT NULL,
+    PRIMARY KEY (run, role)
+);
+
+-- A row is a block of trees: their confidences as JSON, and their CoNLL-U under zlib.
+CREATE TABLE silver (
+    position INTEGER PRIMARY KEY,
+    confidences TEXT NOT NULL,
+    conllu BLOB NOT NULL
+);
+
+CREATE TABLE returned_trees (
+    -- A row is never altered: a tree that comes back changed is another row.
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    annotator TEXT NOT NULL,
+    sentence INTEGER NOT NULL,
+    -- NULL if it was returned under format 1.
+    time REAL,
+    -- The CRC-32 of note and conllu, joined.
+    checksum INTEGER NOT NULL,
+    note TEXT NOT NULL,
+    conllu TEXT NOT NULL
+);
+CREATE INDEX returned_by_annotator ON returned_trees (annotator, sentence);
+CREATE TABLE comparisons (
+    annotator TEXT NOT NULL,
+    sentence INTEGER NOT NULL,
+    -- The CRC-32 of own and kept, joined.
+    checksum INTEGER NOT NULL,
+    own TEXT,
+    kept TEXT NOT NULL,
+    PRIMARY KEY (annotator, sentence)
+);
+"""
+
+TABLES = _SINCE_FORMAT_1 + NEW_IN_FORMAT_2

@@ -1,7 +1,7 @@
 """A second annotator, offline: a batch goes out as a file and comes back as a second version.
 
 A colleague's version is kept beside the corpus. It changes a sentence only where the linguist
-takes it, in a step that she can undo. Agreement is measured on the trees as each first had them.
+takes it, in a step that can be undone. Agreement is measured on the trees as each first had them.
 """
 
 import random
@@ -148,7 +148,7 @@ def _match(project: Project, sentences: Sequence[Sentence]) -> dict[int, Sentenc
             matched[id] = sentence
         else:
             waiting[letters].append(sentence)
-    # Of two sentences with the same text, the one that she annotated comes first.
+    # Of two sentences with the same text, the one that the user annotated comes first.
     for statuses in ({Status.ACCEPTED}, set(Status) - {Status.ACCEPTED}) if waiting else ():
         for entry in project.entries(Filter(status=statuses)):
             if entry.id not in matched and (alike := waiting.get(_letters(entry.sentence))):
@@ -157,7 +157,7 @@ def _match(project: Project, sentences: Sequence[Sentence]) -> dict[int, Sentenc
 
 
 def _own_tree(project: Project, id: int, comparison: Adjudication) -> Sentence | None:
-    """The user's tree as it was before she could settle anything, if she made one herself."""
+    """The user's tree as it was before anything could be settled, if there was one."""
     if comparison.own is not None:
         return next(iter(conllu.loads(comparison.own)), None)
     versions = (each.entry for each in project.history(id))
@@ -214,7 +214,7 @@ def keep_mine(project: Project, name: str, difference: Difference) -> None:
 
 
 def reopen(project: Project, name: str) -> None:
-    """List again the differences that she settled for her own version."""
+    """List again the differences that were settled for the user's version."""
     with project.transaction() as db:
         for id, comparison in returned.comparisons(project, name).items():
             returned.put_comparison(db, name, id, replace(comparison, kept=()))
@@ -258,7 +258,7 @@ def _with_their_arc(mine: Sentence, theirs: Sentence, word: int) -> Sentence:
 
 
 def _whole(mine: Sentence, theirs: Sentence) -> Sentence:
-    """Their words and tree under her comments."""
+    """Their words and tree under the user's comments."""
     taken = theirs.copy()
     provenance.vouch(taken)
     taken.comments = list(mine.comments)
@@ -269,7 +269,7 @@ def _whole(mine: Sentence, theirs: Sentence) -> Sentence:
 
 
 def accept_theirs(project: Project, name: str, ids: Sequence[int]) -> None:
-    """Accept their trees of sentences that she has not accepted herself."""
+    """Accept their trees of sentences that the user has not accepted."""
     trees, comparisons = returned.trees(project, name), returned.comparisons(project, name)
     entries = [e for e in project.entries(Filter(ids=ids)) if e.status != Status.ACCEPTED]
     with project.transaction() as db:

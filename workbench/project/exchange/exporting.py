@@ -1,6 +1,5 @@
 """Sentences out of a project. Only gold leaves it looking like gold."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -186,11 +185,11 @@ def _marked(sentence: Sentence) -> Sentence:
 
 
 def _edited_ids(project: Project) -> set[int]:
-    ((listed,),) = project.query(
+    listed = project.query_list(
         "SELECT json_group_array(sentence) FROM steps CROSS JOIN versions ON step = steps.id"
         " WHERE NOT is_import"
     )
-    return set(json.loads(listed))
+    return set(listed)
 
 
 def _has_imported_tree(project: Project, entry: Entry) -> bool:

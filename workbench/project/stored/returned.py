@@ -1,44 +1,14 @@
 """The trees that colleagues returned, kept beside the corpus as they came."""
 
-from __future__ import annotations
-
 import json
-import zlib
 from dataclasses import dataclass
 from sqlite3 import Connection
-from typing import TYPE_CHECKING
 
+from workbench.project.db.rows import checksum
+from workbench.project.file.connection import DamagedProject
+from workbench.project.project import Project
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
-
-if TYPE_CHECKING:
-    from workbench.project.project import Project
-
-STATEMENTS = (
-    """CREATE TABLE returned_trees (
-    -- A row is never altered: a tree that comes back changed is another row.
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    annotator TEXT NOT NULL,
-    sentence INTEGER NOT NULL,
-    -- NULL if it was returned under format 1.
-    time REAL,
-    -- The CRC-32 of note and conllu, joined.
-    checksum INTEGER NOT NULL,
-    note TEXT NOT NULL,
-    conllu TEXT NOT NULL
-)""",
-    "CREATE INDEX returned_by_annotator ON returned_trees (annotator, sentence)",
-    """CREATE TABLE comparisons (
-    annotator TEXT NOT NULL,
-    sentence INTEGER NOT NULL,
-    -- The CRC-32 of own and kept, joined.
-    checksum INTEGER NOT NULL,
-    own TEXT,
-    kept TEXT NOT NULL,
-    PRIMARY KEY (annotator, sentence)
-)""",
-)
-SCHEMA = "".join(f"{statement};\n" for statement in STATEMENTS)
 
 # Deleting or merging a sentence does not take back that it was annotated. Undoing its import does.
 _IN_PROJECT = """EXISTS (SELECT 1 FROM sentences CROSS JOIN steps ON steps.id = origin
@@ -49,15 +19,11 @@ _IN_PROJECT = """EXISTS (SELECT 1 FROM sentences CROSS JOIN steps ON steps.id = 
 class Adjudication:
     """The user's side of one sentence that a colleague returned."""
 
-    #: Her tree when the colleague's first came, as CoNLL-U. None if she had not accepted one,
-    #: and "" if she then accepted the colleague's.
+    #: The user's tree when the colleague's first came, as CoNLL-U. None if none was accepted,
+    #: and "" if the colleague's was then accepted.
     own: str | None = None
-    #: The differences that she settled for her own version.
+    #: The differences that were settled for the user's version.
     kept: tuple[str, ...] = ()
-
-
-def _checksum(*texts: str | None) -> int:
-    return zlib.crc32("".join(filter(None, texts)).encode())
 
 
 def add_tree(
@@ -66,7 +32,7 @@ def add_tree(
     db.execute(
         "INSERT INTO returned_trees (annotator, sentence, time, checksum, note, conllu)"
         " VALUES (?, ?, ?, ?, ?, ?)",
-        (annotator, sentence, time, _checksum(note, text), note, text),
+        (annotator, sentence, time, checksum(b"", note, text), note, text),
     )
 
 
@@ -74,7 +40,7 @@ def put_comparison(db: Connection, annotator: str, sentence: int, comparison: Ad
     own, kept = comparison.own, json.dumps(comparison.kept)
     db.execute(
         "REPLACE INTO comparisons VALUES (?, ?, ?, ?, ?)",
-        (annotator, sentence, _checksum(own, kept), own, kept),
+        (annotator, sentence, checksum(b"", own, kept), own, kept),
     )
 
 
@@ -110,13 +76,11 @@ def check(project: Project) -> None:
 
 
 def _rows(project: Project, table: str, texts: str, annotator: str) -> list[tuple[int, str, str]]:
-    from workbench.project.db.database import DamagedProject
-
     rows = project.query(
         f"SELECT checksum, sentence, {texts} FROM {table}"
         f" WHERE annotator = ? AND {_IN_PROJECT} ORDER BY rowid",
         (annotator,),
     )
-    if any(row[0] != _checksum(*row[2:]) for row in rows):
+    if any(row[0] != checksum(b"", *row[2:]) for row in rows):
         raise DamagedProject(project.path)
     return [row[1:] for row in rows]

@@ -1,7 +1,5 @@
 """Stored bootstrapping runs. They refer to the corpus, and their trees never mix with it."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 import zlib
@@ -9,54 +7,14 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.project.entry import Status
+from workbench.project.project import Project
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.renumbering import renumber
-
-if TYPE_CHECKING:
-    from workbench.project.project import Project
-
-SCHEMA = """
--- `since` is the corpus's last step before the run, and `model` the one that proposed `batch`.
-CREATE TABLE runs (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL,
-    plan TEXT NOT NULL,
-    state TEXT NOT NULL,
-    created TEXT NOT NULL,
-    batch TEXT,
-    outcome TEXT,
-    since INTEGER NOT NULL DEFAULT 0,
-    model INTEGER,
-    basis TEXT NOT NULL DEFAULT '{}'
-);
-CREATE TABLE run_iterations (
-    run INTEGER NOT NULL,
-    number INTEGER NOT NULL,
-    record TEXT NOT NULL,
-    PRIMARY KEY (run, number)
-);
--- The corpus's sentences that a run began with: `ids` and `versions` are JSON lists.
-CREATE TABLE run_sources (
-    run INTEGER NOT NULL,
-    role TEXT NOT NULL,
-    ids TEXT NOT NULL,
-    versions TEXT NOT NULL,
-    PRIMARY KEY (run, role)
-);
-CREATE TABLE run_trees (
-    run INTEGER NOT NULL,
-    number INTEGER NOT NULL,
-    role TEXT NOT NULL,
-    ids TEXT NOT NULL,
-    conllu BLOB NOT NULL,
-    PRIMARY KEY (run, number, role)
-);
-"""
 
 #: Sentences by their id in the corpus, or by their place where they have none.
 Trees = dict[int, Sentence]
@@ -224,12 +182,12 @@ def load_run(project: Project, run: int) -> Run:
 
 def versions_of(project: Project, ids: Collection[int]) -> dict[int, int]:
     """The present version of each of these sentences, in corpus order."""
-    ((listed,),) = project.query(
+    listed = project.query_list(
         "SELECT json_group_array(json_array(id, version)) FROM (SELECT id, version FROM corpus"
         " WHERE id IN (SELECT value FROM json_each(?)) ORDER BY anchor, rank)",
         (json.dumps([*ids]),),
     )
-    return dict(json.loads(listed))
+    return dict(listed)
 
 
 def read_versions(project: Project, versions: dict[int, int]) -> Iterator[tuple[int, Sentence]]:
@@ -387,7 +345,6 @@ def _splits_and_merges(project: Project, since: int) -> list[tuple[int, int, boo
             ORDER BY place)""",
         (since,),
     )
-    return json.loads(listed)
 
 
 def _update(

@@ -1,30 +1,14 @@
 """The stored silver treebank. Its trees never mix with the corpus."""
 
-from __future__ import annotations
-
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.errors import WorkbenchError
+from workbench.project.project import Project
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
-
-if TYPE_CHECKING:
-    from workbench.project.project import Project
-
-SCHEMA = """
--- A row is a block of trees: their confidences as JSON, and their CoNLL-U under zlib.
-CREATE TABLE silver (
-    position INTEGER PRIMARY KEY,
-    confidences TEXT NOT NULL,
-    conllu BLOB NOT NULL
-);
-CREATE TABLE silver_source (
-    record TEXT NOT NULL
-);
-"""
 
 TREES_PER_BLOCK = 1000
 Block = tuple[str, bytes]

@@ -1,33 +1,12 @@
 """The stored classifier study: the trees it began with, and each cell as it finishes."""
 
-from __future__ import annotations
-
 import json
 import zlib
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING
 
+from workbench.project.project import Project
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
-
-if TYPE_CHECKING:
-    from workbench.project.project import Project
-
-SCHEMA = """
-CREATE TABLE study (
-    train BLOB NOT NULL,
-    dev BLOB NOT NULL,
-    seed INTEGER NOT NULL
-);
-CREATE TABLE study_cells (
-    classifier TEXT NOT NULL,
-    features TEXT NOT NULL,
-    queue INTEGER NOT NULL,
-    stack INTEGER NOT NULL,
-    outcome TEXT NOT NULL,
-    PRIMARY KEY (classifier, features, queue, stack)
-);
-"""
 
 
 @dataclass(frozen=True)
@@ -69,14 +48,14 @@ class CellScores:
 
 
 def stored_material(project: Project) -> StudyData | None:
-    for train, dev, seed in project.query("SELECT train, dev, seed FROM study", ()):
+    for train, dev, seed in project.query("SELECT train, dev, seed FROM study"):
         trees = (conllu.loads(zlib.decompress(blob).decode()) for blob in (train, dev))
         return StudyData(next(trees), next(trees), seed)
     return None
 
 
 def stored_seed(project: Project) -> int:
-    return next((seed for (seed,) in project.query("SELECT seed FROM study", ())), 0)
+    return next((seed for (seed,) in project.query("SELECT seed FROM study")), 0)
 
 
 def begin_study(project: Project, material: StudyData) -> None:
@@ -95,7 +74,7 @@ def clear_study(project: Project) -> None:
 
 
 def stored_cells(project: Project) -> dict[GridCell, CellScores]:
-    rows = project.query("SELECT classifier, features, queue, stack, outcome FROM study_cells", ())
+    rows = project.query("SELECT classifier, features, queue, stack, outcome FROM study_cells")
     return {GridCell(*cell): CellScores(**json.loads(outcome)) for *cell, outcome in rows}
 
 

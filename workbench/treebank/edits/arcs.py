@@ -8,6 +8,7 @@ from workbench.treebank.edits.enhanced import follow_markers, is_enhanced, move_
 from workbench.treebank.edits.values import cell, word_at
 from workbench.treebank.provenance import UNSPECIFIED
 from workbench.treebank.sentence import ARC, EMPTY, ROOT, Author, Cell, Sentence, Word
+from workbench.treebank.tree import heads_above
 
 
 def attach(sentence: Sentence, word: int, head: int, relation: str | None = None) -> Sentence:
@@ -24,8 +25,8 @@ def attach(sentence: Sentence, word: int, head: int, relation: str | None = None
         for other in edited.words:
             if other.head == ROOT and other is not dependent:
                 _make_way(edited, other, word, UNSPECIFIED)
-    elif word_at(edited, head) and word in _ancestors(sentence, head):
-        if word in _ancestors(sentence, word):
+    elif word_at(edited, head) and word in heads_above(sentence.heads, head):
+        if word in heads_above(sentence.heads, word):
             _make_way(edited, edited.words[head - 1], None, EMPTY)
         else:
             _make_way(edited, edited.words[head - 1], dependent.head, dependent.deprel)
@@ -102,13 +103,6 @@ def _followed(before: Sentence, after: Sentence) -> Sentence:
 
 def _has_arc(word: Word) -> bool:
     return word.head is not None and word.deprel != EMPTY
-
-
-def _ancestors(sentence: Sentence, word: int) -> set[int]:
-    found: set[int] = set()
-    while (head := sentence.words[word - 1].head) and head not in found:
-        found.add(word := head)
-    return found
 
 
 def _make_way(sentence: Sentence, word: Word, head: int | None, relation: str) -> None:

@@ -16,7 +16,7 @@ from workbench.treebank.edits.values import (
     set_space,
 )
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import COLUMNS, EMPTY, FIELDS, Author, Cell, Sentence
+from workbench.treebank.sentence import COLUMNS, EMPTY, FIELDS, Author, Cell, Sentence, pairs
 
 
 def set_field(sentence: Sentence, row: int | str, column: str, text: str) -> Sentence:
@@ -64,11 +64,11 @@ def _set_head(sentence: Sentence, word: int, value: str) -> Sentence:
 
 
 def _features(value: str) -> str:
-    found = [item.partition("=") for item in items(value)]
-    if not all(name and values for name, _, values in found):
+    from conllu.serializer import serialize_field
+
+    if not all(pairs(item) for item in items(value)):
         raise WorkbenchError("Write features as Name=Value, with | between them.")
-    features = {name: values for name, _, values in found}
-    return joined(f"{name}={features[name]}" for name in sorted(features, key=str.lower))
+    return serialize_field(dict(sorted(pairs(value).items(), key=lambda pair: pair[0].lower())))
 
 
 def set_feature(sentence: Sentence, row: int | str, name: str, value: str | None) -> Sentence:

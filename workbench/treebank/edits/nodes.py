@@ -2,6 +2,7 @@
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits.draft import Draft, Node, finished
+from workbench.treebank.edits.enhanced import is_enhanced
 from workbench.treebank.edits.values import blank_row, cell, deps_of, edges, row_named
 from workbench.treebank.sentence import EMPTY, Sentence
 
@@ -39,7 +40,7 @@ def add_edge(sentence: Sentence, row: int | str, head: int | str, relation: str)
     relation = cell("DEPS", relation)
     check_edge(sentence, str(row), str(head), relation)
     edited = sentence.copy()
-    if all(word.deps == EMPTY for word in edited.words):
+    if not is_enhanced(edited):
         for word in edited.words:
             if word.head is not None:
                 word.deps = f"{word.head}:{word.deprel}"

@@ -7,6 +7,7 @@ from workbench.treebank.edits.draft import TOP, Draft, Node
 from workbench.treebank.edits.values import blank_row, cell, items, joined, set_space
 from workbench.treebank.provenance import UNSPECIFIED
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word, pairs
+from workbench.treebank.tree import heads_above
 
 
 def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
@@ -77,7 +78,8 @@ def merge_words(sentence: Sentence, word: int) -> Sentence:
     first, second = draft.node(word), draft.node(word + 1)
     if first.token is not second.token:
         raise WorkbenchError("These words are not in the same multiword token. Ungroup it first.")
-    kept, lost = (second, first) if _depth(second) < _depth(first) else (first, second)
+    depths = [len(heads_above(sentence.heads, each)) for each in (word, word + 1)]
+    kept, lost = (second, first) if depths[1] < depths[0] else (first, second)
     gap = " " if first.row.space_after and not first.token else ""
     form, space = cell("FORM", first.row.form + gap + second.row.form), second.row.space_after
     _respell(kept.row, form)
@@ -90,14 +92,6 @@ def merge_words(sentence: Sentence, word: int) -> Sentence:
         kept.row.form = kept.token.form
         _ungroup([kept])
     return draft.sentence()
-
-
-def _depth(node: Node) -> int:
-    seen: set[Node] = set()
-    while node.head and node not in seen:
-        seen.add(node)
-        node = node.head
-    return len(seen)
 
 
 def insert_word(sentence: Sentence, after: int, form: str) -> Sentence:

@@ -11,7 +11,7 @@ from workbench.treebank.search.table import ColumnTable, batches
 
 #: The rows given to the nodes so far, after the row of their sentence's anchor.
 Rows = tuple[int, ...]
-Step = Callable[[Iterable[Rows]], Iterator[Rows]]
+Stage = Callable[[Iterable[Rows]], Iterator[Rows]]
 
 
 @dataclass
@@ -54,7 +54,7 @@ class Pattern:
 
 
 class _Plan:
-    """The steps that give rows to a block's new nodes, one node each, the most selective first."""
+    """The stages that give rows to a block's new nodes, one node each, the most selective first."""
 
     def __init__(
         self, block: Block, known: Sequence[str], table: ColumnTable, progress: Progress
@@ -63,7 +63,7 @@ class _Plan:
         self._known = len(known)
         self._table, self._progress = table, progress
         self._links = list(block.links)
-        self._steps: list[Step] = []
+        self._stages: list[Stage] = []
         allowed = {name: passing(tests, table, progress) for name, tests in block.nodes.items()}
         for name in known:
             if (rows := allowed.pop(name, None)) is not None:
@@ -83,8 +83,8 @@ class _Plan:
         return self.order.index(name) + 1
 
     def extend(self, partials: Iterable[Rows]) -> Iterator[Rows]:
-        for step in self._steps:
-            partials = step(partials)
+        for stage in self._stages:
+            partials = stage(partials)
         return iter(partials)
 
     def sift(self, matches: Iterable[Rows], wanted: bool) -> Iterator[Rows]:
@@ -105,7 +105,9 @@ class _Plan:
 
     def _require(self, holds: Callable[..., bool], names: Sequence[str]) -> None:
         places = [self.place(name) for name in names]
-        self._steps.append(lambda partials: (p for p in partials if holds(*[p[i] for i in places])))
+        self._stages.append(
+            lambda partials: (p for p in partials if holds(*[p[i] for i in places]))
+        )
 
     def _require_links(self) -> None:
         for link in [link for link in self._links if set(link.names) <= set(self.order)]:
@@ -119,7 +121,7 @@ class _Plan:
         rivals = [self.place(n) for n in self.order if "$" not in n + name]
         taken = itemgetter(*rivals, rivals[0]) if rivals else itemgetter(slice(0))
 
-        def step(partials: Iterable[Rows]) -> Iterator[Rows]:
+        def stage(partials: Iterable[Rows]) -> Iterator[Rows]:
             for partial in partials:
                 if found := candidates(partial[source]):
                     # Only a choice can make the work outgrow the table.
@@ -130,7 +132,7 @@ class _Plan:
                         if row not in used:
                             yield partial + (row,)  # noqa: RUF005 (twice as quick as unpacking)
 
-        self._steps.append(step)
+        self._stages.append(stage)
         self.order.append(name)
 
     def _candidates(

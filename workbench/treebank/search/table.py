@@ -125,5 +125,7 @@ def field_named(name: str) -> str:
 
 
 def _lookup(column: list[str], name: str) -> list[str]:
-    found = {cell: pairs(cell).get(name, ABSENT) for cell in set(column)}
+    found = {
+        cell: pairs(cell).get(name, ABSENT) if name in cell else ABSENT for cell in set(column)
+    }
     return list(map(found.__getitem__, column))

@@ -4,21 +4,23 @@ import json
 from sqlite3 import Connection
 
 from workbench.project.db import rows
-from workbench.project.stored import returned
 from workbench.treebank.io import conllu
 
 
 def upgrade(db: Connection) -> None:
-    for statement in returned.STATEMENTS:
-        db.execute(statement)
     stored = db.execute("SELECT value FROM preferences WHERE key = 'colleagues'").fetchone()
     for annotator, copies in (json.loads(stored[0]) if stored else {}).items():
         for id, copy in copies.items():
-            # Format 1 kept the user's tree only once she took something of the colleague's.
+            # Format 1 kept the user's tree only once something of the colleague's was taken.
             own = _accepted_tree(db, int(id)) if copy["mine"] is None else copy["mine"]
-            returned.add_tree(db, annotator, int(id), copy["theirs"], None)
-            returned.put_comparison(
-                db, annotator, int(id), returned.Adjudication(own, tuple(copy["kept"]))
+            theirs, kept = copy["theirs"], json.dumps(copy["kept"])
+            db.execute(
+                "INSERT INTO returned_trees VALUES (NULL, ?, ?, NULL, ?, '', ?)",
+                (annotator, int(id), rows.checksum(b"", theirs), theirs),
+            )
+            db.execute(
+                "INSERT INTO comparisons VALUES (?, ?, ?, ?, ?)",
+                (annotator, int(id), rows.checksum(b"", own, kept), own, kept),
             )
     db.execute("DELETE FROM preferences WHERE key = 'colleagues'")
 

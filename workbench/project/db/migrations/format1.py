@@ -71,7 +71,7 @@ def _migrate(source: Path, copy: sqlite3.Connection, path: Path) -> None:
         migrations.upgrade(copy)
     except (ValueError, TypeError, KeyError) as error:
         raise DamagedProject(path) from error
-    # Last, so that no page that the steps moved holds a second stamp.
+    # Last, so that no page that the migrations moved holds a second stamp.
     copy.execute("INSERT INTO identity VALUES (?)", (Stamp.first(path_id(path)).text,))
     copy.execute("COMMIT")
 

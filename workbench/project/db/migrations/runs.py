@@ -4,10 +4,11 @@ A run of format 1 keeps its own copies of the sentences that it began with.
 """
 
 import json
+import zlib
 from datetime import datetime
 from sqlite3 import Connection
 
-from workbench.project.stored import silver
+_TREES_PER_BLOCK = 1000
 
 
 def upgrade(db: Connection) -> None:
@@ -19,15 +20,6 @@ def _upgrade_runs(db: Connection) -> None:
     db.execute("ALTER TABLE runs ADD COLUMN since INTEGER NOT NULL DEFAULT 0")
     db.execute("ALTER TABLE runs ADD COLUMN model INTEGER")
     db.execute("ALTER TABLE runs ADD COLUMN basis TEXT NOT NULL DEFAULT '{}'")
-    db.execute(
-        """CREATE TABLE run_sources (
-    run INTEGER NOT NULL,
-    role TEXT NOT NULL,
-    ids TEXT NOT NULL,
-    versions TEXT NOT NULL,
-    PRIMARY KEY (run, role)
-)"""
-    )
     # The corpus has these trees too, and nothing reads the run's copy any more.
     db.execute("DELETE FROM run_trees WHERE role = 'proposed'")
     for run, plan, created in db.execute("SELECT id, plan, created FROM runs").fetchall():
@@ -47,16 +39,9 @@ def _upgrade_runs(db: Connection) -> None:
 
 
 def _upgrade_silver(db: Connection) -> None:
-    trees = db.execute("SELECT confidence, conllu FROM silver ORDER BY position")
-    blocks = []
-    while some := trees.fetchmany(silver.TREES_PER_BLOCK):
-        blocks.append(silver.block(some))
-    db.execute("DROP TABLE silver")
-    db.execute(
-        """CREATE TABLE silver (
-    position INTEGER PRIMARY KEY,
-    confidences TEXT NOT NULL,
-    conllu BLOB NOT NULL
-)"""
-    )
-    db.executemany("INSERT INTO silver (confidences, conllu) VALUES (?, ?)", blocks)
+    trees = db.execute("SELECT confidence, conllu FROM old_silver ORDER BY position")
+    while some := trees.fetchmany(_TREES_PER_BLOCK):
+        confidences, texts = zip(*some, strict=True)
+        block = json.dumps(confidences), zlib.compress("".join(texts).encode())
+        db.execute("INSERT INTO silver (confidences, conllu) VALUES (?, ?)", block)
+    db.execute("DROP TABLE old_silver")

@@ -1,26 +1,19 @@
-"""Format 1 to 2: the project's identity, authors, documents, source files and batches."""
+"""Format 1 to 2: the new tables, the steps' authors and the sentences' names."""
 
 from sqlite3 import Connection
 
-from workbench.project.db import names
+from workbench.project.db import names, schema
 
 _CHANGES = """
 ALTER TABLE steps ADD COLUMN author TEXT NOT NULL DEFAULT '';
 ALTER TABLE sentences ADD COLUMN sent_id TEXT;
 ALTER TABLE sentences ADD COLUMN document TEXT;
-CREATE TABLE identity (stamp TEXT NOT NULL);
-CREATE TABLE sources (id INTEGER PRIMARY KEY, path TEXT NOT NULL, digest TEXT NOT NULL);
-CREATE TABLE synced (sentence INTEGER PRIMARY KEY, source INTEGER NOT NULL, base TEXT NOT NULL);
-CREATE TABLE batches (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    annotator TEXT NOT NULL,
-    dealt REAL NOT NULL,
-    sentences TEXT NOT NULL
-)"""
+ALTER TABLE silver RENAME TO old_silver;
+"""
 
 
 def upgrade(db: Connection) -> None:
-    for statement in _CHANGES.split(";"):
+    for statement in (_CHANGES + schema.NEW_IN_FORMAT_2).split(";\n"):
         db.execute(statement)
     sentences = db.execute(
         "SELECT sentences.id, origin, anchor = sentences.id, conllu FROM sentences"
