@@ -52,7 +52,7 @@ NOTHING_TO_SCORE = "no tree to score on|no accepted trees|parsed none|no sentenc
 WRITER = """
 import sys
 from pathlib import Path
-from workbench.project.store import Project
+from workbench.project.project import Project
 project = Project.open(Path(sys.argv[1]))
 entry = project.entry(int(sys.argv[2]))
 for number in range(1, 1000):

@@ -1,4 +1,5 @@
 import pytest
+from conllu import parse
 
 from workbench.progress import Progress
 from workbench.project import datasets
@@ -73,3 +74,5 @@ def test_anonymising_a_release_puts_no_test_sentence_in_train(project, bring, tm
     write_release(project, Release("en", "T", True, True), tmp_path / "out", Progress())
     train = conllu.read(tmp_path / "out" / "en_t-ud-train.conllu")
     assert [tree.text for tree in train] == ["good night"]
+    released = [parse(path.read_text("utf-8")) for path in sorted(tmp_path.glob("out/*.conllu"))]
+    assert [len(trees) for trees in released] == [2, 1]

@@ -17,6 +17,7 @@ from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scor
 from workbench.scoring.effort import figures_of
 from workbench.scoring.likeness import LEAST_GAP, largest_difference
 from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.wording import counted
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -169,10 +170,10 @@ def score_model(
 def describe_basis(basis: Mapping[str, Any]) -> str:
     """`GoldSet.as_json` in words, to stand beside a score. The warning is not included."""
     trees, start = basis["trees"], basis["from"] and f" from {basis['from']}"
-    scored = f"Scored{start} on {trees:,} tree{'s' * (trees != 1)}."
+    scored = f"Scored{start} on {counted(trees, 'tree')}."
     lead = scored if trees else "No tree to score on."
     return " ".join(filter(None, [lead, left_out_note(basis["left_out"]), basis.get("not_gold")]))
 
 
 def left_out_note(count: int) -> str:
-    return f"Left out, as already learnt: {count:,} tree{'s' * (count != 1)}." * bool(count)
+    return f"Left out, as already learnt: {counted(count, 'tree')}." * bool(count)

@@ -30,8 +30,8 @@ os._exit(0)
 """
 KILLED = """
 import os, sys, pathlib
-from workbench.project import migrations
-from workbench.project.store import Project
+from workbench.project.db import migrations
+from workbench.project.project import Project
 upgrade = migrations.upgrade
 migrations.upgrade = lambda db: (upgrade(db), db.execute("COMMIT"), os._exit(0))
 Project.open(pathlib.Path(sys.argv[1]))

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from workbench.errors import WorkbenchError
+from workbench.project.backups import copy_project
 from workbench.project.db.database import DamagedProject
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.exchange import annotators
@@ -152,17 +153,18 @@ def test_a_sentence_respelt_after_the_batch_went_out_is_still_found(project, tmp
         "UPDATE comparisons SET own = replace(own, 'root', 'toor')",
     ],
 )
-def test_damage_to_a_colleagues_tree_is_noticed(project, trees, damage):
+def test_damage_to_a_colleagues_tree_is_noticed(project, trees, damage, tmp_path):
     annotators.import_version(project, "Sana", trees[:1])
     with project.transaction() as db:
         db.execute(damage)
-    for read in (project.check, lambda: annotators.review(project, "Sana")):
-        with pytest.raises(DamagedProject):
-            read()
+    with pytest.raises(DamagedProject):
+        annotators.review(project, "Sana")
+    with pytest.raises(DamagedProject):
+        copy_project(project, tmp_path / "copy.treebank")
 
 
 def test_colleagues_of_format_1_keep_their_trees_and_what_was_settled(tmp_path):
-    path = Path(shutil.copy(Path(__file__).with_name("format1") / "project.treebank", tmp_path))
+    path = Path(shutil.copy(Path(__file__).parents[1] / "format1" / "project.treebank", tmp_path))
     with closing(sqlite3.connect(path)) as db, db:
         found = db.execute(
             "SELECT sentence, conllu FROM corpus JOIN versions ON versions.id = version"

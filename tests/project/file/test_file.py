@@ -21,7 +21,7 @@ from workbench.project.project import Project
 # Dies with some of a write in the file, and the rest undone only in the journal.
 CRASH = """
 import os, sys, pathlib
-from workbench.project.store import Project
+from workbench.project.project import Project
 project = Project.open(pathlib.Path(sys.argv[1]))
 project.put("note", "saved")
 with project.transaction() as db:

@@ -60,12 +60,10 @@ def search(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
+    from workbench.analysis.files import stream_trees
     from workbench.progress import Progress
-    from workbench.project.guard import check_input
-    from workbench.treebank.io.formats import stream_trees
     from workbench.treebank.search import query as queries
 
-    check_input(file)
     query = queries.compile_query(pattern)
     keys = queries.read_keys(query, by)
     found = queries.search(query, stream_trees(file, encoding), keys, Progress())
