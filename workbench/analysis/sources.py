@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.analysis.files import evaluate_file, read_gold
 from workbench.analysis.unlearnt import without_learnt
 from workbench.errors import WorkbenchError
 from workbench.learning.evaluation import GoldSet, Start, score_model
+from workbench.learning.files import evaluate_file, read_gold
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Split

@@ -84,7 +84,7 @@ def make_source(path: Path, encoding: str, layout: str | None, column: str | Non
 
 def usable_trees(path: Path, use: "Use") -> "list[Sentence]":
     """What the rule for gold allows of a file for this use. The user is told of the rest."""
-    from workbench.analysis.files import read_usable
+    from workbench.learning.files import read_usable
 
     selection = read_usable(path, use)
     for note in selection.notes:

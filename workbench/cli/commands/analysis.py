@@ -45,8 +45,8 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score trees against gold ones: LAS, UAS, LA and words to fix."""
-    from workbench.analysis.files import evaluate_file, read_gold, read_trees
     from workbench.analysis.unlearnt import without_learnt
+    from workbench.learning.files import evaluate_file, read_gold, read_trees
     from workbench.scoring.attachment import Conventions
     from workbench.scoring.breakdown import Breakdown
     from workbench.scoring.effort import figures_of
@@ -175,8 +175,8 @@ def stats(
     as_json: AsJson = False,
 ) -> None:
     """Count sentences, words, tags and relations, by set or file."""
-    from workbench.analysis.files import read_trees
     from workbench.analysis.sheets import corpus
+    from workbench.learning.files import read_trees
     from workbench.treebank.statistics import Statistics, count
 
     check_sheet_files(table, chart, *sources)

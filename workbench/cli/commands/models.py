@@ -34,7 +34,7 @@ def train(
     seed: common.Seed = 0,
 ) -> None:
     """Train a tagger and a parser, and save them in one file."""
-    from workbench.analysis.files import stream_trees
+    from workbench.learning.files import stream_trees
     from workbench.project.guard import check_output
     from workbench.treebank import gold, repeats
 
@@ -103,7 +103,7 @@ def parse(
 
 
 def _to_parse(model: "Model", source: Path, keep_heads: bool) -> Iterator["Sentence"]:
-    from workbench.analysis.files import stream_trees
+    from workbench.learning.files import stream_trees
     from workbench.treebank import gold
     from workbench.treebank.sentence import COLUMNS
     from workbench.treebank.tree import tree_fault

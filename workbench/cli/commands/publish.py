@@ -83,8 +83,8 @@ def draw(
     anonymise: Anonymise = False,
 ) -> None:
     """Draw one tree as a picture, or for tikz-dependency."""
-    from workbench.analysis.files import evaluate_file, place_of, read_trees
     from workbench.figures.trees.export import save_tree
+    from workbench.learning.files import evaluate_file, place_of, read_trees
     from workbench.project.guard import check_output
     from workbench.scoring.attachment import STANDARD
     from workbench.treebank import anonymise as hiding

@@ -92,8 +92,8 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """Keep a colleague's trees beside yours, and measure agreement."""
-    from workbench.analysis.files import read_trees
     from workbench.analysis.sheets.agreement import agreement_table, differences_table
+    from workbench.learning.files import read_trees
     from workbench.project.exchange import annotators
     from workbench.project.project import Project
 

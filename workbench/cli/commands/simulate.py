@@ -20,9 +20,9 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Count the corrections needed, with and without re-parsing."""
-    from workbench.analysis.files import read_gold
     from workbench.experiments import simulate as simulation
     from workbench.learning.evaluation import Start, left_out_note
+    from workbench.learning.files import read_gold
 
     selection = read_gold(gold)
     trees = selection.trees

@@ -160,8 +160,8 @@ def steps(
     seed: Seed = 0,
 ) -> None:
     """Show the best-first parser's five steps."""
-    from workbench.analysis.files import place_of
     from workbench.experiments.classifier_study.five_steps import FiveSteps, derive
+    from workbench.learning.files import place_of
     from workbench.project.guard import check_output
     from workbench.treebank.gold import Use
 

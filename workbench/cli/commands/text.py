@@ -60,7 +60,7 @@ def search(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
-    from workbench.analysis.files import stream_trees
+    from workbench.learning.files import stream_trees
     from workbench.progress import Progress
     from workbench.treebank.search import query as queries
 

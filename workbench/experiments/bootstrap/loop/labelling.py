@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from workbench.analysis.files import read_trees
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.loop.selection import confidence, same_arc
 from workbench.experiments.bootstrap.plan import Method
+from workbench.learning.files import read_trees
 from workbench.project.stored.runs import Asked, Trees
 from workbench.treebank.gold import is_gold
 from workbench.treebank.sentence import EMPTY, TAGS, Author, Sentence, Word

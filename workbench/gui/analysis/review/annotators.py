@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from workbench.analysis.files import read_trees
 from workbench.analysis.sheets.agreement import agreement_table, differences_table
 from workbench.figures.tables import cell_text
 from workbench.gui.analysis.review.batch import BatchDialog
@@ -11,6 +10,7 @@ from workbench.gui.analysis.scores.tab import TREE_FILES
 from workbench.gui.analysis.tab import choice, fill
 from workbench.gui.session import Session
 from workbench.gui.widgets import action, button, confirm, label, pick_file, pick_output, row
+from workbench.learning.files import read_trees
 from workbench.progress import Progress
 from workbench.project.exchange import annotators
 from workbench.wording import counted
