@@ -332,7 +332,7 @@ def _forms_as_asked(project: Project, run: int, ids: set[int]) -> dict[int, tupl
 
 def _splits_and_merges(project: Project, since: int) -> list[tuple[int, int, bool]]:
     """In order: the two sentences, and whether they were merged."""
-    listed = project.query_list(
+    return project.query_list(
         """SELECT json_group_array(json_array(first, second, removed)) FROM (
             SELECT one.sentence AS first, other.sentence AS second, other.removed
             FROM steps CROSS JOIN versions AS one ON one.step = steps.id
