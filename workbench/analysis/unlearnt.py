@@ -2,11 +2,34 @@
 
 from collections.abc import Collection, Sequence
 from itertools import accumulate
+from pathlib import Path
 
+from workbench.errors import WorkbenchError
+from workbench.learning.files import evaluate_file
 from workbench.scoring.alignment import characters
-from workbench.scoring.attachment import Evaluation
-from workbench.treebank.gold import was_learnt
+from workbench.scoring.attachment import Conventions, Evaluation
+from workbench.treebank.gold import UsableTrees, was_learnt
 from workbench.treebank.sentence import Sentence
+
+
+def evaluate_files(
+    gold: UsableTrees,
+    gold_path: Path,
+    systems: Sequence[Path],
+    options: Conventions,
+    encoding: str,
+    with_learnt: bool,
+) -> list[Evaluation]:
+    """Each system's file against the same gold trees: by default, those that none had learnt."""
+    judged = [evaluate_file(gold, gold_path, path, options, encoding) for path in systems]
+    if not with_learnt:
+        judged, _ = without_learnt(judged, range(len(gold.trees)))
+    if not judged[0].gold.sentences:
+        raise WorkbenchError(
+            f"{systems[0]}: the model had learnt all {len(gold.trees):,} of these trees, so none "
+            "can score it. --with-learnt scores them all the same."
+        )
+    return judged
 
 
 def without_learnt(

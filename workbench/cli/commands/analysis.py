@@ -45,8 +45,8 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score trees against gold ones: LAS, UAS, LA and words to fix."""
-    from workbench.analysis.unlearnt import without_learnt
-    from workbench.learning.files import evaluate_file, read_gold, read_trees
+    from workbench.analysis.unlearnt import evaluate_files
+    from workbench.learning.files import read_gold, read_trees
     from workbench.scoring.attachment import Conventions
     from workbench.scoring.breakdown import Breakdown
     from workbench.scoring.effort import figures_of
@@ -59,16 +59,9 @@ def evaluate(
         say(f"{gold}: {note}")
     trees = selection.trees
     paths = [system, against] if against else [system]
-    judged = [evaluate_file(selection, gold, path, options, encoding) for path in paths]
-    if not with_learnt:
-        judged, _ = without_learnt(judged, range(len(trees)))
+    judged = evaluate_files(selection, gold, paths, options, encoding, with_learnt)
     evaluation = judged[0]
     left_out = len(trees) - len(evaluation.gold.sentences)
-    if left_out == len(trees):
-        raise WorkbenchError(
-            f"{system}: the model had learnt all {left_out:,} of these trees, so none can score it."
-            " --with-learnt scores them all the same."
-        )
     if unattached := sum(word.head is None for word in evaluation.system.words):
         say(f"{system}: {unattached:,} words have no head, and count as wrong.")
     result: dict[str, Any] = figures_of(evaluation) | {"left_out": left_out}
