@@ -40,8 +40,8 @@ def repeat_over_seeds(
         iterations, outcome, trees = result
         with project.transaction():
             run = stored[place] = start_run(project, plans[place], material)
-            for result in iterations:
-                runs.add_iteration(project, run, result.record, result.trees)
+            for each in iterations:
+                runs.add_iteration(project, run, each.record, each.trees)
             runs.finish_run(project, run, outcome, trees)
 
     tasks = [(each, material, answers) for each in plans]
