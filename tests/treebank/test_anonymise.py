@@ -3,7 +3,7 @@ import pytest
 from workbench.models.tokenizer.rules import tokenize
 from workbench.treebank.anonymise import anonymise
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import MultiwordToken, Sentence, Word
+from workbench.treebank.sentence import EmptyNode, MultiwordToken, Sentence, Word
 
 
 @pytest.mark.parametrize(
@@ -43,3 +43,17 @@ def test_nothing_of_a_name_is_left_in_any_column_or_comment():
     assert hidden.text == hidden.spelled
     assert (hidden.comment("sent_id"), hidden.words[8].form) == ("7", "'s")
     assert conllu.dump(sentence) == before
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        Sentence([Word("she", lemma="@sana")]),
+        Sentence([Word("she", extra=("@sana",))]),
+        Sentence([Word("left")], empty_nodes=[EmptyNode(0, 1, Word("@sana"))]),
+    ],
+    ids=["lemma", "extra column", "empty node"],
+)
+def test_a_name_that_the_text_does_not_show_is_hidden_too(sentence):
+    hidden = repr(anonymise(sentence))
+    assert "sana" in repr(sentence) and "sana" not in hidden and "@USER" in hidden
