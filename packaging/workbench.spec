@@ -17,7 +17,7 @@ analysis = Analysis(
         *copy_metadata("treebank-workbench"),
     ],
     # The kernel cache is keyed by the kernels' source.
-    module_collection_mode={"workbench.models.kernels": "py"},
+    module_collection_mode={f"workbench.models.{name}": "py" for name in ("jit", "kernels", "nn")},
     hooksconfig={"matplotlib": {"backends": ["Agg", "QtAgg", "svg", "pdf"]}},
     excludes=["torch", "transformers", "dask", "distributed", "tkinter", "pytest"],
 )

@@ -24,8 +24,8 @@ from scripts import suites
 from workbench import models
 from workbench.errors import WorkbenchError
 from workbench.models.cores import in_order
-from workbench.models.kernels.jit import Array
-from workbench.models.kernels.trees import best_trees
+from workbench.models.jit import Array
+from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.committee import Committee, Weights

@@ -104,7 +104,7 @@ def show_progress(kernels: bool = True) -> Iterator[Progress]:
     Work that runs no model passes `kernels=False`, which spares it the import of numba.
     """
     if kernels:
-        from workbench.models.kernels.jit import on_compile
+        from workbench.models.jit import on_compile
 
         on_compile(_announce_compiling)
     if not sys.stderr.isatty():

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.models.arrays import Array
 from workbench.models.cores import in_order
-from workbench.models.kernels.jit import Array
-from workbench.models.kernels.trees import best_trees, faulty
+from workbench.models.kernels.graph.trees import best_trees, faulty
 from workbench.models.learnt import Learnt
 from workbench.models.parsers.batch import Batch, Codebook
 from workbench.models.parsers.parser import Parse, Parser
@@ -153,9 +153,9 @@ class Model:
             tables[part.table_rows[:-1] + np.maximum(parse.heads[rows], 0)] += 1
             heads, _ = best_trees(tables, part.starts, part.heads)
             moved = heads != parse.heads[rows]
-            chances = self.prior.relation_probabilities(part, heads)[moved]
-            parse.labels[rows[moved]] = chances.argmax(axis=1)
-            parse.confidence[rows[moved]] = 0.2 * chances.max(axis=1)
+            probabilities = self.prior.relation_probabilities(part, heads)[moved]
+            parse.labels[rows[moved]] = probabilities.argmax(axis=1)
+            parse.confidence[rows[moved]] = 0.2 * probabilities.max(axis=1)
             parse.heads[rows] = heads
 
 

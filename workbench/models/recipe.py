@@ -6,10 +6,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError
-from workbench.models.encoder.settings import EncoderSettings
 from workbench.models.parsers.best_first.settings import BestFirstSettings
 from workbench.models.parsers.parsito.settings import NeuralSettings
-from workbench.models.parsers.settings import CommitteeSettings, GraphSettings, ParserSettings
+from workbench.models.parsers.settings import (
+    CommitteeSettings,
+    EncoderSettings,
+    GraphSettings,
+    ParserSettings,
+)
 from workbench.models.parsers.transition import settings as transition
 from workbench.settings import Value, make
 

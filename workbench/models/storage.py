@@ -12,13 +12,13 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
 from workbench.models import migrations
+from workbench.models.arrays import require, stored_number
 from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Codebook
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
-from workbench.models.tagger.keys import stored_number
 from workbench.models.tagger.tagger import Tagger
 
 FORMAT = 2
@@ -64,8 +64,7 @@ def model_from_bytes(data: bytes, source: str) -> Model:
     """Read a model; `source` names it in a refusal."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.filelist) > MAX_BYTES:
-                raise ValueError("too large")
+            require(sum(member.file_size for member in archive.filelist) <= MAX_BYTES)
 
             def take(value: dict[str, Any]) -> Any:
                 if _ARRAY not in value:
@@ -73,8 +72,7 @@ def model_from_bytes(data: bytes, source: str) -> Model:
                 return np.load(io.BytesIO(archive.read(value[_ARRAY])), allow_pickle=False)
 
             contents = json.loads(archive.read(_CONTENTS), object_hook=take)
-        if contents["kind"] != _KIND:
-            raise ValueError("another kind of file")
+        require(contents["kind"] == _KIND)
         if contents["format"] <= FORMAT:
             migrations.upgrade(contents)
             return _restored(contents)
@@ -92,8 +90,7 @@ def _restored(contents: dict[str, Any]) -> Model:
     lexicon = Lexicon.restore(contents["lexicon"])
     codebook = Codebook(contents["codebook"], lexicon)
     relations = len(codebook.relations)
-    if not relations:
-        raise ValueError("no relations")
+    require(relations)
     if contents["format"] == 1:
         learnt = Learnt(unrecorded=frozenset(contents["vocabulary"]))
     else:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array
-from workbench.models.kernels.trees import best_trees
+from workbench.models.arrays import Array
+from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.model import Model
 from workbench.treebank.sentence import ARC, ROOT, Sentence
 from workbench.treebank.tree import tree_fault
@@ -26,7 +26,7 @@ class Suggestions:
         table = self._table
         if self._locked.words[word_id - 1].head is not None:
             table = self._head_table(self._freed(word_id))
-        return [(head, chance) for head, chance in _ranked(table[word_id]) if head != word_id]
+        return [(head, p) for head, p in _ranked(table[word_id]) if head != word_id]
 
     def relations(self, word_id: int, head_id: int) -> list[tuple[str, float]]:
         codebook = self._model.codebook
@@ -40,8 +40,8 @@ class Suggestions:
                 table[word, head] += 1
         table[word_id, head_id] += 100
         heads, _ = best_trees(table.ravel(), batch.starts, np.full_like(batch.heads, -1))
-        chances = self._model.relation_probabilities(batch, heads)[word_id]
-        return [(codebook.relations[label], chance) for label, chance in _ranked(chances)]
+        probabilities = self._model.relation_probabilities(batch, heads)[word_id]
+        return [(codebook.relations[label], p) for label, p in _ranked(probabilities)]
 
     def _freed(self, word_id: int) -> Sentence:
         sentence = self._locked.copy()
@@ -53,6 +53,5 @@ class Suggestions:
         return self._model.head_probabilities(batch).reshape(len(batch.words), -1)
 
 
-def _ranked(chances: Array) -> list[tuple[int, float]]:
-    order = np.argsort(-chances, kind="stable")
-    return list(zip(order.tolist(), (chances[order] / chances.sum()).tolist(), strict=True))
+def _ranked(probabilities: Array) -> list[tuple[int, float]]:
+    return sorted(enumerate((probabilities / probabilities.sum()).tolist()), key=lambda x: -x[1])

@@ -7,8 +7,15 @@ import networkx
 import numpy as np
 import pytest
 
-from workbench.models.kernels.chart import ARC, FIRST, KINDS, LAST, SIBLING, projective_marginals
-from workbench.models.kernels.trees import best_tree, spanning_marginals
+from workbench.models.kernels.graph.chart import (
+    ARC,
+    FIRST,
+    KINDS,
+    LAST,
+    SIBLING,
+    projective_marginals,
+)
+from workbench.models.kernels.graph.trees import best_tree, spanning_marginals
 from workbench.treebank.tree import tree_fault
 
 

@@ -9,8 +9,8 @@ from workbench.models.lexicon.vectors import read_vectors
 from workbench.models.tagger.tagger import Tagger
 from workbench.treebank.sentence import Sentence, Word
 
-DICE = random.Random(0)
-WORDS = ["".join(DICE.sample("abcdefghijklmnop", 6)) for _ in range(600)]
+RNG = random.Random(0)
+WORDS = ["".join(RNG.sample("abcdefghijklmnop", 6)) for _ in range(600)]
 NOUNS, VERBS = WORDS[:300], WORDS[300:]
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.models.kernels.test_decoders import all_trees, is_projective
 from tests.models.random_trees import random_heads
-from workbench.models.kernels.moves import INVALID
+from workbench.models.kernels.transition.moves import INVALID
 from workbench.models.parsers.parser import Parse
 from workbench.models.parsers.transition import lifting
 from workbench.models.parsers.transition.systems import SYSTEMS
@@ -17,9 +17,9 @@ from workbench.models.parsers.transition.walks import Walks
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.tree import tree_fault
 
-DICE = random.Random(0)
+RNG = random.Random(0)
 TREES = [tree for words in range(1, 6) for tree in all_trees(words)]
-TREES += [(0, *random_heads(DICE, DICE.randint(6, 16), near=True)) for _ in range(1500)]
+TREES += [(0, *random_heads(RNG, RNG.randint(6, 16), near=True)) for _ in range(1500)]
 
 
 def crossings(heads):
@@ -74,11 +74,11 @@ def test_the_oracle_rebuilds_every_tree_of_its_class(name, model):
 
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_any_valid_moves_end_in_a_tree(name, model):
-    batch, dice = batch_of(model, TREES[-300:]), np.random.default_rng(0)
+    batch, rng = batch_of(model, TREES[-300:]), np.random.default_rng(0)
     walks = Walks(SYSTEMS[name], batch)
     while len(which := walks.unfinished):
         valid = walks.costs(which) < INVALID
-        walks.advance(which, (valid * (1 + dice.random(valid.shape))).argmax(axis=1), which * 0)
+        walks.advance(which, (valid * (1 + rng.random(valid.shape))).argmax(axis=1), which * 0)
     for heads in np.split(walks.heads, batch.starts[1:-1]):
         assert tree_fault(heads[1:].tolist()) is None
 

@@ -43,8 +43,8 @@ def test_learns_keeps_arcs_and_survives_storage(recipe, trees, model):
     parses = fitted.parse(trees)
     assert score(trees, parses).uas > 75
     assert model_from_bytes(model_bytes(fitted), "model").parse(trees) == parses
-    dice = random.Random(0)
-    given = [with_random_arcs(dice) for _ in range(60)]
+    rng = random.Random(0)
+    given = [with_random_arcs(rng) for _ in range(60)]
     assert all(parse.is_tree for parse in fitted.parse(given))
     for sentence, parse in zip(given, fitted.parse(given, keep_heads=True), strict=True):
         assert parse.is_tree and all(0 <= word.confidence <= 1 for word in parse.words)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.models.kernels import moves
+from workbench.models.kernels.transition import moves
 from workbench.models.parsers.best_first.agenda import search
 from workbench.models.parsers.best_first.parser import SYSTEM
 from workbench.models.parsers.transition.walks import Walks
@@ -20,15 +20,16 @@ def test_swap_has_no_dynamic_oracle():
         Recipe("neural", {"system": "swap", "oracle": "dynamic"})
 
 
-def searched(model, size, chances, bound):
-    """The heads found, and how many states were expanded, with `chances(s0, b0)` as the model."""
+def searched(model, size, probabilities, bound):
+    """The heads found, and the states expanded, with `probabilities(s0, b0)` as the model."""
     walks, asked = Walks(SYSTEM, model.codebook.encode([Sentence([Word("w")] * size)])), []
 
     def classify(which):
         asked.append(which)
         table = np.zeros((1, moves.MOVES))
-        place = walks.located(["s0", "b0"], which)[0].tolist()
-        table[0, [moves.SHIFT, moves.LEFT, moves.RIGHT]] = chances(*place)
+        state = walks.states
+        place = [state[state[0, moves.SIZES + pile], pile] for pile in (moves.STACK, moves.BUFFER)]
+        table[0, [moves.SHIFT, moves.LEFT, moves.RIGHT]] = probabilities(*place)
         return table
 
     search(walks, classify, bound)
@@ -38,10 +39,10 @@ def searched(model, size, chances, bound):
 def test_the_agenda_turns_back_to_a_state_whose_next_action_is_recommended(model):
     # Nothing can be shifted at the last word, so neither arc from (2, 3) scores. The likelier,
     # LEFT-ARC, leads on to no recommended action; RIGHT-ARC does.
-    def chances(top, front):
+    def probabilities(top, front):
         return (0.6, 0.21, 0.19) if front == 3 or not top else (0.8, 0.1, 0.1)
 
-    heads, expanded = searched(model, 3, chances, 50)
+    heads, expanded = searched(model, 3, probabilities, 50)
     assert heads.count(0) == 1 and expanded > 4
 
 

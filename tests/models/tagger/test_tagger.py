@@ -33,14 +33,14 @@ def retag(tagger, sentences):
 
 def invented(count, seed):
     """A language in which nearly every noun and verb is new, and only endings tell them apart."""
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     sentences = []
     for _ in range(count):
         words = []
         for _ in range(4):
-            stem = "".join(dice.choice("bdgklmnp") + dice.choice("aeou") for _ in range(3))
+            stem = "".join(rng.choice("bdgklmnp") + rng.choice("aeou") for _ in range(3))
             words.append(
-                dice.choice(
+                rng.choice(
                     [
                         f"{stem}ix/{stem}/NOUN/N1/Number=Sing",
                         f"{stem}ixes/{stem}/NOUN/N2/Number=Plur",
@@ -169,9 +169,9 @@ def test_every_cut_array_is_refused():
 
 
 def test_any_form_gets_columns_that_can_be_written(trees):
-    dice = random.Random(0)
+    rng = random.Random(0)
     letters = "aZ_ İßﷺ\u200c\u0301#@'۔ے😂0\x00"
-    forms = ["".join(dice.choices(letters, k=dice.choice([1, 2, 5, 40]))) for _ in range(1000)]
+    forms = ["".join(rng.choices(letters, k=rng.choice([1, 2, 5, 40]))) for _ in range(1000)]
     sentences = [Sentence([Word(form) for form in forms]), Sentence([Word("a")])]
     Tagger.fit(trees, NOTHING).fill(sentences)
     assert all(all(row) and row[1] != "_" for row in columns(sentences))

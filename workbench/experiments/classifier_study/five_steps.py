@@ -12,8 +12,8 @@ from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
 from workbench.files import atomic_write
 from workbench.learning.evaluation import GoldSet, left_out_note
-from workbench.models.kernels import moves
 from workbench.models.kernels.columns import TAG
+from workbench.models.kernels.transition import moves
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Codebook

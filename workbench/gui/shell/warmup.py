@@ -12,7 +12,7 @@ _TREES = 12
 def warm_up(on_compiling: Callable[[], None], progress: Progress) -> None:
     import networkx  # noqa: F401 (the first edit of a tree would wait for it)
 
-    from workbench.models.kernels.jit import on_compile
+    from workbench.models.jit import on_compile
     from workbench.models.recipe import Recipe
     from workbench.models.suggestions import Suggestions
     from workbench.models.training import train

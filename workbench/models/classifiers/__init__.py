@@ -4,14 +4,14 @@ Keeping arrays, not estimators, lets a model open without running code and under
 scikit-learn. This module is light: the learners are imported when first used.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.models.classifiers.coding import Array, Coding, Examples, require
+from workbench.models.arrays import Array, State, require, stored, within
+from workbench.models.classifiers.coding import CodedRows, Coding
 from workbench.progress import Progress
 
 
@@ -46,21 +46,21 @@ CLASSIFIERS = {
 TREES = ("decision-tree", "id3", "random-tree")
 
 
-class Learnt(Protocol):
+class Estimator(Protocol):
     """What a family of learners leaves behind."""
 
     @classmethod
-    def fit(cls, name: str, examples: Examples, seed: int, progress: Progress) -> "Learnt": ...
+    def fit(cls, name: str, examples: CodedRows, seed: int, progress: Progress) -> "Estimator": ...
 
     def scores(self, codes: Array) -> Array: ...
 
-    def state(self) -> dict[str, Any]: ...
+    def state(self) -> State: ...
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any], coding: Coding, classes: int) -> "Learnt": ...
+    def restore(cls, state: State, coding: Coding, classes: int) -> "Estimator": ...
 
 
-def _family(name: str) -> type[Learnt]:
+def _family(name: str) -> type[Estimator]:
     from workbench.models.classifiers import linear, svm, trees
 
     if name not in CLASSIFIERS:
@@ -77,7 +77,7 @@ class Classifier:
     coding: Coding
     #: The class numbers met in training, in order.
     classes: Array
-    learnt: Learnt
+    estimator: Estimator
 
     @classmethod
     def fit(
@@ -99,7 +99,7 @@ class Classifier:
         # A question about a value seen once can only memorise, and such values are the bulk.
         rarest = 2 if name in (*TREES, "random-forest") else 1
         coding = Coding.learn(features[used], rarest)
-        examples = Examples(coding, coding.codes(features[used]), answers, weights[used])
+        examples = CodedRows(coding, coding.codes(features[used]), answers, weights[used])
         return cls(name, coding, met, family.fit(name, examples, seed % 2**32, progress))
 
     @property
@@ -113,22 +113,21 @@ class Classifier:
 
     def scores(self, features: Array) -> Array:
         """Each row's probability for each class: above 0 for the classes met, else 0."""
-        require(features.shape[1] == self.columns, "features")
+        require(features.shape[1] == self.columns)
         scores = np.zeros((len(features), self.width))
-        learnt = np.maximum(self.learnt.scores(self.coding.codes(features)), 1e-30)
-        scores[:, self.classes] = learnt / learnt.sum(axis=1, keepdims=True)
+        odds = np.maximum(self.estimator.scores(self.coding.codes(features)), 1e-30)
+        scores[:, self.classes] = odds / odds.sum(axis=1, keepdims=True)
         return scores
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         own = {"name": self.name, "classes": self.classes}
-        return own | self.coding.state() | self.learnt.state()
+        return own | self.coding.state() | self.estimator.state()
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any]) -> "Classifier":
+    def restore(cls, state: State) -> "Classifier":
         """Raises ValueError, KeyError or TypeError if the state is damaged."""
-        name, classes = state["name"], np.asarray(state["classes"], np.int64)
-        require(name in CLASSIFIERS, "name")
-        require(classes.ndim == 1 and classes.size and (np.diff(classes) > 0).all(), "classes")
-        require(classes[0] >= 0 and classes[-1] < 2**20, "classes")
+        name, classes = state["name"], stored(state, "classes", np.int64, None)
+        require(name in CLASSIFIERS and within(classes, 0, 2**20))
+        require(classes.size and (np.diff(classes) > 0).all())
         coding = Coding.restore(state)
         return cls(name, coding, classes, _family(name).restore(state, coding, len(classes)))

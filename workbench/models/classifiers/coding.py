@@ -1,23 +1,13 @@
 """Numbering the nominal values that a classifier was shown, and storing sparse tables."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-Array = np.ndarray[Any, Any]
+from workbench.models.arrays import Array, State, require, stored, within
 
 _MIX = np.int64(0x2545F4914F6CDD1D)
-
-
-def require(sound: object, part: str) -> None:
-    if not sound:
-        raise ValueError(f"the classifier's {part} do not fit the rest")
-
-
-def within(numbers: Array, low: int, high: int) -> bool:
-    return bool(((numbers >= low) & (numbers < high)).all())
 
 
 class Coding:
@@ -51,20 +41,18 @@ class Coding:
         starts = np.append(0, known.sum(axis=1).cumsum())
         return csr_matrix((np.ones(starts[-1]), codes[known], starts), (len(codes), self.size))
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {"width": self.width, "columns": self.columns, "values": self.values}
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any]) -> "Coding":
-        width = int(state["width"])
-        columns, values = (np.asarray(state[key], np.int64) for key in ("columns", "values"))
-        require(columns.ndim == 1 and columns.shape == values.shape, "values")
-        require(within(columns, 0, width), "columns")
-        return cls(width, columns, values)
+    def restore(cls, state: State) -> "Coding":
+        width, columns = int(state["width"]), stored(state, "columns", np.int64, None)
+        require(within(columns, 0, width))
+        return cls(width, columns, stored(state, "values", np.int64, len(columns)))
 
 
 @dataclass(frozen=True)
-class Examples:
+class CodedRows:
     coding: Coding
     codes: Array
     #: One per row, from 0 with no gaps.
@@ -76,28 +64,17 @@ class Examples:
         return int(self.answers.max()) + 1
 
 
-def table_state(table: Any) -> dict[str, Any]:
+def table_state(table: Any) -> State:
     return {"cells": table.data, "cell_columns": table.indices, "row_starts": table.indptr}
 
 
-def restore_table(state: Mapping[str, Any], rows: int, columns: int) -> Any:
+def restore_table(state: State, rows: int, columns: int) -> Any:
     """A sparse table, checked in full: scipy's own loops trust its indices."""
     from scipy.sparse import csr_matrix
 
-    cells = np.asarray(state["cells"], np.float32)
-    places, starts = (np.asarray(state[key], np.int64) for key in ("cell_columns", "row_starts"))
-    require(cells.ndim == 1 and places.shape == cells.shape and np.isfinite(cells).all(), "cells")
-    require(starts.shape == (rows + 1,) and (np.diff(starts) >= 0).all(), "rows")
-    require(starts[0] == 0 and starts[-1] == len(cells) and within(places, 0, columns), "rows")
+    cells = stored(state, "cells", np.float32, None)
+    places = stored(state, "cell_columns", np.int64, len(cells))
+    starts = stored(state, "row_starts", np.int64, rows + 1)
+    require((np.diff(starts) >= 0).all())
+    require(starts[0] == 0 and starts[-1] == len(cells) and within(places, 0, columns))
     return csr_matrix((cells, places, starts), (rows, columns))
-
-
-def restore_vector(values: Any, length: int) -> Array:
-    vector = np.asarray(values, np.float64)
-    require(vector.shape == (length,) and np.isfinite(vector).all(), "biases")
-    return vector
-
-
-def softmax(margins: Array) -> Array:
-    shares = np.exp(margins - margins.max(axis=1, keepdims=True))
-    return shares / shares.sum(axis=1, keepdims=True)

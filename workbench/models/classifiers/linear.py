@@ -1,23 +1,16 @@
 """The classifiers that come down to one weight per value and class."""
 
 import threading
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from workbench.models.classifiers.coding import (
-    Array,
-    Coding,
-    Examples,
-    restore_table,
-    restore_vector,
-    softmax,
-    table_state,
-)
+from workbench.models.arrays import Array, State, stored
+from workbench.models.classifiers.coding import CodedRows, Coding, restore_table, table_state
 from workbench.models.kernels.classifiers import add_rows
+from workbench.models.nn.layers import softmax
 from workbench.progress import Progress
 
 #: Smaller weights are dropped: they are most of the table and decide nothing.
@@ -35,7 +28,7 @@ class LinearModel:
     bias: Array
 
     @classmethod
-    def fit(cls, name: str, examples: Examples, seed: int, progress: Progress) -> "LinearModel":
+    def fit(cls, name: str, examples: CodedRows, seed: int, progress: Progress) -> "LinearModel":
         if examples.classes == 1:
             table, bias = sparse.csr_matrix((examples.coding.size, 1)), np.zeros(1)
         elif name == "naive-bayes":
@@ -49,17 +42,17 @@ class LinearModel:
         sums = add_rows(codes, table.indptr, table.indices, table.data, table.shape[1])
         return softmax(sums + self.bias)
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {"bias": self.bias} | table_state(self.table)
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any], coding: Coding, classes: int) -> "LinearModel":
+    def restore(cls, state: State, coding: Coding, classes: int) -> "LinearModel":
         table = restore_table(state, coding.size, classes)
-        return cls(table, restore_vector(state["bias"], classes))
+        return cls(table, stored(state, "bias", np.float64, classes))
 
 
 def _each_against_the_rest(
-    name: str, examples: Examples, seed: int, progress: Progress
+    name: str, examples: CodedRows, seed: int, progress: Progress
 ) -> tuple[Any, Array]:
     from sklearn.linear_model import LogisticRegression
     from sklearn.svm import LinearSVC
@@ -83,7 +76,7 @@ def _each_against_the_rest(
     return sparse.vstack(columns).T, bias
 
 
-def _naive_bayes(examples: Examples) -> tuple[Any, Array]:
+def _naive_bayes(examples: CodedRows) -> tuple[Any, Array]:
     """Laplace-smoothed counts, split into what an unseen value gets and a sparse rest."""
     from sklearn.naive_bayes import CategoricalNB
 

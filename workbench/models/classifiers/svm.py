@@ -1,24 +1,16 @@
 """The SVM with a quadratic kernel, one machine for each pair of classes, as in LIBSVM."""
 
 import itertools
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from workbench.models.classifiers.coding import (
-    Array,
-    Coding,
-    Examples,
-    require,
-    restore_table,
-    restore_vector,
-    softmax,
-    table_state,
-)
+from workbench.models.arrays import Array, State, stored
+from workbench.models.classifiers.coding import CodedRows, Coding, restore_table, table_state
 from workbench.models.kernels.classifiers import pair_margins, quadratic_kernel
+from workbench.models.nn.layers import softmax
 from workbench.progress import Progress
 
 COST = 3.0
@@ -42,7 +34,7 @@ class SupportVectors:
     bias: Array
 
     @classmethod
-    def fit(cls, name: str, examples: Examples, seed: int, progress: Progress) -> "SupportVectors":
+    def fit(cls, name: str, examples: CodedRows, seed: int, progress: Progress) -> "SupportVectors":
         codes, answers = examples.codes, examples.answers
         pairs = list(itertools.combinations(range(examples.classes), 2))
         supports, duals, bias = [np.zeros(0, int)], [np.zeros(0)], np.zeros(len(pairs))
@@ -50,7 +42,7 @@ class SupportVectors:
             progress.step(place / len(pairs))
             rows = np.flatnonzero((answers == first) | (answers == second))
             signs = np.where(answers == second, 1, -1)
-            support, dual, bias[place] = _duel(examples, rows, signs, progress)
+            support, dual, bias[place] = _fit_pair(examples, rows, signs, progress)
             supports.append(support)
             duals.append(dual)
         kept, vector = np.unique(np.concatenate(supports), return_inverse=True)
@@ -61,24 +53,23 @@ class SupportVectors:
         return cls(examples.classes, codes[kept].T.copy(), table, bias)
 
     def scores(self, codes: Array) -> Array:
-        """A class is as good as its worst duel."""
+        """A class is as good as its worst margin against another."""
         margins = _weighed(codes, self.vectors, self.table) + self.bias
         return softmax(1.5 * pair_margins(margins, *np.triu_indices(self.classes, 1), self.classes))
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         return {"vectors": self.vectors, "bias": self.bias} | table_state(self.table)
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any], coding: Coding, classes: int) -> "SupportVectors":
-        vectors = np.ascontiguousarray(state["vectors"], np.int32)
-        require(vectors.ndim == 2 and len(vectors) == coding.width, "support vectors")
+    def restore(cls, state: State, coding: Coding, classes: int) -> "SupportVectors":
+        vectors = stored(state, "vectors", np.int32, coding.width, None)
         pairs = classes * (classes - 1) // 2
-        bias = restore_vector(state["bias"], pairs)
+        bias = stored(state, "bias", np.float64, pairs)
         return cls(classes, vectors, restore_table(state, vectors.shape[1], pairs), bias)
 
 
-def _duel(
-    examples: Examples, rows: Array, signs: Array, progress: Progress
+def _fit_pair(
+    examples: CodedRows, rows: Array, signs: Array, progress: Progress
 ) -> tuple[Array, Array, float]:
     """One machine, by chunking (Vapnik 1982): fit some rows, add those it fails on, fit again.
 
@@ -105,7 +96,7 @@ def _duel(
     return support, dual, bias
 
 
-def _machine(examples: Examples, rows: Array, signs: Array) -> tuple[Array, Array, float]:
+def _machine(examples: CodedRows, rows: Array, signs: Array) -> tuple[Array, Array, float]:
     """The rows that are support vectors, their weights, and the bias."""
     from sklearn.svm import SVC
 

@@ -1,21 +1,14 @@
 """Decision trees and forests. Every question is "does this column hold this value?"."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from workbench.models.classifiers.coding import (
-    Array,
-    Coding,
-    Examples,
-    require,
-    restore_table,
-    table_state,
-    within,
-)
+from workbench.models.arrays import Array, State, require, stored, within
+from workbench.models.classifiers.coding import CodedRows, Coding, restore_table, table_state
 from workbench.models.kernels.classifiers import LEAF, add_rows, find_leaves
 from workbench.progress import Progress
 
@@ -37,7 +30,7 @@ class Forest:
     sizes: Array
 
     @classmethod
-    def fit(cls, name: str, examples: Examples, seed: int, progress: Progress) -> "Forest":
+    def fit(cls, name: str, examples: CodedRows, seed: int, progress: Progress) -> "Forest":
         roots, nodes, tables, sizes = [0], [], [], []
         for tree in _grow(name, examples, seed, progress):
             shares, size = tree.value[:, 0], tree.weighted_n_node_samples
@@ -67,25 +60,25 @@ class Forest:
         votes = add_rows(leaves, table.indptr, table.indices, table.data, table.shape[1])
         return votes / len(self.roots) + 1e-4
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> State:
         own = {"roots": self.roots, "nodes": self.nodes, "sizes": self.sizes}
         return own | table_state(self.table)
 
     @classmethod
-    def restore(cls, state: Mapping[str, Any], coding: Coding, classes: int) -> "Forest":
-        roots, nodes = (np.ascontiguousarray(state[key], np.int32) for key in ("roots", "nodes"))
-        sizes = np.asarray(state["sizes"], np.float32)
-        require(nodes.ndim == 2 and nodes.shape[1] == 4 and sizes.shape == (len(nodes),), "nodes")
-        require(roots.ndim == 1 and roots.size and within(roots, 0, len(nodes)), "roots")
+    def restore(cls, state: State, coding: Coding, classes: int) -> "Forest":
+        roots = stored(state, "roots", np.int32, None)
+        nodes = stored(state, "nodes", np.int32, None, 4)
+        sizes = stored(state, "sizes", np.float32, len(nodes))
+        require(roots.size and within(roots, 0, len(nodes)))
         asking = np.flatnonzero(nodes[:, 0] != LEAF)
-        require(within(nodes[asking, 0], 0, coding.width), "questions")
-        require(within(nodes[asking, 1], 0, coding.size), "questions")
+        require(within(nodes[asking, 0], 0, coding.width))
+        require(within(nodes[asking, 1], 0, coding.size))
         children = nodes[asking, 2:]
-        require(((children > asking[:, None]) & (children < len(nodes))).all(), "branches")
+        require(((children > asking[:, None]) & (children < len(nodes))).all())
         return cls(roots, nodes, restore_table(state, len(nodes), classes), sizes)
 
 
-def _grow(name: str, examples: Examples, seed: int, progress: Progress) -> Iterator[Any]:
+def _grow(name: str, examples: CodedRows, seed: int, progress: Progress) -> Iterator[Any]:
     from sklearn.tree import DecisionTreeClassifier
 
     rows = examples.coding.one_hot(examples.codes).astype(np.float32).tocsc()

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.models.arrays import Array, State, stored
 from workbench.models.encoder.vectors import standardisation
-from workbench.models.kernels.jit import Array
 from workbench.models.kernels.tagging import ABSENT
-from workbench.models.tagger.keys import State, stored
+from workbench.models.nn.layers import cross_entropy_gradient
+from workbench.models.nn.optimisers import Adam
 from workbench.progress import Progress
 
 _EPOCHS = 6
@@ -41,7 +42,7 @@ class TagProbe:
         masks = (random.random((8 * _BATCH, len(mean)), np.float32) > _DROPOUT) * scale
         masks /= 1 - _DROPOUT
         weights = np.zeros((len(mean), size), np.float32)
-        squares, step = np.zeros_like(weights), 0
+        adam, step = Adam(weights, beta1=0, epsilon=0.1), 0
         tagged = np.flatnonzero(tags != ABSENT)
         bias = np.log(np.bincount(tags[tagged], minlength=size) + 0.5, dtype=np.float32)
         for epoch in range(_EPOCHS):
@@ -49,17 +50,12 @@ class TagProbe:
             for first in range(0, len(order), _BATCH):
                 progress.step((epoch + first / len(order)) / _EPOCHS)
                 words = order[first : first + _BATCH]
-                inputs = (vectors[words] - mean) * masks[random.integers(7 * _BATCH) :][
-                    : len(words)
-                ]
-                scores = inputs @ weights + bias
-                errors = np.exp(scores - scores.max(axis=1, keepdims=True))
-                errors /= errors.sum(axis=1, keepdims=True)
-                errors[np.arange(len(words)), tags[words]] -= 1
-                gradient = inputs.T @ (errors * importance[words, None])
+                mask = masks[random.integers(7 * _BATCH) :][: len(words)]
+                inputs = (vectors[words] - mean) * mask
+                errors = cross_entropy_gradient(inputs @ weights + bias, tags[words])
                 step += 1
-                squares += (gradient * gradient - squares) / min(step, 1000)
-                weights -= _RATE * (1 - epoch / _EPOCHS) * gradient / (np.sqrt(squares) + 0.1)
+                rate, beta2 = _RATE * (1 - epoch / _EPOCHS), 1 - 1 / min(step, 1000)
+                adam.step(inputs.T @ (errors * importance[words, None]), rate, beta2)
         weights *= scale[:, None]
         return cls(weights, bias - mean @ weights)
 

@@ -10,7 +10,7 @@ import torch
 import transformers
 
 from workbench.errors import WorkbenchError
-from workbench.models.kernels.jit import Array
+from workbench.models.arrays import Array
 from workbench.models.lexicon.spelling import LINK, normalise
 
 _WINDOW = 500

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.models.arrays import Array
 from workbench.models.encoder import cache
 from workbench.models.encoder.files import locate, weight_files
-from workbench.models.kernels.jit import Array
 from workbench.progress import Progress
 
 if TYPE_CHECKING:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array, kernel
+from workbench.models.arrays import Array
+from workbench.models.jit import kernel
 
 LEAF = -1
 

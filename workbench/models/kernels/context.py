@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from workbench.models.arrays import Array
+from workbench.models.jit import kernel
 from workbench.models.kernels.columns import (
     AUXILIARY,
     CONTEXT,
@@ -15,7 +17,6 @@ from workbench.models.kernels.columns import (
     TAG,
     TAGS,
 )
-from workbench.models.kernels.jit import Array, kernel
 
 _EDGE, _VERBS, _CLAUSE, _RANK, _TWIN, _MARKERS = range(CONTEXT, CONTEXT + 6)
 _PHRASES, _STOPS = _MARKERS + 2, _MARKERS + 4

@@ -5,7 +5,10 @@ A feature is a place in one flat table, and its weight for class k lies k furthe
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array, helper
+from workbench.models.arrays import Array
+from workbench.models.jit import helper
+from workbench.models.nn.layers import softmax_in_place
+from workbench.models.nn.optimisers import adagrad
 
 BLOCK = 8
 #: Smaller gradients are skipped, which keeps the table sparse and learning quick.
@@ -19,17 +22,17 @@ def scramble(value: int) -> int:
 
 
 @helper
-def chance(dice: Array) -> float:
-    """The next number from 0 to 1 of the generator whose state is `dice[0]`."""
-    dice[0] = scramble(dice[0] + 0x9E3779B97F4A7) + (dice[0] << 31 & 0xFFFFFFFFFFFFFFF)
-    return (dice[0] & 0x7FFFFFFF) / 0x80000000
+def uniform(rng: Array) -> float:
+    """The next number from 0 to 1 of the generator whose state is `rng[0]`."""
+    rng[0] = scramble(rng[0] + 0x9E3779B97F4A7) + (rng[0] << 31 & 0xFFFFFFFFFFFFFFF)
+    return (rng[0] & 0x7FFFFFFF) / 0x80000000
 
 
 @helper
-def drop_some(places: Array, count: int, rate: float, dice: Array) -> int:
+def drop_some(places: Array, count: int, rate: float, rng: Array) -> int:
     """Move a random share of the features to the front and return how many they are."""
-    chance(dice)
-    salt, limit, kept = dice[0], int(rate * 0x80000000), 0
+    uniform(rng)
+    salt, limit, kept = rng[0], int(rate * 0x80000000), 0
     for i in range(count):
         places[np.uint64(kept)] = places[i]
         kept += scramble(salt + i * 0x1234567) >= limit
@@ -57,30 +60,21 @@ def add_up(weights: Array, places: Array, count: int, scores: Array) -> None:
 
 
 @helper
-def normalise(scores: Array, allowed: Array) -> int:
+def masked_softmax(scores: Array, allowed: Array) -> int:
     """Turn scores into probabilities over the allowed classes and return the best one."""
-    best = -1
     for k in range(len(scores)):
-        if allowed[k] and (best < 0 or scores[k] > scores[best]):
-            best = k
-    top, total = scores[best], np.float32(0)
-    for k in range(len(scores)):
-        gap = scores[k] - top
-        scores[k] = (np.exp(gap) if gap > -12 else np.float32(1e-6)) if allowed[k] else 0
-        total += scores[k]
-    for k in range(len(scores)):
-        scores[k] /= total
-    return best
+        if not allowed[k]:
+            scores[k] = -np.inf
+    return softmax_in_place(scores, 12.0, 1e-6)
 
 
 @helper
-def descend(
-    weights: Array, squares: Array, places: Array, count: int, k: int, slope: float, rate: float
+def update(
+    weights: Array, squares: Array, places: Array, count: int, k: int, gradient: float, rate: float
 ) -> None:
     """One AdaGrad step on class `k` of each feature."""
-    if abs(slope) > NEGLIGIBLE:
-        square, step = np.float32(slope * slope), np.float32(rate * slope)
+    if abs(gradient) > NEGLIGIBLE:
+        square, step = np.float32(gradient * gradient), np.float32(rate * gradient)
         for i in range(count):
             at = np.uint64(places[i] + k)
-            squares[at] += square
-            weights[at] -= step / np.sqrt(squares[at])
+            weights[at] -= adagrad(squares, at, square, step)

@@ -5,11 +5,15 @@ A word's features are a row of indexes into the weights, where ABSENT is no feat
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array, helper, kernel
+from workbench.models.arrays import Array
+from workbench.models.jit import helper, kernel
+from workbench.models.nn.layers import softmax_in_place
+from workbench.models.nn.optimisers import adagrad, adagrad_rows, descend, squared_norm
 
 ABSENT = -1
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+_FLOOR = np.exp(-25.0)
 # A word whose error is below this teaches too little to be worth an update.
 _LEARNT = np.float32(0.01)
 
@@ -47,19 +51,19 @@ def find_keys(wanted: Array, slots: Array, keys: Array, rows: Array) -> None:
 
 
 @kernel
-def combine(traits: Array, starts: Array, templates: Array, seeds: Array, keys: Array) -> None:
-    """Hash each template's (trait, offset) pairs. A trait of 0 leaves the feature out."""
+def combine(attributes: Array, starts: Array, templates: Array, seeds: Array, keys: Array) -> None:
+    """Hash each template's (attribute, offset) pairs. A value of 0 leaves the feature out."""
     for sentence in range(len(starts) - 1):
         first, end = starts[sentence], starts[sentence + 1]
         for word in range(first, end):
             for template in range(len(templates)):
                 key = seeds[template] * _MIX
                 for part in range(templates.shape[1]):
-                    trait = templates[template, part, 0]
-                    if trait == ABSENT:
+                    attribute = templates[template, part, 0]
+                    if attribute == ABSENT:
                         break
                     other = word + templates[template, part, 1]
-                    value = traits[other, trait] if first <= other < end else _MIX
+                    value = attributes[other, attribute] if first <= other < end else _MIX
                     if not value:
                         key = np.uint64(0)
                         break
@@ -114,28 +118,20 @@ def recall(
 
 
 @helper
-def _thin(rows: Array, word: int, dropout: float, random: Array, kept: Array, place: int) -> None:
-    """Copy a word's features, less a random share (dropout), ending the copy with ABSENT."""
-    count, state, limit = 0, random[0], np.uint64(dropout * 2.0**32)
-    for column in range(rows.shape[1]):
+def _dropout(rows: Array, rate: float, random: Array, kept: Array) -> int:
+    """Copy a word's features to `kept`, less a random share, and return how many are left."""
+    count, state, limit = 0, random[0], np.uint64(rate * 2.0**32)
+    for row in rows:
         state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        kept[place, count] = rows[word, column]
-        count += (rows[word, column] != ABSENT) & (state >> _HALF >= limit)
-    kept[place, count] = ABSENT
+        kept[count] = row
+        count += (row != ABSENT) & (state >> _HALF >= limit)
     random[0] = state
+    return count
 
 
 @helper
-def _exponentiate(scores: Array, size: int) -> None:
-    """Softmax of the first `size` scores, in place."""
-    top, total = scores[0], np.float32(0)
-    for label in range(size):
-        top = max(top, scores[label])
-    for label in range(size):
-        scores[label] = np.exp(max(scores[label] - top, np.float32(-25)))
-        total += scores[label]
-    for label in range(size):
-        scores[label] /= total
+def _softmax(scores: Array) -> int:
+    return softmax_in_place(scores, 25.0, _FLOOR)
 
 
 @helper
@@ -188,27 +184,24 @@ def learn_tags(
     size, longest = len(transitions), 0
     for sentence in order:
         longest = max(longest, starts[sentence + 1] - starts[sentence])
-    kept = np.empty((longest, rows.shape[1] + 1), np.int32)
+    kept, counts = np.empty((longest, rows.shape[1]), np.int32), np.empty(longest, np.int64)
     free = np.full(longest, ABSENT, np.int32)
     work = np.empty((4, longest, weights.shape[1]), np.float32)
     odds, wanted, expected, backward = work[0], work[1], work[2], work[3]
     steps, pairs = np.empty_like(transitions), np.empty_like(transitions)
-    error = np.zeros(weights.shape[1], np.float32)
+    gradient = np.zeros(weights.shape[1], np.float32)
     scale = np.float32(1 / (1 - dropout))
     for sentence in order:
         first, end = starts[sentence], starts[sentence + 1]
         for word in range(end - first):
-            _thin(rows, first + word, dropout, random, kept, word)
+            counts[word] = _dropout(rows[first + word], dropout, random, kept[word])
             scores = odds[word]
             for tag in range(len(scores)):
                 scores[tag] = 0
-            for column in range(kept.shape[1]):
-                row = kept[word, column]
-                if row == ABSENT:
-                    break
+            for row in kept[word, : counts[word]]:
                 for tag in range(len(scores)):
                     scores[tag] += scale * weights[row, tag]
-            _exponentiate(scores, size)
+            _softmax(scores)
         for before in range(size):
             for tag in range(size):
                 steps[before, tag] = np.exp(transitions[before, tag])
@@ -221,20 +214,10 @@ def learn_tags(
                 moved = transitions[before, tag] + 0.2 * rate * change
                 transitions[before, tag] = min(max(moved, -8), 8)
         for word in range(end - first):
-            square = np.float32(0)
             for tag in range(size):
-                error[tag] = importance[sentence] * (wanted[word, tag] - expected[word, tag])
-                square += error[tag] * error[tag]
-            if square < _LEARNT * _LEARNT:
-                continue
-            for column in range(kept.shape[1]):
-                row = kept[word, column]
-                if row == ABSENT:
-                    break
-                squares[row] += square
-                step = np.float32(rate) / np.sqrt(squares[row])
-                for tag in range(len(error)):
-                    weights[row, tag] += step * error[tag]
+                gradient[tag] = importance[sentence] * (expected[word, tag] - wanted[word, tag])
+            if squared_norm(gradient) >= _LEARNT * _LEARNT:
+                adagrad_rows(weights, squares, kept[word, : counts[word]], gradient, rate)
 
 
 @kernel
@@ -252,7 +235,7 @@ def tag_marginals(
             if row != ABSENT:
                 for tag in range(scores.shape[1]):
                     odds[word, tag] += weights[row, tag]
-        _exponentiate(odds[word], len(steps))
+        _softmax(odds[word])
     for sentence in range(len(starts) - 1):
         first, end = starts[sentence], starts[sentence + 1]
         _marginals(
@@ -269,11 +252,10 @@ def _score_analyses(
     for part in range(width):
         sums[part] = 0
     for offset in offsets:
-        if offset == ABSENT:
-            break
-        row = weights[offset : offset + width]
-        for part in range(len(row)):
-            sums[part] += row[part]
+        if offset != ABSENT:
+            row = weights[offset : offset + width]
+            for part in range(len(row)):
+                sums[part] += row[part]
     for analysis in range(len(parts)):
         total = np.float32(0)
         for column in range(parts.shape[1]):
@@ -290,16 +272,16 @@ def learn_analyses(
 ) -> None:  # fmt: skip
     """One pass of AdaGrad on a softmax over the analyses of each word's tag.
 
-    A feature's weights start at its offset; the place after them holds its squared errors.
+    A feature's weights start at its offset; the place after them holds its AdaGrad sum.
     """
-    kept = np.empty((1, offsets.shape[1] + 1), np.int32)
+    kept = np.empty(offsets.shape[1], np.int32)
     sums = np.empty(len(parts) * parts.shape[1], np.float32)
     scores = np.empty(len(parts), np.float32)
     for word in order:
         first, end, width = bounds[tags[word]], bounds[tags[word] + 1], widths[tags[word]]
-        _thin(offsets, word, dropout, random, kept, 0)
-        _score_analyses(kept[0], weights, parts[first:end], width, 1 / (1 - dropout), sums, scores)
-        _exponentiate(scores, end - first)
+        active = kept[: _dropout(offsets[word], dropout, random, kept)]
+        _score_analyses(active, weights, parts[first:end], width, 1 / (1 - dropout), sums, scores)
+        _softmax(scores[: end - first])
         scores[gold[word] - first] -= 1
         if -scores[gold[word] - first] < _LEARNT:
             continue
@@ -309,40 +291,30 @@ def learn_analyses(
             for column in range(parts.shape[1]):
                 if parts[analysis, column] == ABSENT:
                     break
-                sums[parts[analysis, column]] -= importance[word] * scores[analysis - first]
-        square = np.float32(0)
-        for part in range(width):
-            square += sums[part] * sums[part]
-        for offset in kept[0]:
-            if offset == ABSENT:
-                break
-            row = weights[offset : offset + width + 1]
-            row[width] += square
-            step = np.float32(rate / np.sqrt(1 + row[width]))
-            for part in range(width):
-                row[part] += step * sums[part]
+                sums[parts[analysis, column]] += importance[word] * scores[analysis - first]
+        square = squared_norm(sums[:width])
+        for offset in active:
+            descend(weights[offset:], sums[:width], adagrad(weights, offset + width, square, rate))
 
 
 @kernel
 def choose_analyses(
     offsets: Array, tags: Array, usual: Array, bonus: float, bounds: Array, parts: Array,
-    widths: Array, weights: Array, values: Array, wanted: Array, chosen: Array, chances: Array,
+    widths: Array, weights: Array, values: Array, wanted: Array, chosen: Array,
+    probabilities: Array,
 ) -> None:  # fmt: skip
     """The best analysis of each word, with a bonus for the one it usually had in training.
 
-    Those whose `values` are the `wanted` ones come first. `chances` gets the probability of
+    Those whose `values` are the `wanted` ones come first. `probabilities` gets the probability of
     each value of the best.
     """
-    kept = np.empty((1, offsets.shape[1] + 1), np.int32)
     sums = np.empty(len(parts) * parts.shape[1], np.float32)
     scores = np.empty(len(parts), np.float32)
-    random = np.zeros(1, np.uint64)
     for word in range(len(tags)):
         first, end, width = bounds[tags[word]], bounds[tags[word] + 1], widths[tags[word]]
         best = 0
         if end - first > 1:
-            _thin(offsets, word, 0.0, random, kept, 0)
-            _score_analyses(kept[0], weights, parts[first:end], width, 1.0, sums, scores)
+            _score_analyses(offsets[word], weights, parts[first:end], width, 1.0, sums, scores)
             if first <= usual[word] < end:
                 scores[usual[word] - first] += bonus
             for analysis in range(end - first):
@@ -350,13 +322,11 @@ def choose_analyses(
                     value = wanted[word, column]
                     if value != ABSENT and value != values[first + analysis, column]:
                         scores[analysis] -= 1000
-                if scores[analysis] > scores[best]:
-                    best = analysis
-            _exponentiate(scores, end - first)
+            best = _softmax(scores[: end - first])
             for column in range(2):
                 same = 0.0
                 for analysis in range(end - first):
                     if values[first + analysis, column] == values[first + best, column]:
                         same += scores[analysis]
-                chances[word, column] = same
+                probabilities[word, column] = same
         chosen[word] = first + best

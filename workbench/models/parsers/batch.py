@@ -11,10 +11,10 @@ from zlib import crc32
 
 import numpy as np
 
+from workbench.models.arrays import Array
 from workbench.models.kernels import columns
 from workbench.models.kernels.columns import ATTRIBUTES, CONTEXT, FEATURE_SLOTS, TAGS, UNKNOWN
 from workbench.models.kernels.context import add_context
-from workbench.models.kernels.jit import Array
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.lexicon.spelling import normalise, shape
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, pairs
@@ -54,7 +54,7 @@ class Batch:
     weights: Array
     #: In training, `words` again with held-out automatic tags, as parsers will meet them.
     retagged: Array | None = None
-    #: In parsing, the chance that each row's UPOS is wrong, where the tagger has just chosen some.
+    #: In parsing, the probability that each row's UPOS is wrong, if the tagger has just chosen it.
     tag_doubts: Array | None = None
 
     def __len__(self) -> int:

@@ -11,15 +11,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from workbench.models.arrays import Array, State, require
 from workbench.models.cores import side_by_side
-from workbench.models.kernels.crf import tree_marginals
-from workbench.models.kernels.jit import Array
-from workbench.models.kernels.trees import best_trees
+from workbench.models.kernels.graph.crf import tree_marginals
+from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.bilstm.layers import ForwardPass
 from workbench.models.parsers.bilstm.network import BiLSTM, vectors_of
 from workbench.models.parsers.graph.arcs import ArcModel
-from workbench.models.parsers.parser import Parse, Parser, State
+from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.settings import CommitteeSettings
 from workbench.models.parsers.transition.parser import TransitionParser
 from workbench.models.parsers.transition.scorer import Scorer, fit_labeller, label_probabilities
@@ -203,17 +203,15 @@ class Committee(Parser):
     @classmethod
     def restore(cls, state: State, settings: CommitteeSettings, relations: int) -> Self:
         weights, voters = Weights(**state["charter"]), [Voter(*voter) for voter in state["seats"]]
-        networks = [BiLSTM.restore(stored, relations) for stored in state["networks"]]
+        networks = [BiLSTM.restore(each, relations) for each in state["networks"]]
         members = [
             TransitionParser.restore(
-                stored, MemberSettings(system=voter.system, backwards=voter.backwards), relations
+                each, MemberSettings(system=voter.system, backwards=voter.backwards), relations
             )
-            for voter, stored in zip(voters, state["members"], strict=True)
+            for voter, each in zip(voters, state["members"], strict=True)
         ]
-        if not networks or not members or [*map(len, weights)] != [*map(len, _PLAIN)]:
-            raise ValueError("a part of the committee is missing")
-        if len({network.encoder for network in networks}) > 1:
-            raise ValueError("the networks read different encoders")
+        require(members and [*map(len, weights)] == [*map(len, _PLAIN)])
+        require(len({network.encoder for network in networks}) == 1)
         crf, labeller = ArcModel.restore(state["crf"]), Scorer.restore(state["labeller"], relations)
         return cls(weights, networks, crf, voters, members, labeller)
 

@@ -6,12 +6,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array
+from workbench.models.arrays import Array, State
 from workbench.models.parsers.batch import Batch
 from workbench.progress import Progress
-
-#: What a part of a model stores: arrays, JSON values, and dictionaries of the same.
-State = dict[str, Any]
 
 _SENTENCES_PER_STEP = 400
 
@@ -60,13 +57,13 @@ class Parser(ABC):
     def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
         """The probabilities [row, relation] of each word's relation in the tree `heads`."""
         parse = self.parse(batch)
-        chances = np.zeros((len(heads), len(batch.relations)), np.float32)
+        probabilities = np.zeros((len(heads), len(batch.relations)), np.float32)
         same = np.flatnonzero((parse.heads == heads) & (heads > 0))
-        chances[same, parse.labels[same]] = parse.confidence[same]
-        return chances
+        probabilities[same, parse.labels[same]] = parse.confidence[same]
+        return probabilities
 
 
-def lessons(
+def minibatches(
     batch: Batch, epochs: int, seed: int, progress: Progress
 ) -> Iterator[tuple[int, Array, Array]]:
     """The steps of training: the epoch, a word table, and the sentences to learn from, shuffled.
@@ -85,7 +82,7 @@ def lessons(
                     yield epoch, words, step[(turns[step] + epoch) % len(views) == turn]
 
 
-def new_dice(seed: int) -> Array:
+def new_rng(seed: int) -> Array:
     """The state of the kernels' random generator."""
     return np.random.default_rng(seed).integers(1 << 40, size=1)
 
@@ -93,25 +90,3 @@ def new_dice(seed: int) -> Array:
 def table_bits(batch: Batch, per_word: int) -> int:
     """The size, as a power of two, of a table of weights with room for this batch's features."""
     return int(np.clip(np.log2(per_word * 8000 * (len(batch.words) / 8000) ** 0.6).round(), 16, 23))
-
-
-def settled(weights: Array, dropout: float) -> Array:
-    """Learnt weights, scaled for use without dropout and rounded as a file will hold them."""
-    return (weights * (1 - dropout)).astype(np.float16).astype(np.float32)
-
-
-def packed(weights: Array) -> State:
-    """A table of weights without its zeros."""
-    used = weights != 0
-    values = weights[used].astype(np.float16)
-    return {"size": len(weights), "used": np.packbits(used), "values": values}
-
-
-def unpacked(state: State, least: int) -> Array:
-    """The table that `packed` stored, which must have more than `least` weights."""
-    used = np.unpackbits(state["used"]).view(bool)[: state["size"]]
-    if len(used) <= least or not np.isfinite(state["values"]).all():
-        raise ValueError("the weights are too few, or not numbers")
-    weights = np.zeros(len(used), np.float32)
-    weights[np.flatnonzero(used)] = state["values"]
-    return weights

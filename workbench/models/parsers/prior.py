@@ -8,10 +8,9 @@ from typing import Self
 
 import numpy as np
 
+from workbench.models.arrays import Array, State, stored
 from workbench.models.kernels.columns import TAG, TAGS
-from workbench.models.kernels.jit import Array
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.parser import State
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Prior:
 
     @classmethod
     def restore(cls, state: State, relations: int) -> Self:
-        return cls(state["counts"].reshape(TAGS, TAGS, 2, relations))
+        return cls(stored(state, "counts", np.int32, TAGS, TAGS, 2, relations))
 
 
 def _cells(batch: Batch, rows: Array, heads: Array) -> tuple[Array, Array, Array]:

@@ -1,25 +1,32 @@
-"""The settings that every parser has, and those of the graph parser and the committee."""
+"""The settings that every parser has, and those of the graph parser and the committees."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from workbench.models.encoder.files import DEFAULT_ENCODER
 from workbench.settings import setting
 
 if TYPE_CHECKING:
     from workbench.models.encoder.vectors import Encoder
+
 _JACKKNIFE = (
     "Expect tagging errors",
     "Also learn from the trees as the tagger would tag them. This helps on raw text, but a "
     "single parser pays for it where the tags are right.",
 )
-NETWORK_EPOCHS = (
+_NETWORK_EPOCHS = (
     "Passes of the network",
     "How many times a network reads about 300 trees. It reads more trees fewer times.",
 )
-NETWORKS = (
+_NETWORKS = (
     "Networks",
     "How many small neural networks vote. More are slower and a little more accurate.",
 )
+
+
+def passes(default: int, who_reads: str = "the parser reads") -> int:
+    help_text = f"How many times {who_reads} the training trees."
+    return setting(default, "Passes", help_text, low=1, high=100)
 
 
 @dataclass(frozen=True)
@@ -39,9 +46,7 @@ class ParserSettings:
 
 @dataclass(frozen=True)
 class GraphSettings(ParserSettings):
-    epochs: int = setting(
-        8, "Passes", "How many times the parser reads the training trees.", low=1, high=100
-    )
+    epochs: int = passes(8)
     projective: bool = setting(
         False,
         "Projective, with siblings",
@@ -60,12 +65,29 @@ class CommitteeSettings(ParserSettings):
         low=1,
         high=9,
     )
-    epochs: int = setting(
-        7,
-        "Passes",
-        "How many times the transition parsers and the graph parser read the training trees.",
-        low=1,
-        high=100,
+    epochs: int = passes(7, "the transition parsers and the graph parser read")
+    networks: int = setting(1, *_NETWORKS, low=1, high=8)
+    network_epochs: int = setting(15, *_NETWORK_EPOCHS, low=1, high=100)
+
+
+@dataclass(frozen=True)
+class EncoderSettings(CommitteeSettings):
+    encoder: str = setting(
+        DEFAULT_ENCODER,
+        "Encoder",
+        "The name of a downloaded model of the BERT family, or a folder that holds one.",
     )
-    networks: int = setting(1, *NETWORKS, low=1, high=8)
-    network_epochs: int = setting(15, *NETWORK_EPOCHS, low=1, high=100)
+    layers: int = setting(
+        8,
+        "Encoder layers",
+        "How many of the encoder's layers to run. Fewer are quicker and less accurate.",
+        low=1,
+        high=48,
+    )
+    networks: int = setting(4, *_NETWORKS, low=1, high=8)
+    network_epochs: int = setting(30, *_NETWORK_EPOCHS, low=1, high=100)
+
+    def open_encoder(self) -> "Encoder":
+        from workbench.models.encoder.vectors import Encoder
+
+        return Encoder.open(self.encoder or DEFAULT_ENCODER, self.layers)

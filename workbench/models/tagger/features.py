@@ -1,4 +1,4 @@
-"""What the tagger looks at: each word's traits, and the features made of them."""
+"""What the tagger looks at: each word's attributes, and the features made of them."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array
+from workbench.models.arrays import Array
 from workbench.models.lexicon.lexicon import CLUSTERINGS, Lexicon
 from workbench.models.lexicon.spelling import normalise, shape, skeleton
 from workbench.models.tagger.keys import LETTERS, Templates, letters, prefixes, spell
@@ -20,7 +20,7 @@ _CLUSTERS = [f"cluster{n}" for n in range(len(CLUSTERINGS))]
 ENTRIES = ["form", "word", "skeleton", "start", "end"]
 #: Spellings that it is asked for: those, and the word without an affix.
 QUERIES = [*ENTRIES, "stem1", "stem2", "stem3", "tail1", "tail2", "unmutated"]
-TRAITS = [
+ATTRIBUTES = [
     *QUERIES,
     *(f"prefix{n}" for n in _AFFIXES),
     *(f"suffix{n}" for n in _AFFIXES),
@@ -33,7 +33,7 @@ TRAITS = [
 _RECALLED = [f"{query}.{what}" for what in ("tag", "sure", "tags") for query in QUERIES]
 
 TAG_FEATURES = Templates(
-    TRAITS + _RECALLED,
+    ATTRIBUTES + _RECALLED,
     [
         *("bias", "form", "word", "skeleton", "shape", "length", "last", "script", "casing"),
         *(f"prefix{n}" for n in _AFFIXES[:4]),
@@ -55,7 +55,7 @@ TAG_FEATURES = Templates(
 )
 
 ANALYSIS_FEATURES = Templates(
-    [*TRAITS, "tag"],
+    [*ATTRIBUTES, "tag"],
     [
         f"tag {template}"
         for template in (
@@ -70,10 +70,10 @@ ANALYSIS_FEATURES = Templates(
 
 
 @dataclass(frozen=True)
-class Text:
-    """Sentences as one row of traits for each word."""
+class EncodedText:
+    """Sentences as one row of attributes for each word."""
 
-    traits: Array
+    attributes: Array
     #: Where each sentence begins, and where the last one ends.
     starts: Array
     #: The encoder's vector of each word. It has no columns when there is no encoder.
@@ -82,50 +82,53 @@ class Text:
     @classmethod
     def of(
         cls, sentences: Sequence[tuple[str, ...]], lexicon: Lexicon, progress: Progress
-    ) -> "Text":
+    ) -> "EncodedText":
         numbers: dict[str, int] = {}
         words = [numbers.setdefault(form, len(numbers)) for form in itertools.chain(*sentences)]
         forms = list(numbers)
         lengths = np.array([len(sentence) for sentence in sentences], np.int64)
         starts = np.concatenate([[0], np.cumsum(lengths)])
-        traits = _traits(forms, lexicon)[words]
+        attributes = _attributes(forms, lexicon)[words]
         # A capital says little in a headline or a shout, and its lack little in a hasty post.
         sentence = np.repeat(np.arange(len(lengths)), lengths)
         upper = np.array([form[:1].isupper() for form in forms], bool)[words]
         lower = np.array([form[:1].islower() for form in forms], bool)[words]
         capitals, small = np.bincount(sentence, upper), np.bincount(sentence, lower)
         style = np.digitize(capitals / (capitals + small + 1), [0.01, 0.3, 0.6])
-        traits[:, -1] = 1 + style[sentence]
+        attributes[:, -1] = 1 + style[sentence]
         if lexicon.encoder:
-            return cls(traits, starts, lexicon.encoder.vectors(sentences, progress))
-        return cls(traits, starts, np.empty((len(words), 0), np.float16))
+            return cls(attributes, starts, lexicon.encoder.vectors(sentences, progress))
+        return cls(attributes, starts, np.empty((len(words), 0), np.float16))
 
-    def trait(self, name: str) -> Array:
-        return self.traits[:, TRAITS.index(name)]
+    def attribute(self, name: str) -> Array:
+        return self.attributes[:, ATTRIBUTES.index(name)]
 
-    def parts(self) -> Iterator[tuple["Text", slice]]:
+    def parts(self) -> Iterator[tuple["EncodedText", slice]]:
         """Runs of sentences and their words: all the features at once would fill the memory."""
         for first in range(0, len(self.starts) - 1, _PART_SENTENCES):
             starts = self.starts[first : first + _PART_SENTENCES + 1]
             words = slice(starts[0], starts[-1])
-            yield Text(self.traits[words], starts - starts[0], self.vectors[words]), words
+            yield (
+                EncodedText(self.attributes[words], starts - starts[0], self.vectors[words]),
+                words,
+            )
 
-    def only(self, chosen: Array) -> tuple["Text", Array]:
+    def only(self, chosen: Array) -> tuple["EncodedText", Array]:
         """The sentences for which `chosen` is true, and the mask of their words."""
         lengths = np.diff(self.starts)
         words = np.repeat(chosen, lengths)
         starts = np.concatenate([[0], np.cumsum(lengths[chosen])])
-        return Text(self.traits[words], starts, self.vectors[words]), words
+        return EncodedText(self.attributes[words], starts, self.vectors[words]), words
 
 
-def _traits(forms: list[str], lexicon: Lexicon) -> Array:
+def _attributes(forms: list[str], lexicon: Lexicon) -> Array:
     words = [normalise(form) for form in forms]
     codes, backwards = letters(words), letters([word[::-1] for word in words])
     length = np.count_nonzero(codes, axis=1)
     starts, ends = prefixes(codes), prefixes(backwards)
     every = np.arange(len(forms))
     # The dictionary holds all kinds of spelling, so each kind is shifted by its own number.
-    traits = {
+    attributes = {
         "form": spell(letters(forms)) + 1,
         "word": starts[:, -1],
         "skeleton": spell(letters([skeleton(form) for form in forms])) + 2,
@@ -139,17 +142,17 @@ def _traits(forms: list[str], lexicon: Lexicon) -> Array:
         "script": (backwards[:, 0] >> 7) + 1,
     }
     for n in (1, 2, 3):
-        traits[f"stem{n}"] = starts[every, (length - n - 1) % LETTERS] * (length > n + 1)
+        attributes[f"stem{n}"] = starts[every, (length - n - 1) % LETTERS] * (length > n + 1)
     for n in (1, 2):
-        traits[f"tail{n}"] = spell(codes[:, n:]) * (length > n + 1)
+        attributes[f"tail{n}"] = spell(codes[:, n:]) * (length > n + 1)
     for n in _AFFIXES:
-        traits[f"prefix{n}"] = starts[:, n - 1] * (length >= n)
-        traits[f"suffix{n}"] = ends[:, n - 1] * (length >= n)
+        attributes[f"prefix{n}"] = starts[:, n - 1] * (length >= n)
+        attributes[f"suffix{n}"] = ends[:, n - 1] * (length >= n)
     for n in _GRAMS:
-        traits[f"gram#{n}"] = spell(backwards[:, n + 1 : n + 4]) * (length > n + 3)
-        traits[f"pair#{n}"] = spell(backwards[:, n + 1 : n + 3]) * (length > n + 2)
-    traits.update(zip([*_CLUSTERS, "casing"], lexicon.profiles(words).T, strict=True))
-    table = np.zeros((len(forms), len(TRAITS)), np.uint64)
-    for name, values in traits.items():
-        table[:, TRAITS.index(name)] = values
+        attributes[f"gram#{n}"] = spell(backwards[:, n + 1 : n + 4]) * (length > n + 3)
+        attributes[f"pair#{n}"] = spell(backwards[:, n + 1 : n + 3]) * (length > n + 2)
+    attributes.update(zip([*_CLUSTERS, "casing"], lexicon.profiles(words).T, strict=True))
+    table = np.zeros((len(forms), len(ATTRIBUTES)), np.uint64)
+    for name, values in attributes.items():
+        table[:, ATTRIBUTES.index(name)] = values
     return table

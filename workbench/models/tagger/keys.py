@@ -2,16 +2,15 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
+from workbench.models.arrays import Array, State, require
 from workbench.models.kernels import tagging
-from workbench.models.kernels.jit import Array
 from workbench.models.kernels.tagging import ABSENT
 
-State = dict[str, Any]
 #: Letters of a word that are hashed, from either end.
 LETTERS = 24
 _BASE = 0x100000001B3
@@ -35,31 +34,31 @@ def prefixes(codes: Array) -> Array:
 
 
 class Templates:
-    """Features written as "trait trait@offset ...", over the columns called `traits`.
+    """Features written as "attribute attribute@offset ...", over the columns called `attributes`.
 
-    Traits that differ only in a "#number" share their weights, as the n-grams of a word do.
+    Attributes that differ only in a "#number" share their weights, as the n-grams of a word do.
     """
 
-    def __init__(self, traits: Sequence[str], templates: Sequence[str]) -> None:
-        self._traits, self.written = traits, list(templates)
+    def __init__(self, attributes: Sequence[str], templates: Sequence[str]) -> None:
+        self._attributes, self.written = attributes, list(templates)
         most = max(len(template.split()) for template in templates)
         self._table = np.full((len(templates), most, 2), ABSENT, np.int32)
         names = [re.sub(r"#\d+", "", template).encode() for template in templates]
         self._seeds = np.array([zlib.crc32(name) for name in names], np.uint64)
         for row, template in enumerate(templates):
             for column, part in enumerate(template.split()):
-                trait, _, offset = part.partition("@")
-                self._table[row, column] = traits.index(trait), int(offset or 0)
+                attribute, _, offset = part.partition("@")
+                self._table[row, column] = attributes.index(attribute), int(offset or 0)
 
-    def restored(self, state: Mapping[str, Any], name: str) -> "Templates":
-        """The templates that a model stored, over the same traits as these."""
+    def restored(self, state: State, name: str) -> "Templates":
+        """The templates that a model stored, over the same attributes as these."""
         templates: Any = state.get(name)
         require(isinstance(templates, list) and all(isinstance(each, str) for each in templates))
-        return Templates(self._traits, templates)
+        return Templates(self._attributes, templates)
 
-    def keys(self, traits: Array, starts: Array) -> Array:
-        keys = np.empty((len(traits), len(self._table)), np.uint64)
-        tagging.combine(traits, starts, self._table, self._seeds, keys)
+    def keys(self, attributes: Array, starts: Array) -> Array:
+        keys = np.empty((len(attributes), len(self._table)), np.uint64)
+        tagging.combine(attributes, starts, self._table, self._seeds, keys)
         return keys
 
 
@@ -120,37 +119,3 @@ def renumber(rows: Array, count: int, kept: Array, numbers: Array) -> Array:
     table = np.full(count + 1, ABSENT, np.int32)
     table[kept] = numbers
     return table[rows]
-
-
-def rounded(weights: Array) -> Array:
-    """Weights as the model file will hold them, so that saving changes no result."""
-    return weights.astype(np.float16).astype(np.float32)
-
-
-def require(condition: object) -> None:
-    """Refuse stored parts that do not fit together: kernels check no bounds."""
-    if not condition:
-        raise ValueError("the stored parts do not fit together")
-
-
-def stored(state: Mapping[str, Any], name: str, dtype: type, *shape: int | None) -> Array:
-    """A stored array of the given shape, where None is any size."""
-    array: Any = state.get(name)
-    require(isinstance(array, np.ndarray) and array.ndim == len(shape))
-    require(all(want in (None, size) for want, size in zip(shape, array.shape, strict=True)))
-    require(array.dtype.kind == np.dtype(dtype).kind and np.isfinite(array).all())
-    return np.array(array, dtype, order="C")
-
-
-def stored_number(state: Mapping[str, Any], name: str) -> float:
-    number: Any = state.get(name)
-    require(isinstance(number, float) and np.isfinite(number))
-    return float(number)
-
-
-def stored_rows(state: Mapping[str, Any], name: str, *kinds: type) -> list[tuple[Any, ...]]:
-    """A stored list of rows whose cells have the given types."""
-    rows: Any = state.get(name)
-    require(isinstance(rows, list) and all(isinstance(row, list) for row in rows))
-    require(all(tuple(map(type, row)) == kinds for row in rows))
-    return [tuple(row) for row in rows]

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
+from workbench.models.arrays import State, require, stored_rows
 from workbench.models.lexicon.spelling import normalise, shape
-from workbench.models.tagger.keys import State, require, stored_rows
 from workbench.treebank.sentence import EMPTY, Word
 
 #: The letters taken off one end of a word, and those put in their place.

@@ -11,22 +11,17 @@ from itertools import chain
 
 import numpy as np
 
+from workbench.models.arrays import Array, State, require, rounded, stored, stored_number, within
 from workbench.models.kernels import tagging
-from workbench.models.kernels.jit import Array
 from workbench.models.kernels.tagging import ABSENT
-from workbench.models.tagger.features import ANALYSIS_FEATURES, Text
+from workbench.models.tagger.features import ANALYSIS_FEATURES, EncodedText
 from workbench.models.tagger.keys import (
     KeyTable,
-    State,
     Templates,
     distinct,
     distinct_in,
     frequent,
     renumber,
-    require,
-    rounded,
-    stored,
-    stored_number,
 )
 from workbench.progress import Progress
 
@@ -90,7 +85,7 @@ class Morphology:
 
     @classmethod
     def fit(
-        cls, text: Text, gold: Array, inventory: Inventory, importance: Array, seed: int,
+        cls, text: EncodedText, gold: Array, inventory: Inventory, importance: Array, seed: int,
         progress: Progress,
     ) -> "Morphology":  # fmt: skip
         tags = np.append(inventory.tag_of, np.int32(ABSENT))[gold]
@@ -109,6 +104,7 @@ class Morphology:
         offsets = _offsets(inventory, owners[kept])
         rows = renumber(rows, len(keys), kept, offsets[:-1])
         weights = np.zeros(offsets[-1], np.float32)
+        weights[offsets[1:] - 1] = 1  # AdaGrad's sums.
         random = np.random.default_rng(seed)
         noise = random.integers(1 << 62, size=1, dtype=np.uint64)
         for epoch in range(_EPOCHS):
@@ -136,23 +132,23 @@ class Morphology:
         offsets[-1] = ABSENT
         return offsets, np.append(self.usual, np.int32(ABSENT))
 
-    def choose(self, text: Text, tags: Array, wanted: Array) -> tuple[Array, Array]:
+    def choose(self, text: EncodedText, tags: Array, wanted: Array) -> tuple[Array, Array]:
         """Each word's analysis given its tag, and the probabilities of its XPOS and its FEATS.
 
         An analysis agrees, if any can, with the word's `wanted` values (see `Inventory.values`).
         """
-        inventory, chances = self.inventory, np.ones((len(tags), 2), np.float32)
+        inventory, probabilities = self.inventory, np.ones((len(tags), 2), np.float32)
         if not inventory.leaves_choice:
-            return tags, chances
+            return tags, probabilities
         offsets, usual = self._lookups
         chosen = np.empty_like(tags)
         tagging.choose_analyses(
             offsets[self.features.find(_features(self.templates, text, tags))], tags,
             usual[self.words.find(_word_keys(text, tags))], self.usual_bonus, inventory.bounds,
             inventory.parts, inventory.widths, self.weights, inventory.values, wanted, chosen,
-            chances,
+            probabilities,
         )  # fmt: skip
-        return chosen, chances
+        return chosen, probabilities
 
     def state(self) -> State:
         return {
@@ -169,7 +165,7 @@ class Morphology:
     def restore(cls, state: State, inventory: Inventory) -> "Morphology":
         features = KeyTable(stored(state, "analysis_features", np.uint64, None))
         owners = stored(state, "analysis_owners", np.int32, len(features))
-        require(((owners >= 0) & (owners < len(inventory.tags))).all())
+        require(within(owners, 0, len(inventory.tags)))
         weights = stored(state, "analysis_weights", np.float32, _offsets(inventory, owners)[-1])
         words = KeyTable(stored(state, "analysed_words", np.uint64, None))
         usual = stored(state, "usual_analyses", np.int32, len(words))
@@ -182,10 +178,10 @@ def _offsets(inventory: Inventory, owners: Array) -> Array:
     return np.concatenate([[0], np.cumsum(inventory.widths[owners] + 1)])
 
 
-def _features(templates: Templates, text: Text, tags: Array) -> Array:
-    traits = np.column_stack([text.traits, (tags + 2).astype(np.uint64)])
-    return templates.keys(traits, text.starts)
+def _features(templates: Templates, text: EncodedText, tags: Array) -> Array:
+    attributes = np.column_stack([text.attributes, (tags + 2).astype(np.uint64)])
+    return templates.keys(attributes, text.starts)
 
 
-def _word_keys(text: Text, tags: Array) -> Array:
-    return (text.trait("word") << np.uint64(9)) + (tags + 2).astype(np.uint64)
+def _word_keys(text: EncodedText, tags: Array) -> Array:
+    return (text.attribute("word") << np.uint64(9)) + (tags + 2).astype(np.uint64)

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.models.arrays import Array, State, require, stored_rows
 from workbench.models.cores import side_by_side
-from workbench.models.kernels.jit import Array
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.lexicon.spelling import normalise
-from workbench.models.tagger.features import Text
-from workbench.models.tagger.keys import State, letters, require, spell, stored_rows
+from workbench.models.tagger.features import EncodedText
+from workbench.models.tagger.keys import letters, spell
 from workbench.models.tagger.lemmas import Lemmatiser
 from workbench.models.tagger.morphology import Analysis, Inventory, Morphology
 from workbench.models.tagger.upos import PartsOfSpeech
@@ -31,11 +31,11 @@ _TAGGED = Author.TOOL + Author.MODEL * len(TAGS) + Author.TOOL * 2
 
 
 @dataclass(frozen=True)
-class _Examples:
+class _TaggedWords:
     """Tagged sentences as arrays, which all folds of a jackknife share."""
 
     inventory: Inventory
-    text: Text
+    text: EncodedText
     words: list[Word]
     tags: Array
     analyses: Array
@@ -49,7 +49,7 @@ class _Examples:
         lexicon: Lexicon,
         weights: Sequence[float] | None,
         progress: Progress,
-    ) -> "_Examples":
+    ) -> "_TaggedWords":
         words = [word for tree in trees for word in tree.words]
         found = [analysis for tree in trees for analysis in _analyses(tree)]
         analyses = {each for each in found if each}
@@ -65,7 +65,7 @@ class _Examples:
         lemmas = ["" if word.lemma == EMPTY else normalise(word.lemma) for word in words]
         return cls(
             inventory,
-            Text.of([tree.forms for tree in trees], lexicon, progress),
+            EncodedText.of([tree.forms for tree in trees], lexicon, progress),
             words,
             np.array([tags.get(word.upos, ABSENT) for word in words], np.int32),
             np.array([numbers[each] if each else ABSENT for each in found], np.int32),
@@ -73,10 +73,10 @@ class _Examples:
             np.ones(len(trees), np.float32) if weights is None else np.array(weights, np.float32),
         )
 
-    def only(self, chosen: Array) -> "_Examples":
+    def only(self, chosen: Array) -> "_TaggedWords":
         text, mask = self.text.only(chosen)
         words = [self.words[place] for place in np.flatnonzero(mask).tolist()]
-        return _Examples(
+        return _TaggedWords(
             self.inventory, text, words, self.tags[mask], self.analyses[mask],
             self.lemmas[mask], self.importance[chosen],
         )  # fmt: skip
@@ -101,7 +101,7 @@ class _Stages:
     morphology: Morphology
     lemmatiser: Lemmatiser
 
-    def fill(self, text: Text, words: list[Word]) -> Array:
+    def fill(self, text: EncodedText, words: list[Word]) -> Array:
         inventory, lemmatiser = self.morphology.inventory, self.lemmatiser
         numbers = {tag: number for number, tag in enumerate(inventory.tags)}
         given = np.full(len(words), ABSENT, np.int32)
@@ -118,9 +118,9 @@ class _Stages:
             ):
                 if cells and cell not in cells and word.authors[cell] == Author.PERSON:
                     wanted[place, column] = inventory.numbers.get(value, ABSENT)
-        chances = self.parts_of_speech.probabilities(text, given)
-        sure = np.where(guessed, chances.max(axis=1), 1)
-        tags = chances.argmax(axis=1).astype(np.int32)
+        probabilities = self.parts_of_speech.probabilities(text, given)
+        sure = np.where(guessed, probabilities.max(axis=1), 1)
+        tags = probabilities.argmax(axis=1).astype(np.int32)
         chosen, shares = self.morphology.choose(text, tags, wanted)
         rated = np.column_stack([sure, sure[:, None] * shares]).astype(np.float64).clip(0, 1)
         rows = zip(words, chosen.tolist(), rated.round(3).tolist(), strict=True)
@@ -178,7 +178,7 @@ class Tagger:
         progress: Progress = _SILENT,
     ) -> "Tagger":
         """Learn from the words that have a UPOS; the others are only context."""
-        examples = _Examples.of(trees, lexicon, weights, progress.part(0, 0.7))
+        examples = _TaggedWords.of(trees, lexicon, weights, progress.part(0, 0.7))
         return cls(lexicon, examples.learn(seed, progress.part(0.7, 1)))
 
     def fill(self, sentences: Sequence[Sentence]) -> Array:
@@ -190,7 +190,7 @@ class Tagger:
         sure = np.ones(starts[-1], np.float32)
         if self._stages:
             for chunk in _untagged_chunks(sentences):
-                text = Text.of([sentences[n].forms for n in chunk], self._lexicon, _SILENT)
+                text = EncodedText.of([sentences[n].forms for n in chunk], self._lexicon, _SILENT)
                 words = [word for n in chunk for word in sentences[n].words]
                 shifts = np.repeat(starts[chunk] - text.starts[:-1], np.diff(text.starts))
                 sure[shifts + np.arange(len(words))] = self._stages.fill(text, words)
@@ -228,7 +228,7 @@ def jackknife(
 
     A parser that learns from these knows how far to trust the tags that it will be given.
     """
-    examples = _Examples.of(trees, lexicon, None, progress.quiet())
+    examples = _TaggedWords.of(trees, lexicon, None, progress.quiet())
     copies = [tree.copy() for tree in trees]
     folds = np.arange(len(trees)) % _FOLDS
 

@@ -4,22 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.models.arrays import Array, State, rounded, stored
 from workbench.models.encoder.tags import TagProbe
 from workbench.models.encoder.vectors import Encoder
 from workbench.models.kernels import tagging
-from workbench.models.kernels.jit import Array
 from workbench.models.kernels.tagging import ABSENT
-from workbench.models.tagger.features import ENTRIES, QUERIES, TAG_FEATURES, Text
+from workbench.models.tagger.features import ENTRIES, QUERIES, TAG_FEATURES, EncodedText
 from workbench.models.tagger.keys import (
     KeyTable,
-    State,
     Templates,
     distinct,
     distinct_in,
     frequent,
     renumber,
-    rounded,
-    stored,
 )
 from workbench.progress import Progress
 
@@ -38,12 +35,12 @@ class _Dictionary:
     counts: Array
     templates: Templates
 
-    def features(self, text: Text, entries: Array, tags: Array) -> Array:
+    def features(self, text: EncodedText, entries: Array, tags: Array) -> Array:
         """The keys of every word's features, as if the dictionary lacked its own `entries`."""
-        queries = self.spellings.find(text.traits[:, : len(QUERIES)])
+        queries = self.spellings.find(text.attributes[:, : len(QUERIES)])
         recalled = np.empty((len(queries), 3 * len(QUERIES)), np.uint64)
         tagging.recall(self.counts, queries, text.starts, entries, tags, recalled)
-        return self.templates.keys(np.hstack([text.traits, recalled]), text.starts)
+        return self.templates.keys(np.hstack([text.attributes, recalled]), text.starts)
 
 
 @dataclass(frozen=True)
@@ -56,12 +53,12 @@ class PartsOfSpeech:
 
     @classmethod
     def fit(
-        cls, text: Text, tags: Array, size: int, lemmas: Array, importance: Array, seed: int,
+        cls, text: EncodedText, tags: Array, size: int, lemmas: Array, importance: Array, seed: int,
         progress: Progress,
     ) -> "PartsOfSpeech":  # fmt: skip
         """Learn `size` tags. A lemma counts as a word that was seen with its form's tag."""
-        lemmas = lemmas * (lemmas != text.trait("word"))
-        spellings, entries = distinct(np.column_stack([text.traits[:, : len(ENTRIES)], lemmas]))
+        lemmas = lemmas * (lemmas != text.attribute("word"))
+        spellings, entries = distinct(np.column_stack([text.attributes[:, : len(ENTRIES)], lemmas]))
         counts = np.zeros((len(spellings), size), np.int32)
         word, column = np.nonzero((entries != ABSENT) & (tags != ABSENT)[:, None])
         np.add.at(counts, (entries[word, column], tags[word]), 1)
@@ -91,7 +88,7 @@ class PartsOfSpeech:
             probe = TagProbe.fit(text.vectors, tags, size, importance, seed, progress.quiet())
         return cls(dictionary, KeyTable(keys[kept]), rounded(weights), transitions, probe)
 
-    def probabilities(self, text: Text, given: Array) -> Array:
+    def probabilities(self, text: EncodedText, given: Array) -> Array:
         """Each word's probability of each tag."""
         keys = self.dictionary.features(text, np.empty((0, 0), np.int32), given)
         scores = np.zeros((len(given), len(self.transitions)), np.float32)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.models.kernels import moves
-from workbench.models.kernels.jit import Array
+from workbench.models.arrays import Array
+from workbench.models.kernels.transition import moves
 from workbench.models.parsers.transition.walks import Walks
 
 ACTIONS = (moves.SHIFT, moves.LEFT, moves.RIGHT)
@@ -23,42 +23,42 @@ class _Entry(NamedTuple):
     surprise: float
     order: int
     action: int
-    chance: float
+    probability: float
     #: The state that it comes from, and the probabilities of that state's arcs.
     parent: tuple[Array, Array] | None
 
 
 class _Agenda:
-    """One sentence's search. Its present state lives in `state` and `sureness`."""
+    """One sentence's search. Its present state lives in `state` and `confidence`."""
 
-    def __init__(self, state: Array, sureness: Array, bound: int) -> None:
-        self._state, self._sureness = state, sureness
+    def __init__(self, state: Array, confidence: Array, bound: int) -> None:
+        self._state, self._confidence = state, confidence
         self._bound = self._returns_left = bound
         self._waiting: list[_Entry] = []
         self._chart: dict[tuple[bytes, int, int], int] = {}
         self._order = itertools.count()
         self._present = _Entry(0, 0.0, 0, moves.SHIFT, 1.0, None)
 
-    def step(self, chances: list[float], allowed: list[bool]) -> _Entry:
+    def step(self, probabilities: list[float], allowed: list[bool]) -> _Entry:
         """Add the present state's successors, and go to the parent of the best state waiting."""
         if not self._returns_left:
             self._waiting.clear()
-        here = self._state.copy(), self._sureness.copy()
+        here = self._state.copy(), self._confidence.copy()
         if self._is_best_of_its_kind() or not self._waiting:
-            recommended = max(ACTIONS, key=chances.__getitem__)
-            total = sum(chances[action] for action in ACTIONS if allowed[action])
+            recommended = max(ACTIONS, key=probabilities.__getitem__)
+            total = sum(probabilities[action] for action in ACTIONS if allowed[action])
             for action in filter(allowed.__getitem__, ACTIONS):
-                chance = chances[action] / total
+                probability = probabilities[action] / total
                 score = self._present.minus_score - (action == recommended)
-                surprise = self._present.surprise - math.log(chance)
-                entry = _Entry(score, surprise, next(self._order), action, chance, here)
+                surprise = self._present.surprise - math.log(probability)
+                entry = _Entry(score, surprise, next(self._order), action, probability, here)
                 heapq.heappush(self._waiting, entry)
         self._present = best = heapq.heappop(self._waiting)
         if len(self._waiting) > self._bound:
             self._waiting.sort()
             del self._waiting[self._bound :]
         if best.parent and best.parent is not here:
-            self._state[:], self._sureness[:] = best.parent
+            self._state[:], self._confidence[:] = best.parent
             self._returns_left -= 1
         return best
 
@@ -79,9 +79,9 @@ def search(walks: Walks, classify: Callable[[Array], Array], bound: int) -> Arra
     `classify(which)` gives [state, move] probabilities for the present states of all the
     unfinished sentences at once.
     """
-    sureness = np.full(len(walks.states), 0.8, np.float32)
+    confidence = np.full(len(walks.states), 0.8, np.float32)
     agendas = [
-        _Agenda(walks.states[first:end], sureness[first:end], bound)
+        _Agenda(walks.states[first:end], confidence[first:end], bound)
         for first, end in itertools.pairwise(walks.batch.starts)
     ]
     while len(which := walks.unfinished):
@@ -90,6 +90,6 @@ def search(walks: Walks, classify: Callable[[Array], Array], bound: int) -> Arra
         states = zip(which.tolist(), classify(which).tolist(), allowed, strict=True)
         entries = [agendas[sentence].step(*choices) for sentence, *choices in states]
         actions = np.array([entry.action for entry in entries])
-        sureness[walks.arcs(which, actions)[1]] = [entry.chance for entry in entries]
+        confidence[walks.arcs(which, actions)[1]] = [entry.probability for entry in entries]
         walks.advance(which, actions, np.zeros_like(actions))
-    return sureness
+    return confidence

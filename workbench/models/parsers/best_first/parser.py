@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.models.arrays import Array, State, require
 from workbench.models.classifiers import Classifier
-from workbench.models.kernels import moves
-from workbench.models.kernels.jit import Array
+from workbench.models.kernels.transition import moves
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.best_first.agenda import search
 from workbench.models.parsers.best_first.patterns import Patterns
 from workbench.models.parsers.best_first.settings import BestFirstSettings
-from workbench.models.parsers.parser import Parse, Parser, State
+from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.transition.completion import completed
 from workbench.models.parsers.transition.lifting import lifted
 from workbench.models.parsers.transition.systems import SYSTEMS
@@ -58,9 +58,9 @@ class BestFirstParser(Parser):
         return cls(settings, classifier, Patterns.fit(batch, settings.between))
 
     def action_probabilities(self, features: Array) -> Array:
-        chances = np.full((len(features), moves.MOVES), 1e-9)
-        chances[:, : self.classifier.width] += self.classifier.scores(features)
-        return chances
+        probabilities = np.full((len(features), moves.MOVES), 1e-9)
+        probabilities[:, : self.classifier.width] += self.classifier.scores(features)
+        return probabilities
 
     def accuracy(self, batch: Batch) -> float:
         """The percentage of the trees' forced states in which the right action is recommended."""
@@ -69,16 +69,18 @@ class BestFirstParser(Parser):
 
     def parse(self, batch: Batch) -> Parse:
         walks, text = Walks(SYSTEM, batch), self.settings.feature_text
-        sureness = search(
+        confidence = search(
             walks,
             lambda which: self.action_probabilities(walks.features(text, which)),
             self.settings.agenda,
         )
-        chances = self.patterns.chances(batch, walks.heads)
-        return Parse(walks.heads, chances.argmax(axis=1), sureness * chances.max(axis=1))
+        probabilities = self.patterns.probabilities(batch, walks.heads)
+        return Parse(
+            walks.heads, probabilities.argmax(axis=1), confidence * probabilities.max(axis=1)
+        )
 
     def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
-        return self.patterns.chances(batch, heads)
+        return self.patterns.probabilities(batch, heads)
 
     def state(self) -> State:
         return {"classifier": self.classifier.state(), "patterns": self.patterns.state()}
@@ -86,7 +88,6 @@ class BestFirstParser(Parser):
     @classmethod
     def restore(cls, state: State, settings: BestFirstSettings, relations: int) -> Self:
         classifier = Classifier.restore(state["classifier"])
-        if classifier.width > moves.MOVES or classifier.columns != len(settings.columns):
-            raise ValueError("the classifier does not fit the settings")
+        require(classifier.width <= moves.MOVES and classifier.columns == len(settings.columns))
         patterns = Patterns.restore(state["patterns"], settings.between, relations)
         return cls(settings, classifier, patterns)

@@ -6,10 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from workbench.models.arrays import Array, State, require, stored, within
 from workbench.models.kernels.columns import TAG
-from workbench.models.kernels.jit import Array
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.parser import State
 
 #: A shape starts with the daughter's tag, whether it precedes its parent, and the parent's tag.
 FIXED = 3
@@ -45,12 +44,12 @@ class Patterns:
         counts = np.bincount(kind.ravel(), np.repeat(batch.weights, batch.sizes)[known])
         return cls(patterns, counts, len(batch.relations))
 
-    def chances(self, batch: Batch, heads: Array) -> Array:
+    def probabilities(self, batch: Batch, heads: Array) -> Array:
         """[row, relation]: the longest pattern seen counts most, backed by the shorter ones."""
         between = self.patterns.shape[1] - FIXED - 1
         kinds, kind = np.unique(shapes(batch, heads, between), axis=0, return_inverse=True)
-        chances = np.full((len(kinds), self._relations), 1 / self._relations, np.float32)
-        for row, shape in zip(chances, kinds.tolist(), strict=True):
+        probabilities = np.full((len(kinds), self._relations), 1 / self._relations, np.float32)
+        for row, shape in zip(probabilities, kinds.tolist(), strict=True):
             for start in _beginnings(shape):
                 if start not in self._seen:
                     break
@@ -58,18 +57,16 @@ class Patterns:
                 for label, count in self._seen[start].items():
                     row[label] += count
                 row /= row.sum()
-        return chances[kind.ravel()]
+        return probabilities[kind.ravel()]
 
     def state(self) -> State:
         return {"patterns": self.patterns, "counts": self.counts}
 
     @classmethod
     def restore(cls, state: State, between: int, relations: int) -> Self:
-        patterns, counts = state["patterns"].astype(np.int32), state["counts"].astype(float)
-        if patterns.shape != (len(counts), FIXED + between + 1) or not (counts >= 0).all():
-            raise ValueError("the patterns do not fit the settings")
-        if not ((patterns[:, -1] >= 0) & (patterns[:, -1] < relations)).all():
-            raise ValueError("a pattern's label is not a relation")
+        counts = stored(state, "counts", np.float64, None)
+        patterns = stored(state, "patterns", np.int32, len(counts), FIXED + between + 1)
+        require((counts >= 0).all() and within(patterns[:, -1], 0, relations))
         return cls(patterns, counts, relations)
 
 

@@ -23,7 +23,7 @@ def rules(classifier: Classifier, pairs: Pairs, progress: Progress) -> Iterator[
         yield f"# {title} has no rules of its own. These are of a tree that imitates it,"
         yield f"# and agrees with it in {agreement:.1%} of the training states."
     yield "# At each depth, follow the first line that fits. In brackets: training states."
-    tree, values = cast(Forest, classifier.learnt), classifier.coding.values
+    tree, values = cast(Forest, classifier.estimator), classifier.coding.values
     actions = classifier.classes[np.asarray(tree.table.argmax(axis=1)).ravel()]
 
     def ending(node: int) -> str:

@@ -1,7 +1,7 @@
 """The network's layers, forwards and backwards.
 
 Summed embeddings pass through BiLSTMs with skip connections, and arcs are scored biaffinely
-(Dozat and Manning 2017). Rows are as in a `Batch`. A dense layer's last row is its bias.
+(Dozat and Manning 2017). Rows are as in a `Batch`.
 """
 
 from collections.abc import Callable
@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.models.kernels import recurrent
-from workbench.models.kernels.jit import Array
-from workbench.models.kernels.recurrent import SPANS
-from workbench.models.parsers.parsito.network import softmax
+from workbench.models.arrays import Array
+from workbench.models.kernels import bilstm
+from workbench.models.kernels.bilstm import SPANS
+from workbench.models.nn.layers import cross_entropy_gradient, dense, dense_gradient, softmax
 
 Parameters = dict[str, Array]
 #: Gives a dropout mask of the shape that is asked for.
-Thinning = Callable[[tuple[int, ...]], Array]
+Masks = Callable[[tuple[int, ...]], Array]
 
 _LEAK = np.float32(0.1)
 _RECURRENT_GAIN = np.float32(2)
@@ -41,6 +41,7 @@ class Size(NamedTuple):
             **{f"gates {n}": (state + 1, 4 * state) for n in range(depth)},
             **{f"loops {n}": (2, state // 2, 2 * state) for n in range(depth)},
             "roles": (state + 1, 4 * role),
+            # The queries and keys of the arcs' biaffine product.
             "asks": (role + 1, role + SPANS),
             "offers": (role + 1, SPANS),
             "relations": (3 * role + SPANS + 1, relations),
@@ -48,94 +49,86 @@ class Size(NamedTuple):
 
 
 class ForwardPass:
-    """What the network makes of some sentences. With `thin`, it keeps all that learning needs."""
+    """What the network makes of some sentences. With `dropout`, it can go `backward`."""
 
     def __init__(
         self, size: Size, weights: Parameters, states: Array, vectors: Array, starts: Array,
-        thin: Thinning | None = None,
+        dropout: Masks | None = None,
     ) -> None:  # fmt: skip
         self._size, self._weights, self._starts, self._vectors = size, weights, starts, vectors
         self._masks: list[Array] = []
         self._passes: list[tuple[Array, ...]] = []
 
-        def thinned(values: Array) -> Array:
-            if not thin:
+        def dropped(values: Array) -> Array:
+            if not dropout:
                 return values
-            self._masks.append(thin(values.shape))
+            self._masks.append(dropout(values.shape))
             return values * self._masks[-1]
 
         if size.vector:
             states = states + _VECTOR_DAMPING * self._dense("vectors", vectors)
-        states = thinned(states)
+        states = dropped(states)
         for n in range(size.depth):
             gates = self._dense(f"gates {n}", states).reshape(len(states), 2, -1)
-            outputs, cells = recurrent.recur(gates, weights[f"loops {n}"], starts)
-            if thin:
+            outputs, cells = bilstm.lstm(gates, weights[f"loops {n}"], starts)
+            if dropout:
                 self._passes.append((states, gates, outputs, cells))
-            states = states + thinned(_RECURRENT_GAIN * outputs.reshape(states.shape))
+            states = states + dropped(_RECURRENT_GAIN * outputs.reshape(states.shape))
         roles = self._dense("roles", states)
-        self._states, self._roles = states, thinned(np.maximum(roles, _LEAK * roles, out=roles))
+        self._states, self._roles = states, dropped(np.maximum(roles, _LEAK * roles, out=roles))
         self._dependents, self._heads = np.split(self._roles[:, : 2 * size.role], 2, axis=1)
-        self._asks = self._dense("asks", self._dependents)
-        self._offers = np.hstack([_ARC_DAMPING * self._heads, self._dense("offers", self._heads)])
+        self._queries = self._dense("asks", self._dependents)
+        self._keys = np.hstack([_ARC_DAMPING * self._heads, self._dense("offers", self._heads)])
         #: The [word, head] tables, each word's head judged by itself.
-        self.head_tables = recurrent.head_shares(self._asks, self._offers, starts)
+        self.head_tables = bilstm.head_softmax(self._queries, self._keys, starts)
 
     def relation_probabilities(self, positions: Array, heads: Array) -> Array:
         return softmax(self._dense("relations", self._pairs(positions, heads)[1]))
 
     def _pairs(self, positions: Array, heads: Array) -> tuple[Array, Array]:
         rows = np.arange(len(heads)) - positions + np.maximum(heads, 0)
-        return rows, recurrent.pair_up(self._roles, rows, positions)
+        return rows, bilstm.pair_up(self._roles, rows, positions)
 
     def _dense(self, name: str, values: Array) -> Array:
-        layer = self._weights[name]
-        out = values @ layer[:-1]
-        out += layer[-1]
-        return out
+        return dense(self._weights[name], values)
 
-    def learn(
+    def backward(
         self, positions: Array, heads: Array, labels: Array, importance: Array, out: Parameters
     ) -> Array:
-        """Fill `out` with the weights' slopes, and return those of the first states.
+        """Fill `out` with the weights' gradients, and return those of the first states.
 
         The loss is the cross-entropy of each given head and relation.
         """
         weights, starts, role = self._weights, self._starts, self._size.role
 
-        def note(name: str, below: Array, above: Array) -> None:
-            np.matmul(below.T, above, out=out[name][:-1])
-            above.sum(axis=0, out=out[name][-1])
-
         def back(name: str, below: Array, above: Array) -> Array:
-            note(name, below, above)
+            dense_gradient(below, above, out[name])
             return above @ weights[name][:-1].T
 
         rows, pairs = self._pairs(positions, heads)
-        errors = softmax(self._dense("relations", pairs))
-        errors[np.arange(len(labels)), labels] -= 1
+        errors = cross_entropy_gradient(self._dense("relations", pairs), labels)
         errors *= (importance * (labels >= 0))[:, None]
-        slopes = np.zeros_like(self._roles)
-        recurrent.pair_back(self._roles, rows, back("relations", pairs, errors), slopes)
-        asks, offers = recurrent.head_slopes(
-            self._asks, self._offers, starts, self.head_tables, heads, importance
+        gradients = np.zeros_like(self._roles)
+        bilstm.pair_backward(self._roles, rows, back("relations", pairs, errors), gradients)
+        queries, keys = bilstm.head_softmax_backward(
+            self._queries, self._keys, starts, self.head_tables, heads, importance
         )
-        slopes[:, :role] = back("asks", self._dependents, asks)
-        slopes[:, role : 2 * role] = _ARC_DAMPING * offers[:, :role]
-        slopes[:, role : 2 * role] += back("offers", self._heads, offers[:, role:])
-        slopes *= self._masks.pop()
-        slopes *= np.maximum(self._roles > 0, _LEAK, dtype=np.float32)
-        slopes = back("roles", self._states, slopes)
+        gradients[:, :role] = back("asks", self._dependents, queries)
+        gradients[:, role : 2 * role] = _ARC_DAMPING * keys[:, :role]
+        gradients[:, role : 2 * role] += back("offers", self._heads, keys[:, role:])
+        gradients *= self._masks.pop()
+        gradients *= np.maximum(self._roles > 0, _LEAK, dtype=np.float32)
+        gradients = back("roles", self._states, gradients)
         for n, (states, gates, outputs, cells) in reversed(list(enumerate(self._passes))):
-            above = (_RECURRENT_GAIN * slopes * self._masks.pop()).reshape(outputs.shape)
-            turned = weights[f"loops {n}"].mT.copy()
-            recurrent.recur_back(gates, turned, starts, cells, above)
+            above = (_RECURRENT_GAIN * gradients * self._masks.pop()).reshape(outputs.shape)
+            transposed = weights[f"loops {n}"].mT.copy()
+            bilstm.lstm_backward(gates, transposed, starts, cells, above)
             # No output passes from one sentence to the next.
             outputs[starts[1:] - 1, 0] = outputs[starts[:-1], 1] = 0
             np.matmul(outputs[:-1, 0].T, gates[1:, 0], out=out[f"loops {n}"][0])
             np.matmul(outputs[1:, 1].T, gates[:-1, 1], out=out[f"loops {n}"][1])
-            slopes += back(f"gates {n}", states, gates.reshape(len(states), -1))
-        slopes *= self._masks.pop()
+            gradients += back(f"gates {n}", states, gates.reshape(len(states), -1))
+        gradients *= self._masks.pop()
         if self._size.vector:
-            note("vectors", self._vectors, _VECTOR_DAMPING * slopes)
-        return slopes
+            dense_gradient(self._vectors, _VECTOR_DAMPING * gradients, out["vectors"])
+        return gradients

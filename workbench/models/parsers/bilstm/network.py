@@ -6,27 +6,26 @@ from typing import Self
 
 import numpy as np
 
+from workbench.models.arrays import Array, State, require, stored
 from workbench.models.encoder.vectors import Encoder, standardisation
-from workbench.models.kernels import recurrent
+from workbench.models.kernels import bilstm
 from workbench.models.kernels.columns import CONTEXT
-from workbench.models.kernels.jit import Array
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.bilstm.layers import ForwardPass, Parameters, Size
 from workbench.models.parsers.bilstm.training import learn
-from workbench.models.parsers.parser import State
-from workbench.models.tagger.keys import KeyTable, require, stored
+from workbench.models.tagger.keys import KeyTable
 from workbench.progress import Progress
 
 _SIZE = Size(state=96, depth=2, role=64)
 _LEAST_SEEN = 2
-_MOST_TRAITS = 40_000
+_MOST_FEATURES = 40_000
 
 
 @dataclass(frozen=True)
 class BiLSTM:
     size: Size
     #: The values of the word table that have an embedding.
-    traits: KeyTable
+    features: KeyTable
     embeddings: Array
     weights: Parameters
     encoder: Encoder | None
@@ -38,29 +37,31 @@ class BiLSTM:
         cls, batch: Batch, encoder: Encoder | None, vectors: Array, passes: float, seed: int,
         progress: Progress,
     ) -> Self:  # fmt: skip
-        keys, counts = np.unique(_trait_keys(batch.words), return_counts=True)
+        keys, counts = np.unique(_feature_keys(batch.words), return_counts=True)
         telling = np.flatnonzero((counts >= _LEAST_SEEN) & (counts < 0.9 * len(batch.words)))
-        traits = KeyTable(keys[telling[np.argsort(-counts[telling], kind="stable")[:_MOST_TRAITS]]])
+        features = KeyTable(
+            keys[telling[np.argsort(-counts[telling], kind="stable")[:_MOST_FEATURES]]]
+        )
         views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
         standard = standardisation(vectors)
         size = _SIZE._replace(vector=vectors.shape[1])
         embeddings, weights = learn(
-            batch, size, traits.find(_trait_keys(np.stack(views))),
+            batch, size, features.find(_feature_keys(np.stack(views))),
             _by_rows(batch, vectors, standard), passes, seed, progress,
         )  # fmt: skip
-        return cls(size, traits, embeddings, weights, encoder, standard)
+        return cls(size, features, embeddings, weights, encoder, standard)
 
     def forward(self, batch: Batch, vectors: Array) -> ForwardPass:
-        arcs = recurrent.arc_traits(batch.positions, batch.heads, batch.labels, len(self.traits))
-        traits = np.hstack([self.traits.find(_trait_keys(batch.words)), arcs])
-        states = recurrent.embed(self.embeddings, traits)
+        arcs = bilstm.arc_features(batch.positions, batch.heads, batch.labels, len(self.features))
+        features = np.hstack([self.features.find(_feature_keys(batch.words)), arcs])
+        states = bilstm.embed(self.embeddings, features)
         inputs = _by_rows(batch, vectors, self.standard)(np.arange(len(states)))
         return ForwardPass(self.size, self.weights, states, inputs, batch.starts)
 
     def state(self) -> State:
         return {
             "size": list(self.size),
-            "traits": self.traits.keys,
+            "traits": self.features.keys,
             "embeddings": self.embeddings.astype(np.float16),
             "weights": {name: layer.astype(np.float16) for name, layer in self.weights.items()},
             "encoder": self.encoder and self.encoder.state(),
@@ -73,18 +74,18 @@ class BiLSTM:
         encoder = Encoder.restore(state["encoder"]) if state["encoder"] else None
         require(size.state % 8 == 0 and size.depth < 10)
         require(size.vector == (encoder.width if encoder else 0))
-        traits = KeyTable(stored(state, "traits", np.uint64, None))
+        features = KeyTable(stored(state, "traits", np.uint64, None))
         weights = {
             name: stored(state["weights"], name, np.float32, *shape)
             for name, shape in size.shapes(relations).items()
         }
-        count = len(traits) + recurrent.arc_trait_count(relations)
+        count = len(features) + bilstm.arc_feature_count(relations)
         embeddings = stored(state, "embeddings", np.float32, count, size.state)
         standard = stored(state, "standard", np.float32, 2, size.vector)
-        return cls(size, traits, embeddings, weights, encoder, standard)
+        return cls(size, features, embeddings, weights, encoder, standard)
 
 
-def _trait_keys(words: Array) -> Array:
+def _feature_keys(words: Array) -> Array:
     return (words[..., :CONTEXT].astype(np.int64) * 64 + np.arange(1, CONTEXT + 1)).view(np.uint64)
 
 

@@ -6,28 +6,18 @@ from typing import Self
 
 import numpy as np
 
-from workbench.models.kernels import crf
-from workbench.models.kernels.chart import KINDS
+from workbench.models.arrays import Array, State, packed, require, rounded, unpacked
 from workbench.models.kernels.columns import TAGS
-from workbench.models.kernels.jit import Array
+from workbench.models.kernels.graph import crf
+from workbench.models.kernels.graph.chart import KINDS
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.graph import templates
-from workbench.models.parsers.parser import (
-    State,
-    lessons,
-    new_dice,
-    packed,
-    settled,
-    table_bits,
-    unpacked,
-)
+from workbench.models.parsers.parser import minibatches, new_rng, table_bits
 from workbench.models.parsers.transition.lifting import lifted
 from workbench.progress import Progress
 
 _RATE = 0.04
 _DROPOUT = 0.35
-_TRIPLES = (2, TAGS, TAGS, TAGS)
-_TRIPLE_COUNT = 2 * TAGS**3
 _NOTHING = np.zeros(0, np.float32)
 
 
@@ -45,13 +35,13 @@ class ArcModel:
         if projective:
             features += (templates.FIRSTS, templates.LASTS, templates.SIBLINGS)
             batch = lifted(batch)
-        size = (1 << table_bits(batch, 128)) + _TRIPLE_COUNT
+        size = (1 << table_bits(batch, 128)) + crf.TRIPLES
         learner = cls(features, np.zeros(size, np.float32))
-        squares, dice = np.full(size, 0.1, np.float32), new_dice(seed)
-        for _, words, order in lessons(batch, epochs, seed, progress):
-            learner._visit(batch, words, order, squares, dice, _NOTHING)
-        learner.weights[-_TRIPLE_COUNT:] /= 1 - _DROPOUT  # These are never dropped.
-        return cls(features, settled(learner.weights, _DROPOUT))
+        squares, rng = np.full(size, 0.1, np.float32), new_rng(seed)
+        for _, words, order in minibatches(batch, epochs, seed, progress):
+            learner._visit(batch, words, order, squares, rng, _NOTHING)
+        learner.weights[-crf.TRIPLES :] /= 1 - _DROPOUT  # These are never dropped.
+        return cls(features, rounded(learner.weights * (1 - _DROPOUT)))
 
     def marginals(self, batch: Batch, likely: Array | bool = True) -> Array:
         """The [word, head] tables, among the trees that have the batch's given arcs.
@@ -64,15 +54,15 @@ class ArcModel:
 
     @cached_property
     def _triples(self) -> Array:
-        return np.exp(self.weights[-_TRIPLE_COUNT:]).reshape(_TRIPLES)
+        return np.exp(self.weights[-crf.TRIPLES :]).reshape(2, TAGS, TAGS, TAGS)
 
     def _visit(
-        self, batch: Batch, words: Array, order: Array, squares: Array, dice: Array, tables: Array
+        self, batch: Batch, words: Array, order: Array, squares: Array, rng: Array, tables: Array
     ) -> None:
         crf.visit(
             words, batch.starts, batch.heads, order, batch.weights,
             templates.compiled(self.features), self.weights, squares, self._triples,
-            _RATE, _DROPOUT, dice, tables,
+            _RATE, _DROPOUT, rng, tables,
         )  # fmt: skip
 
     def state(self) -> State:
@@ -80,7 +70,6 @@ class ArcModel:
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        features, weights = tuple(state["features"]), unpacked(state["weights"], _TRIPLE_COUNT)
-        if len(features) not in (1, KINDS) or not np.diff(templates.compiled(features)[3]).all():
-            raise ValueError("a feature list is missing")
+        features, weights = tuple(state["features"]), unpacked(state["weights"], crf.TRIPLES)
+        require(len(features) in (1, KINDS) and np.diff(templates.compiled(features)[3]).all())
         return cls(features, weights)

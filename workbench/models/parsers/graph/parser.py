@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array
-from workbench.models.kernels.trees import best_trees
+from workbench.models.arrays import Array, State
+from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.graph.arcs import ArcModel
-from workbench.models.parsers.parser import Parse, Parser, State
+from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.settings import GraphSettings
 from workbench.models.parsers.transition.scorer import Scorer, fit_labeller, label_probabilities
 from workbench.progress import Progress

@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from workbench.models.kernels import crf
 from workbench.models.kernels.columns import ATTRIBUTES
+from workbench.models.kernels.graph import crf
 from workbench.models.parsers.batch import code
 from workbench.models.parsers.transition.templates import feature_lines
 
@@ -58,7 +58,7 @@ _MOST_ATOMS = 4
 
 
 @functools.cache
-def compiled(lists: tuple[str, ...]) -> crf.Templates:
+def compiled(lists: tuple[str, ...]) -> crf.TemplateTables:
     """The kernel's tables for one feature list per kind of factor."""
     groups = [feature_lines(text) for text in lists]
     lines = [line.split() for group in groups for line in group]

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array
+from workbench.models.arrays import Array
 from workbench.models.parsers.transition.templates import feature_lines
 
 _NEAR = "form upos xpos feats suffix class subclass shape"

@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from workbench.models.kernels import moves, network
-from workbench.models.kernels.jit import Array
-from workbench.models.parsers.parser import State
+from workbench.models.arrays import Array, State, require, stored, within
+from workbench.models.kernels.transition import moves
+from workbench.models.nn.layers import cross_entropy_gradient, dense, dense_gradient, softmax
+from workbench.models.nn.optimisers import Adam, learn_embeddings
 
 ARC_MOVES = moves.RIGHT2 + 1
 INPUT_DROPOUT = 0.25
@@ -27,10 +28,10 @@ class Network:
 
     @classmethod
     def random(
-        cls, values: int, inputs: int, size: int, units: int, labels: int, dice: np.random.Generator
+        cls, values: int, inputs: int, size: int, units: int, labels: int, rng: np.random.Generator
     ) -> Self:
         def layer(rows: int, columns: int, spread: float) -> Array:
-            return dice.normal(0, spread, (rows, columns)).astype(np.float32)
+            return rng.normal(0, spread, (rows, columns)).astype(np.float32)
 
         embeddings = layer(values, size, 0.1)
         embeddings[DROPPED] = 0
@@ -44,11 +45,11 @@ class Network:
         return self.embeddings.take(rows, axis=0).reshape(len(rows), -1)
 
     def units(self, inputs: Array) -> Array:
-        return np.maximum(inputs @ self.hidden[:-1] + self.hidden[-1], 0)
+        return np.maximum(dense(self.hidden, inputs), 0)
 
     def scores(self, units: Array) -> tuple[Array, Array]:
         """[state, move] and [state, arc move, relation]."""
-        scores = units @ self.output[:-1] + self.output[-1]
+        scores = dense(self.output, units)
         return scores[:, : moves.MOVES], scores[:, moves.MOVES :].reshape(len(units), ARC_MOVES, -1)
 
     def state(self) -> State:
@@ -56,32 +57,24 @@ class Network:
 
     @classmethod
     def restore(cls, state: State, values: int, inputs: int, labels: int) -> Self:
-        layers = [state[name].astype(np.float32) for name in ("embeddings", "hidden", "output")]
-        (_, size), (_, units), _ = (layer.shape for layer in layers)
+        embeddings = stored(state, "embeddings", np.float32, values, None)
+        hidden = stored(state, "hidden", np.float32, inputs * embeddings.shape[1] + 1, None)
         outputs = moves.MOVES + ARC_MOVES * labels
-        shapes = [(values, size), (inputs * size + 1, units), (units + 1, outputs)]
-        for layer, shape in zip(layers, shapes, strict=True):
-            if layer.shape != shape or not (abs(layer) < 1e4).all():
-                raise ValueError("the network's layers do not fit together")
-        return cls(*layers)
-
-
-def softmax(scores: Array, allowed: Array | bool = True) -> Array:
-    scores = np.where(allowed, scores, -np.inf)
-    shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return shares / shares.sum(axis=-1, keepdims=True)
+        output = stored(state, "output", np.float32, hidden.shape[1] + 1, outputs)
+        require(all(within(layer, -1e4, 1e4) for layer in (embeddings, hidden, output)))
+        return cls(embeddings, hidden, output)
 
 
 class Learner:
     """Trains a network in place, a few states at a time."""
 
-    def __init__(self, net: Network, dice: np.random.Generator) -> None:
-        self._net, self._dice, self._steps = net, dice, 0
-        self._moments = [np.zeros((3, w.size), np.float32) for w in (net.hidden, net.output)]
+    def __init__(self, net: Network, rng: np.random.Generator) -> None:
+        self._net, self._dice, self._steps = net, rng, 0
+        self._layers = [(w, Adam(w), np.zeros_like(w)) for w in (net.hidden, net.output)]
         self._squares = np.full(len(net.embeddings), 0.1, np.float32)
 
     def learn(
-        self, pace: float, rows: Array, valid: Array, good: Array, labels: Array, weights: Array
+        self, decay: float, rows: Array, valid: Array, good: Array, labels: Array, weights: Array
     ) -> None:
         """Raise the joint probability of the `good` moves, and of each arc move's known label."""
         net, count = self._net, len(rows)
@@ -90,30 +83,24 @@ class Learner:
         kept = self._dice.random((count, net.hidden.shape[1]), np.float32) > HIDDEN_DROPOUT
         units = net.units(inputs) * kept / np.float32(1 - HIDDEN_DROPOUT)
         move_scores, label_scores = net.scores(units)
-        label_slopes = np.zeros_like(label_scores)
+        d_labels = np.zeros_like(label_scores)
         known = np.nonzero(labels >= 0)
-        label_slopes[known] = softmax(label_scores[known])
-        label_slopes[(*known, labels[known])] -= 1
-        move_slopes = softmax(move_scores, valid) - softmax(move_scores, good)
-        slopes = np.hstack([move_slopes, label_slopes.reshape(count, -1)])
-        slopes *= weights[:, None]
-        unit_slopes = slopes @ net.output[:-1].T * (units > 0)
-        input_slopes = (unit_slopes @ net.hidden[:-1].T).reshape(rows.size, -1)
+        d_labels[known] = cross_entropy_gradient(label_scores[known], labels[known])
+        d_moves = softmax(move_scores, valid) - softmax(move_scores, good)
+        gradients = np.hstack([d_moves, d_labels.reshape(count, -1)])
+        gradients *= weights[:, None]
+        d_units = gradients @ net.output[:-1].T * (units > 0)
+        d_inputs = (d_units @ net.hidden[:-1].T).reshape(rows.size, -1)
         self._steps += 1
-        rate, keep = RATE * pace * min(1, self._steps / 30), min(0.995, 1 - 5 / (self._steps + 4))
-        layers = (net.hidden, inputs, unit_slopes), (net.output, units, slopes)
-        for (layer, below, above), moments in zip(layers, self._moments, strict=True):
-            slope = np.empty_like(layer)
-            np.matmul(below.T, above, out=slope[:-1])
-            slope[-1] = above.sum(axis=0)
-            network.adam(layer.ravel(), slope.ravel(), moments, rate, keep)
-        network.adagrad_rows(
-            net.embeddings, self._squares, rows.ravel(), input_slopes, EMBEDDING_RATE
-        )
+        rate, keep = RATE * decay * min(1, self._steps / 30), min(0.995, 1 - 5 / (self._steps + 4))
+        layers = (inputs, d_units), (units, gradients)
+        for (below, above), (layer, adam, average) in zip(layers, self._layers, strict=True):
+            gradient = np.empty_like(layer)
+            dense_gradient(below, above, gradient)
+            adam.step(gradient, rate)
+            average += np.float32(1 - keep) * (layer - average)
+        used = np.where(rows == DROPPED, -1, rows).astype(np.int32).reshape(-1, 1)
+        learn_embeddings(net.embeddings, self._squares, used, d_inputs, EMBEDDING_RATE)
 
     def averaged(self) -> Network:
-        hidden, output = (moments[2].copy() for moments in self._moments)
-        net = self._net
-        return Network(
-            net.embeddings, hidden.reshape(net.hidden.shape), output.reshape(net.output.shape)
-        )
+        return Network(self._net.embeddings, *(average for _, _, average in self._layers))

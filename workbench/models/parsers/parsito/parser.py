@@ -6,17 +6,18 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.models.kernels import moves
+from workbench.models.arrays import Array, State, require, stored
 from workbench.models.kernels.columns import UNKNOWN
-from workbench.models.kernels.jit import Array
+from workbench.models.kernels.transition import moves
+from workbench.models.nn.layers import softmax
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.parser import Parse, Parser, State, lessons
+from workbench.models.parsers.parser import Parse, Parser, minibatches
 from workbench.models.parsers.parsito.inputs import FEATURES, Vocabulary
-from workbench.models.parsers.parsito.network import ARC_MOVES, Learner, Network, softmax
+from workbench.models.parsers.parsito.network import ARC_MOVES, Learner, Network
 from workbench.models.parsers.parsito.settings import NeuralSettings
 from workbench.models.parsers.transition.completion import completed
 from workbench.models.parsers.transition.lifting import lifted
-from workbench.models.parsers.transition.systems import SYSTEMS, System
+from workbench.models.parsers.transition.systems import SYSTEMS, TransitionSystem
 from workbench.models.parsers.transition.templates import plan_of
 from workbench.models.parsers.transition.walks import Walks
 from workbench.progress import Progress
@@ -32,7 +33,7 @@ DOUBT = 0.98
 LONGEST_SEARCHED = 80
 
 
-class _Examples(NamedTuple):
+class _OracleStates(NamedTuple):
     rows: Array
     valid: Array
     good: Array
@@ -43,13 +44,13 @@ class _Examples(NamedTuple):
 
 @dataclass(frozen=True)
 class NeuralParser(Parser):
-    system: System
+    system: TransitionSystem
     vocabulary: Vocabulary
     network: Network
 
     @classmethod
     def fit(cls, batch: Batch, settings: NeuralSettings, seed: int, progress: Progress) -> Self:
-        system, dice = SYSTEMS[settings.engine_system], np.random.default_rng(seed)
+        system, rng = SYSTEMS[settings.engine_system], np.random.default_rng(seed)
         if not system.dynamic:
             batch = completed(batch, seed, progress)
         if system.projective:
@@ -57,23 +58,23 @@ class NeuralParser(Parser):
         vocabulary, hiding = _learn_vocabulary(system, batch, progress)
         network = Network.random(
             vocabulary.size, len(vocabulary.unknown), settings.embedding, settings.hidden,
-            len(batch.relations), dice,
+            len(batch.relations), rng,
         )  # fmt: skip
-        parser, learner = cls(system, vocabulary, network), Learner(network, dice)
-        for epoch, words, order in lessons(batch, settings.epochs, seed, progress):
+        parser, learner = cls(system, vocabulary, network), Learner(network, rng)
+        for epoch, words, order in minibatches(batch, settings.epochs, seed, progress):
             progress.check()
-            lesson = replace(batch, words=words).pick(order[batch.sizes[order] > 2])
-            if not len(lesson):
+            minibatch = replace(batch, words=words).pick(order[batch.sizes[order] > 2])
+            if not len(minibatch):
                 continue
             # A search is only as good as the parser that finishes its parses.
             searching = settings.oracle == "search" and epoch >= settings.epochs // 4
-            searched = dice.random(len(lesson)) < SEARCHED * searching
-            searched &= lesson.sizes <= LONGEST_SEARCHED
+            searched = rng.random(len(minibatch)) < SEARCHED * searching
+            searched &= minibatch.sizes <= LONGEST_SEARCHED
             exploring = EXPLORATION * (searched | (system.dynamic and epoch > 0))
-            examples = parser._examples(Walks(system, lesson), exploring, searched, dice)
-            hidden = dice.random(examples.rows.shape) < hiding[examples.rows]
+            examples = parser._examples(Walks(system, minibatch), exploring, searched, rng)
+            hidden = rng.random(examples.rows.shape) < hiding[examples.rows]
             examples = examples._replace(rows=np.where(hidden, vocabulary.unknown, examples.rows))
-            shuffled = dice.permutation(len(examples.rows))
+            shuffled = rng.permutation(len(examples.rows))
             for first in range(0, len(shuffled), STATES_PER_STEP):
                 some = shuffled[first : first + STATES_PER_STEP]
                 learner.learn(1 - epoch / settings.epochs, *(part[some] for part in examples))
@@ -90,23 +91,23 @@ class NeuralParser(Parser):
         return rows, *self.network.scores(self.network.units(self.network.inputs(rows)))
 
     def _finish(self, walks: Walks) -> Array:
-        """Go greedily to the end, keeping to the walks' given arcs. Returns each row's sureness."""
+        """Go greedily to the end, keeping to the given arcs. Returns each row's confidence."""
         confidence = np.full(len(walks.states), 0.9, np.float32)
         while len(which := walks.unfinished):
             _, move_scores, label_scores = self._look(walks, which)
             costs = walks.costs(which)
-            chances = softmax(move_scores, costs == costs.min(axis=1, keepdims=True))
-            chosen = chances.argmax(axis=1)
+            probabilities = softmax(move_scores, costs == costs.min(axis=1, keepdims=True))
+            chosen = probabilities.argmax(axis=1)
             relations = softmax(label_scores[np.arange(len(which)), chosen % ARC_MOVES])
             rows = walks.arcs(which, chosen)[1]
-            confidence[rows] = chances.max(axis=1) * relations.max(axis=1)
+            confidence[rows] = probabilities.max(axis=1) * relations.max(axis=1)
             given = walks.gold[rows, moves.GOLD_LABEL]
             walks.advance(which, chosen, np.where(given >= 0, given, relations.argmax(axis=1)))
         return confidence
 
     def _examples(
-        self, walks: Walks, exploring: Array, searched: Array, dice: np.random.Generator
-    ) -> _Examples:
+        self, walks: Walks, exploring: Array, searched: Array, rng: np.random.Generator
+    ) -> _OracleStates:
         """Walk through the trees, noting in each state what the oracle holds to be good."""
         batch, steps = walks.batch, []
         strayed = np.zeros(len(batch), bool)
@@ -114,24 +115,24 @@ class NeuralParser(Parser):
             rows, move_scores, label_scores = self._look(walks, which)
             costs, states = walks.costs(which), np.arange(len(which))
             valid, good = costs < moves.INVALID, costs == costs.min(axis=1, keepdims=True)
-            chances = softmax(move_scores, valid)
+            probabilities = softmax(move_scores, valid)
             labels = np.stack([_right_label(walks, which, m) for m in range(ARC_MOVES)], axis=1)
             labels[~good[:, :ARC_MOVES]] = UNKNOWN
             guesses = label_scores.argmax(axis=2)
             # Once a searched sentence is off the right path, the static costs say nothing.
             good[strayed[which]] = valid[strayed[which]]
-            if (doubtful := searched[which] & (chances.max(axis=1) < DOUBT)).any():
+            if (doubtful := searched[which] & (probabilities.max(axis=1) < DOUBT)).any():
                 ask = np.flatnonzero(doubtful & strayed[which])
                 good[ask] = self._best_endings(walks, which[ask], valid[ask], guesses[ask])
             teaches = (good != valid).any(axis=1) | (labels >= 0).any(axis=1)
-            step = _Examples(rows, valid, good, labels, batch.weights[which].astype(np.float32))
+            step = _OracleStates(rows, valid, good, labels, batch.weights[which].astype(np.float32))
             steps.append([part[teaches] for part in step])
-            own_way = dice.random(len(which)) < exploring[which]
-            chosen = np.where(good | own_way[:, None] & valid, chances + 1, 0).argmax(axis=1)
+            own_way = rng.random(len(which)) < exploring[which]
+            chosen = np.where(good | own_way[:, None] & valid, probabilities + 1, 0).argmax(axis=1)
             strayed[which] |= searched[which] & ~good[states, chosen]
             right, guess = (each[states, chosen % ARC_MOVES] for each in (labels, guesses))
             walks.advance(which, chosen, np.where(own_way | (right < 0), guess, right))
-        return _Examples(*map(np.concatenate, zip(*steps, strict=True)))
+        return _OracleStates(*map(np.concatenate, zip(*steps, strict=True)))
 
     def _best_endings(self, walks: Walks, which: Array, valid: Array, labels: Array) -> Array:
         """The search-based oracle: the moves after which greedy parsing gets most heads right."""
@@ -153,9 +154,8 @@ class NeuralParser(Parser):
 
     @classmethod
     def restore(cls, state: State, settings: NeuralSettings, relations: int) -> Self:
-        inputs, keys = len(plan_of(state["features"])[2]), state["keys"].astype(np.int64)
-        if keys.ndim != 1 or not keys.size:
-            raise ValueError("there is no vocabulary")
+        inputs, keys = len(plan_of(state["features"])[2]), stored(state, "keys", np.int64, None)
+        require(keys.size)
         vocabulary = Vocabulary(state["features"], keys)
         network = Network.restore(state, vocabulary.size, inputs, relations)
         return cls(SYSTEMS[settings.engine_system], vocabulary, network)
@@ -166,7 +166,9 @@ def _right_label(walks: Walks, which: Array, move: int) -> Array:
     return np.where(walks.batch.heads[rows] == heads, walks.batch.labels[rows], UNKNOWN)
 
 
-def _learn_vocabulary(system: System, batch: Batch, progress: Progress) -> tuple[Vocabulary, Array]:
+def _learn_vocabulary(
+    system: TransitionSystem, batch: Batch, progress: Progress
+) -> tuple[Vocabulary, Array]:
     blank, seen = Vocabulary(FEATURES, np.zeros(0, np.int64)), []
     walks = Walks(system, batch)
     for which, *_ in walks.follow_oracle():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
-from workbench.models.parsers.settings import ParserSettings
+from workbench.models.parsers.settings import ParserSettings, passes
 from workbench.settings import setting
 
 
@@ -24,9 +24,7 @@ class NeuralSettings(ParserSettings):
         "where there is one, else static.",
         choices=("auto", "static", "dynamic", "search"),
     )
-    epochs: int = setting(
-        12, "Passes", "How many times the parser reads the training trees.", low=1, high=100
-    )
+    epochs: int = passes(12)
     hidden: int = setting(
         200, "Hidden units", "The size of the one hidden layer.", low=8, high=1000
     )

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.models.kernels.columns import UNKNOWN
-from workbench.models.kernels.trees import best_trees
+from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.transition.drivers import LinearDriver
 from workbench.models.parsers.transition.lifting import lifted

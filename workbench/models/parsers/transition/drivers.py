@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.models.arrays import Array, State, require
 from workbench.models.classifiers import Classifier
-from workbench.models.kernels import greedy, moves
-from workbench.models.kernels.jit import Array
+from workbench.models.kernels.transition import greedy, moves
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.parser import Parse, State, lessons, new_dice, table_bits
+from workbench.models.parsers.parser import Parse, minibatches, new_rng, table_bits
 from workbench.models.parsers.transition.scorer import Scorer
-from workbench.models.parsers.transition.systems import System
+from workbench.models.parsers.transition.systems import TransitionSystem
 from workbench.models.parsers.transition.templates import feature_lines
 from workbench.models.parsers.transition.walks import Walks
 from workbench.progress import Progress
@@ -24,14 +24,14 @@ _EXPLORATION = 0.9
 class LinearDriver:
     """One scorer ranks the moves and another labels the arcs, all inside one kernel."""
 
-    system: System
+    system: TransitionSystem
     mover: Scorer
     labeller: Scorer
 
     @classmethod
     def fit(
         cls,
-        system: System,
+        system: TransitionSystem,
         batch: Batch,
         features: str,
         labels: int,
@@ -41,34 +41,34 @@ class LinearDriver:
     ) -> Self:
         mover = Scorer.blank(features, moves.MOVES, table_bits(batch, 32))
         learner = cls(system, mover, Scorer.for_labels(batch, labels))
-        gold, dice = system.gold(batch), new_dice(seed)
-        for epoch, words, order in lessons(batch, epochs, seed, progress):
+        gold, rng = system.gold(batch), new_rng(seed)
+        for epoch, words, order in minibatches(batch, epochs, seed, progress):
             exploration = _EXPLORATION if system.dynamic and epoch else 0.0
-            learner._walk(batch, words, gold, order, exploration, dice)
+            learner._walk(batch, words, gold, order, exploration, rng)
         return cls(system, mover.finished(), learner.labeller.finished())
 
     def parse(self, batch: Batch) -> Parse:
         gold, order = self.system.gold(batch), np.arange(len(batch))
-        heads, labels, chances = self._walk(batch, batch.words, gold, order, 0.0, order[:1])
-        return Parse(heads, labels, chances.prod(axis=1))
+        heads, labels, probabilities = self._walk(batch, batch.words, gold, order, 0.0, order[:1])
+        return Parse(heads, labels, probabilities.prod(axis=1))
 
     def _walk(
-        self, batch: Batch, words: Array, gold: Array, order: Array, exploration: float, dice: Array
+        self, batch: Batch, words: Array, gold: Array, order: Array, exploration: float, rng: Array
     ) -> tuple[Array, Array, Array]:
         heads, labels = np.zeros((2, len(words)), np.int32)
-        chances = np.full((len(words), 2), 0.9, np.float32)
+        probabilities = np.full((len(words), 2), 0.9, np.float32)
         greedy.walk(
             self.system.number, words, batch.starts, gold, order, batch.weights,
             self.mover.for_kernel, self.labeller.for_kernel, self.labeller.allowed,
-            exploration, dice, heads, labels, chances,
+            exploration, rng, heads, labels, probabilities,
         )  # fmt: skip
-        return heads, labels, chances
+        return heads, labels, probabilities
 
     def state(self) -> State:
         return {"mover": self.mover.state(), "labeller": self.labeller.state()}
 
     @classmethod
-    def restore(cls, state: State, system: System, labels: int) -> Self:
+    def restore(cls, state: State, system: TransitionSystem, labels: int) -> Self:
         mover = Scorer.restore(state["mover"], moves.MOVES)
         return cls(system, mover, Scorer.restore(state["labeller"], labels))
 
@@ -77,14 +77,20 @@ class LinearDriver:
 class ClassifierDriver:
     """One classifier ranks the moves and another labels the arcs, for all sentences at once."""
 
-    system: System
+    system: TransitionSystem
     features: str
     mover: Classifier
     labeller: Classifier
 
     @classmethod
     def fit(
-        cls, system: System, batch: Batch, features: str, name: str, seed: int, progress: Progress
+        cls,
+        system: TransitionSystem,
+        batch: Batch,
+        features: str,
+        name: str,
+        seed: int,
+        progress: Progress,
     ) -> Self:
         if batch.retagged is not None:
             # Classifiers see each state once, so every other sentence takes the automatic tags.
@@ -111,14 +117,14 @@ class ClassifierDriver:
         confidence = np.full(len(batch.words), 0.8, np.float32)
         while len(which := walks.unfinished):
             states, costs = walks.features(self.features, which), walks.costs(which)
-            chances = np.full(costs.shape, 1e-6)
-            chances[:, : self.mover.width] += self.mover.scores(states)
-            chances[costs > costs.min(axis=1, keepdims=True)] = 0
-            chosen, labels = chances.argmax(axis=1), np.zeros(len(which), np.int64)
+            probabilities = np.full(costs.shape, 1e-6)
+            probabilities[:, : self.mover.width] += self.mover.scores(states)
+            probabilities[costs > costs.min(axis=1, keepdims=True)] = 0
+            chosen, labels = probabilities.argmax(axis=1), np.zeros(len(which), np.int64)
             if (arcs := chosen <= moves.RIGHT2).any():
                 relations = self.labeller.scores(_with_move(states, chosen)[arcs])
                 labels[arcs] = relations.argmax(axis=1)
-                sure = chances.max(axis=1) / chances.sum(axis=1)
+                sure = probabilities.max(axis=1) / probabilities.sum(axis=1)
                 confidence[walks.arcs(which, chosen)[1][arcs]] = sure[arcs] * relations.max(axis=1)
             walks.advance(which, chosen, labels)
         return Parse(walks.heads, walks.labels, confidence)
@@ -131,13 +137,11 @@ class ClassifierDriver:
         }
 
     @classmethod
-    def restore(cls, state: State, system: System, labels: int) -> Self:
+    def restore(cls, state: State, system: TransitionSystem, labels: int) -> Self:
         mover, labeller = Classifier.restore(state["mover"]), Classifier.restore(state["labeller"])
         columns = len(feature_lines(state["features"]))
-        if mover.width > moves.MOVES or labeller.width > labels:
-            raise ValueError("the classifiers do not fit the classes")
-        if (mover.columns, labeller.columns) != (columns, columns + 1):
-            raise ValueError("the classifiers do not fit the features")
+        require(mover.width <= moves.MOVES and labeller.width <= labels)
+        require((mover.columns, labeller.columns) == (columns, columns + 1))
         return cls(system, state["features"], mover, labeller)
 
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.models.kernels import oracles
 from workbench.models.kernels.columns import UNKNOWN
+from workbench.models.kernels.transition import oracles
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.parser import Parse
 

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
+from workbench.models.arrays import State, require, within
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.parser import Parse, Parser, State
+from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.transition import lifting
 from workbench.models.parsers.transition.completion import completed
 from workbench.models.parsers.transition.drivers import ClassifierDriver, LinearDriver
@@ -54,8 +57,7 @@ class TransitionParser(Parser):
     @classmethod
     def restore(cls, state: State, settings: TransitionSettings, relations: int) -> Self:
         marks = [(int(own), int(above)) for own, above in state["marks"]]
-        if not all(0 <= label < relations for mark in marks for label in mark):
-            raise ValueError("a lifted label is not a relation")
+        require(within(np.array(marks), 0, relations))
         kind = LinearDriver if settings.classifier == LINEAR else ClassifierDriver
         driver = kind.restore(state["driver"], SYSTEMS[settings.system], relations + len(marks))
         return cls(driver, settings.backwards, marks)

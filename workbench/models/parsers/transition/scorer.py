@@ -5,19 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from workbench.models.kernels import greedy
-from workbench.models.kernels.jit import Array
+from workbench.models.arrays import Array, State, packed, rounded, unpacked
 from workbench.models.kernels.linear import BLOCK
+from workbench.models.kernels.transition import greedy
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.parser import (
-    State,
-    lessons,
-    new_dice,
-    packed,
-    settled,
-    table_bits,
-    unpacked,
-)
+from workbench.models.parsers.parser import minibatches, new_rng, table_bits
 from workbench.models.parsers.transition.presets import LABELS
 from workbench.models.parsers.transition.templates import plan_of
 from workbench.progress import Progress
@@ -47,7 +39,7 @@ class Scorer:
         return cls.blank(LABELS, classes, table_bits(batch, 64))
 
     def finished(self) -> Self:
-        return type(self)(self.features, self.classes, settled(self.weights, DROPOUT))
+        return type(self)(self.features, self.classes, rounded(self.weights * (1 - DROPOUT)))
 
     @property
     def allowed(self) -> Array:
@@ -55,7 +47,7 @@ class Scorer:
         return np.arange(_padded(self.classes)) < self.classes
 
     @property
-    def for_kernel(self) -> greedy.Scorer:
+    def for_kernel(self) -> greedy.ScorerArrays:
         mask = len(self.weights) - _padded(self.classes) - 1
         return plan_of(self.features), self.weights, self.squares, mask, RATE, DROPOUT
 
@@ -74,13 +66,13 @@ def _padded(classes: int) -> int:
 
 def fit_labeller(batch: Batch, epochs: int, seed: int, progress: Progress) -> Scorer:
     """A scorer of relations in finished trees."""
-    scorer, dice = Scorer.for_labels(batch, len(batch.relations)), new_dice(seed)
+    scorer, rng = Scorer.for_labels(batch, len(batch.relations)), new_rng(seed)
     allowed = scorer.allowed
-    chances = np.zeros((1, len(allowed)), np.float32)
-    for _, words, order in lessons(batch, epochs, seed, progress):
+    probabilities = np.zeros((1, len(allowed)), np.float32)
+    for _, words, order in minibatches(batch, epochs, seed, progress):
         greedy.label_trees(
             words, batch.starts, batch.heads, batch.labels, order, batch.weights,
-            scorer.for_kernel, allowed, dice, chances,
+            scorer.for_kernel, allowed, rng, probabilities,
         )  # fmt: skip
     return scorer.finished()
 
@@ -88,9 +80,9 @@ def fit_labeller(batch: Batch, epochs: int, seed: int, progress: Progress) -> Sc
 def label_probabilities(scorer: Scorer, batch: Batch, heads: Array) -> Array:
     """[row, relation] for the trees `heads`, in the light of the batch's given relations."""
     allowed = scorer.allowed
-    chances = np.zeros((len(heads), len(allowed)), np.float32)
+    probabilities = np.zeros((len(heads), len(allowed)), np.float32)
     greedy.label_trees(
         batch.words, batch.starts, heads, batch.labels, np.arange(len(batch)), batch.weights,
-        scorer.for_kernel, allowed, np.zeros(1, np.int64), chances,
+        scorer.for_kernel, allowed, np.zeros(1, np.int64), probabilities,
     )  # fmt: skip
-    return chances[:, : scorer.classes]
+    return probabilities[:, : scorer.classes]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from workbench.models.classifiers import CLASSIFIERS
-from workbench.models.parsers.settings import ParserSettings
+from workbench.models.parsers.settings import ParserSettings, passes
 from workbench.models.parsers.transition.presets import BASIC, PRESETS
 from workbench.settings import setting
 
@@ -37,13 +37,7 @@ class TransitionSettings(ParserSettings):
         "is the pair of their tags.",
         kind="text",
     )
-    epochs: int = setting(
-        8,
-        "Passes",
-        "How many times the linear learner reads the training trees.",
-        low=1,
-        high=100,
-    )
+    epochs: int = passes(8, "the linear learner reads")
     backwards: bool = setting(False, "Read backwards", "Parse from the last word to the first.")
 
     @property

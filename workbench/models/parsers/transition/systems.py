@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.models.kernels import moves, oracles
+from workbench.models.arrays import Array
 from workbench.models.kernels.columns import UNKNOWN
-from workbench.models.kernels.jit import Array
+from workbench.models.kernels.transition import moves, oracles
 from workbench.models.parsers.batch import Batch
 
 MOVE_NAMES = (
@@ -15,7 +15,7 @@ MOVE_NAMES = (
 
 
 @dataclass(frozen=True)
-class System:
+class TransitionSystem:
     number: int
     #: It cannot build crossing arcs, so it learns from lifted trees.
     projective: bool
@@ -37,14 +37,16 @@ class System:
 
 
 SYSTEMS = {
-    "arc-eager": System(moves.ARC_EAGER, projective=True, dynamic=True),
-    "arc-standard": System(moves.ARC_STANDARD, projective=True, dynamic=False),
-    "arc-hybrid": System(moves.ARC_HYBRID, projective=True, dynamic=True),
-    "eager-swap": System(moves.SWAP_EAGER, projective=False, dynamic=False),
-    "lazy-swap": System(moves.SWAP_LAZY, projective=False, dynamic=False),
-    "link2": System(moves.LINK2, projective=False, dynamic=False),
-    "covington": System(moves.COVINGTON, projective=False, dynamic=True),
-    "covington-projective": System(moves.COVINGTON_PROJECTIVE, projective=True, dynamic=True),
-    "planar": System(moves.PLANAR, projective=True, dynamic=True),
-    "2-planar": System(moves.TWO_PLANAR, projective=False, dynamic=False),
+    "arc-eager": TransitionSystem(moves.ARC_EAGER, projective=True, dynamic=True),
+    "arc-standard": TransitionSystem(moves.ARC_STANDARD, projective=True, dynamic=False),
+    "arc-hybrid": TransitionSystem(moves.ARC_HYBRID, projective=True, dynamic=True),
+    "eager-swap": TransitionSystem(moves.SWAP_EAGER, projective=False, dynamic=False),
+    "lazy-swap": TransitionSystem(moves.SWAP_LAZY, projective=False, dynamic=False),
+    "link2": TransitionSystem(moves.LINK2, projective=False, dynamic=False),
+    "covington": TransitionSystem(moves.COVINGTON, projective=False, dynamic=True),
+    "covington-projective": TransitionSystem(
+        moves.COVINGTON_PROJECTIVE, projective=True, dynamic=True
+    ),
+    "planar": TransitionSystem(moves.PLANAR, projective=True, dynamic=True),
+    "2-planar": TransitionSystem(moves.TWO_PLANAR, projective=False, dynamic=False),
 }

@@ -1,13 +1,17 @@
 """The feature language: a line is a feature, and joins up to four atoms such as `s0.left.upos`."""
 
 import functools
-from collections.abc import Sequence
 
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.models.kernels.features import ANCHORS, PAIR_ATTRIBUTES, STEPS, WORD_ATTRIBUTES, Plan
-from workbench.models.kernels.jit import Array
+from workbench.models.kernels.transition.features import (
+    ANCHORS,
+    PAIR_ATTRIBUTES,
+    STEPS,
+    WORD_ATTRIBUTES,
+    Plan,
+)
 
 MAX_FEATURES = 400
 MAX_ATOMS = 4
@@ -61,15 +65,5 @@ def plan_of(text: str) -> Plan:
         row[: len(atoms)] = [planner.atom(atom) for atom in atoms]
     if len(planner.addresses) + len(planner.atoms) > _MAX_NAMES:
         raise WorkbenchError(f"A feature list may name {_MAX_NAMES} words and atoms at most.")
-    return _table(list(planner.addresses.values())), _table(list(planner.atoms.values())), templates
-
-
-def addresses_of(names: Sequence[str]) -> tuple[Array, list[int]]:
-    """The table from which the kernels locate these words, and the place of each in it."""
-    planner = _Planner()
-    places = [planner.address(name) for name in names]
-    return _table(list(planner.addresses.values())), places
-
-
-def _table(pairs: list[tuple[int, int]]) -> Array:
-    return np.array(pairs, np.int32)
+    addresses = np.array(list(planner.addresses.values()), np.int32)
+    return addresses, np.array(list(planner.atoms.values()), np.int32), templates

@@ -1,22 +1,22 @@
 """Many sentences walked through a transition system side by side."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
 
-from workbench.models.kernels import moves, walks
-from workbench.models.kernels.jit import Array
+from workbench.models.arrays import Array
+from workbench.models.kernels.transition import moves, walks
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.transition.systems import System
-from workbench.models.parsers.transition.templates import addresses_of, plan_of
+from workbench.models.parsers.transition.systems import TransitionSystem
+from workbench.models.parsers.transition.templates import plan_of
 
 
 class Walks:
     """One state for each sentence of a batch. `which` is an array of sentence numbers."""
 
-    def __init__(self, system: System, batch: Batch) -> None:
+    def __init__(self, system: TransitionSystem, batch: Batch) -> None:
         self.batch = batch
         self.gold = system.gold(batch)
         #: The states' tables end to end, a row for each row of the batch.
@@ -44,7 +44,7 @@ class Walks:
 
     def costs(self, which: Array) -> Array:
         """[state, move]: how many given arcs the move gives up, or `moves.INVALID`."""
-        return walks.weigh_all(self.states, self.gold, self.batch.starts, which)
+        return walks.move_costs_all(self.states, self.gold, self.batch.starts, which)
 
     def features(self, feature_list: str, which: Array) -> Array:
         """[state, feature]: a number for each value, 0 where its words are absent."""
@@ -52,11 +52,6 @@ class Walks:
         return walks.extract_all(
             self.states, batch.words, batch.starts, which, plan_of(feature_list)
         )
-
-    def located(self, addresses: Sequence[str], which: Array) -> Array:
-        """[state, address]: the ID of the word at `s0`, `b0.left` and the like, or 0."""
-        table, places = addresses_of(addresses)
-        return walks.locate_all(self.states, self.batch.starts, which, table)[:, places]
 
     def arcs(self, which: Array, chosen: Array) -> tuple[Array, Array]:
         """The head's ID and the dependent's row for each move; 0 and row 0 if it makes no arc."""

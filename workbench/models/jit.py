@@ -6,29 +6,30 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from numba.core import caching, event
 from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 F = TypeVar("F", bound=Callable[..., Any])
-Array = np.ndarray[Any, Any]
 
-_KERNEL_IMPORT = re.compile(rb"^from workbench\.models\.kernels\.(\w+) import", re.MULTILINE)
+_KERNEL_IMPORT = re.compile(
+    r"^from (workbench\.models\.(?:jit|kernels|nn)[\w.]*) import", re.MULTILINE
+)
 # Sums may be reordered, so that loops vectorise; infinities keep their meaning.
 _FASTMATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
 @functools.cache
-def _digest(file: Path) -> str:
-    """Changes whenever this file, or a kernel file that it imports from, does."""
-    source = file.read_bytes()
-    imported = [file.with_name(f"{name.decode()}.py") for name in _KERNEL_IMPORT.findall(source)]
-    return hashlib.sha256(source + "".join(map(_digest, imported)).encode()).hexdigest()[:16]
+def _digest(module: str) -> str:
+    """Changes whenever this module, or one with kernels that it imports from, does."""
+    source = (Path(__file__).parents[2] / f"{module.replace('.', '/')}.py").read_text("utf-8")
+    imported = "".join(map(_digest, _KERNEL_IMPORT.findall(source)))
+    return hashlib.sha256((source + imported).encode()).hexdigest()[:16]
 
 
 @functools.cache
@@ -52,17 +53,17 @@ class _Locator(caching._CacheLocator):
     def __init__(self, function: Callable[..., Any], file: str) -> None:
         self._py_file = file
         self._line = function.__code__.co_firstlineno
-        self._source = Path(__file__).with_name(Path(file).name)
+        self._module = function.__module__
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator | None":
         return cls(function, file) if function.__module__.startswith(__package__) else None
 
     def get_cache_path(self) -> str:
-        return str(_cache_folder() / f"{self._source.stem}-{_digest(self._source)}")
+        return str(_cache_folder() / f"{Path(self._py_file).stem}-{_digest(self._module)}")
 
     def get_source_stamp(self) -> str:
-        return _digest(self._source)
+        return _digest(self._module)
 
     def get_disambiguator(self) -> str:
         return str(self._line)
@@ -78,8 +79,17 @@ class _Cache(caching.FunctionCache):
         numba would first import its whole compiler, and SciPy, which is a third of a short command.
         """
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
+        try:
             return self._load_overload(signature, context)
+        except Exception:  # A damaged file can fail in any way. The kernel is compiled afresh.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """A cache that cannot be written costs only another compilation."""
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
 
 
 def kernel(function: F) -> F:

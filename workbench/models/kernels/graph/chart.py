@@ -7,7 +7,8 @@ SIBLING `other`. `triples[side, head, word, sibling]` is one more, looked up by 
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array, helper, kernel
+from workbench.models.arrays import Array
+from workbench.models.jit import helper, kernel
 
 ARC, FIRST, LAST, SIBLING = range(4)
 KINDS = 4
@@ -54,41 +55,41 @@ def projective_marginals(
     The outside pass is the inside pass differentiated (Eisner 2016).
     """
     size = len(tags)
-    chart, slopes = np.zeros((3, size, size)), np.zeros((3, size, size))
+    chart, gradients = np.zeros((3, size, size)), np.zeros((3, size, size))
     whole = _inside(factors, triples, tags, chart)
     if not 1e-280 < whole < 1e280:
         return False
     opened, closed, gap = chart[_OPEN], chart[_CLOSED], chart[_GAP]
-    d_opened, d_closed, d_gap = slopes[_OPEN], slopes[_CLOSED], slopes[_GAP]
+    d_opened, d_closed, d_gap = gradients[_OPEN], gradients[_CLOSED], gradients[_GAP]
     for word in range(1, size):
-        slope = sign * factors[ARC, word, 0] / whole
-        out[ARC, word, 0] += slope * closed[word, 1] * closed[word, size - 1]
-        d_closed[word, 1] += slope * closed[word, size - 1]
-        d_closed[word, size - 1] += slope * closed[word, 1]
+        gradient = sign * factors[ARC, word, 0] / whole
+        out[ARC, word, 0] += gradient * closed[word, 1] * closed[word, size - 1]
+        d_closed[word, 1] += gradient * closed[word, size - 1]
+        d_closed[word, size - 1] += gradient * closed[word, 1]
     for width in range(size - 2, 0, -1):
         for low in range(1, size - width):
             high = low + width
             for side in range(2):
                 head, word, step = (low, high, 1) if side else (high, low, -1)
-                slope = d_closed[head, word]
+                gradient = d_closed[head, word]
                 # Most spans are all but impossible, and passing them by saves most of the work.
-                if abs(slope * closed[head, word]) > _TINY:
+                if abs(gradient * closed[head, word]) > _TINY:
                     for cut in range(np.uint64(low + side), np.uint64(high + side)):
-                        last = slope * factors[LAST, cut, head]
+                        last = gradient * factors[LAST, cut, head]
                         d_opened[head, cut] += last * closed[cut, word]
                         d_closed[cut, word] += last * opened[head, cut]
                         out[LAST, cut, head] += last * opened[head, cut] * closed[cut, word]
                 share = d_opened[head, word] * opened[head, word]
                 out[ARC, word, head] += share
                 if abs(share) > _TINY:
-                    slope = d_opened[head, word] * factors[ARC, word, head]
-                    first = slope * factors[FIRST, word, head]
+                    gradient = d_opened[head, word] * factors[ARC, word, head]
+                    first = gradient * factors[FIRST, word, head]
                     d_closed[word, head + step] += first
                     out[FIRST, word, head] += first * closed[word, head + step]
                     by_tag = triples[side, tags[head], tags[word]]
                     counts = triple_out[side, tags[head], tags[word]]
                     for cut in range(np.uint64(low + 1), np.uint64(high)):
-                        later = slope * by_tag[tags[cut]]
+                        later = gradient * by_tag[tags[cut]]
                         d_opened[head, cut] += later * gap[word, cut]
                         d_gap[word, cut] += later * opened[head, cut]
                         counts[tags[cut]] += later * opened[head, cut] * gap[word, cut]
@@ -96,9 +97,9 @@ def projective_marginals(
             out[SIBLING, high, low] += forward
             out[SIBLING, low, high] += backward
             if abs(forward + backward) > _TINY:
-                slope = d_gap[high, low] * factors[SIBLING, high, low]
-                slope += d_gap[low, high] * factors[SIBLING, low, high]
+                gradient = d_gap[high, low] * factors[SIBLING, high, low]
+                gradient += d_gap[low, high] * factors[SIBLING, low, high]
                 for cut in range(low, high):
-                    d_closed[low, cut] += slope * closed[high, cut + 1]
-                    d_closed[high, cut + 1] += slope * closed[low, cut]
+                    d_closed[low, cut] += gradient * closed[high, cut + 1]
+                    d_closed[high, cut + 1] += gradient * closed[low, cut]
     return True

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from workbench.models.kernels.features import Plan, extract, locate
-from workbench.models.kernels.jit import Array, kernel
-from workbench.models.kernels.moves import MOVES, apply, arc_of, begin, weigh
+from workbench.models.arrays import Array
+from workbench.models.jit import kernel
+from workbench.models.kernels.transition.features import Plan, extract
+from workbench.models.kernels.transition.moves import MOVES, apply, arc_of, begin, move_costs
 
 
 @kernel
@@ -14,10 +15,10 @@ def begin_all(states: Array, starts: Array, system: int) -> None:
 
 
 @kernel
-def weigh_all(states: Array, gold: Array, starts: Array, which: Array) -> Array:
+def move_costs_all(states: Array, gold: Array, starts: Array, which: Array) -> Array:
     costs = np.empty((len(which), MOVES), np.int64)
     for row, k in enumerate(which):
-        weigh(states[starts[k] : starts[k + 1]], gold[starts[k] : starts[k + 1]], costs[row])
+        move_costs(states[starts[k] : starts[k + 1]], gold[starts[k] : starts[k + 1]], costs[row])
     return costs
 
 
@@ -31,20 +32,12 @@ def apply_all(
 
 
 @kernel
-def locate_all(states: Array, starts: Array, which: Array, addresses: Array) -> Array:
-    found = np.empty((len(which), len(addresses)), np.int64)
-    for row, k in enumerate(which):
-        locate(states[starts[k] : starts[k + 1]], addresses, 0, 0, found[row])
-    return found
-
-
-@kernel
 def extract_all(states: Array, words: Array, starts: Array, which: Array, plan: Plan) -> Array:
-    room = np.empty(len(plan[0]) + len(plan[1]), np.int64)
+    scratch = np.empty(len(plan[0]) + len(plan[1]), np.int64)
     hashes = np.empty((len(which), len(plan[2])), np.int64)
     for row, k in enumerate(which):
         first, end = starts[k], starts[k + 1]
-        extract(states[first:end], words[first:end], plan, 0, 0, room, hashes[row])
+        extract(states[first:end], words[first:end], plan, 0, 0, scratch, hashes[row])
     return hashes
 
 

@@ -5,11 +5,12 @@ The same pass parses and learns: a scorer that has `squares` is being trained.
 
 import numpy as np
 
+from workbench.models.arrays import Array
+from workbench.models.jit import helper, kernel
 from workbench.models.kernels.columns import UNKNOWN
-from workbench.models.kernels.features import Plan, extract, to_places
-from workbench.models.kernels.jit import Array, helper, kernel
-from workbench.models.kernels.linear import add_up, chance, descend, drop_some, normalise
-from workbench.models.kernels.moves import (
+from workbench.models.kernels.linear import add_up, drop_some, masked_softmax, uniform, update
+from workbench.models.kernels.transition.features import Plan, extract, to_places
+from workbench.models.kernels.transition.moves import (
     ARC_STANDARD,
     DONE,
     FIELDS,
@@ -22,28 +23,34 @@ from workbench.models.kernels.moves import (
     arc_of,
     attach,
     begin,
-    weigh,
+    move_costs,
 )
 
 #: Feature plan, weights, AdaGrad's sums (empty when not learning), mask, rate and dropout.
-Scorer = tuple[Plan, Array, Array, int, float, float]
+ScorerArrays = tuple[Plan, Array, Array, int, float, float]
 #: Scratch space for atoms and for features, and the random generator.
-Room = tuple[Array, Array, Array]
-ROOM = 4096
+Scratch = tuple[Array, Array, Array]
+SCRATCH = 4096
 
 
 @helper
 def _score(
-    state: Array, words: Array, head: int, word: int, scorer: Scorer, room: Room, scores: Array
+    state: Array,
+    words: Array,
+    head: int,
+    word: int,
+    scorer: ScorerArrays,
+    scratch: Scratch,
+    scores: Array,
 ) -> int:
-    """Fill `scores`, leave the features' places in the room, and return their number."""
+    """Fill `scores`, leave the features' places in the scratch, and return their number."""
     plan, weights, squares, mask, _, dropout = scorer
-    atoms, places, dice = room
+    atoms, places, rng = scratch
     count = len(plan[2])
     extract(state, words, plan, head, word, atoms, places)
     to_places(places, count, mask)
     if len(squares):
-        count = drop_some(places, count, dropout, dice)
+        count = drop_some(places, count, dropout, rng)
     add_up(weights, places, count, scores)
     return count
 
@@ -56,21 +63,21 @@ def _label(
     word: int,
     right: int,
     weight: float,
-    scorer: Scorer,
+    scorer: ScorerArrays,
     allowed: Array,
-    room: Room,
-    chances: Array,
+    scratch: Scratch,
+    probabilities: Array,
 ) -> int:
     """The arc's label: `right` where that is known, and then it is learnt from."""
-    count = _score(state, words, head, word, scorer, room, chances)
-    best = normalise(chances, allowed)
+    count = _score(state, words, head, word, scorer, scratch, probabilities)
+    best = masked_softmax(probabilities, allowed)
     if right == UNKNOWN:
         return best
     _, weights, squares, _, rate, _ = scorer
     if len(squares) and allowed[right]:
-        for label in range(len(chances)):
-            slope = (chances[label] - (label == right)) * weight
-            descend(weights, squares, room[1], count, label, slope, rate)
+        for label in range(len(probabilities)):
+            gradient = (probabilities[label] - (label == right)) * weight
+            update(weights, squares, scratch[1], count, label, gradient, rate)
     return right
 
 
@@ -81,10 +88,10 @@ def _choose_move(
     costs: Array,
     weight: float,
     explore: bool,
-    scorer: Scorer,
-    room: Room,
+    scorer: ScorerArrays,
+    scratch: Scratch,
     valid: Array,
-    chances: Array,
+    probabilities: Array,
 ) -> int:
     """The likeliest of the cheapest moves; an explorer takes the likeliest of all.
 
@@ -93,23 +100,31 @@ def _choose_move(
     lowest, options = INVALID, 0
     for move in range(MOVES):
         valid[move] = costs[move] < INVALID
-        chances[move] = valid[move]
+        probabilities[move] = valid[move]
         options += valid[move]
         lowest = min(lowest, costs[move])
-    count = _score(state, words, 0, 0, scorer, room, chances) if options > 1 else 0
-    best = normalise(chances, valid)
+    count = _score(state, words, 0, 0, scorer, scratch, probabilities) if options > 1 else 0
+    best = masked_softmax(probabilities, valid)
     good, chosen = 0.0, -1
     for move in range(MOVES):
         if costs[move] == lowest:
-            good += chances[move]
-            if chosen < 0 or chances[move] > chances[chosen]:
+            good += probabilities[move]
+            if chosen < 0 or probabilities[move] > probabilities[chosen]:
                 chosen = move
     _, weights, squares, _, rate, _ = scorer
     for move in range(MOVES):
-        share = chances[move] / good if costs[move] == lowest else 0.0
+        share = probabilities[move] / good if costs[move] == lowest else 0.0
         if len(squares):
-            descend(weights, squares, room[1], count, move, (chances[move] - share) * weight, rate)
-        chances[move] = share
+            update(
+                weights,
+                squares,
+                scratch[1],
+                count,
+                move,
+                (probabilities[move] - share) * weight,
+                rate,
+            )
+        probabilities[move] = share
     return best if explore else chosen
 
 
@@ -121,11 +136,11 @@ def walk(
     all_gold: Array,
     order: Array,
     tree_weights: Array,
-    mover: Scorer,
-    labeller: Scorer,
+    mover: ScorerArrays,
+    labeller: ScorerArrays,
     allowed: Array,
     exploration: float,
-    dice: Array,
+    rng: Array,
     heads: Array,
     labels: Array,
     confidence: Array,
@@ -134,29 +149,34 @@ def walk(
 
     `confidence` takes the probability of each word's move and that of its label.
     """
-    room = (np.zeros(ROOM, np.int64), np.zeros(ROOM, np.int64), dice)
+    scratch = (np.zeros(SCRATCH, np.int64), np.zeros(SCRATCH, np.int64), rng)
     costs, valid = np.zeros(MOVES, np.int64), np.zeros(MOVES, np.bool_)
-    chances, label_chances = np.zeros(MOVES, np.float32), np.zeros(len(allowed), np.float32)
+    probabilities, label_probabilities = (
+        np.zeros(MOVES, np.float32),
+        np.zeros(len(allowed), np.float32),
+    )
     for sentence in order:
         first, end, weight = starts[sentence], starts[sentence + 1], tree_weights[sentence]
         words, gold = all_words[first:end], all_gold[first:end]
         state = np.empty((end - first, FIELDS), np.int32)
         begin(state, system)
         while not state[0, DONE]:
-            weigh(state, gold, costs)
-            explore = exploration > 0 and chance(dice) < exploration
-            move = _choose_move(state, words, costs, weight, explore, mover, room, valid, chances)
+            move_costs(state, gold, costs)
+            explore = exploration > 0 and uniform(rng) < exploration
+            move = _choose_move(
+                state, words, costs, weight, explore, mover, scratch, valid, probabilities
+            )
             label = 0
             if move <= RIGHT2:
                 head, word = arc_of(state, move)
                 right = gold[word, GOLD_LABEL] if gold[word, GOLD_HEAD] == head else UNKNOWN
                 label = _label(
                     state, words, head, word, right, weight, labeller,
-                    allowed, room, label_chances,
+                    allowed, scratch, label_probabilities,
                 )  # fmt: skip
                 heads[first + word], labels[first + word] = head, label
-                confidence[first + word, 0] = chances[move]
-                confidence[first + word, 1] = label_chances[label]
+                confidence[first + word, 0] = probabilities[move]
+                confidence[first + word, 1] = label_probabilities[label]
             apply(state, words, move, label)
 
 
@@ -168,13 +188,13 @@ def label_trees(
     given: Array,
     order: Array,
     tree_weights: Array,
-    labeller: Scorer,
+    labeller: ScorerArrays,
     allowed: Array,
-    dice: Array,
-    chances: Array,
+    rng: Array,
+    probabilities: Array,
 ) -> None:
     """Label finished trees from the leaves up, near dependents first; skip the roots."""
-    room = (np.zeros(ROOM, np.int64), np.zeros(ROOM, np.int64), dice)
+    scratch = (np.zeros(SCRATCH, np.int64), np.zeros(SCRATCH, np.int64), rng)
     for sentence in order:
         first, end = starts[sentence], starts[sentence + 1]
         words, heads, size = all_words[first:end], all_heads[first:end], end - first
@@ -198,7 +218,7 @@ def label_trees(
             if head > 0:
                 label = _label(
                     state, words, head, word, given[first + word],
-                    tree_weights[sentence], labeller, allowed, room,
-                    chances[(first + word) % len(chances)],
+                    tree_weights[sentence], labeller, allowed, scratch,
+                    probabilities[(first + word) % len(probabilities)],
                 )  # fmt: skip
                 attach(state, words, head, word, label)

@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from workbench.models.kernels.jit import Array, helper, kernel
-from workbench.models.kernels.moves import GOLD_COMPONENT, GOLD_HEAD, GOLD_ORDER, GOLD_PLANE, WHOLE
+from workbench.models.arrays import Array
+from workbench.models.jit import helper, kernel
+from workbench.models.kernels.transition.moves import (
+    GOLD_COMPONENT,
+    GOLD_HEAD,
+    GOLD_ORDER,
+    GOLD_PLANE,
+    WHOLE,
+)
 
 
 @helper
@@ -104,16 +111,16 @@ def _planes(gold: Array, seen: Array, queue: Array) -> None:
 @kernel
 def prepare(all_gold: Array, starts: Array, lazy: bool, planes: bool) -> None:
     """Fill in what guides the swap oracles or, with `planes`, the 2-planar one."""
-    room = np.zeros((3, len(all_gold)), np.int64)
+    scratch = np.zeros((3, len(all_gold)), np.int64)
     for sentence in range(len(starts) - 1):
         gold = all_gold[starts[sentence] : starts[sentence + 1]]
         if gold[0, GOLD_HEAD] != WHOLE:
             continue
         if planes:
-            _planes(gold, room[0], room[1])
+            _planes(gold, scratch[0], scratch[1])
             continue
-        _projective_order(gold, room[0], room[1], room[2])
+        _projective_order(gold, scratch[0], scratch[1], scratch[2])
         for word in range(len(gold)):
             gold[word, GOLD_COMPONENT] = word
         if lazy:
-            _components(gold, room[0], room[1])
+            _components(gold, scratch[0], scratch[1])

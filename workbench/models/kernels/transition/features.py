@@ -5,10 +5,11 @@ An atom is one attribute of one addressed word, and a template joins up to four 
 
 import numpy as np
 
+from workbench.models.arrays import Array
+from workbench.models.jit import helper
 from workbench.models.kernels.columns import ATTRIBUTES, PREDICATE, PUNCTUATION, ROLE
-from workbench.models.kernels.jit import Array, helper
 from workbench.models.kernels.linear import scramble
-from workbench.models.kernels.moves import (
+from workbench.models.kernels.transition.moves import (
     ASIDE,
     BUFFER,
     HEAD,
@@ -116,15 +117,15 @@ def _computed(state: Array, words: Array, attribute: int, word: int, one: int, o
 
 @helper
 def extract(
-    state: Array, words: Array, plan: Plan, head: int, word: int, room: Array, out: Array
+    state: Array, words: Array, plan: Plan, head: int, word: int, scratch: Array, out: Array
 ) -> None:
     """Fill `out` with each template's hash, which is 0 if all its atoms are absent.
 
     `head` and `word` are the arc to be labelled, or 0 to describe the choice of a move.
-    `room` is scratch space with a place for each address and atom.
+    `scratch` is scratch space with a place for each address and atom.
     """
     addresses, atoms, templates = plan
-    values, found = room[: len(atoms)], room[len(atoms) :]
+    values, found = scratch[: len(atoms)], scratch[len(atoms) :]
     locate(state, addresses, head, word, found)
     one, other = (head, word) if word else (found[0], found[4])
     values[0] = 0

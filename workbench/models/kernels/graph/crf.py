@@ -6,7 +6,8 @@ two words, one for their distance and one for what lies between (tabulation hash
 
 import numpy as np
 
-from workbench.models.kernels.chart import ARC, KINDS, SIBLING, projective_marginals
+from workbench.models.arrays import Array
+from workbench.models.jit import helper, kernel
 from workbench.models.kernels.columns import (
     PREDICATE,
     PUNCTUATION,
@@ -15,10 +16,10 @@ from workbench.models.kernels.columns import (
     TAGS,
     UNKNOWN,
 )
-from workbench.models.kernels.features import distance_class
-from workbench.models.kernels.jit import Array, helper, kernel
-from workbench.models.kernels.linear import NEGLIGIBLE, chance, descend, scramble
-from workbench.models.kernels.trees import spanning_marginals
+from workbench.models.kernels.graph.chart import ARC, KINDS, SIBLING, projective_marginals
+from workbench.models.kernels.graph.trees import spanning_marginals
+from workbench.models.kernels.linear import NEGLIGIBLE, scramble, uniform, update
+from workbench.models.kernels.transition.features import distance_class
 
 #: Where a template may look from a word.
 NEIGHBOURS = ("", "prev", "next", "prev.prev", "next.next")
@@ -33,8 +34,8 @@ LONGEST_CHART = 250
 
 #: The atoms of both sides [side, template, atom, (neighbour, column)], the numbers for spans and
 #: for what is between [class, template], and where each kind of factor's templates start.
-Templates = tuple[Array, Array, Array, Array]
-_TRIPLES = 2 * TAGS**3
+TemplateTables = tuple[Array, Array, Array, Array]
+TRIPLES = 2 * TAGS**3
 
 
 @helper
@@ -77,7 +78,7 @@ def _relate(words: Array, pairs: Array) -> None:
 
 @helper
 def _places(
-    templates: Templates,
+    templates: TemplateTables,
     sides: Array,
     pairs: Array,
     kind: int,
@@ -111,11 +112,11 @@ def _add_marginals(
     size = len(tags)
     chart = len(factors) == KINDS and size <= LONGEST_CHART
     if not (chart and projective_marginals(factors, triples, tags, sign, out, triple_out)):
-        shares = np.zeros((size, size))
-        spanning_marginals(factors[ARC], shares)
+        marginals = np.zeros((size, size))
+        spanning_marginals(factors[ARC], marginals)
         for word in range(size):
             for head in range(size):
-                out[ARC, word, head] += sign * shares[word, head]
+                out[ARC, word, head] += sign * marginals[word, head]
 
 
 @kernel
@@ -125,13 +126,13 @@ def visit(
     all_given: Array,
     order: Array,
     tree_weights: Array,
-    templates: Templates,
+    templates: TemplateTables,
     weights: Array,
     squares: Array,
     triples: Array,
     rate: float,
     dropout: float,
-    dice: Array,
+    rng: Array,
     tables: Array,
 ) -> None:
     """Learn from the given arcs if there are `squares`; else fill `tables` with marginals.
@@ -142,12 +143,10 @@ def visit(
     """
     atoms, _, _, bounds = templates
     kinds, learning = len(bounds) - 1, len(squares) > 0
-    mask = len(weights) - _TRIPLES - 1
-    places, near = (
-        np.zeros(atoms.shape[1] + TAGS + 1, np.int64),
-        np.zeros(NEIGHBOUR_COUNT, np.int64),
-    )
-    triple_slopes = np.zeros((2, TAGS, TAGS, TAGS))
+    mask = len(weights) - TRIPLES - 1
+    places = np.zeros(atoms.shape[1] + TAGS + 1, np.int64)
+    near = np.zeros(NEIGHBOUR_COUNT, np.int64)
+    d_triples = np.zeros((2, TAGS, TAGS, TAGS))
     at = 0
     for sentence in order:
         words = all_words[starts[sentence] : starts[sentence + 1]]
@@ -155,7 +154,7 @@ def visit(
         size = len(words)
         sides = np.empty((2, size, atoms.shape[1]), np.int32)
         pairs, tags = np.empty((size, size, 3), np.int64), np.empty(size, np.uint8)
-        factors, slopes = np.zeros((kinds, size, size)), np.zeros((kinds, size, size))
+        factors, gradients = np.zeros((kinds, size, size)), np.zeros((kinds, size, size))
         for word in range(size):
             tags[word] = words[word, TAG]
         _describe(words, atoms, near, sides)
@@ -163,7 +162,7 @@ def visit(
         # One dropout per sentence: a template is either seen at every pair or at none.
         kept = np.empty(len(places), np.float32)
         for k in range(len(kept)):
-            kept[k] = not learning or chance(dice) >= dropout
+            kept[k] = not learning or uniform(rng) >= dropout
         for kind in range(kinds):
             for word in range(1, size):
                 row, top = factors[kind, word], -np.inf
@@ -180,34 +179,34 @@ def visit(
                     score = max(row[other] - top, -22.0) if kind == ARC else row[other]
                     row[other] = np.exp(np.float32(score)) if other != word else 0.0
         if learning:
-            _add_marginals(factors, triples, tags, 1.0, slopes, triple_slopes)
+            _add_marginals(factors, triples, tags, 1.0, gradients, d_triples)
         _keep_given(factors[ARC], given)
-        _add_marginals(factors, triples, tags, -1.0 if learning else 1.0, slopes, triple_slopes)
+        _add_marginals(factors, triples, tags, -1.0 if learning else 1.0, gradients, d_triples)
         if not learning:
             for word in range(size):
                 for other in range(size):
-                    tables[at + word * size + other] = slopes[ARC, word, other]
+                    tables[at + word * size + other] = gradients[ARC, word, other]
             at += size * size
             continue
         weight = tree_weights[sentence]
         for kind in range(kinds):
             for word in range(1, size):
                 for other in range(size):
-                    slope = slopes[kind, word, other] * weight
-                    if abs(slope) > NEGLIGIBLE:
+                    gradient = gradients[kind, word, other] * weight
+                    if abs(gradient) > NEGLIGIBLE:
                         count = _places(templates, sides, pairs, kind, word, other, mask, places)
                         alive = 0
                         for k in range(count):
                             places[alive] = places[k]
                             alive += kept[bounds[kind] + k] > 0
-                        descend(weights, squares, places, alive, 0, slope, rate)
+                        update(weights, squares, places, alive, 0, gradient, rate)
         if kinds == KINDS:
-            flat_slopes, flat_triples = triple_slopes.reshape(-1), triples.reshape(-1)
-            for k in range(_TRIPLES):
-                if flat_slopes[k]:
+            flat_gradients, flat_triples = d_triples.reshape(-1), triples.reshape(-1)
+            for k in range(TRIPLES):
+                if flat_gradients[k]:
                     places[0] = mask + 1 + k
-                    descend(weights, squares, places, 1, 0, flat_slopes[k] * weight, rate)
-                    flat_triples[k], flat_slopes[k] = np.exp(weights[places[0]]), 0.0
+                    update(weights, squares, places, 1, 0, flat_gradients[k] * weight, rate)
+                    flat_triples[k], flat_gradients[k] = np.exp(weights[places[0]]), 0.0
 
 
 @helper
@@ -226,8 +225,8 @@ def tree_marginals(weights: Array, starts: Array, given: Array) -> Array:
         size = starts[sentence + 1] - starts[sentence]
         arcs = weights[at : at + size * size].reshape(size, size).astype(np.float64)
         _keep_given(arcs, given[starts[sentence] : starts[sentence + 1]])
-        shares = np.zeros((size, size))
-        spanning_marginals(arcs, shares)
-        tables[at : at + size * size] = shares.ravel()
+        marginals = np.zeros((size, size))
+        spanning_marginals(arcs, marginals)
+        tables[at : at + size * size] = marginals.ravel()
         at += size * size
     return tables

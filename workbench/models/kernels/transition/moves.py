@@ -10,8 +10,9 @@ A state is a table with a row for each word. Row 0 stands for "no word" and hold
 
 import numpy as np
 
+from workbench.models.arrays import Array
+from workbench.models.jit import helper
 from workbench.models.kernels.columns import COORDINATOR, MARKER, ROLE, UNKNOWN
-from workbench.models.kernels.jit import Array, helper
 
 (
     ARC_EAGER, ARC_STANDARD, ARC_HYBRID, SWAP_EAGER, SWAP_LAZY, LINK2,
@@ -231,7 +232,7 @@ def _arc_cost(state: Array, gold: Array, move: int) -> int:
 
 
 @helper
-def weigh(state: Array, gold: Array, costs: Array) -> None:
+def move_costs(state: Array, gold: Array, costs: Array) -> None:
     """Fill in each move's cost in known arcs, or INVALID.
 
     Arc-eager's and arc-hybrid's are the dynamic oracles of Goldberg and Nivre (2013). The
@@ -256,13 +257,13 @@ def weigh(state: Array, gold: Array, costs: Array) -> None:
         costs[SWITCH] = 0
     if gold[0, GOLD_HEAD] and b:
         if _bottom_up(system):
-            _weigh_waiting(state, gold, costs)
+            _bottom_up_costs(state, gold, costs)
         else:
-            _weigh_passing(state, gold, costs)
+            _passing_costs(state, gold, costs)
 
 
 @helper
-def _weigh_waiting(state: Array, gold: Array, costs: Array) -> None:
+def _bottom_up_costs(state: Array, gold: Array, costs: Array) -> None:
     """SHIFT and SWAP in the bottom-up systems: wrong while a right arc can be made."""
     s, b, after = peek(state, STACK, 0), peek(state, BUFFER, 0), peek(state, BUFFER, 1)
     due = False
@@ -280,7 +281,7 @@ def _weigh_waiting(state: Array, gold: Array, costs: Array) -> None:
 
 
 @helper
-def _weigh_passing(state: Array, gold: Array, costs: Array) -> None:
+def _passing_costs(state: Array, gold: Array, costs: Array) -> None:
     """SHIFT, REDUCE and SWITCH, which give up the arcs between the words they part."""
     system, plane = state[0, SYSTEM], state[0, PLANE]
     s, b = peek(state, STACK, 0), peek(state, BUFFER, 0)

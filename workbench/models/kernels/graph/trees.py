@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from workbench.models.arrays import Array
+from workbench.models.jit import helper, kernel
 from workbench.models.kernels.columns import UNKNOWN
-from workbench.models.kernels.jit import Array, helper, kernel
 
 _BANNED = -1e9
 _SECOND_ROOT = 1e5

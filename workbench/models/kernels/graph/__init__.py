@@ -1,0 +1,1 @@
+"""Decoders and marginals over tables of arcs, and the tree CRF."""

@@ -1,0 +1,1 @@
+"""The transition engine: moves, oracles, features and greedy parsing."""

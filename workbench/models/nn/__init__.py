@@ -1,0 +1,1 @@
+"""The optimisers and layers that every model learns with."""
