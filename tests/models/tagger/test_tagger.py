@@ -6,7 +6,7 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.models.lexicon.lexicon import Lexicon
-from workbench.models.lexicon.spelling import normalise, shape, skeleton
+from workbench.models.spelling import normalise, shape, skeleton
 from workbench.models.tagger.lemmas import Lemmatiser
 from workbench.models.tagger.tagger import MAX_TAGS, Tagger, jackknife
 from workbench.progress import Cancelled, Progress

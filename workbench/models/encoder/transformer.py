@@ -11,7 +11,7 @@ import transformers
 
 from workbench.errors import WorkbenchError
 from workbench.models.arrays import Array
-from workbench.models.lexicon.spelling import LINK, normalise
+from workbench.models.spelling import LINK, normalise
 
 _WINDOW = 500
 _PIECES_PER_WORD = 8

@@ -9,8 +9,8 @@ import numpy as np
 
 from workbench.models.arrays import Array, State, require, stored
 from workbench.models.encoder.vectors import Encoder
-from workbench.models.lexicon.spelling import normalise, shape
 from workbench.models.lexicon.vectors import read_vectors
+from workbench.models.spelling import normalise, shape
 
 #: How many clusters each clustering has, from coarse to fine.
 CLUSTERINGS = (16, 48, 128, 400)

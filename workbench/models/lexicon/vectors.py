@@ -7,7 +7,7 @@ import numpy as np
 from workbench.errors import Fault, FileFaults
 from workbench.files import read_lines
 from workbench.models.arrays import Array
-from workbench.models.lexicon.spelling import normalise
+from workbench.models.spelling import normalise
 
 #: These files list the commonest words first, so the rest is not read.
 MAX_WORDS = 100_000

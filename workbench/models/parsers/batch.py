@@ -16,7 +16,7 @@ from workbench.models.kernels import columns
 from workbench.models.kernels.columns import ATTRIBUTES, CONTEXT, FEATURE_SLOTS, TAGS, UNKNOWN
 from workbench.models.kernels.context import add_context
 from workbench.models.lexicon.lexicon import Lexicon
-from workbench.models.lexicon.spelling import normalise, shape
+from workbench.models.spelling import normalise, shape
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, pairs
 
 _ROLES = {

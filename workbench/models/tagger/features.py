@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.models.arrays import Array
 from workbench.models.lexicon.lexicon import CLUSTERINGS, Lexicon
-from workbench.models.lexicon.spelling import normalise, shape, skeleton
+from workbench.models.spelling import normalise, shape, skeleton
 from workbench.models.tagger.keys import LETTERS, Templates, letters, prefixes, spell
 from workbench.progress import Progress
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from workbench.models.arrays import State, require, stored_rows
-from workbench.models.lexicon.spelling import normalise, shape
+from workbench.models.spelling import normalise, shape
 from workbench.treebank.sentence import EMPTY, Word
 
 #: The letters taken off one end of a word, and those put in their place.

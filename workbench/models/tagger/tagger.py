@@ -11,7 +11,7 @@ from workbench.models.arrays import Array, State, require, stored_rows
 from workbench.models.cores import side_by_side
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
-from workbench.models.lexicon.spelling import normalise
+from workbench.models.spelling import normalise
 from workbench.models.tagger.features import EncodedText
 from workbench.models.tagger.keys import letters, spell
 from workbench.models.tagger.lemmas import Lemmatiser

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.models.lexicon.spelling import normalise
 from workbench.models.parsers.batch import Batch, code
 from workbench.models.parsers.best_first.agenda import ACTIONS
 from workbench.models.parsers.best_first.parser import SYSTEM, state_action_pairs
 from workbench.models.parsers.best_first.settings import BestFirstSettings
 from workbench.models.parsers.transition.systems import MOVE_NAMES
 from workbench.models.parsers.transition.walks import Walks
+from workbench.models.spelling import normalise
 
 #: An item that the queue or stack does not have, as the paper writes it.
 ABSENT = "-"
