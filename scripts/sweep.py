@@ -6,12 +6,16 @@ the means over the suites.
 
 import argparse
 import ast
-import importlib
+import os
+import re
+import shutil
+import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
-from unittest.mock import patch
 
 from sklearn.metrics import log_loss
 
@@ -23,8 +27,14 @@ from workbench.models.recipe import DEFAULT_PARSER, Recipe
 from workbench.models.training import train
 from workbench.scoring.attachment import score
 
+_ROOT = Path(__file__).parents[1]
 
-def parsing(suite: Path, recipe: Recipe, words: int) -> dict[str, float]:
+
+def suspects(suite: Path, words: int) -> dict[str, float]:
+    return {"found": suspects_found(suites.held_out(suite, words))[0]}
+
+
+def parsing(recipe: Recipe, suite: Path, words: int) -> dict[str, float]:
     model, gold = train(recipe, suites.read(suite, "seed")), suites.held_out(suite, words)
     parsed, retagged = model.parse(gold), model.parse(gold, retag=True)
     arcs = [
@@ -43,7 +53,7 @@ def parsing(suite: Path, recipe: Recipe, words: int) -> dict[str, float]:
     }
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def main(arguments: Sequence[str]) -> None:
     command = argparse.ArgumentParser(description=__doc__)
     suites.add_arguments(command)
     command.add_argument("constant", help="such as models.classifiers.linear.MARGIN_SCALE")
@@ -53,31 +63,40 @@ def main(arguments: Sequence[str] | None = None) -> None:
     command.add_argument(
         "--suspects", action="store_true", help="count corrupted words among the top suspects"
     )
+    command.add_argument("--as-it-is", action="store_true", help=argparse.SUPPRESS)
     options = command.parse_args(arguments)
     recipe = Recipe(options.parser, dict(each.partition("=")[::2] for each in options.set))
-    place, _, name = f"workbench.{options.constant}".rpartition(".")
-    if ".kernels." in place:
-        command.error("a kernel's constants are compiled into it: edit the file instead")
-    try:
-        module = importlib.import_module(place)
-        shipped = getattr(module, name)
-    except (ImportError, AttributeError):
+    chosen = suites.chosen(options)
+    if options.as_it_is:
+        measure = suspects if options.suspects else partial(parsing, recipe)
+        rows = [measure(suite, options.words) for suite in chosen]
+        print("  ".join(f"{key} {fmean(row[key] for row in rows):.3f}" for key in rows[0]))
+        return
+    *folders, name = options.constant.split(".")
+    file = Path("workbench", *folders).with_suffix(".py")
+    source = (_ROOT / file).read_text(encoding="utf-8") if (_ROOT / file).is_file() else ""
+    if not (found := re.search(rf"(?m)^{re.escape(name)} = (.+)$", source)):
         command.error(f"there is no constant {options.constant}")
-
-    def measure(suite: Path) -> dict[str, float]:
-        if options.suspects:
-            return {"found": suspects_found(suites.held_out(suite, options.words))[0]}
-        return parsing(suite, recipe, options.words)
-
+    print(f"Shipped: {found[0]}")
     for value in options.values:
-        with patch.object(module, name, value):
-            rows = [measure(suite) for suite in suites.chosen(options)]
-        means = "  ".join(f"{key} {fmean(row[key] for row in rows):.3f}" for key in rows[0])
-        print(f"{value!s:<8}{means}{'  (shipped)' * (value == shipped)}", flush=True)
+        print(f"{value!s:<8}", end="", flush=True)
+        changed = source[: found.start(1)] + repr(value) + source[found.end(1) :]
+        _run_with(file, changed, arguments)
+
+
+def _run_with(file: Path, source: str, arguments: Sequence[str]) -> None:
+    """Measure a copy of the package, in which even kernels and default arguments see the change."""
+    with tempfile.TemporaryDirectory() as copy:
+        shutil.copytree(_ROOT / "workbench", Path(copy, "workbench"))
+        Path(copy, file).write_text(source, encoding="utf-8")
+        command = [sys.executable, "-P", "-m", "scripts.sweep", "--as-it-is", *arguments]
+        paths = os.pathsep.join([copy, str(_ROOT)])
+        if code := subprocess.call(command, env=os.environ | {"PYTHONPATH": paths}):
+            sys.exit(code)
 
 
 if __name__ == "__main__":
     try:
-        main()
+        main(sys.argv[1:])
     except WorkbenchError as error:
         sys.exit(str(error))

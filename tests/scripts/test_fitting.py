@@ -49,8 +49,8 @@ def test_it_prints_weights_that_fit_better_and_trains_only_once(folder, sample, 
     assert fitted.sum() < shipped.sum() and "Training" not in printed.err
 
 
-def test_a_sweep_reaches_its_constant(folder, capsys):
+def test_a_sweep_reaches_its_constant(folder, capfd):
     options = ["--parser", "arc-eager", "--set", "classifier=linear-svm"]
     sweep.main([str(folder), "models.classifiers.linear.MARGIN_SCALE", "3", "300", *options])
-    modest, too_sure = map(float, re.findall(r"log loss (\S+)", capsys.readouterr().out))
+    modest, too_sure = map(float, re.findall(r"log loss (\S+)", capfd.readouterr().out))
     assert modest < too_sure

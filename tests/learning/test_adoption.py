@@ -1,0 +1,63 @@
+"""Each part of the rule for taking over, with models whose mistakes are chosen."""
+
+from dataclasses import dataclass, field, fields, replace
+
+import pytest
+
+from workbench.assets import asset
+from workbench.learning.adoption import decide
+from workbench.models.learnt import Learnt
+from workbench.models.model import Model
+from workbench.project.entry import Entry, Split, Status
+from workbench.project.project import Project
+from workbench.treebank.io import conllu
+
+DEV = conllu.read(asset("sample_data/urdu/train.conllu"))
+
+
+@dataclass(frozen=True, eq=False)
+class Scripted(Model):
+    #: Its parse of each text.
+    answers: dict = field(default_factory=dict)
+
+    def parse(self, sentences, *_, **__):
+        return [self.answers[sentence.text].copy() for sentence in sentences]
+
+
+@pytest.fixture
+def judge(tmp_path, model, monkeypatch):
+    """Sets a model that the user chose, with so many wrong words a tree, against a perfect one."""
+
+    def scripted(dev, mistakes):
+        answers = {tree.text: tree.copy() for tree in dev}
+        for tree, wrong in zip(answers.values(), mistakes, strict=False):
+            for word in tree.words[:wrong]:
+                word.deprel = "wrong"
+        return Scripted(**{f.name: getattr(model, f.name) for f in fields(Model)}, answers=answers)
+
+    def judge(dev, mistakes, learnt=()):
+        with Project.create(tmp_path / "mine.treebank") as project:
+            project.extend("Import", [Entry(0, tree, Split.DEV, Status.ACCEPTED) for tree in dev])
+            project.models.adopt(project.models.add(model, "Old", {}))
+            monkeypatch.setattr(type(project.models), "load", lambda *_: scripted(dev, []))
+            new = replace(scripted(dev, mistakes), learnt=Learnt.of(learnt))
+            return decide(project, new, chosen=True)
+
+    return judge
+
+
+def test_a_small_loss_that_may_be_chance_is_accepted(judge):
+    assert judge(DEV, [1]).takes_over
+
+
+def test_a_small_loss_that_is_significant_is_not(judge):
+    assert 15 / sum(len(tree.words) for tree in DEV) < 0.05
+    assert not judge(DEV, [1] * 15).takes_over
+
+
+def test_a_large_loss_is_not_even_if_it_may_be_chance(judge):
+    assert not judge(DEV[:10], [100]).takes_over
+
+
+def test_trees_that_the_new_model_has_learnt_do_not_judge_it(judge):
+    assert "on 50 trees" in judge(DEV, [], learnt=DEV[:20]).reason
