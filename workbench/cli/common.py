@@ -18,6 +18,7 @@ from workbench.settings import Value
 if TYPE_CHECKING:
     from workbench.models.recipe import Recipe
     from workbench.project.exchange.importing import InputFile
+    from workbench.project.project import Project
     from workbench.treebank.gold import Use
     from workbench.treebank.sentence import Sentence
 
@@ -55,6 +56,20 @@ def say(message: str) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def show(result: object) -> None:
+    """Print text as it is, and anything else as JSON."""
+    if isinstance(result, str):
+        typer.echo(result)
+    else:
+        print_json(result)
+
+
+def open_project(path: Path, read_only: bool = False) -> "Project":
+    from workbench.project.project import Project
+
+    return Project.open(path, read_only=read_only)
 
 
 def read_assignments(assignments: Iterable[str] | None) -> dict[str, Value]:

@@ -6,11 +6,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.bootstrap.loop.selection import confidence
 from workbench.figures.charts.series import Curve
 from workbench.learning.evaluation import (
     SAMPLE,
     GoldSet,
+    confidence,
     left_out_note,
     score_model,
     start_of,

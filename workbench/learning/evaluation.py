@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError
@@ -72,6 +73,11 @@ def predict(
     else:
         given = [tree.unparsed(keep_tags=start == Start.TAGS) for tree in gold]
     return model.parse(given, progress=progress)
+
+
+def confidence(tree: Sentence) -> float:
+    """The share of its arcs that the parser expects to be right."""
+    return fmean(word.confidence or 0.0 for word in tree.words)
 
 
 def _from_text(tree: Sentence) -> Sentence:

@@ -15,9 +15,11 @@ from workbench.cli.common import (
     Scheduler,
     TextLayout,
     make_source,
+    open_project,
     print_json,
     read_assignments,
     say,
+    show,
     show_progress,
 )
 from workbench.errors import WorkbenchError
@@ -57,7 +59,6 @@ def bootstrap(
     setting of the parser.
     """
     from workbench.experiments.bootstrap.driving.launching import plan_for, run_plan
-    from workbench.project.project import Project
 
     named = {"iterations": iterations, "batch": batch, "correct": correct, "seed": seed}
     values = read_assignments(assignments) | {k: v for k, v in named.items() if v is not None}
@@ -67,7 +68,7 @@ def bootstrap(
             say(f"The strategy {strategy} asks for no corrections, so --correct is not used.")
         if answers:
             say(f"The strategy {strategy} asks for no corrections, so {answers} is not read.")
-    with Project.open(path) as project, show_progress() as progress:
+    with open_project(path) as project, show_progress() as progress:
         plan = plan_for(project, strategy, parser, values, answers)
         done = run_plan(project, plan, repeats, scheduler, progress, say)
     _show(done, as_json)
@@ -88,19 +89,15 @@ def stored_runs(
 ) -> None:
     """List a project's runs, or show, resume, cancel or repeat one."""
     from workbench.experiments.bootstrap import views
-    from workbench.project.project import Project
     from workbench.project.stored import runs
 
     acts = sum((resume, cancel, repeat, adopt is not None))
     if acts > (number is not None):
         raise WorkbenchError("Name one run, and one of --resume, --cancel, --repeat and --adopt.")
-    with Project.open(path, read_only=not acts) as project:
+    with open_project(path, read_only=not acts) as project:
         if number is None:
             every = runs.list_runs(project)
-            if as_json:
-                print_json(list(map(views.as_json, every)))
-            else:
-                print(views.runs_table(every).to_text())
+            show(list(map(views.as_json, every)) if as_json else views.runs_table(every).to_text())
             return
         if cancel:
             runs.set_state(project, number, runs.State.CANCELLED)
@@ -134,10 +131,9 @@ def silver(
 ) -> None:
     """Parse raw posts into the silver treebank."""
     from workbench.experiments import silver
-    from workbench.project.project import Project
 
     source = make_source(posts, encoding, layout, column) if posts else None
-    with Project.open(path) as project, show_progress() as progress:
+    with open_project(path) as project, show_progress() as progress:
         made = silver.build(project, source, confidence, progress)
         kept = silver.estimate(made, silver.confidences(project), confidence)
     if as_json:
@@ -151,9 +147,8 @@ def silver(
 def forecast(path: ProjectPath, as_json: AsJson = False) -> None:
     """Estimate what 100 more corrected trees would bring."""
     from workbench.experiments.forecast import forecast
-    from workbench.project.project import Project
 
-    with Project.open(path, read_only=True) as project, show_progress() as progress:
+    with open_project(path, read_only=True) as project, show_progress() as progress:
         found = forecast(project, progress)
     if as_json:
         print_json({"trees": found.trees, "LAS": found.las, "gain": found.gain, "note": found.note})

@@ -15,12 +15,13 @@ from workbench.cli.common import (
     Seed,
     TextLayout,
     make_source,
+    open_project,
     print_json,
     say,
     show_progress,
 )
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
-from workbench.project.entry import Filter, Split, Status
+from workbench.project.entry import Split, Status
 
 app = typer.Typer()
 
@@ -60,12 +61,11 @@ def import_(
 ) -> None:
     """Add a file's sentences to a project."""
     from workbench.project.exchange.importing import Shares, import_file
-    from workbench.project.project import Project
 
     source = make_source(file, encoding, layout, column)
     target = Shares(dev_share, test_share, seed) if into == "split" else Split(into)
     try:
-        with Project.open(path) as project, show_progress(kernels=False) as progress:
+        with open_project(path) as project, show_progress(kernels=False) as progress:
             report = import_file(project, source, target, skip_faults, progress)
     except WrongEncoding as error:
         raise WorkbenchError(f"{error}\nName it with --encoding, as in cp1256 or utf-16.") from None
@@ -96,9 +96,6 @@ def export(
 ) -> None:
     """Write a set, a status or a search's sentences to a file."""
     from workbench.project.exchange import exporting
-    from workbench.project.project import Project
-    from workbench.project.searching import search_project
-    from workbench.treebank.search.query import compile_query
 
     style = exporting.ExportOptions(exporting.Format(format), anonymise)
     narrowed = bool(status or search)
@@ -106,15 +103,12 @@ def export(
         raise WorkbenchError("Say what to export with --set, --status or --search.")
     if name == exporting.SILVER and narrowed:
         raise WorkbenchError("The silver treebank is exported whole: omit --status and --search.")
-    with Project.open(path, read_only=True) as project, show_progress(kernels=False) as progress:
+    with open_project(path, read_only=True) as project, show_progress(kernels=False) as progress:
         if name and not narrowed:
             report = exporting.export_set(project, name, output, progress, style)
         else:
-            whole = exporting.set_filter(Split(name)) if name else Filter()
-            wanted = Filter(whole.split, status or whole.status)
-            if search:
-                found = search_project(project, compile_query(search), wanted, (), progress)
-                wanted = Filter(wanted.split, ids=found.ids)
+            split = Split(name) if name else None
+            wanted = exporting.narrowed_filter(project, split, status, search, progress)
             report = exporting.export_entries(project, wanted, output, progress, style)
     say("\n".join([report.summary, *report.notes]))
 
@@ -123,9 +117,8 @@ def export(
 def info(path: ProjectPath, as_json: AsJson = False) -> None:
     """Count a project's sentences by set and status."""
     from workbench.learning import keeping_aside
-    from workbench.project.project import Project
 
-    with Project.open(path, read_only=True) as project:
+    with open_project(path, read_only=True) as project:
         counts = project.counts()
         offer = "" if as_json else keeping_aside.offer(project)
     table = {split: {status: counts[split, status] for status in Status} for split in Split}
@@ -146,9 +139,8 @@ def keep_aside(
 ) -> None:
     """Keep one in five accepted trees aside as dev, now and from now on."""
     from workbench.learning import keeping_aside
-    from workbench.project.project import Project
 
-    with Project.open(path) as project:
+    with open_project(path) as project:
         if stop:
             keeping_aside.stop(project)
         say("No more trees will be kept aside." if stop else keeping_aside.start(project))
@@ -160,9 +152,7 @@ def undo(
     redo: Annotated[bool, typer.Option("--redo", help="Redo instead.")] = False,
 ) -> None:
     """Take back a project's last import or edit."""
-    from workbench.project.project import Project
-
-    with Project.open(path) as project:
+    with open_project(path) as project:
         change = project.redo() if redo else project.undo()
     if change is None:
         raise WorkbenchError(f"{path}: there is nothing to {'redo' if redo else 'undo'}.")
@@ -173,9 +163,8 @@ def undo(
 def backup(path: ProjectPath) -> None:
     """Make a backup of a project now."""
     from workbench.project.backups import back_up
-    from workbench.project.project import Project
 
-    with Project.open(path, read_only=True) as project:
+    with open_project(path, read_only=True) as project:
         print(back_up(project).path)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import Anonymise, ProjectPath, say, show_progress
+from workbench.cli.common import Anonymise, ProjectPath, open_project, say, show_progress
 from workbench.cli.sheets import ChartFile, TableFile, check_sheet_files, project_if_one
 from workbench.errors import WorkbenchError
 
@@ -26,9 +26,8 @@ def release(
     """Write the gold trees as a validated UD release folder."""
     from workbench.project.checking import project_rules
     from workbench.project.exchange.release.folder import InvalidRelease, Release, write_release
-    from workbench.project.project import Project
 
-    with Project.open(path, read_only=True) as project, show_progress(kernels=False) as progress:
+    with open_project(path, read_only=True) as project, show_progress(kernels=False) as progress:
         wanted = Release((lang or project_rules(project).language).lower(), name, anonymise, draft)
         try:
             notes = write_release(project, wanted, folder, progress)
@@ -51,13 +50,12 @@ def report(
     from workbench.experiments.bootstrap.report import run_curves, write_run_report
     from workbench.experiments.bootstrap.views import iteration_table
     from workbench.figures.save import save_figure
-    from workbench.project.project import Project
     from workbench.project.stored import runs
 
     if not (output or table or chart):
         raise WorkbenchError("Say what to write with -o, --table or --chart.")
     check_sheet_files(table, chart)
-    with Project.open(path, read_only=True) as project, show_progress(kernels=False) as progress:
+    with open_project(path, read_only=True) as project, show_progress(kernels=False) as progress:
         every = runs.list_runs(project)
         if not every:
             raise WorkbenchError(f"{path}: there is no run yet. Start one with `bootstrap`.")

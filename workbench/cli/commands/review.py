@@ -14,6 +14,7 @@ from workbench.cli.common import (
     ProjectPath,
     Seed,
     make_recipe,
+    open_project,
     say,
     show_progress,
     usable_trees,
@@ -69,10 +70,9 @@ def batch(
 ) -> None:
     """Write sentences for a second annotator."""
     from workbench.project.exchange.annotators import export_batch
-    from workbench.project.project import Project
     from workbench.wording import counted
 
-    with Project.open(path, read_only=True) as project:
+    with open_project(path, read_only=True) as project:
         count = export_batch(project, Filter(split, status or None), output, size, with_trees, seed)
     say(f"Wrote {counted(count)} to {output}.")
 
@@ -95,11 +95,10 @@ def agreement(
     from workbench.analysis.sheets.agreement import agreement_table, differences_table
     from workbench.learning.files import read_trees
     from workbench.project.exchange import annotators
-    from workbench.project.project import Project
 
     check_sheet_files(table, None, version)
     trees, name = read_trees(version, encoding), annotators.name_of(annotator or version.stem)
-    with Project.open(path) as project:
+    with open_project(path) as project:
         say("\n".join(annotators.import_version(project, name, trees)))
         review = annotators.review(project, name)
     if differences:

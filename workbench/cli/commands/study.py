@@ -1,7 +1,7 @@
 """Cross-validation, the search for the best parser, and the classifier study."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,15 +12,12 @@ from workbench.cli.common import (
     Scheduler,
     Seed,
     make_recipe,
-    print_json,
     say,
+    show,
     show_progress,
     usable_trees,
 )
 from workbench.cli.sheets import TableFile, check_sheet_files
-
-if TYPE_CHECKING:
-    from workbench.project.stored.study import CellScores, GridCell
 
 app = typer.Typer()
 
@@ -48,7 +45,7 @@ def crossval(
     start = Start.WORDS if retag else Start.TAGS
     with show_progress() as progress:
         (validation,) = validate_each([recipe], trees, folds, scheduler, progress, start)
-    _show(validation.as_json() if as_json else validation.table().to_text())
+    show(validation.as_json() if as_json else validation.table().to_text())
 
 
 @app.command("best-parser")
@@ -68,13 +65,11 @@ def best_parser(
     from workbench.treebank.gold import Use
 
     recipes = [make_recipe(name, None, seed) for name in _listed(parsers)]
-    recipes, trees = (
-        recipes or candidates(make_recipe(None, None, seed)),
-        usable_trees(file, Use.STUDY),
-    )
+    recipes = recipes or candidates(make_recipe(None, None, seed))
+    trees = usable_trees(file, Use.STUDY)
     with show_progress() as progress:
         ranking = find_best(recipes, trees, folds, scheduler, progress)
-    _show(ranking.as_json() if as_json else f"{ranking.table().to_text()}\n\n{ranking.verdict}")
+    show(ranking.as_json() if as_json else f"{ranking.table().to_text()}\n\n{ranking.verdict}")
 
 
 @app.command()
@@ -109,9 +104,6 @@ def classifiers(
 ) -> None:
     """Compare classifiers, features and windows in best-first."""
     from workbench.experiments.classifier_study import grid, running
-    from workbench.experiments.classifier_study.results import CellResults
-    from workbench.project.project import Project
-    from workbench.project.stored.study import stored_cells
     from workbench.treebank.gold import Use
 
     cells = grid.grid(
@@ -125,16 +117,8 @@ def classifiers(
     material = running.material_of(trees, usable_trees(dev, Use.SCORE), seed)
     if repeated := len(trees) - len(material.train):
         say(f"{train}: {repeated:,} trees repeat dev sentences, and were left out of training.")
-    outcomes: dict[GridCell, CellScores] = {}
-    work = material, cells, budget or grid.BUDGET, outcomes.__setitem__, scheduler
     with show_progress(kernels=False) as progress:
-        if keep:
-            with Project.open(keep) if keep.exists() else Project.create(keep) as project:
-                running.resume_study(project, *work, progress)
-                outcomes = stored_cells(project)
-        else:
-            running.run_cells(*work, progress)
-    results = CellResults({cell: outcomes[cell] for cell in cells})
+        results = running.study(material, cells, budget or grid.BUDGET, keep, scheduler, progress)
     if table:
         results.table().save(table)
     for path, draw in ((heat_map, results.heat_map), (scatter, results.scatter)):
@@ -142,7 +126,7 @@ def classifiers(
             from workbench.figures.save import save_figure
 
             save_figure(draw("las", None, False), path)
-    _show(results.as_json() if as_json else f"{results.table().to_text()}\n\n{results.summary}")
+    show(results.as_json() if as_json else f"{results.table().to_text()}\n\n{results.summary}")
 
 
 @app.command()
@@ -181,14 +165,7 @@ def steps(
     ):
         if path:
             save(path)
-    _show(f"{derivation.table().to_text()}\n\n{made.confusion.to_text()}\n\n{made.verdict}")
-
-
-def _show(result: object) -> None:
-    if isinstance(result, str):
-        typer.echo(result)
-    else:
-        print_json(result)
+    show(f"{derivation.table().to_text()}\n\n{made.confusion.to_text()}\n\n{made.verdict}")
 
 
 def _listed(values: list[str] | None) -> list[str]:

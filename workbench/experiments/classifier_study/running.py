@@ -1,9 +1,11 @@
 """Running a study, in memory or stored in a project so that it can be resumed."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.classifier_study.budget import dismiss_workers, measure_within
+from workbench.experiments.classifier_study.results import CellResults
 from workbench.learning.parallel import run_each
 from workbench.progress import Progress
 from workbench.project.datasets import gold_trees, training_trees
@@ -101,3 +103,22 @@ def resume_study(
         on_cell(cell, outcome)
 
     run_cells(material, still_to_do(cells, done, budget), budget, keep, scheduler, progress)
+
+
+def study(
+    material: StudyData,
+    cells: Sequence[GridCell],
+    budget: float,
+    keep: Path | None,
+    scheduler: str | None,
+    progress: Progress,
+) -> CellResults:
+    """Run the cells. With `keep`, a project that is made if need be, store and resume them."""
+    found: dict[GridCell, CellScores] = {}
+    if keep:
+        with Project.open(keep) if keep.exists() else Project.create(keep) as project:
+            resume_study(project, material, cells, budget, found.__setitem__, scheduler, progress)
+            found = stored.stored_cells(project)
+    else:
+        run_cells(material, cells, budget, found.__setitem__, scheduler, progress)
+    return CellResults({cell: found[cell] for cell in cells})

@@ -55,6 +55,26 @@ def set_filter(split: Split) -> Filter:
     return Filter(split, None if split == Split.POOL else Status.ACCEPTED)
 
 
+def narrowed_filter(
+    project: Project,
+    split: Split | None,
+    status: list[Status] | None,
+    pattern: str | None,
+    progress: Progress,
+) -> Filter:
+    """A set's export, or the whole corpus, in other statuses or as far as it matches a pattern."""
+    whole = set_filter(split) if split else Filter()
+    wanted = Filter(whole.split, status or whole.status)
+    if not pattern:
+        return wanted
+    # Searching needs numpy, which other exports are spared.
+    from workbench.project.searching import search_project
+    from workbench.treebank.search.query import compile_query
+
+    found = search_project(project, compile_query(pattern), wanted, (), progress)
+    return Filter(wanted.split, ids=found.ids)
+
+
 def outgoing(project: Project, filter: Filter) -> Iterator[Sentence]:
     """These entries' sentences, each tree that is not gold marked as such."""
     return (each.entry().sentence for each in _outgoing(project, filter))

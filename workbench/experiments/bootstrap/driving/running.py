@@ -110,7 +110,7 @@ def _drive(
             if answers and not plan.trial:
                 handover.enter_answers(project, checked, student, f"Answers for run {run.id}")
         if not plan.trial and project.models.current_id is None:
-            project.models.adopt(_shelve(project, run, number, student))
+            project.models.adopt(_store_model(project, run, number, student))
         on_iteration()
 
 
@@ -144,7 +144,7 @@ def go_back(project: Project, run_id: int, number: int, progress: Progress) -> i
         raise WorkbenchError(f"Run {run.id} has no iteration {number}.")
     loop = _restore(project, run)
     loop.withdraw(following.withdrawn(project, loop))
-    return _shelve(project, run, number, loop.models(number, progress)[0])
+    return _store_model(project, run, number, loop.models(number, progress)[0])
 
 
 def _restore(project: Project, run: Run) -> Loop:
@@ -165,7 +165,7 @@ def _hand_over(
     number = len(loop.iterations)
     student = loop.models(number - 1, progress)[0]
     takes_over = decide(project, student, progress).takes_over
-    model = _shelve(project, run, number - 1, student)
+    model = _store_model(project, run, number - 1, student)
     handover.hand_over(project, batch.asked, student, f"Parse batch {number} of run {run.id}")
     with project.transaction():
         runs.open_batch(project, run.id, batch.asked, model)
@@ -180,7 +180,7 @@ def _finish(project: Project, run: Run, loop: Loop, progress: Progress) -> None:
         return
     student = loop.models(outcome.kept, progress.quiet())[0]
     decision = decide(project, student, progress.quiet())
-    model = _shelve(project, run, outcome.kept, student)
+    model = _store_model(project, run, outcome.kept, student)
     with project.transaction():
         was_in_use = project.models.current_id == model
         _keep_only(project, run, model, decision.takes_over)
@@ -197,7 +197,7 @@ def _name(run: Run, number: int) -> str:
     return f"Run {run.id}, iteration {number}"
 
 
-def _shelve(project: Project, run: Run, number: int, model: Model) -> int:
+def _store_model(project: Project, run: Run, number: int, model: Model) -> int:
     """One that is stored already serves, unless it has learnt trees that this one has not."""
     for stored in project.models.list():
         if (stored.name, stored.trees) == (_name(run, number), model.trained_on):

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.bootstrap.loop.selection import confidence, same_arc
+from workbench.experiments.bootstrap.loop.selection import same_arc
 from workbench.experiments.bootstrap.plan import Method
+from workbench.learning.evaluation import confidence
 from workbench.learning.files import read_trees
 from workbench.project.stored.runs import Asked, Trees
 from workbench.treebank.gold import is_gold

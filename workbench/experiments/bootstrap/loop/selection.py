@@ -7,18 +7,14 @@ from statistics import fmean
 
 import regex
 
+from workbench.learning.evaluation import confidence
 from workbench.project.stored.runs import Asked, Trees
-from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.sentence import Word
 
 #: What a retweet adds or changes: its marker, mentions, links, and anything with no letter.
 _NOT_CONTENT = regex.compile(r"rt|@.*|https?:.*|www\..*|[^\p{L}\p{N}]*", regex.DOTALL)
 #: A sentence repeats another if that one holds this share of its runs of three words.
 _SAME = 0.8
-
-
-def confidence(tree: Sentence) -> float:
-    """The share of its arcs that the parser expects to be right."""
-    return fmean(word.confidence or 0.0 for word in tree.words)
 
 
 def same_arc(one: Word, other: Word) -> bool:
