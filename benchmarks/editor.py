@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.common import SUITES, load, report, seconds
 from workbench.experiments.simulate import simulate
 from workbench.gui import theme
-from workbench.gui.editor.background import Latest
 from workbench.gui.editor.panel import EditorPanel
+from workbench.gui.jobs import Latest
 from workbench.gui.preferences import Preferences
 from workbench.gui.session import Session
 from workbench.gui.shell.memory import Collector

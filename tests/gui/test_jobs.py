@@ -1,18 +1,13 @@
 import gc
 import threading
 import weakref
-from dataclasses import dataclass
 from functools import partial
 
-import pytest
 from matplotlib.figure import Figure
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 
 from workbench.errors import WorkbenchError
-from workbench.figures.tables import Table
-from workbench.gui import theme
-from workbench.gui.widgets import ChartView, ResultTable, SettingsForm, pick_output
-from workbench.settings import make, setting
+from workbench.gui.jobs import Latest
 
 
 def test_a_job_works_in_a_thread_and_answers_in_the_windows(session, settle):
@@ -48,83 +43,6 @@ def test_nothing_is_delivered_once_the_jobs_are_stopped(session, qtbot):
     assert not done
 
 
-def test_the_form_gives_back_settings_that_pass_their_own_check():
-    @dataclass(frozen=True)
-    class Settings:
-        epochs: int = setting(3, "Epochs", "", low=1, high=9)
-        rate: float = setting(0.00025, "Rate", "", low=0, high=1)
-        order: str = setting("left", "Order", "", choices=("left", "right"))
-        shuffle: bool = setting(True, "Shuffle", "")
-
-    form = SettingsForm(Settings, {"order": "right"})
-    form.fields["epochs"].set(99)
-    assert make(Settings, form.values()) == Settings(epochs=9, order="right")
-    assert form.changed_values() == {"epochs": 9, "order": "right"}
-
-
-def test_a_sorted_table_names_rows_as_they_were_given(pick, tmp_path):
-    table = ResultTable()
-    table.show_table(Table(["Name", "Count"], [["a", 10], ["=b", None], ["c", 9]]))
-    table.sortByColumn(1, Qt.SortOrder.AscendingOrder)
-    table.selectRow(1)
-    assert table.selected_row == 2
-    pick(tmp_path / "table.csv")
-    table.save_as()
-    lines = (tmp_path / "table.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert lines == ["Name,Count", "'=b,", "c,9", "a,10"]
-
-
-def test_a_click_on_a_chart_gives_its_data(session, qtbot):
-    def draw(dark):
-        figure = Figure()
-        figure.add_axes((0, 0, 1, 1), xlim=(0, 10), ylim=(0, 100))
-        return figure
-
-    chart = ChartView(session)
-    qtbot.addWidget(chart)
-    chart.resize(400, 200)
-    chart.show_chart(draw)
-    chart.show()
-    qtbot.waitUntil(lambda: chart.figure is not None, timeout=60_000)
-    with qtbot.waitSignal(chart.clicked) as click:
-        qtbot.mouseClick(chart, Qt.MouseButton.LeftButton, pos=chart.rect().center() / 2)
-    assert click.args == pytest.approx([2.5, 75], abs=0.5)
-
-
-def test_output_never_replaces_a_project(project, pick):
-    pick(project.path)
-    with pytest.raises(WorkbenchError, match="overwrite a project"):
-        pick_output(None, "Save", "out.conllu", "*")
-
-
-@pytest.mark.parametrize("colors", [theme.LIGHT, theme.DARK])
-def test_text_has_the_contrast_that_wcag_asks_for(colors):
-    def luminance(color):
-        parts = [int(color[at : at + 2], 16) / 255 for at in (1, 3, 5)]
-        linear = [p / 12.92 if p <= 0.04045 else ((p + 0.055) / 1.055) ** 2.4 for p in parts]
-        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
-
-    inks = ("text", "muted", "accent", "good", "warning", "danger")
-    pairs = [(ink, paper) for ink in inks for paper in ("window", "surface")]
-    for pair in [*pairs, ("on_accent", "accent"), ("text", "selection")]:
-        low, high = sorted(luminance(getattr(colors, name)) for name in pair)
-        assert high / low >= 4.5, pair
-
-
-def test_a_chart_that_was_replaced_while_being_drawn_is_never_shown(session, qtbot, settle):
-    replaced = threading.Event()
-    chart = ChartView(session)
-    qtbot.addWidget(chart)
-    chart.show_chart(lambda dark: replaced.wait() and Figure())
-    chart.show()
-    qtbot.waitUntil(lambda: bool(session.jobs.running))
-    chart.hide()
-    chart.show_chart(lambda dark: Figure())
-    replaced.set()
-    settle(session)
-    assert chart.figure is None
-
-
 def test_a_finished_job_lets_go_of_what_its_callbacks_held(session, settle, qapp):
     job = session.jobs.start("Job", lambda _: None)
     held = Figure()
@@ -135,3 +53,41 @@ def test_a_finished_job_lets_go_of_what_its_callbacks_held(session, settle, qapp
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     assert watched() is None
+
+
+def test_only_the_latest_request_is_delivered(session, settle):
+    latest, release = Latest(session, session.jobs, "Job"), threading.Event()
+    ran, seen = [], []
+    latest.ended.connect(seen.append)
+    for name in ("first", "second", "third"):
+        latest.request(
+            lambda _, name=name: release.wait() and (ran.append(name) or name), seen.append
+        )
+    release.set()
+    settle(session)
+    assert (ran, seen, latest.busy) == (["first", "third"], ["third", False], False)
+
+
+def test_a_request_that_the_user_stops_says_so_and_a_dropped_one_is_silent(session, settle):
+    latest, seen = Latest(session, session.jobs, "Job", quiet=False), []
+    latest.ended.connect(seen.append)
+    latest.request(lambda _: "dropped", seen.append)
+    latest.cancel()
+    settle(session)
+    latest.request(lambda _: "stopped", seen.append)
+    session.jobs.shown[0].cancel()
+    settle(session)
+    assert seen == [True]
+
+
+def test_an_outdated_refusal_is_dropped_but_a_bug_is_reported(session, settle, errors):
+    def refuse(_):
+        raise WorkbenchError("No")
+
+    latest, seen = Latest(session, session.jobs, "Job"), []
+    for outdated in (refuse, lambda _: 1 / 0):
+        latest.request(outdated, seen.append, seen.append)
+        latest.request(refuse, seen.append, seen.append)
+        settle(session)
+    assert isinstance(errors.pop(), ZeroDivisionError)
+    assert list(map(str, seen)) == ["No", "No"]

@@ -156,7 +156,7 @@ def test_from_a_few_trees_to_an_exported_treebank(user, new_window, tmp_path):
     user.wait(lambda: errors.sheet.sheet)
     assert "nsubj" in [line[0] for line in errors.sheet.table.table.rows]
 
-    # The export holds the imported trees, as they came, then the accepted ones, and no automatic one.
+    # The export holds the imported trees as they came, the accepted ones, and no automatic one.
     user.click(user.go_to("corpus").export_button)
     user.pick(tmp_path / "treebank.conllu")
     user.click(user.dialog(ExportDialog).go)

@@ -3,10 +3,12 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from workbench.errors import WorkbenchError
 from workbench.progress import Cancelled, Progress
 
 T = TypeVar("T")
@@ -142,3 +144,70 @@ class Jobs(QObject):
             job.finished.emit()
             # Its connections hold their callbacks, where Python's collector cannot see them.
             job.deleteLater()
+
+
+class Latest(QObject):
+    """Work of which only the latest request matters. One job runs at a time.
+
+    A request cancels the one before it, whose result is never delivered. With a `delay`, in
+    milliseconds, the window repaints first, and a held key starts one job only.
+    """
+
+    #: The latest request is over. True if the user stopped it, so that nothing was delivered.
+    ended = Signal(bool)
+
+    def __init__(
+        self, parent: QObject, jobs: Jobs, title: str, delay: int | None = None, quiet: bool = True
+    ) -> None:
+        super().__init__(parent)
+        self.title, self.quiet = title, quiet
+        #: Whether a request is waiting or running.
+        self.busy = False
+        self._jobs, self._delay = jobs, delay
+        self._waiting: Callable[[], Job] | None = None
+        self._job: Job | None = None
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._start)
+
+    def request(
+        self,
+        work: Callable[[Progress], T],
+        on_done: Callable[[T], object],
+        on_error: Callable[[Exception], object] | None = None,
+    ) -> None:
+        def done(result: T) -> None:
+            if self._job and not self._job.cancelled:
+                on_done(result)
+
+        def failed(error: Exception) -> None:
+            if self._job and not self._job.cancelled:
+                (on_error or self._jobs.failed.emit)(error)
+            elif not isinstance(error, WorkbenchError):
+                self._jobs.failed.emit(error)
+
+        self.cancel()
+        self.busy = True
+        self._waiting = partial(self._jobs.start, self.title, work, done, failed, self.quiet)
+        if self._delay is None:
+            self._start()
+        else:
+            self._timer.start(self._delay)
+
+    def cancel(self) -> None:
+        """Drop the request; `ended` does not follow."""
+        self.busy, self._waiting = False, None
+        if self._job:
+            self._job.progress.cancel()
+
+    def _start(self) -> None:
+        if self._waiting and not self._job and not self._timer.isActive():
+            self._job, self._waiting = self._waiting(), None
+            self._job.finished.connect(self._finished)
+
+    def _finished(self) -> None:
+        job, self._job = self._job, None
+        if self._waiting:
+            self._start()
+        elif job and self.busy:
+            self.busy = False
+            self.ended.emit(job.cancelled)

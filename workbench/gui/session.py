@@ -1,12 +1,14 @@
 """One open project, and what its panels share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.gui.jobs import Jobs
+from workbench.gui.jobs import Jobs, Latest
 from workbench.gui.preferences import Preferences
+from workbench.progress import Progress
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -44,6 +46,7 @@ class Session(QObject):
         #: The last change that came from an undo or a redo.
         self.last_undone: Change | None = None
         self.jobs = Jobs()
+        self._loading = Latest(self, self.jobs, "Loading the model")
         self.jobs.failed.connect(self.error_raised)
         preferences.appearance_changed.connect(self.appearance_changed)
         project.listen(lambda change: self.jobs.post(lambda: self.changed.emit(change)))
@@ -60,19 +63,17 @@ class Session(QObject):
         wanted = models.current_id
 
         def loaded(model: "Model | None") -> None:
-            if wanted == models.current_id:
-                self.model = model
-                self.model_changed.emit()
+            self.model = model
+            self.model_changed.emit()
 
         def failed(error: Exception) -> None:
             self.unreadable_model = wanted
             loaded(None)
             self.show_error(error)
 
+        self._loading.cancel()
         if wanted is not None:
-            self.jobs.start(
-                "Loading the model", lambda _: models.load(wanted), loaded, failed, quiet=True
-            )
+            self._loading.request(lambda _: models.load(wanted), loaded, failed)
         elif self.model:
             loaded(None)
 
@@ -89,6 +90,10 @@ class Session(QObject):
         # In this order, because the Editor is built when first shown, and only then listens.
         self.show_panel("editor")
         self.edit_requested.emit(ids, start, word, title)
+
+    def write_file(self, title: str, path: Path, write: Callable[[Progress], object]) -> None:
+        """Run `write` in the background, and say when `path` is saved."""
+        self.jobs.start(title, write, lambda _: self.status(f"Saved {path.name}."))
 
     def show_panel(self, name: str) -> None:
         self.panel_requested.emit(name)

@@ -6,9 +6,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from workbench.errors import WorkbenchError
-from workbench.gui.editor.background import Latest
 from workbench.gui.editor.commands import keys
 from workbench.gui.editor.panel import EditorPanel
+from workbench.gui.jobs import Latest
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.models.tokenizer.rules import tokenize
 from workbench.project.checking import set_project_rules
@@ -354,7 +354,7 @@ def test_the_preview_reports_a_double_click_and_saves_a_picture(
     assert ">wrong<" in (tmp_path / "tree.svg").read_text(encoding="utf-8")
 
 
-def test_a_change_by_a_job_does_not_take_her_sentence_away(by_hand):
+def test_a_change_by_a_job_does_not_take_the_open_sentence_away(by_hand):
     other = by_hand.stored(2)
     other.status = Status.SKIPPED
     by_hand.project.commit("A job's change", [other])

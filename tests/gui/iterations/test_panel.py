@@ -150,7 +150,7 @@ def test_the_learning_curve_answers_in_a_sentence(panel, session, settle):
     assert panel.forecast.answer.text().startswith("100 more corrected trees would add")
 
 
-def test_several_parsers_are_charted_by_las_until_she_asks_for_more(qtbot, panel, session, settle):
+def test_several_parsers_are_charted_by_las_until_more_is_asked_for(qtbot, panel, session, settle):
     start(panel, "co", iterations=1)
     settle(session)
     measure = panel.runs.results.measure

@@ -3,8 +3,12 @@ from PySide6.QtCore import Qt
 
 from workbench.experiments import best_parser
 from workbench.gui.parsers.panel import ParsersPanel
-from workbench.learning.training import project_recipe
+from workbench.learning.evaluation import GoldSet, score_model
+from workbench.learning.training import project_recipe, store_model
 from workbench.models.recipe import PARSERS, Recipe
+from workbench.models.training import train
+from workbench.progress import Progress
+from workbench.project.datasets import training_trees
 from workbench.project.entry import Filter, Split
 from workbench.project.stored.study import stored_cells
 
@@ -76,6 +80,31 @@ def test_trees_are_kept_aside_on_request_and_never_flatter_the_model(
     qtbot.waitUntil(lambda: "already learnt: 8 trees" in view.models.basis.text())
     assert view.models.table.table.rows[0][3:8] == (None, None, None, None, 8)
     assert view.aside.isHidden() and view.aside.switch.isChecked()
+
+
+def test_models_that_learnt_different_dev_trees_are_listed_on_the_same_ones(
+    open_panel, session, qtbot
+):
+    project = session.project
+    dev, trees = GoldSet.of(project, Split.DEV), training_trees(project)
+    learnt = [dev.trees[:0], dev.trees[:3], dev.trees[3:6], dev.trees]
+    models = [train(Recipe("arc-eager"), [*trees, *more]) for more in learnt]
+    for model in models:
+        store_model(project, model, "Model", Progress())
+    shared = dev.unlearnt(*models[:3])
+    wanted = [score_model(model, shared).as_json()["LAS"] for model in models[:3]] + [None]
+    assert wanted != [stored.scores.get("LAS") for stored in project.models.list()]
+    view = open_panel().training.models
+
+    def listed(column):
+        return [row[column] for row in reversed(view.table.table.rows)]
+
+    assert listed(4) == [None] * 4
+    qtbot.waitUntil(lambda: any(listed(4)), timeout=60_000)
+    assert (listed(4), listed(7)) == (wanted, list(map(len, learnt)))
+    assert f"on {len(dev.trees) - 6} trees" in view.basis.text()
+    view.refresh()
+    assert listed(4) == wanted
 
 
 def test_cancelled_or_empty_training_stores_nothing(open_panel, session, settle, errors):

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.annotation.warmup import warm_up
 from workbench.assets import asset
 from workbench.gui import theme
 from workbench.gui.dialogs.base import Dialog, Notice
@@ -24,7 +25,6 @@ from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.panel import PANELS
 from workbench.gui.shell.manual import Manual
-from workbench.gui.shell.warmup import warm_up
 from workbench.gui.widgets import TitledTabs, confirm
 from workbench.progress import Progress
 

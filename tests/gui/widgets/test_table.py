@@ -39,3 +39,15 @@ def test_an_urdu_word_in_a_table_is_drawn_in_one_font(qtbot):
     layout.createLine()
     layout.endLayout()
     assert len({run.rawFont().familyName() for run in layout.glyphRuns()}) == 1
+
+
+def test_a_sorted_table_names_rows_as_they_were_given(pick, tmp_path):
+    table = ResultTable()
+    table.show_table(Table(["Name", "Count"], [["a", 10], ["=b", None], ["c", 9]]))
+    table.sortByColumn(1, Qt.SortOrder.AscendingOrder)
+    table.selectRow(1)
+    assert table.selected_row == 2
+    pick(tmp_path / "table.csv")
+    table.save_as()
+    lines = (tmp_path / "table.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert lines == ["Name,Count", "'=b,", "c,9", "a,10"]

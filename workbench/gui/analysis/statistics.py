@@ -30,7 +30,7 @@ class StatisticsTab(AnalysisTab):
     def refresh(self) -> None:
         project = self.session.project
         if not project.counts():
-            self.abandon()
+            self.work.cancel()
             text = "Import trees or raw text, and they are counted here."
             self.say("No sentences yet", text, "Import…", self.session.import_requested.emit)
             return

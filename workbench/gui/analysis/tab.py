@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout
 
 from workbench.errors import WorkbenchError
-from workbench.gui.jobs import Job
+from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import EmptyState
@@ -30,7 +30,8 @@ class AnalysisTab(Panel):
         self.column.setSpacing(SPACING)
         self.column.addWidget(self.pages, 1)
         self._stale = True
-        self._job: Job | None = None
+        self.work = Latest(self, session.jobs, "")
+        self.work.ended.connect(self._ended)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._catch_up)
 
@@ -55,11 +56,6 @@ class AnalysisTab(Panel):
         self.empty.say(title, text, action, run)
         self.pages.setCurrentWidget(self.empty)
 
-    def abandon(self) -> None:
-        if self._job:
-            self._job.cancel()
-        self._job = None
-
     def compute(
         self,
         title: str,
@@ -68,26 +64,17 @@ class AnalysisTab(Panel):
         quiet: bool = True,
     ) -> None:
         """Run `work` in place of any earlier work. A refusal is shown where the result would be."""
+        self.work.title, self.work.quiet = title, quiet
+        self.work.request(work, show, self._failed)
 
-        def done(result: T) -> None:
-            if job is self._job:
-                self._job = None
-                show(result)
+    def _failed(self, error: Exception) -> None:
+        self.say("This cannot be shown", str(error)[:600], "Try again", self.invalidate)
+        if not isinstance(error, WorkbenchError):
+            self.session.show_error(error)
 
-        def failed(error: Exception) -> None:
-            if job is self._job:
-                self._job = None
-                self.say("This cannot be shown", str(error)[:600], "Try again", self.invalidate)
-            if not isinstance(error, WorkbenchError):
-                self.session.show_error(error)
-
-        def finished() -> None:
-            if job is self._job:
-                self.say("Stopped", "", "Try again", self.invalidate)
-
-        self.abandon()
-        job = self._job = self.session.jobs.start(title, work, done, failed, quiet)
-        job.finished.connect(finished)
+    def _ended(self, stopped: bool) -> None:
+        if stopped:
+            self.say("Stopped", "", "Try again", self.invalidate)
 
 
 def choice(name: str, items: Iterable[tuple[str, Any]] = (), letters: int = 14) -> QComboBox:

@@ -1,7 +1,6 @@
 """Browsing the sentences: filters, the table, and the current sentence's tree."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -11,21 +10,23 @@ from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QVBoxLayout
 from workbench.gui import theme
 from workbench.gui.corpus.filters import Counts, FilterBar, total
 from workbench.gui.corpus.table import CorpusTable
+from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import EmptyState, label, row, tool_button
 from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.progress import Progress
-from workbench.project.entry import Change, Entry, Filter, Split
-from workbench.project.project import Project
+from workbench.project.entry import Change, Filter, Split
+from workbench.project.moving import move_sentences
 from workbench.wording import counted
 
 
 class Browser(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._stale, self._loading = True, False
+        self._stale = True
+        self._listing = Latest(self, session.jobs, "Listing the sentences")
         self.filters = FilterBar()
         self.table = CorpusTable(session)
         self.preview = TreePreview(session)
@@ -89,7 +90,8 @@ class Browser(Panel):
             self.session.edit(self.ids, self.table.currentIndex().row(), word, "Corpus")
 
     def move_to(self, split: Split) -> None:
-        self._change("Moving", partial(_move, self.session.project, self.table.selected_ids, split))
+        project, ids = self.session.project, self.table.selected_ids
+        self._change("Moving", partial(move_sentences, project, ids, split))
 
     def delete(self) -> None:
         project, ids = self.session.project, self.table.selected_ids
@@ -114,23 +116,13 @@ class Browser(Panel):
         self._reload()
 
     def _reload(self) -> None:
-        self._stale = True
-        if self._loading or not self.isVisible():
-            return
-        self._stale, self._loading = False, True
-        project, wanted = self.session.project, self.filters.filter
-        job = self.session.jobs.start(
-            "Listing the sentences",
-            lambda _: (project.ids(wanted), project.counts(), project.counts(words=True)),
-            lambda found: self._show(*found),
-            quiet=True,
-        )
-        job.finished.connect(self._loaded)
-
-    def _loaded(self) -> None:
-        self._loading = False
-        if self._stale:
-            self._reload()
+        self._stale = not self.isVisible()
+        if not self._stale:
+            project, wanted = self.session.project, self.filters.filter
+            self._listing.request(
+                lambda _: (project.ids(wanted), project.counts(), project.counts(words=True)),
+                lambda found: self._show(*found),
+            )
 
     def _show(self, ids: list[int], counts: Counts, words: Counts) -> None:
         self.table.show_ids(ids)
@@ -163,16 +155,3 @@ class Browser(Panel):
     def _show_menu(self, point: QPoint) -> None:
         self._show_current()
         QMenu.exec(self.actions(), self.table.viewport().mapToGlobal(point), None, self)
-
-
-def _move(project: Project, ids: Sequence[int], split: Split, progress: Progress) -> Change:
-    """A sentence keeps its status, so an automatic tree does not become gold by being moved."""
-    elsewhere = Filter(set(Split) - {split}, ids=ids)
-    count = len(project.ids(elsewhere))
-
-    def moved() -> Iterator[Entry]:
-        for done, entry in enumerate(project.entries(elsewhere)):
-            progress.step(done / max(count, done + 1))
-            yield replace(entry, split=split)
-
-    return project.commit(f"Move {counted(count)} to {split}", moved())

@@ -1,17 +1,15 @@
 """Importing one file: where it goes, how it is read, and what is wrong in it."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from PySide6.QtWidgets import QProgressBar, QSpinBox, QTextEdit, QWidget
 
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
-from workbench.gui.corpus.filters import SET_HELP, total
+from workbench.gui.corpus.filters import SET_HELP
 from workbench.gui.dialogs.base import Dialog, Notice, combo, form
 from workbench.gui.dialogs.encoding import ENCODINGS
 from workbench.gui.jobs import Job
@@ -20,12 +18,9 @@ from workbench.gui.widgets import button, label, row
 from workbench.progress import Progress
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import Imported, InputFile, Shares, import_file
+from workbench.project.exchange.preview import FilePreview, likely_set, preview_file
 from workbench.treebank.io.posts import (
-    TEXT_COLUMNS,
     Layout,
-    column_names,
-    layout_of,
-    numbered_posts,
 )
 
 T = TypeVar("T")
@@ -54,31 +49,7 @@ _LAYOUTS = {
     Layout.TSV.value: "A column of a TSV table",
     Layout.JSONL.value: "A field of JSON Lines",
 }
-_SET_IN_NAME = re.compile(r"(?<![a-z])(train|dev|test|pool)(?![a-z])")
-_SHOWN = 4
 _STEPS = 1000
-
-
-class Glimpse(NamedTuple):
-    """The start of a file, as it would be read. `source` has the layout and column filled in."""
-
-    source: InputFile
-    columns: list[str]
-    texts: list[str]
-
-
-def glimpse(source: InputFile) -> Glimpse:
-    path, encoding = source.path, source.encoding
-    if source.holds_trees:
-        trees = islice(source.sentences([]), _SHOWN)
-        return Glimpse(source, [], [tree.text for tree in trees])
-    layout = source.layout or layout_of(path)
-    columns = column_names(path, layout, encoding)
-    if layout in (Layout.CSV, Layout.TSV) and not set(map(str.casefold, columns)) & {*TEXT_COLUMNS}:
-        columns += [str(number) for number in range(1, len(columns) + 1)]
-    column = source.column if source.column in columns else next(iter(columns), None)
-    posts = islice(numbered_posts(path, layout, column, encoding, []), _SHOWN)
-    return Glimpse(replace(source, layout=layout, column=column), columns, [p for _, p in posts])
 
 
 class ImportDialog(Dialog):
@@ -120,7 +91,9 @@ class ImportDialog(Dialog):
         self.body.addWidget(self.bar)
 
         self.into.currentIndexChanged.connect(self._explain)
-        self.into.setCurrentIndex(self.into.findData(self._likely_target()))
+        self.into.setCurrentIndex(
+            self.into.findData(str(likely_set(session.project, path) or _SPLIT))
+        )
         self._explain()
         for field in (self.text_layout, self.column):
             self.form.setRowVisible(field, False)
@@ -145,13 +118,6 @@ class ImportDialog(Dialog):
         else:
             super().done(result)
 
-    def _likely_target(self) -> str:
-        if named := _SET_IN_NAME.search(self._source.path.stem.lower()):
-            return named[1]
-        counts = self._session.project.counts()
-        alone = not (total(counts, Split.DEV) or total(counts, Split.TEST))
-        return _SPLIT if alone and not total(counts, Split.TRAIN) else "train"
-
     def _explain(self) -> None:
         self._help.setText(_HELP[self.into.currentData()])
         self.form.setRowVisible(self._shares, self.into.currentData() == _SPLIT)
@@ -175,9 +141,9 @@ class ImportDialog(Dialog):
 
     def _look(self, source: InputFile) -> None:
         self._source = source
-        self._run(lambda _: glimpse(source), self._show, quiet=True)
+        self._run(lambda _: preview_file(source), self._show, quiet=True)
 
-    def _show(self, seen: Glimpse) -> None:
+    def _show(self, seen: FilePreview) -> None:
         self._source = seen.source
         raw = seen.source.layout is not None
         if raw:

@@ -4,13 +4,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.annotation.advice import Advice
-from workbench.annotation.correcting import reparse
-from workbench.gui.editor.background import Latest
+from workbench.annotation.warmup import warmed
+from workbench.gui.jobs import Latest
 from workbench.gui.runner import Runner
 from workbench.gui.session import Session
 from workbench.project.stored.runs import Run
-from workbench.treebank.sentence import Sentence, Word
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -50,10 +48,3 @@ class Proposer(QObject):
         """A run that had lost its model may have trained it again."""
         if self.run and self.run.model is None:
             self.follow(self._runner.find(self.run.id))
-
-
-def warmed(model: "Model") -> "Model":
-    """The model, once its kernels are loaded and it answers without a wait."""
-    (sample,) = reparse(model, [Sentence([Word("a"), Word("b")])])
-    Advice(model, sample, 1).relations(2)
-    return model

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 
 from workbench.annotation.retraining import Retrained, is_due, retrain
-from workbench.gui.editor.background import Latest
+from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 
 

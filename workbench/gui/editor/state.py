@@ -4,17 +4,18 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.annotation import choices
 from workbench.annotation.advice import Advice, Habits
 from workbench.annotation.correcting import Correction, least_sure, reparse
 from workbench.annotation.queue import Queue, still_asked
-from workbench.gui.editor.background import Latest
-from workbench.gui.editor.proposer import Proposer, warmed
+from workbench.annotation.warmup import warmed
+from workbench.gui.editor.proposer import Proposer
 from workbench.gui.editor.retraining import Retrainer
+from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.project.checking import project_rules
 from workbench.project.entry import Change
 from workbench.project.stored.runs import asking
-from workbench.treebank import descriptions
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.validation import Problem, validate
 
@@ -182,18 +183,7 @@ class EditorState(QObject):
         return Advice(self.model, self.sentence, word or self.word)
 
     def known_values(self, column: str, row: Word) -> dict[str, str]:
-        """What a column may hold, the likeliest first, each with its description."""
-        used = self.habits.values(column, row)
-        if column == "UPOS":
-            allowed = self.rules.tags or [*used, *descriptions.TAGS]
-            return {v: descriptions.TAGS.get(v, "") for v in [*used, *allowed] if v in allowed}
-        if column == "DEPREL":
-            allowed = self.rules.relations or [*used, *descriptions.RELATIONS]
-            return {v: descriptions.describe_relation(v) for v in [*used, *allowed] if v in allowed}
-        known = dict.fromkeys(used, "")
-        for name, feature in descriptions.FEATURES.items() if column == "FEATS" else ():
-            known |= {f"{name}={value}": help for value, help in feature.values.items()}
-        return known
+        return choices.known_values(column, row, self.habits, self.rules)
 
     def _announce(self, opened: bool = False) -> None:
         self._jumped = 0

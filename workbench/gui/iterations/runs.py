@@ -267,8 +267,7 @@ class RunsView(Panel):
 
             write_run_report(self.session.project, run, path, progress)
 
-        saved = f"Saved {path.name}."
-        self.session.jobs.start("Writing the report", write, lambda _: self.session.status(saved))
+        self.session.write_file("Writing the report", path, write)
 
     def _delete(self) -> None:
         run = self.run.id

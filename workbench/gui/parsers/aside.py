@@ -1,6 +1,6 @@
 """The offer to keep some accepted trees aside as dev, and the command that turns it on and off."""
 
-from workbench.gui.editor.background import Latest
+from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, action, button, label, row
 from workbench.learning import keeping_aside

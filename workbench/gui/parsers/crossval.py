@@ -1,21 +1,18 @@
 """Cross-validating the chosen parser, and finding the best one."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox
 
-from workbench.experiments import best_parser, crossval
+from workbench.experiments import parser_choice
 from workbench.figures.tables import Table
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ResultTable, button, label, row
-from workbench.learning.evaluation import project_start
-from workbench.learning.training import recipe_name, trees_to_learn
 from workbench.models.recipe import Recipe
-from workbench.progress import Progress
 
-_LAST = "last cross-validation"
 _HINT = (
     "Cross-validation splits the training trees into folds, and scores each fold with a model "
     "trained on the others. It needs no dev set. “Find the best parser” does this for every "
@@ -49,49 +46,19 @@ class CrossValidationCard(Card):
         self.body.addLayout(line := row(self.verdict, self.adopt_button))
         line.setStretch(0, 1)
         self.body.addWidget(self.table, 1)
-        self._show(self._project.get(_LAST))
+        self._show(parser_choice.last_result(self._project))
 
     def allow(self, ready: bool) -> None:
         for control in (self.validate_button, self.find_best_button):
             control.setEnabled(ready and not self.task.job)
 
     def validate(self, recipe: Recipe) -> None:
-        folds = self.folds.value()
-
-        def work(progress: Progress) -> dict[str, Any]:
-            trees, start = trees_to_learn(self._project), project_start(self._project)
-            (result,) = crossval.validate_each([recipe], trees, folds, None, progress, start)
-            verdict = (
-                f"{recipe_name(recipe)} on {len(trees):,} trees, from {start}: "
-                f"LAS {result.mean('LAS'):.2f} ± {result.spread('LAS'):.2f}."
-            )
-            return self._keep(verdict, result.table(), [])
-
+        work = partial(parser_choice.validate, self._project, recipe, self.folds.value())
         self.task.start("Cross-validating", work, self._show)
 
     def find_best(self, own: Recipe) -> None:
-        folds = self.folds.value()
-
-        def work(progress: Progress) -> dict[str, Any]:
-            trees, start = trees_to_learn(self._project), project_start(self._project)
-            ranking = best_parser.find_best(
-                best_parser.candidates(own), trees, folds, None, progress, start
-            )
-            recipes = [each.recipe for each in ranking.validations]
-            return self._keep(
-                f"{ranking.verdict} Scores are from {start}.", ranking.table(), recipes
-            )
-
+        work = partial(parser_choice.find_best, self._project, own, self.folds.value())
         self.task.start("Finding the best parser", work, self._show)
-
-    def _keep(self, verdict: str, table: Table, recipes: list[Recipe]) -> dict[str, Any]:
-        result = {
-            "verdict": verdict,
-            "table": [table.headers, table.rows],
-            "recipes": [recipe.to_json() for recipe in recipes],
-        }
-        self._project.put(_LAST, result)
-        return result
 
     def _show(self, result: dict[str, Any] | None) -> None:
         self._recipes = result["recipes"] if result else []

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar
 
-from workbench.gui.jobs import Job
+from workbench.gui.jobs import Job, Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, button, confirm, label, pick_folder, row
 from workbench.models.encoder import cache, files
@@ -26,6 +26,7 @@ class EncoderCard(Card):
         self._session = session
         self._name = files.DEFAULT_ENCODER
         self._job: Job | None = None
+        self._looking = Latest(self, session.jobs, "Looking for the encoder")
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = QProgressBar(maximum=_STEPS, textVisible=False)
@@ -47,7 +48,7 @@ class EncoderCard(Card):
         name = self._name
 
         def found(readiness: files.Readiness) -> None:
-            if name != self._name or self._job:
+            if self._job:
                 return
             if readiness is files.Readiness.NOT_INSTALLED:
                 self._show(files.HOW_TO_INSTALL)
@@ -59,9 +60,7 @@ class EncoderCard(Card):
                 self._show(f"{name} is ready. {cache.describe_cache()}", self.choose, self.clear)
 
         # Even an offline look imports the hub's library, which would stall the window.
-        self._session.jobs.start(
-            "Looking for the encoder", lambda _: files.readiness(name), found, quiet=True
-        )
+        self._looking.request(lambda _: files.readiness(name), found)
 
     def _show(self, text: str, *controls: object) -> None:
         self.message.setText(text)

@@ -1,12 +1,10 @@
 """The project's stored models: their scores, and using, moving and deleting them."""
 
-from typing import Any
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
 from workbench.figures.tables import Table
-from workbench.gui.editor.background import Latest
+from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import (
     Card,
@@ -22,11 +20,14 @@ from workbench.gui.widgets import (
     tool_button,
 )
 from workbench.learning import training
+from workbench.learning.comparable import ScoresByModel, are_comparable, comparable_scores
 from workbench.learning.evaluation import describe_basis
+from workbench.progress import Progress
 from workbench.project.models import StoredModel
 
 _FILTER = "Workbench model (*.model);;All files (*)"
-_FIGURES = ("to_fix_per_100", "LAS", "UAS", "LA", "left_out")
+_SAME_TREES = "Every score in the table is of these same trees."
+_FIGURES = ("to_fix_per_100", "LAS", "UAS", "LA")
 _COLUMNS = {
     "Model": "The parser, with the settings that are not its defaults.",
     "In use": "The model that suggests trees in the Editor.",
@@ -35,7 +36,7 @@ _COLUMNS = {
     "LAS": "The share of dev words with the right head and relation.",
     "UAS": "The share of dev words with the right head.",
     "LA": "The share of dev words with the right relation.",
-    "Left out": "Dev trees that it has learnt, and so is not scored on.",
+    "Left out": "Dev trees that it has learnt, on which no model here is scored.",
     "Stored": "When it was trained or imported.",
 }
 
@@ -48,7 +49,9 @@ class ModelList(Card):
         super().__init__()
         self._session = session
         self._models: list[StoredModel] = []
-        self._scores: dict[int, dict[str, Any]] = {}
+        #: Each model's scores on the dev trees that it has not learnt, and on those that none has.
+        self._own: ScoresByModel = {}
+        self._shared: ScoresByModel = {}
         self._explained: dict[int, str] = {}
         self._scoring = Latest(self, session.jobs, "Scoring the models", 0)
         self.table = ResultTable("Stored models")
@@ -86,17 +89,25 @@ class ModelList(Card):
     def refresh(self, select: int | None = None) -> None:
         """Show the models, newest first, with the one whose id is `select` selected."""
         project = self._session.project
-        self._show(training.current_scores(project), select)
-        if len(self._scores) < len(self._models):
-            self._scoring.request(lambda progress: training.rescore(project, progress), self._show)
+
+        def score(progress: Progress) -> tuple[ScoresByModel, ScoresByModel]:
+            own = training.rescore(project, progress)
+            return own, comparable_scores(project, own, progress)
+
+        own = training.current_scores(project)
+        shared = own if are_comparable(own) else self._shared if own == self._own else {}
+        self._scoring.cancel()
+        self._show(own, shared, select)
+        if len(own) < len(self._models) or (own and not shared):
+            self._scoring.request(score, lambda scores: self._show(*scores))
 
     def explain(self, model_id: int, text: str) -> None:
         """Say why a model is not in use, whenever it is selected."""
         self._explained = {model_id: text}
         self._enable()
 
-    def _show(self, scores: dict[int, dict[str, Any]], select: int | None = None) -> None:
-        self._scores = scores
+    def _show(self, own: ScoresByModel, shared: ScoresByModel, select: int | None = None) -> None:
+        self._own, self._shared = own, shared
         models = self._session.project.models
         current = models.current_id
         select = select or (self.chosen.id if self.chosen else current)
@@ -104,7 +115,8 @@ class ModelList(Card):
         rows = [
             (
                 *(model.name, "✓" * (model.id == current), model.trees),
-                *map(scores.get(model.id, {}).get, _FIGURES),
+                *map(shared.get(model.id, {}).get, _FIGURES),
+                own.get(model.id, {}).get("left_out"),
                 f"{model.created:%Y-%m-%d %H:%M}",
             )
             for model in self._models
@@ -129,8 +141,11 @@ class ModelList(Card):
         self.use_button.setEnabled(model is not None and model.id != current)
         notes = model.scores.get("notes", []) if model else []
         more = f" There are {len(notes) - 1:,} more such notes." * (len(notes) > 1)
-        scores = self._scores.get(model.id, {}) if model else {}
-        self.basis.setText(describe_basis(scores) if scores else "")
+        scores = self._shared.get(model.id, self._own.get(model.id, {})) if model else {}
+        basis = describe_basis(scores) if scores else ""
+        if scores.get("trees") and not are_comparable(self._own):
+            basis = f"{basis} {_SAME_TREES}" if model and model.id in self._shared else ""
+        self.basis.setText(basis)
         why = self._explained.get(model.id) if model and model.id != current else ""
         lines = [why, scores.get("unlike"), notes[0] + more if notes else ""]
         self.notes.setText("\n".join(filter(None, lines)))
@@ -157,10 +172,10 @@ class ModelList(Card):
         session, model = self._session, self.chosen
         name = model and f"{model.recipe.parser}.model"
         if model and name and (path := pick_output(self, "Export the model", name, _FILTER)):
-            session.jobs.start(
+            session.write_file(
                 "Exporting the model",
+                path,
                 lambda _: training.export_model(session.project, model.id, path),
-                lambda _: session.status(f"Saved {path.name}."),
             )
 
     def _rename(self) -> None:

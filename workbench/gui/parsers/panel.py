@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from workbench.gui.jobs import Latest
 from workbench.gui.panel import MARGIN, SPACING, Panel
 from workbench.gui.parsers.study.five_steps import StepsView
 from workbench.gui.parsers.study.tab import StudyView
@@ -19,6 +20,7 @@ from workbench.models.recipe import Recipe
 class ParsersPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._counting = Latest(self, session.jobs, "Counting trees")
         self.material = label(role="muted")
         self.import_button = button("Import trees…", session.import_requested.emit, icon="import")
         self.training = TrainView(session)
@@ -72,9 +74,7 @@ class ParsersPanel(Panel):
             project = self.session.project
             self.training.models.refresh()
             self.training.aside.refresh()
-            self.session.jobs.start(
-                "Counting trees", lambda _: material_summary(project), self._counted, quiet=True
-            )
+            self._counting.request(lambda _: material_summary(project), self._counted)
 
     def _counted(self, summary: tuple[str, bool]) -> None:
         text, has_trees = summary

@@ -24,7 +24,6 @@ from workbench.gui.shell.lifecycle import Lifecycle
 from workbench.gui.shell.menus import Menus
 from workbench.gui.shell.start import StartPage, Tile
 from workbench.gui.shell.status import StatusBar
-from workbench.gui.shell.warmup import warm_up
 from workbench.gui.shell.workspace import Workspace
 from workbench.gui.widgets import pick_file
 from workbench.gui.widgets.focus import move_focus
@@ -80,6 +79,8 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(_WARM_UP_DELAY_MS, self, self._warm_up)
 
     def _warm_up(self) -> None:
+        from workbench.annotation.warmup import warm_up
+
         work = partial(warm_up, partial(self.jobs.post, self.status.show_compiling))
         self.status.warming = self.jobs.start("Warming up", work, quiet=True)
 

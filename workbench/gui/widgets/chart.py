@@ -4,11 +4,12 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.gui import theme
+from workbench.gui.jobs import Latest
 from workbench.gui.widgets.basics import action
 from workbench.gui.widgets.pickers import pick_output
 
@@ -36,11 +37,11 @@ class ChartView(QWidget):
         self._session = session
         self._draw: Draw | None = None
         self._image = QImage()
-        self._busy = self._stale = False
+        self._stale = False
         #: The figure on show, once it has been drawn.
         self.figure: Figure | None = None
-        self._settle = QTimer(self, singleShot=True, interval=60)
-        self._settle.timeout.connect(self._redraw)
+        self._drawing = Latest(self, session.jobs, "Drawing a chart", 60)
+        self._drawing.ended.connect(self._ended)
         self.save_action = action(self, "Save chart as…", self.save_as, icon="export")
         self.save_action.setEnabled(False)
         self.addAction(self.save_action)
@@ -52,6 +53,7 @@ class ChartView(QWidget):
 
     def show_chart(self, draw: Draw | None) -> None:
         self._draw = draw
+        self._drawing.cancel()
         self.save_action.setEnabled(draw is not None)
         self.figure = None
         if draw is None:
@@ -71,8 +73,7 @@ class ChartView(QWidget):
             with _DRAWING:
                 save_figure(draw(False), path)
 
-        saved = f"Saved {path.name}."
-        self._session.jobs.start("Saving the chart", save, lambda _: self._session.status(saved))
+        self._session.write_file("Saving the chart", path, save)
 
     def sizeHint(self) -> QSize:
         return QSize(520, 320)
@@ -83,14 +84,14 @@ class ChartView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         # Starting from a repaint means that a hidden chart costs nothing.
         if self._stale:
-            self._settle.start()
+            self._redraw()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             # Until it is replaced, the last chart must not be read as the new one.
             painter.setOpacity(1 if self.figure else _FADED)
             painter.drawImage(self.rect(), self._image)
             painter.setOpacity(1)
-            if self._draw and not self.figure and (self._stale or self._busy):
+            if self._drawing.busy and not self.figure:
                 painter.setPen(self.palette().placeholderText().color())
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Drawing…")
 
@@ -107,23 +108,15 @@ class ChartView(QWidget):
         self.update()
 
     def _redraw(self) -> None:
-        draw, dark = self._draw, theme.is_dark()
-        if self._busy or draw is None:
-            return
-        self._busy, self._stale = True, False
-        size, scale = self.size(), self.devicePixelRatioF()
+        self._stale = False
+        if draw := self._draw:
+            dark, size, scale = theme.is_dark(), self.size(), self.devicePixelRatioF()
+            self._drawing.request(lambda _: _render(draw, dark, size, scale), self._show)
 
-        def show(drawn: "tuple[Figure, QImage]") -> None:
-            if draw is self._draw:
-                self.figure, self._image = drawn
+    def _show(self, drawn: "tuple[Figure, QImage]") -> None:
+        self.figure, self._image = drawn
 
-        job = self._session.jobs.start(
-            "Drawing a chart", lambda _: _render(draw, dark, size, scale), show, quiet=True
-        )
-        job.finished.connect(self._rest)
-
-    def _rest(self) -> None:
-        self._busy = False
+    def _ended(self) -> None:
         self.update()
 
 

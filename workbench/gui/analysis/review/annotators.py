@@ -52,7 +52,7 @@ class AnnotatorsTab(ReviewTab):
         if name := self.colleague.currentData():
             self.compute("Comparing", lambda _: annotators.review(project, name), self._show)
             return
-        self.abandon()
+        self.work.cancel()
         self.review = None
         self.accept_button.hide()
         self.say(
@@ -124,7 +124,7 @@ class AnnotatorsTab(ReviewTab):
     def _settled(self) -> None:
         """The next key must meet the next difference, without waiting for the new list."""
         assert self.review and self.place is not None
-        self.abandon()
+        self.work.cancel()
         del self.review.differences[self.place]
         self._show(self.review)
         self.invalidate()

@@ -77,7 +77,7 @@ class SuspectsTab(ReviewTab):
 
     def dismiss(self) -> None:
         if (place := self.place) is not None:
-            self.abandon()
+            self.work.cancel()
             queue.dismiss(self.session.project, *self.listed[place])
             self._show(self.listed[:place] + self.listed[place + 1 :])
 

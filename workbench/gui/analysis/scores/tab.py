@@ -156,13 +156,13 @@ class SystemsTab(AnalysisTab):
             self.invalidate()
 
     def _start_again(self) -> None:
-        self.abandon()
+        self.work.cancel()
         self.say("Scoring…")
         self.invalidate()
 
     def refresh(self) -> None:
         self._offer()
-        self.abandon()
+        self.work.cancel()
         self.systems = []
         project, gold = self.session.project, self._gold_source()
         sources = [self._offered[key] for box in self.boxes if (key := box.currentData())]

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from workbench.gui.dialogs.base import Dialog, form
+from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import button, label, row
 from workbench.project.checking import labels_in_use, project_rules, set_project_rules
@@ -25,7 +26,7 @@ class RulesDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Language, tags and relations", "Save", width=600)
         self._session = session
-        self._open = True
+        self._listing = Latest(self, session.jobs, "Listing the labels", quiet=False)
         rules = project_rules(session.project)
         self.language = QLineEdit(rules.language, placeholderText="A code such as ur, en or ga")
         self.language.setAccessibleName("Language code")
@@ -40,7 +41,7 @@ class RulesDialog(Dialog):
         fields.addRow("&Relations", self.relations)
         fields.addRow("", row(self.fill, None))
         self.body.addLayout(fields)
-        self.finished.connect(self._closed)
+        self.finished.connect(self._listing.cancel)
 
     def perform(self) -> None:
         session, language = self._session, self.language.text().strip().lower()
@@ -57,14 +58,9 @@ class RulesDialog(Dialog):
         )
         self.accept()
 
-    def _closed(self) -> None:
-        self._open = False
-
     def _fill(self) -> None:
         def show(labels: tuple[list[str], list[str]]) -> None:
-            if self._open:
-                self.tags.setPlainText(" ".join(labels[0]))
-                self.relations.setPlainText(" ".join(labels[1]))
+            self.tags.setPlainText(" ".join(labels[0]))
+            self.relations.setPlainText(" ".join(labels[1]))
 
-        project = self._session.project
-        self._session.jobs.start("Listing the labels", lambda p: labels_in_use(project, p), show)
+        self._listing.request(lambda progress: labels_in_use(self._session.project, progress), show)

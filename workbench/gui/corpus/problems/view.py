@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QVBoxLayout
 from workbench.gui.corpus.hits import HitBrowser, HitModel, HitTable
 from workbench.gui.corpus.problems.rules import RulesDialog
 from workbench.gui.dialogs.base import combo
-from workbench.gui.jobs import Job
+from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import EmptyState, button, label, row, tool_button
@@ -37,7 +37,8 @@ class ProblemsView(Panel):
         self._known: Findings = {}
         self._changed: set[int] = set()
         self._stale = True
-        self._job: Job | None = None
+        self._checking = Latest(self, session.jobs, "Checking the trees", quiet=False)
+        self._checking.ended.connect(self._ended)
         self.scope = combo("Which trees to check", {name: name for name in _SCOPES})
         self.kind = combo("Kind of problem", {"": "Every kind"})
         self.kind.setMinimumWidth(250)
@@ -85,12 +86,7 @@ class ProblemsView(Panel):
         if not self._known:
             self._say("Checking the trees…")
         work = partial(check_project, self.session.project, self._wanted, dict(self._known))
-        self._job = job = self.session.jobs.start(
-            "Checking the trees",
-            work,
-            lambda found: self._show(found) if job is self._job else None,
-        )
-        job.finished.connect(partial(self._ended, job))
+        self._checking.request(work, self._show)
 
     @property
     def _wanted(self) -> Filter:
@@ -102,13 +98,12 @@ class ProblemsView(Panel):
         self._refresh()
 
     def _start_again(self) -> None:
-        if self._job:
-            self._job.cancel()
-        self._known, self._job, self._stale = {}, None, True
+        self._checking.cancel()
+        self._known, self._stale = {}, True
         self._refresh()
 
     def _refresh(self) -> None:
-        if self._job or not (self._stale and self.isVisible()):
+        if self._checking.busy or not (self._stale and self.isVisible()):
             return
         rules = project_rules(self.session.project)
         scheme = "the project's own sets" if rules.tags or rules.relations else "UD"
@@ -121,13 +116,11 @@ class ProblemsView(Panel):
         else:
             self.check()
 
-    def _ended(self, job: Job) -> None:
-        if job is self._job:
-            self._job = None
-            if job.cancelled:
-                self._offer("The check was stopped")
-            else:
-                self._refresh()
+    def _ended(self, stopped: bool) -> None:
+        if stopped:
+            self._offer("The check was stopped")
+        else:
+            self._refresh()
 
     def _offer(self, title: str) -> None:
         self._say(title)

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from workbench.errors import WorkbenchError
 from workbench.gui.corpus.hits import HitModel, HitTable
 from workbench.gui.dialogs.base import Dialog, combo
-from workbench.gui.jobs import Job
+from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import label, row
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP, Index
+from workbench.progress import Progress
 from workbench.project.checking import project_rules
 from workbench.project.entry import Change
 from workbench.project.searching import (
@@ -87,7 +87,7 @@ class ReplaceDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Change the matches", "Change", width=860)
         self._session, self._results, self._hits = session, results, hits
-        self._job: Job | None = None
+        self._previewing = Latest(self, session.jobs, "Previewing the changes", _TYPING_MS)
         self.node = combo("Node to change", {name: name for name in results.query.names})
         self.field = editable_combo("Field to change", "A column or a feature")
         self.field.addItems(_FIELDS)
@@ -103,13 +103,11 @@ class ReplaceDialog(Dialog):
         )
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.note)
-        self._typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self._typing.timeout.connect(self._preview)
         self.field.currentTextChanged.connect(self._offer_values)
         for box in (self.node, self.field, self.value):
             box.currentTextChanged.connect(self._edited)
         self.changes.dataChanged.connect(self._count)
-        self.finished.connect(self._forget)
+        self.finished.connect(self._previewing.cancel)
         self._offer_values()
         self._edited()
 
@@ -135,19 +133,12 @@ class ReplaceDialog(Dialog):
         self.value.addItems(list(offers.get(field, ())))
         self.value.setCurrentIndex(-1)
 
-    def _forget(self) -> None:
-        """Drop the preview that is being worked out."""
-        self._typing.stop()
-        if self._job:
-            self._job.cancel()
-        self._job = None
-
     def _edited(self) -> None:
-        self._forget()
+        self._previewing.cancel()
         self._show(None)
         if self.value.currentText().strip():
             self.note.setText("Working out the changes…")
-            self._typing.start()
+            self._preview()
         else:
             self.note.setText(
                 "Choose the new value to see what would change; _ removes a value. "
@@ -156,19 +147,13 @@ class ReplaceDialog(Dialog):
 
     def _preview(self) -> None:
         choice = self.node.currentText(), self.field.currentText(), self.value.currentText()
-        try:
-            change = Replacement.of(self._results.query, *choice)
-        except WorkbenchError as error:
-            self.note.setText(str(error))
-            return
-        project = self._session.project
-        self._job = job = self._session.jobs.start(
-            "Previewing the changes",
-            partial(preview_replacement, project, self._results, self._hits, change),
-            lambda preview: self._show(preview) if job is self._job else None,
-            lambda error: self.note.setText(str(error)) if job is self._job else None,
-            quiet=True,
-        )
+        project, results, hits = self._session.project, self._results, self._hits
+
+        def work(progress: Progress) -> Preview:
+            change = Replacement.of(results.query, *choice)
+            return preview_replacement(project, results, hits, change, progress)
+
+        self._previewing.request(work, self._show, lambda error: self.note.setText(str(error)))
 
     def _show(self, preview: Preview | None) -> None:
         self.changes.show_preview(preview)

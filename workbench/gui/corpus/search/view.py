@@ -15,7 +15,7 @@ from workbench.gui.corpus.search.box import EXAMPLES, PatternBox
 from workbench.gui.corpus.search.replace import ReplaceDialog, editable_combo
 from workbench.gui.corpus.table import title_of
 from workbench.gui.dialogs.base import combo
-from workbench.gui.jobs import Job
+from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, EmptyState, ResultTable, button, label, row, tool_button
@@ -38,7 +38,8 @@ class SearchView(Panel):
         super().__init__(session)
         self.results: SearchResults | None = None
         self._query: Query | None = None
-        self._job: Job | None = None
+        self._searching = Latest(self, session.jobs, "Searching", quiet=False)
+        self._searching.ended.connect(self._ended)
         self.box = PatternBox()
         self.scope = combo("Where to search", {name: name for name in _SCOPES})
         self.go = button("Search", self._search_or_stop, primary=True)
@@ -133,8 +134,9 @@ class SearchView(Panel):
             self._run(keep_place=True)
 
     def _search_or_stop(self) -> None:
-        if self._job:
-            self._job.cancel()
+        if self._searching.busy:
+            self._searching.cancel()
+            self._ended(stopped=True)
         else:
             self.search()
 
@@ -147,27 +149,20 @@ class SearchView(Panel):
         except WorkbenchError as error:
             self._fail(error)
             return
-        if self._job:
-            self._job.cancel()
         self.error.hide()
         self.go.setText("Stop")
         work = partial(
             search_project, self.session.project, query, _SCOPES[self.scope.currentText()], keys
         )
+        names = fields.replace(",", " ").split()
+        self._searching.request(
+            work, lambda found: self._show(found, names, keep_place), self._fail
+        )
 
-        def done(results: SearchResults) -> None:
-            if job is self._job:
-                self._show(results, fields.replace(",", " ").split(), keep_place)
-
-        self._job = job = self.session.jobs.start("Searching", work, done, self._fail)
-        job.finished.connect(partial(self._ended, job))
-
-    def _ended(self, job: Job) -> None:
-        if job is self._job:
-            self._job = None
-            self.go.setText("Search")
-            if job.cancelled:
-                self._clear("The search was stopped")
+    def _ended(self, stopped: bool) -> None:
+        self.go.setText("Search")
+        if stopped:
+            self._clear("The search was stopped")
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, WorkbenchError):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from workbench.annotation.choices import ranked_relations
 from workbench.annotation.correcting import why_unfinished
 from workbench.errors import WorkbenchError
 from workbench.gui.editor.commands.picker import Choice, Picker
@@ -10,7 +11,6 @@ from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.wording import percent, quoted
 from workbench.project.entry import Change
 from workbench.treebank import edits
-from workbench.treebank.descriptions import RELATIONS
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.values import items
 from workbench.treebank.sentence import EMPTY, OPEN, ROOT, Cell
@@ -109,20 +109,8 @@ class Corrections(CommandGroup):
         self.ask(title, lambda relation: self._set_arc(head, relation), choices)
 
     def _relations(self, head: int) -> list[Choice]:
-        state = self.state
-        known, probabilities = (
-            state.known_values("DEPREL", state.row),
-            state.advice().relations(head),
-        )
-        ranked = [name for name in probabilities if name in known or not state.rules.relations]
-        barred = root_relation(state.sentence) if head else ""
-        if barred in RELATIONS:  # The root may be mislabelled with a relation that others need.
-            barred = "root"
-        return [
-            Choice(name, percent(probabilities.get(name)), known.get(name, ""))
-            for name in dict.fromkeys([*ranked, *known])
-            if name != barred
-        ]
+        ranked = ranked_relations(self.state.advice(), head, self.state.habits, self.state.rules)
+        return [Choice(name, percent(probability), help) for name, probability, help in ranked]
 
     def _set_arc(self, head: int, relation: str) -> None:
         state = self.state

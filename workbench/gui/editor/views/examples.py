@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QComboBox, QTextBrowser
 from workbench.annotation import precedents
 from workbench.figures.tables import Table
 from workbench.gui import theme
-from workbench.gui.editor.background import Latest
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.views.tabs import EditorTab, column
+from workbench.gui.jobs import Latest
 from workbench.gui.widgets import ResultTable, row
 from workbench.treebank.text.direction import is_rtl
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QVBoxLayout, QWidget
 
 from workbench.gui import theme
-from workbench.gui.editor.background import Latest
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState
+from workbench.gui.jobs import Latest
 from workbench.gui.widgets import button, label, row, tool_button
 from workbench.gui.widgets.basics import tooltip
 from workbench.project.entry import Change, Status

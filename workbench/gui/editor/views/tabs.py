@@ -17,8 +17,8 @@ from workbench.annotation.queue import RECENT, recent_rates
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
 from workbench.gui import theme
-from workbench.gui.editor.background import Latest
 from workbench.gui.editor.state import EditorState
+from workbench.gui.jobs import Latest
 from workbench.gui.widgets import ChartView, ResultTable, button, label, row
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.preview import TreePreview

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING
 from workbench.gui.parsers.fields import ClassifierField
 from workbench.gui.parsers.study.stepper import Stepper
@@ -64,7 +65,7 @@ class StepsView(QWidget):
         super().__init__()
         self._session = session
         self.made: FiveSteps | None = None
-        self._asked = 0
+        self._deriving = Latest(self, session.jobs, "Forced parsing")
         self.classifier = ClassifierField()
         self.classifier.offer(list(CLASSIFIERS), str(PAPER_SETTINGS["classifier"]))
         skipped = "classifier", "jackknife", "vectors"
@@ -181,30 +182,21 @@ class StepsView(QWidget):
         number, project, made = self.number.value(), self._session.project, self.made
         self.typed.clear()
 
-        def work() -> "Derivation":
+        def work(_: Progress) -> "Derivation":
             from workbench.experiments.classifier_study.five_steps import derive, paper_example
 
             ids = project.ids(Filter(status=Status.ACCEPTED))[number - 1 : number] if number else []
             tree = project.entry(ids[0]).sentence if ids else paper_example()
             return derive(tree, made.model if made else None)
 
-        self._step(work)
+        self._deriving.request(work, self.stepper.show_derivation)
 
     def _step_text(self) -> None:
         text, made = self.typed.text().strip(), self.made
         if text and made:
-            self._step(lambda: made.derive_text(text))
+            self._deriving.request(lambda _: made.derive_text(text), self.stepper.show_derivation)
         elif text:
             self.run()
-
-    def _step(self, work: Callable[[], "Derivation"]) -> None:
-        self._asked = asked = self._asked + 1
-
-        def show(derivation: "Derivation") -> None:
-            if asked == self._asked:
-                self.stepper.show_derivation(derivation)
-
-        self._session.jobs.start("Forced parsing", lambda _: work(), show, quiet=True)
 
     def _save_arff(self) -> None:
         if self.made:
@@ -216,10 +208,7 @@ class StepsView(QWidget):
 
     def _save(self, title: str, name: str, kind: str, save: Callable[[Path], None]) -> None:
         if path := pick_output(self, title, name, kind):
-            saved = f"Saved {path.name}."
-            self._session.jobs.start(
-                title, lambda _: save(path), lambda _: self._session.status(saved)
-            )
+            self._session.write_file(title, path, lambda _: save(path))
 
 
 def _listing(name: str) -> QPlainTextEdit:

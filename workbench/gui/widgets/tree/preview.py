@@ -33,7 +33,7 @@ def save_picture(
 
             save_tree(sentence, path, system)
 
-        session.jobs.start("Saving the tree", save, lambda _: session.status(f"Saved {path.name}"))
+        session.write_file("Saving the tree", path, save)
 
 
 class TreePreview(TreeViewport):

@@ -1,10 +1,17 @@
-"""Loads the default parser's kernels, compiling them at the first start, before they are needed."""
+"""Loads a parser's kernels, compiling them at the first start, before they are needed."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
+from workbench.annotation.advice import Advice
+from workbench.annotation.correcting import reparse
 from workbench.assets import asset
 from workbench.progress import Progress
 from workbench.treebank.io import conllu
+from workbench.treebank.sentence import Sentence, Word
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
 
 _TREES = 12
 
@@ -22,3 +29,10 @@ def warm_up(on_compiling: Callable[[], None], progress: Progress) -> None:
     model = train(Recipe(), trees, progress=progress)
     (parsed,) = model.parse([trees[0].unparsed(keep_tags=False)], progress=progress)
     Suggestions(model, parsed).heads(1)
+
+
+def warmed(model: "Model") -> "Model":
+    """The model, once its kernels are loaded and it answers without a wait."""
+    (sample,) = reparse(model, [Sentence([Word("a"), Word("b")])])
+    Advice(model, sample, 1).relations(2)
+    return model

@@ -1,0 +1,48 @@
+"""Cross-validating on a project's trees. The project keeps the last result."""
+
+from typing import Any
+
+from workbench.experiments import best_parser, crossval
+from workbench.figures.tables import Table
+from workbench.learning.evaluation import project_start
+from workbench.learning.training import recipe_name, trees_to_learn
+from workbench.models.recipe import Recipe
+from workbench.progress import Progress
+from workbench.project.project import Project
+
+_LAST = "last cross-validation"
+
+
+def last_result(project: Project) -> dict[str, Any] | None:
+    """Its verdict, its table, and the recipe of each row if it is a ranking."""
+    result: dict[str, Any] | None = project.get(_LAST)
+    return result
+
+
+def validate(project: Project, recipe: Recipe, folds: int, progress: Progress) -> dict[str, Any]:
+    trees, start = trees_to_learn(project), project_start(project)
+    (result,) = crossval.validate_each([recipe], trees, folds, None, progress, start)
+    verdict = (
+        f"{recipe_name(recipe)} on {len(trees):,} trees, from {start}: "
+        f"LAS {result.mean('LAS'):.2f} ± {result.spread('LAS'):.2f}."
+    )
+    return _keep(project, verdict, result.table(), [])
+
+
+def find_best(project: Project, own: Recipe, folds: int, progress: Progress) -> dict[str, Any]:
+    trees, start = trees_to_learn(project), project_start(project)
+    ranking = best_parser.find_best(
+        best_parser.candidates(own), trees, folds, None, progress, start
+    )
+    recipes = [each.recipe for each in ranking.validations]
+    return _keep(project, f"{ranking.verdict} Scores are from {start}.", ranking.table(), recipes)
+
+
+def _keep(project: Project, verdict: str, table: Table, recipes: list[Recipe]) -> dict[str, Any]:
+    result = {
+        "verdict": verdict,
+        "table": [table.headers, table.rows],
+        "recipes": [recipe.to_json() for recipe in recipes],
+    }
+    project.put(_LAST, result)
+    return result
