@@ -4,10 +4,11 @@ from functools import partial
 from pkgutil import resolve_name
 
 from PySide6.QtCore import QByteArray
-from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from workbench.gui.panel import Panel
 from workbench.gui.session import Session
+from workbench.gui.widgets import column_in
 
 
 class LazyPanel(QWidget):
@@ -18,8 +19,7 @@ class LazyPanel(QWidget):
         super().__init__()
         self._session, self._name = session, name
         self.built: Panel | None = None
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout = column_in(self)
 
     @property
     def panel(self) -> Panel:

@@ -10,7 +10,7 @@ from workbench.gui.session import Session
 from workbench.gui.widgets.basics import Keys, action
 
 #: The space around a panel's contents, and between its parts, in pixels.
-MARGIN = 16
+MARGINS = 16, 10
 SPACING = 10
 
 #: Each panel's name, which is also its package's, with its icon and its page in the manual.

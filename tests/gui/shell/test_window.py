@@ -50,7 +50,7 @@ def test_the_palette_runs_the_command_that_was_typed(window, qtbot):
 
 
 def test_the_sheet_lists_every_panels_keys_and_none_is_taken_twice(window, settle):
-    window.show_shortcuts()
+    window.menus.show_shortcuts()
     settle(window.session)
     listed = window.findChild(ShortcutSheet).commands.shown
     assert {c for c in window.workspace.panel("editor").commands() if c.shortcuts()} <= {*listed}
@@ -82,7 +82,7 @@ def test_a_panel_fits_a_small_screen_and_names_its_controls(window, settle, name
 
 
 def test_the_font_and_layout_are_remembered(window, new_window, settle):
-    window.choose_font()
+    window.menus.choose_font()
     dialog = window.findChild(FontDialog)
     dialog.points.setValue(30)
     dialog.go.click()

@@ -4,7 +4,6 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QVBoxLayout
 
 from workbench.gui.analysis.release import ReleaseDialog
 from workbench.gui.analysis.review.annotators import AnnotatorsTab
@@ -13,9 +12,9 @@ from workbench.gui.analysis.scores.compare import CompareTab
 from workbench.gui.analysis.scores.errors import ErrorsTab
 from workbench.gui.analysis.statistics import StatisticsTab
 from workbench.gui.analysis.tab import AnalysisTab
-from workbench.gui.panel import MARGIN, SPACING, Panel
+from workbench.gui.panel import MARGINS, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import TitledTabs, button
+from workbench.gui.widgets import TitledTabs, button, column_in
 
 
 class AnalysisPanel(Panel):
@@ -39,9 +38,7 @@ class AnalysisPanel(Panel):
             self.tabs.addTab(tab, name)
             self.add_command(name, partial(self.show_tab, tab), f"Alt+{number}")
         self.tabs.currentChanged.connect(lambda: self._tab.activated())
-        column = QVBoxLayout(self)
-        column.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-        column.addWidget(self.tabs)
+        column_in(self, self.tabs, margins=MARGINS)
 
     @property
     def _tab(self) -> AnalysisTab:

@@ -5,13 +5,13 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import EmptyState
+from workbench.gui.widgets import EmptyState, column_in
 from workbench.progress import Progress
 
 T = TypeVar("T")
@@ -25,10 +25,7 @@ class AnalysisTab(Panel):
         self.empty = EmptyState("", icon="analysis")
         self.pages = QStackedWidget()
         self.pages.addWidget(self.empty)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(SPACING)
-        self.column.addWidget(self.pages, 1)
+        self.column = column_in(self, self.pages, spacing=SPACING, grow=self.pages)
         self._stale = True
         self.work = Latest(self, session.jobs, "")
         self.work.ended.connect(self._ended)

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.gui.corpus.table import title_of
-from workbench.gui.dialogs.base import Dialog, Notice, combo, form
+from workbench.gui.dialogs.base import Dialog, Notice, form
 from workbench.gui.session import Session
-from workbench.gui.widgets import label, pick_output
+from workbench.gui.widgets import combo, label, pick_output
 from workbench.project.entry import EVERYTHING, Filter, Split, Status
 from workbench.project.exchange import exporting
 from workbench.project.exchange.exporting import SILVER, Exported, ExportOptions, Format

@@ -4,9 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QPainter, QTextLayout, QTextOption
 from PySide6.QtWidgets import (
-    QHeaderView,
     QSplitter,
     QStyle,
     QStyledItemDelegate,
@@ -14,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui import theme
-from workbench.gui.corpus.table import title_of
+from workbench.gui.corpus.table import SentenceRows, title_of
 from workbench.gui.session import Session
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import ALIGNMENT, DISPLAY, RIGHT, TOOLTIP, TOP, Index, RowView
@@ -101,8 +100,7 @@ def _highlighted(sentence: Sentence, words: Collection[int]) -> tuple[str, list[
 class _SentencePainter(QStyledItemDelegate):
     def __init__(self, table: "HitTable") -> None:
         super().__init__(table)
-        self._model = table.rows
-        self.text_font = table.font()
+        self._table, self._model = table, table.rows
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors = theme.colors()
@@ -117,7 +115,7 @@ class _SentencePainter(QStyledItemDelegate):
         options.setTextDirection(
             Qt.LayoutDirection.RightToLeft if rtl else Qt.LayoutDirection.LeftToRight
         )
-        layout = QTextLayout(text, self.text_font)
+        layout = QTextLayout(text, self._table.text_font)
         layout.setTextOption(options)
         layout.setFormats([_highlight(*span) for span in spans])
         layout.beginLayout()
@@ -141,30 +139,16 @@ def _highlight(start: int, length: int) -> QTextLayout.FormatRange:
     return mark
 
 
-class HitTable(RowView):
+class HitTable(SentenceRows):
     def __init__(
         self, session: Session, name: str, rows: HitModel, widths: Sequence[int] = ()
     ) -> None:
         """`widths` are those of the model's extra columns."""
-        super().__init__(name)
-        self._session, self.rows = session, rows
+        super().__init__(session, name, rows, (*widths, 70, 64))
+        self.rows = rows
         rows.setParent(self)
-        self._painter = _SentencePainter(self)
-        self.setModel(rows)
         self.setSelectionMode(RowView.SelectionMode.SingleSelection)
-        self.setItemDelegateForColumn(last := len(rows.headers) - 1, self._painter)
-        self.horizontalHeader().setSectionsClickable(False)
-        self.horizontalHeader().setSectionResizeMode(last, QHeaderView.ResizeMode.Stretch)
-        for column, width in enumerate((*widths, 70, 64)):
-            self.setColumnWidth(column, width)
-        session.appearance_changed.connect(self._restyle)
-        self._restyle()
-
-    def _restyle(self) -> None:
-        self._painter.text_font = self._session.preferences.text_font(0.88)
-        height = QFontMetrics(self._painter.text_font).height()
-        self.verticalHeader().setDefaultSectionSize(max(height + 6, 30))
-        self.viewport().update()
+        self.setItemDelegateForColumn(len(rows.headers) - 1, _SentencePainter(self))
 
 
 class HitBrowser(QSplitter):

@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtWidgets import QProgressBar, QSpinBox, QTextEdit, QWidget
+from PySide6.QtWidgets import QSpinBox, QTextEdit, QWidget
 
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.gui.corpus.filters import SET_HELP
-from workbench.gui.dialogs.base import Dialog, Notice, combo, form
+from workbench.gui.dialogs.base import Dialog, Notice, form
 from workbench.gui.dialogs.encoding import ENCODINGS
 from workbench.gui.jobs import Job
 from workbench.gui.session import Session
-from workbench.gui.widgets import button, label, row
+from workbench.gui.widgets import ProgressBar, button, combo, label, row
 from workbench.progress import Progress
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import Imported, InputFile, Shares, import_file
@@ -49,7 +49,6 @@ _LAYOUTS = {
     Layout.TSV.value: "A column of a TSV table",
     Layout.JSONL.value: "A field of JSON Lines",
 }
-_STEPS = 1000
 
 
 class ImportDialog(Dialog):
@@ -80,8 +79,7 @@ class ImportDialog(Dialog):
         self.contents = QTextEdit(readOnly=True)
         self.contents.setAccessibleName("Contents")
         self.contents.setMinimumHeight(150)
-        self.bar = QProgressBar(maximum=_STEPS)
-        self.bar.setAccessibleName("Progress")
+        self.bar = ProgressBar()
         self.bar.hide()
         self.import_sound = button("Import the sound sentences", lambda: self._import(True))
         self.buttons.addButton(self.import_sound, self.buttons.ButtonRole.ActionRole)
@@ -167,11 +165,8 @@ class ImportDialog(Dialog):
         shares = Shares(self.dev_share.value(), self.test_share.value())
         into = shares if target == _SPLIT else Split(target)
         job = self._run(partial(import_file, project, source, into, skip_faults), self._imported)
-        job.progressed.connect(self._advance)
+        job.progressed.connect(self.bar.show_fraction)
         self.bar.show()
-
-    def _advance(self, done: float) -> None:
-        self.bar.setValue(round(done * _STEPS))
 
     def _imported(self, report: Imported) -> None:
         self._session.status(report.summary)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QVBoxLayout
 
 from workbench.gui.corpus.browser import Browser
 from workbench.gui.lazy import LazyPanel
-from workbench.gui.panel import MARGIN, SPACING, Panel
+from workbench.gui.panel import MARGINS, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import TitledTabs, button
+from workbench.gui.widgets import TitledTabs, button, column_in
 
 if TYPE_CHECKING:
     from workbench.gui.corpus.search.view import SearchView
@@ -29,9 +28,7 @@ class CorpusPanel(Panel):
         self.tabs.addTab(self.search, "Search")
         self.tabs.addTab(self.problems, "Problems")
         self.tabs.currentChanged.connect(self._turned)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-        layout.addWidget(self.tabs)
+        column_in(self, self.tabs, margins=MARGINS)
         self.setFocusProxy(self.browser)
         self.add_command("Search by pattern", self.show_search)
         self.add_command("List the problems", lambda: self.tabs.setCurrentWidget(self.problems))

@@ -115,9 +115,8 @@ class _CellPainter(QStyledItemDelegate):
 
     def __init__(self, table: "CorpusTable") -> None:
         super().__init__(table)
-        self._model = table.sentences
+        self._table, self._model = table, table.sentences
         self._flag = theme.icon("flag", "danger")
-        self.text_font = table.font()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         line, column, colors = self._model.line(index.row()), index.column(), theme.colors()
@@ -128,7 +127,7 @@ class _CellPainter(QStyledItemDelegate):
         painter.save()
         if column == TEXT:
             color = colors.text
-            painter.setFont(self.text_font)
+            painter.setFont(self._table.text_font)
             if line.rtl:
                 painter.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
             else:
@@ -143,22 +142,36 @@ class _CellPainter(QStyledItemDelegate):
         painter.restore()
 
 
-class CorpusTable(RowView):
-    def __init__(self, session: Session) -> None:
-        super().__init__("Sentences")
+class SentenceRows(RowView):
+    """Rows as tall as the font of the sentences needs. The last column holds the sentence."""
+
+    def __init__(
+        self, session: Session, name: str, model: QAbstractTableModel, widths: Sequence[int]
+    ) -> None:
+        super().__init__(name)
         self._session = session
-        self.sentences = SentenceModel(session.project)
-        self._painter = _CellPainter(self)
-        self.setModel(self.sentences)
-        self.setItemDelegate(self._painter)
-        # Sharing the selection, the header would ask at each repaint if every row is selected.
-        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.sentences, self))
+        self.setModel(model)
         self.horizontalHeader().setSectionsClickable(False)
-        self.horizontalHeader().setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
-        for column, width in enumerate(_WIDTHS):
+        self.horizontalHeader().setSectionResizeMode(len(widths), QHeaderView.ResizeMode.Stretch)
+        for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
         session.appearance_changed.connect(self._restyle)
         self._restyle()
+
+    def _restyle(self) -> None:
+        self.text_font = self._session.preferences.text_font(_FONT_SCALE)
+        height = QFontMetrics(self.text_font).height()
+        self.verticalHeader().setDefaultSectionSize(max(height + 6, 30))
+        self.viewport().update()
+
+
+class CorpusTable(SentenceRows):
+    def __init__(self, session: Session) -> None:
+        self.sentences = SentenceModel(session.project)
+        super().__init__(session, "Sentences", self.sentences, _WIDTHS)
+        self.setItemDelegate(_CellPainter(self))
+        # Sharing the selection, the header would ask at each repaint if every row is selected.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.sentences, self))
 
     @property
     def current_id(self) -> int | None:
@@ -185,9 +198,3 @@ class CorpusTable(RowView):
         if ids:
             row = ids.index(current) if current in ids else min(row, len(ids) - 1)
             self.setCurrentIndex(self.sentences.index(row, TEXT))
-
-    def _restyle(self) -> None:
-        self._painter.text_font = self._session.preferences.text_font(_FONT_SCALE)
-        height = QFontMetrics(self._painter.text_font).height()
-        self.verticalHeader().setDefaultSectionSize(max(height + 6, 30))
-        self.viewport().update()

@@ -1,11 +1,9 @@
 """The frame that the window's dialogs share."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -80,12 +78,3 @@ def form() -> QFormLayout:
     layout = QFormLayout(verticalSpacing=8, horizontalSpacing=14)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     return layout
-
-
-def combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
-    """A choice among titles; `currentData` is the chosen one's key."""
-    box = QComboBox(maxVisibleItems=20)
-    box.setAccessibleName(name)
-    for key, title in choices.items():
-        box.addItem(title, key)
-    return box

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QHeaderView,
     QLineEdit,
-    QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
@@ -17,12 +16,12 @@ from PySide6.QtWidgets import (
 
 from workbench.gui import theme
 from workbench.gui.dialogs.base import Dialog
+from workbench.gui.widgets import column_in, plain_list
+from workbench.gui.widgets.basics import LIST_KEYS
 from workbench.gui.widgets.table import RIGHT
 
 #: Commands under the name of their menu or panel.
 Groups = Mapping[str, Sequence[QAction]]
-
-_MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 def flatten(actions: Sequence[QAction]) -> list[QAction]:
@@ -57,25 +56,19 @@ class _CommandList(QWidget):
         self.filter = QLineEdit(placeholderText=placeholder)
         self.filter.setAccessibleName(placeholder)
         self.filter.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.list = QTreeWidget(columnCount=3)
-        self.list.setHeaderHidden(True)
-        self.list.setRootIsDecorated(False)
-        self.list.setAccessibleName("Commands")
+        self.list = plain_list("Commands", 3)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         header = self.list.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.filter)
-        layout.addWidget(self.list)
+        column_in(self, self.filter, self.list)
         self.filter.textChanged.connect(self._narrow)
         self.filter.installEventFilter(self)
         self._narrow("")
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QKeyEvent) and event.key() in _MOVES:
+        if isinstance(event, QKeyEvent) and event.key() in LIST_KEYS:
             QApplication.sendEvent(self.list, event)
             return True
         return False

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from workbench.errors import WrongEncoding
-from workbench.gui.dialogs.base import Dialog, combo
-from workbench.gui.widgets import label
+from workbench.gui.dialogs.base import Dialog
+from workbench.gui.widgets import combo, label
 
 ENCODINGS = {
     "utf-8": "UTF-8",

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QSplitter,
     QStackedWidget,
     QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -26,9 +25,9 @@ from workbench.gui.editor.views.examples import ExamplesTab
 from workbench.gui.editor.views.headers import QueueBar, SentenceBar
 from workbench.gui.editor.views.table import WordTable
 from workbench.gui.editor.views.word_card import WordCard
-from workbench.gui.panel import MARGIN, SPACING, Panel
+from workbench.gui.panel import MARGINS, SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, label
+from workbench.gui.widgets import Card, column_in, label, split_vertically
 
 _KEYS = (
     "N least sure word  ·  J jump  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  "
@@ -63,11 +62,14 @@ class EditorPanel(Panel):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self._splitters())
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-        layout.setSpacing(SPACING - 2)
-        layout.addWidget(self.queue_bar)
-        layout.addWidget(self._pages, 1)
+        column_in(
+            self,
+            self.queue_bar,
+            self._pages,
+            grow=self._pages,
+            spacing=SPACING - 2,
+            margins=MARGINS,
+        )
         self._connect()
         self._opened()
 
@@ -102,13 +104,9 @@ class EditorPanel(Panel):
         below.addWidget(self.tabs)
         below.setStretchFactor(1, 1)
         below.setSizes([290, 900])
-        whole = QSplitter(Qt.Orientation.Vertical)
-        whole.addWidget(tree)
-        whole.addWidget(below)
-        whole.setCollapsible(0, False)
+        whole = split_vertically(tree, below, [430, 200], collapsible=True)
         whole.setStretchFactor(0, 2)
         whole.setStretchFactor(1, 1)
-        whole.setSizes([430, 200])
         return whole
 
     def _connect(self) -> None:

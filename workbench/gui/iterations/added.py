@@ -1,12 +1,11 @@
 """The sentences that one iteration added, each with the tree that was learnt."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.figures.tables import Cell, Table
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.session import Session
-from workbench.gui.widgets import ResultTable
+from workbench.gui.widgets import ResultTable, split_vertically
 from workbench.gui.widgets.table import sentence_cell
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Filter
@@ -30,11 +29,7 @@ class AddedDialog(Dialog):
         preview = TreePreview(session)
         self.table.row_selected.connect(lambda place: preview.show_tree(found[place][2]))
         self.table.row_activated.connect(self._edit)
-        halves = QSplitter(Qt.Orientation.Vertical)
-        halves.addWidget(self.table)
-        halves.addWidget(preview.in_card())
-        halves.setSizes([260, 260])
-        self.body.addWidget(halves, 1)
+        self.body.addWidget(split_vertically(self.table, preview.in_card(), [260, 260], True), 1)
         self.resize(960, 640)
         if found:
             self.table.select(0)

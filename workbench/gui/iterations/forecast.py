@@ -3,12 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QStackedWidget
 
 from workbench.gui.iterations.results import draw_curves
 from workbench.gui.panel import Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, ChartView, EmptyState, button, label, row
+from workbench.gui.widgets import Card, ChartView, EmptyState, button, column_in, label, row
 from workbench.progress import Progress
 
 if TYPE_CHECKING:
@@ -27,8 +27,7 @@ class ForecastView(Panel):
         self.answer = label(role="heading", wrap=True)
         self._chart = ChartView(session, "Learning curve")
         card = Card()
-        line = row(self.answer, button("Estimate again", self._estimate))
-        line.setStretch(0, 1)
+        line = row(self.answer, button("Estimate again", self._estimate), grow=self.answer)
         card.body.addLayout(line)
         card.body.addWidget(self._chart, 1)
         self._note = label(role="muted", wrap=True)
@@ -36,9 +35,7 @@ class ForecastView(Panel):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(card)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._pages)
+        column_in(self, self._pages)
         self._rest()
 
     def _rest(self) -> None:

@@ -1,13 +1,11 @@
 """The Iterations panel."""
 
-from PySide6.QtWidgets import QVBoxLayout
-
 from workbench.gui.iterations.forecast import ForecastView
 from workbench.gui.iterations.runs import RunsView
 from workbench.gui.iterations.silver import SilverView
-from workbench.gui.panel import MARGIN, SPACING, Panel
+from workbench.gui.panel import MARGINS, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import TitledTabs
+from workbench.gui.widgets import TitledTabs, column_in
 
 
 class IterationsPanel(Panel):
@@ -23,9 +21,7 @@ class IterationsPanel(Panel):
         self.tabs.currentChanged.connect(self.activated)
         self.setFocusProxy(self.tabs.bar)
         self.addActions(self.runs.actions())
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-        layout.addWidget(self.tabs, 1)
+        column_in(self, self.tabs, margins=MARGINS)
 
     def activated(self) -> None:
         if self.tabs.currentWidget() is self.silver:

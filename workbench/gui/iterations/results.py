@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QTabWidget
 
 from workbench.experiments.bootstrap import views
 from workbench.figures.charts.series import Curve
-from workbench.gui.dialogs.base import combo
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
+from workbench.gui.widgets import Card, ChartView, ResultTable, combo, label, row, tool_button
 from workbench.project.stored.runs import Run
 
 if TYPE_CHECKING:

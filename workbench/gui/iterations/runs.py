@@ -4,15 +4,12 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
     QMenu,
-    QProgressBar,
     QStackedWidget,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from workbench.experiments.bootstrap import views
-from workbench.gui.dialogs.base import combo
 from workbench.gui.iterations.added import AddedDialog
 from workbench.gui.iterations.results import RunResults
 from workbench.gui.iterations.setup import RunSetup
@@ -23,8 +20,11 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import (
     Card,
     EmptyState,
+    ProgressBar,
     action,
     button,
+    column_in,
+    combo,
     confirm,
     label,
     pick_output,
@@ -33,8 +33,6 @@ from workbench.gui.widgets import (
 )
 from workbench.progress import Progress
 from workbench.project.stored.runs import Run, State
-
-_STEPS = 1000
 
 
 class RunsView(Panel):
@@ -49,11 +47,7 @@ class RunsView(Panel):
         self.results = RunResults(session)
         self._add_commands()
         shown = QWidget()
-        column = QVBoxLayout(shown)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(SPACING)
-        column.addWidget(self._state_card())
-        column.addWidget(self.results, 1)
+        column_in(shown, self._state_card(), self.results, grow=self.results, spacing=SPACING)
         self._pages = QStackedWidget()
         advice = (
             "A run adds sentences from the pool to the training trees, a batch at a time, and "
@@ -104,12 +98,10 @@ class RunsView(Panel):
         more.setMenu(QMenu(more))
         more.menu().addActions([self.go_on, self.repeat, self.delete])
         self.state = label(wrap=True)
-        self._bar = QProgressBar(maximum=_STEPS, textVisible=False)
-        self._bar.setAccessibleName("Progress")
+        self._bar = ProgressBar()
         card = Card()
         card.body.addLayout(row(self.choice, None, *self._steering, more))
-        line = row(self.state, self.correct_button)
-        line.setStretch(0, 1)
+        line = row(self.state, self.correct_button, grow=self.state)
         card.body.addLayout(line)
         card.body.addWidget(self._bar)
         return card
@@ -194,10 +186,10 @@ class RunsView(Panel):
         self._bar.setVisible(bool(job or left))
         if job:
             self.state.setText("Stopping…" if job.cancelled else f"{job.message or 'Starting'}…")
-            self._bar.setValue(round(_STEPS * job.done))
+            self._bar.show_fraction(job.done)
         else:
             self.state.setText(views.ending(run) or views.standing(run, left))
-            self._bar.setValue(round(_STEPS * (1 - len(left) / max(len(run.batch), 1))))
+            self._bar.show_fraction(1 - len(left) / max(len(run.batch), 1))
 
     def _enable_commands(self) -> None:
         run = self.run if self.runner.runs else None

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.experiments.bootstrap.plan import Method, Plan, make_plan
 from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
-from workbench.gui.dialogs.base import combo
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, SettingsForm, button, label, row
+from workbench.gui.widgets import Card, SettingsForm, button, column_in, combo, label, row
 from workbench.gui.widgets.form import FIELD_WIDTH, FormScroll
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.settings import setting
@@ -47,10 +46,7 @@ class RunSetup(Card):
         self.more = QCheckBox("More settings")
         self.more.toggled.connect(self._show_fields)
         forms = QWidget()
-        column = QVBoxLayout(forms)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.form)
-        column.addWidget(self.experiment, 1)
+        column_in(forms, self.form, self.experiment, grow=self.experiment)
         scroll = FormScroll()
         scroll.show_form(forms)
         self.start = button("Start", self.start_requested.emit, primary=True)

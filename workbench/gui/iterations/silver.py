@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QSlider, QStackedWidget
 
 from workbench.errors import WrongEncoding
 from workbench.experiments import silver
@@ -18,6 +18,7 @@ from workbench.gui.widgets import (
     ChartView,
     EmptyState,
     button,
+    column_in,
     label,
     pick_file,
     pick_output,
@@ -72,11 +73,8 @@ class SilverView(Panel):
         self._pages = QStackedWidget()
         self._pages.addWidget(EmptyState("No silver treebank yet", _ABOUT))
         self._pages.addWidget(card)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(SPACING)
-        layout.addLayout(row(self.from_pool, self.from_file, self._origin, None, self.export))
-        layout.addWidget(self._pages, 1)
+        top = row(self.from_pool, self.from_file, self._origin, None, self.export)
+        column_in(self, top, self._pages, grow=self._pages, spacing=SPACING)
         Runner.of(session).changed.connect(self._renew)
 
     def activated(self) -> None:

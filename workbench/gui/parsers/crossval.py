@@ -43,8 +43,7 @@ class CrossValidationCard(Card):
         controls = self.folds, self.validate_button, self.find_best_button
         self.body.addLayout(row(label("Compare", "heading"), None, *controls))
         self.body.addWidget(self.task)
-        self.body.addLayout(line := row(self.verdict, self.adopt_button))
-        line.setStretch(0, 1)
+        self.body.addLayout(row(self.verdict, self.adopt_button, grow=self.verdict))
         self.body.addWidget(self.table, 1)
         self._show(parser_choice.last_result(self._project))
 

@@ -4,15 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QProgressBar
 
 from workbench.gui.jobs import Job, Latest
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, button, confirm, label, pick_folder, row
+from workbench.gui.widgets import Card, ProgressBar, button, confirm, label, pick_folder, row
 from workbench.models.encoder import cache, files
 from workbench.progress import Progress
-
-_STEPS = 1000
 
 
 class EncoderCard(Card):
@@ -29,8 +26,7 @@ class EncoderCard(Card):
         self._looking = Latest(self, session.jobs, "Looking for the encoder")
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.bar = QProgressBar(maximum=_STEPS, textVisible=False)
-        self.bar.setAccessibleName("Download progress")
+        self.bar = ProgressBar("Download progress")
         self.download = button("Download…", self._ask_size)
         self.choose = button("Use a folder…", self._choose)
         self.clear = button("Clear cache", self._clear)
@@ -102,7 +98,7 @@ class EncoderCard(Card):
             self._job.cancel()
 
     def _progressed(self, done: float, message: str) -> None:
-        self.bar.setValue(round(done * _STEPS))
+        self.bar.show_fraction(done)
         self.message.setText(message)
 
     def _choose(self) -> None:

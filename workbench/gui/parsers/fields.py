@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
-from workbench.gui.widgets import label, row
+from workbench.gui.widgets import column_in, label, row
 from workbench.models.classifiers import CLASSIFIERS, Description
 
 _BUILT_IN = Description("Built-in linear", "The quickest, and usually the most accurate.")
@@ -21,11 +21,7 @@ class ClassifierField(QWidget):
         self.box = QComboBox()
         self.box.setAccessibleName("Classifier")
         self._help = label(role="hint", wrap=True)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addLayout(row(label("Classifier"), None, self.box))
-        layout.addWidget(self._help)
+        column_in(self, row(label("Classifier"), None, self.box), self._help, spacing=2)
         self.box.currentIndexChanged.connect(self._explain)
 
     @property

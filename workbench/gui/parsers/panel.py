@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.gui.jobs import Latest
-from workbench.gui.panel import MARGIN, SPACING, Panel
+from workbench.gui.panel import MARGINS, Panel
 from workbench.gui.parsers.study.five_steps import StepsView
 from workbench.gui.parsers.study.tab import StudyView
 from workbench.gui.parsers.train import TrainView
 from workbench.gui.session import Session
-from workbench.gui.widgets import TitledTabs, button, label
+from workbench.gui.widgets import TitledTabs, button, column_in, label
 from workbench.learning.training import material_summary
 from workbench.models.recipe import Recipe
 
@@ -30,9 +30,7 @@ class ParsersPanel(Panel):
         self.tabs.addTab(self.training, "Train")
         self.tabs.addTab(self.study, "Classifier study")
         self.tabs.addTab(self.steps, "Five steps")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(MARGIN, SPACING, MARGIN, SPACING)
-        layout.addWidget(self.tabs)
+        column_in(self, self.tabs, margins=MARGINS)
         self.import_button.hide()
         for text, tab, run, keys in (
             ("Train", self.training, self.training.train, "Ctrl+T"),

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from workbench.gui.jobs import Job
 from workbench.gui.session import Session
-from workbench.gui.widgets import button, label, row
+from workbench.gui.widgets import ProgressBar, button, label, row
 from workbench.progress import Progress
 
 T = TypeVar("T")
@@ -26,8 +26,7 @@ class TaskBar(QWidget):
         self._starter: QWidget | None = None
         self._message = label(role="muted")
         self._message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._bar = QProgressBar(maximum=1000, textVisible=False)
-        self._bar.setAccessibleName("Progress")
+        self._bar = ProgressBar()
         self.cancel_button = button("Cancel", self._cancel)
         meter = QVBoxLayout()
         meter.setSpacing(3)
@@ -53,7 +52,7 @@ class TaskBar(QWidget):
         self.changed.emit()
 
     def _progressed(self, done: float, message: str) -> None:
-        self._bar.setValue(round(1000 * done))
+        self._bar.show_fraction(done)
         if message and not (self.job and self.job.cancelled):
             self._message.setText(message)
 

@@ -2,22 +2,30 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from importlib.metadata import version
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
-from workbench.gui.dialogs.commands import Groups, flatten
+from workbench.gui.corpus import importing
+from workbench.gui.dialogs import failure
+from workbench.gui.dialogs.base import Notice
+from workbench.gui.dialogs.commands import CommandPalette, Groups, ShortcutSheet, flatten
+from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.panel import PANELS
-from workbench.gui.widgets import action
+from workbench.gui.preferences import APPLICATION, Preferences
+from workbench.gui.session import Session
+from workbench.gui.shell.lifecycle import Lifecycle
+from workbench.gui.shell.workspace import Workspace
+from workbench.gui.widgets import action, pick_file
 from workbench.gui.widgets.basics import Keys
 from workbench.project.exchange.samples import SAMPLES
 from workbench.project.file.identity import SUFFIX
 
-if TYPE_CHECKING:
-    from workbench.gui.shell.window import MainWindow
-
+NAME = "Treebank Workbench"
+_FONT_SAMPLE = "The quick brown fox · یہ ایک جملہ ہے۔"
 Key = QKeySequence.StandardKey
 
 _THEMES = {"system": "Theme of the system", "light": "Light theme", "dark": "Dark theme"}
@@ -28,8 +36,10 @@ def _literal(text: str) -> str:
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+    def __init__(self, window: QMainWindow, files: Lifecycle, preferences: Preferences) -> None:
+        self._window, self._files, self._preferences = window, files, preferences
+        #: The open project's panels.
+        self.workspace: Workspace | None = None
         self._need_project: list[QAction] = []
         bar = window.menuBar()
         self._file(bar.addMenu("&File"))
@@ -41,12 +51,18 @@ class Menus:
         self.panel.aboutToHide.connect(lambda: QTimer.singleShot(0, window, self._empty_panel))
         self._help(bar.addMenu("&Help"))
 
+    @property
+    def session(self) -> Session:
+        """For the commands that are enabled only while a project is open."""
+        assert self._files.session
+        return self._files.session
+
     def refresh(self) -> None:
         """Bring the commands into step with what is open."""
-        session, workspace = self._window.files.session, self._window.workspace
+        session, workspace = self._files.session, self.workspace
         for command in self._need_project:
             command.setEnabled(session is not None)
-        self._as_project.setVisible(self._window.files.document is not None)
+        self._as_project.setVisible(self._files.document is not None)
         undone = (session.project.undo_label, session.project.redo_label) if session else ("", "")
         for command, verb, step in zip(
             (self.undo, self.redo), ("Undo", "Redo"), undone, strict=True
@@ -62,7 +78,7 @@ class Menus:
     def groups(self, every_panel: bool = False) -> Groups:
         """The current panel's commands, then the other panels' if asked, then the window's."""
         groups: dict[str, list[QAction]] = {}
-        if workspace := self._window.workspace:
+        if workspace := self.workspace:
             for name in dict.fromkeys([workspace.current, *(PANELS if every_panel else ())]):
                 groups[name.title()] = flatten(workspace.panel(name).commands())
         self._fill_recent()
@@ -70,6 +86,69 @@ class Menus:
             if entry is not self.panel.menuAction():
                 groups[entry.text().replace("&", "")] = flatten([entry])
         return groups
+
+    def save(self) -> None:
+        assert self.workspace
+        self.workspace.panel(self.workspace.current).closing()
+        self._files.save()
+
+    def import_file(self, path: Path | None = None) -> None:
+        if path := path or pick_file(self._window, "Import trees or raw text", importing.FILTERS):
+            self._files.as_project(
+                lambda: importing.ImportDialog(self._window, self.session, path).open()
+            )
+
+    def export(self) -> None:
+        from workbench.gui.corpus.exporting import ExportDialog
+
+        assert self.workspace
+        corpus = self.workspace.corpus
+        listed = corpus.browser.filters.filter
+        ExportDialog(
+            self._window, self.session, listed, corpus.matched_ids, self._files.path
+        ).open()
+
+    def make_release(self) -> None:
+        from workbench.gui.analysis.release import ReleaseDialog
+
+        ReleaseDialog(self._window, self.session).open()
+
+    def find_sentence(self) -> None:
+        assert self.workspace
+        self.session.show_panel("corpus")
+        self.workspace.corpus.focus_search()
+
+    def edit_rules(self) -> None:
+        from workbench.gui.corpus.problems.rules import RulesDialog
+
+        RulesDialog(self._window, self.session).open()
+
+    def choose_font(self) -> None:
+        shown = self.workspace.corpus.browser.preview.sentence if self.workspace else None
+        FontDialog(self._window, self._preferences, shown.text if shown else _FONT_SAMPLE).open()
+
+    def show_palette(self) -> None:
+        CommandPalette(self._window, self.groups()).open()
+
+    def show_shortcuts(self) -> None:
+        ShortcutSheet(self._window, self.groups(every_panel=True)).open()
+
+    def show_manual(self, page: str = "") -> None:
+        from workbench.gui.shell.manual import Manual
+
+        page = page or (PANELS[self.workspace.current][1] if self.workspace else "index")
+        (self._window.findChild(Manual) or Manual(self._window)).open_page(page)
+
+    def show_about(self) -> None:
+        lines = [
+            "Grow a few hundred dependency trees into a treebank.",
+            "MIT licence. Uses Qt (LGPL) and Universal Dependencies' udtools (GPL).",
+            f"Unexpected errors are logged in {failure.log_path()}.",
+        ]
+        Notice(self._window, f"{NAME} {version(APPLICATION)}", lines).open()
+
+    def _show_panel(self, name: str) -> None:
+        self.session.show_panel(name)
 
     def _add(
         self, menu: QMenu, text: str, run: Callable[[], object], keys: Keys = (), icon: str = ""
@@ -80,7 +159,7 @@ class Menus:
         return command
 
     def _file(self, menu: QMenu) -> None:
-        window, files, add = self._window, self._window.files, partial(self._add, menu)
+        window, files, add = self._window, self._files, partial(self._add, menu)
         add("&New project…", files.new, Key.New)
         anything = f"Projects and CoNLL-U (*{SUFFIX} *.conllu *.conllup)"
         add("&Open…", partial(files.browse, anything), Key.Open)
@@ -91,11 +170,11 @@ class Menus:
             self._add(samples, f"{name.title()} sample", partial(files.open_sample, name))
         menu.addSeparator()
         self._need_project += [
-            add("&Import…", window.import_file, "Ctrl+I"),
-            add("&Export…", window.export, "Ctrl+E"),
-            add("Make a &UD release…", window.make_release),
+            add("&Import…", self.import_file, "Ctrl+I"),
+            add("&Export…", self.export, "Ctrl+E"),
+            add("Make a &UD release…", self.make_release),
             menu.addSeparator(),
-            add("&Save", window.save, Key.Save),
+            add("&Save", self.save, Key.Save),
             add("Save a co&py…", files.save_copy, "Ctrl+Shift+S"),
         ]
         self._as_project = add("Save as a pro&ject…", files.save_as_project)
@@ -105,14 +184,14 @@ class Menus:
         add("&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     def _edit(self, menu: QMenu) -> None:
-        window, add = self._window, partial(self._add, menu)
-        self.undo = add("&Undo", lambda: window.session.undo_or_redo(back=True), "Ctrl+Z")
+        add = partial(self._add, menu)
+        self.undo = add("&Undo", lambda: self.session.undo_or_redo(back=True), "Ctrl+Z")
         again = ["Ctrl+Shift+Z", "Ctrl+Y"]
-        self.redo = add("&Redo", lambda: window.session.undo_or_redo(back=False), again)
+        self.redo = add("&Redo", lambda: self.session.undo_or_redo(back=False), again)
         menu.addSeparator()
         self._need_project += [
-            add("&Find a sentence", window.find_sentence, "Ctrl+F"),
-            add("&Language, tags and relations…", window.edit_rules),
+            add("&Find a sentence", self.find_sentence, "Ctrl+F"),
+            add("&Language, tags and relations…", self.edit_rules),
         ]
 
     def _view(self, menu: QMenu) -> None:
@@ -120,37 +199,37 @@ class Menus:
         self.panels: dict[str, QAction] = {}
         panels, themes = QActionGroup(window), QActionGroup(window)
         for number, (name, (icon, _)) in enumerate(PANELS.items(), 1):
-            command = add(name.title(), partial(window.show_panel, name), f"Ctrl+{number}", icon)
+            command = add(name.title(), partial(self._show_panel, name), f"Ctrl+{number}", icon)
             command.setCheckable(True)
             self.panels[name] = panels.addAction(command)
         self._need_project += self.panels.values()
         menu.addSeparator()
         for name, title in _THEMES.items():
-            command = themes.addAction(add(title, partial(window.preferences.set_theme, name)))
+            command = themes.addAction(add(title, partial(self._preferences.set_theme, name)))
             command.setCheckable(True)
-            command.setChecked(name == window.preferences.theme)
+            command.setChecked(name == self._preferences.theme)
         menu.addSeparator()
-        add("&Font of the sentences…", window.choose_font)
-        self.palette = add("&Commands…", window.show_palette, ["Ctrl+K", "Ctrl+Shift+P"], "command")
+        add("&Font of the sentences…", self.choose_font)
+        self.palette = add("&Commands…", self.show_palette, ["Ctrl+K", "Ctrl+Shift+P"], "command")
 
     def _help(self, menu: QMenu) -> None:
-        window, add = self._window, partial(self._add, menu)
-        self.manual = add("&Manual", window.show_manual, "F1", "help")
-        add("&Tutorial", partial(window.show_manual, "tutorial"))
-        add("&Keyboard shortcuts", window.show_shortcuts, "Ctrl+/")
+        add = partial(self._add, menu)
+        self.manual = add("&Manual", self.show_manual, "F1", "help")
+        add("&Tutorial", partial(self.show_manual, "tutorial"))
+        add("&Keyboard shortcuts", self.show_shortcuts, "Ctrl+/")
         menu.addSeparator()
-        add("&About", window.show_about).setMenuRole(QAction.MenuRole.AboutRole)
+        add("&About", self.show_about).setMenuRole(QAction.MenuRole.AboutRole)
 
     def _fill_recent(self) -> None:
         self._recent.clear()
-        for path in self._window.preferences.recent:
-            opening = partial(self._window.files.open, path)
+        for path in self._preferences.recent:
+            opening = partial(self._files.open, path)
             self._recent.addAction(action(self._recent, _literal(path.name), opening))
         self._recent.setEnabled(not self._recent.isEmpty())
 
     def _fill_panel(self) -> None:
         self._empty_panel()
-        if workspace := self._window.workspace:
+        if workspace := self.workspace:
             self.panel.addActions(workspace.panel(workspace.current).commands())
 
     def _empty_panel(self) -> None:

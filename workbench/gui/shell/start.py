@@ -8,14 +8,13 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QHeaderView,
     QPushButton,
-    QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
 from workbench.gui import theme
-from workbench.gui.widgets import label, row
+from workbench.gui.widgets import label, plain_list, row
 from workbench.gui.widgets.basics import Picture
 
 
@@ -51,10 +50,7 @@ class StartPage(QWidget):
         grid.setSpacing(10)
         for place, tile in enumerate(tiles):
             grid.addWidget(tile, *divmod(place, 2))
-        self.recent = QTreeWidget(columnCount=2)
-        self.recent.setHeaderHidden(True)
-        self.recent.setRootIsDecorated(False)
-        self.recent.setAccessibleName("Recent projects")
+        self.recent = plain_list("Recent projects", 2)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.recent.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -79,8 +75,7 @@ class StartPage(QWidget):
         column.addWidget(self._recent_heading)
         column.addWidget(self.recent)
         column.addStretch(3)
-        self.setLayout(layout := row(None, middle, None))
-        layout.setStretchFactor(middle, 1)
+        self.setLayout(row(None, middle, None, grow=middle))
 
     def show_recent(self, paths: Sequence[Path]) -> None:
         self._paths = paths

@@ -1,11 +1,11 @@
 """The status bar: messages, and the progress of the running jobs."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolButton, QWidget
 
 from workbench.gui import theme
 from workbench.gui.jobs import Job, Jobs
-from workbench.gui.widgets import action, label, row, tool_button
+from workbench.gui.widgets import ProgressBar, action, label, row, tool_button
 from workbench.wording import counted
 
 _MESSAGE_MS = 8000
@@ -13,7 +13,6 @@ _COMPILING_MS = 6000
 _POLL_MS = 100
 _SHOWN = 2
 _TEXT_WIDTH = 340
-_STEPS = 1000
 
 
 class JobMeter(QWidget):
@@ -24,8 +23,7 @@ class JobMeter(QWidget):
         self._job: Job | None = None
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.text = label(role="muted")
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName("Progress")
+        self.bar = ProgressBar()
         self.bar.setFixedWidth(110)
         self.cancel = action(self, "Cancel", self._cancel, icon="close")
         self.setLayout(row(self.text, self.bar, tool_button(self.cancel)))
@@ -39,8 +37,8 @@ class JobMeter(QWidget):
             text = detail if repeats else ": ".join(filter(None, (job.title, detail)))
             elide = Qt.TextElideMode.ElideRight
             self.text.setText(self.fontMetrics().elidedText(text, elide, _TEXT_WIDTH))
-            self.bar.setMaximum(_STEPS if job.done else 0)
-            self.bar.setValue(round(job.done * _STEPS))
+            self.bar.setMaximum(ProgressBar.STEPS if job.done else 0)
+            self.bar.show_fraction(job.done)
             self.cancel.setEnabled(not job.cancelled)
 
     def _cancel(self) -> None:

@@ -1,7 +1,6 @@
 """The main window: the start page, or one open project."""
 
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, QTimer
@@ -10,29 +9,22 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from workbench.assets import asset
 from workbench.gui import theme
-from workbench.gui.corpus import importing
 from workbench.gui.dialogs import failure
-from workbench.gui.dialogs.base import Notice
-from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
-from workbench.gui.dialogs.font import FontDialog
 from workbench.gui.jobs import Jobs, retire
-from workbench.gui.panel import PANELS
-from workbench.gui.preferences import APPLICATION, Preferences
+from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
 from workbench.gui.session import Session
 from workbench.gui.shell.lifecycle import Lifecycle
-from workbench.gui.shell.menus import Menus
+from workbench.gui.shell.menus import NAME, Menus
 from workbench.gui.shell.start import StartPage, Tile
 from workbench.gui.shell.status import StatusBar
 from workbench.gui.shell.workspace import Workspace
-from workbench.gui.widgets import pick_file
 from workbench.gui.widgets.focus import move_focus
 from workbench.gui.widgets.pickers import CONLLU, PROJECTS
+from workbench.progress import Progress
 from workbench.project.file.identity import is_project
 
-_NAME = "Treebank Workbench"
 _WARM_UP_DELAY_MS = 700
-_FONT_SAMPLE = "The quick brown fox · یہ ایک جملہ ہے۔"
 
 
 class MainWindow(QMainWindow):
@@ -43,9 +35,8 @@ class MainWindow(QMainWindow):
         self._restyle()
         self.jobs = Jobs()
         self.files = Lifecycle(self, self.jobs, self.preferences)
-        self.workspace: Workspace | None = None
         self.status = StatusBar()
-        self.menus = Menus(self)
+        self.menus = Menus(self, self.files, self.preferences)
         self.start_page = StartPage(self._tiles())
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
@@ -60,7 +51,7 @@ class MainWindow(QMainWindow):
         self.start_page.recent_chosen.connect(self.files.open)
         self.files.opened.connect(self._opened)
         self.files.saved.connect(self._refresh)
-        self.files.closing.connect(lambda: self.workspace and self.workspace.closing())
+        self.files.closing.connect(self._closing)
         self.files.closed.connect(self._closed)
         self.preferences.appearance_changed.connect(self._restyle)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.preferences.appearance_changed)
@@ -68,9 +59,11 @@ class MainWindow(QMainWindow):
 
     @property
     def session(self) -> Session:
-        """For the commands that are enabled only while a project is open."""
-        assert self.files.session
-        return self.files.session
+        return self.menus.session
+
+    @property
+    def workspace(self) -> Workspace | None:
+        return self.menus.workspace
 
     def begin(self, path: Path | None) -> None:
         """Open `path`, and get the parser ready in the background."""
@@ -79,9 +72,11 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(_WARM_UP_DELAY_MS, self, self._warm_up)
 
     def _warm_up(self) -> None:
-        from workbench.annotation.warmup import warm_up
+        def work(progress: Progress) -> None:
+            from workbench.annotation.warmup import warm_up
 
-        work = partial(warm_up, partial(self.jobs.post, self.status.show_compiling))
+            warm_up(partial(self.jobs.post, self.status.show_compiling), progress)
+
         self.status.warming = self.jobs.start("Warming up", work, quiet=True)
 
     def report(self, error: BaseException | str) -> None:
@@ -89,62 +84,6 @@ class MainWindow(QMainWindow):
 
     def show_panel(self, name: str) -> None:
         self.session.show_panel(name)
-
-    def save(self) -> None:
-        assert self.workspace
-        self.workspace.panel(self.workspace.current).closing()
-        self.files.save()
-
-    def import_file(self, path: Path | None = None) -> None:
-        if path := path or pick_file(self, "Import trees or raw text", importing.FILTERS):
-            self.files.as_project(lambda: importing.ImportDialog(self, self.session, path).open())
-
-    def export(self) -> None:
-        from workbench.gui.corpus.exporting import ExportDialog
-
-        assert self.workspace
-        corpus = self.workspace.corpus
-        listed = corpus.browser.filters.filter
-        ExportDialog(self, self.session, listed, corpus.matched_ids, self.files.path).open()
-
-    def make_release(self) -> None:
-        from workbench.gui.analysis.release import ReleaseDialog
-
-        ReleaseDialog(self, self.session).open()
-
-    def find_sentence(self) -> None:
-        assert self.workspace
-        self.show_panel("corpus")
-        self.workspace.corpus.focus_search()
-
-    def edit_rules(self) -> None:
-        from workbench.gui.corpus.problems.rules import RulesDialog
-
-        RulesDialog(self, self.session).open()
-
-    def choose_font(self) -> None:
-        shown = self.workspace.corpus.browser.preview.sentence if self.workspace else None
-        FontDialog(self, self.preferences, shown.text if shown else _FONT_SAMPLE).open()
-
-    def show_palette(self) -> None:
-        CommandPalette(self, self.menus.groups()).open()
-
-    def show_shortcuts(self) -> None:
-        ShortcutSheet(self, self.menus.groups(every_panel=True)).open()
-
-    def show_manual(self, page: str = "") -> None:
-        from workbench.gui.shell.manual import Manual
-
-        page = page or (PANELS[self.workspace.current][1] if self.workspace else "index")
-        (self.findChild(Manual) or Manual(self)).open_page(page)
-
-    def show_about(self) -> None:
-        lines = [
-            "Grow a few hundred dependency trees into a treebank.",
-            "MIT licence. Uses Qt (LGPL) and Universal Dependencies' udtools (GPL).",
-            f"Unexpected errors are logged in {failure.log_path()}.",
-        ]
-        Notice(self, f"{_NAME} {version(APPLICATION)}", lines).open()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return move_focus(self, forward)
@@ -164,7 +103,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         path = Path(event.mimeData().urls()[0].toLocalFile())
         if self.workspace and not self.files.document and not is_project(path):
-            self.import_file(path)
+            self.menus.import_file(path)
         else:
             self.files.open(path)
 
@@ -187,7 +126,7 @@ class MainWindow(QMainWindow):
                 "help",
                 "Tutorial",
                 "The whole job in ten minutes",
-                partial(self.show_manual, "tutorial"),
+                partial(self.menus.show_manual, "tutorial"),
             ),
         ]
 
@@ -199,13 +138,14 @@ class MainWindow(QMainWindow):
         session.error_raised.connect(self.report)
         session.status_posted.connect(self.status.say)
         session.changed.connect(self._refresh)
-        session.import_requested.connect(self.import_file)
-        session.export_requested.connect(self.export)
+        session.import_requested.connect(self.menus.import_file)
+        session.export_requested.connect(self.menus.export)
         self.status.watch(self.jobs, session.jobs)
-        self.workspace = Workspace(session, [*menus.panels.values()], [menus.palette, menus.manual])
-        self.workspace.panel_shown.connect(self._refresh)
-        self._pages.addWidget(self.workspace)
-        self._pages.setCurrentWidget(self.workspace)
+        workspace = Workspace(session, [*menus.panels.values()], [menus.palette, menus.manual])
+        workspace.panel_shown.connect(self._refresh)
+        menus.workspace = workspace
+        self._pages.addWidget(workspace)
+        self._pages.setCurrentWidget(workspace)
         self.show_panel("corpus")
         Runner.of(session).changed.connect(self._show_waiting)
         self._show_waiting()
@@ -215,11 +155,15 @@ class MainWindow(QMainWindow):
         waiting = Runner.of(session).remaining.values() if session else []
         self.status.show_waiting(sum(map(len, waiting)))
 
+    def _closing(self) -> None:
+        if self.workspace:
+            self.workspace.closing()
+
     def _closed(self) -> None:
         if self.workspace:
             self._pages.removeWidget(self.workspace)
             retire(self.workspace)
-            self.workspace = None
+            self.menus.workspace = None
         self.status.clearMessage()
         self._show_waiting()
         self.status.watch(self.jobs)
@@ -230,6 +174,6 @@ class MainWindow(QMainWindow):
         path, document = self.files.path, self.files.document
         name = (path.name if document else path.stem) if path else ""
         # The mark keeps a title that starts with an Urdu name reading from the left.
-        self.setWindowTitle("\u200e" * (not name.isascii()) + f"{name}[*]" if name else _NAME)
+        self.setWindowTitle("\u200e" * (not name.isascii()) + f"{name}[*]" if name else NAME)
         self.setWindowModified(bool(document and document.modified))
         self.menus.refresh()

@@ -1,9 +1,20 @@
 """Widgets that several panels use."""
 
-from workbench.gui.widgets.basics import Card, action, button, confirm, label, row, tool_button
+from workbench.gui.widgets.basics import (
+    Card,
+    ProgressBar,
+    action,
+    button,
+    combo,
+    confirm,
+    label,
+    plain_list,
+    tool_button,
+)
 from workbench.gui.widgets.chart import ChartView
 from workbench.gui.widgets.empty import EmptyState
 from workbench.gui.widgets.form import SettingsForm
+from workbench.gui.widgets.layout import column_in, row, split_vertically
 from workbench.gui.widgets.pickers import pick_file, pick_folder, pick_output
 from workbench.gui.widgets.table import ResultTable
 from workbench.gui.widgets.tabs import TitledTabs
@@ -12,16 +23,21 @@ __all__ = [
     "Card",
     "ChartView",
     "EmptyState",
+    "ProgressBar",
     "ResultTable",
     "SettingsForm",
     "TitledTabs",
     "action",
     "button",
+    "column_in",
+    "combo",
     "confirm",
     "label",
     "pick_file",
     "pick_folder",
     "pick_output",
+    "plain_list",
     "row",
+    "split_vertically",
     "tool_button",
 ]

@@ -1,17 +1,20 @@
 """Labels, buttons and frames in the roles that the style sheet knows."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QComboBox,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QMessageBox,
+    QProgressBar,
     QPushButton,
     QToolButton,
+    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -19,6 +22,8 @@ from PySide6.QtWidgets import (
 from workbench.gui import theme
 
 Keys = str | QKeySequence.StandardKey | Sequence[str]
+#: The keys that a line of text hands on to the list under it.
+LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -71,17 +76,33 @@ def tool_button(command: QAction, text: bool = False) -> QToolButton:
     return widget
 
 
-def row(*widgets: QWidget | None) -> QHBoxLayout:
-    """Widgets side by side; None is a gap that stretches."""
-    layout = QHBoxLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(8)
-    for widget in widgets:
-        if widget is None:
-            layout.addStretch()
-        else:
-            layout.addWidget(widget)
-    return layout
+def combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
+    """A choice among titles; `currentData` is the chosen one's key."""
+    box = QComboBox(maxVisibleItems=20)
+    box.setAccessibleName(name)
+    for key, title in choices.items():
+        box.addItem(title, key)
+    return box
+
+
+def plain_list(name: str, columns: int) -> QTreeWidget:
+    """Rows of several columns, with no header."""
+    widget = QTreeWidget(columnCount=columns)
+    widget.setHeaderHidden(True)
+    widget.setRootIsDecorated(False)
+    widget.setAccessibleName(name)
+    return widget
+
+
+class ProgressBar(QProgressBar):
+    STEPS = 1000
+
+    def __init__(self, name: str = "Progress") -> None:
+        super().__init__(maximum=self.STEPS, textVisible=False)
+        self.setAccessibleName(name)
+
+    def show_fraction(self, done: float) -> None:
+        self.setValue(round(done * self.STEPS))
 
 
 class Card(QFrame):

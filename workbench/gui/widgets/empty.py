@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from workbench.gui import theme
-from workbench.gui.widgets.basics import Picture, button, label, row
+from workbench.gui.widgets.basics import Picture, button, label
+from workbench.gui.widgets.layout import row
 
 
 class EmptyState(QWidget):
@@ -35,8 +36,7 @@ class EmptyState(QWidget):
         column.addStretch(3)
         middle = QWidget(maximumWidth=440)
         middle.setLayout(column)
-        self.setLayout(layout := row(None, middle, None))
-        layout.setStretchFactor(middle, 1)
+        self.setLayout(row(None, middle, None, grow=middle))
         self.say(title, text, action, run)
 
     def say(

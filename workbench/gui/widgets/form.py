@@ -13,12 +13,12 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QScrollArea,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
 from workbench.gui import theme
-from workbench.gui.widgets.basics import label, row
+from workbench.gui.widgets.basics import label
+from workbench.gui.widgets.layout import column_in, row
 from workbench.gui.widgets.pickers import pick_file
 from workbench.settings import Setting, Value, describe
 
@@ -69,9 +69,7 @@ class SettingsForm(QWidget):
         self._settings = [each for each in describe(declaration) if each.name not in skip]
         self.fields: dict[str, Field] = {}
         self._blocks: dict[str, QWidget] = {}
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(10)
+        layout = column_in(self, spacing=10)
         for each in self._settings:
             self.fields[each.name] = self._field(each)
             self._blocks[each.name] = self._block(each, self.fields[each.name].widget)
@@ -109,9 +107,7 @@ class SettingsForm(QWidget):
         widget.setAccessibleName(setting.label)
         widget.setAccessibleDescription(setting.help)
         block = QWidget()
-        layout = QVBoxLayout(block)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
+        layout = column_in(block, spacing=2)
         if isinstance(widget, QComboBox | QSpinBox | QDoubleSpinBox):
             widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             widget.installEventFilter(self)

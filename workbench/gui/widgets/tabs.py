@@ -1,9 +1,10 @@
 """A panel's title and tabs on one line, over their pages."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from workbench.gui.widgets.basics import label, row
+from workbench.gui.widgets.basics import label
+from workbench.gui.widgets.layout import column_in, row
 
 _LINE_HEIGHT = 34
 
@@ -22,11 +23,7 @@ class TitledTabs(QWidget):
         heading.setMinimumHeight(_LINE_HEIGHT)
         line = row(heading, self.bar, None, *extras)
         line.insertSpacing(1, 16)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(10)
-        layout.addLayout(line)
-        layout.addWidget(self._pages, 1)
+        column_in(self, line, self._pages, grow=self._pages, spacing=10)
         self.bar.currentChanged.connect(self._turn)
 
     def addTab(self, page: QWidget, name: str) -> None:

@@ -1,14 +1,13 @@
 """The frame of the tabs that work through a list of words, each shown in its tree."""
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.figures.tables import Table
-from workbench.gui.analysis.scores.cases import list_over_tree
 from workbench.gui.analysis.tab import AnalysisTab
 from workbench.gui.panel import SPACING
 from workbench.gui.session import Session
-from workbench.gui.widgets import ResultTable, label, row, tool_button
+from workbench.gui.widgets import ResultTable, column_in, label, row, split_vertically, tool_button
 from workbench.gui.widgets.tree.preview import TreePreview
 
 
@@ -29,11 +28,8 @@ class ReviewTab(AnalysisTab):
         self.foot.setStretch(0, 1)
         self.results = QWidget()
         self.results.setFocusProxy(self.table)
-        body = QVBoxLayout(self.results)
-        body.setContentsMargins(0, 0, 0, 0)
-        body.setSpacing(SPACING // 2)
-        body.addWidget(list_over_tree(self.table, self.card), 1)
-        body.addLayout(self.foot)
+        parts = split_vertically(self.table, self.card, [3600, 6400])
+        column_in(self.results, parts, self.foot, grow=parts, spacing=SPACING // 2)
         self.pages.addWidget(self.results)
         session.changed.connect(self.invalidate)
 

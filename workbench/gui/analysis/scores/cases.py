@@ -2,28 +2,26 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QVBoxLayout
+from PySide6.QtCore import Signal
 
 from workbench.analysis.sheets.cases import Case, ChosenWords
 from workbench.figures.tables import Table
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, ResultTable, label, row, tool_button
+from workbench.gui.widgets import (
+    ResultTable,
+    column_in,
+    label,
+    row,
+    split_vertically,
+    tool_button,
+)
 from workbench.gui.widgets.table import sentence_cell
 from workbench.gui.widgets.tree.preview import LEGEND, TreePreview
 from workbench.project.entry import Change, Filter
 
 #: More than anyone reads; the worst come first.
 _MOST = 1000
-
-
-def list_over_tree(table: ResultTable, tree: Card) -> QSplitter:
-    parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-    parts.addWidget(table)
-    parts.addWidget(tree)
-    parts.setSizes([3600, 6400])
-    return parts
 
 
 class CasesView(Panel):
@@ -46,13 +44,10 @@ class CasesView(Panel):
         self.tree.activated.connect(self.edit)
         session.changed.connect(self._changed)
         self.setFocusProxy(self.table)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(SPACING // 2)
         edit = tool_button(self.edit_command, text=True)
-        column.addLayout(row(tool_button(back, text=True), self.title, self.count, None, edit))
-        column.addWidget(list_over_tree(self.table, self.tree.in_card()), 1)
-        column.addWidget(self.legend)
+        heading = row(tool_button(back, text=True), self.title, self.count, None, edit)
+        parts = split_vertically(self.table, self.tree.in_card(), [3600, 6400])
+        column_in(self, heading, parts, self.legend, grow=parts, spacing=SPACING // 2)
 
     def show_selection(
         self, selection: ChosenWords, ids: Sequence[int] | None, system: str

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from workbench.analysis.sheets.cases import ChosenWords
 from workbench.analysis.sheets.sheet import Sheet
@@ -15,7 +15,7 @@ from workbench.gui.analysis.sheet import SheetView, ViewList
 from workbench.gui.analysis.tab import AnalysisTab, choice, fill
 from workbench.gui.panel import SPACING
 from workbench.gui.session import Session
-from workbench.gui.widgets import label, pick_file, row
+from workbench.gui.widgets import column_in, label, pick_file, row
 from workbench.learning.evaluation import Start, describe_basis
 from workbench.progress import Progress
 from workbench.project.entry import Change, Filter, Split, Status
@@ -72,9 +72,7 @@ class SystemsTab(AnalysisTab):
         self.sheet.chosen.connect(self._open)
         self.results = QWidget()
         self.results.setFocusProxy(self.sheet.table)
-        self.results_column = QVBoxLayout(self.results)
-        self.results_column.setContentsMargins(0, 0, 0, 0)
-        self.results_column.setSpacing(SPACING)
+        self.results_column = column_in(self.results, spacing=SPACING)
         self.basis = label(role="muted")
         self.warning = label(role="warning", wrap=True)
         basis = row(self.basis)

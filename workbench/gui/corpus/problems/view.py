@@ -5,15 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from workbench.gui.corpus.hits import HitBrowser, HitModel, HitTable
 from workbench.gui.corpus.problems.rules import RulesDialog
-from workbench.gui.dialogs.base import combo
 from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import EmptyState, button, label, row, tool_button
+from workbench.gui.widgets import EmptyState, button, column_in, combo, label, row, tool_button
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP
@@ -57,13 +56,10 @@ class ProblemsView(Panel):
         self.pages.addWidget(self.browser)
         self.edit_action = self.add_command("Open in the Editor", self.browser.edit, icon="edit")
         rules = self.add_command("Language, tags and relations…", self.choose_rules)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(SPACING)
         choose = button("Rules…", rules.trigger)
-        layout.addLayout(row(self.scope, self.kind, self.warnings, None, self.rules_label, choose))
-        layout.addWidget(self.pages, 1)
-        layout.addLayout(row(self.summary, None, tool_button(self.edit_action, True)))
+        top = row(self.scope, self.kind, self.warnings, None, self.rules_label, choose)
+        foot = row(self.summary, None, tool_button(self.edit_action, True))
+        column_in(self, top, self.pages, foot, grow=self.pages, spacing=SPACING)
         focus_on_page(self, self.pages)
         self.scope.activated.connect(self._start_again)
         self.kind.activated.connect(lambda: self._list())

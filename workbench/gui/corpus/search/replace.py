@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from workbench.gui.corpus.hits import HitModel, HitTable
-from workbench.gui.dialogs.base import Dialog, combo
+from workbench.gui.dialogs.base import Dialog
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
-from workbench.gui.widgets import label, row
+from workbench.gui.widgets import combo, label, row
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP, Index
 from workbench.progress import Progress

@@ -6,7 +6,7 @@ from itertools import islice
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget
 
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
@@ -14,11 +14,20 @@ from workbench.gui.corpus.hits import HitBrowser, HitModel, HitTable
 from workbench.gui.corpus.search.box import EXAMPLES, PatternBox
 from workbench.gui.corpus.search.replace import ReplaceDialog, editable_combo
 from workbench.gui.corpus.table import title_of
-from workbench.gui.dialogs.base import combo
 from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, EmptyState, ResultTable, button, label, row, tool_button
+from workbench.gui.widgets import (
+    Card,
+    EmptyState,
+    ResultTable,
+    button,
+    column_in,
+    combo,
+    label,
+    row,
+    tool_button,
+)
 from workbench.project.entry import EVERYTHING, Filter, Split, Status
 from workbench.project.searching import Hit, SearchResults, search_project
 from workbench.treebank.search.query import Query, compile_query, read_keys
@@ -91,13 +100,8 @@ class SearchView(Panel):
         self.pages = QStackedWidget()
         self.pages.addWidget(self.empty)
         self.pages.addWidget(self.splitter)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(SPACING)
-        layout.addLayout(top)
-        layout.addWidget(self.error)
-        layout.addWidget(self.pages, 1)
-        layout.addLayout(row(self.summary, None, *(tool_button(a, True) for a in self.actions())))
+        foot = row(self.summary, None, *(tool_button(a, True) for a in self.actions()))
+        column_in(self, top, self.error, self.pages, foot, grow=self.pages, spacing=SPACING)
 
     @property
     def matched_ids(self) -> list[int]:

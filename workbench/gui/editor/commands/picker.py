@@ -10,19 +10,18 @@ from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
     QLineEdit,
-    QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
 from workbench.gui.editor.commands.keys import latin
-from workbench.gui.widgets import label
+from workbench.gui.widgets import label, plain_list
+from workbench.gui.widgets.basics import LIST_KEYS
 
 _WIDTH = 430
 _ROWS = 6
 _LISTED = 60
-_MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 
 
@@ -61,10 +60,7 @@ class Picker(QFrame):
         self.setProperty("role", "banner")
         self.title = label(wrap=True)
         self.line = QLineEdit()
-        self.list = QTreeWidget(columnCount=4)
-        self.list.setHeaderHidden(True)
-        self.list.setRootIsDecorated(False)
-        self.list.setAccessibleName("Choices")
+        self.list = plain_list("Choices", 4)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setUniformRowHeights(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -142,7 +138,7 @@ class Picker(QFrame):
             self.cancel()
         elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return self._press(event)
-        elif isinstance(event, QKeyEvent) and event.key() in _MOVES:
+        elif isinstance(event, QKeyEvent) and event.key() in LIST_KEYS:
             event.accept()  # Page Down is for the list now, and does not turn the sentence.
         return False
 
@@ -154,7 +150,7 @@ class Picker(QFrame):
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             row = self.list.currentIndex().row()
             self._finish(self.shown[row].value if self.shown else self.line.text())
-        elif event.key() in _MOVES:
+        elif event.key() in LIST_KEYS:
             QApplication.sendEvent(self.list, event)
         elif key.isdigit() and not self.line.text() and 0 < int(key) <= len(self.shown):
             self._finish(self.shown[int(key) - 1].value)

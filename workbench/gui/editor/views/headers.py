@@ -4,13 +4,13 @@ import html
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QWidget
 
 from workbench.gui import theme
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import Latest
-from workbench.gui.widgets import button, label, row, tool_button
+from workbench.gui.widgets import button, column_in, label, row, tool_button
 from workbench.gui.widgets.basics import tooltip
 from workbench.project.entry import Change, Status
 from workbench.treebank.provenance import is_tools_arc
@@ -49,8 +49,9 @@ class QueueBar(QWidget):
         turning = [tool_button(command) for command in (commands.previous, commands.next)]
         leaving = [tool_button(command, text=True) for command in (commands.flag, commands.skip)]
         title = label("Editor", "title")
-        layout = row(title, self.place, self.done, self.bar, *turning, *leaving, self.go_on)
-        layout.setStretchFactor(self.place, 1)
+        layout = row(
+            title, self.place, self.done, self.bar, *turning, *leaving, self.go_on, grow=self.place
+        )
         layout.insertSpacing(1, 6)
         self.setLayout(layout)
         state.opened.connect(self._show)
@@ -107,14 +108,9 @@ class SentenceBar(QWidget):
         self.reparse.clicked.connect(commands.reparse.trigger)
         commands.reparse.toggled.connect(self.reparse.setChecked)
         tools = map(tool_button, (commands.hierarchy, *commands.zooms, commands.picture))
-        top = row(self.status, self.facts, self.reparse, *tools)
-        top.setStretchFactor(self.facts, 1)
+        top = row(self.status, self.facts, self.reparse, *tools, grow=self.facts)
         top.setSpacing(6)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(top)
-        layout.addWidget(self.text)
+        column_in(self, top, self.text, spacing=0)
         state.selected.connect(self._show)
         state.session.appearance_changed.connect(self._show)
 

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QPlainTextEdit,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -19,7 +18,7 @@ from workbench.figures.tables import Table
 from workbench.gui import theme
 from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import Latest
-from workbench.gui.widgets import ChartView, ResultTable, button, label, row
+from workbench.gui.widgets import ChartView, ResultTable, button, column_in, label, row
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Effort, Version
@@ -49,11 +48,7 @@ class EditorTab(QWidget):
 
 def column(*parts: QWidget) -> QWidget:
     widget = QWidget(minimumWidth=300, maximumWidth=360)
-    layout = QVBoxLayout(widget)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
-    for part in parts:
-        layout.addWidget(part)
+    column_in(widget, *parts, spacing=4)
     return widget
 
 

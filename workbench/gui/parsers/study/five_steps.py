@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QSpinBox,
     QStackedWidget,
     QTabWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -27,6 +26,7 @@ from workbench.gui.widgets import (
     ResultTable,
     SettingsForm,
     button,
+    column_in,
     label,
     pick_output,
     row,
@@ -51,11 +51,8 @@ class _Page(QStackedWidget):
         super().__init__()
         self.explanation = label(explanation, "muted", wrap=True)
         filled = QWidget()
-        layout = QVBoxLayout(filled)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(line := row(self.explanation, *controls))
-        line.setStretch(0, 1)
-        layout.addWidget(result, 1)
+        top = row(self.explanation, *controls, grow=self.explanation)
+        column_in(filled, top, result, grow=result)
         self.addWidget(EmptyState("Press “Run the steps” to see this", explanation, icon="parsers"))
         self.addWidget(filled)
 
@@ -102,10 +99,7 @@ class StepsView(QWidget):
         self.typed.returnPressed.connect(self._step_text)
         self.stepper = Stepper(self._session)
         page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row(self.number, self.typed))
-        layout.addWidget(self.stepper, 1)
+        column_in(page, row(self.number, self.typed), self.stepper, grow=self.stepper)
         return page
 
     def _later_steps(self) -> dict[str, _Page]:
@@ -117,10 +111,7 @@ class StepsView(QWidget):
         self.rules_button = button("Save rules…", self._save_rules, icon="export")
         self._verdict = label(wrap=True)
         judged = QWidget()
-        layout = QVBoxLayout(judged)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self._verdict)
-        layout.addWidget(self.confusion, 1)
+        column_in(judged, self._verdict, self.confusion, grow=self.confusion)
         return {
             "2  Pairs": _Page(
                 "Each state of forced parsing, with the action taken; the first thousand are "

@@ -1,11 +1,21 @@
 """The study's cells as a table, a heat map and a scatter chart, which share one selection."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from workbench.experiments.classifier_study.results import COLUMNS, MEASURES, CellResults
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, ChartView, EmptyState, ResultTable, button, label, row
+from workbench.gui.widgets import (
+    Card,
+    ChartView,
+    EmptyState,
+    ResultTable,
+    button,
+    column_in,
+    combo,
+    label,
+    row,
+)
 from workbench.project.stored.study import GridCell
 
 _HINT = (
@@ -26,10 +36,7 @@ class StudyResults(Card):
         self.table = ResultTable("Classifier study", stretch=1)
         self.heat_map = ChartView(session, "Heat map")
         self.scatter = ChartView(session, "Classifying against parsing")
-        self.measure = QComboBox()
-        self.measure.setAccessibleName("Measure in the charts")
-        for name, title in MEASURES.items():
-            self.measure.addItem(title, name)
+        self.measure = combo("Measure in the charts", MEASURES)
         self.views = QTabWidget()
         self.views.addTab(self.table, "Table")
         for chart in (self.heat_map, self.scatter):
@@ -37,14 +44,10 @@ class StudyResults(Card):
         self._detail = label(role="muted", wrap=True)
         self.export_button = button("Export…", self._export, icon="export")
         self.adopt_button = button("Use as the project's parser", self._adopt)
+        controls = self.measure, self.export_button, self.adopt_button
+        line = row(self._detail, *controls, grow=self._detail)
         filled = QWidget()
-        column = QVBoxLayout(filled)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.summary)
-        column.addWidget(self.views, 1)
-        line = row(self._detail, self.measure, self.export_button, self.adopt_button)
-        line.setStretch(0, 1)
-        column.addLayout(line)
+        column_in(filled, self.summary, self.views, line, grow=self.views)
         self._pages = QStackedWidget()
         self._pages.addWidget(EmptyState("Which classifier parses best?", _HINT, icon="table"))
         self._pages.addWidget(filled)

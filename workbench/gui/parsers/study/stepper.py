@@ -2,11 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from workbench.gui.session import Session
-from workbench.gui.widgets import ResultTable, action, label, row, tool_button
+from workbench.gui.widgets import (
+    ResultTable,
+    action,
+    column_in,
+    label,
+    row,
+    split_vertically,
+    tool_button,
+)
 from workbench.gui.widgets.tree.preview import TreePreview
 
 if TYPE_CHECKING:
@@ -24,16 +31,11 @@ class Stepper(QWidget):
         self.caption = label(wrap=True)
         self.back = action(self, "Previous step", lambda: self._move(-1), icon="previous")
         self.forward = action(self, "Next step", lambda: self._move(1), icon="next")
-        line = row(tool_button(self.back), tool_button(self.forward), self.caption)
-        line.setStretch(2, 1)
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(self.tree)
-        halves.addWidget(self.table)
-        halves.setSizes([200, 260])
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(line)
-        layout.addWidget(halves, 1)
+        line = row(
+            tool_button(self.back), tool_button(self.forward), self.caption, grow=self.caption
+        )
+        halves = split_vertically(self.tree, self.table, [200, 260])
+        column_in(self, line, halves, grow=halves)
 
     def show_derivation(self, derivation: "Derivation") -> None:
         self.derivation = derivation
