@@ -58,7 +58,7 @@ def test_importing_into_a_plain_file_makes_a_project_first(plain, qtbot, answer,
     source = plain.files.path
     answer("Save as a project…")
     pick(made := tmp_path / "x.treebank")
-    plain.import_file(TEST)
+    plain.menus.import_file(TEST)
     qtbot.waitUntil(lambda: bool((d := plain.findChild(ImportDialog)) and d.go.isEnabled()))
     plain.findChild(ImportDialog).go.click()
     qtbot.waitUntil(lambda: bool(plain.session.project.ids(Filter(Split.TEST))))

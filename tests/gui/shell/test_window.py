@@ -194,7 +194,7 @@ def test_tab_reaches_every_control_of_every_view(window, qtbot, settle, name):
 
 @pytest.mark.parametrize("command", ["export", "make_release", "edit_rules", "choose_font"])
 def test_a_dialog_starts_in_its_first_field_and_enter_is_its_verb(window, qtbot, command):
-    getattr(window, command)()
+    getattr(window.menus, command)()
     dialog = window.findChild(Dialog)
     qtbot.waitUntil(dialog.isActiveWindow)
     assert isinstance(dialog.focusWidget(), QComboBox | QLineEdit) and dialog.go.isDefault()
