@@ -5,17 +5,16 @@ Once format 1 has been released they are never made again: a new format gets a n
 
 from pathlib import Path
 
+from workbench.experiments.bootstrap.plan import make_plan
 from workbench.experiments.bootstrap.running import carry_on
 from workbench.experiments.bootstrap.starting import start_run
-from workbench.project.samples import create_sample
-
-from workbench.experiments.bootstrap.plan import make_plan
 from workbench.models.recipe import Recipe
 from workbench.models.storage import save_model
 from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
+from workbench.project.samples import create_sample
 from workbench.treebank import conllu
 
 HERE = Path(__file__).parent
