@@ -49,7 +49,7 @@ class Sample:
     batch: Batch
     gold: Batch
 
-    def weighted(self, **changes: Sequence[float]) -> Committee:
+    def weighted(self, **changes: list[float]) -> Committee:
         return replace(self.committee, weights=self.committee.weights._replace(**changes))
 
     @cached_property
@@ -86,8 +86,8 @@ class Sample:
 
 def samples_of(model: Model, trees: list[Sentence], retag: bool) -> list[Sample]:
     """The batches that the model hands its parser, so that tagging is just as in real use."""
+    assert isinstance(model.parser, Committee)
     committee, copies = model.parser, [tree.copy() for tree in trees]
-    assert isinstance(committee, Committee)
     places = {id(copy): place for place, copy in enumerate(copies)}
     found: dict[int, Sample] = {}
 
