@@ -23,8 +23,8 @@ from sklearn.metrics import log_loss, roc_auc_score
 from scripts import suites
 from workbench import models
 from workbench.errors import WorkbenchError
+from workbench.models.arrays import Array
 from workbench.models.cores import in_order
-from workbench.models.jit import Array
 from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Batch

@@ -1,5 +1,6 @@
 import random
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -193,3 +194,12 @@ def test_sentences_keep_their_document_and_steps_their_author(project, bring):
     assert project.query("SELECT author FROM steps ORDER BY id") == [("",), ("",), ("ثنا",)]
     project.undo()
     assert project.query(named)[:2] == [("1", "a"), ("2", "a")]
+
+
+def test_undo_takes_back_a_step_that_changed_one_sentence_twice(project):
+    (id,) = project.commit("Add", added=[(None, post("first"))]).ids
+    project.commit("Retype", [replace(post(text), id=id) for text in ("second", "third")])
+    project.undo()
+    assert texts(project) == ["first"]
+    project.redo()
+    assert texts(project) == ["third"]
