@@ -63,7 +63,7 @@ def encoder():
 def test_the_network_learns_from_partial_trees(trained, trees):
     batch = trained.codebook.encode([tree.unparsed() for tree in trees[:32]])
     (network,) = trained.parser.networks
-    tables = network.read(batch, vectors_of(batch, network.encoder, Progress())).shares
+    tables = network.forward(batch, vectors_of(batch, network.encoder, Progress())).head_tables
     gold = trained.codebook.encode(trees[:32]).heads
     assert tables[batch.table_rows[:-1] + gold][gold >= 0].mean() > 0.5
     assert score(trees[:32], trained.parse(trees[:32], retag=True)).las > 70

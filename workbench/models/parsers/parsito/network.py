@@ -69,7 +69,7 @@ class Learner:
     """Trains a network in place, a few states at a time."""
 
     def __init__(self, net: Network, rng: np.random.Generator) -> None:
-        self._net, self._dice, self._steps = net, rng, 0
+        self._net, self._rng, self._steps = net, rng, 0
         self._layers = [(w, Adam(w), np.zeros_like(w)) for w in (net.hidden, net.output)]
         self._squares = np.full(len(net.embeddings), 0.1, np.float32)
 
@@ -78,9 +78,9 @@ class Learner:
     ) -> None:
         """Raise the joint probability of the `good` moves, and of each arc move's known label."""
         net, count = self._net, len(rows)
-        rows = np.where(self._dice.random(rows.shape) < INPUT_DROPOUT, DROPPED, rows)
+        rows = np.where(self._rng.random(rows.shape) < INPUT_DROPOUT, DROPPED, rows)
         inputs = net.inputs(rows) / np.float32(1 - INPUT_DROPOUT)
-        kept = self._dice.random((count, net.hidden.shape[1]), np.float32) > HIDDEN_DROPOUT
+        kept = self._rng.random((count, net.hidden.shape[1]), np.float32) > HIDDEN_DROPOUT
         units = net.units(inputs) * kept / np.float32(1 - HIDDEN_DROPOUT)
         move_scores, label_scores = net.scores(units)
         d_labels = np.zeros_like(label_scores)
