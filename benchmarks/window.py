@@ -44,7 +44,7 @@ def use(folder: Path) -> None:
     from benchmarks.common import report, seconds
     from workbench.gui.panel import PANELS
     from workbench.gui.shell.window import MainWindow
-    from workbench.learning.training import train_project
+    from workbench.learning.training import project_recipe, train_for_use
     from workbench.project import backups
     from workbench.project.entry import Split
     from workbench.project.exchange import exporting, importing
@@ -111,7 +111,7 @@ def use(folder: Path) -> None:
 
     source = importing.InputFile(folder / "more.conllu")
     for title, work in {
-        "training": lambda p: train_project(project, None, p),
+        "training": lambda p: train_for_use(project, project_recipe(project), p),
         "an import": lambda p: importing.import_file(project, source, Split.POOL, progress=p),
         "an export": lambda p: exporting.export_set(project, "pool", folder / "out.conllu", p),
         "a backup": lambda _: backups.back_up(project),
@@ -123,7 +123,8 @@ def use(folder: Path) -> None:
 
 def main() -> None:
     from benchmarks.common import part_path, repeated, report, seconds
-    from workbench.learning.training import train_project
+    from workbench.learning.training import project_recipe, train_for_use
+    from workbench.progress import Progress
     from workbench.project.entry import Split
     from workbench.project.exchange.importing import InputFile, import_file
     from workbench.project.project import Project
@@ -144,7 +145,7 @@ def main() -> None:
         with Project.create(folder / "large.treebank") as project:
             import_file(project, InputFile(part_path(SUITE, "seed")), Split.TRAIN)
             import_file(project, InputFile(part_path(SUITE, "dev")), Split.DEV)
-            project.models.adopt(train_project(project))
+            project.models.adopt(train_for_use(project, project_recipe(project), Progress())[0])
             import_file(project, InputFile(folder / "large.conllu"), Split.POOL)
         run("use", name)
 

@@ -33,6 +33,11 @@ from workbench.treebank.sentence import Sentence, Word
 QUICK = Recipe("arc-eager", {"jackknife": False})
 
 
+def train_and_store(project):
+    model = training.train_model(project, QUICK, Progress())
+    return training.store_model(project, model, "Quick", Progress())
+
+
 @pytest.fixture
 def project(tmp_path):
     with Project.create(tmp_path / "mine.treebank") as made:
@@ -93,7 +98,7 @@ def test_a_format_1_model_may_have_learnt_any_sentence_of_its_words(request):
 def test_trees_moved_to_dev_after_training_are_left_out(project, trees):
     ids = add(project, trees[:30])
     add(project, trees[30:], Split.DEV)
-    id = training.train_project(project, QUICK)
+    id = train_and_store(project)
     before = training.current_scores(project)[id]
     move(project, ids[:12], Split.DEV)
     assert not training.current_scores(project)
@@ -105,7 +110,7 @@ def test_trees_moved_to_dev_after_training_are_left_out(project, trees):
 
 def test_a_dev_set_that_was_all_learnt_gives_no_score(project, trees):
     ids = add(project, trees)
-    id = training.train_project(project, QUICK)
+    id = train_and_store(project)
     move(project, ids[:10], Split.DEV)
     assert "LAS" not in training.rescore(project)[id]
     with pytest.raises(WorkbenchError, match="all 10 of the dev set were learnt"):
@@ -152,7 +157,7 @@ def test_silver_is_judged_from_raw_text_by_dev_as_it_is(project, shared):
     ids = add(project, seed[:40])
     judges = add(project, dev[:20], Split.DEV)
     add_raw(project, seed[40:60])
-    model = project.models.load(training.train_project(project, QUICK))
+    model = project.models.load(train_and_store(project))
     move(project, ids[:5], Split.DEV)
 
     def estimate():

@@ -101,10 +101,7 @@ def usable_trees(path: Path, use: "Use") -> "list[Sentence]":
     """What the rule for gold allows of a file for this use. The user is told of the rest."""
     from workbench.learning.files import read_usable
 
-    selection = read_usable(path, use)
-    for note in selection.notes:
-        say(f"{path}: {note}")
-    return selection.trees
+    return read_usable(path, use, say)
 
 
 @functools.cache

@@ -33,9 +33,9 @@ class Ranking:
             return f"{best} was the only candidate."
         lead = self.leads[0]
         ending = (
-            f"The lead is significant ({lead.chance})."
+            f"The lead is significant ({lead.p_text})."
             if lead.significant
-            else f"The lead is not significant ({lead.chance}): either would do."
+            else f"The lead is not significant ({lead.p_text}): either would do."
         )
         return f"{best} leads {others[0]} by {lead.gain:.2f} LAS. {ending}"
 

@@ -1,6 +1,6 @@
 """Reading and scoring the trees of files, with faults named by file and line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
@@ -10,6 +10,9 @@ from workbench.scoring.attachment import Conventions, Evaluation
 from workbench.treebank.gold import UsableTrees, Use, is_marked, select
 from workbench.treebank.io import formats
 from workbench.treebank.sentence import Sentence
+
+#: Passes a remark on to the user.
+Tell = Callable[[str], None]
 
 
 def stream_trees(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
@@ -25,20 +28,23 @@ def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
     return trees
 
 
-def read_usable(path: Path, use: Use, encoding: str = "utf-8") -> UsableTrees:
-    """What the rule for gold allows of a file for this use. Refuses a file with nothing."""
-    return _select(read_trees(path, encoding), use, path)
+def read_usable(path: Path, use: Use, tell: Tell) -> list[Sentence]:
+    """What the rule for gold allows of a file for this use. `tell` hears of the rest."""
+    return _select(read_trees(path), use, path, tell).trees
 
 
-def _select(sentences: list[Sentence], use: Use, path: Path) -> UsableTrees:
+def _select(sentences: list[Sentence], use: Use, path: Path, tell: Tell | None) -> UsableTrees:
     selection = select(sentences, use)
     if not selection.trees:
         causes = " ".join(selection.notes)
         raise WorkbenchError(f"{path}: there are no corrected trees in this file. {causes}")
+    if tell:
+        for note in selection.notes:
+            tell(f"{path}: {note}")
     return selection
 
 
-def read_gold(path: Path, encoding: str = "utf-8") -> UsableTrees:
+def read_gold(path: Path, encoding: str = "utf-8", tell: Tell | None = None) -> UsableTrees:
     """The trees to score against. A word without a head is refused as a mistake."""
     trees = read_trees(path, encoding)
     unparsed = [tree for tree in trees if None in tree.heads and not is_marked(tree)]
@@ -47,7 +53,7 @@ def read_gold(path: Path, encoding: str = "utf-8") -> UsableTrees:
         cause = f"word {first.heads.index(None) + 1} has no head, so this is not a gold tree"
         cause += f" (nor are {more:,} later sentences)" * bool(more)
         raise FileFaults([Fault(str(path), first.line, cause)])
-    return _select(trees, Use.SCORE, path)
+    return _select(trees, Use.SCORE, path, tell)
 
 
 def evaluate_file(

@@ -1,12 +1,12 @@
 """Training and parsing with files alone, outside any project."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
-from workbench.learning.files import read_usable, stream_trees
+from workbench.learning.files import Tell, read_usable, stream_trees
 from workbench.progress import Progress
 from workbench.treebank import gold, repeats
 from workbench.treebank.io import conllu, conllx, formats
@@ -36,19 +36,15 @@ class TrainingFiles:
         dev: Path | None,
         raw: Path | None,
         include_automatic: bool,
-        tell: Callable[[str], None],
+        tell: Tell,
     ) -> Self:
-        given, held_out = list(stream_trees(path)), []
+        given = list(stream_trees(path))
         if not include_automatic:
             usable = gold.select(given, gold.Use.LEARN)
             given = usable.trees
             for note in usable.notes:
                 tell(f"{path}: {note} --include-automatic learns from them too.")
-        if dev:
-            usable = read_usable(dev, gold.Use.SCORE)
-            held_out = usable.trees
-            for note in usable.notes:
-                tell(f"{dev}: {note}")
+        held_out = read_usable(dev, gold.Use.SCORE, tell) if dev else []
         texts = repeats.unseen(stream_trees(raw), held_out) if raw else []
         trees = repeats.unseen(given, held_out)
         if len(trees) < len(given):

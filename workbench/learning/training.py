@@ -89,17 +89,8 @@ def train_model(project: Project, recipe: Recipe, progress: Progress) -> "Model"
     return train(recipe, trees, raw=_raw_text(project, progress), progress=progress)
 
 
-def train_project(
-    project: Project, recipe: Recipe | None = None, progress: Progress = _SILENT
-) -> int:
-    """Train, score on dev and store a model, which replaces none that is in use. Returns its id."""
-    recipe = recipe or project_recipe(project)
-    model = train_model(project, recipe, progress.part(0, 0.92))
-    return store_model(project, model, recipe_name(recipe), progress.part(0.92, 1))
-
-
 def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple[int, Decision]:
-    """As `train_project`, but the model takes over if the rule for that allows it."""
+    """Train, score on dev and store a model, which takes over if the rule for that allows it."""
     model = train_model(project, recipe, progress.part(0, 0.8))
     decision = decide(project, model, progress.part(0.8, 0.95), chosen=True)
     id = store_model(project, model, recipe_name(recipe), progress.part(0.95, 1))

@@ -39,7 +39,7 @@ class Comparison:
         return self.p <= LEVEL
 
     @property
-    def chance(self) -> str:
+    def p_text(self) -> str:
         return "p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}"
 
     def as_json(self) -> dict[str, float]:
@@ -49,7 +49,7 @@ class Comparison:
         verdict = "significant" if self.significant else "not significant"
         return (
             f"{self.gain:+.2f} LAS (95% interval {self.low:+.2f} to {self.high:+.2f}), {verdict}: "
-            f"{self.chance} by paired bootstrap, McNemar's z = {self.mcnemar_z:.2f}. "
+            f"{self.p_text} by paired bootstrap, McNemar's z = {self.mcnemar_z:.2f}. "
             f"Words fixed: {self.fixed:,}; broken: {self.broken:,}."
         )
 

@@ -54,9 +54,7 @@ def evaluate(
 
     known = {form for tree in read_trees(train, encoding) for form in tree.forms} if train else None
     groups = None if by is None else grouping(by, known)
-    selection, options = read_gold(gold, encoding), Conventions(not no_punct, not no_subtypes)
-    for note in selection.notes:
-        say(f"{gold}: {note}")
+    selection, options = read_gold(gold, encoding, say), Conventions(not no_punct, not no_subtypes)
     trees = selection.trees
     paths = [system, against] if against else [system]
     judged = evaluate_files(selection, gold, paths, options, encoding, with_learnt)

@@ -24,10 +24,7 @@ def simulate(
     from workbench.learning.evaluation import Start, left_out_note
     from workbench.learning.files import read_gold
 
-    selection = read_gold(gold)
-    trees = selection.trees
-    for note in selection.notes:
-        say(f"{gold}: {note}")
+    trees = read_gold(gold, tell=say).trees
     simulation.require_trees(trees, str(gold))
     with show_progress() as progress:
         from workbench.models.storage import load_model

@@ -45,4 +45,4 @@ def _judgement(found: Comparison) -> str:
         return "no gain"
     change = f"a {'gain' if found.gain > 0 else 'loss'} of {abs(found.gain):.2f} points"
     verdict = "is more than" if found.significant else "may be"
-    return f"{change}, which {verdict} noise ({found.chance})"
+    return f"{change}, which {verdict} noise ({found.p_text})"
