@@ -28,10 +28,7 @@ class ReleaseDialog(Dialog):
         form = QFormLayout()
         form.addRow("Language code", self.language)
         form.addRow("Treebank's name", self.name)
-        self.body.addWidget(label(text, "muted", wrap=True))
-        self.body.addLayout(form)
-        self.body.addWidget(self.anonymise)
-        self.body.addWidget(self.fault)
+        self.body.add(label(text, "muted", wrap=True), form, self.anonymise, self.fault)
 
     def perform(self) -> None:
         language, name = self.language.text().strip().lower(), self.name.text().strip()

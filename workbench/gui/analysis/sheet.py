@@ -74,9 +74,7 @@ class SheetView(Card):
             tool_button(part.save_action, text=True) for part in (self.chart, self.table)
         ]
         self._hint = label(role="hint")
-        self.body.addLayout(row(self.heading, None, self._hint, *saves))
-        self.body.addWidget(self.note)
-        self.body.addWidget(parts, 1)
+        self.body.add(row(self.heading, None, self._hint, *saves), self.note, parts, grow=parts)
 
     def show_sheet(self, sheet: Sheet[Any]) -> None:
         if not self.sheet or self.sheet.title != sheet.title:

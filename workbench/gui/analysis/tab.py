@@ -5,13 +5,13 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QStackedWidget
+from PySide6.QtWidgets import QComboBox
 
 from workbench.errors import WorkbenchError
 from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import EmptyState, column_in
+from workbench.gui.widgets import EmptyState, column_in, stacked
 from workbench.progress import Progress
 
 T = TypeVar("T")
@@ -23,8 +23,7 @@ class AnalysisTab(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.empty = EmptyState("", icon="analysis")
-        self.pages = QStackedWidget()
-        self.pages.addWidget(self.empty)
+        self.pages = stacked(self.empty)
         self.column = column_in(self, self.pages, spacing=SPACING, grow=self.pages)
         self._stale = True
         self.work = Latest(self, session.jobs, "")

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShowEvent
-from PySide6.QtWidgets import QMenu, QStackedWidget
+from PySide6.QtWidgets import QMenu
 
 from workbench.gui import theme
 from workbench.gui.corpus.filters import Counts, FilterBar, total
@@ -13,7 +13,15 @@ from workbench.gui.corpus.table import CorpusTable
 from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import EmptyState, column_in, label, row, split_vertically, tool_button
+from workbench.gui.widgets import (
+    EmptyState,
+    column_in,
+    label,
+    row,
+    split_vertically,
+    stacked,
+    tool_button,
+)
 from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.progress import Progress
@@ -35,9 +43,7 @@ class Browser(Panel):
         self._add_commands()
 
         self.splitter = split_vertically(self.table, self.preview.in_card(), [3000, 2400], True)
-        self.pages = QStackedWidget()
-        self.pages.addWidget(self.splitter)
-        self.pages.addWidget(self.empty)
+        self.pages = stacked(self.splitter, self.empty)
         self._move_button = tool_button(self._move_menu.menuAction(), text=True)
         self._move_button.setPopupMode(self._move_button.ToolButtonPopupMode.InstantPopup)
         edit, delete = tool_button(self.edit_action, True), tool_button(self.delete_action, True)

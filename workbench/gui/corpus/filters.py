@@ -3,11 +3,11 @@
 from collections import Counter
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLineEdit, QPushButton, QWidget
 
 from workbench.gui import theme
 from workbench.gui.corpus.table import title_of
-from workbench.gui.widgets import row
+from workbench.gui.widgets import combo, row
 from workbench.project.entry import Filter, Split, Status
 
 Counts = Counter[tuple[Split, Status]]
@@ -46,10 +46,8 @@ class FilterBar(QWidget):
         self.text = QLineEdit(placeholderText="Filter by text, ID or note", clearButtonEnabled=True)
         self.text.setAccessibleName("Filter by text")
         self.text.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.status = QComboBox()
-        self.status.setAccessibleName("Status")
+        self.status = combo("Status", dict.fromkeys(_STATUSES, ""))
         self.status.setMinimumWidth(150)
-        self.status.addItems([""] * len(_STATUSES))
         self.flagged = QCheckBox("Flagged")
         self.setLayout(layout := row(*self.sets.buttons(), self.text, self.status, self.flagged))
         layout.insertSpacing(len(_SETS), 10)

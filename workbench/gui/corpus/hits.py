@@ -3,20 +3,24 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QTextLayout, QTextOption
-from PySide6.QtWidgets import (
-    QSplitter,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-)
+from PySide6.QtWidgets import QSplitter, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.gui import theme
 from workbench.gui.corpus.table import SentenceRows, title_of
 from workbench.gui.session import Session
 from workbench.gui.widgets.basics import tooltip
-from workbench.gui.widgets.table import ALIGNMENT, DISPLAY, RIGHT, TOOLTIP, TOP, Index, RowView
+from workbench.gui.widgets.table import (
+    ALIGNMENT,
+    DISPLAY,
+    RIGHT,
+    TOOLTIP,
+    TOP,
+    Index,
+    RowModel,
+    RowView,
+)
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Entry, Filter
 from workbench.project.searching import Hit
@@ -31,7 +35,7 @@ _PADDING = 9
 _HIGHLIGHT_ALPHA = 70
 
 
-class HitModel(QAbstractTableModel):
+class HitModel(RowModel):
     """Reads only the sentences on show. `cell(row, column, role)` fills the `extra` columns."""
 
     def __init__(
@@ -64,14 +68,10 @@ class HitModel(QAbstractTableModel):
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.hits)
 
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(self.headers)
-
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT and self.hits and section == len(self.headers) - 1:
             return RIGHT if (first := self.entry(0)) and is_rtl(first.sentence) else None
-        is_title = role == DISPLAY and orientation == Qt.Orientation.Horizontal
-        return self.headers[section] if is_title else None
+        return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         row, column = index.row(), index.column() - self._extra

@@ -19,9 +19,7 @@ from workbench.progress import Progress
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import Imported, InputFile, Shares, import_file
 from workbench.project.exchange.preview import FilePreview, likely_set, preview_file
-from workbench.treebank.io.posts import (
-    Layout,
-)
+from workbench.treebank.io.posts import Layout
 
 T = TypeVar("T")
 
@@ -83,10 +81,7 @@ class ImportDialog(Dialog):
         self.bar.hide()
         self.import_sound = button("Import the sound sentences", lambda: self._import(True))
         self.buttons.addButton(self.import_sound, self.buttons.ButtonRole.ActionRole)
-        self.body.addLayout(self.form)
-        self.body.addWidget(self.caption)
-        self.body.addWidget(self.contents, 1)
-        self.body.addWidget(self.bar)
+        self.body.add(self.form, self.caption, self.contents, self.bar, grow=self.contents)
 
         self.into.currentIndexChanged.connect(self._explain)
         self.into.setCurrentIndex(

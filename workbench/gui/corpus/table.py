@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -18,6 +18,7 @@ from workbench.gui.widgets.table import (
     TOOLTIP,
     TOP,
     Index,
+    RowModel,
     RowView,
     sentence_cell,
 )
@@ -64,7 +65,9 @@ class Line(NamedTuple):
 _GONE = Line(("",) * len(HEADERS))
 
 
-class SentenceModel(QAbstractTableModel):
+class SentenceModel(RowModel):
+    headers = HEADERS
+
     def __init__(self, project: Project) -> None:
         super().__init__()
         self._project = project
@@ -92,9 +95,6 @@ class SentenceModel(QAbstractTableModel):
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.ids)
 
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(HEADERS)
-
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == DISPLAY:
             return self.line(index.row()).cells[index.column()]
@@ -103,11 +103,9 @@ class SentenceModel(QAbstractTableModel):
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        if role == DISPLAY and orientation == Qt.Orientation.Horizontal:
-            return HEADERS[section]
         if role == ALIGNMENT and section == TEXT and self.ids and self.line(0).rtl:
             return RIGHT
-        return None
+        return super().headerData(section, orientation, role)
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -145,9 +143,7 @@ class _CellPainter(QStyledItemDelegate):
 class SentenceRows(RowView):
     """Rows as tall as the font of the sentences needs. The last column holds the sentence."""
 
-    def __init__(
-        self, session: Session, name: str, model: QAbstractTableModel, widths: Sequence[int]
-    ) -> None:
+    def __init__(self, session: Session, name: str, model: RowModel, widths: Sequence[int]) -> None:
         super().__init__(name)
         self._session = session
         self.setModel(model)

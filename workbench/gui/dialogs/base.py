@@ -3,15 +3,9 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QVBoxLayout, QWidget
 
-from workbench.gui.widgets import button, label
+from workbench.gui.widgets import Column, button, label
 from workbench.gui.widgets.focus import move_focus, tab_stops
 
 
@@ -23,7 +17,7 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.body = QVBoxLayout()
+        self.body = Column()
         self.body.setSpacing(10)
         self.body.addWidget(label(title, "title", wrap=True))
         standard = QDialogButtonBox.StandardButton

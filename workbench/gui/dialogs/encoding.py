@@ -39,6 +39,5 @@ class EncodingDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Choose the file's encoding", "Open")
         self.encoding = combo("Encoding", ENCODINGS)
-        self.body.addWidget(label(str(error), wrap=True))
-        self.body.addWidget(self.encoding)
+        self.body.add(label(str(error), wrap=True), self.encoding)
         self.accepted.connect(lambda: retry(self.encoding.currentData()))

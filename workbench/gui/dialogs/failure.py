@@ -58,8 +58,7 @@ class FailureDialog(Dialog):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.details = QPlainTextEdit(details, readOnly=True)
         self.details.setAccessibleName("Details")
-        self.body.addWidget(self.message)
-        self.body.addWidget(self.details, 1)
+        self.body.add(self.message, self.details, grow=self.details)
         self.message.setVisible(bool(message))
         self.details.setVisible(bool(details))
 

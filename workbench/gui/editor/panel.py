@@ -5,13 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import (
-    QSizePolicy,
-    QSplitter,
-    QStackedWidget,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from workbench.annotation.queue import Queue
 from workbench.gui.editor.commands import keys
@@ -27,7 +21,7 @@ from workbench.gui.editor.views.table import WordTable
 from workbench.gui.editor.views.word_card import WordCard
 from workbench.gui.panel import MARGINS, SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, column_in, label, split_vertically
+from workbench.gui.widgets import Card, column_in, label, split_vertically, stacked
 
 _KEYS = (
     "N least sure word  ·  J jump  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  "
@@ -59,9 +53,7 @@ class EditorPanel(Panel):
         self.progress = tabs.ProgressTab(state)
         self.tabs = self._tabs()
         self.empty = QueueEnd(state)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.empty)
-        self._pages.addWidget(self._splitters())
+        self._pages = stacked(self.empty, self._splitters())
         column_in(
             self,
             self.queue_bar,
@@ -95,9 +87,7 @@ class EditorPanel(Panel):
         tree = Card()
         tree.body.setContentsMargins(12, 5, 12, 5)
         tree.body.setSpacing(2)
-        tree.body.addWidget(self.sentence_bar)
-        tree.body.addWidget(self.canvas, 1)
-        tree.body.addWidget(self.hint)
+        tree.body.add(self.sentence_bar, self.canvas, self.hint, grow=self.canvas)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         below = QSplitter()
         below.addWidget(self.card)

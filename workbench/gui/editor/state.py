@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.annotation import choices
-from workbench.annotation.advice import Advice, Habits
+from workbench.annotation.advice import Advice, Habits, known_values
 from workbench.annotation.correcting import Correction, least_sure, reparse
 from workbench.annotation.queue import Queue, still_asked
 from workbench.annotation.warmup import warmed
@@ -183,7 +182,7 @@ class EditorState(QObject):
         return Advice(self.model, self.sentence, word or self.word)
 
     def known_values(self, column: str, row: Word) -> dict[str, str]:
-        return choices.known_values(column, row, self.habits, self.rules)
+        return known_values(column, row, self.habits, self.rules)
 
     def _announce(self, opened: bool = False) -> None:
         self._jumped = 0

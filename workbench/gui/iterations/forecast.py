@@ -3,12 +3,19 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QStackedWidget
-
 from workbench.gui.iterations.results import draw_curves
 from workbench.gui.panel import Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, ChartView, EmptyState, button, column_in, label, row
+from workbench.gui.widgets import (
+    Card,
+    ChartView,
+    EmptyState,
+    button,
+    column_in,
+    label,
+    row,
+    stacked,
+)
 from workbench.progress import Progress
 
 if TYPE_CHECKING:
@@ -28,13 +35,10 @@ class ForecastView(Panel):
         self._chart = ChartView(session, "Learning curve")
         card = Card()
         line = row(self.answer, button("Estimate again", self._estimate), grow=self.answer)
-        card.body.addLayout(line)
-        card.body.addWidget(self._chart, 1)
+        card.body.add(line, self._chart, grow=self._chart)
         self._note = label(role="muted", wrap=True)
         card.body.addWidget(self._note)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.empty)
-        self._pages.addWidget(card)
+        self._pages = stacked(self.empty, card)
         column_in(self, self._pages)
         self._rest()
 

@@ -44,8 +44,7 @@ class RunResults(QSplitter):
         card.body.addLayout(
             row(self.measure, label("against", "muted"), self.axis, None, self.compare, save)
         )
-        card.body.addWidget(self.chart, 1)
-        card.body.addWidget(self._summary)
+        card.body.add(self.chart, self._summary, grow=self.chart)
         self.iterations = ResultTable("Iterations", stretch=0)
         self.settings = ResultTable("Settings", stretch=1)
         self.all_runs = ResultTable("All runs", stretch=1)

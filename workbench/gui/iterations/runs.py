@@ -1,13 +1,6 @@
 """Starting, following and steering runs."""
 
-from PySide6.QtWidgets import (
-    QComboBox,
-    QHBoxLayout,
-    QMenu,
-    QStackedWidget,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QStackedWidget, QToolButton, QWidget
 
 from workbench.experiments.bootstrap import views
 from workbench.gui.iterations.added import AddedDialog
@@ -102,8 +95,7 @@ class RunsView(Panel):
         card = Card()
         card.body.addLayout(row(self.choice, None, *self._steering, more))
         line = row(self.state, self.correct_button, grow=self.state)
-        card.body.addLayout(line)
-        card.body.addWidget(self._bar)
+        card.body.add(line, self._bar)
         return card
 
     @property

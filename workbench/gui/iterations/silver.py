@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider, QStackedWidget
+from PySide6.QtWidgets import QSlider
 
 from workbench.errors import WrongEncoding
 from workbench.experiments import silver
@@ -23,6 +23,7 @@ from workbench.gui.widgets import (
     pick_file,
     pick_output,
     row,
+    stacked,
 )
 from workbench.gui.widgets.pickers import CONLLU
 from workbench.project.exchange import exporting, importing
@@ -64,15 +65,12 @@ class SilverView(Panel):
         self._chart = ChartView(session, "Silver trees by confidence")
         self._chart.clicked.connect(lambda x, _: self.slider.setValue(round(x)))
         card = Card()
-        card.body.addWidget(self.estimate)
-        card.body.addWidget(self.notes)
+        card.body.add(self.estimate, self.notes)
         card.body.addLayout(
             row(label("Keep trees at least this sure"), self.slider, self._threshold)
         )
         card.body.addWidget(self._chart, 1)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(EmptyState("No silver treebank yet", _ABOUT))
-        self._pages.addWidget(card)
+        self._pages = stacked(EmptyState("No silver treebank yet", _ABOUT), card)
         top = row(self.from_pool, self.from_file, self._origin, None, self.export)
         column_in(self, top, self._pages, grow=self._pages, spacing=SPACING)
         Runner.of(session).changed.connect(self._renew)

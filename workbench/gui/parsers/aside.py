@@ -18,8 +18,7 @@ class AsideOffer(Card):
             self, "Keep some accepted trees aside", lambda: self._turn(self.switch.isChecked())
         )
         self.switch.setCheckable(True)
-        self.body.addWidget(self.text)
-        self.body.addLayout(row(self.agree, self.decline, None))
+        self.body.add(self.text, row(self.agree, self.decline, None))
         self.hide()
 
     def refresh(self) -> None:

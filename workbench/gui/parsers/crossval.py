@@ -41,8 +41,7 @@ class CrossValidationCard(Card):
         self.table = ResultTable("Cross-validation")
         self.table.row_activated.connect(self._adopt)
         controls = self.folds, self.validate_button, self.find_best_button
-        self.body.addLayout(row(label("Compare", "heading"), None, *controls))
-        self.body.addWidget(self.task)
+        self.body.add(row(label("Compare", "heading"), None, *controls), self.task)
         self.body.addLayout(row(self.verdict, self.adopt_button, grow=self.verdict))
         self.body.addWidget(self.table, 1)
         self._show(parser_choice.last_result(self._project))

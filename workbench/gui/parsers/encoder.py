@@ -31,8 +31,7 @@ class EncoderCard(Card):
         self.choose = button("Use a folder…", self._choose)
         self.clear = button("Clear cache", self._clear)
         self.cancel = button("Cancel", self._cancel)
-        self.body.addWidget(self.message)
-        self.body.addWidget(self.bar)
+        self.body.add(self.message, self.bar)
         self.body.addLayout(row(self.download, self.choose, self.clear, self.cancel, None))
         self._show("")
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QWidget
 
-from workbench.gui.widgets import column_in, label, row
+from workbench.gui.widgets import column_in, combo, label, row
 from workbench.models.classifiers import CLASSIFIERS, Description
 
 _BUILT_IN = Description("Built-in linear", "The quickest, and usually the most accurate.")
@@ -18,8 +18,7 @@ class ClassifierField(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.box = QComboBox()
-        self.box.setAccessibleName("Classifier")
+        self.box = combo("Classifier", {})
         self._help = label(role="hint", wrap=True)
         column_in(self, row(label("Classifier"), None, self.box), self._help, spacing=2)
         self.box.currentIndexChanged.connect(self._explain)

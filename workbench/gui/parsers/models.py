@@ -75,9 +75,7 @@ class ModelList(Card):
         self._pages.addWidget(EmptyState("No models yet", hint, icon="parsers"))
         self._pages.addWidget(self.table)
         self.body.addLayout(row(label("Stored models", "heading"), None, self.use_button, *tools))
-        self.body.addWidget(self._pages, 1)
-        self.body.addWidget(self.basis)
-        self.body.addWidget(self.notes)
+        self.body.add(self._pages, self.basis, self.notes, grow=self._pages)
         session.model_changed.connect(self.refresh)
         self.refresh()
 

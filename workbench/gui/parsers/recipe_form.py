@@ -2,13 +2,12 @@
 
 from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox
 
 from workbench.errors import WorkbenchError
 from workbench.gui.parsers.encoder import EncoderCard
 from workbench.gui.parsers.fields import ClassifierField
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, SettingsForm, button, label, row
+from workbench.gui.widgets import Card, SettingsForm, button, combo, label, row
 from workbench.gui.widgets.form import FormScroll
 from workbench.learning.training import choose_recipe, project_recipe
 from workbench.models.classifiers import CLASSIFIERS
@@ -25,10 +24,9 @@ class RecipeForm(Card):
         self._seed = 0
         self._saving = QTimer(self, singleShot=True, interval=500)
         self._saving.timeout.connect(self.save)
-        self.parser = QComboBox(maxVisibleItems=len(PARSERS))
-        self.parser.setAccessibleName("Parser")
-        for name, kind in PARSERS.items():
-            self.parser.addItem(kind.title + " (recommended)" * (name == DEFAULT_PARSER), name)
+        titles = {name: kind.title for name, kind in PARSERS.items()}
+        titles[DEFAULT_PARSER] += " (recommended)"
+        self.parser = combo("Parser", titles)
         self._parser_help = label(role="muted", wrap=True)
         self.classifier = ClassifierField()
         self._scroll = FormScroll()
@@ -39,10 +37,8 @@ class RecipeForm(Card):
         self.reset_button = button("Reset", self._start_afresh)
         self.reset_button.setToolTip("Go back to this parser's default settings")
         self.body.addLayout(row(label("Parser", "heading"), None, self.reset_button))
-        for part in (self.parser, self._parser_help, self.classifier, self.encoder):
-            self.body.addWidget(part)
-        self.body.addWidget(self._scroll, 1)
-        self.body.addWidget(self.fault)
+        self.body.add(self.parser, self._parser_help, self.classifier, self.encoder)
+        self.body.add(self._scroll, self.fault, grow=self._scroll)
         self.show_recipe(project_recipe(session.project))
         self.parser.currentIndexChanged.connect(self._start_afresh)
         self.classifier.changed.connect(self._edited)

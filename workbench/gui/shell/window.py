@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from workbench.assets import asset
 from workbench.gui import theme
@@ -19,6 +19,7 @@ from workbench.gui.shell.menus import NAME, Menus
 from workbench.gui.shell.start import StartPage, Tile
 from workbench.gui.shell.status import StatusBar
 from workbench.gui.shell.workspace import Workspace
+from workbench.gui.widgets import stacked
 from workbench.gui.widgets.focus import move_focus
 from workbench.gui.widgets.pickers import CONLLU, PROJECTS
 from workbench.progress import Progress
@@ -38,8 +39,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar()
         self.menus = Menus(self, self.files, self.preferences)
         self.start_page = StartPage(self._tiles())
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.start_page)
+        self._pages = stacked(self.start_page)
         self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
         self.setWindowIcon(QIcon(str(asset("resources/icons/workbench.svg"))))

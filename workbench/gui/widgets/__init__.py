@@ -14,7 +14,7 @@ from workbench.gui.widgets.basics import (
 from workbench.gui.widgets.chart import ChartView
 from workbench.gui.widgets.empty import EmptyState
 from workbench.gui.widgets.form import SettingsForm
-from workbench.gui.widgets.layout import column_in, row, split_vertically
+from workbench.gui.widgets.layout import Column, column_in, row, split_vertically, stacked
 from workbench.gui.widgets.pickers import pick_file, pick_folder, pick_output
 from workbench.gui.widgets.table import ResultTable
 from workbench.gui.widgets.tabs import TitledTabs
@@ -22,6 +22,7 @@ from workbench.gui.widgets.tabs import TitledTabs
 __all__ = [
     "Card",
     "ChartView",
+    "Column",
     "EmptyState",
     "ProgressBar",
     "ResultTable",
@@ -39,5 +40,6 @@ __all__ = [
     "plain_list",
     "row",
     "split_vertically",
+    "stacked",
     "tool_button",
 ]

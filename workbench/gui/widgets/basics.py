@@ -15,11 +15,11 @@ from PySide6.QtWidgets import (
     QPushButton,
     QToolButton,
     QTreeWidget,
-    QVBoxLayout,
     QWidget,
 )
 
 from workbench.gui import theme
+from workbench.gui.widgets.layout import Column
 
 Keys = str | QKeySequence.StandardKey | Sequence[str]
 #: The keys that a line of text hands on to the list under it.
@@ -111,7 +111,7 @@ class Card(QFrame):
     def __init__(self, heading: str = "") -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.body = QVBoxLayout(self)
+        self.body = Column(self)
         self.body.setContentsMargins(14, 12, 14, 12)
         self.body.setSpacing(8)
         if heading:

@@ -1,7 +1,7 @@
 """Putting widgets side by side, or one above another."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLayout, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 
 def row(*widgets: QWidget | None, grow: QWidget | None = None) -> QHBoxLayout:
@@ -17,22 +17,28 @@ def row(*widgets: QWidget | None, grow: QWidget | None = None) -> QHBoxLayout:
     return layout
 
 
+class Column(QVBoxLayout):
+    def add(self, *parts: QWidget | QLayout, grow: QWidget | None = None) -> None:
+        """`grow` takes the spare height."""
+        for part in parts:
+            if isinstance(part, QLayout):
+                self.addLayout(part)
+            else:
+                self.addWidget(part, int(part is grow))
+
+
 def column_in(
     parent: QWidget,
     *parts: QWidget | QLayout,
     grow: QWidget | None = None,
     spacing: int = -1,
     margins: tuple[int, int] = (0, 0),
-) -> QVBoxLayout:
+) -> Column:
     """Fill `parent` from the top. `margins` are those at the sides, and above and below."""
-    layout = QVBoxLayout(parent)
+    layout = Column(parent)
     layout.setContentsMargins(*margins, *margins)
     layout.setSpacing(spacing)
-    for part in parts:
-        if isinstance(part, QLayout):
-            layout.addLayout(part)
-        else:
-            layout.addWidget(part, int(part is grow))
+    layout.add(*parts, grow=grow)
     return layout
 
 
@@ -46,3 +52,11 @@ def split_vertically(
     splitter.setCollapsible(0, False)
     splitter.setSizes(sizes)
     return splitter
+
+
+def stacked(*pages: QWidget) -> QStackedWidget:
+    """One page at a time, beginning with the first."""
+    stack = QStackedWidget()
+    for page in pages:
+        stack.addWidget(page)
+    return stack

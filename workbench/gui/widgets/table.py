@@ -70,7 +70,20 @@ class RowView(QTableView):
         self.row_activated.emit(index.row())
 
 
-class _Results(QAbstractTableModel):
+class RowModel(QAbstractTableModel):
+    """A model whose columns are named by `headers`."""
+
+    headers: Sequence[str] = ()
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.headers)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        is_title = role == DISPLAY and orientation == Qt.Orientation.Horizontal
+        return self.headers[section] if is_title else None
+
+
+class _Results(RowModel):
     def __init__(self) -> None:
         super().__init__()
         self.table = Table([], [])
@@ -83,14 +96,12 @@ class _Results(QAbstractTableModel):
     def show(self, table: Table, help: Sequence[str]) -> None:
         self.beginResetModel()
         self.table, self.numeric, self.help = table, table.numeric, help
+        self.headers = table.headers
         self.order = list(range(len(table.rows)))
         self.endResetModel()
 
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.order)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(self.numeric)
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role in (DISPLAY, TOOLTIP):
@@ -106,11 +117,11 @@ class _Results(QAbstractTableModel):
         return RIGHT if self.numeric[column] or str(cell).startswith(_FROM_THE_RIGHT) else LEFT
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        if role == DISPLAY and orientation == Qt.Orientation.Horizontal:
-            return self.table.headers[section]
         if role == ALIGNMENT and orientation == Qt.Orientation.Horizontal:
             return self._side(0, section)
-        return tooltip(self.help[section]) if role == TOOLTIP and self.help else None
+        if role == TOOLTIP and self.help:
+            return tooltip(self.help[section])
+        return super().headerData(section, orientation, role)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         def key(place: int) -> tuple[int, Any]:

@@ -33,8 +33,7 @@ class BatchDialog(Dialog):
         form = QFormLayout()
         form.addRow("From", self.source)
         form.addRow("At most", self.size_box)
-        self.body.addLayout(form)
-        self.body.addWidget(self.with_trees)
+        self.body.add(form, self.with_trees)
         text = "To measure agreement, leave your trees out, so that each of you works alone."
         self.body.addWidget(label(text, "muted", wrap=True))
 

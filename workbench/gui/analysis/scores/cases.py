@@ -8,14 +8,7 @@ from workbench.analysis.sheets.cases import Case, ChosenWords
 from workbench.figures.tables import Table
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import (
-    ResultTable,
-    column_in,
-    label,
-    row,
-    split_vertically,
-    tool_button,
-)
+from workbench.gui.widgets import ResultTable, column_in, label, row, split_vertically, tool_button
 from workbench.gui.widgets.table import sentence_cell
 from workbench.gui.widgets.tree.preview import LEGEND, TreePreview
 from workbench.project.entry import Change, Filter

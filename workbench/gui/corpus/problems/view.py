@@ -5,14 +5,23 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QStackedWidget
+from PySide6.QtWidgets import QCheckBox
 
 from workbench.gui.corpus.hits import HitBrowser, HitModel, HitTable
 from workbench.gui.corpus.problems.rules import RulesDialog
 from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import EmptyState, button, column_in, combo, label, row, tool_button
+from workbench.gui.widgets import (
+    EmptyState,
+    button,
+    column_in,
+    combo,
+    label,
+    row,
+    stacked,
+    tool_button,
+)
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP
@@ -51,9 +60,7 @@ class ProblemsView(Panel):
         self.browser.card.body.insertWidget(0, self.explanation)
         self.summary = label(role="muted")
         self.empty = EmptyState("")
-        self.pages = QStackedWidget()
-        self.pages.addWidget(self.empty)
-        self.pages.addWidget(self.browser)
+        self.pages = stacked(self.empty, self.browser)
         self.edit_action = self.add_command("Open in the Editor", self.browser.edit, icon="edit")
         rules = self.add_command("Language, tags and relations…", self.choose_rules)
         choose = button("Rules…", rules.trigger)

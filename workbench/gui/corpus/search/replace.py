@@ -101,8 +101,7 @@ class ReplaceDialog(Dialog):
         self.body.addLayout(
             row(label("Set"), self.field, label("of"), self.node, label("to"), self.value, None)
         )
-        self.body.addWidget(self.table, 1)
-        self.body.addWidget(self.note)
+        self.body.add(self.table, self.note, grow=self.table)
         self.field.currentTextChanged.connect(self._offer_values)
         for box in (self.node, self.field, self.value):
             box.currentTextChanged.connect(self._edited)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter
 
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
@@ -26,6 +26,7 @@ from workbench.gui.widgets import (
     combo,
     label,
     row,
+    stacked,
     tool_button,
 )
 from workbench.project.entry import EVERYTHING, Filter, Split, Status
@@ -90,16 +91,13 @@ class SearchView(Panel):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self.go.setMinimumWidth(84)
         counting = Card("Count by")
-        counting.body.addWidget(self.count_by)
-        counting.body.addWidget(self.counts, 1)
+        counting.body.add(self.count_by, self.counts, grow=self.counts)
         self.splitter = QSplitter()
         self.splitter.addWidget(self.browser)
         self.splitter.addWidget(counting)
         self.splitter.setCollapsible(0, False)
         self.splitter.setSizes([9000, 3000])
-        self.pages = QStackedWidget()
-        self.pages.addWidget(self.empty)
-        self.pages.addWidget(self.splitter)
+        self.pages = stacked(self.empty, self.splitter)
         foot = row(self.summary, None, *(tool_button(a, True) for a in self.actions()))
         column_in(self, top, self.error, self.pages, foot, grow=self.pages, spacing=SPACING)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from workbench.annotation.choices import ranked_relations
+from workbench.annotation.advice import ranked_relations
 from workbench.annotation.correcting import why_unfinished
 from workbench.errors import WorkbenchError
 from workbench.gui.editor.commands.picker import Choice, Picker

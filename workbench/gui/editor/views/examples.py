@@ -4,7 +4,7 @@ import html
 from functools import partial
 
 from PySide6.QtCore import QUrl
-from PySide6.QtWidgets import QComboBox, QTextBrowser
+from PySide6.QtWidgets import QTextBrowser
 
 from workbench.annotation import precedents
 from workbench.figures.tables import Table
@@ -12,7 +12,7 @@ from workbench.gui import theme
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.views.tabs import EditorTab, column
 from workbench.gui.jobs import Latest
-from workbench.gui.widgets import ResultTable, row
+from workbench.gui.widgets import ResultTable, combo, row
 from workbench.treebank.text.direction import is_rtl
 
 _LISTED = 25
@@ -25,9 +25,8 @@ class ExamplesTab(EditorTab):
         self._found: list[precedents.Precedent] = []
         self._listed: list[precedents.Example] = []
         self._search = Latest(self, state.session.jobs, "Finding examples", 120)
-        self.kind = QComboBox()
-        self.kind.setAccessibleName("What to find examples of")
-        self.kind.addItems(["The same word", "The same construction"])
+        kinds = {"word": "The same word", "construction": "The same construction"}
+        self.kind = combo("What to find examples of", kinds)
         self.kind.setToolTip("A construction is a word's tag, its head's tag and its adpositions")
         self.table = ResultTable("How it was annotated before", stretch=1)
         self.lines = QTextBrowser(openLinks=False)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QCompleter,
@@ -20,7 +20,7 @@ from workbench.gui import theme
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.wording import whose
 from workbench.gui.widgets.basics import tooltip
-from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowView
+from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowModel, RowView
 from workbench.treebank import edits
 from workbench.treebank.edits.fields import is_editable
 from workbench.treebank.io import conllu
@@ -32,11 +32,11 @@ _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
-class _Rows(QAbstractTableModel):
+class _Rows(RowModel):
     def __init__(self, state: EditorState) -> None:
         super().__init__()
         self._state = state
-        self.columns: tuple[str, ...] = COLUMNS
+        self.headers = COLUMNS
         self.rows: list[tuple[str, Word]] = []
 
     def refresh(self) -> None:
@@ -44,25 +44,18 @@ class _Rows(QAbstractTableModel):
         state = self._state
         rows = conllu.rows_of(state.sentence) if state.is_open else []
         columns = COLUMNS + (state.sentence.extra_columns if state.is_open else ())
-        if (rows, columns) == (self.rows, self.columns):
+        if (rows, columns) == (self.rows, self.headers):
             return
-        if rows and (len(rows), columns) == (len(self.rows), self.columns):
+        if rows and (len(rows), columns) == (len(self.rows), self.headers):
             self.rows = rows
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(columns) - 1))
         else:
             self.beginResetModel()
-            self.rows, self.columns = rows, columns
+            self.rows, self.headers = rows, columns
             self.endResetModel()
 
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.rows)
-
-    def columnCount(self, parent: Index = TOP) -> int:
-        return len(self.columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return self.columns[section] if role == DISPLAY and across else None
 
     def text(self, index: Index) -> str:
         (name, row), column = self.rows[index.row()], index.column()
@@ -93,7 +86,7 @@ class _Rows(QAbstractTableModel):
         return _EDITABLE if editable else _READ_ONLY
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
-        state, column = self._state, self.columns[index.column()]
+        state, column = self._state, self.headers[index.column()]
         if value == self.text(index) or not state.is_open:
             return False
         try:
@@ -138,7 +131,7 @@ class _Cells(QStyledItemDelegate):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         line = QLineEdit(parent)
-        column = self._rows.columns[index.column()]
+        column = self._rows.headers[index.column()]
         line.setAccessibleName(column)
         if column in ("FORM", "LEMMA"):
             line.setFont(self.font)

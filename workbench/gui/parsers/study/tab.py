@@ -47,8 +47,7 @@ class StudyView(QWidget):
         side.setFixedWidth(260)
         side.body.addWidget(self.picker, 1)
         side.body.addLayout(row(label("Time for each cell"), None, self.budget))
-        for part in (self.count, self.outdated, self.task):
-            side.body.addWidget(part)
+        side.body.add(self.count, self.outdated, self.task)
         side.body.addLayout(row(self.run_button, self.clear_button))
         self.results = StudyResults(session)
         self.setLayout(layout := row(side, self.results))
