@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -140,6 +139,8 @@ class Menus:
         (self._window.findChild(Manual) or Manual(self._window)).open_page(page)
 
     def show_about(self) -> None:
+        from importlib.metadata import version
+
         lines = [
             "Grow a few hundred dependency trees into a treebank.",
             "MIT licence. Uses Qt (LGPL) and Universal Dependencies' udtools (GPL).",
