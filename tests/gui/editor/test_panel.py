@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from workbench.errors import WorkbenchError
-from workbench.gui.editor.commands import keys
+from workbench.gui.editor import keys
 from workbench.gui.editor.panel import EditorPanel
 from workbench.gui.jobs import Latest
 from workbench.gui.widgets.tree.preview import TreePreview

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QMenu
 
+from workbench.annotation.moving import move_sentences
 from workbench.gui import theme
 from workbench.gui.corpus.filters import Counts, FilterBar, total
 from workbench.gui.corpus.table import CorpusTable
@@ -26,7 +27,6 @@ from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.progress import Progress
 from workbench.project.entry import Change, Filter, Split
-from workbench.project.moving import move_sentences
 from workbench.wording import counted
 
 

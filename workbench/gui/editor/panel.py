@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from workbench.annotation.queue import Queue
-from workbench.gui.editor.commands import keys
+from workbench.gui.editor import keys
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.gui.editor.commands.keys import latin
+from workbench.gui.editor.keys import latin
 from workbench.gui.widgets import label, plain_list
 from workbench.gui.widgets.basics import LIST_KEYS
 

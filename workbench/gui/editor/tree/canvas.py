@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from workbench.figures.trees.content import content_of
 from workbench.figures.trees.drawing import Drawing, Ink
 from workbench.figures.trees.layout import arc_layout, hierarchy_layout
-from workbench.gui.editor.commands import keys
+from workbench.gui.editor import keys
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree import marks
 from workbench.gui.editor.wording import describe_word
