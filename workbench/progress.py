@@ -12,7 +12,7 @@ class Cancelled(Exception):
 
 
 class Progress:
-    """Passes the fraction done and a message to `report`. `Progress()` is silent."""
+    """Passes the fraction done and a message to `report`."""
 
     def __init__(self, report: Report | None = None, stop: threading.Event | None = None) -> None:
         self._report = report
@@ -59,3 +59,7 @@ class Progress:
     def quiet(self) -> "Progress":
         """A handle that is cancelled with this one but reports nothing."""
         return Progress(None, self._stop)
+
+
+#: For work that nobody watches. It is shared, so it must never be cancelled.
+SILENT = Progress()

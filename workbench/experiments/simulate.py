@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from workbench.annotation.correcting import moved_words, reparse, why_unfinished
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.learning.evaluation import GoldSet
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -46,10 +46,9 @@ def require_trees(gold: Sequence[Sentence], source: str) -> None:
 
 
 def simulate(
-    model: "Model", gold: Sequence[Sentence], retag: bool = False, progress: Progress | None = None
+    model: "Model", gold: Sequence[Sentence], retag: bool = False, progress: Progress = SILENT
 ) -> Simulation:
     """Correct the first wrong word, lock it and those before it, re-parse, and repeat."""
-    progress = progress or Progress()
     unlearnt = GoldSet(gold).unlearnt(model)
     if not (gold := unlearnt.trees):
         raise WorkbenchError("The model has learnt all of these trees, so none can score it.")

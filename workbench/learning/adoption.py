@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
 from workbench.learning.evaluation import GoldSet, score_model
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.project import datasets
 from workbench.project.datasets import gold_entries
 from workbench.project.entry import Entry, Split, Status
@@ -21,7 +21,6 @@ FEWEST_JUDGES = 10
 _MOST_HELD_BACK = 30
 #: The same recipe is not much weaker for having only this share of the trees.
 _NEARLY_AS_MANY = 0.8
-_SILENT = Progress()
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Decision:
 
 
 def decide(
-    project: Project, new: "Model", progress: Progress = _SILENT, chosen: bool = False
+    project: Project, new: "Model", progress: Progress = SILENT, chosen: bool = False
 ) -> Decision:
     """Whether `new` should replace the project's model. Nothing is changed.
 

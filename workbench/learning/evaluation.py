@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.errors import WorkbenchError
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.project import lineage
 from workbench.project.datasets import gold_entries
 from workbench.project.entry import Entry, Split
@@ -23,7 +23,6 @@ from workbench.wording import counted
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-_SILENT = Progress()
 SAMPLE = 200
 #: Sentences came as raw text if the tokenizer gives this share of them their very words.
 _RAW_SHARE = 0.98
@@ -65,7 +64,7 @@ def unlikeness(
 
 
 def predict(
-    model: "Model", gold: Sequence[Sentence], start: Start, progress: Progress = _SILENT
+    model: "Model", gold: Sequence[Sentence], start: Start, progress: Progress = SILENT
 ) -> list[Sentence]:
     """The model's tree for each gold one, of which it sees only what `start` says."""
     if start == Start.TEXT:
@@ -165,7 +164,7 @@ class ModelScore:
 
 
 def score_model(
-    model: "Model", gold: GoldSet, options: Conventions = STANDARD, progress: Progress = _SILENT
+    model: "Model", gold: GoldSet, options: Conventions = STANDARD, progress: Progress = SILENT
 ) -> ModelScore:
     """To compare models, give each `gold.unlearnt(*models)`."""
     gold = gold.unlearnt(model)

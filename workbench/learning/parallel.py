@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
-from workbench.progress import Cancelled, Progress
+from workbench.progress import SILENT, Cancelled, Progress
 
 T = TypeVar("T")
 
@@ -121,7 +121,7 @@ class _TaskProgress(Progress):
 
 
 def _remotely(function: Callable[..., T], place: int, task: tuple[Any, ...]) -> tuple[int, T]:
-    return place, function(*task, Progress())
+    return place, function(*task, SILENT)
 
 
 @contextmanager

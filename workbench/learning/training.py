@@ -10,7 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.learning.adoption import Decision, decide
 from workbench.learning.evaluation import GoldSet, score_model
 from workbench.models.recipe import PARSERS, Recipe
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.project import lineage
 from workbench.project.datasets import pool_ids, repeat_ids, training_trees
 from workbench.project.entry import Filter, Split, Status
@@ -26,7 +26,6 @@ _RECIPE = "recipe"
 _STAMP = "dev_stamp"
 #: Word clusters gain little from more raw sentences than this.
 MOST_RAW = 20_000
-_SILENT = Progress()
 
 
 def project_recipe(project: Project) -> Recipe:
@@ -124,7 +123,7 @@ def store_model(project: Project, model: "Model", name: str, progress: Progress)
     return project.models.add(model, name, scores)
 
 
-def dev_scores(project: Project, model: "Model", progress: Progress = _SILENT) -> dict[str, Any]:
+def dev_scores(project: Project, model: "Model", progress: Progress = SILENT) -> dict[str, Any]:
     """What to store with a model: its notes, its dev scores, and which dev set they are of."""
     stamp = _dev_stamp(project)
     progress.step(0, "Scoring on the dev set")
@@ -138,7 +137,7 @@ def current_scores(project: Project) -> dict[int, dict[str, Any]]:
     return {m.id: m.scores for m in project.models.list() if m.scores.get(_STAMP) == stamp}
 
 
-def rescore(project: Project, progress: Progress = _SILENT) -> dict[int, dict[str, Any]]:
+def rescore(project: Project, progress: Progress = SILENT) -> dict[int, dict[str, Any]]:
     """Score the models whose scores no longer hold, and return `current_scores`."""
     current = current_scores(project)
     for stored in reversed(project.models.list()):

@@ -16,12 +16,11 @@ from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import Tagger
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.treebank.edits.enhanced import fits_tree, is_enhanced
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence
 from workbench.treebank.tree import tree_fault
 
-_SILENT = Progress()
 _PARSED = Author.MODEL * len(ARC)
 # A chunk is parsed in one go. Its arc tables grow with the squares of its sentences' lengths.
 _CHUNK_WORDS = 4000
@@ -65,7 +64,7 @@ class Model:
         sentences: Iterable[Sentence],
         keep_heads: bool = False,
         retag: bool = False,
-        progress: Progress = _SILENT,
+        progress: Progress = SILENT,
     ) -> list[Sentence]:
         """Copies, each with one well-formed tree. `keep_heads` keeps the arcs that are given.
 

@@ -15,11 +15,9 @@ from workbench.models.parsers.batch import Codebook
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger.tagger import Tagger, jackknife
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
-
-_SILENT = Progress()
 
 
 class NoTrees(WorkbenchError):
@@ -34,7 +32,7 @@ def train(
     raw: Iterable[Sentence] = (),
     tagger_from: Model | None = None,
     teachers: Iterable[Model] = (),
-    progress: Progress = _SILENT,
+    progress: Progress = SILENT,
 ) -> Model:
     """Train on whole or partial trees. Only the forms of `raw` are read, for word clusters.
 

@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from itertools import accumulate
 
@@ -66,16 +66,7 @@ class Scores:
         return self._rate(self.right_relations)
 
     def as_json(self) -> dict[str, float]:
-        return {
-            "LAS": self.las,
-            "UAS": self.uas,
-            "LA": self.la,
-            "words": self.words,
-            "system_words": self.system_words,
-            "right_arcs": self.right_arcs,
-            "right_heads": self.right_heads,
-            "right_relations": self.right_relations,
-        }
+        return {"LAS": self.las, "UAS": self.uas, "LA": self.la} | asdict(self)
 
 
 class Side:

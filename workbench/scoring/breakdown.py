@@ -1,7 +1,7 @@
 """Scores by group of words, with precision and recall (McDonald and Nivre 2007)."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from workbench.scoring.attachment import BOTH, HEAD, RELATION, Evaluation, percent
 from workbench.scoring.groupings import Grouping
@@ -38,19 +38,9 @@ class Group:
         return percent(self.right_relations, self.gold)
 
     def as_json(self) -> dict[str, float]:
-        return {
-            "gold": self.gold,
-            "system": self.system,
-            "precision": self.precision,
-            "recall": self.recall,
-            "LAS": self.recall,
-            "UAS": self.uas,
-            "LA": self.la,
-            "right_arcs": self.right_arcs,
-            "right_heads": self.right_heads,
-            "right_relations": self.right_relations,
-            "system_right": self.system_right,
-        }
+        sizes = {"gold": self.gold, "system": self.system}
+        rates = {"precision": self.precision, "recall": self.recall}
+        return sizes | rates | {"LAS": self.recall, "UAS": self.uas, "LA": self.la} | asdict(self)
 
 
 class Breakdown:

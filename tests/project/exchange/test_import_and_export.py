@@ -205,7 +205,7 @@ def test_the_conllu_package_reads_every_export(sample, format, anonymise, tmp_pa
         entry.sentence = edits.add_edge(tree, "1.1", 1, "conj:and")
         entry.status = Status.IN_PROGRESS
         project.commit("Edit", [entry])
-        export_entries(project, Filter(), tmp_path / "out", None, ExportOptions(format, anonymise))
+        export_entries(project, Filter(), tmp_path / "out", style=ExportOptions(format, anonymise))
         ours = [entry.sentence for entry in project.entries()]
     theirs = parse((tmp_path / "out").read_text(encoding="utf-8"))
     for read, sentence in zip(theirs, ours, strict=True):

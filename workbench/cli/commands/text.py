@@ -1,6 +1,7 @@
 """Commands that read text and trees: tokenize, search and validate."""
 
 from collections import Counter
+from dataclasses import asdict
 from itertools import chain, cycle
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +20,7 @@ from workbench.cli.common import (
     show_progress,
 )
 from workbench.errors import WorkbenchError
+from workbench.progress import SILENT
 
 app = typer.Typer()
 
@@ -61,12 +63,11 @@ def search(
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
     from workbench.learning.files import stream_trees
-    from workbench.progress import Progress
     from workbench.treebank.search import query as queries
 
     query = queries.compile_query(pattern)
     keys = queries.read_keys(query, by)
-    found = queries.search(query, stream_trees(file, encoding), keys, Progress())
+    found = queries.search(query, stream_trees(file, encoding), keys, SILENT)
     if keys:
         for values, number in Counter(match.values for _, match in found).most_common():
             print(number, *values, sep="\t")
@@ -92,7 +93,6 @@ def validate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Run UD's checks and explain each problem. Exits 1 if there is an error."""
-    from dataclasses import asdict
 
     from workbench.project.guard import check_input
     from workbench.treebank.validation import Rules, is_listed, validate_file

@@ -6,7 +6,6 @@ from typing import cast
 from workbench.experiments.classifier_study.grid import cell_recipe
 from workbench.models.parsers.best_first.parser import BestFirstParser
 from workbench.models.training import train
-from workbench.progress import Progress
 from workbench.project.stored.study import CellScores, GridCell
 from workbench.scoring.attachment import score
 from workbench.treebank.io import conllu
@@ -33,7 +32,7 @@ class Bench:
         """Times are CPU seconds, so they do not depend on what else the machine is doing."""
         recipe = cell_recipe(cell, self._seed)
         began = time.process_time()
-        model = train(recipe, self._trees, tagger_from=self._tagging, progress=Progress())
+        model = train(recipe, self._trees, tagger_from=self._tagging)
         trained = time.process_time()
         parses = model.parse(self._dev)
         parsed = time.process_time()

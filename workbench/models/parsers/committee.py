@@ -24,7 +24,7 @@ from workbench.models.parsers.settings import CommitteeSettings
 from workbench.models.parsers.transition.parser import TransitionParser
 from workbench.models.parsers.transition.scorer import Scorer, fit_labeller, label_probabilities
 from workbench.models.parsers.transition.settings import MemberSettings
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 
 
 class Voter(NamedTuple):
@@ -155,7 +155,7 @@ class Committee(Parser):
         return self._relations(batch, heads, self._forward(batch), [])[0]
 
     def _forward(self, batch: Batch) -> list[ForwardPass]:
-        vectors = vectors_of(batch, self.networks[0].encoder, Progress())
+        vectors = vectors_of(batch, self.networks[0].encoder, SILENT)
         return [network.forward(batch, vectors) for network in self.networks]
 
     def _vote(self, batch: Batch) -> _Votes:

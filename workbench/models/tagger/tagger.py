@@ -17,7 +17,7 @@ from workbench.models.tagger.keys import letters, spell
 from workbench.models.tagger.lemmas import Lemmatiser
 from workbench.models.tagger.morphology import Analysis, Inventory, Morphology
 from workbench.models.tagger.upos import PartsOfSpeech
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.treebank.provenance import copy_cells, open_tags
 from workbench.treebank.sentence import AS_READ, EMPTY, TAGS, UNRATED, Author, Cell, Sentence, Word
 
@@ -26,7 +26,6 @@ _FOLDS = 3
 #: A fold learns from at most so many trees; more would cost much and change few tags.
 _FOLD_TREES = 3000
 _CHUNK_WORDS = 20_000
-_SILENT = Progress()
 _TAGGED = Author.TOOL + Author.MODEL * len(TAGS) + Author.TOOL * 2
 
 
@@ -175,7 +174,7 @@ class Tagger:
         *,
         weights: Sequence[float] | None = None,
         seed: int = 0,
-        progress: Progress = _SILENT,
+        progress: Progress = SILENT,
     ) -> "Tagger":
         """Learn from the words that have a UPOS; the others are only context."""
         examples = _TaggedWords.of(trees, lexicon, weights, progress.part(0, 0.7))
@@ -190,7 +189,7 @@ class Tagger:
         sure = np.ones(starts[-1], np.float32)
         if self._stages:
             for chunk in _untagged_chunks(sentences):
-                text = EncodedText.of([sentences[n].forms for n in chunk], self._lexicon, _SILENT)
+                text = EncodedText.of([sentences[n].forms for n in chunk], self._lexicon, SILENT)
                 words = [word for n in chunk for word in sentences[n].words]
                 shifts = np.repeat(starts[chunk] - text.starts[:-1], np.diff(text.starts))
                 sure[shifts + np.arange(len(words))] = self._stages.fill(text, words)
@@ -222,7 +221,7 @@ class Tagger:
 
 
 def jackknife(
-    trees: Sequence[Sentence], lexicon: Lexicon, seed: int = 0, progress: Progress = _SILENT
+    trees: Sequence[Sentence], lexicon: Lexicon, seed: int = 0, progress: Progress = SILENT
 ) -> list[Sentence]:
     """Copies of the trees, each tagged by a tagger that never saw it.
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.project.db import journal
 from workbench.project.db.database import DamagedProject
 from workbench.project.db.rows import Stored
@@ -43,7 +43,7 @@ class Document:
         self.recovered = self.modified or self.holds_imports
 
     @classmethod
-    def open(cls, path: Path, encoding: str = "utf-8", progress: Progress | None = None) -> Self:
+    def open(cls, path: Path, encoding: str = "utf-8", progress: Progress = SILENT) -> Self:
         """Raises as `import_file` does: saving a file with faults would lose their sentences."""
         source = InputFile(path, encoding)
         if not source.holds_trees or is_conllx(path):
@@ -63,7 +63,7 @@ class Document:
             raise
         return document
 
-    def _read(self, source: InputFile, progress: Progress | None) -> None:
+    def _read(self, source: InputFile, progress: Progress) -> None:
         digest = _digest(self.path)
         # Not one transaction, which would hold a large file in memory. Until the end of it the
         # working copy counts as discarded.

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from workbench.files import atomic_write
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.project import datasets
 from workbench.project.db.rows import Stored
 from workbench.project.entry import Entry, Filter, Split, Status
@@ -126,7 +126,7 @@ def export_set(
     project: Project,
     name: str,
     path: Path,
-    progress: Progress | None = None,
+    progress: Progress = SILENT,
     style: ExportOptions = PLAIN,
 ) -> Exported:
     """Write a set, or `SILVER`."""
@@ -151,12 +151,11 @@ def export_entries(
     project: Project,
     filter: Filter,
     path: Path,
-    progress: Progress | None = None,
+    progress: Progress = SILENT,
     style: ExportOptions = PLAIN,
 ) -> Exported:
     """Write any entries: those of a status, say, or the ids that a search found."""
     check_output(path)
-    progress = progress or Progress()
     report = Exported(path)
     total, columns = len(project.ids(filter)), project.columns(filter)
     broken = marked = 0

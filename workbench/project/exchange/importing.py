@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer.rules import tokenize_file
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.project import datasets
 from workbench.project.entry import Change, Entry, Split, Status
 from workbench.project.guard import check_input
@@ -86,13 +86,12 @@ def import_file(
     source: InputFile,
     into: Split | Shares,
     skip_faults: bool = False,
-    progress: Progress | None = None,
+    progress: Progress = SILENT,
 ) -> Imported:
     """Add a file's sentences as one undoable step, or none of them.
 
     Raises `WrongEncoding`, or `FileFaults` with every fault unless `skip_faults`.
     """
-    progress = progress or Progress()
     report = Imported()
     ((held,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
     broken: list[int] = []

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.project.db import journal
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import InputFile, import_file
@@ -14,11 +14,10 @@ from workbench.project.project import Project
 SAMPLES = {"urdu": "ur", "english": "en"}
 
 
-def create_sample(path: Path, name: str, progress: Progress | None = None) -> Project:
+def create_sample(path: Path, name: str, progress: Progress = SILENT) -> Project:
     """A new, open project that holds a sample's trees and raw posts."""
     if name not in SAMPLES:
         raise WorkbenchError(f"There is no sample {name!r}. Choose from: {', '.join(SAMPLES)}.")
-    progress = progress or Progress()
     project = Project.create(path)
     try:
         with project.transaction() as db:

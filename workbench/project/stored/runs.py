@@ -1,12 +1,12 @@
 """Stored bootstrapping runs. They refer to the corpus, and their trees never mix with it."""
 
 import json
-import sqlite3
 import zlib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
+from sqlite3 import Connection
 from typing import Any
 
 from workbench.errors import WorkbenchError
@@ -260,9 +260,8 @@ def set_state(project: Project, run: int, state: State) -> None:
 
 def remove_run(project: Project, run: int) -> None:
     with project.transaction() as db:
-        db.execute("DELETE FROM run_sources WHERE run = ?", (run,))
-        db.execute("DELETE FROM run_trees WHERE run = ?", (run,))
-        db.execute("DELETE FROM run_iterations WHERE run = ?", (run,))
+        for table in ("run_sources", "run_trees", "run_iterations"):
+            db.execute(f"DELETE FROM {table} WHERE run = ?", (run,))
         db.execute("DELETE FROM runs WHERE id = ?", (run,))
 
 
@@ -348,11 +347,7 @@ def _splits_and_merges(project: Project, since: int) -> list[tuple[int, int, boo
 
 
 def _update(
-    db: sqlite3.Connection,
-    run: int,
-    state: State,
-    batch: str | None = None,
-    outcome: str | None = None,
+    db: Connection, run: int, state: State, batch: str | None = None, outcome: str | None = None
 ) -> None:
     query = "UPDATE runs SET state = ?, batch = ?, outcome = ? WHERE id = ?"
     db.execute(query, (state, batch, outcome, run))
@@ -367,7 +362,7 @@ def _pack(trees: Mapping[Role, Trees]) -> list[tuple[Role, str, bytes]]:
 
 
 def _put_trees(
-    db: sqlite3.Connection, run: int, number: int, packed: list[tuple[Role, str, bytes]]
+    db: Connection, run: int, number: int, packed: list[tuple[Role, str, bytes]]
 ) -> None:
     db.executemany(
         "INSERT OR REPLACE INTO run_trees VALUES (?, ?, ?, ?, ?)",

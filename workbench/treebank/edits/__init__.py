@@ -16,28 +16,3 @@ from workbench.treebank.edits.words import (
     split_word,
     ungroup_words,
 )
-
-__all__ = [
-    "add_edge",
-    "add_empty_node",
-    "attach",
-    "confirm",
-    "delete_empty_node",
-    "delete_word",
-    "detach",
-    "group_words",
-    "insert_word",
-    "merge_sentences",
-    "merge_words",
-    "relabel",
-    "remove_edge",
-    "set_comments",
-    "set_feature",
-    "set_field",
-    "split_sentence",
-    "split_word",
-    "toggle_space",
-    "ungroup_words",
-    "unlock",
-    "with_arcs",
-]
