@@ -16,10 +16,17 @@ T = TypeVar("T")
 _REPORT_INTERVAL = 0.05
 
 
+def timer(owner: QObject, then: Callable[[], object], ms: int = 0, once: bool = True) -> QTimer:
+    """A timer that is yet to be started."""
+    made = QTimer(owner, singleShot=once, interval=ms)
+    made.timeout.connect(then)
+    return made
+
+
 def retire(owner: QObject) -> None:
     """Delete it later. Until then its timers would still go off, and find the project closed."""
-    for timer in owner.findChildren(QTimer):
-        timer.stop()
+    for each in owner.findChildren(QTimer):
+        each.stop()
     owner.deleteLater()
 
 
@@ -166,8 +173,7 @@ class Latest(QObject):
         self._jobs, self._delay = jobs, delay
         self._waiting: Callable[[], Job] | None = None
         self._job: Job | None = None
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._start)
+        self._timer = timer(self, self._start)
 
     def request(
         self,

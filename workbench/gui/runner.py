@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
-from workbench.gui.jobs import Job
+from workbench.gui.jobs import Job, timer
 from workbench.gui.session import Session
 from workbench.progress import Progress
 from workbench.project.entry import Change, Filter
@@ -32,8 +32,7 @@ class Runner(QObject):
         #: For each waiting run, the sentences of its batch that are still to do.
         self.remaining: dict[int, list[int]] = {}
         self._model = session.project.models.current_id
-        self._settle = QTimer(self, singleShot=True)
-        self._settle.timeout.connect(self._go_on)
+        self._settle = timer(self, self._go_on)
         session.changed.connect(self._corpus_changed)
         self.refresh()
         self._settle.start(0)

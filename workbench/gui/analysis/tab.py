@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox
 
 from workbench.errors import WorkbenchError
-from workbench.gui.jobs import Latest
+from workbench.gui.jobs import Latest, timer
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import EmptyState, column_in, stacked
+from workbench.gui.widgets import EmptyState, column_in, named, stacked
 from workbench.progress import Progress
 
 T = TypeVar("T")
@@ -28,8 +28,7 @@ class AnalysisTab(Panel):
         self._stale = True
         self.work = Latest(self, session.jobs, "")
         self.work.ended.connect(self._ended)
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._catch_up)
+        self._soon = timer(self, self._catch_up)
 
     def refresh(self) -> None:
         """Bring the contents into step with the project."""
@@ -75,8 +74,7 @@ class AnalysisTab(Panel):
 
 def choice(name: str, items: Iterable[tuple[str, Any]] = (), letters: int = 14) -> QComboBox:
     """A drop-down list whose width does not follow its longest item."""
-    box = QComboBox(minimumContentsLength=letters, maxVisibleItems=20)
-    box.setAccessibleName(name)
+    box = named(QComboBox(minimumContentsLength=letters, maxVisibleItems=20), name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     fill(box, items)
     return box

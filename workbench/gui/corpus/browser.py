@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QMenu
 
@@ -11,7 +11,7 @@ from workbench.annotation.moving import move_sentences
 from workbench.gui import theme
 from workbench.gui.corpus.filters import Counts, FilterBar, total
 from workbench.gui.corpus.table import CorpusTable
-from workbench.gui.jobs import Latest
+from workbench.gui.jobs import Latest, timer
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import (
@@ -53,8 +53,7 @@ class Browser(Panel):
         focus_on_page(self, self.pages)
 
         # Holding an arrow key down draws only the tree at which it stops.
-        self._pause = QTimer(self, singleShot=True, interval=30)
-        self._pause.timeout.connect(self._show_current)
+        self._pause = timer(self, self._show_current, 30)
         self.filters.changed.connect(self._reload)
         self.table.selectionModel().selectionChanged.connect(lambda: self._pause.start())
         self.table.row_activated.connect(lambda: self.edit())

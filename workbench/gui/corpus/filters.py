@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLineEdit, QPushButton, QWidget
 
 from workbench.gui import theme
 from workbench.gui.corpus.table import title_of
+from workbench.gui.jobs import timer
 from workbench.gui.widgets import combo, row
 from workbench.project.entry import Filter, Split, Status
 
@@ -51,8 +52,7 @@ class FilterBar(QWidget):
         self.flagged = QCheckBox("Flagged")
         self.setLayout(layout := row(*self.sets.buttons(), self.text, self.status, self.flagged))
         layout.insertSpacing(len(_SETS), 10)
-        typing = QTimer(self, singleShot=True, interval=_TYPING_MS)
-        typing.timeout.connect(self.changed)
+        typing = timer(self, self.changed.emit, _TYPING_MS)
         self.text.textChanged.connect(lambda: typing.start())
         self.sets.idClicked.connect(self.changed)
         self.status.currentIndexChanged.connect(self.changed)

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from PySide6.QtCore import QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QTextLayout, QTextOption
 from PySide6.QtWidgets import QSplitter, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.gui import theme
 from workbench.gui.corpus.table import SentenceRows, title_of
+from workbench.gui.jobs import timer
 from workbench.gui.session import Session
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import (
@@ -168,8 +169,7 @@ class HitBrowser(QSplitter):
         self.setCollapsible(0, False)
         self.setSizes([2600, 2400])
         # Holding an arrow key down draws only the tree at which it stops.
-        pause = QTimer(self, singleShot=True, interval=30)
-        pause.timeout.connect(self._show_current)
+        pause = timer(self, self._show_current, 30)
         table.selectionModel().currentRowChanged.connect(lambda: pause.start())
         table.row_activated.connect(lambda: self.edit())
         self.preview.activated.connect(self.edit)

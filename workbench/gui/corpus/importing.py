@@ -14,7 +14,7 @@ from workbench.gui.dialogs.base import Dialog, Notice, form
 from workbench.gui.dialogs.encoding import ENCODINGS
 from workbench.gui.jobs import Job
 from workbench.gui.session import Session
-from workbench.gui.widgets import ProgressBar, button, combo, label, row
+from workbench.gui.widgets import ProgressBar, button, combo, label, named, row
 from workbench.progress import Progress
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import Imported, InputFile, Shares, import_file
@@ -74,8 +74,7 @@ class ImportDialog(Dialog):
         self.form.addRow("Column", self.column)
         self.form.addRow("Encoding", self.encoding)
         self.caption = label(role="muted", wrap=True)
-        self.contents = QTextEdit(readOnly=True)
-        self.contents.setAccessibleName("Contents")
+        self.contents = named(QTextEdit(readOnly=True), "Contents")
         self.contents.setMinimumHeight(150)
         self.bar = ProgressBar()
         self.bar.hide()

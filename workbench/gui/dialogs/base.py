@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QVBoxLayout, QWidget
 
-from workbench.gui.widgets import Column, button, label
+from workbench.gui.widgets import button, label, lines
 from workbench.gui.widgets.focus import move_focus, tab_stops
 
 
@@ -17,9 +17,7 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.body = Column()
-        self.body.setSpacing(10)
-        self.body.addWidget(label(title, "title", wrap=True))
+        self.body = lines(label(title, "title", wrap=True), spacing=10)
         standard = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(standard.Cancel if verb else standard.Close)
         self.buttons.rejected.connect(self.reject)
@@ -62,9 +60,9 @@ class Dialog(QDialog):
 class Notice(Dialog):
     """What a finished job wants the user to know."""
 
-    def __init__(self, parent: QWidget, title: str, lines: Sequence[str]) -> None:
+    def __init__(self, parent: QWidget, title: str, notes: Sequence[str]) -> None:
         super().__init__(parent, title)
-        self.text = label("\n\n".join(lines), wrap=True)
+        self.text = label("\n\n".join(notes), wrap=True)
         self.body.addWidget(self.text)
 
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from workbench.gui import theme
 from workbench.gui.dialogs.base import Dialog
-from workbench.gui.widgets import column_in, plain_list
+from workbench.gui.widgets import column_in, named, plain_list
 from workbench.gui.widgets.basics import LIST_KEYS
 from workbench.gui.widgets.table import RIGHT
 
@@ -53,8 +53,7 @@ class _CommandList(QWidget):
         super().__init__()
         self._all = [(group, each) for group, commands in groups.items() for each in commands]
         self.shown: list[QAction] = []
-        self.filter = QLineEdit(placeholderText=placeholder)
-        self.filter.setAccessibleName(placeholder)
+        self.filter = named(QLineEdit(placeholderText=placeholder), placeholder)
         self.filter.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
         self.list = plain_list("Commands", 3)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)

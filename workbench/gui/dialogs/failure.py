@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from workbench.errors import WorkbenchError
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.preferences import APPLICATION
-from workbench.gui.widgets import label
+from workbench.gui.widgets import label, named
 
 _LOG_BYTES = 1_000_000
 _SHORT_LINES = 4
@@ -56,8 +56,7 @@ class FailureDialog(Dialog):
         super().__init__(parent, title, width=560)
         self.message = label(message, wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.details = QPlainTextEdit(details, readOnly=True)
-        self.details.setAccessibleName("Details")
+        self.details = named(QPlainTextEdit(details, readOnly=True), "Details")
         self.body.add(self.message, self.details, grow=self.details)
         self.message.setVisible(bool(message))
         self.details.setVisible(bool(details))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QSpinBox, QWidget
 
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.preferences import TEXT_SIZE, Preferences, text_font
-from workbench.gui.widgets import Card, label, row
+from workbench.gui.widgets import Card, label, named, row
 
 _AUTOMATIC = "Automatic"
 
@@ -15,13 +15,10 @@ class FontDialog(Dialog):
     def __init__(self, parent: QWidget, preferences: Preferences, sample: str) -> None:
         super().__init__(parent, "Font of the sentences", "Use this font")
         self._preferences = preferences
-        self.filter = QLineEdit(placeholderText="Find a font")
-        self.filter.setAccessibleName("Find a font")
-        self.points = QSpinBox(minimum=8, maximum=48, suffix=" pt")
-        self.points.setAccessibleName("Size")
+        self.filter = named(QLineEdit(placeholderText="Find a font"), "Find a font")
+        self.points = named(QSpinBox(minimum=8, maximum=48, suffix=" pt"), "Size")
         self.points.setValue(preferences.get("text/size", TEXT_SIZE))
-        self.families = QListWidget()
-        self.families.setAccessibleName("Fonts")
+        self.families = named(QListWidget(), "Fonts")
         self.families.addItems([_AUTOMATIC, *QFontDatabase.families()])
         self.sample = label(sample[:90], wrap=True)
         self.sample.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -21,7 +21,7 @@ from workbench.gui.editor.views.table import WordTable
 from workbench.gui.editor.views.word_card import WordCard
 from workbench.gui.panel import MARGINS, SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, column_in, label, split_vertically, stacked
+from workbench.gui.widgets import Card, column_in, label, named, split_vertically, stacked
 
 _KEYS = (
     "N least sure word  ·  J jump  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  "
@@ -66,8 +66,7 @@ class EditorPanel(Panel):
         self._opened()
 
     def _tabs(self) -> QTabWidget:
-        widget = QTabWidget()
-        widget.setAccessibleName("More about this sentence")
+        widget = named(QTabWidget(), "More about this sentence")
         pages: list[tuple[str, QWidget, str]] = [
             ("Table", self.table, "Ctrl+T"),
             ("Annotated before", self.examples, "D"),

@@ -1,6 +1,6 @@
 """Starting, following and steering runs."""
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QToolButton, QWidget
 
 from workbench.experiments.bootstrap import views
 from workbench.gui.iterations.added import AddedDialog
@@ -22,6 +22,7 @@ from workbench.gui.widgets import (
     label,
     pick_output,
     row,
+    stacked,
     tool_button,
 )
 from workbench.progress import Progress
@@ -41,18 +42,12 @@ class RunsView(Panel):
         self._add_commands()
         shown = QWidget()
         column_in(shown, self._state_card(), self.results, grow=self.results, spacing=SPACING)
-        self._pages = QStackedWidget()
         advice = (
             "A run adds sentences from the pool to the training trees, a batch at a time, and "
             "shows what each batch brings. Choose a strategy on the left, and start."
         )
-        self._pages.addWidget(EmptyState("No runs yet", advice, icon="iterations"))
-        self._pages.addWidget(shown)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(SPACING)
-        layout.addWidget(self.setup)
-        layout.addWidget(self._pages, 1)
+        self._pages = stacked(EmptyState("No runs yet", advice, icon="iterations"), shown)
+        self.setLayout(row(self.setup, self._pages, grow=self._pages, spacing=SPACING))
         corner = QWidget()
         corner.setLayout(row(*(tool_button(a, True) for a in (self.show_added, self.go_back))))
         self.results.tables.setCornerWidget(corner)

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
 from workbench.errors import WrongEncoding
@@ -20,6 +20,7 @@ from workbench.gui.widgets import (
     button,
     column_in,
     label,
+    named,
     pick_file,
     pick_output,
     row,
@@ -53,9 +54,8 @@ class SilverView(Panel):
         self.from_file = button("Make from a file of posts…", self._build_from_file)
         self.export = button("Export…", self._export, primary=True, icon="export")
         self._origin = label(role="muted")
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Least confidence")
         self.slider.setMaximum(100)
-        self.slider.setAccessibleName("Least confidence")
         self.slider.valueChanged.connect(self._show_estimate)
         self.slider.valueChanged.connect(self._keep)
         self.slider.sliderReleased.connect(self._keep)
@@ -65,11 +65,8 @@ class SilverView(Panel):
         self._chart = ChartView(session, "Silver trees by confidence")
         self._chart.clicked.connect(lambda x, _: self.slider.setValue(round(x)))
         card = Card()
-        card.body.add(self.estimate, self.notes)
-        card.body.addLayout(
-            row(label("Keep trees at least this sure"), self.slider, self._threshold)
-        )
-        card.body.addWidget(self._chart, 1)
+        sure = row(label("Keep trees at least this sure"), self.slider, self._threshold)
+        card.body.add(self.estimate, self.notes, sure, self._chart, grow=self._chart)
         self._pages = stacked(EmptyState("No silver treebank yet", _ABOUT), card)
         top = row(self.from_pool, self.from_file, self._origin, None, self.export)
         column_in(self, top, self._pages, grow=self._pages, spacing=SPACING)
@@ -82,9 +79,8 @@ class SilverView(Panel):
         if made:
             self._every = silver.confidences(self.session.project)
             self._origin.setText(f"From {made.posts or 'the pool'}, by {made.model}")
-            self.slider.blockSignals(True)
-            self.slider.setValue(round(100 * made.threshold))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(100 * made.threshold))
             self._show_estimate()
 
     def _renew(self) -> None:

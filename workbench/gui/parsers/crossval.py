@@ -10,7 +10,7 @@ from workbench.experiments import parser_choice
 from workbench.figures.tables import Table
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, ResultTable, button, label, row
+from workbench.gui.widgets import Card, ResultTable, button, label, named, row
 from workbench.models.recipe import Recipe
 
 _HINT = (
@@ -31,8 +31,7 @@ class CrossValidationCard(Card):
         super().__init__()
         self._project = session.project
         self._recipes: list[dict[str, Any]] = []
-        self.folds = QSpinBox(minimum=2, maximum=100, value=5, suffix=" folds")
-        self.folds.setAccessibleName("Folds")
+        self.folds = named(QSpinBox(minimum=2, maximum=100, value=5, suffix=" folds"), "Folds")
         self.validate_button = button("Cross-validate", self.validation_wanted.emit)
         self.find_best_button = button("Find the best parser", self.find_best_wanted.emit)
         self.adopt_button = button("Train this parser", self._adopt)

@@ -1,7 +1,7 @@
 """The project's stored models: their scores, and using, moving and deleting them."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QInputDialog, QStackedWidget
+from PySide6.QtWidgets import QInputDialog
 
 from workbench.figures.tables import Table
 from workbench.gui.jobs import Latest
@@ -17,6 +17,7 @@ from workbench.gui.widgets import (
     pick_file,
     pick_output,
     row,
+    stacked,
     tool_button,
 )
 from workbench.learning import training
@@ -68,12 +69,10 @@ class ModelList(Card):
         tools = map(tool_button, [self.import_action, *self._tools])
         self.basis = label(role="muted", wrap=True)
         self.notes = label(role="warning", wrap=True)
-        self._pages = QStackedWidget()
         hint = (
             "Choose a parser on the left and press Train. Each model is kept here with its scores."
         )
-        self._pages.addWidget(EmptyState("No models yet", hint, icon="parsers"))
-        self._pages.addWidget(self.table)
+        self._pages = stacked(EmptyState("No models yet", hint, icon="parsers"), self.table)
         self.body.addLayout(row(label("Stored models", "heading"), None, self.use_button, *tools))
         self.body.add(self._pages, self.basis, self.notes, grow=self._pages)
         session.model_changed.connect(self.refresh)

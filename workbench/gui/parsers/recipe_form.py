@@ -1,9 +1,10 @@
 """Choosing a parser, its classifier and its settings. The project remembers the choice."""
 
-from PySide6.QtCore import QSignalBlocker, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QHideEvent
 
 from workbench.errors import WorkbenchError
+from workbench.gui.jobs import timer
 from workbench.gui.parsers.encoder import EncoderCard
 from workbench.gui.parsers.fields import ClassifierField
 from workbench.gui.session import Session
@@ -22,8 +23,7 @@ class RecipeForm(Card):
         super().__init__()
         self._project = session.project
         self._seed = 0
-        self._saving = QTimer(self, singleShot=True, interval=500)
-        self._saving.timeout.connect(self.save)
+        self._saving = timer(self, self.save, 500)
         titles = {name: kind.title for name, kind in PARSERS.items()}
         titles[DEFAULT_PARSER] += " (recommended)"
         self.parser = combo("Parser", titles)

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
 from workbench.gui.jobs import Job
 from workbench.gui.session import Session
-from workbench.gui.widgets import ProgressBar, button, label, row
+from workbench.gui.widgets import ProgressBar, button, label, lines, row
 from workbench.progress import Progress
 
 T = TypeVar("T")
@@ -28,12 +28,8 @@ class TaskBar(QWidget):
         self._message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = ProgressBar()
         self.cancel_button = button("Cancel", self._cancel)
-        meter = QVBoxLayout()
-        meter.setSpacing(3)
-        meter.addWidget(self._message)
-        meter.addWidget(self._bar)
-        self.setLayout(layout := row(self.cancel_button))
-        layout.insertLayout(0, meter, 1)
+        meter = lines(self._message, self._bar, spacing=3)
+        self.setLayout(row(meter, self.cancel_button, grow=meter))
         self.hide()
 
     def start(

@@ -1,6 +1,6 @@
 """The Train tab: the recipe on the left, and what came of recipes on the right."""
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.panel import SPACING
@@ -10,7 +10,7 @@ from workbench.gui.parsers.models import ModelList
 from workbench.gui.parsers.recipe_form import RecipeForm
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
-from workbench.gui.widgets import button
+from workbench.gui.widgets import button, row
 from workbench.learning.adoption import Decision
 from workbench.learning.training import train_for_use
 from workbench.models.recipe import Recipe
@@ -32,11 +32,7 @@ class TrainView(QWidget):
         right.addWidget(self.aside)
         right.addWidget(self.models, 2)
         right.addWidget(self.crossval)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(SPACING)
-        layout.addWidget(self.form)
-        layout.addLayout(right, 1)
+        self.setLayout(row(self.form, right, grow=right, spacing=SPACING))
         self.models.recipe_wanted.connect(self.form.choose)
         self.crossval.validation_wanted.connect(self.validate)
         self.crossval.find_best_wanted.connect(self.find_best)

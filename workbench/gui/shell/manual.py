@@ -8,11 +8,11 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QLineEdit, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QTextBrowser, QWidget
 
 from workbench.assets import asset
 from workbench.gui import theme
-from workbench.gui.widgets import action, row, tool_button
+from workbench.gui.widgets import Column, action, named, row, tool_button
 
 _PICTURE_WIDTH = 800
 _STYLE = """
@@ -52,8 +52,7 @@ def _add_anchors(state: StateCore) -> None:
 class Manual(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Window, windowTitle="Manual")
-        self.pages = _Pages(openLinks=False)
-        self.pages.setAccessibleName("Manual")
+        self.pages = named(_Pages(openLinks=False), "Manual")
         self.pages.document().setDocumentMargin(24)
         self.pages.anchorClicked.connect(self._follow)
         keys = QKeySequence.StandardKey
@@ -62,15 +61,12 @@ class Manual(QWidget):
         contents = action(self, "Contents", lambda: self.open_page("index"), icon="corpus")
         self.pages.backwardAvailable.connect(back.setEnabled)
         self.pages.forwardAvailable.connect(forward.setEnabled)
-        self.sought = QLineEdit(placeholderText="Find on this page")
-        self.sought.setAccessibleName("Find")
+        self.sought = named(QLineEdit(placeholderText="Find on this page"), "Find")
         self.sought.returnPressed.connect(self._find)
         self.addAction(action(self, "Find", self.sought.setFocus, keys.Find))
         self.addAction(action(self, "Close", self.close, ["Esc", "Ctrl+W"]))
-        layout = QVBoxLayout(self)
         buttons = tool_button(back), tool_button(forward), tool_button(contents, text=True)
-        layout.addLayout(row(*buttons, None, self.sought))
-        layout.addWidget(self.pages)
+        Column(self).add(row(*buttons, None, self.sought), self.pages)
         self.resize(900, 680)
 
     def open_page(self, name: str) -> None:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui import theme
-from workbench.gui.widgets import label, plain_list, row
+from workbench.gui.widgets import label, lines, plain_list, row
 from workbench.gui.widgets.basics import Picture
 
 
@@ -25,16 +25,9 @@ class Tile(QPushButton):
         self.setAccessibleDescription(text)
         self.setProperty("role", "tile")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        words = QVBoxLayout()
-        words.setSpacing(1)
-        words.addStretch()
-        words.addWidget(label(title, "heading"))
-        words.addWidget(label(text, "muted"))
-        words.addStretch()
-        layout = row(Picture(theme.icon(icon, "accent"), 26))
-        layout.addLayout(words, 1)
+        words = lines(None, label(title, "heading"), label(text, "muted"), None, spacing=1)
+        layout = row(Picture(theme.icon(icon, "accent"), 26), words, grow=words, spacing=14)
         layout.setContentsMargins(16, 0, 12, 0)
-        layout.setSpacing(14)
         self.setLayout(layout)
         self.clicked.connect(lambda: run())
 
@@ -58,13 +51,9 @@ class StartPage(QWidget):
         self.recent.activated.connect(self._open)
         self._recent_heading = label("Recent", "heading")
 
-        names = QVBoxLayout()
-        names.setSpacing(0)
-        names.addWidget(label("Treebank Workbench", "display"))
-        names.addWidget(label("Grow a few hundred dependency trees into a treebank.", "muted"))
-        banner = row(Picture(theme.icon("workbench"), 56))
-        banner.addLayout(names, 1)
-        banner.setSpacing(16)
+        motto = label("Grow a few hundred dependency trees into a treebank.", "muted")
+        names = lines(label("Treebank Workbench", "display"), motto, spacing=0)
+        banner = row(Picture(theme.icon("workbench"), 56), names, grow=names, spacing=16)
         middle = QWidget(maximumWidth=780)
         column = QVBoxLayout(middle)
         column.addStretch(2)

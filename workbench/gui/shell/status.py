@@ -1,10 +1,10 @@
 """The status bar: messages, and the progress of the running jobs."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolButton, QWidget
 
 from workbench.gui import theme
-from workbench.gui.jobs import Job, Jobs
+from workbench.gui.jobs import Job, Jobs, timer
 from workbench.gui.widgets import ProgressBar, action, label, row, tool_button
 from workbench.wording import counted
 
@@ -62,10 +62,8 @@ class StatusBar(QStatusBar):
         for widget in (self.waiting, self.compiling, *self.meters, self.more):
             self.addPermanentWidget(widget)
             widget.hide()
-        self._compiled = QTimer(self, singleShot=True, interval=_COMPILING_MS)
-        self._compiled.timeout.connect(self._end_compiling)
-        self._poll = QTimer(self, interval=_POLL_MS)
-        self._poll.timeout.connect(self._refresh)
+        self._compiled = timer(self, self._end_compiling, _COMPILING_MS)
+        self._poll = timer(self, self._refresh, _POLL_MS, once=False)
 
     def say(self, text: str) -> None:
         self.showMessage(text, _MESSAGE_MS)

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.errors import WorkbenchError
+from workbench.gui.jobs import timer
 from workbench.gui.session import Session
 from workbench.gui.widgets import pick_output
 from workbench.gui.widgets.basics import choose
@@ -34,11 +35,9 @@ class ProjectWatcher(QObject):
         self._path = session.project.path
         self._gone: ProjectGone | None = None
         self._told = self._saving = False
-        self._watch = QTimer(self)
-        self._watch.timeout.connect(self._look)
+        self._watch = timer(self, self._look, once=False)
         self._watch.start(_WATCH_MS)
-        self._backups = QTimer(self)
-        self._backups.timeout.connect(self.back_up)
+        self._backups = timer(self, self.back_up, once=False)
         self._backups.start(_FIRST_BACKUP_MS)
 
     def back_up(self) -> None:

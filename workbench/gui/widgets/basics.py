@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPaintEvent
@@ -21,9 +21,16 @@ from PySide6.QtWidgets import (
 from workbench.gui import theme
 from workbench.gui.widgets.layout import Column
 
+W = TypeVar("W", bound=QWidget)
 Keys = str | QKeySequence.StandardKey | Sequence[str]
 #: The keys that a line of text hands on to the list under it.
 LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+def named(widget: W, name: str) -> W:
+    """The widget, with the name by which a screen reader calls it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -78,8 +85,7 @@ def tool_button(command: QAction, text: bool = False) -> QToolButton:
 
 def combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
     """A choice among titles; `currentData` is the chosen one's key."""
-    box = QComboBox(maxVisibleItems=20)
-    box.setAccessibleName(name)
+    box = named(QComboBox(maxVisibleItems=20), name)
     for key, title in choices.items():
         box.addItem(title, key)
     return box

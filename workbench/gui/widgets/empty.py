@@ -11,14 +11,7 @@ from workbench.gui.widgets.layout import row
 
 
 class EmptyState(QWidget):
-    def __init__(
-        self,
-        title: str,
-        text: str = "",
-        action: str = "",
-        run: Callable[[], object] | None = None,
-        icon: str = "tree",
-    ) -> None:
+    def __init__(self, title: str, text: str = "", icon: str = "tree") -> None:
         super().__init__()
         picture = Picture(theme.icon(icon, "disabled"), 44)
         self.title = label(role="heading", wrap=True)
@@ -37,7 +30,7 @@ class EmptyState(QWidget):
         middle = QWidget(maximumWidth=440)
         middle.setLayout(column)
         self.setLayout(row(None, middle, None, grow=middle))
-        self.say(title, text, action, run)
+        self.say(title, text)
 
     def say(
         self, title: str, text: str = "", action: str = "", run: Callable[[], object] | None = None

@@ -3,28 +3,39 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
+Part = QWidget | QLayout | None
 
-def row(*widgets: QWidget | None, grow: QWidget | None = None) -> QHBoxLayout:
-    """Widgets side by side; None is a gap that stretches. `grow` takes the spare width."""
+
+def _fill(layout: QHBoxLayout | QVBoxLayout, parts: tuple[Part, ...], grow: Part) -> None:
+    """None is a gap that stretches, and `grow` takes the spare room."""
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, int(part is grow))
+        else:
+            layout.addWidget(part, int(part is grow))
+
+
+def row(*parts: Part, grow: Part = None, spacing: int = 8) -> QHBoxLayout:
     layout = QHBoxLayout()
     layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(8)
-    for widget in widgets:
-        if widget is None:
-            layout.addStretch()
-        else:
-            layout.addWidget(widget, int(widget is grow))
+    layout.setSpacing(spacing)
+    _fill(layout, parts, grow)
     return layout
 
 
 class Column(QVBoxLayout):
-    def add(self, *parts: QWidget | QLayout, grow: QWidget | None = None) -> None:
-        """`grow` takes the spare height."""
-        for part in parts:
-            if isinstance(part, QLayout):
-                self.addLayout(part)
-            else:
-                self.addWidget(part, int(part is grow))
+    def add(self, *parts: Part, grow: Part = None) -> None:
+        _fill(self, parts, grow)
+
+
+def lines(*parts: Part, spacing: int) -> Column:
+    """A column to put inside another layout."""
+    layout = Column()
+    layout.setSpacing(spacing)
+    layout.add(*parts)
+    return layout
 
 
 def column_in(

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from workbench.gui.widgets.basics import label
+from workbench.gui.widgets.basics import label, named
 from workbench.gui.widgets.layout import column_in, row
 
 _LINE_HEIGHT = 34
@@ -16,8 +16,7 @@ class TitledTabs(QWidget):
 
     def __init__(self, title: str, *extras: QWidget) -> None:
         super().__init__()
-        self.bar = QTabBar(expanding=False)
-        self.bar.setAccessibleName(f"{title} views")
+        self.bar = named(QTabBar(expanding=False), f"{title} views")
         self._pages = QStackedWidget()
         heading = label(title, "title")
         heading.setMinimumHeight(_LINE_HEIGHT)

@@ -5,14 +5,13 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from workbench.gui.dialogs.base import Dialog, form
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
-from workbench.gui.widgets import button, label, row
+from workbench.gui.widgets import button, label, named, row
 from workbench.project.checking import labels_in_use, project_rules, set_project_rules
 from workbench.treebank.validation import Rules, is_listed
 
 
 def _names_box(name: str, names: tuple[str, ...]) -> QPlainTextEdit:
-    box = QPlainTextEdit(" ".join(names), tabChangesFocus=True)
-    box.setAccessibleName(name)
+    box = named(QPlainTextEdit(" ".join(names), tabChangesFocus=True), name)
     box.setPlaceholderText("Empty: UD's. Or list your own, separated by spaces.")
     box.setFixedHeight(96)
     return box

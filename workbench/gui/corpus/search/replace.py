@@ -28,6 +28,7 @@ from workbench.treebank.descriptions import FEATURES, RELATIONS, TAGS
 from workbench.treebank.search.replace import HEAD, Replacement
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.text.direction import isolate
+from workbench.wording import counted
 
 _FIELDS = ("upos", "deprel", HEAD, "lemma", "xpos", *FEATURES)
 _CHECKED = Qt.ItemDataRole.CheckStateRole
@@ -162,7 +163,7 @@ class ReplaceDialog(Dialog):
         listed, blocked = len(self.changes.hits), len(self.changes.blocked)
         chosen = listed - blocked - len(self.changes.left_out)
         self.go.setEnabled(chosen > 0)
-        self.go.setText(f"Change {chosen:,} word{'s' * (chosen != 1)}" if chosen else "Change")
+        self.go.setText(f"Change {counted(chosen, 'word')}" if chosen else "Change")
         advice = "Clear a box to leave that word as it is. One Undo takes back all the changes."
         self.note.setText(
             f"{blocked:,} cannot be changed. " * bool(blocked) + advice

@@ -5,18 +5,10 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QRect, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent
-from PySide6.QtWidgets import (
-    QApplication,
-    QFrame,
-    QHeaderView,
-    QLineEdit,
-    QTreeWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 
 from workbench.gui.editor.keys import latin
-from workbench.gui.widgets import label, plain_list
+from workbench.gui.widgets import column_in, label, plain_list
 from workbench.gui.widgets.basics import LIST_KEYS
 
 _WIDTH = 430
@@ -67,11 +59,7 @@ class Picker(QFrame):
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.header().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
         self.list.header().setMinimumSectionSize(0)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 7, 8, 8)
-        layout.setSpacing(5)
-        for widget in (self.title, self.line, self.list):
-            layout.addWidget(widget)
+        column_in(self, self.title, self.line, self.list, spacing=5).setContentsMargins(8, 7, 8, 8)
         self.shown: list[Choice] = []
         self._choices: Sequence[Choice] = ()
         self._then: Callable[[str], object] | None = None

@@ -12,7 +12,7 @@ from workbench.gui import theme
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.views.tabs import EditorTab, column
 from workbench.gui.jobs import Latest
-from workbench.gui.widgets import ResultTable, combo, row
+from workbench.gui.widgets import ResultTable, combo, named, row
 from workbench.treebank.text.direction import is_rtl
 
 _LISTED = 25
@@ -29,8 +29,7 @@ class ExamplesTab(EditorTab):
         self.kind = combo("What to find examples of", kinds)
         self.kind.setToolTip("A construction is a word's tag, its head's tag and its adpositions")
         self.table = ResultTable("How it was annotated before", stretch=1)
-        self.lines = QTextBrowser(openLinks=False)
-        self.lines.setAccessibleName("Examples")
+        self.lines = named(QTextBrowser(openLinks=False), "Examples")
         self.lines.setToolTip("The word's head is in bold. Click the word to open its tree.")
         self.lines.setPlaceholderText("No other accepted tree has this yet.")
         self.setLayout(row(column(self.kind, self.table), self.lines))

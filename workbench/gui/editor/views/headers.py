@@ -10,7 +10,7 @@ from workbench.gui import theme
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import Latest
-from workbench.gui.widgets import button, column_in, label, row, tool_button
+from workbench.gui.widgets import button, column_in, label, named, row, tool_button
 from workbench.gui.widgets.basics import tooltip
 from workbench.project.entry import Change, Status
 from workbench.treebank.provenance import is_tools_arc
@@ -40,8 +40,7 @@ class QueueBar(QWidget):
         self._counted: object = None
         self._counting = Latest(self, state.session.jobs, "Counting sentences", 150)
         self.place, self.done = _shrinking(label(role="muted")), label(role="muted")
-        self.bar = QProgressBar()
-        self.bar.setAccessibleName("Finished sentences")
+        self.bar = named(QProgressBar(), "Finished sentences")
         self.bar.setFixedWidth(120)
         self.go_on = button("", commands.go_on.trigger, primary=True, icon="accept")
         self.go_on.setToolTip("Enter")
@@ -108,8 +107,7 @@ class SentenceBar(QWidget):
         self.reparse.clicked.connect(commands.reparse.trigger)
         commands.reparse.toggled.connect(self.reparse.setChecked)
         tools = map(tool_button, (commands.hierarchy, *commands.zooms, commands.picture))
-        top = row(self.status, self.facts, self.reparse, *tools, grow=self.facts)
-        top.setSpacing(6)
+        top = row(self.status, self.facts, self.reparse, *tools, grow=self.facts, spacing=6)
         column_in(self, top, self.text, spacing=0)
         state.selected.connect(self._show)
         state.session.appearance_changed.connect(self._show)

@@ -13,7 +13,7 @@ from workbench.figures.tables import Table
 from workbench.gui import theme
 from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import Latest
-from workbench.gui.widgets import ChartView, ResultTable, button, column_in, label, row
+from workbench.gui.widgets import ChartView, ResultTable, button, column_in, label, named, row
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Effort, Version
@@ -50,8 +50,7 @@ def column(*parts: QWidget) -> QWidget:
 class ProblemsTab(EditorTab):
     def __init__(self, state: EditorState) -> None:
         super().__init__(state)
-        self.list = QListWidget()
-        self.list.setAccessibleName("Problems of this tree")
+        self.list = named(QListWidget(), "Problems of this tree")
         self.list.setWordWrap(True)
         self.setLayout(row(self.list))
         self.setFocusProxy(self.list)
@@ -83,8 +82,7 @@ class CommentsTab(EditorTab):
     def __init__(self, state: EditorState) -> None:
         super().__init__(state)
         self._of: Correction | None = None
-        self.text = QPlainTextEdit(tabChangesFocus=True)
-        self.text.setAccessibleName("Comments")
+        self.text = named(QPlainTextEdit(tabChangesFocus=True), "Comments")
         self.text.setPlaceholderText("One comment a line, such as: text_en = It rained.")
         self.text.installEventFilter(self)
         self.setLayout(row(self.text))

@@ -28,6 +28,7 @@ from workbench.gui.widgets import (
     button,
     column_in,
     label,
+    named,
     pick_output,
     row,
 )
@@ -82,8 +83,7 @@ class StepsView(QWidget):
             self.tabs.addTab(page, title)
         main = Card()
         main.body.addWidget(self.tabs)
-        self.setLayout(layout := row(side, main))
-        layout.setSpacing(SPACING)
+        self.setLayout(row(side, main, spacing=SPACING))
 
     def _forced_parsing(self) -> QWidget:
         self.number = QSpinBox(prefix="Accepted tree ")
@@ -200,8 +200,7 @@ class StepsView(QWidget):
 
 
 def _listing(name: str) -> QPlainTextEdit:
-    text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-    text.setAccessibleName(name)
+    text = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), name)
     text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
     text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
     return text

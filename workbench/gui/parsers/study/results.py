@@ -1,7 +1,7 @@
 """The study's cells as a table, a heat map and a scatter chart, which share one selection."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.experiments.classifier_study.results import COLUMNS, MEASURES, CellResults
 from workbench.gui.session import Session
@@ -15,6 +15,7 @@ from workbench.gui.widgets import (
     combo,
     label,
     row,
+    stacked,
 )
 from workbench.project.stored.study import GridCell
 
@@ -48,9 +49,7 @@ class StudyResults(Card):
         line = row(self._detail, *controls, grow=self._detail)
         filled = QWidget()
         column_in(filled, self.summary, self.views, line, grow=self.views)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(EmptyState("Which classifier parses best?", _HINT, icon="table"))
-        self._pages.addWidget(filled)
+        self._pages = stacked(EmptyState("Which classifier parses best?", _HINT, "table"), filled)
         self.body.addWidget(self._pages)
         self.table.row_selected.connect(self._row_selected)
         self.table.row_activated.connect(self._adopt)

@@ -1,11 +1,12 @@
 """The Classifier study tab: choosing the cells, running them, and resuming."""
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from workbench.experiments.classifier_study import grid, running
 from workbench.experiments.classifier_study.results import CellResults
+from workbench.gui.jobs import timer
 from workbench.gui.panel import SPACING
 from workbench.gui.parsers.study.grid_picker import WHOLE_GRID, GridPicker
 from workbench.gui.parsers.study.results import StudyResults
@@ -29,8 +30,7 @@ class StudyView(QWidget):
         super().__init__()
         self._session, project = session, session.project
         self._outcomes = stored.stored_cells(project)
-        self._redraw = QTimer(self, singleShot=True, interval=2000)
-        self._redraw.timeout.connect(self._show_results)
+        self._redraw = timer(self, self._show_results, 2000)
         ticked, budget = project.get(_CHOICE, (WHOLE_GRID, grid.BUDGET))
         self.picker = GridPicker()
         self.picker.tick(ticked)
@@ -50,8 +50,7 @@ class StudyView(QWidget):
         side.body.add(self.count, self.outdated, self.task)
         side.body.addLayout(row(self.run_button, self.clear_button))
         self.results = StudyResults(session)
-        self.setLayout(layout := row(side, self.results))
-        layout.setSpacing(SPACING)
+        self.setLayout(row(side, self.results, spacing=SPACING))
         self.outdated.hide()
         self.results.adopted.connect(self._adopt)
         for signal in (self.picker.itemChanged, self.budget.valueChanged):
