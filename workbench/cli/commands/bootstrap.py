@@ -5,23 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.common import (
-    AsJson,
-    Assignments,
-    Column,
-    Encoding,
-    ParserName,
-    ProjectPath,
-    Scheduler,
-    TextLayout,
-    make_source,
-    open_project,
-    print_json,
-    read_assignments,
-    say,
-    show,
-    show_progress,
-)
+from workbench.cli import common
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.strategies import DEFAULT_STRATEGY, STRATEGIES, strategy_named
 
@@ -35,7 +19,7 @@ _STRATEGIES = ", ".join(name + " (default)" * (name == DEFAULT_STRATEGY) for nam
 
 @app.command()
 def bootstrap(
-    path: ProjectPath,
+    path: common.ProjectPath,
     strategy: Annotated[str | None, typer.Option(metavar="NAME", help=f"{_STRATEGIES}.")] = None,
     iterations: Annotated[int | None, typer.Option(help="How often to add and retrain.")] = None,
     batch: Annotated[int | None, typer.Option(help="Sentences parsed each time.")] = None,
@@ -43,14 +27,14 @@ def bootstrap(
     answers: Annotated[
         Path | None, typer.Option(metavar="GOLD", help="Trees that stand in for the linguist.")
     ] = None,
-    parser: ParserName = None,
-    assignments: Assignments = None,
+    parser: common.ParserName = None,
+    assignments: common.Assignments = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same run.")] = None,
     repeats: Annotated[
         int, typer.Option(min=1, max=100, help="Try so many seeds, changing nothing.")
     ] = 1,
-    scheduler: Scheduler = None,
-    as_json: AsJson = False,
+    scheduler: common.Scheduler = None,
+    as_json: common.AsJson = False,
 ) -> None:
     """Grow the training trees from the pool.
 
@@ -61,22 +45,28 @@ def bootstrap(
     from workbench.experiments.bootstrap.driving.launching import plan_for, run_plan
 
     named = {"iterations": iterations, "batch": batch, "correct": correct, "seed": seed}
-    values = read_assignments(assignments) | {k: v for k, v in named.items() if v is not None}
+    values = common.read_assignments(assignments) | {
+        k: v for k, v in named.items() if v is not None
+    }
     strategy = (strategy or DEFAULT_STRATEGY).lower()
     if not strategy_named(strategy).asks:
         if values.pop("correct", None) is not None:
-            say(f"The strategy {strategy} asks for no corrections, so --correct is not used.")
+            common.say(
+                f"The strategy {strategy} asks for no corrections, so --correct is not used."
+            )
         if answers:
-            say(f"The strategy {strategy} asks for no corrections, so {answers} is not read.")
-    with open_project(path) as project, show_progress() as progress:
+            common.say(
+                f"The strategy {strategy} asks for no corrections, so {answers} is not read."
+            )
+    with common.open_project(path) as project, common.show_progress() as progress:
         plan = plan_for(project, strategy, parser, values, answers)
-        done = run_plan(project, plan, repeats, scheduler, progress, say)
+        done = run_plan(project, plan, repeats, scheduler, progress, common.say)
     _show(done, as_json)
 
 
 @app.command("runs")
 def stored_runs(
-    path: ProjectPath,
+    path: common.ProjectPath,
     number: Annotated[int | None, typer.Argument(metavar="[RUN]", help="Which run.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with it.")] = False,
     cancel: Annotated[bool, typer.Option("--cancel", help="Give it up.")] = False,
@@ -85,7 +75,7 @@ def stored_runs(
         int | None,
         typer.Option(metavar="ITERATION", help="Make that iteration's model the project's."),
     ] = None,
-    as_json: AsJson = False,
+    as_json: common.AsJson = False,
 ) -> None:
     """List a project's runs, or show, resume, cancel or repeat one."""
     from workbench.experiments.bootstrap import views
@@ -94,10 +84,12 @@ def stored_runs(
     acts = sum((resume, cancel, repeat, adopt is not None))
     if acts > (number is not None):
         raise WorkbenchError("Name one run, and one of --resume, --cancel, --repeat and --adopt.")
-    with open_project(path, read_only=not acts) as project:
+    with common.open_project(path, read_only=not acts) as project:
         if number is None:
             every = runs.list_runs(project)
-            show(list(map(views.as_json, every)) if as_json else views.runs_table(every).to_text())
+            common.show(
+                list(map(views.as_json, every)) if as_json else views.runs_table(every).to_text()
+            )
             return
         if cancel:
             runs.set_state(project, number, runs.State.CANCELLED)
@@ -105,10 +97,10 @@ def stored_runs(
             from workbench.experiments.bootstrap.driving.running import carry_on, go_back
             from workbench.experiments.bootstrap.driving.starting import repeat_run
 
-            with show_progress() as progress:
+            with common.show_progress() as progress:
                 if adopt is not None:
                     project.models.adopt(go_back(project, number, adopt, progress))
-                    say(f"The model of iteration {adopt} is now the project's model.")
+                    common.say(f"The model of iteration {adopt} is now the project's model.")
                 else:
                     number = repeat_run(project, number) if repeat else number
                     carry_on(project, number, progress)
@@ -117,41 +109,43 @@ def stored_runs(
 
 @app.command()
 def silver(
-    path: ProjectPath,
+    path: common.ProjectPath,
     posts: Annotated[
         Path | None, typer.Argument(metavar="[POSTS]", help="Raw posts; by default, the pool.")
     ] = None,
     confidence: Annotated[
         float, typer.Option(min=0, max=1, help="Keep only trees at least this sure.")
     ] = 0.0,
-    layout: TextLayout = None,
-    column: Column = None,
-    encoding: Encoding = "utf-8",
-    as_json: AsJson = False,
+    layout: common.TextLayout = None,
+    column: common.Column = None,
+    encoding: common.Encoding = "utf-8",
+    as_json: common.AsJson = False,
 ) -> None:
     """Parse raw posts into the silver treebank."""
     from workbench.experiments import silver
 
-    source = make_source(posts, encoding, layout, column) if posts else None
-    with open_project(path) as project, show_progress() as progress:
+    source = common.make_source(posts, encoding, layout, column) if posts else None
+    with common.open_project(path) as project, common.show_progress() as progress:
         made = silver.build(project, source, confidence, progress)
         kept = silver.estimate(made, silver.confidences(project), confidence)
     if as_json:
         counts = {"trees": kept.trees, "of": kept.of, "LAS": kept.las, "dev": kept.dev_trees}
-        print_json(kept.basis | counts)
+        common.print_json(kept.basis | counts)
     else:
         print(f"{kept}\n{kept.notes}".strip())
 
 
 @app.command()
-def forecast(path: ProjectPath, as_json: AsJson = False) -> None:
+def forecast(path: common.ProjectPath, as_json: common.AsJson = False) -> None:
     """Estimate what 100 more corrected trees would bring."""
     from workbench.experiments.forecast import forecast
 
-    with open_project(path, read_only=True) as project, show_progress() as progress:
+    with common.open_project(path, read_only=True) as project, common.show_progress() as progress:
         found = forecast(project, progress)
     if as_json:
-        print_json({"trees": found.trees, "LAS": found.las, "gain": found.gain, "note": found.note})
+        common.print_json(
+            {"trees": found.trees, "LAS": found.las, "gain": found.gain, "note": found.note}
+        )
     else:
         print(found, found.note)
 
@@ -162,8 +156,8 @@ def _show(done: "list[Run]", as_json: bool) -> None:
 
     if as_json:
         results = list(map(views.as_json, done))
-        print_json(results[0] | ({"repeats": results} if len(done) > 1 else {}))
-    tell = say if as_json else print
+        common.print_json(results[0] | ({"repeats": results} if len(done) > 1 else {}))
+    tell = common.say if as_json else print
     for run in done:
         if not as_json:
             print(f"Run {run.id}: {run.name}, seed {run.plan['method']['seed']}")

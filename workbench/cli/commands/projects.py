@@ -5,21 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from workbench.cli.common import (
-    Anonymise,
-    AsJson,
-    Column,
-    Encoding,
-    Output,
-    ProjectPath,
-    Seed,
-    TextLayout,
-    make_source,
-    open_project,
-    print_json,
-    say,
-    show_progress,
-)
+from workbench.cli import common
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.project.entry import Split, Status
 
@@ -28,7 +14,7 @@ app = typer.Typer()
 
 @app.command()
 def new(
-    path: ProjectPath,
+    path: common.ProjectPath,
     sample: Annotated[
         Literal["urdu", "english"] | None, typer.Option(help="Fill it with a sample.")
     ] = None,
@@ -38,12 +24,12 @@ def new(
     from workbench.project.project import Project
 
     (create_sample(path, sample) if sample else Project.create(path)).close()
-    say(f"Made {path}.")
+    common.say(f"Made {path}.")
 
 
 @app.command("import")
 def import_(
-    path: ProjectPath,
+    path: common.ProjectPath,
     file: Annotated[Path, typer.Argument(help="CoNLL-U, CoNLL-X or raw text.")],
     into: Annotated[
         Literal["train", "dev", "test", "pool", "split"],
@@ -51,10 +37,10 @@ def import_(
     ],
     dev_share: Annotated[int, typer.Option(help="With `split`: percent for dev.")] = 10,
     test_share: Annotated[int, typer.Option(help="With `split`: percent for test.")] = 10,
-    seed: Seed = 0,
-    encoding: Encoding = "utf-8",
-    layout: TextLayout = None,
-    column: Column = None,
+    seed: common.Seed = 0,
+    encoding: common.Encoding = "utf-8",
+    layout: common.TextLayout = None,
+    column: common.Column = None,
     skip_faults: Annotated[
         bool, typer.Option("--skip-faults", help="Import the sound sentences of a faulty file.")
     ] = False,
@@ -62,23 +48,23 @@ def import_(
     """Add a file's sentences to a project."""
     from workbench.project.exchange.importing import Shares, import_file
 
-    source = make_source(file, encoding, layout, column)
+    source = common.make_source(file, encoding, layout, column)
     target = Shares(dev_share, test_share, seed) if into == "split" else Split(into)
     try:
-        with open_project(path) as project, show_progress(kernels=False) as progress:
+        with common.open_project(path) as project, common.show_progress(kernels=False) as progress:
             report = import_file(project, source, target, skip_faults, progress)
     except WrongEncoding as error:
         raise WorkbenchError(f"{error}\nName it with --encoding, as in cp1256 or utf-16.") from None
     except FileFaults as error:
         advice = "" if skip_faults else " With --skip-faults, any sound sentences would be."
         raise WorkbenchError(f"{error}\nNothing was imported.{advice}") from None
-    say("\n".join([*map(str, report.faults), report.summary, *report.notes]))
+    common.say("\n".join([*map(str, report.faults), report.summary, *report.notes]))
 
 
 @app.command()
 def export(
-    path: ProjectPath,
-    output: Output,
+    path: common.ProjectPath,
+    output: common.Output,
     name: Annotated[
         Literal["train", "dev", "test", "pool", "silver"] | None,
         typer.Option("--set", case_sensitive=False, help="Of train, dev and test: the gold trees."),
@@ -92,7 +78,7 @@ def export(
     format: Annotated[
         Literal["conllu", "conllx", "text"], typer.Option(case_sensitive=False, help="The format.")
     ] = "conllu",
-    anonymise: Anonymise = False,
+    anonymise: common.Anonymise = False,
 ) -> None:
     """Write a set, a status or a search's sentences to a file."""
     from workbench.project.exchange import exporting
@@ -103,74 +89,77 @@ def export(
         raise WorkbenchError("Say what to export with --set, --status or --search.")
     if name == exporting.SILVER and narrowed:
         raise WorkbenchError("The silver treebank is exported whole: omit --status and --search.")
-    with open_project(path, read_only=True) as project, show_progress(kernels=False) as progress:
+    with (
+        common.open_project(path, read_only=True) as project,
+        common.show_progress(kernels=False) as progress,
+    ):
         if name and not narrowed:
             report = exporting.export_set(project, name, output, progress, style)
         else:
             split = Split(name) if name else None
             wanted = exporting.narrowed_filter(project, split, status, search, progress)
             report = exporting.export_entries(project, wanted, output, progress, style)
-    say("\n".join([report.summary, *report.notes]))
+    common.say("\n".join([report.summary, *report.notes]))
 
 
 @app.command()
-def info(path: ProjectPath, as_json: AsJson = False) -> None:
+def info(path: common.ProjectPath, as_json: common.AsJson = False) -> None:
     """Count a project's sentences by set and status."""
     from workbench.learning import keeping_aside
 
-    with open_project(path, read_only=True) as project:
+    with common.open_project(path, read_only=True) as project:
         counts = project.counts()
         offer = "" if as_json else keeping_aside.offer(project)
     table = {split: {status: counts[split, status] for status in Status} for split in Split}
     if as_json:
-        print_json(table)
+        common.print_json(table)
         return
     print(" " * 6 + "".join(f"{status:>13}" for status in Status))
     for split, row in table.items():
         print(f"{split:<6}" + "".join(f"{count:>13,}" for count in row.values()))
     if offer:
-        say(f"{offer} Agree with `workbench keep-aside PROJECT`, or decline with --stop.")
+        common.say(f"{offer} Agree with `workbench keep-aside PROJECT`, or decline with --stop.")
 
 
 @app.command()
 def keep_aside(
-    path: ProjectPath,
+    path: common.ProjectPath,
     stop: Annotated[bool, typer.Option("--stop", help="Keep no more aside.")] = False,
 ) -> None:
     """Keep one in five accepted trees aside as dev, now and from now on."""
     from workbench.learning import keeping_aside
 
-    with open_project(path) as project:
+    with common.open_project(path) as project:
         if stop:
             keeping_aside.stop(project)
-        say("No more trees will be kept aside." if stop else keeping_aside.start(project))
+        common.say("No more trees will be kept aside." if stop else keeping_aside.start(project))
 
 
 @app.command()
 def undo(
-    path: ProjectPath,
+    path: common.ProjectPath,
     redo: Annotated[bool, typer.Option("--redo", help="Redo instead.")] = False,
 ) -> None:
     """Take back a project's last import or edit."""
-    with open_project(path) as project:
+    with common.open_project(path) as project:
         change = project.redo() if redo else project.undo()
     if change is None:
         raise WorkbenchError(f"{path}: there is nothing to {'redo' if redo else 'undo'}.")
-    say(f"{'Redone' if redo else 'Undone'}: {change.label}.")
+    common.say(f"{'Redone' if redo else 'Undone'}: {change.label}.")
 
 
 @app.command()
-def backup(path: ProjectPath) -> None:
+def backup(path: common.ProjectPath) -> None:
     """Make a backup of a project now."""
     from workbench.project.backups import back_up
 
-    with open_project(path, read_only=True) as project:
+    with common.open_project(path, read_only=True) as project:
         print(back_up(project).path)
 
 
 @app.command()
 def restore(
-    path: ProjectPath,
+    path: common.ProjectPath,
     number: Annotated[
         int | None, typer.Argument(min=1, help="Which backup; without it, they are listed.")
     ] = None,

@@ -5,20 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import (
-    AsJson,
-    Assignments,
-    Encoding,
-    Output,
-    ParserName,
-    ProjectPath,
-    Seed,
-    make_recipe,
-    open_project,
-    say,
-    show_progress,
-    usable_trees,
-)
+from workbench.cli import common
 from workbench.cli.sheets import TableFile, check_sheet_files, project_if_one, show_table
 from workbench.project.entry import Filter, Split, Status
 
@@ -32,11 +19,11 @@ def suspects(
         Split, typer.Option("--in", case_sensitive=False, help="Which of the project's sets.")
     ] = Split.TRAIN,
     top: Annotated[int, typer.Option(min=1, help="How many to list.")] = 50,
-    parser: ParserName = None,
-    assignments: Assignments = None,
-    seed: Seed = 0,
+    parser: common.ParserName = None,
+    assignments: common.Assignments = None,
+    seed: common.Seed = 0,
     table: TableFile = None,
-    as_json: AsJson = False,
+    as_json: common.AsJson = False,
 ) -> None:
     """List the likeliest errors in gold trees."""
     from workbench.annotation.suspects import queue
@@ -44,20 +31,20 @@ def suspects(
     from workbench.treebank.gold import Use
 
     check_sheet_files(table, None, source)
-    recipe = make_recipe(parser or PARSER, assignments, seed)
-    with project_if_one(source) as project, show_progress() as progress:
+    recipe = common.make_recipe(parser or PARSER, assignments, seed)
+    with project_if_one(source) as project, common.show_progress() as progress:
         if project:
             listed = queue.search(project, split, recipe, progress)
         else:
-            trees = usable_trees(source, Use.SCORE)
+            trees = common.usable_trees(source, Use.SCORE)
             listed = [(each, trees[each.number]) for each in find_suspects(trees, recipe, progress)]
     show_table(suspects_table(listed[:top]), table, as_json)
 
 
 @app.command()
 def batch(
-    path: ProjectPath,
-    output: Output,
+    path: common.ProjectPath,
+    output: common.Output,
     split: Annotated[
         Split, typer.Option("--set", case_sensitive=False, help="The set to draw from.")
     ] = Split.TRAIN,
@@ -66,20 +53,20 @@ def batch(
     with_trees: Annotated[
         bool, typer.Option("--with-trees", help="Include your accepted trees.")
     ] = False,
-    seed: Seed = 0,
+    seed: common.Seed = 0,
 ) -> None:
     """Write sentences for a second annotator."""
     from workbench.project.exchange.annotators import export_batch
     from workbench.wording import counted
 
-    with open_project(path, read_only=True) as project:
+    with common.open_project(path, read_only=True) as project:
         count = export_batch(project, Filter(split, status or None), output, size, with_trees, seed)
-    say(f"Wrote {counted(count)} to {output}.")
+    common.say(f"Wrote {counted(count)} to {output}.")
 
 
 @app.command()
 def agreement(
-    path: ProjectPath,
+    path: common.ProjectPath,
     version: Annotated[Path, typer.Argument(help="A colleague's trees of the same sentences.")],
     annotator: Annotated[
         str | None, typer.Option(metavar="NAME", help="Whose they are. By default the file's name.")
@@ -87,9 +74,9 @@ def agreement(
     differences: Annotated[
         bool, typer.Option("--differences", help="List the open differences instead.")
     ] = False,
-    encoding: Encoding = "utf-8",
+    encoding: common.Encoding = "utf-8",
     table: TableFile = None,
-    as_json: AsJson = False,
+    as_json: common.AsJson = False,
 ) -> None:
     """Keep a colleague's trees beside yours, and measure agreement."""
     from workbench.analysis.sheets.agreement import agreement_table, differences_table
@@ -98,8 +85,8 @@ def agreement(
 
     check_sheet_files(table, None, version)
     trees, name = read_trees(version, encoding), annotators.name_of(annotator or version.stem)
-    with open_project(path) as project:
-        say("\n".join(annotators.import_version(project, name, trees)))
+    with common.open_project(path) as project:
+        common.say("\n".join(annotators.import_version(project, name, trees)))
         review = annotators.review(project, name)
     if differences:
         show_table(differences_table(review), table, as_json)

@@ -8,17 +8,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import (
-    AsJson,
-    Column,
-    Encoding,
-    Output,
-    TextLayout,
-    make_source,
-    print_json,
-    say,
-    show_progress,
-)
+from workbench.cli import common
 from workbench.errors import WorkbenchError
 from workbench.progress import SILENT
 
@@ -30,10 +20,10 @@ Trees = Annotated[Path, typer.Argument(metavar="FILE", help="A CoNLL-U file.")]
 @app.command()
 def tokenize(
     text: Annotated[Path, typer.Argument(help="Raw text, by default one post per line.")],
-    output: Output,
-    layout: TextLayout = None,
-    column: Column = None,
-    encoding: Encoding = "utf-8",
+    output: common.Output,
+    layout: common.TextLayout = None,
+    column: common.Column = None,
+    encoding: common.Encoding = "utf-8",
 ) -> None:
     """Split raw posts into words, and write them as CoNLL-U."""
     from workbench.models.tokenizer.rules import tokenize_file
@@ -41,7 +31,7 @@ def tokenize(
     from workbench.treebank.io import conllu
 
     check_output(output, text)
-    source = make_source(text, encoding, layout, column)
+    source = common.make_source(text, encoding, layout, column)
     # A pipe can be read only once, so it is taken for text unseen.
     if text.is_file() and source.holds_trees:
         raise WorkbenchError(f"{text}: this is CoNLL, not raw text. If it is text, give --layout.")
@@ -59,7 +49,7 @@ def search(
     by: Annotated[
         str, typer.Option(metavar="FIELDS", help="Count the matches by fields, like V.lemma.")
     ] = "",
-    encoding: Encoding = "utf-8",
+    encoding: common.Encoding = "utf-8",
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
     from workbench.learning.files import stream_trees
@@ -89,8 +79,8 @@ def validate(
     lang: Annotated[
         str, typer.Option(metavar="CODE", help="Also apply UD's rules for this language.")
     ] = "",
-    as_json: AsJson = False,
-    encoding: Encoding = "utf-8",
+    as_json: common.AsJson = False,
+    encoding: common.Encoding = "utf-8",
 ) -> None:
     """Run UD's checks and explain each problem. Exits 1 if there is an error."""
 
@@ -100,12 +90,12 @@ def validate(
     check_input(file)
     rules = Rules(lang.strip().lower())
     if lang and not is_listed(rules.language):
-        say(f"UD lists no language {lang!r}, so only the universal checks (level 3) apply.")
-    with show_progress(kernels=False) as progress:
+        common.say(f"UD lists no language {lang!r}, so only the universal checks (level 3) apply.")
+    with common.show_progress(kernels=False) as progress:
         problems = validate_file(file, rules, encoding, progress)
     errors = sum(problem.is_error for problem in problems)
     if as_json:
-        print_json([asdict(problem) for problem in problems])
+        common.print_json([asdict(problem) for problem in problems])
     else:
         for problem in problems:
             word = f", word {problem.word_id}" if problem.word_id else ""
