@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +12,15 @@ from typing import BinaryIO
 from workbench.errors import Fault, FileFaults, WorkbenchError, WrongEncoding
 
 MAX_LINE = 100_000
+
+
+@contextmanager
+def cannot_be(verb: str, path: Path) -> Iterator[None]:
+    """Turn a failure of the system's into "PATH: cannot be VERB (its cause)"."""
+    try:
+        yield
+    except OSError as error:
+        raise WorkbenchError(f"{path}: cannot be {verb} ({error.strerror}).") from None
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
@@ -72,6 +81,11 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def write_whole(path: Path, parts: Iterable[bytes]) -> None:
+    with atomic_write(path) as file:
+        file.writelines(parts)
 
 
 def _nameless_file(folder: Path) -> BinaryIO | None:

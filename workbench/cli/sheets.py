@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.common import print_json
+from workbench.cli.common import show
 
 if TYPE_CHECKING:
     from workbench.figures.tables import Table
@@ -46,7 +46,4 @@ def show_table(table: "Table", file: Path | None, as_json: bool, value: object =
     """Save the table if asked to, and print it; as JSON, `value` may stand in for it."""
     if file:
         table.save(file)
-    if as_json:
-        print_json(table.as_json() if value is None else value)
-    else:
-        typer.echo(table.to_text())
+    show((table.as_json() if value is None else value) if as_json else table.to_text())

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
-from workbench.files import atomic_write
+from workbench.files import write_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,5 +36,4 @@ def kind_of(path: Path) -> str:
 def save_figure(figure: "Figure", path: Path) -> None:
     """Write the figure in the format that the name's ending gives."""
     kind = kind_of(path)
-    with atomic_write(path) as file:
-        file.write(figure_bytes(figure, kind))
+    write_whole(path, [figure_bytes(figure, kind)])

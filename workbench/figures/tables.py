@@ -9,7 +9,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.figures import latex
-from workbench.files import atomic_write
+from workbench.files import write_whole
 
 #: Floats are shown with two decimals; None is an empty cell.
 Cell = str | int | float | None
@@ -101,5 +101,4 @@ class Table:
         kind = kind_of(path)
         # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
         data = self.to_csv().encode("utf-8-sig") if kind == "csv" else self.to_latex().encode()
-        with atomic_write(path) as file:
-            file.write(data)
+        write_whole(path, [data])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.files import atomic_write
+from workbench.files import cannot_be, write_whole
 from workbench.models import migrations
 from workbench.models.arrays import require, stored_number
 from workbench.models.learnt import Learnt
@@ -110,13 +110,10 @@ def _restored(contents: dict[str, Any]) -> Model:
 
 
 def save_model(model: Model, path: Path) -> None:
-    with atomic_write(path) as file:
-        file.write(model_bytes(model))
+    write_whole(path, [model_bytes(model)])
 
 
 def load_model(path: Path) -> Model:
-    try:
+    with cannot_be("read", path):
         data = path.read_bytes()
-    except OSError as error:
-        raise WorkbenchError(f"{path}: cannot be read ({error.strerror}).") from None
     return model_from_bytes(data, str(path))

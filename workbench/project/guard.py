@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
+from workbench.files import cannot_be
 from workbench.project.file.identity import belongs_to_project, is_project
 
 
@@ -18,7 +19,7 @@ def check_input(path: Path) -> None:
 
 def check_output(output: Path, *inputs: Path | None) -> None:
     """Refuse, before any work is done, a file that must not or cannot be written."""
-    try:
+    with cannot_be("written", output):
         with suppress(FileNotFoundError, NotADirectoryError):
             _check_replaceable(output, inputs)
         if belongs_to_project(output):
@@ -27,8 +28,6 @@ def check_output(output: Path, *inputs: Path | None) -> None:
             raise WorkbenchError(f"{output}: cannot be written (its folder does not exist).")
         if not os.access(output.resolve().parent, os.W_OK):
             raise WorkbenchError(f"{output}: cannot be written (its folder is read-only).")
-    except OSError as error:
-        raise WorkbenchError(f"{output}: cannot be written ({error.strerror}).") from None
 
 
 def _check_replaceable(output: Path, inputs: tuple[Path | None, ...]) -> None:

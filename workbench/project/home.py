@@ -4,7 +4,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from workbench.errors import WorkbenchError
+from workbench.files import cannot_be
 from workbench.project.file.identity import path_id
 
 
@@ -18,7 +18,5 @@ def folder_for(purpose: str, path: Path) -> Path:
 
 
 def make_folder(folder: Path) -> None:
-    try:
+    with cannot_be("made", folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise WorkbenchError(f"{folder}: cannot be made ({error.strerror}).") from None

@@ -21,7 +21,7 @@ from workbench.figures.charts.curves import learning_curves
 from workbench.figures.save import figure_bytes
 from workbench.figures.tables import Table
 from workbench.figures.trees.export import tree_svg
-from workbench.files import atomic_write
+from workbench.files import write_whole
 from workbench.progress import Progress
 from workbench.project.guard import check_output
 from workbench.project.project import Project
@@ -55,8 +55,7 @@ def write_run_report(project: Project, run_id: int, path: Path, progress: Progre
         parts.append(part)
     page = Template(asset("resources/report.html").read_text(encoding="utf-8"))
     text = page.substitute(title=escape(f"Run {run.id}: {run.name}"), body="\n".join(parts))
-    with atomic_write(path) as file:
-        file.write(text.encode())
+    write_whole(path, [text.encode()])
 
 
 def _body(project: Project, run: Run) -> Iterator[str]:

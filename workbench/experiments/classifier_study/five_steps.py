@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
-from workbench.files import atomic_write
+from workbench.files import write_whole
 from workbench.learning.evaluation import GoldSet, left_out_note
 from workbench.models.kernels.columns import TAG
 from workbench.models.kernels.transition import moves
@@ -237,5 +237,4 @@ def _preview(lines: Iterable[str]) -> list[str]:
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:
-    with atomic_write(path) as file:
-        file.writelines(f"{line}\n".encode() for line in lines)
+    write_whole(path, (f"{line}\n".encode() for line in lines))

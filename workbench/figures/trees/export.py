@@ -22,7 +22,7 @@ from workbench.figures.save import figure_bytes
 from workbench.figures.trees.content import Content, compared
 from workbench.figures.trees.drawing import SIZES, Dependency, Drawing, Extent, Ink, Point, Style
 from workbench.figures.trees.layout import arc_layout, levels
-from workbench.files import atomic_write
+from workbench.files import write_whole
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.direction import is_rtl
 
@@ -43,8 +43,7 @@ def save_tree(sentence: Sentence, path: Path, system: Sentence | None = None) ->
         data = (tree_svg if kind == "svg" else tree_tikz)(sentence, system).encode()
     else:
         raise WorkbenchError(f"{path}: a tree's name must end in .svg, .png, .pdf or .tex.")
-    with atomic_write(path) as file:
-        file.write(data)
+    write_whole(path, [data])
 
 
 def _missing_glyphs_allowed() -> warnings.catch_warnings:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from workbench.errors import WorkbenchError
+from workbench.files import cannot_be
 from workbench.models.encoder.files import sized
 
 MAX_BYTES = 1_000_000_000
@@ -33,10 +33,8 @@ def describe_cache() -> str:
 
 def clear_cache() -> None:
     for file in _files():
-        try:
+        with cannot_be("removed", file):
             file.unlink(missing_ok=True)
-        except OSError as error:
-            raise WorkbenchError(f"{file}: cannot be removed ({error.strerror}).") from None
 
 
 def fetch(keys: Sequence[bytes]) -> dict[bytes, bytes]:

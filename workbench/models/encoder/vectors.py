@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.files import cannot_be
 from workbench.models.arrays import Array
 from workbench.models.encoder import cache
 from workbench.models.encoder.files import locate, weight_files
@@ -112,13 +113,10 @@ def _fingerprint(folder: Path) -> str:
     """A digest of samples from all through the weights; reading them whole would take seconds."""
     digest = hashlib.sha256()
     for path in weight_files(folder):
-        try:
-            with path.open("rb") as file:
-                for part in range(64):
-                    file.seek(path.stat().st_size * part // 64)
-                    digest.update(file.read(1024))
-        except OSError as error:
-            raise WorkbenchError(f"{path}: cannot be read ({error.strerror}).") from None
+        with cannot_be("read", path), path.open("rb") as file:
+            for part in range(64):
+                file.seek(path.stat().st_size * part // 64)
+                digest.update(file.read(1024))
     return digest.hexdigest()[:32]
 
 

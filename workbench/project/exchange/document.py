@@ -2,12 +2,13 @@
 
 import codecs
 import hashlib
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 from workbench.errors import WorkbenchError
-from workbench.files import atomic_write
+from workbench.files import atomic_write, cannot_be
 from workbench.progress import SILENT, Progress
 from workbench.project.db import journal
 from workbench.project.db.database import DamagedProject
@@ -174,10 +175,6 @@ def _has_unchecked_arc(stored: Stored) -> bool:
 
 
 def _digest(path: Path) -> str | None:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise WorkbenchError(f"{path}: cannot be read ({error.strerror}).") from None
+    with cannot_be("read", path), suppress(FileNotFoundError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return None

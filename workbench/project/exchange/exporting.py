@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from workbench.files import atomic_write
+from workbench.files import write_whole
 from workbench.progress import SILENT, Progress
 from workbench.project import datasets
 from workbench.project.db.rows import Stored
@@ -171,8 +171,7 @@ def export_entries(
             yield each
 
     if style == PLAIN:
-        with atomic_write(path) as file:
-            file.writelines(text.encode() for text in file_text(watched(), columns))
+        write_whole(path, (text.encode() for text in file_text(watched(), columns)))
     else:
         _write(path, (each.entry().sentence for each in watched()), columns, style)
     report.notes = remarks(("Written with a cycle or several roots still to repair", broken))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.errors import WorkbenchError
+from workbench.files import cannot_be
 
 SUFFIX = ".treebank"
 FORMAT = 2
@@ -83,13 +83,11 @@ def format_in(header: bytes) -> int:
 
 def is_project(path: Path) -> bool:
     """Whether the file is a project, sound or not."""
-    try:
+    with cannot_be("read", path):
         if not path.is_file():
             return False
         with path.open("rb") as file:
             header = file.read(72)
-    except OSError as error:
-        raise WorkbenchError(f"{path}: cannot be read ({error.strerror}).") from None
     return header.startswith(_MAGIC) and int.from_bytes(header[68:]) == APPLICATION_ID
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from workbench.errors import Fault, FileFaults
-from workbench.files import atomic_write, read_lines
+from workbench.files import read_lines, write_whole
 from workbench.treebank.sentence import (
     COLUMNS,
     EMPTY,
@@ -260,5 +260,4 @@ def write(
     path: Path, sentences: Iterable[Sentence], columns: tuple[str, ...] | None = None
 ) -> None:
     """Write a file whole or not at all."""
-    with atomic_write(path) as file:
-        file.writelines(text.encode() for text in dump_all(sentences, columns))
+    write_whole(path, (text.encode() for text in dump_all(sentences, columns)))

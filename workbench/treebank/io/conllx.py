@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from workbench.errors import Fault
-from workbench.files import atomic_write
+from workbench.files import write_whole
 from workbench.treebank import gold, provenance
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
@@ -68,5 +68,4 @@ def dump(sentence: Sentence) -> str:
 
 
 def write(path: Path, sentences: Iterable[Sentence]) -> None:
-    with atomic_write(path) as file:
-        file.writelines(dump(sentence).encode() for sentence in sentences)
+    write_whole(path, (dump(sentence).encode() for sentence in sentences))

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from workbench.files import atomic_write
+from workbench.files import write_whole
 from workbench.treebank.sentence import Sentence
 
 
 def write(path: Path, sentences: Iterable[Sentence]) -> None:
-    with atomic_write(path) as file:
-        file.writelines(f"{sentence.text}\n".encode() for sentence in sentences)
+    write_whole(path, (f"{sentence.text}\n".encode() for sentence in sentences))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.files import atomic_write
+from workbench.files import cannot_be, write_whole
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
@@ -55,7 +55,7 @@ def write_release(
     project: Project, release: Release, folder: Path, progress: Progress
 ) -> list[str]:
     """Write a new folder, whole or not at all, and return what the user should know."""
-    try:
+    with cannot_be("written", folder):
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise WorkbenchError(f"{folder}: this exists already. A release needs a new folder.")
         sets, notes = _gold_sets(project, release)
@@ -69,8 +69,6 @@ def write_release(
             if folder.exists():
                 folder.rmdir()
             draft.rename(folder)
-    except OSError as error:
-        raise WorkbenchError(f"{folder}: cannot be written ({error.strerror}).") from None
     return [f"Wrote {counted(sum(map(len, sets.values())))} to {folder}.", verdict, *notes]
 
 
@@ -165,6 +163,5 @@ def _fill(
         "validation.txt": "\n".join([verdict, *errors, *(f"Warning: {w}" for w in warnings), ""]),
     }
     for file, text in texts.items():
-        with atomic_write(folder / file) as written:
-            written.write(text.encode())
+        write_whole(folder / file, [text.encode()])
     return verdict
