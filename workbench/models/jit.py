@@ -4,15 +4,16 @@ import functools
 import hashlib
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numba
-from numba.core import caching, event
-from numba.core.runtime import rtsys
+from numba.core import event
 from platformdirs import user_cache_path
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -43,82 +44,60 @@ def _cache_folder() -> Path:
     return folder / "kernels" / numba.__version__
 
 
-class _Locator(caching._CacheLocator):
+@functools.cache
+def _module_folder(module: str) -> str:
+    """Where a module's kernels are kept. It is emptied if a crash or a full disk damaged one."""
+    folder = _cache_folder() / f"{module.rpartition('.')[2]}-{_digest(module)}"
+    with suppress(OSError):
+        # numba's entries are pickles, which end with a full stop.
+        if not all(file.read_bytes().endswith(b".") for file in folder.glob("*.nb[ic]")):
+            shutil.rmtree(folder)
+    return str(folder)
+
+
+@dataclass(frozen=True)
+class CacheLocator:
     """Files a kernel under its source's digest.
 
-    numba's own locators watch one file's date, which goes stale when a callee in another
-    file changes, and they need the installation to be writable.
+    numba's own locators watch one file, which goes stale when a callee in another file
+    changes, and they need the installation to be writable.
     """
 
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
-        self._py_file = file
-        self._line = function.__code__.co_firstlineno
-        self._module = function.__module__
+    module: str
+    line: int
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator | None":
-        return cls(function, file) if function.__module__.startswith(__package__) else None
+    def from_function(cls, function: Callable[..., Any], file: str) -> Self:
+        return cls(function.__module__, function.__code__.co_firstlineno)
 
     def get_cache_path(self) -> str:
-        return str(_cache_folder() / f"{Path(self._py_file).stem}-{_digest(self._module)}")
+        return _module_folder(self.module)
+
+    def ensure_cache_path(self) -> None:
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
 
     def get_source_stamp(self) -> str:
-        return _digest(self._module)
+        return _digest(self.module)
 
     def get_disambiguator(self) -> str:
-        return str(self._line)
+        return str(self.line)
 
 
-caching.CacheImpl._locator_classes.insert(0, _Locator)
-
-
-class _Cache(caching.FunctionCache):
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Compiled code needs only numba's runtime.
-
-        numba would first import its whole compiler, and SciPy, which is a third of a short command.
-        """
-        rtsys.initialize(context)
-        try:
-            return self._load_overload(signature, context)
-        except Exception:  # A damaged file can fail in any way. The kernel is compiled afresh.
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        """A cache that cannot be written costs only another compilation."""
-        with suppress(Exception):
-            super().save_overload(signature, compiled)
+numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.CacheLocator"
+_compile = functools.partial(numba.njit, fastmath=_FASTMATH, error_model="numpy")
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
-    compiled = numba.njit(nogil=True, fastmath=_FASTMATH, error_model="numpy")(function)
-    compiled._cache = _Cache(function)
-    return cast(F, compiled)
+    return cast(F, _compile(nogil=True, cache=True)(function))
 
 
 def helper(function: F) -> F:
-    """Compile a function that only kernels call and that allocates nothing.
+    """Compile a function that only kernels call.
 
-    It skips the reference counting of its arrays, which costs more than a small function does.
+    Inlined, it is spared the reference counting of its arrays, which would outweigh its work.
     """
-    compiled = numba.njit(
-        fastmath=_FASTMATH,
-        error_model="numpy",
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-        _nrt=False,
-    )(function)
-    # numba would compile it again for each constant and each width of integer that it is given.
-    typed = compiled.get_call_template
-    compiled.get_call_template = lambda kinds, named: typed(tuple(map(_widened, kinds)), named)
-    return cast(F, compiled)
-
-
-def _widened(kind: Any) -> Any:
-    return numba.int64 if isinstance(kind, numba.types.Integer) and kind.signed else kind
+    return cast(F, _compile(forceinline=True)(function))
 
 
 class _CompileListener(event.Listener):
