@@ -10,6 +10,7 @@ from workbench.project import datasets
 from workbench.project.datasets import gold_entries
 from workbench.project.entry import Entry, Split, Status
 from workbench.project.project import Project
+from workbench.treebank.repeats import unseen
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -104,7 +105,6 @@ def _train_without(
     model: "Model", entries: list[Entry], held: list[Entry], progress: Progress
 ) -> "Model | None":
     from workbench.models.training import train
-    from workbench.treebank.repeats import unseen
 
     rest = unseen((entry.sentence for entry in entries), (entry.sentence for entry in held))
     return train(model.recipe, rest, progress=progress.named("Testing the model")) if rest else None

@@ -86,11 +86,9 @@ def only_right(system: Evaluation, other: Evaluation) -> list[int]:
     return [i for i, verdict in system.verdicts.items() if verdict == BOTH != other.verdicts[i]]
 
 
-def interval(
-    gold: Sequence[Sentence], system: Sequence[Sentence], seed: int = 0
-) -> tuple[float, float]:
+def interval(gold: Sequence[Sentence], system: Sequence[Sentence]) -> tuple[float, float]:
     """The 95% interval of LAS."""
-    low, high = np.percentile(_resampled_las([Evaluation(gold, system)], seed), _TAILS).tolist()
+    low, high = np.percentile(_resampled_las([Evaluation(gold, system)], 0), _TAILS).tolist()
     return low, high
 
 

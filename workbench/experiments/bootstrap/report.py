@@ -75,7 +75,8 @@ def _body(project: Project, run: Run) -> Iterator[str]:
     tested = run.outcome and run.outcome.test
     # The run's own figures stand: drawing the bootstrap again would move their last digits.
     comparison = contrast(after, before)
-    yield _paragraph(str(replace(comparison, **_stored(tested)) if tested else comparison))
+    stored = {key: tested[key] for key in ("p", "low", "high")} if tested else {}
+    yield _paragraph(str(replace(comparison, **stored)))
     yield _sheet(comparison_sheet(after, before, grouping("deprel")), "Fixed and broken")
     yield f"<h2>The errors that remain, on {escape(name)}</h2>"
     for by in ("deprel", "arc-length"):
@@ -90,10 +91,6 @@ def _body(project: Project, run: Run) -> Iterator[str]:
     yield Table(patterns.table.headers, patterns.table.rows[:_ROWS]).to_html()
     for row in range(min(_EXAMPLES, len(patterns.table.rows))):
         yield _example(patterns.select(row, 0))
-
-
-def _stored(test: dict[str, Any]) -> dict[str, Any]:
-    return {key: test[key] for key in ("p", "low", "high")}
 
 
 def _evaluations(project: Project, run: Run) -> tuple[str, Evaluation, Evaluation]:

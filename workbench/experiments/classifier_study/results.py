@@ -87,9 +87,8 @@ class CellResults:
                 "seconds_per_relation": outcome.seconds_per_relation,
                 "stopped": outcome.stopped_after is not None,
             }
-            for cell, outcome in zip(
-                self.cells, map(self.outcomes.__getitem__, self.cells), strict=True
-            )
+            for cell in self.cells
+            for outcome in [self.outcomes[cell]]
         ]
 
     def table(self) -> Table:

@@ -22,6 +22,7 @@ from workbench.gui.widgets.table import (
     RowModel,
     RowView,
 )
+from workbench.gui.widgets.tree.painting import tint
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Entry, Filter
 from workbench.project.searching import Hit
@@ -134,9 +135,7 @@ class _SentencePainter(QStyledItemDelegate):
 def _highlight(start: int, length: int) -> QTextLayout.FormatRange:
     mark = QTextLayout.FormatRange()
     mark.start, mark.length = start, length
-    color = QColor(theme.colors().accent)
-    color.setAlpha(_HIGHLIGHT_ALPHA)
-    mark.format.setBackground(color)
+    mark.format.setBackground(tint(theme.colors().accent, _HIGHLIGHT_ALPHA))
     return mark
 
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from workbench.gui.corpus.panel import CorpusPanel
 from workbench.gui.lazy import LazyPanel
 from workbench.gui.panel import PANELS, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import row, tool_button
+from workbench.gui.widgets import row, stacked, tool_button
 
 _RAIL_WIDTH = 78
 
@@ -22,15 +22,12 @@ class Workspace(QWidget):
         """`top` and `foot` are the commands on the rail."""
         super().__init__()
         self.current = ""
-        self._stack = QStackedWidget()
         self._places = {
             name: LazyPanel(session, f"workbench.gui.{name}.panel:{name.title()}Panel")
             for name in PANELS
         }
-        for place in self._places.values():
-            self._stack.addWidget(place)
-        self.setLayout(layout := row(_rail(top, foot), self._stack))
-        layout.setSpacing(0)
+        self._stack = stacked(*self._places.values())
+        self.setLayout(row(_rail(top, foot), self._stack, spacing=0))
         session.panel_requested.connect(self.show_panel)
 
     def panel(self, name: str) -> Panel:

@@ -41,7 +41,7 @@ class ChartView(QWidget):
         #: The figure on show, once it has been drawn.
         self.figure: Figure | None = None
         self._drawing = Latest(self, session.jobs, "Drawing a chart", 60)
-        self._drawing.ended.connect(self._ended)
+        self._drawing.ended.connect(lambda: self.update())
         self.save_action = action(self, "Save chart as…", self.save_as, icon="export")
         self.save_action.setEnabled(False)
         self.addAction(self.save_action)
@@ -115,9 +115,6 @@ class ChartView(QWidget):
 
     def _show(self, drawn: "tuple[Figure, QImage]") -> None:
         self.figure, self._image = drawn
-
-    def _ended(self) -> None:
-        self.update()
 
 
 def _render(draw: Draw, dark: bool, size: QSize, scale: float) -> "tuple[Figure, QImage]":

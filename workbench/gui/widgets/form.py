@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -87,10 +87,9 @@ class SettingsForm(QWidget):
 
     def set_values(self, values: Mapping[str, Value]) -> None:
         """Show these values, and the defaults of the rest, without emitting `changed`."""
-        blocked = self.blockSignals(True)
-        for each in self._settings:
-            self.fields[each.name].set(values.get(each.name, each.default))
-        self.blockSignals(blocked)
+        with QSignalBlocker(self):
+            for each in self._settings:
+                self.fields[each.name].set(values.get(each.name, each.default))
 
     def show_only(self, names: Collection[str]) -> None:
         for name, block in self._blocks.items():
@@ -112,9 +111,8 @@ class SettingsForm(QWidget):
             widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             widget.installEventFilter(self)
             widget.setMinimumWidth(FIELD_WIDTH)
-            line = row(label(setting.label, wrap=True), widget)
-            line.setStretch(0, 1)
-            layout.addLayout(line)
+            name = label(setting.label, wrap=True)
+            layout.addLayout(row(name, widget, grow=name))
         else:
             if not isinstance(widget, QCheckBox):
                 layout.addWidget(label(setting.label))

@@ -26,13 +26,11 @@ class Adjudication:
     kept: tuple[str, ...] = ()
 
 
-def add_tree(
-    db: Connection, annotator: str, sentence: int, text: str, time: float | None, note: str = ""
-) -> None:
+def add_tree(db: Connection, annotator: str, sentence: int, text: str, time: float | None) -> None:
     db.execute(
         "INSERT INTO returned_trees (annotator, sentence, time, checksum, note, conllu)"
         " VALUES (?, ?, ?, ?, ?, ?)",
-        (annotator, sentence, time, checksum(b"", note, text), note, text),
+        (annotator, sentence, time, checksum(b"", text), "", text),
     )
 
 
