@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from workbench.progress import Progress
-from workbench.project.entry import Change, Entry, Filter, Split
+from workbench.project.entry import OWN_SETS, Change, Entry, Filter, Split
 from workbench.project.project import Project
 from workbench.wording import counted
 
@@ -13,7 +13,7 @@ def move_sentences(
     project: Project, ids: Sequence[int], split: Split, progress: Progress
 ) -> Change:
     """A sentence keeps its status, so an automatic tree does not become gold by being moved."""
-    elsewhere = Filter(set(Split) - {split}, ids=ids)
+    elsewhere = Filter(set(OWN_SETS) - {split}, ids=ids)
     count = len(project.ids(elsewhere))
 
     def moved() -> Iterator[Entry]:

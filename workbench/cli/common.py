@@ -28,6 +28,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Seed = Annotated[
     int, typer.Option("--seed", min=0, max=2**31 - 1, help="The same seed gives the same result.")
 ]
+OwnSet = Literal["train", "dev", "test", "pool"]
 ParserName = Annotated[str | None, typer.Option("--parser", metavar="NAME", help="Which parser.")]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="K=V", help="A setting; may be repeated.")

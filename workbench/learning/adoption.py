@@ -107,4 +107,5 @@ def _train_without(
     from workbench.models.training import train
 
     rest = unseen((entry.sentence for entry in entries), (entry.sentence for entry in held))
-    return train(model.recipe, rest, progress=progress.named("Testing the model")) if rest else None
+    progress = progress.named("Testing the model")
+    return train(model.recipe, rest, borrowed=model.borrowed, progress=progress) if rest else None

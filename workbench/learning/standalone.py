@@ -1,11 +1,12 @@
 """Training and parsing with files alone, outside any project."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
+from workbench.learning.borrowing import read_borrowed, stage_of
 from workbench.learning.files import Tell, read_usable, stream_trees
 from workbench.progress import Progress
 from workbench.treebank import gold, repeats
@@ -22,12 +23,13 @@ _FILLED = ("LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
 
 @dataclass(frozen=True)
 class TrainingFiles:
-    """What may be learnt of some files: neither `trees` nor `raw` repeats a tree of `dev`."""
+    """What may be learnt of some files: nothing else repeats a tree of `dev`."""
 
     path: Path
     trees: list[Sentence]
     dev: list[Sentence]
     raw: list[Sentence]
+    borrowed: list[Sentence]
 
     @classmethod
     def read(
@@ -37,6 +39,7 @@ class TrainingFiles:
         raw: Path | None,
         include_automatic: bool,
         tell: Tell,
+        borrow: Sequence[Path] = (),
     ) -> Self:
         given = list(stream_trees(path))
         if not include_automatic:
@@ -49,13 +52,19 @@ class TrainingFiles:
         trees = repeats.unseen(given, held_out)
         if len(trees) < len(given):
             tell(f"Left out, as {dev} has them too: {len(given) - len(trees):,} sentences.")
-        return cls(path, trees, held_out, texts)
+        lent = read_borrowed(borrow, tell)
+        borrowed = repeats.unseen(lent, held_out)
+        if len(borrowed) < len(lent):
+            tell(f"Not borrowed, as {dev} has them too: {len(lent) - len(borrowed):,} sentences.")
+        return cls(path, trees, held_out, texts, borrowed)
 
     def train(self, recipe: "Recipe", progress: Progress) -> "Model":
         from workbench.models.training import NoTrees, train
 
+        stage = stage_of(recipe, self.borrowed, progress.part(0, 0.5))
+        progress = progress.part(0.5, 1) if stage else progress
         try:
-            return train(recipe, self.trees, raw=self.raw, progress=progress)
+            return train(recipe, self.trees, raw=self.raw, borrowed=stage, progress=progress)
         except NoTrees as error:
             raise WorkbenchError(f"{self.path}: {error}") from None
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
 from workbench.learning.adoption import Decision, decide
+from workbench.learning.borrowing import note_imported, project_stage
 from workbench.learning.evaluation import GoldSet, score_model
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import SILENT, Progress
@@ -63,10 +64,12 @@ def material_summary(project: Project) -> tuple[str, bool]:
         len(set(project.ids(Filter((Split.TRAIN, Split.POOL), status))) - barred)
         for status in (Status.ACCEPTED, Status.IN_PROGRESS)
     )
-    dev = project.counts().get((Split.DEV, Status.ACCEPTED), 0)
-    if not trees + begun:
+    counts = project.counts()
+    dev, borrowed = (counts[split, Status.ACCEPTED] for split in (Split.DEV, Split.BORROWED))
+    if not trees + begun + borrowed:
         return "There are no trees to learn from yet.", False
     unfinished = f" and {begun:,} unfinished" * bool(begun)
+    unfinished += f", after {borrowed:,} borrowed" * bool(borrowed)
     scoring = f"Dev trees to score on: {dev:,}" if dev else "No dev trees to score on"
     return f"Trees to learn from: {trees:,}{unfinished}   ·   {scoring}", True
 
@@ -84,8 +87,10 @@ def train_model(project: Project, recipe: Recipe, progress: Progress) -> "Model"
     from workbench.models.training import train
 
     progress.step(0, "Reading the trees")
-    trees = trees_to_learn(project)
-    return train(recipe, trees, raw=_raw_text(project, progress), progress=progress)
+    stage = project_stage(project, recipe, progress.part(0, 0.5))
+    trees = training_trees(project) if stage else trees_to_learn(project)
+    progress = progress.part(0.5, 1) if stage else progress
+    return train(recipe, trees, raw=_raw_text(project, progress), borrowed=stage, progress=progress)
 
 
 def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple[int, Decision]:
@@ -101,7 +106,9 @@ def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple
 def import_model(project: Project, path: Path, progress: Progress) -> int:
     from workbench.models.storage import load_model
 
-    return store_model(project, load_model(path), path.stem, progress)
+    model = load_model(path)
+    note_imported(project, model)
+    return store_model(project, model, path.stem, progress)
 
 
 def export_model(project: Project, model_id: int, path: Path) -> None:

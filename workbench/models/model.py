@@ -44,6 +44,10 @@ class Model:
     notes: list[str] = field(default_factory=list)
     #: How much the prior adds to the parser's probabilities, so that every arc has some.
     prior_share: float = field(default=0.005, kw_only=True)
+    #: The borrowed stage that training went on from: a model of other people's trees alone.
+    borrowed: "Model | None" = field(default=None, kw_only=True)
+    #: Of such a stage, a digest of its trees and recipe.
+    source: str = field(default="", kw_only=True)
 
     @property
     def relations(self) -> list[str]:

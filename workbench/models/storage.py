@@ -28,8 +28,8 @@ _CONTENTS = "model.json"
 _ARRAY = "$array"
 
 
-def model_bytes(model: Model) -> bytes:
-    contents = {
+def _contents(model: Model) -> dict[str, Any]:
+    return {
         "kind": _KIND,
         "format": FORMAT,
         "recipe": model.recipe.to_json(),
@@ -45,7 +45,12 @@ def model_bytes(model: Model) -> bytes:
         "parser": model.parser.state(),
         "prior": model.prior.state(),
         "prior_share": model.prior_share,
+        "borrowed": model.borrowed and _contents(model.borrowed),
+        "source": model.source,
     }
+
+
+def model_bytes(model: Model) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
 
@@ -55,7 +60,7 @@ def model_bytes(model: Model) -> bytes:
                 np.save(file, array, allow_pickle=False)
             return {_ARRAY: name}
 
-        text = json.dumps(contents, default=put)
+        text = json.dumps(_contents(model), default=put)
         archive.writestr(zipfile.ZipInfo(_CONTENTS), text, zipfile.ZIP_DEFLATED, 1)
     return buffer.getvalue()
 
@@ -74,7 +79,6 @@ def model_from_bytes(data: bytes, source: str) -> Model:
             contents = json.loads(archive.read(_CONTENTS), object_hook=take)
         require(contents["kind"] == _KIND)
         if contents["format"] <= FORMAT:
-            migrations.upgrade(contents)
             return _restored(contents)
     # A damaged archive can fail in any of the libraries that read it, each in its own way.
     except Exception as error:
@@ -85,10 +89,12 @@ def model_from_bytes(data: bytes, source: str) -> Model:
 
 
 def _restored(contents: dict[str, Any]) -> Model:
+    migrations.upgrade(contents)
+    borrowed = _restored(contents["borrowed"]) if contents.get("borrowed") else None
     recipe = Recipe.from_json(contents["recipe"])
     options = Recipe(recipe.parser, contents["options"]).options
     lexicon = Lexicon.restore(contents["lexicon"])
-    codebook = Codebook(contents["codebook"], lexicon)
+    codebook = Codebook(contents["codebook"], lexicon, borrowed and borrowed.codebook.lexicon)
     relations = len(codebook.relations)
     require(relations)
     if contents["format"] == 1:
@@ -106,6 +112,8 @@ def _restored(contents: dict[str, Any]) -> Model:
         learnt,
         list(contents["notes"]),
         prior_share=stored_number(contents, "prior_share"),
+        borrowed=borrowed,
+        source=str(contents.get("source", "")),
     )
 
 

@@ -41,7 +41,10 @@ class Suggestions:
         table[word_id, head_id] += 100
         heads, _ = best_trees(table.ravel(), batch.starts, np.full_like(batch.heads, -1))
         probabilities = self._model.relation_probabilities(batch, heads)[word_id]
-        return [(codebook.relations[label], p) for label, p in _ranked(probabilities)]
+        by_name = dict.fromkeys(codebook.relations, 0.0)
+        for label, probability in _ranked(probabilities):
+            by_name[codebook.relations[label]] += probability
+        return sorted(by_name.items(), key=lambda offer: -offer[1])
 
     def _freed(self, word_id: int) -> Sentence:
         sentence = self._locked.copy()

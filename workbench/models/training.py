@@ -11,9 +11,8 @@ from workbench.errors import WorkbenchError
 from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
-from workbench.models.parsers.batch import Codebook
-from workbench.models.parsers.prior import Prior
-from workbench.models.recipe import PARSERS, Recipe
+from workbench.models.parser_training import Examples, fit_parser
+from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import Tagger, jackknife
 from workbench.progress import SILENT, Progress
 from workbench.treebank.sentence import Sentence
@@ -32,14 +31,21 @@ def train(
     raw: Iterable[Sentence] = (),
     tagger_from: Model | None = None,
     teachers: Iterable[Model] = (),
+    borrowed: Model | None = None,
     progress: Progress = SILENT,
 ) -> Model:
     """Train on whole or partial trees. Only the forms of `raw` are read, for word clusters.
 
     `teachers` are the models that made any of the trees: what they learnt counts as learnt.
+    `borrowed` is a model of the same recipe, from which training goes on. It needs no trees.
     """
     options, seed = recipe.options, recipe.seed
     trees, weights, notes = _sound(trees, weights)
+    parsed = [k for k, tree in enumerate(trees) if any(head is not None for head in tree.heads)]
+    if not parsed and borrowed:
+        return replace(borrowed, trained_on=0, notes=notes, borrowed=borrowed, source="")
+    if not parsed:
+        raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:5]]))
     progress.step(0, "Training the tagger")
     if tagger_from:
         lexicon, tagger = tagger_from.codebook.lexicon, tagger_from.tagger
@@ -50,24 +56,25 @@ def train(
         tagger = Tagger.fit(
             trees, lexicon, weights=weights, seed=seed, progress=progress.part(0, 0.1)
         )
-    parsed = [k for k, tree in enumerate(trees) if any(head is not None for head in tree.heads)]
     examples = [trees[k].copy() for k in parsed]
     tagger.fill(examples)
-    codebook = Codebook.learn(examples, lexicon)
-    batch = codebook.encode(examples, [weights[k] for k in parsed])
+    importance, retagged = np.array([weights[k] for k in parsed], np.float64), {}
     if options.jackknife:
         # Trees that count for less are automatic, and have their share of wrong tags already.
-        full = np.flatnonzero(batch.weights >= min(1, batch.weights.max()))
-        retagged = jackknife([examples[k] for k in full], lexicon, seed, progress.part(0.1, 0.3))
-        words = batch.words.copy()
-        words[batch.rows_of(full)] = codebook.encode(retagged).words
-        batch = replace(batch, retagged=words)
+        full = np.flatnonzero(importance >= min(1, importance.max())).tolist()
+        copies = jackknife([examples[k] for k in full], lexicon, seed, progress.part(0.1, 0.3))
+        retagged = dict(zip(full, copies, strict=True))
     progress.step(0.3, "Training the parser")
-    parser = PARSERS[recipe.parser].load().fit(batch, options, seed, progress.part(0.3, 1))
+    codebook, parser, prior = fit_parser(
+        recipe, Examples(examples, importance, retagged), lexicon, borrowed, progress.part(0.3, 1)
+    )
     vocabulary = frozenset(word.form for tree in trees for word in tree.words)
-    learnt = Learnt.of(trees, (model.learnt for model in (*teachers, tagger_from) if model))
-    prior = Prior.fit(batch)
-    return Model(recipe, codebook, tagger, parser, prior, vocabulary, len(parsed), learnt, notes)
+    vocabulary = vocabulary.union(borrowed.vocabulary if borrowed else ())
+    learnt = Learnt.of(trees, (m.learnt for m in (*teachers, tagger_from, borrowed) if m))
+    return Model(
+        recipe, codebook, tagger, parser, prior, vocabulary, len(parsed), learnt, notes,
+        borrowed=borrowed,
+    )  # fmt: skip
 
 
 def _sound(
@@ -82,6 +89,4 @@ def _sound(
         else:
             kept.append(tree)
             kept_weights.append(1.0 if weights is None else weights[number])
-    if not any(word.head is not None for tree in kept for word in tree.words):
-        raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:5]]))
     return kept, kept_weights, notes

@@ -40,6 +40,13 @@ def training_trees(project: Project) -> list[Sentence]:
     return [entry.sentence for entry in training_entries(project)]
 
 
+def borrowed_trees(project: Project) -> list[Sentence]:
+    """The borrowed trees that repeat no dev or test sentence."""
+    is_held_out = held_out(project)
+    trees = (entry.sentence for entry in project.entries(Filter(Split.BORROWED)))
+    return [tree for tree in trees if not is_held_out(tree)]
+
+
 def gold_trees(project: Project, split: Split) -> list[Sentence]:
     """A set's accepted trees, to score against. To learn, use `training_trees`."""
     return [entry.sentence for entry in gold_entries(project, split)]
@@ -47,7 +54,7 @@ def gold_trees(project: Project, split: Split) -> list[Sentence]:
 
 def gold_entries(project: Project, split: Split) -> list[Entry]:
     """What may be scored against or released."""
-    entries = project.entries(Filter(split, Status.ACCEPTED))
+    entries = project.entries(Filter({split} - {Split.BORROWED}, Status.ACCEPTED))
     return [entry for entry in entries if usable(entry.sentence, Use.SCORE, accepted=True)]
 
 

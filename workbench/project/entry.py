@@ -13,6 +13,12 @@ class Split(StrEnum):
     DEV = "dev"
     TEST = "test"
     POOL = "pool"
+    #: Other people's trees. They teach models, and are never gold, changed or exported.
+    BORROWED = "borrowed"
+
+
+#: The sets of the user's own sentences.
+OWN_SETS = (Split.TRAIN, Split.DEV, Split.TEST, Split.POOL)
 
 
 class Status(StrEnum):
@@ -41,7 +47,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Filter:
-    """The entries that meet every given condition. `text` is found in any letter case."""
+    """The entries that meet every given condition. `text` is found in any letter case.
+
+    Borrowed trees are found only by naming their set or their ids.
+    """
 
     split: Split | Collection[Split] | None = None
     status: Status | Collection[Status] | None = None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from workbench.cli.common import AsJson, Encoding, Seed, print_json, say, show_progress
+from workbench.cli.common import AsJson, Encoding, OwnSet, Seed, print_json, say, show_progress
 from workbench.cli.sheets import ChartFile, TableFile, check_sheet_files, project_if_one
 from workbench.errors import WorkbenchError
 from workbench.project.entry import Split
@@ -106,8 +106,8 @@ def analyse(
         str | None, typer.Option(help="An earlier system: show what was fixed and broken.")
     ] = None,
     split: Annotated[
-        Split, typer.Option("--set", case_sensitive=False, help="The project's gold trees.")
-    ] = Split.DEV,
+        OwnSet, typer.Option("--set", case_sensitive=False, help="The project's gold trees.")
+    ] = "dev",
     start: Annotated[
         Literal["text", "words", "tags"] | None,
         typer.Option(
@@ -137,8 +137,8 @@ def analyse(
     check_sheet_files(table, chart, gold, *(Path(name) for name in names if name))
     options = Conventions(not no_punct, not no_subtypes)
     with project_if_one(gold) as project, show_progress() as progress:
-        found = [sources.find_source(project, split, name) for name in names]
-        source = split if project else gold
+        found = [sources.find_source(project, Split(split), name) for name in names]
+        source = Split(split) if project else gold
         given = Start[start.upper()] if start else Start.WORDS if retag else None
         judged = sources.judge(project, source, found, given, options, progress)
         first, *others = judged.systems

@@ -23,6 +23,10 @@ def train(
     raw: Annotated[
         Path | None, typer.Option(help="More sentences, as CoNLL-U, to learn word clusters from.")
     ] = None,
+    borrow: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE_OR_FOLDER", help="A treebank to learn first; may be repeated."),
+    ] = None,
     include_automatic: Annotated[
         bool, typer.Option("--include-automatic", help="Also learn trees marked as a model's.")
     ] = False,
@@ -32,10 +36,12 @@ def train(
     """Train a tagger and a parser, and save them in one file."""
     from workbench.learning.standalone import TrainingFiles
     from workbench.project.guard import check_output
+    from workbench.treebank.borrowing import tree_files
 
     recipe = common.make_recipe(parser, assignments, seed)
-    check_output(output, trees, dev, raw, Path(recipe.options.vectors))
-    given = TrainingFiles.read(trees, dev, raw, include_automatic, common.say)
+    lent = [file for path in borrow or () for file in tree_files(path)]
+    check_output(output, trees, dev, raw, Path(recipe.options.vectors), *lent)
+    given = TrainingFiles.read(trees, dev, raw, include_automatic, common.say, borrow or ())
     with common.show_progress() as progress:
         from workbench.models.storage import save_model
 
@@ -44,7 +50,8 @@ def train(
     save_model(model, output)
     for note in model.notes:
         common.say(note)
-    common.say(f"Trained {recipe.parser} on {model.trained_on:,} trees.")
+    after = f", after {model.borrowed.trained_on:,} borrowed ones" if model.borrowed else ""
+    common.say(f"Trained {recipe.parser} on {model.trained_on:,} trees{after}.")
     if scores:
         common.say(scores)
 

@@ -7,7 +7,7 @@ import typer
 
 from workbench.cli import common
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
-from workbench.project.entry import Split, Status
+from workbench.project.entry import OWN_SETS, Split, Status
 
 app = typer.Typer()
 
@@ -30,9 +30,11 @@ def new(
 @app.command("import")
 def import_(
     path: common.ProjectPath,
-    file: Annotated[Path, typer.Argument(help="CoNLL-U, CoNLL-X or raw text.")],
+    file: Annotated[
+        Path, typer.Argument(help="CoNLL-U, CoNLL-X or raw text. To borrow, also a folder.")
+    ],
     into: Annotated[
-        Literal["train", "dev", "test", "pool", "split"],
+        Literal["train", "dev", "test", "pool", "split", "borrowed"],
         typer.Option("--as", case_sensitive=False, help="The set; `split` deals trees to three."),
     ],
     dev_share: Annotated[int, typer.Option(help="With `split`: percent for dev.")] = 10,
@@ -110,13 +112,15 @@ def info(path: common.ProjectPath, as_json: common.AsJson = False) -> None:
     with common.open_project(path, read_only=True) as project:
         counts = project.counts()
         offer = "" if as_json else keeping_aside.offer(project)
-    table = {split: {status: counts[split, status] for status in Status} for split in Split}
+    table = {split: {status: counts[split, status] for status in Status} for split in OWN_SETS}
     if as_json:
         common.print_json(table)
         return
     print(" " * 6 + "".join(f"{status:>13}" for status in Status))
     for split, row in table.items():
         print(f"{split:<6}" + "".join(f"{count:>13,}" for count in row.values()))
+    if borrowed := counts[Split.BORROWED, Status.ACCEPTED]:
+        print(f"Borrowed trees: {borrowed:,}")
     if offer:
         common.say(f"{offer} Agree with `workbench keep-aside PROJECT`, or decline with --stop.")
 

@@ -16,8 +16,9 @@ app = typer.Typer()
 def suspects(
     source: Annotated[Path, typer.Argument(help="A project, or a file of gold trees.")],
     split: Annotated[
-        Split, typer.Option("--in", case_sensitive=False, help="Which of the project's sets.")
-    ] = Split.TRAIN,
+        common.OwnSet,
+        typer.Option("--in", case_sensitive=False, help="Which of the project's sets."),
+    ] = "train",
     top: Annotated[int, typer.Option(min=1, help="How many to list.")] = 50,
     parser: common.ParserName = None,
     assignments: common.Assignments = None,
@@ -34,7 +35,7 @@ def suspects(
     recipe = common.make_recipe(parser or PARSER, assignments, seed)
     with project_if_one(source) as project, common.show_progress() as progress:
         if project:
-            listed = queue.search(project, split, recipe, progress)
+            listed = queue.search(project, Split(split), recipe, progress)
         else:
             trees = common.usable_trees(source, Use.SCORE)
             listed = [(each, trees[each.number]) for each in find_suspects(trees, recipe, progress)]
@@ -46,8 +47,8 @@ def batch(
     path: common.ProjectPath,
     output: common.Output,
     split: Annotated[
-        Split, typer.Option("--set", case_sensitive=False, help="The set to draw from.")
-    ] = Split.TRAIN,
+        common.OwnSet, typer.Option("--set", case_sensitive=False, help="The set to draw from.")
+    ] = "train",
     status: Annotated[list[Status] | None, typer.Option(help="Only in this status.")] = None,
     size: Annotated[int, typer.Option(min=1, help="How many sentences, at random.")] = 50,
     with_trees: Annotated[
@@ -60,7 +61,9 @@ def batch(
     from workbench.wording import counted
 
     with common.open_project(path, read_only=True) as project:
-        count = export_batch(project, Filter(split, status or None), output, size, with_trees, seed)
+        count = export_batch(
+            project, Filter(Split(split), status or None), output, size, with_trees, seed
+        )
     common.say(f"Wrote {counted(count)} to {output}.")
 
 

@@ -26,7 +26,7 @@ from workbench.gui.widgets import (
 from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.progress import Progress
-from workbench.project.entry import Change, Filter, Split
+from workbench.project.entry import OWN_SETS, Change, Filter, Split
 from workbench.wording import counted
 
 
@@ -67,7 +67,7 @@ class Browser(Panel):
         self._move_menu = QMenu("Move to", self, icon=theme.icon("move"))
         self.move_actions = {
             split: self.add_command(f"Move to {split}", partial(self.move_to, split))
-            for split in Split
+            for split in OWN_SETS
         }
         self._move_menu.addActions(list(self.move_actions.values()))
         self.delete_action = self.add_command(
@@ -78,10 +78,16 @@ class Browser(Panel):
     def ids(self) -> Sequence[int]:
         return self.table.sentences.ids
 
+    @property
+    def _borrowed(self) -> Split | None:
+        return Split.BORROWED if self.filters.filter.split == Split.BORROWED else None
+
     def edit(self, word: int | None = None) -> None:
         """Open the selected sentences if there are several, or else the whole list."""
         selected = self.table.selected_ids
-        if len(selected) > 1 and word is None:
+        if self._borrowed:
+            self.session.status("Borrowed trees are only for the model to learn from.")
+        elif len(selected) > 1 and word is None:
             self.session.edit(selected, title="Selected sentences")
         elif self.table.current_id is not None:
             self.session.edit(self.ids, self.table.currentIndex().row(), word, "Corpus")
@@ -124,8 +130,9 @@ class Browser(Panel):
     def _show(self, ids: list[int], counts: Counts, words: Counts) -> None:
         self.table.show_ids(ids)
         self.filters.show_counts(counts)
-        everything = f"{counted(total(counts))}, {total(words):,} words"
-        self.summary.setText(f"{len(ids):,} shown of " * (len(ids) != total(counts)) + everything)
+        count = total(counts, self._borrowed)
+        everything = f"{counted(count)}, {total(words, self._borrowed):,} words"
+        self.summary.setText(f"{len(ids):,} shown of " * (len(ids) != count) + everything)
         self.filters.setVisible(bool(counts))
         if not counts:
             self.empty.say(
@@ -147,7 +154,8 @@ class Browser(Panel):
         if sentence != self.preview.sentence:
             self.preview.show_tree(sentence)
         for command in (*self.actions(), self._move_menu.menuAction()):
-            command.setEnabled(self.table.selectionModel().hasSelection())
+            allowed = command is self.delete_action or not self._borrowed
+            command.setEnabled(allowed and self.table.selectionModel().hasSelection())
 
     def _show_menu(self, point: QPoint) -> None:
         self._show_current()

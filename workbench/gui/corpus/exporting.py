@@ -45,9 +45,10 @@ class ExportDialog(Dialog):
         titles |= {SILVER: "The silver treebank (automatic trees)"}
         self._filters = {str(status): Filter(status=status) for status in Status}
         titles |= {str(s): f"Every set: {title_of(s).lower()} sentences" for s in Status}
+        narrowed = listed != EVERYTHING and listed.split != Split.BORROWED
         for name, title, wanted, offered in (
             ("all", "Every sentence", EVERYTHING, True),
-            ("listed", "The sentences that the table's filters show", listed, listed != EVERYTHING),
+            ("listed", "The sentences that the table's filters show", listed, narrowed),
             ("matches", "The sentences that the search found", Filter(ids=matched), bool(matched)),
         ):
             if offered:

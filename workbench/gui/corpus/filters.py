@@ -9,7 +9,7 @@ from workbench.gui import theme
 from workbench.gui.corpus.table import title_of
 from workbench.gui.jobs import timer
 from workbench.gui.widgets import combo, row
-from workbench.project.entry import Filter, Split, Status
+from workbench.project.entry import OWN_SETS, Filter, Split, Status
 
 Counts = Counter[tuple[Split, Status]]
 
@@ -18,6 +18,7 @@ SET_HELP = {
     Split.DEV: "Corrected trees that measure progress. The parser never learns from them.",
     Split.TEST: "Corrected trees for the final score. The parser never learns from them.",
     Split.POOL: "Sentences that are still to be annotated.",
+    Split.BORROWED: "Another treebank. It teaches the model, and is never scored or exported.",
 }
 
 _TYPING_MS = 150
@@ -26,9 +27,9 @@ _STATUSES = (None, *Status)
 
 
 def total(counts: Counts, split: Split | None = None, status: Status | None = None) -> int:
-    return sum(
-        n for key, n in counts.items() if split in (None, key[0]) and status in (None, key[1])
-    )
+    """Without a `split`, of the user's own sentences."""
+    sets = [split] if split else OWN_SETS
+    return sum(n for key, n in counts.items() if key[0] in sets and status in (None, key[1]))
 
 
 class FilterBar(QWidget):
@@ -74,6 +75,8 @@ class FilterBar(QWidget):
         for split, chip in zip(_SETS, self.sets.buttons(), strict=True):
             chip.setText(f"{title_of(split) if split else 'All'}  {total(counts, split):,}")
         chosen = _SETS[self.sets.checkedId()]
+        borrows = chosen == Split.BORROWED or total(counts, Split.BORROWED) > 0
+        self.sets.button(_SETS.index(Split.BORROWED)).setVisible(borrows)
         for place, status in enumerate(_STATUSES):
             text = f"{title_of(status)}  {total(counts, chosen, status):,}" if status else ""
             self.status.setItemText(place, text or "Any status")

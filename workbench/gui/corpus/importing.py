@@ -35,6 +35,7 @@ _TARGETS = {
     "test": "The test set",
     "pool": "The pool",
     _SPLIT: "Split among train, dev and test",
+    "borrowed": "The borrowed treebanks",
 }
 _HELP: dict[str, str] = {
     **{str(split): text for split, text in SET_HELP.items()},
@@ -50,10 +51,12 @@ _LAYOUTS = {
 
 
 class ImportDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, path: Path) -> None:
+    def __init__(self, parent: QWidget, session: Session, path: Path, borrow: bool = False) -> None:
+        """With `borrow`, and for a folder, the trees can only be borrowed."""
         super().__init__(parent, f"Import {path.name}", "Import", width=620)
         self._session = session
         self._source = InputFile(path)
+        self._borrows = borrow or path.is_dir()
         self._job: Job | None = None
         self._focused: QWidget | None = None
         self.into = combo("Into", _TARGETS)
@@ -83,9 +86,8 @@ class ImportDialog(Dialog):
         self.body.add(self.form, self.caption, self.contents, self.bar, grow=self.contents)
 
         self.into.currentIndexChanged.connect(self._explain)
-        self.into.setCurrentIndex(
-            self.into.findData(str(likely_set(session.project, path) or _SPLIT))
-        )
+        likely = Split.BORROWED if self._borrows else likely_set(session.project, path)
+        self.into.setCurrentIndex(self.into.findData(str(likely or _SPLIT)))
         self._explain()
         for field in (self.text_layout, self.column):
             self.form.setRowVisible(field, False)
@@ -141,14 +143,15 @@ class ImportDialog(Dialog):
         if raw:
             self.into.setCurrentIndex(self.into.findData("pool"))
             self.text_layout.setCurrentIndex(self.text_layout.findData(str(seen.source.layout)))
-        self.into.setEnabled(not raw)
+        self.into.setEnabled(not (raw or self._borrows))
         self.column.clear()
         self.column.addItems(seen.columns)
         self.column.setCurrentText(seen.source.column or "")
         self.form.setRowVisible(self.text_layout, raw)
         self.form.setRowVisible(self.column, bool(seen.columns))
         self.contents.setFont(self._session.preferences.text_font(0.85))
-        self._say(f"This file holds {'raw text' if raw else 'trees'}. It begins:", seen.texts)
+        caption = f"This file holds {'raw text' if raw else 'trees'}. It begins:"
+        self._say("This folder holds:" if seen.source.path.is_dir() else caption, seen.texts)
 
     def _say(self, caption: str, lines: list[str]) -> None:
         self.caption.setText(caption)
@@ -174,10 +177,12 @@ class ImportDialog(Dialog):
             self._say("Choose the encoding in which this file was saved.", [str(error)])
         elif isinstance(error, FileFaults):
             count = len(error.faults)
+            in_folder = self._source.path.is_dir()
             self._say(
-                f"Nothing was imported: the file has {count:,} fault{'s' * (count > 1)}. Put it "
-                "right and import again, or import only the sound sentences.",
-                [f"Line {fault.line}: {fault.cause}" for fault in error.faults],
+                f"Nothing was imported: the {'folder' if in_folder else 'file'} has {count:,} "
+                f"fault{'s' * (count > 1)}. Put it right "
+                "and import again, or import only the sound sentences.",
+                [str(f) if in_folder else f"Line {f.line}: {f.cause}" for f in error.faults],
             )
             self.import_sound.show()
         elif isinstance(error, WorkbenchError):

@@ -29,7 +29,7 @@ from workbench.treebank.text.direction import is_rtl
 HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
 STATUS, TEXT = HEADERS.index("Status"), HEADERS.index("Sentence")
 
-_WIDTHS = (70, 64, 132, 62)
+_WIDTHS = (70, 88, 132, 62)
 _PAGE = 16
 _KEPT = 4000
 _TEXT_SHOWN = 300
@@ -58,6 +58,8 @@ class Line(NamedTuple):
         text, words = entry.sentence.text[:_TEXT_SHOWN], len(entry.sentence.words)
         shown = sentence_cell(text)
         cells = str(entry.id), title_of(entry.split), title_of(entry.status), str(words), shown
+        if entry.split == Split.BORROWED:
+            return cls((*cells[:STATUS], "", *cells[STATUS + 1 :]), rtl=is_rtl(text))
         return cls(cells, entry.status, is_rtl(text), entry.flagged, entry.note)
 
 

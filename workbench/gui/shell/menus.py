@@ -20,6 +20,7 @@ from workbench.gui.shell.lifecycle import Lifecycle
 from workbench.gui.shell.workspace import Workspace
 from workbench.gui.widgets import action, pick_file
 from workbench.gui.widgets.basics import Keys
+from workbench.gui.widgets.pickers import CONLLU, pick_folder
 from workbench.project.exchange.samples import SAMPLES
 from workbench.project.file.identity import SUFFIX
 
@@ -91,11 +92,16 @@ class Menus:
         self.workspace.panel(self.workspace.current).closing()
         self._files.save()
 
-    def import_file(self, path: Path | None = None) -> None:
+    def import_file(self, path: Path | None = None, borrow: bool = False) -> None:
         if path := path or pick_file(self._window, "Import trees or raw text", importing.FILTERS):
             self._files.as_project(
-                lambda: importing.ImportDialog(self._window, self.session, path).open()
+                lambda: importing.ImportDialog(self._window, self.session, path, borrow).open()
             )
+
+    def borrow(self, folder: bool) -> None:
+        window, title = self._window, "Borrow a treebank"
+        if path := pick_folder(window, title) if folder else pick_file(window, title, CONLLU):
+            self.import_file(path, borrow=True)
 
     def export(self) -> None:
         from workbench.gui.corpus.exporting import ExportDialog
@@ -172,6 +178,8 @@ class Menus:
         menu.addSeparator()
         self._need_project += [
             add("&Import…", self.import_file, "Ctrl+I"),
+            add("Borrow a &treebank…", partial(self.borrow, folder=False)),
+            add("Borrow a fo&lder of treebanks…", partial(self.borrow, folder=True)),
             add("&Export…", self.export, "Ctrl+E"),
             add("Make a &UD release…", self.make_release),
             menu.addSeparator(),

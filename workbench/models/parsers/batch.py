@@ -127,15 +127,20 @@ class Batch:
 class Codebook:
     """What a model learnt about its treebank's labels, with which it numbers any sentence."""
 
-    def __init__(self, state: dict[str, Any], lexicon: Lexicon) -> None:
+    def __init__(
+        self, state: dict[str, Any], lexicon: Lexicon, borrowed: Lexicon | None = None
+    ) -> None:
+        """`borrowed` has the word clusters that the parser first learnt, which it keeps."""
         self._state, self.lexicon = state, lexicon
+        self._borrowed = borrowed if state.get("borrows") else None
         #: The relations between words. That of the root is kept apart.
         self.relations: list[str] = [str(name) for name in state["relations"]]
         self.root_relation = str(state["root_relation"])
         self._features: list[str] = state["features"][:FEATURE_SLOTS]
         self._key_words = set(state["key_words"])
         self._tags = {tag: number for number, tag in enumerate(state["tags"][: TAGS - 2], 1)}
-        self._labels = {name: number for number, name in enumerate(self.relations)}
+        retired = state.get("retired", ())
+        self._labels = {name: n for n, name in enumerate(self.relations) if n not in retired}
         self._rows: dict[tuple[str, ...], bytes] = {}
 
     @classmethod
@@ -157,6 +162,23 @@ class Codebook:
             "tags": _commonest(tags),
         }
         return cls(state, lexicon)
+
+    def continued(self, own: "Codebook", relations: list[str], retired: list[int]) -> Self:
+        """This codebook's numbers, and further ones for what only `own` has.
+
+        Its relations get these names. A `retired` number shares its name with one that is learnt.
+        """
+        before = self._state | {"relations": relations}
+        state = own._state | {
+            name: before[name] + [each for each in own._state[name] if each not in before[name]]
+            for name in ("relations", "features", "key_words", "tags")
+        }
+        return type(self)(state | {"retired": retired, "borrows": True}, own.lexicon, self.lexicon)
+
+    def renamed(self, other: "Codebook") -> Self:
+        """`other`, which continues this codebook, without the relations that it adds."""
+        state = other._state | {"relations": other.relations[: len(self.relations)]}
+        return type(self)(state, other.lexicon, self.lexicon)
 
     def state(self) -> dict[str, Any]:
         return self._state
@@ -194,6 +216,9 @@ class Codebook:
     def _row(self, form: str, lemma: str, upos: str, xpos: str, feats: str) -> bytes:
         plain, upos, features = normalise(form), upos.upper(), pairs(feats)
         coarse, fine = self.lexicon.classes(form)
+        if self._borrowed:
+            classes = self._borrowed.classes(form)
+            coarse, fine = classes if any(classes) else (-coarse, -fine)
         texts = [
             plain,
             plain if lemma == EMPTY else normalise(lemma),

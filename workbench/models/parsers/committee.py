@@ -93,29 +93,37 @@ class Committee(Parser):
     labeller: Scorer
 
     @classmethod
-    def fit(cls, batch: Batch, settings: CommitteeSettings, seed: int, progress: Progress) -> Self:
-        voters, epochs = VOTERS[: settings.members], settings.epochs
+    def fit(
+        cls, batch: Batch, settings: CommitteeSettings, seed: int, progress: Progress,
+        base: "Committee | None" = None,
+    ) -> Self:  # fmt: skip
+        voters, epochs = base.voters if base else VOTERS[: settings.members], settings.epochs
+        starts = base.networks if base else [None] * settings.networks
         as_tagged, encoder = replace(batch, retagged=None), settings.open_encoder()
         vectors = vectors_of(batch, encoder, progress.quiet())
         network = partial(BiLSTM.fit, batch, encoder, vectors, settings.network_epochs)
 
-        def member(number: int, voter: Voter) -> Callable[[Progress], TransitionParser]:
+        def member(number: int, voter: Voter) -> Callable[[Progress], TransitionParser | None]:
             own = MemberSettings(system=voter.system, backwards=voter.backwards, epochs=epochs)
-            return partial(
-                TransitionParser.fit, batch if voter.retagged else as_tagged, own, seed + number
-            )
+            learn = base.members[number - 1].resume if base else TransitionParser.fit
+            return partial(learn, batch if voter.retagged else as_tagged, own, seed + number)
 
         *learnt, labeller = side_by_side(
             [
-                *(partial(network, seed + number) for number in range(settings.networks)),
-                partial(ArcModel.fit, batch, True, epochs, seed),
+                *(partial(network, seed + n, base=start) for n, start in enumerate(starts)),
+                partial(ArcModel.fit, batch, True, epochs, seed, base=base and base.crf),
                 *(member(number, voter) for number, voter in enumerate(voters, 1)),
-                partial(fit_labeller, batch, epochs, seed),
+                partial(fit_labeller, batch, epochs, seed, base=base and base.labeller),
             ],
             progress,
         )
-        networks, (crf, *members) = learnt[: settings.networks], learnt[settings.networks :]
+        networks, (crf, *members) = learnt[: len(starts)], learnt[len(starts) :]
         return cls(_ON_ENCODER if encoder else _PLAIN, networks, crf, voters, members, labeller)
+
+    def resume(
+        self, batch: Batch, settings: CommitteeSettings, seed: int, progress: Progress
+    ) -> Self:
+        return self.fit(batch, settings, seed, progress, self)
 
     def parse(self, batch: Batch) -> Parse:
         heads, labels, features = self.decide(batch)

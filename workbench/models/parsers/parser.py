@@ -11,6 +11,7 @@ from workbench.models.parsers.batch import Batch
 from workbench.progress import Progress
 
 _SENTENCES_PER_STEP = 400
+_FIRMNESS = 10
 
 
 class Parse(NamedTuple):
@@ -34,6 +35,13 @@ class Parser(ABC):
     @abstractmethod
     def fit(cls, batch: Batch, settings: Any, seed: int, progress: Progress) -> Self:
         """Learn from whole or partial trees."""
+
+    def resume(self, batch: Batch, settings: Any, seed: int, progress: Progress) -> Self | None:
+        """A parser that has gone on learning from this one's weights; None if the method cannot.
+
+        The batch numbers the relations as this parser does, and may have more of them.
+        """
+        return None
 
     @abstractmethod
     def parse(self, batch: Batch) -> Parse:
@@ -85,6 +93,19 @@ def minibatches(
 def new_rng(seed: int) -> Array:
     """The state of the kernels' random generator."""
     return np.random.default_rng(seed).integers(1 << 40, size=1)
+
+
+def widened(weights: Array, spare: int, bits: int) -> Array:
+    """A hashed table without its `spare` last weights, with room for `bits` if it has less.
+
+    A feature's place is its hash under a mask, so each finds its weight in a repeated table.
+    """
+    return np.resize(weights[:-spare], max(1 << bits, len(weights) - spare))
+
+
+def first_squares(weights: Array, least: float) -> Array:
+    """AdaGrad's sums at the start. What a weight has already learnt, it is slower to forget."""
+    return least + _FIRMNESS * np.abs(weights)
 
 
 def table_bits(batch: Batch, per_word: int) -> int:

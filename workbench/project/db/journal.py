@@ -92,6 +92,8 @@ def insert(db: Connection, step: int, after: int, row: Row) -> int:
 
 def replace(db: Connection, step: int, id: int, row: Row) -> None:
     previous, split, status = _present(db, id)
+    if Split.BORROWED in (split, row.split):
+        raise WorkbenchError("Borrowed trees cannot be changed or moved, only imported or deleted.")
     newly_accepted = row.status == Status.ACCEPTED != status
     if newly_accepted and split == row.split == Split.POOL and not _is_repeat(db, row):
         row = row._replace(split=Split.TRAIN)

@@ -185,8 +185,10 @@ def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
             conditions[f"+{column} IN (SELECT value FROM json_each(?))"] = json.dumps(listed)
     if wanted.ids is not None:
         conditions["id IN (SELECT value FROM json_each(?))"] = json.dumps([*map(int, wanted.ids)])
+    elif wanted.split is None:
+        conditions["+split != ?"] = Split.BORROWED
     if wanted.flagged is not None:
         conditions["flagged = ?"] = wanted.flagged
     if text := fold(wanted.text).strip():
         conditions["instr(folded, ?)"] = text
-    return " AND ".join(conditions) or "1", list(conditions.values())
+    return " AND ".join(conditions), list(conditions.values())

@@ -1,15 +1,16 @@
 """Sentences out of a project. Only gold leaves it looking like gold."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
+from workbench.errors import WorkbenchError
 from workbench.files import write_whole
 from workbench.progress import SILENT, Progress
 from workbench.project import datasets
 from workbench.project.db.rows import Stored
-from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.entry import OWN_SETS, Entry, Filter, Split, Status
 from workbench.project.guard import check_output
 from workbench.project.project import Project
 from workbench.project.stored.silver import silver_trees
@@ -81,9 +82,11 @@ def outgoing(project: Project, filter: Filter) -> Iterator[Sentence]:
 
 
 def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
+    if filter.split == Split.BORROWED:
+        raise WorkbenchError("Borrowed trees are other people's work, and are never exported.")
     # Asked for the pool alone, trees that came in with the pool go out as they came.
     edited = _edited_ids(project) if filter.split == Split.POOL else None
-    for each in project.scan(filter):
+    for each in project.scan(replace(filter, split=filter.split or OWN_SETS)):
         as_imported = (
             edited is not None
             and not each.is_rated

@@ -3,18 +3,18 @@
 import random
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer.rules import tokenize_file
 from workbench.progress import SILENT, Progress
 from workbench.project import datasets
-from workbench.project.entry import Change, Entry, Split, Status
+from workbench.project.entry import Change, Entry, Filter, Split, Status
 from workbench.project.guard import check_input
 from workbench.project.project import Project
-from workbench.treebank import gold, provenance, repeats
-from workbench.treebank.io import formats
+from workbench.treebank import borrowing, gold, provenance, repeats
+from workbench.treebank.io import conllu, formats
 from workbench.treebank.io.posts import Layout
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
@@ -90,8 +90,11 @@ def import_file(
 ) -> Imported:
     """Add a file's sentences as one undoable step, or none of them.
 
+    What is borrowed may also be a folder.
     Raises `WrongEncoding`, or `FileFaults` with every fault unless `skip_faults`.
     """
+    if into == Split.BORROWED:
+        return _borrow(project, source, skip_faults, progress)
     report = Imported()
     ((held,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
     broken: list[int] = []
@@ -131,6 +134,44 @@ def import_file(
         ("Unfinished or made by a model, so not gold until accepted", unfinished),
         ("Already in the project before this import", _already_there(project, report.change)),
         ("In train or the pool but repeating dev or test, so never trained on", len(repeated)),
+    )
+    return report
+
+
+def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Progress) -> Imported:
+    report, files = Imported(), [replace(source, path=p) for p in borrowing.tree_files(source.path)]
+    if not all(file.holds_trees for file in files):
+        raise WorkbenchError(f"{source.path}: this is raw text, and only trees can be borrowed.")
+    is_held_out = datasets.held_out(project)
+    known = {each.text for each in project.scan(Filter(Split.BORROWED))}
+    unfit = again = repeated = 0
+
+    def entries() -> Iterator[Entry]:
+        nonlocal unfit, again, repeated
+        for number, file in enumerate(files):
+            part = progress.part(number / len(files), (number + 1) / len(files))
+            for sentence in _sentences(file, report.faults, 0, part):
+                if not borrowing.is_lendable(sentence):
+                    unfit += 1
+                elif known and conllu.dump(sentence) in known:
+                    again += 1
+                else:
+                    report.counts[Split.BORROWED] += 1
+                    repeated += is_held_out(sentence)
+                    yield Entry(0, sentence, Split.BORROWED, Status.ACCEPTED)
+        if report.faults and not skip_faults:
+            raise FileFaults(report.faults)
+
+    report.change = project.extend(f"Borrow {source.path.name}", entries())
+    if not report.change.ids:
+        if again:
+            raise WorkbenchError(f"{source.path}: these trees are borrowed already.")
+        raise borrowing.nothing_to_borrow(source.path)
+    report.notes = remarks(
+        ("Left out for faults", len(report.faults)),
+        (borrowing.NOT_LENDABLE, unfit),
+        ("Left out, being borrowed already", again),
+        ("Repeating dev or test, so never trained on", repeated),
     )
     return report
 
@@ -191,7 +232,7 @@ def _deal(sentences: Iterator[Sentence], shares: Shares, path: Path) -> dict[int
 def _already_there(project: Project, change: Change) -> int:
     ((count,),) = project.query(
         "SELECT count(*) FROM corpus WHERE id >= :first"
-        " AND word_key IN (SELECT word_key FROM corpus WHERE id < :first)",
+        " AND word_key IN (SELECT word_key FROM corpus WHERE id < :first AND split != 'borrowed')",
         {"first": change.ids[0]},
     )
     return int(count)

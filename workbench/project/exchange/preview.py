@@ -9,6 +9,7 @@ from typing import NamedTuple
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import InputFile
 from workbench.project.project import Project
+from workbench.treebank.borrowing import tree_files
 from workbench.treebank.io.posts import (
     TEXT_COLUMNS,
     Layout,
@@ -31,6 +32,8 @@ class FilePreview(NamedTuple):
 
 def preview_file(source: InputFile) -> FilePreview:
     path, encoding = source.path, source.encoding
+    if path.is_dir():
+        return FilePreview(source, [], [str(file.relative_to(path)) for file in tree_files(path)])
     if source.holds_trees:
         trees = islice(source.sentences([]), _SHOWN)
         return FilePreview(source, [], [tree.text for tree in trees])
@@ -49,5 +52,5 @@ def likely_set(project: Project, path: Path) -> Split | None:
     """The set that a file's trees are meant for; None if they should be split among the sets."""
     if named := _SET_IN_NAME.search(path.stem.lower()):
         return Split(named[1])
-    has_trees = any(split != Split.POOL for split, _ in +project.counts())
+    has_trees = any(split not in (Split.POOL, Split.BORROWED) for split, _ in +project.counts())
     return Split.TRAIN if has_trees else None

@@ -6,7 +6,7 @@ from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.progress import SILENT, Progress
 from workbench.project.db import journal
-from workbench.project.entry import Split
+from workbench.project.entry import OWN_SETS, Split
 from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
 
@@ -21,9 +21,9 @@ def create_sample(path: Path, name: str, progress: Progress = SILENT) -> Project
     project = Project.create(path)
     try:
         with project.transaction() as db:
-            for place, split in enumerate(Split):
+            for place, split in enumerate(OWN_SETS):
                 file = "raw.txt" if split == Split.POOL else f"{split}.conllu"
-                part = progress.part(place / len(Split), (place + 1) / len(Split))
+                part = progress.part(place / len(OWN_SETS), (place + 1) / len(OWN_SETS))
                 source = InputFile(asset(f"sample_data/{name}/{file}"))
                 import_file(project, source, split, progress=part)
             journal.settle(db)

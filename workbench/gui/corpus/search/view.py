@@ -29,7 +29,7 @@ from workbench.gui.widgets import (
     stacked,
     tool_button,
 )
-from workbench.project.entry import EVERYTHING, Filter, Split, Status
+from workbench.project.entry import EVERYTHING, OWN_SETS, Filter, Status
 from workbench.project.searching import Hit, SearchResults, search_project
 from workbench.treebank.search.query import Query, compile_query, read_keys
 from workbench.treebank.search.scanner import PatternError
@@ -38,7 +38,7 @@ from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
 
 _SCOPES = {"All sentences": EVERYTHING, "Accepted trees": Filter(status=Status.ACCEPTED)} | {
-    title_of(split): Filter(split) for split in Split
+    title_of(split): Filter(split) for split in OWN_SETS
 }
 _GROUPS_SHOWN = 5000
 

@@ -12,7 +12,7 @@ from workbench.models.kernels import bilstm
 from workbench.models.kernels.columns import CONTEXT
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.bilstm.layers import ForwardPass, Parameters, Size
-from workbench.models.parsers.bilstm.training import learn
+from workbench.models.parsers.bilstm.training import Start, learn
 from workbench.models.tagger.keys import KeyTable
 from workbench.progress import Progress
 
@@ -35,19 +35,21 @@ class BiLSTM:
     @classmethod
     def fit(
         cls, batch: Batch, encoder: Encoder | None, vectors: Array, passes: float, seed: int,
-        progress: Progress,
+        progress: Progress, base: "BiLSTM | None" = None,
     ) -> Self:  # fmt: skip
         keys, counts = np.unique(_feature_keys(batch.words), return_counts=True)
         telling = np.flatnonzero((counts >= _LEAST_SEEN) & (counts < 0.9 * len(batch.words)))
-        features = KeyTable(
-            keys[telling[np.argsort(-counts[telling], kind="stable")[:_MOST_FEATURES]]]
-        )
+        keys = keys[telling[np.argsort(-counts[telling], kind="stable")[:_MOST_FEATURES]]]
+        if base:
+            keys = np.concatenate([base.features.keys, keys[base.features.find(keys) < 0]])
+        features = KeyTable(keys)
         views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
-        standard = standardisation(vectors)
-        size = _SIZE._replace(vector=vectors.shape[1])
+        standard = base.standard if base else standardisation(vectors)
+        size = base.size if base else _SIZE._replace(vector=vectors.shape[1])
+        start = base and Start(len(base.features), base.embeddings, base.weights)
         embeddings, weights = learn(
-            batch, size, features.find(_feature_keys(np.stack(views))),
-            _by_rows(batch, vectors, standard), passes, seed, progress,
+            batch, size, len(features), features.find(_feature_keys(np.stack(views))),
+            _by_rows(batch, vectors, standard), passes, seed, progress, start,
         )  # fmt: skip
         return cls(size, features, embeddings, weights, encoder, standard)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from workbench.progress import Progress
 
 _RATE = 0.006
 _EMBEDDING_RATE = 0.1
+#: A trained network goes on at this share of the rate, and its embeddings from this sum.
+_RESUMED_PACE = 0.45
+_RESUMED_SQUARE = 2.0
 _DECAY = 0.2
 _WARM_UP = 20
 _DROPOUT = 0.18
@@ -28,6 +32,22 @@ _GIVEN = 0.4
 _SENTENCES = 5
 #: The passes that are asked for hold for so many words. More words need fewer passes.
 _USUAL_WORDS = 7000
+
+
+class Start(NamedTuple):
+    """A trained network from which to go on, and the number of its words' features."""
+
+    first: int
+    embeddings: Array
+    weights: Parameters
+
+    def copy_into(self, first: int, embeddings: Array, weights: Parameters) -> None:
+        """The new network may have more features and more relations, after the old ones."""
+        words, arcs = np.split(self.embeddings, [self.first])
+        embeddings[: len(words)] = words / (1 - _FEATURE_DROPOUT)
+        embeddings[first : first + len(arcs)] = arcs
+        for name, layer in self.weights.items():
+            weights[name][..., : layer.shape[-1]] = layer
 
 
 class _Dropout:
@@ -47,12 +67,13 @@ class _Dropout:
 
 
 def learn(
-    batch: Batch, size: Size, features: Array, vectors: Callable[[Array], Array], passes: float,
-    seed: int, progress: Progress,
+    batch: Batch, size: Size, first: int, features: Array, vectors: Callable[[Array], Array],
+    passes: float, seed: int, progress: Progress, start: Start | None,
 ) -> tuple[Array, Parameters]:  # fmt: skip
     """The embeddings and the weights.
 
     `features` is [view, row, feature], with the trees' own tags first and automatic tags last.
+    They are numbered below `first`, where the features of given arcs begin.
     `vectors` gives the encoder's vectors of some rows.
     """
     random, shapes = np.random.default_rng(seed), size.shapes(len(batch.relations))
@@ -66,10 +87,13 @@ def learn(
         for whole in (flat, flat_gradients)
     )
     _randomise(weights, random)
-    first = int(features.max()) + 1
     count = first + bilstm.arc_feature_count(len(batch.relations))
     embeddings = random.normal(0, 0.03, (count, size.state)).astype(np.float32)
     adam, squares = Adam(flat), np.full(len(embeddings), 0.1, np.float32)
+    if start:
+        start.copy_into(first, embeddings, weights)
+        squares[: start.first] = _RESUMED_SQUARE
+    pace = _RESUMED_PACE if start else 1
     dropout, feature_dropout, vector_dropout = (
         _Dropout(share, random) for share in (_DROPOUT, _FEATURE_DROPOUT, _VECTOR_DROPOUT)
     )
@@ -92,7 +116,7 @@ def learn(
         d_states = ForwardPass(size, weights, states, read, starts, dropout).backward(
             positions, heads, labels, importance[chosen].repeat(sizes), gradients
         )
-        rate = _RATE * min((step + 1) / _WARM_UP, left)
+        rate = pace * _RATE * min((step + 1) / _WARM_UP, left)
         adam.step(flat_gradients, rate)
         flat *= np.float32(1 - _DECAY * rate)
         rate = _EMBEDDING_RATE * min(1, 2 * left)

@@ -12,7 +12,7 @@ from workbench.models.kernels.graph import crf
 from workbench.models.kernels.graph.chart import KINDS
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.graph import templates
-from workbench.models.parsers.parser import minibatches, new_rng, table_bits
+from workbench.models.parsers.parser import first_squares, minibatches, new_rng, table_bits, widened
 from workbench.models.parsers.transition.lifting import lifted
 from workbench.progress import Progress
 
@@ -29,15 +29,21 @@ class ArcModel:
 
     @classmethod
     def fit(
-        cls, batch: Batch, projective: bool, epochs: int, seed: int, progress: Progress
-    ) -> Self:
+        cls, batch: Batch, projective: bool, epochs: int, seed: int, progress: Progress,
+        base: "ArcModel | None" = None,
+    ) -> Self:  # fmt: skip
         features: tuple[str, ...] = (templates.ARCS,)
         if projective:
             features += (templates.FIRSTS, templates.LASTS, templates.SIBLINGS)
             batch = lifted(batch)
-        size = (1 << table_bits(batch, 128)) + crf.TRIPLES
-        learner = cls(features, np.zeros(size, np.float32))
-        squares, rng = np.full(size, 0.1, np.float32), new_rng(seed)
+        bits = table_bits(batch, 128)
+        weights = np.zeros((1 << bits) + crf.TRIPLES, np.float32)
+        if base:
+            table = widened(base.weights, crf.TRIPLES, bits) / (1 - _DROPOUT)
+            features = base.features
+            weights = np.concatenate([table, base.weights[-crf.TRIPLES :]])
+        learner = cls(features, weights)
+        squares, rng = first_squares(weights, 0.1), new_rng(seed)
         for _, words, order in minibatches(batch, epochs, seed, progress):
             learner._visit(batch, words, order, squares, rng, _NOTHING)
         learner.weights[-crf.TRIPLES :] /= 1 - _DROPOUT  # These are never dropped.

@@ -21,10 +21,16 @@ class GraphParser(Parser):
     labeller: Scorer
 
     @classmethod
-    def fit(cls, batch: Batch, settings: GraphSettings, seed: int, progress: Progress) -> Self:
-        epochs = settings.epochs
-        arcs = ArcModel.fit(batch, settings.projective, epochs, seed, progress.part(0, 0.8))
-        return cls(arcs, fit_labeller(batch, epochs, seed, progress.part(0.8, 1)))
+    def fit(
+        cls, batch: Batch, settings: GraphSettings, seed: int, progress: Progress,
+        base: "GraphParser | None" = None,
+    ) -> Self:  # fmt: skip
+        epochs, first, last = settings.epochs, progress.part(0, 0.8), progress.part(0.8, 1)
+        arcs = ArcModel.fit(batch, settings.projective, epochs, seed, first, base and base.arcs)
+        return cls(arcs, fit_labeller(batch, epochs, seed, last, base and base.labeller))
+
+    def resume(self, batch: Batch, settings: GraphSettings, seed: int, progress: Progress) -> Self:
+        return self.fit(batch, settings, seed, progress, self)
 
     def head_probabilities(self, batch: Batch) -> Array:
         return self.arcs.marginals(batch)

@@ -38,9 +38,10 @@ class LinearDriver:
         epochs: int,
         seed: int,
         progress: Progress,
+        base: "LinearDriver | None" = None,
     ) -> Self:
-        mover = Scorer.blank(features, moves.MOVES, table_bits(batch, 32))
-        learner = cls(system, mover, Scorer.for_labels(batch, labels))
+        mover = Scorer.start(features, moves.MOVES, table_bits(batch, 32), base and base.mover)
+        learner = cls(system, mover, Scorer.for_labels(batch, labels, base and base.labeller))
         gold, rng = system.gold(batch), new_rng(seed)
         for epoch, words, order in minibatches(batch, epochs, seed, progress):
             exploration = _EXPLORATION if system.dynamic and epoch else 0.0

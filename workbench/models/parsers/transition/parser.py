@@ -23,7 +23,10 @@ class TransitionParser(Parser):
     marks: lifting.Marks
 
     @classmethod
-    def fit(cls, batch: Batch, settings: TransitionSettings, seed: int, progress: Progress) -> Self:
+    def fit(
+        cls, batch: Batch, settings: TransitionSettings, seed: int, progress: Progress,
+        base: LinearDriver | None = None,
+    ) -> Self:  # fmt: skip
         system, features = SYSTEMS[settings.system], settings.feature_text
         marks: lifting.Marks = []
         if not (system.dynamic and settings.classifier == LINEAR):
@@ -37,11 +40,18 @@ class TransitionParser(Parser):
                 batch = lifting.lifted(batch)
         labels = len(batch.relations) + len(marks)
         driver = (
-            LinearDriver.fit(system, batch, features, labels, settings.epochs, seed, progress)
+            LinearDriver.fit(system, batch, features, labels, settings.epochs, seed, progress, base)
             if settings.classifier == LINEAR
             else ClassifierDriver.fit(system, batch, features, settings.classifier, seed, progress)
         )
         return cls(driver, settings.backwards, marks)
+
+    def resume(
+        self, batch: Batch, settings: TransitionSettings, seed: int, progress: Progress
+    ) -> Self | None:
+        if not isinstance(self.driver, LinearDriver):
+            return None
+        return self.fit(batch, settings, seed, progress, self.driver)
 
     def parse(self, batch: Batch) -> Parse:
         parse = self.driver.parse(batch.backwards if self.backwards else batch)

@@ -9,7 +9,7 @@ from workbench.models.arrays import Array, State, packed, rounded, unpacked
 from workbench.models.kernels.linear import BLOCK
 from workbench.models.kernels.transition import greedy
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.parser import minibatches, new_rng, table_bits
+from workbench.models.parsers.parser import first_squares, minibatches, new_rng, table_bits, widened
 from workbench.models.parsers.transition.presets import LABELS
 from workbench.models.parsers.transition.templates import plan_of
 from workbench.progress import Progress
@@ -28,15 +28,18 @@ class Scorer:
     squares: Array = field(default_factory=lambda: np.zeros(0, np.float32))
 
     @classmethod
-    def blank(cls, features: str, classes: int, bits: int) -> Self:
-        size = (1 << bits) + _padded(classes)
-        return cls(
-            features, classes, np.zeros(size, np.float32), np.full(size, _FIRST_SQUARE, np.float32)
-        )
+    def start(cls, features: str, classes: int, bits: int, base: "Scorer | None") -> Self:
+        """A scorer that is ready to learn: blank, or with the weights and features of `base`."""
+        table = np.zeros(1 << bits, np.float32)
+        if base:
+            features = base.features
+            table = widened(base.weights, _padded(base.classes), bits) / (1 - DROPOUT)
+        weights = np.pad(table, (0, _padded(classes)))
+        return cls(features, classes, weights, first_squares(weights, _FIRST_SQUARE))
 
     @classmethod
-    def for_labels(cls, batch: Batch, classes: int) -> Self:
-        return cls.blank(LABELS, classes, table_bits(batch, 64))
+    def for_labels(cls, batch: Batch, classes: int, base: "Scorer | None") -> Self:
+        return cls.start(LABELS, classes, table_bits(batch, 64), base)
 
     def finished(self) -> Self:
         return type(self)(self.features, self.classes, rounded(self.weights * (1 - DROPOUT)))
@@ -64,9 +67,11 @@ def _padded(classes: int) -> int:
     return -(-classes // BLOCK) * BLOCK
 
 
-def fit_labeller(batch: Batch, epochs: int, seed: int, progress: Progress) -> Scorer:
+def fit_labeller(
+    batch: Batch, epochs: int, seed: int, progress: Progress, base: Scorer | None = None
+) -> Scorer:
     """A scorer of relations in finished trees."""
-    scorer, rng = Scorer.for_labels(batch, len(batch.relations)), new_rng(seed)
+    scorer, rng = Scorer.for_labels(batch, len(batch.relations), base), new_rng(seed)
     allowed = scorer.allowed
     probabilities = np.zeros((1, len(allowed)), np.float32)
     for _, words, order in minibatches(batch, epochs, seed, progress):

@@ -1,0 +1,151 @@
+"""The borrowed stage: a model of other people's treebanks alone, learnt once and kept."""
+
+import dataclasses
+import functools
+import hashlib
+import random
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_cache_path
+
+from workbench.errors import WorkbenchError
+from workbench.learning.files import Tell, stream_trees
+from workbench.models.recipe import Recipe
+from workbench.progress import Progress
+from workbench.project.datasets import borrowed_trees
+from workbench.project.project import Project
+from workbench.treebank import borrowing
+from workbench.treebank.sentence import Sentence
+from workbench.wording import counted
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+#: Of more borrowed words than this, a random sample is learnt.
+MOST_WORDS = 250_000
+_MOST_CACHED = 6
+#: The digests of the stages that came into the project inside imported models.
+_IMPORTED = "imported stages"
+_LEARNING = threading.Lock()
+
+
+def read_borrowed(paths: Iterable[Path], tell: Tell) -> list[Sentence]:
+    """The trees that may be borrowed from these files and folders."""
+    trees: list[Sentence] = []
+    for path in paths:
+        given = [tree for file in borrowing.tree_files(path) for tree in stream_trees(file)]
+        fit = list(filter(borrowing.is_lendable, given))
+        if not fit:
+            raise borrowing.nothing_to_borrow(path)
+        if len(fit) < len(given):
+            tell(f"{path}: {borrowing.NOT_LENDABLE}: {counted(len(given) - len(fit), 'tree')}.")
+        trees += fit
+    return trees
+
+
+def stage_of(
+    recipe: Recipe, trees: Sequence[Sentence], progress: Progress, known: "Model | None" = None
+) -> "Model | None":
+    """The stage of these trees: `known` if it is that one, else from the cache, else learnt."""
+    from workbench.models.storage import load_model
+    from workbench.models.training import train
+
+    if not trees:
+        return None
+    distinct = {_learnt_cells(tree): tree for tree in trees}
+    digest = _digest(recipe, distinct)
+    if known and known.source == digest:
+        return known
+    path = cache_folder() / f"{digest}-{_code_digest()}.model"
+    # Folds and seeds that run side by side wait for one stage.
+    while not _LEARNING.acquire(timeout=0.1):
+        progress.check()
+    try:
+        with suppress(WorkbenchError):
+            return load_model(path)
+        sample = _sample(list(distinct.values()), recipe.seed)
+        stage = train(recipe, sample, progress=progress.named("Learning the borrowed trees"))
+        stage = dataclasses.replace(stage, source=digest)
+        _cache(stage, path)
+        return stage
+    finally:
+        _LEARNING.release()
+
+
+def project_stage(project: Project, recipe: Recipe, progress: Progress) -> "Model | None":
+    """The stage of the project's borrowed set. Without one, that which an imported model has."""
+    known = None
+    if (current := project.models.current_id) is not None:
+        with suppress(WorkbenchError):
+            known = project.models.load(current).borrowed
+    if stage := stage_of(recipe, borrowed_trees(project), progress, known):
+        return stage
+    # The stage of a set that has since been deleted goes with the set.
+    if (
+        known
+        and known.source in project.get(_IMPORTED, [])
+        and _kind(known.recipe) == _kind(recipe)
+    ):
+        return known
+    return None
+
+
+def note_imported(project: Project, model: "Model") -> None:
+    """Let retraining go on from the stage in this model's file."""
+    if model.borrowed:
+        project.put(_IMPORTED, [*project.get(_IMPORTED, []), model.borrowed.source])
+
+
+def _kind(recipe: Recipe) -> str:
+    return repr((recipe.parser, recipe.options))
+
+
+def cache_folder() -> Path:
+    return user_cache_path("treebank-workbench") / "borrowed"
+
+
+def _learnt_cells(tree: Sentence) -> str:
+    cells = [(w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel) for w in tree.words]
+    return repr((tree.text, cells))
+
+
+def _digest(recipe: Recipe, trees: Iterable[str]) -> str:
+    options = recipe.options
+    digest = hashlib.blake2b(f"{_kind(recipe)} {recipe.seed}".encode(), digest_size=16)
+    if options.vectors:
+        with suppress(OSError):
+            found = Path(options.vectors).stat()
+            digest.update(repr((found.st_size, found.st_mtime_ns)).encode())
+    for tree in trees:
+        digest.update(tree.encode())
+    return digest.hexdigest()
+
+
+@functools.cache
+def _code_digest() -> str:
+    """Changes with the code of the models, so that an update never reads an older one's stage."""
+    files = sorted((Path(__file__).parents[1] / "models").rglob("*.py"))
+    return hashlib.blake2b(b"".join(map(Path.read_bytes, files)), digest_size=8).hexdigest()
+
+
+def _sample(trees: list[Sentence], seed: int) -> list[Sentence]:
+    words = sum(len(tree.words) for tree in trees)
+    if words <= MOST_WORDS:
+        return trees
+    return random.Random(seed).sample(trees, len(trees) * MOST_WORDS // words)
+
+
+def _cache(stage: "Model", path: Path) -> None:
+    """A cache that cannot be written costs only time."""
+    from workbench.models.storage import save_model
+
+    with suppress(OSError, WorkbenchError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        save_model(stage, path)
+        cached = sorted(path.parent.glob("*.model"), key=lambda file: file.stat().st_mtime_ns)
+        for file in cached[:-_MOST_CACHED]:
+            file.unlink()

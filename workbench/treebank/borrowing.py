@@ -1,0 +1,38 @@
+"""Other people's treebanks, as they are handed out: a file of trees, or a folder of such files."""
+
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.treebank.gold import is_gold
+from workbench.treebank.sentence import EMPTY, Sentence
+
+_SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx")
+#: Universal Dependencies keeps sources and drafts in this folder of a treebank.
+_UNRELEASED = "not-to-release"
+
+NOT_LENDABLE = "Left out, being unfinished, broken, a model's or without their words"
+
+
+def tree_files(path: Path) -> list[Path]:
+    """The file itself, or the files of trees at any depth of the folder."""
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in _SUFFIXES
+        and file.is_file()
+        and not any(p.startswith(".") or p == _UNRELEASED for p in file.relative_to(path).parts)
+    ]
+    if not files:
+        raise WorkbenchError(f"{path}: there are no CoNLL-U files in this folder.")
+    return files
+
+
+def is_lendable(sentence: Sentence) -> bool:
+    """Whether it is a person's whole tree. Some treebanks withhold their words, for copyright."""
+    return is_gold(sentence) and any(form != EMPTY for form in sentence.forms)
+
+
+def nothing_to_borrow(path: Path) -> WorkbenchError:
+    return WorkbenchError(f"{path}: there are no finished trees, with their words, to borrow here.")
