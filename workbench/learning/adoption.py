@@ -36,8 +36,9 @@ def decide(
 ) -> Decision:
     """Whether `new` should replace the project's model. Nothing is changed.
 
-    One that has learnt more of the user's trees, or that the user has `chosen` to train, takes
-    over unless it is significantly worse or much weaker. Any other must be better.
+    One that has learnt more of the user's trees or other borrowed ones, or that the user has
+    `chosen` to train, takes over unless it is significantly worse or much weaker.
+    Any other must be better.
     """
     if (current := project.models.current_id) is None:
         return Decision(True, "")
@@ -48,7 +49,8 @@ def decide(
     progress.step(0, "Comparing with the model in use")
     entries = list(datasets.training_entries(project))
     known, was_known = (sum(m.has_learnt(e.sentence) for e in entries) for m in (new, old))
-    favoured = chosen or known > was_known
+    stage, old_stage = (m.borrowed.source if m.borrowed else "" for m in (new, old))
+    favoured = chosen or known > was_known or stage != old_stage
     accepted = [entry for entry in entries if entry.status == Status.ACCEPTED]
     dev = gold_entries(project, Split.DEV)
     gold = GoldSet.of_entries(project, [*dev, *accepted])
@@ -59,7 +61,7 @@ def decide(
         return Decision(False, "It has learnt no more of your trees, and too few are left to test.")
     enough = known >= _NEARLY_AS_MANY * old.trained_on
     untested = Decision(enough, f"It has learnt {known:,} trees, against {old.trained_on:,}.")
-    if enough and new.recipe == old.recipe:
+    if enough and new.recipe == old.recipe and (stage or not old_stage):
         return untested
     held = _newest(project, gold.unlearnt(old), accepted)
     if len(held) < (1 if enough else FEWEST_JUDGES):

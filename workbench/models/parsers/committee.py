@@ -111,9 +111,9 @@ class Committee(Parser):
         *learnt, labeller = side_by_side(
             [
                 *(partial(network, seed + n, base=start) for n, start in enumerate(starts)),
-                partial(ArcModel.fit, batch, True, epochs, seed, base=base and base.crf),
+                partial(ArcModel.fit, batch, True, epochs, seed, base=base.crf if base else None),
                 *(member(number, voter) for number, voter in enumerate(voters, 1)),
-                partial(fit_labeller, batch, epochs, seed, base=base and base.labeller),
+                partial(fit_labeller, batch, epochs, seed, base=base.labeller if base else None),
             ],
             progress,
         )

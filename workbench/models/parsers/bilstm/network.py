@@ -46,7 +46,7 @@ class BiLSTM:
         views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
         standard = base.standard if base else standardisation(vectors)
         size = base.size if base else _SIZE._replace(vector=vectors.shape[1])
-        start = base and Start(len(base.features), base.embeddings, base.weights)
+        start = Start(len(base.features), base.embeddings, base.weights) if base else None
         embeddings, weights = learn(
             batch, size, len(features), features.find(_feature_keys(np.stack(views))),
             _by_rows(batch, vectors, standard), passes, seed, progress, start,

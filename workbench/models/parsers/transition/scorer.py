@@ -30,7 +30,7 @@ class Scorer:
     @classmethod
     def start(cls, features: str, classes: int, bits: int, base: "Scorer | None") -> Self:
         """A scorer that is ready to learn: blank, or with the weights and features of `base`."""
-        table = np.zeros(1 << bits, np.float32)
+        table: Array = np.zeros(1 << bits, np.float32)
         if base:
             features = base.features
             table = widened(base.weights, _padded(base.classes), bits) / (1 - DROPOUT)
