@@ -5,6 +5,9 @@ import pytest
 from workbench.annotation.moving import move_sentences
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
+from workbench.experiments.bootstrap.driving.running import carry_on
+from workbench.experiments.bootstrap.driving.starting import start_run
+from workbench.experiments.bootstrap.plan import make_plan
 from workbench.learning import borrowing
 from workbench.learning.training import import_model, train_for_use, train_model
 from workbench.models import training
@@ -158,3 +161,12 @@ def test_a_folder_lends_only_its_finished_trees(tmp_path, trees):
         assert import_file(project, InputFile(folder), Split.BORROWED).counts == {"borrowed": 3}
         with pytest.raises(WorkbenchError, match="raw text"):
             import_file(project, InputFile(folder / "README.txt"), Split.BORROWED)
+
+
+def test_a_run_keeps_the_borrowed_trees_that_it_began_with(project, trees):
+    import_file(project, InputFile(TEST), Split.DEV)
+    import_file(project, InputFile(asset("sample_data/english/raw.txt")), Split.POOL)
+    run = start_run(project, make_plan("self", QUICK, {"iterations": 1, "batch": 5}))
+    project.commit("Delete", removed=project.ids(Filter(Split.BORROWED)))
+    model = project.models.load(carry_on(project, run, SILENT).outcome.model)
+    assert model.borrowed.trained_on == len(trees)

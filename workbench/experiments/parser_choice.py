@@ -8,6 +8,7 @@ from workbench.learning.evaluation import project_start
 from workbench.learning.training import recipe_name, trees_to_learn
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
+from workbench.project.entry import Filter, Split
 from workbench.project.project import Project
 
 _LAST = "last cross-validation"
@@ -39,6 +40,8 @@ def find_best(project: Project, own: Recipe, folds: int, progress: Progress) -> 
 
 
 def _keep(project: Project, verdict: str, table: Table, recipes: list[Recipe]) -> dict[str, Any]:
+    if project.ids(Filter(Split.BORROWED)):
+        verdict += " The borrowed trees were not used."
     result = {
         "verdict": verdict,
         "table": [table.headers, table.rows],

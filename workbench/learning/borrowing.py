@@ -82,7 +82,7 @@ def project_stage(project: Project, recipe: Recipe, progress: Progress) -> "Mode
     if (current := project.models.current_id) is not None:
         with suppress(WorkbenchError):
             known = project.models.load(current).borrowed
-    if stage := stage_of(recipe, borrowed_trees(project), progress, known):
+    if stage := stage_of(recipe, [*borrowed_trees(project).values()], progress, known):
         return stage
     # The stage of a set that has since been deleted goes with the set.
     if (

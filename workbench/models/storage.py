@@ -94,7 +94,9 @@ def _restored(contents: dict[str, Any]) -> Model:
     recipe = Recipe.from_json(contents["recipe"])
     options = Recipe(recipe.parser, contents["options"]).options
     lexicon = Lexicon.restore(contents["lexicon"])
-    codebook = Codebook(contents["codebook"], lexicon, borrowed.codebook.lexicon if borrowed else None)
+    codebook = Codebook(
+        contents["codebook"], lexicon, borrowed.codebook.lexicon if borrowed else None
+    )
     relations = len(codebook.relations)
     require(relations)
     if contents["format"] == 1:

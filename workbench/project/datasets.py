@@ -40,11 +40,11 @@ def training_trees(project: Project) -> list[Sentence]:
     return [entry.sentence for entry in training_entries(project)]
 
 
-def borrowed_trees(project: Project) -> list[Sentence]:
-    """The borrowed trees that repeat no dev or test sentence."""
+def borrowed_trees(project: Project) -> dict[int, Sentence]:
+    """By id, the borrowed trees that repeat no dev or test sentence."""
     is_held_out = held_out(project)
-    trees = (entry.sentence for entry in project.entries(Filter(Split.BORROWED)))
-    return [tree for tree in trees if not is_held_out(tree)]
+    entries = project.entries(Filter(Split.BORROWED))
+    return {entry.id: entry.sentence for entry in entries if not is_held_out(entry.sentence)}
 
 
 def gold_trees(project: Project, split: Split) -> list[Sentence]:

@@ -33,12 +33,13 @@ class State(StrEnum):
 
 
 class Role(StrEnum):
-    """What a stored set of trees is to its run. The first six are kept under iteration 0."""
+    """What a stored set of trees is to its run. The first seven are kept under iteration 0."""
 
     SEED = "seed"
     POOL = "pool"
     DEV = "dev"
     TEST = "test"
+    BORROWED = "borrowed"
     TEST_BEFORE = "test before"
     TEST_AFTER = "test after"
     DEV_PARSE = "dev parse"
@@ -48,7 +49,7 @@ class Role(StrEnum):
     FOR_THIRD = "for third"
 
 
-#: For seed, pool, dev and test, the version of each sentence that a run began with.
+#: For seed, pool, dev, test and borrowed, the version of each sentence that a run began with.
 Sources = dict[Role, dict[int, int]]
 
 

@@ -60,7 +60,9 @@ def gather(project: Project, plan: Plan) -> RunCorpus:
     if not any(map(heads_given, test.values())):
         test, sources[Role.TEST] = {}, {}
     sources[Role.POOL] = {entry: versions[entry] for entry in pool}
-    return RunCorpus(seed, pool, dev, test, _basis(project, plan, pool), sources)
+    if borrowed := datasets.borrowed_trees(project):
+        sources[Role.BORROWED] = runs.versions_of(project, list(borrowed))
+    return RunCorpus(seed, pool, dev, test, _basis(project, plan, pool), sources, borrowed)
 
 
 def can_keep_aside(project: Project) -> bool:
@@ -107,7 +109,8 @@ def _basis(project: Project, plan: Plan, pool: Pool) -> Basis:
 def stored_material(project: Project, run: Run) -> RunCorpus:
     pool = _pool(Plan.from_json(run.plan), runs.read_trees(project, run.id, Role.POOL))
     seed, dev, test = (runs.run_trees(project, run.id, r) for r in (Role.SEED, Role.DEV, Role.TEST))
-    return RunCorpus(seed, pool, dev, test, run.basis)
+    borrowed = runs.run_trees(project, run.id, Role.BORROWED)
+    return RunCorpus(seed, pool, dev, test, run.basis, borrowed=borrowed)
 
 
 def start_run(project: Project, plan: Plan, material: RunCorpus | None = None) -> int:
@@ -136,5 +139,5 @@ def unfinished_like(project: Project, plan: Plan) -> Run | None:
 
 
 def _text(material: RunCorpus) -> list[object]:
-    sets = material.seed, material.dev, material.test
+    sets = material.seed, material.dev, material.test, material.borrowed
     return [material.pool.texts, *(conllu.dumps(trees.values()) for trees in sets)]

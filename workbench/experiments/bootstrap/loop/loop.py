@@ -14,9 +14,11 @@ from statistics import fmean
 from workbench.experiments.bootstrap.loop import labelling, selection
 from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
 from workbench.experiments.bootstrap.plan import Plan
+from workbench.learning.borrowing import stage_of
 from workbench.learning.evaluation import GoldSet, ModelScore, Start, score_model
 from workbench.learning.parallel import run_all
 from workbench.models.model import Model
+from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project.stored.runs import Asked, Basis, Iteration, Role, Sources, Trees, as_stored
@@ -40,6 +42,7 @@ class RunCorpus:
     basis: Basis
     #: Where a project has these sentences.
     sources: Sources = field(default_factory=dict)
+    borrowed: Trees = field(default_factory=dict)
 
     def gold_set(self, trees: Trees) -> GoldSet:
         return GoldSet([*trees.values()], Start(self.basis.start), [*trees])
@@ -113,7 +116,7 @@ class Loop:
             for s in self.iterations
             for role in (Role.CHECKED, *AUTOMATIC_ROLES)
         ]
-        for trees in (self.material.seed, self.material.pool.begun, *added):
+        for trees in (self.material.borrowed, self.material.seed, self.material.pool.begun, *added):
             yield from trees.items()
 
     @property
@@ -305,9 +308,11 @@ class Loop:
         method = self.method
         if self.plan.teacher:
             gold = [*self._gold(self.material.pool.begun).values()]
-            self._teacher = self._teacher or train(
-                self.plan.teacher, gold, raw=self._raw(), progress=progress
-            )
+            if not self._teacher:
+                recipe, stage = self.plan.teacher, self._stage(self.plan.teacher, progress)
+                self._teacher = train(
+                    recipe, gold, raw=self._raw(), borrowed=stage, progress=progress
+                )
             models = [self._teacher, *models]
         # In a mixed run the selection is for the linguist, who wants the opposite of a parser.
         by = "random" if self.plan.asks else method.selection
@@ -342,6 +347,10 @@ class Loop:
         pool, held_out = self.material.pool, self.withdrawn.held_out
         return pool.words_only(entry for entry in pool if entry not in held_out)
 
+    def _stage(self, recipe: Recipe, progress: Progress) -> Model | None:
+        trees = _without(self.material.borrowed, self.withdrawn.held_out)
+        return stage_of(recipe, [*trees.values()], progress.quiet())
+
     def _gold(self, checked: Trees) -> Trees:
         """The seed, then the checked sentences in the pool's order."""
         in_order = {entry: checked[entry] for entry in self.material.pool if entry in checked}
@@ -360,6 +369,7 @@ class Loop:
                 weights=[1.0] * len(gold) + [self.method.weight] * len(automatic),
                 raw=self._raw(),
                 tagger_from=first[place] if first else None,
+                borrowed=self._stage(self.plan.learners[place], progress),
                 progress=progress,
             )
 

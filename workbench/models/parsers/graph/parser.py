@@ -26,7 +26,9 @@ class GraphParser(Parser):
         base: "GraphParser | None" = None,
     ) -> Self:  # fmt: skip
         epochs, first, last = settings.epochs, progress.part(0, 0.8), progress.part(0.8, 1)
-        arcs = ArcModel.fit(batch, settings.projective, epochs, seed, first, base.arcs if base else None)
+        arcs = ArcModel.fit(
+            batch, settings.projective, epochs, seed, first, base.arcs if base else None
+        )
         return cls(arcs, fit_labeller(batch, epochs, seed, last, base.labeller if base else None))
 
     def resume(self, batch: Batch, settings: GraphSettings, seed: int, progress: Progress) -> Self:

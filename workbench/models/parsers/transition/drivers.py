@@ -40,8 +40,12 @@ class LinearDriver:
         progress: Progress,
         base: "LinearDriver | None" = None,
     ) -> Self:
-        mover = Scorer.start(features, moves.MOVES, table_bits(batch, 32), base.mover if base else None)
-        learner = cls(system, mover, Scorer.for_labels(batch, labels, base.labeller if base else None))
+        mover = Scorer.start(
+            features, moves.MOVES, table_bits(batch, 32), base.mover if base else None
+        )
+        learner = cls(
+            system, mover, Scorer.for_labels(batch, labels, base.labeller if base else None)
+        )
         gold, rng = system.gold(batch), new_rng(seed)
         for epoch, words, order in minibatches(batch, epochs, seed, progress):
             exploration = _EXPLORATION if system.dynamic and epoch else 0.0
