@@ -3,13 +3,17 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from workbench.annotation.correcting import moved_words, reparse
+from workbench.annotation.correcting import Correction, moved_words, reparse
 from workbench.assets import asset
 from workbench.cli.main import app
 from workbench.errors import FileFaults
-from workbench.experiments.simulate import require_trees, simulate
+from workbench.experiments.simulate import Fixing, require_trees, simulate, simulate_from_text
+from workbench.learning.evaluation import Start, predict
 from workbench.models.storage import save_model
-from workbench.scoring.attachment import score
+from workbench.project.entry import Entry, Split, Status
+from workbench.project.project import Project
+from workbench.scoring.attachment import Evaluation, score
+from workbench.scoring.effort import to_fix_per_100
 from workbench.treebank import edits
 from workbench.treebank.io import conllu
 
@@ -38,6 +42,33 @@ def test_without_reparsing_the_cost_is_100_less_las(model, tmp_path, retag):
     las = score(gold, model.parse(gold, retag=retag)).las
     assert result["without_reparse"] == pytest.approx(100 - las)
     assert 0 < result["corrections_per_100"] < 100
+
+
+def test_from_text_it_counts_what_the_editor_itself_would_take(model, tmp_path):
+    gold, touched = conllu.read(DEV), 0
+    with Project.create(tmp_path / "p.treebank") as project:
+        for tree, proposal in zip(gold, predict(model, gold, Start.TEXT), strict=True):
+            entry = Entry(0, proposal, Split.POOL, Status.AUTOMATIC)
+            correction = Correction(project, project.commit("Add", added=[(None, entry)]).ids[0])
+            fixing = Fixing(tree, correction.sentence)
+            while edited := fixing.next_edit():
+                correction.edit("Fix", edited, model)
+                fixing.shown = correction.sentence
+            assert to_fix_per_100(Evaluation([tree], [correction.sentence])) == 0
+            touched += len(fixing.touched)
+    assert simulate_from_text(model, gold).corrections == touched > 0
+
+
+def test_without_learning_the_cost_is_the_words_to_fix_from_text(model, tmp_path):
+    # The tokenizer cannot know that these two words are one token.
+    gold = [edits.group_words(tree, 1, 2, "xyz") for tree in conllu.read(DEV)]
+    conllu.write(tmp_path / "gold.conllu", gold)
+    save_model(model, path := tmp_path / "model")
+    arguments = ["simulate", str(path), str(tmp_path / "gold.conllu"), "--from-text", "--json"]
+    result = json.loads(CliRunner().invoke(app, arguments).stdout)
+    first = to_fix_per_100(Evaluation(gold, predict(model, gold, Start.TEXT)))
+    assert result["without_learning"] == pytest.approx(first)
+    assert 100 * 2 * len(gold) / result["words"] <= result["to_fix_per_100"] < first
 
 
 def test_gold_that_is_no_tree_is_refused_by_line(trees):

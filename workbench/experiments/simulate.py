@@ -1,4 +1,4 @@
-"""How many corrections a linguist would make with the editor's re-parse, and without it."""
+"""How many corrections a linguist would make with the Editor's re-parse, and without it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING
 
 from workbench.annotation.correcting import moved_words, reparse, why_unfinished
 from workbench.errors import Fault, FileFaults, WorkbenchError
-from workbench.learning.evaluation import GoldSet
+from workbench.learning.evaluation import GoldSet, Start, predict
 from workbench.progress import SILENT, Progress
-from workbench.treebank.sentence import Sentence
+from workbench.scoring.attachment import Evaluation
+from workbench.scoring.effort import same_tags, to_fix_per_100, wrongly_split
+from workbench.treebank import edits, provenance
+from workbench.treebank.sentence import ARC, Author, Cell, Sentence
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
 _TOGETHER = 100
+_COUNTED = (Cell.LEMMA, Cell.UPOS, Cell.FEATS, *ARC)
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,15 @@ class Simulation:
     errors: int
     #: The trees that the model had learnt, which are not counted.
     left_out: int
+    start: Start
 
     def as_json(self) -> dict[str, float]:
+        names = ("corrections_per_100", "without_reparse")
+        if self.start == Start.TEXT:
+            names = ("to_fix_per_100", "without_learning")
         return {
-            "corrections_per_100": 100 * self.corrections / self.words,
-            "without_reparse": 100 * self.errors / self.words,
+            names[0]: 100 * self.corrections / self.words,
+            names[1]: 100 * self.errors / self.words,
             "saved_percent": 100 * (1 - self.corrections / self.errors) if self.errors else 0.0,
             "words": self.words,
             "left_out": self.left_out,
@@ -49,9 +57,7 @@ def simulate(
     model: "Model", gold: Sequence[Sentence], retag: bool = False, progress: Progress = SILENT
 ) -> Simulation:
     """Correct the first wrong word, lock it and those before it, re-parse, and repeat."""
-    unlearnt = GoldSet(gold).unlearnt(model)
-    if not (gold := unlearnt.trees):
-        raise WorkbenchError("The model has learnt all of these trees, so none can score it.")
+    gold, left_out = _unlearnt(model, gold)
     corrections = errors = 0
     for start in range(0, len(gold), _TOGETHER):
         progress.step(start / len(gold), "Correcting the trees")
@@ -59,15 +65,79 @@ def simulate(
         shown = reparse(model, [tree.unparsed(keep_tags=not retag) for tree in trees])
         errors += sum(map(len, map(moved_words, shown, trees)))
         while wrong := [
-            (sentence, tree, min(words))
+            (sentence, tree, min(moved))
             for sentence, tree in zip(shown, trees, strict=True)
-            if (words := moved_words(sentence, tree))
+            if (moved := moved_words(sentence, tree))
         ]:
             progress.check()
             corrections += len(wrong)
             trees = [tree for _, tree, _ in wrong]
             shown = reparse(model, [_corrected(*each) for each in wrong])
-    return Simulation(sum(len(tree.words) for tree in gold), corrections, errors, unlearnt.left_out)
+    words = sum(len(tree.words) for tree in gold)
+    return Simulation(words, corrections, errors, left_out, Start.WORDS if retag else Start.TAGS)
+
+
+def simulate_from_text(
+    model: "Model", gold: Sequence[Sentence], progress: Progress = SILENT
+) -> Simulation:
+    """Count the words that need any fix: of the split, then of the tags, then of the arc."""
+    gold, left_out = _unlearnt(model, gold)
+    words = sum(len(tree.words) for tree in gold)
+    proposals = predict(model, gold, Start.TEXT, progress.part(0, 0.1))
+    errors = round(to_fix_per_100(Evaluation(gold, proposals)) * words / 100)
+    fixes = list(map(Fixing, gold, proposals))
+    for start in range(0, len(fixes), _TOGETHER):
+        progress.step(0.1 + 0.9 * start / len(fixes), "Correcting the trees")
+        waiting = fixes[start : start + _TOGETHER]
+        while edited := {each: fixed for each in waiting if (fixed := each.next_edit())}:
+            progress.check()
+            waiting = list(edited)
+            for each, shown in zip(waiting, reparse(model, list(edited.values())), strict=True):
+                each.shown = shown
+    return Simulation(words, sum(len(each.touched) for each in fixes), errors, left_out, Start.TEXT)
+
+
+class Fixing:
+    """A linguist at one sentence. Whoever stores each edit sets `shown` to its re-parse."""
+
+    def __init__(self, gold: Sentence, proposal: Sentence) -> None:
+        self.shown = proposal
+        #: The IDs of the gold words that have needed a fix.
+        self.touched = wrongly_split(gold, proposal)
+        self._gold = gold.copy()
+        provenance.vouch(self._gold)
+        self._is_split = not self.touched
+        self._done: set[int] = set()
+
+    def next_edit(self) -> Sentence | None:
+        """`shown` with all its splits right, or else with one more word right; None at the end.
+
+        A word with wrong tags comes before any with only a wrong arc. On the way to one of
+        those, the right arcs before it are confirmed.
+        """
+        if not self._is_split:
+            self._is_split = True
+            resplit = self._gold.unparsed(keep_tags=False)
+            for id, word in enumerate(resplit.words, 1):
+                word.credit([Cell.SPLIT], Author.PERSON if id in self.touched else Author.MODEL)
+            return resplit
+        pairs = enumerate(zip(self._gold.words, self.shown.words, strict=True), 1)
+        mistagged = {id for id, pair in pairs if not same_tags(*pair)} - self._done
+        if not (wrong := mistagged or moved_words(self.shown, self._gold) - self._done):
+            return None
+        id = min(wrong)
+        self.touched.add(id)
+        self._done.add(id)
+        edited = edits.confirm(self.shown, () if mistagged else range(1, id))
+        provenance.copy_cells(self._gold.words[id - 1], edited.words[id - 1], _COUNTED)
+        return edited
+
+
+def _unlearnt(model: "Model", gold: Sequence[Sentence]) -> tuple[Sequence[Sentence], int]:
+    unlearnt = GoldSet(gold).unlearnt(model)
+    if not unlearnt.trees:
+        raise WorkbenchError("The model has learnt all of these trees, so none can score it.")
+    return unlearnt.trees, unlearnt.left_out
 
 
 def _corrected(shown: Sentence, gold: Sentence, word: int) -> Sentence:

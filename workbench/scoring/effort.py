@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from workbench.scoring.alignment import UNALIGNED, characters, identities
 from workbench.scoring.attachment import Evaluation, Side, percent
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import Sentence, Word
 
 
 def figures_of(evaluation: Evaluation) -> dict[str, float]:
@@ -19,6 +19,17 @@ def to_fix_per_100(evaluation: Evaluation) -> float:
     scored = [index for index, word in enumerate(gold.words) if word.head is not None]
     wrong = sum(not _is_right(gold, system, partners, index) for index in scored)
     return percent(wrong, len(scored))
+
+
+def same_tags(gold: Word, system: Word) -> bool:
+    """In lemma, UPOS and FEATS. XPOS does not count."""
+    same_features = gold.feats == system.feats or gold.features == system.features
+    return same_features and (gold.lemma, gold.upos) == (system.lemma, system.upos)
+
+
+def wrongly_split(gold: Sentence, system: Sentence) -> set[int]:
+    """The IDs of the gold words that the system does not have."""
+    return {id for id, partner in enumerate(_partners([gold], [system]), 1) if partner == UNALIGNED}
 
 
 def _partners(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[int]:
@@ -39,6 +50,6 @@ def _is_right(gold: Side, system: Side, partners: list[int], index: int) -> bool
     ours, theirs, head = gold.words[index], system.words[partner], gold.heads[index]
     return (
         (partners[head] if head >= 0 else head) == system.heads[partner]
-        and (ours.lemma, ours.upos, ours.deprel) == (theirs.lemma, theirs.upos, theirs.deprel)
-        and (ours.feats == theirs.feats or ours.features == theirs.features)
+        and ours.deprel == theirs.deprel
+        and same_tags(ours, theirs)
     )

@@ -17,11 +17,14 @@ def simulate(
     retag: Annotated[
         bool, typer.Option("--retag", help="Start from the model's tags, not the file's.")
     ] = False,
+    from_text: Annotated[
+        bool, typer.Option("--from-text", help="Start from raw text, and fix splits and tags too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Count the corrections needed, with and without re-parsing."""
     from workbench.experiments import simulate as simulation
-    from workbench.learning.evaluation import Start, left_out_note
+    from workbench.learning.evaluation import left_out_note
     from workbench.learning.files import read_gold
 
     trees = read_gold(gold, tell=say).trees
@@ -29,12 +32,19 @@ def simulate(
     with show_progress() as progress:
         from workbench.models.storage import load_model
 
-        result = simulation.simulate(load_model(model), trees, retag, progress).as_json()
+        loaded = load_model(model)
+        if from_text:
+            result = simulation.simulate_from_text(loaded, trees, progress)
+        else:
+            result = simulation.simulate(loaded, trees, retag, progress)
     if as_json:
-        print_json(result)
+        print_json(result.as_json())
         return
-    print(f"Corrections per 100 words, re-parsing after each: {result['corrections_per_100']:6.2f}")
-    print(f"Corrections per 100 words, without re-parsing:    {result['without_reparse']:6.2f}")
-    print(f"Re-parsing saves {result['saved_percent']:.1f}% over {result['words']:,} words.")
-    start = Start.WORDS if retag else Start.TAGS
-    print(f"Parsed from {start}. {left_out_note(int(result['left_out']))}".strip())
+    counted = "Words to fix per 100" if from_text else "Corrections per 100 words"
+    for how, count in (
+        ("re-parsing after each:", result.corrections),
+        ("without re-parsing:", result.errors),
+    ):
+        print(f"{counted}, {how:<22} {100 * count / result.words:6.2f}")
+    print(f"Re-parsing saves {result.as_json()['saved_percent']:.1f}% over {result.words:,} words.")
+    print(f"Parsed from {result.start}. {left_out_note(result.left_out)}".strip())
