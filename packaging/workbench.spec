@@ -14,6 +14,8 @@ analysis = Analysis(
     datas=[
         *collect_data_files("workbench"),
         *collect_data_files("udtools"),
+        *collect_data_files("iso639"),
+        *copy_metadata("python-iso639"),
         *copy_metadata("treebank-workbench"),
     ],
     # The kernel cache is keyed by the kernels' source.

@@ -1,11 +1,14 @@
 """A project's validation rules, and the problems of its trees."""
 
+from contextlib import suppress
 from dataclasses import asdict
 
+from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.project.searching import matches
+from workbench.treebank.languages import language_code
 from workbench.treebank.search.query import compile_query, read_keys
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.validation import Problem, Rules, validate
@@ -15,8 +18,12 @@ Findings = dict[int, list[Problem]]
 
 
 def project_rules(project: Project) -> Rules:
+    language = project.get("language", "")
+    if len(language) > 3:  # Format 1 stored a name as it was typed.
+        with suppress(WorkbenchError):
+            language = language_code(language)
     return Rules(
-        project.get("language", ""),
+        language,
         tuple(project.get("tags", ())),
         tuple(project.get("relations", ())),
     )

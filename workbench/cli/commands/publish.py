@@ -18,7 +18,8 @@ def release(
     folder: Annotated[Path, typer.Option("--output", "-o", help="A new folder.")],
     name: Annotated[str, typer.Option(help="The treebank's name, such as Tweets.")],
     lang: Annotated[
-        str | None, typer.Option(metavar="CODE", help="By default, the project's language.")
+        str | None,
+        typer.Option(metavar="LANGUAGE", help="A name or code. By default, the project's."),
     ] = None,
     anonymise: Anonymise = False,
     draft: Annotated[bool, typer.Option("--draft", help="Write it even if not valid.")] = False,
@@ -26,9 +27,12 @@ def release(
     """Write the gold trees as a validated UD release folder."""
     from workbench.project.checking import project_rules
     from workbench.project.exchange.release.folder import InvalidRelease, Release, write_release
+    from workbench.treebank.languages import language_code
 
     with open_project(path, read_only=True) as project, show_progress(kernels=False) as progress:
-        wanted = Release((lang or project_rules(project).language).lower(), name, anonymise, draft)
+        wanted = Release(
+            language_code(lang or project_rules(project).language), name, anonymise, draft
+        )
         try:
             notes = write_release(project, wanted, folder, progress)
         except InvalidRelease as error:

@@ -9,6 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.gui.dialogs.base import Dialog, Notice
 from workbench.gui.session import Session
 from workbench.gui.widgets import confirm, label, pick_folder
+from workbench.gui.widgets.language import LanguageField
 from workbench.project.checking import project_rules
 from workbench.project.exchange.release.folder import InvalidRelease, Release, write_release
 
@@ -17,7 +18,7 @@ class ReleaseDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, "Make a UD release", "Choose where…")
         self._owner, self._session = parent, session
-        self.language = QLineEdit(project_rules(session.project).language, placeholderText="ur")
+        self.language = LanguageField(project_rules(session.project).language)
         self.name = QLineEdit(placeholderText="Tweets")
         self.anonymise = QCheckBox("Replace user names and URLs")
         self.fault = label(role="danger", wrap=True)
@@ -26,13 +27,13 @@ class ReleaseDialog(Dialog):
             "README to fill in, checked with UD's validator."
         )
         form = QFormLayout()
-        form.addRow("Language code", self.language)
+        form.addRow("Language", self.language)
         form.addRow("Treebank's name", self.name)
         self.body.add(label(text, "muted", wrap=True), form, self.anonymise, self.fault)
 
     def perform(self) -> None:
-        language, name = self.language.text().strip().lower(), self.name.text().strip()
         try:
+            language, name = self.language.code(), self.name.text().strip()
             release = Release(language, name, self.anonymise.isChecked())
         except WorkbenchError as error:
             self.fault.setText(str(error))

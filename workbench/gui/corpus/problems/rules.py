@@ -1,11 +1,12 @@
 """Choosing the language, tags and relations that a project's trees are checked against."""
 
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.gui.dialogs.base import Dialog, form
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import button, label, named, row
+from workbench.gui.widgets.language import LanguageField
 from workbench.project.checking import labels_in_use, project_rules, set_project_rules
 from workbench.treebank.validation import Rules, is_listed
 
@@ -27,8 +28,7 @@ class RulesDialog(Dialog):
         self._session = session
         self._listing = Latest(self, session.jobs, "Listing the labels", quiet=False)
         rules = project_rules(session.project)
-        self.language = QLineEdit(rules.language, placeholderText="A code such as ur, en or ga")
-        self.language.setAccessibleName("Language code")
+        self.language = LanguageField(rules.language)
         self.tags = _names_box("Tags", rules.tags)
         self.relations = _names_box("Relations", rules.relations)
         self.fill = button("Fill in from the accepted trees", self._fill)
@@ -43,7 +43,7 @@ class RulesDialog(Dialog):
         self.finished.connect(self._listing.cancel)
 
     def perform(self) -> None:
-        session, language = self._session, self.language.text().strip().lower()
+        session, language = self._session, self.language.code()
         set_project_rules(
             session.project, Rules(language, _names(self.tags), _names(self.relations))
         )

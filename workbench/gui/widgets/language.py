@@ -1,0 +1,21 @@
+"""Typing a language by name."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
+from workbench.treebank.languages import language_code, languages
+
+
+class LanguageField(QLineEdit):
+    def __init__(self, code: str = "") -> None:
+        super().__init__(
+            languages().get(code, code), placeholderText="A name, such as Urdu or Irish"
+        )
+        self.setAccessibleName("Language")
+        completer = QCompleter(list(languages().values()), self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.setCompleter(completer)
+
+    def code(self) -> str:
+        """Raises WorkbenchError if the text names no one language."""
+        return language_code(self.text())
