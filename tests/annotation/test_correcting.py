@@ -6,14 +6,15 @@ from workbench.annotation import precedents, retraining
 from workbench.annotation.correcting import Correction, moved_words, reparse
 from workbench.annotation.queue import Queue, recent_rates
 from workbench.errors import WorkbenchError
+from workbench.learning.training import choose_recipe
 from workbench.models.recipe import Recipe
-from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project.datasets import training_trees
 from workbench.project.entry import Entry, Split, Status
-from workbench.project.exchange.importing import as_entry
+from workbench.project.exchange.importing import InputFile, as_entry, import_file
 from workbench.project.project import Project
 from workbench.treebank import edits
+from workbench.treebank.io import conllu
 
 
 @pytest.fixture
@@ -167,21 +168,58 @@ def test_precedents_come_from_other_accepted_trees(project, trees):
 QUICK = Recipe("arc-eager", {"jackknife": False})
 
 
-def test_retraining_waits_for_new_trees_and_keeps_only_its_latest_model(project, trees):
-    add(project, trees[:2], Split.TRAIN)
-    add(project, trees[-8:], Split.DEV)
-    project.models.adopt(project.models.add(train(QUICK, trees[:2]), "Mine", {}))
-    for id in add(project, trees[2:22], Split.POOL):
-        assert not retraining.is_due(project)
+def retrain_if_due(project):
+    due = retraining.what_is_due(project)
+    if due:
+        assert retraining.retrain(project, Progress()).adopted
+        assert not retraining.what_is_due(project)
+    return due
+
+
+def test_training_follows_every_tree_at_first_and_keeps_only_its_latest_model(project, trees):
+    choose_recipe(project, QUICK)
+    ids = add(project, trees[:26], Split.POOL)
+    assert not retrain_if_due(project)
+    trained = []
+    for count, id in enumerate(ids, 1):
         Correction(project, id).accept()
-        if len(project.efforts()) == retraining.FEWEST_TREES:
-            assert retraining.is_due(project)
-            assert retraining.retrain(project, Progress()).adopted
-        elif len(project.efforts()) == 19:
-            break
-    retraining.retrain(project, Progress())
-    mine, retrained = project.models.list()
-    assert (mine.name, retrained.id) == ("Mine", project.models.current_id)
+        trained += [count] * bool(retrain_if_due(project))
+        if count == 3:
+            project.models.rename(project.models.current_id, "Mine")
+    assert trained == [*range(1, 21), 22, 24, 26]
+    assert [(each.name == "Mine", each.trees) for each in project.models.list()] == [
+        (True, 3),
+        (False, 26),
+    ]
+
+
+def test_a_tree_accepted_during_training_is_not_missed(project, trees):
+    choose_recipe(project, QUICK)
+    first, *late = add(project, trees[:2], Split.POOL)
+    Correction(project, first).accept()
+
+    def accept_meanwhile(done, message):
+        if done > 0.5 and late:
+            Correction(project, late.pop()).accept()
+
+    retraining.retrain(project, Progress(accept_meanwhile))
+    assert project.models.current.trees == 1
+    assert retrain_if_due(project) and project.models.current.trees == 2
+
+
+def test_importing_borrowing_and_giving_back_each_train_at_once(project, trees, tmp_path):
+    choose_recipe(project, QUICK)
+    for name, part in (("a", trees[:30]), ("b", trees[30:31]), ("c", trees[32:])):
+        conllu.write(tmp_path / name, part)
+    import_file(project, InputFile(tmp_path / "a"), Split.TRAIN)
+    assert not retrain_if_due(project), "there is nothing to propose a tree for"
+    add(project, trees[31:32], Split.POOL)
+    assert retrain_if_due(project)
+    for name, split in (("b", Split.TRAIN), ("c", Split.BORROWED)):
+        import_file(project, InputFile(tmp_path / name), split)
+        assert retrain_if_due(project) == retraining.Due.IMPORTED
+    project.undo()
+    assert retrain_if_due(project) == retraining.Due.IMPORTED
 
 
 def test_a_model_worse_on_dev_does_not_replace_the_projects(project, trees, model):

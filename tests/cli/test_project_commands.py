@@ -8,6 +8,7 @@ import typer
 
 from workbench.assets import asset
 from workbench.cli.main import app, main
+from workbench.project.project import Project
 from workbench.treebank.io import conllu
 
 TRAIN = asset("sample_data/english/train.conllu")
@@ -35,6 +36,19 @@ def test_in_and_out_and_undone(run, tmp_path):
     assert (tmp_path / "out").read_bytes() == TRAIN.read_bytes()
     assert "Import train.conllu" in run("undo", "p").err
     assert json.loads(run("info", "p", "--json").out)["train"]["accepted"] == 0
+
+
+def test_a_new_project_takes_its_language_text_and_borrowed_trees(run, tmp_path):
+    (tmp_path / "posts").write_text("She reads a book.\n", encoding="utf-8")
+    run("new", "p", "--language", "Urdoo", "--text", "posts", succeeds=False)
+    run("new", "p", "--text", "posts", "--borrow", "missing", succeeds=False)
+    assert [path.name for path in tmp_path.iterdir()] == ["posts"]
+    run("new", "p", "--language", "English", "--text", "posts", "--borrow", TRAIN)
+    with Project.open(tmp_path / "p") as project:
+        assert project.get("language") == "en"
+        (entry,) = project.entries()
+        (parsed,) = project.models.load(project.models.current_id).parse([entry.sentence])
+        assert [word.upos for word in parsed.words][2:] == ["DET", "NOUN", "PUNCT"]
 
 
 def test_export_by_search_and_status(run, tmp_path, trees):

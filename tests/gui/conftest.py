@@ -27,6 +27,7 @@ def isolated_user(qapp, tmp_path, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "user" / kind.lower()))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "user"))
     theme.apply("light")
+    Preferences().put("editor/retrain", False)  # Tests of training by itself turn it on.
     QTest.keyClick(QWidget(), Qt.Key.Key_A)  # Lets go of an earlier test's Ctrl or Shift.
     before = set(threading.enumerate())
     gc.disable()  # As in the application: see gui.memory.

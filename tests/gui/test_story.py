@@ -9,6 +9,7 @@ from workbench.assets import asset
 from workbench.gui.corpus.exporting import ExportDialog
 from workbench.gui.corpus.importing import ImportDialog
 from workbench.gui.dialogs.base import Notice
+from workbench.gui.dialogs.new_project import NewProjectDialog
 from workbench.gui.panel import PANELS
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.project import Project
@@ -86,7 +87,9 @@ def test_from_a_few_trees_to_an_exported_treebank(user, new_window, tmp_path):
     # A new project, with trees and raw posts.
     user.pick(tmp_path / "my posts.treebank")
     user.click(user.window.start_page.tiles[2])
+    user.click(user.dialog(NewProjectDialog).go)
     user.wait()
+    user.go_to("corpus")
     for name in ("train.conllu", "dev.conllu", "test.conllu", "raw.txt"):
         user.import_file(SAMPLE / name)
     seed = conllu.read(SAMPLE / "train.conllu")

@@ -92,6 +92,15 @@ class Correction:
         incomplete = self._overdue or None in self.sentence.heads
         return incomplete and not self.is_gold and _can_be_parsed(self.sentence)
 
+    @property
+    def is_untouched(self) -> bool:
+        """Whether no tree is stored, so that any that is shown is only a proposal."""
+        return all(head is None for head in self.entry.sentence.heads)
+
+    def outdate_proposal(self) -> None:
+        """There is a new model: an untouched sentence wants its proposal."""
+        self._overdue |= self.is_untouched and self.sentence.is_tree
+
     def propose(self, basis: Sentence, proposal: Sentence) -> bool:
         """Show what `reparse` made of `basis`, unless the user has edited the sentence since."""
         if basis is not self.sentence:
@@ -123,7 +132,7 @@ class Correction:
             if edited.words[n - 1].authors[Cell.HEAD] == Author.PERSON
         }
         overdue = False
-        if model and self._is_open(edited) and _evidence(edited) != _evidence(before):
+        if model and self._is_open(edited) and evidence(edited) != evidence(before):
             overdue = len(edited.words) > AT_ONCE
             edited = self._reparsed(edited, model)
         entry = self._edited(edited)
@@ -248,7 +257,7 @@ class Correction:
         return change
 
 
-def _evidence(sentence: Sentence) -> list[tuple[object, ...]]:
+def evidence(sentence: Sentence) -> list[tuple[object, ...]]:
     """What a parser sees. A new comment or gloss is no reason for any arc to move."""
     return [
         (w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.authors)

@@ -1,19 +1,31 @@
-"""Retraining the project's model as accepted trees add up."""
+"""Training the project's model unasked, as trees are accepted, imported or borrowed."""
 
-from dataclasses import dataclass
-from datetime import datetime
+import time
+from dataclasses import asdict, dataclass, field
+from enum import Enum, auto
 
+from workbench.errors import WorkbenchError
 from workbench.learning.adoption import decide
 from workbench.learning.keeping_aside import offer
-from workbench.learning.training import recipe_name, store_model, train_model
+from workbench.learning.training import project_recipe, store_model, train_model
 from workbench.progress import Progress
+from workbench.project.entry import UNFINISHED, Filter
+from workbench.project.models import StoredModel
 from workbench.project.project import Project
+from workbench.wording import counted
 
-#: Retraining waits for this many new trees, and for a twentieth of those already learnt from.
-FEWEST_TREES = 10
-_SHARE = 20
-_NAME = "Retrained while correcting"
-_LAST_TRY = "retrained at"
+_NAME = "Trained automatically"
+_LAST_TRY = "last automatic training"
+# For each accepted training tree that has changed since a time: whether an import brought it.
+_NEW_TREES = """SELECT json_group_array(is_import) FROM corpus
+    CROSS JOIN versions ON versions.id = version CROSS JOIN steps ON steps.id = step
+    WHERE corpus.split = 'train' AND corpus.status = 'accepted' AND time > ?"""
+
+
+class Due(Enum):
+    ACCEPTED = auto()
+    #: Trees were imported, or the borrowed ones have changed.
+    IMPORTED = auto()
 
 
 @dataclass(frozen=True)
@@ -22,35 +34,77 @@ class Retrained:
     message: str
 
 
-def is_due(project: Project) -> bool:
-    if (current := project.models.current) is None:
-        return False
-    since = max(current.created.timestamp(), project.get(_LAST_TRY, 0))
-    new = sum(effort.time.timestamp() > since for effort in project.efforts())
-    return new >= max(FEWEST_TREES, current.trees // _SHARE)
+@dataclass(frozen=True)
+class _Try:
+    """When a training began, what was borrowed then, and the model in use once it was over."""
+
+    began: float = 0
+    borrowed: list[int] = field(default_factory=lambda: [0, 0])
+    model: int | None = None
+
+
+def trees_to_wait_for(learnt: int) -> int:
+    """Every tree at first, then a tenth as many as are learnt, and from 200 on a twentieth."""
+    return max(1, min(learnt // 10, 10), learnt // 20)
+
+
+def what_is_due(project: Project) -> Due | None:
+    current, last = project.models.current, _Try(**project.get(_LAST_TRY, {}))
+    if current is None and not (project.ids(Filter(status=UNFINISHED)) or project.efforts()):
+        return None  # A finished treebank that is only being read needs no model.
+    since = last.began
+    if current and current.id != last.model:
+        since = max(since, current.created.timestamp())
+    elif current is None and last.model is not None:
+        since = 0
+    new = project.query_list(_NEW_TREES, (since,))
+    if any(new) or _borrowed(project) != last.borrowed:
+        return Due.IMPORTED
+    return Due.ACCEPTED if len(new) >= trees_to_wait_for(current.trees if current else 0) else None
 
 
 def retrain(project: Project, progress: Progress) -> Retrained:
-    """Train the project's model again in the same way. One that may not take over is dropped.
+    """Train as the project's model was trained. One that may not take over is dropped.
 
     Of the models that this makes only the latest is kept, unless the user has renamed one.
+    A training that fails is not due again until there are new trees.
     """
-    models, old = project.models, project.models.current
-    if old is None:
-        return Retrained(False, "There is no model to retrain.")
-    project.put(_LAST_TRY, datetime.now().timestamp())
-    model = train_model(project, old.recipe, progress.part(0, 0.8))
-    decision = decide(project, model, progress.part(0.8, 0.95))
-    lead = f"Retrained on {model.trained_on:,} trees"
-    if not decision.takes_over and models.current_id == old.id:
+    began, borrowed = time.time(), _borrowed(project)
+    reborrowed = borrowed != _Try(**project.get(_LAST_TRY, {})).borrowed
+    try:
+        outcome = _replace(project, project.models.current, reborrowed, progress)
+    except WorkbenchError as error:
+        outcome = Retrained(False, f"No model could be trained. {error}")
+    project.put(_LAST_TRY, asdict(_Try(began, borrowed, project.models.current_id)))
+    return outcome
+
+
+def _replace(
+    project: Project, old: StoredModel | None, chosen: bool, progress: Progress
+) -> Retrained:
+    models, old_id = project.models, old and old.id
+    model = train_model(
+        project, old.recipe if old else project_recipe(project), progress.part(0, 0.8)
+    )
+    decision = decide(project, model, progress.part(0.8, 0.95), chosen)
+    sources = [(model.trained_on, "tree"), (_borrowed(project)[0], "borrowed tree")]
+    lead = "Trained on " + " and ".join(counted(*source) for source in sources if source[0])
+    if not decision.takes_over and models.current_id == old_id:
         return Retrained(False, f"{lead}, but the present model stays in use. {decision.reason}")
-    new_id = store_model(project, model, recipe_name(old.recipe), progress.part(0.95, 1))
+    new_id = store_model(project, model, _NAME, progress.part(0.95, 1))
     with project.transaction():
-        if models.current_id not in (old.id, new_id):
+        if models.current_id not in (old_id, new_id):
+            models.remove(new_id)
             return Retrained(False, f"{lead}. The model that you chose meanwhile stays in use.")
-        models.rename(new_id, _NAME)
         models.adopt(new_id)
-        if any(stored.id == old.id and stored.name == _NAME for stored in models.list()):
-            models.remove(old.id)
+        for stored in models.list():
+            if (stored.id, stored.name) == (old_id, _NAME):
+                models.remove(stored.id)
     hint = " To measure it, keep some trees aside: see Parsers." * bool(offer(project))
-    return Retrained(True, f"{lead}, and now in use. {decision.reason}{hint}")
+    return Retrained(True, f"{lead}, and now in use. {decision.reason}{hint}".strip())
+
+
+def _borrowed(project: Project) -> list[int]:
+    """How many trees are borrowed, and a number that changes when any come or go."""
+    query = "SELECT count(*), coalesce(sum(id), 0) FROM corpus WHERE split = 'borrowed'"
+    return list(project.query(query)[0])

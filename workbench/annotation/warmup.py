@@ -36,3 +36,10 @@ def warmed(model: "Model") -> "Model":
     (sample,) = reparse(model, [Sentence([Word("a"), Word("b")])])
     Advice(model, sample, 1).relations(2)
     return model
+
+
+def starter() -> "Model":
+    """What proposes trees while the project has no model, ready to answer."""
+    from workbench.models.starter import starter_model
+
+    return warmed(starter_model())

@@ -8,6 +8,7 @@ from workbench.gui.corpus.exporting import ExportDialog
 from workbench.gui.corpus.importing import ImportDialog
 from workbench.project.datasets import gold_trees
 from workbench.project.entry import Filter, Split, Status
+from workbench.project.project import Project
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 TRAIN = asset("sample_data/english/train.conllu")
@@ -22,8 +23,8 @@ def browser(window):
 def importer(new_window, pick, tmp_path, settle):
     """`importer(name, data)` is the import dialog on such a file, in an empty project."""
     window = new_window()
-    pick(tmp_path / "new.treebank")
-    window.files.new()
+    Project.create(tmp_path / "new.treebank").close()
+    window.files.open(tmp_path / "new.treebank")
     settle(window)
 
     def start(name, data):

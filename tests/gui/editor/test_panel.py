@@ -84,7 +84,9 @@ def user(qtbot, trained_session):
 
 
 @pytest.fixture
-def by_hand(qtbot, session):
+def by_hand(qtbot, session, monkeypatch):
+    """With no model at all, as when the project's cannot be read."""
+    monkeypatch.setattr("workbench.gui.editor.state.starter", lambda: None)
     return Linguist(qtbot, session)
 
 
@@ -323,7 +325,7 @@ def test_removing_the_open_sentence_turns_to_the_next(by_hand):
     assert by_hand.state.sentence.text == POSTS[1]
 
 
-def test_accepted_trees_retrain_the_model_and_chart_the_corrections(user, settle):
+def test_accepted_trees_retrain_the_model_and_chart_the_corrections(user):
     said = []
     user.session.status_posted.connect(said.append)
     user.open(user.project.ids(Filter(Split.POOL))[:11])
@@ -331,9 +333,11 @@ def test_accepted_trees_retrain_the_model_and_chart_the_corrections(user, settle
         user.qtbot.waitUntil(lambda: user.state.sentence.is_tree, timeout=60_000)
         user.press("Return")
     user.panel.tabs.setCurrentWidget(user.panel.progress)
+    user.state.retrainer.toggle()
+    user.qtbot.waitUntil(
+        lambda: any(text.startswith("Trained on") for text in said), timeout=60_000
+    )
     user.rest()
-    settle(user.session)
-    assert [text for text in said if text.startswith("Retrained on")]
     assert user.panel.progress.figure.text() == "0.0"
 
 

@@ -11,6 +11,8 @@ from workbench.project.entry import OWN_SETS, Split, Status
 
 app = typer.Typer()
 
+_NAME_THE_ENCODING = "Name it with --encoding, as in cp1256 or utf-16."
+
 
 @app.command()
 def new(
@@ -18,13 +20,44 @@ def new(
     sample: Annotated[
         Literal["urdu", "english"] | None, typer.Option(help="Fill it with a sample.")
     ] = None,
+    language: Annotated[str, typer.Option(help="Its English name or its code.")] = "",
+    text: Annotated[Path | None, typer.Option(metavar="FILE", help="Text for the pool.")] = None,
+    borrow: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE_OR_FOLDER", help="A treebank to learn from; may be repeated."),
+    ] = None,
+    encoding: common.Encoding = "utf-8",
+    layout: common.TextLayout = None,
+    column: common.Column = None,
 ) -> None:
-    """Make an empty project, or one from a sample."""
+    """Make a project from your text or a sample. What is borrowed trains its first model."""
+    from workbench.project.exchange.importing import InputFile
     from workbench.project.exchange.samples import create_sample
-    from workbench.project.project import Project
+    from workbench.project.exchange.starting import create_project
+    from workbench.treebank.languages import language_code
 
-    (create_sample(path, sample) if sample else Project.create(path)).close()
-    common.say(f"Made {path}.")
+    if sample:
+        if language or text or borrow:
+            raise WorkbenchError("A sample has its own language and text. `import` adds more.")
+        create_sample(path, sample).close()
+        common.say(f"Made {path}.")
+        return
+    files = [(common.make_source(text, encoding, layout, column), Split.POOL)] if text else []
+    files += [(InputFile(each), Split.BORROWED) for each in borrow or ()]
+    try:
+        with common.show_progress(kernels=False) as progress:
+            project, reports = create_project(path, language_code(language), files, progress)
+    except WrongEncoding as error:
+        raise WorkbenchError(f"{error}\n{_NAME_THE_ENCODING}") from None
+    with project:
+        lines = (line for report in reports for line in (report.summary, *report.notes))
+        common.say("\n".join([f"Made {path}.", *lines]))
+        if borrow:
+            from workbench.annotation.retraining import retrain
+
+            with common.show_progress() as progress:
+                outcome = retrain(project, progress)
+            common.say(outcome.message)
 
 
 @app.command("import")
@@ -56,7 +89,7 @@ def import_(
         with common.open_project(path) as project, common.show_progress(kernels=False) as progress:
             report = import_file(project, source, target, skip_faults, progress)
     except WrongEncoding as error:
-        raise WorkbenchError(f"{error}\nName it with --encoding, as in cp1256 or utf-16.") from None
+        raise WorkbenchError(f"{error}\n{_NAME_THE_ENCODING}") from None
     except FileFaults as error:
         advice = "" if skip_faults else " With --skip-faults, any sound sentences would be."
         raise WorkbenchError(f"{error}\nNothing was imported.{advice}") from None

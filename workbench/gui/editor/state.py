@@ -1,16 +1,17 @@
 """What the editor's views share: the queue, the open sentence and the selected word."""
 
+import time
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from workbench.annotation.advice import Advice, Habits, known_values
-from workbench.annotation.correcting import Correction, least_sure, reparse
+from workbench.annotation.correcting import Correction, evidence, least_sure, reparse
 from workbench.annotation.queue import Queue, still_asked
-from workbench.annotation.warmup import warmed
+from workbench.annotation.warmup import starter, warmed
 from workbench.gui.editor.proposer import Proposer
-from workbench.gui.editor.retraining import Retrainer
 from workbench.gui.jobs import Latest
+from workbench.gui.retrainer import Retrainer
 from workbench.gui.session import Session
 from workbench.project.checking import project_rules
 from workbench.project.entry import Change
@@ -20,6 +21,8 @@ from workbench.treebank.validation import Problem, validate
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
+
+_READING_SECONDS = 1.0
 
 
 class EditorState(QObject):
@@ -49,11 +52,12 @@ class EditorState(QObject):
         #: The selected word's advice, if it has been worked out yet.
         self.ready_advice: Advice | None = None
         self._jumped = 0
+        self._replaced = -_READING_SECONDS
         self._ahead: tuple[Model, Sentence, Sentence] | None = None
         self._own: list[Change] = []
         #: Whether to turn to the sentence that an undo or a redo changes.
         self.following = False
-        self.retrainer = Retrainer(session, self)
+        self.retrainer = Retrainer.of(session)
         jobs = session.jobs
         self._warming = Latest(self, jobs, "Getting the model ready", 0)
         self._proposing = Latest(self, jobs, "Parsing the sentence", 0)
@@ -107,6 +111,11 @@ class EditorState(QObject):
         return self._proposer.model if self._proposer.run else self._project_model
 
     @property
+    def is_unread(self) -> bool:
+        """Whether a new model changed the proposal too recently for the user to have seen it."""
+        return time.monotonic() - self._replaced < _READING_SECONDS
+
+    @property
     def reparser(self) -> "Model | None":
         return self.model if self.reparsing else None
 
@@ -118,7 +127,7 @@ class EditorState(QObject):
     def open(self, place: int | None, word: int | None = None) -> None:
         """Open a place of the queue. None is its end."""
         self.queue.place = len(self.queue.ids) if place is None else place
-        self._correction, self.problems = None, []
+        self._correction, self.problems, self._replaced = None, [], -_READING_SECONDS
         run = None if place is None else asking(self.project, self.queue.ids[place])
         self._proposer.follow(run)
         if place is not None:
@@ -203,10 +212,16 @@ class EditorState(QObject):
 
         def show(proposal: Sentence) -> None:
             if correction.propose(basis, proposal):
+                if (
+                    basis.is_tree
+                    and correction.is_untouched
+                    and evidence(basis) != evidence(proposal)
+                ):
+                    self._replaced = time.monotonic()
                 self._announce()
 
         self._proposing.cancel()
-        if model and correction.wants_proposal and (self.reparsing or not any(basis.heads)):
+        if model and correction.wants_proposal and (self.reparsing or correction.is_untouched):
             self._proposing.request(lambda _: reparse(model, [basis])[0], show)
 
     def _prepare_next(self) -> None:
@@ -247,17 +262,20 @@ class EditorState(QObject):
             self._validate()
 
     def _warm(self) -> None:
-        model = self.session.model
+        model, untrained = self.session.model, self.project.models.current_id is None
 
         def ready(model: "Model | None") -> None:
             self._project_model = model
             self._model_ready()
 
-        self._warming.request(lambda _: model and warmed(model), ready)
+        self._warming.request(
+            lambda _: warmed(model) if model else starter() if untrained else None, ready
+        )
 
     def _model_ready(self) -> None:
         self._ahead = None
         if self.is_open:
+            self.correction.outdate_proposal()
             self._announce()
             self._prepare_next()
 

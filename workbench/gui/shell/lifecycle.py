@@ -41,7 +41,7 @@ class Lifecycle(QObject):
 
     def __init__(self, window: QWidget, jobs: Jobs, preferences: Preferences) -> None:
         super().__init__(window)
-        self._window, self._jobs, self._preferences = window, jobs, preferences
+        self._window, self.jobs, self._preferences = window, jobs, preferences
         self.session: Session | None = None
         #: The plain CoNLL-U file that the session edits, if it is not a project.
         self.document: Document | None = None
@@ -52,9 +52,9 @@ class Lifecycle(QObject):
         #: None for a plain file.
         self._watcher: ProjectWatcher | None = None
 
-    def new(self) -> None:
-        if path := pick_output(self._window, "New project", f"My treebank{SUFFIX}", PROJECTS):
-            self._load(path, lambda _: Project.create(path))
+    def take_new(self, project: Project, then: Callable[[], object]) -> None:
+        """Show a project that has just been made, and call `then`."""
+        self._take(project.path, then, project)
 
     def browse(self, filters: str) -> None:
         if path := pick_file(self._window, "Open", f"{filters};;{ANY}"):
@@ -236,7 +236,7 @@ class Lifecycle(QObject):
         if self._opening or (is_open and not (watcher and watcher.is_gone())):
             return
         self._opening = True
-        job = self._jobs.start(
+        job = self.jobs.start(
             f"Opening {path.name}",
             load,
             partial(self._take, path, then),
@@ -274,13 +274,13 @@ class Lifecycle(QObject):
             EncodingDialog(self._window, error, partial(self.open, path)).open()
         elif isinstance(error, FileFaults):
             advice = "Put these right, or import the file's sound sentences into a project."
-            self._jobs.failed.emit(WorkbenchError(f"{path.name} has faults. {advice}\n\n{error}"))
+            self.jobs.failed.emit(WorkbenchError(f"{path.name} has faults. {advice}\n\n{error}"))
         else:
-            self._jobs.failed.emit(error)
+            self.jobs.failed.emit(error)
 
     def _offer_backups(self, path: Path, cause: str = "") -> None:
         def restore(backup: backups.Backup) -> None:
-            self._jobs.start("Restoring", lambda _: backups.restore(backup, path), self.open)
+            self.jobs.start("Restoring", lambda _: backups.restore(backup, path), self.open)
 
         BackupsDialog(self._window, path, restore, cause).open()
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -23,6 +24,9 @@ from workbench.gui.widgets.basics import Keys
 from workbench.gui.widgets.pickers import CONLLU, pick_folder
 from workbench.project.exchange.samples import SAMPLES
 from workbench.project.file.identity import SUFFIX
+
+if TYPE_CHECKING:
+    from workbench.gui.dialogs.new_project import NewProject
 
 NAME = "Treebank Workbench"
 _FONT_SAMPLE = "The quick brown fox · یہ ایک جملہ ہے۔"
@@ -91,6 +95,23 @@ class Menus:
         assert self.workspace
         self.workspace.panel(self.workspace.current).closing()
         self._files.save()
+
+    def new_project(self) -> None:
+        from workbench.gui.dialogs.new_project import NewProjectDialog
+
+        def made(new: "NewProject") -> None:
+            self._files.take_new(new.project, lambda: self._begin(new))
+
+        NewProjectDialog(self._window, self._files.jobs, made).open()
+
+    def _begin(self, new: "NewProject") -> None:
+        """Open the Editor on the first sentence, which may have to be imported first."""
+        self.session.show_panel("editor")
+        self.session.status(
+            " ".join(line for report in new.reports for line in (report.summary, *report.notes))
+        )
+        if new.unread:
+            self.import_file(new.unread)
 
     def import_file(self, path: Path | None = None, borrow: bool = False) -> None:
         if path := path or pick_file(self._window, "Import trees or raw text", importing.FILTERS):
@@ -167,7 +188,7 @@ class Menus:
 
     def _file(self, menu: QMenu) -> None:
         window, files, add = self._window, self._files, partial(self._add, menu)
-        add("&New project…", files.new, Key.New)
+        add("&New project…", self.new_project, Key.New)
         anything = f"Projects and CoNLL-U (*{SUFFIX} *.conllu *.conllup)"
         add("&Open…", partial(files.browse, anything), Key.Open)
         self._recent = menu.addMenu("Open &recent")

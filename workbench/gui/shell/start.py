@@ -51,7 +51,7 @@ class StartPage(QWidget):
         self.recent.activated.connect(self._open)
         self._recent_heading = label("Recent", "heading")
 
-        motto = label("Grow a few hundred dependency trees into a treebank.", "muted")
+        motto = label("Grow raw text into a dependency treebank.", "muted")
         names = lines(label("Treebank Workbench", "display"), motto, spacing=0)
         banner = row(Picture(theme.icon("workbench"), 56), names, grow=names, spacing=16)
         middle = QWidget(maximumWidth=780)

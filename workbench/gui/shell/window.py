@@ -12,6 +12,7 @@ from workbench.gui import theme
 from workbench.gui.dialogs import failure
 from workbench.gui.jobs import Jobs, retire
 from workbench.gui.preferences import Preferences
+from workbench.gui.retrainer import Retrainer
 from workbench.gui.runner import Runner
 from workbench.gui.session import Session
 from workbench.gui.shell.lifecycle import Lifecycle
@@ -114,7 +115,7 @@ class MainWindow(QMainWindow):
                 "tree", "Urdu sample", "Try the workbench on short posts", partial(sample, "urdu")
             ),
             Tile("tree", "English sample", "The same, but smaller", partial(sample, "english")),
-            Tile("add", "New project", "Start from your own trees and text", files.new),
+            Tile("add", "New project", "Start from your own text", self.menus.new_project),
             Tile(
                 "open",
                 "Open a project",
@@ -147,6 +148,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(workspace)
         self._pages.setCurrentWidget(workspace)
         self.show_panel("corpus")
+        Retrainer.of(session)
         Runner.of(session).changed.connect(self._show_waiting)
         self._show_waiting()
 

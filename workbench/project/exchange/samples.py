@@ -5,9 +5,9 @@ from pathlib import Path
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.progress import SILENT, Progress
-from workbench.project.db import journal
 from workbench.project.entry import OWN_SETS, Split
-from workbench.project.exchange.importing import InputFile, import_file
+from workbench.project.exchange.importing import InputFile
+from workbench.project.exchange.starting import create_project
 from workbench.project.project import Project
 
 #: Each sample's language code.
@@ -18,18 +18,8 @@ def create_sample(path: Path, name: str, progress: Progress = SILENT) -> Project
     """A new, open project that holds a sample's trees and raw posts."""
     if name not in SAMPLES:
         raise WorkbenchError(f"There is no sample {name!r}. Choose from: {', '.join(SAMPLES)}.")
-    project = Project.create(path)
-    try:
-        with project.transaction() as db:
-            for place, split in enumerate(OWN_SETS):
-                file = "raw.txt" if split == Split.POOL else f"{split}.conllu"
-                part = progress.part(place / len(OWN_SETS), (place + 1) / len(OWN_SETS))
-                source = InputFile(asset(f"sample_data/{name}/{file}"))
-                import_file(project, source, split, progress=part)
-            journal.settle(db)
-            project.put("language", SAMPLES[name])
-    except BaseException:
-        project.close()
-        path.unlink()
-        raise
-    return project
+    names = {split: "raw.txt" if split == Split.POOL else f"{split}.conllu" for split in OWN_SETS}
+    files = [
+        (InputFile(asset(f"sample_data/{name}/{file}")), split) for split, file in names.items()
+    ]
+    return create_project(path, SAMPLES[name], files, progress)[0]

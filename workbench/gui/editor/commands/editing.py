@@ -199,9 +199,11 @@ class Corrections(CommandGroup):
             state.select(unfinished[0] or state.word)
             self.say(f"This tree cannot be accepted yet: {unfinished[1]}.")
             return
+        if state.is_unread:
+            self.say("A new model has just changed this proposal. Look it over, then accept it.")
+            return
         if change := state.correction.accept():
             state.habits.learn(state.sentence)
-            state.retrainer.consider()
         self._leave(change)
 
     def skip(self) -> None:
@@ -226,7 +228,7 @@ class Corrections(CommandGroup):
     def parse_again(self) -> None:
         state = self.state
         if not state.model:
-            self.say("There is no model yet. Train one in the Parsers panel.")
+            self.say("The model is not ready. See the Parsers panel.")
             return
         was_gold = state.correction.is_gold
         state.record(state.correction.parse_again(state.model))

@@ -88,7 +88,7 @@ class Commands:
         )
         self.reparse.setCheckable(True)
         self.reparse.setChecked(state.reparsing)
-        retrain = add("Retrain as accepted trees add up", state.retrainer.toggle)
+        retrain = add("Train as trees are added", state.retrainer.toggle)
         retrain.setCheckable(True)
         retrain.setChecked(state.retrainer.enabled)
 

@@ -1,0 +1,152 @@
+"""What a new project begins with: a language, the text, and anything to borrow."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui.corpus.importing import FILTERS
+from workbench.gui.dialogs.base import Dialog, form
+from workbench.gui.jobs import Job, Jobs
+from workbench.gui.widgets import (
+    ProgressBar,
+    button,
+    label,
+    named,
+    pick_file,
+    pick_folder,
+    pick_output,
+    row,
+)
+from workbench.gui.widgets.language import LanguageField
+from workbench.gui.widgets.pickers import ANY, CONLLU, PROJECTS
+from workbench.progress import Progress
+from workbench.project.entry import Split
+from workbench.project.exchange.importing import Imported, InputFile
+from workbench.project.exchange.starting import create_project
+from workbench.project.file.identity import SUFFIX
+from workbench.project.project import Project
+
+_TEXT = "Posts or sentences, one on each line, or a table of them. You can add more later."
+_BORROW = (
+    "Optional: a treebank of your language, such as one from universaldependencies.org. It makes "
+    "the first proposals far better, and never becomes part of yours."
+)
+_FAULT_LINES = 6
+
+
+@dataclass(frozen=True)
+class NewProject:
+    project: Project
+    reports: list[Imported]
+    #: The text, if it is still to be imported because the user must say how to read it.
+    unread: Path | None = None
+
+
+class NewProjectDialog(Dialog):
+    def __init__(self, parent: QWidget, jobs: Jobs, then: Callable[[NewProject], object]) -> None:
+        super().__init__(parent, "New project", "Create…", width=620)
+        self._jobs, self._then = jobs, then
+        self._job: Job | None = None
+        self._text: Path | None = None
+        self._borrowed: list[Path] = []
+        self.language = LanguageField()
+        self.text, self.borrowed = _shown("Text", "No file yet"), _shown("Borrow", "Nothing")
+        self.choose_text = button("Choose…", self._choose_text)
+        self.add_file = button(
+            "Add a file…",
+            lambda: self._borrow(pick_file(self, "Borrow a treebank", f"{CONLLU};;{ANY}")),
+        )
+        self.add_folder = button(
+            "Add a folder…", lambda: self._borrow(pick_folder(self, "Borrow a treebank"))
+        )
+        self.clear = button("Clear", self._clear)
+        self.fault, self.bar = label(role="danger", wrap=True), ProgressBar()
+        fields = form()
+        fields.addRow("&Language", self.language)
+        fields.addRow("Text", row(self.text, self.choose_text))
+        fields.addRow("", label(_TEXT, "hint", wrap=True))
+        fields.addRow("Borrow", row(self.borrowed, self.add_file, self.add_folder, self.clear))
+        fields.addRow("", label(_BORROW, "hint", wrap=True))
+        self.body.add(fields, self.fault, self.bar)
+        for widget in (self.fault, self.bar, self.clear):
+            widget.hide()
+
+    def _choose_text(self) -> None:
+        if path := pick_file(self, "The text to annotate", FILTERS):
+            self._text = path
+            self.text.setText(path.name)
+
+    def _borrow(self, path: Path | None) -> None:
+        if path and path not in self._borrowed:
+            self._borrowed.append(path)
+            self.borrowed.setText(", ".join(each.name for each in self._borrowed))
+            self.clear.show()
+
+    def _clear(self) -> None:
+        self._borrowed.clear()
+        self.borrowed.clear()
+        self.add_file.setFocus()
+        self.clear.hide()
+
+    def perform(self) -> None:
+        self.fault.hide()
+        name = self._text.stem if self._text else "My treebank"
+        try:
+            language = self.language.code()
+            path = pick_output(self, "Save the project as", name + SUFFIX, PROJECTS)
+        except WorkbenchError as error:
+            self._failed(error)
+            return
+        if path:
+            work = partial(_create, path, language, self._text, list(self._borrowed))
+            self._job = self._jobs.start("Making the project", work, self._made, self._failed)
+            self._job.progressed.connect(self.bar.show_fraction)
+            self._job.finished.connect(self._show_busy)
+            self._show_busy(True)
+
+    def done(self, result: int) -> None:
+        if self._job and self._job.running:
+            self._job.cancel()
+            self._job.finished.connect(self.reject)
+        else:
+            super().done(result)
+
+    def _show_busy(self, busy: bool = False) -> None:
+        self.go.setEnabled(not busy)
+        self.bar.setVisible(busy)
+
+    def _made(self, made: NewProject) -> None:
+        self.accept()
+        self._then(made)
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, WorkbenchError):
+            self.fault.setText("\n".join(str(error).splitlines()[:_FAULT_LINES]))
+            self.fault.show()
+        else:
+            self._jobs.failed.emit(error)
+
+
+def _shown(name: str, empty: str) -> QLineEdit:
+    field = named(QLineEdit(readOnly=True, placeholderText=empty), name)
+    field.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return field
+
+
+def _create(
+    path: Path, language: str, text: Path | None, borrowed: list[Path], progress: Progress
+) -> NewProject:
+    """Trees need a set, and some text an encoding or a column: the Import dialog asks for those."""
+    lent = [(InputFile(each), Split.BORROWED) for each in borrowed]
+    with suppress(WorkbenchError):
+        if text and not (source := InputFile(text)).holds_trees:
+            return NewProject(
+                *create_project(path, language, [(source, Split.POOL), *lent], progress)
+            )
+    return NewProject(*create_project(path, language, lent, progress), text)

@@ -1,0 +1,65 @@
+"""Trains the project's model in the background when that is due, whichever panel is open."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from workbench.annotation.retraining import Due, Retrained, retrain, what_is_due
+from workbench.gui.jobs import Job, Latest
+from workbench.gui.session import Session
+
+
+class Retrainer(QObject):
+    @classmethod
+    def of(cls, session: Session) -> "Retrainer":
+        return session.findChild(cls) or cls(session)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self.enabled: bool = session.preferences.get("editor/retrain", True)
+        self._job: Job | None = None
+        self._asking = Latest(self, session.jobs, "Counting new trees", 200)
+        #: Whether to look again once the running jobs have ended.
+        self._postponed = False
+        #: Whether the user stopped a training, which the next edit must not start again.
+        self._stopped = False
+        session.changed.connect(self._consider)
+        session.jobs.changed.connect(self._resume)
+        self._consider()
+
+    def toggle(self) -> None:
+        self.enabled, self._stopped = not self.enabled, False
+        self._session.preferences.put("editor/retrain", self.enabled)
+        self._consider()
+
+    @property
+    def _must_wait(self) -> bool:
+        return bool(self._session.jobs.shown or (self._job and self._job.running))
+
+    def _consider(self) -> None:
+        self._postponed = self._must_wait
+        if self.enabled and not self._postponed:
+            self._asking.request(lambda _: what_is_due(self._session.project), self._start)
+
+    def _resume(self) -> None:
+        if self._postponed:
+            self._consider()
+
+    def _start(self, due: Due | None) -> None:
+        self._postponed = self._must_wait
+        if due and not (self._postponed or self._stopped):
+            # Routine retraining is quiet, so that closing the window need not ask about it.
+            work, quiet = partial(retrain, self._session.project), due == Due.ACCEPTED
+            self._job = self._session.jobs.start("Training", work, self._done, quiet=quiet)
+            self._job.finished.connect(self._ended)
+
+    def _ended(self) -> None:
+        if self._job and self._job.cancelled:
+            self._stopped = True
+            self._session.status("No model will be trained unasked until the project is reopened.")
+
+    def _done(self, outcome: Retrained) -> None:
+        self._session.status(outcome.message)
+        if outcome.adopted:
+            self._session.load_model()

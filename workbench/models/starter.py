@@ -1,0 +1,106 @@
+"""The model that proposes a tree before there is any to learn from. It is never stored."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from workbench.models.arrays import Array, State
+from workbench.models.kernels.columns import TAGS
+from workbench.models.kernels.graph.trees import best_trees
+from workbench.models.learnt import Learnt
+from workbench.models.lexicon.lexicon import Lexicon
+from workbench.models.model import Model
+from workbench.models.parsers.batch import Batch, Codebook
+from workbench.models.parsers.parser import Parse, Parser
+from workbench.models.parsers.prior import Prior
+from workbench.models.recipe import Recipe
+from workbench.models.tagger.tagger import Tagger
+from workbench.progress import Progress
+
+_NOMINAL = "NOUN PROPN PRON"
+_PREDICATE = "VERB ADJ"
+#: What UD's guidelines say of any language, whatever its word order: the dependent's tags, the
+#: head's tags, the relation, and a rough weight. ROOT as the head makes a root.
+_ARCS = [
+    ("VERB", "ROOT", "dep", 400),
+    (f"{_NOMINAL} ADJ", "ROOT", "dep", 10),
+    (_NOMINAL, "VERB", "nsubj", 40),
+    (_NOMINAL, "VERB", "obj", 35),
+    (f"{_NOMINAL} NUM", "VERB", "obl", 30),
+    (_NOMINAL, "ADJ", "nsubj", 8),
+    (_NOMINAL, "NOUN PROPN", "nmod", 15),
+    ("PROPN", "PROPN", "flat", 60),
+    ("ADJ", "NOUN PROPN", "amod", 100),
+    ("DET", "NOUN PROPN", "det", 100),
+    ("NUM", "NOUN", "nummod", 100),
+    ("ADP", f"{_NOMINAL} NUM", "case", 100),
+    ("AUX", "VERB", "aux", 100),
+    ("AUX", f"{_NOMINAL} ADJ", "cop", 20),
+    ("ADV PART", _PREDICATE, "advmod", 100),
+    ("ADV PART", f"{_NOMINAL} ADV", "advmod", 10),
+    ("SCONJ", _PREDICATE, "mark", 100),
+    ("CCONJ", f"{_NOMINAL} {_PREDICATE}", "cc", 100),
+    ("VERB", "VERB", "advcl", 30),
+    ("VERB", "NOUN", "acl", 5),
+    ("PUNCT", "VERB", "punct", 100),
+    ("PUNCT", f"{_NOMINAL} ADJ", "punct", 20),
+    ("INTJ SYM", "VERB", "discourse", 100),
+    ("INTJ SYM", f"{_NOMINAL} ADJ", "discourse", 20),
+    ("X", f"{_NOMINAL} {_PREDICATE}", "dep", 20),
+]
+
+
+@dataclass(frozen=True)
+class _PriorParser(Parser):
+    """Goes by the tags and the distance alone."""
+
+    prior: Prior
+
+    @classmethod
+    def fit(cls, batch: Batch, settings: Any, seed: int, progress: Progress) -> Self:
+        return cls(Prior.fit(batch))
+
+    def head_probabilities(self, batch: Batch) -> Array:
+        return self.prior.head_probabilities(batch)
+
+    def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
+        return self.prior.relation_probabilities(batch, heads)
+
+    def parse(self, batch: Batch) -> Parse:
+        tables = self.head_probabilities(batch)
+        heads, cells = best_trees(tables, batch.starts, batch.heads)
+        relations = self.relation_probabilities(batch, heads)
+        sure = np.where(heads > 0, relations.max(axis=1), 1)
+        return Parse(heads, relations.argmax(axis=1), tables[cells] * sure)
+
+    def state(self) -> State:
+        return self.prior.state()
+
+    @classmethod
+    def restore(cls, state: State, settings: Any, relations: int) -> Self:
+        return cls(Prior.restore(state, relations))
+
+
+def starter_model() -> Model:
+    """Rules and defaults. Its trees improve as the user corrects the tags."""
+    tags = sorted({tag for dependents, *_ in _ARCS for tag in dependents.split()})
+    relations = sorted({relation for _, _, relation, _ in _ARCS})
+    numbers = {tag: number for number, tag in enumerate(["ROOT", *tags])}
+    counts = np.zeros((TAGS, TAGS, 2, len(relations)), np.int32)
+    for dependents, heads, relation, weight in _ARCS:
+        for dependent in dependents.split():
+            for head in heads.split():
+                counts[numbers[dependent], numbers[head], :, relations.index(relation)] = weight
+    lexicon, prior = Lexicon.learn([], None, 0, None), Prior(counts)
+    labels = {"relations": relations, "root_relation": "root", "tags": tags}
+    return Model(
+        recipe=Recipe(),
+        codebook=Codebook(labels | {"features": [], "key_words": []}, lexicon),
+        tagger=Tagger.fit([], lexicon),
+        parser=_PriorParser(prior),
+        prior=prior,
+        vocabulary=frozenset(),
+        trained_on=0,
+        learnt=Learnt.of([], []),
+    )
