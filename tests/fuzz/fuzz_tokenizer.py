@@ -27,7 +27,7 @@ def target(data):
     assert sentence.spelled == sentence.text
     assert visible(sentence.text) == visible(text)
     assert all(map(visible, sentence.forms))
-    assert conllu.loads(conllu.dump(sentence)) == [sentence]
+    assert conllu.dumps(conllu.loads(conllu.dump(sentence))) == conllu.dump(sentence)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,8 @@ def stage_of(
         with suppress(WorkbenchError):
             return load_model(path)
         sample = _sample(list(distinct.values()), recipe.seed)
-        stage = train(recipe, sample, progress=progress.named("Learning the borrowed trees"))
+        progress = progress.named("Learning the borrowed trees")
+        stage = train(recipe, sample, lent=True, progress=progress)
         stage = dataclasses.replace(stage, source=digest)
         _cache(stage, path)
         return stage

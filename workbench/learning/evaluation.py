@@ -1,13 +1,11 @@
 """The one way to score a model: on trees that it has not learnt, from where the user starts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, Self
 
-from workbench.errors import WorkbenchError
 from workbench.progress import SILENT, Progress
 from workbench.project import lineage
 from workbench.project.datasets import gold_entries
@@ -17,14 +15,15 @@ from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
 from workbench.scoring.effort import figures_of
 from workbench.scoring.likeness import LEAST_GAP, largest_difference
-from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.sentence import EMPTY, MAX_WORDS, Author, Cell, Sentence
 from workbench.wording import counted
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
+    from workbench.models.tokenizer.tokenizer import Tokenizer
 
 SAMPLE = 200
-#: Sentences came as raw text if the tokenizer gives this share of them their very words.
+#: Sentences came as raw text if this share of them has the words that a tokenizer gave or would.
 _RAW_SHARE = 0.98
 
 
@@ -41,7 +40,11 @@ def start_of(sentences: Sequence[Sentence]) -> Start:
     untagged = [each for each in sentences if each.words[0].upos == EMPTY]
     if 2 * len(untagged) <= len(sentences):
         return Start.TAGS
-    raw = sum(_from_text(each).forms == each.forms for each in untagged)
+    from workbench.models.tokenizer.tokenizer import RULES
+
+    others = [each for each in untagged if each.words[0].authors[Cell.SPLIT] != Author.MODEL]
+    pairs = zip(_from_text(RULES, others), others, strict=True)
+    raw = len(untagged) - sum(split.forms != each.forms for split, each in pairs)
     return Start.TEXT if raw >= _RAW_SHARE * len(untagged) else Start.WORDS
 
 
@@ -68,7 +71,7 @@ def predict(
 ) -> list[Sentence]:
     """The model's tree for each gold one, of which it sees only what `start` says."""
     if start == Start.TEXT:
-        given = [_from_text(tree) for tree in gold]
+        given = _from_text(model.tokenizer, gold)
     else:
         given = [tree.unparsed(keep_tags=start == Start.TAGS) for tree in gold]
     return model.parse(given, progress=progress)
@@ -79,14 +82,14 @@ def confidence(tree: Sentence) -> float:
     return fmean(word.confidence or 0.0 for word in tree.words)
 
 
-def _from_text(tree: Sentence) -> Sentence:
-    """The sentence as the tokenizer splits it, or its own words if it is no text to split."""
-    from workbench.models.tokenizer.rules import tokenize
-
-    with suppress(WorkbenchError):
-        if characters(split := tokenize(tree.spelled)) == characters(tree):
-            return split
-    return tree.unparsed(keep_tags=False)
+def _from_text(tokenizer: "Tokenizer", trees: Sequence[Sentence]) -> list[Sentence]:
+    """Each sentence as the tokenizer splits it, or its own words if it is no text to split."""
+    return [
+        split
+        if 0 < len(split.words) <= MAX_WORDS and characters(split) == characters(tree)
+        else tree.unparsed(keep_tags=False)
+        for tree, split in zip(trees, tokenizer.split([t.spelled for t in trees]), strict=True)
+    ]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A model is a tagger and a parser, trained together on the same trees."""
+"""A model is a tokenizer, a tagger and a parser, trained together on the same trees."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +16,8 @@ from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import Tagger
+from workbench.models.tokenizer.rules import check_length
+from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import SILENT, Progress
 from workbench.treebank.edits.enhanced import fits_tree, is_enhanced
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence
@@ -48,6 +50,7 @@ class Model:
     borrowed: "Model | None" = field(default=None, kw_only=True)
     #: Of such a stage, a digest of its trees and recipe.
     source: str = field(default="", kw_only=True)
+    tokenizer: Tokenizer = field(default=RULES, kw_only=True)
 
     @property
     def relations(self) -> list[str]:
@@ -56,6 +59,13 @@ class Model:
     def has_learnt(self, sentence: Sentence) -> bool:
         """Whether it learnt from this sentence or a repeat of it, itself or through a teacher."""
         return sentence in self.learnt
+
+    def tokenize(self, texts: Sequence[str]) -> list[Sentence]:
+        """The words of each text. One with none, or with more than the limit, is refused."""
+        sentences = self.tokenizer.split(texts)
+        for sentence in sentences:
+            check_length(sentence)
+        return sentences
 
     def tag(self, sentences: Iterable[Sentence], retag: bool = False) -> list[Sentence]:
         """Copies with the tags that are empty or a model's, or with `retag` all tags, predicted."""

@@ -20,6 +20,7 @@ from workbench.models.parsers.batch import Codebook
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger.tagger import Tagger
+from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 
 FORMAT = 2
 MAX_BYTES = 4 << 30
@@ -41,6 +42,7 @@ def _contents(model: Model) -> dict[str, Any]:
         "vocabulary": sorted(model.vocabulary),
         "lexicon": model.codebook.lexicon.state(),
         "codebook": model.codebook.state(),
+        "tokenizer": model.tokenizer.state(),
         "tagger": model.tagger.state(),
         "parser": model.parser.state(),
         "prior": model.prior.state(),
@@ -114,6 +116,7 @@ def _restored(contents: dict[str, Any]) -> Model:
         learnt,
         list(contents["notes"]),
         prior_share=stored_number(contents, "prior_share"),
+        tokenizer=Tokenizer.restore(contents["tokenizer"]) if "tokenizer" in contents else RULES,
         borrowed=borrowed,
         source=str(contents.get("source", "")),
     )

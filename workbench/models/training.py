@@ -1,4 +1,4 @@
-"""Training a model: word clusters, the tagger, then the parser."""
+"""Training a model: word clusters, the tagger, the tokenizer, then the parser."""
 
 import itertools
 from collections.abc import Iterable, Sequence
@@ -14,6 +14,7 @@ from workbench.models.model import Model
 from workbench.models.parser_training import Examples, fit_parser
 from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import Tagger, jackknife
+from workbench.models.tokenizer.tokenizer import Tokenizer
 from workbench.progress import SILENT, Progress
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
@@ -32,12 +33,14 @@ def train(
     tagger_from: Model | None = None,
     teachers: Iterable[Model] = (),
     borrowed: Model | None = None,
+    lent: bool = False,
     progress: Progress = SILENT,
 ) -> Model:
     """Train on whole or partial trees. Only the forms of `raw` are read, for word clusters.
 
     `teachers` are the models that made any of the trees: what they learnt counts as learnt.
     `borrowed` is a model of the same recipe, from which training goes on. It needs no trees.
+    `lent` says that the trees are borrowed ones, for such a model.
     """
     options, seed = recipe.options, recipe.seed
     trees, weights, notes = _sound(trees, weights)
@@ -56,6 +59,19 @@ def train(
         tagger = Tagger.fit(
             trees, lexicon, weights=weights, seed=seed, progress=progress.part(0, 0.1)
         )
+    tokenizer = (
+        tagger_from.tokenizer
+        if tagger_from
+        else Tokenizer.fit(
+            trees,
+            base=borrowed.tokenizer if borrowed else None,
+            borrowed=lent,
+            spaces_only=options.spaces_only,
+            encoder=None if lent else options.open_encoder(),
+            seed=seed,
+            progress=progress.quiet(),
+        )
+    )
     examples = [trees[k].copy() for k in parsed]
     tagger.fill(examples)
     importance, retagged = np.array([weights[k] for k in parsed], np.float64), {}
@@ -73,7 +89,7 @@ def train(
     learnt = Learnt.of(trees, (m.learnt for m in (*teachers, tagger_from, borrowed) if m))
     return Model(
         recipe, codebook, tagger, parser, prior, vocabulary, len(parsed), learnt, notes,
-        borrowed=borrowed,
+        borrowed=borrowed, tokenizer=tokenizer,
     )  # fmt: skip
 
 

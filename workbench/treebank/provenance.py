@@ -7,6 +7,7 @@ from itertools import groupby
 
 from workbench.treebank.sentence import (
     ARC,
+    COLUMNS,
     EMPTY,
     FIELDS,
     OPEN,
@@ -46,6 +47,16 @@ def open_tags(word: Word) -> list[Cell]:
         if authors[cell] in OPEN
         or (value == EMPTY and (untagged or (retagged and authors[cell] == Author.TOOL)))
     ]
+
+
+def is_untouched(sentence: Sentence) -> bool:
+    """Whether a model split it, and nobody else has given any of its cells."""
+    for word in sentence.words:
+        if word.authors[Cell.SPLIT] != Author.MODEL or word.misc not in (EMPTY, "SpaceAfter=No"):
+            return False
+        if Author.PERSON in word.authors or Author.EDIT in word.authors:
+            return False
+    return sentence.columns == COLUMNS and not sentence.empty_nodes
 
 
 def is_held(word: Word) -> bool:

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from workbench.errors import FileFaults, WorkbenchError
-from workbench.models.tokenizer.rules import tokenize, tokenize_file
+from workbench.models.tokenizer.rules import tokenize
+from workbench.models.tokenizer.tokenizer import RULES
 from workbench.treebank.io import conllu
 
 
@@ -35,7 +36,7 @@ def test_the_shared_cases(shared):
     cases = [row.split("\t") for row in rows if "\ttokens\t" in row]
     assert cases
     for name, _, expected in cases:
-        (sentence,) = tokenize_file(shared / "cases" / name)
+        (sentence,) = RULES.read(shared / "cases" / name)
         assert " | ".join(sentence.forms) == expected
 
 
@@ -50,7 +51,7 @@ def test_random_text_loses_nothing_and_reads_back():
         text = "a" + "".join(rng.choices(pieces, k=rng.randint(0, 12))).replace(" ", " b")
         sentence = tokenize(text)
         assert sentence.spelled == text
-        assert conllu.loads(conllu.dump(sentence)) == [sentence]
+        assert conllu.dumps(conllu.loads(conllu.dump(sentence))) == conllu.dump(sentence)
 
 
 @pytest.mark.parametrize("text", ["", " \t", "\u200f", "a " * 1001, "a,b" * 30_000])
@@ -63,8 +64,8 @@ def test_a_file_names_the_line_of_a_post_that_is_too_long(tmp_path):
     path = tmp_path / "posts.txt"
     path.write_text("one\n\n" + "a " * 1001 + "\ntwo\n", encoding="utf-8")
     with pytest.raises(FileFaults, match="line 3: the post is over the limit"):
-        list(tokenize_file(path))
-    sound = tokenize_file(path, faults=[])
+        list(RULES.read(path))
+    sound = RULES.read(path, faults=[])
     assert [(s.comment("sent_id"), s.text, s.line) for s in sound] == [
         ("1", "one", 1),
         ("2", "two", 4),

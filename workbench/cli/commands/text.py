@@ -24,18 +24,27 @@ def tokenize(
     layout: common.TextLayout = None,
     column: common.Column = None,
     encoding: common.Encoding = "utf-8",
+    model: Annotated[
+        Path | None,
+        typer.Option("--model", metavar="MODEL", help="Split as this model learnt to."),
+    ] = None,
 ) -> None:
     """Split raw posts into words, and write them as CoNLL-U."""
-    from workbench.models.tokenizer.rules import tokenize_file
+    from workbench.models.tokenizer.tokenizer import RULES
     from workbench.project.guard import check_output
     from workbench.treebank.io import conllu
 
-    check_output(output, text)
+    check_output(output, text, *filter(None, [model]))
+    tokenizer = RULES
+    if model:
+        from workbench.models.storage import load_model
+
+        tokenizer = load_model(model).tokenizer
     source = common.make_source(text, encoding, layout, column)
     # A pipe can be read only once, so it is taken for text unseen.
     if text.is_file() and source.holds_trees:
         raise WorkbenchError(f"{text}: this is CoNLL, not raw text. If it is text, give --layout.")
-    sentences = tokenize_file(text, source.layout, column, encoding)
+    sentences = tokenizer.read(text, source.layout, column, encoding)
     if (first := next(sentences, None)) is None:
         raise WorkbenchError(f"{text}: there is no text in this file.")
     conllu.write(output, chain([first], sentences))

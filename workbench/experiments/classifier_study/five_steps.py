@@ -24,7 +24,6 @@ from workbench.models.parsers.best_first.patterns import FIXED
 from workbench.models.parsers.best_first.rules import rules
 from workbench.models.parsers.transition.systems import MOVE_NAMES
 from workbench.models.recipe import Recipe
-from workbench.models.tokenizer.rules import tokenize
 from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.treebank.gold import has_sound_arcs
@@ -221,7 +220,7 @@ class FiveSteps:
 
     def derive_text(self, text: str) -> Derivation:
         """The actions by which the parser itself builds a tree for a typed sentence."""
-        return derive(self.model.parse([tokenize(text)])[0], self.model)
+        return derive(self.model.parse(self.model.tokenize([text]))[0], self.model)
 
     def save_arff(self, path: Path) -> None:
         _write(path, self.pairs.arff())

@@ -38,6 +38,12 @@ class ParserSettings:
         "An optional word2vec or fastText text file. Words with like vectors share what is learnt.",
         kind="file",
     )
+    spaces_only: bool = setting(
+        False,
+        "Split at spaces only",
+        "For text that already has a space between every two words. Otherwise raw text is split "
+        "as your trees are.",
+    )
 
     def open_encoder(self) -> "Encoder | None":
         """The pretrained encoder that the tagger is to read, if any."""

@@ -1,1 +1,1 @@
-"""From text to tokens and words."""
+"""Splitting raw text into words: by rules at first, and then as the trees do."""

@@ -3,11 +3,12 @@
 import random
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
-from workbench.models.tokenizer.rules import tokenize_file
+from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import SILENT, Progress
 from workbench.project import datasets
 from workbench.project.entry import Change, Entry, Filter, Split, Status
@@ -40,11 +41,13 @@ class InputFile:
             raise WorkbenchError(f"{self.path}: there is no such file.")
         return not (self.layout or self.column) and formats.holds_trees(self.path, self.encoding)
 
-    def sentences(self, faults: list[Fault] | None = None) -> Iterator[Sentence]:
+    def sentences(
+        self, faults: list[Fault] | None = None, tokenizer: Tokenizer = RULES
+    ) -> Iterator[Sentence]:
         """Its trees, or its posts split into words. Faults go to `faults`, or are raised."""
         if self.holds_trees:
             return formats.stream_trees(self.path, self.encoding, faults)
-        return tokenize_file(self.path, self.layout, self.column, self.encoding, faults)
+        return tokenizer.read(self.path, self.layout, self.column, self.encoding, faults)
 
 
 @dataclass(frozen=True)
@@ -99,9 +102,10 @@ def import_file(
     ((held,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
     broken: list[int] = []
     unfinished = 0
+    tokenizer = RULES if source.holds_trees else _tokenizer(project)
 
     def read(faults: list[Fault], progress: Progress) -> Iterator[Sentence]:
-        yield from _sentences(source, faults, held, progress)
+        yield from _sentences(source, tokenizer, faults, held, progress)
         if faults and not skip_faults:
             raise FileFaults(faults)
 
@@ -189,13 +193,21 @@ def as_entry(sentence: Sentence, split: Split) -> Entry:
     return Entry(0, sentence, split, Status.IN_PROGRESS if begun else Status.AUTOMATIC)
 
 
+def _tokenizer(project: Project) -> Tokenizer:
+    """The model's, without the slow encoder: a post is split again before it is parsed."""
+    with suppress(WorkbenchError):
+        if (id := project.models.current_id) is not None:
+            return project.models.load(id).tokenizer.without_encoder()
+    return RULES
+
+
 def _sentences(
-    source: InputFile, faults: list[Fault], held: int, progress: Progress
+    source: InputFile, tokenizer: Tokenizer, faults: list[Fault], held: int, progress: Progress
 ) -> Iterator[Sentence]:
     path, trees = source.path, source.holds_trees
     with path.open("rb") as file:
         lines = 1 + sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
-    for place, sentence in enumerate(source.sentences(faults)):
+    for place, sentence in enumerate(source.sentences(faults, tokenizer)):
         if place % 200 == 0:
             progress.step(min(sentence.line / lines, 1), f"Reading {path.name}")
         if not trees:

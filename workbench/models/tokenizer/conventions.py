@@ -1,0 +1,126 @@
+"""What is counted rather than weighed: where trees depart from the rules, and how tokens split."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.models.arrays import Array, State, stored
+from workbench.models.tagger.keys import KeyTable, distinct
+from workbench.models.tokenizer.examples import Examples
+from workbench.models.tokenizer.letters import INSIDE, JOINED, START, UNCUT, UNKNOWN, Letters
+
+# A borrowed convention is dropped once the user's trees would have shown it this surely.
+_REFUTED = 0.9
+
+
+@dataclass(frozen=True)
+class Table:
+    """A whole number for each key."""
+
+    keys: KeyTable
+    values: Array
+
+    @classmethod
+    def unanimous(cls, keys: Array, values: Array) -> "Table":
+        """The keys that always have the same value."""
+        found, rows = distinct(keys)
+        some = np.zeros(len(found) + 1, np.int32)
+        some[rows] = values
+        agreed = np.bincount(rows[rows >= 0], (some[rows] != values)[rows >= 0], len(found)) == 0
+        return cls(KeyTable(found[agreed]), some[:-1][agreed])
+
+    def updated(self, keys: Array, values: Array) -> "Table":
+        """With these values, of which the last for each key wins."""
+        keys, values = np.append(self.keys.keys, keys), np.append(self.values, values)
+        found, places = np.unique(keys[::-1], return_index=True)
+        return Table(KeyTable(found[found > 0]), values[::-1][places[found > 0]].astype(np.int32))
+
+    def get(self, keys: Array) -> Array:
+        return np.append(self.values, UNKNOWN)[self.keys.find(keys)]
+
+    def state(self) -> State:
+        return {"keys": self.keys.keys, "values": self.values}
+
+    @classmethod
+    def restore(cls, state: State) -> "Table":
+        keys = KeyTable(stored(state, "keys", np.uint64, None))
+        return cls(keys, stored(state, "values", np.int32, len(keys)))
+
+
+def _mixed(*columns: Array) -> Array:
+    key = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        key = (key ^ (key >> np.uint64(32)) ^ column.astype(np.uint64)) + np.uint64(1)
+        key *= np.uint64(0x9E3779B97F4A7C15)
+    return key
+
+
+def places(letters: Letters) -> Array:
+    """A key for each row: its token, and its place in that."""
+    tokens = letters.keys(letters.firsts, letters.ends)[letters.tokens]
+    return _mixed(tokens, np.arange(len(letters)) - letters.firsts[letters.tokens])
+
+
+def gap_places(letters: Letters, rows: Array) -> Array:
+    """The same for each gap, given the `places` of rows. Between tokens it names both."""
+    keys = np.where(letters.gaps == INSIDE, rows, _mixed(np.roll(rows, 1), letters.gaps, rows))
+    keys[letters.gaps == START] = 0
+    return keys
+
+
+def piece_places(letters: Letters, rows: Array, first: Array, end: Array, joined: Array) -> Array:
+    return _mixed(rows[first], letters.keys(first, end), joined)
+
+
+def contexts(letters: Letters) -> Array:
+    """A key for each gap: what the rules make of it, and the kinds of letter on either side."""
+    shapes = np.where(letters.shapes == ord("X"), ord("x"), letters.shapes)
+    kinds = letters.kinds * (letters.gaps == INSIDE)
+    keys = _mixed(kinds * 4 + letters.gaps, np.roll(shapes, 1), shapes)
+    keys[letters.gaps == START] = 0
+    return keys
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """The contexts in which trees depart from the rules, and in which they join words.
+
+    Only there may the weights do so: an unseen kind of text is still split by the rules.
+    Values are how often it happens, per million.
+    """
+
+    departures: Table
+    joins: Table
+
+    def extended(self, examples: Examples, borrowed: bool, refutes: bool) -> "Conventions":
+        """With those of the examples. If it `refutes`, without those that they go against."""
+        letters, cuts = examples.letters, examples.cuts
+        keys, cut = contexts(letters), cuts != UNCUT
+        departs = cut == (letters.gaps == INSIDE)
+        # Links and the like open up only when the user has split two of them alike.
+        guarded = (letters.kinds > 0) & (letters.gaps == INSIDE)
+        needed = np.where(guarded, len(keys) if borrowed else 2, 1)
+        return Conventions(
+            _rates(self.departures, keys, departs, needed, refutes),
+            _rates(self.joins, keys[cut], cuts[cut] == JOINED, 1, refutes),
+        )
+
+    def state(self) -> State:
+        return {"departures": self.departures.state(), "joins": self.joins.state()}
+
+    @classmethod
+    def restore(cls, state: State) -> "Conventions":
+        return cls(Table.restore(state["departures"]), Table.restore(state["joins"]))
+
+
+def _rates(before: Table, keys: Array, happens: Array, needed: Array | int, refutes: bool) -> Table:
+    found, rows = distinct(np.concatenate([before.keys.keys, keys]))
+    rows, size = rows[len(before.values) :] + 1, len(found) + 1
+    seen = np.bincount(rows, minlength=size)[1:]
+    shown = np.bincount(rows, happens, size)[1:]
+    enough = np.bincount(rows, happens / needed, size)[1:] > 0.99
+    rates = np.zeros(len(found))
+    rates[: len(before.values)] = before.values / 1e6
+    rates[refutes & ((1 - rates) ** seen < 1 - _REFUTED)] = 0
+    rates[enough] = shown[enough] / (seen[enough] + 1)
+    return Table(KeyTable(found[rates > 0]), np.ceil(1e6 * rates[rates > 0]).astype(np.int32))

@@ -1,0 +1,153 @@
+"""The part of a model that turns raw text into words. It never changes the text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.errors import Fault, FileFaults, WorkbenchError
+from workbench.models.tokenizer import rules
+from workbench.models.tokenizer.pieces import decided_parts, sentences_of, written
+from workbench.progress import SILENT, Progress
+from workbench.treebank import provenance
+from workbench.treebank.io.posts import Layout, numbered_posts
+from workbench.treebank.sentence import MAX_WORDS, Sentence
+
+# Splitting by rules needs no kernels, so these are imported when first needed.
+if TYPE_CHECKING:
+    from workbench.models.encoder.vectors import Encoder
+    from workbench.models.tokenizer.segmenter import Segmenter
+
+_POSTS_AT_ONCE = 250
+_LETTERS_AT_ONCE = 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class Tokenizer:
+    """Immutable. With nothing learnt, it is the rules."""
+
+    segmenter: "Segmenter | None" = None
+    spaces_only: bool = False
+
+    @classmethod
+    def fit(
+        cls,
+        trees: Iterable[Sentence],
+        *,
+        base: "Tokenizer | None" = None,
+        borrowed: bool = False,
+        spaces_only: bool = False,
+        encoder: "Encoder | None" = None,
+        seed: int = 0,
+        progress: Progress = SILENT,
+    ) -> "Tokenizer":
+        """Learn the splits that no model made. `base` is what `borrowed` trees taught before."""
+        from workbench.models.tokenizer.training import Source, learn
+
+        if spaces_only:
+            return cls(None, True)
+        parts = [part for tree in trees for part in decided_parts(tree)]
+        source = Source.BORROWED if borrowed else Source.OWN
+        return cls(learn(parts, base.segmenter if base else None, source, encoder, seed, progress))
+
+    def corrected(self, trees: Iterable[Sentence]) -> "Tokenizer":
+        """This, having quickly learnt what it splits otherwise than the trees. Later ones win."""
+        from workbench.models.tokenizer.training import Source, learn
+
+        parts = [part for tree in trees for part in decided_parts(tree) if not self.spaces_only]
+        own = self.split([written(part) for part in parts])
+        wrong = [part for part, mine in zip(parts, own, strict=True) if not alike(part, mine)]
+        if not wrong:
+            return self
+        return Tokenizer(learn(wrong, self.segmenter, Source.CORRECTIONS, None, 0, SILENT))
+
+    def without_encoder(self) -> "Tokenizer":
+        return replace(self, segmenter=self.segmenter and replace(self.segmenter, probe=None))
+
+    def split(self, texts: Sequence[str]) -> list[Sentence]:
+        """A sentence for each text. It may have no words, or more than the limit."""
+        by_rules = rules.by_spaces if self.spaces_only else rules.by_rules
+        posts = [by_rules(rules.tidy(text)) for text in texts]
+        learnt: dict[int, Sentence] = {}
+        if self.segmenter:
+            for places in _batches(posts):
+                batch = [posts[place] for place in places]
+                found = sentences_of(batch, self.segmenter.segment(batch))
+                learnt.update(zip(places, found, strict=True))
+        return [learnt.get(place) or post.sentence() for place, post in enumerate(posts)]
+
+    def split_again(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """The sentences, but for each untouched one a copy with new words and no tree."""
+        places = [n for n, each in enumerate(sentences) if provenance.is_untouched(each)]
+        found = list(sentences)
+        for place, new in zip(places, self.split([found[n].spelled for n in places]), strict=True):
+            old = found[place]
+            if 0 < len(new.words) <= MAX_WORDS:
+                found[place] = Sentence(
+                    new.words, list(old.comments), new.multiword_tokens, line=old.line
+                )
+        return found
+
+    def read(
+        self,
+        path: Path,
+        layout: Layout | None = None,
+        column: str | None = None,
+        encoding: str = "utf-8",
+        faults: list[Fault] | None = None,
+    ) -> Iterator[Sentence]:
+        """The posts of a raw text file as numbered sentences.
+
+        Faults are raised together after the last sound post, or added to `faults` if given.
+        """
+        found = [] if faults is None else faults
+        posts, count = numbered_posts(path, layout, column, encoding, found), 0
+        while batch := list(islice(posts, _POSTS_AT_ONCE)):
+            lines, texts = zip(*batch, strict=True)
+            for line, sentence in zip(lines, self.split(texts), strict=True):
+                try:
+                    rules.check_length(sentence)
+                except WorkbenchError as error:
+                    found.append(Fault(str(path), line, str(error)))
+                    continue
+                count += 1
+                sentence.comments.insert(0, f"# sent_id = {count}")
+                sentence.line = line
+                yield sentence
+        found.sort(key=lambda fault: fault.line or 0)
+        if found and faults is None:
+            raise FileFaults(found)
+
+    def state(self) -> dict[str, Any]:
+        segmenter = self.segmenter and self.segmenter.state()
+        return {"segmenter": segmenter, "spaces_only": self.spaces_only}
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> "Tokenizer":
+        from workbench.models.tokenizer.segmenter import Segmenter
+
+        segmenter = Segmenter.restore(state["segmenter"]) if state["segmenter"] else None
+        return cls(segmenter, bool(state["spaces_only"]))
+
+
+RULES = Tokenizer()
+
+
+def alike(one: Sentence, other: Sentence) -> bool:
+    """Whether they have the same words, in the same multiword tokens."""
+    ranges = [[(token.first, token.last) for token in s.multiword_tokens] for s in (one, other)]
+    return one.forms == other.forms and ranges[0] == ranges[1]
+
+
+def _batches(posts: Sequence[rules.Post]) -> Iterator[list[int]]:
+    """The places of the posts that are worth a model's time, in batches of bounded size."""
+    places: list[int] = []
+    size = 0
+    for place, post in enumerate(posts):
+        if post.fits:
+            places.append(place)
+            size += len(post.text)
+        if places and (size >= _LETTERS_AT_ONCE or place == len(posts) - 1):
+            yield places
+            places, size = [], 0
