@@ -54,6 +54,19 @@ def test_dev_trees_never_reach_training(tmp_path, trees):
     assert "Left out" in said.stderr and "Dev: LAS" in said.stderr
 
 
+def test_borrowed_trees_are_learnt_unless_dev_has_them(tmp_path, trees):
+    (tmp_path / "lent").mkdir()
+    conllu.write(tmp_path / "own", trees[:2])
+    conllu.write(tmp_path / "lent/a.conllu", trees[2:])
+    lent = ("--borrow", tmp_path / "lent", "--borrow", DEV)
+    said = run("train", tmp_path / "own", "-o", tmp_path / "m", "--dev", DEV, *lent).stderr
+    assert f"2 trees, after {len(trees) - 2} borrowed" in said and "Not borrowed" in said
+    model = load_model(tmp_path / "m")
+    assert all(map(model.has_learnt, trees)) and not any(map(model.has_learnt, conllu.read(DEV)))
+    with pytest.raises(WorkbenchError, match="also an input"):
+        run("train", tmp_path / "own", "-o", tmp_path / "lent/a.conllu", *lent)
+
+
 @pytest.mark.parametrize("text", ["", "1\ta" + "\t_" * 8 + "\n\n", "1\ta\n\n"])
 def test_a_file_without_trees_trains_nothing(tmp_path, text):
     (tmp_path / "few.conllu").write_text(text)

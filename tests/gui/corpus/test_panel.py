@@ -57,6 +57,26 @@ def test_filters_narrow_the_table(browser, qtbot):
     qtbot.waitUntil(lambda: browser.ids == project.ids())
 
 
+def test_a_borrowed_folder_is_listed_apart(window, browser, pick, settle, qtbot, tmp_path, trees):
+    own, chip = list(browser.ids), browser.filters.sets.buttons()[-1]
+    assert chip.isHidden()
+    (tmp_path / "lent").mkdir()
+    (tmp_path / "lent/ud-train.conllu").write_bytes(TRAIN.read_bytes())
+    pick(tmp_path / "lent")
+    window.menus.borrow(folder=True)
+    settle(window.session)
+    dialog = window.findChild(ImportDialog)
+    assert dialog.contents.toPlainText() == "ud-train.conllu"
+    dialog.go.click()
+    qtbot.waitUntil(lambda: chip.text().split() == ["Borrowed", str(len(trees))])
+    assert browser.ids == own
+    chip.click()
+    qtbot.waitUntil(lambda: len(browser.ids) == len(trees) and browser.delete_action.isEnabled())
+    assert not browser.edit_action.isEnabled()
+    assert not browser.move_actions[Split.TRAIN].isEnabled()
+    settle(window.session)
+
+
 def test_delete_is_one_step_that_undo_takes_back(window, browser, qtbot, settle):
     before = list(browser.ids)
     qtbot.keyClick(browser.table, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
