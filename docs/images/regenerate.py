@@ -12,8 +12,10 @@ from PIL import Image
 from PySide6.QtCore import QBuffer, QEventLoop, Qt, QTimer
 from PySide6.QtGui import QFont
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
 from workbench.gui.app import start_qt
+from workbench.gui.dialogs.new_project import NewProjectDialog
 from workbench.gui.shell.window import MainWindow
 from workbench.project.entry import Filter, Split
 
@@ -33,11 +35,11 @@ def wait(window: MainWindow) -> None:
         calm = 0 if busy else calm + 1
 
 
-def save(window: MainWindow, name: str) -> None:
+def save(window: MainWindow, name: str, part: QWidget | None = None) -> None:
     wait(window)
     window.status.clearMessage()
     buffer = QBuffer()
-    window.grab().save(buffer, "PNG")
+    (part or window).grab().save(buffer, "PNG")
     picture = Image.open(io.BytesIO(buffer.data().data())).convert("RGB")
     small = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE)
     small.save(Path(__file__).with_name(f"{name}.png"), optimize=True)
@@ -49,12 +51,19 @@ def follow_tutorial(window: MainWindow) -> None:
         wait(window)
         return window.workspace.panel(name)
 
+    window.menus.new_project()
+    dialog = window.findChild(NewProjectDialog)
+    dialog.language.setText("Urdu")
+    dialog.text.setText("posts.txt")
+    save(window, "new-project", dialog)
+    dialog.reject()
+
     window.files.open_sample("urdu")
     wait(window)
     session = window.session
     save(window, "corpus")
 
-    panel("parsers").training.train_button.click()
+    panel("parsers")
     save(window, "parsers")
 
     pool = list(session.project.entries(Filter(Split.POOL)))

@@ -193,6 +193,16 @@ def test_training_follows_every_tree_at_first_and_keeps_only_its_latest_model(pr
     ]
 
 
+def test_a_correction_of_an_accepted_tree_is_learnt(project, trees):
+    choose_recipe(project, QUICK)
+    correction = Correction(project, add(project, trees[:1], Split.POOL)[0])
+    correction.accept()
+    assert retrain_if_due(project)
+    correction.edit("Relabel", edits.relabel(correction.sentence, 1, "vocative"))
+    assert retrain_if_due(project)
+    assert "vocative" in project.models.load(project.models.current_id).relations
+
+
 def test_a_tree_accepted_during_training_is_not_missed(project, trees):
     choose_recipe(project, QUICK)
     first, *late = add(project, trees[:2], Split.POOL)

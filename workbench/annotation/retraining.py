@@ -70,22 +70,21 @@ def retrain(project: Project, progress: Progress) -> Retrained:
     A training that fails is not due again until there are new trees.
     """
     began, borrowed = time.time(), _borrowed(project)
-    reborrowed = borrowed != _Try(**project.get(_LAST_TRY, {})).borrowed
     try:
-        outcome = _replace(project, project.models.current, reborrowed, progress)
+        outcome = _replace(project, project.models.current, progress)
     except WorkbenchError as error:
         outcome = Retrained(False, f"No model could be trained. {error}")
     project.put(_LAST_TRY, asdict(_Try(began, borrowed, project.models.current_id)))
     return outcome
 
 
-def _replace(
-    project: Project, old: StoredModel | None, chosen: bool, progress: Progress
-) -> Retrained:
+def _replace(project: Project, old: StoredModel | None, progress: Progress) -> Retrained:
     models, old_id = project.models, old and old.id
     model = train_model(
         project, old.recipe if old else project_recipe(project), progress.part(0, 0.8)
     )
+    # Its own last model gives way also to one that has only learnt corrections of the same trees.
+    chosen = old is not None and old.name == _NAME
     decision = decide(project, model, progress.part(0.8, 0.95), chosen)
     sources = [(model.trained_on, "tree"), (_borrowed(project)[0], "borrowed tree")]
     lead = "Trained on " + " and ".join(counted(*source) for source in sources if source[0])
