@@ -11,7 +11,7 @@ from workbench.gui.corpus.importing import ImportDialog
 from workbench.gui.dialogs.base import Notice
 from workbench.gui.dialogs.new_project import NewProjectDialog
 from workbench.gui.panel import PANELS
-from workbench.project.entry import Filter, Split, Status
+from workbench.project.entry import OWN_SETS, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.treebank import gold
 from workbench.treebank.io import conllu
@@ -95,7 +95,7 @@ def test_from_a_few_trees_to_an_exported_treebank(user, new_window, tmp_path):
     seed = conllu.read(SAMPLE / "train.conllu")
     project = user.window.session.project
     assert project.counts()[Split.TRAIN, Status.ACCEPTED] == len(seed)
-    assert {split for split, _ in project.counts()} == set(Split)
+    assert {split for split, _ in project.counts()} == set(OWN_SETS)
 
     # The user picks a parser and trains it.
     training = user.go_to("parsers").training
