@@ -154,7 +154,7 @@ def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Pr
         nonlocal unfit, again, repeated
         for number, file in enumerate(files):
             part = progress.part(number / len(files), (number + 1) / len(files))
-            for sentence in _sentences(file, report.faults, 0, part):
+            for sentence in _sentences(file, RULES, report.faults, 0, part):
                 if not borrowing.is_lendable(sentence):
                     unfit += 1
                 elif known and conllu.dump(sentence) in known:
