@@ -78,6 +78,8 @@ class Imported:
 
     @property
     def summary(self) -> str:
+        if borrowed := self.counts[Split.BORROWED]:
+            return f"Borrowed {counted(borrowed, 'tree')}."
         parts = [f"{self.counts[split]:,} into {split}" for split in Split if self.counts[split]]
         total = self.counts.total()
         where = f": {', '.join(parts)}" if len(parts) > 1 else f" into {next(iter(self.counts))}"
