@@ -9,8 +9,7 @@ from workbench.annotation.correcting import Correction, reparse
 from workbench.errors import WorkbenchError
 from workbench.models.recipe import Recipe
 from workbench.models.storage import load_model, model_bytes, model_from_bytes
-from workbench.models.tagger import features
-from workbench.models.tagger.keys import Templates
+from workbench.models.tagger import templates
 from workbench.models.training import train
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
@@ -233,7 +232,8 @@ def test_a_stored_model_keeps_its_templates_when_the_defaults_change(model, tree
     raw = [tree.unparsed(keep_tags=False) for tree in trees[:20]]
     data, old = model_bytes(model), FORMAT_1 / "default.model"
     before = model.parse(raw), load_model(old).parse(raw)
-    for default in (features.TAG_FEATURES, features.ANALYSIS_FEATURES):
-        for name, value in vars(Templates(default._traits, ["bias"])).items():
-            monkeypatch.setattr(default, name, value)
+    bare = templates.Features(["bias"], ["bias"], [])
+    for name, value in (("WORDS", bare), ("TREE", bare), ("ENTRIES", ["word"])):
+        monkeypatch.setattr(templates, name, value)
+    assert train(model.recipe, trees).parse(raw) != before[0]
     assert (model_from_bytes(data, "m").parse(raw), load_model(old).parse(raw)) == before

@@ -33,6 +33,12 @@ def stored_number(state: State, name: str) -> float:
     return float(number)
 
 
+def stored_texts(state: State, name: str) -> list[str]:
+    texts: Any = state.get(name)
+    require(isinstance(texts, list) and all(isinstance(text, str) for text in texts))
+    return list(texts)
+
+
 def stored_rows(state: State, name: str, *kinds: type) -> list[tuple[Any, ...]]:
     """A stored list of rows whose cells have the given types."""
     rows: Any = state.get(name)

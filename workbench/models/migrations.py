@@ -5,6 +5,8 @@ What a step adds was code when the older format was written. It is frozen here: 
 
 from typing import Any
 
+import numpy as np
+
 _TAG_TEMPLATES_1 = """\
 bias, form, word, skeleton, shape, length, last, script, casing, prefix1, prefix2, prefix3
 prefix4, suffix1, suffix2, suffix3, suffix4, suffix5, gram#0, gram#1, gram#2, gram#3, gram#4
@@ -23,6 +25,8 @@ tag suffix1, tag suffix2, tag suffix3, tag suffix4, tag word@-1, tag word@1, tag
 tag word@2, tag tag@-1, tag tag@1, tag tag@1 tag@2, tag tag@-1 tag@-2, tag tag@-1 suffix1@-1
 tag tag@1 suffix1@1, tag prefix2@-1, tag prefix2@1, tag word tag@1, tag word suffix1@1
 tag suffix1 tag@1"""
+_ENTRIES_1 = ["form", "word", "skeleton", "start", "end"]
+_LETTER_VARIANTS_1 = ["یيىې", "کكڪ", "ہهۀۂە", "ةۃ", "اأإٱ", "ےۓ", "'’‘`", '"“”„«»']
 
 
 def upgrade(contents: dict[str, Any]) -> None:
@@ -33,8 +37,43 @@ def upgrade(contents: dict[str, Any]) -> None:
             "tag_templates": _listed(_TAG_TEMPLATES_1),
             "analysis_templates": _listed(_ANALYSIS_TEMPLATES_1),
             "usual_bonus": 0.8,
-            "lemma_accuracies": None,
         }
+        contents["lexicon"]["spelling"] = {"groups": _LETTER_VARIANTS_1, "inner": []}
+        contents["conventions"] = {"classes": []}
+        if contents["tagger"]["analyses"]:
+            contents["tagger"] = _in_stages(contents["tagger"])
+
+
+def _in_stages(old: dict[str, Any]) -> dict[str, Any]:
+    """A tagger of one pass, without conventions, whose confidences are its probabilities."""
+
+    def some(*names: str, prefix: str = "") -> dict[str, Any]:
+        return {name: old[prefix + name] for name in names}
+
+    morphology = some("templates", "features", "owners", "weights", prefix="analysis_") | {
+        "shared_templates": [],
+        "shared_features": np.zeros(0, np.uint64),
+        "shared_weights": np.zeros(0, np.float16),
+    }
+    first = some("features", "weights", "transitions")
+    joint, of_tag = [0, 0, 0, 1, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0]
+    return {
+        "analyses": old["analyses"],
+        "conventions": [],
+        "dictionary": some("spellings", "counts") | {"entries": _ENTRIES_1},
+        "usual": {
+            "words": old["analysed_words"],
+            "analyses": old["usual_analyses"],
+            "bonus": old["usual_bonus"],
+        },
+        "probe": some("probe_weights", "probe_bias") if "probe_bias" in old else None,
+        "adviser": None,
+        "first": first | {"templates": old["tag_templates"], "morphology": morphology},
+        "second": None,
+        "heeds_tools": False,
+        "lemmatiser": some("lemmas", "lowered", "starts", "endings"),
+        "calibration": np.array([joint, of_tag, joint, joint], np.float32),
+    }
 
 
 def _listed(text: str) -> list[str]:

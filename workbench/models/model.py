@@ -12,6 +12,7 @@ from workbench.models.cores import in_order
 from workbench.models.kernels.graph.trees import best_trees, faulty
 from workbench.models.learnt import Learnt
 from workbench.models.parsers.batch import Batch, Codebook
+from workbench.models.parsers.conventions import Conventions
 from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
@@ -46,6 +47,7 @@ class Model:
     notes: list[str] = field(default_factory=list)
     #: How much the prior adds to the parser's probabilities, so that every arc has some.
     prior_share: float = field(default=0.005, kw_only=True)
+    conventions: Conventions = field(default=Conventions({}), kw_only=True)
     #: The borrowed stage that training went on from: a model of other people's trees alone.
     borrowed: "Model | None" = field(default=None, kw_only=True)
     #: Of such a stage, a digest of its trees and recipe.
@@ -70,7 +72,9 @@ class Model:
     def tag(self, sentences: Iterable[Sentence], retag: bool = False) -> list[Sentence]:
         """Copies with the tags that are empty or a model's, or with `retag` all tags, predicted."""
         copies = [sentence.copy() for sentence in sentences]
-        self._tag(copies, retag)
+        if retag:
+            _untag(copies)
+        self.tagger.fill(copies)
         return copies
 
     def parse(
@@ -108,14 +112,6 @@ class Model:
         prior = self.prior.relation_probabilities(batch, heads)
         return self.parser.relation_probabilities(batch, heads) + self.prior_share * prior
 
-    def _tag(self, sentences: Sequence[Sentence], retag: bool) -> Array:
-        """Returns the probability of each word's UPOS."""
-        if retag:
-            for sentence in sentences:
-                for word in sentence.words:
-                    word.clear(TAGS)
-        return self.tagger.fill(sentences)
-
     def _parse(self, sentences: list[Sentence], keep_heads: bool, retag: bool) -> list[Sentence]:
         enhanced = [(s, [(w.head, w.deprel) for w in s.words]) for s in sentences if is_enhanced(s)]
         for sentence in sentences:
@@ -124,14 +120,18 @@ class Model:
                     word.head, word.deprel = None, EMPTY
             elif fault := tree_fault(sentence.heads):
                 raise WorkbenchError(f"The given heads cannot be kept, since {fault}.")
-        sure = self._tag(sentences, retag)
+        if retag:
+            _untag(sentences)
+        if draft := self.tagger.draft(sentences):
+            draft.write(rated=False)
         batch = self.codebook.encode(sentences)
         doubts = np.zeros(len(batch.words), np.float32)
-        doubts[batch.positions > 0] = np.maximum(1 - sure, 0)
+        doubts[batch.positions > 0] = np.maximum(1 - draft.sure, 0) if draft else 0
         batch = replace(batch, tag_doubts=doubts)
         parse = self.parser.parse(batch)
         self._mend(batch, parse)
-        relations, root = self.codebook.relations, self.codebook.root_relation
+        relations = self.conventions.impose(batch, parse, self)
+        root = self.codebook.root_relation
         # In thousandths, which a project stores exactly.
         columns = parse.heads, parse.labels, parse.confidence.astype(np.float64).clip(0, 1).round(3)
         arcs = zip(*(column[batch.positions > 0].tolist() for column in columns), strict=True)
@@ -152,6 +152,9 @@ class Model:
             else:
                 confidence = 1.0
             word.head, word.confidences = head, (*word.confidences[:first], None, confidence)
+        if draft:
+            draft.revise()
+            draft.write()
         for sentence, before in enhanced:
             if not fits_tree(sentence, before):
                 sentence.drop_enhanced()
@@ -170,6 +173,12 @@ class Model:
             parse.labels[rows[moved]] = probabilities.argmax(axis=1)
             parse.confidence[rows[moved]] = 0.2 * probabilities.max(axis=1)
             parse.heads[rows] = heads
+
+
+def _untag(sentences: Sequence[Sentence]) -> None:
+    for sentence in sentences:
+        for word in sentence.words:
+            word.clear(TAGS)
 
 
 def _chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

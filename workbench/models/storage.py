@@ -17,6 +17,7 @@ from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Codebook
+from workbench.models.parsers.conventions import Conventions
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger.tagger import Tagger
@@ -46,6 +47,7 @@ def _contents(model: Model) -> dict[str, Any]:
         "tagger": model.tagger.state(),
         "parser": model.parser.state(),
         "prior": model.prior.state(),
+        "conventions": model.conventions.state(),
         "prior_share": model.prior_share,
         "borrowed": model.borrowed and _contents(model.borrowed),
         "source": model.source,
@@ -115,6 +117,7 @@ def _restored(contents: dict[str, Any]) -> Model:
         int(contents["trained_on"]),
         learnt,
         list(contents["notes"]),
+        conventions=Conventions.restore(contents["conventions"]),
         prior_share=stored_number(contents, "prior_share"),
         tokenizer=Tokenizer.restore(contents["tokenizer"]) if "tokenizer" in contents else RULES,
         borrowed=borrowed,

@@ -12,6 +12,7 @@ from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.parser_training import Examples, fit_parser
+from workbench.models.parsers.conventions import Conventions
 from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import Tagger, jackknife
 from workbench.models.tokenizer.tokenizer import Tokenizer
@@ -50,6 +51,7 @@ def train(
     if not parsed:
         raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:5]]))
     progress.step(0, "Training the tagger")
+    base = borrowed.tagger if borrowed else None
     if tagger_from:
         lexicon, tagger = tagger_from.codebook.lexicon, tagger_from.tagger
     else:
@@ -57,7 +59,7 @@ def train(
         vectors = Path(options.vectors) if options.vectors else None
         lexicon = Lexicon.learn(texts, vectors, seed, options.open_encoder())
         tagger = Tagger.fit(
-            trees, lexicon, weights=weights, seed=seed, progress=progress.part(0, 0.1)
+            trees, lexicon, weights=weights, base=base, seed=seed, progress=progress.part(0, 0.1)
         )
     tokenizer = (
         tagger_from.tokenizer
@@ -78,7 +80,9 @@ def train(
     if options.jackknife:
         # Trees that count for less are automatic, and have their share of wrong tags already.
         full = np.flatnonzero(importance >= min(1, importance.max())).tolist()
-        copies = jackknife([examples[k] for k in full], lexicon, seed, progress.part(0.1, 0.3))
+        copies = jackknife(
+            [examples[k] for k in full], lexicon, seed, progress.part(0.1, 0.3), base
+        )
         retagged = dict(zip(full, copies, strict=True))
     progress.step(0.3, "Training the parser")
     codebook, parser, prior = fit_parser(
@@ -90,6 +94,7 @@ def train(
     return Model(
         recipe, codebook, tagger, parser, prior, vocabulary, len(parsed), learnt, notes,
         borrowed=borrowed, tokenizer=tokenizer,
+        conventions=Conventions.fit(examples, borrowed.conventions if borrowed else None),
     )  # fmt: skip
 
 

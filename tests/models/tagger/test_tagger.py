@@ -1,4 +1,3 @@
-import json
 import random
 
 import numpy as np
@@ -6,9 +5,9 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.models.lexicon.lexicon import Lexicon
-from workbench.models.spelling import normalise, shape, skeleton
-from workbench.models.tagger.lemmas import Lemmatiser
-from workbench.models.tagger.tagger import MAX_TAGS, Tagger, jackknife
+from workbench.models.spelling import SPELLING, normalise, shape
+from workbench.models.tagger.inventory import MAX_TAGS
+from workbench.models.tagger.tagger import Tagger, jackknife
 from workbench.progress import Cancelled, Progress
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence, Word
@@ -60,6 +59,10 @@ def invented(count, seed):
         ("بـــہت", "بہت"),
         ("اُردو", "اردو"),
         ("ﻻ", "لا"),
+        ("مےں", "میں"),
+        ("گئے", "گیے"),
+        ("بهي", "بھی"),
+        ("ещё", "еще"),
         ("SOOOO", "so"),
         ("۱۲", "34"),
         ("@ali", "@maryam"),
@@ -79,7 +82,7 @@ def test_different_words_stay_apart(one, other):
 
 
 def test_skeletons_and_shapes():
-    assert skeleton("#Fáiltte") == skeleton("failte")
+    assert SPELLING.skeleton("#Fáiltte") == SPELLING.skeleton("failte")
     assert [shape(form) for form in ("McCoy", "12:30", "اُردو", "😂😂")] == ["XxXx", "0:0", "a", "e"]
 
 
@@ -151,21 +154,28 @@ def test_the_jackknife_never_sees_a_trees_own_tags():
 def test_a_seed_and_a_stored_state_give_the_same_tags(trees):
     lexicon = Lexicon.learn([tree.forms for tree in trees])
     tagger = Tagger.fit(trees[10:], lexicon, seed=3)
-    state = {
-        name: value if isinstance(value, np.ndarray) else json.loads(json.dumps(value))
-        for name, value in Tagger.fit(trees[10:], lexicon, seed=3).state().items()
-    }
+    state = Tagger.fit(trees[10:], lexicon, seed=3).state()
     restored = Tagger.restore(state, Lexicon.restore(lexicon.state()))
     assert retag(restored, trees) == retag(tagger, trees)
 
 
-def test_every_cut_array_is_refused():
-    state = Tagger.fit(invented(20, seed=1), NOTHING).state()
-    arrays = [name for name, value in state.items() if isinstance(value, np.ndarray)]
-    assert arrays
-    for name in arrays:
+def arrays(state):
+    for name, value in state.items():
+        if isinstance(value, dict):
+            yield from arrays(value)
+        elif isinstance(value, np.ndarray) and len(value):
+            yield state, name
+
+
+def test_every_cut_array_is_refused(trees):
+    state = Tagger.fit(trees[:20], NOTHING, base=Tagger.fit(trees[20:25], NOTHING)).state()
+    found = list(arrays(state))
+    assert len(found) > 30
+    for part, name in found:
+        whole, part[name] = part[name], part[name][:-1]
         with pytest.raises(ValueError, match="do not fit"):
-            Tagger.restore({**state, name: state[name][:-1]}, NOTHING)
+            Tagger.restore(state, NOTHING)
+        part[name] = whole
 
 
 def test_any_form_gets_columns_that_can_be_written(trees):
@@ -175,16 +185,6 @@ def test_any_form_gets_columns_that_can_be_written(trees):
     sentences = [Sentence([Word(form) for form in forms]), Sentence([Word("a")])]
     Tagger.fit(trees, NOTHING).fill(sentences)
     assert all(all(row) and row[1] != "_" for row in columns(sentences))
-
-
-def test_lemmas_follow_the_treebanks_casing():
-    words = tagged("Dogs/dog/NOUN Cats/cat/NOUN Paris/Paris/PROPN went/go/VERB").words
-    lemma = Lemmatiser.fit(words).lemma
-    assert [lemma("Birds", "NOUN"), lemma("Athens", "PROPN"), lemma("WENT", "VERB")] == [
-        "bird",
-        "Athens",
-        "go",
-    ]
 
 
 def test_accuracy_on_irish_tweets(shared):
@@ -198,7 +198,9 @@ def test_accuracy_on_irish_tweets(shared):
 
 def test_it_says_how_sure_it_is():
     trees = [tagged("run/_/NOUN"), tagged("run/_/VERB"), tagged("the/_/DET")] * 20
-    sure = Tagger.fit(trees, NOTHING).fill([tagged("run/_/NEW"), tagged("run"), tagged("the")])
+    sure = (
+        Tagger.fit(trees, NOTHING).draft([tagged("run/_/NEW"), tagged("run"), tagged("the")]).sure
+    )
     assert sure[0] == 1
     assert 0.3 < sure[1] < 0.7
     assert 0.9 < sure[2] < 1

@@ -1,4 +1,4 @@
-"""The tagger's loops: feature look-up, a linear-chain CRF, and the choice of morphology.
+"""The tagger's loops: feature look-up, a linear-chain CRF, and the choice of morphology and lemma.
 
 A word's features are a row of indexes into the weights, where ABSENT is no feature.
 """
@@ -11,6 +11,9 @@ from workbench.models.nn.layers import softmax_in_place
 from workbench.models.nn.optimisers import adagrad, adagrad_rows, descend, squared_norm
 
 ABSENT = -1
+#: An attribute's value beyond the ends of the sentence.
+OUTSIDE = np.uint64(0x9E3779B97F4A7C15)
+_BLOCK = 128
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _FLOOR = np.exp(-25.0)
@@ -51,24 +54,24 @@ def find_keys(wanted: Array, slots: Array, keys: Array, rows: Array) -> None:
 
 
 @kernel
-def combine(attributes: Array, starts: Array, templates: Array, seeds: Array, keys: Array) -> None:
-    """Hash each template's (attribute, offset) pairs. A value of 0 leaves the feature out."""
-    for sentence in range(len(starts) - 1):
-        first, end = starts[sentence], starts[sentence + 1]
-        for word in range(first, end):
-            for template in range(len(templates)):
-                key = seeds[template] * _MIX
-                for part in range(templates.shape[1]):
-                    attribute = templates[template, part, 0]
-                    if attribute == ABSENT:
-                        break
-                    other = word + templates[template, part, 1]
-                    value = attributes[other, attribute] if first <= other < end else _MIX
-                    if not value:
-                        key = np.uint64(0)
-                        break
-                    key = (key ^ (key >> _HALF) ^ value) * _MIX
-                keys[word, template] = key
+def combine(values: Array, templates: Array, seeds: Array, keys: Array) -> None:
+    """Hash each template's attributes. A value of 0 leaves the feature out."""
+    block = np.empty(_BLOCK, np.uint64)
+    present = np.empty(_BLOCK, np.uint64)
+    for first in range(0, len(keys), _BLOCK):
+        size = min(_BLOCK, len(keys) - first)
+        for template in range(len(templates)):
+            for row in range(size):
+                block[row], present[row] = seeds[template] * _MIX, 1
+            for attribute in templates[template]:
+                if attribute == ABSENT:
+                    break
+                own = values[attribute, first : first + size]
+                for row in range(size):
+                    block[row] = (block[row] ^ (block[row] >> _HALF) ^ own[row]) * _MIX
+                    present[row] &= np.uint64(own[row] != 0)
+            for row in range(size):
+                keys[first + row, template] = block[row] * present[row]
 
 
 @helper
@@ -177,10 +180,13 @@ def _marginals(
 
 @kernel
 def learn_tags(
-    rows: Array, starts: Array, tags: Array, order: Array, importance: Array, weights: Array,
-    squares: Array, transitions: Array, rate: float, dropout: float, random: Array,
+    rows: Array, starts: Array, tags: Array, evidence: Array, order: Array, importance: Array,
+    weights: Array, squares: Array, transitions: Array, rate: float, dropout: float, random: Array,
 ) -> None:  # fmt: skip
-    """One pass of AdaGrad on the marginal likelihood of the given tags (Lafferty et al. 2001)."""
+    """One pass of AdaGrad on the marginal likelihood of the given tags (Lafferty et al. 2001).
+
+    The weights add to the scores in `evidence`, if that has any rows.
+    """
     size, longest = len(transitions), 0
     for sentence in order:
         longest = max(longest, starts[sentence + 1] - starts[sentence])
@@ -197,7 +203,7 @@ def learn_tags(
             counts[word] = _dropout(rows[first + word], dropout, random, kept[word])
             scores = odds[word]
             for tag in range(len(scores)):
-                scores[tag] = 0
+                scores[tag] = evidence[first + word, tag] if len(evidence) else 0
             for row in kept[word, : counts[word]]:
                 for tag in range(len(scores)):
                     scores[tag] += scale * weights[row, tag]
@@ -245,12 +251,22 @@ def tag_marginals(
 
 @helper
 def _score_analyses(
-    offsets: Array, weights: Array, parts: Array, width: int, scale: float, sums: Array,
-    scores: Array,
+    offsets: Array, weights: Array, shared_rows: Array, shared_weights: Array, parts: Array,
+    columns: Array, scale: float, sums: Array, shared_sums: Array, scores: Array,
 ) -> None:  # fmt: skip
-    """An analysis scores the sum of its parts, so rare ones borrow from common ones."""
+    """Add to each analysis's score the sum of its parts, so rare ones borrow from common ones.
+
+    `columns` gives the place of each of the tag's parts among the weights that all tags share.
+    """
+    width = len(columns)
+    for column in range(len(shared_sums)):
+        shared_sums[column] = 0
+    for shared in shared_rows:
+        if shared != ABSENT:
+            for column in range(len(shared_sums)):
+                shared_sums[column] += shared_weights[shared, column]
     for part in range(width):
-        sums[part] = 0
+        sums[part] = 0 if columns[part] == ABSENT else shared_sums[columns[part]]
     for offset in offsets:
         if offset != ABSENT:
             row = weights[offset : offset + width]
@@ -262,25 +278,39 @@ def _score_analyses(
             if parts[analysis, column] == ABSENT:
                 break
             total += sums[parts[analysis, column]]
-        scores[analysis] = scale * total
+        scores[analysis] += scale * total
 
 
 @kernel
 def learn_analyses(
-    offsets: Array, tags: Array, gold: Array, order: Array, importance: Array, bounds: Array,
-    parts: Array, widths: Array, weights: Array, rate: float, dropout: float, random: Array,
+    offsets: Array, shared_rows: Array, tags: Array, gold: Array, prior: Array, starts: Array,
+    order: Array, importance: Array, bounds: Array, parts: Array, widths: Array, columns: Array,
+    weights: Array, shared_weights: Array, shared_squares: Array, rate: float, shared_rate: float,
+    dropout: float, random: Array,
 ) -> None:  # fmt: skip
     """One pass of AdaGrad on a softmax over the analyses of each word's tag.
 
-    A feature's weights start at its offset; the place after them holds its AdaGrad sum.
+    A feature's weights start at its offset; the place after them holds its AdaGrad sum. The
+    scores of a word's analyses add to those in `prior`, from its place in `starts` on.
     """
-    kept = np.empty(offsets.shape[1], np.int32)
-    sums = np.empty(len(parts) * parts.shape[1], np.float32)
+    kept, shared_kept = (
+        np.empty(offsets.shape[1], np.int32),
+        np.empty(shared_rows.shape[1], np.int32),
+    )
+    sums = np.empty(columns.shape[1], np.float32)
+    shared_sums = np.empty(shared_weights.shape[1], np.float32)
     scores = np.empty(len(parts), np.float32)
     for word in order:
-        first, end, width = bounds[tags[word]], bounds[tags[word] + 1], widths[tags[word]]
+        tag = tags[word]
+        first, end, width = bounds[tag], bounds[tag + 1], widths[tag]
         active = kept[: _dropout(offsets[word], dropout, random, kept)]
-        _score_analyses(active, weights, parts[first:end], width, 1 / (1 - dropout), sums, scores)
+        shared = shared_kept[: _dropout(shared_rows[word], dropout, random, shared_kept)]
+        for analysis in range(end - first):
+            scores[analysis] = prior[starts[word] + analysis]
+        _score_analyses(
+            active, weights, shared, shared_weights, parts[first:end], columns[tag, :width],
+            1 / (1 - dropout), sums, shared_sums, scores,
+        )  # fmt: skip
         _softmax(scores[: end - first])
         scores[gold[word] - first] -= 1
         if -scores[gold[word] - first] < _LEARNT:
@@ -295,38 +325,108 @@ def learn_analyses(
         square = squared_norm(sums[:width])
         for offset in active:
             descend(weights[offset:], sums[:width], adagrad(weights, offset + width, square, rate))
+        for column in range(len(shared_sums)):
+            shared_sums[column] = 0
+        for part in range(width):
+            if columns[tag, part] != ABSENT:
+                shared_sums[columns[tag, part]] = sums[part]
+        adagrad_rows(shared_weights, shared_squares, shared, shared_sums, shared_rate)
+
+
+@kernel
+def score_analyses(
+    offsets: Array, shared_rows: Array, tags: Array, bounds: Array, parts: Array, widths: Array,
+    columns: Array, weights: Array, shared_weights: Array, starts: Array, totals: Array,
+) -> None:  # fmt: skip
+    """Add the scores of each row's analyses to `totals`, from its place in `starts` on."""
+    sums = np.empty(columns.shape[1], np.float32)
+    shared_sums = np.empty(shared_weights.shape[1], np.float32)
+    for row in range(len(tags)):
+        tag = tags[row]
+        _score_analyses(
+            offsets[row], weights, shared_rows[row], shared_weights,
+            parts[bounds[tag] : bounds[tag + 1]], columns[tag, : widths[tag]], 1.0, sums,
+            shared_sums, totals[starts[row] :],
+        )  # fmt: skip
 
 
 @kernel
 def choose_analyses(
-    offsets: Array, tags: Array, usual: Array, bonus: float, bounds: Array, parts: Array,
-    widths: Array, weights: Array, values: Array, wanted: Array, chosen: Array,
-    probabilities: Array,
+    scores: Array, starts: Array, firsts: Array, constraints: Array, penalties: Array,
+    values: Array, best: Array, shares: Array,
 ) -> None:  # fmt: skip
-    """The best analysis of each word, with a bonus for the one it usually had in training.
+    """Turn each row's `scores`, less its row of `penalties`, into probabilities.
 
-    Those whose `values` are the `wanted` ones come first. `probabilities` gets the probability of
-    each value of the best.
+    Fills in its best analysis, and the probability of each of that analysis's `values`.
     """
-    sums = np.empty(len(parts) * parts.shape[1], np.float32)
-    scores = np.empty(len(parts), np.float32)
-    for word in range(len(tags)):
-        first, end, width = bounds[tags[word]], bounds[tags[word] + 1], widths[tags[word]]
-        best = 0
-        if end - first > 1:
-            _score_analyses(offsets[word], weights, parts[first:end], width, 1.0, sums, scores)
-            if first <= usual[word] < end:
-                scores[usual[word] - first] += bonus
-            for analysis in range(end - first):
-                for column in range(2):
-                    value = wanted[word, column]
-                    if value != ABSENT and value != values[first + analysis, column]:
-                        scores[analysis] -= 1000
-            best = _softmax(scores[: end - first])
-            for column in range(2):
-                same = 0.0
-                for analysis in range(end - first):
-                    if values[first + analysis, column] == values[first + best, column]:
-                        same += scores[analysis]
-                probabilities[word, column] = same
-        chosen[word] = first + best
+    for row in range(len(firsts)):
+        own, first = scores[starts[row] : starts[row + 1]], firsts[row]
+        for analysis in range(len(own)):
+            own[analysis] -= penalties[constraints[row], first + analysis]
+        best[row] = first + _softmax(own)
+        for column in range(values.shape[1]):
+            shares[row, column] = 0
+            for analysis in range(len(own)):
+                if values[first + analysis, column] == values[best[row], column]:
+                    shares[row, column] += own[analysis]
+
+
+@helper
+def _rank(
+    rows: Array, columns: Array, weights: Array, scale: float, prior: Array, out: Array
+) -> None:
+    for candidate in range(len(rows)):
+        total = np.float32(0)
+        for column in columns:
+            if rows[candidate, column] != ABSENT:
+                total += weights[rows[candidate, column]]
+        out[candidate] = prior[candidate] + scale * total
+    _softmax(out)
+
+
+@kernel
+def learn_ranking(
+    rows: Array, starts: Array, prior: Array, right: Array, order: Array, weights: Array,
+    squares: Array, rate: float, dropout: float, random: Array,
+) -> None:  # fmt: skip
+    """One pass of AdaGrad on the probability that a group's chosen candidate is a right one."""
+    shares, gradient = np.empty(len(rows), np.float32), np.empty(len(weights), np.float32)
+    columns, kept = np.empty(rows.shape[1], np.int32), np.empty(rows.shape[1], np.int32)
+    for column in range(len(columns)):
+        columns[column] = column
+    for row in range(len(gradient)):
+        gradient[row] = 0
+    for group in order:
+        first, end = starts[group], starts[group + 1]
+        # A template is dropped for all candidates alike, or its absence would tell them apart.
+        active = kept[: _dropout(columns, dropout, random, kept)]
+        _rank(
+            rows[first:end], active, weights, 1 / (1 - dropout), prior[first:end], shares[first:end]
+        )
+        mass = np.float32(0)
+        for candidate in range(first, end):
+            mass += shares[candidate] * right[candidate]
+        if not 0 < mass < 1 - _LEARNT:
+            continue
+        for candidate in range(first, end):
+            error = shares[candidate] * (1 - right[candidate] / mass)
+            for column in active:
+                if rows[candidate, column] != ABSENT:
+                    gradient[rows[candidate, column]] += error
+        for candidate in range(first, end):
+            for row in rows[candidate]:
+                if row != ABSENT and gradient[row]:
+                    step = adagrad(squares, row, gradient[row] * gradient[row], rate)
+                    weights[row] -= step * gradient[row]
+                    gradient[row] = 0
+
+
+@kernel
+def rank(rows: Array, starts: Array, weights: Array, prior: Array, out: Array) -> None:
+    """Each candidate's probability within its group."""
+    columns = np.empty(rows.shape[1], np.int32)
+    for column in range(len(columns)):
+        columns[column] = column
+    for group in range(len(starts) - 1):
+        first, end = starts[group], starts[group + 1]
+        _rank(rows[first:end], columns, weights, 1.0, prior[first:end], out[first:end])

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.models.arrays import Array, State, require, stored
+from workbench.models.arrays import Array, State, stored, stored_texts
 from workbench.models.encoder.vectors import Encoder
 from workbench.models.lexicon.vectors import read_vectors
-from workbench.models.spelling import normalise, shape
+from workbench.models.spelling import SPELLING, Spelling, normalise, shape
 
 #: How many clusters each clustering has, from coarse to fine.
 CLUSTERINGS = (16, 48, 128, 400)
@@ -23,8 +23,10 @@ _ROUNDS = 8
 
 
 class Lexicon:
-    def __init__(self, words: list[str], profiles: Array, encoder: Encoder | None) -> None:
-        self.encoder = encoder
+    def __init__(
+        self, words: list[str], profiles: Array, encoder: Encoder | None, spelling: Spelling
+    ) -> None:
+        self.encoder, self.spelling = encoder, spelling
         self._words = words
         self._rows = {word: row for row, word in enumerate(words)}
         # The last row answers for unknown words.
@@ -50,11 +52,11 @@ class Lexicon:
             for column, count in enumerate(CLUSTERINGS):
                 if count * 4 <= clustered:
                     profiles[:clustered, column] = 1 + _k_means(points, count, random)
-        return cls(words, profiles, encoder)
+        return cls(words, profiles, encoder, SPELLING)
 
     def classes(self, form: str) -> tuple[int, int]:
         """A word's coarse and fine cluster; 0 is unknown."""
-        profile = self._profiles[self._rows.get(normalise(form), -1)]
+        profile = self._profiles[self._rows.get(self.spelling.normalise(form), -1)]
         return int(profile[0]), int(profile[2] or profile[1])
 
     def profiles(self, words: Sequence[str]) -> Array:
@@ -63,16 +65,19 @@ class Lexicon:
 
     def state(self) -> State:
         encoder = self.encoder and self.encoder.state()
-        return {"words": self._words, "profiles": self._profiles[:-1], "encoder": encoder}
+        return {
+            "words": self._words,
+            "profiles": self._profiles[:-1],
+            "encoder": encoder,
+            "spelling": self.spelling.state(),
+        }
 
     @classmethod
     def restore(cls, state: State) -> "Lexicon":
-        words = state.get("words", 0)
-        require(isinstance(words, list) and all(isinstance(word, str) for word in words))
+        words = stored_texts(state, "words")
         profiles = stored(state, "profiles", np.uint16, len(words), len(CLUSTERINGS) + 1)
-        return cls(
-            words, profiles, Encoder.restore(state["encoder"]) if state.get("encoder") else None
-        )
+        encoder = Encoder.restore(state["encoder"]) if state.get("encoder") else None
+        return cls(words, profiles, encoder, Spelling.restore(state["spelling"]))
 
 
 def _casing(texts: Sequence[tuple[str, ...]]) -> dict[str, int]:

@@ -16,7 +16,7 @@ from workbench.models.kernels import columns
 from workbench.models.kernels.columns import ATTRIBUTES, CONTEXT, FEATURE_SLOTS, TAGS, UNKNOWN
 from workbench.models.kernels.context import add_context
 from workbench.models.lexicon.lexicon import Lexicon
-from workbench.models.spelling import normalise, shape
+from workbench.models.spelling import shape
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, pairs
 
 _ROLES = {
@@ -139,6 +139,8 @@ class Codebook:
         self._features: list[str] = state["features"][:FEATURE_SLOTS]
         self._key_words = set(state["key_words"])
         self._tags = {tag: number for number, tag in enumerate(state["tags"][: TAGS - 2], 1)}
+        #: In a treebank without UPOS, the XPOS stands in for it.
+        self._by_xpos = bool(state.get("by_xpos"))
         retired = state.get("retired", ())
         self._labels = {name: n for n, name in enumerate(self.relations) if n not in retired}
         self._rows: dict[tuple[str, ...], bytes] = {}
@@ -152,14 +154,16 @@ class Codebook:
         features: Counter[str] = Counter()
         for feats, count in Counter(word.feats for word in words).items():
             features.update(dict.fromkeys(pairs(feats), count))
-        forms = Counter(normalise(word.form) for word in words)
-        tags = Counter(word.upos.upper() for word in words)
+        forms = Counter(lexicon.spelling.normalise(word.form) for word in words)
+        by_xpos = all(word.upos == EMPTY for word in words)
+        tags = Counter((word.xpos if by_xpos else word.upos).upper() for word in words)
         state = {
             "relations": _commonest(relations) or ["dep"],
             "root_relation": (_commonest(roots) or ["root"])[0],
             "features": _commonest(features),
             "key_words": [form for form in _commonest(forms)[:_KEY_WORDS] if forms[form] > 4],
             "tags": _commonest(tags),
+            "by_xpos": by_xpos,
         }
         return cls(state, lexicon)
 
@@ -214,7 +218,9 @@ class Codebook:
         )
 
     def _row(self, form: str, lemma: str, upos: str, xpos: str, feats: str) -> bytes:
-        plain, upos, features = normalise(form), upos.upper(), pairs(feats)
+        normalise = self.lexicon.spelling.normalise
+        plain, features = normalise(form), pairs(feats)
+        upos = (xpos if self._by_xpos and upos == EMPTY else upos).upper()
         coarse, fine = self.lexicon.classes(form)
         if self._borrowed:
             classes = self._borrowed.classes(form)

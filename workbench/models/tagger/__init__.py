@@ -1,1 +1,1 @@
-"""Lemmas, parts of speech and features."""
+"""The tagger: UPOS, then XPOS and FEATS, then the lemma."""

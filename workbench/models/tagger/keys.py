@@ -2,12 +2,11 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from workbench.models.arrays import Array, State, require
+from workbench.models.arrays import Array, State, require, stored_texts
 from workbench.models.kernels import tagging
 from workbench.models.kernels.tagging import ABSENT
 
@@ -33,32 +32,37 @@ def prefixes(codes: Array) -> Array:
     return np.cumsum(codes * _POWERS, axis=1)
 
 
+def hashed(texts: Iterable[str]) -> Array:
+    """One key for each text; 0 for an empty one."""
+    return np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], np.uint64)
+
+
 class Templates:
-    """Features written as "attribute attribute@offset ...", over the columns called `attributes`.
+    """Features, each written as the names of the attributes that it joins: "tag word@-1".
 
     Attributes that differ only in a "#number" share their weights, as the n-grams of a word do.
     """
 
-    def __init__(self, attributes: Sequence[str], templates: Sequence[str]) -> None:
-        self._attributes, self.written = attributes, list(templates)
-        most = max(len(template.split()) for template in templates)
-        self._table = np.full((len(templates), most, 2), ABSENT, np.int32)
-        names = [re.sub(r"#\d+", "", template).encode() for template in templates]
-        self._seeds = np.array([zlib.crc32(name) for name in names], np.uint64)
-        for row, template in enumerate(templates):
-            for column, part in enumerate(template.split()):
-                attribute, _, offset = part.partition("@")
-                self._table[row, column] = attributes.index(attribute), int(offset or 0)
+    def __init__(self, written: Sequence[str]) -> None:
+        self.written = list(written)
+        parts = [template.split() for template in written]
+        self._names = list(dict.fromkeys(name for names in parts for name in names))
+        self._table = np.full((len(parts), max(map(len, parts), default=0)), ABSENT, np.int32)
+        for row, names in zip(self._table, parts, strict=True):
+            row[: len(names)] = [self._names.index(name) for name in names]
+        self._seeds = hashed(re.sub(r"#\d+", "", template) for template in written)
 
-    def restored(self, state: State, name: str) -> "Templates":
-        """The templates that a model stored, over the same attributes as these."""
-        templates: Any = state.get(name)
-        require(isinstance(templates, list) and all(isinstance(each, str) for each in templates))
-        return Templates(self._attributes, templates)
+    @classmethod
+    def restore(cls, state: State, name: str) -> "Templates":
+        return cls(stored_texts(state, name))
 
-    def keys(self, attributes: Array, starts: Array) -> Array:
-        keys = np.empty((len(attributes), len(self._table)), np.uint64)
-        tagging.combine(attributes, starts, self._table, self._seeds, keys)
+    def keys(self, attribute: Callable[[str], Array], count: int) -> Array:
+        """[row, template]. A feature is left out, as 0, where one of its attributes is 0."""
+        values = np.empty((len(self._names), count), np.uint64)
+        for row, name in zip(values, self._names, strict=True):
+            row[:] = attribute(name)
+        keys = np.empty((count, len(self._table)), np.uint64)
+        tagging.combine(values, self._table, self._seeds, keys)
         return keys
 
 
@@ -112,6 +116,13 @@ def frequent(rows: Array, costs: Array, least: int, budget: int) -> Array:
         return common
     common = common[np.argsort(-counts[common], kind="stable")]
     return common[np.cumsum(costs[common]) <= budget]
+
+
+def feature_rows(parts: Iterable[Array], least: int, budget: int) -> tuple[KeyTable, Array]:
+    """A table of the keys seen `least` times or more, and the place of every key in it."""
+    keys, rows = distinct_in(parts)
+    kept = frequent(rows, np.ones(len(keys), np.int64), least, budget)
+    return KeyTable(keys[kept]), renumber(rows, len(keys), kept, np.arange(len(kept)))
 
 
 def renumber(rows: Array, count: int, kept: Array, numbers: Array) -> Array:

@@ -40,7 +40,7 @@ class Pairs:
     @cached_property
     def _texts(self) -> dict[int, str]:
         words = [word for sentence in self._batch.sentences for word in sentence.words]
-        pairs = {(word.upos.upper(), normalise(word.form)) for word in words}
+        pairs = {(tag.upper(), normalise(w.form)) for w in words for tag in (w.upos, w.xpos)}
         texts = {text for tag, form in pairs for text in (tag, form, f"{tag} {form}")}
         return {code(text): f"({text})" if text == ABSENT else text for text in texts}
 

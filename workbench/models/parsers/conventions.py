@@ -1,0 +1,170 @@
+"""How punctuation, emoji, links, mentions and hashtags attach, while a parser cannot know yet.
+
+A parser needs dozens of examples of such a class. Until it has them, the class follows the
+examples that there are, and before the first it follows UD's conventions for social media.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, Self
+
+import numpy as np
+
+from workbench.models.arrays import Array, State, stored_rows
+from workbench.models.kernels.columns import UNKNOWN
+from workbench.models.kernels.graph.trees import best_trees
+from workbench.models.parsers.batch import Batch
+from workbench.models.parsers.parser import Parse
+from workbench.models.tagger.classes import CLASSES, token_class
+from workbench.treebank.sentence import EMPTY, OPEN, ROOT, Cell, Sentence
+
+#: With so many examples, a class's relation and head are left to the parser.
+_ENOUGH = 25
+#: These may be part of a clause, and follow their convention only before or after it.
+_WORDLIKE = ("mention", "hashtag")
+#: These may have any relation, and dependents.
+_FREE = ("number", "symbol")
+#: A token to which the user has given another tag is used as a word, and parsed as one.
+_OUTSIDE_TAGS = {EMPTY, "INTJ", *(each.upos for each in CLASSES.values())}
+#: Trees that have none of these are not UD's, so its relations would be out of place.
+_UD_RELATIONS = {"nsubj", "obl", "case", "advmod", "amod", "nmod", "discourse", "vocative"}
+
+
+class Attachment(NamedTuple):
+    """What the examples of a class have shown."""
+
+    examples: int
+    #: The commonest first. If there are none, any relation will do.
+    relations: list[str]
+    may_be_root: bool
+    may_be_head: bool
+    #: Whether it usually depends on the sentence's root.
+    under_root: bool
+
+
+class ScoresArcs(Protocol):
+    def head_probabilities(self, batch: Batch) -> Array: ...
+
+    def relation_probabilities(self, batch: Batch, heads: Array) -> Array: ...
+
+
+@dataclass(frozen=True)
+class Conventions:
+    classes: dict[str, Attachment]
+
+    @classmethod
+    def fit(cls, trees: Sequence[Sentence], base: "Conventions | None" = None) -> Self:
+        """A class of which these trees have no example follows `base`, if that had any."""
+        seen: defaultdict[str, list[tuple[str, bool, bool]]] = defaultdict(list)
+        roots = set()
+        for tree in trees:
+            heads = tree.heads
+            for id, name, outside in _members(tree):
+                word = tree.words[id - 1]
+                if word.head == ROOT:
+                    roots.add(name)
+                elif word.head and word.deprel != EMPTY and outside:
+                    seen[name].append((word.deprel, id in heads, heads[word.head - 1] == ROOT))
+        used = {w.deprel.partition(":")[0] for tree in trees for w in tree.words if w.head}
+        is_ud = not used or bool(used & _UD_RELATIONS)
+        classes = {}
+        for name, default in CLASSES.items():
+            own = seen[name]
+            relations = [each for each, _ in Counter(each[0] for each in own).most_common()]
+            strict = name not in _FREE and len(own) < _ENOUGH
+            classes[name] = Attachment(
+                len(own),
+                (relations or [default.relation] * is_ud) if strict else [],
+                name in roots,
+                not strict or name in _WORDLIKE or any(each[1] for each in own),
+                name != "punctuation" and 2 * sum(each[2] for each in own) >= len(own),
+            )
+            if base and not own and (borrowed := base.classes.get(name)) and borrowed.examples:
+                classes[name] = borrowed
+        return cls(classes)
+
+    def impose(self, batch: Batch, parse: Parse, scorer: ScoresArcs) -> list[str]:
+        """Change, in place, the predicted arcs that go against a convention.
+
+        Returns the relations that the labels now stand for: the batch's, and perhaps more.
+        """
+        relations = list(batch.relations)
+        members = [
+            (first + id, self.classes[name], outside)
+            for first, sentence in zip(batch.starts.tolist(), batch.sentences, strict=False)
+            for id, name, outside in _members(sentence)
+            if name in self.classes
+        ]
+        if not members:
+            return relations
+        self._reattach(batch, parse, scorer, members)
+        is_root = (parse.heads == ROOT) & (batch.positions > 0)
+        roots = np.repeat(batch.positions[is_root], batch.sizes)
+        is_head = np.zeros(len(roots), bool)
+        is_head[np.delete(batch.firsts + parse.heads, [row for row, _, _ in members])] = True
+        for row, (examples, usual, _, _, under_root), outside in members:
+            if not (usual and outside) or is_root[row] or batch.labels[row] != UNKNOWN:
+                continue
+            # A mention with a case marker, say, has a part in the clause after all.
+            if is_head[row] or (examples and relations[parse.labels[row]] in usual):
+                continue
+            if usual[0] not in relations:
+                relations.append(usual[0])
+            head = roots[row] if under_root and batch.heads[row] == UNKNOWN else parse.heads[row]
+            if (head, usual[0]) != (parse.heads[row], relations[parse.labels[row]]):
+                parse.heads[row], parse.labels[row] = head, relations.index(usual[0])
+                parse.confidence[row] = min((examples + 1) / (examples + 2), 0.8)
+        return relations
+
+    @staticmethod
+    def _reattach(
+        batch: Batch, parse: Parse, scorer: ScoresArcs, members: list[tuple[int, Attachment, bool]]
+    ) -> None:
+        """Where a word is a root or a head but may not be, find the best other tree."""
+        no_root, no_head = np.zeros((2, len(parse.heads)), bool)
+        no_root[[row for row, own, _ in members if not own.may_be_root]] = True
+        no_head[[row for row, own, _ in members if not (own.may_be_head or own.may_be_root)]] = True
+        predicted = (batch.heads == UNKNOWN) & (batch.positions > 0)
+        wrong = np.where(parse.heads == ROOT, no_root, no_head[batch.firsts + parse.heads])
+        which = np.flatnonzero(np.logical_or.reduceat(wrong & predicted, batch.starts[:-1]))
+        if not len(which):
+            return
+        part, rows = batch.pick(which), batch.rows_of(which)
+        tables = scorer.head_probabilities(part)
+        dependents = np.repeat(np.arange(len(rows)), np.diff(part.table_rows))
+        heads = np.arange(len(tables)) - part.table_rows[dependents]
+        unwanted = np.where(
+            heads == ROOT, no_root[rows][dependents], no_head[rows][part.firsts[dependents] + heads]
+        )
+        # The decoder maximises a sum, so every other arc is raised by more than any can gain.
+        raised = (tables + part.sizes.max() * ~unwanted).astype(np.float32)
+        chosen, cells = best_trees(raised, part.starts, part.heads)
+        moved = chosen != parse.heads[rows]
+        probabilities = scorer.relation_probabilities(part, chosen)[moved]
+        parse.labels[rows[moved]] = probabilities.argmax(axis=1)
+        parse.confidence[rows[moved]] = tables[cells[moved]] * probabilities.max(axis=1)
+        parse.heads[rows] = chosen
+
+    def state(self) -> State:
+        return {"classes": [[name, *each] for name, each in self.classes.items()]}
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        rows = stored_rows(state, "classes", str, int, list, bool, bool, bool)
+        return cls({name: Attachment(n, [*map(str, each)], *rest) for name, n, each, *rest in rows})
+
+
+def _members(sentence: Sentence) -> list[tuple[int, str, bool]]:
+    """The ID and class of each word that has one, and whether it stands outside any clause."""
+    found, ordinary = [], []
+    for id, word in enumerate(sentence.words, 1):
+        name = token_class(word.form)
+        if name and (word.upos in _OUTSIDE_TAGS or word.authors[Cell.UPOS] in OPEN):
+            found.append((id, name))
+        elif word.form != "RT":
+            ordinary.append(id)
+    return [
+        (id, name, not (name in _WORDLIKE and ordinary and ordinary[0] < id < ordinary[-1]))
+        for id, name in found
+    ]

@@ -1,0 +1,124 @@
+"""Vowel points, for treebanks whose lemmas have them where the text has none."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from workbench.models.arrays import Array, State, stored_texts
+from workbench.models.kernels.tagging import ABSENT, OUTSIDE
+from workbench.models.spelling import POINTS, unpointed
+from workbench.models.tagger.crf import Crf, Schedule
+from workbench.models.tagger.keys import Templates, hashed
+from workbench.progress import SILENT
+
+#: A lemma without its points, its UPOS, and the form that it is the lemma of.
+Bare = tuple[str, str, str]
+
+_POINTED = re.compile(f"(.)([{POINTS}]*)", re.DOTALL)
+_EPOCHS = 8
+_MAX_LABELS = 24
+_TELLING_LETTERS = 5
+_TEMPLATES = [
+    *("letter", "letter@1", "letter@-1", "letter letter@1", "letter letter@-1", "left upos"),
+    *("letter@-1 letter letter@1", "kind@-1 kind kind@1 kind@2", "kind kind@1 left"),
+    *("place pattern", "place pattern upos", "left ending upos", "place beginning upos"),
+    *("place form_pattern", "place length upos", "place length first upos", "left ending"),
+    *("place beginning", "place start", "place form_pattern upos"),
+]
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """A CRF that labels each letter with the points after it."""
+
+    labels: list[str]
+    #: The letters that say most about the points. In a word's pattern, all others are alike.
+    telling: str
+    templates: Templates
+    crf: Crf
+
+    @classmethod
+    def fit(cls, lemmas: Sequence[Bare], pointed: Sequence[str], seed: int) -> Self:
+        split = [pair for lemma in pointed for pair in _POINTED.findall(lemma.lstrip(POINTS))]
+        labels = [
+            each for each, _ in Counter(points for _, points in split).most_common(_MAX_LABELS)
+        ]
+        numbers = {points: number for number, points in enumerate(labels)}
+        gold = np.array([numbers.get(points, ABSENT) for _, points in split], np.int32)
+        telling, templates = _telling(split), Templates(_TEMPLATES)
+        keys, starts = _features(lemmas, telling, templates)
+        alike = np.ones(len(lemmas), np.float32)
+        crf = Crf.fit([keys], starts, gold, len(labels), alike, seed, SILENT, Schedule(_EPOCHS))
+        return cls(labels, telling, templates, crf)
+
+    def point(self, lemmas: Sequence[Bare]) -> list[tuple[str, float]]:
+        """Each lemma with its points, and their probability."""
+        keys, starts = _features(lemmas, self.telling, self.templates)
+        free, evidence = (
+            np.full(len(keys), ABSENT, np.int32),
+            np.zeros((len(keys), len(self.labels))),
+        )
+        marginals = self.crf.marginals([keys], starts, free, evidence)
+        points = iter(marginals.argmax(axis=1).tolist())
+        sure = np.multiply.reduceat(marginals.max(axis=1), starts[:-1]).tolist()
+        spelt = ["".join([c + self.labels[next(points)] for c in lemma]) for lemma, _, _ in lemmas]
+        return list(zip(spelt, sure, strict=True))
+
+    def state(self) -> State:
+        own = {"labels": self.labels, "telling": self.telling, "templates": self.templates.written}
+        return own | self.crf.state()
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        labels = stored_texts(state, "labels")
+        templates = Templates.restore(state, "templates")
+        return cls(labels, str(state["telling"]), templates, Crf.restore(state, len(labels)))
+
+
+def _telling(split: list[tuple[str, str]]) -> str:
+    """The letters that share most information with the points on either side of them."""
+    around = list(zip(["", *(points for _, points in split)], (p for _, p in split), strict=False))
+    letters, sides = Counter(letter for letter, _ in split), Counter(around)
+    information: dict[str, float] = dict.fromkeys(letters, 0)
+    for (letter, side), n in Counter(zip((c for c, _ in split), around, strict=True)).items():
+        information[letter] += n * np.log(n * len(split) / letters[letter] / sides[side])
+    return "".join(sorted(information, key=information.__getitem__)[-_TELLING_LETTERS:])
+
+
+def _features(lemmas: Sequence[Bare], telling: str, templates: Templates) -> tuple[Array, Array]:
+    other = re.compile(f"[^{re.escape(telling)}]")
+    patterns = [other.sub("C", lemma) for lemma, _, _ in lemmas]
+    lengths = np.array([len(pattern) for pattern in patterns], np.int64)
+    starts = np.concatenate([[0], np.cumsum(lengths)])
+    place = np.arange(starts[-1]) - np.repeat(starts[:-1], lengths)
+    left = np.repeat(lengths, lengths) - place
+    of_lemmas = {
+        "pattern": hashed(patterns),
+        "form_pattern": hashed(other.sub("C", unpointed(form)) for _, _, form in lemmas),
+        "upos": hashed(upos for _, upos, _ in lemmas),
+        "first": hashed(lemma[:1] for lemma, _, _ in lemmas),
+        "start": hashed(lemma[:3] for lemma, _, _ in lemmas),
+        "length": lengths,
+    }
+    found = {
+        **{name: np.repeat(values, lengths) for name, values in of_lemmas.items()},
+        "letter": np.array([ord(c) for lemma, _, _ in lemmas for c in lemma], np.uint64),
+        "kind": np.array([ord(c) for pattern in patterns for c in pattern], np.uint64),
+        "beginning": hashed(each[: n + 2] for each in patterns for n in range(len(each))),
+        "ending": hashed(each[n:] for each in patterns for n in range(len(each))),
+        "place": place + 1,
+        "left": left,
+    }
+
+    def read(name: str) -> Array:
+        attribute, _, offset = name.partition("@")
+        if not offset:
+            return found[name]
+        inside = (place + int(offset) >= 0) & (int(offset) < left)
+        return np.where(inside, np.roll(found[attribute], -int(offset)), OUTSIDE)
+
+    return templates.keys(read, len(place)), starts

@@ -1,0 +1,64 @@
+"""The lemmatiser of format 1 models: the commonest lemma, or else a rule for each end."""
+
+import functools
+from collections.abc import Sequence
+
+from workbench.models.arrays import State, stored_rows
+from workbench.models.spelling import Spelling, shape
+from workbench.models.tagger.lemmas.guesser import Lemmas, Query
+from workbench.models.tagger.lemmas.rewrites import KEEP, Rewrite
+from workbench.treebank.sentence import EMPTY
+
+_START_LETTERS = 3
+_END_LETTERS = 5
+#: About how often the lemma of a seen form is right, and that of an unseen one.
+_SEEN, _UNSEEN = 0.96, 0.7
+
+
+class RuleLemmatiser:
+    def __init__(self, state: State, spelling: Spelling) -> None:
+        self._state, self._normalise = state, spelling.normalise
+        self._known = {row[:2]: row[2] for row in stored_rows(state, "lemmas", str, str, str)}
+        self._lowered = {row[:2]: row[2] for row in stored_rows(state, "lowered", str, str, bool)}
+        # By UPOS and a word's first letters. Endings are kept backwards, so that they are starts.
+        self._starts, self._endings = (
+            {row[:2]: row[2:] for row in stored_rows(state, name, str, str, str, str)}
+            for name in ("starts", "endings")
+        )
+        self.is_empty = not self._known
+        self._remembered = functools.lru_cache(1 << 15)(self._lemma)
+
+    def lemmas(self, queries: Sequence[Query]) -> list[Lemmas]:
+        return [
+            {self._remembered(form, upos): _SEEN if self.has_seen(form, upos) else _UNSEEN}
+            for form, upos, _ in queries
+        ]
+
+    def has_seen(self, form: str, upos: str) -> bool:
+        return (upos, form) in self._known
+
+    def _lemma(self, form: str, upos: str) -> str:
+        known = self._known
+        if not known:
+            return EMPTY
+        if lemma := known.get((upos, form)):
+            return str(lemma)
+        if form.isalpha() and (lemma := known.get((upos, self._normalise(form)))):
+            return str(lemma)
+        lower = form.lower()
+        if lower != form and self._lowered.get((upos, shape(form)), self._lowered.get((upos, ""))):
+            form = lower
+        old_start, new_start = _rewrite(self._starts, upos, lower[:_START_LETTERS])
+        old_end, new_end = _rewrite(self._endings, upos, lower[::-1][:_END_LETTERS])
+        stem = form[len(old_start) : max(0, len(form) - len(old_end))]
+        return (new_start + stem + new_end[::-1]).strip() if stem.strip() else form
+
+    def state(self) -> State:
+        return self._state
+
+
+def _rewrite(rules: dict[tuple[str, ...], tuple[str, ...]], upos: str, letters: str) -> Rewrite:
+    for size in range(len(letters), -1, -1):
+        if rewrite := rules.get((upos, letters[:size])):
+            return rewrite[0], rewrite[1]
+    return KEEP

@@ -1,0 +1,106 @@
+"""The features with which a new tagger is trained. A model stores those that it was given.
+
+The attributes are made in `text.py`. Those with a dot come from the tag dictionary, and those
+that begin with "advised" from a borrowed tagger.
+"""
+
+from typing import NamedTuple
+
+from workbench.models.tagger.inventory import AGREEING
+from workbench.models.tagger.text import DEPENDENTS
+
+
+class Features(NamedTuple):
+    upos: list[str]
+    #: Of XPOS and FEATS: with weights for each UPOS, and with weights that all UPOS share.
+    analysis: list[str]
+    shared: list[str]
+
+    def joined(self, other: "Features") -> "Features":
+        return Features(*(own + more for own, more in zip(self, other, strict=True)))
+
+
+def _each(template: str, numbers: range = range(DEPENDENTS)) -> list[str]:
+    return [template.replace("*", str(number)) for number in numbers]
+
+
+#: The spellings under which the dictionary counts a word's tags.
+ENTRIES = ["cased", "word", "skeleton", "start", "end", "initial", "final"]
+
+WORDS = Features(
+    upos=[
+        *("bias", "cased", "word", "skeleton", "shape", "length", "point", "script", "casing"),
+        "class",
+        *_each("prefix*", range(1, 5)),
+        *_each("suffix*", range(1, 6)),
+        *_each("letter#*", range(1, 6)),
+        *_each("gram#*", range(8)),
+        *_each("pair#*", range(8)),
+        *("length prefix1", "length suffix1", "prefix1 suffix1", "prefix2 suffix2"),
+        *("shape style", "shape shape@-1", "shape shape@1", "shape word.tag", "shape suffix2"),
+        *("word@-1", "word@1", "word@-2", "word@2", "word word@-1", "word word@1"),
+        *("suffix2@-1", "suffix2@1", "prefix2@1", "shape@-1", "shape@1"),
+        *("suffix1@-1", "suffix1@1", "prefix1@-1", "prefix1@1"),
+        *("suffix1 word@-1", "suffix1 word@1", "prefix1 word@-1", "shape word@-1", "shape word@1"),
+        *("cased.sure", "word.sure", "word.tags", "skeleton.sure", "start.sure", "end.sure"),
+        *("initial.sure", "final.sure", "initial.tag final.tag length"),
+        *("stem1.tag suffix1", "stem2.tag suffix2", "stem3.tag suffix3"),
+        *("tail1.tag prefix1", "tail2.tag prefix2", "unmutated.tag"),
+        *("word.tag@-1", "word.tag@1", "word.tag@-2", "word.tag@2", "word.tags@1"),
+        *("word.tag@-1 word.tag@1", "word.tag@1 word.tag@2", "word.tag@-1 word.tag@-2"),
+        *("word.tags word.tag@1", "word.tags word.tag@-1", "word word.tag@1", "word word.tag@-1"),
+        *_each("cluster*", range(4)),
+        *("cluster1@-1", "cluster1@1"),
+    ],
+    analysis=[
+        *("bias", "word", "shape", "point", "prefix1", "prefix2", "prefix3", "cluster1"),
+        *_each("suffix*", range(1, 5)),
+        *("word@-1", "word@1", "word@-2", "word@2", "tag@-1", "tag@1", "tag@1 tag@2"),
+        *("tag@-1 tag@-2", "tag@-1 suffix1@-1", "tag@1 suffix1@1", "prefix2@-1", "prefix2@1"),
+        *("word tag@1", "word suffix1@1", "suffix1 tag@1"),
+        *_each("pair#*", range(5)),
+        *_each("letter#*", range(1, 6)),
+        *("length", "length prefix1", "length suffix1", "prefix1 suffix1", "prefix2 suffix2"),
+        *("word.sure", "stem1.tag suffix1", "stem2.tag suffix2", "tail1.tag prefix1"),
+    ],
+    shared=[
+        *("word", "suffix1", "suffix2", "suffix3", "prefix1", "prefix2", "prefix3", "point"),
+        *("word@-1", "word@1", "length suffix1", "prefix1 suffix1"),
+    ],
+)
+
+#: The second pass, which corrects the first once there is a tree.
+TREE = Features(
+    upos=[
+        *("relation", "relation side", "relation word", "relation suffix2", "relation shape"),
+        *("relation tag", "relations", "relation relation@head", "relation word@head"),
+        *("relation tag@head", "relation side tag@head"),
+        *_each("relation@dependent#*"),
+        *_each("relation@dependent#* word@dependent#*"),
+    ],
+    analysis=[
+        *("relation", "relation side", "relation tag@head", "relation word@head", "relations"),
+        *("relation relation@head", "relation suffix1@head", "relation prefix2@head"),
+        *_each("relation@dependent#*"),
+        *_each("relation@dependent#* word@dependent#*"),
+        *_each("relation@dependent#* suffix1@dependent#*"),
+        *_each("relation@dependent#* prefix2@dependent#*"),
+        *_each("relation relation@sibling#*"),
+        *_each("relation relation@sibling#* word@sibling#*"),
+    ],
+    shared=[
+        *_each("relation feature#*@head", range(AGREEING)),
+        *(
+            template
+            for n in range(AGREEING)
+            for template in _each(f"relation@dependent#* feature#{n}@dependent#*")
+        ),
+    ],
+)
+
+#: What a borrowed tagger adds.
+ADVICE = Features(
+    upos=["advised", "advised advised_sure", "advised word", "advised word.tag", "advised shape"],
+    analysis=["advised_analysis", "advised_analysis word"],
+    shared=[],
+)
