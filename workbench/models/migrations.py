@@ -71,6 +71,7 @@ def _in_stages(old: dict[str, Any]) -> dict[str, Any]:
         "first": first | {"templates": old["tag_templates"], "morphology": morphology},
         "second": None,
         "heeds_tools": False,
+        "borrowed": False,
         "lemmatiser": some("lemmas", "lowered", "starts", "endings"),
         "calibration": np.array([joint, of_tag, joint, joint], np.float32),
     }

@@ -44,7 +44,7 @@ def _contents(model: Model) -> dict[str, Any]:
         "lexicon": model.codebook.lexicon.state(),
         "codebook": model.codebook.state(),
         "tokenizer": model.tokenizer.state(),
-        "tagger": model.tagger.state(),
+        "tagger": model.tagger.state(model.borrowed.tagger if model.borrowed else None),
         "parser": model.parser.state(),
         "prior": model.prior.state(),
         "conventions": model.conventions.state(),
@@ -110,7 +110,7 @@ def _restored(contents: dict[str, Any]) -> Model:
     return Model(
         recipe,
         codebook,
-        Tagger.restore(contents["tagger"], lexicon),
+        Tagger.restore(contents["tagger"], lexicon, borrowed.tagger if borrowed else None),
         PARSERS[recipe.parser].load().restore(contents["parser"], options, relations),
         Prior.restore(contents["prior"], relations),
         frozenset(contents["vocabulary"]),

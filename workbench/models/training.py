@@ -47,7 +47,10 @@ def train(
     trees, weights, notes = _sound(trees, weights)
     parsed = [k for k, tree in enumerate(trees) if any(head is not None for head in tree.heads)]
     if not parsed and borrowed:
-        return replace(borrowed, trained_on=0, notes=notes, borrowed=borrowed, source="")
+        tagger = Tagger.fit([], borrowed.codebook.lexicon, base=borrowed.tagger)
+        return replace(
+            borrowed, tagger=tagger, trained_on=0, notes=notes, borrowed=borrowed, source=""
+        )
     if not parsed:
         raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:5]]))
     progress.step(0, "Training the tagger")

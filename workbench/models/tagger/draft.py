@@ -119,7 +119,7 @@ class Draft:
         analyses = [self._agreeing(place, inventory.analyses[n]) for n in numbers[likeliest]]
         form, given = self._words[place].form, self._given.get(place)
         found: dict[tuple[str, ...], float] = {}
-        lemmas = stages.lemmatiser.lemmas([(form, upos, feats) for upos, _, feats in analyses])
+        lemmas = stages.lemmas([(form, upos, feats) for upos, _, feats in analyses])
         for analysis, probability, own in zip(
             analyses, joint[likeliest].tolist(), lemmas, strict=True
         ):
@@ -156,7 +156,7 @@ class Draft:
                 forms.append(self._words[place].form)
                 analyses.append(own)
         queries = [(form, a[0], a[2]) for form, a in zip(forms, analyses, strict=True)]
-        lemmas = [next(iter(each.items())) for each in self._stages.lemmatiser.lemmas(queries)]
+        lemmas = [next(iter(each.items())) for each in self._stages.lemmas(queries)]
         return _Cells(lemmas, analyses, of_words)
 
 

@@ -29,7 +29,7 @@ def spell(codes: Array) -> Array:
 
 def prefixes(codes: Array) -> Array:
     """Column n holds the key of the first n + 1 letters."""
-    return np.cumsum(codes * _POWERS, axis=1)
+    return np.cumsum(codes * _POWERS[: codes.shape[1]], axis=1)
 
 
 def hashed(texts: Iterable[str]) -> Array:

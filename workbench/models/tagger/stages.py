@@ -16,7 +16,8 @@ from workbench.models.tagger import confidence
 from workbench.models.tagger.classes import token_class
 from workbench.models.tagger.dictionary import Dictionary
 from workbench.models.tagger.inventory import Inventory
-from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser, Lemmatises
+from workbench.models.tagger.lemmas.guesser import Lemmas, Query
+from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser, Lemmatises, borrowed_lemmas
 from workbench.models.tagger.lemmas.rules import RuleLemmatiser
 from workbench.models.tagger.morphology import Usual, favouring, tag_attribute
 from workbench.models.tagger.passes import Choice, Constraints, Pass, choose
@@ -106,6 +107,8 @@ class Stages:
     calibration: Array
     #: Whether another tool's lemma, XPOS or FEATS narrows the other cells, as the user's do.
     heeds_tools: bool = True
+    #: Whether all this was learnt from borrowed trees, whose habits of spelling are not the user's.
+    borrowed: bool = False
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> EncodedText:
         text = self.dictionary.look_up(EncodedText.of(sentences, self.lexicon, SILENT))
@@ -174,6 +177,12 @@ class Stages:
                 rows[place] = made[key]
         return Constraints(tags, rows, np.array(penalties, np.float32))
 
+    def lemmas(self, queries: Sequence[Query]) -> list[Lemmas]:
+        """For each form, UPOS and FEATS, the likeliest lemma and then any others."""
+        if self.borrowed:
+            return borrowed_lemmas(self.lemmatiser, queries, self.lexicon.spelling)
+        return self.lemmatiser.lemmas(queries)
+
     def trust(self, text: EncodedText) -> Array:
         """For each word, the probability that it is no exception to its class's convention."""
         examples = np.array([np.inf, *(each.examples for each in self.conventions.values())])
@@ -220,10 +229,10 @@ class Stages:
         tags = self.dictionary.tags(self.lexicon.spelling.normalise(lemma))
         return (shares + _OTHER_LEMMA) * (tags[inventory.tag_of] + _OTHER_LEMMA)
 
-    def state(self) -> State:
+    def state(self, held: "Stages | None" = None) -> State:
+        """An adviser's stages are left out if they are `held` elsewhere in the model."""
         adviser = self.adviser and {
-            "lexicon": self.adviser.stages.lexicon.state(),
-            "tagger": self.adviser.stages.state(),
+            "stages": None if self.adviser.stages is held else self.adviser.stages.whole_state(),
             "analyses": self.adviser.analyses,
         }
         return {
@@ -238,10 +247,16 @@ class Stages:
             "lemmatiser": self.lemmatiser.state(),
             "calibration": self.calibration,
             "heeds_tools": self.heeds_tools,
+            "borrowed": self.borrowed,
         }
 
+    def whole_state(self) -> State:
+        return self.state() | {"lexicon": self.lexicon.state()}
+
     @classmethod
-    def restore(cls, state: State, lexicon: Lexicon) -> Self:
+    def restore(cls, state: State, lexicon: Lexicon | None, held: "Stages | None" = None) -> Self:
+        """Without a `lexicon`, the state is a whole one."""
+        lexicon = lexicon or Lexicon.restore(state["lexicon"])
         analyses = stored_rows(state, "analyses", str, str, str)
         inventory = Inventory(analyses)
         require(inventory.analyses == analyses)
@@ -249,7 +264,7 @@ class Stages:
         require(all(number in range(len(analyses)) for row in rows for number in row[1]))
         size, adviser, lemmas = len(inventory.tags), None, state["lemmatiser"]
         if kept := state["adviser"]:
-            stages = cls.restore(kept["tagger"], Lexicon.restore(kept["lexicon"]))
+            stages = held if held and not kept["stages"] else cls.restore(kept["stages"], None)
             numbers = stored(kept, "analyses", np.int32, len(stages.inventory.analyses))
             require(((numbers >= ABSENT) & (numbers < len(analyses))).all())
             adviser = Adviser(stages, numbers)
@@ -268,6 +283,7 @@ class Stages:
             else RuleLemmatiser(lemmas, lexicon.spelling),
             stored(state, "calibration", np.float32, len(TAGS), confidence.KINDS),
             bool(state["heeds_tools"]),
+            bool(state["borrowed"]),
         )
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from workbench.models.arrays import Array, State
@@ -38,12 +38,14 @@ class Tagger:
     ) -> Self:
         """Learn from the words that have tags; the others are only context.
 
-        `base`, learnt from borrowed trees, advises the new tagger and is stored with it. It does
-        all the work while these trees have no tags.
+        `base`, learnt from borrowed trees, advises the new tagger. It does all the work while
+        these trees have no tags.
         """
         advising = base.stages if base else None
         examples = TaggedTrees.of(trees, lexicon, weights, advising, progress.part(0, 0.4))
-        return cls(lexicon, examples.learn(seed, progress.part(0.4, 1)) if examples else advising)
+        if examples:
+            return cls(lexicon, examples.learn(seed, progress.part(0.4, 1)))
+        return cls(lexicon, advising and replace(advising, borrowed=True))
 
     def fill(self, sentences: Sequence[Sentence]) -> None:
         """Fill, in place, the tags that are empty or a model's. Arcs are not read."""
@@ -66,19 +68,20 @@ class Tagger:
             draft.revise()
         return draft.proposals(word_id - 1, k)
 
-    def state(self) -> State:
+    def state(self, base: "Tagger | None" = None) -> State:
+        """`base` is one that the model holds anyway, and will give to `restore`."""
         if not self.stages:
             return {"analyses": []}
-        # A base that does all the work reads its own lexicon, which the model does not hold.
-        own = self.stages.lexicon
-        return self.stages.state() | {"lexicon": None if own is self.lexicon else own.state()}
+        if self.stages.lexicon is not self.lexicon:
+            return self.stages.whole_state()
+        return self.stages.state(base.stages if base else None)
 
     @classmethod
-    def restore(cls, state: State, lexicon: Lexicon) -> Self:
+    def restore(cls, state: State, lexicon: Lexicon, base: "Tagger | None" = None) -> Self:
         if not state["analyses"]:
             return cls(lexicon, None)
-        own = Lexicon.restore(state["lexicon"]) if state.get("lexicon") else lexicon
-        tagger = cls(lexicon, Stages.restore(state, own))
+        own = None if "lexicon" in state else lexicon
+        tagger = cls(lexicon, Stages.restore(state, own, base.stages if base else None))
         # Templates that name no attribute fail here, and not in the middle of a job.
         tagger.analyses(Sentence([Word("a", head=0, deprel="root")]), 1, 1)
         return tagger

@@ -153,13 +153,22 @@ def _ordinary(counts: Mapping[Example, float]) -> list[Example]:
     return [each for each in counts if each.lemma != EMPTY and not _group(each.form)]
 
 
+def borrowed_lemmas(
+    borrowed: Lemmatises, queries: Sequence[Query], spelling: Spelling
+) -> list[Lemmas]:
+    """A borrowed lemmatiser's lemmas, without its treebank's habits of spelling."""
+    found: list[Lemmas] = []
+    for (form, _, _), lemmas in zip(queries, borrowed.lemmas(queries), strict=True):
+        found.append({})
+        for lemma, share in lemmas.items():
+            plain = spelling.plainer(lemma, form)
+            found[-1][plain] = found[-1].get(plain, 0) + share
+    return found
+
+
 def _advice(
     borrowed: Lemmatises | None, queries: Sequence[Query], spelling: Spelling
 ) -> list[Lemmas]:
-    """A borrowed lemmatiser's lemmas, without its treebank's habits of spelling."""
     if not borrowed:
         return [{}] * len(queries)
-    return [
-        {spelling.plainer(lemma, form): share for lemma, share in lemmas.items() if lemma != EMPTY}
-        for (form, _, _), lemmas in zip(queries, borrowed.lemmas(queries), strict=True)
-    ]
+    return [{} if EMPTY in own else own for own in borrowed_lemmas(borrowed, queries, spelling)]
