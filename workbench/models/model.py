@@ -12,7 +12,7 @@ from workbench.models.cores import in_order
 from workbench.models.kernels.graph.trees import best_trees, faulty
 from workbench.models.learnt import Learnt
 from workbench.models.parsers.batch import Batch, Codebook
-from workbench.models.parsers.conventions import Conventions
+from workbench.models.parsers.conventions import Attachments
 from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
@@ -47,7 +47,7 @@ class Model:
     notes: list[str] = field(default_factory=list)
     #: How much the prior adds to the parser's probabilities, so that every arc has some.
     prior_share: float = field(default=0.005, kw_only=True)
-    conventions: Conventions = field(default=Conventions({}), kw_only=True)
+    conventions: Attachments = field(default=Attachments({}), kw_only=True)
     #: The borrowed stage that training went on from: a model of other people's trees alone.
     borrowed: "Model | None" = field(default=None, kw_only=True)
     #: Of such a stage, a digest of its trees and recipe.
@@ -124,6 +124,8 @@ class Model:
             _untag(sentences)
         if draft := self.tagger.draft(sentences):
             draft.write(rated=False)
+        elif not self.tagger.stages:
+            self.tagger.fill(sentences)
         batch = self.codebook.encode(sentences)
         doubts = np.zeros(len(batch.words), np.float32)
         doubts[batch.positions > 0] = np.maximum(1 - draft.sure, 0) if draft else 0

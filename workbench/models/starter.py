@@ -12,10 +12,11 @@ from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Batch, Codebook
+from workbench.models.parsers.conventions import Attachments
 from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
-from workbench.models.tagger.tagger import Tagger
+from workbench.models.tagger.tagger import ClassTagger
 from workbench.progress import Progress
 
 _NOMINAL = "NOUN PROPN PRON"
@@ -97,10 +98,11 @@ def starter_model() -> Model:
     return Model(
         recipe=Recipe(),
         codebook=Codebook(labels | {"features": [], "key_words": []}, lexicon),
-        tagger=Tagger.fit([], lexicon),
+        tagger=ClassTagger(lexicon, None),
         parser=_PriorParser(prior),
         prior=prior,
         vocabulary=frozenset(),
         trained_on=0,
         learnt=Learnt.of([], []),
+        conventions=Attachments.fit([]),
     )

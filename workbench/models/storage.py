@@ -17,7 +17,7 @@ from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Codebook
-from workbench.models.parsers.conventions import Conventions
+from workbench.models.parsers.conventions import Attachments
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger.tagger import Tagger
@@ -117,7 +117,7 @@ def _restored(contents: dict[str, Any]) -> Model:
         int(contents["trained_on"]),
         learnt,
         list(contents["notes"]),
-        conventions=Conventions.restore(contents["conventions"]),
+        conventions=Attachments.restore(contents["conventions"]),
         prior_share=stored_number(contents, "prior_share"),
         tokenizer=Tokenizer.restore(contents["tokenizer"]) if "tokenizer" in contents else RULES,
         borrowed=borrowed,

@@ -12,7 +12,7 @@ from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.parser_training import Examples, fit_parser
-from workbench.models.parsers.conventions import Conventions
+from workbench.models.parsers.conventions import Attachments
 from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import Tagger, jackknife
 from workbench.models.tokenizer.tokenizer import Tokenizer
@@ -97,7 +97,7 @@ def train(
     return Model(
         recipe, codebook, tagger, parser, prior, vocabulary, len(parsed), learnt, notes,
         borrowed=borrowed, tokenizer=tokenizer,
-        conventions=Conventions.fit(examples, borrowed.conventions if borrowed else None),
+        conventions=Attachments.fit(examples, borrowed.conventions if borrowed else None),
     )  # fmt: skip
 
 

@@ -50,11 +50,11 @@ class ScoresArcs(Protocol):
 
 
 @dataclass(frozen=True)
-class Conventions:
+class Attachments:
     classes: dict[str, Attachment]
 
     @classmethod
-    def fit(cls, trees: Sequence[Sentence], base: "Conventions | None" = None) -> Self:
+    def fit(cls, trees: Sequence[Sentence], base: "Attachments | None" = None) -> Self:
         """A class of which these trees have no example follows `base`, if that had any."""
         seen: defaultdict[str, list[tuple[str, bool, bool]]] = defaultdict(list)
         roots = set()

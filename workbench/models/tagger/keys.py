@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.models.arrays import Array, State, require, stored_texts
 from workbench.models.kernels import tagging
-from workbench.models.kernels.tagging import ABSENT
+from workbench.models.kernels.tagging import ABSENT, OUTSIDE
 
 #: Letters of a word that are hashed, from either end.
 LETTERS = 24
@@ -35,6 +35,14 @@ def prefixes(codes: Array) -> Array:
 def hashed(texts: Iterable[str]) -> Array:
     """One key for each text; 0 for an empty one."""
     return np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], np.uint64)
+
+
+def shifted(values: Array, offset: int) -> Array:
+    """For each place, the value `offset` places on, or OUTSIDE."""
+    beyond = np.full(abs(offset), OUTSIDE)
+    return np.concatenate([beyond, values.astype(np.uint64), beyond])[abs(offset) + offset :][
+        : len(values)
+    ]
 
 
 class Templates:

@@ -49,7 +49,7 @@ class Given(NamedTuple):
     feats: str | None
 
 
-class Convention(NamedTuple):
+class ClassAnalyses(NamedTuple):
     """The analyses that a class of tokens may have, and how many examples showed them."""
 
     analyses: list[int]
@@ -95,7 +95,7 @@ class Adviser:
 class Stages:
     lexicon: Lexicon
     inventory: Inventory
-    conventions: dict[str, Convention]
+    conventions: dict[str, ClassAnalyses]
     dictionary: Dictionary
     usual: Usual
     probe: TagProbe | None
@@ -271,7 +271,7 @@ class Stages:
         return cls(
             lexicon,
             inventory,
-            {name: Convention(*rest) for name, *rest in rows},
+            {name: ClassAnalyses(*rest) for name, *rest in rows},
             Dictionary.restore(state["dictionary"], size),
             Usual.restore(state["usual"]),
             lexicon.encoder and TagProbe.restore(state["probe"], lexicon.encoder.width, size),

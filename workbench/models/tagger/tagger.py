@@ -7,14 +7,17 @@ from typing import Self
 
 from workbench.models.arrays import Array, State
 from workbench.models.lexicon.lexicon import Lexicon
-from workbench.models.tagger.draft import Draft, Proposal
+from workbench.models.tagger.classes import CLASSES, token_class
 from workbench.models.tagger.stages import Stages
+from workbench.models.tagger.tagging import Tagging, WholeAnalysis
 from workbench.models.tagger.text import EncodedText
 from workbench.models.tagger.training import TaggedTrees
 from workbench.progress import SILENT, Progress
-from workbench.treebank.provenance import open_tags
-from workbench.treebank.sentence import AS_READ, EMPTY, TAGS, Sentence, Word
+from workbench.treebank.provenance import copy_cells, open_tags
+from workbench.treebank.sentence import AS_READ, EMPTY, TAGS, Author, Sentence, Word
 
+#: About how often a treebank agrees with UD's convention for a class of token.
+_BY_CLASS = 0.7
 _CHUNK_WORDS = 20_000
 
 
@@ -53,17 +56,17 @@ class Tagger:
             if draft := self.draft(chunk):
                 draft.write()
 
-    def draft(self, sentences: Sequence[Sentence]) -> Draft | None:
+    def draft(self, sentences: Sequence[Sentence]) -> Tagging | None:
         """The first pass over these sentences, not yet written. None if there is nothing to do."""
         if self.stages and any(_needs_tags(word) for each in sentences for word in each.words):
-            return Draft(self.stages, sentences)
+            return Tagging(self.stages, sentences)
         return None
 
-    def analyses(self, sentence: Sentence, word_id: int, k: int) -> list[Proposal]:
+    def analyses(self, sentence: Sentence, word_id: int, k: int) -> list[WholeAnalysis]:
         """A word's k likeliest whole analyses, given the settled cells and any whole tree."""
         if not self.stages:
             return []
-        draft = Draft(self.stages, [sentence])
+        draft = Tagging(self.stages, [sentence])
         if sentence.is_complete:
             draft.revise()
         return draft.proposals(word_id - 1, k)
@@ -87,6 +90,22 @@ class Tagger:
         return tagger
 
 
+class ClassTagger(Tagger):
+    """For use before any example: it tags only the tokens whose class shows in their form."""
+
+    def fill(self, sentences: Sequence[Sentence]) -> None:
+        for word in (word for sentence in sentences for word in sentence.words):
+            cells, name = open_tags(word), token_class(word.form)
+            guess = Word(word.form)
+            if name:
+                guess = Word(word.form, word.form, CLASSES[name].upos)
+                guess.credit(TAGS, Author.MODEL)
+                guess.confidences = (None, *[_BY_CLASS] * len(TAGS), None, None)
+            copy_cells(
+                guess, word, [cell for cell in cells if name or word.authors[cell] == Author.MODEL]
+            )
+
+
 def jackknife(
     trees: Sequence[Sentence],
     lexicon: Lexicon,
@@ -105,7 +124,7 @@ def jackknife(
         for copy in held_out:
             for word in copy.words:
                 word.clear(TAGS)
-        Draft(stages, held_out, text).write(rated=False)
+        Tagging(stages, held_out, text).write(rated=False)
 
     if examples := TaggedTrees.of(
         trees, lexicon, None, base.stages if base else None, progress.quiet()

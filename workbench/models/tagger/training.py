@@ -22,10 +22,17 @@ from workbench.models.tagger.dictionary import Dictionary
 from workbench.models.tagger.inventory import MAX_TAGS, Analysis, Inventory
 from workbench.models.tagger.keys import Templates, letters, spell
 from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser
-from workbench.models.tagger.lemmas.rewrites import Example
+from workbench.models.tagger.lemmas.rewrites import Lemmatised
 from workbench.models.tagger.morphology import Morphology, Usual, tag_attribute
 from workbench.models.tagger.passes import Pass
-from workbench.models.tagger.stages import Adviser, Convention, Stages, advised, agreeing, carried
+from workbench.models.tagger.stages import (
+    Adviser,
+    ClassAnalyses,
+    Stages,
+    advised,
+    agreeing,
+    carried,
+)
 from workbench.models.tagger.text import EncodedText
 from workbench.progress import Progress
 from workbench.treebank.sentence import EMPTY, Sentence
@@ -46,7 +53,7 @@ class TaggedTrees:
 
     lexicon: Lexicon
     inventory: Inventory
-    conventions: dict[str, Convention]
+    conventions: dict[str, ClassAnalyses]
     adviser: Adviser | None
     trees: Sequence[Sentence]
     importance: Array
@@ -87,7 +94,7 @@ class TaggedTrees:
         gold = numbered(found)
         given = np.array([ABSENT if t == EMPTY else inventory.tags[t] for t in tags], np.int32)
         conventions = {
-            name: Convention(numbered(sorted(own)).tolist(), n)
+            name: ClassAnalyses(numbered(sorted(own)).tolist(), n)
             for name, (own, n) in by_class.items()
         }
         return cls(
@@ -199,7 +206,7 @@ class TaggedTrees:
         )  # fmt: skip
         return Pass(of_tags, crf, morphology)
 
-    def _lemma_counts(self) -> dict[Example, float]:
+    def _lemma_counts(self) -> dict[Lemmatised, float]:
         """An empty lemma counts where it is meant: on a hashtag, say, among words that have one."""
         counts: defaultdict[tuple[str, str, str, str], float] = defaultdict(float)
         for tree, weight in zip(self.trees, self.importance.tolist(), strict=True):
@@ -207,4 +214,4 @@ class TaggedTrees:
             for word in tree.words:
                 if word.lemma != EMPTY or (lemmatised and token_class(word.form)):
                     counts[word.form, word.upos, word.feats, word.lemma] += weight
-        return {Example(*key): count for key, count in counts.items() if count > 0}
+        return {Lemmatised(*key): count for key, count in counts.items() if count > 0}

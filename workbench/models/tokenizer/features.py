@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.tagger.keys import Templates
+from workbench.models.tagger.keys import Templates, shifted
 from workbench.models.tokenizer.letters import SPACE, Letters
 from workbench.models.tokenizer.lexicon import COUNT, LABEL, LABELS, SHARE, Summaries
 
@@ -100,5 +100,8 @@ def span_keys(
 
 
 def _keys(templates: Sequence[str], columns: Mapping[str, Array]) -> Array:
-    table = np.stack(list(columns.values()), axis=1, dtype=np.uint64, casting="unsafe")
-    return Templates(list(columns), templates).keys(table, np.array([0, len(table)]))
+    def read(name: str) -> Array:
+        column, _, offset = name.partition("@")
+        return shifted(columns[column], int(offset)) if offset else columns[column]
+
+    return Templates(templates).keys(read, len(next(iter(columns.values()))))

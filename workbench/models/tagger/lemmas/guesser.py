@@ -18,7 +18,7 @@ from workbench.models.tagger.lemmas.ranker import Ranker
 from workbench.models.tagger.lemmas.rewrites import (
     AS_FORM,
     Candidate,
-    Example,
+    Lemmatised,
     Rewrites,
     bare,
     whole,
@@ -75,7 +75,7 @@ class Guesser:
 
     @classmethod
     def fit(
-        cls, examples: Sequence[Example], advice: Sequence[Lemmas], spelling: Spelling, seed: int
+        cls, examples: Sequence[Lemmatised], advice: Sequence[Lemmas], spelling: Spelling, seed: int
     ) -> Self:
         """`advice` has, for each example, what a borrowed tagger says."""
         rewrites, templates = Rewrites(examples, spelling), Templates(_TEMPLATES)
@@ -137,13 +137,13 @@ class Guesser:
         }
 
     @classmethod
-    def restore(cls, state: State, examples: Sequence[Example], spelling: Spelling) -> Self:
+    def restore(cls, state: State, examples: Sequence[Lemmatised], spelling: Spelling) -> Self:
         pointer = Pointer.restore(state["pointer"]) if state["pointer"] else None
         templates, ranker = Templates.restore(state, "templates"), Ranker.restore(state["ranker"])
         return cls(spelling, Rewrites(examples, spelling), templates, ranker, pointer)
 
 
-def _pointer(examples: Sequence[Example], seed: int) -> Pointer | None:
+def _pointer(examples: Sequence[Lemmatised], seed: int) -> Pointer | None:
     """One is needed where lemmas usually have vowel points that their forms lack."""
     adding = sum(unpointed(e.lemma) != e.lemma and unpointed(e.form) == e.form for e in examples)
     if adding * 4 <= len(examples):

@@ -9,7 +9,7 @@ from workbench.models.arrays import State, stored_rows
 from workbench.models.spelling import Spelling, shape
 from workbench.models.tagger.classes import token_class
 from workbench.models.tagger.lemmas.guesser import Guesser, Lemmas, Query
-from workbench.models.tagger.lemmas.rewrites import Example, respelt
+from workbench.models.tagger.lemmas.rewrites import Lemmatised, respelt
 from workbench.treebank.sentence import EMPTY
 
 _REMEMBERED = 100_000
@@ -37,18 +37,18 @@ class Lemmatises(Protocol):
 
 class Lemmatiser:
     def __init__(
-        self, counts: Mapping[Example, float], guesser: Guesser, borrowed: Lemmatises | None
+        self, counts: Mapping[Lemmatised, float], guesser: Guesser, borrowed: Lemmatises | None
     ) -> None:
         self._counts, self._guesser, self._borrowed = counts, guesser, borrowed
         self._spelling, self.is_empty = guesser.spelling, not counts
-        self._seen: defaultdict[tuple[str, str], list[Example]] = defaultdict(list)
+        self._seen: defaultdict[tuple[str, str], list[Lemmatised]] = defaultdict(list)
         for example in counts:
             self._seen[self._spelling.cased(example.form), example.upos].append(example)
         self._remembered: dict[Query, Lemmas] = {}
 
     @classmethod
     def fit(
-        cls, counts: Mapping[Example, float], spelling: Spelling, borrowed: Lemmatises | None,
+        cls, counts: Mapping[Lemmatised, float], spelling: Spelling, borrowed: Lemmatises | None,
         seed: int,
     ) -> Self:  # fmt: skip
         examples = _ordinary(counts)
@@ -137,7 +137,7 @@ class Lemmatiser:
     @classmethod
     def restore(cls, state: State, spelling: Spelling, borrowed: Lemmatises | None) -> Self:
         rows = stored_rows(state, "examples", str, str, str, str, float)
-        counts = {Example(*row[:4]): row[4] for row in rows}
+        counts = {Lemmatised(*row[:4]): row[4] for row in rows}
         return cls(counts, Guesser.restore(state["guesser"], _ordinary(counts), spelling), borrowed)
 
 
@@ -149,7 +149,7 @@ def _group(form: str) -> str:
     return token_class(form) or (shape(form) if "0" in shape(form) else "")
 
 
-def _ordinary(counts: Mapping[Example, float]) -> list[Example]:
+def _ordinary(counts: Mapping[Lemmatised, float]) -> list[Lemmatised]:
     return [each for each in counts if each.lemma != EMPTY and not _group(each.form)]
 
 

@@ -12,7 +12,7 @@ from workbench.models.arrays import Array, State, stored_texts
 from workbench.models.kernels.tagging import ABSENT, OUTSIDE
 from workbench.models.spelling import POINTS, unpointed
 from workbench.models.tagger.crf import Crf, Schedule
-from workbench.models.tagger.keys import Templates, hashed
+from workbench.models.tagger.keys import Templates, hashed, shifted
 from workbench.progress import SILENT
 
 #: A lemma without its points, its UPOS, and the form that it is the lemma of.
@@ -119,6 +119,6 @@ def _features(lemmas: Sequence[Bare], telling: str, templates: Templates) -> tup
         if not offset:
             return found[name]
         inside = (place + int(offset) >= 0) & (int(offset) < left)
-        return np.where(inside, np.roll(found[attribute], -int(offset)), OUTSIDE)
+        return np.where(inside, shifted(found[attribute], int(offset)), OUTSIDE)
 
     return templates.keys(read, len(place)), starts

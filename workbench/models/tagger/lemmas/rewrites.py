@@ -21,7 +21,7 @@ _RELATED = 3
 _MANY = 99
 
 
-class Example(NamedTuple):
+class Lemmatised(NamedTuple):
     form: str
     upos: str
     feats: str
@@ -83,7 +83,7 @@ class _Side:
 
 
 class Rewrites:
-    def __init__(self, examples: Iterable[Example], spelling: Spelling) -> None:
+    def __init__(self, examples: Iterable[Lemmatised], spelling: Spelling) -> None:
         self._spelling = spelling
         starts, ends = [], []
         #: Lemmas by their loose spelling, and by the normalised form. Each has its UPOS and form.

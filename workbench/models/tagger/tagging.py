@@ -20,7 +20,7 @@ _TAGGED = Author.TOOL + Author.MODEL * len(TAGS) + Author.TOOL * 2
 _UNLIKELY = 1e-4
 
 
-class Proposal(NamedTuple):
+class WholeAnalysis(NamedTuple):
     """A whole analysis of a word."""
 
     lemma: str
@@ -38,7 +38,7 @@ class _Cells(NamedTuple):
     of_words: Array
 
 
-class Draft:
+class Tagging:
     """It changes only the cells that were open when it was made, to agree with the others."""
 
     def __init__(
@@ -104,7 +104,7 @@ class Draft:
         plain[2:] = self._stages.inventory.spread[chosen].T
         return confidence.evidence(self.sure, of_cells, plain, text["word.tags"] == 1)
 
-    def proposals(self, place: int, k: int) -> list[Proposal]:
+    def proposals(self, place: int, k: int) -> list[WholeAnalysis]:
         """The k likeliest whole analyses of the word at this place."""
         stages, (marginals, _, text) = self._stages, self._tagged
         softened = marginals[place].astype(float) ** stages.softening
@@ -126,7 +126,7 @@ class Draft:
             for lemma, share in ({given.lemma: 1.0} if given and given.lemma else own).items():
                 found[lemma, *analysis] = found.get((lemma, *analysis), 0) + probability * share
         ranked = sorted(found.items(), key=lambda item: -item[1])[:k]
-        return [Proposal(*cells, share) for cells, share in ranked if share > _UNLIKELY]
+        return [WholeAnalysis(*cells, share) for cells, share in ranked if share > _UNLIKELY]
 
     @functools.cached_property
     def _strange(self) -> set[int]:
