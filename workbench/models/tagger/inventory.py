@@ -71,7 +71,7 @@ class Inventory:
     @functools.cached_property
     def feature_keys(self) -> Array:
         """[feature, analysis] a key for the value of each of the commonest features, or 0."""
-        features = [pairs(feats) for _, _, feats in self.analyses]
+        features = self._features
         names = [name for name, _ in Counter(chain(*features)).most_common(AGREEING)]
         keys = np.zeros((AGREEING, len(features)), np.uint64)
         for row, name in zip(keys, names, strict=False):
@@ -82,19 +82,21 @@ class Inventory:
         """Where each tag's analyses begin, and the last end, if they are laid end to end."""
         return np.concatenate([[0], np.cumsum(np.diff(self.bounds)[tags])])
 
-    def differences(self, xpos: str | None, feats: str | None) -> Array:
-        """How far each analysis is from these values, of which None is any."""
-        far = np.zeros(len(self.analyses), np.float32)
-        if xpos is not None:
-            far += [own != xpos for _, own, _ in self.analyses]
-        if feats is not None:
-            wanted = set(feats.split("|")) - {EMPTY}
-            far += np.array([len(wanted ^ own) for own in self._features]) / 4
-        return far
+    def differences(self, xpos: str | None, feats: str | None) -> tuple[Array, Array]:
+        """For each analysis: how many of these cells it lacks, and how many features it
+        contradicts. None is any value."""
+        cells = [
+            (xpos not in (None, own[1])) + (feats not in (None, own[2])) for own in self.analyses
+        ]
+        wanted = pairs(feats or EMPTY).items()
+        features = [
+            sum(own.get(name, value) != value for name, value in wanted) for own in self._features
+        ]
+        return np.array(cells), np.array(features)
 
     @functools.cached_property
-    def _features(self) -> list[set[str]]:
-        return [set(feats.split("|")) - {EMPTY} for _, _, feats in self.analyses]
+    def _features(self) -> list[dict[str, str]]:
+        return [pairs(feats) for _, _, feats in self.analyses]
 
 
 def _tags(analyses: list[Analysis]) -> list[str]:

@@ -27,7 +27,8 @@ from workbench.treebank.sentence import EMPTY, TAGS, Sentence
 
 #: Penalties, in the units of a log probability. A given cell outweighs a class's convention.
 _AGAINST_CLASS = 30
-_AGAINST_GIVEN = 400
+_AGAINST_GIVEN = 100
+_AGAINST_FEATURE = 3
 #: With n examples, about one token of a class in n + this many is of a kind not yet seen.
 _EXCEPTIONS = 10
 #: The probability left for a given lemma with a tag that does not suggest it.
@@ -213,8 +214,8 @@ class Stages:
         return penalties
 
     def _penalties(self, form: str | None, given: Given) -> Array:
-        far = self.inventory.differences(given.xpos, given.feats)
-        penalties = _AGAINST_GIVEN * (far - far.min())
+        cells, features = self.inventory.differences(given.xpos, given.feats)
+        penalties = np.float32(_AGAINST_GIVEN) * (cells - cells.min()) + _AGAINST_FEATURE * features
         if form and given.lemma:
             penalties -= np.log(self._likelihoods(form, given.lemma))
         return penalties
