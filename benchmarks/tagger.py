@@ -1,6 +1,6 @@
-"""The tagger's accuracy, speed and size: python -m benchmarks.tagger"""
+"""The tagger's accuracy, confidence, speed and size: python -m benchmarks.tagger"""
 
-import json
+import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -8,20 +8,27 @@ from functools import partial
 import numpy as np
 
 from benchmarks.common import SUITES, load, repeated, report
-from workbench.models.lexicon.lexicon import Lexicon
-from workbench.models.tagger.tagger import Tagger, jackknife
-from workbench.treebank.sentence import Sentence
+from workbench.models.model import Model
+from workbench.models.recipe import Recipe
+from workbench.models.tagger.tagger import Tagger
+from workbench.models.training import train
+from workbench.treebank.sentence import FIELDS, TAGS, Sentence, Word
 
-UPOS_TARGETS = {
-    "ur_udtb": "90 (UDPipe 84.8)",
-    "ga_twittirish": "87 (UDPipe 82.5)",
-    "en_tweebank": "85 (UDPipe 72.3)",
-}
+#: `ur_udtb`'s habits, and what people write instead.
+RESPELLINGS = [(r"ے(?=[^\W_])", "ی"), ("ئے", "یے"), ("ک", "ك"), ("ھ", "ه"), (r"(?<=.)[ً-ْ]", "")]
 
 
-def accuracy(gold: list[Sentence], system: list[Sentence], column: str) -> float:
-    pairs = zip(*((w for s in side for w in s.words) for side in (gold, system)), strict=True)
-    return 100 * float(np.mean([getattr(a, column) == getattr(b, column) for a, b in pairs]))
+def _pairs(gold: list[Sentence], system: list[Sentence]) -> list[tuple[Word, Word]]:
+    return list(zip(*([w for s in side for w in s.words] for side in (gold, system)), strict=True))
+
+
+def _right(gold: list[Sentence], system: list[Sentence], *columns: str) -> list[bool]:
+    return [all(getattr(a, c) == getattr(b, c) for c in columns) for a, b in _pairs(gold, system)]
+
+
+def accuracy(gold: list[Sentence], system: list[Sentence], *columns: str) -> float:
+    """The percentage of words that are right in all these columns."""
+    return 100 * float(np.mean(_right(gold, system, *columns)))
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -30,26 +37,43 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+def respelling_loss(model: Model, test: list[Sentence], parsed: list[Sentence]) -> float:
+    respelt = [tree.unparsed(keep_tags=False) for tree in test]
+    for word in (word for sentence in respelt for word in sentence.words):
+        for pattern, usual in RESPELLINGS:
+            word.form = re.sub(pattern, usual, word.form)
+    before, after = (
+        accuracy(test, each, "head", "deprel") for each in (parsed, model.parse(respelt))
+    )
+    return before - after
+
+
 def main() -> None:
-    for suite in SUITES:
+    to_fix = []
+    for suite in (*SUITES, "zh_gsdsimp", "he_iahltwiki"):
         trees, test = load(suite, "seed"), load(suite, "test")
-        lexicon = Lexicon.learn([tree.forms for tree in trees])
-        tagger = Tagger.fit(trees, lexicon)
-        tagged = [tree.unparsed(keep_tags=False) for tree in test]
-        tagger.fill(tagged)
-        for column in ("upos", "xpos", "feats", "lemma"):
-            target = UPOS_TARGETS.get(suite, "") if column == "upos" else ""
-            report(f"{suite}: {column.upper()}", accuracy(test, tagged, column), "%", target)
-        for name, work, target in (("fit", Tagger.fit, "0.5"), ("jackknife", jackknife, "0.8")):
-            report(f"{suite}: {name}", cpu_seconds(partial(work, trees, lexicon)), "CPU s", target)
+        start = time.process_time()
+        model = train(Recipe(), trees)
+        report(f"{suite}: training everything", time.process_time() - start, "CPU s")
+        parsed = model.parse([tree.unparsed(keep_tags=False) for tree in test])
+        for cell in TAGS:
+            right = np.array(_right(test, parsed, FIELDS[cell]))
+            sure = np.array([word.confidences[cell] for s in parsed for word in s.words], float)
+            gaps = np.bincount(np.minimum(sure * 10, 9).astype(int), sure - right)
+            report(f"{suite}: {cell.name}", 100 * right.mean(), "%")
+            report(f"{suite}: {cell.name}, calibration error", 100 * abs(gaps).sum() / len(sure))
+        report(f"{suite}: LAS from words", accuracy(test, parsed, "head", "deprel"), "%")
+        to_fix.append(100 - accuracy(test, parsed, "lemma", "upos", "feats", "head", "deprel"))
+        report(f"{suite}: words to fix, from gold words", to_fix[-1], "per 100")
+        if suite == "ur_udtb":
+            loss = respelling_loss(model, test, parsed)
+            report(f"{suite}: LAS lost when respelt as people write", loss, "", "under 0.5")
+        fit = partial(Tagger.fit, trees, model.codebook.lexicon)
+        report(f"{suite}: fitting the tagger", cpu_seconds(fit), "CPU s")
         text = [tree.unparsed(keep_tags=False) for tree in repeated(suite, 127_000)]
-        speed = 127_000 / cpu_seconds(partial(tagger.fill, text))
-        report(f"{suite}: tagging on one core", speed, "words/s", "150,000")
-        size = sum(
-            part.nbytes if isinstance(part, np.ndarray) else len(json.dumps(part))
-            for part in tagger.state().values()
-        )
-        report(f"{suite}: stored size", size / 1e6, "MB")
+        speed = 127_000 / cpu_seconds(partial(model.tagger.fill, text))
+        report(f"{suite}: first pass on one core", speed, "words/s")
+    report("Words to fix from gold words, mean", float(np.mean(to_fix)), "per 100")
 
 
 if __name__ == "__main__":

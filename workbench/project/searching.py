@@ -1,7 +1,7 @@
 """Searching a project, and changing every match as one undoable step."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from workbench.treebank.search.query import Key, Match, Query, table_matches
 from workbench.treebank.search.replace import Replacement, WordChange
 from workbench.treebank.search.table import ColumnTable, ParsedTable, batches
 from workbench.treebank.search.text_table import TextTable
+from workbench.treebank.sentence import Sentence
 from workbench.wording import counted
 
 MAX_MATCHES = 2_000_000
@@ -100,23 +101,28 @@ def preview_replacement(
 ) -> Preview:
     rows = [
         Planned(entry.id, each)
-        for entry, changes in _edited(project, results.revision, hits, change, progress)
+        for entry, _, changes in _edited(project, results.revision, hits, change, progress)
         for each in changes
     ]
     return Preview(change, results.revision, hits, rows)
 
 
 def apply_preview(
-    project: Project, preview: Preview, left_out: Collection[int], progress: Progress
-) -> Change:
-    """Make the previewed changes, but for the rows at the places `left_out`, as one step."""
+    project: Project, preview: Preview, left_out: Collection[int], progress: Progress,
+    follow: Callable[[Sentence, Entry], Entry] = lambda _, entry: entry,
+) -> Change:  # fmt: skip
+    """Make the previewed changes, but for the rows at the places `left_out`, as one step.
+
+    `follow` gets each sentence as it was and its changed entry, and gives the entry to store.
+    """
     spared = {(preview.rows[place].id, preview.rows[place].change.word) for place in left_out}
     node = preview.replacement.node + 1
     hits = [hit for hit in preview.hits if (hit[0], hit[node]) not in spared]
     changed, words = [], 0
-    for entry, changes in _edited(project, preview.revision, hits, preview.replacement, progress):
+    edited = _edited(project, preview.revision, hits, preview.replacement, progress)
+    for entry, sentence, changes in edited:
         if made := sum(not change.obstacle for change in changes):
-            changed.append(entry)
+            changed.append(follow(entry.sentence, replace(entry, sentence=sentence)))
             words += made
     label = f"Change {preview.replacement.field} of {counted(words, 'word')}"
     with project.transaction():
@@ -126,14 +132,13 @@ def apply_preview(
 
 def _edited(
     project: Project, revision: int, hits: Sequence[Hit], change: Replacement, progress: Progress
-) -> Iterator[tuple[Entry, list[WordChange]]]:
+) -> Iterator[tuple[Entry, Sentence, list[WordChange]]]:
     found = {id: [hit[1:] for hit in group] for id, group in groupby(hits, lambda hit: hit[0])}
     entries = project.entries(Filter(ids=found))
     _check_unchanged(project, revision)
     for done, entry in enumerate(entries):
         progress.step(done / len(found), "Working out the changes")
-        sentence, changes = change.apply(entry.sentence, found[entry.id])
-        yield replace(entry, sentence=sentence), changes
+        yield entry, *change.apply(entry.sentence, found[entry.id])
 
 
 def _check_unchanged(project: Project, revision: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from workbench.annotation.retagging import replace_matches
 from workbench.gui.corpus.hits import HitModel, HitTable
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.jobs import Latest
@@ -21,7 +22,6 @@ from workbench.project.searching import (
     Hit,
     Preview,
     SearchResults,
-    apply_preview,
     preview_replacement,
 )
 from workbench.treebank.descriptions import FEATURES, RELATIONS, TAGS
@@ -114,11 +114,18 @@ class ReplaceDialog(Dialog):
     def perform(self) -> None:
         session = self._session
 
-        def done(change: Change) -> None:
-            session.status(f"{change.label}: done. Edit ▸ Undo takes it back.")
+        def done(result: tuple[Change, int]) -> None:
+            change, reopened = result
+            check = (
+                f" Other tags had to follow: check and accept {counted(reopened, 'tree')} again."
+            )
+            session.status(
+                f"{change.label}: done.{check * bool(reopened)} Edit ▸ Undo takes it back."
+            )
 
         if preview := self.changes.preview:
-            work = partial(apply_preview, session.project, preview, self.changes.left_out)
+            left_out = self.changes.left_out
+            work = partial(replace_matches, session.project, preview, left_out, session.model)
             session.jobs.start("Changing the matches", work, done)
             self.accept()
 

@@ -1,0 +1,152 @@
+"""After a changed UPOS or form: finding the settled cells that no longer agree with it.
+
+A model's own cells are predicted again anyway. Those of an accepted or imported word were right
+for the old UPOS or form, and must not stay on as gold if they do not fit the new one.
+"""
+
+import functools
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from workbench.progress import Progress
+from workbench.project.entry import Change, Entry, Filter, Status
+from workbench.project.project import Project
+from workbench.project.searching import Preview, apply_preview
+from workbench.treebank.provenance import copy_cells, is_made_up, open_tags
+from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+#: A word's place in its sentence, and one of its cells.
+Place = tuple[int, Cell]
+
+#: So many accepted sentences with a UPOS show which XPOS and FEATS go with it.
+_SENTENCES = 2000
+
+
+class Agreement:
+    """What goes with a UPOS, according to the accepted trees and the model."""
+
+    def __init__(self, project: Project, model: "Model | None") -> None:
+        self._project, self._stages = project, model.tagger.stages if model else None
+        self._seen = functools.cache(self._seen_with)
+
+    def reopened(
+        self, before: Sentence, after: Sentence, typed: Collection[Place] = ()
+    ) -> Sentence:
+        """`after`, with the cells that its changes leave wrong marked as made up.
+
+        The `typed` cells have just been given by the user, and stay.
+        """
+        if len(before.words) != len(after.words):
+            return after
+        reopened = after.copy()
+        for place, (old, new) in enumerate(zip(before.words, reopened.words, strict=True)):
+            if (old.upos, old.form) != (new.upos, new.form) and EMPTY not in (old.upos, new.upos):
+                cells = [cell for cell in _inherited(old, new) if (place, cell) not in typed]
+                new.credit([cell for cell in cells if self._is_stale(old, new, cell)], Author.EDIT)
+        return reopened
+
+    def _is_stale(self, old: Word, new: Word, cell: Cell) -> bool:
+        if cell == Cell.LEMMA:
+            return new.lemma != EMPTY and self._lemma_is_stale(old, new)
+        if old.upos == new.upos:
+            return False
+        # A UPOS that no tree has yet is a new name, and nothing speaks against its cells.
+        column = 0 if cell == Cell.XPOS else 1
+        values = {each[column] for each in self._seen(new.upos)}
+        return bool(values) and (new.xpos, new.feats)[column] not in values
+
+    def _lemma_is_stale(self, old: Word, new: Word) -> bool:
+        if (
+            old.form != new.form
+            and new.lemma.casefold() == old.form.casefold() != new.form.casefold()
+        ):
+            return True
+        stages = self._stages
+        if not stages or stages.lemmatiser.is_empty or new.upos not in stages.inventory.tags:
+            return False
+        queries = [(old.form, old.upos, EMPTY), (new.form, new.upos, EMPTY)]
+        was, now = (next(iter(lemmas)) for lemmas in stages.lemmas(queries))
+        return now not in (was, new.lemma)
+
+    def _seen_with(self, upos: str) -> set[tuple[str, str]]:
+        """The XPOS and FEATS that have been seen with it."""
+        analyses = self._stages.inventory.analyses if self._stages else []
+        seen = {(xpos, feats) for tag, xpos, feats in analyses if tag == upos}
+        row = re.compile(rf"^\d+\t[^\t]*\t[^\t]*\t{re.escape(upos)}\t([^\t]*)\t([^\t]*)\t", re.M)
+        sentences = 0
+        for stored in self._project.scan(Filter(status=Status.ACCEPTED)):
+            if f"\t{upos}\t" in stored.text:
+                seen.update(row.findall(stored.text))
+                if (sentences := sentences + 1) == _SENTENCES:
+                    break
+        return seen
+
+
+def _inherited(old: Word, new: Word) -> list[Cell]:
+    """The unchanged cells that came with a file or an accepted tree, not one by one by hand."""
+    vouched = all(old.authors[cell] == Author.PERSON for cell in TAGS)
+    values = zip((old.lemma, old.xpos, old.feats), (new.lemma, new.xpos, new.feats), strict=True)
+    return [
+        cell
+        for cell, (was, now) in zip((Cell.LEMMA, Cell.XPOS, Cell.FEATS), values, strict=True)
+        if was == now and (vouched or (old.authors[cell] == Author.TOOL and now != EMPTY))
+    ]
+
+
+def typed_cells(before: Sentence, after: Sentence) -> set[Place]:
+    """The lemmas, XPOS and FEATS to which an edit gave another value."""
+    return {
+        (place, cell)
+        for place, (old, new) in enumerate(zip(before.words, after.words, strict=False))
+        for cell, changed in (
+            (Cell.LEMMA, old.lemma != new.lemma),
+            (Cell.XPOS, old.xpos != new.xpos),
+            (Cell.FEATS, old.feats != new.feats),
+        )
+        if changed
+    }
+
+
+def replace_matches(
+    project: Project, preview: Preview, left_out: Collection[int], model: "Model | None",
+    progress: Progress,
+) -> tuple[Change, int]:  # fmt: skip
+    """Make the previewed changes, and let the changed words' other tags follow.
+
+    Also returns how many accepted trees now need checking.
+    """
+    agreement, reopened = Agreement(project, model), []
+
+    def follow(before: Sentence, entry: Entry) -> Entry:
+        sentence = agreement.reopened(before, entry.sentence)
+        if entry.status == Status.ACCEPTED and is_made_up(sentence):
+            entry = replace(entry, status=Status.IN_PROGRESS)
+            reopened.append(entry.id)
+        if model and entry.status != Status.ACCEPTED:
+            _retag_changed(model, before, sentence)
+        return replace(entry, sentence=sentence)
+
+    return apply_preview(project, preview, left_out, progress, follow), len(reopened)
+
+
+def _retag_changed(model: "Model", before: Sentence, sentence: Sentence) -> None:
+    """Predict, in place, the open cells of the words whose form or tags differ."""
+    changed = [
+        place
+        for place, (old, new) in enumerate(zip(before.words, sentence.words, strict=True))
+        if _cells(old) != _cells(new) and open_tags(new)
+    ]
+    if changed:
+        (tagged,) = model.tag([sentence])
+        for place in changed:
+            word = sentence.words[place]
+            copy_cells(tagged.words[place], word, open_tags(word))
+
+
+def _cells(word: Word) -> tuple[str, ...]:
+    return word.form, word.lemma, word.upos, word.xpos, word.feats
