@@ -128,13 +128,13 @@ def replace_matches(
             entry = replace(entry, status=Status.IN_PROGRESS)
             reopened.append(entry.id)
         if model and entry.status != Status.ACCEPTED:
-            _retag_changed(model, before, sentence)
+            retag_changed(model, before, sentence)
         return replace(entry, sentence=sentence)
 
     return apply_preview(project, preview, left_out, progress, follow), len(reopened)
 
 
-def _retag_changed(model: "Model", before: Sentence, sentence: Sentence) -> None:
+def retag_changed(model: "Model", before: Sentence, sentence: Sentence) -> None:
     """Predict, in place, the open cells of the words whose form or tags differ."""
     changed = [
         place

@@ -52,14 +52,14 @@ def by_class(
     The user's examples decide. Without any, borrowed ones do, and failing those UD's convention.
     """
     by_tag = defaultdict(set)
-    for analysis in analyses:
-        by_tag[analysis[0]].add(analysis)
+    for seen_whole in analyses:
+        by_tag[seen_whole[0]].add(seen_whole)
     classes: dict[str, tuple[set[Analysis], int]] = {}
     if 2 * sum(tag in _UD_TAGS for tag in by_tag) > len(by_tag):
         for name, each in CLASSES.items():
             classes[name] = by_tag.get(each.upos) or {(each.upos, EMPTY, EMPTY)}, 0
     for name, convention in borrowed.conventions.items() if borrowed else ():
-        own = {analysis for n in convention.analyses if (analysis := standing[n])}
+        own = set(filter(None, (standing[n] for n in convention.analyses)))
         if own and convention.examples:
             classes[name] = own, convention.examples
     seen: defaultdict[str, list[set[Analysis]]] = defaultdict(list)

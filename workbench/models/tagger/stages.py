@@ -23,7 +23,7 @@ from workbench.models.tagger.morphology import Usual, favouring, tag_attribute
 from workbench.models.tagger.passes import Choice, Constraints, Pass, choose
 from workbench.models.tagger.text import EncodedText
 from workbench.progress import SILENT
-from workbench.treebank.sentence import EMPTY, TAGS, Sentence
+from workbench.treebank.sentence import EMPTY, ROOT, TAGS, Sentence, Word
 
 #: Penalties, in the units of a log probability. A given cell outweighs a class's convention.
 _AGAINST_CLASS = 30
@@ -36,6 +36,7 @@ _OTHER_LEMMA = 0.02
 #: A borrowed tagger's probabilities count with this power, and never as less than the floor.
 _TRUST = 0.8
 _ADVICE_FLOOR = 1e-3
+_ADVICE = ("advised", "advised_sure", "advised_analysis")
 _ADVICE_BONUS = 3.5
 #: The first pass's probabilities of the tags count with this power in the second.
 _CARRIED = 0.8
@@ -251,6 +252,24 @@ class Stages:
             "borrowed": self.borrowed,
         }
 
+    def check(self) -> None:
+        """Fail now, and not in the middle of a job, if a stored template names no attribute."""
+        word, one = Word("a", head=ROOT, deprel="root"), np.ones(1, np.uint64)
+        text = self.dictionary.look_up(EncodedText.of([(word.form,)], Lexicon.learn([]), SILENT))
+        text = text.adding(dict.fromkeys(["tag", *(_ADVICE if self.adviser else ())], one))
+        revised = text.with_trees([Sentence([word])]).adding(
+            agreeing(self.inventory, np.zeros(1, int))
+        )
+        for each, own in ((self.first, text), (self.second, revised)):
+            if each:
+                for templates in (
+                    each.templates,
+                    each.morphology.templates,
+                    each.morphology.shared_templates,
+                ):
+                    list(own.keys(templates, np.zeros(1, int)))
+        self.lemmas([(word.form, EMPTY, EMPTY)])
+
     def whole_state(self) -> State:
         return self.state() | {"lexicon": self.lexicon.state()}
 
@@ -275,11 +294,15 @@ class Stages:
             {name: ClassAnalyses(*rest) for name, *rest in rows},
             Dictionary.restore(state["dictionary"], size),
             Usual.restore(state["usual"]),
-            lexicon.encoder and TagProbe.restore(state["probe"], lexicon.encoder.width, size),
+            TagProbe.restore(state["probe"], lexicon.encoder.width, size)
+            if lexicon.encoder
+            else None,
             adviser,
             Pass.restore(state["first"], inventory),
             state["second"] and Pass.restore(state["second"], inventory),
-            Lemmatiser.restore(lemmas, lexicon.spelling, adviser and adviser.stages.lemmatiser)
+            Lemmatiser.restore(
+                lemmas, lexicon.spelling, adviser.stages.lemmatiser if adviser else None
+            )
             if "examples" in lemmas
             else RuleLemmatiser(lemmas, lexicon.spelling),
             stored(state, "calibration", np.float32, len(TAGS), confidence.KINDS),

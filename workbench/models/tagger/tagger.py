@@ -84,10 +84,9 @@ class Tagger:
         if not state["analyses"]:
             return cls(lexicon, None)
         own = None if "lexicon" in state else lexicon
-        tagger = cls(lexicon, Stages.restore(state, own, base.stages if base else None))
-        # Templates that name no attribute fail here, and not in the middle of a job.
-        tagger.analyses(Sentence([Word("a", head=0, deprel="root")]), 1, 1)
-        return tagger
+        stages = Stages.restore(state, own, base.stages if base else None)
+        stages.check()
+        return cls(lexicon, stages)
 
 
 class ClassTagger(Tagger):

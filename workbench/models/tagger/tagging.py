@@ -118,7 +118,7 @@ class Tagging:
         likeliest = np.argsort(-joint, kind="stable")[:k]
         analyses = [self._agreeing(place, inventory.analyses[n]) for n in numbers[likeliest]]
         form, given = self._words[place].form, self._given.get(place)
-        found: dict[tuple[str, ...], float] = {}
+        found: dict[tuple[str, str, str, str], float] = {}
         lemmas = stages.lemmas([(form, upos, feats) for upos, _, feats in analyses])
         for analysis, probability, own in zip(
             analyses, joint[likeliest].tolist(), lemmas, strict=True

@@ -106,7 +106,7 @@ class TaggedTrees:
     def only(self, chosen: Array) -> Self:
         text, mask = self.text.only(chosen)
         return replace(
-            self, trees=[self.trees[n] for n in np.flatnonzero(chosen)], text=text,
+            self, trees=[self.trees[n] for n in np.flatnonzero(chosen).tolist()], text=text,
             importance=self.importance[chosen], tags=self.tags[mask], analyses=self.analyses[mask],
         )  # fmt: skip
 

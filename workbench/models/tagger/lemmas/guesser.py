@@ -103,7 +103,8 @@ class Guesser:
         found = [self.rewrites.candidates(form, upos) for form, upos, _ in queries]
         groups = _groups(queries, found, advice, self.spelling, self.templates)
         shares = self.ranker.probabilities(groups.keys, groups.starts, groups.prior).tolist()
-        guesses, unpointed_places = [], []
+        guesses: list[Lemmas] = []
+        unpointed_places = []
         for first, end in zip(groups.starts.tolist(), groups.starts[1:].tolist(), strict=False):
             lemmas: Lemmas = {}
             for place in range(first, end - 1):

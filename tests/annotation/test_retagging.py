@@ -1,0 +1,101 @@
+import pytest
+
+from workbench.annotation.correcting import Correction
+from workbench.annotation.retagging import replace_matches
+from workbench.models.recipe import Recipe
+from workbench.models.training import train
+from workbench.progress import SILENT
+from workbench.project.entry import EVERYTHING, Filter, Split, Status
+from workbench.project.exchange.importing import as_entry
+from workbench.project.project import Project
+from workbench.project.searching import preview_replacement, search_project
+from workbench.treebank import edits
+from workbench.treebank.search.query import compile_query
+from workbench.treebank.search.replace import Replacement
+from workbench.treebank.sentence import Sentence, Word
+
+NAME = ("Runs", "PROPN", "NNP", "Number=Sing")
+VERB = ("run", "VERB", "VBZ", "Tense=Pres")
+
+
+def tree(*first):
+    return Sentence([Word(*first, 0, "root"), Word("fast", "fast", "ADV", "RB", "_", 1, "advmod")])
+
+
+TREES = [tree("Runs", *NAME)] * 3 + [
+    tree(f"{verb}s".title(), verb, *VERB[1:]) for verb in ("walk", "eat", "swim", "sing")
+] + [tree("Dog", "Dog", "NOUN", "NNP", "Number=Sing")]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train(Recipe("arc-eager"), TREES)
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project.create(tmp_path / "p.treebank") as made:
+        made.extend("Import", [as_entry(each.copy(), Split.TRAIN) for each in TREES])
+        yield made
+
+
+def cells(sentence):
+    word = sentence.words[0]
+    return word.lemma, word.upos, word.xpos, word.feats
+
+
+def typed(correction, model, **columns):
+    for column, value in columns.items():
+        correction.edit("Edit", edits.set_field(correction.sentence, 1, column, value), model)
+
+
+def test_a_changed_upos_leaves_no_disagreeing_cell_as_gold(project, model):
+    correction = Correction(project, project.ids()[0])
+    typed(correction, model, UPOS="VERB")
+    assert cells(correction.sentence) == VERB and correction.left_gold
+
+
+def test_without_a_model_the_cells_are_marked_and_a_later_model_fills_them(project):
+    correction = Correction(project, project.ids()[0])
+    typed(correction, None, UPOS="VERB")
+    assert correction.sentence.words[0].authors == "pppeepp" and correction.left_gold
+    assert correction.wants_proposal
+
+
+@pytest.mark.parametrize("columns", [{"UPOS": "NOUN"}, {"UPOS": "NEW"}])
+def test_a_tree_whose_cells_still_fit_stays_gold(project, model, columns):
+    correction = Correction(project, project.ids()[0])
+    typed(correction, model, **columns)
+    assert correction.is_gold and cells(correction.sentence)[2:] == NAME[2:]
+
+
+def test_what_the_user_has_just_typed_is_kept(project, model):
+    correction = Correction(project, project.ids()[0])
+    typed(correction, model, LEMMA="mine", XPOS="ODD", FEATS="Tense=Pres", UPOS="VERB")
+    assert correction.is_gold and cells(correction.sentence) == ("mine", "VERB", "ODD", VERB[3])
+
+
+def test_a_retyped_word_gets_its_new_lemma(project, model):
+    correction = Correction(project, project.ids()[3])
+    typed(correction, model, FORM="Eats")
+    assert cells(correction.sentence)[0] == "eat" and correction.left_gold
+
+
+def test_tags_follow_even_when_arcs_are_not_parsed_again(project, model):
+    (parsed,) = model.parse([TREES[0].unparsed(keep_tags=False)])
+    (id,) = project.commit("Add", added=[(None, as_entry(parsed, Split.POOL))]).added
+    correction = Correction(project, id)
+    correction.parse_again(model)
+    correction.edit("Edit", edits.set_field(correction.sentence, 1, "UPOS", "VERB"), None, model)
+    assert cells(correction.sentence) == VERB
+
+
+@pytest.mark.parametrize(("upos", "reopened"), [("VERB", 3), ("NAME", 0)])
+def test_a_bulk_change_reopens_only_what_disagrees(project, model, upos, reopened):
+    query = compile_query("pattern { X[upos=PROPN] }")
+    results = search_project(project, query, EVERYTHING, [], SILENT)
+    change = Replacement.of(query, "X", "upos", upos)
+    preview = preview_replacement(project, results, results.hits, change, SILENT)
+    assert replace_matches(project, preview, (), model, SILENT)[1] == reopened
+    waiting = list(project.entries(Filter(status=Status.IN_PROGRESS)))
+    assert [cells(entry.sentence) for entry in waiting] == [VERB] * reopened
