@@ -1,22 +1,70 @@
-"""How well the tokenizer finds the tokens of each suite's test sentences from their `# text`."""
+"""Words F1, calibration and speed of the tokenizer: python -m benchmarks.tokenizer"""
 
-from collections.abc import Iterable
-from itertools import accumulate, pairwise
+import argparse
+import tempfile
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import fmean
 
-from benchmarks.common import SUITES, load, report
-from workbench.models.tokenizer.rules import tokenize
+from benchmarks.common import load, report, seconds
+from benchmarks.raw_text import UDPIPE
+from workbench.experiments import silver
+from workbench.learning.training import train_for_use
+from workbench.models.recipe import Recipe
+from workbench.models.tokenizer.tokenizer import Tokenizer
+from workbench.progress import SILENT
+from workbench.project.entry import Split
+from workbench.project.exchange.importing import InputFile, as_entry
+from workbench.project.project import Project
+from workbench.scoring.alignment import UNALIGNED, align
+from workbench.scoring.attachment import percent
+from workbench.treebank.sentence import Cell
+
+POSTS = 4500
 
 
-def spans(forms: Iterable[str]) -> set[tuple[int, int]]:
-    return set(pairwise(accumulate((len("".join(form.split())) for form in forms), initial=0)))
+def posts_of(suite: str) -> list[str]:
+    return [each.spelled for each in islice(cycle(load(suite, "pool")), POSTS)]
+
+
+def measure(suite: str, part: str, with_encoder: bool) -> None:
+    seed, gold = load(suite, "seed"), load(suite, part)
+    encoder = Recipe("encoder").options.open_encoder() if with_encoder else None
+    for count in (300,) if encoder else (0, 30, 300):
+        tokenizer = Tokenizer.fit(seed[:count], encoder=encoder)
+        found = tokenizer.split([each.spelled for each in gold])
+        words = [word for each in found for word in each.words]
+        right = sum(partner != UNALIGNED for partner in align(gold, found))
+        f1 = percent(2 * right, len(words) + sum(len(each.words) for each in gold))
+        target = f"UDPipe's {UDPIPE[suite][0]} on test" * (count == 300)
+        report(f"{suite}: Words F1, {count} trees", f1, "%", target)
+    sure = 100 * fmean(word.confidences[Cell.SPLIT] or 0 for word in words)
+    report(f"{suite}: mean confidence less precision", sure - percent(right, len(words)), "%")
+    if not encoder:
+        posts = posts_of(suite)
+        report(f"{suite}: training", seconds(lambda: Tokenizer.fit(seed)), "s", "1.5")
+        report(f"{suite}: {POSTS:,} posts", seconds(lambda: tokenizer.split(posts)), "s", "2")
+
+
+def raw_posts_to_silver(suite: str, folder: Path) -> float:
+    path = folder / "posts.txt"
+    path.write_text("\n".join(posts_of(suite)), encoding="utf-8")
+    with Project.create(folder / "project.treebank") as project:
+        trees = [(None, as_entry(tree, Split.TRAIN)) for tree in load(suite, "seed")]
+        project.commit("Import", added=trees)
+        train_for_use(project, Recipe(), SILENT)
+        return seconds(lambda: silver.build(project, InputFile(path), 0, SILENT))
 
 
 if __name__ == "__main__":
-    for suite in SUITES:
-        agreed = total = 0
-        for sentence in load(suite, "test"):
-            gold = spans(token.form for token in sentence.tokens)
-            found = spans(tokenize(sentence.text).forms)
-            agreed += len(gold & found)
-            total += len(gold) + len(found)
-        report(f"{suite}: token F1", 200 * agreed / total, "%")
+    command = argparse.ArgumentParser(description=__doc__)
+    command.add_argument("--suites", nargs="+", choices=UDPIPE, default=list(UDPIPE))
+    command.add_argument("--part", choices=("dev", "test"), default="test")
+    command.add_argument("--encoder", action="store_true")
+    options = command.parse_args()
+    for suite in options.suites:
+        measure(suite, options.part, options.encoder)
+    if not options.encoder:
+        with tempfile.TemporaryDirectory() as folder:
+            taken = raw_posts_to_silver(options.suites[0], Path(folder))
+        report(f"{options.suites[0]}: {POSTS:,} raw posts to silver", taken, "s", "20")

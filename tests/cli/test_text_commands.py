@@ -59,3 +59,25 @@ def test_validate_exits_by_its_verdict(tmp_path):
     assert "line 5, word 2: error: “neighbour” has the tag NN" in result.stdout
     (problem,) = json.loads(run("validate", broken, "--json").stdout)
     assert (problem["line"], problem["code"]) == (5, "unknown-upos")
+
+
+def test_a_model_splits_raw_text_for_tokenize_and_parse(tmp_path):
+    from workbench.cli.main import app
+
+    def workbench(*arguments):
+        CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+    rows = ["1-2 al _ _", "1 a 3 case", "2 il 3 det", "3 mare 0 root"]
+    lines = ["{}\t{}\t_\t_\t_\t_\t{}\t{}\t_\t_\n".format(*row.split()) for row in rows]
+    trees, posts, model, out = (tmp_path / n for n in ("t.conllu", "p.txt", "model", "out"))
+    trees.write_text("".join(lines), encoding="utf-8")
+    posts.write_text("Al mare!\n", encoding="utf-16")
+    workbench("train", trees, "--parser", "arc-eager", "-o", model)
+    for command in (["tokenize", posts, "--model", model], ["parse", model, posts]):
+        workbench(*command, "--encoding", "utf-16", "-o", out)
+        (sentence,) = conllu.read(out)
+        assert sentence.forms == ("A", "il", "mare", "!") and sentence.spelled == "Al mare!"
+    assert sentence.is_tree
+    posts.write_text("# sent_id = 1\n" + "".join(lines).replace("\t", " "), encoding="utf-8")
+    with pytest.raises(WorkbenchError, match="line 2"):
+        workbench("parse", model, posts, "-o", out)

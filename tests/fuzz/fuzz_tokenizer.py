@@ -1,5 +1,7 @@
 """Any text is refused with a message, or becomes words that spell it and can be saved."""
 
+import unicodedata
+
 import atheris
 import regex
 
@@ -25,7 +27,7 @@ def target(data):
     except WorkbenchError:
         return
     assert sentence.spelled == sentence.text
-    assert visible(sentence.text) == visible(text)
+    assert visible(sentence.text) == visible(unicodedata.normalize("NFC", text))
     assert all(map(visible, sentence.forms))
     assert conllu.dumps(conllu.loads(conllu.dump(sentence))) == conllu.dump(sentence)
 

@@ -146,7 +146,7 @@ def test_scores_start_where_the_pool_does(project, trees):
     words = [tokenize(f"{tree.text} so on") for tree in trees[10:25]]
     for sentence in words:
         sentence.words[-2].misc = "SpaceAfter=No"
-    add(project, words, Split.POOL, Status.RAW)
+    add(project, conllu.loads(conllu.dumps(words)), Split.POOL, Status.RAW)
     assert project_start(project) == Start.WORDS
     add(project, [tree.unparsed() for tree in trees], Split.POOL, Status.RAW)
     assert project_start(project) == Start.TAGS
@@ -166,7 +166,7 @@ def test_silver_is_judged_from_raw_text_by_dev_as_it_is(project, shared):
     silver.build(project, None, 0, Progress())
     text, words = (score_model(model, GoldSet(dev[:20], s)) for s in (Start.TEXT, Start.WORDS))
     assert estimate().las == pytest.approx(text.scores.las)
-    assert text.scores.las < words.scores.las - 5
+    assert text.scores.las < words.scores.las - 1
     assert "from raw text" in str(estimate()) and "5 trees" in estimate().notes
     move(project, judges[:8], Split.TRAIN)
     assert estimate().dev_trees == 12

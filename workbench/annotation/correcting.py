@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
 from workbench.learning.keeping_aside import set_on_accepting
+from workbench.learning.splitting import present_tokenizer
 from workbench.project.entry import Change, Entry, Status
 from workbench.project.project import Project
 from workbench.treebank import edits, provenance
@@ -23,6 +24,17 @@ def reparse(model: "Model", sentences: Sequence[Sentence]) -> list[Sentence]:
     """Keep what people and other tools gave, and predict the rest again around it."""
     given = list(map(provenance.given_arcs, sentences))
     return list(map(edits.with_arcs, sentences, model.parse(given, keep_heads=True)))
+
+
+def proposal_for(
+    project: Project, model: "Model", sentence: Sentence, only_if_split: bool = False
+) -> Sentence:
+    """The tree to offer, on new words if nobody has touched these and they now split otherwise."""
+    if provenance.has_open_split(sentence):
+        (again,) = present_tokenizer(project, model).split_again([sentence])
+        if not (only_if_split and again.is_split_like(sentence)):
+            return reparse(model, [again])[0]
+    return sentence if only_if_split else reparse(model, [sentence])[0]
 
 
 def moved_words(before: Sentence, after: Sentence) -> set[int]:
@@ -101,8 +113,13 @@ class Correction:
         """There is a new model: an untouched sentence wants its proposal."""
         self._overdue |= self.is_untouched and self.sentence.is_tree
 
+    @property
+    def has_open_split(self) -> bool:
+        """Whether its words are still a model's to change."""
+        return not self.is_gold and provenance.has_open_split(self.sentence)
+
     def propose(self, basis: Sentence, proposal: Sentence) -> bool:
-        """Show what `reparse` made of `basis`, unless the user has edited the sentence since."""
+        """Show the proposal for `basis`, unless the user has edited the sentence since."""
         if basis is not self.sentence:
             return False
         self.moved = moved_words(basis, proposal) if self._overdue else set()
@@ -167,6 +184,8 @@ class Correction:
         start = edits.unlock(before, [n for n in words if provenance.is_tools_arc(words[n])])
         if self.is_gold or not _can_be_parsed(start):
             start = edits.unlock(start, words.keys() - self._corrected)
+        if self.has_open_split:
+            (start,) = present_tokenizer(self.project, model).split_again([before])
         (parsed,) = reparse(model, [start])
         checked = any(word.checked for word in parsed.words)
         status = Status.IN_PROGRESS if checked else Status.AUTOMATIC

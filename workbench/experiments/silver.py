@@ -16,6 +16,8 @@ from workbench.learning.evaluation import (
     start_of,
     unlikeness,
 )
+from workbench.learning.splitting import present_tokenizer
+from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import Progress
 from workbench.project import datasets, lineage
 from workbench.project.entry import Filter, Split
@@ -85,11 +87,12 @@ def build(
     origin = " ".join(current.name.split())
     if model.recipe.parser not in origin.lower():
         origin += f" ({model.recipe.parser})"
+    tokenizer = present_tokenizer(project, model)
     ids = [] if posts else datasets.pool_ids(project)
-    total = sum(1 for _ in _posts(project, posts)) if posts else len(ids)
+    total = sum(1 for _ in _posts(project, posts, RULES)) if posts else len(ids)
     if not total:
         raise WorkbenchError(f"{posts.path if posts else 'The pool'} has no sentence to parse.")
-    unread = _posts(project, posts) if posts else _pool(project, ids)
+    unread = _posts(project, posts, tokenizer) if posts else _pool(project, ids, tokenizer)
     blocks: list[stored.Block] = []
     sample: list[Sentence] = []
     while chunk := list(islice(unread, stored.TREES_PER_BLOCK)):
@@ -177,13 +180,19 @@ def trade_off(made: SilverOrigin, every: Sequence[float]) -> list[Curve]:
     ]
 
 
-def _pool(project: Project, ids: list[int]) -> Iterator[Sentence]:
-    return (_bare(entry.sentence) for entry in project.entries(Filter(ids=ids)))
+def _pool(project: Project, ids: list[int], tokenizer: Tokenizer) -> Iterator[Sentence]:
+    sentences = (entry.sentence for entry in project.entries(Filter(ids=ids)))
+    while chunk := list(islice(sentences, stored.TREES_PER_BLOCK)):
+        yield from map(_bare, tokenizer.split_again(chunk))
 
 
-def _posts(project: Project, posts: importing.InputFile) -> Iterator[Sentence]:
+def _posts(
+    project: Project, posts: importing.InputFile, tokenizer: Tokenizer
+) -> Iterator[Sentence]:
     held_out = datasets.held_out(project)
-    return (_bare(sentence) for sentence in posts.sentences() if not held_out(sentence))
+    return (
+        _bare(sentence) for sentence in posts.sentences(None, tokenizer) if not held_out(sentence)
+    )
 
 
 def _bare(sentence: Sentence) -> Sentence:

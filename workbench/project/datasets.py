@@ -47,6 +47,19 @@ def borrowed_trees(project: Project) -> dict[int, Sentence]:
     return {entry.id: entry.sentence for entry in entries if not is_held_out(entry.sentence)}
 
 
+def last_edited(project: Project, count: int) -> list[Sentence]:
+    """The sentences that the user worked on last and that may be learnt from, the latest last."""
+    ids = project.query_list(
+        f"""{repeats.REPEATS} SELECT json_group_array(id) FROM (
+            SELECT id FROM corpus WHERE +split IN ('train', 'pool') AND status != 'skipped'
+            AND EXISTS (SELECT 1 FROM versions WHERE sentence = corpus.id AND id < version)
+            AND status != 'automatic' AND id NOT IN repeats ORDER BY version DESC LIMIT {count:d}
+        )"""
+    )
+    found = {entry.id: entry.sentence for entry in project.entries(Filter(ids=ids))}
+    return [found[id] for id in reversed(ids) if id in found]
+
+
 def gold_trees(project: Project, split: Split) -> list[Sentence]:
     """A set's accepted trees, to score against. To learn, use `training_trees`."""
     return [entry.sentence for entry in gold_entries(project, split)]

@@ -49,7 +49,7 @@ def open_tags(word: Word) -> list[Cell]:
     ]
 
 
-def is_untouched(sentence: Sentence) -> bool:
+def has_open_split(sentence: Sentence) -> bool:
     """Whether a model split it, and nobody else has given any of its cells."""
     for word in sentence.words:
         if word.authors[Cell.SPLIT] != Author.MODEL or word.misc not in (EMPTY, "SpaceAfter=No"):
@@ -57,6 +57,13 @@ def is_untouched(sentence: Sentence) -> bool:
         if Author.PERSON in word.authors or Author.EDIT in word.authors:
             return False
     return sentence.columns == COLUMNS and not sentence.empty_nodes
+
+
+def split_by_model(sentence: Sentence) -> Sentence:
+    """Say, in place, that nobody has vouched for where its words begin and end."""
+    for word in sentence.words:
+        word.authors = Author.MODEL + word.authors[1:]
+    return sentence
 
 
 def is_held(word: Word) -> bool:

@@ -204,6 +204,11 @@ class Sentence:
     def text(self) -> str:
         return self.comment("text") or self.spelled
 
+    def is_split_like(self, other: "Sentence") -> bool:
+        """Whether they have the same words, in the same multiword tokens."""
+        ranges = [[(t.first, t.last) for t in each.multiword_tokens] for each in (self, other)]
+        return self.forms == other.forms and ranges[0] == ranges[1]
+
     def comment(self, key: str) -> str | None:
         """The value of the first `# key = value` comment."""
         place = self._comment_place(key)

@@ -21,6 +21,8 @@ from workbench.treebank.io import conllu
         "9:30 1,250.75 ۱۲٫۵ 3/4/2030 2030-01-02 50¦% $¦5 2nd 7.30pm 10¦.",
         "I¦'m do¦n't Sam¦’s O'Neill l'¦uomo d'¦fhág po' well-known t-athair",
         "'¦quoted¦' U.S. Dr. R&B &amp; wait¦...¦what¦?! a¦->¦b ذمہ_دار",
+        "کے¦11 3¦کوچ PTI¦کی میں¦ok https://t.co/abc¦یہ https://ur.example.org/اردو #نیا2030",
+        "k'iche' q'eqchi' l'¦Italia",
         "\u200fسلام\u200f \u2066@name\u2069",
     ],
 )
@@ -38,6 +40,10 @@ def test_the_shared_cases(shared):
     for name, _, expected in cases:
         (sentence,) = RULES.read(shared / "cases" / name)
         assert " | ".join(sentence.forms) == expected
+
+
+def test_text_is_put_into_nfc():
+    assert tokenize("cafe\u0301 \u0627\u0653ج").forms == ("café", "آج")
 
 
 def test_any_spacing_becomes_one_space():

@@ -67,14 +67,17 @@ def _dev_scores(model: "Model", dev: list["Sentence"]) -> str:
 @app.command()
 def parse(
     model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="A file that train made.")],
-    source: Annotated[Path, typer.Argument(metavar="IN", help="Sentences, as CoNLL-U.")],
+    source: Annotated[Path, typer.Argument(metavar="IN", help="CoNLL-U, or raw text.")],
     output: common.Output,
     keep_heads: Annotated[
         bool, typer.Option("--keep-heads", help="Keep the given arcs and fill in the rest.")
     ] = False,
     retag: Annotated[bool, typer.Option("--retag", help="Replace the given tags too.")] = False,
+    layout: common.TextLayout = None,
+    column: common.Column = None,
+    encoding: common.Encoding = "utf-8",
 ) -> None:
-    """Give each sentence a tree, tagging the words that have no UPOS."""
+    """Give each sentence a tree, splitting raw text and tagging the words that have no UPOS."""
     from workbench.learning.standalone import parse_file
     from workbench.models.storage import load_model
     from workbench.project.guard import check_output
@@ -82,4 +85,5 @@ def parse(
     check_output(output, model_file, source)
     model = load_model(model_file)
     with common.show_progress():
-        parse_file(model, source, output, keep_heads, retag)
+        given = common.make_source(source, encoding, layout, column)
+        parse_file(model, given, output, keep_heads, retag)

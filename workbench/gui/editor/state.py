@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from workbench.annotation.advice import Advice, Habits, known_values
-from workbench.annotation.correcting import Correction, evidence, least_sure, reparse
+from workbench.annotation.correcting import Correction, evidence, least_sure, proposal_for
 from workbench.annotation.queue import Queue, still_asked
 from workbench.annotation.warmup import starter, warmed
 from workbench.gui.editor.proposer import Proposer
@@ -45,6 +45,7 @@ class EditorState(QObject):
         self._project_model: Model | None = None
         self._proposer = Proposer(session, self)
         self._proposer.loaded.connect(self._model_ready)
+        self._proposed: Sentence | None = None
         self.reparsing: bool = session.preferences.get("editor/reparse", True)
         self.rules = project_rules(self.project)
         self.habits = Habits()
@@ -211,7 +212,8 @@ class EditorState(QObject):
         correction, basis, model = self.correction, self.sentence, self.model
 
         def show(proposal: Sentence) -> None:
-            if correction.propose(basis, proposal):
+            self._proposed = proposal
+            if proposal is not basis and correction.propose(basis, proposal):
                 if (
                     basis.is_tree
                     and correction.is_untouched
@@ -221,8 +223,13 @@ class EditorState(QObject):
                 self._announce()
 
         self._proposing.cancel()
-        if model and correction.wants_proposal and (self.reparsing or correction.is_untouched):
-            self._proposing.request(lambda _: reparse(model, [basis])[0], show)
+        wanted = correction.wants_proposal and (self.reparsing or correction.is_untouched)
+        # A tree that was made ahead, or by a run, may predate the user's last change of a split.
+        stale = correction.has_open_split and not self._asked and basis is not self._proposed
+        if model and (wanted or stale):
+            self._proposing.request(
+                lambda _: proposal_for(self.project, model, basis, only_if_split=not wanted), show
+            )
 
     def _prepare_next(self) -> None:
         model, queue = self.model, self.queue
@@ -231,7 +238,8 @@ class EditorState(QObject):
         def parse(_: object) -> "tuple[Model, Sentence, Sentence] | None":
             following = Correction(self.project, ids[0]) if queue.exists(ids[0]) else None
             if model and following and following.wants_proposal:
-                return model, following.sentence, reparse(model, [following.sentence])[0]
+                basis = following.sentence
+                return model, basis, proposal_for(self.project, model, basis)
             return None
 
         if model and ids:

@@ -92,8 +92,8 @@ class Conventions:
     departures: Table
     joins: Table
 
-    def extended(self, examples: Examples, borrowed: bool, refutes: bool) -> "Conventions":
-        """With those of the examples. If it `refutes`, without those that they go against."""
+    def extended(self, examples: Examples, borrowed: bool) -> "Conventions":
+        """With those of the examples, and without those that they go against."""
         letters, cuts = examples.letters, examples.cuts
         keys, cut = contexts(letters), cuts != UNCUT
         departs = cut == (letters.gaps == INSIDE)
@@ -101,8 +101,8 @@ class Conventions:
         guarded = (letters.kinds > 0) & (letters.gaps == INSIDE)
         needed = np.where(guarded, len(keys) if borrowed else 2, 1)
         return Conventions(
-            _rates(self.departures, keys, departs, needed, refutes),
-            _rates(self.joins, keys[cut], cuts[cut] == JOINED, 1, refutes),
+            _rates(self.departures, keys, departs, needed),
+            _rates(self.joins, keys[cut], cuts[cut] == JOINED, 1),
         )
 
     def state(self) -> State:
@@ -113,7 +113,7 @@ class Conventions:
         return cls(Table.restore(state["departures"]), Table.restore(state["joins"]))
 
 
-def _rates(before: Table, keys: Array, happens: Array, needed: Array | int, refutes: bool) -> Table:
+def _rates(before: Table, keys: Array, happens: Array, needed: Array | int) -> Table:
     found, rows = distinct(np.concatenate([before.keys.keys, keys]))
     rows, size = rows[len(before.values) :] + 1, len(found) + 1
     seen = np.bincount(rows, minlength=size)[1:]
@@ -121,6 +121,6 @@ def _rates(before: Table, keys: Array, happens: Array, needed: Array | int, refu
     enough = np.bincount(rows, happens / needed, size)[1:] > 0.99
     rates = np.zeros(len(found))
     rates[: len(before.values)] = before.values / 1e6
-    rates[refutes & ((1 - rates) ** seen < 1 - _REFUTED)] = 0
+    rates[(1 - rates) ** seen < 1 - _REFUTED] = 0
     rates[enough] = shown[enough] / (seen[enough] + 1)
     return Table(KeyTable(found[rates > 0]), np.ceil(1e6 * rates[rates > 0]).astype(np.int32))

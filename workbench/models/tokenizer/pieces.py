@@ -84,12 +84,17 @@ def sentences_of(posts: Sequence[Post], pieces: Segmentation) -> list[Sentence]:
     return sentences
 
 
+def is_decided(tree: Sentence) -> bool:
+    """Whether none of its splits is a model's guess."""
+    return not any(word.authors[Cell.SPLIT] == Author.MODEL for word in tree.words)
+
+
 def decided_parts(tree: Sentence) -> list[Sentence]:
     """The tree, or if a model split some of it, just the stretches that the user has split again.
 
     A short stretch between spaces is taken whole, since the user has seen all of it.
     """
-    if not any(word.authors[Cell.SPLIT] == Author.MODEL for word in tree.words):
+    if is_decided(tree):
         return [tree]
     tokens, first = list(_tokens(tree)), 0
     decided = [any(w.authors[Cell.SPLIT] == Author.PERSON for w in words) for _, words in tokens]
@@ -110,7 +115,7 @@ def decided_parts(tree: Sentence) -> list[Sentence]:
     return parts
 
 
-def written(tree: Sentence) -> str:
+def _written(tree: Sentence) -> str:
     """The tidy text of a tree. Files from other tools may have kept it but lost SpaceAfter."""
     spelled = tidy(tree.spelled)
     if all(row.space_after for row in tree.tokens):
@@ -122,7 +127,7 @@ def written(tree: Sentence) -> str:
 
 def pieces_of(tree: Sentence) -> tuple[str, list[Piece]]:
     """The text of a tree and its pieces, or no pieces if its forms do not spell the text."""
-    text, at = written(tree), 0
+    text, at = _written(tree), 0
     pieces: list[Piece] = []
     for row, words in _tokens(tree):
         form = tidy(row.form)

@@ -33,7 +33,7 @@ _GAP_TRUST = 0.3
 # A piece adds its probability less this to a path: the choice that is best for F1.
 _COST = 0.45
 # The CRF is too sure of itself, and even a settled gap is now and then wrong.
-_TEMPERATURE, _SUREST = 1.6, 0.9997
+_TEMPERATURE, _SUREST = 1.4, 0.9995
 LONGEST_ENDING = 12
 
 

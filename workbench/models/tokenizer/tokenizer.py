@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer import rules
-from workbench.models.tokenizer.pieces import decided_parts, sentences_of, written
+from workbench.models.tokenizer.pieces import decided_parts, is_decided, sentences_of
 from workbench.progress import SILENT, Progress
 from workbench.treebank import provenance
 from workbench.treebank.io.posts import Layout, numbered_posts
@@ -33,7 +33,7 @@ class Tokenizer:
     @classmethod
     def fit(
         cls,
-        trees: Iterable[Sentence],
+        trees: Sequence[Sentence],
         *,
         base: "Tokenizer | None" = None,
         borrowed: bool = False,
@@ -43,24 +43,24 @@ class Tokenizer:
         progress: Progress = SILENT,
     ) -> "Tokenizer":
         """Learn the splits that no model made. `base` is what `borrowed` trees taught before."""
-        from workbench.models.tokenizer.training import Source, learn
+        from workbench.models.tokenizer.training import learn
 
         if spaces_only:
             return cls(None, True)
-        parts = [part for tree in trees for part in decided_parts(tree)]
-        source = Source.BORROWED if borrowed else Source.OWN
-        return cls(learn(parts, base.segmenter if base else None, source, encoder, seed, progress))
+        whole = [tree for tree in trees if is_decided(tree)]
+        segmenter = learn(
+            whole, base.segmenter if base else None, borrowed, encoder, seed, progress
+        )
+        return cls(segmenter).corrected(tree for tree in trees if not is_decided(tree))
 
     def corrected(self, trees: Iterable[Sentence]) -> "Tokenizer":
-        """This, having quickly learnt what it splits otherwise than the trees. Later ones win."""
-        from workbench.models.tokenizer.training import Source, learn
+        """This, remembering at once how the user split these. Later ones win."""
+        from workbench.models.tokenizer.training import remember
 
-        parts = [part for tree in trees for part in decided_parts(tree) if not self.spaces_only]
-        own = self.split([written(part) for part in parts])
-        wrong = [part for part, mine in zip(parts, own, strict=True) if not alike(part, mine)]
-        if not wrong:
+        parts = [part for tree in trees for part in decided_parts(tree)]
+        if self.spaces_only or not parts:
             return self
-        return Tokenizer(learn(wrong, self.segmenter, Source.CORRECTIONS, None, 0, SILENT))
+        return Tokenizer(remember(parts, self.segmenter))
 
     def without_encoder(self) -> "Tokenizer":
         return replace(self, segmenter=self.segmenter and replace(self.segmenter, probe=None))
@@ -79,7 +79,7 @@ class Tokenizer:
 
     def split_again(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """The sentences, but for each untouched one a copy with new words and no tree."""
-        places = [n for n, each in enumerate(sentences) if provenance.is_untouched(each)]
+        places = [n for n, each in enumerate(sentences) if provenance.has_open_split(each)]
         found = list(sentences)
         for place, new in zip(places, self.split([found[n].spelled for n in places]), strict=True):
             old = found[place]
@@ -132,12 +132,6 @@ class Tokenizer:
 
 
 RULES = Tokenizer()
-
-
-def alike(one: Sentence, other: Sentence) -> bool:
-    """Whether they have the same words, in the same multiword tokens."""
-    ranges = [[(token.first, token.last) for token in s.multiword_tokens] for s in (one, other)]
-    return one.forms == other.forms and ranges[0] == ranges[1]
 
 
 def _batches(posts: Sequence[rules.Post]) -> Iterator[list[int]]:

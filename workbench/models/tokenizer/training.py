@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from enum import Enum, auto
 
 import numpy as np
 
@@ -50,84 +49,89 @@ _ROWS_AT_ONCE = 50_000
 _SMALLEST = 0.05
 
 
-class Source(Enum):
-    """What trees are to the segmenter that they build on."""
-
-    #: Another treebank. Its tokens are not remembered one by one.
-    BORROWED = auto()
-    #: All the user's trees, which overrule borrowed ones.
-    OWN = auto()
-    #: A few more of the user's.
-    CORRECTIONS = auto()
-
-
 def learn(
     trees: Iterable[Sentence],
     base: Segmenter | None,
-    source: Source,
+    borrowed: bool,
     encoder: Encoder | None,
     seed: int,
     progress: Progress,
 ) -> Segmenter | None:
-    """Learn onwards from `base`, if there is one."""
+    """Learn onwards from `base`. The tokens of `borrowed` trees are not remembered one by one."""
     examples = Examples.of(trees)
     if not examples.pieces:
         return base
-    base, letters, random = base or _blank(), examples.letters, np.random.default_rng(seed)
-    if source is Source.OWN:
-        base = _weakened(base)
+    base, random = base or _blank(), np.random.default_rng(seed)
     names, labels = _labels(examples.pieces, base.labels)
     lexicon, summaries = base.lexicon.extended(examples, labels, len(names))
-    conventions = base.conventions.extended(
-        examples, source is Source.BORROWED, source is Source.OWN
-    )
+    conventions = base.conventions.extended(examples, borrowed)
     progress.step(0.2)
     gaps, scores = _learn_gaps(examples, conventions, summaries, base.gaps, random)
-    cut, stage = examples.cuts != UNCUT, progress.part(0.3, 0.8 if encoder else 0.3)
-    probe = GapProbe.fit(encoder, letters, scores, cut, stage) if encoder else base.probe
-    stage = progress.part(0.8 if encoder else 0.3, 1)
+    probe, cut = None, examples.cuts != UNCUT
+    if encoder:
+        probe = GapProbe.fit(encoder, examples.letters, scores, cut, progress.part(0.3, 0.7))
     spans, transitions = _learn_spans(
-        examples, labels, len(names), summaries, scores, base, random, stage
+        examples, labels, len(names), summaries, scores, base, random, progress.part(0.7, 1)
     )
-    rewrites = [piece.rewrite for piece in examples.pieces]
-    numbers = {rewrite: n for n, rewrite in enumerate(dict.fromkeys([*base.rewrites, *rewrites]))}
-    endings = base.endings | _endings(examples.pieces, numbers)
+    rewrites, cuts, rewritten = _choices(examples, base)
     known = base.known_cuts, base.known_rewrites
-    if source is not Source.BORROWED:
-        rows, joined = places(letters), examples.cuts[examples.end] == JOINED
-        pieces = piece_places(letters, rows, examples.first, examples.end, joined)
-        cuts = gap_places(letters, rows), examples.cuts
-        rewritten = pieces, np.array([numbers[rewrite] for rewrite in rewrites])
-        if source is Source.OWN:
-            known = Table.unanimous(*cuts), Table.unanimous(*rewritten)
-        else:
-            known = base.known_cuts.updated(*cuts), base.known_rewrites.updated(*rewritten)
+    if not borrowed:
+        known = Table.unanimous(*cuts), Table.unanimous(*rewritten)
+    endings = base.endings | _endings(examples.pieces, rewritten[1])
     return Segmenter(
-        names, lexicon, conventions, gaps, spans, transitions, list(numbers), endings, *known, probe
+        names, lexicon, conventions, gaps, spans, transitions, rewrites, endings, *known, probe
     )
+
+
+def remember(trees: Iterable[Sentence], base: Segmenter | None) -> Segmenter | None:
+    """Add the trees' words and tokens, the latest winning, but leave the weights as they are.
+
+    Corrections alone are no fair sample of text: weights that learnt them would split everything.
+    """
+    examples = Examples.of(trees)
+    if not examples.pieces:
+        return base
+    base = base or _blank()
+    labels = _labels(examples.pieces, base.labels)[1]
+    labels[labels >= len(base.labels)] = 0
+    rewrites, cuts, rewritten = _choices(examples, base)
+    return replace(
+        base,
+        lexicon=base.lexicon.extended(examples, labels, len(base.labels))[0],
+        rewrites=rewrites,
+        known_cuts=base.known_cuts.updated(*cuts),
+        known_rewrites=base.known_rewrites.updated(*rewritten),
+    )
+
+
+def _choices(
+    examples: Examples, base: Segmenter
+) -> tuple[list[Rewrite], tuple[Array, Array], tuple[Array, Array]]:
+    """All the rewrites; the key and cut of each gap; and the key and rewrite of each piece."""
+    letters, own = examples.letters, [piece.rewrite for piece in examples.pieces]
+    numbers = {rewrite: n for n, rewrite in enumerate(dict.fromkeys([*base.rewrites, *own]))}
+    rows, joined = places(letters), examples.cuts[examples.end] == JOINED
+    pieces = piece_places(letters, rows, examples.first, examples.end, joined)
+    rewritten = np.array([numbers[rewrite] for rewrite in own])
+    return list(numbers), (gap_places(letters, rows), examples.cuts), (pieces, rewritten)
 
 
 def _blank() -> Segmenter:
     keys = KeyTable(np.zeros(0, np.uint64))
     table = Table(keys, np.zeros(0, np.int32))
     return Segmenter(
-        [],
-        Lexicon(keys, np.zeros((0, 1), np.int32)),
+        [Label("", False, False)],
+        Lexicon(keys, np.zeros((0, 2), np.int32)),
         Conventions(table, table),
         Weights(features.GAP_TEMPLATES, keys, np.zeros(0, np.float32)),
-        Weights(features.SPAN_TEMPLATES, keys, np.zeros((0, 1), np.float32)),
-        np.zeros((0, 0), np.float32),
+        Weights(features.SPAN_TEMPLATES, keys, np.zeros((0, 2), np.float32)),
+        np.zeros((1, 1), np.float32),
         [UNCHANGED],
         {},
         table,
         table,
         None,
     )
-
-
-def _weakened(base: Segmenter) -> Segmenter:
-    gaps, spans = (replace(w, values=_BORROWED * w.values) for w in (base.gaps, base.spans))
-    return replace(base, gaps=gaps, spans=spans, transitions=_BORROWED * base.transitions)
 
 
 def _labels(pieces: Sequence[Piece], known: list[Label]) -> tuple[list[Label], Array]:
@@ -148,13 +152,13 @@ def _labels(pieces: Sequence[Piece], known: list[Label]) -> tuple[list[Label], A
     return names, np.array([numbers[fields] for fields in own])
 
 
-def _endings(pieces: Sequence[Piece], numbers: dict[Rewrite, int]) -> dict[tuple[bool, str], int]:
+def _endings(pieces: Sequence[Piece], numbers: Array) -> dict[tuple[bool, str], int]:
     counts: Counter[tuple[tuple[bool, str], int]] = Counter()
-    for piece in pieces:
+    for piece, number in zip(pieces, numbers.tolist(), strict=True):
         if piece.rewrite != UNCHANGED:
             text = f"^{piece.form.lower()}"[-LONGEST_ENDING:]
             for start in range(len(text) - len(piece.rewrite.ending) + 1):
-                counts[(piece.joined, text[start:]), numbers[piece.rewrite]] += 1
+                counts[(piece.joined, text[start:]), number] += 1
     return dict(entry for entry, _ in reversed(counts.most_common()))
 
 
@@ -187,7 +191,7 @@ def _learn_gaps(
 
     def fit(chosen: Array) -> Array:
         weights = np.zeros(len(keys) + 1, np.float32)
-        weights[: len(base.keys)] = base.values
+        weights[: len(base.keys)] = _BORROWED * base.values
         squares = np.full(len(keys), _FIRST_SQUARE, np.float32)
         for _ in range(_GAP_EPOCHS):
             order = random.permutation(np.flatnonzero(chosen))
@@ -219,9 +223,9 @@ def _learn_spans(
 
     keys, rows = _features(base.spans, keys_of, right, _LEAST_FEATURE)
     weights, known = np.zeros((len(keys), size + 1), np.float32), len(base.labels)
-    weights[: len(base.spans.keys), [*range(known), size]] = base.spans.values
+    weights[: len(base.spans.keys), [*range(known), size]] = _BORROWED * base.spans.values
     transitions = np.zeros((size, size), np.float32)
-    transitions[:known, :known] = base.transitions
+    transitions[:known, :known] = _BORROWED * base.transitions
     squares = np.full(len(keys), _FIRST_SQUARE, np.float32)
     state = random.integers(1 << 62, size=1, dtype=np.uint64)
     for epoch in range(_SPAN_EPOCHS):

@@ -10,7 +10,9 @@ from workbench.files import read_lines
 from workbench.treebank.io import conllu, conllx
 from workbench.treebank.sentence import Sentence
 
-_TREE_LINE = re.compile(r"#\s*global\.columns\s*=|1(\t[^\t]*){5}\t(\d+|_)(\t[^\t]*){3}$")
+_TREE_LINE = re.compile(
+    r"#\s*(global\.columns|sent_id|text)\s*=|1(\t[^\t]*){5}\t(\d+|_)(\t[^\t]*){3}$"
+)
 _LINES_TO_RECOGNISE = 200
 
 

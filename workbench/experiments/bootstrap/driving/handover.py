@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from workbench.annotation.correcting import reparse
 from workbench.experiments.bootstrap.loop.labelling import copy_tags
 from workbench.experiments.bootstrap.loop.selection import same_arc
+from workbench.learning.splitting import present_tokenizer
 from workbench.project import datasets
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.project import Project
@@ -29,7 +30,11 @@ def hand_over(project: Project, asked: Asked, model: "Model", label: str) -> Non
         if entry.status != Status.IN_PROGRESS
         and not any(word.checked or is_tools_arc(word) for word in entry.sentence.words)
     ]
-    trees = reparse(model, [entry.sentence for entry in entries])
+    # Words that are asked about by number must stay as they are.
+    whole = {entry.id: entry.sentence for entry in entries if not asked[entry.id]}
+    split = present_tokenizer(project, model).split_again([*whole.values()])
+    again = dict(zip(whole, split, strict=True))
+    trees = reparse(model, [again.get(entry.id, entry.sentence) for entry in entries])
     with project.transaction():
         # The user may have edited some of them while they were being parsed.
         now = {e.id: e for e in project.entries(Filter(ids=[entry.id for entry in entries]))}

@@ -23,6 +23,7 @@ from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project.stored.runs import Asked, Basis, Iteration, Role, Sources, Trees, as_stored
 from workbench.scoring.significance import interval
+from workbench.treebank.provenance import split_by_model
 from workbench.treebank.sentence import Sentence
 
 #: For each learner, the role under which its automatic trees are stored.
@@ -322,7 +323,9 @@ class Loop:
             unfinished = set(self._unfinished(checked))
             again = [entry for entry in self._taken if entry in unfinished]
         pool = self._pool_with(checked)
-        sentences = {entry: pool[entry] for entry in drawn + again}
+        # One split for all the models, whose trees are compared word by word.
+        split = models[0].tokenizer.split_again([pool[entry] for entry in drawn + again])
+        sentences = dict(zip(drawn + again, split, strict=True))
         parses = [_parse(model, sentences, progress.quiet()) for model in models]
         fresh = [{entry: parse[entry] for entry in drawn} for parse in parses]
         taken = selection.choose(by, count, fresh, models[-1].vocabulary)
@@ -357,12 +360,16 @@ class Loop:
         return _without(self.material.seed | in_order | checked, self.withdrawn.held_out)
 
     def _train(self, known: Knowledge, progress: Progress, baseline: bool = False) -> list[Model]:
-        gold = [*self._gold(known.checked).values()]
+        # A run stores no authors, so only the splits of whole gold trees are learnt.
+        gold = [
+            tree if tree.is_complete else split_by_model(tree.copy())
+            for tree in self._gold(known.checked).values()
+        ]
         keeps_tagger = not (baseline or self.method.tagger)
         first = self.models(0, progress.quiet()) if keeps_tagger else None
 
         def learn(place: int, progress: Progress) -> Model:
-            automatic = list(known.automatic[place].values())
+            automatic = [split_by_model(tree.copy()) for tree in known.automatic[place].values()]
             return train(
                 self.plan.learners[place],
                 gold + automatic,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from workbench.project.stored.runs import Trees
 from workbench.treebank.io import conllu
+from workbench.treebank.provenance import has_open_split, split_by_model
 from workbench.treebank.sentence import Sentence, Word
 
 
@@ -20,14 +21,18 @@ class Pool(Mapping[int, Sentence]):
         self.forms: dict[int, tuple[str, ...]] = {}
         #: The sentences that have some heads already.
         self.begun: Trees = {}
+        self._untouched: set[int] = set()
         for entry, sentence in sentences:
+            if has_open_split(sentence):
+                self._untouched.add(entry)
             self.texts[entry] = conllu.dumps([sentence]).encode()
             self.forms[entry] = tuple(map(sys.intern, sentence.forms))
             if heads_given(sentence):
                 self.begun[entry] = self[entry]
 
     def __getitem__(self, entry: int) -> Sentence:
-        return conllu.loads(self.texts[entry].decode())[0]
+        (sentence,) = conllu.loads(self.texts[entry].decode())
+        return split_by_model(sentence) if entry in self._untouched else sentence
 
     def __contains__(self, entry: object) -> bool:
         return entry in self.texts

@@ -1,0 +1,17 @@
+"""Splitting a project's text as its model does, and as the user has corrected it since."""
+
+from typing import TYPE_CHECKING
+
+from workbench.project import datasets
+from workbench.project.project import Project
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+    from workbench.models.tokenizer.tokenizer import Tokenizer
+
+#: How many of the sentences that the user edited last are heeded before any retraining.
+_RECENT = 100
+
+
+def present_tokenizer(project: Project, model: "Model") -> "Tokenizer":
+    return model.tokenizer.corrected(datasets.last_edited(project, _RECENT))
