@@ -387,3 +387,17 @@ def test_a_model_that_cannot_be_read_is_not_waited_for(user, model, errors, monk
     user.rest()
     assert "damaged" in str(errors.pop())
     assert user.panel.card.note.isVisible() and user.panel.card.note.text().startswith("Train a")
+
+
+def test_the_next_post_is_split_as_the_last_was_corrected(linguist):
+    posts = ["we are gonna win", "it is gonna rain"]
+    entries = [(None, Entry(0, tokenize(post), Split.POOL, Status.RAW)) for post in posts]
+    linguist.open(linguist.project.commit("Import", added=entries).added, word=3)
+    linguist.press("S")
+    linguist.type("gon na")
+    linguist.rest()
+    linguist.press("PgDown")
+    linguist.rest()
+    linguist.rest()
+    assert linguist.state.sentence.forms == ("it", "is", "gon", "na", "rain")
+    assert linguist.state.sentence.is_tree

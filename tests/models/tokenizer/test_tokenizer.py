@@ -83,6 +83,7 @@ def test_it_splits_unseen_sentences_and_knows_how_surely(shared, name, least):
         ("vado nel=in+il bosco", "Nel=In+il mare NEL=IN+IL"),
         ("ראיתי בבית=ב+ה_+בית", "בבית=ב+ה_+בית גדול"),
         ("קראתי ספרו=ספר_+_של_+_הוא", "ספרו=ספר_+_של_+_הוא טוב"),
+        ("我|爱|仙人掌|。", "他|仙人掌|多"),
         ("see #|rain today", "#|rain and #snow"),
         ("i don't know", "we don't|, John|'s"),
         ("John's=John+'s cat", "John|, John's=John+'s"),
@@ -173,7 +174,7 @@ def test_a_model_stores_it_and_spaces_only_is_a_setting(trees):
 def test_an_unknown_template_is_refused(eager):
     state = eager.state()
     state["segmenter"]["spans"]["templates"].append("colour")
-    with pytest.raises(ValueError, match="colour"):
+    with pytest.raises((KeyError, ValueError), match="colour"):
         Tokenizer.restore(state)
 
 

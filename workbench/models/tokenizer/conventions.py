@@ -11,6 +11,8 @@ from workbench.models.tokenizer.letters import INSIDE, JOINED, START, UNCUT, UNK
 
 # A borrowed convention is dropped once the user's trees would have shown it this surely.
 _REFUTED = 0.9
+# One departure from the rules is remembered for its own token. It takes this many to generalise.
+_LEAST = 2
 
 
 @dataclass(frozen=True)
@@ -97,11 +99,11 @@ class Conventions:
         letters, cuts = examples.letters, examples.cuts
         keys, cut = contexts(letters), cuts != UNCUT
         departs = cut == (letters.gaps == INSIDE)
-        # Links and the like open up only when the user has split two of them alike.
-        guarded = (letters.kinds > 0) & (letters.gaps == INSIDE)
-        needed = np.where(guarded, len(keys) if borrowed else 2, 1)
+        if borrowed:
+            # Only the user's own trees may split links and the like.
+            departs &= (letters.kinds == 0) | (letters.gaps != INSIDE)
         return Conventions(
-            _rates(self.departures, keys, departs, needed),
+            _rates(self.departures, keys, departs, _LEAST),
             _rates(self.joins, keys[cut], cuts[cut] == JOINED, 1),
         )
 
@@ -113,14 +115,14 @@ class Conventions:
         return cls(Table.restore(state["departures"]), Table.restore(state["joins"]))
 
 
-def _rates(before: Table, keys: Array, happens: Array, needed: Array | int) -> Table:
+def _rates(before: Table, keys: Array, happens: Array, least: int) -> Table:
     found, rows = distinct(np.concatenate([before.keys.keys, keys]))
     rows, size = rows[len(before.values) :] + 1, len(found) + 1
     seen = np.bincount(rows, minlength=size)[1:]
     shown = np.bincount(rows, happens, size)[1:]
-    enough = np.bincount(rows, happens / needed, size)[1:] > 0.99
+    enough = shown >= least
     rates = np.zeros(len(found))
     rates[: len(before.values)] = before.values / 1e6
-    rates[(1 - rates) ** seen < 1 - _REFUTED] = 0
+    rates[(shown == 0) & ((1 - rates) ** seen < 1 - _REFUTED)] = 0
     rates[enough] = shown[enough] / (seen[enough] + 1)
     return Table(KeyTable(found[rates > 0]), np.ceil(1e6 * rates[rates > 0]).astype(np.int32))

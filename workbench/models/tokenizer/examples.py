@@ -8,12 +8,13 @@ import numpy as np
 from workbench.models.arrays import Array
 from workbench.models.tokenizer.letters import CUT, JOINED, UNCUT, Letters
 from workbench.models.tokenizer.pieces import Piece, pieces_of
-from workbench.models.tokenizer.rules import by_rules
+from workbench.models.tokenizer.rules import Post, by_rules
 from workbench.treebank.sentence import Sentence
 
 
 @dataclass(frozen=True)
 class Examples:
+    posts: list[Post]
     letters: Letters
     pieces: list[Piece]
     #: The first and end rows of each piece.
@@ -38,4 +39,4 @@ class Examples:
         cuts = np.full(len(letters), UNCUT)
         cuts[end] = [JOINED if piece.joined else CUT for piece in pieces]
         cuts[letters.starts] = CUT
-        return cls(letters, pieces, first, end, cuts)
+        return cls([post for post, _ in posts], letters, pieces, first, end, cuts)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 import regex
@@ -20,6 +21,7 @@ _BASE = 0x9E3779B97F4A7C15
 _SKIPPED = "\0"
 # Invisible marks, tatweel and vowel points, which a writer may leave out.
 _OPTIONAL = regex.compile(r"[\p{Cf}\u0640\u064b-\u065f\u0670\u0591-\u05bd\u05bf\u05c1\u05c2]")
+_UNSPACED = regex.compile(r"[[\p{lb=ID}\p{lb=CJ}\p{lb=SA}]&&[\p{L}\p{M}]]", regex.VERSION1)
 
 
 class _Table(dict[int, str]):
@@ -54,6 +56,7 @@ def _shape(character: str) -> str:
 
 
 _FOLDED, _SHAPES = _Table(_folded), _Table(_shape)
+_SPACING = _Table(lambda character: "\1" if _UNSPACED.match(character) else "\0")
 
 
 class Letters:
@@ -100,6 +103,11 @@ class Letters:
 
     def __len__(self) -> int:
         return len(self.offsets)
+
+    @cached_property
+    def unspaced(self) -> Array:
+        """Whether each letter is of a script without spaces, and in no link or the like."""
+        return (_SPACING.codes(self.text)[self.offsets] > 0) & (self.kinds == 0)
 
     def keys(self, first: Array, end: Array) -> Array:
         """A polynomial hash of the letters in each range of rows; 0 for an empty range."""

@@ -31,7 +31,7 @@ class Summaries:
     def matches(self, letters: Letters, wanted: Array) -> Array:
         """For these gaps, the longest known words that end at, start at and cross each."""
         ending, starting, crossing = found = np.ones((3, len(letters)), np.uint8)
-        for length, first in enumerate(_substrings(letters, wanted), 1):
+        for length, first in enumerate(substrings(letters, wanted), 1):
             share = self.of(letters, first, first + length)[:, SHARE]
             first, value = first[share > 2], min(length, 5) * 8 + share[share > 2]
             starting[first] = ending[first + length] = value
@@ -58,7 +58,7 @@ class Lexicon:
         letters, keys = examples.letters, examples.letters.keys(examples.first, examples.end)
         words = KeyTable(distinct(np.concatenate([self.words.keys, keys]))[0])
         seen = [(examples.first, words.find(keys), labels + 1)]
-        for length, first in enumerate(_substrings(letters, np.arange(len(letters) - 1)), 1):
+        for length, first in enumerate(substrings(letters, np.arange(len(letters) - 1)), 1):
             rows = words.find(letters.keys(first, first + length))
             seen.append((first[rows >= 0], rows[rows >= 0], np.zeros((rows >= 0).sum(), int)))
         first, rows, columns = map(np.concatenate, zip(*seen, strict=True))
@@ -88,7 +88,7 @@ class Lexicon:
         return cls(words, counts)
 
 
-def _substrings(letters: Letters, wanted: Array) -> list[Array]:
+def substrings(letters: Letters, wanted: Array) -> list[Array]:
     """For each length from 1, where strings begin that cross no space, near the wanted gaps."""
     chunks = np.cumsum(letters.gaps >= SPACE)
     near = np.zeros(chunks[-1] + 1, bool)

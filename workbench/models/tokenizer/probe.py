@@ -4,15 +4,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import regex
 
 from workbench.models.arrays import Array, State, rounded, stored
 from workbench.models.encoder.vectors import Encoder, standardisation
 from workbench.models.tokenizer.letters import INSIDE, Letters
 from workbench.progress import Progress
 
-# Scripts that are written without spaces. The encoder reads them a letter at a time.
-_UNSPACED = regex.compile(r"[[\p{lb=ID}\p{lb=CJ}\p{lb=SA}]&&\p{L}]", regex.VERSION1)
 _DOUBT = 5.5
 #: How much of the letters' own score is kept beside the probe's.
 _KEPT = 0.5
@@ -76,11 +73,12 @@ class GapProbe:
 def _read(
     encoder: Encoder, letters: Letters, gaps: Array, progress: Progress
 ) -> tuple[Array, Array]:
-    """The vectors on the left and right of each gap, and its place. Other posts are not read."""
-    alone = np.zeros(len(letters.text), bool)
-    alone[[found.start() for found in _UNSPACED.finditer(letters.text, concurrent=False)]] = True
-    alone = alone[letters.offsets] & (letters.kinds == 0)
-    begins = (letters.gaps != INSIDE) | alone | np.roll(alone, 1)
+    """The vectors on the left and right of each gap, and its place. Other posts are not read.
+
+    Scripts without spaces are read a letter at a time.
+    """
+    alone = letters.unspaced & (letters.shapes != ord("m"))
+    begins = (letters.gaps != INSIDE) | alone | (np.roll(letters.unspaced, 1) & ~letters.unspaced)
     bounds = np.flatnonzero(begins)
     read = np.isin(letters.posts[bounds[:-1]], letters.posts[gaps])
     first, end = bounds[:-1][read], bounds[1:][read]

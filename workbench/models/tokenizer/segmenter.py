@@ -22,8 +22,8 @@ from workbench.models.tokenizer.conventions import (
     places,
 )
 from workbench.models.tokenizer.lattice import SETTLED, Lattice, rule_scores
-from workbench.models.tokenizer.letters import INSIDE, JOINED, SPACE, UNCUT, UNKNOWN, Letters
-from workbench.models.tokenizer.lexicon import Lexicon
+from workbench.models.tokenizer.letters import CUT, INSIDE, JOINED, SPACE, UNCUT, UNKNOWN, Letters
+from workbench.models.tokenizer.lexicon import Lexicon, substrings
 from workbench.models.tokenizer.pieces import UNCHANGED, Rewrite, Segmentation
 from workbench.models.tokenizer.probe import GapProbe
 from workbench.models.tokenizer.rules import Post
@@ -76,12 +76,16 @@ class Segmenter:
     #: What the user's trees always do at a place in a token: its cut, and its piece's rewrite.
     known_cuts: Table
     known_rewrites: Table
+    #: Words of scripts without spaces that the user has had to correct. They are always cut out.
+    known_words: KeyTable
     probe: GapProbe | None
 
     def segment(self, posts: Sequence[Post]) -> Segmentation:
         letters = Letters(posts)
         context, rows = contexts(letters), places(letters)
         known = self.known_cuts.get(gap_places(letters, rows))
+        if len(self.known_words):
+            known = np.where(known == UNKNOWN, self._around_words(letters), known)
         scores = self._scores(letters, context, known)
         lattice = Lattice.of(letters, scores)
         keys = features.span_keys(
@@ -118,6 +122,18 @@ class Segmenter:
             _calibrated(sure).round(3).tolist(),
         )
 
+    def _around_words(self, letters: Letters) -> Array:
+        """The cuts that the known words make. Where they overlap, the longest wins."""
+        cuts, taken = np.full(len(letters), UNKNOWN), np.zeros(len(letters), bool)
+        found = substrings(letters, np.flatnonzero(letters.unspaced))
+        for length, first in reversed(list(enumerate(found, 1))):
+            first = first[self.known_words.find(letters.keys(first, first + length)) >= 0]
+            for start in first[letters.unspaced[first]].tolist():
+                end = start + length
+                if not taken[start:end].any() and letters.shapes[end] != ord("m"):
+                    taken[start:end], cuts[start:end], cuts[[start, end]] = True, UNCUT, CUT
+        return cuts
+
     def _scores(self, letters: Letters, context: Array, known: Array) -> Array:
         """The log odds of a cut at each gap."""
         scores, gaps = open_gaps(letters, self.conventions, context)
@@ -147,6 +163,7 @@ class Segmenter:
             "endings": [[*key, number] for key, number in self.endings.items()],
             "known_cuts": self.known_cuts.state(),
             "known_rewrites": self.known_rewrites.state(),
+            "known_words": self.known_words.keys,
             "probe": self.probe and self.probe.state(),
         }
 
@@ -165,6 +182,7 @@ class Segmenter:
             {(joined, ending): number for joined, ending, number in endings},
             Table.restore(state["known_cuts"]),
             Table.restore(state["known_rewrites"]),
+            KeyTable(stored(state, "known_words", np.uint64, None)),
             GapProbe.restore(state["probe"]) if state["probe"] else None,
         )
         numbers = np.append(segmenter.known_rewrites.values, [0, *segmenter.endings.values()])

@@ -74,13 +74,15 @@ def learn(
         examples, labels, len(names), summaries, scores, base, random, progress.part(0.7, 1)
     )
     rewrites, cuts, rewritten = _choices(examples, base)
-    known = base.known_cuts, base.known_rewrites
+    known, words = (base.known_cuts, base.known_rewrites), base.known_words
     if not borrowed:
         known = Table.unanimous(*cuts), Table.unanimous(*rewritten)
+        words = _hard_words(examples, lexicon, scores)
     endings = base.endings | _endings(examples.pieces, rewritten[1])
     return Segmenter(
-        names, lexicon, conventions, gaps, spans, transitions, rewrites, endings, *known, probe
-    )
+        names, lexicon, conventions, gaps, spans, transitions, rewrites, endings, *known, words,
+        probe,
+    )  # fmt: skip
 
 
 def remember(trees: Iterable[Sentence], base: Segmenter | None) -> Segmenter | None:
@@ -92,16 +94,37 @@ def remember(trees: Iterable[Sentence], base: Segmenter | None) -> Segmenter | N
     if not examples.pieces:
         return base
     base = base or _blank()
-    labels = _labels(examples.pieces, base.labels)[1]
-    labels[labels >= len(base.labels)] = 0
     rewrites, cuts, rewritten = _choices(examples, base)
     return replace(
         base,
-        lexicon=base.lexicon.extended(examples, labels, len(base.labels))[0],
+        known_words=KeyTable(
+            distinct(np.append(base.known_words.keys, _missed(examples, base)))[0]
+        ),
         rewrites=rewrites,
         known_cuts=base.known_cuts.updated(*cuts),
         known_rewrites=base.known_rewrites.updated(*rewritten),
     )
+
+
+def _hard_words(examples: Examples, lexicon: Lexicon, scores: Array) -> KeyTable:
+    """The words of scripts without spaces that the scores cut up, though the trees never do."""
+    letters, first, end = examples.letters, examples.first, examples.end
+    cuts = np.cumsum(scores > 0)
+    counts = lexicon.counts[lexicon.words.find(letters.keys(first, end))]
+    hard = (cuts[end - 1] > cuts[first]) & (counts[:, 1:].sum(axis=1) >= counts[:, 0])
+    return KeyTable(distinct(letters.keys(first, end)[hard & letters.unspaced[first]])[0])
+
+
+def _missed(examples: Examples, base: Segmenter) -> Array:
+    """The keys of the longer words of scripts without spaces that `base` does not find."""
+    letters, first, end = examples.letters, examples.first, examples.end
+    wanted = letters.unspaced[first] & (end - first > 1)
+    if wanted.any():
+        found = replace(base, probe=None).segment(examples.posts)
+        pieces = set(zip(found.posts, found.forms, strict=True))
+        own = zip(letters.posts[first].tolist(), letters.spellings(first, end), strict=True)
+        wanted &= [piece not in pieces for piece in own]
+    return letters.keys(first[wanted], end[wanted])
 
 
 def _choices(
@@ -130,6 +153,7 @@ def _blank() -> Segmenter:
         {},
         table,
         table,
+        keys,
         None,
     )
 
