@@ -18,6 +18,11 @@ def test_tags_alone_give_a_sensible_tree_in_either_word_order():
         }
 
 
+def test_words_without_tags_get_no_invented_relation():
+    (tree,) = starter_model().parse([Sentence([Word(form) for form in ("aa", "bb", "cc", "!")])])
+    assert sorted(word.deprel for word in tree.words) == ["dep", "dep", "punct", "root"]
+
+
 def test_it_keeps_given_arcs_and_always_gives_a_tree():
     rng = random.Random(0)
     given = [with_random_arcs(rng) for _ in range(60)]

@@ -18,6 +18,7 @@ from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import ClassTagger
 from workbench.progress import Progress
+from workbench.treebank.sentence import EMPTY
 
 _NOMINAL = "NOUN PROPN PRON"
 _PREDICATE = "VERB ADJ"
@@ -48,7 +49,10 @@ _ARCS = [
     ("PUNCT", f"{_NOMINAL} ADJ", "punct", 20),
     ("INTJ SYM", "VERB", "discourse", 100),
     ("INTJ SYM", f"{_NOMINAL} ADJ", "discourse", 20),
-    ("X", f"{_NOMINAL} {_PREDICATE}", "dep", 20),
+    (f"X {EMPTY}", f"{_NOMINAL} {_PREDICATE}", "dep", 20),
+    # A word that has no tag yet may be anything.
+    (EMPTY, f"ROOT {EMPTY}", "dep", 20),
+    (_NOMINAL, EMPTY, "dep", 20),
 ]
 
 

@@ -41,6 +41,7 @@ def proposal(qtbot, window):
     assert window.workspace.current == "editor"
     state = window.workspace.panel("editor").state
     qtbot.waitUntil(lambda: state.is_open and state.sentence.is_tree, timeout=PATIENCE)
+    assert window.focusWidget() is window.workspace.panel("editor").canvas
     return state
 
 

@@ -155,7 +155,8 @@ class EditorPanel(Panel):
         return [*self.actions(), *self.window().findChildren(QAction, options=direct)]
 
     def _opened(self) -> None:
-        state, had_focus = self.state, self.hasFocus()
+        # Not `hasFocus`, which is false while the window is still behind a dialog.
+        state, had_focus = self.state, self.window().focusWidget() is self._keyboard_target()
         self._pages.setCurrentIndex(int(state.is_open))
         self.setFocusProxy(self.canvas if state.is_open else self.empty)
         if had_focus:
@@ -164,6 +165,12 @@ class EditorPanel(Panel):
             command.setEnabled(state.is_open)
         self.menu.previous.setEnabled(state.queue.place > 0)
         self._count_problems()
+
+    def _keyboard_target(self) -> QWidget:
+        widget: QWidget = self
+        while proxy := widget.focusProxy():
+            widget = proxy
+        return widget
 
     def _count_problems(self) -> None:
         count, place = len(self.state.problems), self.tabs.indexOf(self.problems)
