@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from workbench.annotation.retagging import Agreement, Place, retag_changed, typed_cells
 from workbench.errors import WorkbenchError
 from workbench.learning.keeping_aside import set_on_accepting
 from workbench.learning.splitting import present_tokenizer
@@ -93,6 +94,7 @@ class Correction:
         #: Whether the last step took an accepted tree out of gold.
         self.left_gold = False
         self._corrected: set[int] = set()
+        self._typed: set[Place] = set()
         self._overdue = False
 
     @property
@@ -102,6 +104,7 @@ class Correction:
     @property
     def wants_proposal(self) -> bool:
         incomplete = self._overdue or None in self.sentence.heads
+        incomplete |= provenance.is_made_up(self.sentence)
         return incomplete and not self.is_gold and _can_be_parsed(self.sentence)
 
     @property
@@ -138,8 +141,14 @@ class Correction:
         self._corrected = {n for n in self._corrected if n in words and words[n].checked}
         return True
 
-    def edit(self, label: str, edited: Sentence, model: "Model | None" = None) -> Change | None:
-        """Store an edited copy of `sentence`, re-parsed in the same step if a model is given."""
+    def edit(
+        self, label: str, edited: Sentence, model: "Model | None" = None,
+        tagging: "Model | None" = None,
+    ) -> Change | None:  # fmt: skip
+        """Store an edited copy of `sentence`, re-parsed in the same step if a model is given.
+
+        Where there is no re-parse, the `tagging` model still makes a changed word's tags agree.
+        """
         before = self.sentence
         if edited == before:
             return None
@@ -148,7 +157,15 @@ class Correction:
             for n in moved_words(before, edited)
             if edited.words[n - 1].authors[Cell.HEAD] == Author.PERSON
         }
-        overdue = False
+        same_words, tagging, overdue = (
+            len(edited.words) == len(before.words),
+            model or tagging,
+            False,
+        )
+        self._typed = self._typed | typed_cells(before, edited) if same_words else set()
+        edited = Agreement(self.project, tagging).reopened(before, edited, self._typed)
+        if tagging and same_words and (not model or len(edited.words) > AT_ONCE):
+            retag_changed(tagging, before, edited)
         if model and self._is_open(edited) and evidence(edited) != evidence(before):
             overdue = len(edited.words) > AT_ONCE
             edited = self._reparsed(edited, model)

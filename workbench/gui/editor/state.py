@@ -160,7 +160,7 @@ class EditorState(QObject):
 
     def apply(self, label: str, edited: Sentence, select: int | None = None) -> None:
         """Store an edit of `sentence`, with its re-parse."""
-        self.record(self.correction.edit(label, edited, self.reparser), select)
+        self.record(self.correction.edit(label, edited, self.reparser, self.model), select)
 
     def record(self, change: Change | None, select: int | None = None) -> None:
         """Show a step that `correction` has just stored."""
