@@ -44,7 +44,8 @@ def latencies(model: Model, folder: Path) -> None:
     theme.apply("light")
     gold = [tree for tree in load(URDU, "test") if 38 <= len(tree.words) <= 44][:15]
     with Project.create(folder / "editor.treebank") as project:
-        entries = [(None, Entry(0, tree.unparsed(), Split.POOL, Status.RAW)) for tree in gold]
+        raw = [tree.unparsed(keep_tags=False) for tree in gold]
+        entries = [(None, Entry(0, words, Split.POOL, Status.RAW)) for words in raw]
         ids = project.commit("Import", added=entries).added
         project.models.adopt(project.models.add(model, "Seed", {}))
         session = Session(project, Preferences())
@@ -71,16 +72,23 @@ def latencies(model: Model, folder: Path) -> None:
             edited = edits.attach(state.sentence, state.word, state.advice().alternatives()[0])
             state.apply("Attach", edited)
 
+        def retag() -> None:
+            upos = "NOUN" if state.sentence.words[state.word - 1].upos == "VERB" else "VERB"
+            state.apply("Tag", edits.set_field(state.sentence, state.word, "UPOS", upos))
+
         session.edit(ids)
-        edit_times, turn_times = [], []
+        edit_times, tag_times, turn_times = [], [], []
         for _ in ids[1:]:
             for word in (3, 17, 30):
                 state.select(word)
                 edit_times.append(until_painted(attach))
+            tag_times.append(until_painted(retag))
             turn_times.append(until_painted(panel.menu.next.trigger))
         rest()
     edit, turn = statistics.median(edit_times), statistics.median(turn_times)
     report("Edit to repaint, with saving and re-parse, 40 words", edit, "ms", "under 50")
+    tag = statistics.median(tag_times)
+    report("Changed UPOS to repaint, with re-tagging, 40 words", tag, "ms", "under 50")
     report("Next sentence to repaint, with its proposal, 40 words", turn, "ms", "under 30")
 
 

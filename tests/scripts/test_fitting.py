@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from scripts import fit_committee, suites, sweep
+from scripts import fit_committee, fit_tag_confidence, suites, sweep
 from workbench.assets import asset
 from workbench.models.parsers.committee import Weights
+from workbench.models.tagger.confidence import CALIBRATION, OF_TAG
 
 
 @pytest.fixture(scope="module")
@@ -54,3 +55,10 @@ def test_a_sweep_reaches_its_constant(folder, capfd):
     sweep.main([str(folder), "models.classifiers.linear.MARGIN_SCALE", "3", "300", *options])
     modest, too_sure = map(float, re.findall(r"log loss (\S+)", capfd.readouterr().out))
     assert modest < too_sure
+
+
+def test_the_taggers_calibration_is_fitted_in_the_shape_that_it_is_used(folder, capsys):
+    fit_tag_confidence.main([str(folder), "--parser", "arc-eager"])
+    fitted = np.array(eval(capsys.readouterr().out))
+    assert fitted.shape == CALIBRATION.shape and not np.allclose(fitted, CALIBRATION)
+    assert fitted[1, OF_TAG] > 0

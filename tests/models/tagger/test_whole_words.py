@@ -198,7 +198,9 @@ def test_trees_with_xpos_alone_train_a_tagger(news):
 def test_a_borrowed_tagger_teaches_words_and_the_users_conventions_win():
     theirs = "my/my/PRON/P/Poss=Yes mice/mouse/NOUN/N/Number=Plur ran/run/VERB/V/Tense=Past"
     base = Tagger.fit([tagged(theirs), tagged("لےتا/لےنا/VERB/V/_")] * 10, NOTHING)
-    tagger = Tagger.fit([tagged("my/my/DET dog/dog/NOUN sat/sit/VERB")] * 8, Lexicon.learn([]), base=base)
+    tagger = Tagger.fit(
+        [tagged("my/my/DET dog/dog/NOUN sat/sit/VERB")] * 8, Lexicon.learn([]), base=base
+    )
     for each in (tagger, Tagger.restore(tagger.state(base), NOTHING, base)):
         assert [cells(word) for word in filled(each, "my mice ran")] == [
             ("my", "DET", "_", "_"), ("mouse", "NOUN", "_", "_"), ("run", "VERB", "_", "_"),
