@@ -225,3 +225,17 @@ def test_held_out_words_are_right_about_as_often_as_it_says(shared):
         sure = np.array([word.confidences[cell] for _, word in pairs])
         assert right.mean() > 0.88 and abs(sure.mean() - right.mean()) < 0.03
         assert right[sure < 0.6].mean() < 0.7 < 0.96 < right[sure > 0.9].mean()
+
+
+def test_one_correction_outweighs_a_borrowed_taggers_habit():
+    theirs = [
+        tagged(f"we/we/PRON left/leave/VERB {noun}/{noun}/NOUN") for noun in ("today", "town")
+    ]
+    base = Tagger.fit(theirs * 40, NOTHING)
+    own = [tagged("today/today/ADV we/we/PRON left/leave/VERB"), *theirs[1:] * 5]
+    state = Tagger.fit(own, NOTHING, base=base).state()
+    tagger = Tagger.restore(state, NOTHING)
+    assert [filled(tagger, f"we left {word}")[2].upos for word in ("today", "town")] == [
+        "ADV",
+        "NOUN",
+    ]

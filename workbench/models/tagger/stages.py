@@ -2,13 +2,13 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from workbench.models.arrays import Array, State, require, stored, stored_rows
+from workbench.models.arrays import Array, State, require, stored, stored_rows, within
 from workbench.models.encoder.tags import TagProbe
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
@@ -16,6 +16,7 @@ from workbench.models.tagger import confidence
 from workbench.models.tagger.classes import token_class
 from workbench.models.tagger.dictionary import Dictionary
 from workbench.models.tagger.inventory import Inventory
+from workbench.models.tagger.keys import KeyTable
 from workbench.models.tagger.lemmas.guesser import Lemmas, Query
 from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser, Lemmatises, borrowed_lemmas
 from workbench.models.tagger.lemmas.rules import RuleLemmatiser
@@ -38,6 +39,8 @@ _TRUST = 0.8
 _ADVICE_FLOOR = 1e-3
 _ADVICE = ("advised", "advised_sure", "advised_analysis")
 _ADVICE_BONUS = 3.5
+#: Added to the score of the tag that the user gave a word against the advice.
+_OVERRULING = 6.0
 #: The first pass's probabilities of the tags count with this power in the second.
 _CARRIED = 0.8
 
@@ -73,6 +76,25 @@ class Adviser:
     stages: "Stages"
     #: For each of its analyses, the one that it stands for in the advised tagger, or ABSENT.
     analyses: Array
+    #: The words whose tag the user has put right: their keys, and those tags.
+    overruled: KeyTable = field(default_factory=lambda: KeyTable(np.zeros(0, np.uint64)))
+    instead: Array = field(default_factory=lambda: np.zeros(0, np.int32))
+
+    def overruled_by(self, text: EncodedText, tags: Array) -> Self:
+        """Note the words that always have one tag here, and were mostly advised another.
+
+        `text` holds the advice. One example is too few for a word to get weights of its own.
+        """
+        known = tags != ABSENT
+        keys, words = np.unique(text["word"][known], return_inverse=True)
+        counts = np.zeros((len(keys), text["advised_scores"].shape[1]), np.int32)
+        np.add.at(counts, (words, tags[known]), 1)
+        wrong = np.bincount(
+            words, (text["advised_scores"].argmax(axis=1) != tags)[known], len(keys)
+        )
+        chosen = ((counts > 0).sum(axis=1) == 1) & (2 * wrong >= counts.sum(axis=1)) & (keys != 0)
+        instead = counts[chosen].argmax(axis=1).astype(np.int32)
+        return replace(self, overruled=KeyTable(keys[chosen]), instead=instead)
 
     def advise(self, text: EncodedText, inventory: Inventory) -> EncodedText:
         stages, forms = self.stages, np.array(text.forms, object)[text.words].tolist()
@@ -82,12 +104,15 @@ class Adviser:
         same = np.zeros((len(stages.inventory.tags), len(inventory.tags)), np.float32)
         same[stages.inventory.tag_of[usable], inventory.tag_of[self.analyses[usable]]] = 1
         sure = np.digitize(marginals.max(axis=1), [0.6, 0.9, 0.99])
+        scores = np.float32(_TRUST) * np.log(marginals @ same + _ADVICE_FLOOR)
+        rows = self.overruled.find(text["word"])
+        scores[rows != ABSENT, self.instead[rows[rows != ABSENT]]] += _OVERRULING
         return text.adding(
             {
                 "advised": tag_attribute(stages.inventory.tag_of[best]),
                 "advised_sure": tag_attribute(sure),
                 "advised_analysis": tag_attribute(best),
-                "advised_scores": np.float32(_TRUST) * np.log(marginals @ same + _ADVICE_FLOOR),
+                "advised_scores": scores,
                 "advice": self.analyses[best],
             }
         )
@@ -236,6 +261,8 @@ class Stages:
         adviser = self.adviser and {
             "stages": None if self.adviser.stages is held else self.adviser.stages.whole_state(),
             "analyses": self.adviser.analyses,
+            "overruled": self.adviser.overruled.keys,
+            "instead": self.adviser.instead,
         }
         return {
             "analyses": [list(each) for each in self.inventory.analyses],
@@ -287,7 +314,10 @@ class Stages:
             stages = held if held and not kept["stages"] else cls.restore(kept["stages"], None)
             numbers = stored(kept, "analyses", np.int32, len(stages.inventory.analyses))
             require(((numbers >= ABSENT) & (numbers < len(analyses))).all())
-            adviser = Adviser(stages, numbers)
+            overruled = KeyTable(stored(kept, "overruled", np.uint64, None))
+            instead = stored(kept, "instead", np.int32, len(overruled))
+            require(within(instead, 0, size))
+            adviser = Adviser(stages, numbers, overruled, instead)
         return cls(
             lexicon,
             inventory,

@@ -157,6 +157,7 @@ class TaggedTrees:
             probe = TagProbe.fit(
                 text["vectors"], self.tags, len(inventory.tags), importance, seed, progress.quiet()
             )
+        adviser = adviser and adviser.overruled_by(text, self.tags)
         counts = self._lemma_counts() if lemmas else {}
         return Stages(
             self.lexicon, inventory, self.conventions, dictionary,
