@@ -5,7 +5,7 @@ import pytest
 from workbench.annotation.correcting import Correction, proposal_for
 from workbench.experiments import silver
 from workbench.experiments.bootstrap.driving.handover import hand_over
-from workbench.learning.training import train_for_use
+from workbench.learning.training import choose_recipe, train_for_use
 from workbench.models.recipe import Recipe
 from workbench.progress import SILENT
 from workbench.project.entry import Filter, Split
@@ -65,6 +65,12 @@ def test_the_next_proposal_follows_a_correction_and_stores_nothing(project, mode
     assert project.entry(second) == stored_entry
     project.undo()
     assert "gonna" in opened(project, model, second).sentence.forms
+
+
+def test_spaces_only_holds_before_any_training(project, model):
+    (id,) = add_posts(project, ["well, isn't it?"])
+    choose_recipe(project, Recipe("arc-eager", {"spaces_only": True}))
+    assert opened(project, model, id).sentence.forms == ("well,", "isn't", "it?")
 
 
 def test_a_touched_sentence_keeps_its_words(project, model):

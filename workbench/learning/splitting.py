@@ -2,16 +2,19 @@
 
 from typing import TYPE_CHECKING
 
+from workbench.learning.training import project_recipe
+from workbench.models.tokenizer.tokenizer import Tokenizer
 from workbench.project import datasets
 from workbench.project.project import Project
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
-    from workbench.models.tokenizer.tokenizer import Tokenizer
 
 #: How many of the sentences that the user edited last are heeded before any retraining.
 _RECENT = 100
 
 
-def present_tokenizer(project: Project, model: "Model") -> "Tokenizer":
+def present_tokenizer(project: Project, model: "Model") -> Tokenizer:
+    if project_recipe(project).options.spaces_only:
+        return Tokenizer(spaces_only=True)
     return model.tokenizer.corrected(datasets.last_edited(project, _RECENT))

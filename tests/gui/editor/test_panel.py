@@ -389,15 +389,15 @@ def test_a_model_that_cannot_be_read_is_not_waited_for(user, model, errors, monk
     assert user.panel.card.note.isVisible() and user.panel.card.note.text().startswith("Train a")
 
 
-def test_the_next_post_is_split_as_the_last_was_corrected(linguist):
+def test_the_next_post_is_split_as_the_last_was_corrected(user):
     posts = ["we are gonna win", "it is gonna rain"]
     entries = [(None, Entry(0, tokenize(post), Split.POOL, Status.RAW)) for post in posts]
-    linguist.open(linguist.project.commit("Import", added=entries).added, word=3)
-    linguist.press("S")
-    linguist.type("gon na")
-    linguist.rest()
-    linguist.press("PgDown")
-    linguist.rest()
-    linguist.rest()
-    assert linguist.state.sentence.forms == ("it", "is", "gon", "na", "rain")
-    assert linguist.state.sentence.is_tree
+    user.open(user.project.commit("Import", added=entries).added, word=3)
+    user.press("S")
+    user.type("gon na")
+    user.rest()
+    user.press("PgDown")
+    user.rest()
+    user.rest()
+    assert user.state.sentence.forms == ("it", "is", "gon", "na", "rain")
+    assert user.state.sentence.is_tree
