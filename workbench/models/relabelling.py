@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Codebook
 from workbench.treebank.sentence import EMPTY, Sentence
@@ -25,19 +27,23 @@ def continued_codebook(stage: Model, own: Codebook, trees: Sequence[Sentence]) -
     shared = sum(used[name] for name in set(borrowed))
     settled = used.total() >= _ENOUGH_ARCS or 2 * shared < used.total()
 
-    def successor(name: str) -> str:
+    def successor(name: str) -> str | None:
         if name in used:
             return name
-        universal = name.partition(":")[0]
-        for label, count in instead[name].most_common(1):
-            least = _SUBTYPE_OVERRULED if label.partition(":")[0] == universal else _OVERRULED
-            if settled or (count >= least and 2 * count > instead[name].total()):
-                return label
+        universal, labels = name.partition(":")[0], instead[name]
+        label, count = labels.most_common(1)[0] if labels else (None, 0)
+        subtype = label is not None and label.partition(":")[0] == universal
+        if count >= (_SUBTYPE_OVERRULED if subtype else _OVERRULED) and 2 * count > labels.total():
+            return label
         if not settled:
             return name
-        return universal if universal in used else own.relations[0]
+        return universal if universal in used else label
 
-    names = [successor(name) for name in borrowed]
+    found = [successor(name) for name in borrowed]
+    names = [
+        name or next(filter(None, (found[other] for other in alike)), own.relations[0])
+        for name, alike in zip(found, _most_alike(stage), strict=True)
+    ]
     # Of the numbers that now share a name, training goes on with the one that best fits it.
     fit = [
         (old == new, instead[old][new], -number)
@@ -46,6 +52,13 @@ def continued_codebook(stage: Model, own: Codebook, trees: Sequence[Sentence]) -
     learnt = {names[number]: number for number in sorted(range(len(names)), key=fit.__getitem__)}
     retired = sorted(set(range(len(names))) - set(learnt.values()))
     return stage.codebook.continued(own, names, retired)
+
+
+def _most_alike(stage: Model) -> list[list[int]]:
+    """For each of the stage's relations, all of them, by how far they join the same tags."""
+    counts = stage.prior.counts[:, 1:].reshape(-1, len(stage.codebook.relations))
+    profiles = np.sqrt(counts / np.maximum(counts.sum(axis=0), 1))
+    return np.argsort(-profiles.T @ profiles, axis=1, kind="stable").tolist()
 
 
 def _labels_instead(stage: Model, trees: Sequence[Sentence]) -> dict[str, Counter[str]]:
