@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.models.augmentation import augmented
 from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
@@ -41,7 +42,7 @@ def train(
 
     `teachers` are the models that made any of the trees: what they learnt counts as learnt.
     `borrowed` is a model of the same recipe, from which training goes on. It needs no trees.
-    `lent` says that the trees are borrowed ones, for such a model.
+    `lent` says that the trees are borrowed ones, whole and unweighted, for such a model.
     """
     options, seed = recipe.options, recipe.seed
     trees, weights, notes = _sound(trees, weights)
@@ -87,6 +88,10 @@ def train(
             [examples[k] for k in full], lexicon, seed, progress.part(0.1, 0.3), base
         )
         retagged = dict(zip(full, copies, strict=True))
+    if lent:
+        examples = augmented(examples, seed)
+        retagged = dict(enumerate(augmented([*retagged.values()], seed)))
+        importance = np.ones(len(examples))
     progress.step(0.3, "Training the parser")
     codebook, parser, prior = fit_parser(
         recipe, Examples(examples, importance, retagged), lexicon, borrowed, progress.part(0.3, 1)
