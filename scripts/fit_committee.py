@@ -29,6 +29,7 @@ from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.committee import Committee, Weights
+from workbench.models.parsers.conventions import Attachments
 from workbench.models.parsers.parser import Parse
 from workbench.models.recipe import Recipe
 from workbench.models.storage import load_model, save_model
@@ -99,7 +100,8 @@ def samples_of(model: Model, trees: list[Sentence], retag: bool) -> list[Sample]
             return committee.members[0].parse(batch)
 
     recorder: Any = Recorder()
-    list(replace(model, parser=recorder).parse_in_place(copies, retag=retag))
+    recording = replace(model, parser=recorder, conventions=Attachments({}))
+    list(recording.parse_in_place(copies, retag=retag))
     return [found[place] for place in sorted(found)]
 
 
