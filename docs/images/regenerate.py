@@ -15,7 +15,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.app import start_qt
-from workbench.gui.dialogs.new_project import NewProjectDialog
+from workbench.gui.shell.new_project import NewProjectDialog
 from workbench.gui.shell.window import MainWindow
 from workbench.project.entry import Filter, Split
 

@@ -9,8 +9,8 @@ from workbench.assets import asset
 from workbench.gui.corpus.exporting import ExportDialog
 from workbench.gui.corpus.importing import ImportDialog
 from workbench.gui.dialogs.base import Notice
-from workbench.gui.dialogs.new_project import NewProjectDialog
 from workbench.gui.panel import PANELS
+from workbench.gui.shell.new_project import NewProjectDialog
 from workbench.project.entry import OWN_SETS, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.treebank import gold

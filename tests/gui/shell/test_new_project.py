@@ -4,8 +4,8 @@ import pytest
 
 from workbench.assets import asset
 from workbench.gui.corpus.importing import ImportDialog
-from workbench.gui.dialogs.new_project import NewProjectDialog
 from workbench.gui.preferences import Preferences
+from workbench.gui.shell.new_project import NewProjectDialog
 from workbench.project.checking import project_rules
 from workbench.treebank import edits
 

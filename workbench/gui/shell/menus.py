@@ -26,7 +26,7 @@ from workbench.project.exchange.samples import SAMPLES
 from workbench.project.file.identity import SUFFIX
 
 if TYPE_CHECKING:
-    from workbench.gui.dialogs.new_project import NewProject
+    from workbench.gui.shell.new_project import NewProject
 
 NAME = "Treebank Workbench"
 _FONT_SAMPLE = "The quick brown fox · یہ ایک جملہ ہے۔"
@@ -97,7 +97,7 @@ class Menus:
         self._files.save()
 
     def new_project(self) -> None:
-        from workbench.gui.dialogs.new_project import NewProjectDialog
+        from workbench.gui.shell.new_project import NewProjectDialog
 
         def made(new: "NewProject") -> None:
             self._files.take_new(new.project, lambda: self._begin(new))
