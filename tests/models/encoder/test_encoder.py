@@ -239,3 +239,11 @@ def test_a_damaged_cache_is_only_empty():
     cache.keep({b"b": b"2"})
     assert cache.fetch([b"a"]) == {}
     cache.clear_cache()
+
+
+@needs_encoder
+def test_training_goes_on_from_a_borrowed_stage(trained, trees):
+    own, test = trees[32:34], trees[34:]
+    model = model_from_bytes(model_bytes(train(RECIPE, own, borrowed=trained)), "model")
+    alone = train(RECIPE, own)
+    assert score(test, model.parse(test)).las > score(test, alone.parse(test)).las
