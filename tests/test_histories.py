@@ -31,7 +31,7 @@ from workbench.models import training as fitting
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project import datasets
-from workbench.project.entry import Filter, Split, Status
+from workbench.project.entry import OWN_SETS, Filter, Split, Status
 from workbench.project.exchange import exporting
 from workbench.project.exchange.exporting import ExportOptions, Format
 from workbench.project.exchange.importing import InputFile, Shares, import_file
@@ -178,7 +178,7 @@ class History:
             training.train_for_use(self.project, RECIPE, Progress())
 
     def move(self):
-        ids, split = self.random.sample(self.project.ids(), 8), self.random.choice(list(Split))
+        ids, split = self.random.sample(self.project.ids(), 8), self.random.choice(OWN_SETS)
         moved = [replace(entry, split=split) for entry in self.project.entries(Filter(ids=ids))]
         self.acknowledge(self.project.commit("Move", moved))
         assert split == Split.POOL or {self.done[-1][id][0] for id in ids} == {split}
