@@ -158,7 +158,7 @@ class History:
         return Correction(self.project, self.random.choice(ids or self.project.ids()))
 
     def bring_in(self, path, into=None):
-        into = into or self.random.choice([*Split, Shares()])
+        into = into or self.random.choice([*OWN_SETS, Shares()])
         with refusal("no sentences|too few finished trees"):
             self.acknowledge(import_file(self.project, InputFile(path), into).change)
 
@@ -258,7 +258,7 @@ class History:
     def exported(self, format):
         path = self.new_path(SUFFIXES[format])
         has_silver = self.project.query("SELECT 1 FROM silver")
-        name = self.random.choice([*Split, exporting.SILVER if has_silver else None, None])
+        name = self.random.choice([*OWN_SETS, exporting.SILVER if has_silver else None, None])
         if name:
             exporting.export_set(self.project, name, path, style=ExportOptions(format))
         else:
