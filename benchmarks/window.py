@@ -3,17 +3,38 @@
 Each part runs in a process of its own, on the present display or else off screen.
 """
 
-import itertools
 import os
 import random
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 WORDS = 1_500_000
 SUITE = "ur_udtb"
+
+
+class Stall(NamedTuple):
+    """In milliseconds. On a loaded machine only the last two mean anything."""
+
+    elapsed: float
+    #: The window's work and its waits for the GIL, but not for the disk or for other programs.
+    running: float
+    own: float
+
+
+def clocks() -> tuple[float, float, float]:
+    return time.perf_counter(), time.process_time(), time.thread_time()
+
+
+def longest(beats) -> Stall:
+    gaps = [[1000 * (b - a) for a, b in zip(*pair, strict=True)] for pair in pairwise(beats)]
+    stalls = [(elapsed, min(elapsed, process), own) for elapsed, process, own in gaps]
+    return Stall(*map(max, zip(*stalls, strict=True)))
 
 
 def show() -> None:
@@ -54,23 +75,30 @@ def use(folder: Path) -> None:
     window.show()
     application.processEvents()
 
-    def stall(done) -> float:
-        """Run the window, repainting it, until `done()`; its longest silence in milliseconds."""
-        beats = [time.perf_counter()]
+    def stall(done, begin=lambda: None) -> Stall:
+        """Call `begin` and run the window, repainting it, until `done()`. Its longest silence."""
+        beats = [clocks()]
         loop, timer = QEventLoop(), QTimer(interval=5)
+        begin()
 
         def beat():
-            beats.append(time.perf_counter())
+            beats.append(clocks())
             if len(beats) % 10 == 0:
                 window.update()
-            if done():
+            if len(beats) > 10 and done():
                 loop.quit()
 
         timer.timeout.connect(beat)
         timer.start()
         loop.exec()
         timer.stop()
-        return 1000 * max(b - a for a, b in itertools.pairwise(beats))
+        return longest(beats)
+
+    def report_stall(title: str, begin=lambda: None) -> None:
+        found = stall(idle, begin)
+        report(f"Longest stall {title}", found.elapsed, "ms", "< 100")
+        report("  while the process ran, at most", found.running, "ms")
+        report("  in the window's own thread", found.own, "ms")
 
     def idle() -> bool:
         return not (window.jobs.running or window.session.jobs.running)
@@ -81,7 +109,8 @@ def use(folder: Path) -> None:
         window.repaint()
 
     report("Open 1.5 million words, to the first rows on screen", seconds(open_project), "s", "< 1")
-    report("Longest stall while its model loads", stall(idle), "ms", "< 100")
+    report_stall("while its model loads")
+    report_stall("while the parser warms up", window._warm_up)
     project, browser = window.session.project, window.workspace.corpus.browser
     bar, chance = browser.table.verticalScrollBar(), random.Random(0)
 
@@ -102,9 +131,7 @@ def use(folder: Path) -> None:
     report("Select every sentence", 1000 * seconds(select_all), "ms")
     report("Filter by text, with the pause after typing", 1000 * seconds(type_filter), "ms")
     for name in PANELS:
-        first = seconds(lambda name=name: (window.show_panel(name), application.processEvents()))
-        report(f"Show the {name} panel for the first time", 1000 * first, "ms")
-        report("  longest stall while it fills", stall(idle), "ms", "< 100")
+        report_stall(f"as the {name} panel first shows", partial(window.show_panel, name))
     window.show_panel("corpus")
     megabytes = psutil.Process().memory_info().rss / 1e6
     report("Memory, with a model and every panel", megabytes, "MB", "< 500")
@@ -116,8 +143,8 @@ def use(folder: Path) -> None:
         "an export": lambda p: exporting.export_set(project, "pool", folder / "out.conllu", p),
         "a backup": lambda _: backups.back_up(project),
     }.items():
-        window.session.jobs.start(title, work, on_error=sys.exit)
-        report(f"Longest stall during {title}", stall(idle), "ms", "< 100")
+        start = partial(window.session.jobs.start, title, work, on_error=sys.exit)
+        report_stall(f"during {title}", start)
     window.close()
 
 

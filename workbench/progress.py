@@ -1,8 +1,12 @@
 """The handle through which a long job reports and is cancelled."""
 
 import threading
+import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
+
+from workbench.wording import roughly
 
 Report = Callable[[float, str], None]
 
@@ -59,6 +63,29 @@ class Progress:
     def quiet(self) -> "Progress":
         """A handle that is cancelled with this one but reports nothing."""
         return Progress(None, self._stop)
+
+
+class TimeLeft:
+    """Estimates what is left of a long job from its recent pace, since stages differ in theirs."""
+
+    _SILENT_SECONDS = 10
+    _RECENT_SECONDS = 120
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._marks: deque[tuple[float, float]] = deque()
+
+    def at(self, done: float) -> str:
+        """Such as "about 4 minutes left". Empty until the job has run long enough to tell."""
+        now, marks = self._clock(), self._marks
+        if done > 0 and (not marks or now - marks[-1][0] >= 1):
+            marks.append((now, done))
+        while len(marks) > 2 and now - marks[1][0] > self._RECENT_SECONDS:
+            marks.popleft()
+        then, before = marks[0] if marks else (now, done)
+        if now - then < self._SILENT_SECONDS or not before < done < 1:
+            return ""
+        return f"{roughly((1 - done) * (now - then) / (done - before))} left"
 
 
 #: For work that nobody watches. It is shared, so it must never be cancelled.

@@ -1,4 +1,4 @@
-"""Counts, as messages word them."""
+"""Counts, sizes and times, as messages word them."""
 
 
 def counted(number: int, noun: str = "sentence") -> str:
@@ -8,3 +8,19 @@ def counted(number: int, noun: str = "sentence") -> str:
 def remarks(*cases: tuple[str, int]) -> list[str]:
     """A line for each case that holds of any sentence."""
     return [f"{case}: {counted(count)}." for case, count in cases if count]
+
+
+def sized(count: float) -> str:
+    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
+
+
+def roughly(seconds: float) -> str:
+    """A time that is only an estimate, rounded so that it promises no more."""
+    if seconds < 7.5:
+        return "a few seconds"
+    if seconds < 55:
+        return f"about {10 * round(seconds / 10)} seconds"
+    minutes = round(seconds / 60) if seconds < 900 else 5 * round(seconds / 300)
+    if minutes < 100:
+        return f"about {counted(minutes, 'minute')}"
+    return f"about {round(seconds / 3600)} hours"

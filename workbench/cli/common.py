@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from workbench.errors import WorkbenchError
-from workbench.progress import Progress
+from workbench.progress import Progress, TimeLeft
 from workbench.settings import Value
 
 if TYPE_CHECKING:
@@ -29,7 +29,10 @@ Seed = Annotated[
     int, typer.Option("--seed", min=0, max=2**31 - 1, help="The same seed gives the same result.")
 ]
 OwnSet = Literal["train", "dev", "test", "pool"]
-ParserName = Annotated[str | None, typer.Option("--parser", metavar="NAME", help="Which parser.")]
+ParserName = Annotated[
+    str | None,
+    typer.Option("--parser", metavar="NAME", help="quick, standard, best, or a parser's name."),
+]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="K=V", help="A setting; may be repeated.")
 ]
@@ -129,13 +132,16 @@ def show_progress(kernels: bool = True) -> Iterator[Progress]:
         progress.BarColumn(),
         progress.TaskProgressColumn(),
         progress.TextColumn("{task.description}", markup=False),
+        progress.TextColumn("{task.fields[left]}"),
         console=console.Console(stderr=True),
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task("", total=1)
+        task, left = bar.add_task("", total=1, left=""), TimeLeft()
         yield Progress(
-            lambda done, text: bar.update(task, completed=done, description=text or None)
+            lambda done, text: bar.update(
+                task, completed=done, description=text or None, left=left.at(done)
+            )
         )
 
 
@@ -143,9 +149,12 @@ class _Log:
     def __init__(self) -> None:
         self._message = self._written = ""
         self._due = 0.0
+        self._left = TimeLeft()
 
     def __call__(self, done: float, message: str) -> None:
         self._message = message or self._message
-        if self._message != self._written and time.monotonic() >= self._due:
-            say(f"{done:4.0%} {self._message}")
-            self._written, self._due = self._message, time.monotonic() + _SECONDS_BETWEEN_LINES
+        left = self._left.at(done)
+        line = f"{self._message} ({left})" if left else self._message
+        if line != self._written and time.monotonic() >= self._due:
+            say(f"{done:4.0%} {line}")
+            self._written, self._due = line, time.monotonic() + _SECONDS_BETWEEN_LINES

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from workbench.errors import WorkbenchError
-from workbench.progress import Cancelled, Progress
+from workbench.progress import Cancelled, Progress, TimeLeft
 
 T = TypeVar("T")
 
@@ -43,6 +43,9 @@ class Job(QObject):
         self.running = True
         self.done = 0.0
         self.message = ""
+        #: Such as "about 4 minutes left", once that can be told.
+        self.left = ""
+        self._time_left = TimeLeft()
         self._jobs = jobs
         self._reported = 0.0
         self.progress = Progress(self._report)
@@ -59,7 +62,7 @@ class Job(QObject):
         # A tight loop may report thousands of times a second; the window needs only a few.
         now, message = time.monotonic(), message or self.message
         if now - self._reported > _REPORT_INTERVAL or done >= 1:
-            self._reported = now
+            self._reported, self.left = now, self._time_left.at(done)
             self._jobs.post(lambda: self.progressed.emit(done, message))
         self.done, self.message = done, message
 

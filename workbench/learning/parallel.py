@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from workbench import extras
 from workbench.errors import WorkbenchError
 from workbench.progress import SILENT, Cancelled, Progress
 
@@ -136,9 +137,7 @@ def _backend(scheduler: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise WorkbenchError(
-            "A scheduler needs Dask. Install it with: pip install 'treebank-workbench[cluster]'"
-        ) from None
+        raise WorkbenchError(f"A scheduler needs Dask. {extras.advice('cluster')}") from None
     try:
         client = Client(scheduler, timeout=10)
     except (OSError, ValueError, TypeError) as error:

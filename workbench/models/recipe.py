@@ -111,6 +111,8 @@ PARSERS = {
     ),
 }
 DEFAULT_PARSER = "committee"
+#: What the user is offered first. A recipe takes these names too, and stores the parser's own.
+CHOICES = {"quick": "arc-eager", "standard": DEFAULT_PARSER, "best": "encoder"}
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,8 @@ class Recipe:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "parser", self.parser.strip().lower())
+        name = self.parser.strip().lower()
+        object.__setattr__(self, "parser", CHOICES.get(name, name))
         if self.parser not in PARSERS:
             raise WorkbenchError(
                 f"There is no parser {self.parser!r}. Choose from: {', '.join(PARSERS)}."

@@ -1,4 +1,4 @@
-"""`train` and `parse`."""
+"""`train`, `parse` and `parsers`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -87,3 +87,13 @@ def parse(
     with common.show_progress():
         given = common.make_source(source, encoding, layout, column)
         parse_file(model, given, output, keep_heads, retag)
+
+
+@app.command()
+def parsers(path: common.ProjectPath) -> None:
+    """List quick, standard and best, with their times for this project and their downloads."""
+    from workbench.learning import choices
+
+    with common.open_project(path, read_only=True) as project:
+        for name, cost in choices.costs(project).items():
+            typer.echo(f"{name:<10}{choices.ABOUT[name]}\n{'':<10}{cost.time}. {cost.download}.")

@@ -72,6 +72,7 @@ class ParsersPanel(Panel):
             project = self.session.project
             self.training.models.refresh()
             self.training.aside.refresh()
+            self.training.form.choices.refresh()
             self._counting.request(lambda _: material_summary(project), self._counted)
 
     def _counted(self, summary: tuple[str, bool]) -> None:

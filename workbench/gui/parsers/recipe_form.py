@@ -1,22 +1,29 @@
 """Choosing a parser, its classifier and its settings. The project remembers the choice."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.jobs import timer
+from workbench.gui.parsers.choices import ChoiceList
 from workbench.gui.parsers.encoder import EncoderCard
 from workbench.gui.parsers.fields import ClassifierField
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, SettingsForm, button, combo, label, row
+from workbench.gui.widgets import Card, SettingsForm, button, column_in, combo, label, row
 from workbench.gui.widgets.form import FormScroll
 from workbench.learning.training import choose_recipe, project_recipe
 from workbench.models.classifiers import CLASSIFIERS
-from workbench.models.recipe import DEFAULT_PARSER, PARSERS, Recipe
+from workbench.models.encoder.files import Readiness
+from workbench.models.recipe import CHOICES, PARSERS, Recipe
 from workbench.settings import Setting, Value, describe
 
 
 class RecipeForm(Card):
+    """Opens on the three choices. `more` turns to every parser and its settings."""
+
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -24,24 +31,51 @@ class RecipeForm(Card):
         self._project = session.project
         self._seed = 0
         self._saving = timer(self, self.save, 500)
+        self.choices = ChoiceList(session)
+        self.choices.chosen.connect(lambda recipe: self.choose(replace(recipe, seed=self._seed)))
         titles = {name: kind.title for name, kind in PARSERS.items()}
-        titles[DEFAULT_PARSER] += " (recommended)"
+        for choice, name in CHOICES.items():
+            titles[name] += f" ({choice})"
         self.parser = combo("Parser", titles)
         self._parser_help = label(role="muted", wrap=True)
         self.classifier = ClassifierField()
-        self._scroll = FormScroll()
+        self._scroll, self._simple, self._detailed = FormScroll(), FormScroll(), QWidget()
+        self._simple.show_form(self.choices)
+        parts = self.parser, self._parser_help, self.classifier, self._scroll
+        column_in(self._detailed, *parts, grow=self._scroll, spacing=8)
         self.encoder = EncoderCard(session)
         self.encoder.folder_chosen.connect(lambda path: self.settings.fields["encoder"].set(path))
         self._encoder_shown: Value | None = None
         self.fault = label(role="danger", wrap=True)
         self.reset_button = button("Reset", self._start_afresh)
         self.reset_button.setToolTip("Go back to this parser's default settings")
-        self.body.addLayout(row(label("Parser", "heading"), None, self.reset_button))
-        self.body.add(self.parser, self._parser_help, self.classifier, self.encoder)
-        self.body.add(self._scroll, self.fault, grow=self._scroll)
+        self.more = button("", lambda: self.show_details(not self.detailed))
+        self.body.add(row(label("Parser", "heading"), None, self.reset_button, self.more))
+        self.body.addWidget(self._simple, 1)
+        self.body.addWidget(self._detailed, 1)
+        self.body.add(self.encoder, self.fault)
+        self.detailed = False
         self.show_recipe(project_recipe(session.project))
+        self.show_details(False)
         self.parser.currentIndexChanged.connect(self._start_afresh)
         self.classifier.changed.connect(self._edited)
+        self.encoder.changed.connect(self._encoder_changed)
+
+    @property
+    def lacks_encoder(self) -> bool:
+        """Whether the recipe is known to need an encoder that is not here."""
+        missing = self.encoder.readiness not in (None, Readiness.READY)
+        return self._encoder_shown is not None and missing
+
+    def show_details(self, detailed: bool) -> None:
+        self.detailed = detailed
+        self._simple.setVisible(not detailed)
+        self._detailed.setVisible(detailed)
+        self.reset_button.setVisible(detailed)
+        self.more.setText("Three choices" if detailed else "All parsers and settings")
+        self.setFocusProxy(self.parser if detailed else self.choices)
+        self._explain()
+        self.changed.emit()
 
     @property
     def recipe(self) -> Recipe:
@@ -72,7 +106,9 @@ class RecipeForm(Card):
 
     def save(self) -> None:
         self._saving.stop()
-        if not self.fault.text() and self.recipe != project_recipe(self._project):
+        # Automatic training follows the project's recipe, so that must be one that can run.
+        runs = self._encoder_shown is None or self.encoder.readiness is Readiness.READY
+        if runs and not self.fault.text() and self.recipe != project_recipe(self._project):
             choose_recipe(self._project, self.recipe)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -85,6 +121,10 @@ class RecipeForm(Card):
 
     def _start_afresh(self) -> None:
         self.choose(Recipe(self.parser.currentData(), seed=self._seed))
+
+    def _encoder_changed(self) -> None:
+        self.choices.refresh()
+        self._edited()
 
     def _edited(self) -> None:
         self._explain()
@@ -102,12 +142,15 @@ class RecipeForm(Card):
             idle.add("feature_list")
         self.settings.show_only(values.keys() - idle)
         encoder = values.get("encoder")
-        self.encoder.setVisible(encoder is not None)
         if encoder not in (None, self._encoder_shown):
             self.encoder.show_encoder(str(encoder))
         self._encoder_shown = encoder
+        wanted = self.lacks_encoder or (self.detailed and encoder is not None)
+        self.encoder.setVisible(wanted or self.encoder.task.job is not None)
         try:
             self.reset_button.setEnabled(bool(self.recipe.settings))
+            if not self.detailed:
+                self.choices.show_recipe(self.recipe)
             self.fault.clear()
         except WorkbenchError as error:
             self.fault.setText(str(error))

@@ -28,18 +28,20 @@ class TaskBar(QWidget):
         self._message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = ProgressBar()
         self.cancel_button = button("Cancel", self._cancel)
-        meter = lines(self._message, self._bar, spacing=3)
+        self.left = label(role="hint")
+        meter = lines(self._message, self._bar, self.left, spacing=3)
         self.setLayout(row(meter, self.cancel_button, grow=meter))
         self.hide()
 
     def start(
         self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], object]
     ) -> None:
-        if self.job:
+        """`on_done` may start the next job."""
+        if self.job and self.job.running:
             return
-        self.job = self._session.jobs.start(title, work, on_done)
-        self.job.progressed.connect(self._progressed)
-        self.job.finished.connect(self._finished)
+        job = self.job = self._session.jobs.start(title, work, on_done)
+        job.progressed.connect(self._progressed)
+        job.finished.connect(lambda: self._finished(job))
         self._progressed(0, title)
         self.show()
         # The button that began the job is about to be disabled, and would drop the focus.
@@ -49,6 +51,8 @@ class TaskBar(QWidget):
 
     def _progressed(self, done: float, message: str) -> None:
         self._bar.show_fraction(done)
+        self.left.setText(self.job.left.capitalize() if self.job else "")
+        self.left.setVisible(bool(self.left.text()))
         if message and not (self.job and self.job.cancelled):
             self._message.setText(message)
 
@@ -57,7 +61,9 @@ class TaskBar(QWidget):
             self.job.cancel()
             self._message.setText("Stopping…")
 
-    def _finished(self) -> None:
+    def _finished(self, job: Job) -> None:
+        if job is not self.job:
+            return
         self.job = None
         self.changed.emit()
         if self._starter and isValid(self._starter) and self.cancel_button.hasFocus():

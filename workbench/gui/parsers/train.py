@@ -40,10 +40,17 @@ class TrainView(QWidget):
         for signal in (self.form.changed, self.task.changed, self.crossval.task.changed):
             signal.connect(self._enable)
         self._enable()
-        self.setFocusProxy(self.form.parser)
+        self.setFocusProxy(self.form)
 
     def train(self) -> None:
-        recipe, project = self.form.recipe, self._session.project
+        recipe = self.form.recipe
+        if self.form.lacks_encoder:
+            self.form.encoder.fetch(then=lambda: self._train(recipe))
+        else:
+            self._train(recipe)
+
+    def _train(self, recipe: Recipe) -> None:
+        project = self._session.project
         self.form.save()
         self.task.start(
             "Training", lambda progress: train_for_use(project, recipe, progress), self._trained
@@ -57,9 +64,11 @@ class TrainView(QWidget):
         self.train()
 
     def validate(self) -> None:
+        self.form.show_details(True)
         self.crossval.validate(self.form.recipe)
 
     def find_best(self) -> None:
+        self.form.show_details(True)
         self.crossval.find_best(self.form.recipe)
 
     def _trained(self, outcome: tuple[int, Decision]) -> None:
@@ -75,6 +84,8 @@ class TrainView(QWidget):
 
     def _enable(self) -> None:
         sound = not self.form.fault.text()
-        self.train_button.setEnabled(sound and not self.task.job)
+        fetching = self.form.lacks_encoder and self.form.encoder.task.job
+        self.train_button.setEnabled(sound and not self.task.job and not fetching)
+        self.crossval.setVisible(self.form.detailed or self.crossval.task.job is not None)
         self.crossval.allow(sound)
         self._right.setStretch(2, 0 if self.crossval.table.isHidden() else 3)

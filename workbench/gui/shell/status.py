@@ -36,7 +36,8 @@ class JobMeter(QWidget):
             repeats = detail.split()[:1] == job.title.split()[:1]
             text = detail if repeats else ": ".join(filter(None, (job.title, detail)))
             elide = Qt.TextElideMode.ElideRight
-            self.text.setText(self.fontMetrics().elidedText(text, elide, _TEXT_WIDTH))
+            left = f" · {job.left}" if job.left and not job.cancelled else ""
+            self.text.setText(self.fontMetrics().elidedText(text, elide, _TEXT_WIDTH) + left)
             self.bar.setMaximum(ProgressBar.STEPS if job.done else 0)
             self.bar.show_fraction(job.done)
             self.cancel.setEnabled(not job.cancelled)

@@ -9,7 +9,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from workbench.files import cannot_be
-from workbench.models.encoder.files import sized
+from workbench.wording import sized
 
 MAX_BYTES = 1_000_000_000
 

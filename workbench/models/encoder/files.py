@@ -1,23 +1,23 @@
-"""Finding and downloading a pretrained encoder. Only `download_size` and `download` go online."""
+"""Finding and downloading a pretrained encoder. Nothing goes online unless the user asks."""
 
 import enum
 import fnmatch
-import importlib.util
 import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from workbench import extras
 from workbench.errors import WorkbenchError
 from workbench.progress import Cancelled, Progress
+from workbench.wording import sized
 
 DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
-DEFAULT_SIZE = "1.1 GB"
-HOW_TO_INSTALL = (
-    "The encoder needs an optional part of the workbench, which is not installed. In the "
-    'workbench\'s folder, run  pip install ".[encoder]"  and start it again.'
-)
+_DEFAULT_BYTES = 1_125_000_000
+NOT_INSTALLED = "The encoder needs PyTorch and transformers, which are not installed."
+_WAYS_TO_INSTALL = "Choose Best in the Parsers panel, or run `workbench encoder install`. "
 
 # Data only: never the pickled weights or the Python files that a model's page may also hold.
 _WEIGHTS = "model*.safetensors"
@@ -37,17 +37,46 @@ def readiness(name: str = DEFAULT_ENCODER) -> Readiness:
     try:
         locate(name)
     except WorkbenchError:
-        return Readiness.MISSING if _is_installed() else Readiness.NOT_INSTALLED
+        return Readiness.MISSING if extras.is_installed("encoder") else Readiness.NOT_INSTALLED
     return Readiness.READY
 
 
-def _is_installed() -> bool:
-    return all(importlib.util.find_spec(name) for name in ("torch", "transformers"))
-
-
 def _require_installed() -> None:
-    if not _is_installed():
-        raise WorkbenchError(HOW_TO_INSTALL)
+    if not extras.is_installed("encoder"):
+        ways = "" if extras.obstacle() else _WAYS_TO_INSTALL
+        raise WorkbenchError(f"{NOT_INSTALLED} {ways}{extras.advice('encoder')}")
+
+
+def usual_size(state: Readiness) -> int:
+    """Roughly the bytes that the default encoder still needs, without going online."""
+    libraries = extras.download_size() if state is Readiness.NOT_INSTALLED else 0
+    return 0 if state is Readiness.READY else libraries + _DEFAULT_BYTES
+
+
+def offer(name: str) -> str:
+    """What `fetch` would do, for the user to agree to."""
+    if extras.is_installed("encoder"):
+        steps = f"This downloads {name} ({sized(download_size(name))}) from huggingface.co."
+    elif extras.obstacle():
+        raise WorkbenchError(f"{NOT_INSTALLED} {extras.obstacle()}")
+    else:
+        libraries = f"PyTorch and transformers (about {sized(extras.download_size())})"
+        size = f" ({sized(_DEFAULT_BYTES)})" * (name == DEFAULT_ENCODER)
+        steps = f"This installs {libraries} into {sys.prefix}"
+        if not Path(name).expanduser().is_dir():
+            steps += f", then downloads {name}{size} from huggingface.co"
+        steps += "."
+    return f"{steps} None of your text is sent."
+
+
+def fetch(name: str, progress: Progress) -> Path:
+    """Install the extra and download the encoder, or whichever of the two is missing."""
+    share = 1 - _DEFAULT_BYTES / usual_size(Readiness.NOT_INSTALLED)
+    share *= not extras.is_installed("encoder")
+    extras.install("encoder", progress.part(0, share))
+    if Path(name).expanduser().is_dir() or readiness(name) is Readiness.READY:
+        return locate(name)
+    return download(name, progress.part(share, 1))
 
 
 def locate(name: str) -> Path:
@@ -106,10 +135,6 @@ def download(name: str, progress: Progress) -> Path:
             hf_hub_download(name, file.filename, tqdm_class=Bar)
         done += file.file_size
     return locate(name)
-
-
-def sized(count: float) -> str:
-    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
 
 
 def _missing_files(name: str) -> list[Any]:

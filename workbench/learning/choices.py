@@ -1,0 +1,62 @@
+"""Quick, standard and best: what each gives, and what it costs in this project."""
+
+from dataclasses import dataclass
+
+from workbench.learning.borrowing import MOST_WORDS
+from workbench.models.encoder import files
+from workbench.models.recipe import CHOICES, Recipe
+from workbench.project.entry import Split, Status
+from workbench.project.project import Project
+from workbench.wording import roughly, sized
+
+ABOUT = {
+    "quick": "Learns and parses fastest, and leaves more to correct.",
+    "standard": "Several parsers vote. Right for most projects.",
+    "best": "Knows 100 languages already, and leaves the least to correct.",
+}
+_MEASURED_WORDS = 7000
+#: The seconds that a parser takes over so many words on two cores, and the power of the words by
+#: which they grow. It is below 1 because the networks make fewer passes over a larger treebank.
+_TRAINING = {"arc-eager": (2.0, 0.8), "committee": (6.0, 0.8), "encoder": (45.0, 0.8)}
+
+
+@dataclass(frozen=True)
+class Cost:
+    time: str
+    download: str
+
+
+def choice_of(recipe: Recipe) -> str | None:
+    """The choice that a recipe is, unless it has another parser or settings of its own."""
+    same = (name for name in CHOICES if Recipe(name, seed=recipe.seed) == recipe)
+    return next(same, None)
+
+
+def training_seconds(choice: str, words: int) -> float:
+    seconds, power = _TRAINING[CHOICES[choice]]
+    return float(seconds * (words / _MEASURED_WORDS) ** power)
+
+
+def costs(project: Project) -> dict[str, Cost]:
+    """Of each choice, without going online."""
+    words = project.counts(words=True)
+    learnt = Status.ACCEPTED, Status.IN_PROGRESS
+    own = sum(words[split, status] for split in (Split.TRAIN, Split.POOL) for status in learnt)
+    borrowed = min(words[Split.BORROWED, Status.ACCEPTED], MOST_WORDS)
+    return {name: Cost(_time(name, own, borrowed), _download(name)) for name in CHOICES}
+
+
+def _time(choice: str, own: int, borrowed: int) -> str:
+    mine, once = (roughly(training_seconds(choice, words)) for words in (own, borrowed))
+    if borrowed:
+        return f"Learns the borrowed trees once, in {once}" + f"; yours in {mine}" * bool(own)
+    if not own:
+        return f"Would learn 300 trees in {roughly(training_seconds(choice, _MEASURED_WORDS))}"
+    return f"Learns your trees in {mine}"
+
+
+def _download(choice: str) -> str:
+    if not hasattr(Recipe(choice).options, "encoder"):
+        return "No download"
+    size = files.usual_size(files.readiness())
+    return f"{sized(size)} to download" if size else "Downloaded"
