@@ -63,11 +63,13 @@ def use(folder: Path) -> None:
     from PySide6.QtCore import QEventLoop, QTimer
 
     from benchmarks.common import report, seconds
+    from workbench.gui.jobs import Latest
     from workbench.gui.panel import PANELS
     from workbench.gui.shell.window import MainWindow
+    from workbench.gui.widgets import TitledTabs
     from workbench.learning.training import project_recipe, train_for_use
     from workbench.project import backups
-    from workbench.project.entry import Split
+    from workbench.project.entry import Filter, Split
     from workbench.project.exchange import exporting, importing
 
     window = MainWindow()
@@ -94,14 +96,19 @@ def use(folder: Path) -> None:
         timer.stop()
         return longest(beats)
 
-    def report_stall(title: str, begin=lambda: None) -> None:
-        found = stall(idle, begin)
+    def report_stall(title: str, begin=lambda: None, begun=lambda: True) -> None:
+        found = stall(lambda: begun() and idle(), begin)
         report(f"Longest stall {title}", found.elapsed, "ms", "< 100")
         report("  while the process ran, at most", found.running, "ms")
         report("  in the window's own thread", found.own, "ms")
 
     def idle() -> bool:
-        return not (window.jobs.running or window.session.jobs.running)
+        session = window.files.session
+        if window.jobs.running or (session and session.jobs.running):
+            return False
+        return not any(work.busy for work in window.findChildren(Latest))
+
+    report_stall("as the window starts", partial(window.begin, None), lambda: window.status.warming)
 
     def open_project():
         window.files.open(folder / "large.treebank")
@@ -110,7 +117,6 @@ def use(folder: Path) -> None:
 
     report("Open 1.5 million words, to the first rows on screen", seconds(open_project), "s", "< 1")
     report_stall("while its model loads")
-    report_stall("while the parser warms up", window._warm_up)
     project, browser = window.session.project, window.workspace.corpus.browser
     bar, chance = browser.table.verticalScrollBar(), random.Random(0)
 
@@ -132,10 +138,24 @@ def use(folder: Path) -> None:
     report("Filter by text, with the pause after typing", 1000 * seconds(type_filter), "ms")
     for name in PANELS:
         report_stall(f"as the {name} panel first shows", partial(window.show_panel, name))
+        tabs = window.workspace.panel(name).tabs
+        for place in range(1, tabs.bar.count()) if isinstance(tabs, TitledTabs) else ():
+            turn = partial(tabs.bar.setCurrentIndex, place)
+            report_stall(f"as its tab {tabs.bar.tabText(place)} first shows", turn)
     window.show_panel("corpus")
     megabytes = psutil.Process().memory_info().rss / 1e6
     report("Memory, with a model and every panel", megabytes, "MB", "< 500")
 
+    edited = project.entry(project.ids(Filter(Split.TRAIN))[0])
+
+    def save_edit():
+        edited.flagged = not edited.flagged
+        project.commit("Flag", changed=[edited])
+
+    saving = QTimer(interval=500)
+    saving.timeout.connect(save_edit)
+    saving.start()
+    print("An edit is saved twice a second during each job.")
     source = importing.InputFile(folder / "more.conllu")
     for title, work in {
         "training": lambda p: train_for_use(project, project_recipe(project), p),
@@ -145,6 +165,7 @@ def use(folder: Path) -> None:
     }.items():
         start = partial(window.session.jobs.start, title, work, on_error=sys.exit)
         report_stall(f"during {title}", start)
+    saving.stop()
     window.close()
 
 

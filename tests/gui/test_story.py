@@ -99,7 +99,7 @@ def test_from_a_few_trees_to_an_exported_treebank(user, new_window, tmp_path):
 
     # The user picks a parser and trains it.
     training = user.go_to("parsers").training
-    choose(training.form.parser, "arc-eager")
+    user.click(training.form.choices.tiles["quick"])
     user.click(training.train_button)
     user.wait(lambda: user.window.session.model)
     assert training.models.chosen.trees == len(seed)
@@ -155,7 +155,7 @@ def test_from_a_few_trees_to_an_exported_treebank(user, new_window, tmp_path):
     assert not user.window.status.waiting.isVisible()
 
     # The user looks at which relations go wrong.
-    errors = user.go_to("analysis").errors
+    errors = user.go_to("analysis").tabs.currentWidget()
     user.wait(lambda: errors.sheet.sheet)
     assert "nsubj" in [line[0] for line in errors.sheet.table.table.rows]
 

@@ -1,4 +1,4 @@
-"""A place for a panel that is built, and its modules imported, when it is first wanted."""
+"""A place for a panel that is built when it is first wanted."""
 
 from functools import partial
 from pkgutil import resolve_name

@@ -23,6 +23,11 @@ PANELS = {
 }
 
 
+def panel_class(name: str) -> str:
+    """Where a panel is, as "module:Class"."""
+    return f"workbench.gui.{name}.panel:{name.title()}Panel"
+
+
 class Panel(QWidget):
     """Built when first shown. A WorkbenchError raised in one of its slots becomes a message."""
 

@@ -29,6 +29,12 @@ SELECT json_group_array(json_array(id, version)) FROM (
     WHERE old.text_key IS NOT now.text_key OR old.word_key IS NOT now.word_key
     GROUP BY kin.id, old.text_key, old.word_key
 )"""
+_FIRST_IN_POOL = """SELECT json_group_array(first.id) FROM corpus
+    CROSS JOIN versions AS first ON first.sentence = corpus.id AND +first.step = origin
+    CROSS JOIN steps ON steps.id = origin
+    WHERE corpus.id BETWEEN ? AND ? AND is_import AND first.split = 'pool'"""
+#: Saving an edit waits for the statement that is being read.
+_IDS_PER_READ = 2000
 
 
 def other_wordings(project: Project, ids: Sequence[int]) -> dict[int, list[Sentence]]:
@@ -42,12 +48,12 @@ def other_wordings(project: Project, ids: Sequence[int]) -> dict[int, list[Sente
 
 def first_pool_versions(project: Project, most: int) -> list[Sentence]:
     """An even sample of the sentences that came into the pool, as they came."""
-    listed = project.query_list(
-        """SELECT json_group_array(first.id) FROM corpus
-        CROSS JOIN versions AS first ON first.sentence = corpus.id AND +first.step = origin
-        CROSS JOIN steps ON steps.id = origin WHERE is_import AND first.split = 'pool'"""
+    ((last,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
+    versions = sorted(
+        version
+        for start in range(0, last + 1, _IDS_PER_READ)
+        for version in project.query_list(_FIRST_IN_POOL, (start, start + _IDS_PER_READ - 1))
     )
-    versions = sorted(listed)
     sample = versions[:: len(versions) // most + 1]
     return [stored.entry().sentence for stored in project.fetch(sample)]
 

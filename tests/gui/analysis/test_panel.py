@@ -3,7 +3,11 @@ from PySide6.QtCore import QPoint, Qt
 
 from workbench.gui.analysis.panel import AnalysisPanel
 from workbench.gui.analysis.release import ReleaseDialog
+from workbench.gui.analysis.review.annotators import AnnotatorsTab
 from workbench.gui.analysis.review.batch import BatchDialog
+from workbench.gui.analysis.review.suspects import SuspectsTab
+from workbench.gui.analysis.scores.compare import CompareTab
+from workbench.gui.analysis.statistics import StatisticsTab
 from workbench.project import datasets
 from workbench.project.entry import Split
 from workbench.scoring.attachment import score
@@ -61,7 +65,10 @@ def choose_file(box, pick, path):
 
 def test_with_no_model_it_says_what_to_do(panel, wait):
     wait()
-    assert panel.errors.empty.isVisible() and panel.errors.empty.button.text() == "Go to Parsers"
+    assert (
+        panel.tabs.currentWidget().empty.isVisible()
+        and panel.tabs.currentWidget().empty.button.text() == "Go to Parsers"
+    )
     assert panel.minimumSizeHint().width() <= 900 and panel.minimumSizeHint().height() <= 560
 
 
@@ -69,7 +76,7 @@ def test_from_a_bar_to_its_sentences_to_the_editor(
     qtbot, trained_session, panel, model, wait, edited
 ):
     wait()
-    tab, project = panel.errors, trained_session.project
+    tab, project = panel.tabs.currentWidget(), trained_session.project
     gold = datasets.gold_trees(project, Split.DEV)
     assert tab.figures["LAS"].text() == f"{score(gold, model.parse(gold)).las:.2f}"
     relation, count = tab.sheet.sheet.table.rows[1][:2]
@@ -91,7 +98,7 @@ def test_from_a_bar_to_its_sentences_to_the_editor(
 
 def test_every_view_shows_and_every_cell_has_its_words(qtbot, trained_session, panel, wait):
     wait()
-    tab = panel.errors
+    tab = panel.tabs.currentWidget()
     for place in range(tab.views.count()):
         if name := tab.views.item(place).data(Qt.ItemDataRole.UserRole):
             tab.views.choose(name)
@@ -120,7 +127,7 @@ def test_two_files_are_compared(qtbot, session, panel, pick, wait, tmp_path):
     conllu.write(tmp_path / "other.conllu", trees[1:])
     trees[3].words[0].deprel = "dep"
     conllu.write(tmp_path / "before.conllu", trees)
-    panel.show_tab(tab := panel.compare)
+    tab = panel.show_tab(CompareTab)
     choose_file(tab.boxes[0], pick, tmp_path / "before.conllu")
     wait()
     choose_file(tab.boxes[1], pick, tmp_path / "other.conllu")
@@ -134,7 +141,7 @@ def test_two_files_are_compared(qtbot, session, panel, pick, wait, tmp_path):
 
 
 def test_a_dismissed_suspect_stays_dismissed(qtbot, session, panel, wait):
-    panel.show_tab(tab := panel.suspects)
+    tab = panel.show_tab(SuspectsTab)
     wait()
     qtbot.mouseClick(tab.search_button, LEFT)
     qtbot.waitUntil(tab.table.isVisible, timeout=180_000)
@@ -147,7 +154,7 @@ def test_a_dismissed_suspect_stays_dismissed(qtbot, session, panel, wait):
 
 
 def test_a_colleagues_version_is_settled_by_keys(qtbot, session, panel, pick, wait, tmp_path):
-    panel.show_tab(tab := panel.annotators)
+    tab = panel.show_tab(AnnotatorsTab)
     pick(path := tmp_path / "Sana.conllu")
     tab.export_batch()
     dialog = tab.findChild(BatchDialog)
@@ -170,7 +177,7 @@ def test_a_colleagues_version_is_settled_by_keys(qtbot, session, panel, pick, wa
 
 
 def test_a_count_opens_its_sentences(qtbot, session, panel, wait, edited):
-    panel.show_tab(tab := panel.statistics)
+    tab = panel.show_tab(StatisticsTab)
     wait()
     tab.views.choose("deprel")
     click_cell(qtbot, tab.sheet.table, 2, 2)
@@ -194,6 +201,6 @@ def test_a_release_is_made_from_the_window(session, panel, pick, wait, tmp_path)
 
 def test_the_older_model_is_before_whichever_is_in_use(trained_session, panel, model, wait):
     trained_session.project.models.add(model, "Newer", {})
-    panel.show_tab(panel.compare)
+    tab = panel.show_tab(CompareTab)
     wait()
-    assert [box.currentText() for box in panel.compare.boxes] == ["Small", "Newer"]
+    assert [box.currentText() for box in tab.boxes] == ["Small", "Newer"]

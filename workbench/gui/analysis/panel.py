@@ -1,7 +1,8 @@
 """Why the parser fails, where the gold trees may, and what the corpus holds."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import cast
+from typing import TypeVar, cast
 
 from PySide6.QtGui import QAction
 
@@ -16,27 +17,25 @@ from workbench.gui.panel import MARGINS, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import TitledTabs, button, column_in
 
+T = TypeVar("T", bound=AnalysisTab)
+
+_TABS: dict[str, Callable[[Session], AnalysisTab]] = {
+    "Parser errors": ErrorsTab,
+    "Compare": CompareTab,
+    "Likely errors in gold": SuspectsTab,
+    "Two annotators": AnnotatorsTab,
+    "Statistics": StatisticsTab,
+}
+
 
 class AnalysisPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.errors = ErrorsTab(session)
-        self.compare = CompareTab(session)
-        self.suspects = SuspectsTab(session)
-        self.annotators = AnnotatorsTab(session)
-        self.statistics = StatisticsTab(session)
         release = button("Make a UD release…", lambda: ReleaseDialog(self, session).open())
         self.tabs = TitledTabs("Analysis", release)
-        named = {
-            "Parser errors": self.errors,
-            "Compare": self.compare,
-            "Likely errors in gold": self.suspects,
-            "Two annotators": self.annotators,
-            "Statistics": self.statistics,
-        }
-        for number, (name, tab) in enumerate(named.items(), 1):
-            self.tabs.addTab(tab, name)
-            self.add_command(name, partial(self.show_tab, tab), f"Alt+{number}")
+        for place, (name, kind) in enumerate(_TABS.items()):
+            self.tabs.add_later(partial(kind, session), name)
+            self.add_command(name, partial(self.show_tab, kind), f"Alt+{place + 1}")
         self.tabs.currentChanged.connect(lambda: self._tab.activated())
         column_in(self, self.tabs, margins=MARGINS)
 
@@ -44,10 +43,11 @@ class AnalysisPanel(Panel):
     def _tab(self) -> AnalysisTab:
         return cast(AnalysisTab, self.tabs.currentWidget())
 
-    def show_tab(self, tab: AnalysisTab) -> None:
-        self.tabs.setCurrentWidget(tab)
+    def show_tab(self, kind: Callable[[Session], T]) -> T:
+        self.tabs.bar.setCurrentIndex(list(_TABS.values()).index(kind))
         self.session.show_panel("analysis")
         self.activated()
+        return cast(T, self._tab)
 
     def activated(self) -> None:
         self._tab.activated()

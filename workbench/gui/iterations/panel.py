@@ -12,17 +12,23 @@ class IterationsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.runs = RunsView(session)
-        self.silver = SilverView(session)
-        self.forecast = ForecastView(session)
         self.tabs = TitledTabs("Iterations")
         self.tabs.addTab(self.runs, "Runs")
-        self.tabs.addTab(self.silver, "Silver treebank")
-        self.tabs.addTab(self.forecast, "Learning curve")
+        self._silver = self.tabs.add_later(lambda: SilverView(session), "Silver treebank")
+        self._forecast = self.tabs.add_later(lambda: ForecastView(session), "Learning curve")
         self.tabs.currentChanged.connect(self.activated)
         self.setFocusProxy(self.tabs.bar)
         self.addActions(self.runs.actions())
         column_in(self, self.tabs, margins=MARGINS)
 
+    @property
+    def silver(self) -> SilverView:
+        return self._silver()
+
+    @property
+    def forecast(self) -> ForecastView:
+        return self._forecast()
+
     def activated(self) -> None:
-        if self.tabs.currentWidget() is self.silver:
+        if isinstance(self.tabs.currentWidget(), SilverView):
             self.silver.activated()

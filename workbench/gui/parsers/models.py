@@ -76,7 +76,6 @@ class ModelList(Card):
         self.body.addLayout(row(label("Stored models", "heading"), None, self.use_button, *tools))
         self.body.add(self._pages, self.basis, self.notes, grow=self._pages)
         session.model_changed.connect(self.refresh)
-        self.refresh()
 
     @property
     def chosen(self) -> StoredModel | None:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
 
 from workbench.gui.jobs import Latest
 from workbench.gui.panel import MARGINS, Panel
@@ -16,6 +15,8 @@ from workbench.gui.widgets import TitledTabs, button, column_in, label
 from workbench.learning.training import material_summary
 from workbench.models.recipe import Recipe
 
+_TRAIN, _STUDY, _STEPS = range(3)
+
 
 class ParsersPanel(Panel):
     def __init__(self, session: Session) -> None:
@@ -24,25 +25,30 @@ class ParsersPanel(Panel):
         self.material = label(role="muted")
         self.import_button = button("Import trees…", session.import_requested.emit, icon="import")
         self.training = TrainView(session)
-        self.study = StudyView(session)
-        self.steps = StepsView(session)
         self.tabs = TitledTabs("Parsers", self.material, self.import_button)
         self.tabs.addTab(self.training, "Train")
-        self.tabs.addTab(self.study, "Classifier study")
-        self.tabs.addTab(self.steps, "Five steps")
+        self._study = self.tabs.add_later(self._make_study, "Classifier study")
+        self._steps = self.tabs.add_later(partial(StepsView, session), "Five steps")
         column_in(self, self.tabs, margins=MARGINS)
         self.import_button.hide()
         for text, tab, run, keys in (
-            ("Train", self.training, self.training.train, "Ctrl+T"),
-            ("Cross-validate", self.training, self.training.validate, ()),
-            ("Find the best parser", self.training, self.training.find_best, ()),
-            ("Run the classifier study", self.study, self.study.run, ()),
-            ("Run the five steps", self.steps, self.steps.run, ()),
+            ("Train", _TRAIN, self.training.train, "Ctrl+T"),
+            ("Cross-validate", _TRAIN, self.training.validate, ()),
+            ("Find the best parser", _TRAIN, self.training.find_best, ()),
+            ("Run the classifier study", _STUDY, lambda: self.study.run(), ()),
+            ("Run the five steps", _STEPS, lambda: self.steps.run(), ()),
         ):
             self.add_command(text, partial(self._run_in, tab, run), keys)
-        self.study.adopted.connect(self._adopt)
         session.changed.connect(self._count)
         self.setFocusProxy(self.tabs.bar)
+
+    @property
+    def study(self) -> StudyView:
+        return self._study()
+
+    @property
+    def steps(self) -> StepsView:
+        return self._steps()
 
     def commands(self) -> list[QAction]:
         models = self.training.models
@@ -54,18 +60,22 @@ class ParsersPanel(Panel):
         ]
 
     def activated(self) -> None:
-        self.training.models.refresh()
         self._count()
 
     def closing(self) -> None:
         self.training.form.save()
 
-    def _run_in(self, tab: QWidget, run: Callable[[], None]) -> None:
-        self.tabs.setCurrentWidget(tab)
+    def _run_in(self, tab: int, run: Callable[[], None]) -> None:
+        self.tabs.bar.setCurrentIndex(tab)
         run()
 
+    def _make_study(self) -> StudyView:
+        study = StudyView(self.session)
+        study.adopted.connect(self._adopt)
+        return study
+
     def _adopt(self, recipe: Recipe) -> None:
-        self._run_in(self.training, lambda: self.training.adopt(recipe))
+        self._run_in(_TRAIN, lambda: self.training.adopt(recipe))
 
     def _count(self) -> None:
         if self.isVisible():

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 
 from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
@@ -11,6 +12,7 @@ from workbench.assets import asset
 from workbench.gui import theme
 from workbench.gui.dialogs import failure
 from workbench.gui.jobs import Jobs, retire
+from workbench.gui.panel import PANELS, panel_class
 from workbench.gui.preferences import Preferences
 from workbench.gui.retrainer import Retrainer
 from workbench.gui.runner import Runner
@@ -70,6 +72,10 @@ class MainWindow(QMainWindow):
         """Open `path`, and get the parser ready in the background."""
         if path:
             self.files.open(path)
+        # One at a time, so that neither this nor a panel's first showing holds up the window.
+        for place, name in enumerate(PANELS):
+            load = partial(resolve_name, panel_class(name))
+            QTimer.singleShot(place * _WARM_UP_DELAY_MS // len(PANELS), self, load)
         QTimer.singleShot(_WARM_UP_DELAY_MS, self, self._warm_up)
 
     def _warm_up(self) -> None:

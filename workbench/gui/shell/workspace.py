@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from workbench.gui.corpus.panel import CorpusPanel
 from workbench.gui.lazy import LazyPanel
-from workbench.gui.panel import PANELS, Panel
+from workbench.gui.panel import PANELS, Panel, panel_class
 from workbench.gui.session import Session
 from workbench.gui.widgets import row, stacked, tool_button
 
@@ -22,10 +22,7 @@ class Workspace(QWidget):
         """`top` and `foot` are the commands on the rail."""
         super().__init__()
         self.current = ""
-        self._places = {
-            name: LazyPanel(session, f"workbench.gui.{name}.panel:{name.title()}Panel")
-            for name in PANELS
-        }
+        self._places = {name: LazyPanel(session, panel_class(name)) for name in PANELS}
         self._stack = stacked(*self._places.values())
         self.setLayout(row(_rail(top, foot), self._stack, spacing=0))
         session.panel_requested.connect(self.show_panel)

@@ -1,10 +1,16 @@
 """A panel's title and tabs on one line, over their pages."""
 
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from workbench.gui.widgets.basics import label, named
 from workbench.gui.widgets.layout import column_in, row
+
+W = TypeVar("W", bound=QWidget)
 
 _LINE_HEIGHT = 34
 
@@ -18,6 +24,8 @@ class TitledTabs(QWidget):
         super().__init__()
         self.bar = named(QTabBar(expanding=False), f"{title} views")
         self._pages = QStackedWidget()
+        self._builders: list[Callable[[], QWidget]] = []
+        self._places: dict[QWidget, int] = {}
         heading = label(title, "title")
         heading.setMinimumHeight(_LINE_HEIGHT)
         line = row(heading, self.bar, None, *extras)
@@ -26,15 +34,29 @@ class TitledTabs(QWidget):
         self.bar.currentChanged.connect(self._turn)
 
     def addTab(self, page: QWidget, name: str) -> None:
-        self._pages.addWidget(page)
+        self.add_later(lambda: page, name)()
+
+    def add_later(self, make: Callable[[], W], name: str) -> Callable[[], W]:
+        """A tab that is built when first shown, or asked for through the function returned."""
+        place = len(self._builders)
+
+        @cache
+        def build() -> W:
+            page = make()
+            self._places[page] = place
+            self._pages.addWidget(page)
+            return page
+
+        self._builders.append(build)
         self.bar.addTab(name)
+        return build
 
     def currentWidget(self) -> QWidget | None:
         return self._pages.currentWidget()
 
     def setCurrentWidget(self, page: QWidget) -> None:
-        self.bar.setCurrentIndex(self._pages.indexOf(page))
+        self.bar.setCurrentIndex(self._places[page])
 
     def _turn(self, place: int) -> None:
-        self._pages.setCurrentIndex(place)
+        self._pages.setCurrentWidget(self._builders[place]())
         self.currentChanged.emit(place)
