@@ -142,10 +142,14 @@ def use(folder: Path) -> None:
         for place in range(1, tabs.bar.count()) if isinstance(tabs, TitledTabs) else ():
             turn = partial(tabs.bar.setCurrentIndex, place)
             report_stall(f"as its tab {tabs.bar.tabText(place)} first shows", turn)
+        if isinstance(tabs, TitledTabs):
+            tabs.bar.setCurrentIndex(0)
     window.show_panel("corpus")
     megabytes = psutil.Process().memory_info().rss / 1e6
     report("Memory, with a model and every panel", megabytes, "MB", "< 500")
 
+    sweep = application.findChild(Collector)._sweep
+    report_stall("as garbage is swept", sweep)
     edited = project.entry(project.ids(Filter(Split.TRAIN))[0])
 
     def save_edit():

@@ -27,7 +27,9 @@ _CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 #: Roughly what the encoder extra downloads, without and with the libraries for a GPU.
 _CPU_BYTES, _GPU_BYTES = 250_000_000, 3_000_000_000
 _UNITS = {"kB": 1e3, "KiB": 2**10, "MB": 1e6, "MiB": 2**20, "GB": 1e9, "GiB": 2**30}
-_FETCHING = re.compile(r"(?:Downloading|Using cached) ([\w.]+)\S*(?<!metadata) \(([\d.]+) ?(\w+)\)")
+_FETCHING = re.compile(
+    r"(?:Downloading|Using cached) (?:\S*/)?([\w.]+)\S*(?<!metadata) \(([\d.]+) ?(\w+)\)"
+)
 _FETCHED = re.compile(r"Progress (\d+) of")
 _UNPACKING = re.compile(r"Installing collected packages|Prepared \d+ package")
 _CAUSES = {

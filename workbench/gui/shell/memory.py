@@ -4,7 +4,8 @@ import gc
 import sys
 import threading
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 
 _TICK_MS = 250
 _TICKS_PER_SWEEP = 240
@@ -19,7 +20,7 @@ class Collector(QTimer):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=_TICK_MS)
-        self._ticks = 0
+        self._ticks = self._modules = 0
         gc.disable()
         # Beside a busy job, each Python call of a repaint waits this long for the GIL. Much
         # shorter, and two jobs spend their time handing it over.
@@ -29,10 +30,24 @@ class Collector(QTimer):
 
     def _collect(self) -> None:
         self._ticks += 1
-        # A sweep of everything stops all threads, so it prefers a time when no job holds much data.
+        # A sweep stops all threads, so it prefers a time when no job holds much data.
         idle = threading.active_count() == 1
-        if self._ticks >= (_TICKS_PER_SWEEP if idle else 10 * _TICKS_PER_SWEEP):
+        if len(sys.modules) != self._modules:
+            # Most objects are the libraries' own, and to sweep them takes a fifth of a second.
+            self._modules = len(sys.modules)
+            gc.collect(1)
+            gc.freeze()
+        elif self._ticks >= (_TICKS_PER_SWEEP if idle else 10 * _TICKS_PER_SWEEP):
             self._ticks = 0
-            gc.collect()
+            self._sweep()
         elif gc.get_count()[0] > gc.get_threshold()[0]:
             gc.collect(1)
+
+    def _sweep(self) -> None:
+        """What was frozen with the libraries is swept only while the user is in another program."""
+        away = QGuiApplication.applicationState() != Qt.ApplicationState.ApplicationActive
+        if away:
+            gc.unfreeze()
+        gc.collect()
+        if away:
+            gc.freeze()

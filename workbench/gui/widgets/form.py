@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QShowEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -33,7 +34,22 @@ class Field:
     set: Callable[[Any], None]
 
 
-class _Decimal(QDoubleSpinBox):
+class _NoWheel:
+    """Scrolling past a setting must not change it."""
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class _Choice(_NoWheel, QComboBox):
+    pass
+
+
+class _Whole(_NoWheel, QSpinBox):
+    pass
+
+
+class _Decimal(_NoWheel, QDoubleSpinBox):
     def textFromValue(self, value: float) -> str:
         point = self.locale().decimalPoint()
         return super().textFromValue(value).rstrip("0").removesuffix(point)
@@ -67,14 +83,11 @@ class SettingsForm(QWidget):
     ) -> None:
         super().__init__()
         self._settings = [each for each in describe(declaration) if each.name not in skip]
-        self.fields: dict[str, Field] = {}
+        self.fields = {each.name: self._field(each) for each in self._settings}
+        self._shown: Collection[str] = self.fields
         self._blocks: dict[str, QWidget] = {}
-        layout = column_in(self, spacing=10)
-        for each in self._settings:
-            self.fields[each.name] = self._field(each)
-            self._blocks[each.name] = self._block(each, self.fields[each.name].widget)
-            layout.addWidget(self._blocks[each.name])
-        layout.addStretch()
+        self._layout = column_in(self, spacing=10)
+        self._layout.addStretch()
         self.set_values(values or {})
 
     def values(self) -> dict[str, Value]:
@@ -92,24 +105,32 @@ class SettingsForm(QWidget):
                 self.fields[each.name].set(values.get(each.name, each.default))
 
     def show_only(self, names: Collection[str]) -> None:
-        for name, block in self._blocks.items():
-            block.setVisible(name in names)
+        self._shown = names
+        if self.isVisible():
+            self._lay_out()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # Scrolling past a setting must not change it.
-        if event.type() == QEvent.Type.Wheel:
-            event.ignore()
-            return True
-        return False
+    def showEvent(self, event: QShowEvent) -> None:
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        """Styling widgets is slow, so a field joins the form only when it is first to be seen."""
+        place = 0
+        for each in self._settings:
+            wanted = each.name in self._shown
+            if wanted and each.name not in self._blocks:
+                self._blocks[each.name] = self._block(each, self.fields[each.name].widget)
+                self._layout.insertWidget(place, self._blocks[each.name])
+            if block := self._blocks.get(each.name):
+                block.setVisible(wanted)
+                place += 1
 
     def _block(self, setting: Setting, widget: QWidget) -> QWidget:
         widget.setAccessibleName(setting.label)
         widget.setAccessibleDescription(setting.help)
-        block = QWidget()
+        block = QWidget(self)
         layout = column_in(block, spacing=2)
         if isinstance(widget, QComboBox | QSpinBox | QDoubleSpinBox):
             widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            widget.installEventFilter(self)
             widget.setMinimumWidth(FIELD_WIDTH)
             name = label(setting.label, wrap=True)
             layout.addLayout(row(name, widget, grow=name))
@@ -128,7 +149,7 @@ class SettingsForm(QWidget):
         if not isinstance(setting.default, str):
             return self._number_field(setting)
         if setting.choices:
-            combo = QComboBox()
+            combo = _Choice()
             combo.addItems(list(setting.choices))
             combo.currentIndexChanged.connect(self.changed)
             return Field(combo, combo.currentText, combo.setCurrentText)
@@ -151,7 +172,7 @@ class SettingsForm(QWidget):
         low, high = max(setting.low, -_WIDEST), min(setting.high, _WIDEST)
         spin: QSpinBox | QDoubleSpinBox
         if isinstance(setting.default, int):
-            spin = QSpinBox(minimum=int(low), maximum=int(high))
+            spin = _Whole(minimum=int(low), maximum=int(high))
         else:
             spin = _Decimal(decimals=8)
             spin.setRange(low, high)

@@ -44,7 +44,8 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 # during a transaction until its pages spill into the file.
 _WRITING = """PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON; PRAGMA cache_spill = 4000"""
-_COPIES_WITHOUT_LOCK = 4
+#: Enough to find a pause between quick edits, which the last pass would hold up.
+_COPIES_WITHOUT_LOCK = 12
 
 
 class NoSuchProject(WorkbenchError):
