@@ -65,6 +65,7 @@ def use(folder: Path) -> None:
     from benchmarks.common import report, seconds
     from workbench.gui.jobs import Latest
     from workbench.gui.panel import PANELS
+    from workbench.gui.shell.memory import Collector
     from workbench.gui.shell.window import MainWindow
     from workbench.gui.widgets import TitledTabs
     from workbench.learning.training import project_recipe, train_for_use

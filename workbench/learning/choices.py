@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from workbench.learning.borrowing import MOST_WORDS
+from workbench.learning.training import project_recipe
 from workbench.models.encoder import files
 from workbench.models.recipe import CHOICES, Recipe
 from workbench.project.entry import Split, Status
@@ -10,10 +11,12 @@ from workbench.project.project import Project
 from workbench.wording import roughly, sized
 
 ABOUT = {
-    "quick": "Learns and parses fastest, and leaves more to correct.",
+    "quick": "The fastest, with more left to correct.",
     "standard": "Several parsers vote. Right for most projects.",
-    "best": "Knows 100 languages already, and leaves the least to correct.",
+    "best": "Knows 100 languages. The least to correct.",
 }
+#: The settings that say what the user has, not how to parse. Every choice keeps them.
+_CARRIED = ("spaces_only", "vectors", "encoder")
 _MEASURED_WORDS = 7000
 #: The seconds that a parser takes over so many words on two cores, and the power of the words by
 #: which they grow. It is below 1 because the networks make fewer passes over a larger treebank.
@@ -26,9 +29,15 @@ class Cost:
     download: str
 
 
+def recipe_for(choice: str, present: Recipe) -> Recipe:
+    options = Recipe(choice).options
+    carried = {k: v for k, v in present.settings.items() if k in _CARRIED and hasattr(options, k)}
+    return Recipe(choice, carried, present.seed)
+
+
 def choice_of(recipe: Recipe) -> str | None:
     """The choice that a recipe is, unless it has another parser or settings of its own."""
-    same = (name for name in CHOICES if Recipe(name, seed=recipe.seed) == recipe)
+    same = (name for name in CHOICES if recipe_for(name, recipe) == recipe)
     return next(same, None)
 
 
@@ -39,11 +48,14 @@ def training_seconds(choice: str, words: int) -> float:
 
 def costs(project: Project) -> dict[str, Cost]:
     """Of each choice, without going online."""
-    words = project.counts(words=True)
+    present, words = project_recipe(project), project.counts(words=True)
     learnt = Status.ACCEPTED, Status.IN_PROGRESS
     own = sum(words[split, status] for split in (Split.TRAIN, Split.POOL) for status in learnt)
     borrowed = min(words[Split.BORROWED, Status.ACCEPTED], MOST_WORDS)
-    return {name: Cost(_time(name, own, borrowed), _download(name)) for name in CHOICES}
+    return {
+        name: Cost(_time(name, own, borrowed), _download(recipe_for(name, present)))
+        for name in CHOICES
+    }
 
 
 def _time(choice: str, own: int, borrowed: int) -> str:
@@ -55,8 +67,8 @@ def _time(choice: str, own: int, borrowed: int) -> str:
     return f"Learns your trees in {mine}"
 
 
-def _download(choice: str) -> str:
-    if not hasattr(Recipe(choice).options, "encoder"):
+def _download(recipe: Recipe) -> str:
+    if not hasattr(recipe.options, "encoder"):
         return "No download"
-    size = files.usual_size(files.readiness())
+    size = files.usual_size(files.readiness(recipe.options.encoder))
     return f"{sized(size)} to download" if size else "Downloaded"

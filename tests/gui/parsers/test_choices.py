@@ -62,17 +62,20 @@ def test_it_opens_on_three_choices_with_their_costs(show, session, qtbot, fetche
     assert tiles["standard"].radio.isChecked() and tiles["quick"].download.text() == "No download"
     assert tiles["quick"].time.text() == "Learns your trees in a few seconds"
     assert not (view.form.parser.isVisible() or view.crossval.isVisible() or fetched)
-    tiles["quick"].radio.click()
+    qtbot.waitUntil(view.isActiveWindow)
+    view.setFocus()
+    qtbot.keyClick(view.focusWidget(), Qt.Key.Key_Up)
     assert project_recipe(session.project) == Recipe("arc-eager")
     view.form.more.click()
     assert view.form.parser.isVisible() and view.crossval.isVisible()
 
 
 def test_a_click_on_a_choice_does_not_lose_the_users_settings(show, session):
-    own = Recipe("stack", {"classifier": "id3"}, seed=4)
+    own = Recipe("stack", {"classifier": "id3", "spaces_only": True}, seed=4)
     choose_recipe(session.project, own)
     _panel, view = show("quick")
-    assert project_recipe(session.project) == Recipe("quick", seed=4)
+    assert project_recipe(session.project) == Recipe("quick", {"spaces_only": True}, seed=4)
+    assert view.form.choices.tiles["quick"].radio.isChecked()
     view.form.choices.own.radio.click()
     assert project_recipe(session.project) == own
 
@@ -84,7 +87,7 @@ def test_best_is_installed_downloaded_and_trained_on_one_consent(
 
     def stand_in(project, recipe, progress):
         trained.append(recipe)
-        raise train.WorkbenchError("Trained.")
+        raise WorkbenchError("Trained.")
 
     monkeypatch.setattr(train, "train_for_use", stand_in)
     session.jobs.failed.disconnect()

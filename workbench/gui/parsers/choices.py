@@ -57,7 +57,7 @@ class ChoiceList(QWidget):
         self._estimating = Latest(self, session.jobs, "Estimating the parsers' times", 0)
         self.tiles = {name: _Tile(name.title(), about) for name, about in choices.ABOUT.items()}
         #: The last recipe that was none of the three. Its tile stays, so a click loses nothing.
-        self._own = Recipe()
+        self._own = self._present = Recipe()
         self.own = _Tile("Your own", "")
         self._group = QButtonGroup(self)
         column_in(self, *self.tiles.values(), self.own, spacing=6).addStretch()
@@ -68,6 +68,7 @@ class ChoiceList(QWidget):
         self.own.hide()
 
     def show_recipe(self, recipe: Recipe) -> None:
+        self._present = recipe
         tile = self.tiles.get(choices.choice_of(recipe) or "", self.own)
         if tile is self.own:
             self._own = recipe
@@ -85,4 +86,4 @@ class ChoiceList(QWidget):
 
     def _clicked(self, radio: QRadioButton) -> None:
         name = next((name for name, tile in self.tiles.items() if tile.radio is radio), None)
-        self.chosen.emit(Recipe(name) if name else self._own)
+        self.chosen.emit(choices.recipe_for(name, self._present) if name else self._own)

@@ -38,7 +38,7 @@ class EncoderCard(QWidget):
         self.choose = button("Use a folder…", self._choose)
         self.clear = button("Clear cache", self._clear)
         controls = row(self.download, self.choose, self.clear, None)
-        column_in(self, self.message, self.task, controls, spacing=8)
+        column_in(self, self.message, self.task, controls, spacing=8).setContentsMargins(0, 8, 0, 0)
         self.task.changed.connect(self._refresh)
         self._show("")
 

@@ -1,7 +1,5 @@
 """Choosing a parser, its classifier and its settings. The project remembers the choice."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
@@ -32,7 +30,7 @@ class RecipeForm(Card):
         self._seed = 0
         self._saving = timer(self, self.save, 500)
         self.choices = ChoiceList(session)
-        self.choices.chosen.connect(lambda recipe: self.choose(replace(recipe, seed=self._seed)))
+        self.choices.chosen.connect(self.choose)
         titles = {name: kind.title for name, kind in PARSERS.items()}
         for choice, name in CHOICES.items():
             titles[name] += f" ({choice})"
@@ -123,8 +121,9 @@ class RecipeForm(Card):
         self.choose(Recipe(self.parser.currentData(), seed=self._seed))
 
     def _encoder_changed(self) -> None:
-        self.choices.refresh()
         self._edited()
+        self.save()
+        self.choices.refresh()
 
     def _edited(self) -> None:
         self._explain()
