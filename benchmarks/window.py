@@ -82,7 +82,6 @@ def use(folder: Path) -> None:
         """Call `begin` and run the window, repainting it, until `done()`. Its longest silence."""
         beats = [clocks()]
         loop, timer = QEventLoop(), QTimer(interval=5)
-        begin()
 
         def beat():
             beats.append(clocks())
@@ -93,6 +92,7 @@ def use(folder: Path) -> None:
 
         timer.timeout.connect(beat)
         timer.start()
+        begin()
         loop.exec()
         timer.stop()
         return longest(beats)

@@ -1,10 +1,12 @@
 """The open file: whole after every transaction, followed when it moves, missed when it goes."""
 
 import hashlib
+import itertools
 import json
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -44,8 +46,10 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 # during a transaction until its pages spill into the file.
 _WRITING = """PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON; PRAGMA cache_spill = 4000"""
-#: Enough to find a pause between quick edits, which the last pass would hold up.
-_COPIES_WITHOUT_LOCK = 12
+_COPIES_WITHOUT_LOCK = 4
+#: A larger file takes long enough to read that the user would feel an edit being held up.
+_QUICK_COPY_BYTES = 30_000_000
+_SECONDS_TO_AWAIT_PAUSE = 60
 
 
 class NoSuchProject(WorkbenchError):
@@ -358,7 +362,7 @@ class Database:
         """Give `sink` the numbered blocks of one state of the file, and return its size.
 
         Writes go on meanwhile, and the blocks that they changed are given again. Only if they
-        never pause are they held up, for the last pass.
+        do not pause are they held up, for the last pass; a large file waits a minute for a pause.
         """
         given: dict[int, bytes] = {}
 
@@ -382,10 +386,15 @@ class Database:
                 for number, start in enumerate(range(0, len(data), BLOCK_BYTES)):
                     sink(number, data[start : start + BLOCK_BYTES])
                 return len(data)
-            for _ in range(_COPIES_WITHOUT_LOCK):
+            patience = time.monotonic() + _SECONDS_TO_AWAIT_PAUSE
+            for tries in itertools.count(1):
                 before, size = stamp(), give()
                 if stamp() == before:
                     return size
+                if tries >= _COPIES_WITHOUT_LOCK:
+                    if size <= _QUICK_COPY_BYTES or time.monotonic() > patience:
+                        break
+                    time.sleep(0.5)
             with self._writing, self.reader() as reader:
                 # An unfinished statement holds SQLite's own lock.
                 with closing(reader.execute("SELECT name FROM sqlite_schema")):
