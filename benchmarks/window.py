@@ -157,10 +157,10 @@ def use(folder: Path) -> None:
         edited.flagged = not edited.flagged
         project.commit("Flag", changed=[edited])
 
-    saving = QTimer(interval=500)
+    saving = QTimer(interval=1000)
     saving.timeout.connect(save_edit)
     saving.start()
-    print("An edit is saved twice a second during each job.")
+    print("An edit is saved every second during each job.")
     source = importing.InputFile(folder / "more.conllu")
     for title, work in {
         "training": lambda p: train_for_use(project, project_recipe(project), p),
