@@ -18,10 +18,13 @@ ABOUT = {
 #: The settings that say what the user has, not how to parse. Every choice keeps them.
 _CARRIED = ("spaces_only", "vectors", "encoder")
 _MEASURED_WORDS = 7000
-#: On two cores, the seconds that a parser always takes, and what so many words add.
-_TRAINING = {"arc-eager": (0.5, 1.5), "committee": (0.5, 5.0), "encoder": (10.0, 30.0)}
-#: Time grows as this power of the words, since networks make fewer passes over a larger treebank.
-_GROWTH = 0.8
+#: On two cores: the seconds that a parser always takes, what so many words add, and the power of
+#: the words by which that grows. Networks make fewer passes over a larger treebank.
+_TRAINING = {
+    "arc-eager": (0.5, 1.5, 0.8),
+    "committee": (0.5, 5.0, 0.8),
+    "encoder": (10.0, 30.0, 0.8),
+}
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,8 @@ def choice_of(recipe: Recipe) -> str | None:
 
 
 def training_seconds(choice: str, words: int) -> float:
-    always, added = _TRAINING[CHOICES[choice]]
-    return float(always + added * (words / _MEASURED_WORDS) ** _GROWTH)
+    always, added, power = _TRAINING[CHOICES[choice]]
+    return float(always + added * (words / _MEASURED_WORDS) ** power)
 
 
 def costs(project: Project) -> dict[str, Cost]:
