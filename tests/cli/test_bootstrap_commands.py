@@ -50,6 +50,24 @@ def test_bootstrap_prints_each_iteration_and_the_test(project, tmp_path):
     assert len(workbench("runs", project).splitlines()) == 3
 
 
+def test_a_partner_takes_settings_and_is_tested_as_it_would_be_alone(project):
+    partner = "--set", "partner=arc-standard", "--set", "Partner.features=basic"
+    co = "--strategy", "co", "--iterations", 1, *partner, *QUICK
+    result = json.loads(workbench("bootstrap", project, *co))
+    settings = [each["settings"] for each in result["plan"]["learners"]]
+    assert settings == [{"epochs": 3}, {"features": "basic"}]
+    student, second = result["test"]["parsers"].values()
+    assert student.items() <= result["test"].items()
+    alone = "--parser", "arc-standard", "--set", "parser.features=basic", "--seed", 1, "--json"
+    baseline = workbench("bootstrap", project, "--strategy", "self", "--iterations", 0, *alone)
+    assert second["before"] == json.loads(baseline)["test"]["before"]
+    assert second["gain"] == pytest.approx(second["after"]["LAS"] - second["before"]["LAS"])
+    lead = second["after"]["LAS"] - student["after"]["LAS"]
+    assert second["against_student"]["gain"] == pytest.approx(lead)
+    shown = workbench("runs", project, 1)
+    assert "McNemar" in shown and "That of arc-standard went from" in shown
+
+
 def test_without_answers_the_run_waits_and_is_not_started_twice(project):
     command = ("bootstrap", project, "--strategy", "supervised", "--correct", 2, *QUICK)
     first, second = (json.loads(workbench(*command)) for _ in range(2))

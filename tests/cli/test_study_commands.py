@@ -30,6 +30,8 @@ def test_crossval_leaves_out_what_is_not_gold(trees, tmp_path):
     result = run("crossval", tmp_path / "trees.conllu", "--folds=2", "--parser=arc-eager", "--json")
     told = json.loads(result.stdout)
     assert sum(fold["sentences"] for fold in told["folds"]) == len(trees) - 2
+    speeds = [fold["seconds_per_relation"] for fold in told["folds"]]
+    assert min(speeds) > 0 and told["seconds_per_relation"] == pytest.approx(sum(speeds) / 2)
     assert (
         30 < told["LAS"] <= told["UAS"]
         and "Left out, being marked as a model's: 1 tree" in result.stderr
@@ -57,6 +59,10 @@ def test_a_stopped_cell_is_marked_and_a_kept_study_resumes(tmp_path):
     assert json.loads(run(*study, *cell, *saving).stdout) == [done]
     assert "ID3,pos,4x3" in files[0].read_text(encoding="utf-8-sig")
     assert all(file.stat().st_size for file in files)
+    run(*study, *cell, "--window=2x2", "--by-window=Accuracy", "--table", files[0])
+    header, row = files[0].read_text(encoding="utf-8-sig").splitlines()
+    assert header == "Classifier,Features,2x2,4x3"
+    assert row.startswith("ID3,pos,") and row.endswith(f",{done['accuracy']:.2f}")
     with pytest.raises(WorkbenchError, match="another seed"):
         run(*study, *cell, "--seed=1")
 
@@ -68,6 +74,7 @@ def test_a_stopped_cell_is_marked_and_a_kept_study_resumes(tmp_path):
         (["--dev", DEV, "--features=lemmas"], "no feature set"),
         (["--dev", DEV, "--table", TRAIN], "also an input"),
         (["--dev", DEV, "--table=cells.xls"], "must end in"),
+        (["--dev", DEV, "--by-window=speed"], "no measure"),
         (["--dev", TRAIN], "other than the dev trees"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import random
 import statistics
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -26,6 +27,8 @@ class Validation:
     scores: list[Scores]
     #: In the order of the trees.
     parses: list[Sentence]
+    #: For each fold, the processor time that one word took to parse.
+    seconds_per_relation: list[float]
 
     @property
     def overall(self) -> Scores:
@@ -41,20 +44,26 @@ class Validation:
 
     def as_json(self) -> dict[str, Any]:
         folds = [
-            each.as_json() | {"sentences": len(fold)}
-            for fold, each in zip(self.folds, self.scores, strict=True)
+            each.as_json() | {"sentences": len(fold), "seconds_per_relation": seconds}
+            for fold, each, seconds in zip(
+                self.folds, self.scores, self.seconds_per_relation, strict=True
+            )
         ]
         means = {measure: self.mean(measure) for measure in MEASURES}
+        means["seconds_per_relation"] = statistics.fmean(self.seconds_per_relation)
         return means | {"parser": self.recipe.parser, "folds": folds}
 
     def table(self) -> Table:
+        speeds = [1e6 * seconds for seconds in self.seconds_per_relation]
         rows: list[list[Any]] = [
-            [str(number), len(fold), each.las, each.uas, each.la]
-            for number, (fold, each) in enumerate(zip(self.folds, self.scores, strict=True), 1)
+            [str(place + 1), len(self.folds[place]), each.las, each.uas, each.la, speeds[place]]
+            for place, each in enumerate(self.scores)
         ]
-        rows.append(["Mean", None, *map(self.mean, MEASURES)])
-        rows.append(["Standard deviation", None, *map(self.spread, MEASURES)])
-        return Table(["Fold", "Trees", *MEASURES], rows)
+        rows.append(["Mean", None, *map(self.mean, MEASURES), statistics.fmean(speeds)])
+        rows.append(
+            ["Standard deviation", None, *map(self.spread, MEASURES), statistics.stdev(speeds)]
+        )
+        return Table(["Fold", "Trees", *MEASURES, "µs per relation"], rows)
 
 
 def split_folds(trees: Sequence[Sentence], count: int, seed: int) -> list[list[int]]:
@@ -89,22 +98,30 @@ def validate_each(
     results = iter(run_all(_parse_fold, tasks, scheduler, progress, "folds"))
     validations = []
     for recipe in recipes:
-        parses, scores = list(trees), []
+        parses, scores, speeds = list(trees), [], []
         for fold in places:
-            for place, parse in zip(fold, next(results), strict=True):
+            parsed, seconds = next(results)
+            speeds.append(seconds / sum(len(tree.words) for tree in parsed))
+            for place, parse in zip(fold, parsed, strict=True):
                 parses[place] = parse
             scored = [place for place in fold if has_sound_arcs(trees[place])]
             scores.append(score([trees[k] for k in scored], [parses[k] for k in scored]))
-        validations.append(Validation(recipe, places, scores, parses))
+        validations.append(Validation(recipe, places, scores, parses, speeds))
     return validations
 
 
 def _parse_fold(
     recipe: Recipe, trees: list[Sentence], fold: list[int], start: Start, progress: Progress
-) -> list[Sentence]:
+) -> tuple[list[Sentence], float]:
+    """The fold's parses, and the processor seconds that they took."""
+    from workbench.models.cores import one_core
     from workbench.models.training import train
 
     held = set(fold)
     rest = [tree for place, tree in enumerate(trees) if place not in held]
     model = train(recipe, rest, progress=progress.part(0, 0.95))
-    return predict(model, [trees[k] for k in fold], start, progress.part(0.95, 1))
+    with one_core():
+        predict(model, rest[:1], start)  # The first parse also loads the kernels.
+        began = time.thread_time()
+        parses = predict(model, [trees[k] for k in fold], start, progress.part(0.95, 1))
+        return parses, time.thread_time() - began

@@ -4,6 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import numpy  # noqa: F401  Its BLAS must be loaded before it can be limited.
@@ -15,13 +17,27 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CORES = min(os.cpu_count() or 1, 8)
+_ONE_CORE = ContextVar("one core", default=False)
 
 # Our own threads fill the cores, and BLAS's would only spin against them.
 threadpool_limits(1, "blas")
 
 
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Keep this thread's work in this thread, so that its processor time can be measured."""
+    token = _ONE_CORE.set(True)
+    try:
+        yield
+    finally:
+        _ONE_CORE.reset(token)
+
+
 def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`, on all cores, and reading only a little ahead of what has been taken."""
+    if _ONE_CORE.get():
+        yield from map(work, items)
+        return
     pool = ThreadPoolExecutor(CORES)
     waiting: deque[Future[R]] = deque()
     try:

@@ -11,6 +11,7 @@ from workbench.experiments.bootstrap.plan import make_plan
 from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.iterations.added import AddedDialog
 from workbench.gui.iterations.panel import IterationsPanel
+from workbench.gui.iterations.parsers import ParserSettingsDialog
 from workbench.gui.preferences import Preferences
 from workbench.gui.runner import Runner
 from workbench.gui.session import Session
@@ -63,6 +64,22 @@ def test_a_run_fills_the_table_and_ends_in_a_sentence(panel, session, settle, pi
     view.report.trigger()
     settle(session)
     assert view.run.outcome.verdict[:20] in (tmp_path / "run.html").read_text(encoding="utf-8")
+
+
+def test_a_partner_is_given_its_own_settings_and_is_tested(panel, session, settle):
+    setup = panel.runs.setup
+    setup.strategy.setCurrentIndex(setup.strategy.findData("co"))
+    setup.form.fields["partner"].set("arc-standard")
+    setup.more.click()
+    setup.parser_settings.click()
+    dialog = setup.findChild(ParserSettingsDialog)
+    dialog.forms["partner"].fields["features"].set("basic")
+    dialog.go.click()
+    start(panel, "co", iterations=1)
+    settle(session)
+    results = panel.runs.results
+    assert ["Second parser", "arc-standard, features=basic"] in results.settings.table.rows
+    assert [row[0] for row in results.test.table.rows] == ["arc-eager", "arc-standard"]
 
 
 def test_a_repeat_is_laid_over_its_run_and_can_be_deleted(qtbot, panel, session, settle, answer):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from workbench.cli import common
+from workbench.cli.sheets import ChartFile, TableFile, check_sheet_files
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.strategies import DEFAULT_STRATEGY, STRATEGIES, strategy_named
 
@@ -40,7 +41,7 @@ def bootstrap(
 
     Dev is scored each time, and test at the end. Give the same command again to go on with a run
     that was interrupted, or that waited for corrections. `--set parser.NAME=VALUE` changes a
-    setting of the parser.
+    setting of the parser; `partner.`, `third.` and `teacher.` do so for the others.
     """
     from workbench.experiments.bootstrap.driving.launching import plan_for, run_plan
 
@@ -75,12 +76,26 @@ def stored_runs(
         int | None,
         typer.Option(metavar="ITERATION", help="Make that iteration's model the project's."),
     ] = None,
+    table: TableFile = None,
+    chart: ChartFile = None,
+    measure: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Chart only LAS, UAS or LA.")
+    ] = None,
     as_json: common.AsJson = False,
 ) -> None:
     """List a project's runs, or show, resume, cancel or repeat one."""
     from workbench.experiments.bootstrap import views
     from workbench.project.stored import runs
+    from workbench.scoring.attachment import MEASURES
 
+    if (table or chart) and number is None:
+        raise WorkbenchError("Name the run whose table or chart is to be saved.")
+    if measure and measure.upper() not in MEASURES:
+        raise WorkbenchError(
+            f"There is no measure {measure!r}. Choose from: {', '.join(MEASURES)}."
+        )
+    if table or chart:
+        check_sheet_files(table, chart, path)
     acts = sum((resume, cancel, repeat, adopt is not None))
     if acts > (number is not None):
         raise WorkbenchError("Name one run, and one of --resume, --cancel, --repeat and --adopt.")
@@ -104,7 +119,15 @@ def stored_runs(
                 else:
                     number = repeat_run(project, number) if repeat else number
                     carry_on(project, number, progress)
-        _show([runs.load_run(project, number)], as_json)
+        run = runs.load_run(project, number)
+    if table:
+        views.iteration_table(run).save(table)
+    if chart:
+        from workbench.experiments.bootstrap.report import run_curves
+        from workbench.figures.save import save_figure
+
+        save_figure(run_curves(run, [measure.upper()] if measure else MEASURES), chart)
+    _show([run], as_json)
 
 
 @app.command()
@@ -162,6 +185,8 @@ def _show(done: "list[Run]", as_json: bool) -> None:
         if not as_json:
             print(f"Run {run.id}: {run.name}, seed {run.plan['method']['seed']}")
             print(views.iteration_table(run).to_text())
+            if (tested := views.test_table(run)).rows:
+                print(f"\n{tested.to_text()}\n")
         tell(views.score_note(run))
         tell(views.ending(run) or f"Run {run.id}: {views.state_of(run)}.")
         if run.state == State.EMPTIED:

@@ -18,6 +18,7 @@ from workbench.cli.common import (
     usable_trees,
 )
 from workbench.cli.sheets import TableFile, check_sheet_files
+from workbench.errors import WorkbenchError
 
 app = typer.Typer()
 
@@ -95,6 +96,12 @@ def classifiers(
         Path | None,
         typer.Option(metavar="PROJECT", help="Store the cells in this project, and resume there."),
     ] = None,
+    by_window: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MEASURE", help="Show features by windows, for accuracy, LAS, UAS or LA."
+        ),
+    ] = None,
     table: TableFile = None,
     heat_map: Annotated[Path | None, typer.Option(help="Save the heat map of LAS.")] = None,
     scatter: Annotated[Path | None, typer.Option(help="Save accuracy against LAS.")] = None,
@@ -104,8 +111,13 @@ def classifiers(
 ) -> None:
     """Compare classifiers, features and windows in best-first."""
     from workbench.experiments.classifier_study import grid, running
+    from workbench.experiments.classifier_study.results import MEASURES
     from workbench.treebank.gold import Use
 
+    if by_window and by_window.lower() not in MEASURES:
+        raise WorkbenchError(
+            f"There is no measure {by_window!r}. Choose from: {', '.join(MEASURES)}."
+        )
     cells = grid.grid(
         _listed(names) or grid.PAPER_CLASSIFIERS,
         _listed(features) or grid.FEATURE_SETS,
@@ -119,14 +131,15 @@ def classifiers(
         say(f"{train}: {repeated:,} trees repeat dev sentences, and were left out of training.")
     with show_progress(kernels=False) as progress:
         results = running.study(material, cells, budget or grid.BUDGET, keep, scheduler, progress)
+    shown = results.by_window(by_window.lower()) if by_window else results.table()
     if table:
-        results.table().save(table)
+        shown.save(table)
     for path, draw in ((heat_map, results.heat_map), (scatter, results.scatter)):
         if path:
             from workbench.figures.save import save_figure
 
             save_figure(draw("las", None, False), path)
-    show(results.as_json() if as_json else f"{results.table().to_text()}\n\n{results.summary}")
+    show(results.as_json() if as_json else f"{shown.to_text()}\n\n{results.summary}")
 
 
 @app.command()

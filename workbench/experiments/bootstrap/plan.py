@@ -14,6 +14,13 @@ from workbench.treebank.sentence import MAX_WORDS
 AUTO = "auto"
 _OTHER_PARSER = (AUTO, *PARSERS)
 _MOST_SENTENCES = 100_000
+#: The titles of a run's learners and teacher, by the prefix of their own settings.
+ROLES = {
+    "parser": "Parser",
+    "partner": "Second parser",
+    "third": "Third parser",
+    "teacher": "Teacher",
+}
 
 
 @dataclass(frozen=True)
@@ -156,6 +163,37 @@ class Plan:
     def name(self) -> str:
         return f"{self.kind.title}, {self.learners[0].parser}"
 
+    @property
+    def recipes(self) -> dict[str, Recipe]:
+        """Each of its parsers, by its key in `ROLES`."""
+        learners = dict(zip(ROLES, self.learners, strict=False))
+        return learners | ({"teacher": self.teacher} if self.teacher else {})
+
+    def with_settings(self, values: Mapping[str, Value]) -> "Plan":
+        """With other values for some of its parsers' settings, each named as `ROLE.NAME`."""
+        recipes = self.recipes
+        own: dict[str, dict[str, Value]] = {role: {} for role in recipes}
+        for key, value in values.items():
+            role, _, name = key.strip().lower().partition(".")
+            if role not in recipes:
+                raise WorkbenchError(
+                    f"There is no setting {key!r}. The settings of this run's parsers begin with: "
+                    f"{', '.join(f'{each}.' for each in recipes)}"
+                )
+            own[role][name] = value
+        return self.with_recipes(
+            {role: replace(r, settings=r.settings | own[role]) for role, r in recipes.items()}
+        )
+
+    def with_recipes(self, chosen: Mapping[str, Recipe]) -> "Plan":
+        """With the settings of each chosen recipe whose parser it has in that role."""
+        recipes = self.recipes
+        for role, recipe in chosen.items():
+            if role in recipes and recipes[role].parser == recipe.parser:
+                recipes[role] = replace(recipes[role], settings=recipe.settings)
+        teacher = recipes.pop("teacher", None)
+        return replace(self, learners=tuple(recipes.values()), teacher=teacher)
+
     def with_seed(self, seed: int) -> "Plan":
         return replace(
             self,
@@ -182,7 +220,12 @@ class Plan:
 
 
 def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Plan:
-    """A strategy's preset with `values` in place of some settings, and every parser named."""
+    """A strategy's preset with `values` in place of some settings, and every parser named.
+
+    A name with a dot, such as `partner.system`, is a setting of one of the parsers.
+    """
+    of_parsers = {name: value for name, value in values.items() if "." in name}
+    values = {name: value for name, value in values.items() if name not in of_parsers}
     chosen = strategy_named(strategy)
     preset = make(Method, chosen.preset)
     method = make(Method, {**chosen.preset, **values})
@@ -201,7 +244,8 @@ def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Pl
     for wanted in (method.partner, method.third)[:partners]:
         learners.append(_unlike(learners, wanted))
     teacher = _teacher(method.teacher) if chosen.has_teacher else None
-    return Plan(strategy, method, tuple(learners), teacher).with_seed(method.seed)
+    plan = Plan(strategy, method, tuple(learners), teacher)
+    return plan.with_settings(of_parsers).with_seed(method.seed)
 
 
 def _unlike(learners: list[Recipe], wanted: str) -> Recipe:

@@ -1,7 +1,7 @@
 """One run as a single HTML page that needs no other file, no script and no network."""
 
 import base64
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from pathlib import Path
@@ -39,16 +39,16 @@ _ROWS = 16
 _EXAMPLES = 3
 
 
-def run_curves(run: Run) -> Figure:
-    return learning_curves(views.curves_of([run], measures=MEASURES), "Iterations")
+def run_curves(run: Run, measures: Sequence[str] = MEASURES) -> Figure:
+    _check_scored(run)
+    return learning_curves(views.curves_of([run], measures=measures), "Iterations")
 
 
 def write_run_report(project: Project, run_id: int, path: Path, progress: Progress) -> None:
     """A report is for passing on, so its examples have no user names or URLs."""
     check_output(path)
     run = runs.load_run(project, run_id)
-    if not run.iterations:
-        raise WorkbenchError(f"Run {run_id} has no scores to report yet.")
+    _check_scored(run)
     parts = []
     for done, part in enumerate(_body(project, run)):
         progress.step(min(done / 24, 1), "Writing the report")
@@ -56,6 +56,11 @@ def write_run_report(project: Project, run_id: int, path: Path, progress: Progre
     page = Template(asset("resources/report.html").read_text(encoding="utf-8"))
     text = page.substitute(title=escape(f"Run {run.id}: {run.name}"), body="\n".join(parts))
     write_whole(path, [text.encode()])
+
+
+def _check_scored(run: Run) -> None:
+    if not run.iterations:
+        raise WorkbenchError(f"Run {run.id} has no scores to report yet.")
 
 
 def _body(project: Project, run: Run) -> Iterator[str]:
@@ -69,6 +74,8 @@ def _body(project: Project, run: Run) -> Iterator[str]:
     if not after.verdicts:
         return
     yield f"<h2>Before and after, on {escape(name)}</h2>"
+    if len((learners := views.test_table(run)).rows) > 1:
+        yield learners.to_html()
     scores = {"Before": before.scores, "After": after.scores}
     rows: list[list[Any]] = [[key, s.words, s.las, s.uas, s.la] for key, s in scores.items()]
     yield Table(["Model", "Words", *MEASURES], rows).to_html()

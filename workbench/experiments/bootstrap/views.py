@@ -6,7 +6,7 @@ from itertools import product
 from statistics import fmean, stdev
 from typing import Any
 
-from workbench.experiments.bootstrap.plan import Method, Plan
+from workbench.experiments.bootstrap.plan import ROLES, Method, Plan
 from workbench.figures.charts.series import Curve
 from workbench.figures.tables import Cell, Table
 from workbench.learning.evaluation import left_out_note
@@ -70,18 +70,26 @@ def iteration_table(run: Run) -> Table:
     return Table(headers + ["Words checked", "Corrections"] * asks, rows)
 
 
+def test_table(run: Run) -> Table:
+    """Each learner's test scores, and the tests of its gain. It has no rows until the run ends."""
+    test = (run.outcome and run.outcome.test) or {}
+    rows: list[list[Cell]] = [
+        [name, each["before"]["LAS"], *(each["after"][measure] for measure in MEASURES),
+         each["gain"], f"{each['p']:.3f}", each["mcnemar_z"]]
+        for name, each in test.get("parsers", {}).items()
+    ]  # fmt: skip
+    return Table(["On test", "LAS before", *MEASURES, "Gain", "p", "McNemar's z"], rows)
+
+
 def settings_table(run: Run) -> Table:
     plan = Plan.from_json(run.plan)
     strategy = plan.kind
-    parsers = dict(zip(("Parser", "Second parser", "Third parser"), plan.learners, strict=False))
-    if plan.teacher:
-        parsers["Teacher"] = plan.teacher
     rows = [["Strategy", strategy.title]]
-    for role, recipe in parsers.items():
+    for role, recipe in plan.recipes.items():
         changes = "".join(f", {name}={value}" for name, value in recipe.settings.items())
-        rows.append([role, recipe.parser + changes])
+        rows.append([ROLES[role], recipe.parser + changes])
     for each in describe(Method):
-        if each.name in strategy.settings and each.name not in ("partner", "third", "teacher"):
+        if each.name in strategy.settings and each.name not in ROLES:
             value = getattr(plan.method, each.name)
             rows.append([each.label, ("no", "yes")[value] if type(value) is bool else str(value)])
     if plan.answers:

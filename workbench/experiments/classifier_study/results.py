@@ -107,6 +107,18 @@ class CellResults:
             )
         return Table([name for name in COLUMNS if noted or name != "Note"], rows)
 
+    def by_window(self, measure: str) -> Table:
+        """For each classifier, feature sets by windows. A cell without a result is empty."""
+        windows = sorted({cell.window for cell in self.cells})
+        rows: dict[tuple[str, str], dict[str, float | None]] = {}
+        for cell in self.cells:
+            row = rows.setdefault((CLASSIFIERS[cell.classifier].title, cell.features), {})
+            row[cell.window] = getattr(self.outcomes[cell], measure)
+        return Table(
+            ["Classifier", "Features", *windows],
+            [[*names, *map(row.get, windows)] for names, row in rows.items()],
+        )
+
     def heat_map(self, measure: str, chosen: GridCell | None, dark: bool) -> "Figure":
         from workbench.figures.charts.study import heat_map
 

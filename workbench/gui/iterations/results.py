@@ -46,10 +46,11 @@ class RunResults(QSplitter):
         )
         card.body.add(self.chart, self._summary, grow=self.chart)
         self.iterations = ResultTable("Iterations", stretch=0)
+        self.test = ResultTable("Test", stretch=0)
         self.settings = ResultTable("Settings", stretch=1)
         self.all_runs = ResultTable("All runs", stretch=1)
         self.tables = QTabWidget()
-        for table in (self.iterations, self.settings, self.all_runs):
+        for table in (self.iterations, self.test, self.settings, self.all_runs):
             self.tables.addTab(table, table.accessibleName())
         self.addWidget(card)
         self.addWidget(self.tables)
@@ -66,6 +67,8 @@ class RunResults(QSplitter):
             chosen = None
         self._run, self._every = run, every
         self.iterations.show_table(views.iteration_table(run))
+        self.test.show_table(tested := views.test_table(run))
+        self.tables.setTabVisible(self.tables.indexOf(self.test), bool(tested.rows))
         self.settings.show_table(views.settings_table(run))
         self.all_runs.show_table(views.runs_table(every))
         if run.iterations:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.experiments.bootstrap.plan import Method, Plan, make_plan
 from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
+from workbench.gui.iterations.parsers import ParserSettingsDialog
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, column_in, combo, label, row
 from workbench.gui.widgets.form import FIELD_WIDTH, FormScroll
@@ -45,8 +46,10 @@ class RunSetup(Card):
         self.form, self.experiment = SettingsForm(Method), SettingsForm(Experiment)
         self.more = QCheckBox("More settings")
         self.more.toggled.connect(self._show_fields)
+        self._recipes: dict[str, Recipe] = {}
+        self.parser_settings = button("The parsers' settings…", self._ask_parser_settings)
         forms = QWidget()
-        column_in(forms, self.form, self.experiment, grow=self.experiment)
+        column_in(forms, self.parser_settings, self.form, self.experiment, grow=self.experiment)
         scroll = FormScroll()
         scroll.show_form(forms)
         self.start = button("Start", self.start_requested.emit, primary=True)
@@ -69,9 +72,19 @@ class RunSetup(Card):
         own, parser = project_recipe(self._session.project), self.parser.currentData()
         student = own if parser in ("", own.parser) else Recipe(parser)
         plan = make_plan(self.strategy.currentData(), student, self.form.values())
+        plan = plan.with_recipes(self._recipes)
         return replace(plan, answers=str(self.experiment.values()["answers"]).strip() * plan.asks)
 
+    def _ask_parser_settings(self) -> None:
+        dialog = ParserSettingsDialog(self, self.plan())
+        dialog.chosen.connect(self._keep_recipes)
+        dialog.open()
+
+    def _keep_recipes(self, recipes: dict[str, Recipe]) -> None:
+        self._recipes = recipes
+
     def _show_preset(self) -> None:
+        self._recipes = {}
         chosen = self._chosen
         self._help.setText(chosen.help)
         self.parser.setCurrentIndex(self.parser.findData(chosen.student))
@@ -80,6 +93,7 @@ class RunSetup(Card):
 
     def _show_fields(self) -> None:
         used, more = self._chosen.settings, self.more.isChecked()
+        self.parser_settings.setVisible(more)
         self.form.show_only([name for name in used if more or name in _BASIC])
         self.experiment.show_only((["seeds"] + ["answers"] * ("correct" in used)) * more)
 

@@ -94,7 +94,8 @@ class RunResult:
     adopted: bool
     #: Why the run ended before its last iteration, or "".
     stopped: str
-    #: "before", "after", "gain", "p", "mcnemar_z", "low" and "high"; None without a test set.
+    #: "before", "after", "gain", "p", "mcnemar_z", "low" and "high" of the student, and of each
+    #: learner under "parsers"; None without a test set.
     test: dict[str, Any] | None
     verdict: str
     #: Why the model took over, or did not.

@@ -107,6 +107,8 @@ def test_the_presets_are_the_papers():
         ("magic", {}, "no strategy"),
         ("self", {"batch": 0}, "batch"),
         ("self", {"teacher": "graph"}, "no use"),
+        ("self", {"partner.epochs": 2}, "begin with: parser.$"),
+        ("co", {"partner.system": "link2"}, "no setting 'system'"),
         ("co", {"agreement": "arcs", "disagreement": True}, "both agree and disagree"),
         ("self", {"min_words": 9, "max_words": 3}, "shortest"),
     ],

@@ -18,8 +18,6 @@ from workbench.project.stored.runs import Run
 from workbench.settings import Value
 from workbench.wording import counted
 
-_PARSER = "parser."
-
 
 def plan_for(
     project: Project,
@@ -28,12 +26,10 @@ def plan_for(
     values: Mapping[str, Value],
     answers: Path | None,
 ) -> Plan:
-    """The student is `parser`, the strategy's or the project's. `parser.NAME` is its setting."""
+    """The student is `parser`, the strategy's or the project's."""
     parser = parser or strategy_named(strategy).student
     student = Recipe(parser) if parser else project_recipe(project)
-    own = {k.removeprefix(_PARSER): v for k, v in values.items() if k.startswith(_PARSER)}
-    rest = {k: v for k, v in values.items() if not k.startswith(_PARSER)}
-    plan = make_plan(strategy, replace(student, settings=student.settings | own), rest)
+    plan = make_plan(strategy, student, values)
     return replace(plan, answers=os.path.realpath(answers)) if answers and plan.asks else plan
 
 

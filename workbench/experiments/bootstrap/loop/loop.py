@@ -201,7 +201,7 @@ class Loop:
             corrections += last.corrections if last else 0
         iteration = Iteration(
             number,
-            dict(zip(self._names, map(_rates, found), strict=True)),
+            dict(zip(self.names, map(_rates, found), strict=True)),
             len(self._gold(known.checked) | known.automatic[0]),
             max(words, 0) + (last.words_checked if last else 0),
             corrections,
@@ -234,7 +234,7 @@ class Loop:
         return ChainMap(checked, self.material.pool)  # type: ignore[arg-type]
 
     @property
-    def _names(self) -> list[str]:
+    def names(self) -> list[str]:
         kinds = [recipe.parser for recipe in self.plan.learners]
         return [f"{k} {n + 1}" if k in kinds[:n] else k for n, k in enumerate(kinds)]
 

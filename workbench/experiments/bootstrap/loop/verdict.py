@@ -10,34 +10,48 @@ from workbench.scoring.significance import Comparison, contrast
 
 
 def conclude(loop: Loop, progress: Progress) -> tuple[RunResult, dict[Role, Trees]]:
-    """Compare the last model, or the best on dev if dev stalled, with the baseline."""
+    """Compare each learner's last model, or that of the best iteration if dev stalled, with its
+    baseline."""
     last = len(loop.iterations) - 1
     kept = loop.best if loop.stalled else last
     material = loop.material
     progress.step(0, f"Scoring on the {'test' if material.test else 'dev'} trees")
-    students = [loop.models(number, progress.quiet())[0] for number in (0, kept)]
-    gold = material.gold_set(material.test or material.dev).unlearnt(*students)
-    before, after = (score_model(each, gold, progress=progress.quiet()) for each in students)
-    found = contrast(after.evaluation, before.evaluation, loop.method.seed)
-    scores = before.scores, after.scores
+    models = [loop.models(number, progress.quiet()) for number in (0, kept)]
+    gold = material.gold_set(material.test or material.dev).unlearnt(*models[0], *models[1])
+    befores, afters = (
+        [score_model(model, gold, progress=progress.quiet()) for model in each] for each in models
+    )
+    tests: dict[str, dict[str, Any]] = {}
+    changes: list[str] = []
+    for name, before, after in zip(loop.names, befores, afters, strict=True):
+        found = contrast(after.evaluation, before.evaluation, loop.method.seed)
+        tests[name] = {"before": before.scores.as_json(), "after": after.scores.as_json()}
+        tests[name] |= _figures(found)
+        change = f"{name} went from {before.scores.las:.1f} to {after.scores.las:.1f}"
+        if changes:
+            rival = contrast(after.evaluation, afters[0].evaluation, loop.method.seed)
+            tests[name]["against_student"] = _figures(rival)
+            changes.append(f"That of {change}: {_judgement(found)}.")
+        else:
+            changes.append(f"LAS of {change}, parsing from {gold.start}: {_judgement(found)}.")
     trees: dict[Role, Trees] = {}
     test: dict[str, Any] | None = None
     if material.test:
-        trees = {Role.TEST_BEFORE: parse_of(before), Role.TEST_AFTER: parse_of(after)}
-        test = {"before": scores[0].as_json(), "after": scores[1].as_json()}
-        test |= {key: getattr(found, key) for key in ("gain", "p", "mcnemar_z", "low", "high")}
+        trees = {Role.TEST_BEFORE: parse_of(befores[0]), Role.TEST_AFTER: parse_of(afters[0])}
+        test = tests[loop.names[0]] | {"parsers": tests}
         test |= {"from": str(gold.start), "left_out": gold.left_out}
     stopped = ""
     if loop.stalled:
         stopped = f"It stopped early, as dev LAS had not risen since iteration {kept}."
     elif last < loop.method.iterations:
         stopped = f"It stopped after iteration {last}, as the pool had run out."
-    verdict = (
-        f"{'Test' if trees else 'With no test trees, dev'} LAS of {loop.plan.learners[0].parser} "
-        f"went from {scores[0].las:.1f} to {scores[1].las:.1f}, parsing from {gold.start}: "
-        f"{_judgement(found)}. {left_out_note(gold.left_out)}"
-    ).strip()
+    scored = "Test" if trees else "With no test trees, dev"
+    verdict = " ".join([scored, *changes, left_out_note(gold.left_out)]).strip()
     return RunResult(kept, None, False, stopped, test, verdict), trees
+
+
+def _figures(found: Comparison) -> dict[str, Any]:
+    return {key: getattr(found, key) for key in ("gain", "p", "mcnemar_z", "low", "high")}
 
 
 def _judgement(found: Comparison) -> str:

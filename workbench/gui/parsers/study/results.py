@@ -1,4 +1,4 @@
-"""The study's cells as a table, a heat map and a scatter chart, which share one selection."""
+"""The study's cells as tables, a heat map and a scatter chart."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -35,13 +35,14 @@ class StudyResults(Card):
         self._picked: GridCell | None = None
         self.summary = label(wrap=True)
         self.table = ResultTable("Classifier study", stretch=1)
+        self.by_window = ResultTable("Features by windows", stretch=1)
         self.heat_map = ChartView(session, "Heat map")
         self.scatter = ChartView(session, "Classifying against parsing")
-        self.measure = combo("Measure in the charts", MEASURES)
+        self.measure = combo("Measure", MEASURES)
         self.views = QTabWidget()
         self.views.addTab(self.table, "Table")
-        for chart in (self.heat_map, self.scatter):
-            self.views.addTab(chart, chart.accessibleName())
+        for view in (self.by_window, self.heat_map, self.scatter):
+            self.views.addTab(view, view.accessibleName())
         self._detail = label(role="muted", wrap=True)
         self.export_button = button("Export…", self._export, icon="export")
         self.adopt_button = button("Use as the project's parser", self._adopt)
@@ -57,7 +58,7 @@ class StudyResults(Card):
         self.scatter.clicked.connect(
             lambda x, y: self._pick(self.results.cell_near(x, y, self.measure.currentData()))
         )
-        self.measure.currentIndexChanged.connect(self._draw)
+        self.measure.currentIndexChanged.connect(self._show_measure)
         self.views.currentChanged.connect(lambda place: self.measure.setVisible(place > 0))
         self.measure.hide()
 
@@ -75,6 +76,12 @@ class StudyResults(Card):
         self.table.show_table(table, [COLUMNS[name] for name in table.headers])
         self._pick(self._picked)
         self.table.verticalScrollBar().setValue(scrolled)
+        self._show_measure()
+
+    def _show_measure(self) -> None:
+        scrolled = self.by_window.verticalScrollBar().value()
+        self.by_window.show_table(self.results.by_window(self.measure.currentData()))
+        self.by_window.verticalScrollBar().setValue(scrolled)
         self._draw()
 
     def _pick(self, cell: GridCell | None) -> None:
@@ -94,7 +101,9 @@ class StudyResults(Card):
             self.scatter.show_chart(lambda dark: results.scatter(measure, cell, dark))
 
     def _export(self) -> None:
-        (self.table, self.heat_map, self.scatter)[self.views.currentIndex()].save_as()
+        (self.table, self.by_window, self.heat_map, self.scatter)[
+            self.views.currentIndex()
+        ].save_as()
 
     def _adopt(self) -> None:
         if self.chosen in self.results.finished:
