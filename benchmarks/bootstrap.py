@@ -10,10 +10,12 @@ import itertools
 import random
 import subprocess
 import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 from benchmarks.common import SUITES, WORKBENCH, load, part_path, report, seconds
 from benchmarks.parsers import timed
@@ -22,7 +24,6 @@ from workbench.experiments.bootstrap.loop.labelling import read_answers
 from workbench.experiments.bootstrap.loop.loop import RunCorpus
 from workbench.experiments.bootstrap.loop.pool import Pool
 from workbench.experiments.bootstrap.plan import make_plan
-from workbench.experiments.bootstrap.strategies import STRATEGIES
 from workbench.learning.evaluation import Start
 from workbench.learning.parallel import run_all
 from workbench.models.recipe import DEFAULT_PARSER, Recipe
@@ -32,25 +33,37 @@ from workbench.settings import Value
 from workbench.treebank.io import conllu
 
 TWEETS = ("ga_twittirish", "en_tweebank")
-#: Each measure's strategy, its changes to the preset, and the target of its gain.
-GAINS: dict[str, tuple[str, dict[str, Value], str]] = {
-    "supervised": ("supervised", {}, ">= 2.0 on ga"),
-    "active": ("active", {}, ">= supervised, with half its words"),
-    "mixed": ("active", {"mixed": 300}, ""),
-    "self": ("self", {}, ""),
-    "co": ("co", {}, ""),
-    "tri": ("tri", {}, ">= 1.0 (or teacher)"),
-    "teacher": ("teacher", {"teacher": "committee"}, ">= 1.0 (or tri)"),
-    "encoder": ("teacher", {"teacher": "encoder"}, ">= 2.5"),
+
+
+class Gain(NamedTuple):
+    strategy: str
+    target: str = ""
+    #: Its changes to the strategy's preset.
+    changes: Mapping[str, Value] = {}
+    student: str = DEFAULT_PARSER
+
+
+GAINS = {
+    "supervised": Gain("supervised", ">= 2.0 on ga"),
+    "active": Gain("active", ">= supervised, with half its words"),
+    "mixed": Gain("active", changes={"mixed": 300}),
+    "self": Gain("self"),
+    "co": Gain("co"),
+    "tri": Gain("tri"),
+    "noisy-student": Gain("noisy-student", ">= 1.0"),
+    "teacher": Gain("teacher", ">= 1.0", {"teacher": "committee"}, "arc-eager"),
+    "encoder": Gain("teacher", ">= 2.5", {"teacher": "encoder"}),
+    "tuned-teacher": Gain("teacher", ">= 4.0", {"teacher": "fine-tuned"}),
+    "tuned-student": Gain("noisy-student", ">= 1.0", student="fine-tuned"),
 }
 POSTS = 4500
 LARGE_POOL = 20_000
 
 
 def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> None:
-    strategy, changes, target = GAINS[measure]
-    student = Recipe(options.parser or STRATEGIES[strategy].student or DEFAULT_PARSER)
-    values = changes | {"tags": tags} | dict(each.split("=", 1) for each in options.set)
+    strategy, target, changes, parser = GAINS[measure]
+    student = Recipe(options.parser or parser)
+    values = {**changes, "tags": tags} | dict(each.split("=", 1) for each in options.set)
     plan = make_plan(strategy, student, values)
     pool = [tree.unparsed(keep_tags=tags == "given") for tree in load(suite, "pool")]
     ids = itertools.count()
@@ -59,12 +72,14 @@ def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> No
     material = RunCorpus(seed, Pool(zip(ids, pool, strict=False)), dev, test, basis)
     answers = read_answers(part_path(suite, "pool")) if plan.asks else {}
     tasks = [(plan.with_seed(seed), material, answers) for seed in range(options.seeds)]
+    began = time.process_time()
     trials = run_all(trial, tasks, None, Progress())
     tests = [outcome.test for _, outcome, _ in trials if outcome.test]
     name = f"{suite[:2]}, {tags} tags, {measure}, {student.parser}"
     report(f"{name}: before", fmean(test["before"]["LAS"] for test in tests), "LAS")
     report(f"{name}: gain", fmean(test["gain"] for test in tests), "LAS", target)
     print("    by seed: " + ", ".join(f"{t['gain']:+.2f} (p = {t['p']:.4f})" for t in tests))
+    report(f"{name}: each run", (time.process_time() - began) / len(tasks), "CPU s")
     if plan.asks:
         last = [iterations[-1].record for iterations, _, _ in trials]
         report(f"{name}: checked", fmean(each.words_checked for each in last), "words")
@@ -87,12 +102,13 @@ def new_project(folder: Path, name: str) -> Path:
 
 
 def speed(folder: Path, parser: Sequence[str]) -> None:
-    for strategy in ("self", "co", "tri", "teacher"):
+    for strategy in ("self", "co", "tri"):
         project = new_project(folder, strategy)
         run = ("--strategy", strategy, "--iterations", 6, "--batch", 250, "--set", "patience=0")
-        teacher = ("--set", "teacher=committee") * (strategy == "teacher")
-        took = seconds(partial(workbench, "bootstrap", project, *run, *teacher, *parser))
+        took = seconds(partial(workbench, "bootstrap", project, *run, *parser))
         report(f"six iterations of 250 sentences, {strategy}", took, "s", "< 90")
+    project, run = new_project(folder, "student"), ("--strategy", "noisy-student")
+    report("a noisy student", seconds(partial(workbench, "bootstrap", project, *run, *parser)), "s")
 
 
 def silver(folder: Path, parser: Sequence[str]) -> None:
@@ -132,7 +148,7 @@ def main() -> None:
     command.add_argument("--suites", nargs="+", choices=SUITES, default=TWEETS)
     command.add_argument("--tags", nargs="+", choices=("given", "automatic"), default=["given"])
     command.add_argument("--seeds", type=int, default=3)
-    command.add_argument("--parser", help="the student; by default the strategy's")
+    command.add_argument("--parser", help="the student; by default the measure's")
     command.add_argument("--set", action="append", default=[], metavar="K=V")
     options = command.parse_args()
     for measure in options.measures:

@@ -48,7 +48,10 @@ def decide(
         return Decision(True, "The model that was in use cannot be read.")
     progress.step(0, "Comparing with the model in use")
     entries = list(datasets.training_entries(project))
-    known, was_known = (sum(m.has_learnt(e.sentence) for e in entries) for m in (new, old))
+    # A sentence that a model knows only from an automatic tree is not among its `trained_on`.
+    known, was_known = (
+        min(sum(m.has_learnt(e.sentence) for e in entries), m.trained_on) for m in (new, old)
+    )
     stage, old_stage = (m.borrowed.source if m.borrowed else "" for m in (new, old))
     favoured = chosen or known > was_known or stage != old_stage
     accepted = [entry for entry in entries if entry.status == Status.ACCEPTED]

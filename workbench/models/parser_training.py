@@ -1,4 +1,4 @@
-"""Training a model's parser: afresh, or on from that of a borrowed stage."""
+"""Training a model's parser: afresh, or on from borrowed and automatic trees."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -34,17 +34,34 @@ class Examples(NamedTuple):
         retagged = [self.retagged.get(place, tree) for place, tree in enumerate(self.trees)]
         return replace(batch, retagged=codebook.encode(retagged).words)
 
+    def joined(self, other: "Examples") -> "Examples":
+        retagged = {len(self.trees) + place: tree for place, tree in other.retagged.items()}
+        weights = np.concatenate([self.weights, other.weights])
+        return Examples(self.trees + other.trees, weights, self.retagged | retagged)
+
 
 def fit_parser(
-    recipe: Recipe, examples: Examples, lexicon: Lexicon, stage: Model | None, progress: Progress
-) -> tuple[Codebook, Parser, Prior]:
+    recipe: Recipe, examples: Examples, automatic: Examples, lexicon: Lexicon, stage: Model | None,
+    progress: Progress,
+) -> tuple[Codebook, Parser, Prior]:  # fmt: skip
+    """Borrowed trees first, then automatic ones with the user's, and last the user's alone."""
     options, seed, kind = recipe.options, recipe.seed, PARSERS[recipe.parser].load()
-    own = Codebook.learn(examples.trees, lexicon)
+    joined = examples.joined(automatic)
+    own = Codebook.learn(joined.trees, lexicon)
+    if automatic.trees and kind.resumes(options):
+        codebook = continued_codebook(stage, own, examples.trees) if stage else own
+        everything = joined._replace(weights=np.ones(len(joined.trees))).batch(codebook)
+        (first, last), batch = options.stages(), examples.batch(codebook)
+        learn = stage.parser.resume if stage else kind.fit
+        taught = learn(everything, first, seed, progress.part(0, 0.9))
+        return codebook, taught.resume(batch, last, seed, progress.part(0.9, 1)), Prior.fit(batch)
+    examples = joined
     batch = examples.batch(own)
     if stage:
         codebook = continued_codebook(stage, own, examples.trees)
         continued = examples.batch(codebook)
-        if parser := stage.parser.resume(continued, options, seed, progress):
+        if kind.resumes(options):
+            parser = stage.parser.resume(continued, options, seed, progress)
             return codebook, parser, Prior.fit(continued)
         # This method cannot go on learning, so the stage serves until the user's trees do better.
         codebook, places = stage.codebook.renamed(codebook), np.arange(len(batch))

@@ -141,6 +141,10 @@ class Recipe:
         """All the settings, as an instance of the parser's declaration."""
         return make(PARSERS[self.parser].settings, self.settings)
 
+    @property
+    def reads_encoder(self) -> bool:
+        return hasattr(self.options, "encoder")
+
     def to_json(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 

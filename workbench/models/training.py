@@ -31,6 +31,8 @@ def train(
     trees: Sequence[Sentence],
     *,
     weights: Sequence[float] | None = None,
+    automatic: Sequence[Sentence] = (),
+    automatic_weight: float = 1.0,
     raw: Iterable[Sentence] = (),
     tagger_from: Model | None = None,
     teachers: Iterable[Model] = (),
@@ -40,6 +42,9 @@ def train(
 ) -> Model:
     """Train on whole or partial trees. Only the forms of `raw` are read, for word clusters.
 
+    With `automatic` trees, the parser learns all trees first, and then `trees` alone. The tagger,
+    and a parser that cannot go on learning, take only the first step, and count an automatic
+    tree by its weight.
     `teachers` are the models that made any of the trees: what they learnt counts as learnt.
     `borrowed` is a model of the same recipe, from which training goes on. It needs no trees.
     `lent` says that the trees are borrowed ones, whole and unweighted, for such a model.
@@ -63,8 +68,9 @@ def train(
         vectors = Path(options.vectors) if options.vectors else None
         lexicon = Lexicon.learn(texts, vectors, seed, options.open_encoder())
         tagger = Tagger.fit(
-            trees, lexicon, weights=weights, base=base, seed=seed, progress=progress.part(0, 0.1)
-        )
+            [*trees, *automatic], lexicon, weights=weights + [automatic_weight] * len(automatic),
+            base=base, seed=seed, progress=progress.part(0, 0.1),
+        )  # fmt: skip
     tokenizer = (
         tagger_from.tokenizer
         if tagger_from
@@ -81,21 +87,24 @@ def train(
     examples = [trees[k].copy() for k in parsed]
     tagger.fill(examples)
     importance, retagged = np.array([weights[k] for k in parsed], np.float64), {}
+    first = Examples(list(automatic), np.full(len(automatic), automatic_weight), {})
     if options.jackknife:
         # Trees that count for less are automatic, and have their share of wrong tags already.
         full = np.flatnonzero(importance >= min(1, importance.max())).tolist()
-        copies = jackknife(
-            [examples[k] for k in full], lexicon, seed, progress.part(0.1, 0.3), base
-        )
-        retagged = dict(zip(full, copies, strict=True))
+        folded = [*(examples[k] for k in full), *automatic]
+        copies = jackknife(folded, lexicon, seed, progress.part(0.1, 0.3), base)
+        retagged = dict(zip(full, copies, strict=False))
+        first.retagged.update(enumerate(copies[len(full) :]))
     if lent:
         examples = augmented(examples, seed)
         retagged = dict(enumerate(augmented([*retagged.values()], seed)))
         importance = np.ones(len(examples))
     progress.step(0.3, "Training the parser")
+    own = Examples(examples, importance, retagged)
     codebook, parser, prior = fit_parser(
-        recipe, Examples(examples, importance, retagged), lexicon, borrowed, progress.part(0.3, 1)
+        recipe, own, first, lexicon, borrowed, progress.part(0.3, 1)
     )
+    trees += automatic
     vocabulary = frozenset(word.form for tree in trees for word in tree.words)
     vocabulary = vocabulary.union(borrowed.vocabulary if borrowed else ())
     learnt = Learnt.of(trees, (m.learnt for m in (*teachers, tagger_from, borrowed) if m))

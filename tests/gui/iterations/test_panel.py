@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
+from workbench.experiments.bootstrap import advice
 from workbench.experiments.bootstrap.driving.running import carry_on
 from workbench.experiments.bootstrap.driving.starting import start_run
 from workbench.experiments.bootstrap.plan import make_plan
@@ -80,6 +81,24 @@ def test_a_partner_is_given_its_own_settings_and_is_tested(panel, session, settl
     results = panel.runs.results
     assert ["Second parser", "arc-standard, features=basic"] in results.settings.table.rows
     assert [row[0] for row in results.test.table.rows] == ["arc-eager", "arc-standard"]
+
+
+def test_the_recommended_strategy_is_chosen_until_the_user_chooses(
+    panel, session, settle, monkeypatch
+):
+    setup = panel.runs.setup
+
+    def advised():
+        panel.activated()
+        settle(session)
+        return setup.strategy.currentData()
+
+    assert advised() == "active" and "so few trees" in setup.advice.text()
+    monkeypatch.setattr(advice, "FEW_TREES", 1)
+    monkeypatch.setattr(advice, "POOL_PER_TREE", 0)
+    assert advised() == "teacher" and setup.plan().learners[0].parser == "arc-eager"
+    setup.strategy.setCurrentIndex(setup.strategy.findData("co"))
+    assert advised() == "co" and setup.advice.text().startswith("Recommended: Teacher.")
 
 
 def test_a_repeat_is_laid_over_its_run_and_can_be_deleted(qtbot, panel, session, settle, answer):

@@ -7,13 +7,16 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy, strategy_named
 from workbench.models.encoder.files import Readiness, readiness
-from workbench.models.recipe import PARSERS, Recipe
+from workbench.models.recipe import CHOICES, DEFAULT_PARSER, PARSERS, Recipe
 from workbench.settings import Value, make, setting
 from workbench.treebank.sentence import MAX_WORDS
 
 AUTO = "auto"
 _OTHER_PARSER = (AUTO, *PARSERS)
 _MOST_SENTENCES = 100_000
+_VOTERS = 8
+#: A committee numbers its members' seeds upwards from its own.
+_SEEDS_APART = 20
 #: The titles of a run's learners and teacher, by the prefix of their own settings.
 ROLES = {
     "parser": "Parser",
@@ -89,8 +92,16 @@ class Method:
     teacher: str = setting(
         AUTO,
         "Teacher",
-        "With auto, the committee, joined by the encoder where it is installed.",
+        "With auto, the most accurate parser that is installed.",
         choices=_OTHER_PARSER,
+    )
+    voters: int = setting(
+        1,
+        "Voters",
+        "How many copies of the parser that labels, each from its own seed, vote on the trees. "
+        f"0 takes {_VOTERS}, or 1 of a parser on an encoder, which is slow to train.",
+        low=0,
+        high=20,
     )
     agreement: str = setting(
         "none",
@@ -114,6 +125,11 @@ class Method:
         "What an automatic tree counts for, beside a gold tree's 1.",
         low=0.01,
         high=1,
+    )
+    gold_last: bool = setting(
+        False,
+        "Your trees last",
+        "Learn the automatic trees first and then yours alone, and not all at once.",
     )
     relabel: bool = setting(
         False, "Label afresh", "Parse the sentences of earlier iterations again each time."
@@ -168,6 +184,13 @@ class Plan:
         """Each of its parsers, by its key in `ROLES`."""
         learners = dict(zip(ROLES, self.learners, strict=False))
         return learners | ({"teacher": self.teacher} if self.teacher else {})
+
+    @property
+    def voters(self) -> list[Recipe]:
+        """The parser that labels, teacher or student, and then the copies that vote with it."""
+        first = self.teacher or self.learners[0]
+        count = self.method.voters or (1 if first.reads_encoder else _VOTERS)
+        return [replace(first, seed=first.seed + _SEEDS_APART * n) for n in range(count)]
 
     def with_settings(self, values: Mapping[str, Value]) -> "Plan":
         """With other values for some of its parsers' settings, each named as `ROLE.NAME`."""
@@ -243,7 +266,10 @@ def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Pl
     partners = chosen.partners or int(compares and not chosen.has_teacher)
     for wanted in (method.partner, method.third)[:partners]:
         learners.append(_unlike(learners, wanted))
-    teacher = _teacher(method.teacher) if chosen.has_teacher else None
+    teacher = None
+    if chosen.has_teacher:
+        wanted = strongest_parser() if method.teacher == AUTO else method.teacher
+        teacher = student if wanted == student.parser else Recipe(wanted)
     plan = Plan(strategy, method, tuple(learners), teacher)
     return plan.with_settings(of_parsers).with_seed(method.seed)
 
@@ -254,8 +280,6 @@ def _unlike(learners: list[Recipe], wanted: str) -> Recipe:
     return Recipe(next(k for k in kinds if k not in taken) if wanted == AUTO else wanted)
 
 
-def _teacher(wanted: str) -> Recipe:
-    if wanted == AUTO:
-        wanted = "encoder" if readiness() is Readiness.READY else "committee"
-    # A teacher is trained once and parses little, so it can afford more voters.
-    return Recipe(wanted, {"members": 5, "networks": 4} if wanted == "committee" else {})
+def strongest_parser() -> str:
+    """Of those that can be trained on this computer."""
+    return CHOICES["best"] if readiness() is Readiness.READY else DEFAULT_PARSER

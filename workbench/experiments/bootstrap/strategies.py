@@ -9,7 +9,7 @@ from workbench.settings import Value
 
 _COMMON = {
     "iterations", "batch", "selection", "min_words", "max_words", "distinct", "sure", "weight",
-    "relabel", "tagger", "tags", "patience", "seed",
+    "relabel", "tagger", "tags", "patience", "seed", "gold_last",
 }  # fmt: skip
 
 
@@ -25,8 +25,6 @@ class Strategy:
     partners: Literal[0, 1, 2] = 0
     #: Whether the trees are those of a stronger parser, which is trained once.
     has_teacher: bool = False
-    #: The parser that learns, where it is not the project's.
-    student: str = ""
 
     @property
     def learns_from_others(self) -> bool:
@@ -45,11 +43,15 @@ class Strategy:
             "partner": self.partners or not self.has_teacher,
             "third": self.partners == 2,
             "teacher": self.has_teacher,
+            "voters": not (self.asks or self.partners),
         }
         return _COMMON | {name for name, is_used in used.items() if is_used}
 
 
 _CORRECTING: dict[str, Value] = {"iterations": 4, "batch": 300, "tagger": True, "weight": 0.3}
+_GOLD_LAST: dict[str, Value] = {
+    "iterations": 1, "batch": 5000, "gold_last": True, "voters": 0, "tagger": True, "weight": 0.5,
+}  # fmt: skip
 
 STRATEGIES = {
     "active": Strategy(
@@ -64,18 +66,24 @@ STRATEGIES = {
         _CORRECTING,
         asks="trees",
     ),
+    "teacher": Strategy(
+        "Teacher",
+        "The strongest parser labels the pool. Yours learns that, and then your trees alone. "
+        "No work for you.",
+        _GOLD_LAST,
+        has_teacher=True,
+    ),
+    "noisy-student": Strategy(
+        "Noisy student",
+        "Your parser labels the pool. A fresh one learns that, and then your trees alone. "
+        "No work for you.",
+        _GOLD_LAST,
+    ),
     "tri": Strategy(
         "Tri-training",
         "Three parsers; each learns the arcs on which the other two agree. No work for you.",
         {"agreement": "arcs", "disagreement": True, "weight": 0.5, "relabel": True, "patience": 3},
         partners=2,
-    ),
-    "teacher": Strategy(
-        "Teacher",
-        "The strongest parser labels the pool for a fast one. No work for you.",
-        {"iterations": 4, "batch": 500, "weight": 0.7, "tagger": True, "patience": 3},
-        has_teacher=True,
-        student="arc-eager",
     ),
     "co": Strategy(
         "Co-training",

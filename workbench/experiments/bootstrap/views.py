@@ -75,10 +75,10 @@ def test_table(run: Run) -> Table:
     test = (run.outcome and run.outcome.test) or {}
     rows: list[list[Cell]] = [
         [name, each["before"]["LAS"], *(each["after"][measure] for measure in MEASURES),
-         each["gain"], f"{each['p']:.3f}", each["mcnemar_z"]]
+         each["gain"], each["mcnemar_z"], f"{each['p']:.3f}"]
         for name, each in test.get("parsers", {}).items()
     ]  # fmt: skip
-    return Table(["On test", "LAS before", *MEASURES, "Gain", "p", "McNemar's z"], rows)
+    return Table(["On test", "LAS before", *MEASURES, "Gain", "McNemar's z", "p"], rows)
 
 
 def settings_table(run: Run) -> Table:

@@ -32,3 +32,5 @@ class IterationsPanel(Panel):
     def activated(self) -> None:
         if isinstance(self.tabs.currentWidget(), SilverView):
             self.silver.activated()
+        elif self.tabs.currentWidget() is self.runs:
+            self.runs.setup.advise()

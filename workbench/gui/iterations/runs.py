@@ -55,6 +55,7 @@ class RunsView(Panel):
         self.results.iterations.row_selected.connect(self._enable_commands)
         self.results.all_runs.row_activated.connect(self.choice.setCurrentIndex)
         self.runner.changed.connect(self._list_runs)
+        self.runner.changed.connect(self.setup.advise)
         self._list_runs()
         if self.runner.runs:
             strategy = self.setup.strategy

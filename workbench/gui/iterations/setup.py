@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from workbench.experiments.bootstrap.advice import Recommendation, recommend
 from workbench.experiments.bootstrap.plan import Method, Plan, make_plan
 from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
 from workbench.gui.iterations.parsers import ParserSettingsDialog
+from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, SettingsForm, button, column_in, combo, label, row
 from workbench.gui.widgets.form import FIELD_WIDTH, FormScroll
 from workbench.models.recipe import PARSERS, Recipe
-from workbench.settings import setting
+from workbench.settings import make, setting
 
 _BASIC = ("iterations", "batch", "correct")
 
@@ -40,6 +42,11 @@ class RunSetup(Card):
         self.setFixedWidth(330)
         self.strategy = combo("Strategy", {name: each.title for name, each in STRATEGIES.items()})
         self._help = label(role="muted", wrap=True)
+        self.advice = label(wrap=True)
+        self.advice.hide()
+        self._advising = Latest(self, session.jobs, "Choosing a strategy")
+        #: The strategy that was last recommended; the list follows it until the user chooses.
+        self._recommended = self.strategy.currentData()
         titles = {name: kind.title for name, kind in PARSERS.items()}
         self.parser = combo("Parser that learns", {"": "The project's"} | titles)
         self.parser.setMinimumWidth(FIELD_WIDTH)
@@ -53,7 +60,9 @@ class RunSetup(Card):
         scroll = FormScroll()
         scroll.show_form(forms)
         self.start = button("Start", self.start_requested.emit, primary=True)
-        self.body.add(self.strategy, self._help, row(label("Parser"), None, self.parser))
+        self.body.add(
+            self.advice, self.strategy, self._help, row(label("Parser"), None, self.parser)
+        )
         self.body.add(scroll, self.more, self.start, grow=scroll)
         self.strategy.currentIndexChanged.connect(self._show_preset)
         self._show_preset()
@@ -75,6 +84,18 @@ class RunSetup(Card):
         plan = plan.with_recipes(self._recipes)
         return replace(plan, answers=str(self.experiment.values()["answers"]).strip() * plan.asks)
 
+    def advise(self) -> None:
+        project = self._session.project
+        self._advising.request(lambda _: recommend(project), self._show_advice)
+
+    def _show_advice(self, advice: Recommendation) -> None:
+        untouched = self.form.values() == vars(make(Method, self._chosen.preset))
+        if untouched and not self._recipes and self.strategy.currentData() == self._recommended:
+            self.strategy.setCurrentIndex(self.strategy.findData(advice.strategy))
+        self._recommended = advice.strategy
+        self.advice.setText(f"Recommended: {STRATEGIES[advice.strategy].title}. {advice.reason}")
+        self.advice.show()
+
     def _ask_parser_settings(self) -> None:
         dialog = ParserSettingsDialog(self, self.plan())
         dialog.chosen.connect(self._keep_recipes)
@@ -87,7 +108,6 @@ class RunSetup(Card):
         self._recipes = {}
         chosen = self._chosen
         self._help.setText(chosen.help)
-        self.parser.setCurrentIndex(self.parser.findData(chosen.student))
         self.form.set_values(chosen.preset)
         self._show_fields()
 

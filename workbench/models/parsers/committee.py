@@ -103,7 +103,7 @@ class Committee(Parser):
         vectors = vectors_of(batch, encoder, progress.quiet())
         network = partial(BiLSTM.fit, batch, encoder, vectors, settings.network_epochs)
 
-        def member(number: int, voter: Voter) -> Callable[[Progress], TransitionParser | None]:
+        def member(number: int, voter: Voter) -> Callable[[Progress], TransitionParser]:
             own = MemberSettings(system=voter.system, backwards=voter.backwards, epochs=epochs)
             learn = base.members[number - 1].resume if base else TransitionParser.fit
             return partial(learn, batch if voter.retagged else as_tagged, own, seed + number)

@@ -36,12 +36,17 @@ class Parser(ABC):
     def fit(cls, batch: Batch, settings: Any, seed: int, progress: Progress) -> Self:
         """Learn from whole or partial trees."""
 
-    def resume(self, batch: Batch, settings: Any, seed: int, progress: Progress) -> Self | None:
-        """A parser that has gone on learning from this one's weights; None if the method cannot.
+    @classmethod
+    def resumes(cls, settings: Any) -> bool:
+        """Whether one with these settings can `resume`."""
+        return cls.resume is not Parser.resume
+
+    def resume(self, batch: Batch, settings: Any, seed: int, progress: Progress) -> Self:
+        """A parser that has gone on learning from this one's weights.
 
         The batch numbers the relations as this parser does, and may have more of them.
         """
-        return None
+        raise NotImplementedError
 
     @abstractmethod
     def parse(self, batch: Batch) -> Parse:

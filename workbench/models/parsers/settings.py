@@ -1,7 +1,7 @@
 """The settings that every parser has, and those of the graph parser and the committees."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 from workbench.models.encoder.files import DEFAULT_ENCODER
 from workbench.settings import setting
@@ -49,6 +49,10 @@ class ParserSettings:
         """The pretrained encoder that the tagger is to read, if any."""
         return None
 
+    def stages(self) -> tuple[Self, Self]:
+        """The settings for a pool of automatic trees, and for the user's trees after it."""
+        return self, self
+
 
 @dataclass(frozen=True)
 class GraphSettings(ParserSettings):
@@ -74,6 +78,14 @@ class CommitteeSettings(ParserSettings):
     epochs: int = passes(7, "the transition parsers and the graph parser read")
     networks: int = setting(1, *_NETWORKS, low=1, high=8)
     network_epochs: int = setting(15, *_NETWORK_EPOCHS, low=1, high=100)
+
+    def stages(self) -> tuple[Self, Self]:
+        # Only a network goes on gaining from the pool, and a long last stage would undo that.
+        linear, network = -(-self.epochs // 2), self.network_epochs
+        return (
+            replace(self, epochs=linear, network_epochs=max(network, min(7 * network // 3, 35))),
+            replace(self, epochs=linear, network_epochs=-(-network // 3)),
+        )
 
 
 @dataclass(frozen=True)

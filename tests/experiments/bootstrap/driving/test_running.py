@@ -9,7 +9,7 @@ from workbench.annotation.correcting import Correction
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.experiments import silver
-from workbench.experiments.bootstrap import views
+from workbench.experiments.bootstrap import advice, views
 from workbench.experiments.bootstrap.driving import handover
 from workbench.experiments.bootstrap.driving.running import carry_on, go_back
 from workbench.experiments.bootstrap.driving.seeds import repeat_over_seeds
@@ -17,6 +17,8 @@ from workbench.experiments.bootstrap.driving.starting import repeat_run, start_r
 from workbench.experiments.bootstrap.plan import make_plan
 from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
 from workbench.experiments.forecast import forecast
+from workbench.learning.adoption import decide
+from workbench.learning.training import choose_recipe, train_model
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import Cancelled, Progress
 from workbench.project import datasets
@@ -73,7 +75,9 @@ def plan_for(strategy, answers="", student=QUICK, **values):
     if strategy in ("supervised", "active"):
         sizes["correct"] = 3
     if strategy == "teacher":
-        values["teacher"] = "graph"
+        values = {"teacher": "graph"} | values
+    if strategy in ("teacher", "noisy-student"):
+        sizes["voters"] = 2
     plan = make_plan(strategy, student, sizes | values)
     return replace(plan, answers=str(answers))
 
@@ -157,13 +161,46 @@ def test_in_co_training_each_parser_learns_the_others_trees(new_project):
     assert len(views.curves_of([done])) == 2
 
 
-@pytest.mark.parametrize("strategy", ["self", "co", "tri", "teacher"])
+@pytest.mark.parametrize("strategy", ["self", "co", "tri", "teacher", "noisy-student"])
 def test_the_pools_hidden_trees_change_nothing(new_project, strategy):
     pools = (sample("train")[SEED:], scrambled(sample("train")[SEED:]))
     projects = [new_project(pool=pool) for pool in pools]
     one, other = (run(project, strategy, iterations=1) for project in projects)
     assert (one.iterations, one.outcome) == (other.iterations, other.outcome)
     assert exported(projects[0], "silver") == exported(projects[1], "silver")
+
+
+def test_a_noisy_students_model_gives_way_to_one_that_has_learnt_corrections(new_project):
+    project = new_project(dev=sample("dev")[:3])
+    done = run(project, "noisy-student", iterations=1, batch=100)
+    assert done.iterations[1].sentences == len(sample("train"))
+    project.models.adopt(done.outcome.model)
+    corrected = zip(project.entries(Filter(Split.POOL)), sample("train")[SEED:][:4], strict=False)
+    accepted = {"split": Split.TRAIN, "status": Status.ACCEPTED}
+    project.commit("Accept", [replace(e, sentence=tree, **accepted) for e, tree in corrected])
+    assert decide(project, train_model(project, QUICK, Progress())).takes_over
+
+
+@pytest.mark.parametrize("strategy", ["teacher", "noisy-student"])
+def test_a_staged_run_goes_on_from_borrowed_trees(new_project, strategy):
+    project = new_project(borrowed=conllu.read(asset("sample_data/urdu/train.conllu"))[:15])
+    model = project.models.load(run(project, strategy, iterations=1).outcome.model)
+    assert (model.borrowed.trained_on, model.trained_on) == (15, SEED)
+
+
+def test_the_advice_follows_the_project(new_project, monkeypatch):
+    project = new_project()
+    assert advice.recommend(project).strategy == "active"
+    monkeypatch.setattr(advice, "FEW_TREES", SEED)
+    assert "too small" in advice.recommend(new_project(pool=sample("train")[-3:])).reason
+    monkeypatch.setattr(advice, "strongest_parser", lambda: "encoder")
+    assert advice.recommend(project).strategy == "teacher"
+    monkeypatch.setattr(advice, "strongest_parser", lambda: "committee")
+    assert advice.recommend(project).strategy == "noisy-student"
+    choose_recipe(project, QUICK)
+    assert advice.recommend(project).strategy == "teacher"
+    run(project, "teacher", iterations=1, teacher="committee", voters=1)
+    assert advice.recommend(project).strategy == "active"
 
 
 def test_the_test_trees_change_only_the_test_score(new_project):
@@ -252,6 +289,8 @@ def test_a_batch_does_not_overwrite_imported_trees(new_project):
     [
         ("tri", {"tagger": True, "tags": "automatic", "selection": "disagreement"}),
         ("teacher", {"selection": "confidence", "sure": 0.5}),
+        ("teacher", {"teacher": "arc-eager"}),
+        ("noisy-student", {"relabel": True}),
         ("active", {"mixed": 5}),
     ],
 )

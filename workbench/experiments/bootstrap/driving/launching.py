@@ -9,7 +9,6 @@ from workbench.experiments.bootstrap.driving import starting
 from workbench.experiments.bootstrap.driving.running import carry_on
 from workbench.experiments.bootstrap.driving.seeds import repeat_over_seeds
 from workbench.experiments.bootstrap.plan import Plan, make_plan
-from workbench.experiments.bootstrap.strategies import strategy_named
 from workbench.learning.training import project_recipe
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
@@ -26,8 +25,7 @@ def plan_for(
     values: Mapping[str, Value],
     answers: Path | None,
 ) -> Plan:
-    """The student is `parser`, the strategy's or the project's."""
-    parser = parser or strategy_named(strategy).student
+    """The student is `parser`, or else the project's."""
     student = Recipe(parser) if parser else project_recipe(project)
     plan = make_plan(strategy, student, values)
     return replace(plan, answers=os.path.realpath(answers)) if answers and plan.asks else plan

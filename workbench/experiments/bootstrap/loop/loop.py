@@ -13,6 +13,7 @@ from statistics import fmean
 
 from workbench.experiments.bootstrap.loop import labelling, selection
 from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
+from workbench.experiments.bootstrap.loop.voting import vote
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.learning.borrowing import stage_of
 from workbench.learning.evaluation import GoldSet, ModelScore, Start, score_model
@@ -93,11 +94,11 @@ class Loop:
         self.iterations = list(iterations)
         self.withdrawn = Withdrawn()
         self._models: dict[int, list[Model]] = {}
-        self._teacher: Model | None = None
+        self._teachers: list[Model] = []
 
     def withdraw(self, withdrawn: Withdrawn) -> None:
         if withdrawn.held_out != self.withdrawn.held_out:
-            self._models, self._teacher = {}, None
+            self._models, self._teachers = {}, []
         self.withdrawn = withdrawn
 
     @property
@@ -181,7 +182,7 @@ class Loop:
         taken: list[int] = []
         count = self.method.mixed if self.plan.asks else self.method.batch
         if number and count:
-            labelling_part, progress = progress.part(0, 0.3), progress.part(0.3, 1)
+            labelling_part, progress = progress.part(0, 0.5), progress.part(0.5, 1)
             models = (
                 self._train(known.without(self._barred), labelling_part)
                 if checked
@@ -307,14 +308,14 @@ class Loop:
     ) -> tuple[list[int], list[Trees]]:
         """The sentences newly taken from the pool, and each learner's automatic trees."""
         method = self.method
+        training, progress = progress.part(0, 0.7), progress.part(0.7, 1)
+        # Each parser's trees are the vote of its models. A teacher comes before the learners.
+        panels = [[model] for model in models]
         if self.plan.teacher:
-            gold = [*self._gold(self.material.pool.begun).values()]
-            if not self._teacher:
-                recipe, stage = self.plan.teacher, self._stage(self.plan.teacher, progress)
-                self._teacher = train(
-                    recipe, gold, raw=self._raw(), borrowed=stage, progress=progress
-                )
-            models = [self._teacher, *models]
+            panels.insert(0, self._trained_teachers(training))
+        else:
+            known = self._known().without(self._barred)
+            panels[0] += self._train_voters(self.plan.voters[1:], known, training)
         # In a mixed run the selection is for the linguist, who wants the opposite of a parser.
         by = "random" if self.plan.asks else method.selection
         drawn = self._draw(self._untaken(checked), count * (1 if by == "random" else CANDIDATES))
@@ -324,16 +325,19 @@ class Loop:
             again = [entry for entry in self._taken if entry in unfinished]
         pool = self._pool_with(checked)
         # One split for all the models, whose trees are compared word by word.
-        split = models[0].tokenizer.split_again([pool[entry] for entry in drawn + again])
+        split = panels[0][0].tokenizer.split_again([pool[entry] for entry in drawn + again])
         sentences = dict(zip(drawn + again, split, strict=True))
-        parses = [_parse(model, sentences, progress.quiet()) for model in models]
+        parses = [
+            _voted(panel, sentences, part)
+            for panel, part in zip(panels, progress.split(len(panels)), strict=True)
+        ]
         fresh = [{entry: parse[entry] for entry in drawn} for parse in parses]
         taken = selection.choose(by, count, fresh, models[-1].vocabulary)
         automatic: list[Trees] = []
-        for own in range(len(models) - len(self.plan.learners), len(models)):
-            others = [n for n in range(len(models)) if n != own]
+        for own in range(len(panels) - len(models), len(panels)):
+            others = [n for n in range(len(panels)) if n != own]
             teachers = others if self.plan.kind.learns_from_others else [own]
-            voters = teachers if len(teachers) > 1 else range(len(models))
+            voters = teachers if len(teachers) > 1 else range(len(panels))
             automatic.append({})
             for entry in again + taken:
                 tree = labelling.automatic_tree(
@@ -345,6 +349,26 @@ class Loop:
                 if tree:
                     automatic[-1][entry] = tree
         return taken, automatic
+
+    def _trained_teachers(self, progress: Progress) -> list[Model]:
+        if not self._teachers:
+            voters = self.plan.voters
+            baseline: list[Model] = []
+            if voters[0] == self.plan.learners[0]:
+                baseline, voters = self.models(0, progress.quiet())[:1], voters[1:]
+            known = Knowledge(self.material.pool.begun, [{}])
+            self._teachers = baseline + self._train_voters(voters, known, progress)
+        return self._teachers
+
+    def _train_voters(
+        self, recipes: list[Recipe], known: Knowledge, progress: Progress
+    ) -> list[Model]:
+        """They share one borrowed stage, and each has a tagger of its own."""
+        stage = self._stage(self.plan.voters[0], progress) if recipes else None
+        return [
+            self._fit(recipe, known, 0, stage, None, part)
+            for recipe, part in zip(recipes, progress.split(len(recipes)), strict=True)
+        ]
 
     def _raw(self) -> Iterator[Sentence]:
         pool, held_out = self.material.pool, self.withdrawn.held_out
@@ -360,28 +384,40 @@ class Loop:
         return _without(self.material.seed | in_order | checked, self.withdrawn.held_out)
 
     def _train(self, known: Knowledge, progress: Progress, baseline: bool = False) -> list[Model]:
+        keeps_tagger = not (baseline or self.method.tagger)
+        first = self.models(0, progress.quiet()) if keeps_tagger else None
+
+        def learn(place: int, progress: Progress) -> Model:
+            recipe, tagger_from = self.plan.learners[place], first[place] if first else None
+            stage = self._stage(recipe, progress)
+            return self._fit(recipe, known, place, stage, tagger_from, progress)
+
+        return run_all(
+            learn, [(n,) for n in range(len(known.automatic))], None, progress, "parsers"
+        )
+
+    def _fit(
+        self, recipe: Recipe, known: Knowledge, place: int, stage: Model | None,
+        tagger_from: Model | None, progress: Progress,
+    ) -> Model:  # fmt: skip
+        """A model of the gold trees and of the automatic ones of the learner at this place."""
         # A run stores no authors, so only the splits of whole gold trees are learnt.
         gold = [
             tree if tree.is_complete else split_by_model(tree.copy())
             for tree in self._gold(known.checked).values()
         ]
-        keeps_tagger = not (baseline or self.method.tagger)
-        first = self.models(0, progress.quiet()) if keeps_tagger else None
-
-        def learn(place: int, progress: Progress) -> Model:
-            automatic = [split_by_model(tree.copy()) for tree in known.automatic[place].values()]
-            return train(
-                self.plan.learners[place],
-                gold + automatic,
-                weights=[1.0] * len(gold) + [self.method.weight] * len(automatic),
-                raw=self._raw(),
-                tagger_from=first[place] if first else None,
-                borrowed=self._stage(self.plan.learners[place], progress),
-                progress=progress,
-            )
-
-        return run_all(
-            learn, [(n,) for n in range(len(known.automatic))], None, progress, "parsers"
+        automatic = [split_by_model(tree.copy()) for tree in known.automatic[place].values()]
+        first, joined = (automatic, []) if self.method.gold_last else ([], automatic)
+        return train(
+            recipe,
+            gold + joined,
+            weights=[1.0] * len(gold) + [self.method.weight] * len(joined),
+            automatic=first,
+            automatic_weight=self.method.weight,
+            raw=self._raw(),
+            tagger_from=tagger_from,
+            borrowed=stage,
+            progress=progress,
         )
 
 
@@ -398,6 +434,16 @@ def _rates(found: ModelScore) -> dict[str, float]:
 
 def _without(trees: Trees, entries: frozenset[int]) -> Trees:
     return {entry: tree for entry, tree in trees.items() if entry not in entries}
+
+
+def _voted(models: list[Model], sentences: Trees, progress: Progress) -> Trees:
+    parts = progress.split(len(models))
+    parses = [_parse(model, sentences, part) for model, part in zip(models, parts, strict=True)]
+    voted = {}
+    for entry in sentences:
+        progress.check()
+        voted[entry] = vote([parse[entry] for parse in parses])
+    return voted
 
 
 def _parse(model: Model, sentences: Trees, progress: Progress) -> Trees:

@@ -46,11 +46,14 @@ class TransitionParser(Parser):
         )
         return cls(driver, settings.backwards, marks)
 
+    @classmethod
+    def resumes(cls, settings: TransitionSettings) -> bool:
+        return settings.classifier == LINEAR
+
     def resume(
         self, batch: Batch, settings: TransitionSettings, seed: int, progress: Progress
-    ) -> Self | None:
-        if not isinstance(self.driver, LinearDriver):
-            return None
+    ) -> Self:
+        assert isinstance(self.driver, LinearDriver)
         return self.fit(batch, settings, seed, progress, self.driver)
 
     def parse(self, batch: Batch) -> Parse:
