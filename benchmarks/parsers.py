@@ -134,7 +134,7 @@ def show(name: str, suite: str, figures: Figures) -> None:
 
 
 def main() -> None:
-    own = [name for name in PARSERS if name != "encoder"]
+    own = [name for name in PARSERS if name not in ("encoder", "fine-tuned")]
     command = argparse.ArgumentParser(description=__doc__)
     command.add_argument("--parsers", nargs="*", choices=own, default=own)
     command.add_argument("--suites", nargs="+", choices=SUITES, default=SUITES)

@@ -65,7 +65,7 @@ def renamed(trees, name):
     return copies
 
 
-@pytest.mark.parametrize("parser", sorted(set(PARSERS) - {"encoder"}))
+@pytest.mark.parametrize("parser", sorted(set(PARSERS) - {"encoder", "fine-tuned"}))
 def test_every_parser_gains_from_a_stage_and_is_stored_with_it(parser, trees):
     recipe, own, test = Recipe(parser), conllu.read(DEV)[:2], conllu.read(TEST)
     stage = borrowing.stage_of(recipe, trees, SILENT)

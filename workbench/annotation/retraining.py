@@ -1,6 +1,7 @@
 """Training the project's model unasked, as trees are accepted, imported or borrowed."""
 
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from enum import Enum, auto
 
@@ -80,9 +81,10 @@ def retrain(project: Project, progress: Progress) -> Retrained:
 
 def _replace(project: Project, old: StoredModel | None, progress: Progress) -> Retrained:
     models, old_id = project.models, old and old.id
-    model = train_model(
-        project, old.recipe if old else project_recipe(project), progress.part(0, 0.8)
-    )
+    recipe, in_use = old.recipe if old else project_recipe(project), None
+    with suppress(WorkbenchError):
+        in_use = models.load(old.id) if old else None
+    model = train_model(project, recipe, progress.part(0, 0.8), tuned_from=in_use)
     # Its own last model gives way also to one that has only learnt corrections of the same trees.
     chosen = old is not None and old.name == _NAME
     decision = decide(project, model, progress.part(0.8, 0.95), chosen)

@@ -113,4 +113,6 @@ def _train_without(
 
     rest = unseen((entry.sentence for entry in entries), (entry.sentence for entry in held))
     progress = progress.named("Testing the model")
-    return train(model.recipe, rest, borrowed=model.borrowed, progress=progress) if rest else None
+    if not rest:
+        return None
+    return train(model.recipe, rest, borrowed=model.borrowed, tuned_from=model, progress=progress)

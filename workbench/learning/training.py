@@ -83,14 +83,17 @@ def trees_to_learn(project: Project) -> list[Sentence]:
     )
 
 
-def train_model(project: Project, recipe: Recipe, progress: Progress) -> "Model":
+def train_model(
+    project: Project, recipe: Recipe, progress: Progress, tuned_from: "Model | None" = None
+) -> "Model":
     from workbench.models.training import train
 
     progress.step(0, "Reading the trees")
     stage = project_stage(project, recipe, progress.part(0, 0.5))
     trees = training_trees(project) if stage else trees_to_learn(project)
     progress = progress.part(0.5, 1) if stage else progress
-    return train(recipe, trees, raw=_raw_text(project, progress), borrowed=stage, progress=progress)
+    raw = _raw_text(project, progress)
+    return train(recipe, trees, raw=raw, borrowed=stage, tuned_from=tuned_from, progress=progress)
 
 
 def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple[int, Decision]:

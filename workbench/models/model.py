@@ -9,6 +9,7 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.models.arrays import Array
 from workbench.models.cores import in_order
+from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.kernels.graph.trees import best_trees, faulty
 from workbench.models.learnt import Learnt
 from workbench.models.parsers.batch import Batch, Codebook
@@ -53,6 +54,8 @@ class Model:
     #: Of such a stage, a digest of its trees and recipe.
     source: str = field(default="", kw_only=True)
     tokenizer: Tokenizer = field(default=RULES, kw_only=True)
+    #: Of a `fine-tuned` model. The tokenizer, the tagger and the parser all let it vote.
+    tuned: TunedEncoder | None = field(default=None, kw_only=True)
 
     @property
     def relations(self) -> list[str]:

@@ -11,6 +11,7 @@ from workbench.models.parsers.parsito.settings import NeuralSettings
 from workbench.models.parsers.settings import (
     CommitteeSettings,
     EncoderSettings,
+    FineTunedSettings,
     GraphSettings,
     ParserSettings,
 )
@@ -104,15 +105,22 @@ PARSERS = {
     ),
     "encoder": Kind(
         "Encoder",
-        "Adds a large pretrained model that already knows the words of 100 languages. The most "
-        "accurate and the slowest; it needs a download.",
+        "Adds a large pretrained model that already knows the words of 100 languages. More "
+        "accurate and slower than the committee; it needs a download.",
         EncoderSettings,
         "committee:Committee",
+    ),
+    "fine-tuned": Kind(
+        "Fine-tuned",
+        "Also tunes the pretrained model on your trees, which takes minutes. The most accurate; "
+        "it needs a download.",
+        FineTunedSettings,
+        "fine_tuned:FineTuned",
     ),
 }
 DEFAULT_PARSER = "committee"
 #: What the user is offered first. A recipe takes these names too, and stores the parser's own.
-CHOICES = {"quick": "arc-eager", "standard": DEFAULT_PARSER, "best": "encoder"}
+CHOICES = {"quick": "arc-eager", "standard": DEFAULT_PARSER, "best": "fine-tuned"}
 
 
 @dataclass(frozen=True)
@@ -144,6 +152,13 @@ class Recipe:
     @property
     def reads_encoder(self) -> bool:
         return hasattr(self.options, "encoder")
+
+    def untuned(self) -> "Recipe":
+        """This recipe, but with `encoder` in the place of `fine-tuned`."""
+        if self.parser != "fine-tuned":
+            return self
+        kept = {field.name for field in dataclasses.fields(EncoderSettings)}
+        return Recipe("encoder", {k: v for k, v in self.settings.items() if k in kept}, self.seed)
 
     def to_json(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

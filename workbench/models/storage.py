@@ -13,6 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.files import cannot_be, write_whole
 from workbench.models import migrations
 from workbench.models.arrays import require, stored_number
+from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
@@ -22,6 +23,7 @@ from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger.tagger import Tagger
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
+from workbench.models.tuning import with_tuned
 
 FORMAT = 2
 MAX_BYTES = 4 << 30
@@ -51,6 +53,7 @@ def _contents(model: Model) -> dict[str, Any]:
         "prior_share": model.prior_share,
         "borrowed": model.borrowed and _contents(model.borrowed),
         "source": model.source,
+        "tuned": model.tuned and model.tuned.state(),
     }
 
 
@@ -107,7 +110,7 @@ def _restored(contents: dict[str, Any]) -> Model:
         learnt = Learnt(unrecorded=frozenset(contents["vocabulary"]))
     else:
         learnt = Learnt.restore(contents["learnt"])
-    return Model(
+    model = Model(
         recipe,
         codebook,
         Tagger.restore(contents["tagger"], lexicon, borrowed.tagger if borrowed else None),
@@ -123,6 +126,7 @@ def _restored(contents: dict[str, Any]) -> Model:
         borrowed=borrowed,
         source=str(contents.get("source", "")),
     )
+    return with_tuned(model, contents.get("tuned") and TunedEncoder.restore(contents["tuned"]))
 
 
 def save_model(model: Model, path: Path) -> None:

@@ -14,12 +14,17 @@ from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.parser_training import Examples, fit_parser
 from workbench.models.parsers.conventions import Attachments
+from workbench.models.parsers.settings import FineTunedSettings
 from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import Tagger, jackknife
 from workbench.models.tokenizer.tokenizer import Tokenizer
+from workbench.models.tuning import reusable, tune, with_tuned
 from workbench.progress import SILENT, Progress
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
+
+#: About how much of a training is the tuning, where there is one.
+_TUNING = 0.85
 
 
 class NoTrees(WorkbenchError):
@@ -35,6 +40,7 @@ def train(
     automatic_weight: float = 1.0,
     raw: Iterable[Sentence] = (),
     tagger_from: Model | None = None,
+    tuned_from: Model | None = None,
     teachers: Iterable[Model] = (),
     borrowed: Model | None = None,
     lent: bool = False,
@@ -48,6 +54,7 @@ def train(
     `teachers` are the models that made any of the trees: what they learnt counts as learnt.
     `borrowed` is a model of the same recipe, from which training goes on. It needs no trees.
     `lent` says that the trees are borrowed ones, whole and unweighted, for such a model.
+    `tuned_from` is a model whose tuned encoder is kept, if it still fits the recipe and the trees.
     """
     options, seed = recipe.options, recipe.seed
     trees, weights, notes = _sound(trees, weights)
@@ -59,6 +66,12 @@ def train(
         )
     if not parsed:
         raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:5]]))
+    tuned = reusable(tuned_from, recipe, [*trees, *automatic], borrowed)
+    if isinstance(options, FineTunedSettings) and not tuned:
+        tuning, progress = progress.part(0, _TUNING), progress.part(_TUNING, 1)
+        tuned = tune(
+            recipe, trees, weights, borrowed.tuned if borrowed else None, tuning, automatic
+        )
     progress.step(0, "Training the tagger")
     base = borrowed.tagger if borrowed else None
     if tagger_from:
@@ -79,7 +92,7 @@ def train(
             base=borrowed.tokenizer if borrowed else None,
             borrowed=lent,
             spaces_only=options.spaces_only,
-            encoder=None if lent else options.open_encoder(),
+            encoder=None if lent or (tuned and tuned.splits) else options.open_encoder(),
             seed=seed,
             progress=progress.quiet(),
         )
@@ -108,11 +121,12 @@ def train(
     vocabulary = frozenset(word.form for tree in trees for word in tree.words)
     vocabulary = vocabulary.union(borrowed.vocabulary if borrowed else ())
     learnt = Learnt.of(trees, (m.learnt for m in (*teachers, tagger_from, borrowed) if m))
-    return Model(
+    model = Model(
         recipe, codebook, tagger, parser, prior, vocabulary, len(parsed), learnt, notes,
         borrowed=borrowed, tokenizer=tokenizer,
         conventions=Attachments.fit(examples, borrowed.conventions if borrowed else None),
     )  # fmt: skip
+    return with_tuned(model, tuned)
 
 
 def _sound(

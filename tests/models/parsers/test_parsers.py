@@ -15,7 +15,9 @@ from workbench.treebank.sentence import Sentence, Word
 
 NEURAL = {"epochs": 24, "hidden": 64, "embedding": 8}
 DEFAULTS = [
-    Recipe(name, NEURAL if name == "neural" else {}) for name in PARSERS if name != "encoder"
+    Recipe(name, NEURAL if name == "neural" else {})
+    for name in PARSERS
+    if name not in ("encoder", "fine-tuned")
 ]
 OTHERS = [
     Recipe("graph", {"projective": True}),

@@ -110,6 +110,7 @@ def _parse_fold(
     from workbench.models.suggestions import Suggestions
     from workbench.models.training import train
 
+    recipe = recipe.untuned()  # A tuning for each fold would keep the user waiting too long.
     # The gold tags are given, so there are no tagging errors to get used to.
     recipe = replace(recipe, settings=recipe.settings | {"jackknife": False})
     model = train(recipe, training, progress=progress.part(0, 0.8))

@@ -1,17 +1,29 @@
-"""The encoder's vectors for sentences that it has read, kept between runs up to a fixed size."""
+"""What encoders made of the sentences that they have read, kept between runs up to a fixed size."""
 
+import hashlib
+import json
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from platformdirs import user_cache_path
 
 from workbench.files import cannot_be
+from workbench.progress import Progress
 from workbench.wording import sized
 
+if TYPE_CHECKING:
+    from workbench.models.arrays import Array
+
+Text = TypeVar("Text", str, tuple[str, ...])
+
 MAX_BYTES = 1_000_000_000
+#: Part of every key: change it when the same sentence would get other values.
+_VERSION = 1
+_SENTENCES_PER_STEP = 48
 
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
@@ -35,6 +47,34 @@ def clear_cache() -> None:
     for file in _files():
         with cannot_be("removed", file):
             file.unlink(missing_ok=True)
+
+
+def recall(
+    reader: object, sentences: Sequence[Text], size: Callable[[Text], int],
+    read: "Callable[[Sequence[Text]], list[Array]]", progress: Progress,
+) -> "list[Array]":  # fmt: skip
+    """Each sentence's `size` float16 values: as kept, or else from `read`.
+
+    `reader` is a JSON value that tells this way of reading from all others.
+    """
+    import numpy as np
+
+    keys = [hashlib.sha256(json.dumps([_VERSION, reader, s]).encode()).digest() for s in sentences]
+    found = fetch(keys)
+    missing = {
+        key: sentence
+        for key, sentence in zip(keys, sentences, strict=True)
+        if len(found.get(key, b"")) != 2 * size(sentence)
+    }
+    waiting = sorted(missing, key=lambda key: sum(map(len, missing[key])))
+    for first in range(0, len(waiting), _SENTENCES_PER_STEP):
+        progress.step(first / len(waiting), "Reading the sentences with the encoder")
+        step = waiting[first : first + _SENTENCES_PER_STEP]
+        made = read([missing[key] for key in step])
+        fresh = {key: values.tobytes() for key, values in zip(step, made, strict=True)}
+        keep(fresh)
+        found.update(fresh)
+    return [np.frombuffer(found.get(key, b""), np.float16) for key in keys]
 
 
 def fetch(keys: Sequence[bytes]) -> dict[bytes, bytes]:

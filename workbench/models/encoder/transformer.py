@@ -1,9 +1,10 @@
-"""Running the frozen transformer: words to pieces, pieces to windows, and back to words."""
+"""Running the transformer: words to pieces, pieces to windows, and back to words."""
 
 import functools
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,6 +18,7 @@ _WINDOW = 500
 _PIECES_PER_WORD = 8
 _LETTERS_PER_WORD = 100
 _PIECES_PER_BATCH = 640
+_SAFELY = {"local_files_only": True, "trust_remote_code": False}
 
 
 @functools.cache
@@ -24,22 +26,48 @@ def device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+@functools.cache
+def precision() -> torch.dtype:
+    """bfloat16 where the hardware has it, which is several times quicker."""
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+@functools.lru_cache(1)
+def _tokenizer(folder: Path, changed: int) -> Any:
+    """It is large, so all that read one folder share it, until that has `changed`."""
+    return transformers.AutoTokenizer.from_pretrained(
+        folder, add_prefix_space=True, split_special_tokens=True, **_SAFELY
+    )
+
+
+def _lower(model: Any) -> None:
+    """Go to `precision`, but for the table of pieces: most of that is never read from the disk."""
+    table = model.get_input_embeddings()
+    table.register_forward_hook(lambda _layer, _ids, vectors: vectors.to(precision()))
+    for weights in model.parameters():
+        if weights is not table.weight:
+            weights.data = weights.data.to(precision())
+
+
 class Transformer:
     def __init__(self, folder: Path, layers: Sequence[int]) -> None:
         """Load no more of the model than is needed for the outputs of these layers."""
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        safely = {"local_files_only": True, "trust_remote_code": False}
         try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(
-                folder, add_prefix_space=True, split_special_tokens=True, **safely
-            )
-            self._model = transformers.AutoModel.from_pretrained(
+            changed = max(file.stat().st_mtime_ns for file in folder.iterdir())
+            self.tokenizer = _tokenizer(folder, changed)
+            self.model = transformers.AutoModel.from_pretrained(
                 folder, num_hidden_layers=max(layers), use_safetensors=True, dtype=torch.float32,
-                **safely,
-            ).to(device())  # fmt: skip
-            self._opening, self._closing = self._tokenizer("").input_ids
-            self._window = min(_WINDOW, self._model.config.max_position_embeddings - 4)
+                **_SAFELY,
+            ).requires_grad_(False).to(device())  # fmt: skip
+            _lower(self.model)
+            self.opening, self.closing = self.tokenizer("").input_ids
+            self.window = min(_WINDOW, self.model.config.max_position_embeddings - 4)
         except Exception as error:  # Each file format has its own errors.
             cause = str(error).strip().partition("\n")[0]
             raise WorkbenchError(
@@ -51,11 +79,11 @@ class Transformer:
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Array]:
         """For each sentence, a row per word: the mean of its pieces, in each layer in turn."""
         with self._lock, torch.inference_mode():
-            pieces = self._pieces({form for sentence in sentences for form in sentence})
+            pieces = self.pieces({form for sentence in sentences for form in sentence})
             spelt = [[piece for form in forms for piece in pieces[form]] for forms in sentences]
-            spans = [list(windows(len(ids), self._window)) for ids in spelt]
+            spans = [list(windows(len(ids), self.window)) for ids in spelt]
             inputs = [
-                ids[start : start + self._window]
+                ids[start : start + self.window]
                 for ids, own in zip(spelt, spans, strict=True)
                 for start, _ in own
             ]
@@ -68,13 +96,13 @@ class Transformer:
             vectors.append(means.clip(-6e4, 6e4).astype(np.float16))
         return vectors
 
-    def _pieces(self, forms: set[str]) -> dict[str, list[int]]:
+    def pieces(self, forms: set[str]) -> dict[str, list[int]]:
         # A link is a dozen pieces of noise, which cost as much to read as a dozen words.
         texts = ["http" if normalise(form) == LINK else form[:_LETTERS_PER_WORD] for form in forms]
-        split = self._tokenizer(texts, add_special_tokens=False).input_ids
+        split = self.tokenizer(texts, add_special_tokens=False).input_ids
         half = _PIECES_PER_WORD // 2
         return {
-            form: ids[:half] + ids[half:][-half:] or [self._tokenizer.unk_token_id or 0]
+            form: ids[:half] + ids[half:][-half:] or [self.tokenizer.unk_token_id or 0]
             for form, ids in zip(forms, split, strict=True)
         }
 
@@ -91,10 +119,12 @@ class Transformer:
                 and len(inputs[waiting[-1]]) > 0.85 * longest
             ):
                 batch.append(waiting.pop())
-            ids = [[self._opening, *inputs[n], self._closing] for n in batch]
-            padded = self._tokenizer.pad({"input_ids": ids}, return_tensors="pt").to(device())
-            states = self._model(**padded, output_hidden_states=True).hidden_states
-            joined = torch.cat([states[layer] for layer in self._layers], dim=2).cpu().numpy()
+            ids = [[self.opening, *inputs[n], self.closing] for n in batch]
+            padded = self.tokenizer.pad({"input_ids": ids}, return_tensors="pt").to(device())
+            states = self.model(**padded, output_hidden_states=True).hidden_states
+            joined = (
+                torch.cat([states[layer] for layer in self._layers], dim=2).float().cpu().numpy()
+            )
             outputs.update({n: joined[row, 1 : len(inputs[n]) + 1] for row, n in enumerate(batch)})
         return [outputs[n] for n in range(len(inputs))]
 

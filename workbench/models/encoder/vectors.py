@@ -24,9 +24,6 @@ from workbench.progress import Progress
 if TYPE_CHECKING:
     from workbench.models.encoder.transformer import Transformer
 
-#: Part of every cache key: change it when the same sentence would get other vectors.
-_VERSION = 1
-_SENTENCES_PER_STEP = 48
 _LOADING = threading.Lock()
 
 
@@ -58,39 +55,25 @@ class Encoder:
 
     def vectors(self, sentences: Sequence[tuple[str, ...]], progress: Progress) -> Array:
         """A float16 row for each word of the sentences."""
-        folder = self._folder
-        keys = [self._key(forms) for forms in sentences]
-        found = cache.fetch(keys)
-        missing = {
-            key: forms
-            for key, forms in zip(keys, sentences, strict=True)
-            if len(found.get(key, b"")) != 2 * self.width * len(forms)
-        }
-        waiting = sorted(missing, key=lambda key: sum(map(len, missing[key])))
-        for first in range(0, len(waiting), _SENTENCES_PER_STEP):
-            progress.step(first / len(waiting), "Reading the sentences with the encoder")
+        folder = self.folder
+
+        def encode(missing: Sequence[tuple[str, ...]]) -> list[Array]:
             with _LOADING:
                 transformer = _transformer(folder, self.layers, self.fingerprint)
-            step = waiting[first : first + _SENTENCES_PER_STEP]
-            made = transformer.encode([missing[key] for key in step])
-            fresh = {key: rows.tobytes() for key, rows in zip(step, made, strict=True)}
-            cache.keep(fresh)
-            found.update(fresh)
-        joined = bytearray().join(found.get(key, b"") for key in keys)
-        return np.frombuffer(joined, np.float16).reshape(-1, self.width)
+            return transformer.encode(missing)
+
+        reader = self.fingerprint, self.layers
+        found = cache.recall(reader, sentences, lambda s: self.width * len(s), encode, progress)
+        return np.concatenate([np.zeros(0, np.float16), *found]).reshape(-1, self.width)
 
     @functools.cached_property
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         if Encoder.open(self.name, max(self.layers)) != self:
             raise WorkbenchError(
                 f"The encoder {self.name} is not the one that this model was trained with. "
                 "Put that one back, or train the model again."
             )
         return locate(self.name)
-
-    def _key(self, forms: tuple[str, ...]) -> bytes:
-        described = json.dumps([_VERSION, self.fingerprint, self.layers, forms])
-        return hashlib.sha256(described.encode()).digest()
 
     def state(self) -> dict[str, Any]:
         return {**asdict(self), "layers": list(self.layers)}

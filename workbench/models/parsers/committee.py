@@ -20,7 +20,7 @@ from workbench.models.parsers.bilstm.layers import ForwardPass
 from workbench.models.parsers.bilstm.network import BiLSTM, vectors_of
 from workbench.models.parsers.graph.arcs import ArcModel
 from workbench.models.parsers.parser import Parse, Parser
-from workbench.models.parsers.settings import CommitteeSettings
+from workbench.models.parsers.settings import CommitteeSettings, EncoderSettings
 from workbench.models.parsers.transition.parser import TransitionParser
 from workbench.models.parsers.transition.scorer import Scorer, fit_labeller, label_probabilities
 from workbench.models.parsers.transition.settings import MemberSettings
@@ -118,7 +118,11 @@ class Committee(Parser):
             progress,
         )
         networks, (crf, *members) = learnt[: len(starts)], learnt[len(starts) :]
-        return cls(_ON_ENCODER if encoder else _PLAIN, networks, crf, voters, members, labeller)
+        return cls(cls._weights(settings), networks, crf, voters, members, labeller)
+
+    @classmethod
+    def _weights(cls, settings: CommitteeSettings) -> Weights:
+        return _ON_ENCODER if isinstance(settings, EncoderSettings) else _PLAIN
 
     def resume(
         self, batch: Batch, settings: CommitteeSettings, seed: int, progress: Progress
@@ -170,7 +174,7 @@ class Committee(Parser):
         networks, crf, members = self.weights.heads
         passes = self._forward(batch)
         head_tables = np.mean([each.head_tables for each in passes], axis=0)
-        network_tables = tree_marginals(head_tables, batch.starts, batch.heads)
+        network_tables = self._network_tables(batch, head_tables)
         crf_tables = self.crf.marginals(batch, np.maximum(head_tables, network_tables) > _UNLIKELY)
         tables = networks * network_tables + crf * crf_tables
         parses = [member.parse(batch) for member in self.members]
@@ -180,6 +184,14 @@ class Committee(Parser):
             )
         return _Votes(passes, network_tables, crf_tables, tables, parses)
 
+    def _network_tables(self, batch: Batch, head_tables: Array) -> Array:
+        """The networks' vote on the heads, given the mean of their own tables."""
+        return tree_marginals(head_tables, batch.starts, batch.heads)
+
+    def _network_relations(self, batch: Batch, heads: Array, frozen: Array) -> Array:
+        """The networks' vote on the relations, given the mean of their own probabilities."""
+        return frozen
+
     def _relations(
         self, batch: Batch, heads: Array, passes: list[ForwardPass], parses: list[Parse]
     ) -> tuple[Array, Array]:
@@ -188,6 +200,7 @@ class Committee(Parser):
         by_network = np.mean(
             [each.relation_probabilities(batch.positions, heads) for each in passes], axis=0
         )
+        by_network = self._network_relations(batch, heads, by_network)
         probabilities = networks * by_network + labeller * label_probabilities(
             self.labeller, batch, heads
         )

@@ -109,3 +109,25 @@ class EncoderSettings(CommitteeSettings):
         from workbench.models.encoder.vectors import Encoder
 
         return Encoder.open(self.encoder or DEFAULT_ENCODER, self.layers)
+
+
+@dataclass(frozen=True)
+class FineTunedSettings(EncoderSettings):
+    networks: int = setting(2, *_NETWORKS, low=1, high=8)
+    tuned_layers: int = setting(
+        10,
+        "Tuned layers",
+        "How many of the encoder's layers to tune. Tuning time grows in proportion.",
+        low=1,
+        high=48,
+    )
+    tuning_epochs: int = setting(
+        15,
+        "Passes of tuning",
+        "How many times the encoder reads about 300 trees. It reads more trees fewer times.",
+        low=1,
+        high=100,
+    )
+
+    def open_tuned(self) -> "Encoder":
+        return replace(self, layers=self.tuned_layers).open_encoder()

@@ -1,7 +1,7 @@
 """Which analyses a tagger learns: the user's, those of classes of token, and borrowed ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from workbench.models.tagger.classes import CLASSES, token_class
 from workbench.models.tagger.inventory import Analysis
@@ -14,33 +14,6 @@ _UD_TAGS = {
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
     "PUNCT", "SCONJ", "SYM", "VERB", "X",
 }  # fmt: skip
-
-
-def given(trees: Sequence[Sentence], words: list[Word]) -> tuple[list[str], list[Analysis | None]]:
-    """Each word's UPOS, and its analysis where that is known.
-
-    A word with only an XPOS counts as having the UPOS that other words have with it.
-    """
-    paired = Counter((word.xpos, word.upos) for word in words if word.upos != EMPTY)
-    if not paired:
-        found = [(EMPTY, word.xpos, word.feats) for word in words]
-        if any(word.xpos != EMPTY for word in words):
-            return [EMPTY] * len(words), [each if each[1] != EMPTY else None for each in found]
-        annotated = any(word.feats != EMPTY or word.lemma != EMPTY for word in words)
-        return [EMPTY] * len(words), [each if annotated else None for each in found]
-    usual = {xpos: upos for (xpos, upos), _ in reversed(paired.most_common()) if xpos != EMPTY}
-    tags = [usual.get(w.xpos, EMPTY) if w.upos == EMPTY else w.upos for w in words]
-    whole = [is_whole for tree in trees for is_whole in _whole(tree)]
-    return tags, [
-        (tag, word.xpos, word.feats) if is_whole and tag != EMPTY else None
-        for word, tag, is_whole in zip(words, tags, whole, strict=True)
-    ]
-
-
-def _whole(tree: Sentence) -> Iterator[bool]:
-    """In a partly tagged tree, a UPOS may have been given without the other cells."""
-    partly = any(word.upos == EMPTY for word in tree.words)
-    return (not (partly and word.lemma == word.xpos == word.feats == EMPTY) for word in tree.words)
 
 
 def by_class(

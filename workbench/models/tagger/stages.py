@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.models.arrays import Array, State, require, stored, stored_rows, within
 from workbench.models.encoder.tags import TagProbe
+from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.tagger import confidence
@@ -23,6 +24,7 @@ from workbench.models.tagger.lemmas.rules import RuleLemmatiser
 from workbench.models.tagger.morphology import Usual, favouring, tag_attribute
 from workbench.models.tagger.passes import Choice, Constraints, Pass, choose
 from workbench.models.tagger.text import EncodedText
+from workbench.models.tagger.tuned import TunedVoter
 from workbench.progress import SILENT
 from workbench.treebank.sentence import EMPTY, ROOT, TAGS, Sentence, Word
 
@@ -136,6 +138,12 @@ class Stages:
     heeds_tools: bool = True
     #: Whether all this was learnt from borrowed trees, whose habits of spelling are not the user's.
     borrowed: bool = False
+    #: The model stores it. It votes on a text that has its probabilities as "tuned".
+    tuned: TunedEncoder | None = None
+
+    @functools.cached_property
+    def voter(self) -> TunedVoter | None:
+        return TunedVoter.of(self.tuned, self.inventory) if self.tuned else None
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> EncodedText:
         text = self.dictionary.look_up(EncodedText.of(sentences, self.lexicon, SILENT))
@@ -149,6 +157,8 @@ class Stages:
         if self.adviser:
             evidence += text["advised_scores"]
         marginals = self.first.marginals(text, evidence, constraints)
+        if self.voter and "tuned" in text.of_words:
+            marginals = self.voter.tags(text["tuned"], marginals)
         tags, every = marginals.argmax(axis=1), np.arange(len(text))
         text = text.adding({"tag": tag_attribute(tags)})
         scores = self.first_scores(text, every, tags)
@@ -177,7 +187,10 @@ class Stages:
             self.inventory, tags, self.usual.find(text, places, tags), self.usual.bonus
         )
         prior += advised(self.inventory, text, places, tags)
-        return self.first.morphology.scores(text, places, tags, prior)
+        scores = self.first.morphology.scores(text, places, tags, prior)
+        if self.voter and "tuned" in text.of_words:
+            return self.voter.analyses(text["tuned"][places], tags, scores)
+        return scores
 
     def scores(self, text: EncodedText, places: Array, tags: Array) -> Array:
         """As `first_scores`, with the second pass's too if the text has been revised."""

@@ -10,6 +10,7 @@ from workbench.models.arrays import Array
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.tagger import confidence
 from workbench.models.tagger.inventory import Analysis
+from workbench.models.tagger.lemmas.guesser import Lemmas
 from workbench.models.tagger.passes import choose
 from workbench.models.tagger.stages import Given, Stages
 from workbench.models.tagger.text import EncodedText
@@ -47,7 +48,10 @@ class Tagging:
         self._stages, self._sentences = stages, sentences
         self._words = [word for sentence in sentences for word in sentence.words]
         if text is None:
-            text = stages.read([sentence.forms for sentence in sentences])
+            forms = [sentence.forms for sentence in sentences]
+            text = stages.read(forms)
+            if stages.voter:
+                text = text.adding({"tuned": stages.voter.read(forms)})
         # Raw words, which are nearly all, take a shorter way.
         self._open = {n: open_tags(word) for n, word in enumerate(self._words) if not _is_raw(word)}
         self._given = {n: _given(self._words[n], cells) for n, cells in self._open.items()}
@@ -119,7 +123,8 @@ class Tagging:
         analyses = [self._agreeing(place, inventory.analyses[n]) for n in numbers[likeliest]]
         form, given = self._words[place].form, self._given.get(place)
         found: dict[tuple[str, str, str, str], float] = {}
-        lemmas = stages.lemmas([(form, upos, feats) for upos, _, feats in analyses])
+        queries = [(form, upos, feats) for upos, _, feats in analyses]
+        lemmas = [self._voted(place, each) for each in stages.lemmas(queries)]
         for analysis, probability, own in zip(
             analyses, joint[likeliest].tolist(), lemmas, strict=True
         ):
@@ -156,8 +161,18 @@ class Tagging:
                 forms.append(self._words[place].form)
                 analyses.append(own)
         queries = [(form, a[0], a[2]) for form, a in zip(forms, analyses, strict=True)]
-        lemmas = [next(iter(each.items())) for each in self._stages.lemmas(queries)]
-        return _Cells(lemmas, analyses, of_words)
+        lemmas = self._stages.lemmas(queries)
+        if self._stages.voter:
+            # Its vote depends on the sentence, so each word has a result of its own.
+            lemmas = [self._voted(place, lemmas[n]) for place, n in enumerate(of_words.tolist())]
+            analyses, of_words = [analyses[n] for n in of_words], np.arange(len(of_words))
+        return _Cells([next(iter(each.items())) for each in lemmas], analyses, of_words)
+
+    def _voted(self, place: int, lemmas: Lemmas) -> Lemmas:
+        voter, text = self._stages.voter, self._tagged.text
+        if not (voter and "tuned" in text.of_words):
+            return lemmas
+        return voter.lemmas(text["tuned"][place], self._words[place].form, lemmas)
 
 
 def _is_raw(word: Word) -> bool:

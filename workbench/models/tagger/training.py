@@ -21,6 +21,7 @@ from workbench.models.tagger.crf import Crf, Schedule
 from workbench.models.tagger.dictionary import Dictionary
 from workbench.models.tagger.inventory import MAX_TAGS, Analysis, Inventory
 from workbench.models.tagger.keys import Templates, letters, spell
+from workbench.models.tagger.known import given_tags
 from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser
 from workbench.models.tagger.lemmas.rewrites import Lemmatised
 from workbench.models.tagger.morphology import Morphology, Usual, tag_attribute
@@ -68,7 +69,7 @@ class TaggedTrees:
         advising: Stages | None, progress: Progress,
     ) -> Self | None:  # fmt: skip
         words = [word for tree in trees for word in tree.words]
-        tags, found = labels.given(trees, words)
+        tags, found = given_tags(trees, words)
         analyses = {each for each in found if each}
         alone = set(tags) - {EMPTY} - {upos for upos, _, _ in analyses}
         analyses |= {(upos, EMPTY, EMPTY) for upos in alone}

@@ -6,8 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from workbench.models.arrays import Array, State, rounded, stored
+from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.encoder.vectors import Encoder, standardisation
-from workbench.models.tokenizer.letters import INSIDE, Letters
+from workbench.models.tokenizer.lattice import SETTLED
+from workbench.models.tokenizer.letters import INSIDE, START, Letters
 from workbench.progress import Progress
 
 _DOUBT = 5.5
@@ -68,6 +70,19 @@ class GapProbe:
         encoder = Encoder.restore(state["encoder"])
         weights = stored(state, "weights", np.float32, _PLACES, 2 * encoder.width)
         return cls(encoder, weights, stored(state, "bias", np.float32, _PLACES))
+
+
+def revise_by_tuned(tuned: TunedEncoder, letters: Letters, scores: Array, gaps: Array) -> None:
+    """Let it vote, in place, on these gaps. Posts with none in doubt are not read."""
+    gaps = gaps[letters.gaps[gaps] != START]
+    posts = np.unique(letters.posts[gaps[abs(scores[gaps]) < _DOUBT]])
+    spans = [slice(letters.origins[post], letters.origins[post + 1] - 1) for post in posts]
+    odds = np.zeros(len(letters.text), np.float32)
+    for span, own in zip(spans, tuned.cuts([letters.text[span] for span in spans]), strict=True):
+        odds[span] = own
+    gaps = gaps[np.isin(letters.posts[gaps], posts)]
+    voted = tuned.votes.letters * scores[gaps] + tuned.votes.cuts * odds[letters.offsets[gaps] - 1]
+    scores[gaps] = voted.clip(-SETTLED, SETTLED)
 
 
 def _read(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.models.arrays import Array, State, require, stored, stored_rows
+from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.kernels import segmenting
 from workbench.models.tagger.keys import KeyTable
 from workbench.models.tokenizer import features
@@ -25,7 +26,7 @@ from workbench.models.tokenizer.lattice import SETTLED, Lattice, rule_scores
 from workbench.models.tokenizer.letters import CUT, INSIDE, JOINED, SPACE, UNCUT, UNKNOWN, Letters
 from workbench.models.tokenizer.lexicon import Lexicon, substrings
 from workbench.models.tokenizer.pieces import UNCHANGED, Rewrite, Segmentation
-from workbench.models.tokenizer.probe import GapProbe
+from workbench.models.tokenizer.probe import GapProbe, revise_by_tuned
 from workbench.models.tokenizer.rules import Post
 
 # How much a gap's score counts beside the CRF's, which has learnt less from it.
@@ -79,6 +80,8 @@ class Segmenter:
     #: Words of scripts without spaces that the user has had to correct. They are always cut out.
     known_words: KeyTable
     probe: GapProbe | None
+    #: The model stores it.
+    tuned: TunedEncoder | None = None
 
     def segment(self, posts: Sequence[Post]) -> Segmentation:
         letters = Letters(posts)
@@ -144,6 +147,8 @@ class Segmenter:
         scores[gaps] = (rule_scores(letters, gaps) + learnt).clip(-SETTLED, SETTLED)
         if self.probe:
             self.probe.revise(letters, scores)
+        if self.tuned:
+            revise_by_tuned(self.tuned, letters, scores, gaps)
         return scores
 
     def _by_ending(self, form: str, joined: bool) -> int:

@@ -63,7 +63,8 @@ class Tokenizer:
         return Tokenizer(remember(parts, self.segmenter))
 
     def without_encoder(self) -> "Tokenizer":
-        return replace(self, segmenter=self.segmenter and replace(self.segmenter, probe=None))
+        segmenter = self.segmenter and replace(self.segmenter, probe=None, tuned=None)
+        return replace(self, segmenter=segmenter)
 
     def split(self, texts: Sequence[str]) -> list[Sentence]:
         """A sentence for each text. It may have no words, or more than the limit."""

@@ -338,7 +338,11 @@ def test_going_back_gives_that_iterations_model(new_project, gold):
 
 @pytest.mark.parametrize(
     ("parser", "strategy"),
-    [(parser, list(STRATEGIES)[n % 3]) for n, parser in enumerate(PARSERS) if parser != "encoder"],
+    [
+        (parser, list(STRATEGIES)[n % 3])
+        for n, parser in enumerate(PARSERS)
+        if parser not in ("encoder", "fine-tuned")
+    ],
 )
 def test_every_parser_learns_in_the_loop(new_project, gold, parser, strategy):
     answers = "" if strategy == "tri" else gold

@@ -1,0 +1,304 @@
+"""Most of these tune a tiny BERT with random weights, which needs no download."""
+
+import io
+import json
+import string
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from workbench.annotation.retraining import retrain
+from workbench.assets import asset
+from workbench.errors import WorkbenchError
+from workbench.models.encoder import cache, files
+from workbench.models.encoder.tuning import tuned as tuned_module
+from workbench.models.encoder.tuning.examples import UPOS, Labels
+from workbench.models.encoder.vectors import Encoder
+from workbench.models.recipe import Recipe
+from workbench.models.storage import model_bytes, model_from_bytes
+from workbench.models.suggestions import Suggestions
+from workbench.models.training import train
+from workbench.models.tuning import reusable, tune, with_tuned
+from workbench.progress import SILENT, Cancelled, Progress
+from workbench.scoring.attachment import score
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import Sentence, Word
+
+torch = pytest.importorskip("torch", reason="the encoder extra is not installed")
+transformers = pytest.importorskip("transformers", reason="the encoder extra is not installed")
+
+TREES = conllu.read(asset("sample_data/english/train.conllu"))[:24]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def own_cache(tmp_path_factory):
+    path = tmp_path_factory.mktemp("cache") / "vectors.sqlite"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cache, "cache_file", lambda: path)
+        yield
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bert")
+    words = sorted({form.lower() for tree in TREES for form in tree.forms})
+    letters = [mark + letter for mark in ("", "##") for letter in string.ascii_lowercase]
+    pieces = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *words])
+    transformers.BertTokenizer({p: n for n, p in enumerate(pieces)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=64,
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def recipe(tiny):
+    small = {"networks": 1, "members": 1, "jackknife": False, "network_epochs": 3}
+    return Recipe("fine-tuned", {"encoder": str(tiny), "tuning_epochs": 35, **small})
+
+
+@pytest.fixture(scope="module")
+def brief(recipe):
+    return replace(recipe, settings=recipe.settings | {"tuning_epochs": 1})
+
+
+def partly(trees):
+    partial = [tree.copy() for tree in trees]
+    for tree in partial[::4]:
+        for word in tree.words[::3]:
+            word.head, word.deprel = None, "_"
+    return partial
+
+
+@pytest.fixture(scope="module")
+def trained(recipe):
+    return train(recipe, partly(TREES))
+
+
+def test_the_tuned_network_alone_learns_tags_heads_and_relations(trained):
+    labels, right = trained.tuned.labels, []
+    upos = labels.columns[UPOS]
+    for tree, read in zip(TREES, trained.tuned.read([t.forms for t in TREES]), strict=True):
+        for n, word in enumerate(tree.words, 1):
+            tag = labels.tags[upos[read.tags[n, upos].argmax()]][1]
+            relation = labels.relations[read.relations[n, 0].argmax()]
+            right.append(
+                [tag == word.upos, read.candidates[n, 0] == word.head, relation == word.deprel]
+            )
+    assert (np.mean(right, axis=0) > 0.8).all()
+    assert score(TREES, trained.parse(TREES, retag=True)).las > 85
+
+
+def test_it_votes_in_the_tagger_and_the_parser(recipe, trained):
+    """An encoder tuned on other conventions, and given the whole vote, imposes them."""
+    odd = [tree.copy() for tree in TREES]
+    for word in (word for tree in odd for word in tree.words):
+        word.upos = {"NOUN": "VERB", "VERB": "NOUN"}.get(word.upos, word.upos)
+        word.deprel = {"nsubj": "obj", "obj": "nsubj"}.get(word.deprel, word.deprel)
+    tuned = tune(recipe, odd, [1.0] * len(odd), None, SILENT)
+    model = with_tuned(trained, replace(tuned, votes=tuned.votes._replace(tags=0.99, arcs=1.0)))
+    parsed = [word for tree in model.parse(TREES, retag=True) for word in tree.words]
+    pairs = list(zip((word for tree in TREES for word in tree.words), parsed, strict=True))
+    assert np.mean([new.upos == "VERB" for old, new in pairs if old.upos == "NOUN"]) > 0.6
+    assert np.mean([new.deprel == "obj" for old, new in pairs if old.deprel == "nsubj"]) > 0.6
+
+
+def test_a_stored_model_parses_alike_and_holds_only_what_changed(trained, trees):
+    expected = trained.parse(trees[-6:], retag=True)
+    cache.clear_cache()
+    tuned_module._loaded.cache_clear()
+    restored = model_from_bytes(model_bytes(trained), "model")
+    assert restored.parse(trees[-6:], retag=True) == expected
+    of_encoder = [name for name in restored.tuned.weights if name.startswith("model.")]
+    assert {name.rpartition(".")[2] for name in of_encoder} == {"down", "up"}
+
+
+def test_a_seed_gives_one_tuning(brief):
+    def tuned(seed):
+        return tune(replace(brief, seed=seed), TREES[:6], [1.0] * 6, None, SILENT)
+
+    assert tuned(1) == tuned(1) != tuned(2)
+
+
+def test_reparsing_and_suggesting_do_not_run_the_network(trained, trees, monkeypatch):
+    [first] = trained.parse([trees[-1]], retag=True)
+    monkeypatch.setattr(tuned_module, "_loaded", None)
+    sentence = trees[-1].unparsed(keep_tags=False)
+    sentence.words[2].head, sentence.words[2].deprel = 1, "odd"
+    sentence.words[0].upos = "X"
+    [parsed] = trained.parse([sentence], keep_heads=True)
+    assert parsed.is_tree
+    assert (parsed.words[2].head, parsed.words[2].deprel, parsed.words[0].upos) == (1, "odd", "X")
+    for head in range(2, len(first.words) + 1):
+        assert sum(p for _, p in Suggestions(trained, first).relations(1, head)) == pytest.approx(1)
+    assert trained.tagger.analyses(parsed, 2, 3)[0].upos == parsed.words[1].upos
+
+
+def test_short_long_and_odd_sentences_get_trees(trained):
+    forms = [("a",), ("\u200c", "[SEP]", "two words", "😂"), ("the", "dog", "barks") * 60]
+    for sentence in (Sentence([Word(form) for form in each]) for each in forms):
+        [parsed] = trained.parse([sentence])
+        assert parsed.is_tree
+        assert all(0 <= word.confidence <= 1 for word in parsed.words)
+
+
+def test_the_untuned_recipe_keeps_the_shared_settings():
+    recipe = Recipe("fine-tuned", {"layers": 3, "tuned_layers": 4}, 5)
+    assert recipe.untuned() == Recipe("encoder", {"layers": 3}, 5)
+    assert Recipe("graph").untuned() == Recipe("graph")
+
+
+def test_one_word_is_enough_to_tune_on(brief):
+    model = train(brief, [Sentence([Word("hi", head=0, deprel="root")])])
+    assert model.parse(TREES[:1], retag=True)[0].is_tree
+
+
+def test_a_tuning_serves_until_it_is_outgrown_or_a_tree_leaves(brief, trees):
+    model = train(brief, trees[:12])
+    assert reusable(model, brief, trees[:14], None) is model.tuned
+    assert reusable(model, brief, trees[:15], None) is None
+    assert reusable(model, brief, trees[1:13], None) is None
+    assert reusable(model, replace(brief, seed=1), trees[:12], None) is None
+    assert reusable(model, brief, trees[:12], replace(model, source="other")) is None
+    changed = [tree.copy() for tree in trees[:12]]
+    for count, tree in enumerate(changed[:3], 1):
+        tree.words[0].upos = "X"
+        assert bool(reusable(model, brief, changed, None)) == (count < 3)
+
+
+def test_labels_that_are_newer_than_the_tuning_are_learnt(recipe, trained):
+    verb = Word("sleeps", upos="VERB", head=0, deprel="root")
+    new = Sentence([Word("zork", upos="NEW", head=2, deprel="novel"), verb])
+    model = train(recipe, [*partly(TREES), new, new], tuned_from=trained)
+    assert model.tuned == trained.tuned
+    word = model.parse([new], retag=True)[0].words[0]
+    assert (word.upos, word.deprel) == ("NEW", "novel")
+
+
+def test_a_tuning_on_automatic_trees_never_serves_without_them(brief):
+    model = train(brief, TREES[:6], automatic=TREES[6:8])
+    assert model.tuned != train(brief, TREES[:6]).tuned
+    assert reusable(model, brief, TREES[:6], None) is None
+
+
+def test_automatic_retraining_keeps_the_tuning(brief, trees, tmp_path):
+    from workbench.learning.training import choose_recipe
+    from workbench.project.entry import Split
+    from workbench.project.exchange.importing import InputFile, import_file
+    from workbench.project.project import Project
+
+    with Project.create(tmp_path / "p.treebank") as project:
+        choose_recipe(project, brief)
+        models = []
+        for some in (trees[:12], trees[12:13], trees[13:20]):
+            conllu.write(path := tmp_path / f"{len(models)}.conllu", some)
+            import_file(project, InputFile(path), Split.TRAIN)
+            retrain(project, SILENT)
+            models.append(project.models.load(project.models.current_id))
+    assert [model.trained_on for model in models] == [12, 13, 20]
+    assert models[0].tuned == models[1].tuned != models[2].tuned
+
+
+def test_it_goes_on_from_a_borrowed_stage_in_the_users_labels(brief, trained):
+    own = [tree.copy() for tree in TREES[:4]]
+    for word in (word for tree in own for word in tree.words):
+        word.deprel = "nsubj:own" if word.deprel == "nsubj" else word.deprel
+    model = model_from_bytes(model_bytes(train(brief, own, borrowed=trained)), "model")
+    heads = [each.candidates[1:, 0] for each in model.tuned.read([t.forms for t in TREES[4:]])]
+    assert np.mean(np.concatenate(heads) == [h for tree in TREES[4:] for h in tree.heads]) > 0.7
+    used = {word.deprel for tree in model.parse(TREES, retag=True) for word in tree.words}
+    assert "nsubj:own" in used
+    assert "nsubj" not in used
+
+
+def test_it_learns_to_split_only_where_the_rules_cannot(recipe, trained):
+    random, words = np.random.default_rng(0), ["ab", "cde", "f", "ghij", "kl"]
+
+    def unspaced(count):
+        forms = random.choice(words, count).tolist()
+        return Sentence([
+            Word(form, upos="X", head=n, deprel="dep" if n else "root", misc="SpaceAfter=No")
+            for n, form in enumerate(forms)
+        ])  # fmt: skip
+
+    model, new = train(recipe, [unspaced(5) for _ in range(20)]), unspaced(8)
+    assert model.tuned.splits
+    assert not trained.tuned.splits
+    [odds] = model.tuned.cuts([new.spelled])
+    ends = np.cumsum([len(form) for form in new.forms])[:-1] - 1
+    assert np.flatnonzero(odds[:-1] > 0).tolist() == ends.tolist()
+    assert model.tokenize([new.spelled])[0].forms == new.forms
+
+
+def test_tuning_reports_and_can_be_cancelled(recipe):
+    reports = []
+    progress = Progress(
+        lambda *report: reports.append(report) or (report[0] > 0.1 and progress.cancel())
+    )
+    with pytest.raises(Cancelled):
+        train(recipe, TREES, progress=progress)
+    assert reports[0][1] == "Tuning the encoder"
+    assert len(reports) > 3
+    assert reports[-1][0] < 0.2
+
+
+def test_a_damaged_tuning_is_refused(trained, trees):
+    def damaged(change):
+        data, out = zipfile.ZipFile(io.BytesIO(model_bytes(trained))), io.BytesIO()
+        contents = json.loads(data.read("model.json"))
+        change(contents["tuned"])
+        with zipfile.ZipFile(out, "w") as archive:
+            for name in data.namelist():
+                archive.writestr(name, json.dumps(contents) if "json" in name else data.read(name))
+        return model_from_bytes(out.getvalue(), "model")
+
+    with pytest.raises(WorkbenchError, match="damaged"):
+        damaged(lambda tuned: tuned["relations"].pop())
+    with pytest.raises(WorkbenchError, match="damaged"):
+        damaged(lambda tuned: tuned["weights"].pop("mean")).parse(trees[-2:])
+
+
+def test_another_kind_of_encoder_is_refused_by_name(tiny, tmp_path):
+    transformers.AutoTokenizer.from_pretrained(tiny).save_pretrained(tmp_path)
+    config = transformers.DistilBertConfig(vocab_size=500, n_layers=1, dim=24, hidden_dim=8)
+    transformers.DistilBertModel(config).save_pretrained(tmp_path)
+    with pytest.raises(WorkbenchError, match="can be tuned"):
+        train(Recipe("fine-tuned", {"encoder": str(tmp_path)}), TREES)
+
+
+@pytest.mark.parametrize("real", [False, True])
+def test_sentences_laid_end_to_end_read_as_they_do_alone(tiny, real):
+    from workbench.models.encoder.transformer import Transformer
+    from workbench.models.encoder.tuning.network import Network
+
+    if real and files.readiness() is not files.Readiness.READY:
+        pytest.skip("needs `workbench encoder download`")
+    encoder = Encoder.open(files.DEFAULT_ENCODER if real else str(tiny), 2)
+    sentences = [tree.forms for tree in TREES[:3]]
+    network = Network(encoder, Labels.of([], None))
+    with torch.no_grad():
+        states, is_root = network.word_states(network.spell_words(sentences))
+    alone = np.concatenate(Transformer(encoder.folder, [2]).encode(sentences))
+    assert np.abs(states[-1, ~is_root].cpu().numpy() - alone).mean() < 0.02 * np.abs(alone).mean()
+
+
+@pytest.mark.parametrize("size", [1e-13, 1.0, 1e4])
+def test_an_update_is_nearly_orthogonal(size):
+    from workbench.models.encoder.tuning.muon import orthogonalised
+
+    random = torch.Generator().manual_seed(0)
+    matrices = size * torch.randn(3, 8, 50, generator=random) * torch.logspace(0, -1, 8)[:, None]
+    left, _, right = torch.linalg.svd(matrices, full_matrices=False)
+    values = torch.diagonal(left.mT @ orthogonalised(matrices) @ right.mT, dim1=1, dim2=2)
+    assert ((values > 0.6) & (values < 1.3)).all()
+    for of_rank_one in (matrices[:, :1] * matrices[:, :, :1], 0 * matrices):
+        assert torch.linalg.matrix_norm(orthogonalised(of_rank_one), 2).max() < 1.3

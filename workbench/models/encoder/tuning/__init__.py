@@ -1,0 +1,1 @@
+"""Tuning the encoder itself. All but `examples` and `tuned` import PyTorch."""

@@ -1,0 +1,99 @@
+"""What the tuned network learns from, and the labels among which it chooses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from workbench.models.arrays import Array
+from workbench.treebank.sentence import EMPTY, Sentence
+
+UNKNOWN = -1
+UPOS, XPOS, LEMMA = "UPOS", "XPOS", "LEMMA"
+#: A rarer lemma rule is left to the lemmatiser.
+_LEAST_RULE = 3
+_MOST_TAGS = 1000
+
+#: A column, which is one of the three above or a feature's name and "=", and its value.
+Tag = tuple[str, str]
+#: A word's value in each column. None is unknown; a column that is missing is empty.
+Tags = Mapping[str, str | None]
+
+
+class Example(NamedTuple):
+    tree: Sentence
+    tags: list[Tags]
+    #: For each word, whether a feature that its tags lack is known to be absent.
+    whole: list[bool]
+    weight: float
+
+
+class RawExample(NamedTuple):
+    text: str
+    #: For each character, whether a word ends before the next: 1, 0 or UNKNOWN.
+    cuts: Array
+
+
+@dataclass(frozen=True)
+class Labels:
+    #: Sorted. Each column has EMPTY, which also stands for its rare values.
+    tags: tuple[Tag, ...]
+    relations: tuple[str, ...]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], base: "Labels | None") -> Self:
+        """Those of the examples, and those of `base` in the columns that the examples use."""
+        counts = Counter(
+            (column, value)
+            for example in examples
+            for tags in example.tags
+            for column, value in tags.items()
+            if value not in (None, EMPTY)
+        )
+        tags = {
+            (column, str(value))
+            for (column, value), count in counts.most_common(_MOST_TAGS)
+            if column != LEMMA or count >= _LEAST_RULE
+        }
+        columns = {UPOS, *(column for column, _ in tags)}
+        tags |= {(column, EMPTY) for column in columns}
+        relations = {word.deprel for example in examples for word in example.tree.words}
+        if base:
+            tags |= {tag for tag in base.tags if tag[0] in columns}
+            relations |= set(base.relations)
+        return cls(tuple(sorted(tags)), tuple(sorted(relations - {EMPTY})) or ("dep",))
+
+    @cached_property
+    def tag_numbers(self) -> dict[Tag, int]:
+        return {tag: number for number, tag in enumerate(self.tags)}
+
+    @cached_property
+    def relation_numbers(self) -> dict[str, int]:
+        return {relation: number for number, relation in enumerate(self.relations)}
+
+    @cached_property
+    def columns(self) -> dict[str, list[int]]:
+        """The numbers of each column's tags."""
+        columns = defaultdict(list)
+        for number, (column, _) in enumerate(self.tags):
+            columns[column].append(number)
+        return dict(columns)
+
+    def number(self, column: str, value: str) -> int:
+        return self.tag_numbers.get((column, value), self.tag_numbers[column, EMPTY])
+
+    def targets(self, example: Example) -> Array:
+        """[word, the head and the relation and then each column's tag], or UNKNOWN."""
+        rows = []
+        for word, tags, whole in zip(example.tree.words, example.tags, example.whole, strict=True):
+            arc = [UNKNOWN, UNKNOWN]
+            if word.head is not None:
+                arc = [word.head, self.relation_numbers.get(word.deprel, UNKNOWN)]
+            values = ((name, tags.get(name, EMPTY if whole else None)) for name in self.columns)
+            rows.append(
+                arc + [UNKNOWN if v is None else self.number(name, v) for name, v in values]
+            )
+        return np.array(rows, np.int64)

@@ -1,0 +1,148 @@
+"""A tuned encoder as a model holds it. PyTorch is imported only for what is not in the cache."""
+
+import functools
+import hashlib
+import json
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from workbench.models.arrays import (
+    Array,
+    State,
+    require,
+    stored,
+    stored_number,
+    stored_rows,
+    stored_texts,
+)
+from workbench.models.encoder import cache
+from workbench.models.encoder.tuning.examples import Labels
+from workbench.models.encoder.vectors import Encoder
+from workbench.progress import SILENT
+from workbench.treebank.sentence import EMPTY
+
+if TYPE_CHECKING:
+    from workbench.models.encoder.tuning.network import Network
+
+#: For how many of a word's likeliest heads the relations are scored.
+_CANDIDATES = 6
+_LOADING = threading.Lock()
+
+
+class Reading(NamedTuple):
+    """Log probabilities for one sentence, with a row for its root and then one for each word."""
+
+    #: [row, tag]
+    tags: Array
+    #: [row, candidate] the likeliest heads, and [row, candidate, relation] their relations.
+    candidates: Array
+    relations: Array
+    #: [row, head]
+    heads: Array
+
+
+class Votes(NamedTuple):
+    """How much a tuned encoder counts beside the other voters. Chosen on dev trees."""
+
+    #: Its shares of the log probabilities of tags and of analyses; its power on a lemma's.
+    tags: float = 0.6
+    analyses: float = 0.5
+    lemmas: float = 0.4
+    #: What its log odds of a cut are multiplied by, and what the letters' own are.
+    cuts: float = 1.0
+    letters: float = 0.5
+    #: Its share of the networks' vote on arcs.
+    arcs: float = 0.7
+    #: It knows its training trees by heart, and so is too sure of its arcs on others.
+    temperature: float = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class TunedEncoder:
+    encoder: Encoder
+    labels: Labels
+    #: The adapters and the heads.
+    weights: Mapping[str, Array]
+    #: Whether it has learnt to split raw text.
+    splits: bool
+    #: [tree, 2] digests of each tree that it learnt: of its letters, and of all its cells.
+    trees: Array
+    votes: Votes
+
+    def read(self, sentences: Sequence[tuple[str, ...]]) -> list[Reading]:
+        tags, relations = len(self.labels.tags), len(self.labels.relations)
+        ends = np.cumsum([tags, _CANDIDATES, _CANDIDATES * relations])
+        found = cache.recall(
+            self._fingerprint, sentences,
+            lambda forms: (len(forms) + 1) * (int(ends[-1]) + len(forms) + 1),
+            lambda missing: self._network().read_words(missing, _CANDIDATES), SILENT,
+        )  # fmt: skip
+        readings = []
+        for forms, values in zip(sentences, found, strict=True):
+            rows = values.reshape(len(forms) + 1, -1).astype(np.float32)
+            of_tags, best, of_arcs, heads = np.split(rows, ends, axis=1)
+            of_arcs = of_arcs.reshape(len(rows), _CANDIDATES, relations)
+            readings.append(Reading(of_tags, best.astype(np.int32), of_arcs, heads))
+        return readings
+
+    def cuts(self, texts: Sequence[str]) -> list[Array]:
+        """For each character, the log odds that a word ends before the next."""
+        return cache.recall(
+            self._fingerprint, texts, len, lambda some: self._network().read_texts(some), SILENT
+        )
+
+    @functools.cached_property
+    def _fingerprint(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.encoder.state()).encode())
+        for values in self.weights.values():
+            digest.update(values.tobytes())
+        return digest.hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TunedEncoder) and self._fingerprint == other._fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self._fingerprint)
+
+    def _network(self) -> "Network":
+        with _LOADING:
+            return _loaded(self)
+
+    def state(self) -> State:
+        return {
+            "encoder": self.encoder.state(),
+            "tags": [list(tag) for tag in self.labels.tags],
+            "relations": list(self.labels.relations),
+            "weights": dict(self.weights),
+            "splits": self.splits,
+            "trees": self.trees,
+            "votes": self.votes._asdict(),
+        }
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        tags, relations = stored_rows(state, "tags", str, str), stored_texts(state, "relations")
+        require(tags and relations and tags == sorted({*tags, *((c, EMPTY) for c, _ in tags)}))
+        kept = state["weights"]
+        weights = {name: stored(kept, name, np.float16, *kept[name].shape) for name in kept}
+        require(len(weights["tags.output.bias"]) == len(tags))
+        require(len(weights["arcs.output.bias"]) == len(relations))
+        return cls(
+            Encoder.restore(state["encoder"]), Labels(tuple(tags), tuple(relations)), weights,
+            bool(state["splits"]), stored(state, "trees", np.int64, None, 2),
+            Votes(*(stored_number(state["votes"], name) for name in Votes._fields)),
+        )  # fmt: skip
+
+
+@functools.lru_cache(2)
+def _loaded(tuned: TunedEncoder) -> "Network":
+    """Two are kept, since retraining also asks the borrowed stage."""
+    from workbench.models.encoder.tuning.network import Network
+
+    network = Network(tuned.encoder, tuned.labels)
+    network.load(tuned.weights)
+    return network

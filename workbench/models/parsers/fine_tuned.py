@@ -1,0 +1,69 @@
+"""The committee on the encoder, with the tuned encoder as the chief of its networks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.models.arrays import Array
+from workbench.models.encoder.tuning.tuned import Reading, TunedEncoder
+from workbench.models.kernels.graph.crf import tree_marginals
+from workbench.models.nn.layers import softmax
+from workbench.models.parsers.batch import Batch
+from workbench.models.parsers.committee import Committee, Weights
+from workbench.models.parsers.settings import CommitteeSettings
+
+_WEIGHTS = Weights(
+    [0.75, 0.08, 0.17],
+    [0.75, 0.1, 0.15],
+    [0.74, 1.14, -0.21, 0.19, 0.22, 0.08, -3.09, -0.02, 0.14, 0.65, 1.14, -2.06, -1.26, -1.4],
+)
+
+
+@dataclass(frozen=True)
+class FineTuned(Committee):
+    #: The model learns and stores it, since the tagger and the tokenizer share it.
+    tuned: TunedEncoder | None = None
+
+    @classmethod
+    def _weights(cls, settings: CommitteeSettings) -> Weights:
+        return _WEIGHTS
+
+    def _network_tables(self, batch: Batch, head_tables: Array) -> Array:
+        frozen = super()._network_tables(batch, head_tables)
+        if not (self.tuned and len(batch)):
+            return frozen
+        readings = self.tuned.read([sentence.forms for sentence in batch.sentences])
+        share, temperature = self.tuned.votes.arcs, self.tuned.votes.temperature
+        arcs = np.concatenate([_arc_weights(reading, temperature).ravel() for reading in readings])
+        return share * tree_marginals(arcs, batch.starts, batch.heads) + (1 - share) * frozen
+
+    def _network_relations(self, batch: Batch, heads: Array, frozen: Array) -> Array:
+        """It has no say on a relation that is new to it, or on an arc that it finds unlikely."""
+        if not (self.tuned and len(batch)):
+            return frozen
+        readings = self.tuned.read([sentence.forms for sentence in batch.sentences])
+        share, temperature = self.tuned.votes.arcs, self.tuned.votes.temperature
+        chosen = np.concatenate([each.candidates for each in readings]) == heads[:, None]
+        scores = np.concatenate([each.relations for each in readings])
+        scores = scores[np.arange(len(heads)), chosen.argmax(axis=1)]
+        known = self.tuned.labels.relation_numbers
+        numbers = np.array([known.get(name, -1) for name in batch.relations])
+        # After borrowing, several numbers may bear one name. They divide its probability.
+        same, floored = np.equal.outer(numbers, numbers).astype(np.float32), frozen + 1e-9
+        own = (
+            softmax(scores / temperature)[:, numbers] * (numbers >= 0) * floored / (floored @ same)
+        )
+        new = frozen * (numbers < 0)
+        own *= (1 - new.sum(axis=1, keepdims=True)) / (own.sum(axis=1, keepdims=True) + 1e-9)
+        voted = share * (own + new) + (1 - share) * frozen
+        return np.where(chosen.any(axis=1, keepdims=True), voted, frozen).astype(np.float32)
+
+
+def _arc_weights(reading: Reading, temperature: float) -> Array:
+    """[word, head], with less for an arc whose relation is in doubt."""
+    sure = softmax(reading.relations / temperature).max(axis=2)
+    weights = np.exp(reading.heads / temperature)
+    factors = np.repeat(sure.min(axis=1, keepdims=True), len(weights), axis=1)
+    rows, ranks = np.nonzero((reading.candidates >= 0) & (reading.candidates < len(weights)))
+    factors[rows, reading.candidates[rows, ranks]] = sure[rows, ranks]
+    return (weights * factors + 1e-9).astype(np.float32)
