@@ -2,9 +2,11 @@
 
 import functools
 import hashlib
+import importlib
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +16,7 @@ from typing import Any, Self, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -21,6 +24,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _KERNEL_IMPORT = re.compile(
     r"^from (workbench\.models\.(?:jit|kernels|nn)[\w.]*) import", re.MULTILINE
 )
+_BLAS = "scipy.linalg.cython_blas"
 # Sums may be reordered, so that loops vectorise; infinities keep their meaning.
 _FASTMATH = {"reassoc", "contract", "arcp", "nsz"}
 
@@ -83,6 +87,21 @@ class CacheLocator:
         return str(self.line)
 
 
+def _load_without_blas() -> None:
+    """With its first kernel, numba imports SciPy's BLAS if it can, which takes 0.1 s.
+
+    No kernel here calls BLAS, so SciPy is hidden while numba looks for it.
+    """
+    if "scipy.linalg" not in sys.modules:
+        sys.modules[_BLAS] = None
+        try:
+            with suppress(ImportError):
+                importlib.import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[_BLAS]
+
+
+_load_without_blas()
 numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.CacheLocator"
 _compile = functools.partial(numba.njit, fastmath=_FASTMATH, error_model="numpy")
 
@@ -98,6 +117,11 @@ def helper(function: F) -> F:
     Inlined, it is spared the reference counting of its arrays, which would outweigh its work.
     """
     return cast(F, _compile(forceinline=True)(function))
+
+
+def primitive(emitter: Callable[..., Any]) -> Callable[..., Any]:
+    """A function for kernels that is written in LLVM's instructions: a numba intrinsic."""
+    return cast(Callable[..., Any], intrinsic(prefer_literal=True)(emitter))
 
 
 class _CompileListener(event.Listener):

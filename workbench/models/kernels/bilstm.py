@@ -4,11 +4,14 @@ import numpy as np
 
 from workbench.models.arrays import Array
 from workbench.models.jit import helper, kernel
+from workbench.models.kernels.lanes import load, store
+from workbench.models.kernels.uncounted import uncounted
 from workbench.models.nn.layers import softmax_in_place
 
 #: An arc is to the left or to the right by one of seven distances, or from the root.
 SPANS = 15
 _ARC_KINDS = 4
+_WIDE = 64
 _HALF, _ONE = np.float32(0.5), np.float32(1)
 
 
@@ -66,10 +69,17 @@ def _tanh(x: float) -> float:
 @helper
 def _add_product(vector: Array, matrix: Array, out: Array) -> None:
     """`len(vector)` must be a multiple of four."""
-    for k in range(0, len(vector), 4):
+    width, first = len(out), 0
+    while first + _WIDE <= width:
+        wide = load(out, first, _WIDE)
+        for k in range(len(vector)):
+            wide = wide + load(matrix, k * width + first, _WIDE) * vector[k]
+        store(out, first, wide)
+        first += _WIDE
+    for k in range(0, len(vector) if first < width else 0, 4):
         a, b, c, d = vector[k], vector[k + 1], vector[k + 2], vector[k + 3]
         p, q, r, s = matrix[k], matrix[k + 1], matrix[k + 2], matrix[k + 3]
-        for j in range(len(out)):
+        for j in range(np.uint64(first), np.uint64(width)):
             out[j] += a * p[j] + b * q[j] + c * r[j] + d * s[j]
 
 
@@ -80,31 +90,35 @@ def lstm(gates: Array, recurrent: Array, starts: Array) -> tuple[Array, Array]:
     `gates` comes with the inputs' share and leaves with the values of the input, forget and
     output gates and the candidate cell: i, f, o and g.
     """
-    units = recurrent.shape[1]
-    outputs = np.zeros((len(gates), 2, units), np.float32)
-    cells = np.zeros((len(gates), 2, units), np.float32)
+    shape = len(gates), 2, recurrent.shape[1]
+    found = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
     for direction in range(2):
-        for sentence in range(len(starts) - 1):
-            row = last = starts[sentence + 1] - 1 if direction else starts[sentence]
-            for _ in range(starts[sentence + 1] - starts[sentence]):
-                gate, cell, output = (
-                    gates[row, direction],
-                    cells[row, direction],
-                    outputs[row, direction],
-                )
-                _add_product(outputs[last, direction], recurrent[direction], gate)
-                for k in range(3 * units):
-                    gate[k] = _HALF + _HALF * _tanh(_HALF * gate[k])
-                i, f, o, g = gate, gate[units:], gate[2 * units :], gate[3 * units :]
-                before = cells[last, direction]
-                for k in range(units):
-                    g[k] = _tanh(g[k])
-                for k in range(units):
-                    cell[k] = f[k] * before[k] + i[k] * g[k]
-                for k in range(units):
-                    output[k] = o[k] * _tanh(cell[k])
-                last, row = row, row + 1 - 2 * direction
-    return outputs, cells
+        _sweep(gates, recurrent[direction], starts, direction, found)
+    return found
+
+
+@helper
+def _sweep(
+    all_gates: Array, recurrent: Array, starts: Array, direction: int, out: tuple[Array, Array]
+) -> None:
+    gates, weights, (outputs, cells) = uncounted((all_gates, recurrent, out))
+    units = len(weights)
+    for sentence in range(len(starts) - 1):
+        row = last = starts[sentence + 1] - 1 if direction else starts[sentence]
+        for _ in range(starts[sentence + 1] - starts[sentence]):
+            gate, cell = gates[row, direction], cells[row, direction]
+            _add_product(outputs[last, direction], weights, gate)
+            i, f, o, g = gate, gate[units:], gate[2 * units :], gate[3 * units :]
+            before, output = cells[last, direction], outputs[row, direction]
+            # The logistic function is a shifted tanh, so one long loop serves all four gates.
+            for k in range(len(gate)):
+                scale = _HALF if k < 3 * units else _ONE
+                gate[k] = (_ONE - scale) + scale * _tanh(scale * gate[k])
+            for k in range(units):
+                cell[k] = f[k] * before[k] + i[k] * g[k]
+            for k in range(units):
+                output[k] = o[k] * _tanh(cell[k])
+            last, row = row, row + 1 - 2 * direction
 
 
 @kernel

@@ -7,10 +7,12 @@ import numpy as np
 
 from workbench.models.arrays import Array
 from workbench.models.jit import helper
+from workbench.models.kernels.lanes import load, store, zeros
 from workbench.models.nn.layers import softmax_in_place
 from workbench.models.nn.optimisers import adagrad
 
 BLOCK = 8
+_WIDE = 4 * BLOCK
 #: Smaller gradients are skipped, which keeps the table sparse and learning quick.
 NEGLIGIBLE = 0.02
 
@@ -42,21 +44,19 @@ def drop_some(places: Array, count: int, rate: float, rng: Array) -> int:
 @helper
 def add_up(weights: Array, places: Array, count: int, scores: Array) -> None:
     """Fill `scores`, whose length is a multiple of `BLOCK`."""
-    for first in range(0, len(scores), BLOCK):
-        # Eight named sums become one vector register.
-        a = b = c = d = e = f = g = h = np.float32(0)
+    first = 0
+    while first + _WIDE <= len(scores):
+        wide = zeros(_WIDE)
         for i in range(count):
-            at = np.uint64(places[i] + first)
-            a += weights[at]
-            b += weights[at + np.uint64(1)]
-            c += weights[at + np.uint64(2)]
-            d += weights[at + np.uint64(3)]
-            e += weights[at + np.uint64(4)]
-            f += weights[at + np.uint64(5)]
-            g += weights[at + np.uint64(6)]
-            h += weights[at + np.uint64(7)]
-        for k, total in enumerate((a, b, c, d, e, f, g, h)):
-            scores[first + k] = total
+            wide = wide + load(weights, places[i] + first, _WIDE)
+        store(scores, first, wide)
+        first += _WIDE
+    while first < len(scores):
+        total = zeros(BLOCK)
+        for i in range(count):
+            total = total + load(weights, places[i] + first, BLOCK)
+        store(scores, first, total)
+        first += BLOCK
 
 
 @helper

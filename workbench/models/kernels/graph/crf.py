@@ -20,6 +20,7 @@ from workbench.models.kernels.graph.chart import ARC, KINDS, SIBLING, projective
 from workbench.models.kernels.graph.trees import spanning_marginals
 from workbench.models.kernels.linear import NEGLIGIBLE, scramble, uniform, update
 from workbench.models.kernels.transition.features import distance_class
+from workbench.models.kernels.uncounted import uncounted
 
 #: Where a template may look from a word.
 NEIGHBOURS = ("", "prev", "next", "prev.prev", "next.next")
@@ -36,6 +37,9 @@ LONGEST_CHART = 250
 #: for what is between [class, template], and where each kind of factor's templates start.
 TemplateTables = tuple[Array, Array, Array, Array]
 TRIPLES = 2 * TAGS**3
+#: No arc scores less than this beside the word's best, so that some tree is always possible.
+_LOWEST = -22.0
+_FLOOR = float(np.exp(np.float32(_LOWEST)))
 
 
 @helper
@@ -105,6 +109,56 @@ def _places(
     return count
 
 
+@helper
+def _mark_siblings(likely: Array, marks: Array) -> None:
+    """Put 1 at each [word, other] that have a likely head in common."""
+    size = len(marks)
+    for word in range(1, size):
+        for head in range(1, size):
+            if likely[word * size + head]:
+                for other in range(1, size):
+                    if likely[other * size + head]:
+                        marks[word, other] = 1.0
+
+
+@helper
+def _weigh(
+    features: tuple[TemplateTables, Array, Array, Array],
+    all_weights: Array,
+    all_kept: Array,
+    likely_arcs: Array,
+    out: Array,
+) -> None:
+    """Fill in a sentence's factors. With no table of `likely_arcs`, every arc is scored."""
+    templates, sides, pairs, places = uncounted(features)
+    weights, kept, likely, factors = uncounted((all_weights, all_kept, likely_arcs, out))
+    size, mask, pruning = len(pairs), len(weights) - TRIPLES - 1, len(likely) > 0
+    if pruning and len(factors) == KINDS:
+        _mark_siblings(likely, factors[SIBLING])
+    for kind in range(len(factors)):
+        for word in range(1, size):
+            row, top = factors[kind, word], -np.inf
+            for other in range(kind != ARC, size):
+                if other == word:
+                    continue
+                if pruning and not (row[other] if kind == SIBLING else likely[word * size + other]):
+                    row[other] = -np.inf if kind == ARC else 0.0
+                    continue
+                count = _places(templates, sides, pairs, kind, word, other, mask, places)
+                total, on = np.float32(0), kept[templates[3][kind] :]
+                for k in range(count):
+                    total += weights[np.uint64(places[k])] * on[k]
+                row[other], top = total, max(top, total)
+            for other in range(kind != ARC, size):
+                score = row[other] - top if kind == ARC else row[other]
+                if other == word:
+                    row[other] = 0.0
+                elif kind == ARC and not score > _LOWEST:
+                    row[other] = _FLOOR
+                else:
+                    row[other] = np.exp(np.float32(score)) if score else 1.0
+
+
 @kernel
 def _add_marginals(
     factors: Array, triples: Array, tags: Array, sign: float, out: Array, triple_out: Array
@@ -163,21 +217,8 @@ def visit(
         kept = np.empty(len(places), np.float32)
         for k in range(len(kept)):
             kept[k] = not learning or uniform(rng) >= dropout
-        for kind in range(kinds):
-            for word in range(1, size):
-                row, top = factors[kind, word], -np.inf
-                for other in range(kind != ARC, size):
-                    if not (learning or kind == SIBLING or tables[at + word * size + other]):
-                        row[other] = -1e9 if kind == ARC else 0.0
-                    elif other != word:
-                        count = _places(templates, sides, pairs, kind, word, other, mask, places)
-                        total, on = np.float32(0), kept[bounds[kind] :]
-                        for k in range(count):
-                            total += weights[np.uint64(places[k])] * on[k]
-                        row[other], top = total, max(top, total)
-                for other in range(kind != ARC, size):
-                    score = max(row[other] - top, -22.0) if kind == ARC else row[other]
-                    row[other] = np.exp(np.float32(score)) if other != word else 0.0
+        likely = tables[at : at + size * size]
+        _weigh((templates, sides, pairs, places), weights, kept, likely, factors)
         if learning:
             _add_marginals(factors, triples, tags, 1.0, gradients, d_triples)
         _keep_given(factors[ARC], given)

@@ -25,6 +25,7 @@ from workbench.models.kernels.transition.moves import (
     begin,
     move_costs,
 )
+from workbench.models.kernels.uncounted import uncounted
 
 #: Feature plan, weights, AdaGrad's sums (empty when not learning), mask, rate and dropout.
 ScorerArrays = tuple[Plan, Array, Array, int, float, float]
@@ -128,6 +129,40 @@ def _choose_move(
     return best if explore else chosen
 
 
+@helper
+def _walk_sentence(
+    sentence: tuple[Array, Array, Array],
+    weight: float,
+    exploration: float,
+    moving: tuple[ScorerArrays, tuple[Array, Array, Array]],
+    labelling: tuple[ScorerArrays, Array, Array],
+    space: Scratch,
+    out: tuple[Array, Array, Array],
+) -> None:
+    state, words, gold = uncounted(sentence)
+    mover, (costs, valid, probabilities) = uncounted(moving)
+    labeller, allowed, label_probabilities = uncounted(labelling)
+    scratch, (heads, labels, confidence) = uncounted(space), uncounted(out)
+    while not state[0, DONE]:
+        move_costs(state, gold, costs)
+        explore = exploration > 0 and uniform(scratch[2]) < exploration
+        move = _choose_move(
+            state, words, costs, weight, explore, mover, scratch, valid, probabilities
+        )
+        label = 0
+        if move <= RIGHT2:
+            head, word = arc_of(state, move)
+            right = gold[word, GOLD_LABEL] if gold[word, GOLD_HEAD] == head else UNKNOWN
+            label = _label(
+                state, words, head, word, right, weight, labeller,
+                allowed, scratch, label_probabilities,
+            )  # fmt: skip
+            heads[word], labels[word] = head, label
+            confidence[word, 0] = probabilities[move]
+            confidence[word, 1] = label_probabilities[label]
+        apply(state, words, move, label)
+
+
 @kernel
 def walk(
     system: int,
@@ -150,34 +185,16 @@ def walk(
     `confidence` takes the probability of each word's move and that of its label.
     """
     scratch = (np.zeros(SCRATCH, np.int64), np.zeros(SCRATCH, np.int64), rng)
-    costs, valid = np.zeros(MOVES, np.int64), np.zeros(MOVES, np.bool_)
-    probabilities, label_probabilities = (
-        np.zeros(MOVES, np.float32),
-        np.zeros(len(allowed), np.float32),
-    )
+    choice = np.zeros(MOVES, np.int64), np.zeros(MOVES, np.bool_), np.zeros(MOVES, np.float32)
+    labelling = labeller, allowed, np.zeros(len(allowed), np.float32)
     for sentence in order:
-        first, end, weight = starts[sentence], starts[sentence + 1], tree_weights[sentence]
-        words, gold = all_words[first:end], all_gold[first:end]
-        state = np.empty((end - first, FIELDS), np.int32)
+        rows = slice(starts[sentence], starts[sentence + 1])
+        state = np.empty((rows.stop - rows.start, FIELDS), np.int32)
         begin(state, system)
-        while not state[0, DONE]:
-            move_costs(state, gold, costs)
-            explore = exploration > 0 and uniform(rng) < exploration
-            move = _choose_move(
-                state, words, costs, weight, explore, mover, scratch, valid, probabilities
-            )
-            label = 0
-            if move <= RIGHT2:
-                head, word = arc_of(state, move)
-                right = gold[word, GOLD_LABEL] if gold[word, GOLD_HEAD] == head else UNKNOWN
-                label = _label(
-                    state, words, head, word, right, weight, labeller,
-                    allowed, scratch, label_probabilities,
-                )  # fmt: skip
-                heads[first + word], labels[first + word] = head, label
-                confidence[first + word, 0] = probabilities[move]
-                confidence[first + word, 1] = label_probabilities[label]
-            apply(state, words, move, label)
+        _walk_sentence(
+            (state, all_words[rows], all_gold[rows]), tree_weights[sentence], exploration,
+            (mover, choice), labelling, scratch, (heads[rows], labels[rows], confidence[rows]),
+        )  # fmt: skip
 
 
 @kernel
@@ -195,6 +212,7 @@ def label_trees(
 ) -> None:
     """Label finished trees from the leaves up, near dependents first; skip the roots."""
     scratch = (np.zeros(SCRATCH, np.int64), np.zeros(SCRATCH, np.int64), rng)
+    all_words, labeller, allowed = uncounted((all_words, labeller, allowed))
     for sentence in order:
         first, end = starts[sentence], starts[sentence + 1]
         words, heads, size = all_words[first:end], all_heads[first:end], end - first

@@ -12,6 +12,7 @@ import numpy as np
 from workbench.models.arrays import Array
 from workbench.models.kernels import bilstm
 from workbench.models.kernels.bilstm import SPANS
+from workbench.models.kernels.dense import COLUMNS, leaky_dense
 from workbench.models.nn.layers import cross_entropy_gradient, dense, dense_gradient, softmax
 
 Parameters = dict[str, Array]
@@ -65,17 +66,25 @@ class ForwardPass:
             self._masks.append(dropout(values.shape))
             return values * self._masks[-1]
 
+        def wide(name: str, values: Array, leak: float) -> Array:
+            layer = weights[name]
+            if dropout or layer.shape[1] % COLUMNS:
+                out = dense(layer, values)
+                return out if leak == 1 else np.maximum(out, np.float32(leak) * out, out=out)
+            out = np.empty((len(values), layer.shape[1]), np.float32)
+            leaky_dense(layer, values, leak, out)
+            return out
+
         if size.vector:
             states = states + _VECTOR_DAMPING * self._dense("vectors", vectors)
         states = dropped(states)
         for n in range(size.depth):
-            gates = self._dense(f"gates {n}", states).reshape(len(states), 2, -1)
+            gates = wide(f"gates {n}", states, 1.0).reshape(len(states), 2, -1)
             outputs, cells = bilstm.lstm(gates, weights[f"loops {n}"], starts)
             if dropout:
                 self._passes.append((states, gates, outputs, cells))
             states = states + dropped(_RECURRENT_GAIN * outputs.reshape(states.shape))
-        roles = self._dense("roles", states)
-        self._states, self._roles = states, dropped(np.maximum(roles, _LEAK * roles, out=roles))
+        self._states, self._roles = states, dropped(wide("roles", states, float(_LEAK)))
         self._dependents, self._heads = np.split(self._roles[:, : 2 * size.role], 2, axis=1)
         self._queries = self._dense("asks", self._dependents)
         self._keys = np.hstack([_ARC_DAMPING * self._heads, self._dense("offers", self._heads)])
