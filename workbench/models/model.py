@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -100,11 +101,18 @@ class Model:
         return parsed
 
     def parse_in_place(
-        self, sentences: Iterable[Sentence], keep_heads: bool = False, retag: bool = False
+        self,
+        sentences: Iterable[Sentence],
+        keep_heads: bool = False,
+        retag: bool = False,
+        rated: bool = True,
     ) -> Iterator[Sentence]:
-        """Parse a stream of any length in bounded memory, changing its own sentences."""
-        chunks = in_order(lambda chunk: self._parse(chunk, keep_heads, retag), _chunks(sentences))
-        return itertools.chain.from_iterable(chunks)
+        """Parse a stream of any length in bounded memory, changing its own sentences.
+
+        Unless `rated`, the arcs get no confidences, which is quicker.
+        """
+        parse = partial(self._parse, keep_heads=keep_heads, retag=retag, rated=rated)
+        return itertools.chain.from_iterable(in_order(parse, _chunks(sentences)))
 
     def head_probabilities(self, batch: Batch) -> Array:
         return self.parser.head_probabilities(
@@ -115,7 +123,9 @@ class Model:
         prior = self.prior.relation_probabilities(batch, heads)
         return self.parser.relation_probabilities(batch, heads) + self.prior_share * prior
 
-    def _parse(self, sentences: list[Sentence], keep_heads: bool, retag: bool) -> list[Sentence]:
+    def _parse(
+        self, sentences: list[Sentence], keep_heads: bool, retag: bool, rated: bool
+    ) -> list[Sentence]:
         enhanced = [(s, [(w.head, w.deprel) for w in s.words]) for s in sentences if is_enhanced(s)]
         for sentence in sentences:
             if not keep_heads:
@@ -132,7 +142,7 @@ class Model:
         batch = self.codebook.encode(sentences)
         doubts = np.zeros(len(batch.words), np.float32)
         doubts[batch.positions > 0] = np.maximum(1 - draft.sure, 0) if draft else 0
-        batch = replace(batch, tag_doubts=doubts)
+        batch = replace(batch, tag_doubts=doubts, rated=rated)
         parse = self.parser.parse(batch)
         self._mend(batch, parse)
         relations = self.conventions.impose(batch, parse, self)
@@ -156,7 +166,9 @@ class Model:
                 word.credit([Cell.DEPREL], Author.MODEL)
             else:
                 confidence = 1.0
-            word.head, word.confidences = head, (*word.confidences[:first], None, confidence)
+            word.head = head
+            if rated:
+                word.confidences = (*word.confidences[:first], None, confidence)
         if draft:
             draft.revise()
             draft.write()

@@ -5,7 +5,8 @@ import struct
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import Any, Self
 from zlib import crc32
 
@@ -29,13 +30,22 @@ _ROLES = {
     **dict.fromkeys(("NOUN", "PROPN", "ADJ", "NUM", "DET"), columns.NOMINAL),
 }
 _ROW = struct.Struct(f"={CONTEXT}i{4 * (len(ATTRIBUTES) - CONTEXT)}x")
+_CELLS = attrgetter("form", "lemma", "upos", "xpos", "feats")
+#: The UPOS, and the two stretches of a row that depend on the tags alone.
+_Tagged = tuple[str, tuple[int, ...], tuple[int, ...]]
 _KEY_WORDS = 100
 _REMEMBERED = 200_000
 
 
 def code(text: str) -> int:
     """The number that stands for a value in the word table. It is never 0, which is "no word"."""
-    return crc32(text.encode(errors="replace")) >> 1 | 1
+    return crc32(text.encode("utf-8", "replace")) >> 1 | 1
+
+
+@lru_cache(1 << 16)
+def _short_code(value: str | int) -> int:
+    """The `code` of a value that many words share."""
+    return code(str(value))
 
 
 @dataclass(frozen=True)
@@ -56,6 +66,8 @@ class Batch:
     retagged: Array | None = None
     #: In parsing, the probability that each row's UPOS is wrong, if the tagger has just chosen it.
     tag_doubts: Array | None = None
+    #: In parsing, whether anyone will read the confidences. The trees are the same either way.
+    rated: bool = True
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -144,6 +156,7 @@ class Codebook:
         retired = state.get("retired", ())
         self._labels = {name: n for n, name in enumerate(self.relations) if n not in retired}
         self._rows: dict[tuple[str, ...], bytes] = {}
+        self._tagged: dict[tuple[str, str, str], _Tagged] = {}
 
     @classmethod
     def learn(cls, trees: Sequence[Sentence], lexicon: Lexicon) -> Self:
@@ -191,58 +204,65 @@ class Codebook:
         self, sentences: Sequence[Sentence], weights: Sequence[float] | None = None
     ) -> Batch:
         if len(self._rows) > _REMEMBERED:
-            self._rows = {}
+            self._rows, self._tagged = {}, {}
         known, no_word = self._rows, bytes(4 * len(ATTRIBUTES))
-        rows, heads, labels = [], [], []
+        rows = []
         for sentence in sentences:
             rows.append(no_word)
-            heads.append(UNKNOWN)
-            labels.append(UNKNOWN)
-            for word in sentence.words:
-                key = (word.form, word.lemma, word.upos, word.xpos, word.feats)
+            for key in map(_CELLS, sentence.words):
                 rows.append(known.get(key) or known.setdefault(key, self._row(*key)))
-                heads.append(UNKNOWN if word.head is None else word.head)
-                labels.append(self._labels.get(word.deprel, UNKNOWN) if word.head else UNKNOWN)
         sizes = (len(sentence.words) + 1 for sentence in sentences)
         starts = np.array([0, *itertools.accumulate(sizes)], np.int64)
         words = np.frombuffer(bytearray().join(rows), np.int32).reshape(-1, len(ATTRIBUTES))
         add_context(words, starts)
+        heads, labels = np.full((2, len(words)), UNKNOWN, np.int32)
+        for first, sentence in zip(starts.tolist(), sentences, strict=False):
+            for row, word in enumerate(sentence.words, first + 1):
+                if word.head is not None:
+                    heads[row] = word.head
+                    labels[row] = self._labels.get(word.deprel, UNKNOWN) if word.head else UNKNOWN
         return Batch(
             sentences,
             words,
             starts,
-            np.array(heads, np.int32),
-            np.array(labels, np.int32),
+            heads,
+            labels,
             self.relations,
             np.ones(len(sentences)) if weights is None else np.array(weights, np.float64),
         )
 
     def _row(self, form: str, lemma: str, upos: str, xpos: str, feats: str) -> bytes:
         normalise = self.lexicon.spelling.normalise
-        plain, features = normalise(form), pairs(feats)
-        upos = (xpos if self._by_xpos and upos == EMPTY else upos).upper()
+        plain, key = normalise(form), (upos, xpos, feats)
+        upos, of_tags, of_features = self._tagged.get(key) or self._describe(*key)
         coarse, fine = self.lexicon.classes(form)
         if self._borrowed:
             classes = self._borrowed.classes(form)
             coarse, fine = classes if any(classes) else (-coarse, -fine)
-        texts = [
-            plain,
-            plain if lemma == EMPTY else normalise(lemma),
-            upos,
-            f"{upos} {xpos}",
-            f"{upos} {feats}",
-            f"{upos} {plain}" if plain in self._key_words else upos,
-            plain[-3:],
-            f"{upos} {plain[-1:]}",
-            plain[:2],
-            shape(form),
-            str(coarse),
-            str(fine),
-            *(features.get(name, "") for name in self._features),
-            *[""] * (FEATURE_SLOTS - len(self._features)),
-        ]
-        numbers = [*map(code, texts), self._tags.get(upos, TAGS - 1), _ROLES.get(upos, 0)]
-        return _ROW.pack(*numbers)
+        return _ROW.pack(
+            own := code(plain),
+            own if lemma in (EMPTY, form) else code(normalise(lemma)),
+            *of_tags,
+            code(f"{upos} {plain}") if plain in self._key_words else of_tags[0],
+            _short_code(plain[-3:]),
+            _short_code(f"{upos} {plain[-1:]}"),
+            _short_code(plain[:2]),
+            _short_code(shape(form)),
+            _short_code(coarse),
+            _short_code(fine),
+            *of_features,
+        )
+
+    def _describe(self, upos: str, xpos: str, feats: str) -> _Tagged:
+        tag, features = (xpos if self._by_xpos and upos == EMPTY else upos).upper(), pairs(feats)
+        values = [features.get(name, "") for name in self._features]
+        values += [""] * (FEATURE_SLOTS - len(values))
+        self._tagged[upos, xpos, feats] = described = (
+            tag,
+            (code(tag), code(f"{tag} {xpos}"), code(f"{tag} {feats}")),
+            (*map(code, values), self._tags.get(tag, TAGS - 1), _ROLES.get(tag, 0)),
+        )
+        return described
 
 
 def _commonest(counts: Counter[str]) -> list[str]:

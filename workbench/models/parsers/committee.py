@@ -1,7 +1,8 @@
 """Parsers that err differently vote on the arcs, and a decoder finds the best-supported tree.
 
 The method is Sagae and Lavie's (2006) reparsing, with each vote weighed by the voter's own
-probability.
+probability. The networks vote first. The others follow one by one, the costliest last, and each
+counts only in the sentences where the vote is still close.
 """
 
 from collections.abc import Callable
@@ -14,6 +15,7 @@ import numpy as np
 from workbench.models.arrays import Array, State, require
 from workbench.models.cores import side_by_side
 from workbench.models.kernels.graph.crf import tree_marginals
+from workbench.models.kernels.graph.margins import narrowest_leads
 from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.bilstm.layers import ForwardPass
@@ -72,6 +74,11 @@ _ON_ENCODER = Weights(
 
 #: The CRF spends no time on an arc to which the networks give less.
 _UNLIKELY = 1e-3
+#: A voter counts in a sentence if some word's best head so far leads by less than this share of
+#: all votes: the transition parsers by number, and the CRF. Other voters always count.
+_LEADS = {1: 0.15, 2: 0.06}
+_CRF_LEAD = 0.04
+_ALWAYS = 2.0
 
 
 class _Votes(NamedTuple):
@@ -81,6 +88,9 @@ class _Votes(NamedTuple):
     crf_tables: Array
     tables: Array
     parses: list[Parse]
+    #: What counts of `tables` and of `parses`.
+    counted_tables: Array
+    counted_parses: list[Parse]
 
 
 @dataclass(frozen=True)
@@ -91,6 +101,8 @@ class Committee(Parser):
     voters: list[Voter]
     members: list[TransitionParser]
     labeller: Scorer
+    #: The lead below which each member counts, and lastly the CRF.
+    leads: list[float]
 
     @classmethod
     def fit(
@@ -118,7 +130,10 @@ class Committee(Parser):
             progress,
         )
         networks, (crf, *members) = learnt[: len(starts)], learnt[len(starts) :]
-        return cls(cls._weights(settings), networks, crf, voters, members, labeller)
+        leads = [*(_LEADS.get(number, _ALWAYS) for number in range(len(members))), _CRF_LEAD]
+        if isinstance(settings, EncoderSettings):  # Beside an encoder, the voters' time is nothing.
+            leads = [_ALWAYS] * len(leads)
+        return cls(cls._weights(settings), networks, crf, voters, members, labeller, leads)
 
     @classmethod
     def _weights(cls, settings: CommitteeSettings) -> Weights:
@@ -130,15 +145,16 @@ class Committee(Parser):
         return self.fit(batch, settings, seed, progress, self)
 
     def parse(self, batch: Batch) -> Parse:
+        if not batch.rated:
+            _, heads, _, relations, _ = self._elect(batch, everyone=False)
+            return Parse(heads, relations.argmax(axis=1), np.zeros(len(heads), np.float32))
         heads, labels, features = self.decide(batch)
         odds = np.array(self.weights.calibration, np.float32) @ features
         return Parse(heads, labels, 1 / (1 + np.exp(-odds)))
 
     def decide(self, batch: Batch) -> tuple[Array, Array, Array]:
         """The heads, the relations, and [feature, row] for the calibration."""
-        votes = self._vote(batch)
-        heads, cells = best_trees(votes.tables, batch.starts, batch.heads)
-        relations, by_network = self._relations(batch, heads, votes.passes, votes.parses)
+        votes, heads, cells, relations, by_network = self._elect(batch, everyone=True)
         labels = relations.argmax(axis=1)
         relation, network_relation = (
             np.where(heads > 0, probabilities[np.arange(len(heads)), labels], 0.99)
@@ -160,8 +176,19 @@ class Committee(Parser):
         features += [doubts, doubts**0.5, doubts[batch.firsts + heads] ** 0.5, _mean(batch, doubts)]
         return heads, labels, np.array(features, np.float32)
 
+    def _elect(self, batch: Batch, everyone: bool) -> tuple[_Votes, Array, Array, Array, Array]:
+        """The votes, the heads and their cells, and the two results of `_relations`."""
+        votes = self._vote(batch, everyone)
+        heads, cells = best_trees(votes.counted_tables, batch.starts, batch.heads)
+        return (
+            votes,
+            heads,
+            cells,
+            *self._relations(batch, heads, votes.passes, votes.counted_parses),
+        )
+
     def head_probabilities(self, batch: Batch) -> Array:
-        return self._vote(batch).tables
+        return self._vote(batch, everyone=True).tables
 
     def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
         return self._relations(batch, heads, self._forward(batch), [])[0]
@@ -170,19 +197,44 @@ class Committee(Parser):
         vectors = vectors_of(batch, self.networks[0].encoder, SILENT)
         return [network.forward(batch, vectors) for network in self.networks]
 
-    def _vote(self, batch: Batch) -> _Votes:
+    def _vote(self, batch: Batch, everyone: bool) -> _Votes:
+        """With `everyone`, voters are also asked where they do not count, to judge confidence."""
         networks, crf, members = self.weights.heads
         passes = self._forward(batch)
         head_tables = np.mean([each.head_tables for each in passes], axis=0)
         network_tables = self._network_tables(batch, head_tables)
-        crf_tables = self.crf.marginals(batch, np.maximum(head_tables, network_tables) > _UNLIKELY)
-        tables = networks * network_tables + crf * crf_tables
-        parses = [member.parse(batch) for member in self.members]
-        for parse in parses:
-            tables[batch.table_rows[:-1] + parse.heads] += parse.confidence * (
-                members / len(parses)
-            )
-        return _Votes(passes, network_tables, crf_tables, tables, parses)
+        tables, rows = networks * network_tables, batch.table_rows[:-1]
+        counted_tables = tables.copy()
+
+        def turn(lead: float) -> tuple[Array, Array, Batch]:
+            """The rows in which the next voter counts, those that it is asked, and their batch."""
+            close = narrowest_leads(counted_tables, batch.starts) < lead
+            counts = np.repeat(close, batch.sizes)
+            if everyone or close.all():
+                return counts, np.ones_like(counts), batch
+            return counts, counts, batch.pick(np.flatnonzero(close))
+
+        parses, counted_parses = [], []
+        for member, lead in zip(self.members, self.leads, strict=False):
+            counts, asked, part = turn(lead)
+            parse = Parse(*(np.zeros(len(rows), kind) for kind in (np.int32, np.int32, np.float32)))
+            for column, own in zip(parse, member.parse(part) if len(part) else (), strict=False):
+                column[asked] = own
+            parses.append(parse)
+            counted_parses.append(parse._replace(confidence=parse.confidence * counts))
+            vote = parse.confidence * (members / len(self.members))
+            tables[rows + parse.heads] += vote
+            counted_tables[rows + parse.heads] += vote * counts
+        counts, asked, part = turn(self.leads[-1])
+        counts, asked = (np.repeat(each, np.diff(batch.table_rows)) for each in (counts, asked))
+        likely = np.maximum(head_tables[asked], network_tables[asked]) > _UNLIKELY
+        crf_tables = np.zeros_like(tables)
+        crf_tables[asked] = self.crf.marginals(part, likely)
+        tables += crf * crf_tables
+        counted_tables += crf * crf_tables * counts
+        return _Votes(
+            passes, network_tables, crf_tables, tables, parses, counted_tables, counted_parses
+        )
 
     def _network_tables(self, batch: Batch, head_tables: Array) -> Array:
         """The networks' vote on the heads, given the mean of their own tables."""
@@ -219,6 +271,7 @@ class Committee(Parser):
             "seats": self.voters,
             "members": [member.state() for member in self.members],
             "labeller": self.labeller.state(),
+            "leads": self.leads,
         }
 
     @classmethod
@@ -234,7 +287,9 @@ class Committee(Parser):
         require(members and [*map(len, weights)] == [*map(len, _PLAIN)])
         require(len({network.encoder for network in networks}) == 1)
         crf, labeller = ArcModel.restore(state["crf"]), Scorer.restore(state["labeller"], relations)
-        return cls(weights, networks, crf, voters, members, labeller)
+        leads = [*map(float, state.get("leads", [_ALWAYS] * (len(members) + 1)))]
+        require(len(leads) == len(members) + 1)
+        return cls(weights, networks, crf, voters, members, labeller, leads)
 
 
 def _mean(batch: Batch, values: Array) -> Array:
