@@ -10,8 +10,12 @@ UDPIPE = (sys.executable, "-m", "benchmarks.peers")
 
 
 def malt(jar: Path, folder: Path, mode: str, *options: object) -> tuple[object, ...]:
-    """MaltParser with its defaults: arc-eager and liblinear."""
-    return ("java", "-jar", jar, "-c", "malt", "-w", folder, "-m", mode, *options)
+    """MaltParser with its defaults: arc-eager and liblinear.
+
+    Unless told, it reads CoNLL-X, whose POSTAG is the often empty XPOS, and labels roots ROOT.
+    """
+    own = ("-if", "conllu", *(("-grl", "root") if mode == "learn" else ()))
+    return ("java", "-jar", jar, "-c", "malt", "-w", folder, "-m", mode, *own, *options)
 
 
 def train(part: str, trees: str, model: str) -> None:
