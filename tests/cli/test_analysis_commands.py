@@ -15,7 +15,7 @@ from workbench.project.entry import Filter, Split
 from workbench.project.exchange.samples import create_sample
 from workbench.project.project import Project
 from workbench.treebank import edits
-from workbench.treebank.io import conllu, conllx
+from workbench.treebank.io import conllu, conllx, formats
 
 
 @pytest.fixture
@@ -91,7 +91,8 @@ def test_malt_output_is_scored_and_its_last_columns_are_dropped(run, files, tmp_
     assert "#" not in [line[:1] for line in text.split("\n")] and "SpaceAfter" not in text
     (tmp_path / "malt.conll").write_text(text.replace("root\t_\t_", "ROOT\t0\tROOT"), "utf-8")
     assert run("evaluate gold.conllu malt.conll --json")["LAS"] == 100
-    assert {w.deps for tree in conllx.stream(tmp_path / "malt.conll") for w in tree.words} == {"_"}
+    trees = formats.stream_trees(tmp_path / "malt.conll")
+    assert {w.deps for tree in trees for w in tree.words} == {"_"}
 
 
 def test_analyse_saves_tables_and_charts_and_compares(run, files, model, tmp_path):

@@ -17,7 +17,7 @@ from workbench.settings import Value
 
 if TYPE_CHECKING:
     from workbench.models.recipe import Recipe
-    from workbench.project.exchange.importing import InputFile
+    from workbench.project.exchange.source import InputFile
     from workbench.project.project import Project
     from workbench.treebank.gold import Use
     from workbench.treebank.sentence import Sentence
@@ -95,7 +95,7 @@ def make_recipe(parser: str | None, assignments: Iterable[str] | None, seed: int
 
 def make_source(path: Path, encoding: str, layout: str | None, column: str | None) -> "InputFile":
     """The file that `--encoding`, `--layout` and `--column` describe."""
-    from workbench.project.exchange.importing import InputFile
+    from workbench.project.exchange.source import InputFile
     from workbench.treebank.io.posts import Layout
 
     return InputFile(path, encoding, Layout(layout) if layout else None, column)
@@ -109,7 +109,7 @@ def usable_trees(path: Path, use: "Use") -> "list[Sentence]":
 
 
 @functools.cache
-def _announce_compiling() -> None:
+def announce_compiling() -> None:
     say("Compiling the parser's kernels. This takes a while, the first time only.")
 
 
@@ -122,7 +122,7 @@ def show_progress(kernels: bool = True) -> Iterator[Progress]:
     if kernels:
         from workbench.models.jit import on_compile
 
-        on_compile(_announce_compiling)
+        on_compile(announce_compiling)
     if not sys.stderr.isatty():
         yield Progress(_Log())
         return

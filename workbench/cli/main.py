@@ -79,7 +79,7 @@ def main() -> None:
         arguments.insert(0, "open")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
     if arguments[0] != "open":
-        _tune_for_throughput()
+        _tune_for_throughput(arguments[0])
     try:
         command(arguments, prog_name="workbench")
     except WorkbenchError as error:
@@ -91,9 +91,10 @@ def main() -> None:
         gc.freeze()  # Python would search all that is left for cycles on its way out.
 
 
-def _tune_for_throughput() -> None:
+def _tune_for_throughput(command: str) -> None:
     # Words hold no cycles, and by default much of reading them is spent looking for some.
-    gc.set_threshold(100_000)
+    # Nor does numba's import leave any, and it is a good part of a parse.
+    gc.set_threshold(1_000_000 if command == "parse" else 100_000)
     # A thread that returns from a kernel waits this long for the GIL, and leaves its core idle.
     sys.setswitchinterval(0.0002)
 

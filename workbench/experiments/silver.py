@@ -21,7 +21,7 @@ from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import Progress
 from workbench.project import datasets, lineage
 from workbench.project.entry import Filter, Split
-from workbench.project.exchange import importing
+from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
 from workbench.project.stored import silver as stored
 from workbench.scoring.attachment import percent, score
@@ -76,7 +76,7 @@ class Estimate:
 
 
 def build(
-    project: Project, posts: importing.InputFile | None, threshold: float, progress: Progress
+    project: Project, posts: InputFile | None, threshold: float, progress: Progress
 ) -> SilverOrigin:
     """Replace the silver treebank with trees for a file of posts, or for the pool."""
     current = project.models.current
@@ -186,9 +186,7 @@ def _pool(project: Project, ids: list[int], tokenizer: Tokenizer) -> Iterator[Se
         yield from map(_bare, tokenizer.split_again(chunk))
 
 
-def _posts(
-    project: Project, posts: importing.InputFile, tokenizer: Tokenizer
-) -> Iterator[Sentence]:
+def _posts(project: Project, posts: InputFile, tokenizer: Tokenizer) -> Iterator[Sentence]:
     held_out = datasets.held_out(project)
     return (
         _bare(sentence) for sentence in posts.sentences(None, tokenizer) if not held_out(sentence)

@@ -1,9 +1,10 @@
 """Running kernels on every core. They release the GIL, so threads are enough."""
 
+import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -35,10 +36,16 @@ def one_core() -> Iterator[None]:
 
 def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `map`, on all cores, and reading only a little ahead of what has been taken."""
-    if _ONE_CORE.get():
-        yield from map(work, items)
-        return
-    pool = ThreadPoolExecutor(CORES)
+    rest = iter(items)
+    first = list(itertools.islice(rest, 2))
+    if len(first) < 2 or _ONE_CORE.get():
+        yield from map(work, itertools.chain(first, rest))
+    else:
+        yield from on_pool(ThreadPoolExecutor(CORES), work, itertools.chain(first, rest))
+
+
+def on_pool(pool: Executor, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """The results in order. The pool is shut down when they end, or are no longer wanted."""
     waiting: deque[Future[R]] = deque()
     try:
         for item in items:

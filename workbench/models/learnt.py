@@ -55,13 +55,15 @@ class Learnt:
             or _digest(words) in self.halves
             or self._shares_a_stretch(words)
             or self._is_merged_from_short(words)
-            or bool(self.unrecorded and self._may_hold(sentence))
+            or bool(self.unrecorded and self._may_hold(sentence, words))
         )
 
     def _shares_a_stretch(self, words: list[str]) -> bool:
         """Whether the words are a piece of a learnt sentence, or hold a whole one."""
-        start = 0
-        for known, shingles in groupby(map(self.shingles.__contains__, _shingles(words))):
+        start, digests = 0, _shingles(words)
+        if self.shingles.isdisjoint(digests):
+            return False
+        for known, shingles in groupby(map(self.shingles.__contains__, digests)):
             count = len(list(shingles))
             stretch = words[start : start + count + _SHINGLE - 1]
             if known and (len(stretch) == len(words) or self._holds_whole(stretch)):
@@ -77,15 +79,14 @@ class Learnt:
         )
 
     def _is_merged_from_short(self, words: list[str]) -> bool:
-        ends = {0}
-        for start in range(len(words)):
-            if start in ends:
-                reach = range(start + 1, start + _SHORTEST_WITHIN)
-                ends.update(end for end in reach if _digest(words[start:end]) in self.wholes)
-        return bool(words) and len(words) in ends
+        starts = [0]
+        for start in starts:
+            for end in range(start + 1, min(start + _SHORTEST_WITHIN, len(words) + 1)):
+                if _digest(words[start:end]) in self.wholes and end not in starts:
+                    starts.append(end)
+        return bool(words) and len(words) in starts
 
-    def _may_hold(self, sentence: Sentence) -> bool:
-        words = _words(sentence)
+    def _may_hold(self, sentence: Sentence, words: list[str]) -> bool:
         return self.unrecorded.issuperset(sentence.forms) or bool(
             words and self._plain.issuperset(words)
         )
@@ -98,6 +99,13 @@ class Learnt:
         digests = np.array(sorted(self.keys), np.int64)
         pieces = {name: np.array(sorted(getattr(self, name)), np.int32) for name in _PIECES}
         return {"keys": digests, "unrecorded": sorted(self.unrecorded), **pieces}
+
+    @classmethod
+    def stored_in(cls, contents: dict[str, Any]) -> Self:
+        """The record among the contents of a model file."""
+        if contents["format"] == 1:
+            return cls(unrecorded=frozenset(contents["vocabulary"]))
+        return cls.restore(contents["learnt"])
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
@@ -116,8 +124,10 @@ def _digest(words: list[str]) -> int:
     return zlib.crc32("".join(words).encode(errors="replace")) - (1 << 31)
 
 
-def _shingles(words: list[str]) -> Iterator[int]:
-    return (_digest(words[start : start + _SHINGLE]) for start in range(len(words) - _SHINGLE + 1))
+def _shingles(words: list[str]) -> list[int]:
+    """The `_digest` of every `_SHINGLE` words in a row."""
+    rows = zip(*(words[start:] for start in range(_SHINGLE)), strict=False)
+    return [zlib.crc32("".join(row).encode("utf-8", "replace")) - (1 << 31) for row in rows]
 
 
 def _halves(words: list[str]) -> Iterator[int]:

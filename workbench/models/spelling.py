@@ -19,7 +19,7 @@ _OPTIONAL = regex.compile(
 POINTS = "".join(map(chr, [*range(0x64B, 0x660), 0x670, *range(0x591, 0x5BE), 0x5BF, 0x5C1, 0x5C2]))
 _POINT = re.compile(f"[{POINTS}]")
 _DIGIT = re.compile(r"\d")
-_STRETCHED = re.compile(r"([^0])\1{2,}")
+_STRETCHED = re.compile(r"([^0])\1\1+")
 _REPEATED = re.compile(r"(.)\1+")
 _PICTURE = regex.compile(r"\p{Extended_Pictographic}|\p{Regional_Indicator}")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
@@ -145,10 +145,13 @@ class _Kinds(dict[int, str]):
 
 
 _KINDS = _Kinds()
+_ASCII_KINDS = "".join(_KINDS[code] for code in range(128)).encode().ljust(256)
 
 
 def shape(form: str) -> str:
     """The runs of a form: X upper, x lower, a caseless, 0 digit, e emoji; signs as they are."""
+    if form.isascii():
+        return _runs(form.encode().translate(_ASCII_KINDS).decode())
     return _runs(form.translate(_KINDS))
 
 

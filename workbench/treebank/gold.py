@@ -95,10 +95,12 @@ def select(sentences: Iterable[Sentence], use: Use) -> UsableTrees:
 
 def mark(sentence: Sentence) -> None:
     """Say, in place, that the tree is a model's, and which of its arcs a person checked."""
-    checked = " ".join(str(id) for id, word in enumerate(sentence.words, 1) if word.checked)
+    authors, checked = provenance.dump_authors(sentence), ""
+    if Author.PERSON in authors:
+        checked = " ".join(str(id) for id, word in enumerate(sentence.words, 1) if word.checked)
     sentence.set_comment(MARK, "in-progress" if checked else "automatic")
     sentence.set_comment(CHECKED, checked or None)
-    sentence.set_comment(provenance.CELLS, provenance.dump_authors(sentence))
+    sentence.set_comment(provenance.CELLS, authors)
 
 
 def mark_parsed(sentence: Sentence) -> Sentence:

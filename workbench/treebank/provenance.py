@@ -7,6 +7,7 @@ from itertools import groupby
 
 from workbench.treebank.sentence import (
     ARC,
+    AS_READ,
     COLUMNS,
     EMPTY,
     FIELDS,
@@ -64,6 +65,14 @@ def split_by_model(sentence: Sentence) -> Sentence:
     for word in sentence.words:
         word.authors = Author.MODEL + word.authors[1:]
     return sentence
+
+
+def needs_tags(sentence: Sentence) -> bool:
+    """Whether a word has `open_tags`."""
+    for word in sentence.words:
+        if word.upos == EMPTY or (word.authors != AS_READ and open_tags(word)):
+            return True
+    return False
 
 
 def is_held(word: Word) -> bool:

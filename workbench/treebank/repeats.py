@@ -75,6 +75,7 @@ def _letter(character: str) -> str:
 
 
 _LETTERS = _Letters()
+_ASCII_LETTERS = "".join(_letter(fold(chr(code))) for code in range(128)).encode().ljust(256)
 
 
 @functools.cache
@@ -89,11 +90,13 @@ def _additions() -> "regex.Pattern[str]":
 
 def _without_additions(text: str) -> str:
     if addresses.HINT.search(text) or any(map(text.__contains__, ("URL", "EMAIL", "USER", "&"))):
-        return _additions().sub(" ", text)
+        return _additions().sub(" ", text, concurrent=False)
     return text
 
 
 def _spaced_letters(text: str) -> str:
+    if text.isascii():
+        return text.encode().translate(_ASCII_LETTERS).decode()
     return fold(text).translate(_LETTERS)
 
 
@@ -137,7 +140,7 @@ def plain_words(text: str) -> list[str]:
     """The runs of letters in a text, without the differences that repeats may have."""
     bare = _without_additions(text)
     wording = _without_closing_hashtags(bare) if "#" in bare else bare
-    return [_INNER_BARREE.sub("ی", word) for word in _spaced_letters(wording).split()]
+    return _INNER_BARREE.sub("ی", _spaced_letters(wording)).split()
 
 
 def keys(sentence: Sentence) -> frozenset[int]:

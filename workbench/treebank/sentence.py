@@ -222,9 +222,10 @@ class Sentence:
 
     def _comment_place(self, key: str) -> int | None:
         for place, line in enumerate(self.comments):
-            name, equals, _ = line[1:].partition("=")
-            if equals and name.strip() == key:
-                return place
+            if key in line:
+                name, equals, _ = line[1:].partition("=")
+                if equals and name.strip() == key:
+                    return place
         return None
 
     @property

@@ -78,15 +78,12 @@ def parse(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Give each sentence a tree, splitting raw text and tagging the words that have no UPOS."""
-    from workbench.learning.standalone import parse_file
-    from workbench.models.storage import load_model
+    from workbench.learning.parsing import parse_file
     from workbench.project.guard import check_output
 
     check_output(output, model_file, source)
-    model = load_model(model_file)
-    with common.show_progress():
-        given = common.make_source(source, encoding, layout, column)
-        parse_file(model, given, output, keep_heads, retag)
+    given = common.make_source(source, encoding, layout, column)
+    parse_file(model_file, given, output, keep_heads, retag, common.announce_compiling)
 
 
 @app.command()

@@ -31,8 +31,8 @@ def new(
     column: common.Column = None,
 ) -> None:
     """Make a project from your text or a sample. What is borrowed trains its first model."""
-    from workbench.project.exchange.importing import InputFile
     from workbench.project.exchange.samples import create_sample
+    from workbench.project.exchange.source import InputFile
     from workbench.project.exchange.starting import create_project
     from workbench.treebank.languages import language_code
 

@@ -17,8 +17,9 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import ProgressBar, button, combo, label, named, row
 from workbench.progress import Progress
 from workbench.project.entry import Split
-from workbench.project.exchange.importing import Imported, InputFile, Shares, import_file
+from workbench.project.exchange.importing import Imported, Shares, import_file
 from workbench.project.exchange.preview import FilePreview, likely_set, preview_file
+from workbench.project.exchange.source import InputFile
 from workbench.treebank.io.posts import Layout
 
 T = TypeVar("T")

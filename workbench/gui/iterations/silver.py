@@ -27,7 +27,8 @@ from workbench.gui.widgets import (
     stacked,
 )
 from workbench.gui.widgets.pickers import CONLLU
-from workbench.project.exchange import exporting, importing
+from workbench.project.exchange import exporting
+from workbench.project.exchange.source import InputFile
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -115,7 +116,7 @@ class SilverView(Panel):
             else:
                 self.session.show_error(error)
 
-        source = importing.InputFile(posts, encoding) if posts else None
+        source = InputFile(posts, encoding) if posts else None
         build = partial(silver.build, self.session.project, source, self._chosen)
         job = self.session.jobs.start("Making the silver treebank", build, on_error=failed)
         self._allow(False)

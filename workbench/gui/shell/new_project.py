@@ -27,7 +27,8 @@ from workbench.gui.widgets.language import LanguageField
 from workbench.gui.widgets.pickers import ANY, CONLLU, PROJECTS
 from workbench.progress import Progress
 from workbench.project.entry import Split
-from workbench.project.exchange.importing import Imported, InputFile
+from workbench.project.exchange.importing import Imported
+from workbench.project.exchange.source import InputFile
 from workbench.project.exchange.starting import create_project
 from workbench.project.file.identity import SUFFIX
 from workbench.project.project import Project

@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -56,8 +57,12 @@ class Lexicon:
 
     def classes(self, form: str) -> tuple[int, int]:
         """A word's coarse and fine cluster; 0 is unknown."""
-        profile = self._profiles[self._rows.get(self.spelling.normalise(form), -1)]
-        return int(profile[0]), int(profile[2] or profile[1])
+        return self._classes.get(self.spelling.normalise(form), (0, 0))
+
+    @cached_property
+    def _classes(self) -> dict[str, tuple[int, int]]:
+        rows = zip(self._words, self._profiles[:, :3].tolist(), strict=False)
+        return {word: (coarse, fine or middle) for word, (coarse, middle, fine) in rows}
 
     def profiles(self, words: Sequence[str]) -> Array:
         """For each normalised word, its cluster in each clustering and then its casing."""

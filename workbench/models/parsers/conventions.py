@@ -90,6 +90,8 @@ class Attachments:
         Returns the relations that the labels now stand for: the batch's, and perhaps more.
         """
         relations = list(batch.relations)
+        if not self.classes:
+            return relations
         members = [
             (first + id, self.classes[name], outside)
             for first, sentence in zip(batch.starts.tolist(), batch.sentences, strict=False)
@@ -157,14 +159,12 @@ class Attachments:
 
 def _members(sentence: Sentence) -> list[tuple[int, str, bool]]:
     """The ID and class of each word that has one, and whether it stands outside any clause."""
-    found, ordinary = [], []
+    found, first, last = [], 0, 0
     for id, word in enumerate(sentence.words, 1):
-        name = token_class(word.form)
+        form = word.form
+        name = "" if form.isalpha() else token_class(form)
         if name and (word.upos in _OUTSIDE_TAGS or word.authors[Cell.UPOS] in OPEN):
             found.append((id, name))
-        elif word.form != "RT":
-            ordinary.append(id)
-    return [
-        (id, name, not (name in _WORDLIKE and ordinary and ordinary[0] < id < ordinary[-1]))
-        for id, name in found
-    ]
+        elif form != "RT":
+            first, last = first or id, id
+    return [(id, name, not (name in _WORDLIKE and first < id < last)) for id, name in found]

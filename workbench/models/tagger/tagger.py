@@ -13,8 +13,8 @@ from workbench.models.tagger.tagging import Tagging, WholeAnalysis
 from workbench.models.tagger.text import EncodedText
 from workbench.models.tagger.training import TaggedTrees
 from workbench.progress import SILENT, Progress
-from workbench.treebank.provenance import copy_cells, open_tags
-from workbench.treebank.sentence import AS_READ, EMPTY, TAGS, Author, Sentence, Word
+from workbench.treebank.provenance import copy_cells, needs_tags, open_tags
+from workbench.treebank.sentence import TAGS, Author, Sentence, Word
 
 #: About how often a treebank agrees with UD's convention for a class of token.
 _BY_CLASS = 0.7
@@ -58,7 +58,7 @@ class Tagger:
 
     def draft(self, sentences: Sequence[Sentence]) -> Tagging | None:
         """The first pass over these sentences, not yet written. None if there is nothing to do."""
-        if self.stages and any(_needs_tags(word) for each in sentences for word in each.words):
+        if self.stages and any(map(needs_tags, sentences)):
             return Tagging(self.stages, sentences)
         return None
 
@@ -132,14 +132,10 @@ def jackknife(
     return copies
 
 
-def _needs_tags(word: Word) -> bool:
-    return word.upos == EMPTY or (word.authors != AS_READ and bool(open_tags(word)))
-
-
 def _untagged_chunks(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
     chunk, size = [], 0
     for sentence in sentences:
-        if any(map(_needs_tags, sentence.words)):
+        if needs_tags(sentence):
             chunk.append(sentence)
             size += len(sentence.words)
         if size >= _CHUNK_WORDS:

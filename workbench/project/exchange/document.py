@@ -15,7 +15,8 @@ from workbench.project.db.database import DamagedProject
 from workbench.project.db.rows import Stored
 from workbench.project.entry import EVERYTHING, Filter, Split
 from workbench.project.exchange.exporting import file_text, labelled
-from workbench.project.exchange.importing import InputFile, import_file
+from workbench.project.exchange.importing import import_file
+from workbench.project.exchange.source import InputFile
 from workbench.project.file.identity import SUFFIX
 from workbench.project.file.lock import ProjectInUse
 from workbench.project.guard import check_output

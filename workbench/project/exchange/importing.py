@@ -12,42 +12,15 @@ from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import SILENT, Progress
 from workbench.project import datasets
 from workbench.project.entry import Change, Entry, Filter, Split, Status
-from workbench.project.guard import check_input
+from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
 from workbench.treebank import borrowing, gold, provenance, repeats
-from workbench.treebank.io import conllu, formats
-from workbench.treebank.io.posts import Layout
+from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
 from workbench.wording import counted, remarks
 
 _LINES_NAMED = 5
-
-
-@dataclass(frozen=True)
-class InputFile:
-    """A file and how to read it. `layout` and `column` are for raw text."""
-
-    path: Path
-    encoding: str = "utf-8"
-    layout: Layout | None = None
-    column: str | None = None
-
-    @property
-    def holds_trees(self) -> bool:
-        """Whether it is CoNLL rather than raw text."""
-        check_input(self.path)
-        if not self.path.is_file():
-            raise WorkbenchError(f"{self.path}: there is no such file.")
-        return not (self.layout or self.column) and formats.holds_trees(self.path, self.encoding)
-
-    def sentences(
-        self, faults: list[Fault] | None = None, tokenizer: Tokenizer = RULES
-    ) -> Iterator[Sentence]:
-        """Its trees, or its posts split into words. Faults go to `faults`, or are raised."""
-        if self.holds_trees:
-            return formats.stream_trees(self.path, self.encoding, faults)
-        return tokenizer.read(self.path, self.layout, self.column, self.encoding, faults)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.project.entry import Split
-from workbench.project.exchange.importing import InputFile
+from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
 from workbench.treebank.borrowing import tree_files
 from workbench.treebank.io.posts import (

@@ -6,7 +6,7 @@ from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.progress import SILENT, Progress
 from workbench.project.entry import OWN_SETS, Split
-from workbench.project.exchange.importing import InputFile
+from workbench.project.exchange.source import InputFile
 from workbench.project.exchange.starting import create_project
 from workbench.project.project import Project
 

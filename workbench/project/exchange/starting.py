@@ -6,7 +6,8 @@ from pathlib import Path
 from workbench.progress import SILENT, Progress
 from workbench.project.db import journal
 from workbench.project.entry import Split
-from workbench.project.exchange.importing import Imported, InputFile, import_file
+from workbench.project.exchange.importing import Imported, import_file
+from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.errors import Fault, FileFaults
 from workbench.files import read_lines, write_whole
@@ -20,11 +22,18 @@ MAX_FAULTS = 10_000
 DECLARATION = "global.columns"
 
 _NUMBERS = [str(number) for number in range(MAX_WORDS + 2)]
+_IDS = _NUMBERS[1:]
 _HEADS: dict[str, int | None] = {EMPTY: None} | {text: int(text) for text in _NUMBERS}
 _RANGE = re.compile(r"([1-9][0-9]{0,5})-([1-9][0-9]{0,5})")
 _FIRST_ID = re.compile(r"1(-[0-9]+)?\t|0\.1\t")
+_LATER_DIGITS = frozenset("23456789")
 _DECLARES = re.compile(r"#\s*global\.columns\s*=(.*)")
 _CR_ENDINGS = "lines end in a lone carriage return; save the file with Unix or Windows line endings"
+# The first is small, since it is read while the other cores wait.
+_FIRST_PIECE_ROWS, _PIECE_ROWS = 50, 2000
+
+#: A sentence's comments and rows, with the numbers of its first line and first row.
+_Block = tuple[list[str], list[str], tuple[int, int]]
 
 
 class _BadLine(Exception):
@@ -38,7 +47,37 @@ def stream(
 
     Faults are raised together after the last sound sentence, or added to `faults` if given.
     """
-    return _sentences(read_lines(path, encoding), str(path), COLUMNS, faults)
+    return _sentences(_blocks(read_lines(path, encoding)), str(path), COLUMNS, faults)
+
+
+class Piece(NamedTuple):
+    """Some sentences of a file, as lines. They can be read apart from the rest, on another core."""
+
+    source: str
+    #: The columns that the earlier pieces leave in force.
+    columns: tuple[str, ...]
+    #: As blocks, but with the rows joined, which is far quicker to pass between processes.
+    blocks: list[tuple[list[str], str, tuple[int, int]]]
+
+    def sentences(self, faults: list[Fault]) -> Iterator[Sentence]:
+        blocks = ((c, rows.split("\n") if rows else [], at) for c, rows, at in self.blocks)
+        return _sentences(blocks, self.source, self.columns, faults)
+
+
+def pieces(path: Path, encoding: str = "utf-8") -> Iterator[Piece]:
+    columns: tuple[str, ...] = COLUMNS
+    piece, room = Piece(str(path), columns, []), _FIRST_PIECE_ROWS
+    for comments, rows, numbers in _blocks(read_lines(path, encoding)):
+        piece.blocks.append((comments, "\n".join(rows), numbers))
+        room -= len(comments) + len(rows)
+        if DECLARATION in "".join(comments):
+            with suppress(_BadLine):  # Reading the piece will report it.
+                columns = _declared_columns(comments, 0) or columns
+        if room <= 0:
+            yield piece
+            piece, room = Piece(str(path), columns, []), _PIECE_ROWS
+    if piece.blocks:
+        yield piece
 
 
 def read(path: Path, encoding: str = "utf-8") -> list[Sentence]:
@@ -46,14 +85,14 @@ def read(path: Path, encoding: str = "utf-8") -> list[Sentence]:
 
 
 def loads(text: str, columns: tuple[str, ...] = COLUMNS, source: str = "text") -> list[Sentence]:
-    return list(_sentences(text.split("\n"), source, columns, None))
+    return list(_sentences(_blocks(text.split("\n")), source, columns, None))
 
 
 def _sentences(
-    lines: Iterable[str], source: str, columns: tuple[str, ...], kept: list[Fault] | None
+    blocks: Iterable[_Block], source: str, columns: tuple[str, ...], kept: list[Fault] | None
 ) -> Iterator[Sentence]:
     faults = [] if kept is None else kept
-    for comments, rows, numbers in _blocks(lines):
+    for comments, rows, numbers in blocks:
         try:
             columns = _declared_columns(comments, numbers[0]) or columns
             sentence = _sentence(comments, rows, numbers, columns)
@@ -67,12 +106,14 @@ def _sentences(
         raise FileFaults(faults)
 
 
-def _blocks(lines: Iterable[str]) -> Iterator[tuple[list[str], list[str], tuple[int, int]]]:
-    """Each sentence's comments and rows, with the numbers of its first line and first row."""
+def _blocks(lines: Iterable[str]) -> Iterator[_Block]:
     comments: list[str] = []
     rows: list[str] = []
     start = first_row = 0
     for number, line in enumerate(lines, 1):
+        if rows and line[:1] in _LATER_DIGITS and len(rows) <= 3 * MAX_WORDS:
+            rows.append(line)
+            continue
         blank = not line or line.isspace()
         # A comment, or IDs that start again, begin a sentence even with no blank line before.
         if rows and (blank or line[0] == "#" or _starts_again(line, rows)):
@@ -103,7 +144,7 @@ def _starts_again(line: str, rows: list[str]) -> bool:
 
 def _declared_columns(comments: list[str], number: int) -> tuple[str, ...] | None:
     for comment in comments:
-        if declared := _DECLARES.match(comment):
+        if DECLARATION in comment and (declared := _DECLARES.match(comment)):
             columns = tuple(declared[1].upper().split())
             if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
                 raise _BadLine(number, f"{DECLARATION} must name ID and FORM, and no column twice")
@@ -184,7 +225,9 @@ def _shape_fault(cells: list[str], columns: tuple[str, ...]) -> str:
 
 def rows_of(sentence: Sentence) -> list[tuple[str, Word]]:
     """Every row with its ID, in the order of the file."""
-    rows = list(zip(_NUMBERS[1:], sentence.words, strict=False))
+    rows = list(zip(_IDS, sentence.words, strict=False))
+    if not (sentence.multiword_tokens or sentence.empty_nodes):
+        return rows
     others = [(t.first - 1, 1, f"{t.first}-{t.last}", t.row) for t in sentence.multiword_tokens]
     others += [(n.after, 0, f"{n.after}.{n.number}", n.row) for n in sentence.empty_nodes]
     for place, _, name, row in sorted(others, key=lambda other: other[:2])[::-1]:
@@ -194,6 +237,8 @@ def rows_of(sentence: Sentence) -> list[tuple[str, Word]]:
 
 def own_columns(sentence: Sentence) -> tuple[str, ...]:
     """The sentence's columns, and any standard one that its file lacked but is now filled."""
+    if sentence.columns == COLUMNS:
+        return COLUMNS
     missing = [name for name in COLUMNS if name not in sentence.columns]
     return sentence.columns + tuple(
         name
@@ -233,15 +278,16 @@ def _row_lines(sentence: Sentence, columns: tuple[str, ...] | None) -> list[str]
 
 
 def dump_all(
-    sentences: Iterable[Sentence], columns: tuple[str, ...] | None = None
+    sentences: Iterable[Sentence], columns: tuple[str, ...] | None = None, begun: bool = False
 ) -> Iterator[str]:
     """The text of a file, a sentence at a time, with the columns declared once at the top.
 
     A stream is written in its first sentence's columns unless `columns` says otherwise.
+    If the file is `begun`, these sentences continue it.
     """
     if columns is None and isinstance(sentences, Sequence):
         columns = common_columns(map(own_columns, sentences))
-    for place, sentence in enumerate(sentences):
+    for place, sentence in enumerate(sentences, begun):
         columns = columns or own_columns(sentence)
         comments = sentence.comments
         declared = _declared_columns(comments, sentence.line)

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from workbench.errors import Fault
 from workbench.files import write_whole
 from workbench.treebank import gold, provenance
 from workbench.treebank.io import conllu
@@ -21,11 +20,9 @@ _MARK = "workbench_not_gold="
 _LEARNT = "|learnt"
 
 
-def stream(
-    path: Path, encoding: str = "utf-8", faults: list[Fault] | None = None
-) -> Iterator[Sentence]:
-    """As `conllu.stream`. Columns 9 and 10 are dropped only where they are CoNLL-X's."""
-    for sentence in conllu.stream(path, encoding, faults):
+def converted(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Sentences read as CoNLL-U. Columns 9 and 10 are dropped only where they are CoNLL-X's."""
+    for sentence in sentences:
         for word in sentence.words:
             if word.deps.isdecimal():
                 word.deps = word.misc = EMPTY

@@ -1,7 +1,7 @@
 """Which format a file of trees is in."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -30,9 +30,13 @@ def holds_trees(path: Path, encoding: str) -> bool:
 def stream_trees(
     path: Path, encoding: str = "utf-8", faults: list[Fault] | None = None
 ) -> Iterator[Sentence]:
-    """As `conllu.stream`, but CoNLL-X if the file's name says so. Every file of trees is read here.
+    """As `conllu.stream`, but CoNLL-X if the file's name says so."""
+    return as_named(path, conllu.stream(path, encoding, faults))
+
+
+def as_named(path: Path, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Sentences read as CoNLL-U, in the format of their file. Every file of trees passes here.
 
     CoNLL-X's mark is read under any name, or renaming the file would make its trees gold.
     """
-    sentences = (conllx if is_conllx(path) else conllu).stream(path, encoding, faults)
-    return map(conllx.read_mark, sentences)
+    return map(conllx.read_mark, conllx.converted(sentences) if is_conllx(path) else sentences)

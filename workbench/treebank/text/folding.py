@@ -11,6 +11,8 @@ _SAME = (("ي", "ی"), ("ى", "ی"), ("ك", "ک"), ("ه", "ہ"), ("’", "'"), (
 
 def fold(text: str) -> str:
     """Text without the differences that a reader would not call a different wording."""
+    if text.isascii():
+        return text.lower()
     text = _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).casefold()
     for letter, usual in _SAME:
         text = text.replace(letter, usual)
