@@ -76,7 +76,7 @@ def import_file(
     report = Imported()
     ((held,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
     broken: list[int] = []
-    unfinished = 0
+    unfinished, repeated_before = 0, datasets.repeat_ids(project)
     tokenizer = RULES if source.holds_trees else _tokenizer(project)
 
     def read(faults: list[Fault], progress: Progress) -> Iterator[Sentence]:
@@ -105,16 +105,21 @@ def import_file(
         if report.faults:
             raise FileFaults(report.faults)
         raise WorkbenchError(f"{source.path}: there are no sentences in this file.")
-    lines = ", ".join(map(str, broken[:_LINES_NAMED])) + ", …" * (len(broken) > _LINES_NAMED)
-    repeated = datasets.repeat_ids(project)
+    lines = _first_few(broken)
+    repeated = sorted(datasets.repeat_ids(project) - repeated_before)
+    which = f"No. {_first_few(repeated)}"
     report.notes = remarks(
         ("Left out for faults", len(report.faults)),
         (f"With a cycle or several roots (line {lines}), so not trained on", len(broken)),
         ("Unfinished or made by a model, so not gold until accepted", unfinished),
         ("Already in the project before this import", _already_there(project, report.change)),
-        ("In train or the pool but repeating dev or test, so never trained on", len(repeated)),
+        (f"Repeating dev or test ({which}), so never trained on", len(repeated)),
     )
     return report
+
+
+def _first_few(numbers: list[int]) -> str:
+    return ", ".join(map(str, numbers[:_LINES_NAMED])) + ", …" * (len(numbers) > _LINES_NAMED)
 
 
 def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Progress) -> Imported:
