@@ -116,6 +116,10 @@ def test_every_view_shows_and_every_cell_has_its_words(qtbot, trained_session, p
                     assert sizes == [row[column] or 0 for row in table.rows], (name, header)
     tab.views.choose("confusion")
     wait()
+    for as_table in (True, False):
+        tab.sheet.as_table.setChecked(as_table)
+        assert (tab.sheet.table.isHidden(), tab.sheet.chart.isHidden()) == (not as_table, as_table)
+    wait()
     click_chart(qtbot, tab.sheet.chart, 2, 2)
     label = tab.sheet.sheet.table.rows[2][0]
     assert tab.cases.title.text() == f"Gold {label}, system {label}"

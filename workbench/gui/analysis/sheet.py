@@ -4,9 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QListWidget,
+    QListWidgetItem,
+    QSplitter,
+    QTableView,
+    QWidget,
+)
 
-from workbench.analysis.sheets.sheet import Sheet
+from workbench.analysis.sheets.sheet import Matrix, Sheet
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
 
@@ -74,7 +81,10 @@ class SheetView(Card):
             tool_button(part.save_action, text=True) for part in (self.chart, self.table)
         ]
         self._hint = label(role="hint")
-        self.body.add(row(self.heading, None, self._hint, *saves), self.note, parts, grow=parts)
+        self.as_table = QCheckBox("As a table")
+        self.as_table.toggled.connect(self._show_parts)
+        top = row(self.heading, None, self._hint, self.as_table, *saves)
+        self.body.add(top, self.note, parts, grow=parts)
 
     def show_sheet(self, sheet: Sheet[Any]) -> None:
         if not self.sheet or self.sheet.title != sheet.title:
@@ -84,12 +94,21 @@ class SheetView(Card):
         self.note.setText(sheet.note)
         for part in (self.chart, self.table):
             part.setAccessibleName(sheet.title)
-        self.chart.setVisible(sheet.chart is not None)
-        self._hint.setText(f"Click {'a bar or ' * bool(sheet.chart)}a cell to see its sentences.")
+        self._show_parts()
         # Until the new chart is drawn, a click on the old one would open the wrong words.
         self.chart.show_chart(None)
         self.chart.show_chart(sheet.chart.draw if sheet.chart else None)
         self.table.show_table(sheet.table)
+
+    def _show_parts(self) -> None:
+        """A matrix says all that its table does, so the two take turns at the whole width."""
+        chart = self.sheet.chart if self.sheet else None
+        is_matrix, as_table = isinstance(chart, Matrix), self.as_table.isChecked()
+        self.as_table.setVisible(is_matrix)
+        self.chart.setVisible(chart is not None and not (is_matrix and as_table))
+        self.table.setVisible(not is_matrix or as_table)
+        bars = "a bar or " * bool(chart and not is_matrix)
+        self._hint.setText(f"Click {bars}a cell to see its sentences.")
 
     def _chart_clicked(self, x: float, y: float) -> None:
         if self.sheet and self.sheet.chart and (place := self.sheet.chart.place_at(x, y)):
