@@ -6,9 +6,10 @@ import pytest
 
 from workbench.errors import WorkbenchError
 from workbench.figures.trees.content import compared, content_of
-from workbench.figures.trees.drawing import Extent, Ink
+from workbench.figures.trees.drawing import Extent, Ink, Style
 from workbench.figures.trees.export import save_tree, tree_svg, tree_tikz
 from workbench.figures.trees.layout import arc_layout, hierarchy_layout
+from workbench.figures.trees.wrapping import wrapped_layout
 from workbench.treebank import edits
 from workbench.treebank.sentence import Sentence, Word
 
@@ -47,7 +48,13 @@ def test_nothing_overlaps_or_leaves_the_picture_whatever_the_heads(seed):
         for heads in near
     ]
     content = content_of(Sentence(words))
-    for drawing in (arc_layout([content], measure), hierarchy_layout(content, measure)):
+    wrapped = wrapped_layout(content, measure, 900, dice.choice([300, 3000]))
+    assert wrapped.width <= 900 and list(wrapped.words) == list(content.columns)
+    assert len(wrapped.arcs) == len(content.above) + len(content.below)
+    for link in (arc.link for arc in wrapped.arcs if arc.link.head != "0"):
+        if wrapped.words[link.head].y != wrapped.words[link.dependent].y:
+            assert link.label == f"{link.head}:{link.relation}"
+    for drawing in (arc_layout([content], measure), hierarchy_layout(content, measure), wrapped):
         boxes = [*drawing.words.values(), *(arc.box for arc in drawing.arcs)]
         assert len(boxes) >= size + sum(word.head is not None for word in words)
         assert not any(overlap(a, b) for a, b in itertools.combinations(boxes, 2))
@@ -71,6 +78,15 @@ def test_doubt_and_locks_show_without_colour():
 def test_glosses_and_transliterations_get_rows_when_present():
     sentence = edits.set_field(chain("ab"), 2, "MISC", "Gloss=rain|Translit=barish")
     assert [line[0] for line in content_of(sentence).columns["2"]] == ["b", "barish", "rain"]
+
+
+def test_lemmas_features_and_numbers_get_rows_when_asked_for():
+    sentence = Sentence([Word("was", "be", feats="Mood=Ind|Tense=Past"), Word("it", "it")])
+    content = content_of(sentence, extra=[Style.LEMMA, Style.FEATURE, Style.NUMBER])
+    assert [[line[0] for line in lines] for lines in content.columns.values()] == [
+        ["was", "be", "Mood=Ind", "Tense=Past", "1"],
+        ["it", "it", "", "", "2"],
+    ]
 
 
 def test_a_comparison_marks_just_the_differences():

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.gui.jobs import Jobs, Latest
 from workbench.gui.preferences import Preferences
 from workbench.progress import Progress
+from workbench.project.direction import force_direction, project_direction
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -22,7 +23,7 @@ class Session(QObject):
     #: A `Change` was committed, undone or redone.
     changed = Signal(object)
     model_changed = Signal()
-    #: The theme or the font of the sentences changed.
+    #: The theme, or the font or the direction of the sentences, changed.
     appearance_changed = Signal()
     #: The project's language, tag set or relation set changed.
     rules_changed = Signal()
@@ -45,12 +46,28 @@ class Session(QObject):
         self.unreadable_model: int | None = None
         #: The last change that came from an undo or a redo.
         self.last_undone: Change | None = None
+        self.direction = project_direction(project)
+        self.changed.connect(self._corpus_changed)
+        self.rules_changed.connect(self._read_direction)
         self.jobs = Jobs()
         self._loading = Latest(self, self.jobs, "Loading the model")
         self.jobs.failed.connect(self.error_raised)
         preferences.appearance_changed.connect(self.appearance_changed)
         project.listen(lambda change: self.jobs.post(lambda: self.changed.emit(change)))
         self.load_model()
+
+    def force_direction(self, rtl: bool | None) -> None:
+        force_direction(self.project, rtl)
+        self._read_direction()
+
+    def _corpus_changed(self, change: "Change") -> None:
+        if change.structural:
+            self._read_direction()
+
+    def _read_direction(self) -> None:
+        before, self.direction = self.direction, project_direction(self.project)
+        if self.direction != before:
+            self.appearance_changed.emit()
 
     def adopt_model(self, model_id: int) -> None:
         """Make a stored model the project's own; `model_changed` follows once it is loaded."""

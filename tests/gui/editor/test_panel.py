@@ -401,3 +401,45 @@ def test_the_next_post_is_split_as_the_last_was_corrected(user):
     user.rest()
     assert user.state.sentence.forms == ("it", "is", "gon", "na", "rain")
     assert user.state.sentence.is_tree
+
+
+def test_a_click_on_a_word_and_one_on_its_head_attach_it(by_hand):
+    def click(*words):
+        for word in words:
+            by_hand.qtbot.mouseClick(by_hand.canvas.viewport(), LEFT, pos=by_hand.at(word))
+
+    click(2, 2, 4)
+    by_hand.press("Escape")
+    click(5)
+    by_hand.press("Right")
+    click(1)
+    assert (by_hand.state.word, by_hand.panel.picker.isVisible()) == (1, False)
+    click(3)
+    by_hand.type("nsubj")
+    click(4)
+    by_hand.drag(by_hand.at(5), by_hand.at(6))
+    by_hand.type("amod")
+    assert [by_hand.arc(1), by_hand.arc(5)] == [(3, "nsubj", True), (6, "amod", True)]
+    assert by_hand.arc(4)[0] is None
+
+
+def test_the_context_is_the_corpus_around_the_sentence_within_its_document(by_hand):
+    first = by_hand.stored()
+    first.sentence = edits.set_comments(first.sentence, "newdoc id = posts")
+    by_hand.project.commit("Comment", [first])
+    by_hand.open(by_hand.ids[1:2])
+    by_hand.press("Shift+C")
+    by_hand.rest()
+    shown = by_hand.panel.context.lines.toPlainText().splitlines()
+    assert [line.split()[1] for line in shown] == ["really", "reads", "آج"]
+
+
+def test_a_batch_that_is_finished_out_of_order_leads_to_its_end(user):
+    run = runs.add_run(user.project, "Plain", {}, {})
+    batch = {id: [] for id in user.ids}
+    runs.open_batch(user.project, run, batch, user.project.models.current_id)
+    user.open(user.ids, 1)
+    user.press("K", "K")
+    user.open(user.ids, 0)
+    user.press("K")
+    assert not user.state.is_open

@@ -83,20 +83,29 @@ def draw(
         Path | None, typer.Option(help="Other trees of the same text: mark how they differ.")
     ] = None,
     anonymise: Anonymise = False,
+    rtl: Annotated[
+        bool | None,
+        typer.Option("--rtl/--ltr", help="Which way the words run. By default as the language."),
+    ] = None,
 ) -> None:
     """Draw one tree as a picture, or for tikz-dependency."""
     from workbench.figures.trees.export import save_tree
     from workbench.learning.files import evaluate_file, place_of, read_trees
+    from workbench.project.direction import project_direction
     from workbench.project.guard import check_output
     from workbench.scoring.attachment import STANDARD
     from workbench.treebank import anonymise as hiding
+    from workbench.treebank.text.direction import Direction
 
     check_output(output, source, system)
     with project_if_one(source) as project:
         trees = [entry.sentence for entry in project.entries()] if project else read_trees(source)
+        texts = (tree.text for tree in trees[:100])
+        usual = project_direction(project) if project else Direction.of(texts)
     place = place_of(trees, sentence, source)
     shown = [trees[place]]
     if system:
         shown.append(evaluate_file(trees, source, system, STANDARD).system_sentence(place))
     first, *other = map(hiding.anonymise, shown) if anonymise else shown
-    save_tree(first, output, *other)
+    direction = usual if rtl is None else Direction(forced=rtl)
+    save_tree(first, output, other[0] if other else None, direction)

@@ -23,6 +23,7 @@ from workbench.figures.tables import Table
 from workbench.figures.trees.export import tree_svg
 from workbench.files import write_whole
 from workbench.progress import Progress
+from workbench.project.direction import project_direction
 from workbench.project.guard import check_output
 from workbench.project.project import Project
 from workbench.project.stored import runs
@@ -34,6 +35,7 @@ from workbench.scoring.groupings import grouping
 from workbench.scoring.significance import contrast
 from workbench.treebank.anonymise import anonymise
 from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.text.direction import Direction
 
 _ROWS = 16
 _EXAMPLES = 3
@@ -97,7 +99,7 @@ def _body(project: Project, run: Run) -> Iterator[str]:
     yield f"<h3>{patterns.title}</h3>{_paragraph(patterns.note, 'note')}"
     yield Table(patterns.table.headers, patterns.table.rows[:_ROWS]).to_html()
     for row in range(min(_EXAMPLES, len(patterns.table.rows))):
-        yield _example(patterns.select(row, 0))
+        yield _example(patterns.select(row, 0), project_direction(project))
 
 
 def _evaluations(project: Project, run: Run) -> tuple[str, Evaluation, Evaluation]:
@@ -149,11 +151,11 @@ def _sheet(sheet: Sheet[ChosenWords], heading: str) -> str:
     )
 
 
-def _example(selection: ChosenWords) -> str:
+def _example(selection: ChosenWords, direction: Direction) -> str:
     evaluation = selection.evaluation
     gold = evaluation.gold.sentences
     case = min(selection.cases(), key=lambda case: len(gold[case.number].words))
-    tree = tree_svg(gold[case.number], evaluation.system_sentence(case.number))
+    tree = tree_svg(gold[case.number], evaluation.system_sentence(case.number), direction)
     form = gold[case.number].words[case.first - 1].form
     caption = (
         f"{escape(selection.title)}, at <bdi>{escape(form)}</bdi>. "

@@ -1,15 +1,17 @@
 """What the picture of a tree says, before anything has a place."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from workbench.figures.trees.drawing import DOUBTFUL, Dependency, Ink, Style
-from workbench.treebank.edits.values import edges, one_line
+from workbench.treebank.edits.values import edges, items, one_line
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, Sentence, Word, pairs
-from workbench.treebank.text.direction import is_rtl
+from workbench.treebank.text.direction import BY_WORDS, Direction
 
 #: A longer form, such as a URL, is cut short so that it does not push its sentence apart.
 _LONGEST = 32
+_MOST_FEATURES = 12
 #: A bracket that stands alone has no letters to tell a renderer which way it should face.
 _MIRRORED = dict(zip("()[]{}<>«»‹›", ")(][}{><»«›‹", strict=True))
 
@@ -28,21 +30,37 @@ class Content:
     tokens: list[tuple[str, str, str]] = field(default_factory=list)
 
 
-def content_of(sentence: Sentence, marks: bool = False) -> Content:
-    """One tree. `marks` shows which arcs a person locked and how sure a model is of the rest."""
+def content_of(
+    sentence: Sentence,
+    marks: bool = False,
+    direction: Direction = BY_WORDS,
+    extra: Collection[Style] = (),
+) -> Content:
+    """One tree. `marks` shows which arcs a person locked and how sure a model is of the rest.
+
+    `extra` says which to show of the lemmas, the features and the words' numbers.
+    """
     rows = {name: row for name, row in conllu.rows_of(sentence) if "-" not in name}
     notes = {name: pairs(row.misc) for name, row in rows.items()}
     keys = [key for key in ("Translit", "Gloss") if any(key in n for n in notes.values())]
     tagged = any(row.upos != EMPTY for row in rows.values())
-    content = Content(is_rtl(sentence), {}, [])
+    features = {name: items(row.feats)[:_MOST_FEATURES] for name, row in rows.items()}
+    depth = max(map(len, features.values()), default=0) * (Style.FEATURE in extra)
+    content = Content(direction.is_rtl(sentence), {}, [])
     for name, row in rows.items():
         empty = "." in name
         form = f"[{name if row.form == EMPTY else row.form}]" if empty else row.form
         form = _MIRRORED.get(form, form) if content.rtl else form
         content.columns[name] = [
             (_short(form), Style.FORM, Ink.ENHANCED if empty else Ink.TEXT),
+            *[(_short(row.lemma), Style.LEMMA, Ink.MUTED)] * (Style.LEMMA in extra),
             *((_short(notes[name].get(key, "")), Style.NOTE, Ink.MUTED) for key in keys),
             *[(_short(row.upos), Style.TAG, Ink.MUTED)] * tagged,
+            *(
+                (_short(feature), Style.FEATURE, Ink.MUTED)
+                for feature in [*features[name], *[""] * depth][:depth]
+            ),
+            *[(name, Style.NUMBER, Ink.MUTED)] * (Style.NUMBER in extra),
         ]
         if row.head is not None and not empty:
             content.above.append(_link(name, row, marks))
@@ -68,16 +86,18 @@ def _link(name: str, word: Word, marks: bool) -> Dependency:
     return Dependency(name, str(word.head), _short(word.deprel), ink, confidence)
 
 
-def compared(gold: Sentence, system: Sentence | None) -> list[Content]:
+def compared(
+    gold: Sentence, system: Sentence | None, direction: Direction = BY_WORDS
+) -> list[Content]:
     """The gold tree, with the system's differing arcs and tags under it.
 
     Trees with different numbers of words share no columns, so they are two contents.
     """
-    content = content_of(gold)
+    content = content_of(gold, direction=direction)
     if system is None:
         return [content]
     if len(system.words) != len(gold.words):
-        return [content, content_of(system)]
+        return [content, content_of(system, direction=direction)]
     content.above, content.below = [], []
     tags = {}
     for number, (right, guess) in enumerate(zip(gold.words, system.words, strict=True), 1):

@@ -20,10 +20,14 @@ class Style(StrEnum):
     TAG = "tag"
     NOTE = "note"
     LABEL = "label"
+    LEMMA = "lemma"
+    FEATURE = "feature"
+    NUMBER = "number"
 
 
 #: Font sizes in pixels. On the screen, the user chooses that of the forms.
 SIZES = {Style.FORM: 18.0, Style.TAG: 11.0, Style.NOTE: 12.0, Style.LABEL: 12.0}
+SIZES |= {Style.LEMMA: 14.0, Style.FEATURE: 11.0, Style.NUMBER: 11.0}
 
 
 class Extent(NamedTuple):
@@ -83,11 +87,17 @@ class Dependency:
     ink: Ink = Ink.ARC
     #: Shown as a bar under the label.
     confidence: float | None = None
+    #: Its label names the head, and no line leads there.
+    far: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.head}:{self.relation}" if self.far else self.relation
 
     @property
     def upright(self) -> bool:
-        """A root, or a word that heads itself, has a straight line with no second end."""
-        return self.head in ("0", self.dependent)
+        """A straight line with no second end, as for a root or a word that heads itself."""
+        return self.far or self.head in ("0", self.dependent)
 
     @property
     def strong(self) -> bool:

@@ -24,7 +24,7 @@ from workbench.figures.trees.drawing import SIZES, Dependency, Drawing, Extent, 
 from workbench.figures.trees.layout import arc_layout, levels
 from workbench.files import write_whole
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.text.direction import is_rtl
+from workbench.treebank.text.direction import BY_WORDS, Direction, is_rtl
 
 _PAPER = "#ffffff"
 _TIKZ_STYLES = {
@@ -33,14 +33,16 @@ _TIKZ_STYLES = {
 }
 
 
-def save_tree(sentence: Sentence, path: Path, system: Sentence | None = None) -> None:
+def save_tree(
+    sentence: Sentence, path: Path, system: Sentence | None = None, direction: Direction = BY_WORDS
+) -> None:
     """Write a tree in the format that the name's ending gives."""
     kind = path.suffix.lower().removeprefix(".")
     if kind in ("png", "pdf"):
         with _missing_glyphs_allowed():
-            data = figure_bytes(_figure(_drawing(sentence, system)), kind)
+            data = figure_bytes(_figure(_drawing(sentence, system, direction)), kind)
     elif kind in ("svg", "tex"):
-        data = (tree_svg if kind == "svg" else tree_tikz)(sentence, system).encode()
+        data = (tree_svg if kind == "svg" else tree_tikz)(sentence, system, direction).encode()
     else:
         raise WorkbenchError(f"{path}: a tree's name must end in .svg, .png, .pdf or .tex.")
     write_whole(path, [data])
@@ -51,7 +53,7 @@ def _missing_glyphs_allowed() -> warnings.catch_warnings:
     return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
-def _drawing(sentence: Sentence, system: Sentence | None) -> Drawing:
+def _drawing(sentence: Sentence, system: Sentence | None, direction: Direction) -> Drawing:
     ruler = TextToPath()
 
     def measure(text: str, style: Style) -> Extent:
@@ -61,7 +63,7 @@ def _drawing(sentence: Sentence, system: Sentence | None) -> Drawing:
         return Extent(width, max(height - descent, 0.95 * size), max(descent, 0.3 * size))
 
     with _missing_glyphs_allowed():
-        return arc_layout(compared(sentence, system), measure)
+        return arc_layout(compared(sentence, system, direction), measure)
 
 
 def _figure(drawing: Drawing) -> Figure:
@@ -93,9 +95,11 @@ def _figure(drawing: Drawing) -> Figure:
     return figure
 
 
-def tree_svg(sentence: Sentence, system: Sentence | None = None) -> str:
+def tree_svg(
+    sentence: Sentence, system: Sentence | None = None, direction: Direction = BY_WORDS
+) -> str:
     """An `<svg>` element. Its words are text, which the viewer shapes and a reader can copy."""
-    drawing = _drawing(sentence, system)
+    drawing = _drawing(sentence, system, direction)
     width, height = f"{drawing.width:.0f}", f"{drawing.height:.0f}"
     fonts = ", ".join(f"'{name}'" for name in font_families()[:3])
     parts = [
@@ -135,12 +139,14 @@ def _svg_line(points: list[Point], colour: str, width: float, dashes: tuple[floa
     )
 
 
-def tree_tikz(sentence: Sentence, system: Sentence | None = None) -> str:
+def tree_tikz(
+    sentence: Sentence, system: Sentence | None = None, direction: Direction = BY_WORDS
+) -> str:
     """A `dependency` environment to `\\input`, with what the preamble needs in its first lines."""
     lines = [r"% Preamble: \usepackage{tikz-dependency}"]
     if any(map(_is_rtl_script, sentence.forms)):
         lines += latex.RTL_PREAMBLE
-    for content in compared(sentence, system):
+    for content in compared(sentence, system, direction):
         lines += _tikz_environment(content)
     return "\n".join([*lines, ""])
 

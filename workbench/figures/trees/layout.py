@@ -22,6 +22,7 @@ _GAP = 8.0
 _PADDING = 4.0
 _PORT = 6.0
 _LEVEL, _TIGHT_LEVEL = 23.0, 19.0
+_TIGHT_MARGIN = 3.0
 #: The label of a long arc stays this near its dependent, so that both are on the screen.
 _LABEL_REACH = 260.0
 _DEPTH = 52.0
@@ -29,18 +30,22 @@ _LABEL_HEIGHT = 17.0
 _CORNER = [(6 - 6 * math.cos(n * math.pi / 8), 6 - 6 * math.sin(n * math.pi / 8)) for n in range(5)]
 
 
-def arc_layout(contents: Sequence[Content], measure: Measure) -> Drawing:
+def arc_layout(contents: Sequence[Content], measure: Measure, tight: bool = False) -> Drawing:
     """Arcs over a line of words. Several contents are drawn one under another."""
-    drawing = Drawing()
+    lines = []
     for content in contents:
         columns = _Columns(content, measure)
-        above, below = _Tier(content.above, columns), _Tier(content.below, columns)
+        above, below = _Tier(content.above, columns, tight), _Tier(content.below, columns, tight)
         columns.place([*above.spans(), *below.spans()])
-        top = drawing.height + MARGIN + above.height
+        lines.append((columns, above, below))
+    drawing = Drawing(max((columns.width for columns, _, _ in lines), default=0))
+    margin = _TIGHT_MARGIN if tight else MARGIN
+    for columns, above, below in lines:
+        columns.align(drawing.width)
+        top = drawing.height + margin + above.height
         bottom = columns.draw(drawing, top)
         drawing.arcs += above.arcs(top, -1) + below.arcs(bottom, 1)
-        drawing.width = max(drawing.width, columns.width)
-        drawing.height = bottom + below.height + MARGIN
+        drawing.height = bottom + below.height + margin
     return drawing
 
 
@@ -136,6 +141,11 @@ class _Columns:
             edge = self.x[name] + half + _GAP
         self.width = edge - _GAP + MARGIN
 
+    def align(self, width: float) -> None:
+        """Start at the side of a page of this width where reading starts."""
+        if self._content.rtl:
+            self.x = {name: x + width - self.width for name, x in self.x.items()}
+
     def draw(self, drawing: Drawing, top: float) -> float:
         """Add the words' texts; return where they end."""
         y = top + _PADDING
@@ -163,18 +173,18 @@ class _Columns:
         return bottom
 
     def label_width(self, link: Dependency) -> float:
-        return self._measure(link.relation, Style.LABEL).width + 2 * _PADDING
+        return self._measure(link.label, Style.LABEL).width + 2 * _PADDING
 
     def label(self, link: Dependency, x: float, y: float) -> tuple[PlacedText, Box]:
         width = self.label_width(link)
         box = Box(x - width / 2, y - _LABEL_HEIGHT / 2, width, _LABEL_HEIGHT)
-        return PlacedText(link.relation, x, y + 3.5, Style.LABEL, link.ink), box
+        return PlacedText(link.label, x, y + 3.5, Style.LABEL, link.ink), box
 
 
 class _Tier:
     """The arcs on one side of the words."""
 
-    def __init__(self, links: list[Dependency], columns: _Columns) -> None:
+    def __init__(self, links: list[Dependency], columns: _Columns, tight: bool) -> None:
         self._columns = columns
         self._links = links
         self._ends = {
@@ -187,7 +197,7 @@ class _Tier:
             if link.upright:
                 columns.widen(link.dependent, columns.label_width(link))
         highest = max(self._levels.values(), default=0)
-        self._step = _LEVEL if highest < 9 else _TIGHT_LEVEL
+        self._step = _LEVEL if highest < 9 and not tight else _TIGHT_LEVEL
         self.height = self._step * highest + _LABEL_HEIGHT / 2 if links else 0.0
         self._ports = self._spread_ports()
 

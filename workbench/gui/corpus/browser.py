@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from workbench.annotation.moving import move_sentences
+from workbench.annotation.resuming import recall, remember
 from workbench.gui import theme
 from workbench.gui.corpus.filters import Counts, FilterBar, total
 from workbench.gui.corpus.table import CorpusTable
@@ -34,6 +35,7 @@ class Browser(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._stale = True
+        self._resumed: int | None = recall(session.project, "corpus row")
         self._listing = Latest(self, session.jobs, "Listing the sentences")
         self.filters = FilterBar()
         self.table = CorpusTable(session)
@@ -102,6 +104,10 @@ class Browser(Panel):
             "Deleting", lambda _: project.commit(f"Delete {counted(len(ids))}", removed=ids)
         )
 
+    def closing(self) -> None:
+        if self.table.current_id is not None:
+            remember(self.session.project, "corpus row", self.table.current_id)
+
     def showEvent(self, event: QShowEvent) -> None:
         if self._stale:
             self._reload()
@@ -128,7 +134,8 @@ class Browser(Panel):
             )
 
     def _show(self, ids: list[int], counts: Counts, words: Counts) -> None:
-        self.table.show_ids(ids)
+        self.table.show_ids(ids, self._resumed)
+        self._resumed = None
         self.filters.show_counts(counts)
         count = total(counts, self._borrowed)
         everything = f"{counted(count)}, {total(words, self._borrowed):,} words"

@@ -27,7 +27,7 @@ from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Entry, Filter
 from workbench.project.searching import Hit
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.text.direction import is_rtl, isolate
+from workbench.treebank.text.direction import isolate
 
 _PAGE = 16
 _KEPT = 1000
@@ -47,6 +47,7 @@ class HitModel(RowModel):
         cell: Callable[[int, int, int], Any] | None = None,
     ) -> None:
         super().__init__()
+        self.session = session
         self.headers = (*extra, "No.", "Set", "Sentence")
         self.hits: Sequence[Hit] = []
         self._project, self._extra, self._cell = session.project, len(extra), cell
@@ -72,7 +73,8 @@ class HitModel(RowModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT and self.hits and section == len(self.headers) - 1:
-            return RIGHT if (first := self.entry(0)) and is_rtl(first.sentence) else None
+            first = self.entry(0)
+            return RIGHT if first and self.session.direction.is_rtl(first.sentence) else None
         return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
@@ -111,7 +113,7 @@ class _SentencePainter(QStyledItemDelegate):
         if not (entry := self._model.entry(index.row())):
             return
         text, spans = _highlighted(entry.sentence, self._model.hits[index.row()][1:])
-        rtl = is_rtl(entry.sentence)
+        rtl = self._model.session.direction.is_rtl(entry.sentence)
         options = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
         options.setWrapMode(QTextOption.WrapMode.NoWrap)
         options.setTextDirection(

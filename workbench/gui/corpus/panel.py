@@ -64,6 +64,7 @@ class CorpusPanel(Panel):
         self.view.activated()
 
     def closing(self) -> None:
+        self.browser.closing()
         self.search.closing()
         self.problems.closing()
 

@@ -23,8 +23,6 @@ from workbench.gui.widgets.table import (
     sentence_cell,
 )
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.project.project import Project
-from workbench.treebank.text.direction import is_rtl
 
 HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
 STATUS, TEXT = HEADERS.index("Status"), HEADERS.index("Sentence")
@@ -49,7 +47,7 @@ def title_of(name: Split | Status) -> str:
 class Line(NamedTuple):
     cells: tuple[str, ...]
     status: Status = Status.RAW
-    rtl: bool = False
+    text: str = ""
     flagged: bool = False
     note: str = ""
 
@@ -59,8 +57,8 @@ class Line(NamedTuple):
         shown = sentence_cell(text)
         cells = str(entry.id), title_of(entry.split), title_of(entry.status), str(words), shown
         if entry.split == Split.BORROWED:
-            return cls((*cells[:STATUS], "", *cells[STATUS + 1 :]), rtl=is_rtl(text))
-        return cls(cells, entry.status, is_rtl(text), entry.flagged, entry.note)
+            return cls((*cells[:STATUS], "", *cells[STATUS + 1 :]), text=text)
+        return cls(cells, entry.status, text, entry.flagged, entry.note)
 
 
 # A sentence that has just been removed, until the list of ids catches up.
@@ -70,9 +68,9 @@ _GONE = Line(("",) * len(HEADERS))
 class SentenceModel(RowModel):
     headers = HEADERS
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._project = project
+        self._session, self._project = session, session.project
         self.ids: Sequence[int] = []
         self._lines: dict[int, Line] = {}
 
@@ -94,6 +92,9 @@ class SentenceModel(RowModel):
             self._lines |= {e.id: Line.of(e) for e in self._project.entries(Filter(ids=page))}
         return self._lines[self.ids[row]]
 
+    def is_rtl(self, row: int) -> bool:
+        return self._session.direction.is_rtl(self.line(row).text)
+
     def rowCount(self, parent: Index = TOP) -> int:
         return len(self.ids)
 
@@ -105,7 +106,7 @@ class SentenceModel(RowModel):
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        if role == ALIGNMENT and section == TEXT and self.ids and self.line(0).rtl:
+        if role == ALIGNMENT and section == TEXT and self.ids and self.is_rtl(0):
             return RIGHT
         return super().headerData(section, orientation, role)
 
@@ -128,7 +129,7 @@ class _CellPainter(QStyledItemDelegate):
         if column == TEXT:
             color = colors.text
             painter.setFont(self._table.text_font)
-            if line.rtl:
+            if self._model.is_rtl(index.row()):
                 painter.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
             else:
                 painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
@@ -165,7 +166,7 @@ class SentenceRows(RowView):
 
 class CorpusTable(SentenceRows):
     def __init__(self, session: Session) -> None:
-        self.sentences = SentenceModel(session.project)
+        self.sentences = SentenceModel(session)
         super().__init__(session, "Sentences", self.sentences, _WIDTHS)
         self.setItemDelegate(_CellPainter(self))
         # Sharing the selection, the header would ask at each repaint if every row is selected.
@@ -184,11 +185,11 @@ class CorpusTable(SentenceRows):
         spans = sorted((s.top(), s.bottom()) for s in map(selection.at, range(selection.count())))
         return list(dict.fromkeys(id for top, bottom in spans for id in ids[top : bottom + 1]))
 
-    def show_ids(self, ids: Sequence[int]) -> None:
-        """Keep the current sentence, or else the current place, if the list changes."""
+    def show_ids(self, ids: Sequence[int], wanted: int | None = None) -> None:
+        """Go to `wanted`; or keep the current sentence, or else the current place."""
         if ids == self.sentences.ids:
             return
-        current, row = self.current_id, max(0, self.currentIndex().row())
+        current, row = wanted or self.current_id, max(0, self.currentIndex().row())
         scrolled = self.verticalScrollBar().value()
         self.sentences.show(ids)
         self.updateGeometries()

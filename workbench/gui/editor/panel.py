@@ -8,24 +8,27 @@ from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from workbench.annotation.queue import Queue
+from workbench.annotation.resuming import remember_place
 from workbench.gui.editor import keys
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.views import tabs
+from workbench.gui.editor.views.context import ContextTab
 from workbench.gui.editor.views.ending import QueueEnd
 from workbench.gui.editor.views.examples import ExamplesTab
 from workbench.gui.editor.views.headers import QueueBar, SentenceBar
 from workbench.gui.editor.views.table import WordTable
 from workbench.gui.editor.views.word_card import WordCard
+from workbench.gui.jobs import timer
 from workbench.gui.panel import MARGINS, SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, column_in, label, named, split_vertically, stacked
 
 _KEYS = (
     "N least sure word  ·  J jump  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  "
-    "T tag  ·  Space confirm  ·  Enter accept  ·  or drag a word onto its head  ·  "
+    "T tag  ·  Space confirm  ·  Enter accept  ·  or click a word, then its head  ·  "
     "right-click for more"
 )
 _ASKING = (
@@ -33,6 +36,9 @@ _ASKING = (
     "head  ·  R its relation  ·  Ctrl+Enter accepts the whole tree"
 )
 _CHOOSING = "Type the letters under the word, or click it  ·  ← → scroll  ·  Esc cancels"
+_CLICKING = "Now click its head  ·  Esc, or another click on the word, cancels"
+#: The user's place is also stored this soon after a turn, in case the window never closes.
+_REMEMBER_MS = 5000
 
 
 class EditorPanel(Panel):
@@ -50,6 +56,7 @@ class EditorPanel(Panel):
         self.table = WordTable(state)
         self.examples, self.problems = ExamplesTab(state), tabs.ProblemsTab(state)
         self.comments, self.history = tabs.CommentsTab(state), tabs.HistoryTab(state)
+        self.context = ContextTab(state)
         self.progress = tabs.ProgressTab(state)
         self.tabs = self._tabs()
         self.empty = QueueEnd(state)
@@ -70,6 +77,7 @@ class EditorPanel(Panel):
         pages: list[tuple[str, QWidget, str]] = [
             ("Table", self.table, "Ctrl+T"),
             ("Annotated before", self.examples, "D"),
+            ("Context", self.context, "Shift+C"),
             ("Problems", self.problems, ""),
             ("Comments", self.comments, "C"),
             ("History", self.history, "Ctrl+H"),
@@ -79,7 +87,7 @@ class EditorPanel(Panel):
             widget.addTab(page, title)
             name = "How this was annotated before" if page is self.examples else title
             show = partial(self._show_tab, page)
-            self.menu.add(self.menu.view, name, show, key or (), anywhere="+" in key)
+            self.menu.add(self.menu.view, name, show, key or (), anywhere="Ctrl" in key)
         return widget
 
     def _splitters(self) -> QSplitter:
@@ -106,6 +114,8 @@ class EditorPanel(Panel):
         state.validated.connect(self._count_problems)
         state.selected.connect(self._drop_stale_choice)
         canvas.mode_changed.connect(self._show_keys)
+        canvas.wrapped_changed.connect(self.sentence_bar.text.setHidden)
+        state.opened.connect(timer(self, self._remember_place, _REMEMBER_MS).start)
         canvas.head_chosen.connect(corrections.attach)
         canvas.field_clicked.connect(corrections.change)
         canvas.node_clicked.connect(self._show_row)
@@ -130,11 +140,16 @@ class EditorPanel(Panel):
     def _open_if_idle(self) -> None:
         state = self.state
         if self.isVisible() and not state.is_open and not state.queue.progress()[1]:
-            self.empty.open_work()
+            self.empty.resume()
 
     def closing(self) -> None:
         self.setFocus()  # Stores the cell that the user is typing in.
         self.comments.store()
+        self._remember_place()
+
+    def _remember_place(self) -> None:
+        if self.state.queue.ids:
+            remember_place(self.state.queue, self.state.word)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.state.following = True
@@ -178,11 +193,12 @@ class EditorPanel(Panel):
 
     def _show_keys(self) -> None:
         usual = _ASKING if self.state.is_asking else _KEYS
+        usual = _CLICKING if self.canvas.awaiting_head else usual
         self.hint.setText(_CHOOSING if self.canvas.hints else usual)
 
     def _show_tab(self, page: QWidget) -> None:
         self.tabs.setCurrentWidget(page)
-        if page is not self.examples:
+        if page not in (self.examples, self.context):
             page.setFocus()
 
     def _show_row(self, name: str) -> None:

@@ -180,7 +180,8 @@ class EditorState(QObject):
         """Leave a sentence after a step that needs no showing."""
         if change:
             self._own.append(change)
-        self.open(place)
+        batch_done = self._proposer.run and self.queue.first_unfinished() is None
+        self.open(None if batch_done else place)
 
     def set_reparsing(self, on: bool) -> None:
         self.reparsing = on

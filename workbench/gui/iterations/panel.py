@@ -29,6 +29,9 @@ class IterationsPanel(Panel):
     def forecast(self) -> ForecastView:
         return self._forecast()
 
+    def closing(self) -> None:
+        self.runs.setup.remember()
+
     def activated(self) -> None:
         if isinstance(self.tabs.currentWidget(), SilverView):
             self.silver.activated()

@@ -60,6 +60,7 @@ class RunsView(Panel):
         if self.runner.runs:
             strategy = self.setup.strategy
             strategy.setCurrentIndex(strategy.findData(self.run.plan["strategy"]))
+        self.setup.restore()
 
     def _add_commands(self) -> None:
         add, runner = self.add_command, self.runner

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from workbench.annotation.resuming import recall, remember
 from workbench.experiments.bootstrap.advice import Recommendation, recommend
 from workbench.experiments.bootstrap.plan import Method, Plan, make_plan
 from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
@@ -67,6 +68,29 @@ class RunSetup(Card):
         self.strategy.currentIndexChanged.connect(self._show_preset)
         self._show_preset()
 
+    def remember(self) -> None:
+        """Not the answers or the seeds: those would make the next run a simulation unnoticed."""
+        chosen = self.strategy.currentData(), self.parser.currentData(), self.more.isChecked()
+        recipes = {role: recipe.to_json() for role, recipe in self._recipes.items()}
+        is_own = not self._follows_advice or self.parser.currentData()
+        settings = [*chosen, self.form.values(), recipes] if is_own else None
+        remember(self._session.project, "run settings", settings)
+
+    def restore(self) -> None:
+        if stored := recall(self._session.project, "run settings"):
+            strategy, parser, more, values, recipes = stored
+            self.strategy.setCurrentIndex(max(self.strategy.findData(strategy), 0))
+            self.parser.setCurrentIndex(max(self.parser.findData(parser), 0))
+            self.more.setChecked(more)
+            self.form.set_values(values)
+            self._recipes = {role: Recipe.from_json(recipe) for role, recipe in recipes.items()}
+            self._recommended = None
+
+    @property
+    def _follows_advice(self) -> bool:
+        untouched = self.form.values() == vars(make(Method, self._chosen.preset))
+        return untouched and not self._recipes and self.strategy.currentData() == self._recommended
+
     @property
     def _chosen(self) -> Strategy:
         return STRATEGIES[self.strategy.currentData()]
@@ -89,8 +113,7 @@ class RunSetup(Card):
         self._advising.request(lambda _: recommend(project), self._show_advice)
 
     def _show_advice(self, advice: Recommendation) -> None:
-        untouched = self.form.values() == vars(make(Method, self._chosen.preset))
-        if untouched and not self._recipes and self.strategy.currentData() == self._recommended:
+        if self._follows_advice:
             self.strategy.setCurrentIndex(self.strategy.findData(advice.strategy))
         self._recommended = advice.strategy
         self.advice.setText(f"Recommended: {STRATEGIES[advice.strategy].title}. {advice.reason}")

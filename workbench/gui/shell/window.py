@@ -8,6 +8,7 @@ from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow
 
+from workbench.annotation.resuming import recall, remember
 from workbench.assets import asset
 from workbench.gui import theme
 from workbench.gui.dialogs import failure
@@ -153,7 +154,7 @@ class MainWindow(QMainWindow):
         menus.workspace = workspace
         self._pages.addWidget(workspace)
         self._pages.setCurrentWidget(workspace)
-        self.show_panel("corpus")
+        self.show_panel(recall(session.project, "panel", "corpus"))
         Retrainer.of(session)
         Runner.of(session).changed.connect(self._show_waiting)
         self._show_waiting()
@@ -166,6 +167,7 @@ class MainWindow(QMainWindow):
     def _closing(self) -> None:
         if self.workspace:
             self.workspace.closing()
+            remember(self.session.project, "panel", self.workspace.current)
 
     def _closed(self) -> None:
         if self.workspace:

@@ -135,6 +135,17 @@ class Commands:
             "Hierarchical view", lambda: canvas.show_hierarchy(not canvas.hierarchy), "V", "tree"
         )
         self.hierarchy.setCheckable(True)
+        for option, text, key in (
+            ("lines", "Long sentences whole, on several lines", "Shift+W"),
+            ("lemmas", "Lemmas under the words", ""),
+            ("features", "Features under the words", ""),
+        ):
+            shown = add(text, partial(canvas.toggle, option), key or ())
+            shown.setCheckable(True)
+            shown.setChecked(canvas.shows(option))
+        turned = add("Override the direction of writing", canvas.reverse_direction, "Ctrl+Alt+D")
+        turned.setCheckable(True)
+        turned.setChecked(canvas.session.direction.forced is not None)
         self.zooms = [
             add(
                 "Zoom out",

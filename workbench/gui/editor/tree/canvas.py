@@ -1,12 +1,13 @@
-"""The tree that the user edits: selecting, dragging, and choosing a head by its hint."""
+"""The tree that the user edits: selecting, and choosing a head by the mouse or by its hint."""
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from workbench.figures.trees.content import content_of
-from workbench.figures.trees.drawing import Drawing, Ink
+from workbench.figures.trees.drawing import Drawing, Ink, Style
 from workbench.figures.trees.layout import arc_layout, hierarchy_layout
+from workbench.figures.trees.wrapping import wrapped_layout
 from workbench.gui.editor import keys
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree import marks
@@ -14,21 +15,25 @@ from workbench.gui.editor.wording import describe_word
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.painting import paint_drawing
 from workbench.gui.widgets.tree.viewport import TreeViewport
-from workbench.treebank.sentence import EMPTY, ROOT
-from workbench.treebank.text.direction import is_rtl
+from workbench.treebank.sentence import ROOT
 
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta)
+_COLUMNS = {Style.FORM: "FORM", Style.LEMMA: "LEMMA", Style.TAG: "UPOS", Style.FEATURE: "FEATS"}
+#: What the user can show or hide, and whether it is shown at first.
+_OPTIONS = {"lines": True, "lemmas": False, "features": False}
 
 
 class TreeCanvas(TreeViewport):
     #: The user chose this head for the selected word.
     head_chosen = Signal(int)
-    #: A click on the selected word's "DEPREL" or "DEPS", or a double click on its "FORM" or "UPOS".
+    #: A click on the selected word's "DEPREL" or "DEPS", or a double click on another column.
     field_clicked = Signal(str)
     #: The user clicked the empty node with this ID.
     node_clicked = Signal(str)
-    #: Hints came or went.
+    #: Hints came or went, or a click began or ceased to choose a head.
     mode_changed = Signal()
+    #: The tree went on to several lines, or back to one.
+    wrapped_changed = Signal(bool)
 
     def __init__(self, state: EditorState) -> None:
         super().__init__(state.session)
@@ -40,11 +45,16 @@ class TreeCanvas(TreeViewport):
         self.jumping = False
         #: The head that the user is about to give the selected word.
         self.pending: int | None = None
+        #: Whether the selected word was just clicked, so that the next click is on its head.
+        self.awaiting_head = False
+        self._hovered: int | None = None
+        self._laid_out_for = self.size()
         self._pressed: QPointF | None = None
         self._dragged: QPointF | None = None
         self.setAccessibleName("Tree")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(150)
+        self.viewport().setMouseTracking(True)
         state.opened.connect(self._open)
         state.changed.connect(self._change)
         state.selected.connect(self._follow)
@@ -52,15 +62,59 @@ class TreeCanvas(TreeViewport):
             signal.connect(self.viewport().update)
 
     def lay_out(self) -> Drawing:
-        if not self.state.is_open:
+        state, measure = self.state, self.typesetter.measure
+        if not state.is_open:
             return Drawing()
-        content = content_of(self.state.sentence, marks=not self.state.correction.is_gold)
-        measure = self.typesetter.measure
+        optional = {Style.LEMMA: "lemmas", Style.FEATURE: "features"}
+        extra = [Style.NUMBER, *(style for style, name in optional.items() if self.shows(name))]
+        direction = self.session.direction
+        content = content_of(state.sentence, not state.correction.is_gold, direction, extra)
+        self.rtl = content.rtl
         drawing = (
             hierarchy_layout(content, measure) if self.hierarchy else arc_layout([content], measure)
         )
-        drawing.height += marks.BADGE_ROOM
+        width, height = self.room()
+        wrapped = self.shows("lines") and not self.hierarchy and drawing.width > width
+        if wrapped != self.wrapped:
+            self.wrapped = wrapped
+            self.wrapped_changed.emit(wrapped)
+        if wrapped:
+            drawing = wrapped_layout(content, measure, width, height)
+            widest, tallest = self.room(shrunk=True)
+            if drawing.height > tallest:
+                # Smaller letters make longer lines, which may save one.
+                longer = wrapped_layout(content, measure, widest - 1, tallest - 1)
+                drawing = longer if longer.height < tallest else drawing
         return drawing
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # A scroll bar that comes or goes resizes the viewport, and changes no layout.
+        if self.size() == self._laid_out_for:
+            super().resizeEvent(event)
+        else:
+            self._laid_out_for = self.size()
+            self.redraw()
+            self.reveal(str(self.state.word))
+
+    def shows(self, option: str) -> bool:
+        return bool(self.session.preferences.get(f"editor/{option}", _OPTIONS[option]))
+
+    def toggle(self, option: str) -> None:
+        self.session.preferences.put(f"editor/{option}", not self.shows(option))
+        self.redraw()
+        self._follow()
+
+    def reverse_direction(self) -> None:
+        """For the whole project. Reversing again goes back to the language's direction."""
+        following = self.session.direction.forced is None
+        self.session.force_direction(not self.rtl if following else None)
+        self._follow()
+        way = "right to left" if self.rtl else "left to right"
+        self.session.status(
+            f"Every sentence of this project now runs {way}."
+            if following
+            else "Sentences now run as the project's language does."
+        )
 
     def show_hierarchy(self, on: bool) -> None:
         self.hierarchy = on
@@ -76,7 +130,6 @@ class TreeCanvas(TreeViewport):
         self.scroll_to_start()
 
     def _change(self) -> None:
-        self.rtl = self.state.is_open and is_rtl(self.state.sentence)
         self._pressed = self._dragged = None
         self.redraw()
 
@@ -113,6 +166,10 @@ class TreeCanvas(TreeViewport):
 
     def _set_hints(self, hints: dict[int, str]) -> None:
         self.hints = hints
+        self._await_head(False)
+
+    def _await_head(self, on: bool) -> None:
+        self.awaiting_head, self._hovered = on, None
         self.mode_changed.emit()
         self.viewport().update()
 
@@ -120,15 +177,16 @@ class TreeCanvas(TreeViewport):
         if event.type() == QEvent.Type.ShortcutOverride and self.hints:
             event.accept()
             return True
-        if event.type() == QEvent.Type.FocusOut and self.hints:
+        if event.type() == QEvent.Type.FocusOut and (self.hints or self.awaiting_head):
             self._set_hints({})
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.hints:
             self._type_hint(event)
-        elif event.key() == Qt.Key.Key_Escape and self._dragged:
+        elif event.key() == Qt.Key.Key_Escape and (self._dragged or self.awaiting_head):
             self._pressed = self._dragged = None
+            self._await_head(False)
             self.show_pending(None)
         elif not keys.trigger_by_place(event, self.actions()):
             event.ignore()
@@ -150,25 +208,33 @@ class TreeCanvas(TreeViewport):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         left = event.button() == Qt.MouseButton.LeftButton
+        extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if self.hints and left and (head := self._head_at(point)) is not None:
             self._take_hint(head)
+        elif self.awaiting_head and left and not extend and self.word_at(point).isdecimal():
+            self._pressed = point  # It may yet be the start of a drag.
         elif (name := self.row_at(point)).isdecimal():
             self._pressed = point  # So that the tree does not scroll away under the pointer.
-            extend = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             if left or int(name) not in self.state.span:
                 self.state.select(int(name), extend)
-            self._pressed = point if left else None
-        elif name and left:
-            self.node_clicked.emit(name)
+            self._pressed = point if left and not extend else None
+        else:
+            self._await_head(False)
+            if name and left:
+                self.node_clicked.emit(name)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if self._pressed is None:
-            return
-        if (
+            if self.awaiting_head and (head := self._head_at(point)) != self._hovered:
+                self._hovered = head
+                self.viewport().update()
+        elif (
             self._dragged
             or (point - self._pressed).manhattanLength() > QApplication.startDragDistance()
         ):
+            if self.awaiting_head:
+                self.state.select(int(self.word_at(self._pressed)))
             self._dragged = point
             self.show_pending(self._head_at(point))
             bar, room = self.horizontalScrollBar(), self.viewport().width()
@@ -181,21 +247,32 @@ class TreeCanvas(TreeViewport):
             self.show_pending(None)
             if head is not None:
                 self.head_chosen.emit(head)
+        elif pressed and self.awaiting_head:
+            self._await_head(False)
+            if (head := self._head_at(pressed)) is not None:
+                self.head_chosen.emit(head)
         elif pressed and (link := self.link_at(pressed)):
             self.field_clicked.emit("DEPS" if link.ink is Ink.ENHANCED else "DEPREL")
+        elif pressed:
+            self._await_head(True)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.word_at(event.position()) == str(self.state.word):
-            rect = self.word_rect()
-            tagged = any(word.upos != EMPTY for word in self.state.sentence.words)
-            on_tag = tagged and event.position().y() > rect.bottom() - 18 * self.scale
-            self.field_clicked.emit("UPOS" if on_tag else "FORM")
+        if (name := self.word_at(event.position())).isdecimal():
+            box, y = QRectF(*self.drawing.words[name]), self.to_drawing(event.position()).y()
+            texts = [
+                t for t in self.drawing.texts if box.contains(t.x, t.y) and t.style in _COLUMNS
+            ]
+            style = next((text.style for text in texts if text.y + 5 > y), texts[-1].style)
+            self.state.select(int(name))
+            self.field_clicked.emit(_COLUMNS[style])
 
     def _head_at(self, point: QPointF) -> int | None:
-        if marks.root_target(self.viewport().rect()).contains(point):
+        if self._dragged and marks.root_target(self.viewport().rect()).contains(point):
             return ROOT
         name = self.row_at(point) if self.hierarchy else self.word_at(point)
-        return int(name) if name.isdecimal() and int(name) != self.state.word else None
+        if name == str(self.state.word):
+            return ROOT if ROOT in self.hints else None
+        return int(name) if name.isdecimal() else None
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
@@ -221,18 +298,20 @@ class TreeCanvas(TreeViewport):
         marks.paint_grounds(painter, boxes, state.span, head, state.asked, self.hasFocus())
         moved = [str(word) for word in state.correction.moved]
         paint_drawing(painter, self.drawing, self.typesetter, visible, str(state.word), moved)
-        marks.paint_problems(painter, boxes, {problem.word_id for problem in state.problems})
+        marks.paint_problems(painter, boxes, state.problems)
         choosing = bool(self.hints or self._dragged)
         badges = self.hints
         if not choosing and self.pending is None and state.ready_advice:
             badges = {head: str(n) for n, head in enumerate(state.ready_advice.alternatives(), 1)}
+        badges = {word: code.upper() for word, code in badges.items()}
+        if ROOT in badges:
+            badges[state.word] = f"{badges[ROOT]} root"
         marks.paint_badges(painter, boxes, badges, loud=choosing)
-        if self.pending or self._dragged:
-            end = self.to_drawing(self._dragged) if self._dragged else QPointF()
-            marks.paint_new_arc(
-                painter, boxes[state.word], boxes[self.pending] if self.pending else end
-            )
-        if self._dragged or ROOT in badges or self.pending == ROOT:
+        if target := self.pending or self._hovered:
+            marks.paint_new_arc(painter, boxes[state.word], boxes[target])
+        elif self._dragged:
+            marks.paint_new_arc(painter, boxes[state.word], self.to_drawing(self._dragged))
+        if self._dragged:
             painter.resetTransform()
-            target = marks.root_target(self.viewport().rect())
-            marks.paint_root(painter, target, badges.get(ROOT, ""), self.pending == ROOT)
+            strip = marks.root_target(self.viewport().rect())
+            marks.paint_root(painter, strip, self.pending == ROOT)

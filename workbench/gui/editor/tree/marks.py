@@ -7,8 +7,9 @@ from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPainterPath, QPen
 
 from workbench.gui import theme
 from workbench.gui.widgets.tree.painting import tint
+from workbench.treebank.validation import Problem
 
-BADGE_ROOM = 10.0
+_BADGE_HEIGHT = 16.0
 
 Boxes = Mapping[int, QRectF]
 
@@ -40,24 +41,30 @@ def paint_grounds(
         _badge(painter, QRectF(corner.x() - 8, corner.y() - 5, 13, 13), "?", colors.warning, True)
 
 
-def paint_problems(painter: QPainter, boxes: Boxes, words: Collection[int | None]) -> None:
-    """A zigzag under each word that has a problem."""
-    painter.setPen(QPen(QColor(theme.colors().danger), 1.3))
+def paint_problems(painter: QPainter, boxes: Boxes, problems: Collection[Problem]) -> None:
+    """A zigzag under each word that has an error, and a straight line for a mere warning."""
+    colors, errors = theme.colors(), {problem.word_id for problem in problems if problem.is_error}
+    warned = {problem.word_id for problem in problems}
     for word, box in boxes.items():
-        if word in words:
+        if word in errors:
+            painter.setPen(QPen(QColor(colors.danger), 1.3))
             teeth = range(int(box.width() // 3))
             painter.drawPolyline(
-                [QPointF(box.left() + 1 + 3 * n, box.bottom() - 2.5 * (n % 2)) for n in teeth]
+                [QPointF(box.left() + 1 + 3 * n, box.bottom() + 2.5 * (n % 2)) for n in teeth]
             )
+        elif word in warned:
+            painter.setPen(QPen(QColor(colors.warning), 2))
+            painter.drawLine(box.bottomLeft() + QPointF(3, 2), box.bottomRight() + QPointF(-3, 2))
 
 
 def paint_badges(painter: QPainter, boxes: Boxes, badges: Mapping[int, str], loud: bool) -> None:
-    """Under each candidate head, the keys that choose it."""
+    """The keys that choose each candidate head, over its number, where they hide no label."""
     for word, text in badges.items():
         if word in boxes:
-            box, width = boxes[word], 9 + 9 * len(text)
-            place = QRectF(box.center().x() - width / 2, box.bottom() + 3, width, 18)
-            _badge(painter, place, text.upper(), theme.colors().accent, loud)
+            box, width = boxes[word], min(12 + 6.5 * len(text), 46)
+            top = box.bottom() - _BADGE_HEIGHT - 1.5
+            place = QRectF(box.center().x() - width / 2, top, width, _BADGE_HEIGHT)
+            _badge(painter, place, text, theme.colors().accent, loud)
 
 
 def _badge(painter: QPainter, place: QRectF, text: str, colour: str, filled: bool) -> None:
@@ -75,11 +82,11 @@ def _badge(painter: QPainter, place: QRectF, text: str, colour: str, filled: boo
 
 def root_target(view: QRect) -> QRectF:
     """Where on the view a word is dropped to make it the root."""
-    return QRectF(view.left() + 2, 4, 84, 22)
+    return QRectF(view.left() + 2, 2, view.width() - 4, 22)
 
 
-def paint_root(painter: QPainter, target: QRectF, key: str, chosen: bool) -> None:
-    _badge(painter, target, f"{key.upper()}  root".strip(), theme.colors().accent, chosen)
+def paint_root(painter: QPainter, target: QRectF, chosen: bool) -> None:
+    _badge(painter, target, "Drop here to make it the root", theme.colors().accent, chosen)
 
 
 def paint_new_arc(painter: QPainter, word: QRectF, head: QRectF | QPointF) -> None:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from workbench.annotation.queue import Queue
+from workbench.annotation.resuming import last_place
 from workbench.gui.editor.state import EditorState
 from workbench.gui.runner import Runner
 from workbench.gui.widgets import EmptyState
@@ -22,6 +23,14 @@ class QueueEnd(EmptyState):
         state.opened.connect(self._explain)
         self._runner.changed.connect(self._explain)
         self._explain()
+
+    def resume(self) -> None:
+        """Open the word where the user stopped, unless a run waits for other sentences."""
+        place, waiting = last_place(self._state.project), self._runner.waiting
+        if place and (not waiting or any(place[0].ids[place[0].place] in r.batch for r in waiting)):
+            self._state.start(*place)
+        else:
+            self.open_work()
 
     def open_work(self) -> None:
         """Open the batch that a run waits for, or else whatever is unfinished."""

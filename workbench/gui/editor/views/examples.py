@@ -13,7 +13,7 @@ from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.views.tabs import EditorTab, column
 from workbench.gui.jobs import Latest
 from workbench.gui.widgets import ResultTable, combo, named, row
-from workbench.treebank.text.direction import is_rtl
+from workbench.treebank.text.direction import Direction
 
 _LISTED = 25
 _CONTEXT = 5
@@ -57,7 +57,8 @@ class ExamplesTab(EditorTab):
     def _list(self, place: int) -> None:
         self._listed = self._found[place].examples[:_LISTED]
         self.lines.setFont(self.state.session.preferences.text_font(0.85))
-        self.lines.setHtml("".join(map(_line, range(_LISTED), self._listed)))
+        line = partial(_line, self.state.session.direction)
+        self.lines.setHtml("".join(map(line, range(_LISTED), self._listed)))
 
     def _open(self, link: QUrl) -> None:
         """The example goes just before the open sentence, so that Next sentence leads back."""
@@ -66,7 +67,7 @@ class ExamplesTab(EditorTab):
         self.state.open(queue.place, example.word)
 
 
-def _line(place: int, example: precedents.Example) -> str:
+def _line(direction: Direction, place: int, example: precedents.Example) -> str:
     """The word and its head, among their neighbours."""
     sentence, word, colors = example.entry.sentence, example.word, theme.colors()
     head = sentence.words[word - 1].head or word
@@ -81,4 +82,4 @@ def _line(place: int, example: precedents.Example) -> str:
             shown.append(form)
         elif shown[-1:] != ["…"]:
             shown.append("…")
-    return f'<div dir="{"rtl" if is_rtl(sentence) else "ltr"}">{" ".join(shown)}</div>'
+    return f'<div dir="{"rtl" if direction.is_rtl(sentence) else "ltr"}">{" ".join(shown)}</div>'

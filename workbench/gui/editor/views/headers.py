@@ -15,7 +15,7 @@ from workbench.gui.widgets.basics import tooltip
 from workbench.project.entry import Change, Status
 from workbench.treebank.provenance import is_tools_arc
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.text.direction import is_rtl, isolate
+from workbench.treebank.text.direction import Direction, isolate
 
 _STATUSES = {
     Status.RAW: ("Not parsed", "muted"),
@@ -24,7 +24,7 @@ _STATUSES = {
     Status.ACCEPTED: ("Accepted", "good"),
     Status.SKIPPED: ("Skipped", "muted"),
 }
-_MOST_TOKENS = 60
+_MOST_TOKENS = 120
 _LONGEST_FORM = 80
 
 
@@ -138,24 +138,25 @@ class SentenceBar(QWidget):
         self.facts.setToolTip(tooltip(entry.note) if entry.note else "")
         self.reparse.setEnabled(bool(self._state.model) and not correction.is_gold)
         self.text.setFont(self._state.session.preferences.text_font(0.95))
-        self.text.setText(_running_text(sentence, self._state.word))
+        self.text.setText(running_text(sentence, self._state.session.direction, self._state.word))
 
 
-def _running_text(sentence: Sentence, word: int) -> str:
-    """The text with the selected word marked; of a long sentence, the part that it is in."""
+def running_text(sentence: Sentence, direction: Direction, word: int = 0, style: str = "") -> str:
+    """The text with `word` marked; of a very long sentence, the part that it is in."""
     tokens, colors = sentence.tokens, theme.colors()
     spans = [(t.first, t.last) for t in sentence.multiword_tokens]
     selected = word - 1 - sum(min(last, word) - first for first, last in spans if first < word)
     size = math.ceil(len(tokens) / math.ceil(len(tokens) / _MOST_TOKENS))
-    start = selected - selected % size
+    start = max(selected, 0) // size * size
     shown = ["… " * bool(start)]
     for place, token in enumerate(tokens[start : start + size], start):
         form = html.escape(token.form[:_LONGEST_FORM])
         # In a right-to-left line, the sign would part from a Latin name.
         form = isolate(form) if form.startswith(("@", "#")) else form
         if place == selected:
-            style = f"color: {colors.accent}; background: {colors.selection}"
-            form = f'<span style="{style}">{form}</span>'
+            marked = f"color: {colors.accent}; background: {colors.selection}"
+            form = f'<span style="{marked}">{form}</span>'
         shown.append(form + " " * token.space_after)
     shown.append("…" * (start + size < len(tokens)))
-    return f'<div dir="{"rtl" if is_rtl(sentence) else "ltr"}">{"".join(shown)}</div>'
+    way = "rtl" if direction.is_rtl(sentence) else "ltr"
+    return f'<div dir="{way}" style="{style}">{"".join(shown)}</div>'

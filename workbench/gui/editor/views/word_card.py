@@ -22,20 +22,22 @@ class WordCard(Card):
         self._heads: list[int] = []
         self.body.setSpacing(3)
         self.body.setContentsMargins(_SIDE, 6, _SIDE, 8)
-        self.arc, self.tags = label(), label(role="hint")
+        self.arc, self.tags = label(), label(role="hint", wrap=True)
         self.note = label(role="muted", wrap=True)
         self.list = QTreeWidget()
         self.list.setRootIsDecorated(False)
-        self.list.setHeaderLabels(["Key", "Other likely heads", "Chance"])
+        self.list.setColumnCount(3)
+        self.list.setHeaderHidden(True)
+        self.list.setToolTip("Other likely heads, each with its key and its probability")
         self.list.setAccessibleName("Other likely heads")
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self.list.setColumnWidth(0, 44)
-        self.list.setColumnWidth(2, 68)
+        self.list.setColumnWidth(0, 28)
+        self.list.setColumnWidth(2, 52)
         for line in (self.arc, self.tags):
-            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             self.body.addWidget(line)
         self.body.addWidget(self.note, 1)
         self.body.addWidget(self.list, 1)
@@ -53,21 +55,25 @@ class WordCard(Card):
         font = self._state.session.preferences.text_font(0.85)
         self.arc.setFont(font)
         self.arc.setFixedHeight(max(round(font.pointSizeF() * 2.7), QFontMetrics(font).height()))
+        self._show_word()
 
     def _show_word(self) -> None:
         state = self._state
         if state.is_open:
             sentence, row = state.sentence, state.row
-            self.arc.setText(
-                f"\u200e{name_of(sentence, state.word)}: {describe_arc(sentence, state.word)}"
-            )
+            room, cut = self.width() - 2 * _SIDE, Qt.TextElideMode.ElideRight
+            arc, metrics = describe_arc(sentence, state.word), self.arc.fontMetrics()
+            whole = f"\u200e{state.word}  {name_of(sentence, state.word)}: {arc}"
+            # The word itself is marked in the tree, so it is the first thing to leave out.
+            shown = whole if metrics.horizontalAdvance(whole) <= room else f"{state.word}: {arc}"
+            self.arc.setText(metrics.elidedText(shown, cut, room))
+            self.arc.setToolTip(tooltip(whole))
             upos = row.upos
             if upos != EMPTY and row.authors[Cell.UPOS] != Author.PERSON:
                 upos += f" ({whose(row, Cell.UPOS)})"
             tags = [upos, row.xpos, row.feats.replace("|", " ")]
             text = "  ·  ".join(tag for tag in tags if tag != EMPTY)
-            room, cut = self.width() - 2 * _SIDE, Qt.TextElideMode.ElideRight
-            self.tags.setText(self.tags.fontMetrics().elidedText(text, cut, room))
+            self.tags.setText(self.tags.fontMetrics().elidedText(text, cut, round(1.7 * room)))
             self.tags.setToolTip(tooltip(f"{text}\n{whose_tags(row)}"))
             self.list.setVisible(bool(state.model))
             self.note.setVisible(not state.model)
@@ -83,7 +89,7 @@ class WordCard(Card):
         self._heads = advice.alternatives()
         self.list.clear()
         for key, head in enumerate(self._heads, 1):
-            name = f"\u200e{name_of(advice.sentence, head)}" + f"  (word {head})" * bool(head)
+            name = f"or {name_of(advice.sentence, head)}" + f"  (word {head})" * bool(head)
             QTreeWidgetItem(self.list, [str(key), name, percent(advice.probabilities[head])])
 
     def _choose(self, index: QModelIndex) -> None:

@@ -40,7 +40,7 @@ class Typesetter:
     def __init__(self, text_font: QFont) -> None:
         self.fonts = {Style.FORM: QFont(text_font)}
         self.fonts[Style.FORM].setPixelSize(round(text_font.pointSizeF() * 1.45))
-        for style in (Style.TAG, Style.NOTE, Style.LABEL):
+        for style in SIZES.keys() - {Style.FORM}:
             font = self.fonts[style] = QGuiApplication.font()
             font.setFamilies([font.family(), *text_font.families()[1:]])
             font.setPixelSize(round(SIZES[style]))

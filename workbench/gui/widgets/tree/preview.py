@@ -14,7 +14,6 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import Card, action, pick_output
 from workbench.gui.widgets.tree.viewport import ZOOM_STEP, TreeViewport
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.text.direction import is_rtl
 
 #: What the colours and lines of a comparison mean, for a caption.
 LEGEND = "Above the words: the gold tree. Below, dashed: where the system differs."
@@ -31,7 +30,7 @@ def save_picture(
         def save(_: object) -> None:
             from workbench.figures.trees.export import save_tree
 
-            save_tree(sentence, path, system)
+            save_tree(sentence, path, system, session.direction)
 
         session.write_file("Saving the tree", path, save)
 
@@ -61,7 +60,6 @@ class TreePreview(TreeViewport):
         """Show a tree or nothing; with `system`, how that differs. `words` are highlighted."""
         self.sentence, self.system = sentence, system
         self._marked = [str(word) for word in sorted(words)]
-        self.rtl = bool(sentence and is_rtl(sentence))
         self.setAccessibleDescription(sentence.text if sentence else "")
         self.redraw()
         self.scroll_to_start()
@@ -83,7 +81,9 @@ class TreePreview(TreeViewport):
             save_picture(self, self.session, self.sentence, self.system)
 
     def lay_out(self) -> Drawing:
-        contents = compared(self.sentence, self.system) if self.sentence else []
+        direction = self.session.direction
+        contents = compared(self.sentence, self.system, direction) if self.sentence else []
+        self.rtl = any(content.rtl for content in contents)
         return arc_layout(contents, self.typesetter.measure)
 
     def paint(self, painter: QPainter, visible: QRectF) -> None:

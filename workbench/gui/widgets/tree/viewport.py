@@ -11,6 +11,8 @@ from workbench.gui.widgets.tree.painting import Typesetter, paint_drawing
 
 #: A tree shrinks by itself to fit, but only as far as it stays easy to read.
 _READABLE = 0.8
+#: One on several lines shrinks further, if that shows it whole.
+_LEGIBLE = 0.65
 _ROOMY = 1.15
 _SMALLEST, _LARGEST = 0.1, 4.0
 ZOOM_STEP = 1.15
@@ -24,6 +26,8 @@ class TreeViewport(QAbstractScrollArea):
         self.session = session
         self.drawing = Drawing()
         self.rtl = False
+        #: Whether the drawing is on several lines.
+        self.wrapped = False
         self.scale = 1.0
         self._zoom: float | None = None
         self._whole = False
@@ -36,6 +40,13 @@ class TreeViewport(QAbstractScrollArea):
 
     def lay_out(self) -> Drawing:
         raise NotImplementedError
+
+    def room(self, shrunk: bool = False) -> tuple[float, float]:
+        """The width and height of the largest drawing that is seen without scrolling."""
+        size = self.maximumViewportSize()
+        scale = self._zoom or (_LEGIBLE if shrunk else _READABLE)
+        width = size.width() - self.verticalScrollBar().sizeHint().width()
+        return width / scale, size.height() / scale
 
     def redraw(self) -> None:
         """Lay the tree out again, keeping its start where it is on the screen."""
@@ -50,7 +61,7 @@ class TreeViewport(QAbstractScrollArea):
         """A fixed zoom, or None to suit each tree."""
         middle = self.to_drawing(QRectF(self.viewport().rect()).center())
         self._zoom = zoom and min(max(zoom, _SMALLEST), _LARGEST)
-        self._rescale()
+        self.redraw()
         self.horizontalScrollBar().setValue(
             round(middle.x() * self.scale - self.viewport().width() / 2)
         )
@@ -67,7 +78,8 @@ class TreeViewport(QAbstractScrollArea):
     def _rescale(self) -> None:
         across, down = self.horizontalScrollBar(), self.verticalScrollBar()
         from_right, from_bottom = across.maximum() - across.value(), down.maximum() - down.value()
-        fitting = max(self._fitting(), 0.001 if self._whole else _READABLE)
+        least = _LEGIBLE if self.wrapped and self._fitting() >= _LEGIBLE else _READABLE
+        fitting = max(self._fitting(), 0.001 if self._whole else least)
         self.scale = self._zoom or min(fitting, _ROOMY)
         room = self.viewport().size()
         across.setRange(0, max(0, int(self.drawing.width * self.scale) - room.width()))
@@ -82,7 +94,7 @@ class TreeViewport(QAbstractScrollArea):
     def scroll_to_start(self) -> None:
         across, down = self.horizontalScrollBar(), self.verticalScrollBar()
         across.setValue(across.maximum() if self.rtl else 0)
-        down.setValue(down.maximum())
+        down.setValue(0 if self.wrapped else down.maximum())
 
     def reveal(self, name: str) -> None:
         """Scroll as little as brings a word, and some of its neighbours, into view."""
@@ -91,6 +103,10 @@ class TreeViewport(QAbstractScrollArea):
             room = self.viewport().width()
             x = box.centre[0] * self.scale
             bar.setValue(round(min(max(bar.value(), x - 0.7 * room), x - 0.3 * room)))
+            if self.wrapped:
+                bar, room = self.verticalScrollBar(), self.viewport().height()
+                top, bottom = box.y * self.scale, (box.y + box.height) * self.scale
+                bar.setValue(round(min(max(bar.value(), bottom + 8 - room), top - 0.3 * room)))
 
     def to_screen(self) -> QTransform:
         """A tree smaller than the view stands in its middle."""

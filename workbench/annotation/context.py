@@ -1,0 +1,20 @@
+"""The sentences that stand before and after one in the corpus."""
+
+from workbench.project.entry import Entry, Filter, Split
+from workbench.project.project import Project
+
+
+def surroundings(project: Project, entry: Entry, reach: int) -> list[Entry]:
+    """`entry` among up to `reach` sentences on each side, as far as its document goes."""
+    ids = project.ids(Filter(Split.BORROWED if entry.split == Split.BORROWED else None))
+    if entry.id not in ids:
+        return []
+    place = ids.index(entry.id)
+    document: list[Entry] = []
+    for near in project.entries(Filter(ids=ids[max(place - reach, 0) : place + reach + 1])):
+        if any(line.lstrip("# ").startswith("newdoc") for line in near.sentence.comments):
+            if any(each.id == entry.id for each in document):
+                break
+            document = []
+        document.append(near)
+    return document
