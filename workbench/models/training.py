@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -111,11 +111,12 @@ def train(
     if lent:
         examples = augmented(examples, seed)
         retagged = dict(enumerate(augmented([*retagged.values()], seed)))
-        importance = np.ones(len(examples))
+        importance, options = np.ones(len(examples)), options.for_borrowed()
     progress.step(0.3, "Training the parser")
     own = Examples(examples, importance, retagged)
+    exact = replace(recipe, settings=asdict(options))
     codebook, parser, prior = fit_parser(
-        recipe, own, first, lexicon, borrowed, progress.part(0.3, 1)
+        exact, own, first, lexicon, borrowed, progress.part(0.3, 1)
     )
     trees += automatic
     vocabulary = frozenset(word.form for tree in trees for word in tree.words)

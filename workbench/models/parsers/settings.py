@@ -45,6 +45,10 @@ class ParserSettings:
         "as your trees are.",
     )
 
+    def for_borrowed(self) -> Self:
+        """The settings of a borrowed stage, which is learnt once and so may take longer."""
+        return self
+
     def open_encoder(self) -> "Encoder | None":
         """The pretrained encoder that the tagger is to read, if any."""
         return None
@@ -79,12 +83,16 @@ class CommitteeSettings(ParserSettings):
     networks: int = setting(1, *_NETWORKS, low=1, high=8)
     network_epochs: int = setting(15, *_NETWORK_EPOCHS, low=1, high=100)
 
+    def for_borrowed(self) -> Self:
+        network = self.network_epochs
+        return replace(self, network_epochs=max(network, min(7 * network // 3, 35)))
+
     def stages(self) -> tuple[Self, Self]:
         # Only a network goes on gaining from the pool, and a long last stage would undo that.
-        linear, network = -(-self.epochs // 2), self.network_epochs
+        linear = -(-self.epochs // 2)
         return (
-            replace(self, epochs=linear, network_epochs=max(network, min(7 * network // 3, 35))),
-            replace(self, epochs=linear, network_epochs=-(-network // 3)),
+            replace(self.for_borrowed(), epochs=linear),
+            replace(self, epochs=linear, network_epochs=-(-self.network_epochs // 3)),
         )
 
 
