@@ -13,7 +13,8 @@ from workbench.project.project import Project
 from workbench.treebank import edits
 from workbench.treebank.edits.values import edges
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import AS_READ, UNRATED
+from workbench.treebank.sentence import AS_READ, UNRATED, pairs
+from workbench.treebank.validation import validate
 
 TYPED = [
     "a",
@@ -69,6 +70,9 @@ def random_edit(rng, sentence):
             (edits.set_feature, row, "Case", text),
             (edits.set_comments, "\n".join([*sentence.comments, text])),
             (edits.toggle_space, word),
+            (edits.mark_space, word, word + rng.randint(0, 2)),
+            (edits.mark_typo, word, rng.choice([text, f"{form[:1]} {form[1:]}"])),
+            (edits.mark_language, [word], rng.choice(["en", None])),
             (edits.split_word, word, rng.choice([[form[:1], form[1:]], [text, "b", "c"]])),
             (edits.merge_words, word),
             (edits.insert_word, place, text),
@@ -137,7 +141,7 @@ def test_random_edits_read_back_and_are_all_undone(tmp_path, trees, model, plus)
             else:
                 made[edit.__name__] += 1
                 check(before, correction.sentence)
-        assert len(made) == 21
+        assert len(made) == 24
         last = exported(project)
     with Project.open(tmp_path / "p.treebank") as project:
         while project.revision != imported:
@@ -146,3 +150,94 @@ def test_random_edits_read_back_and_are_all_undone(tmp_path, trees, model, plus)
         while project.redo():
             pass
         assert exported(project) == last
+
+
+SPOKEN = """\
+# newpar
+# sent_id = s1
+# parallel_id = demo/s1
+# speaker_id = A
+# sent_timecode = 0, 800
+# text = She won't go, he will.
+# text[deu] = Sie geht nicht, er schon.
+1 She she PRON _ PronType=Prs 4 nsubj 4:nsubj _
+2-3 won't _ _ _ _ _ _ _ _
+2 wo will AUX _ _ 4 aux 4:aux _
+3 n't not PART _ _ 4 advmod 4:advmod _
+4 go go VERB _ _ 0 root 0:root SpaceAfter=No
+5 , , PUNCT _ _ 7 punct 7.1:punct SpacesAfter=\\n
+6 he he PRON _ PronType=Prs 7 nsubj 7.1:nsubj _
+7 will will AUX _ _ 4 conj 7.1:aux SpaceAfter=No
+7.1 go go VERB _ _ _ _ 4:conj:and CopyOf=4
+8 . . PUNCT _ _ 4 punct 4:punct _
+"""
+#: What only a linguist can settle after an edit, and the Editor then lists. Any other error is
+#: the edit's own fault.
+LEFT_TO_DO = (
+    "no-tag", "unknown-upos", "rel-upos", "upos-rel", "leaf", "punct-", "right-to-left", "too-many",
+    "goeswith", "obl-should",
+)  # fmt: skip
+
+
+def spoken():
+    lines = [line if line[0] == "#" else line.replace(" ", "\t") for line in SPOKEN.splitlines()]
+    (sentence,) = conllu.loads("\n".join(lines))
+    for place, word in enumerate(sentence.words):
+        times = f"AlignBegin={place * 100}|AlignEnd={place * 100 + 100}"
+        word.misc = times if word.misc == "_" else f"{times}|{word.misc}"
+    return sentence
+
+
+def times(sentences):
+    miscs = [pairs(word.misc) for sentence in sentences for word in sentence.words]
+    return [int(misc[key]) for misc in miscs for key in ("AlignBegin", "AlignEnd") if key in misc]
+
+
+def test_a_valid_tree_stays_valid_or_says_what_is_left_to_do():
+    rng, made = random.Random(0), Counter()
+    assert validate(spoken()) == []
+    for _ in range(150):
+        parts = [spoken()]
+        for _ in range(5):
+            place = rng.randrange(len(parts))
+            before = parts[place]
+            word, other = (rng.randint(1, len(before.words)) for _ in range(2))
+            form = before.forms[word - 1]
+            edit, *arguments = rng.choice(
+                [
+                    (edits.split_sentence, word),
+                    (edits.merge_sentences, *parts[place + 1 :][:1]),
+                    (edits.attach, word, rng.choice([0, other])),
+                    (edits.split_word, word, rng.choice([[form[:1], form[1:]], ["a", "b"]])),
+                    (edits.merge_words, word),
+                    (edits.insert_word, word, "new"),
+                    (edits.delete_word, word),
+                    (edits.group_words, word, word + 1, "ab"),
+                    (edits.ungroup_words, word),
+                    (edits.toggle_space, word),
+                    (edits.add_empty_node, word),
+                    (edits.delete_empty_node, f"{word}.1"),
+                    (edits.mark_space, word, word),
+                    (edits.mark_typo, word, "right"),
+                    (edits.set_feature, word, "Case", "Nom,Acc"),
+                ]
+            )
+            try:
+                after = edit(before, *arguments) if arguments else ()
+            except WorkbenchError:
+                continue
+            if not after:
+                continue
+            made[edit.__name__] += 1
+            results, timed = list(after) if isinstance(after, tuple) else [after], times(parts)
+            parts[place : place + 1 + (edit is edits.merge_sentences)] = results
+            assert times(parts) == sorted(times(parts))
+            if edit is not edits.delete_word:
+                assert not timed or (times(parts)[0], times(parts)[-1]) == (timed[0], timed[-1])
+            for result in results:
+                keys = [line.partition("=")[0] for line in result.comments]
+                assert (len(set(keys)), result.comment("speaker_id")) == (len(keys), "A")
+                for problem in validate(result):
+                    explained = problem.code.startswith(LEFT_TO_DO) and problem.word_id
+                    assert explained or not problem.is_error, (edit, problem, conllu.dump(result))
+    assert len(made) == 15

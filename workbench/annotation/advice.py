@@ -85,7 +85,7 @@ def known_values(column: str, row: Word, habits: Habits, rules: Rules) -> dict[s
         allowed = rules.tags or [*used, *descriptions.TAGS]
         return {v: descriptions.TAGS.get(v, "") for v in [*used, *allowed] if v in allowed}
     if column == "DEPREL":
-        allowed = rules.relations or [*used, *descriptions.RELATIONS]
+        allowed = rules.relations or [*used, *rules.scheme_relations]
         return {v: descriptions.describe_relation(v) for v in [*used, *allowed] if v in allowed}
     known = dict.fromkeys(used, "")
     for name, feature in descriptions.FEATURES.items() if column == "FEATS" else ():
@@ -101,7 +101,7 @@ def ranked_relations(
     probabilities = advice.relations(head)
     ranked = [name for name in probabilities if name in known or not rules.relations]
     barred = root_relation(advice.sentence) if head else ""
-    if barred in descriptions.RELATIONS:  # The root may be mislabelled with one that others need.
+    if barred in rules.scheme_relations:  # The root may be mislabelled with one that others need.
         barred = "root"
     names = [name for name in dict.fromkeys([*ranked, *known]) if name != barred]
     return [(name, probabilities.get(name), known.get(name, "")) for name in names]

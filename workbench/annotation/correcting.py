@@ -242,11 +242,13 @@ class Correction:
         self.moved, self._corrected = moved_words(before, self.sentence), set()
         return change
 
-    def split(self, word: int, model: "Model | None" = None) -> Change:
-        """Begin a new sentence at `word`."""
-        halves = edits.split_sentence(self.sentence, word)
-        first, second = (self._edited(self._reparsed(half, model)) for half in halves)
-        return self._commit("Split sentence", first, added=[(first.id, second)])
+    def split(self, at: int | Sequence[int], model: "Model | None" = None) -> Change:
+        """Begin a new sentence at this word, or at each of these."""
+        parts = [self.sentence]
+        for word in sorted([at] if isinstance(at, int) else at, reverse=True):
+            parts[:1] = edits.split_sentence(parts[0], word)
+        first, *rest = (self._edited(self._reparsed(part, model)) for part in parts)
+        return self._commit("Split sentence", first, added=[(first.id, each) for each in rest])
 
     def merge_with_next(self, model: "Model | None" = None) -> Change:
         """Join the sentence that follows this one in the corpus."""

@@ -14,7 +14,8 @@ from workbench.progress import Progress
 from workbench.project.entry import Change, Entry, Filter, Status
 from workbench.project.project import Project
 from workbench.project.searching import Preview, apply_preview
-from workbench.treebank.provenance import copy_cells, is_made_up, open_tags
+from workbench.treebank.edits.typos import take_tags
+from workbench.treebank.provenance import is_made_up, open_tags
 from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
 
 if TYPE_CHECKING:
@@ -144,8 +145,7 @@ def retag_changed(model: "Model", before: Sentence, sentence: Sentence) -> None:
     if changed:
         (tagged,) = model.tag([sentence])
         for place in changed:
-            word = sentence.words[place]
-            copy_cells(tagged.words[place], word, open_tags(word))
+            take_tags(tagged.words[place], sentence.words[place])
 
 
 def _cells(word: Word) -> tuple[str, ...]:

@@ -1,17 +1,21 @@
 """A project's validation rules, and the problems of its trees."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.project.searching import matches
+from workbench.treebank.edits.repairs import repair_of
 from workbench.treebank.languages import language_code
 from workbench.treebank.search.query import compile_query, read_keys
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.validation import Problem, Rules, validate
+from workbench.wording import counted
 
 #: The problems of each sentence that was checked, by id, in corpus order.
 Findings = dict[int, list[Problem]]
@@ -26,6 +30,7 @@ def project_rules(project: Project) -> Rules:
         language,
         tuple(project.get("tags", ())),
         tuple(project.get("relations", ())),
+        project.get("scheme", "ud"),
     )
 
 
@@ -46,6 +51,39 @@ def check_project(
         progress.step(done / len(due), f"{done + 1:,} of {len(due):,}")
         found[entry.id] = validate(entry.sentence, rules)
     return {id: found[id] for id in ids if id in found}
+
+
+def repair_problems(
+    project: Project, listed: Iterable[tuple[int, Problem]], progress: Progress
+) -> int:
+    """Make the obvious repairs of these sentences' problems, as one step; return how many.
+
+    Nobody has looked at the trees, so each keeps its status and its cells their authors.
+    """
+    rules, revision = project_rules(project), project.revision
+    wanted: defaultdict[int, list[Problem]] = defaultdict(list)
+    for id, problem in listed:
+        wanted[id].append(problem)
+    changed, repaired = [], 0
+    for done, entry in enumerate(project.entries(Filter(ids=list(wanted)))):
+        progress.step(done / len(wanted), f"{done + 1:,} of {len(wanted):,}")
+        sentence = entry.sentence
+        for problem in wanted[entry.id]:
+            # An edit or an earlier repair may have dealt with it.
+            if (repair := repair_of(sentence, problem)) and any(
+                (each.code, each.word_id) == (problem.code, problem.word_id)
+                for each in validate(sentence, rules)
+            ):
+                sentence, repaired = repair.sentence, repaired + 1
+        if sentence is not entry.sentence:
+            for old, new in zip(entry.sentence.words, sentence.words, strict=True):
+                new.authors = old.authors
+            changed.append(replace(entry, sentence=sentence))
+    with project.transaction():
+        if project.revision != revision:
+            raise WorkbenchError("The corpus changed meanwhile, so nothing was repaired.")
+        project.commit(f"Repair {counted(repaired, 'problem')}", changed)
+    return repaired
 
 
 def labels_in_use(project: Project, progress: Progress) -> tuple[list[str], list[str]]:

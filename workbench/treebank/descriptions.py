@@ -1,6 +1,7 @@
 """UD's tags, relations, features and validation checks, in plain words."""
 
 import json
+import re
 from typing import NamedTuple
 
 from workbench.assets import asset
@@ -17,11 +18,28 @@ _ALL = json.loads(asset("resources/descriptions.json").read_bytes())
 TAGS: dict[str, str] = _ALL["tags"]
 #: The 37 universal relations and their commonest subtypes.
 RELATIONS: dict[str, str] = _ALL["relations"]
+_SHARED = (
+    "appos cc clf compound conj det discourse dislocated flat goeswith list orphan parataxis "
+    "punct reparandum root vocative"
+)
+#: The relations of Surface-Syntactic UD: its own, and those that it shares with UD.
+SUD_RELATIONS: dict[str, str] = _ALL["sud"] | {name: RELATIONS[name] for name in _SHARED.split()}
 FEATURES = {name: Feature(**feature) for name, feature in _ALL["features"].items()}
-#: By the validator's name for a check; `{word}`, `{upos}` and `{deprel}` are to be filled in.
+#: By the validator's name for a check; names in braces are to be filled in.
 PROBLEMS: dict[str, str] = _ALL["problems"]
 
 
 def describe_relation(relation: str) -> str:
     """An unlisted subtype is described by its main relation; an unknown relation by ""."""
-    return RELATIONS.get(relation) or RELATIONS.get(relation.partition(":")[0], "")
+    known = SUD_RELATIONS | RELATIONS
+    return known.get(relation) or known.get(main_relation(relation), "")
+
+
+def main_relation(relation: str) -> str:
+    """Without its subtype, and without what SUD adds after @, $ or /."""
+    return re.split("[:@$/]", relation)[0]
+
+
+def is_only_sud(relation: str) -> bool:
+    main = main_relation(relation)
+    return main in SUD_RELATIONS and (main not in RELATIONS or "@" in relation)

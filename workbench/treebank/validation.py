@@ -1,16 +1,24 @@
 """UD's own validator, with each finding explained and tied to its word."""
 
 import functools
+import re
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from workbench.errors import Fault, WorkbenchError
 from workbench.files import read_lines
 from workbench.progress import Progress
-from workbench.treebank.descriptions import PROBLEMS, TAGS
+from workbench.treebank.descriptions import (
+    PROBLEMS,
+    RELATIONS,
+    SUD_RELATIONS,
+    TAGS,
+    is_only_sud,
+    main_relation,
+)
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word
 from workbench.treebank.text.direction import is_rtl, isolate
@@ -20,21 +28,35 @@ from workbench.treebank.tree import in_cycles
 _ONE_AT_A_TIME = threading.Lock()
 
 #: Asked of a released file, but no fault of a tree that is being worked on.
-_FILE_CHECKS = {"missing-sent-id", "missing-text"}
+_FILE_CHECKS = {"missing-sent-id", "missing-text", "parallel-id-part", "parallel-id-alt"}
 _RELATION_LISTS = {"invalid-deprel", "unknown-udeprel", "unknown-deprel"}
 _ENHANCED_LISTS = {"invalid-edeprel", "unknown-eudeprel", "unknown-edeprel"}
 #: Checks that demand a relation, which a project's own set may not have.
 _DEMANDS = {"0-is-not-root": "root", "upos-rel-punct": "punct", "obl-should-be-nmod": "nmod"}
 _FAMILIES = ("right-to-left", "leaf")
+_FEATURE = re.compile(r"(?:Value (?P<value>\S+) .*?)?[Ff]eature (?P<name>\S+)")
+#: Checks that rest on UD's choice of content words as heads, which SUD does not share.
+_NOT_IN_SUD = re.compile(
+    r"(rel-upos|leaf|right-to-left)-(?!punct|goeswith).*|(too-many|fixed|orphan|flat|punct|obl)-.*"
+)
+#: What SUD adds to FEATS, or allows on more words than UD does.
+_SUD_FEATURES = ("Shared=", "Subject=", "ExtPos=")
+SCHEMES = {"ud": "UD", "sud": "SUD"}
 
 
 @dataclass(frozen=True)
 class Rules:
-    """What trees are checked against. Empty `tags` or `relations` mean UD's."""
+    """What trees are checked against. Empty `tags` or `relations` mean the scheme's."""
 
     language: str = ""
     tags: tuple[str, ...] = ()
     relations: tuple[str, ...] = ()
+    #: A key of `SCHEMES`.
+    scheme: str = "ud"
+
+    @property
+    def scheme_relations(self) -> dict[str, str]:
+        return SUD_RELATIONS if self.scheme == "sud" else RELATIONS
 
 
 UNIVERSAL = Rules()
@@ -68,11 +90,27 @@ def is_listed(language: str) -> bool:
         return language != "ud" and bool(_validator().data.is_known_language(language))
 
 
+def allows_space(language: str, form: str) -> bool:
+    """Whether UD lists such a word with a space for the language; with no list, a number."""
+    with _ONE_AT_A_TIME:
+        listed = _validator().data.get_tospace_for_language(language)
+    return bool(listed[1].fullmatch(form) if listed else re.fullmatch(r"[\d ,.]+", form))
+
+
 def validate(sentence: Sentence, rules: Rules = UNIVERSAL) -> list[Problem]:
     """The problems of one sentence, in word order. Safe in any thread."""
     from udtools.state import State
 
-    return [p for p in _problems(sentence, rules, State()) if p.code not in _FILE_CHECKS]
+    # UD asks for Typo, so a list that lacks it is no fault of the tree. A release still fails.
+    return [
+        replace(problem, is_error=False) if _is_about_typo(problem.detail) else problem
+        for problem in _problems(sentence, rules, State())
+        if problem.code not in _FILE_CHECKS
+    ]
+
+
+def _is_about_typo(detail: str) -> bool:
+    return bool(re.match("(Value Yes of f|F)eature Typo is not (permitted|documented)", detail))
 
 
 def validate_file(path: Path, rules: Rules, encoding: str, progress: Progress) -> list[Problem]:
@@ -114,11 +152,15 @@ def _problems(sentence: Sentence, rules: Rules, state: Any) -> list[Problem]:
         elif incident.testid.endswith(("sent-id", "-text", "newdoc", "newpar", "extra-chars")):
             name = ""
         if _applies(incident.testid, word, rules):
-            problems.append(_explain(incident, _word_id(name), word))
+            problems.append(_explain(incident, _word_id(name), word, _head(sentence, word)))
     if failure and not any(p.is_error and p.code not in _FILE_CHECKS for p in problems):
         message = PROBLEMS["unchecked"]
         problems.append(Problem(None, message, "unchecked", detail=failure, line=sentence.line))
     return sorted(dict.fromkeys(problems), key=lambda problem: problem.word_id or 0)
+
+
+def _head(sentence: Sentence, word: Word) -> Word | None:
+    return sentence.words[word.head - 1] if word.head else None
 
 
 def _first_row(sentence: Sentence) -> int:
@@ -139,6 +181,10 @@ def _run_checks(sentence: Sentence, rules: Rules, state: Any) -> str:
             word.upos = "X"
         if word.deprel == EMPTY:
             word.deprel = "dep" if word.head else "root"
+        if rules.scheme == "sud":
+            word.deprel = main_relation(word.deprel) or "dep"
+            kept = [item for item in word.feats.split("|") if not item.startswith(_SUD_FEATURES)]
+            word.feats = "|".join(kept) or EMPTY
     lines = conllu.dump(sentence, COLUMNS).split("\n")[:-1]
     state.current_line = max(sentence.line, 1) + len(lines) - 1
     listed = is_listed(rules.language)
@@ -163,7 +209,10 @@ def _misplaced_word(sentence: Sentence, code: str) -> int | None:
 def _applies(code: str, word: Word, rules: Rules) -> bool:
     if "upos" in code and word.upos not in TAGS:
         return code == "unknown-upos" and not rules.tags
-    if rules.relations and code in _RELATION_LISTS | _ENHANCED_LISTS:
+    is_sud = rules.scheme == "sud"
+    if is_sud and _NOT_IN_SUD.fullmatch(code):
+        return False
+    if (rules.relations or is_sud) and code in _RELATION_LISTS | _ENHANCED_LISTS:
         return False
     return not (rules.relations and code in _DEMANDS and _DEMANDS[code] not in rules.relations)
 
@@ -178,21 +227,44 @@ def _word_problems(rules: Rules, rows: dict[int, tuple[str, Word]]) -> Iterator[
             "no-relation": word.head is not None and word.deprel == EMPTY,
             "no-tag": word.upos == EMPTY,
             "unlisted-relation": rules.relations and word.deprel not in (EMPTY, *rules.relations),
+            "unknown-sud-relation": rules.scheme == "sud"
+            and not rules.relations
+            and main_relation(word.deprel) not in (EMPTY, *SUD_RELATIONS),
             "unlisted-tag": rules.tags and word.upos not in (EMPTY, *rules.tags),
         }
         for code in filter(failed.get, failed):
             yield Problem(int(name), _message(code, word), code, line=line)
 
 
-def _message(code: str, word: Word) -> str:
-    """The explanation of a check, or "" if there is none."""
-    template = PROBLEMS.get(next(filter(code.startswith, _FAMILIES), code), "")
+def _named(word: Word | None) -> str:
+    if not (word and word.form):
+        return "a word"
     # Isolated, or a right-to-left first word would turn the whole message round.
-    named = f"“{isolate(word.form) if is_rtl(word.form) else word.form}”" if word.form else "a word"
-    return template.format(word=named, upos=word.upos, deprel=word.deprel)
+    return f"“{isolate(word.form) if is_rtl(word.form) else word.form}”"
 
 
-def _explain(incident: Any, word_id: int | None, word: Word) -> Problem:
-    explained = _message(incident.testid, word)
+def _message(code: str, word: Word, head: Word | None = None, detail: str = "") -> str:
+    """The explanation of a check, or "" if there is none. `detail` is the validator's wording."""
+    if _is_about_typo(detail):
+        code = "typo-not-listed"
+    elif code in _RELATION_LISTS and is_only_sud(word.deprel):
+        code = "only-sud"
+    template = PROBLEMS.get(code) or PROBLEMS.get(next(filter(code.startswith, _FAMILIES), ""), "")
+    found = _FEATURE.match(detail)
+    feature = (
+        f"{found['name']}={found['value'] or word.features.get(found['name'])}" if found else ""
+    )
+    return template.format(
+        word=_named(word),
+        upos=word.upos,
+        deprel=word.deprel,
+        head=_named(head),
+        head_deprel=head and head.deprel,
+        feature=feature,
+    )
+
+
+def _explain(incident: Any, word_id: int | None, word: Word, head: Word | None = None) -> Problem:
+    explained = _message(incident.testid, word, head, incident.message)
     message, detail = (explained, incident.message) if explained else (incident.message, "")
     return Problem(word_id, message, incident.testid, incident.is_error(), detail, incident.lineno)

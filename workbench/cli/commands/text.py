@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import asdict
 from itertools import chain, cycle
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -88,6 +88,9 @@ def validate(
     lang: Annotated[
         str, typer.Option(metavar="CODE", help="Also apply UD's rules for this language.")
     ] = "",
+    scheme: Annotated[
+        Literal["ud", "sud"], typer.Option(case_sensitive=False, help="The annotation scheme.")
+    ] = "ud",
     as_json: common.AsJson = False,
     encoding: common.Encoding = "utf-8",
 ) -> None:
@@ -97,7 +100,7 @@ def validate(
     from workbench.treebank.validation import Rules, is_listed, validate_file
 
     check_input(file)
-    rules = Rules(lang.strip().lower())
+    rules = Rules(lang.strip().lower(), scheme=scheme)
     if lang and not is_listed(rules.language):
         common.say(f"UD lists no language {lang!r}, so only the universal checks (level 3) apply.")
     with common.show_progress(kernels=False) as progress:

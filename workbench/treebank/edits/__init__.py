@@ -7,6 +7,7 @@ that may also be a multiword token or an empty node is named by the text of its 
 from workbench.treebank.edits.arcs import attach, confirm, detach, relabel, unlock, with_arcs
 from workbench.treebank.edits.fields import set_comments, set_feature, set_field, toggle_space
 from workbench.treebank.edits.nodes import add_edge, add_empty_node, delete_empty_node, remove_edge
+from workbench.treebank.edits.noisy import mark_language, mark_space, mark_typo
 from workbench.treebank.edits.sentences import merge_sentences, split_sentence
 from workbench.treebank.edits.words import (
     delete_word,

@@ -1,10 +1,12 @@
 """Changing heads and relations. No change here adds a cycle or a second root."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from workbench.errors import WorkbenchError
 from workbench.treebank import provenance
-from workbench.treebank.edits.enhanced import follow_markers, is_enhanced, move_arc
+from workbench.treebank.edits.enhanced import follow_markers, is_enhanced, keep_connected, move_arc
+from workbench.treebank.edits.typos import is_piece, take_tags
 from workbench.treebank.edits.values import cell, word_at
 from workbench.treebank.provenance import UNSPECIFIED
 from workbench.treebank.sentence import ARC, EMPTY, ROOT, Author, Cell, Sentence, Word
@@ -89,8 +91,10 @@ def with_arcs(sentence: Sentence, parsed: Sentence) -> Sentence:
     """The sentence with a model's parse in the cells that a model may change."""
     edited, enhanced = sentence.copy(), is_enhanced(sentence)
     for word, guess in zip(edited.words, parsed.words, strict=True):
-        provenance.copy_cells(guess, word, provenance.open_tags(word))
+        take_tags(guess, word)
         if not provenance.is_held(word):
+            if guess.head and is_piece(piece := sentence.words[guess.head - 1]) and piece.head:
+                guess = replace(guess, head=piece.head)
             move_arc(word, guess.head, guess.deprel, enhanced)
             provenance.copy_cells(guess, word, ARC)
     return _followed(sentence, edited)
@@ -98,6 +102,7 @@ def with_arcs(sentence: Sentence, parsed: Sentence) -> Sentence:
 
 def _followed(before: Sentence, after: Sentence) -> Sentence:
     follow_markers(before, after, zip(before.words, after.words, strict=True))
+    keep_connected(before, after)
     return after
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from workbench.errors import FileFaults, WorkbenchError
 from workbench.files import MAX_LINE
-from workbench.treebank.edits.enhanced import follow_markers
+from workbench.treebank.edits.enhanced import follow_markers, keep_connected
 from workbench.treebank.edits.values import deps_of, edges, items, joined
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import (
@@ -90,7 +90,9 @@ class Draft:
         for other in self.nodes:
             if other.head is node:
                 other.head = None if heir is other else heir
-            moved = [(heir if head is node else head, name) for head, name in other.edges]
+            # Only a root may hang from the top.
+            new = None if heir is TOP else heir
+            moved = [(new if head is node else head, name) for head, name in other.edges]
             other.edges = [(head, name) for head, name in moved if head and head is not other]
 
     def sentence(self) -> Sentence:
@@ -114,6 +116,7 @@ class Draft:
                 copy_of = f"CopyOf={names.get(node.copy_of, -1)}"
                 row.misc = joined(copy_of if i[:7] == "CopyOf=" else i for i in items(row.misc))
         follow_markers(self.source, built, self._kin)
+        keep_connected(self.source, built)
         return finished(self.source, built)
 
     def _place_rows(self, built: Sentence) -> dict[Node, str]:

@@ -1,9 +1,12 @@
 """Keeping DEPS in step with the basic tree, and with the words that its relations name."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from workbench.treebank.edits.values import deps_of, edges
-from workbench.treebank.sentence import EMPTY, Sentence, Word
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
+from workbench.treebank.tree import depths
 
 _MARKERS = ("case", "mark", "cc")
 
@@ -29,6 +32,41 @@ def move_arc(word: Word, head: int | None, relation: str, enhanced: bool) -> Non
 
 def is_enhanced(sentence: Sentence) -> bool:
     return any(word.deps != EMPTY for word in sentence.words)
+
+
+def _unreached(sentence: Sentence) -> dict[str, Word]:
+    """The words and empty nodes to which no enhanced path leads from the root."""
+    rows = {name: row for name, row in conllu.rows_of(sentence) if "-" not in name}
+    below = defaultdict(list)
+    for name, row in rows.items():
+        for head, _ in edges(row.deps):
+            below[head].append(name)
+    waiting = ["0"]
+    while waiting:
+        waiting += [name for name in below[waiting.pop()] if rows.pop(name, None)]
+    return rows
+
+
+def reconnect(sentence: Sentence) -> None:
+    """Give, in place, what the enhanced graph does not reach its basic arc, from the top down.
+
+    An empty node has none, and hangs from the top word.
+    """
+    lost, heads = _unreached(sentence), sentence.heads
+    levels = {str(n): depth for n, depth in enumerate(depths(heads), 1) if depth is not None}
+    for name in [*sorted(levels, key=levels.__getitem__), *(n for n in lost if "." in n)]:
+        if levels and (row := lost.get(name)) and (row.deprel != EMPTY or "." in name):
+            edge = (
+                (str(heads.index(ROOT) + 1), "dep") if "." in name else (str(row.head), row.deprel)
+            )
+            row.deps = deps_of([*edges(row.deps), edge])
+            lost = _unreached(sentence)
+
+
+def keep_connected(before: Sentence, after: Sentence) -> None:
+    """An edit leaves a whole enhanced graph whole."""
+    if is_enhanced(before) and not _unreached(before):
+        reconnect(after)
 
 
 def fits_tree(sentence: Sentence, before: Iterable[tuple[int | None, str]]) -> bool:

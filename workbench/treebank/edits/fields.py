@@ -5,6 +5,7 @@ from workbench.treebank.edits import arcs
 from workbench.treebank.edits.draft import Draft, finished
 from workbench.treebank.edits.enhanced import follow_markers
 from workbench.treebank.edits.nodes import check_edge
+from workbench.treebank.edits.typos import is_misspelt
 from workbench.treebank.edits.values import (
     cell,
     deps_of,
@@ -14,6 +15,7 @@ from workbench.treebank.edits.values import (
     one_line,
     row_named,
     set_space,
+    sorted_features,
 )
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import COLUMNS, EMPTY, FIELDS, Author, Cell, Sentence, pairs
@@ -44,6 +46,9 @@ def set_field(sentence: Sentence, row: int | str, column: str, text: str) -> Sen
         setattr(target, column.lower(), value)
     if name.isdecimal() and column in COLUMNS and column.lower() in FIELDS:
         target.credit([Cell(FIELDS.index(column.lower()))], Author.PERSON)
+        if column == "UPOS" and is_misspelt(target):  # A re-parse alone would leave these.
+            guessed = [c for c in (Cell.XPOS, Cell.FEATS) if target.authors[c] == Author.MODEL]
+            target.credit(guessed, Author.EDIT)
         follow_markers(sentence, edited, zip(sentence.words, edited.words, strict=True))
     return finished(sentence, edited)
 
@@ -64,11 +69,9 @@ def _set_head(sentence: Sentence, word: int, value: str) -> Sentence:
 
 
 def _features(value: str) -> str:
-    from conllu.serializer import serialize_field
-
     if not all(pairs(item) for item in items(value)):
         raise WorkbenchError("Write features as Name=Value, with | between them.")
-    return serialize_field(dict(sorted(pairs(value).items(), key=lambda pair: pair[0].lower())))
+    return sorted_features(value)
 
 
 def set_feature(sentence: Sentence, row: int | str, name: str, value: str | None) -> Sentence:

@@ -2,11 +2,12 @@
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits.arcs import root_relation
+from workbench.treebank.edits.comments import divide_comments, merged_comments
 from workbench.treebank.edits.draft import TOP, Draft, Node
+from workbench.treebank.edits.enhanced import keep_connected
+from workbench.treebank.edits.values import set_misc, take_misc
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, Author, Cell, Sentence
-
-_ONCE_A_SENTENCE = ("sent_id", "text", conllu.DECLARATION)
 
 
 def split_sentence(sentence: Sentence, word: int) -> tuple[Sentence, Sentence]:
@@ -19,16 +20,15 @@ def split_sentence(sentence: Sentence, word: int) -> tuple[Sentence, Sentence]:
         raise WorkbenchError("A sentence cannot be split inside a multiword token.")
     place = first.nodes.index(start)
     del first.nodes[place:], second.nodes[:place]
-    second.comments = []
-    if name := sentence.comment("sent_id"):
-        second.comments.append(f"# sent_id = {name}-{word}")
-    if sentence.comment("text") is not None:
-        second.comments.append("# text = ")
     for half in (first, second):
         _join_orphans(half, root_relation(sentence))
     for node in (first.words[-1], second.words[0]):
         node.row.credit([Cell.SPLIT], Author.PERSON)
-    return first.sentence(), second.sentence()
+    new_paragraph = take_misc(second.words[0].written, ["NewPar"])
+    halves = first.sentence(), second.sentence()
+    divide_comments(sentence, *halves)
+    halves[1].comments[:0] = ["# newpar"] * bool(new_paragraph)
+    return halves
 
 
 def _join_orphans(half: Draft, relation: str) -> None:
@@ -42,6 +42,10 @@ def _join_orphans(half: Draft, relation: str) -> None:
         root.hang(TOP, relation)
     for node in orphans:
         node.hang(root, node.row.deprel)
+    # An elided predicate that lost its head is the enhanced root of its half.
+    for node in half.nodes:
+        if node.empty and node.edges and all(head not in half.nodes for head, _ in node.edges):
+            node.edges = [(TOP, relation)]
 
 
 def _weight(node: Node, words: list[Node]) -> tuple[bool, int]:
@@ -63,18 +67,9 @@ def merge_sentences(first: Sentence, second: Sentence) -> Sentence:
         if root and node.head is TOP:
             node.hang(root, "parataxis")
     draft.nodes += tail.nodes
-    draft.comments = _merged_comments(first, second)
-    return draft.sentence()
-
-
-def _merged_comments(first: Sentence, second: Sentence) -> list[str]:
-    """Translations and transliterations run on; other comments are all kept."""
-    merged = Sentence([], list(first.comments))
-    for line in second.comments:
-        key, _, value = (part.strip() for part in line[1:].partition("="))
-        before = merged.comment(key)
-        if before is not None and key.startswith(("text_", "translit")):
-            merged.set_comment(key, f"{before} {value}".strip())
-        elif key not in _ONCE_A_SENTENCE and line not in merged.comments:
-            merged.comments.append(line)
-    return merged.comments
+    draft.comments = merged_comments(first, second)
+    if any(line[1:].split()[:1] == ["newpar"] for line in second.comments):
+        set_misc(tail.words[0].written, "NewPar", "Yes")
+    merged = draft.sentence()
+    keep_connected(second, merged)
+    return merged

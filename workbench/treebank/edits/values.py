@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.io import conllu
@@ -11,6 +11,8 @@ from workbench.treebank.sentence import EMPTY, Sentence, Word
 MAX_CELL = 5_000
 #: An enhanced dependency: the ID of its head, and its relation.
 Edge = tuple[str, str]
+#: The items of MISC about what follows a token.
+SPACING = ("SpaceAfter", "SpacesAfter", "CorrectSpaceAfter")
 
 _BREAKS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029]+")
 _DISPLAY_ONLY = re.compile(r"[\u2066-\u2069\ufeff\ud800-\udfff]")
@@ -60,8 +62,42 @@ def deps_of(found: Iterable[Edge]) -> str:
 
 def set_space(row: Word, space: bool) -> None:
     if row.space_after != space:
-        kept = [i for i in items(row.misc) if not i.startswith(("SpaceAfter=", "SpacesAfter="))]
-        row.misc = joined(kept if space else [*kept, "SpaceAfter=No"])
+        take_misc(row, SPACING)
+        set_misc(row, "SpaceAfter", None if space else "No")
+
+
+def set_misc(row: Word, key: str, value: str | None) -> None:
+    """Set one item of MISC, or remove it with None."""
+    new, old = f"{key}={value}", items(row.misc)
+    if value is None or new not in old:
+        kept = [item for item in old if item.partition("=")[0] != key]
+        row.misc = joined(kept if value is None else [*kept, new])
+
+
+def take_misc(row: Word, keys: Collection[str]) -> list[str]:
+    """Remove these items from MISC, and return them."""
+    taken = [item for item in items(row.misc) if item.partition("=")[0] in keys]
+    row.misc = joined(item for item in items(row.misc) if item not in taken)
+    return taken
+
+
+def move_misc(source: Word, target: Word, keys: Collection[str]) -> None:
+    """Give `target` these items of `source` in place of its own."""
+    if source is not target:
+        take_misc(target, keys)
+        target.misc = joined(items(target.misc) + take_misc(source, keys))
+
+
+def sorted_features(feats: str) -> str:
+    """FEATS with names and values in UD's order, each once."""
+    values: dict[str, set[str]] = {}
+    for name, _, value in (item.partition("=") for item in items(feats)):
+        values.setdefault(name, set()).update(filter(None, value.split(",")))
+    written = (
+        f"{name}={','.join(sorted(each, key=str.lower))}" if each else name
+        for name, each in values.items()
+    )
+    return joined(sorted(written, key=str.lower))
 
 
 def blank_row(sentence: Sentence, form: str) -> Word:

@@ -4,10 +4,24 @@ from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits.draft import TOP, Draft, Node
-from workbench.treebank.edits.values import blank_row, cell, items, joined, set_space
+from workbench.treebank.edits.values import (
+    SPACING,
+    blank_row,
+    cell,
+    items,
+    joined,
+    move_misc,
+    set_misc,
+    set_space,
+    take_misc,
+)
 from workbench.treebank.provenance import UNSPECIFIED
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word, pairs
 from workbench.treebank.tree import heads_above
+
+#: The items of MISC about where a word begins, and where it ends.
+_BEGINNING = ("AlignBegin", "SpacesBefore", "NewPar")
+_ENDING = ("AlignEnd", *SPACING)
 
 
 def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
@@ -20,7 +34,7 @@ def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
         raise WorkbenchError("Put a space where the word should be split.")
     draft = Draft(sentence)
     node = draft.node(word)
-    whole, space = node.row.form, node.row.space_after
+    whole = node.row.form
     spaces = _spaces_between(whole, forms)
     if spaces is None and not node.token:
         _group(sentence, [node], whole)
@@ -28,8 +42,9 @@ def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
     _respell(node.row, forms[0])
     for piece in pieces:
         piece.token = node.token
+    move_misc(node.row, pieces[-1].row, _ENDING)
     if spaces is not None and not node.token:
-        for piece, after in zip(pieces, [*spaces, space], strict=True):
+        for piece, after in zip(pieces, spaces, strict=False):
             set_space(piece.row, after)
     place = draft.nodes.index(node)
     draft.nodes[place : place + 1] = pieces
@@ -81,12 +96,16 @@ def merge_words(sentence: Sentence, word: int) -> Sentence:
     depths = [len(heads_above(sentence.heads, each)) for each in (word, word + 1)]
     kept, lost = (second, first) if depths[1] < depths[0] else (first, second)
     gap = " " if first.row.space_after and not first.token else ""
-    form, space = cell("FORM", first.row.form + gap + second.row.form), second.row.space_after
-    _respell(kept.row, form)
+    _respell(kept.row, cell("FORM", first.row.form + gap + second.row.form))
+    take_misc(first.row, _ENDING)
+    take_misc(second.row, _BEGINNING)
+    left, right = pairs(first.row.misc), pairs(second.row.misc)
+    for key, between in (("Translit", gap), ("Gloss", ".")):
+        if key in left and key in right:
+            set_misc(kept.row, key, left[key] + between + right[key])
     known = pairs(kept.row.misc)
     more = [item for item in items(lost.row.misc) if item.partition("=")[0] not in known]
     kept.row.misc = joined(dict.fromkeys(items(kept.row.misc) + more))
-    set_space(kept.row, space)
     draft.remove(lost, kept)
     if kept.token and draft.members(kept.token) == [kept]:
         kept.row.form = kept.token.form
@@ -102,8 +121,7 @@ def insert_word(sentence: Sentence, after: int, form: str) -> Sentence:
     if after and neighbour in draft.members(neighbour.token)[:-1]:
         node.token = neighbour.token
     elif after:
-        set_space(node.row, neighbour.written.space_after)
-        set_space(neighbour.written, True)
+        move_misc(neighbour.written, node.row, SPACING)
     draft.nodes.insert(draft.nodes.index(neighbour) + bool(after), node)
     return draft.sentence()
 
@@ -144,10 +162,10 @@ def group_words(sentence: Sentence, first: int, last: int, form: str = "") -> Se
 
 def _group(sentence: Sentence, members: list[Node], form: str) -> None:
     token = blank_row(sentence, form)
-    set_space(token, members[-1].written.space_after)
+    move_misc(members[-1].written, token, SPACING)
     for node in members:
         node.token = token
-        set_space(node.row, True)
+        take_misc(node.row, SPACING)
         node.row.credit([Cell.SPLIT], Author.PERSON)
 
 
@@ -167,4 +185,5 @@ def _ungroup(members: list[Node]) -> None:
     for node in members:
         node.token = None
         node.row.credit([Cell.SPLIT], Author.PERSON)
-        set_space(node.row, token.space_after if node is members[-1] else apart)
+        set_space(node.row, apart)
+    move_misc(token, members[-1].row, SPACING)

@@ -1,0 +1,68 @@
+"""Noisy posts in the Editor: tagging a word by its right spelling, and finding sentence breaks."""
+
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from workbench.treebank import edits, provenance
+from workbench.treebank.edits.noisy import pieces
+from workbench.treebank.edits.typos import GOES_WITH, is_misspelt, set_typo, take_tags
+from workbench.treebank.io.posts import split_sentences
+from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.validation import Rules, allows_space
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+
+def tagged_as(model: "Model | None", sentence: Sentence, word: int, spelling: str = "") -> Sentence:
+    """Predict a misspelt word's open tags from the `spelling` typed, or from its pieces joined."""
+    span, edited = pieces(sentence, word), sentence.copy()
+    row = edited.words[span[0] - 1]
+    if model and is_misspelt(row) and provenance.open_tags(row):
+        words = [each.copy() for each in sentence.words]
+        del words[span[0] : span[-1]]
+        for each in words:
+            each.head = None
+        whole = words[span[0] - 1]
+        whole.form = spelling.strip() or "".join(sentence.forms[span[0] - 1 : span[-1]])
+        set_typo(whole, False)
+        take_tags(model.tag([Sentence(words)])[0].words[span[0] - 1], row)
+    return edited
+
+
+def merged(sentence: Sentence, first: int, last: int, rules: Rules) -> Sentence:
+    """Merge words. Over a space that UD allows in no such word, they become `goeswith` pieces."""
+    edited = sentence
+    for _ in range(last - first):
+        edited = edits.merge_words(edited, first)
+    form = edited.words[first - 1].form
+    has_relation = not rules.relations or GOES_WITH in rules.relations
+    if " " in form and has_relation and not allows_space(rules.language, form):
+        return edits.mark_space(sentence, first, last)
+    return edited
+
+
+def sentence_starts(sentence: Sentence) -> list[int]:
+    """The words at which a further sentence seems to begin.
+
+    Emoji, links, mentions and hashtags alone make no sentence.
+    """
+    inside = {n for t in sentence.multiword_tokens for n in range(t.first + 1, t.last + 1)}
+    ids = [n for n in range(1, len(sentence.words) + 1) if n not in inside]
+    offsets = accumulate((_length(token.form) for token in sentence.tokens), initial=0)
+    word_at = dict(zip(offsets, ids, strict=False))
+    ends = accumulate(map(_length, split_sentences(sentence.spelled)))
+    starts, previous = [], 1
+    for start in (word_at[end] for end in ends if end in word_at):
+        before, after = sentence.words[previous - 1 : start - 1], sentence.words[start - 1 :]
+        if any(map(_is_plain, before)) and any(map(_is_plain, after)):
+            starts.append(previous := start)
+    return starts
+
+
+def _length(text: str) -> int:
+    return len("".join(text.split()))
+
+
+def _is_plain(word: Word) -> bool:
+    return word.form[:1].isalpha() and "/" not in word.form

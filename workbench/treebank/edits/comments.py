@@ -1,0 +1,97 @@
+"""What becomes of a sentence's comments when it is split, or merged with another."""
+
+import re
+
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import Sentence, pairs
+
+#: Renderings of the text, which run on when sentences are merged.
+_RENDERING = re.compile(r"text[_\[].*|.*_text|translit.*|gloss.*")
+#: Those of them that have an item for each token.
+_BY_TOKEN = ("translit", "gloss", "phonetic_text")
+#: What begins at a sentence, and so does not begin again at its second half.
+_OPENING = ("newdoc", "newpar", "meta::", "workbench_", conllu.DECLARATION)
+_PARALLEL = re.compile(r"([^/]+/[^/]+?)(?:/(alt\d+)?(part\d+)?)?")
+_TIMES = "sent_timecode"
+_SPAN = re.compile(r"([\d.]+), *([\d.]+)")
+
+
+def _key(line: str) -> str:
+    return line[1:].partition("=")[0].strip()
+
+
+def _value(line: str) -> str:
+    return line.partition("=")[2].strip()
+
+
+def divide_comments(whole: Sentence, first: Sentence, second: Sentence) -> None:
+    """Give, in place, each half its share. Both keep the speaker, the sound and the like."""
+    second.comments = [
+        line
+        for line in whole.comments
+        if "=" in line and not (_key(line).startswith(_OPENING) or _RENDERING.fullmatch(_key(line)))
+    ]
+    if name := whole.comment("sent_id"):
+        second.set_comment("sent_id", f"{name}-{len(first.words) + 1}")
+    if whole.comment("text") is not None:
+        second.set_comment("text", second.spelled)
+    for key in map(_key, whole.comments):
+        parts, count = (whole.comment(key) or "").split(), len(first.tokens)
+        if key.startswith(_BY_TOKEN) and len(parts) == len(whole.tokens):
+            first.set_comment(key, " ".join(parts[:count]))
+            second.set_comment(key, " ".join(parts[count:]))
+    second.set_comment("parallel_id", None)
+    if (parallel := _PARALLEL.fullmatch(whole.comment("parallel_id") or "")) and not parallel[3]:
+        for number, half in enumerate((first, second), 1):
+            half.set_comment("parallel_id", f"{parallel[1]}/{parallel[2] or ''}part{number}")
+    if span := _SPAN.fullmatch(whole.comment(_TIMES) or ""):
+        end = pairs(first.words[-1].misc).get("AlignEnd")
+        begin = pairs(second.words[0].misc).get("AlignBegin")
+        first.set_comment(_TIMES, f"{span[1]}, {end or begin or span[2]}")
+        second.set_comment(_TIMES, f"{begin or end or span[1]}, {span[2]}")
+
+
+def undivided(before: Sentence, first: Sentence) -> list[str]:
+    """The comments of a first half that still cover the whole, for the user to divide."""
+    return [
+        key
+        for key in map(_key, first.comments)
+        if (_RENDERING.fullmatch(key) or key == _TIMES)
+        and first.comment(key)
+        and first.comment(key) == before.comment(key)
+    ]
+
+
+def merged_comments(first: Sentence, second: Sentence) -> list[str]:
+    """No key is doubled, and no value is lost but the second's `sent_id`."""
+    merged = Sentence([], list(first.comments))
+    for line in second.comments:
+        key, value = _key(line), _value(line)
+        before = merged.comment(key)
+        if key in ("sent_id", "text", "newpar", conllu.DECLARATION):
+            continue
+        if before is not None and _RENDERING.fullmatch(key):
+            merged.set_comment(key, f"{before} {value}".strip())
+        elif line in merged.comments or before == value:
+            continue
+        elif key == "parallel_id" and (whole := _of_both_parts(before or "", value)):
+            merged.set_comment(key, whole)
+        elif key.startswith(("newdoc", "newpar")) or (key == "parallel_id" and before):
+            # UD allows one of each, and what began at the second does not begin at the first.
+            merged.comments.append(f"# merged_{line[1:].strip()}")
+        elif before is None or "=" not in line:
+            merged.comments.append(line)
+        elif (
+            key == _TIMES and (start := _SPAN.fullmatch(before)) and (end := _SPAN.fullmatch(value))
+        ):
+            merged.set_comment(key, f"{start[1]}, {end[2]}")
+        elif key.startswith("json_"):
+            merged.comments.append(f"# merged_{line[1:].strip()}")
+        else:
+            merged.set_comment(key, ", ".join(dict.fromkeys(f"{before}, {value}".split(", "))))
+    return merged.comments
+
+
+def _of_both_parts(first: str, second: str) -> str | None:
+    stem = first.removesuffix("part1")
+    return stem.removesuffix("/") if second == f"{stem}part2" else None
