@@ -202,7 +202,7 @@ def test_tags_features_and_words_are_edited_by_keys(user):
     user.type("Foreign=Yes")
     user.press("Escape", "Right", "S")
     user.type("real ly")
-    user.press("Shift+Right", "G", "Return", "End", "Delete", "I")
+    user.press("Shift+Right", "Shift+G", "Return", "End", "Delete", "I")
     user.type("!")
     user.press("O")
     user.type("is")
@@ -249,6 +249,7 @@ def test_problems_point_at_their_word_and_follow_the_projects_sets(by_hand):
     by_hand.open(by_hand.project.ids(Filter(Split.TRAIN)), word=2)
     by_hand.press("T")
     by_hand.type("ISM")
+    by_hand.press(str(len(by_hand.panel.picker.shown)))
     by_hand.rest()
     by_hand.press("Home", "P")
     assert by_hand.state.word == 2

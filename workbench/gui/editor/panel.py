@@ -1,6 +1,6 @@
 """The Editor panel."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -19,12 +19,13 @@ from workbench.gui.editor.views.context import ContextTab
 from workbench.gui.editor.views.ending import QueueEnd
 from workbench.gui.editor.views.examples import ExamplesTab
 from workbench.gui.editor.views.headers import QueueBar, SentenceBar
+from workbench.gui.editor.views.offers import Offers
 from workbench.gui.editor.views.table import WordTable
 from workbench.gui.editor.views.word_card import WordCard
 from workbench.gui.jobs import timer
 from workbench.gui.panel import MARGINS, SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, column_in, label, named, split_vertically, stacked
+from workbench.gui.widgets import Card, column_in, label, named, row, split_vertically, stacked
 
 _KEYS = (
     "N least sure word  ·  J jump  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  "
@@ -52,6 +53,7 @@ class EditorPanel(Panel):
         self.queue_bar = QueueBar(state, self.menu)
         self.sentence_bar = SentenceBar(state, self.menu)
         self.hint = label(role="hint")
+        self.offers = Offers(state, self.menu)
         self.card = WordCard(state)
         self.table = WordTable(state)
         self.examples, self.problems = ExamplesTab(state), tabs.ProblemsTab(state)
@@ -94,7 +96,12 @@ class EditorPanel(Panel):
         tree = Card()
         tree.body.setContentsMargins(12, 5, 12, 5)
         tree.body.setSpacing(2)
-        tree.body.add(self.sentence_bar, self.canvas, self.hint, grow=self.canvas)
+        tree.body.add(
+            self.sentence_bar,
+            self.canvas,
+            row(self.hint, self.offers, grow=self.hint),
+            grow=self.canvas,
+        )
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         below = QSplitter()
         below.addWidget(self.card)
@@ -124,7 +131,13 @@ class EditorPanel(Panel):
             lambda point: self.menu.menu.popup(canvas.mapToGlobal(point))
         )
         self.card.head_chosen.connect(corrections.attach)
+        # Queued, since the table takes the keys back as its cell closes.
+        self.table.unknown_label.connect(self._question, Qt.ConnectionType.QueuedConnection)
         self.picker.closed.connect(self._picker_closed)
+
+    def _question(self, column: str, value: str, store: Callable[[str], object]) -> None:
+        if self.state.is_open:
+            self.menu.corrections.question(column, value, store)
 
     def commands(self) -> list[QAction]:
         return self.menu.menu.actions()

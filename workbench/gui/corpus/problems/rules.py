@@ -5,15 +5,15 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from workbench.gui.dialogs.base import Dialog, form
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
-from workbench.gui.widgets import button, label, named, row
+from workbench.gui.widgets import button, combo, label, named, row
 from workbench.gui.widgets.language import LanguageField
 from workbench.project.checking import labels_in_use, project_rules, set_project_rules
-from workbench.treebank.validation import Rules, is_listed
+from workbench.treebank.validation import SCHEMES, Rules, is_listed
 
 
 def _names_box(name: str, names: tuple[str, ...]) -> QPlainTextEdit:
     box = named(QPlainTextEdit(" ".join(names), tabChangesFocus=True), name)
-    box.setPlaceholderText("Empty: UD's. Or list your own, separated by spaces.")
+    box.setPlaceholderText("Empty: the scheme's. Or list your own, separated by spaces.")
     box.setFixedHeight(96)
     return box
 
@@ -29,6 +29,8 @@ class RulesDialog(Dialog):
         self._listing = Latest(self, session.jobs, "Listing the labels", quiet=False)
         rules = project_rules(session.project)
         self.language = LanguageField(rules.language)
+        self.scheme = combo("Scheme", SCHEMES)
+        self.scheme.setCurrentIndex(self.scheme.findData(rules.scheme))
         self.tags = _names_box("Tags", rules.tags)
         self.relations = _names_box("Relations", rules.relations)
         self.fill = button("Fill in from the accepted trees", self._fill)
@@ -36,6 +38,7 @@ class RulesDialog(Dialog):
         fields.addRow("&Language", self.language)
         hint = "UD has further checks for each language that it lists, such as its auxiliaries."
         fields.addRow("", label(hint, "hint", wrap=True))
+        fields.addRow("&Scheme", self.scheme)
         fields.addRow("&Tags", self.tags)
         fields.addRow("&Relations", self.relations)
         fields.addRow("", row(self.fill, None))
@@ -44,9 +47,8 @@ class RulesDialog(Dialog):
 
     def perform(self) -> None:
         session, language = self._session, self.language.code()
-        set_project_rules(
-            session.project, Rules(language, _names(self.tags), _names(self.relations))
-        )
+        labels = _names(self.tags), _names(self.relations)
+        set_project_rules(session.project, Rules(language, *labels, self.scheme.currentData()))
         session.rules_changed.emit()
         unlisted = f"UD lists no language “{language}”, so only its universal checks apply."
         session.jobs.start(

@@ -25,9 +25,10 @@ from workbench.gui.widgets import (
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP
-from workbench.project.checking import Findings, check_project, project_rules
+from workbench.project.checking import Findings, check_project, project_rules, repair_problems
 from workbench.project.entry import Change, Filter, Status
-from workbench.treebank.validation import Problem
+from workbench.treebank.edits.repairs import may_be_repaired, repair_of
+from workbench.treebank.validation import SCHEMES, Problem
 from workbench.wording import counted
 
 _SCOPES = {
@@ -45,6 +46,7 @@ class ProblemsView(Panel):
         self._known: Findings = {}
         self._changed: set[int] = set()
         self._stale = True
+        self._row = -1
         self._checking = Latest(self, session.jobs, "Checking the trees", quiet=False)
         self._checking.ended.connect(self._ended)
         self.scope = combo("Which trees to check", {name: name for name in _SCOPES})
@@ -53,7 +55,7 @@ class ProblemsView(Panel):
         self.warnings = QCheckBox("Show warnings")
         self.warnings.setChecked(True)
         self.rules_label = label(role="muted")
-        rows = HitModel(session, ("Problem",), self._cell)
+        rows = self._rows = HitModel(session, ("Problem",), self._cell)
         self.browser = HitBrowser(session, HitTable(session, "Problems", rows, (560,)))
         self.explanation = label(wrap=True)
         self.explanation.setContentsMargins(10, 6, 10, 0)
@@ -65,7 +67,16 @@ class ProblemsView(Panel):
         rules = self.add_command("Language, tags and relations…", self.choose_rules)
         choose = button("Rules…", rules.trigger)
         top = row(self.scope, self.kind, self.warnings, None, self.rules_label, choose)
-        foot = row(self.summary, None, tool_button(self.edit_action, True))
+        self.repair_one = button("Repair", self._repair_selected)
+        self.repair_all = button("Repair all listed", lambda: self._repair(self.listed))
+        self.repair_all.setToolTip("Makes every obvious repair in the list, as one step.")
+        foot = row(
+            self.summary,
+            None,
+            self.repair_one,
+            self.repair_all,
+            tool_button(self.edit_action, True),
+        )
         column_in(self, top, self.pages, foot, grow=self.pages, spacing=SPACING)
         focus_on_page(self, self.pages)
         self.scope.activated.connect(self._start_again)
@@ -109,7 +120,9 @@ class ProblemsView(Panel):
         if self._checking.busy or not (self._stale and self.isVisible()):
             return
         rules = project_rules(self.session.project)
-        scheme = "the project's own sets" if rules.tags or rules.relations else "UD"
+        scheme = (
+            "the project's own sets" if rules.tags or rules.relations else SCHEMES[rules.scheme]
+        )
         self.rules_label.setText(f"Checked against {scheme}, language: {rules.language or 'any'}")
         due = len(
             set(self.session.project.ids(self._wanted)) - (self._known.keys() - self._changed)
@@ -133,7 +146,8 @@ class ProblemsView(Panel):
         self.empty.say(title, text)
         self.pages.setCurrentWidget(self.empty)
         self.summary.clear()
-        self.edit_action.setEnabled(False)
+        for each in (self.edit_action, self.repair_one, self.repair_all):
+            each.setEnabled(False)
 
     def _show(self, found: Findings) -> None:
         self._known = found
@@ -168,6 +182,7 @@ class ProblemsView(Panel):
             )
             self.pages.setCurrentWidget(self.browser)
             self.edit_action.setEnabled(True)
+            self.repair_all.setEnabled(any(may_be_repaired(p) for _, p in self.listed))
 
     def _cell(self, row: int, column: int, role: int) -> Any:
         problem = self.listed[row][1]
@@ -176,4 +191,19 @@ class ProblemsView(Panel):
         return tooltip(f"{problem.message}\n{problem.detail}".strip()) if role == TOOLTIP else None
 
     def _explain(self, row: int) -> None:
+        self._row = row
+        entry = self._rows.entry(row) if row >= 0 else None
+        repair = repair_of(entry.sentence, self.listed[row][1]) if entry else None
         self.explanation.setText(self._cell(row, 0, DISPLAY) if row >= 0 else "")
+        self.repair_one.setText(repair.title if repair else "Repair")
+        self.repair_one.setEnabled(bool(repair))
+
+    def _repair_selected(self) -> None:
+        self._repair(self.listed[self._row : self._row + 1])
+
+    def _repair(self, listed: list[tuple[int, Problem]]) -> None:
+        self.session.jobs.start(
+            "Repairing",
+            partial(repair_problems, self.session.project, listed),
+            lambda count: self.session.status(f"Made {counted(count, 'repair')}."),
+        )

@@ -14,6 +14,8 @@ from workbench.treebank import edits
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.values import items
 from workbench.treebank.sentence import EMPTY, OPEN, ROOT, Cell
+from workbench.treebank.validation import validate
+from workbench.wording import counted
 
 _TITLES = {"FORM": "Spelling", "UPOS": "Tag", "LEMMA": "Lemma"}
 
@@ -145,6 +147,12 @@ class Corrections(CommandGroup):
         )
         self.picker.line.selectAll()
 
+    def question(self, column: str, value: str, store: Callable[[str], object]) -> None:
+        """Ask about an unknown label that was typed into the table."""
+        known = self.state.known_values(column, self.state.row)
+        self.ask(column, store, [Choice(name, "", help) for name, help in known.items()])
+        self.picker.question(value)
+
     def change_feature(self) -> None:
         state = self.state
         now, known = items(state.row.feats), state.known_values("FEATS", state.row)
@@ -204,7 +212,11 @@ class Corrections(CommandGroup):
             return
         if change := state.correction.accept():
             state.habits.learn(state.sentence)
+        errors = [p for p in validate(state.sentence, state.rules) if p.is_error] if change else []
         self._leave(change)
+        if errors:
+            count = counted(len(errors), "error")
+            self.say(f"Accepted with {count}; Page Up goes back. {errors[0].message}")
 
     def skip(self) -> None:
         self._leave(self.state.correction.skip())

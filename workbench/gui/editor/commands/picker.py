@@ -1,6 +1,7 @@
 """A small box over the tree, in which the user types a value or picks one."""
 
 from collections.abc import Callable, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QRect, Qt, Signal
@@ -10,10 +11,12 @@ from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QTre
 from workbench.gui.editor.keys import latin
 from workbench.gui.widgets import column_in, label, plain_list
 from workbench.gui.widgets.basics import LIST_KEYS
+from workbench.treebank.descriptions import main_relation
 
 _WIDTH = 430
 _ROWS = 6
 _LISTED = 60
+_AS_TYPED = "as typed"
 _PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 
 
@@ -25,12 +28,17 @@ class Choice(NamedTuple):
 
 
 def matching(choices: Sequence[Choice], typed: str) -> list[Choice]:
-    """The exact match, those that begin so, then any with these letters in order ("aclr")."""
-    wanted = typed.strip().casefold()
+    """The exact match, those that begin so, then any with these letters in order ("aclr").
 
-    def rank(choice: Choice) -> tuple[bool, bool, bool]:
-        value = choice.value.casefold()
-        return value != wanted, not value.startswith(wanted), wanted not in value
+    A relation comes before its subtypes, unless the letters reach into the subtype.
+    """
+    wanted = typed.strip().casefold()
+    begun = {c.value for c in choices if wanted and c.value.casefold().startswith(wanted)}
+
+    def rank(choice: Choice) -> tuple[bool, ...]:
+        value, main = choice.value.casefold(), main_relation(choice.value)
+        is_subtype = main != choice.value and main in begun
+        return value != wanted, not value.startswith(wanted), wanted not in value, is_subtype
 
     def has_letters(choice: Choice) -> bool:
         rest = iter(choice.value.casefold())
@@ -38,7 +46,7 @@ def matching(choices: Sequence[Choice], typed: str) -> list[Choice]:
 
     found = sorted(filter(has_letters, choices), key=rank)
     if wanted and not any(choice.value == typed.strip() for choice in found):
-        found.append(Choice(typed.strip(), "", "as typed"))
+        found.append(Choice(typed.strip(), "", _AS_TYPED))
     return found
 
 
@@ -61,6 +69,9 @@ class Picker(QFrame):
         self.list.header().setMinimumSectionSize(0)
         column_in(self, self.title, self.line, self.list, spacing=5).setContentsMargins(8, 7, 8, 8)
         self.shown: list[Choice] = []
+        #: Whether a typed value that is none of the choices is questioned first.
+        self.asks_if_new = True
+        self._near = QRect()
         self._choices: Sequence[Choice] = ()
         self._then: Callable[[str], object] | None = None
         self.line.installEventFilter(self)
@@ -78,7 +89,7 @@ class Picker(QFrame):
         font: QFont | None = None,
     ) -> None:
         """Open under `near`. With no choices, it is a line of `text` to edit."""
-        self._choices, self._then = choices, then
+        self._choices, self._then, self._near, self.asks_if_new = choices, then, near, True
         self.title.setText(title)
         self.line.setAccessibleName(title)
         self.line.setFont(font or self.font())
@@ -98,6 +109,14 @@ class Picker(QFrame):
         self.raise_()
         self.line.setFocus()
 
+    def question(self, value: str) -> None:
+        """Ask whether a value that is none of the choices was meant, with the nearest first."""
+        assert self._then
+        known = {choice.value.casefold(): choice for choice in self._choices}
+        near = [known[name] for name in get_close_matches(value.casefold(), known, 3, 0.7)]
+        title = f"“{value}” is not a known label. " + ("Did you mean" if near else "Use it?")
+        self.ask(title, self._near, self._then, [*near, Choice(value, "", "use as a new label")])
+
     def cancel(self) -> None:
         if self._then:
             self._then = None
@@ -106,6 +125,9 @@ class Picker(QFrame):
 
     def _finish(self, value: str) -> None:
         then = self._then
+        if then and self.asks_if_new and Choice(value, "", _AS_TYPED) in self.shown:
+            self.question(value)
+            return
         self.cancel()
         if then:
             then(value)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.gui.editor.commands.editing import Corrections, Moves
+from workbench.gui.editor.commands.noisy import Noisy
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.structure import Structure
 from workbench.gui.editor.tree.canvas import TreeCanvas
@@ -30,7 +31,9 @@ class Commands:
         self.menu = QMenu(panel)
         self._correcting(self.corrections)
         self.menu.addSeparator()
+        self.noisy = Noisy(*parts)
         self._structure(self.menu.addMenu("Words and sentences"), Structure(*parts))
+        self._noisy(self.menu.addMenu("Typos and repairs"), self.noisy)
         self._moving(self.menu.addMenu("Go to"), Moves(*parts))
         self.view = self.menu.addMenu("Show")
         self._viewing()
@@ -96,20 +99,28 @@ class Commands:
         add = partial(self.add, menu)
         add("Retype the word…", partial(self.corrections.change, "FORM"), ["E", "F2"])
         add("Split the word…", group.split_word, "S")
-        add("Merge with the next word", group.merge_words, "M")
+        add("Merge with the next word", self.noisy.merge_words, "M")
         add("Insert a word after…", partial(group.insert_word, False), "I")
         add("Insert a word before…", partial(group.insert_word, True), "B")
         add("Delete the word", group.delete_words, "Delete")
         add("Add or remove the space after the word", group.toggle_space, "W")
-        add("Make or remove a multiword token…", group.group, "G")
+        add("Make or remove a multiword token…", group.group, "Shift+G")
         menu.addSeparator()
         add("Split the sentence before this word", group.split_sentence, "Ctrl+B")
+        self.split_post = add("Split the post into sentences", group.split_post, "Ctrl+Shift+B")
         add("Merge with the next sentence", group.merge_sentences, "Ctrl+J")
         menu.addSeparator()
         add("Add an enhanced dependency…", group.add_edge, "A")
         add("Remove an enhanced dependency…", group.remove_edge)
         add("Add an empty node…", group.add_empty_node, "O")
         add("Delete an empty node…", group.delete_empty_node)
+
+    def _noisy(self, menu: QMenu, group: Noisy) -> None:
+        add = partial(self.add, menu)
+        add("Mark a stray or missing space (goeswith)", group.mark_space, "G")
+        add("Mark a typo…", group.mark_typo, "Y")
+        add("Mark the word's language…", group.mark_language, "Shift+L")
+        add("Repair the problem", group.repair, "Shift+P")
 
     def _moving(self, menu: QMenu, group: Moves) -> None:
         add, state = partial(self.add, menu), group.state

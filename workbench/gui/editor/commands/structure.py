@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 
+from workbench.annotation.noisy import sentence_starts
 from workbench.gui.editor.commands.editing import CommandGroup
 from workbench.gui.editor.commands.picker import Choice
 from workbench.treebank import edits
+from workbench.treebank.edits.comments import undivided
 from workbench.treebank.edits.values import edges
 from workbench.treebank.sentence import Sentence
 
@@ -18,13 +20,6 @@ class Structure(CommandGroup):
             self._apply("Split word", edits.split_word, text.split())
 
         self.ask("Put a space where the word should be split", store, text=self.state.row.form)
-
-    def merge_words(self) -> None:
-        state = self.state
-        edited, first = state.sentence, state.span[0]
-        for _ in range(max(len(state.span) - 1, 1)):
-            edited = edits.merge_words(edited, first)
-        state.apply("Merge words", edited, first)
 
     def insert_word(self, before: bool) -> None:
         state = self.state
@@ -62,9 +57,20 @@ class Structure(CommandGroup):
         self.ask(f"How words {first} to {last} are written as one token", store, text=spelled)
 
     def split_sentence(self) -> None:
-        state = self.state
-        state.record(state.correction.split(state.word, state.reparser))
-        self.say("Split. The second half is the next sentence.")
+        self._split([self.state.word])
+
+    def split_post(self) -> None:
+        if starts := sentence_starts(self.state.sentence):
+            self._split(starts)
+        else:
+            self.say("This looks like one sentence. Ctrl+B splits it before the selected word.")
+
+    def _split(self, starts: list[int]) -> None:
+        state, before = self.state, self.state.sentence
+        state.record(state.correction.split(starts, state.reparser))
+        left = ", ".join(undivided(before, state.sentence))
+        todo = f" Left for you to divide in Comments (C): {left}." * bool(left)
+        self.say(f"Split into {len(starts) + 1} sentences. This is the first.{todo}")
 
     def merge_sentences(self) -> None:
         self.state.record(self.state.correction.merge_with_next(self.state.reparser))

@@ -1,8 +1,9 @@
 """The sentence's rows as an editable table."""
 
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QCompleter,
@@ -33,6 +34,9 @@ _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 class _Rows(RowModel):
+    #: The column, the label, and what stores the answer.
+    unknown_label = Signal(str, str, object)
+
     def __init__(self, state: EditorState) -> None:
         super().__init__()
         self._state = state
@@ -89,8 +93,20 @@ class _Rows(RowModel):
         state, column = self._state, self.headers[index.column()]
         if value == self.text(index) or not state.is_open:
             return False
+        name, row = self.rows[index.row()]
+        if column in ("UPOS", "DEPREL") and value not in (
+            "",
+            EMPTY,
+            *state.known_values(column, row),
+        ):
+            self.unknown_label.emit(column, value, partial(self._store, name, column))
+            return False
+        return self._store(name, column, value)
+
+    def _store(self, name: str, column: str, value: str) -> bool:
+        state = self._state
         try:
-            edited = edits.set_field(state.sentence, self.rows[index.row()][0], column, value)
+            edited = edits.set_field(state.sentence, name, column, value)
             state.apply(f"Change {column}", edited)
         except WorkbenchError as error:
             state.session.show_error(error)
@@ -151,6 +167,7 @@ class WordTable(RowView):
         super().__init__("Words")
         self._state = state
         self._rows = _Rows(state)
+        self.unknown_label = self._rows.unknown_label
         self.setModel(self._rows)
         self._cells = _Cells(state, self._rows)
         self.setItemDelegate(self._cells)

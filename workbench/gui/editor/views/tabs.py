@@ -18,6 +18,7 @@ from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Effort, Version
 from workbench.treebank import edits
+from workbench.treebank.edits.repairs import repair_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,6 +66,8 @@ class ProblemsTab(EditorTab):
             place = f"Word {problem.word_id}" if problem.word_id else "The sentence"
             icon = theme.icon("warning", "danger" if problem.is_error else "warning")
             text = f"{place}{'' if problem.is_error else ' (a warning)'}: {problem.message}"
+            if repair := repair_of(self.state.sentence, problem):
+                text += f"\nShift+P: {repair.title}"
             item = QListWidgetItem(icon, text, self.list)
             item.setToolTip(tooltip(problem.detail) if problem.detail else "")
         if not self.state.problems:

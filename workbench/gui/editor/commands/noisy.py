@@ -1,0 +1,86 @@
+"""The commands for typos, wrong spaces, other languages and obvious repairs."""
+
+from workbench.annotation import noisy
+from workbench.gui.editor.commands.editing import CommandGroup
+from workbench.gui.editor.commands.picker import Choice
+from workbench.treebank import edits
+from workbench.treebank.edits.noisy import intended, pieces
+from workbench.treebank.edits.repairs import repair_of
+from workbench.treebank.languages import language_code, languages
+from workbench.treebank.sentence import Sentence, pairs
+from workbench.treebank.text.direction import isolate
+from workbench.treebank.validation import validate
+
+_NO_MARK = "No mark"
+
+
+class Noisy(CommandGroup):
+    def mark_space(self) -> None:
+        span = self.state.span
+        self._store_spacing(edits.mark_space(self.state.sentence, span[0], span[-1]))
+
+    def merge_words(self) -> None:
+        state, first = self.state, self.state.span[0]
+        edited = noisy.merged(state.sentence, first, max(state.span[-1], first + 1), state.rules)
+        if len(edited.words) < len(state.sentence.words):
+            state.apply("Merge words", edited, first)
+        else:
+            self._store_spacing(edited)
+
+    def _store_spacing(self, edited: Sentence) -> None:
+        state, first = self.state, self.state.span[0]
+        span = pieces(edited, first)
+        if span != pieces(state.sentence, first):
+            self.say(f"Joined by goeswith as “{isolate(intended(edited, first))}”.")
+            state.apply("Join pieces", noisy.tagged_as(state.model, edited, first), span[0])
+            return
+        now, before = (
+            sum("CorrectSpaceAfter" in token.misc for token in each.tokens)
+            for each in (edited, state.sentence)
+        )
+        state.apply("Mark a wrong space", edited)
+        self.say("The space is marked as wrong." if now > before else "The space has no mark now.")
+
+    def mark_typo(self) -> None:
+        state = self.state
+
+        def store(spelling: str) -> None:
+            edited = edits.mark_typo(state.sentence, state.word, spelling)
+            state.apply("Mark a typo", noisy.tagged_as(state.model, edited, state.word, spelling))
+
+        title = f"The right spelling of {self.name}. The post keeps its own; empty removes the mark"
+        self.ask(title, store, text=intended(state.sentence, state.word))
+
+    def mark_language(self) -> None:
+        """The language chosen last comes first, or for a marked word the removal."""
+        state, preferences, names = self.state, self.state.session.preferences, languages()
+        last = preferences.get("editor/other_language", "en")
+        codes = [last, *(code for code, name in names.items() if len(code) == 2 and name.isascii())]
+        choices = [Choice(names.get(code, code)) for code in dict.fromkeys(codes)]
+        if now := pairs(state.row.misc).get("Lang"):
+            choices.insert(0, Choice(_NO_MARK, "", f"now {names.get(now, now)}"))
+
+        def store(name: str) -> None:
+            code = None if name == _NO_MARK else language_code(name)
+            state.apply("Mark the language", edits.mark_language(state.sentence, state.span, code))
+            preferences.put("editor/other_language", code or last)
+            self.say(f"Marked as {names.get(code, code)}." if code else "The mark is removed.")
+
+        subject = self.name if len(state.span) == 1 else f"these {len(state.span)} words"
+        self.ask(f"The language of {subject}", store, choices)
+        self.picker.asks_if_new = False
+
+    def repair(self) -> None:
+        """Make the selected word's repair, or else go to the next word that has one."""
+        state = self.state
+        problems = validate(state.sentence, state.rules)
+        for problem in sorted(problems, key=lambda each: (each.word_id or 0) < state.word):
+            if repair := repair_of(state.sentence, problem):
+                if problem.word_id in (None, state.word):
+                    state.apply("Repair", repair.sentence)
+                    self.say(f"Repaired: {repair.title}.")
+                else:
+                    state.select(problem.word_id or state.word)
+                    self.say(f"{problem.message} Shift+P again: {repair.title}.")
+                return
+        self.say("No problem of this tree has an obvious repair.")
