@@ -7,8 +7,8 @@ from workbench.models.tokenizer.rules import tokenize
 from workbench.progress import Progress
 from workbench.treebank import edits
 from workbench.treebank.edits.comments import undivided
-from workbench.treebank.edits.repairs import repair_of
 from workbench.treebank.io import conllu
+from workbench.treebank.repairs import repair_of
 from workbench.treebank.validation import Rules, validate, validate_file
 
 POST = """\

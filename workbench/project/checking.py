@@ -10,8 +10,8 @@ from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.project.searching import matches
-from workbench.treebank.edits.repairs import repair_of
 from workbench.treebank.languages import language_code
+from workbench.treebank.repairs import repair_of
 from workbench.treebank.search.query import compile_query, read_keys
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.validation import Problem, Rules, validate

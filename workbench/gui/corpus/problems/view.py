@@ -27,7 +27,7 @@ from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP
 from workbench.project.checking import Findings, check_project, project_rules, repair_problems
 from workbench.project.entry import Change, Filter, Status
-from workbench.treebank.edits.repairs import may_be_repaired, repair_of
+from workbench.treebank.repairs import may_be_repaired, repair_of
 from workbench.treebank.validation import SCHEMES, Problem
 from workbench.wording import counted
 

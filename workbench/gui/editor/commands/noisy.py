@@ -5,8 +5,8 @@ from workbench.gui.editor.commands.editing import CommandGroup
 from workbench.gui.editor.commands.picker import Choice
 from workbench.treebank import edits
 from workbench.treebank.edits.noisy import intended, pieces
-from workbench.treebank.edits.repairs import repair_of
 from workbench.treebank.languages import language_code, languages
+from workbench.treebank.repairs import repair_of
 from workbench.treebank.sentence import Sentence, pairs
 from workbench.treebank.text.direction import isolate
 from workbench.treebank.validation import validate

@@ -18,7 +18,7 @@ from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Effort, Version
 from workbench.treebank import edits
-from workbench.treebank.edits.repairs import repair_of
+from workbench.treebank.repairs import repair_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
