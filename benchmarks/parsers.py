@@ -41,14 +41,15 @@ Figures = dict[str, float]
 
 
 def timed(*command: object) -> tuple[float, float]:
-    """The seconds and the peak megabytes of a command."""
+    """The seconds and the peak megabytes of a command, with its children's own memory."""
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log)
         while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, process.memory_info().rss)
-            time.sleep(0.01)
+            with suppress(psutil.Error):
+                children = sum(child.memory_full_info().uss for child in process.children())
+                peak = max(peak, process.memory_info().rss + children)
+            time.sleep(0.03)
         if process.returncode:
             log.seek(0)
             raise subprocess.SubprocessError(log.read().decode(errors="replace"))

@@ -11,6 +11,7 @@ import pytest
 from workbench.assets import asset
 from workbench.errors import FileFaults
 from workbench.learning.parsing import parse_file
+from workbench.models.cores import CORES
 from workbench.models.recipe import Recipe
 from workbench.models.storage import save_model
 from workbench.models.training import train
@@ -104,7 +105,7 @@ def children_of(parent):
     return count
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+@pytest.mark.skipif(sys.platform != "linux" or CORES < 2, reason="the command would not fork")
 def test_a_killed_command_leaves_no_process_behind(stored, many, tmp_path):
     running = subprocess.Popen(
         command(stored, "/dev/stdin", tmp_path / "out"),

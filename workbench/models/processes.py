@@ -32,7 +32,8 @@ _work: Callable[[Any], Any]
 
 def _may_fork() -> bool:
     """A copy has none of the other threads, such as torch's, but has the locks that they held."""
-    return sys.platform == "linux" and threading.active_count() == 1 and "torch" not in sys.modules
+    alone = threading.active_count() == 1 and "torch" not in sys.modules
+    return sys.platform == "linux" and CORES > 1 and alone
 
 
 def in_processes(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
