@@ -222,7 +222,8 @@ def test_a_loss_within_chance_stops_only_a_model_that_has_learnt_no_more(project
     use(project, better)
     assert not decide(project, worse).takes_over
     keys = worse.learnt.keys | repeats.keys(tweets[150])
-    decision = decide(project, replace(worse, learnt=replace(worse.learnt, keys=keys)))
+    one_more = replace(worse, trained_on=151, learnt=replace(worse.learnt, keys=keys))
+    decision = decide(project, one_more)
     assert decision.takes_over and "may be chance" in decision.reason
 
 
