@@ -12,6 +12,10 @@ import pytest
 from workbench.annotation.retraining import retrain
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
+from workbench.experiments.bootstrap.driving.running import play
+from workbench.experiments.bootstrap.loop.loop import Loop, RunCorpus
+from workbench.experiments.bootstrap.loop.pool import Pool
+from workbench.experiments.bootstrap.plan import make_plan
 from workbench.models.encoder import cache, files
 from workbench.models.encoder.tuning import tuned as tuned_module
 from workbench.models.encoder.tuning.examples import UPOS, Labels
@@ -22,6 +26,7 @@ from workbench.models.suggestions import Suggestions
 from workbench.models.training import train
 from workbench.models.tuning import reusable, tune, with_tuned
 from workbench.progress import SILENT, Cancelled, Progress
+from workbench.project.stored.runs import Basis
 from workbench.scoring.attachment import score
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence, Word
@@ -302,3 +307,21 @@ def test_an_update_is_nearly_orthogonal(size):
     assert ((values > 0.6) & (values < 1.3)).all()
     for of_rank_one in (matrices[:, :1] * matrices[:, :, :1], 0 * matrices):
         assert torch.linalg.matrix_norm(orthogonalised(of_rank_one), 2).max() < 1.3
+
+
+@pytest.mark.parametrize("strategy", ["teacher", "noisy-student"])
+def test_it_teaches_and_is_taught_in_a_run(brief, trees, strategy):
+    if strategy == "teacher":
+        own = {f"teacher.{name}": value for name, value in brief.settings.items()}
+        plan = make_plan(strategy, Recipe("arc-eager"), {"teacher": "fine-tuned", **own})
+    else:
+        plan = make_plan(strategy, brief, {})
+    assert [voter.parser for voter in plan.voters] == ["fine-tuned"]
+    seed, dev = dict(enumerate(trees[:6])), dict(enumerate(trees[6:10], 6))
+    pool = Pool((n, tree.unparsed(keep_tags=False)) for n, tree in enumerate(trees[10:20], 10))
+    loop = Loop(plan, RunCorpus(seed, pool, dev, {}, Basis("words")))
+    play(loop, {}, SILENT)
+    (before,), (after,) = (loop.models(number, SILENT) for number in (0, 1))
+    assert after.has_learnt(pool[10]) and not before.has_learnt(pool[10])
+    if strategy == "noisy-student":
+        assert (len(before.tuned.trees), len(after.tuned.trees)) == (6, 16)
