@@ -160,7 +160,7 @@ def test_precedents_come_from_other_accepted_trees(project, trees):
     found = precedents.of_word(project, ids[own], trees[own], word, Progress())
     others = [form.lower() for k, tree in enumerate(trees) if k != own for form in tree.forms]
     assert sum(len(each.examples) for each in found) == others.count("the")
-    assert (found[0].upos, found[0].relation, found[0].head_upos) == ("DET", "det", "NOUN")
+    assert found[0].cells == ("DET", "det", "NOUN")
     alike = precedents.of_construction(project, ids[own], trees[own], word, Progress())
     assert sum(len(each.examples) for each in alike) > len(found[0].examples)
 

@@ -53,7 +53,7 @@ def test_the_next_proposal_follows_a_correction_and_stores_nothing(project, mode
     first, second, _ = add_posts(project, POSTS)
     before = opened(project, model, second).sentence
     assert "gonna" in before.forms and before.words[0].confidences[Cell.SPLIT] > 0.5
-    assert proposal_for(project, model, before, only_if_split=True) is before
+    assert proposal_for(project, model, before, only_if_outdated=True) is before
     correct(project, model, first)
     stored_entry = project.entry(second)
     for after in (

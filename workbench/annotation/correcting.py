@@ -1,17 +1,19 @@
 """Correcting one sentence of a project: what each edit re-parses, and what it stores."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.annotation.retagging import Agreement, Place, retag_changed, typed_cells
+from workbench.annotation.words.classes import ClassCorrections
 from workbench.errors import WorkbenchError
 from workbench.learning.keeping_aside import set_on_accepting
 from workbench.learning.splitting import present_tokenizer
 from workbench.project.entry import Change, Entry, Status
 from workbench.project.project import Project
 from workbench.treebank import edits, provenance
-from workbench.treebank.sentence import EMPTY, OPEN, Author, Cell, Sentence
+from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.sentence import EMPTY, OPEN, TAGS, Author, Cell, Sentence
 from workbench.treebank.tree import tree_fault
 
 if TYPE_CHECKING:
@@ -28,14 +30,27 @@ def reparse(model: "Model", sentences: Sequence[Sentence]) -> list[Sentence]:
 
 
 def proposal_for(
-    project: Project, model: "Model", sentence: Sentence, only_if_split: bool = False
+    project: Project, model: "Model", sentence: Sentence, only_if_outdated: bool = False
 ) -> Sentence:
-    """The tree to offer, on new words if nobody has touched these and they now split otherwise."""
+    """The tree to offer, on new words if nobody has touched these and they now split otherwise.
+
+    A tree is outdated when it goes against a split, an emoji or the like that the user corrected.
+    """
     if provenance.has_open_split(sentence):
         (again,) = present_tokenizer(project, model).split_again([sentence])
-        if not (only_if_split and again.is_split_like(sentence)):
-            return reparse(model, [again])[0]
-    return sentence if only_if_split else reparse(model, [sentence])[0]
+        if not (only_if_outdated and again.is_split_like(sentence)):
+            return _parsed(project, model, again)
+    if only_if_outdated and not (
+        _can_be_parsed(sentence)
+        and ClassCorrections(project, model, sentence).would_change(sentence)
+    ):
+        return sentence
+    return _parsed(project, model, sentence)
+
+
+def _parsed(project: Project, model: "Model", sentence: Sentence) -> Sentence:
+    corrections = ClassCorrections(project, model, sentence)
+    return corrections.around(lambda each: reparse(model, [each])[0], sentence)
 
 
 def moved_words(before: Sentence, after: Sentence) -> set[int]:
@@ -55,17 +70,6 @@ def why_unfinished(sentence: Sentence) -> tuple[int | None, str] | None:
             return number, f"nobody has chosen the {missing} of word {number}"
     fault = tree_fault(sentence.heads)
     return (None, fault) if fault else None
-
-
-def least_sure(sentence: Sentence) -> list[int]:
-    """The words whose arcs nobody has checked, from the most doubtful to the surest."""
-
-    def sureness(number: int) -> float:
-        word = sentence.words[number - 1]
-        return -1 if word.head is None else word.confidence or 0
-
-    unchecked = [number for number, word in enumerate(sentence.words, 1) if not word.checked]
-    return sorted(unchecked, key=sureness)
 
 
 def _can_be_parsed(sentence: Sentence) -> bool:
@@ -121,6 +125,12 @@ class Correction:
         """Whether its words are still a model's to change."""
         return not self.is_gold and provenance.has_open_split(self.sentence)
 
+    def corrected_tags(self, word: int) -> dict[Cell, str]:
+        """The lemma, tags and features that the user has given a word since opening the tree."""
+        row = self.sentence.words[word - 1]
+        given = [cell for cell in TAGS if row.authors[cell] == Author.PERSON]
+        return WordAnalysis.of(row).cells([c for c in given if (word - 1, c) in self._typed])
+
     def propose(self, basis: Sentence, proposal: Sentence) -> bool:
         """Show the proposal for `basis`, unless the user has edited the sentence since."""
         if basis is not self.sentence:
@@ -136,6 +146,9 @@ class Correction:
             return False
         self.moved = moved_words(self.sentence, entry.sentence) if entry.sentence.is_tree else set()
         self._corrected = _renumbered(self._corrected, self.sentence, entry.sentence)
+        if entry.sentence.forms != self.sentence.forms:
+            self._typed = set()
+        self._typed -= typed_cells(self.sentence, entry.sentence)
         self.entry, self.sentence, self._overdue = entry, entry.sentence, False
         words = dict(enumerate(self.sentence.words, 1))
         self._corrected = {n for n in self._corrected if n in words and words[n].checked}
@@ -143,11 +156,12 @@ class Correction:
 
     def edit(
         self, label: str, edited: Sentence, model: "Model | None" = None,
-        tagging: "Model | None" = None,
+        tagging: "Model | None" = None, chosen: Collection[Place] = (),
     ) -> Change | None:  # fmt: skip
         """Store an edited copy of `sentence`, re-parsed in the same step if a model is given.
 
         Where there is no re-parse, the `tagging` model still makes a changed word's tags agree.
+        The user gave the `chosen` cells, though their values may be as they were.
         """
         before = self.sentence
         if edited == before:
@@ -162,7 +176,7 @@ class Correction:
             model or tagging,
             False,
         )
-        self._typed = self._typed | typed_cells(before, edited) if same_words else set()
+        self._typed = {*self._typed, *chosen, *typed_cells(before, edited)} if same_words else set()
         edited = Agreement(self.project, tagging).reopened(before, edited, self._typed)
         if tagging and same_words and (not model or len(edited.words) > AT_ONCE):
             retag_changed(tagging, before, edited)
@@ -203,7 +217,7 @@ class Correction:
             start = edits.unlock(start, words.keys() - self._corrected)
         if self.has_open_split:
             (start,) = present_tokenizer(self.project, model).split_again([before])
-        (parsed,) = reparse(model, [start])
+        parsed = _parsed(self.project, model, start)
         checked = any(word.checked for word in parsed.words)
         status = Status.IN_PROGRESS if checked else Status.AUTOMATIC
         change = self._commit("Re-parse", replace(self.entry, sentence=parsed, status=status))
@@ -274,7 +288,7 @@ class Correction:
     def _reparsed(self, sentence: Sentence, model: "Model | None") -> Sentence:
         short = len(sentence.words) <= AT_ONCE
         if model and short and self._is_open(sentence) and _can_be_parsed(sentence):
-            return reparse(model, [sentence])[0]
+            return _parsed(self.project, model, sentence)
         return sentence
 
     def _commit(

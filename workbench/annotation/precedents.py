@@ -1,12 +1,13 @@
 """How was this annotated before? Accepted examples of a word, or of its construction."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from workbench.progress import Progress
 from workbench.project.entry import Entry, Filter, Status
 from workbench.project.project import Project
+from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.sentence import EMPTY, Sentence
 
 #: Enough sentences to show the habits of a treebank, and few enough to be read at once.
@@ -19,14 +20,24 @@ class Example:
     entry: Entry
     word: int
 
+    @property
+    def analysis(self) -> WordAnalysis:
+        return WordAnalysis.of(self.entry.sentence.words[self.word - 1])
+
+    @property
+    def attachment(self) -> tuple[str, str, str]:
+        """Its tag, its relation and its head's tag."""
+        sentence = self.entry.sentence
+        construction = Construction.of(sentence, self.word)
+        return construction.upos, sentence.words[self.word - 1].deprel, construction.head_upos
+
 
 @dataclass(frozen=True)
 class Precedent:
     """One way in which it was annotated, and where."""
 
-    upos: str
-    relation: str
-    head_upos: str
+    #: What the examples share: an analysis or an attachment.
+    cells: tuple[str, ...]
     examples: list[Example]
 
 
@@ -49,12 +60,25 @@ class Construction:
         )
 
 
+def analyses_of_word(
+    project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
+) -> list[Precedent]:
+    """The same form in any letter case, with the commonest analysis first."""
+    return _grouped(_same_form(project, own_id, sentence, word, progress), lambda e: e.analysis)
+
+
 def of_word(
     project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
 ) -> list[Precedent]:
-    """The same form in any letter case, with the commonest annotation first."""
+    """The same form in any letter case, with the commonest attachment first."""
+    return _grouped(_same_form(project, own_id, sentence, word, progress))
+
+
+def _same_form(
+    project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
+) -> Iterator[Example]:
     form = sentence.words[word - 1].form.casefold()
-    return _grouped(
+    return (
         Example(entry, number)
         for entry in _accepted(project, own_id, [form], progress)
         for number, other in enumerate(entry.sentence.words, 1)
@@ -89,12 +113,12 @@ def _accepted(
                 return
 
 
-def _grouped(examples: Iterator[Example]) -> list[Precedent]:
+def _grouped(
+    examples: Iterator[Example],
+    key: Callable[[Example], tuple[str, ...]] = lambda example: example.attachment,
+) -> list[Precedent]:
     groups = defaultdict(list)
     for example in examples:
-        sentence = example.entry.sentence
-        construction = Construction.of(sentence, example.word)
-        relation = sentence.words[example.word - 1].deprel
-        groups[construction.upos, relation, construction.head_upos].append(example)
-    found = [Precedent(*key, group) for key, group in groups.items()]
+        groups[key(example)].append(example)
+    found = [Precedent(*each) for each in groups.items()]
     return sorted(found, key=lambda precedent: -len(precedent.examples))

@@ -16,7 +16,7 @@ from workbench.project.project import Project
 from workbench.project.searching import Preview, apply_preview
 from workbench.treebank.edits.typos import take_tags
 from workbench.treebank.provenance import is_made_up, open_tags
-from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.sentence import EMPTY, FIELDS, TAGS, Author, Cell, Sentence, Word
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -100,16 +100,12 @@ def _inherited(old: Word, new: Word) -> list[Cell]:
 
 
 def typed_cells(before: Sentence, after: Sentence) -> set[Place]:
-    """The lemmas, XPOS and FEATS to which an edit gave another value."""
+    """The lemmas, tags and features to which an edit gave another value."""
     return {
         (place, cell)
         for place, (old, new) in enumerate(zip(before.words, after.words, strict=False))
-        for cell, changed in (
-            (Cell.LEMMA, old.lemma != new.lemma),
-            (Cell.XPOS, old.xpos != new.xpos),
-            (Cell.FEATS, old.feats != new.feats),
-        )
-        if changed
+        for cell in TAGS
+        if getattr(old, FIELDS[cell]) != getattr(new, FIELDS[cell])
     }
 
 
@@ -124,15 +120,25 @@ def replace_matches(
     agreement, reopened = Agreement(project, model), []
 
     def follow(before: Sentence, entry: Entry) -> Entry:
-        sentence = agreement.reopened(before, entry.sentence)
-        if entry.status == Status.ACCEPTED and is_made_up(sentence):
-            entry = replace(entry, status=Status.IN_PROGRESS)
+        stored = followed(agreement, model, before, entry)
+        if stored.status != entry.status:
             reopened.append(entry.id)
-        if model and entry.status != Status.ACCEPTED:
-            retag_changed(model, before, sentence)
-        return replace(entry, sentence=sentence)
+        return stored
 
     return apply_preview(project, preview, left_out, progress, follow), len(reopened)
+
+
+def followed(
+    agreement: Agreement, model: "Model | None", before: Sentence, entry: Entry,
+    typed: Collection[Place] = (),
+) -> Entry:  # fmt: skip
+    """An entry that was changed in bulk, once the changed words' other tags have followed."""
+    sentence = agreement.reopened(before, entry.sentence, typed)
+    if entry.status == Status.ACCEPTED and is_made_up(sentence):
+        entry = replace(entry, status=Status.IN_PROGRESS)
+    if model and entry.status != Status.ACCEPTED:
+        retag_changed(model, before, sentence)
+    return replace(entry, sentence=sentence)
 
 
 def retag_changed(model: "Model", before: Sentence, sentence: Sentence) -> None:

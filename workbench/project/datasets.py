@@ -1,5 +1,6 @@
 """What a project gives to learn from and to score against, by the rules for gold and repeats."""
 
+import json
 from collections.abc import Callable, Iterator
 
 from workbench.project.db import repeats
@@ -49,15 +50,31 @@ def borrowed_trees(project: Project) -> dict[int, Sentence]:
 
 def last_edited(project: Project, count: int) -> list[Sentence]:
     """The sentences that the user worked on last and that may be learnt from, the latest last."""
-    ids = project.query_list(
+    ids = _last_edited_ids(project, count)
+    found = {entry.id: entry.sentence for entry in project.entries(Filter(ids=ids))}
+    return [found[id] for id in reversed(ids) if id in found]
+
+
+def last_corrected(project: Project, count: int) -> list[Sentence]:
+    """The same as they last were in progress, when a person's cells were those given by hand."""
+    versions = project.query_list(
+        """SELECT json_group_array((
+            SELECT max(versions.id) FROM versions CROSS JOIN steps ON steps.id = step
+            WHERE sentence = value AND status = 'in-progress' AND state IN ('done', 'settled')
+        )) FROM json_each(?)""",
+        (json.dumps(_last_edited_ids(project, count)),),
+    )
+    return [each.entry().sentence for each in project.fetch(sorted(filter(None, versions)))]
+
+
+def _last_edited_ids(project: Project, count: int) -> list[int]:
+    return project.query_list(
         f"""{repeats.REPEATS} SELECT json_group_array(id) FROM (
             SELECT id FROM corpus WHERE +split IN ('train', 'pool') AND status != 'skipped'
             AND EXISTS (SELECT 1 FROM versions WHERE sentence = corpus.id AND id < version)
             AND status != 'automatic' AND id NOT IN repeats ORDER BY version DESC LIMIT {count:d}
         )"""
     )
-    found = {entry.id: entry.sentence for entry in project.entries(Filter(ids=ids))}
-    return [found[id] for id in reversed(ids) if id in found]
 
 
 def gold_trees(project: Project, split: Split) -> list[Sentence]:

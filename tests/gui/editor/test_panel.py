@@ -16,6 +16,7 @@ from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.stored import runs
 from workbench.treebank import edits
+from workbench.treebank.doubt import least_sure
 from workbench.treebank.validation import Rules
 
 LEFT = Qt.MouseButton.LeftButton
@@ -183,7 +184,7 @@ def test_accepting_goes_on_and_undo_comes_back(user):
 
 def test_the_least_sure_word_comes_first_and_hovering_gives_alternatives(user):
     user.press("N")
-    assert user.state.row.confidence == min(word.confidence for word in user.state.sentence.words)
+    assert user.state.word == least_sure(user.state.sentence)[0]
     assert user.panel.card.tags.text().startswith(user.state.row.upos)
     assert user.canvas.explain(2).count("\nor ") == 3
 

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from workbench.figures.trees.drawing import DOUBTFUL, Dependency, Ink, Style
+from workbench.figures.trees.drawing import Dependency, Ink, Style
+from workbench.treebank.doubt import most_doubtful
 from workbench.treebank.edits.values import edges, items, one_line
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import EMPTY, Sentence, Word, pairs
+from workbench.treebank.sentence import EMPTY, TAGS, Cell, Sentence, Word, pairs
 from workbench.treebank.text.direction import BY_WORDS, Direction
 
 #: A longer form, such as a URL, is cut short so that it does not push its sentence apart.
@@ -73,7 +74,25 @@ def content_of(
         (str(token.first), str(token.last), _short(token.row.form))
         for token in sentence.multiword_tokens
     ]
+    if marks:
+        _mark_doubts(content, sentence)
     return content
+
+
+def _mark_doubts(content: Content, sentence: Sentence) -> None:
+    """Only the few most doubtful words are marked: marks on all would say nothing."""
+    doubts = {str(id): cells for id, cells in most_doubtful(sentence).items()}
+    for link in content.above:
+        if Cell.DEPREL in doubts.get(link.dependent, ()):
+            link.ink = Ink.DOUBT
+    for name, cells in doubts.items():
+        lines, split = content.columns[name], Cell.SPLIT in cells
+        mark = "?" * any(cell in TAGS for cell in cells) + " split?" * split
+        for place, (text, style, _) in enumerate(lines):
+            if style is Style.TAG and mark:
+                lines[place] = text + mark, style, Ink.DOUBT
+            elif style is Style.FORM and split:
+                lines[place] = text, style, Ink.DOUBT
 
 
 def _link(name: str, word: Word, marks: bool) -> Dependency:
@@ -82,7 +101,6 @@ def _link(name: str, word: Word, marks: bool) -> Dependency:
         ink = Ink.LOCKED
     elif marks and word.confidence is not None:
         confidence = word.confidence
-        ink = Ink.DOUBT if confidence < DOUBTFUL else Ink.ARC
     return Dependency(name, str(word.head), _short(word.deprel), ink, confidence)
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 Point = tuple[float, float]
 
-#: A model's arc below the first confidence is dashed, and below the second dotted.
-DOUBTFUL, UNLIKELY = 0.8, 0.5
+#: An arc in doubt is dashed, and below this confidence dotted.
+UNLIKELY = 0.5
 MARGIN = 16.0
 
 

@@ -1,4 +1,4 @@
-"""The Corpus panel: the sentences, the search and the list of problems, as tabs."""
+"""The Corpus panel: the sentences, the search, the lexicon and the list of problems, as tabs."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
@@ -20,17 +20,20 @@ class CorpusPanel(Panel):
         super().__init__(session)
         self.browser = Browser(session)
         self.search = LazyPanel(session, "workbench.gui.corpus.search.view:SearchView")
+        self.lexicon = LazyPanel(session, "workbench.gui.corpus.lexicon.view:LexiconView")
         self.problems = LazyPanel(session, "workbench.gui.corpus.problems.view:ProblemsView")
         self.import_button = button("Import…", session.import_requested.emit, icon="import")
         self.export_button = button("Export…", session.export_requested.emit, icon="export")
         self.tabs = TitledTabs("Corpus", self.import_button, self.export_button)
         self.tabs.addTab(self.browser, "Sentences")
         self.tabs.addTab(self.search, "Search")
+        self.tabs.addTab(self.lexicon, "Lexicon")
         self.tabs.addTab(self.problems, "Problems")
         self.tabs.currentChanged.connect(self._turned)
         column_in(self, self.tabs, margins=MARGINS)
         self.setFocusProxy(self.browser)
         self.add_command("Search by pattern", self.show_search)
+        self.add_command("Show the lexicon", lambda: self.tabs.setCurrentWidget(self.lexicon))
         self.add_command("List the problems", lambda: self.tabs.setCurrentWidget(self.problems))
 
     @property

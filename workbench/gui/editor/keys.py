@@ -8,18 +8,20 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 
 _ROWS = {10: "1234567890", 24: "qwertyuiop", 38: "asdfghjkl", 52: "zxcvbnm"}
 _X11 = {start + n: letter for start, row in _ROWS.items() for n, letter in enumerate(row)}
-_MAC = dict(enumerate("asdfhgzxcv bqweryt123465 97 80 ou ip lj k    nm"))
+_X11 |= {59: ",", 60: "."}
+_WINDOWS = {0xBC: ",", 0xBE: "."}
+_MAC = dict(enumerate("asdfhgzxcv bqweryt123465 97 80 ou ip lj k  , nm."))
 _HINT_LETTERS = "asdfjklghqweruioptyzxcvbnm"
 
 
 def latin(event: QKeyEvent) -> str:
-    """The small letter or the digit that a key has on a US keyboard; "" for any other key."""
+    """The small letter, digit, comma or full stop that a key has on a US keyboard, or ""."""
     key = event.key()
     if 0 < key < 128:
-        return chr(key).lower() if chr(key).isalnum() else ""
+        return chr(key).lower() if chr(key).isalnum() or chr(key) in ",." else ""
     if sys.platform == "win32":
         code = event.nativeVirtualKey()
-        return chr(code).lower() if 48 <= code <= 57 or 65 <= code <= 90 else ""
+        return chr(code).lower() if 48 <= code <= 57 or 65 <= code <= 90 else _WINDOWS.get(code, "")
     if sys.platform == "darwin":
         return _MAC.get(event.nativeVirtualKey(), "").strip() if event.text() else ""
     return _X11.get(event.nativeScanCode(), "")

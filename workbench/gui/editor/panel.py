@@ -26,9 +26,12 @@ from workbench.gui.jobs import timer
 from workbench.gui.panel import MARGINS, SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, column_in, label, named, row, split_vertically, stacked
+from workbench.treebank.edits.analyses import WordAnalysis
 
+_HEIGHTS = [430, 200]
 _KEYS = (
     "N least sure word  ·  J jump  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  "
+    "“,” whole analysis  ·  “.” repeat  ·  "
     "T tag  ·  Space confirm  ·  Enter accept  ·  or click a word, then its head  ·  "
     "right-click for more"
 )
@@ -108,7 +111,7 @@ class EditorPanel(Panel):
         below.addWidget(self.tabs)
         below.setStretchFactor(1, 1)
         below.setSizes([290, 900])
-        whole = split_vertically(tree, below, [430, 200], collapsible=True)
+        whole = self._halves = split_vertically(tree, below, _HEIGHTS, collapsible=True)
         whole.setStretchFactor(0, 2)
         whole.setStretchFactor(1, 1)
         return whole
@@ -133,6 +136,8 @@ class EditorPanel(Panel):
         self.card.head_chosen.connect(corrections.attach)
         # Queued, since the table takes the keys back as its cell closes.
         self.table.unknown_label.connect(self._question, Qt.ConnectionType.QueuedConnection)
+        self.examples.chosen.connect(self._take_analysis)
+        self._halves.splitterMoved.connect(self._drop_hidden_focus)
         self.picker.closed.connect(self._picker_closed)
 
     def _question(self, column: str, value: str, store: Callable[[str], object]) -> None:
@@ -210,9 +215,23 @@ class EditorPanel(Panel):
         self.hint.setText(_CHOOSING if self.canvas.hints else usual)
 
     def _show_tab(self, page: QWidget) -> None:
+        if not self._halves.sizes()[1]:
+            # The user has dragged the tabs shut, and what takes the keys must be in sight.
+            self._halves.setSizes(_HEIGHTS)
+        self.tabs.setEnabled(True)
         self.tabs.setCurrentWidget(page)
-        if page not in (self.examples, self.context):
+        if page is not self.context:
             page.setFocus()
+
+    def _drop_hidden_focus(self) -> None:
+        if not self._halves.sizes()[1]:
+            self.setFocus()
+        # Disabled, the tabs are also out of the Tab key's reach.
+        self.tabs.setEnabled(bool(self._halves.sizes()[1]))
+
+    def _take_analysis(self, analysis: WordAnalysis) -> None:
+        self.setFocus()
+        self.menu.analyses.take(analysis)
 
     def _show_row(self, name: str) -> None:
         self._show_tab(self.table)

@@ -1,14 +1,17 @@
 """What the editor's views share: the queue, the open sentence and the selected word."""
 
 import time
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from workbench.annotation.advice import Advice, Habits, known_values
-from workbench.annotation.correcting import Correction, evidence, least_sure, proposal_for
+from workbench.annotation.correcting import Correction, evidence, proposal_for
 from workbench.annotation.queue import Queue, still_asked
+from workbench.annotation.retagging import Place
 from workbench.annotation.warmup import starter, warmed
+from workbench.annotation.words.classes import has_open_members
 from workbench.gui.editor.proposer import Proposer
 from workbench.gui.jobs import Latest
 from workbench.gui.retrainer import Retrainer
@@ -16,6 +19,7 @@ from workbench.gui.session import Session
 from workbench.project.checking import project_rules
 from workbench.project.entry import Change
 from workbench.project.stored.runs import asking
+from workbench.treebank.doubt import least_sure
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.validation import Problem, validate
 
@@ -52,6 +56,8 @@ class EditorState(QObject):
         self.problems: list[Problem] = []
         #: The selected word's advice, if it has been worked out yet.
         self.ready_advice: Advice | None = None
+        #: Makes the last edit again, on the words that are selected then.
+        self.last_edit: Callable[[], object] | None = None
         self._jumped = 0
         self._replaced = -_READING_SECONDS
         self._ahead: tuple[Model, Sentence, Sentence] | None = None
@@ -158,9 +164,16 @@ class EditorState(QObject):
             self._jumped = self.word
         return bool(ranked)
 
-    def apply(self, label: str, edited: Sentence, select: int | None = None) -> None:
+    def apply(
+        self,
+        label: str,
+        edited: Sentence,
+        select: int | None = None,
+        chosen: Collection[Place] = (),
+    ) -> None:
         """Store an edit of `sentence`, with its re-parse."""
-        self.record(self.correction.edit(label, edited, self.reparser, self.model), select)
+        self.last_edit = None
+        self.record(self.correction.edit(label, edited, self.reparser, self.model, chosen), select)
 
     def record(self, change: Change | None, select: int | None = None) -> None:
         """Show a step that `correction` has just stored."""
@@ -168,6 +181,9 @@ class EditorState(QObject):
             self._own.append(change)
             for id in reversed(change.added):
                 self.queue.place_of(id)
+            if self._ahead and has_open_members(self._ahead[2]):
+                self._ahead = None
+                self._prepare_next()
             if self.correction.left_gold:
                 self.session.status(
                     "This tree is not gold until you have checked what changed and accepted it."
@@ -225,11 +241,16 @@ class EditorState(QObject):
 
         self._proposing.cancel()
         wanted = correction.wants_proposal and (self.reparsing or correction.is_untouched)
-        # A tree that was made ahead, or by a run, may predate the user's last change of a split.
-        stale = correction.has_open_split and not self._asked and basis is not self._proposed
+        # A tree that was made ahead, or by a run, may predate the user's last corrections.
+        follows = self.reparsing and not correction.is_gold and has_open_members(basis)
+        stale = (
+            (correction.has_open_split or follows)
+            and not self._asked
+            and basis is not self._proposed
+        )
         if model and (wanted or stale):
             self._proposing.request(
-                lambda _: proposal_for(self.project, model, basis, only_if_split=not wanted), show
+                lambda _: proposal_for(self.project, model, basis, not wanted), show
             )
 
     def _prepare_next(self) -> None:

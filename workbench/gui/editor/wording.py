@@ -1,6 +1,7 @@
 """Words, arcs and a model's advice, as short texts."""
 
 from workbench.annotation.advice import Advice
+from workbench.treebank.doubt import doubtful_cells
 from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
 from workbench.treebank.text.direction import isolate
 
@@ -58,6 +59,9 @@ def describe_word(sentence: Sentence, word: int, advice: Advice | None = None) -
     tags = [isolate(tag) for tag in (row.lemma, row.upos, row.xpos, row.feats) if tag != EMPTY]
     lines = [f"Word {word}, {name_of(sentence, word)}: {describe_arc(sentence, word)}"]
     lines += ["  ·  ".join(tags)] if tags else []
+    lines += [
+        f"{cell.name}: {whose(row, cell)}" for cell in doubtful_cells(row) if cell < Cell.HEAD
+    ]
     for head in advice.alternatives() if advice else ():
         assert advice
         relation = next(iter(advice.relations(head)), EMPTY)

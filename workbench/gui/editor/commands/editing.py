@@ -1,6 +1,7 @@
 """What each of the editor's commands does: ask for what is missing, then make the edit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from workbench.annotation.advice import ranked_relations
 from workbench.annotation.correcting import why_unfinished
@@ -13,7 +14,7 @@ from workbench.project.entry import Change
 from workbench.treebank import edits
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.values import items
-from workbench.treebank.sentence import EMPTY, OPEN, ROOT, Cell
+from workbench.treebank.sentence import EMPTY, OPEN, ROOT, Cell, Sentence
 from workbench.treebank.validation import validate
 from workbench.wording import counted
 
@@ -31,6 +32,7 @@ class CommandGroup:
         then: Callable[[str], object],
         choices: Sequence[Choice] = (),
         text: str = "",
+        listed_only: bool = False,
     ) -> None:
         """Open the picker under the selected word."""
         self.picker.cancel()
@@ -39,11 +41,45 @@ class CommandGroup:
         assert parent
         near.moveTopLeft(self.canvas.mapTo(parent, near.topLeft()))
         font = None if choices else self.state.session.preferences.text_font()
-        self.picker.ask(title, near, then, choices, text, font)
+        self.picker.ask(title, near, then, choices, text, font, listed_only)
 
     @property
     def name(self) -> str:
         return quoted(self.state.sentence, self.state.word)
+
+    @property
+    def names(self) -> str:
+        """For a command that acts on all the selected words."""
+        count = len(self.state.span)
+        return f"the {count} selected words" if count > 1 else self.name
+
+    def repeatable(self, run: Callable[[], object]) -> None:
+        """Make an edit of the selected words, which `repeat` can make again."""
+        run()
+        self.state.last_edit = run
+
+    def edit_each(
+        self,
+        label: str,
+        edit: Callable[[Sentence, int], Sentence],
+        chosen: Callable[[int], Collection[Cell]] = lambda word: (),
+    ) -> None:
+        """Edit all the selected words as one repeatable step. `chosen` names the cells given."""
+        state = self.state
+
+        def run() -> None:
+            edited = state.sentence
+            for word in state.span:
+                edited = edit(edited, word)
+            state.apply(label, edited, chosen={(n - 1, c) for n in state.span for c in chosen(n)})
+
+        self.repeatable(run)
+
+    def repeat(self) -> None:
+        if self.state.last_edit:
+            self.repeatable(self.state.last_edit)
+        else:
+            self.say("There is no edit to repeat.")
 
 
 class Moves(CommandGroup):
@@ -62,7 +98,7 @@ class Moves(CommandGroup):
 
     def to_least_sure(self) -> None:
         if not self.state.select_least_sure():
-            self.say("Every arc of this tree is locked.")
+            self.say("Every arc of this tree is locked, and no tag is in doubt.")
 
     def to_problem(self) -> None:
         state = self.state
@@ -87,7 +123,7 @@ class Corrections(CommandGroup):
         if head == ROOT:
             self._set_arc(ROOT, root_relation(state.sentence))
             return
-        title = f"{self.name} depends on {quoted(state.sentence, head)} as"
+        title = f"Attach {self.names} to {quoted(state.sentence, head)} as"
         self.ask(title, lambda relation: self._set_arc(head, relation), self._relations(head))
         self.canvas.show_pending(head if head != state.row.head else None)
 
@@ -108,17 +144,33 @@ class Corrections(CommandGroup):
         title = (
             f"{self.name} is now {state.row.deprel} of {quoted(state.sentence, head)}. Change to"
         )
-        self.ask(title, lambda relation: self._set_arc(head, relation), choices)
+        if len(state.span) > 1:
+            title = f"Relation of {self.names}"
+        self.ask(title, lambda relation: self._set_arc(None, relation), choices)
 
     def _relations(self, head: int) -> list[Choice]:
         ranked = ranked_relations(self.state.advice(), head, self.state.habits, self.state.rules)
         return [Choice(name, percent(probability), help) for name, probability, help in ranked]
 
-    def _set_arc(self, head: int, relation: str) -> None:
+    def _set_arc(self, head: int | None, relation: str) -> None:
+        """With no `head`, or when repeated in another sentence, each word keeps its own."""
         state = self.state
-        label = "Relabel" if head == state.row.head else "Attach"
-        was_asked = state.word in state.asked
-        state.apply(label, edits.attach(state.sentence, state.word, head, relation))
+        forms, was_asked = state.sentence.forms, state.word in state.asked
+        is_root = state.row.head == ROOT and len(state.span) == 1
+
+        def set_arc(sentence: Sentence, word: int) -> Sentence:
+            if head == ROOT:
+                return (
+                    edits.attach(sentence, word, ROOT, relation) if word == state.word else sentence
+                )
+            if head and sentence.forms == forms:
+                return sentence if word == head else edits.attach(sentence, word, head, relation)
+            own = sentence.words[word - 1].head
+            # The root's relation and those of other words are not exchanged.
+            fits = own is not None and (own == ROOT) == (is_root and head is None)
+            return edits.attach(sentence, word, own or ROOT, relation) if fits else sentence
+
+        self.edit_each("Relabel" if head in (None, state.row.head) else "Attach", set_arc)
         if was_asked and state.asked:
             state.select(state.asked[0])
 
@@ -133,15 +185,22 @@ class Corrections(CommandGroup):
         choices = [Choice(value, "", help) for value, help in known.items() if value != now]
         choices += [Choice(now, "✓", known[now])] if now in known else []
 
-        def store(value: str) -> None:
+        def set_value(value: str, sentence: Sentence, word: int) -> Sentence:
+            row = sentence.words[word - 1]
             # Choosing a guess again makes it the user's own.
-            if value != now or (
-                column in Cell.__members__ and state.row.authors[Cell[column]] in OPEN
-            ):
-                edited = edits.set_field(state.sentence, state.word, column, value)
-                state.apply(f"Change {column}", edited)
+            is_guess = column in Cell.__members__ and row.authors[Cell[column]] in OPEN
+            if value == getattr(row, column.lower()) and not is_guess:
+                return sentence
+            return edits.set_field(sentence, word, column, value)
 
-        title = f"{_TITLES.get(column, column)} of {self.name}" + f" (now {now})" * bool(choices)
+        def store(value: str) -> None:
+            if column == "FORM":
+                state.select(state.word)
+            self.edit_each(f"Change {column}", partial(set_value, value))
+
+        name = self.name if column == "FORM" else self.names
+        title = f"{_TITLES.get(column, column)} of {name}"
+        title += f" (now {now})" * (bool(choices) and name == self.name)
         self.ask(
             title, store, choices, "" if choices or (now == EMPTY and column != "FORM") else now
         )
@@ -153,9 +212,12 @@ class Corrections(CommandGroup):
         self.ask(column, store, [Choice(name, "", help) for name, help in known.items()])
         self.picker.question(value)
 
-    def change_feature(self) -> None:
+    def change_feature(self, earlier: Sequence[tuple[str, str | None]] = ()) -> None:
+        """The `earlier` picks since the picker opened are repeated together with this one."""
         state = self.state
         now, known = items(state.row.feats), state.known_values("FEATS", state.row)
+        rows = [state.sentence.words[word - 1] for word in state.span]
+        now = [feature for feature in now if all(feature in items(row.feats) for row in rows)]
         choices = [
             Choice(feature, "✓" * (feature in now), known.get(feature, ""))
             for feature in dict.fromkeys([*now, *known])
@@ -165,22 +227,32 @@ class Corrections(CommandGroup):
             name, _, value = feature.partition("=")
             if not value:
                 raise WorkbenchError("Write a feature as Name=Value.")
-            edited = edits.set_feature(
-                state.sentence, state.word, name, None if feature in now else value
-            )
-            state.apply("Change FEATS", edited)
-            self.change_feature()
+            picks = [*earlier, (name, None if feature in now else value)]
+
+            def set_features(sentence: Sentence, word: int) -> Sentence:
+                for pick in picks:
+                    sentence = edits.set_feature(sentence, word, *pick)
+                return sentence
+
+            self.edit_each("Change FEATS", set_features)
+            self.change_feature(picks)
 
         self.ask(
-            f"Features of {self.name}. Picking one sets or clears it; Esc ends", store, choices
+            f"Features of {self.names}. Picking one sets or clears it; Esc ends", store, choices
         )
 
     def confirm(self, from_start: bool = False) -> None:
         """Lock the selected arcs as they are, and move on."""
         state = self.state
         words = range(1, state.word + 1) if from_start else state.span
-        state.apply("Confirm", edits.confirm(state.sentence, words))
+        self._confirm(words)
         state.select(next(iter(state.asked), words[-1] + 1))
+
+    def _confirm(self, words: Sequence[int]) -> None:
+        """This changes nothing, so the edit before it stays the one to repeat."""
+        state, last = self.state, self.state.last_edit
+        state.apply("Confirm", edits.confirm(state.sentence, words))
+        state.last_edit = last
 
     def unlock(self) -> None:
         if self.state.correction.is_gold:
@@ -195,7 +267,7 @@ class Corrections(CommandGroup):
             self.accept()
             return
         if state.word in state.asked:
-            state.apply("Confirm", edits.confirm(state.sentence, [state.word]))
+            self._confirm([state.word])
         if state.asked:
             state.select(state.asked[0])
         else:

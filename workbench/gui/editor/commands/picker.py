@@ -13,8 +13,8 @@ from workbench.gui.widgets import column_in, label, plain_list
 from workbench.gui.widgets.basics import LIST_KEYS
 from workbench.treebank.descriptions import main_relation
 
-_WIDTH = 430
-_ROWS = 6
+_WIDTH, _WIDE = 430, 820
+_ROWS, _DIGITS = 6, 9
 _LISTED = 60
 _AS_TYPED = "as typed"
 _PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
@@ -64,8 +64,7 @@ class Picker(QFrame):
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.setUniformRowHeights(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.list.header().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
+        self.list.header().setStretchLastSection(False)
         self.list.header().setMinimumSectionSize(0)
         column_in(self, self.title, self.line, self.list, spacing=5).setContentsMargins(8, 7, 8, 8)
         self.shown: list[Choice] = []
@@ -73,6 +72,7 @@ class Picker(QFrame):
         self.asks_if_new = True
         self._near = QRect()
         self._choices: Sequence[Choice] = ()
+        self._listed_only = False
         self._then: Callable[[str], object] | None = None
         self.line.installEventFilter(self)
         self.line.textEdited.connect(self._narrow)
@@ -87,9 +87,17 @@ class Picker(QFrame):
         choices: Sequence[Choice] = (),
         text: str = "",
         font: QFont | None = None,
+        listed_only: bool = False,
     ) -> None:
-        """Open under `near`. With no choices, it is a line of `text` to edit."""
+        """Open under `near`. With no choices, it is a line of `text` to edit.
+
+        `listed_only` is for long choices, which are shown wide, and cannot be typed.
+        """
         self._choices, self._then, self._near, self.asks_if_new = choices, then, near, True
+        self._listed_only = listed_only
+        header = self.list.header()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(1 if listed_only else 3, QHeaderView.ResizeMode.Stretch)
         self.title.setText(title)
         self.line.setAccessibleName(title)
         self.line.setFont(font or self.font())
@@ -97,13 +105,15 @@ class Picker(QFrame):
         self.line.setPlaceholderText("Enter or a digit picks; type to narrow" if choices else "")
         self.list.setVisible(bool(choices))
         self._narrow("")
-        rows = min(_ROWS, len(choices) + 1)
+        rows = min(_DIGITS, len(choices)) if listed_only else min(_ROWS, len(choices) + 1)
         self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 0) + 4)
-        self.setFixedWidth(_WIDTH)
-        self.resize(_WIDTH, self.heightForWidth(_WIDTH))
         parent = self.parentWidget()
         assert parent
-        x = min(max(near.center().x() - _WIDTH // 2, 4), parent.width() - _WIDTH - 4)
+        needed = self.list.sizeHintForColumn(1) + 220 if listed_only else 0
+        width = max(min(needed, _WIDE, parent.width() - 8), _WIDTH)
+        self.setFixedWidth(width)
+        self.resize(width, self.heightForWidth(width))
+        x = min(max(near.center().x() - width // 2, 4), parent.width() - width - 4)
         self.move(x, min(near.bottom() + 6, parent.height() - self.height() - 4))
         self.show()
         self.raise_()
@@ -134,6 +144,8 @@ class Picker(QFrame):
 
     def _narrow(self, typed: str) -> None:
         self.shown = matching(self._choices, typed)[:_LISTED] if self._choices else []
+        if self._listed_only:
+            self.shown = [choice for choice in self.shown if choice in self._choices]
         self.list.clear()
         muted = self.palette().placeholderText()
         for number, choice in enumerate(self.shown, 1):
@@ -159,7 +171,8 @@ class Picker(QFrame):
             self.cancel()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             row = self.list.currentIndex().row()
-            self._finish(self.shown[row].value if self.shown else self.line.text())
+            if self.shown or not self._listed_only:
+                self._finish(self.shown[row].value if self.shown else self.line.text())
         elif event.key() in LIST_KEYS:
             QApplication.sendEvent(self.list, event)
         elif key.isdigit() and not self.line.text() and 0 < int(key) <= len(self.shown):

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
+from workbench.gui.editor.commands.analyses import Analyses
 from workbench.gui.editor.commands.editing import Corrections, Moves
 from workbench.gui.editor.commands.noisy import Noisy
 from workbench.gui.editor.commands.picker import Picker
@@ -26,6 +27,7 @@ class Commands:
         self._panel, self._canvas = panel, canvas
         parts = canvas.state, canvas, picker
         self.corrections = Corrections(*parts)
+        self.analyses = Analyses(*parts)
         self.all: list[QAction] = []
         #: Holds the commands for a right click; the menu bar shows the same.
         self.menu = QMenu(panel)
@@ -75,11 +77,14 @@ class Commands:
             self.add(heads, f"Attach to the {name} other head", attach, str(rank + 1))
         self.add(heads, "Make this word the root", partial(group.attach, ROOT), "0")
         add("Change the relation…", group.relabel, "R")
+        add("Choose a whole analysis…", self.analyses.choose, ",")
         add("Change the tag…", partial(group.change, "UPOS"), "T")
         add("Change the features…", group.change_feature, "F")
         add("Change the lemma…", partial(group.change, "LEMMA"), "L")
         add("Change XPOS…", partial(group.change, "XPOS"), "X")
         add("Change MISC…", partial(group.change, "MISC"))
+        add("Repeat the last edit", group.repeat, ".")
+        add("Correct the same word elsewhere…", self.analyses.elsewhere, "Shift+A")
         self.menu.addSeparator()
         add("Confirm this arc", group.confirm, "Space")
         add("Confirm all arcs up to here", partial(group.confirm, True), "Shift+Space")

@@ -16,8 +16,16 @@ class Structure(CommandGroup):
         self.state.apply(label, edit(self.state.sentence, self.state.word, *more), self.state.word)
 
     def split_word(self) -> None:
+        form = self.state.row.form
+
+        def split(parts: list[str]) -> None:
+            if self.state.row.form == form:
+                self._apply("Split word", edits.split_word, parts)
+            else:
+                self.say("That split was of another word.")
+
         def store(text: str) -> None:
-            self._apply("Split word", edits.split_word, text.split())
+            self.repeatable(lambda: split(text.split()))
 
         self.ask("Put a space where the word should be split", store, text=self.state.row.form)
 
@@ -35,9 +43,16 @@ class Structure(CommandGroup):
         for word in reversed(self.state.span):
             edited = edits.delete_word(edited, word)
         self.state.apply("Delete word", edited, self.state.span[0])
+        self.state.last_edit = self.delete_words
 
     def toggle_space(self) -> None:
-        self._apply("Change the space after a word", edits.toggle_space)
+        def toggle(sentence: Sentence, word: int) -> Sentence:
+            # The words of a multiword token share one space.
+            is_inner = any(t.first < word <= t.last for t in sentence.multiword_tokens)
+            is_done = is_inner and word - 1 in self.state.span
+            return sentence if is_done else edits.toggle_space(sentence, word)
+
+        self.edit_each("Change the space after a word", toggle)
 
     def group(self) -> None:
         """Make the selected words a multiword token, or undo the one that the word is in."""

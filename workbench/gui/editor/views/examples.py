@@ -3,12 +3,14 @@
 import html
 from functools import partial
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QEvent, QObject, QUrl, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTextBrowser
 
 from workbench.annotation import precedents
 from workbench.figures.tables import Table
 from workbench.gui import theme
+from workbench.gui.editor.keys import latin
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.views.tabs import EditorTab, column
 from workbench.gui.jobs import Latest
@@ -17,42 +19,81 @@ from workbench.treebank.text.direction import Direction
 
 _LISTED = 25
 _CONTEXT = 5
+_KINDS = {
+    "This word's analyses": precedents.analyses_of_word,
+    "This word's relations": precedents.of_word,
+    "The same construction": precedents.of_construction,
+}
 
 
 class ExamplesTab(EditorTab):
+    #: The user took this `WordAnalysis` for the selected word.
+    chosen = Signal(object)
+
     def __init__(self, state: EditorState) -> None:
         super().__init__(state)
         self._found: list[precedents.Precedent] = []
         self._listed: list[precedents.Example] = []
         self._search = Latest(self, state.session.jobs, "Finding examples", 120)
-        kinds = {"word": "The same word", "construction": "The same construction"}
-        self.kind = combo("What to find examples of", kinds)
+        #: A row that the user took before the list had caught up with the selected word.
+        self._taken: int | None = None
+        self.kind = combo("What to find examples of", {name: name for name in _KINDS})
         self.kind.setToolTip("A construction is a word's tag, its head's tag and its adpositions")
-        self.table = ResultTable("How it was annotated before", stretch=1)
+        self.table = ResultTable("How it was annotated before", stretch=5)
+        self.table.installEventFilter(self)
         self.lines = named(QTextBrowser(openLinks=False), "Examples")
         self.lines.setToolTip("The word's head is in bold. Click the word to open its tree.")
         self.lines.setPlaceholderText("No other accepted tree has this yet.")
-        self.setLayout(row(column(self.kind, self.table), self.lines))
+        left = column(self.kind, self.table)
+        left.setMaximumWidth(560)
+        self.setLayout(row(left, self.lines))
         self.setFocusProxy(self.table)
         self.kind.activated.connect(self.refresh)
         self.table.row_selected.connect(self._list)
+        self.table.row_activated.connect(self._take)
+        self._search.ended.connect(self._take_awaited)
         self.lines.anchorClicked.connect(self._open)
         state.selected.connect(self.refresh)
         state.session.appearance_changed.connect(self.refresh)
 
     def fill(self) -> None:
         state = self.state
-        find = precedents.of_construction if self.kind.currentIndex() else precedents.of_word
+        find, self._taken = _KINDS[self.kind.currentText()], None
         work = partial(find, state.project, state.correction.entry.id, state.sentence, state.word)
         self._search.request(work, self._tally)
 
     def _tally(self, found: list[precedents.Precedent]) -> None:
         self._found = found
-        rows = [(each.upos, each.relation, each.head_upos, len(each.examples)) for each in found]
-        self.table.show_table(Table(["Tag", "Relation", "Head", "Times"], rows))
+        rows: list[list[str | int]]
+        if self.kind.currentIndex():
+            headers = ["Tag", "Relation", "Head", "Times"]
+            rows = [[*each.cells, len(each.examples)] for each in found]
+        else:
+            headers = ["Key", "Times", "Lemma", "Tag", "XPOS", "Features"]
+            keys = [*"123456789", *[""] * len(found)]
+            rows = [[keys[n], len(each.examples), *each.cells] for n, each in enumerate(found)]
+        self.table.show_table(Table(headers, rows))
         self.lines.clear()
         if found:
             self.table.select(0)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if isinstance(event, QKeyEvent) and is_press and (key := latin(event)).isdigit():
+            self._take(int(key) - 1)
+            return True
+        return False
+
+    def _take(self, place: int) -> None:
+        if self._search.busy:
+            self._taken = place
+        elif not self.kind.currentIndex() and 0 <= place < len(self._found):
+            self.chosen.emit(self._found[place].examples[0].analysis)
+
+    def _take_awaited(self, stopped: bool) -> None:
+        place, self._taken = self._taken, None
+        if place is not None and not stopped:
+            self._take(place)
 
     def _list(self, place: int) -> None:
         self._listed = self._found[place].examples[:_LISTED]

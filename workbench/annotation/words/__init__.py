@@ -1,0 +1,1 @@
+"""Whole analyses of words: offering them, listing them, and changing them everywhere."""

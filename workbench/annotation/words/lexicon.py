@@ -1,0 +1,62 @@
+"""The forms of the accepted trees with their analyses, and which look inconsistent."""
+
+import functools
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from workbench.progress import Progress
+from workbench.project.entry import Filter, Status
+from workbench.project.project import Project
+from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.sentence import pairs
+from workbench.treebank.text.folding import fold
+
+ACCEPTED = Filter(status=Status.ACCEPTED)
+#: A tag is rare for a form when another is so many times as common.
+_RARE = 10
+
+
+@dataclass
+class Headword:
+    """A form, in its first spelling, and how often it has each analysis."""
+
+    form: str
+    analyses: Counter[WordAnalysis] = field(default_factory=Counter)
+
+    @functools.cached_property
+    def tags(self) -> Counter[str]:
+        tags: Counter[str] = Counter()
+        for analysis, times in self.analyses.items():
+            tags[analysis.upos] += times
+        return tags
+
+    @functools.cached_property
+    def inconsistency(self) -> str:
+        """Why it looks annotated in two ways, or "". Mere ambiguity, as of case, does not."""
+        alike = [(a, b) for a, b in combinations(self.analyses, 2) if a.upos == b.upos]
+        counts = self.tags.most_common()
+        reasons = {
+            "lemmas differ": any(fold(a.lemma) != fold(b.lemma) for a, b in alike),
+            "a feature is missing": any(_lacks_feature(a, b) for a, b in alike),
+            f"rarely {counts[-1][0]}": counts[0][1] >= _RARE * counts[-1][1],
+        }
+        return "; ".join(reason for reason, holds in reasons.items() if holds)
+
+
+def _lacks_feature(one: WordAnalysis, other: WordAnalysis) -> bool:
+    first, second = pairs(one.feats).items(), pairs(other.feats).items()
+    return first < second or second < first
+
+
+def headwords(project: Project, progress: Progress) -> list[Headword]:
+    """The commonest first."""
+    spelt: defaultdict[str, Counter[WordAnalysis]] = defaultdict(Counter)
+    for entry in project.entries(ACCEPTED):
+        progress.check()
+        for word in entry.sentence.words:
+            spelt[word.form][WordAnalysis.of(word)] += 1
+    found: dict[str, Headword] = {}
+    for form, analyses in spelt.items():
+        found.setdefault(fold(form), Headword(form)).analyses.update(analyses)
+    return sorted(found.values(), key=lambda each: -each.analyses.total())

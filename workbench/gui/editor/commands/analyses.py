@@ -1,0 +1,93 @@
+"""The commands that give a word a whole analysis, and carry a correction to other words."""
+
+from functools import partial
+
+from workbench.annotation.words import occurrences
+from workbench.annotation.words.offers import Offer, offers
+from workbench.gui.corpus.lexicon.change import ChangeWordsDialog, describe_analysis
+from workbench.gui.editor.commands.editing import CommandGroup
+from workbench.gui.editor.commands.picker import Choice, Picker
+from workbench.gui.editor.state import EditorState
+from workbench.gui.editor.tree.canvas import TreeCanvas
+from workbench.gui.editor.wording import percent
+from workbench.gui.jobs import Latest
+from workbench.treebank.edits.analyses import WordAnalysis, set_tags
+from workbench.treebank.sentence import EMPTY, TAGS, Cell, Sentence
+from workbench.treebank.text.folding import fold
+from workbench.wording import counted
+
+
+class Analyses(CommandGroup):
+    def __init__(self, state: EditorState, canvas: TreeCanvas, picker: Picker) -> None:
+        super().__init__(state, canvas, picker)
+        self._counting = Latest(canvas, state.session.jobs, "Looking for the same word", 250)
+        self._offered: object = None
+        state.changed.connect(self._offer_elsewhere)
+        state.opened.connect(self._counting.cancel)
+
+    def choose(self) -> None:
+        state, now = self.state, WordAnalysis.of(self.state.row)
+        entry = state.correction.entry
+        found = offers(state.project, entry.id, state.model, state.sentence, state.word)
+        if not found:
+            self.say("Neither the model nor your trees have an analysis yet. Press T for a tag.")
+            return
+        choices = {_choice(offer, offer.analysis == now): offer.analysis for offer in found}
+        listed = {choice.value: analysis for choice, analysis in choices.items()}
+        self.ask(
+            f"Analysis of {self.names}",
+            lambda text: self.take(listed[text]),
+            list(choices),
+            listed_only=True,
+        )
+
+    def take(self, analysis: WordAnalysis) -> None:
+        """Give it to the selected words. A word that is spelt otherwise keeps its lemma."""
+        key = fold(self.state.row.form)
+
+        def cells(word: int) -> list[Cell]:
+            is_same = fold(self.state.sentence.words[word - 1].form) == key
+            return [cell for cell in TAGS if is_same or cell != Cell.LEMMA]
+
+        def give(sentence: Sentence, word: int) -> Sentence:
+            return set_tags(sentence, word, analysis.cells(cells(word)))
+
+        self.edit_each("Change the analysis", give, cells)
+
+    def elsewhere(self) -> None:
+        """Preview the word's correction, or else its whole analysis, on others spelt like it."""
+        state = self.state
+        values = state.correction.corrected_tags(state.word)
+        if not values and state.row.upos == EMPTY:
+            self.say("Give this word a tag first.")
+            return
+        values = values or WordAnalysis.of(state.row).cells()
+        find = partial(self._differing(), values)
+        ChangeWordsDialog(self.canvas, state.session, state.row.form, values, find).open()
+
+    def _differing(self) -> "partial[list[occurrences.Occurrence]]":
+        return partial(occurrences.differing, self.state.project, self.state.row.form)
+
+    def _offer_elsewhere(self) -> None:
+        state, name = self.state, self.name
+        values = state.correction.corrected_tags(state.word)
+        subject = state.correction.entry.id, state.word, values
+        if not values or subject == self._offered:
+            return
+        self._offered = subject
+
+        def offer(found: list[occurrences.Occurrence]) -> None:
+            more = " or more" * (len(found) == occurrences.MOST_OFFERED)
+            if found and state.word == subject[1] and not state.correction.left_gold:
+                self.say(
+                    f"{name} lacks this correction in {counted(len(found), 'other place')}{more}. "
+                    "Shift+A shows a preview."
+                )
+
+        self._counting.request(partial(self._differing(), values), offer)
+
+
+def _choice(offer: Offer, is_present: bool) -> Choice:
+    mark = f"{'✓' * is_present} {percent(offer.probability)}".strip()
+    used = f"{offer.times}× before" if offer.times else ""
+    return Choice(describe_analysis(offer.analysis), mark, used)
