@@ -18,6 +18,7 @@ class Noisy(CommandGroup):
     def mark_space(self) -> None:
         span = self.state.span
         self._store_spacing(edits.mark_space(self.state.sentence, span[0], span[-1]))
+        self.state.last_edit = self.mark_space
 
     def merge_words(self) -> None:
         state, first = self.state, self.state.span[0]
@@ -26,6 +27,7 @@ class Noisy(CommandGroup):
             state.apply("Merge words", edited, first)
         else:
             self._store_spacing(edited)
+        state.last_edit = self.merge_words
 
     def _store_spacing(self, edited: Sentence) -> None:
         state, first = self.state, self.state.span[0]
@@ -63,6 +65,7 @@ class Noisy(CommandGroup):
         def store(name: str) -> None:
             code = None if name == _NO_MARK else language_code(name)
             state.apply("Mark the language", edits.mark_language(state.sentence, state.span, code))
+            state.last_edit = lambda: store(name)
             preferences.put("editor/other_language", code or last)
             self.say(f"Marked as {names.get(code, code)}." if code else "The mark is removed.")
 
