@@ -1,6 +1,8 @@
 """Projects and models as each format stored them."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -32,6 +34,19 @@ def test_a_stored_project_keeps_its_work_and_its_history(old):
     assert (old.undo_label, old.redo_label, old.get("language")) == ("Attach", "Remove", "en")
     old.undo()
     assert old.entry(entry.id).status == "raw"
+
+
+def test_migration_folds_the_text_for_the_filter_anew(tmp_path):
+    path = Path(shutil.copy(Path(__file__).with_name("format1") / "project.treebank", tmp_path))
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(
+            "UPDATE versions SET folded = 'stale'; UPDATE sentences SET folded = 'stale'"
+        )
+    with Project.open(path) as project:
+        (entry,) = project.entries(Filter(text="ASK about this"))
+        project.undo()
+        assert entry.id in project.ids(Filter(text=entry.sentence.text))
+        assert project.ids(Filter(text="stale")) == []
 
 
 def test_a_stored_project_keeps_its_run_and_its_model(old):

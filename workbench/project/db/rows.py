@@ -11,7 +11,7 @@ from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.treebank import provenance, repeats
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import AS_READ, COLUMNS, EMPTY, UNRATED, Cell, Sentence
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text.folding import fold_loosely
 
 _HEAD = re.compile(r"\n[0-9]+\t" + r"[^\t]*\t" * 5 + r"([^\t]*)")
 
@@ -134,6 +134,11 @@ def _restore(sentence: Sentence, record: dict[str, Any]) -> None:
             word.confidences = confidences
 
 
+def folded(sentence: Sentence, note: str) -> str:
+    """What the text filter looks in."""
+    return fold_loosely("\n".join([sentence.text, sentence.comment("sent_id") or "", note]))
+
+
 def encode(entry: Entry) -> Row:
     sentence, words = entry.sentence, entry.sentence.words
     columns = conllu.own_columns(sentence)
@@ -155,7 +160,7 @@ def encode(entry: Entry) -> Row:
         word_key,
         checksum(text.encode(errors="replace"), status, *marks),
         *marks,
-        fold("\n".join([sentence.text, sentence.comment("sent_id") or "", entry.note])),
+        folded(sentence, entry.note),
         text,
     )
 
@@ -189,6 +194,6 @@ def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
         conditions["+split != ?"] = Split.BORROWED
     if wanted.flagged is not None:
         conditions["flagged = ?"] = wanted.flagged
-    if text := fold(wanted.text).strip():
+    if text := fold_loosely(wanted.text).strip():
         conditions["instr(folded, ?)"] = text
     return " AND ".join(conditions), list(conditions.values())

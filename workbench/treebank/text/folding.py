@@ -7,6 +7,14 @@ import unicodedata
 _UNSEEN = re.compile("[\u0640\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0e\ufe0f\ufeff]")
 # Letters that look the same and differ by keyboard.
 _SAME = (("ي", "ی"), ("ى", "ی"), ("ك", "ک"), ("ه", "ہ"), ("’", "'"), ("“", '"'), ("”", '"'))
+# The vowel and cantillation marks of Hebrew, Arabic and Syriac, which a writer may leave out.
+_VOWEL_MARKS = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u065f\u0670"
+    "\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed\u0711\u0730-\u074a]"
+)
+# Not ھ, آ or ے, which tell common words apart: کھا is "eat", and کہا "said".
+_ALIKE = dict(zip("ةۃەۀۂأإٱ٠١٢٣٤٥٦٧٨٩", "ہہہہہااا۰۱۲۳۴۵۶۷۸۹", strict=True)) | {"ۓ": "ئے"}
+_ALIKE_LETTER = re.compile(f"[{''.join(_ALIKE)}]")
 
 
 def fold(text: str) -> str:
@@ -17,3 +25,9 @@ def fold(text: str) -> str:
     for letter, usual in _SAME:
         text = text.replace(letter, usual)
     return text
+
+
+def fold_loosely(text: str) -> str:
+    """For searching: folded, without vowel marks, and with one letter for those that look alike."""
+    text = fold(text)
+    return _ALIKE_LETTER.sub(lambda found: _ALIKE[found[0]], _VOWEL_MARKS.sub("", text)) or text

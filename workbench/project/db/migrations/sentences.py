@@ -46,8 +46,8 @@ def upgrade(db: Connection) -> None:
         if version.checksum == rows.checksum(version.text, *marks):
             _rewrite(db, version)
     db.execute(
-        """UPDATE sentences SET (status, text_key, opening_key, word_key) = (
-            SELECT status, text_key, opening_key, word_key FROM versions WHERE id = version
+        """UPDATE sentences SET (status, text_key, opening_key, word_key, folded) = (
+            SELECT status, text_key, opening_key, word_key, folded FROM versions WHERE id = version
         ) WHERE version IN (SELECT id FROM versions)"""
     )
 
@@ -79,10 +79,11 @@ def _rewrite(db: Connection, version: _Version) -> None:
         _credit_edited(sentence, version, _sources(db, version))
     checked, record = rows.marks_of(sentence)
     checksum = rows.checksum(version.text, status, version.note, checked, record, version.layout)
+    folded = rows.folded(sentence, version.note)
     db.execute(
         "UPDATE versions SET (status, checked, provenance, checksum, text_key, opening_key,"
-        " word_key) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-        (status, checked, record, checksum, *repeats.key_columns(sentence), version.id),
+        " word_key, folded) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+        (status, checked, record, checksum, *repeats.key_columns(sentence), folded, version.id),
     )
 
 
