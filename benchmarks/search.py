@@ -13,7 +13,7 @@ from workbench.treebank.search.query import compile_query, search
 QUERIES = {
     "two nodes": "pattern { V [upos=VERB]; V -[nsubj]-> S }",
     "features, without": "pattern { N [upos=NOUN, Number=Sing] } without { N -[case]-> C }",
-    "regular expression": 'pattern { W [form=re".*(ing|یں)"]; H -> W }',
+    "regular expression": "pattern { W [form=/.*(ing|یں)/]; H -> W }",
     "plain word": "house",
 }
 

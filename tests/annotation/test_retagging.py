@@ -90,6 +90,17 @@ def test_tags_follow_even_when_arcs_are_not_parsed_again(project, model):
     assert cells(correction.sentence) == VERB
 
 
+def test_the_new_words_of_a_bulk_split_are_tagged_and_left_to_check(project, model):
+    query = compile_query("pattern { X[upos=PROPN] }")
+    results = search_project(project, query, EVERYTHING, [], SILENT)
+    change = Replacement.of(query, "X", "split", "* s")
+    preview = preview_replacement(project, results, results.hits, change, SILENT)
+    assert replace_matches(project, preview, (), model, SILENT)[1] == 3
+    waiting = [entry.sentence for entry in project.entries(Filter(status=Status.IN_PROGRESS))]
+    assert [each.forms for each in waiting] == [("Run", "s", "fast")] * 3
+    assert all(word.upos != "_" for each in waiting for word in each.words)
+
+
 @pytest.mark.parametrize(("upos", "reopened"), [("VERB", 3), ("NAME", 0)])
 def test_a_bulk_change_reopens_only_what_disagrees(project, model, upos, reopened):
     query = compile_query("pattern { X[upos=PROPN] }")

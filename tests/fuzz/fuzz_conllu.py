@@ -31,8 +31,8 @@ def target(data):
     for sentence in sentences:
         quick = TextTable(conllu.dump(sentence, COLUMNS).encode())
         plain = ParsedTable([sentence])
-        assert quick.sentence_heads(0) == sentence.heads
-        assert all(quick.values(name) == plain.values(name) for name in ("form", "A", "C"))
+        assert quick.edges == plain.edges
+        assert all(quick.values(name) == plain.values(name) for name in ("textform", "A", "C"))
 
 
 if __name__ == "__main__":

@@ -13,10 +13,11 @@ with atheris.instrument_imports(include=["workbench"]):
     from workbench.treebank.search.query import compile_query, search
 
 SEEDS = [
-    'pattern { V [upos=A|B, Case<>N, !X, form=re"[a-c]+(b|c){2}\\p{L}"] | [lemma=/a/i]; V -> * }',
+    "pattern { V [upos=A|B, Case<>N, !X, form=/[a-c]+(b|c){2}\\p{L}/] | [lemma=/a/i]; V -> * }",
     "pattern { e: A -[1=x, !2]-> B; f: C -[^a|b:c]-> D$; e >< f; e.label = f.label }",
     "pattern { A << B; A.form = B.form } without { A ->> C; delta(A, C) >= -2 } with { * -> A }",
     'global { is_not_projective; text = "a" } % note\npattern { meta.id <> b; A < B }',
+    'pattern { X << e; e: A -[E:x|m@d]-> B; e.length > 1; !X.Case; X.textform = re"\\(a\\|b\\)" }',
     "a* b",
 ]
 TREE = Sentence([Word("a", head=2, deprel="x"), Word("b", head=0), Word("c", head=3), Word("d")])

@@ -8,8 +8,10 @@ from workbench.project.entry import EVERYTHING, Entry, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.project.searching import apply_preview, preview_replacement, search_project
 from workbench.treebank.io import conllu
-from workbench.treebank.search.query import compile_query, read_keys, search
-from workbench.treebank.search.replace import Replacement
+from workbench.treebank.search.keys import read_keys
+from workbench.treebank.search.query import compile_query, search
+from workbench.treebank.search.replace import Assignment, Replacement
+from workbench.treebank.sentence import Sentence, Word
 
 SUBJECTS = compile_query("pattern { V -[nsubj]-> S }")
 
@@ -61,6 +63,31 @@ def test_a_bulk_change_is_one_step_and_makes_no_automatic_tree_gold(project):
     assert list(training_trees(project)) == []
     project.undo()
     assert list(project.entries()) == before
+
+
+def test_several_changes_and_a_split_are_one_step_that_spares_what_is_left_out(project):
+    before, results = list(project.entries()), results_of(project)
+    choices = ("V", "Gloss", "act"), ("S", "Lang", "en"), ("S", "split", "a b")
+    change = Replacement(tuple(Assignment.of(SUBJECTS, *choice) for choice in choices))
+    preview = preview_replacement(project, results, results.hits[:2], change, Progress())
+    (id, _, spared), (other, _, subject) = results.hits[:2]
+    left_out = [
+        n for n, row in enumerate(preview.rows) if (row.id, row.change.word) == (id, spared)
+    ]
+    apply_preview(project, preview, left_out, Progress())
+    assert project.undo_label == "Change Gloss, Lang, split of 3 words"
+    first, second = project.entry(id).sentence, project.entry(other).sentence
+    assert sum("Gloss=act" in word.misc for word in first.words + second.words) == 2
+    assert not any("Lang" in word.misc for word in first.words)
+    assert second.forms[subject - 1 : subject + 1] == ("a", "b")
+    project.undo()
+    assert list(project.entries()) == before
+
+
+def test_the_text_filter_ignores_vowel_marks_and_look_alike_letters(project):
+    marked = Entry(0, Sentence([Word("اِس"), Word("زکوٰة")]), Split.POOL, Status.AUTOMATIC)
+    added = project.extend("Urdu", [marked])
+    assert project.ids(Filter(text="اس زکوۃ")) == list(added.ids)
 
 
 def test_a_preview_of_an_older_corpus_is_not_applied(project):

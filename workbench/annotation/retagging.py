@@ -15,7 +15,7 @@ from workbench.project.entry import Change, Entry, Filter, Status
 from workbench.project.project import Project
 from workbench.project.searching import Preview, apply_preview
 from workbench.treebank.edits.typos import take_tags
-from workbench.treebank.provenance import is_made_up, open_tags
+from workbench.treebank.provenance import is_made_up, open_tags, origins
 from workbench.treebank.sentence import EMPTY, FIELDS, TAGS, Author, Cell, Sentence, Word
 
 if TYPE_CHECKING:
@@ -142,11 +142,12 @@ def followed(
 
 
 def retag_changed(model: "Model", before: Sentence, sentence: Sentence) -> None:
-    """Predict, in place, the open cells of the words whose form or tags differ."""
+    """Predict, in place, the open cells of the words that are new, or whose form or tags differ."""
+    olds = origins(before, sentence)
     changed = [
         place
-        for place, (old, new) in enumerate(zip(before.words, sentence.words, strict=True))
-        if _cells(old) != _cells(new) and open_tags(new)
+        for place, (old, new) in enumerate(zip(olds, sentence.words, strict=True))
+        if (old is None or _cells(before.words[old]) != _cells(new)) and open_tags(new)
     ]
     if changed:
         (tagged,) = model.tag([sentence])

@@ -12,7 +12,8 @@ from workbench.project.project import Project
 from workbench.project.searching import matches
 from workbench.treebank.languages import language_code
 from workbench.treebank.repairs import repair_of
-from workbench.treebank.search.query import compile_query, read_keys
+from workbench.treebank.search.keys import read_keys
+from workbench.treebank.search.query import compile_query
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.validation import Problem, Rules, validate
 from workbench.wording import counted

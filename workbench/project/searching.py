@@ -23,7 +23,7 @@ _TEXTS = """SELECT json_group_array(corpus.id), max(columns), CAST(group_concat(
     FROM json_each(?) AS wanted CROSS JOIN corpus ON corpus.id = wanted.value
     CROSS JOIN versions ON versions.id = corpus.version"""
 
-#: A sentence's id, followed by the IDs of the matched words.
+#: A sentence's id, followed by the IDs of the matched words, as in `Match`.
 Hit = tuple[int, ...]
 
 
@@ -101,7 +101,7 @@ def preview_replacement(
 ) -> Preview:
     rows = [
         Planned(entry.id, each)
-        for entry, _, changes in _edited(project, results.revision, hits, change, progress)
+        for entry, _, changes in _edited(project, results.revision, hits, change, {}, progress)
         for each in changes
     ]
     return Preview(change, results.revision, hits, rows)
@@ -115,30 +115,32 @@ def apply_preview(
 
     `follow` gets each sentence as it was and its changed entry, and gives the entry to store.
     """
-    spared = {(preview.rows[place].id, preview.rows[place].change.word) for place in left_out}
-    node = preview.replacement.node + 1
-    hits = [hit for hit in preview.hits if (hit[0], hit[node]) not in spared]
+    spared: dict[int, set[int]] = {}
+    for place, (id, change) in enumerate(preview.rows):
+        if place in left_out or change.obstacle:
+            spared.setdefault(id, set()).add(change.word)
     changed, words = [], 0
-    edited = _edited(project, preview.revision, hits, preview.replacement, progress)
+    edited = _edited(project, preview.revision, preview.hits, preview.replacement, spared, progress)
     for entry, sentence, changes in edited:
         if made := sum(not change.obstacle for change in changes):
             changed.append(follow(entry.sentence, replace(entry, sentence=sentence)))
             words += made
-    label = f"Change {preview.replacement.field} of {counted(words, 'word')}"
+    label = f"{preview.replacement.title} {counted(words, 'word')}"
     with project.transaction():
         _check_unchanged(project, preview.revision)
         return project.commit(label, changed)
 
 
 def _edited(
-    project: Project, revision: int, hits: Sequence[Hit], change: Replacement, progress: Progress
-) -> Iterator[tuple[Entry, Sentence, list[WordChange]]]:
+    project: Project, revision: int, hits: Sequence[Hit], change: Replacement,
+    spared: dict[int, set[int]], progress: Progress,
+) -> Iterator[tuple[Entry, Sentence, list[WordChange]]]:  # fmt: skip
     found = {id: [hit[1:] for hit in group] for id, group in groupby(hits, lambda hit: hit[0])}
     entries = project.entries(Filter(ids=found))
     _check_unchanged(project, revision)
     for done, entry in enumerate(entries):
         progress.step(done / len(found), "Working out the changes")
-        yield entry, *change.apply(entry.sentence, found[entry.id])
+        yield entry, *change.apply(entry.sentence, found[entry.id], spared.get(entry.id, ()))
 
 
 def _check_unchanged(project: Project, revision: int) -> None:

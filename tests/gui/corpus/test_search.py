@@ -74,7 +74,7 @@ def test_matches_are_changed_after_a_preview_and_undone_at_once(qtbot, view, ses
     view.replace_action.trigger()
     dialog = view.findChild(ReplaceDialog)
     assert not dialog.go.isEnabled()
-    dialog.value.setCurrentText("PROPN")
+    dialog.lines[0].value.setCurrentText("PROPN")
     qtbot.waitUntil(dialog.go.isEnabled)
     assert [word.upos for word in words(project, hits)] == ["NOUN"] * 3
     dialog.changes.setData(dialog.changes.index(1, 0), Qt.CheckState.Unchecked)
@@ -85,6 +85,33 @@ def test_matches_are_changed_after_a_preview_and_undone_at_once(qtbot, view, ses
     assert view.results.revision == project.revision
     project.undo()
     assert [word.upos for word in words(project, hits)] == ["NOUN"] * 3
+
+
+def test_a_word_is_split_and_given_a_gloss_in_one_step(qtbot, view, session, settle):
+    project = session.project
+    before = list(project.entries())
+    view.search("coffee")
+    settle(session)
+    id, word = view.results.hits[0]
+    view.replace_action.trigger()
+    dialog = view.findChild(ReplaceDialog)
+    for _ in range(2):
+        dialog.more.click()
+    for line, (field, value) in zip(
+        dialog.lines, [("split", "* fee"), ("upos", "X"), ("Gloss", "bean")], strict=True
+    ):
+        line.field.setCurrentText(field)
+        qtbot.keyClicks(line.value, value)
+    dialog.lines[1].remove.click()
+    qtbot.waitUntil(dialog.go.isEnabled)
+    assert dialog.changes.preview.rows[0].change.after == "cof + fee, Gloss=bean (MISC)"
+    dialog.go.click()
+    settle(session)
+    first, second = project.entry(id).sentence.words[word - 1 : word + 1]
+    assert (first.form, first.upos, second.form) == ("cof", "NOUN", "fee")
+    assert set(first.misc.split("|")) == {"Gloss=bean", "SpaceAfter=No"}
+    project.undo()
+    assert list(project.entries()) == before
 
 
 def test_the_problem_list_follows_edits_and_rules(qtbot, session, settle):

@@ -56,16 +56,17 @@ def search(
     pattern: Annotated[str, typer.Argument(help="A Grew pattern, or plain words.")],
     count: Annotated[bool, typer.Option("--count", help="Print the number of matches.")] = False,
     by: Annotated[
-        str, typer.Option(metavar="FIELDS", help="Count the matches by fields, like V.lemma.")
+        str, typer.Option(metavar="FIELDS", help="Count the matches by keys, like V.lemma.")
     ] = "",
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
     from workbench.learning.files import stream_trees
     from workbench.treebank.search import query as queries
+    from workbench.treebank.search.keys import read_keys
 
     query = queries.compile_query(pattern)
-    keys = queries.read_keys(query, by)
+    keys = read_keys(query, by)
     found = queries.search(query, stream_trees(file, encoding), keys, SILENT)
     if keys:
         for values, number in Counter(match.values for _, match in found).most_common():
@@ -74,9 +75,8 @@ def search(
         print(sum(1 for _ in found))
     else:
         for sentence, match in found:
-            forms = ("(root)", *sentence.forms)
             words = " ".join(
-                f"{name}={word}:{forms[word]}"
+                f"{name}={queries.node_title(sentence, word)}"
                 for name, word in zip(cycle(query.names), match.words)
             )
             print(sentence.line, sentence.comment("sent_id") or "_", words, sentence.text, sep="\t")

@@ -90,7 +90,7 @@ class HitModel(RowModel):
 
 def _highlighted(sentence: Sentence, words: Collection[int]) -> tuple[str, list[tuple[int, int]]]:
     """The text from a little before these words, and their starts and lengths in UTF-16."""
-    first = max(1, min(filter(None, words), default=1) - _WORDS_BEFORE)
+    first = max(1, min((id for id in words if id > 0), default=1) - _WORDS_BEFORE)
     text, spans = "… " if first > 1 else "", []
     for id, word in enumerate(sentence.words[first - 1 : first + _WORDS_SHOWN], first):
         # Left alone, a right-to-left line shows "@name" as "name@".
@@ -185,7 +185,7 @@ class HitBrowser(QSplitter):
         hits, row = self.table.rows.hits, self.table.currentIndex().row()
         if row >= 0:
             ids = list(dict.fromkeys(hit[0] for hit in hits))
-            word = word or next(filter(None, hits[row][1:]), None)
+            word = word or next((id for id in hits[row][1:] if id > 0), None)
             self._session.edit(ids, ids.index(hits[row][0]), word, self.table.accessibleName())
 
     def _show_current(self) -> None:

@@ -1,47 +1,84 @@
-"""What a pattern can ask of a value, a node, several nodes or a sentence."""
+"""What a pattern can ask of a value, a node, an edge, several of them or a sentence."""
 
 import functools
-import math
+import graphlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-
-import regex
+from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
-from workbench.treebank.search.table import ColumnTable
-from workbench.treebank.sentence import ROOT
-from workbench.treebank.tree import non_projective, tree_fault
+from workbench.treebank.search.names import LABEL_PARTS, label_parts, searchable_field
+from workbench.treebank.search.table import ColumnTable, given
 
 ValueTest = Callable[[str], bool]
-#: Gives the rows of a table that pass.
+#: Gives the rows of a table that pass, or for an edge the numbers of the edges.
 NodeTest = Callable[[ColumnTable, Progress], set[int]]
-SentenceTest = Callable[[ColumnTable, int], bool]
+#: Two rows: an edge's head and dependent, or its left and right ends.
+Pair = tuple[int, int]
 
-MAX_REPEATS = 10_000
-_SECONDS_PER_VALUE = 1.0
-_SECONDS_HOLDING_THE_GIL = 0.02
-_ESCAPE = regex.compile(r"\\.", regex.DOTALL)
-_COUNT = regex.compile(r"\{([0-9]+)")
-_UNUSUAL_GROUP = regex.compile(r"\(\?(?![:=!]|<[=!]|i[:)])")
-_GREW_OPERATOR = regex.compile(r"\\.|[|()]", regex.DOTALL)
+#: The name by which a condition on the whole sentence gets the row of its anchor.
+SENTENCE = "meta"
 
 
 class Reach(Enum):
-    """How the second node of a link is found from the first without trying every word."""
+    """How one name of a link is found from the other without trying every row."""
 
+    #: From an edge to one of its ends.
+    HEAD = auto()
     DEPENDENT = auto()
     NEXT = auto()
 
 
 @dataclass(frozen=True)
 class Constraint:
-    """A condition on several nodes. `holds(table)` takes their rows, in the order of `names`."""
+    """A condition on nodes and edges. `holds(table)` takes them in the order of `names`."""
 
     names: tuple[str, ...]
     holds: Callable[[ColumnTable], Callable[..., bool]]
     reach: Reach | None = None
+
+
+class Operand(NamedTuple):
+    """Something like `X.lemma`, `e.label` or `meta.text`."""
+
+    name: str
+    read: Callable[[ColumnTable, int], str]
+    #: Set for the field of a node, which a table can test in all rows at once.
+    field: str | None = None
+
+
+def node_operand(name: str, field: str) -> Operand:
+    """Raises ValueError for a field that no node can have."""
+    if field == "__id__":
+        return Operand(name, lambda table, row: str(row - table.anchors[row]))
+    field = searchable_field(field)
+    return Operand(name, lambda table, row: table.value(field, row), field)
+
+
+def edge_operand(name: str, field: str) -> Operand:
+    """Raises ValueError for a field that no edge can have."""
+    fields = ("label", *LABEL_PARTS, "length", "delta")
+    if field not in fields:
+        raise ValueError(f"an edge has no {field}, only {', '.join(fields)}")
+
+    def read(table: ColumnTable, edge: int) -> str:
+        heads, dependents, labels = table.edges
+        if field in MEASURES:
+            return str(MEASURES[field](dependents[edge] - heads[edge]))
+        label = given("deprel", labels[edge])
+        return label if field == "label" else label_parts(label)[field]
+
+    return Operand(name, read)
+
+
+def comment_operand(key: str) -> Operand:
+    return Operand(SENTENCE, lambda table, anchor: table.comment(anchor, key))
+
+
+#: What is made of the second node's place less the first's.
+MEASURES: dict[str, Callable[[int], int]] = {"delta": int, "length": abs}
 
 
 def one_of(values: Collection[str], expressions: Sequence[ValueTest]) -> ValueTest:
@@ -57,40 +94,8 @@ def missing(value: str) -> bool:
     return not value
 
 
-def expression(source: str, ignore_case: bool = False) -> ValueTest:
-    """Whether a whole value matches a regular expression. Raises ValueError for a bad one."""
-    if r"\|" in _ESCAPE.findall(source):
-        # Grew's own dialect, where \| \( \) are the operators and | ( ) are plain.
-        swapped = {r"\|": "|", r"\(": "(", r"\)": ")", "|": r"\|", "(": r"\(", ")": r"\)"}
-        source = _GREW_OPERATOR.sub(lambda found: swapped.get(found[0], found[0]), source)
-    # Compiling cannot be interrupted, and it writes every counted repeat out in full.
-    if math.prod(int(count) or 1 for count in _COUNT.findall(source)) > MAX_REPEATS:
-        raise ValueError(f"its counts multiply to more than the limit of {MAX_REPEATS:,}")
-    if _UNUSUAL_GROUP.search(_ESCAPE.sub("_", source)):
-        raise ValueError("a group may start with (?: (?= (?! (?<= (?<! or (?i) only")
-    try:
-        compiled = regex.compile(source, regex.IGNORECASE if ignore_case else 0)
-    except (regex.error, OverflowError, RecursionError) as error:
-        raise ValueError(str(error)) from None
-
-    @functools.lru_cache(200_000)
-    def matches(value: str) -> bool:
-        # Giving up the GIL for every value would make a search crawl beside another job.
-        for concurrent, seconds in ((False, _SECONDS_HOLDING_THE_GIL), (True, _SECONDS_PER_VALUE)):
-            try:
-                return bool(compiled.fullmatch(value, concurrent=concurrent, timeout=seconds))
-            except TimeoutError:
-                continue
-        raise WorkbenchError(
-            f"The regular expression {source!r} takes too long on {value[:40]!r}. Simplify it."
-        )
-
-    return matches
-
-
-def label_part(place: int, test: ValueTest) -> ValueTest:
-    """Test the main relation (1) or its subtype (2)."""
-    return lambda label: test(label.partition(":")[0 if place == 1 else 2])
+def label_part(part: str, test: ValueTest) -> ValueTest:
+    return lambda label: test(label_parts(label)[part])
 
 
 def all_of(tests: Sequence[ValueTest]) -> ValueTest:
@@ -126,19 +131,21 @@ def any_structure(structures: Sequence[Sequence[NodeTest]]) -> NodeTest:
     return rows
 
 
-def has_head(label: ValueTest) -> NodeTest:
-    def rows(table: ColumnTable, progress: Progress) -> set[int]:
-        return {row for row in field_is("deprel", label)(table, progress) if table.heads[row] >= 0}
-
-    return rows
+def labelled(label: ValueTest) -> NodeTest:
+    return lambda table, _: table.edges_where(label)
 
 
-def has_dependent(label: ValueTest) -> NodeTest:
-    return lambda table, progress: {table.heads[row] for row in has_head(label)(table, progress)}
+def ends(table: ColumnTable, end: Reach) -> list[int]:
+    """The row at this end of each edge."""
+    return table.edges.heads if end is Reach.HEAD else table.edges.dependents
 
 
-def edge(head: str, dependent: str) -> Constraint:
-    return Constraint((head, dependent), lambda t: lambda a, b: t.heads[b] == a, Reach.DEPENDENT)
+def has_edge(end: Reach, label: ValueTest) -> NodeTest:
+    return lambda table, _: set(map(ends(table, end).__getitem__, table.edges_where(label)))
+
+
+def ends_at(edge: str, end: Reach, node: str) -> Constraint:
+    return Constraint((edge, node), lambda t: lambda e, row: ends(t, end)[e] == row, end)
 
 
 def just_before(first: str, second: str) -> Constraint:
@@ -151,61 +158,115 @@ def before(first: str, second: str) -> Constraint:
 
 def dominates(above: str, below: str) -> Constraint:
     def holds(table: ColumnTable) -> Callable[[int, int], bool]:
-        heads = table.heads
+        @functools.lru_cache(2000)
+        def ancestors(row: int) -> set[int]:
+            found: set[int] = set()
+            waiting = [row]
+            while waiting:
+                new = {table.edges.heads[edge] for edge in table.edges_to(waiting.pop())} - found
+                found |= new
+                waiting += new
+            return found
 
-        def is_above(ancestor: int, row: int) -> bool:
-            # Bounded, because a broken tree may hold a cycle.
-            seen = set()
-            while (row := heads[row]) >= 0 and row != ancestor and row not in seen:
-                seen.add(row)
-            return row == ancestor
-
-        return is_above
+        return lambda ancestor, row: ancestor in ancestors(row)
 
     return Constraint((above, below), holds)
 
 
-def same_value(left: tuple[str, str], right: tuple[str, str], equal: bool) -> Constraint:
-    """`A.f = B.g` or `A.f <> B.g`. Either way both fields must be there."""
+def value_is(operand: Operand, test: ValueTest) -> Constraint:
+    return Constraint((operand.name,), lambda t: lambda row: test(operand.read(t, row)))
 
-    def holds(table: ColumnTable) -> Callable[[int, int], bool]:
-        def compare(a: int, b: int) -> bool:
-            first, second = table.value(left[1], a), table.value(right[1], b)
-            return bool(first and second) and (first == second) == equal
 
-        return compare
+def related(left: Operand, right: Operand, compare: Callable[[str, str], bool]) -> Constraint:
+    """`A.f = B.g`, `A.f <> B.g` and the like. Either way both fields must be there."""
 
-    return Constraint((left[0], right[0]), holds)
+    def holds(table: ColumnTable, a: int, b: int) -> bool:
+        first, second = left.read(table, a), right.read(table, b)
+        return bool(first and second) and compare(first, second)
+
+    return Constraint((left.name, right.name), lambda table: functools.partial(holds, table))
+
+
+def number(value: str) -> float:
+    try:
+        return float(value)
+    except ValueError:
+        raise WorkbenchError(f"< and > compare numbers, and {value[:40]!r} is not one.") from None
 
 
 def distance(first: str, second: str, test: Callable[[int], bool]) -> Constraint:
     return Constraint((first, second), lambda _: lambda a, b: test(b - a))
 
 
-def crossing(one: tuple[str, str], other: tuple[str, str]) -> Constraint:
-    def cross(a: int, b: int, c: int, d: int) -> bool:
-        (a, b), (c, d) = sorted([sorted((a, b)), sorted((c, d))])
-        return a < c < b < d
-
-    return Constraint((*one, *other), lambda _: cross)
+def _span(table: ColumnTable, edge: int) -> Pair:
+    head, dependent = table.edges.heads[edge], table.edges.dependents[edge]
+    return (head, dependent) if head < dependent else (dependent, head)
 
 
-def comment_is(key: str, test: ValueTest) -> SentenceTest:
-    return lambda table, sentence: test(table.comment(sentence, key))
+def _position(one: Pair, other: Pair) -> str:
+    """The sign for how two edges lie. Edges that only share an end do not cross."""
+    (a, b), (c, d) = one, other
+    if b <= c or d <= a:
+        return "<>"
+    if a <= c and d <= b:
+        return ">>"
+    return "<<" if c <= a and b <= d else "><"
 
 
-def _is_cyclic(heads: Sequence[int | None]) -> bool:
-    return tree_fault([head or None for head in heads]) is not None
+def edges_lie(one: str, sign: str, other: str) -> Constraint:
+    return Constraint(
+        (one, other), lambda t: lambda e, f: _position(_span(t, e), _span(t, f)) == sign
+    )
 
 
-#: What `is_…` and `is_not_…` can ask. As in Grew, several words may hang from the anchor.
-SHAPES: dict[str, Callable[[Sequence[int | None]], bool]] = {
-    "cyclic": _is_cyclic,
-    "forest": lambda heads: not _is_cyclic(heads),
-    "tree": lambda heads: None not in heads and ROOT in heads and not _is_cyclic(heads),
-    "projective": lambda heads: not _is_cyclic(heads) and not non_projective(heads),
+def covered(node: str, edge: str) -> Constraint:
+    def holds(table: ColumnTable, row: int, number: int) -> bool:
+        left, right = _span(table, number)
+        return left < row < right
+
+    return Constraint((node, edge), lambda table: functools.partial(holds, table))
+
+
+def _is_cyclic(arcs: Sequence[Pair]) -> bool:
+    order: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+    for head, dependent in arcs:
+        order.add(dependent, head)
+    try:
+        order.prepare()
+    except graphlib.CycleError:
+        return True
+    return False
+
+
+def _is_forest(arcs: Sequence[Pair]) -> bool:
+    return len({dependent for _, dependent in arcs}) == len(arcs) and not _is_cyclic(arcs)
+
+
+def _is_projective(arcs: Sequence[Pair]) -> bool:
+    """Whether the arcs nest like brackets."""
+    open_ends: list[int] = []
+    for left, negated_right in sorted((min(arc), -max(arc)) for arc in arcs):
+        while open_ends and open_ends[-1] <= left:
+            open_ends.pop()
+        if open_ends and open_ends[-1] < -negated_right:
+            return False
+        open_ends.append(-negated_right)
+    return True
+
+
+#: What `is_…` and `is_not_…` can ask of a sentence's edges and its number of nodes.
+SHAPES: dict[str, Callable[[Sequence[Pair], int], bool]] = {
+    "cyclic": lambda arcs, _: _is_cyclic(arcs),
+    "forest": lambda arcs, _: _is_forest(arcs),
+    "tree": lambda arcs, nodes: len(arcs) == nodes - 1 and _is_forest(arcs),
+    "projective": lambda arcs, _: _is_projective(arcs),
 }
 
 
-def shape_is(shape: str, wanted: bool) -> SentenceTest:
-    return lambda table, sentence: SHAPES[shape](table.sentence_heads(sentence)) == wanted
+def shape_is(shape: str, wanted: bool) -> Constraint:
+    def holds(table: ColumnTable, anchor: int) -> bool:
+        rows, heads = table.rows_of(anchor), table.edges.heads
+        arcs = [(heads[edge], row) for row in rows for edge in table.edges_to(row)]
+        return SHAPES[shape](arcs, len(rows)) == wanted
+
+    return Constraint((SENTENCE,), lambda table: functools.cache(functools.partial(holds, table)))

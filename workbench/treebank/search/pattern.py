@@ -6,10 +6,17 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from workbench.progress import Progress
-from workbench.treebank.search.conditions import Constraint, NodeTest, Reach, SentenceTest, passing
+from workbench.treebank.search.conditions import (
+    SENTENCE,
+    Constraint,
+    NodeTest,
+    Reach,
+    ends,
+    passing,
+)
 from workbench.treebank.search.table import ColumnTable, batches
 
-#: The rows given to the nodes so far, after the row of their sentence's anchor.
+#: The rows given to nodes so far, and the numbers given to edges, after the row of the anchor.
 Rows = tuple[int, ...]
 Stage = Callable[[Iterable[Rows]], Iterator[Rows]]
 
@@ -18,7 +25,10 @@ Stage = Callable[[Iterable[Rows]], Iterator[Rows]]
 class Block:
     """What is between the braces of `pattern`, `with` or `without`."""
 
-    nodes: dict[str, list[NodeTest]] = field(default_factory=dict)
+    #: The tests of each node and edge. Every edge has a name, since it is part of a match: two
+    #: words may be joined by both a basic and an enhanced one.
+    tests: dict[str, list[NodeTest]] = field(default_factory=dict)
+    edges: set[str] = field(default_factory=set)
     links: list[Constraint] = field(default_factory=list)
 
 
@@ -27,44 +37,49 @@ class Pattern:
     main: Block = field(default_factory=Block)
     #: Each with True for `with` and False for `without`.
     filters: list[tuple[Block, bool]] = field(default_factory=list)
-    sentence_tests: list[SentenceTest] = field(default_factory=list)
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(self.main.nodes)
+        """Those of the nodes."""
+        return tuple(name for name in self.main.tests if name not in self.main.edges)
+
+    @property
+    def places(self) -> list[str]:
+        """What stands at each place of a match."""
+        return [SENTENCE, *self.names, *sorted(self.main.edges)]
 
     def find(self, table: ColumnTable, progress: Progress) -> Iterator[Rows]:
-        """Each match as its anchor's row and a row for each of `names`, sentence by sentence."""
-        found: Iterable[Rows] = [
-            (start,)
-            for sentence, start in enumerate(table.starts[:-1])
-            if not self.sentence_tests or self._admits(table, sentence, progress)
-        ]
-        main = _Plan(self.main, [], table, progress)
-        found = main.extend(found)
+        """Each match, laid out as `places`, sentence by sentence."""
+        edges = self.main.edges
+        main = _Plan(self.main, [SENTENCE], edges, table, progress)
+        found = main.extend((start,) for start in table.starts[:-1])
         for block, wanted in self.filters:
-            found = _Plan(block, main.order, table, progress).sift(found, wanted)
-        if main.order == list(self.names):
-            return iter(found)
-        return map(itemgetter(0, *(main.place(name) for name in self.names)), found)
+            found = _Plan(block, main.order, edges, table, progress).sift(found, wanted)
+        if main.order == self.places:
+            return found
+        return map(itemgetter(*map(main.order.index, self.places)), found)
 
-    def _admits(self, table: ColumnTable, sentence: int, progress: Progress) -> bool:
-        progress.check()
-        return all(test(table, sentence) for test in self.sentence_tests)
+    def whether(
+        self, block: Block, table: ColumnTable, progress: Progress
+    ) -> Callable[[Rows], bool]:
+        """Tells of a match whether it would pass `with` and this block."""
+        plan = _Plan(block, self.places, self.main.edges, table, progress)
+        return lambda match: any(plan.extend([match]))
 
 
 class _Plan:
-    """The stages that give rows to a block's new nodes, one node each, the most selective first."""
+    """The stages that fill a block's new nodes and edges one by one, the most selective first."""
 
     def __init__(
-        self, block: Block, known: Sequence[str], table: ColumnTable, progress: Progress
-    ) -> None:
+        self, block: Block, known: Sequence[str], known_edges: set[str], table: ColumnTable,
+        progress: Progress,
+    ) -> None:  # fmt: skip
         self.order = list(known)
-        self._known = len(known)
+        self._known, self._edges = len(known), known_edges | block.edges
         self._table, self._progress = table, progress
         self._links = list(block.links)
         self._stages: list[Stage] = []
-        allowed = {name: passing(tests, table, progress) for name, tests in block.nodes.items()}
+        allowed = {name: passing(tests, table, progress) for name, tests in block.tests.items()}
         for name in known:
             if (rows := allowed.pop(name, None)) is not None:
                 self._require(rows.__contains__, [name])
@@ -79,9 +94,6 @@ class _Plan:
             self._add(name, allowed.pop(name))
             self._require_links()
 
-    def place(self, name: str) -> int:
-        return self.order.index(name) + 1
-
     def extend(self, partials: Iterable[Rows]) -> Iterator[Rows]:
         for stage in self._stages:
             partials = stage(partials)
@@ -89,12 +101,12 @@ class _Plan:
 
     def sift(self, matches: Iterable[Rows], wanted: bool) -> Iterator[Rows]:
         """The matches that can be extended, or those that cannot."""
-        if len(self.order) > self._known + 1:
+        if len(set(self.order[self._known :]) - self._edges) > 1:
             # One at a time, to stop at the first of what may be very many extensions.
             yield from (match for match in matches if any(self.extend([match])) == wanted)
             return
         for batch in batches(matches):
-            extended = {rows[: self._known + 1] for rows in self.extend(batch)}
+            extended = {rows[: self._known] for rows in self.extend(batch)}
             yield from [match for match in batch if (match in extended) == wanted]
 
     def _way_to(self, name: str) -> Constraint | None:
@@ -104,10 +116,16 @@ class _Plan:
         return None
 
     def _require(self, holds: Callable[..., bool], names: Sequence[str]) -> None:
-        places = [self.place(name) for name in names]
-        self._stages.append(
-            lambda partials: (p for p in partials if holds(*[p[i] for i in places]))
-        )
+        places = [self.order.index(name) for name in names]
+        check = self._progress.check
+
+        def stage(partials: Iterable[Rows]) -> Iterator[Rows]:
+            for partial in partials:
+                check()
+                if holds(*[partial[place] for place in places]):
+                    yield partial
+
+        self._stages.append(stage)
 
     def _require_links(self) -> None:
         for link in [link for link in self._links if set(link.names) <= set(self.order)]:
@@ -118,7 +136,11 @@ class _Plan:
         source, candidates = self._candidates(name, allowed)
         check = self._progress.check
         # Distinct names take distinct nodes, except those that end in $.
-        rivals = [self.place(n) for n in self.order if "$" not in n + name]
+        rivals = [
+            place
+            for place, other in enumerate(self.order)
+            if place and "$" not in other + name and self._edges.isdisjoint((other, name))
+        ]
         taken = itemgetter(*rivals, rivals[0]) if rivals else itemgetter(slice(0))
 
         def stage(partials: Iterable[Rows]) -> Iterator[Rows]:
@@ -141,12 +163,15 @@ class _Plan:
         """The place of a known row, and the function from that row to this node's candidates."""
         table, link = self._table, self._way_to(name)
         rows = range(table.size) if allowed is None else allowed
+        if link is None and name in self._edges:
+            anchors, dependents = table.anchors, table.edges.dependents
+            return 0, _grouped(sorted(rows), lambda edge: anchors[dependents[edge]]).get
         if link is None:
-            return 0, _grouped(sorted(rows), table.anchors).get
+            return 0, _grouped(sorted(rows), table.anchors.__getitem__).get
         self._links.remove(link)
         first, second = link.names
         forward = second == name
-        source = self.place(first if forward else second)
+        source = self.order.index(first if forward else second)
         if link.reach is Reach.NEXT:
             anchors, offset = table.anchors, 1 if forward else -1
             return (
@@ -157,14 +182,14 @@ class _Plan:
                     else None
                 ),
             )
-        heads = table.heads
+        nodes = ends(table, link.reach or Reach.HEAD)
         if forward:
-            return source, _grouped(sorted(rows), heads).get
-        return source, lambda row: [head] if (head := heads[row]) in rows else None
+            return source, lambda edge: [node] if (node := nodes[edge]) in rows else None
+        return source, _grouped(sorted(rows), nodes.__getitem__).get
 
 
-def _grouped(rows: Iterable[int], keys: Sequence[int]) -> dict[int, list[int]]:
+def _grouped(rows: Iterable[int], key: Callable[[int], int]) -> dict[int, list[int]]:
     groups = defaultdict(list)
     for row in rows:
-        groups[keys[row]].append(row)
+        groups[key(row)].append(row)
     return groups

@@ -7,7 +7,7 @@ from glob import escape
 
 from workbench.progress import Progress
 from workbench.treebank.search.table import ColumnTable
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text.folding import fold, fold_loosely
 
 
 class Phrase:
@@ -20,8 +20,8 @@ class Phrase:
     names = ("word",)
 
     def __init__(self, text: str) -> None:
-        self._terms = fold(text).split()
-        self._fold = functools.lru_cache(200_000)(fold)
+        self._terms = [fold_loosely(term) for term in fold(text).split()]
+        self._fold = functools.lru_cache(200_000)(fold_loosely)
         self._fits = [self._fitting(term) for term in self._terms]
 
     def _fitting(self, term: str) -> Callable[[str], bool]:
@@ -36,25 +36,26 @@ class Phrase:
         firsts = table.rows_where("lemma", fits) | table.rows_where(
             "form", lambda form: form and (fits(form) or term.startswith(self._fold(form) or " "))
         )
-        for first in sorted(firsts):
+        for first in sorted(firsts.difference(table.starts, table.empty_nodes)):
             progress.check()
             end: int | None = first
             for place in range(len(self._terms)):
                 end = end and self._pass(table, end, place)
             if end:
-                yield (table.anchors[first], *range(first, end))
+                words = (row for row in range(first, end) if row not in table.empty_nodes)
+                yield (table.anchors[first], *words)
 
     def _pass(self, table: ColumnTable, row: int, place: int) -> int | None:
         """The row after the typed word at `place`, if it stands at `row`."""
-        forms, rest, fits = table.values("form"), self._terms[place], self._fits[place]
-        if (
-            row < table.size
-            and forms[row]
-            and (fits(forms[row]) or fits(table.value("lemma", row)))
-        ):
-            return row + 1
-        while rest and row < table.size and forms[row]:
-            if not rest.startswith(form := self._fold(forms[row])):
+        forms, term, fits = table.values("form"), self._terms[place], self._fits[place]
+        rest = term
+        for at in range(row, table.rows_of(table.anchors[row - 1]).stop):
+            if at in table.empty_nodes:
+                continue
+            if rest == term and (fits(forms[at]) or fits(table.value("lemma", at))):
+                return at + 1
+            if not rest.startswith(form := self._fold(forms[at])):
                 return None
-            rest, row = rest[len(form) :], row + 1
-        return None if rest else row
+            if not (rest := rest[len(form) :]):
+                return at + 1
+        return None

@@ -1,21 +1,19 @@
 """What the user typed, as a pattern or a phrase, and its matches."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
-from workbench.treebank.search.pattern import Pattern
+from workbench.treebank.search.pattern import Pattern, Rows
 from workbench.treebank.search.phrase import Phrase
 from workbench.treebank.search.syntax import parse_pattern
-from workbench.treebank.search.table import ColumnTable, ParsedTable, batches, field_named
+from workbench.treebank.search.table import ColumnTable, ParsedTable, batches
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.folding import fold
 
 Query = Pattern | Phrase
-#: A node's place among the query's names, and one of its fields.
-Key = tuple[int, str]
 
 MAX_LENGTH = 4000
 
@@ -23,9 +21,17 @@ MAX_LENGTH = 4000
 _SYNTAX = re.compile(r"\w\s*(\{|\[.*[=\]]|-\[|->>?\s*\w)|^\s*(pattern|global)\s.*[\[<=}]", re.S)
 
 
+class Key(NamedTuple):
+    """Something to count matches by."""
+
+    title: str
+    #: For a table, the function that gives the value of one of its matches.
+    reader: Callable[[ColumnTable, Progress], Callable[[Rows], str]]
+
+
 class Match(NamedTuple):
     #: The IDs of the query's nodes, in the order of its names; 0 is the anchor above the root.
-    #: A phrase gives the IDs of all its words.
+    #: A sentence's empty nodes count down from -1. A phrase gives the IDs of all its words.
     words: tuple[int, ...]
     #: The value of each field that was asked for.
     values: tuple[str, ...]
@@ -46,26 +52,26 @@ def node_place(query: Query, name: str) -> int:
     return query.names.index(name)
 
 
-def read_keys(query: Query, text: str) -> list[Key]:
-    """Read fields to count by, like "V.lemma, S.Case". A bare field is the first node's."""
-    keys = []
-    for key in text.replace(",", " ").split():
-        node, dot, field = key.rpartition(".")
-        if not field:
-            raise WorkbenchError(f"Name a field after {key}, as in {key}lemma.")
-        place = node_place(query, node if dot or not query.names else query.names[0])
-        keys.append((place, field_named(field)))
-    return keys
-
-
 def table_matches(
     query: Query, table: ColumnTable, keys: Sequence[Key], progress: Progress
 ) -> Iterator[tuple[int, Match]]:
     """Each match with the place of its sentence in the table."""
     places = {start: place for place, start in enumerate(table.starts)}
-    for anchor, *rows in query.find(table, progress):
-        values = tuple([table.value(f, rows[node]) or EMPTY for node, f in keys]) if keys else ()
-        yield places[anchor], Match(tuple([row - anchor for row in rows]), values)
+    readers = [key.reader(table, progress) for key in keys]
+    end, shifted = len(query.names) + 1 if isinstance(query, Pattern) else None, table.shifted_ids
+    for rows in query.find(table, progress):
+        anchor = rows[0]
+        values = tuple([read(rows) or EMPTY for read in readers]) if keys else ()
+        words = [shifted[row] if anchor in shifted else row - anchor for row in rows[1:end]]
+        yield places[anchor], Match(tuple(words), values)
+
+
+def node_title(sentence: Sentence, node: int) -> str:
+    """The ID and form of one of a match's `words`."""
+    if node < 0:
+        empty = sentence.empty_nodes[-node - 1]
+        return f"{empty.after}.{empty.number}:{empty.row.form}"
+    return f"{node}:{sentence.words[node - 1].form if node else '(root)'}"
 
 
 def search(

@@ -1,17 +1,24 @@
-"""One change made at every match in a sentence."""
+"""The same changes made at every match in a sentence."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.treebank import edits
+from workbench.treebank.edits.values import items, joined, one_line
+from workbench.treebank.search.names import IN_MISC, PLAIN_FIELDS, field_named, is_feature
 from workbench.treebank.search.query import Query, node_place
-from workbench.treebank.search.table import PLAIN_FIELDS, field_named
-from workbench.treebank.sentence import EMPTY, ROOT, Author, Cell, Sentence, Word
+from workbench.treebank.sentence import EMPTY, ROOT, Author, Cell, Sentence, Word, pairs
 from workbench.treebank.tree import tree_fault
 
 HEAD = "head"
+SPLIT = "split"
+_COLUMNS = (*PLAIN_FIELDS, "feats", "misc")
+_ITEM = re.compile(rf"(?:(feats|misc)\.|({IN_MISC}))?(\w[\w\[\]-]*)", re.IGNORECASE)
+#: In a split, it stands for the rest of the word.
+_REST = "*"
 
 
 class WordChange(NamedTuple):
@@ -22,82 +29,179 @@ class WordChange(NamedTuple):
     obstacle: str = ""
 
 
+class _Obstacle(Exception):
+    """Why one word is left alone."""
+
+
 @dataclass(frozen=True)
-class Replacement:
-    """Set `field` of the node at place `node`. An empty value removes a feature."""
+class Assignment:
+    """Set `field` of the node at place `node`. An empty value removes an item of FEATS or MISC."""
 
     node: int
     field: str
     value: str
     #: For the field `head`: the place of the node that becomes the head.
     head: int = 0
+    #: For an item: "feats" or "misc", if the user said which.
+    column: str = ""
 
     @classmethod
-    def of(cls, query: Query, node: str, field: str, value: str) -> "Replacement":
-        """`field` is a column, `head` (with a node's name as value) or a feature's name."""
-        place, field, value = node_place(query, node), field_named(field.strip()), value.strip()
+    def of(cls, query: Query, node: str, field: str, value: str) -> "Assignment":
+        """`field` is a column, an item, `head` (to a node's name) or `split` (to the parts)."""
+        place, field, value = node_place(query, node), field.strip(), one_line(value)
         if field.lower() == HEAD:
             if value == node:
                 raise WorkbenchError("A word cannot be its own head.")
             return cls(place, HEAD, value, node_place(query, value))
-        if field in PLAIN_FIELDS and not value:
-            raise WorkbenchError(f"Type the new {field}, or _ for none.")
-        if field not in PLAIN_FIELDS and (not field[:1].isupper() or set(field + value) & {*"|="}):
-            raise WorkbenchError("Give one feature, such as Case, and one value, such as Nom.")
-        return cls(place, field, "" if field not in PLAIN_FIELDS and value == EMPTY else value)
+        if field.lower() == SPLIT:
+            if len(value.split()) < 2 or value.split().count(_REST) > 1:
+                raise WorkbenchError(
+                    "Type the parts with spaces between them. One may be *, for the rest."
+                )
+            return cls(place, SPLIT, value)
+        if field.lower() in _COLUMNS:
+            if not value:
+                raise WorkbenchError(f"Type the new {field.lower()}, or _ for none.")
+            return cls(place, field.lower(), value)
+        found = _ITEM.fullmatch(field)
+        column = (found[1] or "misc" * bool(found[2])).lower() if found else ""
+        is_named = column or field[:1].isupper() or field == "wordform"
+        if not (found and is_named) or field in ("ID", "DEPS") or "|" in value:
+            raise WorkbenchError("Give one item, such as Case or Gloss, and one value for it.")
+        return cls(place, field_named(found[3]), "" if value == EMPTY else value, column=column)
 
-    def apply(
-        self, sentence: Sentence, matches: Iterable[tuple[int, ...]]
-    ) -> tuple[Sentence, list[WordChange]]:
-        """The edited copy, and each word that differs or was left alone for a reason."""
-        heads: dict[int, set[int]] = {}
-        for words in matches:
-            if words[self.node] != ROOT:
-                heads.setdefault(words[self.node], set()).add(words[self.head])
-        changes = []
-        for word in sorted(heads):
-            if self.field == HEAD and (obstacle := _obstacle(sentence, word, heads[word])):
-                now = self._shown(sentence, word)
-                changes.append(WordChange(word, now, now, obstacle))
-                continue
-            edited = self._edit(sentence, word, min(heads[word]))
-            before, after = self._shown(sentence, word), self._shown(edited, word)
-            if before != after:
-                self._credit_one_cell(sentence.words[word - 1], edited.words[word - 1])
-                changes.append(WordChange(word, before, after))
-                sentence = edited
-        return sentence, changes
-
-    def _credit_one_cell(self, old: Word, new: Word) -> None:
-        """Nobody looked at the arc as a whole, so its other half stays whose it was."""
+    def made(self, sentence: Sentence, id: int, heads: Collection[int]) -> Sentence:
+        """`heads` are those that the matches offer the word."""
+        old = sentence.words[id - 1]
+        if self.field == SPLIT:
+            return edits.split_word(sentence, id, _parts(old.form, self.value.split()))
+        if self.field == HEAD:
+            edited = edits.attach(sentence, id, _only_head(sentence, id, heads))
+        elif self.field in _COLUMNS:
+            edited = edits.set_field(sentence, id, self.field.upper(), self.value)
+        elif self._column(old) == "misc":
+            edited = self._in_misc(sentence, id)
+        elif "=" in self.value:
+            raise WorkbenchError("A feature's value cannot hold a =.")
+        else:
+            edited = edits.set_feature(sentence, id, self.field, self.value or None)
+        # Nobody looked at the arc as a whole, so its other half stays whose it was.
+        new = edited.words[id - 1]
         if self.field == HEAD and new.deprel == old.deprel:
             new.credit([Cell.DEPREL], Author(old.authors[Cell.DEPREL]))
         elif self.field == "deprel":
             new.credit([Cell.HEAD], Author(old.authors[Cell.HEAD]))
+        return edited
 
-    def _edit(self, sentence: Sentence, word: int, head: int) -> Sentence:
-        if self.field == HEAD:
-            return edits.attach(sentence, word, head)
-        if self.field in PLAIN_FIELDS:
-            return edits.set_field(sentence, word, self.field.upper(), self.value)
-        return edits.set_feature(sentence, word, self.field, self.value or None)
+    def _column(self, word: Word) -> str:
+        """Where an item goes: where a search finds it, and else where Grew would write it."""
+        in_feats = is_feature(self.field) or self.field in word.features
+        return self.column or ("feats" if in_feats else "misc")
 
-    def _shown(self, sentence: Sentence, id: int) -> str:
-        word: Word = sentence.words[id - 1]
+    def _in_misc(self, sentence: Sentence, id: int) -> Sentence:
+        written = (token.first <= id <= token.last for token in sentence.multiword_tokens)
+        if self.field == "SpaceAfter" and self.value and any(written):
+            raise _Obstacle("it is part of a multiword token")
+        old = items(sentence.words[id - 1].misc)
+        names = [item.partition("=")[0] for item in old]
+        new = [item for item, name in zip(old, names, strict=True) if name != self.field]
+        if self.value:
+            new.insert([*names, self.field].index(self.field), f"{self.field}={self.value}")
+        return edits.set_field(sentence, id, "MISC", joined(new))
+
+    def shown(self, sentence: Sentence, id: int) -> str:
+        word = sentence.words[id - 1]
         if self.field == HEAD:
             if not word.head:
                 return EMPTY if word.head is None else "0"
             return f"{word.head} {sentence.words[word.head - 1].form}"
-        if self.field in PLAIN_FIELDS:
-            return str(getattr(word, self.field))
-        return word.features.get(self.field, EMPTY)
+        if self.field in (*_COLUMNS, SPLIT):
+            return str(getattr(word, "form" if self.field == SPLIT else self.field))
+        column = self._column(word)
+        value = pairs(getattr(word, column)).get(self.field)
+        return f"{self.field}={value}{' (MISC)' * (column == 'misc')}" if value else EMPTY
 
 
-def _obstacle(sentence: Sentence, word: int, wanted: set[int]) -> str:
+@dataclass(frozen=True)
+class Replacement:
+    """Assignments that are made together: a word gets all of its own, or none."""
+
+    assignments: tuple[Assignment, ...]
+
+    @classmethod
+    def of(cls, query: Query, node: str, field: str, value: str) -> "Replacement":
+        return cls((Assignment.of(query, node, field, value),))
+
+    @property
+    def title(self) -> str:
+        """What to call the step, before "3 words"."""
+        fields = dict.fromkeys(each.field for each in self.assignments)
+        return "Split" if list(fields) == [SPLIT] else f"Change {', '.join(fields)} of"
+
+    def apply(
+        self, sentence: Sentence, matches: Iterable[tuple[int, ...]], spared: Collection[int] = ()
+    ) -> tuple[Sentence, list[WordChange]]:
+        """The edited copy, and each word that differs or was left alone for a reason."""
+        due: dict[int, dict[Assignment, set[int]]] = {}
+        for words in matches:
+            for each in self.assignments:
+                if (word := words[each.node]) > ROOT and word not in spared:
+                    due.setdefault(word, {}).setdefault(each, set()).add(words[each.head])
+        changes, splits = [], []
+        for word, assignments in sorted(due.items()):
+            before = ", ".join(each.shown(sentence, word) for each in assignments)
+            try:
+                edited, after = _changed(sentence, word, assignments)
+            except _Obstacle as obstacle:
+                changes.append(WordChange(word, before, before, str(obstacle)))
+                continue
+            if before != after:
+                changes.append(WordChange(word, before, after))
+                splits += [(word, each) for each in assignments if each.field == SPLIT]
+                sentence = edited
+        # Last and from the end, since a split renumbers the words after it.
+        for word, each in reversed(splits):
+            sentence = each.made(sentence, word, ())
+        return sentence, changes
+
+
+def _changed(
+    sentence: Sentence, word: int, assignments: dict[Assignment, set[int]]
+) -> tuple[Sentence, str]:
+    """The sentence with all but a split made, and how the word will then be shown."""
+    values: dict[tuple[str, str], str] = {}
+    for each, heads in assignments.items():
+        if values.setdefault((each.column, each.field), each.value) != each.value:
+            raise _Obstacle(f"it is given two values for {each.field}")
+        if each.field != SPLIT:
+            sentence = each.made(sentence, word, heads)
+    shown = [
+        " + ".join(_parts(sentence.words[word - 1].form, each.value.split()))
+        if each.field == SPLIT
+        else each.shown(sentence, word)
+        for each in assignments
+    ]
+    return sentence, ", ".join(shown)
+
+
+def _parts(form: str, typed: Sequence[str]) -> Sequence[str]:
+    """The word's own letters where the typed parts spell it in any case, else those parts."""
+    spelling = " ?".join("(.+?)" if part == _REST else f"({re.escape(part)})" for part in typed)
+    if found := re.fullmatch(spelling, form, re.IGNORECASE):
+        return found.groups()
+    if _REST in typed:
+        raise _Obstacle("it is not spelt with these parts")
+    return typed
+
+
+def _only_head(sentence: Sentence, word: int, wanted: Collection[int]) -> int:
     if len(wanted) > 1:
-        return "the matches offer it several heads"
-    heads = sentence.heads
-    if heads[word - 1] in wanted:
-        return ""
-    heads[word - 1] = min(wanted)
-    return "the result would not be a tree" if tree_fault(heads) else ""
+        raise _Obstacle("the matches offer it several heads")
+    (head,), heads = wanted, sentence.heads
+    if head < ROOT:
+        raise _Obstacle("an empty node cannot be its head")
+    if heads[word - 1] != head:
+        heads[word - 1] = head
+        if head == word or tree_fault(heads):
+            raise _Obstacle("the result would not be a tree")
+    return head

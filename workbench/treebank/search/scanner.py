@@ -11,7 +11,7 @@ _TOKEN = regex.compile(
       (?<skip>   [^\S\n]+ | \p{Cf}+ | %[^\n]* )
     | (?<regex>  re" (?: [^"\\\n] | \\. )*+ " | / (?: [^/\\\n] | \\. )++ / i? )
     | (?<string> " (?: [^"\\\n] | \\. )*+ " | “ [^”\n]*+ ” )
-    | (?<name>   \w (?: \w | -(?=\w) )*+ \$? )
+    | (?<name>   [0-9]+\.[0-9]+ | \w (?: \w | [-@$](?=\w) )*+ \$? )
     | (?<sign>   ->> | -> | -\[ | \]-> | << | >> | <> | >< | <= | >= | [\n{}()\[\];,|=!<>.:^*\-] )
     """,
     regex.VERBOSE,
@@ -24,7 +24,7 @@ class PatternError(WorkbenchError):
     def __init__(self, pattern: str, offset: int, cause: str) -> None:
         start = pattern.rfind("\n", 0, offset) + 1
         line = pattern.count("\n", 0, offset) + 1
-        self.offset, self.column = offset, offset - start + 1
+        self.offset, self.column, self.cause = offset, offset - start + 1, cause
         place = f"Line {line}, column" if "\n" in pattern.strip() else "Column"
         self.summary = f"{place} {self.column} of the pattern: {cause}."
         shown = pattern[max(start, offset - 60) :].partition("\n")[0][:100].expandtabs(1)
@@ -61,6 +61,15 @@ class Scanner:
                 starts_line = False
             offset = found.end()
         self._tokens.append(Token("end", "", len(pattern.rstrip()), False))
+
+    def edge_names(self) -> set[str]:
+        """Every `e` of an `e: A -> B`, which a clause before it may already use."""
+        texts = [token.text for token in self._tokens]
+        return {
+            name
+            for name, colon, arrow in zip(texts, texts[1:], texts[3:], strict=False)
+            if colon == ":" and arrow in ("->", "-[")
+        }
 
     def peek(self, ahead: int = 0) -> Token:
         return self._tokens[min(self._place + ahead, len(self._tokens) - 1)]

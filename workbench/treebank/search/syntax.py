@@ -4,11 +4,18 @@ import operator
 import re
 import unicodedata
 
-from workbench.treebank.search import conditions
-from workbench.treebank.search.conditions import Constraint, NodeTest, ValueTest
+from workbench.treebank.search import conditions, expressions
+from workbench.treebank.search.conditions import (
+    SENTENCE,
+    Constraint,
+    NodeTest,
+    Operand,
+    Reach,
+    ValueTest,
+)
+from workbench.treebank.search.names import LABEL_PARTS, searchable_field
 from workbench.treebank.search.pattern import Block, Pattern
 from workbench.treebank.search.scanner import Scanner, Token
-from workbench.treebank.search.table import field_named
 
 MAX_NODES = 30
 MAX_CLAUSES = 200
@@ -23,42 +30,65 @@ _COMPARISONS = {
 }
 _ORDERS = {"<": conditions.just_before, "<<": conditions.before, "->>": conditions.dominates}
 _REVERSED = {">": "<", ">>": "<<"}
-#: Names that users try, and that would otherwise be taken for a feature that no word has.
-_MISNAMED = {"pos": "upos", "tag": "upos", "cat": "upos", "word": "form", "rel": "deprel"}
+_REWRITING = ("rule", "commands", "package", "strat", "include", "import")
 
 
 def parse_pattern(text: str) -> Pattern:
-    return _Parser(text).request()
+    return _Parser(text, Pattern()).request()
+
+
+def parse_block(text: str, pattern: Pattern) -> Block:
+    """Clauses in braces, which may use the nodes and edges of the pattern."""
+    return _Parser(text, pattern).lone_block()
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, pattern: Pattern) -> None:
         self._in = Scanner(text)
-        self._pattern = Pattern()
-        self._block = self._pattern.main
-        self._edges: dict[str, tuple[str, str]] = {}
-        #: Nodes whose fields are compared, which some clause must declare.
+        self._pattern = pattern
+        self._block = pattern.main
+        self._edge_names = self._in.edge_names() | pattern.main.edges
+        #: Names that a constraint uses, which some clause must declare.
         self._used: list[tuple[Token, Block]] = []
+        self._named_edges: list[tuple[Token, Block]] = []
         self._tests: list[tuple[Block, str, NodeTest]] = []
         self._clauses = 0
+        #: Starts the names of unnamed edges, unlike any that is typed or that the pattern has.
+        self._unnamed = "##" if pattern.main.edges else "#"
 
     def request(self) -> Pattern:
-        main = self._pattern.main
         while True:
+            if (first := self._in.peek()).text in _REWRITING:
+                self._in.fail(first, f"Grew's “{first.text}” is not supported, only its requests")
             keyword = self._in.require("pattern", "with", "without", "global")
-            self._block = main
+            self._block = self._pattern.main
             if keyword in ("with", "without"):
                 self._block = Block()
                 self._pattern.filters.append((self._block, keyword == "with"))
             self._body(keyword == "global")
             if self._in.peek().kind == "end":
-                break
+                self._resolve()
+                return self._pattern
+
+    def lone_block(self) -> Block:
+        self._block = Block()
+        self._body(False)
+        self._in.take("end", "nothing more")
+        self._resolve()
+        return self._block
+
+    def _resolve(self) -> None:
+        """Check the names, now that all are declared."""
+        main = self._pattern.main
         for name, block in self._used:
-            if name.text not in block.nodes and name.text not in main.nodes:
-                self._in.fail(name, f"no node is called {name.text}")
+            if name.text not in block.tests and name.text not in main.tests:
+                kind = "edge" if name.text in self._edge_names else "node"
+                self._in.fail(name, f"no {kind} is called {name.text} here")
+        for name, block in self._named_edges:
+            if block is not main and name.text in main.edges:
+                self._in.fail(name, f"two edges are called {name.text}")
         for block, node, test in self._tests:
-            block.nodes.setdefault(node, []).append(test)
-        return self._pattern
+            block.tests.setdefault(node, []).append(test)
 
     def _body(self, is_global: bool) -> None:
         self._count_clause()
@@ -67,63 +97,77 @@ class _Parser:
             if self._in.accept(";"):
                 continue
             self._count_clause()
-            if is_global or (self._in.peek().text, self._in.peek(1).text) == ("meta", "."):
-                self._sentence_clause(is_global)
+            if self._accept_prefix("global") or is_global:
+                self._sentence_clause()
             else:
                 self._clause()
             if not (self._in.peek().starts_line or self._in.peek().text == "}"):
                 self._in.require(";", "}")
+
+    def _accept_prefix(self, name: str) -> bool:
+        return self._in.peek(1).text == "." and bool(self._in.accept(name) and self._in.accept("."))
 
     def _count_clause(self) -> None:
         self._clauses += 1
         if self._clauses > MAX_CLAUSES:
             self._in.fail(self._in.peek(), f"this is past the limit of {MAX_CLAUSES} clauses")
 
-    def _sentence_clause(self, is_global: bool) -> None:
-        if self._in.accept("meta"):
-            self._in.require(".")
-        first = self._in.peek()
-        if self._block is not self._pattern.main:
-            self._in.fail(first, "a test of a comment belongs in global { }")
-        if is_global and first.text.startswith("is_"):
+    def _sentence_clause(self) -> None:
+        if (first := self._in.peek()).text.startswith("is_") and self._in.peek(1).text not in (
+            "=",
+            "<>",
+        ):
             shape = self._in.take("name", "a name").text.removeprefix("is_")
             if (plain := shape.removeprefix("not_")) not in conditions.SHAPES:
                 known = ", ".join(f"is_{name}" for name in conditions.SHAPES)
                 self._in.fail(first, f"expected one of {known}, or its is_not_ form")
-            test = conditions.shape_is(plain, plain == shape)
+            self._link(conditions.shape_is(plain, plain == shape))
         else:
-            name, value = self._named_test("a test such as is_projective or sent_id = …")
-            test = conditions.comment_is(name.text, value)
-        self._pattern.sentence_tests.append(test)
+            self._accept_prefix(SENTENCE)
+            name, test = self._named_test("a test such as is_projective or sent_id = …")
+            self._require(conditions.comment_operand(name.text), test)
 
     def _clause(self) -> None:
         if self._in.accept("*"):
             label = self._label(self._in.require("->", "-["))
-            self._block.nodes[self._node()].append(conditions.has_head(label or _any_label))
-            return
-        name = self._in.take("name", "a node's name or “}”")
-        signs = ("[", "->", "-[", ".", ":", "(", "><", *_ORDERS, *_REVERSED)
+            self._block.tests[self._node()].append(conditions.has_edge(Reach.DEPENDENT, label))
+        elif self._in.accept("!"):
+            self._require(self._operand(), conditions.missing)
+        elif self._in.peek(1).text == ".":
+            self._comparison()
+        else:
+            self._named_clause(self._in.take("name", "a node's name or “}”"))
+
+    def _named_clause(self, name: Token) -> None:
+        signs = ("[", "->", "-[", ":", "(", "><", "<>", *_ORDERS, *_REVERSED)
         sign = self._in.accept(*signs) or self._in.expected("“[”, “->”, “-[”, “->>”, “<” or “<<”")
         if sign == "[":
-            self._block.nodes[self._declare(name)].extend(self._structures())
+            self._block.tests[self._declare(name)].extend(self._structures())
         elif sign in ("->", "-["):
             self._edge(self._declare(name), sign)
         elif sign == ":":
-            head = self._node()
-            if dependent := self._edge(head, self._in.require("->", "-[")):
-                self._edges[name.text] = head, dependent
-        elif sign == ".":
-            self._comparison(name)
+            self._edge(self._node(), self._in.require("->", "-["), name)
         elif sign == "(":
             self._distance(name)
-        elif sign == "><":
-            other = self._in.take("name", "an edge's name")
-            self._link(conditions.crossing(self._named_edge(name), self._named_edge(other)))
-        elif sign in _REVERSED:
-            first = self._declare(name)
-            self._link(_ORDERS[_REVERSED[sign]](self._node(), first))
         else:
-            self._link(_ORDERS[sign](self._declare(name), self._node()))
+            self._order(name, sign, self._in.take("name", "the name of a node or an edge"))
+
+    def _order(self, first: Token, sign: str, second: Token) -> None:
+        edges = [name for name in (first, second) if name.text in self._edge_names]
+        self._used += [(name, self._block) for name in edges]
+        nodes = [self._declare(name) for name in (first, second) if name not in edges]
+        if sign in _REVERSED:
+            first, sign, second = second, _REVERSED[sign], first
+        if not edges and sign in _ORDERS:
+            self._link(_ORDERS[sign](first.text, second.text))
+        elif not nodes and sign in ("<<", "<>", "><"):
+            self._link(conditions.edges_lie(first.text, sign, second.text))
+        elif edges == [second] and sign == "<<":
+            self._link(conditions.covered(first.text, second.text))
+        elif edges:
+            self._in.fail(edges[0], "an edge's place is given as X << e, e << f, e <> f or e >< f")
+        else:
+            self._in.fail(first, f"“{sign}” stands between the names of two edges")
 
     def _link(self, link: Constraint) -> None:
         self._block.links.append(link)
@@ -132,17 +176,17 @@ class _Parser:
         return self._declare(self._in.take("name", "a node's name"))
 
     def _declare(self, name: Token) -> str:
-        self._block.nodes.setdefault(name.text, [])
-        if len(self._block.nodes) > MAX_NODES:
+        if name.text in self._edge_names:
+            self._in.fail(name, f"{name.text} is an edge, and a node is needed here")
+        self._check_free(name)
+        self._block.tests.setdefault(name.text, [])
+        if len(self._block.tests) - len(self._block.edges) > MAX_NODES:
             self._in.fail(name, f"this is past the limit of {MAX_NODES} nodes")
         return name.text
 
-    def _named_edge(self, name: Token) -> tuple[str, str]:
-        if name.text not in self._edges:
-            self._in.fail(name, f"no edge before this is called {name.text}")
-        for node in self._edges[name.text]:
-            self._used.append((name._replace(text=node), self._block))
-        return self._edges[name.text]
+    def _check_free(self, name: Token) -> None:
+        if name.text in (SENTENCE, "global"):
+            self._in.fail(name, f"{name.text} stands for the sentence; choose another name")
 
     def _structures(self) -> list[NodeTest]:
         structures = [self._structure()]
@@ -161,9 +205,10 @@ class _Parser:
         return tests
 
     def _field(self, name: Token) -> str:
-        if name.text in _MISNAMED:
-            self._in.fail(name, f"there is no field {name.text}; write {_MISNAMED[name.text]}")
-        return field_named(name.text)
+        try:
+            return searchable_field(name.text)
+        except ValueError as error:
+            self._in.fail(name, str(error))
 
     def _named_test(self, wanted: str) -> tuple[Token, ValueTest]:
         """`!name`, `name`, `name = values` or `name <> values`."""
@@ -178,100 +223,126 @@ class _Parser:
         if sign == "=" and self._in.accept("*"):
             return bool
         values: set[str] = set()
-        expressions: list[ValueTest] = []
-        while not (values or expressions) or self._in.accept("|"):
+        tests: list[ValueTest] = []
+        while not (values or tests) or self._in.accept("|"):
             if self._in.peek().kind == "regex":
-                expressions.append(self._expression())
+                tests.append(self._expression())
             else:
                 value = self._value()
                 values |= {value, unicodedata.normalize("NFC", value)}
-        test = conditions.one_of(values, expressions)
+        test = conditions.one_of(values, tests)
         return test if sign == "=" else conditions.other_than(test)
 
     def _value(self) -> str:
         if self._in.peek().kind == "string":
             return re.sub(r'\\(["\\])', r"\1", self._in.take("string", "a value").text[1:-1])
-        value = self._in.take("name", "a value").text
+        value = (self._in.accept("-") or "") + self._in.take("name", "a value").text
         while self._in.accept(":"):
             value += ":" + self._in.take("name", "a subtype").text
         return value
 
     def _expression(self) -> ValueTest:
         token = self._in.take("regex", "a regular expression")
-        text = token.text.removeprefix("re")
+        text = token.text
         try:
-            return conditions.expression(text.removesuffix("i")[1:-1], text.endswith("i"))
+            if text.startswith("re"):
+                return expressions.expression(expressions.from_ocaml(text[3:-1]))
+            return expressions.expression(text.removesuffix("i")[1:-1], text.endswith("i"))
         except ValueError as error:
             self._in.fail(token, f"this regular expression cannot be used: {error}")
 
-    def _edge(self, head: str, sign: str) -> str | None:
-        """The rest of an edge; returns its dependent's name, if it has one."""
-        label = self._label(sign)
+    def _edge(self, head: str, sign: str, name: Token | None = None) -> None:
+        """The rest of an edge, after the start of its arrow."""
+        label, block = self._label(sign), self._block
         if self._in.accept("*"):
-            self._block.nodes[head].append(conditions.has_dependent(label or _any_label))
-            return None
-        dependent = self._node()
-        self._link(conditions.edge(head, dependent))
-        if label:
-            self._block.nodes[dependent].append(conditions.field_is("deprel", label))
-        return dependent
+            if name:
+                self._in.fail(name, "an edge to * cannot have a name")
+            block.tests[head].append(conditions.has_edge(Reach.HEAD, label))
+            return
+        edge = name.text if name else f"{self._unnamed}{self._clauses}"
+        if name:
+            self._check_free(name)
+            if edge in block.edges:
+                self._in.fail(name, f"two edges are called {edge}")
+            self._named_edges.append((name, block))
+        self._link(conditions.ends_at(edge, Reach.DEPENDENT, self._node()))
+        self._link(conditions.ends_at(edge, Reach.HEAD, head))
+        block.edges.add(edge)
+        block.tests[edge] = [conditions.labelled(label)]
 
-    def _label(self, sign: str) -> ValueTest | None:
+    def _label(self, sign: str) -> ValueTest:
         if sign == "->":
-            return None
+            return lambda _: True
         if self._in.accept("^"):
             test = self._values("<>")
-        elif self._in.peek().text in ("!", "1", "2") or self._in.peek(1).text in ("=", "<>"):
+        elif self._in.peek().text == "!" or self._in.peek(1).text in ("=", "<>"):
             parts: list[ValueTest] = []
             while not parts or self._in.accept(","):
-                name, part = self._named_test("1 or 2")
-                parts.append(self._label_part(name, part))
+                name, part = self._named_test("a part of the relation, such as 1")
+                if name.text not in LABEL_PARTS:
+                    known = ", ".join(LABEL_PARTS)
+                    self._in.fail(name, f"a relation has the parts {known}, and no {name.text}")
+                parts.append(conditions.label_part(name.text, part))
             test = conditions.all_of(parts)
         else:
             test = self._values("=")
         self._in.require("]->")
         return test
 
-    def _label_part(self, name: Token, test: ValueTest) -> ValueTest:
-        if name.text not in ("1", "2"):
-            self._in.fail(name, "a relation has the parts 1 (its main type) and 2 (its subtype)")
-        return conditions.label_part(int(name.text), test)
-
-    def _field_of(self, name: Token) -> tuple[str, str]:
-        """After `name.`: the node and its field. An edge's label is its dependent's relation."""
+    def _operand(self) -> Operand:
+        name = self._in.take("name", "something like X.lemma")
+        self._in.require(".")
         field = self._in.take("name", "a field such as lemma")
-        if name.text in self._edges:
-            if field.text != "label":
-                self._in.fail(field, f"an edge has only {name.text}.label")
-            return self._named_edge(name)[1], "deprel"
+        if name.text == SENTENCE:
+            return conditions.comment_operand(field.text)
         self._used.append((name, self._block))
-        return name.text, self._field(field)
+        is_edge = name.text in self._edge_names
+        try:
+            read = conditions.edge_operand if is_edge else conditions.node_operand
+            return read(name.text, field.text)
+        except ValueError as error:
+            self._in.fail(field, str(error))
 
-    def _comparison(self, name: Token) -> None:
-        node, field = self._field_of(name)
-        sign = self._in.require("=", "<>")
-        if self._in.peek(1).text == ".":
-            other = self._in.take("name", "a node's name")
-            self._in.require(".")
-            self._link(conditions.same_value((node, field), self._field_of(other), sign == "="))
+    def _require(self, operand: Operand, test: ValueTest) -> None:
+        if operand.field:
+            self._tests.append(
+                (self._block, operand.name, conditions.field_is(operand.field, test))
+            )
         else:
-            self._tests.append((self._block, node, conditions.field_is(field, self._values(sign))))
+            self._link(conditions.value_is(operand, test))
+
+    def _comparison(self) -> None:
+        left = self._operand()
+        if not (sign := self._in.accept(*_COMPARISONS)):
+            self._require(left, bool)
+            return
+        is_equality = sign in ("=", "<>")
+        read = str if is_equality else conditions.number
+
+        def compare(first: str, second: str) -> bool:
+            return bool(_COMPARISONS[sign](read(first), read(second)))
+
+        if self._in.peek(1).text == ".":
+            self._link(conditions.related(left, self._operand(), compare))
+        elif is_equality:
+            self._require(left, self._values(sign))
+        else:
+            limit = self._number()
+            self._link(conditions.value_is(left, lambda v: bool(v) and compare(v, limit)))
+
+    def _number(self) -> str:
+        sign = self._in.accept("-") or ""
+        if not self._in.peek().text.replace(".", "", 1).isdecimal():
+            self._in.expected("a number")
+        return sign + self._in.take("name", "a number").text
 
     def _distance(self, function: Token) -> None:
-        if function.text not in ("delta", "length"):
+        if function.text not in conditions.MEASURES:
             self._in.fail(function, "the functions are delta(A, B) and length(A, B)")
         first = self._node()
         self._in.require(",")
         second = self._node()
         self._in.require(")")
         compare = _COMPARISONS[self._in.require(*_COMPARISONS)]
-        sign = -1 if self._in.accept("-") else 1
-        if not self._in.peek().text.isdecimal():
-            self._in.expected("a number")
-        number = sign * int(self._in.take("name", "a number").text)
-        measure = abs if function.text == "length" else int
+        number, measure = float(self._number()), conditions.MEASURES[function.text]
         self._link(conditions.distance(first, second, lambda gap: compare(measure(gap), number)))
-
-
-def _any_label(label: str) -> bool:
-    return True

@@ -1,18 +1,19 @@
 """Many sentences laid end to end as columns, so that a test runs once per distinct value."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, compress, count, islice, pairwise
 from operator import add, attrgetter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from workbench.treebank.edits.values import edges
+from workbench.treebank.search import names
 from workbench.treebank.sentence import EMPTY, MAX_WORDS, Sentence, Word, pairs
 
 T = TypeVar("T")
 
-#: The fields that are whole columns. Any other name is looked up in FEATS, then in MISC.
-PLAIN_FIELDS = ("form", "lemma", "upos", "xpos", "deprel")
 ABSENT = ""
 
 _BATCH = 1000
@@ -24,13 +25,27 @@ _HEADS: dict[object, int] = {
 } | dict.fromkeys((None, EMPTY, ABSENT), NO_HEAD)
 
 
-class ColumnTable(ABC):
-    """Each sentence has a row for its anchor, Grew's node 0, and then a row for each word."""
+class Edges(NamedTuple):
+    """Columns by an edge's number. A basic edge has that of its dependent's row.
 
-    def __init__(self, starts: list[int], size: int) -> None:
+    The enhanced edges follow. A row with no head has an edge with a negative head, which no
+    search finds.
+    """
+
+    heads: list[int]
+    dependents: list[int]
+    labels: list[str]
+
+
+class ColumnTable(ABC):
+    """Each sentence has a row for its anchor, Grew's node 0, then for each word and empty node."""
+
+    def __init__(self, starts: list[int], size: int, empty_nodes: dict[int, str]) -> None:
         self.size = size
         #: The row of each sentence's anchor, and then the number of rows.
         self.starts = [*starts, size]
+        #: The ID of each empty node, by its row.
+        self.empty_nodes = empty_nodes
         self._fields: dict[str, list[str]] = {}
 
     @abstractmethod
@@ -38,33 +53,61 @@ class ColumnTable(ABC):
         """The column that `Word` calls `name`."""
 
     @abstractmethod
-    def _misc_may_have(self, name: str) -> bool: ...
+    def _may_have(self, column: str, text: str) -> bool: ...
 
     @abstractmethod
     def _comments(self, sentence: int) -> Iterable[str]: ...
 
+    @abstractmethod
+    def _multiword_tokens(self) -> Iterable[tuple[int, int, int, str]]:
+        """Each as its anchor's row, the IDs of its first and last words, and its form."""
+
     def values(self, field: str) -> list[str]:
         """A field of every row. A column keeps its `_`; see `given`."""
         if field not in self._fields:
-            self._fields[field] = (
-                self._column(field) if field in PLAIN_FIELDS else self._items(field)
-            )
+            self._fields[field] = self._read(field)
         return self._fields[field]
 
-    def _items(self, name: str) -> list[str]:
-        features = _lookup(self._column("feats"), name)
-        if not self._misc_may_have(name):
-            return features
-        misc = self._column("misc")
-        return [a or b for a, b in zip(features, _lookup(misc, name), strict=True)]
+    def _read(self, field: str) -> list[str]:
+        if field in names.FORMS:
+            return self._forms(field)
+        if field in names.PLAIN_FIELDS:
+            return self._column(field)
+        if field.startswith(names.IN_MISC):
+            return _lookup(self._column("misc"), field.removeprefix(names.IN_MISC))
+        features = _lookup(self._column("feats"), field)
+        return features if names.is_feature(field) else self._or_misc(features, field)
+
+    def _or_misc(self, values: list[str], name: str) -> list[str]:
+        if not self._may_have("misc", f"{name}="):
+            return values
+        return [a or b for a, b in zip(values, _lookup(self._column("misc"), name), strict=True)]
+
+    def _forms(self, field: str) -> list[str]:
+        forms = self._column("form")
+        if field == "form":
+            for anchor in self.starts[:-1]:
+                forms[anchor] = names.ANCHOR_FORM
+            return forms
+        explicit = self._or_misc([ABSENT] * self.size, field)
+        forms = [a or b for a, b in zip(explicit, forms, strict=True)]
+        for row in self.empty_nodes:
+            forms[row] = EMPTY if field == "textform" else "__EMPTY__"
+        for anchor, first, last, form in self._multiword_tokens() if field == "textform" else ():
+            for id in range(first, last + 1):
+                forms[self._row(anchor, str(id))] = form if id == first else EMPTY
+        return forms
 
     def value(self, field: str, row: int) -> str:
         return given(field, self.values(field)[row])
 
     def rows_where(self, field: str, accepts: Callable[[str], object]) -> set[int]:
-        values = self.values(field)
-        accepted = {value for value in set(values) if accepts(given(field, value))}
-        return set(compress(count(), map(accepted.__contains__, values))) if accepted else set()
+        return _places(self.values(field), lambda value: accepts(given(field, value)))
+
+    def edges_where(self, accepts: Callable[[str], object]) -> set[int]:
+        heads, _, labels = self.edges
+        found = _places(labels, lambda label: accepts(given("deprel", label)))
+        return {edge for edge in found if heads[edge] >= 0}
 
     @cached_property
     def anchors(self) -> list[int]:
@@ -74,34 +117,95 @@ class ColumnTable(ABC):
             anchors += [start] * (end - start)
         return anchors
 
+    def rows_of(self, anchor: int) -> range:
+        """The rows of the sentence that has this anchor."""
+        return range(anchor, self.starts[bisect_right(self.starts, anchor)])
+
     @cached_property
-    def heads(self) -> list[int]:
-        """For each row, the row of its head; negative if it has none."""
+    def _shifted(self) -> dict[int, dict[str, int]]:
+        """By anchor, the row of each ID in the sentences where empty nodes shift the words."""
+        found = {}
+        for anchor in {self.anchors[row] for row in self.empty_nodes}:
+            ids = map(str, count())
+            found[anchor] = {self.empty_nodes.get(r) or next(ids): r for r in self.rows_of(anchor)}
+        return found
+
+    def _row(self, anchor: int, id: str) -> int:
+        """Negative if the sentence has no such ID."""
+        if anchor in self._shifted:
+            return self._shifted[anchor].get(id, NO_HEAD)
+        row = anchor + _HEADS.get(id, NO_HEAD)
+        return row if 0 <= row < self.size and self.anchors[row] == anchor else NO_HEAD
+
+    @cached_property
+    def shifted_ids(self) -> dict[int, int]:
+        """By row, the IDs in sentences with empty nodes, which count down from -1."""
+        found: dict[int, int] = {}
+        for rows in self._shifted.values():
+            empty = count(-1, -1)
+            found |= {row: next(empty) if "." in id else int(id) for id, row in rows.items()}
+        return found
+
+    def _unshifted_heads(self) -> list[int]:
+        """For each row, its anchor's row plus its HEAD."""
         return list(map(add, self.anchors, map(_HEADS.__getitem__, self._column("head"))))
 
-    def sentence_heads(self, sentence: int) -> list[int | None]:
-        start, end = self.starts[sentence : sentence + 2]
-        return [None if head < 0 else head - start for head in self.heads[start + 1 : end]]
+    @cached_property
+    def edges(self) -> Edges:
+        heads, dependents = self._unshifted_heads(), list(range(self.size))
+        for anchor, rows in self._shifted.items():
+            for row in rows.values():
+                heads[row] = self._row(anchor, str(heads[row] - anchor))
+        labels = list(self.values("deprel"))
+        for row, cell in enumerate(self._column("deps") if self._may_have("deps", ":") else ()):
+            for head, relation in edges(cell or EMPTY):
+                heads.append(self._row(self.anchors[row], head))
+                dependents.append(row)
+                labels.append(names.ENHANCED + relation)
+        return Edges(heads, dependents, labels)
 
-    def comment(self, sentence: int, key: str) -> str:
-        return Sentence([], list(self._comments(sentence))).comment(key) or ABSENT
+    @cached_property
+    def _enhanced_edges(self) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for edge, row in enumerate(self.edges.dependents[self.size :], self.size):
+            found.setdefault(row, []).append(edge)
+        return found
+
+    def edges_to(self, row: int) -> list[int]:
+        heads = self.edges.heads
+        return [edge for edge in (row, *self._enhanced_edges.get(row, ())) if heads[edge] >= 0]
+
+    def comment(self, anchor: int, key: str) -> str:
+        lines = list(self._comments(bisect_right(self.starts, anchor) - 1))
+        return Sentence([], lines).comment(key) or ABSENT
 
 
 class ParsedTable(ColumnTable):
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self._sentences = sentences
         self._rows = [word for sentence in sentences for word in (_ANCHOR, *sentence.words)]
-        *starts, size = accumulate((len(s.words) + 1 for s in sentences), initial=0)
-        super().__init__(starts, size)
+        sizes = (len(s.words) + len(s.empty_nodes) + 1 for s in sentences)
+        *starts, size = accumulate(sizes, initial=0)
+        empty_nodes = {}
+        for start, sentence in zip(starts, sentences, strict=True):
+            for place, node in enumerate(sentence.empty_nodes, start + 1):
+                self._rows.insert(place + node.after, node.row)
+                empty_nodes[place + node.after] = f"{node.after}.{node.number}"
+        super().__init__(starts, size, empty_nodes)
 
     def _column(self, name: str) -> list[str]:
         return list(map(attrgetter(name), self._rows))
 
-    def _misc_may_have(self, name: str) -> bool:
-        return f"{name}=" in "".join(self._column("misc"))
+    def _may_have(self, column: str, text: str) -> bool:
+        return text in "".join(self._column(column))
 
     def _comments(self, sentence: int) -> Iterable[str]:
         return self._sentences[sentence].comments
+
+    def _multiword_tokens(self) -> Iterable[tuple[int, int, int, str]]:
+        for anchor, sentence in zip(self.starts, self._sentences, strict=False):
+            for token in sentence.multiword_tokens:
+                yield anchor, token.first, token.last, token.row.form
 
 
 def batches(items: Iterable[T]) -> Iterator[list[T]]:
@@ -113,15 +217,12 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
 
 def given(field: str, value: str) -> str:
     """`_` is no value, except as a form."""
-    return ABSENT if value == EMPTY and field != "form" else value
+    return ABSENT if value == EMPTY and field not in names.FORMS else value
 
 
-def field_named(name: str) -> str:
-    """The field that a user means. Grew writes the feature `Number[psor]` as `Number__psor`."""
-    if name.lower() in PLAIN_FIELDS:
-        return name.lower()
-    feature, layered, layer = name.partition("__")
-    return f"{feature}[{layer}]" if layered else name
+def _places(values: list[str], accepts: Callable[[str], object]) -> set[int]:
+    accepted = set(filter(accepts, set(values)))
+    return set(compress(count(), map(accepted.__contains__, values))) if accepted else set()
 
 
 def _lookup(column: list[str], name: str) -> list[str]:

@@ -1,6 +1,6 @@
 """A table straight from CoNLL-U bytes, many times quicker than reading them as sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from workbench.treebank.search.table import NO_HEAD, ColumnTable
 from workbench.treebank.sentence import COLUMNS, MAX_WORDS
 
-_TAB, _NEWLINE = b"\t\n"
+_TAB, _NEWLINE, _DOT, _HYPHEN = b"\t\n.-"
 
 
 class TextTable(ColumnTable):
@@ -24,14 +24,29 @@ class TextTable(ColumnTable):
         self._tabs = np.flatnonzero(self._bytes == _TAB)
         ends = np.flatnonzero(self._bytes == _NEWLINE)
         starts = np.concatenate([[0], ends[:-1] + 1])
-        # A word's line is the only kind with nothing but digits before its first tab.
+        # What follows a line's first digits tells a word, an empty node and a multiword token.
         _, digits = self._numbers(starts)
-        is_word = self._bytes[starts + digits] == _TAB
+        signs = np.where(digits > 0, self._bytes[starts + digits], 0)
+        is_word = (signs == _TAB) | (signs == _DOT)
         rows = is_word | (starts == ends)
         self._is_word, self._ends = is_word[rows], ends[rows]
         self._first_tabs = np.searchsorted(self._tabs, starts[rows])
         self._cut: dict[str, bytes] = {}
-        super().__init__(np.flatnonzero(~self._is_word).tolist(), len(self._ends))
+        self._lines = signs, starts, ends
+        empty_nodes = {row: cells[0] for row, cells in self._lines_with(_DOT)}
+        super().__init__(np.flatnonzero(~self._is_word).tolist(), len(self._ends), empty_nodes)
+
+    def _lines_with(self, sign: int) -> Iterator[tuple[int, list[str]]]:
+        """The cells of each line with this sign in its ID, after its row or else the next one."""
+        signs, starts, ends = self._lines
+        for line in np.flatnonzero(signs == sign):
+            text = self._bytes[starts[line] : ends[line]].tobytes().decode()
+            yield int(np.searchsorted(self._ends, ends[line])), text.split("\t")
+
+    def _multiword_tokens(self) -> Iterable[tuple[int, int, int, str]]:
+        for row, (id, form, *_) in self._lines_with(_HYPHEN):
+            first, last = map(int, id.split("-"))
+            yield self.anchors[row], first, last, form
 
     @cached_property
     def anchors(self) -> list[int]:
@@ -40,8 +55,7 @@ class TextTable(ColumnTable):
     def _anchors(self) -> np.ndarray:
         return np.repeat(self.starts[:-1], np.diff(self.starts))
 
-    @cached_property
-    def heads(self) -> list[int]:
+    def _unshifted_heads(self) -> list[int]:
         starts = self._tabs.take(self._first_tabs + COLUMNS.index("HEAD") - 1, mode="clip") + 1
         heads, lengths = self._numbers(starts)
         return np.where(self._is_word & (lengths > 0), self._anchors() + heads, NO_HEAD).tolist()
@@ -74,9 +88,8 @@ class TextTable(ColumnTable):
     def _column(self, name: str) -> list[str]:
         return self._cells(name).decode().split("\t")[:-1]
 
-    def _misc_may_have(self, name: str) -> bool:
-        item = f"{name}=".encode()
-        return self._text.count(item) > self._cells("feats").count(item)
+    def _may_have(self, column: str, text: str) -> bool:
+        return text.encode() in self._cells(column)
 
     @cached_property
     def _blocks(self) -> list[bytes]:

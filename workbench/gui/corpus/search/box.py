@@ -8,7 +8,7 @@ from workbench.gui import theme
 from workbench.gui.preferences import text_font
 
 EXAMPLES = {
-    "A verb and its subject": "pattern { V [upos=VERB]; V -[1=nsubj]-> S }",
+    "A verb and its subject": "pattern { V [upos=VERB]; V -[1=nsubj, !enhanced]-> S }",
     "Verbs with no subject": "pattern { V [upos=VERB] } without { V -[1=nsubj|csubj]-> * }",
     "An object before its verb": "pattern { V -[obj]-> O; O << V }",
     "Two nouns side by side": "pattern { A [upos=NOUN]; B [upos=NOUN]; A < B }",
@@ -16,6 +16,8 @@ EXAMPLES = {
     "Subject and verb that disagree": "pattern { V -[nsubj]-> S; V.Number <> S.Number }",
     "Mentions and hashtags": 'pattern { W [form=re"[@#].+"] }',
     "One form with two tags in a sentence": "pattern { A << B; A.form = B.form; A.upos <> B.upos }",
+    "Words inside an arc": "pattern { e: V -[obj]-> O; X [upos=DET]; X << e }",
+    "Enhanced subjects": "pattern { V -[E:nsubj]-> S }",
     "Trees with crossing arcs": "global { is_not_projective }",
 }
 

@@ -1,10 +1,11 @@
-"""Changing a tag, feature, lemma, relation or head at every match, after a preview."""
+"""Changing fields, or splitting a word, at every match, after a preview."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from workbench.annotation.retagging import replace_matches
@@ -12,7 +13,7 @@ from workbench.gui.corpus.hits import HitModel, HitTable
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
-from workbench.gui.widgets import combo, label, row
+from workbench.gui.widgets import Column, button, combo, label, row
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP, Index
 from workbench.progress import Progress
@@ -25,12 +26,19 @@ from workbench.project.searching import (
     preview_replacement,
 )
 from workbench.treebank.descriptions import FEATURES, RELATIONS, TAGS
-from workbench.treebank.search.replace import HEAD, Replacement
+from workbench.treebank.search.replace import HEAD, SPLIT, Assignment, Replacement
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
 
-_FIELDS = ("upos", "deprel", HEAD, "lemma", "xpos", *FEATURES)
+_FIELDS = ("upos", "deprel", HEAD, "lemma", "xpos", "form", SPLIT, "feats", "misc", *FEATURES)
+_HINTS = {
+    HEAD: "The node that becomes the head",
+    SPLIT: "The parts, like: do n't  or  * n't",
+    "feats": "All features, like Case=Nom|Number=Sing",
+    "misc": "All of MISC, like Gloss=dog|Lang=en",
+}
+_MOST_LINES = 6
 _CHECKED = Qt.ItemDataRole.CheckStateRole
 _TYPING_MS = 250
 
@@ -82,33 +90,90 @@ class _Changes(HitModel):
         return True
 
 
+class _Line(QWidget):
+    """Set FIELD of NODE to VALUE."""
+
+    edited = Signal()
+    removed = Signal()
+
+    def __init__(self, nodes: Sequence[str], offers: Mapping[str, Sequence[str]]) -> None:
+        super().__init__()
+        self._offers = offers
+        self.node = combo("Node to change", {name: name for name in nodes})
+        self.field = editable_combo("Field to change", "A field, like Gloss")
+        self.field.addItems(_FIELDS)
+        self.value = editable_combo("New value", "")
+        self.field.setMinimumWidth(160)
+        self.remove = button("Remove", self.removed.emit)
+        self.remove.setAutoDefault(False)
+        parts = label("Set"), self.field, label("of"), self.node, label("to"), self.value
+        self.setLayout(row(*parts, self.remove, grow=self.value))
+        self.field.currentTextChanged.connect(self._offer_values)
+        for box in (self.node, self.field, self.value):
+            box.currentTextChanged.connect(self.edited)
+        self._offer_values()
+
+    @property
+    def choice(self) -> tuple[str, str, str]:
+        return self.node.currentText(), self.field.currentText(), self.value.currentText().strip()
+
+    def _offer_values(self) -> None:
+        field = self.field.currentText()
+        self.value.clear()
+        self.value.addItems(list(self._offers.get(field, ())))
+        self.value.setCurrentIndex(-1)
+        if typed := self.value.lineEdit():
+            typed.setPlaceholderText(_HINTS.get(field, "New value"))
+
+
 class ReplaceDialog(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, results: SearchResults, hits: Sequence[Hit]
     ) -> None:
-        super().__init__(parent, "Change the matches", "Change", width=860)
+        super().__init__(parent, "Change the matches", "Change", width=920)
         self._session, self._results, self._hits = session, results, hits
         self._previewing = Latest(self, session.jobs, "Previewing the changes", _TYPING_MS)
-        self.node = combo("Node to change", {name: name for name in results.query.names})
-        self.field = editable_combo("Field to change", "A column or a feature")
-        self.field.addItems(_FIELDS)
-        self.value = editable_combo("New value", "New value")
-        self.field.setMinimumWidth(150)
-        self.value.setMinimumWidth(200)
+        rules = project_rules(session.project)
+        self._offers: dict[str, Sequence[str]] = {
+            "upos": list(rules.tags or TAGS),
+            "deprel": list(rules.relations or RELATIONS),
+            HEAD: results.query.names,
+            **{name: [*feature.values, EMPTY] for name, feature in FEATURES.items()},
+        }
+        self.lines: list[_Line] = []
+        self._form = Column()
+        self.more = button("Add another change", self._add_line)
+        self.more.setAutoDefault(False)
         self.changes = _Changes(session)
-        self.table = HitTable(session, "Preview of the changes", self.changes, (150, 190))
-        self.table.setMinimumHeight(300)
+        self.table = HitTable(session, "Preview of the changes", self.changes, (210, 250))
+        self.table.setMinimumHeight(240)
         self.note = label(role="muted", wrap=True)
-        self.body.addLayout(
-            row(label("Set"), self.field, label("of"), self.node, label("to"), self.value, None)
-        )
-        self.body.add(self.table, self.note, grow=self.table)
-        self.field.currentTextChanged.connect(self._offer_values)
-        for box in (self.node, self.field, self.value):
-            box.currentTextChanged.connect(self._edited)
+        self.body.add(self._form, row(self.more, None), self.table, self.note, grow=self.table)
         self.changes.dataChanged.connect(self._count)
         self.finished.connect(self._previewing.cancel)
-        self._offer_values()
+        self._add_line()
+        self.lines[0].value.setFocus()
+
+    def _add_line(self) -> None:
+        line = _Line(self._results.query.names, self._offers)
+        if self.lines:
+            line.node.setCurrentIndex(self.lines[-1].node.currentIndex())
+            line.field.setCurrentIndex(-1)
+        line.edited.connect(self._edited)
+        line.removed.connect(lambda: self._remove_line(line))
+        self.lines.append(line)
+        self._form.addWidget(line)
+        line.show()
+        boxes = [w for n in self.lines for w in (n.field, n.node, n.value, n.remove)]
+        for first, second in pairwise([*boxes, self.more, self.table]):
+            self.setTabOrder(first, second)
+        line.field.setFocus()
+        self._edited()
+
+    def _remove_line(self, line: _Line) -> None:
+        self.lines.remove(line)
+        line.hide()
+        line.deleteLater()
         self._edited()
 
     def perform(self) -> None:
@@ -116,9 +181,7 @@ class ReplaceDialog(Dialog):
 
         def done(result: tuple[Change, int]) -> None:
             change, reopened = result
-            check = (
-                f" Other tags had to follow: check and accept {counted(reopened, 'tree')} again."
-            )
+            check = f" Some cells are guesses: check and accept {counted(reopened, 'tree')} again."
             session.status(
                 f"{change.label}: done.{check * bool(reopened)} Edit ▸ Undo takes it back."
             )
@@ -129,35 +192,23 @@ class ReplaceDialog(Dialog):
             session.jobs.start("Changing the matches", work, done)
             self.accept()
 
-    def _offer_values(self) -> None:
-        field, rules = self.field.currentText(), project_rules(self._session.project)
-        offers = {
-            "upos": rules.tags or TAGS,
-            "deprel": rules.relations or RELATIONS,
-            HEAD: self._results.query.names,
-        } | {name: [*feature.values, EMPTY] for name, feature in FEATURES.items()}
-        self.value.clear()
-        self.value.addItems(list(offers.get(field, ())))
-        self.value.setCurrentIndex(-1)
-
     def _edited(self) -> None:
         self._previewing.cancel()
         self._show(None)
-        if self.value.currentText().strip():
+        self.more.setEnabled(len(self.lines) < _MOST_LINES)
+        for line in self.lines:
+            line.remove.setVisible(len(self.lines) > 1)
+        if choices := [line.choice for line in self.lines if line.choice[-1]]:
             self.note.setText("Working out the changes…")
-            self._preview()
+            self._preview(choices)
         else:
-            self.note.setText(
-                "Choose the new value to see what would change; _ removes a value. "
-                "For head, choose the node that becomes the head."
-            )
+            self.note.setText("Choose the new value to see what would change; _ removes a value.")
 
-    def _preview(self) -> None:
-        choice = self.node.currentText(), self.field.currentText(), self.value.currentText()
+    def _preview(self, choices: Sequence[tuple[str, str, str]]) -> None:
         project, results, hits = self._session.project, self._results, self._hits
 
         def work(progress: Progress) -> Preview:
-            change = Replacement.of(results.query, *choice)
+            change = Replacement(tuple(Assignment.of(results.query, *each) for each in choices))
             return preview_replacement(project, results, hits, change, progress)
 
         self._previewing.request(work, self._show, lambda error: self.note.setText(str(error)))

@@ -31,9 +31,9 @@ from workbench.gui.widgets import (
 )
 from workbench.project.entry import EVERYTHING, OWN_SETS, Filter, Status
 from workbench.project.searching import Hit, SearchResults, search_project
-from workbench.treebank.search.query import Query, compile_query, read_keys
+from workbench.treebank.search.keys import offered_keys, read_keys
+from workbench.treebank.search.query import Query, compile_query
 from workbench.treebank.search.scanner import PatternError
-from workbench.treebank.search.table import PLAIN_FIELDS
 from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
 
@@ -114,9 +114,9 @@ class SearchView(Panel):
         except WorkbenchError as error:
             self._fail(error)
             return
-        if not self._query or query.names != self._query.names:
+        if not self._query or offered_keys(query) != offered_keys(self._query):
             self.count_by.clear()
-            self.count_by.addItems([f"{n}.{field}" for n in query.names for field in PLAIN_FIELDS])
+            self.count_by.addItems(offered_keys(query))
         self._query = query
         self._run()
 
@@ -156,7 +156,7 @@ class SearchView(Panel):
         work = partial(
             search_project, self.session.project, query, _SCOPES[self.scope.currentText()], keys
         )
-        names = fields.replace(",", " ").split()
+        names = [key.title for key in keys]
         self._searching.request(
             work, lambda found: self._show(found, names, keep_place), self._fail
         )
