@@ -1,5 +1,6 @@
-"""A file that is parsed in pieces, by several processes, comes out as if parsed in one go."""
+"""A file that is parsed in pieces, comes out as if parsed in one go."""
 
+import random
 import subprocess
 import sys
 import time
@@ -17,7 +18,7 @@ from workbench.models.storage import save_model
 from workbench.models.training import train
 from workbench.project.exchange.source import InputFile
 from workbench.treebank import gold
-from workbench.treebank.io import conllu
+from workbench.treebank.io import blanks, conllu
 from workbench.treebank.sentence import Sentence, Word
 
 ROOT = Path(__file__).parents[2]
@@ -64,6 +65,62 @@ def test_without_forking_the_output_is_the_same(stored, many, tmp_path, monkeypa
     monkeypatch.setattr("workbench.models.processes._may_fork", lambda: False)
     in_process(stored, tmp_path / "in.conllu", tmp_path / "b")
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+CELLS = ["_", "", "0", "1", "2", "02", "99", "1-2", "1.1", "%s", "%", "é", "#", " ", "2:dep", "\r"]
+CELLS += ["workbench_not_gold=tttttmm", "SpaceAfter=No", "RT", "@you", "😀", "10000000001"]
+LINES = ["", " ", "#", "# text =", "#text=100%b\tsure", "# workbench_status = automatic"]
+LINES += ["# origin = automatic, by the model m", "# global.columns = ID FORM UPOS"]
+LINES += ["# workbench_learnt = yes", "1-2\tab" + "\t_" * 8, "1.1\tab" + "\t_" * 6 + "\t1:x\t_"]
+
+
+def altered(text, draw):
+    lines = text.split("\n")
+    for _ in range(draw.randrange(3)):
+        place, way = draw.randrange(len(lines)), draw.randrange(5)
+        if way < 3:
+            cells = lines[place].split("\t")
+            cells[draw.randrange(len(cells))] = draw.choice(CELLS)
+            lines[place] = "\t".join(cells)
+        else:
+            lines[place : place + way - 3] = draw.choices(LINES, k=draw.randrange(2))
+    return "\n".join(lines)
+
+
+def test_plain_text_gives_the_bytes_and_faults_that_sentences_give(
+    model, stored, many, tmp_path, monkeypatch
+):
+    draw, source, output = random.Random(0), tmp_path / "in.conllu", tmp_path / "out"
+    monkeypatch.setattr("workbench.models.processes._may_fork", lambda: False)
+    monkeypatch.setattr("workbench.models.storage.model_from_bytes", lambda *_: model)
+    short = [tree for tree in many[:-1] if len(tree.words) < 9]
+    short += model.parse(short)
+    plain = 0
+
+    def outcome(reader, lines):
+        monkeypatch.setattr(conllu, "_FIRST_PIECE_LINES", lines)
+        with monkeypatch.context() as patch:
+            patch.setattr(blanks, "read", reader)
+            try:
+                in_process(stored, source, output)
+            except FileFaults as error:
+                return error.faults
+        return output.read_bytes()
+
+    for _ in range(400):
+        text = altered(conllu.dumps(draw.sample(short, 2)), draw)
+        source.write_bytes(text.encode())
+        plain += blanks.read(text) is not None
+        whole = outcome(lambda text: None, 1000)
+        assert outcome(blanks.read, draw.choice([1, 7, 12, 1000, 1000])) == whole, text
+    assert 100 < plain < 350
+
+
+def test_a_parser_that_reads_whole_sentences_gets_them_from_plain_text(trees):
+    model = train(Recipe("best-first"), trees)
+    given = [tree.unparsed() for tree in trees]
+    plain, _ = blanks.read(conllu.dumps(given))
+    assert model.fill_blanks(plain, [b""] * len(given)).decode() == conllu.dumps(model.parse(given))
 
 
 def test_declared_columns_hold_in_every_piece(stored, tmp_path):
@@ -114,7 +171,7 @@ def test_a_killed_command_leaves_no_process_behind(stored, many, tmp_path):
     with running:
         running.stdin.write(conllu.dumps(many * 2).encode())
         running.stdin.flush()
-        while children_of(running.pid) < 2 and running.poll() is None:
+        while children_of(running.pid) < 1 and running.poll() is None:
             time.sleep(0.05)
         assert running.poll() is None
         running.kill()

@@ -1,8 +1,8 @@
 """Parsing a file with a model, outside any project.
 
-Most of the work holds the GIL, so it is shared among processes. One cuts the file into pieces
-and notes which sentences the model has learnt. That needs no kernels, so it starts while numba is
-still being imported. The others turn each piece into its output.
+A second process cuts the file into pieces and notes which sentences the model has learnt. That
+needs no kernels, so it starts while numba is still being imported. Plain pieces come from it with
+blanks for their arcs, which threads fill in. Any other piece is read as sentences.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -17,12 +17,12 @@ from workbench.files import cannot_be, write_whole
 from workbench.models import archive
 from workbench.models.cores import in_order
 from workbench.models.learnt import Learnt
-from workbench.models.processes import ahead, in_processes
+from workbench.models.processes import ahead
 from workbench.project.exchange.source import InputFile
 from workbench.project.guard import check_input
 from workbench.treebank import gold, provenance
-from workbench.treebank.io import conllu, conllx, formats
-from workbench.treebank.sentence import COLUMNS, Sentence
+from workbench.treebank.io import blanks, conllu, conllx, formats
+from workbench.treebank.sentence import ARC, COLUMNS, EMPTY, Author, Sentence, Word
 from workbench.treebank.tree import tree_fault
 
 if TYPE_CHECKING:
@@ -37,6 +37,12 @@ class _Part(NamedTuple):
     piece: conllu.Piece
     #: For each of its sound sentences, whether the model has learnt it.
     learnt: list[bool]
+
+
+class _PlainPart(NamedTuple):
+    blanks: blanks.Blanks
+    #: The comments that each sentence gains.
+    marks: list[bytes]
 
 
 def parse_file(
@@ -59,12 +65,19 @@ def parse_file(
         on_compile(compiling)
         return cache(partial(model_from_bytes, data, str(model_file)))
 
-    def parts() -> Iterator[_Part]:
+    def parts() -> Iterator[_Part | _PlainPart]:
         contents = archive.unpack(data, str(model_file))
         with archive.refusing_damage(str(model_file)):
             learnt = Learnt.stored_in(contents)
+        only_arcs = not (keep_heads or retag or formats.is_conllx(source.path))
         for piece in conllu.pieces(source.path, source.encoding):
-            yield _Part(piece, [sentence in learnt for sentence in piece.sentences([])])
+            # After a declaration, the input or the output may be in other columns.
+            only_arcs &= conllu.DECLARATION not in piece.text
+            if only_arcs and (plain := blanks.read(piece.text)):
+                marks = [_marks(len(each.forms), each in learnt) for each in plain[1]]
+                yield _PlainPart(plain[0], marks)
+            else:
+                yield _Part(piece, [sentence in learnt for sentence in piece.sentences([])])
 
     job = _Job(source.path, keep_heads, retag, as_conllx)
     # A pipe can be read only once, so it is taken for trees unless it is given a layout.
@@ -79,6 +92,16 @@ def parse_file(
             write_whole(output, job.texts(partial(loader(), False), ready))
 
 
+@cache
+def _marks(length: int, learnt: bool) -> bytes:
+    """The comments that a plain sentence gains by being parsed."""
+    word = Word(EMPTY)
+    word.credit(ARC, Author.MODEL)
+    sentence = Sentence([word] * length)
+    gold.mark_learnt(sentence, learnt)
+    return "".join(line + "\n" for line in gold.mark_parsed(sentence).comments).encode()
+
+
 @dataclass(frozen=True)
 class _Job:
     source: Path
@@ -90,24 +113,28 @@ class _Job:
         parsed = model.parse_in_place(sentences, self.keep_heads, self.retag, rated=False)
         return map(gold.mark_parsed, parsed)
 
-    def texts(self, load: _Load, parts: Iterator[_Part]) -> Iterator[bytes]:
+    def texts(self, load: _Load, parts: Iterator[_Part | _PlainPart]) -> Iterator[bytes]:
         """The output for each piece. The faults of all pieces are raised together at the end."""
         first = next(parts, None)
         if first is None:
             load(False)  # A damaged one is refused even so.
             return
-        # Parsed here, the first piece loads the model and its kernels once for all the processes.
-        model, trees, faults = self._trees(load, first)
-        columns = conllu.own_columns(trees[0]) if trees else COLUMNS
-        yield self._dump(trees, columns, begun=False)
+        columns: tuple[str, ...] = COLUMNS
+        faults: list[Fault] = []
+        if isinstance(first, _PlainPart):
+            yield load(False).fill_blanks(*first)
+        else:
+            trees, faults = self._trees(load, first)
+            columns = conllu.own_columns(trees[0]) if trees else COLUMNS
+            yield self._dump(trees, columns, begun=False)
 
-        def text_of(part: _Part) -> tuple[bytes, list[Fault]]:
-            _, trees, faults = self._trees(load, part)
+        def text_of(part: _Part | _PlainPart) -> tuple[bytes, list[Fault]]:
+            if isinstance(part, _PlainPart):
+                return load(False).fill_blanks(*part), []
+            trees, faults = self._trees(load, part)
             return self._dump(trees, columns, begun=True), faults
 
-        # An encoder's cache is a database, which two processes must not share.
-        spread = in_order if model.codebook.lexicon.encoder or model.tuned else in_processes
-        for text, more in spread(text_of, parts):
+        for text, more in in_order(text_of, parts):
             yield text
             faults += more
             if len(faults) >= conllu.MAX_FAULTS:
@@ -115,12 +142,12 @@ class _Job:
         if faults:
             raise FileFaults(faults[: conllu.MAX_FAULTS])
 
-    def _trees(self, load: _Load, part: _Part) -> tuple["Model", list[Sentence], list[Fault]]:
+    def _trees(self, load: _Load, part: _Part) -> tuple[list[Sentence], list[Fault]]:
         faults: list[Fault] = []
         read = formats.as_named(self.source, part.piece.sentences(faults))
         sentences = list(starmap(self.prepare, zip(read, part.learnt, strict=True)))
         model = load(self.retag or any(map(provenance.needs_tags, sentences)))
-        return model, list(self.parsed(model, sentences)), faults
+        return list(self.parsed(model, sentences)), faults
 
     def _dump(self, trees: list[Sentence], columns: tuple[str, ...], begun: bool) -> bytes:
         if self.as_conllx:

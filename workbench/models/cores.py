@@ -4,7 +4,7 @@ import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -40,15 +40,11 @@ def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     first = list(itertools.islice(rest, 2))
     if len(first) < 2 or _ONE_CORE.get():
         yield from map(work, itertools.chain(first, rest))
-    else:
-        yield from on_pool(ThreadPoolExecutor(CORES), work, itertools.chain(first, rest))
-
-
-def on_pool(pool: Executor, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """The results in order. The pool is shut down when they end, or are no longer wanted."""
+        return
+    pool = ThreadPoolExecutor(CORES)
     waiting: deque[Future[R]] = deque()
     try:
-        for item in items:
+        for item in itertools.chain(first, rest):
             waiting.append(pool.submit(work, item))
             if len(waiting) > 4 * CORES:
                 yield waiting.popleft().result()

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.treebank.repeats import is_repeat, keys, plain_words
+from workbench.treebank.repeats import Worded, is_repeat, keys, plain_words
 from workbench.treebank.sentence import Sentence
 
 _SHORTEST_HALF = 2
@@ -18,6 +18,8 @@ _SHINGLE = 3
 #: A shorter learnt sentence is too common a phrase to be known beside words that are new.
 _SHORTEST_WITHIN = 6
 _PIECES = ("halves", "shingles", "wholes")
+#: Their digests are stored as signed numbers, less this.
+_SIGN = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Learnt:
             frozenset(map(_digest, words)).union(*(each.wholes for each in others)),
         )
 
-    def __contains__(self, sentence: Sentence) -> bool:
+    def __contains__(self, sentence: Worded) -> bool:
         words = _words(sentence)
         return (
             is_repeat(sentence, self.keys)
@@ -58,7 +60,7 @@ class Learnt:
             or bool(self.unrecorded and self._may_hold(sentence, words))
         )
 
-    def _shares_a_stretch(self, words: list[str]) -> bool:
+    def _shares_a_stretch(self, words: list[bytes]) -> bool:
         """Whether the words are a piece of a learnt sentence, or hold a whole one."""
         start, digests = 0, _shingles(words)
         if self.shingles.isdisjoint(digests):
@@ -71,33 +73,38 @@ class Learnt:
             start += count
         return False
 
-    def _holds_whole(self, words: list[str]) -> bool:
+    def _holds_whole(self, words: list[bytes]) -> bool:
         """At either end: by coincidence, the shingles may run on past the other."""
         return any(
             _digest(words[:length]) in self.wholes or _digest(words[-length:]) in self.wholes
             for length in range(_SHORTEST_WITHIN, len(words) + 1)
         )
 
-    def _is_merged_from_short(self, words: list[str]) -> bool:
+    def _is_merged_from_short(self, words: list[bytes]) -> bool:
         starts = [0]
         for start in starts:
-            for end in range(start + 1, min(start + _SHORTEST_WITHIN, len(words) + 1)):
-                if _digest(words[start:end]) in self.wholes and end not in starts:
+            digest = 0
+            for end, word in enumerate(words[start : start + _SHORTEST_WITHIN - 1], start + 1):
+                digest = zlib.crc32(word, digest)
+                if digest in self.wholes and end not in starts:
                     starts.append(end)
         return bool(words) and len(words) in starts
 
-    def _may_hold(self, sentence: Sentence, words: list[str]) -> bool:
+    def _may_hold(self, sentence: Worded, words: list[bytes]) -> bool:
         return self.unrecorded.issuperset(sentence.forms) or bool(
             words and self._plain.issuperset(words)
         )
 
     @cached_property
-    def _plain(self) -> frozenset[str]:
-        return frozenset(word for form in self.unrecorded for word in plain_words(form))
+    def _plain(self) -> frozenset[bytes]:
+        return frozenset(word.encode() for form in self.unrecorded for word in plain_words(form))
 
     def state(self) -> dict[str, Any]:
         digests = np.array(sorted(self.keys), np.int64)
-        pieces = {name: np.array(sorted(getattr(self, name)), np.int32) for name in _PIECES}
+        pieces = {
+            name: (np.array(sorted(getattr(self, name)), np.int64) - _SIGN).astype(np.int32)
+            for name in _PIECES
+        }
         return {"keys": digests, "unrecorded": sorted(self.unrecorded), **pieces}
 
     @classmethod
@@ -112,25 +119,28 @@ class Learnt:
         return cls(
             frozenset(map(int, state["keys"])),
             frozenset(map(str, state["unrecorded"])),
-            *(frozenset(map(int, state.get(name, ()))) for name in _PIECES),
+            *(
+                frozenset((np.array(state.get(name, ()), np.int64) + _SIGN).tolist())
+                for name in _PIECES
+            ),
         )
 
 
-def _words(sentence: Sentence) -> list[str]:
-    return plain_words(" ".join(sentence.forms))
+def _words(sentence: Worded) -> list[bytes]:
+    return " ".join(plain_words(" ".join(sentence.forms))).encode().split()
 
 
-def _digest(words: list[str]) -> int:
-    return zlib.crc32("".join(words).encode(errors="replace")) - (1 << 31)
+def _digest(words: list[bytes]) -> int:
+    return zlib.crc32(b"".join(words))
 
 
-def _shingles(words: list[str]) -> list[int]:
+def _shingles(words: list[bytes]) -> list[int]:
     """The `_digest` of every `_SHINGLE` words in a row."""
-    rows = zip(*(words[start:] for start in range(_SHINGLE)), strict=False)
-    return [zlib.crc32("".join(row).encode("utf-8", "replace")) - (1 << 31) for row in rows]
+    rows = zip(*[words[start:] for start in range(_SHINGLE)], strict=False)
+    return list(map(zlib.crc32, map(b"".join, rows)))
 
 
-def _halves(words: list[str]) -> Iterator[int]:
+def _halves(words: list[bytes]) -> Iterator[int]:
     for length in range(_SHORTEST_HALF, len(words)):
         yield _digest(words[:length])
         yield _digest(words[-length:])

@@ -1,7 +1,6 @@
-"""Running Python on several cores, in forked copies of this process.
+"""Making items ahead of time, in a forked copy of this process.
 
-Items and results are copied between the processes. The functions, and the models that they hold,
-are inherited. Where forking is unsafe, the same work is done in this process.
+Where forking is unsafe, the same work is done in this process.
 """
 
 import gc
@@ -10,42 +9,25 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from queue import Queue
 from typing import Any, TypeVar
 
 from workbench.errors import WorkbenchError
-from workbench.models.cores import CORES, in_order, on_pool
+from workbench.models.cores import CORES
 
 T = TypeVar("T")
-R = TypeVar("R")
 
 _MOST_AHEAD = 100
 _STOPPED = "The system stopped a part of the work, perhaps for lack of memory."
-
-_work: Callable[[Any], Any]
 
 
 def _may_fork() -> bool:
     """A copy has none of the other threads, such as torch's, but has the locks that they held."""
     alone = threading.active_count() == 1 and "torch" not in sys.modules
     return sys.platform == "linux" and CORES > 1 and alone
-
-
-def in_processes(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """As `in_order`, for work that holds the GIL."""
-    if not _may_fork():
-        yield from in_order(work, items)
-        return
-    pool = ProcessPoolExecutor(CORES, multiprocessing.get_context("fork"), _adopt, (work,))
-    try:
-        yield from on_pool(pool, _do, items)
-    except BrokenProcessPool:
-        raise WorkbenchError(_STOPPED) from None
 
 
 @contextmanager
@@ -94,16 +76,6 @@ def _take(inlet: Connection) -> Iterator[Any]:
         raise WorkbenchError(_STOPPED) from None
     if not isinstance(item, StopIteration):
         raise item
-
-
-def _adopt(work: Callable[[Any], Any]) -> None:
-    global _work
-    _work = work
-    _become_child()
-
-
-def _do(item: Any) -> Any:
-    return _work(item)
 
 
 def _become_child() -> None:

@@ -8,7 +8,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text import addresses
@@ -30,6 +30,16 @@ _OPTIONAL_MARKS = ("ARABIC", "HEBREW", "SYRIAC", "VARIATION")
 _LOOK_ALIKES = str.maketrans("ھةۃەٱي", "ہہہہای")
 # Inside a word it is a way to type ی. At the end it is another vowel.
 _INNER_BARREE = re.compile("ے(?=[^ ])")
+
+
+class Worded(Protocol):
+    """What of a sentence its keys rest on."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def forms(self) -> tuple[str, ...]: ...
 
 
 class Keys(NamedTuple):
@@ -120,7 +130,7 @@ def _verbatim(text: str) -> int | None:
     return _digest("".join(fold(rest or text).split()))
 
 
-def key_columns(sentence: Sentence) -> Keys:
+def key_columns(sentence: Worded) -> Keys:
     text, words = sentence.text, "".join(sentence.forms)
     bare = _without_additions(text)
     wording = _without_closing_hashtags(bare) if "#" in bare else bare
@@ -148,7 +158,7 @@ def keys(sentence: Sentence) -> frozenset[int]:
     return key_columns(sentence).known_by
 
 
-def is_repeat(sentence: Sentence, known: Container[int]) -> bool:
+def is_repeat(sentence: Worded, known: Container[int]) -> bool:
     """Whether it repeats one of the sentences whose `keys` are `known`."""
     return any(key in known for key in key_columns(sentence).sought)
 

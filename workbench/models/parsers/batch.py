@@ -3,7 +3,7 @@
 import itertools
 import struct
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -31,6 +31,8 @@ _ROLES = {
 }
 _ROW = struct.Struct(f"={CONTEXT}i{4 * (len(ATTRIBUTES) - CONTEXT)}x")
 _CELLS = attrgetter("form", "lemma", "upos", "xpos", "feats")
+#: Those cells of a word, apart or with tabs between.
+_Type = tuple[str, ...] | str
 #: The UPOS, and the two stretches of a row that depend on the tags alone.
 _Tagged = tuple[str, tuple[int, ...], tuple[int, ...]]
 _KEY_WORDS = 100
@@ -46,6 +48,20 @@ def code(text: str) -> int:
 def _short_code(value: str | int) -> int:
     """The `code` of a value that many words share."""
     return code(str(value))
+
+
+@dataclass(frozen=True)
+class OnDemand(Sequence[Sentence]):
+    """The sentences at some places, fetched only if asked for. Most parsers never ask."""
+
+    fetch: Callable[[int], Sentence]
+    places: Array
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.fetch(int(self.places[index]))
 
 
 @dataclass(frozen=True)
@@ -126,7 +142,7 @@ class Batch:
         rows = self.rows_of(which)
         return replace(
             self,
-            sentences=[self.sentences[k] for k in which],
+            sentences=OnDemand(self.sentences.__getitem__, which),
             words=self.words[rows],
             starts=np.concatenate([[0], np.cumsum(self.sizes[which])]),
             heads=self.heads[rows],
@@ -155,7 +171,7 @@ class Codebook:
         self._by_xpos = bool(state.get("by_xpos"))
         retired = state.get("retired", ())
         self._labels = {name: n for n, name in enumerate(self.relations) if n not in retired}
-        self._rows: dict[tuple[str, ...], bytes] = {}
+        self._rows: dict[_Type, bytes] = {}
         self._tagged: dict[tuple[str, str, str], _Tagged] = {}
 
     @classmethod
@@ -203,35 +219,36 @@ class Codebook:
     def encode(
         self, sentences: Sequence[Sentence], weights: Sequence[float] | None = None
     ) -> Batch:
-        if len(self._rows) > _REMEMBERED:
-            self._rows, self._tagged = {}, {}
-        known, no_word = self._rows, bytes(4 * len(ATTRIBUTES))
-        rows = []
-        for sentence in sentences:
-            rows.append(no_word)
-            for key in map(_CELLS, sentence.words):
-                rows.append(known.get(key) or known.setdefault(key, self._row(*key)))
-        sizes = (len(sentence.words) + 1 for sentence in sentences)
-        starts = np.array([0, *itertools.accumulate(sizes)], np.int64)
-        words = np.frombuffer(bytearray().join(rows), np.int32).reshape(-1, len(ATTRIBUTES))
-        add_context(words, starts)
-        heads, labels = np.full((2, len(words)), UNKNOWN, np.int32)
-        for first, sentence in zip(starts.tolist(), sentences, strict=False):
+        types = [_CELLS(word) for sentence in sentences for word in sentence.words]
+        lengths = [len(sentence.words) for sentence in sentences]
+        batch = self.encode_types(sentences, types, np.arange(len(types)), lengths)
+        for first, sentence in zip(batch.starts.tolist(), sentences, strict=False):
             for row, word in enumerate(sentence.words, first + 1):
                 if word.head is not None:
-                    heads[row] = word.head
-                    labels[row] = self._labels.get(word.deprel, UNKNOWN) if word.head else UNKNOWN
-        return Batch(
-            sentences,
-            words,
-            starts,
-            heads,
-            labels,
-            self.relations,
-            np.ones(len(sentences)) if weights is None else np.array(weights, np.float64),
-        )
+                    batch.heads[row] = word.head
+                    if word.head:
+                        batch.labels[row] = self._labels.get(word.deprel, UNKNOWN)
+        return batch if weights is None else replace(batch, weights=np.array(weights, np.float64))
 
-    def _row(self, form: str, lemma: str, upos: str, xpos: str, feats: str) -> bytes:
+    def encode_types(
+        self, sentences: Sequence[Sentence], types: Sequence[_Type], places: Array,
+        lengths: list[int],
+    ) -> Batch:  # fmt: skip
+        """A batch without arcs, given each word's place in `types` and the sentences' lengths."""
+        if len(self._rows) > _REMEMBERED:
+            self._rows, self._tagged = {}, {}
+        known = self._rows
+        rows = [known.get(key) or known.setdefault(key, self._row(key)) for key in types]
+        table = np.frombuffer(b"".join([*rows, bytes(_ROW.size)]), np.int32)
+        before = np.array([0, *itertools.accumulate(lengths)], np.int64)
+        words = table.reshape(-1, len(ATTRIBUTES))[np.insert(places, before[:-1], -1)]
+        starts = before + np.arange(len(before))
+        add_context(words, starts)
+        heads, labels = np.full((2, len(words)), UNKNOWN, np.int32)
+        return Batch(sentences, words, starts, heads, labels, self.relations, np.ones(len(lengths)))
+
+    def _row(self, cells: _Type) -> bytes:
+        form, lemma, upos, xpos, feats = cells.split("\t") if isinstance(cells, str) else cells
         normalise = self.lexicon.spelling.normalise
         plain, key = normalise(form), (upos, xpos, feats)
         upos, of_tags, of_features = self._tagged.get(key) or self._describe(*key)

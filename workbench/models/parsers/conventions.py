@@ -7,6 +7,7 @@ examples that there are, and before the first it follows UD's conventions for so
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -29,6 +30,10 @@ _FREE = ("number", "symbol")
 _OUTSIDE_TAGS = {EMPTY, "INTJ", *(each.upos for each in CLASSES.values())}
 #: Trees that have none of these are not UD's, so its relations would be out of place.
 _UD_RELATIONS = {"nsubj", "obl", "case", "advmod", "amod", "nmod", "discourse", "vocative"}
+
+_NAMES = list(CLASSES)
+#: The kinds of row beside the classes, which go by their places in `_NAMES`.
+_WORD, _NEITHER = len(_NAMES), len(_NAMES) + 1
 
 
 class Attachment(NamedTuple):
@@ -58,13 +63,15 @@ class Attachments:
         """A class of which these trees have no example follows `base`, if that had any."""
         seen: defaultdict[str, list[tuple[str, bool, bool]]] = defaultdict(list)
         roots = set()
-        for tree in trees:
+        starts = np.cumsum([0, *(len(tree.words) + 1 for tree in trees)])
+        kinds, outside = _by_row(kinds_of(trees), starts)
+        for tree, first in zip(trees, starts.tolist(), strict=False):
             heads = tree.heads
-            for id, name, outside in _members(tree):
-                word = tree.words[id - 1]
+            for id in np.flatnonzero(kinds[first : first + len(heads) + 1] < _WORD).tolist():
+                word, name = tree.words[id - 1], _NAMES[kinds[first + id]]
                 if word.head == ROOT:
                     roots.add(name)
-                elif word.head and word.deprel != EMPTY and outside:
+                elif word.head and word.deprel != EMPTY and outside[first + id]:
                     seen[name].append((word.deprel, id in heads, heads[word.head - 1] == ROOT))
         used = {w.deprel.partition(":")[0] for tree in trees for w in tree.words if w.head}
         is_ud = not used or bool(used & _UD_RELATIONS)
@@ -84,19 +91,18 @@ class Attachments:
                 classes[name] = borrowed
         return cls(classes)
 
-    def impose(self, batch: Batch, parse: Parse, scorer: ScoresArcs) -> list[str]:
+    def impose(self, batch: Batch, kinds: Array, parse: Parse, scorer: ScoresArcs) -> list[str]:
         """Change, in place, the predicted arcs that go against a convention.
 
+        `kinds` has each word's `kind_of`.
         Returns the relations that the labels now stand for: the batch's, and perhaps more.
         """
         relations = list(batch.relations)
-        if not self.classes:
-            return relations
+        kinds, outside = _by_row(kinds, batch.starts)
         members = [
-            (first + id, self.classes[name], outside)
-            for first, sentence in zip(batch.starts.tolist(), batch.sentences, strict=False)
-            for id, name, outside in _members(sentence)
-            if name in self.classes
+            (rows, self.classes[name])
+            for kind, name in enumerate(_NAMES)
+            if name in self.classes and len(rows := np.flatnonzero(kinds == kind))
         ]
         if not members:
             return relations
@@ -104,29 +110,35 @@ class Attachments:
         is_root = (parse.heads == ROOT) & (batch.positions > 0)
         roots = np.repeat(batch.positions[is_root], batch.sizes)
         is_head = np.zeros(len(roots), bool)
-        is_head[np.delete(batch.firsts + parse.heads, [row for row, _, _ in members])] = True
-        for row, (examples, usual, _, _, under_root), outside in members:
-            if not (usual and outside) or is_root[row] or batch.labels[row] != UNKNOWN:
-                continue
-            # A mention with a case marker, say, has a part in the clause after all.
-            if is_head[row] or (examples and relations[parse.labels[row]] in usual):
+        every = np.concatenate([rows for rows, _ in members])
+        is_head[np.delete(batch.firsts + parse.heads, every)] = True
+        # A mention with a case marker, say, has a part in the clause after all.
+        free = outside & ~is_root & ~is_head & (batch.labels == UNKNOWN)
+        for rows, (examples, usual, _, _, under_root) in members:
+            if not usual:
                 continue
             if usual[0] not in relations:
                 relations.append(usual[0])
-            head = roots[row] if under_root and batch.heads[row] == UNKNOWN else parse.heads[row]
-            if (head, usual[0]) != (parse.heads[row], relations[parse.labels[row]]):
-                parse.heads[row], parse.labels[row] = head, relations.index(usual[0])
-                parse.confidence[row] = min((examples + 1) / (examples + 2), 0.8)
+            label = relations.index(usual[0])
+            stands = np.array([bool(examples) and name in usual for name in relations])
+            rows = rows[free[rows]]
+            rows = rows[~stands[parse.labels[rows]]]
+            moves = under_root & (batch.heads[rows] == UNKNOWN)
+            heads = np.where(moves, roots[rows], parse.heads[rows])
+            changed = (heads != parse.heads[rows]) | (parse.labels[rows] != label)
+            parse.heads[rows], parse.labels[rows] = heads, label
+            parse.confidence[rows[changed]] = min((examples + 1) / (examples + 2), 0.8)
         return relations
 
     @staticmethod
     def _reattach(
-        batch: Batch, parse: Parse, scorer: ScoresArcs, members: list[tuple[int, Attachment, bool]]
+        batch: Batch, parse: Parse, scorer: ScoresArcs, members: list[tuple[Array, Attachment]]
     ) -> None:
         """Where a word is a root or a head but may not be, find the best other tree."""
         no_root, no_head = np.zeros((2, len(parse.heads)), bool)
-        no_root[[row for row, own, _ in members if not own.may_be_root]] = True
-        no_head[[row for row, own, _ in members if not (own.may_be_head or own.may_be_root)]] = True
+        for rows, own in members:
+            no_root[rows] = not own.may_be_root
+            no_head[rows] = not (own.may_be_head or own.may_be_root)
         predicted = (batch.heads == UNKNOWN) & (batch.positions > 0)
         wrong = np.where(parse.heads == ROOT, no_root, no_head[batch.firsts + parse.heads])
         which = np.flatnonzero(np.logical_or.reduceat(wrong & predicted, batch.starts[:-1]))
@@ -157,14 +169,30 @@ class Attachments:
         return cls({name: Attachment(n, [*map(str, each)], *rest) for name, n, each, *rest in rows})
 
 
-def _members(sentence: Sentence) -> list[tuple[int, str, bool]]:
-    """The ID and class of each word that has one, and whether it stands outside any clause."""
-    found, first, last = [], 0, 0
-    for id, word in enumerate(sentence.words, 1):
-        form = word.form
-        name = "" if form.isalpha() else token_class(form)
-        if name and (word.upos in _OUTSIDE_TAGS or word.authors[Cell.UPOS] in OPEN):
-            found.append((id, name))
-        elif form != "RT":
-            first, last = first or id, id
-    return [(id, name, not (name in _WORDLIKE and first < id < last)) for id, name in found]
+def kind_of(form: str, upos: str, guessed: bool = False) -> int:
+    """The number of a word's class, or else of whether it is part of a clause."""
+    name = token_class(form)
+    if name and (upos in _OUTSIDE_TAGS or guessed):
+        return _NAMES.index(name)
+    return _NEITHER if form == "RT" else _WORD
+
+
+@lru_cache(1 << 16)
+def kind_of_type(cells: str) -> int:
+    """Of a word as read, given its cells from FORM on."""
+    form, _, upos, _ = cells.split("\t", 3)
+    return kind_of(form, upos)
+
+
+def kinds_of(sentences: Sequence[Sentence]) -> Array:
+    words = (word for sentence in sentences for word in sentence.words)
+    return np.array([kind_of(w.form, w.upos, w.authors[Cell.UPOS] in OPEN) for w in words], int)
+
+
+def _by_row(kinds: Array, starts: Array) -> tuple[Array, Array]:
+    """For each row of a batch, its kind and whether it stands outside any clause."""
+    kinds = np.insert(kinds, starts[:-1] - np.arange(len(starts) - 1), _NEITHER)
+    words, sizes = np.cumsum(kinds == _WORD), np.diff(starts)
+    first, last = np.repeat(words[starts[:-1]], sizes), np.repeat(words[starts[1:] - 1], sizes)
+    wordlike = np.array([name in _WORDLIKE for name in _NAMES] + [False, False])[kinds]
+    return kinds, ~(wordlike & (first < words) & (words < last))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ _LATER_DIGITS = frozenset("23456789")
 _DECLARES = re.compile(r"#\s*global\.columns\s*=(.*)")
 _CR_ENDINGS = "lines end in a lone carriage return; save the file with Unix or Windows line endings"
 # The first is small, since it is read while the other cores wait.
-_FIRST_PIECE_ROWS, _PIECE_ROWS = 50, 2000
+_FIRST_PIECE_LINES, _PIECE_LINES = 50, 4000
 
 #: A sentence's comments and rows, with the numbers of its first line and first row.
 _Block = tuple[list[str], list[str], tuple[int, int]]
@@ -51,33 +52,51 @@ def stream(
 
 
 class Piece(NamedTuple):
-    """Some sentences of a file, as lines. They can be read apart from the rest, on another core."""
+    """Some sentences of a file, as text. They can be read apart from the rest, on another core."""
 
     source: str
     #: The columns that the earlier pieces leave in force.
     columns: tuple[str, ...]
-    #: As blocks, but with the rows joined, which is far quicker to pass between processes.
-    blocks: list[tuple[list[str], str, tuple[int, int]]]
+    first_line: int
+    text: str
 
     def sentences(self, faults: list[Fault]) -> Iterator[Sentence]:
-        blocks = ((c, rows.split("\n") if rows else [], at) for c, rows, at in self.blocks)
+        blocks = _blocks(self.text.split("\n"), self.first_line)
         return _sentences(blocks, self.source, self.columns, faults)
 
 
 def pieces(path: Path, encoding: str = "utf-8") -> Iterator[Piece]:
     columns: tuple[str, ...] = COLUMNS
-    piece, room = Piece(str(path), columns, []), _FIRST_PIECE_ROWS
-    for comments, rows, numbers in _blocks(read_lines(path, encoding)):
-        piece.blocks.append((comments, "\n".join(rows), numbers))
-        room -= len(comments) + len(rows)
-        if DECLARATION in "".join(comments):
+    number = 1
+    for lines in _stretches(read_lines(path, encoding)):
+        piece = Piece(str(path), columns, number, "\n".join(lines))
+        number += len(lines)
+        if piece.text.strip():
+            yield piece
+        for comments, _, _ in _blocks(lines if DECLARATION in piece.text else ()):
             with suppress(_BadLine):  # Reading the piece will report it.
                 columns = _declared_columns(comments, 0) or columns
-        if room <= 0:
-            yield piece
-            piece, room = Piece(str(path), columns, []), _PIECE_ROWS
-    if piece.blocks:
-        yield piece
+
+
+def _stretches(lines: Iterator[str]) -> Iterator[list[str]]:
+    """The lines, cut only between sentences."""
+    held: list[str] = []
+    wanted = _FIRST_PIECE_LINES
+    while more := list(islice(lines, wanted)):
+        held += more
+        cut = _last_opening(held)
+        yield held[:cut]
+        del held[:cut]
+        wanted = max(_PIECE_LINES, len(held))
+    yield held
+
+
+def _last_opening(lines: list[str]) -> int:
+    """A late place at which a sentence begins, or 0."""
+    for place in range(len(lines) - 1, 0, -1):
+        if not lines[place] and lines[place - 1][:1].isdigit():
+            return place + 1
+    return max((start for _, _, (start, _) in _blocks(lines)), default=1) - 1
 
 
 def read(path: Path, encoding: str = "utf-8") -> list[Sentence]:
@@ -106,11 +125,11 @@ def _sentences(
         raise FileFaults(faults)
 
 
-def _blocks(lines: Iterable[str]) -> Iterator[_Block]:
+def _blocks(lines: Iterable[str], first_line: int = 1) -> Iterator[_Block]:
     comments: list[str] = []
     rows: list[str] = []
     start = first_row = 0
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first_line):
         if rows and line[:1] in _LATER_DIGITS and len(rows) <= 3 * MAX_WORDS:
             rows.append(line)
             continue
