@@ -1,6 +1,6 @@
 """How sure a model is of each word as a whole, and which few words to point out."""
 
-from workbench.treebank.sentence import OPEN, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.sentence import TAGS, Author, Cell, Sentence, Word
 
 #: A cell below this confidence is in doubt.
 DOUBTFUL = 0.8
@@ -13,7 +13,7 @@ def rated_cells(word: Word) -> dict[Cell, float]:
     return {
         cell: confidence
         for cell, author, confidence in zip(Cell, word.authors, word.confidences, strict=True)
-        if confidence is not None and author in OPEN
+        if confidence is not None and author != Author.PERSON
         if cell != Cell.SPLIT or Author.PERSON not in word.authors
     }
 

@@ -14,7 +14,7 @@ from workbench.gui.widgets.basics import LIST_KEYS
 from workbench.treebank.descriptions import main_relation
 
 _WIDTH, _WIDE = 430, 820
-_ROWS, _DIGITS = 6, 9
+_FEWEST_ROWS, _ROWS, _DIGITS = 4, 6, 9
 _LISTED = 60
 _AS_TYPED = "as typed"
 _PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
@@ -113,6 +113,11 @@ class Picker(QFrame):
         width = max(min(needed, _WIDE, parent.width() - 8), _WIDTH)
         self.setFixedWidth(width)
         self.resize(width, self.heightForWidth(width))
+        if listed_only and (over := near.bottom() + 10 + self.height() - parent.height()) > 0:
+            # Rather scroll than hide the word.
+            cut = min(over, max(rows - _FEWEST_ROWS, 0) * self.list.sizeHintForRow(0))
+            self.list.setFixedHeight(self.list.height() - cut)
+            self.resize(width, self.heightForWidth(width))
         x = min(max(near.center().x() - width // 2, 4), parent.width() - width - 4)
         self.move(x, min(near.bottom() + 6, parent.height() - self.height() - 4))
         self.show()

@@ -45,7 +45,7 @@ class ExamplesTab(EditorTab):
         self.lines.setToolTip("The word's head is in bold. Click the word to open its tree.")
         self.lines.setPlaceholderText("No other accepted tree has this yet.")
         left = column(self.kind, self.table)
-        left.setMaximumWidth(560)
+        left.setMaximumWidth(640)
         self.setLayout(row(left, self.lines))
         self.setFocusProxy(self.table)
         self.kind.activated.connect(self.refresh)
