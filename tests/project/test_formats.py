@@ -10,7 +10,7 @@ import pytest
 from workbench.models.storage import load_model
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split
-from workbench.project.exchange import annotators
+from workbench.project.exchange.team import comparing
 from workbench.project.project import Project
 from workbench.project.stored import runs, silver
 from workbench.treebank.io import conllu
@@ -72,7 +72,7 @@ def test_a_stored_model_parses_as_it_did(stored):
 @pytest.mark.parametrize("stored", ["format2"], indirect=True)
 def test_a_stored_project_keeps_its_silver_its_colleague_and_its_authors(old):
     assert len(list(silver.silver_trees(old))) == len(old.ids(Filter(Split.POOL)))
-    (difference,) = annotators.review(old, "Sana").differences
+    (difference,) = comparing.review(old, "Sana").differences
     assert difference.other.words[0].deprel == "vocative"
     assert old.query("SELECT author FROM steps WHERE label = 'Attach'") == [("Amna",)]
 

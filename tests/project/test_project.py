@@ -187,11 +187,11 @@ def test_sentences_keep_their_document_and_steps_their_author(project, bring):
     bring(word, Split.POOL)
     second = project.entry(2)
     second.sentence.set_comment("sent_id", "two")
-    project.author = "ثنا"
+    me, project.author = project.author, "ثنا"
     project.commit("Edit", [second], added=[(2, project.entry(4))], removed=[1])
     named = "SELECT sent_id, document FROM corpus ORDER BY anchor, rank"
     assert project.query(named) == [("two", "a"), (None, "a"), (None, "#3"), (None, None)]
-    assert project.query("SELECT author FROM steps ORDER BY id") == [("",), ("",), ("ثنا",)]
+    assert project.query("SELECT author FROM steps ORDER BY id") == [(me,), (me,), ("ثنا",)]
     project.undo()
     assert project.query(named)[:2] == [("1", "a"), ("2", "a")]
 

@@ -13,6 +13,7 @@ from workbench.progress import Progress
 from workbench.project.entry import UNFINISHED, Filter
 from workbench.project.models import StoredModel
 from workbench.project.project import Project
+from workbench.project.stored.batches import as_dealt
 from workbench.wording import counted
 
 _NAME = "Trained automatically"
@@ -53,6 +54,8 @@ def what_is_due(project: Project) -> Due | None:
     current, last = project.models.current, _Try(**project.get(_LAST_TRY, {}))
     if current is None and not (project.ids(Filter(status=UNFINISHED)) or project.efforts()):
         return None  # A finished treebank that is only being read needs no model.
+    if (dealt := as_dealt(project)) and dealt.has_model and current:
+        return None  # The lead's model has learnt trees that a batch does not hold.
     since = last.began
     if current and current.id != last.model:
         since = max(since, current.created.timestamp())

@@ -19,6 +19,7 @@ from workbench.cli.commands import (
     review,
     simulate,
     study,
+    team,
     text,
 )
 from workbench.errors import WorkbenchError
@@ -32,7 +33,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_TOPICS = (projects, text, models, analysis, bootstrap, simulate, study, review, publish, encoder)
+_TOPICS = (
+    projects,
+    text,
+    models,
+    analysis,
+    bootstrap,
+    simulate,
+    study,
+    review,
+    team,
+    publish,
+    encoder,
+)
 for topic in _TOPICS:
     app.add_typer(topic.app)
 

@@ -27,12 +27,15 @@ class Session(QObject):
     appearance_changed = Signal()
     #: The project's language, tag set or relation set changed.
     rules_changed = Signal()
+    #: A batch was dealt, or what colleagues returned has changed.
+    team_changed = Signal()
     #: Sentence ids, the place to start among them, a word id or None, the queue's title.
     edit_requested = Signal(object, int, object, str)
     #: The name of a panel: "corpus", "editor", "parsers", "iterations" or "analysis".
     panel_requested = Signal(str)
     import_requested = Signal()
     export_requested = Signal()
+    send_back_requested = Signal()
     status_posted = Signal(str)
     error_raised = Signal(object)
 

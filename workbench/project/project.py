@@ -23,8 +23,11 @@ from workbench.project.entry import (
     Version,
 )
 from workbench.project.models import StoredModels
+from workbench.project.person import own_name
 from workbench.treebank.io import conllu
 
+#: The preference that a project has if it is a colleague's batch: see `stored.batches.Dealt`.
+DEALT = "dealt"
 # Small enough that an edit never waits long behind an import.
 _WORDS_PER_WRITE = 4000
 _SENTENCES_PER_READ = 200
@@ -35,8 +38,8 @@ class Project:
     """Usable from any thread. Reads and writes wait for each other only at a commit."""
 
     def __init__(self, path: Path, read_only: bool) -> None:
-        #: Who makes the steps from now on.
-        self.author = ""
+        #: Who makes the steps from now on: the user, or in a batch the one it was dealt to.
+        self.author = own_name()
         self.database = database.Database(path, read_only)
         self.models = StoredModels(self.database)
         self._listeners: list[Callable[[Change], None]] = []
@@ -57,6 +60,7 @@ class Project:
         project = cls(path, read_only)
         try:
             project.check(_CHECKED_ON_OPENING)
+            project.author = project.get(DEALT, {}).get("annotator", project.author)
         except BaseException:
             project.database.close()
             raise
@@ -156,6 +160,7 @@ class Project:
         removed: Iterable[int] = (),
         corrections: int = 0,
         aside: bool = False,
+        author: str | None = None,
     ) -> Change:
         """Make one undoable step, which is on the disk when this returns.
 
@@ -163,6 +168,7 @@ class Project:
         A pool sentence that becomes accepted moves to train, unless it repeats dev or test.
         `corrections` count towards the first changed entry in `efforts`.
         Undo and redo pass over a step made `aside`, such as a run's proposals.
+        `author` credits the step to someone other than the user.
         """
         edits = [(int(entry.id), rows.encode_edited(entry)) for entry in changed]
         additions = [(after, rows.encode_edited(entry)) for after, entry in added]
@@ -170,7 +176,7 @@ class Project:
         if not (edits or additions or removals):
             return Change(label, [], False)
         with self.transaction() as db:
-            step = journal.begin(db, label, False, corrections, self.author)
+            step = journal.begin(db, label, False, corrections, author or self.author)
             for id, row in edits:
                 journal.replace(db, step, id, row)
             new: list[int] = []

@@ -4,10 +4,11 @@ from PySide6.QtCore import QPoint, Qt
 from workbench.gui.analysis.panel import AnalysisPanel
 from workbench.gui.analysis.release import ReleaseDialog
 from workbench.gui.analysis.review.annotators import AnnotatorsTab
-from workbench.gui.analysis.review.batch import BatchDialog
 from workbench.gui.analysis.review.suspects import SuspectsTab
 from workbench.gui.analysis.scores.compare import CompareTab
 from workbench.gui.analysis.statistics import StatisticsTab
+from workbench.gui.analysis.team.exchanging import collect
+from workbench.gui.dialogs.name import NameDialog
 from workbench.project import datasets
 from workbench.project.entry import Split
 from workbench.scoring.attachment import score
@@ -160,16 +161,16 @@ def test_a_dismissed_suspect_stays_dismissed(qtbot, session, panel, wait):
 def test_a_colleagues_version_is_settled_by_keys(qtbot, session, panel, pick, wait, tmp_path):
     tab = panel.show_tab(AnnotatorsTab)
     pick(path := tmp_path / "Sana.conllu")
-    tab.export_batch()
-    dialog = tab.findChild(BatchDialog)
-    dialog.with_trees.setChecked(True)
-    dialog.go.click()
-    wait()
-    theirs = conllu.read(path)
+    theirs = datasets.gold_trees(session.project, Split.TRAIN)[:20]
     theirs[0].words[0].deprel = theirs[1].words[0].deprel = "dep"
     conllu.write(path, theirs)
+    collect(tab, session)
+    wait()
+    asking = tab.findChild(NameDialog)
+    assert asking.name.currentText() == "Sana"
+    asking.go.click()
     panel.activateWindow()
-    tab.import_version()
+    qtbot.waitUntil(panel.isActiveWindow)
     qtbot.waitUntil(tab.table.isVisible, timeout=20_000)
     assert "UAS: 100.00" in tab.summary.text()
     qtbot.keyClick(tab.table, Qt.Key.Key_T)

@@ -17,8 +17,8 @@ from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
-from workbench.project.exchange import annotators
 from workbench.project.exchange.samples import create_sample
+from workbench.project.exchange.team import returning
 from workbench.treebank.io import conllu
 
 HERE = Path(__file__).parent
@@ -40,7 +40,7 @@ def make(folder: Path) -> None:
         silver.build(project, None, 0.0, Progress())
 
         dev[0].words[0].deprel = "vocative"
-        annotators.import_version(project, "Sana", dev[:3])
+        returning.import_version(project, "Sana", dev[:3])
 
         project.author = "Amna"
         entry = next(project.entries(Filter(Split.POOL)))

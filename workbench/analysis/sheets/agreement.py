@@ -1,7 +1,11 @@
-"""A review of two annotators' versions, as tables."""
+"""A team's batches and notes, and a review of two annotators' versions, as tables."""
+
+from collections.abc import Sequence
 
 from workbench.figures.tables import Cell, Table
-from workbench.project.exchange.annotators import Review
+from workbench.project.exchange.team.comparing import Review
+from workbench.project.exchange.team.dealing import Standing
+from workbench.project.exchange.team.returning import Note
 
 
 def agreement_table(review: Review) -> Table:
@@ -20,8 +24,9 @@ def agreement_table(review: Review) -> Table:
 
 
 def differences_table(review: Review) -> Table:
+    sides = review.names if review.against else ["Mine", "Theirs"]
     return Table(
-        ["ID", "Word", "Differs in", "Mine", "Theirs", "Sentence"],
+        ["ID", "Word", "Differs in", *sides, "Sentence"],
         [
             [
                 each.word or None,
@@ -31,3 +36,21 @@ def differences_table(review: Review) -> Table:
             for each in review.differences
         ],
     )  # fmt: skip
+
+
+def batches_table(standings: Sequence[Standing]) -> Table:
+    return Table(
+        ["Batch", "Annotator", "Dealt", "Sentences", "Shared", "Returned", "Gold"],
+        [
+            [
+                each.batch.id, each.batch.annotator or "–", f"{each.batch.dealt:%Y-%m-%d %H:%M}",
+                len(each.sentences), each.shared, each.returned, each.gold,
+            ]
+            for each in standings
+        ],
+    )  # fmt: skip
+
+
+def notes_table(notes: Sequence[Note]) -> Table:
+    rows = [[each.annotator, each.text, each.sentence] for each in notes]
+    return Table(["Annotator", "Note", "Sentence"], rows)

@@ -13,6 +13,7 @@ from workbench.gui.analysis.scores.compare import CompareTab
 from workbench.gui.analysis.scores.errors import ErrorsTab
 from workbench.gui.analysis.statistics import StatisticsTab
 from workbench.gui.analysis.tab import AnalysisTab
+from workbench.gui.analysis.team.tab import TeamTab
 from workbench.gui.panel import MARGINS, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import TitledTabs, button, column_in
@@ -25,6 +26,7 @@ _TABS: dict[str, Callable[[Session], AnalysisTab]] = {
     "Likely errors in gold": SuspectsTab,
     "Two annotators": AnnotatorsTab,
     "Statistics": StatisticsTab,
+    "Team": TeamTab,
 }
 
 

@@ -14,6 +14,7 @@ from workbench.gui.dialogs import failure
 from workbench.gui.dialogs.base import Notice
 from workbench.gui.dialogs.commands import CommandPalette, Groups, ShortcutSheet, flatten
 from workbench.gui.dialogs.font import FontDialog
+from workbench.gui.dialogs.name import NameDialog
 from workbench.gui.panel import PANELS
 from workbench.gui.preferences import APPLICATION, Preferences
 from workbench.gui.session import Session
@@ -24,6 +25,8 @@ from workbench.gui.widgets.basics import Keys
 from workbench.gui.widgets.pickers import CONLLU, pick_folder
 from workbench.project.exchange.samples import SAMPLES
 from workbench.project.file.identity import SUFFIX
+from workbench.project.person import own_name, set_own_name
+from workbench.project.stored.batches import as_dealt
 
 if TYPE_CHECKING:
     from workbench.gui.shell.new_project import NewProject
@@ -67,6 +70,7 @@ class Menus:
         for command in self._need_project:
             command.setEnabled(session is not None)
         self._as_project.setVisible(self._files.document is not None)
+        self._send_back.setVisible(bool(session and as_dealt(session.project)))
         undone = (session.project.undo_label, session.project.redo_label) if session else ("", "")
         for command, verb, step in zip(
             (self.undo, self.redo), ("Undo", "Redo"), undone, strict=True
@@ -139,6 +143,22 @@ class Menus:
 
         ReleaseDialog(self._window, self.session).open()
 
+    def send_back(self) -> None:
+        from workbench.gui.analysis.team.exchanging import send_back
+
+        assert self.workspace
+        self.workspace.panel(self.workspace.current).closing()
+        send_back(self._window, self.session)
+
+    def ask_name(self) -> None:
+        def take(name: str) -> None:
+            set_own_name(name)
+            if (session := self._files.session) and not as_dealt(session.project):
+                session.project.author = name
+
+        text = "The trees that you accept from now on are credited to this name, in every project."
+        NameDialog(self._window, "Your name", text, [own_name()], take).open()
+
     def find_sentence(self) -> None:
         assert self.workspace
         self.session.show_panel("corpus")
@@ -207,6 +227,7 @@ class Menus:
             add("&Save", self.save, Key.Save),
             add("Save a co&py…", files.save_copy, "Ctrl+Shift+S"),
         ]
+        self._send_back = add("Sen&d the batch back…", self.send_back)
         self._as_project = add("Save as a pro&ject…", files.save_as_project)
         add("Restore a &backup…", files.restore)
         menu.addSeparator()
@@ -223,6 +244,7 @@ class Menus:
             add("&Find a sentence", self.find_sentence, "Ctrl+F"),
             add("&Language, tags and relations…", self.edit_rules),
         ]
+        add("Your &name…", self.ask_name)
 
     def _view(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)

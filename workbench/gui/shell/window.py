@@ -28,6 +28,7 @@ from workbench.gui.widgets.focus import move_focus
 from workbench.gui.widgets.pickers import CONLLU, PROJECTS
 from workbench.progress import Progress
 from workbench.project.file.identity import is_project
+from workbench.project.stored.batches import as_dealt
 
 _WARM_UP_DELAY_MS = 700
 
@@ -148,13 +149,17 @@ class MainWindow(QMainWindow):
         session.changed.connect(self._refresh)
         session.import_requested.connect(self.menus.import_file)
         session.export_requested.connect(self.menus.export)
+        session.send_back_requested.connect(self.menus.send_back)
         self.status.watch(self.jobs, session.jobs)
         workspace = Workspace(session, [*menus.panels.values()], [menus.palette, menus.manual])
         workspace.panel_shown.connect(self._refresh)
         menus.workspace = workspace
         self._pages.addWidget(workspace)
         self._pages.setCurrentWidget(workspace)
-        self.show_panel(recall(session.project, "panel", "corpus"))
+        dealt = as_dealt(session.project)
+        self.show_panel(recall(session.project, "panel", "editor" if dealt else "corpus"))
+        if dealt:
+            session.status(f"{dealt.annotator}'s batch. When done: File ▸ Send the batch back.")
         Retrainer.of(session)
         Runner.of(session).changed.connect(self._show_waiting)
         self._show_waiting()

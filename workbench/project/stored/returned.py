@@ -1,8 +1,10 @@
-"""The trees that colleagues returned, kept beside the corpus as they came."""
+"""The trees and notes that colleagues returned, kept beside the corpus as they came."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from sqlite3 import Connection
+from typing import Any, NamedTuple
 
 from workbench.project.db.rows import checksum
 from workbench.project.file.connection import DamagedProject
@@ -26,11 +28,28 @@ class Adjudication:
     kept: tuple[str, ...] = ()
 
 
-def add_tree(db: Connection, annotator: str, sentence: int, text: str, time: float | None) -> None:
+class Returned(NamedTuple):
+    """One sentence as it came. `time` is of its last change, or else of its coming."""
+
+    time: float | None
+    note: str
+    #: CoNLL-U; empty if there was no finished tree.
+    text: str
+
+
+class Trees(NamedTuple):
+    """A colleague's first tree of a sentence, and their latest. Each may be cut into pieces."""
+
+    first: list[Sentence]
+    latest: list[Sentence]
+
+
+def add(db: Connection, annotator: str, sentence: int, version: Returned) -> None:
+    time, note, text = version
     db.execute(
         "INSERT INTO returned_trees (annotator, sentence, time, checksum, note, conllu)"
         " VALUES (?, ?, ?, ?, ?, ?)",
-        (annotator, sentence, time, checksum(b"", text), "", text),
+        (annotator, sentence, time, checksum(b"", note, text), note, text),
     )
 
 
@@ -48,37 +67,74 @@ def forget(db: Connection, annotator: str) -> None:
 
 
 def annotators(project: Project) -> list[str]:
-    """In the order in which they first returned a tree."""
+    """In the order in which they first returned anything."""
     found = project.query("SELECT annotator FROM returned_trees GROUP BY 1 ORDER BY min(id)")
     return [name for (name,) in found]
 
 
-def trees(project: Project, annotator: str) -> dict[int, list[Sentence]]:
-    """By sentence, each tree that the annotator returned for it, the first first."""
-    found: dict[int, list[Sentence]] = {}
-    for sentence, _, text in _rows(project, "returned_trees", "note, conllu", annotator):
-        found.setdefault(sentence, []).extend(conllu.loads(text))
+def versions(project: Project, annotator: str, id: int | None = None) -> dict[int, list[Returned]]:
+    """By sentence, or of the one with this `id`, all that the annotator returned, in that order."""
+    found: dict[int, list[Returned]] = {}
+    for sentence, *version in _rows(project, "returned_trees", "time, note, conllu", annotator, id):
+        found.setdefault(sentence, []).append(Returned(*version))
     return found
 
 
-def comparisons(project: Project, annotator: str) -> dict[int, Adjudication]:
-    found = _rows(project, "comparisons", "own, kept", annotator)
+def latest(versions: Sequence[Returned]) -> Returned:
+    return max(reversed(versions), key=lambda each: each.time or 0)
+
+
+def trees(project: Project, annotator: str, id: int | None = None) -> dict[int, Trees]:
+    found = {}
+    for sentence, returned in versions(project, annotator, id).items():
+        if done := [each for each in returned if each.text]:
+            first, last = conllu.loads(done[0].text), latest(done)
+            found[sentence] = Trees(first, first if last is done[0] else conllu.loads(last.text))
+    return found
+
+
+def finished(project: Project, annotator: str | None) -> set[int]:
+    """The sentences of which this annotator, or else anybody, has returned a tree."""
+    found = project.query_list(
+        "SELECT json_group_array(sentence) FROM returned_trees"
+        " WHERE annotator = coalesce(?, annotator) AND conllu != ''",
+        (annotator,),
+    )
+    return set(found)
+
+
+def comparisons(project: Project, annotator: str, id: int | None = None) -> dict[int, Adjudication]:
+    found = _rows(project, "comparisons", "own, kept", annotator, id)
     return {sentence: Adjudication(own, tuple(json.loads(kept))) for sentence, own, kept in found}
+
+
+def choices(project: Project, one: str, other: str) -> dict[int, dict[str, str]]:
+    """By sentence and by difference between two colleagues, whose version the user chose."""
+    return {int(id): made for id, made in project.get(_pair(one, other), {}).items()}
+
+
+def put_choices(project: Project, one: str, other: str, made: dict[int, dict[str, str]]) -> None:
+    project.put(_pair(one, other), made)
 
 
 def check(project: Project) -> None:
     """Raise `DamagedProject` unless all reads as it was written."""
     for annotator in annotators(project):
-        _rows(project, "returned_trees", "note, conllu", annotator)
+        versions(project, annotator)
         comparisons(project, annotator)
 
 
-def _rows(project: Project, table: str, texts: str, annotator: str) -> list[tuple[int, str, str]]:
+def _pair(*names: str) -> str:
+    return "\t".join(["choices", *sorted(names)])
+
+
+def _rows(project: Project, table: str, columns: str, annotator: str, id: int | None) -> list[Any]:
+    """The checksum is of the last two of `columns`."""
     rows = project.query(
-        f"SELECT checksum, sentence, {texts} FROM {table}"
-        f" WHERE annotator = ? AND {_IN_PROJECT} ORDER BY rowid",
-        (annotator,),
+        f"SELECT checksum, sentence, {columns} FROM {table} WHERE annotator = ?"
+        f" AND sentence = coalesce(?, sentence) AND {_IN_PROJECT} ORDER BY rowid",
+        (annotator, id),
     )
-    if any(row[0] != checksum(b"", *row[2:]) for row in rows):
+    if any(row[0] != checksum(b"", *row[-2:]) for row in rows):
         raise DamagedProject(project.path)
     return [row[1:] for row in rows]

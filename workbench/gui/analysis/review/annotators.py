@@ -1,142 +1,188 @@
-"""Agreement with a colleague, and settling the differences word by word."""
+"""Agreement between any two annotators, and settling their differences word by word."""
 
-from PySide6.QtWidgets import QMenu, QPushButton
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from workbench.analysis.sheets.agreement import agreement_table, differences_table
 from workbench.figures.tables import cell_text
-from workbench.gui.analysis.review.batch import BatchDialog
 from workbench.gui.analysis.review.tab import ReviewTab
-from workbench.gui.analysis.scores.tab import TREE_FILES
 from workbench.gui.analysis.tab import choice, fill
+from workbench.gui.analysis.team.dealing import DealDialog
+from workbench.gui.analysis.team.exchanging import RETURNED_FILES, collect
+from workbench.gui.dialogs.base import Dialog
 from workbench.gui.session import Session
-from workbench.gui.widgets import action, button, confirm, label, pick_file, pick_output, row
-from workbench.learning.files import read_trees
-from workbench.progress import Progress
-from workbench.project.exchange import annotators
+from workbench.gui.widgets import (
+    ResultTable,
+    action,
+    button,
+    confirm,
+    label,
+    pick_file,
+    pick_output,
+    row,
+)
+from workbench.project.exchange.team import comparing, returning, settling
+from workbench.project.exchange.team.comparing import Review
+from workbench.project.stored import returned
 from workbench.wording import counted
+
+
+def _measures(review: Review) -> str:
+    if not (review.agreement.sentences or review.split_otherwise):
+        return "No sentence has been finished by both, so there is no agreement to measure."
+    rows = agreement_table(review).rows
+    return "   ·   ".join(f"{name}: {cell_text(value) or '–'}" for name, value in rows)
+
+
+class FilesDialog(Dialog):
+    """Two files compared. Nothing of them is kept."""
+
+    def __init__(self, parent: QWidget, review: Review) -> None:
+        super().__init__(parent, " and ".join(review.names), width=900)
+        self.summary, self.table = (
+            label(_measures(review), wrap=True),
+            ResultTable("Differences", 5),
+        )
+        self.table.setMinimumHeight(320)
+        self.table.show_table(differences_table(review))
+        self.body.add(self.summary, self.table, grow=self.table)
 
 
 class AnnotatorsTab(ReviewTab):
     def __init__(self, session: Session) -> None:
-        legend = "Above the words: your tree. Below, dashed: where your colleague's differs."
-        super().__init__(session, "Differences", 5, legend)
-        self.review: annotators.Review | None = None
-        self.colleague = choice("Colleague's version", letters=18)
-        self.colleague.currentIndexChanged.connect(self.invalidate)
+        super().__init__(session, "Differences", 5, "")
+        self.review: Review | None = None
+        self.first, self.colleague = choice("First annotator"), choice("Second annotator")
         self.accept_button = button("", self.accept_theirs, icon="accept")
         self.accept_button.hide()
-        self.more = QPushButton("More  ")
-        self.more.setMenu(menu := QMenu(self))
-        menu.addAction(action(self, "Save the agreement as a table…", self.save_agreement))
-        menu.addAction(action(self, "List again where I kept mine", self.reopen))
-        menu.addAction(action(self, "Forget this version…", self.forget))
+        more = QPushButton("More  ")
+        more.setMenu(menu := QMenu(self))
+        menu.addAction(action(self, "Compare two files…", self.compare_files))
+        self._of_review = [
+            action(self, "Save the agreement as a table…", self.save_agreement),
+            action(self, "List the settled differences again", self.reopen),
+            action(self, "Forget the second annotator's trees…", self.forget),
+        ]
+        menu.addActions(self._of_review)
         self.summary = label(wrap=True)
-        controls = (
-            button("Export a batch…", self.export_batch, icon="export"),
-            button("Import a colleague's version…", self.import_version, icon="import"),
-            None, self.accept_button, self.colleague, self.more,
-        )  # fmt: skip
-        self.column.insertLayout(0, row(*controls))
+        self._pair = self.first, label("and"), self.colleague
+        taking = button("Collect a returned file…", partial(collect, self, session), icon="import")
+        self.column.insertLayout(0, row(*self._pair, self.accept_button, None, taking, more))
         self.column.insertWidget(1, self.summary)
-        self.add_buttons(
-            self.add_command("Keep mine", self.keep_mine, "M", "accept"),
-            self.add_command("Take theirs", self.take_theirs, "T", "import"),
-        )
+        self._take = [
+            self.add_command("Keep mine", partial(self.settle, False), "M", "accept"),
+            self.add_command("Take theirs", partial(self.settle, True), "T", "import"),
+        ]
+        self.add_buttons(*self._take)
+        for box in (self.first, self.colleague):
+            box.currentIndexChanged.connect(self._pair_changed)
+        session.team_changed.connect(self.invalidate)
+
+    def _pair_changed(self) -> None:
+        """No key may settle a difference of the pair that was on show."""
+        self.review = None
+        self.invalidate()
+
+    def compare(self, first: str | None, second: str) -> None:
+        fill(self.first, [(first or "Me", first or "")])
+        fill(self.colleague, [(second, second)])
+        self._pair_changed()
 
     def refresh(self) -> None:
         project = self.session.project
-        names = annotators.colleagues(project)
-        fill(self.colleague, [(name, name) for name in names])
-        for each in (self.colleague, self.more, self.summary):
+        names = returned.annotators(project)
+        others = [(name, name) for name in names] if len(names) > 1 else []
+        fill(self.first, [("Me", ""), *others])
+        against = self.first.currentData() or None
+        fill(self.colleague, [(name, name) for name in names if name != against])
+        for each in (*self._pair, self.summary):
             each.setVisible(bool(names))
+        for command in self._of_review:
+            command.setEnabled(bool(names))
         if name := self.colleague.currentData():
-            self.compute("Comparing", lambda _: annotators.review(project, name), self._show)
+            self.compute(
+                "Comparing", lambda _: comparing.review(project, name, against), self._show
+            )
             return
         self.work.cancel()
         self.review = None
         self.accept_button.hide()
         self.say(
-            "Annotate with a colleague",
-            "Export a batch and send the file. Your colleague opens it in the workbench, or any "
-            "CoNLL-U editor, and sends it back. Importing it changes none of your trees.",
-            "Export a batch…",
-            self.export_batch,
+            "Nothing has come back yet",
+            "Once you collect a colleague's file, you can compare their trees with yours, or with "
+            "another colleague's. Collecting changes none of your trees.",
+            "Deal batches…",
+            lambda: DealDialog(self, self.session).open(),
         )
 
-    def _show(self, review: annotators.Review) -> None:
-        self.review = review
-        measures = (
-            f"{name}: {cell_text(value) or '–'}" for name, value in agreement_table(review).rows
+    def _show(self, review: Review) -> None:
+        self.review, name, against = review, review.name, review.against
+        self.summary.setText(_measures(review))
+        self.accept_button.setText(f"Accept {counted(len(review.undisputed), 'undisputed tree')}…")
+        self.accept_button.setVisible(bool(review.undisputed))
+        above = f"{against}'s" if against else "your"
+        self.legend.setText(
+            f"Above the words: {above} tree. Below, dashed: where {name}'s differs."
         )
-        self.summary.setText("   ·   ".join(measures))
-        self.accept_button.setText(f"Accept {len(review.only_theirs):,} that only they annotated…")
-        self.accept_button.setVisible(bool(review.only_theirs))
+        verbs = f"Take {against}'s" if against else "Keep mine", f"Take {name}'s"
+        for command, verb in zip(self._take, verbs, strict=True):
+            command.setText(verb.replace("&", "&&"))
+            command.setToolTip(f"Choose this version ({command.shortcut().toString()})")
+        others = [each for each in review.disputed_by if each != against]
         if review.differences:
             places = [(each.entry.id, each.word) for each in review.differences]
             self.show_list(differences_table(review), places)
-        elif review.only_theirs:
+        elif others:
+            self.say(
+                f"{others[0]} and {name} differ",
+                "They have returned different trees of sentences that are not gold yet.",
+                "Compare them",
+                partial(self.compare, others[0], name),
+            )
+        elif review.undisputed and not against:
             self.say(
                 "No difference to settle yet",
-                f"Your colleague has done {counted(len(review.only_theirs))} that you have not. "
-                "Annotate them too, and the two versions are compared here.",
+                f"{name} has done {counted(len(review.undisputed))} that you have not. Accept "
+                "those trees, or annotate the sentences too and compare.",
                 "Annotate them",
-                lambda: self.session.edit(review.only_theirs, title=f"Shared with {review.name}"),
+                lambda: self.session.edit(review.undisputed, title=f"Shared with {name}"),
             )
         else:
             self.say("No difference is left", "The agreement above is from before you settled any.")
 
     def show_row(self, place: int) -> None:
-        assert self.review
-        difference = self.review.differences[place]
-        self.tree.show_tree(difference.entry.sentence, difference.other, [difference.word])
+        if self.review:
+            difference = self.review.differences[place]
+            self.tree.show_tree(difference.entry.sentence, difference.other, [difference.word])
 
-    def export_batch(self) -> None:
-        BatchDialog(self, self.session).open()
-
-    def import_version(self) -> None:
-        path, project = pick_file(self, "A colleague's version", TREE_FILES), self.session.project
-        if not path:
-            return
-        name = annotators.name_of(path.stem)
-
-        def work(_: Progress) -> list[str]:
-            return annotators.import_version(project, name, read_trees(path))
-
-        def imported(notes: list[str]) -> None:
-            self.session.status(" ".join(notes))
-            fill(self.colleague, [(name, name)])
+    def settle(self, theirs: bool) -> None:
+        if (review := self.review) and (place := self.place) is not None:
+            settling.settle(self.session.project, review, review.differences[place], theirs)
+            # The next key must meet the next difference, without waiting for the new list.
+            self.work.cancel()
+            del review.differences[place]
+            self._show(review)
             self.invalidate()
-
-        self.session.jobs.start("Importing the version", work, imported)
-
-    def keep_mine(self) -> None:
-        if self.review and self.place is not None:
-            difference = self.review.differences[self.place]
-            annotators.keep_mine(self.session.project, self.review.name, difference)
-            self._settled()
-
-    def take_theirs(self) -> None:
-        if self.review and self.place is not None:
-            difference = self.review.differences[self.place]
-            annotators.take_theirs(self.session.project, self.review.name, difference)
-            self._settled()
-
-    def _settled(self) -> None:
-        """The next key must meet the next difference, without waiting for the new list."""
-        assert self.review and self.place is not None
-        self.work.cancel()
-        del self.review.differences[self.place]
-        self._show(self.review)
-        self.invalidate()
 
     def accept_theirs(self) -> None:
         if (review := self.review) and confirm(
             self,
-            f"Accept {review.name}'s trees of {counted(len(review.only_theirs))} as gold?",
+            f"Accept {review.name}'s trees of {counted(len(review.undisputed))} as gold?",
             "They replace whatever you have begun in those sentences. You can undo this.",
             "Accept",
         ):
-            annotators.accept_theirs(self.session.project, review.name, review.only_theirs)
+            settling.accept_theirs(self.session.project, review.name, review.undisputed)
+
+    def compare_files(self) -> None:
+        if (first := pick_file(self, "The first annotator's file", RETURNED_FILES)) and (
+            second := pick_file(self, "The second annotator's file", RETURNED_FILES)
+        ):
+            self.session.jobs.start(
+                "Comparing the files",
+                lambda _: returning.compare_files(first, second),
+                lambda review: FilesDialog(self, review).open(),
+            )
 
     def save_agreement(self) -> None:
         filters = "CSV (*.csv);;LaTeX (*.tex)"
@@ -144,11 +190,13 @@ class AnnotatorsTab(ReviewTab):
             agreement_table(self.review).save(path)
 
     def reopen(self) -> None:
-        annotators.reopen(self.session.project, self.colleague.currentData())
-        self.invalidate()
+        if self.review:
+            settling.reopen(self.session.project, self.review.name, self.review.against)
+            self.invalidate()
 
     def forget(self) -> None:
         name = self.colleague.currentData()
-        if confirm(self, f"Forget {name}'s version?", "Your own trees stay as they are.", "Forget"):
-            annotators.forget(self.session.project, name)
-            self.invalidate()
+        question = f"Forget the trees and notes that {name} returned?"
+        if confirm(self, question, "Your gold trees stay as they are.", "Forget"):
+            returning.forget(self.session.project, name)
+            self.session.team_changed.emit()

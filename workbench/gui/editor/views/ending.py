@@ -7,6 +7,8 @@ from workbench.annotation.resuming import last_place
 from workbench.gui.editor.state import EditorState
 from workbench.gui.runner import Runner
 from workbench.gui.widgets import EmptyState
+from workbench.project.entry import UNFINISHED, Filter
+from workbench.project.stored.batches import as_dealt
 from workbench.project.stored.runs import Run
 
 
@@ -55,6 +57,10 @@ class QueueEnd(EmptyState):
             text = "Some of its sentences are neither accepted nor skipped yet."
             back = partial(state.open, left)
             self.say("That was the last sentence", text, "Go to the first of them", back)
+        elif as_dealt(state.project) and not state.project.ids(Filter(status=UNFINISHED)):
+            text = "Your trees and notes go back to whoever dealt it, as one file."
+            send = state.session.send_back_requested.emit
+            self.say("The batch is done", text, "Send the batch back…", send)
         else:
             self.say(
                 "All done",

@@ -1,0 +1,253 @@
+"""Commands for several annotators: dealing, returning, comparing and settling."""
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli import common
+from workbench.cli.sheets import TableFile, check_sheet_files, show_table
+from workbench.errors import WorkbenchError
+from workbench.project.entry import UNFINISHED, Filter, Split, Status
+
+app = typer.Typer()
+
+Source = Annotated[
+    common.OwnSet, typer.Option("--set", case_sensitive=False, help="The set to draw from.")
+]
+Statuses = Annotated[list[Status] | None, typer.Option(help="Only in this status.")]
+WithTrees = Annotated[bool, typer.Option("--with-trees", help="Include your accepted trees.")]
+Colleague = Annotated[str, typer.Argument(metavar="NAME", help="The colleague.")]
+Whose = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Whose trees they are. By default the file tells."),
+]
+Against = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Compare with this colleague, not with you.")
+]
+
+
+@app.command("name")
+def own_name(
+    name: Annotated[str | None, typer.Argument(help="Your name from now on.")] = None,
+) -> None:
+    """Show or set the name that your trees are credited to."""
+    from workbench.project import person
+
+    common.show(person.own_name() if name is None else person.set_own_name(name))
+
+
+@app.command()
+def deal(
+    path: common.ProjectPath,
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="The colleagues.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the batches.")],
+    split: Source = "pool",
+    status: Statuses = None,
+    size: Annotated[int, typer.Option(min=1, help="How many sentences each gets.")] = 50,
+    overlap: Annotated[
+        int | None, typer.Option(min=0, help="How many of those all get. By default a fifth.")
+    ] = None,
+    with_trees: WithTrees = False,
+    no_model: Annotated[bool, typer.Option("--no-model", help="Send no model.")] = False,
+    plain: Annotated[bool, typer.Option("--plain", help="Write CoNLL-U, with no model.")] = False,
+    seed: common.Seed = 0,
+) -> None:
+    """Deal each colleague a batch, with your model."""
+    from workbench.learning.sharing import model_to_send
+    from workbench.project.exchange.team import dealing
+
+    source = Filter(Split(split), status or (UNFINISHED if split == "pool" else None))
+    overlap = size // 5 if overlap is None else overlap
+    plan = dealing.Deal(names, source, size, overlap, with_trees, plain, seed)
+    with common.open_project(path) as project, common.show_progress(not no_model) as progress:
+        model_for = None if no_model else partial(model_to_send, project, progress)
+        _, notes = dealing.deal(project, plan, output, model_for)
+    common.say("\n".join(notes))
+
+
+@app.command()
+def batch(
+    path: common.ProjectPath,
+    output: common.Output,
+    split: Source = "train",
+    status: Statuses = None,
+    size: Annotated[int, typer.Option(min=1, help="How many sentences, at random.")] = 50,
+    with_trees: WithTrees = False,
+    annotator: Annotated[str | None, typer.Option(metavar="NAME", help="Whom it is for.")] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(min=0, max=2**31 - 1, help="Draw by this seed, whatever was dealt before."),
+    ] = None,
+) -> None:
+    """Write sentences for a second annotator, as plain CoNLL-U."""
+    from workbench.project.exchange.team import dealing
+    from workbench.project.file.lock import ProjectInUse
+    from workbench.project.person import name_of
+    from workbench.project.stored import batches
+    from workbench.wording import counted
+
+    records = os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+    try:
+        project = common.open_project(path, read_only=not records)
+    except ProjectInUse:
+        project, records = common.open_project(path, read_only=True), False
+    with project:
+        name = name_of(annotator, dealing.colleagues(project)) if annotator else ""
+        source = Filter(Split(split), status or None)
+        ids = dealing.export_batch(project, source, output, size, with_trees, seed, name)
+        if records:
+            batches.record(project, name, ids)
+    common.say(f"Wrote {counted(len(ids))} to {output}.")
+    if not records:
+        common.say("The project is in use or read-only, so it has no record of this batch.")
+
+
+@app.command()
+def team(
+    path: common.ProjectPath,
+    notes: Annotated[bool, typer.Option("--notes", help="List their notes instead.")] = False,
+    take_back: Annotated[
+        int | None,
+        typer.Option(metavar="BATCH", max=2**31, help="Let its sentences be dealt again."),
+    ] = None,
+    table: TableFile = None,
+    as_json: common.AsJson = False,
+) -> None:
+    """Show who has which batch, and what has come back."""
+    from workbench.analysis.sheets.agreement import batches_table, notes_table
+    from workbench.project.exchange.team import dealing, returning
+    from workbench.project.stored import batches
+
+    check_sheet_files(table, None)
+    with common.open_project(path, read_only=take_back is None) as project:
+        if take_back is not None:
+            batches.take_back(project, take_back)
+        if notes:
+            show_table(notes_table(returning.notes(project)), table, as_json)
+        else:
+            show_table(batches_table(dealing.standings(project)), table, as_json)
+
+
+@app.command("send-back")
+def send_back(
+    path: Annotated[Path, typer.Argument(metavar="BATCH", help="The batch that you were dealt.")],
+    output: common.Output,
+) -> None:
+    """Write your trees and notes as the one file to send back."""
+    from workbench.project.exchange.team import returning
+
+    with common.open_project(path, read_only=True) as project:
+        common.say(returning.send_back(project, output))
+
+
+@app.command()
+def collect(
+    path: common.ProjectPath,
+    files: Annotated[list[Path], typer.Argument(help="What your colleagues sent back.")],
+    annotator: Whose = None,
+    encoding: common.Encoding = "utf-8",
+) -> None:
+    """Keep colleagues' trees and notes beside the corpus."""
+    from workbench.project.exchange.team import returning
+
+    versions = {file: returning.read_version(file, encoding) for file in files}
+    said = []
+    with common.open_project(path) as project, project.transaction():
+        for file, sentences in versions.items():
+            try:
+                said += returning.collect(project, file, sentences, annotator)[1]
+            except WorkbenchError as error:
+                raise WorkbenchError(f"{file}: {error}") from None
+    common.say("\n".join(said))
+
+
+@app.command()
+def agreement(
+    path: Annotated[
+        Path, typer.Argument(metavar="PROJECT", help="A project, or one annotator's file.")
+    ],
+    version: Annotated[
+        Path | None, typer.Argument(help="A colleague's trees of the same sentences.")
+    ] = None,
+    annotator: Whose = None,
+    against: Against = None,
+    differences: Annotated[
+        bool, typer.Option("--differences", help="List the open differences instead.")
+    ] = False,
+    encoding: common.Encoding = "utf-8",
+    table: TableFile = None,
+    as_json: common.AsJson = False,
+) -> None:
+    """Measure how far two annotators agree. A project keeps the colleague's trees."""
+    from workbench.analysis.sheets.agreement import agreement_table, differences_table
+    from workbench.project.exchange.team import comparing, returning
+    from workbench.project.file.identity import SUFFIX, is_project
+
+    check_sheet_files(table, None, path, version)
+    is_file = not (is_project(path) or path.suffix.lower() == SUFFIX) or returning.is_batch(path)
+    if version and is_file:
+        review = returning.compare_files(path, version, encoding)
+    elif version:
+        trees = returning.read_version(version, encoding)
+        with common.open_project(path) as project:
+            against = against and comparing.known_name(project, against)
+            name, said = returning.collect(project, version, trees, annotator)
+            common.say("\n".join(said))
+            review = comparing.review(project, name, against)
+    elif annotator and not is_file:
+        with common.open_project(path, read_only=True) as project:
+            review = comparing.review(project, annotator, against)
+    else:
+        raise WorkbenchError("Give a colleague's file too, or a project and --annotator NAME.")
+    if differences:
+        show_table(differences_table(review), table, as_json)
+    else:
+        show_table(agreement_table(review), table, as_json, review.agreement.as_json())
+
+
+@app.command()
+def accept(path: common.ProjectPath, name: Colleague, against: Against = None) -> None:
+    """Make gold of a colleague's trees that nobody disputes."""
+    from workbench.project.exchange.team import comparing, settling
+    from workbench.wording import counted
+
+    with common.open_project(path) as project:
+        review = comparing.review(project, name, against)
+        settling.accept_theirs(project, review.name, review.undisputed)
+    common.say(f"Accepted {counted(len(review.undisputed), 'tree')}.")
+    if review.disputed_by:
+        common.say(f"Others are still to settle with {', '.join(review.disputed_by)}.")
+
+
+@app.command()
+def settle(
+    path: common.ProjectPath,
+    name: Colleague,
+    take: Annotated[
+        str, typer.Option(metavar="NAME", help="Whose version wins: a name, or `mine`.")
+    ],
+    against: Against = None,
+    rows: Annotated[
+        list[int] | None,
+        typer.Option("--row", min=1, help="Only this row of `agreement --differences`; repeats."),
+    ] = None,
+) -> None:
+    """Settle the differences between two annotators."""
+    from workbench.project.exchange.team import comparing, settling
+    from workbench.wording import counted
+
+    with common.open_project(path) as project:
+        review = comparing.review(project, name, against)
+        sides = [(review.against or "mine").casefold(), review.name.casefold()]
+        if take.casefold() not in sides:
+            raise WorkbenchError(f"--take must be {review.against or 'mine'} or {review.name}.")
+        listed = review.differences
+        if rows and max(rows) > len(listed):
+            raise WorkbenchError(f"The list has only {counted(len(listed), 'row')}.")
+        chosen = [listed[row - 1] for row in sorted(set(rows))] if rows else listed
+        settling.settle_all(project, review, chosen, take.casefold() == sides[1])
+        left = len(comparing.review(project, name, against).differences)
+    common.say(f"Settled {counted(len(listed) - left, 'difference')}; {left:,} left.")

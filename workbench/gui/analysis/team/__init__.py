@@ -1,0 +1,1 @@
+"""The Team tab: dealing batches, and taking them in again."""

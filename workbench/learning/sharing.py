@@ -1,0 +1,47 @@
+"""The model that goes with a batch to a colleague."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from workbench.models.recipe import Recipe
+from workbench.progress import Progress
+from workbench.project.datasets import training_trees
+from workbench.project.entry import Entry, Status
+from workbench.project.project import Project
+from workbench.treebank.repeats import unseen
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+
+def model_to_send(
+    project: Project, progress: Progress, dealt: Sequence[Entry]
+) -> tuple["Model | None", str]:
+    """The project's model, and what to say of it.
+
+    One that has learnt the user's tree of a dealt sentence would propose that very tree, and
+    agreement would measure nothing. So a model is trained without those in its place.
+    """
+    from workbench.models.training import train
+
+    if (current := project.models.current_id) is None:
+        return None, "There is no model to send yet. Each batch trains its own as trees are made."
+    model = project.models.load(current)
+    sentences, own = [entry.sentence for entry in dealt], training_trees(project)
+    trees = unseen(own, sentences)
+    # A retweet of a training tree is given away as much as the tree itself.
+    worked_on = [e.sentence for e in dealt if e.status not in (Status.RAW, Status.AUTOMATIC)]
+    kept = set(map(id, trees))
+    worked_on += [tree for tree in own if id(tree) not in kept]
+    if not any(map(model.has_learnt, worked_on)):
+        return model, "Your model goes with each batch."
+    cause = "Your model has learnt some of these sentences, and would give your trees away"
+    if not trees:
+        return None, f"{cause}. No model goes with the batches."
+    stage = model.borrowed
+    if model.tuned or (stage and any(map(stage.has_learnt, worked_on))):
+        stage = None
+    # Tuning an encoder again would take hours.
+    recipe = Recipe() if model.tuned else model.recipe
+    twin = train(recipe, trees, borrowed=stage, progress=progress.named("Training a model to send"))
+    return twin, f"{cause}. One trained without them goes with each batch."

@@ -1,0 +1,1 @@
+"""Several annotators, offline: dealing batches, returning them, comparing and settling."""

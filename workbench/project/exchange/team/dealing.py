@@ -1,0 +1,223 @@
+"""Dealing sentences out to colleagues, and seeing who has what."""
+
+import os
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import regex
+
+from workbench.errors import WorkbenchError
+from workbench.files import cannot_be
+from workbench.project.db import journal
+from workbench.project.entry import OWN_SETS, UNFINISHED, Entry, Filter, Split, Status
+from workbench.project.exchange.team import marks
+from workbench.project.file.identity import SUFFIX
+from workbench.project.guard import check_output
+from workbench.project.person import name_of
+from workbench.project.project import DEALT, Project
+from workbench.project.stored import batches, returned
+from workbench.treebank import gold
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import Sentence
+from workbench.wording import counted, remarks
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+#: Given the entries that are dealt, the model to send with them, and what to say of it.
+ModelFor = Callable[[Sequence[Entry]], tuple["Model | None", str]]
+
+POOL = Filter(Split.POOL, UNFINISHED)
+_NONE = "No sentence is in that set with that status."
+#: The preferences that make a colleague's Editor offer and check what the lead's does.
+_SHARED = ("language", "tags", "relations", "scheme", "right to left")
+
+
+@dataclass(frozen=True)
+class Deal:
+    names: Sequence[str]
+    source: Filter = POOL
+    #: How many sentences each colleague gets, and how many of those all of them get.
+    size: int = 50
+    overlap: int = 10
+    with_trees: bool = False
+    #: Write CoNLL-U files, which hold no model, in place of projects.
+    plain: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.names:
+            raise WorkbenchError("Name at least one colleague.")
+        if len({name_of(name).casefold() for name in self.names}) < len(self.names):
+            raise WorkbenchError("Each colleague needs a name of their own.")
+        if self.overlap > self.size:
+            raise WorkbenchError("The overlap cannot be larger than a batch.")
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far a batch has come. Sentences that were since deleted do not count."""
+
+    batch: batches.Batch
+    sentences: list[int]
+    shared: int
+    returned: int
+    gold: int
+
+
+def colleagues(project: Project) -> list[str]:
+    """All who were dealt a batch or have returned anything."""
+    dealt = [batch.annotator for batch in batches.listed(project) if batch.annotator]
+    return list(dict.fromkeys([*dealt, *returned.annotators(project)]))
+
+
+def undealt(project: Project, source: Filter) -> list[int]:
+    times = _times_dealt(project)
+    return [id for id in project.ids(source) if not times[id]]
+
+
+def standings(project: Project) -> list[Standing]:
+    present, times = set(project.ids()), _times_dealt(project)
+    accepted = set(project.ids(Filter(OWN_SETS, Status.ACCEPTED)))
+    found = []
+    for batch in batches.listed(project):
+        ids = present.intersection(batch.sentences)
+        back = ids & returned.finished(project, batch.annotator or None)
+        shared = sum(times[id] > 1 for id in ids)
+        found.append(Standing(batch, sorted(ids), shared, len(back), len(ids & accepted)))
+    return found
+
+
+def deal(
+    project: Project, plan: Deal, folder: Path, model_for: ModelFor | None = None
+) -> tuple[list[Path], list[str]]:
+    """Write a file for each colleague, of sentences that nobody has been dealt before.
+
+    Returns the files, and what to say. If one cannot be written, none is dealt.
+    """
+    known = colleagues(project)
+    names = [name_of(name, known) for name in plan.names]
+    shares = dict(zip(names, _shares(project, plan), strict=True))
+    with cannot_be("made", folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    suffix = ".conllu" if plan.plain else SUFFIX
+    check_output(_free_path(project, folder, names[0], suffix))
+    entries = list(project.entries(Filter(ids=set().union(*shares.values()))))
+    model, said = model_for(entries) if model_for and not plan.plain else (None, "")
+    paths: list[Path] = []
+    try:
+        for name, ids in shares.items():
+            sentences = _outgoing([e for e in entries if e.id in ids], name, plan.with_trees)
+            paths.append(path := _free_path(project, folder, name, suffix))
+            if plan.plain:
+                conllu.write(path, sentences)
+            else:
+                with Project.create(path) as batch:
+                    _fill(batch, project, name, sentences, model)
+        with project.transaction():
+            for name, ids in shares.items():
+                batches.record(project, name, sorted(ids))
+    except BaseException:
+        for path in paths:
+            path.unlink(missing_ok=True)
+        raise
+    notes = [
+        f"{name} gets {counted(len(ids))}, in {path.name}."
+        for (name, ids), path in zip(shares.items(), paths, strict=True)
+    ]
+    if len(names) > 1:
+        notes += remarks(("Dealt to all of them", len(set.intersection(*shares.values()))))
+    return paths, notes + [said] * bool(said)
+
+
+def export_batch(
+    project: Project,
+    source: Filter,
+    path: Path,
+    size: int | None,
+    with_trees: bool,
+    seed: int | None = None,
+    name: str = "",
+) -> list[int]:
+    """Write `size` of these sentences, or all, as plain CoNLL-U; return their ids, to `record`.
+
+    Those dealt least often come first. With a `seed`, the draw depends on that alone.
+    """
+    check_output(path)
+    if not (ids := project.ids(source)):
+        raise WorkbenchError(_NONE)
+    times = _times_dealt(project) if seed is None else Counter()
+    chance, wanted = random.Random(seed or 0), size or len(ids)
+    chosen: list[int] = []
+    for dealt in sorted({times[id] for id in ids}):
+        alike = [id for id in ids if times[id] == dealt]
+        chosen += chance.sample(alike, min(wanted - len(chosen), len(alike)))
+    conllu.write(path, _outgoing(list(project.entries(Filter(ids=chosen))), name, with_trees))
+    return chosen
+
+
+def _times_dealt(project: Project) -> Counter[int]:
+    return Counter(id for batch in batches.listed(project) for id in batch.sentences)
+
+
+def _shares(project: Project, plan: Deal) -> list[set[int]]:
+    """Where sentences run short the overlap is kept, and the rest is divided evenly."""
+    free, people = undealt(project, plan.source), len(plan.names)
+    if not project.ids(plan.source):
+        raise WorkbenchError(_NONE)
+    if not free:
+        raise WorkbenchError(
+            "All of those sentences are dealt. Take a batch back to deal it again."
+        )
+    if not plan.overlap and len(free) < people:
+        raise WorkbenchError(f"Only {counted(len(free))} can be dealt, to {people} colleagues.")
+    wanted = plan.overlap + people * (plan.size - plan.overlap)
+    drawn = random.Random(plan.seed).sample(free, min(wanted, len(free)))
+    return [{*drawn[: plan.overlap], *drawn[plan.overlap + n :: people]} for n in range(people)]
+
+
+def _outgoing(entries: Sequence[Entry], name: str, with_trees: bool) -> Iterator[Sentence]:
+    """Bare, so that the colleague works alone. A model's tree would come back as a person's."""
+    for entry in entries:
+        sentence = entry.sentence.copy()
+        if not (with_trees and entry.status == Status.ACCEPTED):
+            sentence = sentence.unparsed(keep_tags=False)
+            sentence.drop_enhanced()
+        gold.unmark(sentence)
+        sentence = marks.without_marks(sentence)
+        sentence.set_comment(marks.ID, str(entry.id))
+        sentence.set_comment(marks.ANNOTATOR, name or None)
+        yield sentence
+
+
+def _free_path(project: Project, folder: Path, name: str, suffix: str) -> Path:
+    earlier = sum(batch.annotator == name for batch in batches.listed(project))
+    safe = regex.sub(r"[^\w \-]", "_", name)[:50]
+    paths = (folder / f"{safe} batch {number}{suffix}" for number in count(earlier + 1))
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+def _fill(
+    batch: Project, lead: Project, name: str, sentences: Iterator[Sentence], model: "Model | None"
+) -> None:
+    entries = []
+    for sentence in sentences:
+        # A tree that is sent to be checked is the colleague's only once they accept it.
+        gold.credit_given(sentence)
+        status = Status.RAW if set(sentence.heads) == {None} else Status.IN_PROGRESS
+        entries.append(Entry(0, sentence, Split.POOL, status))
+    batch.author = lead.author
+    with batch.transaction() as db:
+        batch.extend("Deal", entries)
+        journal.settle(db)
+        for key in _SHARED:
+            if (value := lead.get(key)) is not None:
+                batch.put(key, value)
+        batch.put(DEALT, asdict(batches.Dealt(name, model is not None)))
+        if model:
+            batch.models.add(model, "Sent with the batch", {})

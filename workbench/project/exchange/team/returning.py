@@ -1,0 +1,259 @@
+"""A batch comes back as one file, and is kept beside the corpus, which it does not change."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.project.entry import Filter, Status
+from workbench.project.exchange.team import marks
+from workbench.project.exchange.team.comparing import Review, own_tree, review_files
+from workbench.project.exchange.team.dealing import colleagues
+from workbench.project.file.identity import is_project
+from workbench.project.guard import check_output
+from workbench.project.person import name_of
+from workbench.project.project import Project
+from workbench.project.stored import batches, returned
+from workbench.project.stored.returned import Adjudication, Returned
+from workbench.treebank import gold
+from workbench.treebank.io import conllu, formats
+from workbench.treebank.sentence import Sentence
+from workbench.wording import counted, remarks
+
+#: By path, whose each file was that did not say so itself.
+_SENDERS = "senders"
+
+
+@dataclass(frozen=True)
+class Note:
+    annotator: str
+    id: int
+    text: str
+    sentence: str
+
+
+def finished_work(batch: Project) -> Iterator[Sentence]:
+    """A batch's sentences, signed and with their notes. Only accepted ones have trees."""
+    if not (dealt := batches.as_dealt(batch)):
+        raise WorkbenchError(f"{batch.path} is a project, but not a batch that was dealt.")
+    for entry in batch.entries():
+        sentence, history = entry.sentence, batch.history(entry.id)
+        if entry.status != Status.ACCEPTED:
+            sentence = sentence.unparsed(keep_tags=False)
+            sentence.drop_enhanced()
+        gold.unmark(sentence)
+        note = " ".join(entry.note.split()) or "Flagged." * entry.flagged
+        note = ("Skipped. " * (entry.status == Status.SKIPPED) + note).strip()
+        if dealt_as := history[0].entry.sentence.comment(marks.ID):
+            sentence.set_comment(marks.ID, dealt_as)
+        sentence.set_comment(marks.ANNOTATOR, dealt.annotator)
+        sentence.set_comment(marks.TIME, history[-1].time.astimezone(UTC).isoformat())
+        sentence.set_comment(marks.NOTE, note or None)
+        yield sentence
+
+
+def send_back(batch: Project, path: Path) -> str:
+    """Write the one file that goes back to the lead; say what it holds."""
+    check_output(path)
+    sentences = list(finished_work(batch))
+    conllu.write(path, sentences)
+    trees = counted(sum(map(gold.is_gold, sentences)), "tree")
+    notes = counted(sum(each.comment(marks.NOTE) is not None for each in sentences), "note")
+    return f"Wrote {trees} and {notes}, of {counted(len(sentences))}, to {path.name}."
+
+
+def is_batch(path: Path) -> bool:
+    if not is_project(path):
+        return False
+    with Project.open(path, read_only=True) as project:
+        return batches.as_dealt(project) is not None
+
+
+def read_version(path: Path, encoding: str = "utf-8") -> list[Sentence]:
+    """A file of trees, or the batch itself, if that is what the colleague sent."""
+    if is_project(path):
+        with Project.open(path, read_only=True) as batch:
+            return list(finished_work(batch))
+    if not (sentences := list(formats.stream_trees(path, encoding))):
+        raise WorkbenchError(f"{path}: the file has no sentences.")
+    return sentences
+
+
+def signature(sentences: Sequence[Sentence]) -> str | None:
+    """Whose the file says that it is."""
+    names = list(dict.fromkeys(filter(None, (each.comment(marks.ANNOTATOR) for each in sentences))))
+    if len(names) > 1:
+        raise WorkbenchError(
+            f"This file holds the work of {' and '.join(names)}. Take each one's file by itself."
+        )
+    return names[0] if names else None
+
+
+def compare_files(first: Path, second: Path, encoding: str = "utf-8") -> Review:
+    ours, theirs = read_version(first, encoding), read_version(second, encoding)
+    names = signature(ours) or first.stem[:90], signature(theirs) or second.stem[:90]
+    return review_files((name_of(names[0]), name_of(names[1])), ours, theirs)
+
+
+def likely_sender(project: Project, path: Path, sentences: Sequence[Sentence]) -> str:
+    """Its signature, or else the file's name, numbered if another file of that name came first."""
+    if name := signature(sentences) or project.get(_SENDERS, {}).get(str(path.resolve())):
+        return name
+    known, trees = returned.annotators(project), [*filter(gold.is_gold, sentences)]
+    texts = {conllu.dumps([marks.without_marks(tree)]) for tree in trees}
+    for number in count(1):
+        name = name_of(path.stem[:90] + f" ({number})" * (number > 1), known)
+        earlier = returned.versions(project, name).values()
+        if not earlier or texts <= {each.text for versions in earlier for each in versions}:
+            break
+    return name
+
+
+def collect(
+    project: Project, path: Path, sentences: Sequence[Sentence], name: str | None = None
+) -> tuple[str, list[str]]:
+    """Keep what was read from a colleague's file; return whose it is, and what to say."""
+    name = name_of(name or likely_sender(project, path, sentences), colleagues(project))
+    with project.transaction():
+        said = import_version(project, name, sentences)
+        project.put(_SENDERS, project.get(_SENDERS, {}) | {str(path.resolve()): name})
+    return name, said
+
+
+def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -> list[str]:
+    """Add trees and notes to what this colleague has returned before; return what to say."""
+    matched = _match(project, sentences)
+    came = {id: _returned(pieces) for id, pieces in matched.items()}
+    trees = [id for id, each in came.items() if each.text]
+    noted = sum(bool(each.note) for each in came.values())
+    finished = sum(map(gold.is_gold, sentences))
+    if not trees and not noted:
+        cause = "is of a sentence in this project" if finished else "is finished"
+        raise WorkbenchError(f"None of the colleague's trees {cause}.")
+    new = changed = 0
+    with project.transaction() as db:
+        earlier = returned.versions(project, name)
+        compared = {
+            each: returned.comparisons(project, each) for each in returned.annotators(project)
+        }
+        for entry in project.entries(Filter(ids=list(came))):
+            version, before = came[entry.id], earlier.get(entry.id, [])
+            if not _is_new(version, before):
+                continue
+            known = [each.text for each in before if each.text]
+            if version.text and not known:
+                others = [each[entry.id] for each in compared.values() if entry.id in each]
+                own = _own_side(project, entry.id, others)
+                if own is None and entry.status == Status.ACCEPTED:
+                    own = conllu.dumps([entry.sentence])
+                returned.put_comparison(db, name, entry.id, Adjudication(own))
+            new += 1
+            changed += bool(version.text and known and version.text not in known)
+            returned.add(db, name, entry.id, version._replace(time=version.time or time.time()))
+    if not new:
+        return [f"{name} has returned all of this before. Nothing has changed."]
+    notes = f" and {counted(noted, 'note')}" * bool(noted)
+    found = sum(gold.is_gold(piece) for pieces in matched.values() for piece in pieces)
+    kept = sum(len(matched[id]) for id in trees)
+    return [
+        f"Kept {name}'s version of {counted(len(trees))}{notes}. Your own trees are unchanged.",
+        *remarks(
+            ("Unfinished or automatic, so left out", len(sentences) - finished + found - kept),
+            ("Not in this project, so left out", finished - found),
+            (f"Changed since {name} first returned them; agreement counts the first", changed),
+        ),
+    ]
+
+
+def notes(project: Project) -> list[Note]:
+    """Each colleague's latest note on each sentence."""
+    found = []
+    for name in returned.annotators(project):
+        latest = {
+            id: returned.latest(each) for id, each in returned.versions(project, name).items()
+        }
+        for entry in project.entries(Filter(ids=[id for id in latest if latest[id].note])):
+            found.append(Note(name, entry.id, latest[entry.id].note, entry.sentence.text))
+    return found
+
+
+def forget(project: Project, name: str) -> None:
+    with project.transaction() as db:
+        returned.forget(db, name)
+
+
+def _own_side(project: Project, id: int, others: Sequence[Adjudication]) -> str | None:
+    """The user's tree from before any other colleague's version could be taken into it."""
+    for comparison in others:
+        if comparison.own is not None:
+            return comparison.own
+        if tree := own_tree(project, id, comparison):
+            return conllu.dumps([tree])
+    return None
+
+
+def _returned(pieces: Sequence[Sentence]) -> Returned:
+    text = conllu.dumps([*map(marks.without_marks, pieces)]) * all(map(gold.is_gold, pieces))
+    note = " ".join(dict.fromkeys(filter(None, (each.comment(marks.NOTE) for each in pieces))))
+    try:
+        times = [datetime.fromisoformat(each.comment(marks.TIME) or "") for each in pieces]
+        return Returned(max(each.timestamp() for each in times), note, text)
+    except (ValueError, OverflowError, OSError):
+        return Returned(None, note, text)
+
+
+def _is_new(version: Returned, before: Sequence[Returned]) -> bool:
+    """An older file that is taken again is not new, but a later return to an older tree is."""
+    if not before:
+        return bool(version.text or version.note)
+    latest = returned.latest(before)
+    if not any((each.note, each.text) == (version.note, version.text) for each in before):
+        return True
+    is_later = (version.time or 0) > (latest.time or 0)
+    return is_later and (latest.note, latest.text) != (version.note, version.text)
+
+
+def _match(project: Project, sentences: Sequence[Sentence]) -> dict[int, list[Sentence]]:
+    """By the batch's id, if that sentence has had a text much like this; or else by the text.
+
+    A sentence that the colleague cut up comes back as its pieces.
+    """
+    present = {str(id): id for id in project.ids()}
+    matched: dict[int, list[Sentence]] = {}
+    waiting: defaultdict[str, list[Sentence]] = defaultdict(list)
+    place = 0
+    while place < len(sentences):
+        pieces = [sentences[place]]
+        id = present.get(pieces[0].comment(marks.ID) or "")
+        history = project.history(id) if id and id not in matched else []
+        texts = {marks.letters(each.entry.sentence) for each in history}
+        if texts:
+            pieces = _pieces(sentences, place, texts)
+        if id and any(marks.is_respelling(marks.letters(*pieces), text) for text in texts):
+            matched[id] = pieces
+        else:
+            for piece in pieces:
+                if gold.is_gold(piece) or piece.comment(marks.NOTE):
+                    waiting[marks.letters(piece)].append(piece)
+        place += len(pieces)
+    # Of two sentences with the same text, the one that the user annotated comes first.
+    for statuses in ({Status.ACCEPTED}, set(Status) - {Status.ACCEPTED}) if waiting else ():
+        for entry in project.entries(Filter(status=statuses)):
+            if entry.id not in matched and (alike := waiting.get(marks.letters(entry.sentence))):
+                matched[entry.id] = [alike.pop(0)]
+    return matched
+
+
+def _pieces(sentences: Sequence[Sentence], start: int, texts: set[str]) -> list[Sentence]:
+    """The sentence at `start`, and those after it that were cut from it."""
+    pieces, longest = [sentences[start]], max(map(len, texts))
+    for place in range(start + 1, len(sentences)):
+        text, id = marks.letters(*pieces), sentences[place].comment(marks.ID)
+        if text in texts or len(text) >= longest or id not in (None, pieces[0].comment(marks.ID)):
+            break
+        pieces.append(sentences[place])
+    return pieces
