@@ -1,0 +1,241 @@
+"""Documents and paragraphs: where they begin when sentences are left out, and dealing them whole.
+
+A `newdoc` or `newpar` comment holds until the next, so it belongs to more than its own sentence.
+"""
+
+import random
+import re
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from workbench.treebank import repeats
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import EMPTY, Sentence
+
+NEWDOC, NEWPAR = "# newdoc", "# newpar"
+#: In MISC, it begins a paragraph inside a sentence.
+INNER_PARAGRAPH = "NewPar=Yes"
+_MARK = re.compile(r"#\s*new(doc|par)(?:\s+id\s*=(.*)|\s+([^\s=]+))?\s*")
+_GLUED = "SpaceAfter=No"
+
+_Set = TypeVar("_Set")
+
+
+class Opening(NamedTuple):
+    """A sentence's `newdoc` and `newpar` lines, each empty if it has none."""
+
+    newdoc: str = ""
+    newpar: str = ""
+    #: Whether a paragraph begins at one of its words.
+    inner: bool = False
+
+    @classmethod
+    def among(cls, comments: Iterable[str], inner: bool = False) -> "Opening":
+        lines = {found[1]: line for line in comments if (found := _MARK.fullmatch(line))}
+        return cls(lines.get("doc", ""), lines.get("par", ""), inner)
+
+    @property
+    def name(self) -> str:
+        """The id of the document that it begins, if it has one."""
+        found = _MARK.fullmatch(self.newdoc)
+        return (found[2] or found[3] or "").strip() if found else ""
+
+    def after(self, missed: "Opening") -> "Opening":
+        """This, with what began at the sentences that were left out before it."""
+        if self.newdoc:
+            return self
+        return Opening(missed.newdoc, self.newpar or missed.newpar, self.inner)
+
+
+def set_opening(sentence: Sentence, opening: Opening) -> None:
+    """Give it, in place, these lines for those that it has."""
+    comments, present = sentence.comments, Opening.among(sentence.comments)
+    place = int(bool(comments) and conllu.DECLARATION in comments[0])
+    for old, new in ((present.newdoc, opening.newdoc), (present.newpar, opening.newpar)):
+        place = comments.index(old) if old else place
+        comments[place : place + bool(old)] = [new] * bool(new)
+        place += bool(new)
+
+
+def placed_like(sentence: Sentence, present: Sentence) -> Sentence:
+    """A copy of another version of the `present` sentence, beginning just what that begins."""
+    placed = sentence.copy()
+    set_opening(placed, Opening.among(present.comments))
+    return placed
+
+
+class Seam(NamedTuple):
+    """What a sentence needs because its neighbours are not those that it had."""
+
+    opening: Opening | None = None
+    #: A paragraph now ends here, which UD forbids after `SpaceAfter=No`.
+    closes: bool = False
+
+    def mend(self, sentence: Sentence) -> bool:
+        """Change it in place; return whether there was anything to change."""
+        if self.opening:
+            set_opening(sentence, self.opening)
+        last = sentence.tokens[-1]
+        if glued := self.closes and not last.space_after:
+            last.misc = "|".join(item for item in last.misc.split("|") if item != _GLUED) or EMPTY
+        return glued or self.opening is not None
+
+
+def seams(files: Iterable[Iterable[tuple[int, Opening]]], kept: Container[int]) -> dict[int, Seam]:
+    """The seams, by id, when the `kept` sentences of these files are written as one.
+
+    No document or paragraph runs on from one file into the next.
+    """
+    found: dict[int, Seam] = {}
+    previous, in_force = None, Opening()
+    for file in files:
+        missed, apart = Opening(), True
+        if in_force.newdoc:
+            missed = Opening(NEWDOC)
+        elif in_force.newpar:
+            missed = Opening(newpar=NEWPAR)
+        in_file = Opening()
+        for id, own in file:
+            in_file = own.after(in_file)
+            if id not in kept:
+                missed, apart = own.after(missed), True
+                if own.inner:
+                    missed = Opening(missed.newdoc, NEWPAR)
+                continue
+            if apart:
+                opening = own.after(missed)
+                if opening != own:
+                    found[id] = Seam(opening)
+                if previous is not None and (opening.newdoc or opening.newpar):
+                    found[previous] = found.get(previous, Seam())._replace(closes=True)
+            previous, missed, apart, in_force = id, Opening(), False, in_file
+    return found
+
+
+class Member(NamedTuple):
+    """What dealing needs to know of a sentence."""
+
+    #: Equal for the sentences of one document, and None outside any. So too `paragraph`.
+    document: Hashable
+    paragraph: Hashable
+    keys: repeats.Keys
+    size: int
+
+
+def placed(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, Hashable, Hashable]]:
+    """The sentences of one file, each with its document and paragraph as `Member` has them."""
+    document: Hashable = None
+    paragraph: Hashable = None
+    for place, sentence in enumerate(sentences):
+        opening = Opening.among(sentence.comments)
+        if opening.newdoc:
+            document, paragraph = opening.name or place, None
+        if opening.newpar:
+            paragraph = place
+        yield sentence, document, paragraph
+
+
+def members(
+    sentences: Iterable[Sentence], size: Callable[[Sentence], int] = lambda _: 1
+) -> list[Member]:
+    """For the sentences of one file, in order."""
+    return [
+        Member(document, paragraph, repeats.key_columns(sentence), size(sentence))
+        for sentence, document, paragraph in placed(sentences)
+    ]
+
+
+def groups(every: Sequence[Member]) -> list[list[int]]:
+    """The members' places, in groups that part no document, paragraph or repeats."""
+    # Importing networkx would take longer than most imports of a file do.
+    leaders = list(range(len(every)))
+
+    def leader(place: int) -> int:
+        while leaders[place] != place:
+            leaders[place] = leaders[leaders[place]]
+            place = leaders[place]
+        return place
+
+    ties: dict[Hashable, list[int]] = {}
+    for place, member in enumerate(every):
+        if member.document is not None or member.paragraph is not None:
+            tie = (member.document, member.paragraph if member.document is None else None)
+            ties.setdefault(tie, []).append(place)
+    for first, *others in (*ties.values(), *repeats.group_keys([each.keys for each in every])):
+        for other in others:
+            leaders[leader(other)] = leader(first)
+    found: dict[int, list[int]] = {}
+    for place in range(len(every)):
+        found.setdefault(leader(place), []).append(place)
+    return list(found.values())
+
+
+def deal(
+    every: Sequence[Member],
+    goals: Mapping[_Set, int],
+    rest: _Set,
+    seed: int = 0,
+    at_least: bool = False,
+) -> list[_Set] | None:
+    """A set for each member, at random: about the size in `goals`, or `at_least` that.
+
+    Repeats stay together. So do documents, unless a set would then get under a quarter of its
+    goal, or `rest` under half of its due: then the large ones are dealt by paragraph, and if need
+    be by sentence. None if some set would be empty even so.
+    """
+    goals = {name: goal for name, goal in goals.items() if goal > 0}
+    due = sum(each.size for each in every) - sum(goals.values())
+    least = {name: goal if at_least else goal / 4 for name, goal in goals.items()} | {rest: due / 2}
+    every = list(every)
+    for cut in ("document", "paragraph", None):
+        grouped = groups(every)
+        sizes = [sum(every[place].size for place in group) for group in grouped]
+        names = _draw(sizes, goals, rest, seed, at_least)
+        got = {name: sum(s for s, n in zip(sizes, names, strict=True) if n == name) for name in least}
+        if cut is None or all(got[name] >= max(size, 1) for name, size in least.items()):
+            break
+        for group, size in zip(grouped, sizes, strict=True):
+            for place in group if size > min(goals.values(), default=size) else ():
+                member = every[place]
+                paragraph = member.paragraph if cut == "document" else None
+                every[place] = member._replace(document=None, paragraph=paragraph)
+    if not all(got.values()):
+        return None
+    dealt = {place: name for group, name in zip(grouped, names, strict=True) for place in group}
+    return [dealt[place] for place in range(len(every))]
+
+
+def _draw(
+    sizes: Sequence[int], goals: Mapping[_Set, int], rest: _Set, seed: int, at_least: bool
+) -> list[_Set]:
+    """A set for each group. One that would take a set further from its goal is passed over."""
+    order = list(range(len(sizes)))
+    random.Random(seed).shuffle(order)
+    names = [rest] * len(sizes)
+    for name, goal in goals.items():
+        wanted, passed = goal, []
+        while order and wanted > 0:
+            group = order.pop()
+            if sizes[group] <= 2 * wanted:
+                names[group], wanted = name, wanted - sizes[group]
+            else:
+                passed.append(group)
+        if passed and wanted > 0 and (at_least or wanted > goal / 2):
+            smallest = min(passed, key=sizes.__getitem__)
+            if at_least or wanted == goal or sizes[smallest] <= goal + wanted:
+                passed.remove(smallest)
+                names[smallest] = name
+        order += reversed(passed)
+    return names
+
+
+def parted(every: Sequence[Member], sets: Sequence[Hashable]) -> int:
+    """How many documents have sentences in more than one of the `sets` dealt to the members."""
+    first: dict[Hashable, Hashable] = {}
+    return len(
+        {
+            member.document
+            for member, name in zip(every, sets, strict=True)
+            if member.document is not None and first.setdefault(member.document, name) != name
+        }
+    )
