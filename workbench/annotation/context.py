@@ -2,6 +2,7 @@
 
 from workbench.project.entry import Entry, Filter, Split
 from workbench.project.project import Project
+from workbench.treebank.documents import Opening
 
 
 def surroundings(project: Project, entry: Entry, reach: int) -> list[Entry]:
@@ -12,7 +13,7 @@ def surroundings(project: Project, entry: Entry, reach: int) -> list[Entry]:
     place = ids.index(entry.id)
     document: list[Entry] = []
     for near in project.entries(Filter(ids=ids[max(place - reach, 0) : place + reach + 1])):
-        if any(line.lstrip("# ").startswith("newdoc") for line in near.sentence.comments):
+        if Opening.among(near.sentence.comments).newdoc:
             if any(each.id == entry.id for each in document):
                 break
             document = []

@@ -12,6 +12,7 @@ from workbench.learning.splitting import present_tokenizer
 from workbench.project.entry import Change, Entry, Status
 from workbench.project.project import Project
 from workbench.treebank import edits, provenance
+from workbench.treebank.documents import placed_like
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.sentence import EMPTY, OPEN, TAGS, Author, Cell, Sentence
 from workbench.treebank.tree import tree_fault
@@ -251,7 +252,8 @@ class Correction:
     def restore(self, version: Entry) -> Change:
         """Bring back an earlier tree with its status. The sentence stays in its present set."""
         before = self.sentence
-        entry = replace(self.entry, sentence=version.sentence, status=version.status)
+        sentence = placed_like(version.sentence, before)
+        entry = replace(self.entry, sentence=sentence, status=version.status)
         change = self._commit("Restore an earlier version", entry)
         self.moved, self._corrected = moved_words(before, self.sentence), set()
         return change

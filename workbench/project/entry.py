@@ -57,6 +57,13 @@ class Filter:
     text: str = ""
     flagged: bool | None = None
     ids: Collection[int] | None = None
+    #: The one of just this name if there is any, or else those that contain it. So too `document`.
+    sent_id: str = ""
+    document: str = ""
+    #: The name of whoever accepted the tree in this project.
+    annotator: str = ""
+    #: Part of any comment but `text`, such as `speaker = A`, in any letter case.
+    comment: str = ""
 
 
 EVERYTHING = Filter()

@@ -166,6 +166,7 @@ class Project:
 
         Each added entry comes with the id it follows, or None for the end of the corpus.
         A pool sentence that becomes accepted moves to train, unless it repeats dev or test.
+        A document or paragraph that began at a removed sentence begins at the next.
         `corrections` count towards the first changed entry in `efforts`.
         Undo and redo pass over a step made `aside`, such as a run's proposals.
         `author` credits the step to someone other than the user.
@@ -187,10 +188,9 @@ class Project:
                 else:
                     latest[after] = journal.insert(db, step, latest.get(after, after), row)
                     new.append(latest[after])
-            for id in removals:
-                journal.remove(db, step, id)
+            mended = journal.remove_all(db, step, removals)
             (journal.finish_aside if aside else journal.finish)(db, step)
-            ids = [id for id, _ in edits] + new + removals
+            ids = [id for id, _ in edits] + new + removals + mended
             return self._announce(Change(label, ids, bool(new or removals), new))
 
     def extend(self, label: str, entries: Iterable[Entry]) -> Change:

@@ -191,7 +191,9 @@ def deal(
         grouped = groups(every)
         sizes = [sum(every[place].size for place in group) for group in grouped]
         names = _draw(sizes, goals, rest, seed, at_least)
-        got = {name: sum(s for s, n in zip(sizes, names, strict=True) if n == name) for name in least}
+        got = {
+            name: sum(s for s, n in zip(sizes, names, strict=True) if n == name) for name in least
+        }
         if cut is None or all(got[name] >= max(size, 1) for name, size in least.items()):
             break
         for group, size in zip(grouped, sizes, strict=True):
@@ -214,13 +216,18 @@ def _draw(
     names = [rest] * len(sizes)
     for name, goal in goals.items():
         wanted, passed = goal, []
-        while order and wanted > 0:
+        while order and wanted > 0 and len(order) + len(passed) > 1:
             group = order.pop()
             if sizes[group] <= 2 * wanted:
                 names[group], wanted = name, wanted - sizes[group]
             else:
                 passed.append(group)
-        if passed and wanted > 0 and (at_least or wanted > goal / 2):
+        if (
+            passed
+            and len(order) + len(passed) > 1
+            and wanted > 0
+            and (at_least or wanted > goal / 2)
+        ):
             smallest = min(passed, key=sizes.__getitem__)
             if at_least or wanted == goal or sizes[smallest] <= goal + wanted:
                 passed.remove(smallest)

@@ -159,3 +159,23 @@ def test_the_tables_sentences_export_as_anonymous_text(importer, settle, pick, t
     dialog.go.click()
     settle(session)
     assert (tmp_path / "out.txt").read_text() == "hello @USER\n"
+
+
+def test_the_table_shows_and_filters_by_metadata(browser, qtbot):
+    project, model = browser.session.project, browser.table.sentences
+    entry = project.entry(browser.ids[1])
+    entry.sentence.comments[:0] = ["# newdoc id = story", "# Speaker = <b>A</b>"]
+    project.commit("Comment", [entry])
+    qtbot.waitUntil(lambda: "Document" in model.headers)
+    browser.columns.aboutToShow.emit()
+    qtbot.waitUntil(lambda: "# speaker" in [item.text() for item in browser.columns.actions()])
+    next(item for item in browser.columns.actions() if item.text() == "# speaker").trigger()
+    shown = dict(zip(model.headers, model.line(1).cells, strict=True))
+    assert (shown["Document"], shown["# speaker"]) == ("story", "<b>A</b>")
+    browser.filters.more.click()
+    qtbot.keyClicks(browser.filters.comment, "speaker=<b>a")
+    qtbot.waitUntil(lambda: browser.ids == [entry.id])
+    browser.document_action.trigger()
+    qtbot.waitUntil(lambda: len(browser.ids) > 1 and browser.ids[0] == entry.id)
+    browser.filters.more.click()
+    qtbot.waitUntil(lambda: browser.ids == project.ids())

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 from workbench.annotation.moving import move_sentences
 from workbench.annotation.resuming import recall, remember
 from workbench.gui import theme
+from workbench.gui.corpus.columns import ColumnMenu
 from workbench.gui.corpus.filters import Counts, FilterBar, total
 from workbench.gui.corpus.table import CorpusTable
 from workbench.gui.jobs import Latest, timer
@@ -28,6 +29,7 @@ from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.progress import Progress
 from workbench.project.entry import OWN_SETS, Change, Filter, Split
+from workbench.project.metadata import Metadata, metadata
 from workbench.wording import counted
 
 
@@ -49,7 +51,10 @@ class Browser(Panel):
         self._move_button = tool_button(self._move_menu.menuAction(), text=True)
         self._move_button.setPopupMode(self._move_button.ToolButtonPopupMode.InstantPopup)
         edit, delete = tool_button(self.edit_action, True), tool_button(self.delete_action, True)
-        foot = row(self.summary, None, edit, self._move_button, delete)
+        self.columns = ColumnMenu(self, session)
+        columns = tool_button(self.columns.menuAction(), text=True)
+        columns.setPopupMode(columns.ToolButtonPopupMode.InstantPopup)
+        foot = row(self.summary, None, columns, edit, self._move_button, delete)
         column_in(self, self.filters, self.pages, foot, grow=self.pages, spacing=SPACING)
         self.splitter.setFocusProxy(self.table)
         focus_on_page(self, self.pages)
@@ -57,6 +62,7 @@ class Browser(Panel):
         # Holding an arrow key down draws only the tree at which it stops.
         self._pause = timer(self, self._show_current, 30)
         self.filters.changed.connect(self._reload)
+        self.columns.changed.connect(lambda: self.table.show_ids(self.ids, self.columns.shown))
         self.table.selectionModel().selectionChanged.connect(lambda: self._pause.start())
         self.table.row_activated.connect(lambda: self.edit())
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -66,6 +72,9 @@ class Browser(Panel):
 
     def _add_commands(self) -> None:
         self.edit_action = self.add_command("Open in the Editor", self.edit, icon="edit")
+        self.document_action = self.add_command(
+            "Show its whole document", lambda: self.filters.show_document(self._document)
+        )
         self._move_menu = QMenu("Move to", self, icon=theme.icon("move"))
         self.move_actions = {
             split: self.add_command(f"Move to {split}", partial(self.move_to, split))
@@ -83,6 +92,11 @@ class Browser(Panel):
     @property
     def _borrowed(self) -> Split | None:
         return Split.BORROWED if self.filters.filter.split == Split.BORROWED else None
+
+    @property
+    def _document(self) -> str:
+        row = self.table.currentIndex().row()
+        return self.table.sentences.line(row).document if row >= 0 else ""
 
     def edit(self, word: int | None = None) -> None:
         """Open the selected sentences if there are several, or else the whole list."""
@@ -129,12 +143,19 @@ class Browser(Panel):
         if not self._stale:
             project, wanted = self.session.project, self.filters.filter
             self._listing.request(
-                lambda _: (project.ids(wanted), project.counts(), project.counts(words=True)),
+                lambda _: (
+                    project.ids(wanted),
+                    project.counts(),
+                    project.counts(words=True),
+                    metadata(project),
+                ),
                 lambda found: self._show(*found),
             )
 
-    def _show(self, ids: list[int], counts: Counts, words: Counts) -> None:
-        self.table.show_ids(ids, self._resumed)
+    def _show(self, ids: list[int], counts: Counts, words: Counts, found: Metadata) -> None:
+        self.columns.suit(found)
+        self.filters.offer_annotators(found.annotators)
+        self.table.show_ids(ids, self.columns.shown, self._resumed)
         self._resumed = None
         self.filters.show_counts(counts)
         count = total(counts, self._borrowed)
@@ -163,6 +184,7 @@ class Browser(Panel):
         for command in (*self.actions(), self._move_menu.menuAction()):
             allowed = command is self.delete_action or not self._borrowed
             command.setEnabled(allowed and self.table.selectionModel().hasSelection())
+        self.document_action.setEnabled(bool(self._document))
 
     def _show_menu(self, point: QPoint) -> None:
         self._show_current()

@@ -1,6 +1,7 @@
-"""Which sentences the table shows: a set with its counts, a status, some text."""
+"""Which sentences the table shows: a set with its counts, a status, text, metadata."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLineEdit, QPushButton, QWidget
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QLineEdit, QPushButton, Q
 from workbench.gui import theme
 from workbench.gui.corpus.table import title_of
 from workbench.gui.jobs import timer
-from workbench.gui.widgets import combo, row
+from workbench.gui.widgets import column_in, combo, row
 from workbench.project.entry import OWN_SETS, Filter, Split, Status
 
 Counts = Counter[tuple[Split, Status]]
@@ -32,6 +33,10 @@ def total(counts: Counts, split: Split | None = None, status: Status | None = No
     return sum(n for key, n in counts.items() if key[0] in sets and status in (None, key[1]))
 
 
+def _field(name: str) -> QLineEdit:
+    return QLineEdit(placeholderText=name, accessibleName=name, clearButtonEnabled=True)
+
+
 class FilterBar(QWidget):
     changed = Signal()
 
@@ -51,10 +56,23 @@ class FilterBar(QWidget):
         self.status = combo("Status", dict.fromkeys(_STATUSES, ""))
         self.status.setMinimumWidth(150)
         self.flagged = QCheckBox("Flagged")
-        self.setLayout(layout := row(*self.sets.buttons(), self.text, self.status, self.flagged))
+        self.more = QPushButton("More filters", checkable=True)
+        self.more.setProperty("role", "chip")
+        layout = row(*self.sets.buttons(), self.text, self.status, self.flagged, self.more)
         layout.insertSpacing(len(_SETS), 10)
+        self.sent_id, self.document = _field("ID (sent_id)"), _field("Document")
+        self.comment = _field("Any comment, such as speaker = A")
+        self.annotator = combo("Annotator", {"": "Any annotator"})
+        self.annotator.setMinimumWidth(150)
+        self._details = QWidget()
+        self._details.setLayout(row(self.sent_id, self.document, self.comment, self.annotator))
+        column_in(self, layout, self._details, spacing=8)
+        self._details.hide()
+        self.more.toggled.connect(self._show_details)
         typing = timer(self, self.changed.emit, _TYPING_MS)
-        self.text.textChanged.connect(lambda: typing.start())
+        for field in (self.text, self.sent_id, self.document, self.comment):
+            field.textChanged.connect(lambda: typing.start())
+        self.annotator.currentIndexChanged.connect(self.changed)
         self.sets.idClicked.connect(self.changed)
         self.status.currentIndexChanged.connect(self.changed)
         self.flagged.toggled.connect(self.changed)
@@ -63,12 +81,41 @@ class FilterBar(QWidget):
     @property
     def filter(self) -> Filter:
         split, status = _SETS[self.sets.checkedId()], _STATUSES[self.status.currentIndex()]
-        return Filter(split, status, self.text.text(), self.flagged.isChecked() or None)
+        return Filter(
+            split,
+            status,
+            self.text.text(),
+            self.flagged.isChecked() or None,
+            sent_id=self.sent_id.text(),
+            document=self.document.text(),
+            annotator=self.annotator.currentData(),
+            comment=self.comment.text(),
+        )
+
+    def _show_details(self, shown: bool) -> None:
+        """No filter applies unseen."""
+        self._details.setVisible(shown)
+        if not shown:
+            for field in (self.sent_id, self.document, self.comment):
+                field.clear()
+            self.annotator.setCurrentIndex(0)
+
+    def show_document(self, name: str) -> None:
+        self.clear()
+        self.more.setChecked(True)
+        self.document.setText(name)
+
+    def offer_annotators(self, names: Sequence[str]) -> None:
+        for name in names:
+            if self.annotator.findData(name) < 0:
+                self.annotator.addItem(name, name)
+        self.annotator.setEnabled(self.annotator.count() > 1)
 
     def clear(self) -> None:
         self.text.clear()
         self.status.setCurrentIndex(0)
         self.flagged.setChecked(False)
+        self.more.setChecked(False)
         self.sets.button(0).click()
 
     def show_counts(self, counts: Counts) -> None:

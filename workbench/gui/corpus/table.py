@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.gui import theme
+from workbench.gui.corpus.columns import ANNOTATOR, COMMENTS, detail
 from workbench.gui.session import Session
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import (
@@ -23,11 +24,15 @@ from workbench.gui.widgets.table import (
     sentence_cell,
 )
 from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.metadata import Credit, credits
+from workbench.treebank.text.direction import is_rtl
 
 HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
-STATUS, TEXT = HEADERS.index("Status"), HEADERS.index("Sentence")
+STATUS = HEADERS.index("Status")
 
 _WIDTHS = (70, 88, 132, 62)
+_DETAIL_WIDTH = 140
+_DETAIL_WIDTHS = {ANNOTATOR: 104, COMMENTS: 280}
 _PAGE = 16
 _KEPT = 4000
 _TEXT_SHOWN = 300
@@ -50,32 +55,43 @@ class Line(NamedTuple):
     text: str = ""
     flagged: bool = False
     note: str = ""
+    document: str = ""
 
     @classmethod
-    def of(cls, entry: Entry) -> "Line":
+    def of(cls, entry: Entry, credit: Credit, details: Sequence[str]) -> "Line":
         text, words = entry.sentence.text[:_TEXT_SHOWN], len(entry.sentence.words)
-        shown = sentence_cell(text)
-        cells = str(entry.id), title_of(entry.split), title_of(entry.status), str(words), shown
+        cells = (
+            *(str(entry.id), title_of(entry.split), title_of(entry.status), str(words)),
+            *(detail(column, entry.sentence, credit)[:_TEXT_SHOWN] for column in details),
+            sentence_cell(text),
+        )
         if entry.split == Split.BORROWED:
             return cls((*cells[:STATUS], "", *cells[STATUS + 1 :]), text=text)
-        return cls(cells, entry.status, text, entry.flagged, entry.note)
-
-
-# A sentence that has just been removed, until the list of ids catches up.
-_GONE = Line(("",) * len(HEADERS))
+        return cls(cells, entry.status, text, entry.flagged, entry.note, credit.document)
 
 
 class SentenceModel(RowModel):
-    headers = HEADERS
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._project = session, session.project
+        self.headers = HEADERS
         self.ids: Sequence[int] = []
         self._lines: dict[int, Line] = {}
 
-    def show(self, ids: Sequence[int]) -> None:
+    @property
+    def details(self) -> Sequence[str]:
+        """The optional columns, which stand just before the sentence."""
+        return self.headers[len(HEADERS) - 1 : -1]
+
+    @property
+    def text_column(self) -> int:
+        return len(self.headers) - 1
+
+    def show(self, ids: Sequence[int], details: Sequence[str]) -> None:
         self.beginResetModel()
+        if tuple(details) != self.details:
+            self.headers = (*HEADERS[:-1], *details, HEADERS[-1])
+            self.forget()
         self.ids = ids
         self.endResetModel()
 
@@ -88,8 +104,11 @@ class SentenceModel(RowModel):
                 self.forget()
             start = row - row % _PAGE
             page = self.ids[start : start + _PAGE]
-            self._lines |= dict.fromkeys(page, _GONE)
-            self._lines |= {e.id: Line.of(e) for e in self._project.entries(Filter(ids=page))}
+            # A sentence that has just been removed is blank, until the list of ids catches up.
+            self._lines |= dict.fromkeys(page, Line(("",) * len(self.headers)))
+            credited = credits(self._project, page)
+            for entry in self._project.entries(Filter(ids=credited)):
+                self._lines[entry.id] = Line.of(entry, credited[entry.id], self.details)
         return self._lines[self.ids[row]]
 
     def is_rtl(self, row: int) -> bool:
@@ -101,12 +120,14 @@ class SentenceModel(RowModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == DISPLAY:
             return self.line(index.row()).cells[index.column()]
+        if role == TOOLTIP and self.headers[index.column()] in self.details:
+            return tooltip(cell) if (cell := self.data(index)) else None
         if role == TOOLTIP and (note := self.line(index.row()).note):
             return tooltip(note)
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        if role == ALIGNMENT and section == TEXT and self.ids and self.is_rtl(0):
+        if role == ALIGNMENT and section == self.text_column and self.ids and self.is_rtl(0):
             return RIGHT
         return super().headerData(section, orientation, role)
 
@@ -126,7 +147,7 @@ class _CellPainter(QStyledItemDelegate):
         box = option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
         text, color = line.cells[column], colors.muted
         painter.save()
-        if column == TEXT:
+        if column == self._model.text_column:
             color = colors.text
             painter.setFont(self._table.text_font)
             if self._model.is_rtl(index.row()):
@@ -138,6 +159,11 @@ class _CellPainter(QStyledItemDelegate):
             color = getattr(colors, _STATUS_COLORS.get(line.status, "muted"))
             if line.flagged:
                 self._flag.paint(painter, box.adjusted(box.width() - 15, 0, 0, 0))
+        elif column >= len(_WIDTHS):
+            if is_rtl(text):
+                painter.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+            # Ids differ at their ends.
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.setPen(QColor(color))
         painter.drawText(box, LEFT | Qt.TextFlag.TextSingleLine, text)
         painter.restore()
@@ -185,15 +211,24 @@ class CorpusTable(SentenceRows):
         spans = sorted((s.top(), s.bottom()) for s in map(selection.at, range(selection.count())))
         return list(dict.fromkeys(id for top, bottom in spans for id in ids[top : bottom + 1]))
 
-    def show_ids(self, ids: Sequence[int], wanted: int | None = None) -> None:
+    def show_ids(
+        self, ids: Sequence[int], details: Sequence[str], wanted: int | None = None
+    ) -> None:
         """Go to `wanted`; or keep the current sentence, or else the current place."""
-        if ids == self.sentences.ids:
+        same_columns = tuple(details) == self.sentences.details
+        if same_columns and ids == self.sentences.ids:
             return
         current, row = wanted or self.current_id, max(0, self.currentIndex().row())
         scrolled = self.verticalScrollBar().value()
-        self.sentences.show(ids)
+        self.sentences.show(ids, details)
+        if not same_columns:
+            header = self.horizontalHeader()
+            for column, name in enumerate(details, len(_WIDTHS)):
+                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Interactive)
+                self.setColumnWidth(column, _DETAIL_WIDTHS.get(name, _DETAIL_WIDTH))
+            header.setSectionResizeMode(self.sentences.text_column, QHeaderView.ResizeMode.Stretch)
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
         if ids:
             row = ids.index(current) if current in ids else min(row, len(ids) - 1)
-            self.setCurrentIndex(self.sentences.index(row, TEXT))
+            self.setCurrentIndex(self.sentences.index(row, self.sentences.text_column))

@@ -11,6 +11,7 @@ from workbench.models.tokenizer import rules
 from workbench.models.tokenizer.pieces import decided_parts, is_decided, sentences_of
 from workbench.progress import SILENT, Progress
 from workbench.treebank import provenance
+from workbench.treebank.documents import NEWPAR
 from workbench.treebank.io.posts import Layout, numbered_posts
 from workbench.treebank.sentence import MAX_WORDS, Sentence
 
@@ -104,6 +105,7 @@ class Tokenizer:
         """
         found = [] if faults is None else faults
         posts, count = numbered_posts(path, layout, column, encoding, found), 0
+        paragraph = None
         while batch := list(islice(posts, _POSTS_AT_ONCE)):
             lines, texts = zip(*batch, strict=True)
             for line, sentence in zip(lines, self.split(texts), strict=True):
@@ -114,7 +116,10 @@ class Tokenizer:
                     continue
                 count += 1
                 sentence.comments.insert(0, f"# sent_id = {count}")
-                sentence.line = line
+                # A paragraph's sentences all have the number of its first line.
+                if layout is Layout.PARAGRAPHS and line != paragraph:
+                    sentence.comments.insert(0, NEWPAR)
+                sentence.line = paragraph = line
                 yield sentence
         found.sort(key=lambda fault: fault.line or 0)
         if found and faults is None:

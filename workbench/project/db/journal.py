@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from typing import cast
 
 from workbench.errors import WorkbenchError
-from workbench.project.db import names, repeats
+from workbench.project.db import names, outline, repeats
 from workbench.project.db.rows import Row
 from workbench.project.entry import Change, Split, Status
 from workbench.treebank.repeats import Keys
@@ -43,11 +43,13 @@ def finish(db: Connection, step: int) -> None:
         " WHERE id = ?",
         (step,),
     )
+    outline.follow(db, step)
 
 
 def finish_aside(db: Connection, step: int) -> None:
     """Finish a step that undo and redo pass over."""
     db.execute("UPDATE steps SET state = 'settled' WHERE id = ?", (step,))
+    outline.follow(db, step)
 
 
 def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
@@ -66,12 +68,13 @@ def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
     (document,) = db.execute(before, (last, step)).fetchone()
     named = []
     for id, row in zip(ids, rows, strict=True):
-        document = names.document(row.conllu, id, document)
-        named.append((names.sent_id(row.conllu), document, id))
+        found = names.names_in(row.conllu)
+        document = names.document(names.opening_in(found.opens), id, document)
+        named.append((id, document, *found))
+    values = ", ".join(f"json_extract(value, '$[{place}]')" for place in range(1, 5))
     db.execute(
-        "UPDATE sentences SET sent_id = json_extract(value, '$[0]'),"
-        " document = json_extract(value, '$[1]') FROM json_each(?)"
-        " WHERE sentences.id = json_extract(value, '$[2]')",
+        f"UPDATE sentences SET (document, {names.COLUMNS}) = ({values}) FROM json_each(?)"
+        " WHERE sentences.id = json_extract(value, '$[0]')",
         (json.dumps(named),),
     )
     return ids
@@ -84,9 +87,11 @@ def insert(db: Connection, step: int, after: int, row: Row) -> int:
     (added,) = append(db, step, [row])
     db.execute("UPDATE sentences SET rank = rank + 1 WHERE anchor = ? AND rank > ?", place)
     db.execute("UPDATE sentences SET anchor = ?, rank = ? + 1 WHERE id = ?", (*place, added))
-    (before,) = db.execute("SELECT document FROM sentences WHERE id = ?", (after,)).fetchone()
-    document = names.document(row.conllu, added, before)
-    db.execute("UPDATE sentences SET document = ? WHERE id = ?", (document, added))
+    db.execute(
+        "UPDATE sentences SET document = (SELECT document FROM sentences WHERE id = ?)"
+        " WHERE id = ?",
+        (after, added),
+    )
     return added
 
 
@@ -108,6 +113,20 @@ def remove(db: Connection, step: int, id: int) -> None:
     _point(db, id, copied.lastrowid)
 
 
+def remove_all(db: Connection, step: int, ids: Sequence[int]) -> list[int]:
+    """Remove sentences, handing on the documents and paragraphs that they begin.
+
+    Returns the ids of the neighbours that this changed.
+    """
+    merged = db.execute(f"SELECT 1 FROM versions WHERE step = ? AND {repeats.GREW}", (step,))
+    mended = outline.handed_on(db, ids, bool(merged.fetchall())) if ids else []
+    for id, row in mended:
+        replace(db, step, id, row)
+    for id in ids:
+        remove(db, step, id)
+    return [id for id, _ in mended]
+
+
 def travel(db: Connection, back: bool) -> Change | None:
     """Undo the last step, or redo the next."""
     found = db.execute(LAST_DONE if back else FIRST_UNDONE).fetchone()
@@ -123,6 +142,7 @@ def travel(db: Connection, back: bool) -> Change | None:
     for id, version, previous, _ in reversed(versions) if back else versions:
         if previous is not None:
             _point(db, id, previous if back else version)
+    outline.follow(db, step)
     structural = any(previous is None or removed for _, _, previous, removed in versions)
     return Change(label, list(dict.fromkeys(version[0] for version in versions)), structural)
 
@@ -177,9 +197,9 @@ def _present(db: Connection, id: int) -> tuple[int, str, str]:
 def _point(db: Connection, id: int, version: int | None) -> None:
     (text,) = db.execute("SELECT conllu FROM versions WHERE id = ?", (version,)).fetchone()
     db.execute(
-        f"UPDATE sentences SET sent_id = ?, (version, {_REPEATED}) ="
+        f"UPDATE sentences SET ({names.COLUMNS}) = (?, ?, ?), (version, {_REPEATED}) ="
         f" (SELECT id, {_REPEATED} FROM versions WHERE id = ?) WHERE id = ?",
-        (names.sent_id(text), version, id),
+        (*names.names_in(text), version, id),
     )
 
 

@@ -4,15 +4,17 @@ A sentence is known by every wording that it has had, so that correcting, splitt
 one of two twins does not part them.
 """
 
-# A sentence that was removed by a step that changed another was merged into that one.
-_WORDINGS = """WITH tests AS (
+#: Whether a row of `versions` has more words than the one before it. If its step removed another
+#: sentence, that one was merged into this.
+GREW = "versions.words > (SELECT words FROM versions AS old WHERE old.id = versions.previous)"
+_WORDINGS = f"""WITH tests AS (
         SELECT id FROM corpus WHERE split IN ('dev', 'test')
         UNION ALL
         SELECT gone.id FROM sentences AS gone
         CROSS JOIN versions AS last ON last.id = gone.version
         WHERE gone.split IN ('dev', 'test') AND gone.removed AND EXISTS (
-            SELECT 1 FROM versions AS other CROSS JOIN corpus ON corpus.id = other.sentence
-            WHERE other.step = last.step AND corpus.split IN ('dev', 'test'))),
+            SELECT 1 FROM versions CROSS JOIN corpus ON corpus.id = versions.sentence
+            WHERE versions.step = last.step AND {GREW} AND corpus.split IN ('dev', 'test'))),
     wordings AS (SELECT text_key, opening_key, word_key
         FROM tests CROSS JOIN versions ON sentence = tests.id)"""
 #: Whether a dev or test sentence has had any of the keys ?1 to ?4. Quicker than building `held`.
@@ -26,9 +28,9 @@ HELD_OUT = f"""{_WORDINGS},
 _IS_REPEAT = """(text_key IN held OR word_key IN held OR (opening_key | 1) IN held
     OR (opening_key & 1 AND opening_key - 1 IN held))"""
 #: The ids of the train and pool sentences that repeat dev or test, as a table called `repeats`.
-#: A step of two versions that adds or removes one is a split or a merge.
+#: A split changes one sentence and adds one. A merge lengthens one and removes one.
 REPEATS = f"""{HELD_OUT},
-    edits AS (SELECT sentence, step, previous, removed
+    edits AS (SELECT sentence, step, previous, removed, words
         FROM steps CROSS JOIN versions ON step = steps.id
         WHERE NOT is_import AND state IN ('done', 'settled')),
     twins AS (SELECT id FROM corpus WHERE +split IN ('train', 'pool') AND {_IS_REPEAT}
@@ -37,7 +39,9 @@ REPEATS = f"""{HELD_OUT},
     descent AS (SELECT
             iif(max(removed), max(iif(removed, sentence, 0)), min(sentence)) AS source,
             iif(max(removed), max(iif(removed, 0, sentence)), max(sentence)) AS heir
-        FROM edits GROUP BY step HAVING count(*) = 2 AND sum(removed OR previous IS NULL) = 1),
+        FROM edits WHERE removed OR previous IS NULL OR words != (
+            SELECT words FROM versions AS old WHERE old.id = edits.previous)
+        GROUP BY step HAVING count(*) = 2 AND sum(removed OR previous IS NULL) = 1),
     heirs(id) AS (SELECT id FROM twins UNION SELECT heir FROM descent JOIN heirs ON id = source),
     repeats AS (SELECT corpus.id FROM heirs CROSS JOIN corpus USING (id)
         WHERE +split IN ('train', 'pool'))"""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from workbench.errors import FileFaults, WorkbenchError
+from workbench.project.db import names
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.treebank import provenance, repeats
 from workbench.treebank.io import conllu
@@ -181,6 +182,17 @@ def encode_edited(entry: Entry) -> Row:
     raise WorkbenchError(f"This sentence cannot be saved: {cause}.")
 
 
+#: For a row of `corpus`: the author of the step that last made it accepted, unless by import.
+ANNOTATOR = """iif(corpus.status = 'accepted', (SELECT iif(is_import, NULL, author)
+    FROM versions AS new CROSS JOIN steps ON steps.id = new.step
+    LEFT JOIN versions AS old ON old.id = new.previous
+    WHERE new.sentence = corpus.id AND +state IN ('done', 'settled')
+    AND new.status = 'accepted' AND old.status IS NOT 'accepted'
+    ORDER BY new.id DESC LIMIT 1), NULL)"""
+_NAMED = """iif(EXISTS (SELECT 1 FROM corpus WHERE {0} = ?), {0} = ?,
+    instr(lower({0}), lower(?)))"""
+
+
 def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
     """The condition on `corpus` and its parameters."""
     conditions: dict[str, Any] = {}
@@ -196,4 +208,12 @@ def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
         conditions["flagged = ?"] = wanted.flagged
     if text := fold_loosely(wanted.text).strip():
         conditions["instr(folded, ?)"] = text
-    return " AND ".join(conditions), list(conditions.values())
+    for column, name in (("sent_id", wanted.sent_id), ("document", wanted.document)):
+        if name := name.strip():
+            conditions[_NAMED.format(column)] = name
+    if comment := names.comparable(wanted.comment):
+        conditions["instr(comments, ?)"] = comment
+    if wanted.annotator:
+        conditions[f"{ANNOTATOR} = ?"] = wanted.annotator
+    parameters = [value for sql, value in conditions.items() for _ in range(sql.count("?"))]
+    return " AND ".join(conditions), parameters

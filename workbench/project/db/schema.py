@@ -49,7 +49,7 @@ CREATE INDEX versions_of_step ON versions (step);
 
 -- Corpus order is (anchor, rank): a sentence put after another shares its anchor.
 -- `origin` is the step that added it: undoing that step hides it, however many there are.
--- `document` is the `newdoc` in force where it was added, and stays whatever becomes of that line.
+-- `document` names the `newdoc` in force. For `sent_id`, `opens` and `comments`, see `names.Names`.
 CREATE TABLE sentences (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     origin INTEGER NOT NULL,
@@ -66,7 +66,9 @@ CREATE TABLE sentences (
     word_key INTEGER,
     folded TEXT,
     sent_id TEXT,
-    document TEXT
+    document TEXT,
+    opens TEXT,
+    comments TEXT
 );
 CREATE INDEX sentences_in_order
     ON sentences (anchor, rank, removed, origin, split, status, flagged, version);

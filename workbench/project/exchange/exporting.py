@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 from workbench.files import write_whole
 from workbench.progress import SILENT, Progress
-from workbench.project import datasets
+from workbench.project import datasets, metadata
 from workbench.project.db.rows import Stored
 from workbench.project.entry import OWN_SETS, Entry, Filter, Split, Status
 from workbench.project.guard import check_output
@@ -77,7 +77,7 @@ def narrowed_filter(
 
 
 def outgoing(project: Project, filter: Filter) -> Iterator[Sentence]:
-    """These entries' sentences, each tree that is not gold marked as such."""
+    """These entries' sentences, in their documents, each tree that is not gold marked as such."""
     return (each.entry().sentence for each in _outgoing(project, filter))
 
 
@@ -86,7 +86,11 @@ def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
         raise WorkbenchError("Borrowed trees are other people's work, and are never exported.")
     # Asked for the pool alone, trees that came in with the pool go out as they came.
     edited = _edited_ids(project) if filter.split == Split.POOL else None
-    for each in project.scan(replace(filter, split=filter.split or OWN_SETS)):
+    filter = replace(filter, split=filter.split or OWN_SETS)
+    seams = metadata.seams(project, project.ids(filter))
+    for each in project.scan(filter):
+        if each.id in seams and seams[each.id].mend(sentence := each.entry().sentence):
+            each = each._replace(text=conllu.dump(sentence))
         as_imported = (
             edited is not None
             and not each.is_rated

@@ -1,6 +1,5 @@
 """Files into a project: CoNLL-U, CoNLL-X or raw text, into one set or split among three."""
 
-import random
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +13,7 @@ from workbench.project import datasets
 from workbench.project.entry import Change, Entry, Filter, Split, Status
 from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
-from workbench.treebank import borrowing, gold, provenance, repeats
+from workbench.treebank import borrowing, documents, gold, provenance, repeats
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
@@ -85,8 +84,9 @@ def import_file(
             raise FileFaults(faults)
 
     dealt: dict[int, Split] = {}
+    parted = 0
     if isinstance(into, Shares):
-        dealt = _deal(read([], progress.part(0, 0.3)), into, source.path)
+        dealt, parted = _deal(read([], progress.part(0, 0.3)), into, source.path)
         progress = progress.part(0.3, 1)
     rest = Split.POOL if isinstance(into, Shares) else into
 
@@ -111,6 +111,7 @@ def import_file(
     report.notes = remarks(
         ("Left out for faults", len(report.faults)),
         (f"With a cycle or several roots (line {lines}), so not trained on", len(broken)),
+        ("Documents too large to go whole to one set", parted),
         ("Unfinished or made by a model, so not gold until accepted", unfinished),
         ("Already in the project before this import", _already_there(project, report.change)),
         (f"Repeating dev or test ({which}), so never trained on", len(repeated)),
@@ -197,28 +198,25 @@ def _sentences(
     progress.check()
 
 
-def _deal(sentences: Iterator[Sentence], shares: Shares, path: Path) -> dict[int, Split]:
-    """A set for each gold tree, by its line: at random, but with repeats together."""
-    finished = [
-        (sentence.line, repeats.key_columns(sentence))
-        for sentence in sentences
+def _deal(
+    sentences: Iterator[Sentence], shares: Shares, path: Path
+) -> tuple[dict[int, Split], int]:
+    """A set for each gold tree, by its line; and how many documents had to be parted."""
+    finished = {
+        sentence.line: documents.Member(document, paragraph, repeats.key_columns(sentence), 1)
+        for sentence, document, paragraph in documents.placed(sentences)
         if gold.usable(sentence, gold.Use.IMPORT)
-    ]
-    groups = repeats.group_keys([keys for _, keys in finished])
-    wanted = {Split.DEV: shares.dev, Split.TEST: shares.test}
-    if len(groups) <= len(wanted):
+    }
+    goals = {
+        split: max(round(len(finished) * share / 100), share > 0)
+        for split, share in ((Split.DEV, shares.dev), (Split.TEST, shares.test))
+    }
+    members = list(finished.values())
+    if not (sets := documents.deal(members, goals, Split.TRAIN, shares.seed)):
         raise WorkbenchError(
             f"{path}: there are too few finished trees to split. Import it into one set."
         )
-    order = [[finished[place][0] for place in group] for group in groups]
-    random.Random(shares.seed).shuffle(order)
-    total = sum(map(len, order))
-    splits: dict[int, Split] = {}
-    for split, share in wanted.items():
-        goal = len(splits) + max(round(total * share / 100), share > 0)
-        while len(splits) < goal and len(order) > 1:
-            splits |= dict.fromkeys(order.pop(), split)
-    return splits | {line: Split.TRAIN for group in order for line in group}
+    return dict(zip(finished, sets, strict=True)), documents.parted(members, sets)
 
 
 def _already_there(project: Project, change: Change) -> int:

@@ -2,12 +2,14 @@
 
 from sqlite3 import Connection
 
-from workbench.project.db import names, schema
+from workbench.project.db import names, outline, schema
 
 _CHANGES = """
 ALTER TABLE steps ADD COLUMN author TEXT NOT NULL DEFAULT '';
 ALTER TABLE sentences ADD COLUMN sent_id TEXT;
 ALTER TABLE sentences ADD COLUMN document TEXT;
+ALTER TABLE sentences ADD COLUMN opens TEXT;
+ALTER TABLE sentences ADD COLUMN comments TEXT;
 ALTER TABLE silver RENAME TO old_silver;
 """
 
@@ -15,14 +17,11 @@ ALTER TABLE silver RENAME TO old_silver;
 def upgrade(db: Connection) -> None:
     for statement in (_CHANGES + schema.NEW_IN_FORMAT_2).split(";\n"):
         db.execute(statement)
-    sentences = db.execute(
-        "SELECT sentences.id, origin, anchor = sentences.id, conllu FROM sentences"
-        " JOIN versions ON versions.id = version ORDER BY anchor, rank"
+    texts = db.execute(
+        "SELECT sentences.id, conllu FROM sentences JOIN versions ON versions.id = version"
     )
-    found, document, last_origin = [], None, None
-    for id, origin, is_anchor, text in sentences:
-        if is_anchor and origin != last_origin:
-            document, last_origin = None, origin
-        document = names.document(text, id, document)
-        found.append((names.sent_id(text), document, id))
-    db.executemany("UPDATE sentences SET sent_id = ?, document = ? WHERE id = ?", found)
+    db.executemany(
+        f"UPDATE sentences SET ({names.COLUMNS}) = (?, ?, ?) WHERE id = ?",
+        [(*names.names_in(text), id) for id, text in texts],
+    )
+    outline.name_documents(db)

@@ -1,0 +1,87 @@
+"""Where the corpus's documents and paragraphs begin. None runs on from one import into the next."""
+
+import json
+from collections.abc import Collection, Iterator
+from itertools import groupby
+from sqlite3 import Connection
+
+from workbench.project.db import names, rows
+from workbench.treebank import documents
+from workbench.treebank.documents import Opening, Seam
+
+_ANY = "SELECT EXISTS (SELECT 1 FROM sentences WHERE opens IS NOT NULL)"
+_LAST_ID = 2**63 - 1
+# A sentence that was put after another belongs to the import of its anchor.
+_OUTLINE = """SELECT json_group_array(json_array(source, id, opens)) FROM (
+    SELECT iif(anchor = id, origin, (SELECT origin FROM sentences WHERE id = corpus.anchor))
+        AS source, id, opens
+    FROM corpus WHERE anchor BETWEEN ? AND ? AND +split != 'borrowed' ORDER BY anchor, rank)"""
+_AROUND = """WITH gone AS (SELECT min(anchor) AS first, max(anchor) AS last FROM sentences
+        WHERE id IN (SELECT value FROM json_each(?)))
+    SELECT coalesce(
+        (SELECT anchor FROM corpus WHERE anchor < first ORDER BY anchor DESC LIMIT 1), first),
+    coalesce((SELECT anchor FROM corpus WHERE anchor > last ORDER BY anchor LIMIT 1), last)
+    FROM gone"""
+# The texts before and after a step, of the sentences that it did more than append.
+_NEWDOCS = """SELECT iif(new.removed, '', new.conllu), coalesce(old.conllu, '')
+    FROM versions AS new LEFT JOIN versions AS old ON old.id = new.previous
+    WHERE new.step = ?
+    AND (new.previous OR (SELECT anchor != id FROM sentences WHERE id = new.sentence))
+    AND (instr(new.conllu, 'newdoc') OR instr(old.conllu, 'newdoc'))"""
+
+
+def _imports(
+    db: Connection, first: int = 0, last: int = _LAST_ID
+) -> Iterator[list[tuple[int, Opening]]]:
+    (listed,) = db.execute(_OUTLINE, (first, last)).fetchone()
+    for _, group in groupby(json.loads(listed), lambda each: each[0]):
+        yield [(id, names.opening_in(opens)) for _, id, opens in group]
+
+
+def seams(db: Connection, ids: Collection[int]) -> dict[int, Seam]:
+    """For a file of just these sentences, in corpus order."""
+    return documents.seams(_imports(db), set(ids)) if db.execute(_ANY).fetchone()[0] else {}
+
+
+def handed_on(db: Connection, gone: Collection[int], merged: bool) -> list[tuple[int, rows.Row]]:
+    """New versions of the neighbours of sentences that are about to go.
+
+    A paragraph that began at a sentence that is `merged` into another now begins inside that one.
+    """
+    leaving, found = set(gone), []
+    for outline in _imports(db, *db.execute(_AROUND, (json.dumps([*gone]),)).fetchone()):
+        if merged:
+            outline = [
+                (id, Opening() if id in leaving and not own.newdoc else own) for id, own in outline
+            ]
+        for id, seam in documents.seams([outline], dict(outline).keys() - leaving).items():
+            (version,) = db.execute("SELECT version FROM sentences WHERE id = ?", (id,)).fetchone()
+            (stored,) = rows.unpack(*db.execute(rows.FETCH, (f"[{version}]",)).fetchone())
+            entry = stored.entry()
+            if seam.mend(entry.sentence):
+                found.append((id, rows.encode(entry)))
+    return found
+
+
+def follow(db: Connection, step: int) -> None:
+    """Keep `sentences.document` true, once a step has been made, undone or redone."""
+    for texts in db.execute(_NEWDOCS, (step,)).fetchall():
+        new, old = (names.opening_in(names.names_in(text).opens).newdoc for text in texts)
+        if new != old:
+            name_documents(db)
+            return
+
+
+def name_documents(db: Connection) -> None:
+    named = []
+    for outline in _imports(db):
+        document = None
+        for id, opening in outline:
+            document = names.document(opening, id, document)
+            named.append((id, document))
+    db.execute(
+        "UPDATE sentences SET document = json_extract(value, '$[1]') FROM json_each(?)"
+        " WHERE sentences.id = json_extract(value, '$[0]')"
+        " AND document IS NOT json_extract(value, '$[1]')",
+        (json.dumps(named),),
+    )

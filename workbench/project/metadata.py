@@ -1,0 +1,85 @@
+"""What is known of sentences besides their trees: document, annotator and comments."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from workbench.progress import SILENT, Progress
+from workbench.project.db import outline, rows
+from workbench.project.entry import Entry
+from workbench.project.project import Project
+from workbench.treebank.documents import Seam
+
+_KEY = re.compile(r"^([^=\n]+)=", re.MULTILINE)
+#: The comments that have a column of their own, or are the workbench's.
+_NOT_LISTED = ("sent_id", "newdoc", "global.columns", "workbench_")
+_IDS_PER_READ = 5000
+
+
+class Credit(NamedTuple):
+    """Each is empty if there is none."""
+
+    document: str
+    #: Who accepted the tree in this project.
+    annotator: str
+
+
+class Metadata(NamedTuple):
+    """What a project's sentences have, to be shown or filtered by."""
+
+    #: Whether any `sent_id` is more than the sentence's number.
+    has_ids: bool = False
+    has_documents: bool = False
+    annotators: Sequence[str] = ()
+
+
+def credits(project: Project, ids: Sequence[int]) -> dict[int, Credit]:
+    found = project.query_list(
+        f"SELECT json_group_array(json_array(id, document, {rows.ANNOTATOR})) FROM corpus"
+        " WHERE id IN (SELECT value FROM json_each(?))",
+        (json.dumps([*ids]),),
+    )
+    return {id: Credit(document or "", annotator or "") for id, document, annotator in found}
+
+
+def metadata(project: Project) -> Metadata:
+    own = "SELECT 1 FROM corpus WHERE +split != 'borrowed'"
+    ((has_ids, has_documents),) = project.query(
+        f"SELECT EXISTS ({own} AND sent_id != CAST(id AS TEXT)),"
+        f" EXISTS ({own} AND document IS NOT NULL)"
+    )
+    authors = project.query_list(
+        "SELECT json_group_array(DISTINCT author) FROM steps"
+        " WHERE author != '' AND NOT is_import AND state IN ('done', 'settled')"
+    )
+    return Metadata(bool(has_ids), bool(has_documents), sorted(authors, key=str.casefold))
+
+
+def comment_keys(project: Project, progress: Progress = SILENT) -> list[str]:
+    """The keys of the corpus's comments, in lower case."""
+    ((last,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
+    keys: set[str] = set()
+    for start in range(0, last + 1, _IDS_PER_READ):
+        progress.check()
+        ((comments,),) = project.query(
+            "SELECT group_concat(comments, char(10)) FROM corpus"
+            " WHERE id BETWEEN ? AND ? AND +split != 'borrowed'",
+            (start, start + _IDS_PER_READ - 1),
+        )
+        keys.update(_KEY.findall(comments or ""))
+    return sorted(key for key in keys if not key.startswith(_NOT_LISTED))
+
+
+def seams(project: Project, ids: Sequence[int]) -> dict[int, Seam]:
+    """What a file of just these sentences needs, for each to stay in its document and paragraph."""
+    with project.database.reader() as db:
+        return outline.seams(db, ids)
+
+
+def keep_documents(project: Project, entries: Sequence[Entry]) -> None:
+    """Mend, in place, the seams of entries that are to be one file. They are in corpus order."""
+    found = seams(project, [entry.id for entry in entries])
+    for entry in entries:
+        if entry.id in found:
+            found[entry.id].mend(entry.sentence)
