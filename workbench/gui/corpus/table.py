@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.gui import theme
-from workbench.gui.corpus.columns import ANNOTATOR, COMMENTS, detail
+from workbench.gui.corpus.columns import DOCUMENT, SENT_ID, detail
 from workbench.gui.session import Session
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import (
@@ -25,14 +25,13 @@ from workbench.gui.widgets.table import (
 )
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.metadata import Credit, credits
-from workbench.treebank.text.direction import is_rtl
+from workbench.treebank.text.direction import isolate
 
 HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
 STATUS = HEADERS.index("Status")
 
 _WIDTHS = (70, 88, 132, 62)
-_DETAIL_WIDTH = 140
-_DETAIL_WIDTHS = {ANNOTATOR: 104, COMMENTS: 280}
+_WIDEST_DETAIL = 220
 _PAGE = 16
 _KEPT = 4000
 _TEXT_SHOWN = 300
@@ -160,10 +159,10 @@ class _CellPainter(QStyledItemDelegate):
             if line.flagged:
                 self._flag.paint(painter, box.adjusted(box.width() - 15, 0, 0, 0))
         elif column >= len(_WIDTHS):
-            if is_rtl(text):
-                painter.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
             # Ids differ at their ends.
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
+            is_id = self._model.headers[column] in (SENT_ID, DOCUMENT)
+            cut = Qt.TextElideMode.ElideMiddle if is_id else Qt.TextElideMode.ElideRight
+            text = isolate(painter.fontMetrics().elidedText(text, cut, box.width()))
         painter.setPen(QColor(color))
         painter.drawText(box, LEFT | Qt.TextFlag.TextSingleLine, text)
         painter.restore()
@@ -211,6 +210,18 @@ class CorpusTable(SentenceRows):
         spans = sorted((s.top(), s.bottom()) for s in map(selection.at, range(selection.count())))
         return list(dict.fromkeys(id for top, bottom in spans for id in ids[top : bottom + 1]))
 
+    def _fit_details(self) -> None:
+        """To the first rows and the last."""
+        header, model = self.horizontalHeader(), self.sentences
+        rows = range(len(model.ids))
+        lines = [model.line(row) for row in (*rows[:_PAGE], *rows[-1:])]
+        for column, name in enumerate(model.details, len(_WIDTHS)):
+            texts = [name, *(line.cells[column] for line in lines)]
+            width = max(map(self.fontMetrics().horizontalAdvance, texts)) + 3 * _PADDING
+            header.setSectionResizeMode(column, QHeaderView.ResizeMode.Interactive)
+            self.setColumnWidth(column, min(width, _WIDEST_DETAIL))
+        header.setSectionResizeMode(model.text_column, QHeaderView.ResizeMode.Stretch)
+
     def show_ids(
         self, ids: Sequence[int], details: Sequence[str], wanted: int | None = None
     ) -> None:
@@ -222,11 +233,7 @@ class CorpusTable(SentenceRows):
         scrolled = self.verticalScrollBar().value()
         self.sentences.show(ids, details)
         if not same_columns:
-            header = self.horizontalHeader()
-            for column, name in enumerate(details, len(_WIDTHS)):
-                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Interactive)
-                self.setColumnWidth(column, _DETAIL_WIDTHS.get(name, _DETAIL_WIDTH))
-            header.setSectionResizeMode(self.sentences.text_column, QHeaderView.ResizeMode.Stretch)
+            self._fit_details()
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
         if ids:
