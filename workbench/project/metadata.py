@@ -53,7 +53,8 @@ def metadata(project: Project) -> Metadata:
         "SELECT json_group_array(DISTINCT author) FROM steps"
         " WHERE author != '' AND NOT is_import AND state IN ('done', 'settled')"
     )
-    return Metadata(bool(has_ids), bool(has_documents), sorted(authors, key=str.casefold))
+    people = {name for author in authors for name in author.split(", ")}
+    return Metadata(bool(has_ids), bool(has_documents), sorted(people, key=str.casefold))
 
 
 def comment_keys(project: Project, progress: Progress = SILENT) -> list[str]:

@@ -215,7 +215,7 @@ def _draw(
     random.Random(seed).shuffle(order)
     names = [rest] * len(sizes)
     for name, goal in goals.items():
-        wanted, passed = goal, []
+        wanted, passed = goal, list[int]()
         while order and wanted > 0 and len(order) + len(passed) > 1:
             group = order.pop()
             if sizes[group] <= 2 * wanted:

@@ -171,7 +171,7 @@ def test_filters_by_id_document_comment_and_annotator(project, bring):
     project.author = "Ali"
     bring(tree("gold"), Split.TRAIN)
     Correction(project, 1).accept()
-    project.author = "ثنا"
+    project.author = "Alia, ثنا"
     Correction(project, 2).accept()
     move_sentences(project, [1], Split.DEV, SILENT)
     for wanted, ids in [

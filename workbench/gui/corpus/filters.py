@@ -34,7 +34,9 @@ def total(counts: Counts, split: Split | None = None, status: Status | None = No
 
 
 def _field(name: str) -> QLineEdit:
-    return QLineEdit(placeholderText=name, accessibleName=name, clearButtonEnabled=True)
+    field = QLineEdit(placeholderText=name, clearButtonEnabled=True)
+    field.setAccessibleName(name)
+    return field
 
 
 class FilterBar(QWidget):
@@ -56,7 +58,8 @@ class FilterBar(QWidget):
         self.status = combo("Status", dict.fromkeys(_STATUSES, ""))
         self.status.setMinimumWidth(150)
         self.flagged = QCheckBox("Flagged")
-        self.more = QPushButton("More filters", checkable=True)
+        self.more = QPushButton("More filters")
+        self.more.setCheckable(True)
         self.more.setProperty("role", "chip")
         layout = row(*self.sets.buttons(), self.text, self.status, self.flagged, self.more)
         layout.insertSpacing(len(_SETS), 10)

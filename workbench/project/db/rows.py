@@ -214,6 +214,7 @@ def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
     if comment := names.comparable(wanted.comment):
         conditions["instr(comments, ?)"] = comment
     if wanted.annotator:
-        conditions[f"{ANNOTATOR} = ?"] = wanted.annotator
+        # A tree that colleagues agreed on has all their names.
+        conditions[f"instr(', ' || {ANNOTATOR} || ', ', ?)"] = f", {wanted.annotator}, "
     parameters = [value for sql, value in conditions.items() for _ in range(sql.count("?"))]
     return " AND ".join(conditions), parameters
