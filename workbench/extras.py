@@ -1,7 +1,6 @@
 """Installing the optional extras into the running environment, with the tool that made it."""
 
 import importlib
-import importlib.metadata
 import importlib.util
 import os
 import re
@@ -186,7 +185,9 @@ def _install_command(extra: str) -> list[str]:
 def _options() -> list[str]:
     if _uv():
         return []
-    counts_bytes = tuple(map(int, importlib.metadata.version("pip").split(".")[:2])) >= (24, 1)
+    from importlib.metadata import version
+
+    counts_bytes = tuple(map(int, version("pip").split(".")[:2])) >= (24, 1)
     bar = "raw" if counts_bytes else "off"
     return ["--no-input", "--disable-pip-version-check", "--progress-bar", bar]
 

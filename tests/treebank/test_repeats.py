@@ -1,6 +1,7 @@
 import random
 
 import pytest
+import regex
 
 from workbench.models.tokenizer.rules import tokenize
 from workbench.treebank import repeats
@@ -119,3 +120,13 @@ def test_edited_prose_has_no_false_repeats(shared, suite):
         t for path in (shared / "treebanks" / suite).glob("*.conllu") for t in conllu.read(path)
     ]
     assert all(len({trees[n].text for n in group}) == 1 for group in repeats.groups(trees))
+
+
+def test_passing_over_plain_words_changes_no_key():
+    quick = repeats._additions()
+    thorough = regex.compile(quick.pattern.removeprefix(repeats._PASSED_OVER))
+    parts = "RT rt via art @ @a URL URL1 EMAIL USER & amp ; http :// www . com a é گھر : , ! ' 1 /"
+    parts, draw = parts.split() + [" "] * 12, random.Random(0)
+    for _ in range(20_000):
+        text = "".join(draw.choices(parts, k=draw.randrange(12)))
+        assert quick.sub("□", text) == thorough.sub("□", text), text

@@ -110,6 +110,14 @@ def _tune_for_throughput(command: str) -> None:
     gc.set_threshold(1_000_000 if command == "parse" else 100_000)
     # A thread that returns from a kernel waits this long for the GIL, and leaves its core idle.
     sys.setswitchinterval(0.0002)
+    if command == "parse" and sys.platform == "linux":
+        import ctypes
+
+        # glibc would hand each batch's arrays back to the system, and fault them in again.
+        top_pad, mmap_threshold = -2, -3
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(top_pad, 64 << 20)
+            mallopt(mmap_threshold, 32 << 20)
 
 
 def _fail(message: str) -> NoReturn:

@@ -2,11 +2,9 @@
 
 import functools
 import hashlib
-import importlib
 import os
 import re
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,6 +14,8 @@ from typing import Any, Self, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
@@ -24,7 +24,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 _KERNEL_IMPORT = re.compile(
     r"^from (workbench\.models\.(?:jit|kernels|nn)[\w.]*) import", re.MULTILINE
 )
-_BLAS = "scipy.linalg.cython_blas"
 # Sums may be reordered, so that loops vectorise; infinities keep their meaning.
 _FASTMATH = {"reassoc", "contract", "arcp", "nsz"}
 
@@ -87,28 +86,26 @@ class CacheLocator:
         return str(self.line)
 
 
-def _load_without_blas() -> None:
-    """With its first kernel, numba imports SciPy's BLAS if it can, which takes 0.1 s.
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import all that it can compile, and SciPy's BLAS, which takes 0.2 s.
 
-    No kernel here calls BLAS, so SciPy is hidden while numba looks for it.
-    """
-    if "scipy.linalg" not in sys.modules:
-        sys.modules[_BLAS] = None
-        try:
-            with suppress(ImportError):
-                importlib.import_module("numba.np.arraymath")
-        finally:
-            del sys.modules[_BLAS]
+        A compiled kernel needs only the runtime. Compiling imports the rest by itself.
+        """
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
-_load_without_blas()
 numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.CacheLocator"
 _compile = functools.partial(numba.njit, fastmath=_FASTMATH, error_model="numpy")
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
-    return cast(F, _compile(nogil=True, cache=True)(function))
+    compiled = _compile(nogil=True)(function)
+    compiled._cache = _Cache(function)
+    return cast(F, compiled)
 
 
 def helper(function: F) -> F:

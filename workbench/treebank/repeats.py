@@ -25,6 +25,8 @@ _BEFORE_HASHTAGS = 20
 # What anonymising leaves, here and in published corpora (URL217), and HTML's escapes.
 _LEFTOVERS = r"\b(?:URL|EMAIL|USER)[0-9]*\b|&(?:amp|lt|gt|quot);"
 _RETWEET = re.compile(r"\W{0,9}rt\W{0,9}?[@＠] ?\w+:?", re.IGNORECASE)
+# Words in which no addition can begin. Passing over them changes nothing but the speed.
+_PASSED_OVER = r"(?:(?!(?i:rt|via)\b|URL|EMAIL|USER)\p{L}*+[,.!?:]*+ )++(*SKIP)(*FAIL)|"
 # Scripts whose vowel marks a writer may leave out. Elsewhere a mark spells another word.
 _OPTIONAL_MARKS = ("ARABIC", "HEBREW", "SYRIAC", "VARIATION")
 _LOOK_ALIKES = str.maketrans("ھةۃەٱي", "ہہہہای")
@@ -95,7 +97,7 @@ def _additions() -> "regex.Pattern[str]":
     # Not trying the alternatives in the middle of a word makes it quicker.
     start = r"(?:(?<![a-zA-Z0-9])|(?=[@＠&]|http))"
     retweet = r"\b(?i:rt|via)\W{0,9}?(?=[@＠])"
-    return regex.compile(f"{start}(?:{retweet}|{addresses.PATTERN}|{_LEFTOVERS})")
+    return regex.compile(f"{_PASSED_OVER}{start}(?:{retweet}|{addresses.PATTERN}|{_LEFTOVERS})")
 
 
 def _without_additions(text: str) -> str:
@@ -143,7 +145,8 @@ def key_columns(sentence: Worded) -> Keys:
         opening = opening & ~1 | bare.rstrip().endswith(("…", "..."))
     if wording.replace(" ", "") != words:
         spaced = _spaced_letters(words)
-    return Keys(_digest(letters), opening, _digest(spaced.replace(" ", "")))
+    whole, of_words = _digest(letters), spaced.replace(" ", "")
+    return Keys(whole, opening, whole if of_words == letters else _digest(of_words))
 
 
 def plain_words(text: str) -> list[str]:

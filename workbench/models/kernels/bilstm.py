@@ -11,7 +11,7 @@ from workbench.models.nn.layers import softmax_in_place
 #: An arc is to the left or to the right by one of seven distances, or from the root.
 SPANS = 15
 _ARC_KINDS = 4
-_WIDE = 64
+_WIDE = 96
 _HALF, _ONE = np.float32(0.5), np.float32(1)
 
 
