@@ -186,7 +186,7 @@ def test_an_invalid_release_is_written_only_as_a_draft(run, sample, tmp_path):
         run("release p.treebank --name Posts -o ud")
     assert set(tmp_path.iterdir()) == before
     run("release p.treebank --name Posts --draft -o ud")
-    assert "fails" in (tmp_path / "ud/validation.txt").read_text(encoding="utf-8")
+    assert "fails" in (tmp_path / "ud/not-to-release/validation.txt").read_text(encoding="utf-8")
 
 
 def test_the_report_stands_alone_and_agrees_with_the_run(run, sample, tmp_path):

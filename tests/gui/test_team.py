@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 
-from workbench.gui.analysis.release import ReleaseDialog
+from workbench.gui.analysis.release import CheckedDialog, ReleaseDialog
 from workbench.gui.analysis.review.annotators import AnnotatorsTab
 from workbench.gui.analysis.team.dealing import DealDialog
 from workbench.gui.analysis.team.exchanging import collect
@@ -112,9 +112,10 @@ def test_three_annotators_from_dealing_to_release(
     dialog.language.setText("en")
     dialog.name.setText("Posts")
     pick(tmp_path)
-    answer("Write a draft")  # Nobody has corrected the small model's trees.
     dialog.go.click()
     wait()
-    released = conllu.read(tmp_path / "UD_en-Posts" / "en_posts-ud-train.conllu")
+    window.findChild(CheckedDialog).go.click()
+    wait()
+    released = conllu.read(tmp_path / "UD_English-Posts" / "en_posts-ud-train.conllu")
     assert "bilal" in [tree.words[0].lemma for tree in released]
     assert "workbench_" not in conllu.dumps(released)

@@ -1,8 +1,9 @@
 import pytest
 
 from workbench.models.tokenizer.rules import tokenize
-from workbench.treebank.anonymise import anonymise
+from workbench.treebank.anonymise import Anonymiser, anonymise
 from workbench.treebank.io import conllu
+from workbench.treebank.repeats import is_repeat, keys
 from workbench.treebank.sentence import EmptyNode, MultiwordToken, Sentence, Word
 
 
@@ -57,3 +58,45 @@ def test_nothing_of_a_name_is_left_in_any_column_or_comment():
 def test_a_name_that_the_text_does_not_show_is_hidden_too(sentence):
     hidden = repr(anonymise(sentence))
     assert "sana" in repr(sentence) and "sana" not in hidden and "@USER" in hidden
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        *("+92 300 1234567", "0300-1234567", "03001234567", "۰۳۰۰۱۲۳۴۵۶۷", "(555) 123-4567"),
+        *("555.123.4567", "+33 6 12 34 56 78", "06.12.34.56.78", "98765 43210", "923001234567"),
+    ],
+)
+def test_a_phone_number_is_replaced_and_the_post_is_still_a_repeat(number):
+    post = tokenize(f"call {number} before 5")
+    hidden = anonymise(post)
+    assert [c for c in hidden.text if c.isdigit()] == ["5"] and hidden.text == hidden.spelled
+    assert is_repeat(hidden, keys(post)) and is_repeat(post, keys(hidden))
+
+
+@pytest.mark.parametrize(
+    "text", ["01-02-2020 10:30", "2019-2020", "1,000,000,000", "5000000000", "0.123456789012"]
+)
+def test_other_numbers_stay(text):
+    post = tokenize(f"it was {text}")
+    post.comments += ["# sent_id = 0123456789", "# tweet_id = 1234567890"]
+    assert anonymise(post) == post
+
+
+@pytest.mark.parametrize("name", ["demo_user9", "sanakhan"])
+def test_a_name_is_replaced_where_it_recurs_without_its_at(name):
+    post = tokenize(f"@{name} thanks again {name.upper()}")
+    post.comments += [f"# {key} = {name}_12" for key in ("newdoc id", "sent_id", "user.name")]
+    post.comments += [f"# user: {name}", f"# text_en = {name} hi", f"# seen by {name}"]
+    hidden = anonymise(post)
+    assert name not in conllu.dump(hidden).lower() and hidden.text == hidden.spelled
+    assert is_repeat(hidden, keys(post)) and is_repeat(post, keys(hidden))
+
+
+def test_names_are_known_across_a_corpus_where_ids_stay_apart_and_words_stay():
+    posts = [tokenize(text) for text in ("ask sana_k for news", "hi", "@sana_k @news")]
+    posts[0].set_comment("sent_id", "sana_k-1")
+    posts[1].set_comment("sent_id", "news-1")
+    first, second, _ = map(Anonymiser(posts), posts)
+    assert first.text == "ask USER for news" and is_repeat(first, keys(posts[0]))
+    assert (first.comment("sent_id"), second.comment("sent_id")) == ("USER1-1", "USER2-1")

@@ -44,7 +44,9 @@ TextLayout = Annotated[
 Column = Annotated[
     str | None, typer.Option("--column", help="The column or JSON key that holds the text.")
 ]
-Anonymise = Annotated[bool, typer.Option("--anonymise", help="Replace user names and URLs.")]
+Anonymise = Annotated[
+    bool, typer.Option("--anonymise", help="Replace user names, URLs and phone numbers.")
+]
 Scheduler = Annotated[
     str | None,
     typer.Option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from platformdirs import user_cache_path
 
 from workbench.errors import WorkbenchError
+from workbench.files import write_whole
 from workbench.learning.files import Tell, stream_trees
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
@@ -142,11 +143,11 @@ def _sample(trees: list[Sentence], seed: int) -> list[Sentence]:
 
 def _cache(stage: "Model", path: Path) -> None:
     """A cache that cannot be written costs only time."""
-    from workbench.models.storage import save_model
+    from workbench.models.storage import model_bytes
 
     with suppress(OSError, WorkbenchError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        save_model(stage, path)
+        write_whole(path, [model_bytes(stage)])
         cached = sorted(path.parent.glob("*.model"), key=lambda file: file.stat().st_mtime_ns)
         for file in cached[:-_MOST_CACHED]:
             file.unlink()

@@ -91,8 +91,9 @@ class Learnt:
         return bool(words) and len(words) in starts
 
     def _may_hold(self, sentence: Worded, words: list[bytes]) -> bool:
-        return self.unrecorded.issuperset(sentence.forms) or bool(
-            words and self._plain.issuperset(words)
+        known = self.unrecorded
+        return all(form in known or veiled(form.encode()) in known for form in sentence.forms) or (
+            bool(words) and all(word in self._plain or veiled(word) in known for word in words)
         )
 
     @cached_property
@@ -124,6 +125,11 @@ class Learnt:
                 for name in _PIECES
             ),
         )
+
+
+def veiled(word: bytes) -> str:
+    """What stands for a private word among the `unrecorded`, in a file for other people."""
+    return f"~{_digest([word]):x}"
 
 
 def _words(sentence: Worded) -> list[bytes]:

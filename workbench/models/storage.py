@@ -1,6 +1,7 @@
 """What a model file holds. Opening one runs no code."""
 
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger.tagger import Tagger
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.models.tuning import with_tuned
+from workbench.treebank.sentence import Sentence
 
 
 def _contents(model: Model) -> dict[str, Any]:
@@ -94,8 +96,15 @@ def _restored(contents: dict[str, Any], splits: bool, tags: bool) -> Model:
     return with_tuned(model, contents.get("tuned") and TunedEncoder.restore(contents["tuned"]))
 
 
-def save_model(model: Model, path: Path) -> None:
-    write_whole(path, [model_bytes(model)])
+def public_bytes(model: Model, corpus: Sequence[Sentence] = ()) -> bytes:
+    """For other people: without user names and links. `corpus` is the text that it learnt from."""
+    from workbench.models.privacy import without_private_words
+
+    return archive.pack(without_private_words(_contents(model), corpus))
+
+
+def save_model(model: Model, path: Path, corpus: Sequence[Sentence] = ()) -> None:
+    write_whole(path, [public_bytes(model, corpus)])
 
 
 def load_model(path: Path) -> Model:

@@ -27,6 +27,8 @@ _LEFTOVERS = r"\b(?:URL|EMAIL|USER)[0-9]*\b|&(?:amp|lt|gt|quot);"
 _RETWEET = re.compile(r"\W{0,9}rt\W{0,9}?[@＠] ?\w+:?", re.IGNORECASE)
 # Words in which no addition can begin. Passing over them changes nothing but the speed.
 _PASSED_OVER = r"(?:(?!(?i:rt|via)\b|URL|EMAIL|USER)\p{L}*+[,.!?:]*+ )++(*SKIP)(*FAIL)|"
+_MENTION = re.compile(r"@(\w{3,40})", re.ASCII)
+_BARE_NAME = re.compile(r"(?<![#\w])[a-zA-Z0-9]++(?:_++[a-zA-Z0-9]++)+")
 # Scripts whose vowel marks a writer may leave out. Elsewhere a mark spells another word.
 _OPTIONAL_MARKS = ("ARABIC", "HEBREW", "SYRIAC", "VARIATION")
 _LOOK_ALIKES = str.maketrans("ھةۃەٱي", "ہہہہای")
@@ -51,7 +53,8 @@ class Keys(NamedTuple):
     text: int | None
     #: The first of those letters, if there are many. It is odd if the text is cut off.
     opening: int | None
-    #: The letters of the words.
+    #: The letters of the words. Where anonymising would change the wording, as it does a phone
+    #: number, those of the text that it leaves.
     words: int | None
 
     @property
@@ -106,6 +109,27 @@ def _without_additions(text: str) -> str:
     return text
 
 
+@functools.cache
+def _phones() -> "regex.Pattern[str]":
+    import regex
+
+    return regex.compile(f"{addresses.PHONE}|PHONE")
+
+
+def _without_private(text: str, wording: str) -> str:
+    """The wording without phone numbers, and without user names that have no @."""
+    if "PHONE" in wording or addresses.PHONE_HINT.search(wording):
+        wording = _phones().sub(" ", wording, concurrent=False)
+    if "_" in wording:
+        wording = _BARE_NAME.sub(" ", wording)
+    if "@" in text:
+        lower = wording.lower()
+        for name in {name.lower() for name in _MENTION.findall(text)}:
+            if name in lower and name != "user":
+                wording = re.sub(rf"(?ai)(?<![^\W_]){name}(?![^\W_])", " ", wording)
+    return wording
+
+
 def _spaced_letters(text: str) -> str:
     if text.isascii():
         return text.encode().translate(_ASCII_LETTERS).decode()
@@ -143,7 +167,10 @@ def key_columns(sentence: Worded) -> Keys:
     opening = _digest(letters[:_OPENING]) if len(letters) >= _OPENING else None
     if opening is not None:
         opening = opening & ~1 | bare.rstrip().endswith(("…", "..."))
-    if wording.replace(" ", "") != words:
+    public = _without_private(text, wording)
+    if public != wording and _spaced_letters(public).strip():
+        spaced = _INNER_BARREE.sub("ی", _spaced_letters(public))
+    elif wording.replace(" ", "") != words:
         spaced = _spaced_letters(words)
     whole, of_words = _digest(letters), spaced.replace(" ", "")
     return Keys(whole, opening, whole if of_words == letters else _digest(of_words))

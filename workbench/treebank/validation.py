@@ -11,6 +11,7 @@ from typing import Any
 from workbench.errors import Fault, WorkbenchError
 from workbench.files import read_lines
 from workbench.progress import Progress
+from workbench.treebank import language_data
 from workbench.treebank.descriptions import (
     PROBLEMS,
     RELATIONS,
@@ -81,7 +82,14 @@ class Problem:
 def _validator() -> Any:
     from udtools.validator import Validator
 
-    return Validator(output=None)
+    return Validator(output=None, datapath=language_data.loaded_folder())
+
+
+def load_language_data(folder: Path | None) -> None:
+    """Check against the lists in this folder from now on, or with None the validator's own."""
+    with _ONE_AT_A_TIME:
+        language_data.store(folder)
+        _validator.cache_clear()
 
 
 def is_listed(language: str) -> bool:
@@ -250,18 +258,20 @@ def _message(code: str, word: Word, head: Word | None = None, detail: str = "") 
     elif code in _RELATION_LISTS and is_only_sud(word.deprel):
         code = "only-sud"
     template = PROBLEMS.get(code) or PROBLEMS.get(next(filter(code.startswith, _FAMILIES), ""), "")
-    found = _FEATURE.match(detail)
-    feature = (
-        f"{found['name']}={found['value'] or word.features.get(found['name'])}" if found else ""
-    )
     return template.format(
         word=_named(word),
         upos=word.upos,
         deprel=word.deprel,
         head=_named(head),
         head_deprel=head and head.deprel,
-        feature=feature,
+        feature=feature_meant(detail, word),
     )
+
+
+def feature_meant(detail: str, word: Word) -> str:
+    """The `Name=Value` of a word that the validator's wording is about, if any."""
+    found = _FEATURE.match(detail)
+    return f"{found['name']}={found['value'] or word.features.get(found['name'])}" if found else ""
 
 
 def _explain(incident: Any, word_id: int | None, word: Word, head: Word | None = None) -> Problem:

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from workbench.gui.analysis.panel import AnalysisPanel
-from workbench.gui.analysis.release import ReleaseDialog
+from workbench.gui.analysis.release import CheckedDialog, ReleaseDialog
 from workbench.gui.analysis.review.annotators import AnnotatorsTab
 from workbench.gui.analysis.review.suspects import SuspectsTab
 from workbench.gui.analysis.scores.compare import CompareTab
@@ -201,7 +201,39 @@ def test_a_release_is_made_from_the_window(session, panel, pick, wait, tmp_path)
     pick(tmp_path)
     dialog.go.click()
     wait()
-    assert "passes" in (tmp_path / "UD_en-Posts/validation.txt").read_text(encoding="utf-8")
+    checked = panel.findChild(CheckedDialog)
+    assert "License" in checked.text.toPlainText() and not list(tmp_path.glob("UD_*"))
+    checked.go_back()
+    dialog = next(each for each in panel.findChildren(ReleaseDialog) if each.isVisible())
+    dialog.chosen["License"].setCurrentIndex(1)
+    typed = {"Summary": "Posts. " * 8, "Genre": "social", "Contributors": "A, B", "Contact": "a@b"}
+    for key, text in typed.items():
+        dialog.typed[key].setText(text)
+    dialog.go.click()
+    wait()
+    checked = next(each for each in panel.findChildren(CheckedDialog) if each.isVisible())
+    assert checked.go.text() == "Write the release"
+    checked.go.click()
+    wait()
+    assert "by-sa" in (tmp_path / "UD_English-Posts/LICENSE.txt").read_text(encoding="utf-8")
+
+
+def test_what_blocks_a_release_opens_in_the_editor(qtbot, session, panel, pick, wait, tmp_path):
+    entry = session.project.entry(session.project.ids()[3])
+    word = next(id for id, each in enumerate(entry.sentence.words, 1) if each.deprel == "nsubj")
+    entry.sentence = edits.relabel(entry.sentence, word, "nsubj:odd")
+    session.project.commit("Subtype", changed=[entry])
+    dialog = ReleaseDialog(panel, session)
+    dialog.language.setText("English")
+    dialog.name.setText("Posts")
+    pick(tmp_path)
+    dialog.go.click()
+    wait()
+    checked = panel.findChild(CheckedDialog)
+    assert "nsubj:odd" in checked.text.toPlainText()
+    with qtbot.waitSignal(session.edit_requested) as asked:
+        checked.edit_button.click()
+    assert asked.args[:3] == [[entry.id], 0, word]
 
 
 def test_the_older_model_is_before_whichever_is_in_use(trained_session, panel, model, wait):

@@ -47,7 +47,7 @@ def train(
 
         model = given.train(recipe, progress)
         scores = _dev_scores(model, given.dev) if dev else None
-    save_model(model, output)
+    save_model(model, output, [*given.trees, *given.raw, *given.borrowed])
     for note in model.notes:
         common.say(note)
     after = f", after {model.borrowed.trained_on:,} borrowed ones" if model.borrowed else ""

@@ -15,31 +15,79 @@ app = typer.Typer()
 @app.command()
 def release(
     path: ProjectPath,
-    folder: Annotated[Path, typer.Option("--output", "-o", help="A new folder.")],
+    folder: Annotated[Path, typer.Option("--output", "-o", help="The release's folder.")],
     name: Annotated[str, typer.Option(help="The treebank's name, such as Tweets.")],
     lang: Annotated[
         str | None,
         typer.Option(metavar="LANGUAGE", help="A name or code. By default, the project's."),
     ] = None,
+    licence: Annotated[
+        str, typer.Option("--licence", "--license", help="Such as 'CC BY-SA 4.0'.")
+    ] = "",
+    summary: Annotated[str, typer.Option(help="A sentence or two on the treebank.")] = "",
+    genre: Annotated[str, typer.Option(help="UD's genres, such as 'social news'.")] = "",
+    contributors: Annotated[str, typer.Option(help="Such as 'Khan, Sana; Ali, Omar'.")] = "",
+    contact: Annotated[str, typer.Option(help="An e-mail address.")] = "",
+    meta: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="Another line of the README's metadata."),
+    ] = None,
     anonymise: Anonymise = False,
+    resplit: Annotated[
+        bool, typer.Option("--resplit", help="Split by document into sets of UD's sizes.")
+    ] = False,
+    update: Annotated[bool, typer.Option("--update", help="Update an existing folder.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; fail if UD would not accept it.")
+    ] = False,
     draft: Annotated[bool, typer.Option("--draft", help="Write it even if not valid.")] = False,
 ) -> None:
-    """Write the gold trees as a validated UD release folder."""
+    """Write the gold trees as a UD release folder, checked as UD checks one."""
     from workbench.project.checking import project_rules
-    from workbench.project.exchange.release.folder import InvalidRelease, Release, write_release
+    from workbench.project.exchange.release import folder as releases
     from workbench.treebank.languages import language_code
 
+    values = {"License": licence, "Summary": summary, "Genre": genre}
+    values |= {"Contributors": contributors, "Contact": contact}
+    for each in meta or ():
+        key, _, value = each.partition("=")
+        values[key.strip()] = value
     with open_project(path, read_only=True) as project, show_progress(kernels=False) as progress:
-        wanted = Release(
-            language_code(lang or project_rules(project).language), name, anonymise, draft
+        language = language_code(lang or project_rules(project).language)
+        wanted = releases.Release(
+            language, name, anonymise, draft, values, resplit, update or check
         )
-        try:
-            notes = write_release(project, wanted, folder, progress)
-        except InvalidRelease as error:
-            raise WorkbenchError(
-                f"{error}\n--draft writes it anyway, and lists them all."
-            ) from None
-    say("\n".join(notes))
+        if check:
+            prepared = releases.prepare(project, wanted, folder, progress)
+            notes = [*prepared.report(None), *prepared.changes, *prepared.notes]
+        else:
+            try:
+                notes = releases.write_release(project, wanted, folder, progress)
+            except releases.InvalidRelease as error:
+                raise WorkbenchError(
+                    f"{error}\n--draft writes it anyway, and lists them all."
+                ) from None
+    say("\n".join(notes).replace(releases.RESPLITTING, "--resplit"))
+    if check and not prepared.passes:
+        raise typer.Exit(1)
+
+
+@app.command("ud-data")
+def ud_data(
+    folder: Annotated[
+        Path | None, typer.Argument(help="UD's tools repository, or its data folder.")
+    ] = None,
+    forget: Annotated[
+        bool, typer.Option("--forget", help="Go back to the validator's own lists.")
+    ] = False,
+) -> None:
+    """Load newer lists of each language's relations, features and auxiliaries."""
+    from workbench.treebank.language_data import origin
+    from workbench.treebank.validation import load_language_data
+
+    if folder or forget:
+        load_language_data(folder)
+    say(f"Trees are checked against {origin()}.")
 
 
 @app.command()

@@ -55,7 +55,7 @@ class ExportDialog(Dialog):
                 titles[name], self._filters[name] = title, wanted
         self.what = combo("Sentences", titles)
         self.format = combo("Format", {str(key): title for key, (title, _) in _FORMATS.items()})
-        self.anonymise = QCheckBox("Replace user names and URLs")
+        self.anonymise = QCheckBox("Replace user names, URLs and phone numbers")
         self.count = label(role="hint")
         fields = form()
         fields.addRow("Sentences", self.what)

@@ -15,7 +15,7 @@ from workbench.project.guard import check_output
 from workbench.project.project import Project
 from workbench.project.stored.silver import silver_trees
 from workbench.treebank import gold
-from workbench.treebank.anonymise import anonymise
+from workbench.treebank.anonymise import Anonymiser
 from workbench.treebank.io import conllu, conllx, plaintext
 from workbench.treebank.sentence import COLUMNS, Sentence
 from workbench.treebank.tree import tree_fault
@@ -33,7 +33,7 @@ class Format(StrEnum):
 @dataclass(frozen=True)
 class ExportOptions:
     format: Format = Format.CONLLU
-    #: Replace user names and URLs.
+    #: Replace user names, URLs and phone numbers.
     anonymise: bool = False
 
 
@@ -140,7 +140,7 @@ def export_set(
     if name == SILVER:
         check_output(path)
         trees = list(set_sentences(project, name))
-        _write(path, trees, None, style)
+        _write(project, path, trees, None, style)
         return Exported(path, len(trees), _not_gold(len(trees), style))
     split = Split(name)
     report = export_entries(project, set_filter(split), path, progress, style)
@@ -180,17 +180,26 @@ def export_entries(
     if style == PLAIN:
         write_whole(path, (text.encode() for text in file_text(watched(), columns)))
     else:
-        _write(path, (each.entry().sentence for each in watched()), columns, style)
+        _write(project, path, (each.entry().sentence for each in watched()), columns, style)
     report.notes = remarks(("Written with a cycle or several roots still to repair", broken))
     report.notes += _not_gold(marked, style)
     return report
 
 
+def anonymiser(project: Project) -> Anonymiser:
+    """It knows the whole corpus's user names, so every export gives a user the same number."""
+    return Anonymiser(entry.sentence for entry in project.entries())
+
+
 def _write(
-    path: Path, sentences: Iterable[Sentence], columns: tuple[str, ...] | None, style: ExportOptions
+    project: Project,
+    path: Path,
+    sentences: Iterable[Sentence],
+    columns: tuple[str, ...] | None,
+    style: ExportOptions,
 ) -> None:
     if style.anonymise:
-        sentences = map(anonymise, sentences)
+        sentences = map(anonymiser(project), sentences)
     if style.format == Format.CONLLU:
         conllu.write(path, sentences, columns)
     else:

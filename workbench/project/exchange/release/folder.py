@@ -1,29 +1,37 @@
-"""A treebank as a Universal Dependencies release folder: gold trees only, and validated."""
+"""A treebank as a Universal Dependencies release folder, checked as UD checks one."""
 
 import re
 import tempfile
+import unicodedata
 from bisect import bisect
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import date
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.files import cannot_be, write_whole
+from workbench.files import cannot_be
 from workbench.progress import Progress
-from workbench.project import datasets
-from workbench.project.entry import Filter, Split, Status
-from workbench.project.exchange.release import metadata
+from workbench.project.entry import Split
+from workbench.project.exchange.exporting import anonymiser
+from workbench.project.exchange.release import metadata, registering, repository, sizes, trees
+from workbench.project.exchange.release.metadata import LICENCE, Metadata
+from workbench.project.exchange.release.stats import stats_xml
 from workbench.project.project import Project
-from workbench.treebank import gold, statistics
-from workbench.treebank.anonymise import anonymise
+from workbench.treebank import language_data, statistics
 from workbench.treebank.io import conllu
-from workbench.treebank.repeats import unseen
-from workbench.treebank.sentence import COLUMNS, EMPTY, Sentence
-from workbench.treebank.validation import Rules, is_listed, validate_file
+from workbench.treebank.languages import languages
+from workbench.treebank.sentence import Sentence
+from workbench.treebank.validation import Problem, Rules, is_listed, validate_file
 from workbench.wording import counted, remarks
 
-_SPLITS = (Split.TRAIN, Split.DEV, Split.TEST)
+#: The preference in which a project keeps what the user last entered.
+REMEMBERED = "release"
+REPORT = f"{repository.UNRELEASED}/validation.txt"
+RESPLITTING = "Splitting by document"
 _SHOWN = 8
+#: Where UD's name for a language is not the start of ISO's.
+_UD_NAMES = {"el": "Greek", "sme": "North Sami", "ug": "Uyghur", "ky": "Kyrgyz", "kmr": "Kurmanji"}
 
 
 class InvalidRelease(WorkbenchError):
@@ -39,129 +47,257 @@ class Release:
     anonymise: bool = False
     #: Write it even if it is not valid, with the errors listed in it.
     draft: bool = False
+    #: Values that take the place of those in the folder's README, and of those remembered.
+    metadata: Metadata = field(default_factory=dict)
+    #: Split the trees anew if the project's sets do not have UD's sizes.
+    resplit: bool = False
+    #: Write into a folder that has files already.
+    update: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[a-z]{2,3}", self.language):
             raise WorkbenchError("Give the language's code, two or three letters such as ur.")
         if not re.fullmatch("[A-Za-z]{1,40}", self.name):
             raise WorkbenchError("UD allows only the letters A to Z in a treebank's name.")
+        known = (metadata.SUMMARY, *metadata.FIELDS)
+        for key in self.metadata.keys() - known:
+            raise WorkbenchError(f"UD's README has no “{key}”. It has: {', '.join(known)}.")
 
     @property
     def prefix(self) -> str:
         return f"{self.language}_{self.name.lower()}"
 
+    @property
+    def folder_name(self) -> str:
+        title = _UD_NAMES.get(self.language) or languages().get(self.language, self.language)
+        plain = unicodedata.normalize("NFKD", title.partition(" (")[0].replace("-", " "))
+        language = re.sub("[^A-Za-z ]", "", plain).replace(" ", "_")
+        return f"UD_{language}-{self.name[0].upper()}{self.name[1:]}"
+
+    def file(self, split: Split) -> str:
+        return f"{self.prefix}-ud-{split}.conllu"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A problem that UD's validator has with the project's sentence `id`."""
+
+    id: int
+    tree: Sentence
+    problem: Problem
+
+    def __str__(self) -> str:
+        word = f", word {self.problem.word_id}" if self.problem.word_id else ""
+        return f"{self.tree.comment('sent_id')}{word}: {self.problem.message}"
+
+
+@dataclass
+class Prepared:
+    """A release that has been checked, and is yet to be written."""
+
+    release: Release
+    folder: Path
+    #: By path in the folder. None is a file that must go.
+    files: dict[str, bytes | None] = field(default_factory=dict)
+    #: The sentences and the words of each set.
+    sizes: dict[Split, tuple[int, int]] = field(default_factory=dict)
+    errors: list[Finding] = field(default_factory=list)
+    #: What UD would refuse apart from the trees: sizes, metadata and files.
+    gaps: list[str] = field(default_factory=list)
+    registrations: list[str] = field(default_factory=list)
+    #: Of a split that would meet UD's rules where the project's does not, the words in each set.
+    offer: str = ""
+    #: What an update does to the trees that the folder has.
+    changes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def passes(self) -> bool:
+        return not (self.errors or self.gaps)
+
+    @property
+    def verdict(self) -> str:
+        listed = is_listed(self.release.language)
+        level = "5" if listed else "3, the highest for a language UD does not list"
+        if self.errors:
+            return f"It fails UD's validator at level {level}. Errors: {len(self.errors):,}."
+        rest = "but UD would not release it yet" if self.gaps else "and UD's release checks"
+        return f"It passes UD's validator at level {level}, {rest}."
+
+    def report(self, most: int | None = _SHOWN) -> list[str]:
+        """The verdict and its reasons, with the first of the errors."""
+        return [self.verdict, *map(str, self.errors[:most]), *self.registrations, *self.gaps]
+
+
+def remember(project: Project, release: Release, folder: Path) -> None:
+    project.put(REMEMBERED, asdict(release) | {"folder": str(folder)})
+
 
 def write_release(
     project: Project, release: Release, folder: Path, progress: Progress
 ) -> list[str]:
-    """Write a new folder, whole or not at all, and return what the user should know."""
+    """Check and write it, and return what the user should know."""
+    prepared = prepare(project, release, folder, progress)
+    if prepared.errors and not release.draft:
+        raise InvalidRelease("The release was not written. " + "\n".join(prepared.report()))
+    return [*write(prepared), *prepared.report(0), *prepared.changes, *prepared.notes]
+
+
+def write(prepared: Prepared) -> list[str]:
+    folder, kept = prepared.folder, None
     with cannot_be("written", folder):
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise WorkbenchError(f"{folder}: this exists already. A release needs a new folder.")
-        sets, notes = _gold_sets(project, release)
-        # Beside the target, so that one rename completes it.
-        with tempfile.TemporaryDirectory(
-            prefix=".release-", dir=folder.absolute().parent
-        ) as around:
-            draft = Path(around, "release")
-            draft.mkdir()
-            verdict = _fill(draft, release, sets, progress)
-            if folder.exists():
-                folder.rmdir()
-            draft.rename(folder)
-    return [f"Wrote {counted(sum(map(len, sets.values())))} to {folder}.", verdict, *notes]
+        if _is_update(prepared.release, folder):
+            kept = repository.update(folder, prepared.files)
+        else:
+            repository.create(folder, prepared.files)
+    count = sum(sentences for sentences, _ in prepared.sizes.values())
+    wrote = f"Wrote {counted(count)} to {folder}."
+    return [wrote, f"The files that were replaced are kept in {kept}."] if kept else [wrote]
 
 
-def _gold_sets(project: Project, release: Release) -> tuple[dict[str, list[Sentence]], list[str]]:
-    """The accepted trees of each split that has any, made fit for a release."""
-    barred = datasets.repeat_ids(project)
-    accepted = {split: datasets.gold_entries(project, split) for split in _SPLITS}
-    sets = {
-        str(split): [entry.sentence for entry in entries if entry.id not in barred]
-        for split, entries in accepted.items()
+def _is_update(release: Release, folder: Path) -> bool:
+    names = repository.names_in(folder)
+    if names and not release.update:
+        raise WorkbenchError(f"{folder}: this exists already. Name a new folder, or --update it.")
+    data = {name for name in names if re.fullmatch(r".+-ud-(train|dev|test).*\.conllu", name)}
+    if other := sorted(data - set(map(release.file, sizes.SETS))):
+        raise WorkbenchError(
+            f"{folder}: {other[0]} is no file of the treebank {release.prefix}. "
+            "Check the language and the name, or choose another folder."
+        )
+    return bool(names)
+
+
+def prepare(project: Project, release: Release, folder: Path, progress: Progress) -> Prepared:
+    """Make and check the files, changing nothing."""
+    prepared = Prepared(release, folder)
+    is_update = _is_update(release, folder)
+    released = {
+        name: split
+        for split in sizes.SETS
+        if (path := folder / release.file(split)).is_file()
+        for tree in conllu.stream(path)
+        if (name := tree.comment("sent_id"))
     }
-    if release.anonymise:
-        sets = {name: list(map(anonymise, each)) for name, each in sets.items()}
-        # Posts of nothing but names and links were told apart by what has now been replaced.
-        sets[Split.TRAIN] = unseen(sets[Split.TRAIN], sets[Split.DEV] + sets[Split.TEST])
-    repeated = len(accepted[Split.TRAIN]) - len(sets[Split.TRAIN])
-    sets = {name: each for name, each in sets.items() if each}
-    trees = [tree for each in sets.values() for tree in each]
-    if not trees:
-        raise WorkbenchError("There are no accepted trees to release yet.")
-    private = 0 if release.anonymise else sum(anonymise(tree) != tree for tree in trees)
-    for tree in trees:
-        gold.unmark(tree)
-        tree.columns = COLUMNS
-        tree.set_comment(conllu.DECLARATION, None)
-        if tree.comment("text") is None:
-            tree.set_comment("text", tree.spelled)
-    unfinished = Filter(_SPLITS, set(Status) - {Status.ACCEPTED})
-    return sets, remarks(
-        ("Not accepted, so left out", len(project.ids(unfinished))),
-        ("Repeating dev or test, so left out of train", repeated),
-        ("Given a new sent_id, having none of their own", _name_sentences(sets, release.prefix)),
-        ("Enhanced dependencies dropped, since other trees lack them", _drop_enhanced(trees)),
-        ("With user names or URLs, which were not replaced", private),
+    sets = _sets(project, prepared, released)
+    if is_update:
+        prepared.changes = _changes(sets, released)
+        prepared.notes.append("Add to the README's changelog, and commit on the dev branch.")
+    _add_trees(prepared, sets, progress)
+    warnings = _validate(prepared, sets, progress)
+    _add_description(prepared, sets, project.get(REMEMBERED, {}).get("metadata", {}))
+    lines = [*prepared.report(None), *(f"Warning: {each}" for each in warnings)]
+    lines.append(f"Checked against {language_data.origin()}.\n")
+    prepared.files[REPORT] = "\n".join(lines).encode()
+    return prepared
+
+
+def _sets(project: Project, prepared: Prepared, released: dict[str, Split]) -> trees.Sets:
+    release = prepared.release
+    hide = anonymiser(project) if release.anonymise else None
+    sets, prepared.notes = trees.gold_sets(project, hide)
+    prepared.notes += trees.make_fit(sets, release.prefix)
+    words = trees.word_counts(sets)
+    prepared.gaps += sizes.too_small(sum(map(len, sets.values())), sum(words.values()))
+    faults = list(sizes.faults(words))
+    # A split that was released holds even once the project's own has grown to UD's sizes.
+    if (faults or (release.resplit and released)) and (
+        better := trees.resplit(project, sets, released)
+    ):
+        if release.resplit:
+            sets, faults = better[0], []
+            prepared.notes += better[1]
+        else:
+            counts = trees.word_counts(better[0]).items()
+            prepared.offer = ", ".join(f"{count:,} words in {split}" for split, count in counts)
+            faults.append(f"{RESPLITTING} would give {prepared.offer}.")
+    prepared.gaps += faults
+    trees.keep_documents(project, sets, hide)
+    words = trees.word_counts(sets)
+    prepared.sizes = {split: (len(entries), words[split]) for split, entries in sets.items()}
+    return sets
+
+
+def _changes(sets: trees.Sets, released: dict[str, Split]) -> list[str]:
+    now = {e.sentence.comment("sent_id"): split for split, each in sets.items() for e in each}
+    moved = sum(now.get(name, split) != split for name, split in released.items())
+    return remarks(
+        ("In the folder but not in this release, so removed", len(released.keys() - now)),
+        ("In another set than before, which UD asks you to avoid", moved),
     )
 
 
-def _name_sentences(sets: Mapping[str, list[Sentence]], prefix: str) -> int:
-    """UD wants an id on each sentence, unique across the splits."""
-    taken = {tree.comment("sent_id") for trees in sets.values() for tree in trees}
-    used, renamed = set(), 0
-    for split, trees in sets.items():
-        for number, tree in enumerate(trees, 1):
-            name = tree.comment("sent_id")
-            if not name or name in used or re.search(r"\s|/.*/", name):
-                name = f"{prefix}-{split}-{number}"
-                while name in taken:
-                    name += "b"
-                tree.set_comment("sent_id", name)
-                renamed += 1
-            used.add(name)
-    return renamed
+def _add_trees(prepared: Prepared, sets: trees.Sets, progress: Progress) -> None:
+    prepared.files |= dict.fromkeys(map(prepared.release.file, sizes.SETS))
+    counts = {}
+    for split, entries in sets.items():
+        progress.check()
+        sentences = [entry.sentence for entry in entries]
+        prepared.files[prepared.release.file(split)] = "".join(map(conllu.dump, sentences)).encode()
+        counts[str(split)] = statistics.count(sentences)
+    # UD's own is fuller, and has comments. UD renews it at each release.
+    stats = prepared.folder / "stats.xml"
+    with cannot_be("read", stats):
+        if not (stats.is_file() and b"<!--" in stats.read_bytes()):
+            prepared.files[stats.name] = stats_xml(counts).encode()
 
 
-def _drop_enhanced(trees: list[Sentence]) -> int:
-    """UD wants an enhanced graph on every sentence or on none."""
-    enhanced = [tree for tree in trees if any(word.deps != EMPTY for word in tree.words)]
-    if len(enhanced) == len(trees):
-        return 0
-    for tree in enhanced:
-        tree.drop_enhanced()
-    return len(enhanced)
+def _validate(prepared: Prepared, sets: trees.Sets, progress: Progress) -> list[Finding]:
+    """Note the errors; return the warnings."""
+    found = list(_findings(prepared, sets, progress))
+    prepared.errors = [each for each in found if each.problem.is_error]
+    wanted = (
+        registering.unregistered(each.problem, each.tree.words[each.problem.word_id - 1])
+        for each in prepared.errors
+        if each.problem.word_id
+    )
+    language = prepared.release.language
+    prepared.registrations = registering.advice(filter(None, wanted), language)
+    if not is_listed(language):
+        prepared.gaps.append(
+            "UD does not list this language. Ask its release team to add it, and write its "
+            "page of documentation: see universaldependencies.org/contributing/."
+        )
+    return [each for each in found if not each.problem.is_error]
 
 
-def _fill(
-    folder: Path, release: Release, sets: Mapping[str, list[Sentence]], progress: Progress
-) -> str:
-    """Write the files; return the validator's verdict."""
-    errors: list[str] = []
-    warnings: list[str] = []
-    for place, (split, trees) in enumerate(sets.items()):
-        path = folder / f"{release.prefix}-ud-{split}.conllu"
-        conllu.write(path, trees)
+def _findings(prepared: Prepared, sets: trees.Sets, progress: Progress) -> Iterator[Finding]:
+    rules = Rules(prepared.release.language)
+    for place, (split, entries) in enumerate(sets.items()):
         part = progress.part(place / len(sets), (place + 1) / len(sets))
-        names = [(tree.line, tree.comment("sent_id")) for tree in conllu.stream(path)]
-        for problem in validate_file(path, Rules(release.language), "utf-8", part):
-            name = names[max(bisect(names, problem.line, key=lambda each: each[0]) - 1, 0)][1]
-            line = f"{path.name}, line {problem.line} ({name}): {problem.message}"
-            (errors if problem.is_error else warnings).append(line)
-    level = "5" if is_listed(release.language) else "3, the highest for a language UD does not list"
-    verdict = f"It passes UD's validator at level {level}."
-    if errors:
-        verdict = f"It fails UD's validator at level {level}. Errors: {len(errors):,}."
-        if not release.draft:
-            raise InvalidRelease(
-                "\n".join([f"The release was not written. {verdict}", *errors[:_SHOWN]])
-            )
-    counts = {split: statistics.count(trees) for split, trees in sets.items()}
-    texts = {
-        "README.md": metadata.readme(release.name, counts),
-        "stats.xml": metadata.stats_xml(counts),
-        "validation.txt": "\n".join([verdict, *errors, *(f"Warning: {w}" for w in warnings), ""]),
-    }
-    for file, text in texts.items():
-        write_whole(folder / file, [text.encode()])
-    return verdict
+        name = prepared.release.file(split)
+        with cannot_be("written", Path(name)), tempfile.TemporaryDirectory() as around:
+            path = Path(around, name)
+            path.write_bytes(prepared.files[name] or b"")
+            starts = [tree.line for tree in conllu.stream(path)]
+            problems = validate_file(path, rules, "utf-8", part)
+        for problem in problems:
+            entry = entries[max(bisect(starts, problem.line) - 1, 0)]
+            yield Finding(entry.id, entry.sentence, problem)
+
+
+def _add_description(prepared: Prepared, sets: trees.Sets, remembered: Metadata) -> None:
+    release, folder, today = prepared.release, prepared.folder, date.today()
+    names, old = repository.names_in(folder), repository.readme_text(folder)
+    stated = metadata.read(old)
+    told = metadata.tidied(remembered) | stated | metadata.tidied(release.metadata)
+    values = metadata.defaults(trees.trees_of(sets), today) | told
+    if assumed := [f"{key}: {values[key]}" for key in metadata.LAYERS if key not in told]:
+        prepared.notes.append(f"Assumed, and wrong if they were converted: {'; '.join(assumed)}.")
+    readme = repository.readme_path(folder)
+    if (text := metadata.readme(old, release.name, values, today)) != old:
+        if old and b"\r\n" in readme.read_bytes():
+            text = text.replace("\n", "\r\n")
+        prepared.files[readme.name] = text.encode()
+    if "CONTRIBUTING.md" not in names:
+        prepared.files["CONTRIBUTING.md"] = metadata.CONTRIBUTING.encode()
+    prepared.gaps += metadata.faults(values)
+    licence = values.get(LICENCE)
+    if licence and (repository.LICENCE_FILE not in names or licence != stated.get(LICENCE)):
+        if licence in metadata.LICENCES:
+            prepared.files[repository.LICENCE_FILE] = metadata.licence_notice(licence).encode()
+        else:
+            prepared.gaps.append(f"Put the terms of {licence} in {repository.LICENCE_FILE}.")
+    prepared.gaps += repository.faults(folder, set(map(release.file, sizes.SETS)))
+    if not re.fullmatch(rf"UD_[A-Za-z_]+-(?i:{release.name})", folder.resolve().name):
+        prepared.notes.append(f"At UD, the folder will be called {release.folder_name}.")

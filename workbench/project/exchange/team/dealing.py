@@ -109,6 +109,12 @@ def deal(
     check_output(_free_path(project, folder, names[0], suffix))
     entries = list(project.entries(Filter(ids=set().union(*shares.values()))))
     model, said = model_for(entries) if model_for and not plan.plain else (None, "")
+    if model:
+        from workbench.models.storage import model_from_bytes, public_bytes
+
+        # Its words would name the users of every post that it learnt, dealt or not.
+        corpus = [entry.sentence for entry in project.entries()]
+        model = model_from_bytes(public_bytes(model, corpus), "The model")
     paths: list[Path] = []
     try:
         for name, ids in shares.items():

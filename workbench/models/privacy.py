@@ -1,0 +1,96 @@
+"""Takes user names, addresses and phone numbers out of a model that leaves as a file.
+
+Weights are filed under digests, so only the lists of words need changing. A private word gets a
+stand-in of its own class, from which the lemmatiser draws the same conventions.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from workbench.models.arrays import State
+from workbench.models.learnt import veiled
+from workbench.models.spelling import LINK, normalise
+from workbench.models.tagger.classes import token_class
+from workbench.treebank.anonymise import Anonymiser, user_names
+from workbench.treebank.repeats import plain_words
+from workbench.treebank.sentence import EMPTY, Sentence
+
+#: The keys under which any part of a model keeps words: in a list, or in rows.
+_WORDS = ("vocabulary", "words", "key_words", "rewrites")
+#: Rows with a form and, at these places, its lemma.
+_LEMMAS = {"examples": (0, 3), "lemmas": (1, 2)}
+#: Format 1's rules for a word's start and, backwards, for its end.
+_RULES = {"starts": 1, "endings": -1}
+_LONGEST_AFFIX = 3
+
+
+def without_private_words(contents: State, corpus: Sequence[Sentence]) -> State:
+    """`corpus` shows what a word alone does not: that "sana" was cut from "@sana", say."""
+    scrubber = _Scrubber(contents["vocabulary"], corpus)
+    return {key: scrubber.scrub(key, value) for key, value in contents.items()}
+
+
+class _Scrubber:
+    def __init__(self, vocabulary: Iterable[str], corpus: Sequence[Sentence]) -> None:
+        self._anonymiser = hider = Anonymiser(corpus)
+        hider.meet(user_names(" ".join(vocabulary)))
+        hider.meet([normalise(name) for name in hider.names if not name.isdigit()])
+        replaced: set[str] = set()
+        kept: set[str] = set()
+        for sentence in corpus:
+            for form, hidden in zip(sentence.forms, hider(sentence).forms, strict=True):
+                (kept if form == hidden else replaced).add(form)
+        self._pieces = (replaced | set(map(normalise, replaced))) - kept - set(map(normalise, kept))
+        self._numbers: dict[str, int] = {}
+        self._private = "\n".join(form.lower() for form in vocabulary if self._word(form) != form)
+
+    def scrub(self, key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: self.scrub(name, each) for name, each in value.items()}
+        if isinstance(value, str):
+            if key == "notes":
+                return self._anonymiser.hide_in_id(self._anonymiser.hide(value))
+            return self._word(value) if key in _WORDS else value
+        if not isinstance(value, list | tuple):
+            return value
+        if key == "unrecorded":
+            private = {form for form in value if self._word(form) != form}
+            parts = {word.encode() for form in private for word in (form, *plain_words(form))}
+            return sorted(set(value) - private | set(map(veiled, parts)))
+        if key in _LEMMAS:
+            return [self._example(list(row), *_LEMMAS[key]) for row in value]
+        if key in _RULES and all(isinstance(row, list | tuple) for row in value):
+            return [row for row in value if not self._spells_private(row[1:], _RULES[key])]
+        scrubbed = [self.scrub(key, each) for each in value]
+        # The place of a stand-in in a sorted list would tell how its word began.
+        return sorted(scrubbed) if key == "vocabulary" else scrubbed
+
+    def _word(self, word: str) -> str:
+        if word in (LINK, "@user", "@USER"):
+            return word
+        kind, hidden = token_class(word), self._anonymiser.hide(word)
+        if hidden == word and word not in self._pieces and kind not in ("link", "mention"):
+            return word
+        if not any(map(str.isalpha, word)) and kind != "mention":
+            return re.sub(r"\d", "0", word)
+        number = self._numbers.setdefault(word, len(self._numbers) + 1)
+        stem = "user" if word == word.lower() else "User"
+        start = {"link": "http:", "mention": "@", "hashtag": "#"}.get(kind, "")
+        return f"{start}{stem}{number}"
+
+    def _example(self, row: list[Any], form_at: int, lemma_at: int) -> list[Any]:
+        form, lemma = row[form_at], row[lemma_at]
+        row[form_at] = new = self._word(form)
+        if new == form or lemma in (EMPTY, "URL", "EMAIL", "USER", "@USER", "@user", form[:1]):
+            row[lemma_at] = self._word(lemma)
+        else:
+            bare = new.lstrip("#@") if lemma[:1] != form[:1] else new
+            row[lemma_at] = bare.lower() if lemma == lemma.lower() else bare
+        return row
+
+    def _spells_private(self, parts: Iterable[str], direction: int) -> bool:
+        return any(
+            len(part) > _LONGEST_AFFIX and part[::direction].lower() in self._private
+            for part in parts
+        )

@@ -1,0 +1,87 @@
+"""A release's folder as it is now, and replacing files in it."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from datetime import datetime
+from pathlib import Path
+
+from workbench.files import atomic_write, cannot_be, read_lines
+from workbench.project.exchange.release import metadata
+from workbench.project.home import folder_for, make_folder
+
+LICENCE_FILE, UNRELEASED = "LICENSE.txt", "not-to-release"
+READMES = ("README.md", "README.txt")
+_ALLOWED = {*READMES, LICENCE_FILE, UNRELEASED, "CONTRIBUTING.md", "stats.xml"}
+_ALLOWED |= {".git", ".gitignore", ".gitattributes", ".travis.yml"}
+
+
+def names_in(folder: Path) -> set[str]:
+    with cannot_be("read", folder):
+        return {each.name for each in folder.iterdir()} if folder.exists() else set()
+
+
+def readme_path(folder: Path) -> Path:
+    paths = [folder / name for name in READMES]
+    return next(filter(Path.is_file, paths), paths[0])
+
+
+def readme_text(folder: Path) -> str:
+    path = readme_path(folder)
+    return "".join(f"{line}\n" for line in read_lines(path)) if path.is_file() else ""
+
+
+def stated(folder: Path) -> dict[str, str]:
+    return metadata.read(readme_text(folder))
+
+
+def faults(folder: Path, data_files: set[str]) -> list[str]:
+    """What UD would refuse of the files that a release leaves as they are."""
+    names, found = names_in(folder), []
+    if extra := sorted(names - _ALLOWED - data_files):
+        found.append(f"UD allows no other files. Move these to {UNRELEASED}/: {', '.join(extra)}.")
+    if names.issuperset(READMES):
+        found.append("UD allows README.md or README.txt, but not both.")
+    return found
+
+
+def create(folder: Path, files: Mapping[str, bytes | None]) -> None:
+    """Whole or not at all."""
+    # Beside the target, so that one rename completes it.
+    with tempfile.TemporaryDirectory(prefix=".release-", dir=folder.absolute().parent) as around:
+        new = Path(around, "release")
+        _replace(new, {name: data for name, data in files.items() if data is not None})
+        if folder.exists():
+            folder.rmdir()
+        new.rename(folder)
+
+
+def update(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
+    """Write the files that differ, and remove those that are None.
+
+    Returns where their earlier versions are kept, if there were any.
+    """
+    old = {name: (folder / name).read_bytes() for name in files if (folder / name).is_file()}
+    changed = {name: data for name, data in files.items() if data != old.get(name)}
+    kept = None
+    if replaced := [name for name in changed if name in old]:
+        kept = folder_for("releases", folder) / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}"
+        make_folder(kept)
+        for name in replaced:
+            shutil.copyfile(folder / name, kept / Path(name).name)
+    _replace(folder, {name: data for name, data in changed.items() if data is not None})
+    for name, data in changed.items():
+        if data is None:
+            (folder / name).unlink()
+    return kept
+
+
+def _replace(folder: Path, files: Mapping[str, bytes]) -> None:
+    """None takes its place until all are written, so a full disk changes nothing."""
+    with ExitStack() as stack:
+        for name, data in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            file = stack.enter_context(atomic_write(folder / name))
+            file.write(data)
+            file.flush()
