@@ -1,6 +1,8 @@
 """Running the transformer: words to pieces, pieces to windows, and back to words."""
 
+import copy
 import functools
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,6 +21,10 @@ _PIECES_PER_WORD = 8
 _LETTERS_PER_WORD = 100
 _PIECES_PER_BATCH = 640
 _SAFELY = {"local_files_only": True, "trust_remote_code": False}
+
+# On a CPU, a matrix product is compiled and kept for each size. By default that grows to gigabytes.
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
 
 
 @functools.cache
@@ -44,13 +50,18 @@ def _tokenizer(folder: Path, changed: int) -> Any:
     )
 
 
-def _lower(model: Any) -> None:
-    """Go to `precision`, but for the table of pieces: most of that is never read from the disk."""
+@functools.lru_cache(2)
+def _model(folder: Path, changed: int, depth: int) -> Any:
+    """In `precision`, but for the table of pieces: most of that is never read from the disk."""
+    model = transformers.AutoModel.from_pretrained(
+        folder, num_hidden_layers=depth, use_safetensors=True, dtype=torch.float32, **_SAFELY
+    )
     table = model.get_input_embeddings()
     table.register_forward_hook(lambda _layer, _ids, vectors: vectors.to(precision()))
     for weights in model.parameters():
         if weights is not table.weight:
             weights.data = weights.data.to(precision())
+    return model.requires_grad_(False).to(device())
 
 
 class Transformer:
@@ -61,11 +72,9 @@ class Transformer:
         try:
             changed = max(file.stat().st_mtime_ns for file in folder.iterdir())
             self.tokenizer = _tokenizer(folder, changed)
-            self.model = transformers.AutoModel.from_pretrained(
-                folder, num_hidden_layers=max(layers), use_safetensors=True, dtype=torch.float32,
-                **_SAFELY,
-            ).requires_grad_(False).to(device())  # fmt: skip
-            _lower(self.model)
+            model = _model(folder, changed, max(layers))
+            # Layers of its own, which tuning may wrap, around weights that all share.
+            self.model = copy.deepcopy(model, {id(each): each for each in model.parameters()})
             self.opening, self.closing = self.tokenizer("").input_ids
             self.window = min(_WINDOW, self.model.config.max_position_embeddings - 4)
         except Exception as error:  # Each file format has its own errors.
