@@ -12,10 +12,11 @@ from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.committee import Committee, Weights
 from workbench.models.parsers.settings import CommitteeSettings
 
+#: Printed by `python -m scripts.fit_tuned_votes`.
 _WEIGHTS = Weights(
-    [0.75, 0.08, 0.17],
-    [0.75, 0.1, 0.15],
-    [0.74, 1.14, -0.21, 0.19, 0.22, 0.08, -3.09, -0.02, 0.14, 0.65, 1.14, -2.06, -1.26, -1.4],
+    [0.59, 0.15, 0.26],
+    [0.67, 0.23, 0.1],
+    [2.09, 1.71, -0.45, 0.03, 0.17, 0.02, -2.32, 0.53, -0.07, 0.47, 1.23, -1.6, -0.28, -1.05],
 )
 
 

@@ -46,19 +46,19 @@ class Reading(NamedTuple):
 
 
 class Votes(NamedTuple):
-    """How much a tuned encoder counts beside the other voters. Chosen on dev trees."""
+    """How much a tuned encoder counts beside the others, from `scripts.fit_tuned_votes`."""
 
     #: Its shares of the log probabilities of tags and of analyses; its power on a lemma's.
     tags: float = 0.6
     analyses: float = 0.5
     lemmas: float = 0.4
     #: What its log odds of a cut are multiplied by, and what the letters' own are.
-    cuts: float = 1.0
+    cuts: float = 2.0
     letters: float = 0.5
     #: Its share of the networks' vote on arcs.
     arcs: float = 0.7
     #: It knows its training trees by heart, and so is too sure of its arcs on others.
-    temperature: float = 2.0
+    temperature: float = 3.0
 
 
 @dataclass(frozen=True, eq=False)
