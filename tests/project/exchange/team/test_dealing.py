@@ -1,5 +1,7 @@
 from dataclasses import replace
 from functools import partial
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -173,3 +175,20 @@ def test_a_sentence_that_a_colleague_respelt_and_cut_up_comes_back_whole(project
     settling.accept_theirs(project, "Sana", comparing.review(project, "Sana").undisputed)
     assert [each.forms for each in datasets.gold_trees(project, Split.TRAIN)] == forms
     assert comparing.review(project, "Sana").differences == []
+
+
+def test_a_batch_names_no_user_of_a_post_that_was_not_dealt(project, trees, tmp_path):
+    posts = [edits.set_field(tree, 1, "FORM", "@zqx_sana") for tree in trees[12:18]]
+    project.extend("Import", [Entry(0, post, Split.TRAIN, Status.ACCEPTED) for post in posts])
+    project.models.add(train(Recipe("arc-eager"), posts), "Mine", {})
+    model_for = partial(model_to_send, project, SILENT)
+    (path,), _ = dealing.deal(project, Deal(["Bilal"]), tmp_path, model_for)
+
+    def readable(source):
+        data = b"".join(part for (part,) in source.query("SELECT data FROM model_parts"))
+        with ZipFile(BytesIO(data)) as archive:
+            return archive.read("model.json")
+
+    with Project.open(path) as batch:
+        assert b"zqx_sana" in readable(project)
+        assert b"zqx_sana" not in readable(batch) + path.read_bytes()
