@@ -19,13 +19,13 @@ from workbench.learning.evaluation import (
 from workbench.learning.splitting import present_tokenizer
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import Progress
-from workbench.project import datasets, lineage
-from workbench.project.entry import Filter, Split
+from workbench.project import datasets, lineage, metadata
+from workbench.project.entry import Split
 from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
 from workbench.project.stored import silver as stored
 from workbench.scoring.attachment import percent, score
-from workbench.treebank import gold
+from workbench.treebank import documents, gold
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
@@ -181,16 +181,15 @@ def trade_off(made: SilverOrigin, every: Sequence[float]) -> list[Curve]:
 
 
 def _pool(project: Project, ids: list[int], tokenizer: Tokenizer) -> Iterator[Sentence]:
-    sentences = (entry.sentence for entry in project.entries(Filter(ids=ids)))
+    sentences = (entry.sentence for entry in metadata.in_documents(project, ids))
     while chunk := list(islice(sentences, stored.TREES_PER_BLOCK)):
         yield from map(_bare, tokenizer.split_again(chunk))
 
 
 def _posts(project: Project, posts: InputFile, tokenizer: Tokenizer) -> Iterator[Sentence]:
     held_out = datasets.held_out(project)
-    return (
-        _bare(sentence) for sentence in posts.sentences(None, tokenizer) if not held_out(sentence)
-    )
+    read = posts.sentences(None, tokenizer)
+    return map(_bare, documents.selected((sentence, not held_out(sentence)) for sentence in read))
 
 
 def _bare(sentence: Sentence) -> Sentence:

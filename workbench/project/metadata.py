@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from workbench.progress import SILENT, Progress
 from workbench.project.db import outline, rows
-from workbench.project.entry import Entry
+from workbench.project.entry import Entry, Filter
 from workbench.project.project import Project
 from workbench.treebank.documents import Seam
 
@@ -76,6 +76,15 @@ def seams(project: Project, ids: Sequence[int]) -> dict[int, Seam]:
     """What a file of just these sentences needs, for each to stay in its document and paragraph."""
     with project.database.reader() as db:
         return outline.seams(db, ids)
+
+
+def in_documents(project: Project, ids: Sequence[int], closing: bool = True) -> Iterator[Entry]:
+    """These entries, to be written as one file. Without `closing`, only comments are changed."""
+    found = seams(project, ids)
+    for entry in project.entries(Filter(ids=ids)):
+        if seam := found.get(entry.id):
+            seam._replace(closes=seam.closes and closing).mend(entry.sentence)
+        yield entry
 
 
 def keep_documents(project: Project, entries: Sequence[Entry]) -> None:

@@ -46,6 +46,11 @@ class Opening(NamedTuple):
             return self
         return Opening(missed.newdoc, self.newpar or missed.newpar, self.inner)
 
+    def left_out(self, missed: "Opening") -> "Opening":
+        """What is owed to the next sentence, if this one is left out too."""
+        owed = self.after(missed)
+        return Opening(owed.newdoc, NEWPAR) if self.inner else owed
+
 
 def set_opening(sentence: Sentence, opening: Opening) -> None:
     """Give it, in place, these lines for those that it has."""
@@ -98,9 +103,7 @@ def seams(files: Iterable[Iterable[tuple[int, Opening]]], kept: Container[int]) 
         for id, own in file:
             in_file = own.after(in_file)
             if id not in kept:
-                missed, apart = own.after(missed), True
-                if own.inner:
-                    missed = Opening(missed.newdoc, NEWPAR)
+                missed, apart = own.left_out(missed), True
                 continue
             if apart:
                 opening = own.after(missed)
@@ -110,6 +113,26 @@ def seams(files: Iterable[Iterable[tuple[int, Opening]]], kept: Container[int]) 
                     found[previous] = found.get(previous, Seam())._replace(closes=True)
             previous, missed, apart, in_force = id, Opening(), False, in_file
     return found
+
+
+def selected(sentences: Iterable[tuple[Sentence, bool]]) -> Iterator[Sentence]:
+    """Those of one file's sentences that come with True, their seams mended in place."""
+    previous, missed = None, None
+    for sentence, kept in sentences:
+        inner = any(INNER_PARAGRAPH in token.misc for token in sentence.tokens)
+        own = Opening.among(sentence.comments, inner)
+        if not kept:
+            missed = own.left_out(missed or Opening())
+            continue
+        if missed is not None:
+            set_opening(sentence, opening := own.after(missed))
+            if previous:
+                Seam(closes=bool(opening.newdoc or opening.newpar)).mend(previous)
+        if previous:
+            yield previous
+        previous, missed = sentence, None
+    if previous:
+        yield previous
 
 
 class Member(NamedTuple):

@@ -12,6 +12,7 @@ from workbench.project import datasets, metadata
 from workbench.project.entry import OWN_SETS, Filter, Split, Status
 from workbench.project.exchange.exporting import export_entries, export_set
 from workbench.project.exchange.importing import InputFile, Shares, import_file
+from workbench.treebank import documents
 from workbench.treebank.io import conllu
 from workbench.treebank.io.posts import Layout
 
@@ -23,10 +24,10 @@ def tree(name, *comments, glued=False):
     )
 
 
-def random_file(draw, prefix, documents):
+def random_file(draw, prefix, size):
     """Its text, and the document and paragraph of each form."""
     text, places = "", {}
-    for d in range(documents):
+    for d in range(size):
         for p in range(draw.randint(1, 3)):
             count = draw.randint(1, 3)
             for s in range(count):
@@ -94,6 +95,9 @@ def test_random_edits_keep_every_word_in_its_document_and_paragraph(project, bri
         for wanted in (Filter(), Filter(ids=draw.sample(ids, len(ids) // 2))):
             export_entries(project, wanted, out)
             check(out, places)
+        whole = [entry.sentence for entry in project.entries()]
+        conllu.write(out, documents.selected((each, draw.random() < 0.5) for each in whole))
+        check(out, places)
         export_set(project, draw.choice(OWN_SETS), out)
         check(out, places)
         credits = metadata.credits(project, ids)

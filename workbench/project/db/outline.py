@@ -19,11 +19,15 @@ _OUTLINE = """SELECT json_group_array(json_array(source, id, opens)) FROM (
 _AROUND = """WITH gone AS (SELECT min(anchor) AS first, max(anchor) AS last FROM sentences
         WHERE id IN (SELECT value FROM json_each(?)))
     SELECT coalesce(
-        (SELECT anchor FROM corpus WHERE anchor < first ORDER BY anchor DESC LIMIT 1), first),
+        (SELECT anchor FROM corpus WHERE anchor < first AND +split != 'borrowed'
+            ORDER BY anchor DESC LIMIT 1), 0),
     coalesce((SELECT anchor FROM corpus WHERE anchor > last ORDER BY anchor LIMIT 1), last)
     FROM gone"""
+# An `Opening` with no `newdoc` begins with an empty string.
+_NEXT_DOCUMENT = """SELECT anchor FROM corpus WHERE anchor > ? AND opens NOT LIKE '[""%'
+    ORDER BY anchor LIMIT 1"""
 # The texts before and after a step, of the sentences that it did more than append.
-_NEWDOCS = """SELECT iif(new.removed, '', new.conllu), coalesce(old.conllu, '')
+_NEWDOCS = """SELECT new.sentence, iif(new.removed, '', new.conllu), coalesce(old.conllu, '')
     FROM versions AS new LEFT JOIN versions AS old ON old.id = new.previous
     WHERE new.step = ?
     AND (new.previous OR (SELECT anchor != id FROM sentences WHERE id = new.sentence))
@@ -65,20 +69,30 @@ def handed_on(db: Connection, gone: Collection[int], merged: bool) -> list[tuple
 
 def follow(db: Connection, step: int) -> None:
     """Keep `sentences.document` true, once a step has been made, undone or redone."""
-    for texts in db.execute(_NEWDOCS, (step,)).fetchall():
-        new, old = (names.opening_in(names.names_in(text).opens).newdoc for text in texts)
-        if new != old:
-            name_documents(db)
-            return
+    changed = [
+        id
+        for id, *texts in db.execute(_NEWDOCS, (step,)).fetchall()
+        if len({names.opening_in(names.names_in(text).opens).newdoc for text in texts}) > 1
+    ]
+    if not changed:
+        return
+    first, last = db.execute(_AROUND, (json.dumps(changed),)).fetchone()
+    (last,) = db.execute(_NEXT_DOCUMENT, (last,)).fetchone() or (_LAST_ID,)
+    earlier = "SELECT document FROM corpus WHERE anchor = ? ORDER BY rank LIMIT 1"
+    (document,) = db.execute(earlier, (first,)).fetchone() or (None,)
+    name_documents(db, first, last, document)
 
 
-def name_documents(db: Connection) -> None:
+def name_documents(
+    db: Connection, first: int = 0, last: int = _LAST_ID, document: str | None = None
+) -> None:
+    """Between two anchors, at the first of which `document` is in force."""
     named = []
-    for outline in _imports(db):
-        document = None
+    for outline in _imports(db, first, last):
         for id, opening in outline:
             document = names.document(opening, id, document)
             named.append((id, document))
+        document = None
     db.execute(
         "UPDATE sentences SET document = json_extract(value, '$[1]') FROM json_each(?)"
         " WHERE sentences.id = json_extract(value, '$[0]')"

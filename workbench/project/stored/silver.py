@@ -7,6 +7,7 @@ from typing import Any
 
 from workbench.errors import WorkbenchError
 from workbench.project.project import Project
+from workbench.treebank import documents
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
@@ -45,18 +46,17 @@ def confidences(project: Project) -> list[float]:
 
 
 def silver_trees(project: Project) -> Iterator[Sentence]:
-    """The trees that reach the chosen confidence."""
+    """The trees that reach the chosen confidence, in their documents."""
     if (made := record(project)) is None:
         raise WorkbenchError(
             "This project has no silver treebank yet. Make one in the Iterations panel, "
             "or with `workbench silver`."
         )
     blocks = project.query("SELECT confidences, conllu FROM silver ORDER BY position")
-    return (
-        conllu.loads(text)[0]
+    return documents.selected(
+        (conllu.loads(text)[0], sure >= made["threshold"])
         for each in blocks
         for sure, text in _trees(each)
-        if sure >= made["threshold"]
     )
 
 

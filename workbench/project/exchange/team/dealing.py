@@ -18,6 +18,7 @@ from workbench.project.entry import OWN_SETS, UNFINISHED, Entry, Filter, Split, 
 from workbench.project.exchange.team import marks
 from workbench.project.file.identity import SUFFIX
 from workbench.project.guard import check_output
+from workbench.project.metadata import in_documents
 from workbench.project.person import name_of
 from workbench.project.project import DEALT, Project
 from workbench.project.stored import batches, returned
@@ -118,7 +119,7 @@ def deal(
     paths: list[Path] = []
     try:
         for name, ids in shares.items():
-            sentences = _outgoing([e for e in entries if e.id in ids], name, plan.with_trees)
+            sentences = _outgoing(project, [*ids], name, plan.with_trees)
             paths.append(path := _free_path(project, folder, name, suffix))
             if plan.plain:
                 conllu.write(path, sentences)
@@ -163,7 +164,7 @@ def export_batch(
     for dealt in sorted({times[id] for id in ids}):
         alike = [id for id in ids if times[id] == dealt]
         chosen += chance.sample(alike, min(wanted - len(chosen), len(alike)))
-    conllu.write(path, _outgoing(list(project.entries(Filter(ids=chosen))), name, with_trees))
+    conllu.write(path, _outgoing(project, chosen, name, with_trees))
     return chosen
 
 
@@ -187,10 +188,13 @@ def _shares(project: Project, plan: Deal) -> list[set[int]]:
     return [{*drawn[: plan.overlap], *drawn[plan.overlap + n :: people]} for n in range(people)]
 
 
-def _outgoing(entries: Sequence[Entry], name: str, with_trees: bool) -> Iterator[Sentence]:
+def _outgoing(
+    project: Project, ids: Sequence[int], name: str, with_trees: bool
+) -> Iterator[Sentence]:
     """Bare, so that the colleague works alone. A model's tree would come back as a person's."""
-    for entry in entries:
-        sentence = entry.sentence.copy()
+    # Its words come back as the colleague's version, so they go out unchanged.
+    for entry in in_documents(project, ids, closing=False):
+        sentence = entry.sentence
         if not (with_trees and entry.status == Status.ACCEPTED):
             sentence = sentence.unparsed(keep_tags=False)
             sentence.drop_enhanced()
