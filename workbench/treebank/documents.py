@@ -198,9 +198,8 @@ def deal(
     goals: Mapping[_Set, int],
     rest: _Set,
     seed: int = 0,
-    at_least: bool = False,
 ) -> list[_Set] | None:
-    """A set for each member, at random: about the size in `goals`, or `at_least` that.
+    """A set for each member, at random: about the size in `goals`.
 
     Repeats stay together. So do documents, unless a set would then get under a quarter of its
     goal, or `rest` under half of its due: then the large ones are dealt by paragraph, and if need
@@ -208,12 +207,12 @@ def deal(
     """
     goals = {name: goal for name, goal in goals.items() if goal > 0}
     due = sum(each.size for each in every) - sum(goals.values())
-    least = {name: goal if at_least else goal / 4 for name, goal in goals.items()} | {rest: due / 2}
+    least = {name: goal / 4 for name, goal in goals.items()} | {rest: due / 2}
     every = list(every)
     for cut in ("document", "paragraph", None):
         grouped = groups(every)
         sizes = [sum(every[place].size for place in group) for group in grouped]
-        names = _draw(sizes, goals, rest, seed, at_least)
+        names = _draw(sizes, goals, rest, seed)
         got = {
             name: sum(s for s, n in zip(sizes, names, strict=True) if n == name) for name in least
         }
@@ -230,9 +229,7 @@ def deal(
     return [dealt[place] for place in range(len(every))]
 
 
-def _draw(
-    sizes: Sequence[int], goals: Mapping[_Set, int], rest: _Set, seed: int, at_least: bool
-) -> list[_Set]:
+def _draw(sizes: Sequence[int], goals: Mapping[_Set, int], rest: _Set, seed: int) -> list[_Set]:
     """A set for each group. One that would take a set further from its goal is passed over."""
     order = list(range(len(sizes)))
     random.Random(seed).shuffle(order)
@@ -252,7 +249,7 @@ def _draw(
             and (at_least or wanted > goal / 2)
         ):
             smallest = min(passed, key=sizes.__getitem__)
-            if at_least or wanted == goal or sizes[smallest] <= goal + wanted:
+            if wanted == goal or sizes[smallest] <= goal + wanted:
                 passed.remove(smallest)
                 names[smallest] = name
         order += reversed(passed)
