@@ -56,6 +56,7 @@ class ReleaseDialog(Dialog):
         for key, widget in self.typed.items():
             fields.addRow(key, widget)
         layers = QGridLayout()
+        layers.setSpacing(8)
         for place, layer in enumerate(metadata.LAYERS):
             layers.addWidget(label(layer, "muted"), place // 2, place % 2 * 2)
             layers.addWidget(self.chosen[layer], place // 2, place % 2 * 2 + 1)
