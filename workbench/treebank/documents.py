@@ -242,12 +242,7 @@ def _draw(sizes: Sequence[int], goals: Mapping[_Set, int], rest: _Set, seed: int
                 names[group], wanted = name, wanted - sizes[group]
             else:
                 passed.append(group)
-        if (
-            passed
-            and len(order) + len(passed) > 1
-            and wanted > 0
-            and (at_least or wanted > goal / 2)
-        ):
+        if passed and len(order) + len(passed) > 1 and wanted > goal / 2:
             smallest = min(passed, key=sizes.__getitem__)
             if wanted == goal or sizes[smallest] <= goal + wanted:
                 passed.remove(smallest)

@@ -156,6 +156,11 @@ def test_one_long_document_is_split_by_paragraph(project, bring):
     assert any("too large" in note for note in report.notes)
 
 
+def test_a_few_documents_go_whole_though_larger_than_a_share(bring):
+    text = "".join(tree(n, *["newdoc"] * (n % 10 == 0)) for n in range(40))
+    assert bring(text, Shares()).counts == {"train": 20, "dev": 10, "test": 10}
+
+
 def test_documents_that_share_a_sentence_go_to_one_set(project, bring):
     twins = [tree(f"n{n}", f"newdoc id = {n}") + tree(f"twin{n // 2}") for n in range(20)]
     bring("".join(twins), Shares())
