@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QItemSelectionModel, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.gui import theme
@@ -31,7 +31,7 @@ HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
 STATUS = HEADERS.index("Status")
 
 _WIDTHS = (70, 88, 132, 62)
-_WIDEST_DETAIL = 220
+_WIDEST_DETAIL, _NARROWEST_TEXT = 220, 300
 _PAGE = 16
 _KEPT = 4000
 _TEXT_SHOWN = 300
@@ -220,7 +220,21 @@ class CorpusTable(SentenceRows):
             width = max(map(self.fontMetrics().horizontalAdvance, texts)) + 3 * _PADDING
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Interactive)
             self.setColumnWidth(column, min(width, _WIDEST_DETAIL))
-        header.setSectionResizeMode(model.text_column, QHeaderView.ResizeMode.Stretch)
+        self._fit_text()
+
+    def _fit_text(self) -> None:
+        """The sentence has the rest of the width. If that is too little, the table scrolls."""
+        header, last = self.horizontalHeader(), self.sentences.text_column
+        rest = self.viewport().width() - sum(map(self.columnWidth, range(last)))
+        if rest < _NARROWEST_TEXT:
+            header.setSectionResizeMode(last, QHeaderView.ResizeMode.Fixed)
+            self.setColumnWidth(last, _NARROWEST_TEXT)
+        else:
+            header.setSectionResizeMode(last, QHeaderView.ResizeMode.Stretch)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_text()
 
     def show_ids(
         self, ids: Sequence[int], details: Sequence[str], wanted: int | None = None
@@ -238,4 +252,4 @@ class CorpusTable(SentenceRows):
         self.verticalScrollBar().setValue(scrolled)
         if ids:
             row = ids.index(current) if current in ids else min(row, len(ids) - 1)
-            self.setCurrentIndex(self.sentences.index(row, self.sentences.text_column))
+            self.setCurrentIndex(self.sentences.index(row, 0))
