@@ -14,7 +14,7 @@ from workbench.project.entry import OWN_SETS, Entry, Filter, Split, Status
 from workbench.project.guard import check_output
 from workbench.project.project import Project
 from workbench.project.stored.silver import silver_trees
-from workbench.treebank import gold
+from workbench.treebank import documents, gold
 from workbench.treebank.anonymise import Anonymiser
 from workbench.treebank.io import conllu, conllx, plaintext
 from workbench.treebank.sentence import COLUMNS, Sentence
@@ -126,7 +126,8 @@ def set_sentences(project: Project, name: str) -> Iterator[Sentence]:
         return outgoing(project, set_filter(Split(name)))
     # Dev and test may have grown since the silver treebank was made.
     held_out = datasets.held_out(project)
-    return (_marked(tree) for tree in silver_trees(project) if not held_out(tree))
+    trees = documents.selected((tree, not held_out(tree)) for tree in silver_trees(project))
+    return map(_marked, trees)
 
 
 def export_set(
