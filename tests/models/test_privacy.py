@@ -10,6 +10,7 @@ from workbench.models.storage import load_model, model_bytes, model_from_bytes, 
 from workbench.models.tokenizer.rules import tokenize
 from workbench.models.training import train
 from workbench.treebank.io import conllu
+from workbench.treebank.sentence import MultiwordToken, Sentence, Word
 
 PRIVATE = [
     *("@Zqx_sana", "zqx_sana", "https://t.co/Zqx1", "zqx@mail.org", "pic.twitter.com/zqx"),
@@ -52,3 +53,10 @@ def test_a_model_of_format_1_still_knows_what_it_learnt():
     data = public_bytes(replace(model, vocabulary=forms, learnt=Learnt(unrecorded=forms)))
     assert "zqx" not in readable(data) and "1234567" not in readable(data)
     assert model_from_bytes(data, "").has_learnt(post)
+
+
+def test_a_model_that_rewrites_tokens_can_be_exported():
+    words = [Word("di", head=2, deprel="case"), Word("la", head=0, deprel="root")]
+    tree = Sentence(words, multiword_tokens=[MultiwordToken(1, 2, Word("della"))])
+    exported = model_from_bytes(public_bytes(train(Recipe("arc-eager"), [tree] * 3)), "")
+    assert exported.tokenize(["della"])[0].forms == ("di", "la")

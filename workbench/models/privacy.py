@@ -20,8 +20,8 @@ from workbench.treebank.sentence import EMPTY, Sentence
 _WORDS = ("vocabulary", "words", "key_words", "rewrites")
 #: Rows with a form and, at these places, its lemma.
 _LEMMAS = {"examples": (0, 3), "lemmas": (1, 2)}
-#: Format 1's rules for a word's start and, backwards, for its end.
-_RULES = {"starts": 1, "endings": -1}
+#: Rules for a word's start or end: the tokenizer's, and format 1's, whose endings are backwards.
+_RULES = ("starts", "endings")
 _LONGEST_AFFIX = 3
 
 
@@ -61,7 +61,7 @@ class _Scrubber:
         if key in _LEMMAS:
             return [self._example(list(row), *_LEMMAS[key]) for row in value]
         if key in _RULES and all(isinstance(row, list | tuple) for row in value):
-            return [row for row in value if not self._spells_private(row[1:], _RULES[key])]
+            return [row for row in value if not self._spells_private(row[1:])]
         scrubbed = [self.scrub(key, each) for each in value]
         # The place of a stand-in in a sorted list would tell how its word began.
         return sorted(scrubbed) if key == "vocabulary" else scrubbed
@@ -89,8 +89,9 @@ class _Scrubber:
             row[lemma_at] = bare.lower() if lemma == lemma.lower() else bare
         return row
 
-    def _spells_private(self, parts: Iterable[str], direction: int) -> bool:
+    def _spells_private(self, cells: Iterable[Any]) -> bool:
+        parts = [cell.lower().removeprefix("^") for cell in cells if isinstance(cell, str)]
         return any(
-            len(part) > _LONGEST_AFFIX and part[::direction].lower() in self._private
+            len(part) > _LONGEST_AFFIX and (part in self._private or part[::-1] in self._private)
             for part in parts
         )

@@ -21,7 +21,7 @@ from workbench.models.encoder.tuning import tuned as tuned_module
 from workbench.models.encoder.tuning.examples import UPOS, Labels
 from workbench.models.encoder.vectors import Encoder
 from workbench.models.recipe import Recipe
-from workbench.models.storage import model_bytes, model_from_bytes
+from workbench.models.storage import model_bytes, model_from_bytes, public_bytes
 from workbench.models.suggestions import Suggestions
 from workbench.models.training import train
 from workbench.models.tuning import reusable, tune, with_tuned
@@ -160,6 +160,12 @@ def test_the_untuned_recipe_keeps_the_shared_settings():
     recipe = Recipe("fine-tuned", {"layers": 3, "tuned_layers": 4}, 5)
     assert recipe.untuned() == Recipe("encoder", {"layers": 3}, 5)
     assert Recipe("graph").untuned() == Recipe("graph")
+
+
+def test_a_saved_model_names_no_user(brief):
+    post = Sentence([Word("@zarqa", "USER", "X", head=0, deprel="root")])
+    with zipfile.ZipFile(io.BytesIO(public_bytes(train(brief, [*TREES[:3], *[post] * 3])))) as file:
+        assert b"zarqa" not in file.read("model.json")
 
 
 def test_one_word_is_enough_to_tune_on(brief):

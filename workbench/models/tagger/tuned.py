@@ -10,6 +10,7 @@ import numpy as np
 from workbench.models.arrays import Array
 from workbench.models.encoder.tuning.examples import LEMMA, UPOS, XPOS, Tags
 from workbench.models.encoder.tuning.tuned import TunedEncoder
+from workbench.models.tagger.classes import token_class
 from workbench.models.tagger.inventory import Inventory
 from workbench.models.tagger.known import given_tags
 from workbench.models.tagger.lemmas.guesser import Lemmas
@@ -44,6 +45,8 @@ def _rule(form: str, lemma: str) -> str:
     """Whether the capitals go, and the ending that goes and the one that comes."""
     lowered = form != form.lower() and lemma == lemma.lower()
     form, lemma = form.lower(), lemma.lower()
+    if form != lemma and token_class(form):
+        return f"{lowered:d}\tother"  # Its own rule would spell out a user's name or a link.
     stem = next(n for n in range(len(form), -1, -1) if lemma.startswith(form[:n]))
     return f"{lowered:d}\t{form[stem:]}\t{lemma[stem:]}"
 
