@@ -14,8 +14,9 @@ from workbench.project.project import Project
 from workbench.treebank import edits, provenance
 from workbench.treebank.documents import placed_like
 from workbench.treebank.edits.analyses import WordAnalysis
-from workbench.treebank.sentence import EMPTY, OPEN, TAGS, Author, Cell, Sentence
+from workbench.treebank.sentence import EMPTY, OPEN, TAGS, Author, Cell, Sentence, pairs
 from workbench.treebank.tree import tree_fault
+from workbench.treebank.validation import permitted_features
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -54,12 +55,19 @@ def _parsed(project: Project, model: "Model", sentence: Sentence) -> Sentence:
     return corrections.around(lambda each: reparse(model, [each])[0], sentence)
 
 
+def _fit_foreign_words(sentence: Sentence) -> None:
+    """Drop, in place, the model's features that a code-switched word's own language lacks."""
+    for word in sentence.words:
+        if "Lang=" in word.misc and word.authors[Cell.FEATS] == Author.MODEL:
+            word.feats = permitted_features(pairs(word.misc).get("Lang", ""), word)
+
+
 def moved_words(before: Sentence, after: Sentence) -> set[int]:
     """The words whose head or relation differs. Nothing is comparable once words came or went."""
     if len(before.words) != len(after.words):
         return set()
-    pairs = enumerate(zip(before.words, after.words, strict=True), 1)
-    return {word for word, (a, b) in pairs if (a.head, a.deprel) != (b.head, b.deprel)}
+    both = enumerate(zip(before.words, after.words, strict=True), 1)
+    return {word for word, (a, b) in both if (a.head, a.deprel) != (b.head, b.deprel)}
 
 
 def why_unfinished(sentence: Sentence) -> tuple[int | None, str] | None:
@@ -303,6 +311,7 @@ class Correction:
     ) -> Change:
         if self.refresh():
             raise WorkbenchError("This sentence has just been changed elsewhere. Please try again.")
+        _fit_foreign_words(entry.sentence)
         change = self.project.commit(label, [entry], added, removed, corrections)
         self._corrected = _renumbered(self._corrected, self.sentence, entry.sentence)
         was_gold, self.entry = self.is_gold, self.project.entry(entry.id)

@@ -98,6 +98,19 @@ def is_listed(language: str) -> bool:
         return language != "ud" and bool(_validator().data.is_known_language(language))
 
 
+def permitted_features(language: str, word: Word) -> str:
+    """The word's FEATS without those that UD's list for the language, if any, denies its tag."""
+    with _ONE_AT_A_TIME:
+        listed = _validator().data.get_feats_for_language(language)
+
+    def is_permitted(name: str, values: str) -> bool:
+        permitted = listed.get(name, {}).get("byupos", {}).get(word.upos, {})
+        return name == "Typo" or all(map(permitted.get, values.split(",")))
+
+    kept = [f"{name}={value}" for name, value in word.features.items() if is_permitted(name, value)]
+    return ("|".join(kept) or EMPTY) if listed else word.feats
+
+
 def allows_space(language: str, form: str) -> bool:
     """Whether UD lists such a word with a space for the language; with no list, a number."""
     with _ONE_AT_A_TIME:

@@ -53,6 +53,17 @@ def test_a_typo_and_a_language_are_marked(user):
     assert user.state.row.misc == "_"
 
 
+def test_a_foreign_word_keeps_only_the_features_of_its_language(user):
+    open_post(user, "She reads the books", word=2)
+    assert "Tense" in user.state.row.features
+    user.press("Shift+L")
+    user.type("chinese")
+    assert "Tense" not in user.stored().sentence.words[1].features
+    user.press("Ctrl+R")
+    assert "Tense" not in user.stored().sentence.words[1].features
+    assert user.stored().sentence.words[3].features
+
+
 def test_a_post_is_split_on_offer_in_one_step(user):
     open_post(user, "It rains. We go home. She reads.")
     assert user.panel.offers.split.isVisible()
