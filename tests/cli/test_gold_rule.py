@@ -22,8 +22,12 @@ def run(command):
     return result
 
 
+def untimed(values):
+    return {key: value for key, value in values.items() if "second" not in key}
+
+
 def printed(command):
-    return json.loads(run(f"{command} --json").stdout)
+    return json.loads(run(f"{command} --json").stdout, object_hook=untimed)
 
 
 @pytest.fixture(autouse=True)
