@@ -118,8 +118,7 @@ def export_model(project: Project, model_id: int, path: Path) -> None:
     from workbench.models.storage import save_model
 
     check_output(path, project.path)
-    corpus = [entry.sentence for entry in project.entries(Filter(set(Split)))]
-    save_model(project.models.load(model_id), path, corpus)
+    save_model(project.models.load(model_id), path, lineage.every_wording(project))
 
 
 def _raw_text(project: Project, progress: Progress) -> Iterator[Sentence]:

@@ -46,6 +46,15 @@ def other_wordings(project: Project, ids: Sequence[int]) -> dict[int, list[Sente
     return dict(found)
 
 
+def every_wording(project: Project) -> list[Sentence]:
+    """All that a model of the project may have learnt: borrowed, deleted and respelt too."""
+    versions = project.query_list(
+        "SELECT json_group_array(id) FROM (SELECT max(id) AS id FROM versions WHERE NOT removed"
+        " GROUP BY sentence, text_key, word_key, words)"
+    )
+    return [stored.entry().sentence for stored in project.fetch(sorted(versions))]
+
+
 def first_pool_versions(project: Project, most: int) -> list[Sentence]:
     """An even sample of the sentences that came into the pool, as they came."""
     ((last,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")

@@ -8,6 +8,7 @@ import pytest
 from workbench.annotation.retraining import what_is_due
 from workbench.errors import WorkbenchError
 from workbench.learning.sharing import model_to_send
+from workbench.learning.training import export_model
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.progress import SILENT
@@ -192,3 +193,31 @@ def test_a_batch_names_no_user_of_a_post_that_was_not_dealt(project, trees, tmp_
     with Project.open(path) as batch:
         assert b"zqx_sana" in readable(project)
         assert b"zqx_sana" not in readable(batch) + path.read_bytes()
+
+
+@pytest.mark.parametrize("fate", ["borrowed", "deleted", "respelt"])
+def test_no_model_that_leaves_names_a_user_of_a_post_that_is_not_in_the_corpus(
+    project, trees, tmp_path, fate
+):
+    (post,) = conllu.loads(
+        "1\t@\t@\tSYM\t_\t_\t2\tdep\t_\tSpaceAfter=No\n"
+        "2\tzqxsana\tzqxsana\tPROPN\t_\t_\t3\tnsubj\t_\t_\n"
+        "3\tsings\tsing\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+    )
+    split = Split.BORROWED if fate == "borrowed" else Split.TRAIN
+    (id,) = project.extend("Import", [Entry(0, post, split, Status.ACCEPTED)]).ids
+    model = project.models.add(train(Recipe("arc-eager"), [post, *trees[12:18]]), "Mine", {})
+    if fate == "deleted":
+        project.commit("Delete", removed=[id])
+    elif fate == "respelt":
+        respelt = edits.set_field(post, 2, "FORM", "somebody")
+        project.commit("Edit", [replace(project.entry(id), sentence=respelt)])
+    export_model(project, model, tmp_path / "mine.model")
+    model_for = partial(model_to_send, project, SILENT)
+    (path,), _ = dealing.deal(project, Deal(["Bilal"]), tmp_path, model_for)
+    with Project.open(path) as batch:
+        sent = b"".join(part for (part,) in batch.query("SELECT data FROM model_parts"))
+    for data in (sent, (tmp_path / "mine.model").read_bytes()):
+        with ZipFile(BytesIO(data)) as archive:
+            words = archive.read("model.json")
+        assert b"sings" in words and b"zqxsana" not in words

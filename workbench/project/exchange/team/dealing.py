@@ -18,6 +18,7 @@ from workbench.project.entry import OWN_SETS, UNFINISHED, Entry, Filter, Split, 
 from workbench.project.exchange.team import marks
 from workbench.project.file.identity import SUFFIX
 from workbench.project.guard import check_output
+from workbench.project.lineage import every_wording
 from workbench.project.metadata import in_documents
 from workbench.project.person import name_of
 from workbench.project.project import DEALT, Project
@@ -114,8 +115,7 @@ def deal(
         from workbench.models.storage import model_from_bytes, public_bytes
 
         # Its words would name the users of every post that it learnt, dealt or not.
-        corpus = [entry.sentence for entry in project.entries()]
-        model = model_from_bytes(public_bytes(model, corpus), "The model")
+        model = model_from_bytes(public_bytes(model, every_wording(project)), "The model")
     paths: list[Path] = []
     try:
         for name, ids in shares.items():
