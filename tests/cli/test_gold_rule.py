@@ -12,6 +12,7 @@ from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.treebank import gold
 from workbench.treebank.io import conllu, conllx, formats
+from workbench.treebank.sentence import ARC, Author
 
 QUICK = "--parser arc-eager"
 
@@ -128,3 +129,16 @@ def test_kept_heads_keep_their_standing(tmp_path, trees):
     assert [tree.heads for tree in learnt] == [whole.heads, partial.heads]
     run("parse model in.conllu -o out.conllu --keep-heads --retag")
     assert not any(map(gold.is_gold, conllu.read(tmp_path / "out.conllu")))
+
+
+def test_silver_trees_leave_as_a_models_and_never_score_it_on_what_it_learnt(tmp_path, model):
+    with Project.open(tmp_path / "p.treebank") as project:
+        project.models.adopt(project.models.add(model, "Mine", {}))
+    run("silver p.treebank gold.conllu --confidence 0")
+    run("export p.treebank --set silver -o silver.conllu")
+    with pytest.raises(WorkbenchError, match="had learnt all 20"):
+        run("evaluate gold.conllu silver.conllu")
+    run("import p.treebank silver.conllu --as pool")
+    with Project.open(tmp_path / "p.treebank") as project:
+        words = [word for entry in project.entries() for word in entry.sentence.words]
+    assert {word.authors[cell] for word in words for cell in ARC} == {Author.MODEL}

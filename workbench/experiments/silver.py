@@ -101,6 +101,7 @@ def build(
         rows = []
         for tree in model.parse(chunk, keep_heads=True, progress=progress.quiet()):
             sure = round(confidence(tree), 3)
+            gold.mark_learnt(tree, model.has_learnt(tree))
             gold.mark_silver(tree, origin, sure)
             rows.append((sure, conllu.dumps([tree])))
         blocks.append(stored.block(rows))

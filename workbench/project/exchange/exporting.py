@@ -215,6 +215,7 @@ def _not_gold(count: int, style: ExportOptions) -> list[str]:
 
 
 def _marked(sentence: Sentence) -> Sentence:
+    gold.read_marks(sentence)
     gold.mark(sentence)
     return sentence
 
