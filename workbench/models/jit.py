@@ -14,8 +14,6 @@ from typing import Any, Self, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
@@ -86,26 +84,13 @@ class CacheLocator:
         return str(self.line)
 
 
-class _Cache(FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """numba would first import all that it can compile, and SciPy's BLAS, which takes 0.2 s.
-
-        A compiled kernel needs only the runtime. Compiling imports the rest by itself.
-        """
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
-
-
 numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.CacheLocator"
 _compile = functools.partial(numba.njit, fastmath=_FASTMATH, error_model="numpy")
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
-    compiled = _compile(nogil=True)(function)
-    compiled._cache = _Cache(function)
-    return cast(F, compiled)
+    return cast(F, _compile(nogil=True, cache=True)(function))
 
 
 def helper(function: F) -> F:
