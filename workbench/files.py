@@ -1,5 +1,7 @@
 """Reading text by line, and writing files so that a crash leaves the old one whole."""
 
+import codecs
+import io
 import os
 import secrets
 import shutil
@@ -7,11 +9,16 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
+
+import webencodings
 
 from workbench.errors import Fault, FileFaults, WorkbenchError, WrongEncoding
 
 MAX_LINE = 100_000
+# Under `MAX_LINE`, so only a line that spans blocks can be too long.
+_BLOCK = 1 << 16
+_OPENING = 1 << 13
 
 
 @contextmanager
@@ -23,29 +30,78 @@ def cannot_be(verb: str, path: Path) -> Iterator[None]:
         raise WorkbenchError(f"{path}: cannot be {verb} ({error.strerror}).") from None
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    """The lines of a file without their endings. Only LF ends a line: forms may hold U+2028."""
-    number = 0
+def read_lines(
+    path: Path, encoding: str = "utf-8", limit: int = MAX_LINE, lone_cr: bool = False
+) -> Iterator[str]:
+    """The lines of a file without their endings. Only LF ends a line: forms may hold U+2028.
+
+    A byte-order mark overrides `encoding`. With `lone_cr`, CR ends a line too.
+    """
+    done, held, unfinished = 0, 0, []
+    decoder = _decoder(encoding)
     try:
-        with path.open(encoding=encoding, newline="\n") as file:
-            while line := file.readline(MAX_LINE + 1):
-                number += 1
-                if len(line) > MAX_LINE:
-                    cause = f"the line is longer than the limit of {MAX_LINE:,} characters"
-                    raise FileFaults([Fault(str(path), number, cause)])
-                if "\0" in line:
-                    cause = "this holds a NUL character; save it as UTF-8 or choose its encoding"
-                    raise WrongEncoding([Fault(str(path), number, cause)])
-                yield line.rstrip("\r\n").removeprefix("\ufeff")
+        for text in _decoded(path, decoder, lone_cr):
+            if "\0" in text:
+                cause = "this holds a NUL character; save it as UTF-8 or choose its encoding"
+                number = done + 1 + text.count("\n", 0, text.index("\0"))
+                raise WrongEncoding([Fault(str(path), number, cause)])
+            first, *others = text.split("\n")
+            unfinished.append(first)
+            held += len(first)
+            if held > limit:
+                cause = f"the line is longer than the limit of {limit:,} characters"
+                raise FileFaults([Fault(str(path), done + 1, cause)])
+            if others:
+                lines = ["".join(unfinished), *others[:-1]]
+                done, held, unfinished = done + len(lines), len(others[-1]), others[-1:]
+                yield from [line.rstrip("\r").removeprefix("\ufeff") for line in lines]
     except UnicodeError as error:
+        codec = decoder.encoding.name
         if isinstance(error, UnicodeDecodeError):
-            number += error.object.count(b"\n", 0, error.start)
-        cause = f"this is not {encoding.upper()} text; save it as UTF-8 or choose its encoding"
-        raise WrongEncoding([Fault(str(path), number + 1, cause)]) from None
-    except LookupError:
+            done += error.object[: error.start].decode(codec, "replace").count("\n")
+        cause = f"this is not {codec.upper()} text; save it as UTF-8 or choose its encoding"
+        raise WrongEncoding([Fault(str(path), done + 1, cause)]) from None
+    if held:
+        yield "".join(unfinished).rstrip("\r").removeprefix("\ufeff")
+
+
+def _decoder(encoding: str, errors: str = "strict") -> webencodings.IncrementalDecoder:
+    try:
+        "".encode(encoding)  # Some of Python's codecs, such as zlib, are not for text.
+    except (LookupError, ValueError):
         raise WorkbenchError(f"There is no text encoding called {encoding!r}.") from None
-    except OSError as error:
-        raise WorkbenchError(f"{path}: cannot be read ({error.strerror}).") from None
+    named = webencodings.Encoding(encoding, codecs.lookup(encoding))
+    return webencodings.IncrementalDecoder(named, errors)
+
+
+def _decoded(path: Path, decoder: webencodings.IncrementalDecoder, lone_cr: bool) -> Iterator[str]:
+    endings = io.IncrementalNewlineDecoder(None, translate=lone_cr)
+    with cannot_be("read", path), path.open("rb") as file:
+        while block := file.read(_BLOCK):
+            yield endings.decode(decoder.decode(block))
+    yield endings.decode(decoder.decode(b"", final=True), final=True)
+
+
+class Opening(NamedTuple):
+    """The start of a file: enough to tell its format."""
+
+    data: bytes
+    #: With stand-ins for whatever is not text in `encoding`.
+    text: str
+    #: The one that its byte-order mark names, or else the one asked for.
+    encoding: str
+
+
+def opening(path: Path, encoding: str = "utf-8") -> Opening:
+    """Empty for a pipe, which can be read only once."""
+    data, decoder = b"", _decoder(encoding, "replace")
+    if path.is_file():
+        with cannot_be("read", path), path.open("rb") as file:
+            data = file.read(_OPENING)
+    text = ""
+    with suppress(UnicodeError):  # Reading the file will report it.
+        text = decoder.decode(data, final=True)
+    return Opening(data, text, decoder.encoding.name)
 
 
 @contextmanager

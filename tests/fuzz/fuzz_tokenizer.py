@@ -12,7 +12,7 @@ from workbench.treebank.io import conllu
 
 with atheris.instrument_imports():
     from workbench.models.tokenizer.rules import tokenize
-    from workbench.treebank.io.posts import split_sentences
+    from workbench.treebank.text.sentences import split_sentences
 
 
 def visible(text):

@@ -120,6 +120,7 @@ def judge(
     start: Start | None,
     options: Conventions,
     progress: Progress,
+    encoding: str = "utf-8",
 ) -> Judgement:
     """Each source against the same gold trees: those that no model behind a source has learnt.
 
@@ -139,7 +140,7 @@ def judge(
     start = start or next(filter(None, starts), Start.TAGS if files else None)
     given: UsableTrees | Sequence[Sentence]
     if isinstance(gold_source, Path):
-        given = read_gold(gold_source)
+        given = read_gold(gold_source, encoding)
         gold = GoldSet(given.trees, start or Start.TAGS, not_gold=" ".join(given.notes))
     else:
         assert project
@@ -147,7 +148,7 @@ def judge(
         given = gold.trees
     name = gold_source if isinstance(gold_source, Path) else f"the {gold_source} set"
     # A file is of the whole set, so it is aligned before anything is left out.
-    read = [evaluate_file(given, name, path, options) for path in files]
+    read = [evaluate_file(given, name, path, options, encoding) for path in files]
     covered = [
         n for n, t in enumerate(gold.trees) if all(characters(t) in k for k in kept.values())
     ]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from workbench.treebank import edits, provenance
 from workbench.treebank.edits.noisy import pieces
 from workbench.treebank.edits.typos import GOES_WITH, is_misspelt, set_typo, take_tags
-from workbench.treebank.io.posts import split_sentences
 from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.text.sentences import split_sentences
 from workbench.treebank.validation import Rules, allows_space
 
 if TYPE_CHECKING:

@@ -38,11 +38,17 @@ Assignments = Annotated[
 ]
 Encoding = Annotated[str, typer.Option("--encoding", help="The input's text encoding.")]
 TextLayout = Annotated[
-    Literal["lines", "paragraphs", "csv", "tsv", "jsonl"] | None,
-    typer.Option("--layout", help="How raw text is laid out. By default the file's name tells."),
+    Literal["lines", "paragraphs", "csv", "tsv", "jsonl", "table"] | None,
+    typer.Option("--layout", help="How raw text is laid out. By default the file tells."),
 ]
 Column = Annotated[
     str | None, typer.Option("--column", help="The column or JSON key that holds the text.")
+]
+Comments = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--comment", metavar="COLUMN[=KEY]", help="Keep a column as a comment; may be repeated."
+    ),
 ]
 Anonymise = Annotated[
     bool, typer.Option("--anonymise", help="Replace user names, URLs and phone numbers.")
@@ -95,19 +101,22 @@ def make_recipe(parser: str | None, assignments: Iterable[str] | None, seed: int
     return Recipe(parser or DEFAULT_PARSER, read_assignments(assignments), seed)
 
 
-def make_source(path: Path, encoding: str, layout: str | None, column: str | None) -> "InputFile":
-    """The file that `--encoding`, `--layout` and `--column` describe."""
+def make_source(
+    path: Path, encoding: str, layout: str | None, column: str | None, comments: list[str] | None
+) -> "InputFile":
+    """The file that `--encoding`, `--layout`, `--column` and `--comment` describe."""
     from workbench.project.exchange.source import InputFile
-    from workbench.treebank.io.posts import Layout
+    from workbench.treebank.io.posts.layouts import Layout
 
-    return InputFile(path, encoding, Layout(layout) if layout else None, column)
+    chosen = tuple(comments) if comments else None
+    return InputFile(path, encoding, Layout(layout) if layout else None, column, chosen)
 
 
-def usable_trees(path: Path, use: "Use") -> "list[Sentence]":
+def usable_trees(path: Path, use: "Use", encoding: str) -> "list[Sentence]":
     """What the rule for gold allows of a file for this use. The user is told of the rest."""
     from workbench.learning.files import read_usable
 
-    return read_usable(path, use, say)
+    return read_usable(path, use, say, encoding)
 
 
 @functools.cache

@@ -22,7 +22,7 @@ from workbench.cli.commands import (
     team,
     text,
 )
-from workbench.errors import WorkbenchError
+from workbench.errors import WorkbenchError, WrongEncoding
 
 # Plain help: importing rich would double the time that `--help` takes.
 app = typer.Typer(
@@ -95,6 +95,8 @@ def main() -> None:
         _tune_for_throughput(arguments[0])
     try:
         command(arguments, prog_name="workbench")
+    except WrongEncoding as error:
+        _fail(f"{error}\nName it with --encoding, as in cp1256 or cp1252.")
     except WorkbenchError as error:
         _fail(str(error))
     except OSError as error:

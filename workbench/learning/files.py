@@ -8,7 +8,7 @@ from workbench.project.guard import check_input
 from workbench.scoring.alignment import TextsDiffer
 from workbench.scoring.attachment import Conventions, Evaluation
 from workbench.treebank.gold import UsableTrees, Use, is_marked, select
-from workbench.treebank.io import formats
+from workbench.treebank.io import conllx, formats
 from workbench.treebank.sentence import Sentence
 
 #: Passes a remark on to the user.
@@ -28,9 +28,9 @@ def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
     return trees
 
 
-def read_usable(path: Path, use: Use, tell: Tell) -> list[Sentence]:
+def read_usable(path: Path, use: Use, tell: Tell, encoding: str = "utf-8") -> list[Sentence]:
     """What the rule for gold allows of a file for this use. `tell` hears of the rest."""
-    return _select(read_trees(path), use, path, tell).trees
+    return _select(read_trees(path, encoding), use, path, tell).trees
 
 
 def _select(sentences: list[Sentence], use: Use, path: Path, tell: Tell | None) -> UsableTrees:
@@ -69,6 +69,8 @@ def evaluate_file(
         if len(system) == len(gold.given):
             system = [system[place] for place in gold.places]
         gold = gold.trees
+    if formats.is_conllx(path) or formats.is_conllx(Path(gold_name)):
+        conllx.restore_spaces(gold, system)
     try:
         return Evaluation(gold, system, options)
     except TextsDiffer as differ:

@@ -83,7 +83,7 @@ def parse_file(
     # A pipe can be read only once, so it is taken for trees unless it is given a layout.
     if source.layout or source.column or (source.path.is_file() and not source.holds_trees):
         model = loader()(True, True)
-        posts = model.tokenizer.read(source.path, source.layout, source.column, source.encoding)
+        posts = source.posts(model.tokenizer)
         prepared = (job.prepare(post, model.has_learnt(post)) for post in posts)
         conllu.write(output, job.parsed(model, prepared))
     else:

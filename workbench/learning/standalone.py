@@ -1,6 +1,6 @@
 """Training with files alone, outside any project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -9,6 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.learning.borrowing import read_borrowed, stage_of
 from workbench.learning.files import Tell, read_usable, stream_trees
 from workbench.progress import Progress
+from workbench.project.exchange.source import InputFile
 from workbench.treebank import gold, repeats
 from workbench.treebank.sentence import Sentence
 
@@ -36,15 +37,17 @@ class TrainingFiles:
         include_automatic: bool,
         tell: Tell,
         borrow: Sequence[Path] = (),
+        encoding: str = "utf-8",
     ) -> Self:
-        given = list(stream_trees(path))
+        """`encoding` is that of the user's own files. What is borrowed is UTF-8, as UD is."""
+        given = list(stream_trees(path, encoding))
         if not include_automatic:
             usable = gold.select(given, gold.Use.LEARN)
             given = usable.trees
             for note in usable.notes:
                 tell(f"{path}: {note} --include-automatic learns from them too.")
-        held_out = read_usable(dev, gold.Use.SCORE, tell) if dev else []
-        texts = repeats.unseen(stream_trees(raw), held_out) if raw else []
+        held_out = read_usable(dev, gold.Use.SCORE, tell, encoding) if dev else []
+        texts = repeats.unseen(_raw(raw, encoding), held_out) if raw else []
         trees = repeats.unseen(given, held_out)
         if len(trees) < len(given):
             tell(f"Left out, as {dev} has them too: {len(given) - len(trees):,} sentences.")
@@ -63,3 +66,8 @@ class TrainingFiles:
             return train(recipe, self.trees, raw=self.raw, borrowed=stage, progress=progress)
         except NoTrees as error:
             raise WorkbenchError(f"{self.path}: {error}") from None
+
+
+def _raw(path: Path, encoding: str) -> Iterator[Sentence]:
+    # A pipe can be read only once, so it is taken for trees.
+    return InputFile(path, encoding).sentences() if path.is_file() else stream_trees(path, encoding)

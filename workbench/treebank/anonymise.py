@@ -6,7 +6,7 @@ from itertools import accumulate, takewhile
 
 import regex
 
-from workbench.treebank.sentence import EMPTY, Sentence, Word
+from workbench.treebank.sentence import EMPTY, POST_ID, Sentence, Word
 from workbench.treebank.text.addresses import HINT, PATTERN, PHONE, PHONE_HINT, STAND_INS
 
 _ADDRESS = regex.compile(PATTERN)
@@ -46,6 +46,7 @@ class Anonymiser:
         own = dict.fromkeys(_names_in(sentence))
         self.meet(own)
         hidden = sentence.copy()
+        hidden.set_comment(POST_ID, None)  # It leads straight to the post's author.
         _hide_split_names(hidden)
         for row in _rows(hidden):
             self._hide_in_row(row, own if row.upos in _NAME_TAGS else ())

@@ -10,6 +10,8 @@ from workbench.treebank.tree import tree_fault
 
 EMPTY = "_"
 MAX_WORDS = 1000
+#: The comment that holds the id which a post had in its file.
+POST_ID = "post_id"
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
 

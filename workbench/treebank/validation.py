@@ -20,7 +20,7 @@ from workbench.treebank.descriptions import (
     is_only_sud,
     main_relation,
 )
-from workbench.treebank.io import conllu
+from workbench.treebank.io import conllu, formats
 from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word
 from workbench.treebank.text.direction import is_rtl, isolate
 from workbench.treebank.tree import in_cycles
@@ -138,6 +138,7 @@ def validate_file(path: Path, rules: Rules, encoding: str, progress: Progress) -
     """Every problem of a file by line, with those between sentences and unreadable rows."""
     from udtools.state import State
 
+    formats.check_text(path)
     state = State()
     faults: list[Fault] = []
     problems: list[Problem] = []

@@ -128,6 +128,18 @@ def test_faults_are_listed_and_the_sound_sentences_can_be_taken(importer, settle
     assert texts(session) == ["yes"]
 
 
+def test_ticked_columns_become_comments(importer, settle):
+    dialog, session = importer("posts.txt", "text\tplace\tspeaker\nہاں\tLahore\tA".encode("utf-16"))
+    assert dialog.contents.toPlainText() == "ہاں\n# speaker = A"
+    for row, state in enumerate((Qt.CheckState.Checked, Qt.CheckState.Unchecked)):
+        dialog.comments.item(row).setCheckState(state)
+        settle(session)
+    dialog.go.click()
+    settle(session)
+    (entry,) = session.project.entries()
+    assert entry.sentence.comments[1:] == ["# text = ہاں", "# place = Lahore"]
+
+
 def test_a_table_in_another_encoding_is_read_as_the_user_says(importer, settle):
     dialog, session = importer("posts.csv", "id,body\n1,مرحبا بكم\n".encode("cp1256"))
     assert "encoding" in dialog.caption.text()
@@ -136,7 +148,7 @@ def test_a_table_in_another_encoding_is_read_as_the_user_says(importer, settle):
     dialog.column.setCurrentText("body")
     dialog.column.activated.emit(1)
     settle(session)
-    assert dialog.contents.toPlainText() == "مرحبا بكم"
+    assert dialog.contents.toPlainText() == "مرحبا بكم\n# post_id = 1"
     dialog.go.click()
     settle(session)
     assert texts(session) == ["مرحبا بكم"]

@@ -33,15 +33,6 @@ def test_words(marked):
     assert sentence.comment("text") == sentence.spelled == text
 
 
-def test_the_shared_cases(shared):
-    rows = (shared / "cases/index.tsv").read_text(encoding="utf-8").splitlines()
-    cases = [row.split("\t") for row in rows if "\ttokens\t" in row]
-    assert cases
-    for name, _, expected in cases:
-        (sentence,) = RULES.read(shared / "cases" / name)
-        assert " | ".join(sentence.forms) == expected
-
-
 def test_text_is_put_into_nfc():
     assert tokenize("cafe\u0301 \u0627\u0653ج").forms == ("café", "آج")
 

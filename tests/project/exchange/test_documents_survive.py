@@ -14,7 +14,7 @@ from workbench.project.exchange.exporting import export_entries, export_set
 from workbench.project.exchange.importing import InputFile, Shares, import_file
 from workbench.treebank import documents
 from workbench.treebank.io import conllu
-from workbench.treebank.io.posts import Layout
+from workbench.treebank.io.posts.layouts import Layout
 
 
 def tree(name, *comments, glued=False):

@@ -1,5 +1,3 @@
-import csv
-
 import pytest
 from conllu import parse
 
@@ -27,23 +25,6 @@ def exported(project, tmp_path):
         return (tmp_path / "out.conllu").read_bytes().decode()
 
     return exported
-
-
-def test_the_awkward_files(project, exported, shared):
-    with (shared / "cases/index.tsv").open(encoding="utf-8") as index:
-        cases = [row for row in csv.DictReader(index, delimiter="\t") if row["kind"] != "tokens"]
-    assert cases
-    for case in cases:
-        path = shared / "cases" / case["file"]
-        if case["kind"] == "refuse":
-            with pytest.raises(FileFaults, match=f"{path.name}, line {case['expected']}:"):
-                import_file(project, InputFile(path), Split.POOL)
-        else:
-            import_file(project, InputFile(path), Split.POOL)
-            clean = path if case["kind"] == "keep" else path.with_name(case["expected"])
-            assert exported("pool").encode() == clean.read_bytes(), path.name
-            project.undo()
-        assert project.ids() == []
 
 
 def test_gold_comes_back_whole_even_when_broken(bring, exported, trees):

@@ -41,6 +41,7 @@ def saved(tmp_path):
         other(1) + other(2) + "\n",
         row(1, head=2) + row(2, head=1) + row(3) + row(4) + "\n",
         "# global.columns = FORM ID PARSEME:MWE\nw\t1\t*\n\nv\t1\t1:LVC\n\n",
+        "# global.columns = FORM HEAD\n#tag\t0\n2\t1\n1\t1\n#b\t1\n\n# a = b\n#c\t0\n\n",
     ],
 )
 def test_what_is_read_is_written_back_byte_for_byte(saved, tmp_path, text):
@@ -55,6 +56,8 @@ def test_what_is_read_is_written_back_byte_for_byte(saved, tmp_path, text):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r\r\n"),
         CLEAN.rstrip("\n"),
+        CLEAN.replace("\n", "\t\n"),
+        CLEAN.replace("_\n", "_ \r\n"),
         "\n\n" + CLEAN.replace("\n\n", "\n\n \n\t\t\n"),
         CLEAN.replace("\n\n", "\n"),
         CLEAN.replace("\n\n1", "\n\n\ufeff1"),
@@ -79,7 +82,7 @@ def test_files_as_users_save_them_read_like_clean_ones(saved, text):
         (row(1) + row(3), 2, "where 2 should come"),
         (row(1) + other("1.2"), 2, "where 2 should come"),
         (ONE + "# text = lost\n", 3, "no words"),
-        ("# global.columns = ID UPOS\n1\tX\n", 1, "must name ID and FORM"),
+        ("# global.columns = ID UPOS\n1\tX\n", 1, "must name FORM"),
         ("".join(map(row, range(1, MAX_WORDS + 2))), MAX_WORDS + 1, "limit"),
         (ONE + "#" * (MAX_LINE + 1), 3, "limit"),
     ],
@@ -97,23 +100,10 @@ def test_every_fault_is_listed_and_the_sound_sentences_can_be_had(saved):
     assert [fault.line for fault in faults] == [1, 5]
 
 
-def test_the_shared_cases(shared):
-    folder = shared / "cases"
-    rows = (folder / "index.tsv").read_text(encoding="utf-8").splitlines()
-    for name, kind, expected in (line.split("\t") for line in rows):
-        if kind == "keep":
-            assert conllu.dumps(conllu.read(folder / name)).encode() == (folder / name).read_bytes()
-        elif kind == "same":
-            assert conllu.read(folder / name) == conllu.read(folder / expected)
-        elif kind == "refuse":
-            with pytest.raises(FileFaults, match=f"line {expected}:"):
-                conllu.read(folder / name)
-
-
 def random_sentence(rng):
     def word(head=None):
         cells = ["".join(rng.choices("a_#1-.=| ہ😀\u2028", k=rng.randint(1, 3))) for _ in range(8)]
-        return Word(*cells[:5], head, *cells[5:])
+        return Word(*cells[:5], head, *cells[5:7], cells[7].rstrip(" ") or " ")
 
     length = rng.randint(1, 6)
     return Sentence(

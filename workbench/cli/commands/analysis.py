@@ -123,6 +123,7 @@ def analyse(
     chart: ChartFile = None,
     seed: Seed = 0,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Show where a system goes wrong, as a table or a chart."""
     from workbench.analysis import sources
@@ -140,7 +141,7 @@ def analyse(
         found = [sources.find_source(project, Split(split), name) for name in names]
         source = Split(split) if project else gold
         given = Start[start.upper()] if start else Start.WORDS if retag else None
-        judged = sources.judge(project, source, found, given, options, progress)
+        judged = sources.judge(project, source, found, given, options, progress, encoding)
         first, *others = judged.systems
         result: dict[str, Any] = figures_of(first.evaluation) | judged.basis
         lines = _summary(first.evaluation.scores), _to_fix(result), describe_basis(result)
@@ -164,6 +165,7 @@ def stats(
     table: TableFile = None,
     chart: ChartFile = None,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Count sentences, words, tags and relations, by set or file."""
     from workbench.analysis.sheets import corpus
@@ -178,7 +180,7 @@ def stats(
                 prefix = f"{path}: " * (len(sources) > 1)
                 sets |= {prefix + k: v for k, v in corpus.count_sets(project, progress).items()}
             else:
-                sets[str(path)] = count(read_trees(path))
+                sets[str(path)] = count(read_trees(path, encoding))
     sheets = corpus.corpus_sheets(sets)
     if show.lower() not in sheets:
         raise WorkbenchError(f"There is no view {show!r}. Choose from: {', '.join(sheets)}.")

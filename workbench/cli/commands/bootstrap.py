@@ -141,13 +141,14 @@ def silver(
     ] = 0.0,
     layout: common.TextLayout = None,
     column: common.Column = None,
+    comments: common.Comments = None,
     encoding: common.Encoding = "utf-8",
     as_json: common.AsJson = False,
 ) -> None:
     """Parse raw posts into the silver treebank."""
     from workbench.experiments import silver
 
-    source = common.make_source(posts, encoding, layout, column) if posts else None
+    source = common.make_source(posts, encoding, layout, column, comments) if posts else None
     with common.open_project(path) as project, common.show_progress() as progress:
         made = silver.build(project, source, confidence, progress)
         kept = silver.estimate(made, silver.confidences(project), confidence)

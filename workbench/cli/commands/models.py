@@ -21,7 +21,7 @@ def train(
     parser: common.ParserName = None,
     dev: Annotated[Path | None, typer.Option(help="Trees to score the model on.")] = None,
     raw: Annotated[
-        Path | None, typer.Option(help="More sentences, as CoNLL-U, to learn word clusters from.")
+        Path | None, typer.Option(help="More text, raw or as CoNLL-U, to learn word clusters from.")
     ] = None,
     borrow: Annotated[
         list[Path] | None,
@@ -32,6 +32,7 @@ def train(
     ] = False,
     assignments: common.Assignments = None,
     seed: common.Seed = 0,
+    encoding: common.Encoding = "utf-8",
 ) -> None:
     """Train a tagger and a parser, and save them in one file."""
     from workbench.learning.standalone import TrainingFiles
@@ -41,7 +42,9 @@ def train(
     recipe = common.make_recipe(parser, assignments, seed)
     lent = [file for path in borrow or () for file in tree_files(path)]
     check_output(output, trees, dev, raw, Path(recipe.options.vectors), *lent)
-    given = TrainingFiles.read(trees, dev, raw, include_automatic, common.say, borrow or ())
+    given = TrainingFiles.read(
+        trees, dev, raw, include_automatic, common.say, borrow or (), encoding
+    )
     with common.show_progress() as progress:
         from workbench.models.storage import save_model
 
@@ -75,6 +78,7 @@ def parse(
     retag: Annotated[bool, typer.Option("--retag", help="Replace the given tags too.")] = False,
     layout: common.TextLayout = None,
     column: common.Column = None,
+    comments: common.Comments = None,
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Give each sentence a tree, splitting raw text and tagging the words that have no UPOS."""
@@ -82,7 +86,7 @@ def parse(
     from workbench.project.guard import check_output
 
     check_output(output, model_file, source)
-    given = common.make_source(source, encoding, layout, column)
+    given = common.make_source(source, encoding, layout, column, comments)
     parse_file(model_file, given, output, keep_heads, retag, common.announce_compiling)
 
 

@@ -11,8 +11,6 @@ from workbench.project.entry import OWN_SETS, Split, Status
 
 app = typer.Typer()
 
-_NAME_THE_ENCODING = "Name it with --encoding, as in cp1256 or utf-16."
-
 
 @app.command()
 def new(
@@ -29,6 +27,7 @@ def new(
     encoding: common.Encoding = "utf-8",
     layout: common.TextLayout = None,
     column: common.Column = None,
+    comments: common.Comments = None,
 ) -> None:
     """Make a project from your text or a sample. What is borrowed trains its first model."""
     from workbench.project.exchange.samples import create_sample
@@ -42,13 +41,12 @@ def new(
         create_sample(path, sample).close()
         common.say(f"Made {path}.")
         return
-    files = [(common.make_source(text, encoding, layout, column), Split.POOL)] if text else []
+    files = (
+        [(common.make_source(text, encoding, layout, column, comments), Split.POOL)] if text else []
+    )
     files += [(InputFile(each), Split.BORROWED) for each in borrow or ()]
-    try:
-        with common.show_progress(kernels=False) as progress:
-            project, reports = create_project(path, language_code(language), files, progress)
-    except WrongEncoding as error:
-        raise WorkbenchError(f"{error}\n{_NAME_THE_ENCODING}") from None
+    with common.show_progress(kernels=False) as progress:
+        project, reports = create_project(path, language_code(language), files, progress)
     with project:
         lines = (line for report in reports for line in (report.summary, *report.notes))
         common.say("\n".join([f"Made {path}.", *lines]))
@@ -76,6 +74,7 @@ def import_(
     encoding: common.Encoding = "utf-8",
     layout: common.TextLayout = None,
     column: common.Column = None,
+    comments: common.Comments = None,
     skip_faults: Annotated[
         bool, typer.Option("--skip-faults", help="Import the sound sentences of a faulty file.")
     ] = False,
@@ -83,13 +82,13 @@ def import_(
     """Add a file's sentences to a project."""
     from workbench.project.exchange.importing import Shares, import_file
 
-    source = common.make_source(file, encoding, layout, column)
+    source = common.make_source(file, encoding, layout, column, comments)
     target = Shares(dev_share, test_share, seed) if into == "split" else Split(into)
     try:
         with common.open_project(path) as project, common.show_progress(kernels=False) as progress:
             report = import_file(project, source, target, skip_faults, progress)
-    except WrongEncoding as error:
-        raise WorkbenchError(f"{error}\n{_NAME_THE_ENCODING}") from None
+    except WrongEncoding:
+        raise
     except FileFaults as error:
         advice = "" if skip_faults else " With --skip-faults, any sound sentences would be."
         raise WorkbenchError(f"{error}\nNothing was imported.{advice}") from None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import Anonymise, ProjectPath, open_project, say, show_progress
+from workbench.cli.common import Anonymise, Encoding, ProjectPath, open_project, say, show_progress
 from workbench.cli.sheets import ChartFile, TableFile, check_sheet_files, project_if_one
 from workbench.errors import WorkbenchError
 
@@ -135,6 +135,7 @@ def draw(
         bool | None,
         typer.Option("--rtl/--ltr", help="Which way the words run. By default as the language."),
     ] = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Draw one tree as a picture, or for tikz-dependency."""
     from workbench.figures.trees.export import save_tree
@@ -147,13 +148,19 @@ def draw(
 
     check_output(output, source, system)
     with project_if_one(source) as project:
-        trees = [entry.sentence for entry in project.entries()] if project else read_trees(source)
+        trees = (
+            [entry.sentence for entry in project.entries()]
+            if project
+            else read_trees(source, encoding)
+        )
         texts = (tree.text for tree in trees[:100])
         usual = project_direction(project) if project else Direction.of(texts)
     place = place_of(trees, sentence, source)
     shown = [trees[place]]
     if system:
-        shown.append(evaluate_file(trees, source, system, STANDARD).system_sentence(place))
+        shown.append(
+            evaluate_file(trees, source, system, STANDARD, encoding).system_sentence(place)
+        )
     first, *other = map(hiding.anonymise, shown) if anonymise else shown
     direction = usual if rtl is None else Direction(forced=rtl)
     save_tree(first, output, other[0] if other else None, direction)

@@ -25,6 +25,7 @@ def suspects(
     seed: common.Seed = 0,
     table: TableFile = None,
     as_json: common.AsJson = False,
+    encoding: common.Encoding = "utf-8",
 ) -> None:
     """List the likeliest errors in gold trees."""
     from workbench.annotation.suspects import queue
@@ -37,6 +38,6 @@ def suspects(
         if project:
             listed = queue.search(project, Split(split), recipe, progress)
         else:
-            trees = common.usable_trees(source, Use.SCORE)
+            trees = common.usable_trees(source, Use.SCORE, encoding)
             listed = [(each, trees[each.number]) for each in find_suspects(trees, recipe, progress)]
     show_table(suspects_table(listed[:top]), table, as_json)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import AsJson, print_json, say, show_progress
+from workbench.cli.common import AsJson, Encoding, print_json, say, show_progress
 
 app = typer.Typer()
 
@@ -21,13 +21,14 @@ def simulate(
         bool, typer.Option("--from-text", help="Start from raw text, and fix splits and tags too.")
     ] = False,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Count the corrections needed, with and without re-parsing."""
     from workbench.experiments import simulate as simulation
     from workbench.learning.evaluation import left_out_note
     from workbench.learning.files import read_gold
 
-    trees = read_gold(gold, tell=say).trees
+    trees = read_gold(gold, encoding, say).trees
     simulation.require_trees(trees, str(gold))
     with show_progress() as progress:
         from workbench.models.storage import load_model

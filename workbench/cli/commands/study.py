@@ -8,6 +8,7 @@ import typer
 from workbench.cli.common import (
     AsJson,
     Assignments,
+    Encoding,
     ParserName,
     Scheduler,
     Seed,
@@ -36,13 +37,14 @@ def crossval(
     seed: Seed = 0,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Score a parser by k-fold cross-validation."""
     from workbench.experiments.crossval import validate_each
     from workbench.learning.evaluation import Start
     from workbench.treebank.gold import Use
 
-    recipe, trees = make_recipe(parser, assignments, seed), usable_trees(file, Use.STUDY)
+    recipe, trees = make_recipe(parser, assignments, seed), usable_trees(file, Use.STUDY, encoding)
     start = Start.WORDS if retag else Start.TAGS
     with show_progress() as progress:
         (validation,) = validate_each([recipe], trees, folds, scheduler, progress, start)
@@ -60,6 +62,7 @@ def best_parser(
     seed: Seed = 0,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Rank parsers by cross-validation, and test the lead."""
     from workbench.experiments.best_parser import candidates, find_best
@@ -67,7 +70,7 @@ def best_parser(
 
     recipes = [make_recipe(name, None, seed) for name in _listed(parsers)]
     recipes = recipes or candidates(make_recipe(None, None, seed))
-    trees = usable_trees(file, Use.STUDY)
+    trees = usable_trees(file, Use.STUDY, encoding)
     with show_progress() as progress:
         ranking = find_best(recipes, trees, folds, scheduler, progress)
     show(ranking.as_json() if as_json else f"{ranking.table().to_text()}\n\n{ranking.verdict}")
@@ -108,6 +111,7 @@ def classifiers(
     seed: Seed = 0,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Compare classifiers, features and windows in best-first."""
     from workbench.experiments.classifier_study import grid, running
@@ -125,8 +129,8 @@ def classifiers(
     )
     check_sheet_files(table, heat_map, train, dev, keep)
     check_sheet_files(None, scatter, train, dev, keep)
-    trees = usable_trees(train, Use.STUDY)
-    material = running.material_of(trees, usable_trees(dev, Use.SCORE), seed)
+    trees = usable_trees(train, Use.STUDY, encoding)
+    material = running.material_of(trees, usable_trees(dev, Use.SCORE, encoding), seed)
     if repeated := len(trees) - len(material.train):
         say(f"{train}: {repeated:,} trees repeat dev sentences, and were left out of training.")
     with show_progress(kernels=False) as progress:
@@ -155,6 +159,7 @@ def steps(
     patterns: Annotated[Path | None, typer.Option(help="Save the patterns: .csv, .tex.")] = None,
     assignments: Assignments = None,
     seed: Seed = 0,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Show the best-first parser's five steps."""
     from workbench.experiments.classifier_study.five_steps import FiveSteps, derive
@@ -166,7 +171,10 @@ def steps(
     for output in filter(None, (arff, rules)):
         check_output(output, train, dev)
     check_sheet_files(patterns, None, train, dev)
-    trees, held_out = usable_trees(train, Use.STUDY), usable_trees(dev, Use.SCORE) if dev else []
+    trees, held_out = (
+        usable_trees(train, Use.STUDY, encoding),
+        usable_trees(dev, Use.SCORE, encoding) if dev else [],
+    )
     tree = trees[place_of(trees, sentence, train)]
     with show_progress() as progress:
         made = FiveSteps(recipe, trees, held_out, progress)

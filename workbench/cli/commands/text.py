@@ -23,6 +23,7 @@ def tokenize(
     output: common.Output,
     layout: common.TextLayout = None,
     column: common.Column = None,
+    comments: common.Comments = None,
     encoding: common.Encoding = "utf-8",
     model: Annotated[
         Path | None,
@@ -40,11 +41,11 @@ def tokenize(
         from workbench.models.storage import load_model
 
         tokenizer = load_model(model).tokenizer
-    source = common.make_source(text, encoding, layout, column)
+    source = common.make_source(text, encoding, layout, column, comments)
     # A pipe can be read only once, so it is taken for text unseen.
     if text.is_file() and source.holds_trees:
         raise WorkbenchError(f"{text}: this is CoNLL, not raw text. If it is text, give --layout.")
-    sentences = tokenizer.read(text, source.layout, column, encoding)
+    sentences = source.posts(tokenizer)
     if (first := next(sentences, None)) is None:
         raise WorkbenchError(f"{text}: there is no text in this file.")
     conllu.write(output, chain([first], sentences))

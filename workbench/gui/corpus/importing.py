@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtWidgets import QSpinBox, QTextEdit, QWidget
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSpinBox, QTextEdit, QWidget
 
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.gui.corpus.filters import SET_HELP
@@ -20,13 +22,13 @@ from workbench.project.entry import Split
 from workbench.project.exchange.importing import Imported, Shares, import_file
 from workbench.project.exchange.preview import FilePreview, likely_set, preview_file
 from workbench.project.exchange.source import InputFile
-from workbench.treebank.io.posts import Layout
+from workbench.treebank.io.posts.layouts import Layout
 
 T = TypeVar("T")
 
 FILTERS = (
-    "Trees or text (*.conllu *.conllup *.conll *.conllx *.txt *.csv *.tsv *.jsonl *.ndjson *.json)"
-    ";;All files (*)"
+    "Trees or text (*.conllu *.conllup *.conll *.conllx *.txt *.csv *.tsv *.tab *.xlsx *.xlsm "
+    "*.docx *.jsonl *.ndjson *.json *.js);;All files (*)"
 )
 
 _SPLIT = "split"
@@ -47,7 +49,8 @@ _LAYOUTS = {
     Layout.PARAGRAPHS.value: "Paragraphs, to be split into sentences",
     Layout.CSV.value: "A column of a CSV table",
     Layout.TSV.value: "A column of a TSV table",
-    Layout.JSONL.value: "A field of JSON Lines",
+    Layout.JSONL.value: "A field of JSON",
+    Layout.TABLE.value: "A column of a table",
 }
 
 
@@ -69,6 +72,11 @@ class ImportDialog(Dialog):
         self._shares = row(self.dev_share, self.test_share, None)
         self.text_layout = combo("Text is", _LAYOUTS)
         self.column = combo("Column", {})
+        self.comments = named(QListWidget(), "Keep as comments")
+        self.comments.setFlow(QListWidget.Flow.LeftToRight)
+        self.comments.setWrapping(True)
+        self.comments.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.comments.setFixedHeight(4 * self.fontMetrics().height())
         self.encoding = combo("Encoding", ENCODINGS)
         self.form = form()
         self.form.addRow("Into", self.into)
@@ -76,6 +84,7 @@ class ImportDialog(Dialog):
         self.form.addRow("Shares", self._shares)
         self.form.addRow("Text is", self.text_layout)
         self.form.addRow("Column", self.column)
+        self.form.addRow("Keep as comments", self.comments)
         self.form.addRow("Encoding", self.encoding)
         self.caption = label(role="muted", wrap=True)
         self.contents = named(QTextEdit(readOnly=True), "Contents")
@@ -90,7 +99,7 @@ class ImportDialog(Dialog):
         likely = Split.BORROWED if self._borrows else likely_set(session.project, path)
         self.into.setCurrentIndex(self.into.findData(str(likely or _SPLIT)))
         self._explain()
-        for field in (self.text_layout, self.column):
+        for field in (self.text_layout, self.column, self.comments):
             self.form.setRowVisible(field, False)
         self.encoding.currentIndexChanged.connect(
             lambda: self._look(InputFile(path, self.encoding.currentData()))
@@ -101,6 +110,7 @@ class ImportDialog(Dialog):
         self.column.activated.connect(
             lambda: self._look(replace(self._source, column=self.column.currentText()))
         )
+        self.comments.itemChanged.connect(self._choose_comments)
         self._look(self._source)
 
     def perform(self) -> None:
@@ -128,7 +138,7 @@ class ImportDialog(Dialog):
         return self._job
 
     def _enable(self, enabled: bool = True) -> None:
-        for widget in (self.go, self.text_layout, self.column, self.encoding):
+        for widget in (self.go, self.text_layout, self.column, self.comments, self.encoding):
             widget.setEnabled(enabled)
         self.bar.hide()
         if enabled:
@@ -138,25 +148,64 @@ class ImportDialog(Dialog):
         self._source = source
         self._run(lambda _: preview_file(source), self._show, quiet=True)
 
+    def _choose_comments(self) -> None:
+        items = map(self.comments.item, range(self.comments.count()))
+        chosen = (item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+        self._look(replace(self._source, comments=tuple(chosen)))
+
+    def _offer_comments(self, seen: FilePreview) -> None:
+        current = self.comments.currentRow()
+        self.comments.clear()
+        for name in seen.others:
+            item, kept = QListWidgetItem(name), name in (seen.source.comments or ())
+            item.setCheckState(Qt.CheckState.Checked if kept else Qt.CheckState.Unchecked)
+            self.comments.addItem(item)
+            # Qt leaves out the style's padding, and would cut the name short.
+            item.setSizeHint(
+                self.comments.sizeHintForIndex(self.comments.indexFromItem(item)) + QSize(16, 0)
+            )
+        self.comments.setCurrentRow(current)
+        self.form.setRowVisible(self.comments, bool(seen.others))
+
     def _show(self, seen: FilePreview) -> None:
         self._source = seen.source
         raw = seen.source.layout is not None
         if raw:
             self.into.setCurrentIndex(self.into.findData("pool"))
+            self.text_layout.clear()
+            for layout in map(str, seen.layouts):
+                self.text_layout.addItem(_LAYOUTS[layout], layout)
             self.text_layout.setCurrentIndex(self.text_layout.findData(str(seen.source.layout)))
         self.into.setEnabled(not (raw or self._borrows))
         self.column.clear()
         self.column.addItems(seen.columns)
         self.column.setCurrentText(seen.source.column or "")
-        self.form.setRowVisible(self.text_layout, raw)
+        with QSignalBlocker(self.comments):
+            self._offer_comments(seen)
+        self.form.setRowVisible(self.text_layout, len(seen.layouts) > 1)
+        self.form.setRowVisible(self.encoding, Layout.TABLE not in seen.layouts)
         self.form.setRowVisible(self.column, bool(seen.columns))
         self.contents.setFont(self._session.preferences.text_font(0.85))
         caption = f"This file holds {'raw text' if raw else 'trees'}. It begins:"
         self._say("This folder holds:" if seen.source.path.is_dir() else caption, seen.texts)
+        self._show_comments(seen)
+        if seen.faults and not seen.texts:
+            self.contents.setFont(self.font())
+            self._say("Nothing can be read this way.", [str(seen.faults[0])])
+
+    def _show_comments(self, seen: FilePreview) -> None:
+        style = QTextCharFormat()
+        style.setFont(self.font())
+        style.setForeground(self.palette().placeholderText())
+        for number, comments in reversed(list(enumerate(seen.comments))):
+            if comments:
+                cursor = QTextCursor(self.contents.document().findBlockByNumber(number))
+                cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock)
+                cursor.insertText("\n" + "   ".join(comments)[:400], style)
 
     def _say(self, caption: str, lines: list[str]) -> None:
         self.caption.setText(caption)
-        self.contents.setPlainText("\n".join(line[:400] for line in lines))
+        self.contents.setPlainText("\n".join(" ".join(line[:400].split()) for line in lines))
 
     def _import(self, skip_faults: bool) -> None:
         project, source, target = self._session.project, self._source, self.into.currentData()

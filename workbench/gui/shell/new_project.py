@@ -28,12 +28,17 @@ from workbench.gui.widgets.pickers import ANY, CONLLU, PROJECTS
 from workbench.progress import Progress
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import Imported
+from workbench.project.exchange.preview import preview_file
 from workbench.project.exchange.source import InputFile
 from workbench.project.exchange.starting import create_project
 from workbench.project.file.identity import SUFFIX
 from workbench.project.project import Project
+from workbench.treebank.io.foreign import office_kind
 
-_TEXT = "Posts or sentences, one on each line, or a table of them. You can add more later."
+_TEXT = (
+    "Posts or sentences, in a text file, a spreadsheet, a Word document or X's data. "
+    "You can add more later."
+)
 _BORROW = (
     "Optional: a treebank of your language, such as one from universaldependencies.org. It makes "
     "the first proposals far better, and never becomes part of yours."
@@ -140,13 +145,21 @@ def _shown(name: str, empty: str) -> QLineEdit:
     return field
 
 
+def _is_plain(source: InputFile) -> bool:
+    """Whether importing it unasked would lose no column that the user might want."""
+    seen = preview_file(source)
+    return len(seen.others) == len(seen.source.comments or ())
+
+
 def _create(
     path: Path, language: str, text: Path | None, borrowed: list[Path], progress: Progress
 ) -> NewProject:
-    """Trees need a set, and some text an encoding or a column: the Import dialog asks for those."""
+    """Trees need a set, and some text an encoding or columns: the Import dialog asks for those."""
+    if text:
+        office_kind(text)  # A format that is not read is refused before there is a project.
     lent = [(InputFile(each), Split.BORROWED) for each in borrowed]
     with suppress(WorkbenchError):
-        if text and not (source := InputFile(text)).holds_trees:
+        if text and not (source := InputFile(text)).holds_trees and _is_plain(source):
             return NewProject(
                 *create_project(path, language, [(source, Split.POOL), *lent], progress)
             )

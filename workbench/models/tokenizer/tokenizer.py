@@ -12,7 +12,9 @@ from workbench.models.tokenizer.pieces import decided_parts, is_decided, sentenc
 from workbench.progress import SILENT, Progress
 from workbench.treebank import provenance
 from workbench.treebank.documents import NEWPAR
-from workbench.treebank.io.posts import Layout, numbered_posts
+from workbench.treebank.io.posts.columns import Columns
+from workbench.treebank.io.posts.layouts import Layout
+from workbench.treebank.io.posts.reading import read_posts
 from workbench.treebank.sentence import MAX_WORDS, Sentence
 
 # Splitting by rules needs no kernels, so these are imported when first needed.
@@ -95,7 +97,7 @@ class Tokenizer:
         self,
         path: Path,
         layout: Layout | None = None,
-        column: str | None = None,
+        columns: Columns | None = None,
         encoding: str = "utf-8",
         faults: list[Fault] | None = None,
     ) -> Iterator[Sentence]:
@@ -104,17 +106,18 @@ class Tokenizer:
         Faults are raised together after the last sound post, or added to `faults` if given.
         """
         found = [] if faults is None else faults
-        posts, count = numbered_posts(path, layout, column, encoding, found), 0
+        posts, count = read_posts(path, layout, columns or Columns(), encoding, found), 0
         paragraph = None
         while batch := list(islice(posts, _POSTS_AT_ONCE)):
-            lines, texts = zip(*batch, strict=True)
-            for line, sentence in zip(lines, self.split(texts), strict=True):
+            sentences = self.split([post.text for post in batch])
+            for (line, _, comments), sentence in zip(batch, sentences, strict=True):
                 try:
                     rules.check_length(sentence)
                 except WorkbenchError as error:
                     found.append(Fault(str(path), line, str(error)))
                     continue
                 count += 1
+                sentence.comments += comments
                 sentence.comments.insert(0, f"# sent_id = {count}")
                 # A paragraph's sentences all have the number of its first line.
                 if layout is Layout.PARAGRAPHS and line != paragraph:

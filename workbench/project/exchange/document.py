@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from workbench.errors import WorkbenchError
-from workbench.files import atomic_write, cannot_be
+from workbench.files import atomic_write, cannot_be, opening
 from workbench.progress import SILENT, Progress
 from workbench.project.db import journal
 from workbench.project.db.database import DamagedProject
@@ -47,6 +47,7 @@ class Document:
     @classmethod
     def open(cls, path: Path, encoding: str = "utf-8", progress: Progress = SILENT) -> Self:
         """Raises as `import_file` does: saving a file with faults would lose their sentences."""
+        encoding = opening(path, encoding).encoding
         source = InputFile(path, encoding)
         if not source.holds_trees or is_conllx(path):
             raise WorkbenchError(
@@ -126,14 +127,14 @@ class Document:
         saved = self.project.get(_SAVED)
         encode = codecs.getincrementalencoder(saved["encoding"])().encode
         digest = hashlib.sha256()
-        opening = "\ufeff" * saved["bom"]
+        mark = "\ufeff" * saved["bom"]
         own = self._own()
         stored = (labelled(each, _has_unchecked_arc(each)) for each in self.project.scan(own))
         try:
             with atomic_write(path) as file:
                 for text in file_text(stored, self.project.columns(own)):
-                    data = encode(opening + text.replace("\n", saved["newline"]))
-                    opening = ""
+                    data = encode(mark + text.replace("\n", saved["newline"]))
+                    mark = ""
                     file.write(data)
                     digest.update(data)
         except UnicodeEncodeError as error:

@@ -1,33 +1,37 @@
 """What to show and to suggest before a file is imported."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.errors import Fault
 from workbench.project.entry import Split
 from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
 from workbench.treebank.borrowing import tree_files
-from workbench.treebank.io.posts import (
-    TEXT_COLUMNS,
-    Layout,
-    column_names,
-    layout_of,
-    numbered_posts,
-)
+from workbench.treebank.io.posts.columns import Columns, is_id, usual_comments
+from workbench.treebank.io.posts.layouts import Layout, layout_of, possible_layouts
+from workbench.treebank.io.posts.reading import column_names, read_posts
 
 _SET_IN_NAME = re.compile(r"(?<![a-z])(train|dev|test|pool)(?![a-z])")
 _SHOWN = 4
 
 
 class FilePreview(NamedTuple):
-    """The start of a file, as it would be read. `source` has the layout and column filled in."""
+    """The start of a file, as it would be read. `source` has the layout and columns filled in."""
 
     source: InputFile
     columns: list[str]
     texts: list[str]
+    #: Those that each text will have.
+    comments: Sequence[Sequence[str]] = ()
+    #: The columns that could become comments.
+    others: Sequence[str] = ()
+    layouts: Sequence[Layout] = ()
+    faults: Sequence[Fault] = ()
 
 
 def preview_file(source: InputFile) -> FilePreview:
@@ -39,12 +43,24 @@ def preview_file(source: InputFile) -> FilePreview:
         return FilePreview(source, [], [tree.text for tree in trees])
     layout = source.layout or layout_of(path)
     columns = column_names(path, layout, encoding)
-    if layout in (Layout.CSV, Layout.TSV) and not set(map(str.casefold, columns)) & {*TEXT_COLUMNS}:
-        columns += [str(number) for number in range(1, len(columns) + 1)]
     column = source.column if source.column in columns else next(iter(columns), None)
-    posts = islice(numbered_posts(path, layout, column, encoding, []), _SHOWN)
+    # Columns go by name if the text's does, and else by number.
+    by_number = (column or "").isdecimal()
+    others = [c for c in columns if c != column and c.isdecimal() == by_number and not is_id(c)]
+    wanted = usual_comments(others) if source.comments is None else source.comments
+    comments = tuple(name for name in others if name in wanted)
+    faults: list[Fault] = []
+    reading = read_posts(path, layout, Columns(column, comments), encoding, faults)
+    posts = list(islice(reading, _SHOWN))
+    source = replace(source, layout=layout, column=column, comments=comments if columns else None)
     return FilePreview(
-        replace(source, layout=layout, column=column), columns, [p for _, p in posts]
+        source,
+        columns,
+        [post.text for post in posts],
+        [post.comments for post in posts],
+        others,
+        possible_layouts(path),
+        faults,
     )
 
 

@@ -6,7 +6,7 @@ from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence, pairs
 
 #: Renderings of the text, which run on when sentences are merged.
-_RENDERING = re.compile(r"text[_\[].*|.*_text|translit.*|gloss.*")
+_RENDERING = re.compile(r"text[_\[].*|.*_text|translit.*|translation.*|gloss.*")
 #: Those of them that have an item for each token.
 _BY_TOKEN = ("translit", "gloss", "phonetic_text")
 #: What begins at a sentence, and so does not begin again at its second half.

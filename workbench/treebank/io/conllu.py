@@ -48,7 +48,19 @@ def stream(
 
     Faults are raised together after the last sound sentence, or added to `faults` if given.
     """
-    return _sentences(_blocks(read_lines(path, encoding)), str(path), COLUMNS, faults)
+    return _sentences(_blocks(_lines(path, encoding)), str(path), COLUMNS, faults)
+
+
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    """Without the tabs that spreadsheets leave at their ends, or a space typed after a row."""
+    for line in read_lines(path, encoding):
+        if line[-1:] in "\t ":
+            line = line.rstrip("\t")
+            bare = line.rstrip("\t ")
+            # A comment keeps its spaces, and so does a cell that has nothing else.
+            if line[:1] != "#" and "\t" not in line[len(bare) :]:
+                line = bare
+        yield line
 
 
 class Piece(NamedTuple):
@@ -61,14 +73,14 @@ class Piece(NamedTuple):
     text: str
 
     def sentences(self, faults: list[Fault]) -> Iterator[Sentence]:
-        blocks = _blocks(self.text.split("\n"), self.first_line)
+        blocks = _blocks(self.text.split("\n"), self.first_line, self.columns)
         return _sentences(blocks, self.source, self.columns, faults)
 
 
 def pieces(path: Path, encoding: str = "utf-8") -> Iterator[Piece]:
     columns: tuple[str, ...] = COLUMNS
     number = 1
-    for lines in _stretches(read_lines(path, encoding)):
+    for lines in _stretches(_lines(path, encoding)):
         piece = Piece(str(path), columns, number, "\n".join(lines))
         number += len(lines)
         if piece.text.strip():
@@ -94,7 +106,7 @@ def _stretches(lines: Iterator[str]) -> Iterator[list[str]]:
 def _last_opening(lines: list[str]) -> int:
     """A late place at which a sentence begins, or 0."""
     for place in range(len(lines) - 1, 0, -1):
-        if not lines[place] and lines[place - 1][:1].isdigit():
+        if not lines[place] and lines[place - 1][:1] not in "#":
             return place + 1
     return max((start for _, _, (start, _) in _blocks(lines)), default=1) - 1
 
@@ -104,7 +116,7 @@ def read(path: Path, encoding: str = "utf-8") -> list[Sentence]:
 
 
 def loads(text: str, columns: tuple[str, ...] = COLUMNS, source: str = "text") -> list[Sentence]:
-    return list(_sentences(_blocks(text.split("\n")), source, columns, None))
+    return list(_sentences(_blocks(text.split("\n"), 1, columns), source, columns, None))
 
 
 def _sentences(
@@ -125,7 +137,9 @@ def _sentences(
         raise FileFaults(faults)
 
 
-def _blocks(lines: Iterable[str], first_line: int = 1) -> Iterator[_Block]:
+def _blocks(
+    lines: Iterable[str], first_line: int = 1, columns: tuple[str, ...] = COLUMNS
+) -> Iterator[_Block]:
     comments: list[str] = []
     rows: list[str] = []
     start = first_row = 0
@@ -134,15 +148,20 @@ def _blocks(lines: Iterable[str], first_line: int = 1) -> Iterator[_Block]:
             rows.append(line)
             continue
         blank = not line or line.isspace()
+        # Where rows do not begin with their ID, one may begin with a hashtag or a number.
+        numbered = columns[0] == "ID"
+        is_comment = line[:1] == "#" and (numbered or not (rows or "\t" in line))
         # A comment, or IDs that start again, begin a sentence even with no blank line before.
-        if rows and (blank or line[0] == "#" or _starts_again(line, rows)):
+        if rows and (blank or is_comment or (numbered and _starts_again(line, rows))):
             yield comments, rows, (start, first_row)
             comments, rows, start = [], [], 0
         if blank:
             continue
         start = start or number
-        if line[0] == "#":
+        if is_comment:
             comments.append(line)
+            if DECLARATION in line and (declared := _DECLARES.match(line)):
+                columns = tuple(declared[1].upper().split()) or columns
         elif not rows:
             first_row = number
             rows.append(line)
@@ -165,8 +184,8 @@ def _declared_columns(comments: list[str], number: int) -> tuple[str, ...] | Non
     for comment in comments:
         if DECLARATION in comment and (declared := _DECLARES.match(comment)):
             columns = tuple(declared[1].upper().split())
-            if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
-                raise _BadLine(number, f"{DECLARATION} must name ID and FORM, and no column twice")
+            if "FORM" not in columns or len(set(columns)) < len(columns):
+                raise _BadLine(number, f"{DECLARATION} must name FORM, and no column twice")
             return columns
     return None
 
@@ -185,7 +204,7 @@ def _sentence(
             raise _BadLine(number, _shape_fault(cells, columns))
         extra: tuple[str, ...] = ()
         if not plain:
-            named = dict(zip(columns, cells, strict=True))
+            named = {"ID": _NUMBERS[len(words) + 1], **dict(zip(columns, cells, strict=True))}
             cells = [named.pop(name, EMPTY) for name in COLUMNS]
             extra = tuple(named.values())
         name, form, lemma, upos, xpos, feats, head_text, deprel, deps, misc = cells
@@ -258,11 +277,16 @@ def own_columns(sentence: Sentence) -> tuple[str, ...]:
     """The sentence's columns, and any standard one that its file lacked but is now filled."""
     if sentence.columns == COLUMNS:
         return COLUMNS
-    missing = [name for name in COLUMNS if name not in sentence.columns]
-    return sentence.columns + tuple(
-        name
-        for name in missing
-        if any(getattr(word, name.lower()) not in (EMPTY, None) for word in sentence.words)
+    missing = [name for name in COLUMNS[1:] if name not in sentence.columns]
+    needs_ids = "ID" not in sentence.columns and (sentence.multiword_tokens or sentence.empty_nodes)
+    return (
+        ("ID",) * bool(needs_ids)
+        + sentence.columns
+        + tuple(
+            name
+            for name in missing
+            if any(getattr(word, name.lower()) not in (EMPTY, None) for word in sentence.words)
+        )
     )
 
 

@@ -6,7 +6,7 @@ that is not gold carries its mark in PDEPREL.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from workbench.files import write_whole
@@ -44,6 +44,23 @@ def read_mark(sentence: Sentence) -> Sentence:
             word.misc = EMPTY
         gold.mark(sentence)
     return sentence
+
+
+def restore_spaces(ours: Sequence[Sentence], theirs: Sequence[Sentence]) -> None:
+    """Of two files with the same words, give either, in place, the spaces that CoNLL-X took."""
+    words, others = ([w for sentence in side for w in sentence.words] for side in (ours, theirs))
+    if len(words) == len(others):
+        for word, other in zip(words, others, strict=True):
+            if word.form != other.form or word.lemma != other.lemma:
+                _take_spaces(word, other)
+                _take_spaces(other, word)
+
+
+def _take_spaces(word: Word, spaced: Word) -> None:
+    if word.form == _SPACE.sub("_", spaced.form):
+        word.form = spaced.form
+    if word.lemma == _SPACE.sub("_", spaced.lemma):
+        word.lemma = spaced.lemma
 
 
 def _plain(word: Word) -> Word:

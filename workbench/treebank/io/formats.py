@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
-from workbench.errors import Fault
-from workbench.files import read_lines
+from workbench.errors import Fault, WorkbenchError
+from workbench.files import opening
 from workbench.treebank.io import conllu, conllx
+from workbench.treebank.io.foreign import office_kind
 from workbench.treebank.sentence import Sentence
 
 _TREE_LINE = re.compile(
-    r"#\s*(global\.columns|sent_id|text)\s*=|1(\t[^\t]*){5}\t(\d+|_)(\t[^\t]*){3}$"
+    r"#\s*(global\.columns|sent_id|text)\s*=|1(\t[^\t]*){5}\t(\d+|_)(\t[^\t]*){3}\s*$"
 )
-_LINES_TO_RECOGNISE = 200
 
 
 def is_conllx(path: Path) -> bool:
@@ -22,16 +21,25 @@ def is_conllx(path: Path) -> bool:
 
 def holds_trees(path: Path, encoding: str) -> bool:
     """Whether it is CoNLL, by its name or, as editors add `.txt`, by its first lines."""
+    if office_kind(path):
+        return False
     if is_conllx(path) or path.suffix.lower() in (".conllu", ".conllup"):
         return True
-    return any(map(_TREE_LINE.match, islice(read_lines(path, encoding), _LINES_TO_RECOGNISE)))
+    return any(map(_TREE_LINE.match, opening(path, encoding).text.splitlines()))
 
 
 def stream_trees(
     path: Path, encoding: str = "utf-8", faults: list[Fault] | None = None
 ) -> Iterator[Sentence]:
     """As `conllu.stream`, but CoNLL-X if the file's name says so."""
+    check_text(path)
     return as_named(path, conllu.stream(path, encoding, faults))
+
+
+def check_text(path: Path) -> None:
+    """Refuse by its name a format that cannot hold trees."""
+    if kind := office_kind(path):
+        raise WorkbenchError(f"{path}: this is {kind}, not CoNLL-U.")
 
 
 def as_named(path: Path, sentences: Iterable[Sentence]) -> Iterator[Sentence]:

@@ -1,0 +1,143 @@
+"""The posts of a file, in whichever format and layout."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice, zip_longest
+from pathlib import Path
+
+import regex
+
+from workbench.errors import Fault, WorkbenchError
+from workbench.treebank.io.foreign import Office, office_kind
+from workbench.treebank.io.posts import records, tables
+from workbench.treebank.io.posts.columns import Columns, Post
+from workbench.treebank.io.posts.layouts import Layout, layout_of, possible_layouts
+from workbench.treebank.text.sentences import split_sentences
+
+_VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}\p{Cs}]")
+_LOST_WORD = regex.compile(r"(?<![\w?])\?{2,}+(?!\w)")
+_KEPT_WORD = regex.compile(r"(?<!\S)(?!RT\b|http)\p{L}")
+_POSTS_TO_JUDGE = 200
+_LOST = (
+    "its letters have been replaced by ?, as Excel does when it saves plain CSV or text; "
+    "use the workbook itself, or save that as “CSV UTF-8”"
+)
+
+
+def read_posts(
+    path: Path, layout: Layout | None, columns: Columns, encoding: str, faults: list[Fault]
+) -> Iterator[Post]:
+    """Each post that is not blank. Rows that cannot be read go to `faults`."""
+    layout = _checked(path, layout)
+    if layout is Layout.JSONL:
+        posts = records.posts(path, columns, encoding, faults)
+    elif layout not in (Layout.LINES, Layout.PARAGRAPHS):
+        posts = tables.posts(
+            path, _tables(path, layout, columns, encoding, faults), columns, faults
+        )
+    elif columns.text or any(columns.comments or ()):
+        raise WorkbenchError(f"{path}: only tables and JSON have columns; choose such a layout.")
+    elif layout is Layout.PARAGRAPHS:
+        posts = _sentences(_paragraphs(path, encoding))
+    else:
+        posts = (Post(*line) for line in _lines(path, encoding))
+    visible = (post for post in posts if _VISIBLE.search(post.text, concurrent=False))
+    return _legible(path, (post._replace(text=post.text.strip()) for post in visible), faults)
+
+
+def column_names(path: Path, layout: Layout | None = None, encoding: str = "utf-8") -> list[str]:
+    """The columns to choose from, the likeliest to be the text first. Plain text has none.
+
+    A table that may have no header offers its columns by number too.
+    """
+    layout = _checked(path, layout)
+    found: dict[str, str] = {}
+    if layout is Layout.JSONL:
+        found = records.first_fields(path, encoding)
+    elif layout not in (Layout.LINES, Layout.PARAGRAPHS):
+        for table in _tables(path, layout, Columns(), encoding, []):
+            fields = _first_fields(table)
+            if Columns().place(fields) is not None:
+                found = fields
+                break
+            found = found or fields
+    names = [name for name in found if name]
+    likeliest = Columns().place(names)
+    if likeliest is None and names:
+        likeliest = names.index(max(names, key=lambda name: len(found[name].split())))
+    return names and [names.pop(likeliest or 0), *names]
+
+
+def _first_fields(table: tables.Table) -> dict[str, str]:
+    """Each column's name, and its number if it has no usual name, with the text below it."""
+    header = [name.strip() for name in table.header[1]]
+    rows = (cells for _, cells in islice(table.rows, tables.HEADER_ROWS))
+    texts = [" ".join(column) for column in zip_longest(*rows, fillvalue="")]
+    named = dict(zip(header, texts, strict=False))
+    if Columns().place(header) is not None:
+        return named
+    numbered = {str(number): text for number, text in enumerate(texts, 1)}
+    return numbered | named if tables.is_post(header) else named | numbered
+
+
+def _checked(path: Path, layout: Layout | None) -> Layout:
+    if layout is None:
+        return layout_of(path)
+    if layout not in (possible := possible_layouts(path)):
+        raise WorkbenchError(
+            f"{path}: this is {office_kind(path) or 'a text file'}, so its layout is "
+            f"{' or '.join(possible)}, not {layout}."
+        )
+    return layout
+
+
+def _tables(
+    path: Path, layout: Layout, columns: Columns, encoding: str, faults: list[Fault]
+) -> Iterable[tables.Table]:
+    if layout is not Layout.TABLE:
+        separators = "\t,;|" if layout is Layout.TSV else ",;\t|"
+        return [tables.delimited(path, separators, columns, encoding, faults)]
+    from workbench.treebank.io.posts import office
+
+    if office_kind(path) is Office.WORKBOOK:
+        return office.sheets(path, columns)
+    return office.WordDocument(path).tables(columns)
+
+
+def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    if office_kind(path):
+        from workbench.treebank.io.posts.office import WordDocument
+
+        return enumerate(WordDocument(path).paragraphs, 1)
+    return enumerate(tables.text_lines(path, encoding), 1)
+
+
+def _paragraphs(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    lines = _lines(path, encoding)
+    if office_kind(path):
+        yield from lines
+    for filled, group in groupby(lines, lambda line: bool(line[1].strip())):
+        if filled:
+            numbers, texts = zip(*group, strict=True)
+            yield numbers[0], " ".join(text.strip() for text in texts)
+
+
+def _sentences(paragraphs: Iterable[tuple[int, str]]) -> Iterator[Post]:
+    for line, paragraph in paragraphs:
+        yield from (Post(line, sentence) for sentence in split_sentences(paragraph))
+
+
+def _legible(path: Path, posts: Iterator[Post], faults: list[Fault]) -> Iterator[Post]:
+    """People write `?? ??` too, so it is a fault only in a file that has much of it."""
+    head = list(islice(posts, _POSTS_TO_JUDGE))
+    is_spoilt = 10 * sum(_is_lost(post.text, 2) for post in head) >= len(head)
+    for post in chain(head, posts):
+        if is_spoilt and _is_lost(post.text, 1):
+            faults.append(Fault(str(path), post.line, _LOST))
+        else:
+            yield post
+
+
+def _is_lost(text: str, fewest: int) -> bool:
+    """Whether runs of question marks outnumber its words."""
+    lost = len(_LOST_WORD.findall(text)) if "??" in text else 0
+    return lost >= fewest and lost > len(_KEPT_WORD.findall(text))
