@@ -4,10 +4,14 @@ from dataclasses import dataclass, field, fields, replace
 
 import pytest
 
+from workbench.annotation.retraining import retrain, what_is_due
 from workbench.assets import asset
 from workbench.learning.adoption import decide
+from workbench.learning.training import current_scores, train_for_use
 from workbench.models.learnt import Learnt
 from workbench.models.model import Model
+from workbench.models.recipe import Recipe
+from workbench.progress import SILENT
 from workbench.project.entry import Entry, Split, Status
 from workbench.project.project import Project
 from workbench.treebank.io import conllu
@@ -61,3 +65,15 @@ def test_a_large_loss_is_not_even_if_it_may_be_chance(judge):
 
 def test_trees_that_the_new_model_has_learnt_do_not_judge_it(judge):
     assert "on 50 trees" in judge(DEV, [], learnt=DEV[:20]).reason
+
+
+def test_a_dev_set_made_after_training_gets_a_model_that_it_can_score(tmp_path):
+    with Project.create(tmp_path / "mine.treebank") as project:
+        project.extend("Import", [Entry(0, t, Split.TRAIN, Status.ACCEPTED) for t in DEV[:30]])
+        train_for_use(project, Recipe("arc-eager"), SILENT)
+        assert not what_is_due(project)
+        project.commit("Move", [replace(project.entry(id), split=Split.DEV) for id in range(1, 13)])
+        assert what_is_due(project)
+        assert retrain(project, SILENT).adopted
+        assert current_scores(project)[project.models.current_id]["trees"] == 12
+        assert not what_is_due(project)

@@ -11,6 +11,7 @@ from workbench.learning.keeping_aside import offer
 from workbench.learning.training import project_recipe, store_model, train_model
 from workbench.progress import Progress
 from workbench.project.entry import UNFINISHED, Filter
+from workbench.project.lineage import moved_aside
 from workbench.project.models import StoredModel
 from workbench.project.project import Project
 from workbench.project.stored.batches import as_dealt
@@ -64,6 +65,8 @@ def what_is_due(project: Project) -> Due | None:
     new = project.query_list(_NEW_TREES, (since,))
     if any(new) or _borrowed(project) != last.borrowed:
         return Due.IMPORTED
+    if current and moved_aside(project, since):
+        return Due.ACCEPTED  # Only a model that has not learnt them can be scored on them.
     return Due.ACCEPTED if len(new) >= trees_to_wait_for(current.trees if current else 0) else None
 
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from workbench.errors import WorkbenchError
 from workbench.learning.evaluation import GoldSet, score_model
 from workbench.progress import SILENT, Progress
-from workbench.project import datasets
+from workbench.project import datasets, lineage
 from workbench.project.datasets import gold_entries
-from workbench.project.entry import Entry, Split, Status
+from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.treebank.repeats import unseen
 
@@ -36,9 +36,9 @@ def decide(
 ) -> Decision:
     """Whether `new` should replace the project's model. Nothing is changed.
 
-    One that has learnt more of the user's trees or other borrowed ones, or that the user has
-    `chosen` to train, takes over unless it is significantly worse or much weaker.
-    Any other must be better.
+    One that has learnt more of the user's trees or other borrowed ones, that is free of trees that
+    have moved to dev or test, or that the user has `chosen` to train, takes over unless it is
+    significantly worse or much weaker. Any other must be better.
     """
     if (current := project.models.current_id) is None:
         return Decision(True, "")
@@ -53,7 +53,9 @@ def decide(
         min(sum(m.has_learnt(e.sentence) for e in entries), m.trained_on) for m in (new, old)
     )
     stage, old_stage = (m.borrowed.source if m.borrowed else "" for m in (new, old))
-    favoured = chosen or known > was_known or stage != old_stage
+    moved = (entry.sentence for entry in project.entries(Filter(ids=lineage.moved_aside(project))))
+    withdrawn = sum(old.has_learnt(tree) and not new.has_learnt(tree) for tree in moved)
+    favoured = chosen or known > was_known or stage != old_stage or withdrawn > 0
     accepted = [entry for entry in entries if entry.status == Status.ACCEPTED]
     dev = gold_entries(project, Split.DEV)
     gold = GoldSet.of_entries(project, [*dev, *accepted])
@@ -62,8 +64,10 @@ def decide(
         return _compare(new, old, judges, favoured, "trees that neither has learnt", progress)
     if not favoured:
         return Decision(False, "It has learnt no more of your trees, and too few are left to test.")
-    enough = known >= _NEARLY_AS_MANY * old.trained_on
-    untested = Decision(enough, f"It has learnt {known:,} trees, against {old.trained_on:,}.")
+    enough = known >= _NEARLY_AS_MANY * (old.trained_on - withdrawn)
+    aside = f", {withdrawn:,} of which are now in dev or test" * bool(withdrawn)
+    sizes = f"It has learnt {known:,} trees, against {old.trained_on:,}{aside}."
+    untested = Decision(enough, sizes)
     if enough and new.recipe == old.recipe and (stage or not old_stage):
         return untested
     held = _newest(project, gold.unlearnt(old), accepted)

@@ -67,6 +67,18 @@ def first_pool_versions(project: Project, most: int) -> list[Sentence]:
     return [stored.entry().sentence for stored in project.fetch(sample)]
 
 
+def moved_aside(project: Project, since: float = 0) -> list[int]:
+    """The ids of the accepted trees that have moved from train to dev or test since a time."""
+    return project.query_list(
+        """SELECT json_group_array(id) FROM corpus WHERE split IN ('dev', 'test') AND EXISTS (
+            SELECT 1 FROM versions AS new CROSS JOIN versions AS old ON old.id = new.previous
+            CROSS JOIN steps ON steps.id = new.step
+            WHERE new.sentence = corpus.id AND new.split IN ('dev', 'test') AND time > ?
+                AND old.split = 'train' AND old.status = 'accepted')""",
+        (since,),
+    )
+
+
 def imports(project: Project) -> list[int]:
     """The steps that brought in the sentences that are there now."""
     listed = project.query_list(
