@@ -1,12 +1,14 @@
 """No command takes a model's tree for gold, by whatever way it came."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from typer.testing import CliRunner
 
 from workbench.cli.main import app
 from workbench.errors import WorkbenchError
+from workbench.models.learnt import Learnt
 from workbench.models.storage import load_model, save_model
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
@@ -142,3 +144,13 @@ def test_silver_trees_leave_as_a_models_and_never_score_it_on_what_it_learnt(tmp
     with Project.open(tmp_path / "p.treebank") as project:
         words = [word for entry in project.entries() for word in entry.sentence.words]
     assert {word.authors[cell] for word in words for cell in ARC} == {Author.MODEL}
+
+
+def test_a_second_model_that_keeps_the_heads_keeps_what_the_first_had_learnt(tmp_path, model):
+    save_model(replace(model, learnt=Learnt()), tmp_path / "second")
+    run("parse model gold.conllu -o first.conllu")
+    run("parse second first.conllu -o kept.conllu --keep-heads")
+    with pytest.raises(WorkbenchError, match="had learnt all 20"):
+        run("evaluate gold.conllu kept.conllu")
+    run("parse second first.conllu -o afresh.conllu")
+    assert printed("evaluate gold.conllu afresh.conllu")["left_out"] == 0

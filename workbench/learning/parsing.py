@@ -162,5 +162,6 @@ class _Job:
         if self.keep_heads and (fault := tree_fault(sentence.heads)):
             cause = f"this sentence's heads cannot be kept, since {fault}"
             raise FileFaults([Fault(str(self.source), sentence.line, cause)])
-        gold.mark_learnt(sentence, learnt)
+        # Kept arcs may be those of an earlier model, which had learnt the sentence.
+        gold.mark_learnt(sentence, learnt or (self.keep_heads and gold.was_learnt(sentence)))
         return sentence
