@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.figures import latex
+from workbench.figures.text import latex
+from workbench.figures.text.characters import printable
 from workbench.files import write_whole
 
 #: Floats are shown with two decimals; None is an empty cell.
 Cell = str | int | float | None
 
+#: Added for the screen.
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u2067\u2068\u2069"))
 _WIDEST = 40
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -25,14 +27,9 @@ def cell_text(cell: Cell) -> str:
     return f"{cell:.2f}" if isinstance(cell, float) else str(cell)
 
 
-def _file_text(cell: Cell) -> str:
-    """Without the direction marks that were added for the screen."""
-    return cell_text(cell).translate(_DIRECTION_MARKS)
-
-
 def _spreadsheet_text(cell: Cell) -> str:
     """A leading apostrophe keeps a spreadsheet from running `=1+1` or `@name` as a formula."""
-    text = _file_text(cell)
+    text = cell_text(cell).translate(_DIRECTION_MARKS)
     return "'" * (isinstance(cell, str) and text.lstrip().startswith(_FORMULA_STARTS)) + text
 
 
@@ -72,23 +69,21 @@ class Table:
         return text.getvalue()
 
     def to_latex(self) -> str:
-        """A `tabular` to `\\input`, which needs no package."""
+        """A `tabular` to `\\input`. In Latin letters it needs no package."""
         header, *rows = (
-            " & ".join(latex.running_text(_file_text(cell)) for cell in row) + r" \\"
+            " & ".join(latex.typeset(cell_text(cell)) for cell in row) + r" \\"
             for row in [self.headers, *self.rows]
         )
         columns = "".join("r" if number else "l" for number in self.numeric)
         lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows]
-        if any(r"\rtlword" in line for line in lines):
-            lines[:0] = latex.RTL_PREAMBLE
-        return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])
+        return "\n".join([*latex.definitions(lines), *lines, r"\hline", r"\end{tabular}", ""])
 
     def to_html(self) -> str:
         classes = [' class="number"' if number else "" for number in self.numeric]
 
         def line(row: Sequence[Cell], tag: str) -> str:
             cells = (
-                f"<{tag}{kind}><bdi>{html.escape(cell_text(cell))}</bdi></{tag}>"
+                f"<{tag}{kind}><bdi>{html.escape(printable(cell_text(cell)))}</bdi></{tag}>"
                 for cell, kind in zip(row, classes, strict=True)
             )
             return f"<tr>{''.join(cells)}</tr>\n"

@@ -159,6 +159,6 @@ def _example(selection: ChosenWords, direction: Direction) -> str:
     form = gold[case.number].words[case.first - 1].form
     caption = (
         f"{escape(selection.title)}, at <bdi>{escape(form)}</bdi>. "
-        "Above the words: the gold tree. Below, dashed: where the model differs."
+        "Above: the gold tree. Below: where the model differs."
     )
     return f"<figure>{tree}<figcaption>{caption}</figcaption></figure>"

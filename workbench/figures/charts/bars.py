@@ -1,11 +1,15 @@
 """Bar charts with one row for each group: row n lies at y = n, from the top."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from workbench.figures.charts import style
+from workbench.figures.text.characters import shortened
+from workbench.figures.text.labels import directed
+from workbench.treebank.text.direction import is_rtl
 
 MAX_ROWS = 16
 
@@ -21,9 +25,7 @@ def bar_chart(
     rates: bool = True,
 ) -> Figure:
     """The first MAX_ROWS groups, with a bar of each series. `rates` are out of 100."""
-    shown = [
-        n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in names[:MAX_ROWS]
-    ]
+    shown = [shortened(name, _LONGEST_NAME) for name in names[:MAX_ROWS]]
     figure, axes = style.new_chart(dark, (6.4, 1.4 + len(shown) * (0.14 + 0.1 * len(series))))
     colours = style.palette(dark)
     height = _THICKNESS / max(len(series), 1)
@@ -35,8 +37,7 @@ def bar_chart(
             size = 7.5 if len(series) == 1 else 6.5
             labels = ["" if v is None else pattern.format(v) for v in values[: len(shown)]]
             axes.bar_label(bars, labels, padding=3, fontsize=size, color=colours.muted)
-    # The mark makes a name read from the left even if it starts with a right-to-left word.
-    axes.set_yticks(range(len(shown)), ["\u200e" + name for name in shown])
+    axes.set_yticks(range(len(shown)), [_from_the_left(name) for name in shown])
     axes.set_ylim(max(len(shown), 4) - 0.5, -0.5)
     axes.margins(x=0.1)
     if rates:
@@ -50,6 +51,15 @@ def bar_chart(
     if len(series) > 1:
         figure.legend(loc="outside upper center", ncols=len(series), fontsize=9)
     return style.finish(figure, dark, grid="x")
+
+
+def _from_the_left(name: str) -> str:
+    """Right-to-left words keep their own signs and digits, and a count after them stays last."""
+    if "\u2069" in name:
+        return directed(name, rtl=False)
+    phrases = ((rtl, " ".join(words)) for rtl, words in groupby(name.split(" "), is_rtl))
+    text = " ".join(f"\u2067{words}\u2069" if rtl else words for rtl, words in phrases)
+    return directed(text, rtl=False)
 
 
 def bar_at(y: float, rows: int, series: int) -> tuple[int, int] | None:

@@ -7,6 +7,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from workbench.figures.charts import style
+from workbench.figures.text.characters import shortened
 
 MAX_LABELS = 20
 
@@ -15,7 +16,7 @@ def matrix_chart(
     labels: Sequence[str], counts: Sequence[Sequence[int]], dark: bool = False
 ) -> Figure:
     """The first MAX_LABELS labels. Only mistakes are shaded, or the diagonal would drown them."""
-    shown = [label[:20] for label in labels[:MAX_LABELS]]
+    shown = [shortened(label, 20) for label in labels[:MAX_LABELS]]
     size = len(shown)
     cells = np.array([row[:size] for row in counts[:size]], dtype=int).reshape(size, size)
     mistakes = np.where(np.eye(size, dtype=bool), 0, cells)

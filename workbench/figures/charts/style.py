@@ -5,26 +5,19 @@ settings, because charts are built in several threads.
 """
 
 from dataclasses import dataclass
-from functools import cache
 
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
+
+from workbench.figures.text import labels
+from workbench.figures.text.fonts import font_families
 
 #: Series differ in marker and dash as well as colour, so they survive printing in grey.
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", ":", "-.")
-
-#: Each letter is drawn in the first of these that has it. DejaVu lacks letters of Urdu, and a
-#: word drawn in two fonts does not join, so it comes after those that have the whole script.
-_WHOLE_SCRIPT = ("Noto Sans", "Noto Naskh Arabic", "Segoe UI", "Arial", "Geeza Pro")
-_LAST_RESORT = (
-    "DejaVu Sans", "Noto Sans Devanagari", "Noto Sans Bengali", "Noto Sans Tamil",
-    "Noto Sans Thai", "Noto Sans Ethiopic", "Nirmala UI", "Noto Sans CJK SC", "Microsoft YaHei",
-    "Arial Unicode MS", "Noto Sans Symbols2", "Noto Emoji", "Segoe UI Emoji",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -52,13 +45,6 @@ DARK = Palette("#1e2126", "#e6e8eb", "#9aa3ad", "#363b43", ("#56B4E9", *_OTHERS,
 
 def palette(dark: bool) -> Palette:
     return DARK if dark else LIGHT
-
-
-@cache
-def font_families() -> list[str]:
-    """The installed fonts among those that cover users' scripts, in order of preference."""
-    installed = set(font_manager.get_font_names())
-    return [name for name in _WHOLE_SCRIPT + _LAST_RESORT if name in installed]
 
 
 def new_chart(dark: bool = False, size: tuple[float, float] = (7.0, 4.2)) -> tuple[Figure, Axes]:
@@ -89,9 +75,17 @@ def finish(figure: Figure, dark: bool = False, grid: str = "y") -> Figure:
     for legend in [*figure.legends, *(axes.get_legend() for axes in figure.axes)]:
         if legend:
             legend.set_frame_on(False)
+    named = [
+        (axis, axis.get_ticklabels())
+        for axes in figure.axes
+        for axis in (axes.xaxis, axes.yaxis)
+        if isinstance(axis.get_major_locator(), FixedLocator)
+    ]
     for text in figure.findobj(Text):
-        text.set_parse_math(False)
-        text.set_fontfamily(font_families())
+        labels.prepare(text)
         if text.get_color() == "black":
             text.set_color(colours.text)
+    for axis, names in named:
+        # Ticks take their text from the axis each time that they are drawn.
+        axis.set_ticklabels([name.get_text() for name in names])
     return figure

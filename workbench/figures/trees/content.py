@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from workbench.figures.text.characters import shortened
 from workbench.figures.trees.drawing import Dependency, Ink, Style
 from workbench.treebank.doubt import most_doubtful
 from workbench.treebank.edits.values import edges, items, one_line
@@ -135,4 +136,4 @@ def compared(
 
 def _short(text: str) -> str:
     text = text if text.isprintable() else one_line(text)
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+    return shortened(text, _LONGEST)

@@ -4,9 +4,11 @@ Each function takes a tree, and optionally a system's tree of the same sentence:
 differing arcs are then drawn dashed under the words.
 """
 
+import base64
 import html
-import re
+import io
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -16,11 +18,21 @@ from matplotlib.patches import FancyBboxPatch, Polygon
 from matplotlib.textpath import TextToPath
 
 from workbench.errors import WorkbenchError
-from workbench.figures import latex
-from workbench.figures.charts.style import font_families
 from workbench.figures.save import figure_bytes
+from workbench.figures.text import emoji, labels, latex
+from workbench.figures.text.characters import EMOJI, printable
+from workbench.figures.text.fonts import best_first, font_families
 from workbench.figures.trees.content import Content, compared
-from workbench.figures.trees.drawing import SIZES, Dependency, Drawing, Extent, Ink, Point, Style
+from workbench.figures.trees.drawing import (
+    SIZES,
+    Dependency,
+    Drawing,
+    Extent,
+    Ink,
+    PlacedText,
+    Point,
+    Style,
+)
 from workbench.figures.trees.layout import arc_layout, levels
 from workbench.files import write_whole
 from workbench.treebank.sentence import Sentence
@@ -58,7 +70,8 @@ def _drawing(sentence: Sentence, system: Sentence | None, direction: Direction) 
 
     def measure(text: str, style: Style) -> Extent:
         size = SIZES[style]
-        font = FontProperties(family=font_families(), size=size)
+        text, _ = labels.laid_out(text)
+        font = FontProperties(family=font_families(text), size=size)
         width, height, descent = ruler.get_text_width_height_descent(text, font, ismath=False)
         return Extent(width, max(height - descent, 0.95 * size), max(descent, 0.3 * size))
 
@@ -88,10 +101,10 @@ def _figure(drawing: Drawing) -> Figure:
         frame.set(facecolor=_PAPER, edgecolor=colour if arc.link.strong else "none", zorder=2)
         axes.add_artist(frame)
     for text in [*drawing.texts, *(arc.label for arc in drawing.arcs)]:
-        axes.text(
-            text.x, text.y, text.text, ha="center", va="baseline", parse_math=False,
-            color=text.ink.colour(), fontsize=SIZES[text.style], fontfamily=font_families(),
-        )  # fmt: skip
+        word = labels.directed(text.text, is_rtl(text.text))
+        label = axes.text(text.x, text.y, word, ha="center", va="baseline")
+        label.set(color=text.ink.colour(), fontsize=SIZES[text.style])
+        labels.prepare(label)
     return figure
 
 
@@ -101,9 +114,10 @@ def tree_svg(
     """An `<svg>` element. Its words are text, which the viewer shapes and a reader can copy."""
     drawing = _drawing(sentence, system, direction)
     width, height = f"{drawing.width:.0f}", f"{drawing.height:.0f}"
-    fonts = ", ".join(f"'{name}'" for name in font_families()[:3])
+    fonts = _svg_fonts(font_families())
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'role="img" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="{fonts}, sans-serif" text-anchor="middle">',
         f'<rect width="{width}" height="{height}" fill="{_PAPER}"/>',
         *(_svg_line(rule, Ink.MUTED.colour(), 0.8, ()) for rule in drawing.rules),
@@ -118,13 +132,43 @@ def tree_svg(
         f'stroke="{arc.link.ink.colour() if arc.link.strong else "none"}"/>'
         for arc in drawing.arcs
     ]
-    parts += [
-        f'<text x="{text.x:.1f}" y="{text.y:.1f}" font-size="{SIZES[text.style]:g}" '
-        f'fill="{text.ink.colour()}" direction="{"rtl" if is_rtl(text.text) else "ltr"}">'
-        f"{html.escape(text.text.translate({0xFFFE: None, 0xFFFF: None}))}</text>"
-        for text in [*drawing.texts, *(arc.label for arc in drawing.arcs)]
-    ]
+    parts += map(_svg_text, [*drawing.texts, *(arc.label for arc in drawing.arcs)])
     return "\n".join([*parts, "</svg>\n"])
+
+
+def _svg_fonts(families: Sequence[str]) -> str:
+    return ", ".join(f"'{name}'" for name in families)
+
+
+def _svg_text(placed: PlacedText) -> str:
+    """A word of emoji alone is shown by pictures, since drawing programs make its text black."""
+    text, size = printable(placed.text), SIZES[placed.style]
+    parts = EMOJI.split(text)
+    pictures = [picture for found in parts[1::2] if (picture := emoji.picture(found))]
+    if (letters := "".join(parts[::2])) or len(pictures) < len(parts[1::2]):
+        pictures = []
+    fonts = _svg_fonts(emoji.FAMILIES)
+    content = "".join(
+        f'<tspan font-family="{fonts}">{part}</tspan>' if place % 2 else html.escape(part)
+        for place, part in enumerate(parts)
+    )
+    elements = [
+        f'<text x="{placed.x:.1f}" y="{placed.y:.1f}" font-size="{size:g}" '
+        f'fill="{placed.ink.colour()}" direction="{"rtl" if is_rtl(text) else "ltr"}"'
+        + f' font-family="{_svg_fonts(best_first(letters))}, sans-serif"' * (not letters.isascii())
+        + ' opacity="0"' * bool(pictures)
+        + f">{content}</text>"
+    ]
+    side = emoji.SIDE * size
+    for place, picture in enumerate(pictures):
+        x = placed.x + (place - (len(pictures) - 1) / 2) * emoji.ADVANCE * size - side / 2
+        picture.save(png := io.BytesIO(), "PNG")
+        elements.append(
+            f'<image x="{x:.1f}" y="{placed.y - emoji.RISE * size - side / 2:.1f}" '
+            f'width="{side:.1f}" height="{side:.1f}" '
+            f'xlink:href="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"/>'
+        )
+    return "\n".join(elements)
 
 
 def _svg_points(points: list[Point]) -> str:
@@ -143,12 +187,10 @@ def tree_tikz(
     sentence: Sentence, system: Sentence | None = None, direction: Direction = BY_WORDS
 ) -> str:
     """A `dependency` environment to `\\input`, with what the preamble needs in its first lines."""
-    lines = [r"% Preamble: \usepackage{tikz-dependency}"]
-    if any(map(_is_rtl_script, sentence.forms)):
-        lines += latex.RTL_PREAMBLE
-    for content in compared(sentence, system, direction):
-        lines += _tikz_environment(content)
-    return "\n".join([*lines, ""])
+    contents = compared(sentence, system, direction)
+    lines = [line for content in contents for line in _tikz_environment(content)]
+    preamble = r"% Preamble: \usepackage{tikz-dependency}"
+    return "\n".join([preamble, *latex.definitions(lines), *lines, ""])
 
 
 def _tikz_environment(content: Content) -> list[str]:
@@ -168,7 +210,7 @@ def _tikz_environment(content: Content) -> list[str]:
     rows = zip(*(content.columns[name] for name in names), strict=True)
     return [
         r"\begin{dependency}",
-        r"  \begin{deptext}[column sep=1em]",
+        r"  \begin{deptext}[column sep=1em, row sep=1ex, nodes={text height=2.1ex}]",
         *("    " + r" \& ".join(_tikz_text(line[0]) for line in row) + r" \\" for row in rows),
         r"  \end{deptext}",
         *(edge(link) for link in content.above),
@@ -177,18 +219,6 @@ def _tikz_environment(content: Content) -> list[str]:
     ]
 
 
-def _is_rtl_script(text: str) -> bool:
-    """Also true of a word that is only the script's digits or punctuation."""
-    return bool(re.search(r"[\u0590-\u08ff]", text)) or is_rtl(text)
-
-
 def _tikz_text(text: str) -> str:
-    """Fonts of right-to-left scripts lack ASCII, so a word's ASCII parts are set outside them."""
-    rtl = _is_rtl_script(text)
-    runs = re.findall(r"[ -~]+|[^ -~]+", text)[::-1] if rtl else [text]
     # In deptext, \& ends a column.
-    parts = ((run, latex.escape(run).replace(r"\&", r"\symbol{38}")) for run in runs)
-    return (
-        "".join(rf"\rtlword{{{tex}}}" if rtl and not run.isascii() else tex for run, tex in parts)
-        or "{}"
-    )
+    return latex.typeset(text).replace(r"\&", r"\symbol{38}") or "{}"

@@ -1,0 +1,1 @@
+"""Users' text in figures: its order, its fonts and its emoji."""
