@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from workbench.figures.tables import Table
+from workbench.figures.text.characters import shortened
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -94,5 +95,5 @@ class Reliability:
 
 
 def counted(name: str, count: int) -> str:
-    """A bar's name. The mark keeps the count out of a right-to-left word's run."""
-    return f"{name[:30]}\u200e ({count:,})"
+    """A bar's name."""
+    return f"{shortened(name, 30)} ({count:,})"
