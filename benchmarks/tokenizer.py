@@ -14,7 +14,8 @@ from workbench.models.recipe import Recipe
 from workbench.models.tokenizer.tokenizer import Tokenizer
 from workbench.progress import SILENT
 from workbench.project.entry import Split
-from workbench.project.exchange.importing import InputFile, as_entry
+from workbench.project.exchange.arrival import as_entry
+from workbench.project.exchange.importing import InputFile
 from workbench.project.project import Project
 from workbench.scoring.alignment import UNALIGNED, align
 from workbench.scoring.attachment import percent

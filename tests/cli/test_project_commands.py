@@ -102,3 +102,35 @@ def test_help_loads_no_heavy_library():
     script = "import sys, workbench.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "numba", "PySide6", "matplotlib", "rich", "udtools"} & set(loaded)
+
+
+def test_sync_lists_conflicts_and_folders_and_projects_are_read_like_files(run, tmp_path):
+    (tmp_path / "ud").mkdir()
+    file = tmp_path / "ud" / "en_x-ud-train.conllu"
+    trees = conllu.read(TRAIN)[:3]
+    conllu.write(file, trees)
+    assert "3 new in train" in run("sync", "p", "ud").err
+    words = f"{sum(len(tree.words) for tree in trees)}\n"
+    for source in ("p", "ud"):
+        assert run("search", source, "pattern { W [form] }", "--count").out == words
+        assert "train" in run("stats", source).out.lower()
+    with Project.open(tmp_path / "p") as project:
+        entry = project.entry(1)
+        entry.sentence.words[0].upos = "MINE"
+        project.commit("Edit", [entry])
+    trees[0].words[0].upos = "THEIRS"
+    conllu.write(file, trees)
+    name = trees[0].comment("sent_id")
+    listed = run("sync", "p", "ud", succeeds=False).out
+    assert listed == f"{name}\t{file.name}\tUPOS of word 1: MINE here, THEIRS there\n"
+    assert f"p, No. 1 ({name}), word 1" in run("validate", "p", succeeds=False).out
+    conllu.write(file.with_name("en_x-ud-dev.conllu"), trees[1:2])
+    problems = json.loads(run("validate", "ud", "--json", succeeds=False).out)
+    assert any(
+        p["code"] == "non-unique-sent-id" and p["file"].endswith(file.name) for p in problems
+    )
+    run("conflicts", "p", name, "--keep", "mine")
+    run("sync", "p", "ud")
+    assert conllu.read(file)[0].words[0].upos == "MINE"
+    run("sync", "q", "nowhere", succeeds=False)
+    assert not (tmp_path / "q").exists()

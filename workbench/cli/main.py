@@ -19,6 +19,7 @@ from workbench.cli.commands import (
     review,
     simulate,
     study,
+    sync,
     team,
     text,
 )
@@ -35,6 +36,7 @@ app = typer.Typer(
 )
 _TOPICS = (
     projects,
+    sync,
     text,
     models,
     analysis,
@@ -72,10 +74,10 @@ def _options(
 
 @app.command("open")
 def open_window(
-    path: Annotated[Path | None, typer.Argument(help="A project or a CoNLL-U file.")] = None,
+    path: Annotated[Path | None, typer.Argument(help="A project, CoNLL-U file or folder.")] = None,
 ) -> None:
     """Open the window (the default)."""
-    if path and not path.is_file():
+    if path and not path.exists():
         raise WorkbenchError(f"{path}: there is no such file or command. See `workbench --help`.")
     from workbench.gui.app import run
 

@@ -59,7 +59,7 @@ class Preferences(QObject):
 
     @property
     def recent(self) -> list[Path]:
-        return [path for name in self.get("recent", []) if (path := Path(name)).is_file()]
+        return [path for name in self.get("recent", []) if (path := Path(name)).exists()]
 
     def add_recent(self, path: Path) -> None:
         paths = dict.fromkeys([path.resolve(), *self.recent])

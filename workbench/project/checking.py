@@ -1,7 +1,7 @@
 """A project's validation rules, and the problems of its trees."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 
@@ -52,6 +52,18 @@ def check_project(
         progress.step(done / len(due), f"{done + 1:,} of {len(due):,}")
         found[entry.id] = validate(entry.sentence, rules)
     return {id: found[id] for id in ids if id in found}
+
+
+def problems_by_sentence(
+    project: Project, rules: Rules, progress: Progress
+) -> Iterator[tuple[int, str | None, Problem]]:
+    """The problems of the accepted trees, each with its sentence's id and sent_id."""
+    wanted = Filter(status=Status.ACCEPTED)
+    total = len(project.ids(wanted))
+    for done, entry in enumerate(project.entries(wanted)):
+        progress.step(done / total, f"{done + 1:,} of {total:,}")
+        for problem in validate(entry.sentence, rules):
+            yield entry.id, entry.sentence.comment("sent_id"), problem
 
 
 def repair_problems(

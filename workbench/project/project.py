@@ -191,13 +191,19 @@ class Project:
             mended = journal.remove_all(db, step, removals)
             (journal.finish_aside if aside else journal.finish)(db, step)
             ids = [id for id, _ in edits] + new + removals + mended
-            return self._announce(Change(label, ids, bool(new or removals), new))
+            return self.announce(Change(label, ids, bool(new or removals), new))
 
-    def extend(self, label: str, entries: Iterable[Entry]) -> Change:
+    def extend(
+        self,
+        label: str,
+        entries: Iterable[Entry],
+        update: Callable[[Connection, int], list[int]] = lambda db, step: [],
+    ) -> Change:
         """Add any number of sentences that were read from a file, as one undoable step.
 
         They are written in short transactions, so that edits go on meanwhile, and appear
-        together at the end. If `entries` raises, none appears.
+        together at the end. If `entries` raises, none appears. `update` may then change other
+        sentences in the same step, and gives their ids.
         """
         step = None
         ids: list[int] = []
@@ -206,8 +212,9 @@ class Project:
                 step = step or journal.begin(db, label, True, author=self.author)
                 ids += journal.append(db, step, batch)
                 if last:
+                    changed = update(db, step)
                     journal.finish(db, step)
-                    return self._announce(Change(label, ids, True, ids))
+                    return self.announce(Change(label, ids + changed, True, ids))
         return Change(label, [], False)
 
     def undo(self) -> Change | None:
@@ -219,7 +226,7 @@ class Project:
     def _travel(self, back: bool) -> Change | None:
         with self.transaction() as db:
             change = journal.travel(db, back)
-            return change and self._announce(change)
+            return change and self.announce(change)
 
     @property
     def undo_label(self) -> str | None:
@@ -251,12 +258,12 @@ class Project:
     def efforts(self) -> list[Effort]:
         """The corrections behind each tree accepted here, in the order of accepting."""
         listed = self.query_list(
-            """SELECT json_group_array(json_array(step, sentence, time, words, corrections,
+            f"""SELECT json_group_array(json_array(step, sentence, time, words, corrections,
                                                   status = 'accepted', was = 'accepted'))
             FROM (SELECT new.*, time, corrections, old.status AS was FROM steps
                   CROSS JOIN versions AS new ON new.step = steps.id
                   CROSS JOIN versions AS old ON old.id = new.previous
-                  WHERE state = 'done' AND NOT is_import ORDER BY place, new.id)"""
+                  WHERE {journal.MADE} AND NOT is_import ORDER BY place, new.id)"""
         )
         spent: Counter[int] = Counter()
         accepted: dict[int, tuple[float, int]] = {}
@@ -275,7 +282,7 @@ class Project:
     def corrections(self, ids: Iterable[int], since: int = 0) -> int:
         """What `efforts` counts for these sentences, accepted or not, after step `since`."""
         ((count,),) = self.query(
-            """SELECT total(corrections) FROM steps WHERE state = 'done' AND id > ? AND corrections
+            f"""SELECT total(corrections) FROM steps WHERE {journal.MADE} AND id > ? AND corrections
             AND (SELECT sentence FROM versions WHERE step = steps.id ORDER BY id LIMIT 1)
                 IN (SELECT value FROM json_each(?))""",
             (since, json.dumps([*ids])),
@@ -286,7 +293,9 @@ class Project:
         """Call `callback` after every step, undo and redo, in the thread that made it."""
         self._listeners.append(callback)
 
-    def _announce(self, change: Change) -> Change:
+    def announce(self, change: Change) -> Change:
+        """Inside a transaction: tell the listeners once it is on the disk."""
+
         def tell() -> None:
             for listener in self._listeners:
                 listener(change)

@@ -1,5 +1,6 @@
 """Other people's treebanks, as they are handed out: a file of trees, or a folder of such files."""
 
+import os
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
@@ -17,16 +18,19 @@ def tree_files(path: Path) -> list[Path]:
     """The file itself, or the files of trees at any depth of the folder."""
     if not path.is_dir():
         return [path]
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.suffix.lower() in _SUFFIXES
-        and file.is_file()
-        and not any(p.startswith(".") or p == _UNRELEASED for p in file.relative_to(path).parts)
-    ]
+    files = files_in(path)
     if not files:
         raise WorkbenchError(f"{path}: there are no CoNLL-U files in this folder.")
     return files
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Hidden folders, such as git's, are not entered."""
+    found = []
+    for place, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and name != _UNRELEASED]
+        found += [Path(place, name) for name in names if name[0] != "."]
+    return sorted(file for file in found if file.suffix.lower() in _SUFFIXES and file.is_file())
 
 
 def is_lendable(sentence: Sentence) -> bool:

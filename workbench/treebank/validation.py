@@ -134,12 +134,18 @@ def _is_about_typo(detail: str) -> bool:
     return bool(re.match("(Value Yes of f|F)eature Typo is not (permitted|documented)", detail))
 
 
-def validate_file(path: Path, rules: Rules, encoding: str, progress: Progress) -> list[Problem]:
-    """Every problem of a file by line, with those between sentences and unreadable rows."""
+def validate_file(
+    path: Path, rules: Rules, encoding: str, progress: Progress, names: set[str] | None = None
+) -> list[Problem]:
+    """Every problem of a file by line, with those between sentences and unreadable rows.
+
+    `names` are the sent_ids of the treebank's earlier files, and gain this one's.
+    """
     from udtools.state import State
 
     formats.check_text(path)
     state = State()
+    state.known_sent_ids = set() if names is None else names
     faults: list[Fault] = []
     problems: list[Problem] = []
     filled = [bool(line.strip()) for line in read_lines(path, encoding)]

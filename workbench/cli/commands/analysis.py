@@ -158,7 +158,7 @@ def analyse(
 
 @app.command()
 def stats(
-    sources: Annotated[list[Path], typer.Argument(help="A project, or files of trees.")],
+    sources: Annotated[list[Path], typer.Argument(help="A project, a folder, or files of trees.")],
     show: Annotated[
         str, typer.Option(metavar="VIEW", help="sizes, upos, deprel, feature or sentence-length.")
     ] = "sizes",
@@ -170,6 +170,7 @@ def stats(
     """Count sentences, words, tags and relations, by set or file."""
     from workbench.analysis.sheets import corpus
     from workbench.learning.files import read_trees
+    from workbench.treebank.borrowing import tree_files
     from workbench.treebank.statistics import Statistics, count
 
     check_sheet_files(table, chart, *sources)
@@ -180,7 +181,7 @@ def stats(
                 prefix = f"{path}: " * (len(sources) > 1)
                 sets |= {prefix + k: v for k, v in corpus.count_sets(project, progress).items()}
             else:
-                sets[str(path)] = count(read_trees(path, encoding))
+                sets |= {str(each): count(read_trees(each, encoding)) for each in tree_files(path)}
     sheets = corpus.corpus_sheets(sets)
     if show.lower() not in sheets:
         raise WorkbenchError(f"There is no view {show!r}. Choose from: {', '.join(sheets)}.")

@@ -1,7 +1,7 @@
 """Commands that read text and trees: tokenize, search and validate."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import chain, cycle
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,7 +14,9 @@ from workbench.progress import SILENT
 
 app = typer.Typer()
 
-Trees = Annotated[Path, typer.Argument(metavar="FILE", help="A CoNLL-U file.")]
+Trees = Annotated[
+    Path, typer.Argument(metavar="SOURCE", help="A CoNLL-U file, a folder or a project.")
+]
 
 
 @app.command()
@@ -62,25 +64,30 @@ def search(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
-    from workbench.learning.files import stream_trees
+    from workbench.project.exchange.reading import located_trees
     from workbench.treebank.search import query as queries
     from workbench.treebank.search.keys import read_keys
 
     query = queries.compile_query(pattern)
     keys = read_keys(query, by)
-    found = queries.search(query, stream_trees(file, encoding), keys, SILENT)
+    found = (
+        (prefix, sentence, match)
+        for prefix, trees in located_trees(file, encoding)
+        for sentence, match in queries.search(query, trees, keys, SILENT)
+    )
     if keys:
-        for values, number in Counter(match.values for _, match in found).most_common():
+        for values, number in Counter(match.values for *_, match in found).most_common():
             print(number, *values, sep="\t")
     elif count:
         print(sum(1 for _ in found))
     else:
-        for sentence, match in found:
+        for prefix, sentence, match in found:
             words = " ".join(
                 f"{name}={queries.node_title(sentence, word)}"
                 for name, word in zip(cycle(query.names), match.words)
             )
-            print(sentence.line, sentence.comment("sent_id") or "_", words, sentence.text, sep="\t")
+            name = sentence.comment("sent_id") or "_"
+            print(f"{prefix}{sentence.line}", name, words, sentence.text, sep="\t")
 
 
 @app.command()
@@ -90,30 +97,45 @@ def validate(
         str, typer.Option(metavar="CODE", help="Also apply UD's rules for this language.")
     ] = "",
     scheme: Annotated[
-        Literal["ud", "sud"], typer.Option(case_sensitive=False, help="The annotation scheme.")
-    ] = "ud",
+        Literal["ud", "sud"] | None,
+        typer.Option(case_sensitive=False, help="The scheme. By default a project's, or ud."),
+    ] = None,
     as_json: common.AsJson = False,
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Run UD's checks and explain each problem. Exits 1 if there is an error."""
+    from workbench.cli.sheets import project_if_one
+    from workbench.project.checking import problems_by_sentence, project_rules
+    from workbench.project.exchange.reading import language_of
+    from workbench.treebank.borrowing import tree_files
+    from workbench.treebank.validation import Problem, Rules, is_listed, validate_file
 
-    from workbench.project.guard import check_input
-    from workbench.treebank.validation import Rules, is_listed, validate_file
-
-    check_input(file)
-    rules = Rules(lang.strip().lower(), scheme=scheme)
-    if lang and not is_listed(rules.language):
+    lang = lang.strip().lower()
+    if lang and not is_listed(lang):
         common.say(f"UD lists no language {lang!r}, so only the universal checks (level 3) apply.")
-    with common.show_progress(kernels=False) as progress:
-        problems = validate_file(file, rules, encoding, progress)
-    errors = sum(problem.is_error for problem in problems)
+    # Each problem with its place in words, and what JSON says of that place beside its line.
+    problems: list[tuple[str, dict[str, object], Problem]] = []
+    with project_if_one(file) as project, common.show_progress(kernels=False) as progress:
+        rules = project_rules(project) if project else Rules(language_of(file))
+        rules = replace(rules, language=lang or rules.language, scheme=scheme or rules.scheme)
+        if project:
+            for id, name, problem in problems_by_sentence(project, rules, progress):
+                place = f"{file}, No. {id}" + f" ({name})" * bool(name)
+                problems.append((place, {"sentence": id, "sent_id": name}, problem))
+        else:
+            names: set[str] = set()
+            for path in tree_files(file):
+                where: dict[str, object] = {"file": str(path)} if file.is_dir() else {}
+                found = validate_file(path, rules, encoding, progress, names)
+                problems += [(f"{path}, line {each.line}", where, each) for each in found]
+    errors = sum(problem.is_error for *_, problem in problems)
     if as_json:
-        common.print_json([asdict(problem) for problem in problems])
+        common.print_json([asdict(problem) | where for _, where, problem in problems])
     else:
-        for problem in problems:
+        for place, _, problem in problems:
             word = f", word {problem.word_id}" if problem.word_id else ""
             kind = "error" if problem.is_error else "warning"
-            print(f"{file}, line {problem.line}{word}: {kind}: {problem.message} [{problem.code}]")
+            print(f"{place}{word}: {kind}: {problem.message} [{problem.code}]")
             if problem.detail:
                 print(f"    {problem.detail}")
         verdict = "Not valid" if errors else "Valid"

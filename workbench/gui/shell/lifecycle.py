@@ -14,6 +14,7 @@ from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.jobs import Jobs, retire
 from workbench.gui.preferences import APPLICATION, Preferences
 from workbench.gui.session import Session
+from workbench.gui.shell.syncer import Syncer
 from workbench.gui.shell.watcher import ProjectWatcher
 from workbench.gui.widgets import confirm, pick_file, pick_output
 from workbench.gui.widgets.basics import choose
@@ -23,6 +24,7 @@ from workbench.project import backups
 from workbench.project.db.database import DamagedProject, NoSuchProject
 from workbench.project.exchange.document import ChangedOnDisk, Document
 from workbench.project.exchange.samples import create_sample
+from workbench.project.exchange.sync.working import open_folder
 from workbench.project.file.identity import SUFFIX, is_project
 from workbench.project.home import make_folder
 from workbench.project.project import Project
@@ -51,6 +53,8 @@ class Lifecycle(QObject):
         self._carried_over: int | None = None
         #: None for a plain file.
         self._watcher: ProjectWatcher | None = None
+        #: None for a plain file.
+        self.syncer: Syncer | None = None
 
     def take_new(self, project: Project, then: Callable[[], object]) -> None:
         """Show a project that has just been made, and call `then`."""
@@ -76,7 +80,10 @@ class Lifecycle(QObject):
         document, session = self.document, self.session
         if not (document and session):
             if session and not self._rescued():
-                session.status("A project saves each edit as you make it.")
+                if self.syncer and self.syncer.folder:
+                    self.syncer.save(then)
+                else:
+                    session.status("A project saves each edit as you make it.")
             return
 
         def saved(_: object) -> None:
@@ -109,7 +116,7 @@ class Lifecycle(QObject):
         assert session and source
         if self._rescued():
             return
-        name = f"{source.stem} copy{source.suffix}"
+        name = f"{source.stem} copy{source.suffix if document else SUFFIX}"
         filters = CONLLU if document else PROJECTS
         if path := pick_output(self._window, "Save a copy", name, filters, [source]):
             copy = (
@@ -170,7 +177,7 @@ class Lifecycle(QObject):
             self.open(path)
 
     def restore(self) -> None:
-        path = None if self.document else self.path
+        path = self.session.project.path if self.session and not self.document else None
         if path := path or pick_file(self._window, "Which project's backups?", PROJECTS):
             self._offer_backups(path)
 
@@ -192,6 +199,8 @@ class Lifecycle(QObject):
                 return False
         else:
             self.closing.emit()
+            if self.syncer and not self.syncer.may_close(retry or self.close):
+                return False
         if document and document.holds_imports:
             if self._carried_over != session.project.revision:
                 answer = choose(
@@ -219,6 +228,7 @@ class Lifecycle(QObject):
         # One that cannot be interrupted is left behind: the closed project refuses its writes.
         session.jobs.wait(_PATIENCE)
         self.session = self.document = self.path = self._watcher = self._carried_over = None
+        self.syncer = None
         self.closed.emit()
         session.project.close()
         retire(session)
@@ -256,6 +266,7 @@ class Lifecycle(QObject):
         self.document = loaded if isinstance(loaded, Document) else None
         project = loaded.project if isinstance(loaded, Document) else loaded
         self.session = Session(project, self._preferences)
+        self.syncer = None if self.document else Syncer(self._window, self.session)
         self._preferences.add_recent(path)
         self.opened.emit()
         if self.document is None:
@@ -270,7 +281,7 @@ class Lifecycle(QObject):
             self._offer_backups(path, f"{path} is damaged. It has been left as it is.")
         elif isinstance(error, NoSuchProject) and backups.list_backups(path):
             self._offer_backups(path, f"{path} is no longer there.")
-        elif isinstance(error, WrongEncoding):
+        elif isinstance(error, WrongEncoding) and not path.is_dir():
             EncodingDialog(self._window, error, partial(self.open, path)).open()
         elif isinstance(error, FileFaults):
             advice = "Put these right, or import the file's sound sentences into a project."
@@ -286,6 +297,8 @@ class Lifecycle(QObject):
 
 
 def _read(path: Path, encoding: str, progress: Progress) -> Project | Document:
+    if path.is_dir():
+        return open_folder(path, progress)
     if path.suffix.lower() == SUFFIX or is_project(path):
         return Project.open(path)
     return Document.open(path, encoding, progress)

@@ -117,6 +117,22 @@ class Menus:
         if new.unread:
             self.import_file(new.unread)
 
+    def open_folder(self) -> None:
+        if path := pick_folder(self._window, "Open a folder of CoNLL-U files"):
+            self._files.open(path)
+
+    def link_folder(self) -> None:
+        def link(folder: Path) -> None:
+            if self._files.syncer:
+                self._files.syncer.link(folder)
+
+        if path := pick_folder(self._window, "Keep the project in step with a folder"):
+            self._files.as_project(partial(link, path))
+
+    def settle_conflicts(self) -> None:
+        if self._files.syncer:
+            self._files.syncer.settle()
+
     def import_file(self, path: Path | None = None, borrow: bool = False) -> None:
         if path := path or pick_file(self._window, "Import trees or raw text", importing.FILTERS):
             self._files.as_project(
@@ -211,6 +227,7 @@ class Menus:
         add("&New project…", self.new_project, Key.New)
         anything = f"Projects and CoNLL-U (*{SUFFIX} *.conllu *.conllup)"
         add("&Open…", partial(files.browse, anything), Key.Open)
+        add("Open a &folder…", self.open_folder, "Ctrl+Shift+O")
         self._recent = menu.addMenu("Open &recent")
         menu.aboutToShow.connect(self._fill_recent)
         samples = menu.addMenu("Open a sa&mple")
@@ -222,6 +239,7 @@ class Menus:
             add("Borrow a &treebank…", partial(self.borrow, folder=False)),
             add("Borrow a fo&lder of treebanks…", partial(self.borrow, folder=True)),
             add("&Export…", self.export, "Ctrl+E"),
+            add("Keep in step wit&h a folder…", self.link_folder),
             add("Make a &UD release…", self.make_release),
             menu.addSeparator(),
             add("&Save", self.save, Key.Save),
@@ -241,6 +259,7 @@ class Menus:
         self.redo = add("&Redo", lambda: self.session.undo_or_redo(back=False), again)
         menu.addSeparator()
         self._need_project += [
+            add("&Settle conflicts…", self.settle_conflicts),
             add("&Find a sentence", self.find_sentence, "Ctrl+F"),
             add("&Language, tags and relations…", self.edit_rules),
         ]

@@ -42,7 +42,8 @@ class StartPage(QWidget):
         grid = QGridLayout()
         grid.setSpacing(10)
         for place, tile in enumerate(tiles):
-            grid.addWidget(tile, *divmod(place, 2))
+            is_alone = place == len(tiles) - 1 and place % 2 == 0
+            grid.addWidget(tile, *divmod(place, 2), 1, 1 + is_alone)
         self.recent = plain_list("Recent projects", 2)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

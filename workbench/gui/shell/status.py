@@ -60,7 +60,10 @@ class StatusBar(QStatusBar):
         self.waiting = QToolButton()
         self.waiting.setIcon(theme.icon("iterations", "accent"))
         self.waiting.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for widget in (self.waiting, self.compiling, *self.meters, self.more):
+        self.conflicts = QToolButton()
+        self.conflicts.setIcon(theme.icon("warning", "warning"))
+        self.conflicts.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for widget in (self.conflicts, self.waiting, self.compiling, *self.meters, self.more):
             self.addPermanentWidget(widget)
             widget.hide()
         self._compiled = timer(self, self._end_compiling, _COMPILING_MS)
@@ -72,6 +75,10 @@ class StatusBar(QStatusBar):
     def show_waiting(self, sentences: int) -> None:
         self.waiting.setText(f"A run is waiting for {counted(sentences)}")
         self.waiting.setVisible(sentences > 0)
+
+    def show_conflicts(self, number: int) -> None:
+        self.conflicts.setText(f"Settle {counted(number, 'conflict')}")
+        self.conflicts.setVisible(number > 0)
 
     def show_compiling(self) -> None:
         """Show the notice, until kernels have stopped asking for it."""

@@ -53,6 +53,7 @@ class MainWindow(QMainWindow):
 
         self.jobs.failed.connect(self.report)
         self.status.waiting.clicked.connect(self.menus.panels["iterations"].trigger)
+        self.status.conflicts.clicked.connect(self.menus.settle_conflicts)
         self.start_page.recent_chosen.connect(self.files.open)
         self.files.opened.connect(self._opened)
         self.files.saved.connect(self._refresh)
@@ -131,6 +132,7 @@ class MainWindow(QMainWindow):
                 partial(files.browse, PROJECTS),
             ),
             Tile("file", "Open a CoNLL-U file", "Edit it as it is", partial(files.browse, CONLLU)),
+            Tile("open", "Open a folder", "A treebank's files, as in git", self.menus.open_folder),
             Tile(
                 "help",
                 "Tutorial",
@@ -163,6 +165,8 @@ class MainWindow(QMainWindow):
         Retrainer.of(session)
         Runner.of(session).changed.connect(self._show_waiting)
         self._show_waiting()
+        if syncer := self.files.syncer:
+            syncer.changed.connect(self._refresh)
 
     def _show_waiting(self) -> None:
         session = self.files.session
@@ -187,8 +191,12 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         path, document = self.files.path, self.files.document
-        name = (path.name if document else path.stem) if path else ""
+        name = (path.name if document or path.is_dir() else path.stem) if path else ""
         # The mark keeps a title that starts with an Urdu name reading from the left.
         self.setWindowTitle("\u200e" * (not name.isascii()) + f"{name}[*]" if name else NAME)
-        self.setWindowModified(bool(document and document.modified))
+        syncer = self.files.syncer
+        self.setWindowModified(
+            bool((document and document.modified) or (syncer and syncer.unsaved))
+        )
+        self.status.show_conflicts(syncer.conflicts if syncer else 0)
         self.menus.refresh()

@@ -18,6 +18,8 @@ _NEW_VERSION = f"{_ADD_VERSION} VALUES (?, ?, ?, 0{', ?' * len(Row._fields)})"
 _REPEATED = "removed, split, status, flagged, words, text_key, opening_key, word_key, folded"
 
 DEAD = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
+#: The steps that stand and were not made aside, though a sync may have put them beyond undo.
+MADE = "state IN ('done', 'settled') AND place NOT NULL"
 LAST_DONE = "SELECT id, label FROM steps WHERE state = 'done' ORDER BY place DESC LIMIT 1"
 FIRST_UNDONE = "SELECT id, label FROM steps WHERE state = 'undone' ORDER BY place LIMIT 1"
 LAST_ASIDE = "SELECT coalesce(max(id), 0) FROM steps WHERE state = 'settled' AND place IS NULL"
@@ -38,9 +40,9 @@ def begin(
 def finish(db: Connection, step: int) -> None:
     db.execute("UPDATE steps SET state = 'dropped' WHERE state = 'undone'")
     db.execute(
-        "UPDATE steps SET state = 'done',"
-        " place = (SELECT coalesce(max(place), 0) + 1 FROM steps WHERE state = 'done')"
-        " WHERE id = ?",
+        "UPDATE steps SET state = 'done', place = 1 + coalesce("
+        " (SELECT max(place) FROM steps WHERE state = 'done'),"
+        " (SELECT max(place) FROM steps WHERE state = 'settled'), 0) WHERE id = ?",
         (step,),
     )
     outline.follow(db, step)
@@ -50,6 +52,24 @@ def finish_aside(db: Connection, step: int) -> None:
     """Finish a step that undo and redo pass over."""
     db.execute("UPDATE steps SET state = 'settled' WHERE id = ?", (step,))
     outline.follow(db, step)
+
+
+def finish_for_good(db: Connection, step: int, ids: Sequence[int]) -> None:
+    """Finish a step that brings other people's work into these sentences.
+
+    Undo and redo pass over it, and stop short of any step that would take that work away.
+    """
+    finish_aside(db, step)
+    last = (
+        "SELECT max(place) FROM json_each(?) AS ids CROSS JOIN versions ON sentence = ids.value"
+        " CROSS JOIN steps ON steps.id = step WHERE state = ?"
+    )
+    done, undone = (
+        db.execute(last, (json.dumps(ids), state)).fetchone()[0] for state in ("done", "undone")
+    )
+    db.execute("UPDATE steps SET state = 'settled' WHERE state = 'done' AND place <= ?", (done,))
+    if undone is not None:
+        db.execute("UPDATE steps SET state = 'dropped' WHERE state = 'undone'")
 
 
 def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
@@ -134,15 +154,18 @@ def travel(db: Connection, back: bool) -> Change | None:
         return None
     step, label = found
     db.execute("UPDATE steps SET state = ? WHERE id = ?", ("undone" if back else "done", step))
-    if db.execute("SELECT is_import FROM steps WHERE id = ?", (step,)).fetchone()[0]:
-        return Change(label, imported_by(db, step), True)
+    (is_import,) = db.execute("SELECT is_import FROM steps WHERE id = ?", (step,)).fetchone()
     versions = db.execute(
-        "SELECT sentence, id, previous, removed FROM versions WHERE step = ? ORDER BY id", (step,)
+        "SELECT sentence, id, previous, removed FROM versions"
+        " WHERE step = ? AND (previous NOT NULL OR NOT ?) ORDER BY id",
+        (step, is_import),
     ).fetchall()
     for id, version, previous, _ in reversed(versions) if back else versions:
         if previous is not None:
             _point(db, id, previous if back else version)
     outline.follow(db, step)
+    if is_import:
+        return Change(label, imported_by(db, step) + [version[0] for version in versions], True)
     structural = any(previous is None or removed for _, _, previous, removed in versions)
     return Change(label, list(dict.fromkeys(version[0] for version in versions)), structural)
 

@@ -146,10 +146,40 @@ NEW_IN_FORMAT_2 = """
 -- One row: see `identity.Stamp`.
 CREATE TABLE identity (stamp TEXT NOT NULL);
 
--- The files that the project is kept in step with, and the SHA-256 of each when it last was.
-CREATE TABLE sources (id INTEGER PRIMARY KEY, path TEXT NOT NULL, digest TEXT NOT NULL);
--- `base` is the sentence's CoNLL-U at that time, from which both sides' changes are told.
-CREATE TABLE synced (sentence INTEGER PRIMARY KEY, source INTEGER NOT NULL, base TEXT NOT NULL);
+-- Each sentence as a `file` of the synced folder had it at the last sync: its sent_id, the digest
+-- of its lines, its set, and the `version` that was then in step with it. `base` is its CoNLL-U,
+-- from which both sides' changes are told, or NULL if that is its first version's.
+CREATE TABLE synced (
+    sentence INTEGER NOT NULL,
+    file TEXT NOT NULL,
+    name TEXT,
+    digest TEXT NOT NULL,
+    split TEXT NOT NULL,
+    version INTEGER,
+    base TEXT,
+    PRIMARY KEY (sentence, file)
+);
+-- The rows of `synced` that will hold once their files are written. With no digest, one is to go.
+CREATE TABLE sending (sentence, file, name, digest, split, version, base, replaces);
+-- A sentence as a later import, `step`, gave it.
+CREATE TABLE reimported (
+    sentence INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    base TEXT NOT NULL,
+    PRIMARY KEY (sentence, step)
+);
+-- `base` is empty if there is none, and `theirs` if they deleted it. `step` is the import that
+-- found the conflict, or NULL for a sync.
+CREATE TABLE conflicts (
+    sentence INTEGER PRIMARY KEY,
+    file TEXT NOT NULL,
+    name TEXT,
+    base TEXT NOT NULL,
+    theirs TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    moved_to TEXT,
+    step INTEGER
+);
 
 -- Who was dealt what, and when. `sentences` is a JSON list of ids.
 CREATE TABLE batches (

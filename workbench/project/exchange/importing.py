@@ -11,9 +11,11 @@ from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import SILENT, Progress
 from workbench.project import datasets
 from workbench.project.entry import Change, Entry, Filter, Split, Status
+from workbench.project.exchange.arrival import as_entry
 from workbench.project.exchange.source import InputFile
+from workbench.project.exchange.sync.updating import Update
 from workbench.project.project import Project
-from workbench.treebank import borrowing, documents, gold, provenance, repeats
+from workbench.treebank import borrowing, documents, gold, repeats
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
@@ -47,15 +49,20 @@ class Imported:
     notes: list[str] = field(default_factory=list)
     #: The faults of the sentences that were left out.
     faults: list[Fault] = field(default_factory=list)
+    #: How many sentences of an earlier import it changed.
+    updated: int = 0
 
     @property
     def summary(self) -> str:
         if borrowed := self.counts[Split.BORROWED]:
             return f"Borrowed {counted(borrowed, 'tree')}."
+        updated = f"Updated {counted(self.updated)}." * bool(self.updated)
+        if not self.counts:
+            return updated or "Nothing was added or updated."
         parts = [f"{self.counts[split]:,} into {split}" for split in Split if self.counts[split]]
         total = self.counts.total()
         where = f": {', '.join(parts)}" if len(parts) > 1 else f" into {next(iter(self.counts))}"
-        return f"Imported {counted(total)}{where}."
+        return f"Imported {counted(total)}{where}. {updated}".strip()
 
 
 def import_file(
@@ -67,7 +74,7 @@ def import_file(
 ) -> Imported:
     """Add a file's sentences as one undoable step, or none of them.
 
-    What is borrowed may also be a folder.
+    Those that an earlier import gave are updated instead. What is borrowed may also be a folder.
     Raises `WrongEncoding`, or `FileFaults` with every fault unless `skip_faults`.
     """
     if into == Split.BORROWED:
@@ -89,10 +96,14 @@ def import_file(
         dealt, parted = _deal(read([], progress.part(0, 0.3)), into, source.path)
         progress = progress.part(0.3, 1)
     rest = Split.POOL if isinstance(into, Shares) else into
+    label, trees = f"Import {source.path.name}", source.holds_trees
+    update = Update(project, source.path.name, label, None if isinstance(into, Shares) else into)
 
     def entries() -> Iterator[Entry]:
         nonlocal unfinished
         for sentence in read(report.faults, progress):
+            if trees and update.claims(sentence):
+                continue
             entry = as_entry(sentence, dealt.get(sentence.line, rest))
             report.counts[entry.split] += 1
             unfinished += entry.split != Split.POOL and entry.status != Status.ACCEPTED
@@ -100,8 +111,11 @@ def import_file(
                 broken.append(sentence.line)
             yield entry
 
-    report.change = project.extend(f"Import {source.path.name}", entries())
-    if not report.change.ids:
+    report.change = project.extend(label, entries(), update.apply)
+    if update.is_due and not report.change.ids:
+        report.change = update.commit(label)
+    report.updated = update.updated
+    if not (report.change.ids or update.known):
         if report.faults:
             raise FileFaults(report.faults)
         raise WorkbenchError(f"{source.path}: there are no sentences in this file.")
@@ -116,6 +130,7 @@ def import_file(
         ("Already in the project before this import", _already_there(project, report.change)),
         (f"Repeating dev or test ({which}), so never trained on", len(repeated)),
     )
+    report.notes += update.notes
     return report
 
 
@@ -159,19 +174,6 @@ def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Pr
         ("Repeating dev or test, so never trained on", repeated),
     )
     return report
-
-
-def as_entry(sentence: Sentence, split: Split) -> Entry:
-    """A sentence from a file, with the status and the checked arcs that it deserves."""
-    if split != Split.POOL and gold.usable(sentence, gold.Use.IMPORT):
-        provenance.vouch(sentence)
-        return Entry(0, sentence, split, Status.ACCEPTED)
-    (gold.read_marks if split == Split.POOL else gold.credit_given)(sentence)
-    attached = [word for word in sentence.words if word.head is not None]
-    if not attached:
-        return Entry(0, sentence, split, Status.RAW)
-    begun = any(word.checked for word in attached)
-    return Entry(0, sentence, split, Status.IN_PROGRESS if begun else Status.AUTOMATIC)
 
 
 def _tokenizer(project: Project) -> Tokenizer:
@@ -220,6 +222,8 @@ def _deal(
 
 
 def _already_there(project: Project, change: Change) -> int:
+    if not change.added:
+        return 0
     ((count,),) = project.query(
         "SELECT count(*) FROM corpus WHERE id >= :first"
         " AND word_key IN (SELECT word_key FROM corpus WHERE id < :first AND split != 'borrowed')",

@@ -338,7 +338,8 @@ def _splits_and_merges(project: Project, since: int) -> list[tuple[int, int, boo
             SELECT one.sentence AS first, other.sentence AS second, other.removed
             FROM steps CROSS JOIN versions AS one ON one.step = steps.id
             CROSS JOIN versions AS other ON other.step = steps.id AND other.id > one.id
-            WHERE steps.id > ? AND +state = 'done' AND NOT is_import
+            WHERE steps.id > ? AND +state IN ('done', 'settled') AND +place NOT NULL
+                AND NOT is_import
                 AND 2 = (SELECT count(*)
                          FROM (SELECT 1 FROM versions WHERE step = steps.id LIMIT 3))
                 AND one.previous IS NOT NULL AND NOT one.removed

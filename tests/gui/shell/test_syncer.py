@@ -1,0 +1,42 @@
+from PySide6.QtCore import Qt
+
+from workbench.gui.dialogs.conflicts import ConflictsDialog
+from workbench.treebank.io import conllu
+
+
+def test_a_folder_is_opened_merged_settled_and_saved(
+    new_window, trees, tmp_path, settle, qtbot, pick, answer
+):
+    file, theirs = tmp_path / "ud" / "en_x-ud-train.conllu", [tree.copy() for tree in trees[:4]]
+    file.parent.mkdir()
+    conllu.write(file, theirs)
+    window = new_window()
+    pick(file.parent)
+    window.menus.open_folder()
+    settle(window)
+    session = window.session
+    settle(session)
+    entry = session.project.entry(1)
+    entry.sentence.words[0].lemma = entry.sentence.words[1].lemma = "mine"
+    session.project.commit("Edit", [entry])
+    qtbot.waitUntil(window.isWindowModified, timeout=20_000)
+    theirs[0].words[0].lemma = theirs[1].words[0].lemma = "theirs"
+    conllu.write(file, theirs)
+    qtbot.waitUntil(window.status.conflicts.isVisible, timeout=20_000)
+    assert session.project.entry(2).sentence.words[0].lemma == "theirs"
+
+    qtbot.mouseClick(window.status.conflicts, Qt.MouseButton.LeftButton)
+    dialog = window.findChild(ConflictsDialog)
+    ((_, other),) = dialog.choices.values()
+    assert not dialog.go.isEnabled()
+    other.click()
+    qtbot.mouseClick(dialog.go, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(window.status.conflicts.isHidden)
+    assert conllu.read(file) == theirs
+
+    asked = answer("Save")
+    assert not window.files.close()
+    qtbot.waitUntil(lambda: window.files.session is None, timeout=20_000)
+    assert len(asked) == 1
+    assert [word.lemma for word in conllu.read(file)[0].words[:2]] == ["theirs", "mine"]
+    assert window.preferences.recent[0] == file.parent

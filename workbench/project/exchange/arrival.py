@@ -1,0 +1,18 @@
+"""The standing that a sentence has when it comes from a file."""
+
+from workbench.project.entry import Entry, Split, Status
+from workbench.treebank import gold, provenance
+from workbench.treebank.sentence import Sentence
+
+
+def as_entry(sentence: Sentence, split: Split) -> Entry:
+    """A sentence from a file, with the status and the checked arcs that it deserves."""
+    if split != Split.POOL and gold.usable(sentence, gold.Use.IMPORT):
+        provenance.vouch(sentence)
+        return Entry(0, sentence, split, Status.ACCEPTED)
+    (gold.read_marks if split == Split.POOL else gold.credit_given)(sentence)
+    attached = [word for word in sentence.words if word.head is not None]
+    if not attached:
+        return Entry(0, sentence, split, Status.RAW)
+    begun = any(word.checked for word in attached)
+    return Entry(0, sentence, split, Status.IN_PROGRESS if begun else Status.AUTOMATIC)

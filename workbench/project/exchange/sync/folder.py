@@ -1,0 +1,55 @@
+"""The folder that a project is kept in step with."""
+
+import os
+from pathlib import Path
+
+from workbench.errors import WorkbenchError
+from workbench.files import cannot_be
+from workbench.project.exchange.sync import markers
+from workbench.project.exchange.sync.files import TreeFile, stamp
+from workbench.project.project import Project
+from workbench.treebank.borrowing import files_in
+from workbench.treebank.io.formats import is_conllx
+
+#: Its `path`, and the way to it from the project, which holds when the two move together.
+_FOLDER = "synced folder"
+
+
+def folder_of(project: Project) -> Path | None:
+    """None if the project was never synced. The folder may no longer be there."""
+    if not (stored := project.get(_FOLDER)):
+        return None
+    beside = (project.path.parent / stored["relative"]).resolve()
+    return beside if beside.is_dir() else Path(stored["path"])
+
+
+def remember(project: Project, folder: Path) -> None:
+    path, home = folder.resolve(), project.path.resolve().parent
+    relative = os.path.relpath(path, home) if path.drive == home.drive else str(path)
+    if project.get(_FOLDER) != (place := {"path": str(path), "relative": relative}):
+        project.put(_FOLDER, place)
+
+
+def conllu_files(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise WorkbenchError(f"{folder}: there is no such folder.")
+    # A link to another of the files would double its sentences.
+    real = {path.resolve(): path for path in files_in(folder)[::-1] if not is_conllx(path)}
+    return sorted(real.values())
+
+
+def state_of(folder: Path) -> dict[Path, tuple[int, ...] | None]:
+    """Differs once a file has changed, come or gone. It reads no file."""
+    return {path: stamp(path) for path in conllu_files(folder)}
+
+
+def read_folder(folder: Path) -> dict[str, TreeFile]:
+    files = {}
+    for path, found in state_of(folder).items():
+        name = path.relative_to(folder).as_posix()
+        with cannot_be("read", path):
+            data = path.read_bytes()
+        read = markers.merged_file if markers.has_markers(data) else TreeFile
+        files[name] = read(folder, name, data)
+        files[name].read_as = found
+    return files
