@@ -14,6 +14,7 @@ from workbench.progress import SILENT
 from workbench.project.entry import Split
 from workbench.project.exchange.release import metadata, sizes
 from workbench.project.exchange.release.folder import Release, prepare, write_release
+from workbench.project.exchange.sync.syncing import sync
 from workbench.treebank import validation
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence, Word
@@ -153,6 +154,19 @@ def test_updating_changes_only_what_it_must(filled, bring, folder):
     with pytest.raises(WorkbenchError, match="no file of the treebank"):
         write_release(filled, replace(update, name="Other"), folder, SILENT)
     assert contents(folder) == after
+
+
+def test_a_release_never_changes_the_trees_of_a_synced_folder(project, folder):
+    folder.mkdir()
+    trees = [tree(number, 6, "# user = sana") for number in range(20)]
+    conllu.write(folder / "en_posts-ud-test.conllu", trees)
+    sync(project, folder)
+    before = contents(folder)
+    with pytest.raises(WorkbenchError, match="synced"):
+        write_release(project, replace(POSTS, update=True, anonymise=True), folder, SILENT)
+    assert contents(folder) == before
+    write_release(project, replace(POSTS, update=True), folder, SILENT)
+    assert contents(folder).items() > before.items()
 
 
 @pytest.fixture

@@ -10,13 +10,14 @@ from datetime import date
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.files import cannot_be
+from workbench.files import cannot_be, read_lines
 from workbench.progress import Progress
 from workbench.project.entry import Split
 from workbench.project.exchange.exporting import anonymiser
 from workbench.project.exchange.release import metadata, registering, repository, sizes, trees
 from workbench.project.exchange.release.metadata import LICENCE, Metadata
 from workbench.project.exchange.release.stats import stats_xml
+from workbench.project.exchange.sync.folder import folder_of
 from workbench.project.project import Project
 from workbench.treebank import language_data, statistics
 from workbench.treebank.io import conllu
@@ -184,6 +185,7 @@ def prepare(project: Project, release: Release, folder: Path, progress: Progress
         prepared.changes = _changes(sets, released)
         prepared.notes.append("Add to the README's changelog, and commit on the dev branch.")
     _add_trees(prepared, sets, progress)
+    _spare_synced_trees(project, prepared)
     warnings = _validate(prepared, sets, progress)
     _add_description(prepared, sets, project.get(REMEMBERED, {}).get("metadata", {}))
     lines = [*prepared.report(None), *(f"Warning: {each}" for each in warnings)]
@@ -240,6 +242,22 @@ def _add_trees(prepared: Prepared, sets: trees.Sets, progress: Progress) -> None
     with cannot_be("read", stats):
         if not (stats.is_file() and b"<!--" in stats.read_bytes()):
             prepared.files[stats.name] = stats_xml(counts).encode()
+
+
+def _spare_synced_trees(project: Project, prepared: Prepared) -> None:
+    """The next sync would take whatever a release changed there for the user's own edits."""
+    synced = folder_of(project)
+    if not (synced and prepared.folder.resolve().is_relative_to(synced.resolve())):
+        return
+    for name in map(prepared.release.file, sizes.SETS):
+        path = prepared.folder / name
+        lines = list(read_lines(path)) if path.is_file() else []
+        if lines != (prepared.files[name] or b"").decode().split("\n")[:-1]:
+            raise WorkbenchError(
+                f"{prepared.folder}: the project is synced with this folder, and the release "
+                f"would change {name}. Sync first. If the release anonymises, splits anew or "
+                "leaves trees out, write it to another folder."
+            )
 
 
 def _validate(prepared: Prepared, sets: trees.Sets, progress: Progress) -> list[Finding]:
