@@ -112,7 +112,7 @@ def test_sync_lists_conflicts_and_folders_and_projects_are_read_like_files(run, 
     assert "3 new in train" in run("sync", "p", "ud").err
     words = f"{sum(len(tree.words) for tree in trees)}\n"
     for source in ("p", "ud"):
-        assert run("search", source, "pattern { W [form] }", "--count").out == words
+        assert run("search", source, "pattern { W [upos] }", "--count").out == words
         assert "train" in run("stats", source).out.lower()
     with Project.open(tmp_path / "p") as project:
         entry = project.entry(1)
