@@ -184,7 +184,7 @@ def test_sentences_keep_their_document_and_steps_their_author(project, bring):
     word = "1\tx\t_\t_\t_\t_\t0\troot\t_\t_\n\n"
     heads = ["# newdoc id = a\n# sent_id = 1\n", "# sent_id = 2\n", "# newdoc\n"]
     bring("".join(head + word for head in heads), Split.POOL)
-    bring(word, Split.POOL)
+    bring(word.replace("x", "y"), Split.POOL)
     second = project.entry(2)
     second.sentence.set_comment("sent_id", "two")
     me, project.author = project.author, "ثنا"
