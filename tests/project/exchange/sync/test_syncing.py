@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from itertools import groupby
 
 import pytest
 
@@ -14,7 +15,7 @@ from workbench.project.exchange.sync import working
 from workbench.project.exchange.sync.conflicts import conflicts, settle, settle_all
 from workbench.project.exchange.sync.syncing import sync
 from workbench.project.project import Project
-from workbench.treebank import edits, gold, provenance
+from workbench.treebank import documents, edits, gold, provenance
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import ARC, Author, Cell
 
@@ -487,3 +488,38 @@ def test_importing_a_newer_version_updates_and_is_one_step(user):
     assert not again().updated and not ana.clashes() and ana.word("b", 2).lemma == "mine"
     ana.write(tree("a", "unrelated"))
     assert again().counts[Split.TRAIN] == 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_sentence_stays_in_its_document_in_the_files(user, seed):
+    def document(name):
+        return f"# newdoc id = {name}\n" + trees(*(f"{name}{n}" for n in range(3)))
+
+    ana, chance = user("ana"), random.Random(seed)
+    ana.write(document("a") + document("b"))
+    ana.write(document("x"), DEV)
+    ana.sync()
+    pool = [Entry(0, t, Split.POOL, Status.AUTOMATIC) for t in conllu.loads(document("p"))]
+    ana.project.extend("Import", pool)
+    for turn in range(10):
+        split = chance.choice([Split.TRAIN, Split.DEV])
+        ana.edit(chance.choice(ana.names()), status=Status.ACCEPTED, split=split, lemma=f"l{turn}")
+        assert not ana.sync().conflicts
+        ana.assert_in_step()
+        for file in (TRAIN, DEV):
+            placed = list(documents.placed(conllu.loads(ana.read(file))))
+            names = [name for _, name, _ in placed]
+            assert names == [each.comment("sent_id")[0] for each, _, _ in placed]
+            assert ana.read(file).count("newdoc") == len(list(groupby(names)))
+
+
+def test_a_pool_tree_that_moves_unaccepted_is_not_gold_in_its_new_file(ana):
+    ana.write(trees("p", "q"), "pool.conllu")
+    ana.sync()
+    ana.edit("p", split=Split.TRAIN)
+    for accepted in (False, True):
+        ana.sync()
+        ana.assert_in_step()
+        (moved,) = [each for each in conllu.loads(ana.read()) if each.comment("sent_id") == "p"]
+        assert gold.is_gold(moved) == accepted
+        ana.edit("p", status=Status.ACCEPTED)

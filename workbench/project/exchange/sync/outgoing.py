@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from workbench.project import metadata
 from workbench.project.db import journal, rows
 from workbench.project.entry import Change, Split
 from workbench.project.exchange.sync.files import Block, TreeFile, digest_of, sibling
@@ -13,6 +14,8 @@ from workbench.project.exchange.sync.incoming import Incoming
 from workbench.project.exchange.sync.links import Link
 from workbench.project.exchange.sync.matching import as_sentence, as_text
 from workbench.project.exchange.sync.reconciling import unmarked
+from workbench.project.exchange.sync.seams import reopened
+from workbench.treebank import gold
 from workbench.treebank.sentence import Sentence
 
 _STATES = """SELECT json_group_array(json_array(id, version, split, status = 'accepted'))
@@ -108,7 +111,21 @@ class Outgoing:
                 self._place(sentence, id, order[max(place - 1, 0) : place + 2], placed)
         for file in self.files.values():
             if file.changed:
-                file.blocks = self._blocks_of(file)
+                before, file.blocks = file.blocks, self._blocks_of(file)
+                self._keep_documents(file, before)
+
+    def _keep_documents(self, file: TreeFile, before: list[Block]) -> None:
+        ids = [block.sentence or 0 for block in file.blocks]
+        names = {id: each.document for id, each in metadata.credits(self.project, ids).items()}
+        planned = {(k.sentence, k.file, k.digest): n for n, (k, _) in enumerate(self.planned)}
+        for place, sentence in list(reopened(before, file.blocks, names)):
+            id, block = ids[place], file.blocks[place]
+            if id in self._held or block.dispute:
+                continue
+            file.blocks[place] = file.block(sentence, block)
+            self._expect(id, file.blocks[place], block.digest)
+            if (earlier := planned.get((id, file.name, block.digest))) is not None:
+                self.planned[earlier] = self.planned.pop()[0], self.planned[earlier][1]
 
     def _own(self, id: int) -> Sentence:
         return as_sentence(as_text(unmarked(self.project.entry(id).sentence)))
@@ -123,7 +140,7 @@ class Outgoing:
             # After a kill in the middle of a move, it is in its new file already.
             if not any(_fits(each.source, state.split) for each in self._blocks[id]):
                 self.sent.moved += 1
-                arriving[id] = None if state.accepted else as_sentence(link.text)
+                arriving[id] = None if state.accepted else _unfinished(link)
             self._drop(block, link)
         elif block.dispute or (state.accepted and state.version != link.version):
             own = self._own(id) if state.accepted else as_sentence(link.text)
@@ -141,6 +158,7 @@ class Outgoing:
         self.planned.append((replace(link, digest=""), block.digest))
 
     def _expect(self, id: int, block: Block, replaces: str) -> None:
+        block.sentence = id
         version, split, accepted = self._states[id]
         place = (id, block.file, block.name, block.digest, split)
         link = Link(self.project, *place, version if accepted else None, block.text)
@@ -218,6 +236,14 @@ class Outgoing:
             blocks.append(self._replaced.get(block, block))
             blocks += self._after.get(block, ())
         return [block for block in (*blocks, *self._after.get(file, ())) if block]
+
+
+def _unfinished(link: Link) -> Sentence:
+    """The folder's version of a tree on the move. Leaving the pool does not make it gold."""
+    sentence = as_sentence(link.text)
+    if link.split == Split.POOL and gold.usable(sentence, gold.Use.SCORE):
+        gold.mark(sentence)
+    return sentence
 
 
 def _fits(file: TreeFile, split: str) -> bool:

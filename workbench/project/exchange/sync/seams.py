@@ -1,0 +1,40 @@
+"""Keeping each sentence of a file in its document, when sentences come to the file or leave it."""
+
+from collections.abc import Iterator, Mapping
+
+from workbench.project.exchange.sync.files import Block
+from workbench.treebank.documents import NEWDOC, Opening, set_opening
+from workbench.treebank.sentence import Sentence
+
+
+def reopened(
+    before: list[Block], after: list[Block], documents: Mapping[int, str]
+) -> Iterator[tuple[int, Sentence]]:
+    """By place, the sentences of `after` that must gain or lose a `newdoc`, as they should be.
+
+    `documents` has each sentence's in the project. Only those with a new neighbour are judged,
+    and those that had a `newdoc` and were rewritten.
+    """
+    if not any(documents.values()):
+        return
+    old = {block.sentence: (previous, block) for previous, block in _preceded(before)}
+    for place, (previous, block) in enumerate(_preceded(after)):
+        was_after, was = old.get(block.sentence, (None, None))
+        in_place = was is not None and was_after == previous
+        if was and in_place and (was is block or b"newdoc" not in was.data):
+            continue
+        name, sentence = documents.get(block.sentence or 0, ""), block.read()
+        own, begins = Opening.among(sentence.comments), name != documents.get(previous or 0, "")
+        if begins and not own.newdoc:
+            is_named = name and not name.startswith("#")
+            set_opening(sentence, own._replace(newdoc=NEWDOC + f" id = {name}" * bool(is_named)))
+            yield place, sentence
+        elif own.newdoc and not (begins or in_place) and previous and own.name in ("", name):
+            set_opening(sentence, own._replace(newdoc=""))
+            yield place, sentence
+
+
+def _preceded(blocks: list[Block]) -> Iterator[tuple[int | None, Block]]:
+    """Each with the id of the sentence before it."""
+    ids = [None, *(block.sentence for block in blocks)]
+    return zip(ids, blocks, strict=False)
