@@ -523,3 +523,26 @@ def test_a_pool_tree_that_moves_unaccepted_is_not_gold_in_its_new_file(ana):
         (moved,) = [each for each in conllu.loads(ana.read()) if each.comment("sent_id") == "p"]
         assert gold.is_gold(moved) == accepted
         ana.edit("p", status=Status.ACCEPTED)
+
+
+@pytest.mark.parametrize("way", ["import", "sync"])
+@pytest.mark.parametrize("output", ["parsed", "bare"])
+def test_gold_is_not_replaced_unasked_by_a_tools_output(user, way, output):
+    ana = user("ana")
+
+    def take(text):
+        ana.write(text)
+        if way == "sync":
+            ana.sync()
+        else:
+            import_file(ana.project, InputFile(ana.folder / TRAIN), Split.TRAIN)
+
+    take(tree("a"))
+    before = ana.entry("a")
+    theirs = before.sentence.unparsed()
+    if output == "parsed":
+        theirs = conllu.loads(tree("a").replace("obj", "obl"))[0]
+        gold.mark(theirs)
+    take(conllu.dumps([theirs]))
+    assert ana.entry("a") == before
+    assert ana.clashes() == [("a", "", "the tree")]

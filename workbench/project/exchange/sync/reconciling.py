@@ -11,6 +11,7 @@ from workbench.treebank.merging import Clash, merge
 from workbench.treebank.sentence import FIELDS, OPEN, Author, Sentence
 
 _MARKED = Clash("", "the tree", "accepted", "marked as a model's")
+_BARE = Clash("", "the tree", "accepted", "missing")
 
 
 def unmarked(sentence: Sentence) -> Sentence:
@@ -36,6 +37,13 @@ def has_own_work(entry: Entry, base: Sentence | None) -> bool:
     return as_text(ours) != as_text(old)
 
 
+def _in_place_of_gold(theirs: Sentence) -> Clash | None:
+    """The output of a parser or a tokenizer is no newer version of an accepted tree."""
+    if gold.is_marked(theirs):
+        return _MARKED
+    return _BARE if set(theirs.heads) == {None} else None
+
+
 def reconcile(
     entry: Entry, base: Sentence | None, theirs: Sentence, chosen: Collection[Clash] = ()
 ) -> tuple[Entry, list[Clash]]:
@@ -45,13 +53,13 @@ def reconcile(
     accepted = entry.status == Status.ACCEPTED
     if base and as_text(base) == as_text(theirs):
         return entry, []
+    if accepted and (clash := _in_place_of_gold(theirs)):
+        return (taken if clash in chosen else entry), [clash]
     if not has_own_work(entry, base):
         was_gold = base and gold.usable(base, gold.Use.IMPORT) and entry.split != Split.POOL
         if entry.status == Status.SKIPPED or (was_gold and entry.status == Status.IN_PROGRESS):
             taken.status = entry.status
         return taken, []
-    if accepted and gold.is_marked(theirs):
-        return (taken if _MARKED in chosen else entry), [_MARKED]
     old = base and unmarked(base)
     merged = merge(old, unmarked(entry.sentence), unmarked(arrived.sentence), chosen)
     if not accepted and as_text(merged.sentence) == as_text(theirs) and not merged.clashes:
