@@ -42,8 +42,6 @@ def refusal(tmp_path, monkeypatch, capsys):
         "tokenize project -o out",
         "evaluate trees project",
         "crossval project",
-        "search project word",
-        "validate project",
         "simulate model project",
     ],
 )

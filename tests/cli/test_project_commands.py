@@ -134,3 +134,5 @@ def test_sync_lists_conflicts_and_folders_and_projects_are_read_like_files(run, 
     assert conllu.read(file)[0].words[0].upos == "MINE"
     run("sync", "q", "nowhere", succeeds=False)
     assert not (tmp_path / "q").exists()
+    run("new", "q")
+    assert "no accepted trees" in run("validate", "q", succeeds=False).err

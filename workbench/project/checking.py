@@ -59,7 +59,8 @@ def problems_by_sentence(
 ) -> Iterator[tuple[int, str | None, Problem]]:
     """The problems of the accepted trees, each with its sentence's id and sent_id."""
     wanted = Filter(status=Status.ACCEPTED)
-    total = len(project.ids(wanted))
+    if not (total := len(project.ids(wanted))):
+        raise WorkbenchError(f"{project.path}: there are no accepted trees to check.")
     for done, entry in enumerate(project.entries(wanted)):
         progress.step(done / total, f"{done + 1:,} of {total:,}")
         for problem in validate(entry.sentence, rules):
