@@ -16,6 +16,7 @@ from workbench.project.exchange.sync.conflicts import conflicts, settle, settle_
 from workbench.project.exchange.sync.syncing import sync
 from workbench.project.project import Project
 from workbench.treebank import documents, edits, gold, provenance
+from workbench.treebank.anonymise import anonymise
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import ARC, Author, Cell
 
@@ -546,3 +547,14 @@ def test_gold_is_not_replaced_unasked_by_a_tools_output(user, way, output):
     take(conllu.dumps([theirs]))
     assert ana.entry("a") == before
     assert ana.clashes() == [("a", "", "the tree")]
+
+
+def test_an_anonymised_copy_of_the_project_is_refused(user):
+    ana = user("ana")
+    (post,) = conllu.loads(tree("a").replace("\twe\twe", "\t@sana\t@sana"))
+    ana.add(conllu.dumps([post.unparsed()]), status=Status.RAW)
+    ana.write(published := conllu.dumps([anonymise(post)]))
+    ana.add(tree("b", "@zqxali"), Split.TRAIN, Status.ACCEPTED)
+    with pytest.raises(WorkbenchError, match="anonymised"):
+        ana.sync()
+    assert (ana.read(), ana.word("a", 1).form) == (published, "@sana")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from sqlite3 import Connection
 
+from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.db import journal, rows
 from workbench.project.entry import Change, Entry, Filter, Split, Status
@@ -16,6 +17,7 @@ from workbench.project.exchange.sync.links import Link
 from workbench.project.exchange.sync.matching import Pairing, as_sentence, as_text, letters
 from workbench.project.exchange.sync.reconciling import has_own_work, reconcile
 from workbench.project.project import Project
+from workbench.treebank.anonymise import anonymise
 from workbench.treebank.merging import Clash
 from workbench.treebank.sentence import Sentence
 
@@ -170,6 +172,8 @@ class Incoming:
         twins.by_name_and_likeness()
         # A pool's ids are only numbers, which differ from one colleague's project to another's.
         twins.by(lambda each: letters(each.text), lambda link, _: link.split == Split.POOL)
+        if not pairing.pairs:
+            _refuse_anonymised(twins.pairs)
         for link, block in twins.pairs:
             first = links.first_text(self.project, link.sentence)
             # Two different finished trees may each be the newer, so neither is the base.
@@ -223,6 +227,18 @@ class Incoming:
         links.store(self.db, made)
         self._added += ids
         return after
+
+
+def _refuse_anonymised(twins: list[tuple[Link, Block]]) -> None:
+    """Its stand-ins would come in as edits, and new trees would go out with the real names."""
+    for link, block in twins:
+        theirs = letters(block.text)
+        if letters(link.text) != theirs == "".join(anonymise(as_sentence(link.text)).forms):
+            raise WorkbenchError(
+                f"{block.source.path} holds this project's sentences anonymised, and syncing would "
+                "write user names and links into it. Update it by releasing again, and sync with "
+                "another folder."
+            )
 
 
 def _same(first: str, second: str) -> bool:
