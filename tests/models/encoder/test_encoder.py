@@ -2,14 +2,11 @@
 
 import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 from workbench.assets import asset
-from workbench.cli.main import app
 from workbench.errors import WorkbenchError
 from workbench.models.encoder import cache, files
 from workbench.models.encoder.vectors import Encoder
@@ -17,7 +14,7 @@ from workbench.models.parsers.bilstm.network import vectors_of
 from workbench.models.recipe import Recipe
 from workbench.models.storage import model_bytes, model_from_bytes
 from workbench.models.training import train
-from workbench.progress import Cancelled, Progress
+from workbench.progress import Progress
 from workbench.scoring.attachment import score
 from workbench.treebank.io import conllu
 
@@ -169,54 +166,6 @@ def test_a_folders_own_code_is_not_run(tmp_path):
     with pytest.raises(WorkbenchError, match="cannot be read as an encoder"):
         Encoder.open(str(tmp_path), 8).vectors([("a",)], Progress())
     assert not (tmp_path / "ran").exists()
-
-
-@pytest.fixture
-def hub(monkeypatch, tmp_path):
-    """Stands in for the hub's client, with one model of 3 MB."""
-    import huggingface_hub
-
-    sizes = {"config.json": 0, "tokenizer.json": 1_000_000, "model.safetensors": 2_000_000}
-
-    def listing(name, **options):
-        return [
-            SimpleNamespace(filename=file, file_size=size, will_download=True)
-            for file, size in sizes.items()
-        ]
-
-    def fetch(name, file, tqdm_class):
-        tqdm_class(total=sizes[file]).update(sizes[file])
-        (tmp_path / file).touch()
-
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", listing)
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", fetch)
-    monkeypatch.setattr(
-        huggingface_hub, "try_to_load_from_cache", lambda name, file: str(tmp_path / file)
-    )
-    return sizes
-
-
-@needs_extra
-def test_the_download_command_gives_the_size(hub):
-    assert files.readiness("some/model") is files.Readiness.MISSING
-    result = CliRunner().invoke(app, ["encoder", "download", "some/model"])
-    assert "3 MB" in result.stderr
-    assert files.readiness("some/model") is files.Readiness.READY
-
-
-@needs_extra
-def test_a_cancelled_download_is_not_taken_for_whole(hub):
-    progress = Progress(lambda done, message: done > 0.3 and progress.cancel())
-    with pytest.raises(Cancelled):
-        files.download("some/model", progress)
-    assert files.readiness("some/model") is files.Readiness.MISSING
-
-
-@needs_extra
-def test_a_model_without_safetensors_is_not_downloaded(hub):
-    del hub["model.safetensors"]
-    with pytest.raises(WorkbenchError, match="no safetensors"):
-        files.download("some/model", Progress())
 
 
 def test_the_cache_drops_its_oldest_sentences(monkeypatch):

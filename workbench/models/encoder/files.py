@@ -1,30 +1,19 @@
 """Finding and downloading a pretrained encoder. Nothing goes online unless the user asks."""
 
 import enum
-import fnmatch
-import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from workbench import extras
 from workbench.errors import WorkbenchError
-from workbench.progress import Cancelled, Progress
+from workbench.models.encoder import hub
+from workbench.progress import Progress
 from workbench.wording import sized
 
 DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
 _DEFAULT_BYTES = 1_125_000_000
 NOT_INSTALLED = "The encoder needs PyTorch and transformers, which are not installed."
 _WAYS_TO_INSTALL = "Choose Best in the Parsers panel, or run `workbench encoder install`. "
-
-# Data only: never the pickled weights or the Python files that a model's page may also hold.
-_WEIGHTS = "model*.safetensors"
-_WANTED = (
-    "config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt",
-    "model.safetensors.index.json", _WEIGHTS,
-)  # fmt: skip
 
 
 class Readiness(enum.Enum):
@@ -81,6 +70,11 @@ def fetch(name: str, progress: Progress) -> Path:
 
 def locate(name: str) -> Path:
     """The folder of an encoder, given as a folder or as the name of a downloaded one."""
+    return versions(name)[0]
+
+
+def versions(name: str) -> list[Path]:
+    """The folder of each version of an encoder that is on this computer, the latest first."""
     _require_installed()
     folder = Path(name).expanduser()
     if folder.is_dir():
@@ -89,13 +83,10 @@ def locate(name: str) -> Path:
                 f"{name}: an encoder's folder needs config.json, a tokenizer and "
                 "model.safetensors. Other weight files can run code, so they are not read."
             )
-        return folder
-    from huggingface_hub import try_to_load_from_cache
-
+        return [folder]
     _check_name(name)
-    config = try_to_load_from_cache(name, "config.json")
-    if isinstance(config, str) and _is_whole(Path(config).parent):
-        return Path(config).parent
+    if whole := list(filter(_is_whole, hub.snapshots(name))):
+        return whole
     raise WorkbenchError(
         f"The encoder {name} is not on this computer. Download it in the Parsers panel, or run: "
         f"workbench encoder download {name}"
@@ -103,65 +94,28 @@ def locate(name: str) -> Path:
 
 
 def weight_files(folder: Path) -> list[Path]:
-    return sorted(folder.glob(_WEIGHTS))
+    return sorted(folder.glob(hub.WEIGHTS))
 
 
 def download_size(name: str) -> int:
-    """The bytes still to be downloaded, as the model hub gives them."""
-    return sum(file.file_size for file in _missing_files(name))
+    """The bytes of the files that are not here yet, as the model hub gives them."""
+    _check_name(name)
+    return hub.missing_bytes(name)
 
 
 def download(name: str, progress: Progress) -> Path:
-    files = _missing_files(name)
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
-
-    total, done = max(1, sum(file.file_size for file in files)), 0
-
-    class Bar(tqdm):
-        """The hub reports to a progress bar; this one passes the count on and draws nothing."""
-
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(initial=options.get("initial", 0), file=io.StringIO())
-
-        def update(self, n: float | None = 1) -> None:
-            self.n += n or 0
-            fetched = min(done + self.n, total)
-            progress.step(fetched / total, f"Downloaded {sized(fetched)} of {sized(total)}")
-
-    for file in files:
-        progress.check()
-        with _hub_errors(name):
-            hf_hub_download(name, file.filename, tqdm_class=Bar)
-        done += file.file_size
-    return locate(name)
-
-
-def _missing_files(name: str) -> list[Any]:
-    _require_installed()
-    from huggingface_hub import snapshot_download
-    from tqdm import tqdm
-
-    class Silent(tqdm):
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, file=io.StringIO())
-
     _check_name(name)
-    with _hub_errors(name):
-        files = snapshot_download(name, allow_patterns=_WANTED, dry_run=True, tqdm_class=Silent)
-    if not any(fnmatch.fnmatch(file.filename, _WEIGHTS) for file in files):
-        raise WorkbenchError(
-            f"{name} has no safetensors weights. Other kinds can run code, so they are not used."
-        )
-    return [file for file in files if file.will_download]
+    hub.download(name, progress)
+    return locate(name)
 
 
 def _is_whole(folder: Path) -> bool:
     has_words = (folder / "tokenizer.json").is_file() or any(folder.glob("vocab.*"))
-    return has_words and (folder / "config.json").is_file() and bool(weight_files(folder))
+    return has_words and (folder / hub.CONFIG).is_file() and bool(weight_files(folder))
 
 
 def _check_name(name: str) -> None:
+    _require_installed()
     from huggingface_hub.utils import validate_repo_id
 
     try:
@@ -170,17 +124,3 @@ def _check_name(name: str) -> None:
         raise WorkbenchError(
             f"The encoder {name!r} is neither a folder nor a model name such as {DEFAULT_ENCODER}."
         ) from None
-
-
-@contextmanager
-def _hub_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Cancelled:
-        raise
-    except Exception as error:  # The hub's errors share no base class with its HTTP client's.
-        cause = str(error).strip().partition("\n")[0]
-        raise WorkbenchError(
-            f"{name} could not be downloaded. Check its name, the internet connection and the "
-            f"free disk space. ({cause})"
-        ) from error

@@ -50,12 +50,23 @@ def _tokenizer(folder: Path, changed: int) -> Any:
     )
 
 
+def _check_fit(model: Any, report: dict[str, Any], tokenizer: Any) -> None:
+    """transformers fills with random numbers whatever it does not find. The pooler is not used."""
+    unfit = [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]
+    if unfit := sorted(key for key in unfit if not key.startswith("pooler.")):
+        raise ValueError(f"Its weights do not match its config.json, starting at {unfit[0]}.")
+    if len(tokenizer) > model.get_input_embeddings().num_embeddings:
+        raise ValueError("Its tokenizer has more pieces than its weights, so it is another's.")
+
+
 @functools.lru_cache(2)
 def _model(folder: Path, changed: int, depth: int) -> Any:
     """In `precision`, but for the table of pieces: most of that is never read from the disk."""
-    model = transformers.AutoModel.from_pretrained(
-        folder, num_hidden_layers=depth, use_safetensors=True, dtype=torch.float32, **_SAFELY
-    )
+    model, report = transformers.AutoModel.from_pretrained(
+        folder, num_hidden_layers=depth, use_safetensors=True, dtype=torch.float32,
+        output_loading_info=True, ignore_mismatched_sizes=True, **_SAFELY,
+    )  # fmt: skip
+    _check_fit(model, report, _tokenizer(folder, changed))
     table = model.get_input_embeddings()
     table.register_forward_hook(lambda _layer, _ids, vectors: vectors.to(precision()))
     for weights in model.parameters():

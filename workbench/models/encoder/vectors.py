@@ -18,7 +18,7 @@ from workbench.errors import WorkbenchError
 from workbench.files import cannot_be
 from workbench.models.arrays import Array
 from workbench.models.encoder import cache
-from workbench.models.encoder.files import locate, weight_files
+from workbench.models.encoder.files import locate, versions, weight_files
 from workbench.progress import Progress
 
 if TYPE_CHECKING:
@@ -40,7 +40,10 @@ class Encoder:
     @classmethod
     def open(cls, name: str, depth: int) -> "Encoder":
         """The encoder of this name or folder, cut off above layer `depth`."""
-        folder = locate(name)
+        return cls._in_folder(locate(name), name, depth)
+
+    @classmethod
+    def _in_folder(cls, folder: Path, name: str, depth: int) -> "Encoder":
         try:
             config = json.loads((folder / "config.json").read_text("utf-8-sig"))
             depth = min(depth, int(config.get("num_hidden_layers") or config["n_layers"]))
@@ -68,12 +71,14 @@ class Encoder:
 
     @functools.cached_property
     def folder(self) -> Path:
-        if Encoder.open(self.name, max(self.layers)) != self:
-            raise WorkbenchError(
-                f"The encoder {self.name} is not the one that this model was trained with. "
-                "Put that one back, or train the model again."
-            )
-        return locate(self.name)
+        """A later download may have brought other weights, but leaves the earlier ones."""
+        for folder in versions(self.name):
+            if self._in_folder(folder, self.name, max(self.layers)) == self:
+                return folder
+        raise WorkbenchError(
+            f"The encoder {self.name} is not the one that this model was trained with. "
+            "Put that one back, or train the model again."
+        )
 
     def state(self) -> dict[str, Any]:
         return {**asdict(self), "layers": list(self.layers)}
