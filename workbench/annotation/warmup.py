@@ -25,6 +25,7 @@ def warm_up(on_compiling: Callable[[], None], progress: Progress) -> None:
     from workbench.models.training import train
 
     on_compile(on_compiling)
+    starter()  # numba compiles one kernel at a time, and a new project needs only these few.
     trees = conllu.read(asset("sample_data/english/train.conllu"))[:_TREES]
     model = train(Recipe(), trees, progress=progress)
     (parsed,) = model.parse([trees[0].unparsed(keep_tags=False)], progress=progress)

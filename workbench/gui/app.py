@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
+from workbench.interrupts import leaving_at_once
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -21,11 +22,12 @@ _PACKAGES = (
 
 def run(path: Path | None) -> int:
     """Show the window, on a project or CoNLL-U file if given, until it is closed."""
-    application = start_qt()
+    with leaving_at_once():
+        application = start_qt()
 
-    from workbench.gui.shell.window import MainWindow
+        from workbench.gui.shell.window import MainWindow
 
-    window = MainWindow()
+        window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.jobs.failed.emit(error)
     signal.signal(signal.SIGINT, lambda *_: window.jobs.post(window.close))
     window.show()

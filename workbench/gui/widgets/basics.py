@@ -1,6 +1,7 @@
 """Labels, buttons and frames in the roles that the style sheet knows."""
 
 import html
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -23,6 +24,8 @@ from workbench.gui.widgets.layout import Column
 
 W = TypeVar("W", bound=QWidget)
 Keys = str | QKeySequence.StandardKey | Sequence[str]
+#: There Qt's Ctrl is Command, and these would hide the window or the Dock.
+_TAKEN_BY_MACOS = {"Ctrl+H": "Ctrl+Shift+H", "Ctrl+Alt+D": "Ctrl+Alt+Shift+D"}
 #: The keys that a line of text hands on to the list under it.
 LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
@@ -64,7 +67,9 @@ def action(
     if isinstance(keys, QKeySequence.StandardKey):
         command.setShortcuts(keys)
     else:
-        command.setShortcuts([QKeySequence(k) for k in ([keys] if isinstance(keys, str) else keys)])
+        moved = _TAKEN_BY_MACOS if sys.platform == "darwin" else {}
+        listed = [keys] if isinstance(keys, str) else keys
+        command.setShortcuts([QKeySequence(moved.get(key, key)) for key in listed])
     if shortcut := command.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
         command.setToolTip(f"{command.toolTip()} ({shortcut})")
     if icon:

@@ -1,0 +1,26 @@
+"""Ctrl+C while the program loads."""
+
+import subprocess
+import sys
+
+import pytest
+
+INTERRUPTED = """
+import signal, sys
+
+def interrupt(event, details):
+    if event == "import" and details[0] == {module!r}:
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(interrupt)
+from workbench.__main__ import main
+main()
+"""
+
+
+@pytest.mark.parametrize("module", ["typer", "shiboken6", "workbench.gui.shell.window"])
+def test_ctrl_c_at_the_start_prints_nothing(module):
+    command = [sys.executable, "-c", INTERRUPTED.format(module=module)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (130, "")
