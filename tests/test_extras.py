@@ -42,6 +42,7 @@ def test_pip_installs_into_the_running_environment_which_can_import_at_once(tmp_
         (packages / part.name).symlink_to(part)
     make_wheel(tmp_path, "torch", "9.0+cpu")
     make_wheel(tmp_path, "transformers", "9.0")
+    make_wheel(tmp_path, "huggingface_hub", "9.0")
     script = """if True:
         from workbench import extras, progress
         assert not extras.is_installed("encoder")

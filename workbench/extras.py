@@ -19,7 +19,11 @@ from workbench.wording import sized
 
 #: The extras of pyproject.toml, as the requirement that brings each module.
 EXTRAS = {
-    "encoder": {"torch": "torch>=2.4", "transformers": "transformers>=5.0"},
+    "encoder": {
+        "torch": "torch>=2.13",
+        "transformers": "transformers>=5.0",
+        "huggingface_hub": "huggingface_hub>=1.3",
+    },
     "cluster": {"distributed": "dask[distributed]>=2025.1"},
 }
 _CPU_INDEX = "https://download.pytorch.org/whl/cpu"
