@@ -1,17 +1,20 @@
 """Build the desktop bundle in dist/, from the workbench installed beside PyInstaller."""
 
 import ast
+import os
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import uuid
 from importlib.metadata import distributions
 from pathlib import Path
 
 import PyInstaller.__main__
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
+from shipped_kernels import TARGET
 
 from workbench.assets import asset
 
@@ -27,6 +30,16 @@ def draw_icon(path: Path) -> None:
     with QPainter(image) as painter:
         QSvgRenderer(str(asset("resources/icons/workbench.svg"))).render(painter)
     image.save(str(path))
+
+
+def compile_kernels(folder: Path) -> None:
+    """An earlier build's kernels are kept, since numba knows which of them still hold."""
+    folder.mkdir(parents=True, exist_ok=True)
+    build = folder / f"bundle-{uuid.uuid4().hex[:12]}"
+    for earlier in list(folder.iterdir()):
+        earlier.rename(build)
+    environment = os.environ | TARGET | {"NUMBA_CACHE_DIR": str(build)}
+    subprocess.run([sys.executable, HERE / "compile_kernels.py"], env=environment, check=True)
 
 
 def gather_python_licences(folder: Path) -> None:
@@ -62,6 +75,7 @@ def gather_debian_licences(folder: Path) -> None:
 def main() -> None:
     DIST.mkdir(exist_ok=True)
     draw_icon(icon := DIST / "treebank-workbench.png")
+    compile_kernels(BUILD / "kernels")
     places = ["--distpath", str(DIST), "--workpath", str(BUILD)]
     PyInstaller.__main__.run([str(HERE / "workbench.spec"), "--noconfirm", *places])
     shutil.copy(HERE / "NOTICE.txt", BUNDLE)

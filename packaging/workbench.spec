@@ -12,6 +12,7 @@ analysis = Analysis(
     # Panels and parsers are imported by name.
     hiddenimports=[*collect_submodules("workbench"), *collect_submodules("udapi.core")],
     datas=[
+        (str(Path(SPECPATH).parent / "build/kernels"), "kernels"),
         *collect_data_files("workbench"),
         *collect_data_files("udtools"),
         *collect_data_files("iso639"),

@@ -5,6 +5,7 @@ It is compiled for the processor at hand, whereas NumPy's BLAS treats a newer on
 
 import numpy as np
 from llvmlite.binding import get_host_cpu_features
+from numba import config
 
 from workbench.models.arrays import Array
 from workbench.models.jit import kernel
@@ -13,8 +14,8 @@ from workbench.models.kernels.uncounted import uncounted
 
 #: A layer's width must be a multiple of this.
 COLUMNS = 64
-# Six rows of so many sums fill the vector registers.
-_WIDTH = COLUMNS if get_host_cpu_features().get("avx512f") else 16
+# Six rows of so many sums fill the vector registers. A bundle names a CPU with narrower ones.
+_WIDTH = COLUMNS if not config.CPU_NAME and get_host_cpu_features().get("avx512f") else 16
 _ROWS_IN_CACHE = 48
 
 
