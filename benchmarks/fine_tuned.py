@@ -98,11 +98,29 @@ def measure(case: str, part: str, folder: Path) -> tuple[float, float | None]:
     return las, to_fix
 
 
+def between_tunings(suite: str, folder: Path) -> None:
+    """Retraining and re-parsing, once every sentence has been read."""
+    tuned, trees = model_of(suite, folder), load(suite, "seed")
+    sentences = load(suite, "dev")[:30]
+    for recipe in (RECIPE, Recipe("encoder")):
+        with timed(f"{suite}: retraining {recipe.parser}", ""):
+            model = train(recipe, trees, tuned_from=tuned)
+        model.parse(sentences, retag=True)
+        start = time.process_time()
+        for sentence in sentences:
+            model.parse([sentence], retag=True)
+        each = 1000 * (time.process_time() - start) / len(sentences)
+        report(f"{suite}: re-parsing a sentence with {recipe.parser}", each, "CPU ms")
+
+
 def main() -> None:
     command = argparse.ArgumentParser(description=__doc__)
     command.add_argument("cases", nargs="*", default=[*SEVEN, *BORROWING])
     command.add_argument("--part", choices=("dev", "test"), default="test")
     command.add_argument("--keep", type=Path, help="a folder for the models and the cache")
+    command.add_argument(
+        "--retrain", action="store_true", help="time retraining on the first suite"
+    )
     options = command.parse_args()
     if files.readiness() is not files.Readiness.READY:
         print("Skipped: this needs the encoder extra and `workbench encoder download`.")
@@ -112,6 +130,8 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         with patch.object(cache, "cache_file", lambda: folder / "vectors.sqlite"):
             found = {case: measure(case, options.part, folder) for case in options.cases}
+            if options.retrain:
+                between_tunings(options.cases[0].partition(":")[0], folder)
     if found.keys() >= ON_A_GPU.keys():
         report("Mean LAS from words", fmean(found[suite][0] for suite in ON_A_GPU), "%", "80.5")
     if found.keys() >= set(SEVEN):
