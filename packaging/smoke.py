@@ -70,7 +70,7 @@ def smoke(command: Path, compiled: bool = False) -> None:
             # A backup is the window's first piece of work once the project is showing.
             deadline = time.monotonic() + SECONDS_TO_OPEN
             try:
-                while not any(folder.glob("*/backups/*/*.treebank")):
+                while not any(folder.glob("*/backups/*.backups")):
                     assert window.poll() is None, "the window closed by itself"
                     assert time.monotonic() < deadline, "the window did not open the project"
                     time.sleep(0.1)
