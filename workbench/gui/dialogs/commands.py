@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QHeaderView,
     QLineEdit,
+    QMenu,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
@@ -28,7 +29,7 @@ def flatten(actions: Sequence[QAction]) -> list[QAction]:
     """The commands among a menu's entries, with those of its submenus."""
     commands = []
     for entry in actions:
-        if isinstance(menu := entry.menu(), QWidget):
+        if menu := QMenu.menuInAction(entry):  # Before PySide6 6.12, `entry.menu()` frees it.
             commands += flatten(menu.actions())
         elif entry.text() and entry.isVisible():
             commands.append(entry)
