@@ -50,6 +50,7 @@ def test_search_lists_counts_and_groups():
 
 def test_validate_exits_by_its_verdict(tmp_path):
     assert run("validate", TREES, "--lang", "EN").exit_code == 0
+    assert "level 3" not in run("validate", TREES, "--lang", "English").stderr
     assert "level 3" in run("validate", TREES, "--lang", "qqq").stderr
     trees = conllu.read(TREES)
     trees[0].words[1].upos = "NN"

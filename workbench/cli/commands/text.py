@@ -1,6 +1,7 @@
 """Commands that read text and trees: tokenize, search and validate."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import chain, cycle
 from pathlib import Path
@@ -108,9 +109,12 @@ def validate(
     from workbench.project.checking import problems_by_sentence, project_rules
     from workbench.project.exchange.reading import language_of
     from workbench.treebank.borrowing import tree_files
+    from workbench.treebank.languages import language_code
     from workbench.treebank.validation import Problem, Rules, is_listed, validate_file
 
     lang = lang.strip().lower()
+    with suppress(WorkbenchError):
+        lang = language_code(lang)
     if lang and not is_listed(lang):
         common.say(f"UD lists no language {lang!r}, so only the universal checks (level 3) apply.")
     # Each problem with its place in words, and what JSON says of that place beside its line.
