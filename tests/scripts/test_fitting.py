@@ -29,7 +29,8 @@ def sample(folder):
 
 
 def test_the_votes_that_are_fitted_add_up_to_the_committees_own(sample):
-    weights, parse = sample.committee.weights, sample.committee.parse(sample.batch)
+    everyone = replace(sample.committee, leads=[2.0] * len(sample.committee.leads))
+    weights, parse = everyone.weights, everyone.parse(sample.batch)
     assert (sample.heads(np.array(weights.heads)) == parse.heads).all()
     votes = np.tensordot(weights.relations, sample.relation_votes(parse.heads), 1)
     assert (votes.argmax(axis=1) == parse.labels)[parse.heads > 0].all()
@@ -46,8 +47,9 @@ def test_it_prints_weights_that_fit_better_and_trains_only_once(folder, sample, 
     printed = capsys.readouterr()
     weights = eval(printed.out.splitlines()[0], {"Weights": Weights})
     assert [*map(len, weights)] == [*map(len, sample.committee.weights)]
-    shipped, fitted = np.array(re.findall(r"log loss (\S+)", printed.out), float).reshape(2, 2).T
-    assert fitted.sum() < shipped.sum() and "Training" not in printed.err
+    las, sure = np.array(re.findall(r"LAS (\S+)  confidence (\S+)", printed.out), float).T
+    shipped, fitted = abs((sure - las).reshape(2, 2).mean(axis=0))
+    assert fitted < min(shipped, 1) and "Training" not in printed.err
 
 
 def test_a_sweep_reaches_its_constant(folder, capfd):
