@@ -44,6 +44,22 @@ def test_saving_changes_only_what_was_edited(path, trees, bom, newline, encoding
     assert list(path.parent.iterdir()) == [path]
 
 
+def test_notes_outlast_another_programs_change_to_the_file(path, trees):
+    with closing(Document.open(path)) as document:
+        entry = document.project.entry(document.project.ids()[1])
+        entry.note, entry.flagged = "ask Sana", True
+        document.project.commit("Flag", [entry])
+        document.save()
+    path.write_text("1\tbroken\n")
+    with pytest.raises(FileFaults):
+        Document.open(path)
+    conllu.write(path, trees[1:4])
+    with closing(Document.open(path)) as document:
+        notes = [(entry.note, entry.flagged) for entry in document.project.entries()]
+        assert notes == [("ask Sana", True), ("", False), ("", False)]
+        assert not document.modified
+
+
 def test_unsaved_edits_come_back_unless_discarded(path, trees):
     with closing(Document.open(path)) as document:
         edit(document)

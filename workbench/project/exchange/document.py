@@ -23,10 +23,13 @@ from workbench.project.guard import check_output
 from workbench.project.home import folder_for, make_folder
 from workbench.project.project import Project
 from workbench.treebank.io.formats import is_conllx
+from workbench.treebank.sentence import Sentence
 
 #: The file as last read or written: its `digest` and `encoding`, whether it has a `bom`, its
 #: `newline`, and the `revision` of the working project that it holds.
 _SAVED = "saved file"
+#: Notes and flags, by `_name`, that wait for their sentence while the file is read again.
+_NOTES = "notes to keep"
 #: The file's own import is settled, so any that can be undone is of another file.
 _IMPORTS = "SELECT id FROM steps WHERE is_import AND state = 'done'"
 
@@ -72,9 +75,22 @@ class Document:
         # working copy counts as discarded.
         self.discard()
         with self.project.transaction() as db:
+            notes = self.project.get(_NOTES, {}) | {
+                _name(each.entry().sentence): [each.note, bool(each.flagged)]
+                for each in self.project.scan()
+                if each.note or each.flagged
+            }
+            self.project.put(_NOTES, notes)
             journal.clear(db)
         import_file(self.project, source, Split.TRAIN, progress=progress)
         with self.project.transaction() as db:
+            noted = []
+            for entry in self.project.entries() if notes else ():
+                if found := notes.pop(_name(entry.sentence), None):
+                    entry.note, entry.flagged = found
+                    noted.append(entry)
+            self.project.commit("Keep notes", noted)
+            self.project.put(_NOTES, notes)
             journal.settle(db)
             with self.path.open(encoding=source.encoding, newline="\n") as file:
                 first = file.readline()
@@ -174,6 +190,10 @@ def _has_unchecked_arc(stored: Stored) -> bool:
         head is not None and checked == "0"
         for head, checked in zip(stored.heads, stored.checked, strict=True)
     )
+
+
+def _name(sentence: Sentence) -> str:
+    return sentence.comment("sent_id") or sentence.text
 
 
 def _digest(path: Path) -> str | None:
