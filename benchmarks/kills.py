@@ -28,6 +28,7 @@ from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
 from workbench.project.stored import runs
 from workbench.treebank.io import conllu
+from workbench.treebank.sentence import Sentence
 
 KILLS = {"edits": 50, "imports": 50, "exports": 40, "saves": 30, "runs": 30}
 SAMPLE = asset("sample_data/english")
@@ -71,15 +72,27 @@ class Imports(Edits):
     seconds = 0.5
 
     def work(self, folder: Path) -> Iterator[object]:
-        while True:
+        trees = conllu.read(folder / "file.conllu")
+        for number in itertools.count():
+            (path := folder / f"{number}.conllu").write_text(
+                "".join(_renamed(trees, number)), "utf-8"
+            )
             with Project.open(folder / "project") as project:
-                yield import_file(project, InputFile(folder / "file.conllu"), Split.POOL)
+                yield import_file(project, InputFile(path), Split.POOL)
 
     def check(self, folder: Path, acknowledged: int) -> None:
         with Project.open(folder / "project") as project:
             pool = [each.text for each in project.scan(Filter(Split.POOL))]
-        whole = [conllu.dump(tree) for tree in self.trees]
-        assert pool in (whole * acknowledged, whole * (acknowledged + 1))
+        begun = [text for n in range(acknowledged + 1) for text in _renamed(self.trees, n)]
+        assert pool in (begun[: -len(self.trees)], begun)
+
+
+def _renamed(trees: list[Sentence], number: int) -> Iterator[str]:
+    """With new ids, since importing the same ones again would only update them."""
+    for place, tree in enumerate(trees):
+        copy = tree.copy()
+        copy.set_comment("sent_id", f"{number}-{place}")
+        yield conllu.dump(copy)
 
 
 class Exports(Edits):
