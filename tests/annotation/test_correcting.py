@@ -12,20 +12,8 @@ from workbench.progress import Progress
 from workbench.project.datasets import training_trees
 from workbench.project.entry import Entry, Split, Status
 from workbench.project.exchange.importing import InputFile, as_entry, import_file
-from workbench.project.project import Project
 from workbench.treebank import edits
 from workbench.treebank.io import conllu
-
-
-@pytest.fixture
-def project(tmp_path):
-    with Project.create(tmp_path / "p.treebank") as made:
-        yield made
-
-
-@pytest.fixture
-def tree(trees):
-    return max(trees, key=lambda each: len(each.words))
 
 
 def add(project, sentences, split):

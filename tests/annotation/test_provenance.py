@@ -30,17 +30,6 @@ ENHANCED = """\
 """
 
 
-@pytest.fixture
-def project(tmp_path):
-    with Project.create(tmp_path / "p.treebank") as made:
-        yield made
-
-
-@pytest.fixture
-def tree(trees):
-    return max(trees, key=lambda each: len(each.words))
-
-
 def opened(project, sentence, split):
     (id,) = project.commit("Import", added=[(None, as_entry(sentence.copy(), split))]).added
     return Correction(project, id)

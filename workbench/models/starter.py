@@ -7,12 +7,12 @@ import numpy as np
 
 from workbench.models.arrays import Array, State
 from workbench.models.kernels.columns import TAGS
-from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Batch, Codebook
 from workbench.models.parsers.conventions import Attachments
+from workbench.models.parsers.graph.parser import decode
 from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
@@ -73,11 +73,7 @@ class _PriorParser(Parser):
         return self.prior.relation_probabilities(batch, heads)
 
     def parse(self, batch: Batch) -> Parse:
-        tables = self.head_probabilities(batch)
-        heads, cells = best_trees(tables, batch.starts, batch.heads)
-        relations = self.relation_probabilities(batch, heads)
-        sure = np.where(heads > 0, relations.max(axis=1), 1)
-        return Parse(heads, relations.argmax(axis=1), tables[cells] * sure)
+        return decode(self, batch)
 
     def state(self) -> State:
         return self.prior.state()

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSpinBox, QTextEdit,
 
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.gui.corpus.filters import SET_HELP
-from workbench.gui.dialogs.base import Dialog, Notice, form
+from workbench.gui.dialogs.base import JobDialog, Notice, form
 from workbench.gui.dialogs.encoding import ENCODINGS
 from workbench.gui.jobs import Job
 from workbench.gui.session import Session
@@ -54,14 +54,13 @@ _LAYOUTS = {
 }
 
 
-class ImportDialog(Dialog):
+class ImportDialog(JobDialog):
     def __init__(self, parent: QWidget, session: Session, path: Path, borrow: bool = False) -> None:
         """With `borrow`, and for a folder, the trees can only be borrowed."""
         super().__init__(parent, f"Import {path.name}", "Import", width=620)
         self._session = session
         self._source = InputFile(path)
         self._borrows = borrow or path.is_dir()
-        self._job: Job | None = None
         self._focused: QWidget | None = None
         self.into = combo("Into", _TARGETS)
         self._help = label(role="hint", wrap=True)
@@ -115,13 +114,6 @@ class ImportDialog(Dialog):
 
     def perform(self) -> None:
         self._import(skip_faults=False)
-
-    def done(self, result: int) -> None:
-        if self._job and self._job.running:
-            self._job.cancel()
-            self._job.finished.connect(self.reject)
-        else:
-            super().done(result)
 
     def _explain(self) -> None:
         self._help.setText(_HELP[self.into.currentData()])

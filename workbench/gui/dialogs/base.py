@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QVBoxLayout, QWidget
 
+from workbench.gui.jobs import Job
 from workbench.gui.widgets import button, label, lines
 from workbench.gui.widgets.focus import move_focus, tab_stops
 
@@ -55,6 +56,19 @@ class Dialog(QDialog):
             self._frame.activate()
             tab_stops(self)[0].setFocus()
         super().open()
+
+
+class JobDialog(Dialog):
+    """Closing it cancels its job, and waits for that to end."""
+
+    _job: Job | None = None
+
+    def done(self, result: int) -> None:
+        if self._job and self._job.running:
+            self._job.cancel()
+            self._job.finished.connect(self.reject)
+        else:
+            super().done(result)
 
 
 class Notice(Dialog):

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.corpus.importing import FILTERS
-from workbench.gui.dialogs.base import Dialog, form
-from workbench.gui.jobs import Job, Jobs
+from workbench.gui.dialogs.base import JobDialog, form
+from workbench.gui.jobs import Jobs
 from workbench.gui.widgets import (
     ProgressBar,
     button,
@@ -54,11 +54,10 @@ class NewProject:
     unread: Path | None = None
 
 
-class NewProjectDialog(Dialog):
+class NewProjectDialog(JobDialog):
     def __init__(self, parent: QWidget, jobs: Jobs, then: Callable[[NewProject], object]) -> None:
         super().__init__(parent, "New project", "Create…", width=620)
         self._jobs, self._then = jobs, then
-        self._job: Job | None = None
         self._text: Path | None = None
         self._borrowed: list[Path] = []
         self.language = LanguageField()
@@ -115,13 +114,6 @@ class NewProjectDialog(Dialog):
             self._job.progressed.connect(self.bar.show_fraction)
             self._job.finished.connect(self._show_busy)
             self._show_busy(True)
-
-    def done(self, result: int) -> None:
-        if self._job and self._job.running:
-            self._job.cancel()
-            self._job.finished.connect(self.reject)
-        else:
-            super().done(result)
 
     def _show_busy(self, busy: bool = False) -> None:
         self.go.setEnabled(not busy)

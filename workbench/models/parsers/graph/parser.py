@@ -41,12 +41,7 @@ class GraphParser(Parser):
         return label_probabilities(self.labeller, batch, heads)
 
     def parse(self, batch: Batch) -> Parse:
-        """The tree with the most right heads to be expected."""
-        tables = self.head_probabilities(batch)
-        heads, cells = best_trees(tables, batch.starts, batch.heads)
-        relations = self.relation_probabilities(batch, heads)
-        sure = np.where(heads > 0, relations.max(axis=1), 1)
-        return Parse(heads, relations.argmax(axis=1), tables[cells] * sure)
+        return decode(self, batch)
 
     def state(self) -> State:
         return {"arcs": self.arcs.state(), "labeller": self.labeller.state()}
@@ -54,3 +49,12 @@ class GraphParser(Parser):
     @classmethod
     def restore(cls, state: State, settings: GraphSettings, relations: int) -> Self:
         return cls(ArcModel.restore(state["arcs"]), Scorer.restore(state["labeller"], relations))
+
+
+def decode(parser: Parser, batch: Batch) -> Parse:
+    """The tree with the most right heads to be expected, by the parser's own probabilities."""
+    tables = parser.head_probabilities(batch)
+    heads, cells = best_trees(tables, batch.starts, batch.heads)
+    relations = parser.relation_probabilities(batch, heads)
+    sure = np.where(heads > 0, relations.max(axis=1), 1)
+    return Parse(heads, relations.argmax(axis=1), tables[cells] * sure)
