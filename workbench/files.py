@@ -37,6 +37,14 @@ def read_lines(
 
     A byte-order mark overrides `encoding`. With `lone_cr`, CR ends a line too.
     """
+    for passage in read_passages(path, encoding, limit, lone_cr):
+        yield from passage.split("\n")
+
+
+def read_passages(
+    path: Path, encoding: str = "utf-8", limit: int = MAX_LINE, lone_cr: bool = False
+) -> Iterator[str]:
+    """As `read_lines`, but many lines at a time, with LF between them."""
     done, held, unfinished = 0, 0, []
     decoder = _decoder(encoding)
     try:
@@ -45,16 +53,15 @@ def read_lines(
                 cause = "this holds a NUL character; save it as UTF-8 or choose its encoding"
                 number = done + 1 + text.count("\n", 0, text.index("\0"))
                 raise WrongEncoding([Fault(str(path), number, cause)])
-            first, *others = text.split("\n")
-            unfinished.append(first)
-            held += len(first)
+            held += text.find("\n") if "\n" in text else len(text)
             if held > limit:
                 cause = f"the line is longer than the limit of {limit:,} characters"
                 raise FileFaults([Fault(str(path), done + 1, cause)])
-            if others:
-                lines = ["".join(unfinished), *others[:-1]]
-                done, held, unfinished = done + len(lines), len(others[-1]), others[-1:]
-                yield from [line.rstrip("\r").removeprefix("\ufeff") for line in lines]
+            whole, ended, rest = text.rpartition("\n")
+            if ended:
+                yield _bare("".join([*unfinished, whole]))
+                done, held, unfinished = done + text.count("\n"), len(rest), []
+            unfinished.append(rest)
     except UnicodeError as error:
         codec = decoder.encoding.name
         if isinstance(error, UnicodeDecodeError):
@@ -62,7 +69,14 @@ def read_lines(
         cause = f"this is not {codec.upper()} text; save it as UTF-8 or choose its encoding"
         raise WrongEncoding([Fault(str(path), done + 1, cause)]) from None
     if held:
-        yield "".join(unfinished).rstrip("\r").removeprefix("\ufeff")
+        yield _bare("".join(unfinished))
+
+
+def _bare(passage: str) -> str:
+    """Without CRs at the ends of its lines, or the byte-order marks of files that were joined."""
+    if "\r" not in passage and "\ufeff" not in passage:
+        return passage
+    return "\n".join([line.rstrip("\r").removeprefix("\ufeff") for line in passage.split("\n")])
 
 
 def _decoder(encoding: str, errors: str = "strict") -> webencodings.IncrementalDecoder:

@@ -97,8 +97,9 @@ def test_plain_text_gives_the_bytes_and_faults_that_sentences_give(
     short += model.parse(short)
     plain = 0
 
-    def outcome(reader, lines):
-        monkeypatch.setattr(conllu, "_FIRST_PIECE_LINES", lines)
+    def outcome(reader, block):
+        monkeypatch.setattr("workbench.files._BLOCK", block)
+        monkeypatch.setattr(conllu, "_PIECE_CHARACTERS", block)
         with monkeypatch.context() as patch:
             patch.setattr(blanks, "read", reader)
             try:
@@ -111,8 +112,8 @@ def test_plain_text_gives_the_bytes_and_faults_that_sentences_give(
         text = altered(conllu.dumps(draw.sample(short, 2)), draw)
         source.write_bytes(text.encode())
         plain += blanks.read(text) is not None
-        whole = outcome(lambda text: None, 1000)
-        assert outcome(blanks.read, draw.choice([1, 7, 12, 1000, 1000])) == whole, text
+        whole = outcome(lambda text: None, 10_000)
+        assert outcome(blanks.read, draw.choice([1, 200, 400, 10_000, 10_000])) == whole, text
     assert 100 < plain < 350
 
 

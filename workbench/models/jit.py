@@ -24,6 +24,8 @@ _KERNEL_IMPORT = re.compile(
 )
 # Sums may be reordered, so that loops vectorise; infinities keep their meaning.
 _FASTMATH = {"reassoc", "contract", "arcp", "nsz"}
+#: `_load_quickly` uses numba's internals. A later version gets only its public interface.
+_LAST_KNOWN_NUMBA = 0, 68
 
 
 @functools.cache
@@ -90,7 +92,22 @@ _compile = functools.partial(numba.njit, fastmath=_FASTMATH, error_model="numpy"
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
-    return cast(F, _compile(nogil=True, cache=True)(function))
+    compiled = _compile(nogil=True, cache=True)(function)
+    if numba.version_info.short <= _LAST_KNOWN_NUMBA:
+        compiled._cache.load_overload = functools.partial(_load_quickly, compiled._cache)
+    return cast(F, compiled)
+
+
+def _load_quickly(cache: Any, signature: Any, context: Any) -> Any:
+    """numba's own loader without its first step, which imports the whole compiler and SciPy.
+
+    That step is a quarter of a short command. Compiled code needs only the runtime.
+    """
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(context)
+    with cache._guard_against_spurious_io_errors():
+        return cache._load_overload(signature, context)
 
 
 def helper(function: F) -> F:

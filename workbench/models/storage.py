@@ -18,7 +18,6 @@ from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.tagger.tagger import Tagger
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
-from workbench.models.tuning import with_tuned
 from workbench.treebank.sentence import Sentence
 
 
@@ -93,7 +92,11 @@ def _restored(contents: dict[str, Any], splits: bool, tags: bool) -> Model:
         borrowed=borrowed,
         source=str(contents.get("source", "")),
     )
-    return with_tuned(model, contents.get("tuned") and TunedEncoder.restore(contents["tuned"]))
+    if not contents.get("tuned"):
+        return model
+    from workbench.models.tuning import with_tuned
+
+    return with_tuned(model, TunedEncoder.restore(contents["tuned"]))
 
 
 def public_bytes(model: Model, corpus: Sequence[Sentence] = ()) -> bytes:

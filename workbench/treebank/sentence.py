@@ -213,22 +213,13 @@ class Sentence:
 
     def comment(self, key: str) -> str | None:
         """The value of the first `# key = value` comment."""
-        place = self._comment_place(key)
-        return None if place is None else self.comments[place].partition("=")[2].strip()
+        return comment_in(self.comments, key)
 
     def set_comment(self, key: str, value: str | None) -> None:
         """Set `# key = value` where it stands, or at the end; None removes it."""
-        place = self._comment_place(key)
+        place = _comment_place(self.comments, key)
         start = len(self.comments) if place is None else place
         self.comments[start : start + 1] = [] if value is None else [f"# {key} = {value}"]
-
-    def _comment_place(self, key: str) -> int | None:
-        for place, line in enumerate(self.comments):
-            if key in line:
-                name, equals, _ = line[1:].partition("=")
-                if equals and name.strip() == key:
-                    return place
-        return None
 
     @property
     def is_complete(self) -> bool:
@@ -257,3 +248,17 @@ def pairs(column: str) -> dict[str, str]:
 
     items = (parse_dict_value(column) or {}).items()
     return {key: value or EMPTY for key, value in items if value != ""}
+
+
+def comment_in(comments: Sequence[str], key: str) -> str | None:
+    place = _comment_place(comments, key)
+    return None if place is None else comments[place].partition("=")[2].strip()
+
+
+def _comment_place(comments: Sequence[str], key: str) -> int | None:
+    for place, line in enumerate(comments):
+        if key in line:
+            name, equals, _ = line[1:].partition("=")
+            if equals and name.strip() == key:
+                return place
+    return None

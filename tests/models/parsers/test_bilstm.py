@@ -5,7 +5,7 @@ import pytest
 
 from workbench.models.parsers.bilstm.layers import ForwardPass, Size
 
-SIZE = Size(state=8, depth=2, role=4, vector=3)
+SIZE = Size(state=32, depth=2, role=4, vector=3)
 STARTS = np.array([0, 5, 7, 11])
 POSITIONS = np.array([0, 1, 2, 3, 4, 0, 1, 0, 1, 2, 3])
 HEADS = np.array([-1, 2, 0, -1, 2, -1, 0, -1, 3, 1, 0], np.int32)

@@ -4,14 +4,19 @@ import numpy as np
 
 from workbench.models.arrays import Array
 from workbench.models.jit import helper, kernel
-from workbench.models.kernels.lanes import load, store
+from workbench.models.kernels.dense import ROWS, multiply
+from workbench.models.kernels.lanes import clamp, load, store
 from workbench.models.kernels.uncounted import uncounted
 from workbench.models.nn.layers import softmax_in_place
 
 #: An arc is to the left or to the right by one of seven distances, or from the root.
 SPANS = 15
 _ARC_KINDS = 4
+#: An LSTM's number of units must be a multiple of this.
+UNITS = 16
 _WIDE = 96
+#: Of a track: its next row, and how many rows of its sentence are left.
+_ROW, _LEFT = range(2)
 _HALF, _ONE = np.float32(0.5), np.float32(1)
 
 
@@ -57,13 +62,18 @@ def embed(table: Array, features: Array) -> Array:
 @helper
 def _tanh(x: float) -> float:
     """Lambert's continued fraction, which unlike the library's tanh works on whole registers."""
-    x = min(max(x, np.float32(-4.9)), np.float32(4.9))
+    x = clamp(x, np.float32(-4.9), np.float32(4.9))
     s = x * x
     above = np.float32(135135) + s * (np.float32(17325) + s * (np.float32(378) + s))
     below = np.float32(135135) + s * (
         np.float32(62370) + s * (np.float32(3150) + s * np.float32(28))
     )
     return x * above / below
+
+
+@helper
+def _logistic(x: float) -> float:
+    return _HALF + _HALF * _tanh(_HALF * x)
 
 
 @helper
@@ -91,34 +101,56 @@ def lstm(gates: Array, recurrent: Array, starts: Array) -> tuple[Array, Array]:
     output gates and the candidate cell: i, f, o and g.
     """
     shape = len(gates), 2, recurrent.shape[1]
-    found = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+    found = np.empty(shape, np.float32), np.empty(shape, np.float32)
     for direction in range(2):
-        _sweep(gates, recurrent[direction], starts, direction, found)
+        carried = np.zeros((ROWS, shape[2]), np.float32), np.zeros((ROWS, shape[2]), np.float32)
+        tracks = np.zeros((ROWS, 2), np.int64), np.zeros((ROWS, gates.shape[2]), np.float32)
+        _sweep(gates, recurrent[direction], starts, direction, (*tracks, *carried), found)
     return found
 
 
 @helper
 def _sweep(
-    all_gates: Array, recurrent: Array, starts: Array, direction: int, out: tuple[Array, Array]
-) -> None:
+    all_gates: Array, recurrent: Array, starts: Array, direction: int,
+    scratch: tuple[Array, Array, Array, Array], out: tuple[Array, Array],
+) -> None:  # fmt: skip
+    """Several sentences are read side by side. A track that ends one takes up the next."""
     gates, weights, (outputs, cells) = uncounted((all_gates, recurrent, out))
-    units = len(weights)
-    for sentence in range(len(starts) - 1):
-        row = last = starts[sentence + 1] - 1 if direction else starts[sentence]
-        for _ in range(starts[sentence + 1] - starts[sentence]):
-            gate, cell = gates[row, direction], cells[row, direction]
-            _add_product(outputs[last, direction], weights, gate)
-            i, f, o, g = gate, gate[units:], gate[2 * units :], gate[3 * units :]
-            before, output = cells[last, direction], outputs[row, direction]
-            # The logistic function is a shifted tanh, so one long loop serves all four gates.
-            for k in range(len(gate)):
-                scale = _HALF if k < 3 * units else _ONE
-                gate[k] = (_ONE - scale) + scale * _tanh(scale * gate[k])
-            for k in range(units):
-                cell[k] = f[k] * before[k] + i[k] * g[k]
-            for k in range(units):
-                output[k] = o[k] * _tanh(cell[k])
-            last, row = row, row + 1 - 2 * direction
+    tracks, sums, last_outputs, last_cells = uncounted(scratch)
+    taken = done = 0
+    while done < len(gates):
+        for track in range(ROWS):
+            if not tracks[track, _LEFT] and taken < len(starts) - 1:
+                tracks[track, _ROW] = starts[taken + 1] - 1 if direction else starts[taken]
+                tracks[track, _LEFT] = starts[taken + 1] - starts[taken]
+                taken += 1
+                for k in range(len(weights)):
+                    last_outputs[track, k] = last_cells[track, k] = 0
+        multiply(weights, last_outputs, 0, ROWS, sums)
+        for track in range(ROWS):
+            if tracks[track, _LEFT]:
+                row, output, cell = tracks[track, _ROW], last_outputs[track], last_cells[track]
+                _step(gates[row, direction], sums[track], cell, output)
+                for k in range(0, len(cell), UNITS):
+                    store(outputs[row, direction], k, load(output, k, UNITS))
+                    store(cells[row, direction], k, load(cell, k, UNITS))
+                tracks[track, _ROW] += 1 - 2 * direction
+                tracks[track, _LEFT] -= 1
+                done += 1
+
+
+@helper
+def _step(gate: Array, recurrent_share: Array, cell: Array, output: Array) -> None:
+    units = len(cell)
+    for k in range(0, len(gate), UNITS):
+        total = load(gate, k, UNITS) + load(recurrent_share, k, UNITS)
+        store(gate, k, _logistic(total) if k < 3 * units else _tanh(total))
+    for k in range(0, units, UNITS):
+        i, f = load(gate, k, UNITS), load(gate, units + k, UNITS)
+        o, g = load(gate, 2 * units + k, UNITS), load(gate, 3 * units + k, UNITS)
+        kept = f * load(cell, k, UNITS) + i * g
+        store(cell, k, kept)
+        store(output, k, o * _tanh(kept))
 
 
 @kernel

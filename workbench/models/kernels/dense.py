@@ -1,6 +1,6 @@
-"""A dense layer for parsing, with its bias and leak in the same pass.
+"""Matrix products for kernels, and a dense layer with its bias and leak in the same pass.
 
-It is compiled for the processor at hand, whereas NumPy's BLAS treats a newer one as an older.
+They are compiled for the processor at hand, whereas NumPy's BLAS treats a newer one as an older.
 """
 
 import numpy as np
@@ -8,43 +8,57 @@ from llvmlite.binding import get_host_cpu_features
 from numba import config
 
 from workbench.models.arrays import Array
-from workbench.models.jit import kernel
-from workbench.models.kernels.lanes import load, store
+from workbench.models.jit import helper, kernel
+from workbench.models.kernels.lanes import load, store, zeros
 from workbench.models.kernels.uncounted import uncounted
 
 #: A layer's width must be a multiple of this.
 COLUMNS = 64
-# Six rows of so many sums fill the vector registers. A bundle names a CPU with narrower ones.
+#: So many rows are multiplied at once, which spares reading the weights again for each.
+ROWS = 6
+# Those rows of so many sums fill the vector registers. A bundle names a CPU with narrower ones.
 _WIDTH = COLUMNS if not config.CPU_NAME and get_host_cpu_features().get("avx512f") else 16
 _ROWS_IN_CACHE = 48
+
+
+@helper
+def _tile(layer: Array, inputs: Array, r0: int, column: int, out: Array) -> None:
+    """`ROWS` rows from `r0`, and `_WIDTH` columns. A further row of the layer is its bias."""
+    depth, width, last = inputs.shape[1], layer.shape[1], len(inputs) - 1
+    # Past the end, the last row is worked out again.
+    r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
+    r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
+    x0, x1, x2, x3, x4, x5 = inputs[r0], inputs[r1], inputs[r2], inputs[r3], inputs[r4], inputs[r5]
+    bias = load(layer, depth * width + column, _WIDTH) if len(layer) > depth else zeros(_WIDTH)
+    a = b = c = d = e = f = bias
+    for k in range(depth):
+        w = load(layer, k * width + column, _WIDTH)
+        a, b, c = a + w * x0[k], b + w * x1[k], c + w * x2[k]
+        d, e, f = d + w * x3[k], e + w * x4[k], f + w * x5[k]
+    store(out, r0 * width + column, a)
+    store(out, r1 * width + column, b)
+    store(out, r2 * width + column, c)
+    store(out, r3 * width + column, d)
+    store(out, r4 * width + column, e)
+    store(out, r5 * width + column, f)
+
+
+@helper
+def multiply(layer: Array, inputs: Array, start: int, end: int, out: Array) -> None:
+    """Fill these rows of `out`."""
+    for column in range(0, layer.shape[1], _WIDTH):
+        for row in range(start, end, ROWS):
+            _tile(layer, inputs, row, column, out)
 
 
 @kernel
 def leaky_dense(all_weights: Array, all_inputs: Array, leak: float, all_out: Array) -> None:
     """`nn.layers.dense`, with the negative results multiplied by `leak`."""
     layer, inputs, out = uncounted((all_weights, all_inputs, all_out))
-    depth, width, last = inputs.shape[1], layer.shape[1], len(inputs) - 1
     for start in range(0, len(inputs), _ROWS_IN_CACHE):
         end = min(start + _ROWS_IN_CACHE, len(inputs))
-        for column in range(0, width, _WIDTH):
-            for r0 in range(start, end, 6):
-                # Past the end, the last row is worked out again.
-                r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
-                r4, r5 = min(r0 + 4, last), min(r0 + 5, last)
-                x0, x1, x2 = inputs[r0], inputs[r1], inputs[r2]
-                x3, x4, x5 = inputs[r3], inputs[r4], inputs[r5]
-                a = b = c = d = e = f = load(layer, depth * width + column, _WIDTH)
-                for k in range(depth):
-                    w = load(layer, k * width + column, _WIDTH)
-                    a, b, c = a + w * x0[k], b + w * x1[k], c + w * x2[k]
-                    d, e, f = d + w * x3[k], e + w * x4[k], f + w * x5[k]
-                store(out, r0 * width + column, a)
-                store(out, r1 * width + column, b)
-                store(out, r2 * width + column, c)
-                store(out, r3 * width + column, d)
-                store(out, r4 * width + column, e)
-                store(out, r5 * width + column, f)
+        multiply(layer, inputs, start, end, out)
         for row in range(start, end if leak != 1 else 0):
             results = out[row]
-            for k in range(width):
+            for k in range(len(results)):
                 results[k] = max(results[k], np.float32(leak) * results[k])

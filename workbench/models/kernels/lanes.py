@@ -1,7 +1,7 @@
 """Runs of float32 that a kernel keeps in the processor's vector registers.
 
 numba vectorises a loop along one array. It does not see that a sum of short, scattered rows can
-stay in registers, so kernels say it with `load`, `store`, `+`, and `*` by a number. LLVM maps
+stay in registers, so kernels say it with `load`, `store`, `clamp`, `+`, `*` and `/`. LLVM maps
 any width to whatever registers the processor has. Nothing here checks bounds.
 """
 
@@ -62,27 +62,46 @@ def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, lanes), emit
 
 
-@primitive
-def _add(typing: Any, one: Any, other: Any) -> Any:
-    return one(one, one), lambda _, builder, __, values: builder.fadd(*values, flags=["contract"])
+def _spread(builder: Any, kind: Any, value: Any) -> Any:
+    """A float32 in each of the lanes of `kind`, if it has lanes and the value has none."""
+    if not isinstance(kind, Lanes) or value.type == kind.vector:
+        return value
+    first = builder.insert_element(kind.vector(None), value, ir.IntType(32)(0))
+    everywhere = ir.VectorType(ir.IntType(32), kind.vector.count)(None)
+    return builder.shuffle_vector(first, first, everywhere)
 
 
 @primitive
-def _scale(typing: Any, lanes: Any, factor: Any) -> Any:
+def clamp(typing: Any, given: Any, low: Any, high: Any) -> Any:
+    """Of lanes or of one float32."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = builder.insert_element(lanes.vector(None), values[1], ir.IntType(32)(0))
-        everywhere = ir.VectorType(ir.IntType(32), lanes.vector.count)(None)
-        factors = builder.shuffle_vector(first, first, everywhere)
-        return builder.fmul(values[0], factors, flags=["contract"])
+        value, least, most = (_spread(builder, given, each) for each in values)
+        value = builder.select(builder.fcmp_ordered("<", value, least), least, value)
+        return builder.select(builder.fcmp_ordered(">", value, most), most, value)
 
-    return lanes(lanes, types.float32), emit
-
-
-@overload(operator.add, strict=False)
-def _plus(one: Any, other: Any) -> Any:
-    return (lambda one, other: _add(one, other)) if isinstance(one, Lanes) else None
+    return given(given, types.float32, types.float32), emit
 
 
-@overload(operator.mul, strict=False)
-def _times(one: Any, other: Any) -> Any:
-    return (lambda one, other: _scale(one, other)) if isinstance(one, Lanes) else None
+def _define(function: Any, instruction: str) -> None:
+    """Let an operator take lanes on one side, and lanes or a number on the other."""
+
+    @primitive
+    def apply(typing: Any, one: Any, other: Any) -> Any:
+        lanes = one if isinstance(one, Lanes) else other
+
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            spread = (_spread(builder, lanes, value) for value in values)
+            return getattr(builder, instruction)(*spread, flags=["contract"])
+
+        return lanes(*(lanes if kind == lanes else types.float32 for kind in (one, other))), emit
+
+    @overload(function, strict=False)
+    def choose(one: Any, other: Any) -> Any:
+        has_lanes = isinstance(one, Lanes) or isinstance(other, Lanes)
+        return (lambda one, other: apply(one, other)) if has_lanes else None
+
+
+_define(operator.add, "fadd")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

@@ -1,6 +1,7 @@
 """The rules that split a post before anything is learnt, in any script that writes spaces."""
 
 import enum
+import functools
 import unicodedata
 from itertools import islice
 from typing import NamedTuple
@@ -18,8 +19,7 @@ SPACING = ("SpaceAfter=No", EMPTY)
 _MOST_LETTERS = 50 * MAX_WORDS
 
 # Repeats that can fail after reading ahead are bounded, which keeps the whole scan linear.
-_TOKEN = regex.compile(
-    r"""
+_TOKEN = r"""
     (?(DEFINE)
         (?<letter> [[\p{L}\p{N}]--[\u2139]] )
         (?<inner>  [[\p{L}\p{N}\p{M}_\u200c\u200d\u00ad]--[\u2139]] )
@@ -65,9 +65,13 @@ _TOKEN = regex.compile(
       | \X                                                                         # symbol
     )
     \p{Cf}*+
-    """,
-    regex.VERBOSE | regex.VERSION1,
-)
+"""
+
+
+@functools.cache
+def _token() -> "regex.Pattern[str]":
+    """Compiled at first use, which a file of trees never comes to."""
+    return regex.compile(_TOKEN, regex.VERBOSE | regex.VERSION1)
 # Calls keep the GIL: beside a busy job, getting it back would take milliseconds each time.
 _CHUNK = regex.compile(r"[^\s\p{Cc}\p{Cs}]+")
 _OPENING_QUOTE = regex.compile(r"(?<!\w)['‘’`]")
@@ -142,7 +146,7 @@ def by_rules(text: str) -> Post:
             tokens.append((at, at + len(chunk), 0))
         else:
             before = ""
-            for token in _TOKEN.finditer(chunk, concurrent=False):
+            for token in _token().finditer(chunk, concurrent=False):
                 start, form = at + token.start(), token[0]
                 # Where nothing opens a quotation, a final apostrophe is part of the word: po'.
                 if form in "'’" and not quotes and _SPELT.fullmatch(before, concurrent=False):

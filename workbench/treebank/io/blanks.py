@@ -14,7 +14,7 @@ import numpy as np
 
 from workbench.errors import FileFaults
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import COLUMNS, EMPTY, MAX_WORDS, Sentence
+from workbench.treebank.sentence import COLUMNS, EMPTY, MAX_WORDS, comment_in
 
 _ID, _FORM, _LEMMA, _UPOS, _, _, _HEAD, _, _DEPS, _ = range(len(COLUMNS))
 _TAB, _NEWLINE, _HASH, _EMPTY = f"\t\n#{EMPTY}".encode()
@@ -93,13 +93,16 @@ def read(text: str) -> tuple[Blanks, list[Wording]] | None:
 
     limits = [0, *(ends[is_blank] + 1).tolist()]
     first_rows = starts[rows[np.diff(owners, prepend=-1) > 0]]
-    forms = tuple(_between(codes, words[:, _FORM], words[:, _LEMMA]))
+    types: defaultdict[str, int] = defaultdict(count().__next__)
+    each = _between(codes, words[:, _FORM], words[:, _HEAD])
+    places = np.fromiter(map(types.__getitem__, each), np.int32, len(each))
+    forms = tuple(np.array([cells.partition("\t")[0] for cells in types], object)[places].tolist())
     # Multiword tokens and empty nodes are copied as they are, once the reader has accepted them.
     unjudged = set(owners[ids <= 0].tolist())
     wordings = []
     spans = zip(pairwise(limits), first_rows.tolist(), pairwise(firsts.tolist()), strict=True)
     for place, ((start, end), first_row, (first, last)) in enumerate(spans):
-        said = Sentence([], data[start:first_row].decode().split("\n")).comment("text")
+        said = comment_in(data[start:first_row].decode().split("\n"), "text")
         if not said or place in unjudged:
             try:
                 (sentence,) = conllu.loads(data[start:end].decode())
@@ -108,9 +111,6 @@ def read(text: str) -> tuple[Blanks, list[Wording]] | None:
             said = sentence.text
         wordings.append(Wording(said, forms[first:last]))
 
-    types: defaultdict[str, int] = defaultdict(count().__next__)
-    each = _between(codes, words[:, _FORM], words[:, _HEAD])
-    places = np.fromiter(map(types.__getitem__, each), np.int32, len(each))
     template = _template(codes, first_rows, words[:, _HEAD] + 1, words[:, _DEPS])
     return Blanks("\n".join(types), places, lengths.tolist(), template), wordings
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import Fault, FileFaults
-from workbench.files import read_lines, write_whole
+from workbench.files import read_passages, write_whole
 from workbench.treebank.sentence import (
     COLUMNS,
     EMPTY,
@@ -30,8 +30,8 @@ _FIRST_ID = re.compile(r"1(-[0-9]+)?\t|0\.1\t")
 _LATER_DIGITS = frozenset("23456789")
 _DECLARES = re.compile(r"#\s*global\.columns\s*=(.*)")
 _CR_ENDINGS = "lines end in a lone carriage return; save the file with Unix or Windows line endings"
-# The first is small, since it is read while the other cores wait.
-_FIRST_PIECE_LINES, _PIECE_LINES = 50, 4000
+_ENDS_LOOSELY = re.compile(r"\n(?<=[\t ]\n)")
+_PIECE_CHARACTERS = 120_000
 
 #: A sentence's comments and rows, with the numbers of its first line and first row.
 _Block = tuple[list[str], list[str], tuple[int, int]]
@@ -48,19 +48,24 @@ def stream(
 
     Faults are raised together after the last sound sentence, or added to `faults` if given.
     """
-    return _sentences(_blocks(_lines(path, encoding)), str(path), COLUMNS, faults)
+    lines = chain.from_iterable(each.split("\n") for each in _passages(path, encoding))
+    return _sentences(_blocks(lines), str(path), COLUMNS, faults)
 
 
-def _lines(path: Path, encoding: str) -> Iterator[str]:
-    """Without the tabs that spreadsheets leave at their ends, or a space typed after a row."""
-    for line in read_lines(path, encoding):
-        if line[-1:] in "\t ":
-            line = line.rstrip("\t")
-            bare = line.rstrip("\t ")
-            # A comment keeps its spaces, and so does a cell that has nothing else.
-            if line[:1] != "#" and "\t" not in line[len(bare) :]:
-                line = bare
-        yield line
+def _passages(path: Path, encoding: str) -> Iterator[str]:
+    for passage in read_passages(path, encoding):
+        is_loose = _ENDS_LOOSELY.search(passage + "\n")
+        yield "\n".join(map(_trimmed, passage.split("\n"))) if is_loose else passage
+
+
+def _trimmed(line: str) -> str:
+    """Without the tabs that spreadsheets leave at its end, or a space typed after a row."""
+    if line[-1:] not in "\t ":
+        return line
+    line = line.rstrip("\t")
+    bare = line.rstrip("\t ")
+    # A comment keeps its spaces, and so does a cell that has nothing else.
+    return bare if line[:1] != "#" and "\t" not in line[len(bare) :] else line
 
 
 class Piece(NamedTuple):
@@ -80,35 +85,37 @@ class Piece(NamedTuple):
 def pieces(path: Path, encoding: str = "utf-8") -> Iterator[Piece]:
     columns: tuple[str, ...] = COLUMNS
     number = 1
-    for lines in _stretches(_lines(path, encoding)):
-        piece = Piece(str(path), columns, number, "\n".join(lines))
-        number += len(lines)
-        if piece.text.strip():
-            yield piece
-        for comments, _, _ in _blocks(lines if DECLARATION in piece.text else ()):
+    for text in _stretches(_passages(path, encoding)):
+        if text.strip():
+            yield Piece(str(path), columns, number, text)
+        number += text.count("\n")
+        for comments, _, _ in _blocks(text.split("\n") if DECLARATION in text else ()):
             with suppress(_BadLine):  # Reading the piece will report it.
                 columns = _declared_columns(comments, 0) or columns
 
 
-def _stretches(lines: Iterator[str]) -> Iterator[list[str]]:
-    """The lines, cut only between sentences."""
-    held: list[str] = []
-    wanted = _FIRST_PIECE_LINES
-    while more := list(islice(lines, wanted)):
-        held += more
-        cut = _last_opening(held)
-        yield held[:cut]
-        del held[:cut]
-        wanted = max(_PIECE_LINES, len(held))
+def _stretches(passages: Iterator[str]) -> Iterator[str]:
+    """The text, cut only between sentences. The first is short: other cores wait for it."""
+    held, wanted = "", 0
+    for passage in passages:
+        held += passage + "\n"
+        if len(held) >= wanted:
+            cut = _last_opening(held)
+            yield held[:cut]
+            held = held[cut:]
+            wanted = max(_PIECE_CHARACTERS, 2 * len(held))
     yield held
 
 
-def _last_opening(lines: list[str]) -> int:
+def _last_opening(text: str) -> int:
     """A late place at which a sentence begins, or 0."""
-    for place in range(len(lines) - 1, 0, -1):
-        if not lines[place] and lines[place - 1][:1] not in "#":
-            return place + 1
-    return max((start for _, _, (start, _) in _blocks(lines)), default=1) - 1
+    end = len(text)
+    while (end := text.rfind("\n\n", 0, end + 1)) > 0:
+        if text[text.rfind("\n", 0, end) + 1] not in "#\n":
+            return end + 2
+    lines = text.split("\n")
+    before = max((start for _, _, (start, _) in _blocks(lines)), default=1) - 1
+    return sum(map(len, lines[:before])) + before
 
 
 def read(path: Path, encoding: str = "utf-8") -> list[Sentence]:

@@ -27,7 +27,7 @@ _ARC_DAMPING = np.float32(0.3)
 
 
 class Size(NamedTuple):
-    #: The length of a word's state; a multiple of 8.
+    #: The length of a word's state; a multiple of twice `bilstm.UNITS`.
     state: int
     depth: int
     #: The length of a word's vector in each role: dependent and head, of arcs and of relations.

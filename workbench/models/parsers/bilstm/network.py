@@ -74,7 +74,7 @@ class BiLSTM:
     def restore(cls, state: State, relations: int) -> Self:
         size = Size(*map(int, state["size"]))
         encoder = Encoder.restore(state["encoder"]) if state["encoder"] else None
-        require(size.state % 8 == 0 and size.depth < 10)
+        require(size.state % (2 * bilstm.UNITS) == 0 and size.depth < 10)
         require(size.vector == (encoder.width if encoder else 0))
         features = KeyTable(stored(state, "traits", np.uint64, None))
         weights = {
