@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from workbench.errors import WorkbenchError
 from workbench.learning.adoption import decide
+from workbench.learning.automatic import learnt_by, note_heir
 from workbench.learning.keeping_aside import offer
 from workbench.learning.training import project_recipe, store_model, train_model
 from workbench.progress import Progress
@@ -90,12 +91,15 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
     recipe, in_use = old.recipe if old else project_recipe(project), None
     with suppress(WorkbenchError):
         in_use = models.load(old.id) if old else None
-    model = train_model(project, recipe, progress.part(0, 0.8), tuned_from=in_use)
-    # Its own last model gives way also to one that has only learnt corrections of the same trees.
-    chosen = old is not None and old.name == _NAME
+    automatic = learnt_by(project, old.id) if old else None
+    model = train_model(project, recipe, progress.part(0, 0.8), in_use, automatic)
+    # A model gives way also to its like that has only learnt corrections of the same trees.
+    chosen = old is not None and (old.name == _NAME or automatic is not None)
     decision = decide(project, model, progress.part(0.8, 0.95), chosen)
     sources = [(model.trained_on, "tree"), (_borrowed(project)[0], "borrowed tree")]
     lead = "Trained on " + " and ".join(counted(*source) for source in sources if source[0])
+    if automatic:
+        lead += f", after {counted(len(automatic.trees), 'automatic tree')} of run {automatic.run}"
     if not decision.takes_over and models.current_id == old_id:
         return Retrained(False, f"{lead}, but the present model stays in use. {decision.reason}")
     new_id = store_model(project, model, _NAME, progress.part(0.95, 1))
@@ -104,6 +108,8 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
             models.remove(new_id)
             return Retrained(False, f"{lead}. The model that you chose meanwhile stays in use.")
         models.adopt(new_id)
+        if automatic:
+            note_heir(project, new_id, automatic)
         for stored in models.list():
             if (stored.id, stored.name) == (old_id, _NAME):
                 models.remove(stored.id)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
 from workbench.learning.adoption import Decision, decide
+from workbench.learning.automatic import AutomaticTrees
 from workbench.learning.borrowing import note_imported, project_stage
 from workbench.learning.evaluation import GoldSet, score_model
 from workbench.models.recipe import PARSERS, Recipe
@@ -84,8 +85,9 @@ def trees_to_learn(project: Project) -> list[Sentence]:
 
 
 def train_model(
-    project: Project, recipe: Recipe, progress: Progress, tuned_from: "Model | None" = None
-) -> "Model":
+    project: Project, recipe: Recipe, progress: Progress, tuned_from: "Model | None" = None,
+    automatic: AutomaticTrees | None = None,
+) -> "Model":  # fmt: skip
     from workbench.models.training import train
 
     progress.step(0, "Reading the trees")
@@ -93,7 +95,11 @@ def train_model(
     trees = training_trees(project) if stage else trees_to_learn(project)
     progress = progress.part(0.5, 1) if stage else progress
     raw = _raw_text(project, progress)
-    return train(recipe, trees, raw=raw, borrowed=stage, tuned_from=tuned_from, progress=progress)
+    labelled, weight = (automatic.trees, automatic.weight) if automatic else ([], 1.0)
+    return train(
+        recipe, trees, automatic=labelled, automatic_weight=weight, raw=raw, borrowed=stage,
+        tuned_from=tuned_from, progress=progress,
+    )  # fmt: skip
 
 
 def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple[int, Decision]:

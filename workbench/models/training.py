@@ -66,7 +66,7 @@ def train(
         )
     if not parsed:
         raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:5]]))
-    tuned = reusable(tuned_from, recipe, [*trees, *automatic], borrowed)
+    tuned = reusable(tuned_from, recipe, trees, borrowed, automatic)
     if isinstance(options, FineTunedSettings) and not tuned:
         tuning, progress = progress.part(0, _TUNING), progress.part(_TUNING, 1)
         tuned = tune(

@@ -26,7 +26,7 @@ from workbench.models.tokenizer.pieces import is_decided
 from workbench.progress import Progress
 from workbench.treebank.sentence import Sentence
 
-#: A tuning serves until the trees that are new or changed number this share of those it learnt.
+#: A tuning serves until the trees that are new or changed number this share of the user's.
 _OUTGROWN = 0.25
 #: Splitting is learnt if the rules miss the start of this share of the words. Each pass then
 #: reads twice that share of the raw texts, up to a limit.
@@ -70,8 +70,9 @@ def tune(
 
 
 def reusable(
-    model: Model | None, recipe: Recipe, trees: Sequence[Sentence], borrowed: Model | None
-) -> TunedEncoder | None:
+    model: Model | None, recipe: Recipe, trees: Sequence[Sentence], borrowed: Model | None,
+    automatic: Sequence[Sentence] = (),
+) -> TunedEncoder | None:  # fmt: skip
     """The model's tuned encoder, if it has learnt nearly all these trees and no others."""
     if not (model and model.tuned and model.trained_on):
         return None
@@ -81,9 +82,10 @@ def reusable(
         recipe.seed,
     ):
         return None
-    learnt, present = model.tuned.trees, _digests(trees)
+    learnt, present = model.tuned.trees, _digests([*trees, *automatic])
     gone, new = ~np.isin(learnt[:, 0], present[:, 0]), ~np.isin(present[:, 1], learnt[:, 1])
-    return None if gone.any() or new.sum() >= _OUTGROWN * len(learnt) else model.tuned
+    outgrown = new.sum() >= _OUTGROWN * (len(learnt) - len(automatic))
+    return None if gone.any() or outgrown else model.tuned
 
 
 def with_tuned(model: Model, tuned: TunedEncoder | None) -> Model:

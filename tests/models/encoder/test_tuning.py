@@ -201,6 +201,12 @@ def test_a_tuning_on_automatic_trees_never_serves_without_them(brief):
     assert reusable(model, brief, TREES[:6], None) is None
 
 
+def test_automatic_trees_do_not_put_off_the_next_tuning(brief, trees):
+    model = train(brief, trees[:8], automatic=trees[12:30])
+    assert reusable(model, brief, trees[:9], None, trees[12:30]) is model.tuned
+    assert reusable(model, brief, trees[:10], None, trees[12:30]) is None
+
+
 def test_automatic_retraining_keeps_the_tuning(brief, trees, tmp_path):
     from workbench.learning.training import choose_recipe
     from workbench.project.entry import Split

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from workbench.annotation import retraining
 from workbench.annotation.correcting import Correction
 from workbench.assets import asset
 from workbench.errors import WorkbenchError
@@ -17,8 +18,8 @@ from workbench.experiments.bootstrap.driving.starting import repeat_run, start_r
 from workbench.experiments.bootstrap.plan import make_plan
 from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
 from workbench.experiments.forecast import forecast
-from workbench.learning.adoption import decide
-from workbench.learning.training import choose_recipe, train_model
+from workbench.learning.adoption import Decision, decide
+from workbench.learning.training import choose_recipe, train_for_use, train_model
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import Cancelled, Progress
 from workbench.project import datasets
@@ -179,6 +180,52 @@ def test_a_noisy_students_model_gives_way_to_one_that_has_learnt_corrections(new
     accepted = {"split": Split.TRAIN, "status": Status.ACCEPTED}
     project.commit("Accept", [replace(e, sentence=tree, **accepted) for e, tree in corrected])
     assert decide(project, train_model(project, QUICK, Progress())).takes_over
+
+
+@pytest.fixture
+def taught(new_project, monkeypatch):
+    """A project whose model in use has learnt the pool, and in which any new model takes over."""
+    monkeypatch.setattr(retraining, "decide", lambda *_: Decision(True, ""))
+    project = new_project()
+    project.models.adopt(run(project, "teacher", iterations=1, batch=100).outcome.model)
+    return project
+
+
+def retrained(project):
+    """The message, and how many pool sentences the new model has learnt."""
+    message = retraining.retrain(project, Progress()).message
+    model = project.models.load(project.models.current_id)
+    return message, sum(model.has_learnt(e.sentence) for e in project.entries(Filter(Split.POOL)))
+
+
+def test_retraining_goes_on_learning_a_runs_trees_until_the_user_trains_afresh(taught):
+    pool = list(taught.entries(Filter(Split.POOL)))
+    for done in (1, 2):
+        tree, accepted = sample("train")[SEED + done - 1], Status.ACCEPTED
+        corrected = replace(pool[done - 1], sentence=tree, split=Split.TRAIN, status=accepted)
+        taught.commit("Accept", [corrected])
+        message, learnt = retrained(taught)
+        assert learnt == len(pool) - done
+        assert f"{SEED + done} trees, after {learnt} automatic trees of run 1" in message
+    taught.models.adopt(train_for_use(taught, QUICK, Progress())[0])
+    assert retrained(taught)[1] == 0
+
+
+def test_retraining_drops_the_automatic_tree_of_a_sentence_that_is_held_out(taught):
+    first, second, *rest = taught.entries(Filter(Split.POOL))
+    moved, repeated = sample("train")[SEED : SEED + 2]
+    taught.commit("Move", [replace(first, sentence=moved, split=Split.DEV, status=Status.ACCEPTED)])
+    taught.extend("Import", [importing.as_entry(repeated, Split.TEST)])
+    assert retrained(taught)[1] == len(rest)
+    model = taught.models.load(taught.models.current_id)
+    assert not model.has_learnt(moved) and not model.has_learnt(second.sentence)
+
+
+def test_retraining_drops_all_the_trees_of_a_teacher_that_learnt_a_test_tree(taught):
+    first = next(taught.entries(Filter(Split.TRAIN)))
+    taught.commit("Move", [replace(first, split=Split.TEST)])
+    message, learnt = retrained(taught)
+    assert learnt == 0 and "automatic" not in message
 
 
 @pytest.mark.parametrize("strategy", ["teacher", "noisy-student"])

@@ -1,0 +1,63 @@
+"""A run's automatic trees, which retraining goes on learning so that the run's gain lasts."""
+
+from typing import NamedTuple
+
+from workbench.project import datasets
+from workbench.project.entry import UNFINISHED, Filter, Split, Status
+from workbench.project.project import Project
+from workbench.project.stored import runs
+from workbench.project.stored.runs import Role, Run, Trees
+from workbench.treebank.provenance import split_by_model
+from workbench.treebank.sentence import Sentence
+
+#: The latest retrained model that learnt a run's trees, and that run.
+_HEIR = "heir of a run"
+
+
+class AutomaticTrees(NamedTuple):
+    run: int
+    trees: list[Sentence]
+    weight: float
+
+
+def learnt_by(project: Project, model: int) -> AutomaticTrees | None:
+    """What may still be learnt of the automatic trees that a model learnt before the user's."""
+    heir = project.get(_HEIR)
+    for run in runs.list_runs(project):
+        method = run.plan["method"]
+        if not (run.outcome and run.outcome.kept and method.get("gold_last")):
+            continue
+        if (run.outcome.model == model or heir == [model, run.id]) and (
+            trees := _still_usable(project, run, run.outcome.kept)
+        ):
+            return AutomaticTrees(run.id, trees, method["weight"])
+    return None
+
+
+def note_heir(project: Project, model: int, automatic: AutomaticTrees) -> None:
+    project.put(_HEIR, [model, automatic.run])
+
+
+def _still_usable(project: Project, run: Run, last: int) -> list[Sentence]:
+    """None of them if their teacher learnt a tree that is now in dev or test."""
+    is_held_out = datasets.held_out(project)
+    held = datasets.repeat_ids(project).union(project.ids(Filter((Split.DEV, Split.TEST))))
+    taught = runs.run_trees(project, run.id, Role.SEED)
+    taught |= runs.run_trees(project, run.id, Role.BORROWED)
+    begun = runs.read_trees(project, run.id, Role.POOL, only=held)
+    taught |= {id: tree for id, tree in begun if any(head is not None for head in tree.heads)}
+    labelled: Trees = {}
+    for number in range(1, last + 1):
+        taught |= runs.run_trees(project, run.id, Role.CHECKED, number)
+        earlier = {} if run.plan["method"]["relabel"] else labelled
+        labelled = earlier | runs.run_trees(project, run.id, Role.FOR_STUDENT, number)
+    if any(id in held or is_held_out(tree) for id, tree in taught.items()):
+        return []
+    # Skipped ones stay, or each skip would have an encoder tuned again.
+    unfinished = project.ids(Filter((Split.TRAIN, Split.POOL), (*UNFINISHED, Status.SKIPPED)))
+    wanted = set(unfinished).difference(held, (e.id for e in datasets.training_entries(project)))
+    return [
+        split_by_model(tree)
+        for id, tree in labelled.items()
+        if id in wanted and not is_held_out(tree)
+    ]
