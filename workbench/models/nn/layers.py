@@ -31,6 +31,18 @@ def cross_entropy_gradient(scores: Array, classes: Array) -> Array:
 
 
 @helper
+def _exp(x: float) -> float:
+    """For -14 to 0. Unlike the library's, it needs no call, and so works on whole registers."""
+    x *= np.float32(1 / 32)
+    y = np.float32(1)
+    for term in range(7, 0, -1):
+        y = np.float32(1) + y * (x * np.float32(1 / term))
+    for _ in range(5):
+        y *= y
+    return y
+
+
+@helper
 def softmax_in_place(scores: Array, cutoff: float, floor: float) -> int:
     """The softmax of one row, for kernels. Returns the best class.
 
@@ -43,7 +55,8 @@ def softmax_in_place(scores: Array, cutoff: float, floor: float) -> int:
     top, total = scores[best], np.float32(0)
     for k in range(len(scores)):
         gap = scores[k] - top
-        scores[k] = np.exp(gap) if gap > -cutoff else np.float32(floor if gap > -np.inf else 0)
+        odds = _exp(max(gap, -np.float32(cutoff)))
+        scores[k] = odds if gap > -cutoff else np.float32(floor if gap > -np.inf else 0)
         total += scores[k]
     for k in range(len(scores)):
         scores[k] /= total

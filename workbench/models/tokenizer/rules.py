@@ -72,6 +72,8 @@ _TOKEN = r"""
 def _token() -> "regex.Pattern[str]":
     """Compiled at first use, which a file of trees never comes to."""
     return regex.compile(_TOKEN, regex.VERBOSE | regex.VERSION1)
+
+
 # Calls keep the GIL: beside a busy job, getting it back would take milliseconds each time.
 _CHUNK = regex.compile(r"[^\s\p{Cc}\p{Cs}]+")
 _OPENING_QUOTE = regex.compile(r"(?<!\w)['‘’`]")

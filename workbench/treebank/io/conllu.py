@@ -31,7 +31,7 @@ _LATER_DIGITS = frozenset("23456789")
 _DECLARES = re.compile(r"#\s*global\.columns\s*=(.*)")
 _CR_ENDINGS = "lines end in a lone carriage return; save the file with Unix or Windows line endings"
 _ENDS_LOOSELY = re.compile(r"\n(?<=[\t ]\n)")
-_PIECE_CHARACTERS = 120_000
+_PIECE_CHARACTERS = 250_000
 
 #: A sentence's comments and rows, with the numbers of its first line and first row.
 _Block = tuple[list[str], list[str], tuple[int, int]]

@@ -45,6 +45,7 @@ _FLOOR = float(np.exp(np.float32(_LOWEST)))
 @helper
 def _describe(words: Array, atoms: Array, near: Array, sides: Array) -> None:
     """Hash what each template reads around each word, as the first and second of a pair."""
+    words, atoms, near, sides = uncounted((words, atoms, near, sides))
     size = len(words)
     for word in range(size):
         for slot, step in enumerate((0, -1, 1, -2, 2)):
@@ -56,7 +57,8 @@ def _describe(words: Array, atoms: Array, near: Array, sides: Array) -> None:
                     slot, column = atoms[side, template, atom, 0], atoms[side, template, atom, 1]
                     if slot < 0:
                         break
-                    value += words[near[slot], column] * (0x0C9E2D51 + atom * 0x1873594)
+                    read = words[np.uint64(near[np.uint64(slot)]), np.uint64(column)]
+                    value += read * (0x0C9E2D51 + atom * 0x1873594)
                 sides[side, word, template] = scramble(value) >> 2
 
 

@@ -138,12 +138,10 @@ def extract(
         else:
             values[k] = _computed(state, words, attribute, np.int64(at), one, other)
     for k in range(len(templates)):
-        out[k] = (
-            values[templates[k, 0]] * 0x1B873593
-            + values[templates[k, 1]] * 0x0C9E2D51
-            + values[templates[k, 2]] * 0x165667B1
-            + values[templates[k, 3]] * 0x07FEB353
-        )
+        total = values[templates[k, 0]] * 0x1B873593 + values[templates[k, 1]] * 0x0C9E2D51
+        if templates[k, 2]:
+            total += values[templates[k, 2]] * 0x165667B1 + values[templates[k, 3]] * 0x07FEB353
+        out[k] = total
 
 
 @helper
