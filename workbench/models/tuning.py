@@ -29,8 +29,8 @@ from workbench.treebank.sentence import Sentence
 #: A tuning serves until the trees that are new or changed number this share of the user's.
 _OUTGROWN = 0.25
 #: Splitting is learnt if the rules miss the start of this share of the words. Each pass then
-#: reads twice that share of the raw texts, up to a limit.
-_LEAST_MISSED, _MOST_RAW = 0.05, 0.5
+#: reads that share of the raw texts, up to a limit.
+_LEAST_MISSED, _MOST_RAW = 0.05, 0.25
 #: After automatic trees, the user's get this share of the usual passes.
 _LAST_PASSES = 1 / 3
 
@@ -63,7 +63,7 @@ def tune(
     raw, missed = _raw_examples([] if options.spaces_only else trees)
     splits = missed >= _LEAST_MISSED
     learnt = training.tune(
-        encoder, labels, examples, raw if splits else [], min(2 * missed, _MOST_RAW),
+        encoder, labels, examples, raw if splits else [], min(missed, _MOST_RAW),
         (base.labels, base.weights) if base else None, passes, recipe.seed, progress,
     )  # fmt: skip
     return TunedEncoder(encoder, labels, learnt, splits, _digests(every), Votes())

@@ -14,8 +14,9 @@ import numpy as np
 
 from workbench.models.arrays import Array, State, require
 from workbench.models.cores import side_by_side
+from workbench.models.kernels.columns import UNKNOWN
 from workbench.models.kernels.graph.crf import tree_marginals
-from workbench.models.kernels.graph.margins import narrowest_leads
+from workbench.models.kernels.graph.margins import clear_winners, narrowest_leads
 from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.bilstm.layers import ForwardPass
@@ -76,8 +77,8 @@ _ON_ENCODER = Weights(
 _UNLIKELY = 1e-3
 #: A voter counts in a sentence if some word's best head so far leads by less than this share of
 #: all votes: the transition parsers by number, and the CRF. Other voters always count.
-_LEADS = {1: 0.15, 2: 0.06}
-_CRF_LEAD = 0.04
+_LEADS = {1: 0.12, 2: 0.05}
+_CRF_LEAD = 0.03
 _ALWAYS = 2.0
 
 
@@ -103,6 +104,8 @@ class Committee(Parser):
     labeller: Scorer
     #: The lead below which each member counts, and lastly the CRF.
     leads: list[float]
+    #: A relation that leads by more than this is given to the labeller, and not asked of it.
+    relation_lead: float
 
     @classmethod
     def fit(
@@ -131,9 +134,11 @@ class Committee(Parser):
         )
         networks, (crf, *members) = learnt[: len(starts)], learnt[len(starts) :]
         leads = [*(_LEADS.get(number, _ALWAYS) for number in range(len(members))), _CRF_LEAD]
+        weights = cls._weights(settings)
+        _, relation_lead, _ = weights.relations  # The labeller's share could not overturn more.
         if isinstance(settings, EncoderSettings):  # Beside an encoder, the voters' time is nothing.
-            leads = [_ALWAYS] * len(leads)
-        return cls(cls._weights(settings), networks, crf, voters, members, labeller, leads)
+            leads, relation_lead = [_ALWAYS] * len(leads), _ALWAYS
+        return cls(weights, networks, crf, voters, members, labeller, leads, relation_lead)
 
     @classmethod
     def _weights(cls, settings: CommitteeSettings) -> Weights:
@@ -253,14 +258,16 @@ class Committee(Parser):
             [each.relation_probabilities(batch.positions, heads) for each in passes], axis=0
         )
         by_network = self._network_relations(batch, heads, by_network)
-        probabilities = networks * by_network + labeller * label_probabilities(
-            self.labeller, batch, heads
-        )
+        probabilities = networks * by_network
         for parse in parses:
             rows = np.flatnonzero((parse.heads == heads) & (heads > 0))
             probabilities[rows, parse.labels[rows]] += parse.confidence[rows] * (
                 members / len(parses)
             )
+        settled = clear_winners(probabilities, self.relation_lead)
+        settled = np.where(batch.labels == UNKNOWN, settled, batch.labels)
+        by_labeller = label_probabilities(self.labeller, replace(batch, labels=settled), heads)
+        probabilities += labeller * by_labeller
         return probabilities / probabilities.sum(axis=1, keepdims=True), by_network
 
     def state(self) -> State:
@@ -272,6 +279,7 @@ class Committee(Parser):
             "members": [member.state() for member in self.members],
             "labeller": self.labeller.state(),
             "leads": self.leads,
+            "relation_lead": self.relation_lead,
         }
 
     @classmethod
@@ -289,7 +297,9 @@ class Committee(Parser):
         crf, labeller = ArcModel.restore(state["crf"]), Scorer.restore(state["labeller"], relations)
         leads = [*map(float, state.get("leads", [_ALWAYS] * (len(members) + 1)))]
         require(len(leads) == len(members) + 1)
-        return cls(weights, networks, crf, voters, members, labeller, leads)
+        relation_lead = float(state.get("relation_lead", _ALWAYS))
+        require(relation_lead >= weights.relations[1])
+        return cls(weights, networks, crf, voters, members, labeller, leads, relation_lead)
 
 
 def _mean(batch: Batch, values: Array) -> Array:

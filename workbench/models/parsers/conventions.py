@@ -171,8 +171,7 @@ class Attachments:
 
 def kind_of(form: str, upos: str, guessed: bool = False) -> int:
     """The number of a word's class, or else of whether it is part of a clause."""
-    name = token_class(form)
-    if name and (upos in _OUTSIDE_TAGS or guessed):
+    if (upos in _OUTSIDE_TAGS or guessed) and (name := token_class(form)):
         return _NAMES.index(name)
     return _NEITHER if form == "RT" else _WORD
 

@@ -130,7 +130,7 @@ class FineTunedSettings(EncoderSettings):
         high=48,
     )
     tuning_epochs: int = setting(
-        15,
+        30,
         "Passes of tuning",
         "How many times the encoder reads about 300 trees. It reads more trees fewer times.",
         low=1,

@@ -1,9 +1,31 @@
-"""How close a vote on heads is."""
+"""How close a vote is."""
 
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.jit import kernel
+from workbench.models.jit import helper, kernel
+from workbench.models.kernels.columns import UNKNOWN
+
+
+@helper
+def _lead(votes: Array) -> float:
+    best = second = np.float32(0)
+    for vote in votes:
+        best, second = max(best, vote), max(second, min(best, vote))
+    return best - second
+
+
+@kernel
+def clear_winners(votes: Array, lead: float) -> Array:
+    """For each row, the column that leads all others by more than `lead`, or UNKNOWN."""
+    winners = np.full(len(votes), UNKNOWN, np.int32)
+    for row in range(len(votes)):
+        if _lead(votes[row]) > lead:
+            winners[row], best = 0, votes[row, 0]
+            for column in range(votes.shape[1]):
+                if votes[row, column] > best:
+                    winners[row], best = column, votes[row, column]
+    return winners
 
 
 @kernel
@@ -13,9 +35,7 @@ def narrowest_leads(tables: Array, starts: Array) -> Array:
     for sentence in range(len(leads)):
         size = starts[sentence + 1] - starts[sentence]
         for word in range(1, size):
-            best = second = np.float32(0)
-            for cell in range(at + word * size, at + (word + 1) * size):
-                best, second = max(best, tables[cell]), max(second, min(best, tables[cell]))
-            leads[sentence] = min(leads[sentence], best - second)
+            own = _lead(tables[at + word * size : at + (word + 1) * size])
+            leads[sentence] = min(leads[sentence], own)
         at += size * size
     return leads

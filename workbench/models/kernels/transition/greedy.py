@@ -209,6 +209,7 @@ def label_trees(
     allowed: Array,
     rng: Array,
     probabilities: Array,
+    scores_given: bool,
 ) -> None:
     """Label finished trees from the leaves up, near dependents first; skip the roots."""
     scratch = (np.zeros(SCRATCH, np.int64), np.zeros(SCRATCH, np.int64), rng)
@@ -232,11 +233,11 @@ def label_trees(
                     filled += 1
         for place in range(size - 2, -1, -1):
             word = queue[place]
-            head = heads[word]
+            head, label = heads[word], np.int64(given[first + word])
             if head > 0:
-                label = _label(
-                    state, words, head, word, given[first + word],
-                    tree_weights[sentence], labeller, allowed, scratch,
-                    probabilities[(first + word) % len(probabilities)],
-                )  # fmt: skip
+                if scores_given or label == UNKNOWN:
+                    label = _label(
+                        state, words, head, word, label, tree_weights[sentence], labeller,
+                        allowed, scratch, probabilities[(first + word) % len(probabilities)],
+                    )  # fmt: skip
                 attach(state, words, head, word, label)

@@ -77,17 +77,20 @@ def fit_labeller(
     for _, words, order in minibatches(batch, epochs, seed, progress):
         greedy.label_trees(
             words, batch.starts, batch.heads, batch.labels, order, batch.weights,
-            scorer.for_kernel, allowed, rng, probabilities,
+            scorer.for_kernel, allowed, rng, probabilities, True,
         )  # fmt: skip
     return scorer.finished()
 
 
 def label_probabilities(scorer: Scorer, batch: Batch, heads: Array) -> Array:
-    """[row, relation] for the trees `heads`, in the light of the batch's given relations."""
+    """[row, relation] for the trees `heads`, in the light of the batch's given relations.
+
+    Unless the batch is rated, the rows of the given ones are zeros.
+    """
     allowed = scorer.allowed
     probabilities = np.zeros((len(heads), len(allowed)), np.float32)
     greedy.label_trees(
         batch.words, batch.starts, heads, batch.labels, np.arange(len(batch)), batch.weights,
-        scorer.for_kernel, allowed, np.zeros(1, np.int64), probabilities,
+        scorer.for_kernel, allowed, np.zeros(1, np.int64), probabilities, batch.rated,
     )  # fmt: skip
     return probabilities[:, : scorer.classes]
