@@ -48,11 +48,9 @@ def softmax_in_place(scores: Array, cutoff: float, floor: float) -> int:
 
     A score `cutoff` or more below the best gets the odds `floor`, unless it is minus infinity.
     """
-    best = 0
+    best, top, total = 0, scores[0], np.float32(0)
     for k in range(len(scores)):
-        if scores[k] > scores[best]:
-            best = k
-    top, total = scores[best], np.float32(0)
+        best, top = (k, scores[k]) if scores[k] > top else (best, top)
     for k in range(len(scores)):
         gap = scores[k] - top
         odds = _exp(max(gap, -np.float32(cutoff)))

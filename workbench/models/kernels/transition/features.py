@@ -79,10 +79,10 @@ def locate(state: Array, addresses: Array, head: int, word: int, found: Array) -
         found[depth] = peek(state, STACK, depth)
         found[4 + depth] = peek(state, BUFFER, depth)
     found[8], found[9], found[10] = peek(state, ASIDE, 0), head, word
-    for k in range(ANCHOR_COUNT, len(addresses)):
-        origin, step = found[addresses[k, 0]], addresses[k, 1]
+    for k in range(np.uint64(ANCHOR_COUNT), np.uint64(len(addresses))):
+        origin, step = found[np.uint64(addresses[k, 0])], addresses[k, 1]
         if step >= 0:
-            found[k] = state[origin, step]
+            found[k] = state[np.uint64(origin), np.uint64(step)]
         else:
             neighbour = origin - 1 if step == PREVIOUS else origin + 1
             found[k] = neighbour if origin and neighbour < len(state) else 0
@@ -129,7 +129,7 @@ def extract(
     locate(state, addresses, head, word, found)
     one, other = (head, word) if word else (found[0], found[4])
     values[0] = 0
-    for k in range(1, len(atoms)):
+    for k in range(np.uint64(1), np.uint64(len(atoms))):
         at, attribute = np.uint64(found[np.uint64(atoms[k, 0])]), atoms[k, 1]
         if attribute < FROM_STATE:
             values[k] = words[at, np.uint64(attribute)]

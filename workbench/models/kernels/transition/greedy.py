@@ -98,14 +98,17 @@ def _choose_move(
 
     Learning raises the cheapest moves' joint probability, so partial trees need nothing special.
     """
-    lowest, options = INVALID, 0
+    lowest, options, free = INVALID, 0, 0
     for move in range(MOVES):
         valid[move] = costs[move] < INVALID
         probabilities[move] = valid[move]
         options += valid[move]
+        free += costs[move] == 0
         lowest = min(lowest, costs[move])
     count = _score(state, words, 0, 0, scorer, scratch, probabilities) if options > 1 else 0
     best = masked_softmax(probabilities, valid)
+    if free == options:
+        return best  # No known arc tells the moves apart, so there is nothing to keep to or learn.
     good, chosen = 0.0, -1
     for move in range(MOVES):
         if costs[move] == lowest:
