@@ -33,6 +33,8 @@ _OUTGROWN = 0.25
 _LEAST_MISSED, _MOST_RAW = 0.05, 0.25
 #: After automatic trees, the user's get this share of the usual passes.
 _LAST_PASSES = 1 / 3
+#: The share of the pieces that is hidden. A student that saw all its teacher saw would only copy.
+_MASKED, _MASKED_OF_STUDENT = 0.06, 0.15
 
 
 def tune(
@@ -43,13 +45,21 @@ def tune(
 
     With `automatic` trees it learns all the trees first, and then briefly `trees` alone.
     """
+    passes = recipe.options.tuning_epochs
+    if not automatic:
+        return _stage(recipe, trees, weights, base, passes, _MASKED, progress)
+    every, counted = [*trees, *automatic], [*weights, *[1.0] * len(automatic)]
+    base = _stage(recipe, every, counted, base, passes, _MASKED_OF_STUDENT, progress.part(0, 0.85))
+    passes = math.ceil(_LAST_PASSES * passes)
+    tuned = _stage(recipe, trees, weights, base, passes, _MASKED, progress.part(0.85, 1))
+    return replace(tuned, trees=base.trees)
+
+
+def _stage(
+    recipe: Recipe, trees: Sequence[Sentence], weights: Sequence[float],
+    base: TunedEncoder | None, passes: int, masked: float, progress: Progress,
+) -> TunedEncoder:  # fmt: skip
     options: FineTunedSettings = recipe.options
-    every, passes = [*trees, *automatic], options.tuning_epochs
-    if automatic:
-        base = tune(
-            recipe, every, [*weights, *[1.0] * len(automatic)], base, progress.part(0, 0.85)
-        )
-        passes, progress = math.ceil(_LAST_PASSES * passes), progress.part(0.85, 1)
     progress.step(0, "Tuning the encoder")
     encoder = options.open_tuned()
     from workbench.models.encoder.tuning import training
@@ -64,9 +74,9 @@ def tune(
     splits = missed >= _LEAST_MISSED
     learnt = training.tune(
         encoder, labels, examples, raw if splits else [], min(missed, _MOST_RAW),
-        (base.labels, base.weights) if base else None, passes, recipe.seed, progress,
+        (base.labels, base.weights) if base else None, passes, masked, recipe.seed, progress,
     )  # fmt: skip
-    return TunedEncoder(encoder, labels, learnt, splits, _digests(every), Votes())
+    return TunedEncoder(encoder, labels, learnt, splits, _digests(trees), Votes())
 
 
 def reusable(

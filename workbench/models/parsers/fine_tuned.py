@@ -18,6 +18,8 @@ _WEIGHTS = Weights(
     [0.67, 0.23, 0.1],
     [2.09, 1.71, -0.45, 0.03, 0.17, 0.02, -2.32, 0.53, -0.07, 0.47, 1.23, -1.6, -0.28, -1.05],
 )
+#: So that the frozen networks cannot rule an arc out.
+_LEAST_FROZEN = 1e-3
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,11 @@ class FineTuned(Committee):
         if not (self.tuned and len(batch)):
             return frozen
         readings = self.tuned.read([sentence.forms for sentence in batch.sentences])
-        share, temperature = self.tuned.votes.arcs, self.tuned.votes.temperature
-        arcs = np.concatenate([_arc_weights(reading, temperature).ravel() for reading in readings])
-        return share * tree_marginals(arcs, batch.starts, batch.heads) + (1 - share) * frozen
+        votes = self.tuned.votes
+        arcs = np.concatenate([_arc_weights(each, votes.temperature).ravel() for each in readings])
+        arcs *= (head_tables + _LEAST_FROZEN) ** votes.frozen
+        own = tree_marginals(arcs, batch.starts, batch.heads)
+        return votes.heads * own + (1 - votes.heads) * frozen
 
     def _network_relations(self, batch: Batch, heads: Array, frozen: Array) -> Array:
         """It has no say on a relation that is new to it, or on an arc that it finds unlikely."""

@@ -19,8 +19,6 @@ from workbench.models.encoder.vectors import Encoder
 _FAMILIES = ("bert", "camembert", "roberta", "xlm-roberta")
 _RANK = 16
 _DROPOUT = 0.15
-#: The share of the pieces that training hides.
-_MASKED = 0.06
 _PIECES_PER_BATCH = 256
 #: How many waiting sentences are tried for the room that is left in a batch.
 _LOOK_AHEAD = 40
@@ -38,8 +36,10 @@ class Network(nn.Module):
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, encoder: Encoder, labels: Labels, seed: int = 0) -> None:
+    def __init__(self, encoder: Encoder, labels: Labels, seed: int = 0, masked: float = 0) -> None:
+        """`masked` is the share of the pieces that training hides."""
         super().__init__()
+        self._masked = masked
         depth, self._random = max(encoder.layers), Generator().manual_seed(seed)
         self._reader = Transformer(encoder.folder, [depth])
         self.model = self._reader.model
@@ -167,7 +167,7 @@ class Network(nn.Module):
         owners = torch.tensor([n for n, each in enumerate(inputs) for _ in each], device=device())
         positions = torch.cat([torch.arange(len(each)) for each in inputs])
         if self.training and reader.tokenizer.mask_token_id is not None:
-            hidden = torch.rand(len(ids), generator=self._random) < _MASKED
+            hidden = torch.rand(len(ids), generator=self._random) < self._masked
             ids[hidden & (positions > 0) & (ids != reader.closing)] = reader.tokenizer.mask_token_id
         # RoBERTa's positions begin after that of its padding.
         positions += getattr(embeddings, "padding_idx", -1) + 1

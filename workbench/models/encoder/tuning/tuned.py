@@ -55,8 +55,11 @@ class Votes(NamedTuple):
     #: What its log odds of a cut are multiplied by, and what the letters' own are.
     cuts: float = 2.0
     letters: float = 0.5
-    #: Its share of the networks' vote on arcs.
+    #: Its shares of the networks' votes on relations and on heads.
     arcs: float = 0.7
+    heads: float = 1.0
+    #: The power of the frozen networks' probability of a head, by which its own is multiplied.
+    frozen: float = 0.25
     #: It knows its training trees by heart, and so is too sure of its arcs on others.
     temperature: float = 3.0
 
@@ -131,10 +134,11 @@ class TunedEncoder:
         weights = {name: stored(kept, name, np.float16, *kept[name].shape) for name in kept}
         require(len(weights["tags.output.bias"]) == len(tags))
         require(len(weights["arcs.output.bias"]) == len(relations))
+        votes = {"heads": state["votes"]["arcs"], "frozen": 0.0} | state["votes"]
         return cls(
             Encoder.restore(state["encoder"]), Labels(tuple(tags), tuple(relations)), weights,
             bool(state["splits"]), stored(state, "trees", np.int64, None, 2),
-            Votes(*(stored_number(state["votes"], name) for name in Votes._fields)),
+            Votes(*(stored_number(votes, name) for name in Votes._fields)),
         )  # fmt: skip
 
 
