@@ -69,7 +69,11 @@ def use(folder: Path) -> None:
     from workbench.gui.shell.window import MainWindow
     from workbench.gui.widgets import TitledTabs
     from workbench.learning.training import project_recipe, train_for_use
+    from workbench.models.encoder.files import Readiness, readiness
+    from workbench.models.recipe import Recipe
+    from workbench.models.training import train
     from workbench.project import backups
+    from workbench.project.datasets import training_trees
     from workbench.project.entry import Filter, Split
     from workbench.project.exchange import exporting, importing
 
@@ -162,12 +166,17 @@ def use(folder: Path) -> None:
     saving.start()
     print("An edit is saved every second during each job.")
     source = importing.InputFile(folder / "more.conllu")
-    for title, work in {
+    jobs = {
         "training": lambda p: train_for_use(project, project_recipe(project), p),
         "an import": lambda p: importing.import_file(project, source, Split.POOL, progress=p),
         "an export": lambda p: exporting.export_set(project, "pool", folder / "out.conllu", p),
         "a backup": lambda _: backups.back_up(project),
-    }.items():
+    }
+    if readiness() is Readiness.READY:
+        brief = Recipe("fine-tuned", {"tuning_epochs": 1, "network_epochs": 2})
+        jobs["the first tuning"] = lambda p: train(brief, training_trees(project)[:20], progress=p)
+        jobs["a later tuning"] = jobs["the first tuning"]
+    for title, work in jobs.items():
         start = partial(window.session.jobs.start, title, work, on_error=sys.exit)
         report_stall(f"during {title}", start)
     saving.stop()

@@ -101,7 +101,7 @@ def kernel(function: F) -> F:
 def _load_quickly(cache: Any, signature: Any, context: Any) -> Any:
     """numba's own loader without its first step, which imports the whole compiler and SciPy.
 
-    That step is a quarter of a short command. Compiled code needs only the runtime.
+    That step is a sixth of a short command. Compiled code needs only the runtime.
     """
     from numba.core.runtime import rtsys
 

@@ -15,7 +15,7 @@ IMPORTANCE = np.repeat(np.float32([1, 2, 0.5]), np.diff(STARTS))
 
 def test_every_gradient_is_that_of_the_loss():
     random = np.random.default_rng(1)
-    shapes = SIZE.shapes(3) | {"states": (11, 8), "inputs": (11, 3)}
+    shapes = SIZE.shapes(3) | {"states": (11, SIZE.state), "inputs": (11, 3)}
     values = {name: random.normal(0, 0.3, s).astype(np.float32) for name, s in shapes.items()}
 
     def read(values):
