@@ -5,7 +5,7 @@ import numpy as np
 from workbench.models.arrays import Array
 from workbench.models.jit import helper, kernel
 from workbench.models.kernels.dense import ROWS, multiply
-from workbench.models.kernels.lanes import clamp, load, store
+from workbench.models.kernels.lanes import clamp, load, store, zeros
 from workbench.models.kernels.uncounted import uncounted
 from workbench.models.nn.layers import softmax_in_place
 
@@ -14,6 +14,7 @@ SPANS = 15
 _ARC_KINDS = 4
 #: An LSTM's number of units must be a multiple of this.
 UNITS = 16
+_BOTH_WAYS = 2 * UNITS
 _WIDE = 96
 #: Of a track: its next row, and how many rows of its sentence are left.
 _ROW, _LEFT = range(2)
@@ -48,14 +49,15 @@ def arc_features(positions: Array, heads: Array, labels: Array, first: int) -> A
 @kernel
 def embed(table: Array, features: Array) -> Array:
     """The sum of each word's embeddings. A negative feature has none."""
-    out = np.zeros((len(features), table.shape[1]), np.float32)
+    width = table.shape[1]
+    out = np.empty((len(features), width), np.float32)
     for word in range(len(features)):
-        total = out[word]
-        for feature in features[word]:
-            if feature >= 0:
-                row = table[feature]
-                for k in range(len(total)):
-                    total[k] += row[k]
+        for first in range(0, width, _BOTH_WAYS):
+            total = zeros(_BOTH_WAYS)
+            for slot in range(features.shape[1]):
+                if features[word, slot] >= 0:
+                    total = total + load(table, features[word, slot] * width + first, _BOTH_WAYS)
+            store(out, word * width + first, total)
     return out
 
 

@@ -73,13 +73,12 @@ _ON_ENCODER = Weights(
 )
 
 
-#: The CRF spends no time on an arc to which the networks give less.
-_UNLIKELY = 1e-3
 #: A voter counts in a sentence if some word's best head so far leads by less than this share of
 #: all votes: the transition parsers by number, and the CRF. Other voters always count.
-_LEADS = {1: 0.12, 2: 0.05}
+_LEADS = {1: 0.1, 2: 0.04}
 _CRF_LEAD = 0.03
 _ALWAYS = 2.0
+_UNLIKELY, _VERY_UNLIKELY = 0.02, 1e-3
 
 
 class _Votes(NamedTuple):
@@ -105,7 +104,9 @@ class Committee(Parser):
     #: The lead below which each member counts, and lastly the CRF.
     leads: list[float]
     #: A relation that leads by more than this is given to the labeller, and not asked of it.
-    relation_lead: float
+    relation_lead: float = _ALWAYS
+    #: The CRF spends no time on an arc to which the networks give less.
+    unlikely: float = _VERY_UNLIKELY
 
     @classmethod
     def fit(
@@ -133,12 +134,13 @@ class Committee(Parser):
             progress,
         )
         networks, (crf, *members) = learnt[: len(starts)], learnt[len(starts) :]
-        leads = [*(_LEADS.get(number, _ALWAYS) for number in range(len(members))), _CRF_LEAD]
-        weights = cls._weights(settings)
-        _, relation_lead, _ = weights.relations  # The labeller's share could not overturn more.
+        weights, always = cls._weights(settings), [_ALWAYS] * (len(members) + 1)
+        committee = cls(weights, networks, crf, voters, members, labeller, always)
         if isinstance(settings, EncoderSettings):  # Beside an encoder, the voters' time is nothing.
-            leads, relation_lead = [_ALWAYS] * len(leads), _ALWAYS
-        return cls(weights, networks, crf, voters, members, labeller, leads, relation_lead)
+            return committee
+        leads = [*(_LEADS.get(number, _ALWAYS) for number in range(len(members))), _CRF_LEAD]
+        _, labellers_share, _ = weights.relations
+        return replace(committee, leads=leads, relation_lead=labellers_share, unlikely=_UNLIKELY)
 
     @classmethod
     def _weights(cls, settings: CommitteeSettings) -> Weights:
@@ -232,7 +234,7 @@ class Committee(Parser):
             counted_tables[rows + parse.heads] += vote * counts
         counts, asked, part = turn(self.leads[-1])
         counts, asked = (np.repeat(each, np.diff(batch.table_rows)) for each in (counts, asked))
-        likely = np.maximum(head_tables[asked], network_tables[asked]) > _UNLIKELY
+        likely = np.maximum(head_tables[asked], network_tables[asked]) > self.unlikely
         crf_tables = np.zeros_like(tables)
         crf_tables[asked] = self.crf.marginals(part, likely)
         tables += crf * crf_tables
@@ -280,6 +282,7 @@ class Committee(Parser):
             "labeller": self.labeller.state(),
             "leads": self.leads,
             "relation_lead": self.relation_lead,
+            "unlikely": self.unlikely,
         }
 
     @classmethod
@@ -299,7 +302,10 @@ class Committee(Parser):
         require(len(leads) == len(members) + 1)
         relation_lead = float(state.get("relation_lead", _ALWAYS))
         require(relation_lead >= weights.relations[1])
-        return cls(weights, networks, crf, voters, members, labeller, leads, relation_lead)
+        unlikely = float(state.get("unlikely", _VERY_UNLIKELY))
+        return cls(
+            weights, networks, crf, voters, members, labeller, leads, relation_lead, unlikely
+        )
 
 
 def _mean(batch: Batch, values: Array) -> Array:
