@@ -6,7 +6,6 @@ their training trees, and can be trained again while the tuned encoder stays as 
 
 import hashlib
 import itertools
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -31,8 +30,6 @@ _OUTGROWN = 0.25
 #: Splitting is learnt if the rules miss the start of this share of the words. Each pass then
 #: reads that share of the raw texts, up to a limit.
 _LEAST_MISSED, _MOST_RAW = 0.05, 0.25
-#: After automatic trees, the user's get this share of the usual passes.
-_LAST_PASSES = 1 / 3
 #: The share of the pieces that is hidden. A student that saw all its teacher saw would only copy.
 _MASKED, _MASKED_OF_STUDENT = 0.06, 0.15
 
@@ -45,19 +42,17 @@ def tune(
 
     With `automatic` trees it learns all the trees first, and then briefly `trees` alone.
     """
-    passes = recipe.options.tuning_epochs
     if not automatic:
-        return _stage(recipe, trees, weights, base, passes, _MASKED, progress)
+        return _stage(recipe, trees, weights, base, _MASKED, progress)
     every, counted = [*trees, *automatic], [*weights, *[1.0] * len(automatic)]
-    base = _stage(recipe, every, counted, base, passes, _MASKED_OF_STUDENT, progress.part(0, 0.85))
-    passes = math.ceil(_LAST_PASSES * passes)
-    tuned = _stage(recipe, trees, weights, base, passes, _MASKED, progress.part(0.85, 1))
+    base = _stage(recipe, every, counted, base, _MASKED_OF_STUDENT, progress.part(0, 0.85))
+    tuned = _stage(recipe, trees, weights, base, _MASKED, progress.part(0.85, 1))
     return replace(tuned, trees=base.trees)
 
 
 def _stage(
     recipe: Recipe, trees: Sequence[Sentence], weights: Sequence[float],
-    base: TunedEncoder | None, passes: int, masked: float, progress: Progress,
+    base: TunedEncoder | None, masked: float, progress: Progress,
 ) -> TunedEncoder:  # fmt: skip
     options: FineTunedSettings = recipe.options
     progress.step(0, "Tuning the encoder")
@@ -74,7 +69,8 @@ def _stage(
     splits = missed >= _LEAST_MISSED
     learnt = training.tune(
         encoder, labels, examples, raw if splits else [], min(missed, _MOST_RAW),
-        (base.labels, base.weights) if base else None, passes, masked, recipe.seed, progress,
+        (base.labels, base.weights) if base else None, options.tuning_epochs, masked, recipe.seed,
+        progress,
     )  # fmt: skip
     return TunedEncoder(encoder, labels, learnt, splits, _digests(trees), Votes())
 

@@ -328,7 +328,8 @@ def test_it_teaches_and_is_taught_in_a_run(brief, trees, strategy):
         plan = make_plan(strategy, Recipe("arc-eager"), {"teacher": "fine-tuned", **own})
     else:
         plan = make_plan(strategy, brief, {})
-    assert [voter.parser for voter in plan.voters] == ["fine-tuned"]
+    copies = 1 if strategy == "teacher" else 2
+    assert [voter.parser for voter in plan.voters] == ["fine-tuned"] * copies
     seed, dev = dict(enumerate(trees[:6])), dict(enumerate(trees[6:10], 6))
     pool = Pool((n, tree.unparsed(keep_tags=False)) for n, tree in enumerate(trees[10:20], 10))
     loop = Loop(plan, RunCorpus(seed, pool, dev, {}, Basis("words")))

@@ -99,7 +99,7 @@ class Method:
         1,
         "Voters",
         "How many copies of the parser that labels, each from its own seed, vote on the trees. "
-        f"0 takes {_VOTERS}, or 1 of a parser on an encoder, which is slow to train.",
+        f"0 takes {_VOTERS}; of a parser on an encoder 1, or 2 where it teaches itself.",
         low=0,
         high=20,
     )
@@ -189,7 +189,9 @@ class Plan:
     def voters(self) -> list[Recipe]:
         """The parser that labels, teacher or student, and then the copies that vote with it."""
         first = self.teacher or self.learners[0]
-        count = self.method.voters or (1 if first.reads_encoder else _VOTERS)
+        # Copies on an encoder are costly, but a parser needs a second opinion to teach itself.
+        on_encoder = 2 if first.parser == self.learners[0].parser else 1
+        count = self.method.voters or (on_encoder if first.reads_encoder else _VOTERS)
         return [replace(first, seed=first.seed + _SEEDS_APART * n) for n in range(count)]
 
     def with_settings(self, values: Mapping[str, Value]) -> "Plan":

@@ -14,9 +14,9 @@ from workbench.models.parsers.settings import CommitteeSettings
 
 #: Printed by `python -m scripts.fit_tuned_votes`.
 _WEIGHTS = Weights(
-    [0.59, 0.15, 0.26],
-    [0.67, 0.23, 0.1],
-    [2.09, 1.71, -0.45, 0.03, 0.17, 0.02, -2.32, 0.53, -0.07, 0.47, 1.23, -1.6, -0.28, -1.05],
+    [0.56, 0.19, 0.25],
+    [0.55, 0.28, 0.17],
+    [1.73, 1.32, -0.4, 0.14, 0.27, 0.07, -3.51, 0.57, 0.4, 0.03, 0.6, -1.04, -0.61, -1.64],
 )
 #: So that the frozen networks cannot rule an arc out.
 _LEAST_FROZEN = 1e-3

@@ -29,6 +29,8 @@ _ADAPTER_RATE, _MATRIX_RATE, _ADAM_RATE = 2e-4, 7e-4, 2e-3
 _WARM_UP = 0.08
 #: `passes` are over so many pieces. More get fewer passes, and fewer get more, up to a limit.
 _USUAL_PIECES, _GROWTH, _MOST_TIMES = 10_000, 0.6, 3
+#: The limit for a network that goes on from other trees, which more passes would make it forget.
+_MOST_TIMES_RESUMED = 1 / 3
 #: A longer sentence would take too much memory, and is left to the other voters.
 _LONGEST = 1000
 #: How much each column's loss counts beside an arc's.
@@ -71,6 +73,9 @@ def tune(
 
     pieces = sum(len(each.pieces) + 2 for each in words)
     times = min((_USUAL_PIECES / pieces) ** _GROWTH, _MOST_TIMES)
+    if base and times > _MOST_TIMES_RESUMED:
+        # Splitting may be new to it, so it reads as much raw text as it can of the usual amount.
+        times, raw_share = _MOST_TIMES_RESUMED, min(1, raw_share * times / _MOST_TIMES_RESUMED)
     steps: list[Loss] = []
     for _ in range(max(1, round(passes * times))):
         losses = [partial(word_loss, batch) for batch in _shuffled(words, 1, random)]
