@@ -45,7 +45,8 @@ def read_passages(
     path: Path, encoding: str = "utf-8", limit: int = MAX_LINE, lone_cr: bool = False
 ) -> Iterator[str]:
     """As `read_lines`, but many lines at a time, with LF between them."""
-    done, held, unfinished = 0, 0, []
+    done = held = 0
+    unfinished: list[str] = []
     decoder = _decoder(encoding)
     try:
         for text in _decoded(path, decoder, lone_cr):
