@@ -29,8 +29,8 @@ _ADAPTER_RATE, _MATRIX_RATE, _ADAM_RATE = 2e-4, 7e-4, 2e-3
 _WARM_UP = 0.08
 #: `passes` are over so many pieces. More get fewer passes, and fewer get more, up to a limit.
 _USUAL_PIECES, _GROWTH, _MOST_TIMES = 10_000, 0.6, 3
-#: The limit for a network that goes on from other trees, which more passes would make it forget.
-_MOST_TIMES_RESUMED = 1 / 3
+#: A network that goes on from other trees would forget them, and gets so many times `passes`.
+_RESUMED = 1 / 3
 #: A longer sentence would take too much memory, and is left to the other voters.
 _LONGEST = 1000
 #: How much each column's loss counts beside an arc's.
@@ -73,15 +73,18 @@ def tune(
 
     pieces = sum(len(each.pieces) + 2 for each in words)
     times = min((_USUAL_PIECES / pieces) ** _GROWTH, _MOST_TIMES)
-    if base and times > _MOST_TIMES_RESUMED:
-        # Splitting may be new to it, so it reads as much raw text as it can of the usual amount.
-        times, raw_share = _MOST_TIMES_RESUMED, min(1, raw_share * times / _MOST_TIMES_RESUMED)
+    slower = 1
+    if base and times > _RESUMED:
+        # A few trees still get more passes, for new labels, but the matrices move no further.
+        slower = max(1, round(times))
+        raw_share = min(1, raw_share * times / (slower * _RESUMED))  # Splitting may be new to it.
+        times = slower * _RESUMED
     steps: list[Loss] = []
     for _ in range(max(1, round(passes * times))):
         losses = [partial(word_loss, batch) for batch in _shuffled(words, 1, random)]
         losses += [partial(cut_loss, batch) for batch in _shuffled(texts, raw_share, random)]
         steps += [losses[place] for place in random.permutation(len(losses))]
-    _descend(network, steps, progress)
+    _descend(network, steps, slower, progress)
     return {name: each.detach().half().cpu().numpy() for name, each in network.learnt().items()}
 
 
@@ -90,12 +93,12 @@ def _shuffled(spelt: Sequence[Spelt], share: float, random: np.random.Generator)
     return list(batches(spelt, order[: int(np.ceil(share * len(order)))]))
 
 
-def _descend(network: Network, steps: Sequence[Loss], progress: Progress) -> None:
+def _descend(network: Network, steps: Sequence[Loss], slower: int, progress: Progress) -> None:
     parameters = [each for each in network.parameters() if each.requires_grad]
     adapters = [each for each in network.model.parameters() if each.requires_grad]
     hidden = *network.arcs.matrices(), network.tags.hidden, network.cuts.narrow, network.cuts.hidden
     matrices = [layer.get_parameter("weight") for layer in hidden]
-    muons = Muon(adapters, _ADAPTER_RATE), Muon(matrices, _MATRIX_RATE)
+    muons = Muon(adapters, _ADAPTER_RATE / slower), Muon(matrices, _MATRIX_RATE / slower)
     taken = set(map(id, adapters + matrices))
     rest = [each for each in parameters if id(each) not in taken]
     adam = torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True)
