@@ -29,7 +29,8 @@ def sample(folder):
 
 
 def test_the_votes_that_are_fitted_add_up_to_the_committees_own(sample):
-    everyone = replace(sample.committee, leads=[2.0] * len(sample.committee.leads))
+    leads = [2.0] * len(sample.committee.leads)
+    everyone = replace(sample.committee, leads=leads, relation_lead=2.0)
     weights, parse = everyone.weights, everyone.parse(sample.batch)
     assert (sample.heads(np.array(weights.heads)) == parse.heads).all()
     votes = np.tensordot(weights.relations, sample.relation_votes(parse.heads), 1)
