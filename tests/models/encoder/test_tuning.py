@@ -201,6 +201,23 @@ def test_a_tuning_on_automatic_trees_never_serves_without_them(brief):
     assert reusable(model, brief, TREES[:6], None) is None
 
 
+def test_going_on_from_other_trees_takes_a_third_of_the_steps(brief, trees):
+    def tuned_in_steps(base):
+        steps, recipe = [], replace(brief, settings=brief.settings | {"tuning_epochs": 2})
+        progress = Progress(lambda done, _: done and steps.append(done))
+        return tune(recipe, trees[:1], [1.0], base, progress), len(steps)
+
+    base, afresh = tuned_in_steps(None)
+    assert afresh == 3 * tuned_in_steps(base)[1] == 6
+
+
+def test_a_stored_tuning_without_a_product_of_votes_keeps_its_mixture(trained):
+    state = trained.tuned.state()
+    del state["votes"]["heads"], state["votes"]["frozen"]
+    votes = type(trained.tuned).restore(state).votes
+    assert (votes.heads, votes.frozen) == (votes.arcs, 0)
+
+
 def test_automatic_trees_do_not_put_off_the_next_tuning(brief, trees):
     model = train(brief, trees[:8], automatic=trees[12:30])
     assert reusable(model, brief, trees[:9], None, trees[12:30]) is model.tuned
