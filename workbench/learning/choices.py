@@ -23,7 +23,7 @@ _MEASURED_WORDS = 7000
 _TRAINING = {
     "arc-eager": (0.5, 1.5, 0.8),
     "committee": (0.5, 5.0, 0.8),
-    "fine-tuned": (10.0, 170.0, 0.5),
+    "fine-tuned": (10.0, 250.0, 0.5),
 }
 
 
