@@ -41,7 +41,7 @@ def note_heir(project: Project, model: int, automatic: AutomaticTrees) -> None:
 def _still_usable(project: Project, run: Run, last: int) -> list[Sentence]:
     """None of them if their teacher learnt a tree that is now in dev or test."""
     is_held_out = datasets.held_out(project)
-    held = datasets.repeat_ids(project).union(project.ids(Filter((Split.DEV, Split.TEST))))
+    held = datasets.held_out_ids(project)
     taught = runs.run_trees(project, run.id, Role.SEED)
     taught |= runs.run_trees(project, run.id, Role.BORROWED)
     begun = runs.read_trees(project, run.id, Role.POOL, only=held)

@@ -16,6 +16,11 @@ def repeat_ids(project: Project) -> set[int]:
     return set(project.query_list(f"{repeats.REPEATS} SELECT json_group_array(id) FROM repeats"))
 
 
+def held_out_ids(project: Project) -> set[int]:
+    """The sentences of dev and test, and those that repeat one."""
+    return repeat_ids(project).union(project.ids(Filter((Split.DEV, Split.TEST))))
+
+
 def held_out(project: Project) -> Callable[[Sentence], bool]:
     """A test of whether a sentence from elsewhere repeats a dev or test sentence."""
     keys = project.query_list(f"{repeats.HELD_OUT} SELECT json_group_array(key) FROM held")

@@ -15,7 +15,6 @@ _ARC_KINDS = 4
 #: An LSTM's number of units must be a multiple of this.
 UNITS = 16
 _BOTH_WAYS = 2 * UNITS
-_WIDE = 96
 #: Of a track: its next row, and how many rows of its sentence are left.
 _ROW, _LEFT = range(2)
 _HALF, _ONE = np.float32(0.5), np.float32(1)
@@ -81,17 +80,10 @@ def _logistic(x: float) -> float:
 @helper
 def _add_product(vector: Array, matrix: Array, out: Array) -> None:
     """`len(vector)` must be a multiple of four."""
-    width, first = len(out), 0
-    while first + _WIDE <= width:
-        wide = load(out, first, _WIDE)
-        for k in range(len(vector)):
-            wide = wide + load(matrix, k * width + first, _WIDE) * vector[k]
-        store(out, first, wide)
-        first += _WIDE
-    for k in range(0, len(vector) if first < width else 0, 4):
+    for k in range(0, len(vector), 4):
         a, b, c, d = vector[k], vector[k + 1], vector[k + 2], vector[k + 3]
         p, q, r, s = matrix[k], matrix[k + 1], matrix[k + 2], matrix[k + 3]
-        for j in range(np.uint64(first), np.uint64(width)):
+        for j in range(np.uint64(len(out))):
             out[j] += a * p[j] + b * q[j] + c * r[j] + d * s[j]
 
 

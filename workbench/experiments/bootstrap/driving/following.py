@@ -13,7 +13,7 @@ from workbench.treebank.repeats import unseen
 
 def withdrawn(project: Project, loop: Loop) -> Withdrawn:
     own = {*loop.material.pool, *loop.checked}
-    held = datasets.repeat_ids(project).union(project.ids(Filter((Split.DEV, Split.TEST))))
+    held = datasets.held_out_ids(project)
     is_held_out = datasets.held_out(project)
     held_out = (held & own).union(
         entry for entry, tree in loop.learnable() if entry in held or is_held_out(tree)
