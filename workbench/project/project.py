@@ -198,18 +198,19 @@ class Project:
         label: str,
         entries: Iterable[Entry],
         update: Callable[[Connection, int], list[int]] = lambda db, step: [],
+        source: str = "",
     ) -> Change:
         """Add any number of sentences that were read from a file, as one undoable step.
 
         They are written in short transactions, so that edits go on meanwhile, and appear
         together at the end. If `entries` raises, none appears. `update` may then change other
-        sentences in the same step, and gives their ids.
+        sentences in the same step, and gives their ids. `source` is the path of the file.
         """
         step = None
         ids: list[int] = []
         for batch, last in _batches(map(rows.encode, entries)):
             with self.transaction() as db:
-                step = step or journal.begin(db, label, True, author=self.author)
+                step = step or journal.begin(db, label, True, author=self.author, source=source)
                 ids += journal.append(db, step, batch)
                 if last:
                     changed = update(db, step)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
+from workbench.project.db import rows
 from workbench.project.entry import Change, Entry, Filter
 from workbench.project.project import Project
 from workbench.treebank.search.query import Key, Match, Query, table_matches
@@ -19,7 +20,8 @@ from workbench.wording import counted
 
 MAX_MATCHES = 2_000_000
 
-_TEXTS = """SELECT json_group_array(corpus.id), max(columns), CAST(group_concat(conllu, '') AS BLOB)
+_TEXTS = f"""SELECT json_group_array(corpus.id), max(columns),
+        CAST(group_concat({rows.TEXT}, '') AS BLOB)
     FROM json_each(?) AS wanted CROSS JOIN corpus ON corpus.id = wanted.value
     CROSS JOIN versions ON versions.id = corpus.version"""
 

@@ -15,7 +15,7 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write
 from workbench.project.db import schema
-from workbench.project.db.migrations import format1
+from workbench.project.db.migrations import opening
 from workbench.project.file import recovery
 from workbench.project.file.connection import (
     AS_IT_IS,
@@ -34,7 +34,6 @@ from workbench.project.file.identity import (
     find_stamp,
     format_in,
     is_project,
-    path_id,
     stamp_of,
 )
 from workbench.project.file.lock import HeldFile
@@ -124,25 +123,28 @@ class Database:
             file = held.enter_context(closing(HeldFile(path, writable)))
             if not self.read_only:
                 file.own()
-            old = format_in(file.read(0, 100)) == 1
+            mode = "rw" if writable else "ro"
+            with file.access(exclusive=writable):
+                # Format 1 kept a write-ahead log, which its migration deals with.
+                if format_in(file.read(0, 100)) != 1:
+                    mode = _settle(file, mode)
+                old = 0 < format_in(file.read(0, 100)) < FORMAT
+                if old and self.read_only:
+                    steady, stamp = opening.read(path)
+                    held.enter_context(closing(steady))
+                    found: tuple[Stamp, int] | None = stamp, 0
+                else:
+                    found = find_stamp(file.blocks())
             if old and not self.read_only:
-                format1.replace(file)
+                opening.replace(file)
                 self._open(path)
                 return
-            mode = "rw" if writable else "ro"
-            if old:
-                steady = held.enter_context(closing(format1.read(path)))
-                found = Stamp.first(path_id(path)), 0
-            else:
-                with file.access(exclusive=writable):
-                    mode = _settle(file, mode)
-                    stamped = find_stamp(file.blocks())
+            if not old:
                 _verify(file, path)
-                if not stamped:
-                    raise DamagedProject(path)
-                found = stamped
                 steady = held.enter_context(closing(connect(path, "ro")))
-            #: Whether it is in format 1, and a migrated copy in memory is read instead.
+            if not found:
+                raise DamagedProject(path)
+            #: Whether it is in an older format, and a migrated copy in memory is read instead.
             self.is_old = old
             self.path, self._file, self._mode = path, file, mode
             #: For when the file has no name by which to connect. It cannot replay a journal.

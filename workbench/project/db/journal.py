@@ -8,15 +8,22 @@ from typing import cast
 
 from workbench.errors import WorkbenchError
 from workbench.project.db import names, outline, repeats
-from workbench.project.db.rows import Row
+from workbench.project.db.rows import TEXT, Row
 from workbench.project.entry import Change, Split, Status
 from workbench.treebank.repeats import Keys
 
 _FIELDS = ", ".join(Row._fields)
-_ADD_VERSION = f"INSERT INTO versions (sentence, step, previous, removed, {_FIELDS})"
-_NEW_VERSION = f"{_ADD_VERSION} VALUES (?, ?, ?, 0{', ?' * len(Row._fields)})"
+_NEW_VERSION = (
+    f"INSERT INTO versions (sentence, step, previous, same_as, removed, {_FIELDS})"
+    f" VALUES (?, ?, ?, ?, ?{', ?' * len(Row._fields)})"
+)
+# Only a version whose step can no longer be undone is sure to outlast those that refer to it.
+_SAME_TEXT = """SELECT versions.id FROM versions CROSS JOIN steps ON steps.id = step
+    WHERE sentence = ? AND state = 'settled' AND conllu = ? LIMIT 1"""
 _REPEATED = "removed, split, status, flagged, words, text_key, opening_key, word_key, folded"
 
+#: The `source` of the steps that take in what the synced folder holds.
+FOLDER = "folder"
 DEAD = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
 #: The steps that stand and were not made aside, though a sync may have put them beyond undo.
 MADE = "state IN ('done', 'settled') AND place NOT NULL"
@@ -26,13 +33,19 @@ LAST_ASIDE = "SELECT coalesce(max(id), 0) FROM steps WHERE state = 'settled' AND
 
 
 def begin(
-    db: Connection, label: str, is_import: bool, corrections: int = 0, author: str = ""
+    db: Connection,
+    label: str,
+    is_import: bool,
+    corrections: int = 0,
+    author: str = "",
+    source: str = "",
 ) -> int:
     """A new step, whose sentences stay hidden until it is finished."""
+    label, source = (text.encode(errors="replace").decode() for text in (label, source))
     added = db.execute(
-        "INSERT INTO steps (label, time, state, is_import, corrections, author)"
-        " VALUES (?, ?, 'staged', ?, ?, ?)",
-        (label.encode(errors="replace").decode(), time.time(), is_import, int(corrections), author),
+        "INSERT INTO steps (label, time, state, is_import, corrections, author, source)"
+        " VALUES (?, ?, 'staged', ?, ?, ?, ?)",
+        (label, time.time(), is_import, int(corrections), author, source),
     )
     return cast(int, added.lastrowid)
 
@@ -78,7 +91,9 @@ def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
         "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'sentences'"
     ).fetchone()
     ids = range(last + 1, last + 1 + len(rows))
-    db.executemany(_NEW_VERSION, [(i, step, None, *row) for i, row in zip(ids, rows, strict=True)])
+    db.executemany(
+        _NEW_VERSION, [(id, step, None, None, 0, *row) for id, row in zip(ids, rows, strict=True)]
+    )
     db.execute(
         f"INSERT INTO sentences (id, origin, anchor, rank, version, {_REPEATED})"
         f" SELECT sentence, step, sentence, 0, id, {_REPEATED} FROM versions WHERE sentence > ?",
@@ -122,15 +137,36 @@ def replace(db: Connection, step: int, id: int, row: Row) -> None:
     newly_accepted = row.status == Status.ACCEPTED != status
     if newly_accepted and split == row.split == Split.POOL and not _is_repeat(db, row):
         row = row._replace(split=Split.TRAIN)
-    _point(db, id, db.execute(_NEW_VERSION, (id, step, previous, *row)).lastrowid)
+    _add_version(db, step, id, previous, row)
 
 
 def remove(db: Connection, step: int, id: int) -> None:
-    copied = db.execute(
-        f"{_ADD_VERSION} SELECT sentence, ?, id, 1, {_FIELDS} FROM versions WHERE id = ?",
-        (step, _present(db, id)[0]),
-    )
-    _point(db, id, copied.lastrowid)
+    previous = _present(db, id)[0]
+    _add_version(db, step, id, previous, row_of(db, previous), removed=True)
+
+
+def revive(db: Connection, step: int, id: int, row: Row | None = None) -> None:
+    """Bring a removed sentence back to its place, with its history: as `row`, or as it was."""
+    found = db.execute("SELECT version FROM sentences WHERE id = ? AND removed", (id,)).fetchone()
+    if found is None:
+        raise WorkbenchError(f"Sentence {id} is not among the removed sentences.")
+    _add_version(db, step, id, found[0], row or row_of(db, found[0]))
+
+
+def row_of(db: Connection, version: int) -> Row:
+    """A stored version, ready to be written again."""
+    columns = _FIELDS.replace("conllu", TEXT)
+    return Row(*db.execute(f"SELECT {columns} FROM versions WHERE id = ?", (version,)).fetchone())
+
+
+def _add_version(
+    db: Connection, step: int, id: int, previous: int, row: Row, removed: bool = False
+) -> None:
+    (same_as,) = db.execute(_SAME_TEXT, (id, row.conllu)).fetchone() or (None,)
+    if same_as:
+        row = row._replace(conllu="")
+    added = db.execute(_NEW_VERSION, (id, step, previous, same_as, removed, *row))
+    _point(db, id, added.lastrowid)
 
 
 def remove_all(db: Connection, step: int, ids: Sequence[int]) -> list[int]:
@@ -156,7 +192,9 @@ def travel(db: Connection, back: bool) -> Change | None:
     db.execute("UPDATE steps SET state = ? WHERE id = ?", ("undone" if back else "done", step))
     (is_import,) = db.execute("SELECT is_import FROM steps WHERE id = ?", (step,)).fetchone()
     versions = db.execute(
-        "SELECT sentence, id, previous, removed FROM versions"
+        "SELECT sentence, id, previous,"
+        " removed OR (SELECT removed FROM versions AS old WHERE old.id = versions.previous)"
+        " FROM versions"
         " WHERE step = ? AND (previous NOT NULL OR NOT ?) ORDER BY id",
         (step, is_import),
     ).fetchall()
@@ -184,11 +222,14 @@ def sweep(db: Connection) -> None:
     A version that a run refers to stays, with its step, until that run is deleted.
     """
     lost = f"SELECT id FROM sentences WHERE origin IN ({DEAD})"
-    used = "SELECT value FROM run_sources, json_each(run_sources.versions)"
+    used = """SELECT value FROM run_sources, json_each(run_sources.versions) UNION SELECT same_as
+        FROM run_sources, json_each(run_sources.versions) CROSS JOIN versions ON versions.id = value
+        WHERE same_as NOT NULL"""
     db.execute(
         f"DELETE FROM versions WHERE (step IN ({DEAD}) OR sentence IN ({lost}))"
         f" AND id NOT IN ({used})"
     )
+    db.execute(f"DELETE FROM reviews WHERE step IN ({DEAD}) OR sentence IN ({lost})")
     db.execute(f"DELETE FROM sentences WHERE origin IN ({DEAD})")
     db.execute(
         f"DELETE FROM steps WHERE id IN ({DEAD})"
@@ -218,7 +259,7 @@ def _present(db: Connection, id: int) -> tuple[int, str, str]:
 
 
 def _point(db: Connection, id: int, version: int | None) -> None:
-    (text,) = db.execute("SELECT conllu FROM versions WHERE id = ?", (version,)).fetchone()
+    (text,) = db.execute(f"SELECT {TEXT} FROM versions WHERE id = ?", (version,)).fetchone()
     db.execute(
         f"UPDATE sentences SET ({names.COLUMNS}) = (?, ?, ?), (version, {_REPEATED}) ="
         f" (SELECT id, {_REPEATED} FROM versions WHERE id = ?) WHERE id = ?",

@@ -27,11 +27,13 @@ _AROUND = """WITH gone AS (SELECT min(anchor) AS first, max(anchor) AS last FROM
 _NEXT_DOCUMENT = """SELECT anchor FROM corpus WHERE anchor > ? AND opens NOT LIKE '[""%'
     ORDER BY anchor LIMIT 1"""
 # The texts before and after a step, of the sentences that it did more than append.
-_NEWDOCS = """SELECT new.sentence, iif(new.removed, '', new.conllu), coalesce(old.conllu, '')
-    FROM versions AS new LEFT JOIN versions AS old ON old.id = new.previous
-    WHERE new.step = ?
-    AND (new.previous OR (SELECT anchor != id FROM sentences WHERE id = new.sentence))
-    AND (instr(new.conllu, 'newdoc') OR instr(old.conllu, 'newdoc'))"""
+_NEWDOCS = f"""SELECT * FROM (
+    SELECT sentence, iif(removed, '', (SELECT {rows.TEXT} FROM versions WHERE id = new.id)) AS now,
+        coalesce((SELECT {rows.TEXT} FROM versions WHERE id = new.previous AND NOT removed), '')
+            AS was
+    FROM versions AS new WHERE step = ?
+        AND (previous OR (SELECT anchor != id FROM sentences WHERE id = new.sentence)))
+    WHERE instr(now, 'newdoc') OR instr(was, 'newdoc')"""
 
 
 def _imports(

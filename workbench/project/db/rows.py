@@ -82,11 +82,14 @@ class Stored(NamedTuple):
         return Entry(self.id, sentence, split, status, self.note, bool(self.flagged))
 
 
+#: The CoNLL-U of a row of `versions`, which may be stored with an earlier row.
+TEXT = """coalesce(
+    (SELECT conllu FROM versions AS same WHERE same.id = versions.same_as), versions.conllu)"""
 # Many versions come back as one row. Python's sqlite3 gives up the GIL at every row, and
 # beside a busy job would wait some milliseconds to get it back each time.
-FETCH = """SELECT json_group_array(json_array(
+FETCH = f"""SELECT json_group_array(json_array(
         sentence, split, status, flagged, note, checked, provenance, columns, checksum
-    )), CAST(group_concat(conllu, '') AS BLOB)
+    )), CAST(group_concat({TEXT}, '') AS BLOB)
     FROM json_each(?) AS wanted CROSS JOIN versions ON versions.id = wanted.value"""
 
 

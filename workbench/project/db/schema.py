@@ -1,4 +1,4 @@
-"""The tables of format 2.
+"""The tables of format 3.
 
 A version is never altered. A row of `sentences` points at its present version and repeats
 the few columns that filters need, so that filtering does not read the trees.
@@ -229,4 +229,25 @@ CREATE TABLE comparisons (
 );
 """
 
-TABLES = _SINCE_FORMAT_1 + NEW_IN_FORMAT_2
+NEW_IN_FORMAT_3 = """
+-- Where a step's changes came from: 'folder' for the synced folder, a path for an imported file,
+-- and nothing for work done in this project.
+ALTER TABLE steps ADD COLUMN source TEXT NOT NULL DEFAULT '';
+-- An earlier version of the same sentence that has the same CoNLL-U. This one's `conllu` is then
+-- empty, so that going back and forth between two states stores each of them once.
+ALTER TABLE versions ADD COLUMN same_as INTEGER;
+-- Why a change waits for the user: see `conflicts.Reason`.
+ALTER TABLE conflicts ADD COLUMN reason TEXT NOT NULL DEFAULT '';
+
+-- How a tree was checked, when `step` accepted it. `record` is a JSON object.
+CREATE TABLE reviews (
+    sentence INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (sentence, step)
+);
+-- The number in each person's stand-in, which is the same on every way out of the project.
+CREATE TABLE stand_ins (name TEXT PRIMARY KEY, number INTEGER NOT NULL);
+"""
+
+TABLES = _SINCE_FORMAT_1 + NEW_IN_FORMAT_2 + NEW_IN_FORMAT_3

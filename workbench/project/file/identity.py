@@ -11,7 +11,7 @@ from typing import NamedTuple
 from workbench.files import cannot_be
 
 SUFFIX = ".treebank"
-FORMAT = 2
+FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"TBWB")
 #: What may lie beside a project: the journal during a write, the draft during a migration,
 #: and the rest if it is in format 1.

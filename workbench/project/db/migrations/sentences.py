@@ -18,6 +18,8 @@ from workbench.treebank.sentence import ARC, EMPTY, FIELDS, TAGS, Author, Cell, 
 
 _PAGE = 2000
 _RESHAPING = ("Split sentence", "Merge sentences")
+# Before format 3, every version holds its own text.
+_FETCH = rows.FETCH.replace(rows.TEXT, "conllu")
 
 
 class _Version(NamedTuple):
@@ -117,7 +119,7 @@ def _sources(db: Connection, version: _Version) -> Sentence:
         found = db.execute("SELECT ?", (version.previous,))
     ids = json.dumps([id for (id,) in found if id])
     try:
-        earlier = rows.unpack(*db.execute(rows.FETCH, (ids,)).fetchone())
+        earlier = rows.unpack(*db.execute(_FETCH, (ids,)).fetchone())
     except ValueError:
         earlier = []
     return Sentence([word for each in earlier for word in each.entry().sentence.words])

@@ -33,6 +33,7 @@ class Conflict:
     digest: str = ""
     moved_to: str | None = None
     step: int | None = None
+    reason: str = ""
 
     @property
     def title(self) -> str:
@@ -73,7 +74,7 @@ class Conflict:
 
 
 def record(db: Connection, conflict: Conflict) -> None:
-    db.execute("REPLACE INTO conflicts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", astuple(conflict))
+    db.execute("REPLACE INTO conflicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(conflict))
 
 
 def conflicts(project: Project) -> list[Conflict]:

@@ -74,7 +74,7 @@ class Incoming:
 
     def _step(self, fresh: bool = False) -> int:
         if fresh or not self._steps:
-            self._steps.append(journal.begin(self.db, _LABEL, True))
+            self._steps.append(journal.begin(self.db, _LABEL, True, source=journal.FOLDER))
         return self._steps[-1]
 
     def _entry(self, id: int) -> Entry | None:

@@ -53,6 +53,13 @@ def first_text(project: Project, sentence: int) -> str:
     return str(project.query(_FIRST_VERSION, (sentence,))[0][0])
 
 
+def filed(project: Project) -> dict[int, str]:
+    """By id, the file of the synced folder that holds each sentence, whatever its set."""
+    return dict(
+        project.query_list("SELECT json_group_array(json_array(sentence, file)) FROM synced")
+    )
+
+
 def is_behind(project: Project) -> bool:
     """Whether the folder may lack something of the user's. It reads no file."""
     return bool(project.query(_BEHIND))

@@ -1,0 +1,78 @@
+"""Opening a file of an older format.
+
+The file itself is only ever read. A copy is migrated, and takes its place when it is whole.
+"""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from workbench.files import sync_folder
+from workbench.project import archive
+from workbench.project.db import migrations
+from workbench.project.db.migrations import format1
+from workbench.project.file.connection import AS_IT_IS, DamagedProject, connect, verify
+from workbench.project.file.identity import Stamp, companion, path_id, stamp_of
+from workbench.project.file.lock import HeldFile
+from workbench.project.file.recovery import set_aside
+
+
+def read(path: Path) -> tuple[sqlite3.Connection, Stamp]:
+    """The project in the present format, in memory, and its stamp."""
+    copy = connect(None)
+    copy.execute("PRAGMA temp_store = MEMORY")
+    with format1.with_log(path) as logged:
+        source = logged if logged and format1.is_own_log(path, logged) else path
+        return copy, _migrate(source, copy, path)
+
+
+def replace(held: HeldFile) -> None:
+    """Back the project up, put its migrated copy in its place, and close it."""
+    path = held.path
+    draft, log = companion(path, "-draft"), companion(path, "-wal")
+    format1.refuse_if_open(path)
+    try:
+        with format1.with_log(path) as logged:
+            source = logged if logged and format1.is_own_log(path, logged) else path
+            draft.unlink(missing_ok=True)
+            with closing(connect(draft, "rwc")) as copy:
+                copy.execute("PRAGMA journal_mode = OFF")
+                stamp = _migrate(source, copy, path)
+                copy.execute("VACUUM")
+            # The state that was not chosen is kept too.
+            for state in sorted({path, logged or path}, key=source.__eq__):
+                archive.add(stamp.project, path, archive.copier(state), lasting=True)
+        shutil.copymode(path, draft)
+        if log.exists() and log.stat().st_size and not logged:
+            set_aside(log)
+        if os.name == "nt":
+            held.close()
+        draft.replace(path)
+        sync_folder(path.parent)
+    finally:
+        draft.unlink(missing_ok=True)
+    held.close()
+    for ending in ("-wal", "-shm", "-lock"):
+        companion(path, ending).unlink(missing_ok=True)
+
+
+def _migrate(source: Path, copy: sqlite3.Connection, path: Path) -> Stamp:
+    with closing(connect(source, AS_IT_IS)) as old:
+        verify(old, path)
+        old.backup(copy)
+    copy.executescript("PRAGMA journal_mode = OFF; BEGIN")
+    try:
+        migrations.upgrade(copy)
+    except (ValueError, TypeError, KeyError) as error:
+        raise DamagedProject(path) from error
+    # The stamp is written last, so that no page that the migrations moved holds a second one.
+    if earlier := stamp_of(source):
+        stamp = earlier.following()
+        copy.execute("UPDATE identity SET stamp = ?", (stamp.text,))
+    else:
+        stamp = Stamp.first(path_id(path))
+        copy.execute("INSERT INTO identity VALUES (?)", (stamp.text,))
+    copy.execute("COMMIT")
+    return stamp

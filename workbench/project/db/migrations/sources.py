@@ -1,0 +1,19 @@
+"""Format 2 to 3: the new tables and columns, and where each step's changes came from."""
+
+from sqlite3 import Connection
+
+from workbench.project.db import journal, schema
+
+
+def upgrade(db: Connection) -> None:
+    for statement in schema.NEW_IN_FORMAT_3.split(";\n"):
+        db.execute(statement)
+    db.execute(
+        "UPDATE steps SET source = ? WHERE is_import AND label = 'Changes from the folder'",
+        (journal.FOLDER,),
+    )
+    # Only the name of an imported file was kept, in the step's label.
+    db.execute(
+        "UPDATE steps SET source = substr(label, length('Import ') + 1)"
+        " WHERE is_import AND label GLOB 'Import *'"
+    )
