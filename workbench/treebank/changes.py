@@ -1,0 +1,62 @@
+"""How much of a proposed tree was changed on the way to the accepted one."""
+
+from workbench.treebank.provenance import origins
+from workbench.treebank.sentence import ROOT, Sentence, Word
+
+
+def words_changed(proposal: Sentence, accepted: Sentence) -> int:
+    """How many words differ in any column, splitting included.
+
+    A word that was only renumbered is unchanged, and one that was deleted counts as one.
+    The result is never more than the number of accepted words.
+    """
+    places = origins(proposal, accepted)
+    tokens_before, tokens_after = _tokens(proposal), _tokens(accepted)
+    same_ids = len(proposal.words) == len(accepted.words)
+    changed = 0
+    for new, old in enumerate(places):
+        if old is None:
+            changed += 1
+            continue
+        before, after = proposal.words[old], accepted.words[new]
+        changed += (
+            not _same_arc(before, after, places)
+            or _own_columns(before) != _own_columns(after)
+            or tokens_before.get(old) != tokens_after.get(new)
+            # DEPS holds IDs, which cannot be compared once words came or went.
+            or (same_ids and before.deps != after.deps)
+        )
+    deleted = len(proposal.words) - (len(places) - places.count(None))
+    # Two words that were joined leave one that is already counted.
+    return min(max(changed, deleted), len(accepted.words))
+
+
+def arcs_changed(proposal: Sentence, accepted: Sentence) -> int:
+    """How many accepted words have a head or a relation that was not proposed."""
+    places = origins(proposal, accepted)
+    return sum(
+        old is None or not _same_arc(proposal.words[old], word, places)
+        for word, old in zip(accepted.words, places, strict=True)
+    )
+
+
+def _same_arc(before: Word, after: Word, places: list[int | None]) -> bool:
+    if before.deprel != after.deprel:
+        return False
+    if after.head is None or after.head == ROOT:
+        return before.head == after.head
+    place = places[after.head - 1]
+    return place is not None and before.head == place + 1
+
+
+def _own_columns(word: Word) -> tuple[object, ...]:
+    return word.form, word.lemma, word.upos, word.xpos, word.feats, word.misc, word.extra
+
+
+def _tokens(sentence: Sentence) -> dict[int, tuple[str, str]]:
+    """The form and MISC of the multiword token that a word is part of, by the word's place."""
+    return {
+        place: (token.row.form, token.row.misc)
+        for token in sentence.multiword_tokens
+        for place in range(token.first - 1, token.last)
+    }
