@@ -169,7 +169,8 @@ def test_a_release_of_valid_trees_passes_the_official_validator(run, sample, tmp
     checked = subprocess.run(command, capture_output=True, text=True)
     assert "*** PASSED ***" in checked.stderr and len(paths) == 3
     trees = [tree for path in paths for tree in conllu.read(path)]
-    assert {w.form for tree in trees for w in tree.words if w.form[0] == "@"} == {"@USER"}
+    handles = {w.form for tree in trees for w in tree.words if w.form[0] == "@"}
+    assert {handle.rstrip("0123456789") for handle in handles} == {"@USER"}
     stats = ElementTree.parse(tmp_path / "ud/stats.xml")
     assert stats.findtext("size/total/sentences") == str(len(trees))
     with pytest.raises(WorkbenchError, match="exists already"):

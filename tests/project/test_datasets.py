@@ -69,8 +69,8 @@ def test_a_cut_off_retweet_repeats_the_whole_post(project, bring, cut_is_held):
 
 
 def test_anonymising_a_release_puts_no_test_sentence_in_train(project, bring, tmp_path):
-    bring([flat("@ali well done"), flat("@ali 😂")], Split.TEST)
-    bring([flat("@sana well done"), flat("@sana 😂"), flat("good night")], Split.TRAIN)
+    bring([flat("@ali well done"), flat("t.co/a 😂")], Split.TEST)
+    bring([flat("@sana well done"), flat("t.co/b 😂"), flat("good night")], Split.TRAIN)
     write_release(project, Release("en", "T", True, True), tmp_path / "out", Progress())
     train = conllu.read(tmp_path / "out" / "en_t-ud-train.conllu")
     assert [tree.text for tree in train] == ["good night"]

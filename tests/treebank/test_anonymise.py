@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from workbench.models.tokenizer.rules import tokenize
-from workbench.treebank.anonymise import Anonymiser, anonymise
+from workbench.treebank.anonymise import Anonymiser, anonymise, has_stand_ins, with_stand_ins_of
 from workbench.treebank.io import conllu
 from workbench.treebank.repeats import is_repeat, keys
 from workbench.treebank.sentence import EmptyNode, MultiwordToken, Sentence, Word
@@ -10,11 +12,11 @@ from workbench.treebank.sentence import EmptyNode, MultiwordToken, Sentence, Wor
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("RT @sana_k: see https://t.co/Ab1.", "RT @USER: see URL."),
+        ("RT @sana_k: see https://t.co/Ab1.", "RT @USER1: see URL."),
         ("(www.sana.pk/a?b=1) or sana@mail.org", "(URL) or EMAIL"),
-        ("@sanaکیا حال ہے؟ pic.twitter.com/xY", "@USERکیا حال ہے؟ URL"),
-        ("@ثنا HTTP://SANA.COM/ثنا", "@USER URL"),
-        ("@sana's cat.Then @sana.Then", "@USER's cat.Then @USER.Then"),
+        ("@sanaکیا حال ہے؟ pic.twitter.com/xY", "@USER1کیا حال ہے؟ URL"),
+        ("@ثنا HTTP://SANA.COM/ثنا", "@USER1 URL"),
+        ("@sana's cat.Then @sana.Then", "@USER1's cat.Then @USER1.Then"),
         ("meet @ 5, e.g. at 3.30 #fun", "meet @ 5, e.g. at 3.30 #fun"),
     ],
 )
@@ -98,5 +100,34 @@ def test_names_are_known_across_a_corpus_where_ids_stay_apart_and_words_stay():
     posts[0].set_comment("sent_id", "sana_k-1")
     posts[1].set_comment("sent_id", "news-1")
     first, second, _ = map(Anonymiser(posts), posts)
-    assert first.text == "ask USER for news" and is_repeat(first, keys(posts[0]))
+    assert first.text == "ask USER1 for news" and is_repeat(first, keys(posts[0]))
     assert (first.comment("sent_id"), second.comment("sent_id")) == ("USER1-1", "USER2-1")
+
+
+def post_with_everything():
+    post = tokenize("@sana_k call 0300 1234567 or see https://t.co/x now")
+    post.words[0].lemma, post.words[0].misc = "sana_k", "Gloss=Sana"
+    post.words[1].misc = "Speaker=Ali"
+    post.comments += ["# sent_id = sana_k12", "# post_id = 15", "# author = sana_k"]
+    post.comments += ["# text_en = ring @sana_k today", "# seen at www.sana.pk"]
+    return post
+
+
+def test_a_sentence_is_hidden_as_its_anonymised_version_is():
+    post = post_with_everything()
+    hidden = anonymise(post)
+    assert has_stand_ins(hidden) and not has_stand_ins(post) and anonymise(hidden) == hidden
+    assert with_stand_ins_of(post, hidden) == hidden
+    assert with_stand_ins_of(post, post) is None and with_stand_ins_of(hidden, hidden) is None
+    (plain,) = conllu.loads(re.sub(r"USER\d(?!-)", "USER", conllu.dump(hidden)))
+    assert conllu.dump(with_stand_ins_of(post, plain)) == conllu.dump(plain)
+
+
+def test_edits_beside_the_stand_ins_are_not_taken_for_hiding():
+    post = post_with_everything()
+    hidden, edited = anonymise(post), anonymise(post)
+    del edited.words[-1], edited.words[4]
+    edited.words[0].upos, edited.words[1].lemma = "PROPN", "phone"
+    edited.set_comment("text", edited.spelled)
+    edited.set_comment("text_en", "phone @USER1 tomorrow")
+    assert with_stand_ins_of(post, edited) == hidden

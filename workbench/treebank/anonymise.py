@@ -1,13 +1,23 @@
 """Replaces user names, addresses, links and phone numbers wherever sentences hold them."""
 
+import re
 from bisect import bisect
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
 import regex
 
 from workbench.treebank.sentence import EMPTY, POST_ID, Sentence, Word
 from workbench.treebank.text.addresses import HINT, PATTERN, PHONE, PHONE_HINT, STAND_INS
+from workbench.treebank.text.stand_ins import (
+    STAND_IN,
+    USER,
+    Numbering,
+    numbers_in,
+    without_numbers,
+)
 
 _ADDRESS = regex.compile(PATTERN)
 PRIVATE = regex.compile(f"{PATTERN}|{PHONE}")
@@ -25,76 +35,106 @@ _SHORTEST_NAME, _SHORTEST_NUMBER, _MOST_RUNS = 3, 6, 8
 #: A word with any other tag is an ordinary word, even if a user took it for a name.
 _NAME_TAGS = ("PROPN", "X", "SYM", EMPTY)
 _SPACING = ("SpaceAfter", "SpacesAfter", "SpacesBefore")
-_USER = "USER"
+#: A handle in Latin letters, at the start of a word that runs on in another script.
+_LATIN_START = regex.compile(r"[a-zA-Z0-9_]{3,}(?=[\p{L}--\p{Latin}])", regex.VERSION1)
+_TEXT_PIECE = regex.compile(r"\s+|[@＠]?\w+|.", regex.DOTALL)
+#: Found in the CoNLL-U of any sentence that has a name or a link to be numbered.
+NAME_HINT = re.compile(
+    r"[@＠]|://|www\.|(?i:user|author|account|handle|screen|speaker)|URL[0-9]|EMAIL[0-9]"
+)
 
 
 class Anonymiser:
     """Knows the user names of a corpus, and so finds one again where it has no @."""
 
-    def __init__(self, corpus: Iterable[Sentence] = ()) -> None:
-        #: Each name with its number, which keeps the ids of different users apart.
-        self.names: dict[str, int] = {}
+    def __init__(self, corpus: Iterable[Sentence] = (), numbers: Numbering | None = None) -> None:
+        self.numbers = numbers or Numbering()
+        #: The names that were met since this was made. `numbers` may know others.
+        self.names: set[str] = set()
+        self.learn(corpus)
+
+    def learn(self, corpus: Iterable[Sentence]) -> None:
+        """Number the people of these sentences, avoiding the stand-ins that they already hold."""
+        names: dict[str, None] = {}
+        comments: dict[str, None] = {}
         for sentence in corpus:
-            self.meet(_names_in(sentence))
+            self.numbers.reserve(_all_text(sentence))
+            names.update(dict.fromkeys(_names_in(sentence)))
+            comments.update(dict.fromkeys(filter(HINT.search, sentence.comments)))
+        self.meet(names)
+        # The links that comments hold have numbers too.
+        for line in comments:
+            if not line.startswith("# text ="):
+                self._hide_in_item(line[1:], ())
 
     def meet(self, names: Iterable[str]) -> None:
         for name in names:
-            self.names.setdefault(name, len(self.names) + 1)
+            self.names.add(name)
+            self.numbers[name]
 
     def __call__(self, sentence: Sentence) -> Sentence:
         """A copy with the same tree, in which `# text` still agrees with the forms."""
+        self.numbers.reserve(_all_text(sentence))
         own = dict.fromkeys(_names_in(sentence))
         self.meet(own)
         hidden = sentence.copy()
         hidden.set_comment(POST_ID, None)  # It leads straight to the post's author.
-        _hide_split_names(hidden)
+        _hide_split_names(hidden, self._stand_in)
         for row in _rows(hidden):
             self._hide_in_row(row, own if row.upos in _NAME_TAGS else ())
         hidden.comments = ["#" + self._hide_in_item(line[1:], own) for line in hidden.comments]
-        text = sentence.comment("text")
-        if text is not None and text.split() == sentence.spelled.split():
-            if hidden.spelled != sentence.spelled:
-                hidden.set_comment("text", hidden.spelled)
-            elif hidden.comment("text") != text:
-                hidden.set_comment("text", text)
+        if _spells_text(sentence):
+            _respell(hidden, sentence)
         return hidden
 
     def hide(self, text: str, own: Collection[str] = ()) -> str:
         """A name that could be a word is replaced only if it is one of the sentence's `own`."""
         if HINT.search(text) or PHONE_HINT.search(text):
-            text = PRIVATE.sub(_stand_in, text)
+            text = PRIVATE.sub(self._stand_in, text)
         if not (own or _NO_WORD.search(text)):
             return text
 
-        def stand_in(name: str, before: str, after: str) -> str | None:
+        def is_name(name: str, before: str, after: str) -> bool:
             is_whole = not any(side.isascii() and side.isalnum() for side in (before, after))
-            return _USER if is_whole and (name in own or _NO_WORD.search(name)) else None
+            return is_whole and (name in own or _NO_WORD.search(name) is not None)
 
-        return self._replace_names(text, stand_in)
+        return self._replace_names(text, is_name)
 
     def hide_in_id(self, id: str) -> str:
         """Ids that differ in a name still differ afterwards."""
-        numbered = self._replace_names(
-            id, lambda name, _, after: f"{_USER}{self.names[name]}{'-' * after.isdigit()}"
-        )
-        numbered = regex.sub(rf"[@＠](?={_USER}\d)", "", numbered)
+        numbered = self._replace_names(id, lambda *_: True)
+        numbered = regex.sub(rf"[@＠](?={USER}\d)", "", numbered)
+        return _ADDRESS.sub(self._numbered_address, numbered)
 
-        def numbered_address(found: regex.Match[str]) -> str:
-            self.meet([found[0]])
-            return f"{_stand_in(found)}{self.names[found[0]]}"
+    def _stand_in(self, found: regex.Match[str]) -> str:
+        if found.lastgroup != "user":
+            return STAND_INS[str(found.lastgroup)]
+        if STAND_IN.match(found[0]):
+            return found[0]
+        name = _handle(found[0])
+        return f"@{USER}{self.numbers[name]}" if name else f"@{USER}"
 
-        return _ADDRESS.sub(numbered_address, numbered)
+    def _numbered_address(self, found: regex.Match[str]) -> str:
+        if found["user"]:
+            return self._stand_in(found)
+        return f"{self._stand_in(found)}{self.numbers[found[0]]}"
 
-    def _replace_names(self, text: str, stand_in: Callable[[str, str, str], str | None]) -> str:
-        """`stand_in` is given each known name, and the characters on either side of it."""
-        runs = [found.span() for found in _RUN.finditer(text)] if self.names else []
+    def _replace_names(self, text: str, is_name: Callable[[str, str, str], bool]) -> str:
+        """`is_name` is given each possible name, and the characters on either side of it."""
+        runs = [found.span() for found in _RUN.finditer(text)] if self.numbers.known else []
+        hidden = {place for found in STAND_IN.finditer(text) for place in range(*found.span())}
         parts, done = [], 0
         for place, (start, _) in enumerate(runs):
-            for _, end in reversed(runs[place : place + _MOST_RUNS] if start >= done else []):
-                name = text[start:end].casefold()
-                sides = text[start - 1 : start], text[end : end + 1]
-                if name in self.names and (new := stand_in(name, *sides)):
-                    parts += [text[done:start], new]
+            if start < done or start in hidden:
+                continue
+            for _, end in reversed(runs[place : place + _MOST_RUNS]):
+                name, after = text[start:end].casefold(), text[end : end + 1]
+                if not (is_name(name, text[start - 1 : start], after) and _is_distinct(name)):
+                    continue
+                if name in self.numbers:
+                    parts += [text[done:start], f"{USER}{self.numbers[name]}"]
+                    if after.isdigit():
+                        parts.append("-")
                     done = end
                     break
         return "".join([*parts, text[done:]])
@@ -106,7 +146,8 @@ class Anonymiser:
             return item if found else self.hide(item, own)
         key, sign, value = found.groups()
         if _NAMES_A_USER.search(key):
-            value = _USER
+            if name := _as_name(value):
+                value = f"{USER}{self.numbers[name]}"
         elif _ID.search(key):
             value = self.hide_in_id(value)
         else:
@@ -117,7 +158,8 @@ class Anonymiser:
         if (form := self.hide(row.form, own)) != row.form:
             _replace(row, form)
             return
-        row.lemma = self.hide(row.lemma, own)
+        if not _repeats_form(row):
+            row.lemma = self.hide(row.lemma, own)
         if row.misc not in (EMPTY, "SpaceAfter=No"):
             row.misc = "|".join(self._hide_in_item(item, own) for item in row.misc.split("|"))
         row.extra = tuple(self.hide(cell, own) for cell in row.extra)
@@ -132,14 +174,51 @@ def user_names(text: str) -> Iterator[str]:
     """The names that follow an @ in a text, as `Anonymiser` knows them."""
     if "@" in text or "＠" in text:
         for found in _ADDRESS.finditer(text):
-            yield from _as_name(found["user"] or "")
+            if found["user"] and (name := _handle(found[0])):
+                yield name
 
 
-def _as_name(written: str) -> list[str]:
+def _handle(written: str) -> str:
+    if STAND_IN.match(written):
+        return ""
+    latin = _LATIN_START.match(written, 1)
+    return _as_name(latin[0] if latin else written)
+
+
+def _as_name(written: str) -> str:
+    """The one spelling of a person's name, or nothing if this is a stand-in or no name at all."""
     runs = list(_RUN.finditer(written))
-    name = written[runs[0].start() : runs[-1].end()].casefold() if runs else ""
-    shortest = _SHORTEST_NAME if any(map(str.isalpha, name)) else _SHORTEST_NUMBER
-    return [name] if len(name) >= shortest and not regex.fullmatch(r"user\d*", name) else []
+    name = written[runs[0].start() : runs[-1].end()] if runs else ""
+    return "" if STAND_IN.fullmatch(name) or name.casefold() == "user" else name.casefold()
+
+
+def _is_distinct(name: str) -> bool:
+    """Whether a name is long enough to be sought in other text. A speaker may be called "A"."""
+    return len(name) >= (_SHORTEST_NAME if any(map(str.isalpha, name)) else _SHORTEST_NUMBER)
+
+
+def _repeats_form(row: Word) -> bool:
+    """Whether the lemma is only the form again, perhaps in small letters."""
+    return row.lemma.casefold() == row.form.casefold()
+
+
+def _spells_text(sentence: Sentence) -> bool:
+    """Whether it has a `# text` that agrees with its forms."""
+    text = sentence.comment("text")
+    return text is not None and text.split() == sentence.spelled.split()
+
+
+def _respell(hidden: Sentence, original: Sentence) -> None:
+    """Make `# text` agree with the hidden forms. If none is hidden, it stays as it was typed."""
+    if hidden.spelled != original.spelled:
+        hidden.set_comment("text", hidden.spelled)
+    elif hidden.comment("text") != original.comment("text"):
+        hidden.set_comment("text", original.comment("text"))
+
+
+def _all_text(sentence: Sentence) -> str:
+    cells = (cell for row in _rows(sentence) for cell in (row.form, row.lemma, row.misc))
+    return "\n".join([*sentence.comments, *cells])
 
 
 def _names_in(sentence: Sentence) -> Iterator[str]:
@@ -149,9 +228,9 @@ def _names_in(sentence: Sentence) -> Iterator[str]:
     for item in items:
         if item not in ("SpaceAfter=No", EMPTY):
             found = _ITEM.fullmatch(item)
-            if found and _NAMES_A_USER.search(found[1]):
-                yield from _as_name(found[3])
-    cells = (cell for row in rows for cell in (row.form, row.lemma))
+            if found and _NAMES_A_USER.search(found[1]) and (name := _as_name(found[3])):
+                yield name
+    cells = [row.form for row in rows] + [row.lemma for row in rows if not _repeats_form(row)]
     yield from user_names(" ".join([*cells, sentence.spelled, *items]))
 
 
@@ -159,10 +238,6 @@ def _rows(sentence: Sentence) -> Iterator[Word]:
     yield from sentence.words
     yield from (token.row for token in sentence.multiword_tokens)
     yield from (node.row for node in sentence.empty_nodes)
-
-
-def _stand_in(found: regex.Match[str]) -> str:
-    return STAND_INS[str(found.lastgroup)]
 
 
 def _replace(row: Word, form: str) -> None:
@@ -173,7 +248,7 @@ def _replace(row: Word, form: str) -> None:
     row.extra = (EMPTY,) * len(row.extra)
 
 
-def _hide_split_names(sentence: Sentence) -> None:
+def _hide_split_names(sentence: Sentence, stand_in: Callable[[regex.Match[str]], str]) -> None:
     """Hide the pieces of names and addresses that are cut into words, such as "@" + "sana"."""
     text = sentence.spelled
     if not (HINT.search(text) or PHONE_HINT.search(text)):
@@ -182,11 +257,13 @@ def _hide_split_names(sentence: Sentence) -> None:
     starts = [0, *accumulate(len(token.form) + token.space_after for token in tokens)]
     parts = {id(t.row): sentence.words[t.first - 1 : t.last] for t in sentence.multiword_tokens}
     for found in PRIVATE.finditer(text):
+        if found["user"] and STAND_IN.match(found[0]):
+            continue
         first, *rest = tokens[bisect(starts, found.start()) - 1 : bisect(starts, found.end() - 1)]
         pieces = [part for part in parts.get(id(first), []) if part.form in found[0]]
         if found["phone"]:
             for piece in [*pieces, first, *rest]:
-                form = regex.sub(r"\+?\d(?:[\d .\-]*\d)?", _stand_in(found), piece.form)
+                form = regex.sub(r"\+?\d(?:[\d .\-]*\d)?", stand_in(found), piece.form)
                 if form != piece.form:
                     _replace(piece, form)
             continue
@@ -197,4 +274,149 @@ def _hide_split_names(sentence: Sentence) -> None:
             pieces += takewhile(lambda token: token.form.isascii(), rest)
         for piece in pieces:
             if not _ADDRESS.search(piece.form) and any(map(str.isalnum, piece.form)):
-                _replace(piece, _stand_in(found).removeprefix("@"))
+                _replace(piece, stand_in(found).removeprefix("@"))
+
+
+def has_stand_ins(sentence: Sentence) -> bool:
+    """Whether it holds a stand-in, such as @USER, @USER3, URL or PHONE."""
+    return text_has_stand_ins(_all_text(sentence))
+
+
+def text_has_stand_ins(text: str) -> bool:
+    """The same for any text, such as a whole file of CoNLL-U."""
+    if not any(name in text for name in (USER, "URL", "EMAIL", "PHONE")):
+        return False
+    return STAND_IN.search(text) is not None
+
+
+def with_stand_ins_of(original: Sentence, other: Sentence) -> Sentence | None:
+    """A copy of `original` that hides what `other` hides, in the same way, or None if that is
+    nothing. Whatever else was edited in `other` is left as `original` has it.
+    """
+    hidden = original.copy()
+    if other.comment(POST_ID) is None:
+        hidden.set_comment(POST_ID, None)
+    if has_stand_ins(other):
+        for row, theirs in _matching_rows(hidden, other):
+            _hide_row_like(row, theirs)
+        hidden.comments = _items_like(hidden.comments, other.comments)
+        if _spells_text(original) and _spells_text(other):
+            _respell(hidden, original)
+    return None if hidden == original else hidden
+
+
+def numbers_given(original: Sentence, other: Sentence) -> Iterator[tuple[str, int]]:
+    """The number that `other` gives to each person of `original`, by the digest of the name."""
+    probe = Anonymiser()
+    ours, theirs = probe(original), with_stand_ins_of(original, other)
+    if theirs is None:
+        return
+    digests = {n: key for key, n in probe.numbers.known.items() if not key.startswith(USER)}
+    texts = [(a.form, b.form) for a, b in zip(_rows(ours), _rows(theirs), strict=True)]
+    texts += [(a.misc, b.misc) for a, b in zip(_rows(ours), _rows(theirs), strict=True)]
+    their_comments = _by_key(theirs.comments)
+    for key, lines in _by_key(ours.comments).items():
+        texts += zip(lines, their_comments[key], strict=False)
+    for mine, given in texts:
+        if without_numbers(mine) == without_numbers(given):
+            for own, number in zip(numbers_in(mine), numbers_in(given), strict=False):
+                if own in digests and number is not None:
+                    yield digests[own], number
+
+
+def _matching_rows(sentence: Sentence, other: Sentence) -> Iterator[tuple[Word, Word]]:
+    """The rows that are the same word in both, though `other` may have words more or fewer."""
+    rows, theirs = list(_rows(sentence)), list(_rows(other))
+    shown = {row.form for row in theirs}
+    expected = [
+        without_numbers(row.form if row.form in shown else hidden.form)
+        for row, hidden in zip(rows, _rows(anonymise(sentence)), strict=True)
+    ]
+    found = [without_numbers(row.form) for row in theirs]
+    for _, a, b, c, d in SequenceMatcher(None, expected, found, autojunk=False).get_opcodes():
+        if b - a == d - c:
+            yield from zip(rows[a:b], theirs[c:d], strict=True)
+        else:
+            # Beside an edit, a name that only the rest of the corpus shows is told by its spelling.
+            names = [row for row in rows[a:b] if _NO_WORD.search(row.form)]
+            stand_ins = [row for row in theirs[c:d] if STAND_IN.search(row.form)]
+            yield from zip(names, stand_ins, strict=False)
+
+
+def _hide_row_like(row: Word, theirs: Word) -> None:
+    items, their_items = row.misc.split("|"), theirs.misc.split("|")
+    if (form := _text_like(row.form, theirs.form)) != row.form:
+        kept = _by_key(their_items)
+        items = [item for item in items if item.startswith(_SPACING) or _key(item) in kept]
+        if row.lemma not in (EMPTY, theirs.lemma):
+            row.lemma = theirs.lemma if STAND_IN.search(theirs.lemma) else form
+        row.form, row.extra = form, (EMPTY,) * len(row.extra)
+    elif row.lemma != EMPTY:
+        row.lemma = _text_like(row.lemma, theirs.lemma)
+    row.misc = "|".join(_items_like(items, their_items)) or EMPTY
+    if len(row.extra) == len(theirs.extra):
+        row.extra = tuple(map(_text_like, row.extra, theirs.extra))
+
+
+def _key(item: str) -> str:
+    found = _ITEM.fullmatch(item.removeprefix("#"))
+    return found[1].strip() if found and "=" in found[2] else ""
+
+
+def _by_key(items: Iterable[str]) -> defaultdict[str, list[str]]:
+    grouped = defaultdict(list)
+    for item in items:
+        grouped[_key(item)].append(item)
+    return grouped
+
+
+def _items_like(items: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    """Comments or items of MISC, each hidden like the one of `theirs` that has its key."""
+    changed = _by_key(item for item in theirs if item not in items and STAND_IN.search(item))
+    hidden = []
+    for item in items:
+        fitting = changed[_key(item)] if item not in theirs and item != EMPTY else []
+        hidden.append(_text_like(item, fitting.pop(0)) if fitting else item)
+    return hidden
+
+
+def _text_like(text: str, theirs: str) -> str:
+    """The text with the stand-ins that `theirs` has, and without its other differences."""
+    if text == theirs or not STAND_IN.search(theirs):
+        return text
+    if _differs_only_in_stand_ins(text, theirs):
+        return theirs
+    # Each address is one piece, so that a stand-in takes the place of all of it.
+    pieces, done = [], 0
+    for found in PRIVATE.finditer(text):
+        pieces += [*_TEXT_PIECE.findall(text[done : found.start()]), found[0]]
+        done = found.end()
+    pieces += _TEXT_PIECE.findall(text[done:])
+    their_pieces = _TEXT_PIECE.findall(theirs)
+    matcher = SequenceMatcher(None, pieces, their_pieces, autojunk=False)
+    for kind, a, b, c, d in matcher.get_opcodes():
+        stand_ins = [piece for piece in their_pieces[c:d] if STAND_IN.search(piece)]
+        if kind == "replace" and stand_ins:
+            private = [place for place in range(a, b) if PRIVATE.search(pieces[place])]
+            for place, stand_in in zip(private or range(a, b), stand_ins, strict=False):
+                pieces[place] = stand_in
+    return "".join(pieces)
+
+
+def _differs_only_in_stand_ins(text: str, theirs: str) -> bool:
+    """Whether `theirs` is the text with some stretches replaced by stand-ins."""
+    first, *middle, last = STAND_IN.sub("\0", theirs).split("\0")
+    # In an id, a hyphen is put between a stand-in and a digit that follows it.
+    last, *middle = (regex.sub(r"^-(?=\d)", "", part) for part in (last, *middle))
+    if not (text.startswith(first) and text.endswith(last)):
+        return False
+    done, stretches = len(first), []
+    for part in middle:
+        if (place := text.find(part, done + 1)) < 0:
+            return False
+        stretches.append(text[done:place])
+        done = place + len(part)
+    stretches.append(text[done : len(text) - len(last)])
+    # A stretch with a space in it may hold a word that was deleted beside the stand-in.
+    is_name = _NAMES_A_USER.search(_key(text) or text.partition(":")[0]) is not None
+    return all(each and (is_name or " " not in PRIVATE.sub("", each)) for each in stretches)

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 from workbench.files import write_whole
 from workbench.progress import SILENT, Progress
-from workbench.project import datasets, metadata
+from workbench.project import datasets, metadata, privacy
 from workbench.project.db.rows import Stored
 from workbench.project.entry import OWN_SETS, Entry, Filter, Split, Status
 from workbench.project.guard import check_output
@@ -189,7 +189,7 @@ def export_entries(
 
 def anonymiser(project: Project) -> Anonymiser:
     """It knows the whole corpus's user names, so every export gives a user the same number."""
-    return Anonymiser(entry.sentence for entry in project.entries())
+    return privacy.hider(project)
 
 
 def _write(
