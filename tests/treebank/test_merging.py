@@ -1,6 +1,6 @@
 import random
 
-from workbench.treebank import edits
+from workbench.treebank import edits, provenance
 from workbench.treebank.io import conllu
 from workbench.treebank.merging import merge
 
@@ -69,3 +69,48 @@ def test_comments_merge_by_key_and_the_text_follows_two_respellings():
     ]  # fmt: skip
     theirs.set_comment("text_en", "theirs")
     assert [clash.place for clash in merge(BASE, ours, theirs).clashes] == ["the comment text_en"]
+
+
+def test_misc_merges_item_by_item():
+    base = changed(BASE, 3, misc="Gloss=dog|Translit=a")
+    ours = changed(base, 3, misc="Gloss=hound|Translit=a|Note=mine")
+    theirs = changed(base, 3, misc="Gloss=dog|MSeg=big-dogs")
+    merged = merge(base, ours, theirs)
+    assert not merged.clashes
+    assert set(merged.sentence.words[2].misc.split("|")) == {
+        "Gloss=hound",
+        "MSeg=big-dogs",
+        "Note=mine",
+    }
+    (clash,) = merge(base, ours, changed(base, 3, misc="Gloss=cur|Translit=a")).clashes
+    assert (clash.place, clash.ours, clash.theirs) == ("MISC Gloss of word 3", "hound", "cur")
+
+
+def test_both_sides_may_edit_different_words():
+    ours = edits.split_word(BASE, 3, ["big", "dogs"])
+    merged = merge(BASE, ours, edits.delete_word(BASE, 1))
+    assert not merged.clashes
+    assert conllu.dump(merged.sentence) == conllu.dump(edits.delete_word(ours, 1))
+
+
+def test_an_arc_to_a_deleted_word_is_a_clash():
+    (clash,) = merge(BASE, edits.delete_word(BASE, 4), changed(BASE, 1, head=4)).clashes
+    assert clash.column == "the words"
+
+
+def test_an_edit_of_one_of_two_like_words_is_not_guessed_onto_the_other():
+    base = edits.insert_word(edits.insert_word(BASE, 4, "!"), 4, "!")
+    base = changed(changed(base, 5, head=2), 6, head=2)
+    provenance.vouch(base)
+    for id in (5, 6):
+        assert merge(base, edits.delete_word(base, 5), changed(base, id, lemma="x")).clashes
+    base = changed(base, 6, xpos="last")
+    merged = merge(base, edits.delete_word(base, 5), changed(base, 6, lemma="x"))
+    assert (merged.clashes, merged.sentence.words[4].lemma) == ([], "x")
+
+
+def test_a_held_cell_does_not_give_way():
+    theirs = changed(changed(BASE, 1, lemma="I"), 2, lemma="saw")
+    merged = merge(BASE, BASE, theirs, held={("1", "LEMMA")})
+    assert [clash.place for clash in merged.clashes] == ["LEMMA of word 1"]
+    assert [word.lemma for word in merged.sentence.words[:2]] == ["we", "saw"]

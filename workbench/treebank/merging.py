@@ -1,25 +1,35 @@
-"""The three-way merge of one sentence, cell by cell and comment by comment."""
+"""The three-way merge of one sentence: by cell, by item of MISC, and by comment."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from workbench.treebank.io import conllu
-from workbench.treebank.sentence import EMPTY, FIELDS, OPEN, ROOT, Author, Cell, Sentence, Word
+from workbench.treebank.edits.values import items, joined
+from workbench.treebank.frame import Cells, Frame, Slot, WordsDiffer, assembled, is_dangling
+from workbench.treebank.sentence import EMPTY, FIELDS, OPEN, Author, Cell, Sentence, Word
 from workbench.treebank.tree import tree_fault
 
 K = TypeVar("K", bound=Hashable)
-_FIELDS = (*FIELDS, "deps", "misc", "extra")
-_COMMENT = "#"
+#: A row's ID and a column's name, as a `Clash` has them.
+Place = tuple[str, str]
+#: A line of comment or an item of MISC is known by its key and by how many such came before it.
+_Keyed = dict[tuple[str, int], str]
+
+#: What stands for the row's ID in the place of a comment.
+COMMENT = "#"
+#: The column of the clash in which one whole sentence has to be chosen.
+WORDS = "the words"
+_WHOLE_FIELDS = (*FIELDS, "deps", "extra")
+#: These items of MISC name other words by their IDs.
+_NUMBERED_ITEMS = ("MISC CopyOf", "MISC CxnElt")
 
 
 @dataclass(frozen=True)
 class Clash:
     """A cell to which the two sides gave different values."""
 
-    #: A row's ID, "#" for a comment, or empty for the whole sentence.
+    #: A row's ID in our version, "#" for a comment, or empty for the whole sentence.
     row: str
     column: str
     ours: str
@@ -27,7 +37,7 @@ class Clash:
 
     @property
     def place(self) -> str:
-        if self.row == _COMMENT:
+        if self.row == COMMENT:
             return f"the comment {self.column}"
         return f"{self.column} of word {self.row}" if self.row else self.column
 
@@ -39,54 +49,228 @@ class Merged:
     clashes: list[Clash]
 
 
+class CellChanges(NamedTuple):
+    """What an edit did to a sentence."""
+
+    #: The new ID of each row that is still there.
+    ids: dict[str, str]
+    #: The cells and comments that have another value, or are new, under their new IDs.
+    places: set[Place]
+    #: The forms of the words that were deleted, split or joined.
+    lost_forms: set[str]
+
+
 def merge(
-    base: Sentence | None, ours: Sentence, theirs: Sentence, chosen: Collection[Clash] = ()
+    base: Sentence | None,
+    ours: Sentence,
+    theirs: Sentence,
+    chosen: Collection[Clash] = (),
+    held: Collection[Place] = (),
 ) -> Merged:
     """Both sides' changes to `base`. Of the `chosen` clashes, theirs is taken.
 
     Our cells that a model or an edit guessed give way. With no base, only empty cells do.
+    Our `held` cells never give way: changing one is a clash even if `base` has our value.
     """
-    framed = _in_one_frame(base, ours, theirs)
-    if framed is None:
-        clash = Clash("", "the words", " ".join(ours.forms), " ".join(theirs.forms))
+    try:
+        return _Merge(base, ours, theirs, chosen, held).result()
+    except WordsDiffer:
+        clash = words_clash(ours, theirs)
         return Merged((theirs if clash in chosen else ours).copy(), [clash])
-    old, merged, _ = framed
-    clashes: list[Clash] = []
-    arcs: list[tuple[Clash, Word, Word, Word]] = []
-    rows = zip(*map(conllu.rows_of, framed), strict=True)
-    for (name, was), (_, own), (_, other) in rows:
-        if own.head != other.head:
-            arcs.append((_clash(name, "head", own, other), own, own.copy(), other))
-        for field in _FIELDS:
-            before, mine, value = (getattr(row, field) for row in (was, own, other))
-            if value in (before, mine):
+
+
+def words_clash(ours: Sentence, theirs: Sentence) -> Clash:
+    return Clash("", WORDS, " ".join(ours.forms), " ".join(theirs.forms))
+
+
+def cell_changes(before: Sentence, after: Sentence) -> CellChanges:
+    """A head that only has another number, since words came or went, has not changed."""
+    found = CellChanges({}, set(), set())
+    for slot in Frame(before, before, after).slots:
+        if slot.base and slot.theirs:
+            found.ids[slot.base.id] = slot.theirs.id
+        if slot.theirs:
+            was = slot.base.row if slot.base else Word(EMPTY)
+            found.places.update((slot.theirs.id, name) for name in _changed(was, slot.theirs.row))
+        elif slot.base and "-" not in slot.base.id:
+            found.lost_forms.add(slot.base.row.form)
+    old, new = _keyed_comments(before), _keyed_comments(after)
+    found.places.update((COMMENT, key[0]) for key in old | new if old.get(key) != new.get(key))
+    return found
+
+
+class _Merge:
+    """Raises `WordsDiffer` where one whole sentence has to be chosen."""
+
+    def __init__(
+        self,
+        base: Sentence | None,
+        ours: Sentence,
+        theirs: Sentence,
+        chosen: Collection[Clash],
+        held: Collection[Place],
+    ) -> None:
+        if ours.extra_columns != theirs.extra_columns:
+            raise WordsDiffer
+        self._base, self._ours, self._theirs = base, ours, theirs
+        self._chosen, self._held = chosen, held
+        self._frame = Frame(base or ours, ours, theirs)
+        self._clashes: list[Clash] = []
+        if base is None:
+            self._forget_base()
+
+    def _forget_base(self) -> None:
+        for slot in self._frame.slots:
+            if not (slot.ours and slot.theirs):
+                raise WordsDiffer
+            slot.base = None
+
+    def result(self) -> Merged:
+        rows = {}
+        for slot in self._frame.slots:
+            self._check_edits_have_a_place(slot)
+            if slot.id:
+                rows[slot.id] = self._merged_row(slot)
+        if any(map(is_dangling, rows.values())):
+            raise WordsDiffer
+        merged = assembled(rows, self._ours)
+        if not merged.words:
+            raise WordsDiffer
+        if not (tree_fault(self._ours.heads) or tree_fault(self._theirs.heads)):
+            self._keep_a_tree(rows)
+        merged.comments = self._merged_comments(merged)
+        return Merged(merged, self._clashes)
+
+    def _check_edits_have_a_place(self, slot: Slot) -> None:
+        """An edit cannot follow a word that the other side took away or made uncertain."""
+        if not slot.base:
+            return
+        we_reworded, they_reworded = self._frame.reworded
+        unsure = self._frame.unsure
+        for side, other_reworded in ((slot.ours, they_reworded), (slot.theirs, we_reworded)):
+            if not side:
                 continue
-            if mine != before and not _is_guess(own, field):
-                clashes.append(_clash(name, field, own, other))
-                if clashes[-1] not in chosen:
-                    continue
-            _take(own, other, field)
-    sound = not (tree_fault(ours.heads) or tree_fault(theirs.heads))
-    if sound and _is_broken(old, ours, theirs, merged):
-        # Each side's heads make a tree, but not together: all that differ are in question.
-        for clash, own, mine, other in arcs:
-            clashes += [clash] * (clash not in clashes)
-            own.head = mine.head
-            if clash in chosen or _is_guess(mine, "head"):
-                _take(own, other, "head")
-    _merge_comments(base, ours, theirs, merged, clashes, chosen)
-    return Merged(merged, clashes)
+            changed = _changed(slot.base.row, side.row)
+            if side is slot.ours:
+                changed = {name for name in changed if not _is_guess(side.row, name.lower())}
+            if changed and slot.id is None:
+                raise WordsDiffer
+            if other_reworded and (
+                (changed and slot.id in unsure)
+                or ("HEAD" in changed and str(side.row.head) in unsure)
+                or changed.intersection(_NUMBERED_ITEMS)
+            ):
+                raise WordsDiffer
+        if slot.ours and slot.id is None and any(id == slot.ours.id for id, _ in self._held):
+            raise WordsDiffer
+
+    def _merged_row(self, slot: Slot) -> Word:
+        if not (slot.ours and slot.theirs):
+            only = slot.ours or slot.theirs
+            assert only
+            return only.row
+        was = slot.base.row if slot.base else Word(EMPTY)
+        own, other = slot.ours.row, slot.theirs.row
+        merged = own.copy()
+        for field in _WHOLE_FIELDS:
+            before, mine, value = (getattr(row, field) for row in (was, own, other))
+            if _is_guess(own, field) and is_dangling(own) and field == "head":
+                _take(merged, other, field)
+            elif value not in (before, mine):
+                is_ours = mine != before and not _is_guess(own, field)
+                if self._gives_way(_clash(slot.ours, slot.theirs, field), is_ours):
+                    _take(merged, other, field)
+        if other.misc not in (was.misc, own.misc):
+            merged.misc = self._merged_misc(slot.ours.id, was.misc, own.misc, other.misc)
+        return merged
+
+    def _gives_way(self, clash: Clash, is_ours: bool) -> bool:
+        """Whether to take their new value. `is_ours` says that we changed the cell too."""
+        if not (is_ours or (clash.row, clash.column) in self._held):
+            return True
+        self._clashes.append(clash)
+        return clash in self._chosen
+
+    def _merged_misc(self, id: str, base: str, ours: str, theirs: str) -> str:
+        old, own, other = map(_keyed_items, (base, ours, theirs))
+        kept = []
+        for key in interleaved(other, own):
+            before, mine, value = old.get(key), own.get(key), other.get(key)
+            if value not in (before, mine):
+                clash = Clash(id, _misc_column(key[0]), _value(mine), _value(value))
+                if self._gives_way(clash, is_ours=mine != before):
+                    mine = value
+            if mine is not None:
+                kept.append(mine)
+        return joined(kept)
+
+    def _keep_a_tree(self, rows: dict[str, Word]) -> None:
+        """If each side's heads make a tree, but not together, all that differ are in question."""
+        words = [slot for slot in self._frame.slots if slot.id and slot.id.isdecimal()]
+        # The test settles every clash our way, so that the clashes do not depend on the choices.
+        heads = [self._head_without_choices(slot) for slot in words]
+        if any(self._frame.reworded):
+            if any((head or 0) < 0 for head in heads) or tree_fault(heads):
+                raise WordsDiffer
+        elif tree_fault(heads):
+            for slot in words:
+                assert slot.id and slot.ours and slot.theirs
+                if slot.ours.row.head != slot.theirs.row.head:
+                    clash = _clash(slot.ours, slot.theirs, "head")
+                    if clash not in self._clashes:
+                        self._clashes.append(clash)
+                    is_taken = clash in self._chosen or _is_guess(slot.ours.row, "head")
+                    _take(rows[slot.id], (slot.theirs if is_taken else slot.ours).row, "head")
+
+    def _head_without_choices(self, slot: Slot) -> int | None:
+        if slot.ours and slot.theirs:
+            own, before = slot.ours.row, slot.base.row.head if slot.base else None
+            is_free = own.head == before and (slot.ours.id, "HEAD") not in self._held
+            if _is_guess(own, "head") and is_dangling(own):
+                return slot.theirs.row.head
+            if slot.theirs.row.head != before and (is_free or _is_guess(own, "head")):
+                return slot.theirs.row.head
+        only = slot.ours or slot.theirs
+        assert only
+        return only.row.head
+
+    def _merged_comments(self, merged: Sentence) -> list[str]:
+        old, own, other = map(_keyed_comments, (self._base, self._ours, self._theirs))
+        lines = []
+        for key in interleaved(other, own):
+            before, mine, value = old.get(key), own.get(key), other.get(key)
+            if key[0] == "text" and mine and value and self._texts_follow_the_words():
+                mine = _text_line(merged, [value, mine] if mine == before else [mine, value])
+            elif value not in (before, mine):
+                clash = Clash(COMMENT, key[0], _value(mine), _value(value))
+                if mine and value and clash.ours == clash.theirs:
+                    mine = value if mine == before else mine  # They differ in spacing alone.
+                elif self._gives_way(clash, is_ours=mine != before):
+                    mine = value
+            if mine is not None:
+                lines.append(mine)
+        return lines
+
+    def _texts_follow_the_words(self) -> bool:
+        sides = (self._ours, self._theirs)
+        return all(each.text.split() == each.spelled.split() for each in sides)
 
 
-def _is_broken(old: Sentence, ours: Sentence, theirs: Sentence, merged: Sentence) -> bool:
-    """Whether the heads make no tree, with every clash settled our way. Choices play no part."""
-    if not len(ours.words) == len(theirs.words) == len(old.words):
-        return tree_fault(merged.heads) is not None
-    heads = [
-        other.head if own.head == was.head or _is_guess(own, "head") else own.head
-        for was, own, other in zip(old.words, ours.words, theirs.words, strict=True)
-    ]
-    return tree_fault(heads) is not None
+def _text_line(merged: Sentence, lines: list[str]) -> str:
+    """The first of these `# text` lines that spells the merged words, or else a new one."""
+    fitting = (line for line in lines if _value(line).split() == merged.spelled.split())
+    return next(fitting, f"# text = {merged.spelled}")
+
+
+def _changed(before: Word, after: Word) -> set[str]:
+    """The names of the columns that differ. Each item of MISC is a column."""
+    names = {
+        field.upper() for field in _WHOLE_FIELDS if getattr(before, field) != getattr(after, field)
+    }
+    if before.misc != after.misc:
+        old, new = _keyed_items(before.misc), _keyed_items(after.misc)
+        names |= {_misc_column(key[0]) for key in old | new if old.get(key) != new.get(key)}
+    return names
 
 
 def _is_guess(row: Word, field: str) -> bool:
@@ -100,117 +284,40 @@ def _take(row: Word, source: Word, field: str) -> None:
         row.credit([cell], Author(source.authors[cell]))
 
 
-def _clash(name: str, field: str, own: Word, other: Word) -> Clash:
+def _clash(ours: Cells, theirs: Cells, field: str) -> Clash:
     def shown(row: Word) -> str:
         value = getattr(row, field)
-        return " ".join(value) if field == "extra" else EMPTY if value is None else str(value)
+        if field == "extra":
+            return " ".join(value)
+        return EMPTY if value is None else str(value)
 
-    return Clash(name, field.upper(), shown(own), shown(other))
-
-
-def _in_one_frame(
-    base: Sentence | None, ours: Sentence, theirs: Sentence
-) -> tuple[Sentence, Sentence, Sentence] | None:
-    """The three with the same rows, ours as a copy. None if their words cannot be lined up."""
-    if ours.extra_columns != theirs.extra_columns:
-        return None
-    ours_kept, theirs_kept = (bool(base and _has_rows_of(base, each)) for each in (ours, theirs))
-    if base and ours_kept and theirs_kept:
-        return base, ours.copy(), theirs
-    if base and (ours_kept or theirs_kept):
-        frame, edited = (theirs, ours) if ours_kept else (ours, theirs)
-        old, moved = _carried(base, base, frame), _carried(base, edited, frame)
-        if not (old and moved):
-            return None
-        return (old, moved, theirs) if ours_kept else (old, ours.copy(), moved)
-    if not _has_rows_of(ours, theirs):
-        return None
-    blank = ours.copy()
-    for _, row in conllu.rows_of(blank):
-        for field in _FIELDS:
-            setattr(row, field, getattr(Word(EMPTY), field))
-    return blank, ours.copy(), theirs
+    return Clash(ours.id, field.upper(), shown(ours.row), shown(theirs.row))
 
 
-def _places(before: Sentence, after: Sentence) -> dict[int, int]:
-    """The new ID of the root and of each word that is still there."""
-    runs = SequenceMatcher(None, before.forms, after.forms, autojunk=False).get_matching_blocks()
-    return {ROOT: ROOT} | {a + n: b + n for a, b, size in runs for n in range(1, size + 1)}
+def _misc_column(key: str) -> str:
+    return f"MISC {key}".strip()
 
 
-def _has_rows_of(first: Sentence, second: Sentence) -> bool:
-    """Whether they have the same rows, some perhaps respelt."""
-    names = [[name for name, _ in conllu.rows_of(each)] for each in (first, second)]
-    if names[0] != names[1]:
-        return False
-    same = sum(a == b for a, b in zip(first.forms, second.forms, strict=True))
-    return same == len(first.words) or same >= len(_places(first, second)) - 1
+def _value(line: str | None) -> str:
+    """What follows the key of a comment or an item, or all of one that has no key."""
+    whole, equals, value = (line or "").partition("=")
+    return (value if equals else whole.removeprefix(COMMENT)).strip()
 
 
-def _carried(base: Sentence, edited: Sentence, frame: Sentence) -> Sentence | None:
-    """`edited`, which has the rows of `base`, in those of `frame`. None if an edit has no place."""
-    if _other_rows(base) != _other_rows(edited):
-        return None
-    places, carried = _places(base, frame), frame.copy()
-    for id, (was, word) in enumerate(zip(base.words, edited.words, strict=True), 1):
-        changed = {
-            field
-            for field in _FIELDS
-            if getattr(was, field) != getattr(word, field) and not _is_guess(word, field)
-        }
-        has_head = word.head is None or word.head in places
-        if "deps" in changed or (changed and id not in places):
-            return None
-        if "head" in changed and not has_head:
-            return None
-        if id in places:
-            there = carried.words[places[id] - 1]
-            carried.words[places[id] - 1] = row = word.copy()
-            row.deps = there.deps
-            if word.head is not None:
-                row.head = places.get(word.head, there.head)
-    return carried
+def _keyed_comments(sentence: Sentence | None) -> _Keyed:
+    """A comment with no key is its own key."""
+    lines = sentence.comments if sentence else []
+    return _keyed((line[1:].partition("=")[0].strip(), line) for line in lines)
 
 
-def _other_rows(sentence: Sentence) -> list[list[object]]:
-    rows = [each.row for each in sentence.multiword_tokens]
-    rows += [each.row for each in sentence.empty_nodes]
-    return [[getattr(row, field) for field in _FIELDS] for row in rows]
+def _keyed_items(misc: str) -> _Keyed:
+    return _keyed((item.partition("=")[0] if "=" in item else "", item) for item in items(misc))
 
 
-def _merge_comments(
-    base: Sentence | None,
-    ours: Sentence,
-    theirs: Sentence,
-    merged: Sentence,
-    clashes: list[Clash],
-    chosen: Collection[Clash],
-) -> None:
-    old, own, other = (_keyed(each.comments if each else ()) for each in (base, ours, theirs))
-    lines = []
-    for key in interleaved(other, own):
-        before, mine, value = old.get(key), own.get(key), other.get(key)
-        if mine == before:
-            mine = value
-        elif value not in (before, mine):
-            if key[0] == "text" and all(each.text == each.spelled for each in (ours, theirs)):
-                mine = f"# text = {merged.spelled}"
-            else:
-                values = [(line or "").partition("=")[2].strip() for line in (mine, value)]
-                if values[0] != values[1]:
-                    clashes.append(Clash(_COMMENT, key[0], *values))
-                    mine = value if clashes[-1] in chosen else mine
-        if mine is not None:
-            lines.append(mine)
-    merged.comments = lines
-
-
-def _keyed(comments: Iterable[str]) -> dict[tuple[str, int], str]:
-    """Each line by its key, or all its text, and by how many such came before."""
+def _keyed(lines: Iterable[tuple[str, str]]) -> _Keyed:
     seen: Counter[str] = Counter()
     keyed = {}
-    for line in comments:
-        key = line[1:].partition("=")[0].strip()
+    for key, line in lines:
         keyed[key, seen[key]] = line
         seen[key] += 1
     return keyed
