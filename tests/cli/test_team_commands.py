@@ -64,4 +64,25 @@ def test_from_dealing_to_gold(run, tmp_path, trees):
         gold = project.entries(Filter(Split.TRAIN, Status.ACCEPTED, ids=range(7)))
         assert sorted(each.sentence.words[0].lemma for each in gold) == ["Bilal", "Sana", "Sana"]
         assert project.author == "Amna Khan"
-    assert [line.split()[-1] for line in run("team p.treebank").splitlines()[-2:]] == ["3", "2"]
+    assert [line.split()[-2] for line in run("team p.treebank").splitlines()[-2:]] == ["3", "2"]
+
+
+def test_accept_lists_what_waits_and_settle_makes_it_gold(run, tmp_path, trees):
+    conllu.write(tmp_path / "Sana.conllu", trees[:2])
+    with Project.open(tmp_path / "p.treebank") as project:
+        entry = project.entry(1)
+        entry.sentence = edits.set_field(entry.sentence, 1, "LEMMA", "my-lemma")
+        project.commit("Edit", [entry])
+    run("collect p.treebank Sana.conllu")
+
+    def lemmas():
+        with Project.open(tmp_path / "p.treebank") as project:
+            gold = project.entries(Filter(status=Status.ACCEPTED, ids=[1, 2]))
+            return [each.sentence.words[0].lemma for each in gold]
+
+    assert "my-lemma" in run("accept p.treebank Sana --dry-run")
+    assert lemmas() == []
+    assert "my-lemma" in run("accept p.treebank Sana")
+    assert len(lemmas()) == 1
+    run("settle p.treebank Sana --take mine")
+    assert lemmas() == ["my-lemma", trees[1].words[0].lemma]

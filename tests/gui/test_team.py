@@ -83,7 +83,7 @@ def test_three_annotators_from_dealing_to_release(
         pick(tmp_path / name / "batch.conllu")
         collect(team, window.session)
         wait()
-    rows = [[row[1], *row[3:]] for row in team.batches.table.rows]
+    rows = [[row[1], *row[3:7]] for row in team.batches.table.rows]
     assert rows == [["Sana", 3, 2, 3, 0], ["Bilal", 3, 2, 3, 0]]
     assert [row[0] for row in team.notes.table.rows] == ["Sana", "Bilal"]
 

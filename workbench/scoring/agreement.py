@@ -1,28 +1,50 @@
 """How far two annotators agree on the same sentences."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from workbench.scoring.attachment import Scores, score
-from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.scoring.attachment import MEASURES, Scores, percent, score
+from workbench.treebank.sentence import EMPTY, Sentence, Word
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """A kappa is None where it has no meaning: no labels to compare, or only ever one."""
+    """A figure is None where it has no meaning: nothing to compare, or only ever one label."""
 
     sentences: int
     scores: Scores
-    relation_kappa: float | None
-    tag_kappa: float | None
+    #: How many of the compared trees each annotator accepted just as they were proposed.
+    unchanged: tuple[int, int] = (0, 0)
+    #: How many both did, and the LAS of the other trees if there are both kinds.
+    both_unchanged: int = 0
+    las_of_the_rest: float | None = None
+    relation_kappa: float | None = None
+    tag_kappa: float | None = None
+    feature_kappa: float | None = None
+    #: The percentages of words with the same lemma, and with just the same features.
+    lemmas: float | None = None
+    features: float | None = None
+
+    @property
+    def is_meaningful(self) -> bool:
+        """An annotator who changed nothing gave the model's trees, and is not measured by them."""
+        return self.sentences > max(self.unchanged)
 
     def as_json(self) -> dict[str, float | None]:
-        return {
-            "sentences": self.sentences,
-            **self.scores.as_json(),
+        figures: dict[str, float | None] = {"sentences": self.sentences, **self.scores.as_json()}
+        if not self.is_meaningful:
+            figures |= dict.fromkeys(MEASURES)
+        return figures | {
             "relation_kappa": self.relation_kappa,
             "upos_kappa": self.tag_kappa,
+            "LEMMA": self.lemmas,
+            "FEATS": self.features,
+            "feats_kappa": self.feature_kappa,
+            "unchanged_by_first": self.unchanged[0],
+            "unchanged_by_second": self.unchanged[1],
+            "unchanged_by_both": self.both_unchanged,
+            "LAS_of_the_rest": self.las_of_the_rest,
         }
 
 
@@ -36,13 +58,50 @@ def kappa(labels: Sequence[tuple[str, str]]) -> float | None:
     return (observed - by_chance) / (possible - by_chance) if possible > by_chance else None
 
 
-def agreement(ours: Sequence[Sentence], theirs: Sequence[Sentence]) -> Agreement:
+def agreement(
+    ours: Sequence[Sentence],
+    theirs: Sequence[Sentence],
+    is_unchanged: Callable[[Sentence], bool] = lambda tree: False,
+) -> Agreement:
     """Of two versions of the same words, over the sentences that both have attached in full."""
     done = [(a, b) for a, b in zip(ours, theirs, strict=True) if None not in (*a.heads, *b.heads)]
-    words = [pair for a, b in done for pair in zip(a.words, b.words, strict=True)]
-    return Agreement(
+    unchanged = [(is_unchanged(a), is_unchanged(b)) for a, b in done]
+    rest = [pair for pair, flags in zip(done, unchanged, strict=True) if not all(flags)]
+    counts = Agreement(
         len(done),
-        score([a for a, _ in done], [b for _, b in done]),
-        kappa([(a.deprel, b.deprel) for a, b in words]),
-        kappa([(a.upos, b.upos) for a, b in words]),
+        _scores(done),
+        unchanged=(sum(a for a, _ in unchanged), sum(b for _, b in unchanged)),
+        both_unchanged=len(done) - len(rest),
     )
+    if not counts.is_meaningful:
+        return counts
+    words = [pair for a, b in done for pair in zip(a.words, b.words, strict=True)]
+    features = _features(words)
+    return replace(
+        counts,
+        las_of_the_rest=_scores(rest).las if counts.both_unchanged else None,
+        relation_kappa=kappa([(a.deprel, b.deprel) for a, b in words]),
+        tag_kappa=kappa([(a.upos, b.upos) for a, b in words]),
+        feature_kappa=kappa(features),
+        lemmas=_same([(a.lemma, b.lemma) for a, b in words if EMPTY not in (a.lemma, b.lemma)]),
+        features=_same(features),
+    )
+
+
+def _scores(pairs: Sequence[tuple[Sentence, Sentence]]) -> Scores:
+    return score([a for a, _ in pairs], [b for _, b in pairs])
+
+
+def _same(labels: Sequence[tuple[str, str]]) -> float | None:
+    return percent(sum(a == b for a, b in labels), len(labels)) if labels else None
+
+
+def _features(words: Sequence[tuple[Word, Word]]) -> list[tuple[str, str]]:
+    """Having no features is a label too, unless an annotator gave none to any word."""
+    if all(a.feats == EMPTY for a, _ in words) or all(b.feats == EMPTY for _, b in words):
+        return []
+
+    def label(word: Word) -> str:
+        return "none" if word.feats == EMPTY else "|".join(sorted(word.feats.split("|")))
+
+    return [(label(a), label(b)) for a, b in words]

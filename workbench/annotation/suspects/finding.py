@@ -14,7 +14,7 @@ from workbench.figures.tables import Table
 from workbench.learning.parallel import run_all
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
-from workbench.project.exchange.team.comparing import describe_arc
+from workbench.project.exchange.team.differences import describe_arc
 from workbench.scoring.variation import Variation, variations
 from workbench.treebank import repeats
 from workbench.treebank.sentence import ROOT, Sentence, Word

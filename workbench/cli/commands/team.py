@@ -83,6 +83,7 @@ def batch(
     ] = None,
 ) -> None:
     """Write sentences for a second annotator, as plain CoNLL-U."""
+    from workbench.project import privacy
     from workbench.project.exchange.team import dealing
     from workbench.project.file.lock import ProjectInUse
     from workbench.project.person import name_of
@@ -100,7 +101,10 @@ def batch(
         ids = dealing.export_batch(project, source, output, size, with_trees, seed, name)
         if records:
             batches.record(project, name, ids)
+        is_private = privacy.is_private(project)
     common.say(f"Wrote {counted(len(ids))} to {output}.")
+    if is_private:
+        common.say(dealing.STAND_INS_SENT)
     if not records:
         common.say("The project is in use or read-only, so it has no record of this batch.")
 
@@ -182,7 +186,11 @@ def agreement(
     as_json: common.AsJson = False,
 ) -> None:
     """Measure how far two annotators agree. A project keeps the colleague's trees."""
-    from workbench.analysis.sheets.agreement import agreement_table, differences_table
+    from workbench.analysis.sheets.agreement import (
+        agreement_remarks,
+        agreement_table,
+        differences_table,
+    )
     from workbench.project.exchange.team import comparing, returning
     from workbench.project.file.identity import SUFFIX, is_project
 
@@ -206,20 +214,44 @@ def agreement(
         show_table(differences_table(review), table, as_json)
     else:
         show_table(agreement_table(review), table, as_json, review.agreement.as_json())
+    for remark in agreement_remarks(review):
+        common.say(remark)
 
 
 @app.command()
-def accept(path: common.ProjectPath, name: Colleague, against: Against = None) -> None:
+def accept(
+    path: common.ProjectPath,
+    name: Colleague,
+    against: Against = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what it would do, and change nothing.")
+    ] = False,
+) -> None:
     """Make gold of a colleague's trees that nobody disputes."""
-    from workbench.project.exchange.team import comparing, settling
+    from workbench.analysis.sheets.agreement import differences_table
+    from workbench.learning.keeping_aside import set_on_accepting
+    from workbench.project.exchange.team import accepting, comparing
     from workbench.wording import counted
 
-    with common.open_project(path) as project:
+    with common.open_project(path, read_only=dry_run) as project:
         review = comparing.review(project, name, against)
-        settling.accept_theirs(project, review.name, review.undisputed)
-    common.say(f"Accepted {counted(len(review.undisputed), 'tree')}.")
+        if dry_run:
+            said = [f"Would accept {counted(len(review.ready), 'tree')}."]
+            said += accepting.effects(review.ready)
+        else:
+            said = accepting.accept_theirs(
+                project, review.name, review.undisputed, set_on_accepting
+            )
+    common.say("\n".join(said))
     if review.disputed_by:
         common.say(f"Others are still to settle with {', '.join(review.disputed_by)}.")
+    if review.waiting:
+        common.say(
+            f"Not accepted, since they go against your own changes: "
+            f"{counted(len(review.waiting), 'tree')}. Choose with `settle`."
+        )
+        questions = [question for each in review.waiting for question in each.questions]
+        common.show(differences_table(review, questions).to_text())
 
 
 @app.command()
@@ -236,8 +268,9 @@ def settle(
     ] = None,
 ) -> None:
     """Settle the differences between two annotators."""
+    from workbench.learning.keeping_aside import set_on_accepting
     from workbench.project.exchange.team import comparing, settling
-    from workbench.wording import counted
+    from workbench.wording import counted, remarks
 
     with common.open_project(path) as project:
         review = comparing.review(project, name, against)
@@ -248,6 +281,14 @@ def settle(
         if rows and max(rows) > len(listed):
             raise WorkbenchError(f"The list has only {counted(len(listed), 'row')}.")
         chosen = [listed[row - 1] for row in sorted(set(rows))] if rows else listed
-        settling.settle_all(project, review, chosen, take.casefold() == sides[1])
-        left = len(comparing.review(project, name, against).differences)
-    common.say(f"Settled {counted(len(listed) - left, 'difference')}; {left:,} left.")
+        unfinished = {each.entry.id for each in chosen if each.entry.status != Status.ACCEPTED}
+        settling.settle_all(project, review, chosen, take.casefold() == sides[1], set_on_accepting)
+        left = comparing.review(project, name, against).differences
+        gold = set(project.ids(Filter(status=Status.ACCEPTED, ids=unfinished)))
+    settled = max(len(listed) - len(left), len(chosen))
+    no_tree = unfinished - gold - {each.entry.id for each in left}
+    said = remarks(
+        ("Made gold", len(gold)),
+        ("Left for you to finish, since the choices make no whole tree", len(no_tree)),
+    )
+    common.say("\n".join([f"Settled {counted(settled, 'difference')}; {len(left):,} left.", *said]))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -61,6 +61,14 @@ def put_comparison(db: Connection, annotator: str, sentence: int, comparison: Ad
     )
 
 
+def keep(project: Project, annotator: str, sentence: int, keys: Sequence[str]) -> None:
+    """Record that these differences were settled for the user's version."""
+    if keys:
+        with project.transaction() as db:
+            before = comparisons(project, annotator, sentence)[sentence]
+            put_comparison(db, annotator, sentence, replace(before, kept=(*before.kept, *keys)))
+
+
 def forget(db: Connection, annotator: str) -> None:
     for table in ("returned_trees", "comparisons"):
         db.execute(f"DELETE FROM {table} WHERE annotator = ?", (annotator,))
@@ -109,7 +117,7 @@ def comparisons(project: Project, annotator: str, id: int | None = None) -> dict
 
 
 def choices(project: Project, one: str, other: str) -> dict[int, dict[str, str]]:
-    """By sentence and by difference between two colleagues, whose version the user chose."""
+    """By sentence and by difference between two annotators, whose version the user chose."""
     return {int(id): made for id, made in project.get(_pair(one, other), {}).items()}
 
 
@@ -130,10 +138,12 @@ def _pair(*names: str) -> str:
 
 def _rows(project: Project, table: str, columns: str, annotator: str, id: int | None) -> list[Any]:
     """The checksum is of the last two of `columns`."""
+    # One sentence is named outright, so that the index finds it.
+    one, wanted = ("", ()) if id is None else (" AND sentence = ?", (id,))
     rows = project.query(
         f"SELECT checksum, sentence, {columns} FROM {table} WHERE annotator = ?"
-        f" AND sentence = coalesce(?, sentence) AND {_IN_PROJECT} ORDER BY rowid",
-        (annotator, id),
+        f"{one} AND {_IN_PROJECT} ORDER BY rowid",
+        (annotator, *wanted),
     )
     if any(row[0] != checksum(b"", *row[-2:]) for row in rows):
         raise DamagedProject(project.path)

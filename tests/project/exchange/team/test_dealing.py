@@ -14,7 +14,7 @@ from workbench.models.training import train
 from workbench.progress import SILENT
 from workbench.project import datasets
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.project.exchange.team import comparing, dealing, returning, settling
+from workbench.project.exchange.team import accepting, comparing, dealing, returning, settling
 from workbench.project.exchange.team.dealing import Deal
 from workbench.project.project import Project
 from workbench.project.stored import batches, returned
@@ -134,7 +134,7 @@ def test_a_sentence_is_gold_only_once_every_difference_is_settled(project, trees
     assert comparing.review(project, "Bilal", "Sana").agreement == review.agreement
     project.undo()
     assert len(comparing.review(project, "Bilal", "Sana").differences) == 3
-    settling.accept_theirs(project, "Sana", [2, 3])
+    accepting.accept_theirs(project, "Sana", [2, 3])
     assert [author(project, id) for id in (2, 3)] == ["Bilal, Sana", "Sana"]
     returning.import_version(project, "Chen", trees[:3])
     for name in ("Sana", "Bilal", "Chen"):
@@ -173,7 +173,7 @@ def test_a_sentence_that_a_colleague_respelt_and_cut_up_comes_back_whole(project
         batch.commit("Split", halves[:1], [(1, halves[1])])
         forms = [each.sentence.forms for each in batch.entries()]
     collect(project, path)
-    settling.accept_theirs(project, "Sana", comparing.review(project, "Sana").undisputed)
+    accepting.accept_theirs(project, "Sana", comparing.review(project, "Sana").undisputed)
     assert [each.forms for each in datasets.gold_trees(project, Split.TRAIN)] == forms
     assert comparing.review(project, "Sana").differences == []
 

@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.project.backups import copy_project
 from workbench.project.db.database import DamagedProject
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.project.exchange.team import comparing, dealing, returning, settling
+from workbench.project.exchange.team import accepting, comparing, dealing, returning, settling
 from workbench.project.project import Project
 from workbench.project.stored import returned
 from workbench.treebank import edits, gold
@@ -49,7 +49,7 @@ def test_differences_are_settled_one_by_one_and_agreement_stays(project, trees):
     assert 0.9 < review.agreement.tag_kappa < 1
     arc, tag = review.differences
     settling.take_theirs(project, "Sana", arc)
-    settling.keep_mine(project, "Sana", tag)
+    settling.settle(project, review, tag, theirs=False)
     after = comparing.review(project, "Sana")
     assert (after.differences, after.agreement) == ([], review.agreement)
     assert project.entry(arc.entry.id).sentence.words[0].deprel == "dep"
@@ -83,7 +83,7 @@ def test_a_tree_that_only_they_made_is_accepted_when_asked_and_is_no_agreement(p
     returning.import_version(project, "Sana", [trees[8]])
     (id,) = comparing.review(project, "Sana").undisputed
     assert project.entry(id).status == Status.AUTOMATIC
-    settling.accept_theirs(project, "Sana", [id])
+    accepting.accept_theirs(project, "Sana", [id])
     assert (project.entry(id).split, project.entry(id).status) == (Split.TRAIN, Status.ACCEPTED)
     assert comparing.review(project, "Sana").agreement.sentences == 0
 

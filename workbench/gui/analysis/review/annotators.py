@@ -4,7 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from workbench.analysis.sheets.agreement import agreement_table, differences_table
+from workbench.analysis.sheets.agreement import (
+    agreement_remarks,
+    agreement_table,
+    differences_table,
+)
 from workbench.figures.tables import cell_text
 from workbench.gui.analysis.review.tab import ReviewTab
 from workbench.gui.analysis.tab import choice, fill
@@ -22,23 +26,28 @@ from workbench.gui.widgets import (
     pick_output,
     row,
 )
-from workbench.project.exchange.team import comparing, returning, settling
-from workbench.project.exchange.team.comparing import Review
+from workbench.learning.keeping_aside import set_on_accepting
+from workbench.project.exchange.team import accepting, comparing, returning, settling
+from workbench.project.exchange.team.comparing import PairReview
 from workbench.project.stored import returned
 from workbench.wording import counted
 
 
-def _measures(review: Review) -> str:
+def _measures(review: PairReview) -> str:
     if not (review.agreement.sentences or review.split_otherwise):
         return "No sentence has been finished by both, so there is no agreement to measure."
-    rows = agreement_table(review).rows
-    return "   ·   ".join(f"{name}: {cell_text(value) or '–'}" for name, value in rows)
+    figures = [
+        f"{name}: {cell_text(value)}"
+        for name, value in agreement_table(review).rows
+        if value is not None
+    ]
+    return "\n".join(["   ·   ".join(figures), *agreement_remarks(review)])
 
 
 class FilesDialog(Dialog):
     """Two files compared. Nothing of them is kept."""
 
-    def __init__(self, parent: QWidget, review: Review) -> None:
+    def __init__(self, parent: QWidget, review: PairReview) -> None:
         super().__init__(parent, " and ".join(review.names), width=900)
         self.summary, self.table = (
             label(_measures(review), wrap=True),
@@ -52,7 +61,7 @@ class FilesDialog(Dialog):
 class AnnotatorsTab(ReviewTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Differences", 5, "")
-        self.review: Review | None = None
+        self.review: PairReview | None = None
         self.first, self.colleague = choice("First annotator"), choice("Second annotator")
         self.accept_button = button("", self.accept_theirs, icon="accept")
         self.accept_button.hide()
@@ -116,9 +125,15 @@ class AnnotatorsTab(ReviewTab):
             lambda: DealDialog(self, self.session).open(),
         )
 
-    def _show(self, review: Review) -> None:
+    def _show(self, review: PairReview) -> None:
         self.review, name, against = review, review.name, review.against
-        self.summary.setText(_measures(review))
+        said = [_measures(review)]
+        if review.waiting and not against:
+            said.append(
+                f"Waiting, since they go against your own changes: "
+                f"{counted(len(review.waiting), 'tree')}. Each becomes gold with its last choice."
+            )
+        self.summary.setText("\n".join(said))
         self.accept_button.setText(f"Accept {counted(len(review.undisputed), 'undisputed tree')}…")
         self.accept_button.setVisible(bool(review.undisputed))
         above = f"{against}'s" if against else "your"
@@ -133,6 +148,13 @@ class AnnotatorsTab(ReviewTab):
         if review.differences:
             places = [(each.entry.id, each.word) for each in review.differences]
             self.show_list(differences_table(review), places)
+        elif review.waiting and against:
+            self.say(
+                f"You and {name} differ",
+                "They have returned trees that go against your own changes.",
+                "Compare them",
+                partial(self.compare, None, name),
+            )
         elif others:
             self.say(
                 f"{others[0]} and {name} differ",
@@ -158,7 +180,8 @@ class AnnotatorsTab(ReviewTab):
 
     def settle(self, theirs: bool) -> None:
         if (review := self.review) and (place := self.place) is not None:
-            settling.settle(self.session.project, review, review.differences[place], theirs)
+            difference = review.differences[place]
+            settling.settle(self.session.project, review, difference, theirs, set_on_accepting)
             # The next key must meet the next difference, without waiting for the new list.
             self.work.cancel()
             del review.differences[place]
@@ -166,13 +189,15 @@ class AnnotatorsTab(ReviewTab):
             self.invalidate()
 
     def accept_theirs(self) -> None:
-        if (review := self.review) and confirm(
-            self,
-            f"Accept {review.name}'s trees of {counted(len(review.undisputed))} as gold?",
-            "They replace whatever you have begun in those sentences. You can undo this.",
-            "Accept",
-        ):
-            settling.accept_theirs(self.session.project, review.name, review.undisputed)
+        if not (review := self.review):
+            return
+        question = f"Accept {review.name}'s trees of {counted(len(review.ready))} as gold?"
+        plan = [*accepting.effects(review.ready), "You can undo this."]
+        if confirm(self, question, "\n".join(plan), "Accept"):
+            said = accepting.accept_theirs(
+                self.session.project, review.name, review.undisputed, set_on_accepting
+            )
+            self.session.status(" ".join(said))
 
     def compare_files(self) -> None:
         if (first := pick_file(self, "The first annotator's file", RETURNED_FILES)) and (

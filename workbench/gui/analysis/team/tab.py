@@ -22,6 +22,7 @@ _HELP = (
     "How many of them are in another batch too",
     "How many have come back with a finished tree",
     "How many are accepted in this project",
+    "How many came back just as the model proposed them, with no word changed",
 )
 
 

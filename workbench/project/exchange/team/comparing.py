@@ -1,59 +1,38 @@
 """Any two annotators side by side. Agreement is measured on the trees as each first had them."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from workbench.errors import WorkbenchError
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.exchange.team import marks
+from workbench.project.exchange.team.differences import (
+    Difference,
+    Pieces,
+    between,
+    combined,
+    from_gold,
+)
+from workbench.project.exchange.team.matching import pair_files
+from workbench.project.exchange.team.offers import TreeOffer, offer
 from workbench.project.person import name_of
 from workbench.project.project import Project
+from workbench.project.reviews import reviews
 from workbench.project.stored import returned
 from workbench.project.stored.returned import Adjudication
 from workbench.scoring.agreement import Agreement, agreement
 from workbench.treebank import gold
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import EMPTY, Sentence, Word
+from workbench.treebank.sentence import Sentence
 
-ARC, WORDS = "Arc", "Words"
-
-_TAGS = ("UPOS", "XPOS", "LEMMA", "FEATS")
-
-#: A colleague's tree of a sentence; several, if they cut it up.
-Pieces = Sequence[Sentence]
+#: The user's name in the record of choices. No colleague can have it.
+ME = ""
 
 
 @dataclass(frozen=True)
-class Difference:
-    """One thing that two versions disagree on: ARC, a tag's column, or WORDS (with word 0).
+class PairReview:
+    """How two annotators compare, and what is still to be done about it."""
 
-    `entry` holds the first version, which is the user's unless two colleagues are compared.
-    """
-
-    entry: Entry
-    pieces: Pieces
-    word: int
-    what: str
-    mine: str
-    theirs: str
-
-    @property
-    def other(self) -> Sentence:
-        return self.pieces[0]
-
-    @property
-    def key(self) -> str:
-        return "\t".join([str(self.word), self.what, self.mine, self.theirs])
-
-    @property
-    def either_way(self) -> str:
-        """The same, whichever version is first."""
-        return "\t".join([str(self.word), self.what, *sorted([self.mine, self.theirs])])
-
-
-@dataclass(frozen=True)
-class Review:
     name: str
     #: The other colleague, or None for the user.
     against: str | None
@@ -61,14 +40,23 @@ class Review:
     differences: list[Difference]
     #: How many sentences the two have split into other words.
     split_otherwise: int
-    #: Sentences that are not gold yet, and on which all who returned them agree.
-    undisputed: list[int] = field(default_factory=list)
+    #: The trees that can be made gold with nothing to settle: all who returned the sentence
+    #: agree, and the tree replaces nothing that the user did.
+    ready: list[TreeOffer] = field(default_factory=list)
+    #: The trees that wait because they go against what the user did to the sentence.
+    waiting: list[TreeOffer] = field(default_factory=list)
     #: The colleagues who differ from `name` on a sentence that is not gold yet.
     disputed_by: list[str] = field(default_factory=list)
+    #: The sentences of the second of two files that could be any of several in the first.
+    in_doubt: list[Sentence] = field(default_factory=list)
 
     @property
     def names(self) -> list[str]:
         return [self.against, self.name] if self.against else [self.name]
+
+    @property
+    def undisputed(self) -> list[int]:
+        return [each.entry.id for each in self.ready]
 
 
 def known_name(project: Project, typed: str) -> str:
@@ -79,66 +67,75 @@ def known_name(project: Project, typed: str) -> str:
     return name
 
 
-def review(project: Project, name: str, against: str | None = None) -> Review:
+def review(project: Project, name: str, against: str | None = None) -> PairReview:
     """Agreement before anything was settled, and the differences that are still open."""
     name, against = known_name(project, name), against and known_name(project, against)
     if name == against:
         raise WorkbenchError("Choose two different annotators.")
     trees = {each: returned.trees(project, each) for each in returned.annotators(project)}
-    theirs = trees[name]
+    theirs = trees.pop(name)
     ids = [id for id in theirs if not against or id in trees[against]]
     entries = list(project.entries(Filter(ids=ids)))
+    choices = returned.choices(project, name, against or ME)
+    comparisons = returned.comparisons(project, name)
     differences: list[Difference] = []
-    if against:
-        pairs = [(trees[against][id].first, theirs[id].first) for id in ids]
-        choices = returned.choices(project, name, against)
-        for entry in entries:
-            found = between(entry, trees[against][entry.id].latest, theirs[entry.id].latest)
-            left = [each for each in found if each.either_way not in choices.get(entry.id, {})]
+    ready, waiting, disputed_by = [], [], []
+    for entry in entries:
+        latest, made = theirs[entry.id].latest, choices.get(entry.id, {})
+        if against:
+            found = between(entry, trees[against][entry.id].latest, latest)
+            left = [each for each in found if each.either_way not in made]
             # With every choice made but no gold tree, the settling was undone.
             differences += left if left or entry.status == Status.ACCEPTED else found
-    else:
-        comparisons = returned.comparisons(project, name)
-        own = {id: own_tree(project, id, comparisons[id]) for id in ids}
-        pairs = [([tree], theirs[id].first) for id, tree in own.items() if tree]
-        for entry in entries:
-            if entry.status == Status.ACCEPTED:
-                found = from_gold(entry, theirs[entry.id].latest)
-                differences += [d for d in found if d.key not in comparisons[entry.id].kept]
-    disputes = {
-        entry.id: [
+        elif entry.status == Status.ACCEPTED:
+            kept = comparisons[entry.id].kept
+            differences += [each for each in from_gold(entry, latest) if each.key not in kept]
+        if entry.status == Status.ACCEPTED:
+            continue
+        others = [
             other
             for other, versions in trees.items()
-            if entry.id in versions
-            and between(entry, versions[entry.id].latest, theirs[entry.id].latest)
+            if entry.id in versions and between(entry, versions[entry.id].latest, latest)
         ]
-        for entry in entries
-        if entry.status != Status.ACCEPTED
-    }
+        disputed_by += others
+        offered = offer(project, entry, latest)
+        if others and offered.is_tree:
+            continue
+        if not offered.questions:
+            ready.append(offered)
+        elif questions := open_questions(offered, name, made):
+            waiting.append(offered)
+            differences += [] if against else questions
+    if against:
+        pairs = [(trees[against][id].first, theirs[id].first) for id in ids]
+    else:
+        own = _own_trees(project, {id: comparisons[id] for id in ids})
+        pairs = [([tree], theirs[id].first) for id, tree in own.items()]
     return replace(
         _measured(name, against, pairs, differences),
-        undisputed=[id for id, others in disputes.items() if not others],
-        disputed_by=list(dict.fromkeys(each for others in disputes.values() for each in others)),
+        ready=ready,
+        waiting=waiting,
+        disputed_by=list(dict.fromkeys(disputed_by)),
     )
 
 
-def review_files(names: tuple[str, str], ours: Pieces, theirs: Pieces) -> Review:
+def open_questions(offered: TreeOffer, name: str, made: Mapping[str, str]) -> list[Difference]:
+    """Those on which no choice has been `made`, or all again if the settling was undone."""
+    if left := [each for each in offered.questions if each.either_way not in made]:
+        return left
+    taken = [each for each in offered.questions if made[each.either_way] == name]
+    was_gold = all(each.is_tree for each in combined(offered.pieces, taken))
+    return offered.questions if was_gold else []
+
+
+def review_files(names: tuple[str, str], ours: Pieces, theirs: Pieces) -> PairReview:
     """Two files' finished trees of the same sentences, in any order."""
-    left = dict(enumerate(filter(gold.is_gold, ours)))
-    right = dict(enumerate(filter(gold.is_gold, theirs)))
-    paired: dict[int, tuple[Sentence, Sentence]] = {}
-    for by_id, by_text in ((True, True), (False, True), (True, False)):
-        waiting = defaultdict(list)
-        for place, tree in right.items():
-            waiting[by_id and tree.comment(marks.ID), by_text and marks.letters(tree)].append(place)
-        for place, tree in list(left.items()):
-            id, text = tree.comment(marks.ID), marks.letters(tree)
-            alike = waiting[by_id and id, by_text and text] if id or not by_id else []
-            if alike and marks.is_respelling(text, marks.letters(right[alike[0]])):
-                paired[place] = left.pop(place), right.pop(alike.pop(0))
-    if not paired:
-        raise WorkbenchError("The two files have no finished sentence in common.")
-    pairs = [([a], [b]) for _, (a, b) in sorted(paired.items())]
+    paired, in_doubt = pair_files(ours, theirs)
+    pairs = [([a], [b]) for a, b in paired if gold.is_gold(a) and gold.is_gold(b)]
+    in_doubt = [each for each in in_doubt if gold.is_gold(each)]
+    if not pairs:
+        cause = " that their ids tell apart from its repeats" if in_doubt else ""
+        raise WorkbenchError(f"The two files have no finished sentence in common{cause}.")
     differences = [
         each
         for first, second in pairs
@@ -146,7 +143,7 @@ def review_files(names: tuple[str, str], ours: Pieces, theirs: Pieces) -> Review
     ]
     if names[0] == names[1]:
         names = f"{names[0]} (1)", f"{names[1]} (2)"
-    return _measured(names[1], names[0], pairs, differences)
+    return replace(_measured(names[1], names[0], pairs, differences), in_doubt=in_doubt)
 
 
 def own_tree(project: Project, id: int, comparison: Adjudication) -> Sentence | None:
@@ -157,44 +154,15 @@ def own_tree(project: Project, id: int, comparison: Adjudication) -> Sentence | 
     return next((each.sentence for each in versions if each.status == Status.ACCEPTED), None)
 
 
-def describe_arc(sentence: Sentence, word: Word) -> str:
-    if not word.head:
-        return word.deprel
-    return f"{word.deprel} of word {word.head}, {sentence.words[word.head - 1].form}"
-
-
-def from_gold(entry: Entry, theirs: Pieces) -> list[Difference]:
-    """Where a colleague says otherwise than the corpus. A tag that they left empty says nothing."""
-    if entry.sentence.forms == theirs[0].forms:
-        theirs = theirs[:1]  # The corpus has the same cut, so the other pieces are elsewhere.
-    found = between(entry, [entry.sentence], theirs)
-    return [each for each in found if each.theirs != EMPTY]
-
-
-def between(entry: Entry, ours: Pieces, theirs: Pieces) -> list[Difference]:
-    """Sentences that were split or cut otherwise make one difference, and so do any in pieces."""
-    entry = replace(entry, sentence=ours[0])
-    words = [" ‖ ".join(" ".join(piece.forms) for piece in each) for each in (ours, theirs)]
-    whole = [Difference(entry, theirs, 0, WORDS, *words)]
-    if not _same_words(ours, theirs):
-        return whole
-    cells = [cell for pair in zip(ours, theirs, strict=True) for cell in _cells(*pair)]
-    if len(ours) > 1:
-        return whole * bool(cells)
-    return [Difference(entry, theirs, *cell) for cell in cells]
-
-
-def _cells(mine: Sentence, theirs: Sentence) -> Iterator[tuple[int, str, str, str]]:
-    for number, (my, their) in enumerate(zip(mine.words, theirs.words, strict=True), 1):
-        values = {ARC: (describe_arc(mine, my), describe_arc(theirs, their))}
-        values |= {tag: (getattr(my, tag.lower()), getattr(their, tag.lower())) for tag in _TAGS}
-        for what, (ours, other) in values.items():
-            if other != ours:
-                yield number, what, ours, other
-
-
-def _same_words(ours: Pieces, theirs: Pieces) -> bool:
-    return [each.forms for each in ours] == [each.forms for each in theirs]
+def _own_trees(project: Project, comparisons: Mapping[int, Adjudication]) -> dict[int, Sentence]:
+    """Each with its review, marked as a colleague's tree is."""
+    checked = reviews(project, comparisons)
+    trees = {}
+    for id, comparison in comparisons.items():
+        if tree := own_tree(project, id, comparison):
+            marks.set_review(tree, checked.get(id))
+            trees[id] = tree
+    return trees
 
 
 def _measured(
@@ -202,7 +170,8 @@ def _measured(
     against: str | None,
     pairs: Sequence[tuple[Pieces, Pieces]],
     differences: list[Difference],
-) -> Review:
-    alike = [pair for pair in pairs if _same_words(*pair)]
+) -> PairReview:
+    alike = [(a, b) for a, b in pairs if [each.forms for each in a] == [each.forms for each in b]]
     ours, theirs = ([tree for pair in alike for tree in pair[side]] for side in (0, 1))
-    return Review(name, against, agreement(ours, theirs), differences, len(pairs) - len(alike))
+    measured = agreement(ours, theirs, is_unchanged=marks.is_unchanged)
+    return PairReview(name, against, measured, differences, len(pairs) - len(alike))

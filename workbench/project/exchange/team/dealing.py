@@ -1,5 +1,6 @@
 """Dealing sentences out to colleagues, and seeing who has what."""
 
+import json
 import os
 import random
 from collections import Counter
@@ -13,6 +14,7 @@ import regex
 
 from workbench.errors import WorkbenchError
 from workbench.files import cannot_be
+from workbench.project import privacy
 from workbench.project.db import journal
 from workbench.project.entry import OWN_SETS, UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.exchange.team import marks
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
 ModelFor = Callable[[Sequence[Entry]], tuple["Model | None", str]]
 
 POOL = Filter(Split.POOL, UNFINISHED)
+STAND_INS_SENT = "The project is private, so stand-ins went out in place of names and numbers."
 _NONE = "No sentence is in that set with that status."
 #: The preferences that make a colleague's Editor offer and check what the lead's does.
 _SHARED = ("language", "tags", "relations", "scheme", "right to left")
@@ -69,6 +72,8 @@ class Standing:
     sentences: list[int]
     shared: int
     returned: int
+    #: How many of those the colleague accepted just as they were proposed.
+    unchanged: int
     gold: int
 
 
@@ -86,12 +91,24 @@ def undealt(project: Project, source: Filter) -> list[int]:
 def standings(project: Project) -> list[Standing]:
     present, times = set(project.ids()), _times_dealt(project)
     accepted = set(project.ids(Filter(OWN_SETS, Status.ACCEPTED)))
+    unchanged = {name: _unchanged(project, name) for name in returned.annotators(project)}
     found = []
     for batch in batches.listed(project):
         ids = present.intersection(batch.sentences)
         back = ids & returned.finished(project, batch.annotator or None)
+        names = [batch.annotator] if batch.annotator else list(unchanged)
+        unchecked = {id for name in names for id in back & unchanged.get(name, set())}
         shared = sum(times[id] > 1 for id in ids)
-        found.append(Standing(batch, sorted(ids), shared, len(back), len(ids & accepted)))
+        found.append(
+            Standing(
+                batch,
+                sentences=sorted(ids),
+                shared=shared,
+                returned=len(back),
+                unchanged=len(unchecked),
+                gold=len(ids & accepted),
+            )
+        )
     return found
 
 
@@ -139,7 +156,9 @@ def deal(
     ]
     if len(names) > 1:
         notes += remarks(("Dealt to all of them", len(set.intersection(*shares.values()))))
-    return paths, notes + [said] * bool(said)
+    if privacy.is_private(project):
+        notes.append(STAND_INS_SENT)
+    return paths, [*notes, said] if said else notes
 
 
 def export_batch(
@@ -168,6 +187,11 @@ def export_batch(
     return chosen
 
 
+def _unchanged(project: Project, name: str) -> set[int]:
+    trees = returned.trees(project, name)
+    return {id for id, each in trees.items() if marks.is_unchanged(*each.latest)}
+
+
 def _times_dealt(project: Project) -> Counter[int]:
     return Counter(id for batch in batches.listed(project) for id in batch.sentences)
 
@@ -192,15 +216,24 @@ def _outgoing(
     project: Project, ids: Sequence[int], name: str, with_trees: bool
 ) -> Iterator[Sentence]:
     """Bare, so that the colleague works alone. A model's tree would come back as a person's."""
-    # Its words come back as the colleague's version, so they go out unchanged.
+    hide = privacy.hider(project) if privacy.is_private(project) else None
+    versions = dict(
+        project.query_list(
+            "SELECT json_group_array(json_array(id, version)) FROM corpus"
+            " WHERE id IN (SELECT value FROM json_each(?))",
+            (json.dumps([*ids]),),
+        )
+    )
+    # Its words come back as the colleague's version, so their spacing goes out unchanged.
     for entry in in_documents(project, ids, closing=False):
-        sentence = entry.sentence
+        sentence = hide(entry.sentence) if hide else entry.sentence
         if not (with_trees and entry.status == Status.ACCEPTED):
             sentence = sentence.unparsed(keep_tags=False)
             sentence.drop_enhanced()
         gold.unmark(sentence)
         sentence = marks.without_marks(sentence)
         sentence.set_comment(marks.ID, str(entry.id))
+        sentence.set_comment(marks.VERSION, str(versions[entry.id]))
         sentence.set_comment(marks.ANNOTATOR, name or None)
         yield sentence
 

@@ -1,32 +1,54 @@
-"""The comments that travel with a batch, and how a returned sentence is known again."""
+"""The comments that travel with a batch. None of them enters the corpus."""
 
-from difflib import SequenceMatcher
+import re
 
+from workbench.project.reviews import Review
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.text.folding import fold
 
 #: The sentence's id in the lead's project, which tells apart sentences with the same text.
 ID = "workbench_batch_id"
+#: Which of that sentence's versions was dealt.
+VERSION = "workbench_batch_version"
 ANNOTATOR = "workbench_annotator"
 NOTE = "workbench_note"
 #: When the annotator last changed the sentence, in ISO 8601.
 TIME = "workbench_time"
+#: How much of the proposal the annotator changed.
+REVIEW = "workbench_review"
 
-#: Above the two thirds that a sentence shares with itself joined to another as long.
-_ALIKE = 0.7
+_REVIEW = re.compile(r"([0-9]{1,4}) of ([0-9]{1,4}) words changed(, with no proposal)?")
+_NUMBER = re.compile(r"[0-9]{1,18}")
 
 
-def without_marks(sentence: Sentence) -> Sentence:
+def without_marks(sentence: Sentence, keep: tuple[str, ...] = ()) -> Sentence:
     plain = sentence.copy()
-    for key in (ID, ANNOTATOR, NOTE, TIME):
-        plain.set_comment(key, None)
+    for key in (ID, VERSION, ANNOTATOR, NOTE, TIME, REVIEW):
+        while key not in keep and plain.comment(key) is not None:
+            plain.set_comment(key, None)
     return plain
 
 
-def letters(*sentences: Sentence) -> str:
-    """The text, whatever its spaces and however it is cut into sentences."""
-    return "".join(piece for each in sentences for piece in fold(each.spelled).split())
+def number(sentence: Sentence, key: str) -> int | None:
+    """The value of `ID` or `VERSION`, if it is there and is a number."""
+    value = sentence.comment(key) or ""
+    return int(value) if _NUMBER.fullmatch(value) else None
 
 
-def is_respelling(one: str, other: str) -> bool:
-    return one == other or SequenceMatcher(None, one, other, len(one) > 2000).ratio() >= _ALIKE
+def set_review(sentence: Sentence, review: Review | None) -> None:
+    if review is None:
+        sentence.set_comment(REVIEW, None)
+        return
+    unaided = "" if review.proposed else ", with no proposal"
+    sentence.set_comment(REVIEW, f"{review.changed} of {review.words} words changed{unaided}")
+
+
+def review_of(sentence: Sentence) -> Review | None:
+    found = _REVIEW.fullmatch(sentence.comment(REVIEW) or "")
+    if not found:
+        return None
+    return Review(words=int(found[2]), changed=int(found[1]), proposed=not found[3])
+
+
+def is_unchanged(*pieces: Sentence) -> bool:
+    """Whether the annotator accepted the proposal of every piece as it was."""
+    return all(review is not None and review.is_unchanged for review in map(review_of, pieces))

@@ -1,7 +1,6 @@
 """A batch comes back as one file, and is kept beside the corpus, which it does not change."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,12 +10,14 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 from workbench.project.entry import Filter, Status
 from workbench.project.exchange.team import marks
-from workbench.project.exchange.team.comparing import Review, own_tree, review_files
+from workbench.project.exchange.team.comparing import PairReview, own_tree, review_files
 from workbench.project.exchange.team.dealing import colleagues
+from workbench.project.exchange.team.matching import place
 from workbench.project.file.identity import is_project
 from workbench.project.guard import check_output
 from workbench.project.person import name_of
 from workbench.project.project import Project
+from workbench.project.reviews import reviews
 from workbench.project.stored import batches, returned
 from workbench.project.stored.returned import Adjudication, Returned
 from workbench.treebank import gold
@@ -26,6 +27,8 @@ from workbench.wording import counted, remarks
 
 #: By path, whose each file was that did not say so itself.
 _SENDERS = "senders"
+#: How many sentences a message names.
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -40,16 +43,20 @@ def finished_work(batch: Project) -> Iterator[Sentence]:
     """A batch's sentences, signed and with their notes. Only accepted ones have trees."""
     if not (dealt := batches.as_dealt(batch)):
         raise WorkbenchError(f"{batch.path} is a project, but not a batch that was dealt.")
+    checked = reviews(batch, batch.ids())
     for entry in batch.entries():
         sentence, history = entry.sentence, batch.history(entry.id)
         if entry.status != Status.ACCEPTED:
             sentence = sentence.unparsed(keep_tags=False)
             sentence.drop_enhanced()
         gold.unmark(sentence)
-        note = " ".join(entry.note.split()) or "Flagged." * entry.flagged
-        note = ("Skipped. " * (entry.status == Status.SKIPPED) + note).strip()
-        if dealt_as := history[0].entry.sentence.comment(marks.ID):
-            sentence.set_comment(marks.ID, dealt_as)
+        note = " ".join(entry.note.split()) or ("Flagged." if entry.flagged else "")
+        if entry.status == Status.SKIPPED:
+            note = f"Skipped. {note}".strip()
+        for key in (marks.ID, marks.VERSION):
+            if dealt_as := history[0].entry.sentence.comment(key):
+                sentence.set_comment(key, dealt_as)
+        marks.set_review(sentence, checked.get(entry.id))
         sentence.set_comment(marks.ANNOTATOR, dealt.annotator)
         sentence.set_comment(marks.TIME, history[-1].time.astimezone(UTC).isoformat())
         sentence.set_comment(marks.NOTE, note or None)
@@ -93,7 +100,7 @@ def signature(sentences: Sequence[Sentence]) -> str | None:
     return names[0] if names else None
 
 
-def compare_files(first: Path, second: Path, encoding: str = "utf-8") -> Review:
+def compare_files(first: Path, second: Path, encoding: str = "utf-8") -> PairReview:
     ours, theirs = read_version(first, encoding), read_version(second, encoding)
     names = signature(ours) or first.stem[:90], signature(theirs) or second.stem[:90]
     return review_files((name_of(names[0]), name_of(names[1])), ours, theirs)
@@ -104,9 +111,9 @@ def likely_sender(project: Project, path: Path, sentences: Sequence[Sentence]) -
     if name := signature(sentences) or project.get(_SENDERS, {}).get(str(path.resolve())):
         return name
     known, trees = returned.annotators(project), [*filter(gold.is_gold, sentences)]
-    texts = {conllu.dumps([marks.without_marks(tree)]) for tree in trees}
+    texts = {_returned([tree]).text for tree in trees}
     for number in count(1):
-        name = name_of(path.stem[:90] + f" ({number})" * (number > 1), known)
+        name = name_of(path.stem[:90] + (f" ({number})" if number > 1 else ""), known)
         earlier = returned.versions(project, name).values()
         if not earlier or texts <= {each.text for versions in earlier for each in versions}:
             break
@@ -126,12 +133,20 @@ def collect(
 
 def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -> list[str]:
     """Add trees and notes to what this colleague has returned before; return what to say."""
-    matched = _match(project, sentences)
+    placed = place(project, sentences)
+    matched = placed.found
+    in_doubt, strangers = (
+        [each for each in left if gold.is_gold(each) or each.comment(marks.NOTE)]
+        for left in (placed.in_doubt, placed.strangers)
+    )
+    left_out = [*doubts(in_doubt), *_named("Not in this project, so left out", strangers)]
     came = {id: _returned(pieces) for id, pieces in matched.items()}
     trees = [id for id, each in came.items() if each.text]
     noted = sum(bool(each.note) for each in came.values())
     finished = sum(map(gold.is_gold, sentences))
     if not trees and not noted:
+        if in_doubt:
+            raise WorkbenchError(" ".join(["No tree could be placed.", *left_out]))
         cause = "is of a sentence in this project" if finished else "is finished"
         raise WorkbenchError(f"None of the colleague's trees {cause}.")
     new = changed = 0
@@ -155,18 +170,34 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
             changed += bool(version.text and known and version.text not in known)
             returned.add(db, name, entry.id, version._replace(time=version.time or time.time()))
     if not new:
-        return [f"{name} has returned all of this before. Nothing has changed."]
-    notes = f" and {counted(noted, 'note')}" * bool(noted)
+        return [f"{name} has returned all of this before. Nothing has changed.", *left_out]
+    notes = f" and {counted(noted, 'note')}" if noted else ""
     found = sum(gold.is_gold(piece) for pieces in matched.values() for piece in pieces)
     kept = sum(len(matched[id]) for id in trees)
+    unchanged = sum(marks.is_unchanged(*matched[id]) for id in trees)
     return [
         f"Kept {name}'s version of {counted(len(trees))}{notes}. Your own trees are unchanged.",
+        *left_out,
         *remarks(
+            ("Accepted just as the model proposed them", unchanged),
             ("Unfinished or automatic, so left out", len(sentences) - finished + found - kept),
-            ("Not in this project, so left out", finished - found),
             (f"Changed since {name} first returned them; agreement counts the first", changed),
         ),
     ]
+
+
+def doubts(sentences: Sequence[Sentence]) -> list[str]:
+    """What to say of the sentences that could not be told from their repeats."""
+    return _named("Left out, since the text repeats and no id says which is meant", sentences)
+
+
+def _named(case: str, sentences: Sequence[Sentence]) -> list[str]:
+    if not sentences:
+        return []
+    names = [each.comment("sent_id") or f"“{each.text[:40]}”" for each in sentences[:_MOST_NAMED]]
+    if len(sentences) > _MOST_NAMED:
+        names.append("…")
+    return [f"{case}: {counted(len(sentences))} ({', '.join(names)})."]
 
 
 def notes(project: Project) -> list[Note]:
@@ -197,7 +228,10 @@ def _own_side(project: Project, id: int, others: Sequence[Adjudication]) -> str 
 
 
 def _returned(pieces: Sequence[Sentence]) -> Returned:
-    text = conllu.dumps([*map(marks.without_marks, pieces)]) * all(map(gold.is_gold, pieces))
+    text = ""
+    if all(map(gold.is_gold, pieces)):
+        kept = (marks.VERSION, marks.REVIEW)
+        text = conllu.dumps([marks.without_marks(each, keep=kept) for each in pieces])
     note = " ".join(dict.fromkeys(filter(None, (each.comment(marks.NOTE) for each in pieces))))
     try:
         times = [datetime.fromisoformat(each.comment(marks.TIME) or "") for each in pieces]
@@ -215,45 +249,3 @@ def _is_new(version: Returned, before: Sequence[Returned]) -> bool:
         return True
     is_later = (version.time or 0) > (latest.time or 0)
     return is_later and (latest.note, latest.text) != (version.note, version.text)
-
-
-def _match(project: Project, sentences: Sequence[Sentence]) -> dict[int, list[Sentence]]:
-    """By the batch's id, if that sentence has had a text much like this; or else by the text.
-
-    A sentence that the colleague cut up comes back as its pieces.
-    """
-    present = {str(id): id for id in project.ids()}
-    matched: dict[int, list[Sentence]] = {}
-    waiting: defaultdict[str, list[Sentence]] = defaultdict(list)
-    place = 0
-    while place < len(sentences):
-        pieces = [sentences[place]]
-        id = present.get(pieces[0].comment(marks.ID) or "")
-        history = project.history(id) if id and id not in matched else []
-        texts = {marks.letters(each.entry.sentence) for each in history}
-        if texts:
-            pieces = _pieces(sentences, place, texts)
-        if id and any(marks.is_respelling(marks.letters(*pieces), text) for text in texts):
-            matched[id] = pieces
-        else:
-            for piece in pieces:
-                if gold.is_gold(piece) or piece.comment(marks.NOTE):
-                    waiting[marks.letters(piece)].append(piece)
-        place += len(pieces)
-    # Of two sentences with the same text, the one that the user annotated comes first.
-    for statuses in ({Status.ACCEPTED}, set(Status) - {Status.ACCEPTED}) if waiting else ():
-        for entry in project.entries(Filter(status=statuses)):
-            if entry.id not in matched and (alike := waiting.get(marks.letters(entry.sentence))):
-                matched[entry.id] = [alike.pop(0)]
-    return matched
-
-
-def _pieces(sentences: Sequence[Sentence], start: int, texts: set[str]) -> list[Sentence]:
-    """The sentence at `start`, and those after it that were cut from it."""
-    pieces, longest = [sentences[start]], max(map(len, texts))
-    for place in range(start + 1, len(sentences)):
-        text, id = marks.letters(*pieces), sentences[place].comment(marks.ID)
-        if text in texts or len(text) >= longest or id not in (None, pieces[0].comment(marks.ID)):
-            break
-        pieces.append(sentences[place])
-    return pieces
