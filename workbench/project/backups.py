@@ -3,6 +3,8 @@
 import os
 import threading
 import time
+import zlib
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -10,17 +12,21 @@ from itertools import count
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.files import atomic_write
+from workbench.files import atomic_write, write_whole
+from workbench.progress import SILENT, Progress
 from workbench.project import archive
-from workbench.project.archive import Backup, BlockSink
+from workbench.project.archive import Backup, BlockSink, LastStep
 from workbench.project.db import database
-from workbench.project.file.connection import explained
+from workbench.project.file.connection import DamagedProject, explained
 from workbench.project.file.identity import BLOCK_BYTES, SUFFIX, path_id, read_blocks, stamp_of
+from workbench.project.file.recovery import set_aside
 from workbench.project.home import home
+from workbench.project.models import DamagedModel
 from workbench.project.project import Project
 from workbench.project.stored import returned
 
 _WHOLE_COPY_NAME = "%Y-%m-%d %H.%M.%S.%f"
+_NO_STEP = LastStep(0, 0.0)
 # Keeping up takes a tenth of one processor at most.
 _REST = 9
 _LONGEST_REST_SECONDS = 10
@@ -36,9 +42,108 @@ def back_up(project: Project) -> Backup:
     """Make a backup unless the newest is up to date, and drop those that are too old.
 
     What stays is the latest few, and the last of each of the latest days that have one.
+    If a model is damaged, the trees are backed up all the same, but as an unchecked backup.
     """
     _check(project)
-    return archive.add(project.database.id, project.path, project.database.copy)
+    try:
+        project.models.check()
+    except DamagedModel:
+        _store(project, quick=True)
+        raise
+    return _store(project)
+
+
+def catch_up(project: Project) -> None:
+    """Make a quick backup if the project has work that its newest backup lacks."""
+    found = archive.newest(project.database.id, project.path)
+    if _last_step(project) != (found[1] if found else _NO_STEP):
+        _store(project, quick=True)
+
+
+def _store(project: Project, quick: bool = False, replacing: Backup | None = None) -> Backup:
+    file = project.database
+    with file.copying:
+        gone_back(project)  # It keeps the backup that this one might push out.
+        reached = _last_step(project)
+        return archive.add(
+            file.id, file.path, file.copy, quick=quick, replacing=replacing, reached=reached
+        )
+
+
+def gone_back(project: Project) -> Backup | None:
+    """The backup with work that the project has lost, since an older copy took its place.
+
+    That backup is kept for good. It is not returned if the older copy is one that she restored.
+    """
+    found = archive.newest(project.database.id, project.path)
+    if not found or _has_reached(project, found[1]):
+        return None
+    lost = found[0]
+    if not lost.lasting:
+        archive.keep_for_good(lost)
+    chosen = any(_has_reached(project, step) for step in archive.restored_since(lost))
+    return None if chosen else lost
+
+
+def lost_work(project: Project, backup: Backup) -> str:
+    """What to tell the user of a project that has `gone_back`."""
+    return (
+        f"{project.path.name} has gone back in time: an older or different copy has taken its "
+        f"place. It lacks work that the backup of {backup.time:%Y-%m-%d %H:%M:%S} has. "
+        "That backup is now kept for good."
+    )
+
+
+def _last_step(project: Project) -> LastStep:
+    found = project.query(
+        "SELECT id, time FROM steps WHERE state IN ('done', 'settled', 'undone')"
+        " ORDER BY id DESC LIMIT 1"
+    )
+    return LastStep(*found[0]) if found else _NO_STEP
+
+
+def _has_reached(project: Project, step: LastStep) -> bool:
+    """Whether the project once made this step, which it may since have undone and dropped."""
+    for (made,) in project.query("SELECT time FROM steps WHERE id = ?", (step.id,)):
+        return bool(made == step.time)
+    given = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'steps'"
+    return bool(project.query(given)[0][0] >= step.id)
+
+
+def rewrite_all(
+    project: Project, change: Callable[[bytes], bytes], progress: Progress = SILENT
+) -> tuple[int, int]:
+    """Put what `change` makes of each backup's file in its place, and delete what is unreadable.
+
+    Returns how many backups were rewritten, and how many deleted.
+    """
+    listed = list_backups(project.path)
+    done: Counter[bool] = Counter()
+
+    def changed(data: bytes) -> bytes | None:
+        progress.part(0, done.total() / max(len(listed), 1)).report(1, "Erasing from the backups")
+        result = None
+        with suppress(DamagedProject, ValueError, zlib.error), explained(project.path):
+            result = change(data) if data else None
+        done[result is not None] += 1
+        return result
+
+    own = archive.archive_of(project.database.id)
+    archives = {backup.path for backup in listed if backup.number is not None}
+    for path in archives | ({own} if own.exists() else set()):
+        try:
+            archive.rewrite(path, changed)
+        except DamagedProject:
+            set_aside(path)
+        for damaged in path.parent.glob(f"{path.name}.*"):
+            damaged.unlink()
+            done[False] += 1
+    for path in (backup.path for backup in listed if backup.number is None):
+        if (data := changed(path.read_bytes())) is None:
+            path.unlink()
+        else:
+            write_whole(path, [data])
+    return done[True], done[False]
 
 
 class Keeper:
@@ -70,7 +175,7 @@ class Keeper:
         with self._busy:
             self._kept, start = (file.state, file.path), time.thread_time()
             passing = None if self._latest == self._checked else self._latest
-            self._latest = archive.add(file.id, file.path, file.copy, quick=True, replacing=passing)
+            self._latest = _store(self._project, quick=True, replacing=passing)
             rest = min(_REST * (time.thread_time() - start), _LONGEST_REST_SECONDS)
             self._rest_until = time.monotonic() + rest
 
@@ -125,9 +230,13 @@ def restore(backup: Backup, original: Path, output: Path | None = None) -> Path:
     try:
         with Project.open(output, read_only=True) as project:
             _check_rows(project)
+            project_id, reached = project.database.id, _last_step(project)
     except database.DamagedProject:
         output.unlink()
         raise database.DamagedProject(backup.path) from None
+    # Unnoted, the restored project is at worst taken for one that went back by accident.
+    with suppress(WorkbenchError):
+        archive.note_restore(project_id, reached)
     return output
 
 

@@ -1,10 +1,14 @@
 """The models stored in a project."""
 
+import io
 import json
 import time
-from collections.abc import Mapping
+import zipfile
+import zlib
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, cast
 
 from workbench.errors import WorkbenchError
@@ -16,6 +20,11 @@ if TYPE_CHECKING:
 
 _CURRENT = "current model"
 _PART_BYTES = 4_000_000
+_NAME = "SELECT name FROM models WHERE id = ?"
+
+
+class DamagedModel(WorkbenchError):
+    """A stored model cannot be read, though the rest of the project can."""
 
 
 @dataclass(frozen=True)
@@ -72,10 +81,21 @@ class StoredModels:
         from workbench.models.storage import model_from_bytes
 
         source = f"The model “{self._name(id)}” in {self._database.path}"
-        parts = self._database.query(
-            "SELECT data FROM model_parts WHERE model = ? ORDER BY number", (id,)
-        )
-        return model_from_bytes(b"".join(part for (part,) in parts), source)
+        with self._database.reader() as db:
+            data = _file_of(db, id)
+        return model_from_bytes(data, source)
+
+    def check(self) -> None:
+        """Raise `DamagedModel` unless every model's file matches its own checksums."""
+        for id, name in self._database.query("SELECT id, name FROM models"):
+            with self._database.reader() as db:
+                data = _file_of(db, id)
+            # The model may have been removed since it was listed.
+            if not _is_sound(data) and self._database.query(_NAME, (id,)):
+                raise DamagedModel(
+                    f"The model “{name}” in {self._database.path} is damaged. Your trees are "
+                    "sound. Delete that model and train again, or restore a backup."
+                )
 
     def rename(self, id: int, name: str) -> None:
         with self._database.transaction() as db:
@@ -87,10 +107,7 @@ class StoredModels:
 
     def remove(self, id: int) -> None:
         with self._database.transaction() as db:
-            db.execute("DELETE FROM model_parts WHERE model = ?", (id,))
-            db.execute("DELETE FROM models WHERE id = ?", (id,))
-            if self.current_id == id:
-                self._database.put(_CURRENT, None)
+            remove(db, [id])
 
     @property
     def current_id(self) -> int | None:
@@ -111,6 +128,54 @@ class StoredModels:
             self._database.put(_CURRENT, id)
 
     def _name(self, id: int) -> str:
-        for (name,) in self._database.query("SELECT name FROM models WHERE id = ?", (id,)):
+        for (name,) in self._database.query(_NAME, (id,)):
             return str(name)
         raise WorkbenchError(f"Model {id} is not in the project; it may have been removed.")
+
+
+def remove(db: Connection, ids: Iterable[int]) -> None:
+    for id in ids:
+        db.execute("DELETE FROM model_parts WHERE model = ?", (id,))
+        db.execute("DELETE FROM models WHERE id = ?", (id,))
+        db.execute(
+            "UPDATE preferences SET value = 'null' WHERE key = ? AND value = ?", (_CURRENT, str(id))
+        )
+
+
+def that_learnt(
+    db: Connection, keys: Collection[int], among: Collection[int] | None = None
+) -> dict[int, str]:
+    """By id, the names of the models that may have learnt a sentence with any such repeat key."""
+    listed = db.execute("SELECT id, name FROM models").fetchall() if keys else []
+    return {
+        id: name
+        for id, name in listed
+        if (among is None or id in among) and _may_have_learnt(_file_of(db, id), keys)
+    }
+
+
+def _may_have_learnt(data: bytes, keys: Collection[int]) -> bool:
+    from workbench.models import archive, migrations
+    from workbench.models.learnt import Learnt
+
+    try:
+        contents = archive.unpack(data, "The model")
+        with archive.refusing_damage("The model"):
+            migrations.upgrade(contents)
+            learnt = Learnt.stored_in(contents)
+    except WorkbenchError:
+        return True
+    return bool(learnt.unrecorded) or not learnt.keys.isdisjoint(keys)
+
+
+def _file_of(db: Connection, id: int) -> bytes:
+    parts = db.execute("SELECT data FROM model_parts WHERE model = ? ORDER BY number", (id,))
+    return b"".join(part for (part,) in parts)
+
+
+def _is_sound(data: bytes) -> bool:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError):
+        return False

@@ -45,6 +45,8 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 # during a transaction until its pages spill into the file.
 _WRITING = """PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON; PRAGMA cache_spill = 4000"""
+#: The preference that is there from an erasure's commit until the file has been compacted.
+_TO_COMPACT = "to compact"
 _COPIES_WITHOUT_LOCK = 4
 #: A larger file takes long enough to read that the user would feel an edit being held up.
 _QUICK_COPY_BYTES = 30_000_000
@@ -108,7 +110,13 @@ class Database:
         self._readers = threading.Condition()
         self._idle: list[sqlite3.Connection] = []
         self._lent = 0
+        #: Held while a backup is stored, and while erasing, which must leave none behind.
+        self.copying = threading.RLock()
         self._open(path)
+        # An erasure that a crash cut short is finished now, or else at the next opening.
+        with suppress(WorkbenchError):
+            if not read_only and self.get(_TO_COMPACT):
+                self.compact()
 
     def _open(self, path: Path) -> None:
         if not os.path.lexists(path):
@@ -350,6 +358,24 @@ class Database:
     def put(self, key: str, value: Any) -> None:
         with self.transaction() as db:
             db.execute("REPLACE INTO preferences VALUES (?, ?)", (key, json.dumps(value)))
+
+    def wipe_freed(self, db: sqlite3.Connection) -> None:
+        """Inside a transaction: what it deletes is overwritten, and `compact` becomes due."""
+        db.execute("PRAGMA secure_delete = ON")
+        self.put(_TO_COMPACT, True)
+
+    def compact(self) -> None:
+        """Write every page afresh, so that nothing that was deleted lingers in the file."""
+        with self._writing, explained(self.path):
+            with self.transaction() as db:
+                self.put(_TO_COMPACT, True)
+            # No reader comes between this and the new stamp, or a copy could miss the change.
+            with self._readers:
+                self._readers.wait_for(lambda: not self._lent)
+                with self._file.access(exclusive=True):
+                    db.execute("VACUUM")
+                with self.transaction() as db:
+                    db.execute("DELETE FROM preferences WHERE key = ?", (_TO_COMPACT,))
 
     def verify(self) -> None:
         """Check the file's structure, as on opening."""

@@ -30,6 +30,15 @@ MADE = "state IN ('done', 'settled') AND place NOT NULL"
 LAST_DONE = "SELECT id, label FROM steps WHERE state = 'done' ORDER BY place DESC LIMIT 1"
 FIRST_UNDONE = "SELECT id, label FROM steps WHERE state = 'undone' ORDER BY place LIMIT 1"
 LAST_ASIDE = "SELECT coalesce(max(id), 0) FROM steps WHERE state = 'settled' AND place IS NULL"
+#: The sentences with a tree that was accepted or corrected here, in a step that no longer stands.
+WITH_UNDONE_WORK = f"""SELECT sentence FROM steps CROSS JOIN versions AS new ON step = steps.id
+    WHERE state IN ('undone', 'dropped') AND NOT is_import AND status = 'accepted' AND NOT removed
+    AND (SELECT status || {TEXT} FROM versions WHERE id = new.id)
+        IS NOT (SELECT status || {TEXT} FROM versions WHERE id = new.previous)"""
+#: The steps in which the user joined a sentence to the one before it.
+MERGES = f"""SELECT id FROM steps WHERE NOT is_import AND label NOT GLOB 'Put back *'
+    AND id IN (SELECT step FROM versions WHERE removed)
+    AND EXISTS (SELECT 1 FROM versions WHERE step = steps.id AND {repeats.GREW})"""
 
 
 def begin(
@@ -153,6 +162,47 @@ def revive(db: Connection, step: int, id: int, row: Row | None = None) -> None:
     _add_version(db, step, id, found[0], row or row_of(db, found[0]))
 
 
+def put_back(db: Connection, step: int, id: int, row: Row) -> None:
+    """Make this a sentence's present version, just as it is, whether it was removed or not."""
+    (previous,) = db.execute("SELECT version FROM sentences WHERE id = ?", (id,)).fetchone()
+    _add_version(db, step, id, previous, row)
+
+
+def reinstate(db: Connection, versions: Sequence[int]) -> None:
+    """Of sentences whose arrival was undone: make the history that led to these versions stand.
+
+    Each then counts as a removed sentence, and so can be put back by a step that can be undone.
+    """
+    if not versions:
+        return
+    undone = db.execute(
+        """WITH RECURSIVE chain(id) AS (SELECT value FROM json_each(?)
+            UNION SELECT previous FROM chain CROSS JOIN versions USING (id) WHERE previous NOT NULL)
+        SELECT versions.id, sentence, step, previous FROM chain CROSS JOIN versions USING (id)
+        CROSS JOIN steps ON steps.id = step WHERE state IN ('undone', 'dropped') ORDER BY step""",
+        (json.dumps(versions),),
+    ).fetchall()
+    copies: dict[int, int | None] = {}
+    for version, id, step, previous in undone:
+        if step not in copies:
+            copies[step] = db.execute(
+                "INSERT INTO steps (label, time, state, is_import, author, source)"
+                " SELECT label, time, 'settled', is_import, author, source FROM steps WHERE id = ?",
+                (step,),
+            ).lastrowid
+        db.execute("UPDATE versions SET step = ? WHERE id = ?", (copies[step], version))
+        db.execute(
+            "UPDATE reviews SET step = ? WHERE sentence = ? AND step = ?", (copies[step], id, step)
+        )
+        if previous is None:
+            db.execute("UPDATE sentences SET origin = ? WHERE id = ?", (copies[step], id))
+    step = begin(db, "Move to the bin", is_import=False)
+    for version in versions:
+        (id,) = db.execute("SELECT sentence FROM versions WHERE id = ?", (version,)).fetchone()
+        _add_version(db, step, id, version, row_of(db, version), removed=True)
+    finish_aside(db, step)
+
+
 def row_of(db: Connection, version: int) -> Row:
     """A stored version, ready to be written again."""
     columns = _FIELDS.replace("conllu", TEXT)
@@ -219,18 +269,22 @@ def imported_by(db: Connection, step: int) -> list[int]:
 def sweep(db: Connection) -> None:
     """Free the room of failed imports and of steps that can no longer be redone.
 
-    A version that a run refers to stays, with its step, until that run is deleted.
+    A version that a run refers to stays, with its step, until that run is deleted. A sentence
+    with undone work keeps all its versions, since that work is in the bin.
     """
     lost = f"SELECT id FROM sentences WHERE origin IN ({DEAD})"
+    binned = {"binned": json.dumps([id for (id,) in db.execute(WITH_UNDONE_WORK)])}
+    kept = "(SELECT value FROM json_each(:binned))"
     used = """SELECT value FROM run_sources, json_each(run_sources.versions) UNION SELECT same_as
         FROM run_sources, json_each(run_sources.versions) CROSS JOIN versions ON versions.id = value
         WHERE same_as NOT NULL"""
     db.execute(
         f"DELETE FROM versions WHERE (step IN ({DEAD}) OR sentence IN ({lost}))"
-        f" AND id NOT IN ({used})"
+        f" AND id NOT IN ({used}) AND sentence NOT IN {kept}",
+        binned,
     )
-    db.execute(f"DELETE FROM reviews WHERE step IN ({DEAD}) OR sentence IN ({lost})")
-    db.execute(f"DELETE FROM sentences WHERE origin IN ({DEAD})")
+    db.execute(f"DELETE FROM reviews WHERE (step IN ({DEAD}) OR sentence IN ({lost}))" f" AND sentence NOT IN {kept}", binned)
+    db.execute(f"DELETE FROM sentences WHERE origin IN ({DEAD}) AND id NOT IN {kept}", binned)
     db.execute(
         f"DELETE FROM steps WHERE id IN ({DEAD})"
         " AND NOT EXISTS (SELECT 1 FROM versions WHERE step = steps.id)"
@@ -243,7 +297,7 @@ def settle(db: Connection) -> None:
 
 
 def clear(db: Connection) -> None:
-    """Empty the corpus and its history."""
+    """Empty the corpus and its history. The trees that were accepted here go to the bin."""
     db.execute("UPDATE steps SET state = 'dropped'")
 
 
@@ -256,6 +310,12 @@ def _present(db: Connection, id: int) -> tuple[int, str, str]:
     if found is None:
         raise missing(id)
     return cast(tuple[int, str, str], found)
+
+
+def refresh(db: Connection, id: int) -> None:
+    """Bring a row of `sentences` up to date, once erasing has altered its version."""
+    for (version,) in db.execute("SELECT version FROM sentences WHERE id = ?", (id,)).fetchall():
+        _point(db, id, version)
 
 
 def _point(db: Connection, id: int, version: int | None) -> None:

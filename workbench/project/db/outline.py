@@ -6,6 +6,7 @@ from itertools import groupby
 from sqlite3 import Connection
 
 from workbench.project.db import names, rows
+from workbench.project.entry import Entry
 from workbench.treebank import documents
 from workbench.treebank.documents import Opening, Seam
 
@@ -34,6 +35,20 @@ _NEWDOCS = f"""SELECT * FROM (
     FROM versions AS new WHERE step = ?
         AND (previous OR (SELECT anchor != id FROM sentences WHERE id = new.sentence)))
     WHERE instr(now, 'newdoc') OR instr(was, 'newdoc')"""
+# The texts before and after, where a step that removed or brought back sentences changed another.
+_HANDED_ON = f"""SELECT * FROM (
+    SELECT sentence, (SELECT {rows.TEXT} FROM versions WHERE id = new.previous),
+        (SELECT {rows.TEXT} FROM versions WHERE id = new.id) AS now
+    FROM versions AS new WHERE previous NOT NULL AND NOT removed AND step IN (
+        SELECT step FROM versions
+        WHERE removed OR (SELECT removed FROM versions AS old WHERE old.id = versions.previous)))
+    WHERE instr(now, 'newdoc') OR instr(now, 'newpar')"""
+_WITH_REMOVED = """SELECT json_group_array(json_array(source, id, opens, removed)) FROM (
+    SELECT (SELECT origin FROM sentences AS first WHERE first.id = sentences.anchor) AS source,
+        id, opens, removed
+    FROM sentences WHERE +split != 'borrowed'
+        AND +origin IN (SELECT id FROM steps WHERE state IN ('done', 'settled'))
+    ORDER BY anchor, rank)"""
 
 
 def _imports(
@@ -61,12 +76,49 @@ def handed_on(db: Connection, gone: Collection[int], merged: bool) -> list[tuple
                 (id, Opening() if id in leaving and not own.newdoc else own) for id, own in outline
             ]
         for id, seam in documents.seams([outline], dict(outline).keys() - leaving).items():
-            (version,) = db.execute("SELECT version FROM sentences WHERE id = ?", (id,)).fetchone()
-            (stored,) = rows.unpack(*db.execute(rows.FETCH, (f"[{version}]",)).fetchone())
-            entry = stored.entry()
+            entry = _entry(db, id)
             if seam.mend(entry.sentence):
                 found.append((id, rows.encode(entry)))
     return found
+
+
+def taken_back(db: Connection, returned: Collection[int]) -> list[tuple[int, rows.Row]]:
+    """New versions of sentences that have just come back and of those that follow them.
+
+    Each document and paragraph that was handed on begins again at its first present sentence.
+    """
+    if not db.execute(_ANY).fetchone()[0]:
+        return []
+    gained: set[tuple[int, str]] = set()
+    for id, *texts in db.execute(_HANDED_ON).fetchall():
+        was, now = (Opening.among(text.split("\n")) for text in texts)
+        gained |= {(id, line) for line in {now.newdoc, now.newpar} - {was.newdoc, was.newpar}}
+    found = []
+    (listed,) = db.execute(_WITH_REMOVED).fetchone()
+    for _, group in groupby(json.loads(listed), lambda each: each[0]):
+        in_force, missed, follows = Opening(), Opening(), False
+        for _, id, opens, removed in group:
+            own = present = names.opening_in(opens)
+            if own.newdoc == in_force.newdoc and (id, own.newdoc) in gained:
+                own = own._replace(newdoc="")
+            if own.newpar == in_force.newpar and (id, own.newpar) in gained:
+                own = own._replace(newpar="")
+            in_force = own.after(in_force)
+            if removed:
+                missed = own.left_out(missed)
+                continue
+            if (follows or id in returned) and own.after(missed) != present:
+                entry = _entry(db, id)
+                documents.set_opening(entry.sentence, own.after(missed))
+                found.append((id, rows.encode(entry)))
+            missed, follows = Opening(), id in returned
+    return found
+
+
+def _entry(db: Connection, id: int) -> Entry:
+    (version,) = db.execute("SELECT version FROM sentences WHERE id = ?", (id,)).fetchone()
+    (stored,) = rows.unpack(*db.execute(rows.FETCH, (f"[{version}]",)).fetchone())
+    return stored.entry()
 
 
 def follow(db: Connection, step: int) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from workbench.errors import FileFaults, WorkbenchError
 from workbench.project.db import names
 from workbench.project.entry import Entry, Filter, Split, Status
-from workbench.treebank import provenance, repeats
+from workbench.treebank import identity, provenance, repeats
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import AS_READ, COLUMNS, EMPTY, UNRATED, Cell, Sentence
 from workbench.treebank.text.folding import fold_loosely
@@ -70,6 +70,13 @@ class Stored(NamedTuple):
         return [None if head == EMPTY else int(head) for head in _HEAD.findall("\n" + self.text)]
 
     @property
+    def letters(self) -> str:
+        """Its wording, as `identity.letters_of` gives it."""
+        if self.layout:
+            return identity.letters_of(self.entry().sentence)
+        return identity.letters_in(self.text)
+
+    @property
     def is_rated(self) -> bool:
         """Whether a model has said how sure it is of any cell."""
         return "," in (self.provenance or "")
@@ -80,6 +87,11 @@ class Stored(NamedTuple):
             _restore(sentence, json.loads(self.provenance))
         split, status = Split(self.split), Status(self.status)
         return Entry(self.id, sentence, split, status, self.note, bool(self.flagged))
+
+
+def stored_of(id: int, row: Row) -> Stored:
+    marks = row.note, row.checked, row.provenance, row.columns
+    return Stored(id, row.split, row.status, row.flagged, *marks, row.conllu)
 
 
 #: The CoNLL-U of a row of `versions`, which may be stored with an earlier row.

@@ -1,6 +1,6 @@
 """The tables of format 3.
 
-A version is never altered. A row of `sentences` points at its present version and repeats
+Only erasing alters a version. A row of `sentences` points at its present version and repeats
 the few columns that filters need, so that filtering does not read the trees.
 """
 

@@ -14,7 +14,7 @@ from workbench.project import archive
 from workbench.project.db import migrations
 from workbench.project.db.migrations import format1
 from workbench.project.file.connection import AS_IT_IS, DamagedProject, connect, verify
-from workbench.project.file.identity import Stamp, companion, path_id, stamp_of
+from workbench.project.file.identity import Stamp, companion, find_stamp, path_id
 from workbench.project.file.lock import HeldFile
 from workbench.project.file.recovery import set_aside
 
@@ -67,12 +67,16 @@ def _migrate(source: Path, copy: sqlite3.Connection, path: Path) -> Stamp:
         migrations.upgrade(copy)
     except (ValueError, TypeError, KeyError) as error:
         raise DamagedProject(path) from error
-    # The stamp is written last, so that no page that the migrations moved holds a second one.
-    if earlier := stamp_of(source):
-        stamp = earlier.following()
-        copy.execute("UPDATE identity SET stamp = ?", (stamp.text,))
-    else:
-        stamp = Stamp.first(path_id(path))
-        copy.execute("INSERT INTO identity VALUES (?)", (stamp.text,))
+    stamp = restamp(copy, Stamp.first(path_id(path)))
     copy.execute("COMMIT")
     return stamp
+
+
+def restamp(migrated: sqlite3.Connection, first: Stamp) -> Stamp:
+    """Give a migrated project its next stamp, or `first` if its format had none."""
+    for (text,) in migrated.execute("SELECT stamp FROM identity").fetchall():
+        if found := find_stamp([text.encode()]):
+            first = found[0].following()
+    migrated.execute("DELETE FROM identity")
+    migrated.execute("INSERT INTO identity VALUES (?)", (first.text,))
+    return first

@@ -1,0 +1,234 @@
+"""What is in the bin. It has no table: it is read from the sentences' versions."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from pathlib import PurePath
+from typing import NamedTuple
+
+from workbench.project.db import journal, names
+from workbench.project.db.rows import Stored
+from workbench.project.entry import Entry, Status
+from workbench.project.project import Project
+from workbench.treebank.documents import Opening
+from workbench.treebank.sentence import Author
+
+PUT_BACK = "Put back"
+#: Every version that erasing has changed begins with this line.
+ERASED = "# workbench_erased\n"
+
+# The steps that put something else in the place of a tree, as opposed to editing it.
+_REPLACES = f"""(is_import OR source != '' OR label GLOB '{PUT_BACK} *'
+    OR label GLOB 'Take *''s version' OR label GLOB 'Accept *''s trees'
+    OR label GLOB 'Settle between *')"""
+_STANDS = "state IN ('done', 'settled')"
+_VERSIONS = f"""WITH concerned(id) AS (
+        SELECT sentence FROM versions CROSS JOIN steps ON steps.id = step
+        WHERE previous NOT NULL AND {_STANDS} AND (removed OR {_REPLACES})
+        UNION {journal.WITH_UNDONE_WORK})
+    SELECT json_group_array(json_array(id, sentence, step, previous, removed, text_key)) FROM (
+        SELECT versions.* FROM concerned CROSS JOIN versions ON sentence = concerned.id
+        ORDER BY versions.id)"""
+_STEPS = f"""SELECT json_group_array(json_array(
+        id, label, time, author, source, is_import, {_STANDS}, {_REPLACES}))
+    FROM steps WHERE id IN (SELECT value FROM json_each(?))"""
+# The first versions of sentences with one of these wordings, which may be others come again.
+_ARRIVALS = f"""SELECT json_group_array(json_array(versions.id, step, versions.text_key))
+    FROM versions CROSS JOIN steps ON steps.id = step
+    WHERE previous IS NULL AND versions.text_key IN (SELECT value FROM json_each(?))
+        AND ({_STANDS} OR sentence IN ({journal.WITH_UNDONE_WORK}))"""
+_NOTES = """SELECT json_group_array(json_array(sentence, note)) FROM versions WHERE note != ''"""
+
+
+class Fate(StrEnum):
+    DELETED = "deleted"
+    REPLACED = "replaced"
+    #: Accepted work that undo took back, or that a plain file had when it was read again.
+    UNDONE = "undone"
+
+
+class StepRow(NamedTuple):
+    id: int
+    label: str
+    time: float
+    author: str
+    source: str
+    is_import: bool
+    stands: bool
+    replaces: bool
+
+
+@dataclass(frozen=True)
+class Binned:
+    """A state of a sentence that the project no longer holds."""
+
+    #: The version that holds it, which is also the number by which the user names it.
+    number: int
+    fate: Fate
+    stored: Stored
+    #: The step that took it away. For undone work, the one that made it.
+    step: StepRow
+
+    @property
+    def sentence_id(self) -> int:
+        return self.stored.id
+
+    @cached_property
+    def entry(self) -> Entry:
+        return self.stored.entry()
+
+    @property
+    def sent_id(self) -> str:
+        return names.names_in(self.stored.text).sent_id or ""
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromtimestamp(self.step.time).astimezone()
+
+    @property
+    def cause(self) -> str:
+        """Who did it, or where the change came from."""
+        step = self.step
+        if step.source == journal.FOLDER:
+            return "the folder"
+        if step.source:
+            return PurePath(step.source).name
+        return f"{step.author}: {step.label}" if step.author else step.label
+
+
+class _Link(NamedTuple):
+    """A version in a sentence's history."""
+
+    id: int
+    previous: int | None
+    removed: bool
+    step: StepRow
+    stored: Stored
+
+
+def contents(project: Project) -> list[Binned]:
+    """What was removed or replaced and is not in the project again, the latest first."""
+    listed = project.query_list(_VERSIONS)
+    wanted = json.dumps(list({step for _, _, step, *_ in listed}))
+    steps = {row[0]: StepRow(*row) for row in project.query_list(_STEPS, (wanted,))}
+    histories: dict[int, list[_Link]] = defaultdict(list)
+    keys = {}
+    for row, stored in zip(listed, project.fetch([row[0] for row in listed]), strict=True):
+        id, sentence, step, previous, removed, keys[row[0]] = row
+        histories[sentence].append(_Link(id, previous, removed, steps[step], stored))
+    merges = {step for (step,) in project.query(journal.MERGES)}
+    found = [item for history in histories.values() for item in _items(history, merges)]
+    found = _not_come_again(project, found, keys)
+    return sorted(found, key=lambda item: (-item.step.id, item.sentence_id, -item.number))
+
+
+def state_of(stored: Stored) -> tuple[str, str]:
+    """What two versions share if they are the same, wherever documents and paragraphs begin."""
+    text = stored.text
+    if "newdoc" in text or "newpar" in text:
+        lines = text.split("\n")
+        opening = Opening.among(lines)
+        marks = {opening.newdoc, opening.newpar} - {""}
+        text = "\n".join(line for line in lines if line not in marks)
+    return stored.status, text
+
+
+def _items(history: Sequence[_Link], merges: set[int]) -> Iterator[Binned]:
+    """Of one sentence. The history is gone through backwards, so the latest of a state counts."""
+    by_id = {link.id: link for link in history}
+    standing = [link for link in history if link.step.stands]
+    held: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for link in reversed(standing):
+        if not link.removed:
+            held[state_of(link.stored)].add(link.stored.note)
+        old = by_id.get(link.previous or 0)
+        if not old or old.removed or old.stored.text.startswith(ERASED):
+            continue
+        notes = held.get(state_of(old.stored), set())
+        if notes and (not old.stored.note or old.stored.note in notes):
+            continue
+        if not link.removed:
+            if link.step.replaces and _is_loss(old.stored, link):
+                yield Binned(old.id, Fate.REPLACED, old.stored, link.step)
+        elif link.step.id not in merges and (link is standing[-1] or _is_work(old.stored)):
+            yield Binned(old.id, Fate.DELETED, old.stored, link.step)
+    yield from _undone(history, set(held), merges)
+
+
+def _undone(
+    history: Sequence[_Link], held: set[tuple[str, str]], merges: set[int]
+) -> Iterator[Binned]:
+    """The last tree of each stretch of undone work, unless she has accepted another since."""
+    by_id = {link.id: link for link in history}
+    outdated: set[int | None] = set()
+    for link in reversed(history):
+        step, stored, old = link.step, link.stored, by_id.get(link.previous or 0)
+        if link.removed and step.id in merges:
+            outdated.add(link.previous)
+        if link.removed or step.is_import or stored.status != Status.ACCEPTED:
+            continue
+        state = state_of(stored)
+        if old and state_of(old.stored) == state and old.step.stands:
+            continue
+        if step.stands:
+            if not step.replaces:
+                return
+            continue
+        if not (link.id in outdated or state in held or stored.text.startswith(ERASED)):
+            held.add(state)
+            yield Binned(link.id, Fate.UNDONE, stored, step)
+        outdated.add(link.previous)
+
+
+def _is_work(stored: Stored) -> bool:
+    if stored.status == Status.ACCEPTED or stored.note:
+        return True
+    authors = json.loads(stored.provenance)["authors"] if stored.provenance else ""
+    return Author.PERSON in authors
+
+
+def _is_loss(old: Stored, new: _Link) -> bool:
+    """Whether the new version lacks anything worth keeping. Gaining a comment loses nothing."""
+    if not (_is_work(old) or new.step.label.startswith(PUT_BACK)):
+        return False
+    status, text = state_of(old)
+    left_gold = status == Status.ACCEPTED != new.stored.status
+    lost_note = old.note not in new.stored.note
+    lost_line = not set(text.split("\n")) <= set(new.stored.text.split("\n"))
+    return left_gold or lost_note or lost_line or _rows(text) != _rows(new.stored.text)
+
+
+def _rows(text: str) -> int:
+    return sum(not line.startswith("#") for line in text.split("\n"))
+
+
+def _not_come_again(
+    project: Project, items: list[Binned], keys: dict[int, int | None]
+) -> list[Binned]:
+    """Without the items that have since come into the project as new sentences."""
+    earliest: dict[int | None, int] = {}
+    for item in items:
+        key = keys[item.number]
+        earliest[key] = min(earliest.get(key, item.step.id), item.step.id)
+    arrivals = project.query_list(_ARRIVALS, (json.dumps(list(earliest)),)) if items else []
+    later = [(version, step) for version, step, key in arrivals if step >= earliest[key]]
+    if not later:
+        return items
+    notes = defaultdict(list)
+    for sentence, note in project.query_list(_NOTES):
+        notes[sentence].append(note)
+    latest: dict[tuple[str, ...], tuple[int, int]] = {}
+    for (_, step), stored in zip(later, project.fetch([each for each, _ in later]), strict=True):
+        for note in ("", *notes[stored.id]):
+            state = (*state_of(stored), note)
+            latest[state] = max(latest.get(state, (0, 0)), (step, stored.id))
+
+    def has_come_again(item: Binned) -> bool:
+        step, sentence = latest.get((*state_of(item.stored), item.stored.note), (0, 0))
+        return step >= item.step.id and sentence > item.sentence_id
+
+    return [item for item in items if not has_come_again(item)]

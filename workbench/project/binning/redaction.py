@@ -1,0 +1,241 @@
+"""What is to be erased of each sentence, and what that leaves of a CoNLL-U text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from workbench.project.binning.listing import ERASED, Binned, state_of
+from workbench.project.db import journal, rows
+from workbench.project.db.rows import Row, Stored
+from workbench.treebank.io.conllu import DECLARATION
+from workbench.treebank.sentence import COLUMNS, EMPTY
+
+#: Stands for a word that was erased.
+BLOT = "■"
+#: These columns hold nothing of the text.
+_ANNOTATION = ("UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
+_DECLARATION = re.compile(rf"#\s*{re.escape(DECLARATION)}\s*=(.*)")
+_VERSIONS = f"""SELECT id, step, previous IS NULL, sentence, split, status, flagged, note, checked,
+    provenance, columns, {rows.TEXT} FROM versions ORDER BY id"""
+
+#: A column's name and a value in it; or "#" and a comment; or "note" and a note.
+Piece = tuple[str, str]
+
+
+class Written(NamedTuple):
+    """A row of `versions`."""
+
+    id: int
+    step: int
+    is_first: bool
+    stored: Stored
+    letters: str
+
+
+def histories(db: Connection) -> dict[int, list[Written]]:
+    """Each sentence's versions, oldest first."""
+    found = defaultdict(list)
+    for id, step, is_first, *values in db.execute(_VERSIONS):
+        stored = Stored(*values)
+        found[stored.id].append(Written(id, step, is_first, stored, stored.letters))
+    return found
+
+
+def _lines(text: str, columns: Sequence[str]) -> Iterator[tuple[str, list[Piece] | None]]:
+    """Each line with its pieces. The line that names the columns, and an empty one, have None."""
+    for line in text.split("\n"):
+        if declared := _DECLARATION.match(line):
+            columns = declared[1].split()
+        if declared or not line:
+            yield line, None
+        elif line.startswith("#"):
+            yield line, [("#", line)]
+        else:
+            yield line, list(zip(columns, line.split("\t"), strict=False))
+
+
+def pieces(text: str, columns: Sequence[str] = COLUMNS) -> set[Piece]:
+    """All in a text that may tell what was said, or by whom."""
+    return {
+        (name, value)
+        for _, cells in _lines(text, columns)
+        for name, value in cells or ()
+        if name != "ID" and name not in _ANNOTATION and value != EMPTY
+    }
+
+
+def _pieces_of(versions: Iterable[Stored]) -> frozenset[Piece]:
+    found: set[Piece] = set()
+    for each in versions:
+        found |= pieces(each.text, each.columns)
+        if each.note:
+            found.add(("note", each.note))
+    return frozenset(found)
+
+
+def tree_in(text: str) -> str:
+    """The text without its comments."""
+    return "\n".join(line for line in text.split("\n") if not line.startswith("#"))
+
+
+@dataclass(frozen=True)
+class Redaction:
+    """For one sentence: the states that go, and those that stay in the project or in its bin."""
+
+    erased: Sequence[Stored]
+    staying: Sequence[Stored]
+    #: Every wording that the sentence has had, by which it is known in backups.
+    wordings: frozenset[str]
+    #: Its present version, if it is in the project.
+    present: Row | None = None
+
+    @cached_property
+    def kept(self) -> frozenset[Piece]:
+        return _pieces_of(self.staying)
+
+    @cached_property
+    def secrets(self) -> frozenset[Piece]:
+        return _pieces_of(self.erased) - self.kept
+
+    def reveals_words(self, text: str) -> bool:
+        """Whether a text of this sentence has words that are to go."""
+        return not self.staying or any(name == "FORM" for name, _ in pieces(text) & self.secrets)
+
+    def is_erased_tree(self, text: str) -> bool:
+        return not self.staying or tree_in(text) in [tree_in(each.text) for each in self.erased]
+
+    def touches(self, version: Stored) -> bool:
+        if not self.staying:
+            return True
+        if version.note and ("note", version.note) in self.secrets:
+            return True
+        if state_of(version) in map(state_of, self.staying):
+            return False
+        return self.is_erased_tree(version.text) or not self.secrets.isdisjoint(
+            pieces(version.text, version.columns)
+        )
+
+    def blotted(self, text: str, columns: Sequence[str] = COLUMNS, bare: bool = False) -> str:
+        """The text with as many words, but none that is to go. If `bare`, with no tree either."""
+
+        def left_of(name: str, value: str) -> str:
+            if name in _ANNOTATION or name == "DEPS":
+                return EMPTY if bare or name == "DEPS" else value
+            if name == "ID" or (name, value) in self.kept:
+                return value
+            return BLOT if name == "FORM" else EMPTY
+
+        lines = []
+        for line, cells in _lines(text, columns):
+            if cells is None or cells[0] in self.kept and line.startswith("#"):
+                lines.append(line)
+            elif not line.startswith("#"):
+                lines.append("\t".join(left_of(name, value) for name, value in cells))
+        return "\n".join(lines)
+
+    def cleaned(self, text: str) -> str:
+        """For a copy outside the history, which loses no more than it must."""
+        if self.reveals_words(text):
+            return self.blotted(text)
+        return "\n".join(line for line in text.split("\n") if ("#", line) not in self.secrets)
+
+
+class Redactions:
+    """What erasing these `items` takes, where `held` is all that is in the bin."""
+
+    def __init__(self, db: Connection, items: Sequence[Binned], held: Sequence[Binned]) -> None:
+        self._histories = every = histories(db)
+        present = dict(db.execute("SELECT id, version FROM corpus"))
+        numbers = {item.number for item in items}
+        survivors = {*present.values(), *(item.number for item in held)} - numbers
+        staying = {
+            id: [each for each in history if each.id in survivors] for id, history in every.items()
+        }
+        order = [id for (id,) in db.execute("SELECT id FROM sentences ORDER BY anchor, rank")]
+        places = {id: place for place, id in enumerate(order)}
+        erased: dict[int, list[Stored]] = defaultdict(list)
+        for item in items:
+            for id in self._family(order, places[item.sentence_id]):
+                erased[id].append(item.stored)
+        # A sentence that is in neither the project nor the bin may be an earlier copy of one.
+        worded = {item.stored.letters: item.stored for item in items}
+        for id, history in every.items():
+            if not staying[id]:
+                erased[id] += [worded[each.letters] for each in history if each.letters in worded]
+        self.by_id = {
+            id: Redaction(
+                states,
+                [each.stored for each in staying[id]],
+                frozenset(each.letters for each in every[id] if not is_erased(each.stored)),
+                journal.row_of(db, present[id]) if id in present else None,
+            )
+            for id, states in erased.items()
+            if states
+        }
+        self.staying = [each for versions in staying.values() for each in versions]
+        alive = {each.letters for id in every if staying[id] for each in every[id]}
+        #: For texts that come with no id. A wording that another sentence has is not erased.
+        self.by_wording = {
+            wording: redaction
+            for redaction in self.by_id.values()
+            for wording in redaction.wordings
+            if redaction.staying or wording not in alive
+        }
+        #: How many of the sentences that go have a twin that stays.
+        wordings = {each.letters for each in self.staying}
+        self.twins = len(
+            {
+                item.sentence_id
+                for item in items
+                if not staying[item.sentence_id] and item.stored.letters in wordings
+            }
+        )
+
+    def of(self, id: int, wordings: Iterable[str]) -> Redaction | None:
+        """For a sentence of the project, or of a backup, where an id may mean another."""
+        own = self.by_id.get(id)
+        found = None
+        for wording in wordings:
+            if own and wording in own.wordings:
+                return own
+            if (other := self.by_wording.get(wording)) and not other.staying:
+                found = other
+        return found
+
+    def _family(self, order: Sequence[int], place: int) -> list[int]:
+        """A sentence, and the neighbours that it was split from or joined with."""
+        family = [order[place]]
+        for direction in (-1, 1):
+            near = place + direction
+            while 0 <= near < len(order):
+                history = self._histories[order[near]]
+                if any(_are_kin(history, self._histories[id]) for id in family):
+                    family.append(order[near])
+                elif abs(near - place) > len(family) + _STRANGERS_BETWEEN:
+                    break
+                near += direction
+        return family
+
+
+#: So many other sentences, mostly deleted ones, may lie between the parts of one.
+_STRANGERS_BETWEEN = 3
+
+
+def _are_kin(one: Sequence[Written], other: Sequence[Written]) -> bool:
+    """Whether one step changed both, and either once held all the words of the other."""
+    firsts = {each.step: each.is_first for each in one}
+    if not any(each.step in firsts and not (each.is_first and firsts[each.step]) for each in other):
+        return False
+    ours, theirs = ({each.letters for each in history} for history in (one, other))
+    return any(
+        len(whole) > 1 and any(part in longer and part != longer for longer in whole for part in parts)
+        for whole, parts in ((ours, theirs), (theirs, ours))
+    )
+
+
+def is_erased(version: Stored) -> bool:
+    return version.text.startswith(ERASED)

@@ -1,0 +1,174 @@
+"""Putting things back from the bin, in one step that can be undone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from workbench.errors import WorkbenchError
+from workbench.project.binning.listing import ERASED, PUT_BACK, Binned, Fate, contents
+from workbench.project.db import journal, outline, rows
+from workbench.project.entry import Change, Split
+from workbench.project.project import Project
+from workbench.treebank import identity
+from workbench.wording import counted
+
+_PLACES = """SELECT json_group_array(json_array(id, version, stands AND NOT removed, stands, source))
+    FROM (SELECT sentences.id, version, removed, state IN ('done', 'settled') AS stands, source
+        FROM sentences CROSS JOIN steps ON steps.id = origin ORDER BY anchor, rank)"""
+# A tree that comes back shows that it was checked as it did before.
+_SAME_REVIEW = """INSERT OR IGNORE INTO reviews SELECT sentence, :step, record FROM reviews
+    WHERE sentence = :id AND step <= (SELECT step FROM versions WHERE id = :version)
+    ORDER BY step DESC LIMIT 1"""
+
+
+class _Place(NamedTuple):
+    """A row of `sentences`."""
+
+    id: int
+    version: int
+    is_present: bool
+    #: False if the step that added the sentence was undone.
+    stands: bool
+    source: str
+
+
+def check_in_bin(project: Project, items: Sequence[Binned]) -> list[Binned]:
+    """Refuse items that have left the bin since they were listed. Returns all that it holds."""
+    held = contents(project)
+    if not {item.number for item in items} <= {item.number for item in held}:
+        raise WorkbenchError("The bin has changed meanwhile. Look at it again.")
+    return held
+
+
+def restore(project: Project, items: Sequence[Binned]) -> Change:
+    """Put these back. Of several states of one sentence, the one that left last is taken."""
+    if not items:
+        return Change(PUT_BACK, [], False)
+    with project.transaction() as db:
+        check_in_bin(project, items)
+        places = {row[0]: _Place(*row) for row in project.query_list(_PLACES)}
+        heirs = _heirs(project, items, places)
+        chosen = {
+            heirs.get(item.sentence_id, item.sentence_id): item
+            for item in sorted(items, key=lambda item: (item.step.id, item.number))
+        }
+        versions = {id: item.number for id, item in chosen.items()}
+        surplus = _without_doubles(project, versions, places)
+        journal.reinstate(db, [versions[id] for id in versions if not places[id].stands])
+        label = f"{PUT_BACK} {counted(len(chosen))}"
+        step = journal.begin(db, label, is_import=False, author=project.author)
+        for id, version in versions.items():
+            journal.put_back(db, step, id, _row(db, version, places[id], chosen.get(id)))
+            db.execute(_SAME_REVIEW, {"step": step, "id": id, "version": version})
+        for id in surplus:
+            journal.remove(db, step, id)
+        mended = outline.taken_back(db, versions.keys())
+        for id, row in mended:
+            journal.put_back(db, step, id, row)
+        journal.finish(db, step)
+        ids = list(dict.fromkeys([*versions, *surplus, *(id for id, _ in mended)]))
+        structural = bool(surplus) or not all(places[id].is_present for id in versions)
+        return project.announce(Change(label, ids, structural))
+
+
+def _row(db: Connection, version: int, place: _Place, item: Binned | None) -> rows.Row:
+    """The version, but in any set to which the user has moved it since, and with her later note."""
+    row, present = journal.row_of(db, version), journal.row_of(db, place.version)
+    if not place.is_present:
+        return row
+    moved_by_step = "SELECT 1 FROM versions WHERE sentence = ? AND step = ? AND split = ?"
+    if item and item.fate != Fate.UNDONE:
+        if not db.execute(moved_by_step, (place.id, item.step.id, present.split)).fetchone():
+            row = row._replace(split=present.split)
+    elif present.split != Split.POOL:
+        row = row._replace(split=present.split)
+    if present.note and not row.note:
+        entry = rows.stored_of(place.id, row).entry()
+        entry.note = present.note
+        row = rows.encode(entry)
+    return row
+
+
+def _heirs(project: Project, items: Sequence[Binned], places: dict[int, _Place]) -> dict[int, int]:
+    """For sentences whose import was undone, those that a later import of the file gave instead."""
+    orphans: dict[str, dict[int, rows.Stored]] = defaultdict(dict)
+    for item in items:
+        place = places[item.sentence_id]
+        if not place.stands and place.source:
+            orphans[place.source][place.id] = item.stored
+    heirs = {}
+    for source, lost in orphans.items():
+        there = [p.version for p in places.values() if p.is_present and p.source == source]
+        pairing = identity.pair(
+            [_seen(lost[id]) for id in sorted(lost)], map(_seen, project.fetch(there))
+        )
+        heirs |= {old.item: new.item for old, new in pairing.pairs}
+    return heirs
+
+
+def _seen(stored: rows.Stored) -> identity.Seen[int]:
+    known = identity.seen(stored.entry().sentence)
+    return identity.Seen(stored.id, known.name, known.letters)
+
+
+def _without_doubles(
+    project: Project, versions: dict[int, int], places: dict[int, _Place]
+) -> list[int]:
+    """See that no words are there twice, where sentences were joined or split meanwhile.
+
+    A sentence that took in one that now comes back is added to `versions`, as it was before.
+    Returns the ids of the pieces that were split off a sentence that now comes back whole.
+    """
+    order = [id for id, place in places.items() if place.is_present or id in versions]
+    near = {
+        id
+        for index, each in enumerate(order)
+        if each in versions
+        for id in order[max(index - 1, 0) : index + 1]
+    }
+    letters = _letters(project, [versions.get(id, places[id].version) for id in near])
+    letters |= _letters(project, [places[id].version for id in versions])
+    surplus: list[int] = []
+    for index, id in enumerate(order):
+        if id not in versions or id in surplus:
+            continue
+        own, place = letters[versions[id]], places[id]
+        if index and not place.is_present:
+            before = order[index - 1]
+            joined = letters[versions.get(before, places[before].version)]
+            if joined != own and joined.endswith(own):
+                if version := _version_worded(project, before, joined.removesuffix(own)):
+                    versions[before] = version
+                    letters[version] = joined.removesuffix(own)
+        if place.is_present and own.startswith(letters[place.version]):
+            rest = own.removeprefix(letters[place.version])
+            while rest and (index := index + 1) < len(order) and order[index] not in versions:
+                (piece,) = _letters(project, [places[order[index]].version]).values()
+                if not rest.startswith(piece):
+                    break
+                rest = rest.removeprefix(piece)
+                surplus.append(order[index])
+    return surplus
+
+
+def _letters(project: Project, versions: Sequence[int]) -> dict[int, str]:
+    return {
+        version: stored.letters
+        for version, stored in zip(versions, project.fetch(versions), strict=True)
+    }
+
+
+def _version_worded(project: Project, id: int, letters: str) -> int | None:
+    """The latest version of a sentence that has this wording."""
+    versions = project.query_list(
+        "SELECT json_group_array(id) FROM versions WHERE sentence = ? AND NOT removed", (id,)
+    )
+    return max(
+        (
+            version
+            for version, stored in zip(versions, project.fetch(versions), strict=True)
+            if stored.letters == letters and not stored.text.startswith(ERASED)
+        ),
+        default=None,
+    )
