@@ -79,9 +79,12 @@ def show(result: object) -> None:
 
 
 def open_project(path: Path, read_only: bool = False) -> "Project":
-    from workbench.project.project import Project
+    from workbench.project import backups
 
-    return Project.open(path, read_only=read_only)
+    project = backups.KeptProject.open(path, read_only=read_only)
+    if lost := backups.gone_back(project):
+        say(f"{backups.lost_work(project, lost)} `workbench restore` copies it to a new project.")
+    return project
 
 
 def read_assignments(assignments: Iterable[str] | None) -> dict[str, Value]:

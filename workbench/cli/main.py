@@ -11,6 +11,7 @@ import typer
 
 from workbench.cli.commands import (
     analysis,
+    bin,
     bootstrap,
     encoder,
     models,
@@ -37,6 +38,7 @@ app = typer.Typer(
 _TOPICS = (
     projects,
     sync,
+    bin,
     text,
     models,
     analysis,

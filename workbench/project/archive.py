@@ -39,7 +39,9 @@ CREATE TABLE IF NOT EXISTS backups (
 CREATE TABLE IF NOT EXISTS reached (
     backup INTEGER PRIMARY KEY, checked INTEGER NOT NULL, step INTEGER NOT NULL, time REAL NOT NULL
 );
-CREATE TABLE IF NOT EXISTS restores (restored REAL NOT NULL, step INTEGER NOT NULL, time REAL NOT NULL)"""
+CREATE TABLE IF NOT EXISTS restores (
+    restored REAL NOT NULL, step INTEGER NOT NULL, time REAL NOT NULL
+)"""
 
 
 class LastStep(NamedTuple):
@@ -273,7 +275,14 @@ def _reading(path: Path) -> Iterator[sqlite3.Connection]:
 def _listed(db: sqlite3.Connection, path: Path) -> list[Backup]:
     found = db.execute("SELECT id, time, source, size, lasting FROM backups ORDER BY id DESC")
     return [
-        Backup(path, id, datetime.fromtimestamp(made).astimezone(), Path(os.fsdecode(name)), size, bool(lasting))
+        Backup(
+            path,
+            id,
+            datetime.fromtimestamp(made).astimezone(),
+            Path(os.fsdecode(name)),
+            size,
+            bool(lasting),
+        )
         for id, made, name, size, lasting in found
     ]
 

@@ -53,13 +53,6 @@ def back_up(project: Project) -> Backup:
     return _store(project)
 
 
-def catch_up(project: Project) -> None:
-    """Make a quick backup if the project has work that its newest backup lacks."""
-    found = archive.newest(project.database.id, project.path)
-    if _last_step(project) != (found[1] if found else _NO_STEP):
-        _store(project, quick=True)
-
-
 def _store(project: Project, quick: bool = False, replacing: Backup | None = None) -> Backup:
     file = project.database
     with file.copying:
@@ -80,7 +73,9 @@ def gone_back(project: Project) -> Backup | None:
         return None
     lost = found[0]
     if not lost.lasting:
-        archive.keep_for_good(lost)
+        # An archive that cannot be written drops no backup either.
+        with suppress(WorkbenchError):
+            archive.keep_for_good(lost)
     chosen = any(_has_reached(project, step) for step in archive.restored_since(lost))
     return None if chosen else lost
 
@@ -121,7 +116,7 @@ def rewrite_all(
     done: Counter[bool] = Counter()
 
     def changed(data: bytes) -> bytes | None:
-        progress.part(0, done.total() / max(len(listed), 1)).report(1, "Erasing from the backups")
+        progress.step(done.total() / (len(listed) + 1), "Erasing from the backups")
         result = None
         with suppress(DamagedProject, ValueError, zlib.error), explained(project.path):
             result = change(data) if data else None
@@ -179,6 +174,12 @@ class Keeper:
             rest = min(_REST * (time.thread_time() - start), _LONGEST_REST_SECONDS)
             self._rest_until = time.monotonic() + rest
 
+    def catch_up(self) -> None:
+        """Before closing: back up the last edits too. A failure does not hold up the closing."""
+        if self._kept != (self._project.database.state, self._project.path):
+            with suppress(WorkbenchError):
+                self.keep_up()
+
     def rescue(self, path: Path) -> None:
         """Save a project whose file is gone to a new one, and go on there."""
         project = self._project
@@ -193,6 +194,18 @@ class Keeper:
                 restore(latest, project.path, path)
             project.database.continue_in(path)
             self._checked = self._latest
+
+
+class KeptProject(Project):
+    """For a command, which has no window to keep its backups: what it wrote is backed up last."""
+
+    def __init__(self, path: Path, read_only: bool) -> None:
+        super().__init__(path, read_only)
+        self._keeper = Keeper(self)
+
+    def close(self) -> None:
+        self._keeper.catch_up()
+        super().close()
 
 
 def list_backups(path: Path) -> list[Backup]:

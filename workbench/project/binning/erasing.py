@@ -100,7 +100,9 @@ def erase(
             ids = scrub(db, redactions)
             journal.sweep(db)
             linked = {id for (id,) in db.execute("SELECT sentence FROM synced")}
-            report.in_folder = sum(not redactions.by_id[id].staying for id in linked & redactions.by_id.keys())
+            report.in_folder = sum(
+                not redactions.by_id[id].staying for id in linked & redactions.by_id.keys()
+            )
             project.announce(Change("Erase", ids, structural=True))
         file.compact()
     return report

@@ -66,12 +66,17 @@ class StepRow(NamedTuple):
 class Binned:
     """A state of a sentence that the project no longer holds."""
 
-    #: The version that holds it, which is also the number by which the user names it.
+    #: The version that holds it.
     number: int
     fate: Fate
     stored: Stored
     #: The step that took it away. For undone work, the one that made it.
     step: StepRow
+
+    @property
+    def name(self) -> str:
+        """By which a command knows it. A bare number could be taken for a sent_id."""
+        return f"bin-{self.number}"
 
     @property
     def sentence_id(self) -> int:

@@ -131,7 +131,7 @@ class Redaction:
 
         lines = []
         for line, cells in _lines(text, columns):
-            if cells is None or cells[0] in self.kept and line.startswith("#"):
+            if cells is None or (cells[0] in self.kept and line.startswith("#")):
                 lines.append(line)
             elif not line.startswith("#"):
                 lines.append("\t".join(left_of(name, value) for name, value in cells))
@@ -176,7 +176,6 @@ class Redactions:
             for id, states in erased.items()
             if states
         }
-        self.staying = [each for versions in staying.values() for each in versions]
         alive = {each.letters for id in every if staying[id] for each in every[id]}
         #: For texts that come with no id. A wording that another sentence has is not erased.
         self.by_wording = {
@@ -186,7 +185,7 @@ class Redactions:
             if redaction.staying or wording not in alive
         }
         #: How many of the sentences that go have a twin that stays.
-        wordings = {each.letters for each in self.staying}
+        wordings = {each.letters for versions in staying.values() for each in versions}
         self.twins = len(
             {
                 item.sentence_id
@@ -232,7 +231,8 @@ def _are_kin(one: Sequence[Written], other: Sequence[Written]) -> bool:
         return False
     ours, theirs = ({each.letters for each in history} for history in (one, other))
     return any(
-        len(whole) > 1 and any(part in longer and part != longer for longer in whole for part in parts)
+        len(whole) > 1
+        and any(part in longer and part != longer for longer in whole for part in parts)
         for whole, parts in ((ours, theirs), (theirs, ours))
     )
 

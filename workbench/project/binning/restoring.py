@@ -13,9 +13,11 @@ from workbench.project.project import Project
 from workbench.treebank import identity
 from workbench.wording import counted
 
-_PLACES = """SELECT json_group_array(json_array(id, version, stands AND NOT removed, stands, source))
-    FROM (SELECT sentences.id, version, removed, state IN ('done', 'settled') AS stands, source
-        FROM sentences CROSS JOIN steps ON steps.id = origin ORDER BY anchor, rank)"""
+_PLACES = """SELECT json_group_array(json_array(id, version, stands AND NOT removed, stands, file))
+    FROM (SELECT own.id, version, removed, state IN ('done', 'settled') AS stands,
+            (SELECT iif(source = '', label, source) FROM sentences CROSS JOIN steps
+                ON steps.id = origin WHERE sentences.id = own.anchor AND is_import) AS file
+        FROM sentences AS own CROSS JOIN steps ON steps.id = origin ORDER BY anchor, rank)"""
 # A tree that comes back shows that it was checked as it did before.
 _SAME_REVIEW = """INSERT OR IGNORE INTO reviews SELECT sentence, :step, record FROM reviews
     WHERE sentence = :id AND step <= (SELECT step FROM versions WHERE id = :version)
@@ -30,7 +32,8 @@ class _Place(NamedTuple):
     is_present: bool
     #: False if the step that added the sentence was undone.
     stands: bool
-    source: str
+    #: Names the file that it, or the sentence that it was split from, was imported from.
+    source: str | None
 
 
 def check_in_bin(project: Project, items: Sequence[Binned]) -> list[Binned]:
@@ -97,9 +100,14 @@ def _heirs(project: Project, items: Sequence[Binned], places: dict[int, _Place])
         place = places[item.sentence_id]
         if not place.stands and place.source:
             orphans[place.source][place.id] = item.stored
-    heirs = {}
+    heirs: dict[int, int] = {}
     for source, lost in orphans.items():
-        there = [p.version for p in places.values() if p.is_present and p.source == source]
+        first = min(lost)
+        there = [
+            place.version
+            for place in places.values()
+            if place.is_present and place.source == source and place.id > first
+        ]
         pairing = identity.pair(
             [_seen(lost[id]) for id in sorted(lost)], map(_seen, project.fetch(there))
         )
@@ -137,10 +145,9 @@ def _without_doubles(
         if index and not place.is_present:
             before = order[index - 1]
             joined = letters[versions.get(before, places[before].version)]
-            if joined != own and joined.endswith(own):
-                if version := _version_worded(project, before, joined.removesuffix(own)):
-                    versions[before] = version
-                    letters[version] = joined.removesuffix(own)
+            half = joined.removesuffix(own)
+            if half != joined and (version := _version_worded(project, before, half)):
+                versions[before], letters[version] = version, half
         if place.is_present and own.startswith(letters[place.version]):
             rest = own.removeprefix(letters[place.version])
             while rest and (index := index + 1) < len(order) and order[index] not in versions:

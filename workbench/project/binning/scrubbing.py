@@ -20,7 +20,6 @@ from workbench.treebank.io import conllu
 from workbench.treebank.text.folding import fold
 
 _ID = re.compile(r"([0-9]+)\t")
-_NAME = re.compile(r"\w[\w.+@-]*\w|\w")
 
 
 def scrub(db: Connection, redactions: Redactions) -> list[int]:
@@ -40,7 +39,6 @@ def scrub(db: Connection, redactions: Redactions) -> list[int]:
         _returned_trees(db, found)
     _packed_trees(db, redactions)
     _preferences(db, redactions, found)
-    _stand_ins(db, redactions)
     return list(found)
 
 
@@ -68,8 +66,11 @@ def _versions(
             else:
                 journal.remove(db, step, id)
         journal.refresh(db, id)
-    db.execute("UPDATE sentences SET document = NULL WHERE id NOT IN (SELECT id FROM corpus)"
-               " AND id IN (SELECT value FROM json_each(?))", (json.dumps(list(found)),))
+    db.execute(
+        "UPDATE sentences SET document = NULL WHERE id NOT IN (SELECT id FROM corpus)"
+        " AND id IN (SELECT value FROM json_each(?))",
+        (json.dumps(list(found)),),
+    )
 
 
 def _blot(db: Connection, version: Written, redaction: Redaction, bare: bool) -> None:
@@ -137,7 +138,7 @@ def _returned_trees(db: Connection, found: dict[int, Redaction]) -> None:
 
 
 def _packed_trees(db: Connection, redactions: Redactions) -> None:
-    """Runs and the study keep the shape of each tree, so that their scores hold. Silver drops it."""
+    """Runs and the study keep the shape of each tree, so their scores hold. Silver drops it."""
 
     def unpacked(blob: bytes, ids: Iterator[int]) -> Iterator[tuple[str, Redaction | None]]:
         text = zlib.decompress(blob).decode()
@@ -223,16 +224,3 @@ def _without(value: Any, quotes: Callable[[str], bool]) -> Any:
             if not (quotes(key) or is_quotation(item))
         }
     return value
-
-
-def _stand_ins(db: Connection, redactions: Redactions) -> None:
-    """Forget the names that only erased text had. Their numbers are not given to anyone else."""
-    listed = db.execute("SELECT rowid, name FROM stand_ins").fetchall()
-    if not listed:
-        return
-    erased = "\n".join(value for each in redactions.by_id.values() for _, value in each.secrets)
-    staying = "\n".join(each.stored.text for each in redactions.staying)
-    gone = set(_NAME.findall(erased.casefold())) - set(_NAME.findall(staying.casefold()))
-    for rowid, name in listed:
-        if gone.intersection(_NAME.findall(name.casefold())):
-            db.execute("UPDATE stand_ins SET name = ? WHERE rowid = ?", (f"erased {rowid}", rowid))

@@ -283,7 +283,11 @@ def sweep(db: Connection) -> None:
         f" AND id NOT IN ({used}) AND sentence NOT IN {kept}",
         binned,
     )
-    db.execute(f"DELETE FROM reviews WHERE (step IN ({DEAD}) OR sentence IN ({lost}))" f" AND sentence NOT IN {kept}", binned)
+    db.execute(
+        f"DELETE FROM reviews WHERE (step IN ({DEAD}) OR sentence IN ({lost}))"
+        f" AND sentence NOT IN {kept}",
+        binned,
+    )
     db.execute(f"DELETE FROM sentences WHERE origin IN ({DEAD}) AND id NOT IN {kept}", binned)
     db.execute(
         f"DELETE FROM steps WHERE id IN ({DEAD})"
