@@ -13,8 +13,10 @@ from workbench.models.learnt import veiled
 from workbench.models.spelling import LINK, normalise
 from workbench.models.tagger.classes import token_class
 from workbench.treebank.anonymise import Anonymiser, user_names
+from workbench.treebank.leftovers import looks_private
 from workbench.treebank.repeats import plain_words
 from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.text.stand_ins import STAND_IN
 
 #: The keys under which any part of a model keeps words: in a list, or in rows.
 _WORDS = ("vocabulary", "words", "key_words", "rewrites")
@@ -67,10 +69,12 @@ class _Scrubber:
         return sorted(scrubbed) if key == "vocabulary" else scrubbed
 
     def _word(self, word: str) -> str:
-        if word in (LINK, "@user", "@USER"):
+        if word in (LINK, "@user") or STAND_IN.fullmatch(word):
             return word
         kind, hidden = token_class(word), self._anonymiser.hide(word)
-        if hidden == word and word not in self._pieces and kind not in ("link", "mention"):
+        is_hidden = hidden != word or word in self._pieces or kind in ("link", "mention")
+        # Nobody reviews a model's words, so what only looks private is taken out too.
+        if not (is_hidden or any(looks_private(word))):
             return word
         if not any(map(str.isalpha, word)) and kind != "mention":
             return re.sub(r"\d", "0", word)

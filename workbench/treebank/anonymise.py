@@ -10,7 +10,15 @@ from itertools import accumulate, takewhile
 import regex
 
 from workbench.treebank.sentence import EMPTY, POST_ID, Sentence, Word
-from workbench.treebank.text.addresses import HINT, PATTERN, PHONE, PHONE_HINT, STAND_INS
+from workbench.treebank.text.addresses import (
+    HINT,
+    MISTYPED_EMAIL,
+    MORE_NUMBERS,
+    NUMBER_HINT,
+    PATTERN,
+    PHONE,
+    STAND_INS,
+)
 from workbench.treebank.text.stand_ins import (
     STAND_IN,
     USER,
@@ -20,10 +28,23 @@ from workbench.treebank.text.stand_ins import (
 )
 
 _ADDRESS = regex.compile(PATTERN)
-PRIVATE = regex.compile(f"{PATTERN}|{PHONE}")
+PRIVATE = regex.compile(f"{PATTERN}|{MISTYPED_EMAIL}|{PHONE}|{MORE_NUMBERS}")
+_ROLES = (
+    "user|author|account|handle|screen|speaker|addressee|participant|interviewer|interviewee"
+    "|informant|consultant"
+)
+_ROLE = re.compile(_ROLES, re.IGNORECASE)
 #: Comments and MISC items such as `# author = sana`, whose value is a name even without an @.
-_NAMES_A_USER = regex.compile(
-    r"(?i)(?:\b|_)(?:user|author|account|handle|screen|speaker)(?:[_ .\-]?(?:name|id))?\s*$"
+_NAMES_A_USER = regex.compile(rf"(?i)(?:\b|_)(?:{_ROLES})(?:[_ .\-]?(?:name|id))?\s*$")
+#: A handle that was typed or split with a space after its @.
+_SPACED_HANDLE = regex.compile(r"[@＠] ([a-zA-Z0-9]++(?:_++[a-zA-Z0-9]++)+)")
+_RECORDING_KEY = regex.compile(r"(?i)(?:\b|_)(?:sound|audio|video|recording)")
+#: A plain link to a file of sound or video, or an archive's lasting link to one.
+_RECORDING = regex.compile(
+    r"""(?xi) (?<start> https?:// ) (?:
+        (?<place> [^\s@?]+ ) (?<end> \. (?: wav|mp3|flac|ogg|opus|m4a|aiff?|mp4|mov|mpe?g|webm )
+                                     (?: \#t=[\d.,]+ )? )
+      | (?<place> (?: doi\.org | hdl\.handle\.net ) / [^\s@?]+ ) (?<end>) )"""
 )
 #: A key, its sign and its value. Only a comment may have a colon for its sign.
 _ITEM = regex.compile(r"(?s)([\w .\-\[\]]{1,80}?)(\s*(?:=|:(?!//|\d|[^=\s]*\s*=))\s*)(.*)")
@@ -33,15 +54,16 @@ _RUN = regex.compile(r"[a-zA-Z]+|\d+|[\w--[\da-zA-Z_]]+", regex.VERSION1)
 _NO_WORD = regex.compile(r"[\d_]")
 _SHORTEST_NAME, _SHORTEST_NUMBER, _MOST_RUNS = 3, 6, 8
 #: A word with any other tag is an ordinary word, even if a user took it for a name.
-_NAME_TAGS = ("PROPN", "X", "SYM", EMPTY)
+NAME_TAGS = ("PROPN", "X", "SYM", EMPTY)
 _SPACING = ("SpaceAfter", "SpacesAfter", "SpacesBefore")
 #: A handle in Latin letters, at the start of a word that runs on in another script.
 _LATIN_START = regex.compile(r"[a-zA-Z0-9_]{3,}(?=[\p{L}--\p{Latin}])", regex.VERSION1)
+_LETTERS_AND_DIGITS = regex.compile(r"\+?[^\W_](?:.*[^\W_])?")
 _TEXT_PIECE = regex.compile(r"\s+|[@＠]?\w+|.", regex.DOTALL)
 #: Found in the CoNLL-U of any sentence that has a name or a link to be numbered.
-NAME_HINT = re.compile(
-    r"[@＠]|://|www\.|(?i:user|author|account|handle|screen|speaker)|URL[0-9]|EMAIL[0-9]"
-)
+NAME_HINT = re.compile(rf"[@＠]|://|www\.|URL[0-9]|EMAIL[0-9]|(?i:{_ROLES})")
+#: What is left of a private number in a table of single words.
+_LONE_DIGITS = regex.compile(r"\d{7,13}(?<!000)")
 
 
 class Anonymiser:
@@ -59,7 +81,7 @@ class Anonymiser:
         comments: dict[str, None] = {}
         for sentence in corpus:
             self.numbers.reserve(_all_text(sentence))
-            names.update(dict.fromkeys(_names_in(sentence)))
+            names.update(dict.fromkeys(names_in(sentence)))
             comments.update(dict.fromkeys(filter(HINT.search, sentence.comments)))
         self.meet(names)
         # The links that comments hold have numbers too.
@@ -75,13 +97,13 @@ class Anonymiser:
     def __call__(self, sentence: Sentence) -> Sentence:
         """A copy with the same tree, in which `# text` still agrees with the forms."""
         self.numbers.reserve(_all_text(sentence))
-        own = dict.fromkeys(_names_in(sentence))
+        own = dict.fromkeys(names_in(sentence))
         self.meet(own)
         hidden = sentence.copy()
         hidden.set_comment(POST_ID, None)  # It leads straight to the post's author.
         _hide_split_names(hidden, self._stand_in)
         for row in _rows(hidden):
-            self._hide_in_row(row, own if row.upos in _NAME_TAGS else ())
+            self._hide_in_row(row, own if row.upos in NAME_TAGS else ())
         hidden.comments = ["#" + self._hide_in_item(line[1:], own) for line in hidden.comments]
         if _spells_text(sentence):
             _respell(hidden, sentence)
@@ -89,16 +111,27 @@ class Anonymiser:
 
     def hide(self, text: str, own: Collection[str] = ()) -> str:
         """A name that could be a word is replaced only if it is one of the sentence's `own`."""
-        if HINT.search(text) or PHONE_HINT.search(text):
+        if HINT.search(text) or NUMBER_HINT.search(text):
             text = PRIVATE.sub(self._stand_in, text)
         if not (own or _NO_WORD.search(text)):
             return text
 
         def is_name(name: str, before: str, after: str) -> bool:
-            is_whole = not any(side.isascii() and side.isalnum() for side in (before, after))
-            return is_whole and (name in own or _NO_WORD.search(name) is not None)
+            is_no_word = name in own or _NO_WORD.search(name) is not None
+            return is_no_word and _stands_whole(name, before, after)
 
         return self._replace_names(text, is_name)
+
+    def hide_alone(self, text: str) -> str:
+        """For a label or a table's cell, which may be a sentence, one word of it, or its id."""
+        if _LONE_DIGITS.fullmatch(text):
+            return STAND_INS["phone"]
+        hidden = self.hide(text, set(user_names(text)))
+        return hidden if " " in text else self._replace_names(hidden, _stands_whole)
+
+    def knows(self, name: str) -> bool:
+        """Whether someone has this name, which is in small letters."""
+        return _is_distinct(name) and name in self.numbers
 
     def hide_in_id(self, id: str) -> str:
         """Ids that differ in a name still differ afterwards."""
@@ -129,9 +162,7 @@ class Anonymiser:
                 continue
             for _, end in reversed(runs[place : place + _MOST_RUNS]):
                 name, after = text[start:end].casefold(), text[end : end + 1]
-                if not (is_name(name, text[start - 1 : start], after) and _is_distinct(name)):
-                    continue
-                if name in self.numbers:
+                if is_name(name, text[start - 1 : start], after) and self.knows(name):
                     parts += [text[done:start], f"{USER}{self.numbers[name]}"]
                     if after.isdigit():
                         parts.append("-")
@@ -148,8 +179,13 @@ class Anonymiser:
         if _NAMES_A_USER.search(key):
             if name := _as_name(value):
                 value = f"{USER}{self.numbers[name]}"
-        elif _ID.search(key):
+        elif is_recording(key, value) and (link := _RECORDING.fullmatch(value)):
+            place = self._replace_names(link["place"], lambda *_: True)
+            value = link["start"] + place + link["end"]
+        elif is_id(key):
             value = self.hide_in_id(value)
+        elif key.strip() != "text" and (link := _ADDRESS.fullmatch(value)) and link["url"]:
+            value = self._numbered_address(link)
         else:
             value = self.hide(value, own)
         return self.hide(key, own if ":" in sign else ()) + sign + value
@@ -176,6 +212,34 @@ def user_names(text: str) -> Iterator[str]:
         for found in _ADDRESS.finditer(text):
             if found["user"] and (name := _handle(found[0])):
                 yield name
+        yield from filter(None, map(_as_name, _SPACED_HANDLE.findall(text)))
+
+
+def is_id(key: str) -> bool:
+    """Whether the values of this key tell sentences, documents or their sources apart."""
+    return _ID.search(key) is not None
+
+
+def is_recording(key: str, value: str) -> bool:
+    """Whether it is a link such as `sound_url`, without which a spoken treebank is of less use."""
+    return bool(_RECORDING_KEY.search(key) and _RECORDING.fullmatch(value))
+
+
+def items_of(sentence: Sentence) -> Iterator[tuple[str, str]]:
+    """The key and value of each comment and item of MISC. A free comment has an empty key."""
+    for item in _items(sentence):
+        found = _ITEM.fullmatch(item)
+        yield (found[1].strip(), found[3]) if found else ("", item)
+
+
+def _items(sentence: Sentence) -> list[str]:
+    in_misc = (item for row in _rows(sentence) if "=" in row.misc for item in row.misc.split("|"))
+    comments = [line[1:] for line in sentence.comments]
+    return comments + [item for item in in_misc if item != "SpaceAfter=No"]
+
+
+def _stands_whole(name: str, before: str, after: str) -> bool:
+    return not any(side.isascii() and side.isalnum() for side in (before, after))
 
 
 def _handle(written: str) -> str:
@@ -221,17 +285,15 @@ def _all_text(sentence: Sentence) -> str:
     return "\n".join([*sentence.comments, *cells])
 
 
-def _names_in(sentence: Sentence) -> Iterator[str]:
-    rows = list(_rows(sentence))
-    items = [line[1:] for line in sentence.comments]
-    items += [item for row in rows if "=" in row.misc for item in row.misc.split("|")]
+def names_in(sentence: Sentence) -> Iterator[str]:
+    """The people whom a sentence mentions with an @, or names as its author or speaker."""
+    rows, items = list(_rows(sentence)), _items(sentence)
     for item in items:
-        if item not in ("SpaceAfter=No", EMPTY):
-            found = _ITEM.fullmatch(item)
-            if found and _NAMES_A_USER.search(found[1]) and (name := _as_name(found[3])):
-                yield name
+        found = _ITEM.fullmatch(item) if _ROLE.search(item) else None
+        if found and _NAMES_A_USER.search(found[1]) and (name := _as_name(found[3])):
+            yield name
     cells = [row.form for row in rows] + [row.lemma for row in rows if not _repeats_form(row)]
-    yield from user_names(" ".join([*cells, sentence.spelled, *items]))
+    yield from user_names("\n".join([*cells, sentence.spelled, *items]))
 
 
 def _rows(sentence: Sentence) -> Iterator[Word]:
@@ -248,24 +310,33 @@ def _replace(row: Word, form: str) -> None:
     row.extra = (EMPTY,) * len(row.extra)
 
 
+def _replace_stretch(row: Word, start: int, end: int, stand_in: str) -> None:
+    """Replace this part of a form, less the punctuation at its ends."""
+    if found := _LETTERS_AND_DIGITS.search(row.form, start, end):
+        _replace(row, row.form[: found.start()] + stand_in + row.form[found.end() :])
+
+
 def _hide_split_names(sentence: Sentence, stand_in: Callable[[regex.Match[str]], str]) -> None:
     """Hide the pieces of names and addresses that are cut into words, such as "@" + "sana"."""
     text = sentence.spelled
-    if not (HINT.search(text) or PHONE_HINT.search(text)):
+    if not (HINT.search(text) or NUMBER_HINT.search(text)):
         return
     tokens = sentence.tokens
     starts = [0, *accumulate(len(token.form) + token.space_after for token in tokens)]
     parts = {id(t.row): sentence.words[t.first - 1 : t.last] for t in sentence.multiword_tokens}
-    for found in PRIVATE.finditer(text):
+    # From the end, so that a token with two numbers in it keeps the place of the first.
+    for found in reversed(list(PRIVATE.finditer(text))):
         if found["user"] and STAND_IN.match(found[0]):
             continue
-        first, *rest = tokens[bisect(starts, found.start()) - 1 : bisect(starts, found.end() - 1)]
+        places = range(bisect(starts, found.start()) - 1, bisect(starts, found.end() - 1))
+        first, *rest = (tokens[place] for place in places)
         pieces = [part for part in parts.get(id(first), []) if part.form in found[0]]
-        if found["phone"]:
-            for piece in [*pieces, first, *rest]:
-                form = regex.sub(r"\+?\d(?:[\d .\-]*\d)?", stand_in(found), piece.form)
-                if form != piece.form:
-                    _replace(piece, form)
+        if found.lastgroup in ("phone", "number", "mistyped"):
+            for piece in pieces:
+                _replace_stretch(piece, 0, len(piece.form), stand_in(found))
+            for place in places:
+                start, end = max(found.start() - starts[place], 0), found.end() - starts[place]
+                _replace_stretch(tokens[place], start, end, stand_in(found))
             continue
         if not _ADDRESS.search(first.form):
             pieces += [first, *rest]
@@ -284,7 +355,7 @@ def has_stand_ins(sentence: Sentence) -> bool:
 
 def text_has_stand_ins(text: str) -> bool:
     """The same for any text, such as a whole file of CoNLL-U."""
-    if not any(name in text for name in (USER, "URL", "EMAIL", "PHONE")):
+    if not any(name in text for name in (USER, *STAND_INS.values())):
         return False
     return STAND_IN.search(text) is not None
 

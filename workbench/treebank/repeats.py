@@ -28,6 +28,7 @@ _RETWEET = re.compile(r"\W{0,9}rt\W{0,9}?[@＠] ?\w+:?", re.IGNORECASE)
 # Words in which no addition can begin. Passing over them changes nothing but the speed.
 _PASSED_OVER = r"(?:(?!(?i:rt|via)\b|URL|EMAIL|USER)\p{L}*+[,.!?:]*+ )++(*SKIP)(*FAIL)|"
 _MENTION = re.compile(r"@(\w{3,40})", re.ASCII)
+_MAILBOX = re.compile(f"@ ?{addresses.MAILBOXES}", re.IGNORECASE)
 _BARE_NAME = re.compile(r"(?<![#\w])[a-zA-Z0-9]++(?:_++[a-zA-Z0-9]++)+")
 # Scripts whose vowel marks a writer may leave out. Elsewhere a mark spells another word.
 _OPTIONAL_MARKS = ("ARABIC", "HEBREW", "SYRIAC", "VARIATION")
@@ -110,16 +111,27 @@ def _without_additions(text: str) -> str:
 
 
 @functools.cache
-def _phones() -> "regex.Pattern[str]":
+def _numbers() -> "regex.Pattern[str]":
     import regex
 
-    return regex.compile(f"{addresses.PHONE}|PHONE")
+    return regex.compile(f"{addresses.PHONE}|{addresses.MORE_NUMBERS}|PHONE|IDNUMBER")
+
+
+@functools.cache
+def _mistyped_emails() -> "regex.Pattern[str]":
+    import regex
+
+    return regex.compile(addresses.MISTYPED_EMAIL)
 
 
 def _without_private(text: str, wording: str) -> str:
-    """The wording without phone numbers, and without user names that have no @."""
-    if "PHONE" in wording or addresses.PHONE_HINT.search(wording):
-        wording = _phones().sub(" ", wording, concurrent=False)
+    """The wording without private numbers, mistyped addresses, and user names that have no @."""
+    if "@" in text and _MAILBOX.search(text):
+        wording = _without_additions(_mistyped_emails().sub(" ", text, concurrent=False))
+        if "#" in wording:
+            wording = _without_closing_hashtags(wording)
+    if "PHONE" in wording or "IDNUMBER" in wording or addresses.NUMBER_HINT.search(wording):
+        wording = _numbers().sub(" ", wording, concurrent=False)
     if "_" in wording:
         wording = _BARE_NAME.sub(" ", wording)
     if "@" in text:

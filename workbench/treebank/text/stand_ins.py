@@ -7,7 +7,9 @@ from collections.abc import Mapping
 
 USER = "USER"
 #: Any stand-in of this release or an earlier one. In an id, one may run on from other letters.
-STAND_IN = re.compile(r"[@＠]?(?<![A-Z])(?:USER|URL|EMAIL|PHONE)([0-9]*)(?![A-Z])|@USER([0-9]*)")
+STAND_IN = re.compile(
+    r"[@＠]?(?<![A-Z])(?:USER|URL|EMAIL|PHONE|IDNUMBER)([0-9]*)(?![A-Z])|@USER([0-9]*)"
+)
 
 
 @functools.lru_cache(maxsize=2**16)

@@ -1,0 +1,107 @@
+"""What looks private and is left after anonymising, since only a person can tell if it is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+import regex
+
+from workbench.treebank import anonymise
+from workbench.treebank.anonymise import Anonymiser
+from workbench.treebank.sentence import EMPTY, Sentence
+from workbench.treebank.text.stand_ins import STAND_IN
+
+
+class Kind(StrEnum):
+    NUMBER = "Long number"
+    ADDRESS = "Possible address"
+    NAME = "Name of a user or speaker"
+    DETAIL = "Personal detail"
+    RECORDING = "Link to recordings"
+
+
+@dataclass(frozen=True)
+class Leftover:
+    kind: Kind
+    text: str
+
+
+_FEWEST_DIGITS = 7
+_NUMBER = regex.compile(r"\d++(?:(?:[\-–—‐‑−_./()]{1,2}| ?- ?| )\d++)*+")
+_YEAR = r"(?:1\d|20)\d\d"
+#: Dates, times, spans of years, round amounts, and amounts in groups of three.
+_HARMLESS_NUMBER = regex.compile(
+    rf"""(?x) (?: {_YEAR} | \d\d? ) (?: \D{{1,3}} (?: {_YEAR} | \d\d? ) ){{1,3}}
+    | {_YEAR} (?: \D+ {_YEAR} )+ | [1-9].*000 | [1-9]\d{{0,2}} (?: \.\d{{3}} )+ | \d{{1,3}}\.\d+"""
+)
+#: A name with a short ending, as in `sana.co`, a word after a lone @, and `sana [at] mail`.
+_ADDRESS = regex.compile(
+    r"""(?x) (?<! [\w\-] ) [a-zA-Z0-9][a-zA-Z0-9\-]{2,62}+ \. [a-z]{2,3} \b
+    | [@＠] \ (?! USER ) [a-zA-Z]\w{2,}+
+    | \b \w{1,64}+ \ ? (?i: [(\[] at [)\]] | \ at\ \w{1,63}+\ dot\ ) \ ? \w+"""
+)
+#: The keys of comments and MISC items that may tell who wrote or spoke, or lead to the post.
+_DETAIL = regex.compile(
+    r"(?i)(?:\b|_)(?:(?:full|display|real|first|last|sur)?name|location|address|geo|coordinates"
+    r"|birth\w*|bio|phone|e?mail|(?:tweet|status|message|conversation)_?id(?:_str)?|id_str)$"
+)
+#: Their values are offsets, times or links between words.
+_TECHNICAL = regex.compile(
+    r"(?i)workbench_|global\.|.*(?:align|time|date|created|begin|start|end$|offset|range|entity)"
+)
+#: These hold pieces of words with stops between them, such as `go.pst`.
+_ANALYSIS = regex.compile(r"(?i).*(?:gloss|seg|morph|translit|phon)|^(?:ge|rx)$")
+#: As long as the id of a post, which leads to its author.
+_POST_NUMBER = regex.compile(r"\d{15,}")
+_NAME_PART = regex.compile(r"\p{L}{3,}")
+
+
+def looks_private(text: str) -> Iterator[Leftover]:
+    """The numbers and addresses in a text that has been anonymised."""
+    for number in _NUMBER.findall(text):
+        is_long = sum(map(str.isdigit, number)) >= _FEWEST_DIGITS
+        if is_long and not _HARMLESS_NUMBER.fullmatch(_in_ascii(number)):
+            yield Leftover(Kind.NUMBER, number)
+    if any(sign in text for sign in (".", "@", "＠", "at]", "at)", " dot ")):
+        for address in _ADDRESS.findall(text):
+            yield Leftover(Kind.ADDRESS, address)
+
+
+def leftovers(original: Sentence, hidden: Sentence, hider: Anonymiser) -> list[Leftover]:
+    """What is worth a look in `hidden`, which `hider` made of `original`. Each is given once."""
+    found = [*looks_private(hidden.spelled), *_names_left(original, hidden, hider)]
+    for key, value in anonymise.items_of(hidden):
+        found += _in_item(key, value)
+    return list(dict.fromkeys(found))
+
+
+def _in_item(key: str, value: str) -> Iterator[Leftover]:
+    if value in ("", EMPTY) or STAND_IN.fullmatch(value) or _TECHNICAL.match(key):
+        return
+    if anonymise.is_recording(key, value):
+        yield Leftover(Kind.RECORDING, value.rpartition("/")[0] + "/…")
+    elif _DETAIL.search(key):
+        yield Leftover(Kind.DETAIL, f"{key} = {value}")
+    elif anonymise.is_id(key):
+        if _POST_NUMBER.search(value):
+            yield Leftover(Kind.DETAIL, f"{key} = {value}")
+    elif not _ANALYSIS.match(key):
+        yield from looks_private(value)
+
+
+def _names_left(original: Sentence, hidden: Sentence, hider: Anonymiser) -> Iterator[Leftover]:
+    """Words that are someone's whole name, or part of the name of someone in this sentence."""
+    if not hider.numbers.known:
+        return
+    names = anonymise.names_in(original)
+    parts = {part for name in names for part in _NAME_PART.findall(name)}
+    for word in hidden.words:
+        name = word.form.casefold().lstrip("#")
+        if word.upos not in anonymise.NAME_TAGS or STAND_IN.search(word.form):
+            continue
+        if name in parts or hider.knows(name):
+            yield Leftover(Kind.NAME, word.form)
+
+
+def _in_ascii(number: str) -> str:
+    return "".join(str(int(sign)) if sign.isdecimal() else sign for sign in number)
