@@ -1,3 +1,5 @@
+import csv
+import random
 import re
 
 import pytest
@@ -5,6 +7,7 @@ import pytest
 from workbench.models.tokenizer.rules import tokenize
 from workbench.treebank.anonymise import Anonymiser, anonymise, has_stand_ins, with_stand_ins_of
 from workbench.treebank.io import conllu
+from workbench.treebank.leftovers import Review
 from workbench.treebank.repeats import is_repeat, keys
 from workbench.treebank.sentence import EmptyNode, MultiwordToken, Sentence, Word
 
@@ -67,6 +70,11 @@ def test_a_name_that_the_text_does_not_show_is_hidden_too(sentence):
     [
         *("+92 300 1234567", "0300-1234567", "03001234567", "۰۳۰۰۱۲۳۴۵۶۷", "(555) 123-4567"),
         *("555.123.4567", "+33 6 12 34 56 78", "06.12.34.56.78", "98765 43210", "923001234567"),
+        *("92 300 1234567", "333 1234567", "0300–1234567", "0300_1234567", "0300.1234567"),
+        *("0300-1234567/0321-7654321", "03001234567,03217654321", "923001234567,923217654321"),
+        *("cell03001234560", "نمبر۰۳۰۰۱۲۳۴۵۶۷ہے", "0300 - 1234567", "713/853-5025"),
+        *("35202-1234567-1", "3520212345671", "4111 2222 3333 4444", "123-45-6789"),
+        *("PK36SCBL0000001123456702", "PK36 SCBL 0000 0011 2345 6702", "sana92@gmail,com"),
     ],
 )
 def test_a_phone_number_is_replaced_and_the_post_is_still_a_repeat(number):
@@ -77,7 +85,11 @@ def test_a_phone_number_is_replaced_and_the_post_is_still_a_repeat(number):
 
 
 @pytest.mark.parametrize(
-    "text", ["01-02-2020 10:30", "2019-2020", "1,000,000,000", "5000000000", "0.123456789012"]
+    "text",
+    [
+        *("01-02-2020 10:30", "2019-2020", "1,000,000,000", "5000000000", "0.123456789012"),
+        *("3.03001234567", "1 234 567", "2017 2018 2019 2020", "01.02.2020", "12 5000000"),
+    ],
 )
 def test_other_numbers_stay(text):
     post = tokenize(f"it was {text}")
@@ -131,3 +143,66 @@ def test_edits_beside_the_stand_ins_are_not_taken_for_hiding():
     edited.set_comment("text", edited.spelled)
     edited.set_comment("text_en", "phone @USER1 tomorrow")
     assert with_stand_ins_of(post, edited) == hidden
+
+
+def test_each_person_has_one_stand_in_as_speaker_author_or_handle():
+    turns = [tokenize(text) for text in ("hello", "mhm", "thanks @ben", "ok")]
+    for turn, key, name in zip(
+        turns,
+        ["speaker_id", "speaker_id", "author", "speaker"],
+        ["Ana", "Ben", "ana", "B"],
+        strict=True,
+    ):
+        turn.set_comment(key, name)
+    first, second, third, fourth = map(Anonymiser(turns), turns)
+    assert (first.comment("speaker_id"), second.comment("speaker_id")) == ("USER1", "USER2")
+    assert (third.comment("author"), third.text) == ("USER1", "thanks @USER2")
+    assert fourth.comment("speaker") == "USER3"
+
+
+@pytest.mark.parametrize(
+    ("key", "link", "expected"),
+    [
+        ("sound_url", "https://archive.org/wav/story_2.WAV", "https://archive.org/wav/story_2.WAV"),
+        ("sound_url", "https://archive.org/wav/Ana_2.wav", "https://archive.org/wav/USER1_2.wav"),
+        ("audio", "https://hdl.handle.net/1839/00-1", "https://hdl.handle.net/1839/00-1"),
+        ("sound_url", "https://sounds.com/someone/talk", "URL2"),
+        ("sound_url", "https://me:secret@archive.org/talk.wav", "URL2"),
+        ("url", "https://twitter.com/someone/1.mp4", "URL2"),
+    ],
+)
+def test_links_to_recordings_stay_usable_and_other_links_stay_distinct(key, link, expected):
+    turn = tokenize("hello")
+    turn.comments += ["# speaker = Ana", f"# {key} = {link}"]
+    hidden = anonymise(turn)
+    assert hidden.comment(key) == expected and anonymise(hidden) == hidden
+
+
+def test_what_only_looks_private_is_listed():
+    post = tokenize("Sana wrote on 2020-01-02: 1,250,000 at sana-khan.it or @ sanak, ref 8529126")
+    post.comments += ["# author = Sana Khan", "# location = Lahore", "# tweet_id = 15"]
+    review = Review(Anonymiser([post]))
+    review.hide(post)
+    assert {each.text for each in review.left} == {
+        *("Sana", "sana-khan.it", "@ sanak", "8529126", "location = Lahore", "tweet_id = …")
+    }
+
+
+def test_no_number_of_the_known_forms_is_left(shared):
+    with (shared / "faults/private_forms.csv").open(encoding="utf-8") as file:
+        posts = [tokenize(row["text"]) for row in csv.DictReader(file)]
+    review = Review(Anonymiser(posts))
+    assert not [text for post in posts if re.search(r"\d\d", text := review.hide(post).text)]
+    assert {"sana.co", "sana-khan.it"} <= {each.text for each in review.left}
+
+
+def test_random_posts_are_hidden_once_and_stay_repeats():
+    pieces = "@sana_k @Bilal sana_k https://t.co/a1 a@b.org 03001234567 35202-1234567-1 کیا ok , ۔"
+    chance = random.Random(5)
+    for _ in range(300):
+        post = tokenize(" ".join(["well", *chance.choices(pieces.split(), k=5), "then"]))
+        hide = Anonymiser([tokenize("@sana_k"), post])
+        hidden = hide(post)
+        assert not re.search(r"(?i)sana|bilal|1234567|t\.co|b\.org", conllu.dump(hidden))
+        assert hide(hidden) == hidden and is_repeat(hidden, keys(post)), post.text
+        assert (with_stand_ins_of(post, hidden) or post) == hidden, post.text

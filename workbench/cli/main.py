@@ -15,6 +15,7 @@ from workbench.cli.commands import (
     bootstrap,
     encoder,
     models,
+    privacy,
     projects,
     publish,
     review,
@@ -48,6 +49,7 @@ _TOPICS = (
     review,
     team,
     publish,
+    privacy,
     encoder,
 )
 for topic in _TOPICS:

@@ -1,6 +1,6 @@
 """What the commands that make tables and charts share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,6 +17,18 @@ TableFile = Annotated[Path | None, typer.Option("--table", help="Save the table:
 ChartFile = Annotated[
     Path | None, typer.Option("--chart", help="Save the chart: .svg, .png or .pdf.")
 ]
+Originals = Annotated[
+    bool, typer.Option("--originals", help="Use no stand-ins, though the project is private.")
+]
+
+
+def stand_ins(project: "Project | None", originals: bool) -> Callable[[str], str] | None:
+    """What hides the text of a table or chart, if it comes from a private project."""
+    from workbench.project import privacy
+
+    if project and not originals and privacy.is_private(project):
+        return privacy.label_hider(project)
+    return None
 
 
 @contextmanager

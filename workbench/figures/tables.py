@@ -3,7 +3,7 @@
 import csv
 import html
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +52,16 @@ class Table:
             not any(isinstance(row[column], str) for row in self.rows)
             for column in range(len(self.headers))
         ]
+
+    def hidden(self, hide: Callable[[str], str] | None) -> "Table":
+        """With the stand-ins that `hide` puts in each text, if it is given."""
+        if hide is None:
+            return self
+        rows = [
+            [hide(c.translate(_DIRECTION_MARKS)) if isinstance(c, str) else c for c in row]
+            for row in self.rows
+        ]
+        return Table(self.headers, rows)
 
     def as_json(self) -> dict[str, object]:
         return {"headers": self.headers, "rows": self.rows}

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from workbench.gui.session import Session
+from workbench.gui.session import SESSION, Session
 from workbench.gui.widgets.basics import Keys, action
 
 #: The space around a panel's contents, and between its parts, in pixels.
@@ -34,6 +34,7 @@ class Panel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self.setProperty(SESSION, session)
 
     def add_command(
         self, text: str, run: Callable[[], object], keys: Keys = (), icon: str = ""

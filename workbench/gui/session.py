@@ -9,12 +9,16 @@ from PySide6.QtCore import QObject, Signal
 from workbench.gui.jobs import Jobs, Latest
 from workbench.gui.preferences import Preferences
 from workbench.progress import Progress
+from workbench.project import privacy
 from workbench.project.direction import force_direction, project_direction
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
     from workbench.project.entry import Change
     from workbench.project.project import Project
+
+#: The Qt property in which a panel or a window holds its `Session`.
+SESSION = "open session"
 
 
 class Session(QObject):
@@ -49,6 +53,8 @@ class Session(QObject):
         self.unreadable_model: int | None = None
         #: The last change that came from an undo or a redo.
         self.last_undone: Change | None = None
+        #: Whether she has asked for pictures and tables without a private project's stand-ins.
+        self.saves_originals = False
         self.direction = project_direction(project)
         self.changed.connect(self._corpus_changed)
         self.rules_changed.connect(self._read_direction)
@@ -58,6 +64,23 @@ class Session(QObject):
         preferences.appearance_changed.connect(self.appearance_changed)
         project.listen(lambda change: self.jobs.post(lambda: self.changed.emit(change)))
         self.load_model()
+
+    @staticmethod
+    def around(widget: QObject) -> "Session | None":
+        """The session of the panel or window that holds this widget, if a project is open."""
+        holder: QObject | None = widget
+        while holder is not None and holder.property(SESSION) is None:
+            holder = holder.parent()
+        return holder.property(SESSION) if holder is not None else None
+
+    @property
+    def uses_stand_ins(self) -> bool:
+        """Whether the pictures and tables that are saved or copied get stand-ins."""
+        return not self.saves_originals and privacy.is_private(self.project)
+
+    def stand_ins(self) -> Callable[[str], str] | None:
+        """What hides the text of a table or chart on its way out, if it is to be hidden."""
+        return privacy.label_hider(self.project) if self.uses_stand_ins else None
 
     def force_direction(self, rtl: bool | None) -> None:
         force_direction(self.project, rtl)

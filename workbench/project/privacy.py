@@ -5,19 +5,23 @@ project, because the window has it open, leaves what it would have stored in a n
 own folder. Every reader heeds that note, and the next writer moves it into the project.
 """
 
+import functools
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import write_whole
+from workbench.progress import SILENT, Progress
 from workbench.project import home
+from workbench.project.entry import Filter
 from workbench.project.project import Project
 from workbench.treebank.anonymise import NAME_HINT, Anonymiser, numbers_given
 from workbench.treebank.io import conllu
+from workbench.treebank.leftovers import Review
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.stand_ins import Numbering
 
@@ -26,7 +30,7 @@ _PRIVATE, _READ_TO = "private", "stand_ins_read_to"
 _QUICKLY_READ = 500
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Record:
     private: bool = False
     #: The names in every version of a sentence up to this one have their numbers.
@@ -39,26 +43,72 @@ def is_private(project: Project) -> bool:
     return bool(project.get(_PRIVATE, False)) or _read_note(project).private
 
 
+def describe(private: bool) -> str:
+    if private:
+        return (
+            "The project is private. Exports, pictures and tables have stand-ins for user names, "
+            "links and private numbers. Your own sentences stay as they are."
+        )
+    return "The project is not private, so what leaves it has its user names, links and numbers."
+
+
 def make_private(project: Project) -> None:
-    if not project.get(_PRIVATE, False):
-        with _changing(project) as record:
-            record.private = True
+    _change(project, lambda record: replace(record, private=True))
 
 
 def end_privacy(project: Project) -> None:
     """Let the originals leave again. Each person keeps the number that they were given."""
-    with project.transaction(), _changing(project) as record:
-        record.private = False
+    _change(project, lambda record: replace(record, private=False))
+
+
+def store_note(project: Project) -> None:
+    """Move into the project what commands have noted while it was open for writing."""
+    if _read_note(project) != _Record():
+        _change(project, lambda record: record)
 
 
 def hider(project: Project) -> Anonymiser:
     """Hides a sentence with the project's stand-ins. Asking for it makes no project private."""
-    with _changing(project) as record:
+
+    def number_everyone(record: _Record) -> _Record:
         numbers = Numbering(record.numbers)
         latest = project.query("SELECT coalesce(max(id), 0) FROM versions")[0][0]
         Anonymiser(_written_between(project, record.read_to, latest), numbers)
-        record.numbers, record.read_to = dict(numbers.known), latest
-    return _ProjectAnonymiser(project, numbers)
+        return replace(record, numbers=numbers.known, read_to=latest)
+
+    return _ProjectAnonymiser(project, Numbering(_change(project, number_everyone).numbers))
+
+
+def label_hider(project: Project) -> Callable[[str], str]:
+    """Hides the text of a table's cell or a chart's label, which has lost its sentence."""
+    hide = hider(project)
+
+    def is_hidden_somewhere(word: str) -> bool:
+        for entry in project.entries(Filter(text=word)):
+            forms = zip(entry.sentence.forms, hide(entry.sentence).forms, strict=True)
+            if any(form.casefold() == word and form != hidden for form, hidden in forms):
+                return True
+        return False
+
+    @functools.cache
+    def hide_label(text: str) -> str:
+        # A user may be called "mark" or "news", and yet the relation or the word is no name.
+        name = text.casefold()
+        if hide.knows(name) and is_hidden_somewhere(name):
+            return hide.hide(text, own=[name])
+        return hide.hide_alone(text)
+
+    return hide_label
+
+
+def review(project: Project, progress: Progress = SILENT) -> Review:
+    """What the stand-ins would leave in the project's own sentences."""
+    found, total = Review(hider(project)), len(project.ids())
+    for done, entry in enumerate(project.entries()):
+        if done % 200 == 0:
+            progress.step(done / max(total, done + 1), "Looking for what is private")
+        found.hide(entry.sentence, entry.id)
+    return found
 
 
 def adopt_stand_ins(project: Project, pairs: Iterable[tuple[Sentence, Sentence]]) -> None:
@@ -72,7 +122,8 @@ def adopt_stand_ins(project: Project, pairs: Iterable[tuple[Sentence, Sentence]]
         texts.append(conllu.dump(anonymised))
         for key, number in numbers_given(original, anonymised):
             given[key][number] += 1
-    with _changing(project) as record:
+
+    def adopt(record: _Record) -> _Record:
         numbers = Numbering(record.numbers)
         numbers.reserve("".join(texts))
         numbers.adopt(
@@ -82,7 +133,9 @@ def adopt_stand_ins(project: Project, pairs: Iterable[tuple[Sentence, Sentence]]
                 if record.numbers.get(key) not in counts
             }
         )
-        record.numbers, record.private = numbers.known, True
+        return replace(record, numbers=numbers.known, private=True)
+
+    _change(project, adopt)
 
 
 class _ProjectAnonymiser(Anonymiser):
@@ -97,19 +150,22 @@ class _ProjectAnonymiser(Anonymiser):
         hidden = super().__call__(sentence)
         if len(self.numbers.known) == count:
             return hidden
+
         # Others may have given out numbers since this was made, so the stored ones come first.
-        with _changing(self._project) as record:
-            self.numbers = Numbering(record.numbers)
-            hidden = super().__call__(sentence)
-            record.numbers = dict(self.numbers.known)
-        return hidden
+        def number_these(record: _Record) -> _Record:
+            numbers = Numbering(record.numbers)
+            Anonymiser(numbers=numbers)(sentence)
+            return replace(record, numbers=numbers.known)
+
+        self.numbers = Numbering(_change(self._project, number_these).numbers)
+        return super().__call__(sentence)
 
 
 def _written_between(project: Project, after: int, last: int) -> Iterator[Sentence]:
     """The versions that may name someone. Undoing can bring back any version, so all count."""
     versions = project.query_list(
         "SELECT json_group_array(id) FROM versions WHERE id > ? AND id <= ?"
-        " AND split != 'borrowed' AND NOT removed AND same_as IS NULL",
+        " AND split != 'borrowed' AND NOT removed",
         (after, last),
     )
     for each in project.fetch(sorted(versions)):
@@ -117,39 +173,52 @@ def _written_between(project: Project, after: int, last: int) -> Iterator[Senten
             yield each.entry().sentence
 
 
-@contextmanager
-def _changing(project: Project) -> Iterator[_Record]:
-    """The record as it stands. What the block changes in it is then stored."""
-    stored = _Record(
-        project.get(_PRIVATE, False),
-        project.get(_READ_TO, 0),
-        dict(
-            project.query_list("SELECT json_group_array(json_array(name, number)) FROM stand_ins")
-        ),
-    )
-    note = _read_note(project)
-    record = _Record(
-        stored.private or note.private, stored.read_to, {**note.numbers, **stored.numbers}
-    )
-    before = replace(record, numbers=dict(record.numbers))
-    yield record
-    # Reading a few versions again is quicker than a write that says they were read.
-    is_same = (record.private, record.numbers) == (stored.private, stored.numbers)
-    if is_same and note == _Record() and record.read_to - stored.read_to < _QUICKLY_READ:
-        return
+def _change(project: Project, changed: Callable[[_Record], _Record]) -> _Record:
+    """Store what `changed` makes of the record.
+
+    It may take long, so no write waits for it. If the record changes meanwhile, it runs again.
+    """
+    while True:
+        stored, note = _read_stored(project), _read_note(project)
+        before = _with_note(stored, note)
+        record = changed(before)
+        # Reading a few versions again is quicker than a write that says they were read.
+        is_stored = (record.private, record.numbers) == (stored.private, stored.numbers)
+        if is_stored and note == _Record() and record.read_to - stored.read_to < _QUICKLY_READ:
+            return record
+        with _for_writing(project) as writable:
+            if writable is None:
+                if (record.private, record.numbers) != (before.private, before.numbers):
+                    _write_note(project, record)
+                return record
+            with writable.transaction():
+                if (_read_stored(writable), _read_note(project)) == (stored, note):
+                    _store(writable, record)
+                    return record
+
+
+def _for_writing(project: Project) -> AbstractContextManager[Project | None]:
     if not project.database.read_only:
-        _store(project, record, note_at=_note_path(project))
-        return
+        return nullcontext(project)
     # Opening a project of an older format for writing would upgrade it, which reading never does.
     if not project.database.is_old:
-        with suppress(WorkbenchError), Project.open(project.path) as writable:
-            _store(writable, record, note_at=_note_path(project))
-            return
-    if (record.private, record.numbers) != (before.private, before.numbers):
-        _write_note(project, record)
+        with suppress(WorkbenchError):
+            return Project.open(project.path)
+    return nullcontext()
 
 
-def _store(project: Project, record: _Record, note_at: Path) -> None:
+def _read_stored(project: Project) -> _Record:
+    numbers = project.query_list("SELECT json_group_array(json_array(name, number)) FROM stand_ins")
+    return _Record(project.get(_PRIVATE, False), project.get(_READ_TO, 0), dict(numbers))
+
+
+def _with_note(stored: _Record, note: _Record) -> _Record:
+    used = set(stored.numbers.values())
+    noted = {key: number for key, number in note.numbers.items() if number not in used}
+    return _Record(stored.private or note.private, stored.read_to, noted | stored.numbers)
+
+
+def _store(project: Project, record: _Record) -> None:
     with project.transaction() as db:
         project.put(_PRIVATE, record.private)
         project.put(_READ_TO, record.read_to)
@@ -158,7 +227,7 @@ def _store(project: Project, record: _Record, note_at: Path) -> None:
             "INSERT INTO stand_ins SELECT key, value FROM json_each(?)",
             (json.dumps(record.numbers),),
         )
-        project.database.after_commit(lambda: note_at.unlink(missing_ok=True))
+        project.database.after_commit(lambda: _note_path(project).unlink(missing_ok=True))
 
 
 def _note_path(project: Project) -> Path:
@@ -168,7 +237,7 @@ def _note_path(project: Project) -> Path:
 def _read_note(project: Project) -> _Record:
     try:
         note = json.loads(_note_path(project).read_bytes())
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return _Record()
     # Another project may since have been made under the same name.
     return _Record(**note["record"]) if note["project"] == project.database.id else _Record()

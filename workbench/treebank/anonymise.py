@@ -111,6 +111,8 @@ class Anonymiser:
 
     def hide(self, text: str, own: Collection[str] = ()) -> str:
         """A name that could be a word is replaced only if it is one of the sentence's `own`."""
+        if len(text) < 2:
+            return text
         if HINT.search(text) or NUMBER_HINT.search(text):
             text = PRIVATE.sub(self._stand_in, text)
         if not (own or _NO_WORD.search(text)):
@@ -127,7 +129,8 @@ class Anonymiser:
         if _LONE_DIGITS.fullmatch(text):
             return STAND_INS["phone"]
         hidden = self.hide(text, set(user_names(text)))
-        return hidden if " " in text else self._replace_names(hidden, _stands_whole)
+        is_like_id = " " not in text and _NO_WORD.search(text)
+        return self._replace_names(hidden, lambda *_: True) if is_like_id else hidden
 
     def knows(self, name: str) -> bool:
         """Whether someone has this name, which is in small letters."""
@@ -417,8 +420,8 @@ def _matching_rows(sentence: Sentence, other: Sentence) -> Iterator[tuple[Word, 
 def _hide_row_like(row: Word, theirs: Word) -> None:
     items, their_items = row.misc.split("|"), theirs.misc.split("|")
     if (form := _text_like(row.form, theirs.form)) != row.form:
-        kept = _by_key(their_items)
-        items = [item for item in items if item.startswith(_SPACING) or _key(item) in kept]
+        kept = {_key(item) or item for item in their_items}
+        items = [i for i in items if i.startswith(_SPACING) or (_key(i) or i) in kept]
         if row.lemma not in (EMPTY, theirs.lemma):
             row.lemma = theirs.lemma if STAND_IN.search(theirs.lemma) else form
         row.form, row.extra = form, (EMPTY,) * len(row.extra)

@@ -10,6 +10,7 @@ from workbench.treebank import anonymise
 from workbench.treebank.anonymise import Anonymiser
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.stand_ins import STAND_IN
+from workbench.wording import counted
 
 
 class Kind(StrEnum):
@@ -17,6 +18,7 @@ class Kind(StrEnum):
     ADDRESS = "Possible address"
     NAME = "Name of a user or speaker"
     DETAIL = "Personal detail"
+    POST = "Id of a post"
     RECORDING = "Link to recordings"
 
 
@@ -26,6 +28,8 @@ class Leftover:
     text: str
 
 
+_NAMES_STAY = "Ordinary names of people and places are not replaced."
+_MOST_NAMED = 20
 _FEWEST_DIGITS = 7
 _NUMBER = regex.compile(r"\d++(?:(?:[\-–—‐‑−_./()]{1,2}| ?- ?| )\d++)*+")
 _YEAR = r"(?:1\d|20)\d\d"
@@ -36,15 +40,17 @@ _HARMLESS_NUMBER = regex.compile(
 )
 #: A name with a short ending, as in `sana.co`, a word after a lone @, and `sana [at] mail`.
 _ADDRESS = regex.compile(
-    r"""(?x) (?<! [\w\-] ) [a-zA-Z0-9][a-zA-Z0-9\-]{2,62}+ \. [a-z]{2,3} \b
-    | [@＠] \ (?! USER ) [a-zA-Z]\w{2,}+
+    r"""(?x) (?<! [\w\-] ) [a-zA-Z0-9][a-zA-Z0-9\-]{2,62}+ \.
+        (?! pdf | doc | xls | ppt | txt | htm | jpg | png | gif | zip ) [a-z]{2,3} \b
+    | [@＠] \ (?! USER | URL ) [a-zA-Z]\w{2,}+
     | \b \w{1,64}+ \ ? (?i: [(\[] at [)\]] | \ at\ \w{1,63}+\ dot\ ) \ ? \w+"""
 )
-#: The keys of comments and MISC items that may tell who wrote or spoke, or lead to the post.
+#: The keys of comments and MISC items that may tell who wrote or spoke.
 _DETAIL = regex.compile(
     r"(?i)(?:\b|_)(?:(?:full|display|real|first|last|sur)?name|location|address|geo|coordinates"
-    r"|birth\w*|bio|phone|e?mail|(?:tweet|status|message|conversation)_?id(?:_str)?|id_str)$"
+    r"|birth\w*|bio|phone|e?mail)$"
 )
+_POST_KEY = regex.compile(r"(?i)(?:\b|_)(?:(?:tweet|status|message|conversation)_?id|id_str)")
 #: Their values are offsets, times or links between words.
 _TECHNICAL = regex.compile(
     r"(?i)workbench_|global\.|.*(?:align|time|date|created|begin|start|end$|offset|range|entity)"
@@ -75,6 +81,51 @@ def leftovers(original: Sentence, hidden: Sentence, hider: Anonymiser) -> list[L
     return list(dict.fromkeys(found))
 
 
+class Review:
+    """Hides sentences, and keeps a list of what is left in them."""
+
+    HEADERS = ("Kind", "Left as it is", "Sentences", "First in No.")
+
+    def __init__(self, hider: Anonymiser) -> None:
+        self._hider = hider
+        #: How many sentences had something replaced.
+        self.changed = 0
+        #: The ids of the sentences that hold each leftover.
+        self.left: dict[Leftover, list[int]] = {}
+
+    def hide(self, sentence: Sentence, id: int = 0) -> Sentence:
+        hidden = self._hider(sentence)
+        self.changed += hidden != sentence
+        for each in leftovers(sentence, hidden, self._hider):
+            self.left.setdefault(each, []).append(id)
+        return hidden
+
+    @property
+    def rows(self) -> list[tuple[str, str, int, int]]:
+        return [(each.kind.value, each.text, len(ids), ids[0]) for each, ids in self.left.items()]
+
+    @property
+    def summary(self) -> str:
+        left = f"{counted(len(self.left), 'thing')} that may be private would be left."
+        return (
+            f"Stand-ins change {counted(self.changed)}. "
+            f"{left if self.left else 'Nothing else looks private.'} {_NAMES_STAY}"
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """What to tell whoever has just written these sentences to a file."""
+        notes = [f"Stand-ins changed {counted(self.changed)}. {_NAMES_STAY}"]
+        if self.left:
+            named = [each.text for each in self.left]
+            more = f" and {len(named) - _MOST_NAMED:,} more" if len(named) > _MOST_NAMED else ""
+            notes.append(
+                f"Left as it is, but may be private: {', '.join(named[:_MOST_NAMED])}{more}. "
+                "File ▸ Privacy, or the command `privacy`, lists the sentences."
+            )
+        return notes
+
+
 def _in_item(key: str, value: str) -> Iterator[Leftover]:
     if value in ("", EMPTY) or STAND_IN.fullmatch(value) or _TECHNICAL.match(key):
         return
@@ -82,10 +133,9 @@ def _in_item(key: str, value: str) -> Iterator[Leftover]:
         yield Leftover(Kind.RECORDING, value.rpartition("/")[0] + "/…")
     elif _DETAIL.search(key):
         yield Leftover(Kind.DETAIL, f"{key} = {value}")
-    elif anonymise.is_id(key):
-        if _POST_NUMBER.search(value):
-            yield Leftover(Kind.DETAIL, f"{key} = {value}")
-    elif not _ANALYSIS.match(key):
+    elif _POST_KEY.search(key) or (anonymise.is_id(key) and _POST_NUMBER.search(value)):
+        yield Leftover(Kind.POST, f"{key} = …")
+    elif not (anonymise.is_id(key) or _ANALYSIS.match(key)):
         yield from looks_private(value)
 
 

@@ -27,7 +27,8 @@ _LEFTOVERS = r"\b(?:URL|EMAIL|USER)[0-9]*\b|&(?:amp|lt|gt|quot);"
 _RETWEET = re.compile(r"\W{0,9}rt\W{0,9}?[@＠] ?\w+:?", re.IGNORECASE)
 # Words in which no addition can begin. Passing over them changes nothing but the speed.
 _PASSED_OVER = r"(?:(?!(?i:rt|via)\b|URL|EMAIL|USER)\p{L}*+[,.!?:]*+ )++(*SKIP)(*FAIL)|"
-_MENTION = re.compile(r"@(\w{3,40})", re.ASCII)
+# What follows the @ of an email address is no user's name.
+_MENTION = re.compile(r"(?!(?<=\w)@[\w\-]{1,63}\.[a-zA-Z]{2})@(\w{3,40})", re.ASCII)
 _MAILBOX = re.compile(f"@ ?{addresses.MAILBOXES}", re.IGNORECASE)
 _BARE_NAME = re.compile(r"(?<![#\w])[a-zA-Z0-9]++(?:_++[a-zA-Z0-9]++)+")
 # Scripts whose vowel marks a writer may leave out. Elsewhere a mark spells another word.

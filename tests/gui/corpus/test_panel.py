@@ -170,7 +170,7 @@ def test_the_tables_sentences_export_as_anonymous_text(importer, settle, pick, t
     pick(tmp_path / "out.txt")
     dialog.go.click()
     settle(session)
-    assert (tmp_path / "out.txt").read_text() == "hello @USER\n"
+    assert (tmp_path / "out.txt").read_text() == "hello @USER1\n"
 
 
 def test_the_table_shows_and_filters_by_metadata(browser, qtbot):

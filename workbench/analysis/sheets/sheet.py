@@ -4,7 +4,7 @@ matplotlib is imported only when a chart is drawn, so that printing a table does
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from workbench.figures.tables import Table
@@ -35,6 +35,14 @@ class Sheet(Generic[T]):
     #: What is behind the cell at a row and a column.
     select: Callable[[int, int], T]
 
+    def hidden(self, hide: Callable[[str], str] | None) -> "Sheet[T]":
+        """With the stand-ins that `hide` puts in each text, if it is given."""
+        chart = self.chart
+        # Only bars are ever named after words.
+        if hide and isinstance(chart, Bars):
+            chart = chart.hidden(hide)
+        return replace(self, table=self.table.hidden(hide), chart=chart)
+
 
 @dataclass(frozen=True)
 class Bars:
@@ -45,6 +53,16 @@ class Bars:
     columns: Sequence[int]
     measure: str
     rates: bool = True
+
+    def hidden(self, hide: Callable[[str], str]) -> "Bars":
+        # A bar's name may be cut short, so it is made again from the whole name in the table.
+        names = []
+        for name, (whole, *_) in zip(self.names, self.table.rows, strict=True):
+            if isinstance(whole, str) and (hidden := hide(whole)) != whole:
+                _, bracket, count = name.rpartition(" (")
+                name = shortened(hidden, 30) + bracket + count if bracket else hidden
+            names.append(name)
+        return replace(self, names=names)
 
     def draw(self, dark: bool) -> "Figure":
         from workbench.figures.charts.bars import bar_chart

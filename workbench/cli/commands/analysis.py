@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from workbench.cli.common import AsJson, Encoding, OwnSet, Seed, print_json, say, show_progress
-from workbench.cli.sheets import ChartFile, TableFile, check_sheet_files, project_if_one
+from workbench.cli.sheets import (
+    ChartFile,
+    Originals,
+    TableFile,
+    check_sheet_files,
+    project_if_one,
+    stand_ins,
+)
 from workbench.errors import WorkbenchError
 from workbench.project.entry import Split
 
@@ -121,6 +128,7 @@ def analyse(
     no_subtypes: NoSubtypes = False,
     table: TableFile = None,
     chart: ChartFile = None,
+    originals: Originals = False,
     seed: Seed = 0,
     as_json: AsJson = False,
     encoding: Encoding = "utf-8",
@@ -153,6 +161,7 @@ def analyse(
             result, summary = result | comparison.as_json(), f"{summary}\n{comparison}"
         else:
             sheet = views.error_sheet(first, show, progress)
+        sheet = sheet.hidden(stand_ins(project, originals))
     _deliver(sheet, table, chart, result if as_json else None, summary)
 
 

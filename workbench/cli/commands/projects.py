@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from workbench.cli import common
+from workbench.cli.sheets import Originals
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.project.entry import OWN_SETS, Split, Status
 
@@ -113,11 +114,16 @@ def export(
         Literal["conllu", "conllx", "text"], typer.Option(case_sensitive=False, help="The format.")
     ] = "conllu",
     anonymise: common.Anonymise = False,
+    originals: Originals = False,
 ) -> None:
     """Write a set, a status or a search's sentences to a file."""
     from workbench.project.exchange import exporting
+    from workbench.project.exchange.destination import check_destination
 
-    style = exporting.ExportOptions(exporting.Format(format), anonymise)
+    if anonymise and originals:
+        raise WorkbenchError("Choose either --anonymise or --originals.")
+    chosen = anonymise if anonymise or originals else None
+    style = exporting.ExportOptions(exporting.Format(format), chosen)
     narrowed = bool(status or search)
     if not (name or narrowed):
         raise WorkbenchError("Say what to export with --set, --status or --search.")
@@ -127,6 +133,7 @@ def export(
         common.open_project(path, read_only=True) as project,
         common.show_progress(kernels=False) as progress,
     ):
+        check_destination(project, output, style)
         if name and not narrowed:
             report = exporting.export_set(project, name, output, progress, style)
         else:

@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 from workbench.cli import common
-from workbench.cli.sheets import TableFile, check_sheet_files, project_if_one, show_table
+from workbench.cli.sheets import (
+    Originals,
+    TableFile,
+    check_sheet_files,
+    project_if_one,
+    show_table,
+    stand_ins,
+)
 from workbench.project.entry import Split
 
 app = typer.Typer()
@@ -24,6 +31,7 @@ def suspects(
     assignments: common.Assignments = None,
     seed: common.Seed = 0,
     table: TableFile = None,
+    originals: Originals = False,
     as_json: common.AsJson = False,
     encoding: common.Encoding = "utf-8",
 ) -> None:
@@ -40,4 +48,5 @@ def suspects(
         else:
             trees = common.usable_trees(source, Use.SCORE, encoding)
             listed = [(each, trees[each.number]) for each in find_suspects(trees, recipe, progress)]
-    show_table(suspects_table(listed[:top]), table, as_json)
+        found = suspects_table(listed[:top]).hidden(stand_ins(project, originals))
+    show_table(found, table, as_json)

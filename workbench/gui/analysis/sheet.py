@@ -1,7 +1,8 @@
 """A sheet of the analysis: its chart beside its table, both of which open their sentences."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import (
@@ -16,6 +17,9 @@ from PySide6.QtWidgets import (
 from workbench.analysis.sheets.sheet import Matrix, Sheet
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, ChartView, ResultTable, label, row, tool_button
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -63,6 +67,7 @@ class SheetView(Card):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self.sheet: Sheet[Any] | None = None
         self.heading = label(role="heading")
         self.note = label(role="muted", wrap=True)
@@ -97,8 +102,14 @@ class SheetView(Card):
         self._show_parts()
         # Until the new chart is drawn, a click on the old one would open the wrong words.
         self.chart.show_chart(None)
-        self.chart.show_chart(sheet.chart.draw if sheet.chart else None)
+        if sheet.chart:
+            self.chart.show_chart(sheet.chart.draw, partial(self._draw_to_save, sheet))
         self.table.show_table(sheet.table)
+
+    def _draw_to_save(self, sheet: Sheet[Any], dark: bool) -> "Figure":
+        chart = sheet.hidden(self._session.stand_ins()).chart
+        assert chart
+        return chart.draw(dark)
 
     def _show_parts(self) -> None:
         """A matrix says all that its table does, so the two take turns at the whole width."""

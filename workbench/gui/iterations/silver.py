@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSlider
 
 from workbench.errors import WrongEncoding
 from workbench.experiments import silver
+from workbench.gui.corpus.exporting import tell
 from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.runner import Runner
@@ -28,6 +29,7 @@ from workbench.gui.widgets import (
 )
 from workbench.gui.widgets.pickers import CONLLU
 from workbench.project.exchange import exporting
+from workbench.project.exchange.destination import check_destination
 from workbench.project.exchange.source import InputFile
 
 if TYPE_CHECKING:
@@ -129,5 +131,6 @@ class SilverView(Panel):
 
     def _export(self) -> None:
         if path := pick_output(self, "Export the silver treebank", "silver.conllu", CONLLU):
+            check_destination(self.session.project, path, exporting.DEFAULT)
             export = partial(exporting.export_set, self.session.project, exporting.SILVER, path)
-            self.session.jobs.start("Exporting", export, lambda r: self.session.status(r.summary))
+            self.session.jobs.start("Exporting", export, partial(tell, self, self.session))

@@ -159,6 +159,11 @@ class Menus:
 
         ReleaseDialog(self._window, self.session).open()
 
+    def show_privacy(self) -> None:
+        from workbench.gui.dialogs.privacy import PrivacyDialog
+
+        PrivacyDialog(self._window, self.session).open()
+
     def send_back(self) -> None:
         from workbench.gui.analysis.team.exchanging import send_back
 
@@ -241,6 +246,7 @@ class Menus:
             add("&Export…", self.export, "Ctrl+E"),
             add("Keep in step wit&h a folder…", self.link_folder),
             add("Make a &UD release…", self.make_release),
+            add("Pri&vacy…", self.show_privacy),
             menu.addSeparator(),
             add("&Save", self.save, Key.Save),
             add("Save a co&py…", files.save_copy, "Ctrl+Shift+S"),

@@ -1,5 +1,6 @@
 """The main window: the start page, or one open project."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from workbench.annotation.resuming import recall, remember
 from workbench.assets import asset
+from workbench.errors import WorkbenchError
 from workbench.gui import theme
 from workbench.gui.dialogs import failure
 from workbench.gui.jobs import Jobs, retire
@@ -17,7 +19,7 @@ from workbench.gui.panel import PANELS, panel_class
 from workbench.gui.preferences import Preferences
 from workbench.gui.retrainer import Retrainer
 from workbench.gui.runner import Runner
-from workbench.gui.session import Session
+from workbench.gui.session import SESSION, Session
 from workbench.gui.shell.lifecycle import Lifecycle
 from workbench.gui.shell.menus import NAME, Menus
 from workbench.gui.shell.start import StartPage, Tile
@@ -27,6 +29,7 @@ from workbench.gui.widgets import stacked
 from workbench.gui.widgets.focus import move_focus
 from workbench.gui.widgets.pickers import CONLLU, PROJECTS
 from workbench.progress import Progress
+from workbench.project import privacy
 from workbench.project.file.identity import is_project
 from workbench.project.stored.batches import as_dealt
 
@@ -146,6 +149,7 @@ class MainWindow(QMainWindow):
 
     def _opened(self) -> None:
         session, menus = self.session, self.menus
+        self.setProperty(SESSION, session)
         session.error_raised.connect(self.report)
         session.status_posted.connect(self.status.say)
         session.changed.connect(self._refresh)
@@ -177,8 +181,12 @@ class MainWindow(QMainWindow):
         if self.workspace:
             self.workspace.closing()
             remember(self.session.project, "panel", self.workspace.current)
+            # If the project can no longer be written, the note waits until it can.
+            with suppress(WorkbenchError):
+                privacy.store_note(self.session.project)
 
     def _closed(self) -> None:
+        self.setProperty(SESSION, None)
         if self.workspace:
             self._pages.removeWidget(self.workspace)
             retire(self.workspace)

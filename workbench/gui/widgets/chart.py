@@ -36,6 +36,7 @@ class ChartView(QWidget):
         super().__init__()
         self._session = session
         self._draw: Draw | None = None
+        self._to_save: Draw | None = None
         self._image = QImage()
         self._stale = False
         #: The figure on show, once it has been drawn.
@@ -51,8 +52,9 @@ class ChartView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         session.appearance_changed.connect(self._invalidate)
 
-    def show_chart(self, draw: Draw | None) -> None:
-        self._draw = draw
+    def show_chart(self, draw: Draw | None, to_save: Draw | None = None) -> None:
+        """`to_save` draws it for a file, if that differs from what is shown."""
+        self._draw, self._to_save = draw, to_save or draw
         self._drawing.cancel()
         self.save_action.setEnabled(draw is not None)
         self.figure = None
@@ -61,7 +63,7 @@ class ChartView(QWidget):
         self._invalidate()
 
     def save_as(self) -> None:
-        draw = self._draw
+        draw = self._to_save
         filters = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
         path = pick_output(self, "Save chart", f"{self.accessibleName()}.pdf", filters)
         if not (path and draw):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from workbench.figures.tables import Table, cell_text
 from workbench.gui.preferences import text_font
+from workbench.gui.session import Session
 from workbench.gui.widgets.basics import action, tooltip
 from workbench.gui.widgets.pickers import pick_output
 from workbench.treebank.text.direction import is_rtl, isolate
@@ -208,12 +209,16 @@ class ResultTable(RowView):
         self.selectRow(self._results.order.index(row))
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText(self.table.to_csv())
+        QGuiApplication.clipboard().setText(self._outgoing().to_csv())
 
     def save_as(self) -> None:
         filters = "CSV (*.csv);;LaTeX (*.tex)"
         if path := pick_output(self, "Save table", f"{self.accessibleName()}.csv", filters):
-            self.table.save(path)
+            self._outgoing().save(path)
+
+    def _outgoing(self) -> Table:
+        session = Session.around(self)
+        return self.table.hidden(session.stand_ins() if session else None)
 
     def _selected(self) -> None:
         if self.selected_row is not None:

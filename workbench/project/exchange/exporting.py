@@ -17,6 +17,7 @@ from workbench.project.stored.silver import silver_trees
 from workbench.treebank import documents, gold
 from workbench.treebank.anonymise import Anonymiser
 from workbench.treebank.io import conllu, conllx, plaintext
+from workbench.treebank.leftovers import Review
 from workbench.treebank.sentence import COLUMNS, Sentence
 from workbench.treebank.tree import tree_fault
 from workbench.wording import counted, remarks
@@ -33,11 +34,15 @@ class Format(StrEnum):
 @dataclass(frozen=True)
 class ExportOptions:
     format: Format = Format.CONLLU
-    #: Replace user names, URLs and phone numbers.
-    anonymise: bool = False
+    #: True uses stand-ins and makes the project private. False writes the originals. None
+    #: uses stand-ins if the project is private.
+    anonymise: bool | None = None
+
+    def hides(self, project: Project) -> bool:
+        return privacy.is_private(project) if self.anonymise is None else self.anonymise
 
 
-PLAIN = ExportOptions()
+DEFAULT = ExportOptions()
 
 
 @dataclass
@@ -135,14 +140,14 @@ def export_set(
     name: str,
     path: Path,
     progress: Progress = SILENT,
-    style: ExportOptions = PLAIN,
+    style: ExportOptions = DEFAULT,
 ) -> Exported:
     """Write a set, or `SILVER`."""
     if name == SILVER:
         check_output(path)
         trees = list(set_sentences(project, name))
-        _write(project, path, trees, None, style)
-        return Exported(path, len(trees), _not_gold(len(trees), style))
+        notes = _write(project, path, trees, None, style)
+        return Exported(path, len(trees), notes + _not_gold(len(trees), style))
     split = Split(name)
     report = export_entries(project, set_filter(split), path, progress, style)
     if split != Split.POOL:
@@ -152,6 +157,12 @@ def export_set(
             ("Not accepted, so left out", len(project.ids(unfinished))),
             ("Written, but repeating dev or test, so not to be trained on", len(repeated)),
         )
+    if split == Split.TRAIN:
+        counts = project.counts()
+        report.notes += remarks(
+            ("Accepted, but in dev, so left out", counts[Split.DEV, Status.ACCEPTED]),
+            ("Accepted, but in test, so left out", counts[Split.TEST, Status.ACCEPTED]),
+        )
     return report
 
 
@@ -160,7 +171,7 @@ def export_entries(
     filter: Filter,
     path: Path,
     progress: Progress = SILENT,
-    style: ExportOptions = PLAIN,
+    style: ExportOptions = DEFAULT,
 ) -> Exported:
     """Write any entries: those of a status, say, or the ids that a search found."""
     check_output(path)
@@ -178,11 +189,12 @@ def export_entries(
             marked += f"# {gold.MARK} =" in each.text
             yield each
 
-    if style == PLAIN:
+    if style.format == Format.CONLLU and not style.hides(project):
         write_whole(path, (text.encode() for text in file_text(watched(), columns)))
     else:
-        _write(project, path, (each.entry().sentence for each in watched()), columns, style)
-    report.notes = remarks(("Written with a cycle or several roots still to repair", broken))
+        sentences = (each.entry().sentence for each in watched())
+        report.notes = _write(project, path, sentences, columns, style)
+    report.notes += remarks(("Written with a cycle or several roots still to repair", broken))
     report.notes += _not_gold(marked, style)
     return report
 
@@ -198,13 +210,21 @@ def _write(
     sentences: Iterable[Sentence],
     columns: tuple[str, ...] | None,
     style: ExportOptions,
-) -> None:
-    if style.anonymise:
-        sentences = map(anonymiser(project), sentences)
+) -> list[str]:
+    """Write the file, and say what the stand-ins changed and left, if they were used."""
+    review = Review(privacy.hider(project)) if style.hides(project) else None
+    if review:
+        sentences = map(review.hide, sentences)
     if style.format == Format.CONLLU:
         conllu.write(path, sentences, columns)
     else:
         (conllx if style.format == Format.CONLLX else plaintext).write(path, sentences)
+    if review is None:
+        return []
+    if privacy.is_private(project):
+        return review.notes
+    privacy.make_private(project)
+    return [*review.notes, "The project is now private: later exports get the same stand-ins."]
 
 
 def _not_gold(count: int, style: ExportOptions) -> list[str]:

@@ -13,6 +13,7 @@ from workbench.gui import theme
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, action, pick_output
 from workbench.gui.widgets.tree.viewport import ZOOM_STEP, TreeViewport
+from workbench.project import privacy
 from workbench.treebank.sentence import Sentence
 
 #: What the colours and lines of a comparison mean, for a caption.
@@ -30,7 +31,10 @@ def save_picture(
         def save(_: object) -> None:
             from workbench.figures.trees.export import save_tree
 
-            save_tree(sentence, path, system, session.direction)
+            trees = [sentence, system] if system else [sentence]
+            if session.uses_stand_ins:
+                trees = list(map(privacy.hider(session.project), trees))
+            save_tree(trees[0], path, trees[1] if system else None, session.direction)
 
         session.write_file("Saving the tree", path, save)
 
