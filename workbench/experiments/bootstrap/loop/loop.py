@@ -292,7 +292,8 @@ class Loop:
     def _has_leaked(self, result: IterationResult, checked: Trees) -> bool:
         """Whether an iteration's automatic trees are by models that learnt a tree now held out."""
         since = self.withdrawn.held_out.difference(result.record.held_out)
-        return any(entry in checked or entry in self.material.seed for entry in since)
+        learnt = (checked, self.material.seed, self.material.borrowed)
+        return any(entry in trees for entry in since for trees in learnt)
 
     def _learn(self, known: Knowledge, trees: dict[Role, Trees]) -> Knowledge:
         checked = trees[Role.CHECKED]
