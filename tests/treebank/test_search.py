@@ -171,7 +171,7 @@ def test_the_rest_of_grews_language(text, expected):
         ("pattern { X [Case] }", []),
         ("pattern { X [__MISC__Case=Nom] }", [(1,)]),
         ("pattern { X []; X.Ms > 95.5 }", [(2,)]),
-        ("pattern { global.is_not_forest; meta.sent_id = gap }", [()]),
+        ("pattern { global.is_forest; global.is_not_tree; meta.sent_id = gap }", [()]),
         ("pattern { X -[1=mod]-> Y }", [(1, 2), (3, 4)]),
         ("pattern { X -[mod@relcl|comp:obj]-> Y }", [(1, 2)]),
         ("pattern { X -[2=obj, deep=lvc]-> Y }", [(1, 3)]),
@@ -242,7 +242,7 @@ def random_clause(rng, names):
         return words[id].features.get("Case")
 
     def above(words, top, id):
-        return any((id := words[id].head or 0 if id else None) == top for _ in words)
+        return top == id or any((id := words[id].head or 0 if id else None) == top for _ in words)
 
     def arc(test):
         return lambda w, m: w[m[b]].head == m[a] and test(w[m[b]].deprel)
@@ -305,7 +305,7 @@ def test_edges_of_random_enhanced_graphs_agree_with_brute_force():
             )
             expected += [ids] * one * other
         assert found(text, [tree]) == expected, text
-        spans = [sorted(arc[:2]) for arc in arcs]
+        spans = [sorted(arc[:2]) for arc in arcs if not arc[2].startswith("E:")]
         crossed = any(a < c < b < d for a, b in spans for c, d in spans)
         assert bool(found("global { is_not_projective }", [tree])) == crossed
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -10,7 +11,7 @@ from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.sentence import pairs
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text.folding import fold, readings
 
 ACCEPTED = Filter(status=Status.ACCEPTED)
 #: A tag is rare for a form when another is so many times as common.
@@ -23,6 +24,14 @@ class Headword:
 
     form: str
     analyses: Counter[WordAnalysis] = field(default_factory=Counter)
+
+    @functools.cached_property
+    def _readings(self) -> tuple[str, ...]:
+        return readings(self.form)
+
+    def contains(self, typed: Sequence[str]) -> bool:
+        """Whether the form holds one of the `readings` of what was typed."""
+        return any(part in form for part in typed for form in self._readings)
 
     @functools.cached_property
     def tags(self) -> Counter[str]:

@@ -160,7 +160,8 @@ def dominates(above: str, below: str) -> Constraint:
     def holds(table: ColumnTable) -> Callable[[int, int], bool]:
         @functools.lru_cache(2000)
         def ancestors(row: int) -> set[int]:
-            found: set[int] = set()
+            # As in Grew, a node is above itself, which shows only with a name that ends in $.
+            found = {row}
             waiting = [row]
             while waiting:
                 new = {table.edges.heads[edge] for edge in table.edges_to(waiting.pop())} - found
@@ -254,7 +255,7 @@ def _is_projective(arcs: Sequence[Pair]) -> bool:
     return True
 
 
-#: What `is_…` and `is_not_…` can ask of a sentence's edges and its number of nodes.
+#: What `is_…` and `is_not_…` can ask of a sentence's basic edges and its number of nodes.
 SHAPES: dict[str, Callable[[Sequence[Pair], int], bool]] = {
     "cyclic": lambda arcs, _: _is_cyclic(arcs),
     "forest": lambda arcs, _: _is_forest(arcs),
@@ -266,7 +267,8 @@ SHAPES: dict[str, Callable[[Sequence[Pair], int], bool]] = {
 def shape_is(shape: str, wanted: bool) -> Constraint:
     def holds(table: ColumnTable, anchor: int) -> bool:
         rows, heads = table.rows_of(anchor), table.edges.heads
-        arcs = [(heads[edge], row) for row in rows for edge in table.edges_to(row)]
+        # As in Grew, only basic edges count. Each has the number of its dependent's row.
+        arcs = [(heads[row], row) for row in rows if heads[row] >= 0]
         return SHAPES[shape](arcs, len(rows)) == wanted
 
     return Constraint((SENTENCE,), lambda table: functools.cache(functools.partial(holds, table)))

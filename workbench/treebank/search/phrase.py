@@ -1,61 +1,87 @@
 """Plain word search, which needs no syntax."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from glob import escape
 
 from workbench.progress import Progress
 from workbench.treebank.search.table import ColumnTable
-from workbench.treebank.text.folding import fold, fold_loosely
+from workbench.treebank.text.folding import fold, readings
 
 
 class Phrase:
     """Words in a row, each found by its form or lemma, in any letter case. `*` is any letters.
 
-    A typed word is also found where the treebank splits it, as "don't" is into "do" and "n't".
+    Typed spaces need not be the treebank's: "don't" is found where it is split into "do" and
+    "n't", and "sinh viên" where it is one word.
     """
 
     #: The first word of the match, for counting and replacing.
     names = ("word",)
 
     def __init__(self, text: str) -> None:
-        self._terms = [fold_loosely(term) for term in fold(text).split()]
-        self._fold = functools.lru_cache(200_000)(fold_loosely)
-        self._fits = [self._fitting(term) for term in self._terms]
-
-    def _fitting(self, term: str) -> Callable[[str], bool]:
-        if "*" not in term or not any(map(str.isalnum, term)):
-            return lambda value: self._fold(value) == term
-        wildcard = "*".join(map(escape, term.split("*")))
-        return lambda value: fnmatchcase(self._fold(value), wildcard)
+        self._terms = [term for term in text.split() if fold(term)]
+        self._readings = functools.lru_cache(200_000)(readings)
+        self._may_begin = functools.lru_cache(200_000)(self._begins)
 
     def find(self, table: ColumnTable, progress: Progress) -> Iterator[tuple[int, ...]]:
         """Each match as its anchor's row and the rows of its words."""
-        term, fits = self._terms[0], self._fits[0]
-        firsts = table.rows_where("lemma", fits) | table.rows_where(
-            "form", lambda form: form and (fits(form) or term.startswith(self._fold(form) or " "))
-        )
+        firsts = table.rows_where("lemma", self._may_begin)
+        firsts |= table.rows_where("form", self._may_begin)
         for first in sorted(firsts.difference(table.starts, table.empty_nodes)):
             progress.check()
-            end: int | None = first
-            for place in range(len(self._terms)):
-                end = end and self._pass(table, end, place)
-            if end:
-                words = (row for row in range(first, end) if row not in table.empty_nodes)
-                yield (table.anchors[first], *words)
+            anchor = table.anchors[first]
+            stop = table.rows_of(anchor).stop
+            words = [row for row in range(first, stop) if row not in table.empty_nodes]
+            if length := self._length(table, words):
+                yield (anchor, *words[:length])
 
-    def _pass(self, table: ColumnTable, row: int, place: int) -> int | None:
-        """The row after the typed word at `place`, if it stands at `row`."""
-        forms, term, fits = table.values("form"), self._terms[place], self._fits[place]
-        rest = term
-        for at in range(row, table.rows_of(table.anchors[row - 1]).stop):
-            if at in table.empty_nodes:
+    def _begins(self, value: str) -> bool:
+        """Whether a word with this form or lemma may be the first of a match."""
+        first = self._terms[0]
+        return bool(fold(value)) and any([*self._covered(value, 0), *self._rests(first, value)])
+
+    def _length(self, table: ColumnTable, words: list[int]) -> int | None:
+        """How many of these words, from the first on, spell all that was typed."""
+        # Each is the place of a typed word, and what is left of it if a part has been found.
+        states: set[tuple[int, str]] = {(0, "")}
+        for length, row in enumerate(words, 1):
+            form, lemma = table.value("form", row), table.value("lemma", row)
+            if not any(self._readings(form)) and length > 1:
+                # A word of invisible marks may stand between two typed ones.
                 continue
-            if rest == term and (fits(forms[at]) or fits(table.value("lemma", at))):
-                return at + 1
-            if not rest.startswith(form := self._fold(forms[at])):
-                return None
-            if not (rest := rest[len(form) :]):
-                return at + 1
+            reached: set[tuple[int, str]] = set()
+            for place, rest in states:
+                if not rest:
+                    for value in (form, lemma):
+                        reached.update((place + n, "") for n in self._covered(value, place))
+                for left in self._rests(rest or self._terms[place], form):
+                    reached.add((place, left) if left else (place + 1, ""))
+            if (len(self._terms), "") in reached:
+                return length
+            if not (states := reached):
+                break
         return None
+
+    def _covered(self, value: str, place: int) -> Iterator[int]:
+        """The numbers of typed words, from `place` on, that this one form or lemma fits."""
+        for spelling in self._readings(value):
+            most = min(spelling.count(" ") + 1, len(self._terms) - place)
+            for count in range(1, most + 1):
+                typed = self._readings(" ".join(self._terms[place : place + count]))
+                if any(_fits(spelling, each) for each in typed):
+                    yield count
+
+    def _rests(self, typed: str, form: str) -> Iterator[str]:
+        """What is left of a typed word, if it begins with this form."""
+        for whole in self._readings(typed):
+            for start in self._readings(form):
+                if whole.startswith(start):
+                    yield whole.removeprefix(start)
+
+
+def _fits(value: str, typed: str) -> bool:
+    if "*" not in typed or not any(map(str.isalnum, typed)):
+        return value == typed
+    return fnmatchcase(value, "*".join(map(escape, typed.split("*"))))

@@ -15,6 +15,8 @@ _VOWEL_MARKS = re.compile(
 # Not ھ, آ or ے, which tell common words apart: کھا is "eat", and کہا "said".
 _ALIKE = dict(zip("ةۃەۀۂأإٱ٠١٢٣٤٥٦٧٨٩", "ہہہہہااا۰۱۲۳۴۵۶۷۸۹", strict=True)) | {"ۓ": "ئے"}
 _ALIKE_LETTER = re.compile(f"[{''.join(_ALIKE)}]")
+#: What folding makes of the capital İ.
+DOTTED_I = "i\u0307"
 
 
 def fold(text: str) -> str:
@@ -31,3 +33,13 @@ def fold_loosely(text: str) -> str:
     """For searching: folded, without vowel marks, and with one letter for those that look alike."""
     text = fold(text)
     return _ALIKE_LETTER.sub(lambda found: _ALIKE[found[0]], _VOWEL_MARKS.sub("", text)) or text
+
+
+def readings(text: str) -> tuple[str, ...]:
+    """For searching: the text folded loosely and, if it has a capital I, also as Turkish.
+
+    There the small letter of I is ı, and that of İ is i. Nothing stores these results.
+    """
+    text = unicodedata.normalize("NFC", text)
+    spellings = [text, text.replace("I", "ı")] if "I" in text else [text]
+    return tuple(fold_loosely(each).replace(DOTTED_I, "i") for each in spellings)

@@ -26,7 +26,7 @@ from workbench.gui.widgets import (
 )
 from workbench.progress import Progress
 from workbench.treebank.edits.analyses import WordAnalysis
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text.folding import readings
 from workbench.wording import counted
 
 
@@ -92,11 +92,11 @@ class LexiconView(Panel):
             self._reading.request(partial(headwords, self.session.project), show)
 
     def _list(self) -> None:
-        wanted, doubted = fold(self.text.text()).strip(), self.inconsistent.isChecked()
+        wanted, doubted = readings(self.text.text().strip()), self.inconsistent.isChecked()
         self.listed = [
             each
             for each in self._every
-            if (not wanted or wanted in fold(each.form)) and (each.inconsistency or not doubted)
+            if (each.inconsistency or not doubted) and each.contains(wanted)
         ]
         rows = [
             (each.form, each.analyses.total(), " ".join(each.tags), each.inconsistency)
