@@ -1,17 +1,12 @@
 import pytest
 
 from workbench.annotation.correcting import Correction
-from workbench.annotation.retagging import replace_matches
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
-from workbench.progress import SILENT
-from workbench.project.entry import EVERYTHING, Filter, Split, Status
+from workbench.project.entry import Split
 from workbench.project.exchange.importing import as_entry
 from workbench.project.project import Project
-from workbench.project.searching import preview_replacement, search_project
 from workbench.treebank import edits
-from workbench.treebank.search.query import compile_query
-from workbench.treebank.search.replace import Replacement
 from workbench.treebank.sentence import Sentence, Word
 
 NAME = ("Runs", "PROPN", "NNP", "Number=Sing")
@@ -88,25 +83,3 @@ def test_tags_follow_even_when_arcs_are_not_parsed_again(project, model):
     correction.parse_again(model)
     correction.edit("Edit", edits.set_field(correction.sentence, 1, "UPOS", "VERB"), None, model)
     assert cells(correction.sentence) == VERB
-
-
-def test_the_new_words_of_a_bulk_split_are_tagged_and_left_to_check(project, model):
-    query = compile_query("pattern { X[upos=PROPN] }")
-    results = search_project(project, query, EVERYTHING, [], SILENT)
-    change = Replacement.of(query, "X", "split", "* s")
-    preview = preview_replacement(project, results, results.hits, change, SILENT)
-    assert replace_matches(project, preview, (), model, SILENT)[1] == 3
-    waiting = [entry.sentence for entry in project.entries(Filter(status=Status.IN_PROGRESS))]
-    assert [each.forms for each in waiting] == [("Run", "s", "fast")] * 3
-    assert all(word.upos != "_" for each in waiting for word in each.words)
-
-
-@pytest.mark.parametrize(("upos", "reopened"), [("VERB", 3), ("NAME", 0)])
-def test_a_bulk_change_reopens_only_what_disagrees(project, model, upos, reopened):
-    query = compile_query("pattern { X[upos=PROPN] }")
-    results = search_project(project, query, EVERYTHING, [], SILENT)
-    change = Replacement.of(query, "X", "upos", upos)
-    preview = preview_replacement(project, results, results.hits, change, SILENT)
-    assert replace_matches(project, preview, (), model, SILENT)[1] == reopened
-    waiting = list(project.entries(Filter(status=Status.IN_PROGRESS)))
-    assert [cells(entry.sentence) for entry in waiting] == [VERB] * reopened

@@ -7,15 +7,12 @@ for the old UPOS or form, and must not stay on as gold if they do not fit the ne
 import functools
 import re
 from collections.abc import Collection
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from workbench.progress import Progress
-from workbench.project.entry import Change, Entry, Filter, Status
+from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
-from workbench.project.searching import Preview, apply_preview
 from workbench.treebank.edits.typos import take_tags
-from workbench.treebank.provenance import is_made_up, open_tags, origins
+from workbench.treebank.provenance import open_tags, origins
 from workbench.treebank.sentence import EMPTY, FIELDS, TAGS, Author, Cell, Sentence, Word
 
 if TYPE_CHECKING:
@@ -107,38 +104,6 @@ def typed_cells(before: Sentence, after: Sentence) -> set[Place]:
         for cell in TAGS
         if getattr(old, FIELDS[cell]) != getattr(new, FIELDS[cell])
     }
-
-
-def replace_matches(
-    project: Project, preview: Preview, left_out: Collection[int], model: "Model | None",
-    progress: Progress,
-) -> tuple[Change, int]:  # fmt: skip
-    """Make the previewed changes, and let the changed words' other tags follow.
-
-    Also returns how many accepted trees now need checking.
-    """
-    agreement, reopened = Agreement(project, model), []
-
-    def follow(before: Sentence, entry: Entry) -> Entry:
-        stored = followed(agreement, model, before, entry)
-        if stored.status != entry.status:
-            reopened.append(entry.id)
-        return stored
-
-    return apply_preview(project, preview, left_out, progress, follow), len(reopened)
-
-
-def followed(
-    agreement: Agreement, model: "Model | None", before: Sentence, entry: Entry,
-    typed: Collection[Place] = (),
-) -> Entry:  # fmt: skip
-    """An entry that was changed in bulk, once the changed words' other tags have followed."""
-    sentence = agreement.reopened(before, entry.sentence, typed)
-    if entry.status == Status.ACCEPTED and is_made_up(sentence):
-        entry = replace(entry, status=Status.IN_PROGRESS)
-    if model and entry.status != Status.ACCEPTED:
-        retag_changed(model, before, sentence)
-    return replace(entry, sentence=sentence)
 
 
 def retag_changed(model: "Model", before: Sentence, sentence: Sentence) -> None:

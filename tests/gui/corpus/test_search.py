@@ -114,6 +114,24 @@ def test_a_word_is_split_and_given_a_gloss_in_one_step(qtbot, view, session, set
     assert list(project.entries()) == before
 
 
+def test_the_feature_form_is_not_completed_to_the_column(qtbot, view, session, settle):
+    view.search("coffee")
+    settle(session)
+    hits = view.results.hits
+    view.replace_action.trigger()
+    dialog = view.findChild(ReplaceDialog)
+    (line,) = dialog.lines
+    line.field.clearEditText()
+    qtbot.keyClicks(line.field, "Form")
+    line.field.lineEdit().editingFinished.emit()
+    qtbot.keyClicks(line.value, "Len")
+    qtbot.waitUntil(dialog.go.isEnabled)
+    dialog.go.click()
+    settle(session)
+    changed = words(session.project, hits)
+    assert {(word.form, word.features["Form"]) for word in changed} == {("coffee", "Len")}
+
+
 def test_the_problem_list_follows_edits_and_rules(qtbot, session, settle):
     project = session.project
     view = shown(qtbot, ProblemsView(session))

@@ -1,20 +1,18 @@
-"""The same word all over a project: finding it, and changing it as one undoable step."""
+"""The same word all over a project: finding it, and previewing a change to it."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.annotation.retagging import Agreement, followed
+from workbench.annotation.words.bulk import Preview, outdated, preview_change
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
-from workbench.project.entry import Change, Filter, Status
+from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
-from workbench.treebank.edits.analyses import WordAnalysis, set_tags
-from workbench.treebank.sentence import Cell, Word
+from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.search.replace import Assignment, Replacement
+from workbench.treebank.sentence import EMPTY, FIELDS, Cell, Word
 from workbench.treebank.text.folding import fold
-from workbench.wording import counted
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -63,31 +61,22 @@ def differing(
     return list(islice((o for o in every if o.analysis.cells(values) != values), MOST_OFFERED))
 
 
-def change_all(
-    project: Project, places: Sequence[Occurrence], values: Mapping[Cell, str],
-    model: "Model | None", progress: Progress,
-) -> tuple[Change, int]:  # fmt: skip
-    """Give these words the values. Also returns how many accepted trees now need checking."""
-    by_id = defaultdict(list)
-    for place in places:
-        by_id[place.id].append(place)
-    entries = list(project.entries(Filter(ids=by_id)))
-    agreement, changed, reopened = Agreement(project, model), [], 0
-    for done, entry in enumerate(entries):
-        progress.step(done / len(entries))
-        before = sentence = entry.sentence
-        for _, word, row in by_id[entry.id]:
-            if before.words[word - 1 : word] != [row]:
-                raise _outdated()
-            sentence = set_tags(sentence, word, values)
-        given = {(place.word - 1, cell) for place in by_id[entry.id] for cell in values}
-        changed.append(followed(agreement, model, before, replace(entry, sentence=sentence), given))
-        reopened += changed[-1].status != entry.status
-    with project.transaction():
-        if len(entries) < len(by_id) or list(project.entries(Filter(ids=by_id))) != entries:
-            raise _outdated()
-        return project.commit(f"Change {counted(len(places), 'word')}", changed), reopened
-
-
-def _outdated() -> WorkbenchError:
-    return WorkbenchError("Some of these words have changed since the preview. Please try again.")
+def preview_tags(
+    project: Project,
+    places: Sequence[Occurrence],
+    values: Mapping[Cell, str],
+    model: "Model | None",
+    progress: Progress,
+) -> Preview:
+    """What giving these words the values would do."""
+    if values.get(Cell.UPOS, "kept").strip() in ("", EMPTY):
+        raise WorkbenchError("A word needs a tag.")
+    revision = project.revision
+    entries = project.entries(Filter(ids={place.id for place in places}))
+    words = {entry.id: entry.sentence.words for entry in entries}
+    for id, word, row in places:
+        if words.get(id, [])[word - 1 : word] != [row]:
+            raise outdated()
+    assignments = [Assignment(0, FIELDS[cell], value) for cell, value in values.items()]
+    hits = [(place.id, place.word) for place in places]
+    return preview_change(project, revision, hits, Replacement(tuple(assignments)), model, progress)

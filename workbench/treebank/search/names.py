@@ -1,6 +1,7 @@
 """Grew's names for the fields of a node and the parts of a relation."""
 
 import functools
+from collections.abc import Collection
 
 #: The fields that are whole columns. Any other name is an item of FEATS or MISC.
 PLAIN_FIELDS = ("form", "lemma", "upos", "xpos", "deprel")
@@ -11,20 +12,21 @@ IN_MISC = "__MISC__"
 ENHANCED = "E:"
 LABEL_PARTS = ("1", "2", "subsem", "deep", "enhanced")
 
-# The features that UD 2.14 and SUD have in FEATS, as Grew's documentation lists them.
+# The features that the treebanks of UD, up to 2.17, and of SUD have in FEATS.
 _FEATURES = """
-    Abbr Accomp AdjType AdpType AdvType Advlz Agglutination Also Analyt Animacy Aspect Case Caus Cfm
-    Clas Class Clitic Clusivity Compound Comt Conces ConjType Connegative Contrast Contv Corf Decl
-    Definite Definitizer Degree Deixis DeixisRef Delib Deo Derivation Determ Detrans Dev Dialect
-    Dist Dyn Echo Ego Emph Emphatic Evident Excl ExtPos Fact False Foc Focus FocusType Foreign Form
-    Gender Gnq HebBinyan HebExistential Hon Htp Hum Hyph Imprs Incorp InfForm InflClass Int Intens
-    Intense Intension LangId Language Link Mood Morph Movement Mutation NCount NameType NegationType
-    Neutral Nmzr Nomzr NonFoc NounBase NounClass NounType NumForm NumType NumValue Number Obl Orth
-    PartForm PartType PartTypeQpm Pcl Person Polarity Polite Position Poss Possessed Pred Prefix
-    PrepCase PrepForm Priv PronClass PronType Proper Prp PunctSide PunctType Purp RcpType Recip Red
-    Redup Reflex Rel RelType Reln Report Shared Speech Strength Style SubGender Subcat Subord
-    Subordinative Tense Top Trans Tv Typo Uninflect Valency Variant Ventive VerbClass VerbForm
-    VerbStem VerbType Voice
+    Abbr Accomp AdjType AdpType AdvType Advlz Agglutination Also Analyt Animacy Aspect Assoc
+    BadStyle Case Caus Cfm Clas Class CleftType Clitic Clusivity Compound Comt Conces ConjType
+    Connegative Contrast Contv ConvType Corf Decl Definite Definitizer Degree Deixis DeixisRef Delib
+    Deo Derivation Determ Detrans Dev Dialect Dist Dyn Echo Ego Emph Emphatic Encl Epenthesis
+    Ergative Evident Excl ExtPos Fact False Foc Focus FocusType Foreign Form Fragment Gender Gnq
+    HebBinyan HebExistential Hnfc Hon Htp Hum Human Hyph Imprs Incorp InfForm InfStruct InflClass
+    Int Intens Intense Intension Irr LangId Language Link LongForm Modal Modality Mood Morph
+    Movement Mutation NCount NameType NegationType Neutral Nmzr Nominal Nomzr NonFoc NounBase
+    NounClass NounType NumForm NumType NumValue Number Obl Orth PartForm PartType PartTypeQpm Pcl
+    Person Polarity Polite Position Poss Possessed Pred Prefix PrepCase PrepForm Priv PronClass
+    PronType Proper Prp PunctSide PunctType Purp RcpType Reach Recip Red Redup Reflex Rel RelType
+    Reln Report Shared Speech Strength Style SubForm SubGender Subcat Subord Subordinative Tense Top
+    Trans Tv Typo Uninflect Valency Variant Ventive VerbClass VerbForm VerbStem VerbType Voice
 """
 # Names that users try, and that would otherwise be taken for a feature that no word has.
 _MISNAMED = {
@@ -47,23 +49,31 @@ def _features() -> frozenset[str]:
     return frozenset(_FEATURES.split())
 
 
-def field_named(name: str) -> str:
-    """The field that a user means. Grew writes the feature `Number[psor]` as `Number__psor`."""
-    if name.lower() in PLAIN_FIELDS:
+def column_named(name: str, columns: Collection[str]) -> str | None:
+    """The one of `columns` that is written so, as `form` or as `FORM`.
+
+    In any other spelling it is an item of FEATS or MISC: Irish has the feature `Form`.
+    """
+    if name.lower() in columns and (name.islower() or name.isupper()):
         return name.lower()
-    if name.startswith(IN_MISC):
-        return IN_MISC + field_named(name.removeprefix(IN_MISC))
+    return None
+
+
+def item_named(name: str) -> str:
+    """An item of FEATS or MISC. Grew writes the feature `Number[psor]` as `Number__psor`."""
     feature, layered, layer = name.partition("__")
     return f"{feature}[{layer}]" if feature and layered else name
 
 
 def searchable_field(name: str) -> str:
-    """As `field_named`. Raises ValueError for a name that a search could never find."""
+    """The field that a user means. Raises ValueError for one that a search could never find."""
     if name in _MISNAMED:
         raise ValueError(f"there is no field {name}; {_MISNAMED[name]}")
-    if name.startswith("_") and not name.startswith(IN_MISC):
+    if name.startswith(IN_MISC):
+        return IN_MISC + item_named(name.removeprefix(IN_MISC))
+    if name.startswith("_"):
         raise ValueError(f"Grew's field {name} is not supported here")
-    return field_named(name)
+    return column_named(name, PLAIN_FIELDS) or item_named(name)
 
 
 @functools.lru_cache(10_000)
@@ -72,5 +82,5 @@ def label_parts(label: str) -> dict[str, str]:
     surface, _, deep = label.removeprefix(ENHANCED).partition("@")
     surface, _, subsem = surface.partition("$")
     main, _, subtype = surface.partition(":")
-    values = main, subtype, subsem, deep, "yes" * label.startswith(ENHANCED)
+    values = main, subtype, subsem, deep, "yes" if label.startswith(ENHANCED) else ""
     return dict(zip(LABEL_PARTS, values, strict=True))

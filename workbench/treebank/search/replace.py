@@ -8,14 +8,24 @@ from typing import NamedTuple
 from workbench.errors import WorkbenchError
 from workbench.treebank import edits
 from workbench.treebank.edits.values import items, joined, one_line
-from workbench.treebank.search.names import IN_MISC, PLAIN_FIELDS, field_named, is_feature
+from workbench.treebank.io import conllu
+from workbench.treebank.search.names import (
+    IN_MISC,
+    PLAIN_FIELDS,
+    column_named,
+    is_feature,
+    item_named,
+)
 from workbench.treebank.search.query import Query, node_place
 from workbench.treebank.sentence import EMPTY, ROOT, Author, Cell, Sentence, Word, pairs
 from workbench.treebank.tree import tree_fault
 
 HEAD = "head"
 SPLIT = "split"
+#: It stands between the values of a `WordChange`.
+SEPARATOR = ", "
 _COLUMNS = (*PLAIN_FIELDS, "feats", "misc")
+_WHOLE = (*_COLUMNS, HEAD, SPLIT)
 _ITEM = re.compile(rf"(?:(feats|misc)\.|({IN_MISC}))?(\w[\w\[\]-]*)", re.IGNORECASE)
 #: In a split, it stands for the rest of the word.
 _REST = "*"
@@ -23,10 +33,15 @@ _REST = "*"
 
 class WordChange(NamedTuple):
     word: int
+    #: The values that differ.
     before: str
     after: str
     #: Why the change is not made, if it is not.
     obstacle: str = ""
+    #: What changes with it: enhanced edges, and the sentence's text.
+    effects: tuple[str, ...] = ()
+    #: Whether it leaves a cell made up or an arc incomplete, so that the tree cannot stay gold.
+    unsettles: bool = False
 
 
 class _Obstacle(Exception):
@@ -45,39 +60,47 @@ class Assignment:
     #: For an item: "feats" or "misc", if the user said which.
     column: str = ""
 
+    @property
+    def whole(self) -> str | None:
+        """The column that is set, or `split`. None for an item, even if it has such a name."""
+        return self.field if self.field in _WHOLE and not self.column else None
+
     @classmethod
     def of(cls, query: Query, node: str, field: str, value: str) -> "Assignment":
         """`field` is a column, an item, `head` (to a node's name) or `split` (to the parts)."""
         place, field, value = node_place(query, node), field.strip(), one_line(value)
-        if field.lower() == HEAD:
+        whole = column_named(field, _WHOLE)
+        if whole == HEAD:
             if value == node:
                 raise WorkbenchError("A word cannot be its own head.")
             return cls(place, HEAD, value, node_place(query, value))
-        if field.lower() == SPLIT:
+        if whole == SPLIT:
             if len(value.split()) < 2 or value.split().count(_REST) > 1:
                 raise WorkbenchError(
                     "Type the parts with spaces between them. One may be *, for the rest."
                 )
             return cls(place, SPLIT, value)
-        if field.lower() in _COLUMNS:
+        if whole:
             if not value:
-                raise WorkbenchError(f"Type the new {field.lower()}, or _ for none.")
-            return cls(place, field.lower(), value)
+                raise WorkbenchError(f"Type the new {whole}, or _ for none.")
+            return cls(place, whole, value)
         found = _ITEM.fullmatch(field)
-        column = (found[1] or "misc" * bool(found[2])).lower() if found else ""
+        column = ""
+        if found and (found[1] or found[2]):
+            column = (found[1] or "misc").lower()
         is_named = column or field[:1].isupper() or field == "wordform"
         if not (found and is_named) or field in ("ID", "DEPS") or "|" in value:
             raise WorkbenchError("Give one item, such as Case or Gloss, and one value for it.")
-        return cls(place, field_named(found[3]), "" if value == EMPTY else value, column=column)
+        return cls(place, item_named(found[3]), "" if value == EMPTY else value, column=column)
 
     def made(self, sentence: Sentence, id: int, heads: Collection[int]) -> Sentence:
         """`heads` are those that the matches offer the word."""
         old = sentence.words[id - 1]
-        if self.field == SPLIT:
+        if self.whole == SPLIT:
             return edits.split_word(sentence, id, _parts(old.form, self.value.split()))
-        if self.field == HEAD:
+        if self.whole == HEAD:
             edited = edits.attach(sentence, id, _only_head(sentence, id, heads))
-        elif self.field in _COLUMNS:
+        elif self.whole in _COLUMNS:
             edited = edits.set_field(sentence, id, self.field.upper(), self.value)
         elif self._column(old) == "misc":
             edited = self._in_misc(sentence, id)
@@ -87,9 +110,9 @@ class Assignment:
             edited = edits.set_feature(sentence, id, self.field, self.value or None)
         # Nobody looked at the arc as a whole, so its other half stays whose it was.
         new = edited.words[id - 1]
-        if self.field == HEAD and new.deprel == old.deprel:
+        if self.whole == HEAD and new.deprel == old.deprel:
             new.credit([Cell.DEPREL], Author(old.authors[Cell.DEPREL]))
-        elif self.field == "deprel":
+        elif self.whole == "deprel":
             new.credit([Cell.HEAD], Author(old.authors[Cell.HEAD]))
         return edited
 
@@ -111,15 +134,17 @@ class Assignment:
 
     def shown(self, sentence: Sentence, id: int) -> str:
         word = sentence.words[id - 1]
-        if self.field == HEAD:
+        if self.whole == HEAD:
             if not word.head:
                 return EMPTY if word.head is None else "0"
             return f"{word.head} {sentence.words[word.head - 1].form}"
-        if self.field in (*_COLUMNS, SPLIT):
-            return str(getattr(word, "form" if self.field == SPLIT else self.field))
+        if self.whole:
+            return str(getattr(word, "form" if self.whole == SPLIT else self.field))
         column = self._column(word)
         value = pairs(getattr(word, column)).get(self.field)
-        return f"{self.field}={value}{' (MISC)' * (column == 'misc')}" if value else EMPTY
+        if not value:
+            return EMPTY
+        return f"{self.field}={value} (MISC)" if column == "misc" else f"{self.field}={value}"
 
 
 @dataclass(frozen=True)
@@ -136,7 +161,9 @@ class Replacement:
     def title(self) -> str:
         """What to call the step, before "3 words"."""
         fields = dict.fromkeys(each.field for each in self.assignments)
-        return "Split" if list(fields) == [SPLIT] else f"Change {', '.join(fields)} of"
+        if all(each.whole == SPLIT for each in self.assignments):
+            return "Split"
+        return f"Change {', '.join(fields)} of"
 
     def apply(
         self, sentence: Sentence, matches: Iterable[tuple[int, ...]], spared: Collection[int] = ()
@@ -149,15 +176,20 @@ class Replacement:
                     due.setdefault(word, {}).setdefault(each, set()).add(words[each.head])
         changes, splits = [], []
         for word, assignments in sorted(due.items()):
-            before = ", ".join(each.shown(sentence, word) for each in assignments)
+            old = [each.shown(sentence, word) for each in assignments]
             try:
-                edited, after = _changed(sentence, word, assignments)
+                edited, new = _changed(sentence, word, assignments)
             except _Obstacle as obstacle:
+                before = SEPARATOR.join(old)
                 changes.append(WordChange(word, before, before, str(obstacle)))
                 continue
-            if before != after:
-                changes.append(WordChange(word, before, after))
-                splits += [(word, each) for each in assignments if each.field == SPLIT]
+            if differing := [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]]:
+                before, after = map(SEPARATOR.join, zip(*differing, strict=True))
+                own_splits = [(word, each) for each in assignments if each.whole == SPLIT]
+                unsettles = bool(own_splits) or _is_unsettled(edited.words[word - 1])
+                effects = _effects(sentence, edited, word)
+                changes.append(WordChange(word, before, after, "", effects, unsettles))
+                splits += own_splits
                 sentence = edited
         # Last and from the end, since a split renumbers the words after it.
         for word, each in reversed(splits):
@@ -167,21 +199,36 @@ class Replacement:
 
 def _changed(
     sentence: Sentence, word: int, assignments: dict[Assignment, set[int]]
-) -> tuple[Sentence, str]:
+) -> tuple[Sentence, list[str]]:
     """The sentence with all but a split made, and how the word will then be shown."""
     values: dict[tuple[str, str], str] = {}
     for each, heads in assignments.items():
         if values.setdefault((each.column, each.field), each.value) != each.value:
             raise _Obstacle(f"it is given two values for {each.field}")
-        if each.field != SPLIT:
+        if each.whole != SPLIT:
             sentence = each.made(sentence, word, heads)
     shown = [
         " + ".join(_parts(sentence.words[word - 1].form, each.value.split()))
-        if each.field == SPLIT
+        if each.whole == SPLIT
         else each.shown(sentence, word)
         for each in assignments
     ]
-    return sentence, ", ".join(shown)
+    return sentence, shown
+
+
+def _is_unsettled(word: Word) -> bool:
+    return word.deprel == EMPTY or Author.EDIT in word.authors
+
+
+def _effects(before: Sentence, after: Sentence, changed: int) -> tuple[str, ...]:
+    effects = []
+    for (name, old), (_, new) in zip(conllu.rows_of(before), conllu.rows_of(after), strict=True):
+        if old.deps != new.deps:
+            owner = "DEPS" if name == str(changed) else f"DEPS of word {name}"
+            effects.append(f"{owner}: {old.deps} → {new.deps}")
+    if before.comment("text") != after.comment("text"):
+        effects.append("The sentence's text follows")
+    return tuple(effects)
 
 
 def _parts(form: str, typed: Sequence[str]) -> Sequence[str]:

@@ -1,35 +1,23 @@
 """Changing fields, or splitting a word, at every match, after a preview."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from itertools import pairwise
-from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from workbench.annotation.retagging import replace_matches
-from workbench.gui.corpus.hits import HitModel, HitTable
+from workbench.annotation.words.bulk import Preview, preview_change
+from workbench.gui.corpus.search.changes import TYPING_MS, ChangesTable
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import Column, button, combo, label, row
-from workbench.gui.widgets.basics import tooltip
-from workbench.gui.widgets.table import DISPLAY, TOOLTIP, Index
 from workbench.progress import Progress
 from workbench.project.checking import project_rules
-from workbench.project.entry import Change
-from workbench.project.searching import (
-    Hit,
-    Preview,
-    SearchResults,
-    preview_replacement,
-)
+from workbench.project.searching import Hit, SearchResults
 from workbench.treebank.descriptions import FEATURES, RELATIONS, TAGS
 from workbench.treebank.search.replace import HEAD, SPLIT, Assignment, Replacement
 from workbench.treebank.sentence import EMPTY
-from workbench.treebank.text.direction import isolate
-from workbench.wording import counted
 
 _FIELDS = ("upos", "deprel", HEAD, "lemma", "xpos", "form", SPLIT, "feats", "misc", *FEATURES)
 _HINTS = {
@@ -39,8 +27,6 @@ _HINTS = {
     "misc": "All of MISC, like Gloss=dog|Lang=en",
 }
 _MOST_LINES = 6
-_CHECKED = Qt.ItemDataRole.CheckStateRole
-_TYPING_MS = 250
 
 
 def editable_combo(name: str, hint: str) -> QComboBox:
@@ -52,42 +38,6 @@ def editable_combo(name: str, hint: str) -> QComboBox:
         # Inline completion would turn a typed "nmod" into "nmod:poss".
         completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
     return box
-
-
-class _Changes(HitModel):
-    """The planned changes, each with a box that leaves it out when cleared."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, ("Now", "Becomes"), self._change_cell)
-        self.preview: Preview | None = None
-        self.left_out: set[int] = set()
-        self.blocked: set[int] = set()
-
-    def show_preview(self, preview: Preview | None) -> None:
-        rows = preview.rows if preview else []
-        self.preview, self.left_out = preview, set()
-        self.blocked = {place for place, planned in enumerate(rows) if planned.change.obstacle}
-        self.show([(planned.id, planned.change.word) for planned in rows])
-
-    def _change_cell(self, row: int, column: int, role: int) -> Any:
-        if not self.preview:
-            return None
-        change = self.preview.rows[row].change
-        if role == _CHECKED and column == 0 and not change.obstacle:
-            return Qt.CheckState.Unchecked if row in self.left_out else Qt.CheckState.Checked
-        after = f"Left alone: {change.obstacle}" if change.obstacle else change.after
-        text = (change.before, after)[column]
-        return isolate(text) if role == DISPLAY else tooltip(text) if role == TOOLTIP else None
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        if index.column() == 0 and index.row() not in self.blocked:
-            return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
-        return super().flags(index)
-
-    def setData(self, index: Index, value: Any, role: int = _CHECKED) -> bool:
-        self.left_out ^= {index.row()}
-        self.dataChanged.emit(index, index)
-        return True
 
 
 class _Line(QWidget):
@@ -102,6 +52,9 @@ class _Line(QWidget):
         self.node = combo("Node to change", {name: name for name in nodes})
         self.field = editable_combo("Field to change", "A field, like Gloss")
         self.field.addItems(_FIELDS)
+        if completer := self.field.completer():
+            # Otherwise leaving the box would turn the feature "Form" into the column "form".
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseSensitive)
         self.value = editable_combo("New value", "")
         self.field.setMinimumWidth(160)
         self.remove = button("Remove", self.removed.emit)
@@ -130,9 +83,9 @@ class ReplaceDialog(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, results: SearchResults, hits: Sequence[Hit]
     ) -> None:
-        super().__init__(parent, "Change the matches", "Change", width=920)
+        super().__init__(parent, "Change the matches", "Change", width=1100)
         self._session, self._results, self._hits = session, results, hits
-        self._previewing = Latest(self, session.jobs, "Previewing the changes", _TYPING_MS)
+        self._previewing = Latest(self, session.jobs, "Previewing the changes", TYPING_MS)
         rules = project_rules(session.project)
         self._offers: dict[str, Sequence[str]] = {
             "upos": list(rules.tags or TAGS),
@@ -144,11 +97,12 @@ class ReplaceDialog(Dialog):
         self._form = Column()
         self.more = button("Add another change", self._add_line)
         self.more.setAutoDefault(False)
-        self.changes = _Changes(session)
-        self.table = HitTable(session, "Preview of the changes", self.changes, (210, 250))
-        self.table.setMinimumHeight(240)
+        self.table = ChangesTable(session)
+        self.changes = self.table.changes
+        self.table.setMinimumHeight(300)
         self.note = label(role="muted", wrap=True)
-        self.body.add(self._form, row(self.more, None), self.table, self.note, grow=self.table)
+        parts = self._form, row(self.more, None), self.table, self.table.remarks, self.note
+        self.body.add(*parts, grow=self.table)
         self.changes.dataChanged.connect(self._count)
         self.finished.connect(self._previewing.cancel)
         self._add_line()
@@ -177,20 +131,8 @@ class ReplaceDialog(Dialog):
         self._edited()
 
     def perform(self) -> None:
-        session = self._session
-
-        def done(result: tuple[Change, int]) -> None:
-            change, reopened = result
-            check = f" Some cells are guesses: check and accept {counted(reopened, 'tree')} again."
-            session.status(
-                f"{change.label}: done.{check * bool(reopened)} Edit ▸ Undo takes it back."
-            )
-
-        if preview := self.changes.preview:
-            left_out = self.changes.left_out
-            work = partial(replace_matches, session.project, preview, left_out, session.model)
-            session.jobs.start("Changing the matches", work, done)
-            self.accept()
+        self.changes.apply()
+        self.accept()
 
     def _edited(self) -> None:
         self._previewing.cancel()
@@ -206,25 +148,22 @@ class ReplaceDialog(Dialog):
 
     def _preview(self, choices: Sequence[tuple[str, str, str]]) -> None:
         project, results, hits = self._session.project, self._results, self._hits
+        model = self._session.model
 
         def work(progress: Progress) -> Preview:
             change = Replacement(tuple(Assignment.of(results.query, *each) for each in choices))
-            return preview_replacement(project, results, hits, change, progress)
+            return preview_change(project, results.revision, hits, change, model, progress)
 
         self._previewing.request(work, self._show, lambda error: self.note.setText(str(error)))
 
     def _show(self, preview: Preview | None) -> None:
-        self.changes.show_preview(preview)
+        self.table.show_preview(preview)
         self._count()
 
     def _count(self) -> None:
-        listed, blocked = len(self.changes.hits), len(self.changes.blocked)
-        chosen = listed - blocked - len(self.changes.left_out)
-        self.go.setEnabled(chosen > 0)
-        self.go.setText(f"Change {counted(chosen, 'word')}" if chosen else "Change")
-        advice = "Clear a box to leave that word as it is. One Undo takes back all the changes."
-        self.note.setText(
-            f"{blocked:,} cannot be changed. " * bool(blocked) + advice
-            if listed
-            else "Every match has this value already."
-        )
+        self.changes.show_count(self.go)
+        advice = "Clear a box to leave that word as it is."
+        if self.changes.hits:
+            self.note.setText(f"{self.changes.outlook} {advice}")
+        else:
+            self.note.setText("Every match has this value already.")

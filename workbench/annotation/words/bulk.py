@@ -1,0 +1,198 @@
+"""Changing many words as one undoable step, which does what its preview showed and no more.
+
+An accepted tree gets just the values that the user gave, and so stays gold. In any other tree,
+the tags that a model had proposed for a changed word are proposed again, in the preview.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from workbench.annotation.retagging import Agreement, retag_changed
+from workbench.errors import WorkbenchError
+from workbench.progress import Progress
+from workbench.project.entry import Change, Entry, Filter, Status
+from workbench.project.project import Project
+from workbench.project.searching import Hit
+from workbench.treebank.io import conllu
+from workbench.treebank.provenance import copy_cells, dump_authors
+from workbench.treebank.search.replace import Replacement, WordChange
+from workbench.treebank.sentence import FIELDS, TAGS, Author, Cell, Sentence, Word
+from workbench.wording import counted
+
+if TYPE_CHECKING:
+    from workbench.models.model import Model
+
+#: A sentence's id, and the ID of one of its words.
+WordPlace = tuple[int, int]
+
+
+class Planned(NamedTuple):
+    """What would happen to one word."""
+
+    id: int
+    change: WordChange
+    #: Whether its accepted tree would go back to being in progress.
+    reopens: bool = False
+    #: The word with the tags that the model proposes after the change, if they differ.
+    proposed: Word | None = None
+    #: For the user: all else that changes, and the cells that stay though they may not fit.
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def place(self) -> WordPlace:
+        return self.id, self.change.word
+
+
+@dataclass
+class Preview:
+    """What a replacement would do. Nothing is changed until `apply_preview`."""
+
+    replacement: Replacement
+    #: By sentence, the IDs of the words of each match.
+    matches: Mapping[int, Sequence[tuple[int, ...]]]
+    rows: list[Planned]
+    #: By sentence, a digest that tells whether it has changed since.
+    seen: dict[int, int]
+
+    def chosen(self, left_out: Collection[WordPlace]) -> list[Planned]:
+        return [row for row in self.rows if not row.change.obstacle and row.place not in left_out]
+
+    def outlook(self, left_out: Collection[WordPlace]) -> str:
+        """What the change means for the accepted trees, in words."""
+        notes = []
+        if blocked := sum(bool(row.change.obstacle) for row in self.rows):
+            notes.append(f"{blocked:,} cannot be changed.")
+        if reopened := {row.id for row in self.chosen(left_out) if row.reopens}:
+            trees = counted(len(reopened), "accepted tree")
+            notes.append(f"{trees} will be in progress, for you to finish and accept again.")
+        else:
+            notes.append("Accepted trees stay accepted.")
+        return " ".join(notes)
+
+
+def preview_change(
+    project: Project,
+    revision: int,
+    hits: Iterable[Hit],
+    replacement: Replacement,
+    model: "Model | None",
+    progress: Progress,
+) -> Preview:
+    """`revision` is that of the project in which the hits were found."""
+    matches = defaultdict(list)
+    for hit in hits:
+        matches[hit[0]].append(hit[1:])
+    preview = Preview(replacement, matches, [], {})
+    agreement = Agreement(project, model)
+    entries = project.entries(Filter(ids=matches))
+    if project.revision != revision:
+        raise outdated()
+    for done, entry in enumerate(entries):
+        progress.step(done / len(matches), "Working out the changes")
+        edited, changes = replacement.apply(entry.sentence, matches[entry.id])
+        if changes:
+            preview.seen[entry.id] = _digest(entry)
+            preview.rows += _planned(entry, edited, changes, replacement, agreement, model)
+    return preview
+
+
+def _planned(
+    entry: Entry,
+    edited: Sentence,
+    changes: Sequence[WordChange],
+    replacement: Replacement,
+    agreement: Agreement,
+    model: "Model | None",
+) -> list[Planned]:
+    is_accepted = entry.status == Status.ACCEPTED
+    # After a split the Editor proposes the tags, when the tree is opened.
+    is_split = len(edited.words) != len(entry.sentence.words)
+    retagged = edited
+    if model and not is_accepted and not is_split:
+        retagged = edited.copy()
+        retag_changed(model, entry.sentence, retagged)
+    doubted = agreement.reopened(entry.sentence, edited)
+    given = {each.whole for each in replacement.assignments}
+    rows = []
+    for change in changes:
+        reopens = is_accepted and change.unsettles
+        remarks = ["The tree will be in progress"] if reopens else []
+        remarks += change.effects
+        proposed = None
+        if not is_split and not change.obstacle:
+            place = change.word - 1
+            word = edited.words[place]
+            if retagged.words[place] != word:
+                proposed = retagged.words[place]
+                remarks += _proposals(word, proposed)
+            remarks += _doubts(retagged.words[place], doubted.words[place], given)
+        rows.append(Planned(entry.id, change, reopens, proposed, tuple(remarks)))
+    return rows
+
+
+def _value(word: Word, cell: Cell) -> str:
+    return f"{cell.name} {getattr(word, FIELDS[cell])}"
+
+
+def _proposals(word: Word, proposed: Word) -> list[str]:
+    new = [_value(proposed, cell) for cell in TAGS if _value(proposed, cell) != _value(word, cell)]
+    return [f"The model proposes {', '.join(new)}"] if new else []
+
+
+def _doubts(word: Word, doubted: Word, given: Collection[str | None]) -> list[str]:
+    """Names the settled cells that are kept, though `doubted` marks them as no longer fitting."""
+    kept = [
+        _value(word, cell)
+        for cell in TAGS
+        if doubted.authors[cell] == Author.EDIT
+        and word.authors[cell] in (Author.PERSON, Author.TOOL)
+        and FIELDS[cell] not in given
+    ]
+    return [f"Kept, but may not fit: {', '.join(kept)}"] if kept else []
+
+
+def apply_preview(
+    project: Project, preview: Preview, left_out: Collection[WordPlace], progress: Progress
+) -> Change:
+    """Make the previewed changes, but for the words that are `left_out`, as one step."""
+    chosen = preview.chosen(left_out)
+    by_sentence: defaultdict[int, list[Planned]] = defaultdict(list)
+    for row in chosen:
+        by_sentence[row.id].append(row)
+    revision, changed = project.revision, []
+    for done, entry in enumerate(project.entries(Filter(ids=by_sentence))):
+        progress.step(done / len(by_sentence), "Making the changes")
+        if _digest(entry) != preview.seen[entry.id]:
+            raise outdated()
+        changed.append(_changed(entry, preview, by_sentence[entry.id]))
+    with project.transaction():
+        if project.revision != revision or len(changed) < len(by_sentence):
+            raise outdated()
+        label = f"{preview.replacement.title} {counted(len(chosen), 'word')}"
+        return project.commit(label, changed)
+
+
+def _changed(entry: Entry, preview: Preview, rows: Sequence[Planned]) -> Entry:
+    every = range(1, len(entry.sentence.words) + 1)
+    spared = set(every).difference(row.change.word for row in rows)
+    sentence, changes = preview.replacement.apply(entry.sentence, preview.matches[entry.id], spared)
+    if any(change.obstacle for change in changes):
+        raise WorkbenchError(
+            f"Nothing was changed: in sentence {entry.id}, a word can get its new head only "
+            "together with one that you left out."
+        )
+    for row in rows:
+        if row.proposed:
+            copy_cells(row.proposed, sentence.words[row.change.word - 1], TAGS)
+    status = Status.IN_PROGRESS if any(row.reopens for row in rows) else entry.status
+    return replace(entry, sentence=sentence, status=status)
+
+
+def _digest(entry: Entry) -> int:
+    return hash((entry.status, conllu.dump(entry.sentence), dump_authors(entry.sentence)))
+
+
+def outdated() -> WorkbenchError:
+    return WorkbenchError("The corpus has changed since these words were found. Find them again.")

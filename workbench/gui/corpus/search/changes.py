@@ -1,0 +1,121 @@
+"""The preview of a bulk change: each word, what it becomes, and a box that leaves it out."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton
+
+from workbench.annotation.words.bulk import Preview, WordPlace, apply_preview
+from workbench.gui.corpus.hits import HitModel, HitTable
+from workbench.gui.session import Session
+from workbench.gui.widgets import label
+from workbench.gui.widgets.basics import tooltip
+from workbench.gui.widgets.table import DISPLAY, TOOLTIP, Index
+from workbench.project.entry import Change
+from workbench.treebank.search.replace import SEPARATOR
+from workbench.treebank.text.direction import isolate
+from workbench.wording import counted
+
+#: A preview waits so long for the next key.
+TYPING_MS = 250
+_CHECKED = Qt.ItemDataRole.CheckStateRole
+_REMARKS = 2
+#: The widths of Now, Becomes and Also follow their text, within these. The sentence gets the rest.
+_NARROWEST, _WIDEST = 100, 250
+_MARGIN = 16
+
+
+class PlannedChanges(HitModel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, ("Now", "Becomes", "Also"), self._change_cell)
+        self.preview: Preview | None = None
+        #: They stay left out when another value is typed.
+        self.left_out: set[WordPlace] = set()
+
+    @property
+    def outlook(self) -> str:
+        return self.preview.outlook(self.left_out) if self.preview else ""
+
+    def show_count(self, go: QPushButton) -> None:
+        chosen = len(self.preview.chosen(self.left_out)) if self.preview else 0
+        go.setEnabled(chosen > 0)
+        go.setText(f"Change {counted(chosen, 'word')}" if chosen else "Change")
+
+    def apply(self) -> None:
+        session = self.session
+
+        def done(change: Change) -> None:
+            session.status(f"{change.label}: done. Edit ▸ Undo takes it back.")
+
+        if self.preview:
+            work = partial(apply_preview, session.project, self.preview, self.left_out)
+            session.jobs.start("Changing the words", work, done)
+
+    def toggle_all(self) -> None:
+        if self.preview and self.preview.rows:
+            every = {row.place for row in self.preview.rows}
+            self.left_out = set() if every & self.left_out else every
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.hits) - 1, 0))
+
+    def _change_cell(self, row: int, column: int, role: int) -> Any:
+        if not self.preview:
+            return None
+        planned = self.preview.rows[row]
+        change = planned.change
+        if role == _CHECKED and column == 0 and not change.obstacle:
+            is_left_out = planned.place in self.left_out
+            return Qt.CheckState.Unchecked if is_left_out else Qt.CheckState.Checked
+        after = f"Left alone: {change.obstacle}" if change.obstacle else change.after
+        text = (change.before, after, ". ".join(planned.remarks))[column]
+        if role == TOOLTIP and text:
+            return tooltip(text)
+        if role == DISPLAY:
+            # The values stay in their order, whichever way each of them is written.
+            return "\u200e" + SEPARATOR.join(map(isolate, text.split(SEPARATOR)))
+        return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if index.column() == 0 and self._change_cell(index.row(), 0, _CHECKED) is not None:
+            return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
+        return super().flags(index)
+
+    def setData(self, index: Index, value: Any, role: int = _CHECKED) -> bool:
+        if self.preview:
+            self.left_out ^= {self.preview.rows[index.row()].place}
+        self.dataChanged.emit(index, index)
+        return True
+
+
+class ChangesTable(HitTable):
+    """It has the column "Also" only while a change has something to put there."""
+
+    def __init__(self, session: Session) -> None:
+        changes = PlannedChanges(session)
+        super().__init__(session, "Preview of the changes", changes, [_NARROWEST] * 3)
+        self.changes = changes
+        #: The current row's "Also" in full, for the dialog to put under the table.
+        self.remarks = label(wrap=True)
+        self.remarks.hide()
+        self.setColumnHidden(_REMARKS, True)
+        self.selectionModel().currentRowChanged.connect(self._show_remarks)
+
+    def show_preview(self, preview: Preview | None) -> None:
+        rows = preview.rows if preview else []
+        self.changes.preview = preview
+        self.changes.show([row.place for row in rows])
+        self.remarks.clear()
+        if not rows:
+            return
+        has_remarks = any(row.remarks for row in rows)
+        self.setColumnHidden(_REMARKS, not has_remarks)
+        self.remarks.setVisible(has_remarks)
+        self.setColumnWidth(_REMARKS, _WIDEST)
+        for column in range(_REMARKS):
+            needed = self.sizeHintForColumn(column) + _MARGIN
+            self.setColumnWidth(column, min(max(needed, _NARROWEST), _WIDEST))
+        self.setCurrentIndex(self.changes.index(0, 0))
+
+    def _show_remarks(self, index: Index) -> None:
+        if self.changes.preview and index.isValid():
+            self.remarks.setText(". ".join(self.changes.preview.rows[index.row()].remarks))
