@@ -91,3 +91,63 @@ def test_a_damaged_backup_is_refused_and_the_next_mends_it(project):
     made.path.write_bytes(b"ruined" * 100)
     note_and_back_up(project, 2)
     assert notes(project.path) == [2]
+
+
+def delete_one(project):
+    project.commit("Delete", removed=project.ids()[:1])
+
+
+def test_the_backup_with_lost_work_is_offered_and_kept(project, bring, trees):
+    bring(trees, Split.TRAIN)
+    older = project.path.read_bytes()
+    delete_one(project)
+    backups.Keeper(project).keep_up()
+    (made,), ids = backups.list_backups(project.path), project.ids()
+    project.close()
+    project.path.write_bytes(older)
+    with Project.open(project.path) as again:
+        # Other work has made as many steps as were lost.
+        again.commit("Delete", removed=ids[-2:])
+        assert backups.gone_back(again) == made
+        note_and_back_up(again, *range(8))
+        assert not backups.gone_back(again)
+    with Project.open(backups.restore(made, project.path)) as restored:
+        assert restored.ids() == ids
+
+
+def test_undoing_copying_and_restoring_are_not_going_back(project, bring, trees, tmp_path):
+    bring(trees, Split.TRAIN)
+    first, path = backups.back_up(project), project.path
+    copy = shutil.copy(path, tmp_path / "copy")
+    delete_one(project)
+    backups.back_up(project)
+    project.undo()
+    delete_one(project)
+    project.close()
+
+    def has_gone_back(path):
+        with Project.open(path) as opened:
+            return bool(backups.gone_back(opened))
+
+    assert not has_gone_back(path)
+    assert not has_gone_back(copy)
+    backups.restore(first, path).replace(path)
+    assert not has_gone_back(path)
+    assert backups.list_backups(path)[0].lasting
+
+
+def test_a_damaged_model_is_noticed_and_pushes_out_no_sound_backup(project, model):
+    id = project.models.add(model, "Small", {})
+    sound = note_and_back_up(project, "sound")
+    with project.transaction() as db:
+        (data,) = db.execute("SELECT data FROM model_parts").fetchone()
+        middle = len(data) // 2
+        db.execute(
+            "UPDATE model_parts SET data = ?", (data[:middle] + b"?!?!" + data[middle + 4 :],)
+        )
+    for number in range(7):
+        with pytest.raises(WorkbenchError, match=r"“Small”.* is damaged"):
+            note_and_back_up(project, number)
+    assert notes(project.path) == [6, 5, 4, 3, 2, "sound"]
+    with Project.open(backups.restore(sound, project.path)) as restored:
+        assert restored.models.load(id).trained_on == model.trained_on

@@ -191,14 +191,14 @@ def rewrite(path: Path, change: Callable[[bytes], bytes | None]) -> None:
 
 
 def newest(project_id: str, source: Path) -> tuple[Backup, LastStep] | None:
-    """The last backup that was made at this path, if it is known how far it had got."""
+    """The last backup made at this path of which it is known how far it had got."""
     path = archive_of(project_id)
     with suppress(sqlite3.Error, WorkbenchError), _reading(path) as db:
         for backup in _listed(db, path):
             if backup.source == source.resolve():
                 query = "SELECT step, time FROM reached WHERE backup = ?"
-                found = db.execute(query, (backup.number,)).fetchone()
-                return (backup, LastStep(*found)) if found else None
+                if found := db.execute(query, (backup.number,)).fetchone():
+                    return backup, LastStep(*found)
     return None
 
 

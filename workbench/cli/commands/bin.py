@@ -61,7 +61,7 @@ def bin_command(
                 when = f"{item.time:%Y-%m-%d %H:%M}"
                 state = f"{item.stored.split}, {item.stored.status}"
                 cells = [item.name, item.fate, when, item.cause, state, item.sent_id]
-                print(*cells, item.entry.sentence.text, sep="\t")
+                print(*cells, item.text, sep="\t")
             common.say(f"{counted(len(items), 'item')}." if items else "The bin is empty.")
 
 
@@ -94,6 +94,6 @@ def _record(item: "Binned") -> dict[str, Any]:
         "set": item.stored.split,
         "status": item.stored.status,
         "note": item.stored.note,
-        "text": item.entry.sentence.text,
+        "text": item.text,
         "conllu": item.stored.text,
     }

@@ -54,7 +54,8 @@ class Browser(Panel):
         self.columns = ColumnMenu(self, session)
         columns = tool_button(self.columns.menuAction(), text=True)
         columns.setPopupMode(columns.ToolButtonPopupMode.InstantPopup)
-        foot = row(self.summary, None, columns, edit, self._move_button, delete)
+        to_bin = tool_button(self.bin_action, text=True)
+        foot = row(self.summary, None, columns, edit, self._move_button, delete, to_bin)
         column_in(self, self.filters, self.pages, foot, grow=self.pages, spacing=SPACING)
         self.splitter.setFocusProxy(self.table)
         focus_on_page(self, self.pages)
@@ -84,6 +85,7 @@ class Browser(Panel):
         self.delete_action = self.add_command(
             "Delete", self.delete, QKeySequence.StandardKey.Delete, "delete"
         )
+        self.bin_action = self.add_command("Bin…", self.show_bin)
 
     @property
     def ids(self) -> Sequence[int]:
@@ -117,6 +119,11 @@ class Browser(Panel):
         self._change(
             "Deleting", lambda _: project.commit(f"Delete {counted(len(ids))}", removed=ids)
         )
+
+    def show_bin(self) -> None:
+        from workbench.gui.dialogs.bin import BinDialog
+
+        BinDialog(self.window(), self.session).open()
 
     def closing(self) -> None:
         if self.table.current_id is not None:

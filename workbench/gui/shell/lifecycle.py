@@ -227,6 +227,8 @@ class Lifecycle(QObject):
         session.jobs.stop()
         # One that cannot be interrupted is left behind: the closed project refuses its writes.
         session.jobs.wait(_PATIENCE)
+        if watcher:
+            watcher.catch_up()
         self.session = self.document = self.path = self._watcher = self._carried_over = None
         self.syncer = None
         self.closed.emit()
@@ -272,6 +274,8 @@ class Lifecycle(QObject):
         if self.document is None:
             self._watcher = ProjectWatcher(self._window, self.session)
             self._watcher.moved.connect(self._moved)
+            if lost := backups.gone_back(project):
+                self._offer_backups(project.path, backups.lost_work(project, lost), lost)
         elif self.document.recovered:
             self.session.status("Edits that were not saved last time have been recovered.")
         then()
@@ -289,11 +293,13 @@ class Lifecycle(QObject):
         else:
             self.jobs.failed.emit(error)
 
-    def _offer_backups(self, path: Path, cause: str = "") -> None:
+    def _offer_backups(
+        self, path: Path, cause: str = "", offered: backups.Backup | None = None
+    ) -> None:
         def restore(backup: backups.Backup) -> None:
             self.jobs.start("Restoring", lambda _: backups.restore(backup, path), self.open)
 
-        BackupsDialog(self._window, path, restore, cause).open()
+        BackupsDialog(self._window, path, restore, cause, offered).open()
 
 
 def _read(path: Path, encoding: str, progress: Progress) -> Project | Document:

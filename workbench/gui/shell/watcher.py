@@ -15,6 +15,7 @@ from workbench.gui.widgets.pickers import PROJECTS
 from workbench.project.backups import Keeper
 from workbench.project.db.database import ProjectGone
 from workbench.project.file.identity import SUFFIX
+from workbench.project.models import DamagedModel
 from workbench.treebank.text.direction import isolate
 
 _WATCH_MS = 250
@@ -43,6 +44,11 @@ class ProjectWatcher(QObject):
     def back_up(self) -> None:
         self._backups.setInterval(_BACKUP_MS)
         self._keep(self._keeper.back_up)
+
+    def catch_up(self) -> None:
+        """As the project closes: back up the edits of the last seconds."""
+        if not (self._gone and self._gone.overwritten):
+            self._keeper.catch_up()
 
     def is_gone(self) -> bool:
         self._gone = None
@@ -120,7 +126,9 @@ class ProjectWatcher(QObject):
         session = self._session
 
         def failed(error: Exception) -> None:
-            if isinstance(error, WorkbenchError):
+            if isinstance(error, DamagedModel):
+                session.status(str(error))
+            elif isinstance(error, WorkbenchError):
                 session.status(f"No backup was made. {error}")
             else:
                 session.show_error(error)

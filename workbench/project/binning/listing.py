@@ -1,6 +1,7 @@
 """What is in the bin. It has no table: it is read from the sentences' versions."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,12 +16,16 @@ from workbench.project.db.rows import Stored
 from workbench.project.entry import Entry, Status
 from workbench.project.project import Project
 from workbench.treebank.documents import Opening
-from workbench.treebank.sentence import Author
+from workbench.treebank.sentence import FIELDS, Author
+from workbench.treebank.text.direction import isolate
+from workbench.wording import counted
 
 PUT_BACK = "Put back"
 #: Every version that erasing has changed begins with this line.
 ERASED = "# workbench_erased\n"
 
+_TEXT = re.compile(r"^# text = (.*)", re.MULTILINE)
+_MOST_NAMED = 4
 # The steps that put something else in the place of a tree, as opposed to editing it.
 _REPLACES = f"""(is_import OR source != '' OR label GLOB '{PUT_BACK} *'
     OR label GLOB 'Take *''s version' OR label GLOB 'Accept *''s trees'
@@ -89,6 +94,31 @@ class Binned:
     @property
     def sent_id(self) -> str:
         return names.names_in(self.stored.text).sent_id or ""
+
+    @property
+    def text(self) -> str:
+        """The sentence's running text, which is not worth keeping its whole tree in memory for."""
+        found = _TEXT.search(self.stored.text)
+        return found[1] if found else self.stored.entry().sentence.text
+
+    def differences(self, present: Entry) -> str:
+        """In a few words, where it differs from the sentence as the project has it."""
+        old, new = self.entry.sentence, present.sentence
+        found = ["the words"]
+        if old.forms == new.forms:
+            found = [
+                f"{column.upper()} of {isolate(word.form)} to {isolate(str(getattr(word, column)))}"
+                for word, other in zip(old.words, new.words, strict=True)
+                for column in (*FIELDS, "deps", "misc")
+                if getattr(word, column) != getattr(other, column)
+            ]
+        if len(found) > _MOST_NAMED:
+            found[_MOST_NAMED:] = [counted(len(found) - _MOST_NAMED, "more cell")]
+        if old.comments != new.comments:
+            found.append("the comments")
+        if self.entry.status != present.status:
+            found.append(f"the status to {self.entry.status}")
+        return ", ".join(found) or "the note"
 
     @property
     def time(self) -> datetime:

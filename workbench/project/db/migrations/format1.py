@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workbench.project.file.connection import AS_IT_IS, DamagedProject, connect, explained, verify
-from workbench.project.file.identity import companion
+from workbench.project.file.identity import companion, format_in, read_blocks
 from workbench.project.file.lock import ProjectInUse
 
 # The log is copied into the file straight after a write to it, and clocks can be this coarse.
@@ -23,7 +23,7 @@ def with_log(path: Path) -> Iterator[Path | None]:
     Nothing in a log names its file. It fits if the result is sound and has the file's history.
     """
     log = companion(path, "-wal")
-    if not (log.exists() and log.stat().st_size):
+    if not (log.exists() and log.stat().st_size) or format_in(next(read_blocks(path))) != 1:
         yield None
         return
     with TemporaryDirectory() as folder:

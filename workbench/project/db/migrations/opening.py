@@ -9,18 +9,23 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from workbench.errors import WorkbenchError
 from workbench.files import sync_folder
 from workbench.project import archive
 from workbench.project.db import migrations
 from workbench.project.db.migrations import format1
-from workbench.project.file.connection import AS_IT_IS, DamagedProject, connect, verify
-from workbench.project.file.identity import Stamp, companion, find_stamp, path_id
+from workbench.project.file.connection import AS_IT_IS, READ_ONLY, DamagedProject, connect, verify
+from workbench.project.file.identity import Stamp, companion, find_stamp, path_id, stamp_of
 from workbench.project.file.lock import HeldFile
-from workbench.project.file.recovery import set_aside
+from workbench.project.file.recovery import belongs, is_hot, set_aside
 
 
 def read(path: Path) -> tuple[sqlite3.Connection, Stamp]:
     """The project in the present format, in memory, and its stamp."""
+    journal = companion(path, "-journal")
+    if is_hot(journal) and belongs(journal, stamp_of(path)):
+        # The file holds half of a write, which only those who may change it can take back.
+        raise WorkbenchError(f"{path}: {READ_ONLY}, with its -journal file.")
     copy = connect(None)
     copy.execute("PRAGMA temp_store = MEMORY")
     with format1.with_log(path) as logged:
