@@ -185,6 +185,11 @@ class Menus:
         self.session.show_panel("corpus")
         self.workspace.corpus.focus_search()
 
+    def show_bin(self) -> None:
+        from workbench.gui.dialogs.bin import BinDialog
+
+        BinDialog(self._window, self.session).open()
+
     def edit_rules(self) -> None:
         from workbench.gui.corpus.problems.rules import RulesDialog
 
@@ -266,6 +271,7 @@ class Menus:
         menu.addSeparator()
         self._need_project += [
             add("&Settle conflicts…", self.settle_conflicts),
+            add("&Bin…", self.show_bin),
             add("&Find a sentence", self.find_sentence, "Ctrl+F"),
             add("&Language, tags and relations…", self.edit_rules),
         ]
