@@ -39,8 +39,9 @@ class Phrase:
 
     def _begins(self, value: str) -> bool:
         """Whether a word with this form or lemma may be the first of a match."""
-        first = self._terms[0]
-        return bool(fold(value)) and any([*self._covered(value, 0), *self._rests(first, value)])
+        if not any(self._readings(value)):
+            return False
+        return any(self._covered(value, 0)) or any(self._rests(self._terms[0], value))
 
     def _length(self, table: ColumnTable, words: list[int]) -> int | None:
         """How many of these words, from the first on, spell all that was typed."""

@@ -40,6 +40,8 @@ def readings(text: str) -> tuple[str, ...]:
 
     There the small letter of I is ı, and that of İ is i. Nothing stores these results.
     """
+    if text.isascii() and "I" not in text:
+        return (text.lower(),)
     text = unicodedata.normalize("NFC", text)
     spellings = [text, text.replace("I", "ı")] if "I" in text else [text]
     return tuple(fold_loosely(each).replace(DOTTED_I, "i") for each in spellings)
