@@ -1,6 +1,7 @@
 """Documents and paragraphs: where they begin when sentences are left out, and dealing them whole.
 
 A `newdoc` or `newpar` comment holds until the next, so it belongs to more than its own sentence.
+So does a header such as `global.Entity`, which holds for the rest of its file.
 """
 
 import random
@@ -16,6 +17,8 @@ NEWDOC, NEWPAR = "# newdoc", "# newpar"
 #: In MISC, it begins a paragraph inside a sentence.
 INNER_PARAGRAPH = "NewPar=Yes"
 _MARK = re.compile(r"#\s*new(doc|par)(?:\s+id\s*=(.*)|\s+([^\s=]+))?\s*")
+#: The columns are left out, since whatever writes a file declares them.
+_HEADER = re.compile(r"#\s*(global\.(?!columns\b)[^\s=]+)\s*=.*")
 _GLUED = "SpaceAfter=No"
 
 _Set = TypeVar("_Set")
@@ -28,11 +31,13 @@ class Opening(NamedTuple):
     newpar: str = ""
     #: Whether a paragraph begins at one of its words.
     inner: bool = False
+    #: Its `global.` lines, with a line break between each two.
+    headers: str = ""
 
     @classmethod
-    def among(cls, comments: Iterable[str], inner: bool = False) -> "Opening":
+    def among(cls, comments: Sequence[str], inner: bool = False) -> "Opening":
         lines = {found[1]: line for line in comments if (found := _MARK.fullmatch(line))}
-        return cls(lines.get("doc", ""), lines.get("par", ""), inner)
+        return cls(lines.get("doc", ""), lines.get("par", ""), inner, _headers(comments))
 
     @property
     def name(self) -> str:
@@ -42,24 +47,43 @@ class Opening(NamedTuple):
 
     def after(self, missed: "Opening") -> "Opening":
         """This, with what began at the sentences that were left out before it."""
+        headers = self.headers
+        if missed.headers:
+            headers = _headers([*missed.headers.split("\n"), *headers.split("\n")])
         if self.newdoc:
-            return self
-        return Opening(missed.newdoc, self.newpar or missed.newpar, self.inner)
+            return Opening(self.newdoc, self.newpar, self.inner, headers)
+        return Opening(missed.newdoc, self.newpar or missed.newpar, self.inner, headers)
 
     def left_out(self, missed: "Opening") -> "Opening":
         """What is owed to the next sentence, if this one is left out too."""
         owed = self.after(missed)
-        return Opening(owed.newdoc, NEWPAR) if self.inner else owed
+        return Opening(owed.newdoc, NEWPAR, headers=owed.headers) if self.inner else owed
+
+
+def _headers(comments: Iterable[str]) -> str:
+    """The last line of each name."""
+    lines = {found[1]: line for line in comments if (found := _HEADER.fullmatch(line))}
+    return "\n".join(lines.values())
 
 
 def set_opening(sentence: Sentence, opening: Opening) -> None:
     """Give it, in place, these lines for those that it has."""
     comments, present = sentence.comments, Opening.among(sentence.comments)
     place = int(bool(comments) and conllu.DECLARATION in comments[0])
-    for old, new in ((present.newdoc, opening.newdoc), (present.newpar, opening.newpar)):
-        place = comments.index(old) if old else place
-        comments[place : place + bool(old)] = [new] * bool(new)
-        place += bool(new)
+    for old, new in (
+        (present.newdoc, opening.newdoc),
+        (present.headers, opening.headers),
+        (present.newpar, opening.newpar),
+    ):
+        old_lines = old.split("\n") if old else []
+        new_lines = new.split("\n") if new else []
+        if old_lines:
+            place = min(map(comments.index, old_lines))
+        if old != new:
+            for line in old_lines:
+                comments.remove(line)
+            comments[place:place] = new_lines
+        place += len(new_lines)
 
 
 def placed_like(sentence: Sentence, present: Sentence) -> Sentence:

@@ -196,3 +196,15 @@ def test_filters_by_id_document_comment_and_annotator(project, bring):
     ]:
         assert project.ids(wanted) == ids, wanted
     assert metadata.comment_keys(project) == ["speaker"]
+
+
+@pytest.mark.parametrize("deleting", [False, True])
+def test_a_files_headers_go_with_whichever_sentence_comes_first(project, bring, tmp_path, deleting):
+    headers = ["global.Entity = eid-etype-head-other", "global.Other = x"]
+    text = tree("a", "newdoc id = d1", *headers) + tree("b") + tree("c", "newdoc id = d2")
+    bring(text + tree("d"), Split.TRAIN)
+    if deleting:
+        project.commit("Delete", removed=[1, 2])
+    export_entries(project, Filter(ids=[3, 4]), tmp_path / "out.conllu")
+    expected = tree("c", "newdoc id = d2", *headers) + tree("d")
+    assert (tmp_path / "out.conllu").read_text() == expected

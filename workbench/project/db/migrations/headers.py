@@ -1,0 +1,16 @@
+"""Format 2 to 3: what a sentence opens now includes headers such as `global.Entity`."""
+
+from sqlite3 import Connection
+
+from workbench.project.db import names
+
+
+def upgrade(db: Connection) -> None:
+    texts = db.execute(
+        "SELECT sentences.id, conllu FROM sentences JOIN versions ON versions.id = version"
+        " WHERE instr(comments, 'global.')"
+    )
+    db.executemany(
+        "UPDATE sentences SET opens = ? WHERE id = ?",
+        [(names.names_in(text).opens, id) for id, text in texts],
+    )
