@@ -85,11 +85,3 @@ def in_documents(project: Project, ids: Sequence[int], closing: bool = True) -> 
         if seam := found.get(entry.id):
             seam._replace(closes=seam.closes and closing).mend(entry.sentence)
         yield entry
-
-
-def keep_documents(project: Project, entries: Sequence[Entry]) -> None:
-    """Mend, in place, the seams of entries that are to be one file. They are in corpus order."""
-    found = seams(project, [entry.id for entry in entries])
-    for entry in entries:
-        if entry.id in found:
-            found[entry.id].mend(entry.sentence)

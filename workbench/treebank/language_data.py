@@ -17,13 +17,13 @@ _FILES = [
 WHERE = "the data folder of github.com/UniversalDependencies/tools"
 
 
-def _home() -> Path:
+def home() -> Path:
     return user_data_path("treebank-workbench") / "ud-data"
 
 
 def loaded_folder() -> Path | None:
     """The user's copy of newer lists, if there is one."""
-    return _home() if all((_home() / name).is_file() for name in _FILES) else None
+    return home() if all((home() / name).is_file() for name in _FILES) else None
 
 
 def origin() -> str:
@@ -34,17 +34,17 @@ def origin() -> str:
 
 def store(source: Path | None) -> None:
     """Keep a copy of the lists in UD's `tools` or its `data` folder. None drops the copy."""
-    home = _home()
-    with cannot_be("written", home):
-        home.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=home.parent) as around:
+    kept = home()
+    with cannot_be("written", kept):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=kept.parent) as around:
             new = Path(around, "new")
             if source:
                 _copy(source / "data" if (source / "data").is_dir() else source, new)
-            if home.exists():
-                home.rename(Path(around, "old"))
+            if kept.exists():
+                kept.rename(Path(around, "old"))
             if source:
-                new.rename(home)
+                new.rename(kept)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from workbench.errors import Fault, WorkbenchError
 from workbench.files import read_lines
 from workbench.progress import Progress
-from workbench.treebank import language_data
+from workbench.treebank import language_data, standing
 from workbench.treebank.descriptions import (
     PROBLEMS,
     RELATIONS,
@@ -86,7 +86,15 @@ def _validator() -> Any:
 
 
 def load_language_data(folder: Path | None) -> None:
-    """Check against the lists in this folder from now on, or with None the validator's own."""
+    """Check against the lists in this folder from now on, or with None the validator's own.
+
+    The folder may instead be the one with UD's records of its treebanks.
+    """
+    if folder is None:
+        standing.forget()
+    elif records := standing.records_in(folder):
+        standing.store(records)
+        return
     with _ONE_AT_A_TIME:
         language_data.store(folder)
         _validator.cache_clear()

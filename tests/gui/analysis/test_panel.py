@@ -217,6 +217,17 @@ def test_a_release_is_made_from_the_window(session, panel, pick, wait, tmp_path)
     wait()
     assert "by-sa" in (tmp_path / "UD_English-Posts/LICENSE.txt").read_text(encoding="utf-8")
 
+    session.project.commit("Delete", removed=session.project.ids()[:1])
+    ReleaseDialog(panel, session).go.click()
+    wait()
+    checked = next(each for each in panel.findChildren(CheckedDialog) if each.isVisible())
+    assert checked.held.isVisible() and checked.held.model().rowCount() == 1
+    published = sum(trees for trees, _ in checked.prepared.sizes.values())
+    checked.withdraw_button.click()
+    wait()
+    checked = next(each for each in panel.findChildren(CheckedDialog) if each.isVisible())
+    assert sum(trees for trees, _ in checked.prepared.sizes.values()) == published - 1
+
 
 def test_what_blocks_a_release_opens_in_the_editor(qtbot, session, panel, pick, wait, tmp_path):
     entry = session.project.entry(session.project.ids()[3])

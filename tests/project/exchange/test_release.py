@@ -11,11 +11,12 @@ import udtools
 
 from workbench.errors import WorkbenchError
 from workbench.progress import SILENT
-from workbench.project.entry import Split
+from workbench.project import privacy
+from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange.release import metadata, sizes
 from workbench.project.exchange.release.folder import Release, prepare, write_release
 from workbench.project.exchange.sync.syncing import sync
-from workbench.treebank import validation
+from workbench.treebank import documents, standing, validation
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence, Word
 
@@ -27,6 +28,8 @@ DESCRIBED = {
     "Contact": "sana@example.org",
 }
 POSTS = Release("en", "Posts", metadata=DESCRIBED)
+UPDATE = replace(POSTS, update=True)
+SMALL = {Split.TEST: (100, 100), Split.TRAIN: (200, 100), Split.DEV: (300, 50)}
 
 
 def tree(number, length=6, *comments):
@@ -75,7 +78,7 @@ def test_no_licence_is_chosen_for_the_user_and_each_gap_is_named(project, bring,
         project, Release("en", "Posts", metadata={"Genre": "tweets"}), folder, SILENT
     )
     assert not prepared.passes and "LICENSE.txt" not in prepared.files
-    for gap in ("20 sentences", "a test set", "beside a train", "License", "tweets", "Contact"):
+    for gap in ("20 sentences", "Summary", "License", "tweets", "Contact"):
         assert gap in " ".join(prepared.gaps)
 
 
@@ -89,19 +92,18 @@ def test_any_corpus_of_short_documents_can_be_split_to_uds_sizes():
     for count in [*range(1, 400, 3), 2000]:
         words = [chance.randint(5, 200) for _ in range(count)]
         homes = chance.choices(sizes.SETS, [8, 1, 1], k=count)
-        placed = sizes.meet_rules(words, homes)
+        placed = sizes.SizeRules().meet(words, homes, {})
         got, total = Counter(), sum(words)
         for size, split in zip(words, placed, strict=True):
             got[split] += size
         assert got["test"] >= (10_000 if total > 10_000 else 1)
         assert got["train"] >= (10_000 if total > 20_000 else bool(got["dev"]))
-        assert got["dev"] >= 5000 * (total > 30_000)
-        assert sizes.meet_rules(words, placed) == placed
+        assert total <= 30_000 or got["dev"] >= min(9000, (total - got["test"]) // 10)
+        assert sizes.SizeRules().meet(words, placed, {}) == placed
 
 
 def test_a_new_split_keeps_documents_and_repeats_together(project, bring, folder, monkeypatch):
-    small = {Split.TEST: (100, 100), Split.TRAIN: (200, 100), Split.DEV: (300, 50)}
-    monkeypatch.setattr(sizes, "_NEEDS", small)
+    monkeypatch.setattr(sizes, "_NEEDS", SMALL)
     trees = [tree(n, 6, *[f"# newdoc id = d{n}"] * (n % 4 == 0)) for n in range(80)]
     trees[1].words = [word.copy() for word in trees[79].words]
     trees[1].set_comment("text", trees[1].spelled)
@@ -137,20 +139,21 @@ def test_updating_changes_only_what_it_must(filled, bring, folder):
     (folder / ".git").mkdir()
     for name in (".git/HEAD", "not-to-release/a.py", "notes.doc", "LICENSE.txt", "stats.xml"):
         (folder / name).write_text("<!-- mine -->")
-    conllu.write(folder / "en_posts-ud-dev.conllu", [tree(99)])
+    (folder / "CONTRIBUTING.md").write_text("Be kind.")
+    (folder / ".DS_Store").write_text("view")
     before = contents(folder)
     bring([tree(20)], Split.TEST)
     update = Release("en", "Posts", metadata={"Contact": "new@example.org"}, update=True)
     said = write_release(filled, update, folder, SILENT)
     after = contents(folder)
     assert {name for name in before | after if before.get(name) != after.get(name)} == {
-        *("README.txt", "en_posts-ud-test.conllu", "en_posts-ud-dev.conllu"),
+        *("README.txt", "en_posts-ud-test.conllu", "CONTRIBUTING.md", ".DS_Store"),
         "not-to-release/validation.txt",
     }
-    assert after["README.txt"] == before["README.txt"].replace(b"sana@", b"new@")
-    assert "notes.doc" in " ".join(said) and "so removed: 1 sentence" in " ".join(said)
+    assert after["README.txt"] == readme.replace(b"sana@", b"new@")
+    assert "not-to-release/: notes.doc." in " ".join(said) and "Added: 1 sentence." in said
     kept = Path(said[1].partition(" kept in ")[2][:-1])
-    assert contents(kept)["en_posts-ud-dev.conllu"] == before["en_posts-ud-dev.conllu"]
+    assert contents(kept)["CONTRIBUTING.md"] == b"Be kind."
     with pytest.raises(WorkbenchError, match="no file of the treebank"):
         write_release(filled, replace(update, name="Other"), folder, SILENT)
     assert contents(folder) == after
@@ -169,9 +172,241 @@ def test_a_release_never_changes_the_trees_of_a_synced_folder(project, folder):
     assert contents(folder).items() > before.items()
 
 
+def test_a_synced_folder_is_released_as_it_was_saved_and_merged(project, folder):
+    folder.mkdir()
+    path = folder / "en_posts-ud-test.conllu"
+    conllu.write(path, [tree(number) for number in range(22)])
+    sync(project, folder)
+    change(project, "s0", lemma="mine")
+    change(project, "s1", lemma="unfinished", status=Status.IN_PROGRESS)
+    with pytest.raises(WorkbenchError, match="Save or sync first"):
+        write_release(project, UPDATE, folder, SILENT)
+    sync(project, folder)
+    merged = [*conllu.read(path), tree(50)]
+    merged[2].words[0].lemma = "theirs"
+    conllu.write(path, merged)
+    before = path.read_bytes()
+    said = write_release(project, UPDATE, folder, SILENT)
+    assert path.read_bytes() == before and b"mine" in before and b"unfinished" not in before
+    assert "and UD's release checks" in " ".join(said)
+
+
+def change(project, name, lemma=None, status=Status.ACCEPTED, split=None):
+    (entry,) = project.entries(Filter(sent_id=name))
+    entry.sentence.words[0].lemma = lemma or entry.sentence.words[0].lemma
+    entry.status, entry.split = status, split or entry.split
+    project.commit("Change", changed=[entry])
+
+
+def delete(project, name):
+    project.commit("Delete", removed=project.ids(Filter(sent_id=name)))
+
+
+def names(folder):
+    return {
+        path.stem.rpartition("-")[2]: [each.comment("sent_id") for each in conllu.read(path)]
+        for path in folder.glob("*.conllu")
+    }
+
+
+def test_a_published_sentence_leaves_only_when_she_asks(filled, folder):
+    write_release(filled, POSTS, folder, SILENT)
+    path = folder / "en_posts-ud-test.conllu"
+    conllu.write(path, [tree(99), *conllu.read(path)])
+    before = path.read_bytes()
+    change(filled, "s1", lemma="guess", status=Status.IN_PROGRESS)
+    change(filled, "s2", status=Status.SKIPPED)
+    change(filled, "s4", lemma="guess", status=Status.IN_PROGRESS, split=Split.POOL)
+    delete(filled, "s3")
+    said = write_release(filled, UPDATE, folder, SILENT)
+    assert path.read_bytes() == before
+    listed = [line.split()[1] for line in said if line.startswith("Kept: ")]
+    assert listed == ["s99,", "s1,", "s2,", "s3,", "s4,"]
+    write_release(filled, replace(UPDATE, withdraw=True), folder, SILENT)
+    assert names(folder) == {"test": [f"s{n}" for n in range(20) if n not in (2, 3)]}
+    assert b"guess" not in path.read_bytes()
+
+
+def test_published_trees_keep_their_file_and_order_whatever_their_use(project, bring, folder):
+    bring([tree(number) for number in range(20)], Split.TRAIN)
+    folder.mkdir()
+    conllu.write(folder / "en_posts-ud-test.conllu", [tree(n) for n in reversed(range(20))])
+    change(project, "s5", lemma="better", split=Split.DEV)
+    bring([tree(20)], Split.TRAIN, "more.conllu")
+    said = write_release(project, UPDATE, folder, SILENT)
+    assert names(folder) == {"test": [f"s{n}" for n in (*reversed(range(20)), 20)]}
+    assert "Changed: 1 sentence." in said and "and UD's release checks" in " ".join(said)
+
+
+def test_new_trees_go_where_the_sizes_need_them(project, bring, folder, monkeypatch):
+    monkeypatch.setattr(sizes, "_NEEDS", SMALL)
+    bring([tree(number) for number in range(20)], Split.TRAIN)
+    write_release(project, POSTS, folder, SILENT)
+    first = names(folder)
+    assert list(first) == ["test"]
+    bring([tree(number) for number in range(20, 60)], Split.TRAIN, "more.conllu")
+    assert prepare(project, UPDATE, folder, SILENT).passes
+    write_release(project, UPDATE, folder, SILENT)
+    assert names(folder)["test"][:20] == first["test"] and len(names(folder)) == 3
+
+
+def test_published_trees_change_files_only_when_she_asks(project, bring, folder, monkeypatch):
+    bring([tree(number) for number in range(40)], Split.TEST)
+    write_release(project, POSTS, folder, SILENT)
+    monkeypatch.setattr(sizes, "_NEEDS", SMALL)
+    kept = prepare(project, UPDATE, folder, SILENT)
+    assert not kept.passes and kept.offer and list(kept.sizes) == [Split.TEST]
+    assert prepare(project, replace(UPDATE, resplit=True), folder, SILENT).passes
+    assert prepare(project, replace(POSTS, name="PUD"), folder.with_name("new"), SILENT).passes
+
+
+def test_a_new_release_follows_the_files_of_the_synced_folder(project, tmp_path, folder):
+    (tmp_path / "work").mkdir()
+    conllu.write(tmp_path / "work/train.conllu", [tree(number) for number in range(20)])
+    conllu.write(tmp_path / "work/test.conllu", [tree(20), tree(21)])
+    sync(project, tmp_path / "work")
+    change(project, "s20", split=Split.TRAIN)
+    write_release(project, POSTS, folder, SILENT)
+    assert names(folder)["test"] == ["s20", "s21"]
+
+
+def test_sentences_without_ids_are_known_again(project, bring, folder):
+    trees = [tree(number if number % 3 else 0) for number in range(21)]
+    for each in trees:
+        each.set_comment("sent_id", None)
+    bring(trees[:18], Split.TEST)
+    write_release(project, POSTS, folder, SILENT)
+    first = names(folder)["test"]
+    bring(trees[18:], Split.TEST, "more.conllu")
+    said = write_release(project, UPDATE, folder, SILENT)
+    assert names(folder)["test"][:18] == first and len(set(names(folder)["test"])) == 21
+    assert not any(line.startswith(("Kept", "Changed")) for line in said)
+
+
+@pytest.mark.parametrize("status", [Status.ACCEPTED, Status.IN_PROGRESS])
+def test_a_split_sentence_changes_as_a_whole(project, bring, folder, status):
+    whole, first, second = tree(0, 8), tree(0, 4), tree(1, 4)
+    for word, other in zip(second.words, whole.words[4:], strict=True):
+        word.form = other.form
+    second.set_comment("text", second.spelled)
+    folder.mkdir()
+    conllu.write(folder / "en_posts-ud-test.conllu", [whole, tree(2)])
+    bring([first, second, tree(2)], Split.TEST)
+    change(project, "s1", status=status)
+    write_release(project, UPDATE, folder, SILENT)
+    released = conllu.read(folder / "en_posts-ud-test.conllu")
+    assert " ".join(each.text for each in released) == f"{whole.text} {tree(2).text}"
+    assert len(released) == (3 if status == Status.ACCEPTED else 2)
+
+
+def test_merged_sentences_are_not_released_twice(project, bring, folder):
+    whole, first, second = tree(0, 8), tree(0, 4), tree(1, 4)
+    for word, other in zip(second.words, whole.words[4:], strict=True):
+        word.form = other.form
+    folder.mkdir()
+    conllu.write(folder / "en_posts-ud-test.conllu", [first, second, tree(2)])
+    bring([whole, tree(2)], Split.TEST)
+    write_release(project, replace(UPDATE, draft=True), folder, SILENT)
+    assert names(folder) == {"test": ["s0", "s2"]}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_updates_keep_every_sentence_in_its_document(project, bring, folder, seed):
+    chance = random.Random(seed)
+    trees = [tree(n, 6, f"# newdoc id = d{n // 4}") if n % 4 == 0 else tree(n) for n in range(24)]
+    bring(trees, Split.TEST)
+    left, published = [f"s{number}" for number in range(24)], []
+    for name in chance.sample(left, 8):
+        change(project, name, status=Status.IN_PROGRESS)
+    for withdraw in (False, False, True, False):
+        write_release(project, replace(UPDATE, withdraw=withdraw), folder, SILENT)
+        released = conllu.read(folder / "en_posts-ud-test.conllu")
+        for each, document, _ in documents.placed(released):
+            assert document == f"d{int(each.comment('sent_id')[1:]) // 4}"
+        begun = [name for each in released if (name := each.comment("newdoc id"))]
+        assert len(begun) == len(set(begun))
+        now = names(folder)["test"]
+        staying = [name for name in published if name in now or not withdraw]
+        assert [name for name in now if name in published] == staying
+        published = now
+        for name in chance.sample(left, 8):
+            change(project, name, status=chance.choice([*[Status.ACCEPTED] * 3, Status.SKIPPED]))
+        delete(project, left.pop(chance.randrange(len(left))))
+
+
+def test_short_turns_stay_in_their_conversations(project, bring, folder):
+    def talk(first):
+        trees = [tree(first, 6, f"# newdoc id = talk{first}"), tree(0, 1), tree(1, 12)]
+        for number, each in enumerate(trees):
+            each.set_comment("sent_id", f"{first}-{number}")
+        return trees
+
+    bring(talk(10), Split.TEST)
+    bring(talk(20), Split.TRAIN, "more.conllu")
+    write_release(project, POSTS, folder, SILENT)
+    assert names(folder)["train"] == ["20-0", "20-1"]
+
+
+@pytest.mark.parametrize(
+    ("given", "gap"),
+    [
+        ({"License": "GPL 3"}, "License"),
+        ({"Parallel": "mine"}, "Parallel"),
+        ({"Parallel": "pud"}, "parallel_ids"),
+        ({"Lemmas": "not available"}, "Lemmas"),
+        ({"Summary": "long " * 100}, "Summary"),
+    ],
+)
+def test_metadata_that_ud_refuses_does_not_pass(filled, folder, given, gap):
+    change(filled, "s0", lemma="some")
+    prepared = prepare(filled, replace(POSTS, metadata=DESCRIBED | given), folder, SILENT)
+    assert gap in " ".join(prepared.gaps) and "would not release" in prepared.verdict
+
+
+def test_a_folder_must_have_uds_name_for_the_language(filled, tmp_path):
+    assert Release("pa", "posts").folder_name == "UD_Punjabi-Posts"
+    verdict = prepare(filled, POSTS, tmp_path / "out", SILENT).verdict
+    assert "call the folder UD_English-Posts" in verdict and "release checks" not in verdict
+
+
+def test_an_anonymised_release_stays_so(project, bring, folder, tmp_path):
+    bring([tree(number, 6, "# user = sana_k") for number in range(20)], Split.TEST)
+    write_release(project, replace(POSTS, anonymise=True), folder, SILENT)
+    write_release(project, POSTS, tmp_path / "other", SILENT)
+    privacy.end_privacy(project)
+    write_release(project, UPDATE, folder, SILENT)
+    for each in (folder, tmp_path / "other"):
+        text = (each / "en_posts-ud-test.conllu").read_text()
+        assert text.count("# user = USER1") == 20 and "sana_k" not in text
+
+
+def test_loaded_records_excuse_old_errors_and_date_the_treebank(filled, folder, own_lists):
+    (entry,) = filled.entries(Filter(sent_id="s0"))
+    entry.sentence.words[1].deprel = "advmod"
+    filled.commit("Slip", changed=[entry])
+    assert prepare(filled, POSTS, folder, SILENT).errors
+    records = own_lists.with_name("valdan")
+    records.mkdir()
+    granted = {"rel-upos-advmod": {"date": str(date.today()), "treebanks": [folder.name]}}
+    (records / "dispensations.json").write_text(json.dumps({"dispensations": granted}))
+    (records / "releases.json").write_text("[]")
+    with pytest.raises(WorkbenchError, match="cannot be read"):
+        validation.load_language_data(records.parent)
+    history = {
+        "releases": {"2.9": {"treebanks": ["UD_Old-Name"]}, "2.10": {"treebanks": [folder.name]}},
+        "renamed_after_release": {"2.9": [["UD_Old-Name", folder.name]]},
+    }
+    (records / "releases.json").write_text(json.dumps(history))
+    validation.load_language_data(records.parent)
+    prepared = prepare(filled, POSTS, folder, SILENT)
+    assert not prepared.errors and "1 error that UD excuses" in prepared.verdict
+    assert len(prepared.gaps) == 1 and "Give UD v2.9." in prepared.gaps[0]
+    assert not standing.excused_checks(folder.name, date(date.today().year + 5, 1, 1))
+
+
 @pytest.fixture
 def own_lists(monkeypatch, tmp_path):
-    monkeypatch.setattr("workbench.treebank.language_data._home", lambda: tmp_path / "home/ud")
+    monkeypatch.setattr("workbench.treebank.language_data.home", lambda: tmp_path / "home/ud")
     yield shutil.copytree(Path(udtools.__file__).parent / "data", tmp_path / "tools/data")
     validation.load_language_data(None)
 

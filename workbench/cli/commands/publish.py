@@ -37,6 +37,12 @@ def release(
         bool, typer.Option("--resplit", help="Split by document into sets of UD's sizes.")
     ] = False,
     update: Annotated[bool, typer.Option("--update", help="Update an existing folder.")] = False,
+    withdraw: Annotated[
+        bool,
+        typer.Option(
+            "--withdraw", help="Remove published sentences that the project skips or lacks."
+        ),
+    ] = False,
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing; fail if UD would not accept it.")
     ] = False,
@@ -55,11 +61,18 @@ def release(
     with open_project(path, read_only=True) as project, show_progress(kernels=False) as progress:
         language = language_code(lang or project_rules(project).language)
         wanted = releases.Release(
-            language, name, anonymise, draft, values, resplit, update or check
+            language,
+            name,
+            anonymise=anonymise or None,
+            draft=draft,
+            metadata=values,
+            resplit=resplit,
+            update=update or check,
+            withdraw=withdraw,
         )
         if check:
             prepared = releases.prepare(project, wanted, folder, progress)
-            notes = [*prepared.report(None), *prepared.changes, *prepared.notes]
+            notes = prepared.summary(None)
         else:
             try:
                 notes = releases.write_release(project, wanted, folder, progress)
@@ -67,7 +80,8 @@ def release(
                 raise WorkbenchError(
                     f"{error}\n--draft writes it anyway, and lists them all."
                 ) from None
-    say("\n".join(notes).replace(releases.RESPLITTING, "--resplit"))
+    text = "\n".join(notes).replace(releases.RESPLITTING, "--resplit")
+    say(text.replace(releases.WITHDRAWING, "--withdraw"))
     if check and not prepared.passes:
         raise typer.Exit(1)
 
@@ -75,19 +89,22 @@ def release(
 @app.command("ud-data")
 def ud_data(
     folder: Annotated[
-        Path | None, typer.Argument(help="UD's tools repository, or its data folder.")
+        Path | None, typer.Argument(help="UD's tools repository, or its docs-automation.")
     ] = None,
     forget: Annotated[
         bool, typer.Option("--forget", help="Go back to the validator's own lists.")
     ] = False,
 ) -> None:
     """Load newer lists of each language's relations, features and auxiliaries."""
+    from workbench.treebank import standing
     from workbench.treebank.language_data import origin
     from workbench.treebank.validation import load_language_data
 
     if folder or forget:
         load_language_data(folder)
     say(f"Trees are checked against {origin()}.")
+    if standing.is_loaded():
+        say("Releases are checked against UD's dispensations and past releases, as loaded.")
 
 
 @app.command()
@@ -140,10 +157,11 @@ def draw(
     """Draw one tree as a picture, or for tikz-dependency."""
     from workbench.figures.trees.export import save_tree
     from workbench.learning.files import evaluate_file, place_of, read_trees
+    from workbench.project import privacy
     from workbench.project.direction import project_direction
     from workbench.project.guard import check_output
     from workbench.scoring.attachment import STANDARD
-    from workbench.treebank import anonymise as hiding
+    from workbench.treebank.anonymise import Anonymiser
     from workbench.treebank.text.direction import Direction
 
     check_output(output, source, system)
@@ -155,12 +173,16 @@ def draw(
         )
         texts = (tree.text for tree in trees[:100])
         usual = project_direction(project) if project else Direction.of(texts)
-    place = place_of(trees, sentence, source)
-    shown = [trees[place]]
-    if system:
-        shown.append(
-            evaluate_file(trees, source, system, STANDARD, encoding).system_sentence(place)
-        )
-    first, *other = map(hiding.anonymise, shown) if anonymise else shown
+        hide = None
+        if project and (anonymise or privacy.is_private(project)):
+            hide = privacy.hider(project)
+        elif anonymise:
+            hide = Anonymiser(trees)
+        place = place_of(trees, sentence, source)
+        shown = [trees[place]]
+        if system:
+            scored = evaluate_file(trees, source, system, STANDARD, encoding)
+            shown.append(scored.system_sentence(place))
+        first, *other = map(hide, shown) if hide else shown
     direction = usual if rtl is None else Direction(forced=rtl)
     save_tree(first, output, other[0] if other else None, direction)

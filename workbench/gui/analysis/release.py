@@ -12,11 +12,11 @@ from workbench.gui.dialogs.base import Dialog, Notice, form
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, button, combo, label, named, pick_folder, row
 from workbench.gui.widgets.language import LanguageField
+from workbench.project import privacy
 from workbench.project.checking import project_rules
 from workbench.project.exchange.release import folder as releases
 from workbench.project.exchange.release import metadata, repository
 from workbench.project.exchange.release.folder import REMEMBERED, Prepared, Release
-from workbench.treebank.language_data import WHERE
 from workbench.treebank.validation import load_language_data
 
 _TYPED = {
@@ -42,10 +42,10 @@ class ReleaseDialog(Dialog):
         self.chosen = {metadata.LICENCE: combo("Licence", {"": "Choose one"} | licences)}
         sources = {"": "As the trees show"} | {each: each for each in metadata.SOURCES}
         self.chosen |= {layer: combo(layer, sources) for layer in metadata.LAYERS}
+        self._was_private = privacy.is_private(session.project)
         self.anonymise = QCheckBox("Replace user names, URLs and phone numbers")
-        self.anonymise.setChecked(last.get("anonymise", False))
+        self.anonymise.setChecked(self._was_private or bool(last.get("anonymise")))
         self.fault = label(role="danger", wrap=True)
-        self._resplit = last.get("resplit", False)
 
         fields = form()
         updating = button("Update a repository…", self.choose_repository)
@@ -90,6 +90,12 @@ class ReleaseDialog(Dialog):
             elif key in self.chosen:
                 _select(self.chosen[key], value)
 
+    def _anonymising(self) -> bool | None:
+        """Only taking the tick away asks for the originals."""
+        if self.anonymise.isChecked():
+            return True
+        return False if self._was_private else None
+
     def perform(self) -> None:
         values = {key: widget.text() for key, widget in self.typed.items()}
         values |= {key: box.currentData() for key, box in self.chosen.items()}
@@ -98,9 +104,8 @@ class ReleaseDialog(Dialog):
             release = Release(
                 self.language.code(),
                 self.name.text().strip(),
-                self.anonymise.isChecked(),
+                anonymise=self._anonymising(),
                 metadata=values,
-                resplit=self._resplit,
                 update=bool(place),
             )
         except WorkbenchError as error:
@@ -145,6 +150,7 @@ class CheckedDialog(Dialog):
         )
         self.body.add(label(prepared.verdict, wrap=True), label(f"Sets: {counts}.", "muted", True))
         self.errors = ResultTable("Errors", stretch=1)
+        self.held = ResultTable("Published sentences", stretch=1)
         self.edit_button = button(
             "Open in the Editor", lambda: self.edit(self.errors.selected_row or 0)
         )
@@ -162,24 +168,48 @@ class CheckedDialog(Dialog):
             self.body.add(self.errors, whole, grow=self.errors)
         where = f"It {'updates' if prepared.release.update else 'goes to'} {prepared.folder}."
         if prepared.changes:
-            self.body.add(label(" ".join(prepared.changes), "warning", wrap=True))
+            self.body.add(
+                label(" ".join(prepared.changes), "warning" if prepared.held else "muted", True)
+            )
+        if prepared.held:
+            self._show_held()
         said = [*prepared.registrations, *prepared.gaps, *prepared.notes, where]
         self.text = named(QPlainTextEdit("\n\n".join(said), readOnly=True), "Details")
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
         self.text.setMinimumHeight(170)
         self.split_button = button("Split by document", self.resplit)
         self.data_button = button("Load UD language data…", self.load_data)
-        offered = [
-            *[self.edit_button] * bool(prepared.errors),
-            *[self.split_button] * bool(prepared.offer),
-            button("Change the details…", self.go_back),
-            self.data_button,
-        ]
+        self.withdraw_button = button("Withdraw the skipped and deleted", self.withdraw)
+        offered = [button("Change the details…", self.go_back), self.data_button]
+        if prepared.offer:
+            offered.insert(0, self.split_button)
+        if any(each.id is not None for each in prepared.errors):
+            offered.insert(0, self.edit_button)
+        if prepared.can_withdraw:
+            self.body.add(row(self.withdraw_button, None))
         self.body.add(self.text, row(*offered, None), grow=self.text)
+
+    def _show_held(self) -> None:
+        # Those that she may withdraw come first.
+        held = sorted(self.prepared.held, key=lambda each: not each.can_be_withdrawn)
+        rows = [
+            [
+                each.name,
+                each.tree.sentence.text,
+                f"{'Withdrawn' if each.tree.is_withdrawn else 'Kept'}: {each.reason}",
+            ]
+            for each in held
+        ]
+        self.held.show_table(Table(["Published sentence", "Text", "In this release"], rows))
+        self.held.setMinimumHeight(130)
+        self.body.add(self.held)
 
     def edit(self, place: int) -> None:
         errors = self.prepared.errors
-        ids, first = list(dict.fromkeys(each.id for each in errors)), errors[place]
+        ids = list(dict.fromkeys(each.id for each in errors if each.id is not None))
+        first = errors[place]
+        if first.id is None:
+            return
         self.reject()
         self._session.edit(ids, ids.index(first.id), first.problem.word_id, "Blocking the release")
 
@@ -188,8 +218,13 @@ class CheckedDialog(Dialog):
         ReleaseDialog(self._owner, self._session).open()
 
     def resplit(self) -> None:
-        release = replace(self.prepared.release, resplit=True)
-        releases.remember(self._session.project, release, self.prepared.folder)
+        self._check_again(replace(self.prepared.release, resplit=True))
+
+    def withdraw(self) -> None:
+        self._check_again(replace(self.prepared.release, withdraw=True))
+
+    def _check_again(self, release: Release) -> None:
+        """Her answer holds for this release alone, since the next may move or remove others."""
         self.reject()
         _check(self._owner, self._session, release, self.prepared.folder)
 
@@ -200,17 +235,17 @@ class CheckedDialog(Dialog):
             session.rules_changed.emit()
             _check(owner, session, prepared.release, prepared.folder)
 
-        if folder := pick_folder(self, f"Your copy of {WHERE}"):
+        if folder := pick_folder(self, "Your copy of UD's tools or docs-automation"):
             self.reject()
             session.jobs.start("Loading UD's lists", lambda _: load_language_data(folder), loaded)
 
     def perform(self) -> None:
-        owner, prepared = self._owner, self.prepared
+        owner, project, prepared = self._owner, self._session.project, self.prepared
         title = f"The {'release' if prepared.passes else 'draft'} is written"
         listed = [] if prepared.passes else [f"{releases.REPORT} lists what is left to do."]
         self._session.jobs.start(
             "Writing the release",
-            lambda _: releases.write(prepared),
+            lambda _: releases.write(project, prepared),
             lambda notes: Notice(owner, title, [*notes, *listed]).open(),
         )
         self.accept()

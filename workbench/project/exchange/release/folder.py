@@ -2,26 +2,31 @@
 
 import re
 import tempfile
-import unicodedata
 from bisect import bisect
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.files import cannot_be, read_lines
+from workbench.files import cannot_be
 from workbench.progress import Progress
+from workbench.project import privacy
 from workbench.project.entry import Split
-from workbench.project.exchange.exporting import anonymiser
-from workbench.project.exchange.release import metadata, registering, repository, sizes, trees
-from workbench.project.exchange.release.metadata import LICENCE, Metadata
+from workbench.project.exchange.release import contents, metadata, registering, repository, sizes
+from workbench.project.exchange.release.contents import Contents, ContentsWanted
+from workbench.project.exchange.release.description import describe
+from workbench.project.exchange.release.metadata import Metadata
+from workbench.project.exchange.release.naming import repository_name
+from workbench.project.exchange.release.published import HeldSentence
 from workbench.project.exchange.release.stats import stats_xml
+from workbench.project.exchange.release.trees import ReleasedTree, word_counts
 from workbench.project.exchange.sync.folder import folder_of
+from workbench.project.exchange.sync.links import is_behind
 from workbench.project.project import Project
-from workbench.treebank import language_data, statistics
+from workbench.treebank import gold, language_data, standing, statistics
+from workbench.treebank.anonymise import anonymise, has_stand_ins, with_stand_ins_of
 from workbench.treebank.io import conllu
-from workbench.treebank.languages import languages
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.validation import Problem, Rules, is_listed, validate_file
 from workbench.wording import counted, remarks
@@ -30,9 +35,8 @@ from workbench.wording import counted, remarks
 REMEMBERED = "release"
 REPORT = f"{repository.UNRELEASED}/validation.txt"
 RESPLITTING = "Splitting by document"
+WITHDRAWING = "Withdrawing them"
 _SHOWN = 8
-#: Where UD's name for a language is not the start of ISO's.
-_UD_NAMES = {"el": "Greek", "sme": "North Sami", "ug": "Uyghur", "ky": "Kyrgyz", "kmr": "Kurmanji"}
 
 
 class InvalidRelease(WorkbenchError):
@@ -45,7 +49,8 @@ class Release:
 
     language: str
     name: str
-    anonymise: bool = False
+    #: None anonymises if the project is private, or the folder is anonymised already.
+    anonymise: bool | None = None
     #: Write it even if it is not valid, with the errors listed in it.
     draft: bool = False
     #: Values that take the place of those in the folder's README, and of those remembered.
@@ -54,6 +59,8 @@ class Release:
     resplit: bool = False
     #: Write into a folder that has files already.
     update: bool = False
+    #: Remove the published sentences that the project has skipped, deleted or never had.
+    withdraw: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch("[a-z]{2,3}", self.language):
@@ -70,10 +77,7 @@ class Release:
 
     @property
     def folder_name(self) -> str:
-        title = _UD_NAMES.get(self.language) or languages().get(self.language, self.language)
-        plain = unicodedata.normalize("NFKD", title.partition(" (")[0].replace("-", " "))
-        language = re.sub("[^A-Za-z ]", "", plain).replace(" ", "_")
-        return f"UD_{language}-{self.name[0].upper()}{self.name[1:]}"
+        return repository_name(self.language, self.name)
 
     def file(self, split: Split) -> str:
         return f"{self.prefix}-ud-{split}.conllu"
@@ -81,9 +85,9 @@ class Release:
 
 @dataclass(frozen=True)
 class Finding:
-    """A problem that UD's validator has with the project's sentence `id`."""
+    """A problem that UD's validator has with a tree, and its `id` if the project has it."""
 
-    id: int
+    id: int | None
     tree: Sentence
     problem: Problem
 
@@ -98,6 +102,8 @@ class Prepared:
 
     release: Release
     folder: Path
+    #: What UD calls the treebank, such as UD_Urdu-Tweets.
+    repository: str
     #: By path in the folder. None is a file that must go.
     files: dict[str, bytes | None] = field(default_factory=dict)
     #: The sentences and the words of each set.
@@ -110,6 +116,10 @@ class Prepared:
     offer: str = ""
     #: What an update does to the trees that the folder has.
     changes: list[str] = field(default_factory=list)
+    #: The published sentences of which the project has no accepted tree.
+    held: list[HeldSentence] = field(default_factory=list)
+    #: The errors for which UD has given this treebank a dispensation.
+    excused: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -122,8 +132,28 @@ class Prepared:
         level = "5" if listed else "3, the highest for a language UD does not list"
         if self.errors:
             return f"It fails UD's validator at level {level}. Errors: {len(self.errors):,}."
-        rest = "but UD would not release it yet" if self.gaps else "and UD's release checks"
-        return f"It passes UD's validator at level {level}, {rest}."
+        passes = f"It passes UD's validator at level {level}"
+        if self.excused:
+            passes += f" but for {counted(len(self.excused), 'error')} that UD excuses"
+        if self.gaps:
+            return f"{passes}, but UD would not release it yet."
+        if self.folder.resolve().name != self.repository:
+            return f"{passes}. For UD's checks of the files, call the folder {self.repository}."
+        return f"{passes}, and UD's release checks."
+
+    @property
+    def can_withdraw(self) -> bool:
+        return not self.release.withdraw and any(each.can_be_withdrawn for each in self.held)
+
+    def summary(self, most: int | None = _SHOWN) -> list[str]:
+        """The report, what happens to each published sentence that is held, and the notes."""
+        held = [
+            f"{'Withdrawn' if each.tree.is_withdrawn else 'Kept'}: {each.name}, {each.reason}."
+            for each in self.held
+        ]
+        if self.can_withdraw:
+            held.append(f"{WITHDRAWING} removes those that are skipped or not in the project.")
+        return [*self.report(most), *self.changes, *held, *self.notes]
 
     def report(self, most: int | None = _SHOWN) -> list[str]:
         """The verdict and its reasons, with the first of the errors."""
@@ -141,11 +171,13 @@ def write_release(
     prepared = prepare(project, release, folder, progress)
     if prepared.errors and not release.draft:
         raise InvalidRelease("The release was not written. " + "\n".join(prepared.report()))
-    return [*write(prepared), *prepared.report(0), *prepared.changes, *prepared.notes]
+    return [*write(project, prepared), *prepared.summary(0)]
 
 
-def write(prepared: Prepared) -> list[str]:
+def write(project: Project, prepared: Prepared) -> list[str]:
     folder, kept = prepared.folder, None
+    if prepared.release.anonymise:
+        privacy.make_private(project)
     with cannot_be("written", folder):
         if _is_update(prepared.release, folder):
             kept = repository.update(folder, prepared.files)
@@ -158,7 +190,7 @@ def write(prepared: Prepared) -> list[str]:
 
 def _is_update(release: Release, folder: Path) -> bool:
     names = repository.names_in(folder)
-    if names and not release.update:
+    if names - repository.litter(folder) and not release.update:
         raise WorkbenchError(f"{folder}: this exists already. Name a new folder, or --update it.")
     data = {name for name in names if re.fullmatch(r".+-ud-(train|dev|test).*\.conllu", name)}
     if other := sorted(data - set(map(release.file, sizes.SETS))):
@@ -171,70 +203,107 @@ def _is_update(release: Release, folder: Path) -> bool:
 
 def prepare(project: Project, release: Release, folder: Path, progress: Progress) -> Prepared:
     """Make and check the files, changing nothing."""
-    prepared = Prepared(release, folder)
-    is_update = _is_update(release, folder)
-    released = {
-        name: split
-        for split in sizes.SETS
-        if (path := folder / release.file(split)).is_file()
-        for tree in conllu.stream(path)
-        if (name := tree.comment("sent_id"))
-    }
-    sets = _sets(project, prepared, released)
-    if is_update:
-        prepared.changes = _changes(sets, released)
-        prepared.notes.append("Add to the README's changelog, and commit on the dev branch.")
-    _add_trees(prepared, sets, progress)
-    _spare_synced_trees(project, prepared)
-    warnings = _validate(prepared, sets, progress)
-    _add_description(prepared, sets, project.get(REMEMBERED, {}).get("metadata", {}))
-    lines = [*prepared.report(None), *(f"Warning: {each}" for each in warnings)]
+    _is_update(release, folder)
+    if release.anonymise is None and privacy.is_private(project):
+        release = replace(release, anonymise=True)
+    # A folder's own name has the treebank's capitals, as in UD_Turkish-PUD.
+    name = folder.resolve().name
+    is_named = name.startswith("UD_") and name.lower() == release.folder_name.lower()
+    language = release.folder_name.partition("-")[0]
+    title = f"{language}-{name.partition('-')[2]}" if is_named else release.folder_name
+    prepared = Prepared(release, folder, title)
+    planned = _plan(project, prepared)
+    if release.anonymise is None and any(map(_would_reveal, planned.trees)):
+        return prepare(project, replace(release, anonymise=True), folder, progress)
+    _add_trees(prepared, planned, progress)
+    warnings = _validate(prepared, planned, progress)
+    _add_description(project, prepared, [tree.sentence for tree in planned.trees])
+    lines = [*prepared.report(None), *(f"Excused: {each}" for each in prepared.excused)]
+    lines += [f"Warning: {each}" for each in warnings]
     lines.append(f"Checked against {language_data.origin()}.\n")
     prepared.files[REPORT] = "\n".join(lines).encode()
     return prepared
 
 
-def _sets(project: Project, prepared: Prepared, released: dict[str, Split]) -> trees.Sets:
-    release = prepared.release
-    hide = anonymiser(project) if release.anonymise else None
-    sets, prepared.notes = trees.gold_sets(project, hide)
-    prepared.notes += trees.make_fit(sets, release.prefix)
-    words = trees.word_counts(sets)
-    prepared.gaps += sizes.too_small(sum(map(len, sets.values())), sum(words.values()))
-    faults = list(sizes.faults(words))
-    # A split that was released holds even once the project's own has grown to UD's sizes.
-    if (faults or (release.resplit and released)) and (
-        better := trees.resplit(project, sets, released)
-    ):
-        if release.resplit:
-            sets, faults = better[0], []
-            prepared.notes += better[1]
-        else:
-            counts = trees.word_counts(better[0]).items()
-            prepared.offer = ", ".join(f"{count:,} words in {split}" for split, count in counts)
-            faults.append(f"{RESPLITTING} would give {prepared.offer}.")
-    prepared.gaps += faults
-    trees.keep_documents(project, sets, hide)
-    words = trees.word_counts(sets)
-    prepared.sizes = {split: (len(entries), words[split]) for split, entries in sets.items()}
-    return sets
+def _would_reveal(tree: ReleasedTree) -> bool:
+    """Whether the folder has stand-ins where this version of the sentence has the originals."""
+    if not (tree.published and has_stand_ins(tree.published)):
+        return False
+    return with_stand_ins_of(tree.sentence, tree.published) is not None
 
 
-def _changes(sets: trees.Sets, released: dict[str, Split]) -> list[str]:
-    now = {e.sentence.comment("sent_id"): split for split, each in sets.items() for e in each}
-    moved = sum(now.get(name, split) != split for name, split in released.items())
-    return remarks(
-        ("In the folder but not in this release, so removed", len(released.keys() - now)),
-        ("In another set than before, which UD asks you to avoid", moved),
+def _plan(project: Project, prepared: Prepared) -> Contents:
+    release, folder = prepared.release, prepared.folder
+    in_folder = {
+        split: conllu.read(path)
+        for split in sizes.SETS
+        if (path := folder / release.file(split)).is_file()
+    }
+    synced = folder_of(project)
+    is_synced = bool(synced and folder.resolve().is_relative_to(synced.resolve()))
+    wanted = ContentsWanted(
+        prefix=release.prefix,
+        rules=sizes.SizeRules.of(prepared.repository),
+        outward=privacy.hider(project) if release.anonymise else Sentence.copy,
+        resplit=release.resplit,
+        withdraw=release.withdraw,
+        is_synced=is_synced,
     )
+    if is_synced:
+        _check_in_step(project, prepared, in_folder, wanted)
+    planned = contents.plan(project, in_folder, wanted)
+    prepared.held, prepared.offer = planned.held, planned.offer
+    prepared.changes, prepared.notes = planned.changes, planned.notes
+    words = word_counts(planned.trees)
+    prepared.sizes = {split: (len(trees), words[split]) for split, trees in planned.sets.items()}
+    prepared.gaps += sizes.too_small(len(planned.trees), words.total())
+    prepared.gaps += wanted.rules.faults(words)
+    if planned.offer:
+        prepared.gaps.append(f"{RESPLITTING} would give {planned.offer}.")
+    sentences = [tree.sentence for tree in planned.trees]
+    marked = sum(map(gold.is_marked, sentences))
+    prepared.gaps += remarks(("In the folder, and marked as not gold. Accept or remove", marked))
+    if not release.anonymise:
+        private = sum(anonymise(tree) != tree for tree in sentences)
+        case = "With user names, URLs or phone numbers, which were not replaced"
+        prepared.notes += remarks((case, private))
+    if in_folder:
+        prepared.notes.append("Add to the README's changelog, and commit on the dev branch.")
+    return planned
 
 
-def _add_trees(prepared: Prepared, sets: trees.Sets, progress: Progress) -> None:
+def _check_in_step(
+    project: Project,
+    prepared: Prepared,
+    in_folder: Mapping[Split, Sequence[Sentence]],
+    wanted: ContentsWanted,
+) -> None:
+    """The next sync would take whatever a release changed in the trees for the user's own edits."""
+    opening = f"{prepared.folder}: the project is synced with this folder"
+    if not in_folder:
+        raise WorkbenchError(
+            f"{opening}, in which a release's files would double its trees. "
+            "Write the release to another folder."
+        )
+    if is_behind(project):
+        raise WorkbenchError(
+            f"{opening}, which lacks some of your changes. Save or sync first, and settle any "
+            "conflicts."
+        )
+    trees = (tree for each in in_folder.values() for tree in each)
+    if prepared.release.anonymise and any(wanted.outward(tree) != tree for tree in trees):
+        raise WorkbenchError(
+            f"{opening}, so anonymising it would replace your originals. "
+            "Write the release to another folder."
+        )
+
+
+def _add_trees(prepared: Prepared, planned: Contents, progress: Progress) -> None:
     prepared.files |= dict.fromkeys(map(prepared.release.file, sizes.SETS))
     counts = {}
-    for split, entries in sets.items():
+    for split, trees in planned.sets.items():
         progress.check()
-        sentences = [entry.sentence for entry in entries]
+        sentences = [tree.sentence for tree in trees]
         prepared.files[prepared.release.file(split)] = "".join(map(conllu.dump, sentences)).encode()
         counts[str(split)] = statistics.count(sentences)
     # UD's own is fuller, and has comments. UD renews it at each release.
@@ -244,26 +313,13 @@ def _add_trees(prepared: Prepared, sets: trees.Sets, progress: Progress) -> None
             prepared.files[stats.name] = stats_xml(counts).encode()
 
 
-def _spare_synced_trees(project: Project, prepared: Prepared) -> None:
-    """The next sync would take whatever a release changed there for the user's own edits."""
-    synced = folder_of(project)
-    if not (synced and prepared.folder.resolve().is_relative_to(synced.resolve())):
-        return
-    for name in map(prepared.release.file, sizes.SETS):
-        path = prepared.folder / name
-        lines = list(read_lines(path)) if path.is_file() else []
-        if lines != (prepared.files[name] or b"").decode().split("\n")[:-1]:
-            raise WorkbenchError(
-                f"{prepared.folder}: the project is synced with this folder, and the release "
-                f"would change {name}. Sync first. If the release anonymises, splits anew or "
-                "leaves trees out, write it to another folder."
-            )
-
-
-def _validate(prepared: Prepared, sets: trees.Sets, progress: Progress) -> list[Finding]:
+def _validate(prepared: Prepared, planned: Contents, progress: Progress) -> list[Finding]:
     """Note the errors; return the warnings."""
-    found = list(_findings(prepared, sets, progress))
-    prepared.errors = [each for each in found if each.problem.is_error]
+    found = list(_findings(prepared, planned, progress))
+    excused = standing.excused_checks(prepared.repository, date.today())
+    errors = [each for each in found if each.problem.is_error]
+    prepared.errors = [each for each in errors if each.problem.code not in excused]
+    prepared.excused = [each for each in errors if each.problem.code in excused]
     wanted = (
         registering.unregistered(each.problem, each.tree.words[each.problem.word_id - 1])
         for each in prepared.errors
@@ -279,43 +335,37 @@ def _validate(prepared: Prepared, sets: trees.Sets, progress: Progress) -> list[
     return [each for each in found if not each.problem.is_error]
 
 
-def _findings(prepared: Prepared, sets: trees.Sets, progress: Progress) -> Iterator[Finding]:
-    rules = Rules(prepared.release.language)
-    for place, (split, entries) in enumerate(sets.items()):
-        part = progress.part(place / len(sets), (place + 1) / len(sets))
+def _findings(prepared: Prepared, planned: Contents, progress: Progress) -> Iterator[Finding]:
+    rules, count = Rules(prepared.release.language), len(planned.sets)
+    names: set[str] = set()
+    for place, (split, trees) in enumerate(planned.sets.items()):
+        part = progress.part(place / count, (place + 1) / count)
         name = prepared.release.file(split)
         with cannot_be("written", Path(name)), tempfile.TemporaryDirectory() as around:
             path = Path(around, name)
             path.write_bytes(prepared.files[name] or b"")
             starts = [tree.line for tree in conllu.stream(path)]
-            problems = validate_file(path, rules, "utf-8", part)
+            problems = validate_file(path, rules, "utf-8", part, names)
         for problem in problems:
-            entry = entries[max(bisect(starts, problem.line) - 1, 0)]
-            yield Finding(entry.id, entry.sentence, problem)
+            tree = trees[max(bisect(starts, problem.line) - 1, 0)]
+            yield Finding(tree.entry.id if tree.entry else None, tree.sentence, problem)
 
 
-def _add_description(prepared: Prepared, sets: trees.Sets, remembered: Metadata) -> None:
-    release, folder, today = prepared.release, prepared.folder, date.today()
-    names, old = repository.names_in(folder), repository.readme_text(folder)
-    stated = metadata.read(old)
-    told = metadata.tidied(remembered) | stated | metadata.tidied(release.metadata)
-    values = metadata.defaults(trees.trees_of(sets), today) | told
-    if assumed := [f"{key}: {values[key]}" for key in metadata.LAYERS if key not in told]:
-        prepared.notes.append(f"Assumed, and wrong if they were converted: {'; '.join(assumed)}.")
-    readme = repository.readme_path(folder)
-    if (text := metadata.readme(old, release.name, values, today)) != old:
-        if old and b"\r\n" in readme.read_bytes():
-            text = text.replace("\n", "\r\n")
-        prepared.files[readme.name] = text.encode()
-    if "CONTRIBUTING.md" not in names:
-        prepared.files["CONTRIBUTING.md"] = metadata.CONTRIBUTING.encode()
-    prepared.gaps += metadata.faults(values)
-    licence = values.get(LICENCE)
-    if licence and (repository.LICENCE_FILE not in names or licence != stated.get(LICENCE)):
-        if licence in metadata.LICENCES:
-            prepared.files[repository.LICENCE_FILE] = metadata.licence_notice(licence).encode()
-        else:
-            prepared.gaps.append(f"Put the terms of {licence} in {repository.LICENCE_FILE}.")
+def _add_description(project: Project, prepared: Prepared, trees: Sequence[Sentence]) -> None:
+    release, folder = prepared.release, prepared.folder
+    earlier = project.get(REMEMBERED, {}).get("metadata", {})
+    # A new folder of a treebank that exists keeps its credits, its licence and its changelog.
+    model, synced = folder, folder_of(project)
+    is_same = synced and any((synced / release.file(split)).is_file() for split in sizes.SETS)
+    if synced and is_same and not repository.readme_path(folder).is_file():
+        model = synced
+    described = describe(model, release.name, trees, earlier, release.metadata)
+    prepared.files |= described.files
+    prepared.files |= dict.fromkeys(repository.litter(folder))
+    prepared.notes += described.notes
+    prepared.gaps += described.gaps
+    since = described.values.get(metadata.SINCE, "")
+    prepared.gaps += standing.first_release_faults(prepared.repository, since)
     prepared.gaps += repository.faults(folder, set(map(release.file, sizes.SETS)))
-    if not re.fullmatch(rf"UD_[A-Za-z_]+-(?i:{release.name})", folder.resolve().name):
-        prepared.notes.append(f"At UD, the folder will be called {release.folder_name}.")
+    if prepared.errors and repository.stated(model) and not standing.is_loaded():
+        prepared.registrations.append(standing.ADVICE)

@@ -9,7 +9,7 @@ from workbench.treebank.sentence import EMPTY, Author, Cell, Sentence
 #: Values by the names in the README's machine-readable block, and its section "Summary".
 Metadata = Mapping[str, str]
 
-SUMMARY, SINCE, LICENCE = "Summary", "Data available since", "License"
+SUMMARY, SINCE, LICENCE, PARALLEL = "Summary", "Data available since", "License", "Parallel"
 GENRES = (
     *("academic", "bible", "blog", "email", "fiction", "government", "grammar-examples"),
     *("learner-essays", "legal", "medical", "news", "nonfiction", "poetry", "reviews", "social"),
@@ -34,33 +34,48 @@ LICENCES = {
     "CC0 1.0": ("any use", "publicdomain/zero/1.0"),
 }
 FIELDS = (
-    *(SINCE, LICENCE, "Includes text", "Parallel", "Genre", *LAYERS),
+    *(SINCE, LICENCE, "Includes text", PARALLEL, "Genre", *LAYERS),
     *("Contributors", "Contributing", "Contact"),
 )
 _GENRE = f"(?:{'|'.join(GENRES)})"
+_COLLECTIONS = "atis bible cairo hk jagsd lines partut pud set tuecl zhgsd"
+_COLLECTION = f"(?:{_COLLECTIONS.replace(' ', '|')})"
 #: The pattern that each value must match, and what to give where it does not.
 _DEMANDS = {
-    SUMMARY: (r"(?s)(?!.*(?:TODO|see \[release checklist\])).{40,490}", "40 to 490 characters"),
-    SINCE: (r"UD ?v\d+\.\d+", "the first release of UD that has it, written as UD v2.17"),
-    LICENCE: (r"(?!TODO).*\w.*", f"a licence, such as {', '.join(LICENCES)}"),
-    "Includes text": ("yes|no", "yes or no"),
-    "Parallel": ("[a-z]+(?: [a-z]+)*", "no, or the name of a parallel collection"),
-    "Genre": (rf"{_GENRE}(?:\s+{_GENRE})*", f"one or more of {' '.join(GENRES)}"),
+    SINCE: (r".*UD ?v\d+\.\d+.*", "the first release of UD that has it, written as UD v2.17"),
+    LICENCE: (
+        r"PD|CC0 1\.0|CC BY(-NC)?(-SA)? (2\.5|3\.0|4\.0)|LGPL-LR|C-UDA 1\.0",
+        f"a licence that UD supports, such as {', '.join(LICENCES)}",
+    ),
+    "Includes text": ("(?i)yes|no", "yes or no"),
+    PARALLEL: (f"no|{_COLLECTION}(?: {_COLLECTION})*", f"no, or one or more of {_COLLECTIONS}"),
+    "Genre": (f"{_GENRE}(?: {_GENRE})*", f"one or more of {' '.join(GENRES)}"),
     **dict.fromkeys(LAYERS, ("|".join(SOURCES), f"one of: {', '.join(SOURCES)}")),
-    "Contributors": (r"(?!TODO).*\w.*", "names, written as Khan, Sana; Ali, Omar"),
+    "Contributors": (r".*\w.*", "names, written as Khan, Sana; Ali, Omar"),
     "Contributing": ("here|here source|elsewhere|to be adopted", "here, here source or elsewhere"),
-    "Contact": (r".*\S@\S.*", "an e-mail address"),
+    "Contact": (".*@.*", "an e-mail address"),
 }
+#: UD counts the line endings of the summary's section too, and the blank lines around it.
+_SHORTEST_SUMMARY, _LONGEST_SUMMARY = 40, 500
+#: UD reads such a line anywhere in the README, and the last of each name holds.
+_FIELD = re.compile(rf"(?m)^[^\S\n]*({'|'.join(FIELDS)}):(.*)$")
 _OPENING = "=== Machine-readable metadata (DO NOT REMOVE!) ".ljust(79, "=")
 _BLOCK = re.compile(r"(?im)^=+ *Machine-readable metadata.*\n((?:(?!===|</pre>).*\n)*)")
-_SUMMARY = re.compile(r"(?ims)^# *Summary *\n(.*?)(?=^#[^#]|^<pre>|^===|\Z)")
+_SUMMARY = re.compile(
+    r"(?ims)^[ \t]*#[ \t]*Summary[ \t]*\n(.*?)(?=^[ \t]*(?:#[^#]|<pre>|===[^\n]*=)|\Z)"
+)
 _UNSET = "TODO"
 
+#: UD prescribes this file, letter for letter.
 CONTRIBUTING = """\
 # Contributing
 
-Commit changes, and open pull requests, on the `dev` branch only. UD updates `master` itself at
-each release. The README's `Contributing` line says whether the trees are edited here.
+Please do not make pull requests against master, any such pull requests will be
+closed. Pull requests against the dev branch are accepted in some treebanks but
+not in others \N{EN DASH} check the Contributing line in the README file!
+
+For full details on the branch policy see
+[here](https://universaldependencies.org/contributing/repository_files.html).
 """
 _INTRODUCTION = """\
 # Introduction
@@ -78,7 +93,8 @@ def defaults(trees: Sequence[Sentence], today: date) -> dict[str, str]:
     """What can be told without asking. A licence is never among it."""
     # UD freezes its data on the first of May and of November; v2.16 was that of May 2025.
     coming = 16 + 2 * (today.year - 2025) + (today.month >= 5) + (today.month >= 11)
-    found = {SINCE: f"UD v2.{coming}", "Includes text": "yes", "Parallel": "no"}
+    found = {SINCE: f"UD v2.{coming}", "Includes text": "yes"}
+    found[PARALLEL] = " ".join(sorted(_collections(trees))) or "no"
     for layer, cell in LAYERS.items():
         words = (word for tree in trees for word in tree.words)
         authors = {w.authors[cell] for w in words if getattr(w, cell.name.lower()) != EMPTY}
@@ -104,18 +120,39 @@ def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def faults(values: Metadata) -> Iterator[str]:
+def _collections(trees: Sequence[Sentence]) -> set[str]:
+    """The parallel collections to which the trees say that they belong."""
+    found = (re.match("[a-z]+", tree.comment("parallel_id") or "") for tree in trees)
+    return {each[0] for each in found if each}
+
+
+def faults(readme: str, trees: Sequence[Sentence]) -> Iterator[str]:
+    """What UD would refuse in the README of these trees."""
+    values = read(readme)
+    section = found[1] if (found := _SUMMARY.search(readme)) and SUMMARY in values else ""
+    length = sum(len(" ".join(line.split())) + 1 for line in section.split("\n")[:-1])
+    if not _SHORTEST_SUMMARY <= length <= _LONGEST_SUMMARY or "see [release checklist]" in section:
+        yield _fault(SUMMARY, values, f"{_SHORTEST_SUMMARY} to {_LONGEST_SUMMARY - 10} characters")
     for key, (pattern, wanted) in _DEMANDS.items():
-        if not re.fullmatch(pattern, value := values.get(key, "")):
-            fault = f"“{value[:60]}” will not do" if value else "missing"
-            yield f"{key} in the README: {fault}. Give {wanted}."
+        if not re.fullmatch(pattern, values.get(key, "")):
+            yield _fault(key, values, wanted)
+    lemmas = (word.lemma != EMPTY for tree in trees for word in tree.words)
+    if values.get("Lemmas") == "not available" and any(lemmas):
+        yield _fault("Lemmas", values, "their source, since the trees have some")
+    named, used = set(values.get(PARALLEL, "no").split()), _collections(trees)
+    if named not in ({"no"}, used):
+        yield _fault(PARALLEL, values, f"{' '.join(sorted(used)) or 'no'}, as the parallel_ids say")
+
+
+def _fault(key: str, values: Metadata, wanted: str) -> str:
+    fault = f"“{values[key][:60]}” will not do" if key in values else "missing"
+    return f"{key} in the README: {fault}. Give {wanted}."
 
 
 def read(readme: str) -> dict[str, str]:
     """The values that a README has. Its lines end in LF."""
-    block, summary = _BLOCK.search(readme + "\n"), _SUMMARY.search(readme)
-    found = dict(re.findall(r"(?m)^([\w ]+):(.*)$", block[1] if block else ""))
-    found[SUMMARY] = summary[1] if summary else ""
+    found = dict(_FIELD.findall(readme))
+    found[SUMMARY] = summary[1] if (summary := _SUMMARY.search(readme)) else ""
     return {
         key: " ".join(value.split())
         for key, value in found.items()
@@ -127,7 +164,6 @@ def readme(old: str, name: str, values: Metadata, today: date) -> str:
     """The README with these values. Of an `old` one, only the values that differ are changed."""
     had = read(old)
     text = old or _INTRODUCTION.format(name=name)
-    text += "\n" * (not text.endswith("\n"))
     summary = f"\n{values.get(SUMMARY, _UNSET)}\n\n"
     if not (found := _SUMMARY.search(text)):
         text = f"# Summary\n{summary}{text}"
@@ -135,18 +171,18 @@ def readme(old: str, name: str, values: Metadata, today: date) -> str:
         text = text[: found.start(1)] + summary + text[found.end(1) :]
     if not _BLOCK.search(text):
         text += f"\n<pre>\n{_OPENING}\n{'=' * 79}\n</pre>\n"
-    if not re.search(r"(?im)^\W*change *log", text):
+    if not re.search(r"(?i)change *log", text):
         place = next(re.finditer(r"(?im)^(?:<pre>\s*)?=+ *Machine-readable", text)).start()
         log = f"# Changelog\n\n* {today} {values[SINCE].removeprefix('UD ')}\n  * First release.\n"
         text = f"{text[:place]}{log}\n{text[place:]}"
-    block = next(_BLOCK.finditer(text))
-    lines = {line.partition(":")[0] + f":{n}" * (":" not in line): line
-             for n, line in enumerate(block[1].splitlines())}  # fmt: skip
-    for key in FIELDS:
-        if key not in lines or values.get(key) != had.get(key):
-            lines[key] = f"{key}: {values.get(key, '')}".rstrip()
-    written = "".join(f"{line}\n" for line in lines.values())
-    return text[: block.start(1)] + written + text[block.end(1) :]
+    lines = {key: f"{key}: {values.get(key, '')}".rstrip() for key in FIELDS}
+    present = dict(_FIELD.findall(text))
+    text = _FIELD.sub(
+        lambda line: line[0] if values.get(line[1]) == had.get(line[1]) else lines[line[1]], text
+    )
+    end = next(_BLOCK.finditer(text)).end(1)
+    added = "".join(f"{line}\n" for key, line in lines.items() if key not in present)
+    return text[:end] + added + text[end:]
 
 
 def licence_notice(name: str) -> str:

@@ -1,5 +1,6 @@
 """A release's folder as it is now, and replacing files in it."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -11,15 +12,23 @@ from workbench.files import atomic_write, cannot_be, read_lines
 from workbench.project.exchange.release import metadata
 from workbench.project.home import folder_for, make_folder
 
-LICENCE_FILE, UNRELEASED = "LICENSE.txt", "not-to-release"
+LICENCE_FILE, CONTRIBUTING_FILE, UNRELEASED = "LICENSE.txt", "CONTRIBUTING.md", "not-to-release"
 READMES = ("README.md", "README.txt")
-_ALLOWED = {*READMES, LICENCE_FILE, UNRELEASED, "CONTRIBUTING.md", "stats.xml"}
+_ALLOWED = {*READMES, LICENCE_FILE, UNRELEASED, CONTRIBUTING_FILE, "stats.xml"}
 _ALLOWED |= {".git", ".gitignore", ".gitattributes", ".travis.yml"}
+#: File managers leave these unseen, and make them again at need. UD refuses them.
+_LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
+#: UD itself puts this on the master branch.
+_EVALUATION = "eval.log"
 
 
 def names_in(folder: Path) -> set[str]:
     with cannot_be("read", folder):
         return {each.name for each in folder.iterdir()} if folder.exists() else set()
+
+
+def litter(folder: Path) -> set[str]:
+    return {name for name in names_in(folder) if _LITTER.fullmatch(name)}
 
 
 def readme_path(folder: Path) -> Path:
@@ -29,7 +38,8 @@ def readme_path(folder: Path) -> Path:
 
 def readme_text(folder: Path) -> str:
     path = readme_path(folder)
-    return "".join(f"{line}\n" for line in read_lines(path)) if path.is_file() else ""
+    lines = read_lines(path, lone_cr=True) if path.is_file() else ()
+    return "".join(f"{line}\n" for line in lines)
 
 
 def stated(folder: Path) -> dict[str, str]:
@@ -39,7 +49,9 @@ def stated(folder: Path) -> dict[str, str]:
 def faults(folder: Path, data_files: set[str]) -> list[str]:
     """What UD would refuse of the files that a release leaves as they are."""
     names, found = names_in(folder), []
-    if extra := sorted(names - _ALLOWED - data_files):
+    if _EVALUATION in names:
+        found.append(f"{_EVALUATION} belongs to UD's master branch. Work on the dev branch.")
+    if extra := sorted(names - _ALLOWED - data_files - litter(folder) - {_EVALUATION}):
         found.append(f"UD allows no other files. Move these to {UNRELEASED}/: {', '.join(extra)}.")
     if names.issuperset(READMES):
         found.append("UD allows README.md or README.txt, but not both.")
