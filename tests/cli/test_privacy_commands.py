@@ -103,3 +103,15 @@ def test_an_anonymised_export_is_not_added_to_the_synced_folder(run, posts, tmp_
     run("sync", posts, "repo")
     exported(run, posts)
     assert [tree.text for tree in conllu.read(tmp_path / "out.txt")] == POSTS
+
+
+def test_releases_and_trees_of_a_private_project_have_its_stand_ins(run, posts, tmp_path):
+    run("privacy", posts, "--on")
+    release = ("release", posts, "--name", "Posts", "--lang", "en", "--draft")
+    assert "7654321" in run(*release, "-o", "hidden").err
+    run(*release, "--originals", "-o", "plain")
+    run("draw", posts, "--sentence", "9", "-o", "hidden/tree.tex")
+    run("draw", posts, "--sentence", "9", "--originals", "-o", "plain/tree.tex")
+    for name in ("en_posts-ud-test.conllu", "tree.tex"):
+        hidden, plain = ((tmp_path / each / name).read_text() for each in ("hidden", "plain"))
+        assert "@USER2" in hidden and "bilal" not in hidden and "@bilal" in plain

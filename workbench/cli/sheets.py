@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from workbench.cli.common import show
+from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.figures.tables import Table
@@ -20,6 +21,13 @@ ChartFile = Annotated[
 Originals = Annotated[
     bool, typer.Option("--originals", help="Use no stand-ins, though the project is private.")
 ]
+
+
+def anonymising(anonymise: bool, originals: bool) -> bool | None:
+    """What these two options ask for. None leaves it to whether the project is private."""
+    if anonymise and originals:
+        raise WorkbenchError("Choose either --anonymise or --originals.")
+    return anonymise if anonymise or originals else None
 
 
 def stand_ins(project: "Project | None", originals: bool) -> Callable[[str], str] | None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from workbench.cli import common
-from workbench.cli.sheets import Originals
+from workbench.cli.sheets import Originals, anonymising
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
 from workbench.project.entry import OWN_SETS, Split, Status
 
@@ -120,10 +120,7 @@ def export(
     from workbench.project.exchange import exporting
     from workbench.project.exchange.destination import check_destination
 
-    if anonymise and originals:
-        raise WorkbenchError("Choose either --anonymise or --originals.")
-    chosen = anonymise if anonymise or originals else None
-    style = exporting.ExportOptions(exporting.Format(format), chosen)
+    style = exporting.ExportOptions(exporting.Format(format), anonymising(anonymise, originals))
     narrowed = bool(status or search)
     if not (name or narrowed):
         raise WorkbenchError("Say what to export with --set, --status or --search.")

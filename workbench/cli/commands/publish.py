@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 from workbench.cli.common import Anonymise, Encoding, ProjectPath, open_project, say, show_progress
-from workbench.cli.sheets import ChartFile, TableFile, check_sheet_files, project_if_one
+from workbench.cli.sheets import (
+    ChartFile,
+    Originals,
+    TableFile,
+    anonymising,
+    check_sheet_files,
+    project_if_one,
+)
 from workbench.errors import WorkbenchError
 
 app = typer.Typer()
@@ -33,6 +40,7 @@ def release(
         typer.Option(metavar="KEY=VALUE", help="Another line of the README's metadata."),
     ] = None,
     anonymise: Anonymise = False,
+    originals: Originals = False,
     resplit: Annotated[
         bool, typer.Option("--resplit", help="Split by document into sets of UD's sizes.")
     ] = False,
@@ -63,7 +71,7 @@ def release(
         wanted = releases.Release(
             language,
             name,
-            anonymise=anonymise or None,
+            anonymise=anonymising(anonymise, originals),
             draft=draft,
             metadata=values,
             resplit=resplit,
@@ -148,6 +156,7 @@ def draw(
         Path | None, typer.Option(help="Other trees of the same text: mark how they differ.")
     ] = None,
     anonymise: Anonymise = False,
+    originals: Originals = False,
     rtl: Annotated[
         bool | None,
         typer.Option("--rtl/--ltr", help="Which way the words run. By default as the language."),
@@ -164,6 +173,7 @@ def draw(
     from workbench.treebank.anonymise import Anonymiser
     from workbench.treebank.text.direction import Direction
 
+    chosen = anonymising(anonymise, originals)
     check_output(output, source, system)
     with project_if_one(source) as project:
         trees = (
@@ -174,7 +184,7 @@ def draw(
         texts = (tree.text for tree in trees[:100])
         usual = project_direction(project) if project else Direction.of(texts)
         hide = None
-        if project and (anonymise or privacy.is_private(project)):
+        if project and (anonymise or (chosen is None and privacy.is_private(project))):
             hide = privacy.hider(project)
         elif anonymise:
             hide = Anonymiser(trees)

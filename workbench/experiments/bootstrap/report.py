@@ -23,6 +23,7 @@ from workbench.figures.tables import Table
 from workbench.figures.trees.export import tree_svg
 from workbench.files import write_whole
 from workbench.progress import Progress
+from workbench.project import privacy
 from workbench.project.direction import project_direction
 from workbench.project.guard import check_output
 from workbench.project.project import Project
@@ -33,7 +34,7 @@ from workbench.scoring.attachment import MEASURES, Evaluation
 from workbench.scoring.breakdown import Breakdown
 from workbench.scoring.groupings import grouping
 from workbench.scoring.significance import contrast
-from workbench.treebank.anonymise import anonymise
+from workbench.treebank.anonymise import Anonymiser
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.direction import Direction
 
@@ -112,14 +113,15 @@ def _evaluations(project: Project, run: Run) -> tuple[str, Evaluation, Evaluatio
         name = f"dev (iterations 0 and {last})"
         wanted = [(Role.DEV, 0), (Role.DEV_PARSE, 0), (Role.DEV_PARSE, last)]
     gold, before, after = (runs.run_trees(project, run.id, *each) for each in wanted)
-    rows = [_anonymised(gold[id], before[id], after[id]) for id in before if id in after]
+    hide = privacy.hider(project)
+    rows = [_anonymised(hide, gold[id], before[id], after[id]) for id in before if id in after]
     trees, first, second = ([row[place] for row in rows] for place in range(3))
     return name, Evaluation(trees, first), Evaluation(trees, second)
 
 
-def _anonymised(*trees: Sentence) -> list[Sentence]:
+def _anonymised(hide: Anonymiser, *trees: Sentence) -> list[Sentence]:
     """A gold tree and its parses, with the same text however each of them split a name or URL."""
-    hidden = [anonymise(tree) for tree in trees]
+    hidden = [hide(tree) for tree in trees]
     if len(set(map(characters, hidden))) == 1:
         return hidden
     masked = [tree.copy() for tree in trees]

@@ -27,6 +27,7 @@ from workbench.project.project import Project
 from workbench.treebank import gold, language_data, standing, statistics
 from workbench.treebank.anonymise import anonymise, has_stand_ins, with_stand_ins_of
 from workbench.treebank.io import conllu
+from workbench.treebank.leftovers import Review
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.validation import Problem, Rules, is_listed, validate_file
 from workbench.wording import counted, remarks
@@ -263,7 +264,12 @@ def _plan(project: Project, prepared: Prepared) -> Contents:
     sentences = [tree.sentence for tree in planned.trees]
     marked = sum(map(gold.is_marked, sentences))
     prepared.gaps += remarks(("In the folder, and marked as not gold. Accept or remove", marked))
-    if not release.anonymise:
+    if release.anonymise:
+        review = Review(privacy.hider(project))
+        for tree in planned.trees:
+            review.hide(tree.entry.sentence if tree.entry else tree.sentence)
+        prepared.notes += review.notes
+    else:
         private = sum(anonymise(tree) != tree for tree in sentences)
         case = "With user names, URLs or phone numbers, which were not replaced"
         prepared.notes += remarks((case, private))
@@ -294,7 +300,7 @@ def _check_in_step(
     if prepared.release.anonymise and any(wanted.outward(tree) != tree for tree in trees):
         raise WorkbenchError(
             f"{opening}, so anonymising it would replace your originals. "
-            "Write the release to another folder."
+            "Write the release to another folder, or release the originals."
         )
 
 
