@@ -17,6 +17,7 @@ from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.folding import fold
 
 _ROW = re.compile(r"^([0-9]+)(?:-([0-9]+))?\t([^\t\n]*)", re.MULTILINE)
+_NUMBER = re.compile(r"(?i)(?:s|sent|sentence|id|no)?[\W_]*\d+")
 #: Sentences that share an id are compared each with each, up to this many on either side.
 _MOST_COMPARED = 8
 #: The share of the longer wording that a respelling keeps.
@@ -80,6 +81,11 @@ def _joined(forms: Iterable[str]) -> str:
     return "".join(fold("".join(forms)).split())
 
 
+def names_its_source(name: str | None) -> bool:
+    """Whether an id is more than a number, such as `7` or `s7`, that any other file may use."""
+    return name is not None and not _NUMBER.fullmatch(name)
+
+
 def is_edit(first: str, second: str) -> bool:
     """Whether one wording may be the other respelt, cut short, run on, or less a few words."""
     short, long = sorted((first, second), key=len)
@@ -125,7 +131,7 @@ class Pairing(Generic[A, B]):
 
     def by_copy(self, key: Callable[[A | B], Hashable]) -> None:
         """Pair exact copies, which `key` tells. It makes no difference which copy is which."""
-        self._take(
+        self.take(
             pair for olds, news in self._groups(key) for pair in zip(olds, news, strict=False)
         )
 
@@ -139,7 +145,7 @@ class Pairing(Generic[A, B]):
         if not (groups := self._groups(lambda each: each.letters)):
             return
         paired = Counter(new.letters for _, new in self.pairs)
-        self._take(
+        self.take(
             pair
             for olds, news in groups
             if len(olds) == len(news) and not paired[news[0].letters]
@@ -167,9 +173,17 @@ class Pairing(Generic[A, B]):
         self.by_id_and_edit()
         self.by_place()
 
+    def is_one_source(self) -> bool:
+        """Whether two files are versions of each other, and do not merely use the same ids.
+
+        They are if most of the ids that both have are paired. Ask before pairing edits.
+        """
+        groups = self._groups(lambda each: each.name)
+        return len(self.pairs) > sum(min(len(olds), len(news)) for olds, news in groups)
+
     def _in_order(self, key: Callable[[A | B], Hashable]) -> None:
         """Several with one key are paired only if there are as many on either side."""
-        self._take(
+        self.take(
             pair
             for olds, news in self._groups(key)
             if len(olds) == len(news)
@@ -177,7 +191,7 @@ class Pairing(Generic[A, B]):
         )
 
     def _as_edits(self, key: Callable[[A | B], Hashable]) -> None:
-        self._take(pair for olds, news in self._groups(key) for pair in _edits(olds, news))
+        self.take(pair for olds, news in self._groups(key) for pair in _edits(olds, news))
 
     def _groups(self, key: Callable[[A | B], Hashable]) -> list[tuple[list[A], list[B]]]:
         """The unpaired sentences of each key that both sides have. None is no key."""
@@ -192,7 +206,8 @@ class Pairing(Generic[A, B]):
                 group[1].append(new)
         return [(olds, news) for olds, news in groups.values() if news]
 
-    def _take(self, found: Iterable[tuple[A, B]]) -> None:
+    def take(self, found: Iterable[tuple[A, B]]) -> None:
+        """Add pairs that were found among those not yet paired."""
         if pairs := list(found):
             self.pairs += pairs
             olds, news = {id(old) for old, _ in pairs}, {id(new) for _, new in pairs}

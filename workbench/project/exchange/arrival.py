@@ -16,3 +16,8 @@ def as_entry(sentence: Sentence, split: Split) -> Entry:
         return Entry(0, sentence, split, Status.RAW)
     begun = any(word.checked for word in attached)
     return Entry(0, sentence, split, Status.IN_PROGRESS if begun else Status.AUTOMATIC)
+
+
+def set_for(sentence: Sentence) -> Split:
+    """The set of a sentence in a file whose name gives none."""
+    return Split.TRAIN if gold.usable(sentence, gold.Use.IMPORT) else Split.POOL

@@ -3,9 +3,10 @@
 import codecs
 import hashlib
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from workbench.errors import WorkbenchError
 from workbench.files import atomic_write, cannot_be, opening
@@ -13,7 +14,7 @@ from workbench.progress import SILENT, Progress
 from workbench.project.db import journal
 from workbench.project.db.database import DamagedProject
 from workbench.project.db.rows import Stored
-from workbench.project.entry import EVERYTHING, Filter, Split
+from workbench.project.entry import EVERYTHING, Entry, Filter, Split
 from workbench.project.exchange.exporting import file_text, labelled
 from workbench.project.exchange.importing import import_file
 from workbench.project.exchange.source import InputFile
@@ -22,13 +23,14 @@ from workbench.project.file.lock import ProjectInUse
 from workbench.project.guard import check_output
 from workbench.project.home import folder_for, make_folder
 from workbench.project.project import Project
+from workbench.treebank import identity
+from workbench.treebank.identity import Seen
 from workbench.treebank.io.formats import is_conllx
-from workbench.treebank.sentence import Sentence
 
 #: The file as last read or written: its `digest` and `encoding`, whether it has a `bom`, its
 #: `newline`, and the `revision` of the working project that it holds.
 _SAVED = "saved file"
-#: Notes and flags, by `_name`, that wait for their sentence while the file is read again.
+#: Notes and flags that wait for their sentence while the file is read again: see `_Noted`.
 _NOTES = "notes to keep"
 #: The file's own import is settled, so any that can be undone is of another file.
 _IMPORTS = "SELECT id FROM steps WHERE is_import AND state = 'done'"
@@ -36,6 +38,20 @@ _IMPORTS = "SELECT id FROM steps WHERE is_import AND state = 'done'"
 
 class ChangedOnDisk(WorkbenchError):
     """Another program changed the file. The user may overwrite it or save elsewhere."""
+
+
+class _Noted(NamedTuple):
+    """A sentence's note and flag, with the id and wording by which it is found again."""
+
+    name: str | None
+    letters: str
+    note: str
+    flagged: bool
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        seen = identity.seen(entry.sentence)
+        return cls(seen.name, seen.letters, entry.note, entry.flagged)
 
 
 class Document:
@@ -75,22 +91,14 @@ class Document:
         # working copy counts as discarded.
         self.discard()
         with self.project.transaction() as db:
-            notes = self.project.get(_NOTES, {}) | {
-                _name(each.entry().sentence): [each.note, bool(each.flagged)]
-                for each in self.project.scan()
-                if each.note or each.flagged
-            }
-            self.project.put(_NOTES, notes)
+            earlier = [_Noted(*each) for each in self.project.get(_NOTES, [])]
+            if any(each.note or each.flagged for each in self.project.scan()):
+                earlier += map(_Noted.of, self.project.entries())
+            self.project.put(_NOTES, [each for each in earlier if each.note or each.flagged])
             journal.clear(db)
         import_file(self.project, source, Split.TRAIN, progress=progress)
         with self.project.transaction() as db:
-            noted = []
-            for entry in self.project.entries() if notes else ():
-                if found := notes.pop(_name(entry.sentence), None):
-                    entry.note, entry.flagged = found
-                    noted.append(entry)
-            self.project.commit("Keep notes", noted)
-            self.project.put(_NOTES, notes)
+            self._hand_on_notes(earlier)
             journal.settle(db)
             with self.path.open(encoding=source.encoding, newline="\n") as file:
                 first = file.readline()
@@ -100,6 +108,23 @@ class Document:
                 "newline": "\r\n" if first.endswith("\r\n") else "\n",
             }
             self.project.put(_SAVED, style | {"digest": digest, "revision": self.project.revision})
+
+    def _hand_on_notes(self, earlier: list[_Noted]) -> None:
+        """A note whose sentence is not in the file waits for it to come back."""
+        if not earlier:
+            return
+        pairing = identity.pair(
+            (Seen(each, each.name, each.letters) for each in earlier),
+            (Seen(entry, *_Noted.of(entry)[:2]) for entry in self.project.entries()),
+        )
+        noted = [
+            replace(new.item, note=old.item.note, flagged=old.item.flagged)
+            for old, new in pairing.pairs
+            if old.item.note or old.item.flagged
+        ]
+        self.project.commit("Keep notes", noted)
+        left = [each.item for each in pairing.old if each.item.note or each.item.flagged]
+        self.project.put(_NOTES, left)
 
     @property
     def modified(self) -> bool:
@@ -190,10 +215,6 @@ def _has_unchecked_arc(stored: Stored) -> bool:
         head is not None and checked == "0"
         for head, checked in zip(stored.heads, stored.checked, strict=True)
     )
-
-
-def _name(sentence: Sentence) -> str:
-    return sentence.comment("sent_id") or sentence.text
 
 
 def _digest(path: Path) -> str | None:

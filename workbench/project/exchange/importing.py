@@ -97,12 +97,14 @@ def import_file(
         progress = progress.part(0.3, 1)
     rest = Split.POOL if isinstance(into, Shares) else into
     label, trees = f"Import {source.path.name}", source.holds_trees
-    update = Update(project, source.path.name, label, None if isinstance(into, Shares) else into)
+    update = Update(project, source.path, None if isinstance(into, Shares) else into)
+    if trees:
+        update.find(lambda: read([], progress.part(0, 0)))
 
     def entries() -> Iterator[Entry]:
         nonlocal unfinished
-        for sentence in read(report.faults, progress):
-            if trees and update.claims(sentence):
+        for place, sentence in enumerate(read(report.faults, progress)):
+            if update.claims(place, sentence):
                 continue
             entry = as_entry(sentence, dealt.get(sentence.line, rest))
             report.counts[entry.split] += 1
@@ -111,10 +113,10 @@ def import_file(
                 broken.append(sentence.line)
             yield entry
 
-    report.change = project.extend(label, entries(), update.apply)
+    report.change = project.extend(label, entries(), update.apply, update.source)
     if update.is_due and not report.change.ids:
         report.change = update.commit(label)
-    report.updated = update.updated
+    report.updated = len(update.plan.changed)
     if not (report.change.ids or update.known):
         if report.faults:
             raise FileFaults(report.faults)

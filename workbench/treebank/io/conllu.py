@@ -55,10 +55,10 @@ def stream(
 def _passages(path: Path, encoding: str) -> Iterator[str]:
     for passage in read_passages(path, encoding):
         is_loose = _ENDS_LOOSELY.search(passage + "\n")
-        yield "\n".join(map(_trimmed, passage.split("\n"))) if is_loose else passage
+        yield "\n".join(map(trimmed, passage.split("\n"))) if is_loose else passage
 
 
-def _trimmed(line: str) -> str:
+def trimmed(line: str) -> str:
     """Without the tabs that spreadsheets leave at its end, or a space typed after a row."""
     if line[-1:] not in "\t ":
         return line

@@ -1,131 +1,23 @@
 import random
-import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
 from itertools import groupby
 
 import pytest
 
+from tests.project.exchange.sync.users import DEV, TRAIN, User, needs_git, tree, trees
 from workbench.errors import FileFaults, WorkbenchError
-from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.entry import Entry, Split, Status
 from workbench.project.exchange.importing import import_file
 from workbench.project.exchange.source import InputFile
 from workbench.project.exchange.sync import working
-from workbench.project.exchange.sync.conflicts import conflicts, settle, settle_all
+from workbench.project.exchange.sync.conflicts import Reason, conflicts
+from workbench.project.exchange.sync.settling import Keep, settle, settle_all
 from workbench.project.exchange.sync.syncing import sync
 from workbench.project.project import Project
 from workbench.treebank import documents, edits, gold, provenance
-from workbench.treebank.anonymise import anonymise
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import ARC, Author, Cell
-
-TRAIN, DEV = "en_x-ud-train.conllu", "en_x-ud-dev.conllu"
-needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
-
-
-def tree(name, word=None):
-    word = word or random.Random(name).randbytes(5).hex()
-    return (
-        f"# sent_id = {name}\n# text = we saw {word} {word[::-1]}\n"
-        "1\twe\twe\tPRON\t_\t_\t2\tnsubj\t_\t_\n"
-        "2\tsaw\tsee\tVERB\t_\t_\t0\troot\t_\t_\n"
-        f"3\t{word}\tthing\tNOUN\t_\t_\t2\tobj\t_\t_\n"
-        f"4\t{word[::-1]}\tthere\tADV\t_\t_\t2\tadvmod\t_\t_\n\n"
-    )
-
-
-def trees(*names):
-    return "".join(map(tree, names))
-
-
-class User:
-    def __init__(self, project, folder):
-        self.project, self.folder = project, folder
-
-    def sync(self, **options):
-        return sync(self.project, self.folder, **options)
-
-    def entry(self, name):
-        (found,) = [e for e in self.project.entries() if e.sentence.comment("sent_id") == name]
-        return found
-
-    def word(self, name, id):
-        return self.entry(name).sentence.words[id - 1]
-
-    def names(self, split=None):
-        return [e.sentence.comment("sent_id") for e in self.project.entries(Filter(split))]
-
-    def edit(self, name, id=1, status=None, split=None, **cells):
-        entry = self.entry(name)
-        for field, value in cells.items():
-            setattr(entry.sentence.words[id - 1], field, value)
-        entry.status, entry.split = status or entry.status, split or entry.split
-        self.project.commit("Edit", [entry])
-
-    def add(self, text, split=Split.POOL, status=Status.AUTOMATIC):
-        entry = Entry(0, conllu.loads(text)[0], split, status)
-        self.project.commit("Add", added=[(None, entry)])
-
-    def read(self, file=TRAIN):
-        return (self.folder / file).read_bytes().decode()
-
-    def write(self, text, file=TRAIN):
-        (self.folder / file).write_bytes(text.encode())
-
-    def outside(self, name, old, new):
-        text = self.read()
-        start = text.index(f"= {name}")
-        self.write(text[:start] + text[start:].replace(old, new, 1))
-
-    def git(self, *arguments, check=True):
-        who = ["-c", "user.name=A", "-c", "user.email=a@example.org", "-c", "core.autocrlf=false"]
-        command = ["git", *who, *map(str, arguments)]
-        return subprocess.run(command, cwd=self.folder, check=check, capture_output=True)
-
-    def save_and_commit(self):
-        assert not self.sync().conflicts
-        self.git("commit", "-qam", "Edit", check=False)
-
-    def clashes(self):
-        found = conflicts(self.project)
-        return [(c.name, k.row, k.column) for c in found for k in c.outcome(self.project)[1]]
-
-    def assert_in_step(self):
-        before = {path: path.read_bytes() for path in self.folder.glob("*.conllu")}
-        assert self.sync().summary == "The project and the folder are in step."
-        assert before == {path: path.read_bytes() for path in self.folder.glob("*.conllu")}
-
-
-@pytest.fixture
-def user(tmp_path):
-    with ExitStack() as stack:
-
-        def make(name):
-            (tmp_path / name).mkdir(exist_ok=True)
-            project = stack.enter_context(Project.create(tmp_path / f"{name}.treebank"))
-            return User(project, tmp_path / name)
-
-        yield make
-
-
-@pytest.fixture
-def ana(user):
-    ana = user("ana")
-    ana.write(trees("a", "b", "c", "d"))
-    ana.write(trees("x", "y"), DEV)
-    ana.sync()
-    return ana
-
-
-@pytest.fixture
-def ben(ana, user):
-    for step in (["init", "-q", "-b", "main"], ["add", "."], ["commit", "-qm", "Begin"]):
-        ana.git(*step)
-    ana.git("clone", "-q", ".", ana.folder.with_name("ben"))
-    ben = user("ben")
-    ben.sync()
-    return ben
 
 
 def test_sets_and_language_come_from_the_names(ana):
@@ -153,7 +45,7 @@ def test_two_projects_merge_through_git_and_only_one_cell_conflicts(ana, ben, ho
         ana.sync()
         assert ana.clashes() == [("b", "4", "DEPREL")]
         assert ana.read().count("<<<<<<<") == 1
-    settle_all(ana.project, conflicts(ana.project), theirs)
+    settle_all(ana.project, conflicts(ana.project), Keep.THEIRS if theirs else Keep.MINE)
     assert not ana.sync().conflicts
     a = tree("a").replace("thing\tNOUN", "ana\tPROPN")
     b = tree("b").replace("there\tADV", "ana\tX").replace("advmod", "xcomp" if theirs else "obl")
@@ -163,7 +55,8 @@ def test_two_projects_merge_through_git_and_only_one_cell_conflicts(ana, ben, ho
     ana.git("commit", "-qam", "Merge")
     ben.git("fetch", "-q", ana.folder, "HEAD")
     ben.git("reset", "-q", "--hard", "FETCH_HEAD")
-    assert not ben.sync().conflicts
+    assert ben.waiting() == ({} if theirs else {"b": Reason.REPLACES})
+    ben.keep("theirs")
     for name in "abcdefxy":
         assert conllu.dump(ben.entry(name).sentence) == conllu.dump(ana.entry(name).sentence)
 
@@ -179,7 +72,7 @@ def test_a_deletion_against_an_edit_in_git(ana, ben, deletes, theirs):
     ben.save_and_commit()
     ana.git("pull", "--no-rebase", ben.folder, "main", check=False)
     assert [each.name for each in ana.sync().conflicts] == ["b"]
-    settle_all(ana.project, conflicts(ana.project), theirs)
+    settle_all(ana.project, conflicts(ana.project), Keep.THEIRS if theirs else Keep.MINE)
     assert not ana.sync().conflicts
     stays = theirs == (deletes == "ana")
     assert ana.read() == tree("a") + tree("b").replace("we\twe", "we\tkept") * stays + trees(*"cd")
@@ -189,9 +82,10 @@ def test_a_deletion_against_an_edit_in_git(ana, ben, deletes, theirs):
 @needs_git
 def test_random_edits_by_two_people_all_arrive(ana, ben):
     draw, expected = random.Random(1), {}
-    for round in range(5):
-        cells = [(n, w, f) for n in "abcdxy" for w in range(1, 5) for f in ("lemma", "xpos")]
-        for place, (name, word, field) in enumerate(draw.sample(cells, 10)):
+    cells = [(n, w, f) for n in "abcdxy" for w in range(1, 5) for f in ("lemma", "xpos")]
+    draw.shuffle(cells)
+    for round in range(4):
+        for place, (name, word, field) in enumerate(cells[round::4]):
             expected[name, word, field] = value = f"v{round}{place}"
             (ana, ben)[place % 2].edit(name, word, **{field: value})
         ana.save_and_commit()
@@ -204,6 +98,7 @@ def test_random_edits_by_two_people_all_arrive(ana, ben):
             assert {(n, w, f): getattr(who.word(n, w), f) for n, w, f in expected} == expected
 
 
+POOL = "pool.conllu"
 KILLED = """
 import os, signal, sys
 from workbench.cli.main import main
@@ -225,27 +120,28 @@ main()
 
 @pytest.mark.parametrize("written", [0, 1, 2])
 def test_a_kill_leaves_whole_files_and_the_next_sync_finishes(ana, written):
+    ana.write(trees("p", "q"), POOL)
+    ana.sync()
     ana.edit("a", lemma="mine")
-    ana.edit("b", split=Split.DEV)
-    ana.edit("y", split=Split.TRAIN)
+    ana.accept("p")
     ana.add(tree("e"), Split.TRAIN, Status.ACCEPTED)
     ana.outside("c", "see", "theirs")
-    before = {file: ana.read(file) for file in (TRAIN, DEV)}
+    before = {file: ana.read(file) for file in (TRAIN, POOL)}
     ana.project.close()
     command = [sys.executable, "-c", KILLED, "sync", ana.project.path, ana.folder, str(written)]
     assert subprocess.run(command).returncode not in (0, 1, 2)
     found = {file: ana.read(file) for file in before}
     assert sum(found[file] != before[file] for file in before) == written
-    assert sorted(path.name for path in ana.folder.iterdir()) == [DEV, TRAIN]
+    assert sorted(path.name for path in ana.folder.iterdir()) == [DEV, TRAIN, POOL]
     with Project.open(ana.project.path) as ana.project:
         ana.edit("a", lemma="again")
         assert not ana.sync().conflicts
         after = {file: ana.read(file) for file in before}
         assert all(found[f] in (before[f], after[f].replace("again", "mine")) for f in before)
-        assert sorted(ana.names()) == list("abcdexy")
-        assert after[DEV] == trees("x", "b")
+        assert sorted(ana.names()) == list("abcdepqxy")
+        assert after[POOL] == trees("q")
         names = [each.comment("sent_id") for each in conllu.loads(after[TRAIN])]
-        assert sorted(names) == list("acdey")
+        assert sorted(names) == list("abcdep")
         assert "again" in after[TRAIN] and "theirs" in after[TRAIN]
         ana.assert_in_step()
 
@@ -326,7 +222,7 @@ def test_a_deletion_against_an_edit_conflicts_either_way_round(ana, theirs):
     ana.write(trees("b", "c", "d"))
     ana.outside("c", "see", "theirs")
     assert [each.name for each in ana.sync().conflicts] == ["a", "c"]
-    settle_all(ana.project, conflicts(ana.project), theirs)
+    settle_all(ana.project, conflicts(ana.project), Keep.THEIRS if theirs else Keep.MINE)
     assert not ana.sync().conflicts
     in_file = [each.comment("sent_id") for each in conllu.read(ana.folder / TRAIN)]
     assert in_file == ana.names(Split.TRAIN) == list("bcd" if theirs else "abd")
@@ -485,7 +381,7 @@ def test_importing_a_newer_version_updates_and_is_one_step(user):
     ana.project.undo()
     assert ana.names() == list("abc") and ana.word("a", 2).lemma == "see" and not ana.clashes()
     again()
-    settle_all(ana.project, conflicts(ana.project), theirs=False)
+    settle_all(ana.project, conflicts(ana.project), Keep.MINE)
     assert not again().updated and not ana.clashes() and ana.word("b", 2).lemma == "mine"
     ana.write(tree("a", "unrelated"))
     assert again().counts[Split.TRAIN] == 1
@@ -514,16 +410,16 @@ def test_every_sentence_stays_in_its_document_in_the_files(user, seed):
             assert ana.read(file).count("newdoc") == len(list(groupby(names)))
 
 
-def test_a_pool_tree_that_moves_unaccepted_is_not_gold_in_its_new_file(ana):
-    ana.write(trees("p", "q"), "pool.conllu")
+def test_a_pool_tree_leaves_its_file_only_once_it_is_accepted(ana):
+    ana.write(trees("p", "q"), POOL)
     ana.sync()
     ana.edit("p", split=Split.TRAIN)
-    for accepted in (False, True):
-        ana.sync()
-        ana.assert_in_step()
-        (moved,) = [each for each in conllu.loads(ana.read()) if each.comment("sent_id") == "p"]
-        assert gold.is_gold(moved) == accepted
-        ana.edit("p", status=Status.ACCEPTED)
+    ana.assert_in_step()
+    ana.write(trees("p", "q").replace("see", "parsed"), POOL)
+    assert not ana.waiting() and "p" not in ana.gold()
+    ana.accept("p")
+    ana.sync()
+    assert "= p" in ana.read() and "= p" not in ana.read(POOL)
 
 
 @pytest.mark.parametrize("way", ["import", "sync"])
@@ -547,14 +443,3 @@ def test_gold_is_not_replaced_unasked_by_a_tools_output(user, way, output):
     take(conllu.dumps([theirs]))
     assert ana.entry("a") == before
     assert ana.clashes() == [("a", "", "the tree")]
-
-
-def test_an_anonymised_copy_of_the_project_is_refused(user):
-    ana = user("ana")
-    (post,) = conllu.loads(tree("a").replace("\twe\twe", "\t@sana\t@sana"))
-    ana.add(conllu.dumps([post.unparsed()]), status=Status.RAW)
-    ana.write(published := conllu.dumps([anonymise(post)]))
-    ana.add(tree("b", "@zqxali"), Split.TRAIN, Status.ACCEPTED)
-    with pytest.raises(WorkbenchError, match="anonymised"):
-        ana.sync()
-    assert (ana.read(), ana.word("a", 1).form) == (published, "@sana")

@@ -7,11 +7,19 @@ project.
 
 from sqlite3 import Connection
 
-from workbench.project.db.migrations import annotators, headers, runs, sentences, sources, tables
+from workbench.project.db.migrations import (
+    annotators,
+    headers,
+    places,
+    runs,
+    sentences,
+    sources,
+    tables,
+)
 from workbench.project.file.identity import FORMAT
 
 #: For each old format, the migrations that lead to the next, in order.
-_MIGRATIONS = {1: [tables, annotators, sentences, runs], 2: [headers, sources]}
+_MIGRATIONS = {1: [tables, annotators, sentences, runs], 2: [headers, sources, places]}
 
 
 def upgrade(db: Connection) -> None:

@@ -1,24 +1,55 @@
-"""Sentences that the user and somebody else changed in ways that cannot both hold."""
+"""Changes from outside that wait for the user, and what each of her answers would give."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass, replace
+from enum import StrEnum
 from sqlite3 import Connection
 
-from workbench.errors import WorkbenchError
-from workbench.project.db import journal, rows
-from workbench.project.entry import Change, Entry, Filter, Split
-from workbench.project.exchange.arrival import as_entry
-from workbench.project.exchange.sync import links
-from workbench.project.exchange.sync.files import set_for, set_named
-from workbench.project.exchange.sync.matching import as_sentence
-from workbench.project.exchange.sync.reconciling import reconcile
+from workbench.project.entry import Entry, Filter, Split, Status
+from workbench.project.exchange.arrival import as_entry, set_for
+from workbench.project.exchange.sync.files import set_named
+from workbench.project.exchange.sync.ownership import OwnWork, own_work
+from workbench.project.exchange.sync.reconciling import as_gold, reconcile
+from workbench.project.exchange.sync.texts import as_sentence
 from workbench.project.project import Project
-from workbench.treebank.merging import Clash
+from workbench.treebank import gold
+from workbench.treebank.merging import WORDS, Clash
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.tree import tree_fault
+from workbench.wording import counted
 
-_DELETED_HERE = Clash("", "the sentence", "deleted", "changed")
+_DELETED_HERE = Clash("", "the sentence", "deleted", "in the file")
 _DELETED_THERE = Clash("", "the sentence", "kept", "deleted")
+_GOLD = Clash("", "the tree", "not accepted", "gold")
+
+
+class Reason(StrEnum):
+    """Why a change waits. Projects store these values."""
+
+    CLASHES = ""
+    REPLACES = "replaces"
+    REMOVES = "removes"
+    RETURNS = "returns"
+    MAKES_GOLD = "makes gold"
+    MOVES = "moves"
+    UNSURE = "unsure"
+    CUT_OFF = "cut off"
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Reason.CLASHES: "Changed on both sides",
+    Reason.REPLACES: "Would replace your work",
+    Reason.REMOVES: "Would be removed",
+    Reason.RETURNS: "Deleted here, but in the file",
+    Reason.MAKES_GOLD: "Would become gold",
+    Reason.MOVES: "Filed under another set",
+    Reason.UNSURE: "May be another sentence",
+    Reason.CUT_OFF: "Cut off where the file ends",
+}
 
 
 @dataclass(frozen=True)
@@ -31,9 +62,10 @@ class Conflict:
     base: str
     theirs: str
     digest: str = ""
+    #: The set that it would be in, or be gold in.
     moved_to: str | None = None
     step: int | None = None
-    reason: str = ""
+    reason: Reason = Reason.CLASHES
 
     @property
     def title(self) -> str:
@@ -42,6 +74,12 @@ class Conflict:
     @property
     def their_sentence(self) -> Sentence | None:
         return as_sentence(self.theirs) if self.theirs else None
+
+    @property
+    def arrival(self) -> Entry:
+        """Their version as a sentence of its own."""
+        theirs = as_sentence(self.theirs)
+        return as_entry(theirs, Split(self.moved_to or set_named(self.file) or set_for(theirs)))
 
     def entry(self, project: Project) -> Entry | None:
         return next(project.entries(Filter(ids=[self.sentence])), None)
@@ -52,18 +90,34 @@ class Conflict:
         """The entry, with their side of the `chosen` clashes; and all the clashes."""
         entry, theirs = self.entry(project), self.their_sentence
         if entry is None:
-            if theirs and _DELETED_HERE in chosen:
-                entry = as_entry(theirs, set_named(self.file) or set_for(theirs))
-            return entry, [_DELETED_HERE] * bool(theirs)
+            if theirs is None:
+                return None, []
+            return (self.arrival if _DELETED_HERE in chosen else None), [_DELETED_HERE]
         if theirs is None:
             return (None if _DELETED_THERE in chosen else entry), [_DELETED_THERE]
         base = as_sentence(self.base) if self.base else None
-        merged, clashes = reconcile(entry, base, theirs, chosen)
-        if self.moved_to and self.moved_to != entry.split:
-            clashes = [*clashes, Clash("", "the set", entry.split, self.moved_to)]
-            if clashes[-1] in chosen:
-                merged = replace(merged, split=Split(self.moved_to))
-        return merged, clashes
+        own = own_work(project, [entry.id], bool(self.step)).get(entry.id, OwnWork())
+        merged, clashes = reconcile(entry, base, theirs, own, chosen)
+        if self.reason in (Reason.UNSURE, Reason.CUT_OFF):
+            whole = Clash(
+                "", "the sentence", *(" ".join(s.forms) for s in (entry.sentence, theirs))
+            )
+            merged = reconcile(entry, base, theirs, own, clashes)[0] if whole in chosen else entry
+            clashes = [whole]
+        if not self.moved_to:
+            return merged, clashes
+        split = Split(self.moved_to)
+        is_finished = gold.usable(theirs, gold.Use.IMPORT)
+        if entry.status != Status.ACCEPTED and is_finished and split != Split.POOL:
+            return (as_gold(merged, split) if _GOLD in chosen else merged), [*clashes, _GOLD]
+        if split == entry.split:
+            return merged, clashes
+        move = Clash("", "the set", entry.split, split)
+        return (replace(merged, split=split) if move in chosen else merged), [*clashes, move]
+
+    def may_keep_both(self, clashes: Collection[Clash]) -> bool:
+        """Whether the two versions may be two sentences."""
+        return self.reason == Reason.UNSURE or any(clash.column == WORDS for clash in clashes)
 
     def describe(self, project: Project) -> str:
         cells = [
@@ -73,64 +127,27 @@ class Conflict:
         return f"{self.title}\t{self.file}\t{'; '.join(cells)}"
 
 
-def record(db: Connection, conflict: Conflict) -> None:
-    db.execute("REPLACE INTO conflicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", astuple(conflict))
+def record(db: Connection, waiting: Iterable[Conflict]) -> None:
+    db.executemany(
+        "REPLACE INTO conflicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", map(astuple, waiting)
+    )
+
+
+_OPEN = """FROM conflicts WHERE step IS NULL OR (sentence IN (SELECT id FROM corpus)
+    AND step IN (SELECT id FROM steps WHERE state IN ('done', 'settled')))"""
 
 
 def conflicts(project: Project) -> list[Conflict]:
     """Those of the last sync, and those of imports that have not been undone."""
-    found = project.query(
-        "SELECT * FROM conflicts WHERE step IS NULL OR (sentence IN (SELECT id FROM corpus)"
-        " AND step IN (SELECT id FROM steps WHERE state IN ('done', 'settled')))"
-    )
-    return [Conflict(*row) for row in found]
+    found = (Conflict(*row) for row in project.query(f"SELECT * {_OPEN}"))
+    return [replace(each, reason=Reason(each.reason)) for each in found]
 
 
-def settle(project: Project, conflict: Conflict, chosen: Collection[Clash]) -> None:
-    """Take their side of the `chosen` clashes and the user's of the rest.
-
-    The folder hears of it at the next sync.
-    """
-    id, label = conflict.sentence, f"Settle {conflict.title}"
-    with project.transaction() as db:
-        if project.query("SELECT * FROM conflicts WHERE sentence = ?", (id,)) != [
-            astuple(conflict)
-        ]:
-            raise WorkbenchError(f"{conflict.title} has changed again in {conflict.file}.")
-        before, theirs = conflict.entry(project), conflict.their_sentence
-        entry, _ = conflict.outcome(project, chosen)
-        fault = entry and tree_fault(entry.sentence.heads)
-        if fault and before and theirs and not any(map(tree_fault, _heads(before, theirs))):
-            raise WorkbenchError(f"These choices make no tree of {conflict.title}: {fault}.")
-        step = journal.begin(db, label, True, author=project.author)
-        db.execute("DELETE FROM conflicts WHERE sentence = ?", (id,))
-        if not conflict.step:
-            db.execute("DELETE FROM synced WHERE sentence = ?", (id,))
-        if entry and before:
-            journal.replace(db, step, id, rows.encode_edited(entry))
-        elif before:
-            journal.remove(db, step, id)
-        elif entry and project.query("SELECT 1 FROM sentences WHERE id = ?", (id,)):
-            id = journal.insert(db, step, id, rows.encode(entry))
-        elif entry:
-            (id,) = journal.append(db, step, [rows.encode(entry)])
-        ids = sorted({conflict.sentence, id})
-        journal.finish_for_good(db, step, ids)
-        if conflict.step:
-            db.execute("REPLACE INTO reimported VALUES (?, ?, ?)", (id, step, conflict.theirs))
-        elif conflict.digest:
-            split = set_named(conflict.file) or (entry.split if entry else Split.TRAIN)
-            place = (id, conflict.file, conflict.name, conflict.digest, split)
-            links.store(db, [links.Link(project, *place, None, conflict.theirs or conflict.base)])
-        project.announce(Change(label, ids, not (entry and before)))
+def count_conflicts(project: Project) -> int:
+    return int(project.query(f"SELECT count(*) {_OPEN}")[0][0])
 
 
-def _heads(entry: Entry, theirs: Sentence) -> list[list[int | None]]:
-    return [entry.sentence.heads, theirs.heads]
-
-
-def settle_all(project: Project, found: Collection[Conflict], theirs: bool) -> None:
-    """Settle every clash of these conflicts for one side."""
-    with project.transaction():
-        for conflict in found:
-            settle(project, conflict, conflict.outcome(project)[1] if theirs else ())
+def by_reason(waiting: Iterable[Conflict]) -> list[str]:
+    """A line for each kind of change that waits."""
+    counts = Counter(each.reason for each in waiting)
+    return [f"{reason.label}: {counted(counts[reason])}." for reason in Reason if counts[reason]]

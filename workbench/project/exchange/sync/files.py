@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from workbench.errors import Fault, FileFaults
 from workbench.files import cannot_be
 from workbench.project.entry import Split
-from workbench.project.exchange.sync.matching import as_sentence, as_text
-from workbench.treebank import gold
+from workbench.project.exchange.sync.texts import as_sentence, as_text
+from workbench.treebank import identity
 from workbench.treebank.io import conllu, conllx
-from workbench.treebank.sentence import COLUMNS, Sentence
+from workbench.treebank.sentence import COLUMNS, EMPTY, Sentence
 
 _SET = re.compile(r"(?<![a-z])(train|dev|test|pool)(?:ing|elopment|set)?(?![a-z])", re.IGNORECASE)
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:_[^-]*)?-s?ud-")
@@ -21,17 +21,14 @@ _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#\s*global\.columns\s*=(.*)\n\s*)
 _GAP = re.compile(rb"\n(?:[ \t\r]*\n)+")
 _ROW = re.compile(rb"^[^#\s]", re.MULTILINE)
 _SENT_ID = re.compile(rb"^#[ \t]*sent_id[ \t]*=(.*)", re.MULTILINE)
+#: An empty cell in one of these columns may be a slip of the hand, so it is not read as `_`.
+_NEVER_EMPTY = ("ID", "FORM", "HEAD")
 
 
 def set_named(file: str) -> Split | None:
     """The last set that a file's path names."""
     found = _SET.findall(file)
     return Split(found[-1].lower()) if found else None
-
-
-def set_for(sentence: Sentence) -> Split:
-    """In a file whose name gives none."""
-    return Split.TRAIN if gold.usable(sentence, gold.Use.IMPORT) else Split.POOL
 
 
 def sibling(file: str, split: Split) -> str:
@@ -67,9 +64,16 @@ class Block:
     source: "TreeFile"
     data: bytes
     digest: str
+    #: The number of its first line in the file as it was read.
+    line: int = 1
     dispute: Dispute | None = None
+    #: What it should say, if git merged its lines without knowing that words were renumbered.
+    meant: str | None = None
+    #: Why it cannot be read, if that is known without trying.
+    cause: str = ""
     #: The id of the project's sentence, once known.
     sentence: int | None = None
+    _letters: str | None = None
 
     @property
     def file(self) -> str:
@@ -81,34 +85,108 @@ class Block:
         return (found[1].decode(errors="replace").strip() or None) if found else None
 
     @property
-    def text(self) -> str:
-        return (self.dispute.left or self.dispute.right) if self.dispute else as_text(self.read())
+    def letters(self) -> str:
+        """A block with a fault has a wording too, so that it is still known."""
+        if self._letters is None:
+            is_plain = self.source.columns == COLUMNS and not (self.dispute or self.meant)
+            if is_plain or self.fault:
+                self._letters = identity.letters_in(self.data.decode(errors="replace"))
+            else:
+                self._letters = identity.letters_of(self.read())
+        return self._letters
 
-    def read(self) -> Sentence:
+    @property
+    def text(self) -> str:
+        return as_text(self.read())
+
+    @property
+    def written_text(self) -> str | None:
+        """What its bytes say, whatever was meant. None if they cannot be read."""
         try:
-            lines = [line.rstrip("\r").removeprefix("\ufeff") for line in self.lines]
-            return conllx.read_mark(as_sentence("\n".join(lines), self.source.columns))
-        except (ValueError, FileFaults):
-            raise self.source.faults(self) from None
+            return as_text(self._read_bytes())
+        except FileFaults:
+            return None
+
+    @property
+    def fault(self) -> Fault | None:
+        try:
+            self.read()
+        except FileFaults as error:
+            return error.faults[0]
+        return None
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether the file ends here, without the blank line that closes a sentence."""
+        ending = self.data[len(self.data.rstrip()) :]
+        return self is self.source.blocks[-1] and ending.count(b"\n") < 2
 
     @property
     def lines(self) -> list[str]:
-        return self.data.decode().split("\n")
+        return self.data.decode(errors="replace").split("\n")
+
+    def read(self) -> Sentence:
+        """Raises `FileFaults`. Of a dispute it gives one side."""
+        if self.dispute:
+            return as_sentence(self.dispute.left or self.dispute.right)
+        return as_sentence(self.meant) if self.meant else self._read_bytes()
+
+    def filled(self) -> bytes:
+        """Its bytes, with `_` in each cell that was left empty."""
+        if not (b"\t\t" in self.data or b"\t\n" in self.data or b"\t\r" in self.data):
+            return self.data
+        return b"\n".join(_filled(line, self.source.columns) for line in self.data.split(b"\n"))
+
+    def _read_bytes(self) -> Sentence:
+        offset, cause = 0, self.cause
+        try:
+            if not cause:
+                lines = self.filled().decode().split("\n")
+                text = "\n".join(conllu.trimmed(line.strip("\r\ufeff")) for line in lines)
+                return conllx.read_mark(as_sentence(text, self.source.columns))
+        except FileFaults as error:
+            offset, cause = error.faults[0].line - 1, error.faults[0].cause
+        except UnicodeDecodeError as error:
+            offset = self.data.count(b"\n", 0, error.start)
+            cause = "this is not UTF-8 text; save the file as UTF-8"
+        except ValueError:
+            cause = "several sentences follow; put a blank line after each"
+        raise FileFaults([Fault(str(self.source.path), self.line + offset, cause)])
+
+
+def _filled(line: bytes, columns: tuple[str, ...]) -> bytes:
+    row = line.removesuffix(b"\r")
+    cells = row.split(b"\t")
+    if row.startswith(b"#") or len(cells) != len(columns) or not row.strip():
+        return line
+    for place, column in enumerate(columns):
+        if not cells[place] and column not in _NEVER_EMPTY:
+            cells[place] = EMPTY.encode()
+    return b"\t".join(cells) + line[len(row) :]
 
 
 class TreeFile:
     def __init__(self, folder: Path, name: str, data: bytes) -> None:
-        self.path, self.name, self.split = folder / name, name, set_named(name)
+        self.folder, self.name, self.split = folder, name, set_named(name)
+        self.path = folder / name
         header = _HEADER.match(data)
         assert header
         self.header = header[0]
         self.columns = tuple((header[1] or b"").decode(errors="replace").upper().split()) or COLUMNS
         self.newline = "\r\n" if data[: data.find(b"\n")].endswith(b"\r") else "\n"
-        self.blocks = [Block(self, part, digest_of(part)) for part in _parts(data, header.end())]
+        self.blocks = self.blocks_in(data[header.end() :], 1 + self.header.count(b"\n"))
         #: Whether `blocks` differ from what is on the disk.
         self.changed = False
         #: What `stamp` gave when it was read.
         self.read_as: tuple[int, ...] | None = None
+
+    def blocks_in(self, data: bytes, line: int) -> list[Block]:
+        """The sentences of a stretch of this file, which begins at that line."""
+        blocks = []
+        for part in _parts(data):
+            blocks.append(Block(self, part, digest_of(part), line))
+            line += part.count(b"\n")
+        return blocks
 
     def block(self, sentence: Sentence, old: Block | None = None) -> Block:
         """The sentence as this file would hold it. Lines that `old` has keep their bytes."""
@@ -122,7 +200,7 @@ class TreeFile:
             data = data.rstrip() + ending
         else:
             data += self.newline.encode()
-        return Block(self, data, digest_of(data))
+        return Block(self, data, digest_of(data), old.line if old else 1)
 
     def parts(self) -> Iterator[bytes]:
         yield self.header
@@ -130,25 +208,15 @@ class TreeFile:
             yield block.data
             # The last sentence of a file may have lacked its blank line.
             ended = block.data[len(block.data.rstrip()) :].count(b"\n")
-            yield self.newline.encode() * (2 - ended)
+            if ended < 2 and not block.dispute:
+                yield self.newline.encode() * (2 - ended)
         if self.blocks:
             yield self.blocks[-1].data
 
-    def faults(self, block: Block) -> FileFaults:
-        """What the usual reader says of the file, given a block that is not one sentence."""
-        try:
-            for _ in conllu.stream(self.path):
-                pass
-        except FileFaults as error:
-            return error
-        before = [each.data for each in self.blocks[: self.blocks.index(block)]]
-        line = 1 + b"".join([self.header, *before]).count(b"\n")
-        cause = "several sentences follow; put a blank line after each"
-        return FileFaults([Fault(str(self.path), line, cause)])
 
-
-def _parts(data: bytes, start: int) -> Iterator[bytes]:
-    for gap in _GAP.finditer(data, start):
+def _parts(data: bytes) -> Iterator[bytes]:
+    start = 0
+    for gap in _GAP.finditer(data):
         # Comments with a blank line under them belong to the next sentence.
         if _ROW.search(part := data[start : gap.end()]):
             yield part

@@ -1,12 +1,15 @@
 """The folder that a project is kept in step with."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import cannot_be
 from workbench.project.exchange.sync import markers
 from workbench.project.exchange.sync.files import TreeFile, stamp
+from workbench.project.exchange.sync.git import Repository
+from workbench.project.exchange.sync.strays import Stray, find_strays, is_merge_tools
 from workbench.project.project import Project
 from workbench.treebank.borrowing import files_in
 from workbench.treebank.io.formats import is_conllx
@@ -43,13 +46,24 @@ def state_of(folder: Path) -> dict[Path, tuple[int, ...] | None]:
     return {path: stamp(path) for path in conllu_files(folder)}
 
 
-def read_folder(folder: Path) -> dict[str, TreeFile]:
-    files = {}
+def read_folder(
+    folder: Path, synced: Collection[str] = ()
+) -> tuple[dict[str, TreeFile], list[Stray]]:
+    """The treebank's files by name, and the copies that are left out. See `find_strays`."""
+    files, strays, repository = {}, [], Repository(folder)
     for path, found in state_of(folder).items():
         name = path.relative_to(folder).as_posix()
+        if is_merge_tools(name) and name not in synced:
+            strays.append(Stray(name))
+            continue
         with cannot_be("read", path):
             data = path.read_bytes()
-        read = markers.merged_file if markers.has_markers(data) else TreeFile
-        files[name] = read(folder, name, data)
+        if markers.has_markers(data):
+            files[name] = markers.merged_file(folder, name, data, repository)
+        else:
+            files[name] = TreeFile(folder, name, data)
         files[name].read_as = found
-    return files
+    for stray in find_strays(files, synced):
+        strays.append(stray)
+        del files[stray.file]
+    return files, strays

@@ -1,248 +1,317 @@
-"""The folder's changes, into the project."""
+"""Planning what the folder's changes will do to the project. Nothing is written here."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
-from sqlite3 import Connection
 
-from workbench.errors import WorkbenchError
+from workbench.errors import FileFaults
 from workbench.progress import Progress
-from workbench.project.db import journal, rows
-from workbench.project.entry import Change, Entry, Filter, Split, Status
-from workbench.project.exchange.arrival import as_entry
+from workbench.project.db import journal
+from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.exchange.sync import links
-from workbench.project.exchange.sync.conflicts import Conflict, record
-from workbench.project.exchange.sync.files import Block, TreeFile, set_for
+from workbench.project.exchange.sync.conflicts import Conflict, Reason
+from workbench.project.exchange.sync.files import Block, TreeFile
+from workbench.project.exchange.sync.finding import Unlinked, pair_with_unlinked
+from workbench.project.exchange.sync.hiding import revealed
+from workbench.project.exchange.sync.layout import FolderLayout
 from workbench.project.exchange.sync.links import Link
-from workbench.project.exchange.sync.matching import Pairing, as_sentence, as_text, letters
-from workbench.project.exchange.sync.reconciling import has_own_work, reconcile
+from workbench.project.exchange.sync.ownership import (
+    OwnWork,
+    brought_by_folder,
+    has_unsaved_work,
+    own_work,
+    unmarked,
+)
+from workbench.project.exchange.sync.plan import Plan, judge
+from workbench.project.exchange.sync.reconciling import as_gold
+from workbench.project.exchange.sync.texts import as_sentence, as_text
 from workbench.project.project import Project
-from workbench.treebank.anonymise import anonymise
-from workbench.treebank.merging import Clash
+from workbench.treebank import gold
+from workbench.treebank.anonymise import has_stand_ins
+from workbench.treebank.identity import Pairing
 from workbench.treebank.sentence import Sentence
 
-_LABEL = "Changes from the folder"
-_SENTENCES_PER_WRITE = 200
-#: A file that loses more than this many sentences, and most that it had, may have been cut short.
-_FEW = 10
+#: Losing more sentences than this at once is more likely an accident than a colleague's decision.
+_MOST_LOST = 10
+#: So is losing this many of one file, if that is at least this share of it.
+_FEW_LOST, _SHARE_LOST = 3, 0.1
 
 
 @dataclass
-class Taken:
-    added: Counter[Split] = field(default_factory=Counter)
-    changed: int = 0
-    removed: int = 0
-    #: How many of those added are in train, dev or test but not gold.
-    unfinished: int = 0
+class FolderPlan:
+    """The plan for the project's sentences, and for what it remembers of the folder."""
+
+    plan: Plan = field(default_factory=Plan)
+    #: The link of each block that is in step with the project, or behind it.
+    linked: dict[Block, Link] = field(default_factory=dict)
+    #: The links to store, each with whether the sentence will then be just as the folder has it.
+    relinked: list[tuple[Link, bool]] = field(default_factory=list)
+    #: The places, as id and file, that sentences have left for another file, and for none.
+    moved_from: list[tuple[int, str]] = field(default_factory=list)
+    left: list[tuple[int, str]] = field(default_factory=list)
+    #: The blocks that cannot be read.
+    faulty: list[Block] = field(default_factory=list)
+    #: The user's originals, each with the folder's version that has stand-ins.
+    hidden: list[tuple[Sentence, Sentence]] = field(default_factory=list)
+    #: The sentences that the project had before the folder was found to hold them too.
+    adopted: list[int] = field(default_factory=list)
+    made_gold: int = 0
+    #: How many sentences left the training trees, as the folder has filed them as dev or test.
+    held_out: int = 0
+    #: How many sentences git had merged wrongly.
+    mended: int = 0
 
 
 class Incoming:
-    """One pass, inside a transaction. It leaves each block with the id of its sentence."""
+    """It leaves each block that the project knows with the id of its sentence."""
 
-    def __init__(self, project: Project, db: Connection, files: dict[str, TreeFile]) -> None:
-        self.project, self.db, self.files = project, db, files
-        self.taken = Taken()
-        #: The link of each block that is in step with the project, or behind it.
-        self.linked: dict[Block, Link] = {}
-        self.conflicting: set[int] = set()
-        self._touched: list[int] = []
-        self._added: list[int] = []
-        self._steps: list[int] = []
+    def __init__(
+        self, project: Project, files: Mapping[str, TreeFile], pairing: Pairing[Link, Block]
+    ) -> None:
+        self._project, self._files, self._pairing = project, files, pairing
+        self._adopted = pair_with_unlinked(project, pairing.new)
+        self.layout = FolderLayout(files, pairing.pairs, self._may_teach())
+        self._found = FolderPlan()
+        self._entries: dict[int, Entry] = {}
+        self._own: dict[int, OwnWork] = {}
 
-    def take(self, pairing: Pairing[Link, Block], progress: Progress) -> None:
-        if self.project.query("SELECT 1 FROM conflicts WHERE step IS NULL LIMIT 1"):
-            self.db.execute("DELETE FROM conflicts WHERE step IS NULL")
-        for link, block in pairing.pairs:
+    def _may_teach(self) -> bool:
+        if any(link.split == Split.TRAIN for link, _ in self._pairing.pairs):
+            return not self._project.ids(Filter(Split.TEST))
+        in_folder = {each.stored.id for each, _ in self._adopted}
+        return in_folder.issuperset(
+            self._project.ids(Filter(Split.TRAIN, Status.ACCEPTED))
+        ) and not self._project.ids(Filter(Split.TEST))
+
+    def plan(self, progress: Progress) -> FolderPlan:
+        changed = []
+        for link, block in self._pairing.pairs:
             block.sentence = link.sentence
             if link.digest == block.digest and link.file == block.file:
-                self.linked[block] = link
+                self._found.linked[block] = link
             else:
-                progress.check()
+                changed.append((link, block))
+        changed += self._adoptions()
+        self._read([link for link, _ in changed] + self._pairing.old)
+        for place, (link, block) in enumerate(changed):
+            progress.step(place / len(changed), "Comparing")
+            try:
                 self._update(link, block)
-        self._lose(pairing)
-        for block in pairing.new:
-            if block.dispute and not (block.dispute.left and block.dispute.right):
-                self._find_deleted(block, block.dispute.base)
-        if pairing.new:
-            self._adopt(pairing)
-            self._add(progress)
-        for step in self._steps:
-            journal.finish_for_good(self.db, step, self._touched)
-        if self._steps:
-            structural = bool(self._added or self.taken.removed)
-            self.project.announce(Change(_LABEL, self._touched + self._added, structural))
+            except FileFaults:
+                self._found.faulty.append(block)
+        self._lose()
+        return self._found
 
-    def _step(self, fresh: bool = False) -> int:
-        if fresh or not self._steps:
-            self._steps.append(journal.begin(self.db, _LABEL, True, source=journal.FOLDER))
-        return self._steps[-1]
+    def _read(self, wanted: Sequence[Link]) -> None:
+        ids = [link.sentence for link in wanted]
+        links.read_texts(self._project, wanted)
+        self._entries |= {entry.id: entry for entry in self._project.entries(Filter(ids=ids))}
+        self._own = own_work(self._project, ids, for_import=False)
 
-    def _entry(self, id: int) -> Entry | None:
-        return next(self.project.entries(Filter(ids=[id])), None)
+    def _adoptions(self) -> list[tuple[Link, Block]]:
+        """Links that stand in for those which these sentences never had."""
+        firsts = links.first_texts(self._project, [each.stored.id for each, _ in self._adopted])
+        found = []
+        for each, block in self._adopted:
+            id = each.stored.id
+            if each.remover is not None and not self._comes_back(each, block):
+                continue
+            if each.remover is None:
+                base = _common_base(firsts[id], block)
+            else:
+                base = as_text(self._entries[id].sentence)
+            block.sentence = id
+            self._found.adopted.append(id)
+            link = Link(
+                self._project, id, "", block.name, links.UNSEEN, each.first_split, None, base
+            )
+            found.append((link, block))
+        return found
 
-    def _conflict(self, conflict: Conflict) -> None:
-        record(self.db, conflict)
-        self.conflicting.add(conflict.sentence)
+    def _comes_back(self, each: Unlinked, block: Block) -> bool:
+        """What the folder removed, it may bring back. What the user deleted waits for her."""
+        entry = each.stored.entry()
+        if block.fault:
+            return False
+        if each.remover == journal.FOLDER:
+            self._entries[entry.id] = entry
+            self._found.plan.revived.append(entry)
+            return True
+        was_never_begun = entry.split == Split.POOL and entry.status != Status.ACCEPTED
+        if not (was_never_begun and gold.usable(block.read(), gold.Use.IMPORT)):
+            block.sentence = entry.id
+            base = block.dispute.base if block.dispute else ""
+            home = self.layout.use_of(block.source) or None
+            place = (entry.id, block.file, block.name, base, block.text, block.digest, home)
+            self._wait(Conflict(*place), Reason.RETURNS)
+        return False
+
+    def _wait(self, conflict: Conflict, reason: Reason) -> None:
+        self._found.plan.waiting.append(replace(conflict, reason=reason))
 
     def _update(self, link: Link, block: Block) -> None:
-        id, base, entry = link.sentence, link.text, self._entry(link.sentence)
-        their_set = block.source.split if block.source.split != link.split else None
-        near, far = _sides(block, base)
-        conflict = Conflict(id, block.file, block.name, base, near, block.digest, their_set)
+        """Plan for one sentence whose text or file is not what it was."""
+        entry, is_same = self._entries.get(link.sentence), link.digest == block.digest
+        near, far = (link.text, None) if is_same else _sides(block, link.text)
+        conflict = Conflict(link.sentence, block.file, block.name, link.text, near, block.digest)
+        home = self.layout.home_of(link, block) if link.file else self._first_home(link, block)
         if entry is None:
-            if link.digest != block.digest and (far is not None or not _same(base, near)):
-                return self._conflict(replace(conflict, theirs=far or near))
-        else:
-            merged = replace(entry)
-            clashes: list[Clash] = []
-            if their_set and entry.split == link.split:
-                merged.split = their_set
-            elif entry.split == Split.POOL and not block.source.split:
-                merged.split = set_for(as_sentence(near))
-            if link.digest != block.digest:
-                old = as_sentence(base) if base else None
-                merged, clashes = reconcile(merged, old, as_sentence(near))
-            if block.dispute and far is not None and link.digest != block.digest:
-                if clashes:  # With a digest that no block has, the other side comes up next.
-                    return self._conflict(replace(conflict, digest="-"))
+            if far is not None or not _same(link.text, near):
+                self._wait(replace(conflict, theirs=far or near), Reason.RETURNS)
+            else:
+                self._relink(link, block, home, near, in_step=False)
+            return
+        base, theirs = as_sentence(link.text) if link.text else None, as_sentence(near)
+        if has_stand_ins(theirs) and revealed(entry.sentence, theirs) is not theirs:
+            self._found.hidden.append((entry.sentence, theirs))
+        merged, reason = judge(entry, base, theirs, self._own.get(entry.id, OwnWork()))
+        if base and block.is_cut_off and _is_start_of(theirs, base):
+            reason = Reason.CUT_OFF
+        if far is not None:
+            assert block.dispute
+            if reason is None:
                 self._keep(entry, merged)
-                return self._conflict(replace(conflict, base=block.dispute.base, theirs=far))
-            if clashes or their_set not in (None, merged.split):
-                return self._conflict(conflict)
-            if entry.split == Split.POOL != merged.split and merged.status != Status.ACCEPTED:
-                merged = _promoted(merged, as_sentence(near))
-            self._keep(entry, merged)
-        links.forget(self.db, id, link.file)
-        split = their_set or link.split
-        text = base if link.digest == block.digest else near
-        link = Link(self.project, id, block.file, block.name, block.digest, split, None, text)
-        links.store(self.db, [link])
-        self.linked[block] = link
-        return None
+                self._wait(replace(conflict, base=block.dispute.base, theirs=far), Reason.CLASHES)
+            else:  # Once this side is settled, the other comes up.
+                self._wait(replace(conflict, digest=links.UNSEEN), reason)
+            return
+        is_theirs = _same(
+            as_text(unmarked(merged.sentence)), as_text(revealed(merged.sentence, theirs))
+        )
+        gold_set = _gold_set(entry, link, home, base, theirs)
+        if gold_set and (reason is not None or is_theirs):
+            if reason is not None or not home or _is_unchecked(entry, base, theirs):
+                waits_as = Reason.MAKES_GOLD if reason is None else reason
+                self._wait(replace(conflict, moved_to=gold_set), waits_as)
+                return
+            merged = as_gold(merged, gold_set)
+            self._found.made_gold += 1
+        elif self._is_refiled(entry, link, home):
+            if reason is not None or entry.split != Split.TRAIN or home == Split.POOL:
+                waits_as = Reason.MOVES if reason is None else reason
+                self._wait(replace(conflict, moved_to=home), waits_as)
+                return
+            # Nothing is lost by no longer learning what the folder now holds out.
+            merged = replace(merged, split=Split(home))
+            self._found.held_out += 1
+        if reason is not None:
+            self._wait(conflict, reason)
+            return
+        self._keep(entry, merged)
+        self._relink(link, block, home, near, in_step=is_theirs and not block.meant)
+
+    def _first_home(self, link: Link, block: Block) -> str:
+        home = self.layout.use_of(block.source)
+        return home or ("" if link.split == Split.POOL else link.split)
+
+    def _is_refiled(self, entry: Entry, link: Link, home: str) -> bool:
+        """Whether the folder has put it under another set, and the user has given it no other."""
+        if home in ("", link.split, entry.split) or entry.split == Split.POOL:
+            return False
+        if home == Split.POOL:
+            return entry.status == Status.ACCEPTED
+        return entry.split == link.split and self.layout.has_training_part
 
     def _keep(self, entry: Entry, merged: Entry) -> None:
         if merged != entry:
-            journal.replace(self.db, self._step(), entry.id, rows.encode_edited(merged))
-            self._touched.append(entry.id)
-            self.taken.changed += 1
+            self._found.plan.changed.append(merged)
 
-    def _lose(self, pairing: Pairing[Link, Block]) -> None:
+    def _relink(self, link: Link, block: Block, home: str, text: str, in_step: bool) -> None:
+        if link.file not in ("", block.file):
+            self._found.moved_from.append((link.sentence, link.file))
+        if block.meant:
+            # The mending counts as the project's own change, which the next save writes.
+            text = block.written_text or text
+            self._found.mended += 1
+        new = Link(
+            self._project, link.sentence, block.file, block.name, block.digest, home, None, text
+        )
+        self._found.relinked.append((new, in_step))
+        self._found.linked[block] = new
+
+    def _lose(self) -> None:
         """Remove what was deleted in the folder, unless that may be a loss to the user."""
-        if not pairing.old:
+        if not self._pairing.old:
             return
-        lost = Counter(link.file for link in pairing.old)
-        left = Counter(link.file for link, _ in pairing.pairs)
-        elsewhere = {link.sentence for link, _ in pairing.pairs}
-        for link in pairing.old:
-            if link.sentence not in elsewhere and (entry := self._entry(link.sentence)):
-                cut = link.file not in self.files or lost[link.file] > max(_FEW, left[link.file])
-                own = entry.note or entry.split != link.split
-                if cut or own or has_own_work(entry, as_sentence(link.text)):
-                    self._conflict(Conflict(entry.id, link.file, link.name, link.text, ""))
-                    continue
-                journal.remove(self.db, self._step(), entry.id)
-                self._touched.append(entry.id)
-                self.taken.removed += 1
-            links.forget(self.db, link.sentence, link.file)
-
-    def _find_deleted(self, block: Block, base: str) -> None:
-        """One of git's sides lacks it. If that is the user's doing, it is not added again."""
-        ((id,),) = self.project.query(
-            "SELECT max(id) FROM sentences WHERE removed AND sent_id = ?", (block.name,)
-        )
-        if id:
-            block.sentence = id
-            place = (id, block.file, block.name, base, block.text, block.digest)
-            self._conflict(Conflict(*place))
-
-    def _adopt(self, pairing: Pairing[Link, Block]) -> None:
-        """Find the new blocks that the project has already, by import or in its pool."""
-        found = self.project.query(
-            """SELECT corpus.id, sent_id, '', first.split, NULL FROM corpus CROSS JOIN versions
-            AS first ON first.id = (SELECT min(id) FROM versions WHERE sentence = corpus.id)
-            WHERE corpus.split != 'borrowed' AND corpus.id NOT IN (SELECT sentence FROM synced)
-            ORDER BY anchor, rank"""
-        )
-        unlinked = [Link(self.project, id, "", *rest) for id, *rest in found]
-        stored = self.project.scan(Filter(ids=[link.sentence for link in unlinked]))
-        for link, each in zip(unlinked, stored, strict=True):
-            link.base = as_text(each.entry().sentence) if each.layout else each.text
-        twins = Pairing(unlinked, [block for block in pairing.new if block.sentence is None])
-        twins.by(lambda each: (each.name, letters(each.text)))
-        twins.by_name_and_likeness()
-        # A pool's ids are only numbers, which differ from one colleague's project to another's.
-        twins.by(lambda each: letters(each.text), lambda link, _: link.split == Split.POOL)
-        if not pairing.pairs:
-            _refuse_anonymised(twins.pairs)
-        for link, block in twins.pairs:
-            first = links.first_text(self.project, link.sentence)
-            # Two different finished trees may each be the newer, so neither is the base.
-            usable = _same(first, block.text) or not as_sentence(first).is_complete
-            link.base, block.sentence = first if usable else "", link.sentence
-            self._update(link, block)
-            self._touched.append(link.sentence)
-            self._step()
-
-    def _add(self, progress: Progress) -> None:
-        total = sum(block.sentence is None for f in self.files.values() for block in f.blocks)
-        present = set(self.project.ids())
-        for file in self.files.values():
-            after = None
-            for is_new, run in groupby(file.blocks, lambda block: block.sentence is None):
-                blocks = list(run)
-                if not is_new:
-                    after = next((b.sentence for b in blocks[::-1] if b.sentence in present), after)
-                    continue
-                # A step of its own, or it would go on with the last file's last document.
-                step = self._step(fresh=after is None)
-                for start in range(0, len(blocks), _SENTENCES_PER_WRITE):
-                    progress.step(len(self._added) / total, f"Reading {file.name}")
-                    after = self._write(step, blocks[start : start + _SENTENCES_PER_WRITE], after)
-
-    def _write(self, step: int, blocks: list[Block], after: int | None) -> int | None:
-        sentences = [as_sentence(b.text) if b.dispute else b.read() for b in blocks]
-        encoded = [
-            rows.encode(as_entry(sentence, block.source.split or set_for(sentence)))
-            for block, sentence in zip(blocks, sentences, strict=True)
+        elsewhere = {link.sentence for link, _ in self._pairing.pairs}
+        lost = [
+            link
+            for link in self._pairing.old
+            if link.sentence in self._entries and link.sentence not in elsewhere
         ]
-        if after is None:
-            ids = list(journal.append(self.db, step, encoded))
-        else:
-            ids = [after := journal.insert(self.db, step, after, row) for row in encoded]
-        versions = dict(
-            self.db.execute("SELECT id, version FROM sentences WHERE id >= ?", (ids[0],))
-        )
-        made = []
-        for id, block, row in zip(ids, blocks, encoded, strict=True):
-            block.sentence = id
-            self.taken.added[Split(row.split)] += 1
-            self.taken.unfinished += row.split != Split.POOL and row.status != Status.ACCEPTED
-            digest = "" if block.dispute else block.digest
-            link = Link(self.project, id, block.file, block.name, digest, row.split, versions[id])
-            made.append(link)
-            if block.dispute:
-                self._update(link, block)
-            else:
-                self.linked[block] = link
-        links.store(self.db, made)
-        self._added += ids
-        return after
+        harmed, foreign = self._harmed_files(lost), brought_by_folder(self._project)
+        waiting = set()
+        for link in lost:
+            entry = self._entries[link.sentence]
+            if link.file in harmed or entry.id not in foreign or self._has_own_work(entry, link):
+                self._wait(Conflict(entry.id, link.file, link.name, link.text, ""), Reason.REMOVES)
+                waiting.add(link)
+            elif entry.id not in self._found.plan.removed:
+                self._found.plan.removed.append(entry.id)
+        self._found.left = [(k.sentence, k.file) for k in self._pairing.old if k not in waiting]
+
+    def _harmed_files(self, lost: Sequence[Link]) -> set[str]:
+        """The files that are gone, or that seem to have been cut short or damaged."""
+        counts = Counter(link.file for link in lost)
+        if len(lost) > _MOST_LOST:
+            return set(counts)
+        kept = Counter(link.file for link, _ in self._pairing.pairs)
+        unread = [*self._found.faulty, *(b for b in self._pairing.new if b.file in counts)]
+        damaged = {block.file for block in unread if block.fault}
+        return {
+            name
+            for name, count in counts.items()
+            if name not in self._files
+            or name in damaged
+            or not self._files[name].blocks
+            or self._files[name].blocks[-1].is_cut_off
+            or count >= max(_FEW_LOST, _SHARE_LOST * (count + kept[name]))
+        }
+
+    def _has_own_work(self, entry: Entry, link: Link) -> bool:
+        if entry.note or entry.flagged or self._own.get(entry.id):
+            return True
+        return has_unsaved_work(entry, revealed(entry.sentence, as_sentence(link.text)))
 
 
-def _refuse_anonymised(twins: list[tuple[Link, Block]]) -> None:
-    """Its stand-ins would come in as edits, and new trees would go out with the real names."""
-    for link, block in twins:
-        theirs = letters(block.text)
-        if letters(link.text) != theirs == "".join(anonymise(as_sentence(link.text)).forms):
-            raise WorkbenchError(
-                f"{block.source.path} holds this project's sentences anonymised, and syncing would "
-                "write user names and links into it. Update it by releasing again, and sync with "
-                "another folder."
-            )
+def _gold_set(
+    entry: Entry, link: Link, home: str, base: Sentence | None, theirs: Sentence
+) -> Split | None:
+    """The set in which the folder now has as gold what the project has not."""
+    if entry.status in (Status.ACCEPTED, Status.SKIPPED) or home == Split.POOL:
+        return None
+    if not gold.usable(theirs, gold.Use.IMPORT):
+        return None
+    if base and gold.usable(base, gold.Use.IMPORT) and link.split not in (Split.POOL, ""):
+        return None  # It was gold there before, and the user has taken it up again.
+    return Split(home or Split.TRAIN) if entry.split == Split.POOL else entry.split
+
+
+def _is_unchecked(entry: Entry, base: Sentence | None, theirs: Sentence) -> bool:
+    """Whether their tree may be one that was there all along, and that nobody has checked."""
+    if base is None or base.is_complete:
+        return True
+    ours, other = ([(w.head, w.deprel) for w in each.words] for each in (entry.sentence, theirs))
+    return ours == other
+
+
+def _common_base(first: str, block: Block) -> str:
+    """Two different finished trees may each be the newer, so neither is then the base."""
+    if not first or block.fault:
+        return ""
+    sentence = as_sentence(first)
+    is_same = _same(first, as_text(revealed(sentence, block.read())))
+    return first if is_same or not sentence.is_complete else ""
+
+
+def _is_start_of(part: Sentence, whole: Sentence) -> bool:
+    return len(part.words) < len(whole.words) and whole.forms[: len(part.words)] == part.forms
 
 
 def _same(first: str, second: str) -> bool:
-    return bool(first and second) and as_text(as_sentence(first)) == as_text(as_sentence(second))
+    if first == second or not (first and second):
+        return first == second
+    return as_text(as_sentence(first)) == as_text(as_sentence(second))
 
 
 def _sides(block: Block, base: str) -> tuple[str, str | None]:
@@ -258,11 +327,3 @@ def _sides(block: Block, base: str) -> tuple[str, str | None]:
 def _cells(text: str) -> set[tuple[str, int, str]]:
     lines = (line.split("\t") for line in text.split("\n"))
     return {(cells[0], place, cell) for cells in lines for place, cell in enumerate(cells)}
-
-
-def _promoted(entry: Entry, theirs: Sentence) -> Entry:
-    """A tree that somebody moved out of the pool is as gold as its new file makes it."""
-    if has_own_work(entry, theirs):
-        return entry
-    arrived = as_entry(theirs, entry.split)
-    return replace(entry, sentence=arrived.sentence, status=arrived.status)

@@ -1,24 +1,34 @@
 """What the project remembers of each sentence's place and state in the folder."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from sqlite3 import Connection
 
+from workbench.project.exchange.sync import texts
 from workbench.project.exchange.sync.files import TreeFile
 from workbench.project.project import Project
 
-_COLUMNS = "sentence, file, name, digest, split, version, base"
-_FIRST_VERSION = (
-    "SELECT iif(columns = '', '', '# global.columns = ' || columns || char(10)) || conllu"
-    " FROM versions WHERE sentence = ? ORDER BY id LIMIT 1"
-)
+#: A digest that no block has, so that the next sync looks at the sentence again.
+UNSEEN = "-"
 
-_BEHIND = """SELECT 1 FROM synced LEFT JOIN corpus ON id = sentence
-    WHERE id IS NULL OR corpus.split != synced.split
-        OR (status = 'accepted' AND corpus.version IS NOT synced.version)
+_COLUMNS = "sentence, file, name, digest, split, version, base"
+# A row with no digest only says where a sentence was, so that it can go back there.
+_PRESENT = "SELECT * FROM synced WHERE digest != ''"
+_LEAVE = "UPDATE synced SET name = NULL, digest = '', version = NULL, base = ''"
+# A first version always holds its own text.
+_FIRST_TEXT = """(SELECT iif(columns = '', '', '# global.columns = ' || columns || char(10))
+    || conllu FROM versions WHERE sentence = {} ORDER BY id LIMIT 1)"""
+_TEXTS = f"""SELECT json_group_array(coalesce(
+        (SELECT base FROM synced WHERE sentence = json_extract(value, '$[0]')
+            AND file = json_extract(value, '$[1]')),
+        {_FIRST_TEXT.format("json_extract(value, '$[0]')")}, ''))
+    FROM json_each(?)"""
+_BEHIND = f"""SELECT 1 FROM ({_PRESENT}) AS synced LEFT JOIN corpus ON id = sentence
+    WHERE id IS NULL OR (status = 'accepted' AND corpus.version IS NOT synced.version)
     UNION ALL SELECT 1 FROM corpus WHERE status = 'accepted' AND split IN ('train', 'dev', 'test')
-        AND id NOT IN (SELECT sentence FROM synced) LIMIT 1"""
+        AND id NOT IN (SELECT sentence FROM ({_PRESENT})) LIMIT 1"""
+_TEXTS_PER_READ = 500
 
 
 @dataclass(eq=False, slots=True)
@@ -30,34 +40,69 @@ class Link:
     file: str
     name: str | None
     digest: str
+    #: The set that its place stands for, which need not be the set that it is used in. It is
+    #: empty for an unfinished sentence in a file whose name gives no set.
     split: str
     version: int | None
     base: str | None = None
+    _letters: str | None = None
 
     @property
     def text(self) -> str:
-        if self.base is None:
-            found = self.project.query(
-                "SELECT base FROM synced WHERE sentence = ? AND file = ? AND base NOT NULL",
-                (self.sentence, self.file),
-            )
-            self.base = found[0][0] if found else first_text(self.project, self.sentence)
+        read_texts(self.project, [self])
+        assert self.base is not None
         return self.base
+
+    @property
+    def letters(self) -> str:
+        if self._letters is None:
+            self._letters = texts.letters(self.text)
+        return self._letters
 
     @property
     def row(self) -> tuple[object, ...]:
         return self.sentence, self.file, self.name, self.digest, self.split, self.version, self.base
 
 
-def first_text(project: Project, sentence: int) -> str:
-    return str(project.query(_FIRST_VERSION, (sentence,))[0][0])
+def read_texts(project: Project, wanted: Iterable[Link]) -> None:
+    """Read the texts of many links at once, which is much quicker than one by one."""
+    unread = [link for link in wanted if link.base is None]
+    found = _texts(project, [(link.sentence, link.file) for link in unread])
+    for link, text in zip(unread, found, strict=True):
+        link.base = text
+
+
+def first_texts(project: Project, ids: Collection[int]) -> dict[int, str]:
+    """These sentences as they came into the project."""
+    return dict(zip(ids, _texts(project, [(id, "") for id in ids]), strict=True))
+
+
+def _texts(project: Project, places: Sequence[tuple[int, str]]) -> list[str]:
+    found = []
+    for start in range(0, len(places), _TEXTS_PER_READ):
+        found += project.query_list(_TEXTS, (json.dumps(places[start : start + _TEXTS_PER_READ]),))
+    return found
 
 
 def filed(project: Project) -> dict[int, str]:
     """By id, the file of the synced folder that holds each sentence, whatever its set."""
-    return dict(
-        project.query_list("SELECT json_group_array(json_array(sentence, file)) FROM synced")
-    )
+    return _files(project, "digest != ''")
+
+
+def formerly_filed(project: Project) -> dict[int, str]:
+    """By id, the file that each sentence has left."""
+    return _files(project, "digest = ''")
+
+
+def _files(project: Project, condition: str) -> dict[int, str]:
+    listed = f"SELECT json_group_array(json_array(sentence, file)) FROM synced WHERE {condition}"
+    return dict(project.query_list(listed))
+
+
+def synced_files(project: Project) -> set[str]:
+    """The files that hold the project's sentences, or were about to."""
+    either = f"SELECT file FROM ({_PRESENT}) UNION SELECT file FROM sending"
+    return set(project.query_list(f"SELECT json_group_array(file) FROM ({either})"))
 
 
 def is_behind(project: Project) -> bool:
@@ -66,9 +111,11 @@ def is_behind(project: Project) -> bool:
 
 
 def load(project: Project) -> list[Link]:
+    """In corpus order."""
     rows = project.query_list(
-        "SELECT json_group_array(json_array(sentence, file, name, digest, split, version))"
-        " FROM synced"
+        f"""SELECT json_group_array(json_array(sentence, file, name, digest, split, version))
+        FROM (SELECT synced.* FROM ({_PRESENT}) AS synced LEFT JOIN sentences ON id = sentence
+              ORDER BY anchor, rank)"""
     )
     return [Link(project, *row) for row in rows]
 
@@ -83,25 +130,30 @@ def expect(db: Connection, planned: Iterable[tuple[Link, str]]) -> None:
     db.executemany("INSERT INTO sending VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def forget(db: Connection, sentence: int, file: str) -> None:
-    db.execute("DELETE FROM synced WHERE sentence = ? AND file = ?", (sentence, file))
+def forget(db: Connection, places: Iterable[tuple[int, str]]) -> None:
+    """These sentences are now in other files than these."""
+    db.executemany("DELETE FROM synced WHERE sentence = ? AND file = ?", places)
+
+
+def leave(db: Connection, places: Iterable[tuple[int, str]]) -> None:
+    """These sentences are no longer in these files, nor perhaps in any."""
+    db.executemany(f"{_LEAVE} WHERE sentence = ? AND file = ?", places)
 
 
 def confirm(project: Project, files: dict[str, TreeFile]) -> None:
     """Of what was about to be written, record what these files show was. Forget the rest."""
-    if not (planned := project.query("SELECT sentence, file, digest, replaces FROM sending")):
+    if not (
+        planned := project.query("SELECT rowid, sentence, file, digest, replaces FROM sending")
+    ):
         return
     held = {(name, block.digest) for name, file in files.items() for block in file.blocks}
-    gone = [[id, file] for id, file, new, old in planned if not new and (file, old) not in held]
-    come = [[id, file] for id, file, new, _ in planned if (file, new) in held]
-    among = (
-        "(sentence, file) IN"
-        " (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))"
-    )
+    gone = [(id, file) for _, id, file, new, old in planned if not new and (file, old) not in held]
+    come = [row for row, _, file, new, _ in planned if (file, new) in held]
     with project.transaction() as db:
-        db.execute(f"DELETE FROM synced WHERE {among}", (json.dumps(gone),))
+        leave(db, gone)
         db.execute(
-            f"REPLACE INTO synced ({_COLUMNS}) SELECT {_COLUMNS} FROM sending WHERE {among}",
+            f"REPLACE INTO synced ({_COLUMNS}) SELECT {_COLUMNS} FROM sending"
+            " WHERE rowid IN (SELECT value FROM json_each(?))",
             (json.dumps(come),),
         )
         db.execute("DELETE FROM sending")

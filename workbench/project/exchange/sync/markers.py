@@ -1,121 +1,187 @@
-"""Files in which git has left conflict markers. Git compares lines; here cells are compared."""
+"""Files in which git has left conflict markers.
 
+The sentences that hold markers are merged again, from the three versions that git keeps. They
+cannot be rebuilt from the markers, since the lines around those may have either side's numbering.
+"""
+
+import codecs
 import re
-import subprocess
-from collections.abc import Iterator
-from difflib import SequenceMatcher
+from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
-from workbench.errors import Fault, FileFaults
-from workbench.project.exchange.sync.files import Block, Dispute, TreeFile, digest_of
-from workbench.project.exchange.sync.matching import Pairing, as_sentence
-from workbench.treebank.merging import interleaved, merge
+from workbench.errors import FileFaults
+from workbench.project.exchange.sync import sides
+from workbench.project.exchange.sync.files import Block, TreeFile, digest_of
+from workbench.project.exchange.sync.git import INDEX, Repository
+from workbench.project.exchange.sync.sides import ThreeWay
+from workbench.treebank.merging import interleaved
 
 _HUNK = re.compile(
-    rb"^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n(.*?))?^={7}\r?\n(.*?)^>{7}[^\n]*\n?",
+    rb"^<{7}[^\n]*\n(?P<left>.*?)(?:^\|{7}[^\n]*\n(?P<base>.*?))?^={7,}\r?\n(?P<right>.*?)"
+    rb"^>{7}[^\n]*\n?",
     re.MULTILINE | re.DOTALL,
 )
-_LEFT, _BASE, _RIGHT = 1, 2, 3
-_BOM = b"\xef\xbb\xbf"
+_MARKER = re.compile(rb"<{7}|\|{7}|={7}|>{7}")
+_BLANK_LINES = re.compile(rb"^(?:[ \t\r]*\n)+", re.MULTILINE)
+_ENDS_A_SENTENCE = re.compile(rb"(?:\A|\n)[ \t\r]*\n\Z")
+_UNREADABLE = (
+    "git has marked a conflict here, but no longer has the versions that it merged; "
+    "repair the sentence by hand, or merge again"
+)
+
+
+class _Stretch(NamedTuple):
+    """Whole sentences of a file. In a `marked` stretch, each holds a marker or lies between two."""
+
+    data: bytes
+    line: int
+    marked: bool
+
+    @property
+    def lines(self) -> set[bytes]:
+        found = (line.rstrip().removeprefix(codecs.BOM_UTF8) for line in self.data.split(b"\n"))
+        return {line for line in found if line and not _MARKER.match(line)}
 
 
 def has_markers(data: bytes) -> bool:
     return data.startswith(b"<<<<<<<") or b"\n<<<<<<<" in data
 
 
-def merged_file(folder: Path, name: str, data: bytes) -> TreeFile:
+def merged_file(folder: Path, name: str, data: bytes, repository: Repository) -> TreeFile:
     """Both sides of the file in one. A sentence that truly conflicts has a `dispute`."""
-
-    def side(group: int) -> TreeFile:
-        text = _HUNK.sub(lambda hunk: hunk[group], data)
-        return TreeFile(folder, name, _BOM * (_BOM in text) + text.replace(_BOM, b""))
-
-    hunks = list(_HUNK.finditer(data))
-    try:
-        if hunks:
-            left, right = side(_LEFT), side(_RIGHT)
-            base = TreeFile(folder, name, _common_ancestor(folder / name))
-            if not base.blocks and all(hunk[_BASE] is not None for hunk in hunks):
-                base = side(_BASE)
-            return _merged(base, left, right)
-    except FileFaults:
-        pass
-    line = 1 + data.count(b"\n", 0, data.find(b"<<<<<<<"))
-    cause = "git has marked a conflict here, and its sides are not sound CoNLL-U; repair it by hand"
-    raise FileFaults([Fault(str(folder / name), line, cause)])
-
-
-def _common_ancestor(path: Path) -> bytes:
-    """What git holds of it during a merge. Nothing where there is no merge, or no git."""
-    command = ["git", "-c", "core.fsmonitor=false", "cat-file", "blob", f":1:./{path.name}"]
-    try:
-        return subprocess.run(command, cwd=path.parent, capture_output=True, timeout=60).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return b""
-
-
-def _paired(old: list[Block], new: list[Block], related: bool) -> dict[Block, Block]:
-    """The old block of each new one. Unless `related`, a sent_id alone proves nothing."""
-    pairing = Pairing(old, new)
-    pairing.by(lambda each: each.digest)
-    if related:
-        pairing.as_versions()
-    else:
-        pairing.by_name_and_likeness()
-    return {after: before for before, after in pairing.pairs}
-
-
-def _merged(base: TreeFile, left: TreeFile, right: TreeFile) -> TreeFile:
-    keys = _paired(base.blocks, left.blocks, True)
-    other_keys = _paired(base.blocks, right.blocks, True)
-    added = [block for block in left.blocks if block not in keys]
-    other_keys |= _paired(added, [b for b in right.blocks if b not in other_keys], not base.blocks)
-    lefts = {keys.get(block, block): block for block in left.blocks}
-    rights = {other_keys.get(block, block): block for block in right.blocks}
-    blocks = []
-    for key in interleaved(lefts, rights):
-        block = _one(left, key if key.source is base else None, lefts.get(key), rights.get(key))
-        if block:
-            block.source = left
-            blocks.append(block)
+    file = TreeFile(folder, name, data)
+    stretches = list(_stretches(data[len(file.header) :], 1 + file.header.count(b"\n")))
+    marked = {line for each in stretches if each.marked for line in each.lines}
+    versions, merged, foreign = _from_git(file, repository, marked)
+    blocks: list[Block] = []
+    resolved: list[Block] = []
+    for stretch in stretches:
+        if not stretch.marked:
+            blocks += file.blocks_in(stretch.data, stretch.line)
+        elif stretch.lines & foreign:
+            resolved += (found := _from_markers(file, stretch))
+            blocks += found
+    present = sides.earlier_versions(list(merged), blocks)
+    missing = merged.keys() - present.values()
+    wanted = {each for each in missing if _lies_among(versions[merged[each]], marked)}
+    places = {present.get(block, block): block for block in blocks}
+    order = interleaved(places, (each for each in merged if each in wanted or each in places))
+    file.blocks = [places.get(each, each) for each in order]
     # Where git's markers stand at nothing but true conflicts, they stay as git wrote them.
-    settled = {block.digest for block in blocks if not block.dispute}
-    shared = {each.digest for each in left.blocks} & {each.digest for each in right.blocks}
-    left.changed = settled != shared or len(settled) == len(blocks)
-    left.changed |= not any(block.dispute for block in blocks)
-    left.blocks = blocks
-    return left
+    is_open = [bool(block.dispute or block.cause) for block in (*wanted, *resolved)]
+    file.changed = not (is_open and all(is_open))
+    return file
 
 
-def _one(
-    file: TreeFile, base: Block | None, left: Block | None, right: Block | None
-) -> Block | None:
-    old, first, second = (block.digest if block else None for block in (base, left, right))
-    if second in (old, first):
-        return left
-    if first == old:
-        return right
-    texts = [block.text if block else "" for block in (base, left, right)]
-    if left and right:
-        before = as_sentence(texts[0]) if base else None
-        ours, theirs = left.read(), right.read()
-        merged = merge(before, ours, theirs)
-        left = file.block(merged.sentence, left)
-        if not merged.clashes:
-            return left
-        right = file.block(merge(before, ours, theirs, merged.clashes).sentence, right)
-    sides = [block.data.rstrip().splitlines() if block else [] for block in (left, right)]
-    newline = file.newline.encode()
-    lines = _marked(*sides) if left and right else _hunk(*([*s, b""] if s else s for s in sides))
-    data = b"".join(line + newline for line in lines) + newline * bool(left and right)
-    digest = digest_of(b"\n".join([*sides[0], b"=", *sides[1]]))
-    return Block(file, data, digest, Dispute(*texts))
+def _from_git(
+    file: TreeFile, repository: Repository, marked: set[bytes]
+) -> tuple[list[ThreeWay], dict[Block, int], set[bytes]]:
+    """The versions of the merge that left these lines, and each merged block with its place.
+
+    Last come the lines that are in none of them: somebody has typed those since.
+    """
+    best: tuple[list[ThreeWay], dict[Block, int], set[bytes]] = [], {}, marked
+    for revisions in chain([INDEX], repository.merges(since=None)):
+        versions = sides.from_git(file, repository, revisions)
+        merged = {}
+        for place, each in enumerate(versions):
+            if block := _merged_or_faulty(file, each):
+                merged[block] = place
+        known = chain(merged, (block for each in versions for block in each if block))
+        foreign = marked.difference(_lines_in(known))
+        if len(foreign) < len(best[2]):
+            best = versions, merged, foreign
+        if not foreign or (versions and revisions == INDEX):
+            break
+    return best
 
 
-def _marked(left: list[bytes], right: list[bytes]) -> Iterator[bytes]:
-    for kind, a, b, c, d in SequenceMatcher(None, left, right, autojunk=False).get_opcodes():
-        yield from left[a:b] if kind == "equal" else _hunk(left[a:b], right[c:d])
+def _merged_or_faulty(file: TreeFile, versions: ThreeWay) -> Block | None:
+    try:
+        return sides.merged_block(file, versions)
+    except FileFaults as error:
+        written = b"".join(block.data for block in versions[1:] if block)
+        cause = f"a side of git's merge has a fault in this sentence: {error.faults[0].cause}"
+        line = next(block.line for block in versions[1:] if block)
+        return Block(file, written, digest_of(written), line, cause=cause)
 
 
-def _hunk(left: list[bytes], right: list[bytes]) -> Iterator[bytes]:
-    yield from (b"<<<<<<< ours", *left, b"=======", *right, b">>>>>>> theirs")
+def _lines_in(blocks: Iterable[Block]) -> Iterator[bytes]:
+    distinct = {block.digest: block for block in blocks}
+    return (line.rstrip() for block in distinct.values() for line in block.data.split(b"\n"))
+
+
+def _lies_among(versions: ThreeWay, marked: set[bytes]) -> bool:
+    """Whether a sentence is under the markers. One that is not has been deleted since."""
+    written = [sides.lines_of(block) for block in versions[1:] if block]
+    return any(3 * len(lines & marked) >= len(lines) for lines in written)
+
+
+def _from_markers(file: TreeFile, stretch: _Stretch) -> list[Block]:
+    """Without git's versions, the sides can be trusted only where no word was renumbered."""
+
+    def side(name: str) -> list[Block]:
+        return file.blocks_in(_HUNK.sub(lambda hunk: hunk[name], stretch.data), stretch.line)
+
+    hunks = list(_HUNK.finditer(stretch.data))
+    left, right = side("left"), side("right")
+    if all(hunk["base"] is not None for hunk in hunks):
+        versions = sides.three_ways(side("base"), left, right)
+    else:
+        twins = sides.earlier_versions(left, right)
+        rights = {twins.get(block, block): block for block in right}
+        versions = [
+            ThreeWay(None, key if key in left else None, rights.get(key))
+            for key in interleaved(left, rights)
+        ]
+    if hunks and all(map(_is_numbered_alike, versions)):
+        return [block for each in versions if (block := sides.merged_block(file, each))]
+    line = stretch.line + stretch.data.count(b"\n", 0, stretch.data.find(b"<<<<<<<"))
+    return [Block(file, stretch.data, digest_of(stretch.data), line, cause=_UNREADABLE)]
+
+
+def _is_numbered_alike(versions: ThreeWay) -> bool:
+    blocks = [block for block in versions if block]
+    if any(block.fault for block in blocks):
+        return False
+    return len({len(block.read().words) for block in blocks}) == 1
+
+
+def _stretches(data: bytes, line: int) -> Iterator[_Stretch]:
+    """The text, cut before and after each run of sentences that hold markers."""
+    start = 0
+    for first, last in _marked_spans(data):
+        for part, marked in ((data[start:first], False), (data[first:last], True)):
+            yield _Stretch(part, line, marked)
+            line += part.count(b"\n")
+        start = last
+    yield _Stretch(data[start:], line, has_markers(data[start:]))
+
+
+def _marked_spans(data: bytes) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    hunks = list(_HUNK.finditer(data))
+    for hunk, following in zip_longest(hunks, hunks[1:]):
+        last_end = spans[-1][1] if spans else 0
+        breaks = [gap.end() for gap in _BLANK_LINES.finditer(data, last_end, hunk.start())]
+        start = breaks[-1] if breaks else last_end
+        if spans and not breaks and not _ends_a_sentence(data, spans[-1]):
+            start = spans.pop()[0]
+        end, limit = hunk.end(), following.start() if following else len(data)
+        gap = _BLANK_LINES.search(data, end, limit)
+        if not _ends_a_sentence(data, (start, end)) or (gap and gap.start() == end):
+            end = gap.end() if gap else limit
+        spans.append((start, end))
+    return spans
+
+
+def _ends_a_sentence(data: bytes, span: tuple[int, int]) -> bool:
+    """Whether both sides of this text are empty, or end in a blank line."""
+    text = data[span[0] : span[1]]
+    for name in ("left", "right"):
+        side = _HUNK.sub(rb"\g<%b>" % name.encode(), text)
+        if side and not _ENDS_A_SENTENCE.search(side[-100:]):
+            return False
+    return True

@@ -5,68 +5,86 @@ from dataclasses import replace
 
 from workbench.project.entry import Entry, Split, Status
 from workbench.project.exchange.arrival import as_entry
-from workbench.project.exchange.sync.matching import as_text
+from workbench.project.exchange.sync.hiding import revealed
+from workbench.project.exchange.sync.ownership import OwnWork, has_unsaved_work, unmarked
+from workbench.project.exchange.sync.texts import as_text
 from workbench.treebank import gold, provenance
-from workbench.treebank.merging import Clash, merge
-from workbench.treebank.sentence import FIELDS, OPEN, Author, Sentence
+from workbench.treebank.merging import Clash, cell_changes, merge, words_clash
+from workbench.treebank.sentence import Sentence
 
 _MARKED = Clash("", "the tree", "accepted", "marked as a model's")
 _BARE = Clash("", "the tree", "accepted", "missing")
 
 
-def unmarked(sentence: Sentence) -> Sentence:
-    bare = sentence.copy()
-    gold.unmark(bare)
-    return bare
-
-
-def has_own_work(entry: Entry, base: Sentence | None) -> bool:
-    """Whether it holds anything of the user's that `base` lacks. A model's guesses are not."""
-    if base is None:
-        return True
-    accepted = entry.status == Status.ACCEPTED
-    ours, old = unmarked(entry.sentence), unmarked(base)
-    if accepted:
-        return gold.is_marked(base) or as_text(ours) != as_text(old)
-    if ours.forms != old.forms:
-        return any(Author.PERSON in word.authors for word in ours.words)
-    for word, was in zip(ours.words, old.words, strict=True):
-        for field, author in zip(FIELDS, word.authors, strict=True):
-            if author in OPEN:
-                setattr(word, field, getattr(was, field))
-    return as_text(ours) != as_text(old)
-
-
-def _in_place_of_gold(theirs: Sentence) -> Clash | None:
-    """The output of a parser or a tokenizer is no newer version of an accepted tree."""
-    if gold.is_marked(theirs):
-        return _MARKED
-    return _BARE if set(theirs.heads) == {None} else None
-
-
 def reconcile(
-    entry: Entry, base: Sentence | None, theirs: Sentence, chosen: Collection[Clash] = ()
+    entry: Entry,
+    base: Sentence | None,
+    theirs: Sentence,
+    own: OwnWork,
+    chosen: Collection[Clash] = (),
 ) -> tuple[Entry, list[Clash]]:
-    """The entry with the changes from `base` to `theirs`, and where they clash with its own."""
-    arrived = as_entry(theirs.copy(), entry.split)
-    taken = replace(entry, sentence=arrived.sentence, status=arrived.status)
-    accepted = entry.status == Status.ACCEPTED
+    """The entry with the changes from `base` to `theirs`, and where they clash with its own.
+
+    It never makes gold of an entry that is not: see `as_gold`.
+    """
+    theirs = revealed(entry.sentence, theirs)
+    base = base and revealed(entry.sentence, base)
     if base and as_text(base) == as_text(theirs):
         return entry, []
-    if accepted and (clash := _in_place_of_gold(theirs)):
+    taken = _taken_whole(entry, theirs)
+    if clash := _whole_clash(entry, base, theirs, own):
         return (taken if clash in chosen else entry), [clash]
-    if not has_own_work(entry, base):
-        was_gold = base and gold.usable(base, gold.Use.IMPORT) and entry.split != Split.POOL
-        if entry.status == Status.SKIPPED or (was_gold and entry.status == Status.IN_PROGRESS):
-            taken.status = entry.status
+    is_unsaved = has_unsaved_work(entry, base)
+    if not (is_unsaved or own):
         return taken, []
-    old = base and unmarked(base)
-    merged = merge(old, unmarked(entry.sentence), unmarked(arrived.sentence), chosen)
-    if not accepted and as_text(merged.sentence) == as_text(theirs) and not merged.clashes:
+    old, ours = base and unmarked(base), unmarked(entry.sentence)
+    merged = merge(old, ours, unmarked(taken.sentence), chosen, own.places)
+    if not merged.clashes and (not is_unsaved or as_text(merged.sentence) == as_text(theirs)):
         return taken, []
     status = entry.status
-    if accepted and gold.usable(merged.sentence, gold.Use.IMPORT):
+    if status == Status.ACCEPTED and gold.usable(merged.sentence, gold.Use.IMPORT):
         provenance.vouch(merged.sentence)
-    elif accepted or (status == Status.RAW and set(merged.sentence.heads) != {None}):
+    elif status == Status.ACCEPTED or (status == Status.RAW and _has_arcs(merged.sentence)):
         status = Status.IN_PROGRESS
     return replace(entry, sentence=merged.sentence, status=status), merged.clashes
+
+
+def as_gold(entry: Entry, split: Split) -> Entry:
+    """The entry accepted, in that set, if its tree is finished."""
+    arrived = as_entry(unmarked(entry.sentence), split)
+    if arrived.status != Status.ACCEPTED:
+        return entry
+    return replace(entry, sentence=arrived.sentence, status=arrived.status, split=split)
+
+
+def _taken_whole(entry: Entry, theirs: Sentence) -> Entry:
+    """Their sentence in the entry's place. A finished tree is gold only in place of gold."""
+    is_finished = gold.usable(theirs, gold.Use.IMPORT) is not None
+    was_begun = entry.status == Status.IN_PROGRESS and entry.split != Split.POOL
+    if entry.status == Status.ACCEPTED or was_begun:
+        arrived = as_entry(theirs.copy(), Split.TRAIN)
+    else:
+        arrived = as_entry(theirs.copy(), Split.POOL if is_finished else entry.split)
+    keeps_status = entry.status == Status.SKIPPED or (is_finished and was_begun)
+    status = entry.status if keeps_status else arrived.status
+    return replace(entry, sentence=arrived.sentence, status=status)
+
+
+def _whole_clash(
+    entry: Entry, base: Sentence | None, theirs: Sentence, own: OwnWork
+) -> Clash | None:
+    # The output of a parser or a tokenizer is no newer version of an accepted tree.
+    if entry.status == Status.ACCEPTED and gold.is_marked(theirs):
+        return _MARKED
+    if entry.status == Status.ACCEPTED and not _has_arcs(theirs):
+        return _BARE
+    if base and own.lost_forms and base.forms != theirs.forms != entry.sentence.forms:
+        new = cell_changes(base, theirs).places
+        forms = {form for id, form in enumerate(theirs.forms, 1) if (str(id), "FORM") in new}
+        if forms & own.lost_forms:
+            return words_clash(entry.sentence, theirs)
+    return None
+
+
+def _has_arcs(sentence: Sentence) -> bool:
+    return set(sentence.heads) != {None}

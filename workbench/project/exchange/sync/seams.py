@@ -23,6 +23,8 @@ def reopened(
         in_place = was is not None and was_after == previous
         if was and in_place and (was is block or b"newdoc" not in was.data):
             continue
+        if block.fault or not block.sentence:
+            continue
         name, sentence = documents.get(block.sentence or 0, ""), block.read()
         own, begins = Opening.among(sentence.comments), name != documents.get(previous or 0, "")
         if begins and not own.newdoc:

@@ -1,27 +1,39 @@
-"""One sync: the folder's changes come in, and then the user's go out.
+"""One sync: the folder's changes are planned and come in, and then the user's go out.
 
 The project commits what came in, with a note of what is about to be written. Then each file is
 replaced whole, and the note is confirmed. After a kill the next sync confirms what it finds.
 """
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from workbench.errors import WorkbenchError
+from workbench.errors import FileFaults, WorkbenchError
 from workbench.files import atomic_write, cannot_be
 from workbench.progress import SILENT, Progress
+from workbench.project import privacy
 from workbench.project.exchange.sync import links
-from workbench.project.exchange.sync.conflicts import Conflict, conflicts
+from workbench.project.exchange.sync.applying import Applying, Taken
+from workbench.project.exchange.sync.conflicts import Conflict, by_reason, conflicts
 from workbench.project.exchange.sync.files import Block, TreeFile, language_named, stamp
-from workbench.project.exchange.sync.folder import folder_of, read_folder, remember
-from workbench.project.exchange.sync.incoming import Incoming, Taken
-from workbench.project.exchange.sync.links import Link
-from workbench.project.exchange.sync.matching import Pairing
+from workbench.project.exchange.sync.finding import pair_with_links
+from workbench.project.exchange.sync.folder import read_folder, remember
+from workbench.project.exchange.sync.git import Repository
+from workbench.project.exchange.sync.incoming import FolderPlan, Incoming
+from workbench.project.exchange.sync.layout import FolderLayout
+from workbench.project.exchange.sync.merges import remember_commit
 from workbench.project.exchange.sync.outgoing import Outgoing, Sent
 from workbench.project.guard import check_output
 from workbench.project.project import Project
+from workbench.treebank.anonymise import text_has_stand_ins
 from workbench.wording import counted, remarks
+
+#: The digests of the faulty sentences without which the user has agreed to go on.
+_SKIPPED = "faults skipped"
+#: Whether the files have been searched for stand-ins.
+_LOOKED_OVER = "folder looked over"
+_MOST_FAULTS_LISTED = 1000
 
 
 @dataclass
@@ -36,56 +48,94 @@ class Synced:
     revision: int
     written: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    #: How many sentences of the files have an empty cell, which `repair` would fill.
+    repairable: int = 0
 
     @property
     def news(self) -> str:
         """What came in and what went out. Empty if nothing did."""
-        taken, sent = self.taken, self.sent
+        taken, sent, lines = self.taken, self.sent, []
         come = [f"{number:,} new in {split}" for split, number in taken.added.items()]
-        come += _listed(changed=taken.changed, deleted=taken.removed)
-        gone = _listed(changed=sent.changed, new=sent.added, moved=sent.moved, deleted=sent.removed)
-        lines = [f"Sentences from the folder: {', '.join(come)}."] * bool(come)
+        come += _listed(
+            {
+                "changed": taken.changed,
+                "finished": taken.made_gold,
+                "back from the bin": taken.revived,
+                "deleted, and kept in the bin": taken.removed,
+            }
+        )
+        if come:
+            lines.append(f"Sentences from the folder: {', '.join(come)}.")
         if self.written:
+            gone = _listed(
+                {
+                    "changed": sent.changed,
+                    "new": sent.added,
+                    "moved": sent.moved,
+                    "repaired": sent.repaired,
+                    "deleted": sent.removed,
+                }
+            )
             files = self.written[0] if len(self.written) == 1 else f"{len(self.written)} files"
             lines.append(f"Saved to {files}: {', '.join(gone) or 'both sides of the git merge'}.")
         return " ".join(lines)
 
     @property
     def summary(self) -> str:
-        left = f"{counted(len(self.conflicts), 'conflict')} to settle." * bool(self.conflicts)
-        return f"{self.news} {left}".strip() or "The project and the folder are in step."
+        parts = [self.news] if self.news else []
+        if unaccepted := self.sent.unfinished + self.sent.waiting:
+            parts.append(f"Not saved until you accept them: {counted(unaccepted)} in progress.")
+        if self.conflicts:
+            parts.append(f"{counted(len(self.conflicts), 'conflict')} to settle.")
+            parts += by_reason(self.conflicts)
+        return " ".join(parts) or "The project and the folder are in step."
 
 
-def _listed(**numbers: int) -> list[str]:
+def _listed(numbers: Mapping[str, int]) -> list[str]:
     return [f"{number:,} {what}" for what, number in numbers.items() if number]
 
 
-def sync(project: Project, folder: Path, progress: Progress = SILENT, write: bool = True) -> Synced:
-    """Merge both ways, or with `write` off only inwards. A file with faults changes nothing."""
-    files = read_folder(folder)
+def sync(
+    project: Project,
+    folder: Path,
+    progress: Progress = SILENT,
+    write: bool = True,
+    skip_faults: bool = False,
+    repair: bool = False,
+) -> Synced:
+    """Merge both ways, or with `write` off only inwards.
+
+    A sentence that cannot be read raises `FileFaults`, and nothing changes. With `skip_faults` it
+    is left as it is, now and later. With `repair`, the files' empty cells are filled with `_`.
+    """
+    repository = Repository(folder)
+    files, strays = read_folder(folder, links.synced_files(project))
     links.confirm(project, files)
-    pairing = _paired(project, folder, files)
+    pairing = pair_with_links(project, folder, files, repository)
     with project.transaction() as db:
         remember(project, folder)
         languages = {language_named(name) for name in files} - {""}
         if len(languages) == 1 and not project.get("language"):
             project.put("language", languages.pop())
-        incoming = Incoming(project, db, files)
-        incoming.take(pairing, progress)
-        outgoing = Outgoing(incoming, folder)
-        outgoing.plan(may_name=write)
+        incoming = Incoming(project, files, pairing)
+        found = incoming.plan(progress.part(0, 0.3))
+        applying = Applying(project, db, found, incoming.layout)
+        applying.apply(files, progress.part(0.3, 1))
+        notes = [stray.note for stray in strays]
+        notes += _check_faults(project, found.faulty, skip_faults)
+        notes += _follow_privacy(project, found, pairing.new)
+        outgoing = Outgoing(project, db, folder, files, found, incoming.layout)
+        outgoing.plan(may_name=write, repair=repair and write)
         links.store(db, outgoing.confirmed)
         due = [file for file in files.values() if file.changed]
         if write:
-            for file in due:
-                with cannot_be("made", file.path.parent):
-                    file.path.parent.mkdir(exist_ok=True)
-                check_output(file.path)
+            _check_writable(due, [stray.file for stray in strays])
             links.expect(db, outgoing.planned)
+        remember_commit(project, repository, seen=not found.plan.waiting, saved=write and bool(due))
         progress.check()
         revision = project.revision
     unsaved = bool(due) and not write
-    report = Synced(incoming.taken, outgoing.sent, conflicts(project), unsaved, revision)
+    report = Synced(applying.taken, outgoing.sent, conflicts(project), unsaved, revision)
     if write:
         # The files that gain go first, so that a sentence on the move is seldom in neither.
         gaining = {link.file for link, replaces in outgoing.planned if not replaces}
@@ -93,27 +143,56 @@ def sync(project: Project, folder: Path, progress: Progress = SILENT, write: boo
             _write(file)
             report.written.append(file.name)
         links.confirm(project, {file.name: file for file in due})
-    report.notes = _notes(report, files)
+    empty = [b for file in files.values() for b in file.blocks if b.filled() != b.data]
+    report.repairable = len(empty)
+    report.notes = notes + _notes(report, found, incoming.layout, files, empty)
     return report
 
 
-def _paired(project: Project, folder: Path, files: dict[str, TreeFile]) -> Pairing[Link, Block]:
-    known = links.load(project)
-    pairing = Pairing(known, (block for file in files.values() for block in file.blocks))
-    if not files and (known or not project.ids()):
-        raise WorkbenchError(f"{folder}: there are no CoNLL-U files in this folder.")
-    pairing.by(lambda each: (each.file, each.digest))
-    pairing.by(lambda each: each.digest)
-    former = folder_of(project)
-    if known and former != folder.resolve():
-        pairing.by_name_and_likeness()
-        if 2 * len(pairing.pairs) < len(known):
+def _check_faults(project: Project, faulty: Sequence[Block], skip: bool) -> list[str]:
+    """Raise `FileFaults`, unless the user has agreed to go on without these sentences."""
+    skipped, digests = project.get(_SKIPPED, []), sorted(block.digest for block in faulty)
+    in_order = sorted(faulty, key=lambda block: (block.file, block.line))
+    faults = [fault for block in in_order[:_MOST_FAULTS_LISTED] if (fault := block.fault)]
+    if not (skip or set(digests) <= set(skipped)):
+        raise FileFaults(faults)
+    if digests != skipped:
+        project.put(_SKIPPED, digests)
+    if not faults:
+        return []
+    return [f"Left as they are, for their faults: {counted(len(faulty))}. The first: {faults[0]}."]
+
+
+def _follow_privacy(project: Project, found: FolderPlan, new: Sequence[Block]) -> list[str]:
+    """Once the folder has stand-ins, the project writes no user's name into it or anywhere."""
+    was_private = privacy.is_private(project)
+    if found.hidden:
+        privacy.adopt_stand_ins(project, found.hidden)
+    elif not was_private:
+        # A project that was synced before it could be private has its files looked over once.
+        blocks = new if project.get(_LOOKED_OVER) else [*found.linked, *new]
+        if any(text_has_stand_ins(block.data.decode(errors="replace")) for block in blocks):
+            privacy.make_private(project)
+    if not project.get(_LOOKED_OVER):
+        project.put(_LOOKED_OVER, True)
+    if was_private or not privacy.is_private(project):
+        return []
+    return [
+        "The folder is anonymised, so the project is now private: user names, links and phone "
+        "numbers are replaced in all that it saves or exports."
+    ]
+
+
+def _check_writable(due: Sequence[TreeFile], strays: Sequence[str]) -> None:
+    for file in due:
+        if file.name in strays:
             raise WorkbenchError(
-                f"{folder} holds another treebank than {former}, with which this project is kept "
-                "in step. Import its files, or give it a project of its own."
+                f"{file.path} repeats another file, and your new trees belong under its name. "
+                "Move it out of the folder, and save again."
             )
-    pairing.as_versions()
-    return pairing
+        with cannot_be("made", file.path.parent):
+            file.path.parent.mkdir(parents=True, exist_ok=True)
+        check_output(file.path)
 
 
 def _write(file: TreeFile) -> None:
@@ -126,13 +205,28 @@ def _write(file: TreeFile) -> None:
             )
 
 
-def _notes(report: Synced, files: dict[str, TreeFile]) -> list[str]:
+def _notes(
+    report: Synced,
+    found: FolderPlan,
+    layout: FolderLayout,
+    files: Mapping[str, TreeFile],
+    empty: Sequence[Block],
+) -> list[str]:
     notes = remarks(
         ("Unfinished or made by a model, so not gold until accepted", report.taken.unfinished),
-        ("Split or merged, so saved once every part is accepted", report.sent.waiting),
+        ("Now filed as dev or test, so moved to that set", found.held_out),
+        ("Merged by git with stale word numbers, and put right", found.mended),
         ("Given a new sent_id, having none or one that is taken", len(report.sent.named)),
     )
+    if empty:
+        first = f"{empty[0].file}, near line {empty[0].line}"
+        notes.append(f"With an empty cell, which is read as _: {counted(len(empty))} ({first}).")
     if report.taken.added:
+        if layout.is_wholly_test:
+            notes.append(
+                "This treebank is filed wholly as test. Its trees are used for training here, "
+                "and stay in their files."
+            )
         names = Counter(block.name for file in files.values() for block in file.blocks)
         nameless = names.pop(None, 0)
         notes += remarks(

@@ -1,106 +1,187 @@
 """Importing a newer version of a file: its changes are merged into the sentences it gave."""
 
+import json
 from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePath
 from sqlite3 import Connection
 
-from workbench.project.db import journal, rows
+from workbench.project.db import journal
 from workbench.project.entry import Change, Filter, Split
-from workbench.project.exchange.sync import links
-from workbench.project.exchange.sync.conflicts import Conflict, record
-from workbench.project.exchange.sync.matching import are_alike, as_sentence, as_text, letters
-from workbench.project.exchange.sync.reconciling import reconcile
+from workbench.project.exchange.sync import links, texts
+from workbench.project.exchange.sync.conflicts import Conflict, Reason, by_reason
+from workbench.project.exchange.sync.hiding import pair_hidden
+from workbench.project.exchange.sync.ownership import OwnWork, own_work
+from workbench.project.exchange.sync.plan import Plan, judge, replaces_a_word
 from workbench.project.project import Project
+from workbench.treebank import identity
+from workbench.treebank.anonymise import has_stand_ins
+from workbench.treebank.identity import Pairing, Seen
 from workbench.treebank.sentence import Sentence
 from workbench.wording import remarks
 
 # Deleted sentences too, which stay deleted. Ids repeat between sets, so the set must fit.
-_EARLIER = """SELECT sentences.id, sent_id, label = :label FROM sentences
-    CROSS JOIN steps ON steps.id = origin
+_EARLIER = """SELECT json_group_array(json_array(id, source)) FROM (
+    SELECT sentences.id, source FROM sentences CROSS JOIN steps ON steps.id = origin
     CROSS JOIN versions AS first
         ON first.id = (SELECT min(id) FROM versions WHERE sentence = sentences.id)
     WHERE is_import AND state IN ('done', 'settled') AND first.split != 'borrowed'
-        AND coalesce(:split IN (first.split, sentences.split), 1) ORDER BY sentences.id"""
-_LAST_IMPORTED = """SELECT base FROM reimported CROSS JOIN steps ON steps.id = step
-    WHERE sentence = ? AND state IN ('done', 'settled') ORDER BY step DESC LIMIT 1"""
+        AND coalesce(:split IN (first.split, sentences.split), 1) ORDER BY sentences.id)"""
+_REIMPORTED = """SELECT sentence, base, source FROM reimported CROSS JOIN steps ON steps.id = step
+    WHERE sentence IN (SELECT value FROM json_each(?)) AND state IN ('done', 'settled')
+    ORDER BY step"""
+#: So many sentences with the same numbers and the same words are no coincidence.
+_CONVINCING = 10
+_MOST_NAMED = 10
+
+#: A sentence of the project, by its id; and one of the file, by its place.
+_Pairing = Pairing[Seen[int], Seen[int]]
 
 
 class Update:
-    """Sets aside the sentences of a file that an earlier import gave, and then merges them."""
+    """Finds the sentences of a file that an earlier import gave, and plans their changes."""
 
-    def __init__(self, project: Project, file: str, label: str, split: Split | None) -> None:
-        self._project, self._file = project, file
-        self._named: dict[str, list[int]] = defaultdict(list)
-        self._worded: dict[str, list[int]] = defaultdict(list)
-        self._of_this_file: set[int] = set()
-        self._changes: list[tuple[int, str, Sentence]] = []
-        self.conflicts: list[Conflict] = []
-        self.known = self.updated = 0
-        for id, name, same_file in project.query(_EARLIER, {"label": label, "split": split}):
-            if name:
-                self._named[name].append(id)
-            elif same_file:
-                self._worded[letters(self._base(id))].append(id)
-            if same_file:
-                self._of_this_file.add(id)
+    def __init__(self, project: Project, path: Path, split: Split | None) -> None:
+        self._project, self._path = project, path
+        #: What the steps of this import record as their source.
+        self.source = str(path.resolve())
+        self._sources: dict[int, str] = dict(project.query_list(_EARLIER, {"split": split}))
+        #: Each of those sentences as it was last imported.
+        self._bases: dict[int, str] = {}
+        #: The id of the sentence at each place of the file that the project has already.
+        self._ids: dict[int, int] = {}
+        self._unsure: set[int] = set()
+        self._changes: list[tuple[int, Sentence]] = []
+        self._missing: list[int] = []
+        self.plan = Plan()
 
-    def _base(self, id: int) -> str:
-        found = self._project.query(_LAST_IMPORTED, (id,))
-        return found[0][0] if found else links.first_text(self._project, id)
-
-    def claims(self, sentence: Sentence) -> bool:
-        """Whether the project has it already: by its sent_id and like words, or else its words."""
-        name = sentence.comment("sent_id")
-        candidates = self._named.get(name) if name else self._worded.get("".join(sentence.forms))
-        text = as_text(sentence) if candidates else ""
-        for id in candidates or ():
-            if (base := self._base(id)) == text or are_alike(base, text):
-                assert candidates
-                candidates.remove(id)
-                self._of_this_file.discard(id)
-                self.known += 1
-                if base != text:
-                    self._changes.append((id, base, as_sentence(text)))
-                return True
-        return False
-
-    def apply(self, db: Connection, step: int) -> list[int]:
-        """Merge, as part of the import's step. Returns the ids of the sentences that changed."""
-        changed = []
-        for id, base, theirs in self._changes:
-            if not (entry := next(self._project.entries(Filter(ids=[id])), None)):
-                continue
-            merged, clashes = reconcile(entry, as_sentence(base), theirs)
-            text, name = as_text(theirs), theirs.comment("sent_id")
-            if clashes:
-                self.conflicts.append(Conflict(id, self._file, name, base, text, step=step))
-                record(db, self.conflicts[-1])
-                continue
-            db.execute("DELETE FROM conflicts WHERE sentence = ? AND step NOT NULL", (id,))
-            db.execute("INSERT INTO reimported VALUES (?, ?, ?)", (id, step, text))
-            if merged != entry:
-                journal.replace(db, step, id, rows.encode_edited(merged))
-                changed.append(id)
-        self.updated = len(changed)
-        return changed
-
-    def commit(self, label: str) -> Change:
-        """`apply` as a step of its own, for a file with no new sentence."""
-        with self._project.transaction() as db:
-            step = journal.begin(db, label, True, author=self._project.author)
-            changed = self.apply(db, step)
-            journal.finish(db, step)
-            return self._project.announce(Change(label, changed, False))
+    @property
+    def known(self) -> int:
+        return len(self._ids)
 
     @property
     def is_due(self) -> bool:
         return bool(self._changes)
 
+    def find(self, read: Callable[[], Iterable[Sentence]]) -> None:
+        """Go through the file once, if any earlier import might have given its sentences."""
+        if not self._sources:
+            return
+        hidden: dict[int, Sentence] = {}
+        new: dict[int, Seen[int]] = {}
+        by_name: dict[str | None, list[int]] = defaultdict(list)
+        for place, sentence in enumerate(read()):
+            new[place] = Seen(
+                place, sentence.comment("sent_id") or None, identity.letters_of(sentence)
+            )
+            by_name[new[place].name].append(place)
+            if has_stand_ins(sentence):
+                hidden[place] = sentence
+        for source, old in self._earlier().items():
+            names = {each.name for each in old}
+            if not self._has_same_name(source):
+                names.discard(None)
+            places = sorted(
+                p for name in names for p in by_name.get(name, ()) if p not in self._ids
+            )
+            pairing = Pairing(old, (new[place] for place in places))
+            pairing.by_id_and_words()
+            pair_hidden(
+                pairing,
+                lambda each: texts.as_sentence(self._bases[each.item]),
+                lambda each: hidden.get(each.item),
+            )
+            self._claim(source, pairing)
+
+    def _earlier(self) -> dict[str, list[Seen[int]]]:
+        """The sentences of each source, with the file of this one's name first."""
+        self._bases = links.first_texts(self._project, self._sources)
+        for id, base, source in self._project.query(_REIMPORTED, (json.dumps([*self._bases]),)):
+            self._bases[id] = base
+            if source == self.source:
+                self._sources[id] = source
+        found = defaultdict(list)
+        for id, text in self._bases.items():
+            found[self._sources[id]].append(Seen(id, texts.name_in(text), texts.letters(text)))
+        order = sorted(found, key=lambda each: (each != self.source, not self._has_same_name(each)))
+        return {source: found[source] for source in order}
+
+    def _has_same_name(self, source: str) -> bool:
+        return PurePath(source).name == self._path.name
+
+    def _claim(self, source: str, pairing: _Pairing) -> None:
+        """Take the pairs, if the file is a version of that source and not just numbered like it."""
+        same_words, is_one_source = len(pairing.pairs), pairing.is_one_source()
+        pairing.by_id_and_edit()
+        pairing.by_place()
+        is_named = all(identity.names_its_source(new.name) for _, new in pairing.pairs)
+        is_sure = is_named or self._has_same_name(source)
+        if not is_one_source and not (is_named and source == self.source):
+            return
+        if not is_sure and same_words < min(len(pairing.pairs), _CONVINCING):
+            return
+        self._ids |= {new.item: old.item for old, new in pairing.pairs}
+        if not is_sure:
+            self._unsure.update(old.item for old, _ in pairing.pairs)
+        if self._has_same_name(source):
+            self._missing += [each.item for each in pairing.old]
+
+    def claims(self, place: int, sentence: Sentence) -> bool:
+        """Whether the project has the sentence at this place of the file already."""
+        if place not in self._ids:
+            return False
+        id, text = self._ids[place], texts.as_text(sentence)
+        if text != self._bases[id]:
+            self._changes.append((id, texts.as_sentence(text)))
+        return True
+
+    def apply(self, db: Connection, step: int) -> list[int]:
+        """Plan and merge, as part of the import's step. Returns the ids that changed."""
+        ids = [id for id, _ in self._changes]
+        entries = {entry.id: entry for entry in self._project.entries(Filter(ids=ids))}
+        own = own_work(self._project, ids, for_import=True)
+        for id, theirs in self._changes:
+            if not (entry := entries.get(id)):
+                continue
+            base, text = texts.as_sentence(self._bases[id]), texts.as_text(theirs)
+            merged, reason = judge(entry, base, theirs, own.get(id, OwnWork()))
+            name = theirs.comment("sent_id")
+            is_numbered = not identity.names_its_source(name)
+            has_other_word = is_numbered and replaces_a_word(entry, base, theirs)
+            if has_other_word or (merged != entry and id in self._unsure):
+                reason = Reason.UNSURE
+            if reason is not None:
+                conflict = Conflict(id, self._path.name, name, self._bases[id], text, reason=reason)
+                self.plan.waiting.append(conflict)
+                continue
+            db.execute("DELETE FROM conflicts WHERE sentence = ? AND step NOT NULL", (id,))
+            db.execute("INSERT INTO reimported VALUES (?, ?, ?)", (id, step, text))
+            if merged != entry:
+                self.plan.changed.append(merged)
+        self.plan.apply(db, step, for_import=True)
+        return self.plan.ids
+
+    def commit(self, label: str) -> Change:
+        """`apply` as a step of its own, for a file with no new sentence."""
+        with self._project.transaction() as db:
+            step = journal.begin(db, label, True, author=self._project.author, source=self.source)
+            changed = self.apply(db, step)
+            journal.finish(db, step)
+            return self._project.announce(Change(label, changed, False))
+
     @property
     def notes(self) -> list[str]:
-        names = ", ".join(conflict.title for conflict in self.conflicts)
-        left = self._project.ids(Filter(ids=self._of_this_file)) if self.known else ()
-        return remarks(
-            ("In the project already, so not added again", self.known - self.updated),
+        waiting = self.plan.waiting
+        left = self._project.ids(Filter(ids=self._missing))
+        unchanged = self.known - len(self.plan.changed) - len(waiting)
+        notes = remarks(
+            ("In the project already, so not added again", unchanged),
             ("No longer in the file, but kept in the project", len(left)),
-            (f"In conflict with your edits ({names}), so left to settle", len(self.conflicts)),
         )
+        if waiting:
+            names = ", ".join(conflict.title for conflict in waiting[:_MOST_NAMED])
+            more = ", …" if len(waiting) > _MOST_NAMED else ""
+            notes.append(
+                f"Left as conflicts to settle ({names}{more}). {' '.join(by_reason(waiting))}"
+            )
+        return notes

@@ -12,22 +12,28 @@ from workbench.project.home import folder_for, home, make_folder
 from workbench.project.project import Project
 
 _PURPOSE = "folders"
+_UNTOLD = "notes of the first sync"
 
 
 def start(
-    path: Path, folder: Path, progress: Progress = SILENT, write: bool = True
+    path: Path,
+    folder: Path,
+    progress: Progress = SILENT,
+    write: bool = True,
+    skip_faults: bool = False,
+    repair: bool = False,
 ) -> tuple[Project, Synced]:
     """A new project of the folder's sentences. If they cannot be read, none is left."""
     project = Project.create(path)
     try:
-        return project, sync(project, folder, progress, write)
+        return project, sync(project, folder, progress, write, skip_faults, repair)
     except BaseException:
         project.close()
         path.unlink()
         raise
 
 
-def open_folder(folder: Path, progress: Progress = SILENT) -> Project:
+def open_folder(folder: Path, progress: Progress = SILENT, skip_faults: bool = False) -> Project:
     """The folder's project, made the first time. It is found again if the folder is moved."""
     folder = folder.resolve()
     orphans = []
@@ -35,9 +41,10 @@ def open_folder(folder: Path, progress: Progress = SILENT) -> Project:
         with suppress(WorkbenchError), Project.open(path, read_only=True) as project:
             if (known := folder_of(project)) == folder:
                 break
-            orphans += [path] * bool(known and not known.exists())
+            if known and not known.exists():
+                orphans.append(path)
     else:
-        return _reclaimed(orphans, folder, progress) or _own(folder, progress)
+        return _reclaimed(orphans, folder, progress) or _own(folder, progress, skip_faults)
     return Project.open(path)
 
 
@@ -51,15 +58,25 @@ def _reclaimed(orphans: list[Path], folder: Path, progress: Progress) -> Project
     return Project.open(path)
 
 
-def _own(folder: Path, progress: Progress) -> Project:
+def _own(folder: Path, progress: Progress, skip_faults: bool) -> Project:
     place = folder_for(_PURPOSE, folder)
     make_folder(place)
     path = place / f"{folder.name}{SUFFIX}"
     if path.exists():
         with Project.open(path, read_only=True) as project:
             has_moved = folder_of(project) is not None
-        if has_moved:  # Its folder has, and this is another under the same name.
+        if has_moved:
+            # That project's folder has moved away, and this is another folder of the same name.
             path = path.with_stem(f"{folder.name} {len(list(place.glob(f'*{SUFFIX}'))) + 1}")
         else:
             path.unlink()  # A kill cut its first sync short.
-    return start(path, folder, progress, write=False)[0]
+    project, report = start(path, folder, progress, write=False, skip_faults=skip_faults)
+    project.put(_UNTOLD, report.notes)
+    return project
+
+
+def untold_notes(project: Project) -> list[str]:
+    """What the first sync of an opened folder had to say. Each note is given once."""
+    if notes := project.get(_UNTOLD, []):
+        project.put(_UNTOLD, [])
+    return list(notes)
