@@ -192,3 +192,10 @@ def test_a_folder_that_others_anonymised_makes_the_project_private(ana):
     assert "now private" in " ".join(ana.sync().notes)
     assert_nothing_private(ana)
     assert len({each.forms[0] for f in (TRAIN, DEV) for each in conllu.loads(ana.read(f))}) == 3
+
+
+def test_the_word_url_makes_no_folder_anonymised(user):
+    ana = user("ana")
+    ana.write(trees("a", "b") + tree("c", "URL"))
+    ana.sync()
+    assert not privacy.is_private(ana.project)

@@ -96,7 +96,7 @@ def test_two_sentences_that_were_added_under_one_id_are_both_kept(ana, ben):
     ben.save_and_commit()
     ana.git("pull", "--no-rebase", ben.folder, "main", check=False)
     assert not ana.waiting()
-    assert ana.read() == trees(*"abcd") + tree("5", "sleeping") + tree("5", "sleeking")
+    assert ana.read() == trees(*"abcd") + tree("5", "sleeking") + tree("5", "sleeping")
 
 
 def test_edits_made_during_a_merge_are_kept(both):

@@ -1,19 +1,26 @@
 """A folder or file that holds the project's sentences with stand-ins for what is private."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from workbench.project.exchange.sync.texts import name_in
 from workbench.treebank import identity
 from workbench.treebank.anonymise import anonymise, has_stand_ins, with_stand_ins_of
 from workbench.treebank.identity import Known, Pairing, Seen
+from workbench.treebank.io import conllu
 from workbench.treebank.merging import merge
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import COLUMNS, Sentence
+from workbench.treebank.text.stand_ins import without_numbers
 
 A = TypeVar("A", bound=Known)
 B = TypeVar("B", bound=Known)
 
-_NUMBERED = re.compile(r"(user|url|email|phone)[0-9]+")
+# In CoNLL-U: a user's stand-in, or a word that stands for an address and is no ordinary noun.
+_SURE_STAND_IN = re.compile(
+    r"(?:@|= ?)USER[0-9]*\b|\t(?:URL|EMAIL|PHONE)[0-9]*\t[^\t]*\t(?:X|SYM|NUM|_)\t"
+)
+_ORIGINAL = re.compile(r"\t(?:@\w|https?://)")
 
 
 def revealed(original: Sentence, other: Sentence) -> Sentence:
@@ -26,6 +33,20 @@ def revealed(original: Sentence, other: Sentence) -> Sentence:
         # A cell that is shown again has the standing of the others in `other`.
         word.authors = other.words[0].authors
     return merge(hidden, other, shown).sentence
+
+
+def is_anonymised(texts: Iterable[str]) -> bool:
+    """Whether more of these sentences have stand-ins than have user names or links of their own.
+
+    A treebank in which somebody merely says "URL" is not anonymised.
+    """
+    hidden = shown = 0
+    for text in texts:
+        if _SURE_STAND_IN.search(text):
+            hidden += 1
+        elif _ORIGINAL.search(text):
+            shown += 1
+    return hidden > shown
 
 
 def pair_hidden(
@@ -42,9 +63,14 @@ def pair_hidden(
         olds = [_hidden(each, old_sentence(each)) for each in pairing.old]
         twins = Pairing(olds, news)
         twins.by_id_and_words()
-        twins.by_words()
-        pairing.take((old.item, new.item) for old, new in twins.pairs)
+        # Only a sentence that merely has a number may have another on the other side.
+        numbered = Pairing(
+            (each for each in twins.old if not identity.names_its_source(each.name)), twins.new
+        )
+        numbered.by_words()
+        pairing.take((old.item, new.item) for old, new in twins.pairs + numbered.pairs)
 
 
 def _hidden(each: A, sentence: Sentence) -> Seen[A]:
-    return Seen(each, each.name, _NUMBERED.sub(r"\1", identity.letters_of(anonymise(sentence))))
+    text = without_numbers(conllu.dump(anonymise(sentence), COLUMNS))
+    return Seen(each, name_in(text), identity.letters_in(text))

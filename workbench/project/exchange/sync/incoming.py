@@ -162,7 +162,7 @@ class Incoming:
                 self._relink(link, block, home, near, in_step=False)
             return
         base, theirs = as_sentence(link.text) if link.text else None, as_sentence(near)
-        if has_stand_ins(theirs) and revealed(entry.sentence, theirs) is not theirs:
+        if has_stand_ins(theirs) and revealed(entry.sentence, theirs) != theirs:
             self._found.hidden.append((entry.sentence, theirs))
         merged, reason = judge(entry, base, theirs, self._own.get(entry.id, OwnWork()))
         if base and block.is_cut_off and _is_start_of(theirs, base):

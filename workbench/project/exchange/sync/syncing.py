@@ -20,6 +20,7 @@ from workbench.project.exchange.sync.files import Block, TreeFile, language_name
 from workbench.project.exchange.sync.finding import pair_with_links
 from workbench.project.exchange.sync.folder import read_folder, remember
 from workbench.project.exchange.sync.git import Repository
+from workbench.project.exchange.sync.hiding import is_anonymised
 from workbench.project.exchange.sync.incoming import FolderPlan, Incoming
 from workbench.project.exchange.sync.layout import FolderLayout
 from workbench.project.exchange.sync.merges import remember_commit
@@ -166,13 +167,14 @@ def _check_faults(project: Project, faulty: Sequence[Block], skip: bool) -> list
 def _follow_privacy(project: Project, found: FolderPlan, new: Sequence[Block]) -> list[str]:
     """Once the folder has stand-ins, the project writes no user's name into it or anywhere."""
     was_private = privacy.is_private(project)
-    if found.hidden:
-        privacy.adopt_stand_ins(project, found.hidden)
-    elif not was_private:
-        # A project that was synced before it could be private has its files looked over once.
-        blocks = new if project.get(_LOOKED_OVER) else [*found.linked, *new]
-        if any(text_has_stand_ins(block.data.decode(errors="replace")) for block in blocks):
-            privacy.make_private(project)
+    # A project that was synced before it could be private has all its files looked over once.
+    blocks = new if project.get(_LOOKED_OVER) else dict.fromkeys([*found.linked, *new])
+    suspects = [block for block in blocks if text_has_stand_ins(_text(block)) and not block.fault]
+    every = map(_text, dict.fromkeys([*found.linked, *new]))
+    if found.hidden or (suspects and (was_private or is_anonymised(every))):
+        # The numbers of other people's stand-ins must not be given out again.
+        theirs = [(sentence, sentence) for sentence in map(Block.read, suspects)]
+        privacy.adopt_stand_ins(project, found.hidden + theirs)
     if not project.get(_LOOKED_OVER):
         project.put(_LOOKED_OVER, True)
     if was_private or not privacy.is_private(project):
@@ -181,6 +183,10 @@ def _follow_privacy(project: Project, found: FolderPlan, new: Sequence[Block]) -
         "The folder is anonymised, so the project is now private: user names, links and phone "
         "numbers are replaced in all that it saves or exports."
     ]
+
+
+def _text(block: Block) -> str:
+    return block.data.decode(errors="replace")
 
 
 def _check_writable(due: Sequence[TreeFile], strays: Sequence[str]) -> None:
