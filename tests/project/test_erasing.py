@@ -188,6 +188,18 @@ def test_a_model_that_learnt_the_words_is_named_and_can_be_dropped_later(project
     assert project.models.current.name == "innocent"
 
 
+def test_a_model_still_knows_a_sentence_whose_learnt_wording_was_erased(project, secret):
+    id = project.models.add(
+        train(Recipe("arc-eager"), [e.sentence for e in project.entries()]), "m", {}
+    )
+    entry = project.entry(secret)
+    (entry.sentence,) = conllu.loads(SECRET.replace("phoned", "rang"))
+    project.commit("Take Sana's version", [entry])
+    assert not project.models.load(id).has_learnt(entry.sentence)
+    bin.erase(project, bin.contents(project))
+    assert project.models.load(id).has_learnt(entry.sentence)
+
+
 def test_the_next_sync_still_takes_an_erased_sentence_out_of_the_folder(project, tmp_path, trees):
     file = tmp_path / "folder" / "xx-ud-train.conllu"
     file.parent.mkdir()

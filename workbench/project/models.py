@@ -6,7 +6,8 @@ import time
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, cast
@@ -45,7 +46,7 @@ class StoredModels:
         """Store a model. It is put to use only if no other is in use."""
         from workbench.models.storage import model_bytes
 
-        data = memoryview(model_bytes(model))
+        data = model_bytes(model)
         recipe = json.dumps(model.recipe.to_json())
         with self._database.transaction() as db:
             current = self.current_id
@@ -53,9 +54,7 @@ class StoredModels:
                 "INSERT INTO models (name, recipe, scores, trees, created) VALUES (?, ?, ?, ?, ?)",
                 (name, recipe, json.dumps(dict(scores)), model.trained_on, time.time()),
             ).lastrowid
-            for number, start in enumerate(range(0, len(data), _PART_BYTES)):
-                part = data[start : start + _PART_BYTES]
-                db.execute("INSERT INTO model_parts VALUES (?, ?, ?)", (id, number, part))
+            _put_file(db, cast(int, id), data)
             self._database.put(_CURRENT, current or id)
         return cast(int, id)
 
@@ -154,14 +153,37 @@ def that_learnt(
     }
 
 
+def learn_keys(db: Connection, id: int, heirs: Mapping[int, Collection[int]]) -> None:
+    """Record that a model which learnt a sentence with one repeat key also knows its `heirs`.
+
+    An earlier wording that was erased can then no longer hide that the model learnt its sentence.
+    """
+    from workbench.models import archive
+    from workbench.models.learnt import Learnt
+
+    # A damaged model is never scored.
+    with suppress(WorkbenchError), archive.refusing_damage("The model"):
+        contents = archive.unpack(_file_of(db, id), "The model")
+        learnt = Learnt.stored_in(contents)
+        if added := {heir for key in learnt.keys & heirs.keys() for heir in heirs[key]}:
+            contents["learnt"] = replace(learnt, keys=learnt.keys | added).state()
+            _put_file(db, id, archive.pack(contents))
+
+
+def _put_file(db: Connection, id: int, data: bytes) -> None:
+    db.execute("DELETE FROM model_parts WHERE model = ?", (id,))
+    for number, start in enumerate(range(0, len(data), _PART_BYTES)):
+        part = memoryview(data)[start : start + _PART_BYTES]
+        db.execute("INSERT INTO model_parts VALUES (?, ?, ?)", (id, number, part))
+
+
 def _may_have_learnt(data: bytes, keys: Collection[int]) -> bool:
-    from workbench.models import archive, migrations
+    from workbench.models import archive
     from workbench.models.learnt import Learnt
 
     try:
         contents = archive.unpack(data, "The model")
         with archive.refusing_damage("The model"):
-            migrations.upgrade(contents)
             learnt = Learnt.stored_in(contents)
     except WorkbenchError:
         return True

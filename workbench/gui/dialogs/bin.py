@@ -93,7 +93,7 @@ class BinDialog(JobDialog):
     def _confirm(self, items: Sequence[bin.Binned], models: Sequence[str]) -> None:
         explanation = (
             "The text goes from this project, its history and all its backups. This cannot be "
-            "undone, and nor can your edits so far."
+            "undone, and nor can the edits that came before."
         )
         if models:
             explanation += f"\n\nThese models learnt it, and hold words of it: {', '.join(models)}."

@@ -1,6 +1,7 @@
 """Erasing what is in the bin for good: from the project's file and from all its backups."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -28,6 +29,9 @@ _LOST_KEYS = """SELECT old.text_key, old.word_key FROM versions AS old
         OR substr(old.conllu, 1, length(:mark)) = :mark
         OR (corpus.id IS NULL AND old.sentence IN (SELECT value FROM json_each(:ids))))
     AND (old.text_key, old.word_key) IS NOT (corpus.text_key, corpus.word_key)"""
+_REWORDED = """SELECT versions.text_key, corpus.text_key, corpus.word_key
+    FROM json_each(?) CROSS JOIN corpus ON corpus.id = value
+    CROSS JOIN versions ON sentence = corpus.id WHERE versions.text_key != corpus.text_key"""
 
 
 @dataclass
@@ -99,6 +103,9 @@ def erase(
             file.wipe_freed(db)
             ids = scrub(db, redactions)
             journal.sweep(db)
+            if report.models_kept and (heirs := _heirs(db, ids)):
+                for id in learnt:
+                    models.learn_keys(db, id, heirs)
             linked = {id for (id,) in db.execute("SELECT sentence FROM synced")}
             report.in_folder = sum(
                 not redactions.by_id[id].staying for id in linked & redactions.by_id.keys()
@@ -115,6 +122,14 @@ def _lost_keys(project: Project, items: Sequence[Binned]) -> set[int]:
         "mark": ERASED,
     }
     return {key for row in project.query(_LOST_KEYS, wanted) for key in row if key is not None}
+
+
+def _heirs(db: Connection, ids: Sequence[int]) -> dict[int, set[int]]:
+    """For each earlier repeat key of those of these sentences that stay, their present keys."""
+    heirs: dict[int, set[int]] = defaultdict(set)
+    for old, *present in db.execute(_REWORDED, (json.dumps(ids),)):
+        heirs[old] |= {key for key in present if key is not None}
+    return heirs
 
 
 def _scrubbed(

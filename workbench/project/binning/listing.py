@@ -29,7 +29,7 @@ _MOST_NAMED = 4
 # The steps that put something else in the place of a tree, as opposed to editing it.
 _REPLACES = f"""(is_import OR source != '' OR label GLOB '{PUT_BACK} *'
     OR label GLOB 'Take *''s version' OR label GLOB 'Accept *''s trees'
-    OR label GLOB 'Settle between *')"""
+    OR label GLOB 'Settle *')"""
 _STANDS = "state IN ('done', 'settled')"
 _VERSIONS = f"""WITH concerned(id) AS (
         SELECT sentence FROM versions CROSS JOIN steps ON steps.id = step

@@ -19,6 +19,8 @@ BLOT = "■"
 #: These columns hold nothing of the text.
 _ANNOTATION = ("UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
 _DECLARATION = re.compile(rf"#\s*{re.escape(DECLARATION)}\s*=(.*)")
+_ROW_ID = re.compile(r"^[0-9][^\t]*", re.MULTILINE)
+_BLANK_ROW = "\t".join(["", BLOT, *[EMPTY] * 8]) + "\n"
 _VERSIONS = f"""SELECT id, step, previous IS NULL, sentence, split, status, flagged, note, checked,
     provenance, columns, {rows.TEXT} FROM versions ORDER BY id"""
 
@@ -101,6 +103,10 @@ class Redaction:
     def secrets(self) -> frozenset[Piece]:
         return _pieces_of(self.erased) - self.kept
 
+    @property
+    def loses_words(self) -> bool:
+        return not self.staying or any(name == "FORM" for name, _ in self.secrets)
+
     def reveals_words(self, text: str) -> bool:
         """Whether a text of this sentence has words that are to go."""
         return not self.staying or any(name == "FORM" for name, _ in pieces(text) & self.secrets)
@@ -121,6 +127,9 @@ class Redaction:
 
     def blotted(self, text: str, columns: Sequence[str] = COLUMNS, bare: bool = False) -> str:
         """The text with as many words, but none that is to go. If `bare`, with no tree either."""
+        if bare and not self.staying and columns == COLUMNS and DECLARATION not in text:
+            # This is by far the most usual case, and one pattern does it many times faster.
+            return "".join([f"{id}{_BLANK_ROW}" for id in _ROW_ID.findall(text)]) + "\n"
 
         def left_of(name: str, value: str) -> str:
             if name in _ANNOTATION or name == "DEPS":

@@ -8,6 +8,7 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import repeat
 from sqlite3 import Connection
 from typing import Any
@@ -20,6 +21,9 @@ from workbench.treebank.io import conllu
 from workbench.treebank.text.folding import fold
 
 _ID = re.compile(r"([0-9]+)\t")
+_LONGEST_SETTING = 15
+#: The preference in which a plain file's working copy keeps notes while the file is read again.
+_KEPT_NOTES = "notes to keep"
 
 
 def scrub(db: Connection, redactions: Redactions) -> list[int]:
@@ -52,15 +56,17 @@ def _versions(
         touched = [each for each in every[id] if redaction.touches(each.stored)]
         if not touched:
             continue
+        numbers = {each.id for each in touched}
+        # A version that stays may have had its text stored with one that does not.
         db.executemany(
             "UPDATE versions SET conllu = ?, same_as = NULL WHERE id = ? AND same_as NOT NULL",
-            [(each.stored.text, each.id) for each in every[id]],
+            [(each.stored.text, each.id) for each in every[id] if each.id not in numbers],
         )
         for version in touched:
             bare = version.id not in in_runs and redaction.is_erased_tree(version.stored.text)
             _blot(db, version, redaction, bare)
         # Only a backup can still show what is erased. It gets what the project has now.
-        if shown.get(id) in [each.id for each in touched]:
+        if shown.get(id) in numbers:
             if redaction.present:
                 journal.put_back(db, step, id, redaction.present)
             else:
@@ -80,8 +86,8 @@ def _blot(db: Connection, version: Written, redaction: Redaction, bare: bool) ->
     checked, provenance = ("0" * len(old.checked), None) if bare else (old.checked, old.provenance)
     checksum = rows.checksum(text.encode(), old.status, note, checked, provenance, old.layout)
     db.execute(
-        "UPDATE versions SET (conllu, note, checked, provenance, checksum, folded)"
-        " = (?, ?, ?, ?, ?, '') WHERE id = ?",
+        "UPDATE versions SET (conllu, note, checked, provenance, checksum, folded, same_as)"
+        " = (?, ?, ?, ?, ?, '', NULL) WHERE id = ?",
         (text, note, checked, provenance, checksum, version.id),
     )
 
@@ -126,7 +132,7 @@ def _returned_trees(db: Connection, found: dict[int, Redaction]) -> None:
     ).fetchall():
         if not (redaction := found.get(id)):
             continue
-        if any(name == "FORM" for name, _ in redaction.secrets):
+        if redaction.loses_words:
             kept = "[]"
         if own:
             goes = redaction.reveals_words(own) or redaction.is_erased_tree(own)
@@ -186,21 +192,28 @@ def _letters(tree: str) -> str:
 
 def _preferences(db: Connection, redactions: Redactions, found: dict[int, Redaction]) -> None:
     """Drop the entries that quote an erased sentence, or begin with its id and a tab."""
-    reworded = {id for id, each in found.items() if any(n == "FORM" for n, _ in each.secrets)}
-    notes = {value for each in found.values() for name, value in each.secrets if name == "note"}
+    reworded = {id for id, each in found.items() if each.loses_words}
+    notes = {
+        state.note
+        for each in found.values()
+        for state in each.erased
+        if state.note and ("note", state.note) not in each.kept
+    }
 
-    def quotes(text: str) -> bool:
+    def quotes(key: str, text: str) -> bool:
         if "\n" in text and "\t" in text:
             redaction = redactions.by_wording.get(identity.letters_in(text))
             return bool(redaction and redaction.cleaned(text) != text)
         if numbered := _ID.match(text):
             return int(numbered[1]) in reworded
         redaction = redactions.by_wording.get("".join(fold(text).split()))
-        return text in notes or bool(redaction and not redaction.staying and " " in text)
+        is_quoted = text in notes or bool(redaction and not redaction.staying)
+        # A setting may happen to be spelt like a sentence or a note of one short word.
+        return is_quoted and (" " in text or len(text) > _LONGEST_SETTING or key == _KEPT_NOTES)
 
     for key, stored in db.execute("SELECT key, value FROM preferences").fetchall():
         value = json.loads(stored)
-        left = _without(value, quotes)
+        left = _without(value, partial(quotes, key))
         if key.startswith("choices\t"):
             left = {id: made for id, made in left.items() if int(id) not in reworded}
         if left != value:
