@@ -11,6 +11,7 @@ from workbench.project import bin
 from workbench.project.db import journal, rows
 from workbench.project.entry import Entry, Split, Status
 from workbench.project.exchange.document import Document
+from workbench.project.exchange.team import comparing, returning, settling
 from workbench.project.project import Project
 from workbench.treebank import edits
 from workbench.treebank.io import conllu
@@ -227,3 +228,15 @@ def test_no_gold_tree_is_lost_in_a_random_history(project, bring, seed):
             project.redo()
         held = [*project.entries(), *(item.entry for item in bin.contents(project))]
         assert sorted((each.id, each.sentence.words[0].lemma) for each in held) == sorted(owed)
+
+
+@pytest.mark.parametrize("status", [Status.ACCEPTED, Status.IN_PROGRESS])
+def test_her_tree_goes_to_the_bin_when_she_takes_a_colleagues(project, bring, status):
+    bring(FILE, Split.TRAIN)
+    project.commit("Set lemma", [replace(with_lemma(project.entry(1), "mine"), status=status)])
+    hers = project.entry(1)
+    returning.import_version(project, "Sana", conllu.loads(FILE.replace("\towls\t", "\ttheirs\t")))
+    review = comparing.review(project, "Sana")
+    settling.settle_all(project, review, review.differences, theirs=True)
+    assert project.entry(1).sentence.words[0].lemma == "theirs"
+    assert [item.entry for item in bin.contents(project)] == [hers]
