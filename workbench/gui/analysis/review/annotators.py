@@ -32,6 +32,9 @@ from workbench.project.exchange.team.comparing import PairReview
 from workbench.project.stored import returned
 from workbench.wording import counted
 
+#: Its first spaces do not break, so that no line begins with the dot.
+_BETWEEN_FIGURES = "\u00a0\u00a0\u00a0·   "
+
 
 def _measures(review: PairReview) -> str:
     if not (review.agreement.sentences or review.split_otherwise):
@@ -41,7 +44,7 @@ def _measures(review: PairReview) -> str:
         for name, value in agreement_table(review).rows
         if value is not None
     ]
-    return "\n".join(["   ·   ".join(figures), *agreement_remarks(review)])
+    return "\n".join([_BETWEEN_FIGURES.join(figures), *agreement_remarks(review)])
 
 
 class FilesDialog(Dialog):

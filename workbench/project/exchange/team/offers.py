@@ -80,8 +80,13 @@ def offer(project: Project, entry: Entry, returned: Pieces) -> TreeOffer:
         base = under_comments_of(base, _words_alone(pieces[0]))
     changed_since = _given(entry.sentence) != _given(before)
     pieces[0] = completed(pieces[0], base)
+    if _is_untouched(mine, base) and mine.extra_columns == pieces[0].extra_columns:
+        return TreeOffer(entry, returned, pieces, [], changed_since)
+    cautious: Pieces
+    bold: Pieces
     if len(pieces) > 1:
-        cautious, bold = _in_pieces(base, mine, pieces)
+        # A sentence that was cut up cannot be merged, so one version has to be chosen whole.
+        cautious, bold = [mine], [completed(pieces[0], mine), *pieces[1:]]
     else:
         cautious, bold = _merged(base, mine, pieces[0])
     return TreeOffer(entry, returned, cautious, between(entry, cautious, bold), changed_since)
@@ -142,11 +147,11 @@ def _merged(base: Sentence, mine: Sentence, theirs: Sentence) -> tuple[Pieces, P
     return [cautious], [bold]
 
 
-def _in_pieces(base: Sentence, mine: Sentence, pieces: Pieces) -> tuple[Pieces, Pieces]:
-    """A sentence that was cut up cannot be merged. It goes in if the user has not touched it."""
-    if _given(mine) == _given(base):
-        return pieces, pieces
-    return [mine], [completed(pieces[0], mine), *pieces[1:]]
+def _is_untouched(mine: Sentence, base: Sentence) -> bool:
+    """Whether the user's sentence holds nothing that the colleague was not given."""
+    if any(word.authors[cell] == Author.PERSON for word in mine.words for cell in TAGS):
+        return False
+    return mine.comments == base.comments and _given(mine) == _given(base)
 
 
 def _may_reword(before: Sentence, mine: Sentence, theirs: Pieces, is_known: bool) -> bool:

@@ -60,7 +60,8 @@ def _restore_row(row: Word, own: Word, sent: Word) -> None:
         for key, each in misc_items(own).items():
             if key not in SPACING and given.get(key) == shown.get(key):
                 given[key] = each
-        row.misc = joined(item for each in given.values() for item in each)
+        in_order = dict.fromkeys([*misc_items(own), *given])
+        row.misc = joined(item for key in in_order for item in given.get(key, []))
 
 
 def _original_lines(original: Sentence, sent: Sentence) -> dict[str, str]:
