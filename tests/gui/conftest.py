@@ -28,6 +28,8 @@ def isolated_user(qapp, tmp_path, monkeypatch):
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(tmp_path / "user"))
     theme.apply("light")
     Preferences().put("editor/retrain", False)  # Tests of training by itself turn it on.
+    # Tests press Enter sooner than anyone can look. Those of that rule put it back.
+    monkeypatch.setattr("workbench.gui.editor.state._GLANCE_SECONDS", 0)
     QTest.keyClick(QWidget(), Qt.Key.Key_A)  # Lets go of an earlier test's Ctrl or Shift.
     before = set(threading.enumerate())
     gc.disable()  # As in the application: see gui.memory.

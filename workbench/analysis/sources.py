@@ -10,6 +10,7 @@ from workbench.analysis.unlearnt import without_learnt
 from workbench.errors import WorkbenchError
 from workbench.learning.evaluation import GoldSet, Start, score_model
 from workbench.learning.files import evaluate_file, read_gold
+from workbench.learning.unchecked import nothing_to_score
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Split
@@ -155,8 +156,13 @@ def judge(
     if not covered:
         raise WorkbenchError(f"The run parsed none of the sentences now in {name}.")
     unlearnt = set(gold.unlearnt_places(*models.values()))
-    read, places = without_learnt(read, unlearnt.intersection(covered))
-    gold = gold.only(places, len(covered) - len(places))
+    wanted = sorted(unlearnt.intersection(covered))
+    checked = gold.checked_among(wanted)
+    unchecked = len(wanted) - len(checked)
+    if wanted and not checked:
+        raise nothing_to_score(str(name), unchecked)
+    read, places = without_learnt(read, set(checked))
+    gold = gold.only(places, left_out=len(covered) - len(places) - unchecked, unchecked=unchecked)
     if not gold.trees:
         raise WorkbenchError(
             f"There is no tree to score on: all {gold.left_out:,} of {name} were learnt from. "

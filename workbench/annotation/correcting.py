@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING
 from workbench.annotation.retagging import Agreement, Place, retag_changed, typed_cells
 from workbench.annotation.words.classes import ClassCorrections
 from workbench.errors import WorkbenchError
-from workbench.learning.keeping_aside import set_on_accepting
+from workbench.learning.keeping_aside import opens_unaided, set_on_accepting
 from workbench.learning.splitting import present_tokenizer
+from workbench.project import reviews
 from workbench.project.entry import Change, Entry, Status
 from workbench.project.project import Project
+from workbench.project.reviews import StartingPoint
 from workbench.treebank import edits, provenance
+from workbench.treebank.changes import proposal_in
 from workbench.treebank.documents import placed_like
 from workbench.treebank.edits.analyses import WordAnalysis
-from workbench.treebank.sentence import EMPTY, OPEN, TAGS, Author, Cell, Sentence, pairs
+from workbench.treebank.sentence import ARC, EMPTY, OPEN, TAGS, Author, Cell, Sentence, pairs
 from workbench.treebank.tree import tree_fault
 from workbench.treebank.validation import permitted_features
 
@@ -70,9 +73,11 @@ def moved_words(before: Sentence, after: Sentence) -> set[int]:
     return {word for word, (a, b) in both if (a.head, a.deprel) != (b.head, b.deprel)}
 
 
-def why_unfinished(sentence: Sentence) -> tuple[int | None, str] | None:
+def why_unfinished(sentence: Sentence, needs_tags: bool = False) -> tuple[int | None, str] | None:
     """What keeps a sentence from being accepted, and the word to look at."""
     for number, word in enumerate(sentence.words, 1):
+        if needs_tags and word.upos == EMPTY:
+            return number, f"word {number} has no tag"
         if word.head is None or word.deprel == EMPTY:
             return number, f"word {number} has no {'head' if word.head is None else 'relation'}"
         if missing := provenance.placeholder(word):
@@ -83,6 +88,28 @@ def why_unfinished(sentence: Sentence) -> tuple[int | None, str] | None:
 
 def _can_be_parsed(sentence: Sentence) -> bool:
     return tree_fault(provenance.given_arcs(sentence).heads) is None
+
+
+def _parts(sentence: Sentence, first_words: Sequence[int]) -> list[Sentence]:
+    parts = [sentence]
+    for word in sorted(first_words, reverse=True):
+        parts[:1] = edits.split_sentence(parts[0], word)
+    return parts
+
+
+def _start_carried_over(proposal: Sentence, sentence: Sentence) -> StartingPoint:
+    """For gold that was split or merged with its proposal. The new arcs are proposed too."""
+    for word, proposed in zip(sentence.words, proposal.words, strict=True):
+        provenance.copy_cells(word, proposed, [cell for cell in ARC if word.authors[cell] in OPEN])
+    return StartingPoint(proposal)
+
+
+def _start_afresh(sentence: Sentence, old: StartingPoint) -> StartingPoint:
+    """For a sentence that a split or a merge has made, and that was parsed again."""
+    proposal = proposal_in(sentence)
+    if proposal is None and old.proposal:
+        proposal = sentence.unparsed()  # The user has given every arc since the old proposal.
+    return StartingPoint(proposal)
 
 
 def _renumbered(words: set[int], before: Sentence, after: Sentence) -> set[int]:
@@ -100,8 +127,9 @@ class Correction:
         self.project = project
         #: As it is stored.
         self.entry = project.entry(id)
+        self._unaided = opens_unaided(project, self.entry)
         #: As it is shown: the stored sentence, or a model's proposal for it.
-        self.sentence = self.entry.sentence
+        self.sentence = self._shown(self.entry)
         #: The words whose arcs the last step changed, other than by hand.
         self.moved: set[int] = set()
         #: Whether the last step took an accepted tree out of gold.
@@ -115,7 +143,24 @@ class Correction:
         return self.entry.status == Status.ACCEPTED
 
     @property
+    def is_unaided(self) -> bool:
+        """Whether the user annotates it for dev or test, with nothing proposed."""
+        return self._unaided and not self.is_gold
+
+    @property
+    def unfinished(self) -> tuple[int | None, str] | None:
+        """What keeps it from being accepted, and the word to look at."""
+        return why_unfinished(self.sentence, needs_tags=self.is_unaided)
+
+    def _shown(self, entry: Entry) -> Sentence:
+        if self._unaided and entry.status != Status.ACCEPTED and proposal_in(entry.sentence):
+            return entry.sentence.unparsed(keep_checked=True)
+        return entry.sentence
+
+    @property
     def wants_proposal(self) -> bool:
+        if self.is_unaided:
+            return False
         incomplete = self._overdue or None in self.sentence.heads
         incomplete |= provenance.is_made_up(self.sentence)
         return incomplete and not self.is_gold and _can_be_parsed(self.sentence)
@@ -153,12 +198,13 @@ class Correction:
         entry = self.project.entry(self.entry.id)
         if entry == self.entry:
             return False
-        self.moved = moved_words(self.sentence, entry.sentence) if entry.sentence.is_tree else set()
+        shown = self._shown(entry)
+        self.moved = moved_words(self.sentence, shown) if shown.is_tree else set()
         self._corrected = _renumbered(self._corrected, self.sentence, entry.sentence)
         if entry.sentence.forms != self.sentence.forms:
             self._typed = set()
         self._typed -= typed_cells(self.sentence, entry.sentence)
-        self.entry, self.sentence, self._overdue = entry, entry.sentence, False
+        self.entry, self.sentence, self._overdue = entry, shown, False
         words = dict(enumerate(self.sentence.words, 1))
         self._corrected = {n for n in self._corrected if n in words and words[n].checked}
         return True
@@ -193,10 +239,29 @@ class Correction:
             overdue = len(edited.words) > AT_ONCE
             edited = self._reparsed(edited, model)
         entry = self._edited(edited)
-        change = self._commit(label, entry, len(by_hand - self._corrected))
+        start = self._start()
+        # The start is recorded once, by the edit that leaves it behind.
+        is_recorded = start == reviews.starting_point(self.project, entry.id)
+        starts = [] if is_recorded and self.entry.status == Status.IN_PROGRESS else [start]
+        change = self._commit(label, entry, len(by_hand - self._corrected), starts=starts)
         self._corrected |= by_hand
         self.moved, self._overdue = moved_words(before, edited) - by_hand, overdue
         return change
+
+    def _start(self) -> StartingPoint | None:
+        """What the tree on show was begun from. None if it came into the project as gold."""
+        proposal = proposal_in(self.sentence)
+        if self.is_unaided or self.entry.status in (Status.RAW, Status.AUTOMATIC):
+            return StartingPoint(proposal)
+        start = reviews.starting_point(self.project, self.entry.id)
+        if start is None and (self.is_gold or self.entry.status == Status.IN_PROGRESS):
+            return None
+        return start if start and start.proposal else StartingPoint(proposal)
+
+    def _gold_proposal(self, start: StartingPoint | None) -> Sentence | None:
+        """A gold tree's proposal, if it has the same words and can be split or merged with it."""
+        proposal = start.proposal if start and self.is_gold else None
+        return proposal if proposal and proposal.is_split_like(self.sentence) else None
 
     def _is_open(self, sentence: Sentence) -> bool:
         """Whether this edit of the sentence has cells for the model."""
@@ -236,12 +301,13 @@ class Correction:
     def accept(self) -> Change | None:
         if self.is_gold:
             return None
-        if unfinished := why_unfinished(self.sentence):
+        if unfinished := self.unfinished:
             raise WorkbenchError(f"This tree cannot be accepted yet: {unfinished[1]}.")
         tree = self.sentence.copy()
         provenance.vouch(tree)
         entry = replace(self.entry, sentence=tree, status=Status.ACCEPTED)
-        return self._commit("Accept", replace(entry, split=set_on_accepting(self.project, entry)))
+        entry.split = set_on_accepting(self.project, entry, unaided=self.is_unaided)
+        return self._commit(reviews.ACCEPT, entry, starts=[self._start()])
 
     def skip(self) -> Change | None:
         """Set the sentence aside. Skipping past a gold tree leaves it gold."""
@@ -268,11 +334,18 @@ class Correction:
 
     def split(self, at: int | Sequence[int], model: "Model | None" = None) -> Change:
         """Begin a new sentence at this word, or at each of these."""
-        parts = [self.sentence]
-        for word in sorted([at] if isinstance(at, int) else at, reverse=True):
-            parts[:1] = edits.split_sentence(parts[0], word)
-        first, *rest = (self._edited(self._reparsed(part, model)) for part in parts)
-        return self._commit("Split sentence", first, added=[(first.id, each) for each in rest])
+        words = [at] if isinstance(at, int) else at
+        entries = [self._edited(self._reparsed(p, model)) for p in _parts(self.sentence, words)]
+        starts: list[StartingPoint | None] = []
+        if start := self._start():
+            if proposal := self._gold_proposal(start):
+                parts = zip(_parts(proposal, words), entries, strict=True)
+                starts = [_start_carried_over(part, entry.sentence) for part, entry in parts]
+            else:
+                starts = [_start_afresh(entry.sentence, start) for entry in entries]
+        first, *rest = entries
+        added = [(first.id, each) for each in rest]
+        return self._commit("Split sentence", first, added=added, starts=starts)
 
     def merge_with_next(self, model: "Model | None" = None) -> Change:
         """Join the sentence that follows this one in the corpus."""
@@ -293,7 +366,14 @@ class Correction:
             entry = self._unfinished(self._reparsed(merged, model))
         entry.flagged |= other.entry.flagged
         entry.note = " ".join(filter(None, [entry.note, other.entry.note]))
-        return self._commit("Merge sentences", entry, removed=following)
+        start, theirs = self._start(), other._start()
+        own_proposal, their_proposal = self._gold_proposal(start), other._gold_proposal(theirs)
+        if own_proposal and their_proposal:
+            joined = edits.merge_sentences(own_proposal, their_proposal)
+            start = _start_carried_over(joined, entry.sentence)
+        elif start := start or theirs:
+            start = _start_afresh(entry.sentence, start)
+        return self._commit("Merge sentences", entry, removed=following, starts=[start])
 
     def _reparsed(self, sentence: Sentence, model: "Model | None") -> Sentence:
         short = len(sentence.words) <= AT_ONCE
@@ -308,15 +388,22 @@ class Correction:
         corrections: int = 0,
         added: Sequence[tuple[int, Entry]] = (),
         removed: Sequence[int] = (),
+        starts: Sequence[StartingPoint | None] = (),
     ) -> Change:
+        """`starts` are recorded for the entry and then for each added one."""
         if self.refresh():
             raise WorkbenchError("This sentence has just been changed elsewhere. Please try again.")
         _fit_foreign_words(entry.sentence)
-        change = self.project.commit(label, [entry], added, removed, corrections)
+        with self.project.transaction() as db:
+            change = self.project.commit(label, [entry], added, removed, corrections)
+            trees = [entry.sentence, *(each.sentence for _, each in added)]
+            for id, tree, start in zip([entry.id, *change.added], trees, starts, strict=False):
+                if start:
+                    reviews.record_start(db, id, tree, start)
         self._corrected = _renumbered(self._corrected, self.sentence, entry.sentence)
         was_gold, self.entry = self.is_gold, self.project.entry(entry.id)
         self.left_gold = was_gold and not self.is_gold
-        self.sentence, self.moved, self._overdue = self.entry.sentence, set(), False
+        self.sentence, self.moved, self._overdue = self._shown(self.entry), set(), False
         return change
 
 

@@ -11,6 +11,7 @@ from workbench.learning.borrowing import project_stage
 from workbench.learning.evaluation import GoldSet, describe_basis, score_model
 from workbench.learning.parallel import run_all
 from workbench.learning.training import project_recipe
+from workbench.learning.unchecked import nothing_to_score
 from workbench.models.model import Model
 from workbench.models.training import train
 from workbench.progress import Progress
@@ -67,6 +68,9 @@ def forecast(project: Project, progress: Progress) -> Forecast:
             f"A learning curve needs dev trees and {_FEWEST} training trees. "
             "The Parsers panel, or `workbench keep-aside`, can keep some of yours aside as dev."
         )
+    dev = dev.unlearnt()
+    if not dev.trees:
+        raise nothing_to_score("the dev set", dev.unchecked)
     random.Random(recipe.seed).shuffle(trees)
 
     stage = project_stage(project, recipe, progress.quiet())

@@ -17,6 +17,7 @@ from workbench.learning.evaluation import (
     unlikeness,
 )
 from workbench.learning.splitting import present_tokenizer
+from workbench.learning.unchecked import Checking
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import Progress
 from workbench.project import datasets, lineage, metadata
@@ -72,7 +73,8 @@ class Estimate:
     def notes(self) -> str:
         """What to show beside the estimate."""
         left_out = left_out_note(self.basis.get("left_out", 0))
-        return f"{left_out} {self.basis.get('unlike', '')}".strip()
+        notes = left_out, str(Checking.from_json(self.basis)), self.basis.get("unlike")
+        return " ".join(filter(None, notes))
 
 
 def build(

@@ -42,6 +42,7 @@ class Panel(QWidget):
         """A command whose keys work while the focus is in this panel."""
         command = action(self, text, run, keys, icon)
         command.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        command.setAutoRepeat(False)  # A held key must not settle one tree after another.
         self.addAction(command)
         return command
 

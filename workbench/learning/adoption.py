@@ -93,12 +93,12 @@ def _compare(
     change = contrast(after.evaluation, before.evaluation)
     worse = change.gain <= -MUCH_WEAKER or (change.gain < 0 and change.significant)
     takes_over = not worse if favoured else change.gain > 0
-    return Decision(
-        takes_over,
+    reason = (
         f"LAS from {judges.start} is {after.scores.las:.2f}, against {before.scores.las:.2f}, "
         f"on {len(judges.trees):,} {what}"
-        + (", which may be chance." if takes_over and change.gain < 0 else "."),
+        + (", which may be chance." if takes_over and change.gain < 0 else ".")
     )
+    return Decision(takes_over, f"{reason} {after.gold.checking}".strip())
 
 
 def _newest(project: Project, unlearnt: GoldSet, accepted: list[Entry]) -> list[Entry]:

@@ -1,16 +1,18 @@
 """The one way to score a model: on trees that it has not learnt, from where the user starts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, Self
 
+from workbench.learning.unchecked import ADVICE, Checking, checked_places
 from workbench.progress import SILENT, Progress
 from workbench.project import lineage
 from workbench.project.datasets import gold_entries
 from workbench.project.entry import Entry, Split
 from workbench.project.project import Project
+from workbench.project.reviews import Review, reviews
 from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
 from workbench.scoring.effort import figures_of
@@ -107,6 +109,10 @@ class GoldSet:
     unlike: str = ""
     #: What the rule for gold left out of their file.
     not_gold: str = ""
+    #: By id, how each tree that was accepted in the project was checked.
+    reviews: Mapping[int, Review] = field(default_factory=dict)
+    #: How many more there were, of which too little shows that they were checked.
+    unchecked: int = 0
 
     @classmethod
     def of(cls, project: Project, split: Split, start: Start | None = None) -> Self:
@@ -121,12 +127,31 @@ class GoldSet:
     ) -> Self:
         trees = {entry.id: entry.sentence for entry in entries}
         wordings = lineage.other_wordings(project, [*trees])
-        return cls([*trees.values()], start or project_start(project), [*trees], wordings)
+        start = start or project_start(project)
+        return cls([*trees.values()], start, [*trees], wordings, reviews=reviews(project, trees))
 
     def unlearnt(self, *models: "Model") -> Self:
-        """Without the trees that any of the models has learnt, in any wording."""
-        kept = self.unlearnt_places(*models)
-        return self.only(kept, self.left_out + len(self.trees) - len(kept))
+        """Without the trees that any of the models has learnt, or that look unchecked."""
+        unlearnt = self.unlearnt_places(*models)
+        kept = self.checked_among(unlearnt)
+        return self.only(
+            kept,
+            left_out=self.left_out + len(self.trees) - len(unlearnt),
+            unchecked=self.unchecked + len(unlearnt) - len(kept),
+        )
+
+    def checked_among(self, places: Sequence[int]) -> list[int]:
+        """Those of these places whose trees show enough checking to be scored against."""
+        if self.unchecked:
+            return list(places)  # The rule has been applied, and these are what it left.
+        return [places[kept] for kept in checked_places(self._reviews_at(places))]
+
+    def _reviews_at(self, places: Iterable[int]) -> list[Review | None]:
+        return [self.reviews.get(self.ids[place]) if self.ids else None for place in places]
+
+    @property
+    def checking(self) -> Checking:
+        return Checking.of(self._reviews_at(range(len(self.trees))), self.unchecked)
 
     def unlearnt_places(self, *models: "Model") -> list[int]:
         kept = []
@@ -136,18 +161,19 @@ class GoldSet:
                 kept.append(place)
         return kept
 
-    def only(self, kept: Sequence[int], left_out: int) -> Self:
+    def only(self, kept: Sequence[int], left_out: int, unchecked: int) -> Self:
         """The trees at these places."""
         return replace(
             self,
             trees=[self.trees[place] for place in kept],
             ids=self.ids and [self.ids[place] for place in kept],
             left_out=left_out,
+            unchecked=unchecked,
         )
 
     def as_json(self) -> dict[str, Any]:
         """What a score rests on."""
-        counts = {"trees": len(self.trees), "left_out": self.left_out}
+        counts = {"trees": len(self.trees), "left_out": self.left_out} | asdict(self.checking)
         return {"from": str(self.start), **counts, "unlike": self.unlike, "not_gold": self.not_gold}
 
 
@@ -180,7 +206,11 @@ def describe_basis(basis: Mapping[str, Any]) -> str:
     trees, start = basis["trees"], basis["from"] and f" from {basis['from']}"
     scored = f"Scored{start} on {counted(trees, 'tree')}."
     lead = scored if trees else "No tree to score on."
-    return " ".join(filter(None, [lead, left_out_note(basis["left_out"]), basis.get("not_gold")]))
+    checking = Checking.from_json(basis)
+    notes = [lead, left_out_note(basis["left_out"]), basis.get("not_gold"), str(checking)]
+    if checking.unchecked and not trees:
+        notes.append(ADVICE)
+    return " ".join(filter(None, notes))
 
 
 def left_out_note(count: int) -> str:

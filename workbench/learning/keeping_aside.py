@@ -10,6 +10,7 @@ from workbench.learning.evaluation import GoldSet
 from workbench.project import datasets
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.project import Project
+from workbench.project.reviews import starting_point
 from workbench.project.stored.runs import State, list_runs
 from workbench.wording import counted
 
@@ -20,6 +21,7 @@ ENOUGH = 100
 OFFERED_FROM = 30
 _USABLE_DEV = 10
 _ANSWER = "keep trees aside"
+_UNAIDED = "annotate dev without the proposal"
 
 # The ids of a set's accepted trees that did not come into the project as gold.
 _ANNOTATED_HERE = """SELECT json_group_array(id) FROM corpus WHERE split = ? AND status = 'accepted'
@@ -29,6 +31,19 @@ _ANNOTATED_HERE = """SELECT json_group_array(id) FROM corpus WHERE split = ? AND
 
 def is_on(project: Project) -> bool:
     return bool(project.get(_ANSWER))
+
+
+def is_unaided(project: Project) -> bool:
+    """Whether dev and test sentences are annotated without the proposal."""
+    return bool(project.get(_UNAIDED))
+
+
+def set_unaided(project: Project, on: bool) -> str:
+    """Says what will happen from now on."""
+    project.put(_UNAIDED, on)
+    if on:
+        return "From the next sentence on, those for dev and test open without a proposal."
+    return "From the next sentence on, those for dev and test open with a proposal."
 
 
 def offer(project: Project) -> str:
@@ -74,17 +89,43 @@ def start(project: Project) -> str:
     return said
 
 
-def set_on_accepting(project: Project, entry: Entry) -> Split:
-    """The set to give an entry that is being accepted: dev when its turn has come."""
-    if entry.split != Split.POOL or not is_on(project):
+def opens_unaided(project: Project, entry: Entry) -> bool:
+    """Whether a sentence is to be annotated with no proposal, since it will be scored against."""
+    if entry.status == Status.ACCEPTED or not is_unaided(project):
+        return False
+    start = None if entry.status == Status.AUTOMATIC else starting_point(project, entry.id)
+    if start and start.proposal:
+        return False  # The user has already worked from a proposal.
+    if start is None and entry.status == Status.IN_PROGRESS:
+        return False  # It came as gold, and an edit has reopened it.
+    if entry.split in (Split.DEV, Split.TEST):
+        return True
+    # One that was begun so stays so, though another has taken its turn since.
+    return _may_go_to_dev(project, entry) and (start is not None or _is_dev_next(project))
+
+
+def set_on_accepting(project: Project, entry: Entry, unaided: bool = False) -> Split:
+    """The set to give an entry that is being accepted: dev when its turn has come.
+
+    Where dev is annotated without the proposal, the turn waits for a tree that was `unaided`.
+    """
+    if not _may_go_to_dev(project, entry):
         return entry.split
+    if unaided or (not is_unaided(project) and _is_dev_next(project)):
+        return Split.DEV
+    return entry.split
+
+
+def _is_dev_next(project: Project) -> bool:
     kept, learnt = (len(_annotated_here(project, split)) for split in (Split.DEV, Split.TRAIN))
-    if kept >= ENOUGH or (kept + learnt + 1) // EVERY <= kept:
-        return entry.split
+    return kept < ENOUGH and (kept + learnt + 1) // EVERY > kept
+
+
+def _may_go_to_dev(project: Project, entry: Entry) -> bool:
+    if entry.split != Split.POOL or not is_on(project):
+        return False
     # A run learns what it asked for, and a repeat of a held-out sentence would count twice.
-    if _asked_by_a_run(project, entry.id) or datasets.held_out(project)(entry.sentence):
-        return entry.split
-    return Split.DEV
+    return not (_asked_by_a_run(project, entry.id) or datasets.held_out(project)(entry.sentence))
 
 
 def _asked_by_a_run(project: Project, id: int) -> bool:
@@ -116,5 +157,6 @@ def _unlearnt(project: Project, entries: list[Entry]) -> set[int]:
     gold = GoldSet.of_entries(project, entries)
     if (current := project.models.current_id) is not None:
         with suppress(WorkbenchError):
-            gold = gold.unlearnt(project.models.load(current))
-    return set(gold.ids or ())
+            places = gold.unlearnt_places(project.models.load(current))
+            return {entries[place].id for place in places}
+    return {entry.id for entry in entries}

@@ -11,6 +11,7 @@ from workbench.learning.adoption import Decision, decide
 from workbench.learning.automatic import AutomaticTrees
 from workbench.learning.borrowing import note_imported, project_stage
 from workbench.learning.evaluation import GoldSet, score_model
+from workbench.learning.from_test import nothing_to_learn
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import SILENT, Progress
 from workbench.project import lineage
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 _RECIPE = "recipe"
 _STAMP = "dev_stamp"
+#: Raised when the choice of trees to score on changes, so that stored scores are made again.
+_SCORING_RULES = 2
 #: Word clusters gain little from more raw sentences than this.
 MOST_RAW = 20_000
 
@@ -78,10 +81,7 @@ def material_summary(project: Project) -> tuple[str, bool]:
 def trees_to_learn(project: Project) -> list[Sentence]:
     if trees := training_trees(project):
         return trees
-    raise WorkbenchError(
-        "There are no trees to learn from. Import corrected trees into the training set, "
-        "or accept some in the Editor."
-    )
+    raise nothing_to_learn(project)
 
 
 def train_model(
@@ -168,5 +168,5 @@ def rescore(project: Project, progress: Progress = SILENT) -> dict[int, dict[str
 
 def _dev_stamp(project: Project) -> str:
     """Changes with any dev tree, and with an import, which may change what the pool is like."""
-    state = lineage.gold_versions(project, Split.DEV), lineage.imports(project)
+    state = _SCORING_RULES, lineage.gold_versions(project, Split.DEV), lineage.imports(project)
     return hashlib.blake2b(repr(state).encode(), digest_size=8).hexdigest()

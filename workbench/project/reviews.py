@@ -1,11 +1,49 @@
-"""How much of its proposal was changed in each tree that was accepted in a project."""
+"""How much of its proposal was changed in each tree that was accepted in a project.
+
+The Editor shows a proposal without storing it. So the step that first edits or accepts the tree
+records what was proposed, and that record holds for as long as its step stands.
+"""
 
 import json
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
 from sqlite3 import Connection
+from typing import Any
 
+from workbench.project.db.rows import TEXT
+from workbench.project.entry import Status
 from workbench.project.project import Project
+from workbench.treebank.changes import arcs_changed, proposal_in, words_changed
+from workbench.treebank.io import conllu
+from workbench.treebank.sentence import Sentence
+
+#: The labels of the Editor's steps that accept a tree, and that lock arcs without changing them.
+ACCEPT, CONFIRM = "Accept", "Confirm"
+#: Saving an edit waits for the statement that is being read.
+_IDS_PER_READ = 1000
+
+# For each sentence: its last record, the version that this is of, and its present version.
+# The long proposal is left out where the tree is still as the record counted it.
+_RECORDS = f"""SELECT json_group_array(json_array(
+        sentence, json(iif(same AND :brief, json_remove(record, '$.proposal'), record)),
+        counted, present, same))
+    FROM (SELECT *, (SELECT {TEXT} FROM versions WHERE id = counted)
+                    = (SELECT {TEXT} FROM versions WHERE id = present) AS same
+        FROM (SELECT sentence, record, version AS present, max(step),
+                (SELECT max(id) FROM versions
+                 WHERE sentence = reviews.sentence AND +step <= reviews.step) AS counted
+            FROM json_each(:ids) AS wanted CROSS JOIN corpus ON corpus.id = wanted.value
+            CROSS JOIN reviews ON sentence = corpus.id CROSS JOIN steps ON steps.id = step
+            WHERE state IN ('done', 'settled') GROUP BY sentence))"""
+_ACCEPTED_LATER = """SELECT json_group_array(corpus.id) FROM json_each(?) AS wanted
+    CROSS JOIN corpus ON corpus.id = wanted.value WHERE status = 'accepted' AND (
+        EXISTS (SELECT 1 FROM reviews WHERE sentence = corpus.id)
+        OR (SELECT status FROM versions WHERE sentence = corpus.id ORDER BY id LIMIT 1)
+            != 'accepted')"""
+_HISTORIES = """SELECT json_group_array(json_array(sentence, versions.id, status, label))
+    FROM json_each(?) CROSS JOIN versions ON sentence = value CROSS JOIN steps ON steps.id = step
+    WHERE state IN ('done', 'settled')"""
 
 
 @dataclass(frozen=True)
@@ -16,29 +54,151 @@ class Review:
     changed: int
     #: False for a tree that was annotated with no proposal.
     proposed: bool = True
+    #: How many of the changed words have another head or relation, where that is known.
+    arcs: int | None = field(default=None, compare=False)
 
     @property
     def is_unchanged(self) -> bool:
         """Whether it is just what was proposed, so that nothing shows that it was checked."""
         return self.proposed and not self.changed
 
+    def __str__(self) -> str:
+        if not self.proposed:
+            return "no proposal"
+        return f"{self.changed} of {self.words}" if self.changed else "unchanged"
 
-def record(db: Connection, sentence: int, step: int, review: Review) -> None:
-    """Say how the tree that `step` accepts was checked. It holds while that step stands."""
+
+@dataclass(frozen=True)
+class StartingPoint:
+    """What the user began a tree from."""
+
+    #: None if nothing was proposed.
+    proposal: Sentence | None
+    #: What had been changed before, where only its count is known, as of a colleague's tree.
+    earlier: Review = Review(words=0, changed=0, arcs=0)
+
+    def review(self, tree: Sentence) -> Review:
+        words, earlier = len(tree.words), self.earlier
+        if self.proposal is None:
+            return Review(words, changed=words, proposed=False, arcs=words)
+        changed = min(earlier.changed + words_changed(self.proposal, tree), words)
+        if earlier.arcs is None:
+            return Review(words, changed)
+        arcs = min(earlier.arcs + arcs_changed(self.proposal, tree), words)
+        return Review(words, changed, arcs=arcs)
+
+
+def record(
+    db: Connection, sentence: int, step: int, review: Review, proposal: Sentence | None = None
+) -> None:
+    """Say how the tree that `step` stores was checked. It holds while that step stands.
+
+    Without the `proposal`, later corrections are added to the count.
+    """
+    values: dict[str, Any] = asdict(review)
+    if proposal:
+        rows = Sentence(proposal.words, [], proposal.multiword_tokens, [], proposal.columns)
+        values["proposal"] = [proposal.columns, conllu.dump(rows, proposal.columns)]
     db.execute(
-        "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?)",
-        (sentence, step, json.dumps(asdict(review))),
+        "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?)", (sentence, step, json.dumps(values))
     )
+
+
+def record_start(db: Connection, id: int, tree: Sentence, start: StartingPoint) -> None:
+    """Record what a sentence was begun from, in the transaction that has stored it as `tree`."""
+    (step,) = db.execute(
+        "SELECT step FROM sentences CROSS JOIN versions ON versions.id = version"
+        " WHERE sentences.id = ?",
+        (id,),
+    ).fetchone()
+    review = start.review(tree)
+    # An unchanged tree is its own proposal, which need not be stored twice.
+    is_needed = review.changed and not start.earlier.changed
+    record(db, id, step, review, start.proposal if is_needed else None)
 
 
 def reviews(project: Project, ids: Iterable[int]) -> dict[int, Review]:
     """By id, for those that are accepted. A tree that was imported as gold has none."""
-    found = project.query_list(
-        """SELECT json_group_array(json_array(sentence, json(record))) FROM (
-            SELECT sentence, record, max(step) FROM json_each(?) AS wanted
-            CROSS JOIN corpus ON corpus.id = wanted.value
-            CROSS JOIN reviews ON sentence = corpus.id CROSS JOIN steps ON steps.id = step
-            WHERE status = 'accepted' AND state IN ('done', 'settled') GROUP BY sentence)""",
-        (json.dumps([*ids]),),
-    )
-    return {id: Review(**values) for id, values in found}
+    wanted = list(ids)
+    found: dict[int, Review] = {}
+    for first in range(0, len(wanted), _IDS_PER_READ):
+        some = json.dumps(wanted[first : first + _IDS_PER_READ])
+        found |= _reviews(project, project.query_list(_ACCEPTED_LATER, (some,)))
+    return found
+
+
+def _reviews(project: Project, accepted: list[int]) -> dict[int, Review]:
+    found = {}
+    for id, values, counted, present, same in _records(project, accepted, brief=True):
+        if same:
+            found[id] = Review(**values)
+        else:
+            found[id] = _recorded(project, values, counted).review(_tree(project, present))
+    for id, start, present in _from_history(project, [id for id in accepted if id not in found]):
+        if start:
+            found[id] = start.review(_tree(project, present))
+    return found
+
+
+def starting_point(project: Project, id: int) -> StartingPoint | None:
+    """None if no work on the tree has been stored yet, or if it came as gold."""
+    for _, values, counted, _, _ in _records(project, [id], brief=False):
+        return _recorded(project, values, counted)
+    return next((start for _, start, _ in _from_history(project, [id])), None)
+
+
+def _records(project: Project, ids: list[int], brief: bool) -> list[Any]:
+    return project.query_list(_RECORDS, {"ids": json.dumps(ids), "brief": brief})
+
+
+def _recorded(project: Project, values: dict[str, Any], counted: int) -> StartingPoint:
+    if not values["proposed"]:
+        return StartingPoint(None)
+    if "proposal" in values:
+        columns, text = values["proposal"]
+        (proposal,) = conllu.loads(text, tuple(columns))
+        return StartingPoint(proposal)
+    return StartingPoint(_tree(project, counted), Review(**values))
+
+
+def _from_history(
+    project: Project, ids: list[int]
+) -> Iterator[tuple[int, StartingPoint | None, int]]:
+    """For work done under formats 1 and 2: each id, its start, and its present version."""
+    histories = defaultdict(list)
+    for id, *version in sorted(project.query_list(_HISTORIES, (json.dumps(ids),))):
+        histories[id].append(version)
+    for id, history in histories.items():
+        yield id, _start_shown_by(project, history), history[-1][0]
+
+
+def _start_shown_by(project: Project, history: list[Any]) -> StartingPoint | None:
+    """An unstored proposal is known only as the first edit and its re-parse left it."""
+    edits: list[tuple[int, str]] = []
+    automatic = None
+    for version, status, label in history:
+        if status == Status.AUTOMATIC:
+            automatic, edits = version, []
+        elif status == Status.IN_PROGRESS:
+            edits.append((version, label))
+        elif status == Status.ACCEPTED:
+            if label != ACCEPT:
+                return None  # It came as gold from a file or a colleague.
+            if not (automatic or edits):
+                return StartingPoint(_tree(project, version))
+            break
+    if automatic:
+        return StartingPoint(proposal_in(_tree(project, automatic)))
+    only_confirmed = True
+    for version, label in edits:
+        tree = _tree(project, version)
+        only_confirmed &= label == CONFIRM
+        if only_confirmed and tree.is_complete:
+            return StartingPoint(tree)
+        if proposal := proposal_in(tree):
+            return StartingPoint(proposal)
+    return StartingPoint(None) if edits else None
+
+
+def _tree(project: Project, version: int) -> Sentence:
+    return next(project.fetch([version])).entry().sentence

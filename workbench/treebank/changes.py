@@ -1,7 +1,7 @@
 """How much of a proposed tree was changed on the way to the accepted one."""
 
 from workbench.treebank.provenance import origins
-from workbench.treebank.sentence import ROOT, Sentence, Word
+from workbench.treebank.sentence import ARC, ROOT, TAGS, Author, Cell, Sentence, Word
 
 
 def words_changed(proposal: Sentence, accepted: Sentence) -> int:
@@ -38,6 +38,27 @@ def arcs_changed(proposal: Sentence, accepted: Sentence) -> int:
         old is None or not _same_arc(proposal.words[old], word, places)
         for word, old in zip(accepted.words, places, strict=True)
     )
+
+
+def proposal_in(sentence: Sentence) -> Sentence | None:
+    """What a model or another tool gave of a tree, if it gave any arc or a model any tag.
+
+    The cells that a person gave are empty in it, so that they count as changed.
+    """
+    if not any(map(_is_proposed, sentence.words)):
+        return None
+    # A gold tree that was parsed again keeps its tags, which nobody has changed.
+    was_gold = all(word.authors[cell] == Author.PERSON for word in sentence.words for cell in TAGS)
+    cells = ARC if was_gold else (*TAGS, *ARC)
+    proposal = sentence.copy()
+    for word in proposal.words:
+        word.clear([cell for cell in cells if word.authors[cell] == Author.PERSON])
+    return proposal
+
+
+def _is_proposed(word: Word) -> bool:
+    has_arc = word.head is not None and word.authors[Cell.HEAD] in (Author.MODEL, Author.TOOL)
+    return has_arc or word.authors[Cell.UPOS] == Author.MODEL
 
 
 def _same_arc(before: Word, after: Word, places: list[int | None]) -> bool:

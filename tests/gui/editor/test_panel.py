@@ -5,12 +5,15 @@ from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, QUrl
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
+from workbench.annotation.moving import move_sentences
 from workbench.errors import WorkbenchError
 from workbench.gui.editor import keys
 from workbench.gui.editor.panel import EditorPanel
 from workbench.gui.jobs import Latest
 from workbench.gui.widgets.tree.preview import TreePreview
+from workbench.learning import keeping_aside
 from workbench.models.tokenizer.rules import tokenize
+from workbench.progress import SILENT
 from workbench.project.checking import set_project_rules
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.exchange.importing import InputFile, import_file
@@ -445,3 +448,33 @@ def test_a_batch_that_is_finished_out_of_order_leads_to_its_end(user):
     user.open(user.ids, 0)
     user.press("K")
     assert not user.state.is_open
+
+
+def test_a_tree_is_accepted_only_once_it_has_been_on_the_screen(user, monkeypatch):
+    monkeypatch.setattr("workbench.gui.editor.state._GLANCE_SECONDS", 0.05)
+    user.press("Return")
+    user.qtbot.waitUntil(lambda: user.state.sentence.is_tree)
+    user.panel.hide()
+    user.open(user.ids, 1)
+    user.qtbot.wait(100)
+    user.panel.menu.corrections.accept()
+    assert user.state.sentence.is_tree and user.stored(1).status == Status.RAW
+    user.panel.show()
+    user.qtbot.waitUntil(lambda: not user.state.is_unread)
+    user.panel.menu.corrections.accept()
+    assert user.stored(1).status == Status.ACCEPTED
+
+
+def test_a_dev_sentence_can_be_annotated_with_nothing_proposed(user):
+    move_sentences(user.project, user.ids[1:2], Split.DEV, SILENT)
+    keeping_aside.set_unaided(user.project, True)
+    user.press("PgDown")
+    user.rest()
+    user.press("0", "Ctrl+R")
+    user.rest()
+    assert user.state.sentence.heads == [0, None, None, None, None]
+    assert {word.upos for word in user.state.sentence.words} == {"_"}
+    assert "no proposal" in user.panel.sentence_bar.status.text()
+    user.press("PgDown")
+    user.rest()
+    assert user.state.sentence.is_tree

@@ -1,13 +1,14 @@
 import pytest
 from PySide6.QtCore import Qt
 
+from workbench.annotation.moving import move_sentences
 from workbench.experiments import best_parser
 from workbench.gui.parsers.panel import ParsersPanel
 from workbench.learning.evaluation import GoldSet, score_model
 from workbench.learning.training import project_recipe, store_model
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.training import train
-from workbench.progress import Progress
+from workbench.progress import SILENT, Progress
 from workbench.project.datasets import training_trees
 from workbench.project.entry import Filter, Split
 from workbench.project.stored.study import stored_cells
@@ -112,7 +113,7 @@ def test_cancelled_or_empty_training_stores_nothing(open_panel, session, settle,
     panel.training.train_button.click()
     panel.training.task.cancel_button.click()
     settle(session)
-    session.project.commit("Remove", removed=session.project.ids(Filter(Split.TRAIN)))
+    session.project.commit("Remove", removed=session.project.ids(Filter((Split.TRAIN, Split.TEST))))
     panel.training.train_button.click()
     settle(session)
     assert "no trees to learn from" in str(errors.pop()) and not session.project.models.list()
@@ -197,3 +198,19 @@ def test_the_focus_comes_back_to_the_button_that_began_a_job(qtbot, open_panel, 
     assert view.task.cancel_button.hasFocus()
     settle(session)
     assert view.train_button.hasFocus()
+
+
+def test_trees_that_are_all_in_test_are_learnt_after_one_question(
+    open_panel, session, qtbot, answer, settle
+):
+    project = session.project
+    move_sentences(project, project.ids(Filter(Split.TRAIN)), Split.TEST, SILENT)
+    trees = len(project.ids(Filter(Split.TEST)))
+    panel = open_panel()
+    choose(panel.training.form.parser, "arc-eager")
+    qtbot.waitUntil(panel.from_test_button.isVisible)
+    answer("Move and train")
+    panel.from_test_button.click()
+    qtbot.waitUntil(lambda: bool(project.models.list()), timeout=180_000)
+    settle(session)
+    assert project.models.current.trees == trees

@@ -144,10 +144,12 @@ def export(
 def info(path: common.ProjectPath, as_json: common.AsJson = False) -> None:
     """Count a project's sentences by set and status."""
     from workbench.learning import keeping_aside
+    from workbench.learning.unchecked import checking_by_set
 
     with common.open_project(path, read_only=True) as project:
         counts = project.counts()
         offer = "" if as_json else keeping_aside.offer(project)
+        notes = [] if as_json else checking_by_set(project)
     table = {split: {status: counts[split, status] for status in Status} for split in OWN_SETS}
     if as_json:
         common.print_json(table)
@@ -157,6 +159,8 @@ def info(path: common.ProjectPath, as_json: common.AsJson = False) -> None:
         print(f"{split:<6}" + "".join(f"{count:>13,}" for count in row.values()))
     if borrowed := counts[Split.BORROWED, Status.ACCEPTED]:
         print(f"Borrowed trees: {borrowed:,}")
+    for note in notes:
+        print(note)
     if offer:
         common.say(f"{offer} Agree with `workbench keep-aside PROJECT`, or decline with --stop.")
 
@@ -165,6 +169,13 @@ def info(path: common.ProjectPath, as_json: common.AsJson = False) -> None:
 def keep_aside(
     path: common.ProjectPath,
     stop: Annotated[bool, typer.Option("--stop", help="Keep no more aside.")] = False,
+    unaided: Annotated[
+        bool | None,
+        typer.Option(
+            "--without-proposal/--with-proposal",
+            help="How the Editor opens the sentences that are for dev or test.",
+        ),
+    ] = None,
 ) -> None:
     """Keep one in five accepted trees aside as dev, now and from now on."""
     from workbench.learning import keeping_aside
@@ -173,6 +184,17 @@ def keep_aside(
         if stop:
             keeping_aside.stop(project)
         common.say("No more trees will be kept aside." if stop else keeping_aside.start(project))
+        if unaided is not None:
+            common.say(keeping_aside.set_unaided(project, unaided))
+
+
+@app.command()
+def learn_from_test(path: common.ProjectPath) -> None:
+    """Move the accepted test trees to train, so that models learn from them."""
+    from workbench.learning import from_test
+
+    with common.open_project(path) as project:
+        common.say(from_test.learn_from_test(project))
 
 
 @app.command()

@@ -7,9 +7,9 @@ from workbench.errors import WorkbenchError
 from workbench.experiments.classifier_study.budget import dismiss_workers, measure_within
 from workbench.experiments.classifier_study.results import CellResults
 from workbench.learning.parallel import run_each
+from workbench.learning.training import trees_to_learn
+from workbench.learning.unchecked import checked_dev
 from workbench.progress import Progress
-from workbench.project.datasets import gold_trees, training_trees
-from workbench.project.entry import Split
 from workbench.project.project import Project
 from workbench.project.stored import study as stored
 from workbench.project.stored.study import CellScores, GridCell, StudyData
@@ -34,7 +34,12 @@ def material_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -
 def study_material(project: Project, seed: int) -> StudyData:
     """The trees of the study under way, or the project's present ones if there is none."""
     earlier = stored.stored_material(project) if stored.stored_cells(project) else None
-    return earlier or material_of(training_trees(project), gold_trees(project, Split.DEV), seed)
+    return earlier or _present_material(project, seed)
+
+
+def _present_material(project: Project, seed: int) -> StudyData:
+    dev, _ = checked_dev(project)
+    return material_of(trees_to_learn(project), dev, seed)
 
 
 def is_outdated(project: Project) -> bool:
@@ -42,7 +47,7 @@ def is_outdated(project: Project) -> bool:
     if (earlier := stored.stored_material(project)) is None:
         return False
     try:
-        now = material_of(training_trees(project), gold_trees(project, Split.DEV), earlier.seed)
+        now = _present_material(project, earlier.seed)
     except WorkbenchError:
         return True
     return now.texts != earlier.texts

@@ -11,18 +11,23 @@ from workbench.gui import theme
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.project.metadata import Credit, Metadata, comment_keys
+from workbench.project.reviews import Review
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.folding import fold
 
 SENT_ID, DOCUMENT, ANNOTATOR, COMMENTS = "ID", "Document", "Annotator", "Comments"
+#: How many words of an accepted tree differ from its proposal.
+CHANGED = "Words changed"
 #: Before a key, it names the column of that comment.
 _COMMENT = "# "
 _MOST_KEYS = 30
 _CHOSEN = "corpus columns"
 
 
-def detail(column: str, sentence: Sentence, credit: Credit) -> str:
+def detail(column: str, sentence: Sentence, credit: Credit, review: Review | None) -> str:
     """What a sentence shows in an optional column."""
+    if column == CHANGED:
+        return str(review or "")
     if column in (DOCUMENT, ANNOTATOR):
         return credit.document if column == DOCUMENT else credit.annotator
     found = []
@@ -45,7 +50,7 @@ class ColumnMenu(QMenu):
         super().__init__("Columns", parent, icon=theme.icon("table"))
         self._project = session.project
         self._chosen: dict[str, bool] = recall(session.project, _CHOSEN, {})
-        self._usual = dict.fromkeys((SENT_ID, DOCUMENT, ANNOTATOR, COMMENTS), False)
+        self._usual = dict.fromkeys((SENT_ID, DOCUMENT, ANNOTATOR, CHANGED, COMMENTS), False)
         self._listing = Latest(self, session.jobs, "Listing the comments")
         self.aboutToShow.connect(self._list)
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workbench.gui import theme
-from workbench.gui.corpus.columns import DOCUMENT, SENT_ID, detail
+from workbench.gui.corpus.columns import CHANGED, DOCUMENT, SENT_ID, detail
 from workbench.gui.session import Session
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import (
@@ -25,6 +25,7 @@ from workbench.gui.widgets.table import (
 )
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.metadata import Credit, credits
+from workbench.project.reviews import Review, reviews
 from workbench.treebank.text.direction import isolate
 
 HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
@@ -57,11 +58,13 @@ class Line(NamedTuple):
     document: str = ""
 
     @classmethod
-    def of(cls, entry: Entry, credit: Credit, details: Sequence[str]) -> "Line":
+    def of(
+        cls, entry: Entry, credit: Credit, review: Review | None, details: Sequence[str]
+    ) -> "Line":
         text, words = entry.sentence.text[:_TEXT_SHOWN], len(entry.sentence.words)
         cells = (
             *(str(entry.id), title_of(entry.split), title_of(entry.status), str(words)),
-            *(detail(column, entry.sentence, credit)[:_TEXT_SHOWN] for column in details),
+            *(detail(column, entry.sentence, credit, review)[:_TEXT_SHOWN] for column in details),
             sentence_cell(text),
         )
         if entry.split == Split.BORROWED:
@@ -106,8 +109,10 @@ class SentenceModel(RowModel):
             # A sentence that has just been removed is blank, until the list of ids catches up.
             self._lines |= dict.fromkeys(page, Line(("",) * len(self.headers)))
             credited = credits(self._project, page)
+            reviewed = reviews(self._project, page) if CHANGED in self.details else {}
             for entry in self._project.entries(Filter(ids=credited)):
-                self._lines[entry.id] = Line.of(entry, credited[entry.id], self.details)
+                credit, review = credited[entry.id], reviewed.get(entry.id)
+                self._lines[entry.id] = Line.of(entry, credit, review, self.details)
         return self._lines[self.ids[row]]
 
     def is_rtl(self, row: int) -> bool:

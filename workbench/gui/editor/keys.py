@@ -34,7 +34,8 @@ def trigger_by_place(event: QKeyEvent, commands: Iterable[QAction]) -> bool:
         keys = QKeySequence(QKeyCombination(modifiers, Qt.Key(ord(letter.upper()))))
         for command in commands:
             if command.isEnabled() and keys in command.shortcuts():
-                command.trigger()
+                if command.autoRepeat() or not event.isAutoRepeat():
+                    command.trigger()
                 return True
     return False
 

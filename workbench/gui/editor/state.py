@@ -1,5 +1,6 @@
 """What the editor's views share: the queue, the open sentence and the selected word."""
 
+import math
 import time
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
@@ -26,6 +27,9 @@ from workbench.treebank.validation import Problem, validate
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
+#: A tree cannot be accepted until it has been on the screen for so long: any tree, and one that
+#: a new model has put in the place of what the user was reading.
+_GLANCE_SECONDS = 0.3
 _READING_SECONDS = 1.0
 
 
@@ -59,7 +63,9 @@ class EditorState(QObject):
         #: Makes the last edit again, on the words that are selected then.
         self.last_edit: Callable[[], object] | None = None
         self._jumped = 0
-        self._replaced = -_READING_SECONDS
+        #: When the tree was first painted, and for how long it must be seen, if at all.
+        self._shown_at = math.inf
+        self._needs_seconds = 0.0
         self._ahead: tuple[Model, Sentence, Sentence] | None = None
         self._own: list[Change] = []
         #: Whether to turn to the sentence that an undo or a redo changes.
@@ -115,12 +121,23 @@ class EditorState(QObject):
     @property
     def model(self) -> "Model | None":
         """The project's, or for a sentence in a run's batch the one that proposed it."""
+        if self.is_open and self.correction.is_unaided:
+            return None
         return self._proposer.model if self._proposer.run else self._project_model
 
     @property
     def is_unread(self) -> bool:
-        """Whether a new model changed the proposal too recently for the user to have seen it."""
-        return time.monotonic() - self._replaced < _READING_SECONDS
+        """Whether the tree came too recently for the user to have seen it."""
+        if self.correction.is_gold or not self._needs_seconds:
+            return False
+        return time.monotonic() - self._shown_at < self._needs_seconds
+
+    def painted(self) -> None:
+        """The open tree is on the screen."""
+        self._shown_at = min(self._shown_at, time.monotonic())
+
+    def _await_reading(self, seconds: float) -> None:
+        self._shown_at, self._needs_seconds = math.inf, seconds
 
     @property
     def reparser(self) -> "Model | None":
@@ -134,7 +151,8 @@ class EditorState(QObject):
     def open(self, place: int | None, word: int | None = None) -> None:
         """Open a place of the queue. None is its end."""
         self.queue.place = len(self.queue.ids) if place is None else place
-        self._correction, self.problems, self._replaced = None, [], -_READING_SECONDS
+        self._correction, self.problems = None, []
+        self._await_reading(_GLANCE_SECONDS)
         run = None if place is None else asking(self.project, self.queue.ids[place])
         self._proposer.follow(run)
         if place is not None:
@@ -231,12 +249,9 @@ class EditorState(QObject):
         def show(proposal: Sentence) -> None:
             self._proposed = proposal
             if proposal is not basis and correction.propose(basis, proposal):
-                if (
-                    basis.is_tree
-                    and correction.is_untouched
-                    and evidence(basis) != evidence(proposal)
-                ):
-                    self._replaced = time.monotonic()
+                if evidence(basis) != evidence(proposal):
+                    replaced = basis.is_tree and correction.is_untouched
+                    self._await_reading(_READING_SECONDS if replaced else _GLANCE_SECONDS)
                 self._announce()
 
         self._proposing.cancel()

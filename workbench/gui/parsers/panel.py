@@ -12,6 +12,7 @@ from workbench.gui.parsers.study.tab import StudyView
 from workbench.gui.parsers.train import TrainView
 from workbench.gui.session import Session
 from workbench.gui.widgets import TitledTabs, button, column_in, label
+from workbench.learning.from_test import idle_test_trees
 from workbench.learning.training import material_summary
 from workbench.models.recipe import Recipe
 
@@ -25,12 +26,14 @@ class ParsersPanel(Panel):
         self.material = label(role="muted")
         self.import_button = button("Import trees…", session.import_requested.emit, icon="import")
         self.training = TrainView(session)
-        self.tabs = TitledTabs("Parsers", self.material, self.import_button)
+        self.from_test_button = button("Learn from the test trees", self.training.train)
+        self.tabs = TitledTabs("Parsers", self.material, self.from_test_button, self.import_button)
         self.tabs.addTab(self.training, "Train")
         self._study = self.tabs.add_later(self._make_study, "Classifier study")
         self._steps = self.tabs.add_later(partial(StepsView, session), "Five steps")
         column_in(self, self.tabs, margins=MARGINS)
         self.import_button.hide()
+        self.from_test_button.hide()
         for text, tab, run, keys in (
             ("Train", _TRAIN, self.training.train, "Ctrl+T"),
             ("Cross-validate", _TRAIN, self.training.validate, ()),
@@ -57,6 +60,7 @@ class ParsersPanel(Panel):
             models.import_action,
             models.export_action,
             self.training.aside.switch,
+            self.training.aside.unaided_switch,
         ]
 
     def activated(self) -> None:
@@ -83,9 +87,12 @@ class ParsersPanel(Panel):
             self.training.models.refresh()
             self.training.aside.refresh()
             self.training.form.choices.refresh()
-            self._counting.request(lambda _: material_summary(project), self._counted)
+            self._counting.request(
+                lambda _: (*material_summary(project), idle_test_trees(project)), self._counted
+            )
 
-    def _counted(self, summary: tuple[str, bool]) -> None:
-        text, has_trees = summary
+    def _counted(self, summary: tuple[str, bool, int]) -> None:
+        text, has_trees, test_trees = summary
+        self.from_test_button.setVisible(not has_trees and test_trees > 0)
         self.material.setText(text)
         self.import_button.setVisible(not has_trees)

@@ -10,10 +10,13 @@ from workbench.gui.parsers.models import ModelList
 from workbench.gui.parsers.recipe_form import RecipeForm
 from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
-from workbench.gui.widgets import button, row
+from workbench.gui.widgets import button, confirm, row
 from workbench.learning.adoption import Decision
+from workbench.learning.from_test import idle_test_trees, learn_from_test
 from workbench.learning.training import train_for_use
 from workbench.models.recipe import Recipe
+from workbench.project.entry import Split, Status
+from workbench.wording import counted
 
 
 class TrainView(QWidget):
@@ -43,6 +46,24 @@ class TrainView(QWidget):
         self.setFocusProxy(self.form)
 
     def train(self) -> None:
+        """Where all the trees are in test, first offer to move them to train."""
+        project = self._session.project
+        count = idle_test_trees(project)
+        if not count or project.counts()[Split.BORROWED, Status.ACCEPTED]:
+            self._fetch_and_train()
+            return
+        offer = (
+            f"Test trees are never learnt, and you have no others. The {counted(count, 'tree')} "
+            "of test can move to train. Undo moves them back."
+        )
+        if confirm(self, "Learn from the test trees?", offer, "Move and train"):
+            self._session.jobs.start("Moving", lambda _: learn_from_test(project), self._moved)
+
+    def _moved(self, said: str) -> None:
+        self._session.status(said)
+        self._fetch_and_train()
+
+    def _fetch_and_train(self) -> None:
         recipe = self.form.recipe
         if self.form.lacks_encoder:
             self.form.encoder.fetch(then=lambda: self._train(recipe))

@@ -20,6 +20,7 @@ from workbench.gui.preferences import Preferences
 from workbench.gui.retrainer import Retrainer
 from workbench.gui.runner import Runner
 from workbench.gui.session import SESSION, Session
+from workbench.gui.shell.held_keys import HeldKeys
 from workbench.gui.shell.lifecycle import Lifecycle
 from workbench.gui.shell.menus import NAME, Menus
 from workbench.gui.shell.start import StartPage, Tile
@@ -54,6 +55,8 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1400, 860)) * 0.96)
         self.restoreGeometry(QByteArray.fromHex(self.preferences.get("geometry", "").encode()))
 
+        self.create()  # Keys reach the native window first, so it must exist to be watched.
+        HeldKeys(self.windowHandle())
         self.jobs.failed.connect(self.report)
         self.status.waiting.clicked.connect(self.menus.panels["iterations"].trigger)
         self.status.conflicts.clicked.connect(self.menus.settle_conflicts)

@@ -11,8 +11,10 @@ from workbench.experiments.bootstrap.loop.loop import CANDIDATES, RunCorpus
 from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
 from workbench.experiments.bootstrap.plan import Plan
 from workbench.learning.evaluation import SAMPLE, GoldSet, Start
+from workbench.learning.from_test import idle_test_trees, nothing_to_learn
 from workbench.learning.keeping_aside import EVERY, OFFERED_FROM
 from workbench.learning.training import MOST_RAW
+from workbench.learning.unchecked import Checking, checked_entries, nothing_to_score
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.project import Project
@@ -44,17 +46,23 @@ def gather(project: Project, plan: Plan) -> RunCorpus:
     pool = _pool(plan, sentences)
     if plan.answers and not pool:
         raise WorkbenchError(f"{plan.answers}: no tree has the words of a pool sentence.")
+    for_dev, dev_checking = _scored_against(project, Split.DEV)
+    for_test, test_checking = _scored_against(project, Split.TEST)
     chosen = {
         Role.SEED: [e.id for e in datasets.training_entries(project) if e.id not in pool],
-        Role.DEV: project.ids(Filter(Split.DEV, Status.ACCEPTED)),
-        Role.TEST: project.ids(Filter(Split.TEST, Status.ACCEPTED)),
+        Role.DEV: for_dev,
+        Role.TEST: for_test,
     }
     sources = {role: runs.versions_of(project, each) for role, each in chosen.items()}
     seed, dev, test = (dict(runs.read_versions(project, each)) for each in sources.values())
+    if not seed and idle_test_trees(project):
+        raise nothing_to_learn(project)
     if not seed:
         raise WorkbenchError(
             "There are no trees to start from. Accept some in the Editor, or import some as train."
         )
+    if dev_checking.unchecked and not dev:
+        raise nothing_to_score("the dev set", dev_checking.unchecked)
     if not any(map(heads_given, dev.values())):
         raise WorkbenchError(_without_dev(project))
     if not any(map(heads_given, test.values())):
@@ -62,7 +70,13 @@ def gather(project: Project, plan: Plan) -> RunCorpus:
     sources[Role.POOL] = {entry: versions[entry] for entry in pool}
     if borrowed := datasets.borrowed_trees(project):
         sources[Role.BORROWED] = runs.versions_of(project, list(borrowed))
-    return RunCorpus(seed, pool, dev, test, _basis(project, plan, pool), sources, borrowed)
+    basis = _basis(project, plan, pool, {Split.DEV: dev_checking, Split.TEST: test_checking})
+    return RunCorpus(seed, pool, dev, test, basis, sources, borrowed)
+
+
+def _scored_against(project: Project, split: Split) -> tuple[list[int], Checking]:
+    kept, checking = checked_entries(project, list(project.entries(Filter(split, Status.ACCEPTED))))
+    return [entry.id for entry in kept], checking
 
 
 def can_keep_aside(project: Project) -> bool:
@@ -94,7 +108,7 @@ def _pool(plan: Plan, sentences: Iterable[tuple[int, Sentence]]) -> Pool:
     )
 
 
-def _basis(project: Project, plan: Plan, pool: Pool) -> Basis:
+def _basis(project: Project, plan: Plan, pool: Pool, checking: dict[Split, Checking]) -> Basis:
     """Dev and test are parsed from what the pool came as, unless the run is an experiment."""
     ids = list(pool)[:: len(pool) // SAMPLE + 1]
     sample = [entry.sentence for entry in project.entries(Filter(ids=ids))]
@@ -103,7 +117,8 @@ def _basis(project: Project, plan: Plan, pool: Pool) -> Basis:
     start = Start.TAGS if plan.answers or 2 * hidden_trees > len(ids) else dev.start
     if start == Start.TAGS and plan.method.tags == "automatic":
         start = Start.WORDS
-    return Basis(start, dev.unlike)
+    notes = [f"{split.title()}: {each}" for split, each in checking.items() if str(each)]
+    return Basis(start, " ".join([dev.unlike, *notes]).strip())
 
 
 def stored_material(project: Project, run: Run) -> RunCorpus:

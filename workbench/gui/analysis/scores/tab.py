@@ -73,10 +73,10 @@ class SystemsTab(AnalysisTab):
         self.results = QWidget()
         self.results.setFocusProxy(self.sheet.table)
         self.results_column = column_in(self.results, spacing=SPACING)
-        self.basis = label(role="muted")
+        self.basis = label(role="muted", wrap=True)
         self.warning = label(role="warning", wrap=True)
         body = row(self.views, self.sheet)
-        self.results_column.add(row(self.basis, self.warning, grow=self.warning), body, grow=body)
+        self.results_column.add(self.basis, self.warning, body, grow=body)
         self.cases = CasesView(session)
         self.cases.left.connect(lambda: self._turn_to(self.results))
         self.pages.addWidget(self.results)
@@ -189,6 +189,7 @@ class SystemsTab(AnalysisTab):
             self.systems, self._ids = judged.systems, judged.gold.ids
             self.basis.setText(describe_basis(judged.basis))
             self.warning.setText(judged.gold.unlike)
+            self.warning.setVisible(bool(judged.gold.unlike))
             self.show_summary(summary)
             self._make_sheet()
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from workbench.annotation.advice import ranked_relations
-from workbench.annotation.correcting import why_unfinished
 from workbench.errors import WorkbenchError
 from workbench.gui.editor.commands.picker import Choice, Picker
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.wording import percent, quoted
 from workbench.project.entry import Change
+from workbench.project.reviews import CONFIRM
 from workbench.treebank import edits
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.values import items
@@ -19,6 +19,7 @@ from workbench.treebank.validation import validate
 from workbench.wording import counted
 
 _TITLES = {"FORM": "Spelling", "UPOS": "Tag", "LEMMA": "Lemma"}
+_UNREAD = "This tree has only just appeared. Look it over, then accept it."
 
 
 class CommandGroup:
@@ -132,7 +133,7 @@ class Corrections(CommandGroup):
         if rank < len(alternatives):
             self.attach(alternatives[rank])
         elif not self.state.model:
-            self.say("There is no model to suggest heads. Press H to choose one, or drag the word.")
+            self.say("No heads are suggested here. Press H to choose one, or drag the word.")
 
     def relabel(self) -> None:
         state, head = self.state, self.state.row.head
@@ -251,7 +252,7 @@ class Corrections(CommandGroup):
     def _confirm(self, words: Sequence[int]) -> None:
         """This changes nothing, so the edit before it stays the one to repeat."""
         state, last = self.state, self.state.last_edit
-        state.apply("Confirm", edits.confirm(state.sentence, words))
+        state.apply(CONFIRM, edits.confirm(state.sentence, words))
         state.last_edit = last
 
     def unlock(self) -> None:
@@ -266,6 +267,9 @@ class Corrections(CommandGroup):
         if not state.is_asking:
             self.accept()
             return
+        if state.is_unread:
+            self.say(_UNREAD)
+            return
         if state.word in state.asked:
             self._confirm([state.word])
         if state.asked:
@@ -275,12 +279,12 @@ class Corrections(CommandGroup):
 
     def accept(self) -> None:
         state = self.state
-        if not state.correction.is_gold and (unfinished := why_unfinished(state.sentence)):
+        if not state.correction.is_gold and (unfinished := state.correction.unfinished):
             state.select(unfinished[0] or state.word)
             self.say(f"This tree cannot be accepted yet: {unfinished[1]}.")
             return
         if state.is_unread:
-            self.say("A new model has just changed this proposal. Look it over, then accept it.")
+            self.say(_UNREAD)
             return
         if change := state.correction.accept():
             state.habits.learn(state.sentence)
@@ -311,6 +315,9 @@ class Corrections(CommandGroup):
 
     def parse_again(self) -> None:
         state = self.state
+        if state.correction.is_unaided:
+            self.say("This sentence is annotated without a proposal, so that it can score models.")
+            return
         if not state.model:
             self.say("The model is not ready. See the Parsers panel.")
             return

@@ -290,6 +290,7 @@ class TreeCanvas(TreeViewport):
         return "\n".join([describe_word(state.sentence, word, state.advice(word)), *problems])
 
     def paint(self, painter: QPainter, visible: QRectF) -> None:
+        self.state.painted()
         state = self.state
         if not state.is_open:
             return

@@ -12,7 +12,7 @@ from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import Latest
 from workbench.gui.widgets import button, column_in, label, named, row, tool_button
 from workbench.gui.widgets.basics import tooltip
-from workbench.project.entry import Change, Status
+from workbench.project.entry import Change, Split, Status
 from workbench.treebank.provenance import is_tools_arc
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.direction import Direction, isolate
@@ -118,7 +118,10 @@ class SentenceBar(QWidget):
         correction, sentence = self._state.correction, self._state.sentence
         entry = correction.entry
         status, role = _STATUSES[entry.status]
-        if entry.status == Status.RAW and any(head is not None for head in sentence.heads):
+        if correction.is_unaided:
+            held_for = Split.DEV if entry.split == Split.POOL else entry.split
+            status, role = f"For {held_for}: no proposal", "warning"
+        elif entry.status == Status.RAW and any(head is not None for head in sentence.heads):
             status, role = "The model's proposal", "warning"
         elif entry.status == Status.AUTOMATIC and any(map(is_tools_arc, sentence.words)):
             status = "Imported, not checked"

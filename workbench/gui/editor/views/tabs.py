@@ -17,6 +17,7 @@ from workbench.gui.widgets import ChartView, ResultTable, button, column_in, lab
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.project.entry import Effort, Version
+from workbench.project.reviews import reviews
 from workbench.treebank import edits
 from workbench.treebank.repairs import repair_of
 
@@ -131,16 +132,21 @@ class HistoryTab(EditorTab):
         self.preview = TreePreview(state.session)
         self.preview.setMinimumHeight(60)
         self.restore = button("Restore this version", self._restore)
-        self.setLayout(row(column(self.table, self.restore), self.preview))
+        self.review = label(role="muted")
+        self.setLayout(row(column(self.table, self.review, self.restore), self.preview))
         self.setFocusProxy(self.table)
         self.table.row_selected.connect(self._show)
         state.opened.connect(self.refresh)
         state.changed.connect(self.refresh)
 
     def fill(self) -> None:
-        self._versions = self.state.project.history(self.state.correction.entry.id)[::-1]
+        id = self.state.correction.entry.id
+        self._versions = self.state.project.history(id)[::-1]
         rows = [[f"{v.time:%Y-%m-%d %H:%M}", v.label] for v in self._versions]
         self.table.show_table(Table(["When", "After"], rows))
+        review = reviews(self.state.project, [id]).get(id)
+        self.review.setText(f"Words changed: {review}")
+        self.review.setVisible(review is not None)
         self.table.select(0)
 
     def _show(self, place: int) -> None:

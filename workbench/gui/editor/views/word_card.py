@@ -77,12 +77,21 @@ class WordCard(Card):
             self.tags.setToolTip(tooltip(f"{text}\n{whose_tags(row)}"))
             self.list.setVisible(bool(state.model))
             self.note.setVisible(not state.model)
-            self.note.setText(
-                "The model is getting ready…"
-                if state.project.models.current_id not in (None, state.session.unreadable_model)
-                else "Train a model in the Parsers panel, and it will propose trees, suggest "
-                "heads and re-parse as you correct."
+            self.note.setText(self._why_no_model())
+
+    def _why_no_model(self) -> str:
+        state = self._state
+        if state.correction.is_unaided:
+            return (
+                "Models will be scored against this tree, so none helps with it. T gives a word "
+                "its tag, H its head, and 0 makes it the root."
             )
+        if state.project.models.current_id not in (None, state.session.unreadable_model):
+            return "The model is getting ready…"
+        return (
+            "Train a model in the Parsers panel, and it will propose trees, suggest heads and "
+            "re-parse as you correct."
+        )
 
     def _show_heads(self) -> None:
         advice = self._state.advice()

@@ -34,11 +34,12 @@ from workbench.gui.widgets import (
 )
 from workbench.gui.widgets.form import FormScroll
 from workbench.learning.training import trees_to_learn
+from workbench.learning.unchecked import checked_entries
 from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.parsers.best_first.settings import PAPER_SETTINGS, BestFirstSettings
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
-from workbench.project.datasets import gold_trees
+from workbench.project.datasets import gold_entries
 from workbench.project.entry import Filter, Split, Status
 
 if TYPE_CHECKING:
@@ -140,7 +141,8 @@ class StepsView(QWidget):
         def work(progress: Progress) -> "FiveSteps":
             from workbench.experiments.classifier_study.five_steps import FiveSteps
 
-            dev = gold_trees(project, Split.DEV)
+            checked, _ = checked_entries(project, gold_entries(project, Split.DEV))
+            dev = [entry.sentence for entry in checked]
             return FiveSteps(recipe, trees_to_learn(project), dev, progress)
 
         self.task.start("Running the five steps", work, self._show)

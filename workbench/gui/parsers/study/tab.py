@@ -14,7 +14,10 @@ from workbench.gui.parsers.task import TaskBar
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, button, confirm, label, row
 from workbench.learning.training import project_recipe
+from workbench.learning.unchecked import checked_entries
 from workbench.progress import Progress
+from workbench.project.datasets import gold_entries
+from workbench.project.entry import Split
 from workbench.project.stored import study as stored
 from workbench.project.stored.study import CellScores, GridCell
 
@@ -39,6 +42,7 @@ class StudyView(QWidget):
         self.budget.setToolTip("A cell that takes longer is stopped, and marked so")
         self.count = label(role="muted")
         self.outdated = label(_OUTDATED, "warning", wrap=True)
+        self.checking = label(role="muted", wrap=True)
         self.task = TaskBar(session)
         self.task.cancel_button.setText("Pause")
         self.run_button = button("Run", self.run, primary=True, icon="play")
@@ -47,11 +51,12 @@ class StudyView(QWidget):
         side.setFixedWidth(260)
         side.body.addWidget(self.picker, 1)
         side.body.addLayout(row(label("Time for each cell"), None, self.budget))
-        side.body.add(self.count, self.outdated, self.task)
+        side.body.add(self.count, self.outdated, self.checking, self.task)
         side.body.addLayout(row(self.run_button, self.clear_button))
         self.results = StudyResults(session)
         self.setLayout(row(side, self.results, spacing=SPACING))
         self.outdated.hide()
+        self.checking.hide()
         self.results.adopted.connect(self._adopt)
         for signal in (self.picker.itemChanged, self.budget.valueChanged):
             signal.connect(self._count)
@@ -78,13 +83,19 @@ class StudyView(QWidget):
         )
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self._outcomes:
-            self._session.jobs.start(
-                "Checking the study's trees",
-                lambda _: running.is_outdated(self._session.project),
-                self.outdated.setVisible,
-                quiet=True,
-            )
+        project, has_begun = self._session.project, bool(self._outcomes)
+
+        def check(_: Progress) -> tuple[bool, str]:
+            _kept, checking = checked_entries(project, gold_entries(project, Split.DEV))
+            return has_begun and running.is_outdated(project), str(checking)
+
+        def show(found: tuple[bool, str]) -> None:
+            is_outdated, note = found
+            self.outdated.setVisible(is_outdated)
+            self.checking.setText(f"Dev: {note}")
+            self.checking.setVisible(bool(note))
+
+        self._session.jobs.start("Checking the study's trees", check, show, quiet=True)
 
     def _add(self, cell: GridCell, outcome: CellScores) -> None:
         self._outcomes[cell] = outcome

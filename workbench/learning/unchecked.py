@@ -1,0 +1,136 @@
+"""The one rule for which accepted trees show enough checking to be scored against.
+
+A model agrees with its own proposals, so trees that were accepted unread make it look perfect.
+But a short sentence is often right as proposed, and leaving all those out would lower the score.
+So unchanged trees stay while there are no more of them than the corrections make likely.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from workbench.errors import WorkbenchError
+from workbench.project.datasets import gold_entries
+from workbench.project.entry import OWN_SETS, Entry, Filter, Split, Status
+from workbench.project.project import Project
+from workbench.project.reviews import Review, reviews
+from workbench.treebank.sentence import Sentence
+from workbench.wording import counted
+
+#: Errors come in clusters, so a tree is wholly right about as often as if its words were wrong
+#: independently at this share of the true rate.
+_CLUSTERING = 0.5
+#: Unchanged trees may hold this share of the words more than is expected, by chance.
+_LEEWAY = 0.1
+#: Among trees that were accepted unread, fewer changed ones than this do not show a check either.
+_FEWEST_CHANGED = 10
+#: No parser is so good that a check finds less than this share of its arcs wrong.
+_FEWEST_WRONG_ARCS = 0.02
+
+ADVICE = (
+    "Correct them in the Editor, or move them to train and annotate others without the proposal."
+)
+
+
+def checked_places(found: Sequence[Review | None]) -> list[int]:
+    """The places of the trees that may be scored against. An imported tree has no review."""
+    proposed = {place: each for place, each in enumerate(found) if each and each.proposed}
+    kept = proposed
+    if _too_many_unchanged([*proposed.values()]):
+        kept = {place: each for place, each in proposed.items() if each.changed}
+        if len(kept) < _FEWEST_CHANGED:
+            kept = {}
+    # A bulk change of lemmas, say, changes every tree, and shows nothing about its arcs.
+    arcs = sum(each.changed if each.arcs is None else each.arcs for each in kept.values())
+    if arcs < _FEWEST_WRONG_ARCS * sum(each.words for each in kept.values()):
+        kept = {}
+    return [place for place in range(len(found)) if place in kept or place not in proposed]
+
+
+def _too_many_unchanged(proposed: list[Review]) -> bool:
+    changed = [each for each in proposed if each.changed]
+    if not changed:
+        return True
+    rate = sum(each.changed for each in changed) / sum(each.words for each in changed)
+    right = 1 - _CLUSTERING * rate
+    expected = sum(each.words * (right**each.words + _LEEWAY) for each in proposed)
+    return sum(each.words for each in proposed if each.is_unchanged) > expected
+
+
+@dataclass(frozen=True)
+class Checking:
+    """How the trees behind a score were made. The fields are keys of a score's JSON."""
+
+    #: The scored trees that began as a proposal, and those of them that are still just that.
+    from_proposal: int = 0
+    unchanged: int = 0
+    #: The scored trees that were annotated with no proposal.
+    unaided: int = 0
+    #: The trees that were left out, as too little shows that they were checked.
+    unchecked: int = 0
+
+    @classmethod
+    def of(cls, scored: Sequence[Review | None], unchecked: int = 0) -> Self:
+        known = [each for each in scored if each]
+        proposed = sum(each.proposed for each in known)
+        unchanged = sum(each.is_unchanged for each in known)
+        return cls(proposed, unchanged, len(known) - proposed, unchecked)
+
+    @classmethod
+    def from_json(cls, basis: Mapping[str, Any]) -> Self:
+        return cls(**{name: basis.get(name, 0) for name in asdict(cls())})
+
+    def __str__(self) -> str:
+        notes = []
+        if self.unchecked:
+            notes.append(
+                f"Left out: {counted(self.unchecked, 'tree')} accepted from a proposal with no "
+                "change, or too little to show a check."
+            )
+        if self.from_proposal:
+            unchanged = f", {self.unchanged:,} of them unchanged" if self.unchanged else ""
+            notes.append(
+                "Accepted from a proposal, which can flatter a model: "
+                f"{counted(self.from_proposal, 'tree')}{unchanged}."
+            )
+        if self.unaided:
+            notes.append(f"Annotated without a proposal: {counted(self.unaided, 'tree')}.")
+        return " ".join(notes)
+
+
+def checked_entries(project: Project, entries: Sequence[Entry]) -> tuple[list[Entry], Checking]:
+    """Those of the entries that may be scored against, and what to say beside the score."""
+    found = reviews(project, [entry.id for entry in entries])
+    kept = [entries[place] for place in checked_places([found.get(e.id) for e in entries])]
+    return kept, Checking.of([found.get(entry.id) for entry in kept], len(entries) - len(kept))
+
+
+def checked_dev(project: Project) -> tuple[list[Sentence], Checking]:
+    """The dev trees that may be scored against. Refuses if the rule leaves none of them."""
+    kept, checking = checked_entries(project, gold_entries(project, Split.DEV))
+    if checking.unchecked and not kept:
+        raise nothing_to_score("the dev set", checking.unchecked)
+    return [entry.sentence for entry in kept], checking
+
+
+def checking_by_set(project: Project) -> list[str]:
+    """A line for each set that has trees which were accepted in the project."""
+    lines = []
+    for split in OWN_SETS:
+        found = list(reviews(project, project.ids(Filter(split, Status.ACCEPTED))).values())
+        checking = Checking.of(found)
+        if found:
+            lines.append(
+                f"Accepted here in {split}: {checking.from_proposal - checking.unchanged:,} "
+                f"corrected, {checking.unchanged:,} unchanged from the proposal, "
+                f"{checking.unaided:,} without a proposal."
+            )
+    return lines
+
+
+def nothing_to_score(name: str, unchecked: int, advice: str = ADVICE) -> WorkbenchError:
+    """The refusal to score, when the rule has left no tree."""
+    return WorkbenchError(
+        f"No score would mean anything on {name}: {counted(unchecked, 'tree')} came from a "
+        f"proposal and had no change, or too little to show a check. {advice}"
+    )
