@@ -27,6 +27,7 @@ from workbench.project.project import Project
 from workbench.project.reviews import Review, reviews
 from workbench.scoring.attachment import STANDARD
 from workbench.treebank import edits
+from workbench.treebank.gold import mark_parsed
 from workbench.treebank.io import conllu
 
 SAMPLE = asset("sample_data/english")
@@ -163,3 +164,18 @@ def test_a_treebank_that_is_all_test_is_one_step_from_training(tmp_path, trees):
     assert CliRunner().invoke(app, ["learn-from-test", str(path)]).exit_code == 0
     with Project.open(path) as project:
         assert len(training.trees_to_learn(project)) == len(trees)
+
+
+def test_evaluate_warns_of_exported_gold_that_is_the_models_own(project, model, tmp_path):
+    ids = accept_unread(project, model, 60)
+    trees = [entry.sentence for entry in project.entries(Filter(ids=ids))]
+    gold, parsed = tmp_path / "gold.conllu", tmp_path / "parsed.conllu"
+    conllu.write(gold, trees)
+    conllu.write(
+        parsed, map(mark_parsed, model.parse([t.unparsed(keep_tags=False) for t in trees]))
+    )
+    assert (
+        "No parser is this good"
+        in CliRunner().invoke(app, ["evaluate", str(gold), str(parsed)]).stderr
+    )
+    assert not CliRunner().invoke(app, ["evaluate", str(gold), str(gold)]).stderr

@@ -14,18 +14,24 @@ from workbench.project.datasets import gold_entries
 from workbench.project.entry import OWN_SETS, Entry, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.project.reviews import Review, reviews
+from workbench.scoring.attachment import Evaluation
+from workbench.treebank.gold import is_marked
 from workbench.treebank.sentence import Sentence
 from workbench.wording import counted
 
 #: Errors come in clusters, so a tree is wholly right about as often as if its words were wrong
 #: independently at this share of the true rate.
 _CLUSTERING = 0.5
-#: Unchanged trees may hold this share of the words more than is expected, by chance.
+#: By chance, unchanged trees may hold more words than is expected: this share of all, and then
+#: about one sentence.
 _LEEWAY = 0.1
+_LEEWAY_WORDS = 20
 #: Among trees that were accepted unread, fewer changed ones than this do not show a check either.
 _FEWEST_CHANGED = 10
 #: No parser is so good that a check finds less than this share of its arcs wrong.
 _FEWEST_WRONG_ARCS = 0.02
+#: In fewer words than this, a parser may be perfect by luck.
+_FEWEST_TELLING_WORDS = 200
 
 ADVICE = (
     "Correct them in the Editor, or move them to train and annotate others without the proposal."
@@ -54,7 +60,7 @@ def _too_many_unchanged(proposed: list[Review]) -> bool:
     rate = sum(each.changed for each in changed) / sum(each.words for each in changed)
     right = 1 - _CLUSTERING * rate
     expected = sum(each.words * (right**each.words + _LEEWAY) for each in proposed)
-    return sum(each.words for each in proposed if each.is_unchanged) > expected
+    return sum(each.words for each in proposed if each.is_unchanged) > expected + _LEEWAY_WORDS
 
 
 @dataclass(frozen=True)
@@ -126,6 +132,19 @@ def checking_by_set(project: Project) -> list[str]:
                 f"{checking.unaided:,} without a proposal."
             )
     return lines
+
+
+def too_good_note(evaluation: Evaluation) -> str:
+    """For gold from a file, which does not say how it was made: a warning if a model matches it."""
+    scores = evaluation.scores
+    if scores.words < _FEWEST_TELLING_WORDS or scores.las < 100 * (1 - _FEWEST_WRONG_ARCS):
+        return ""
+    if not any(map(is_marked, evaluation.system.sentences)):
+        return ""
+    return (
+        "No parser is this good. If the gold trees are its own proposals, accepted unchanged, the "
+        "score means nothing. `workbench analyse PROJECT` leaves such trees out."
+    )
 
 
 def nothing_to_score(name: str, unchecked: int, advice: str = ADVICE) -> WorkbenchError:

@@ -54,6 +54,7 @@ def evaluate(
     """Score trees against gold ones: LAS, UAS, LA and words to fix."""
     from workbench.analysis.unlearnt import evaluate_files
     from workbench.learning.files import read_gold, read_trees
+    from workbench.learning.unchecked import too_good_note
     from workbench.scoring.attachment import Conventions
     from workbench.scoring.breakdown import Breakdown
     from workbench.scoring.effort import figures_of
@@ -71,6 +72,9 @@ def evaluate(
         say(f"{system}: {unattached:,} words have no head, and count as wrong.")
     result: dict[str, Any] = figures_of(evaluation) | {"left_out": left_out}
     lines = [_summary(evaluation.scores), _to_fix(result)]
+    if warning := too_good_note(evaluation):
+        say(warning)
+        result["warning"] = warning
     if left_out:
         say(f"Left out, as the model had learnt them: {left_out:,} of {len(trees):,} trees.")
     if against:
