@@ -46,7 +46,7 @@ def test_from_dealing_to_gold(run, tmp_path, trees):
                 tree = edits.set_field(tree, 1, "LEMMA", name)
                 tree.comments = entry.sentence.comments
                 done = replace(entry, sentence=tree, status=Status.ACCEPTED, note="Sure?")
-                batch.commit("Accept", [done])
+                batch.commit("Annotate", [done])
         run(f"send-back 'out/{name} batch 1.treebank' -o {name}.conllu")
     files = json.loads(run("agreement Sana.conllu 'out/Bilal batch 1.treebank' --json"))
     assert (files["sentences"], files["LAS"]) == (2, 100)
