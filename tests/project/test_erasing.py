@@ -213,6 +213,19 @@ def test_the_next_sync_still_takes_an_erased_sentence_out_of_the_folder(project,
     assert not found(project)
 
 
+def test_a_change_that_waits_in_the_folder_is_erased_too(project, tmp_path, trees):
+    file = tmp_path / "folder" / "xx-ud-train.conllu"
+    file.parent.mkdir()
+    for lemma in ("phone", "ring", "call"):
+        file.write_text(conllu.dumps(trees[:5]) + SECRET.replace("\tphone\t", f"\t{lemma}\t"))
+        if lemma == "call":
+            project.commit("Delete", removed=[6])
+        sync(project, file.parent)
+    assert project.query("SELECT 1 FROM conflicts WHERE instr(theirs, 'Zyxxel')")
+    bin.erase(project, bin.contents(project))
+    assert not found(project)
+
+
 @pytest.mark.parametrize("old", [1, 2])
 def test_backups_of_older_formats_are_erased_from_and_still_restore(tmp_path, old):
     path = Path(shutil.copy(Path(__file__).parent / f"format{old}" / "project.treebank", tmp_path))
