@@ -3,9 +3,12 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 from workbench.assets import asset
+from workbench.models import privacy
 from workbench.models.learnt import Learnt
-from workbench.models.recipe import Recipe
+from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.storage import load_model, model_bytes, model_from_bytes, public_bytes
 from workbench.models.tokenizer.rules import tokenize
 from workbench.models.training import train
@@ -14,7 +17,8 @@ from workbench.treebank.sentence import MultiwordToken, Sentence, Word
 
 PRIVATE = [
     *("@Zqx_sana", "zqx_sana", "https://t.co/Zqx1", "zqx@mail.org", "pic.twitter.com/zqx"),
-    *("@zqxali", "03001234567"),
+    *("@zqxali", "03001234567", "cell03001234567", "0300_1234567", "35202-1234567-1"),
+    *("PK36SCBL0001234567456702", "zqxkhan.it", "zqx@gmail,com", "نمبر03001234567ہے"),
 ]
 
 
@@ -60,3 +64,64 @@ def test_a_model_that_rewrites_tokens_can_be_exported():
     tree = Sentence(words, multiword_tokens=[MultiwordToken(1, 2, Word("della"))])
     exported = model_from_bytes(public_bytes(train(Recipe("arc-eager"), [tree] * 3)), "")
     assert exported.tokenize(["della"])[0].forms == ("di", "la")
+
+
+def planted_trees():
+    """Private words as forms and lemmas, cut into words, and in tokens that are rewritten."""
+    trees = conllu.read(asset("sample_data") / "english/train.conllu")[:25]
+    nouns = [word for tree in trees for word in tree.words if word.upos in ("NOUN", "VERB")]
+    for place, word in enumerate(nouns):
+        word.form = PRIVATE[place % len(PRIVATE)]
+        word.lemma = word.form.lstrip("@").lower()
+
+    def pair(first, second, token=""):
+        words = [
+            Word(first, first, "PROPN", head=0, deprel="root"),
+            Word(second, second, "PART", head=1, deprel="dep"),
+        ]
+        tokens = [MultiwordToken(1, 2, Word(token))] if token else []
+        return Sentence(words, multiword_tokens=tokens)
+
+    for _ in range(3):
+        trees += [pair("@zqxmwt", "'s", "@zqxmwts"), pair("to", "@zqxhidden", "toher")]
+        trees.append(pair("0300", "1234567"))
+    for tree in trees:
+        tree.set_comment("text", tree.spelled)
+    return trees
+
+
+def planted_in(data):
+    """What any part of the file spells, forwards or backwards, in text or in an array."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        whole = b"".join(map(archive.read, archive.namelist())).lower()
+    # Three letters alone would occur among the weights by chance.
+    marks = ["zqx_", "zqx1", "zqx@", "/zqx", "zqxal", "zqxkh", "zqxmw", "zqxhi", "1234567"]
+    return [
+        mark
+        for mark in (*marks, *(mark[::-1] for mark in marks))
+        if any(mark.encode(code) in whole for code in ("utf-8", "utf-16-le", "utf-32-le"))
+    ]
+
+
+# The two that are left out need a downloaded encoder. Their lists of words are the committee's.
+@pytest.mark.parametrize("parser", sorted(PARSERS.keys() - {"encoder", "fine-tuned"}))
+def test_no_part_of_any_kind_of_model_keeps_a_private_word(parser):
+    trees = planted_trees()
+    model = train(Recipe(parser), trees, raw=[Sentence([Word(form) for form in PRIVATE])] * 5)
+    assert planted_in(model_bytes(model))
+    assert planted_in(public_bytes(model, trees)) == planted_in(public_bytes(model)) == []
+
+
+@pytest.mark.parametrize(
+    "part", ["vocabulary", "words", "key_words", "rewrites", "examples", "endings"]
+)
+def test_a_part_that_is_left_out_of_the_list_would_be_noticed(part, monkeypatch):
+    trees = planted_trees()
+    model = train(Recipe("arc-eager"), trees)
+    scrub = privacy._Scrubber.scrub
+
+    def forgetful(self, key, value):
+        return value if key == part else scrub(self, key, value)
+
+    monkeypatch.setattr(privacy._Scrubber, "scrub", forgetful)
+    assert planted_in(public_bytes(model, trees))

@@ -41,11 +41,12 @@ class _Scrubber:
         replaced: set[str] = set()
         kept: set[str] = set()
         for sentence in corpus:
-            for form, hidden in zip(sentence.forms, hider(sentence).forms, strict=True):
+            for form, hidden in zip(_forms(sentence), _forms(hider(sentence)), strict=True):
                 (kept if form == hidden else replaced).add(form)
         self._pieces = (replaced | set(map(normalise, replaced))) - kept - set(map(normalise, kept))
         self._numbers: dict[str, int] = {}
-        self._private = "\n".join(form.lower() for form in vocabulary if self._word(form) != form)
+        private = [form for form in vocabulary if self._word(form) != form]
+        self._private = "\n".join([*private, *replaced - kept]).lower()
 
     def scrub(self, key: str, value: Any) -> Any:
         if isinstance(value, dict):
@@ -63,7 +64,7 @@ class _Scrubber:
         if key in _LEMMAS:
             return [self._example(list(row), *_LEMMAS[key]) for row in value]
         if key in _RULES and all(isinstance(row, list | tuple) for row in value):
-            return [row for row in value if not self._spells_private(row[1:])]
+            return self._public_rules(value)
         scrubbed = [self.scrub(key, each) for each in value]
         # The place of a stand-in in a sorted list would tell how its word began.
         return sorted(scrubbed) if key == "vocabulary" else scrubbed
@@ -93,9 +94,24 @@ class _Scrubber:
             row[lemma_at] = bare.lower() if lemma == lemma.lower() else bare
         return row
 
-    def _spells_private(self, cells: Iterable[Any]) -> bool:
-        parts = [cell.lower().removeprefix("^") for cell in cells if isinstance(cell, str)]
-        return any(
-            len(part) > _LONGEST_AFFIX and (part in self._private or part[::-1] in self._private)
-            for part in parts
-        )
+    def _public_rules(self, rules: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
+        """The rules that spell out no part of a private word."""
+        spelt = [
+            [cell.lower().removeprefix("^") for cell in row[1:] if isinstance(cell, str)]
+            for row in rules
+        ]
+        # A multiword token is in no vocabulary, but its longest ending may show it for a name.
+        shown = (part for parts in spelt for part in parts if self._word(part) != part)
+        private = "\n".join([self._private, *shown])
+        return [
+            row
+            for row, parts in zip(rules, spelt, strict=True)
+            if not any(
+                len(part) > _LONGEST_AFFIX and (part in private or part[::-1] in private)
+                for part in parts
+            )
+        ]
+
+
+def _forms(sentence: Sentence) -> list[str]:
+    return [*sentence.forms, *(token.row.form for token in sentence.multiword_tokens)]

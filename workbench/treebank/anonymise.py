@@ -1,5 +1,6 @@
 """Replaces user names, addresses, links and phone numbers wherever sentences hold them."""
 
+import functools
 import re
 from bisect import bisect
 from collections import defaultdict
@@ -33,7 +34,6 @@ _ROLES = (
     "user|author|account|handle|screen|speaker|addressee|participant|interviewer|interviewee"
     "|informant|consultant"
 )
-_ROLE = re.compile(_ROLES, re.IGNORECASE)
 #: Comments and MISC items such as `# author = sana`, whose value is a name even without an @.
 _NAMES_A_USER = regex.compile(rf"(?i)(?:\b|_)(?:{_ROLES})(?:[_ .\-]?(?:name|id))?\s*$")
 #: A handle that was typed or split with a space after its @.
@@ -51,7 +51,7 @@ _ITEM = regex.compile(r"(?s)([\w .\-\[\]]{1,80}?)(\s*(?:=|:(?!//|\d|[^=\s]*\s*=)
 _ID = regex.compile(r"(?i)(?:\b|_)(?:id|newdoc|newpar|source|file)\s*$")
 _RUN = regex.compile(r"[a-zA-Z]+|\d+|[\w--[\da-zA-Z_]]+", regex.VERSION1)
 #: No word of a language is spelt so.
-_NO_WORD = regex.compile(r"[\d_]")
+_NO_WORD = re.compile(r"[\d_]")
 _SHORTEST_NAME, _SHORTEST_NUMBER, _MOST_RUNS = 3, 6, 8
 #: A word with any other tag is an ordinary word, even if a user took it for a name.
 NAME_TAGS = ("PROPN", "X", "SYM", EMPTY)
@@ -104,18 +104,23 @@ class Anonymiser:
         _hide_split_names(hidden, self._stand_in)
         for row in _rows(hidden):
             self._hide_in_row(row, own if row.upos in NAME_TAGS else ())
-        hidden.comments = ["#" + self._hide_in_item(line[1:], own) for line in hidden.comments]
-        if _spells_text(sentence):
+        # A text that the forms spell is made again from the hidden forms.
+        spelt = f"# text = {sentence.text}" if _spells_text(sentence) else None
+        hidden.comments = [
+            line if line == spelt else "#" + self._hide_in_item(line[1:], own)
+            for line in hidden.comments
+        ]
+        if spelt:
             _respell(hidden, sentence)
         return hidden
 
     def hide(self, text: str, own: Collection[str] = ()) -> str:
         """A name that could be a word is replaced only if it is one of the sentence's `own`."""
-        if len(text) < 2:
+        if len(text) < 2 or (text.isalpha() and not own):
             return text
         if HINT.search(text) or NUMBER_HINT.search(text):
             text = PRIVATE.sub(self._stand_in, text)
-        if not (own or _NO_WORD.search(text)):
+        if not (_NO_WORD.search(text) or any(map(text.casefold().__contains__, own))):
             return text
 
         def is_name(name: str, before: str, after: str) -> bool:
@@ -157,7 +162,9 @@ class Anonymiser:
 
     def _replace_names(self, text: str, is_name: Callable[[str, str, str], bool]) -> str:
         """`is_name` is given each possible name, and the characters on either side of it."""
-        runs = [found.span() for found in _RUN.finditer(text)] if self.numbers.known else []
+        if not self.numbers.known or STAND_IN.fullmatch(text):
+            return text
+        runs = [found.span() for found in _RUN.finditer(text)]
         hidden = {place for found in STAND_IN.finditer(text) for place in range(*found.span())}
         parts, done = [], 0
         for place, (start, _) in enumerate(runs):
@@ -175,11 +182,12 @@ class Anonymiser:
 
     def _hide_in_item(self, item: str, own: Collection[str]) -> str:
         """A comment or an item of MISC."""
-        found = _ITEM.fullmatch(item)
-        if not found or item.lstrip().startswith("workbench_"):
-            return item if found else self.hide(item, own)
-        key, sign, value = found.groups()
-        if _NAMES_A_USER.search(key):
+        key, sign, value = _parts(item)
+        if not sign:
+            return self.hide(item, own)
+        if key.lstrip().startswith("workbench_"):
+            return item
+        if _names_a_user(key):
             if name := _as_name(value):
                 value = f"{USER}{self.numbers[name]}"
         elif is_recording(key, value) and (link := _RECORDING.fullmatch(value)):
@@ -187,7 +195,12 @@ class Anonymiser:
             value = link["start"] + place + link["end"]
         elif is_id(key):
             value = self.hide_in_id(value)
-        elif key.strip() != "text" and (link := _ADDRESS.fullmatch(value)) and link["url"]:
+        elif (
+            "." in value
+            and key.strip() != "text"
+            and (link := _ADDRESS.fullmatch(value))
+            and link["url"]
+        ):
             value = self._numbered_address(link)
         else:
             value = self.hide(value, own)
@@ -209,15 +222,34 @@ def anonymise(sentence: Sentence) -> Sentence:
     return Anonymiser()(sentence)
 
 
-def user_names(text: str) -> Iterator[str]:
+def user_names(text: str) -> list[str]:
     """The names that follow an @ in a text, as `Anonymiser` knows them."""
-    if "@" in text or "＠" in text:
-        for found in _ADDRESS.finditer(text):
-            if found["user"] and (name := _handle(found[0])):
-                yield name
-        yield from filter(None, map(_as_name, _SPACED_HANDLE.findall(text)))
+    # No address holds a space, and trying the pattern on every other word would be slow.
+    pieces = [piece for piece in text.split() if "@" in piece or "＠" in piece]
+    if not pieces:
+        return []
+    names = [name for piece in pieces for name in _handles_in(piece)]
+    return list(filter(None, names + [_as_name(name) for name in _SPACED_HANDLE.findall(text)]))
 
 
+@functools.lru_cache(maxsize=4096)
+def _handles_in(piece: str) -> tuple[str, ...]:
+    return tuple(_handle(found[0]) for found in _ADDRESS.finditer(piece) if found["user"])
+
+
+@functools.lru_cache(maxsize=4096)
+def _parts(item: str) -> tuple[str, str, str]:
+    """The key, sign and value of a comment or an item of MISC. Free text is all value."""
+    found = _ITEM.fullmatch(item)
+    return (found[1], found[2], found[3]) if found else ("", "", item)
+
+
+@functools.lru_cache(maxsize=4096)
+def _names_a_user(key: str) -> bool:
+    return _NAMES_A_USER.search(key) is not None
+
+
+@functools.lru_cache(maxsize=4096)
 def is_id(key: str) -> bool:
     """Whether the values of this key tell sentences, documents or their sources apart."""
     return _ID.search(key) is not None
@@ -225,14 +257,13 @@ def is_id(key: str) -> bool:
 
 def is_recording(key: str, value: str) -> bool:
     """Whether it is a link such as `sound_url`, without which a spoken treebank is of less use."""
-    return bool(_RECORDING_KEY.search(key) and _RECORDING.fullmatch(value))
+    return "://" in value and bool(_RECORDING_KEY.search(key) and _RECORDING.fullmatch(value))
 
 
 def items_of(sentence: Sentence) -> Iterator[tuple[str, str]]:
     """The key and value of each comment and item of MISC. A free comment has an empty key."""
-    for item in _items(sentence):
-        found = _ITEM.fullmatch(item)
-        yield (found[1].strip(), found[3]) if found else ("", item)
+    for key, _, value in map(_parts, dict.fromkeys(_items(sentence))):
+        yield key.strip(), value
 
 
 def _items(sentence: Sentence) -> list[str]:
@@ -290,13 +321,14 @@ def _all_text(sentence: Sentence) -> str:
 
 def names_in(sentence: Sentence) -> Iterator[str]:
     """The people whom a sentence mentions with an @, or names as its author or speaker."""
-    rows, items = list(_rows(sentence)), _items(sentence)
-    for item in items:
-        found = _ITEM.fullmatch(item) if _ROLE.search(item) else None
-        if found and _NAMES_A_USER.search(found[1]) and (name := _as_name(found[3])):
+    rows, items = list(_rows(sentence)), dict.fromkeys(_items(sentence))
+    for key, _, value in map(_parts, items):
+        if _names_a_user(key) and (name := _as_name(value)):
             yield name
     cells = [row.form for row in rows] + [row.lemma for row in rows if not _repeats_form(row)]
-    yield from user_names("\n".join([*cells, sentence.spelled, *items]))
+    for text in [*cells, sentence.spelled, *items]:
+        if "@" in text or "＠" in text:
+            yield from user_names(text)
 
 
 def _rows(sentence: Sentence) -> Iterator[Word]:
@@ -433,8 +465,8 @@ def _hide_row_like(row: Word, theirs: Word) -> None:
 
 
 def _key(item: str) -> str:
-    found = _ITEM.fullmatch(item.removeprefix("#"))
-    return found[1].strip() if found and "=" in found[2] else ""
+    key, sign, _ = _parts(item.removeprefix("#"))
+    return key.strip() if "=" in sign else ""
 
 
 def _by_key(items: Iterable[str]) -> defaultdict[str, list[str]]:
@@ -492,5 +524,5 @@ def _differs_only_in_stand_ins(text: str, theirs: str) -> bool:
         done = place + len(part)
     stretches.append(text[done : len(text) - len(last)])
     # A stretch with a space in it may hold a word that was deleted beside the stand-in.
-    is_name = _NAMES_A_USER.search(_key(text) or text.partition(":")[0]) is not None
+    is_name = _names_a_user(_parts(text.removeprefix("#"))[0])
     return all(each and (is_name or " " not in PRIVATE.sub("", each)) for each in stretches)

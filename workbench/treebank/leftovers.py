@@ -1,5 +1,6 @@
 """What looks private and is left after anonymising, since only a person can tell if it is."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,7 +10,7 @@ import regex
 from workbench.treebank import anonymise
 from workbench.treebank.anonymise import Anonymiser
 from workbench.treebank.sentence import EMPTY, Sentence
-from workbench.treebank.text.stand_ins import STAND_IN
+from workbench.treebank.text.stand_ins import STAND_IN, USER
 from workbench.wording import counted
 
 
@@ -75,9 +76,11 @@ def looks_private(text: str) -> Iterator[Leftover]:
 
 def leftovers(original: Sentence, hidden: Sentence, hider: Anonymiser) -> list[Leftover]:
     """What is worth a look in `hidden`, which `hider` made of `original`. Each is given once."""
-    found = [*looks_private(hidden.spelled), *_names_left(original, hidden, hider)]
+    spelled = hidden.spelled
+    found = [*looks_private(spelled), *_names_left(original, hidden, hider)]
     for key, value in anonymise.items_of(hidden):
-        found += _in_item(key, value)
+        if (key, value) != ("text", spelled):
+            found += _in_item(key, value)
     return list(dict.fromkeys(found))
 
 
@@ -126,29 +129,30 @@ class Review:
         return notes
 
 
-def _in_item(key: str, value: str) -> Iterator[Leftover]:
+@functools.lru_cache(maxsize=4096)
+def _in_item(key: str, value: str) -> tuple[Leftover, ...]:
     if value in ("", EMPTY) or STAND_IN.fullmatch(value) or _TECHNICAL.match(key):
-        return
+        return ()
     if anonymise.is_recording(key, value):
-        yield Leftover(Kind.RECORDING, value.rpartition("/")[0] + "/…")
-    elif _DETAIL.search(key):
-        yield Leftover(Kind.DETAIL, f"{key} = {value}")
-    elif _POST_KEY.search(key) or (anonymise.is_id(key) and _POST_NUMBER.search(value)):
-        yield Leftover(Kind.POST, f"{key} = …")
-    elif not (anonymise.is_id(key) or _ANALYSIS.match(key)):
-        yield from looks_private(value)
+        return (Leftover(Kind.RECORDING, value.rpartition("/")[0] + "/…"),)
+    if _DETAIL.search(key):
+        return (Leftover(Kind.DETAIL, f"{key} = {value}"),)
+    if _POST_KEY.search(key) or (anonymise.is_id(key) and _POST_NUMBER.search(value)):
+        return (Leftover(Kind.POST, f"{key} = …"),)
+    if anonymise.is_id(key) or _ANALYSIS.match(key):
+        return ()
+    return tuple(looks_private(value))
 
 
 def _names_left(original: Sentence, hidden: Sentence, hider: Anonymiser) -> Iterator[Leftover]:
     """Words that are someone's whole name, or part of the name of someone in this sentence."""
     if not hider.numbers.known:
         return
-    names = anonymise.names_in(original)
+    words = [w for w in hidden.words if w.upos in anonymise.NAME_TAGS and USER not in w.form]
+    names = anonymise.names_in(original) if words else ()
     parts = {part for name in names for part in _NAME_PART.findall(name)}
-    for word in hidden.words:
+    for word in words:
         name = word.form.casefold().lstrip("#")
-        if word.upos not in anonymise.NAME_TAGS or STAND_IN.search(word.form):
-            continue
         if name in parts or hider.knows(name):
             yield Leftover(Kind.NAME, word.form)
 

@@ -10,6 +10,7 @@ USER = "USER"
 STAND_IN = re.compile(
     r"[@＠]?(?<![A-Z])(?:USER|URL|EMAIL|PHONE|IDNUMBER)([0-9]*)(?![A-Z])|@USER([0-9]*)"
 )
+_NUMBERED = re.compile(r"(?:USER|URL|EMAIL)([0-9]{1,17})(?![0-9])")
 
 
 @functools.lru_cache(maxsize=2**16)
@@ -55,8 +56,8 @@ class Numbering:
 
     def reserve(self, text: str) -> None:
         """Keep the numbers of the stand-ins in this text from being given to anyone else."""
-        for number in numbers_in(text):
-            if number is not None and number not in self._used:
+        for number in map(int, _NUMBERED.findall(text)):
+            if number not in self._used:
                 self._used.add(number)
                 self.known[f"{USER}{number}"] = number
 
