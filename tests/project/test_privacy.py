@@ -3,7 +3,9 @@ import pytest
 from workbench.models.tokenizer.rules import tokenize
 from workbench.project import privacy
 from workbench.project.entry import Entry, Split, Status
+from workbench.project.exchange import exporting
 from workbench.project.project import Project
+from workbench.treebank.io import conllu
 
 
 def add(project, *texts):
@@ -64,3 +66,13 @@ def test_the_numbers_of_a_folder_are_adopted_and_never_given_to_another(posts, n
     _, (bilal, _, sana), _, (other, ali) = (text.split() for text in hidden_texts(posts))
     assert (bilal, other) == ("@USER1", "@USER4")
     assert len({bilal, sana, other, ali, "@USER7"}) == 5
+
+
+def test_silver_trees_from_a_file_get_lasting_stand_ins(posts, tmp_path, monkeypatch):
+    trees = [tokenize(f"@guest{number} and @bilal") for number in range(50)]
+    monkeypatch.setattr(exporting, "silver_trees", lambda _: trees)
+    privacy.make_private(posts)
+    exporting.export_set(posts, exporting.SILVER, tmp_path / "silver.conllu")
+    assert conllu.read(tmp_path / "silver.conllu")[-1].text == "@USER52 and @USER2"
+    add(posts, "@ali @guest0")
+    assert hidden_texts(posts)[-1] == "@USER53 @USER3"

@@ -12,8 +12,9 @@ from workbench.models.arrays import State
 from workbench.models.learnt import veiled
 from workbench.models.spelling import LINK, normalise
 from workbench.models.tagger.classes import token_class
-from workbench.treebank.anonymise import Anonymiser, user_names
+from workbench.treebank.anonymise import Anonymiser
 from workbench.treebank.leftovers import looks_private
+from workbench.treebank.people import user_names
 from workbench.treebank.repeats import plain_words
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.stand_ins import STAND_IN

@@ -19,9 +19,10 @@ from workbench.progress import SILENT, Progress
 from workbench.project import home
 from workbench.project.entry import Filter
 from workbench.project.project import Project
-from workbench.treebank.anonymise import NAME_HINT, Anonymiser, numbers_given
+from workbench.treebank.anonymise import Anonymiser, numbers_given
 from workbench.treebank.io import conllu
 from workbench.treebank.leftovers import Review
+from workbench.treebank.people import NAME_HINT
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.stand_ins import Numbering
 
@@ -139,25 +140,35 @@ def adopt_stand_ins(project: Project, pairs: Iterable[tuple[Sentence, Sentence]]
 
 
 class _ProjectAnonymiser(Anonymiser):
-    """Also stores the number of a person who is in none of the project's own sentences."""
+    """Also stores the number of a person who is in none of the project's own sentences.
+
+    Each such person costs a write, so `learn` many outside sentences before hiding them.
+    """
 
     def __init__(self, project: Project, numbers: Numbering) -> None:
         super().__init__(numbers=numbers)
         self._project = project
+
+    def learn(self, corpus: Iterable[Sentence]) -> None:
+        if not (sentences := list(corpus)):
+            return
+
+        # Others may have given out numbers since this was made, so the stored ones come first.
+        def number_these(record: _Record) -> _Record:
+            numbers = Numbering(record.numbers)
+            hide = Anonymiser(sentences, numbers)
+            for sentence in sentences:
+                hide(sentence)
+            return replace(record, numbers=numbers.known)
+
+        self.numbers = Numbering(_change(self._project, number_these).numbers)
 
     def __call__(self, sentence: Sentence) -> Sentence:
         count = len(self.numbers.known)
         hidden = super().__call__(sentence)
         if len(self.numbers.known) == count:
             return hidden
-
-        # Others may have given out numbers since this was made, so the stored ones come first.
-        def number_these(record: _Record) -> _Record:
-            numbers = Numbering(record.numbers)
-            Anonymiser(numbers=numbers)(sentence)
-            return replace(record, numbers=numbers.known)
-
-        self.numbers = Numbering(_change(self._project, number_these).numbers)
+        self.learn([sentence])
         return super().__call__(sentence)
 
 

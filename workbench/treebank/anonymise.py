@@ -1,6 +1,5 @@
 """Replaces user names, addresses, links and phone numbers wherever sentences hold them."""
 
-import functools
 import re
 from bisect import bisect
 from collections import defaultdict
@@ -10,6 +9,22 @@ from itertools import accumulate, takewhile
 
 import regex
 
+from workbench.treebank.people import (
+    ADDRESS,
+    RECORDING,
+    RUN,
+    all_rows,
+    as_name,
+    handle_name,
+    is_distinct,
+    is_id,
+    is_recording,
+    names_a_user,
+    names_in,
+    parts_of,
+    repeats_form,
+    user_names,
+)
 from workbench.treebank.sentence import EMPTY, POST_ID, Sentence, Word
 from workbench.treebank.text.addresses import (
     HINT,
@@ -28,40 +43,16 @@ from workbench.treebank.text.stand_ins import (
     without_numbers,
 )
 
-_ADDRESS = regex.compile(PATTERN)
 PRIVATE = regex.compile(f"{PATTERN}|{MISTYPED_EMAIL}|{PHONE}|{MORE_NUMBERS}")
-_ROLES = (
-    "user|author|account|handle|screen|speaker|addressee|participant|interviewer|interviewee"
-    "|informant|consultant"
-)
-#: Comments and MISC items such as `# author = sana`, whose value is a name even without an @.
-_NAMES_A_USER = regex.compile(rf"(?i)(?:\b|_)(?:{_ROLES})(?:[_ .\-]?(?:name|id))?\s*$")
-#: A handle that was typed or split with a space after its @.
-_SPACED_HANDLE = regex.compile(r"[@＠] ([a-zA-Z0-9]++(?:_++[a-zA-Z0-9]++)+)")
-_RECORDING_KEY = regex.compile(r"(?i)(?:\b|_)(?:sound|audio|video|recording)")
-#: A plain link to a file of sound or video, or an archive's lasting link to one.
-_RECORDING = regex.compile(
-    r"""(?xi) (?<start> https?:// ) (?:
-        (?<place> [^\s@?]+ ) (?<end> \. (?: wav|mp3|flac|ogg|opus|m4a|aiff?|mp4|mov|mpe?g|webm )
-                                     (?: \#t=[\d.,]+ )? )
-      | (?<place> (?: doi\.org | hdl\.handle\.net ) / [^\s@?]+ ) (?<end>) )"""
-)
-#: A key, its sign and its value. Only a comment may have a colon for its sign.
-_ITEM = regex.compile(r"(?s)([\w .\-\[\]]{1,80}?)(\s*(?:=|:(?!//|\d|[^=\s]*\s*=))\s*)(.*)")
-_ID = regex.compile(r"(?i)(?:\b|_)(?:id|newdoc|newpar|source|file)\s*$")
-_RUN = regex.compile(r"[a-zA-Z]+|\d+|[\w--[\da-zA-Z_]]+", regex.VERSION1)
 #: No word of a language is spelt so.
 _NO_WORD = re.compile(r"[\d_]")
-_SHORTEST_NAME, _SHORTEST_NUMBER, _MOST_RUNS = 3, 6, 8
+#: The most runs of letters or digits that a name is sought across.
+_MOST_RUNS = 8
 #: A word with any other tag is an ordinary word, even if a user took it for a name.
 NAME_TAGS = ("PROPN", "X", "SYM", EMPTY)
 _SPACING = ("SpaceAfter", "SpacesAfter", "SpacesBefore")
-#: A handle in Latin letters, at the start of a word that runs on in another script.
-_LATIN_START = regex.compile(r"[a-zA-Z0-9_]{3,}(?=[\p{L}--\p{Latin}])", regex.VERSION1)
 _LETTERS_AND_DIGITS = regex.compile(r"\+?[^\W_](?:.*[^\W_])?")
 _TEXT_PIECE = regex.compile(r"\s+|[@＠]?\w+|.", regex.DOTALL)
-#: Found in the CoNLL-U of any sentence that has a name or a link to be numbered.
-NAME_HINT = re.compile(rf"[@＠]|://|www\.|URL[0-9]|EMAIL[0-9]|(?i:{_ROLES})")
 #: What is left of a private number in a table of single words.
 _LONE_DIGITS = regex.compile(r"\d{7,13}(?<!000)")
 
@@ -92,7 +83,7 @@ class Anonymiser:
     def meet(self, names: Iterable[str]) -> None:
         for name in names:
             self.names.add(name)
-            self.numbers[name]
+            self.numbers.add(name)
 
     def __call__(self, sentence: Sentence) -> Sentence:
         """A copy with the same tree, in which `# text` still agrees with the forms."""
@@ -102,7 +93,7 @@ class Anonymiser:
         hidden = sentence.copy()
         hidden.set_comment(POST_ID, None)  # It leads straight to the post's author.
         _hide_split_names(hidden, self._stand_in)
-        for row in _rows(hidden):
+        for row in all_rows(hidden):
             self._hide_in_row(row, own if row.upos in NAME_TAGS else ())
         # A text that the forms spell is made again from the hidden forms.
         spelt = f"# text = {sentence.text}" if _spells_text(sentence) else None
@@ -139,20 +130,20 @@ class Anonymiser:
 
     def knows(self, name: str) -> bool:
         """Whether someone has this name, which is in small letters."""
-        return _is_distinct(name) and name in self.numbers
+        return is_distinct(name) and name in self.numbers
 
     def hide_in_id(self, id: str) -> str:
         """Ids that differ in a name still differ afterwards."""
         numbered = self._replace_names(id, lambda *_: True)
         numbered = regex.sub(rf"[@＠](?={USER}\d)", "", numbered)
-        return _ADDRESS.sub(self._numbered_address, numbered)
+        return ADDRESS.sub(self._numbered_address, numbered)
 
     def _stand_in(self, found: regex.Match[str]) -> str:
         if found.lastgroup != "user":
             return STAND_INS[str(found.lastgroup)]
         if STAND_IN.match(found[0]):
             return found[0]
-        name = _handle(found[0])
+        name = handle_name(found[0])
         return f"@{USER}{self.numbers[name]}" if name else f"@{USER}"
 
     def _numbered_address(self, found: regex.Match[str]) -> str:
@@ -164,7 +155,7 @@ class Anonymiser:
         """`is_name` is given each possible name, and the characters on either side of it."""
         if not self.numbers.known or STAND_IN.fullmatch(text):
             return text
-        runs = [found.span() for found in _RUN.finditer(text)]
+        runs = [found.span() for found in RUN.finditer(text)]
         hidden = {place for found in STAND_IN.finditer(text) for place in range(*found.span())}
         parts, done = [], 0
         for place, (start, _) in enumerate(runs):
@@ -182,25 +173,20 @@ class Anonymiser:
 
     def _hide_in_item(self, item: str, own: Collection[str]) -> str:
         """A comment or an item of MISC."""
-        key, sign, value = _parts(item)
+        key, sign, value = parts_of(item)
         if not sign:
             return self.hide(item, own)
         if key.lstrip().startswith("workbench_"):
             return item
-        if _names_a_user(key):
-            if name := _as_name(value):
+        if names_a_user(key):
+            if name := as_name(value):
                 value = f"{USER}{self.numbers[name]}"
-        elif is_recording(key, value) and (link := _RECORDING.fullmatch(value)):
+        elif is_recording(key, value) and (link := RECORDING.fullmatch(value)):
             place = self._replace_names(link["place"], lambda *_: True)
             value = link["start"] + place + link["end"]
         elif is_id(key):
             value = self.hide_in_id(value)
-        elif (
-            "." in value
-            and key.strip() != "text"
-            and (link := _ADDRESS.fullmatch(value))
-            and link["url"]
-        ):
+        elif key.strip() != "text" and (link := _whole_link(value)):
             value = self._numbered_address(link)
         else:
             value = self.hide(value, own)
@@ -210,7 +196,7 @@ class Anonymiser:
         if (form := self.hide(row.form, own)) != row.form:
             _replace(row, form)
             return
-        if not _repeats_form(row):
+        if not repeats_form(row):
             row.lemma = self.hide(row.lemma, own)
         if row.misc not in (EMPTY, "SpaceAfter=No"):
             row.misc = "|".join(self._hide_in_item(item, own) for item in row.misc.split("|"))
@@ -222,82 +208,13 @@ def anonymise(sentence: Sentence) -> Sentence:
     return Anonymiser()(sentence)
 
 
-def user_names(text: str) -> list[str]:
-    """The names that follow an @ in a text, as `Anonymiser` knows them."""
-    # No address holds a space, and trying the pattern on every other word would be slow.
-    pieces = [piece for piece in text.split() if "@" in piece or "＠" in piece]
-    if not pieces:
-        return []
-    names = [name for piece in pieces for name in _handles_in(piece)]
-    return list(filter(None, names + [_as_name(name) for name in _SPACED_HANDLE.findall(text)]))
-
-
-@functools.lru_cache(maxsize=4096)
-def _handles_in(piece: str) -> tuple[str, ...]:
-    return tuple(_handle(found[0]) for found in _ADDRESS.finditer(piece) if found["user"])
-
-
-@functools.lru_cache(maxsize=4096)
-def _parts(item: str) -> tuple[str, str, str]:
-    """The key, sign and value of a comment or an item of MISC. Free text is all value."""
-    found = _ITEM.fullmatch(item)
-    return (found[1], found[2], found[3]) if found else ("", "", item)
-
-
-@functools.lru_cache(maxsize=4096)
-def _names_a_user(key: str) -> bool:
-    return _NAMES_A_USER.search(key) is not None
-
-
-@functools.lru_cache(maxsize=4096)
-def is_id(key: str) -> bool:
-    """Whether the values of this key tell sentences, documents or their sources apart."""
-    return _ID.search(key) is not None
-
-
-def is_recording(key: str, value: str) -> bool:
-    """Whether it is a link such as `sound_url`, without which a spoken treebank is of less use."""
-    return "://" in value and bool(_RECORDING_KEY.search(key) and _RECORDING.fullmatch(value))
-
-
-def items_of(sentence: Sentence) -> Iterator[tuple[str, str]]:
-    """The key and value of each comment and item of MISC. A free comment has an empty key."""
-    for key, _, value in map(_parts, dict.fromkeys(_items(sentence))):
-        yield key.strip(), value
-
-
-def _items(sentence: Sentence) -> list[str]:
-    in_misc = (item for row in _rows(sentence) if "=" in row.misc for item in row.misc.split("|"))
-    comments = [line[1:] for line in sentence.comments]
-    return comments + [item for item in in_misc if item != "SpaceAfter=No"]
+def _whole_link(value: str) -> regex.Match[str] | None:
+    found = ADDRESS.fullmatch(value) if HINT.search(value) else None
+    return found if found and found["url"] else None
 
 
 def _stands_whole(name: str, before: str, after: str) -> bool:
     return not any(side.isascii() and side.isalnum() for side in (before, after))
-
-
-def _handle(written: str) -> str:
-    if STAND_IN.match(written):
-        return ""
-    latin = _LATIN_START.match(written, 1)
-    return _as_name(latin[0] if latin else written)
-
-
-def _as_name(written: str) -> str:
-    """The one spelling of a person's name, or nothing if this is a stand-in or no name at all."""
-    runs = list(_RUN.finditer(written))
-    name = written[runs[0].start() : runs[-1].end()] if runs else ""
-    return "" if STAND_IN.fullmatch(name) or name.casefold() == "user" else name.casefold()
-
-
-def _is_distinct(name: str) -> bool:
-    """Whether a name is long enough to be sought in other text. A speaker may be called "A"."""
-    return len(name) >= (_SHORTEST_NAME if any(map(str.isalpha, name)) else _SHORTEST_NUMBER)
-
-
-def _repeats_form(row: Word) -> bool:
-    """Whether the lemma is only the form again, perhaps in small letters."""
-    return row.lemma.casefold() == row.form.casefold()
 
 
 def _spells_text(sentence: Sentence) -> bool:
@@ -315,26 +232,8 @@ def _respell(hidden: Sentence, original: Sentence) -> None:
 
 
 def _all_text(sentence: Sentence) -> str:
-    cells = (cell for row in _rows(sentence) for cell in (row.form, row.lemma, row.misc))
+    cells = (cell for row in all_rows(sentence) for cell in (row.form, row.lemma, row.misc))
     return "\n".join([*sentence.comments, *cells])
-
-
-def names_in(sentence: Sentence) -> Iterator[str]:
-    """The people whom a sentence mentions with an @, or names as its author or speaker."""
-    rows, items = list(_rows(sentence)), dict.fromkeys(_items(sentence))
-    for key, _, value in map(_parts, items):
-        if _names_a_user(key) and (name := _as_name(value)):
-            yield name
-    cells = [row.form for row in rows] + [row.lemma for row in rows if not _repeats_form(row)]
-    for text in [*cells, sentence.spelled, *items]:
-        if "@" in text or "＠" in text:
-            yield from user_names(text)
-
-
-def _rows(sentence: Sentence) -> Iterator[Word]:
-    yield from sentence.words
-    yield from (token.row for token in sentence.multiword_tokens)
-    yield from (node.row for node in sentence.empty_nodes)
 
 
 def _replace(row: Word, form: str) -> None:
@@ -373,13 +272,13 @@ def _hide_split_names(sentence: Sentence, stand_in: Callable[[regex.Match[str]],
                 start, end = max(found.start() - starts[place], 0), found.end() - starts[place]
                 _replace_stretch(tokens[place], start, end, stand_in(found))
             continue
-        if not _ADDRESS.search(first.form):
+        if not ADDRESS.search(first.form):
             pieces += [first, *rest]
         elif found["url"]:
             # The rest of an address, not a word typed straight after one.
             pieces += takewhile(lambda token: token.form.isascii(), rest)
         for piece in pieces:
-            if not _ADDRESS.search(piece.form) and any(map(str.isalnum, piece.form)):
+            if not ADDRESS.search(piece.form) and any(map(str.isalnum, piece.form)):
                 _replace(piece, stand_in(found).removeprefix("@"))
 
 
@@ -418,8 +317,8 @@ def numbers_given(original: Sentence, other: Sentence) -> Iterator[tuple[str, in
     if theirs is None:
         return
     digests = {n: key for key, n in probe.numbers.known.items() if not key.startswith(USER)}
-    texts = [(a.form, b.form) for a, b in zip(_rows(ours), _rows(theirs), strict=True)]
-    texts += [(a.misc, b.misc) for a, b in zip(_rows(ours), _rows(theirs), strict=True)]
+    texts = [(a.form, b.form) for a, b in zip(all_rows(ours), all_rows(theirs), strict=True)]
+    texts += [(a.misc, b.misc) for a, b in zip(all_rows(ours), all_rows(theirs), strict=True)]
     their_comments = _by_key(theirs.comments)
     for key, lines in _by_key(ours.comments).items():
         texts += zip(lines, their_comments[key], strict=False)
@@ -432,11 +331,11 @@ def numbers_given(original: Sentence, other: Sentence) -> Iterator[tuple[str, in
 
 def _matching_rows(sentence: Sentence, other: Sentence) -> Iterator[tuple[Word, Word]]:
     """The rows that are the same word in both, though `other` may have words more or fewer."""
-    rows, theirs = list(_rows(sentence)), list(_rows(other))
+    rows, theirs = list(all_rows(sentence)), list(all_rows(other))
     shown = {row.form for row in theirs}
     expected = [
         without_numbers(row.form if row.form in shown else hidden.form)
-        for row, hidden in zip(rows, _rows(anonymise(sentence)), strict=True)
+        for row, hidden in zip(rows, all_rows(anonymise(sentence)), strict=True)
     ]
     found = [without_numbers(row.form) for row in theirs]
     for _, a, b, c, d in SequenceMatcher(None, expected, found, autojunk=False).get_opcodes():
@@ -465,7 +364,7 @@ def _hide_row_like(row: Word, theirs: Word) -> None:
 
 
 def _key(item: str) -> str:
-    key, sign, _ = _parts(item.removeprefix("#"))
+    key, sign, _ = parts_of(item.removeprefix("#"))
     return key.strip() if "=" in sign else ""
 
 
@@ -524,5 +423,5 @@ def _differs_only_in_stand_ins(text: str, theirs: str) -> bool:
         done = place + len(part)
     stretches.append(text[done : len(text) - len(last)])
     # A stretch with a space in it may hold a word that was deleted beside the stand-in.
-    is_name = _names_a_user(_parts(text.removeprefix("#"))[0])
+    is_name = names_a_user(parts_of(text.removeprefix("#"))[0])
     return all(each and (is_name or " " not in PRIVATE.sub("", each)) for each in stretches)

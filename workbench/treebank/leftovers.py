@@ -7,8 +7,8 @@ from enum import StrEnum
 
 import regex
 
-from workbench.treebank import anonymise
-from workbench.treebank.anonymise import Anonymiser
+from workbench.treebank import people
+from workbench.treebank.anonymise import NAME_TAGS, Anonymiser
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.stand_ins import STAND_IN, USER
 from workbench.wording import counted
@@ -19,7 +19,7 @@ class Kind(StrEnum):
     ADDRESS = "Possible address"
     NAME = "Name of a user or speaker"
     DETAIL = "Personal detail"
-    POST = "Id of a post"
+    POST = "Id that may lead to the author"
     RECORDING = "Link to recordings"
 
 
@@ -58,8 +58,8 @@ _TECHNICAL = regex.compile(
 )
 #: These hold pieces of words with stops between them, such as `go.pst`.
 _ANALYSIS = regex.compile(r"(?i).*(?:gloss|seg|morph|translit|phon)|^(?:ge|rx)$")
-#: As long as the id of a post, which leads to its author.
-_POST_NUMBER = regex.compile(r"\d{15,}")
+#: In an id, so many digits may be the number of a post or of a phone.
+_POST_NUMBER = regex.compile(r"\d{10,}")
 _NAME_PART = regex.compile(r"\p{L}{3,}")
 
 
@@ -78,7 +78,7 @@ def leftovers(original: Sentence, hidden: Sentence, hider: Anonymiser) -> list[L
     """What is worth a look in `hidden`, which `hider` made of `original`. Each is given once."""
     spelled = hidden.spelled
     found = [*looks_private(spelled), *_names_left(original, hidden, hider)]
-    for key, value in anonymise.items_of(hidden):
+    for key, value in people.items_of(hidden):
         if (key, value) != ("text", spelled):
             found += _in_item(key, value)
     return list(dict.fromkeys(found))
@@ -133,13 +133,13 @@ class Review:
 def _in_item(key: str, value: str) -> tuple[Leftover, ...]:
     if value in ("", EMPTY) or STAND_IN.fullmatch(value) or _TECHNICAL.match(key):
         return ()
-    if anonymise.is_recording(key, value):
+    if people.is_recording(key, value):
         return (Leftover(Kind.RECORDING, value.rpartition("/")[0] + "/…"),)
     if _DETAIL.search(key):
         return (Leftover(Kind.DETAIL, f"{key} = {value}"),)
-    if _POST_KEY.search(key) or (anonymise.is_id(key) and _POST_NUMBER.search(value)):
+    if _POST_KEY.search(key) or (people.is_id(key) and _POST_NUMBER.search(value)):
         return (Leftover(Kind.POST, f"{key} = …"),)
-    if anonymise.is_id(key) or _ANALYSIS.match(key):
+    if people.is_id(key) or _ANALYSIS.match(key):
         return ()
     return tuple(looks_private(value))
 
@@ -148,8 +148,8 @@ def _names_left(original: Sentence, hidden: Sentence, hider: Anonymiser) -> Iter
     """Words that are someone's whole name, or part of the name of someone in this sentence."""
     if not hider.numbers.known:
         return
-    words = [w for w in hidden.words if w.upos in anonymise.NAME_TAGS and USER not in w.form]
-    names = anonymise.names_in(original) if words else ()
+    words = [w for w in hidden.words if w.upos in NAME_TAGS and USER not in w.form]
+    names = people.names_in(original) if words else ()
     parts = {part for name in names for part in _NAME_PART.findall(name)}
     for word in words:
         name = word.form.casefold().lstrip("#")

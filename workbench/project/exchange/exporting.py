@@ -15,7 +15,6 @@ from workbench.project.guard import check_output
 from workbench.project.project import Project
 from workbench.project.stored.silver import silver_trees
 from workbench.treebank import documents, gold
-from workbench.treebank.anonymise import Anonymiser
 from workbench.treebank.io import conllu, conllx, plaintext
 from workbench.treebank.leftovers import Review
 from workbench.treebank.sentence import COLUMNS, Sentence
@@ -146,6 +145,9 @@ def export_set(
     if name == SILVER:
         check_output(path)
         trees = list(set_sentences(project, name))
+        if style.hides(project):
+            # Silver trees may come from a file, and so name people whom the project does not.
+            privacy.hider(project).learn(trees)
         notes = _write(project, path, trees, None, style)
         return Exported(path, len(trees), notes + _not_gold(len(trees), style))
     split = Split(name)
@@ -197,11 +199,6 @@ def export_entries(
     report.notes += remarks(("Written with a cycle or several roots still to repair", broken))
     report.notes += _not_gold(marked, style)
     return report
-
-
-def anonymiser(project: Project) -> Anonymiser:
-    """It knows the whole corpus's user names, so every export gives a user the same number."""
-    return privacy.hider(project)
 
 
 def _write(

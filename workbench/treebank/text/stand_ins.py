@@ -43,10 +43,12 @@ class Numbering:
         return digest(name) in self.known
 
     def __getitem__(self, name: str) -> int:
-        key = digest(name)
-        if key not in self.known:
-            self.known[key] = self._take_free()
-        return self.known[key]
+        self.add(name)
+        return self.known[digest(name)]
+
+    def add(self, name: str) -> None:
+        if name not in self:
+            self.known[digest(name)] = self._take_free()
 
     def _take_free(self) -> int:
         while self._lowest_free in self._used:
