@@ -22,7 +22,9 @@ class PrivacyDialog(Dialog):
         self.private = QCheckBox("Keep this project private")
         self.private.setChecked(privacy.is_private(session.project))
         self.state = label(role="hint", wrap=True)
-        self.originals = QCheckBox("Until it is closed, save pictures and tables as they are")
+        self.originals = QCheckBox(
+            "Save pictures and tables with the originals, until it is closed"
+        )
         self.originals.setChecked(session.saves_originals)
         self.summary = label("Looking through the sentences…", wrap=True)
         self.table = ResultTable("Left for review", stretch=1)
