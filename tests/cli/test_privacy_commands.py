@@ -1,10 +1,8 @@
 import json
 import shutil
-import sys
 
 import pytest
 
-from workbench.cli.main import main
 from workbench.project.project import Project
 from workbench.treebank.io import conllu
 
@@ -18,21 +16,6 @@ def post(number, text):
         for n, form in enumerate(forms, 1)
     ]
     return f"# sent_id = {number}\n# text = {text}\n{''.join(rows)}\n"
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, succeeds=True):
-        monkeypatch.setattr(sys, "argv", ["workbench", *map(str, arguments)])
-        with pytest.raises(SystemExit) as end:
-            main()
-        printed = capsys.readouterr()
-        assert (not end.value.code) == succeeds, printed.err
-        return printed
-
-    return run
 
 
 @pytest.fixture

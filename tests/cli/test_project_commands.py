@@ -3,30 +3,14 @@ import re
 import subprocess
 import sys
 
-import pytest
 import typer
 
 from workbench.assets import asset
-from workbench.cli.main import app, main
+from workbench.cli.main import app
 from workbench.project.project import Project
 from workbench.treebank.io import conllu
 
 TRAIN = asset("sample_data/english/train.conllu")
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, succeeds=True):
-        monkeypatch.setattr(sys, "argv", ["workbench", *map(str, arguments)])
-        with pytest.raises(SystemExit) as end:
-            main()
-        printed = capsys.readouterr()
-        assert (not end.value.code) == succeeds, printed.err
-        return printed
-
-    return run
 
 
 def test_in_and_out_and_undone(run, tmp_path):

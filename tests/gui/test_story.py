@@ -162,7 +162,9 @@ def test_from_a_few_trees_to_an_exported_treebank(user, new_window, tmp_path):
     # The export holds the imported trees as they came, the accepted ones, and no automatic one.
     user.click(user.go_to("corpus").export_button)
     user.pick(tmp_path / "treebank.conllu")
-    user.click(user.dialog(ExportDialog).go)
+    export = user.dialog(ExportDialog)
+    export.what.setCurrentIndex(export.what.findData("train"))
+    user.click(export.go)
     user.wait()
     assert (tmp_path / "treebank.conllu").read_bytes().startswith(conllu.dumps(seed).encode())
     added = conllu.read(tmp_path / "treebank.conllu")[len(seed) :]

@@ -206,3 +206,8 @@ def test_random_posts_are_hidden_once_and_stay_repeats():
         assert not re.search(r"(?i)sana|bilal|1234567|t\.co|b\.org", conllu.dump(hidden))
         assert hide(hidden) == hidden and is_repeat(hidden, keys(post)), post.text
         assert (with_stand_ins_of(post, hidden) or post) == hidden, post.text
+
+
+def test_a_time_that_followed_an_at_is_nobody_elsewhere():
+    posts = [tokenize("see you @7pm"), tokenize("it ends by 7pm")]
+    assert Anonymiser(posts)(posts[1]) == posts[1]

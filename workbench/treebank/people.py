@@ -32,6 +32,8 @@ _ITEM = regex.compile(r"(?s)([\w .\-\[\]]{1,80}?)(\s*(?:=|:(?!//|\d|[^=\s]*\s*=)
 _ID = regex.compile(r"(?i)(?:\b|_)(?:id|newdoc|newpar|source|file)\s*$")
 #: A name begins and ends where a run of letters, or of digits, does.
 RUN = regex.compile(r"[a-zA-Z]+|\d+|[\w--[\da-zA-Z_]]+", regex.VERSION1)
+#: As in "see you @7pm".
+_TIME = re.compile(r"\d\d?[ap]m")
 _SHORTEST_NAME, _SHORTEST_NUMBER = 3, 6
 #: A handle in Latin letters, at the start of a word that runs on in another script.
 _LATIN_START = regex.compile(r"[a-zA-Z0-9_]{3,}(?=[\p{L}--\p{Latin}])", regex.VERSION1)
@@ -108,6 +110,8 @@ def as_name(written: str) -> str:
 
 def is_distinct(name: str) -> bool:
     """Whether a name is long enough to be sought in other text. A speaker may be called "A"."""
+    if _TIME.fullmatch(name):
+        return False
     return len(name) >= (_SHORTEST_NAME if any(map(str.isalpha, name)) else _SHORTEST_NUMBER)
 
 
