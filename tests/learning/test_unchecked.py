@@ -179,3 +179,10 @@ def test_evaluate_warns_of_exported_gold_that_is_the_models_own(project, model, 
         in CliRunner().invoke(app, ["evaluate", str(gold), str(parsed)]).stderr
     )
     assert not CliRunner().invoke(app, ["evaluate", str(gold), str(gold)]).stderr
+
+
+def test_the_model_in_use_does_not_win_on_its_own_proposals(project, model):
+    move_sentences(project, accept_unread(project, model, 30), Split.DEV, SILENT)
+    project.extend("Import", [as_entry(t, Split.TRAIN) for t in conllu.read(SAMPLE / "dev.conllu")])
+    _, decision = training.train_for_use(project, Recipe("arc-eager"), SILENT)
+    assert decision.takes_over and "LAS" not in decision.reason

@@ -65,7 +65,7 @@ class Review:
     def __str__(self) -> str:
         if not self.proposed:
             return "no proposal"
-        return f"{self.changed} of {self.words}" if self.changed else "unchanged"
+        return f"{self.changed} of {self.words}" if self.changed else "none"
 
 
 @dataclass(frozen=True)

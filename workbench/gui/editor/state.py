@@ -299,7 +299,9 @@ class EditorState(QObject):
             self.problems = problems
             self.validated.emit()
 
-        self._validating.request(lambda _: validate(sentence, rules), show)
+        # A tree that is being built from nothing would have an error at every word.
+        is_early = self.correction.is_unaided and self.correction.unfinished is not None
+        self._validating.request(lambda _: [] if is_early else validate(sentence, rules), show)
 
     def _rules_changed(self) -> None:
         self.rules = project_rules(self.project)
