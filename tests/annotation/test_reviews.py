@@ -17,17 +17,6 @@ from workbench.treebank import edits
 from workbench.treebank.changes import words_changed
 
 
-@pytest.fixture
-def project(tmp_path):
-    with Project.create(tmp_path / "reviewed.treebank") as made:
-        yield made
-
-
-@pytest.fixture
-def tree(trees):
-    return max(trees, key=lambda each: len(each.words))
-
-
 def add(project, entry):
     return project.commit("Import", added=[(None, entry)]).added[0]
 
@@ -150,7 +139,9 @@ def test_history_alone_shows_what_was_changed(project, model, tree):
 
 @pytest.mark.parametrize("folder", ["format1", "format2"])
 def test_a_tree_begun_under_an_earlier_format_counts_the_arc_that_was_set(folder, tmp_path):
-    path = shutil.copy(Path(__file__).parent / folder / "project.treebank", tmp_path)
+    path = shutil.copy(
+        Path(__file__).parents[1] / "project" / folder / "project.treebank", tmp_path
+    )
     with Project.open(Path(path)) as project:
         (begun,) = project.ids(Filter(status=Status.IN_PROGRESS))
         Correction(project, begun).accept()
