@@ -1,12 +1,14 @@
-"""Syncing a folder of 1.5 million words: the first time, and after one changed sentence."""
+"""Syncing a folder of 1.5 million words; and importing and syncing trees that share their ids."""
 
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import repeated, report, seconds
+from benchmarks.common import WORKBENCH, repeated, report, seconds
 from benchmarks.store import WORDS, command
 from workbench.project.project import Project
+from workbench.treebank import edits
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
@@ -44,6 +46,37 @@ def measure(scratch: Path) -> None:
         assert project.entry(20_000).sentence.words[0].lemma == "changed-there"
 
 
+def measure_repeated_ids(scratch: Path, count: int) -> None:
+    """Every tree has one of two ids. In the newer version a tenth are respelt, and a tenth gone."""
+    folder = scratch / "treebank"
+    folder.mkdir()
+    file = folder / "en_x-ud-train.conllu"
+    trees = []
+    for place, tree in zip(range(count), repeated("en_tweebank", WORDS), strict=False):
+        trees.append(numbered(place % 2, edits.insert_word(tree, 0, f"n{place}")))
+    newer = [
+        edits.set_field(tree, 1, "FORM", f"{tree.forms[0]}x") if place % 10 == 0 else tree
+        for place, tree in enumerate(trees)
+        if place % 10 != 5
+    ]
+    imported, synced = scratch / "imported.treebank", scratch / "synced.treebank"
+    command("new", imported)
+    for name, version in (("first", trees), ("newer", newer)):
+        conllu.write(file, version)
+        took = seconds(lambda: command("import", imported, file, "--as", "train"))
+        report(f"{count:,} trees with two ids: import, {name} version", took, "s", "linear")
+        took = seconds(
+            lambda: subprocess.run([*WORKBENCH, "sync", synced, folder], capture_output=True)
+        )
+        report(f"{count:,} trees with two ids: sync, {name} version", took, "s", "linear")
+    for path in (imported, synced):
+        with Project.open(path) as project:
+            assert len(project.ids()) == count
+
+
 if __name__ == "__main__":
+    for size in (2000, 20_000):
+        with tempfile.TemporaryDirectory() as scratch:
+            measure_repeated_ids(Path(scratch), size)
     with tempfile.TemporaryDirectory() as scratch:
         measure(Path(scratch))
