@@ -98,3 +98,16 @@ def test_releases_and_trees_of_a_private_project_have_its_stand_ins(run, posts, 
     for name in ("en_posts-ud-test.conllu", "tree.tex"):
         hidden, plain = ((tmp_path / each / name).read_text() for each in ("hidden", "plain"))
         assert "@USER2" in hidden and "bilal" not in hidden and "@bilal" in plain
+
+
+def test_an_anonymised_export_over_a_synced_file_harms_no_original(run, posts, tmp_path):
+    (tmp_path / "repo").mkdir()
+    shutil.copy(tmp_path / "train.conllu", tmp_path / "repo")
+    run("sync", posts, "repo")
+    run("export", posts, "--set", "train", "--anonymise", "-o", "repo/train.conllu")
+    for _ in range(2):
+        run("sync", posts, "repo")
+    exported(run, posts, "--originals")
+    assert [tree.text for tree in conllu.read(tmp_path / "out.txt")] == POSTS
+    public = conllu.read(tmp_path / "repo/train.conllu")
+    assert [tree.forms[0] for tree in public] == ["@USER1", "ask", "@USER2"]

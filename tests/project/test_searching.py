@@ -51,3 +51,11 @@ def test_the_text_filter_ignores_vowel_marks_and_look_alike_letters(project):
     marked = Entry(0, Sentence([Word("اِس"), Word("زکوٰة")]), Split.POOL, Status.AUTOMATIC)
     added = project.extend("Urdu", [marked])
     assert project.ids(Filter(text="اس زکوۃ")) == list(added.ids)
+
+
+@pytest.mark.parametrize("typed", ["ışık geldi", "IŞIK GELDİ"])
+def test_the_text_filter_finds_turkish_in_any_letter_case(project, typed):
+    texts = ("Işık geldi", "ışık geldi", "IŞIK GELDİ")
+    sentences = [Sentence([Word(form) for form in text.split()]) for text in texts]
+    added = project.extend("Turkish", [Entry(0, s, Split.POOL, Status.RAW) for s in sentences])
+    assert project.ids(Filter(text=typed)) == list(added.ids)

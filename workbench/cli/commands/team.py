@@ -8,7 +8,14 @@ from typing import Annotated
 import typer
 
 from workbench.cli import common
-from workbench.cli.sheets import TableFile, check_sheet_files, show_table
+from workbench.cli.sheets import (
+    Originals,
+    TableFile,
+    check_sheet_files,
+    project_if_one,
+    show_table,
+    stand_ins,
+)
 from workbench.errors import WorkbenchError
 from workbench.project.entry import UNFINISHED, Filter, Split, Status
 
@@ -118,6 +125,7 @@ def team(
         typer.Option(metavar="BATCH", max=2**31, help="Let its sentences be dealt again."),
     ] = None,
     table: TableFile = None,
+    originals: Originals = False,
     as_json: common.AsJson = False,
 ) -> None:
     """Show who has which batch, and what has come back."""
@@ -130,7 +138,8 @@ def team(
         if take_back is not None:
             batches.take_back(project, take_back)
         if notes:
-            show_table(notes_table(returning.notes(project)), table, as_json)
+            listed = notes_table(returning.notes(project))
+            show_table(listed.hidden(stand_ins(project, originals)), table, as_json)
         else:
             show_table(batches_table(dealing.standings(project)), table, as_json)
 
@@ -183,6 +192,7 @@ def agreement(
     ] = False,
     encoding: common.Encoding = "utf-8",
     table: TableFile = None,
+    originals: Originals = False,
     as_json: common.AsJson = False,
 ) -> None:
     """Measure how far two annotators agree. A project keeps the colleague's trees."""
@@ -211,7 +221,9 @@ def agreement(
     else:
         raise WorkbenchError("Give a colleague's file too, or a project and --annotator NAME.")
     if differences:
-        show_table(differences_table(review), table, as_json)
+        with project_if_one(path) as source:
+            listed = differences_table(review).hidden(stand_ins(source, originals))
+        show_table(listed, table, as_json)
     else:
         show_table(agreement_table(review), table, as_json, review.agreement.as_json())
     for remark in agreement_remarks(review):

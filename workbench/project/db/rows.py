@@ -12,7 +12,7 @@ from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.treebank import identity, provenance, repeats
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import AS_READ, COLUMNS, EMPTY, UNRATED, Cell, Sentence
-from workbench.treebank.text.folding import fold_loosely
+from workbench.treebank.text.folding import DOTTED_I, fold_loosely
 
 _HEAD = re.compile(r"\n[0-9]+\t" + r"[^\t]*\t" * 5 + r"([^\t]*)")
 
@@ -222,7 +222,9 @@ def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
     if wanted.flagged is not None:
         conditions["flagged = ?"] = wanted.flagged
     if text := fold_loosely(wanted.text).strip():
-        conditions["instr(folded, ?)"] = text
+        # The stored text has i for a capital I, which may have been Turkish ı, so all count as i.
+        plain = f"replace(replace(folded, '{DOTTED_I}', 'i'), 'ı', 'i')"
+        conditions[f"instr({plain}, ?)"] = text.replace(DOTTED_I, "i").replace("ı", "i")
     for column, name in (("sent_id", wanted.sent_id), ("document", wanted.document)):
         if name := name.strip():
             conditions[_NAMED.format(column)] = name

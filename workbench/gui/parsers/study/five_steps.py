@@ -39,6 +39,7 @@ from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.parsers.best_first.settings import PAPER_SETTINGS, BestFirstSettings
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
+from workbench.project import privacy
 from workbench.project.datasets import gold_entries
 from workbench.project.entry import Filter, Split, Status
 
@@ -143,7 +144,12 @@ class StepsView(QWidget):
 
             checked, _ = checked_entries(project, gold_entries(project, Split.DEV))
             dev = [entry.sentence for entry in checked]
-            return FiveSteps(recipe, trees_to_learn(project), dev, progress)
+            trees = trees_to_learn(project)
+            # The saved pairs and rules spell out the words that they were made from.
+            if self._session.uses_stand_ins:
+                hide = privacy.hider(project)
+                trees, dev = list(map(hide, trees)), list(map(hide, dev))
+            return FiveSteps(recipe, trees, dev, progress)
 
         self.task.start("Running the five steps", work, self._show)
 

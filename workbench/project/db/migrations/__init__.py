@@ -10,6 +10,7 @@ from sqlite3 import Connection
 from workbench.project.db.migrations import (
     annotators,
     headers,
+    keys,
     places,
     runs,
     sentences,
@@ -19,7 +20,7 @@ from workbench.project.db.migrations import (
 from workbench.project.file.identity import FORMAT
 
 #: For each old format, the migrations that lead to the next, in order.
-_MIGRATIONS = {1: [tables, annotators, sentences, runs], 2: [headers, sources, places]}
+_MIGRATIONS = {1: [tables, annotators, sentences, runs], 2: [headers, keys, sources, places]}
 
 
 def upgrade(db: Connection) -> None:

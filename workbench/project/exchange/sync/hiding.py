@@ -69,6 +69,19 @@ def pair_hidden(
         )
         numbered.by_words()
         pairing.take((old.item, new.item) for old, new in twins.pairs + numbered.pairs)
+        # A name without its @ is known only from other sentences, so anonymising alone misses it.
+        by_name = {each.name: each for each in pairing.old if each.name}
+        pairing.take(
+            (by_name.pop(new.name), new)
+            for new in pairing.new
+            if new.name in by_name and _hides(new_sentence(new), old_sentence(by_name[new.name]))
+        )
+
+
+def _hides(other: Sentence | None, original: Sentence) -> bool:
+    """Whether `other` has the words of `original`, apart from stand-ins."""
+    hidden = with_stand_ins_of(original, other) if other else None
+    return bool(other and hidden and identity.letters_of(hidden) == identity.letters_of(other))
 
 
 def _hidden(each: A, sentence: Sentence) -> Seen[A]:
