@@ -199,3 +199,18 @@ def test_the_word_url_makes_no_folder_anonymised(user):
     ana.write(trees("a", "b") + tree("c", "URL"))
     ana.sync()
     assert not privacy.is_private(ana.project)
+
+
+def test_unchecked_trees_do_not_come_in_again_from_part_of_a_copy(ana):
+    ana.write(trees("p", "q", "r"), "pool.conllu")
+    ana.sync()
+    ana.write(trees("p", "new", "newer"), "more-train.conllu")
+    assert "in another file too" in ana.sync().notes[0]
+    assert sorted(ana.gold()) == ["a", "b", "c", "d", "new", "newer", "x", "y"]
+
+
+def test_trees_that_a_colleague_made_of_the_pool_are_no_copy_of_it(ana):
+    ana.write(conllu.dumps([t.unparsed() for t in conllu.loads(trees("p", "q"))]), "pool.conllu")
+    ana.sync()
+    ana.write(trees("p", "q"), "more-train.conllu")
+    assert not ana.waiting() and {"p", "q"} <= set(ana.gold())

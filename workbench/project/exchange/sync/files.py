@@ -15,6 +15,9 @@ from workbench.treebank import identity
 from workbench.treebank.io import conllu, conllx
 from workbench.treebank.sentence import COLUMNS, EMPTY, Sentence
 
+#: What a block has for the id of its sentence if it stays in its file and never comes in.
+LEFT_OUT = 0
+
 _SET = re.compile(r"(?<![a-z])(train|dev|test|pool)(?:ing|elopment|set)?(?![a-z])", re.IGNORECASE)
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:_[^-]*)?-s?ud-")
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#\s*global\.columns\s*=(.*)\n\s*)?")

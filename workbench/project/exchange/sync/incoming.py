@@ -10,7 +10,7 @@ from workbench.project.db import journal
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.exchange.sync import links
 from workbench.project.exchange.sync.conflicts import Conflict, Reason
-from workbench.project.exchange.sync.files import Block, TreeFile
+from workbench.project.exchange.sync.files import LEFT_OUT, Block, TreeFile
 from workbench.project.exchange.sync.finding import Unlinked, pair_with_unlinked
 from workbench.project.exchange.sync.hiding import revealed
 from workbench.project.exchange.sync.layout import FolderLayout
@@ -24,6 +24,7 @@ from workbench.project.exchange.sync.ownership import (
 )
 from workbench.project.exchange.sync.plan import Plan, judge
 from workbench.project.exchange.sync.reconciling import as_gold
+from workbench.project.exchange.sync.strays import repeated_sentences
 from workbench.project.exchange.sync.texts import as_sentence, as_text
 from workbench.project.project import Project
 from workbench.treebank import gold
@@ -51,6 +52,8 @@ class FolderPlan:
     left: list[tuple[int, str]] = field(default_factory=list)
     #: The blocks that cannot be read.
     faulty: list[Block] = field(default_factory=list)
+    #: The blocks that only repeat a sentence of another file.
+    repeated: list[Block] = field(default_factory=list)
     #: The user's originals, each with the folder's version that has stand-ins.
     hidden: list[tuple[Sentence, Sentence]] = field(default_factory=list)
     #: The sentences that the project had before the folder was found to hold them too.
@@ -69,19 +72,23 @@ class Incoming:
         self, project: Project, files: Mapping[str, TreeFile], pairing: Pairing[Link, Block]
     ) -> None:
         self._project, self._files, self._pairing = project, files, pairing
-        self._adopted = pair_with_unlinked(project, pairing.new)
+        self._found = FolderPlan(repeated=repeated_sentences(files, pairing.new))
+        for block in self._found.repeated:
+            block.sentence = LEFT_OUT
+        new = [block for block in pairing.new if block.sentence is None]
+        self._adopted = pair_with_unlinked(project, new)
         self.layout = FolderLayout(files, pairing.pairs, self._may_teach())
-        self._found = FolderPlan()
         self._entries: dict[int, Entry] = {}
         self._own: dict[int, OwnWork] = {}
 
     def _may_teach(self) -> bool:
+        """Whether the project has no test set, and no training trees but the folder's."""
+        if self._project.ids(Filter(Split.TEST)):
+            return False
         if any(link.split == Split.TRAIN for link, _ in self._pairing.pairs):
-            return not self._project.ids(Filter(Split.TEST))
+            return True
         in_folder = {each.stored.id for each, _ in self._adopted}
-        return in_folder.issuperset(
-            self._project.ids(Filter(Split.TRAIN, Status.ACCEPTED))
-        ) and not self._project.ids(Filter(Split.TEST))
+        return in_folder.issuperset(self._project.ids(Filter(Split.TRAIN, Status.ACCEPTED)))
 
     def plan(self, progress: Progress) -> FolderPlan:
         changed = []

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from workbench.project.entry import Split
 from workbench.project.exchange.sync.files import Block, TreeFile, language_named
 from workbench.treebank import identity
 from workbench.wording import counted
@@ -15,6 +16,7 @@ _MERGE_TOOL = re.compile(r"[._](?:BASE|LOCAL|REMOTE|BACKUP)[._]\d+\.\w+$")
 _NAMED_AS_A_COPY = re.compile(
     r"conflict|(?<![a-z])(?:copy|kopie|copie|copia|backup|bak|old|orig)(?![a-z])|\(\d+\)", re.I
 )
+_ARC = re.compile(rb"^[0-9]+\t(?:[^\t]*\t){5}([0-9]+\t[^\t]*)", re.MULTILINE)
 #: A file is a copy if this share of its sentences are in other files. Its name may lower the bar.
 _SHARE, _SHARE_IF_NAMED = 0.8, 0.5
 
@@ -54,6 +56,33 @@ def find_strays(files: Mapping[str, TreeFile], synced: Collection[str] = ()) -> 
         else:
             kept.add(file)
     return strays
+
+
+def repeated_sentences(files: Mapping[str, TreeFile], new: Collection[Block]) -> list[Block]:
+    """The `new` blocks whose id, words and arcs another file has too, as a part of a copy would.
+
+    Files that are numbered alike may well share a sentence. There it counts as repeated only if
+    the other is in the pool, since an unchecked tree would otherwise come in again as gold.
+    """
+    if len(files) < 2 or not new:
+        return []
+    fresh, names = set(new), {block.name for block in new}
+    blocks = [block for file in files.values() for block in file.blocks if block.name in names]
+    ranks = {name: (file.split == Split.POOL, _oddness(name)) for name, file in files.items()}
+    blocks.sort(key=lambda block: (block in fresh, ranks[block.file]))
+    counts = Counter(block.name for block in blocks)
+    first: dict[tuple[object, ...], Block] = {}
+    found = []
+    for block in (block for block in blocks if counts[block.name] > 1):
+        original = first.setdefault((block.name, block.letters, *_arcs(block)), block)
+        is_telling = identity.names_its_source(block.name) or original.source.split == Split.POOL
+        if block in fresh and block.file != original.file and is_telling:
+            found.append(block)
+    return found
+
+
+def _arcs(block: Block) -> list[bytes]:
+    return _ARC.findall(block.data)
 
 
 def _oddness(name: str) -> tuple[bool, bool, int, int, str]:
@@ -98,7 +127,10 @@ class _Kept:
         for each in self._by_name.pop(name, ()):
             wordings.setdefault(each.letters, each)
         original = wordings.get(block.letters) if wordings else None
-        if original and not identity.names_its_source(name) and _speakers_differ(block, original):
+        # A finished tree is no copy of the raw sentence that it was made from.
+        if original is None or (_arcs(block) and not _arcs(original)):
+            return None
+        if not identity.names_its_source(name) and _speakers_differ(block, original):
             return None
         return original
 

@@ -224,6 +224,11 @@ def _notes(
         ("Merged by git with stale word numbers, and put right", found.mended),
         ("Given a new sent_id, having none or one that is taken", len(report.sent.named)),
     )
+    if found.repeated:
+        first = f"{found.repeated[0].file}, line {found.repeated[0].line}"
+        notes.append(
+            f"Left out, being in another file too: {counted(len(found.repeated))} ({first})."
+        )
     if empty:
         first = f"{empty[0].file}, near line {empty[0].line}"
         notes.append(f"With an empty cell, which is read as _: {counted(len(empty))} ({first}).")
