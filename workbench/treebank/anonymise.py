@@ -387,7 +387,10 @@ def _items_like(items: Sequence[str], theirs: Sequence[str]) -> list[str]:
 
 def _text_like(text: str, theirs: str) -> str:
     """The text with the stand-ins that `theirs` has, and without its other differences."""
-    if text == theirs or not STAND_IN.search(theirs):
+    # A stand-in hides no other stand-in: changing one is an edit like any other.
+    if not STAND_IN.search(theirs) or without_numbers(text) == without_numbers(theirs):
+        return text
+    if STAND_IN.fullmatch(text):
         return text
     if _differs_only_in_stand_ins(text, theirs):
         return theirs

@@ -14,7 +14,7 @@ from workbench.gui.dialogs.encoding import EncodingDialog
 from workbench.gui.jobs import Jobs, retire
 from workbench.gui.preferences import APPLICATION, Preferences
 from workbench.gui.session import Session
-from workbench.gui.shell.syncer import Syncer
+from workbench.gui.shell.syncer import Syncer, may_skip_faults
 from workbench.gui.shell.watcher import ProjectWatcher
 from workbench.gui.widgets import confirm, pick_file, pick_output
 from workbench.gui.widgets.basics import choose
@@ -287,6 +287,10 @@ class Lifecycle(QObject):
             self._offer_backups(path, f"{path} is no longer there.")
         elif isinstance(error, WrongEncoding) and not path.is_dir():
             EncodingDialog(self._window, error, partial(self.open, path)).open()
+        elif isinstance(error, FileFaults) and path.is_dir():
+            if may_skip_faults(self._window, error):
+                self._opening = False
+                self._load(path, partial(open_folder, path, skip_faults=True))
         elif isinstance(error, FileFaults):
             advice = "Put these right, or import the file's sound sentences into a project."
             self.jobs.failed.emit(WorkbenchError(f"{path.name} has faults. {advice}\n\n{error}"))

@@ -214,3 +214,11 @@ def test_trees_that_a_colleague_made_of_the_pool_are_no_copy_of_it(ana):
     ana.sync()
     ana.write(trees("p", "q"), "more-train.conllu")
     assert not ana.waiting() and {"p", "q"} <= set(ana.gold())
+
+
+def test_an_edit_of_a_stand_in_comes_in_like_any_other(user):
+    ana = user("ana")
+    ana.write(tree("a", "URL147").replace("\twe\twe", "\t@USER1\t@USER1"))
+    ana.sync()
+    ana.write(ana.read().replace("URL147", "URL").replace("USER1", "USER2"))
+    assert not ana.waiting() and conllu.dump(ana.entry("a").sentence) == ana.read()
