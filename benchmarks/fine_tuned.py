@@ -32,16 +32,22 @@ from workbench.treebank.repeats import unseen
 RECIPE = Recipe("fine-tuned")
 #: LAS from words of XLM-R base, all of it tuned on a GPU, with a biaffine parser.
 ON_A_GPU = {
-    "ur_udtb": "79.7", "ga_twittirish": "73.6", "en_tweebank": "77.9", "it_twittiro": "79.2",
+    "ur_udtb": "79.7",
+    "ga_twittirish": "73.6",
+    "en_tweebank": "77.9",
+    "it_twittiro": "79.2",
     "ar_pud": "85.0",
-}  # fmt: skip
+}
 SEVEN = [*ON_A_GPU, "zh_gsdsimp", "he_iahltwiki"]
 BORROWING = {
-    "ga_twittirish:30:ga_idt": "70", "ga_twittirish:300:ga_idt": "77",
-    "en_tweebank:30:en_ewt": "75", "en_tweebank:300:en_ewt": "82",
-    "it_twittiro:30:it_isdt": "77", "it_twittiro:300:it_isdt": "83",
+    "ga_twittirish:30:ga_idt": "70",
+    "ga_twittirish:300:ga_idt": "77",
+    "en_tweebank:30:en_ewt": "75",
+    "en_tweebank:300:en_ewt": "82",
+    "it_twittiro:30:it_isdt": "77",
+    "it_twittiro:300:it_isdt": "83",
     "ur_udtb:30:all": "73",
-}  # fmt: skip
+}
 
 
 @contextmanager

@@ -178,8 +178,12 @@ class Runs:
 
 
 ACTIVITIES = {
-    "edits": Edits(), "imports": Imports(), "exports": Exports(), "saves": Saves(), "runs": Runs()
-}  # fmt: skip
+    "edits": Edits(),
+    "imports": Imports(),
+    "exports": Exports(),
+    "saves": Saves(),
+    "runs": Runs(),
+}
 
 
 def kill_once(name: str, seed: int, folder: Path) -> None:

@@ -33,9 +33,16 @@ corrections from words 23.9 / 30.7 / 36.1; under 1,000 MB. It parses 2 times as 
 4 times as fast as UDPipe (arc-eager: 5 and 10), and trains in twice Malt's time or 1/25 of
 UDPipe's. Each of Malt's systems is 2 LAS ahead of Malt's own."""
 COLUMNS = (
-    "LAS", "LAS, words", "AUC", "fixes", "fixes, words", "train s", "train MB", "parse s",
+    "LAS",
+    "LAS, words",
+    "AUC",
+    "fixes",
+    "fixes, words",
+    "train s",
+    "train MB",
+    "parse s",
     "parse MB",
-)  # fmt: skip
+)
 
 Figures = dict[str, float]
 

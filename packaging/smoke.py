@@ -27,9 +27,12 @@ def smoke(command: Path, compiled: bool = False) -> None:
         def run(line: str) -> str:
             print(f"workbench {line}", flush=True)
             done = subprocess.run(
-                [command, *line.split()], cwd=folder, env=environment, encoding="utf-8",
+                [command, *line.split()],
+                cwd=folder,
+                env=environment,
+                encoding="utf-8",
                 capture_output=True,
-            )  # fmt: skip
+            )
             assert not done.returncode, done.stderr
             assert not (compiled and "Compiling" in done.stderr), done.stderr
             return done.stdout

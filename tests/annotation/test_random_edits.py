@@ -174,9 +174,17 @@ SPOKEN = """\
 #: What only a linguist can settle after an edit, and the Editor then lists. Any other error is
 #: the edit's own fault.
 LEFT_TO_DO = (
-    "no-tag", "unknown-upos", "rel-upos", "upos-rel", "leaf", "punct-", "right-to-left", "too-many",
-    "goeswith", "obl-should",
-)  # fmt: skip
+    "no-tag",
+    "unknown-upos",
+    "rel-upos",
+    "upos-rel",
+    "leaf",
+    "punct-",
+    "right-to-left",
+    "too-many",
+    "goeswith",
+    "obl-should",
+)
 
 
 def spoken():

@@ -17,9 +17,11 @@ def tree(*first):
     return Sentence([Word(*first, 0, "root"), Word("fast", "fast", "ADV", "RB", "_", 1, "advmod")])
 
 
-TREES = [tree("Runs", *NAME)] * 3 + [
-    tree(f"{verb}s".title(), verb, *VERB[1:]) for verb in ("walk", "eat", "swim", "sing")
-] + [tree("Dog", "Dog", "NOUN", "NNP", "Number=Sing")]  # fmt: skip
+TREES = (
+    [tree("Runs", *NAME)] * 3
+    + [tree(f"{verb}s".title(), verb, *VERB[1:]) for verb in ("walk", "eat", "swim", "sing")]
+    + [tree("Dog", "Dog", "NOUN", "NNP", "Number=Sing")]
+)
 
 
 @pytest.fixture(scope="module")

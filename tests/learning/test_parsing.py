@@ -167,8 +167,10 @@ def children_of(parent):
 def test_a_killed_command_leaves_no_process_behind(stored, many, tmp_path):
     running = subprocess.Popen(
         command(stored, "/dev/stdin", tmp_path / "out"),
-        cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-    )  # fmt: skip
+        cwd=ROOT,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    )
     with running:
         running.stdin.write(conllu.dumps(many * 2).encode())
         running.stdin.flush()

@@ -126,12 +126,16 @@ def test_every_breakdown_adds_up_to_the_totals(name):
     [
         ("arc-length", {"root": (1, 1, 100, 100), "1": (3, 4, 25, 100 / 3), "2": (1, 0, 0, 0)}),
         ("depth", {"0": (1, 1, 100, 100), "1": (3, 2, 50, 100 / 3), "2": (1, 2, 0, 0)}),
-        ("Branching", {"0": (3, 2, 0, 100 / 3), "1": (1, 2, 50, 0), "2": (0, 1, 100, 0),
-                       "3": (1, 0, 0, 100)}),
-        ("direction", {"root": (1, 1, 100, 100), "head before": (2, 2, 50, 50),
-                       "head after": (2, 2, 0, 0)}),
+        (
+            "Branching",
+            {"0": (3, 2, 0, 100 / 3), "1": (1, 2, 50, 0), "2": (0, 1, 100, 0), "3": (1, 0, 0, 100)},
+        ),
+        (
+            "direction",
+            {"root": (1, 1, 100, 100), "head before": (2, 2, 50, 50), "head after": (2, 2, 0, 0)},
+        ),
     ],
-)  # fmt: skip
+)
 def test_precision_and_recall_by_the_shape_of_the_tree(name, expected):
     groups = Breakdown(Evaluation([GOLD], [SYSTEM]), groupings.grouping(name)).groups
     assert {n: (g.gold, g.system, g.precision, g.recall) for n, g in groups.items()} == expected
@@ -142,8 +146,10 @@ def test_a_word_counts_under_each_of_its_features():
     gold.words[2].feats = "Mood=Ind|Tense=Past"
     evaluation = Evaluation([gold], [gold])
     assert [*Breakdown(evaluation, groupings.grouping("feature")).groups] == [
-        "_", "Mood=Ind", "Tense=Past",
-    ]  # fmt: skip
+        "_",
+        "Mood=Ind",
+        "Tense=Past",
+    ]
     assert Breakdown(evaluation, groupings.grouping("feature:tense")).groups["Past"].gold == 1
 
 

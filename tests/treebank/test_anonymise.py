@@ -35,13 +35,17 @@ def test_nothing_of_a_name_is_left_in_any_column_or_comment():
         [
             Word("@Sana", lemma="sana", misc="Translit=sana|SpaceAfter=No"),
             Word(",", misc="CorrectForm=@sana|Speaker=sana"),
-            Word("@", misc=glued), Word("sana", lemma="sana"),
-            Word("http", misc=glued), Word("://", misc=glued), Word("sana.example/x"),
-            Word("sana"), Word("'s"),
+            Word("@", misc=glued),
+            Word("sana", lemma="sana"),
+            Word("http", misc=glued),
+            Word("://", misc=glued),
+            Word("sana.example/x"),
+            Word("sana"),
+            Word("'s"),
         ],
         ["# user_name = sana", "# text_en = hi @sana", "#http://sana.org", "# sent_id = 7"],
         [MultiwordToken(8, 9, Word("@sana's"))],
-    )  # fmt: skip
+    )
     sentence.set_comment("text", sentence.spelled)
     before = conllu.dump(sentence)
     hidden = anonymise(sentence)

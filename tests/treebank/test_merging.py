@@ -65,8 +65,11 @@ def test_comments_merge_by_key_and_the_text_follows_two_respellings():
     merged = merge(BASE, ours, theirs)
     assert not merged.clashes
     assert merged.sentence.comments == [
-        "# newpar", "# sent_id = 1", "# text = We saw bigdogs here", "# text_en = mine",
-    ]  # fmt: skip
+        "# newpar",
+        "# sent_id = 1",
+        "# text = We saw bigdogs here",
+        "# text_en = mine",
+    ]
     theirs.set_comment("text_en", "theirs")
     assert [clash.place for clash in merge(BASE, ours, theirs).clashes] == ["the comment text_en"]
 

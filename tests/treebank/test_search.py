@@ -315,11 +315,18 @@ def random_tree(rng):
     heads = {word: rng.choice(order[:place] or [0]) for place, word in enumerate(order)}
     return Sentence(
         [
-            Word("w", "_", rng.choice("AB"), "_", rng.choice(["_", "Case=N", "Case=G"]),
-                 heads[word], rng.choice(["x", "y", "x:z"]))
+            Word(
+                "w",
+                "_",
+                rng.choice("AB"),
+                "_",
+                rng.choice(["_", "Case=N", "Case=G"]),
+                heads[word],
+                rng.choice(["x", "y", "x:z"]),
+            )
             for word in sorted(heads)
         ]
-    )  # fmt: skip
+    )
 
 
 def test_random_patterns_agree_with_brute_force():

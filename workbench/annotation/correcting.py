@@ -210,9 +210,13 @@ class Correction:
         return True
 
     def edit(
-        self, label: str, edited: Sentence, model: "Model | None" = None,
-        tagging: "Model | None" = None, chosen: Collection[Place] = (),
-    ) -> Change | None:  # fmt: skip
+        self,
+        label: str,
+        edited: Sentence,
+        model: "Model | None" = None,
+        tagging: "Model | None" = None,
+        chosen: Collection[Place] = (),
+    ) -> Change | None:
         """Store an edited copy of `sentence`, re-parsed in the same step if a model is given.
 
         Where there is no re-parse, the `tagging` model still makes a changed word's tags agree.

@@ -35,17 +35,41 @@ class Colors:
 
 
 LIGHT = Colors(
-    window="#f5f6f8", surface="#ffffff", stripe="#f9fafb", rail="#eaedf1", hover="#e2e6ec",
-    border="#d5d9e0", text="#1c2129", muted="#5b6472", disabled="#9aa2ae", accent="#2563c9",
-    accent_hover="#1d53ac", on_accent="#ffffff", selection="#dce8fb", good="#1a7f4b",
-    warning="#a15c00", danger="#c22f2f",
-)  # fmt: skip
+    window="#f5f6f8",
+    surface="#ffffff",
+    stripe="#f9fafb",
+    rail="#eaedf1",
+    hover="#e2e6ec",
+    border="#d5d9e0",
+    text="#1c2129",
+    muted="#5b6472",
+    disabled="#9aa2ae",
+    accent="#2563c9",
+    accent_hover="#1d53ac",
+    on_accent="#ffffff",
+    selection="#dce8fb",
+    good="#1a7f4b",
+    warning="#a15c00",
+    danger="#c22f2f",
+)
 DARK = Colors(
-    window="#1b1e24", surface="#23272e", stripe="#262a32", rail="#15181d", hover="#30353f",
-    border="#3a404b", text="#e4e7ec", muted="#9ca5b3", disabled="#666e7b", accent="#6ea4f7",
-    accent_hover="#8bb7f9", on_accent="#10151d", selection="#2b4166", good="#5cc98d",
-    warning="#e8b04e", danger="#f28080",
-)  # fmt: skip
+    window="#1b1e24",
+    surface="#23272e",
+    stripe="#262a32",
+    rail="#15181d",
+    hover="#30353f",
+    border="#3a404b",
+    text="#e4e7ec",
+    muted="#9ca5b3",
+    disabled="#666e7b",
+    accent="#6ea4f7",
+    accent_hover="#8bb7f9",
+    on_accent="#10151d",
+    selection="#2b4166",
+    good="#5cc98d",
+    warning="#e8b04e",
+    danger="#f28080",
+)
 
 _ROLES = {
     "window": ("Window",),

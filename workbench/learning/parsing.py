@@ -46,9 +46,13 @@ class _PlainPart(NamedTuple):
 
 
 def parse_file(
-    model_file: Path, source: InputFile, output: Path, keep_heads: bool, retag: bool,
+    model_file: Path,
+    source: InputFile,
+    output: Path,
+    keep_heads: bool,
+    retag: bool,
     compiling: Callable[[], None],
-) -> None:  # fmt: skip
+) -> None:
     """Write the model's trees, marked as a model's, and as learnt where it has learnt them.
 
     `compiling` is called if a kernel is not in the cache.

@@ -85,9 +85,12 @@ def trees_to_learn(project: Project) -> list[Sentence]:
 
 
 def train_model(
-    project: Project, recipe: Recipe, progress: Progress, tuned_from: "Model | None" = None,
+    project: Project,
+    recipe: Recipe,
+    progress: Progress,
+    tuned_from: "Model | None" = None,
     automatic: AutomaticTrees | None = None,
-) -> "Model":  # fmt: skip
+) -> "Model":
     from workbench.models.training import train
 
     progress.step(0, "Reading the trees")
@@ -97,9 +100,15 @@ def train_model(
     raw = _raw_text(project, progress)
     labelled, weight = (automatic.trees, automatic.weight) if automatic else ([], 1.0)
     return train(
-        recipe, trees, automatic=labelled, automatic_weight=weight, raw=raw, borrowed=stage,
-        tuned_from=tuned_from, progress=progress,
-    )  # fmt: skip
+        recipe,
+        trees,
+        automatic=labelled,
+        automatic_weight=weight,
+        raw=raw,
+        borrowed=stage,
+        tuned_from=tuned_from,
+        progress=progress,
+    )
 
 
 def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple[int, Decision]:

@@ -41,9 +41,13 @@ class Examples(NamedTuple):
 
 
 def fit_parser(
-    recipe: Recipe, examples: Examples, automatic: Examples, lexicon: Lexicon, stage: Model | None,
+    recipe: Recipe,
+    examples: Examples,
+    automatic: Examples,
+    lexicon: Lexicon,
+    stage: Model | None,
     progress: Progress,
-) -> tuple[Codebook, Parser, Prior]:  # fmt: skip
+) -> tuple[Codebook, Parser, Prior]:
     """Borrowed trees first, then automatic ones with the user's, and last the user's alone."""
     options, seed, kind = recipe.options, recipe.seed, PARSERS[recipe.parser].load()
     joined = examples.joined(automatic)

@@ -81,9 +81,13 @@ def train(
         vectors = Path(options.vectors) if options.vectors else None
         lexicon = Lexicon.learn(texts, vectors, seed, options.open_encoder())
         tagger = Tagger.fit(
-            [*trees, *automatic], lexicon, weights=weights + [automatic_weight] * len(automatic),
-            base=base, seed=seed, progress=progress.part(0, 0.1),
-        )  # fmt: skip
+            [*trees, *automatic],
+            lexicon,
+            weights=weights + [automatic_weight] * len(automatic),
+            base=base,
+            seed=seed,
+            progress=progress.part(0, 0.1),
+        )
     tokenizer = (
         tagger_from.tokenizer
         if tagger_from
@@ -123,10 +127,19 @@ def train(
     vocabulary = vocabulary.union(borrowed.vocabulary if borrowed else ())
     learnt = Learnt.of(trees, (m.learnt for m in (*teachers, tagger_from, borrowed) if m))
     model = Model(
-        recipe, codebook, tagger, parser, prior, vocabulary, len(parsed), learnt, notes,
-        borrowed=borrowed, tokenizer=tokenizer,
+        recipe,
+        codebook,
+        tagger,
+        parser,
+        prior,
+        vocabulary,
+        len(parsed),
+        learnt,
+        notes,
+        borrowed=borrowed,
+        tokenizer=tokenizer,
         conventions=Attachments.fit(examples, borrowed.conventions if borrowed else None),
-    )  # fmt: skip
+    )
     return with_tuned(model, tuned)
 
 

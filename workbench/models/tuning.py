@@ -35,9 +35,13 @@ _MASKED, _MASKED_OF_STUDENT = 0.06, 0.15
 
 
 def tune(
-    recipe: Recipe, trees: Sequence[Sentence], weights: Sequence[float],
-    base: TunedEncoder | None, progress: Progress, automatic: Sequence[Sentence] = (),
-) -> TunedEncoder:  # fmt: skip
+    recipe: Recipe,
+    trees: Sequence[Sentence],
+    weights: Sequence[float],
+    base: TunedEncoder | None,
+    progress: Progress,
+    automatic: Sequence[Sentence] = (),
+) -> TunedEncoder:
     """Tune on whole or partial trees: afresh, or on from `base`.
 
     With `automatic` trees it learns all the trees first, and then briefly `trees` alone.
@@ -51,9 +55,13 @@ def tune(
 
 
 def _stage(
-    recipe: Recipe, trees: Sequence[Sentence], weights: Sequence[float],
-    base: TunedEncoder | None, masked: float, progress: Progress,
-) -> TunedEncoder:  # fmt: skip
+    recipe: Recipe,
+    trees: Sequence[Sentence],
+    weights: Sequence[float],
+    base: TunedEncoder | None,
+    masked: float,
+    progress: Progress,
+) -> TunedEncoder:
     options: FineTunedSettings = recipe.options
     progress.step(0, "Tuning the encoder")
     encoder = options.open_tuned()
@@ -68,17 +76,27 @@ def _stage(
     raw, missed = _raw_examples([] if options.spaces_only else trees)
     splits = missed >= _LEAST_MISSED
     learnt = training.tune(
-        encoder, labels, examples, raw if splits else [], min(missed, _MOST_RAW),
-        (base.labels, base.weights) if base else None, options.tuning_epochs, masked, recipe.seed,
+        encoder,
+        labels,
+        examples,
+        raw if splits else [],
+        min(missed, _MOST_RAW),
+        (base.labels, base.weights) if base else None,
+        options.tuning_epochs,
+        masked,
+        recipe.seed,
         progress,
-    )  # fmt: skip
+    )
     return TunedEncoder(encoder, labels, learnt, splits, _digests(trees), Votes())
 
 
 def reusable(
-    model: Model | None, recipe: Recipe, trees: Sequence[Sentence], borrowed: Model | None,
+    model: Model | None,
+    recipe: Recipe,
+    trees: Sequence[Sentence],
+    borrowed: Model | None,
     automatic: Sequence[Sentence] = (),
-) -> TunedEncoder | None:  # fmt: skip
+) -> TunedEncoder | None:
     """The model's tuned encoder, if it has learnt nearly all these trees and no others."""
     if not (model and model.tuned and model.trained_on):
         return None

@@ -51,19 +51,27 @@ def _column(name: str) -> Callable[[Side], list[str]]:
 
 def _arc_lengths(sentence: Sentence) -> list[str]:
     return [
-        UNATTACHED if head is None or head == n else "root" if head == ROOT
+        UNATTACHED
+        if head is None or head == n
+        else "root"
+        if head == ROOT
         else ARC_LENGTHS.of[abs(head - n)]
         for n, head in enumerate(sentence.heads, 1)
-    ]  # fmt: skip
+    ]
 
 
 def _directions(sentence: Sentence) -> list[str]:
     """Before and after, since left and right would mislead in a right-to-left script."""
     return [
-        UNATTACHED if head is None else "root" if head == ROOT
-        else "head before" if head < n else "head after"
+        UNATTACHED
+        if head is None
+        else "root"
+        if head == ROOT
+        else "head before"
+        if head < n
+        else "head after"
         for n, head in enumerate(sentence.heads, 1)
-    ]  # fmt: skip
+    ]
 
 
 def _sentence_lengths(sentence: Sentence) -> list[str]:

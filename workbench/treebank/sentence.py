@@ -73,9 +73,19 @@ class Word:
 
     def copy(self) -> "Word":
         return Word(
-            self.form, self.lemma, self.upos, self.xpos, self.feats, self.head, self.deprel,
-            self.deps, self.misc, self.extra, self.authors, self.confidences,
-        )  # fmt: skip
+            self.form,
+            self.lemma,
+            self.upos,
+            self.xpos,
+            self.feats,
+            self.head,
+            self.deprel,
+            self.deps,
+            self.misc,
+            self.extra,
+            self.authors,
+            self.confidences,
+        )
 
     def credit(self, cells: Iterable[Cell], author: Author) -> None:
         """Say whose these cells now are. How sure a model was of them no longer applies."""

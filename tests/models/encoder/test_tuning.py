@@ -259,10 +259,12 @@ def test_it_learns_to_split_only_where_the_rules_cannot(recipe, trained):
 
     def unspaced(count):
         forms = random.choice(words, count).tolist()
-        return Sentence([
-            Word(form, upos="X", head=n, deprel="dep" if n else "root", misc="SpaceAfter=No")
-            for n, form in enumerate(forms)
-        ])  # fmt: skip
+        return Sentence(
+            [
+                Word(form, upos="X", head=n, deprel="dep" if n else "root", misc="SpaceAfter=No")
+                for n, form in enumerate(forms)
+            ]
+        )
 
     model, new = train(recipe, [unspaced(5) for _ in range(20)]), unspaced(8)
     assert model.tuned.splits

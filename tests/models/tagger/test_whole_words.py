@@ -157,9 +157,12 @@ def test_classes_get_uds_conventions_before_any_example(news):
     model = model_from_bytes(model_bytes(train(QUICK, news)), "model")
     (parsed,) = model.parse([tagged(POST)])
     assert [(w.upos, w.deprel) for w in parsed.words if token_class(w.form)] == [
-        ("PROPN", "vocative"), *[("PUNCT", "punct")] * 3, *[("SYM", "discourse")] * 2,
-        ("X", "parataxis"), ("SYM", "parataxis"),
-    ]  # fmt: skip
+        ("PROPN", "vocative"),
+        *[("PUNCT", "punct")] * 3,
+        *[("SYM", "discourse")] * 2,
+        ("X", "parataxis"),
+        ("SYM", "parataxis"),
+    ]
     assert parsed.is_tree and {word.head for word in parsed.words[-4:]} == {
         parsed.heads.index(0) + 1
     }
@@ -191,8 +194,10 @@ def test_trees_with_xpos_alone_train_a_tagger(news):
         word.upos = "_"
     (parsed,) = train(QUICK, trees).parse([tagged("the cat sleeps")])
     assert [(*cells(word)[:3], word.head) for word in parsed.words] == [
-        ("the", "_", "D", 2), ("cat", "_", "N", 3), ("sleep", "_", "V", 0),
-    ]  # fmt: skip
+        ("the", "_", "D", 2),
+        ("cat", "_", "N", 3),
+        ("sleep", "_", "V", 0),
+    ]
 
 
 def test_a_borrowed_tagger_teaches_words_and_the_users_conventions_win():
@@ -203,8 +208,10 @@ def test_a_borrowed_tagger_teaches_words_and_the_users_conventions_win():
     )
     for each in (tagger, Tagger.restore(tagger.state(base), NOTHING, base)):
         assert [cells(word) for word in filled(each, "my mice ran")] == [
-            ("my", "DET", "_", "_"), ("mouse", "NOUN", "_", "_"), ("run", "VERB", "_", "_"),
-        ]  # fmt: skip
+            ("my", "DET", "_", "_"),
+            ("mouse", "NOUN", "_", "_"),
+            ("run", "VERB", "_", "_"),
+        ]
     assert filled(Tagger.fit([], NOTHING, base=base), "لیا لیتا")[1].lemma == "لینا"
 
 

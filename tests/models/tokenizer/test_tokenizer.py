@@ -51,9 +51,11 @@ def words_f1(tokenizer, gold):
 def eager():
     """It has seen every kind of departure from the rules, and so makes many."""
     marked = [
-        "della=di+la casa|. al=a+il ma|re", "我|们|喜欢|猫|。", "اس|کے خوب~صورت 1|0",
+        "della=di+la casa|. al=a+il ma|re",
+        "我|们|喜欢|猫|。",
+        "اس|کے خوب~صورت 1|0",
         "ab=a+b do|n't a|-|b 😂😂 b~a",
-    ]  # fmt: skip
+    ]
     return Tokenizer.fit([tree(each) for each in marked * 3])
 
 
@@ -145,9 +147,10 @@ def test_random_text_is_never_changed_and_splits_alike_in_any_company(eager):
         assert sentence.spelled == plain.spelled == sentence.text, text
         assert all(form and form == form.strip() for form in sentence.forms)
         assert not any(
-            unicodedata.combining(row.form[0]) for row in sentence.tokens if row.form[0] not in
-            {form[0] for form in plain.forms}
-        )  # fmt: skip
+            unicodedata.combining(row.form[0])
+            for row in sentence.tokens
+            if row.form[0] not in {form[0] for form in plain.forms}
+        )
         if sentence.words:
             assert conllu.loads(conllu.dump(sentence))[0].is_split_like(sentence)
     assert sum(bool(each.multiword_tokens) for each in found) > 50

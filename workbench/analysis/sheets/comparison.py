@@ -23,12 +23,16 @@ def comparison_sheet(
         names.sort(key=lambda name: -len(fixed[name]) - len(broken[name]))
     rows: list[list[Cell]] = [
         [
-            name, after.groups[name].gold, len(fixed[name]), len(broken[name]),
+            name,
+            after.groups[name].gold,
+            len(fixed[name]),
+            len(broken[name]),
             len(fixed[name]) - len(broken[name]),
-            before.groups[name].recall, after.groups[name].recall,
+            before.groups[name].recall,
+            after.groups[name].recall,
         ]
         for name in names
-    ]  # fmt: skip
+    ]
     headers = [grouping.title, "Words", "Fixed", "Broken", "Net", "LAS before", "LAS after"]
     table = Table(headers, rows)
 

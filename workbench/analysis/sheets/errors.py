@@ -107,12 +107,16 @@ def patterns_sheet(evaluation: Evaluation) -> Sheet[ChosenWords]:
         ["Word", "Should be", "Was made", "Errors", "% of errors", "Commonest form"],
         [
             [
-                pattern.upos, pattern.gold, pattern.system, len(words), percent(len(words), errors),
+                pattern.upos,
+                pattern.gold,
+                pattern.system,
+                len(words),
+                percent(len(words), errors),
                 Counter(evaluation.gold.words[index].form for index in words).most_common(1)[0][0],
             ]
             for pattern, words in patterns
         ],
-    )  # fmt: skip
+    )
     names = [f"{pattern.upos}: {pattern.gold} → {pattern.system}" for pattern, _ in patterns]
     note = f"Each of the {errors:,} wrong words, by its UPOS, its relation and its head's UPOS."
     return Sheet(

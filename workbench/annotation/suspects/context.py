@@ -92,22 +92,37 @@ class Choices:
             for k in range(low + 1, high)
         )
         return [
-            f"tag {word.upos}", f"head {head.upos}", f"side {word.upos} {side}", f"arc {arc}",
-            f"length {length} {side}", f"length {length} {arc}",
-            f"form {form}", f"form {form} {side} {head.upos}", f"form {form} {side} {length}",
-            f"initial {form[0]} {side} {head.upos}", f"xpos {word.xpos} {head.xpos} {side}",
-            f"lemma {word.lemma}", f"lemmas {word.lemma} {head.lemma}",
+            f"tag {word.upos}",
+            f"head {head.upos}",
+            f"side {word.upos} {side}",
+            f"arc {arc}",
+            f"length {length} {side}",
+            f"length {length} {arc}",
+            f"form {form}",
+            f"form {form} {side} {head.upos}",
+            f"form {form} {side} {length}",
+            f"initial {form[0]} {side} {head.upos}",
+            f"xpos {word.xpos} {head.xpos} {side}",
+            f"lemma {word.lemma}",
+            f"lemmas {word.lemma} {head.lemma}",
             f"head lemma {head.lemma} {side} {word.upos}",
-            f"before {words[n - 1].upos} {arc}", f"after {words[n + 1].upos} {arc}",
-            f"role {head.deprel}", f"role {head.deprel} {word.upos}", f"role {head.deprel} {arc}",
-            f"marker {marker}", f"marker {marker} {arc}", f"frame {frame}", f"frame {frame} {arc}",
+            f"before {words[n - 1].upos} {arc}",
+            f"after {words[n + 1].upos} {arc}",
+            f"role {head.deprel}",
+            f"role {head.deprel} {word.upos}",
+            f"role {head.deprel} {arc}",
+            f"marker {marker}",
+            f"marker {marker} {arc}",
+            f"frame {frame}",
+            f"frame {frame} {arc}",
             f"nearest {inner[-1:] if side else inner[:1]} {arc}",
-            f"crossing {min(crossing, 2)}", f"crossing {crossing > 0} {word.upos}",
+            f"crossing {min(crossing, 2)}",
+            f"crossing {crossing > 0} {word.upos}",
             *(f"has {relation} {context}" for relation in frame for context in ("", arc)),
             *{f"beside {words[each].deprel} {word.upos} {side}" for each in siblings},
             *(f"feature {each} {side} {head.upos}" for each in word.feats.split("|")),
             *(f"head feature {each} {side} {word.upos}" for each in head.feats.split("|")),
-        ]  # fmt: skip
+        ]
 
 
 def _with_blank(rows: sparse.csr_matrix) -> sparse.csr_matrix:
@@ -119,12 +134,14 @@ class ContextModel:
     def __init__(self, examples: Sequence[Choices]) -> None:
         examples = [each for each in examples if each.spans]
         features = sparse.vstack([each.features for each in examples], format="csr")
-        own = np.array([
-            row == span.start
-            for each in examples
-            for span in each.spans.values()
-            for row in range(span.start, span.stop)
-        ])  # fmt: skip
+        own = np.array(
+            [
+                row == span.start
+                for each in examples
+                for span in each.spans.values()
+                for row in range(span.start, span.stop)
+            ]
+        )
         relations = [each.tree.words[n - 1].deprel for each in examples for n in each.spans]
         scores = np.concatenate([each.parser_scores for each in examples])
         # A feature seen once teaches nothing, and most are.

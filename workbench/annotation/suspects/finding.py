@@ -226,10 +226,13 @@ def suspects_table(listed: Sequence[tuple[Suspect, Sentence]]) -> Table:
         ["Rank", "Sentence", "ID", "Word", "Annotated as", "Why it is suspect"],
         [
             [
-                rank, tree.comment("sent_id") or tree.text[:24], suspect.word,
-                tree.words[suspect.word - 1].form, describe_arc(tree, tree.words[suspect.word - 1]),
+                rank,
+                tree.comment("sent_id") or tree.text[:24],
+                suspect.word,
+                tree.words[suspect.word - 1].form,
+                describe_arc(tree, tree.words[suspect.word - 1]),
                 " ".join(suspect.reasons),
             ]
             for rank, (suspect, tree) in enumerate(listed, 1)
         ],
-    )  # fmt: skip
+    )

@@ -8,9 +8,21 @@ from workbench.errors import WorkbenchError
 from workbench.settings import Value
 
 _COMMON = {
-    "iterations", "batch", "selection", "min_words", "max_words", "distinct", "sure", "weight",
-    "relabel", "tagger", "tags", "patience", "seed", "gold_last",
-}  # fmt: skip
+    "iterations",
+    "batch",
+    "selection",
+    "min_words",
+    "max_words",
+    "distinct",
+    "sure",
+    "weight",
+    "relabel",
+    "tagger",
+    "tags",
+    "patience",
+    "seed",
+    "gold_last",
+}
 
 
 @dataclass(frozen=True)
@@ -50,8 +62,13 @@ class Strategy:
 
 _CORRECTING: dict[str, Value] = {"iterations": 4, "batch": 300, "tagger": True, "weight": 0.3}
 _GOLD_LAST: dict[str, Value] = {
-    "iterations": 1, "batch": 5000, "gold_last": True, "voters": 0, "tagger": True, "weight": 0.5,
-}  # fmt: skip
+    "iterations": 1,
+    "batch": 5000,
+    "gold_last": True,
+    "voters": 0,
+    "tagger": True,
+    "weight": 0.5,
+}
 
 STRATEGIES = {
     "active": Strategy(

@@ -74,10 +74,16 @@ def test_table(run: Run) -> Table:
     """Each learner's test scores, and the tests of its gain. It has no rows until the run ends."""
     test = (run.outcome and run.outcome.test) or {}
     rows: list[list[Cell]] = [
-        [name, each["before"]["LAS"], *(each["after"][measure] for measure in MEASURES),
-         each["gain"], each["mcnemar_z"], f"{each['p']:.3f}"]
+        [
+            name,
+            each["before"]["LAS"],
+            *(each["after"][measure] for measure in MEASURES),
+            each["gain"],
+            each["mcnemar_z"],
+            f"{each['p']:.3f}",
+        ]
         for name, each in test.get("parsers", {}).items()
-    ]  # fmt: skip
+    ]
     return Table(["On test", "LAS before", *MEASURES, "Gain", "McNemar's z", "p"], rows)
 
 
@@ -102,10 +108,16 @@ def runs_table(every: Sequence[Run]) -> Table:
     for run in every:
         test = (run.outcome and run.outcome.test) or {}
         rows.append(
-            [run.id, run.name, run.plan["method"]["seed"], state_of(run),
-             max(len(run.iterations) - 1, 0), test.get("gain"),
-             f"{test['p']:.3f}" if test else None]
-        )  # fmt: skip
+            [
+                run.id,
+                run.name,
+                run.plan["method"]["seed"],
+                state_of(run),
+                max(len(run.iterations) - 1, 0),
+                test.get("gain"),
+                f"{test['p']:.3f}" if test else None,
+            ]
+        )
     return Table(["Run", "Strategy", "Seed", "State", "Iterations", "Test gain", "p"], rows)
 
 

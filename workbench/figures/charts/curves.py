@@ -23,10 +23,15 @@ def learning_curves(
     for curve in curves:
         colour = style.palette(dark).colour(curve.colour)
         axes.plot(
-            curve.x, curve.y, label=curve.name, color=colour, markersize=4.5, linewidth=1.8,
+            curve.x,
+            curve.y,
+            label=curve.name,
+            color=colour,
+            markersize=4.5,
+            linewidth=1.8,
             linestyle=style.DASHES[curve.dash % len(style.DASHES)],
             marker=style.MARKERS[curve.dash % len(style.MARKERS)] if len(curve.x) < 40 else "",
-        )  # fmt: skip
+        )
         if curve.band:
             low, high = zip(*curve.band, strict=True)
             axes.fill_between(curve.x, low, high, color=colour, alpha=0.13, linewidth=0)

@@ -32,9 +32,15 @@ def matrix_chart(
         deep = shade(mistakes[row, column]) > 0.7
         colour = colours.muted if row == column else colours.background if deep else colours.text
         axes.text(
-            column, row, str(cells[row, column]),
-            ha="center", va="center", fontsize=7.5, color=colour, in_layout=False,
-        )  # fmt: skip
+            column,
+            row,
+            str(cells[row, column]),
+            ha="center",
+            va="center",
+            fontsize=7.5,
+            color=colour,
+            in_layout=False,
+        )
     axes.set_xticks(range(size), shown, rotation=50, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(size), shown)
     axes.invert_yaxis()

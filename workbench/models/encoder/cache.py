@@ -50,9 +50,12 @@ def clear_cache() -> None:
 
 
 def recall(
-    reader: object, sentences: Sequence[Text], size: Callable[[Text], int],
-    read: "Callable[[Sequence[Text]], list[Array]]", progress: Progress,
-) -> "list[Array]":  # fmt: skip
+    reader: object,
+    sentences: Sequence[Text],
+    size: Callable[[Text], int],
+    read: "Callable[[Sequence[Text]], list[Array]]",
+    progress: Progress,
+) -> "list[Array]":
     """Each sentence's `size` float16 values: as kept, or else from `read`.
 
     `reader` is a JSON value that tells this way of reading from all others.

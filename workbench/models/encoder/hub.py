@@ -16,9 +16,14 @@ from workbench.wording import sized
 CONFIG, WEIGHTS = "config.json", "model*.safetensors"
 # Data only: never the pickled weights or the Python files that a model's page may also hold.
 _WANTED = (
-    CONFIG, "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt",
-    "model.safetensors.index.json", WEIGHTS,
-)  # fmt: skip
+    CONFIG,
+    "tokenizer*.json",
+    "special_tokens_map.json",
+    "vocab.*",
+    "merges.txt",
+    "model.safetensors.index.json",
+    WEIGHTS,
+)
 _SHA256 = re.compile("[0-9a-f]{64}")
 
 
@@ -77,9 +82,13 @@ def _resume(name: str, file: Any, bar: type) -> Path | None:
     with part.open("ab+") as stream:
         if stream.tell() < file.file_size:
             http_get(
-                url, stream, resume_size=stream.tell(), expected_size=file.file_size,
-                headers=build_hf_headers(), tqdm_class=bar,
-            )  # fmt: skip
+                url,
+                stream,
+                resume_size=stream.tell(),
+                expected_size=file.file_size,
+                headers=build_hf_headers(),
+                tqdm_class=bar,
+            )
         stream.seek(0)
         sound = hashlib.file_digest(stream, "sha256").hexdigest() == digest
     if not sound:

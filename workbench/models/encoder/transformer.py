@@ -63,9 +63,14 @@ def _check_fit(model: Any, report: dict[str, Any], tokenizer: Any) -> None:
 def _model(folder: Path, changed: int, depth: int) -> Any:
     """In `precision`, but for the table of pieces: most of that is never read from the disk."""
     model, report = transformers.AutoModel.from_pretrained(
-        folder, num_hidden_layers=depth, use_safetensors=True, dtype=torch.float32,
-        output_loading_info=True, ignore_mismatched_sizes=True, **_SAFELY,
-    )  # fmt: skip
+        folder,
+        num_hidden_layers=depth,
+        use_safetensors=True,
+        dtype=torch.float32,
+        output_loading_info=True,
+        ignore_mismatched_sizes=True,
+        **_SAFELY,
+    )
     _check_fit(model, report, _tokenizer(folder, changed))
     table = model.get_input_embeddings()
     table.register_forward_hook(lambda _layer, _ids, vectors: vectors.to(precision()))

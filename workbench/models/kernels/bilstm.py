@@ -105,9 +105,13 @@ def lstm(gates: Array, recurrent: Array, starts: Array) -> tuple[Array, Array]:
 
 @helper
 def _sweep(
-    all_gates: Array, recurrent: Array, starts: Array, direction: int,
-    scratch: tuple[Array, Array, Array, Array], out: tuple[Array, Array],
-) -> None:  # fmt: skip
+    all_gates: Array,
+    recurrent: Array,
+    starts: Array,
+    direction: int,
+    scratch: tuple[Array, Array, Array, Array],
+    out: tuple[Array, Array],
+) -> None:
     """Several sentences are read side by side. A track that ends one takes up the next."""
     gates, weights, (outputs, cells) = uncounted((all_gates, recurrent, out))
     tracks, sums, last_outputs, last_cells = uncounted(scratch)

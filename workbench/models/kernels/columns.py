@@ -1,11 +1,38 @@
 """The columns of a batch's word table, and the markers that kernels share."""
 
 ATTRIBUTES = (
-    "form", "lemma", "upos", "xpos", "feats", "key", "suffix", "ending", "prefix", "shape",
-    "class", "subclass", "feat1", "feat2", "feat3", "feat4", "feat5", "feat6", "tag", "role",
-    "edge", "verbs", "clause", "rank", "twin", "marker_before", "marker_after",
-    "phrase_before", "phrase_after", "stop_before", "stop_after",
-)  # fmt: skip
+    "form",
+    "lemma",
+    "upos",
+    "xpos",
+    "feats",
+    "key",
+    "suffix",
+    "ending",
+    "prefix",
+    "shape",
+    "class",
+    "subclass",
+    "feat1",
+    "feat2",
+    "feat3",
+    "feat4",
+    "feat5",
+    "feat6",
+    "tag",
+    "role",
+    "edge",
+    "verbs",
+    "clause",
+    "rank",
+    "twin",
+    "marker_before",
+    "marker_after",
+    "phrase_before",
+    "phrase_after",
+    "stop_before",
+    "stop_after",
+)
 #: The columns from this one on depend on the rest of the sentence.
 CONTEXT = ATTRIBUTES.index("edge")
 FEATURE_SLOTS = 6

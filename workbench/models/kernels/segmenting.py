@@ -22,9 +22,16 @@ def _dropped(random: Array, dropout: float) -> bool:
 
 @kernel
 def learn_gaps(
-    rows: Array, priors: Array, cuts: Array, order: Array, weights: Array, squares: Array,
-    rate: float, dropout: float, random: Array,
-) -> None:  # fmt: skip
+    rows: Array,
+    priors: Array,
+    cuts: Array,
+    order: Array,
+    weights: Array,
+    squares: Array,
+    rate: float,
+    dropout: float,
+    random: Array,
+) -> None:
     """One pass of AdaGrad on the log loss, with each gap's prior added to its score."""
     kept = np.empty(rows.shape[1], np.int32)
     for gap in order:
@@ -81,9 +88,14 @@ def _score(rows: Array, weights: Array, scale: float, scores: Array) -> None:
 
 @helper
 def _marginals(
-    spans: Array, priors: Array, scores: Array, steps: Array, work: Array, scales: Array,
+    spans: Array,
+    priors: Array,
+    scores: Array,
+    steps: Array,
+    work: Array,
+    scales: Array,
     pairs: Array,
-) -> None:  # fmt: skip
+) -> None:
     """Turn one post's scores into marginals, and add its expected label pairs to `pairs`.
 
     The backward pass is the forward pass differentiated, so it needs no scaling.
@@ -145,9 +157,19 @@ def _marginals(
 
 @kernel
 def learn_spans(
-    rows: Array, spans: Array, starts: Array, priors: Array, gold: Array, order: Array,
-    weights: Array, squares: Array, transitions: Array, rate: float, dropout: float, random: Array,
-) -> None:  # fmt: skip
+    rows: Array,
+    spans: Array,
+    starts: Array,
+    priors: Array,
+    gold: Array,
+    order: Array,
+    weights: Array,
+    squares: Array,
+    transitions: Array,
+    rate: float,
+    dropout: float,
+    random: Array,
+) -> None:
     """One pass of AdaGrad on a semi-Markov CRF.
 
     `gold` has the label of each span of the right path, and is negative for the other spans.

@@ -139,9 +139,14 @@ def _softmax(scores: Array) -> int:
 
 @helper
 def _marginals(
-    odds: Array, given: Array, steps: Array, forward: Array, backward: Array, pairs: Array,
+    odds: Array,
+    given: Array,
+    steps: Array,
+    forward: Array,
+    backward: Array,
+    pairs: Array,
     sign: float,
-) -> None:  # fmt: skip
+) -> None:
     """Forward-backward over the paths through `given`; leaves the marginals in `forward`.
 
     Adds `sign` times the expected tag pairs, still to be multiplied by `steps`, to `pairs`.
@@ -180,9 +185,19 @@ def _marginals(
 
 @kernel
 def learn_tags(
-    rows: Array, starts: Array, tags: Array, evidence: Array, order: Array, importance: Array,
-    weights: Array, squares: Array, transitions: Array, rate: float, dropout: float, random: Array,
-) -> None:  # fmt: skip
+    rows: Array,
+    starts: Array,
+    tags: Array,
+    evidence: Array,
+    order: Array,
+    importance: Array,
+    weights: Array,
+    squares: Array,
+    transitions: Array,
+    rate: float,
+    dropout: float,
+    random: Array,
+) -> None:
     """One pass of AdaGrad on the marginal likelihood of the given tags (Lafferty et al. 2001).
 
     The weights add to the scores in `evidence`, if that has any rows.
@@ -251,9 +266,17 @@ def tag_marginals(
 
 @helper
 def _score_analyses(
-    offsets: Array, weights: Array, shared_rows: Array, shared_weights: Array, parts: Array,
-    columns: Array, scale: float, sums: Array, shared_sums: Array, scores: Array,
-) -> None:  # fmt: skip
+    offsets: Array,
+    weights: Array,
+    shared_rows: Array,
+    shared_weights: Array,
+    parts: Array,
+    columns: Array,
+    scale: float,
+    sums: Array,
+    shared_sums: Array,
+    scores: Array,
+) -> None:
     """Add to each analysis's score the sum of its parts, so rare ones borrow from common ones.
 
     `columns` gives the place of each of the tag's parts among the weights that all tags share.
@@ -283,11 +306,26 @@ def _score_analyses(
 
 @kernel
 def learn_analyses(
-    offsets: Array, shared_rows: Array, tags: Array, gold: Array, prior: Array, starts: Array,
-    order: Array, importance: Array, bounds: Array, parts: Array, widths: Array, columns: Array,
-    weights: Array, shared_weights: Array, shared_squares: Array, rate: float, shared_rate: float,
-    dropout: float, random: Array,
-) -> None:  # fmt: skip
+    offsets: Array,
+    shared_rows: Array,
+    tags: Array,
+    gold: Array,
+    prior: Array,
+    starts: Array,
+    order: Array,
+    importance: Array,
+    bounds: Array,
+    parts: Array,
+    widths: Array,
+    columns: Array,
+    weights: Array,
+    shared_weights: Array,
+    shared_squares: Array,
+    rate: float,
+    shared_rate: float,
+    dropout: float,
+    random: Array,
+) -> None:
     """One pass of AdaGrad on a softmax over the analyses of each word's tag.
 
     A feature's weights start at its offset; the place after them holds its AdaGrad sum. The
@@ -308,9 +346,17 @@ def learn_analyses(
         for analysis in range(end - first):
             scores[analysis] = prior[starts[word] + analysis]
         _score_analyses(
-            active, weights, shared, shared_weights, parts[first:end], columns[tag, :width],
-            1 / (1 - dropout), sums, shared_sums, scores,
-        )  # fmt: skip
+            active,
+            weights,
+            shared,
+            shared_weights,
+            parts[first:end],
+            columns[tag, :width],
+            1 / (1 - dropout),
+            sums,
+            shared_sums,
+            scores,
+        )
         _softmax(scores[: end - first])
         scores[gold[word] - first] -= 1
         if -scores[gold[word] - first] < _LEARNT:
@@ -335,26 +381,48 @@ def learn_analyses(
 
 @kernel
 def score_analyses(
-    offsets: Array, shared_rows: Array, tags: Array, bounds: Array, parts: Array, widths: Array,
-    columns: Array, weights: Array, shared_weights: Array, starts: Array, totals: Array,
-) -> None:  # fmt: skip
+    offsets: Array,
+    shared_rows: Array,
+    tags: Array,
+    bounds: Array,
+    parts: Array,
+    widths: Array,
+    columns: Array,
+    weights: Array,
+    shared_weights: Array,
+    starts: Array,
+    totals: Array,
+) -> None:
     """Add the scores of each row's analyses to `totals`, from its place in `starts` on."""
     sums = np.empty(columns.shape[1], np.float32)
     shared_sums = np.empty(shared_weights.shape[1], np.float32)
     for row in range(len(tags)):
         tag = tags[row]
         _score_analyses(
-            offsets[row], weights, shared_rows[row], shared_weights,
-            parts[bounds[tag] : bounds[tag + 1]], columns[tag, : widths[tag]], 1.0, sums,
-            shared_sums, totals[starts[row] :],
-        )  # fmt: skip
+            offsets[row],
+            weights,
+            shared_rows[row],
+            shared_weights,
+            parts[bounds[tag] : bounds[tag + 1]],
+            columns[tag, : widths[tag]],
+            1.0,
+            sums,
+            shared_sums,
+            totals[starts[row] :],
+        )
 
 
 @kernel
 def choose_analyses(
-    scores: Array, starts: Array, firsts: Array, constraints: Array, penalties: Array,
-    values: Array, best: Array, shares: Array,
-) -> None:  # fmt: skip
+    scores: Array,
+    starts: Array,
+    firsts: Array,
+    constraints: Array,
+    penalties: Array,
+    values: Array,
+    best: Array,
+    shares: Array,
+) -> None:
     """Turn each row's `scores`, less its row of `penalties`, into probabilities.
 
     Fills in its best analysis, and the probability of each of that analysis's `values`.
@@ -386,9 +454,17 @@ def _rank(
 
 @kernel
 def learn_ranking(
-    rows: Array, starts: Array, prior: Array, right: Array, order: Array, weights: Array,
-    squares: Array, rate: float, dropout: float, random: Array,
-) -> None:  # fmt: skip
+    rows: Array,
+    starts: Array,
+    prior: Array,
+    right: Array,
+    order: Array,
+    weights: Array,
+    squares: Array,
+    rate: float,
+    dropout: float,
+    random: Array,
+) -> None:
     """One pass of AdaGrad on the probability that a group's chosen candidate is a right one."""
     shares, gradient = np.empty(len(rows), np.float32), np.empty(len(weights), np.float32)
     columns, kept = np.empty(rows.shape[1], np.int32), np.empty(rows.shape[1], np.int32)

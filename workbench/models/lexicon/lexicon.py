@@ -115,10 +115,11 @@ def _neighbour_vectors(texts: Sequence[tuple[str, ...]]) -> tuple[list[str], Arr
     rows = {word: row for row, word in enumerate(words)}
     # A rare neighbour counts by its shape and last letter.
     kinds = {
-        form: word if rows.get(word := normalise(form), _CONTEXTS) < _CONTEXTS // 2
+        form: word
+        if rows.get(word := normalise(form), _CONTEXTS) < _CONTEXTS // 2
         else f"{shape(form)} {word[-1:]}"
         for form in forms
-    }  # fmt: skip
+    }
     common: Counter[str] = Counter()
     for form, kind in kinds.items():
         common[kind] += forms[form]

@@ -231,9 +231,12 @@ class Codebook:
         return batch if weights is None else replace(batch, weights=np.array(weights, np.float64))
 
     def encode_types(
-        self, sentences: Sequence[Sentence], types: Sequence[_Type], places: Array,
+        self,
+        sentences: Sequence[Sentence],
+        types: Sequence[_Type],
+        places: Array,
         lengths: list[int],
-    ) -> Batch:  # fmt: skip
+    ) -> Batch:
         """A batch without arcs, given each word's place in `types` and the sentences' lengths."""
         if len(self._rows) > _REMEMBERED:
             self._rows, self._tagged = {}, {}

@@ -110,9 +110,13 @@ class Committee(Parser):
 
     @classmethod
     def fit(
-        cls, batch: Batch, settings: CommitteeSettings, seed: int, progress: Progress,
+        cls,
+        batch: Batch,
+        settings: CommitteeSettings,
+        seed: int,
+        progress: Progress,
         base: "Committee | None" = None,
-    ) -> Self:  # fmt: skip
+    ) -> Self:
         voters, epochs = base.voters if base else VOTERS[: settings.members], settings.epochs
         starts = base.networks if base else [None] * settings.networks
         as_tagged, encoder = replace(batch, retagged=None), settings.open_encoder()

@@ -31,9 +31,17 @@ class Crf:
 
     @classmethod
     def fit(
-        cls, keys: Iterable[Array], starts: Array, labels: Array, size: int, importance: Array,
-        seed: int, progress: Progress, schedule: Schedule, evidence: Array | None = None,
-    ) -> Self:  # fmt: skip
+        cls,
+        keys: Iterable[Array],
+        starts: Array,
+        labels: Array,
+        size: int,
+        importance: Array,
+        seed: int,
+        progress: Progress,
+        schedule: Schedule,
+        evidence: Array | None = None,
+    ) -> Self:
         """Learn `size` labels. With `evidence`, it learns what to add to those scores."""
         features, rows = feature_rows(keys, _LEAST, _MAX_WEIGHTS // size)
         weights = np.zeros((len(features), size), np.float32)
@@ -46,9 +54,19 @@ class Crf:
             progress.step(epoch / schedule.epochs)
             rate = _RATE * schedule.pace * min(1, 2 * (1 - epoch / schedule.epochs))
             tagging.learn_tags(
-                rows, starts, labels, evidence, random.permutation(len(importance)), importance,
-                weights, squares, transitions, rate, _DROPOUT, noise,
-            )  # fmt: skip
+                rows,
+                starts,
+                labels,
+                evidence,
+                random.permutation(len(importance)),
+                importance,
+                weights,
+                squares,
+                transitions,
+                rate,
+                _DROPOUT,
+                noise,
+            )
         return cls(features, rounded(weights), transitions)
 
     def marginals(

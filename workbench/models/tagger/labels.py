@@ -11,15 +11,34 @@ from workbench.treebank.sentence import EMPTY, Sentence, Word, pairs
 #: A borrowed feature is dropped once the user has gone without it on so many words.
 _REFUSALS = 3
 _UD_TAGS = {
-    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
-    "PUNCT", "SCONJ", "SYM", "VERB", "X",
-}  # fmt: skip
+    "ADJ",
+    "ADP",
+    "ADV",
+    "AUX",
+    "CCONJ",
+    "DET",
+    "INTJ",
+    "NOUN",
+    "NUM",
+    "PART",
+    "PRON",
+    "PROPN",
+    "PUNCT",
+    "SCONJ",
+    "SYM",
+    "VERB",
+    "X",
+}
 
 
 def by_class(
-    words: list[Word], tags: list[str], found: list[Analysis | None], analyses: set[Analysis],
-    borrowed: Stages | None, standing: list[Analysis | None],
-) -> dict[str, tuple[set[Analysis], int]]:  # fmt: skip
+    words: list[Word],
+    tags: list[str],
+    found: list[Analysis | None],
+    analyses: set[Analysis],
+    borrowed: Stages | None,
+    standing: list[Analysis | None],
+) -> dict[str, tuple[set[Analysis], int]]:
     """The analyses open to each class of token, and its number of examples.
 
     The user's examples decide. Without any, borrowed ones do, and failing those UD's convention.

@@ -55,9 +55,18 @@ class Morphology:
 
     @classmethod
     def fit(
-        cls, text: EncodedText, places: Array, gold: Array, prior: Array, inventory: Inventory,
-        written: Features, importance: Array, seed: int, progress: Progress, schedule: Schedule,
-    ) -> Self:  # fmt: skip
+        cls,
+        text: EncodedText,
+        places: Array,
+        gold: Array,
+        prior: Array,
+        inventory: Inventory,
+        written: Features,
+        importance: Array,
+        seed: int,
+        progress: Progress,
+        schedule: Schedule,
+    ) -> Self:
         """Learn what to add to `prior`, as `scores` does, for the analyses of some words."""
         tags = inventory.tag_of[gold]
         has_choice = np.flatnonzero(np.diff(inventory.bounds)[tags] > 1)
@@ -89,16 +98,37 @@ class Morphology:
             progress.step(epoch / schedule.epochs)
             pace = schedule.pace * (1 - epoch / schedule.epochs)
             tagging.learn_analyses(
-                rows, shared_rows, tags, gold, prior, starts, random.permutation(len(tags)),
-                importance, inventory.bounds, inventory.parts, inventory.widths, inventory.columns,
-                weights, shared_weights, squares, _RATE * pace, _SHARED_RATE * pace, _DROPOUT,
+                rows,
+                shared_rows,
+                tags,
+                gold,
+                prior,
+                starts,
+                random.permutation(len(tags)),
+                importance,
+                inventory.bounds,
+                inventory.parts,
+                inventory.widths,
+                inventory.columns,
+                weights,
+                shared_weights,
+                squares,
+                _RATE * pace,
+                _SHARED_RATE * pace,
+                _DROPOUT,
                 noise,
-            )  # fmt: skip
+            )
         weights[offsets[1:] - 1] = 0
         return cls(
-            inventory, templates, KeyTable(keys[kept]), owners[kept], rounded(weights),
-            shared_templates, shared, rounded(shared_weights),
-        )  # fmt: skip
+            inventory,
+            templates,
+            KeyTable(keys[kept]),
+            owners[kept],
+            rounded(weights),
+            shared_templates,
+            shared,
+            rounded(shared_weights),
+        )
 
     @functools.cached_property
     def _offsets(self) -> Array:
@@ -125,9 +155,18 @@ class Morphology:
             )
         )
         tagging.score_analyses(
-            self._offsets[rows], shared_rows, tags, inventory.bounds, inventory.parts,
-            inventory.widths, inventory.columns, self.weights, self.shared_weights, starts, totals,
-        )  # fmt: skip
+            self._offsets[rows],
+            shared_rows,
+            tags,
+            inventory.bounds,
+            inventory.parts,
+            inventory.widths,
+            inventory.columns,
+            self.weights,
+            self.shared_weights,
+            starts,
+            totals,
+        )
         return totals
 
     def state(self) -> State:
@@ -149,11 +188,15 @@ class Morphology:
         require(((owners >= 0) & (owners < len(inventory.tags))).all())
         shared_weights = stored(state, "shared_weights", np.float32, len(shared) * inventory.shared)
         return cls(
-            inventory, Templates.restore(state, "templates"), features, owners,
+            inventory,
+            Templates.restore(state, "templates"),
+            features,
+            owners,
             stored(state, "weights", np.float32, _offsets(inventory, owners)[-1]),
-            Templates.restore(state, "shared_templates"), shared,
+            Templates.restore(state, "shared_templates"),
+            shared,
             shared_weights.reshape(len(shared), inventory.shared),
-        )  # fmt: skip
+        )
 
 
 def _offsets(inventory: Inventory, owners: Array) -> Array:

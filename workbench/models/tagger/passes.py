@@ -68,7 +68,12 @@ def choose(
         np.empty(len(tags), np.int32), np.empty((len(tags), 2), np.float32), scores, scores.copy()
     )
     tagging.choose_analyses(
-        choice.probabilities, inventory.starts(tags), inventory.bounds[tags],
-        constraints.rows[places], constraints.penalties, inventory.values, *choice[:2],
-    )  # fmt: skip
+        choice.probabilities,
+        inventory.starts(tags),
+        inventory.bounds[tags],
+        constraints.rows[places],
+        constraints.penalties,
+        inventory.values,
+        *choice[:2],
+    )
     return choice

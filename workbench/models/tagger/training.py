@@ -65,9 +65,13 @@ class TaggedTrees:
 
     @classmethod
     def of(
-        cls, trees: Sequence[Sentence], lexicon: Lexicon, weights: Sequence[float] | None,
-        advising: Stages | None, progress: Progress,
-    ) -> Self | None:  # fmt: skip
+        cls,
+        trees: Sequence[Sentence],
+        lexicon: Lexicon,
+        weights: Sequence[float] | None,
+        advising: Stages | None,
+        progress: Progress,
+    ) -> Self | None:
         words = [word for tree in trees for word in tree.words]
         tags, found = given_tags(trees, words)
         analyses = {each for each in found if each}
@@ -99,17 +103,27 @@ class TaggedTrees:
             for name, (own, n) in by_class.items()
         }
         return cls(
-            lexicon, inventory, conventions, adviser, trees,
+            lexicon,
+            inventory,
+            conventions,
+            adviser,
+            trees,
             np.ones(len(trees), np.float32) if weights is None else np.array(weights, np.float32),
-            text, np.where(gold == ABSENT, given, inventory.tag_of[gold]), gold,
-        )  # fmt: skip
+            text,
+            np.where(gold == ABSENT, given, inventory.tag_of[gold]),
+            gold,
+        )
 
     def only(self, chosen: Array) -> Self:
         text, mask = self.text.only(chosen)
         return replace(
-            self, trees=[self.trees[n] for n in np.flatnonzero(chosen).tolist()], text=text,
-            importance=self.importance[chosen], tags=self.tags[mask], analyses=self.analyses[mask],
-        )  # fmt: skip
+            self,
+            trees=[self.trees[n] for n in np.flatnonzero(chosen).tolist()],
+            text=text,
+            importance=self.importance[chosen],
+            tags=self.tags[mask],
+            analyses=self.analyses[mask],
+        )
 
     def learn(self, seed: int, progress: Progress) -> Stages:
         stages = self._first(True, seed, progress.part(0, 0.4))
@@ -147,11 +161,14 @@ class TaggedTrees:
         dictionary, text = Dictionary.fit(self.text, self.tags, len(inventory.tags), keys)
         places = np.flatnonzero(self.analyses != ABSENT)
         first = self._pass(
-            text.adding({"tag": tag_attribute(self.tags)}), text.of_words.get("advised_scores"),
+            text.adding({"tag": tag_attribute(self.tags)}),
+            text.of_words.get("advised_scores"),
             advised(inventory, text, places, self.tags[places]),
-            templates.WORDS.joined(templates.ADVICE) if adviser else templates.WORDS, _FIRST,
-            seed, progress,
-        )  # fmt: skip
+            templates.WORDS.joined(templates.ADVICE) if adviser else templates.WORDS,
+            _FIRST,
+            seed,
+            progress,
+        )
         probe = None
         if self.lexicon.encoder:
             importance = np.repeat(self.importance, np.diff(text.starts))
@@ -161,11 +178,18 @@ class TaggedTrees:
         adviser = adviser and adviser.overruled_by(text, self.tags)
         counts = self._lemma_counts() if lemmas else {}
         return Stages(
-            self.lexicon, inventory, self.conventions, dictionary,
-            Usual.fit(text, places, self.analyses[places], inventory), probe, adviser, first, None,
+            self.lexicon,
+            inventory,
+            self.conventions,
+            dictionary,
+            Usual.fit(text, places, self.analyses[places], inventory),
+            probe,
+            adviser,
+            first,
+            None,
             Lemmatiser.fit(counts, spelling, adviser.stages.lemmatiser if adviser else None, seed),
             CALIBRATION,
-        )  # fmt: skip
+        )
 
     def _second(self, seed: int, progress: Progress) -> Pass:
         """It learns to correct a first pass on sentences that the first had not seen.
@@ -188,24 +212,49 @@ class TaggedTrees:
         self.in_folds(note, False, seed, progress.part(0, 0.7))
         first = {"tag": tag_attribute(inventory.tag_of[analyses]), **agreeing(inventory, analyses)}
         return self._pass(
-            self.text.with_trees(self.trees).adding(first), carried(marginals), prior,
-            templates.TREE, _SECOND, seed, progress.part(0.7, 1),
-        )  # fmt: skip
+            self.text.with_trees(self.trees).adding(first),
+            carried(marginals),
+            prior,
+            templates.TREE,
+            _SECOND,
+            seed,
+            progress.part(0.7, 1),
+        )
 
     def _pass(
-        self, text: EncodedText, evidence: Array | None, prior: Array, features: templates.Features,
-        schedules: tuple[Schedule, Schedule], seed: int, progress: Progress,
-    ) -> Pass:  # fmt: skip
+        self,
+        text: EncodedText,
+        evidence: Array | None,
+        prior: Array,
+        features: templates.Features,
+        schedules: tuple[Schedule, Schedule],
+        seed: int,
+        progress: Progress,
+    ) -> Pass:
         of_tags, places = Templates(features.upos), np.flatnonzero(self.analyses != ABSENT)
         crf = Crf.fit(
-            text.keys(of_tags, np.arange(len(text))), text.starts, self.tags,
-            len(self.inventory.tags), self.importance, seed, progress.part(0, 0.5), schedules[0],
+            text.keys(of_tags, np.arange(len(text))),
+            text.starts,
+            self.tags,
+            len(self.inventory.tags),
+            self.importance,
+            seed,
+            progress.part(0, 0.5),
+            schedules[0],
             evidence,
-        )  # fmt: skip
+        )
         morphology = Morphology.fit(
-            text, places, self.analyses[places], prior, self.inventory, features, self.importance,
-            seed, progress.part(0.5, 1), schedules[1],
-        )  # fmt: skip
+            text,
+            places,
+            self.analyses[places],
+            prior,
+            self.inventory,
+            features,
+            self.importance,
+            seed,
+            progress.part(0.5, 1),
+            schedules[1],
+        )
         return Pass(of_tags, crf, morphology)
 
     def _lemma_counts(self) -> dict[Lemmatised, float]:

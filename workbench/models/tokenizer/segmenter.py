@@ -95,9 +95,13 @@ class Segmenter:
             self.spans.templates, letters, self.lexicon.summaries, lattice.first, lattice.end
         )
         marginals = segmenting.span_marginals(
-            self.spans.keys.find(keys), lattice.spans, lattice.starts,
-            _GAP_TRUST * scores[lattice.end], self.spans.values, self.transitions,
-        )  # fmt: skip
+            self.spans.keys.find(keys),
+            lattice.spans,
+            lattice.starts,
+            _GAP_TRUST * scores[lattice.end],
+            self.spans.values,
+            self.transitions,
+        )
         totals = marginals.sum(axis=1, dtype=float)
         path = segmenting.best_path(lattice.spans, totals - _COST)
         first, end, totals = lattice.first[path], lattice.end[path], totals[path]

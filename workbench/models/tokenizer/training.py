@@ -80,9 +80,18 @@ def learn(
         words = _hard_words(examples, lexicon, scores)
     endings = base.endings | _endings(examples.pieces, rewritten[1])
     return Segmenter(
-        names, lexicon, conventions, gaps, spans, transitions, rewrites, endings, *known, words,
+        names,
+        lexicon,
+        conventions,
+        gaps,
+        spans,
+        transitions,
+        rewrites,
+        endings,
+        *known,
+        words,
         probe,
-    )  # fmt: skip
+    )
 
 
 def remember(trees: Iterable[Sentence], base: Segmenter | None) -> Segmenter | None:
@@ -201,9 +210,12 @@ def _features(
 
 
 def _learn_gaps(
-    examples: Examples, conventions: Conventions, summaries: Summaries, base: Weights,
+    examples: Examples,
+    conventions: Conventions,
+    summaries: Summaries,
+    base: Weights,
     random: np.random.Generator,
-) -> tuple[Weights, Array]:  # fmt: skip
+) -> tuple[Weights, Array]:
     """The weights, and each gap's score by weights that did not learn its post."""
     letters = examples.letters
     scores, gaps = open_gaps(letters, conventions, contexts(letters))
@@ -232,9 +244,15 @@ def _learn_gaps(
 
 
 def _learn_spans(
-    examples: Examples, labels: Array, size: int, summaries: Summaries, scores: Array,
-    base: Segmenter, random: np.random.Generator, progress: Progress,
-) -> tuple[Weights, Array]:  # fmt: skip
+    examples: Examples,
+    labels: Array,
+    size: int,
+    summaries: Summaries,
+    scores: Array,
+    base: Segmenter,
+    random: np.random.Generator,
+    progress: Progress,
+) -> tuple[Weights, Array]:
     letters, templates = examples.letters, base.spans.templates
     lattice = Lattice.of(letters, scores, examples.cuts != UNCUT)
     first, end = lattice.first, lattice.end
@@ -256,9 +274,19 @@ def _learn_spans(
         progress.step(epoch / _SPAN_EPOCHS)
         order = random.permutation(len(letters.starts) - 1)
         segmenting.learn_spans(
-            rows, lattice.spans, lattice.starts, _GAP_TRUST * scores[end], gold, order, weights,
-            squares, transitions, _SPAN_RATE, _SPAN_DROPOUT, state,
-        )  # fmt: skip
+            rows,
+            lattice.spans,
+            lattice.starts,
+            _GAP_TRUST * scores[end],
+            gold,
+            order,
+            weights,
+            squares,
+            transitions,
+            _SPAN_RATE,
+            _SPAN_DROPOUT,
+            state,
+        )
     return _pruned(templates, keys, weights), transitions
 
 

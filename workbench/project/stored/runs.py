@@ -166,13 +166,20 @@ def list_runs(project: Project) -> list[Run]:
         iterations.setdefault(run, []).append(Iteration(**json.loads(record)))
     return [
         Run(
-            run, name, json.loads(plan), State(state), created, iterations.get(run, []),
+            run,
+            name,
+            json.loads(plan),
+            State(state),
+            created,
+            iterations.get(run, []),
             _batch(project, run, batch, since),
             RunResult(**json.loads(outcome)) if outcome else None,
-            Basis(**json.loads(basis)), since, model,
+            Basis(**json.loads(basis)),
+            since,
+            model,
         )
         for run, name, plan, state, created, batch, outcome, basis, since, model in rows
-    ]  # fmt: skip
+    ]
 
 
 def load_run(project: Project, run: int) -> Run:

@@ -71,9 +71,13 @@ class _Plan:
     """The stages that fill a block's new nodes and edges one by one, the most selective first."""
 
     def __init__(
-        self, block: Block, known: Sequence[str], known_edges: set[str], table: ColumnTable,
+        self,
+        block: Block,
+        known: Sequence[str],
+        known_edges: set[str],
+        table: ColumnTable,
         progress: Progress,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.order = list(known)
         self._known, self._edges = len(known), known_edges | block.edges
         self._table, self._progress = table, progress

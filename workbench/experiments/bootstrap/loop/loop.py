@@ -398,9 +398,14 @@ class Loop:
         )
 
     def _fit(
-        self, recipe: Recipe, known: Knowledge, place: int, stage: Model | None,
-        tagger_from: Model | None, progress: Progress,
-    ) -> Model:  # fmt: skip
+        self,
+        recipe: Recipe,
+        known: Knowledge,
+        place: int,
+        stage: Model | None,
+        tagger_from: Model | None,
+        progress: Progress,
+    ) -> Model:
         """A model of the gold trees and of the automatic ones of the learner at this place."""
         # A run stores no authors, so only the splits of whole gold trees are learnt.
         gold = [

@@ -44,10 +44,17 @@ Loss = Callable[[], Tensor]
 
 
 def tune(
-    encoder: Encoder, labels: Labels, examples: Sequence[Example], raw: Sequence[RawExample],
-    raw_share: float, base: tuple[Labels, Mapping[str, Array]] | None, passes: int,
-    masked: float, seed: int, progress: Progress,
-) -> dict[str, Array]:  # fmt: skip
+    encoder: Encoder,
+    labels: Labels,
+    examples: Sequence[Example],
+    raw: Sequence[RawExample],
+    raw_share: float,
+    base: tuple[Labels, Mapping[str, Array]] | None,
+    passes: int,
+    masked: float,
+    seed: int,
+    progress: Progress,
+) -> dict[str, Array]:
     """The learnt weights. Each pass also reads `raw_share` of the raw texts."""
     network, random = Network(encoder, labels, seed, masked), np.random.default_rng(seed)
     words = network.spell_words([example.tree.forms for example in examples])

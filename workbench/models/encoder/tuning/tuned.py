@@ -80,10 +80,12 @@ class TunedEncoder:
         tags, relations = len(self.labels.tags), len(self.labels.relations)
         ends = np.cumsum([tags, _CANDIDATES, _CANDIDATES * relations])
         found = cache.recall(
-            self._fingerprint, sentences,
+            self._fingerprint,
+            sentences,
             lambda forms: (len(forms) + 1) * (int(ends[-1]) + len(forms) + 1),
-            lambda missing: self._network().read_words(missing, _CANDIDATES), SILENT,
-        )  # fmt: skip
+            lambda missing: self._network().read_words(missing, _CANDIDATES),
+            SILENT,
+        )
         readings = []
         for forms, values in zip(sentences, found, strict=True):
             rows = values.reshape(len(forms) + 1, -1).astype(np.float32)
@@ -136,10 +138,13 @@ class TunedEncoder:
         require(len(weights["arcs.output.bias"]) == len(relations))
         votes = {"heads": state["votes"]["arcs"], "frozen": 0.0} | state["votes"]
         return cls(
-            Encoder.restore(state["encoder"]), Labels(tuple(tags), tuple(relations)), weights,
-            bool(state["splits"]), stored(state, "trees", np.int64, None, 2),
+            Encoder.restore(state["encoder"]),
+            Labels(tuple(tags), tuple(relations)),
+            weights,
+            bool(state["splits"]),
+            stored(state, "trees", np.int64, None, 2),
             Votes(*(stored_number(votes, name) for name in Votes._fields)),
-        )  # fmt: skip
+        )
 
 
 @functools.lru_cache(2)

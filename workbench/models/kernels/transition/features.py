@@ -34,9 +34,15 @@ ANCHORS = ("s0", "s1", "s2", "s3", "b0", "b1", "b2", "b3", "aside", "h", "d")
 #: The steps that lead on from there, and the field of the state that each follows.
 PREVIOUS, NEXT = -1, -2
 STEPS = {
-    "head": HEAD, "left": LEFTMOST, "left2": LEFTMOST2, "right": RIGHTMOST, "right2": RIGHTMOST2,
-    "mark": MARK, "prev": PREVIOUS, "next": NEXT,
-}  # fmt: skip
+    "head": HEAD,
+    "left": LEFTMOST,
+    "left2": LEFTMOST2,
+    "right": RIGHTMOST,
+    "right2": RIGHTMOST2,
+    "mark": MARK,
+    "prev": PREVIOUS,
+    "next": NEXT,
+}
 
 # An atom's attribute is a column of the word table, a field of the state, or computed.
 FROM_STATE = len(ATTRIBUTES)

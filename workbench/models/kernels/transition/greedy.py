@@ -157,9 +157,17 @@ def _walk_sentence(
             head, word = arc_of(state, move)
             right = gold[word, GOLD_LABEL] if gold[word, GOLD_HEAD] == head else UNKNOWN
             label = _label(
-                state, words, head, word, right, weight, labeller,
-                allowed, scratch, label_probabilities,
-            )  # fmt: skip
+                state,
+                words,
+                head,
+                word,
+                right,
+                weight,
+                labeller,
+                allowed,
+                scratch,
+                label_probabilities,
+            )
             heads[word], labels[word] = head, label
             confidence[word, 0] = probabilities[move]
             confidence[word, 1] = label_probabilities[label]
@@ -195,9 +203,14 @@ def walk(
         state = np.empty((rows.stop - rows.start, FIELDS), np.int32)
         begin(state, system)
         _walk_sentence(
-            (state, all_words[rows], all_gold[rows]), tree_weights[sentence], exploration,
-            (mover, choice), labelling, scratch, (heads[rows], labels[rows], confidence[rows]),
-        )  # fmt: skip
+            (state, all_words[rows], all_gold[rows]),
+            tree_weights[sentence],
+            exploration,
+            (mover, choice),
+            labelling,
+            scratch,
+            (heads[rows], labels[rows], confidence[rows]),
+        )
 
 
 @kernel
@@ -240,7 +253,15 @@ def label_trees(
             if head > 0:
                 if scores_given or label == UNKNOWN:
                     label = _label(
-                        state, words, head, word, label, tree_weights[sentence], labeller,
-                        allowed, scratch, probabilities[(first + word) % len(probabilities)],
-                    )  # fmt: skip
+                        state,
+                        words,
+                        head,
+                        word,
+                        label,
+                        tree_weights[sentence],
+                        labeller,
+                        allowed,
+                        scratch,
+                        probabilities[(first + word) % len(probabilities)],
+                    )
                 attach(state, words, head, word, label)

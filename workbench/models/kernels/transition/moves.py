@@ -15,9 +15,17 @@ from workbench.models.jit import helper
 from workbench.models.kernels.columns import COORDINATOR, MARKER, ROLE, UNKNOWN
 
 (
-    ARC_EAGER, ARC_STANDARD, ARC_HYBRID, SWAP_EAGER, SWAP_LAZY, LINK2,
-    COVINGTON, COVINGTON_PROJECTIVE, PLANAR, TWO_PLANAR,
-) = range(10)  # fmt: skip
+    ARC_EAGER,
+    ARC_STANDARD,
+    ARC_HYBRID,
+    SWAP_EAGER,
+    SWAP_LAZY,
+    LINK2,
+    COVINGTON,
+    COVINGTON_PROJECTIVE,
+    PLANAR,
+    TWO_PLANAR,
+) = range(10)
 
 # An oracle that must choose among equally good moves takes the first of this order.
 # In Covington's systems REDUCE is "no arc".
@@ -27,9 +35,22 @@ INVALID = 1 << 20
 
 # The three lists run upwards from row 1, and their row 0 is always 0.
 (
-    STACK, BUFFER, ASIDE, HEAD, LABEL, LEFTMOST, LEFTMOST2, RIGHTMOST, RIGHTMOST2,
-    LEFT_COUNT, RIGHT_COUNT, LEFT_LABELS, RIGHT_LABELS, MARK, SIZES,
-) = range(15)  # fmt: skip
+    STACK,
+    BUFFER,
+    ASIDE,
+    HEAD,
+    LABEL,
+    LEFTMOST,
+    LEFTMOST2,
+    RIGHTMOST,
+    RIGHTMOST2,
+    LEFT_COUNT,
+    RIGHT_COUNT,
+    LEFT_LABELS,
+    RIGHT_LABELS,
+    MARK,
+    SIZES,
+) = range(15)
 # Of row 0 only. The size of list k is at SIZES + k.
 SYSTEM, LAST_MOVE, PLANE, DONE = range(SIZES + 3, SIZES + 7)
 FIELDS = DONE + 1

@@ -53,9 +53,14 @@ class ForwardPass:
     """What the network makes of some sentences. With `dropout`, it can go `backward`."""
 
     def __init__(
-        self, size: Size, weights: Parameters, states: Array, vectors: Array, starts: Array,
+        self,
+        size: Size,
+        weights: Parameters,
+        states: Array,
+        vectors: Array,
+        starts: Array,
         dropout: Masks | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self._size, self._weights, self._starts, self._vectors = size, weights, starts, vectors
         self._masks: list[Array] = []
         self._passes: list[tuple[Array, ...]] = []

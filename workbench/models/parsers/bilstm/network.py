@@ -34,9 +34,15 @@ class BiLSTM:
 
     @classmethod
     def fit(
-        cls, batch: Batch, encoder: Encoder | None, vectors: Array, passes: float, seed: int,
-        progress: Progress, base: "BiLSTM | None" = None,
-    ) -> Self:  # fmt: skip
+        cls,
+        batch: Batch,
+        encoder: Encoder | None,
+        vectors: Array,
+        passes: float,
+        seed: int,
+        progress: Progress,
+        base: "BiLSTM | None" = None,
+    ) -> Self:
         keys, counts = np.unique(_feature_keys(batch.words), return_counts=True)
         telling = np.flatnonzero((counts >= _LEAST_SEEN) & (counts < 0.9 * len(batch.words)))
         keys = keys[telling[np.argsort(-counts[telling], kind="stable")[:_MOST_FEATURES]]]
@@ -48,9 +54,16 @@ class BiLSTM:
         size = base.size if base else _SIZE._replace(vector=vectors.shape[1])
         start = Start(len(base.features), base.embeddings, base.weights) if base else None
         embeddings, weights = learn(
-            batch, size, len(features), features.find(_feature_keys(np.stack(views))),
-            _by_rows(batch, vectors, standard), passes, seed, progress, start,
-        )  # fmt: skip
+            batch,
+            size,
+            len(features),
+            features.find(_feature_keys(np.stack(views))),
+            _by_rows(batch, vectors, standard),
+            passes,
+            seed,
+            progress,
+            start,
+        )
         return cls(size, features, embeddings, weights, encoder, standard)
 
     def forward(self, batch: Batch, vectors: Array) -> ForwardPass:

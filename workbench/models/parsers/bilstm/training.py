@@ -67,9 +67,16 @@ class _Dropout:
 
 
 def learn(
-    batch: Batch, size: Size, first: int, features: Array, vectors: Callable[[Array], Array],
-    passes: float, seed: int, progress: Progress, start: Start | None,
-) -> tuple[Array, Parameters]:  # fmt: skip
+    batch: Batch,
+    size: Size,
+    first: int,
+    features: Array,
+    vectors: Callable[[Array], Array],
+    passes: float,
+    seed: int,
+    progress: Progress,
+    start: Start | None,
+) -> tuple[Array, Parameters]:
     """The embeddings and the weights.
 
     `features` is [view, row, feature], with the trees' own tags first and automatic tags last.

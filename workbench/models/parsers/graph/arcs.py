@@ -29,9 +29,14 @@ class ArcModel:
 
     @classmethod
     def fit(
-        cls, batch: Batch, projective: bool, epochs: int, seed: int, progress: Progress,
+        cls,
+        batch: Batch,
+        projective: bool,
+        epochs: int,
+        seed: int,
+        progress: Progress,
         base: "ArcModel | None" = None,
-    ) -> Self:  # fmt: skip
+    ) -> Self:
         features: tuple[str, ...] = (templates.ARCS,)
         if projective:
             features += (templates.FIRSTS, templates.LASTS, templates.SIBLINGS)
@@ -66,10 +71,20 @@ class ArcModel:
         self, batch: Batch, words: Array, order: Array, squares: Array, rng: Array, tables: Array
     ) -> None:
         crf.visit(
-            words, batch.starts, batch.heads, order, batch.weights,
-            templates.compiled(self.features), self.weights, squares, self._triples,
-            _RATE, _DROPOUT, rng, tables,
-        )  # fmt: skip
+            words,
+            batch.starts,
+            batch.heads,
+            order,
+            batch.weights,
+            templates.compiled(self.features),
+            self.weights,
+            squares,
+            self._triples,
+            _RATE,
+            _DROPOUT,
+            rng,
+            tables,
+        )
 
     def state(self) -> State:
         return {"features": list(self.features), "weights": packed(self.weights)}

@@ -22,9 +22,13 @@ class GraphParser(Parser):
 
     @classmethod
     def fit(
-        cls, batch: Batch, settings: GraphSettings, seed: int, progress: Progress,
+        cls,
+        batch: Batch,
+        settings: GraphSettings,
+        seed: int,
+        progress: Progress,
         base: "GraphParser | None" = None,
-    ) -> Self:  # fmt: skip
+    ) -> Self:
         epochs, first, last = settings.epochs, progress.part(0, 0.8), progress.part(0.8, 1)
         arcs = ArcModel.fit(
             batch, settings.projective, epochs, seed, first, base.arcs if base else None

@@ -57,9 +57,13 @@ class NeuralParser(Parser):
             batch = lifted(batch)
         vocabulary, hiding = _learn_vocabulary(system, batch, progress)
         network = Network.random(
-            vocabulary.size, len(vocabulary.unknown), settings.embedding, settings.hidden,
-            len(batch.relations), rng,
-        )  # fmt: skip
+            vocabulary.size,
+            len(vocabulary.unknown),
+            settings.embedding,
+            settings.hidden,
+            len(batch.relations),
+            rng,
+        )
         parser, learner = cls(system, vocabulary, network), Learner(network, rng)
         for epoch, words, order in minibatches(batch, settings.epochs, seed, progress):
             progress.check()

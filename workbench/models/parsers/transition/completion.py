@@ -26,9 +26,14 @@ def completed(batch: Batch, seed: int, progress: Progress) -> Batch:
     if not missing.any():
         return batch
     guesses = LinearDriver.fit(
-        SYSTEMS["arc-eager"], lifted(batch), RICH, len(batch.relations), _EPOCHS, seed,
+        SYSTEMS["arc-eager"],
+        lifted(batch),
+        RICH,
+        len(batch.relations),
+        _EPOCHS,
+        seed,
         progress.quiet(),
-    ).parse(batch)  # fmt: skip
+    ).parse(batch)
     heads, _ = best_trees(guesses.tables(batch), batch.starts, batch.heads)
     return replace(
         batch,

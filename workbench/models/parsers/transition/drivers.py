@@ -63,10 +63,21 @@ class LinearDriver:
         heads, labels = np.zeros((2, len(words)), np.int32)
         probabilities = np.full((len(words), 2), 0.9, np.float32)
         greedy.walk(
-            self.system.number, words, batch.starts, gold, order, batch.weights,
-            self.mover.for_kernel, self.labeller.for_kernel, self.labeller.allowed,
-            exploration, rng, heads, labels, probabilities,
-        )  # fmt: skip
+            self.system.number,
+            words,
+            batch.starts,
+            gold,
+            order,
+            batch.weights,
+            self.mover.for_kernel,
+            self.labeller.for_kernel,
+            self.labeller.allowed,
+            exploration,
+            rng,
+            heads,
+            labels,
+            probabilities,
+        )
         return heads, labels, probabilities
 
     def state(self) -> State:
@@ -112,9 +123,13 @@ class ClassifierDriver:
         weights, arcs = batch.weights[which], chosen <= moves.RIGHT2
         mover = Classifier.fit(name, states, chosen, weights, seed, progress.part(0, 0.6))
         labeller = Classifier.fit(
-            name, _with_move(states, chosen)[arcs], labels[arcs], weights[arcs], seed,
+            name,
+            _with_move(states, chosen)[arcs],
+            labels[arcs],
+            weights[arcs],
+            seed,
             progress.part(0.6, 1),
-        )  # fmt: skip
+        )
         return cls(system, features, mover, labeller)
 
     def parse(self, batch: Batch) -> Parse:

@@ -24,9 +24,13 @@ class TransitionParser(Parser):
 
     @classmethod
     def fit(
-        cls, batch: Batch, settings: TransitionSettings, seed: int, progress: Progress,
+        cls,
+        batch: Batch,
+        settings: TransitionSettings,
+        seed: int,
+        progress: Progress,
         base: LinearDriver | None = None,
-    ) -> Self:  # fmt: skip
+    ) -> Self:
         system, features = SYSTEMS[settings.system], settings.feature_text
         marks: lifting.Marks = []
         if not (system.dynamic and settings.classifier == LINEAR):

@@ -76,9 +76,18 @@ def fit_labeller(
     probabilities = np.zeros((1, len(allowed)), np.float32)
     for _, words, order in minibatches(batch, epochs, seed, progress):
         greedy.label_trees(
-            words, batch.starts, batch.heads, batch.labels, order, batch.weights,
-            scorer.for_kernel, allowed, rng, probabilities, True,
-        )  # fmt: skip
+            words,
+            batch.starts,
+            batch.heads,
+            batch.labels,
+            order,
+            batch.weights,
+            scorer.for_kernel,
+            allowed,
+            rng,
+            probabilities,
+            True,
+        )
     return scorer.finished()
 
 
@@ -90,7 +99,16 @@ def label_probabilities(scorer: Scorer, batch: Batch, heads: Array) -> Array:
     allowed = scorer.allowed
     probabilities = np.zeros((len(heads), len(allowed)), np.float32)
     greedy.label_trees(
-        batch.words, batch.starts, heads, batch.labels, np.arange(len(batch)), batch.weights,
-        scorer.for_kernel, allowed, np.zeros(1, np.int64), probabilities, batch.rated,
-    )  # fmt: skip
+        batch.words,
+        batch.starts,
+        heads,
+        batch.labels,
+        np.arange(len(batch)),
+        batch.weights,
+        scorer.for_kernel,
+        allowed,
+        np.zeros(1, np.int64),
+        probabilities,
+        batch.rated,
+    )
     return probabilities[:, : scorer.classes]

@@ -10,8 +10,15 @@ from workbench.models.kernels.transition import moves, oracles
 from workbench.models.parsers.batch import Batch
 
 MOVE_NAMES = (
-    "LEFT-ARC", "RIGHT-ARC", "LEFT-ARC-2", "RIGHT-ARC-2", "SWAP", "SHIFT", "SWITCH", "REDUCE",
-)  # fmt: skip
+    "LEFT-ARC",
+    "RIGHT-ARC",
+    "LEFT-ARC-2",
+    "RIGHT-ARC-2",
+    "SWAP",
+    "SHIFT",
+    "SWITCH",
+    "REDUCE",
+)
 
 
 @dataclass(frozen=True)

@@ -64,9 +64,13 @@ class Walks:
         """Make a valid move in each state. The label counts only for a move that makes an arc."""
         batch = self.batch
         walks.apply_all(
-            self.states, batch.words, batch.starts, which,
-            chosen.astype(np.int64), labels.astype(np.int64),
-        )  # fmt: skip
+            self.states,
+            batch.words,
+            batch.starts,
+            which,
+            chosen.astype(np.int64),
+            labels.astype(np.int64),
+        )
 
     def follow_oracle(self) -> Iterator[tuple[Array, Array, Array, Array]]:
         """Force the given trees, yielding before each step.

@@ -155,9 +155,12 @@ def _pointer(examples: Sequence[Lemmatised], seed: int) -> Pointer | None:
 
 
 def _groups(
-    queries: Sequence[Query], found: list[list[Candidate]], advice: Sequence[Lemmas],
-    spelling: Spelling, templates: Templates,
-) -> _Groups:  # fmt: skip
+    queries: Sequence[Query],
+    found: list[list[Candidate]],
+    advice: Sequence[Lemmas],
+    spelling: Spelling,
+    templates: Templates,
+) -> _Groups:
     advised = []
     for own, lemmas in zip(found, advice, strict=True):
         lemma, share = next(iter(lemmas.items()), ("", 0))

@@ -48,9 +48,12 @@ class Lemmatiser:
 
     @classmethod
     def fit(
-        cls, counts: Mapping[Lemmatised, float], spelling: Spelling, borrowed: Lemmatises | None,
+        cls,
+        counts: Mapping[Lemmatised, float],
+        spelling: Spelling,
+        borrowed: Lemmatises | None,
         seed: int,
-    ) -> Self:  # fmt: skip
+    ) -> Self:
         examples = _ordinary(counts)
         advice = _advice(borrowed, [each[:3] for each in examples], spelling)
         return cls(counts, Guesser.fit(examples, advice, spelling, seed), borrowed)

@@ -30,9 +30,17 @@ class Ranker:
         noise = random.integers(1 << 62, size=1, dtype=np.uint64)
         for epoch in range(_EPOCHS):
             tagging.learn_ranking(
-                rows, starts, prior, right, random.permutation(len(starts) - 1), weights, squares,
-                _RATE * (1 - epoch / _EPOCHS), _DROPOUT, noise,
-            )  # fmt: skip
+                rows,
+                starts,
+                prior,
+                right,
+                random.permutation(len(starts) - 1),
+                weights,
+                squares,
+                _RATE * (1 - epoch / _EPOCHS),
+                _DROPOUT,
+                noise,
+            )
         telling = np.abs(weights) > 0.005
         return cls(KeyTable(features.keys[telling]), rounded(weights[telling]))
 

@@ -12,9 +12,20 @@ WRAPPERS = ("data", "tweet")
 _PAGES = ("data", "statuses", "results", "tweets", "posts")
 #: The keys of the records that a stream, or a search with no result, sends instead of tweets.
 _NOTICES = frozenset(
-    ("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning",
-     "friends", "errors", "meta", "__twarc")
-)  # fmt: skip
+    (
+        "delete",
+        "limit",
+        "scrub_geo",
+        "status_withheld",
+        "user_withheld",
+        "disconnect",
+        "warning",
+        "friends",
+        "errors",
+        "meta",
+        "__twarc",
+    )
+)
 #: Where a tweet's text may be, the fullest first.
 _TEXTS = ("note_tweet.text", "extended_tweet.full_text", "full_text", "text")
 _RETWEET = re.compile(r"RT @\w+: ")
