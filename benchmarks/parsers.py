@@ -29,9 +29,8 @@ from workbench.treebank.sentence import Sentence
 WORDS = 127_000
 TARGETS = """\
 Targets for committee: mean LAS 78.0; from words 72 / 61 / 57 on ur / ga / en; AUC 0.87;
-corrections from words 23.9 / 30.7 / 36.1; under 1,000 MB. It parses 2 times as fast as Malt or
-4 times as fast as UDPipe (arc-eager: 5 and 10), and trains in twice Malt's time or 1/25 of
-UDPipe's. Each of Malt's systems is 2 LAS ahead of Malt's own."""
+corrections from words 23.9 / 30.7 / 36.1; under 1,000 MB. It trains in 1/25 of UDPipe's time.
+Each of Malt's systems is 2 LAS ahead of Malt's own."""
 COLUMNS = (
     "LAS",
     "LAS, words",

@@ -1,6 +1,7 @@
 """The peers as commands: python -m benchmarks.peers train|run ...
 
-UDPipe runs with its default settings. Its parser and its tagger are trained and timed apart.
+UDPipe runs with its default settings. A `part` is its `tagger`, its `parser`, or `all`, which adds
+the tokenizer and reads raw text with one post on each line.
 """
 
 import sys
@@ -18,6 +19,11 @@ def malt(jar: Path, folder: Path, mode: str, *options: object) -> tuple[object, 
     return ("java", "-jar", jar, "-c", "malt", "-w", folder, "-m", mode, *own, *options)
 
 
+def _options(part: str, step: str) -> str:
+    """What UDPipe is told about a step. The empty text asks for its defaults."""
+    return "" if part in (step, "all") else "none"
+
+
 def train(part: str, trees: str, model: str) -> None:
     from ufal import udpipe
 
@@ -25,8 +31,8 @@ def train(part: str, trees: str, model: str) -> None:
     reader.setText(Path(trees).read_text(encoding="utf-8"))
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.append(sentence)
-    parts = (udpipe.Trainer.DEFAULT if part == each else "none" for each in ("tagger", "parser"))
-    made = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), "none", *parts)
+    steps = _options(part, "tokenizer"), _options(part, "tagger"), _options(part, "parser")
+    made = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *steps)
     Path(model).write_bytes(made)
 
 
@@ -34,8 +40,9 @@ def run(part: str, model: str, source: str, output: str) -> None:
     from ufal import udpipe
 
     loaded = udpipe.Model.load(model)
-    parts = (udpipe.Pipeline.DEFAULT if part == each else "none" for each in ("tagger", "parser"))
-    pipeline = udpipe.Pipeline(loaded, "conllu", *parts, "conllu")
+    reading = "tokenizer=presegmented" if part == "all" else "conllu"
+    steps = _options(part, "tagger"), _options(part, "parser")
+    pipeline = udpipe.Pipeline(loaded, reading, *steps, "conllu")
     text = pipeline.process(Path(source).read_text(encoding="utf-8"))
     Path(output).write_text(text, encoding="utf-8")
 

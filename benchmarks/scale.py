@@ -31,7 +31,7 @@ def main(folder: Path) -> None:
     seed, recipe = load(suite, "seed"), Recipe("arc-eager")
     first = train(recipe, seed)
     took = seconds(lambda: train(recipe, seed, tagger_from=first), 5)
-    report("One arc-eager fit in a running process", took, "s", "a quarter of Malt's 2 s")
+    report("One arc-eager fit in a running process", took, "s")
     timed(*WORKBENCH, "train", part_path(suite, "seed"), "-o", model)
     for words in (WORDS, 10 * WORDS):
         conllu.write(source, repeated(suite, words))
