@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from workbench.models.cores import in_order
 from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.kernels.graph.trees import best_trees, faulty
 from workbench.models.learnt import Learnt
-from workbench.models.parsers.batch import Batch, Codebook, OnDemand
-from workbench.models.parsers.conventions import Attachments, kind_of_type, kinds_of
+from workbench.models.parsers.batch import Batch, Codebook
+from workbench.models.parsers.conventions import Attachments, kinds_of
 from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
@@ -23,8 +23,6 @@ from workbench.models.tokenizer.rules import check_length
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import SILENT, Progress
 from workbench.treebank.edits.enhanced import fits_tree, is_enhanced
-from workbench.treebank.io import conllu
-from workbench.treebank.io.blanks import Blanks
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence
 from workbench.treebank.tree import tree_fault
 
@@ -115,22 +113,6 @@ class Model:
         """
         parse = partial(self._parse, keep_heads=keep_heads, retag=retag, rated=rated)
         return itertools.chain.from_iterable(in_order(parse, _chunks(sentences)))
-
-    def fill_blanks(self, blanks: Blanks, comments: list[bytes]) -> bytes:
-        """The text of the parsed sentences, each with its new `comments`."""
-
-        @cache
-        def sentences() -> list[Sentence]:
-            return conllu.loads(blanks.unfilled().decode())
-
-        whole = OnDemand(lambda place: sentences()[place], np.arange(len(blanks.lengths)))
-        types = blanks.types.split("\n")
-        batch = self.codebook.encode_types(whole, types, blanks.words, blanks.lengths)
-        kinds = np.fromiter(map(kind_of_type, types), int)[blanks.words]
-        parse, relations = self._arcs(replace(batch, rated=False), kinds)
-        heads, labels = parse.heads[batch.positions > 0], parse.labels[batch.positions > 0]
-        labels = np.where(heads > 0, labels, len(relations))
-        return blanks.filled(comments, heads, labels, [*relations, self.codebook.root_relation])
 
     def head_probabilities(self, batch: Batch) -> Array:
         return self.parser.head_probabilities(

@@ -7,7 +7,6 @@ examples that there are, and before the first it follows UD's conventions for so
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -174,13 +173,6 @@ def kind_of(form: str, upos: str, guessed: bool = False) -> int:
     if (upos in _OUTSIDE_TAGS or guessed) and (name := token_class(form)):
         return _NAMES.index(name)
     return _NEITHER if form == "RT" else _WORD
-
-
-@lru_cache(1 << 16)
-def kind_of_type(cells: str) -> int:
-    """Of a word as read, given its cells from FORM on."""
-    form, _, upos, _ = cells.split("\t", 3)
-    return kind_of(form, upos)
 
 
 def kinds_of(sentences: Sequence[Sentence]) -> Array:

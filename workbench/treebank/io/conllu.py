@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 from workbench.errors import Fault, FileFaults
 from workbench.files import read_passages, write_whole
@@ -31,7 +29,6 @@ _LATER_DIGITS = frozenset("23456789")
 _DECLARES = re.compile(r"#\s*global\.columns\s*=(.*)")
 _CR_ENDINGS = "lines end in a lone carriage return; save the file with Unix or Windows line endings"
 _ENDS_LOOSELY = re.compile(r"\n(?<=[\t ]\n)")
-_PIECE_CHARACTERS = 250_000
 
 #: A sentence's comments and rows, with the numbers of its first line and first row.
 _Block = tuple[list[str], list[str], tuple[int, int]]
@@ -68,62 +65,12 @@ def trimmed(line: str) -> str:
     return bare if line[:1] != "#" and "\t" not in line[len(bare) :] else line
 
 
-class Piece(NamedTuple):
-    """Some sentences of a file, as text. They can be read apart from the rest, on another core."""
-
-    source: str
-    #: The columns that the earlier pieces leave in force.
-    columns: tuple[str, ...]
-    first_line: int
-    text: str
-
-    def sentences(self, faults: list[Fault]) -> Iterator[Sentence]:
-        blocks = _blocks(self.text.split("\n"), self.first_line, self.columns)
-        return _sentences(blocks, self.source, self.columns, faults)
-
-
-def pieces(path: Path, encoding: str = "utf-8") -> Iterator[Piece]:
-    columns: tuple[str, ...] = COLUMNS
-    number = 1
-    for text in _stretches(_passages(path, encoding)):
-        if text.strip():
-            yield Piece(str(path), columns, number, text)
-        number += text.count("\n")
-        for comments, _, _ in _blocks(text.split("\n") if DECLARATION in text else ()):
-            with suppress(_BadLine):  # Reading the piece will report it.
-                columns = _declared_columns(comments, 0) or columns
-
-
-def _stretches(passages: Iterator[str]) -> Iterator[str]:
-    """The text, cut only between sentences. The first is short: other cores wait for it."""
-    held, wanted = "", 0
-    for passage in passages:
-        held += passage + "\n"
-        if len(held) >= wanted:
-            cut = _last_opening(held)
-            yield held[:cut]
-            held = held[cut:]
-            wanted = max(_PIECE_CHARACTERS, 2 * len(held))
-    yield held
-
-
-def _last_opening(text: str) -> int:
-    """A late place at which a sentence begins, or 0."""
-    end = len(text)
-    while (end := text.rfind("\n\n", 0, end + 1)) > 0:
-        if text[text.rfind("\n", 0, end) + 1] not in "#\n":
-            return end + 2
-    lines = text.split("\n")
-    before = max((start for _, _, (start, _) in _blocks(lines)), default=1) - 1
-    return sum(map(len, lines[:before])) + before
-
-
 def read(path: Path, encoding: str = "utf-8") -> list[Sentence]:
     return list(stream(path, encoding))
 
 
 def loads(text: str, columns: tuple[str, ...] = COLUMNS, source: str = "text") -> list[Sentence]:
-    return list(_sentences(_blocks(text.split("\n"), 1, columns), source, columns, None))
+    return list(_sentences(_blocks(text.split("\n"), columns), source, columns, None))
 
 
 def _sentences(
@@ -144,13 +91,11 @@ def _sentences(
         raise FileFaults(faults)
 
 
-def _blocks(
-    lines: Iterable[str], first_line: int = 1, columns: tuple[str, ...] = COLUMNS
-) -> Iterator[_Block]:
+def _blocks(lines: Iterable[str], columns: tuple[str, ...] = COLUMNS) -> Iterator[_Block]:
     comments: list[str] = []
     rows: list[str] = []
     start = first_row = 0
-    for number, line in enumerate(lines, first_line):
+    for number, line in enumerate(lines, 1):
         if rows and line[:1] in _LATER_DIGITS and len(rows) <= 3 * MAX_WORDS:
             rows.append(line)
             continue
@@ -328,16 +273,15 @@ def _row_lines(sentence: Sentence, columns: tuple[str, ...] | None) -> list[str]
 
 
 def dump_all(
-    sentences: Iterable[Sentence], columns: tuple[str, ...] | None = None, begun: bool = False
+    sentences: Iterable[Sentence], columns: tuple[str, ...] | None = None
 ) -> Iterator[str]:
     """The text of a file, a sentence at a time, with the columns declared once at the top.
 
     A stream is written in its first sentence's columns unless `columns` says otherwise.
-    If the file is `begun`, these sentences continue it.
     """
     if columns is None and isinstance(sentences, Sequence):
         columns = common_columns(map(own_columns, sentences))
-    for place, sentence in enumerate(sentences, begun):
+    for place, sentence in enumerate(sentences):
         columns = columns or own_columns(sentence)
         comments = sentence.comments
         declared = _declared_columns(comments, sentence.line)

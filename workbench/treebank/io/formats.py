@@ -1,7 +1,7 @@
 """Which format a file of trees is in."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.errors import Fault, WorkbenchError
@@ -33,18 +33,14 @@ def stream_trees(
 ) -> Iterator[Sentence]:
     """As `conllu.stream`, but CoNLL-X if the file's name says so."""
     check_text(path)
-    return as_named(path, conllu.stream(path, encoding, faults))
+    sentences = conllu.stream(path, encoding, faults)
+    if is_conllx(path):
+        sentences = conllx.converted(sentences)
+    # CoNLL-X's mark is read under any name, or renaming the file would make its trees gold.
+    return map(conllx.read_mark, sentences)
 
 
 def check_text(path: Path) -> None:
     """Refuse by its name a format that cannot hold trees."""
     if kind := office_kind(path):
         raise WorkbenchError(f"{path}: this is {kind}, not CoNLL-U.")
-
-
-def as_named(path: Path, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    """Sentences read as CoNLL-U, in the format of their file. Every file of trees passes here.
-
-    CoNLL-X's mark is read under any name, or renaming the file would make its trees gold.
-    """
-    return map(conllx.read_mark, conllx.converted(sentences) if is_conllx(path) else sentences)
