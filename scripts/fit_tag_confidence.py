@@ -33,7 +33,7 @@ class Outcomes(NamedTuple):
 def outcomes(parser: str, trees: list[Sentence], gold: list[Sentence]) -> Outcomes:
     model = train(Recipe(parser), trees)
     sentences = [tree.unparsed(keep_tags=False) for tree in gold]
-    parsed, tagging = model.parse(sentences), model.tagger.draft(sentences)
+    parsed, tagging = model.parse(sentences), model.tagger.draft(sentences, model.tuned)
     assert tagging and model.tagger.stages
     words = [[word for each in side for word in each.words] for side in (sentences, parsed, gold)]
     for word, found in zip(words[0], words[1], strict=True):

@@ -78,7 +78,7 @@ class Model:
         copies = [sentence.copy() for sentence in sentences]
         if retag:
             _untag(copies)
-        self.tagger.fill(copies)
+        self.tagger.fill(copies, self.tuned)
         return copies
 
     def parse(
@@ -115,11 +115,13 @@ class Model:
         return itertools.chain.from_iterable(in_order(parse, _chunks(sentences)))
 
     def head_probabilities(self, batch: Batch) -> Array:
+        batch = replace(batch, tuned=self.tuned)
         return self.parser.head_probabilities(
             batch
         ) + self.prior_share * self.prior.head_probabilities(batch)
 
     def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
+        batch = replace(batch, tuned=self.tuned)
         prior = self.prior.relation_probabilities(batch, heads)
         return self.parser.relation_probabilities(batch, heads) + self.prior_share * prior
 
@@ -135,7 +137,7 @@ class Model:
                 raise WorkbenchError(f"The given heads cannot be kept, since {fault}.")
         if retag:
             _untag(sentences)
-        if draft := self.tagger.draft(sentences):
+        if draft := self.tagger.draft(sentences, self.tuned):
             draft.write(rated=False)
         elif not self.tagger.stages:
             self.tagger.fill(sentences)
@@ -177,7 +179,7 @@ class Model:
 
     def _arcs(self, batch: Batch, kinds: Array) -> tuple[Parse, list[str]]:
         """Well-formed trees, and the relations that their labels stand for."""
-        parse = self.parser.parse(batch)
+        parse = self.parser.parse(replace(batch, tuned=self.tuned))
         self._mend(batch, parse)
         return parse, self.conventions.impose(batch, kinds, parse, self)
 

@@ -60,7 +60,7 @@ def train(
     trees, weights, notes = _sound(trees, weights)
     parsed = [k for k, tree in enumerate(trees) if any(head is not None for head in tree.heads)]
     if not parsed and borrowed:
-        tagger = Tagger.fit([], borrowed.codebook.lexicon, base=borrowed.tagger)
+        tagger = Tagger.fit([], borrowed.codebook.lexicon, borrowed=borrowed.tagger)
         return replace(
             borrowed, tagger=tagger, trained_on=0, notes=notes, borrowed=borrowed, source=""
         )
@@ -84,7 +84,7 @@ def train(
             [*trees, *automatic],
             lexicon,
             weights=weights + [automatic_weight] * len(automatic),
-            base=base,
+            borrowed=base,
             seed=seed,
             progress=progress.part(0, 0.1),
         )
@@ -93,8 +93,8 @@ def train(
         if tagger_from
         else Tokenizer.fit(
             trees,
-            base=borrowed.tokenizer if borrowed else None,
-            borrowed=lent,
+            borrowed=borrowed.tokenizer if borrowed else None,
+            trees_are_borrowed=lent,
             spaces_only=options.spaces_only,
             encoder=None if lent or (tuned and tuned.splits) else options.open_encoder(),
             seed=seed,

@@ -115,17 +115,8 @@ def reusable(
 def with_tuned(model: Model, tuned: TunedEncoder | None) -> Model:
     if not (tuned and isinstance(model.parser, FineTuned)):
         return model
-    stages, segmenter = model.tagger.stages, model.tokenizer.segmenter
-    return replace(
-        model,
-        tuned=tuned,
-        parser=replace(model.parser, tuned=tuned),
-        tagger=replace(model.tagger, stages=stages and replace(stages, tuned=tuned)),
-        tokenizer=replace(
-            model.tokenizer,
-            segmenter=segmenter and replace(segmenter, tuned=tuned if tuned.splits else None),
-        ),
-    )
+    tokenizer = replace(model.tokenizer, tuned=tuned if tuned.splits else None)
+    return replace(model, tuned=tuned, tokenizer=tokenizer)
 
 
 def _raw_examples(trees: Sequence[Sentence]) -> tuple[list[RawExample], float]:

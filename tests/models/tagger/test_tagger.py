@@ -168,7 +168,7 @@ def arrays(state):
 
 
 def test_every_cut_array_is_refused(trees):
-    state = Tagger.fit(trees[:20], NOTHING, base=Tagger.fit(trees[20:25], NOTHING)).state()
+    state = Tagger.fit(trees[:20], NOTHING, borrowed=Tagger.fit(trees[20:25], NOTHING)).state()
     found = list(arrays(state))
     assert len(found) > 30
     for part, name in found:

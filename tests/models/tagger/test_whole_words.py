@@ -204,7 +204,7 @@ def test_a_borrowed_tagger_teaches_words_and_the_users_conventions_win():
     theirs = "my/my/PRON/P/Poss=Yes mice/mouse/NOUN/N/Number=Plur ran/run/VERB/V/Tense=Past"
     base = Tagger.fit([tagged(theirs), tagged("لےتا/لےنا/VERB/V/_")] * 10, NOTHING)
     tagger = Tagger.fit(
-        [tagged("my/my/DET dog/dog/NOUN sat/sit/VERB")] * 8, Lexicon.learn([]), base=base
+        [tagged("my/my/DET dog/dog/NOUN sat/sit/VERB")] * 8, Lexicon.learn([]), borrowed=base
     )
     for each in (tagger, Tagger.restore(tagger.state(base), NOTHING, base)):
         assert [cells(word) for word in filled(each, "my mice ran")] == [
@@ -212,7 +212,7 @@ def test_a_borrowed_tagger_teaches_words_and_the_users_conventions_win():
             ("mouse", "NOUN", "_", "_"),
             ("run", "VERB", "_", "_"),
         ]
-    assert filled(Tagger.fit([], NOTHING, base=base), "لیا لیتا")[1].lemma == "لینا"
+    assert filled(Tagger.fit([], NOTHING, borrowed=base), "لیا لیتا")[1].lemma == "لینا"
 
 
 def test_a_template_that_names_no_attribute_is_refused(saw):
@@ -240,7 +240,7 @@ def test_one_correction_outweighs_a_borrowed_taggers_habit():
     ]
     base = Tagger.fit(theirs * 40, NOTHING)
     own = [tagged("today/today/ADV we/we/PRON left/leave/VERB"), *theirs[1:] * 5]
-    state = Tagger.fit(own, NOTHING, base=base).state()
+    state = Tagger.fit(own, NOTHING, borrowed=base).state()
     tagger = Tagger.restore(state, NOTHING)
     assert [filled(tagger, f"we left {word}")[2].upos for word in ("today", "town")] == [
         "ADV",

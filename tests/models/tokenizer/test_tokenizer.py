@@ -122,20 +122,22 @@ def test_links_and_the_like_stay_whole_until_the_user_splits_two(eager):
     assert list(eager.split([" ".join(kept)])[0].forms) == kept
     tagged = [tree("a #|one b"), tree("#|two c #|three")] * 3
     assert splits_like(Tokenizer.fit(tagged), "a #|four")
-    assert splits_like(Tokenizer.fit(tagged, borrowed=True), "a #four")
+    assert splits_like(Tokenizer.fit(tagged, trees_are_borrowed=True), "a #four")
 
 
 def test_the_users_conventions_overrule_borrowed_ones():
     verbs = ["do", "did", "is", "was", "has", "had", "are", "could"] * 5
-    base = Tokenizer.fit([tree(f"it {v}n't={v}+n't go") for v in verbs], borrowed=True)
-    assert splits_like(Tokenizer.fit([], base=base), "it isn't=is+n't so")
-    assert splits_like(Tokenizer.fit([tree("we do|n't")], base=base), "it is|n't so")
+    base = Tokenizer.fit([tree(f"it {v}n't={v}+n't go") for v in verbs], trees_are_borrowed=True)
+    assert splits_like(Tokenizer.fit([], borrowed=base), "it isn't=is+n't so")
+    assert splits_like(Tokenizer.fit([tree("we do|n't")], borrowed=base), "it is|n't so")
 
 
 def test_borrowing_helps_few_trees(shared):
     own, dev = suite(shared, "it_twittiro", "seed")[:5], suite(shared, "it_twittiro", "dev")
-    base = Tokenizer.fit(conllu.read(shared / "related/it_isdt.conllu")[:300], borrowed=True)
-    assert words_f1(Tokenizer.fit(own, base=base), dev) > words_f1(Tokenizer.fit(own), dev) + 2
+    base = Tokenizer.fit(
+        conllu.read(shared / "related/it_isdt.conllu")[:300], trees_are_borrowed=True
+    )
+    assert words_f1(Tokenizer.fit(own, borrowed=base), dev) > words_f1(Tokenizer.fit(own), dev) + 2
 
 
 def test_random_text_is_never_changed_and_splits_alike_in_any_company(eager):

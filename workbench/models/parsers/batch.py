@@ -13,6 +13,7 @@ from zlib import crc32
 import numpy as np
 
 from workbench.models.arrays import Array
+from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.kernels import columns
 from workbench.models.kernels.columns import ATTRIBUTES, CONTEXT, FEATURE_SLOTS, TAGS, UNKNOWN
 from workbench.models.kernels.context import add_context
@@ -84,6 +85,8 @@ class Batch:
     tag_doubts: Array | None = None
     #: In parsing, whether anyone will read the confidences. The trees are the same either way.
     rated: bool = True
+    #: In parsing, the model's tuned encoder, for a parser that lets it vote.
+    tuned: TunedEncoder | None = None
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.encoder.tuning.tuned import Reading, TunedEncoder
+from workbench.models.encoder.tuning.tuned import Reading
 from workbench.models.kernels.graph.crf import tree_marginals
 from workbench.models.nn.layers import softmax
 from workbench.models.parsers.batch import Batch
@@ -24,8 +24,7 @@ _LEAST_FROZEN = 1e-3
 
 @dataclass(frozen=True)
 class FineTuned(Committee):
-    #: The model learns and stores it, since the tagger and the tokenizer share it.
-    tuned: TunedEncoder | None = None
+    """The tuned encoder is an earlier step's, and comes with each batch."""
 
     @classmethod
     def _weights(cls, settings: CommitteeSettings) -> Weights:
@@ -33,10 +32,10 @@ class FineTuned(Committee):
 
     def _network_tables(self, batch: Batch, head_tables: Array) -> Array:
         frozen = super()._network_tables(batch, head_tables)
-        if not (self.tuned and len(batch)):
+        if not (batch.tuned and len(batch)):
             return frozen
-        readings = self.tuned.read([sentence.forms for sentence in batch.sentences])
-        votes = self.tuned.votes
+        readings = batch.tuned.read([sentence.forms for sentence in batch.sentences])
+        votes = batch.tuned.votes
         arcs = np.concatenate([_arc_weights(each, votes.temperature).ravel() for each in readings])
         arcs *= (head_tables + _LEAST_FROZEN) ** votes.frozen
         own = tree_marginals(arcs, batch.starts, batch.heads)
@@ -44,14 +43,14 @@ class FineTuned(Committee):
 
     def _network_relations(self, batch: Batch, heads: Array, frozen: Array) -> Array:
         """It has no say on a relation that is new to it, or on an arc that it finds unlikely."""
-        if not (self.tuned and len(batch)):
+        if not (batch.tuned and len(batch)):
             return frozen
-        readings = self.tuned.read([sentence.forms for sentence in batch.sentences])
-        share, temperature = self.tuned.votes.arcs, self.tuned.votes.temperature
+        readings = batch.tuned.read([sentence.forms for sentence in batch.sentences])
+        share, temperature = batch.tuned.votes.arcs, batch.tuned.votes.temperature
         chosen = np.concatenate([each.candidates for each in readings]) == heads[:, None]
         scores = np.concatenate([each.relations for each in readings])
         scores = scores[np.arange(len(heads)), chosen.argmax(axis=1)]
-        known = self.tuned.labels.relation_numbers
+        known = batch.tuned.labels.relation_numbers
         numbers = np.array([known.get(name, -1) for name in batch.relations])
         # After borrowing, several numbers may bear one name. They divide its probability.
         same, floored = np.equal.outer(numbers, numbers).astype(np.float32), frozen + 1e-9

@@ -10,7 +10,6 @@ import numpy as np
 
 from workbench.models.arrays import Array, State, require, stored, stored_rows, within
 from workbench.models.encoder.tags import TagProbe
-from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.tagger import confidence
@@ -138,18 +137,14 @@ class Stages:
     heeds_tools: bool = True
     #: Whether all this was learnt from borrowed trees, whose habits of spelling are not the user's.
     borrowed: bool = False
-    #: The model stores it. It votes on a text that has its probabilities as "tuned".
-    tuned: TunedEncoder | None = None
-
-    @functools.cached_property
-    def voter(self) -> TunedVoter | None:
-        return TunedVoter.of(self.tuned, self.inventory) if self.tuned else None
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> EncodedText:
         text = self.dictionary.look_up(EncodedText.of(sentences, self.lexicon, SILENT))
         return self.adviser.advise(text, self.inventory) if self.adviser else text
 
-    def tag(self, text: EncodedText, constraints: Constraints) -> Tagged:
+    def tag(
+        self, text: EncodedText, constraints: Constraints, voter: TunedVoter | None = None
+    ) -> Tagged:
         """The first pass."""
         evidence = np.zeros((len(text), len(self.inventory.tags)), np.float32)
         if self.probe:
@@ -157,14 +152,20 @@ class Stages:
         if self.adviser:
             evidence += text["advised_scores"]
         marginals = self.first.marginals(text, evidence, constraints)
-        if self.voter and "tuned" in text.of_words:
-            marginals = self.voter.tags(text["tuned"], marginals)
+        if voter:
+            marginals = voter.tags(text["tuned"], marginals)
         tags, every = marginals.argmax(axis=1), np.arange(len(text))
         text = text.adding({"tag": tag_attribute(tags)})
-        scores = self.first_scores(text, every, tags)
+        scores = self.first_scores(text, every, tags, voter)
         return Tagged(marginals, choose(self.inventory, scores, every, tags, constraints), text)
 
-    def revise(self, first: Tagged, trees: Sequence[Sentence], constraints: Constraints) -> Tagged:
+    def revise(
+        self,
+        first: Tagged,
+        trees: Sequence[Sentence],
+        constraints: Constraints,
+        voter: TunedVoter | None,
+    ) -> Tagged:
         """The second pass, if there is one."""
         if not self.second:
             return first
@@ -177,24 +178,28 @@ class Stages:
         kept = np.repeat(same, sizes[tags])
         scores = np.empty(len(kept), np.float32)
         scores[kept] = first.choice.scores[np.repeat(same, sizes[before])]
-        scores[~kept] = self.first_scores(text, every[~same], tags[~same])
+        scores[~kept] = self.first_scores(text, every[~same], tags[~same], voter)
         scores = self.second.morphology.scores(text, every, tags, scores)
         return Tagged(marginals, choose(inventory, scores, every, tags, constraints), text)
 
-    def first_scores(self, text: EncodedText, places: Array, tags: Array) -> Array:
+    def first_scores(
+        self, text: EncodedText, places: Array, tags: Array, voter: TunedVoter | None
+    ) -> Array:
         """Those of the analyses of the words at these places, if they have these tags."""
         prior = favouring(
             self.inventory, tags, self.usual.find(text, places, tags), self.usual.bonus
         )
         prior += advised(self.inventory, text, places, tags)
         scores = self.first.morphology.scores(text, places, tags, prior)
-        if self.voter and "tuned" in text.of_words:
-            return self.voter.analyses(text["tuned"][places], tags, scores)
+        if voter:
+            return voter.analyses(text["tuned"][places], tags, scores)
         return scores
 
-    def scores(self, text: EncodedText, places: Array, tags: Array) -> Array:
+    def scores(
+        self, text: EncodedText, places: Array, tags: Array, voter: TunedVoter | None
+    ) -> Array:
         """As `first_scores`, with the second pass's too if the text has been revised."""
-        scores = self.first_scores(text, places, tags)
+        scores = self.first_scores(text, places, tags, voter)
         if self.second and "relation" in text.of_words:
             return self.second.morphology.scores(text, places, tags, scores)
         return scores

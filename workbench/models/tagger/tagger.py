@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from workbench.models.arrays import Array, State
+from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.tagger.classes import CLASSES, token_class
 from workbench.models.tagger.stages import Stages
@@ -35,56 +36,60 @@ class Tagger:
         lexicon: Lexicon,
         *,
         weights: Sequence[float] | None = None,
-        base: "Tagger | None" = None,
+        borrowed: "Tagger | None" = None,
         seed: int = 0,
         progress: Progress = SILENT,
     ) -> Self:
         """Learn from the words that have tags; the others are only context.
 
-        `base`, learnt from borrowed trees, advises the new tagger. It does all the work while
+        The `borrowed` tagger advises the new tagger. It does all the work while
         these trees have no tags.
         """
-        advising = base.stages if base else None
+        advising = borrowed.stages if borrowed else None
         examples = TaggedTrees.of(trees, lexicon, weights, advising, progress.part(0, 0.4))
         if examples:
             return cls(lexicon, examples.learn(seed, progress.part(0.4, 1)))
         return cls(lexicon, advising and replace(advising, borrowed=True))
 
-    def fill(self, sentences: Sequence[Sentence]) -> None:
+    def fill(self, sentences: Sequence[Sentence], tuned: TunedEncoder | None = None) -> None:
         """Fill, in place, the tags that are empty or a model's. Arcs are not read."""
         for chunk in _untagged_chunks(sentences):
-            if draft := self.draft(chunk):
+            if draft := self.draft(chunk, tuned):
                 draft.write()
 
-    def draft(self, sentences: Sequence[Sentence]) -> Tagging | None:
+    def draft(
+        self, sentences: Sequence[Sentence], tuned: TunedEncoder | None = None
+    ) -> Tagging | None:
         """The first pass over these sentences, not yet written. None if there is nothing to do."""
         if self.stages and any(map(needs_tags, sentences)):
-            return Tagging(self.stages, sentences)
+            return Tagging(self.stages, sentences, tuned=tuned)
         return None
 
-    def analyses(self, sentence: Sentence, word_id: int, k: int) -> list[WholeAnalysis]:
+    def analyses(
+        self, sentence: Sentence, word_id: int, k: int, tuned: TunedEncoder | None = None
+    ) -> list[WholeAnalysis]:
         """A word's k likeliest whole analyses, given the settled cells and any whole tree."""
         if not self.stages:
             return []
-        draft = Tagging(self.stages, [sentence])
+        draft = Tagging(self.stages, [sentence], tuned=tuned)
         if sentence.is_complete:
             draft.revise()
         return draft.proposals(word_id - 1, k)
 
-    def state(self, base: "Tagger | None" = None) -> State:
-        """`base` is one that the model holds anyway, and will give to `restore`."""
+    def state(self, borrowed: "Tagger | None" = None) -> State:
+        """`borrowed` is one that the model holds anyway, and will give to `restore`."""
         if not self.stages:
             return {"analyses": []}
         if self.stages.lexicon is not self.lexicon:
             return self.stages.whole_state()
-        return self.stages.state(base.stages if base else None)
+        return self.stages.state(borrowed.stages if borrowed else None)
 
     @classmethod
-    def restore(cls, state: State, lexicon: Lexicon, base: "Tagger | None" = None) -> Self:
+    def restore(cls, state: State, lexicon: Lexicon, borrowed: "Tagger | None" = None) -> Self:
         if not state["analyses"]:
             return cls(lexicon, None)
         own = None if "lexicon" in state else lexicon
-        stages = Stages.restore(state, own, base.stages if base else None)
+        stages = Stages.restore(state, own, borrowed.stages if borrowed else None)
         stages.check()
         return cls(lexicon, stages)
 
@@ -92,7 +97,7 @@ class Tagger:
 class ClassTagger(Tagger):
     """For use before any example: it tags only the tokens whose class shows in their form."""
 
-    def fill(self, sentences: Sequence[Sentence]) -> None:
+    def fill(self, sentences: Sequence[Sentence], tuned: TunedEncoder | None = None) -> None:
         for word in (word for sentence in sentences for word in sentence.words):
             cells, name = open_tags(word), token_class(word.form)
             guess = Word(word.form)
@@ -110,7 +115,7 @@ def jackknife(
     lexicon: Lexicon,
     seed: int = 0,
     progress: Progress = SILENT,
-    base: Tagger | None = None,
+    borrowed: Tagger | None = None,
 ) -> list[Sentence]:
     """Copies of the trees, each tagged by a tagger that never saw it.
 
@@ -126,7 +131,7 @@ def jackknife(
         Tagging(stages, held_out, text).write(rated=False)
 
     if examples := TaggedTrees.of(
-        trees, lexicon, None, base.stages if base else None, progress.quiet()
+        trees, lexicon, None, borrowed.stages if borrowed else None, progress.quiet()
     ):
         examples.in_folds(retag, True, seed, progress)
     return copies

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.models.arrays import Array
+from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.tagger import confidence
 from workbench.models.tagger.inventory import Analysis
@@ -14,6 +15,7 @@ from workbench.models.tagger.lemmas.guesser import Lemmas
 from workbench.models.tagger.passes import choose
 from workbench.models.tagger.stages import Given, Stages
 from workbench.models.tagger.text import EncodedText
+from workbench.models.tagger.tuned import TunedVoter
 from workbench.treebank.provenance import copy_cells, open_tags
 from workbench.treebank.sentence import AS_READ, EMPTY, TAGS, UNRATED, Author, Cell, Sentence, Word
 
@@ -43,15 +45,21 @@ class Tagging:
     """It changes only the cells that were open when it was made, to agree with the others."""
 
     def __init__(
-        self, stages: Stages, sentences: Sequence[Sentence], text: EncodedText | None = None
+        self,
+        stages: Stages,
+        sentences: Sequence[Sentence],
+        text: EncodedText | None = None,
+        *,
+        tuned: TunedEncoder | None = None,
     ) -> None:
+        self._voter = TunedVoter.of(tuned, stages.inventory) if tuned else None
         self._stages, self._sentences = stages, sentences
         self._words = [word for sentence in sentences for word in sentence.words]
         if text is None:
             forms = [sentence.forms for sentence in sentences]
             text = stages.read(forms)
-            if stages.voter:
-                text = text.adding({"tuned": stages.voter.read(forms)})
+            if self._voter:
+                text = text.adding({"tuned": self._voter.read(forms)})
         # Raw words, which are nearly all, take a shorter way.
         self._open = {n: open_tags(word) for n, word in enumerate(self._words) if not _is_raw(word)}
         self._given = {n: _given(self._words[n], cells) for n, cells in self._open.items()}
@@ -62,7 +70,7 @@ class Tagging:
                 for n, cells in self._open.items()
             }
         self._constraints = stages.constraints(text, heeded)
-        self._tagged = self._first = stages.tag(text, self._constraints)
+        self._tagged = self._first = stages.tag(text, self._constraints, self._voter)
 
     @property
     def sure(self) -> Array:
@@ -73,7 +81,9 @@ class Tagging:
 
     def revise(self) -> None:
         """Think again in the light of the sentences' present trees."""
-        self._tagged = self._stages.revise(self._first, self._sentences, self._constraints)
+        self._tagged = self._stages.revise(
+            self._first, self._sentences, self._constraints, self._voter
+        )
 
     def write(self, rated: bool = True) -> None:
         cells, count = self._cells(), len(self._words)
@@ -115,7 +125,11 @@ class Tagging:
         tags = np.flatnonzero(marginals[place] > _UNLIKELY**2).astype(np.int32)
         inventory, places = stages.inventory, np.full(len(tags), place)
         shares = choose(
-            inventory, stages.scores(text, places, tags), places, tags, self._constraints
+            inventory,
+            stages.scores(text, places, tags, self._voter),
+            places,
+            tags,
+            self._constraints,
         )
         numbers = np.flatnonzero(np.isin(inventory.tag_of, tags))
         joint = shares.probabilities * (softened / softened[tags].sum())[inventory.tag_of[numbers]]
@@ -162,15 +176,15 @@ class Tagging:
                 analyses.append(own)
         queries = [(form, a[0], a[2]) for form, a in zip(forms, analyses, strict=True)]
         lemmas = self._stages.lemmas(queries)
-        if self._stages.voter:
+        if self._voter:
             # Its vote depends on the sentence, so each word has a result of its own.
             lemmas = [self._voted(place, lemmas[n]) for place, n in enumerate(of_words.tolist())]
             analyses, of_words = [analyses[n] for n in of_words], np.arange(len(of_words))
         return _Cells([next(iter(each.items())) for each in lemmas], analyses, of_words)
 
     def _voted(self, place: int, lemmas: Lemmas) -> Lemmas:
-        voter, text = self._stages.voter, self._tagged.text
-        if not (voter and "tuned" in text.of_words):
+        voter, text = self._voter, self._tagged.text
+        if not voter:
             return lemmas
         return voter.lemmas(text["tuned"][place], self._words[place].form, lemmas)
 

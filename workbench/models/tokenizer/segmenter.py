@@ -80,16 +80,14 @@ class Segmenter:
     #: Words of scripts without spaces that the user has had to correct. They are always cut out.
     known_words: KeyTable
     probe: GapProbe | None
-    #: The model stores it.
-    tuned: TunedEncoder | None = None
 
-    def segment(self, posts: Sequence[Post]) -> Segmentation:
+    def segment(self, posts: Sequence[Post], tuned: TunedEncoder | None = None) -> Segmentation:
         letters = Letters(posts)
         context, rows = contexts(letters), places(letters)
         known = self.known_cuts.get(gap_places(letters, rows))
         if len(self.known_words):
             known = np.where(known == UNKNOWN, self._around_words(letters), known)
-        scores = self._scores(letters, context, known)
+        scores = self._scores(letters, context, known, tuned)
         lattice = Lattice.of(letters, scores)
         keys = features.span_keys(
             self.spans.templates, letters, self.lexicon.summaries, lattice.first, lattice.end
@@ -141,7 +139,9 @@ class Segmenter:
                     taken[start:end], cuts[start:end], cuts[[start, end]] = True, UNCUT, CUT
         return cuts
 
-    def _scores(self, letters: Letters, context: Array, known: Array) -> Array:
+    def _scores(
+        self, letters: Letters, context: Array, known: Array, tuned: TunedEncoder | None
+    ) -> Array:
         """The log odds of a cut at each gap."""
         scores, gaps = open_gaps(letters, self.conventions, context)
         scores[known != UNKNOWN] = np.where(known[known != UNKNOWN] == UNCUT, -SETTLED, SETTLED)
@@ -151,8 +151,8 @@ class Segmenter:
         scores[gaps] = (rule_scores(letters, gaps) + learnt).clip(-SETTLED, SETTLED)
         if self.probe:
             self.probe.revise(letters, scores)
-        if self.tuned:
-            revise_by_tuned(self.tuned, letters, scores, gaps)
+        if tuned:
+            revise_by_tuned(tuned, letters, scores, gaps)
         return scores
 
     def _by_ending(self, form: str, joined: bool) -> int:

@@ -19,6 +19,7 @@ from workbench.treebank.sentence import MAX_WORDS, Sentence
 
 # Splitting by rules needs no kernels, so these are imported when first needed.
 if TYPE_CHECKING:
+    from workbench.models.encoder.tuning.tuned import TunedEncoder
     from workbench.models.encoder.vectors import Encoder
     from workbench.models.tokenizer.segmenter import Segmenter
 
@@ -32,27 +33,34 @@ class Tokenizer:
 
     segmenter: "Segmenter | None" = None
     spaces_only: bool = False
+    #: A tuned encoder that votes on the cuts. It is no part of `state`.
+    tuned: "TunedEncoder | None" = None
 
     @classmethod
     def fit(
         cls,
         trees: Sequence[Sentence],
         *,
-        base: "Tokenizer | None" = None,
-        borrowed: bool = False,
+        borrowed: "Tokenizer | None" = None,
+        trees_are_borrowed: bool = False,
         spaces_only: bool = False,
         encoder: "Encoder | None" = None,
         seed: int = 0,
         progress: Progress = SILENT,
     ) -> "Tokenizer":
-        """Learn the splits that no model made. `base` is what `borrowed` trees taught before."""
+        """Learn the splits that no model made. It goes on from the `borrowed` tokenizer."""
         from workbench.models.tokenizer.training import learn
 
         if spaces_only:
             return cls(None, True)
         whole = [tree for tree in trees if is_decided(tree)]
         segmenter = learn(
-            whole, base.segmenter if base else None, borrowed, encoder, seed, progress
+            whole,
+            borrowed.segmenter if borrowed else None,
+            trees_are_borrowed,
+            encoder,
+            seed,
+            progress,
         )
         return cls(segmenter).corrected(tree for tree in trees if not is_decided(tree))
 
@@ -63,11 +71,11 @@ class Tokenizer:
         parts = [part for tree in trees for part in decided_parts(tree)]
         if self.spaces_only or not parts:
             return self
-        return Tokenizer(remember(parts, self.segmenter))
+        return replace(self, segmenter=remember(parts, self.segmenter))
 
     def without_encoder(self) -> "Tokenizer":
-        segmenter = self.segmenter and replace(self.segmenter, probe=None, tuned=None)
-        return replace(self, segmenter=segmenter)
+        segmenter = self.segmenter and replace(self.segmenter, probe=None)
+        return replace(self, segmenter=segmenter, tuned=None)
 
     def split(self, texts: Sequence[str]) -> list[Sentence]:
         """A sentence for each text. It may have no words, or more than the limit."""
@@ -77,7 +85,7 @@ class Tokenizer:
         if self.segmenter:
             for places in _batches(posts):
                 batch = [posts[place] for place in places]
-                found = sentences_of(batch, self.segmenter.segment(batch))
+                found = sentences_of(batch, self.segmenter.segment(batch, self.tuned))
                 learnt.update(zip(places, found, strict=True))
         return [learnt.get(place) or post.sentence() for place, post in enumerate(posts)]
 

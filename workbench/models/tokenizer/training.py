@@ -129,7 +129,7 @@ def _missed(examples: Examples, base: Segmenter) -> Array:
     letters, first, end = examples.letters, examples.first, examples.end
     wanted = letters.unspaced[first] & (end - first > 1)
     if wanted.any():
-        found = replace(base, probe=None, tuned=None).segment(examples.posts)
+        found = replace(base, probe=None).segment(examples.posts)
         pieces = set(zip(found.posts, found.forms, strict=True))
         own = zip(letters.posts[first].tolist(), letters.spellings(first, end), strict=True)
         wanted &= [piece not in pieces for piece in own]
