@@ -1,4 +1,8 @@
-"""Spelling as the models see it. The user's text is never changed."""
+"""Spelling as the models see it. The user's text is never changed.
+
+Which letters count as one, and what a link is, are decided in `treebank/text/`. A model takes a
+copy of those tables when it is trained, so that later changes to them leave it as it was.
+"""
 
 import functools
 import re
@@ -8,52 +12,79 @@ from typing import Self
 
 import regex
 
-from workbench.models.arrays import State, stored_texts
+from workbench.models.arrays import State, require, stored_rows, stored_texts
+from workbench.treebank.text import letters, tokens
+from workbench.treebank.text.letters import LETTERS, Digraph, LetterTable, usual_letters
+from workbench.treebank.text.tokens import TOKEN_CLASSES, TokenClasses
 
-# Vowel points, tatweel, joiners, direction marks, emoji presentation and skin tones.
-_OPTIONAL = regex.compile(
-    r"[\p{Cf}\u0640\u064b-\u065f\u0670\u0591-\u05bd\u05bf\u05c1\u05c2\ufe0e\ufe0f"
-    r"\U0001f3fb-\U0001f3ff]"
-)
-#: The vowel points of the Arabic and Hebrew scripts, which writers may add or leave out.
-POINTS = "".join(map(chr, [*range(0x64B, 0x660), 0x670, *range(0x591, 0x5BE), 0x5BF, 0x5C1, 0x5C2]))
+POINTS = letters.POINTS
+# A model also reads past the marks that choose an emoji's style and its skin tone.
+_OPTIONAL = regex.compile(rf"[{letters.OPTIONAL}{letters.VARIATION_SELECTORS}\p{{Emoji_Modifier}}]")
 _POINT = re.compile(f"[{POINTS}]")
 _DIGIT = re.compile(r"\d")
 _STRETCHED = re.compile(r"([^0])\1\1+")
 _REPEATED = re.compile(r"(.)\1+")
-_PICTURE = regex.compile(r"\p{Extended_Pictographic}|\p{Regional_Indicator}")
+_PICTURE = regex.compile(tokens.PICTOGRAPH)
 _ACCENT = re.compile(r"[\u0300-\u036f]")
+_BEFORE_LETTER = r"(?=[^\W\d_])"
 _REMEMBERED = 1 << 16
-#: What every web address normalises to.
+#: Every web address normalises to this, but a bare name such as Amazon.com keeps its spelling.
 LINK = "http://"
 
 
 class Spelling:
-    """Which spellings are one word. A model stores its own, so that new rules do not change it.
+    """Says which spellings are one word to a model, and which class a token has.
 
-    Each group of letters is written as one text, and all count as its first. The `inner` groups
-    hold only before another letter, since at the end of a word they tell words apart.
+    From the strictest to the loosest, the spellings are `cased`, `normalise` and `skeleton`.
     """
 
-    def __init__(self, groups: Sequence[str], inner: Sequence[str]) -> None:
-        self._groups, self._inner_groups = list(groups), list(inner)
-        self._usual = {ord(letter): group[0] for group in groups for letter in group[1:]}
-        self._inner = {letter: group[0] for group in inner for letter in group[1:]}
-        self._anywhere = {
-            code: self._inner.get(usual, usual) for code, usual in self._usual.items()
-        }
-        self._anywhere |= {ord(letter): usual for letter, usual in self._inner.items()}
-        letters = "|".join(map(re.escape, self._inner)) or "(?!)"
-        self._inner_letter = re.compile(rf"(?:{letters})(?=[^\W\d_])")
+    def __init__(
+        self, table: LetterTable, classes: TokenClasses, words: Sequence[str] = ()
+    ) -> None:
+        """For `words`, see `knowing`."""
+        self._table = table
+        self._classes = classes
+        self._words = words
+        self._groups = table.same + table.alike
+        self._usual = str.maketrans(usual_letters(self._groups))
+        self._inner = usual_letters(table.inner)
+        digraphs = tuple(digraph.plain + digraph.letter for digraph in table.digraphs)
+        self._anywhere = str.maketrans(usual_letters(self._groups + table.inner + digraphs))
+        self._inner_letter = re.compile(tokens.one_of(list(self._inner)) + _BEFORE_LETTER)
+        self.token_class = classes.of
         self.normalise = functools.lru_cache(_REMEMBERED)(self._normalise)
         self.skeleton = functools.lru_cache(_REMEMBERED)(self._skeleton)
 
+    def knowing(self, words: Sequence[str]) -> "Spelling":
+        """A copy that settles a doubtful letter by these normalised words, the commonest first.
+
+        An Arabic keyboard has ه for both ہ and ھ, so only the words show that تها is تھا while
+        بهت is بہت.
+        """
+        return Spelling(self._table, self._classes, words)
+
     def fold(self, text: str) -> str:
         """The text, letter for letter, with each letter's usual variant."""
-        return self._inner_letter.sub(self._usual_inner, text.translate(self._usual))
+        is_doubtful = any(digraph.either in text for digraph in self._table.digraphs)
+        for digraph in self._table.digraphs:
+            text = _with_digraphs_read(text, digraph)
+        text = self._inner_letter.sub(self._usual_inner, text.translate(self._usual))
+        if is_doubtful:
+            return self._commonest.get(self._without_digraphs(text), text)
+        return text
+
+    @functools.cached_property
+    def _commonest(self) -> dict[str, str]:
+        """For a spelling without digraphs, the commonest known word that it may stand for."""
+        return {self._without_digraphs(word): word for word in reversed(self._words)}
+
+    def _without_digraphs(self, text: str) -> str:
+        for digraph in self._table.digraphs:
+            text = text.replace(digraph.letter, digraph.plain)
+        return text
 
     def loose(self, text: str) -> str:
-        """As `fold`, for a part of a word: the inner variants count at its end too."""
+        """As `fold`, for a part of a word, where the letters on either side are not known."""
         return text.translate(self._anywhere)
 
     def plainer(self, lemma: str, form: str) -> str:
@@ -65,21 +96,26 @@ class Spelling:
     def _usual_inner(self, letter: re.Match[str]) -> str:
         return self._inner[letter[0]]
 
+    def _plain_letters(self, text: str) -> str:
+        for ligature, written_out in self._table.ligatures:
+            text = text.replace(ligature, written_out)
+        # Keeping the GIL is quicker than waiting to get it back beside a busy thread.
+        return self.fold(_OPTIONAL.sub("", text, concurrent=False))
+
     def cased(self, form: str) -> str:
         """One spelling for the variants that have the same capitals and digits."""
         if form.isascii():
             return form
-        return self.fold(_OPTIONAL.sub("", unicodedata.normalize("NFKC", form))) or form
+        return self._plain_letters(unicodedata.normalize("NFKC", form)) or form
 
     def _normalise(self, form: str) -> str:
         """One spelling for a word's variants: case, letter variants, digits, stretched letters."""
         if form.isascii():
             text = form.lower()
         else:
-            text = unicodedata.normalize("NFKC", form).casefold()
-            text = self.fold(_OPTIONAL.sub("", text)) or form
+            text = self._plain_letters(unicodedata.normalize("NFKC", form).casefold()) or form
         if not text.isalpha():
-            if text.startswith(("http:", "https:", "www.")):
+            if text.startswith(tokens.WEB_OPENINGS):
                 return LINK
             if text.startswith("@") and len(text) > 1:
                 return "@user"
@@ -87,18 +123,68 @@ class Spelling:
         return _STRETCHED.sub(_unstretched, text)
 
     def _skeleton(self, form: str) -> str:
-        """A looser spelling than `normalise`: no accents, doubled letters, apostrophes or hash."""
+        """As `normalise`, without accents, digraphs, doubled letters, apostrophes or a hash."""
         text = self.normalise(form)
         if not text.isascii():
-            text = _ACCENT.sub("", unicodedata.normalize("NFD", text))
+            text = _ACCENT.sub("", unicodedata.normalize("NFD", self._without_digraphs(text)))
         return _REPEATED.sub(_first, text.lstrip("#").replace("'", "")) or text
 
     def state(self) -> State:
-        return {"groups": self._groups, "inner": self._inner_groups}
+        return {
+            "groups": list(self._groups),
+            "inner": list(self._table.inner),
+            "ligatures": [list(ligature) for ligature in self._table.ligatures],
+            "digraphs": [list(digraph) for digraph in self._table.digraphs],
+            "domains": list(self._classes.domains),
+            "faces": list(self._classes.faces),
+        }
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        return cls(stored_texts(state, "groups"), stored_texts(state, "inner"))
+        state = _BEFORE_DIGRAPHS | state
+        ligatures = stored_rows(state, "ligatures", str, str)
+        table = LetterTable(
+            same=(),
+            alike=tuple(stored_texts(state, "groups")),
+            sought_together=(),
+            ligatures=tuple((ligature, written_out) for ligature, written_out in ligatures),
+            inner=tuple(stored_texts(state, "inner")),
+            digraphs=tuple(
+                Digraph(*row) for row in stored_rows(state, "digraphs", str, str, str, str)
+            ),
+        )
+        for after, *single_letters in table.digraphs:
+            require(after.isalpha() and all(len(letter) == 1 for letter in single_letters))
+        classes = TokenClasses(stored_texts(state, "domains"), stored_texts(state, "faces"))
+        return cls(table, classes)
+
+
+_BEFORE_DIGRAPHS: State = {
+    "ligatures": [],
+    "digraphs": [],
+    "domains": ["com", "org", "net", "edu", "gov", "info"],
+    "faces": [],
+}
+
+
+def _with_digraphs_read(text: str, digraph: Digraph) -> str:
+    """The text with the digraph's letter only where it makes a digraph.
+
+    The letter that stands for either is taken for a digraph's if it is inside the word.
+    """
+    if digraph.letter not in text and digraph.either not in text:
+        return text
+    read = list(text)
+    for place, letter in enumerate(text):
+        if letter not in (digraph.letter, digraph.either):
+            continue
+        may_join = place > 0 and text[place - 1] in digraph.after
+        is_inside = text[place + 1 : place + 2].isalpha()
+        if may_join and (letter == digraph.letter or is_inside):
+            read[place] = digraph.letter
+        else:
+            read[place] = digraph.plain
+    return "".join(read)
 
 
 def unpointed(text: str) -> str:
@@ -107,27 +193,22 @@ def unpointed(text: str) -> str:
 
 def _unstretched(run: re.Match[str]) -> str:
     """An ellipsis is not a full stop, so runs of signs stay apart from single ones."""
-    return run[1] if run[1].isalpha() else run[1] * 2
+    if run[1].isalpha():
+        return run[1]
+    return run[1] + run[1]
 
 
 def _first(run: re.Match[str]) -> str:
     return run[1]
 
 
-#: The letters that keyboards and writers exchange freely, and typographic quotes.
-SPELLING = Spelling(
-    [
-        *("یيىېئ", "کكڪ", "ہهۀۂەھ", "ةۃ", "اأإٱ", "ےۓ", "وؤ"),
-        *("её", "ЕЁ", "șş", "ȘŞ", "țţ", "ȚŢ", "ंँ"),
-        *("'’‘`ʼ׳", '"“”„«»״'),
-    ],
-    inner=["یے", "نں"],
-)
+#: A new model takes this spelling.
+SPELLING = Spelling(LETTERS, TOKEN_CLASSES)
 normalise = SPELLING.normalise
 
 
-class _Kinds(dict[int, str]):
-    """A table for `str.translate` that gives each character's kind."""
+class _ShapeTable(dict[int, str]):
+    """A table for `str.translate` that gives each character's letter in a `shape`."""
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
@@ -144,15 +225,15 @@ class _Kinds(dict[int, str]):
         return kind
 
 
-_KINDS = _Kinds()
-_ASCII_KINDS = "".join(_KINDS[code] for code in range(128)).encode().ljust(256)
+_SHAPES = _ShapeTable()
+_ASCII_SHAPES = "".join(_SHAPES[code] for code in range(128)).encode().ljust(256)
 
 
 def shape(form: str) -> str:
     """The runs of a form: X upper, x lower, a caseless, 0 digit, e emoji; signs as they are."""
     if form.isascii():
-        return _runs(form.encode().translate(_ASCII_KINDS).decode())
-    return _runs(form.translate(_KINDS))
+        return _runs(form.encode().translate(_ASCII_SHAPES).decode())
+    return _runs(form.translate(_SHAPES))
 
 
 @functools.lru_cache(_REMEMBERED)
