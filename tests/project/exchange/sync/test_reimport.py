@@ -8,6 +8,7 @@ from workbench.project.exchange import exporting
 from workbench.project.exchange.importing import import_file
 from workbench.project.exchange.source import InputFile
 from workbench.project.exchange.sync.conflicts import Reason, conflicts
+from workbench.treebank.io import conllu
 
 PRESENT = ["The boy sees the dog", "The girl feeds the cat", "The man takes the bread"]
 PAST = ["The boy saw the dog", "The girl fed the cat", "The man took the bread"]
@@ -78,3 +79,15 @@ def test_her_own_anonymised_export_changes_nothing(ana):
     exporting.export_set(ana.project, "train", path, style=exporting.ExportOptions(anonymise=True))
     import_file(ana.project, InputFile(path), Split.TRAIN)
     assert texts(ana) == posts and not conflicts(ana.project)
+
+
+@pytest.mark.parametrize("first", ["raw", "finished"])
+def test_under_another_name_numbered_trees_fill_raw_sentences_but_replace_none(ana, first):
+    trees = conllu.loads("".join(map(sentence, "123", PRESENT)))
+    earlier = [each.unparsed() if first == "raw" else each.copy() for each in trees]
+    trees[0].words[0].lemma = "newer"
+    for name, version in (("pool.conllu", earlier), ("parsed.conllu", trees)):
+        conllu.write(ana.folder / name, version)
+        import_file(ana.project, InputFile(ana.folder / name), Split.POOL)
+    assert texts(ana) == PRESENT and not ana.gold()
+    assert (ana.word("1", 1).lemma == "newer") == (first == "raw") == (not conflicts(ana.project))

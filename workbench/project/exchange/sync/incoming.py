@@ -22,7 +22,7 @@ from workbench.project.exchange.sync.ownership import (
     own_work,
     unmarked,
 )
-from workbench.project.exchange.sync.plan import Plan, judge
+from workbench.project.exchange.sync.plan import ChangePlan, judge
 from workbench.project.exchange.sync.reconciling import as_gold
 from workbench.project.exchange.sync.strays import repeated_sentences
 from workbench.project.exchange.sync.texts import as_sentence, as_text
@@ -42,7 +42,7 @@ _FEW_LOST, _SHARE_LOST = 3, 0.1
 class FolderPlan:
     """The plan for the project's sentences, and for what it remembers of the folder."""
 
-    plan: Plan = field(default_factory=Plan)
+    plan: ChangePlan = field(default_factory=ChangePlan)
     #: The link of each block that is in step with the project, or behind it.
     linked: dict[Block, Link] = field(default_factory=dict)
     #: The links to store, each with whether the sentence will then be just as the folder has it.

@@ -18,7 +18,7 @@ from workbench.treebank.sentence import Sentence
 
 
 @dataclass
-class Plan:
+class ChangePlan:
     changed: list[Entry] = field(default_factory=list)
     #: Sentences that come back from the bin.
     revived: list[Entry] = field(default_factory=list)

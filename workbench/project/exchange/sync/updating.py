@@ -7,12 +7,12 @@ from pathlib import Path, PurePath
 from sqlite3 import Connection
 
 from workbench.project.db import journal
-from workbench.project.entry import Change, Filter, Split
+from workbench.project.entry import Change, Entry, Filter, Split, Status
 from workbench.project.exchange.sync import links, texts
 from workbench.project.exchange.sync.conflicts import Conflict, Reason, by_reason
 from workbench.project.exchange.sync.hiding import pair_hidden
 from workbench.project.exchange.sync.ownership import OwnWork, own_work
-from workbench.project.exchange.sync.plan import Plan, judge, replaces_a_word
+from workbench.project.exchange.sync.plan import ChangePlan, judge, replaces_a_word
 from workbench.project.project import Project
 from workbench.treebank import identity
 from workbench.treebank.anonymise import has_stand_ins
@@ -53,7 +53,7 @@ class Update:
         self._unsure: set[int] = set()
         self._changes: list[tuple[int, Sentence]] = []
         self._missing: list[int] = []
-        self.plan = Plan()
+        self.plan = ChangePlan()
 
     @property
     def known(self) -> int:
@@ -148,7 +148,7 @@ class Update:
             name = theirs.comment("sent_id")
             is_numbered = not identity.names_its_source(name)
             has_other_word = is_numbered and replaces_a_word(entry, base, theirs)
-            if has_other_word or (merged != entry and id in self._unsure):
+            if has_other_word or (id in self._unsure and _could_be_a_loss(entry, merged)):
                 reason = Reason.UNSURE
             if reason is not None:
                 conflict = Conflict(id, self._path.name, name, self._bases[id], text, reason=reason)
@@ -185,3 +185,12 @@ class Update:
                 f"Left as conflicts to settle ({names}{more}). {' '.join(by_reason(waiting))}"
             )
         return notes
+
+
+def _could_be_a_loss(entry: Entry, merged: Entry) -> bool:
+    """A raw sentence loses nothing by getting a tree, as when another parser has been over it."""
+    old, new = entry.sentence, merged.sentence
+    has_same_words = identity.letters_of(old) == identity.letters_of(new)
+    if entry.status == Status.RAW and has_same_words and set(old.comments) <= set(new.comments):
+        return False
+    return merged != entry
