@@ -119,6 +119,21 @@ def test_the_manual_links_only_to_what_it_has_and_lists_every_page():
     assert not linked.keys() - linked["index.md"] - {"index.md"}
 
 
+def test_each_link_to_a_heading_of_the_manual_finds_it():
+    texts = {page.name: page.read_text(encoding="utf-8") for page in asset("docs").glob("*.md")}
+    headings = {
+        (name, re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-"))
+        for name, text in texts.items()
+        for heading in re.findall(r"(?m)^#+ (.*)", text)
+    }
+    links = {
+        (page or name, heading)
+        for name, text in texts.items()
+        for page, heading in re.findall(r"\]\(([\w-]+\.md)?#([\w-]+)\)", text)
+    }
+    assert len(links) > 50 and not links - headings
+
+
 def test_the_warm_up_runs_on_the_default_parser():
     steps = []
     warm_up(lambda: None, Progress(lambda done, message: steps.append(done)))
