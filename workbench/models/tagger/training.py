@@ -207,7 +207,7 @@ class TaggedTrees:
             tagged = stages.tag(text, stages.constraints(text, {}))
             marginals[words], analyses[words] = tagged.marginals, tagged.choice.analyses
             places, tags = np.flatnonzero(known[words]), self.tags[words & known]
-            prior[np.repeat(words[known], sizes)] = stages.scores(tagged.text, places, tags)
+            prior[np.repeat(words[known], sizes)] = stages.scores(tagged.text, places, tags, None)
 
         self.in_folds(note, False, seed, progress.part(0, 0.7))
         first = {"tag": tag_attribute(inventory.tag_of[analyses]), **agreeing(inventory, analyses)}
