@@ -14,11 +14,32 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from workbench.assets import asset
 from workbench.gui import theme
+from workbench.gui.jobs import retire
 from workbench.gui.preferences import Preferences
 from workbench.gui.session import Session
 from workbench.treebank.io import conllu
 
 PATIENCE_MS = 180_000
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item, nextitem):
+    """Free the window's garbage in this thread before any other test lets its threads collect.
+
+    As in the application (see gui/shell/memory.py), the collector is off while Qt objects live:
+    one that another thread frees leaves its timers running, and the next event crashes Qt.
+    No fixture can do this, because pytest holds a test's arguments until its fixtures have ended.
+    """
+    if "isolated_user" not in getattr(item, "fixturenames", ()):
+        return (yield)
+    gc.disable()
+    result = yield
+    if "isolated_user" in getattr(nextitem, "fixturenames", ()):
+        gc.collect(0)
+    else:
+        gc.collect()
+        gc.enable()
+    return result
 
 
 @pytest.fixture(autouse=True)
@@ -32,11 +53,8 @@ def isolated_user(qapp, tmp_path, monkeypatch):
     monkeypatch.setattr("workbench.gui.editor.state._GLANCE_SECONDS", 0)
     QTest.keyClick(QWidget(), Qt.Key.Key_A)  # Lets go of an earlier test's Ctrl or Shift.
     before = set(threading.enumerate())
-    gc.disable()  # As in the application: see gui.memory.
     yield
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect(0)
-    gc.enable()
     for thread in (leaked := set(threading.enumerate()) - before):
         thread.join(2)
     assert not [thread.name for thread in leaked if thread.is_alive()], "threads left running"
@@ -77,6 +95,7 @@ def session(qtbot, project, errors):
     yield opened
     opened.jobs.stop()
     opened.jobs.wait()
+    retire(opened)
 
 
 @pytest.fixture
@@ -148,6 +167,7 @@ def new_window(qtbot, errors, monkeypatch):
             jobs.wait()
         if window.files.session:
             window.session.project.close()
+            retire(window.session)
         window.hide()
         window.deleteLater()
 

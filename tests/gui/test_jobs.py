@@ -3,11 +3,12 @@ import threading
 import weakref
 from functools import partial
 
+import pytest
 from matplotlib.figure import Figure
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QObject
 
 from workbench.errors import WorkbenchError
-from workbench.gui.jobs import Latest
+from workbench.gui.jobs import Jobs, Latest
 
 
 def test_a_job_works_in_a_thread_and_answers_in_the_windows(session, settle):
@@ -91,3 +92,27 @@ def test_an_outdated_refusal_is_dropped_but_a_bug_is_reported(session, settle, e
         settle(session)
     assert isinstance(errors.pop(), ZeroDivisionError)
     assert list(map(str, seen)) == ["No", "No"]
+
+
+@pytest.mark.parametrize("is_left_behind", [False, True])
+def test_what_a_job_holds_is_freed_in_the_windows_thread(session, settle, is_left_behind):
+    """A Qt object that is freed in another thread leaves its timers behind, to crash Qt later."""
+    freed_in, release = [], threading.Event()
+
+    def holder():
+        held = QObject()
+        weakref.finalize(held, lambda: freed_in.append(threading.current_thread()))
+        return lambda _: held and release.wait()
+
+    jobs = Jobs()
+    jobs.start("Job", holder(), on_done=holder(), on_error=holder())
+    if is_left_behind:
+        jobs.stop()
+    release.set()
+    jobs.wait()
+    settle(session)
+    del jobs
+    session.jobs.start("The next job", lambda _: None)
+    settle(session)
+    gc.collect()
+    assert freed_in == [threading.main_thread()] * 3

@@ -14,6 +14,15 @@ from workbench.progress import Cancelled, Progress, TimeLeft
 T = TypeVar("T")
 
 _REPORT_INTERVAL = 0.05
+#: Each thread's function is held here until the thread has ended. Otherwise the thread could drop
+#: the last reference to a Qt object, and Qt crashes later if one is freed in the wrong thread.
+_held_work: dict[threading.Thread, Callable[[], None]] = {}
+
+
+def _release_ended_work() -> None:
+    """Let go of what the threads that have ended were holding. Call it in the window's thread."""
+    for thread in [thread for thread in _held_work if not thread.is_alive()]:
+        del _held_work[thread]
 
 
 def timer(owner: QObject, then: Callable[[], object], ms: int = 0, once: bool = True) -> QTimer:
@@ -116,8 +125,9 @@ class Jobs(QObject):
             self.post(lambda: self._finish(job, *ending))
 
         if not self._closed:
-            self._threads[job] = threading.Thread(target=work, name=title, daemon=True)
-            self._threads[job].start()
+            thread = self._threads[job] = threading.Thread(target=work, name=title, daemon=True)
+            thread.start()
+            _held_work[thread] = work
             self.changed.emit()
         return job
 
@@ -154,6 +164,7 @@ class Jobs(QObject):
             job.finished.emit()
             # Its connections hold their callbacks, where Python's collector cannot see them.
             job.deleteLater()
+            _release_ended_work()
 
 
 class Latest(QObject):
