@@ -5,7 +5,7 @@ import json
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -41,7 +41,7 @@ TextLayout = Annotated[
     Literal["lines", "paragraphs", "csv", "tsv", "jsonl", "table"] | None,
     typer.Option("--layout", help="How raw text is laid out. By default the file tells."),
 ]
-Column = Annotated[
+TextColumn = Annotated[
     str | None, typer.Option("--column", help="The column or JSON key that holds the text.")
 ]
 Comments = Annotated[
@@ -78,13 +78,27 @@ def show(result: object) -> None:
         print_json(result)
 
 
-def open_project(path: Path, read_only: bool = False) -> "Project":
-    from workbench.project import backups
+def say_all(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(line)
 
-    project = backups.KeptProject.open(path, read_only=read_only)
-    if lost := backups.gone_back(project):
-        say(f"{backups.lost_work(project, lost)} `workbench restore` copies it to a new project.")
-    return project
+
+def say_gone_back(notice: str) -> None:
+    """Pass on the notice that a project has gone back in time, with the command that helps."""
+    say(f"{notice} `workbench restore` copies it to a new project.")
+
+
+def open_project(path: Path, *, read_only: bool = False) -> "Project":
+    from workbench.project import opening
+
+    return opening.open_project(path, say_gone_back, read_only=read_only)
+
+
+def project_if_one(path: Path) -> AbstractContextManager["Project | None"]:
+    """Open a project for reading, or give None if the path is another file or a folder."""
+    from workbench.project import opening
+
+    return opening.project_if_one(path, say_gone_back)
 
 
 def read_assignments(assignments: Iterable[str] | None) -> dict[str, Value]:
@@ -111,8 +125,13 @@ def make_source(
     from workbench.project.exchange.source import InputFile
     from workbench.treebank.io.posts.layouts import Layout
 
-    chosen = tuple(comments) if comments else None
-    return InputFile(path, encoding, Layout(layout) if layout else None, column, chosen)
+    return InputFile(
+        path,
+        encoding,
+        layout=Layout(layout) if layout else None,
+        column=column,
+        comments=tuple(comments) if comments else None,
+    )
 
 
 def usable_trees(path: Path, use: "Use", encoding: str) -> "list[Sentence]":
@@ -128,8 +147,8 @@ def announce_compiling() -> None:
 
 
 @contextmanager
-def show_progress(kernels: bool = True) -> Iterator[Progress]:
-    """A bar on a terminal, and a line now and then in a log.
+def show_progress(*, kernels: bool = True) -> Iterator[Progress]:
+    """Show progress as a bar on a terminal, or as a line now and then in a log.
 
     Work that runs no model passes `kernels=False`, which spares it the import of numba.
     """
@@ -160,6 +179,8 @@ def show_progress(kernels: bool = True) -> Iterator[Progress]:
 
 
 class _Log:
+    """Reports progress in plain lines, at most one a second, where stderr is no terminal."""
+
     def __init__(self) -> None:
         self._message = self._written = ""
         self._due = 0.0

@@ -27,7 +27,7 @@ from workbench.cli.commands import (
 )
 from workbench.errors import WorkbenchError, WrongEncoding
 
-# Plain help: importing rich would double the time that `--help` takes.
+# The help is plain text, because importing rich would double the time that `--help` takes.
 app = typer.Typer(
     help="Grow a few hundred dependency trees into a treebank.\n\n"
     "With no command, `workbench [PROJECT or FILE]` opens the window.",
@@ -94,9 +94,11 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:]
     command = typer.main.get_group(app)
-    if len(arguments) < 2 and not any(a in command.commands or a[:1] == "-" for a in arguments):
+    names_command = any(each in command.commands or each.startswith("-") for each in arguments)
+    if len(arguments) < 2 and not names_command:
         arguments.insert(0, "open")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
+    # OpenBLAS would start threads of its own, which use the processor even while they are idle.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments[0] != "open":
         _tune_for_throughput(arguments[0])
     try:
@@ -106,7 +108,7 @@ def main() -> None:
     except WorkbenchError as error:
         _fail(str(error))
     except OSError as error:
-        # A full disk under stdout, or a path in a folder that may not be entered.
+        # The disk under stdout may be full, or a path may be in a folder that cannot be entered.
         _fail(f"{error.filename or 'Input or output'}: {error.strerror or error}.")
     finally:
         gc.freeze()  # Python would search all that is left for cycles on its way out.

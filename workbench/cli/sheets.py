@@ -1,7 +1,6 @@
 """What the commands that make tables and charts share."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,32 +26,24 @@ def anonymising(anonymise: bool, originals: bool) -> bool | None:
     """What these two options ask for. None leaves it to whether the project is private."""
     if anonymise and originals:
         raise WorkbenchError("Choose either --anonymise or --originals.")
-    return anonymise if anonymise or originals else None
+    if anonymise:
+        return True
+    if originals:
+        return False
+    return None
 
 
 def stand_ins(project: "Project | None", originals: bool) -> Callable[[str], str] | None:
     """What hides the text of a table or chart, if it comes from a private project."""
     from workbench.project import privacy
 
-    if project and not originals and privacy.is_private(project):
-        return privacy.label_hider(project)
-    return None
+    return privacy.label_hider_if_private(project, originals=originals) if project else None
 
 
-@contextmanager
-def project_if_one(path: Path) -> Iterator["Project | None"]:
-    from workbench.project.file.identity import is_project
-    from workbench.project.project import Project
-
-    if is_project(path):
-        with Project.open(path, read_only=True) as project:
-            yield project
-    else:
-        yield None
-
-
-def check_sheet_files(table: Path | None, chart: Path | None, *inputs: Path | None) -> None:
-    """Refuse at once what could not be saved after the long work."""
+def check_sheet_files(
+    *inputs: Path | None, table: Path | None = None, chart: Path | None = None
+) -> None:
+    """Refuse at once what could not be saved after the long work, or would replace an input."""
     from workbench.figures import save, tables
     from workbench.project.guard import check_output
 
@@ -66,4 +57,9 @@ def show_table(table: "Table", file: Path | None, as_json: bool, value: object =
     """Save the table if asked to, and print it; as JSON, `value` may stand in for it."""
     if file:
         table.save(file)
-    show((table.as_json() if value is None else value) if as_json else table.to_text())
+    if not as_json:
+        show(table.to_text())
+    elif value is None:
+        show(table.as_json())
+    else:
+        show(value)

@@ -49,6 +49,9 @@ class Forecast:
         fitted = Curve("Fitted", sizes, list(map(self.at, sizes)), (), 1, 1)
         return [Curve("Measured LAS", self.trees, self.las), fitted]
 
+    def as_json(self) -> dict[str, object]:
+        return {"trees": self.trees, "LAS": self.las, "gain": self.gain, "note": self.note}
+
     def __str__(self) -> str:
         if self.gain <= 0:
             return "The learning curve does not rise, so no gain can be estimated from it."

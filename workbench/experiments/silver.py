@@ -69,6 +69,10 @@ class Estimate:
         cause = "is that sure" if self.basis["trees"] else "can judge them"
         return f"{kept} No dev tree {cause}, so their accuracy cannot be estimated."
 
+    def as_json(self) -> dict[str, Any]:
+        counts = {"trees": self.trees, "of": self.of, "LAS": self.las, "dev": self.dev_trees}
+        return self.basis | counts
+
     @property
     def notes(self) -> str:
         """What to show beside the estimate."""

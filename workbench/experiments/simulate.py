@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from workbench.annotation.correcting import moved_words, reparse, why_unfinished
 from workbench.errors import Fault, FileFaults, WorkbenchError
-from workbench.learning.evaluation import GoldSet, Start, predict
+from workbench.learning.evaluation import GoldSet, Start, left_out_note, predict
 from workbench.progress import SILENT, Progress
 from workbench.scoring.attachment import Evaluation
 from workbench.scoring.effort import same_tags, to_fix_per_100, wrongly_split
@@ -41,6 +41,17 @@ class Simulation:
             "words": self.words,
             "left_out": self.left_out,
         }
+
+    def __str__(self) -> str:
+        unit = "Words to fix per 100" if self.start == Start.TEXT else "Corrections per 100 words"
+        saved = self.as_json()["saved_percent"]
+        lines = [
+            f"{unit}, re-parsing after each: {100 * self.corrections / self.words:6.2f}",
+            f"{unit}, without re-parsing:    {100 * self.errors / self.words:6.2f}",
+            f"Re-parsing saves {saved:.1f}% over {self.words:,} words.",
+            f"Parsed from {self.start}. {left_out_note(self.left_out)}".strip(),
+        ]
+        return "\n".join(lines)
 
 
 def require_trees(gold: Sequence[Sentence], source: str) -> None:

@@ -1,25 +1,48 @@
 """A project's validation rules, and the problems of its trees."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.project.searching import matches
+from workbench.treebank.borrowing import tree_files
 from workbench.treebank.languages import language_code
 from workbench.treebank.repairs import repair_of
 from workbench.treebank.search.keys import read_keys
 from workbench.treebank.search.query import compile_query
 from workbench.treebank.sentence import EMPTY
-from workbench.treebank.validation import Problem, Rules, validate
+from workbench.treebank.validation import Problem, Rules, validate, validate_file
 from workbench.wording import counted
 
 #: The problems of each sentence that was checked, by id, in corpus order.
 Findings = dict[int, list[Problem]]
+
+
+@dataclass(frozen=True)
+class PlacedProblem:
+    """A problem of a file or a project, with where it is."""
+
+    problem: Problem
+    #: The place in words, such as "train.conllu, line 12".
+    place: str
+    #: What JSON says of the place, beside the line that the problem itself gives.
+    keys: dict[str, object]
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self.problem) | self.keys
+
+    def __str__(self) -> str:
+        problem = self.problem
+        word = f", word {problem.word_id}" if problem.word_id else ""
+        kind = "error" if problem.is_error else "warning"
+        text = f"{self.place}{word}: {kind}: {problem.message} [{problem.code}]"
+        return f"{text}\n    {problem.detail}" if problem.detail else text
 
 
 def project_rules(project: Project) -> Rules:
@@ -54,17 +77,34 @@ def check_project(
     return {id: found[id] for id in ids if id in found}
 
 
-def problems_by_sentence(
-    project: Project, rules: Rules, progress: Progress
-) -> Iterator[tuple[int, str | None, Problem]]:
-    """The problems of the accepted trees, each with its sentence's id and sent_id."""
+def problems_of_project(project: Project, rules: Rules, progress: Progress) -> list[PlacedProblem]:
+    """The problems of the accepted trees."""
     wanted = Filter(status=Status.ACCEPTED)
     if not (total := len(project.ids(wanted))):
         raise WorkbenchError(f"{project.path}: there are no accepted trees to check.")
+    found = []
     for done, entry in enumerate(project.entries(wanted)):
         progress.step(done / total, f"{done + 1:,} of {total:,}")
+        name = entry.sentence.comment("sent_id")
+        place = f"{project.path}, No. {entry.id}"
+        if name:
+            place += f" ({name})"
         for problem in validate(entry.sentence, rules):
-            yield entry.id, entry.sentence.comment("sent_id"), problem
+            found.append(PlacedProblem(problem, place, {"sentence": entry.id, "sent_id": name}))
+    return found
+
+
+def problems_of_files(
+    source: Path, rules: Rules, encoding: str, progress: Progress
+) -> list[PlacedProblem]:
+    """The problems of a file, or of a folder's files, among which no sent_id may repeat."""
+    found = []
+    sent_ids: set[str] = set()
+    for path in tree_files(source):
+        keys: dict[str, object] = {"file": str(path)} if source.is_dir() else {}
+        for problem in validate_file(path, rules, encoding, progress, sent_ids):
+            found.append(PlacedProblem(problem, f"{path}, line {problem.line}", keys))
+    return found
 
 
 def repair_problems(

@@ -62,6 +62,18 @@ def end_privacy(project: Project) -> None:
     _change(project, lambda record: replace(record, private=False))
 
 
+def set_private(project: Project, private: bool) -> None:
+    if private:
+        make_private(project)
+    else:
+        end_privacy(project)
+
+
+def uses_stand_ins(project: Project, anonymise: bool | None = None) -> bool:
+    """Whether something that leaves gets stand-ins: as she asks, or else if it is private."""
+    return is_private(project) if anonymise is None else anonymise
+
+
 def store_note(project: Project) -> None:
     """Move into the project what commands have noted while it was open for writing."""
     if _read_note(project) != _Record():
@@ -100,6 +112,13 @@ def label_hider(project: Project) -> Callable[[str], str]:
         return hide.hide_alone(text)
 
     return hide_label
+
+
+def label_hider_if_private(project: Project, *, originals: bool) -> Callable[[str], str] | None:
+    """The `label_hider` of a private project, unless she has asked for the originals."""
+    if originals or not is_private(project):
+        return None
+    return label_hider(project)
 
 
 def review(project: Project, progress: Progress = SILENT) -> Review:

@@ -5,13 +5,21 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from workbench.cli.common import AsJson, Encoding, OwnSet, Seed, print_json, say, show_progress
+from workbench.cli.common import (
+    AsJson,
+    Encoding,
+    OwnSet,
+    Seed,
+    print_json,
+    project_if_one,
+    say,
+    show_progress,
+)
 from workbench.cli.sheets import (
     ChartFile,
     Originals,
     TableFile,
     check_sheet_files,
-    project_if_one,
     stand_ins,
 )
 from workbench.errors import WorkbenchError
@@ -147,7 +155,7 @@ def analyse(
     from workbench.scoring.significance import contrast
 
     names = [system, against] if against else [system]
-    check_sheet_files(table, chart, gold, *(Path(name) for name in names if name))
+    check_sheet_files(gold, *(Path(name) for name in names if name), table=table, chart=chart)
     options = Conventions(not no_punct, not no_subtypes)
     with project_if_one(gold) as project, show_progress() as progress:
         found = [sources.find_source(project, Split(split), name) for name in names]
@@ -186,7 +194,7 @@ def stats(
     from workbench.treebank.borrowing import tree_files
     from workbench.treebank.statistics import Statistics, count
 
-    check_sheet_files(table, chart, *sources)
+    check_sheet_files(*sources, table=table, chart=chart)
     sets: dict[str, Statistics] = {}
     for path in sources:
         with project_if_one(path) as project, show_progress(kernels=False) as progress:

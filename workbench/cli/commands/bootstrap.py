@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_STRATEGIES = ", ".join(name + " (default)" * (name == DEFAULT_STRATEGY) for name in STRATEGIES)
+_STRATEGIES = ", ".join(
+    f"{name} (default)" if name == DEFAULT_STRATEGY else name for name in STRATEGIES
+)
 
 
 @app.command()
@@ -46,19 +48,15 @@ def bootstrap(
     from workbench.experiments.bootstrap.driving.launching import plan_for, run_plan
 
     named = {"iterations": iterations, "batch": batch, "correct": correct, "seed": seed}
-    values = common.read_assignments(assignments) | {
-        k: v for k, v in named.items() if v is not None
-    }
+    values = common.read_assignments(assignments)
+    values |= {name: value for name, value in named.items() if value is not None}
     strategy = (strategy or DEFAULT_STRATEGY).lower()
     if not strategy_named(strategy).asks:
+        cause = f"The strategy {strategy} asks for no corrections"
         if values.pop("correct", None) is not None:
-            common.say(
-                f"The strategy {strategy} asks for no corrections, so --correct is not used."
-            )
+            common.say(f"{cause}, so --correct is not used.")
         if answers:
-            common.say(
-                f"The strategy {strategy} asks for no corrections, so {answers} is not read."
-            )
+            common.say(f"{cause}, so {answers} is not read.")
     with common.open_project(path) as project, common.show_progress() as progress:
         plan = plan_for(project, strategy, parser, values, answers)
         done = run_plan(project, plan, repeats, scheduler, progress, common.say)
@@ -95,16 +93,17 @@ def stored_runs(
             f"There is no measure {measure!r}. Choose from: {', '.join(MEASURES)}."
         )
     if table or chart:
-        check_sheet_files(table, chart, path)
-    acts = sum((resume, cancel, repeat, adopt is not None))
-    if acts > (number is not None):
+        check_sheet_files(path, table=table, chart=chart)
+    acts = [resume, cancel, repeat, adopt is not None].count(True)
+    if acts > 1 or (acts and number is None):
         raise WorkbenchError("Name one run, and one of --resume, --cancel, --repeat and --adopt.")
     with common.open_project(path, read_only=not acts) as project:
         if number is None:
             every = runs.list_runs(project)
-            common.show(
-                list(map(views.as_json, every)) if as_json else views.runs_table(every).to_text()
-            )
+            if as_json:
+                common.print_json([views.as_json(run) for run in every])
+            else:
+                common.show(views.runs_table(every).to_text())
             return
         if cancel:
             runs.set_state(project, number, runs.State.CANCELLED)
@@ -115,9 +114,10 @@ def stored_runs(
             with common.show_progress() as progress:
                 if adopt is not None:
                     project.models.adopt(go_back(project, number, adopt, progress))
-                    common.say(f"The model of iteration {adopt} is now the project's model.")
+                    common.say(views.adopted_note(adopt))
                 else:
-                    number = repeat_run(project, number) if repeat else number
+                    if repeat:
+                        number = repeat_run(project, number)
                     carry_on(project, number, progress)
         run = runs.load_run(project, number)
     if table:
@@ -140,7 +140,7 @@ def silver(
         float, typer.Option(min=0, max=1, help="Keep only trees at least this sure.")
     ] = 0.0,
     layout: common.TextLayout = None,
-    column: common.Column = None,
+    column: common.TextColumn = None,
     comments: common.Comments = None,
     encoding: common.Encoding = "utf-8",
     as_json: common.AsJson = False,
@@ -153,8 +153,7 @@ def silver(
         made = silver.build(project, source, confidence, progress)
         kept = silver.estimate(made, silver.confidences(project), confidence)
     if as_json:
-        counts = {"trees": kept.trees, "of": kept.of, "LAS": kept.las, "dev": kept.dev_trees}
-        common.print_json(kept.basis | counts)
+        common.print_json(kept.as_json())
     else:
         print(f"{kept}\n{kept.notes}".strip())
 
@@ -167,9 +166,7 @@ def forecast(path: common.ProjectPath, as_json: common.AsJson = False) -> None:
     with common.open_project(path, read_only=True) as project, common.show_progress() as progress:
         found = forecast(project, progress)
     if as_json:
-        common.print_json(
-            {"trees": found.trees, "LAS": found.las, "gain": found.gain, "note": found.note}
-        )
+        common.print_json(found.as_json())
     else:
         print(found, found.note)
 
@@ -180,7 +177,10 @@ def _show(done: "list[Run]", as_json: bool) -> None:
 
     if as_json:
         results = list(map(views.as_json, done))
-        common.print_json(results[0] | ({"repeats": results} if len(done) > 1 else {}))
+        if len(done) > 1:
+            common.print_json(results[0] | {"repeats": results})
+        else:
+            common.print_json(results[0])
     tell = common.say if as_json else print
     for run in done:
         if not as_json:

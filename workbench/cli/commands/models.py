@@ -77,7 +77,7 @@ def parse(
     ] = False,
     retag: Annotated[bool, typer.Option("--retag", help="Replace the given tags too.")] = False,
     layout: common.TextLayout = None,
-    column: common.Column = None,
+    column: common.TextColumn = None,
     comments: common.Comments = None,
     encoding: common.Encoding = "utf-8",
 ) -> None:

@@ -27,7 +27,7 @@ def show_privacy(
         common.show_progress(kernels=False) as progress,
     ):
         if private is not None:
-            (privacy.make_private if private else privacy.end_privacy)(project)
+            privacy.set_private(project, private)
         review = privacy.review(project, progress)
         private = privacy.is_private(project)
     if as_json:

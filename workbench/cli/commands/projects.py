@@ -27,7 +27,7 @@ def new(
     ] = None,
     encoding: common.Encoding = "utf-8",
     layout: common.TextLayout = None,
-    column: common.Column = None,
+    column: common.TextColumn = None,
     comments: common.Comments = None,
 ) -> None:
     """Make a project from your text or a sample. What is borrowed trains its first model."""
@@ -42,15 +42,16 @@ def new(
         create_sample(path, sample).close()
         common.say(f"Made {path}.")
         return
-    files = (
-        [(common.make_source(text, encoding, layout, column, comments), Split.POOL)] if text else []
-    )
+    files = []
+    if text:
+        files.append((common.make_source(text, encoding, layout, column, comments), Split.POOL))
     files += [(InputFile(each), Split.BORROWED) for each in borrow or ()]
     with common.show_progress(kernels=False) as progress:
         project, reports = create_project(path, language_code(language), files, progress)
     with project:
-        lines = (line for report in reports for line in (report.summary, *report.notes))
-        common.say("\n".join([f"Made {path}.", *lines]))
+        common.say(f"Made {path}.")
+        for report in reports:
+            common.say_all([report.summary, *report.notes])
         if borrow:
             from workbench.annotation.retraining import retrain
 
@@ -74,7 +75,7 @@ def import_(
     seed: common.Seed = 0,
     encoding: common.Encoding = "utf-8",
     layout: common.TextLayout = None,
-    column: common.Column = None,
+    column: common.TextColumn = None,
     comments: common.Comments = None,
     skip_faults: Annotated[
         bool, typer.Option("--skip-faults", help="Import the sound sentences of a faulty file.")
@@ -84,7 +85,7 @@ def import_(
     from workbench.project.exchange.importing import Shares, import_file
 
     source = common.make_source(file, encoding, layout, column, comments)
-    target = Shares(dev_share, test_share, seed) if into == "split" else Split(into)
+    target = Shares(dev=dev_share, test=test_share, seed=seed) if into == "split" else Split(into)
     try:
         with common.open_project(path) as project, common.show_progress(kernels=False) as progress:
             report = import_file(project, source, target, skip_faults, progress)
@@ -93,7 +94,7 @@ def import_(
     except FileFaults as error:
         advice = "" if skip_faults else " With --skip-faults, any sound sentences would be."
         raise WorkbenchError(f"{error}\nNothing was imported.{advice}") from None
-    common.say("\n".join([*map(str, report.faults), report.summary, *report.notes]))
+    common.say_all([*map(str, report.faults), report.summary, *report.notes])
 
 
 @app.command()
@@ -137,7 +138,7 @@ def export(
             split = Split(name) if name else None
             wanted = exporting.narrowed_filter(project, split, status, search, progress)
             report = exporting.export_entries(project, wanted, output, progress, style)
-    common.say("\n".join([report.summary, *report.notes]))
+    common.say_all([report.summary, *report.notes])
 
 
 @app.command()
@@ -183,7 +184,9 @@ def keep_aside(
     with common.open_project(path) as project:
         if stop:
             keeping_aside.stop(project)
-        common.say("No more trees will be kept aside." if stop else keeping_aside.start(project))
+            common.say("No more trees will be kept aside.")
+        else:
+            common.say(keeping_aside.start(project))
         if unaided is not None:
             common.say(keeping_aside.set_unaided(project, unaided))
 
@@ -237,7 +240,7 @@ def restore(
         raise WorkbenchError(f"{path}: there are no backups of a project at this path.")
     if number is None:
         for place, each in enumerate(found, 1):
-            other = f"  of {each.source}" * (each.source != path.resolve())
+            other = "" if each.source == path.resolve() else f"  of {each.source}"
             print(f"{place:>2}  {each.time:%Y-%m-%d %H:%M:%S}  {each.size / 1e6:,.1f} MB{other}")
     elif number > len(found):
         raise WorkbenchError(f"{path}: there is no backup {number}; the last is {len(found)}.")

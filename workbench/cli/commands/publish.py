@@ -5,18 +5,28 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import Anonymise, Encoding, ProjectPath, open_project, say, show_progress
+from workbench.cli.common import (
+    Anonymise,
+    Encoding,
+    ProjectPath,
+    open_project,
+    project_if_one,
+    say,
+    show_progress,
+)
 from workbench.cli.sheets import (
     ChartFile,
     Originals,
     TableFile,
     anonymising,
     check_sheet_files,
-    project_if_one,
 )
 from workbench.errors import WorkbenchError
 
 app = typer.Typer()
+
+#: A file's direction of writing is judged from this many of its first trees.
+_TREES_FOR_DIRECTION = 100
 
 
 @app.command()
@@ -61,8 +71,13 @@ def release(
     from workbench.project.exchange.release import folder as releases
     from workbench.treebank.languages import language_code
 
-    values = {"License": licence, "Summary": summary, "Genre": genre}
-    values |= {"Contributors": contributors, "Contact": contact}
+    values = {
+        "License": licence,
+        "Summary": summary,
+        "Genre": genre,
+        "Contributors": contributors,
+        "Contact": contact,
+    }
     for each in meta or ():
         key, _, value = each.partition("=")
         values[key.strip()] = value
@@ -131,7 +146,7 @@ def report(
 
     if not (output or table or chart):
         raise WorkbenchError("Say what to write with -o, --table or --chart.")
-    check_sheet_files(table, chart)
+    check_sheet_files(table=table, chart=chart)
     with open_project(path, read_only=True) as project, show_progress(kernels=False) as progress:
         every = runs.list_runs(project)
         if not every:
@@ -176,23 +191,21 @@ def draw(
     chosen = anonymising(anonymise, originals)
     check_output(output, source, system)
     with project_if_one(source) as project:
-        trees = (
-            [entry.sentence for entry in project.entries()]
-            if project
-            else read_trees(source, encoding)
-        )
-        texts = (tree.text for tree in trees[:100])
-        usual = project_direction(project) if project else Direction.of(texts)
-        hide = None
-        if project and (anonymise or (chosen is None and privacy.is_private(project))):
-            hide = privacy.hider(project)
-        elif anonymise:
-            hide = Anonymiser(trees)
+        if project:
+            trees = [entry.sentence for entry in project.entries()]
+            direction = project_direction(project)
+        else:
+            trees = read_trees(source, encoding)
+            direction = Direction.of(tree.text for tree in trees[:_TREES_FOR_DIRECTION])
         place = place_of(trees, sentence, source)
         shown = [trees[place]]
         if system:
             scored = evaluate_file(trees, source, system, STANDARD, encoding)
             shown.append(scored.system_sentence(place))
-        first, *other = map(hide, shown) if hide else shown
-    direction = usual if rtl is None else Direction(forced=rtl)
-    save_tree(first, output, other[0] if other else None, direction)
+        if project and privacy.uses_stand_ins(project, chosen):
+            shown = list(map(privacy.hider(project), shown))
+        elif anonymise:
+            shown = list(map(Anonymiser(trees), shown))
+    if rtl is not None:
+        direction = Direction(forced=rtl)
+    save_tree(shown[0], output, shown[1] if system else None, direction)

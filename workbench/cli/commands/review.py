@@ -10,7 +10,6 @@ from workbench.cli.sheets import (
     Originals,
     TableFile,
     check_sheet_files,
-    project_if_one,
     show_table,
     stand_ins,
 )
@@ -40,9 +39,9 @@ def suspects(
     from workbench.annotation.suspects.finding import PARSER, find_suspects, suspects_table
     from workbench.treebank.gold import Use
 
-    check_sheet_files(table, None, source)
+    check_sheet_files(source, table=table)
     recipe = common.make_recipe(parser or PARSER, assignments, seed)
-    with project_if_one(source) as project, common.show_progress() as progress:
+    with common.project_if_one(source) as project, common.show_progress() as progress:
         if project:
             listed = queue.search(project, Split(split), recipe, progress)
         else:

@@ -25,7 +25,6 @@ def simulate(
 ) -> None:
     """Count the corrections needed, with and without re-parsing."""
     from workbench.experiments import simulate as simulation
-    from workbench.learning.evaluation import left_out_note
     from workbench.learning.files import read_gold
 
     trees = read_gold(gold, encoding, say).trees
@@ -40,12 +39,5 @@ def simulate(
             result = simulation.simulate(loaded, trees, retag, progress)
     if as_json:
         print_json(result.as_json())
-        return
-    counted = "Words to fix per 100" if from_text else "Corrections per 100 words"
-    for how, count in (
-        ("re-parsing after each:", result.corrections),
-        ("without re-parsing:", result.errors),
-    ):
-        print(f"{counted}, {how:<22} {100 * count / result.words:6.2f}")
-    print(f"Re-parsing saves {result.as_json()['saved_percent']:.1f}% over {result.words:,} words.")
-    print(f"Parsed from {result.start}. {left_out_note(result.left_out)}".strip())
+    else:
+        print(result)

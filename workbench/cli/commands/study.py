@@ -1,7 +1,8 @@
 """Cross-validation, the search for the best parser, and the classifier study."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +14,7 @@ from workbench.cli.common import (
     Scheduler,
     Seed,
     make_recipe,
+    open_project,
     say,
     show,
     show_progress,
@@ -20,6 +22,9 @@ from workbench.cli.common import (
 )
 from workbench.cli.sheets import TableFile, check_sheet_files
 from workbench.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.project.project import Project
 
 app = typer.Typer()
 
@@ -44,7 +49,8 @@ def crossval(
     from workbench.learning.evaluation import Start
     from workbench.treebank.gold import Use
 
-    recipe, trees = make_recipe(parser, assignments, seed), usable_trees(file, Use.STUDY, encoding)
+    recipe = make_recipe(parser, assignments, seed)
+    trees = usable_trees(file, Use.STUDY, encoding)
     start = Start.WORDS if retag else Start.TAGS
     with show_progress() as progress:
         (validation,) = validate_each([recipe], trees, folds, scheduler, progress, start)
@@ -68,8 +74,9 @@ def best_parser(
     from workbench.experiments.best_parser import candidates, find_best
     from workbench.treebank.gold import Use
 
-    recipes = [make_recipe(name, None, seed) for name in _listed(parsers)]
-    recipes = recipes or candidates(make_recipe(None, None, seed))
+    recipes = [make_recipe(name, assignments=None, seed=seed) for name in _listed(parsers)]
+    if not recipes:
+        recipes = candidates(make_recipe(parser=None, assignments=None, seed=seed))
     trees = usable_trees(file, Use.STUDY, encoding)
     with show_progress() as progress:
         ranking = find_best(recipes, trees, folds, scheduler, progress)
@@ -127,14 +134,16 @@ def classifiers(
         _listed(features) or grid.FEATURE_SETS,
         _listed(windows) or grid.WINDOWS,
     )
-    check_sheet_files(table, heat_map, train, dev, keep)
-    check_sheet_files(None, scatter, train, dev, keep)
+    check_sheet_files(train, dev, keep, table=table, chart=heat_map)
+    check_sheet_files(train, dev, keep, chart=scatter)
     trees = usable_trees(train, Use.STUDY, encoding)
     material = running.material_of(trees, usable_trees(dev, Use.SCORE, encoding), seed)
     if repeated := len(trees) - len(material.train):
         say(f"{train}: {repeated:,} trees repeat dev sentences, and were left out of training.")
-    with show_progress(kernels=False) as progress:
-        results = running.study(material, cells, budget or grid.BUDGET, keep, scheduler, progress)
+    with _project_to_keep_in(keep) as project, show_progress(kernels=False) as progress:
+        results = running.study(
+            material, cells, budget or grid.BUDGET, project, scheduler, progress
+        )
     shown = results.by_window(by_window.lower()) if by_window else results.table()
     if table:
         shown.save(table)
@@ -170,23 +179,29 @@ def steps(
     recipe = make_recipe("best-first", assignments, seed)
     for output in filter(None, (arff, rules)):
         check_output(output, train, dev)
-    check_sheet_files(patterns, None, train, dev)
-    trees, held_out = (
-        usable_trees(train, Use.STUDY, encoding),
-        usable_trees(dev, Use.SCORE, encoding) if dev else [],
-    )
+    check_sheet_files(train, dev, table=patterns)
+    trees = usable_trees(train, Use.STUDY, encoding)
+    held_out = usable_trees(dev, Use.SCORE, encoding) if dev else []
     tree = trees[place_of(trees, sentence, train)]
     with show_progress() as progress:
         made = FiveSteps(recipe, trees, held_out, progress)
         derivation = made.derive_text(text) if text else derive(tree, made.model)
-    for path, save in (
-        (arff, made.save_arff),
-        (rules, made.save_rules),
-        (patterns, made.patterns.save),
-    ):
-        if path:
-            save(path)
+    if arff:
+        made.save_arff(arff)
+    if rules:
+        made.save_rules(rules)
+    if patterns:
+        made.patterns.save(patterns)
     show(f"{derivation.table().to_text()}\n\n{made.confusion.to_text()}\n\n{made.verdict}")
+
+
+def _project_to_keep_in(path: Path | None) -> AbstractContextManager["Project | None"]:
+    """The project that `--keep` names, which is made if there is none yet."""
+    from workbench.project.project import Project
+
+    if path is None:
+        return nullcontext()
+    return open_project(path) if path.exists() else Project.create(path)
 
 
 def _listed(values: list[str] | None) -> list[str]:

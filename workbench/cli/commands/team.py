@@ -12,7 +12,6 @@ from workbench.cli.sheets import (
     Originals,
     TableFile,
     check_sheet_files,
-    project_if_one,
     show_table,
     stand_ins,
 )
@@ -69,7 +68,10 @@ def deal(
     source = Filter(Split(split), status or (UNFINISHED if split == "pool" else None))
     overlap = size // 5 if overlap is None else overlap
     plan = dealing.Deal(names, source, size, overlap, with_trees, plain, seed)
-    with common.open_project(path) as project, common.show_progress(not no_model) as progress:
+    with (
+        common.open_project(path) as project,
+        common.show_progress(kernels=not no_model) as progress,
+    ):
         model_for = None if no_model else partial(model_to_send, project, progress)
         _, notes = dealing.deal(project, plan, output, model_for)
     common.say("\n".join(notes))
@@ -133,7 +135,7 @@ def team(
     from workbench.project.exchange.team import dealing, returning
     from workbench.project.stored import batches
 
-    check_sheet_files(table, None)
+    check_sheet_files(table=table)
     with common.open_project(path, read_only=take_back is None) as project:
         if take_back is not None:
             batches.take_back(project, take_back)
@@ -204,7 +206,7 @@ def agreement(
     from workbench.project.exchange.team import comparing, returning
     from workbench.project.file.identity import SUFFIX, is_project
 
-    check_sheet_files(table, None, path, version)
+    check_sheet_files(path, version, table=table)
     is_file = not (is_project(path) or path.suffix.lower() == SUFFIX) or returning.is_batch(path)
     if version and is_file:
         review = returning.compare_files(path, version, encoding)
@@ -221,7 +223,7 @@ def agreement(
     else:
         raise WorkbenchError("Give a colleague's file too, or a project and --annotator NAME.")
     if differences:
-        with project_if_one(path) as source:
+        with common.project_if_one(path) as source:
             listed = differences_table(review).hidden(stand_ins(source, originals))
         show_table(listed, table, as_json)
     else:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import asdict, replace
-from itertools import chain, cycle
+from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -25,7 +25,7 @@ def tokenize(
     text: Annotated[Path, typer.Argument(help="Raw text, by default one post per line.")],
     output: common.Output,
     layout: common.TextLayout = None,
-    column: common.Column = None,
+    column: common.TextColumn = None,
     comments: common.Comments = None,
     encoding: common.Encoding = "utf-8",
     model: Annotated[
@@ -38,20 +38,14 @@ def tokenize(
     from workbench.project.guard import check_output
     from workbench.treebank.io import conllu
 
-    check_output(output, text, *filter(None, [model]))
+    check_output(output, text, model)
     tokenizer = RULES
     if model:
         from workbench.models.storage import load_model
 
         tokenizer = load_model(model).tokenizer
     source = common.make_source(text, encoding, layout, column, comments)
-    # A pipe can be read only once, so it is taken for text unseen.
-    if text.is_file() and source.holds_trees:
-        raise WorkbenchError(f"{text}: this is CoNLL, not raw text. If it is text, give --layout.")
-    sentences = source.posts(tokenizer)
-    if (first := next(sentences, None)) is None:
-        raise WorkbenchError(f"{text}: there is no text in this file.")
-    conllu.write(output, chain([first], sentences))
+    conllu.write(output, source.required_posts(tokenizer))
 
 
 @app.command()
@@ -105,43 +99,29 @@ def validate(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Run UD's checks and explain each problem. Exits 1 if there is an error."""
-    from workbench.cli.sheets import project_if_one
-    from workbench.project.checking import problems_by_sentence, project_rules
+    from workbench.project import checking
     from workbench.project.exchange.reading import language_of
-    from workbench.treebank.borrowing import tree_files
     from workbench.treebank.languages import language_code
-    from workbench.treebank.validation import Problem, Rules, is_listed, validate_file
+    from workbench.treebank.validation import Rules, is_listed
 
     lang = lang.strip().lower()
     with suppress(WorkbenchError):
         lang = language_code(lang)
     if lang and not is_listed(lang):
         common.say(f"UD lists no language {lang!r}, so only the universal checks (level 3) apply.")
-    # Each problem with its place in words, and what JSON says of that place beside its line.
-    problems: list[tuple[str, dict[str, object], Problem]] = []
-    with project_if_one(file) as project, common.show_progress(kernels=False) as progress:
-        rules = project_rules(project) if project else Rules(language_of(file))
+    with common.project_if_one(file) as project, common.show_progress(kernels=False) as progress:
+        rules = checking.project_rules(project) if project else Rules(language_of(file))
         rules = replace(rules, language=lang or rules.language, scheme=scheme or rules.scheme)
         if project:
-            for id, name, problem in problems_by_sentence(project, rules, progress):
-                place = f"{file}, No. {id}" + f" ({name})" * bool(name)
-                problems.append((place, {"sentence": id, "sent_id": name}, problem))
+            problems = checking.problems_of_project(project, rules, progress)
         else:
-            names: set[str] = set()
-            for path in tree_files(file):
-                where: dict[str, object] = {"file": str(path)} if file.is_dir() else {}
-                found = validate_file(path, rules, encoding, progress, names)
-                problems += [(f"{path}, line {each.line}", where, each) for each in found]
-    errors = sum(problem.is_error for *_, problem in problems)
+            problems = checking.problems_of_files(file, rules, encoding, progress)
+    errors = sum(each.problem.is_error for each in problems)
     if as_json:
-        common.print_json([asdict(problem) | where for _, where, problem in problems])
+        common.print_json([each.as_json() for each in problems])
     else:
-        for place, _, problem in problems:
-            word = f", word {problem.word_id}" if problem.word_id else ""
-            kind = "error" if problem.is_error else "warning"
-            print(f"{place}{word}: {kind}: {problem.message} [{problem.code}]")
-            if problem.detail:
-                print(f"    {problem.detail}")
+        for each in problems:
+            print(each)
         verdict = "Not valid" if errors else "Valid"
         print(f"{verdict}. Errors: {errors}. Warnings: {len(problems) - errors}.")
     raise typer.Exit(1 if errors else 0)

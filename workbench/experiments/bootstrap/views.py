@@ -170,6 +170,18 @@ def score_note(run: Run) -> str:
     return " ".join(filter(None, notes))
 
 
+def comparison_note(shown: Sequence[Run]) -> str:
+    """What to say under the curves of these runs, of which the first is the chosen one."""
+    if len({run.basis.start for run in shown}) > 1:
+        starts = ", ".join(f"run {run.id} from {run.basis.start}" for run in shown)
+        return f"These scores are not alike. Dev is parsed in {starts}."
+    return f"{score_note(shown[0])} {summary(shown)}".strip()
+
+
+def adopted_note(iteration: int) -> str:
+    return f"The model of iteration {iteration} is now the project's model."
+
+
 def summary(repeats: Sequence[Run]) -> str:
     """The test gains of several finished runs, in a sentence."""
     tests = [run.outcome.test for run in repeats if run.outcome and run.outcome.test]

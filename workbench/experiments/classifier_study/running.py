@@ -1,7 +1,6 @@
 """Running a study, in memory or stored in a project so that it can be resumed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.experiments.classifier_study.budget import dismiss_workers, measure_within
@@ -114,16 +113,15 @@ def study(
     material: StudyData,
     cells: Sequence[GridCell],
     budget: float,
-    keep: Path | None,
+    project: Project | None,
     scheduler: str | None,
     progress: Progress,
 ) -> CellResults:
-    """Run the cells. With `keep`, a project that is made if need be, store and resume them."""
+    """Run the cells. If a project is given, store them there, and resume those that it has."""
     found: dict[GridCell, CellScores] = {}
-    if keep:
-        with Project.open(keep) if keep.exists() else Project.create(keep) as project:
-            resume_study(project, material, cells, budget, found.__setitem__, scheduler, progress)
-            found = stored.stored_cells(project)
+    if project:
+        resume_study(project, material, cells, budget, found.__setitem__, scheduler, progress)
+        found = stored.stored_cells(project)
     else:
         run_cells(material, cells, budget, found.__setitem__, scheduler, progress)
     return CellResults({cell: found[cell] for cell in cells})

@@ -38,7 +38,7 @@ class ExportOptions:
     anonymise: bool | None = None
 
     def hides(self, project: Project) -> bool:
-        return privacy.is_private(project) if self.anonymise is None else self.anonymise
+        return privacy.uses_stand_ins(project, self.anonymise)
 
 
 DEFAULT = ExportOptions()

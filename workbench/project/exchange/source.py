@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from workbench.errors import Fault, WorkbenchError
@@ -44,3 +45,15 @@ class InputFile:
         """As `sentences`, but it is taken for raw text, and may be a pipe."""
         columns = Columns(self.column, self.comments)
         return tokenizer.read(self.path, self.layout, columns, self.encoding, faults)
+
+    def required_posts(self, tokenizer: Tokenizer) -> Iterator[Sentence]:
+        """As `posts`, but a file of trees, or one with no text, is refused."""
+        # A pipe can be read only once, so it is taken for text without a look at it.
+        if self.path.is_file() and self.holds_trees:
+            raise WorkbenchError(
+                f"{self.path}: this is CoNLL, not raw text. If it is text, give --layout."
+            )
+        sentences = self.posts(tokenizer)
+        if (first := next(sentences, None)) is None:
+            raise WorkbenchError(f"{self.path}: there is no text in this file.")
+        return chain([first], sentences)

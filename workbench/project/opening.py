@@ -1,0 +1,46 @@
+"""The ways in which the window and the commands open what the user names."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from workbench.project import backups
+from workbench.project.file.identity import SUFFIX, is_project
+from workbench.project.file.lock import ProjectInUse
+from workbench.project.project import Project
+
+
+def names_project(path: Path) -> bool:
+    """Whether the user means a project by this path, even one that is damaged or missing."""
+    return path.suffix.lower() == SUFFIX or is_project(path)
+
+
+def open_project(path: Path, tell: Callable[[str], None], *, read_only: bool = False) -> Project:
+    """Open a project for one command. Whatever is written to it is backed up when it closes.
+
+    `tell` is given a notice if an older copy has taken the project's place.
+    """
+    project = backups.KeptProject.open(path, read_only=read_only)
+    if lost := backups.gone_back(project):
+        tell(backups.lost_work(project, lost))
+    return project
+
+
+def open_writable_if_possible(path: Path, tell: Callable[[str], None]) -> Project:
+    """Open a project for writing, or only for reading if it is in use or write-protected."""
+    may_write = os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
+    try:
+        return open_project(path, tell, read_only=not may_write)
+    except ProjectInUse:
+        return open_project(path, tell, read_only=True)
+
+
+@contextmanager
+def project_if_one(path: Path, tell: Callable[[str], None]) -> Iterator[Project | None]:
+    """Open a project for reading, or give None if the path is another file or a folder."""
+    if is_project(path):
+        with open_project(path, tell, read_only=True) as project:
+            yield project
+    else:
+        yield None
