@@ -120,3 +120,18 @@ def test_sync_lists_conflicts_and_folders_and_projects_are_read_like_files(run, 
     assert not (tmp_path / "q").exists()
     run("new", "q")
     assert "no accepted trees" in run("validate", "q", succeeds=False).err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["info"], ["stats"], ["validate"], ["search", "the"], ["draw", "-o", "tree.tex"]],
+    ids=lambda command: command[0],
+)
+def test_every_way_of_opening_says_that_a_project_has_gone_back(run, tmp_path, command):
+    project, sample = tmp_path / "p.treebank", asset("sample_data/english")
+    run("new", project)
+    run("import", project, sample / "dev.conllu", "--as", "dev")
+    older = project.read_bytes()
+    run("import", project, sample / "test.conllu", "--as", "test")
+    project.write_bytes(older)
+    assert "gone back in time" in run(command[0], project, *command[1:]).err

@@ -1,4 +1,4 @@
-"""What the commands share: their usual options, progress on stderr and JSON on stdout."""
+"""The commands share these options, and these ways to open projects, show progress and print."""
 
 import functools
 import json
@@ -112,7 +112,7 @@ def read_assignments(assignments: Iterable[str] | None) -> dict[str, Value]:
 
 
 def make_recipe(parser: str | None, assignments: Iterable[str] | None, seed: int = 0) -> "Recipe":
-    """The recipe that `--parser`, `--set` and `--seed` describe."""
+    """Make the recipe that `--parser`, `--set` and `--seed` describe."""
     from workbench.models.recipe import DEFAULT_PARSER, Recipe
 
     return Recipe(parser or DEFAULT_PARSER, read_assignments(assignments), seed)
@@ -121,7 +121,7 @@ def make_recipe(parser: str | None, assignments: Iterable[str] | None, seed: int
 def make_source(
     path: Path, encoding: str, layout: str | None, column: str | None, comments: list[str] | None
 ) -> "InputFile":
-    """The file that `--encoding`, `--layout`, `--column` and `--comment` describe."""
+    """Describe an input file by `--encoding`, `--layout`, `--column` and `--comment`."""
     from workbench.project.exchange.source import InputFile
     from workbench.treebank.io.posts.layouts import Layout
 
@@ -135,7 +135,7 @@ def make_source(
 
 
 def usable_trees(path: Path, use: "Use", encoding: str) -> "list[Sentence]":
-    """What the rule for gold allows of a file for this use. The user is told of the rest."""
+    """Read the trees that the rule for gold allows for this use, and tell the user of the rest."""
     from workbench.learning.files import read_usable
 
     return read_usable(path, use, say, encoding)
@@ -179,7 +179,7 @@ def show_progress(*, kernels: bool = True) -> Iterator[Progress]:
 
 
 class _Log:
-    """Reports progress in plain lines, at most one a second, where stderr is no terminal."""
+    """This reports progress in plain lines, at most one a second, where stderr is no terminal."""
 
     def __init__(self) -> None:
         self._message = self._written = ""

@@ -1,4 +1,4 @@
-"""The `workbench` command: every topic's commands, and the window when none is named."""
+"""The `workbench` command runs the command that is named, or else opens the window."""
 
 import gc
 import io
@@ -71,7 +71,8 @@ def _options(
         bool, typer.Option("--version", help="Show the version.", callback=_show_version)
     ] = False,
 ) -> None:
-    # Left until Python exits, a closed pipe or a full disk would be reported as a crash.
+    # Output is flushed here, since at Python's exit a closed pipe or a full disk would be reported
+    # as a crash.
     if sys.stdout:
         context.call_on_close(sys.stdout.flush)
 
@@ -89,7 +90,7 @@ def open_window(
 
 
 def main() -> None:
-    # Redirected, stdout would have the locale's encoding, which on Windows has no Urdu.
+    # When stdout is redirected it has the locale's encoding, which on Windows has no Urdu.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:]
@@ -111,7 +112,8 @@ def main() -> None:
         # The disk under stdout may be full, or a path may be in a folder that cannot be entered.
         _fail(f"{error.filename or 'Input or output'}: {error.strerror or error}.")
     finally:
-        gc.freeze()  # Python would search all that is left for cycles on its way out.
+        # Without this, Python would search every remaining object for cycles as it exits.
+        gc.freeze()
 
 
 def _tune_for_throughput(command: str) -> None:

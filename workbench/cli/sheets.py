@@ -1,4 +1,4 @@
-"""What the commands that make tables and charts share."""
+"""The commands that make tables and charts share these options and functions."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -23,7 +23,7 @@ Originals = Annotated[
 
 
 def anonymising(anonymise: bool, originals: bool) -> bool | None:
-    """What these two options ask for. None leaves it to whether the project is private."""
+    """Say whether to anonymise. None leaves that to whether the project is private."""
     if anonymise and originals:
         raise WorkbenchError("Choose either --anonymise or --originals.")
     if anonymise:
@@ -34,7 +34,7 @@ def anonymising(anonymise: bool, originals: bool) -> bool | None:
 
 
 def stand_ins(project: "Project | None", originals: bool) -> Callable[[str], str] | None:
-    """What hides the text of a table or chart, if it comes from a private project."""
+    """Return what hides the text of a table or chart, if it comes from a private project."""
     from workbench.project import privacy
 
     return privacy.label_hider_if_private(project, originals=originals) if project else None

@@ -9,6 +9,9 @@ from workbench.project import backups
 from workbench.project.file.identity import SUFFIX, is_project
 from workbench.project.file.lock import ProjectInUse
 from workbench.project.project import Project
+from workbench.treebank.borrowing import tree_files
+from workbench.treebank.io.formats import stream_trees
+from workbench.treebank.sentence import Sentence
 
 
 def names_project(path: Path) -> bool:
@@ -44,3 +47,25 @@ def project_if_one(path: Path, tell: Callable[[str], None]) -> Iterator[Project 
             yield project
     else:
         yield None
+
+
+def located_trees(
+    path: Path, encoding: str, tell: Callable[[str], None]
+) -> Iterator[tuple[str, Iterator[Sentence]]]:
+    """Give the trees of a project, a file, or each file of a folder.
+
+    With them comes the text that goes before a tree's `line` to say where it is. In a project,
+    `line` is the sentence's number.
+    """
+    with project_if_one(path, tell) as project:
+        if project:
+            yield "", _numbered(project)
+        else:
+            for file in tree_files(path):
+                yield f"{file}:" if path.is_dir() else "", stream_trees(file, encoding)
+
+
+def _numbered(project: Project) -> Iterator[Sentence]:
+    for entry in project.entries():
+        entry.sentence.line = entry.id
+        yield entry.sentence

@@ -1,1 +1,1 @@
-"""The commands, a file per topic. Each reads its options, calls the layers below, and prints."""
+"""Each topic has a file of commands, which read their options, call the layers below, and print."""

@@ -1,4 +1,4 @@
-"""Commands that score, analyse and count."""
+"""These commands score trees, analyse errors and count what a corpus holds."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal

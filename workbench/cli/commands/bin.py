@@ -1,4 +1,4 @@
-"""Looking into a project's bin, putting things back, and erasing them."""
+"""This command lists a project's bin, puts things back, and erases them."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 

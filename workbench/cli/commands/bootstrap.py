@@ -1,4 +1,4 @@
-"""Bootstrapping runs, the learning curve and the silver treebank."""
+"""These commands drive runs, draw the learning curve and make the silver treebank."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

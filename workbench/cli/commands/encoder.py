@@ -1,4 +1,4 @@
-"""The commands that look after the optional pretrained encoder."""
+"""These commands look after the optional pretrained encoder."""
 
 from typing import Annotated
 

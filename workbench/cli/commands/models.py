@@ -1,4 +1,4 @@
-"""`train`, `parse` and `parsers`."""
+"""These commands train a model, parse with one, and list the parsers."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

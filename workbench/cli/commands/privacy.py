@@ -1,4 +1,4 @@
-"""The command that shows and sets a project's privacy."""
+"""This command shows and sets a project's privacy."""
 
 from typing import Annotated
 

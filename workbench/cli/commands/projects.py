@@ -1,4 +1,4 @@
-"""Making projects, and moving sentences in and out of them."""
+"""These commands make projects, and move sentences in and out of them."""
 
 from pathlib import Path
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""Commands that make what goes into a paper or a release."""
+"""These commands make what goes into a paper or a release."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The command that checks the gold trees against parsers."""
+"""This command checks the gold trees against parsers."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`workbench simulate`: what correcting a model's trees would cost."""
+"""This command counts what correcting a model's trees would cost."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Cross-validation, the search for the best parser, and the classifier study."""
+"""These commands cross-validate parsers and run the classifier study."""
 
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -196,7 +196,7 @@ def steps(
 
 
 def _project_to_keep_in(path: Path | None) -> AbstractContextManager["Project | None"]:
-    """The project that `--keep` names, which is made if there is none yet."""
+    """Open the project that `--keep` names, or make it if there is none yet."""
     from workbench.project.project import Project
 
     if path is None:
@@ -205,5 +205,5 @@ def _project_to_keep_in(path: Path | None) -> AbstractContextManager["Project | 
 
 
 def _listed(values: list[str] | None) -> list[str]:
-    """The values of an option that may be repeated, or hold several parted by commas."""
+    """List the values of an option that may be repeated, or hold several parted by commas."""
     return [part for value in values or () for part in value.split(",")]

@@ -1,4 +1,4 @@
-"""Commands for several annotators: dealing, returning, comparing and settling."""
+"""These commands deal batches to annotators, and collect, compare and settle their trees."""
 
 import os
 from functools import partial

@@ -1,4 +1,4 @@
-"""Commands that read text and trees: tokenize, search and validate."""
+"""These commands tokenize text, and search and validate trees."""
 
 from collections import Counter
 from contextlib import suppress
@@ -59,7 +59,7 @@ def search(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
-    from workbench.project.exchange.reading import located_trees
+    from workbench.project.opening import located_trees
     from workbench.treebank.search import query as queries
     from workbench.treebank.search.keys import read_keys
 
@@ -67,7 +67,7 @@ def search(
     keys = read_keys(query, by)
     found = (
         (prefix, sentence, match)
-        for prefix, trees in located_trees(file, encoding)
+        for prefix, trees in located_trees(file, encoding, common.say_gone_back)
         for sentence, match in queries.search(query, trees, keys, SILENT)
     )
     if keys:
