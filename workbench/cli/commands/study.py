@@ -151,7 +151,7 @@ def classifiers(
         if path:
             from workbench.figures.save import save_figure
 
-            save_figure(draw("las", None, False), path)
+            save_figure(draw("las", None, dark=False), path)
     show(results.as_json() if as_json else f"{shown.to_text()}\n\n{results.summary}")
 
 
