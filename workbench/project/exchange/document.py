@@ -168,7 +168,7 @@ class Document:
         saved = self.project.get(_SAVED)
         encode = codecs.getincrementalencoder(saved["encoding"])().encode
         digest = hashlib.sha256()
-        mark = "\ufeff" * saved["bom"]
+        mark = "\ufeff" if saved["bom"] else ""
         own = self._own()
         stored = (labelled(each, _has_unchecked_arc(each)) for each in self.project.scan(own))
         try:

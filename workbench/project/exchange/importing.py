@@ -56,7 +56,7 @@ class Imported:
     def summary(self) -> str:
         if borrowed := self.counts[Split.BORROWED]:
             return f"Borrowed {counted(borrowed, 'tree')}."
-        updated = f"Updated {counted(self.updated)}." * bool(self.updated)
+        updated = f"Updated {counted(self.updated)}." if self.updated else ""
         if not self.counts:
             return updated or "Nothing was added or updated."
         parts = [f"{self.counts[split]:,} into {split}" for split in Split if self.counts[split]]
@@ -137,7 +137,8 @@ def import_file(
 
 
 def _first_few(numbers: list[int]) -> str:
-    return ", ".join(map(str, numbers[:_LINES_NAMED])) + ", …" * (len(numbers) > _LINES_NAMED)
+    listed = ", ".join(map(str, numbers[:_LINES_NAMED]))
+    return f"{listed}, …" if len(numbers) > _LINES_NAMED else listed
 
 
 def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Progress) -> Imported:

@@ -26,7 +26,7 @@ _SENTENCES_PER_WRITE = 200
 
 @dataclass
 class Taken:
-    """Sentences, by what happened to them in the project."""
+    """Counts the sentences that a sync took in, by what happened to them in the project."""
 
     added: Counter[Split] = field(default_factory=Counter)
     changed: int = 0
@@ -38,7 +38,10 @@ class Taken:
 
 
 class Applying:
-    """It leaves every block that could be read with the id of its sentence."""
+    """Writes a `FolderPlan` into the project, and adds the folder's new sentences.
+
+    Afterwards every block that could be read has the id of its sentence.
+    """
 
     def __init__(
         self, project: Project, db: Connection, found: FolderPlan, layout: FolderLayout
@@ -58,7 +61,8 @@ class Applying:
         found, db = self._found, self._db
         if self._project.query("SELECT 1 FROM conflicts WHERE step IS NULL LIMIT 1"):
             db.execute("DELETE FROM conflicts WHERE step IS NULL")
-        # Undoing the import of a sentence that the folder holds would delete it there.
+        # Adopted sentences count as touched, which puts their import beyond undo. Undoing it would
+        # otherwise delete them from the folder at the next save.
         touched = found.plan.ids + found.adopted
         found.plan.apply(db, self._step() if touched else None, for_import=False)
         links.forget(db, found.moved_from)
@@ -93,7 +97,8 @@ class Applying:
                 if not is_new:
                     after = next((b.sentence for b in blocks[::-1] if b.sentence in present), after)
                     continue
-                # It needs a step of its own, or it would go on with the last file's last document.
+                # A run that starts a file gets a step of its own. Sentences of one step share a
+                # document, so it would otherwise continue the previous file's last `newdoc`.
                 step = self._step(fresh=after is None)
                 for start in range(0, len(blocks), _SENTENCES_PER_WRITE):
                     progress.step(len(self._added) / total, f"Reading {file.name}")
@@ -136,7 +141,10 @@ class Applying:
         return after
 
     def _dispute(self, link: Link, block: Block) -> None:
-        """One of git's sides has come in as the project's, and the other waits."""
+        """Record a conflict for a new sentence on which git's two sides disagree.
+
+        One side has just been added to the project, and the other waits for the user.
+        """
         assert block.dispute
         link.digest = links.UNSEEN
         other = block.dispute.right if block.dispute.left else ""

@@ -54,7 +54,11 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class Conflict:
-    """A row of the table `conflicts`."""
+    """One sentence whose change waits for the user. It is a row of the table `conflicts`.
+
+    `base` is the CoNLL-U from which both sides began, and `theirs` what the file has now. Either is
+    empty if there is none. `step` is the import that found it, or None for a sync.
+    """
 
     sentence: int
     file: str
@@ -62,7 +66,7 @@ class Conflict:
     base: str
     theirs: str
     digest: str = ""
-    #: The set that it would be in, or be gold in.
+    #: The set that the sentence would move to, or become gold in, if the user takes their side.
     moved_to: str | None = None
     step: int | None = None
     reason: Reason = Reason.CLASHES
@@ -77,7 +81,7 @@ class Conflict:
 
     @property
     def arrival(self) -> Entry:
-        """Their version as a sentence of its own."""
+        """Their version as a new entry, for when the project no longer has the sentence."""
         theirs = as_sentence(self.theirs)
         return as_entry(theirs, Split(self.moved_to or set_named(self.file) or set_for(theirs)))
 
@@ -87,7 +91,11 @@ class Conflict:
     def outcome(
         self, project: Project, chosen: Collection[Clash] = ()
     ) -> tuple[Entry | None, list[Clash]]:
-        """The entry, with their side of the `chosen` clashes; and all the clashes."""
+        """Return the entry as it would be if the user took their side of the `chosen` clashes.
+
+        The entry is None if the sentence would then be deleted. The second result lists every clash
+        that she has to decide.
+        """
         entry, theirs = self.entry(project), self.their_sentence
         if entry is None:
             if theirs is None:
@@ -138,7 +146,7 @@ _OPEN = """FROM conflicts WHERE step IS NULL OR (sentence IN (SELECT id FROM cor
 
 
 def conflicts(project: Project) -> list[Conflict]:
-    """Those of the last sync, and those of imports that have not been undone."""
+    """Return the conflicts of the last sync, and those of imports that have not been undone."""
     found = (Conflict(*row) for row in project.query(f"SELECT * {_OPEN}"))
     return [replace(each, reason=Reason(each.reason)) for each in found]
 

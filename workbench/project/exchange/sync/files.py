@@ -15,7 +15,7 @@ from workbench.treebank import identity
 from workbench.treebank.io import conllu, conllx
 from workbench.treebank.sentence import COLUMNS, EMPTY, Sentence
 
-#: What a block has for the id of its sentence if it stays in its file and never comes in.
+#: A block gets this in place of a sentence's id if it stays in its file but is never taken in.
 LEFT_OUT = 0
 
 _SET = re.compile(r"(?<![a-z])(train|dev|test|pool)(?:ing|elopment|set)?(?![a-z])", re.IGNORECASE)
@@ -41,13 +41,13 @@ def sibling(file: str, split: Split) -> str:
 
 
 def language_named(file: str) -> str:
-    """As in `ur_tweets-ud-train.conllu`."""
+    """Return the language code in a name such as `ur_tweets-ud-train.conllu`, or nothing."""
     found = _LANGUAGE.match(PurePosixPath(file).name)
     return found[1] if found else ""
 
 
 def digest_of(data: bytes) -> str:
-    """The same under any line endings."""
+    """Return a fingerprint of a sentence's bytes, which is the same under any line endings."""
     return hashlib.sha1(data.replace(b"\r", b"").strip(), usedforsecurity=False).hexdigest()[:16]
 
 
@@ -62,7 +62,7 @@ class Dispute:
 
 @dataclass(eq=False, slots=True)
 class Block:
-    """A sentence's bytes, with the blank lines after it."""
+    """One sentence as it lies in a file: its bytes, with the blank lines after it."""
 
     source: "TreeFile"
     data: bytes
@@ -70,9 +70,9 @@ class Block:
     #: The number of its first line in the file as it was read.
     line: int = 1
     dispute: Dispute | None = None
-    #: What it should say, if git merged its lines without knowing that words were renumbered.
+    #: The right CoNLL-U, if git merged this sentence's lines and left heads with stale numbers.
     meant: str | None = None
-    #: Why it cannot be read, if that is known without trying.
+    #: Why the block cannot be read, if that was already found while merging git's markers.
     cause: str = ""
     #: The id of the project's sentence, once known.
     sentence: int | None = None
@@ -89,7 +89,7 @@ class Block:
 
     @property
     def letters(self) -> str:
-        """A block with a fault has a wording too, so that it is still known."""
+        """The wording by which the block is paired. It is found even if the block has a fault."""
         if self._letters is None:
             is_plain = self.source.columns == COLUMNS and not (self.dispute or self.meant)
             if is_plain or self.fault:
@@ -104,7 +104,7 @@ class Block:
 
     @property
     def written_text(self) -> str | None:
-        """What its bytes say, whatever was meant. None if they cannot be read."""
+        """The CoNLL-U that the bytes hold, ignoring `meant`. It is None if they cannot be read."""
         try:
             return as_text(self._read_bytes())
         except FileFaults:
@@ -129,7 +129,7 @@ class Block:
         return self.data.decode(errors="replace").split("\n")
 
     def read(self) -> Sentence:
-        """Raises `FileFaults`. Of a dispute it gives one side."""
+        """Parse the block, or raise `FileFaults`. Of a disputed block, it gives one side."""
         if self.dispute:
             return as_sentence(self.dispute.left or self.dispute.right)
         return as_sentence(self.meant) if self.meant else self._read_bytes()
@@ -180,7 +180,7 @@ class TreeFile:
         self.blocks = self.blocks_in(data[header.end() :], 1 + self.header.count(b"\n"))
         #: Whether `blocks` differ from what is on the disk.
         self.changed = False
-        #: What `stamp` gave when it was read.
+        #: The file's `stamp` when it was read, by which a later change to it is noticed.
         self.read_as: tuple[int, ...] | None = None
 
     def blocks_in(self, data: bytes, line: int) -> list[Block]:
@@ -229,7 +229,7 @@ def _parts(data: bytes) -> Iterator[bytes]:
 
 
 def stamp(path: Path) -> tuple[int, ...] | None:
-    """Differs once the file has been written. None if there is no file."""
+    """Return numbers that change whenever the file is written, or None if there is no file."""
     with cannot_be("read", path):
         try:
             found = path.stat()

@@ -27,7 +27,7 @@ _UNLINKED = """SELECT json_group_array(json_array(version, sent_id, removed, fir
     FROM sentences WHERE split != 'borrowed'
         AND origin IN (SELECT id FROM steps WHERE state IN ('done', 'settled'))
         AND id NOT IN (SELECT sentence FROM synced WHERE digest != '') ORDER BY anchor, rank)"""
-#: A shorter wording, such as "yes", is said too often to name a post.
+#: A pool sentence with fewer letters, such as "yes", is too common to be known by its words.
 _SHORTEST_POST = 8
 
 
@@ -45,14 +45,15 @@ class Unlinked:
 def pair_with_links(
     project: Project, folder: Path, files: Mapping[str, TreeFile], repository: Repository
 ) -> Pairing[Link, Block]:
-    """The folder as it was at the last sync, and as it is now."""
+    """Pair the sentences that the folder had at the last sync with those that it has now."""
     known = links.load(project)
     if not files and (known or not project.ids()) and folder_of(project) != folder.resolve():
         raise WorkbenchError(f"{folder}: there are no CoNLL-U files in this folder.")
     pairing = Pairing(known, (block for file in files.values() for block in file.blocks))
     pairing.by_copy(lambda each: (each.file, each.digest))
-    # A file that is gone may have been renamed. Any other is searched for its own sentences first.
-    pairing.by_copy(lambda each: None if each.file in files and type(each) is Link else each.digest)
+    # If a link's file is gone, it may have been renamed, so its sentence is sought in any file.
+    # Other links are first sought in their own file, so that a stale copy elsewhere cannot win.
+    pairing.by_copy(lambda each: None if _has_its_file(each, files) else each.digest)
     mend_merges(project, repository, pairing.new, pairing.old)
     if pairing.new:
         links.read_texts(project, pairing.old)
@@ -93,6 +94,10 @@ def pair_with_unlinked(project: Project, new: Sequence[Block]) -> list[tuple[Unl
         pairs += pairing.pairs
         new = pairing.new
     return [(each.item, block) for each, block in pairs]
+
+
+def _has_its_file(each: Link | Block, files: Mapping[str, TreeFile]) -> bool:
+    return isinstance(each, Link) and each.file in files
 
 
 def _is_post(each: Seen[Unlinked]) -> bool:

@@ -14,12 +14,13 @@ from workbench.project.project import Project
 from workbench.treebank.borrowing import files_in
 from workbench.treebank.io.formats import is_conllx
 
-#: Its `path`, and the way to it from the project, which holds when the two move together.
+#: This preference holds the folder's absolute `path`, and also its path `relative` to the project,
+#: which still finds it after both were moved together.
 _FOLDER = "synced folder"
 
 
 def folder_of(project: Project) -> Path | None:
-    """None if the project was never synced. The folder may no longer be there."""
+    """Return the synced folder, which may no longer exist, or None if there never was one."""
     if not (stored := project.get(_FOLDER)):
         return None
     beside = (project.path.parent / stored["relative"]).resolve()
@@ -36,13 +37,13 @@ def remember(project: Project, folder: Path) -> None:
 def conllu_files(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise WorkbenchError(f"{folder}: there is no such folder.")
-    # A link to another of the files would double its sentences.
+    # A symbolic link to another of the files would double its sentences.
     real = {path.resolve(): path for path in files_in(folder)[::-1] if not is_conllx(path)}
     return sorted(real.values())
 
 
 def state_of(folder: Path) -> dict[Path, tuple[int, ...] | None]:
-    """Differs once a file has changed, come or gone. It reads no file."""
+    """Return a value that differs once any file has changed, come or gone. No file is read."""
     return {path: stamp(path) for path in conllu_files(folder)}
 
 

@@ -25,7 +25,10 @@ INDEX = GitMerge(":1", ":2", ":3")
 
 
 class Repository:
-    """Where the folder is in no repository, or git is not installed, it knows of nothing."""
+    """The git repository that holds a folder.
+
+    If there is none, or git is not installed, every question is answered with nothing.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
@@ -62,7 +65,11 @@ class Repository:
             yield GitMerge(base, left, right)
 
     def _rebase(self, head: str) -> Iterator[GitMerge]:
-        """A rebase leaves no merge commit, but as many new commits as the branch had."""
+        """Find the two sides of the rebase that has just finished, if one has.
+
+        A rebase leaves no merge commit. But ORIG_HEAD is the branch as it was, and the other side
+        lies as many commits below HEAD as that branch had of its own.
+        """
         before = self.commit("ORIG_HEAD")
         base = self._word("merge-base", before, head) if before else None
         if before and base and base != before:

@@ -24,13 +24,14 @@ _ORIGINAL = re.compile(r"\t(?:@\w|https?://)")
 
 
 def revealed(original: Sentence, other: Sentence) -> Sentence:
-    """`other`, with what `original` shows in place of the stand-ins that hide it."""
+    """Return `other` with its stand-ins replaced by the private words that `original` has there."""
     hidden = with_stand_ins_of(original, other)
     if hidden is None:
         return other
     shown = original.copy()
     for word in shown.words:
-        # A cell that is shown again has the standing of the others in `other`.
+        # The restored cells get the same author as the rest of `other`, so that a merge does not
+        # take them for a model's guesses.
         word.authors = other.words[0].authors
     return merge(hidden, other, shown).sentence
 
@@ -63,7 +64,8 @@ def pair_hidden(
         olds = [_hidden(each, old_sentence(each)) for each in pairing.old]
         twins = Pairing(olds, news)
         twins.by_id_and_words()
-        # Only a sentence that merely has a number may have another on the other side.
+        # Anonymising keeps ids, so a sentence is matched by its words alone only if its id is just
+        # a number.
         numbered = Pairing(
             (each for each in twins.old if not identity.names_its_source(each.name)), twins.new
         )

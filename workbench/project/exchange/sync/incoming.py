@@ -34,7 +34,8 @@ from workbench.treebank.sentence import Sentence
 
 #: Losing more sentences than this at once is more likely an accident than a colleague's decision.
 _MOST_LOST = 10
-#: So is losing this many of one file, if that is at least this share of it.
+#: A file may also have been cut short if it loses at least this many sentences, and they are at
+#: least this share of it.
 _FEW_LOST, _SHARE_LOST = 3, 0.1
 
 
@@ -43,11 +44,11 @@ class FolderPlan:
     """The plan for the project's sentences, and for what it remembers of the folder."""
 
     plan: ChangePlan = field(default_factory=ChangePlan)
-    #: The link of each block that is in step with the project, or behind it.
+    #: The link of each block that has no conflict. Only these blocks may be rewritten.
     linked: dict[Block, Link] = field(default_factory=dict)
     #: The links to store, each with whether the sentence will then be just as the folder has it.
     relinked: list[tuple[Link, bool]] = field(default_factory=list)
-    #: The places, as id and file, that sentences have left for another file, and for none.
+    #: Each is a sentence's id and the file that it has left: for another file, or for good.
     moved_from: list[tuple[int, str]] = field(default_factory=list)
     left: list[tuple[int, str]] = field(default_factory=list)
     #: The blocks that cannot be read.
@@ -66,7 +67,10 @@ class FolderPlan:
 
 
 class Incoming:
-    """It leaves each block that the project knows with the id of its sentence."""
+    """Compares the folder with the project, and makes a `FolderPlan`.
+
+    It also gives each block that the project knows the id of its sentence.
+    """
 
     def __init__(
         self, project: Project, files: Mapping[str, TreeFile], pairing: Pairing[Link, Block]
@@ -116,7 +120,10 @@ class Incoming:
         self._own = own_work(self._project, ids, for_import=False)
 
     def _adoptions(self) -> list[tuple[Link, Block]]:
-        """Links that stand in for those which these sentences never had."""
+        """Make links for the sentences that the project had before the folder did.
+
+        With these, they can be compared in the same way as sentences that were synced before.
+        """
         firsts = links.first_texts(self._project, [each.stored.id for each, _ in self._adopted])
         found = []
         for each, block in self._adopted:
@@ -136,7 +143,10 @@ class Incoming:
         return found
 
     def _comes_back(self, each: Unlinked, block: Block) -> bool:
-        """What the folder removed, it may bring back. What the user deleted waits for her."""
+        """Decide whether a removed sentence that is in the folder again returns to the project.
+
+        It does if a sync had removed it. If the user deleted it, she is asked.
+        """
         entry = each.stored.entry()
         if block.fault:
             return False
@@ -158,54 +168,61 @@ class Incoming:
 
     def _update(self, link: Link, block: Block) -> None:
         """Plan for one sentence whose text or file is not what it was."""
-        entry, is_same = self._entries.get(link.sentence), link.digest == block.digest
-        near, far = (link.text, None) if is_same else _sides(block, link.text)
-        conflict = Conflict(link.sentence, block.file, block.name, link.text, near, block.digest)
+        if link.digest == block.digest:
+            text, other_side = link.text, None
+        else:
+            text, other_side = _sides(block, link.text)
+        conflict = Conflict(link.sentence, block.file, block.name, link.text, text, block.digest)
         home = self.layout.home_of(link, block) if link.file else self._first_home(link, block)
+        entry = self._entries.get(link.sentence)
         if entry is None:
-            if far is not None or not _same(link.text, near):
-                self._wait(replace(conflict, theirs=far or near), Reason.RETURNS)
+            # The user has deleted it. That stands, unless the folder has changed it meanwhile.
+            if other_side is None and _same(link.text, text):
+                self._relink(link, block, home, text, in_step=False)
             else:
-                self._relink(link, block, home, near, in_step=False)
+                self._wait(replace(conflict, theirs=other_side or text), Reason.RETURNS)
             return
-        base, theirs = as_sentence(link.text) if link.text else None, as_sentence(near)
-        if has_stand_ins(theirs) and revealed(entry.sentence, theirs) != theirs:
+        base, theirs = as_sentence(link.text) if link.text else None, as_sentence(text)
+        shown = revealed(entry.sentence, theirs)
+        if has_stand_ins(theirs) and shown != theirs:
             self._found.hidden.append((entry.sentence, theirs))
         merged, reason = judge(entry, base, theirs, self._own.get(entry.id, OwnWork()))
         if base and block.is_cut_off and _is_start_of(theirs, base):
             reason = Reason.CUT_OFF
-        if far is not None:
-            assert block.dispute
+        if block.dispute and other_side is not None:
             if reason is None:
                 self._keep(entry, merged)
-                self._wait(replace(conflict, base=block.dispute.base, theirs=far), Reason.CLASHES)
-            else:  # Once this side is settled, the other comes up.
+                disputed = replace(conflict, base=block.dispute.base, theirs=other_side)
+                self._wait(disputed, Reason.CLASHES)
+            else:
+                # Even the nearer of git's sides has to wait. The block is recorded as unseen, so
+                # that the other side comes up at the sync after this one is settled.
                 self._wait(replace(conflict, digest=links.UNSEEN), reason)
             return
-        is_theirs = _same(
-            as_text(unmarked(merged.sentence)), as_text(revealed(merged.sentence, theirs))
-        )
+        is_theirs = as_text(unmarked(merged.sentence)) == as_text(shown)
         gold_set = _gold_set(entry, link, home, base, theirs)
         if gold_set and (reason is not None or is_theirs):
-            if reason is not None or not home or _is_unchecked(entry, base, theirs):
-                waits_as = Reason.MAKES_GOLD if reason is None else reason
-                self._wait(replace(conflict, moved_to=gold_set), waits_as)
-                return
-            merged = as_gold(merged, gold_set)
-            self._found.made_gold += 1
+            conflict = replace(conflict, moved_to=gold_set)
+            if reason is None and (not home or _is_unchecked(entry, base, theirs)):
+                reason = Reason.MAKES_GOLD
+            elif reason is None:
+                # A colleague has finished a sentence that had no tree.
+                merged = as_gold(merged, gold_set)
+                self._found.made_gold += 1
         elif self._is_refiled(entry, link, home):
-            if reason is not None or entry.split != Split.TRAIN or home == Split.POOL:
-                waits_as = Reason.MOVES if reason is None else reason
-                self._wait(replace(conflict, moved_to=home), waits_as)
-                return
-            # Nothing is lost by no longer learning what the folder now holds out.
-            merged = replace(merged, split=Split(home))
-            self._found.held_out += 1
-        if reason is not None:
+            conflict = replace(conflict, moved_to=home)
+            if reason is None and (entry.split != Split.TRAIN or home == Split.POOL):
+                reason = Reason.MOVES
+            elif reason is None:
+                # The folder has moved a training tree to dev or test. Following that loses
+                # nothing, and keeps the tree from being learnt.
+                merged = replace(merged, split=Split(home))
+                self._found.held_out += 1
+        if reason is None:
+            self._keep(entry, merged)
+            self._relink(link, block, home, text, in_step=is_theirs and not block.meant)
+        else:
             self._wait(conflict, reason)
-            return
-        self._keep(entry, merged)
-        self._relink(link, block, home, near, in_step=is_theirs and not block.meant)
 
     def _first_home(self, link: Link, block: Block) -> str:
         home = self.layout.use_of(block.source)
@@ -227,7 +244,8 @@ class Incoming:
         if link.file not in ("", block.file):
             self._found.moved_from.append((link.sentence, link.file))
         if block.meant:
-            # The mending counts as the project's own change, which the next save writes.
+            # The link remembers git's wrong text, so the corrected tree looks like a change made in
+            # the project, and the next save writes it.
             text = block.written_text or text
             self._found.mended += 1
         new = Link(
@@ -284,18 +302,22 @@ class Incoming:
 def _gold_set(
     entry: Entry, link: Link, home: str, base: Sentence | None, theirs: Sentence
 ) -> Split | None:
-    """The set in which the folder now has as gold what the project has not."""
+    """Return the set in which the entry would become gold if the folder were believed.
+
+    It is None if the entry is gold already, or if the folder does not present it as gold.
+    """
     if entry.status in (Status.ACCEPTED, Status.SKIPPED) or home == Split.POOL:
         return None
     if not gold.usable(theirs, gold.Use.IMPORT):
         return None
     if base and gold.usable(base, gold.Use.IMPORT) and link.split not in (Split.POOL, ""):
-        return None  # It was gold there before, and the user has taken it up again.
+        # It was gold in the folder before, and the user has since reopened it.
+        return None
     return Split(home or Split.TRAIN) if entry.split == Split.POOL else entry.split
 
 
 def _is_unchecked(entry: Entry, base: Sentence | None, theirs: Sentence) -> bool:
-    """Whether their tree may be one that was there all along, and that nobody has checked."""
+    """Whether their tree may be an unchecked one that was merely renamed or unmarked."""
     if base is None or base.is_complete:
         return True
     ours, other = ([(w.head, w.deprel) for w in each.words] for each in (entry.sentence, theirs))
@@ -303,7 +325,11 @@ def _is_unchecked(entry: Entry, base: Sentence | None, theirs: Sentence) -> bool
 
 
 def _common_base(first: str, block: Block) -> str:
-    """Two different finished trees may each be the newer, so neither is then the base."""
+    """Choose the base for merging a sentence that the project had before the folder did.
+
+    Its `first` version serves if that was unfinished, or is what the folder has. Of two different
+    finished trees either may be the newer, so there is then no base.
+    """
     if not first or block.fault:
         return ""
     sentence = as_sentence(first)
@@ -322,7 +348,10 @@ def _same(first: str, second: str) -> bool:
 
 
 def _sides(block: Block, base: str) -> tuple[str, str | None]:
-    """The block's text. If git left two, first the one that is more like the project's."""
+    """Return the block's text, and a second text if git left two sides in dispute.
+
+    The side that is more like `base`, and so probably the user's own, comes first.
+    """
     if not block.dispute:
         return block.text, None
     known = _cells(base)

@@ -27,7 +27,8 @@ class FolderLayout:
         self.is_wholly_test = may_teach and named == {Split.TEST}
         self._homes: dict[str, Counter[str]] = defaultdict(Counter)
         for link, block in pairs:
-            # Leaving the pool is the user's decision, which a new name does not make for her.
+            # A sentence from the pool's file keeps counting as pool, whatever the file is renamed
+            # to, until the user agrees to make it gold.
             home = link.split if link.split == Split.POOL else self.home_of(link, block)
             self._homes[block.file][home] += 1
         self._names: dict[Split, str] = {}

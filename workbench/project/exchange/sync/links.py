@@ -16,7 +16,7 @@ _COLUMNS = "sentence, file, name, digest, split, version, base"
 # A row with no digest only says where a sentence was, so that it can go back there.
 _PRESENT = "SELECT * FROM synced WHERE digest != ''"
 _LEAVE = "UPDATE synced SET name = NULL, digest = '', version = NULL, base = ''"
-# A first version always holds its own text.
+# The first version of a sentence never has `same_as`, so its text can be read directly.
 _FIRST_TEXT = """(SELECT iif(columns = '', '', '# global.columns = ' || columns || char(10))
     || conllu FROM versions WHERE sentence = {} ORDER BY id LIMIT 1)"""
 _TEXTS = f"""SELECT json_group_array(coalesce(
@@ -40,8 +40,8 @@ class Link:
     file: str
     name: str | None
     digest: str
-    #: The set that its place stands for, which need not be the set that it is used in. It is
-    #: empty for an unfinished sentence in a file whose name gives no set.
+    #: The set that the sentence's file stands for. The project may use the sentence in another set.
+    #: It is empty for an unfinished sentence in a file whose name gives no set.
     split: str
     version: int | None
     base: str | None = None
@@ -73,7 +73,7 @@ def read_texts(project: Project, wanted: Iterable[Link]) -> None:
 
 
 def first_texts(project: Project, ids: Collection[int]) -> dict[int, str]:
-    """These sentences as they came into the project."""
+    """Return the CoNLL-U of these sentences as they first came into the project."""
     return dict(zip(ids, _texts(project, [(id, "") for id in ids]), strict=True))
 
 
@@ -111,7 +111,7 @@ def is_behind(project: Project) -> bool:
 
 
 def load(project: Project) -> list[Link]:
-    """In corpus order."""
+    """Return the links of all the sentences that the folder held, in corpus order."""
     rows = project.query_list(
         f"""SELECT json_group_array(json_array(sentence, file, name, digest, split, version))
         FROM (SELECT synced.* FROM ({_PRESENT}) AS synced LEFT JOIN sentences ON id = sentence
@@ -131,17 +131,20 @@ def expect(db: Connection, planned: Iterable[tuple[Link, str]]) -> None:
 
 
 def forget(db: Connection, places: Iterable[tuple[int, str]]) -> None:
-    """These sentences are now in other files than these."""
+    """Delete the links of sentences that have moved from these files to other ones."""
     db.executemany("DELETE FROM synced WHERE sentence = ? AND file = ?", places)
 
 
 def leave(db: Connection, places: Iterable[tuple[int, str]]) -> None:
-    """These sentences are no longer in these files, nor perhaps in any."""
+    """Mark sentences as gone from these files, remembering the file in case they are put back."""
     db.executemany(f"{_LEAVE} WHERE sentence = ? AND file = ?", places)
 
 
 def confirm(project: Project, files: dict[str, TreeFile]) -> None:
-    """Of what was about to be written, record what these files show was. Forget the rest."""
+    """Turn the links in `sending` into real ones, for the sentences that did reach their files.
+
+    This follows each write. After a kill in the middle of one, it is done at the next sync.
+    """
     if not (
         planned := project.query("SELECT rowid, sentence, file, digest, replaces FROM sending")
     ):

@@ -50,7 +50,10 @@ def has_markers(data: bytes) -> bool:
 
 
 def merged_file(folder: Path, name: str, data: bytes, repository: Repository) -> TreeFile:
-    """Both sides of the file in one. A sentence that truly conflicts has a `dispute`."""
+    """Read a file that has markers, with its two sides merged sentence by sentence.
+
+    A sentence that truly conflicts gets a `dispute`.
+    """
     file = TreeFile(folder, name, data)
     stretches = list(_stretches(data[len(file.header) :], 1 + file.header.count(b"\n")))
     marked = {line for each in stretches if each.marked for line in each.lines}
@@ -69,7 +72,7 @@ def merged_file(folder: Path, name: str, data: bytes, repository: Repository) ->
     places = {present.get(block, block): block for block in blocks}
     order = interleaved(places, (each for each in merged if each in wanted or each in places))
     file.blocks = [places.get(each, each) for each in order]
-    # Where git's markers stand at nothing but true conflicts, they stay as git wrote them.
+    # If every marked sentence is a true conflict, the file need not be rewritten.
     is_open = [bool(block.dispute or block.cause) for block in (*wanted, *resolved)]
     file.changed = not (is_open and all(is_open))
     return file
@@ -78,9 +81,10 @@ def merged_file(folder: Path, name: str, data: bytes, repository: Repository) ->
 def _from_git(
     file: TreeFile, repository: Repository, marked: set[bytes]
 ) -> tuple[list[ThreeWay], dict[Block, int], set[bytes]]:
-    """The versions of the merge that left these lines, and each merged block with its place.
+    """Find the merge that left the `marked` lines, among those that git knows.
 
-    Last come the lines that are in none of them: somebody has typed those since.
+    Returns its sentences in three versions, each merged block with its index in that list, and
+    the marked lines that no version has. Somebody has typed those since the merge.
     """
     best: tuple[list[ThreeWay], dict[Block, int], set[bytes]] = [], {}, marked
     for revisions in chain([INDEX], repository.merges(since=None)):
@@ -114,13 +118,19 @@ def _lines_in(blocks: Iterable[Block]) -> Iterator[bytes]:
 
 
 def _lies_among(versions: ThreeWay, marked: set[bytes]) -> bool:
-    """Whether a sentence is under the markers. One that is not has been deleted since."""
+    """Whether enough of a sentence's lines are among the markers for it to be there.
+
+    A sentence that git merged, but that is nowhere in the file, was deleted after the merge.
+    """
     written = [sides.lines_of(block) for block in versions[1:] if block]
     return any(3 * len(lines & marked) >= len(lines) for lines in written)
 
 
 def _from_markers(file: TreeFile, stretch: _Stretch) -> list[Block]:
-    """Without git's versions, the sides can be trusted only where no word was renumbered."""
+    """Rebuild the two sides of a stretch from its markers, when git has no record of them.
+
+    That is safe only if no word was renumbered. Otherwise the stretch is reported as a fault.
+    """
 
     def side(name: str) -> list[Block]:
         return file.blocks_in(_HUNK.sub(lambda hunk: hunk[name], stretch.data), stretch.line)

@@ -9,8 +9,9 @@ from workbench.project.exchange.sync.links import Link
 from workbench.project.exchange.sync.sides import ThreeWay
 from workbench.project.project import Project
 
-#: The commit that was checked out at the last sync that left nothing waiting, under `seen`, and
-#: those that were when the files were last written, under `saved`.
+#: This preference names commits. `seen` was checked out at the last sync that left no conflict, so
+#: only later merges need a look. `saved` lists those that were checked out when the project last
+#: wrote the files, which is where a stash of that work would have begun.
 _COMMITS = "synced commits"
 _SAVES_REMEMBERED = 3
 
@@ -18,14 +19,18 @@ _SAVES_REMEMBERED = 3
 def mend_merges(
     project: Project, repository: Repository, changed: Sequence[Block], earlier: Sequence[Link]
 ) -> None:
-    """`changed` are the blocks that are new since the last sync, and `earlier` those gone."""
+    """Check the blocks that have `changed` since the last sync against git's recent merges.
+
+    `earlier` are the links that no block matches exactly. A wrongly merged block gets a `meant`
+    text or a `dispute`.
+    """
     by_file: dict[TreeFile, list[Block]] = {}
     for block in changed:
         by_file.setdefault(block.source, []).append(block)
     if not (by_file and (head := repository.commit("HEAD"))):
         return
     commits = project.get(_COMMITS, {})
-    # A first sync takes finished merges as they stand.
+    # At a first sync, merges that were committed before are not examined.
     merges = [INDEX, *repository.merges(since=commits.get("seen", head))]
     stashed_at = [commit for commit in commits.get("saved", ()) if commit != head]
     for file, suspects in by_file.items():
@@ -39,7 +44,10 @@ def mend_merges(
 def _unstashed(
     project: Project, repository: Repository, file: TreeFile, own: list[Link], commits: list[str]
 ) -> Iterator[list[ThreeWay]]:
-    """`git stash pop` forgets the side that it merges, but the project wrote that side."""
+    """Give the three versions that a `git stash pop` would have merged.
+
+    Git forgets the stash once it is popped, but the project remembers what it had saved.
+    """
     if not (own and (present := sides.version_of(file, repository, "HEAD"))):
         return
     links.read_texts(project, own)

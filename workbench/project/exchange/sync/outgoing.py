@@ -27,7 +27,8 @@ from workbench.treebank.sentence import Sentence
 _STATES = """SELECT json_group_array(json_array(id, version, split, status, anchor))
     FROM (SELECT id, version, split, status, anchor FROM corpus
           WHERE split != 'borrowed' ORDER BY anchor, rank)"""
-# A split or a merge adds or removes one sentence and changes another, or also a `newpar` nearby.
+# This finds the steps that split or joined sentences. Such a step adds or removes one sentence and
+# changes another, and may also move a `newpar` on a third.
 _KIN = """SELECT json_group_array(sentence) FROM steps CROSS JOIN versions ON step = steps.id
     WHERE NOT is_import AND state IN ('done', 'settled') GROUP BY step
     HAVING count(*) IN (2, 3) AND sum(removed OR previous IS NULL) = 1"""
@@ -40,7 +41,7 @@ class _State(NamedTuple):
     version: int
     split: str
     status: str
-    #: The same for the parts of a sentence that was split.
+    #: Its place in corpus order, which the parts of a split sentence share.
     anchor: int
 
     @property
@@ -91,13 +92,19 @@ class Outgoing:
         self._after: dict[Block | TreeFile, list[Block]] = defaultdict(list)
         self._before: dict[Block, list[Block]] = defaultdict(list)
         self._placed: dict[int, _Spot] = {}
-        #: Each link to be, with the digest that it replaces. One with no digest is to go.
+        #: Each link that will hold once its file is written, with the digest of the block that it
+        #: replaces. A link with an empty digest stands for a sentence that leaves its file.
         self.planned: list[tuple[Link, str]] = []
-        #: The links whose sentences are as the folder has them, under a new version.
+        #: The links whose sentences have a new version, for a note say, but the same text as
+        #: before.
         self.confirmed: list[Link] = []
 
     def _waiting(self, undecided: set[int]) -> set[int]:
-        """The parts of a split or merge go out together, or words would be lost or doubled."""
+        """Return the ids of the sentences that must not be written yet.
+
+        Those are the `undecided` ones, and all parts of a split or join of which any part is not
+        accepted. Writing only some parts would lose or double words.
+        """
         groups: dict[int, set[int]] = {}
         for (listed,) in self._project.query(_KIN):
             ids = json.loads(listed)
@@ -117,7 +124,11 @@ class Outgoing:
         return held | undecided
 
     def plan(self, may_name: bool, repair: bool) -> None:
-        """With `repair`, every empty cell of the files gets its `_`."""
+        """Change the files' blocks in memory. With `repair`, every empty cell also gets its `_`.
+
+        `may_name` allows giving new ids to sentences, which is done only if the files will be
+        written.
+        """
         leaving_the_pool = set()
         for block, link in self._linked.items():
             state = self._states.get(link.sentence)
@@ -207,7 +218,11 @@ class Outgoing:
         return self._hidden(own, block)
 
     def _hidden(self, sentence: Sentence, block: Block | None) -> Sentence:
-        """The stand-ins that the folder has stay, and so does whatever it already shows."""
+        """Put stand-ins into a sentence, if the project is private.
+
+        Where it replaces a block, the stand-ins that the block has are kept, and nothing is hidden
+        that the block already shows.
+        """
         if self._hider is None:
             return sentence
         if block is None or block.fault:
@@ -231,7 +246,10 @@ class Outgoing:
         return {block.name for file in self._files.values() for block in file.blocks} | {None}
 
     def _named(self, id: int) -> Sentence:
-        """With a sent_id of its own. The project gets it first, so the two never differ."""
+        """Return a new tree with a sent_id that no sentence of the folder has.
+
+        A new id is stored in the project before it is written, so that the two never differ.
+        """
         sentence = self._own(id)
         if (sentence.comment("sent_id") or None) in self._names:
             entry = self._project.entry(id)
@@ -252,7 +270,10 @@ class Outgoing:
         return links.formerly_filed(self._project)
 
     def _place(self, sentence: Sentence, id: int, previous: int, following: int) -> None:
-        """Beside its neighbour in the corpus if their file suits it, or else at the end of one."""
+        """Put a new tree beside its neighbour in the corpus, if that one's file suits it.
+
+        Otherwise it goes at the end of its former file, or of the file for its set.
+        """
         state = self._states[id]
         former = self._former_files.get(id)
 

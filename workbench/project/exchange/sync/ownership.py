@@ -22,7 +22,8 @@ _CHAIN = """WITH RECURSIVE chain(version) AS (
 _TOUCHED_HERE = """SELECT json_group_array(value) FROM json_each(:ids) WHERE EXISTS (
     SELECT 1 FROM versions CROSS JOIN steps ON steps.id = step
     WHERE sentence = value AND source != :folder AND (previous NOT NULL OR NOT is_import))"""
-#: These comments follow from a sentence's place in its file.
+#: These comments are set by the workbench or follow from a sentence's place, so they are nobody's
+#: work.
 _PLACING = ("sent_id", "newdoc", "newpar", "workbench_")
 
 
@@ -40,7 +41,11 @@ class OwnWork:
 
 
 def own_work(project: Project, ids: Collection[int], for_import: bool) -> dict[int, OwnWork]:
-    """To a sync, what an import changed is the project's own. To an import it is not."""
+    """By id, find what was done to these sentences in this project. Untouched ones are left out.
+
+    During a sync, a change that an import made counts as work done here, since git could undo it.
+    During an import (`for_import`), it does not.
+    """
     touched = project.query_list(
         _TOUCHED_HERE, {"ids": json.dumps(list(ids)), "folder": journal.FOLDER}
     )
@@ -75,7 +80,11 @@ def _traced(project: Project, id: int, for_import: bool) -> OwnWork:
 
 
 def _follow(work: OwnWork, before: Sentence, after: Sentence, is_ours: bool) -> None:
-    """Carry the marks of ownership, in place, through one step."""
+    """Update `work`, in place, for one step of the sentence's history.
+
+    Cells follow their words to new IDs. A changed cell becomes the user's if the step `is_ours`,
+    and stops being hers if it is not.
+    """
     changes = cell_changes(before, after)
     ids = changes.ids | {COMMENT: COMMENT}
     work.places = {(ids[row], column) for row, column in work.places if row in ids}
@@ -86,7 +95,7 @@ def _follow(work: OwnWork, before: Sentence, after: Sentence, is_ours: bool) -> 
     work.places.update(place for place in changes.places if _is_given(after, place))
     earlier = {ids[str(id)]: word for id, word in enumerate(before.words, 1) if str(id) in ids}
     work.places.update(_vouched(after, earlier))
-    # A model may split a sentence anew, which is nobody's work.
+    # If a model split the sentence anew, the words that went are not the user's decision.
     if not all(word.authors[0] in OPEN for word in after.words):
         work.lost_forms |= changes.lost_forms
 
@@ -103,7 +112,7 @@ def _is_given(sentence: Sentence, place: Place) -> bool:
     if not row.isdecimal():
         return True
     authors = sentence.words[int(row) - 1].authors
-    # The enhanced graph follows the arc, and the spacing follows the split.
+    # DEPS belongs to whoever gave the head, and SpaceAfter to whoever split the word.
     name = {"DEPS": "head", "MISC SpaceAfter": "form"}.get(column, column.lower())
     return name not in FIELDS or authors[FIELDS.index(name)] not in OPEN
 

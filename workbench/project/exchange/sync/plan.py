@@ -31,7 +31,10 @@ class ChangePlan:
         return [entry.id for entry in self.changed + self.revived] + self.removed
 
     def apply(self, db: Connection, step: int | None, for_import: bool) -> None:
-        """Inside a transaction. Only a plan that changes no sentence can do without a step."""
+        """Make the changes as part of `step`, and record the conflicts. Call it in a transaction.
+
+        `step` may be None only if the plan changes no sentence.
+        """
         if step:
             for entry in self.revived:
                 journal.revive(db, step, entry.id, rows.encode(entry))
@@ -45,10 +48,11 @@ class ChangePlan:
 def judge(
     entry: Entry, base: Sentence | None, theirs: Sentence, own: OwnWork
 ) -> tuple[Entry, Reason | None]:
-    """What their changes would make of an entry, and why that has to wait, if it does."""
+    """Return the entry with their changes merged in, and the reason why that must wait, if any."""
     merged, clashes = reconcile(entry, base, theirs, own)
     if base and (entry.note or own) and replaces_a_word(entry, base, theirs):
-        # Her edits and her note were meant for the sentence that had the other word.
+        # Their version may be another sentence under the same id. The user's edits and her note
+        # must not be carried over to it unasked.
         is_unsaved = has_unsaved_work(entry, revealed(entry.sentence, base))
         if entry.note or is_unsaved or clashes:
             return merged, Reason.UNSURE

@@ -58,7 +58,10 @@ def as_gold(entry: Entry, split: Split) -> Entry:
 
 
 def _taken_whole(entry: Entry, theirs: Sentence) -> Entry:
-    """Their sentence in the entry's place. A finished tree is gold only in place of gold."""
+    """Return the entry with their sentence in place of its own.
+
+    Their finished tree counts as accepted only if the entry was accepted before.
+    """
     is_finished = gold.usable(theirs, gold.Use.IMPORT) is not None
     was_begun = entry.status == Status.IN_PROGRESS and entry.split != Split.POOL
     if entry.status == Status.ACCEPTED or was_begun:

@@ -10,7 +10,7 @@ from workbench.treebank.sentence import Sentence
 def reopened(
     before: list[Block], after: list[Block], documents: Mapping[int, str]
 ) -> Iterator[tuple[int, Sentence]]:
-    """By place, the sentences of `after` that must gain or lose a `newdoc`, as they should be.
+    """Yield the place and new text of each sentence of `after` that must gain or lose a `newdoc`.
 
     `documents` has each sentence's in the project. Only those with a new neighbour are judged,
     and those that had a `newdoc` and were rewritten.
@@ -28,8 +28,9 @@ def reopened(
         name, sentence = documents.get(block.sentence or 0, ""), block.read()
         own, begins = Opening.among(sentence.comments), name != documents.get(previous or 0, "")
         if begins and not own.newdoc:
-            is_named = name and not name.startswith("#")
-            set_opening(sentence, own._replace(newdoc=NEWDOC + f" id = {name}" * bool(is_named)))
+            # The project calls a document that has no id by a number, such as "#12".
+            line = f"{NEWDOC} id = {name}" if name and not name.startswith("#") else NEWDOC
+            set_opening(sentence, own._replace(newdoc=line))
             yield place, sentence
         elif own.newdoc and not (begins or in_place) and previous and own.name in ("", name):
             set_opening(sentence, own._replace(newdoc=""))
@@ -37,6 +38,6 @@ def reopened(
 
 
 def _preceded(blocks: list[Block]) -> Iterator[tuple[int | None, Block]]:
-    """Each with the id of the sentence before it."""
+    """Pair each block with the id of the sentence before it."""
     ids = [None, *(block.sentence for block in blocks)]
     return zip(ids, blocks, strict=False)

@@ -53,7 +53,7 @@ def settle_all(
 
 
 class _Settling:
-    """One step for each source of these conflicts, inside a transaction."""
+    """Applies answers inside a transaction, with one step for each source of the conflicts."""
 
     def __init__(self, project: Project, db: Connection, found: Sequence[Conflict]) -> None:
         self._project, self._db = project, db
@@ -104,7 +104,11 @@ class _Settling:
         self._project.announce(Change(self._label, sorted(set(self._ids)), self._is_structural))
 
     def _step(self, conflict: Conflict) -> int:
-        """What is taken from their side is credited to where it came from."""
+        """Return the step for this conflict's source.
+
+        The step names the folder or file as its source, so that a value taken from there does not
+        later count as the user's own work.
+        """
         if conflict.step not in self._steps:
             found = self._project.query("SELECT source FROM steps WHERE id = ?", (conflict.step,))
             self._steps[conflict.step] = journal.begin(
@@ -117,7 +121,10 @@ class _Settling:
         return self._steps[conflict.step]
 
     def _bring_back(self, step: int, id: int, entry: Entry) -> int:
-        """With its history, set and note, unless it is gone because its import was undone."""
+        """Return a removed sentence to the corpus, with its history, set and note. Gives its id.
+
+        If it is gone because its import was undone, it is added as a new sentence.
+        """
         found = self._project.query(
             "SELECT version FROM sentences CROSS JOIN steps ON steps.id = origin"
             " WHERE sentences.id = ? AND removed AND state IN ('done', 'settled')",

@@ -29,7 +29,7 @@ def version_of(file: TreeFile, repository: Repository, revision: str) -> list[Bl
 
 
 def from_git(file: TreeFile, repository: Repository, merged: GitMerge) -> list[ThreeWay]:
-    """Nothing, unless both sides have the file."""
+    """Read a file's three versions from git. The list is empty unless both sides have the file."""
     left = version_of(file, repository, merged.left)
     right = version_of(file, repository, merged.right) if left is not None else None
     if left is None or right is None:
@@ -60,7 +60,7 @@ def three_ways(
 
 
 def earlier_versions(old: Sequence[Block], new: Sequence[Block]) -> dict[Block, Block]:
-    """The old block of each new one that has any."""
+    """Map each new block to the old block of the same sentence, where there is one."""
     pairing = Pairing(old, new)
     pairing.by_copy(lambda block: block.digest)
     pairing.as_versions()
@@ -68,7 +68,10 @@ def earlier_versions(old: Sequence[Block], new: Sequence[Block]) -> dict[Block, 
 
 
 def merged_block(file: TreeFile, versions: ThreeWay) -> Block | None:
-    """None if it is deleted. A true conflict has a `dispute`, and git's markers in its bytes."""
+    """Merge one sentence. The result is None if it was deleted.
+
+    A true conflict has a `dispute`, and git's markers in its bytes.
+    """
     base, left, right = versions
     old, first, second = (block.digest if block else None for block in versions)
     if second in (old, first):

@@ -17,7 +17,8 @@ _NAMED_AS_A_COPY = re.compile(
     r"conflict|(?<![a-z])(?:copy|kopie|copie|copia|backup|bak|old|orig)(?![a-z])|\(\d+\)", re.I
 )
 _ARC = re.compile(rb"^[0-9]+\t(?:[^\t]*\t){5}([0-9]+\t[^\t]*)", re.MULTILINE)
-#: A file is a copy if this share of its sentences are in other files. Its name may lower the bar.
+#: A file is a copy if this share of its sentences are in other files. The second share holds for a
+#: file whose name already suggests a copy.
 _SHARE, _SHARE_IF_NAMED = 0.8, 0.5
 
 
@@ -86,7 +87,7 @@ def _arcs(block: Block) -> list[bytes]:
 
 
 def _oddness(name: str) -> tuple[bool, bool, int, int, str]:
-    """Of two files with the same sentences, the one that sorts first is the treebank's own."""
+    """A sort key for file names. Of two files with the same sentences, the first is kept."""
     depth = len(PurePosixPath(name).parts)
     return bool(_NAMED_AS_A_COPY.search(name)), not language_named(name), depth, len(name), name
 
@@ -136,6 +137,6 @@ class _Kept:
 
 
 def _speakers_differ(one: Block, other: Block) -> bool:
-    """Two people may answer one list of questions in the same words."""
+    """Whether two blocks name different speakers, who may well have said the same words."""
     first, second = ({line for line in b.lines if "speaker" in line[:12]} for b in (one, other))
     return first != second

@@ -43,9 +43,9 @@ class Synced:
     #: What was written, or is still to be if the sync was not to write.
     sent: Sent
     conflicts: list[Conflict]
-    #: Whether the files are behind the project.
+    #: Whether the project has changes that the files still lack.
     unsaved: bool
-    #: The project's, when it was compared with the files.
+    #: The project's revision at the moment when it was compared with the files.
     revision: int
     written: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -138,7 +138,8 @@ def sync(
     unsaved = bool(due) and not write
     report = Synced(applying.taken, outgoing.sent, conflicts(project), unsaved, revision)
     if write:
-        # The files that gain go first, so that a sentence on the move is seldom in neither.
+        # Files that gain sentences are written first. If the program is killed in between, a
+        # sentence that moves is then in both files rather than in neither.
         gaining = {link.file for link, replaces in outgoing.planned if not replaces}
         for file in sorted(due, key=lambda file: file.name not in gaining):
             _write(file)
@@ -165,7 +166,7 @@ def _check_faults(project: Project, faulty: Sequence[Block], skip: bool) -> list
 
 
 def _follow_privacy(project: Project, found: FolderPlan, new: Sequence[Block]) -> list[str]:
-    """Once the folder has stand-ins, the project writes no user's name into it or anywhere."""
+    """Make the project private if the folder turns out to be anonymised. Returns a note if so."""
     was_private = privacy.is_private(project)
     # A project that was synced before it could be private has all its files looked over once.
     blocks = new if project.get(_LOOKED_OVER) else dict.fromkeys([*found.linked, *new])

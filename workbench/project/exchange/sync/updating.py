@@ -20,7 +20,8 @@ from workbench.treebank.identity import Pairing, Seen
 from workbench.treebank.sentence import Sentence
 from workbench.wording import remarks
 
-# Deleted sentences too, which stay deleted. Ids repeat between sets, so the set must fit.
+# This lists the imported sentences of the set that is being imported into, since other sets may use
+# the same ids. Deleted sentences are listed too, so that they are not added again.
 _EARLIER = """SELECT json_group_array(json_array(id, source)) FROM (
     SELECT sentences.id, source FROM sentences CROSS JOIN steps ON steps.id = origin
     CROSS JOIN versions AS first
@@ -30,11 +31,11 @@ _EARLIER = """SELECT json_group_array(json_array(id, source)) FROM (
 _REIMPORTED = """SELECT sentence, base, source FROM reimported CROSS JOIN steps ON steps.id = step
     WHERE sentence IN (SELECT value FROM json_each(?)) AND state IN ('done', 'settled')
     ORDER BY step"""
-#: So many sentences with the same numbers and the same words are no coincidence.
+#: If this many sentences have the same numbers and words, two files are taken to be related.
 _CONVINCING = 10
 _MOST_NAMED = 10
 
-#: A sentence of the project, by its id; and one of the file, by its place.
+#: It pairs sentences of the project, given by id, with sentences of the file, given by place.
 _Pairing = Pairing[Seen[int], Seen[int]]
 
 
@@ -94,7 +95,7 @@ class Update:
             self._claim(source, pairing)
 
     def _earlier(self) -> dict[str, list[Seen[int]]]:
-        """The sentences of each source, with the file of this one's name first."""
+        """Group the earlier sentences by source. This file comes first, then files of its name."""
         self._bases = links.first_texts(self._project, self._sources)
         for id, base, source in self._project.query(_REIMPORTED, (json.dumps([*self._bases]),)):
             self._bases[id] = base
@@ -110,7 +111,7 @@ class Update:
         return PurePath(source).name == self._path.name
 
     def _claim(self, source: str, pairing: _Pairing) -> None:
-        """Take the pairs, if the file is a version of that source and not just numbered like it."""
+        """Take the pairs if the file is a version of that source, not just numbered like it."""
         same_words, is_one_source = len(pairing.pairs), pairing.is_one_source()
         pairing.by_id_and_edit()
         pairing.by_place()
@@ -188,7 +189,7 @@ class Update:
 
 
 def _could_be_a_loss(entry: Entry, merged: Entry) -> bool:
-    """A raw sentence loses nothing by getting a tree, as when another parser has been over it."""
+    """Whether the change could take anything away. Giving a raw sentence a tree cannot."""
     old, new = entry.sentence, merged.sentence
     has_same_words = identity.letters_of(old) == identity.letters_of(new)
     if entry.status == Status.RAW and has_same_words and set(old.comments) <= set(new.comments):

@@ -51,7 +51,8 @@ def open_folder(folder: Path, progress: Progress = SILENT, skip_faults: bool = F
 def _reclaimed(orphans: list[Path], folder: Path, progress: Progress) -> Project | None:
     for path in orphans:
         with suppress(WorkbenchError), Project.open(path) as project:
-            sync(project, folder, progress, write=False)  # Refuses another treebank.
+            # This raises if the folder holds another treebank than the project knows.
+            sync(project, folder, progress, write=False)
             break
     else:
         return None
@@ -69,7 +70,8 @@ def _own(folder: Path, progress: Progress, skip_faults: bool) -> Project:
             # That project's folder has moved away, and this is another folder of the same name.
             path = path.with_stem(f"{folder.name} {len(list(place.glob(f'*{SUFFIX}'))) + 1}")
         else:
-            path.unlink()  # A kill cut its first sync short.
+            # The program was killed during this project's first sync, so it holds nothing.
+            path.unlink()
     project, report = start(path, folder, progress, write=False, skip_faults=skip_faults)
     project.put(_UNTOLD, report.notes)
     return project
