@@ -4,7 +4,7 @@ import sys
 import time
 
 from benchmarks.common import TREEBANKS, load, report
-from workbench.learning.borrowing import read_borrowed, stage_of
+from workbench.learning.borrowing import borrowed_model, read_borrowed
 from workbench.learning.evaluation import GoldSet, Start, score_model
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
@@ -30,11 +30,11 @@ def main() -> None:
         if not file.exists():
             print(f"Skipped: {file} is absent.")
             continue
-        lent = unseen(read_borrowed([file], print), test)
-        stage_of(recipe, lent, SILENT)
+        theirs = unseen(read_borrowed([file], print), test)
+        borrowed_model(recipe, theirs, SILENT)
         for size, target in targets.items():
             start, cpu = time.perf_counter(), time.process_time()
-            model = train(recipe, seed[:size], borrowed=stage_of(recipe, lent, SILENT))
+            model = train(recipe, seed[:size], borrowed=borrowed_model(recipe, theirs, SILENT))
             took, cpu = time.perf_counter() - start, time.process_time() - cpu
             name, gold = f"{suite}, {size} trees", GoldSet(test, Start.WORDS).unlearnt(model)
             report(f"{name}, alone: LAS", las(train(recipe, seed[:size]), gold))

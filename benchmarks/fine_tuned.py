@@ -23,7 +23,7 @@ from workbench.models.encoder import cache, files
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
 from workbench.models.storage import load_model, save_model
-from workbench.models.training import train
+from workbench.models.training import train, train_borrowed
 from workbench.scoring.alignment import UNALIGNED, align
 from workbench.scoring.attachment import Evaluation, percent
 from workbench.scoring.effort import to_fix_per_100
@@ -58,26 +58,28 @@ def timed(name: str, target: str) -> Iterator[None]:
     report(name, time.process_time() - cpu, "CPU s")
 
 
-def stage_of(lender: str, folder: Path) -> Model:
-    if not (path := folder / f"{lender}.model").exists():
+def borrowed_model(treebank: str, folder: Path) -> Model:
+    if not (path := folder / f"{treebank}.model").exists():
         related = TREEBANKS.parent / "related"
-        lent = read_borrowed([related if lender == "all" else related / f"{lender}.conllu"], print)
-        lent = unseen(lent, (tree for suite in SEVEN for tree in load(suite, "test")))
-        words = sum(len(tree.words) for tree in lent)
-        with timed(f"{lender}: learning {words:,} words", "1800 for 50,000"):
-            save_model(train(RECIPE, lent, lent=True), path)
+        trees = read_borrowed(
+            [related if treebank == "all" else related / f"{treebank}.conllu"], print
+        )
+        trees = unseen(trees, (tree for suite in SEVEN for tree in load(suite, "test")))
+        words = sum(len(tree.words) for tree in trees)
+        with timed(f"{treebank}: learning {words:,} words", "1800 for 50,000"):
+            save_model(train_borrowed(RECIPE, trees), path)
     return load_model(path)
 
 
 def model_of(case: str, folder: Path) -> Model:
     if not (path := folder / f"{case.replace(':', '-')}.model").exists():
-        suite, size, lender = case.split(":") if ":" in case else (case, "300", "")
-        trees, stage = (
+        suite, size, treebank = case.split(":") if ":" in case else (case, "300", "")
+        trees, borrowed = (
             load(suite, "seed")[: int(size)],
-            stage_of(lender, folder) if lender else None,
+            borrowed_model(treebank, folder) if treebank else None,
         )
         with timed(f"{case}: training", "900"):
-            save_model(train(RECIPE, trees, borrowed=stage), path)
+            save_model(train(RECIPE, trees, borrowed=borrowed), path)
         report(f"{case}: model file", path.stat().st_size / 1e6, "MB", "100")
     return load_model(path)
 
@@ -110,7 +112,7 @@ def between_tunings(suite: str, folder: Path) -> None:
     sentences = load(suite, "dev")[:30]
     for recipe in (RECIPE, Recipe("encoder")):
         with timed(f"{suite}: retraining {recipe.parser}", ""):
-            model = train(recipe, trees, tuned_from=tuned)
+            model = train(recipe, trees, previous=tuned)
         model.parse(sentences, retag=True)
         start = time.process_time()
         for sentence in sentences:

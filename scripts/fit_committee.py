@@ -32,6 +32,7 @@ from workbench.models.parsers.committee import Committee, Weights
 from workbench.models.parsers.conventions import Attachments
 from workbench.models.parsers.parser import Parse
 from workbench.models.recipe import Recipe
+from workbench.models.steps.parser.step import ParserStep
 from workbench.models.storage import load_model, save_model
 from workbench.models.training import train
 from workbench.treebank.sentence import Sentence
@@ -100,7 +101,8 @@ def samples_of(model: Model, trees: list[Sentence], retag: bool) -> list[Sample]
             return committee.members[0].parse(batch)
 
     recorder: Any = Recorder()
-    recording = replace(model, parser=recorder, conventions=Attachments({}))
+    builder = replace(model.builder, parser=recorder, conventions=Attachments({}))
+    recording = model.with_step(ParserStep(builder))
     list(recording.parse_in_place(copies, retag=retag))
     return [found[place] for place in sorted(found)]
 

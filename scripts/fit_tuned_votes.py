@@ -14,8 +14,8 @@ from workbench.learning.evaluation import Start, predict
 from workbench.models.encoder import cache
 from workbench.models.encoder.tuning.tuned import Votes
 from workbench.models.model import Model
+from workbench.models.steps.tuning import TuningStep
 from workbench.models.storage import load_model
-from workbench.models.tuning import with_tuned
 from workbench.scoring.attachment import Evaluation
 from workbench.scoring.effort import to_fix_per_100
 from workbench.treebank.sentence import Sentence
@@ -34,7 +34,8 @@ _TRIED = {
 
 
 def voting(model: Model, votes: Votes) -> Model:
-    return with_tuned(model, model.tuned and replace(model.tuned, votes=votes))
+    assert model.tuned
+    return model.with_step(TuningStep(replace(model.tuned, votes=votes)))
 
 
 def to_fix(held: list[tuple[Model, list[Sentence]]], votes: Votes, start: Start) -> list[float]:

@@ -17,8 +17,8 @@ def own_user_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
-        stages = tmp_path_factory.mktemp("stages")
-        patch.setattr("workbench.learning.borrowing.cache_folder", lambda: stages)
+        borrowed = tmp_path_factory.mktemp("borrowed")
+        patch.setattr("workbench.learning.borrowing.cache_folder", lambda: borrowed)
         yield
 
 

@@ -14,7 +14,7 @@ from workbench.models import training
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.storage import model_bytes, model_from_bytes, save_model
 from workbench.models.suggestions import Suggestions
-from workbench.models.training import train
+from workbench.models.training import train, train_borrowed
 from workbench.progress import SILENT
 from workbench.project import datasets
 from workbench.project.entry import Filter, Split, Status
@@ -39,16 +39,15 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def stages_learnt(monkeypatch, tmp_path):
-    """The sizes of the stages that are learnt, starting from an empty cache."""
+def borrowed_sizes(monkeypatch, tmp_path):
+    """The sizes of the borrowed models that are learnt, starting from an empty cache."""
     sizes = []
 
-    def counting(recipe, trees, **options):
-        if "borrowed" not in options:
-            sizes.append(len(trees))
-        return train(recipe, trees, **options)
+    def counting(recipe, trees, progress):
+        sizes.append(len(trees))
+        return train_borrowed(recipe, trees, progress)
 
-    monkeypatch.setattr(training, "train", counting)
+    monkeypatch.setattr(training, "train_borrowed", counting)
     monkeypatch.setattr(borrowing, "cache_folder", lambda: tmp_path / "cache")
     return sizes
 
@@ -66,10 +65,10 @@ def renamed(trees, name):
 
 
 @pytest.mark.parametrize("parser", sorted(set(PARSERS) - {"encoder", "fine-tuned"}))
-def test_every_parser_gains_from_a_stage_and_is_stored_with_it(parser, trees):
+def test_every_parser_gains_from_a_borrowed_model_and_is_stored_with_it(parser, trees):
     recipe, own, test = Recipe(parser), conllu.read(DEV)[:2], conllu.read(TEST)
-    stage = borrowing.stage_of(recipe, trees, SILENT)
-    model = train(recipe, own, borrowed=stage)
+    borrowed = borrowing.borrowed_model(recipe, trees, SILENT)
+    model = train(recipe, own, borrowed=borrowed)
     assert score(test, model.parse(test)).las > score(test, train(recipe, own).parse(test)).las
     assert model.trained_on == 2 and model.has_learnt(trees[0]) and not model.has_learnt(test[0])
     again = model_from_bytes(model_bytes(model), "")
@@ -77,16 +76,16 @@ def test_every_parser_gains_from_a_stage_and_is_stored_with_it(parser, trees):
     assert arcs(train(recipe, own, borrowed=again.borrowed), test) == arcs(model, test)
 
 
-def test_a_stage_needs_no_own_trees(trees):
-    stage, test = borrowing.stage_of(QUICK, trees, SILENT), conllu.read(TEST)
-    model = model_from_bytes(model_bytes(train(QUICK, [], borrowed=stage)), "")
-    assert model.trained_on == 0 and arcs(model, test) == arcs(stage, test)
+def test_a_borrowed_model_needs_no_own_trees(trees):
+    borrowed, test = borrowing.borrowed_model(QUICK, trees, SILENT), conllu.read(TEST)
+    model = model_from_bytes(model_bytes(train(QUICK, [], borrowed=borrowed)), "")
+    assert model.trained_on == 0 and arcs(model, test) == arcs(borrowed, test)
 
 
 @pytest.mark.parametrize("name", [str.upper, lambda name: name.replace("nsubj", "subj")])
 def test_the_users_relations_take_the_place_of_borrowed_ones(trees, name):
     own, test = renamed(conllu.read(DEV), name), renamed(conllu.read(TEST), name)
-    model = train(Recipe(), own, borrowed=borrowing.stage_of(Recipe(), trees, SILENT))
+    model = train(Recipe(), own, borrowed=borrowing.borrowed_model(Recipe(), trees, SILENT))
     assert "nsubj" not in model.relations
     assert score(test, model.parse(test)).las > score(test, train(Recipe(), own).parse(test)).las
     offers = Suggestions(model, test[0]).relations(1, 2)
@@ -111,34 +110,36 @@ def test_borrowed_trees_are_not_the_users(project, tmp_path, trees):
         import_file(project, InputFile(LENT), Split.BORROWED)
 
 
-def test_the_stage_is_learnt_again_only_when_its_trees_change(
-    project, stages_learnt, tmp_path, trees
+def test_the_borrowed_model_is_learnt_again_only_when_its_trees_change(
+    project, borrowed_sizes, tmp_path, trees
 ):
     train_for_use(project, QUICK, SILENT)
     for file in borrowing.cache_folder().iterdir():
         file.unlink()
     import_file(project, InputFile(TEST), Split.TEST)
     assert train_model(project, QUICK, SILENT).has_learnt(trees[0])
-    assert stages_learnt == [len(trees)]
+    assert borrowed_sizes == [len(trees)]
     conllu.write(tmp_path / "twin.conllu", trees[:1])
     import_file(project, InputFile(tmp_path / "twin.conllu"), Split.DEV)
     assert not train_model(project, QUICK, SILENT).has_learnt(trees[0])
-    assert stages_learnt == [len(trees), len(trees) - 1]
+    assert borrowed_sizes == [len(trees), len(trees) - 1]
     project.commit("Delete", removed=project.ids(Filter(Split.BORROWED)))
     assert train_model(project, QUICK, SILENT).borrowed is None
 
 
-def test_a_cached_stage_is_reused_unless_damaged(stages_learnt, trees):
-    first = borrowing.stage_of(QUICK, trees, SILENT)
-    assert arcs(borrowing.stage_of(QUICK, trees, SILENT), trees) == arcs(first, trees)
-    assert len(stages_learnt) == 1
+def test_a_cached_borrowed_model_is_reused_unless_damaged(borrowed_sizes, trees):
+    first = borrowing.borrowed_model(QUICK, trees, SILENT)
+    assert arcs(borrowing.borrowed_model(QUICK, trees, SILENT), trees) == arcs(first, trees)
+    assert len(borrowed_sizes) == 1
     (file,) = borrowing.cache_folder().iterdir()
     file.write_bytes(b"damaged")
-    assert arcs(borrowing.stage_of(QUICK, trees, SILENT), trees) == arcs(first, trees)
-    assert len(stages_learnt) == 2
+    assert arcs(borrowing.borrowed_model(QUICK, trees, SILENT), trees) == arcs(first, trees)
+    assert len(borrowed_sizes) == 2
 
 
-def test_an_imported_model_is_retrained_from_the_stage_in_its_file(project, tmp_path, trees):
+def test_an_imported_model_is_retrained_from_the_borrowed_model_in_its_file(
+    project, tmp_path, trees
+):
     save_model(train_model(project, QUICK, SILENT), tmp_path / "m.model")
     with Project.create(tmp_path / "other.workbench") as other:
         import_file(other, InputFile(TEST), Split.TRAIN)

@@ -20,7 +20,7 @@ from workbench.models.learnt import Learnt
 from workbench.models.recipe import Recipe
 from workbench.models.storage import load_model, model_bytes, model_from_bytes, save_model
 from workbench.models.tokenizer.rules import tokenize
-from workbench.models.training import train
+from workbench.models.training import TrainingData, train, train_borrowed
 from workbench.progress import Progress
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.project import Project
@@ -80,8 +80,9 @@ def run(*words):
 
 
 def test_a_model_knows_what_it_and_its_teachers_learnt(trees):
-    first, second = train(QUICK, trees[:5]), train(QUICK, trees[5:10])
-    third = train(QUICK, trees[10:15], tagger_from=first, teachers=[second], raw=trees[15:])
+    first, second = train(QUICK, trees[:5]), train_borrowed(QUICK, trees[5:10])
+    data = TrainingData(trees[10:15], raw=trees[15:])
+    third = train(QUICK, data, tagger_from=first, borrowed=second)
     third = model_from_bytes(model_bytes(third), "third")
     assert [third.has_learnt(tree) for tree in trees[:20]] == [True] * 15 + [False] * 5
     assert third.has_learnt(tokenize(f"RT @someone: {trees[0].text}"))

@@ -1,6 +1,6 @@
 import pytest
 
-from workbench.models.augmentation import augmented
+from workbench.models.steps.parser.augmentation import augmented
 
 
 def shape(trees):

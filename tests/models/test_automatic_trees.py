@@ -3,7 +3,7 @@
 import pytest
 
 from workbench.models.recipe import Recipe
-from workbench.models.training import train
+from workbench.models.training import TrainingData, train
 from workbench.scoring.attachment import score
 
 
@@ -17,7 +17,9 @@ def relabelled(trees, old, new):
 @pytest.mark.parametrize("parser", ["arc-eager", "graph", "committee", "neural", "best-first"])
 def test_a_parser_learns_from_automatic_trees_and_knows_that_it_has(trees, parser):
     own, automatic = trees[:3], trees[3:]
-    alone, taught = (train(Recipe(parser), own, automatic=each) for each in ([], automatic))
+    alone, taught = (
+        train(Recipe(parser), TrainingData(own, automatic=each)) for each in ([], automatic)
+    )
     before, after = (score(automatic, model.parse(automatic)).las for model in (alone, taught))
     assert after > before + 5
     assert taught.has_learnt(automatic[0]) and not alone.has_learnt(automatic[0])
@@ -26,6 +28,9 @@ def test_a_parser_learns_from_automatic_trees_and_knows_that_it_has(trees, parse
 def test_the_users_trees_have_the_last_word(trees):
     own, automatic = trees[:20], relabelled(trees * 3, "nsubj", "obj")
     recipe = Recipe("arc-eager")
-    staged, joined = train(recipe, own, automatic=automatic), train(recipe, own + automatic)
+    staged, joined = (
+        train(recipe, TrainingData(own, automatic=automatic)),
+        train(recipe, own + automatic),
+    )
     assert score(own, staged.parse(own)).las > score(own, joined.parse(own)).las + 5
     assert staged.trained_on == len(own)

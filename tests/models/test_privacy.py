@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 
 from workbench.assets import asset
-from workbench.models import privacy
+from workbench.models import storage
 from workbench.models.learnt import Learnt
+from workbench.models.pipeline import STEPS
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.storage import load_model, model_bytes, model_from_bytes, public_bytes
 from workbench.models.tokenizer.rules import tokenize
-from workbench.models.training import train
+from workbench.models.training import TrainingData, train, train_borrowed
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import MultiwordToken, Sentence, Word
 
@@ -20,6 +21,7 @@ PRIVATE = [
     *("@zqxali", "03001234567", "cell03001234567", "0300_1234567", "35202-1234567-1"),
     *("PK36SCBL0001234567456702", "zqxkhan.it", "zqx@gmail,com", "نمبر03001234567ہے"),
 ]
+RAW = [Sentence([Word(form) for form in PRIVATE])] * 5
 
 
 def readable(data):
@@ -36,7 +38,7 @@ def test_an_exported_model_holds_nothing_private_and_parses_alike():
     for tree in trees:
         tree.set_comment("text", tree.spelled)
     recipe = Recipe("arc-eager")
-    model = train(recipe, trees, borrowed=train(recipe, trees[:15], lent=True))
+    model = train(recipe, trees, borrowed=train_borrowed(recipe, trees[:15]))
     model.notes.append("Left out: zqx_sana_12, by @zqxali.")
     assert "zqx" in readable(model_bytes(model))
     for corpus in ((), trees):
@@ -107,21 +109,32 @@ def planted_in(data):
 @pytest.mark.parametrize("parser", sorted(PARSERS.keys() - {"encoder", "fine-tuned"}))
 def test_no_part_of_any_kind_of_model_keeps_a_private_word(parser):
     trees = planted_trees()
-    model = train(Recipe(parser), trees, raw=[Sentence([Word(form) for form in PRIVATE])] * 5)
+    model = train(Recipe(parser), TrainingData(trees, raw=RAW))
     assert planted_in(model_bytes(model))
     assert planted_in(public_bytes(model, trees)) == planted_in(public_bytes(model)) == []
 
 
+@pytest.fixture(scope="module")
+def planted():
+    return train(Recipe("arc-eager"), TrainingData(planted_trees(), raw=RAW))
+
+
+def test_a_step_that_did_not_declare_its_words_would_be_noticed(planted, monkeypatch):
+    for step in STEPS:
+        if step.stored_words:
+            with monkeypatch.context() as patch:
+                patch.setattr(step, "stored_words", {})
+                assert planted_in(public_bytes(planted, planted_trees())), step.name
+
+
 @pytest.mark.parametrize(
-    "part", ["vocabulary", "words", "key_words", "rewrites", "examples", "endings"]
+    ("step", "key"), [("tokenizer", "rewrites"), ("tokenizer", "endings"), ("tagger", "examples")]
 )
-def test_a_part_that_is_left_out_of_the_list_would_be_noticed(part, monkeypatch):
-    trees = planted_trees()
-    model = train(Recipe("arc-eager"), trees)
-    scrub = privacy._Scrubber.scrub
+def test_one_undeclared_key_of_a_step_would_be_noticed(planted, step, key, monkeypatch):
+    monkeypatch.delitem(next(each for each in STEPS if each.name == step).stored_words, key)
+    assert planted_in(public_bytes(planted, planted_trees()))
 
-    def forgetful(self, key, value):
-        return value if key == part else scrub(self, key, value)
 
-    monkeypatch.setattr(privacy._Scrubber, "scrub", forgetful)
-    assert planted_in(public_bytes(model, trees))
+def test_an_undeclared_vocabulary_would_be_noticed(planted, monkeypatch):
+    monkeypatch.delitem(storage.STORED_WORDS, "vocabulary")
+    assert planted_in(public_bytes(planted, planted_trees()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.errors import WorkbenchError
 from workbench.figures.charts.series import Curve
-from workbench.learning.borrowing import project_stage
+from workbench.learning.borrowing import project_borrowed_model
 from workbench.learning.evaluation import GoldSet, describe_basis, score_model
 from workbench.learning.parallel import run_all
 from workbench.learning.training import project_recipe
@@ -76,10 +76,10 @@ def forecast(project: Project, progress: Progress) -> Forecast:
         raise nothing_to_score("the dev set", dev.unchecked)
     random.Random(recipe.seed).shuffle(trees)
 
-    stage = project_stage(project, recipe, progress.quiet())
+    borrowed = project_borrowed_model(project, recipe, progress.quiet())
 
     def learn(some: list[Sentence], progress: Progress) -> Model:
-        return train(recipe, some, borrowed=stage, progress=progress)
+        return train(recipe, some, borrowed=borrowed, progress=progress)
 
     sizes = [round(share * len(trees)) for share in _SHARES]
     models = run_all(learn, [(trees[:size],) for size in sizes], None, progress, "sizes")

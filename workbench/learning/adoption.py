@@ -52,10 +52,10 @@ def decide(
     known, was_known = (
         min(sum(m.has_learnt(e.sentence) for e in entries), m.trained_on) for m in (new, old)
     )
-    stage, old_stage = (m.borrowed.source if m.borrowed else "" for m in (new, old))
+    borrowed, old_borrowed = (m.borrowed.digest if m.borrowed else "" for m in (new, old))
     moved = (entry.sentence for entry in project.entries(Filter(ids=lineage.moved_aside(project))))
     withdrawn = sum(old.has_learnt(tree) and not new.has_learnt(tree) for tree in moved)
-    favoured = chosen or known > was_known or stage != old_stage or withdrawn > 0
+    favoured = chosen or known > was_known or borrowed != old_borrowed or withdrawn > 0
     accepted = [entry for entry in entries if entry.status == Status.ACCEPTED]
     dev = gold_entries(project, Split.DEV)
     gold = GoldSet.of_entries(project, [*dev, *accepted])
@@ -68,7 +68,7 @@ def decide(
     aside = f", {withdrawn:,} of which are now in dev or test" * bool(withdrawn)
     sizes = f"It has learnt {known:,} trees, against {old.trained_on:,}{aside}."
     untested = Decision(enough, sizes)
-    if enough and new.recipe == old.recipe and (stage or not old_stage):
+    if enough and new.recipe == old.recipe and (borrowed or not old_borrowed):
         return untested
     held = _newest(project, gold.unlearnt(old), accepted)
     if len(held) < (1 if enough else FEWEST_JUDGES):
@@ -119,4 +119,4 @@ def _train_without(
     progress = progress.named("Testing the model")
     if not rest:
         return None
-    return train(model.recipe, rest, borrowed=model.borrowed, tuned_from=model, progress=progress)
+    return train(model.recipe, rest, borrowed=model.borrowed, previous=model, progress=progress)

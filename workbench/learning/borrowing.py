@@ -1,4 +1,4 @@
-"""The borrowed stage: a model of other people's treebanks alone, learnt once and kept."""
+"""The borrowed model, which has learnt other people's trees alone. It is trained once and kept."""
 
 import dataclasses
 import functools
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 #: Of more borrowed words than this, a random sample is learnt.
 MOST_WORDS = 250_000
 _MOST_CACHED = 6
-#: The digests of the stages that came into the project inside imported models.
+#: Under this key, a project lists the digests of the borrowed models that came inside imported
+#: ones. Stored projects have it, so it cannot be renamed.
 _IMPORTED = "imported stages"
 _LEARNING = threading.Lock()
 
@@ -48,21 +49,21 @@ def read_borrowed(paths: Iterable[Path], tell: Tell) -> list[Sentence]:
     return trees
 
 
-def stage_of(
+def borrowed_model(
     recipe: Recipe, trees: Sequence[Sentence], progress: Progress, known: "Model | None" = None
 ) -> "Model | None":
-    """The stage of these trees: `known` if it is that one, else from the cache, else learnt."""
+    """The model of these trees: `known` if it is that one, else from the cache, else trained."""
     from workbench.models.storage import load_model
-    from workbench.models.training import train
+    from workbench.models.training import train_borrowed
 
     if not trees:
         return None
     distinct = {_learnt_cells(tree): tree for tree in trees}
     digest = _digest(recipe, distinct)
-    if known and known.source == digest:
+    if known and known.digest == digest:
         return known
     path = cache_folder() / f"{digest}-{_code_digest()}.model"
-    # Folds and seeds that run side by side wait for one stage.
+    # Folds and seeds that run side by side all wait for the same model.
     while not _LEARNING.acquire(timeout=0.1):
         progress.check()
     try:
@@ -70,39 +71,39 @@ def stage_of(
             return load_model(path)
         sample = _sample(list(distinct.values()), recipe.seed)
         progress = progress.named("Learning the borrowed trees")
-        stage = train(recipe, sample, lent=True, progress=progress)
-        stage = dataclasses.replace(stage, source=digest)
-        _cache(stage, path)
-        return stage
+        model = dataclasses.replace(train_borrowed(recipe, sample, progress), digest=digest)
+        _cache(model, path)
+        return model
     finally:
         _LEARNING.release()
 
 
-def project_stage(project: Project, recipe: Recipe, progress: Progress) -> "Model | None":
-    """The stage of the project's borrowed set. Without one, that which an imported model has."""
+def project_borrowed_model(project: Project, recipe: Recipe, progress: Progress) -> "Model | None":
+    """The model of the project's borrowed set, or else the one inside an imported model."""
     known = None
     if (current := project.models.current_id) is not None:
         with suppress(WorkbenchError):
             known = project.models.load(current).borrowed
-    if stage := stage_of(recipe, [*borrowed_trees(project).values()], progress, known):
-        return stage
-    # The stage of a set that has since been deleted goes with the set.
+    trees = list(borrowed_trees(project).values())
+    if trees:
+        return borrowed_model(recipe, trees, progress, known=known)
+    # Only an imported one serves without its trees. That of a deleted set goes with the set.
     if (
         known
-        and known.source in project.get(_IMPORTED, [])
-        and _kind(known.recipe) == _kind(recipe)
+        and known.digest in project.get(_IMPORTED, [])
+        and _method(known.recipe) == _method(recipe)
     ):
         return known
     return None
 
 
 def note_imported(project: Project, model: "Model") -> None:
-    """Let retraining go on from the stage in this model's file."""
+    """Let retraining go on from the borrowed model in this model's file."""
     if model.borrowed:
-        project.put(_IMPORTED, [*project.get(_IMPORTED, []), model.borrowed.source])
+        project.put(_IMPORTED, [*project.get(_IMPORTED, []), model.borrowed.digest])
 
 
-def _kind(recipe: Recipe) -> str:
+def _method(recipe: Recipe) -> str:
     return repr((recipe.parser, recipe.options))
 
 
@@ -117,7 +118,7 @@ def _learnt_cells(tree: Sentence) -> str:
 
 def _digest(recipe: Recipe, trees: Iterable[str]) -> str:
     options = recipe.options
-    digest = hashlib.blake2b(f"{_kind(recipe)} {recipe.seed}".encode(), digest_size=16)
+    digest = hashlib.blake2b(f"{_method(recipe)} {recipe.seed}".encode(), digest_size=16)
     if options.vectors:
         with suppress(OSError):
             found = Path(options.vectors).stat()
@@ -129,7 +130,7 @@ def _digest(recipe: Recipe, trees: Iterable[str]) -> str:
 
 @functools.cache
 def _code_digest() -> str:
-    """Changes with the code of the models, so that an update never reads an older one's stage."""
+    """A digest of the models' code, so that an update never reads what an older version cached."""
     files = sorted((Path(__file__).parents[1] / "models").rglob("*.py"))
     return hashlib.blake2b(b"".join(map(Path.read_bytes, files)), digest_size=8).hexdigest()
 
@@ -141,13 +142,13 @@ def _sample(trees: list[Sentence], seed: int) -> list[Sentence]:
     return random.Random(seed).sample(trees, len(trees) * MOST_WORDS // words)
 
 
-def _cache(stage: "Model", path: Path) -> None:
+def _cache(model: "Model", path: Path) -> None:
     """A cache that cannot be written costs only time."""
     from workbench.models.storage import model_bytes
 
     with suppress(OSError, WorkbenchError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(path, [model_bytes(stage)])
+        write_whole(path, [model_bytes(model)])
         cached = sorted(path.parent.glob("*.model"), key=lambda file: file.stat().st_mtime_ns)
         for file in cached[:-_MOST_CACHED]:
             file.unlink()

@@ -38,10 +38,12 @@ def model_to_send(
     cause = "Your model has learnt some of these sentences, and would give your trees away"
     if not trees:
         return None, f"{cause}. No model goes with the batches."
-    stage = model.borrowed
-    if model.tuned or (stage and any(map(stage.has_learnt, worked_on))):
-        stage = None
+    borrowed = model.borrowed
+    if model.tuned or (borrowed and any(map(borrowed.has_learnt, worked_on))):
+        borrowed = None
     # Tuning an encoder again would take hours.
     recipe = Recipe() if model.tuned else model.recipe
-    twin = train(recipe, trees, borrowed=stage, progress=progress.named("Training a model to send"))
+    twin = train(
+        recipe, trees, borrowed=borrowed, progress=progress.named("Training a model to send")
+    )
     return twin, f"{cause}. One trained without them goes with each batch."

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from workbench.errors import WorkbenchError
-from workbench.learning.borrowing import read_borrowed, stage_of
+from workbench.learning.borrowing import borrowed_model, read_borrowed
 from workbench.learning.files import Tell, read_usable, stream_trees
 from workbench.progress import Progress
 from workbench.project.exchange.source import InputFile
@@ -51,19 +51,23 @@ class TrainingFiles:
         trees = repeats.unseen(given, held_out)
         if len(trees) < len(given):
             tell(f"Left out, as {dev} has them too: {len(given) - len(trees):,} sentences.")
-        lent = read_borrowed(borrow, tell)
-        borrowed = repeats.unseen(lent, held_out)
-        if len(borrowed) < len(lent):
-            tell(f"Not borrowed, as {dev} has them too: {len(lent) - len(borrowed):,} sentences.")
+        offered = read_borrowed(borrow, tell)
+        borrowed = repeats.unseen(offered, held_out)
+        if len(borrowed) < len(offered):
+            tell(
+                f"Not borrowed, as {dev} has them too: {len(offered) - len(borrowed):,} sentences."
+            )
         return cls(path, trees, held_out, texts, borrowed)
 
     def train(self, recipe: "Recipe", progress: Progress) -> "Model":
-        from workbench.models.training import NoTrees, train
+        from workbench.models.training import NoTrees, TrainingData, train
 
-        stage = stage_of(recipe, self.borrowed, progress.part(0, 0.5))
-        progress = progress.part(0.5, 1) if stage else progress
+        borrowed = borrowed_model(recipe, self.borrowed, progress.part(0, 0.5))
+        progress = progress.part(0.5, 1) if borrowed else progress
         try:
-            return train(recipe, self.trees, raw=self.raw, borrowed=stage, progress=progress)
+            return train(
+                recipe, TrainingData(self.trees, raw=self.raw), borrowed=borrowed, progress=progress
+            )
         except NoTrees as error:
             raise WorkbenchError(f"{self.path}: {error}") from None
 

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import WorkbenchError
 from workbench.learning.adoption import Decision, decide
 from workbench.learning.automatic import AutomaticTrees
-from workbench.learning.borrowing import note_imported, project_stage
+from workbench.learning.borrowing import note_imported, project_borrowed_model
 from workbench.learning.evaluation import GoldSet, score_model
 from workbench.learning.from_test import nothing_to_learn
 from workbench.models.recipe import PARSERS, Recipe
@@ -88,27 +89,21 @@ def train_model(
     project: Project,
     recipe: Recipe,
     progress: Progress,
-    tuned_from: "Model | None" = None,
+    previous: "Model | None" = None,
     automatic: AutomaticTrees | None = None,
 ) -> "Model":
-    from workbench.models.training import train
+    from workbench.models.training import TrainingData, train
 
     progress.step(0, "Reading the trees")
-    stage = project_stage(project, recipe, progress.part(0, 0.5))
-    trees = training_trees(project) if stage else trees_to_learn(project)
-    progress = progress.part(0.5, 1) if stage else progress
-    raw = _raw_text(project, progress)
-    labelled, weight = (automatic.trees, automatic.weight) if automatic else ([], 1.0)
-    return train(
-        recipe,
-        trees,
-        automatic=labelled,
-        automatic_weight=weight,
-        raw=raw,
-        borrowed=stage,
-        tuned_from=tuned_from,
-        progress=progress,
-    )
+    borrowed = project_borrowed_model(project, recipe, progress.part(0, 0.5))
+    if borrowed:
+        trees, progress = training_trees(project), progress.part(0.5, 1)
+    else:
+        trees = trees_to_learn(project)
+    data = TrainingData(trees, raw=_raw_text(project, progress))
+    if automatic:
+        data = replace(data, automatic=automatic.trees, automatic_weight=automatic.weight)
+    return train(recipe, data, borrowed=borrowed, previous=previous, progress=progress)
 
 
 def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple[int, Decision]:

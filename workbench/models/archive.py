@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.models import migrations
 from workbench.models.arrays import State, require
 
 KIND = "treebank-workbench model"
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 4 << 30
 _CONTENTS = "model.json"
 _ARRAY = "$array"
@@ -24,19 +25,19 @@ def pack(contents: State) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
 
         def put(array: np.ndarray) -> dict[str, str]:
-            name = f"{len(archive.filelist)}.npy"
-            with archive.open(zipfile.ZipInfo(name), "w") as file:
+            member = f"{len(archive.filelist)}.npy"
+            with archive.open(zipfile.ZipInfo(member), "w") as file:
                 np.save(file, array, allow_pickle=False)
-            return {_ARRAY: name}
+            return {_ARRAY: member}
 
         text = json.dumps(contents, default=put)
         archive.writestr(zipfile.ZipInfo(_CONTENTS), text, zipfile.ZIP_DEFLATED, 1)
     return buffer.getvalue()
 
 
-def unpack(data: bytes, source: str) -> State:
-    """The contents of a model file; `source` names it in a refusal."""
-    with refusing_damage(source), zipfile.ZipFile(io.BytesIO(data)) as archive:
+def unpack(data: bytes, name: str) -> State:
+    """The contents of a model file, in the present format. A refusal calls it by `name`."""
+    with refusing_damage(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
         require(sum(member.file_size for member in archive.filelist) <= MAX_BYTES)
 
         def take(value: dict[str, Any]) -> Any:
@@ -47,16 +48,19 @@ def unpack(data: bytes, source: str) -> State:
         contents: State = json.loads(archive.read(_CONTENTS), object_hook=take)
         require(contents["kind"] == KIND)
         if contents["format"] <= FORMAT:
+            migrations.upgrade(contents)
             return contents
-    raise WorkbenchError(f"{source}: this model was made by a newer workbench. Update to open it.")
+    raise too_new(name)
+
+
+def too_new(name: str) -> WorkbenchError:
+    return WorkbenchError(f"{name}: this model was made by a newer workbench. Update to open it.")
 
 
 @contextmanager
-def refusing_damage(source: str) -> Iterator[None]:
+def refusing_damage(name: str) -> Iterator[None]:
     """A damaged archive can fail in any of the libraries that read it, each in its own way."""
     try:
         yield
     except Exception as error:
-        raise WorkbenchError(
-            f"{source}: this is not a workbench model, or it is damaged."
-        ) from error
+        raise WorkbenchError(f"{name}: this is not a workbench model, or it is damaged.") from error

@@ -109,21 +109,11 @@ class Learnt:
         return {"keys": digests, "unrecorded": sorted(self.unrecorded), **pieces}
 
     @classmethod
-    def stored_in(cls, contents: dict[str, Any]) -> Self:
-        """The record among the contents of a model file."""
-        if contents["format"] == 1:
-            return cls(unrecorded=frozenset(contents["vocabulary"]))
-        return cls.restore(contents["learnt"])
-
-    @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
         return cls(
             frozenset(map(int, state["keys"])),
             frozenset(map(str, state["unrecorded"])),
-            *(
-                frozenset((np.array(state.get(name, ()), np.int64) + _SIGN).tolist())
-                for name in _PIECES
-            ),
+            *(frozenset((np.array(state[name], np.int64) + _SIGN).tolist()) for name in _PIECES),
         )
 
 

@@ -1,6 +1,6 @@
 """Bringing the contents of an older model file up to the present format.
 
-What a step adds was code when the older format was written. It is frozen here: never change it.
+What a migration adds was code when the older format was written. It must never change.
 """
 
 from typing import Any
@@ -30,18 +30,56 @@ _LETTER_VARIANTS_1 = ["یيىې", "کكڪ", "ہهۀۂە", "ةۃ", "اأإٱ", "�
 
 
 def upgrade(contents: dict[str, Any]) -> None:
-    """Rewrite, in place, the JSON of a model file."""
+    """Rewrite, in place, the contents of a model file, and those of the borrowed model in it."""
     if contents["format"] < 2:
-        contents["prior_share"] = 0.005
-        contents["tagger"] |= {
-            "tag_templates": _listed(_TAG_TEMPLATES_1),
-            "analysis_templates": _listed(_ANALYSIS_TEMPLATES_1),
-            "usual_bonus": 0.8,
-        }
-        contents["lexicon"]["spelling"] = {"groups": _LETTER_VARIANTS_1, "inner": []}
-        contents["conventions"] = {"classes": []}
-        if contents["tagger"]["analyses"]:
-            contents["tagger"] = _in_stages(contents["tagger"])
+        _to_format_2(contents)
+    if contents["format"] < 3:
+        _to_format_3(contents)
+    if contents["borrowed"]:
+        upgrade(contents["borrowed"])
+
+
+def _to_format_3(contents: dict[str, Any]) -> None:
+    """Format 3 files each part under the name of its step."""
+    parser_keys = ("codebook", "parser", "prior", "conventions", "prior_share")
+    steps = {
+        "clusters": contents.pop("lexicon"),
+        "tokenizer": contents.pop("tokenizer"),
+        "tagger": contents.pop("tagger"),
+        "parser": {key: contents.pop(key) for key in parser_keys},
+        "tag revision": {},
+    }
+    if tuned := contents.pop("tuned"):
+        steps["tuning"] = tuned
+    contents.update(format=3, steps=steps, digest=contents.pop("source"))
+
+
+def _to_format_2(contents: dict[str, Any]) -> None:
+    """Format 1 split text by rules, borrowed nothing, and did not record what it had learnt."""
+    contents.update(
+        format=2,
+        tokenizer={"segmenter": None, "spaces_only": False},
+        conventions={"classes": []},
+        prior_share=0.005,
+        borrowed=None,
+        source="",
+        tuned=None,
+    )
+    contents["learnt"] = {
+        "keys": [],
+        "unrecorded": contents["vocabulary"],
+        "halves": [],
+        "shingles": [],
+        "wholes": [],
+    }
+    contents["lexicon"]["spelling"] = {"groups": _LETTER_VARIANTS_1, "inner": []}
+    contents["tagger"] |= {
+        "tag_templates": _listed(_TAG_TEMPLATES_1),
+        "analysis_templates": _listed(_ANALYSIS_TEMPLATES_1),
+        "usual_bonus": 0.8,
+    }
+    if contents["tagger"]["analyses"]:
+        contents["tagger"] = _in_stages(contents["tagger"])
 
 
 def _in_stages(old: dict[str, Any]) -> dict[str, Any]:

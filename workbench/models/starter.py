@@ -16,7 +16,13 @@ from workbench.models.parsers.graph.parser import decode
 from workbench.models.parsers.parser import Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
+from workbench.models.steps.parser.builder import TreeBuilder
+from workbench.models.steps.parser.step import ParserStep
+from workbench.models.steps.step import Pipeline
+from workbench.models.steps.tagger import TaggerStep
+from workbench.models.steps.tokenizer import TokenizerStep
 from workbench.models.tagger.tagger import ClassTagger
+from workbench.models.tokenizer.tokenizer import RULES
 from workbench.progress import Progress
 from workbench.treebank.sentence import EMPTY
 
@@ -95,14 +101,17 @@ def starter_model() -> Model:
                 counts[numbers[dependent], numbers[head], :, relations.index(relation)] = weight
     lexicon, prior = Lexicon.learn([], None, 0, None), Prior(counts)
     labels = {"relations": relations, "root_relation": "root", "tags": tags}
-    return Model(
-        recipe=Recipe(),
+    builder = TreeBuilder(
         codebook=Codebook(labels | {"features": [], "key_words": []}, lexicon),
-        tagger=ClassTagger(lexicon, None),
         parser=_PriorParser(prior),
         prior=prior,
+        conventions=Attachments.fit([]),
+    )
+    steps = [TokenizerStep(RULES), TaggerStep(ClassTagger(lexicon, None)), ParserStep(builder)]
+    return Model(
+        recipe=Recipe(),
+        steps=Pipeline(steps),
         vocabulary=frozenset(),
         trained_on=0,
-        learnt=Learnt.of([], []),
-        conventions=Attachments.fit([]),
+        learnt=Learnt(),
     )

@@ -1,116 +1,100 @@
-"""What a model file holds. Opening one runs no code."""
+"""What a model file holds: the record of a training, and each step's state under its name."""
 
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from workbench.files import cannot_be, write_whole
-from workbench.models import archive, migrations
-from workbench.models.arrays import require, stored_number
-from workbench.models.encoder.tuning.tuned import TunedEncoder
+from workbench.models import archive, pipeline
+from workbench.models.arrays import State, require
 from workbench.models.learnt import Learnt
-from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
-from workbench.models.parsers.batch import Codebook
-from workbench.models.parsers.conventions import Attachments
-from workbench.models.parsers.prior import Prior
-from workbench.models.recipe import PARSERS, Recipe
-from workbench.models.tagger.tagger import Tagger
-from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
+from workbench.models.privacy import WordHider, hide_notes, hide_sorted_words, hide_unrecorded
+from workbench.models.recipe import Recipe
+from workbench.models.steps.step import Pipeline
 from workbench.treebank.sentence import Sentence
 
-
-def _contents(model: Model) -> dict[str, Any]:
-    return {
-        "kind": archive.KIND,
-        "format": archive.FORMAT,
-        "recipe": model.recipe.to_json(),
-        # Defaults may change in a later version; these are the values that were used.
-        "options": dataclasses.asdict(model.recipe.options),
-        "trained_on": model.trained_on,
-        "learnt": model.learnt.state(),
-        "notes": model.notes,
-        "vocabulary": sorted(model.vocabulary),
-        "lexicon": model.codebook.lexicon.state(),
-        "codebook": model.codebook.state(),
-        "tokenizer": model.tokenizer.state(),
-        "tagger": model.tagger.state(model.borrowed.tagger if model.borrowed else None),
-        "parser": model.parser.state(),
-        "prior": model.prior.state(),
-        "conventions": model.conventions.state(),
-        "prior_share": model.prior_share,
-        "borrowed": model.borrowed and _contents(model.borrowed),
-        "source": model.source,
-        "tuned": model.tuned and model.tuned.state(),
-    }
+#: The words that a model stores itself, beside those that its steps declare.
+STORED_WORDS = {"vocabulary": hide_sorted_words, "notes": hide_notes, "unrecorded": hide_unrecorded}
 
 
 def model_bytes(model: Model) -> bytes:
-    return archive.pack(_contents(model))
-
-
-def model_from_bytes(data: bytes, source: str, splits: bool = True, tags: bool = True) -> Model:
-    """Read a model; `source` names it in a refusal.
-
-    One that never `splits` or `tags` opens sooner, without that part. It must not be saved.
-    """
-    contents = archive.unpack(data, source)
-    with archive.refusing_damage(source):
-        return _restored(contents, splits, tags)
-
-
-def _restored(contents: dict[str, Any], splits: bool, tags: bool) -> Model:
-    migrations.upgrade(contents)
-    borrowed = _restored(contents["borrowed"], splits, tags) if contents.get("borrowed") else None
-    recipe = Recipe.from_json(contents["recipe"])
-    options = Recipe(recipe.parser, contents["options"]).options
-    lexicon = Lexicon.restore(contents["lexicon"])
-    codebook = Codebook(
-        contents["codebook"], lexicon, borrowed.codebook.lexicon if borrowed else None
-    )
-    tagger, tokenizer = Tagger(lexicon, None), RULES
-    if tags:
-        tagger = Tagger.restore(contents["tagger"], lexicon, borrowed.tagger if borrowed else None)
-    if splits and "tokenizer" in contents:
-        tokenizer = Tokenizer.restore(contents["tokenizer"])
-    relations = len(codebook.relations)
-    require(relations)
-    model = Model(
-        recipe,
-        codebook,
-        tagger,
-        PARSERS[recipe.parser].load().restore(contents["parser"], options, relations),
-        Prior.restore(contents["prior"], relations),
-        frozenset(contents["vocabulary"]),
-        int(contents["trained_on"]),
-        Learnt.stored_in(contents),
-        list(contents["notes"]),
-        conventions=Attachments.restore(contents["conventions"]),
-        prior_share=stored_number(contents, "prior_share"),
-        tokenizer=tokenizer,
-        borrowed=borrowed,
-        source=str(contents.get("source", "")),
-    )
-    if not contents.get("tuned"):
-        return model
-    from workbench.models.tuning import with_tuned
-
-    return with_tuned(model, TunedEncoder.restore(contents["tuned"]))
+    """The whole model, for a project or a cache. It may hold private words."""
+    return archive.pack(_contents(model, hider=None))
 
 
 def public_bytes(model: Model, corpus: Sequence[Sentence] = ()) -> bytes:
-    """For other people: without user names and links. `corpus` is the text that it learnt from."""
-    from workbench.models.privacy import without_private_words
-
-    return archive.pack(without_private_words(_contents(model), corpus))
+    """The model for other people, without private words. `corpus` is the text that it learnt."""
+    return archive.pack(_contents(model, WordHider(sorted(model.vocabulary), corpus)))
 
 
 def save_model(model: Model, path: Path, corpus: Sequence[Sentence] = ()) -> None:
     write_whole(path, [public_bytes(model, corpus)])
 
 
+def model_from_bytes(data: bytes, name: str) -> Model:
+    """Read a model of any format. A refusal calls it by `name`."""
+    contents = archive.unpack(data, name)
+    with archive.refusing_damage(name):
+        if _has_only_known_steps(contents):
+            return _restored(contents)
+    raise archive.too_new(name)
+
+
 def load_model(path: Path) -> Model:
     with cannot_be("read", path):
         data = path.read_bytes()
     return model_from_bytes(data, str(path))
+
+
+def _contents(model: Model, hider: WordHider | None) -> State:
+    """What the file holds. With a `hider`, private words are taken out of it."""
+    record = {
+        "kind": archive.KIND,
+        "format": archive.FORMAT,
+        "recipe": model.recipe.to_json(),
+        # Defaults may change in a later version, so the values that were used are stored too.
+        "options": dataclasses.asdict(model.recipe.options),
+        "trained_on": model.trained_on,
+        "learnt": model.learnt.state(),
+        "notes": model.notes,
+        "vocabulary": sorted(model.vocabulary),
+        "digest": model.digest,
+    }
+    if hider:
+        record = hider.hide_in(record, STORED_WORDS)
+    borrowed_steps = model.borrowed.steps if model.borrowed else Pipeline()
+    steps = {}
+    for step in model.steps:
+        state = step.state(borrowed_steps)
+        steps[step.name] = hider.hide_in(state, step.stored_words) if hider else state
+    borrowed = _contents(model.borrowed, hider) if model.borrowed else None
+    return record | {"steps": steps, "borrowed": borrowed}
+
+
+def _has_only_known_steps(contents: State) -> bool:
+    return set(contents["steps"]) <= {kind.name for kind in pipeline.STEPS}
+
+
+def _restored(contents: State) -> Model:
+    borrowed = _restored(contents["borrowed"]) if contents["borrowed"] else None
+    borrowed_steps = borrowed.steps if borrowed else Pipeline()
+    recipe = Recipe.from_json(contents["recipe"])
+    as_trained = dataclasses.replace(recipe, settings=contents["options"])
+    steps = Pipeline()
+    # A model has the steps that it was trained with, and none that were added to the list since.
+    for kind in pipeline.STEPS:
+        if kind.name in contents["steps"]:
+            state, inputs = contents["steps"][kind.name], steps.inputs_of(kind)
+            steps = steps.with_step(kind.restore(state, as_trained, inputs, borrowed_steps))
+    require({"words", "tags", "trees"} <= {given for step in steps for given in step.gives})
+    return Model(
+        recipe=recipe,
+        steps=steps,
+        vocabulary=frozenset(contents["vocabulary"]),
+        trained_on=int(contents["trained_on"]),
+        learnt=Learnt.restore(contents["learnt"]),
+        notes=list(contents["notes"]),
+        borrowed=borrowed,
+        digest=str(contents["digest"]),
+    )

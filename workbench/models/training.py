@@ -1,30 +1,26 @@
-"""Training a model: word clusters, the tagger, the tokenizer, then the parser."""
+"""Training a model, one step of the pipeline after another."""
 
-import itertools
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
-from pathlib import Path
-
-import numpy as np
+from collections.abc import Sequence
+from dataclasses import replace
 
 from workbench.errors import WorkbenchError
-from workbench.models.augmentation import augmented
+from workbench.models import pipeline
 from workbench.models.learnt import Learnt
-from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.model import Model
-from workbench.models.parser_training import Examples, fit_parser
-from workbench.models.parsers.conventions import Attachments
-from workbench.models.parsers.settings import FineTunedSettings
 from workbench.models.recipe import Recipe
-from workbench.models.tagger.tagger import Tagger, jackknife
-from workbench.models.tokenizer.tokenizer import Tokenizer
-from workbench.models.tuning import reusable, tune, with_tuned
+from workbench.models.steps.clusters import ClusterStep
+from workbench.models.steps.parser.training import has_arc
+from workbench.models.steps.step import Pipeline, Step, TrainingData, TrainingJob
+from workbench.models.steps.tagger import TaggerStep
+from workbench.models.steps.tokenizer import TokenizerStep
 from workbench.progress import SILENT, Progress
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
 
-#: About how much of a training is the tuning, where there is one.
-_TUNING = 0.85
+__all__ = ["NoTrees", "TrainingData", "train", "train_borrowed"]
+
+#: A refusal to train names at most so many of the trees that were left out.
+_NOTES_SHOWN = 5
 
 
 class NoTrees(WorkbenchError):
@@ -33,126 +29,115 @@ class NoTrees(WorkbenchError):
 
 def train(
     recipe: Recipe,
-    trees: Sequence[Sentence],
+    data: TrainingData | Sequence[Sentence],
     *,
-    weights: Sequence[float] | None = None,
-    automatic: Sequence[Sentence] = (),
-    automatic_weight: float = 1.0,
-    raw: Iterable[Sentence] = (),
-    tagger_from: Model | None = None,
-    tuned_from: Model | None = None,
-    teachers: Iterable[Model] = (),
     borrowed: Model | None = None,
-    lent: bool = False,
+    previous: Model | None = None,
+    tagger_from: Model | None = None,
     progress: Progress = SILENT,
 ) -> Model:
-    """Train on whole or partial trees. Only the forms of `raw` are read, for word clusters.
+    """Train a model. `data` may be plain trees, whole or partial, if there is nothing else.
 
-    With `automatic` trees, the parser learns all trees first, and then `trees` alone. The tagger,
-    and a parser that cannot go on learning, take only the first step, and count an automatic
-    tree by its weight.
-    `teachers` are the models that made any of the trees: what they learnt counts as learnt.
-    `borrowed` is a model of the same recipe, from which training goes on. It needs no trees.
-    `lent` says that the trees are borrowed ones, whole and unweighted, for such a model.
-    `tuned_from` is a model whose tuned encoder is kept, if it still fits the recipe and the trees.
+    `borrowed` is a model from `train_borrowed`, of the same recipe. Training goes on from it, and
+    then needs no trees.
+    `previous` is the model that this one follows. Its steps are kept where they still serve.
+    `tagger_from` is a model whose clusters, tokenizer and tagger are kept in any case, as when
+    parsers are compared. What it has learnt counts as learnt.
     """
-    options, seed = recipe.options, recipe.seed
-    trees, weights, notes = _sound(trees, weights)
-    parsed = [k for k, tree in enumerate(trees) if any(head is not None for head in tree.heads)]
-    if not parsed and borrowed:
-        tagger = Tagger.fit([], borrowed.codebook.lexicon, borrowed=borrowed.tagger)
+    if not isinstance(data, TrainingData):
+        data = TrainingData(data)
+    data, notes = _without_broken_trees(data)
+    if borrowed and not any(map(has_arc, data.trees)):
+        steps = Pipeline(step.as_borrowed() for step in borrowed.steps)
         return replace(
-            borrowed, tagger=tagger, trained_on=0, notes=notes, borrowed=borrowed, source=""
+            borrowed, steps=steps, trained_on=0, notes=notes, borrowed=borrowed, digest=""
         )
-    if not parsed:
-        raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:5]]))
-    tuned = reusable(tuned_from, recipe, trees, borrowed, automatic)
-    if isinstance(options, FineTunedSettings) and not tuned:
-        tuning, progress = progress.part(0, _TUNING), progress.part(_TUNING, 1)
-        tuned = tune(
-            recipe, trees, weights, borrowed.tuned if borrowed else None, tuning, automatic
-        )
-    progress.step(0, "Training the tagger")
-    base = borrowed.tagger if borrowed else None
+    _require_arcs(data, notes)
+    job = TrainingJob(
+        recipe, data, borrowed=borrowed.steps if borrowed else Pipeline(), trees_are_borrowed=False
+    )
+    kept: list[Step] = []
+    if previous and _was_trained_alike(previous, recipe, borrowed):
+        kept += [step for step in previous.steps if step.still_serves(job)]
     if tagger_from:
-        lexicon, tagger = tagger_from.codebook.lexicon, tagger_from.tagger
-    else:
-        texts = [sentence.forms for sentence in itertools.chain(trees, raw)]
-        vectors = Path(options.vectors) if options.vectors else None
-        lexicon = Lexicon.learn(texts, vectors, seed, options.open_encoder())
-        tagger = Tagger.fit(
-            [*trees, *automatic],
-            lexicon,
-            weights=weights + [automatic_weight] * len(automatic),
-            borrowed=base,
-            seed=seed,
-            progress=progress.part(0, 0.1),
-        )
-    tokenizer = (
-        tagger_from.tokenizer
-        if tagger_from
-        else Tokenizer.fit(
-            trees,
-            borrowed=borrowed.tokenizer if borrowed else None,
-            trees_are_borrowed=lent,
-            spaces_only=options.spaces_only,
-            encoder=None if lent or (tuned and tuned.splits) else options.open_encoder(),
-            seed=seed,
-            progress=progress.quiet(),
-        )
-    )
-    examples = [trees[k].copy() for k in parsed]
-    tagger.fill(examples)
-    importance, retagged = np.array([weights[k] for k in parsed], np.float64), {}
-    first = Examples(list(automatic), np.full(len(automatic), automatic_weight), {})
-    if options.jackknife:
-        # Trees that count for less are automatic, and have their share of wrong tags already.
-        full = np.flatnonzero(importance >= min(1, importance.max())).tolist()
-        folded = [*(examples[k] for k in full), *automatic]
-        copies = jackknife(folded, lexicon, seed, progress.part(0.1, 0.3), base)
-        retagged = dict(zip(full, copies, strict=False))
-        first.retagged.update(enumerate(copies[len(full) :]))
-    if lent:
-        examples = augmented(examples, seed)
-        retagged = dict(enumerate(augmented([*retagged.values()], seed)))
-        importance, options = np.ones(len(examples)), options.for_borrowed()
-    progress.step(0.3, "Training the parser")
-    own = Examples(examples, importance, retagged)
-    exact = replace(recipe, settings=asdict(options))
-    codebook, parser, prior = fit_parser(
-        exact, own, first, lexicon, borrowed, progress.part(0.3, 1)
-    )
-    trees += automatic
+        kept += [tagger_from.steps[kind] for kind in (ClusterStep, TokenizerStep, TaggerStep)]
+    steps = _train_steps(job, Pipeline(kept), progress)
+    return _model(job, steps, notes, borrowed=borrowed, tagger_from=tagger_from)
+
+
+def train_borrowed(recipe: Recipe, trees: Sequence[Sentence], progress: Progress = SILENT) -> Model:
+    """Train on other people's whole trees the model that `train` takes as `borrowed`."""
+    data, notes = _without_broken_trees(TrainingData(trees))
+    _require_arcs(data, notes)
+    job = TrainingJob(recipe, data, borrowed=Pipeline(), trees_are_borrowed=True)
+    return _model(job, _train_steps(job, Pipeline(), progress), notes)
+
+
+def _train_steps(job: TrainingJob, kept: Pipeline, progress: Progress) -> Pipeline:
+    """Every step that the recipe wants. One that is among the `kept` is not trained again."""
+    wanted = [kind for kind in pipeline.STEPS if kind.is_wanted(job.recipe)]
+    total = sum(kind.effort for kind in wanted if kept.get(kind) is None)
+    steps, done = Pipeline(), 0.0
+    for kind in wanted:
+        step = kept.get(kind)
+        if step is None:
+            part = progress.part(done / total, (done + kind.effort) / total)
+            part.step(0, kind.activity)
+            step = kind.train(job, steps.inputs_of(kind), part)
+            done += kind.effort
+        steps = steps.with_step(step)
+    return steps
+
+
+def _model(
+    job: TrainingJob,
+    steps: Pipeline,
+    notes: list[str],
+    *,
+    borrowed: Model | None = None,
+    tagger_from: Model | None = None,
+) -> Model:
+    """The trained steps, with the record of what they have learnt."""
+    trees = [*job.data.trees, *job.data.automatic]
     vocabulary = frozenset(word.form for tree in trees for word in tree.words)
-    vocabulary = vocabulary.union(borrowed.vocabulary if borrowed else ())
-    learnt = Learnt.of(trees, (m.learnt for m in (*teachers, tagger_from, borrowed) if m))
-    model = Model(
-        recipe,
-        codebook,
-        tagger,
-        parser,
-        prior,
-        vocabulary,
-        len(parsed),
-        learnt,
-        notes,
+    if borrowed:
+        vocabulary |= borrowed.vocabulary
+    inherited = [model.learnt for model in (tagger_from, borrowed) if model]
+    return Model(
+        recipe=job.recipe,
+        steps=steps,
+        vocabulary=vocabulary,
+        trained_on=sum(map(has_arc, job.data.trees)),
+        learnt=Learnt.of(trees, inherited),
+        notes=notes,
         borrowed=borrowed,
-        tokenizer=tokenizer,
-        conventions=Attachments.fit(examples, borrowed.conventions if borrowed else None),
     )
-    return with_tuned(model, tuned)
 
 
-def _sound(
-    trees: Sequence[Sentence], weights: Sequence[float] | None
-) -> tuple[list[Sentence], list[float], list[str]]:
-    """The trees that are not broken, their weights, and a note on each of the others."""
-    kept, kept_weights, notes = [], [], []
-    for number, tree in enumerate(trees):
+def _was_trained_alike(model: Model, recipe: Recipe, borrowed: Model | None) -> bool:
+    """Whether the model learnt the user's trees with these settings and this borrowed model."""
+    digests = {each.digest if each else None for each in (model.borrowed, borrowed)}
+    return (
+        model.trained_on > 0
+        and len(digests) == 1
+        and model.recipe.options == recipe.options
+        and model.recipe.seed == recipe.seed
+    )
+
+
+def _without_broken_trees(data: TrainingData) -> tuple[TrainingData, list[str]]:
+    """The data without the trees whose heads cannot be right, and a note on each of those."""
+    trees, weights, notes = [], [], []
+    for number, (tree, weight) in enumerate(zip(data.trees, data.tree_weights, strict=True), 1):
         if fault := tree_fault(tree.heads):
-            name = tree.comment("sent_id") or number + 1
+            name = tree.comment("sent_id") or number
             notes.append(f"Sentence {name} was left out of training: {fault}.")
         else:
-            kept.append(tree)
-            kept_weights.append(1.0 if weights is None else weights[number])
-    return kept, kept_weights, notes
+            trees.append(tree)
+            weights.append(weight)
+    return replace(data, trees=trees, weights=weights), notes
+
+
+def _require_arcs(data: TrainingData, notes: list[str]) -> None:
+    if not any(map(has_arc, data.trees)):
+        raise NoTrees(" ".join(["There are no trees to learn from.", *notes[:_NOTES_SHOWN]]))

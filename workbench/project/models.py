@@ -164,7 +164,7 @@ def learn_keys(db: Connection, id: int, heirs: Mapping[int, Collection[int]]) ->
     # A damaged model is never scored.
     with suppress(WorkbenchError), archive.refusing_damage("The model"):
         contents = archive.unpack(_file_of(db, id), "The model")
-        learnt = Learnt.stored_in(contents)
+        learnt = Learnt.restore(contents["learnt"])
         if added := {heir for key in learnt.keys & heirs.keys() for heir in heirs[key]}:
             contents["learnt"] = replace(learnt, keys=learnt.keys | added).state()
             _put_file(db, id, archive.pack(contents))
@@ -184,7 +184,7 @@ def _may_have_learnt(data: bytes, keys: Collection[int]) -> bool:
     try:
         contents = archive.unpack(data, "The model")
         with archive.refusing_damage("The model"):
-            learnt = Learnt.stored_in(contents)
+            learnt = Learnt.restore(contents["learnt"])
     except WorkbenchError:
         return True
     return bool(learnt.unrecorded) or not learnt.keys.isdisjoint(keys)

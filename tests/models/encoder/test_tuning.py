@@ -21,10 +21,10 @@ from workbench.models.encoder.tuning import tuned as tuned_module
 from workbench.models.encoder.tuning.examples import UPOS, Labels
 from workbench.models.encoder.vectors import Encoder
 from workbench.models.recipe import Recipe
+from workbench.models.steps.tuning import TuningStep, tune
 from workbench.models.storage import model_bytes, model_from_bytes, public_bytes
 from workbench.models.suggestions import Suggestions
-from workbench.models.training import train
-from workbench.models.tuning import reusable, tune, with_tuned
+from workbench.models.training import TrainingData, train
 from workbench.progress import SILENT, Cancelled, Progress
 from workbench.project.stored.runs import Basis
 from workbench.scoring.attachment import score
@@ -109,8 +109,10 @@ def test_it_votes_in_the_tagger_and_the_parser(recipe, trained):
     for word in (word for tree in odd for word in tree.words):
         word.upos = {"NOUN": "VERB", "VERB": "NOUN"}.get(word.upos, word.upos)
         word.deprel = {"nsubj": "obj", "obj": "nsubj"}.get(word.deprel, word.deprel)
-    tuned = tune(recipe, odd, [1.0] * len(odd), None, SILENT)
-    model = with_tuned(trained, replace(tuned, votes=tuned.votes._replace(tags=0.99, arcs=1.0)))
+    tuned = tune(recipe, odd, [1.0] * len(odd))
+    model = trained.with_step(
+        TuningStep(replace(tuned, votes=tuned.votes._replace(tags=0.99, arcs=1.0)))
+    )
     parsed = [word for tree in model.parse(TREES, retag=True) for word in tree.words]
     pairs = list(zip((word for tree in TREES for word in tree.words), parsed, strict=True))
     assert np.mean([new.upos == "VERB" for old, new in pairs if old.upos == "NOUN"]) > 0.6
@@ -129,7 +131,7 @@ def test_a_stored_model_parses_alike_and_holds_only_what_changed(trained, trees)
 
 def test_a_seed_gives_one_tuning(brief):
     def tuned(seed):
-        return tune(replace(brief, seed=seed), TREES[:6], [1.0] * 6, None, SILENT)
+        return tune(replace(brief, seed=seed), TREES[:6], [1.0] * 6)
 
     assert tuned(1) == tuned(1) != tuned(2)
 
@@ -145,7 +147,7 @@ def test_reparsing_and_suggesting_do_not_run_the_network(trained, trees, monkeyp
     assert (parsed.words[2].head, parsed.words[2].deprel, parsed.words[0].upos) == (1, "odd", "X")
     for head in range(2, len(first.words) + 1):
         assert sum(p for _, p in Suggestions(trained, first).relations(1, head)) == pytest.approx(1)
-    assert trained.tagger.analyses(parsed, 2, 3)[0].upos == parsed.words[1].upos
+    assert trained.analyses(parsed, 2, 3)[0].upos == parsed.words[1].upos
 
 
 def test_short_long_and_odd_sentences_get_trees(trained):
@@ -173,55 +175,53 @@ def test_one_word_is_enough_to_tune_on(brief):
     assert model.parse(TREES[:1], retag=True)[0].is_tree
 
 
+def keeps_tuning(model, recipe, trees, borrowed=None, automatic=()):
+    data = TrainingData(trees, automatic=automatic)
+    return train(recipe, data, borrowed=borrowed, previous=model).tuned is model.tuned
+
+
 def test_a_tuning_serves_until_it_is_outgrown_or_a_tree_leaves(brief, trees):
     model = train(brief, trees[:12])
-    assert reusable(model, brief, trees[:14], None) is model.tuned
-    assert reusable(model, brief, trees[:15], None) is None
-    assert reusable(model, brief, trees[1:13], None) is None
-    assert reusable(model, replace(brief, seed=1), trees[:12], None) is None
-    assert reusable(model, brief, trees[:12], replace(model, source="other")) is None
+    assert keeps_tuning(model, brief, trees[:14])
+    assert not keeps_tuning(model, brief, trees[:15])
+    assert not keeps_tuning(model, brief, trees[1:13])
+    assert not keeps_tuning(model, replace(brief, seed=1), trees[:12])
+    assert not keeps_tuning(model, brief, trees[:12], replace(model, digest="other"))
     changed = [tree.copy() for tree in trees[:12]]
     for count, tree in enumerate(changed[:3], 1):
         tree.words[0].upos = "X"
-        assert bool(reusable(model, brief, changed, None)) == (count < 3)
+        assert keeps_tuning(model, brief, changed) == (count < 3)
 
 
 def test_labels_that_are_newer_than_the_tuning_are_learnt(recipe, trained):
     verb = Word("sleeps", upos="VERB", head=0, deprel="root")
     new = Sentence([Word("zork", upos="NEW", head=2, deprel="novel"), verb])
-    model = train(recipe, [*partly(TREES), new, new], tuned_from=trained)
+    model = train(recipe, [*partly(TREES), new, new], previous=trained)
     assert model.tuned == trained.tuned
     word = model.parse([new], retag=True)[0].words[0]
     assert (word.upos, word.deprel) == ("NEW", "novel")
 
 
 def test_a_tuning_on_automatic_trees_never_serves_without_them(brief):
-    model = train(brief, TREES[:6], automatic=TREES[6:8])
+    model = train(brief, TrainingData(TREES[:6], automatic=TREES[6:8]))
     assert model.tuned != train(brief, TREES[:6]).tuned
-    assert reusable(model, brief, TREES[:6], None) is None
+    assert not keeps_tuning(model, brief, TREES[:6])
 
 
 def test_going_on_from_other_trees_takes_a_third_of_the_steps(brief, trees):
     def tuned_in_steps(base):
         steps, recipe = [], replace(brief, settings=brief.settings | {"tuning_epochs": 2})
         progress = Progress(lambda done, _: done and steps.append(done))
-        return tune(recipe, trees[:1], [1.0], base, progress), len(steps)
+        return tune(recipe, trees[:1], [1.0], start=base, progress=progress), len(steps)
 
     base, afresh = tuned_in_steps(None)
     assert afresh == 3 * tuned_in_steps(base)[1] == 6
 
 
-def test_a_stored_tuning_without_a_product_of_votes_keeps_its_mixture(trained):
-    state = trained.tuned.state()
-    del state["votes"]["heads"], state["votes"]["frozen"]
-    votes = type(trained.tuned).restore(state).votes
-    assert (votes.heads, votes.frozen) == (votes.arcs, 0)
-
-
 def test_automatic_trees_do_not_put_off_the_next_tuning(brief, trees):
-    model = train(brief, trees[:8], automatic=trees[12:30])
-    assert reusable(model, brief, trees[:9], None, trees[12:30]) is model.tuned
-    assert reusable(model, brief, trees[:10], None, trees[12:30]) is None
+    model = train(brief, TrainingData(trees[:8], automatic=trees[12:30]))
+    assert keeps_tuning(model, brief, trees[:9], automatic=trees[12:30])
+    assert not keeps_tuning(model, brief, trees[:10], automatic=trees[12:30])
 
 
 def test_automatic_retraining_keeps_the_tuning(brief, trees, tmp_path):
@@ -242,7 +242,7 @@ def test_automatic_retraining_keeps_the_tuning(brief, trees, tmp_path):
     assert models[0].tuned == models[1].tuned != models[2].tuned
 
 
-def test_it_goes_on_from_a_borrowed_stage_in_the_users_labels(brief, trained):
+def test_it_goes_on_from_a_borrowed_model_in_the_users_labels(brief, trained):
     own = [tree.copy() for tree in TREES[:4]]
     for word in (word for tree in own for word in tree.words):
         word.deprel = "nsubj:own" if word.deprel == "nsubj" else word.deprel
@@ -291,7 +291,7 @@ def test_a_damaged_tuning_is_refused(trained, trees):
     def damaged(change):
         data, out = zipfile.ZipFile(io.BytesIO(model_bytes(trained))), io.BytesIO()
         contents = json.loads(data.read("model.json"))
-        change(contents["tuned"])
+        change(contents["steps"]["tuning"])
         with zipfile.ZipFile(out, "w") as archive:
             for name in data.namelist():
                 archive.writestr(name, json.dumps(contents) if "json" in name else data.read(name))

@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from workbench.assets import asset
 from workbench.models.recipe import Recipe
+from workbench.models.steps.parser.step import ParserStep
 from workbench.models.training import train
 from workbench.scoring.attachment import BOTH, Evaluation
 from workbench.scoring.mistakes import calibration, calibration_error
@@ -48,7 +49,10 @@ def reweighted(folds, **shares):
     def change(committee):
         return replace(committee, weights=committee.weights._replace(**shares))
 
-    return [(replace(model, parser=change(model.parser)), held) for model, held in folds]
+    return [
+        (model.with_step(ParserStep(replace(model.builder, parser=change(model.parser)))), held)
+        for model, held in folds
+    ]
 
 
 def judged(folds, retag=False):

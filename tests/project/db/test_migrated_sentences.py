@@ -51,4 +51,4 @@ def test_a_damaged_version_is_not_made_to_look_sound(tmp_path):
 
 def test_a_model_of_format_1_keeps_the_constants_that_it_was_trained_with():
     model = load_model(FORMAT1 / "default.model")
-    assert (model.prior_share, model.tagger.state()["usual"]["bonus"]) == (0.005, 0.8)
+    assert (model.builder.prior_share, model.tagger.state()["usual"]["bonus"]) == (0.005, 0.8)

@@ -127,7 +127,7 @@ def _is_in_clause(word: Word, outside: bool) -> bool:
 
 def _knows_better(model: "Model", name: str, sentence: Sentence) -> bool:
     """Whether the model has learnt this correction, among many examples of the class."""
-    known = model.conventions.classes.get(name)
+    known = model.builder.conventions.classes.get(name)
     return bool(known and known.examples and not known.relations and model.has_learnt(sentence))
 
 

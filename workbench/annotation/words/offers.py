@@ -55,5 +55,5 @@ def offers(
 
 
 def _likely(model: "Model | None", sentence: Sentence, word: int) -> dict[WordAnalysis, float]:
-    found = model.tagger.analyses(sentence, word, _OFFERS, model.tuned) if model else []
+    found = model.analyses(sentence, word, _OFFERS) if model else []
     return {WordAnalysis(*each[:4]): each.probability for each in found}

@@ -15,12 +15,12 @@ from workbench.experiments.bootstrap.loop import labelling, selection
 from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
 from workbench.experiments.bootstrap.loop.voting import vote
 from workbench.experiments.bootstrap.plan import Plan
-from workbench.learning.borrowing import stage_of
+from workbench.learning.borrowing import borrowed_model
 from workbench.learning.evaluation import GoldSet, ModelScore, Start, score_model
 from workbench.learning.parallel import run_all
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
-from workbench.models.training import train
+from workbench.models.training import TrainingData, train
 from workbench.progress import Progress
 from workbench.project.stored.runs import Asked, Basis, Iteration, Role, Sources, Trees, as_stored
 from workbench.scoring.significance import interval
@@ -364,10 +364,10 @@ class Loop:
     def _train_voters(
         self, recipes: list[Recipe], known: Knowledge, progress: Progress
     ) -> list[Model]:
-        """They share one borrowed stage, and each has a tagger of its own."""
-        stage = self._stage(self.plan.voters[0], progress) if recipes else None
+        """They share one borrowed model, and each has a tagger of its own."""
+        borrowed = self._borrowed_model(self.plan.voters[0], progress) if recipes else None
         return [
-            self._fit(recipe, known, 0, stage, None, part)
+            self._fit(recipe, known, 0, borrowed, None, part)
             for recipe, part in zip(recipes, progress.split(len(recipes)), strict=True)
         ]
 
@@ -375,9 +375,9 @@ class Loop:
         pool, held_out = self.material.pool, self.withdrawn.held_out
         return pool.words_only(entry for entry in pool if entry not in held_out)
 
-    def _stage(self, recipe: Recipe, progress: Progress) -> Model | None:
+    def _borrowed_model(self, recipe: Recipe, progress: Progress) -> Model | None:
         trees = _without(self.material.borrowed, self.withdrawn.held_out)
-        return stage_of(recipe, [*trees.values()], progress.quiet())
+        return borrowed_model(recipe, [*trees.values()], progress.quiet())
 
     def _gold(self, checked: Trees) -> Trees:
         """The seed, then the checked sentences in the pool's order."""
@@ -390,8 +390,8 @@ class Loop:
 
         def learn(place: int, progress: Progress) -> Model:
             recipe, tagger_from = self.plan.learners[place], first[place] if first else None
-            stage = self._stage(recipe, progress)
-            return self._fit(recipe, known, place, stage, tagger_from, progress)
+            borrowed = self._borrowed_model(recipe, progress)
+            return self._fit(recipe, known, place, borrowed, tagger_from, progress)
 
         return run_all(
             learn, [(n,) for n in range(len(known.automatic))], None, progress, "parsers"
@@ -402,7 +402,7 @@ class Loop:
         recipe: Recipe,
         known: Knowledge,
         place: int,
-        stage: Model | None,
+        borrowed: Model | None,
         tagger_from: Model | None,
         progress: Progress,
     ) -> Model:
@@ -414,17 +414,14 @@ class Loop:
         ]
         automatic = [split_by_model(tree.copy()) for tree in known.automatic[place].values()]
         first, joined = (automatic, []) if self.method.gold_last else ([], automatic)
-        return train(
-            recipe,
+        data = TrainingData(
             gold + joined,
             weights=[1.0] * len(gold) + [self.method.weight] * len(joined),
             automatic=first,
             automatic_weight=self.method.weight,
             raw=self._raw(),
-            tagger_from=tagger_from,
-            borrowed=stage,
-            progress=progress,
         )
+        return train(recipe, data, borrowed=borrowed, tagger_from=tagger_from, progress=progress)
 
 
 def parse_of(found: ModelScore) -> Trees:

@@ -136,20 +136,19 @@ class TunedEncoder:
         weights = {name: stored(kept, name, np.float16, *kept[name].shape) for name in kept}
         require(len(weights["tags.output.bias"]) == len(tags))
         require(len(weights["arcs.output.bias"]) == len(relations))
-        votes = {"heads": state["votes"]["arcs"], "frozen": 0.0} | state["votes"]
         return cls(
             Encoder.restore(state["encoder"]),
             Labels(tuple(tags), tuple(relations)),
             weights,
             bool(state["splits"]),
             stored(state, "trees", np.int64, None, 2),
-            Votes(*(stored_number(votes, name) for name in Votes._fields)),
+            Votes(*(stored_number(state["votes"], name) for name in Votes._fields)),
         )
 
 
 @functools.lru_cache(2)
 def _loaded(tuned: TunedEncoder) -> "Network":
-    """Two are kept, since retraining also asks the borrowed stage."""
+    """Two are kept, since retraining also asks the borrowed model."""
     from workbench.models.encoder.tuning.network import Network
 
     network = Network(tuned.encoder, tuned.labels)
