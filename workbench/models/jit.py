@@ -1,4 +1,7 @@
-"""The `kernel` decorator: numba without the GIL, cached in the user's own folder."""
+"""The decorators that compile hot loops with numba, and the cache of what they compile.
+
+A kernel runs without the GIL, so several threads can run kernels at once. It checks no bounds.
+"""
 
 import functools
 import hashlib
@@ -22,15 +25,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 _KERNEL_IMPORT = re.compile(
     r"^from (workbench\.models\.(?:jit|kernels|nn)[\w.]*) import", re.MULTILINE
 )
-# Sums may be reordered, so that loops vectorise; infinities keep their meaning.
+# These flags let LLVM reorder sums, so that loops vectorise. Infinities keep their meaning.
 _FASTMATH = {"reassoc", "contract", "arcp", "nsz"}
-#: `_load_quickly` uses numba's internals. A later version gets only its public interface.
-_LAST_KNOWN_NUMBA = 0, 68
 
 
 @functools.cache
 def _digest(module: str) -> str:
-    """Changes whenever this module, or one with kernels that it imports from, does."""
+    """A hash that changes whenever this module does, or a module of kernels that it imports."""
     source = (Path(__file__).parents[2] / f"{module.replace('.', '/')}.py").read_text("utf-8")
     imported = "".join(map(_digest, _KERNEL_IMPORT.findall(source)))
     return hashlib.sha256((source + imported).encode()).hexdigest()[:16]
@@ -38,6 +39,7 @@ def _digest(module: str) -> str:
 
 @functools.cache
 def _cache_folder() -> Path:
+    """The folder for compiled kernels. It is a temporary one if the usual one is read-only."""
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("treebank-workbench"))
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -92,34 +94,16 @@ _compile = functools.partial(numba.njit, fastmath=_FASTMATH, error_model="numpy"
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
-    compiled = _compile(nogil=True, cache=True)(function)
-    if numba.version_info.short <= _LAST_KNOWN_NUMBA:
-        compiled._cache.load_overload = functools.partial(_load_quickly, compiled._cache)
-    return cast(F, compiled)
-
-
-def _load_quickly(cache: Any, signature: Any, context: Any) -> Any:
-    """numba's own loader without its first step, which imports the whole compiler and SciPy.
-
-    That step is a sixth of a short command. Compiled code needs only the runtime.
-    """
-    from numba.core.runtime import rtsys
-
-    rtsys.initialize(context)
-    with cache._guard_against_spurious_io_errors():
-        return cache._load_overload(signature, context)
+    return cast(F, _compile(nogil=True, cache=True)(function))
 
 
 def helper(function: F) -> F:
-    """Compile a function that only kernels call.
-
-    Inlined, it is spared the reference counting of its arrays, which would outweigh its work.
-    """
+    """Compile a function that only kernels call. Its code is copied into each caller."""
     return cast(F, _compile(forceinline=True)(function))
 
 
 def primitive(emitter: Callable[..., Any]) -> Callable[..., Any]:
-    """A function for kernels that is written in LLVM's instructions: a numba intrinsic."""
+    """Make a numba intrinsic, which is a function for kernels written in LLVM's instructions."""
     return cast(Callable[..., Any], intrinsic(prefer_literal=True)(emitter))
 
 

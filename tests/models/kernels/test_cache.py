@@ -16,10 +16,10 @@ print(len(KeyTable(np.array([5, 7], np.uint64))))
 """
 
 
-def printed(folder, script=RESTORE):
+def printed(folder):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder)}
     return set(
-        subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split()
+        subprocess.check_output([sys.executable, "-c", RESTORE], env=environment, text=True).split()
     )
 
 
@@ -30,9 +30,3 @@ def test_a_damaged_entry_is_compiled_again_once(tmp_path, ending):
         file.write_bytes(file.read_bytes()[:40])
     assert printed(tmp_path) == {"compiling", "2"}
     assert printed(tmp_path) == {"2"}
-
-
-def test_a_later_numba_reads_the_same_cache_by_its_public_interface(tmp_path):
-    later = "from workbench.models import jit; jit._LAST_KNOWN_NUMBA = 0, 0"
-    assert printed(tmp_path) == {"compiling", "2"}
-    assert printed(tmp_path, later + RESTORE) == {"2"}

@@ -1,4 +1,7 @@
-"""The recurrent network's steps that are no large matrix products, each with its derivative."""
+"""The parts of the BiLSTM parser that are not large matrix products, each with its derivative.
+
+A name that begins with `d_` holds the loss's gradient with respect to the array of that name.
+"""
 
 import numpy as np
 
@@ -6,7 +9,6 @@ from workbench.models.arrays import Array
 from workbench.models.jit import helper, kernel
 from workbench.models.kernels.dense import ROWS, multiply
 from workbench.models.kernels.lanes import clamp, load, store, zeros
-from workbench.models.kernels.uncounted import uncounted
 from workbench.models.nn.layers import softmax_in_place
 
 #: An arc is to the left or to the right by one of seven distances, or from the root.
@@ -15,21 +17,26 @@ _ARC_KINDS = 4
 #: An LSTM's number of units must be a multiple of this.
 UNITS = 16
 _BOTH_WAYS = 2 * UNITS
-#: Of a track: its next row, and how many rows of its sentence are left.
+#: A track of `_sweep` notes its next row, and how many rows of its sentence are left.
 _ROW, _LEFT = range(2)
 _HALF, _ONE = np.float32(0.5), np.float32(1)
 
 
 def arc_feature_count(relations: int) -> int:
+    """How many different features `arc_features` can give."""
     return _ARC_KINDS * (relations + 1)
 
 
 @kernel
 def arc_features(positions: Array, heads: Array, labels: Array, first: int) -> Array:
-    """What the given arcs say of each word: its own arc, and its dependents on either side.
+    """The features, as int32 [row, 6], with which the network is told of the given arcs.
 
-    The features are numbered from `first`: the root and three distances, then four kinds for
-    each relation.
+    `positions`, `heads` and `labels` are [row]. A word has two slots for its own arc (its relation
+    with the direction, and its length), two for dependents on its left, and two for those on its
+    right. An empty slot holds -1.
+
+    The features are numbered from `first`. The root and three lengths come first, and then four
+    features for each relation.
     """
     features = np.full((len(heads), 6), -1, np.int32)
     for word in range(len(heads)):
@@ -47,7 +54,10 @@ def arc_features(positions: Array, heads: Array, labels: Array, first: int) -> A
 
 @kernel
 def embed(table: Array, features: Array) -> Array:
-    """The sum of each word's embeddings. A negative feature has none."""
+    """The sum of each row's embeddings, as [row, dimension].
+
+    `table` is [feature, dimension], and `features` is [row, slot], with -1 in an empty slot.
+    """
     width = table.shape[1]
     out = np.empty((len(features), width), np.float32)
     for word in range(len(features)):
@@ -62,7 +72,7 @@ def embed(table: Array, features: Array) -> Array:
 
 @helper
 def _tanh(x: float) -> float:
-    """Lambert's continued fraction, which unlike the library's tanh works on whole registers."""
+    """Approximate tanh by Lambert's continued fraction. Unlike the library's, it works on lanes."""
     x = clamp(x, np.float32(-4.9), np.float32(4.9))
     s = x * x
     above = np.float32(135135) + s * (np.float32(17325) + s * (np.float32(378) + s))
@@ -79,7 +89,7 @@ def _logistic(x: float) -> float:
 
 @helper
 def _add_product(vector: Array, matrix: Array, out: Array) -> None:
-    """`len(vector)` must be a multiple of four."""
+    """Add `vector` [k] times `matrix` [k, j] to `out` [j]. The length k is a multiple of four."""
     for k in range(0, len(vector), 4):
         a, b, c, d = vector[k], vector[k + 1], vector[k + 2], vector[k + 3]
         p, q, r, s = matrix[k], matrix[k + 1], matrix[k + 2], matrix[k + 3]
@@ -89,10 +99,13 @@ def _add_product(vector: Array, matrix: Array, out: Array) -> None:
 
 @kernel
 def lstm(gates: Array, recurrent: Array, starts: Array) -> tuple[Array, Array]:
-    """An LSTM in each direction: the outputs and the cells, as [row, direction, unit].
+    """Run an LSTM in each direction (Hochreiter and Schmidhuber 1997) over every sentence.
 
-    `gates` comes with the inputs' share and leaves with the values of the input, forget and
-    output gates and the candidate cell: i, f, o and g.
+    - `gates` is [row, direction, 4 * unit]. It comes in holding what the inputs add to each gate.
+      It is overwritten with the values of the input, forget and output gates and the candidate
+      cell, which are called i, f, o and g.
+    - `recurrent` is [direction, unit, 4 * unit], the weights of the previous word's output.
+    - The results are the outputs and the cells, each [row, direction, unit].
     """
     shape = len(gates), 2, recurrent.shape[1]
     found = np.empty(shape, np.float32), np.empty(shape, np.float32)
@@ -105,16 +118,20 @@ def lstm(gates: Array, recurrent: Array, starts: Array) -> tuple[Array, Array]:
 
 @helper
 def _sweep(
-    all_gates: Array,
-    recurrent: Array,
+    gates: Array,
+    weights: Array,
     starts: Array,
     direction: int,
     scratch: tuple[Array, Array, Array, Array],
     out: tuple[Array, Array],
 ) -> None:
-    """Several sentences are read side by side. A track that ends one takes up the next."""
-    gates, weights, (outputs, cells) = uncounted((all_gates, recurrent, out))
-    tracks, sums, last_outputs, last_cells = uncounted(scratch)
+    """Run the LSTM of one direction, filling that direction's outputs and cells in `out`.
+
+    `ROWS` sentences are read side by side, so that one matrix product serves them all. Each is on a
+    track, and a track that ends a sentence takes up the next. `scratch` has a line for each track.
+    """
+    outputs, cells = out
+    tracks, sums, last_outputs, last_cells = scratch
     taken = done = 0
     while done < len(gates):
         for track in range(ROWS):
@@ -139,6 +156,7 @@ def _sweep(
 
 @helper
 def _step(gate: Array, recurrent_share: Array, cell: Array, output: Array) -> None:
+    """Read one word: finish `gate` [4 * unit], and update `cell` and `output` [unit] in place."""
     units = len(cell)
     for k in range(0, len(gate), UNITS):
         total = load(gate, k, UNITS) + load(recurrent_share, k, UNITS)
@@ -155,7 +173,11 @@ def _step(gate: Array, recurrent_share: Array, cell: Array, output: Array) -> No
 def lstm_backward(
     gates: Array, transposed: Array, starts: Array, cells: Array, gradients: Array
 ) -> None:
-    """Turn `gates` into their gradients, given the outputs' and the recurrent weights."""
+    """Overwrite `gates`, as `lstm` left them, with their gradients.
+
+    `transposed` is the recurrent weights as [direction, 4 * unit, unit]. `cells` is the result of
+    `lstm`. `gradients` [row, direction, unit] holds those of the outputs, and is overwritten too.
+    """
     units = cells.shape[2]
     carried, nothing = np.zeros(units, np.float32), np.zeros(units, np.float32)
     for direction in range(2):
@@ -186,16 +208,23 @@ def lstm_backward(
 
 @helper
 def span_of(word: int, head: int) -> int:
+    """The class of an arc's direction and length, below `SPANS`. An arc from the root has 0."""
+    if not head:
+        return 0
     gap = abs(head - word)
     far = (gap > 1) + (gap > 2) + (gap > 3) + (gap > 5) + (gap > 8) + (gap > 14)
-    return 1 + far + 7 * (head > word) if head else 0
+    return far + (8 if head > word else 1)
 
 
 @kernel
 def head_softmax(queries: Array, keys: Array, starts: Array) -> Array:
-    """The [word, head] tables, each row a softmax. The last SPANS columns weigh the distance."""
+    """The [word, head] tables, in which each word's row is a softmax over its heads.
+
+    `queries` describes each row as a dependent, and `keys` as a head. Both are [row, dimension +
+    SPANS]. An arc scores their dot product over the first columns, plus what each has in the column
+    of the arc's span.
+    """
     width, cells = queries.shape[1] - SPANS, 0
-    # A kernel that calls an array's sum() or max() imports SciPy whenever it is loaded.
     for sentence in range(len(starts) - 1):
         cells += (starts[sentence + 1] - starts[sentence]) ** 2
     tables, at = np.zeros(cells, np.float32), 0
@@ -219,7 +248,10 @@ def head_softmax(queries: Array, keys: Array, starts: Array) -> Array:
 def head_softmax_backward(
     queries: Array, keys: Array, starts: Array, tables: Array, given: Array, weights: Array
 ) -> tuple[Array, Array]:
-    """The gradients of `queries` and `keys` under the cross-entropy of the given heads."""
+    """The gradients of `queries` and `keys` under the cross-entropy of the `given` heads.
+
+    `tables` is the result of `head_softmax`, and `weights` [row] says how much each word counts.
+    """
     width, at = queries.shape[1] - SPANS, 0
     d_queries, d_keys = np.zeros_like(queries), np.zeros_like(keys)
     for sentence in range(len(starts) - 1):
@@ -227,7 +259,9 @@ def head_softmax_backward(
         for word in range(1, size):
             query, d_query = queries[first + word], d_queries[first + word]
             right = given[first + word]
-            for head in range(size if right >= 0 else 0):
+            if right < 0:
+                continue
+            for head in range(size):
                 gradient = tables[at + word * size + head] - np.float32(head == right)
                 if abs(gradient) > 1e-3:
                     gradient *= weights[first + word]
@@ -244,7 +278,12 @@ def head_softmax_backward(
 
 @kernel
 def pair_up(roles: Array, rows: Array, positions: Array) -> Array:
-    """What a relation is read from: the word, its head at `rows`, their product and the span."""
+    """The input from which each word's relation is scored, as [row, 3 * dimension + SPANS].
+
+    It holds the word's vector, its head's vector, their product, and a 1 at the arc's span. `roles`
+    is [row, 4 * dimension], whose last two quarters describe a row as the dependent and as the head
+    of a relation. `rows` [row] is the row of each word's head.
+    """
     width = roles.shape[1] // 4
     pairs = np.zeros((len(roles), 3 * width + SPANS), np.float32)
     for word in range(len(roles)):
@@ -258,6 +297,7 @@ def pair_up(roles: Array, rows: Array, positions: Array) -> Array:
 
 @kernel
 def pair_backward(roles: Array, rows: Array, d_pairs: Array, gradients: Array) -> None:
+    """Add to `gradients`, shaped like `roles`, what follows from those of `pair_up`'s result."""
     width = roles.shape[1] // 4
     for word in range(len(roles)):
         own, head = roles[word, 2 * width :], roles[rows[word], 3 * width :]

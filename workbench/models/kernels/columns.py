@@ -1,5 +1,6 @@
 """The columns of a batch's word table, and the markers that kernels share."""
 
+#: The names of the columns. docs/parsers.md says what each holds, under "Writing features".
 ATTRIBUTES = (
     "form",
     "lemma",
@@ -38,12 +39,12 @@ CONTEXT = ATTRIBUTES.index("edge")
 FEATURE_SLOTS = 6
 FORM = ATTRIBUTES.index("form")
 KEY = ATTRIBUTES.index("key")
-#: The UPOS as a number below `TAGS`, for dense tables and bit sets; 0 is the root.
+#: This column holds the UPOS as a number below `TAGS`, for dense tables. The root has 0.
 TAG = ATTRIBUTES.index("tag")
 TAGS = 32
-#: What the word does for its neighbours: one of those below.
+#: This column holds the word's broad class, which is one of the numbers on the next line.
 ROLE = ATTRIBUTES.index("role")
 OTHER, MARKER, PREDICATE, PUNCTUATION, COORDINATOR, AUXILIARY, NOMINAL = range(7)
 
-#: A head or relation that is not given.
+#: This stands for a head or a relation that is not given.
 UNKNOWN = -1

@@ -20,12 +20,17 @@ from workbench.models.kernels.columns import (
 
 _EDGE, _VERBS, _CLAUSE, _RANK, _TWIN, _MARKERS = range(CONTEXT, CONTEXT + 6)
 _PHRASES, _STOPS = _MARKERS + 2, _MARKERS + 4
+#: A marker, such as a preposition, is noted by so many of the words after or before it.
 _REACH = 4
 
 
 @kernel
 def add_context(all_words: Array, starts: Array) -> None:
-    """Sweep each sentence from both ends, noting at each word what has been passed."""
+    """Fill in the columns of `all_words` [row, attribute] from `CONTEXT` on, which must be zero.
+
+    Each sentence is swept from the left and then from the right, noting at each word what has been
+    passed. Where both sweeps share a column, the second writes in the higher four bits.
+    """
     tags = np.zeros(TAGS, np.int64)
     for sentence in range(len(starts) - 1):
         words = all_words[starts[sentence] : starts[sentence + 1]]

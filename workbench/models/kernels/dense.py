@@ -1,6 +1,7 @@
-"""Matrix products for kernels, and a dense layer with its bias and leak in the same pass.
+"""Matrix products for kernels, and a dense layer that adds its bias and activation in one pass.
 
-They are compiled for the processor at hand, whereas NumPy's BLAS treats a newer one as an older.
+They are compiled for the processor at hand. NumPy's BLAS is slower on a processor that is newer
+than itself, since it falls back on older instructions.
 """
 
 import numpy as np
@@ -10,20 +11,23 @@ from numba import config
 from workbench.models.arrays import Array
 from workbench.models.jit import helper, kernel
 from workbench.models.kernels.lanes import load, store, zeros
-from workbench.models.kernels.uncounted import uncounted
 
 #: A layer's width must be a multiple of this.
 COLUMNS = 64
 #: So many rows are multiplied at once, which spares reading the weights again for each.
 ROWS = 6
-# Those rows of so many sums fill the vector registers. A bundle names a CPU with narrower ones.
+# A tile has as many columns as fit in the vector registers, which are widest with AVX-512.
+# The installer's kernels are compiled for a named, older processor, and get the narrow tile.
 _WIDTH = COLUMNS if not config.CPU_NAME and get_host_cpu_features().get("avx512f") else 16
 _ROWS_IN_CACHE = 48
 
 
 @helper
 def _tile(layer: Array, inputs: Array, r0: int, column: int, out: Array) -> None:
-    """`ROWS` rows from `r0`, and `_WIDTH` columns. A further row of the layer is its bias."""
+    """Fill the block of `out` that has `ROWS` rows from `r0` and `_WIDTH` columns from `column`.
+
+    The six rows are written out one by one so that their sums stay in registers.
+    """
     depth, width, last = inputs.shape[1], layer.shape[1], len(inputs) - 1
     # Past the end, the last row is worked out again.
     r1, r2, r3 = min(r0 + 1, last), min(r0 + 2, last), min(r0 + 3, last)
@@ -45,20 +49,27 @@ def _tile(layer: Array, inputs: Array, r0: int, column: int, out: Array) -> None
 
 @helper
 def multiply(layer: Array, inputs: Array, start: int, end: int, out: Array) -> None:
-    """Fill these rows of `out`."""
+    """Fill rows `start` to `end` of `out` [row, output] with `inputs` [row, input] times `layer`.
+
+    `layer` is [input, output]. If it has one row more, that row is the bias.
+    """
     for column in range(0, layer.shape[1], _WIDTH):
         for row in range(start, end, ROWS):
             _tile(layer, inputs, row, column, out)
 
 
 @kernel
-def leaky_dense(all_weights: Array, all_inputs: Array, leak: float, all_out: Array) -> None:
-    """`nn.layers.dense`, with the negative results multiplied by `leak`."""
-    layer, inputs, out = uncounted((all_weights, all_inputs, all_out))
+def leaky_dense(layer: Array, inputs: Array, leak: float, out: Array) -> None:
+    """Fill `out` as `nn.layers.dense` would, and multiply the negative results by `leak`.
+
+    `layer` is [input + 1, output], `inputs` is [row, input], and `out` is [row, output].
+    """
     for start in range(0, len(inputs), _ROWS_IN_CACHE):
         end = min(start + _ROWS_IN_CACHE, len(inputs))
         multiply(layer, inputs, start, end, out)
-        for row in range(start, end if leak != 1 else 0):
+        if leak == 1:
+            continue
+        for row in range(start, end):
             results = out[row]
             for k in range(len(results)):
                 results[k] = max(results[k], np.float32(leak) * results[k])

@@ -16,6 +16,8 @@ from workbench.models.jit import primitive
 
 
 class Lanes(types.Type):
+    """The numba type of `width` floats that are handled as one value."""
+
     def __init__(self, width: int) -> None:
         self.vector = ir.VectorType(ir.FloatType(), width)
         super().__init__(f"Lanes({width})")
@@ -28,6 +30,7 @@ class _Model(models.PrimitiveModel):
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: Lanes) -> Any:
+    """A pointer to the lanes that begin at place `at` of the flattened array."""
     if kind.dtype != types.float32 or kind.layout != "C":
         raise TypeError("lanes need a contiguous array of float32")
     data = context.make_array(kind)(context, builder, array).data
@@ -36,14 +39,14 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: 
 
 @primitive
 def zeros(typing: Any, width: Any) -> Any:
-    """`width` must be a constant, here and in `load`."""
+    """Lanes that all hold zero. `width` must be a constant, here and in `load`."""
     lanes = Lanes(width.literal_value)
     return lanes(width), lambda *_: lanes.vector(None)
 
 
 @primitive
 def load(typing: Any, array: Any, at: Any, width: Any) -> Any:
-    """The numbers from place `at` of the flattened array."""
+    """The `width` numbers that begin at place `at` of the flattened array."""
     lanes = Lanes(width.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -55,6 +58,8 @@ def load(typing: Any, array: Any, at: Any, width: Any) -> Any:
 
 @primitive
 def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
+    """Write the lanes to the flattened array, beginning at place `at`."""
+
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = _address(context, builder, array, values[0], values[1], lanes)
         builder.store(values[2], address, align=4)
@@ -63,7 +68,7 @@ def store(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
 
 
 def _spread(builder: Any, kind: Any, value: Any) -> Any:
-    """A float32 in each of the lanes of `kind`, if it has lanes and the value has none."""
+    """Copy a single float32 into every lane of `kind`. Any other value is returned as it is."""
     if not isinstance(kind, Lanes) or value.type == kind.vector:
         return value
     first = builder.insert_element(kind.vector(None), value, ir.IntType(32)(0))
@@ -73,7 +78,7 @@ def _spread(builder: Any, kind: Any, value: Any) -> Any:
 
 @primitive
 def clamp(typing: Any, given: Any, low: Any, high: Any) -> Any:
-    """Of lanes or of one float32."""
+    """Limit lanes, or a single float32, to the range from `low` to `high`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         value, least, most = (_spread(builder, given, each) for each in values)

@@ -1,6 +1,8 @@
 """A log-linear classifier over hashed features, learnt by AdaGrad with feature dropout.
 
-A feature is a place in one flat table, and its weight for class k lies k further on.
+All weights lie in one flat table, `weights` [place]. A feature is a place in that table, and its
+weight for class k lies k places further on. An example's features are the first `count` entries of
+`places` [feature].
 """
 
 import numpy as np
@@ -11,6 +13,7 @@ from workbench.models.kernels.lanes import load, store, zeros
 from workbench.models.nn.layers import softmax_in_place
 from workbench.models.nn.optimisers import adagrad
 
+#: So many classes are added up at once.
 BLOCK = 8
 _WIDE = 4 * BLOCK
 #: Smaller gradients are skipped, which keeps the table sparse and learning quick.
@@ -19,7 +22,7 @@ NEGLIGIBLE = 0.02
 
 @helper
 def scramble(value: int) -> int:
-    """31 well-mixed bits."""
+    """Hash a number to 31 well-mixed bits."""
     return ((value ^ (value >> 29)) * 0x2545F4914F6CDD1D >> 32) & 0x7FFFFFFF
 
 
@@ -32,7 +35,7 @@ def uniform(rng: Array) -> float:
 
 @helper
 def drop_some(places: Array, count: int, rate: float, rng: Array) -> int:
-    """Move a random share of the features to the front and return how many they are."""
+    """Drop each feature with probability `rate`. Move the rest to the front, and count them."""
     uniform(rng)
     salt, limit, kept = rng[0], int(rate * 0x80000000), 0
     for i in range(count):
@@ -43,7 +46,7 @@ def drop_some(places: Array, count: int, rate: float, rng: Array) -> int:
 
 @helper
 def add_up(weights: Array, places: Array, count: int, scores: Array) -> None:
-    """Fill `scores`, whose length is a multiple of `BLOCK`."""
+    """Fill `scores` [class], whose length is a multiple of `BLOCK`, with the summed weights."""
     first = 0
     while first + _WIDE <= len(scores):
         wide = zeros(_WIDE)
@@ -61,7 +64,7 @@ def add_up(weights: Array, places: Array, count: int, scores: Array) -> None:
 
 @helper
 def masked_softmax(scores: Array, allowed: Array) -> int:
-    """Turn scores into probabilities over the allowed classes and return the best one."""
+    """Turn `scores` [class] into probabilities of the `allowed` classes, and return the best."""
     for k in range(len(scores)):
         if not allowed[k]:
             scores[k] = -np.inf
@@ -72,7 +75,7 @@ def masked_softmax(scores: Array, allowed: Array) -> int:
 def update(
     weights: Array, squares: Array, places: Array, count: int, k: int, gradient: float, rate: float
 ) -> None:
-    """One AdaGrad step on class `k` of each feature."""
+    """Take one AdaGrad step on class `k` of each feature. `squares` has the shape of `weights`."""
     if abs(gradient) > NEGLIGIBLE:
         square, step = np.float32(gradient * gradient), np.float32(rate * gradient)
         for i in range(count):

@@ -1,4 +1,4 @@
-"""AdaGrad for sparse features and embeddings, and Adam for dense layers."""
+"""AdaGrad (Duchi, Hazan and Singer 2011) for sparse weights, and Adam for dense layers."""
 
 import numpy as np
 
@@ -23,13 +23,18 @@ def squared_norm(gradient: Array) -> float:
 
 @helper
 def descend(weights: Array, gradient: Array, rate: float) -> None:
+    """Move the vector `weights` against its `gradient`, in place."""
     for k in range(len(gradient)):
         weights[k] -= rate * gradient[k]
 
 
 @helper
 def adagrad_rows(table: Array, squares: Array, rows: Array, gradient: Array, rate: float) -> None:
-    """One step, with one sum for each row, on rows that share a gradient. Negative is no row."""
+    """Take one AdaGrad step on some `rows` of `table` [row, dimension].
+
+    They share one `gradient` [dimension]. `squares` [row] has one sum for each row of the table. A
+    negative number in `rows` is skipped.
+    """
     square = squared_norm(gradient)
     for row in rows:
         if row >= 0:
@@ -40,25 +45,31 @@ def adagrad_rows(table: Array, squares: Array, rows: Array, gradient: Array, rat
 def learn_embeddings(
     table: Array, squares: Array, rows: Array, gradients: Array, rate: float
 ) -> None:
-    """`gradients[n]` is that of the sum of the embeddings `rows[n]`."""
+    """Take an AdaGrad step on `table` [feature, dimension] for each example.
+
+    An example's input was the sum of the embeddings named in `rows` [example, slot], and
+    `gradients` [example, dimension] is the gradient of that sum. `squares` is [feature].
+    """
     for n in range(len(rows)):
         adagrad_rows(table, squares, rows[n], gradients[n], rate)
 
 
 class Adam:
-    """Kingma and Ba (2015), without bias correction. It changes `weights` in place."""
+    """Adam (Kingma and Ba 2015) without bias correction. It changes `weights` in place."""
 
     def __init__(self, weights: Array, beta1: float = 0.9, epsilon: float = 1e-6) -> None:
         self._weights, self._beta1, self._epsilon = weights.ravel(), beta1, epsilon
         self._moments = np.zeros((2, weights.size), np.float32)
 
     def step(self, gradient: Array, rate: float, beta2: float = 0.99) -> None:
+        """Take one step. `gradient` has the shape of the weights."""
         constants = np.array([rate, 1 - self._beta1, 1 - beta2, self._epsilon], np.float32)
         _adam(self._weights, gradient.ravel(), self._moments, constants)
 
 
 @kernel
 def _adam(weights: Array, gradient: Array, moments: Array, constants: Array) -> None:
+    """`weights` and `gradient` are flat, and `moments` [2, weight] has Adam's two running means."""
     first, second = moments[0], moments[1]
     rate, first_rate, second_rate, epsilon = constants
     for k in range(len(weights)):

@@ -1,8 +1,11 @@
 """Inside-outside over projective trees with sibling factors (McDonald and Pereira 2006).
 
-A tree weighs the product of its factors. `factors[kind, word, other]` is that of an ARC from
-`other`, of being the FIRST or the LAST dependent of `other` on that side, or of following the
-SIBLING `other`. `triples[side, head, word, sibling]` is one more, looked up by the three tags.
+A tree weighs the product of its factors. The arrays describe one sentence:
+
+- `factors` is [kind, word, other]. The kinds are an ARC from `other` to `word`, `word` being the
+  FIRST or the LAST dependent of `other` on its side, and `word` following the SIBLING `other`.
+- `triples` is [side, head's tag, word's tag, sibling's tag], and gives one more factor.
+- `tags` is [word].
 """
 
 import numpy as np
@@ -12,13 +15,15 @@ from workbench.models.jit import helper, kernel
 
 ARC, FIRST, LAST, SIBLING = range(4)
 KINDS = 4
-# Spans, indexed [head, other end]. A gap lies between two siblings.
+# These are the kinds of span. An open one runs from a head to its dependent, a closed one from a
+# head to the end of its subtree on one side, and a gap from one sibling to the next.
 _OPEN, _CLOSED, _GAP = range(3)
 _TINY = 1e-6
 
 
 @helper
 def _inside(factors: Array, triples: Array, tags: Array, chart: Array) -> float:
+    """Fill `chart` [kind of span, head, other end], and return the summed weight of all trees."""
     size = len(tags)
     opened, closed, gap = chart[_OPEN], chart[_CLOSED], chart[_GAP]
     for word in range(size):
@@ -50,9 +55,11 @@ def _inside(factors: Array, triples: Array, tags: Array, chart: Array) -> float:
 def projective_marginals(
     factors: Array, triples: Array, tags: Array, sign: float, out: Array, triple_out: Array
 ) -> bool:
-    """Add `sign` times each factor's expected count to the outputs; False if there is no tree.
+    """Add `sign` times each factor's expected count to `out` and `triple_out`.
 
-    The outside pass is the inside pass differentiated (Eisner 2016).
+    These have the shapes of `factors` and `triples`. The result is False, and nothing is added, if
+    the trees' summed weight is out of range. The outside pass is the derivative of the inside pass
+    (Eisner 2016).
     """
     size = len(tags)
     chart, gradients = np.zeros((3, size, size)), np.zeros((3, size, size))

@@ -1,8 +1,12 @@
-"""Tree CRFs over hashed features of word pairs. The same pass gives marginals and learns.
+"""Conditional random fields over trees, with hashed features of pairs of words.
 
-A feature's place is the sum of four random numbers: one for what it reads around each of the
-two words, one for their distance and one for what lies between (tabulation hashing).
+The same pass over the sentences either learns or gives each arc's probability. A feature's place in
+the table of weights is the sum of four random numbers: one for what it reads around each of the two
+words, one for their distance and one for what lies between them. The first two are worked out once
+for each word, so a pair costs only additions.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,32 +24,46 @@ from workbench.models.kernels.graph.chart import ARC, KINDS, SIBLING, projective
 from workbench.models.kernels.graph.trees import spanning_marginals
 from workbench.models.kernels.linear import NEGLIGIBLE, scramble, uniform, update
 from workbench.models.kernels.transition.features import distance_class
-from workbench.models.kernels.uncounted import uncounted
 
-#: Where a template may look from a word.
+#: A template may look at a word itself or at these neighbours.
 NEIGHBOURS = ("", "prev", "next", "prev.prev", "next.next")
 NEIGHBOUR_COUNT = len(NEIGHBOURS)
 DISTANCES = 7
-#: Left, right or from the root, by distance.
+#: A span is a direction (left, right or from the root) with a class of distance.
 SPANS = 3 * DISTANCES
-#: Verbs, punctuation and words with the head's tag between the two: none, one or more of each.
+#: Between two words lie none, one or more each of verbs, punctuation and words with the head's tag.
 BETWEENS = 27
 #: Longer sentences are given to the matrix-tree theorem, whose numbers stay in range.
 LONGEST_CHART = 250
 
-#: The atoms of both sides [side, template, atom, (neighbour, column)], the numbers for spans and
-#: for what is between [class, template], and where each kind of factor's templates start.
-TemplateTables = tuple[Array, Array, Array, Array]
+
+class TemplateTables(NamedTuple):
+    """The feature templates of a CRF, in the form that the kernels read."""
+
+    #: What each template reads, as [side, template, atom, 2]. The last axis holds a place in
+    #: `NEIGHBOURS` and a column of the word table, or -1 after the template's last atom.
+    atoms: Array
+    #: What a template adds to its hash for each span, as [span, template].
+    spans: Array
+    #: What it adds for each class of what lies between the words, as [class, template].
+    betweens: Array
+    #: The first template of each kind of factor, and then the number of templates, as [kind + 1].
+    bounds: Array
+
+
 TRIPLES = 2 * TAGS**3
-#: No arc scores less than this beside the word's best, so that some tree is always possible.
+#: No arc scores less than this against the word's best, so that some tree is always possible.
 _LOWEST = -22.0
 _FLOOR = float(np.exp(np.float32(_LOWEST)))
 
 
 @helper
 def _describe(words: Array, atoms: Array, near: Array, sides: Array) -> None:
-    """Hash what each template reads around each word, as the first and second of a pair."""
-    words, atoms, near, sides = uncounted((words, atoms, near, sides))
+    """Fill `sides` [side, word, template] with a hash of what each template reads around a word.
+
+    Side 0 takes the word as the head of a pair, and side 1 as the dependent. `near` is scratch
+    space.
+    """
     size = len(words)
     for word in range(size):
         for slot, step in enumerate((0, -1, 1, -2, 2)):
@@ -64,7 +82,11 @@ def _describe(words: Array, atoms: Array, near: Array, sides: Array) -> None:
 
 @helper
 def _relate(words: Array, pairs: Array) -> None:
-    """For each [word, other]: the class of the span, that of what is between, and its tags."""
+    """Fill `pairs` [word, other, 3] with what depends on both words.
+
+    The three numbers are the class of their span, the class of what lies between them, and the set
+    of the tags between them, with one bit for each tag.
+    """
     size = len(words)
     for word in range(1, size):
         for step in (-1, 1):
@@ -93,7 +115,8 @@ def _places(
     mask: int,
     places: Array,
 ) -> int:
-    _, spans, betweens, bounds = templates
+    """Fill `places` with a pair's features for one `kind` of factor, and count them."""
+    spans, betweens, bounds = templates.spans, templates.betweens, templates.bounds
     first, count = np.uint64(bounds[kind]), bounds[kind + 1] - bounds[kind]
     span, between = pairs[word, other, 0], pairs[word, other, 1]
     a, b, c, d = sides[0, other], sides[1, word], spans[span], betweens[between]
@@ -101,7 +124,7 @@ def _places(
         at = first + k
         places[k] = (a[at] + b[at] + c[at] + d[at]) & mask
     if kind == ARC:
-        # The first template, joined with each tag that lies between the two words.
+        # The first template is also joined with each tag that lies between the two words.
         base, tags = places[0] + 1, pairs[word, other, 2]
         for tag in range(TAGS):
             if not tags >> tag:
@@ -113,7 +136,7 @@ def _places(
 
 @helper
 def _mark_siblings(likely: Array, marks: Array) -> None:
-    """Put 1 at each [word, other] that have a likely head in common."""
+    """Put 1 in `marks` [word, other] where the two words have a `likely` head in common."""
     size = len(marks)
     for word in range(1, size):
         for head in range(1, size):
@@ -126,32 +149,38 @@ def _mark_siblings(likely: Array, marks: Array) -> None:
 @helper
 def _weigh(
     features: tuple[TemplateTables, Array, Array, Array],
-    all_weights: Array,
-    all_kept: Array,
-    likely_arcs: Array,
-    out: Array,
+    weights: Array,
+    kept: Array,
+    likely: Array,
+    factors: Array,
 ) -> None:
-    """Fill in a sentence's factors. With no table of `likely_arcs`, every arc is scored."""
-    templates, sides, pairs, places = uncounted(features)
-    weights, kept, likely, factors = uncounted((all_weights, all_kept, likely_arcs, out))
+    """Fill in one sentence's `factors` [kind, word, other].
+
+    `kept` [template] is 0 for a template that is dropped, and otherwise 1. `likely` is the
+    sentence's flattened [word, head] table of the arcs that are worth scoring. If it is empty, all
+    are scored.
+    """
+    templates, sides, pairs, places = features
     size, mask, pruning = len(pairs), len(weights) - TRIPLES - 1, len(likely) > 0
     if pruning and len(factors) == KINDS:
         _mark_siblings(likely, factors[SIBLING])
     for kind in range(len(factors)):
+        # Only an arc can have the root as its other end.
+        first_other = 0 if kind == ARC else 1
         for word in range(1, size):
             row, top = factors[kind, word], -np.inf
-            for other in range(kind != ARC, size):
+            for other in range(first_other, size):
                 if other == word:
                     continue
                 if pruning and not (row[other] if kind == SIBLING else likely[word * size + other]):
                     row[other] = -np.inf if kind == ARC else 0.0
                     continue
                 count = _places(templates, sides, pairs, kind, word, other, mask, places)
-                total, on = np.float32(0), kept[templates[3][kind] :]
+                total, on = np.float32(0), kept[templates.bounds[kind] :]
                 for k in range(count):
                     total += weights[np.uint64(places[k])] * on[k]
                 row[other], top = total, max(top, total)
-            for other in range(kind != ARC, size):
+            for other in range(first_other, size):
                 score = row[other] - top if kind == ARC else row[other]
                 if other == word:
                     row[other] = 0.0
@@ -165,6 +194,7 @@ def _weigh(
 def _add_marginals(
     factors: Array, triples: Array, tags: Array, sign: float, out: Array, triple_out: Array
 ) -> None:
+    """Add `sign` times each factor's expected count to the outputs, by whichever method applies."""
     size = len(tags)
     chart = len(factors) == KINDS and size <= LONGEST_CHART
     if not (chart and projective_marginals(factors, triples, tags, sign, out, triple_out)):
@@ -191,13 +221,18 @@ def visit(
     rng: Array,
     tables: Array,
 ) -> None:
-    """Learn from the given arcs if there are `squares`; else fill `tables` with marginals.
+    """Go through the sentences in `order`, either to learn from them or to fill `tables`.
 
-    An arc whose cell of `tables` is 0 beforehand is not scored, and counts as all but impossible.
-
-    `weights` ends with those of the tag triples, whose exponentials `triples` keeps.
+    - `all_given` [row] has the arcs to learn or to keep, and `tree_weights` [sentence] says how
+      much each sentence counts in learning.
+    - `weights` [place] is the hashed table, followed by the weights of the tag triples. `triples`
+      [side, tag, tag, tag] holds the exponentials of the latter, and is kept up to date.
+    - `squares` [place] holds AdaGrad's sums. If it is empty, nothing is learnt and `tables` is
+      filled.
+    - `tables` receives each arc's probability. An arc whose cell is 0 beforehand is not scored, and
+      counts as all but impossible.
     """
-    atoms, _, _, bounds = templates
+    atoms, bounds = templates.atoms, templates.bounds
     kinds, learning = len(bounds) - 1, len(squares) > 0
     mask = len(weights) - TRIPLES - 1
     places = np.zeros(atoms.shape[1] + TAGS + 1, np.int64)
@@ -215,7 +250,7 @@ def visit(
             tags[word] = words[word, TAG]
         _describe(words, atoms, near, sides)
         _relate(words, pairs)
-        # One dropout per sentence: a template is either seen at every pair or at none.
+        # Dropout is drawn once for a sentence, so a template is seen at every pair or at none.
         kept = np.empty(len(places), np.float32)
         for k in range(len(kept)):
             kept[k] = not learning or uniform(rng) >= dropout
@@ -254,6 +289,7 @@ def visit(
 
 @helper
 def _keep_given(arcs: Array, given: Array) -> None:
+    """Rule out, in `arcs` [word, head], every other head of a word whose head is given."""
     for word in range(1, len(arcs)):
         if given[word] != UNKNOWN:
             for head in range(len(arcs)):
@@ -262,7 +298,10 @@ def _keep_given(arcs: Array, given: Array) -> None:
 
 @kernel
 def tree_marginals(weights: Array, starts: Array, given: Array) -> Array:
-    """Each arc's probability among the trees that have the given arcs, from its own weight."""
+    """Each arc's probability among the trees that have the `given` arcs.
+
+    `weights` and the result are [word, head] tables, end to end.
+    """
     tables, at = np.empty_like(weights), 0
     for sentence in range(len(starts) - 1):
         size = starts[sentence + 1] - starts[sentence]

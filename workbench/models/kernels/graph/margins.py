@@ -1,4 +1,4 @@
-"""How close a vote is."""
+"""Measuring how close the committee's vote is."""
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from workbench.models.kernels.columns import UNKNOWN
 
 @helper
 def _lead(votes: Array) -> float:
+    """How far the largest of the votes is ahead of the second largest."""
     best = second = np.float32(0)
     for vote in votes:
         best, second = max(best, vote), max(second, min(best, vote))
@@ -17,7 +18,7 @@ def _lead(votes: Array) -> float:
 
 @kernel
 def clear_winners(votes: Array, lead: float) -> Array:
-    """For each row, the column that leads all others by more than `lead`, or UNKNOWN."""
+    """For each row of `votes` [row, relation], the winner by more than `lead`, or UNKNOWN."""
     winners = np.full(len(votes), UNKNOWN, np.int32)
     for row in range(len(votes)):
         if _lead(votes[row]) > lead:

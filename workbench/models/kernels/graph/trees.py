@@ -1,4 +1,4 @@
-"""Decoders, as free functions on a table whose cell [word, head] belongs to that arc."""
+"""Finding the best tree, and the probability of each arc, from a [word, head] table of scores."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _SECOND_ROOT = 1e5
 
 @helper
 def is_tree(heads: Array) -> bool:
-    """Whether heads[1:] has one root, no gap and no cycle."""
+    """Whether one sentence's `heads` [word] give every word a head, with one root and no cycle."""
     roots = 0
     for word in range(1, len(heads)):
         roots += heads[word] == 0
@@ -26,9 +26,10 @@ def is_tree(heads: Array) -> bool:
 
 @kernel
 def best_tree(scores: Array, given: Array, heads: Array) -> None:
-    """The best tree with one root that has the `given` arcs (Chu, Liu and Edmonds).
+    """Fill `heads` [word] with the best tree that has one root and the `given` [word] arcs.
 
-    Every arc from the root pays a fine, so the best tree has as few as it can.
+    `scores` is [word, head]. The method is that of Chu and Liu (1965) and Edmonds (1967). Every arc
+    from the root pays a large fine, so the best tree has only one.
     """
     size = len(scores)
     table = np.empty((size, size))
@@ -46,15 +47,23 @@ def best_tree(scores: Array, given: Array, heads: Array) -> None:
 
 @kernel
 def _contract(table: Array, heads: Array) -> None:
-    """Tarjan's dense form. A cycle takes over the row and column of one of its members."""
+    """Fill `heads` by contracting the cycles of `table` [word, head], which is overwritten.
+
+    This is Tarjan's (1977) form for dense graphs. From each word it follows the best incoming arcs.
+    When the path meets itself, the cycle becomes one new node, which takes over the row and column
+    of one of its members. At the end the nodes are opened again, newest first.
+    """
     size = len(table)
+    # For each cell of the table, this is the original arc that the cell now stands for.
     arcs = np.empty((size, size), np.int64)
+    # For each row of the table, this is the word or the contracted cycle that it now stands for.
     node = np.empty(size, np.int64)
     alive = np.ones(size, np.bool_)
     for word in range(size):
         node[word] = word
         for head in range(size):
             arcs[word, head] = word * size + head
+    # For each node, these are its best incoming arc and the cycle that it became part of.
     entering, merged_into = np.zeros(2 * size, np.int64), np.zeros(2 * size, np.int64)
     path, on_path = np.zeros(size, np.int64), np.zeros(size, np.int64)
     paid, settled = np.zeros(size), np.zeros(size, np.bool_)
@@ -104,7 +113,10 @@ def _contract(table: Array, heads: Array) -> None:
 
 @kernel
 def best_trees(tables: Array, starts: Array, given: Array) -> tuple[Array, Array]:
-    """Each word's head, and that arc's cell, from the sentences' tables laid end to end."""
+    """Run `best_tree` on every sentence.
+
+    The results, both [row], are each word's head and the place of that arc in `tables`.
+    """
     heads, cells, at = np.zeros(len(given), np.int32), np.zeros(len(given), np.int64), 0
     for sentence in range(len(starts) - 1):
         first, end = starts[sentence], starts[sentence + 1]
@@ -120,7 +132,7 @@ def best_trees(tables: Array, starts: Array, given: Array) -> tuple[Array, Array
 
 @kernel
 def faulty(heads: Array, starts: Array, given: Array) -> Array:
-    """For each sentence, whether its heads are no tree or lack a given arc."""
+    """Whether each sentence's `heads` are not a tree or lack a `given` arc, as [sentence]."""
     faults = np.zeros(len(starts) - 1, np.bool_)
     for sentence in range(len(faults)):
         first, end = starts[sentence], starts[sentence + 1]
@@ -132,9 +144,13 @@ def faulty(heads: Array, starts: Array, given: Array) -> Array:
 
 @kernel
 def spanning_marginals(weights: Array, out: Array) -> None:
-    """Each arc's probability among all trees with one root (matrix-tree; Koo et al. 2007)."""
+    """Fill `out` [word, head] with each arc's probability among all trees with one root.
+
+    A tree weighs the product of its arcs' `weights` [word, head]. The method is the matrix-tree
+    theorem, as in Koo, Globerson, Carreras and Collins (2007).
+    """
     n = len(weights) - 1
-    # The transposed Laplacian, with its first column replaced by the arcs from the root.
+    # This is the transposed Laplacian, with its first column replaced by the arcs from the root.
     matrix = np.empty((n, n))
     for word in range(n):
         total = 0.0
@@ -155,7 +171,7 @@ def spanning_marginals(weights: Array, out: Array) -> None:
 
 @helper
 def _invert(matrix: Array, swaps: Array) -> None:
-    """Gauss-Jordan in place; numba's own would import SciPy, which takes longer than parsing."""
+    """Invert a square matrix in place, by Gauss-Jordan elimination. `swaps` is scratch space."""
     n = len(matrix)
     for k in range(n):
         swaps[k] = k

@@ -1,7 +1,11 @@
-"""The one feature extractor: from a state, through addressed words, to hashed features.
+"""The feature extractor of all transition parsers.
 
-An atom is one attribute of one addressed word, and a template joins up to four atoms.
+An address names a word of the state, such as the leftmost dependent of the stack's top. An atom is
+one attribute of one addressed word, and a template joins up to four atoms into one feature. `state`
+is one sentence's table, as `moves.py` describes it.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,10 +33,11 @@ from workbench.models.kernels.transition.moves import (
     peek,
 )
 
-#: Where an address starts. h and d are the head and dependent of an arc that is being labelled.
+#: An address starts at one of these words. The letter s stands for the stack and b for the buffer,
+#: and h and d are the head and the dependent of an arc that is being labelled.
 ANCHORS = ("s0", "s1", "s2", "s3", "b0", "b1", "b2", "b3", "aside", "h", "d")
-#: The steps that lead on from there, and the field of the state that each follows.
 PREVIOUS, NEXT = -1, -2
+#: An address goes on by these steps. Most of them follow a field of the state.
 STEPS = {
     "head": HEAD,
     "left": LEFTMOST,
@@ -58,7 +63,7 @@ WORD_ATTRIBUTES = {name: column for column, name in enumerate(ATTRIBUTES)} | {
     "start": START,
     "end": END,
 }
-#: Atoms of the pair in focus, with no address.
+#: These atoms have no address. They describe the two words that may be linked, or the whole state.
 PAIR_ATTRIBUTES = {
     "distance": DISTANCE,
     "direction": DIRECTION,
@@ -68,19 +73,28 @@ PAIR_ATTRIBUTES = {
 }
 ANCHOR_COUNT = len(ANCHORS)
 
-#: Addresses (from, step), atoms (address, attribute) and templates (four atoms), as tables.
-Plan = tuple[Array, Array, Array]
+
+class Plan(NamedTuple):
+    """A list of features, in the form that `extract` reads."""
+
+    #: Each address as [address, 2]: an earlier address, and the step that leads on from it.
+    #: The first lines stand for the `ANCHORS`, and are not read.
+    addresses: Array
+    #: Each atom as [atom, 2]: its address and its attribute. Atom 0 always has the value 0.
+    atoms: Array
+    #: The atoms that each template joins, as [template, 4], filled up with atom 0.
+    templates: Array
 
 
 @helper
 def distance_class(distance: int) -> int:
-    """0 to 6."""
+    """Sort a distance of 1 or more into one of the classes 0 to 6."""
     return distance - 1 if distance < 5 else 4 + (distance > 6) + (distance > 11)
 
 
 @helper
 def locate(state: Array, addresses: Array, head: int, word: int, found: Array) -> None:
-    """The word at each address, or 0."""
+    """Fill `found` [address] with the ID of the word at each address, or 0 where there is none."""
     for depth in range(4):
         found[depth] = peek(state, STACK, depth)
         found[4 + depth] = peek(state, BUFFER, depth)
@@ -96,6 +110,7 @@ def locate(state: Array, addresses: Array, head: int, word: int, found: Array) -
 
 @helper
 def _computed(state: Array, words: Array, attribute: int, word: int, one: int, other: int) -> int:
+    """The value of an attribute that no table holds, for `word` or for the pair `one`, `other`."""
     if attribute <= END:
         side = LEFTMOST if attribute == START else RIGHTMOST
         while attribute != POSITION and state[word, side]:
@@ -125,10 +140,10 @@ def _computed(state: Array, words: Array, attribute: int, word: int, one: int, o
 def extract(
     state: Array, words: Array, plan: Plan, head: int, word: int, scratch: Array, out: Array
 ) -> None:
-    """Fill `out` with each template's hash, which is 0 if all its atoms are absent.
+    """Fill `out` [template] with each template's hash, which is 0 if all its atoms are absent.
 
-    `head` and `word` are the arc to be labelled, or 0 to describe the choice of a move.
-    `scratch` is scratch space with a place for each address and atom.
+    `head` and `word` are the arc to be labelled, or 0 when a move is to be chosen. `scratch` needs
+    a place for each address and each atom.
     """
     addresses, atoms, templates = plan
     values, found = scratch[: len(atoms)], scratch[len(atoms) :]

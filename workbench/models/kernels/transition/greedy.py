@@ -1,7 +1,11 @@
 """Greedy transition parsing and labelling with the built-in linear learner.
 
-The same pass parses and learns: a scorer that has `squares` is being trained.
+The same pass parses and learns: a scorer that has `squares` is being trained. `state`, `gold` and
+`costs` are described in `moves.py`. `allowed` [label] says which of a labeller's scores stand for a
+label, since their number is rounded up.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,12 +29,34 @@ from workbench.models.kernels.transition.moves import (
     begin,
     move_costs,
 )
-from workbench.models.kernels.uncounted import uncounted
 
-#: Feature plan, weights, AdaGrad's sums (empty when not learning), mask, rate and dropout.
-ScorerArrays = tuple[Plan, Array, Array, int, float, float]
-#: Scratch space for atoms and for features, and the random generator.
-Scratch = tuple[Array, Array, Array]
+
+class ScorerArrays(NamedTuple):
+    """A linear scorer of moves or of labels, in the form that the kernels read."""
+
+    plan: Plan
+    #: The hashed table, as float32 [place].
+    weights: Array
+    #: AdaGrad's sums, as float32 [place]. It is empty unless the scorer is learning.
+    squares: Array
+    #: A feature's place is the bits of its hash that this mask keeps.
+    mask: int
+    rate: float
+    dropout: float
+
+
+class Scratch(NamedTuple):
+    """The working space that one call of a kernel uses for all its sentences."""
+
+    #: The values of the atoms, followed by the words at the addresses.
+    atoms: Array
+    #: The places of the features that were scored last, from which learning goes on.
+    places: Array
+    #: The state of the random generator.
+    rng: Array
+
+
+#: This is more than the number of features, or of atoms and addresses, that a plan may have.
 SCRATCH = 4096
 
 
@@ -44,15 +70,13 @@ def _score(
     scratch: Scratch,
     scores: Array,
 ) -> int:
-    """Fill `scores`, leave the features' places in the scratch, and return their number."""
-    plan, weights, squares, mask, _, dropout = scorer
-    atoms, places, rng = scratch
-    count = len(plan[2])
-    extract(state, words, plan, head, word, atoms, places)
-    to_places(places, count, mask)
-    if len(squares):
-        count = drop_some(places, count, dropout, rng)
-    add_up(weights, places, count, scores)
+    """Fill `scores` [class], leave the features' places in `scratch`, and return their number."""
+    count = len(scorer.plan.templates)
+    extract(state, words, scorer.plan, head, word, scratch.atoms, scratch.places)
+    to_places(scratch.places, count, scorer.mask)
+    if len(scorer.squares):
+        count = drop_some(scratch.places, count, scorer.dropout, scratch.rng)
+    add_up(scorer.weights, scratch.places, count, scores)
     return count
 
 
@@ -69,16 +93,20 @@ def _label(
     scratch: Scratch,
     probabilities: Array,
 ) -> int:
-    """The arc's label: `right` where that is known, and then it is learnt from."""
+    """Choose an arc's label, and fill `probabilities` [label].
+
+    If the `right` label is known it is chosen, and a scorer that is being trained learns from it.
+    """
     count = _score(state, words, head, word, scorer, scratch, probabilities)
     best = masked_softmax(probabilities, allowed)
     if right == UNKNOWN:
         return best
-    _, weights, squares, _, rate, _ = scorer
-    if len(squares) and allowed[right]:
+    if len(scorer.squares) and allowed[right]:
         for label in range(len(probabilities)):
             gradient = (probabilities[label] - (label == right)) * weight
-            update(weights, squares, scratch[1], count, label, gradient, rate)
+            update(
+                scorer.weights, scorer.squares, scratch.places, count, label, gradient, scorer.rate
+            )
     return right
 
 
@@ -94,9 +122,10 @@ def _choose_move(
     valid: Array,
     probabilities: Array,
 ) -> int:
-    """The likeliest of the cheapest moves; an explorer takes the likeliest of all.
+    """Choose the likeliest of the cheapest moves or, with `explore`, the likeliest valid move.
 
-    Learning raises the cheapest moves' joint probability, so partial trees need nothing special.
+    It fills `valid` and `probabilities`, both [move]. Learning raises the summed probability of the
+    cheapest moves, so partial trees need nothing special.
     """
     lowest, options, free = INVALID, 0, 0
     for move in range(MOVES):
@@ -115,18 +144,12 @@ def _choose_move(
             good += probabilities[move]
             if chosen < 0 or probabilities[move] > probabilities[chosen]:
                 chosen = move
-    _, weights, squares, _, rate, _ = scorer
     for move in range(MOVES):
         share = probabilities[move] / good if costs[move] == lowest else 0.0
-        if len(squares):
+        if len(scorer.squares):
+            gradient = (probabilities[move] - share) * weight
             update(
-                weights,
-                squares,
-                scratch[1],
-                count,
-                move,
-                (probabilities[move] - share) * weight,
-                rate,
+                scorer.weights, scorer.squares, scratch.places, count, move, gradient, scorer.rate
             )
         probabilities[move] = share
     return best if explore else chosen
@@ -139,16 +162,17 @@ def _walk_sentence(
     exploration: float,
     moving: tuple[ScorerArrays, tuple[Array, Array, Array]],
     labelling: tuple[ScorerArrays, Array, Array],
-    space: Scratch,
+    scratch: Scratch,
     out: tuple[Array, Array, Array],
 ) -> None:
-    state, words, gold = uncounted(sentence)
-    mover, (costs, valid, probabilities) = uncounted(moving)
-    labeller, allowed, label_probabilities = uncounted(labelling)
-    scratch, (heads, labels, confidence) = uncounted(space), uncounted(out)
+    """Parse one sentence from its first state, and fill its rows of the arrays in `out`."""
+    state, words, gold = sentence
+    mover, (costs, valid, probabilities) = moving
+    labeller, allowed, label_probabilities = labelling
+    heads, labels, confidence = out
     while not state[0, DONE]:
         move_costs(state, gold, costs)
-        explore = exploration > 0 and uniform(scratch[2]) < exploration
+        explore = exploration > 0 and uniform(scratch.rng) < exploration
         move = _choose_move(
             state, words, costs, weight, explore, mover, scratch, valid, probabilities
         )
@@ -191,11 +215,15 @@ def walk(
     labels: Array,
     confidence: Array,
 ) -> None:
-    """Parse the sentences in `order`, keeping to what `all_gold` knows unless exploring.
+    """Parse the sentences in `order`, keeping to the arcs that `all_gold` [row, field] knows.
 
-    `confidence` takes the probability of each word's move and that of its label.
+    - `tree_weights` [sentence] says how much each sentence counts in learning.
+    - `exploration` is the share of moves in which the parser follows its own choice, right or
+      wrong, so that it learns to go on after a mistake (Goldberg and Nivre 2012).
+    - `heads` and `labels` [row] receive the trees.
+    - `confidence` [row, 2] receives the probability of each word's move and that of its label.
     """
-    scratch = (np.zeros(SCRATCH, np.int64), np.zeros(SCRATCH, np.int64), rng)
+    scratch = Scratch(np.zeros(SCRATCH, np.int64), np.zeros(SCRATCH, np.int64), rng)
     choice = np.zeros(MOVES, np.int64), np.zeros(MOVES, np.bool_), np.zeros(MOVES, np.float32)
     labelling = labeller, allowed, np.zeros(len(allowed), np.float32)
     for sentence in order:
@@ -227,14 +255,21 @@ def label_trees(
     probabilities: Array,
     scores_given: bool,
 ) -> None:
-    """Label finished trees from the leaves up, near dependents first; skip the roots."""
-    scratch = (np.zeros(SCRATCH, np.int64), np.zeros(SCRATCH, np.int64), rng)
-    all_words, labeller, allowed = uncounted((all_words, labeller, allowed))
+    """Label finished trees from the leaves up, near dependents first. Roots get no label.
+
+    - `all_heads` [row] holds the trees, and `given` [row] the labels that are known.
+    - `probabilities` [row, label] receives the result. Training, which does not need the result,
+      passes a single row, and that row is used for every word.
+    - `scores_given` says whether the arcs whose labels are known are scored too, as learning needs.
+    """
+    scratch = Scratch(np.zeros(SCRATCH, np.int64), np.zeros(SCRATCH, np.int64), rng)
     for sentence in order:
         first, end = starts[sentence], starts[sentence + 1]
         words, heads, size = all_words[first:end], all_heads[first:end], end - first
         state, queue = np.empty((size, FIELDS), np.int32), np.empty(size, np.int64)
         begin(state, ARC_STANDARD)
+        # The queue lists each head before its dependents, and those from the outside in.
+        # Labelling then reads it backwards.
         filled = 0
         for word in range(1, size):
             if heads[word] <= 0:

@@ -1,11 +1,17 @@
 """The transition systems: which moves are valid, what they do, and what they cost.
 
-Every system works on a stack and a buffer, and links the stack's top, s, with the buffer's
-front, b (arc-hybrid and link2 also reach the word under s). There is no artificial root: the
-last word without a head is the root. A system that ends with several such words goes on to
-join them with arc-standard moves.
+Every system works on a stack and a buffer, and links the stack's top, s, with the buffer's front,
+b. Arc-hybrid and link2 also reach the word under s. There is no artificial root: the last word
+without a head is the root. A system that ends with several such words goes on to join them with
+arc-standard moves. Nivre (2008) describes the arc-eager, arc-standard and Covington systems, and
+Nivre (2009) the swap.
 
-A state is a table with a row for each word. Row 0 stands for "no word" and holds the sizes.
+Each function works on one sentence:
+
+- `state` is int32 [word, field]. Row 0 stands for "no word", and also holds what concerns the whole
+  state, such as the stack's size.
+- `gold` is int32 [word, field], and holds what is known of the right tree.
+- `costs` is [move], and counts the known arcs that each move would put out of reach.
 """
 
 import numpy as np
@@ -33,7 +39,10 @@ LEFT, RIGHT, LEFT2, RIGHT2, SWAP, SHIFT, SWITCH, REDUCE = range(8)
 MOVES = 8
 INVALID = 1 << 20
 
-# The three lists run upwards from row 1, and their row 0 is always 0.
+# These are the fields of a state. STACK, BUFFER and ASIDE are piles: each is a column that lists
+# word IDs from row 1 up to its top. ASIDE holds the words that Covington's systems have passed
+# over, or the 2-planar system's other stack. The fields from HEAD on describe the row's own word.
+# LEFT_LABELS and RIGHT_LABELS are sets of bits, and MARK is its adposition or conjunction.
 (
     STACK,
     BUFFER,
@@ -51,11 +60,11 @@ INVALID = 1 << 20
     MARK,
     SIZES,
 ) = range(15)
-# Of row 0 only. The size of list k is at SIZES + k.
+# The fields from SIZES on are used only in row 0. The size of pile k is at SIZES + k.
 SYSTEM, LAST_MOVE, PLANE, DONE = range(SIZES + 3, SIZES + 7)
 FIELDS = DONE + 1
 
-# What is known of the right tree, a row for each word; the last three guide static oracles.
+# These are the fields of `gold`. The last three guide static oracles, and `oracles.py` fills them.
 GOLD_HEAD, GOLD_LABEL, GOLD_ORDER, GOLD_COMPONENT, GOLD_PLANE = range(5)
 GOLD_FIELDS = 5
 #: `gold[0, GOLD_HEAD]` says how much of the tree is known.
@@ -64,6 +73,7 @@ NOTHING, PART, WHOLE = range(3)
 
 @helper
 def peek(state: Array, pile: int, depth: int) -> int:
+    """The word that lies `depth` places under the top of a pile, or 0 if there is none."""
     return np.int64(state[np.uint64(max(state[0, SIZES + pile] - depth, 0)), pile])
 
 
@@ -81,6 +91,7 @@ def _pop(state: Array, pile: int) -> int:
 
 @helper
 def begin(state: Array, system: int) -> None:
+    """Make `state` the first state of a parse, with every word in the buffer."""
     words = len(state) - 1
     for word in range(words + 1):
         for field in range(FIELDS):
@@ -94,7 +105,10 @@ def begin(state: Array, system: int) -> None:
 
 @helper
 def attach(state: Array, words: Array, head: int, word: int, label: int) -> None:
-    """Add an arc. The state holds a label plus one, so that 0 means none."""
+    """Add an arc, and update what the state notes of the head's dependents.
+
+    The state holds a label plus one, so that 0 means none.
+    """
     state[word, HEAD], state[word, LABEL] = head, label + 1
     left = word < head
     outer, inner = (LEFTMOST, LEFTMOST2) if left else (RIGHTMOST, RIGHTMOST2)
@@ -111,6 +125,7 @@ def attach(state: Array, words: Array, head: int, word: int, label: int) -> None
 
 @helper
 def _bottom_up(system: int) -> bool:
+    """Whether the system attaches a word only once it has all its own dependents."""
     return system == ARC_STANDARD or SWAP_EAGER <= system <= LINK2
 
 
@@ -131,6 +146,7 @@ def arc_of(state: Array, move: int) -> tuple[int, int]:
 
 @helper
 def _may_attach(state: Array, head: int, word: int) -> bool:
+    """Whether both words exist, `word` has no head yet, and the arc would close no cycle."""
     if not head or not word or state[word, HEAD]:
         return False
     while state[head, HEAD]:
@@ -140,6 +156,7 @@ def _may_attach(state: Array, head: int, word: int) -> bool:
 
 @helper
 def apply(state: Array, words: Array, move: int, label: int) -> None:
+    """Make a valid move. `label` counts only if the move makes an arc."""
     system = state[0, SYSTEM]
     head, word = arc_of(state, move)
     if word:
@@ -184,6 +201,7 @@ def apply(state: Array, words: Array, move: int, label: int) -> None:
 
 @helper
 def _see_to_the_end(state: Array) -> None:
+    """Once the buffer is empty, go on to join the words without a head, or mark the state DONE."""
     if not state[0, SIZES + BUFFER] and state[0, SYSTEM] != ARC_HYBRID:
         state[0, SYSTEM] = ARC_STANDARD
         state[0, SIZES + STACK] = state[0, SIZES + ASIDE] = 0
@@ -197,6 +215,7 @@ def _see_to_the_end(state: Array) -> None:
 
 @helper
 def _holds(state: Array, pile: int, word: int) -> int:
+    """1 if the word is in the pile, and otherwise 0."""
     for row in range(1, state[0, SIZES + pile] + 1):
         if state[row, pile] == word:
             return 1
@@ -205,7 +224,7 @@ def _holds(state: Array, pile: int, word: int) -> int:
 
 @helper
 def _waiting(state: Array, gold: Array, pile: int, head: int, plane: int) -> int:
-    """How many words of a list still wait to be attached to `head`."""
+    """How many words of a pile still wait to be attached to `head`."""
     count = 0
     for row in range(1, state[0, SIZES + pile] + 1):
         word = state[row, pile]
@@ -216,19 +235,20 @@ def _waiting(state: Array, gold: Array, pile: int, head: int, plane: int) -> int
 
 @helper
 def _head_in(state: Array, gold: Array, pile: int, word: int, plane: int) -> int:
-    """1 if `word` still waits for a head that is in the list."""
+    """1 if `word` still waits for a head that is in the pile, and otherwise 0."""
     waits = not state[word, HEAD] and gold[word, GOLD_PLANE] == plane
     return _holds(state, pile, gold[word, GOLD_HEAD]) if waits else 0
 
 
 @helper
 def _links(state: Array, gold: Array, pile: int, word: int, plane: int) -> int:
+    """How many right arcs between `word` and the words of a pile are still to be made."""
     return _waiting(state, gold, pile, word, plane) + _head_in(state, gold, pile, word, plane)
 
 
 @helper
 def _arc_cost(state: Array, gold: Array, move: int) -> int:
-    """The right arcs that an arc move puts out of reach."""
+    """How many right arcs a move that makes an arc puts out of reach."""
     system = state[0, SYSTEM]
     head, word = arc_of(state, move)
     right = gold[word, GOLD_HEAD]
@@ -267,7 +287,8 @@ def move_costs(state: Array, gold: Array, costs: Array) -> None:
         head, word = arc_of(state, move)
         if _may_attach(state, head, word):
             costs[move] = _arc_cost(state, gold, move) if gold[0, GOLD_HEAD] else 0
-    if state[0, SIZES + BUFFER] > _bottom_up(system):
+    # A bottom-up system never shifts its last word, since an arc needs a word in the buffer.
+    if state[0, SIZES + BUFFER] > (1 if _bottom_up(system) else 0):
         costs[SHIFT] = 0
     if s and system in (SWAP_EAGER, SWAP_LAZY) and s < b:
         costs[SWAP] = 0
@@ -285,7 +306,7 @@ def move_costs(state: Array, gold: Array, costs: Array) -> None:
 
 @helper
 def _bottom_up_costs(state: Array, gold: Array, costs: Array) -> None:
-    """SHIFT and SWAP in the bottom-up systems: wrong while a right arc can be made."""
+    """Fill in the costs of SHIFT and SWAP, which are wrong while a right arc can be made."""
     s, b, after = peek(state, STACK, 0), peek(state, BUFFER, 0), peek(state, BUFFER, 1)
     due = False
     for move in range(RIGHT2 + 1):
@@ -294,7 +315,7 @@ def _bottom_up_costs(state: Array, gold: Array, costs: Array) -> None:
             # In a partial tree, b may yet take dependents that nobody has told us of.
             due = due or word != b or not _waiting(state, gold, BUFFER, UNKNOWN, state[0, PLANE])
     if costs[SWAP] == 0 and gold[0, GOLD_HEAD] == WHOLE:
-        # Nivre, Kuhlmann and Hall (2009): a lazy swap waits for b's projective component.
+        # A lazy swap waits until b's projective component is built (Nivre, Kuhlmann and Hall 2009).
         ripe = not after or gold[b, GOLD_COMPONENT] != gold[after, GOLD_COMPONENT]
         costs[SWAP] = due or not (ripe and gold[s, GOLD_ORDER] > gold[b, GOLD_ORDER])
         due = due or costs[SWAP] == 0
@@ -303,7 +324,7 @@ def _bottom_up_costs(state: Array, gold: Array, costs: Array) -> None:
 
 @helper
 def _passing_costs(state: Array, gold: Array, costs: Array) -> None:
-    """SHIFT, REDUCE and SWITCH, which give up the arcs between the words they part."""
+    """Fill in the costs of SHIFT, REDUCE and SWITCH, which part words for good."""
     system, plane = state[0, SYSTEM], state[0, PLANE]
     s, b = peek(state, STACK, 0), peek(state, BUFFER, 0)
     behind = _links(state, gold, STACK, b, plane)

@@ -1,4 +1,8 @@
-"""What the static oracles need to know of a tree beforehand, and pseudo-projective lifting."""
+"""What the static oracles need to know of a tree beforehand, and pseudo-projective lifting.
+
+`gold` is one sentence's [word, field] table, as `moves.py` describes it. The other arrays that the
+helpers take are scratch space, with a place for each word.
+"""
 
 import numpy as np
 
@@ -28,7 +32,10 @@ def _is_projective(heads: Array, word: int) -> bool:
 
 @kernel
 def lift(all_heads: Array, starts: Array) -> None:
-    """Raise the shortest non-projective arc until none is left (Nivre and Nilsson 2005)."""
+    """Make `all_heads` [row] projective in place, as Nivre and Nilsson (2005) do.
+
+    The shortest non-projective arc is moved up to its head's head, until none is left.
+    """
     for sentence in range(len(starts) - 1):
         heads = all_heads[starts[sentence] : starts[sentence + 1]]
         while True:
@@ -44,7 +51,7 @@ def lift(all_heads: Array, starts: Array) -> None:
 
 @helper
 def _projective_order(gold: Array, sizes: Array, first: Array, queue: Array) -> None:
-    """Each word's place when every subtree is kept together."""
+    """Fill in GOLD_ORDER, each word's place when every subtree is kept together (Nivre 2009)."""
     queue[0], first[0], filled = 0, 0, 1
     for word in range(len(gold)):
         sizes[word] = 0
@@ -67,7 +74,10 @@ def _projective_order(gold: Array, sizes: Array, first: Array, queue: Array) -> 
 
 @helper
 def _components(gold: Array, waiting: Array, stack: Array) -> None:
-    """The largest subtrees that arc-standard builds with no swap, each named by its first word."""
+    """Fill in GOLD_COMPONENT, which names the largest subtree around a word that needs no swap.
+
+    A subtree is named by the ID of its first word.
+    """
     for word in range(len(gold)):
         waiting[word] = 0
     for word in range(1, len(gold)):
@@ -90,7 +100,7 @@ def _components(gold: Array, waiting: Array, stack: Array) -> None:
 
 @helper
 def _planes(gold: Array, seen: Array, queue: Array) -> None:
-    """Put crossing arcs on different planes (Gómez-Rodríguez and Nivre 2010)."""
+    """Fill in GOLD_PLANE, so that crossing arcs differ in it (Gómez-Rodríguez and Nivre 2010)."""
     for word in range(len(gold)):
         seen[word] = word == 0 or gold[word, GOLD_HEAD] == 0
     for first in range(1, len(gold)):
@@ -110,7 +120,10 @@ def _planes(gold: Array, seen: Array, queue: Array) -> None:
 
 @kernel
 def prepare(all_gold: Array, starts: Array, lazy: bool, planes: bool) -> None:
-    """Fill in what guides the swap oracles or, with `planes`, the 2-planar one."""
+    """Fill in the fields that guide the swap oracles or, with `planes`, the 2-planar oracle.
+
+    `all_gold` is [row, field]. A sentence whose tree is not whole is left as it is.
+    """
     scratch = np.zeros((3, len(all_gold)), np.int64)
     for sentence in range(len(starts) - 1):
         gold = all_gold[starts[sentence] : starts[sentence + 1]]

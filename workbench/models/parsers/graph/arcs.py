@@ -92,5 +92,5 @@ class ArcModel:
     @classmethod
     def restore(cls, state: State) -> Self:
         features, weights = tuple(state["features"]), unpacked(state["weights"], crf.TRIPLES)
-        require(len(features) in (1, KINDS) and np.diff(templates.compiled(features)[3]).all())
+        require(len(features) in (1, KINDS) and np.diff(templates.compiled(features).bounds).all())
         return cls(features, weights)

@@ -76,7 +76,7 @@ def compiled(lists: tuple[str, ...]) -> crf.TemplateTables:
             spans[:, template] = _numbers(f"span {template}", np.arange(crf.SPANS) // width)
         if "between" in line:
             betweens[:, template] = _numbers(f"between {template}", np.arange(crf.BETWEENS))
-    return atoms, spans, betweens, np.cumsum([0, *map(len, groups)])
+    return crf.TemplateTables(atoms, spans, betweens, bounds=np.cumsum([0, *map(len, groups)]))
 
 
 def _numbers(name: str, classes: np.ndarray) -> np.ndarray:

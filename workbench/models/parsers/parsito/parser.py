@@ -158,7 +158,10 @@ class NeuralParser(Parser):
 
     @classmethod
     def restore(cls, state: State, settings: NeuralSettings, relations: int) -> Self:
-        inputs, keys = len(plan_of(state["features"])[2]), stored(state, "keys", np.int64, None)
+        inputs, keys = (
+            len(plan_of(state["features"]).templates),
+            stored(state, "keys", np.int64, None),
+        )
         require(keys.size)
         vocabulary = Vocabulary(state["features"], keys)
         network = Network.restore(state, vocabulary.size, inputs, relations)

@@ -52,7 +52,14 @@ class Scorer:
     @property
     def for_kernel(self) -> greedy.ScorerArrays:
         mask = len(self.weights) - _padded(self.classes) - 1
-        return plan_of(self.features), self.weights, self.squares, mask, RATE, DROPOUT
+        return greedy.ScorerArrays(
+            plan=plan_of(self.features),
+            weights=self.weights,
+            squares=self.squares,
+            mask=mask,
+            rate=RATE,
+            dropout=DROPOUT,
+        )
 
     def state(self) -> State:
         return {"features": self.features, "weights": packed(self.weights)}

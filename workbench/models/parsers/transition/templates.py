@@ -65,5 +65,8 @@ def plan_of(text: str) -> Plan:
         row[: len(atoms)] = [planner.atom(atom) for atom in atoms]
     if len(planner.addresses) + len(planner.atoms) > _MAX_NAMES:
         raise WorkbenchError(f"A feature list may name {_MAX_NAMES} words and atoms at most.")
-    addresses = np.array(list(planner.addresses.values()), np.int32)
-    return addresses, np.array(list(planner.atoms.values()), np.int32), templates
+    return Plan(
+        addresses=np.array(list(planner.addresses.values()), np.int32),
+        atoms=np.array(list(planner.atoms.values()), np.int32),
+        templates=templates,
+    )
