@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.widgets import column_in, combo, label, row
-from workbench.models.classifiers import CLASSIFIERS, Description
+from workbench.models.classifiers import CLASSIFIERS, AboutClassifier
 
-_BUILT_IN = Description("Built-in linear", "The quickest, and usually the most accurate.")
+_BUILT_IN = AboutClassifier("Built-in linear", "The quickest, and usually the most accurate.")
 
 
 class ClassifierField(QWidget):

@@ -16,30 +16,30 @@ from workbench.progress import Progress
 
 
 @dataclass(frozen=True)
-class Description:
+class AboutClassifier:
     title: str
     help: str
 
 
 CLASSIFIERS = {
-    "linear-svm": Description(
+    "linear-svm": AboutClassifier(
         "Linear SVM", "Weighs every feature for and against each move, as MaltParser does."
     ),
-    "kernel-svm": Description(
+    "kernel-svm": AboutClassifier(
         "Kernel SVM", "Also weighs every pair of features (LIBSVM). Slow on large treebanks."
     ),
-    "logistic": Description(
+    "logistic": AboutClassifier(
         "Logistic regression", "Like the linear SVM, but learns how probable each move is."
     ),
-    "decision-tree": Description(
+    "decision-tree": AboutClassifier(
         "Decision tree", "Asks yes-or-no questions and prunes the doubtful ones, like J48."
     ),
-    "id3": Description("ID3", "A decision tree that is never pruned, so it learns noise too."),
-    "random-tree": Description(
+    "id3": AboutClassifier("ID3", "A decision tree that is never pruned, so it learns noise too."),
+    "random-tree": AboutClassifier(
         "Random tree", "A decision tree that picks each question from a random few."
     ),
-    "random-forest": Description("Random forest", "Many random trees, which vote."),
-    "naive-bayes": Description(
+    "random-forest": AboutClassifier("Random forest", "Many random trees, which vote."),
+    "naive-bayes": AboutClassifier(
         "Naive Bayes", "Counts each feature on its own. The quickest, and usually the weakest."
     ),
 }
@@ -47,12 +47,13 @@ TREES = ("decision-tree", "id3", "random-tree")
 
 
 class Estimator(Protocol):
-    """What a family of learners leaves behind."""
+    """What is kept of a fitted learner. Each family of learners has its own kind."""
 
     @classmethod
     def fit(cls, name: str, examples: CodedRows, seed: int, progress: Progress) -> "Estimator": ...
 
-    def scores(self, codes: Array) -> Array: ...
+    def scores(self, codes: Array) -> Array:
+        """The odds [example, class], given `codes` [example, column]."""
 
     def state(self) -> State: ...
 
@@ -75,7 +76,7 @@ def _family(name: str) -> type[Estimator]:
 class Classifier:
     name: str
     coding: Coding
-    #: The class numbers met in training, in order.
+    #: These are the class numbers that were met in training, in rising order, as [class].
     classes: Array
     estimator: Estimator
 
@@ -89,7 +90,10 @@ class Classifier:
         seed: int,
         progress: Progress,
     ) -> "Classifier":
-        """Learn `classes` (one number from 0 per row) from rows of nominal values."""
+        """Learn `classes` [example], numbered from 0, from `features` [example, column].
+
+        The features are nominal values, so their order means nothing. `weights` is [example].
+        """
         family = _family(name)
         weights = np.ones(len(classes)) if weights is None else np.asarray(weights, float)
         used = weights > 0
@@ -112,7 +116,10 @@ class Classifier:
         return int(self.classes[-1]) + 1
 
     def scores(self, features: Array) -> Array:
-        """Each row's probability for each class: above 0 for the classes met, else 0."""
+        """The probabilities [example, width], given `features` [example, column].
+
+        A class that was met in training has more than 0, and any other has 0.
+        """
         require(features.shape[1] == self.columns)
         scores = np.zeros((len(features), self.width))
         odds = np.maximum(self.estimator.scores(self.coding.codes(features)), 1e-30)
@@ -125,7 +132,7 @@ class Classifier:
 
     @classmethod
     def restore(cls, state: State) -> "Classifier":
-        """Raises ValueError, KeyError or TypeError if the state is damaged."""
+        """Read a stored classifier. A damaged state raises ValueError, KeyError or TypeError."""
         name, classes = state["name"], stored(state, "classes", np.int64, None)
         require(name in CLASSIFIERS and within(classes, 0, 2**20))
         require(classes.size and (np.diff(classes) > 0).all())

@@ -11,7 +11,10 @@ _MIX = np.int64(0x2545F4914F6CDD1D)
 
 
 class Coding:
-    """Gives each (column, value) a code. All unknown values share the code `size`."""
+    """Gives each pair of a column and a value a code. All unknown values share the code `size`.
+
+    `columns` and `values` are both [code], and `width` is the number of columns.
+    """
 
     def __init__(self, width: int, columns: Array, values: Array) -> None:
         self.width, self.columns, self.values = width, columns, values
@@ -20,7 +23,7 @@ class Coding:
 
     @classmethod
     def learn(cls, features: Array, rarest: int) -> "Coding":
-        """The coding of the values that occur `rarest` times or more."""
+        """The coding of the values that occur `rarest` times in `features` [example, column]."""
         width = features.shape[1]
         flat = np.asarray(features, np.int64).ravel()
         keys = (flat.reshape(-1, width) * _MIX + np.arange(width)).ravel()
@@ -29,11 +32,13 @@ class Coding:
         return cls(width, first % width, flat[first])
 
     def codes(self, features: Array) -> Array:
+        """The code of each value. Both `features` and the result are [example, column]."""
         keys = np.asarray(features, np.int64) * _MIX + np.arange(self.width)
         places = np.searchsorted(self._keys, keys)
         return np.where(self._keys[places] == keys, places, self.size).astype(np.int32)
 
     def one_hot(self, codes: Array) -> Any:
+        """A sparse matrix [example, code] with a 1 for each of `codes` [example, column]."""
         from scipy.sparse import csr_matrix
 
         codes = np.sort(codes, axis=1)
@@ -53,10 +58,14 @@ class Coding:
 
 @dataclass(frozen=True)
 class CodedRows:
+    """The examples from which a classifier learns."""
+
     coding: Coding
+    #: The code of each value, as int32 [example, column].
     codes: Array
-    #: One per row, from 0 with no gaps.
+    #: The right classes, numbered from 0 with no gaps, as [example].
     answers: Array
+    #: How much each example counts, as [example].
     weights: Array
 
     @property
@@ -69,7 +78,7 @@ def table_state(table: Any) -> State:
 
 
 def restore_table(state: State, rows: int, columns: int) -> Any:
-    """A sparse table, checked in full: scipy's own loops trust its indices."""
+    """Read a sparse table and check all of it, since SciPy's own loops trust its indices."""
     from scipy.sparse import csr_matrix
 
     cells = stored(state, "cells", np.float32, None)

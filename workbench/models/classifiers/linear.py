@@ -15,7 +15,7 @@ from workbench.progress import Progress
 
 #: Smaller weights are dropped: they are most of the table and decide nothing.
 NEGLIGIBLE = 0.002
-#: Scales an SVM's margins so that their softmax is near the rate of being right.
+#: An SVM's margins are scaled by this, so that their softmax is near the rate of being right.
 MARGIN_SCALE = 3.0
 # LIBLINEAR has one random generator for the whole process.
 _LIBLINEAR = threading.Lock()
@@ -23,8 +23,9 @@ _LIBLINEAR = threading.Lock()
 
 @dataclass(frozen=True)
 class LinearModel:
-    #: Sparse, values by classes.
+    #: The weights, as a sparse matrix [code, class].
     table: Any
+    #: What each class scores before any feature, as [class].
     bias: Array
 
     @classmethod
@@ -54,6 +55,7 @@ class LinearModel:
 def _each_against_the_rest(
     name: str, examples: CodedRows, seed: int, progress: Progress
 ) -> tuple[Any, Array]:
+    """Fit one machine for each class. Return the table [code, class] and the bias [class]."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.svm import LinearSVC
 
@@ -77,7 +79,10 @@ def _each_against_the_rest(
 
 
 def _naive_bayes(examples: CodedRows) -> tuple[Any, Array]:
-    """Laplace-smoothed counts, split into what an unseen value gets and a sparse rest."""
+    """Fit naive Bayes with Laplace's smoothing, as a table [code, class] and a bias [class].
+
+    The bias includes what an unseen value would score in each column, which keeps the table sparse.
+    """
     from sklearn.naive_bayes import CategoricalNB
 
     parts, order = [], []

@@ -14,11 +14,11 @@ from workbench.models.nn.layers import softmax
 from workbench.progress import Progress
 
 COST = 3.0
-#: LIBSVM's stopping tolerance, as loose as MaltParser's.
+#: LIBSVM stops at this tolerance, which is as loose as MaltParser's.
 TOLERANCE = 1.0
-#: The most rows whose kernel is computed whole (290 MB).
+#: The kernel matrix is computed whole for up to so many rows, which takes 290 MB.
 WHOLE_KERNEL = 6000
-#: The size of the first chunk, and the least room for new rows in each later one.
+#: The first chunk has about so many rows, and each later one may add at least as many.
 GROWTH = 1500
 #: Chunking ends when no more than this share of the rows lie too near the boundary.
 STRAGGLERS = 0.005
@@ -27,10 +27,11 @@ STRAGGLERS = 0.005
 @dataclass(frozen=True)
 class SupportVectors:
     classes: int
-    #: The support vectors' codes, columns by vectors.
+    #: The support vectors' codes, as int32 [column, vector].
     vectors: Array
-    #: Sparse, vectors by pairs of classes; a positive margin is for the later class.
+    #: Their weights, as a sparse matrix [vector, pair]. A positive margin favours the later class.
     table: Any
+    #: The bias of each pair of classes, as [pair].
     bias: Array
 
     @classmethod
@@ -53,7 +54,7 @@ class SupportVectors:
         return cls(examples.classes, codes[kept].T.copy(), table, bias)
 
     def scores(self, codes: Array) -> Array:
-        """A class is as good as its worst margin against another."""
+        """The odds [example, class]. A class is as good as its worst margin against another."""
         margins = _weighed(codes, self.vectors, self.table) + self.bias
         return softmax(1.5 * pair_margins(margins, *np.triu_indices(self.classes, 1), self.classes))
 
@@ -71,10 +72,12 @@ class SupportVectors:
 def _fit_pair(
     examples: CodedRows, rows: Array, signs: Array, progress: Progress
 ) -> tuple[Array, Array, float]:
-    """One machine, by chunking (Vapnik 1982): fit some rows, add those it fails on, fit again.
+    """Fit the machine for one pair of classes, and return what `_machine` returns.
 
-    Only support vectors matter, and a chunk's kernel can be computed whole, many times quicker
-    than LIBSVM computes it.
+    `rows` lists the pair's examples, and `signs` [example] is 1 for the later class and otherwise
+    -1. The method is chunking (Vapnik 1982): it fits some rows, adds those on which it fails, and
+    fits again. Only support vectors matter, and a chunk's kernel matrix can be computed whole, many
+    times faster than LIBSVM computes it.
     """
     codes = examples.codes
     sides = [rows[signs[rows] == sign] for sign in (-1, 1)]
@@ -97,7 +100,7 @@ def _fit_pair(
 
 
 def _machine(examples: CodedRows, rows: Array, signs: Array) -> tuple[Array, Array, float]:
-    """The rows that are support vectors, their weights, and the bias."""
+    """Fit one machine. Return its support vectors' rows and weights [vector], and its bias."""
     from sklearn.svm import SVC
 
     codes, common = examples.codes[rows], {"C": COST, "tol": TOLERANCE, "shrinking": False}
@@ -115,6 +118,9 @@ def _machine(examples: CodedRows, rows: Array, signs: Array) -> tuple[Array, Arr
 
 
 def _weighed(codes: Array, vectors: Array, weights: Any) -> Array:
-    """The kernel of `codes` and `vectors` times `weights`, a block of rows at a time."""
+    """The kernel [example, vector] of `codes` and `vectors`, times `weights` [vector, ...].
+
+    It is worked out for a block of examples at a time, to save memory.
+    """
     blocks = np.array_split(codes, 1 + len(codes) // 128)
     return np.concatenate([quadratic_kernel(block, vectors) @ weights for block in blocks])

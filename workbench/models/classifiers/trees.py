@@ -13,7 +13,7 @@ from workbench.models.kernels.classifiers import LEAF, add_rows, find_leaves
 from workbench.progress import Progress
 
 FOREST_SIZE = 40
-#: C4.5's confidence level for pruning, and J48's default.
+#: This is C4.5's confidence level for pruning, at J48's default.
 CONFIDENCE = 0.25
 
 
@@ -21,12 +21,14 @@ CONFIDENCE = 0.25
 class Forest:
     """One tree or several, with all their nodes in one array. Children follow their parents."""
 
+    #: The first node of each tree, as int32 [tree].
     roots: Array
-    #: Per node: the column asked about (or LEAF), the code asked for, the nodes for yes and no.
+    #: The nodes, as int32 [node, 4]. Each has the column that it asks about (or LEAF), the code
+    #: that it asks for, and the nodes that follow on yes and on no.
     nodes: Array
-    #: Sparse, nodes by classes: how likely each class is at each leaf.
+    #: How likely each class is at each leaf, as a sparse matrix [node, class].
     table: Any
-    #: How many training rows reached each node, by weight.
+    #: How many training rows reached each node, by weight, as [node].
     sizes: Array
 
     @classmethod
@@ -39,7 +41,8 @@ class Forest:
             code = np.where(asks, tree.feature, 0)
             column = np.where(asks, examples.coding.columns[code], LEAF)
             nodes.append(np.stack([column, code, yes + roots[-1], no + roots[-1]], axis=1))
-            # A little of the parent ranks the other classes, for when the best is not allowed.
+            # A leaf mixes in a little of its parent's shares. That ranks the other classes, which
+            # matters when the best one is not a valid move.
             parent = np.zeros(len(no), int)
             parent[no[asks]] = parent[yes[asks]] = np.flatnonzero(asks)
             ends = ~asks & asks[parent] if asks[0] else np.arange(len(no)) == 0
@@ -94,7 +97,7 @@ def _grow(name: str, examples: CodedRows, seed: int, progress: Progress) -> Iter
         progress.step(place / count)
         weights = examples.weights
         if count > 1:
-            # Bagging, tree by tree so that it can be cancelled.
+            # Bagging is done here, one tree at a time, so that training can be cancelled.
             draws = random.randint(len(weights), size=len(weights))
             weights = weights * np.bincount(draws, minlength=len(weights))
         learner = DecisionTreeClassifier(criterion="entropy", random_state=random, **kinds[name])
@@ -107,7 +110,10 @@ def _random_share(columns: int) -> float:
 
 
 def _worth_asking(shares: Array, size: Array, yes: Array, no: Array) -> Array:
-    """The questions that survive C4.5's error-based pruning (Quinlan 1993)."""
+    """Which nodes' questions survive C4.5's error-based pruning (Quinlan 1993), as [node].
+
+    `shares` is [node, class]. `size` and the children `yes` and `no` are [node].
+    """
     from scipy.special import betaincinv
 
     wrong = size * (1 - shares.max(axis=1))

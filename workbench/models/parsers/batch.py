@@ -1,13 +1,12 @@
 """Sentences as the integer tables that kernels read."""
 
-import itertools
 import struct
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from zlib import crc32
 
 import numpy as np
@@ -19,7 +18,7 @@ from workbench.models.kernels.columns import ATTRIBUTES, CONTEXT, FEATURE_SLOTS,
 from workbench.models.kernels.context import add_context
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.spelling import shape
-from workbench.treebank.sentence import EMPTY, ROOT, Sentence, pairs
+from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word, pairs
 
 _ROLES = {
     "ADP": columns.MARKER,
@@ -30,14 +29,24 @@ _ROLES = {
     "AUX": columns.AUXILIARY,
     **dict.fromkeys(("NOUN", "PROPN", "ADJ", "NUM", "DET"), columns.NOMINAL),
 }
+#: A row of the word table as bytes. The columns that depend on the sentence are left at zero.
 _ROW = struct.Struct(f"={CONTEXT}i{4 * (len(ATTRIBUTES) - CONTEXT)}x")
+#: These cells of a word decide its row.
 _CELLS = attrgetter("form", "lemma", "upos", "xpos", "feats")
-#: Those cells of a word, apart or with tabs between.
-_Type = tuple[str, ...] | str
-#: The UPOS, and the two stretches of a row that depend on the tags alone.
-_Tagged = tuple[str, tuple[int, ...], tuple[int, ...]]
+#: So many of the commonest forms are told apart in the `key` column. Others go by their tag.
 _KEY_WORDS = 100
+#: A codebook forgets the rows that it has worked out once it has so many.
 _REMEMBERED = 200_000
+
+
+class _TagCodes(NamedTuple):
+    """The parts of a row that depend on a word's UPOS, XPOS and FEATS alone."""
+
+    tag: str
+    #: The columns `upos`, `xpos` and `feats`.
+    whole: tuple[int, ...]
+    #: The columns from `feat1` to `role`.
+    parts: tuple[int, ...]
 
 
 def code(text: str) -> int:
@@ -52,38 +61,30 @@ def _short_code(value: str | int) -> int:
 
 
 @dataclass(frozen=True)
-class OnDemand(Sequence[Sentence]):
-    """The sentences at some places, fetched only if asked for. Most parsers never ask."""
-
-    fetch: Callable[[int], Sentence]
-    places: Array
-
-    def __len__(self) -> int:
-        return len(self.places)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.fetch(int(self.places[index]))
-
-
-@dataclass(frozen=True)
 class Batch:
-    """Sentence k has rows `starts[k]` to `starts[k + 1]`: a row of zeros, then one per word."""
+    """Some sentences as arrays. Each sentence has a row for its root, and then one for each word.
+
+    Scores of arcs are kept as "the [word, head] tables": each sentence has a square table with a
+    line for each of its rows, and the tables lie end to end in one flat array.
+    """
 
     sentences: Sequence[Sentence]
-    #: int32 [row, attribute], in the order of `ATTRIBUTES`.
+    #: The word table, as int32 [row, attribute] in the order of `ATTRIBUTES`. A root's row is zero.
     words: Array
+    #: Sentence k has the rows from `starts[k]` up to `starts[k + 1]`. It is int64 [sentence + 1].
     starts: Array
-    #: The given heads and relations (as places in `relations`), or UNKNOWN.
+    #: The ID of each given head, or UNKNOWN, as int32 [row].
     heads: Array
+    #: The place in `relations` of each given relation, or UNKNOWN, as int32 [row].
     labels: Array
     relations: Sequence[str]
-    #: How much each sentence counts in training.
+    #: How much each sentence counts in training, as float64 [sentence].
     weights: Array
-    #: In training, `words` again with held-out automatic tags, as parsers will meet them.
+    #: In training, this is `words` again with a tagger's tags, as the parser will meet them later.
     retagged: Array | None = None
-    #: In parsing, the probability that each row's UPOS is wrong, if the tagger has just chosen it.
+    #: In parsing, this is the probability that a UPOS from the tagger is wrong, as float32 [row].
     tag_doubts: Array | None = None
-    #: In parsing, whether anyone will read the confidences. The trees are the same either way.
+    #: In parsing, this says whether the confidences are wanted. The trees are the same either way.
     rated: bool = True
     #: In parsing, the model's tuned encoder, for a parser that lets it vote.
     tuned: TunedEncoder | None = None
@@ -93,39 +94,40 @@ class Batch:
 
     @cached_property
     def sizes(self) -> Array:
-        """Each sentence's number of rows."""
+        """Each sentence's number of rows, as [sentence]."""
         return np.diff(self.starts)
 
     @cached_property
     def firsts(self) -> Array:
-        """For each row, the first row of its sentence."""
+        """The row of the root of each row's sentence, as [row]."""
         return np.repeat(self.starts[:-1], self.sizes)
 
     @cached_property
     def positions(self) -> Array:
-        """For each row, the word's ID."""
+        """Each row's word ID, which is 0 for a root, as [row]."""
         return np.arange(len(self.words)) - self.firsts
 
     @cached_property
     def table_rows(self) -> Array:
-        """Where each row starts when the sentences' [word, head] tables are laid end to end.
+        """Where each row's line starts in the [word, head] tables, as [row + 1].
 
-        One more entry gives the whole length.
+        The last entry is the length of all the tables.
         """
         return np.concatenate([[0], np.cumsum(np.repeat(self.sizes, self.sizes))])
 
     @cached_property
     def mirror(self) -> Array:
-        """For each row, the row that it becomes when every sentence is read backwards."""
+        """The row that each row becomes when every sentence is read backwards, as [row]."""
         return self.firsts + self.mirror_heads(self.positions)
 
     def mirror_heads(self, heads: Array) -> Array:
-        return np.where(heads > 0, np.repeat(self.sizes, self.sizes) - heads, heads).astype(
-            np.int32
-        )
+        """The IDs that `heads` [row] become when every sentence is read backwards."""
+        mirrored = np.repeat(self.sizes, self.sizes) - heads
+        return np.where(heads > 0, mirrored, heads).astype(np.int32)
 
     @cached_property
     def backwards(self) -> Self:
+        """The batch with the words of every sentence in reverse order."""
         return replace(
             self,
             words=self.words[self.mirror],
@@ -135,17 +137,17 @@ class Batch:
         )
 
     def rows_of(self, which: Array) -> Array:
+        """The rows of the sentences whose numbers are in `which`, in that order."""
         sizes = self.sizes[which]
-        return np.repeat(self.starts[which] - np.cumsum(sizes) + sizes, sizes) + np.arange(
-            sizes.sum()
-        )
+        new_starts = np.cumsum(sizes) - sizes
+        return np.arange(sizes.sum()) + np.repeat(self.starts[which] - new_starts, sizes)
 
     def pick(self, which: Array) -> Self:
-        """The batch of these sentences; one may be picked several times."""
+        """The batch of the sentences whose numbers are in `which`. A number may be repeated."""
         rows = self.rows_of(which)
         return replace(
             self,
-            sentences=OnDemand(self.sentences.__getitem__, which),
+            sentences=[self.sentences[place] for place in which.tolist()],
             words=self.words[rows],
             starts=np.concatenate([[0], np.cumsum(self.sizes[which])]),
             heads=self.heads[rows],
@@ -164,7 +166,7 @@ class Codebook:
         """`borrowed` has the word clusters that the parser first learnt, which it keeps."""
         self._state, self.lexicon = state, lexicon
         self._borrowed = borrowed if state.get("borrows") else None
-        #: The relations between words. That of the root is kept apart.
+        #: These are the relations between words. That of the root is kept apart.
         self.relations: list[str] = [str(name) for name in state["relations"]]
         self.root_relation = str(state["root_relation"])
         self._features: list[str] = state["features"][:FEATURE_SLOTS]
@@ -174,8 +176,8 @@ class Codebook:
         self._by_xpos = bool(state.get("by_xpos"))
         retired = state.get("retired", ())
         self._labels = {name: n for n, name in enumerate(self.relations) if n not in retired}
-        self._rows: dict[_Type, bytes] = {}
-        self._tagged: dict[tuple[str, str, str], _Tagged] = {}
+        self._rows: dict[tuple[str, ...], bytes] = {}
+        self._tag_codes: dict[tuple[str, str, str], _TagCodes] = {}
 
     @classmethod
     def learn(cls, trees: Sequence[Sentence], lexicon: Lexicon) -> Self:
@@ -200,9 +202,10 @@ class Codebook:
         return cls(state, lexicon)
 
     def continued(self, own: "Codebook", relations: list[str], retired: list[int]) -> Self:
-        """This codebook's numbers, and further ones for what only `own` has.
+        """A codebook that keeps this one's numbers, and adds numbers for what only `own` has.
 
-        Its relations get these names. A `retired` number shares its name with one that is learnt.
+        This one's relations are renamed to `relations`. If two numbers then bear one name, the one
+        in `retired` is no longer used for learning.
         """
         before = self._state | {"relations": relations}
         state = own._state | {
@@ -212,7 +215,7 @@ class Codebook:
         return type(self)(state | {"retired": retired, "borrows": True}, own.lexicon, self.lexicon)
 
     def renamed(self, other: "Codebook") -> Self:
-        """`other`, which continues this codebook, without the relations that it adds."""
+        """A copy of `other`, which continues this codebook, without the relations that it adds."""
         state = other._state | {"relations": other.relations[: len(self.relations)]}
         return type(self)(state, other.lexicon, self.lexicon)
 
@@ -222,70 +225,83 @@ class Codebook:
     def encode(
         self, sentences: Sequence[Sentence], weights: Sequence[float] | None = None
     ) -> Batch:
-        types = [_CELLS(word) for sentence in sentences for word in sentence.words]
-        lengths = [len(sentence.words) for sentence in sentences]
-        batch = self.encode_types(sentences, types, np.arange(len(types)), lengths)
-        for first, sentence in zip(batch.starts.tolist(), sentences, strict=False):
-            for row, word in enumerate(sentence.words, first + 1):
-                if word.head is not None:
-                    batch.heads[row] = word.head
-                    if word.head:
-                        batch.labels[row] = self._labels.get(word.deprel, UNKNOWN)
-        return batch if weights is None else replace(batch, weights=np.array(weights, np.float64))
+        """The sentences as a batch. `weights` says how much each counts in training."""
+        words = [word for sentence in sentences for word in sentence.words]
+        starts = np.cumsum(
+            [0, *(len(sentence.words) + 1 for sentence in sentences)], dtype=np.int64
+        )
+        is_word = np.ones(starts[-1], bool)
+        is_word[starts[:-1]] = False
+        table = np.zeros((starts[-1], len(ATTRIBUTES)), np.int32)
+        table[is_word] = self._word_rows(words)
+        add_context(table, starts)
+        heads, labels = np.full((2, len(table)), UNKNOWN, np.int32)
+        heads[is_word] = [UNKNOWN if word.head is None else word.head for word in words]
+        labels[heads > 0] = [self._labels.get(word.deprel, UNKNOWN) for word in words if word.head]
+        return Batch(
+            sentences=sentences,
+            words=table,
+            starts=starts,
+            heads=heads,
+            labels=labels,
+            relations=self.relations,
+            weights=np.ones(len(sentences)) if weights is None else np.array(weights, np.float64),
+        )
 
-    def encode_types(
-        self,
-        sentences: Sequence[Sentence],
-        types: Sequence[_Type],
-        places: Array,
-        lengths: list[int],
-    ) -> Batch:
-        """A batch without arcs, given each word's place in `types` and the sentences' lengths."""
+    def _word_rows(self, words: list[Word]) -> Array:
+        """The words' rows, as int32 [word, attribute]. Words with the same cells share the work."""
         if len(self._rows) > _REMEMBERED:
-            self._rows, self._tagged = {}, {}
+            self._rows, self._tag_codes = {}, {}
         known = self._rows
-        rows = [known.get(key) or known.setdefault(key, self._row(key)) for key in types]
-        table = np.frombuffer(b"".join([*rows, bytes(_ROW.size)]), np.int32)
-        before = np.array([0, *itertools.accumulate(lengths)], np.int64)
-        words = table.reshape(-1, len(ATTRIBUTES))[np.insert(places, before[:-1], -1)]
-        starts = before + np.arange(len(before))
-        add_context(words, starts)
-        heads, labels = np.full((2, len(words)), UNKNOWN, np.int32)
-        return Batch(sentences, words, starts, heads, labels, self.relations, np.ones(len(lengths)))
+        rows = [
+            known.get(cells) or known.setdefault(cells, self._row(*cells))
+            for cells in map(_CELLS, words)
+        ]
+        return np.frombuffer(b"".join(rows), np.int32).reshape(-1, len(ATTRIBUTES))
 
-    def _row(self, cells: _Type) -> bytes:
-        form, lemma, upos, xpos, feats = cells.split("\t") if isinstance(cells, str) else cells
+    def _row(self, form: str, lemma: str, upos: str, xpos: str, feats: str) -> bytes:
+        """One word's row. The values are packed in the order of `ATTRIBUTES`."""
         normalise = self.lexicon.spelling.normalise
-        plain, key = normalise(form), (upos, xpos, feats)
-        upos, of_tags, of_features = self._tagged.get(key) or self._describe(*key)
+        plain = normalise(form)
+        form_code = code(plain)
+        tag, whole, parts = self._tag_codes.get((upos, xpos, feats)) or self._code_tags(
+            upos, xpos, feats
+        )
         coarse, fine = self.lexicon.classes(form)
         if self._borrowed:
+            # The user's own clusters are negated, so that they differ from the borrowed ones.
             classes = self._borrowed.classes(form)
             coarse, fine = classes if any(classes) else (-coarse, -fine)
         return _ROW.pack(
-            own := code(plain),
-            own if lemma in (EMPTY, form) else code(normalise(lemma)),
-            *of_tags,
-            code(f"{upos} {plain}") if plain in self._key_words else of_tags[0],
+            form_code,
+            form_code if lemma in (EMPTY, form) else code(normalise(lemma)),
+            *whole,
+            code(f"{tag} {plain}") if plain in self._key_words else whole[0],
             _short_code(plain[-3:]),
-            _short_code(f"{upos} {plain[-1:]}"),
+            _short_code(f"{tag} {plain[-1:]}"),
             _short_code(plain[:2]),
             _short_code(shape(form)),
             _short_code(coarse),
             _short_code(fine),
-            *of_features,
+            *parts,
         )
 
-    def _describe(self, upos: str, xpos: str, feats: str) -> _Tagged:
-        tag, features = (xpos if self._by_xpos and upos == EMPTY else upos).upper(), pairs(feats)
+    def _code_tags(self, upos: str, xpos: str, feats: str) -> _TagCodes:
+        tag = (xpos if self._by_xpos and upos == EMPTY else upos).upper()
+        features = pairs(feats)
         values = [features.get(name, "") for name in self._features]
         values += [""] * (FEATURE_SLOTS - len(values))
-        self._tagged[upos, xpos, feats] = described = (
-            tag,
-            (code(tag), code(f"{tag} {xpos}"), code(f"{tag} {feats}")),
-            (*map(code, values), self._tags.get(tag, TAGS - 1), _ROLES.get(tag, 0)),
+        codes = _TagCodes(
+            tag=tag,
+            whole=(code(tag), code(f"{tag} {xpos}"), code(f"{tag} {feats}")),
+            parts=(
+                *map(code, values),
+                self._tags.get(tag, TAGS - 1),
+                _ROLES.get(tag, columns.OTHER),
+            ),
         )
-        return described
+        self._tag_codes[upos, xpos, feats] = codes
+        return codes
 
 
 def _commonest(counts: Counter[str]) -> list[str]:

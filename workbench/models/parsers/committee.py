@@ -31,9 +31,11 @@ from workbench.progress import SILENT, Progress
 
 
 class Voter(NamedTuple):
+    """How one of the committee's transition parsers differs from the others."""
+
     system: str
     backwards: bool
-    #: It also learns from automatic tags, and so leans on the words more than the others do.
+    #: If this is set, it also learns from automatic tags, and so relies more on the words.
     retagged: bool
 
 
@@ -51,46 +53,90 @@ VOTERS = [
 
 
 class Weights(NamedTuple):
-    """The shares of the vote, and a logistic regression from `decide`'s features to being right."""
+    """How much each kind of voter counts, and how the votes become a confidence."""
 
-    #: Of the networks, the CRF and the transition parsers.
+    #: These are the shares of the networks, the CRF and the transition parsers in choosing heads.
     heads: list[float]
-    #: Of the networks, the labeller and the transition parsers.
+    #: These are the shares of the networks, the labeller and the transition parsers in relations.
     relations: list[float]
+    #: These are the coefficients of a logistic regression from `decide`'s features to being right.
     calibration: list[float]
 
 
 # Both were fitted on held-out trees of several languages.
 _PLAIN = Weights(
-    [0.35, 0.2, 0.45],
-    [0.35, 0.25, 0.4],
-    [0.7, 1.27, -0.3, 0.09, 0.1, 0.07, -2.48, 0.8, 0.35, 0.86, -1.05, -0.66, -1.18, -1.1],
+    heads=[0.35, 0.2, 0.45],
+    relations=[0.35, 0.25, 0.4],
+    calibration=[
+        0.7,
+        1.27,
+        -0.3,
+        0.09,
+        0.1,
+        0.07,
+        -2.48,
+        0.8,
+        0.35,
+        0.86,
+        -1.05,
+        -0.66,
+        -1.18,
+        -1.1,
+    ],
 )
 _ON_ENCODER = Weights(
-    [0.55, 0.15, 0.3],
-    [0.55, 0.2, 0.25],
-    [0.74, 1.14, -0.21, 0.19, 0.22, 0.08, -3.09, -0.02, 0.14, 0.65, 1.14, -2.06, -1.26, -1.4],
+    heads=[0.55, 0.15, 0.3],
+    relations=[0.55, 0.2, 0.25],
+    calibration=[
+        0.74,
+        1.14,
+        -0.21,
+        0.19,
+        0.22,
+        0.08,
+        -3.09,
+        -0.02,
+        0.14,
+        0.65,
+        1.14,
+        -2.06,
+        -1.26,
+        -1.4,
+    ],
 )
 
 
-#: A voter counts in a sentence if some word's best head so far leads by less than this share of
-#: all votes: the transition parsers by number, and the CRF. Other voters always count.
+#: A voter counts in a sentence if some word's best head so far leads by less than a set share of
+#: all votes. These are the shares for the second and third transition parser, and for the CRF.
 _LEADS = {1: 0.1, 2: 0.04}
 _CRF_LEAD = 0.03
+#: No head can lead by this much, so a voter with this limit always counts.
 _ALWAYS = 2.0
 _UNLIKELY, _VERY_UNLIKELY = 0.02, 1e-3
 
 
 class _Votes(NamedTuple):
+    """What the voters said of a batch. Each array holds the [word, head] tables."""
+
     passes: list[ForwardPass]
-    #: The [word, head] tables of the networks, of the CRF, and of the whole committee.
     network_tables: Array
     crf_tables: Array
+    #: These hold the votes of all who were asked, from which confidence is judged.
     tables: Array
     parses: list[Parse]
-    #: What counts of `tables` and of `parses`.
+    #: These hold only the votes that count, from which the trees are chosen.
     counted_tables: Array
     counted_parses: list[Parse]
+
+
+class _Election(NamedTuple):
+    votes: _Votes
+    #: The winning heads, and their places in the [word, head] tables, both as [row].
+    heads: Array
+    cells: Array
+    #: The probabilities [row, relation] by all the voters, and by the networks alone.
+    relations: Array
+    network_relations: Array
 
 
 @dataclass(frozen=True)
@@ -101,9 +147,9 @@ class Committee(Parser):
     voters: list[Voter]
     members: list[TransitionParser]
     labeller: Scorer
-    #: The lead below which each member counts, and lastly the CRF.
+    #: Each member counts where a lead is below its entry here. The last entry is the CRF's.
     leads: list[float]
-    #: A relation that leads by more than this is given to the labeller, and not asked of it.
+    #: A relation that leads by more than this is settled, and the labeller is told it as a fact.
     relation_lead: float = _ALWAYS
     #: The CRF spends no time on an arc to which the networks give less.
     unlikely: float = _VERY_UNLIKELY
@@ -117,7 +163,8 @@ class Committee(Parser):
         progress: Progress,
         base: "Committee | None" = None,
     ) -> Self:
-        voters, epochs = base.voters if base else VOTERS[: settings.members], settings.epochs
+        voters = base.voters if base else VOTERS[: settings.members]
+        epochs = settings.epochs
         starts = base.networks if base else [None] * settings.networks
         as_tagged, encoder = replace(batch, retagged=None), settings.open_encoder()
         vectors = vectors_of(batch, encoder, progress.quiet())
@@ -128,10 +175,16 @@ class Committee(Parser):
             learn = base.members[number - 1].resume if base else TransitionParser.fit
             return partial(learn, batch if voter.retagged else as_tagged, own, seed + number)
 
+        def fit_crf(own: Progress) -> ArcModel:
+            start = base.crf if base else None
+            return ArcModel.fit(
+                batch, projective=True, epochs=epochs, seed=seed, progress=own, base=start
+            )
+
         *learnt, labeller = side_by_side(
             [
                 *(partial(network, seed + n, base=start) for n, start in enumerate(starts)),
-                partial(ArcModel.fit, batch, True, epochs, seed, base=base.crf if base else None),
+                fit_crf,
                 *(member(number, voter) for number, voter in enumerate(voters, 1)),
                 partial(fit_labeller, batch, epochs, seed, base=base.labeller if base else None),
             ],
@@ -139,8 +192,9 @@ class Committee(Parser):
         )
         networks, (crf, *members) = learnt[: len(starts)], learnt[len(starts) :]
         weights, always = cls._weights(settings), [_ALWAYS] * (len(members) + 1)
-        committee = cls(weights, networks, crf, voters, members, labeller, always)
-        if isinstance(settings, EncoderSettings):  # Beside an encoder, the voters' time is nothing.
+        committee = cls(weights, networks, crf, voters, members, labeller, leads=always)
+        if isinstance(settings, EncoderSettings):
+            # The encoder takes nearly all the time, so nothing is gained by skipping voters.
             return committee
         leads = [*(_LEADS.get(number, _ALWAYS) for number in range(len(members))), _CRF_LEAD]
         _, labellers_share, _ = weights.relations
@@ -157,14 +211,15 @@ class Committee(Parser):
 
     def parse(self, batch: Batch) -> Parse:
         if not batch.rated:
-            _, heads, _, relations, _ = self._elect(batch, everyone=False)
-            return Parse(heads, relations.argmax(axis=1), np.zeros(len(heads), np.float32))
+            election = self._elect(batch, everyone=False)
+            labels = election.relations.argmax(axis=1)
+            return Parse(election.heads, labels, confidence=np.zeros(len(labels), np.float32))
         heads, labels, features = self.decide(batch)
         odds = np.array(self.weights.calibration, np.float32) @ features
         return Parse(heads, labels, 1 / (1 + np.exp(-odds)))
 
     def decide(self, batch: Batch) -> tuple[Array, Array, Array]:
-        """The heads, the relations, and [feature, row] for the calibration."""
+        """The heads [row], the relations [row], and what confidence rests on, as [feature, row]."""
         votes, heads, cells, relations, by_network = self._elect(batch, everyone=True)
         labels = relations.argmax(axis=1)
         relation, network_relation = (
@@ -187,16 +242,11 @@ class Committee(Parser):
         features += [doubts, doubts**0.5, doubts[batch.firsts + heads] ** 0.5, _mean(batch, doubts)]
         return heads, labels, np.array(features, np.float32)
 
-    def _elect(self, batch: Batch, everyone: bool) -> tuple[_Votes, Array, Array, Array, Array]:
-        """The votes, the heads and their cells, and the two results of `_relations`."""
+    def _elect(self, batch: Batch, everyone: bool) -> _Election:
         votes = self._vote(batch, everyone)
         heads, cells = best_trees(votes.counted_tables, batch.starts, batch.heads)
-        return (
-            votes,
-            heads,
-            cells,
-            *self._relations(batch, heads, votes.passes, votes.counted_parses),
-        )
+        relations, by_network = self._relations(batch, heads, votes.passes, votes.counted_parses)
+        return _Election(votes, heads, cells, relations, by_network)
 
     def head_probabilities(self, batch: Batch) -> Array:
         return self._vote(batch, everyone=True).tables
@@ -209,7 +259,11 @@ class Committee(Parser):
         return [network.forward(batch, vectors) for network in self.networks]
 
     def _vote(self, batch: Batch, everyone: bool) -> _Votes:
-        """With `everyone`, voters are also asked where they do not count, to judge confidence."""
+        """Collect the votes on the heads.
+
+        With `everyone`, voters are also asked where they do not count, in order to judge
+        confidence.
+        """
         networks, crf, members = self.weights.heads
         passes = self._forward(batch)
         head_tables = np.mean([each.head_tables for each in passes], axis=0)
@@ -218,7 +272,10 @@ class Committee(Parser):
         counted_tables = tables.copy()
 
         def turn(lead: float) -> tuple[Array, Array, Batch]:
-            """The rows in which the next voter counts, those that it is asked, and their batch."""
+            """Say where the next voter counts and where it is asked, both as Boolean [row].
+
+            The third result is the batch of the sentences about which it is asked.
+            """
             close = narrowest_leads(counted_tables, batch.starts) < lead
             counts = np.repeat(close, batch.sizes)
             if everyone or close.all():
@@ -228,9 +285,15 @@ class Committee(Parser):
         parses, counted_parses = [], []
         for member, lead in zip(self.members, self.leads, strict=False):
             counts, asked, part = turn(lead)
-            parse = Parse(*(np.zeros(len(rows), kind) for kind in (np.int32, np.int32, np.float32)))
-            for column, own in zip(parse, member.parse(part) if len(part) else (), strict=False):
-                column[asked] = own
+            parse = Parse(
+                heads=np.zeros(len(rows), np.int32),
+                labels=np.zeros(len(rows), np.int32),
+                confidence=np.zeros(len(rows), np.float32),
+            )
+            if len(part):
+                parse.heads[asked], parse.labels[asked], parse.confidence[asked] = member.parse(
+                    part
+                )
             parses.append(parse)
             counted_parses.append(parse._replace(confidence=parse.confidence * counts))
             vote = parse.confidence * (members / len(self.members))
@@ -244,21 +307,31 @@ class Committee(Parser):
         tables += crf * crf_tables
         counted_tables += crf * crf_tables * counts
         return _Votes(
-            passes, network_tables, crf_tables, tables, parses, counted_tables, counted_parses
+            passes=passes,
+            network_tables=network_tables,
+            crf_tables=crf_tables,
+            tables=tables,
+            parses=parses,
+            counted_tables=counted_tables,
+            counted_parses=counted_parses,
         )
 
     def _network_tables(self, batch: Batch, head_tables: Array) -> Array:
-        """The networks' vote on the heads, given the mean of their own tables."""
+        """The networks' vote, as [word, head] tables, given the mean of their own tables."""
         return tree_marginals(head_tables, batch.starts, batch.heads)
 
     def _network_relations(self, batch: Batch, heads: Array, frozen: Array) -> Array:
-        """The networks' vote on the relations, given the mean of their own probabilities."""
+        """The networks' vote, as [row, relation], given the mean of their own probabilities."""
         return frozen
 
     def _relations(
         self, batch: Batch, heads: Array, passes: list[ForwardPass], parses: list[Parse]
     ) -> tuple[Array, Array]:
-        """[row, relation], by all the voters and by the networks alone."""
+        """The probabilities [row, relation] by all the voters, and by the networks alone.
+
+        A transition parser votes on a word's relation only where it chose the head in `heads`
+        [row].
+        """
         networks, labeller, members = self.weights.relations
         by_network = np.mean(
             [each.relation_probabilities(batch.positions, heads) for each in passes], axis=0
@@ -308,12 +381,20 @@ class Committee(Parser):
         require(relation_lead >= weights.relations[1])
         unlikely = float(state.get("unlikely", _VERY_UNLIKELY))
         return cls(
-            weights, networks, crf, voters, members, labeller, leads, relation_lead, unlikely
+            weights=weights,
+            networks=networks,
+            crf=crf,
+            voters=voters,
+            members=members,
+            labeller=labeller,
+            leads=leads,
+            relation_lead=relation_lead,
+            unlikely=unlikely,
         )
 
 
 def _mean(batch: Batch, values: Array) -> Array:
-    """For each row, the mean over its sentence's words."""
+    """For each row, the mean of `values` [row] over the words of its sentence."""
     sums = np.add.reduceat(values * (batch.positions > 0), batch.starts[:-1])
     return np.repeat(sums / (batch.sizes - 1), batch.sizes)
 

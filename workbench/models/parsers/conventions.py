@@ -7,6 +7,7 @@ examples that there are, and before the first it follows UD's conventions for so
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -31,7 +32,8 @@ _OUTSIDE_TAGS = {EMPTY, "INTJ", *(each.upos for each in CLASSES.values())}
 _UD_RELATIONS = {"nsubj", "obl", "case", "advmod", "amod", "nmod", "discourse", "vocative"}
 
 _NAMES = list(CLASSES)
-#: The kinds of row beside the classes, which go by their places in `_NAMES`.
+#: A row's kind is the place of its class in `_NAMES`, or one of these two. `_WORD` is an ordinary
+#: word, and `_NEITHER` is a root or the RT of a retweet.
 _WORD, _NEITHER = len(_NAMES), len(_NAMES) + 1
 
 
@@ -39,7 +41,7 @@ class Attachment(NamedTuple):
     """What the examples of a class have shown."""
 
     examples: int
-    #: The commonest first. If there are none, any relation will do.
+    #: These are its relations, the commonest first. If there are none, any relation will do.
     relations: list[str]
     may_be_root: bool
     may_be_head: bool
@@ -47,7 +49,17 @@ class Attachment(NamedTuple):
     under_root: bool
 
 
+class _SeenArc(NamedTuple):
+    """How one token of a class is attached in the training trees."""
+
+    relation: str
+    is_head: bool
+    under_root: bool
+
+
 class ScoresArcs(Protocol):
+    """A model or a parser, whose probabilities decide where a word goes instead."""
+
     def head_probabilities(self, batch: Batch) -> Array: ...
 
     def relation_probabilities(self, batch: Batch, heads: Array) -> Array: ...
@@ -55,12 +67,14 @@ class ScoresArcs(Protocol):
 
 @dataclass(frozen=True)
 class Attachments:
+    """The convention of each class of token, by the name of the class."""
+
     classes: dict[str, Attachment]
 
     @classmethod
     def fit(cls, trees: Sequence[Sentence], base: "Attachments | None" = None) -> Self:
         """A class of which these trees have no example follows `base`, if that had any."""
-        seen: defaultdict[str, list[tuple[str, bool, bool]]] = defaultdict(list)
+        seen: defaultdict[str, list[_SeenArc]] = defaultdict(list)
         roots = set()
         starts = np.cumsum([0, *(len(tree.words) + 1 for tree in trees)])
         kinds, outside = _by_row(kinds_of(trees), starts)
@@ -71,20 +85,31 @@ class Attachments:
                 if word.head == ROOT:
                     roots.add(name)
                 elif word.head and word.deprel != EMPTY and outside[first + id]:
-                    seen[name].append((word.deprel, id in heads, heads[word.head - 1] == ROOT))
+                    seen[name].append(
+                        _SeenArc(
+                            word.deprel,
+                            is_head=id in heads,
+                            under_root=heads[word.head - 1] == ROOT,
+                        )
+                    )
         used = {w.deprel.partition(":")[0] for tree in trees for w in tree.words if w.head}
         is_ud = not used or bool(used & _UD_RELATIONS)
         classes = {}
         for name, default in CLASSES.items():
             own = seen[name]
-            relations = [each for each, _ in Counter(each[0] for each in own).most_common()]
+            relations = [each for each, _ in Counter(each.relation for each in own).most_common()]
             strict = name not in _FREE and len(own) < _ENOUGH
+            if not strict:
+                relations = []
+            elif not relations and is_ud:
+                relations = [default.relation]
+            under_root = sum(each.under_root for each in own)
             classes[name] = Attachment(
-                len(own),
-                (relations or [default.relation] * is_ud) if strict else [],
-                name in roots,
-                not strict or name in _WORDLIKE or any(each[1] for each in own),
-                name != "punctuation" and 2 * sum(each[2] for each in own) >= len(own),
+                examples=len(own),
+                relations=relations,
+                may_be_root=name in roots,
+                may_be_head=not strict or name in _WORDLIKE or any(each.is_head for each in own),
+                under_root=name != "punctuation" and 2 * under_root >= len(own),
             )
             if base and not own and (borrowed := base.classes.get(name)) and borrowed.examples:
                 classes[name] = borrowed
@@ -93,8 +118,8 @@ class Attachments:
     def impose(self, batch: Batch, kinds: Array, parse: Parse, scorer: ScoresArcs) -> list[str]:
         """Change, in place, the predicted arcs that go against a convention.
 
-        `kinds` has each word's `kind_of`.
-        Returns the relations that the labels now stand for: the batch's, and perhaps more.
+        `kinds` [word] is the result of `kinds_of`. It returns the relations that the labels now
+        stand for, which are the batch's and perhaps more.
         """
         relations = list(batch.relations)
         kinds, outside = _by_row(kinds, batch.starts)
@@ -113,16 +138,18 @@ class Attachments:
         is_head[np.delete(batch.firsts + parse.heads, every)] = True
         # A mention with a case marker, say, has a part in the clause after all.
         free = outside & ~is_root & ~is_head & (batch.labels == UNKNOWN)
-        for rows, (examples, usual, _, _, under_root) in members:
+        for rows, own in members:
+            examples, usual = own.examples, own.relations
             if not usual:
                 continue
             if usual[0] not in relations:
                 relations.append(usual[0])
             label = relations.index(usual[0])
+            # A predicted relation stands if an example of the class has had it.
             stands = np.array([bool(examples) and name in usual for name in relations])
             rows = rows[free[rows]]
             rows = rows[~stands[parse.labels[rows]]]
-            moves = under_root & (batch.heads[rows] == UNKNOWN)
+            moves = own.under_root & (batch.heads[rows] == UNKNOWN)
             heads = np.where(moves, roots[rows], parse.heads[rows])
             changed = (heads != parse.heads[rows]) | (parse.labels[rows] != label)
             parse.heads[rows], parse.labels[rows] = heads, label
@@ -168,20 +195,30 @@ class Attachments:
         return cls({name: Attachment(n, [*map(str, each)], *rest) for name, n, each, *rest in rows})
 
 
-def kind_of(form: str, upos: str, guessed: bool = False) -> int:
-    """The number of a word's class, or else of whether it is part of a clause."""
-    if (upos in _OUTSIDE_TAGS or guessed) and (name := token_class(form)):
+@lru_cache(1 << 16)
+def _kind_of_form(form: str) -> int:
+    if name := token_class(form):
         return _NAMES.index(name)
     return _NEITHER if form == "RT" else _WORD
 
 
 def kinds_of(sentences: Sequence[Sentence]) -> Array:
-    words = (word for sentence in sentences for word in sentence.words)
-    return np.array([kind_of(w.form, w.upos, w.authors[Cell.UPOS] in OPEN) for w in words], int)
+    """The kind of each word of the sentences, as [word]. Roots have no entry."""
+    words = [word for sentence in sentences for word in sentence.words]
+    kinds = np.array([_kind_of_form(word.form) for word in words], int)
+    for place in np.flatnonzero(kinds < _WORD).tolist():
+        word = words[place]
+        if word.upos not in _OUTSIDE_TAGS and word.authors[Cell.UPOS] not in OPEN:
+            kinds[place] = _WORD
+    return kinds
 
 
 def _by_row(kinds: Array, starts: Array) -> tuple[Array, Array]:
-    """For each row of a batch, its kind and whether it stands outside any clause."""
+    """Each row's kind, and whether the row stands outside any clause, both as [row].
+
+    `kinds` is [word]. A mention or a hashtag is inside a clause if ordinary words lie on both
+    sides.
+    """
     kinds = np.insert(kinds, starts[:-1] - np.arange(len(starts) - 1), _NEITHER)
     words, sizes = np.cumsum(kinds == _WORD), np.diff(starts)
     first, last = np.repeat(words[starts[:-1]], sizes), np.repeat(words[starts[1:] - 1], sizes)

@@ -11,14 +11,18 @@ from workbench.models.parsers.batch import Batch
 from workbench.progress import Progress
 
 _SENTENCES_PER_STEP = 400
+#: The larger this is, the less a weight that was learnt earlier moves when training resumes.
 _FIRMNESS = 10
 
 
 class Parse(NamedTuple):
-    """For each row of a batch: the head (int32), the relation's number, and their probability."""
+    """A parser's trees for a batch. The entries in a root's row mean nothing."""
 
+    #: The ID of each head, as int32 [row].
     heads: Array
+    #: The place of each relation in the batch's `relations`, as [row].
     labels: Array
+    #: The probability that both are right, as float32 [row].
     confidence: Array
 
     def tables(self, batch: Batch) -> Array:
@@ -29,7 +33,7 @@ class Parse(NamedTuple):
 
 
 class Parser(ABC):
-    """Immutable once fitted, so that several threads may parse with it."""
+    """A method of parsing. It is immutable once fitted, so several threads may parse with it."""
 
     @classmethod
     @abstractmethod
@@ -38,7 +42,7 @@ class Parser(ABC):
 
     @classmethod
     def resumes(cls, settings: Any) -> bool:
-        """Whether one with these settings can `resume`."""
+        """Whether a parser of this kind with these settings can `resume`."""
         return cls.resume is not Parser.resume
 
     def resume(self, batch: Batch, settings: Any, seed: int, progress: Progress) -> Self:
@@ -68,7 +72,7 @@ class Parser(ABC):
         return self.parse(batch).tables(batch)
 
     def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
-        """The probabilities [row, relation] of each word's relation in the tree `heads`."""
+        """The probabilities [row, relation] of each word's relation in the trees `heads` [row]."""
         parse = self.parse(batch)
         probabilities = np.zeros((len(heads), len(batch.relations)), np.float32)
         same = np.flatnonzero((parse.heads == heads) & (heads > 0))
@@ -79,9 +83,10 @@ class Parser(ABC):
 def minibatches(
     batch: Batch, epochs: int, seed: int, progress: Progress
 ) -> Iterator[tuple[int, Array, Array]]:
-    """The steps of training: the epoch, a word table, and the sentences to learn from, shuffled.
+    """Yield the steps of training, each as the epoch, a word table, and sentences to learn from.
 
-    A sentence is seen with its own tags and with automatic ones in turn.
+    The word table is [row, attribute], and the sentences are an array of their numbers, shuffled. A
+    sentence is seen with its own tags in one epoch, and with automatic tags in the next.
     """
     random = np.random.default_rng(seed)
     views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
@@ -96,23 +101,26 @@ def minibatches(
 
 
 def new_rng(seed: int) -> Array:
-    """The state of the kernels' random generator."""
+    """A first state, as int64 [1], for the kernels' random generator."""
     return np.random.default_rng(seed).integers(1 << 40, size=1)
 
 
 def widened(weights: Array, spare: int, bits: int) -> Array:
-    """A hashed table without its `spare` last weights, with room for `bits` if it has less.
+    """A hashed table without its last `spare` weights, enlarged to 2 ** `bits` if it is smaller.
 
-    A feature's place is its hash under a mask, so each finds its weight in a repeated table.
+    A feature's place is the low bits of its hash. The table is enlarged by repeating it, so every
+    feature still finds its weight.
     """
     return np.resize(weights[:-spare], max(1 << bits, len(weights) - spare))
 
 
 def first_squares(weights: Array, least: float) -> Array:
-    """AdaGrad's sums at the start. What a weight has already learnt, it is slower to forget."""
+    """AdaGrad's first sums, shaped like `weights`. A large weight starts with small steps."""
     return least + _FIRMNESS * np.abs(weights)
 
 
 def table_bits(batch: Batch, per_word: int) -> int:
     """The size, as a power of two, of a table of weights with room for this batch's features."""
-    return int(np.clip(np.log2(per_word * 8000 * (len(batch.words) / 8000) ** 0.6).round(), 16, 23))
+    # The number of different features grows more slowly than the number of words.
+    places = per_word * 8000 * (len(batch.words) / 8000) ** 0.6
+    return int(np.clip(np.log2(places).round(), 16, 23))

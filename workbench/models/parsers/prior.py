@@ -15,7 +15,7 @@ from workbench.models.parsers.batch import Batch
 
 @dataclass(frozen=True)
 class Prior:
-    #: [dependent's tag, head's tag, whether the head follows, relation]
+    #: The training arcs, counted by [dependent's tag, head's tag, head follows, relation].
     counts: Array
 
     @classmethod
@@ -26,7 +26,7 @@ class Prior:
         return cls(counts)
 
     def head_probabilities(self, batch: Batch) -> Array:
-        """The [word, head] tables."""
+        """The [word, head] tables, in which a nearer head is likelier."""
         rows = np.repeat(np.arange(len(batch.words)), np.diff(batch.table_rows))
         heads = np.arange(len(rows)) - batch.table_rows[rows]
         distance = np.where(heads > 0, np.abs(heads - batch.positions[rows]), 2)
@@ -35,7 +35,7 @@ class Prior:
         return (seen / np.add.reduceat(seen, batch.table_rows[:-1])[rows]).astype(np.float32)
 
     def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
-        """[row, relation]"""
+        """The probabilities [row, relation] of each word's relation in the trees `heads` [row]."""
         cells = _cells(batch, np.arange(len(heads)), heads)
         seen = self.counts[cells] + 0.01 * self.counts.sum(axis=(1, 2))[cells[0]] + 1e-3
         return seen / seen.sum(axis=1, keepdims=True)
@@ -49,6 +49,7 @@ class Prior:
 
 
 def _cells(batch: Batch, rows: Array, heads: Array) -> tuple[Array, Array, Array]:
+    """The first three indices into `counts` for the arcs from `heads` to the words at `rows`."""
     tags = batch.words[:, TAG]
     follows = (heads > batch.positions[rows]).astype(np.int64)
     return tags[rows], tags[batch.firsts[rows] + heads], follows

@@ -1,4 +1,7 @@
-"""Best-first search: a state scores its parent's score, plus one if its action is recommended."""
+"""Jaf and Ramsay's best-first search.
+
+A state has its parent's score, plus one if the classifier recommends the action that led to it.
+"""
 
 import heapq
 import itertools
@@ -24,7 +27,7 @@ class _Entry(NamedTuple):
     order: int
     action: int
     probability: float
-    #: The state that it comes from, and the probabilities of that state's arcs.
+    #: This is the state [word, field] that it comes from, with its arcs' probabilities [word].
     parent: tuple[Array, Array] | None
 
 
@@ -63,7 +66,7 @@ class _Agenda:
         return best
 
     def _is_best_of_its_kind(self) -> bool:
-        """Of the states with the same stack and queue, the chart keeps the highest score."""
+        """Whether no earlier state with the same stack and queue scored as well. If so, note it."""
         state = self._state
         stack, queue = state[0, moves.SIZES : moves.SIZES + 2].tolist()
         key = state[: stack + 1, moves.STACK].tobytes(), queue, int(state[queue, moves.BUFFER])
@@ -74,10 +77,11 @@ class _Agenda:
 
 
 def search(walks: Walks, classify: Callable[[Array], Array], bound: int) -> Array:
-    """Take every walk to a finished tree, and return the probability of each row's arc.
+    """Take every walk to a finished tree, and return the probability of each arc, as [row].
 
-    `classify(which)` gives [state, move] probabilities for the present states of all the
-    unfinished sentences at once.
+    `classify` takes the numbers of the unfinished sentences, and gives the probabilities [state,
+    move] in their present states. `bound` limits how many states wait, and how often a sentence
+    turns back.
     """
     confidence = np.full(len(walks.states), 0.8, np.float32)
     agendas = [

@@ -13,7 +13,7 @@ from workbench.models.parsers.transition.systems import MOVE_NAMES
 from workbench.models.parsers.transition.walks import Walks
 from workbench.models.spelling import normalise
 
-#: An item that the queue or stack does not have, as the paper writes it.
+#: The paper writes this for an item that the queue or the stack does not have.
 ABSENT = "-"
 ACTION = "parse_action"
 
@@ -28,6 +28,7 @@ class Pairs:
     def __init__(self, batch: Batch, settings: BestFirstSettings) -> None:
         features, actions, sentences = state_action_pairs(batch, settings)
         order = np.argsort(sentences, kind="stable")
+        #: These are [state, feature] and [state].
         self.features, self.actions = features[order], actions[order]
         self._batch, self._columns = batch, settings.columns
         self.headers = [*(column.name for column in self._columns), ACTION]

@@ -1,4 +1,7 @@
-"""The parser: forced parsing gives state-action pairs, and their classifier guides the agenda."""
+"""Jaf and Ramsay's parser, in which a classifier of parser states guides a best-first search.
+
+The classifier learns from the states and actions that lead to the training trees.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -25,7 +28,11 @@ SYSTEM = SYSTEMS["arc-standard"]
 
 
 def force(batch: Batch) -> Iterator[tuple[Walks, Array, Array]]:
-    """Before each step: the walks, the sentences whose tree calls for an action, the actions."""
+    """Make the moves that lead to the given trees, and yield before each step.
+
+    Each item has the walks, the numbers [state] of the sentences whose tree calls for an action,
+    and those actions [state].
+    """
     # The actions carry no labels, so an arc with no relation teaches as much as any.
     walks = Walks(SYSTEM, lifted(replace(batch, labels=np.zeros_like(batch.labels))))
     for which, actions, _, sure in walks.follow_oracle():
@@ -33,7 +40,7 @@ def force(batch: Batch) -> Iterator[tuple[Walks, Array, Array]]:
 
 
 def state_action_pairs(batch: Batch, settings: BestFirstSettings) -> tuple[Array, Array, Array]:
-    """The states' features, their actions, and the sentences that they are from."""
+    """The features [state, feature], actions [state] and sentences [state] of forced parsing."""
     text = settings.feature_text
     steps = [(walks.features(text, which), acts, which) for walks, which, acts in force(batch)]
     if not any(len(which) for *_, which in steps):
@@ -58,6 +65,7 @@ class BestFirstParser(Parser):
         return cls(settings, classifier, Patterns.fit(batch, settings.between))
 
     def action_probabilities(self, features: Array) -> Array:
+        """The probabilities [state, move], given `features` [state, feature]."""
         probabilities = np.full((len(features), moves.MOVES), 1e-9)
         probabilities[:, : self.classifier.width] += self.classifier.scores(features)
         return probabilities

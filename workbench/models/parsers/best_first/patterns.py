@@ -1,4 +1,7 @@
-"""The pattern labeller: PARENT, [POS1, ..., POSn], DAUGHTER, LABEL, frequency."""
+"""Jaf and Ramsay's labeller, which counts the labels that were seen with each pattern of tags.
+
+A pattern has the tags of a parent, of its daughter, and of the words between them.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,24 +15,29 @@ from workbench.models.parsers.batch import Batch
 
 #: A shape starts with the daughter's tag, whether it precedes its parent, and the parent's tag.
 FIXED = 3
-#: How many arcs the shorter pattern counts for beside the longer one.
+#: A shorter pattern counts as so many arcs when it is mixed with a longer one.
 _BACKING = 2.0
 
 
 def shapes(batch: Batch, heads: Array, between: int) -> Array:
-    """Each row's pattern without its label. The tags between run from the daughter; 0 pads."""
+    """Each row's pattern without its label, as int32 [row, FIXED + between].
+
+    The tags between the two words are listed from the daughter's side, and filled up with 0.
+    """
     tags, rows = batch.words[:, TAG], np.arange(len(heads))
     parents = np.where(heads > 0, batch.firsts + heads, rows)
     columns = [tags, rows < parents, tags[parents]]
     for distance in range(1, between + 1):
         inside = distance < abs(parents - rows)
-        columns.append(tags[rows + np.sign(parents - rows) * distance * inside] * inside)
+        between_rows = np.where(inside, rows + np.sign(parents - rows) * distance, rows)
+        columns.append(np.where(inside, tags[between_rows], 0))
     return np.stack(columns, axis=1).astype(np.int32)
 
 
 class Patterns:
     def __init__(self, patterns: Array, counts: Array, relations: int) -> None:
-        #: A row is a shape, then a label.
+        #: A row of `patterns` is a shape and then a label. `counts` [pattern] says how often it
+        #: was seen.
         self.patterns, self.counts, self._relations = patterns, counts, relations
         self._seen: dict[tuple[int, ...], dict[int, float]] = defaultdict(dict)
         for (*shape, label), count in zip(patterns.tolist(), counts.tolist(), strict=True):
@@ -45,7 +53,10 @@ class Patterns:
         return cls(patterns, counts, len(batch.relations))
 
     def probabilities(self, batch: Batch, heads: Array) -> Array:
-        """[row, relation]: the longest pattern seen counts most, backed by the shorter ones."""
+        """The probabilities [row, relation] in the trees `heads` [row].
+
+        The longest pattern that was seen counts most, and the shorter ones smooth it.
+        """
         between = self.patterns.shape[1] - FIXED - 1
         kinds, kind = np.unique(shapes(batch, heads, between), axis=0, return_inverse=True)
         probabilities = np.full((len(kinds), self._relations), 1 / self._relations, np.float32)

@@ -11,7 +11,7 @@ FEATURE_SETS = tuple(
     for base in ("words", "pos", "words+pos")
     for extra in ("", "+location", "+location+span", "+span")
 )
-#: The parser that the paper sets against MaltParser.
+#: These settings give the parser that Jaf and Ramsay compare with MaltParser.
 PAPER_SETTINGS: dict[str, Value] = {
     "classifier": "decision-tree",
     "features": "pos",
@@ -30,12 +30,12 @@ _ATTRIBUTES = {
 
 
 @dataclass(frozen=True)
-class Column:
+class ItemAttribute:
     """One attribute of one item of the queue or stack."""
 
-    #: As ARFF files and rules call it.
+    #: This is its name in ARFF files and in rules.
     name: str
-    #: As the feature extractor calls them.
+    #: These are the item and the attribute in the language of feature lists, such as s0 and upos.
     address: str
     attribute: str
 
@@ -80,14 +80,14 @@ class BestFirstSettings(ParserSettings):
     )
 
     @property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[ItemAttribute]:
         dependents = [
-            Column(f"{pile}_{side}most_dependent_1", f"{letter}0.{side}", "key")
+            ItemAttribute(f"{pile}_{side}most_dependent_1", f"{letter}0.{side}", "key")
             for pile, letter in (("queue", "b"), ("stack", "s"))
             for side in ("left", "right")
         ]
         items = [
-            Column(f"{pile}_{name}_{depth + 1}", f"{letter}{depth}", attribute)
+            ItemAttribute(f"{pile}_{name}_{depth + 1}", f"{letter}{depth}", attribute)
             for pile, letter, size in (("queue", "b", self.queue), ("stack", "s", self.stack))
             for part in self.features.split("+")
             for name, attribute in _ATTRIBUTES[part].items()

@@ -15,8 +15,9 @@ from workbench.models.kernels.bilstm import SPANS
 from workbench.models.kernels.dense import COLUMNS, leaky_dense
 from workbench.models.nn.layers import cross_entropy_gradient, dense, dense_gradient, softmax
 
+#: A network's weights by the name of their layer. `Size.shapes` gives their shapes.
 Parameters = dict[str, Array]
-#: Gives a dropout mask of the shape that is asked for.
+#: This function gives a dropout mask of the shape that is asked for.
 Masks = Callable[[tuple[int, ...]], Array]
 
 _LEAK = np.float32(0.1)
@@ -27,8 +28,9 @@ _ARC_DAMPING = np.float32(0.3)
 
 
 class Size(NamedTuple):
-    #: The length of a word's state; a multiple of twice `bilstm.UNITS`.
+    #: The length of a word's state, which is a multiple of twice `bilstm.UNITS`.
     state: int
+    #: The number of BiLSTM layers.
     depth: int
     #: The length of a word's vector in each role: dependent and head, of arcs and of relations.
     role: int
@@ -36,21 +38,30 @@ class Size(NamedTuple):
     vector: int = 0
 
     def shapes(self, relations: int) -> dict[str, tuple[int, ...]]:
+        """The shape of each layer's weights. A dense layer has one more row, for its bias."""
         state, depth, role, vector = self
-        return {
-            **({"vectors": (vector + 1, state)} if vector else {}),
-            **{f"gates {n}": (state + 1, 4 * state) for n in range(depth)},
-            **{f"loops {n}": (2, state // 2, 2 * state) for n in range(depth)},
-            "roles": (state + 1, 4 * role),
-            # The queries and keys of the arcs' biaffine product.
-            "asks": (role + 1, role + SPANS),
-            "offers": (role + 1, SPANS),
-            "relations": (3 * role + SPANS + 1, relations),
-        }
+        shapes: dict[str, tuple[int, ...]] = {}
+        if vector:
+            shapes["vectors"] = (vector + 1, state)
+        # An LSTM layer's "gates" weigh its input, and its "loops" weigh its previous output.
+        for n in range(depth):
+            shapes[f"gates {n}"] = (state + 1, 4 * state)
+        for n in range(depth):
+            shapes[f"loops {n}"] = (2, state // 2, 2 * state)
+        shapes["roles"] = (state + 1, 4 * role)
+        # These two give the queries and the keys of the arcs' biaffine product.
+        shapes["asks"] = (role + 1, role + SPANS)
+        shapes["offers"] = (role + 1, SPANS)
+        shapes["relations"] = (3 * role + SPANS + 1, relations)
+        return shapes
 
 
 class ForwardPass:
-    """What the network makes of some sentences. With `dropout`, it can go `backward`."""
+    """What the network makes of some sentences. With `dropout`, it can also go `backward`.
+
+    `states` [row, state] holds the words' summed embeddings, and `vectors` [row, vector] those of
+    an encoder. `starts` is as in a `Batch`.
+    """
 
     def __init__(
         self,
@@ -72,6 +83,7 @@ class ForwardPass:
             return values * self._masks[-1]
 
         def wide(name: str, values: Array, leak: float) -> Array:
+            """A dense layer whose negative results are multiplied by `leak`."""
             layer = weights[name]
             if dropout or layer.shape[1] % COLUMNS:
                 out = dense(layer, values)
@@ -84,22 +96,24 @@ class ForwardPass:
             states = states + _VECTOR_DAMPING * self._dense("vectors", vectors)
         states = dropped(states)
         for n in range(size.depth):
-            gates = wide(f"gates {n}", states, 1.0).reshape(len(states), 2, -1)
+            gates = wide(f"gates {n}", states, leak=1.0).reshape(len(states), 2, -1)
             outputs, cells = bilstm.lstm(gates, weights[f"loops {n}"], starts)
             if dropout:
                 self._passes.append((states, gates, outputs, cells))
             states = states + dropped(_RECURRENT_GAIN * outputs.reshape(states.shape))
-        self._states, self._roles = states, dropped(wide("roles", states, float(_LEAK)))
+        self._states, self._roles = states, dropped(wide("roles", states, leak=float(_LEAK)))
         self._dependents, self._heads = np.split(self._roles[:, : 2 * size.role], 2, axis=1)
         self._queries = self._dense("asks", self._dependents)
         self._keys = np.hstack([_ARC_DAMPING * self._heads, self._dense("offers", self._heads)])
-        #: The [word, head] tables, each word's head judged by itself.
+        #: These are the [word, head] tables, in which each word's head is judged by itself.
         self.head_tables = bilstm.head_softmax(self._queries, self._keys, starts)
 
     def relation_probabilities(self, positions: Array, heads: Array) -> Array:
+        """The probabilities [row, relation] in the trees `heads` [row]."""
         return softmax(self._dense("relations", self._pairs(positions, heads)[1]))
 
     def _pairs(self, positions: Array, heads: Array) -> tuple[Array, Array]:
+        """The row of each word's head, and the input [row, dimension] of the relations' layer."""
         rows = np.arange(len(heads)) - positions + np.maximum(heads, 0)
         return rows, bilstm.pair_up(self._roles, rows, positions)
 
@@ -109,9 +123,10 @@ class ForwardPass:
     def backward(
         self, positions: Array, heads: Array, labels: Array, importance: Array, out: Parameters
     ) -> Array:
-        """Fill `out` with the weights' gradients, and return those of the first states.
+        """Fill `out` with the weights' gradients, and return those of `states` [row, state].
 
-        The loss is the cross-entropy of each given head and relation.
+        The loss is the cross-entropy of each given head and relation, times the word's
+        `importance`. The four arrays are all [row].
         """
         weights, starts, role = self._weights, self._starts, self._size.role
 

@@ -12,7 +12,7 @@ from workbench.models.kernels import bilstm
 from workbench.models.kernels.columns import CONTEXT
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.bilstm.layers import ForwardPass, Parameters, Size
-from workbench.models.parsers.bilstm.training import Start, learn
+from workbench.models.parsers.bilstm.training import EarlierNetwork, learn
 from workbench.models.tagger.keys import KeyTable
 from workbench.progress import Progress
 
@@ -26,10 +26,11 @@ class BiLSTM:
     size: Size
     #: The values of the word table that have an embedding.
     features: KeyTable
+    #: The embeddings of those values and then of given arcs, as float32 [feature, state].
     embeddings: Array
     weights: Parameters
     encoder: Encoder | None
-    #: The mean and the scale of each dimension of the encoder's vectors.
+    #: The mean and the scale of each dimension of the encoder's vectors, as [2, vector].
     standard: Array
 
     @classmethod
@@ -52,21 +53,22 @@ class BiLSTM:
         views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
         standard = base.standard if base else standardisation(vectors)
         size = base.size if base else _SIZE._replace(vector=vectors.shape[1])
-        start = Start(len(base.features), base.embeddings, base.weights) if base else None
+        start = EarlierNetwork(len(base.features), base.embeddings, base.weights) if base else None
         embeddings, weights = learn(
             batch,
             size,
-            len(features),
-            features.find(_feature_keys(np.stack(views))),
-            _by_rows(batch, vectors, standard),
-            passes,
-            seed,
-            progress,
-            start,
+            first=len(features),
+            features=features.find(_feature_keys(np.stack(views))),
+            vectors=_by_rows(batch, vectors, standard),
+            passes=passes,
+            seed=seed,
+            progress=progress,
+            start=start,
         )
         return cls(size, features, embeddings, weights, encoder, standard)
 
     def forward(self, batch: Batch, vectors: Array) -> ForwardPass:
+        """Run the network. `vectors` is the result of `vectors_of` for this batch."""
         arcs = bilstm.arc_features(batch.positions, batch.heads, batch.labels, len(self.features))
         features = np.hstack([self.features.find(_feature_keys(batch.words)), arcs])
         states = bilstm.embed(self.embeddings, features)
@@ -101,18 +103,26 @@ class BiLSTM:
 
 
 def _feature_keys(words: Array) -> Array:
+    """A key for each value of `words` [..., attribute], which differs from column to column.
+
+    The columns that depend on the rest of the sentence are left out, since the LSTM sees that
+    itself.
+    """
     return (words[..., :CONTEXT].astype(np.int64) * 64 + np.arange(1, CONTEXT + 1)).view(np.uint64)
 
 
 def vectors_of(batch: Batch, encoder: Encoder | None, progress: Progress) -> Array:
-    """The `vectors` that networks on this encoder take. They have no columns if there is none."""
+    """The encoder's vectors, as [word, vector]. Without an encoder they have no columns."""
     if encoder:
         return encoder.vectors([sentence.forms for sentence in batch.sentences], progress)
     return np.zeros((len(batch.words), 0), np.float16)
 
 
 def _by_rows(batch: Batch, vectors: Array, standard: Array) -> Callable[[Array], Array]:
-    """Gives the standardised vectors of some rows, with zeros for a root's."""
+    """A function that takes some rows and gives their standardised vectors, as [row, vector].
+
+    A root's vector is zero.
+    """
     is_word = batch.positions > 0
     places = is_word.cumsum() - 1
 

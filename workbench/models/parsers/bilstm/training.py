@@ -17,7 +17,7 @@ from workbench.progress import Progress
 
 _RATE = 0.006
 _EMBEDDING_RATE = 0.1
-#: A trained network goes on at this share of the rate, and its embeddings from this sum.
+#: When training resumes, the rate is cut to this share, and AdaGrad's sums start at this value.
 _RESUMED_PACE = 0.45
 _RESUMED_SQUARE = 2.0
 _DECAY = 0.2
@@ -25,19 +25,22 @@ _WARM_UP = 20
 _DROPOUT = 0.18
 _FEATURE_DROPOUT = 0.25
 _VECTOR_DROPOUT = 0.6
-#: How often a sentence is shown with automatic tags. More costs accuracy where tags are right.
+#: This share of sentences is shown with automatic tags. More would cost accuracy on right tags.
 _RETAGGED = 0.17
-#: How often a sentence is shown with some of its arcs.
+#: This share of sentences is shown with some of its arcs given.
 _GIVEN = 0.4
+#: A step of training learns from so many sentences.
 _SENTENCES = 5
-#: The passes that are asked for hold for so many words. More words need fewer passes.
+#: The number of passes in the settings is for so many words. More words get fewer passes.
 _USUAL_WORDS = 7000
 
 
-class Start(NamedTuple):
-    """A trained network from which to go on, and the number of its words' features."""
+class EarlierNetwork(NamedTuple):
+    """A trained network from which training goes on."""
 
+    #: The number of its words' features. The features of given arcs come after them.
     first: int
+    #: Its embeddings, as [feature, state].
     embeddings: Array
     weights: Parameters
 
@@ -51,7 +54,10 @@ class Start(NamedTuple):
 
 
 class _Dropout:
-    """Masks cut from one long random strip: drawing each afresh costs as much as the layers."""
+    """Makes dropout masks by cutting them from one long random strip.
+
+    Drawing each mask afresh would take as long as the layers themselves.
+    """
 
     def __init__(self, share: float, random: np.random.Generator) -> None:
         self._share, self._random = share, random
@@ -75,13 +81,13 @@ def learn(
     passes: float,
     seed: int,
     progress: Progress,
-    start: Start | None,
+    start: EarlierNetwork | None,
 ) -> tuple[Array, Parameters]:
-    """The embeddings and the weights.
+    """Train a network, and return its embeddings [feature, state] and its weights.
 
-    `features` is [view, row, feature], with the trees' own tags first and automatic tags last.
-    They are numbered below `first`, where the features of given arcs begin.
-    `vectors` gives the encoder's vectors of some rows.
+    `features` is [view, row, slot]. The first view has the trees' own tags, and the last has
+    automatic tags. The features are numbered below `first`, where those of given arcs begin.
+    `vectors` takes some rows and gives their encoder's vectors, as [row, vector].
     """
     random, shapes = np.random.default_rng(seed), size.shapes(len(batch.relations))
     ends = np.cumsum([math.prod(shape) for shape in shapes.values()])
@@ -108,7 +114,7 @@ def learn(
     for step, chosen in enumerate(steps):
         progress.step(step / len(steps))
         rows, sizes, left = batch.rows_of(chosen), batch.sizes[chosen], 1 - step / len(steps)
-        views = (random.random(len(chosen)) < _RETAGGED) * (len(features) - 1)
+        views = np.where(random.random(len(chosen)) < _RETAGGED, len(features) - 1, 0)
         shown = features[views.repeat(sizes), rows]
         shown[feature_dropout(shown.shape) == 0] = ABSENT
         positions, heads, labels = batch.positions[rows], batch.heads[rows], batch.labels[rows]
@@ -133,7 +139,11 @@ def learn(
 
 
 def _given(positions: Array, sizes: Array, random: np.random.Generator) -> Array:
-    """The words whose arcs are shown instead of asked for, as the user's locked arcs will be."""
+    """Choose, as Boolean [row], words whose arcs are shown to the network instead of asked for.
+
+    This teaches it to use the arcs that a user has locked. A user mostly works from the start of a
+    sentence, so most such words are chosen there.
+    """
     draws, reach, from_start = random.random((3, len(sizes))).repeat(sizes, axis=1)
     place = np.where(from_start < 0.6, positions / sizes.repeat(sizes), random.random(len(draws)))
     return (draws < _GIVEN) & (place < 0.7 * reach)
@@ -150,4 +160,6 @@ def _randomise(weights: Parameters, random: np.random.Generator) -> None:
 def _minibatches(batch: Batch, passes: float, random: np.random.Generator) -> Iterator[Array]:
     scale = min((_USUAL_WORDS / len(batch.words)) ** 0.35, 2)
     for _ in range(math.ceil(passes * scale)):
-        yield from np.array_split(random.permutation(len(batch)), -(-len(batch) // _SENTENCES))
+        yield from np.array_split(
+            random.permutation(len(batch)), math.ceil(len(batch) / _SENTENCES)
+        )

@@ -23,8 +23,9 @@ _NOTHING = np.zeros(0, np.float32)
 
 @dataclass(frozen=True)
 class ArcModel:
-    #: One list for the arcs alone, or one for each kind of factor of a projective tree.
+    #: There is one list of features for the arcs, or one for each kind of factor if projective.
     features: tuple[str, ...]
+    #: The hashed table and then the weights of the tag triples, as float32 [place].
     weights: Array
 
     @classmethod
@@ -50,17 +51,19 @@ class ArcModel:
         learner = cls(features, weights)
         squares, rng = first_squares(weights, 0.1), new_rng(seed)
         for _, words, order in minibatches(batch, epochs, seed, progress):
-            learner._visit(batch, words, order, squares, rng, _NOTHING)
-        learner.weights[-crf.TRIPLES :] /= 1 - _DROPOUT  # These are never dropped.
+            learner._visit(batch, words, order, squares=squares, rng=rng, tables=_NOTHING)
+        # The weights are scaled to make up for dropout, but the tag triples were never dropped.
+        learner.weights[-crf.TRIPLES :] /= 1 - _DROPOUT
         return cls(features, rounded(learner.weights * (1 - _DROPOUT)))
 
     def marginals(self, batch: Batch, likely: Array | bool = True) -> Array:
-        """The [word, head] tables, among the trees that have the batch's given arcs.
+        """Each arc's probability among the trees that have the given arcs, as [word, head] tables.
 
-        It saves time to say which cells are at all `likely`.
+        `likely` has the same layout. Arcs that it marks False are not scored, which saves time.
         """
         tables, order = np.full(batch.table_rows[-1], likely, np.float32), np.arange(len(batch))
-        self._visit(batch, batch.words, order, _NOTHING, order[:1], tables)
+        unused_rng = np.zeros(1, np.int64)
+        self._visit(batch, batch.words, order, squares=_NOTHING, rng=unused_rng, tables=tables)
         return tables
 
     @cached_property
@@ -71,19 +74,19 @@ class ArcModel:
         self, batch: Batch, words: Array, order: Array, squares: Array, rng: Array, tables: Array
     ) -> None:
         crf.visit(
-            words,
-            batch.starts,
-            batch.heads,
-            order,
-            batch.weights,
-            templates.compiled(self.features),
-            self.weights,
-            squares,
-            self._triples,
-            _RATE,
-            _DROPOUT,
-            rng,
-            tables,
+            all_words=words,
+            starts=batch.starts,
+            all_given=batch.heads,
+            order=order,
+            tree_weights=batch.weights,
+            templates=templates.compiled(self.features),
+            weights=self.weights,
+            squares=squares,
+            triples=self._triples,
+            rate=_RATE,
+            dropout=_DROPOUT,
+            rng=rng,
+            tables=tables,
         )
 
     def state(self) -> State:

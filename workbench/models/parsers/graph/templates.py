@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from workbench.models.kernels.columns import ATTRIBUTES
+from workbench.models.kernels.columns import ATTRIBUTES, TAGS
 from workbench.models.kernels.graph import crf
 from workbench.models.parsers.batch import code
 from workbench.models.parsers.transition.templates import feature_lines
@@ -80,5 +80,10 @@ def compiled(lists: tuple[str, ...]) -> crf.TemplateTables:
 
 
 def _numbers(name: str, classes: np.ndarray) -> np.ndarray:
-    """A feature's classes lie side by side, so that they share a line of the processor's cache."""
-    return (code(name) >> 3) + classes * (33 if name == "span 0" else 1)
+    """What a template adds to its hash for each of the `classes` [class].
+
+    The numbers are adjacent, so that their weights share a line of the processor's cache.
+    """
+    # The first template leaves room after each class for the tags that the kernel joins it with.
+    stride = TAGS + 1 if name == "span 0" else 1
+    return (code(name) >> 3) + classes * stride

@@ -39,23 +39,25 @@ class Vocabulary:
         self.features, self.keys = features, keys
         attributes = [line.rpartition(".")[2] for line in feature_lines(features)]
         _, kinds = np.unique(attributes, return_inverse=True)
-        #: For each input, the row of its attribute's unknown value.
+        #: This is the embedding row of each input's unknown value, as [input].
         self.unknown = kinds + 1
         self._first = int(self.unknown.max()) + 1
         self.size = self._first + len(keys)
 
     @classmethod
     def learn(cls, seen: list[tuple[Array, Array]]) -> tuple[Self, Array]:
-        """From pairs of `count`: the vocabulary, and how often training should hide each row."""
+        """The vocabulary of some results of `count`, and how often to hide each of its rows."""
         keys, places = np.unique(np.concatenate([k for k, _ in seen]), return_inverse=True)
         counts = np.bincount(places, np.concatenate([counts for _, counts in seen]))
         vocabulary = cls(FEATURES, keys)
         return vocabulary, np.append(np.zeros(vocabulary._first), _RARE / (_RARE + counts))
 
     def count(self, features: Array) -> tuple[Array, Array]:
+        """The different keys among `features` [state, input], and how often each occurs."""
         return np.unique(self._keys_of(features), return_counts=True)
 
     def rows(self, features: Array) -> Array:
+        """The embedding row of each of the `features`. Both are [state, input]."""
         keys = self._keys_of(features)
         places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
         return np.where(self.keys[places] == keys, self._first + places, self.unknown)

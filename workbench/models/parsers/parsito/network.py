@@ -1,4 +1,7 @@
-"""Embeddings, one hidden layer, and an output for each move and each arc move's relation."""
+"""The network of Parsito (Straka, Hajič, Straková and Hajič jr. 2015).
+
+It has embeddings, one hidden layer, and an output for each move and each arc move's relation.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,15 +18,17 @@ INPUT_DROPOUT = 0.25
 HIDDEN_DROPOUT = 0.3
 RATE = 0.002
 EMBEDDING_RATE = 0.3
-#: Embedding rows: one for a dropped input, then one for each attribute's unknown values.
+#: This row of the embeddings stands for an input that dropout has hidden.
 DROPPED = 0
 
 
 @dataclass(frozen=True)
-class Network:
+class FeedForward:
+    #: The embeddings, as [value, dimension].
     embeddings: Array
-    #: Each layer's last row is its bias.
+    #: The hidden layer, as [input * dimension + 1, unit]. A layer's last row is its bias.
     hidden: Array
+    #: The output layer, as [unit + 1, move + arc move * relation].
     output: Array
 
     @classmethod
@@ -42,13 +47,15 @@ class Network:
         )
 
     def inputs(self, rows: Array) -> Array:
+        """The embeddings at `rows` [state, input], joined as [state, input * dimension]."""
         return self.embeddings.take(rows, axis=0).reshape(len(rows), -1)
 
     def units(self, inputs: Array) -> Array:
+        """The values of the hidden layer, as [state, unit]."""
         return np.maximum(dense(self.hidden, inputs), 0)
 
     def scores(self, units: Array) -> tuple[Array, Array]:
-        """[state, move] and [state, arc move, relation]."""
+        """The scores [state, move] of the moves, and [state, arc move, relation] of the labels."""
         scores = dense(self.output, units)
         return scores[:, : moves.MOVES], scores[:, moves.MOVES :].reshape(len(units), ARC_MOVES, -1)
 
@@ -68,7 +75,7 @@ class Network:
 class Learner:
     """Trains a network in place, a few states at a time."""
 
-    def __init__(self, net: Network, rng: np.random.Generator) -> None:
+    def __init__(self, net: FeedForward, rng: np.random.Generator) -> None:
         self._net, self._rng, self._steps = net, rng, 0
         self._layers = [(w, Adam(w), np.zeros_like(w)) for w in (net.hidden, net.output)]
         self._squares = np.full(len(net.embeddings), 0.1, np.float32)
@@ -76,7 +83,12 @@ class Learner:
     def learn(
         self, decay: float, rows: Array, valid: Array, good: Array, labels: Array, weights: Array
     ) -> None:
-        """Raise the joint probability of the `good` moves, and of each arc move's known label."""
+        """Raise the summed probability of the `good` moves, and that of each known label.
+
+        `rows` is [state, input], `valid` and `good` are Boolean [state, move], `labels` is [state,
+        arc move] with UNKNOWN for no label, and `weights` is [state]. `decay` scales the learning
+        rate.
+        """
         net, count = self._net, len(rows)
         rows = np.where(self._rng.random(rows.shape) < INPUT_DROPOUT, DROPPED, rows)
         inputs = net.inputs(rows) / np.float32(1 - INPUT_DROPOUT)
@@ -102,5 +114,6 @@ class Learner:
         used = np.where(rows == DROPPED, -1, rows).astype(np.int32).reshape(-1, 1)
         learn_embeddings(net.embeddings, self._squares, used, d_inputs, EMBEDDING_RATE)
 
-    def averaged(self) -> Network:
-        return Network(self._net.embeddings, *(average for _, _, average in self._layers))
+    def averaged(self) -> FeedForward:
+        """The network with its layers averaged over the last steps, which parses better."""
+        return FeedForward(self._net.embeddings, *(average for _, _, average in self._layers))

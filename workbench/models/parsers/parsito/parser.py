@@ -13,7 +13,7 @@ from workbench.models.nn.layers import softmax
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.parser import Parse, Parser, minibatches
 from workbench.models.parsers.parsito.inputs import FEATURES, Vocabulary
-from workbench.models.parsers.parsito.network import ARC_MOVES, Learner, Network
+from workbench.models.parsers.parsito.network import ARC_MOVES, FeedForward, Learner
 from workbench.models.parsers.parsito.settings import NeuralSettings
 from workbench.models.parsers.transition.completion import completed
 from workbench.models.parsers.transition.lifting import lifted
@@ -34,11 +34,16 @@ LONGEST_SEARCHED = 80
 
 
 class _OracleStates(NamedTuple):
+    """Parser states with what the oracle says of them. The network learns from these."""
+
+    #: The embedding of each input, as [state, input].
     rows: Array
+    #: Which moves can be made, and which the oracle approves, both as Boolean [state, move].
     valid: Array
     good: Array
-    #: [state, arc move]: the relation, where that move makes a right arc.
+    #: The relation where a move makes a right arc, and otherwise UNKNOWN, as [state, arc move].
     labels: Array
+    #: How much each state counts, as [state].
     weights: Array
 
 
@@ -46,7 +51,7 @@ class _OracleStates(NamedTuple):
 class NeuralParser(Parser):
     system: TransitionSystem
     vocabulary: Vocabulary
-    network: Network
+    network: FeedForward
 
     @classmethod
     def fit(cls, batch: Batch, settings: NeuralSettings, seed: int, progress: Progress) -> Self:
@@ -56,13 +61,13 @@ class NeuralParser(Parser):
         if system.projective:
             batch = lifted(batch)
         vocabulary, hiding = _learn_vocabulary(system, batch, progress)
-        network = Network.random(
-            vocabulary.size,
-            len(vocabulary.unknown),
-            settings.embedding,
-            settings.hidden,
-            len(batch.relations),
-            rng,
+        network = FeedForward.random(
+            values=vocabulary.size,
+            inputs=len(vocabulary.unknown),
+            size=settings.embedding,
+            units=settings.hidden,
+            labels=len(batch.relations),
+            rng=rng,
         )
         parser, learner = cls(system, vocabulary, network), Learner(network, rng)
         for epoch, words, order in minibatches(batch, settings.epochs, seed, progress):
@@ -72,9 +77,9 @@ class NeuralParser(Parser):
                 continue
             # A search is only as good as the parser that finishes its parses.
             searching = settings.oracle == "search" and epoch >= settings.epochs // 4
-            searched = rng.random(len(minibatch)) < SEARCHED * searching
+            searched = rng.random(len(minibatch)) < (SEARCHED if searching else 0)
             searched &= minibatch.sizes <= LONGEST_SEARCHED
-            exploring = EXPLORATION * (searched | (system.dynamic and epoch > 0))
+            exploring = np.where(searched | (system.dynamic and epoch > 0), EXPLORATION, 0)
             examples = parser._examples(Walks(system, minibatch), exploring, searched, rng)
             hidden = rng.random(examples.rows.shape) < hiding[examples.rows]
             examples = examples._replace(rows=np.where(hidden, vocabulary.unknown, examples.rows))
@@ -90,12 +95,12 @@ class NeuralParser(Parser):
         return Parse(walks.heads, walks.labels, confidence)
 
     def _look(self, walks: Walks, which: Array) -> tuple[Array, Array, Array]:
-        """The states' embedding rows, and the scores of their moves and relations."""
+        """The states' embedding rows [state, input], and the results of `FeedForward.scores`."""
         rows = self.vocabulary.rows(walks.features(self.vocabulary.features, which))
         return rows, *self.network.scores(self.network.units(self.network.inputs(rows)))
 
     def _finish(self, walks: Walks) -> Array:
-        """Go greedily to the end, keeping to the given arcs. Returns each row's confidence."""
+        """Parse greedily to the end, keeping to the given arcs. Return the confidences [row]."""
         confidence = np.full(len(walks.states), 0.9, np.float32)
         while len(which := walks.unfinished):
             _, move_scores, label_scores = self._look(walks, which)
@@ -112,7 +117,11 @@ class NeuralParser(Parser):
     def _examples(
         self, walks: Walks, exploring: Array, searched: Array, rng: np.random.Generator
     ) -> _OracleStates:
-        """Walk through the trees, noting in each state what the oracle holds to be good."""
+        """Walk through the trees, noting in each state what the oracle holds to be good.
+
+        `exploring` [sentence] is the probability that the parser follows its own choice, and
+        `searched` [sentence] says whether the search-based oracle takes over after a mistake.
+        """
         batch, steps = walks.batch, []
         strayed = np.zeros(len(batch), bool)
         while len(which := walks.unfinished):
@@ -139,7 +148,10 @@ class NeuralParser(Parser):
         return _OracleStates(*map(np.concatenate, zip(*steps, strict=True)))
 
     def _best_endings(self, walks: Walks, which: Array, valid: Array, labels: Array) -> Array:
-        """The search-based oracle: the moves after which greedy parsing gets most heads right."""
+        """Ask the search-based oracle after which moves greedy parsing gets most heads right.
+
+        `valid` and the result are Boolean [state, move], and `labels` is [state, arc move].
+        """
         if not len(which):
             return valid
         states, tried = np.nonzero(valid)
@@ -164,11 +176,12 @@ class NeuralParser(Parser):
         )
         require(keys.size)
         vocabulary = Vocabulary(state["features"], keys)
-        network = Network.restore(state, vocabulary.size, inputs, relations)
+        network = FeedForward.restore(state, vocabulary.size, inputs, relations)
         return cls(SYSTEMS[settings.engine_system], vocabulary, network)
 
 
 def _right_label(walks: Walks, which: Array, move: int) -> Array:
+    """For each state, the given relation if this move makes a given arc, or else UNKNOWN."""
     heads, rows = walks.arcs(which, np.full(len(which), move))
     return np.where(walks.batch.heads[rows] == heads, walks.batch.labels[rows], UNKNOWN)
 

@@ -28,11 +28,11 @@ def completed(batch: Batch, seed: int, progress: Progress) -> Batch:
     guesses = LinearDriver.fit(
         SYSTEMS["arc-eager"],
         lifted(batch),
-        RICH,
-        len(batch.relations),
-        _EPOCHS,
-        seed,
-        progress.quiet(),
+        features=RICH,
+        labels=len(batch.relations),
+        epochs=_EPOCHS,
+        seed=seed,
+        progress=progress.quiet(),
     ).parse(batch)
     heads, _ = best_trees(guesses.tables(batch), batch.starts, batch.heads)
     return replace(

@@ -17,6 +17,7 @@ from workbench.models.parsers.transition.templates import feature_lines
 from workbench.models.parsers.transition.walks import Walks
 from workbench.progress import Progress
 
+#: After the first epoch, a system with a dynamic oracle follows its own choice so often.
 _EXPLORATION = 0.9
 
 
@@ -54,29 +55,36 @@ class LinearDriver:
 
     def parse(self, batch: Batch) -> Parse:
         gold, order = self.system.gold(batch), np.arange(len(batch))
-        heads, labels, probabilities = self._walk(batch, batch.words, gold, order, 0.0, order[:1])
+        heads, labels, probabilities = self._walk(
+            batch, batch.words, gold, order, exploration=0.0, rng=np.zeros(1, np.int64)
+        )
         return Parse(heads, labels, probabilities.prod(axis=1))
 
     def _walk(
         self, batch: Batch, words: Array, gold: Array, order: Array, exploration: float, rng: Array
     ) -> tuple[Array, Array, Array]:
+        """Parse the sentences in `order`, and learn from them if the scorers are learning.
+
+        The results are the heads [row], the labels [row], and the probabilities [row, 2] of each
+        word's move and label.
+        """
         heads, labels = np.zeros((2, len(words)), np.int32)
         probabilities = np.full((len(words), 2), 0.9, np.float32)
         greedy.walk(
-            self.system.number,
-            words,
-            batch.starts,
-            gold,
-            order,
-            batch.weights,
-            self.mover.for_kernel,
-            self.labeller.for_kernel,
-            self.labeller.allowed,
-            exploration,
-            rng,
-            heads,
-            labels,
-            probabilities,
+            system=self.system.number,
+            all_words=words,
+            starts=batch.starts,
+            all_gold=gold,
+            order=order,
+            tree_weights=batch.weights,
+            mover=self.mover.for_kernel,
+            labeller=self.labeller.for_kernel,
+            allowed=self.labeller.allowed,
+            exploration=exploration,
+            rng=rng,
+            heads=heads,
+            labels=labels,
+            confidence=probabilities,
         )
         return heads, labels, probabilities
 
@@ -166,4 +174,5 @@ class ClassifierDriver:
 
 
 def _with_move(states: Array, chosen: Array) -> Array:
+    """The features `states` [state, feature], with the `chosen` move [state] as one more."""
     return np.column_stack([states, chosen + 1])

@@ -14,7 +14,7 @@ from workbench.models.kernels.transition import oracles
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.parser import Parse
 
-#: For each label past the treebank's own: the word's relation and its real head's.
+#: Each label after the treebank's own stands for a word's relation and that of its real head.
 Marks = list[tuple[int, int]]
 
 
@@ -26,6 +26,7 @@ def lifted(batch: Batch) -> Batch:
 
 
 def lifted_and_marked(batch: Batch) -> tuple[Batch, Marks]:
+    """The batch with projective trees and a marked label on each lifted arc, and those marks."""
     projective = lifted(batch)
     labels = batch.labels.copy()
     marks: dict[tuple[int, int], int] = {}

@@ -1,4 +1,4 @@
-"""The MaltParser family: any system, with any classifier."""
+"""Transition parsers like MaltParser's (Nivre 2008), which pair any system with any classifier."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -1,6 +1,6 @@
 """The feature lists that ship with the workbench."""
 
-# As many and as plain as MaltParser's defaults.
+# These features are as many and as plain as MaltParser's defaults.
 BASIC = """\
 s0.upos, s1.upos, b0.upos, b1.upos, b2.upos, b3.upos
 s0.form, b0.form, b1.form, s0.head.form
@@ -10,7 +10,7 @@ b0.upos b1.upos b2.upos, b1.upos b2.upos b3.upos
 s0.upos s0.left.deprel s0.right.deprel, b0.upos b0.left.deprel
 """
 
-# For classifiers that find combinations by themselves.
+# These are for classifiers that find combinations by themselves.
 SINGLE = """\
 s0.upos, s1.upos, s2.upos, b0.upos, b1.upos, b2.upos, b3.upos
 s0.key, b0.key, b1.key, s0.xpos, b0.xpos, s0.mark.form, b0.mark.form
@@ -57,7 +57,7 @@ s0.right.key b0.upos, s0.left.key b0.upos
 
 PRESETS = {"rich": RICH, "basic": BASIC, "single": SINGLE}
 
-# Of an arc from h to d, whose own dependents are already attached.
+# These describe an arc from h to d, whose own dependents are already attached.
 LABELS = """\
 direction, d.upos direction, h.upos direction, d.xpos, h.xpos, d.feats, d.form, d.lemma, h.lemma
 d.key direction, d.suffix, d.prefix, d.ending, d.shape, d.class, d.subclass, h.class

@@ -1,5 +1,6 @@
 """The built-in learner's weights with the features that they belong to."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -23,8 +24,9 @@ _FIRST_SQUARE = 0.3
 class Scorer:
     features: str
     classes: int
+    #: The hashed table, as float32 [place], with room at the end for the last place's classes.
     weights: Array
-    #: AdaGrad's sums of squared gradients. Empty once learning is over.
+    #: AdaGrad's sums of squared gradients, shaped like `weights`. It is empty after learning.
     squares: Array = field(default_factory=lambda: np.zeros(0, np.float32))
 
     @classmethod
@@ -42,11 +44,12 @@ class Scorer:
         return cls.start(LABELS, classes, table_bits(batch, 64), base)
 
     def finished(self) -> Self:
+        """The scorer as it is used and stored, with its weights scaled to make up for dropout."""
         return type(self)(self.features, self.classes, rounded(self.weights * (1 - DROPOUT)))
 
     @property
     def allowed(self) -> Array:
-        """Which of the scores that the kernels add up belong to a class."""
+        """Which of the scores that the kernels add up belong to a class, as Boolean [score]."""
         return np.arange(_padded(self.classes)) < self.classes
 
     @property
@@ -71,7 +74,8 @@ class Scorer:
 
 
 def _padded(classes: int) -> int:
-    return -(-classes // BLOCK) * BLOCK
+    """The number of classes, rounded up to what the kernels add up at once."""
+    return math.ceil(classes / BLOCK) * BLOCK
 
 
 def fit_labeller(
@@ -83,39 +87,39 @@ def fit_labeller(
     probabilities = np.zeros((1, len(allowed)), np.float32)
     for _, words, order in minibatches(batch, epochs, seed, progress):
         greedy.label_trees(
-            words,
-            batch.starts,
-            batch.heads,
-            batch.labels,
-            order,
-            batch.weights,
-            scorer.for_kernel,
-            allowed,
-            rng,
-            probabilities,
-            True,
+            all_words=words,
+            starts=batch.starts,
+            all_heads=batch.heads,
+            given=batch.labels,
+            order=order,
+            tree_weights=batch.weights,
+            labeller=scorer.for_kernel,
+            allowed=allowed,
+            rng=rng,
+            probabilities=probabilities,
+            scores_given=True,
         )
     return scorer.finished()
 
 
 def label_probabilities(scorer: Scorer, batch: Batch, heads: Array) -> Array:
-    """[row, relation] for the trees `heads`, in the light of the batch's given relations.
+    """The probabilities [row, relation] in the trees `heads` [row], given the batch's relations.
 
-    Unless the batch is rated, the rows of the given ones are zeros.
+    Unless the batch is rated, a word whose relation is given has a row of zeros.
     """
     allowed = scorer.allowed
     probabilities = np.zeros((len(heads), len(allowed)), np.float32)
     greedy.label_trees(
-        batch.words,
-        batch.starts,
-        heads,
-        batch.labels,
-        np.arange(len(batch)),
-        batch.weights,
-        scorer.for_kernel,
-        allowed,
-        np.zeros(1, np.int64),
-        probabilities,
-        batch.rated,
+        all_words=batch.words,
+        starts=batch.starts,
+        all_heads=heads,
+        given=batch.labels,
+        order=np.arange(len(batch)),
+        tree_weights=batch.weights,
+        labeller=scorer.for_kernel,
+        allowed=allowed,
+        rng=np.zeros(1, np.int64),
+        probabilities=probabilities,
+        scores_given=batch.rated,
     )
     return probabilities[:, : scorer.classes]

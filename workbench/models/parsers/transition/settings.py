@@ -108,6 +108,6 @@ class StackSettings(LiftingSettings):
 
 @dataclass(frozen=True)
 class MemberSettings(TransitionSettings):
-    """Those of a committee's member, which users do not set."""
+    """The settings of a committee's member, which users do not set."""
 
     system: str = "arc-eager"

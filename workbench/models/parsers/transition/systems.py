@@ -24,13 +24,13 @@ MOVE_NAMES = (
 @dataclass(frozen=True)
 class TransitionSystem:
     number: int
-    #: It cannot build crossing arcs, so it learns from lifted trees.
+    #: A projective system cannot build crossing arcs, so it learns from lifted trees.
     projective: bool
-    #: Its costs hold after a mistake too, so it can learn from its own.
+    #: A dynamic oracle's costs hold after a mistake too, so the parser can learn from its mistakes.
     dynamic: bool
 
     def gold(self, batch: Batch) -> Array:
-        """The table that tells the oracle what the batch knows of its trees."""
+        """What the batch knows of its trees, as int32 [row, field] for the oracle."""
         gold = np.zeros((len(batch.heads), moves.GOLD_FIELDS), np.int32)
         gold[:, moves.GOLD_HEAD], gold[:, moves.GOLD_LABEL] = batch.heads, batch.labels
         known = np.add.reduceat(batch.heads != UNKNOWN, batch.starts[:-1])
@@ -39,7 +39,7 @@ class TransitionSystem:
         )
         if self.number in (moves.SWAP_EAGER, moves.SWAP_LAZY, moves.TWO_PLANAR):
             lazy, planes = self.number == moves.SWAP_LAZY, self.number == moves.TWO_PLANAR
-            oracles.prepare(gold, batch.starts, lazy, planes)
+            oracles.prepare(gold, batch.starts, lazy=lazy, planes=planes)
         return gold
 
 

@@ -26,6 +26,8 @@ def feature_lines(text: str) -> list[str]:
 
 
 class _Planner:
+    """Numbers the addresses and atoms of a feature list, in the order in which they are met."""
+
     def __init__(self) -> None:
         self.addresses = dict.fromkeys(ANCHORS, (0, 0))
         self.atoms = {"": (0, 0)}

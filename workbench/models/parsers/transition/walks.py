@@ -14,12 +14,16 @@ from workbench.models.parsers.transition.templates import plan_of
 
 
 class Walks:
-    """One state for each sentence of a batch. `which` is an array of sentence numbers."""
+    """One parser state for each sentence of a batch.
+
+    `which` [state] lists the numbers of the sentences to work on. `chosen` and `labels` [state]
+    give a move and a label for each of them.
+    """
 
     def __init__(self, system: TransitionSystem, batch: Batch) -> None:
         self.batch = batch
         self.gold = system.gold(batch)
-        #: The states' tables end to end, a row for each row of the batch.
+        #: The states' tables lie end to end, as int32 [row, field], and so do those of `gold`.
         self.states = np.empty((len(batch.words), moves.FIELDS), np.int32)
         walks.begin_all(self.states, batch.starts, system.number)
 
@@ -32,29 +36,35 @@ class Walks:
 
     @property
     def unfinished(self) -> Array:
+        """The numbers of the sentences that still need a move."""
         return np.flatnonzero(self.states[self.batch.starts[:-1], moves.DONE] == 0)
 
     @property
     def heads(self) -> Array:
+        """The heads so far, as [row], with 0 for a word that has none."""
         return self.states[:, moves.HEAD].copy()
 
     @property
     def labels(self) -> Array:
+        """The labels so far, as [row]."""
         return np.maximum(self.states[:, moves.LABEL] - 1, 0)
 
     def costs(self, which: Array) -> Array:
-        """[state, move]: how many given arcs the move gives up, or `moves.INVALID`."""
+        """How many given arcs each move would lose, or `moves.INVALID`, as [state, move]."""
         return walks.move_costs_all(self.states, self.gold, self.batch.starts, which)
 
     def features(self, feature_list: str, which: Array) -> Array:
-        """[state, feature]: a number for each value, 0 where its words are absent."""
+        """The features' values, as [state, feature], with 0 where their words are absent."""
         batch = self.batch
         return walks.extract_all(
             self.states, batch.words, batch.starts, which, plan_of(feature_list)
         )
 
     def arcs(self, which: Array, chosen: Array) -> tuple[Array, Array]:
-        """The head's ID and the dependent's row for each move; 0 and row 0 if it makes no arc."""
+        """The head's ID and the dependent's row of the arc that each move makes, both as [state].
+
+        A move that makes no arc gives 0 and the row of its sentence's root.
+        """
         heads, words = walks.arcs_all(
             self.states, self.batch.starts, which, chosen.astype(np.int64)
         )
@@ -73,10 +83,10 @@ class Walks:
         )
 
     def follow_oracle(self) -> Iterator[tuple[Array, Array, Array, Array]]:
-        """Force the given trees, yielding before each step.
+        """Make the moves that lead to the given trees, and yield before each step.
 
-        Each item is the states, their moves, the arcs' labels (0 for other moves), and whether
-        the given arcs really call for that move and label.
+        Each item has four arrays of [state]: the sentences' numbers, their moves, the arcs' labels
+        (0 for other moves), and whether the given arcs really call for that move and label.
         """
         while len(which := self.unfinished):
             costs = self.costs(which)
