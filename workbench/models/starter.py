@@ -105,7 +105,7 @@ def starter_model() -> Model:
         codebook=Codebook(labels | {"features": [], "key_words": []}, lexicon),
         parser=_PriorParser(prior),
         prior=prior,
-        conventions=Attachments.fit([]),
+        conventions=Attachments.fit([], lexicon.spelling),
     )
     steps = [TokenizerStep(RULES), TaggerStep(ClassTagger(lexicon, None)), ParserStep(builder)]
     return Model(

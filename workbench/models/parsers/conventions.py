@@ -7,7 +7,6 @@ examples that there are, and before the first it follows UD's conventions for so
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -17,8 +16,9 @@ from workbench.models.kernels.columns import UNKNOWN
 from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.parser import Parse
-from workbench.models.tagger.classes import CLASSES, token_class
+from workbench.models.spelling import Spelling
 from workbench.treebank.sentence import EMPTY, OPEN, ROOT, Cell, Sentence
+from workbench.treebank.text.tokens import CLASSES
 
 #: With so many examples, a class's relation and head are left to the parser.
 _ENOUGH = 25
@@ -35,6 +35,7 @@ _NAMES = list(CLASSES)
 #: A row's kind is the place of its class in `_NAMES`, or one of these two. `_WORD` is an ordinary
 #: word, and `_NEITHER` is a root or the RT of a retweet.
 _WORD, _NEITHER = len(_NAMES), len(_NAMES) + 1
+_KINDS = {name: kind for kind, name in enumerate(_NAMES)} | {"": _WORD}
 
 
 class Attachment(NamedTuple):
@@ -72,12 +73,14 @@ class Attachments:
     classes: dict[str, Attachment]
 
     @classmethod
-    def fit(cls, trees: Sequence[Sentence], base: "Attachments | None" = None) -> Self:
+    def fit(
+        cls, trees: Sequence[Sentence], spelling: Spelling, base: "Attachments | None" = None
+    ) -> Self:
         """A class of which these trees have no example follows `base`, if that had any."""
         seen: defaultdict[str, list[_SeenArc]] = defaultdict(list)
         roots = set()
         starts = np.cumsum([0, *(len(tree.words) + 1 for tree in trees)])
-        kinds, outside = _by_row(kinds_of(trees), starts)
+        kinds, outside = _by_row(kinds_of(trees, spelling), starts)
         for tree, first in zip(trees, starts.tolist(), strict=False):
             heads = tree.heads
             for id in np.flatnonzero(kinds[first : first + len(heads) + 1] < _WORD).tolist():
@@ -195,21 +198,16 @@ class Attachments:
         return cls({name: Attachment(n, [*map(str, each)], *rest) for name, n, each, *rest in rows})
 
 
-@lru_cache(1 << 16)
-def _kind_of_form(form: str) -> int:
-    if name := token_class(form):
-        return _NAMES.index(name)
-    return _NEITHER if form == "RT" else _WORD
-
-
-def kinds_of(sentences: Sequence[Sentence]) -> Array:
+def kinds_of(sentences: Sequence[Sentence], spelling: Spelling) -> Array:
     """The kind of each word of the sentences, as [word]. Roots have no entry."""
     words = [word for sentence in sentences for word in sentence.words]
-    kinds = np.array([_kind_of_form(word.form) for word in words], int)
+    forms = [word.form for word in words]
+    kinds = np.array([_KINDS[name] for name in map(spelling.token_class, forms)], int)
     for place in np.flatnonzero(kinds < _WORD).tolist():
         word = words[place]
         if word.upos not in _OUTSIDE_TAGS and word.authors[Cell.UPOS] not in OPEN:
             kinds[place] = _WORD
+    kinds[[place for place, form in enumerate(forms) if form == "RT"]] = _NEITHER
     return kinds
 
 

@@ -1,5 +1,6 @@
 """The settings that every parser has, and those of the graph parser and the committees."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
@@ -46,14 +47,14 @@ class ParserSettings:
     )
 
     def for_borrowed(self) -> Self:
-        """The settings of a borrowed stage, which is learnt once and so may take longer."""
+        """The settings for borrowed trees, which are learnt once and so may take longer."""
         return self
 
     def open_encoder(self) -> "Encoder | None":
         """The pretrained encoder that the tagger is to read, if any."""
         return None
 
-    def stages(self) -> tuple[Self, Self]:
+    def for_automatic_trees(self) -> tuple[Self, Self]:
         """The settings for a pool of automatic trees, and for the user's trees after it."""
         return self, self
 
@@ -87,12 +88,12 @@ class CommitteeSettings(ParserSettings):
         network = self.network_epochs
         return replace(self, network_epochs=max(network, min(7 * network // 3, 35)))
 
-    def stages(self) -> tuple[Self, Self]:
-        # Only a network goes on gaining from the pool, and a long last stage would undo that.
-        linear = -(-self.epochs // 2)
+    def for_automatic_trees(self) -> tuple[Self, Self]:
+        # Only a network goes on gaining from the pool, and long training after it would undo that.
+        linear = math.ceil(self.epochs / 2)
         return (
             replace(self.for_borrowed(), epochs=linear),
-            replace(self, epochs=linear, network_epochs=-(-self.network_epochs // 3)),
+            replace(self, epochs=linear, network_epochs=math.ceil(self.network_epochs / 3)),
         )
 
 

@@ -41,7 +41,8 @@ class TreeBuilder:
         """Fill, in place, the heads and relations that the batch's sentences lack."""
         parse = self.parser.parse(batch)
         self._mend(batch, parse)
-        relations = self.conventions.impose(batch, kinds_of(batch.sentences), parse, self)
+        kinds = kinds_of(batch.sentences, self.codebook.lexicon.spelling)
+        relations = self.conventions.impose(batch, kinds, parse, self)
         self._write(batch, parse, relations)
 
     def _mend(self, batch: Batch, parse: Parse) -> None:

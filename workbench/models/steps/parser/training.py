@@ -65,8 +65,11 @@ def train_builder(
     if job.trees_are_borrowed:
         own, options = _augmented(own, seed), options.for_borrowed()
     everything = own.joined(automatic)
-    conventions = Attachments.fit(own.trees, borrowed.conventions if borrowed else None)
-    codebook = Codebook.learn(everything.trees, inputs[ClusterStep].lexicon)
+    lexicon = inputs[ClusterStep].lexicon
+    conventions = Attachments.fit(
+        own.trees, lexicon.spelling, borrowed.conventions if borrowed else None
+    )
+    codebook = Codebook.learn(everything.trees, lexicon)
 
     if parser_class.resumes(options):
         learn = parser_class.fit
@@ -75,7 +78,7 @@ def train_builder(
             learn = borrowed.parser.resume
         batch = own.batch(codebook)
         if automatic.trees:
-            first_options, last_options = options.stages()
+            first_options, last_options = options.for_automatic_trees()
             first_batch = everything.unweighted().batch(codebook)
             parser = learn(first_batch, first_options, seed, progress.part(0, 0.9))
             parser = parser.resume(batch, last_options, seed, progress.part(0.9, 1))
