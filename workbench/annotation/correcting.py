@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from workbench.annotation.retagging import Agreement, Place, retag_changed, typed_cells
+from workbench.annotation.retyping import without_old_words
 from workbench.annotation.words.classes import ClassCorrections
 from workbench.errors import WorkbenchError
 from workbench.learning.keeping_aside import opens_unaided, set_on_accepting
@@ -237,6 +238,7 @@ class Correction:
         )
         self._typed = {*self._typed, *chosen, *typed_cells(before, edited)} if same_words else set()
         edited = Agreement(self.project, tagging).reopened(before, edited, self._typed)
+        edited = without_old_words(before, edited)
         if tagging and same_words and (not model or len(edited.words) > AT_ONCE):
             retag_changed(tagging, before, edited)
         if model and self._is_open(edited) and evidence(edited) != evidence(before):

@@ -138,3 +138,14 @@ def test_the_corpus_is_repaired_singly_or_at_once(qtbot, session, settle):
     settle(session)
     assert project_rules(project).scheme == "sud"
     assert {problem.code for _, problem in view.listed} == {"unknown-sud-relation"}
+
+
+def test_redacting_a_name_says_where_it_is_left(user):
+    open_post(user, "Sana reads books")
+    user.state.apply("Comment", edits.set_comments(user.state.sentence, "text_ur = ثنا پڑھتی ہے"))
+    said = []
+    user.session.status_posted.connect(said.append)
+    user.press("E")
+    user.type("NAME")
+    assert user.stored().sentence.words[0].lemma.upper() == "NAME"
+    assert "may still be read in: # text_ur." in said[-1]

@@ -11,6 +11,7 @@ from workbench.annotation.advice import Advice, Habits, known_values
 from workbench.annotation.correcting import Correction, evidence, proposal_for
 from workbench.annotation.queue import Queue, still_asked
 from workbench.annotation.retagging import Place
+from workbench.annotation.retyping import account_of_retyping
 from workbench.annotation.warmup import starter, warmed
 from workbench.annotation.words.classes import has_open_members
 from workbench.gui.editor.proposer import Proposer
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 #: a new model has put in the place of what the user was reading.
 _GLANCE_SECONDS = 0.3
 _READING_SECONDS = 1.0
+
+_LEFT_GOLD = "This tree is not gold until you have checked what changed and accepted it."
 
 
 class EditorState(QObject):
@@ -191,7 +194,12 @@ class EditorState(QObject):
     ) -> None:
         """Store an edit of `sentence`, with its re-parse."""
         self.last_edit = None
+        before = self.sentence
         self.record(self.correction.edit(label, edited, self.reparser, self.model, chosen), select)
+        if said := account_of_retyping(before, self.sentence):
+            if self.correction.left_gold:
+                said.append(_LEFT_GOLD)
+            self.session.status(" ".join(said))
 
     def record(self, change: Change | None, select: int | None = None) -> None:
         """Show a step that `correction` has just stored."""
@@ -203,9 +211,7 @@ class EditorState(QObject):
                 self._ahead = None
                 self._prepare_next()
             if self.correction.left_gold:
-                self.session.status(
-                    "This tree is not gold until you have checked what changed and accepted it."
-                )
+                self.session.status(_LEFT_GOLD)
         if select:
             self.word = self._anchor = select
         self._announce()

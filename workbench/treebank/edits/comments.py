@@ -51,6 +51,11 @@ def divide_comments(whole: Sentence, first: Sentence, second: Sentence) -> None:
         second.set_comment(_TIMES, f"{begin or end or span[1]}, {span[2]}")
 
 
+def renderings(sentence: Sentence) -> list[str]:
+    """The keys of the comments that translate, gloss or transliterate the text."""
+    return [key for key in map(_key, sentence.comments) if _RENDERING.fullmatch(key)]
+
+
 def undivided(before: Sentence, first: Sentence) -> list[str]:
     """The comments of a first half that still cover the whole, for the user to divide."""
     return [
