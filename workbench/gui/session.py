@@ -40,6 +40,8 @@ class Session(QObject):
     import_requested = Signal()
     export_requested = Signal()
     send_back_requested = Signal()
+    #: Asks for the synced folder to be saved to, and carries what to call once that is done.
+    folder_save_requested = Signal(object)
     status_posted = Signal(str)
     error_raised = Signal(object)
 

@@ -1,5 +1,6 @@
 from PySide6.QtCore import Qt
 
+from workbench.gui.analysis.release import CheckedDialog, ReleaseDialog
 from workbench.gui.dialogs.conflicts import ConflictsDialog
 from workbench.treebank.io import conllu
 
@@ -40,3 +41,28 @@ def test_a_folder_is_opened_merged_settled_and_saved(
     assert len(asked) == 1
     assert [word.lemma for word in conllu.read(file)[0].words[:2]] == ["theirs", "mine"]
     assert window.preferences.recent[0] == file.parent
+
+
+def test_a_release_of_the_synced_folder_offers_to_save_first(
+    new_window, trees, tmp_path, settle, qtbot, pick, answer
+):
+    file = tmp_path / "UD_English-Posts" / "en_posts-ud-test.conllu"
+    file.parent.mkdir()
+    conllu.write(file, trees[:4])
+    window = new_window()
+    pick(file.parent)
+    window.menus.open_folder()
+    settle(window)
+    settle(window.session)
+    entry = window.session.project.entry(1)
+    entry.sentence.words[0].lemma = "mine"
+    window.session.project.commit("Edit", [entry])
+
+    asked = answer("Save and go on")
+    dialog = ReleaseDialog(window, window.session)
+    dialog.language.setText("en")
+    dialog.choose_repository()
+    dialog.go.click()
+    qtbot.waitUntil(lambda: window.findChild(CheckedDialog) is not None, timeout=120_000)
+    assert len(asked) == 1
+    assert conllu.read(file)[0].words[0].lemma == "mine"

@@ -11,6 +11,7 @@ from workbench.figures.tables import Table
 from workbench.gui.dialogs.base import Dialog, Notice, form
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, button, combo, label, named, pick_folder, row
+from workbench.gui.widgets.basics import choose
 from workbench.gui.widgets.language import LanguageField
 from workbench.project import privacy
 from workbench.project.checking import project_rules
@@ -128,11 +129,28 @@ def _select(box: QComboBox, value: str) -> None:
     box.setCurrentIndex(box.findData(value))
 
 
-def _check(parent: QWidget, session: Session, release: Release, folder: Path) -> None:
+def _check(
+    parent: QWidget, session: Session, release: Release, folder: Path, just_saved: bool = False
+) -> None:
+    def failed(error: Exception) -> None:
+        # If saving did not help, a conflict waits, and the error says to settle it.
+        if just_saved or not isinstance(error, releases.FolderNotSaved):
+            session.show_error(error)
+        elif choose(
+            parent,
+            f"Save your accepted trees to {folder.name} first?",
+            "The release is made of the folder's files, which lack some of your changes.",
+            "Save and go on",
+        ):
+            session.folder_save_requested.emit(
+                lambda: _check(parent, session, release, folder, just_saved=True)
+            )
+
     session.jobs.start(
         "Checking the release",
         lambda progress: releases.prepare(session.project, release, folder, progress),
         lambda prepared: CheckedDialog(parent, session, prepared).open(),
+        failed,
     )
 
 

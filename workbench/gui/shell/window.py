@@ -174,6 +174,7 @@ class MainWindow(QMainWindow):
         self._show_waiting()
         if syncer := self.files.syncer:
             syncer.changed.connect(self._refresh)
+            session.folder_save_requested.connect(syncer.save)
 
     def _show_waiting(self) -> None:
         session = self.files.session

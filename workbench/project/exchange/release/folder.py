@@ -44,6 +44,10 @@ class InvalidRelease(WorkbenchError):
     """UD's validator found errors. Nothing was written, but a draft can be."""
 
 
+class FolderNotSaved(WorkbenchError):
+    """The synced folder is to be released, and lacks some of the project's changes."""
+
+
 @dataclass(frozen=True)
 class Release:
     """`language` is a code such as ur, and `name` the treebank's, such as Tweets."""
@@ -292,7 +296,7 @@ def _check_in_step(
             "Write the release to another folder."
         )
     if is_behind(project):
-        raise WorkbenchError(
+        raise FolderNotSaved(
             f"{opening}, which lacks some of your changes. Save or sync first, and settle any "
             "conflicts."
         )
