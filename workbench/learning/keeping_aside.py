@@ -1,6 +1,5 @@
 """Making the dev set from the user's own accepted trees, once they have agreed to it."""
 
-import json
 import random
 from contextlib import suppress
 from dataclasses import replace
@@ -24,9 +23,10 @@ _ANSWER = "keep trees aside"
 _UNAIDED = "annotate dev without the proposal"
 
 # The ids of a set's accepted trees that did not come into the project as gold.
-_ANNOTATED_HERE = """SELECT json_group_array(id) FROM corpus WHERE split = ? AND status = 'accepted'
+_ANNOTATED_HERE = """SELECT json_group_array(id) FROM (
+    SELECT id FROM corpus WHERE split = ? AND status = 'accepted'
     AND (SELECT status != 'accepted' FROM versions WHERE sentence = corpus.id ORDER BY id LIMIT 1)
-"""
+    LIMIT coalesce(?, -1))"""
 
 
 def is_on(project: Project) -> bool:
@@ -82,8 +82,9 @@ def start(project: Project) -> str:
         fresh = project.entries(Filter(Split.TRAIN, Status.ACCEPTED, ids=[e.id for e in chosen]))
         moved = [replace(entry, split=Split.DEV) for entry in fresh]
         project.commit(f"Keep {counted(len(moved))} aside as dev", moved)
-    said = f"Moved {counted(len(moved))} to dev. " * bool(moved)
-    said += f"One in {EVERY} of the trees that you accept will go there."
+    said = f"One in {EVERY} of the trees that you accept will go to dev."
+    if moved:
+        said = f"Moved {counted(len(moved))} to dev. {said}"
     if learnt := sum(entry.id not in unlearnt for entry in moved):
         said += f" The model has learnt {learnt:,} of them, and is not scored on those."
     return said
@@ -109,16 +110,21 @@ def set_on_accepting(project: Project, entry: Entry, unaided: bool = False) -> S
 
     Where dev is annotated without the proposal, the turn waits for a tree that was `unaided`.
     """
-    if not _may_go_to_dev(project, entry):
+    if entry.split != Split.POOL or not is_on(project):
         return entry.split
-    if unaided or (not is_unaided(project) and _is_dev_next(project)):
+    has_turn = unaided or (not is_unaided(project) and _is_dev_next(project))
+    if has_turn and _may_go_to_dev(project, entry):
         return Split.DEV
     return entry.split
 
 
 def _is_dev_next(project: Project) -> bool:
-    kept, learnt = (len(_annotated_here(project, split)) for split in (Split.DEV, Split.TRAIN))
-    return kept < ENOUGH and (kept + learnt + 1) // EVERY > kept
+    """This is asked for every accepted tree, so it counts no further than the answer needs."""
+    kept = len(_annotated_here(project, Split.DEV, at_most=ENOUGH))
+    if kept == ENOUGH:
+        return False
+    needed = (kept + 1) * (EVERY - 1)
+    return len(_annotated_here(project, Split.TRAIN, at_most=needed)) == needed
 
 
 def _may_go_to_dev(project: Project, entry: Entry) -> bool:
@@ -149,8 +155,8 @@ def _candidates(project: Project, dev: GoldSet) -> list[int]:
     return sorted(set(ids) - datasets.repeat_ids(project))
 
 
-def _annotated_here(project: Project, split: Split) -> list[int]:
-    return list(json.loads(project.query(_ANNOTATED_HERE, (split,))[0][0]))
+def _annotated_here(project: Project, split: Split, at_most: int | None = None) -> list[int]:
+    return list(project.query_list(_ANNOTATED_HERE, (split, at_most)))
 
 
 def _unlearnt(project: Project, entries: list[Entry]) -> set[int]:

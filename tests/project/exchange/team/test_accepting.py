@@ -268,6 +268,24 @@ def test_settling_between_two_colleagues_keeps_a_redaction(lead):
     assert (1, "FORM", "NAME", "Ahmed") in lead.open("Bilal")
 
 
+def test_a_colleague_who_gives_no_gloss_does_not_dispute_anothers(lead):
+    lead.has(tree("dogs bark"), tree("cats purr"), tree("owls hoot"))
+    bilal = lead.deals()
+    sana = [each.copy() for each in bilal]
+    for each in sana:
+        each.words[0].misc = "Gloss=animal"
+        each.set_comment("text_fr", "des animaux")
+    bilal[1].words[0].misc = "Gloss=pet"
+    bilal[2].words[0].upos = "NOUN"
+    lead.collects(sana)
+    lead.collects(bilal, "Bilal")
+    assert comparing.review(lead.project, "Bilal").undisputed == []
+    lead.accepts()
+    (gold,) = lead.gold
+    assert (gold.forms, gold.words[0].misc) == (sana[0].forms, "Gloss=animal")
+    assert gold.comment("text_fr") == "des animaux"
+
+
 def test_accepting_keeps_one_in_five_aside_in_one_step(lead):
     lead.has(*(tree(f"dog{n} barks") for n in range(20)))
     keeping_aside.start(lead.project)
@@ -385,3 +403,28 @@ def test_whatever_both_edit_the_leads_cells_stand_and_gold_is_a_tree(lead, trees
     assert 0 < accepted < len(lead.gold) and lead.open() == []
     assert all(each.is_tree and each.text == each.spelled for each in lead.gold)
     assert [conllu.dumps([each.sentence]).count("zz") for each in lead.project.entries()] == before
+
+
+def test_finding_whose_turn_it_is_takes_no_longer_once_more_trees_are_accepted(lead):
+    project = lead.project
+    lead.has(*(tree(f"dog{n} barks") for n in range(2101)))
+    keeping_aside.start(project)
+    *entries, last = project.entries()
+
+    def instructions_after_accepting(some, split):
+        done = [
+            replace(each, sentence=annotated(each.sentence), split=split, status=Status.ACCEPTED)
+            for each in some
+        ]
+        project.commit("Accept", done)
+        counted = []
+        with project.transaction() as db:
+            db.set_progress_handler(lambda: counted.append(1), 10)
+            keeping_aside.set_on_accepting(project, last)
+            db.set_progress_handler(None, 0)
+        return len(counted)
+
+    instructions_after_accepting(entries[:100], Split.DEV)
+    early = instructions_after_accepting(entries[100:500], Split.TRAIN)
+    late = instructions_after_accepting(entries[500:], Split.TRAIN)
+    assert 0 < late < 1.2 * early

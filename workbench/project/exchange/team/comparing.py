@@ -11,6 +11,7 @@ from workbench.project.exchange.team.differences import (
     Pieces,
     between,
     combined,
+    disputes,
     from_gold,
 )
 from workbench.project.exchange.team.matching import pair_files
@@ -95,7 +96,7 @@ def review(project: Project, name: str, against: str | None = None) -> PairRevie
         others = [
             other
             for other, versions in trees.items()
-            if entry.id in versions and between(entry, versions[entry.id].latest, latest)
+            if entry.id in versions and disputes(entry, versions[entry.id].latest, latest)
         ]
         disputed_by += others
         offered = offer(project, entry, latest)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from workbench.project.entry import Entry
 from workbench.treebank import edits, provenance
-from workbench.treebank.edits.values import items, joined, row_named
+from workbench.treebank.edits.values import SPACING, items, joined, row_named
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, Sentence, Word
 
@@ -85,6 +85,24 @@ def from_gold(entry: Entry, theirs: Pieces) -> list[Difference]:
         theirs = theirs[:1]  # The corpus has the same cut, so the other pieces are elsewhere.
     found = between(entry, [entry.sentence], theirs)
     return [each for each in found if each.theirs != EMPTY]
+
+
+def disputes(entry: Entry, others: Pieces, theirs: Pieces) -> bool:
+    """Whether the `others` say otherwise than `theirs`, and do not just lack what those added.
+
+    A colleague who gives no gloss or translation has nothing against another's.
+    """
+    found = between(entry, others, theirs)
+    if not found:
+        return False
+    added = {
+        each.key
+        for each in between(entry, [entry.sentence], theirs)
+        if each.part in (Part.MISC, Part.COMMENT)
+        and each.mine == EMPTY
+        and each.name not in SPACING
+    }
+    return any(each.key not in added for each in found)
 
 
 def between(entry: Entry, ours: Pieces, theirs: Pieces) -> list[Difference]:
