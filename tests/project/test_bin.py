@@ -240,3 +240,10 @@ def test_her_tree_goes_to_the_bin_when_she_takes_a_colleagues(project, bring, st
     settling.settle_all(project, review, review.differences, theirs=True)
     assert project.entry(1).sentence.words[0].lemma == "theirs"
     assert [item.entry for item in bin.contents(project)] == [hers]
+
+
+@pytest.mark.parametrize("label", ["Take Sana's version", "Settle a doubt", "Put back 1 sentence"])
+def test_an_edit_is_history_whatever_its_label_says(project, bring, label):
+    bring(FILE, Split.TRAIN)
+    project.commit(label, [with_lemma(project.entry(1), "mine")])
+    assert bin.contents(project) == []

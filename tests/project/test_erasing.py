@@ -13,15 +13,17 @@ from pathlib import Path
 
 import pytest
 
-from workbench.annotation.correcting import Correction
+from workbench.annotation.correcting import Correction, proposal_for
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.project import backups, bin
-from workbench.project.entry import Split, Status
+from workbench.project.db.journal import StepKind
+from workbench.project.entry import Entry, Split, Status
 from workbench.project.exchange.sync.syncing import sync
 from workbench.project.file.identity import format_in
 from workbench.project.home import folder_for, home
 from workbench.project.project import Project
+from workbench.project.reviews import reviews
 from workbench.project.stored import returned, runs, silver, study
 from workbench.treebank import edits
 from workbench.treebank.io import conllu
@@ -138,7 +140,7 @@ def test_what_was_not_named_stays_in_the_bin(project, secret):
 def test_a_replaced_tree_is_erased_while_its_sentence_lives_on(project, secret):
     entry = project.entry(secret)
     (entry.sentence,) = conllu.loads(SECRET.replace("Jjubiq", "her").replace("jjubiq", "she"))
-    project.commit("Take Sana's version", [entry])
+    project.commit("Take Sana's version", [entry], kind=StepKind.FROM_COLLEAGUE)
     before = list(project.entries())
     bin.erase(project, bin.contents(project))
     assert found(project) == set(WORDS) - {"jjubiq"}
@@ -162,11 +164,31 @@ def test_words_go_from_the_history_of_what_they_were_joined_to(project, secret, 
     assert found(project, ["zyxxel", "jjubiq"]) == (set() if edit == "merge" else {"zyxxel"})
 
 
+@pytest.mark.parametrize("fate", ["deleted", "replaced"])
+def test_words_go_from_the_proposal_that_she_corrected(project, model, fate):
+    (post,) = conllu.loads(SECRET)
+    project.extend("Import", [Entry(0, post.unparsed(keep_tags=False), Split.POOL, Status.RAW)])
+    work = Correction(project, 1)
+    work.propose(work.sentence, proposal_for(project, model, work.sentence))
+    work.edit("Lemma", edits.set_field(work.sentence, 2, "LEMMA", "ring"))
+    work.accept()
+    backups.back_up(project)
+    if fate == "deleted":
+        project.commit("Delete", removed=[1])
+    else:
+        (theirs,) = conllu.loads(SECRET.replace("Jjubiq", "her").replace("jjubiq", "she"))
+        project.commit("Take", [replace(work.entry, sentence=theirs)], kind=StepKind.FROM_COLLEAGUE)
+    bin.erase(project, bin.contents(project))
+    assert found(project, ["jjubiq"]) == set()
+    if fate == "replaced":
+        assert reviews(project, [1])[1].changed
+
+
 def test_the_twin_of_an_erased_wording_of_a_test_tree_stays_out_of_train(project, bring):
     bring(SECRET, Split.TEST)
     entry = project.entry(1)
     (entry.sentence,) = conllu.loads(SECRET.replace("Jjubiq", "her"))
-    project.commit("Take Sana's version", [entry])
+    project.commit("Take Sana's version", [entry], kind=StepKind.FROM_COLLEAGUE)
     bin.erase(project, bin.contents(project))
     twin = replace(entry, sentence=conllu.loads(SECRET)[0], split=Split.POOL, status=Status.RAW)
     (id,) = project.extend("Import", [twin]).ids
@@ -194,7 +216,7 @@ def test_a_model_still_knows_a_sentence_whose_learnt_wording_was_erased(project,
     )
     entry = project.entry(secret)
     (entry.sentence,) = conllu.loads(SECRET.replace("phoned", "rang"))
-    project.commit("Take Sana's version", [entry])
+    project.commit("Take Sana's version", [entry], kind=StepKind.FROM_COLLEAGUE)
     assert not project.models.load(id).has_learnt(entry.sentence)
     bin.erase(project, bin.contents(project))
     assert project.models.load(id).has_learnt(entry.sentence)

@@ -161,6 +161,7 @@ class Project:
         corrections: int = 0,
         aside: bool = False,
         author: str | None = None,
+        kind: journal.StepKind = journal.StepKind.ORDINARY,
     ) -> Change:
         """Make one undoable step, which is on the disk when this returns.
 
@@ -177,7 +178,14 @@ class Project:
         if not (edits or additions or removals):
             return Change(label, [], False)
         with self.transaction() as db:
-            step = journal.begin(db, label, False, corrections, author or self.author)
+            step = journal.begin(
+                db,
+                label,
+                is_import=False,
+                corrections=corrections,
+                author=author or self.author,
+                kind=kind,
+            )
             for id, row in edits:
                 journal.replace(db, step, id, row)
             new: list[int] = []

@@ -12,6 +12,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from workbench.project.db import journal, names
+from workbench.project.db.journal import StepKind
 from workbench.project.db.rows import Stored
 from workbench.project.entry import Entry, Status
 from workbench.project.project import Project
@@ -20,16 +21,14 @@ from workbench.treebank.sentence import FIELDS, Author
 from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
 
-PUT_BACK = "Put back"
 #: Every version that erasing has changed begins with this line.
 ERASED = "# workbench_erased\n"
 
 _TEXT = re.compile(r"^# text = (.*)", re.MULTILINE)
 _MOST_NAMED = 4
 # The steps that put something else in the place of a tree, as opposed to editing it.
-_REPLACES = f"""(is_import OR source != '' OR label GLOB '{PUT_BACK} *'
-    OR label GLOB 'Take *''s version' OR label GLOB 'Accept *''s trees'
-    OR label GLOB 'Settle *')"""
+_REPLACES = f"""(is_import OR source != ''
+    OR kind IN ('{StepKind.FROM_COLLEAGUE}', '{StepKind.PUT_BACK}'))"""
 _STANDS = "state IN ('done', 'settled')"
 _VERSIONS = f"""WITH concerned(id) AS (
         SELECT sentence FROM versions CROSS JOIN steps ON steps.id = step
@@ -39,7 +38,7 @@ _VERSIONS = f"""WITH concerned(id) AS (
         SELECT versions.* FROM concerned CROSS JOIN versions ON sentence = concerned.id
         ORDER BY versions.id)"""
 _STEPS = f"""SELECT json_group_array(json_array(
-        id, label, time, author, source, is_import, {_STANDS}, {_REPLACES}))
+        id, label, time, author, source, kind, is_import, {_STANDS}, {_REPLACES}))
     FROM steps WHERE id IN (SELECT value FROM json_each(?))"""
 # The first versions of sentences with one of these wordings, which may be others come again.
 _ARRIVALS = f"""SELECT json_group_array(json_array(versions.id, step, versions.text_key))
@@ -62,6 +61,7 @@ class StepRow(NamedTuple):
     time: float
     author: str
     source: str
+    kind: str
     is_import: bool
     stands: bool
     replaces: bool
@@ -228,7 +228,7 @@ def _is_work(stored: Stored) -> bool:
 
 def _is_loss(old: Stored, new: _Link) -> bool:
     """Whether the new version lacks anything worth keeping. Gaining a comment loses nothing."""
-    if not (_is_work(old) or new.step.label.startswith(PUT_BACK)):
+    if not (_is_work(old) or new.step.kind == StepKind.PUT_BACK):
         return False
     status, text = state_of(old)
     left_gold = status == Status.ACCEPTED != new.stored.status

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
-from workbench.project.binning.listing import ERASED, PUT_BACK, Binned, Fate, contents
+from workbench.project.binning.listing import ERASED, Binned, Fate, contents
 from workbench.project.db import journal, outline, rows
 from workbench.project.entry import Change, Split
 from workbench.project.project import Project
@@ -47,7 +47,7 @@ def check_in_bin(project: Project, items: Sequence[Binned]) -> list[Binned]:
 def restore(project: Project, items: Sequence[Binned]) -> Change:
     """Put these back. Of several states of one sentence, the one that left last is taken."""
     if not items:
-        return Change(PUT_BACK, [], False)
+        return Change("Put back", [], False)
     with project.transaction() as db:
         check_in_bin(project, items)
         places = {row[0]: _Place(*row) for row in project.query_list(_PLACES)}
@@ -59,8 +59,10 @@ def restore(project: Project, items: Sequence[Binned]) -> Change:
         versions = {id: item.number for id, item in chosen.items()}
         surplus = _without_doubles(project, versions, places)
         journal.reinstate(db, [versions[id] for id in versions if not places[id].stands])
-        label = f"{PUT_BACK} {counted(len(chosen))}"
-        step = journal.begin(db, label, is_import=False, author=project.author)
+        label = f"Put back {counted(len(chosen))}"
+        step = journal.begin(
+            db, label, is_import=False, author=project.author, kind=journal.StepKind.PUT_BACK
+        )
         for id, version in versions.items():
             journal.put_back(db, step, id, _row(db, version, places[id], chosen.get(id)))
             db.execute(_SAME_REVIEW, {"step": step, "id": id, "version": version})

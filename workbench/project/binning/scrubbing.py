@@ -14,7 +14,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from workbench.project.binning.listing import ERASED
-from workbench.project.binning.redaction import Redaction, Redactions, Written, histories
+from workbench.project.binning.redaction import Redaction, Redactions, Written, histories, pieces
 from workbench.project.db import journal, outline, rows
 from workbench.treebank import identity
 from workbench.treebank.io import conllu
@@ -41,6 +41,7 @@ def scrub(db: Connection, redactions: Redactions) -> list[int]:
         journal.finish_for_good(db, step, list(found))
         outline.name_documents(db)
         _returned_trees(db, found)
+        _proposals(db, found)
     _packed_trees(db, redactions)
     _preferences(db, redactions, found)
     return list(found)
@@ -141,6 +142,19 @@ def _returned_trees(db: Connection, found: dict[int, Redaction]) -> None:
             "UPDATE comparisons SET own = ?, kept = ?, checksum = ? WHERE rowid = ?",
             (own, kept, rows.checksum(b"", own, kept), rowid),
         )
+
+
+def _proposals(db: Connection, found: dict[int, Redaction]) -> None:
+    """A review that loses its proposal still says how many words were changed."""
+    for rowid, id, record in db.execute("SELECT rowid, sentence, record FROM reviews").fetchall():
+        if not (redaction := found.get(id)):
+            continue
+        values = json.loads(record)
+        if "proposal" not in values:
+            continue
+        columns, text = values.pop("proposal")
+        if redaction.loses_words or not redaction.secrets.isdisjoint(pieces(text, columns)):
+            db.execute("UPDATE reviews SET record = ? WHERE rowid = ?", (json.dumps(values), rowid))
 
 
 def _packed_trees(db: Connection, redactions: Redactions) -> None:

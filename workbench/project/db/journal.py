@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
+from enum import StrEnum
 from sqlite3 import Connection
 from typing import cast
 
@@ -22,6 +23,17 @@ _SAME_TEXT = """SELECT versions.id FROM versions CROSS JOIN steps ON steps.id = 
     WHERE sentence = ? AND state = 'settled' AND conllu = ? LIMIT 1"""
 _REPEATED = "removed, split, status, flagged, words, text_key, opening_key, word_key, folded"
 
+
+class StepKind(StrEnum):
+    """What a step did. Its label says so too, but only for the user to read."""
+
+    ORDINARY = ""
+    #: It accepted a colleague's trees, or took or settled their version.
+    FROM_COLLEAGUE = "colleague"
+    #: It put sentences back from the bin.
+    PUT_BACK = "put back"
+
+
 #: The `source` of the steps that take in what the synced folder holds.
 FOLDER = "folder"
 DEAD = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
@@ -36,7 +48,7 @@ WITH_UNDONE_WORK = f"""SELECT sentence FROM steps CROSS JOIN versions AS new ON 
     AND (SELECT status || {TEXT} FROM versions WHERE id = new.id)
         IS NOT (SELECT status || {TEXT} FROM versions WHERE id = new.previous)"""
 #: The steps in which the user joined a sentence to the one before it.
-MERGES = f"""SELECT id FROM steps WHERE NOT is_import AND label NOT GLOB 'Put back *'
+MERGES = f"""SELECT id FROM steps WHERE NOT is_import AND kind != '{StepKind.PUT_BACK}'
     AND id IN (SELECT step FROM versions WHERE removed)
     AND EXISTS (SELECT 1 FROM versions WHERE step = steps.id AND {repeats.GREW})"""
 
@@ -48,13 +60,14 @@ def begin(
     corrections: int = 0,
     author: str = "",
     source: str = "",
+    kind: StepKind = StepKind.ORDINARY,
 ) -> int:
     """A new step, whose sentences stay hidden until it is finished."""
     label, source = (text.encode(errors="replace").decode() for text in (label, source))
     added = db.execute(
-        "INSERT INTO steps (label, time, state, is_import, corrections, author, source)"
-        " VALUES (?, ?, 'staged', ?, ?, ?, ?)",
-        (label, time.time(), is_import, int(corrections), author, source),
+        "INSERT INTO steps (label, time, state, is_import, corrections, author, source, kind)"
+        " VALUES (?, ?, 'staged', ?, ?, ?, ?, ?)",
+        (label, time.time(), is_import, int(corrections), author, source, kind),
     )
     return cast(int, added.lastrowid)
 
@@ -186,8 +199,9 @@ def reinstate(db: Connection, versions: Sequence[int]) -> None:
     for version, id, step, previous in undone:
         if step not in copies:
             copies[step] = db.execute(
-                "INSERT INTO steps (label, time, state, is_import, author, source)"
-                " SELECT label, time, 'settled', is_import, author, source FROM steps WHERE id = ?",
+                "INSERT INTO steps (label, time, state, is_import, author, source, kind)"
+                " SELECT label, time, 'settled', is_import, author, source, kind"
+                " FROM steps WHERE id = ?",
                 (step,),
             ).lastrowid
         db.execute("UPDATE versions SET step = ? WHERE id = ?", (copies[step], version))

@@ -233,6 +233,8 @@ NEW_IN_FORMAT_3 = """
 -- Where a step's changes came from: 'folder' for the synced folder, a path for an imported file,
 -- and nothing for work done in this project.
 ALTER TABLE steps ADD COLUMN source TEXT NOT NULL DEFAULT '';
+-- What a step did, where more than an edit or an import: see `journal.StepKind`.
+ALTER TABLE steps ADD COLUMN kind TEXT NOT NULL DEFAULT '';
 -- An earlier version of the same sentence that has the same CoNLL-U. This one's `conllu` is then
 -- empty, so that going back and forth between two states stores each of them once.
 ALTER TABLE versions ADD COLUMN same_as INTEGER;

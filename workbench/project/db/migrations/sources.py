@@ -12,6 +12,12 @@ def upgrade(db: Connection) -> None:
         "UPDATE steps SET source = ? WHERE is_import AND label = 'Changes from the folder'",
         (journal.FOLDER,),
     )
+    # Older formats knew a colleague's steps only by their labels.
+    db.execute(
+        "UPDATE steps SET kind = ? WHERE NOT is_import AND (label GLOB 'Take *''s version'"
+        " OR label GLOB 'Accept *''s trees' OR label GLOB 'Settle between *')",
+        (journal.StepKind.FROM_COLLEAGUE,),
+    )
     # Only the name of an imported file was kept, in the step's label.
     db.execute(
         "UPDATE steps SET source = substr(label, length('Import ') + 1)"

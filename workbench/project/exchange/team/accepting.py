@@ -110,7 +110,9 @@ def adopt(project: Project, label: str, adoptions: Sequence[Adoption], set_for: 
     annotators = returned.annotators(project)
     added: list[int] = []
     with project.transaction() as db:
-        step = journal.begin(db, label, is_import=False, author=author)
+        step = journal.begin(
+            db, label, is_import=False, author=author, kind=journal.StepKind.FROM_COLLEAGUE
+        )
         for each in adoptions:
             id = each.entry.id
             for name in annotators:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from workbench.errors import WorkbenchError
+from workbench.project.db.journal import StepKind
 from workbench.project.entry import Entry, Status
 from workbench.project.exchange.team.accepting import (
     Adoption,
@@ -112,7 +113,7 @@ def take_theirs(project: Project, name: str, difference: Difference) -> None:
         entry.sentence = _with_their_arc(mine, theirs, difference.word)
     else:
         entry.sentence = taken(mine, difference)
-    project.commit(f"Take {name}'s version", [entry], added)
+    project.commit(f"Take {name}'s version", [entry], added, kind=StepKind.FROM_COLLEAGUE)
 
 
 def _take_those_open(
