@@ -19,7 +19,7 @@ class Retrainer(QObject):
         self._session = session
         self.enabled: bool = session.preferences.get("editor/retrain", True)
         self._job: Job | None = None
-        self._asking = Latest(self, session.jobs, "Counting new trees", 200)
+        self._asking = Latest(self, session.jobs, "Counting new trees", delay=200)
         #: Whether to look again once the running jobs have ended.
         self._postponed = False
         #: Whether the user stopped a training, which the next edit must not start again.

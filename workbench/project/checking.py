@@ -10,12 +10,9 @@ from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
-from workbench.project.searching import matches
 from workbench.treebank.borrowing import tree_files
 from workbench.treebank.languages import language_code
 from workbench.treebank.repairs import repair_of
-from workbench.treebank.search.keys import read_keys
-from workbench.treebank.search.query import compile_query
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.validation import Problem, Rules, validate, validate_file
 from workbench.wording import counted
@@ -75,6 +72,17 @@ def check_project(
         progress.step(done / len(due), f"{done + 1:,} of {len(due):,}")
         found[entry.id] = validate(entry.sentence, rules)
     return {id: found[id] for id in ids if id in found}
+
+
+def describe_findings(found: Findings) -> str:
+    """Say how many sentences have problems, and how many of those problems are errors."""
+    problems = [problem for each in found.values() for problem in each]
+    errors = sum(problem.is_error for problem in problems)
+    faulty = sum(1 for each in found.values() if each)
+    return (
+        f"{faulty:,} of {counted(len(found))} with problems. "
+        f"Errors: {errors:,}. Warnings: {len(problems) - errors:,}."
+    )
 
 
 def problems_of_project(project: Project, rules: Rules, progress: Progress) -> list[PlacedProblem]:
@@ -142,6 +150,11 @@ def repair_problems(
 
 def labels_in_use(project: Project, progress: Progress) -> tuple[list[str], list[str]]:
     """The tags and the relations of the accepted trees, from which to start a set of one's own."""
+    # Searching needs numpy, which would otherwise be imported before the window can show.
+    from workbench.project.searching import matches
+    from workbench.treebank.search.keys import read_keys
+    from workbench.treebank.search.query import compile_query
+
     every_word = compile_query("pattern { W [form] }")
     keys = read_keys(every_word, "upos deprel")
     found = matches(project, every_word, Filter(status=Status.ACCEPTED), keys, progress)

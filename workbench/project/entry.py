@@ -1,5 +1,6 @@
 """What a project holds, and what it says of its changes."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -97,3 +98,14 @@ class Effort:
     time: datetime
     words: int
     corrections: int
+
+
+#: This holds a number of sentences, or of words, for each set and status.
+Counts = Counter[tuple[Split, Status]]
+
+
+def total_of(counts: Counts, split: Split | None = None, status: Status | None = None) -> int:
+    """Add up a set's counts, or with no `split` those of the user's own sets."""
+    sets = [split] if split else OWN_SETS
+    statuses = [status] if status else list(Status)
+    return sum(counts[each_set, each_status] for each_set in sets for each_status in statuses)

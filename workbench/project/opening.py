@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from workbench.progress import Progress
 from workbench.project import backups
 from workbench.project.file.identity import SUFFIX, is_project
 from workbench.project.file.lock import ProjectInUse
@@ -13,10 +15,25 @@ from workbench.treebank.borrowing import tree_files
 from workbench.treebank.io.formats import stream_trees
 from workbench.treebank.sentence import Sentence
 
+if TYPE_CHECKING:
+    from workbench.project.exchange.document import Document
+
 
 def names_project(path: Path) -> bool:
     """Whether the user means a project by this path, even one that is damaged or missing."""
     return path.suffix.lower() == SUFFIX or is_project(path)
+
+
+def open_for_editing(path: Path, encoding: str, progress: Progress) -> "Project | Document":
+    """Open a project, a folder of CoNLL-U files or one such file, as the window edits it."""
+    from workbench.project.exchange.document import Document
+    from workbench.project.exchange.sync.working import open_folder
+
+    if path.is_dir():
+        return open_folder(path, progress)
+    if names_project(path):
+        return Project.open(path)
+    return Document.open(path, encoding, progress)
 
 
 def open_project(path: Path, tell: Callable[[str], None], *, read_only: bool = False) -> Project:

@@ -118,7 +118,7 @@ class SheetView(Card):
         self.as_table.setVisible(is_matrix)
         self.chart.setVisible(chart is not None and not (is_matrix and as_table))
         self.table.setVisible(not is_matrix or as_table)
-        bars = "a bar or " * bool(chart and not is_matrix)
+        bars = "a bar or " if chart and not is_matrix else ""
         self._hint.setText(f"Click {bars}a cell to see its sentences.")
 
     def _chart_clicked(self, x: float, y: float) -> None:

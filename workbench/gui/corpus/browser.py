@@ -11,7 +11,7 @@ from workbench.annotation.moving import move_sentences
 from workbench.annotation.resuming import recall, remember
 from workbench.gui import theme
 from workbench.gui.corpus.columns import ColumnMenu
-from workbench.gui.corpus.filters import Counts, FilterBar, total
+from workbench.gui.corpus.filters import FilterBar
 from workbench.gui.corpus.table import CorpusTable
 from workbench.gui.jobs import Latest, timer
 from workbench.gui.panel import SPACING, Panel
@@ -28,7 +28,7 @@ from workbench.gui.widgets import (
 from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.progress import Progress
-from workbench.project.entry import OWN_SETS, Change, Filter, Split
+from workbench.project.entry import OWN_SETS, Change, Counts, Filter, Split, total_of
 from workbench.project.metadata import Metadata, metadata
 from workbench.wording import counted
 
@@ -46,11 +46,16 @@ class Browser(Panel):
         self.summary = label(role="muted")
         self._add_commands()
 
-        self.splitter = split_vertically(self.table, self.preview.in_card(), [3000, 2400], True)
+        self.splitter = split_vertically(
+            self.table, self.preview.in_card(), [3000, 2400], collapsible=True
+        )
         self.pages = stacked(self.splitter, self.empty)
         self._move_button = tool_button(self._move_menu.menuAction(), text=True)
         self._move_button.setPopupMode(self._move_button.ToolButtonPopupMode.InstantPopup)
-        edit, delete = tool_button(self.edit_action, True), tool_button(self.delete_action, True)
+        edit, delete = (
+            tool_button(self.edit_action, text=True),
+            tool_button(self.delete_action, text=True),
+        )
         self.columns = ColumnMenu(self, session)
         columns = tool_button(self.columns.menuAction(), text=True)
         columns.setPopupMode(columns.ToolButtonPopupMode.InstantPopup)
@@ -61,7 +66,7 @@ class Browser(Panel):
         focus_on_page(self, self.pages)
 
         # Holding an arrow key down draws only the tree at which it stops.
-        self._pause = timer(self, self._show_current, 30)
+        self._pause = timer(self, self._show_current, ms=30)
         self.filters.changed.connect(self._reload)
         self.columns.changed.connect(lambda: self.table.show_ids(self.ids, self.columns.shown))
         self.table.selectionModel().selectionChanged.connect(lambda: self._pause.start())
@@ -165,9 +170,11 @@ class Browser(Panel):
         self.table.show_ids(ids, self.columns.shown, self._resumed)
         self._resumed = None
         self.filters.show_counts(counts)
-        count = total(counts, self._borrowed)
-        everything = f"{counted(count)}, {total(words, self._borrowed):,} words"
-        self.summary.setText(f"{len(ids):,} shown of " * (len(ids) != count) + everything)
+        count = total_of(counts, self._borrowed)
+        everything = f"{counted(count)}, {total_of(words, self._borrowed):,} words"
+        self.summary.setText(
+            everything if len(ids) == count else f"{len(ids):,} shown of {everything}"
+        )
         self.filters.setVisible(bool(counts))
         if not counts:
             self.empty.say(

@@ -56,14 +56,14 @@ class ExportDialog(Dialog):
         self._filters = {str(status): Filter(status=status) for status in Status}
         for status in Status:
             titles.setdefault(str(status), f"Every set: {title_of(status).lower()} sentences")
-        narrowed = listed != EVERYTHING and listed.split != Split.BORROWED
-        for name, title, wanted, offered in (
-            ("all", "Every sentence", EVERYTHING, True),
-            ("listed", "The sentences that the table's filters show", listed, narrowed),
-            ("matches", "The sentences that the search found", Filter(ids=matched), bool(matched)),
-        ):
-            if offered:
-                titles[name], self._filters[name] = title, wanted
+        titles["all"] = "Every sentence"
+        self._filters["all"] = EVERYTHING
+        if listed != EVERYTHING and listed.split != Split.BORROWED:
+            titles["listed"] = "The sentences that the table's filters show"
+            self._filters["listed"] = listed
+        if matched:
+            titles["matches"] = "The sentences that the search found"
+            self._filters["matches"] = Filter(ids=matched)
         self.what = combo("Sentences", titles)
         self.format = combo("Format", {str(key): title for key, (title, _) in _FORMATS.items()})
         self.anonymise = QCheckBox("Replace user names, URLs and phone numbers")
@@ -85,7 +85,9 @@ class ExportDialog(Dialog):
 
     def perform(self) -> None:
         name, project = self.what.currentData(), self._session.project
-        style = ExportOptions(Format(self.format.currentData()), self.anonymise.isChecked())
+        style = ExportOptions(
+            Format(self.format.currentData()), anonymise=self.anonymise.isChecked()
+        )
         title, suffix = _FORMATS[style.format]
         filters = f"{title.partition(',')[0]} (*{suffix})"
         path = pick_output(self, "Export", name + suffix, filters, self._inputs)

@@ -10,9 +10,7 @@ from workbench.gui import theme
 from workbench.gui.corpus.table import title_of
 from workbench.gui.jobs import timer
 from workbench.gui.widgets import column_in, combo, row
-from workbench.project.entry import OWN_SETS, Filter, Split, Status
-
-Counts = Counter[tuple[Split, Status]]
+from workbench.project.entry import Counts, Filter, Split, Status, total_of
 
 SET_HELP = {
     Split.TRAIN: "Corrected trees that the parser learns from.",
@@ -25,12 +23,6 @@ SET_HELP = {
 _TYPING_MS = 150
 _SETS = (None, *Split)
 _STATUSES = (None, *Status)
-
-
-def total(counts: Counts, split: Split | None = None, status: Status | None = None) -> int:
-    """Without a `split`, of the user's own sentences."""
-    sets = [split] if split else OWN_SETS
-    return sum(n for key, n in counts.items() if key[0] in sets and status in (None, key[1]))
 
 
 def _field(name: str) -> QLineEdit:
@@ -72,7 +64,7 @@ class FilterBar(QWidget):
         column_in(self, layout, self._details, spacing=8)
         self._details.hide()
         self.more.toggled.connect(self._show_details)
-        typing = timer(self, self.changed.emit, _TYPING_MS)
+        typing = timer(self, self.changed.emit, ms=_TYPING_MS)
         for field in (self.text, self.sent_id, self.document, self.comment):
             field.textChanged.connect(lambda: typing.start())
         self.annotator.currentIndexChanged.connect(self.changed)
@@ -87,8 +79,8 @@ class FilterBar(QWidget):
         return Filter(
             split,
             status,
-            self.text.text(),
-            self.flagged.isChecked() or None,
+            text=self.text.text(),
+            flagged=self.flagged.isChecked() or None,
             sent_id=self.sent_id.text(),
             document=self.document.text(),
             annotator=self.annotator.currentData(),
@@ -123,10 +115,10 @@ class FilterBar(QWidget):
 
     def show_counts(self, counts: Counts) -> None:
         for split, chip in zip(_SETS, self.sets.buttons(), strict=True):
-            chip.setText(f"{title_of(split) if split else 'All'}  {total(counts, split):,}")
+            chip.setText(f"{title_of(split) if split else 'All'}  {total_of(counts, split):,}")
         chosen = _SETS[self.sets.checkedId()]
-        borrows = chosen == Split.BORROWED or total(counts, Split.BORROWED) > 0
+        borrows = chosen == Split.BORROWED or total_of(counts, Split.BORROWED) > 0
         self.sets.button(_SETS.index(Split.BORROWED)).setVisible(borrows)
         for place, status in enumerate(_STATUSES):
-            text = f"{title_of(status)}  {total(counts, chosen, status):,}" if status else ""
+            text = f"{title_of(status)}  {total_of(counts, chosen, status):,}" if status else ""
             self.status.setItemText(place, text or "Any status")

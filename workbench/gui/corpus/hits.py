@@ -91,13 +91,16 @@ class HitModel(RowModel):
 def _highlighted(sentence: Sentence, words: Collection[int]) -> tuple[str, list[tuple[int, int]]]:
     """The text from a little before these words, and their starts and lengths in UTF-16."""
     first = max(1, min((id for id in words if id > 0), default=1) - _WORDS_BEFORE)
-    text, spans = "… " if first > 1 else "", []
+    text = "… " if first > 1 else ""
+    spans = []
     for id, word in enumerate(sentence.words[first - 1 : first + _WORDS_SHOWN], first):
         # Left alone, a right-to-left line shows "@name" as "name@".
-        form = isolate(word.form) if word.form[1:] and not word.form[0].isalnum() else word.form
+        form = (
+            isolate(word.form) if len(word.form) > 1 and not word.form[0].isalnum() else word.form
+        )
         if id in words:
             spans.append((len(text.encode("utf-16-le")) // 2, len(form.encode("utf-16-le")) // 2))
-        text += form + " " * word.space_after
+        text += f"{form} " if word.space_after else form
     return text, spans
 
 
@@ -170,7 +173,7 @@ class HitBrowser(QSplitter):
         self.setCollapsible(0, False)
         self.setSizes([2600, 2400])
         # Holding an arrow key down draws only the tree at which it stops.
-        pause = timer(self, self._show_current, 30)
+        pause = timer(self, self._show_current, ms=30)
         table.selectionModel().currentRowChanged.connect(lambda: pause.start())
         table.row_activated.connect(lambda: self.edit())
         self.preview.activated.connect(self.edit)

@@ -23,6 +23,7 @@ from workbench.project.exchange.importing import Imported, Shares, import_file
 from workbench.project.exchange.preview import FilePreview, likely_set, preview_file
 from workbench.project.exchange.source import InputFile
 from workbench.treebank.io.posts.layouts import Layout
+from workbench.wording import counted
 
 T = TypeVar("T")
 
@@ -90,7 +91,9 @@ class ImportDialog(JobDialog):
         self.contents.setMinimumHeight(150)
         self.bar = ProgressBar()
         self.bar.hide()
-        self.import_sound = button("Import the sound sentences", lambda: self._import(True))
+        self.import_sound = button(
+            "Import the sound sentences", lambda: self._import(skip_faults=True)
+        )
         self.buttons.addButton(self.import_sound, self.buttons.ButtonRole.ActionRole)
         self.body.add(self.form, self.caption, self.contents, self.bar, grow=self.contents)
 
@@ -123,9 +126,9 @@ class ImportDialog(JobDialog):
         self, work: Callable[[Progress], T], done: Callable[[T], None], quiet: bool = False
     ) -> Job:
         self._focused = self.focusWidget()
-        self._enable(False)
+        self._enable(enabled=False)
         self.import_sound.hide()
-        self._job = self._session.jobs.start("Importing", work, done, self._failed, quiet)
+        self._job = self._session.jobs.start("Importing", work, done, self._failed, quiet=quiet)
         self._job.finished.connect(self._enable)
         return self._job
 
@@ -201,7 +204,7 @@ class ImportDialog(JobDialog):
 
     def _import(self, skip_faults: bool) -> None:
         project, source, target = self._session.project, self._source, self.into.currentData()
-        shares = Shares(self.dev_share.value(), self.test_share.value())
+        shares = Shares(dev=self.dev_share.value(), test=self.test_share.value())
         into = shares if target == _SPLIT else Split(target)
         job = self._run(partial(import_file, project, source, into, skip_faults), self._imported)
         job.progressed.connect(self.bar.show_fraction)
@@ -218,12 +221,11 @@ class ImportDialog(JobDialog):
         if isinstance(error, WrongEncoding):
             self._say("Choose the encoding in which this file was saved.", [str(error)])
         elif isinstance(error, FileFaults):
-            count = len(error.faults)
             in_folder = self._source.path.is_dir()
             self._say(
-                f"Nothing was imported: the {'folder' if in_folder else 'file'} has {count:,} "
-                f"fault{'s' * (count > 1)}. Put it right "
-                "and import again, or import only the sound sentences.",
+                f"Nothing was imported: the {'folder' if in_folder else 'file'} has "
+                f"{counted(len(error.faults), 'fault')}. Put it right and import again, or import "
+                "only the sound sentences.",
                 [str(f) if in_folder else f"Line {f.line}: {f.cause}" for f in error.faults],
             )
             self.import_sound.show()

@@ -19,7 +19,7 @@ class NameDialog(Dialog):
         offered: Sequence[str],
         then: Callable[[str], object],
     ) -> None:
-        super().__init__(parent, title, "OK", 440)
+        super().__init__(parent, title, "OK", width=440)
         self._then = then
         self.name = named(QComboBox(editable=True), "Name")
         self.name.addItems(list(dict.fromkeys(offered)))

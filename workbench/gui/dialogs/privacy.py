@@ -49,7 +49,7 @@ class PrivacyDialog(Dialog):
         self.finished.connect(self._reviewing.cancel)
 
     def _set_private(self, private: bool) -> None:
-        (privacy.make_private if private else privacy.end_privacy)(self._session.project)
+        privacy.set_private(self._session.project, private)
         self._show_state()
 
     def _show_state(self) -> None:

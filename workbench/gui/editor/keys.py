@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import QKeyCombination, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 
+# Each system numbers the keys in its own way. X11 numbers each row of keys from these codes.
 _ROWS = {10: "1234567890", 24: "qwertyuiop", 38: "asdfghjkl", 52: "zxcvbnm"}
 _X11 = {start + n: letter for start, row in _ROWS.items() for n, letter in enumerate(row)}
 _X11 |= {59: ",", 60: "."}
@@ -43,6 +44,7 @@ def trigger_by_place(event: QKeyEvent, commands: Iterable[QAction]) -> bool:
 def hints(ranked: Sequence[int]) -> dict[int, str]:
     """A short code for each candidate, none the start of another. The best get one home-row key."""
     size = len(_HINT_LETTERS)
+    # Each letter that is a whole code leaves `size` fewer codes of two letters for the others.
     singles = max(0, min(size, (size * size - len(ranked)) // (size - 1)))
     pairs = (first + second for first in _HINT_LETTERS[singles:] for second in _HINT_LETTERS)
     return dict(zip(ranked, [*_HINT_LETTERS[:singles], *pairs], strict=False))

@@ -125,7 +125,7 @@ class EditorPanel(Panel):
         state.selected.connect(self._drop_stale_choice)
         canvas.mode_changed.connect(self._show_keys)
         canvas.wrapped_changed.connect(self.sentence_bar.text.setHidden)
-        state.opened.connect(timer(self, self._remember_place, _REMEMBER_MS).start)
+        state.opened.connect(timer(self, self._remember_place, ms=_REMEMBER_MS).start)
         canvas.head_chosen.connect(corrections.attach)
         canvas.field_clicked.connect(corrections.change)
         canvas.node_clicked.connect(self._show_row)
@@ -190,7 +190,7 @@ class EditorPanel(Panel):
     def _opened(self) -> None:
         # Not `hasFocus`, which is false while the window is still behind a dialog.
         state, had_focus = self.state, self.window().focusWidget() is self._keyboard_target()
-        self._pages.setCurrentIndex(int(state.is_open))
+        self._pages.setCurrentIndex(1 if state.is_open else 0)
         self.setFocusProxy(self.canvas if state.is_open else self.empty)
         if had_focus:
             self.setFocus()
@@ -210,9 +210,14 @@ class EditorPanel(Panel):
         self.tabs.setTabText(place, f"Problems ({count})" if count else "Problems")
 
     def _show_keys(self) -> None:
-        usual = _ASKING if self.state.is_asking else _KEYS
-        usual = _CLICKING if self.canvas.awaiting_head else usual
-        self.hint.setText(_CHOOSING if self.canvas.hints else usual)
+        if self.canvas.hints:
+            self.hint.setText(_CHOOSING)
+        elif self.canvas.awaiting_head:
+            self.hint.setText(_CLICKING)
+        elif self.state.is_asking:
+            self.hint.setText(_ASKING)
+        else:
+            self.hint.setText(_KEYS)
 
     def _show_tab(self, page: QWidget) -> None:
         if not self._halves.sizes()[1]:

@@ -20,7 +20,7 @@ class Proposer(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._models, self._runner = session.project.models, Runner.of(session)
-        self._loading = Latest(self, session.jobs, "Loading the run's model", 0)
+        self._loading = Latest(self, session.jobs, "Loading the run's model", delay=0)
         #: The run that asks about the open sentence.
         self.run: Run | None = None
         self._requested: int | None = None

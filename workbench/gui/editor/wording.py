@@ -58,12 +58,14 @@ def describe_word(sentence: Sentence, word: int, advice: Advice | None = None) -
     row = sentence.words[word - 1]
     tags = [isolate(tag) for tag in (row.lemma, row.upos, row.xpos, row.feats) if tag != EMPTY]
     lines = [f"Word {word}, {name_of(sentence, word)}: {describe_arc(sentence, word)}"]
-    lines += ["  ·  ".join(tags)] if tags else []
+    if tags:
+        lines.append("  ·  ".join(tags))
     lines += [
         f"{cell.name}: {whose(row, cell)}" for cell in doubtful_cells(row) if cell < Cell.HEAD
     ]
-    for head in advice.alternatives() if advice else ():
-        assert advice
+    if advice is None:
+        return "\n".join(lines)
+    for head in advice.alternatives():
         relation = next(iter(advice.relations(head)), EMPTY)
         arc = f"{relation} of {name_of(sentence, head)}" if head else relation
         lines.append(f"or {arc}\u200e: {percent(advice.probabilities[head])}")

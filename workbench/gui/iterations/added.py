@@ -29,7 +29,9 @@ class AddedDialog(Dialog):
         preview = TreePreview(session)
         self.table.row_selected.connect(lambda place: preview.show_tree(found[place][2]))
         self.table.row_activated.connect(self._edit)
-        self.body.addWidget(split_vertically(self.table, preview.in_card(), [260, 260], True), 1)
+        self.body.addWidget(
+            split_vertically(self.table, preview.in_card(), [260, 260], collapsible=True), 1
+        )
         self.resize(960, 640)
         if found:
             self.table.select(0)

@@ -43,7 +43,7 @@ class ForecastView(Panel):
 
     def _rest(self) -> None:
         self.empty.say("Are more trees worth it?", _ABOUT, "Estimate", self._estimate)
-        self._pages.setCurrentIndex(bool(self.answer.text()))
+        self._pages.setCurrentIndex(1 if self.answer.text() else 0)
 
     def _estimate(self) -> None:
         def work(progress: Progress) -> "Forecast":

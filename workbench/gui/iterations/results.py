@@ -118,11 +118,7 @@ class RunResults(QSplitter):
         if (curves, axis) != self._drawn:
             self._drawn = curves, axis
             self.chart.show_chart(partial(draw_curves, curves, axis) if curves else None)
-        note = f"{views.score_note(self._run)} {views.summary(shown)}".strip()
-        if len({run.basis.start for run in shown}) > 1:
-            starts = ", ".join(f"run {run.id} from {run.basis.start}" for run in shown)
-            note = f"These scores are not alike. Dev is parsed in {starts}."
-        self._summary.setText(note if curves else _NO_CURVES)
+        self._summary.setText(views.comparison_note(shown) if curves else _NO_CURVES)
 
     def _select_nearest(self, x: float, _: float) -> None:
         if self._run and self._run.iterations:

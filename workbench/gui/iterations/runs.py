@@ -49,7 +49,7 @@ class RunsView(Panel):
         self._pages = stacked(EmptyState("No runs yet", advice, icon="iterations"), shown)
         self.setLayout(row(self.setup, self._pages, grow=self._pages, spacing=SPACING))
         corner = QWidget()
-        corner.setLayout(row(*(tool_button(a, True) for a in (self.show_added, self.go_back))))
+        corner.setLayout(row(*(tool_button(a, text=True) for a in (self.show_added, self.go_back))))
         self.results.tables.setCornerWidget(corner)
         self.results.iterations.row_activated.connect(self.show_added.trigger)
         self.results.iterations.row_selected.connect(self._enable_commands)
@@ -69,7 +69,9 @@ class RunsView(Panel):
         self.pause = add("Pause", lambda: runner.pause(self.run.id), icon="pause")
         self.resume = add("Resume", lambda: runner.resume(self.run.id), icon="play")
         self.cancel = add("Cancel", lambda: runner.cancel(self.run.id), icon="stop")
-        self.go_on = add("Go on with what is corrected", lambda: runner.resume(self.run.id, True))
+        self.go_on = add(
+            "Go on with what is corrected", lambda: runner.resume(self.run.id, impatient=True)
+        )
         self.show_added = add("Added sentences…", self._show_added, icon="table")
         self.go_back = add("Go back to this model", self._go_back, icon="history")
         self.repeat = add("Repeat exactly", self._repeat)
@@ -81,8 +83,8 @@ class RunsView(Panel):
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.choice.currentIndexChanged.connect(self._show_run)
         self.correct_button = button("Correct the batch", self._correct, primary=True, icon="edit")
-        self._steering = [tool_button(a, True) for a in (self.pause, self.resume, self.cancel)]
-        self._steering.append(tool_button(self.report, True))
+        self._steering = [tool_button(a, text=True) for a in (self.pause, self.resume, self.cancel)]
+        self._steering.append(tool_button(self.report, text=True))
         more = tool_button(action(self, "More", lambda: None, icon="more"))
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         more.setMenu(QMenu(more))
@@ -153,7 +155,7 @@ class RunsView(Panel):
                 self.choice.addItem(f"Run {run.id}: {run.name}", run.id)
             self._choose(max(self.runner.remaining or [run.id for run in every], default=0))
             self.choice.blockSignals(False)
-        self._pages.setCurrentIndex(bool(every))
+        self._pages.setCurrentIndex(1 if every else 0)
         self._show_run()
 
     def _show_run(self) -> None:
@@ -224,7 +226,7 @@ class RunsView(Panel):
 
         def adopt(model: int) -> None:
             self.session.adopt_model(model)
-            self.session.status(f"The model of iteration {number} is now the project's model.")
+            self.session.status(views.adopted_note(number))
 
         self.session.jobs.start(f"Going back to iteration {number}", retrain, adopt)
 

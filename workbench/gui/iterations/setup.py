@@ -1,13 +1,14 @@
 """The form that starts a run."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.annotation.resuming import recall, remember
 from workbench.experiments.bootstrap.advice import Recommendation, recommend
-from workbench.experiments.bootstrap.plan import Method, Plan, make_plan
+from workbench.experiments.bootstrap.plan import Method, Plan
 from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
 from workbench.gui.iterations.parsers import ParserSettingsDialog
 from workbench.gui.jobs import Latest
@@ -100,13 +101,21 @@ class RunSetup(Card):
         return int(self.experiment.values()["seeds"])
 
     def plan(self) -> Plan:
+        from workbench.experiments.bootstrap.driving.launching import plan_for
         from workbench.learning.training import project_recipe
 
-        own, parser = project_recipe(self._session.project), self.parser.currentData()
-        student = own if parser in ("", own.parser) else Recipe(parser)
-        plan = make_plan(self.strategy.currentData(), student, self.form.values())
-        plan = plan.with_recipes(self._recipes)
-        return replace(plan, answers=str(self.experiment.values()["answers"]).strip() * plan.asks)
+        project, parser = self._session.project, self.parser.currentData()
+        # Naming the project's own parser keeps the settings that the project has for it.
+        is_own = parser in ("", project_recipe(project).parser)
+        answers = str(self.experiment.values()["answers"]).strip()
+        plan = plan_for(
+            project,
+            self.strategy.currentData(),
+            parser=None if is_own else parser,
+            values=self.form.values(),
+            answers=Path(answers) if answers else None,
+        )
+        return plan.with_recipes(self._recipes)
 
     def advise(self) -> None:
         project = self._session.project
@@ -138,7 +147,12 @@ class RunSetup(Card):
         used, more = self._chosen.settings, self.more.isChecked()
         self.parser_settings.setVisible(more)
         self.form.show_only([name for name in used if more or name in _BASIC])
-        self.experiment.show_only((["seeds"] + ["answers"] * ("correct" in used)) * more)
+        if not more:
+            self.experiment.show_only([])
+        elif "correct" in used:
+            self.experiment.show_only(["seeds", "answers"])
+        else:
+            self.experiment.show_only(["seeds"])
 
     def stand_back(self, back: bool) -> None:
         """While a batch waits, correcting it is the main thing to do."""

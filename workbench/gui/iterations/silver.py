@@ -77,7 +77,7 @@ class SilverView(Panel):
 
     def activated(self) -> None:
         self._made = made = silver.source(self.session.project)
-        self._pages.setCurrentIndex(bool(made))
+        self._pages.setCurrentIndex(1 if made else 0)
         self.export.setVisible(bool(made))
         if made:
             self._every = silver.confidences(self.session.project)
@@ -121,8 +121,8 @@ class SilverView(Panel):
         source = InputFile(posts, encoding) if posts else None
         build = partial(silver.build, self.session.project, source, self._chosen)
         job = self.session.jobs.start("Making the silver treebank", build, on_error=failed)
-        self._allow(False)
-        job.finished.connect(partial(self._allow, True))
+        self._allow(allowed=False)
+        job.finished.connect(partial(self._allow, allowed=True))
         job.finished.connect(self.activated)
 
     def _allow(self, allowed: bool) -> None:

@@ -12,10 +12,10 @@ class AsideOffer(Card):
     def __init__(self, session: Session) -> None:
         super().__init__("Measure your models?")
         self._session = session
-        self._asking = Latest(self, session.jobs, "Looking at the dev set", 0)
+        self._asking = Latest(self, session.jobs, "Looking at the dev set", delay=0)
         self.text = label(wrap=True)
-        self.agree = button("Keep some aside", lambda: self._turn(True))
-        self.decline = button("No, thanks", lambda: self._turn(False))
+        self.agree = button("Keep some aside", lambda: self._turn(on=True))
+        self.decline = button("No, thanks", lambda: self._turn(on=False))
         self.switch = action(
             self, "Keep some accepted trees aside", lambda: self._turn(self.switch.isChecked())
         )

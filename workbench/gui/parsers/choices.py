@@ -54,7 +54,7 @@ class ChoiceList(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._project = session.project
-        self._estimating = Latest(self, session.jobs, "Estimating the parsers' times", 0)
+        self._estimating = Latest(self, session.jobs, "Estimating the parsers' times", delay=0)
         self.tiles = {name: _Tile(name.title(), about) for name, about in choices.ABOUT.items()}
         #: The last recipe that was none of the three. Its tile stays, so a click loses nothing.
         self._own = self._present = Recipe()

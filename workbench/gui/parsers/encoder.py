@@ -77,7 +77,7 @@ class EncoderCard(QWidget):
     def _found(self, readiness: Readiness, cached: str) -> None:
         self.readiness = readiness
         is_default = self._name == files.DEFAULT_ENCODER
-        size = f" of {sized(files.usual_size(readiness))}" * is_default
+        size = f" of {sized(files.usual_size(readiness))}" if is_default else ""
         needs = f"It needs one download{size}, and then works offline."
         if readiness is Readiness.READY:
             self._show(f"{self._name} is ready. {cached}", self.choose, self.clear)

@@ -54,7 +54,7 @@ class ModelList(Card):
         self._own: ScoresByModel = {}
         self._shared: ScoresByModel = {}
         self._explained: dict[int, str] = {}
-        self._scoring = Latest(self, session.jobs, "Scoring the models", 0)
+        self._scoring = Latest(self, session.jobs, "Scoring the models", delay=0)
         self.table = ResultTable("Stored models")
         self.table.row_selected.connect(self._enable)
         self.table.row_activated.connect(self.use)
@@ -91,7 +91,11 @@ class ModelList(Card):
             return own, comparable_scores(project, own, progress)
 
         own = training.current_scores(project)
-        shared = own if are_comparable(own) else self._shared if own == self._own else {}
+        shared: ScoresByModel = {}
+        if are_comparable(own):
+            shared = own
+        elif own == self._own:
+            shared = self._shared
         self._scoring.cancel()
         self._show(own, shared, select)
         if len(own) < len(self._models) or (own and not shared):
@@ -110,7 +114,9 @@ class ModelList(Card):
         self._models = models.list()[::-1]
         rows = [
             (
-                *(model.name, "✓" * (model.id == current), model.trees),
+                model.name,
+                "✓" if model.id == current else "",
+                model.trees,
                 *map(shared.get(model.id, {}).get, _FIGURES),
                 own.get(model.id, {}).get("left_out"),
                 f"{model.created:%Y-%m-%d %H:%M}",
@@ -118,7 +124,7 @@ class ModelList(Card):
             for model in self._models
         ]
         self.table.show_table(Table(list(_COLUMNS), rows), list(_COLUMNS.values()))
-        self._pages.setCurrentIndex(bool(rows))
+        self._pages.setCurrentIndex(1 if rows else 0)
         for place, model in enumerate(self._models):
             if model.id == select:
                 self.table.select(place)
@@ -135,18 +141,32 @@ class ModelList(Card):
             command.setEnabled(model is not None)
         current = self._session.project.models.current_id
         self.use_button.setEnabled(model is not None and model.id != current)
-        notes = model.scores.get("notes", []) if model else []
-        more = f" There are {len(notes) - 1:,} more such notes." * (len(notes) > 1)
-        scores = self._shared.get(model.id, self._own.get(model.id, {})) if model else {}
-        basis = describe_basis(scores) if scores else ""
-        if scores.get("trees") and not are_comparable(self._own):
-            basis = f"{basis} {_SAME_TREES}" if model and model.id in self._shared else ""
-        self.basis.setText(basis)
-        why = self._explained.get(model.id) if model and model.id != current else ""
-        lines = [why, scores.get("unlike"), notes[0] + more if notes else ""]
-        self.notes.setText("\n".join(filter(None, lines)))
+        self.basis.setText(self._basis_of(model) if model else "")
+        self.notes.setText("\n".join(self._warnings_of(model)) if model else "")
         for text in (self.basis, self.notes):
             text.setVisible(bool(text.text()))
+
+    def _basis_of(self, model: StoredModel) -> str:
+        """Say which trees the model's scores in the table are of."""
+        scores = self._shared.get(model.id, self._own.get(model.id))
+        if not scores:
+            return ""
+        if not scores.get("trees") or are_comparable(self._own):
+            return describe_basis(scores)
+        return f"{describe_basis(scores)} {_SAME_TREES}" if model.id in self._shared else ""
+
+    def _warnings_of(self, model: StoredModel) -> list[str]:
+        warnings = []
+        if model.id in self._explained and model.id != self._session.project.models.current_id:
+            warnings.append(self._explained[model.id])
+        if unlike := self._shared.get(model.id, self._own.get(model.id, {})).get("unlike"):
+            warnings.append(unlike)
+        notes = model.scores.get("notes", [])
+        if len(notes) > 1:
+            warnings.append(f"{notes[0]} There are {len(notes) - 1:,} more such notes.")
+        else:
+            warnings += notes
+        return warnings
 
     def _take_up(self) -> None:
         if model := self.chosen:
@@ -185,10 +205,12 @@ class ModelList(Card):
         model, models = self.chosen, self._session.project.models
         if not model:
             return
-        in_use = " The Editor will have no model until you choose another."
-        if len(self._models) == 2:
-            in_use = " The Editor will use the other model."
-        warning = "This cannot be undone." + in_use * (model.id == models.current_id)
+        warning = "This cannot be undone."
+        if model.id == models.current_id:
+            if len(self._models) == 2:
+                warning += " The Editor will use the other model."
+            else:
+                warning += " The Editor will have no model until you choose another."
         if confirm(self, f"Delete “{model.name}”?", warning, "Delete"):
             self._session.jobs.start(
                 "Deleting the model", lambda _: models.remove(model.id), self._deleted

@@ -28,7 +28,7 @@ class RecipeForm(Card):
         super().__init__()
         self._project = session.project
         self._seed = 0
-        self._saving = timer(self, self.save, 500)
+        self._saving = timer(self, self.save, ms=500)
         self.choices = ChoiceList(session)
         self.choices.chosen.connect(self.choose)
         titles = {name: kind.title for name, kind in PARSERS.items()}
@@ -54,7 +54,7 @@ class RecipeForm(Card):
         self.body.add(self.encoder, self.fault)
         self.detailed = False
         self.show_recipe(project_recipe(session.project))
-        self.show_details(False)
+        self.show_details(detailed=False)
         self.parser.currentIndexChanged.connect(self._start_afresh)
         self.classifier.changed.connect(self._edited)
         self.encoder.changed.connect(self._encoder_changed)

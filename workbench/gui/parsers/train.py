@@ -85,11 +85,11 @@ class TrainView(QWidget):
         self.train()
 
     def validate(self) -> None:
-        self.form.show_details(True)
+        self.form.show_details(detailed=True)
         self.crossval.validate(self.form.recipe)
 
     def find_best(self) -> None:
-        self.form.show_details(True)
+        self.form.show_details(detailed=True)
         self.crossval.find_best(self.form.recipe)
 
     def _trained(self, outcome: tuple[int, Decision]) -> None:

@@ -25,12 +25,13 @@ from workbench.project.db.database import DamagedProject, NoSuchProject
 from workbench.project.exchange.document import ChangedOnDisk, Document
 from workbench.project.exchange.samples import create_sample
 from workbench.project.exchange.sync.working import open_folder
-from workbench.project.file.identity import SUFFIX, is_project
+from workbench.project.file.identity import SUFFIX
 from workbench.project.home import make_folder
+from workbench.project.opening import open_for_editing
 from workbench.project.project import Project
 
 _AS_PROJECT = "Save as a project…"
-_PATIENCE = 3.0
+_PATIENCE_SECONDS = 3.0
 
 
 class Lifecycle(QObject):
@@ -65,7 +66,7 @@ class Lifecycle(QObject):
             self.open(path)
 
     def open(self, path: Path, encoding: str = "utf-8") -> None:
-        self._load(path, partial(_read, path, encoding))
+        self._load(path, partial(open_for_editing, path, encoding))
 
     def open_sample(self, name: str) -> None:
         """The user's own copy of a sample, made the first time."""
@@ -226,7 +227,7 @@ class Lifecycle(QObject):
             document.discard()
         session.jobs.stop()
         # One that cannot be interrupted is left behind: the closed project refuses its writes.
-        session.jobs.wait(_PATIENCE)
+        session.jobs.wait(_PATIENCE_SECONDS)
         if watcher:
             watcher.catch_up()
         self.session = self.document = self.path = self._watcher = self._carried_over = None
@@ -260,7 +261,7 @@ class Lifecycle(QObject):
         self._opening = False
 
     def _take(self, path: Path, then: Callable[[], object], loaded: Project | Document) -> None:
-        again = partial(self._load, path, partial(_read, path, "utf-8"), then)
+        again = partial(self._load, path, partial(open_for_editing, path, "utf-8"), then)
         if not self.close(again):
             loaded.close()
             return
@@ -304,11 +305,3 @@ class Lifecycle(QObject):
             self.jobs.start("Restoring", lambda _: backups.restore(backup, path), self.open)
 
         BackupsDialog(self._window, path, restore, cause, offered).open()
-
-
-def _read(path: Path, encoding: str, progress: Progress) -> Project | Document:
-    if path.is_dir():
-        return open_folder(path, progress)
-    if path.suffix.lower() == SUFFIX or is_project(path):
-        return Project.open(path)
-    return Document.open(path, encoding, progress)

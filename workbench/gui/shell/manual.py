@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLineEdit, QTextBrowser, QWidget
 
 from workbench.assets import asset
 from workbench.gui import theme
-from workbench.gui.widgets import Column, action, named, row, tool_button
+from workbench.gui.widgets import ColumnLayout, action, named, row, tool_button
 
 _PICTURE_WIDTH = 800
 _STYLE = """
@@ -66,7 +66,7 @@ class Manual(QWidget):
         self.addAction(action(self, "Find", self.sought.setFocus, keys.Find))
         self.addAction(action(self, "Close", self.close, ["Esc", "Ctrl+W"]))
         buttons = tool_button(back), tool_button(forward), tool_button(contents, text=True)
-        Column(self).add(row(*buttons, None, self.sought), self.pages)
+        ColumnLayout(self).add(row(*buttons, None, self.sought), self.pages)
         self.resize(900, 680)
 
     def open_page(self, name: str) -> None:

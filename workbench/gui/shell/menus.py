@@ -29,7 +29,7 @@ from workbench.project.person import own_name, set_own_name
 from workbench.project.stored.batches import as_dealt
 
 if TYPE_CHECKING:
-    from workbench.gui.shell.new_project import NewProject
+    from workbench.project.exchange.starting import NewProject
 
 NAME = "Treebank Workbench"
 _FONT_SAMPLE = "The quick brown fox · یہ ایک جملہ ہے۔"

@@ -1,8 +1,6 @@
 """What a new project begins with: a language, the text, and anything to borrow."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -25,15 +23,8 @@ from workbench.gui.widgets import (
 )
 from workbench.gui.widgets.language import LanguageField
 from workbench.gui.widgets.pickers import ANY, CONLLU, PROJECTS
-from workbench.progress import Progress
-from workbench.project.entry import Split
-from workbench.project.exchange.importing import Imported
-from workbench.project.exchange.preview import preview_file
-from workbench.project.exchange.source import InputFile
-from workbench.project.exchange.starting import create_project
+from workbench.project.exchange.starting import NewProject, create_from_text
 from workbench.project.file.identity import SUFFIX
-from workbench.project.project import Project
-from workbench.treebank.io.foreign import office_kind
 
 _TEXT = (
     "Posts or sentences, in a text file, a spreadsheet, a Word document or X's data. "
@@ -44,14 +35,6 @@ _BORROW = (
     "the first proposals far better, and never becomes part of yours."
 )
 _FAULT_LINES = 6
-
-
-@dataclass(frozen=True)
-class NewProject:
-    project: Project
-    reports: list[Imported]
-    #: The text, if it is still to be imported because the user must say how to read it.
-    unread: Path | None = None
 
 
 class NewProjectDialog(JobDialog):
@@ -109,11 +92,11 @@ class NewProjectDialog(JobDialog):
             self._failed(error)
             return
         if path:
-            work = partial(_create, path, language, self._text, list(self._borrowed))
+            work = partial(create_from_text, path, language, self._text, list(self._borrowed))
             self._job = self._jobs.start("Making the project", work, self._made, self._failed)
             self._job.progressed.connect(self.bar.show_fraction)
             self._job.finished.connect(self._show_busy)
-            self._show_busy(True)
+            self._show_busy(busy=True)
 
     def _show_busy(self, busy: bool = False) -> None:
         self.go.setEnabled(not busy)
@@ -135,24 +118,3 @@ def _shown(name: str, empty: str) -> QLineEdit:
     field = named(QLineEdit(readOnly=True, placeholderText=empty), name)
     field.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return field
-
-
-def _is_plain(source: InputFile) -> bool:
-    """Whether importing it unasked would lose no column that the user might want."""
-    seen = preview_file(source)
-    return len(seen.others) == len(seen.source.comments or ())
-
-
-def _create(
-    path: Path, language: str, text: Path | None, borrowed: list[Path], progress: Progress
-) -> NewProject:
-    """Trees need a set, and some text an encoding or columns: the Import dialog asks for those."""
-    if text:
-        office_kind(text)  # A format that is not read is refused before there is a project.
-    lent = [(InputFile(each), Split.BORROWED) for each in borrowed]
-    with suppress(WorkbenchError):
-        if text and not (source := InputFile(text)).holds_trees and _is_plain(source):
-            return NewProject(
-                *create_project(path, language, [(source, Split.POOL), *lent], progress)
-            )
-    return NewProject(*create_project(path, language, lent, progress), text)

@@ -43,7 +43,9 @@ class StartPage(QWidget):
         grid.setSpacing(10)
         for place, tile in enumerate(tiles):
             is_alone = place == len(tiles) - 1 and place % 2 == 0
-            grid.addWidget(tile, *divmod(place, 2), 1, 1 + is_alone)
+            line, column_number = divmod(place, 2)
+            columns_spanned = 2 if is_alone else 1
+            grid.addWidget(tile, line, column_number, 1, columns_spanned)
         self.recent = plain_list("Recent projects", 2)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

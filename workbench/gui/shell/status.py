@@ -66,8 +66,8 @@ class StatusBar(QStatusBar):
         for widget in (self.conflicts, self.waiting, self.compiling, *self.meters, self.more):
             self.addPermanentWidget(widget)
             widget.hide()
-        self._compiled = timer(self, self._end_compiling, _COMPILING_MS)
-        self._poll = timer(self, self._refresh, _POLL_MS, once=False)
+        self._compiled = timer(self, self._end_compiling, ms=_COMPILING_MS)
+        self._poll = timer(self, self._refresh, ms=_POLL_MS, once=False)
 
     def say(self, text: str) -> None:
         self.showMessage(text, _MESSAGE_MS)

@@ -69,13 +69,13 @@ class ProjectWatcher(QObject):
         gone, session = self._gone, self._session
         if self._saving or not gone:
             return
-        name = f"{self._path.stem}{' (saved)' * self._path.exists()}{SUFFIX}"
-        if not (path := pick_output(self._window, "Save the work", name, PROJECTS)):
+        stem = f"{self._path.stem} (saved)" if self._path.exists() else self._path.stem
+        if not (path := pick_output(self._window, "Save the work", stem + SUFFIX, PROJECTS)):
             return
 
         def saved(_: object) -> None:
             self._saving = False
-            self._arrive(path, f"Saved. You are now working in {path}.", gone.overwritten)
+            self._arrive(path, f"Saved. You are now working in {path}.", reopen=gone.overwritten)
 
         def failed(error: Exception) -> None:
             self._saving = False
@@ -87,7 +87,8 @@ class ProjectWatcher(QObject):
     def _look(self) -> None:
         if self._saving:
             return
-        told, self._told = self._told, self.is_gone()
+        told = self._told
+        self._told = self.is_gone()
         if self._keeper.is_due and not (self._gone and self._gone.overwritten):
             self._keep(self._keeper.keep_up)
         if self._gone:
@@ -95,7 +96,7 @@ class ProjectWatcher(QObject):
             if not told:
                 self._ask(_SAVE)
         elif (path := self._session.project.path) != self._path or told:
-            self._arrive(path, f"The project is now at {path}.", False)
+            self._arrive(path, f"The project is now at {path}.", reopen=False)
 
     @property
     def _news(self) -> str:

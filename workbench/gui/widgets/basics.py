@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui import theme
-from workbench.gui.widgets.layout import Column
+from workbench.gui.widgets.layout import ColumnLayout
 
 W = TypeVar("W", bound=QWidget)
 Keys = str | QKeySequence.StandardKey | Sequence[str]
@@ -78,7 +78,7 @@ def action(
     return command
 
 
-def tool_button(command: QAction, text: bool = False) -> QToolButton:
+def tool_button(command: QAction, *, text: bool = False) -> QToolButton:
     """A flat button for a command: its icon, with its text if asked."""
     widget = QToolButton()
     widget.setDefaultAction(command)
@@ -122,7 +122,7 @@ class Card(QFrame):
     def __init__(self, heading: str = "") -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.body = Column(self)
+        self.body = ColumnLayout(self)
         self.body.setContentsMargins(14, 12, 14, 12)
         self.body.setSpacing(8)
         if heading:

@@ -41,7 +41,7 @@ class ChartView(QWidget):
         self._stale = False
         #: The figure on show, once it has been drawn.
         self.figure: Figure | None = None
-        self._drawing = Latest(self, session.jobs, "Drawing a chart", 60)
+        self._drawing = Latest(self, session.jobs, "Drawing a chart", delay=60)
         self._drawing.ended.connect(lambda: self.update())
         self.save_action = action(self, "Save chart as…", self.save_as, icon="export")
         self.save_action.setEnabled(False)
@@ -73,7 +73,8 @@ class ChartView(QWidget):
             from workbench.figures.save import save_figure
 
             with _DRAWING:
-                save_figure(draw(False), path)
+                is_dark = False
+                save_figure(draw(is_dark), path)
 
         self._session.write_file("Saving the chart", path, save)
 

@@ -17,7 +17,9 @@ def tab_stops(window: QWidget) -> list[QWidget]:
 
 def move_focus(window: QWidget, forward: bool) -> bool:
     """For a window's `focusNextPrevChild`: whether the focus has found a place."""
-    order = list(_shown(window))[:: 1 if forward else -1]
+    order = list(_shown(window))
+    if not forward:
+        order.reverse()
     present = window.focusWidget()
     after = order.index(present) + 1 if present in order else 0
     if following := next(filter(_is_stop, order[after:] + order[:after]), None):

@@ -25,14 +25,14 @@ def row(*parts: Part, grow: Part = None, spacing: int = 8) -> QHBoxLayout:
     return layout
 
 
-class Column(QVBoxLayout):
+class ColumnLayout(QVBoxLayout):
     def add(self, *parts: Part, grow: Part = None) -> None:
         _fill(self, parts, grow)
 
 
-def lines(*parts: Part, spacing: int) -> Column:
+def lines(*parts: Part, spacing: int) -> ColumnLayout:
     """A column to put inside another layout."""
-    layout = Column()
+    layout = ColumnLayout()
     layout.setSpacing(spacing)
     layout.add(*parts)
     return layout
@@ -44,9 +44,9 @@ def column_in(
     grow: QWidget | None = None,
     spacing: int = -1,
     margins: tuple[int, int] = (0, 0),
-) -> Column:
+) -> ColumnLayout:
     """Fill `parent` from the top. `margins` are those at the sides, and above and below."""
-    layout = Column(parent)
+    layout = ColumnLayout(parent)
     layout.setContentsMargins(*margins, *margins)
     layout.setSpacing(spacing)
     layout.add(*parts, grow=grow)
@@ -54,7 +54,7 @@ def column_in(
 
 
 def split_vertically(
-    top: QWidget, bottom: QWidget, sizes: list[int], collapsible: bool = False
+    top: QWidget, bottom: QWidget, sizes: list[int], *, collapsible: bool = False
 ) -> QSplitter:
     """With `collapsible`, the user can drag `bottom` out of sight."""
     splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=collapsible)

@@ -1,14 +1,27 @@
 """A new project, with its language and its first files."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from workbench.errors import WorkbenchError
 from workbench.progress import SILENT, Progress
 from workbench.project.db import journal
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import Imported, import_file
+from workbench.project.exchange.preview import preview_file
 from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
+from workbench.treebank.io.foreign import office_kind
+
+
+@dataclass(frozen=True)
+class NewProject:
+    project: Project
+    reports: list[Imported]
+    #: The text, if it is still to be imported because the user must say how to read it.
+    unread: Path | None = None
 
 
 def create_project(
@@ -34,3 +47,32 @@ def create_project(
         path.unlink()
         raise
     return project, reports
+
+
+def create_from_text(
+    path: Path, language: str, text: Path | None, borrowed: Sequence[Path], progress: Progress
+) -> NewProject:
+    """Make a project, and import the text too if that can be done without asking anything.
+
+    Trees need a set, and some text needs an encoding or a choice of columns. Such a file is left
+    `unread`, for the user to import.
+    """
+    if text:
+        office_kind(text)  # A format that is not read is refused before there is a project.
+    lent = [(InputFile(each), Split.BORROWED) for each in borrowed]
+    with suppress(WorkbenchError):
+        if text and _needs_no_choice(source := InputFile(text)):
+            project, reports = create_project(
+                path, language, [(source, Split.POOL), *lent], progress
+            )
+            return NewProject(project, reports)
+    project, reports = create_project(path, language, lent, progress)
+    return NewProject(project, reports, unread=text)
+
+
+def _needs_no_choice(source: InputFile) -> bool:
+    """Tell whether it is raw text, of which importing would lose no column that she might want."""
+    if source.holds_trees:
+        return False
+    seen = preview_file(source)
+    return len(seen.others) == len(seen.source.comments or ())

@@ -52,10 +52,8 @@ class FilesDialog(Dialog):
 
     def __init__(self, parent: QWidget, review: PairReview) -> None:
         super().__init__(parent, " and ".join(review.names), width=900)
-        self.summary, self.table = (
-            label(_measures(review), wrap=True),
-            ResultTable("Differences", 5),
-        )
+        self.summary = label(_measures(review), wrap=True)
+        self.table = ResultTable("Differences", stretch=5)
         self.table.setMinimumHeight(320)
         self.table.show_table(differences_table(review))
         self.body.add(self.summary, self.table, grow=self.table)
@@ -63,7 +61,7 @@ class FilesDialog(Dialog):
 
 class AnnotatorsTab(ReviewTab):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Differences", 5, "")
+        super().__init__(session, "Differences", widest_column=5, legend="")
         self.review: PairReview | None = None
         self.first, self.colleague = choice("First annotator"), choice("Second annotator")
         self.accept_button = button("", self.accept_theirs, icon="accept")
@@ -83,8 +81,8 @@ class AnnotatorsTab(ReviewTab):
         self.column.insertLayout(0, row(*self._pair, self.accept_button, None, taking, more))
         self.column.insertWidget(1, self.summary)
         self._take = [
-            self.add_command("Keep mine", partial(self.settle, False), "M", "accept"),
-            self.add_command("Take theirs", partial(self.settle, True), "T", "import"),
+            self.add_command("Keep mine", partial(self.settle, theirs=False), "M", "accept"),
+            self.add_command("Take theirs", partial(self.settle, theirs=True), "T", "import"),
         ]
         self.add_buttons(*self._take)
         for box in (self.first, self.colleague):

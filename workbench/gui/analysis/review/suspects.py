@@ -16,10 +16,10 @@ _HELD_OUT = "Correct a tree only if it is wrong: siding with the parser here inf
 class SuspectsTab(ReviewTab):
     def __init__(self, session: Session) -> None:
         legend = "Above the words: your tree. Below, dashed: the parser's arc."
-        super().__init__(session, "Likely errors", 5, legend)
+        super().__init__(session, "Likely errors", widest_column=5, legend=legend)
         self.listed: queue.Listed = []
         sets = (Split.TRAIN, Split.DEV, Split.TEST)
-        self.split = choice("Set", [(f"the {split} set", str(split)) for split in sets], 12)
+        self.split = choice("Set", [(f"the {split} set", str(split)) for split in sets], letters=12)
         self.split.currentIndexChanged.connect(self.invalidate)
         self.search_button = button("Look for errors", self.search, primary=True, icon="search")
         self.caution = label(role="warning")
@@ -36,12 +36,12 @@ class SuspectsTab(ReviewTab):
 
     def refresh(self) -> None:
         project, split = self.session.project, Split(self.split.currentData())
-        self.caution.setText(_HELD_OUT * (split != Split.TRAIN))
+        self.caution.setText("" if split == Split.TRAIN else _HELD_OUT)
         self.compute("Listing", lambda _: queue.waiting(project, split), self._show)
 
     def _show(self, listed: queue.Listed | None) -> None:
         self.listed = listed or []
-        self.count.setText(f"{len(self.listed):,} to review" * bool(listed))
+        self.count.setText(f"{len(self.listed):,} to review" if listed else "")
         if listed:
             self.show_list(suspects_table(listed), [(s.number, s.word) for s, _ in listed])
         elif not self.search_button.isEnabled():

@@ -12,13 +12,13 @@ from workbench.gui.widgets.tree.preview import TreePreview
 
 
 class ReviewTab(AnalysisTab):
-    def __init__(self, session: Session, name: str, long: int, legend: str) -> None:
-        """`name` is the list's, and `long` its widest column."""
+    def __init__(self, session: Session, name: str, widest_column: int, legend: str) -> None:
+        """`name` names the list, and `legend` explains the tree under it."""
         super().__init__(session)
         self._name = name
         #: The sentence id and the word of each row.
         self._places: list[tuple[int, int]] = []
-        self.table = ResultTable(name, long)
+        self.table = ResultTable(name, stretch=widest_column)
         self.tree = TreePreview(session)
         self.card = self.tree.in_card()
         self.table.row_selected.connect(self.show_row)

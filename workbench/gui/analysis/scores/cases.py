@@ -49,20 +49,20 @@ class CasesView(Panel):
         cases = selection.cases()
         self.selection, self._ids, self.cases = selection, ids, cases[:_MOST]
         self.title.setText(selection.title[:70])
-        self.count.setText(
-            f"Sentences: {len(cases):,}. Words: {sum(len(case.words) for case in cases):,}."
-            f" Wrong: {sum(len(case.wrong) for case in cases):,}."
-            + f" The first {_MOST:,} are listed."
-            * (len(cases) > _MOST)
-        )
+        words = sum(len(case.words) for case in cases)
+        wrong = sum(len(case.wrong) for case in cases)
+        count = f"Sentences: {len(cases):,}. Words: {words:,}. Wrong: {wrong:,}."
+        if len(cases) > _MOST:
+            count += f" The first {_MOST:,} are listed."
+        self.count.setText(count)
         self.legend.setText(f"{LEGEND} The system is {system[:60]}.")
         self.edit_command.setEnabled(ids is not None)
         gold = selection.evaluation.gold.sentences
-        rows = [
-            (len(case.wrong), len(case.words), tree.forms[case.first - 1], sentence_cell(tree.text))
-            for case in self.cases
-            for tree in [gold[case.number]]
-        ]
+        rows = []
+        for case in self.cases:
+            tree = gold[case.number]
+            form = tree.forms[case.first - 1]
+            rows.append((len(case.wrong), len(case.words), form, sentence_cell(tree.text)))
         self.table.show_table(Table(["Wrong", "Words", "Word", "Sentence"], rows))
         self.table.select(0)
 

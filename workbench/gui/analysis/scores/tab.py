@@ -53,12 +53,12 @@ class SystemsTab(AnalysisTab):
             self._files[box] = []
             box.activated.connect(lambda _, box=box: self._choose(box))
         menu = QMenu(self)
-        self.punctuation = self._option(menu, "Score punctuation", True)
-        self.subtypes = self._option(menu, "Tell subtypes apart (nmod:poss from nmod)", True)
+        self.punctuation = self._option(menu, "Score punctuation", on=True)
+        self.subtypes = self._option(menu, "Tell subtypes apart (nmod:poss from nmod)", on=True)
         menu.addSeparator()
         group = QActionGroup(self)
         self.starts = {
-            start: group.addAction(self._option(menu, text, start is None))
+            start: group.addAction(self._option(menu, text, on=start is None))
             for start, text in _STARTS.items()
         }
         options = QPushButton("Options  ")
@@ -178,7 +178,9 @@ class SystemsTab(AnalysisTab):
     def _score(self, gold: Split | Path, sources: list[SystemSource]) -> None:
         project = self.session.project
         start = next(start for start, option in self.starts.items() if option.isChecked())
-        options = Conventions(self.punctuation.isChecked(), self.subtypes.isChecked())
+        options = Conventions(
+            punctuation=self.punctuation.isChecked(), subtypes=self.subtypes.isChecked()
+        )
 
         def work(progress: Progress) -> tuple[Judgement, list[str]]:
             judged = judge(project, gold, sources, start, options, progress)

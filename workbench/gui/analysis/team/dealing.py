@@ -33,8 +33,12 @@ class DealDialog(Dialog):
         self.names = QLineEdit(known, placeholderText="Their names, with commas between")
         free = {name: len(dealing.undealt(project, each)) for name, each in _CHOICES.items()}
         self.source = choice("Sentences", [(f"{n} ({free[n]:,} not yet dealt)", n) for n in free])
-        self.size_box = QSpinBox(minimum=1, maximum=5000, value=50, suffix=" sentences, at random")
-        self.overlap = QSpinBox(maximum=5000, value=10, suffix=" of those go to everyone")
+        self.size_box = QSpinBox(
+            minimum=1, maximum=5000, value=dealing.Deal.size, suffix=" sentences, at random"
+        )
+        self.overlap = QSpinBox(
+            maximum=5000, value=dealing.Deal.overlap, suffix=" of those go to everyone"
+        )
         self.with_model = QCheckBox("Send my model, to propose trees")
         self.with_model.setChecked(True)
         self.with_trees = QCheckBox("Include my accepted trees, for them to check")
@@ -53,11 +57,15 @@ class DealDialog(Dialog):
     def perform(self) -> None:
         owner, session = self._owner, self._session
         names = [name for name in _COMMAS.split(self.names.text()) if name.strip()]
-        sizes = self.size_box.value(), self.overlap.value()
         source, with_model = _CHOICES[self.source.currentData()], self.with_model.isChecked()
         try:
             plan = dealing.Deal(
-                names, source, *sizes, self.with_trees.isChecked(), self.plain.isChecked()
+                names,
+                source,
+                size=self.size_box.value(),
+                overlap=self.overlap.value(),
+                with_trees=self.with_trees.isChecked(),
+                plain=self.plain.isChecked(),
             )
         except WorkbenchError as error:
             self.fault.setText(str(error))

@@ -31,7 +31,8 @@ class TeamTab(AnalysisTab):
         super().__init__(session)
         self._standings: list[dealing.Standing] = []
         self._notes: list[returning.Note] = []
-        self.batches, self.notes = ResultTable("Batches", 1), ResultTable("Notes", 1)
+        self.batches = ResultTable("Batches", stretch=1)
+        self.notes = ResultTable("Notes", stretch=1)
         self.batches.row_activated.connect(self._open_batch)
         self.notes.row_activated.connect(self._open_note)
         self.notes_heading = label("Their notes", "heading")

@@ -70,7 +70,7 @@ class ChangeWordsDialog(Dialog):
         self.finding = Latest(self, session.jobs, "Looking for the word")
         self.finished.connect(self.finding.cancel)
         delay = None if self._is_offer else TYPING_MS
-        self._previewing = Latest(self, session.jobs, "Previewing the changes", delay)
+        self._previewing = Latest(self, session.jobs, "Previewing the changes", delay=delay)
         self.finished.connect(self._previewing.cancel)
         self.finding.request(find, self._found)
 

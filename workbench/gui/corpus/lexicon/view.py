@@ -37,8 +37,8 @@ class LexiconView(Panel):
         self.listed: list[Headword] = []
         self._form, self._stale = "", True
         self._analyses: list[WordAnalysis] = []
-        self._reading = Latest(self, session.jobs, "Reading the lexicon", 0)
-        self._finding = Latest(self, session.jobs, "Finding the word", 60)
+        self._reading = Latest(self, session.jobs, "Reading the lexicon", delay=0)
+        self._finding = Latest(self, session.jobs, "Finding the word", delay=60)
         self.text = named(QLineEdit(placeholderText="Find a form"), "Find a form")
         self.text.setClearButtonEnabled(True)
         self.text.setFixedWidth(240)

@@ -47,8 +47,13 @@ class RulesDialog(Dialog):
 
     def perform(self) -> None:
         session, language = self._session, self.language.code()
-        labels = _names(self.tags), _names(self.relations)
-        set_project_rules(session.project, Rules(language, *labels, self.scheme.currentData()))
+        rules = Rules(
+            language,
+            tags=_names(self.tags),
+            relations=_names(self.relations),
+            scheme=self.scheme.currentData(),
+        )
+        set_project_rules(session.project, rules)
         session.rules_changed.emit()
         unlisted = f"UD lists no language “{language}”, so only its universal checks apply."
         session.jobs.start(

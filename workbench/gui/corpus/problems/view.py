@@ -25,7 +25,13 @@ from workbench.gui.widgets import (
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.focus import focus_on_page
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP
-from workbench.project.checking import Findings, check_project, project_rules, repair_problems
+from workbench.project.checking import (
+    Findings,
+    check_project,
+    describe_findings,
+    project_rules,
+    repair_problems,
+)
 from workbench.project.entry import Change, Filter, Status
 from workbench.treebank.repairs import may_be_repaired, repair_of
 from workbench.treebank.validation import SCHEMES, Problem
@@ -75,7 +81,7 @@ class ProblemsView(Panel):
             None,
             self.repair_one,
             self.repair_all,
-            tool_button(self.edit_action, True),
+            tool_button(self.edit_action, text=True),
         )
         column_in(self, top, self.pages, foot, grow=self.pages, spacing=SPACING)
         focus_on_page(self, self.pages)
@@ -174,12 +180,7 @@ class ProblemsView(Panel):
             title = "No problems of this kind" if every else "No problems"
             self._say(title, f"{checked} checked. The list follows your edits.")
         else:
-            errors = sum(problem.is_error for _, problem in every)
-            faulty = len({id for id, _ in every})
-            self.summary.setText(
-                f"{faulty:,} of {checked} with problems. "
-                f"Errors: {errors:,}. Warnings: {len(every) - errors:,}."
-            )
+            self.summary.setText(describe_findings(self._known))
             self.pages.setCurrentWidget(self.browser)
             self.edit_action.setEnabled(True)
             self.repair_all.setEnabled(any(may_be_repaired(p) for _, p in self.listed))

@@ -11,7 +11,7 @@ from workbench.gui.corpus.search.changes import TYPING_MS, ChangesTable
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
-from workbench.gui.widgets import Column, button, combo, label, row
+from workbench.gui.widgets import ColumnLayout, button, combo, label, row
 from workbench.progress import Progress
 from workbench.project.checking import project_rules
 from workbench.project.searching import Hit, SearchResults
@@ -85,7 +85,7 @@ class ReplaceDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Change the matches", "Change", width=1100)
         self._session, self._results, self._hits = session, results, hits
-        self._previewing = Latest(self, session.jobs, "Previewing the changes", TYPING_MS)
+        self._previewing = Latest(self, session.jobs, "Previewing the changes", delay=TYPING_MS)
         rules = project_rules(session.project)
         self._offers: dict[str, Sequence[str]] = {
             "upos": list(rules.tags or TAGS),
@@ -94,7 +94,7 @@ class ReplaceDialog(Dialog):
             **{name: [*feature.values, EMPTY] for name, feature in FEATURES.items()},
         }
         self.lines: list[_Line] = []
-        self._form = Column()
+        self._form = ColumnLayout()
         self.more = button("Add another change", self._add_line)
         self.more.setAutoDefault(False)
         self.table = ChangesTable(session)

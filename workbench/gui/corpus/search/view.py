@@ -98,7 +98,7 @@ class SearchView(Panel):
         self.splitter.setCollapsible(0, False)
         self.splitter.setSizes([9000, 3000])
         self.pages = stacked(self.empty, self.splitter)
-        foot = row(self.summary, None, *(tool_button(a, True) for a in self.actions()))
+        foot = row(self.summary, None, *(tool_button(a, text=True) for a in self.actions()))
         column_in(self, top, self.error, self.pages, foot, grow=self.pages, spacing=SPACING)
 
     @property
@@ -209,5 +209,5 @@ class SearchView(Panel):
         self.edit_action.setEnabled(bool(hits))
         self.replace_action.setEnabled(bool(hits and self.results and self.results.query.names))
         total = len(self.results.hits) if self.results else 0
-        matches = f"{total:,} match{'es' * (total != 1)}"
+        matches = "1 match" if total == 1 else f"{total:,} matches"
         self.summary.setText(f"{matches} in {counted(len(self.matched_ids))}" if total else "")

@@ -6,21 +6,21 @@ from workbench.annotation.words import occurrences
 from workbench.annotation.words.offers import Offer, offers
 from workbench.gui.corpus.lexicon.change import ChangeWordsDialog, describe_analysis
 from workbench.gui.editor.commands.editing import CommandGroup
-from workbench.gui.editor.commands.picker import Choice, Picker
+from workbench.gui.editor.commands.picker import Picker, PickerRow
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.wording import percent
 from workbench.gui.jobs import Latest
 from workbench.treebank.edits.analyses import WordAnalysis, set_tags
-from workbench.treebank.sentence import EMPTY, TAGS, Cell, Sentence
-from workbench.treebank.text.folding import fold
+from workbench.treebank.edits.selected import cells_of_analysis
+from workbench.treebank.sentence import EMPTY, Cell, Sentence
 from workbench.wording import counted
 
 
 class Analyses(CommandGroup):
     def __init__(self, state: EditorState, canvas: TreeCanvas, picker: Picker) -> None:
         super().__init__(state, canvas, picker)
-        self._counting = Latest(canvas, state.session.jobs, "Looking for the same word", 250)
+        self._counting = Latest(canvas, state.session.jobs, "Looking for the same word", delay=250)
         self._offered: object = None
         state.changed.connect(self._offer_elsewhere)
         state.opened.connect(self._counting.cancel)
@@ -43,11 +43,10 @@ class Analyses(CommandGroup):
 
     def take(self, analysis: WordAnalysis) -> None:
         """Give it to the selected words. A word that is spelt otherwise keeps its lemma."""
-        key = fold(self.state.row.form)
+        form = self.state.row.form
 
         def cells(word: int) -> list[Cell]:
-            is_same = fold(self.state.sentence.words[word - 1].form) == key
-            return [cell for cell in TAGS if is_same or cell != Cell.LEMMA]
+            return cells_of_analysis(self.state.sentence, word, form)
 
         def give(sentence: Sentence, word: int) -> Sentence:
             return set_tags(sentence, word, analysis.cells(cells(word)))
@@ -77,7 +76,7 @@ class Analyses(CommandGroup):
         self._offered = subject
 
         def offer(found: list[occurrences.Occurrence]) -> None:
-            more = " or more" * (len(found) == occurrences.MOST_OFFERED)
+            more = " or more" if len(found) == occurrences.MOST_OFFERED else ""
             if found and state.word == subject[1] and not state.correction.left_gold:
                 self.say(
                     f"{name} lacks this correction in {counted(len(found), 'other place')}{more}. "
@@ -87,7 +86,9 @@ class Analyses(CommandGroup):
         self._counting.request(partial(self._differing(), values), offer)
 
 
-def _choice(offer: Offer, is_present: bool) -> Choice:
-    mark = f"{'✓' * is_present} {percent(offer.probability)}".strip()
+def _choice(offer: Offer, is_present: bool) -> PickerRow:
+    mark = percent(offer.probability)
+    if is_present:
+        mark = f"✓ {mark}".strip()
     used = f"{offer.times}× before" if offer.times else ""
-    return Choice(describe_analysis(offer.analysis), mark, used)
+    return PickerRow(describe_analysis(offer.analysis), mark, used)

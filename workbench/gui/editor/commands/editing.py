@@ -5,16 +5,17 @@ from functools import partial
 
 from workbench.annotation.advice import ranked_relations
 from workbench.errors import WorkbenchError
-from workbench.gui.editor.commands.picker import Choice, Picker
+from workbench.gui.editor.commands.picker import Picker, PickerRow
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.wording import percent, quoted
 from workbench.project.entry import Change
 from workbench.project.reviews import CONFIRM
 from workbench.treebank import edits
+from workbench.treebank.edits import selected
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.values import items
-from workbench.treebank.sentence import EMPTY, OPEN, ROOT, Cell, Sentence
+from workbench.treebank.sentence import EMPTY, ROOT, Cell, Sentence
 from workbench.treebank.validation import validate
 from workbench.wording import counted
 
@@ -31,7 +32,7 @@ class CommandGroup:
         self,
         title: str,
         then: Callable[[str], object],
-        choices: Sequence[Choice] = (),
+        choices: Sequence[PickerRow] = (),
         text: str = "",
         listed_only: bool = False,
     ) -> None:
@@ -42,7 +43,7 @@ class CommandGroup:
         assert parent
         near.moveTopLeft(self.canvas.mapTo(parent, near.topLeft()))
         font = None if choices else self.state.session.preferences.text_font()
-        self.picker.ask(title, near, then, choices, text, font, listed_only)
+        self.picker.ask(title, near, then, choices, text=text, font=font, listed_only=listed_only)
 
     @property
     def name(self) -> str:
@@ -72,7 +73,8 @@ class CommandGroup:
             edited = state.sentence
             for word in state.span:
                 edited = edit(edited, word)
-            state.apply(label, edited, chosen={(n - 1, c) for n in state.span for c in chosen(n)})
+            places = {(word - 1, cell) for word in state.span for cell in chosen(word)}
+            state.apply(label, edited, chosen=places)
 
         self.repeatable(run)
 
@@ -87,7 +89,8 @@ class Moves(CommandGroup):
     """Among the words of a sentence and the sentences of the queue."""
 
     def sideways(self, right: bool, extend: bool = False) -> None:
-        self.state.select(self.state.word + (1 if right != self.canvas.rtl else -1), extend)
+        is_forwards = right != self.canvas.rtl
+        self.state.select(self.state.word + (1 if is_forwards else -1), extend=extend)
 
     def to_head(self) -> None:
         self.state.select(self.state.row.head or self.state.word)
@@ -149,9 +152,9 @@ class Corrections(CommandGroup):
             title = f"Relation of {self.names}"
         self.ask(title, lambda relation: self._set_arc(None, relation), choices)
 
-    def _relations(self, head: int) -> list[Choice]:
+    def _relations(self, head: int) -> list[PickerRow]:
         ranked = ranked_relations(self.state.advice(), head, self.state.habits, self.state.rules)
-        return [Choice(name, percent(probability), help) for name, probability, help in ranked]
+        return [PickerRow(name, percent(probability), help) for name, probability, help in ranked]
 
     def _set_arc(self, head: int | None, relation: str) -> None:
         """With no `head`, or when repeated in another sentence, each word keeps its own."""
@@ -161,15 +164,15 @@ class Corrections(CommandGroup):
 
         def set_arc(sentence: Sentence, word: int) -> Sentence:
             if head == ROOT:
-                return (
-                    edits.attach(sentence, word, ROOT, relation) if word == state.word else sentence
-                )
+                # Of several selected words, only the current one can become the root.
+                if word != state.word:
+                    return sentence
+                return edits.attach(sentence, word, ROOT, relation)
             if head and sentence.forms == forms:
-                return sentence if word == head else edits.attach(sentence, word, head, relation)
-            own = sentence.words[word - 1].head
-            # The root's relation and those of other words are not exchanged.
-            fits = own is not None and (own == ROOT) == (is_root and head is None)
-            return edits.attach(sentence, word, own or ROOT, relation) if fits else sentence
+                if word == head:
+                    return sentence
+                return edits.attach(sentence, word, head, relation)
+            return selected.relabel(sentence, word, relation, is_for_root=is_root and head is None)
 
         self.edit_each("Relabel" if head in (None, state.row.head) else "Attach", set_arc)
         if was_asked and state.asked:
@@ -183,34 +186,29 @@ class Corrections(CommandGroup):
             return
         now = getattr(state.row, column.lower())
         known = state.known_values(column, state.row) if column in ("UPOS", "XPOS") else {}
-        choices = [Choice(value, "", help) for value, help in known.items() if value != now]
-        choices += [Choice(now, "✓", known[now])] if now in known else []
-
-        def set_value(value: str, sentence: Sentence, word: int) -> Sentence:
-            row = sentence.words[word - 1]
-            # Choosing a guess again makes it the user's own.
-            is_guess = column in Cell.__members__ and row.authors[Cell[column]] in OPEN
-            if value == getattr(row, column.lower()) and not is_guess:
-                return sentence
-            return edits.set_field(sentence, word, column, value)
+        choices = [PickerRow(value, "", help) for value, help in known.items() if value != now]
+        if now in known:
+            choices.append(PickerRow(now, "✓", known[now]))
 
         def store(value: str) -> None:
             if column == "FORM":
                 state.select(state.word)
-            self.edit_each(f"Change {column}", partial(set_value, value))
+            self.edit_each(
+                f"Change {column}", partial(selected.choose_value, column=column, value=value)
+            )
 
         name = self.name if column == "FORM" else self.names
         title = f"{_TITLES.get(column, column)} of {name}"
-        title += f" (now {now})" * (bool(choices) and name == self.name)
-        self.ask(
-            title, store, choices, "" if choices or (now == EMPTY and column != "FORM") else now
-        )
+        if choices and name == self.name:
+            title += f" (now {now})"
+        starts_empty = choices or (now == EMPTY and column != "FORM")
+        self.ask(title, store, choices, text="" if starts_empty else now)
         self.picker.line.selectAll()
 
     def question(self, column: str, value: str, store: Callable[[str], object]) -> None:
         """Ask about an unknown label that was typed into the table."""
         known = self.state.known_values(column, self.state.row)
-        self.ask(column, store, [Choice(name, "", help) for name, help in known.items()])
+        self.ask(column, store, [PickerRow(name, "", help) for name, help in known.items()])
         self.picker.question(value)
 
     def change_feature(self, earlier: Sequence[tuple[str, str | None]] = ()) -> None:
@@ -220,7 +218,7 @@ class Corrections(CommandGroup):
         rows = [state.sentence.words[word - 1] for word in state.span]
         now = [feature for feature in now if all(feature in items(row.feats) for row in rows)]
         choices = [
-            Choice(feature, "✓" * (feature in now), known.get(feature, ""))
+            PickerRow(feature, "✓" if feature in now else "", known.get(feature, ""))
             for feature in dict.fromkeys([*now, *known])
         ]
 
@@ -280,15 +278,17 @@ class Corrections(CommandGroup):
     def accept(self) -> None:
         state = self.state
         if not state.correction.is_gold and (unfinished := state.correction.unfinished):
-            state.select(unfinished[0] or state.word)
-            self.say(f"This tree cannot be accepted yet: {unfinished[1]}.")
+            word, cause = unfinished
+            state.select(word or state.word)
+            self.say(f"This tree cannot be accepted yet: {cause}.")
             return
         if state.is_unread:
             self.say(_UNREAD)
             return
+        errors = []
         if change := state.correction.accept():
             state.habits.learn(state.sentence)
-        errors = [p for p in validate(state.sentence, state.rules) if p.is_error] if change else []
+            errors = [each for each in validate(state.sentence, state.rules) if each.is_error]
         self._leave(change)
         if errors:
             count = counted(len(errors), "error")
@@ -323,5 +323,7 @@ class Corrections(CommandGroup):
             return
         was_gold = state.correction.is_gold
         state.record(state.correction.parse_again(state.model))
-        warning = " The tree is not gold until you accept it again, or undo." * was_gold
-        self.say(f"Re-parsed. Arcs that moved: {len(state.correction.moved)}.{warning}")
+        said = f"Re-parsed. Arcs that moved: {len(state.correction.moved)}."
+        if was_gold:
+            said += " The tree is not gold until you accept it again, or undo."
+        self.say(said)

@@ -2,7 +2,7 @@
 
 from workbench.annotation import noisy
 from workbench.gui.editor.commands.editing import CommandGroup
-from workbench.gui.editor.commands.picker import Choice
+from workbench.gui.editor.commands.picker import PickerRow
 from workbench.treebank import edits
 from workbench.treebank.edits.noisy import intended, pieces
 from workbench.treebank.languages import language_code, languages
@@ -58,9 +58,9 @@ class Noisy(CommandGroup):
         state, preferences, names = self.state, self.state.session.preferences, languages()
         last = preferences.get("editor/other_language", "en")
         codes = [last, *(code for code, name in names.items() if len(code) == 2 and name.isascii())]
-        choices = [Choice(names.get(code, code)) for code in dict.fromkeys(codes)]
+        choices = [PickerRow(names.get(code, code)) for code in dict.fromkeys(codes)]
         if now := pairs(state.row.misc).get("Lang"):
-            choices.insert(0, Choice(_NO_MARK, "", f"now {names.get(now, now)}"))
+            choices.insert(0, PickerRow(_NO_MARK, "", f"now {names.get(now, now)}"))
 
         def store(name: str) -> None:
             code = None if name == _NO_MARK else language_code(name)

@@ -20,14 +20,14 @@ _AS_TYPED = "as typed"
 _PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 
 
-class Choice(NamedTuple):
+class PickerRow(NamedTuple):
     value: str
     #: A probability, or a tick.
     mark: str = ""
     help: str = ""
 
 
-def matching(choices: Sequence[Choice], typed: str) -> list[Choice]:
+def matching(choices: Sequence[PickerRow], typed: str) -> list[PickerRow]:
     """The exact match, those that begin so, then any with these letters in order ("aclr").
 
     A relation comes before its subtypes, unless the letters reach into the subtype.
@@ -35,18 +35,18 @@ def matching(choices: Sequence[Choice], typed: str) -> list[Choice]:
     wanted = typed.strip().casefold()
     begun = {c.value for c in choices if wanted and c.value.casefold().startswith(wanted)}
 
-    def rank(choice: Choice) -> tuple[bool, ...]:
+    def rank(choice: PickerRow) -> tuple[bool, ...]:
         value, main = choice.value.casefold(), main_relation(choice.value)
         is_subtype = main != choice.value and main in begun
         return value != wanted, not value.startswith(wanted), wanted not in value, is_subtype
 
-    def has_letters(choice: Choice) -> bool:
+    def has_letters(choice: PickerRow) -> bool:
         rest = iter(choice.value.casefold())
         return all(letter in rest for letter in wanted)
 
     found = sorted(filter(has_letters, choices), key=rank)
     if wanted and not any(choice.value == typed.strip() for choice in found):
-        found.append(Choice(typed.strip(), "", _AS_TYPED))
+        found.append(PickerRow(typed.strip(), "", _AS_TYPED))
     return found
 
 
@@ -67,11 +67,11 @@ class Picker(QFrame):
         self.list.header().setStretchLastSection(False)
         self.list.header().setMinimumSectionSize(0)
         column_in(self, self.title, self.line, self.list, spacing=5).setContentsMargins(8, 7, 8, 8)
-        self.shown: list[Choice] = []
+        self.shown: list[PickerRow] = []
         #: Whether a typed value that is none of the choices is questioned first.
         self.asks_if_new = True
         self._near = QRect()
-        self._choices: Sequence[Choice] = ()
+        self._choices: Sequence[PickerRow] = ()
         self._listed_only = False
         self._then: Callable[[str], object] | None = None
         self.line.installEventFilter(self)
@@ -84,7 +84,7 @@ class Picker(QFrame):
         title: str,
         near: QRect,
         then: Callable[[str], object],
-        choices: Sequence[Choice] = (),
+        choices: Sequence[PickerRow] = (),
         text: str = "",
         font: QFont | None = None,
         listed_only: bool = False,
@@ -93,7 +93,10 @@ class Picker(QFrame):
 
         `listed_only` is for long choices, which are shown wide, and cannot be typed.
         """
-        self._choices, self._then, self._near, self.asks_if_new = choices, then, near, True
+        self._choices = choices
+        self._then = then
+        self._near = near
+        self.asks_if_new = True
         self._listed_only = listed_only
         header = self.list.header()
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -128,9 +131,9 @@ class Picker(QFrame):
         """Ask whether a value that is none of the choices was meant, with the nearest first."""
         assert self._then
         known = {choice.value.casefold(): choice for choice in self._choices}
-        near = [known[name] for name in get_close_matches(value.casefold(), known, 3, 0.7)]
+        near = [known[name] for name in get_close_matches(value.casefold(), known, n=3, cutoff=0.7)]
         title = f"“{value}” is not a known label. " + ("Did you mean" if near else "Use it?")
-        self.ask(title, self._near, self._then, [*near, Choice(value, "", "use as a new label")])
+        self.ask(title, self._near, self._then, [*near, PickerRow(value, "", "use as a new label")])
 
     def cancel(self) -> None:
         if self._then:
@@ -140,7 +143,7 @@ class Picker(QFrame):
 
     def _finish(self, value: str) -> None:
         then = self._then
-        if then and self.asks_if_new and Choice(value, "", _AS_TYPED) in self.shown:
+        if then and self.asks_if_new and PickerRow(value, "", _AS_TYPED) in self.shown:
             self.question(value)
             return
         self.cancel()

@@ -87,7 +87,7 @@ class Commands:
         add("Correct the same word elsewhere…", self.analyses.elsewhere, "Shift+A")
         self.menu.addSeparator()
         add("Confirm this arc", group.confirm, "Space")
-        add("Confirm all arcs up to here", partial(group.confirm, True), "Shift+Space")
+        add("Confirm all arcs up to here", partial(group.confirm, from_start=True), "Shift+Space")
         add("Unlock this arc", group.unlock, "U")
         add("Re-parse now", group.parse_again, "Ctrl+R", anywhere=True)
         state = group.state
@@ -105,8 +105,8 @@ class Commands:
         add("Retype the word…", partial(self.corrections.change, "FORM"), ["E", "F2"])
         add("Split the word…", group.split_word, "S")
         add("Merge with the next word", self.noisy.merge_words, "M")
-        add("Insert a word after…", partial(group.insert_word, False), "I")
-        add("Insert a word before…", partial(group.insert_word, True), "B")
+        add("Insert a word after…", partial(group.insert_word, before=False), "I")
+        add("Insert a word before…", partial(group.insert_word, before=True), "B")
         add("Delete the word", group.delete_words, "Delete")
         add("Add or remove the space after the word", group.toggle_space, "W")
         add("Make or remove a multiword token…", group.group, "Shift+G")
@@ -133,17 +133,23 @@ class Commands:
         add("Any word, by its hint", self._canvas.offer_words, "J")
         add("The next problem", group.to_problem, "P")
         for side in ("Left", "Right"):
-            move = partial(group.sideways, side == "Right")
+            move = partial(group.sideways, right=side == "Right")
             add(f"The word to the {side.lower()}", move, side)
-            add(f"Select more words to the {side.lower()}", partial(move, True), f"Shift+{side}")
+            add(
+                f"Select more words to the {side.lower()}",
+                partial(move, extend=True),
+                f"Shift+{side}",
+            )
         add("The word's head", group.to_head, "Up")
         add("The word's nearest dependent", group.to_dependent, "Down")
         add("The first word", lambda: state.select(1), "Home")
         add("The last word", lambda: state.select(len(state.sentence.words)), "End")
         menu.addSeparator()
         turn = group.to_sentence
-        self.previous = add("Previous sentence", partial(turn, -1), "PgUp", "previous", True)
-        self.next = add("Next sentence", partial(turn, 1), "PgDown", "next", True)
+        self.previous = add(
+            "Previous sentence", partial(turn, -1), "PgUp", icon="previous", anywhere=True
+        )
+        self.next = add("Next sentence", partial(turn, 1), "PgDown", icon="next", anywhere=True)
 
     def _viewing(self) -> None:
         add, canvas = partial(self.add, self.view), self._canvas

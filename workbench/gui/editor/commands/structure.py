@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from workbench.annotation.noisy import sentence_starts
 from workbench.gui.editor.commands.editing import CommandGroup
-from workbench.gui.editor.commands.picker import Choice
+from workbench.gui.editor.commands.picker import PickerRow
 from workbench.treebank import edits
+from workbench.treebank.edits import selected
 from workbench.treebank.edits.comments import undivided
 from workbench.treebank.edits.values import edges
 from workbench.treebank.sentence import Sentence
@@ -31,7 +32,7 @@ class Structure(CommandGroup):
 
     def insert_word(self, before: bool) -> None:
         state = self.state
-        after = state.word - before
+        after = state.word - 1 if before else state.word
 
         def store(form: str) -> None:
             state.apply("Insert word", edits.insert_word(state.sentence, after, form), after + 1)
@@ -47,10 +48,7 @@ class Structure(CommandGroup):
 
     def toggle_space(self) -> None:
         def toggle(sentence: Sentence, word: int) -> Sentence:
-            # The words of a multiword token share one space.
-            is_inner = any(t.first < word <= t.last for t in sentence.multiword_tokens)
-            is_done = is_inner and word - 1 in self.state.span
-            return sentence if is_done else edits.toggle_space(sentence, word)
+            return selected.toggle_space(sentence, word, self.state.span)
 
         self.edit_each("Change the space after a word", toggle)
 
@@ -84,7 +82,7 @@ class Structure(CommandGroup):
         state, before = self.state, self.state.sentence
         state.record(state.correction.split(starts, state.reparser))
         left = ", ".join(undivided(before, state.sentence))
-        todo = f" Left for you to divide in Comments (C): {left}." * bool(left)
+        todo = f" Left for you to divide in Comments (C): {left}." if left else ""
         self.say(f"Split into {len(starts) + 1} sentences. This is the first.{todo}")
 
     def merge_sentences(self) -> None:
@@ -107,19 +105,20 @@ class Structure(CommandGroup):
         else:
             self.say("This sentence has no empty nodes.")
 
-    def _empty_nodes(self) -> list[Choice]:
+    def _empty_nodes(self) -> list[PickerRow]:
         return [
-            Choice(f"{n.after}.{n.number}", "", n.row.form) for n in self.state.sentence.empty_nodes
+            PickerRow(f"{n.after}.{n.number}", "", n.row.form)
+            for n in self.state.sentence.empty_nodes
         ]
 
     def add_edge(self) -> None:
         """Ask for the head, by its number or its spelling, and then for the relation."""
         state = self.state
-        heads = [Choice(f"{node.help}  ({node.value})") for node in self._empty_nodes()]
+        heads = [PickerRow(f"{node.help}  ({node.value})") for node in self._empty_nodes()]
         forms = ("root", *state.sentence.forms)
-        heads += [Choice(f"{forms[head]}  ({head})") for head in state.advice().heads()]
+        heads += [PickerRow(f"{forms[head]}  ({head})") for head in state.advice().heads()]
         relations = [
-            Choice(v, "", help) for v, help in state.known_values("DEPREL", state.row).items()
+            PickerRow(v, "", help) for v, help in state.known_values("DEPREL", state.row).items()
         ]
 
         def ask_relation(choice: str) -> None:
@@ -136,7 +135,7 @@ class Structure(CommandGroup):
         def store(edge: str) -> None:
             self._apply("Remove enhanced dependency", edits.remove_edge, edge.partition(":")[0])
 
-        if found := [Choice(":".join(edge)) for edge in edges(self.state.row.deps)]:
+        if found := [PickerRow(":".join(edge)) for edge in edges(self.state.row.deps)]:
             self.ask("Remove which enhanced dependency?", store, found)
         else:
             self.say("This word has no enhanced dependencies.")

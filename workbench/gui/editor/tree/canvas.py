@@ -21,6 +21,8 @@ _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.K
 _COLUMNS = {Style.FORM: "FORM", Style.LEMMA: "LEMMA", Style.TAG: "UPOS", Style.FEATURE: "FEATS"}
 #: What the user can show or hide, and whether it is shown at first.
 _OPTIONS = {"lines": True, "lemmas": False, "features": False}
+#: A drag that comes this near to a side scrolls the tree by this step. Both are in pixels.
+_SCROLLING_EDGE, _SCROLLING_STEP = 40, 25
 
 
 class TreeCanvas(TreeViewport):
@@ -166,7 +168,7 @@ class TreeCanvas(TreeViewport):
 
     def _set_hints(self, hints: dict[int, str]) -> None:
         self.hints = hints
-        self._await_head(False)
+        self._await_head(on=False)
 
     def _await_head(self, on: bool) -> None:
         self.awaiting_head, self._hovered = on, None
@@ -186,7 +188,7 @@ class TreeCanvas(TreeViewport):
             self._type_hint(event)
         elif event.key() == Qt.Key.Key_Escape and (self._dragged or self.awaiting_head):
             self._pressed = self._dragged = None
-            self._await_head(False)
+            self._await_head(on=False)
             self.show_pending(None)
         elif not keys.trigger_by_place(event, self.actions()):
             event.ignore()
@@ -219,7 +221,7 @@ class TreeCanvas(TreeViewport):
                 self.state.select(int(name), extend)
             self._pressed = point if left and not extend else None
         else:
-            self._await_head(False)
+            self._await_head(on=False)
             if name and left:
                 self.node_clicked.emit(name)
 
@@ -238,7 +240,10 @@ class TreeCanvas(TreeViewport):
             self._dragged = point
             self.show_pending(self._head_at(point))
             bar, room = self.horizontalScrollBar(), self.viewport().width()
-            bar.setValue(bar.value() + 25 * ((point.x() > room - 40) - (point.x() < 40)))
+            if point.x() > room - _SCROLLING_EDGE:
+                bar.setValue(bar.value() + _SCROLLING_STEP)
+            elif point.x() < _SCROLLING_EDGE:
+                bar.setValue(bar.value() - _SCROLLING_STEP)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, dragged, head = self._pressed, self._dragged, self.pending
@@ -248,13 +253,13 @@ class TreeCanvas(TreeViewport):
             if head is not None:
                 self.head_chosen.emit(head)
         elif pressed and self.awaiting_head:
-            self._await_head(False)
+            self._await_head(on=False)
             if (head := self._head_at(pressed)) is not None:
                 self.head_chosen.emit(head)
         elif pressed and (link := self.link_at(pressed)):
             self.field_clicked.emit("DEPS" if link.ink is Ink.ENHANCED else "DEPREL")
         elif pressed:
-            self._await_head(True)
+            self._await_head(on=True)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if (name := self.word_at(event.position())).isdecimal():
@@ -296,7 +301,9 @@ class TreeCanvas(TreeViewport):
             return
         boxes = {int(n): QRectF(*box) for n, box in self.drawing.words.items() if n.isdecimal()}
         head = state.sentence.words[state.word - 1].head if self.pending is None else self.pending
-        marks.paint_grounds(painter, boxes, state.span, head, state.asked, self.hasFocus())
+        marks.paint_grounds(
+            painter, boxes, state.span, head=head, asked=state.asked, focused=self.hasFocus()
+        )
         moved = [str(word) for word in state.correction.moved]
         paint_drawing(painter, self.drawing, self.typesetter, visible, str(state.word), moved)
         marks.paint_problems(painter, boxes, state.problems)
@@ -315,4 +322,4 @@ class TreeCanvas(TreeViewport):
         if self._dragged:
             painter.resetTransform()
             strip = marks.root_target(self.viewport().rect())
-            marks.paint_root(painter, strip, self.pending == ROOT)
+            marks.paint_root(painter, strip, chosen=self.pending == ROOT)

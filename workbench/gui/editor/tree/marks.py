@@ -38,7 +38,13 @@ def paint_grounds(
         painter.drawRoundedRect(boxes[word], 6, 6)
     for word in asked:
         corner = boxes[word].topRight()
-        _badge(painter, QRectF(corner.x() - 8, corner.y() - 5, 13, 13), "?", colors.warning, True)
+        _badge(
+            painter,
+            QRectF(corner.x() - 8, corner.y() - 5, 13, 13),
+            "?",
+            colors.warning,
+            filled=True,
+        )
 
 
 def paint_problems(painter: QPainter, boxes: Boxes, problems: Collection[Problem]) -> None:

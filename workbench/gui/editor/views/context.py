@@ -19,7 +19,7 @@ _REACH = 3
 class ContextTab(EditorTab):
     def __init__(self, state: EditorState) -> None:
         super().__init__(state)
-        self._reading = Latest(self, state.session.jobs, "Reading the context", 30)
+        self._reading = Latest(self, state.session.jobs, "Reading the context", delay=30)
         self.lines = named(QTextBrowser(), "The sentences before and after")
         self.setLayout(row(self.lines))
         self.setFocusProxy(self.lines)

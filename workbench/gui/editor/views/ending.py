@@ -29,10 +29,12 @@ class QueueEnd(EmptyState):
     def resume(self) -> None:
         """Open the word where the user stopped, unless a run waits for other sentences."""
         place, waiting = last_place(self._state.project), self._runner.waiting
-        if place and (not waiting or any(place[0].ids[place[0].place] in r.batch for r in waiting)):
-            self._state.start(*place)
-        else:
-            self.open_work()
+        if place:
+            queue, word = place
+            if not waiting or any(queue.ids[queue.place] in run.batch for run in waiting):
+                self._state.start(queue, word)
+                return
+        self.open_work()
 
     def open_work(self) -> None:
         """Open the batch that a run waits for, or else whatever is unfinished."""

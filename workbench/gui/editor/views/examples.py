@@ -34,7 +34,7 @@ class ExamplesTab(EditorTab):
         super().__init__(state)
         self._found: list[precedents.Precedent] = []
         self._listed: list[precedents.Example] = []
-        self._search = Latest(self, state.session.jobs, "Finding examples", 120)
+        self._search = Latest(self, state.session.jobs, "Finding examples", delay=120)
         #: A row that the user took before the list had caught up with the selected word.
         self._taken: int | None = None
         self.kind = combo("What to find examples of", {name: name for name in _KINDS})
@@ -70,15 +70,17 @@ class ExamplesTab(EditorTab):
             rows = [[*each.cells, len(each.examples)] for each in found]
         else:
             headers = ["Key", "Times", "Lemma", "Tag", "XPOS", "Features"]
-            keys = [*"123456789", *[""] * len(found)]
-            rows = [[keys[n], len(each.examples), *each.cells] for n, each in enumerate(found)]
+            rows = [
+                [str(number) if number <= 9 else "", len(each.examples), *each.cells]
+                for number, each in enumerate(found, 1)
+            ]
         self.table.show_table(Table(headers, rows))
         self.lines.clear()
         if found:
             self.table.select(0)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        is_press = event.type() == QEvent.Type.KeyPress
         if isinstance(event, QKeyEvent) and is_press and (key := latin(event)).isdigit():
             self._take(int(key) - 1)
             return True

@@ -38,7 +38,7 @@ class QueueBar(QWidget):
         super().__init__()
         self._state, self._commands = state, commands
         self._counted: object = None
-        self._counting = Latest(self, state.session.jobs, "Counting sentences", 150)
+        self._counting = Latest(self, state.session.jobs, "Counting sentences", delay=150)
         self.place, self.done = _shrinking(label(role="muted")), label(role="muted")
         self.bar = named(QProgressBar(), "Finished sentences")
         self.bar.setFixedWidth(120)
@@ -148,10 +148,12 @@ def running_text(sentence: Sentence, direction: Direction, word: int = 0, style:
     """The text with `word` marked; of a very long sentence, the part that it is in."""
     tokens, colors = sentence.tokens, theme.colors()
     spans = [(t.first, t.last) for t in sentence.multiword_tokens]
+    # The word's place among the tokens is less by the extra words of earlier multiword tokens.
     selected = word - 1 - sum(min(last, word) - first for first, last in spans if first < word)
+    # A long sentence is cut into equal parts, and the part with the word is shown.
     size = math.ceil(len(tokens) / math.ceil(len(tokens) / _MOST_TOKENS))
     start = max(selected, 0) // size * size
-    shown = ["… " * bool(start)]
+    shown = ["… "] if start else []
     for place, token in enumerate(tokens[start : start + size], start):
         form = html.escape(token.form[:_LONGEST_FORM])
         # In a right-to-left line, the sign would part from a Latin name.
@@ -159,7 +161,8 @@ def running_text(sentence: Sentence, direction: Direction, word: int = 0, style:
         if place == selected:
             marked = f"color: {colors.accent}; background: {colors.selection}"
             form = f'<span style="{marked}">{form}</span>'
-        shown.append(form + " " * token.space_after)
-    shown.append("…" * (start + size < len(tokens)))
+        shown.append(f"{form} " if token.space_after else form)
+    if start + size < len(tokens):
+        shown.append("…")
     way = "rtl" if direction.is_rtl(sentence) else "ltr"
     return f'<div dir="{way}" style="{style}">{"".join(shown)}</div>'

@@ -28,12 +28,14 @@ from workbench.treebank.io import conllu
 from workbench.treebank.sentence import COLUMNS, EMPTY, OPEN, Author, Cell, Word
 
 _WIDTHS = (46, 140, 124, 68, 58, 156, 54, 100, 64, 70)
+_TEXT_COLUMNS = (COLUMNS.index("FORM"), COLUMNS.index("LEMMA"))
+_ARC_COLUMNS = (COLUMNS.index("HEAD"), COLUMNS.index("DEPREL"))
 _EDIT = Qt.ItemDataRole.EditRole
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
-class _Rows(RowModel):
+class _WordRows(RowModel):
     #: The column, the label, and what stores the answer.
     unknown_label = Signal(str, str, object)
 
@@ -94,11 +96,8 @@ class _Rows(RowModel):
         if value == self.text(index) or not state.is_open:
             return False
         name, row = self.rows[index.row()]
-        if column in ("UPOS", "DEPREL") and value not in (
-            "",
-            EMPTY,
-            *state.known_values(column, row),
-        ):
+        is_label = column in ("UPOS", "DEPREL") and value not in ("", EMPTY)
+        if is_label and value not in state.known_values(column, row):
             self.unknown_label.emit(column, value, partial(self._store, name, column))
             return False
         return self._store(name, column, value)
@@ -114,8 +113,8 @@ class _Rows(RowModel):
         return True
 
 
-class _Cells(QStyledItemDelegate):
-    def __init__(self, state: EditorState, rows: _Rows) -> None:
+class _WordCellDelegate(QStyledItemDelegate):
+    def __init__(self, state: EditorState, rows: _WordRows) -> None:
         super().__init__(rows)
         self._state, self._rows = state, rows
         #: The font of forms and lemmas.
@@ -125,7 +124,8 @@ class _Cells(QStyledItemDelegate):
         """The style sheet would hide which cell is current and which arcs have moved."""
         colors, rect, column = theme.colors(), option.rect, index.column()
         name = self._rows.rows[index.row()][0]
-        if column in (6, 7) and name.isdecimal() and int(name) in self._state.correction.moved:
+        has_moved = name.isdecimal() and int(name) in self._state.correction.moved
+        if column in _ARC_COLUMNS and has_moved:
             painter.fillRect(rect, QColor(Ink.MOVED.colour(theme.is_dark())))
         elif option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, QColor(colors.selection))
@@ -134,9 +134,9 @@ class _Cells(QStyledItemDelegate):
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         cell = self._rows.cell(index)
         author = cell[0].authors[cell[1]] if cell else Author.PERSON
-        font = QFont(self.font if column in (1, 2) else option.font)
+        font = QFont(self.font if column in _TEXT_COLUMNS else option.font)
         # Slanting would spoil most scripts but Latin.
-        font.setItalic(author in OPEN and column > 2)
+        font.setItalic(author in OPEN and column not in _TEXT_COLUMNS)
         painter.setFont(font)
         colour = colors.text if name.isdecimal() and author != Author.MODEL else colors.muted
         painter.setPen(QColor(colors.warning if author == Author.EDIT else colour))
@@ -166,10 +166,10 @@ class WordTable(RowView):
     def __init__(self, state: EditorState) -> None:
         super().__init__("Words")
         self._state = state
-        self._rows = _Rows(state)
+        self._rows = _WordRows(state)
         self.unknown_label = self._rows.unknown_label
         self.setModel(self._rows)
-        self._cells = _Cells(state, self._rows)
+        self._cells = _WordCellDelegate(state, self._rows)
         self.setItemDelegate(self._cells)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.horizontalHeader().setStretchLastSection(True)

@@ -165,7 +165,7 @@ class ProgressTab(EditorTab):
 
     def __init__(self, state: EditorState) -> None:
         super().__init__(state)
-        self._reading = Latest(self, state.session.jobs, "Counting corrections", 200)
+        self._reading = Latest(self, state.session.jobs, "Counting corrections", delay=200)
         self.figure, self.caption = label(role="figure"), label(role="muted", wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.chart = ChartView(state.session, "Corrections per 100 words")

@@ -98,7 +98,9 @@ class WordCard(Card):
         self._heads = advice.alternatives()
         self.list.clear()
         for key, head in enumerate(self._heads, 1):
-            name = f"or {name_of(advice.sentence, head)}" + f"  (word {head})" * bool(head)
+            name = f"or {name_of(advice.sentence, head)}"
+            if head:
+                name += f"  (word {head})"
             QTreeWidgetItem(self.list, [str(key), name, percent(advice.probabilities[head])])
 
     def _choose(self, index: QModelIndex) -> None:

@@ -9,7 +9,7 @@ from workbench.experiments.classifier_study import grid
 from workbench.models.classifiers import CLASSIFIERS
 
 _NAME = Qt.ItemDataRole.UserRole
-_STATES = Qt.CheckState.Unchecked, Qt.CheckState.Checked
+_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 WHOLE_GRID = (grid.PAPER_CLASSIFIERS, grid.FEATURE_SETS, grid.WINDOWS)
 
 
@@ -29,14 +29,14 @@ class GridPicker(QTreeWidget):
     def ticked(self) -> list[list[str]]:
         """The classifiers, the feature sets and the windows."""
         return [
-            [item.data(0, _NAME) for item in _children(group) if item.checkState(0) == _STATES[1]]
+            [item.data(0, _NAME) for item in _children(group) if item.checkState(0) == _TICKED]
             for group in self._groups
         ]
 
     def tick(self, chosen: Sequence[Sequence[str]]) -> None:
         for group, names in zip(self._groups, chosen, strict=True):
             for item in _children(group):
-                item.setCheckState(0, _STATES[item.data(0, _NAME) in names])
+                item.setCheckState(0, _TICKED if item.data(0, _NAME) in names else _UNTICKED)
 
     def _group(self, title: str, titles: Mapping[str, str]) -> QTreeWidgetItem:
         group = QTreeWidgetItem(self, [title])

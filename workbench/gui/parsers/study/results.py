@@ -69,7 +69,7 @@ class StudyResults(Card):
 
     def show_results(self, results: CellResults) -> None:
         self.results = results
-        self._pages.setCurrentIndex(bool(results.cells))
+        self._pages.setCurrentIndex(1 if results.cells else 0)
         self.summary.setText(results.summary)
         scrolled = self.table.verticalScrollBar().value()
         table = results.table()
@@ -101,9 +101,8 @@ class StudyResults(Card):
             self.scatter.show_chart(lambda dark: results.scatter(measure, cell, dark))
 
     def _export(self) -> None:
-        (self.table, self.by_window, self.heat_map, self.scatter)[
-            self.views.currentIndex()
-        ].save_as()
+        views = self.table, self.by_window, self.heat_map, self.scatter
+        views[self.views.currentIndex()].save_as()
 
     def _adopt(self) -> None:
         if self.chosen in self.results.finished:

@@ -33,7 +33,7 @@ class StudyView(QWidget):
         super().__init__()
         self._session, project = session, session.project
         self._outcomes = stored.stored_cells(project)
-        self._redraw = timer(self, self._show_results, 2000)
+        self._redraw = timer(self, self._show_results, ms=2000)
         ticked, budget = project.get(_CHOICE, (WHOLE_GRID, grid.BUDGET))
         self.picker = GridPicker()
         self.picker.tick(ticked)
