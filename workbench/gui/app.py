@@ -1,4 +1,4 @@
-"""Starting the window."""
+"""This module starts Qt and the window."""
 
 import os
 import re
@@ -41,7 +41,7 @@ def run(path: Path | None) -> int:
 
 
 def start_qt() -> "QApplication":
-    """The application; where Qt would abort, a sentence that says what is missing."""
+    """Make the application. Where Qt would abort, say what is missing instead."""
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication

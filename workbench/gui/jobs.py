@@ -1,4 +1,4 @@
-"""Long work in background threads, with its results delivered in the window's thread."""
+"""Long work runs in background threads, and its results are delivered in the window's thread."""
 
 import threading
 import time
@@ -26,21 +26,21 @@ def _release_ended_work() -> None:
 
 
 def timer(owner: QObject, then: Callable[[], object], ms: int = 0, once: bool = True) -> QTimer:
-    """A timer that is yet to be started."""
+    """Make a timer, without starting it."""
     made = QTimer(owner, singleShot=once, interval=ms)
     made.timeout.connect(then)
     return made
 
 
 def retire(owner: QObject) -> None:
-    """Delete it later. Until then its timers would still go off, and find the project closed."""
+    """Stop an object's timers, which would find the project closed, and have Qt delete it."""
     for each in owner.findChildren(QTimer):
         each.stop()
     owner.deleteLater()
 
 
 class Job(QObject):
-    """One running function. `finished` comes last, whether it ended, failed or was cancelled."""
+    """A job is one running function. `finished` comes last, however the function ended."""
 
     progressed = Signal(float, str)
     finished = Signal()
@@ -52,7 +52,7 @@ class Job(QObject):
         self.running = True
         self.done = 0.0
         self.message = ""
-        #: Such as "about 4 minutes left", once that can be told.
+        #: This reads like "about 4 minutes left", once that can be told.
         self.left = ""
         self._time_left = TimeLeft()
         self._jobs = jobs
@@ -77,11 +77,11 @@ class Job(QObject):
 
 
 class Jobs(QObject):
-    """The jobs of one window or project."""
+    """This starts and holds the jobs of one window or project."""
 
     #: A job began, ended or was asked to stop.
     changed = Signal()
-    #: The error of a job that has no `on_error`.
+    #: This carries the error of a job that has no `on_error`.
     failed = Signal(object)
     _posted = Signal(object)
 
@@ -132,7 +132,7 @@ class Jobs(QObject):
         return job
 
     def post(self, call: Callable[[], object]) -> None:
-        """From any thread: run `call` in the window's thread, unless the jobs are closed."""
+        """Run `call` in the window's thread, unless the jobs are closed. Any thread may ask."""
         self._posted.emit(call)
 
     def stop(self) -> None:
@@ -144,7 +144,7 @@ class Jobs(QObject):
                 job.deleteLater()
 
     def wait(self, seconds: float | None = None) -> bool:
-        """Whether every thread has ended, having given each so long."""
+        """Wait up to `seconds` for each thread, and say whether all of them have ended."""
         for thread in self._threads.values():
             thread.join(seconds)
         return not any(thread.is_alive() for thread in self._threads.values())
@@ -162,19 +162,20 @@ class Jobs(QObject):
                 then(outcome)
         finally:
             job.finished.emit()
-            # Its connections hold their callbacks, where Python's collector cannot see them.
+            # The job must be deleted through Qt, because its connections hold their callbacks where
+            # Python's collector cannot see them.
             job.deleteLater()
             _release_ended_work()
 
 
 class Latest(QObject):
-    """Work of which only the latest request matters. One job runs at a time.
+    """This runs work of which only the latest request matters, one job at a time.
 
     A request cancels the one before it, whose result is never delivered. With a `delay`, in
     milliseconds, the window repaints first, and a held key starts one job only.
     """
 
-    #: The latest request is over. True if the user stopped it, so that nothing was delivered.
+    #: The latest request is over. This carries True if the user stopped it before it delivered.
     ended = Signal(bool)
 
     def __init__(
@@ -182,7 +183,7 @@ class Latest(QObject):
     ) -> None:
         super().__init__(parent)
         self.title, self.quiet = title, quiet
-        #: Whether a request is waiting or running.
+        #: This is true while a request is waiting or running.
         self.busy = False
         self._jobs, self._delay = jobs, delay
         self._waiting: Callable[[], Job] | None = None

@@ -1,4 +1,4 @@
-"""A place for a panel that is built when it is first wanted."""
+"""A panel is built only when it is first wanted."""
 
 from functools import partial
 from pkgutil import resolve_name
@@ -12,7 +12,7 @@ from workbench.gui.widgets import column_in
 
 
 class LazyPanel(QWidget):
-    """Remembers, too, where the user left the panel's splitters."""
+    """This keeps a panel's place, and remembers where the user left the panel's splitters."""
 
     def __init__(self, session: Session, name: str) -> None:
         """`name` is "module:Class"."""

@@ -1,4 +1,4 @@
-"""What the main window asks of each of its panels."""
+"""The main window asks these things of each of its panels."""
 
 from collections.abc import Callable
 
@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 from workbench.gui.session import SESSION, Session
 from workbench.gui.widgets.basics import Keys, action
 
-#: The space around a panel's contents, and between its parts, in pixels.
+#: These give the space around a panel's contents, and between its parts, in pixels.
 MARGINS = 16, 10
 SPACING = 10
 
-#: Each panel's name, which is also its package's, with its icon and its page in the manual.
+#: Each panel has an icon and a page in the manual. Its name is also that of its package.
 PANELS = {
     "corpus": ("corpus", "corpus"),
     "editor": ("tree", "editor"),
@@ -24,12 +24,12 @@ PANELS = {
 
 
 def panel_class(name: str) -> str:
-    """Where a panel is, as "module:Class"."""
+    """Say where a panel's class is, as "module:Class"."""
     return f"workbench.gui.{name}.panel:{name.title()}Panel"
 
 
 class Panel(QWidget):
-    """Built when first shown. A WorkbenchError raised in one of its slots becomes a message."""
+    """A panel is built when first shown. A WorkbenchError in one of its slots becomes a message."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class Panel(QWidget):
     def add_command(
         self, text: str, run: Callable[[], object], keys: Keys = (), icon: str = ""
     ) -> QAction:
-        """A command whose keys work while the focus is in this panel."""
+        """Add a command whose keys work while the focus is in this panel."""
         command = action(self, text, run, keys, icon)
         command.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         command.setAutoRepeat(False)  # A held key must not settle one tree after another.
@@ -47,11 +47,11 @@ class Panel(QWidget):
         return command
 
     def commands(self) -> list[QAction]:
-        """What goes in the panel's menu, the command palette and the shortcut sheet."""
+        """List what goes in the panel's menu, the command palette and the shortcut sheet."""
         return self.actions()
 
     def activated(self) -> None:
-        """Called each time the panel comes to the front."""
+        """This is called each time the panel comes to the front."""
 
     def closing(self) -> None:
-        """Store what is half typed. Called before the project closes or its file is saved."""
+        """Store what is half typed. This is called before the project closes or is saved."""

@@ -1,4 +1,4 @@
-"""What the user has chosen for the window, whichever project is open."""
+"""Preferences are what the user has chosen for the window, whichever project is open."""
 
 import json
 from pathlib import Path
@@ -26,7 +26,7 @@ class Preferences(QObject):
         self._settings = QSettings(str(path), QSettings.Format.IniFormat, self)
 
     def get(self, key: str, default: Any) -> Any:
-        """A stored JSON value, or `default` when there is none of its type."""
+        """Return a stored JSON value, or `default` when there is none of its type."""
         try:
             value = json.loads(str(self._settings.value(key, "")))
         except ValueError:
@@ -40,7 +40,7 @@ class Preferences(QObject):
         self._settings.sync()
 
     def text_font(self, scale: float = 1.0) -> QFont:
-        """The font of the treebank's own words."""
+        """Return the font of the treebank's own words."""
         return text_font(self.get("text/family", ""), self.get("text/size", TEXT_SIZE) * scale)
 
     def set_text_font(self, family: str, size: int) -> None:
@@ -50,7 +50,7 @@ class Preferences(QObject):
 
     @property
     def theme(self) -> str:
-        """One of "system", "light" and "dark"."""
+        """The theme is "system", "light" or "dark"."""
         return self.get("theme", "system")
 
     def set_theme(self, theme: str) -> None:
@@ -67,7 +67,7 @@ class Preferences(QObject):
 
 
 def text_font(family: str, size: float) -> QFont:
-    """A font for sentences; an empty family means the interface's own."""
+    """Make a font for sentences. An empty family means the interface's own."""
     font = QGuiApplication.font()
     font.setFamilies([family or font.family(), _FALLBACK])
     font.setPointSizeF(size)
@@ -75,7 +75,7 @@ def text_font(family: str, size: float) -> QFont:
 
 
 def interface_font() -> QFont:
-    """The system's font, made fit for the Urdu that turns up in labels, fields and tables."""
+    """Return the system's font, made fit for the Urdu in labels, fields and tables."""
     font = QGuiApplication.font()
     letters = QRawFont.fromFont(font)
     # An alias such as "Sans Serif" would give way to the fallback, even for Latin text.

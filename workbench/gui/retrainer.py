@@ -1,4 +1,4 @@
-"""Trains the project's model in the background when that is due, whichever panel is open."""
+"""The project's model is trained in the background when that is due, whichever panel is open."""
 
 from functools import partial
 
@@ -20,9 +20,9 @@ class Retrainer(QObject):
         self.enabled: bool = session.preferences.get("editor/retrain", True)
         self._job: Job | None = None
         self._asking = Latest(self, session.jobs, "Counting new trees", delay=200)
-        #: Whether to look again once the running jobs have ended.
+        #: This says whether to look again once the running jobs have ended.
         self._postponed = False
-        #: Whether the user stopped a training, which the next edit must not start again.
+        #: This is true if the user stopped a training, which the next edit must not start again.
         self._stopped = False
         session.changed.connect(self._consider)
         session.jobs.changed.connect(self._resume)

@@ -1,4 +1,4 @@
-"""Drives a project's runs in the background, whether or not their panel has been opened."""
+"""The runner drives a project's runs in the background, whether or not their panel is open."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +12,8 @@ from workbench.project.entry import Change, Filter
 from workbench.project.stored import runs
 from workbench.project.stored.runs import Run, State
 
-#: A word counts as checked once it has its head; this leaves the user time to give its relation.
+#: A run waits this long before it goes on. A word counts as checked once it has its head, and the
+#: user still needs time to give its relation.
 _SETTLE_MS = 2500
 
 
@@ -29,7 +30,7 @@ class Runner(QObject):
         self._session = session
         self.jobs: dict[int, Job] = {}
         self.runs: list[Run] = []
-        #: For each waiting run, the sentences of its batch that are still to do.
+        #: For each waiting run, this lists the sentences of its batch that are still to do.
         self.remaining: dict[int, list[int]] = {}
         self._model = session.project.models.current_id
         self._settle = timer(self, self._go_on)
@@ -39,7 +40,7 @@ class Runner(QObject):
 
     @property
     def waiting(self) -> list[Run]:
-        """The runs whose batches still have work for the linguist."""
+        """These are the runs whose batches still have work for the linguist."""
         return [run for run in self.runs if self.remaining.get(run.id) and run.id not in self.jobs]
 
     def refresh(self) -> None:
@@ -106,7 +107,7 @@ class Runner(QObject):
         self.refresh()
 
     def _follow_model(self) -> None:
-        """A run may have given the project a better model."""
+        """Load the project's model if a run has replaced it with a better one."""
         before, self._model = self._model, self._session.project.models.current_id
         if self._model != before:
             self._session.load_model()

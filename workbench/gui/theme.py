@@ -1,4 +1,4 @@
-"""The look of the window: two sets of colours, one style sheet and icons that follow them."""
+"""The window's look is two sets of colours, with a style sheet and icons that follow them."""
 
 import dataclasses
 import functools
@@ -121,7 +121,7 @@ def _palette(chosen: Colors) -> QPalette:
 
 
 def icon(name: str, color: str = "muted") -> QIcon:
-    """`resources/icons/<name>.svg`, drawn in one of the theme's `Colors`."""
+    """Make the icon `resources/icons/<name>.svg`, in one of the theme's `Colors`."""
     return QIcon(_IconEngine(name, color))
 
 
@@ -132,7 +132,7 @@ def _drawing(name: str, color: str) -> bytes:
 
 
 class _IconEngine(QIconEngine):
-    """Draws when asked, so that an icon follows the theme and is sharp at any scale."""
+    """This draws when asked, so that an icon follows the theme and is sharp at any scale."""
 
     def __init__(self, name: str, color: str) -> None:
         super().__init__()

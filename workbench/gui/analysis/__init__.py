@@ -1,1 +1,1 @@
-"""The Analysis panel."""
+"""This package is the Analysis panel."""

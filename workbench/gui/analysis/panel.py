@@ -1,4 +1,4 @@
-"""Why the parser fails, where the gold trees may, and what the corpus holds."""
+"""The Analysis panel shows where parsers and gold trees go wrong, and what the corpus holds."""
 
 from collections.abc import Callable
 from functools import partial

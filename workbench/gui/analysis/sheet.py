@@ -1,4 +1,4 @@
-"""A sheet of the analysis: its chart beside its table, both of which open their sentences."""
+"""A sheet is shown as a chart beside a table. A click on either opens its sentences."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -25,7 +25,7 @@ _NAME = Qt.ItemDataRole.UserRole
 
 
 class ViewList(QListWidget):
-    """The views on offer, under their headings."""
+    """This lists the views on offer, under their headings."""
 
     def __init__(self, sections: Mapping[str, Mapping[str, str]]) -> None:
         super().__init__()
@@ -62,7 +62,7 @@ class _CellTable(ResultTable):
 
 
 class SheetView(Card):
-    #: What is behind the bar or the cell that was clicked.
+    #: This carries the words behind the bar or the cell that was clicked.
     chosen = Signal(object)
 
     def __init__(self, session: Session) -> None:

@@ -1,4 +1,4 @@
-"""What the corpus is made of."""
+"""This tab shows what the corpus is made of."""
 
 from functools import partial
 

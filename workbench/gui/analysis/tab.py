@@ -1,4 +1,4 @@
-"""What the panel's tabs share: they compute in the background, and only while they are seen."""
+"""The tabs of the Analysis panel compute in the background, and only while they are seen."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -73,7 +73,7 @@ class AnalysisTab(Panel):
 
 
 def choice(name: str, items: Iterable[tuple[str, Any]] = (), letters: int = 14) -> QComboBox:
-    """A drop-down list whose width does not follow its longest item."""
+    """Make a drop-down list whose width does not follow its longest item."""
     box = named(QComboBox(minimumContentsLength=letters, maxVisibleItems=20), name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     fill(box, items)
@@ -81,7 +81,7 @@ def choice(name: str, items: Iterable[tuple[str, Any]] = (), letters: int = 14) 
 
 
 def fill(box: QComboBox, items: Iterable[tuple[str, Any]], wanted: Any = None) -> None:
-    """Replace the items in silence, choosing `wanted` or else what was chosen."""
+    """Replace the items without a signal, and choose `wanted` or else what was chosen before."""
     wanted = box.currentData() if wanted is None else wanted
     listed = list(items)
     with QSignalBlocker(box):

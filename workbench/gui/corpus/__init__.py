@@ -1,1 +1,1 @@
-"""The Corpus panel: browsing, searching and checking the sentences."""
+"""The Corpus panel is for browsing, searching and checking the sentences."""

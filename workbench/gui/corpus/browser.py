@@ -1,4 +1,4 @@
-"""Browsing the sentences: filters, the table, and the current sentence's tree."""
+"""The Sentences tab has the filters, the table, and the current sentence's tree."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Exporting a set, a status, the table's sentences or a search's."""
+"""This dialog exports a set, a status, the table's sentences or a search's."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -28,7 +28,7 @@ _SETS = {
     Split.TEST: "The accepted trees of test",
     Split.POOL: "The pool",
 }
-#: By whether the project is private, and whether this export has stand-ins.
+#: The keys say whether the project is private, and whether this export has stand-ins.
 _CONSEQUENCES = {
     (False, False): "",
     (False, True): "The project becomes private: later exports get the same stand-ins.",

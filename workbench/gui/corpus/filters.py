@@ -1,4 +1,4 @@
-"""Which sentences the table shows: a set with its counts, a status, text, metadata."""
+"""The filters choose the table's sentences by set, status, text and metadata."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -88,7 +88,7 @@ class FilterBar(QWidget):
         )
 
     def _show_details(self, shown: bool) -> None:
-        """No filter applies unseen."""
+        """Show or hide the further filters. Hidden ones are cleared, so that none applies unseen."""
         self._details.setVisible(shown)
         if not shown:
             for field in (self.sent_id, self.document, self.comment):

@@ -1,4 +1,4 @@
-"""A list of places in the corpus, each shown in its sentence with its words highlighted."""
+"""Hits are places in the corpus, each listed in its sentence with its words highlighted."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
@@ -38,7 +38,7 @@ _HIGHLIGHT_ALPHA = 70
 
 
 class HitModel(RowModel):
-    """Reads only the sentences on show. `cell(row, column, role)` fills the `extra` columns."""
+    """This reads only the sentences on show. `cell(row, column, role)` fills the `extra` columns."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class HitModel(RowModel):
         self.endResetModel()
 
     def entry(self, row: int) -> Entry | None:
-        """None for a sentence that was removed after the list was made."""
+        """Return a row's entry, or None if its sentence was removed after the list was made."""
         if (id := self.hits[row][0]) not in self._entries:
             if len(self._entries) > _KEPT:
                 self._entries.clear()
@@ -89,7 +89,7 @@ class HitModel(RowModel):
 
 
 def _highlighted(sentence: Sentence, words: Collection[int]) -> tuple[str, list[tuple[int, int]]]:
-    """The text from a little before these words, and their starts and lengths in UTF-16."""
+    """Return the text from a little before these words, and their starts and lengths in UTF-16."""
     first = max(1, min((id for id in words if id > 0), default=1) - _WORDS_BEFORE)
     text = "… " if first > 1 else ""
     spans = []
@@ -157,9 +157,9 @@ class HitTable(SentenceRows):
 
 
 class HitBrowser(QSplitter):
-    """The list above the current hit's tree. Enter or a double click opens it in the Editor."""
+    """The list stands above the current hit's tree. Enter or a double click opens the Editor."""
 
-    #: The current row, or -1.
+    #: This carries the current row, or -1 if there is none.
     shown = Signal(int)
 
     def __init__(self, session: Session, table: HitTable) -> None:

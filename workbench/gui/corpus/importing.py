@@ -1,4 +1,4 @@
-"""Importing one file: where it goes, how it is read, and what is wrong in it."""
+"""This dialog imports one file. It asks where it goes and how it is read, and shows its faults."""
 
 from collections.abc import Callable
 from dataclasses import replace

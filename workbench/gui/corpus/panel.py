@@ -1,4 +1,4 @@
-"""The Corpus panel: the sentences, the search, the lexicon and the list of problems, as tabs."""
+"""The Corpus panel has tabs for the sentences, the search, the lexicon and the problems."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
@@ -43,7 +43,7 @@ class CorpusPanel(Panel):
 
     @property
     def matched_ids(self) -> Sequence[int]:
-        """The sentences that the last search found."""
+        """These are the sentences that the last search found."""
         return cast("SearchView", self.search.built).matched_ids if self.search.built else ()
 
     def focus_search(self) -> None:

@@ -1,4 +1,4 @@
-"""The table of sentences. It holds their ids, and reads only the rows that are on show."""
+"""The table of sentences holds their ids, and reads only the rows that are on show."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -82,7 +82,7 @@ class SentenceModel(RowModel):
 
     @property
     def details(self) -> Sequence[str]:
-        """The optional columns, which stand just before the sentence."""
+        """These are the optional columns, which stand just before the sentence."""
         return self.headers[len(HEADERS) - 1 : -1]
 
     @property
@@ -137,7 +137,7 @@ class SentenceModel(RowModel):
 
 
 class _CellPainter(QStyledItemDelegate):
-    """Sentences in their own font and direction; statuses in colour, with their flag."""
+    """This paints sentences in their own font and direction, and statuses in colour."""
 
     def __init__(self, table: "CorpusTable") -> None:
         super().__init__(table)
@@ -164,7 +164,7 @@ class _CellPainter(QStyledItemDelegate):
             if line.flagged:
                 self._flag.paint(painter, box.adjusted(box.width() - 15, 0, 0, 0))
         elif column >= len(_WIDTHS):
-            # Ids differ at their ends.
+            # An id is shortened in its middle, because ids differ at their ends.
             is_id = self._model.headers[column] in (SENT_ID, DOCUMENT)
             cut = Qt.TextElideMode.ElideMiddle if is_id else Qt.TextElideMode.ElideRight
             text = isolate(painter.fontMetrics().elidedText(text, cut, box.width()))
@@ -174,7 +174,7 @@ class _CellPainter(QStyledItemDelegate):
 
 
 class SentenceRows(RowView):
-    """Rows as tall as the font of the sentences needs. The last column holds the sentence."""
+    """The rows are as tall as the sentences' font needs. The last column holds the sentence."""
 
     def __init__(self, session: Session, name: str, model: RowModel, widths: Sequence[int]) -> None:
         super().__init__(name)
@@ -199,7 +199,8 @@ class CorpusTable(SentenceRows):
         self.sentences = SentenceModel(session)
         super().__init__(session, "Sentences", self.sentences, _WIDTHS)
         self.setItemDelegate(_CellPainter(self))
-        # Sharing the selection, the header would ask at each repaint if every row is selected.
+        # If the header shared the table's selection, it would ask at each repaint whether every row
+        # is selected.
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(self.sentences, self))
 
     @property
@@ -210,13 +211,14 @@ class CorpusTable(SentenceRows):
     @property
     def selected_ids(self) -> list[int]:
         ids = self.sentences.ids
-        # By ranges: `selectedRows` takes seconds when a large corpus is selected whole.
+        # The selection is read by ranges, because `selectedRows` takes seconds when a large corpus
+        # is selected whole.
         selection = self.selectionModel().selection()
         spans = sorted((s.top(), s.bottom()) for s in map(selection.at, range(selection.count())))
         return list(dict.fromkeys(id for top, bottom in spans for id in ids[top : bottom + 1]))
 
     def _fit_details(self) -> None:
-        """To the first rows and the last."""
+        """Fit the optional columns to the first rows and the last."""
         header, model = self.horizontalHeader(), self.sentences
         rows = range(len(model.ids))
         lines = [model.line(row) for row in (*rows[:_PAGE], *rows[-1:])]

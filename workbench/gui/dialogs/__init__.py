@@ -1,1 +1,1 @@
-"""The dialogs of the main window."""
+"""These are the dialogs of the main window."""

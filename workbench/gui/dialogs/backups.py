@@ -1,4 +1,4 @@
-"""Choosing a backup to restore."""
+"""In this dialog the user chooses a backup to restore."""
 
 from collections.abc import Callable
 from pathlib import Path

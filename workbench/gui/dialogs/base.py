@@ -1,4 +1,4 @@
-"""The frame that the window's dialogs share."""
+"""The window's dialogs share this frame."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,10 @@ from workbench.gui.widgets.focus import move_focus, tab_stops
 
 
 class Dialog(QDialog):
-    """A title, `body`, and buttons: `verb` and Cancel, or only Close. Deleted once closed."""
+    """A dialog has a title, a `body`, and the buttons `verb` and Cancel, or else only Close.
+
+    It is deleted once it is closed.
+    """
 
     def __init__(self, parent: QWidget, title: str, verb: str = "", width: int = 520) -> None:
         super().__init__(parent)
@@ -30,10 +33,11 @@ class Dialog(QDialog):
         if verb:
             self.go = button(verb, self.perform, primary=True)
             self.buttons.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
-            self.go.setDefault(True)  # Holds only once the button is inside the dialog.
+            # Qt makes a button the default only once it is inside the dialog.
+            self.go.setDefault(True)
 
     def perform(self) -> None:
-        """What the verb's button does. It calls `accept` when the dialog should close."""
+        """Do what the verb's button says, and call `accept` when the dialog should close."""
         self.accept()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
@@ -52,14 +56,15 @@ class Dialog(QDialog):
             width = max(self.minimumWidth(), self.sizeHint().width())
             self.resize(width, self.heightForWidth(width))
         if not self.focusWidget():
-            # Before it shows, or Qt gives Cancel the focus, and with it the Enter key.
+            # The focus is set before the dialog shows, or else Qt would give it to Cancel, and with
+            # it the Enter key.
             self._frame.activate()
             tab_stops(self)[0].setFocus()
         super().open()
 
 
 class JobDialog(Dialog):
-    """Closing it cancels its job, and waits for that to end."""
+    """Closing this dialog cancels its job, and waits for the job to end."""
 
     _job: Job | None = None
 
@@ -72,7 +77,7 @@ class JobDialog(Dialog):
 
 
 class Notice(Dialog):
-    """What a finished job wants the user to know."""
+    """A notice tells the user what a finished job has to say."""
 
     def __init__(self, parent: QWidget, title: str, notes: Sequence[str]) -> None:
         super().__init__(parent, title)

@@ -1,4 +1,4 @@
-"""The bin: looking at what was removed or replaced, putting it back, and erasing it."""
+"""The bin shows what was removed or replaced, and puts it back or erases it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""The command palette and the shortcut sheet: two views of the same commands."""
+"""The command palette and the shortcut sheet are two views of the same commands."""
 
 from collections.abc import Mapping, Sequence
 
@@ -21,15 +21,16 @@ from workbench.gui.widgets import column_in, named, plain_list
 from workbench.gui.widgets.basics import LIST_KEYS
 from workbench.gui.widgets.table import RIGHT
 
-#: Commands under the name of their menu or panel.
+#: Commands are grouped under the name of their menu or panel.
 Groups = Mapping[str, Sequence[QAction]]
 
 
 def flatten(actions: Sequence[QAction]) -> list[QAction]:
-    """The commands among a menu's entries, with those of its submenus."""
+    """List the commands among a menu's entries, with those of its submenus."""
     commands = []
     for entry in actions:
-        if menu := QMenu.menuInAction(entry):  # Before PySide6 6.12, `entry.menu()` frees it.
+        # Before PySide6 6.12, calling `entry.menu()` would free the menu.
+        if menu := QMenu.menuInAction(entry):
             commands += flatten(menu.actions())
         elif entry.text() and entry.isVisible():
             commands.append(entry)
@@ -48,7 +49,7 @@ def _keys(command: QAction) -> str:
 
 
 class _CommandList(QWidget):
-    """A filter line over a list that the arrow keys move in."""
+    """A filter line stands over a list, in which the arrow keys move."""
 
     def __init__(self, groups: Groups, placeholder: str) -> None:
         super().__init__()
@@ -91,7 +92,7 @@ class _CommandList(QWidget):
 
 
 class CommandPalette(QDialog):
-    """Runs any command that is available now, found by typing part of its name."""
+    """The palette runs any command that is available now, found by typing part of its name."""
 
     def __init__(self, parent: QWidget, groups: Groups) -> None:
         super().__init__(parent)

@@ -1,4 +1,4 @@
-"""Choosing the encoding of a file that is not UTF-8."""
+"""In this dialog the user chooses the encoding of a file that is not UTF-8."""
 
 from collections.abc import Callable
 

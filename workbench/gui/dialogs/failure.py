@@ -1,4 +1,4 @@
-"""Errors as messages. Unexpected ones also go to a log, and the window stays up."""
+"""Errors are shown as messages. Unexpected ones also go to a log, and the window stays up."""
 
 import contextlib
 import traceback

@@ -1,4 +1,4 @@
-"""Choosing the font in which the treebank's words are shown."""
+"""In this dialog the user chooses the font in which the treebank's words are shown."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase

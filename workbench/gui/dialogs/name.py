@@ -1,4 +1,4 @@
-"""Asking for a person's name."""
+"""This dialog asks for a person's name."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,4 +1,4 @@
-"""Whether the project is private, and what its stand-ins leave."""
+"""This dialog sets whether the project is private, and lists what its stand-ins miss."""
 
 from functools import partial
 

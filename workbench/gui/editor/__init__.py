@@ -1,1 +1,1 @@
-"""The Editor panel."""
+"""This package is the Editor panel."""

@@ -1,4 +1,4 @@
-"""Keys by their place on the keyboard, so that shortcuts work under any script's layout."""
+"""Keys are known by their place on the keyboard, so that shortcuts work under any layout."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ _HINT_LETTERS = "asdfjklghqweruioptyzxcvbnm"
 
 
 def latin(event: QKeyEvent) -> str:
-    """The small letter, digit, comma or full stop that a key has on a US keyboard, or ""."""
+    """Return the small letter, digit, comma or full stop of a key on a US keyboard, or else ""."""
     key = event.key()
     if 0 < key < 128:
         return chr(key).lower() if chr(key).isalnum() or chr(key) in ",." else ""
@@ -29,7 +29,7 @@ def latin(event: QKeyEvent) -> str:
 
 
 def trigger_by_place(event: QKeyEvent, commands: Iterable[QAction]) -> bool:
-    """Run the command that this key has under a Latin layout; whether there was one."""
+    """Run the command that this key has under a Latin layout, and say whether there was one."""
     if letter := latin(event):
         modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
         keys = QKeySequence(QKeyCombination(modifiers, Qt.Key(ord(letter.upper()))))
@@ -42,7 +42,7 @@ def trigger_by_place(event: QKeyEvent, commands: Iterable[QAction]) -> bool:
 
 
 def hints(ranked: Sequence[int]) -> dict[int, str]:
-    """A short code for each candidate, none the start of another. The best get one home-row key."""
+    """Give each candidate a short code that begins no other. The best get one home-row key."""
     size = len(_HINT_LETTERS)
     # Each letter that is a whole code leaves `size` fewer codes of two letters for the others.
     singles = max(0, min(size, (size * size - len(ranked)) // (size - 1)))

@@ -1,4 +1,4 @@
-"""The Editor panel."""
+"""The Editor panel joins the tree, its commands and the views around it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -134,7 +134,7 @@ class EditorPanel(Panel):
             lambda point: self.menu.menu.popup(canvas.mapToGlobal(point))
         )
         self.card.head_chosen.connect(corrections.attach)
-        # Queued, since the table takes the keys back as its cell closes.
+        # The connection is queued, since the table takes the focus back as its cell closes.
         self.table.unknown_label.connect(self._question, Qt.ConnectionType.QueuedConnection)
         self.examples.chosen.connect(self._take_analysis)
         self._halves.splitterMoved.connect(self._drop_hidden_focus)
@@ -152,7 +152,8 @@ class EditorPanel(Panel):
         self.state.start(Queue(self.session.project, list(ids), title, start), word)
 
     def activated(self) -> None:
-        # A moment later: the panel may have been brought up in order to be given a queue.
+        # This waits a moment, since the panel may have been brought up in order to be given a
+        # queue.
         QTimer.singleShot(0, self, self._open_if_idle)
 
     def _open_if_idle(self) -> None:
@@ -161,7 +162,8 @@ class EditorPanel(Panel):
             self.empty.resume()
 
     def closing(self) -> None:
-        self.setFocus()  # Stores the cell that the user is typing in.
+        # Moving the focus stores the cell that the user is typing in.
+        self.setFocus()
         self.comments.store()
         self._remember_place()
 
@@ -188,7 +190,7 @@ class EditorPanel(Panel):
         return [*self.actions(), *self.window().findChildren(QAction, options=direct)]
 
     def _opened(self) -> None:
-        # Not `hasFocus`, which is false while the window is still behind a dialog.
+        # `hasFocus` would not do here, since it is false while the window is behind a dialog.
         state, had_focus = self.state, self.window().focusWidget() is self._keyboard_target()
         self._pages.setCurrentIndex(1 if state.is_open else 0)
         self.setFocusProxy(self.canvas if state.is_open else self.empty)
@@ -231,7 +233,7 @@ class EditorPanel(Panel):
     def _drop_hidden_focus(self) -> None:
         if not self._halves.sizes()[1]:
             self.setFocus()
-        # Disabled, the tabs are also out of the Tab key's reach.
+        # Tabs that are shut are disabled, which also keeps the Tab key from reaching them.
         self.tabs.setEnabled(bool(self._halves.sizes()[1]))
 
     def _take_analysis(self, analysis: WordAnalysis) -> None:
@@ -243,7 +245,7 @@ class EditorPanel(Panel):
         self.table.show_row(name)
 
     def _drop_stale_choice(self) -> None:
-        """What the user began to choose or type was for one word of one sentence."""
+        """Close the picker if the word or the sentence for which it was opened has changed."""
         state = self.state
         subject = (state.correction, state.sentence.forms, state.word) if state.is_open else None
         if subject != self._subject:

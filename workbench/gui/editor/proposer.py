@@ -1,4 +1,4 @@
-"""The model that proposed the open sentence, where that is in a run's batch."""
+"""A sentence in a run's batch is re-parsed by the model that proposed its tree."""
 
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ class Proposer(QObject):
         super().__init__(parent)
         self._models, self._runner = session.project.models, Runner.of(session)
         self._loading = Latest(self, session.jobs, "Loading the run's model", delay=0)
-        #: The run that asks about the open sentence.
+        #: This is the run that asks about the open sentence.
         self.run: Run | None = None
         self._requested: int | None = None
         self._ready: dict[int | None, Model] = {}
@@ -29,7 +29,7 @@ class Proposer(QObject):
 
     @property
     def model(self) -> "Model | None":
-        """None until it is ready: any other model would undo what the run has learnt."""
+        """This is None until the run's model is ready, since another would undo what it learnt."""
         return self._ready.get(self.run.model) if self.run else None
 
     def follow(self, run: Run | None) -> None:
@@ -45,6 +45,6 @@ class Proposer(QObject):
         self._loading.request(lambda _: warmed(self._models.load(wanted)), ready)
 
     def _runs_changed(self) -> None:
-        """A run that had lost its model may have trained it again."""
+        """Look for the model again, since a run that had lost it may have trained it anew."""
         if self.run and self.run.model is None:
             self.follow(self._runner.find(self.run.id))

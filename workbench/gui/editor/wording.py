@@ -1,4 +1,4 @@
-"""Words, arcs and a model's advice, as short texts."""
+"""These functions describe words, arcs and a model's advice in short texts."""
 
 from workbench.annotation.advice import Advice
 from workbench.treebank.doubt import doubtful_cells
@@ -28,7 +28,7 @@ def name_of(sentence: Sentence, word: int) -> str:
 
 
 def quoted(sentence: Sentence, word: int) -> str:
-    """For a question, in which a word such as "a" or "is" would read as part of the English."""
+    """Quote a word, since in a question "a" or "is" would read as part of the English."""
     return f"“{name_of(sentence, word)}”" if word else name_of(sentence, word)
 
 

@@ -1,1 +1,1 @@
-"""The Iterations panel: bootstrapping runs, the silver treebank and the learning curve."""
+"""The Iterations panel has bootstrapping runs, the silver treebank and the learning curve."""

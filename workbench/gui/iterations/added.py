@@ -1,4 +1,4 @@
-"""The sentences that one iteration added, each with the tree that was learnt."""
+"""This dialog lists the sentences that one iteration added, each with the tree that was learnt."""
 
 from PySide6.QtWidgets import QWidget
 

@@ -1,4 +1,4 @@
-"""The learning curve, and what it says of 100 more trees."""
+"""This tab draws the learning curve, and says what 100 more trees would bring."""
 
 from functools import partial
 from typing import TYPE_CHECKING

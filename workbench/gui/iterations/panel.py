@@ -1,4 +1,4 @@
-"""The Iterations panel."""
+"""The Iterations panel holds its three views as tabs."""
 
 from workbench.gui.iterations.forecast import ForecastView
 from workbench.gui.iterations.runs import RunsView

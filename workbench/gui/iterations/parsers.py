@@ -1,4 +1,4 @@
-"""The settings of each parser of a new run."""
+"""This dialog has the settings of each parser of a new run."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -12,7 +12,7 @@ from workbench.models.recipe import PARSERS, Recipe
 
 
 class ParserSettingsDialog(Dialog):
-    #: The recipes, by role.
+    #: This carries the recipes, by role.
     chosen = Signal(object)
 
     def __init__(self, parent: QWidget, plan: Plan) -> None:

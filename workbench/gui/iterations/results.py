@@ -1,4 +1,4 @@
-"""A run's curves and tables, with other runs laid over them."""
+"""This view shows a run's curves and tables, and can lay other runs over them."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -89,7 +89,8 @@ class RunResults(QSplitter):
                 item = menu.addAction(f"Run {other.id}: {other.name}")
                 item.setCheckable(True)
                 item.setChecked(other.id in self._overlaid)
-                # Queued, for the choice rebuilds the menu that it was made in.
+                # The connection is queued, because the choice rebuilds the menu that it was made
+                # in.
                 item.triggered.connect(
                     partial(self._toggle, other.id), Qt.ConnectionType.QueuedConnection
                 )

@@ -1,4 +1,4 @@
-"""Starting, following and steering runs."""
+"""In this tab the user starts, follows and steers runs."""
 
 from PySide6.QtWidgets import QComboBox, QMenu, QToolButton, QWidget
 

@@ -1,4 +1,4 @@
-"""The form that starts a run."""
+"""This form starts a run."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,7 +47,7 @@ class RunSetup(Card):
         self.advice = label(wrap=True)
         self.advice.hide()
         self._advising = Latest(self, session.jobs, "Choosing a strategy")
-        #: The strategy that was last recommended; the list follows it until the user chooses.
+        #: This strategy was last recommended. The list follows it until the user chooses.
         self._recommended = self.strategy.currentData()
         titles = {name: kind.title for name, kind in PARSERS.items()}
         self.parser = combo("Parser that learns", {"": "The project's"} | titles)
@@ -70,7 +70,11 @@ class RunSetup(Card):
         self._show_preset()
 
     def remember(self) -> None:
-        """Not the answers or the seeds: those would make the next run a simulation unnoticed."""
+        """Store the form for next time.
+
+        The answers and seeds are left out, since they would make the next run a simulation without
+        the user noticing.
+        """
         chosen = self.strategy.currentData(), self.parser.currentData(), self.more.isChecked()
         recipes = {role: recipe.to_json() for role, recipe in self._recipes.items()}
         is_own = not self._follows_advice or self.parser.currentData()
@@ -155,6 +159,6 @@ class RunSetup(Card):
             self.experiment.show_only(["seeds"])
 
     def stand_back(self, back: bool) -> None:
-        """While a batch waits, correcting it is the main thing to do."""
+        """Make Start less prominent while a batch waits, since correcting that comes first."""
         self.start.setProperty("role", "" if back else "primary")
         self.start.style().polish(self.start)

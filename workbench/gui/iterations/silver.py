@@ -1,4 +1,4 @@
-"""Making the silver treebank, and choosing how sure its trees must be."""
+"""In this tab the user makes the silver treebank, and chooses how sure its trees must be."""
 
 from functools import partial
 from pathlib import Path

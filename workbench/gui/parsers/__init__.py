@@ -1,1 +1,1 @@
-"""The Parsers panel."""
+"""This package is the Parsers panel."""

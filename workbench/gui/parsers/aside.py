@@ -1,4 +1,4 @@
-"""The offer to keep some accepted trees aside as dev, and the command that turns it on and off."""
+"""This card offers to keep some accepted trees aside as dev, and turns that on and off."""
 
 from PySide6.QtWidgets import QCheckBox
 

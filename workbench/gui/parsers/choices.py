@@ -1,4 +1,4 @@
-"""Quick, standard and best, as three tiles of which one is chosen."""
+"""Quick, standard and best are shown as three tiles, of which one is chosen."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
@@ -11,12 +11,12 @@ from workbench.learning import choices
 from workbench.learning.training import recipe_name
 from workbench.models.recipe import Recipe
 
-#: From a radio button's edge to its text, in pixels.
+#: This is the distance from a radio button's edge to its text, in pixels.
 _INDENT = 23
 
 
 class _Tile(QFrame):
-    """A radio button that the whole frame presses."""
+    """A click anywhere on the tile presses its radio button."""
 
     def __init__(self, title: str, about: str) -> None:
         super().__init__()
@@ -56,7 +56,8 @@ class ChoiceList(QWidget):
         self._project = session.project
         self._estimating = Latest(self, session.jobs, "Estimating the parsers' times", delay=0)
         self.tiles = {name: _Tile(name.title(), about) for name, about in choices.ABOUT.items()}
-        #: The last recipe that was none of the three. Its tile stays, so a click loses nothing.
+        #: This is the last recipe that was none of the three. Its tile stays, so that a click on
+        #: another loses nothing.
         self._own = self._present = Recipe()
         self.own = _Tile("Your own", "")
         self._group = QButtonGroup(self)

@@ -1,4 +1,4 @@
-"""Cross-validating the chosen parser, and finding the best one."""
+"""This card cross-validates the chosen parser, and finds the best one."""
 
 from functools import partial
 from typing import Any
@@ -21,7 +21,7 @@ _HINT = (
 
 
 class CrossValidationCard(Card):
-    #: The buttons were pressed; the owner knows the recipe.
+    #: These report the two buttons to the card's owner, which knows the recipe.
     validation_wanted = Signal()
     find_best_wanted = Signal()
     #: The user picked a `Recipe` from the ranking.

@@ -1,4 +1,4 @@
-"""Says whether the pretrained encoder is ready, and fetches what it needs when the user asks."""
+"""This card says whether the encoder is ready, and fetches what it needs when the user asks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,7 +28,7 @@ class EncoderCard(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._name = files.DEFAULT_ENCODER
-        #: None until it is known.
+        #: This is None until the encoder has been looked for.
         self.readiness: Readiness | None = None
         self._looking = Latest(self, session.jobs, "Looking for the encoder")
         self.message = label(wrap=True)

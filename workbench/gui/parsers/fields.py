@@ -1,4 +1,4 @@
-"""The choice of a classifier, which the Train and Five steps tabs share."""
+"""The Train and Five steps tabs share this field, in which a classifier is chosen."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _BUILT_IN = AboutClassifier("Built-in linear", "The quickest, and usually the mo
 
 
 class ClassifierField(QWidget):
-    """Classifiers by their titles, with the chosen one explained."""
+    """This lists classifiers by their titles, and explains the chosen one."""
 
     changed = Signal()
 

@@ -1,4 +1,4 @@
-"""The project's stored models: their scores, and using, moving and deleting them."""
+"""This card lists the stored models with their scores, to be used, exported or deleted."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog
@@ -50,7 +50,8 @@ class ModelList(Card):
         super().__init__()
         self._session = session
         self._models: list[StoredModel] = []
-        #: Each model's scores on the dev trees that it has not learnt, and on those that none has.
+        #: `_own` has each model's scores on the dev trees that it has not learnt, and `_shared`
+        #: those on the trees that no model has learnt.
         self._own: ScoresByModel = {}
         self._shared: ScoresByModel = {}
         self._explained: dict[int, str] = {}

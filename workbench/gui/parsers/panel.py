@@ -1,4 +1,4 @@
-"""The Parsers panel: training, the classifier study, and the five steps behind it."""
+"""The Parsers panel has tabs for training, the classifier study, and its five steps."""
 
 from collections.abc import Callable
 from functools import partial

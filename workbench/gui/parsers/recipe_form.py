@@ -1,4 +1,4 @@
-"""Choosing a parser, its classifier and its settings. The project remembers the choice."""
+"""In this form the user chooses a parser and its settings. The project remembers the choice."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QHideEvent
@@ -20,7 +20,7 @@ from workbench.settings import Setting, Value, describe
 
 
 class RecipeForm(Card):
-    """Opens on the three choices. `more` turns to every parser and its settings."""
+    """The form opens on the three choices. `more` turns to every parser and its settings."""
 
     changed = Signal()
 
@@ -61,7 +61,7 @@ class RecipeForm(Card):
 
     @property
     def lacks_encoder(self) -> bool:
-        """Whether the recipe is known to need an encoder that is not here."""
+        """This is true if the recipe is known to need an encoder that is not here."""
         missing = self.encoder.readiness not in (None, Readiness.READY)
         return self._encoder_shown is not None and missing
 
@@ -77,7 +77,7 @@ class RecipeForm(Card):
 
     @property
     def recipe(self) -> Recipe:
-        """Raises WorkbenchError while the settings contradict each other."""
+        """This is the recipe on show. It raises WorkbenchError if the settings contradict."""
         settings = self.settings.changed_values()
         if (own := self._classifier_setting()) and self.classifier.name != own.default:
             settings[own.name] = self.classifier.name

@@ -1,4 +1,4 @@
-"""One job at a time, with its progress and a Cancel button shown while it runs."""
+"""A task bar runs one job at a time, and meanwhile shows its progress and a Cancel button."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -36,7 +36,7 @@ class TaskBar(QWidget):
     def start(
         self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], object]
     ) -> None:
-        """`on_done` may start the next job."""
+        """Start a job, unless one is running. `on_done` may start the next."""
         if self.job and self.job.running:
             return
         job = self.job = self._session.jobs.start(title, work, on_done)

@@ -1,4 +1,4 @@
-"""The Train tab: the recipe on the left, and what came of recipes on the right."""
+"""The Train tab has the recipe on the left, and the models and comparisons on the right."""
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 

@@ -1,1 +1,1 @@
-"""The main window around the panels."""
+"""The shell is the main window around the panels."""

@@ -9,7 +9,7 @@ _SAME_MOMENT_MS = 2
 
 
 class HeldKeys(QObject):
-    """Drops the repeats of Enter, and the repeats of any key that Qt takes for a new press.
+    """This drops the repeats of Enter, and those of any key that Qt takes for a new press.
 
     X11 sends a repeat as a release and a press at the same moment. Qt notices that only if both
     have arrived when it looks, so some repeats reach commands that are set not to repeat.

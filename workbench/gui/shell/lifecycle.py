@@ -1,4 +1,4 @@
-"""Opening, saving, backing up and closing the window's project or plain file."""
+"""The lifecycle opens, saves, backs up and closes the window's project or plain file."""
 
 from collections.abc import Callable
 from functools import partial
@@ -46,15 +46,15 @@ class Lifecycle(QObject):
         super().__init__(window)
         self._window, self.jobs, self._preferences = window, jobs, preferences
         self.session: Session | None = None
-        #: The plain CoNLL-U file that the session edits, if it is not a project.
+        #: This is the plain CoNLL-U file that the session edits, if it is not a project.
         self.document: Document | None = None
         self.path: Path | None = None
         self._opening = False
-        #: The revision of the plain file's working copy that is safe in a new project.
+        #: This revision of the plain file's working copy is safe in a new project.
         self._carried_over: int | None = None
-        #: None for a plain file.
+        #: A plain file has no watcher.
         self._watcher: ProjectWatcher | None = None
-        #: None for a plain file.
+        #: A plain file has no syncer.
         self.syncer: Syncer | None = None
 
     def take_new(self, project: Project, then: Callable[[], object]) -> None:
@@ -69,7 +69,7 @@ class Lifecycle(QObject):
         self._load(path, partial(open_for_editing, path, encoding))
 
     def open_sample(self, name: str) -> None:
-        """The user's own copy of a sample, made the first time."""
+        """Open the user's own copy of a sample, which is made the first time."""
         path = user_data_path(APPLICATION) / "samples" / f"{name.title()} sample{SUFFIX}"
         make_folder(path.parent)
         if path.exists():
@@ -162,7 +162,7 @@ class Lifecycle(QObject):
             self._watcher.back_up()
 
     def _rescued(self) -> bool:
-        """Whether the project's file is gone, so that the user was asked where to save it."""
+        """If the project's file is gone, ask the user where to save the work, and return True."""
         watcher = self._watcher
         if watcher and watcher.is_gone():
             watcher.rescue()
@@ -183,7 +183,7 @@ class Lifecycle(QObject):
             self._offer_backups(path)
 
     def close(self, retry: Callable[[], object] | None = None) -> bool:
-        """Whether the project is now closed. If it is saved first, `retry` is called after."""
+        """Try to close the project, and say if it closed. If it is saved first, `retry` follows."""
         session, document = self.session, self.document
         if session is None:
             return True
@@ -226,7 +226,8 @@ class Lifecycle(QObject):
                 return False
             document.discard()
         session.jobs.stop()
-        # One that cannot be interrupted is left behind: the closed project refuses its writes.
+        # A job that cannot be interrupted is left behind, and the closed project refuses its
+        # writes.
         session.jobs.wait(_PATIENCE_SECONDS)
         if watcher:
             watcher.catch_up()

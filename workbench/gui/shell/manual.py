@@ -1,4 +1,4 @@
-"""The manual, read from the pages that ship with the workbench."""
+"""This window shows the manual, from the pages that ship with the workbench."""
 
 import itertools
 import re
@@ -32,7 +32,8 @@ class _Pages(QTextBrowser):
         if not path.is_file():
             return None
         if kind == QTextDocument.ResourceType.ImageResource.value:
-            # Scaled here, because the browser's own scaling makes small print unreadable.
+            # The picture is scaled here, because the browser's own scaling makes small print
+            # unreadable.
             image, scale = QImage(str(path)), self.devicePixelRatioF()
             width = round(min(image.width(), _PICTURE_WIDTH) * scale)
             image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)

@@ -1,4 +1,4 @@
-"""Keeps background threads from stalling or crashing the window."""
+"""This module keeps background threads from stalling or crashing the window."""
 
 import gc
 import sys
@@ -12,7 +12,7 @@ _TICKS_PER_SWEEP = 240
 
 
 class Collector(QTimer):
-    """Collects Python's garbage in the window's thread only.
+    """This collects Python's garbage, in the window's thread only.
 
     Left alone, the collector runs in whichever thread allocates, and a Qt object that is freed
     outside the window's thread crashes it.
@@ -22,8 +22,8 @@ class Collector(QTimer):
         super().__init__(parent, interval=_TICK_MS)
         self._ticks = self._modules = 0
         gc.disable()
-        # Beside a busy job, each Python call of a repaint waits this long for the GIL. Much
-        # shorter, and two jobs spend their time handing it over.
+        # Beside a busy job, each Python call of a repaint waits this long for the GIL. If the wait
+        # were much shorter, two jobs would spend their time handing the GIL over.
         sys.setswitchinterval(0.0005)
         self.timeout.connect(self._collect)
         self.start()
@@ -33,7 +33,8 @@ class Collector(QTimer):
         # A sweep stops all threads, so it prefers a time when no job holds much data.
         idle = threading.active_count() == 1
         if len(sys.modules) != self._modules:
-            # Most objects are the libraries' own, and to sweep them takes a fifth of a second.
+            # Most objects are the libraries' own, and to sweep them takes a fifth of a second. So
+            # after each import, all that is alive is frozen, which keeps it out of later sweeps.
             self._modules = len(sys.modules)
             gc.collect(1)
             gc.freeze()

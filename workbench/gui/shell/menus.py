@@ -1,4 +1,4 @@
-"""The window's menus and the commands in them."""
+"""This module makes the window's menus and the commands in them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -45,7 +45,7 @@ def _literal(text: str) -> str:
 class Menus:
     def __init__(self, window: QMainWindow, files: Lifecycle, preferences: Preferences) -> None:
         self._window, self._files, self._preferences = window, files, preferences
-        #: The open project's panels.
+        #: The workspace holds the open project's panels.
         self.workspace: Workspace | None = None
         self._need_project: list[QAction] = []
         bar = window.menuBar()
@@ -54,13 +54,14 @@ class Menus:
         self._view(bar.addMenu("&View"))
         self.panel = bar.addMenu("")
         self.panel.aboutToShow.connect(self._fill_panel)
-        # Out of the menu again, each command's keys work only where its panel wants them to.
+        # The commands leave the menu when it closes, so that their keys work only where their panel
+        # wants them to.
         self.panel.aboutToHide.connect(lambda: QTimer.singleShot(0, window, self._empty_panel))
         self._help(bar.addMenu("&Help"))
 
     @property
     def session(self) -> Session:
-        """For the commands that are enabled only while a project is open."""
+        """This is the open session, for the commands that are enabled only while there is one."""
         assert self._files.session
         return self._files.session
 
@@ -84,7 +85,7 @@ class Menus:
             self.panels[current].setChecked(True)
 
     def groups(self, every_panel: bool = False) -> Groups:
-        """The current panel's commands, then the other panels' if asked, then the window's."""
+        """Group the current panel's commands, the other panels' if asked, and then the window's."""
         groups: dict[str, list[QAction]] = {}
         if workspace := self.workspace:
             for name in dict.fromkeys([workspace.current, *(PANELS if every_panel else ())]):

@@ -1,4 +1,4 @@
-"""What a new project begins with: a language, the text, and anything to borrow."""
+"""This dialog asks for a new project's language, its text, and anything to borrow."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The start page: the ways into a project."""
+"""The start page offers the ways into a project."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

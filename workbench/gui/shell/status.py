@@ -1,4 +1,4 @@
-"""The status bar: messages, and the progress of the running jobs."""
+"""The status bar shows messages, and the progress of the running jobs."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStatusBar, QToolButton, QWidget
@@ -16,7 +16,7 @@ _TEXT_WIDTH = 340
 
 
 class JobMeter(QWidget):
-    """One job's name, progress and Cancel button."""
+    """A meter shows one job's name, its progress and a Cancel button."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self.setContentsMargins(6, 0, 6, 0)
         self._watched: list[Jobs] = []
-        #: The job that loads the default parser's kernels at the start.
+        #: This job loads the default parser's kernels at the start.
         self.warming: Job | None = None
         self.meters = [JobMeter() for _ in range(_SHOWN)]
         self.more = label(role="muted")

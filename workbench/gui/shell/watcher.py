@@ -1,4 +1,4 @@
-"""Watching an open project's file: backing it up, following it, and saying when it goes."""
+"""The watcher backs up an open project's file, follows it if it moves, and says if it goes."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -26,7 +26,8 @@ _CLOSE = "Close without saving"
 
 
 class ProjectWatcher(QObject):
-    #: The project has another path. True if it also went back to a backup, and must be reopened.
+    #: The project has another path. This carries True if it also went back to a backup, and so must
+    #: be reopened.
     moved = Signal(bool)
 
     def __init__(self, window: QWidget, session: Session) -> None:
@@ -46,7 +47,7 @@ class ProjectWatcher(QObject):
         self._keep(self._keeper.back_up)
 
     def catch_up(self) -> None:
-        """As the project closes: back up the edits of the last seconds."""
+        """Back up the edits of the last seconds, as the project closes."""
         if not (self._gone and self._gone.overwritten):
             self._keeper.catch_up()
 
@@ -57,12 +58,12 @@ class ProjectWatcher(QObject):
         except ProjectGone as gone:
             self._gone = gone
         except WorkbenchError as error:
-            # Such as a drive that has stopped answering. The next edit says so again.
+            # A drive may have stopped answering, for example. The next edit reports that again.
             self._session.status(str(error))
         return self._gone is not None
 
     def may_close(self) -> bool:
-        """Of a project whose file is gone."""
+        """Ask whether to close a project whose file is gone, without saving it."""
         return self._ask(_SAVE, _CLOSE) == _CLOSE
 
     def rescue(self) -> None:
@@ -101,7 +102,7 @@ class ProjectWatcher(QObject):
     @property
     def _news(self) -> str:
         assert self._gone
-        # Beginning with a right-to-left name, the whole sentence would be laid out that way.
+        # If the sentence began with a right-to-left name, all of it would be laid out that way.
         return f"The file {isolate(self._path.name)} {self._gone.cause}."
 
     def _arrive(self, path: Path, message: str, reopen: bool) -> None:

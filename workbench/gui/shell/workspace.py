@@ -1,4 +1,4 @@
-"""An open project's five panels, and the rail that switches between them."""
+"""The workspace has an open project's five panels, and the rail that switches between them."""
 
 from collections.abc import Sequence
 

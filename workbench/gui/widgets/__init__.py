@@ -1,4 +1,4 @@
-"""Widgets that several panels use."""
+"""Several panels use these widgets."""
 
 from workbench.gui.widgets.basics import (
     Card,

@@ -1,4 +1,4 @@
-"""Labels, buttons and frames in the roles that the style sheet knows."""
+"""These labels, buttons and frames have the roles that the style sheet knows."""
 
 import html
 import sys
@@ -24,34 +24,37 @@ from workbench.gui.widgets.layout import ColumnLayout
 
 W = TypeVar("W", bound=QWidget)
 Keys = str | QKeySequence.StandardKey | Sequence[str]
-#: There Qt's Ctrl is Command, and these would hide the window or the Dock.
+#: On macOS, Qt's Ctrl is Command, and these keys would hide the window or the Dock.
 _TAKEN_BY_MACOS = {"Ctrl+H": "Ctrl+Shift+H", "Ctrl+Alt+D": "Ctrl+Alt+Shift+D"}
-#: The keys that a line of text hands on to the list under it.
+#: A line of text hands these keys on to the list under it.
 LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 def named(widget: W, name: str) -> W:
-    """The widget, with the name by which a screen reader calls it."""
+    """Give a widget the name by which a screen reader calls it, and return it."""
     widget.setAccessibleName(name)
     return widget
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Plain text. Roles: title, heading, figure (a big number), muted, good, warning, danger."""
+    """Make a label of plain text.
+
+    Its role may be title, heading, figure (a big number), muted, hint, good, warning or danger.
+    """
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     return widget
 
 
 def tooltip(text: str) -> str:
-    """Text that a tooltip wraps, and never takes for markup."""
+    """Make text that a tooltip wraps, and never takes for markup."""
     return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>"
 
 
 def button(
     text: str, run: Callable[[], object], primary: bool = False, icon: str = ""
 ) -> QPushButton:
-    """A push button. A view has one `primary` button at most."""
+    """Make a push button. A view has one `primary` button at most."""
     widget = QPushButton(text)
     widget.setProperty("role", "primary" if primary else "")
     if icon:
@@ -79,7 +82,7 @@ def action(
 
 
 def tool_button(command: QAction, *, text: bool = False) -> QToolButton:
-    """A flat button for a command: its icon, with its text if asked."""
+    """Make a flat button for a command, with its icon, and its text if asked."""
     widget = QToolButton()
     widget.setDefaultAction(command)
     widget.setAccessibleName(command.iconText())
@@ -89,7 +92,7 @@ def tool_button(command: QAction, *, text: bool = False) -> QToolButton:
 
 
 def combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
-    """A choice among titles; `currentData` is the chosen one's key."""
+    """Make a drop-down list of titles, whose `currentData` is the chosen one's key."""
     box = named(QComboBox(maxVisibleItems=20), name)
     for key, title in choices.items():
         box.addItem(title, key)
@@ -97,7 +100,7 @@ def combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
 
 
 def plain_list(name: str, columns: int) -> QTreeWidget:
-    """Rows of several columns, with no header."""
+    """Make a list of several columns, with no header."""
     widget = QTreeWidget(columnCount=columns)
     widget.setHeaderHidden(True)
     widget.setRootIsDecorated(False)
@@ -117,7 +120,7 @@ class ProgressBar(QProgressBar):
 
 
 class Card(QFrame):
-    """A raised surface, with a heading if given. Add its contents to `body`."""
+    """A card is a raised surface, with a heading if given. Add its contents to `body`."""
 
     def __init__(self, heading: str = "") -> None:
         super().__init__()
@@ -130,7 +133,7 @@ class Card(QFrame):
 
 
 class Picture(QWidget):
-    """An icon on its own."""
+    """This shows an icon on its own."""
 
     def __init__(self, icon: QIcon, side: int) -> None:
         super().__init__()
@@ -143,7 +146,7 @@ class Picture(QWidget):
 
 
 def choose(parent: QWidget, question: str, explanation: str, *answers: str) -> str | None:
-    """Ask a question; the answer that was clicked, or None for Cancel."""
+    """Ask a question, and return the answer that was clicked, or None for Cancel."""
     box = QMessageBox(parent)
     box.setText(question)
     box.setInformativeText(explanation)
@@ -157,5 +160,5 @@ def choose(parent: QWidget, question: str, explanation: str, *answers: str) -> s
 
 
 def confirm(parent: QWidget, question: str, explanation: str, verb: str) -> bool:
-    """Whether the user agrees to something that cannot be undone."""
+    """Ask whether the user agrees to something that cannot be undone."""
     return choose(parent, question, explanation, verb) is not None

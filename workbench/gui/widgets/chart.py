@@ -1,4 +1,4 @@
-"""A matplotlib chart, drawn in the background so that the window never waits for it."""
+"""A matplotlib chart is drawn in the background, so that the window never waits for it."""
 
 import threading
 from collections.abc import Callable
@@ -27,9 +27,9 @@ _DRAWING = threading.Lock()
 
 
 class ChartView(QWidget):
-    """Shows `draw(dark)`. That function runs in a thread: it must not touch widgets."""
+    """This shows `draw(dark)`. That function runs in a thread, so it must not touch widgets."""
 
-    #: A click inside the chart's first axes, in data coordinates.
+    #: This carries a click inside the chart's first axes, in data coordinates.
     clicked = Signal(float, float)
 
     def __init__(self, session: "Session", name: str = "Chart") -> None:
@@ -39,7 +39,7 @@ class ChartView(QWidget):
         self._to_save: Draw | None = None
         self._image = QImage()
         self._stale = False
-        #: The figure on show, once it has been drawn.
+        #: This is the figure on show, once it has been drawn.
         self.figure: Figure | None = None
         self._drawing = Latest(self, session.jobs, "Drawing a chart", delay=60)
         self._drawing.ended.connect(lambda: self.update())

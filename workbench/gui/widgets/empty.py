@@ -1,4 +1,4 @@
-"""What a view shows in place of contents: why it is empty, and what to do next."""
+"""A view with no contents says why it is empty, and what to do next."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Where the focus goes. Tab and Shift+Tab follow the order in which a window is laid out.
+"""Tab and Shift+Tab move the focus in the order in which a window is laid out.
 
 Qt goes by the order in which widgets were made, and jumps over whatever lies between a panel and
 its focus proxy.
@@ -16,7 +16,7 @@ def tab_stops(window: QWidget) -> list[QWidget]:
 
 
 def move_focus(window: QWidget, forward: bool) -> bool:
-    """For a window's `focusNextPrevChild`: whether the focus has found a place."""
+    """Move the focus for a window's `focusNextPrevChild`, and say whether it found a place."""
     order = list(_shown(window))
     if not forward:
         order.reverse()
@@ -52,7 +52,10 @@ def _shown(parent: QWidget) -> Iterator[QWidget]:
 
 
 def _as_read(widgets: list[QWidget]) -> list[QWidget]:
-    """Cut into rows wherever a line passes between the widgets, or else into columns."""
+    """Put widgets in reading order.
+
+    They are cut into rows wherever a line can pass between them, or else into columns.
+    """
     for start, size in ((QWidget.y, QWidget.height), (QWidget.x, QWidget.width)):
         widgets = sorted(widgets, key=start)
         ends = accumulate((start(each) + size(each) for each in widgets), max)

@@ -1,4 +1,4 @@
-"""A form made from a settings declaration, with each setting explained under it."""
+"""A form is made from a declaration of settings, with each setting explained under it."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class _Decimal(_NoWheel, QDoubleSpinBox):
 
 
 class FormScroll(QScrollArea):
-    """Its fields end in line with those above it, until a scroll bar needs the room."""
+    """The form's fields end in line with those above it, until a scroll bar needs the room."""
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -94,7 +94,7 @@ class SettingsForm(QWidget):
         return {name: field.get() for name, field in self.fields.items()}
 
     def changed_values(self) -> dict[str, Value]:
-        """The values that differ from their defaults."""
+        """Return the values that differ from their defaults."""
         values = self.values()
         return {s.name: values[s.name] for s in self._settings if values[s.name] != s.default}
 

@@ -1,4 +1,4 @@
-"""Typing a language by name."""
+"""In this field the user types a language by its name."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit
@@ -17,5 +17,5 @@ class LanguageField(QLineEdit):
         self.setCompleter(completer)
 
     def code(self) -> str:
-        """Raises WorkbenchError if the text names no one language."""
+        """Return the language's code. Raise WorkbenchError if the text names no one language."""
         return language_code(self.text())

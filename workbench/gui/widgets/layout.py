@@ -1,4 +1,4 @@
-"""Putting widgets side by side, or one above another."""
+"""These functions put widgets side by side, or one above another."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
@@ -31,7 +31,7 @@ class ColumnLayout(QVBoxLayout):
 
 
 def lines(*parts: Part, spacing: int) -> ColumnLayout:
-    """A column to put inside another layout."""
+    """Make a column to put inside another layout."""
     layout = ColumnLayout()
     layout.setSpacing(spacing)
     layout.add(*parts)
@@ -66,7 +66,7 @@ def split_vertically(
 
 
 def stacked(*pages: QWidget) -> QStackedWidget:
-    """One page at a time, beginning with the first."""
+    """Make a stack that shows one page at a time, beginning with the first."""
     stack = QStackedWidget()
     for page in pages:
         stack.addWidget(page)

@@ -1,4 +1,4 @@
-"""File dialogs that remember their folder and never let output replace a project."""
+"""These file dialogs remember their folder, and never let output replace a project."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -19,7 +19,7 @@ _ARROWS = {"backButton": "previous", "forwardButton": "next", "toParentButton": 
 
 
 def pick_file(parent: QWidget, title: str, filters: str = ANY) -> Path | None:
-    """An existing file. `filters` is Qt's, such as "Text (*.txt);;All files (*)"."""
+    """Ask for an existing file. `filters` is Qt's, such as "Text (*.txt);;All files (*)"."""
     dialog = _dialog(parent, title, filters)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _ask(dialog)
@@ -35,7 +35,7 @@ def pick_folder(parent: QWidget, title: str) -> Path | None:
 def pick_output(
     parent: QWidget, title: str, name: str, filters: str, inputs: Collection[Path] = ()
 ) -> Path | None:
-    """A file to write, with the suffix of the chosen filter if the user typed none.
+    """Ask for a file to write. It gets the chosen filter's suffix if the user typed none.
 
     Raises WorkbenchError if it is a project or one of `inputs`.
     """

@@ -1,4 +1,4 @@
-"""A panel's title and tabs on one line, over their pages."""
+"""A panel's title and tabs stand on one line, over their pages."""
 
 from collections.abc import Callable
 from functools import cache
@@ -16,7 +16,7 @@ _LINE_HEIGHT = 34
 
 
 class TitledTabs(QWidget):
-    """Used like a QTabWidget. `extras` stand at the far end of the line."""
+    """This is used like a QTabWidget. `extras` stand at the far end of the line."""
 
     currentChanged = Signal(int)
 
@@ -37,7 +37,7 @@ class TitledTabs(QWidget):
         self.add_later(lambda: page, name)()
 
     def add_later(self, make: Callable[[], W], name: str) -> Callable[[], W]:
-        """A tab that is built when first shown, or asked for through the function returned."""
+        """Add a tab that is built when first shown, or when the returned function is called."""
         place = len(self._builders)
 
         @cache

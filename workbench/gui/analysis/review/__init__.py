@@ -1,1 +1,1 @@
-"""The tabs that work through a list of words: Likely errors and Two annotators."""
+"""The tabs Likely errors and Two annotators each work through a list of words."""

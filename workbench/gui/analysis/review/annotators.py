@@ -1,4 +1,4 @@
-"""Agreement between any two annotators, and settling their differences word by word."""
+"""This tab measures how far two annotators agree, and settles their differences word by word."""
 
 from functools import partial
 
@@ -32,7 +32,7 @@ from workbench.project.exchange.team.comparing import PairReview
 from workbench.project.stored import returned
 from workbench.wording import counted
 
-#: Its first spaces do not break, so that no line begins with the dot.
+#: The first spaces of this separator do not break, so that no line begins with the dot.
 _BETWEEN_FIGURES = "\u00a0\u00a0\u00a0·   "
 
 
@@ -48,7 +48,7 @@ def _measures(review: PairReview) -> str:
 
 
 class FilesDialog(Dialog):
-    """Two files compared. Nothing of them is kept."""
+    """This dialog compares two files, and keeps nothing of them."""
 
     def __init__(self, parent: QWidget, review: PairReview) -> None:
         super().__init__(parent, " and ".join(review.names), width=900)
@@ -90,7 +90,7 @@ class AnnotatorsTab(ReviewTab):
         session.team_changed.connect(self.invalidate)
 
     def _pair_changed(self) -> None:
-        """No key may settle a difference of the pair that was on show."""
+        """Forget the review, so that no key can settle a difference of the previous pair."""
         self.review = None
         self.invalidate()
 

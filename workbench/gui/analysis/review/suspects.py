@@ -1,4 +1,4 @@
-"""The review queue of likely errors in the gold trees."""
+"""This tab lists the likely errors in the gold trees, for the user to review."""
 
 from workbench.annotation.suspects import queue
 from workbench.annotation.suspects.finding import PARSER, suspects_table
@@ -65,7 +65,8 @@ class SuspectsTab(ReviewTab):
             found = queue.search(project, split, Recipe(PARSER), progress)
             queue.keep(project, split, found)
 
-        # Or the focus would leave the panel with the button, and its keys with it.
+        # The focus moves first, since a disabled button would pass it out of the panel, where the
+        # panel's keys do not work.
         self.pages.setFocus()
         self.search_button.setEnabled(False)
         self.session.jobs.start("Looking for errors", work).finished.connect(self._searched)

@@ -1,4 +1,4 @@
-"""The frame of the tabs that work through a list of words, each shown in its tree."""
+"""This is the frame of the tabs that work through a list of words, each shown in its tree."""
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
@@ -16,7 +16,7 @@ class ReviewTab(AnalysisTab):
         """`name` names the list, and `legend` explains the tree under it."""
         super().__init__(session)
         self._name = name
-        #: The sentence id and the word of each row.
+        #: This holds the sentence id and the word of each row.
         self._places: list[tuple[int, int]] = []
         self.table = ResultTable(name, stretch=widest_column)
         self.tree = TreePreview(session)
@@ -44,11 +44,11 @@ class ReviewTab(AnalysisTab):
 
     @property
     def place(self) -> int | None:
-        """The row to act on: none while the list is not on show."""
+        """This is the row to act on, or None while the list is not on show."""
         return self.table.selected_row if self.table.isVisible() else None
 
     def show_list(self, table: Table, places: list[tuple[int, int]]) -> None:
-        """The choice stays at the same height, so the next row follows one that was settled."""
+        """Show the list. The selection keeps its height, so the next row follows a settled one."""
         height = max(self.table.currentIndex().row(), 0)
         arriving = self.pages.currentWidget() is not self.results
         self._places = places

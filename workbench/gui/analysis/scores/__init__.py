@@ -1,1 +1,1 @@
-"""The tabs that score a system: Parser errors and Compare."""
+"""The tabs Parser errors and Compare score a system's trees."""

@@ -1,4 +1,4 @@
-"""The sentences behind a bar or a cell, with the gold and the system's tree drawn together."""
+"""This view lists the sentences behind a bar or a cell, and draws both trees of each."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from workbench.gui.widgets.table import sentence_cell
 from workbench.gui.widgets.tree.preview import LEGEND, TreePreview
 from workbench.project.entry import Change, Filter
 
-#: More than anyone reads; the worst come first.
+#: No more cases than this are listed. The worst come first.
 _MOST = 1000
 
 
@@ -45,7 +45,7 @@ class CasesView(Panel):
     def show_selection(
         self, selection: ChosenWords, ids: Sequence[int] | None, system: str
     ) -> None:
-        """`ids` are those of the gold trees, if they are the project's."""
+        """List the cases. `ids` are those of the gold trees, if they are the project's."""
         cases = selection.cases()
         self.selection, self._ids, self.cases = selection, ids, cases[:_MOST]
         self.title.setText(selection.title[:70])

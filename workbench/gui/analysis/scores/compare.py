@@ -1,4 +1,4 @@
-"""What one system fixed and broke against another, and whether that is more than chance."""
+"""This tab shows what one system fixed and broke, and whether that is more than chance."""
 
 from workbench.analysis.sheets import views
 from workbench.analysis.sheets.cases import ChosenWords

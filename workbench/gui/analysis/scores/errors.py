@@ -1,4 +1,4 @@
-"""Where one system goes wrong."""
+"""This tab shows where one system goes wrong."""
 
 from workbench.analysis.sheets import views
 from workbench.analysis.sheets.cases import ChosenWords

@@ -1,4 +1,4 @@
-"""The frame of the Errors and Compare tabs: which trees are scored against which, and how."""
+"""The Errors and Compare tabs share this frame, in which the user chooses what is scored."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -87,11 +87,11 @@ class SystemsTab(AnalysisTab):
     def make_sheet(
         self, systems: list[JudgedSystem], view: str, progress: Progress
     ) -> Sheet[ChosenWords]:
-        """Runs in a thread."""
+        """Make the sheet of one view. This runs in a thread."""
         raise NotImplementedError
 
     def summarise(self, systems: list[JudgedSystem]) -> list[str]:
-        """The texts for `show_summary`. Runs in a thread."""
+        """Make the texts for `show_summary`. This runs in a thread."""
         raise NotImplementedError
 
     def show_summary(self, texts: list[str]) -> None:
@@ -104,7 +104,7 @@ class SystemsTab(AnalysisTab):
         return option
 
     def activated(self) -> None:
-        """Models and runs may have come or gone."""
+        """Offer the systems again, since models and runs may have come or gone."""
         chosen = [box.currentData() for box in self.boxes]
         self._offer()
         if chosen != [box.currentData() for box in self.boxes]:
@@ -117,7 +117,8 @@ class SystemsTab(AnalysisTab):
         gold = self._gold_source()
         stored = stored_sources(self.session.project, gold if isinstance(gold, Split) else None)
         self._offered = {source.key: source for source in stored}
-        # The project's own model and the newest other; "Before" gets the older of the two.
+        # The defaults are the project's own model and the newest other one. "Before" gets the older
+        # of the two.
         defaults = sorted(stored[: len(self.boxes)], key=lambda source: -(source.model or 0))
         for age, box in enumerate(reversed(self.boxes)):
             files = {str(path): path for path in self._files[box]}

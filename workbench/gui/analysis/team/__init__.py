@@ -1,1 +1,1 @@
-"""The Team tab: dealing batches, and taking them in again."""
+"""The Team tab deals batches, and takes them in again."""

@@ -1,4 +1,4 @@
-"""Choosing who is to annotate which sentences."""
+"""In this dialog the user chooses who is to annotate which sentences."""
 
 import re
 from functools import partial

@@ -1,4 +1,4 @@
-"""The file that a colleague sends back, at both of its ends."""
+"""These functions write the file that a colleague sends back, and take it in."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Who has which batch, and the notes that came back."""
+"""This tab shows who has which batch, and the notes that came back."""
 
 from functools import partial
 

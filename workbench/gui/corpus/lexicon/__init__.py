@@ -1,1 +1,1 @@
-"""The Lexicon tab, and the preview for changing a word wherever it stands."""
+"""This package has the Lexicon tab, and the preview for changing a word wherever it stands."""

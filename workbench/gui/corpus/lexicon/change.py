@@ -1,4 +1,4 @@
-"""Changing the analysis of a word in many places, after a preview."""
+"""This dialog changes the analysis of a word in many places, after a preview."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""The Lexicon tab: the forms of the accepted trees, their analyses, and where each is used."""
+"""The Lexicon tab lists the forms of the accepted trees, their analyses, and their uses."""
 
 from functools import partial
 

@@ -1,1 +1,1 @@
-"""The Problems tab."""
+"""This package is the Problems tab."""

@@ -1,4 +1,4 @@
-"""Choosing the language, tags and relations that a project's trees are checked against."""
+"""This dialog sets the language, tags and relations that a project's trees are checked against."""
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 

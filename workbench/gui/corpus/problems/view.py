@@ -1,4 +1,4 @@
-"""The Problems tab: what the validator finds in the whole corpus."""
+"""The Problems tab lists what the validator finds in the whole corpus."""
 
 from collections import Counter
 from functools import partial

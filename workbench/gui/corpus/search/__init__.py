@@ -1,1 +1,1 @@
-"""The Search tab."""
+"""This package is the Search tab."""

@@ -1,4 +1,4 @@
-"""Where a word or a pattern is typed."""
+"""The user types a word or a pattern in this box."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor
@@ -25,7 +25,7 @@ _MOST_LINES = 5
 
 
 class PatternBox(QPlainTextEdit):
-    """Grows with its text. Enter searches; Shift+Enter starts a new line."""
+    """The box grows with its text. Enter searches, and Shift+Enter starts a new line."""
 
     submitted = Signal()
 

@@ -1,4 +1,4 @@
-"""The preview of a bulk change: each word, what it becomes, and a box that leaves it out."""
+"""A bulk change is previewed with each word, what it becomes, and a box that leaves it out."""
 
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from workbench.treebank.search.replace import SEPARATOR
 from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
 
-#: A preview waits so long for the next key.
+#: A preview waits this many milliseconds for the next key.
 TYPING_MS = 250
 _CHECKED = Qt.ItemDataRole.CheckStateRole
 _REMARKS = 2
@@ -30,7 +30,7 @@ class PlannedChanges(HitModel):
     def __init__(self, session: Session) -> None:
         super().__init__(session, ("Now", "Becomes", "Also"), self._change_cell)
         self.preview: Preview | None = None
-        #: They stay left out when another value is typed.
+        #: These words stay left out when another value is typed.
         self.left_out: set[WordPlace] = set()
 
     @property
@@ -88,13 +88,13 @@ class PlannedChanges(HitModel):
 
 
 class ChangesTable(HitTable):
-    """It has the column "Also" only while a change has something to put there."""
+    """The table has the column "Also" only while a change has something to put there."""
 
     def __init__(self, session: Session) -> None:
         changes = PlannedChanges(session)
         super().__init__(session, "Preview of the changes", changes, [_NARROWEST] * 3)
         self.changes = changes
-        #: The current row's "Also" in full, for the dialog to put under the table.
+        #: This shows the current row's "Also" in full. The dialog puts it under the table.
         self.remarks = label(wrap=True)
         self.remarks.hide()
         self.setColumnHidden(_REMARKS, True)

@@ -1,4 +1,4 @@
-"""Changing fields, or splitting a word, at every match, after a preview."""
+"""This dialog changes fields, or splits a word, at every match, after a preview."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -41,7 +41,7 @@ def editable_combo(name: str, hint: str) -> QComboBox:
 
 
 class _Line(QWidget):
-    """Set FIELD of NODE to VALUE."""
+    """This line of the form reads "Set FIELD of NODE to VALUE"."""
 
     edited = Signal()
     removed = Signal()

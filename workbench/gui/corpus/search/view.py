@@ -1,4 +1,4 @@
-"""The Search tab: matches of a word or a Grew pattern, their counts, and changing them all."""
+"""The Search tab finds a word or a Grew pattern, and counts and changes the matches."""
 
 from collections.abc import Sequence
 from functools import partial

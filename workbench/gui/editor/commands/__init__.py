@@ -1,1 +1,1 @@
-"""The Editor's commands and their keys."""
+"""These are the Editor's commands and their keys."""

@@ -1,4 +1,4 @@
-"""The commands that give a word a whole analysis, and carry a correction to other words."""
+"""These commands give a word a whole analysis, and carry a correction to other words."""
 
 from functools import partial
 
@@ -42,7 +42,7 @@ class Analyses(CommandGroup):
         )
 
     def take(self, analysis: WordAnalysis) -> None:
-        """Give it to the selected words. A word that is spelt otherwise keeps its lemma."""
+        """Give the analysis to the selected words. A word that is spelt otherwise keeps its lemma."""
         form = self.state.row.form
 
         def cells(word: int) -> list[Cell]:

@@ -1,4 +1,4 @@
-"""What each of the editor's commands does: ask for what is missing, then make the edit."""
+"""Each of the Editor's commands asks for what is missing, and then makes its edit."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
@@ -51,7 +51,7 @@ class CommandGroup:
 
     @property
     def names(self) -> str:
-        """For a command that acts on all the selected words."""
+        """This names the selected words, for a command that acts on all of them."""
         count = len(self.state.span)
         return f"the {count} selected words" if count > 1 else self.name
 
@@ -86,7 +86,7 @@ class CommandGroup:
 
 
 class Moves(CommandGroup):
-    """Among the words of a sentence and the sentences of the queue."""
+    """These commands move among the words of a sentence and the sentences of the queue."""
 
     def sideways(self, right: bool, extend: bool = False) -> None:
         is_forwards = right != self.canvas.rtl
@@ -119,7 +119,7 @@ class Moves(CommandGroup):
 
 
 class Corrections(CommandGroup):
-    """Heads, relations and tags, and finishing a sentence."""
+    """These commands correct heads, relations and tags, and finish a sentence."""
 
     def attach(self, head: int) -> None:
         """Ask for the relation, then store head and relation as one step."""
@@ -157,7 +157,11 @@ class Corrections(CommandGroup):
         return [PickerRow(name, percent(probability), help) for name, probability, help in ranked]
 
     def _set_arc(self, head: int | None, relation: str) -> None:
-        """With no `head`, or when repeated in another sentence, each word keeps its own."""
+        """Attach the selected words.
+
+        With no `head`, or when the edit is repeated in another sentence, each word keeps its own
+        head and takes only the relation.
+        """
         state = self.state
         forms, was_asked = state.sentence.forms, state.word in state.asked
         is_root = state.row.head == ROOT and len(state.span) == 1
@@ -212,7 +216,7 @@ class Corrections(CommandGroup):
         self.picker.question(value)
 
     def change_feature(self, earlier: Sequence[tuple[str, str | None]] = ()) -> None:
-        """The `earlier` picks since the picker opened are repeated together with this one."""
+        """Ask for a feature. Repeating the edit also repeats the `earlier` picks."""
         state = self.state
         now, known = items(state.row.feats), state.known_values("FEATS", state.row)
         rows = [state.sentence.words[word - 1] for word in state.span]
@@ -248,7 +252,7 @@ class Corrections(CommandGroup):
         state.select(next(iter(state.asked), words[-1] + 1))
 
     def _confirm(self, words: Sequence[int]) -> None:
-        """This changes nothing, so the edit before it stays the one to repeat."""
+        """Lock these arcs. That changes no value, so the edit before stays the one to repeat."""
         state, last = self.state, self.state.last_edit
         state.apply(CONFIRM, edits.confirm(state.sentence, words))
         state.last_edit = last

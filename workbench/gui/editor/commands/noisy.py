@@ -1,4 +1,4 @@
-"""The commands for typos, wrong spaces, other languages and obvious repairs."""
+"""These commands deal with typos, wrong spaces, other languages and obvious repairs."""
 
 from workbench.annotation import noisy
 from workbench.gui.editor.commands.editing import CommandGroup
@@ -54,7 +54,7 @@ class Noisy(CommandGroup):
         self.ask(title, store, text=intended(state.sentence, state.word))
 
     def mark_language(self) -> None:
-        """The language chosen last comes first, or for a marked word the removal."""
+        """Ask for a language. The one chosen last comes first, or for a marked word "No mark"."""
         state, preferences, names = self.state, self.state.session.preferences, languages()
         last = preferences.get("editor/other_language", "en")
         codes = [last, *(code for code, name in names.items() if len(code) == 2 and name.isascii())]

@@ -1,4 +1,4 @@
-"""A small box over the tree, in which the user types a value or picks one."""
+"""The picker is a small box over the tree, in which the user types a value or picks one."""
 
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
@@ -22,14 +22,15 @@ _PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusRea
 
 class PickerRow(NamedTuple):
     value: str
-    #: A probability, or a tick.
+    #: The mark is a probability or a tick.
     mark: str = ""
     help: str = ""
 
 
 def matching(choices: Sequence[PickerRow], typed: str) -> list[PickerRow]:
-    """The exact match, those that begin so, then any with these letters in order ("aclr").
+    """List the choices that have the typed letters in order, as "acl:relcl" has "aclr".
 
+    An exact match comes first, and then those that begin with the letters.
     A relation comes before its subtypes, unless the letters reach into the subtype.
     """
     wanted = typed.strip().casefold()
@@ -68,7 +69,7 @@ class Picker(QFrame):
         self.list.header().setMinimumSectionSize(0)
         column_in(self, self.title, self.line, self.list, spacing=5).setContentsMargins(8, 7, 8, 8)
         self.shown: list[PickerRow] = []
-        #: Whether a typed value that is none of the choices is questioned first.
+        #: This says whether a typed value that is none of the choices is questioned first.
         self.asks_if_new = True
         self._near = QRect()
         self._choices: Sequence[PickerRow] = ()
@@ -117,7 +118,7 @@ class Picker(QFrame):
         self.setFixedWidth(width)
         self.resize(width, self.heightForWidth(width))
         if listed_only and (over := near.bottom() + 10 + self.height() - parent.height()) > 0:
-            # Rather scroll than hide the word.
+            # The list is shortened and scrolls, so that it does not hide the word.
             cut = min(over, max(rows - _FEWEST_ROWS, 0) * self.list.sizeHintForRow(0))
             self.list.setFixedHeight(self.list.height() - cut)
             self.resize(width, self.heightForWidth(width))

@@ -1,4 +1,4 @@
-"""The editor's commands: their names, their keys and their menus."""
+"""This module gives the Editor's commands their names, their keys and their menus."""
 
 from collections.abc import Callable
 from functools import partial
@@ -29,7 +29,7 @@ class Commands:
         self.corrections = Corrections(*parts)
         self.analyses = Analyses(*parts)
         self.all: list[QAction] = []
-        #: Holds the commands for a right click; the menu bar shows the same.
+        #: This menu holds the commands for a right click. The menu bar shows the same ones.
         self.menu = QMenu(panel)
         self._correcting(self.corrections)
         self.menu.addSeparator()
@@ -51,7 +51,7 @@ class Commands:
         icon: str = "",
         anywhere: bool = False,
     ) -> QAction:
-        """With `anywhere`, its keys work in the whole panel."""
+        """Add a command. Its keys work in the tree, or with `anywhere` in the whole panel."""
 
         def in_the_tree() -> None:
             # Leaving a cell or the comments stores what the user has typed there.

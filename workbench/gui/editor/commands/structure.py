@@ -1,4 +1,4 @@
-"""The commands that change words, tokens, sentences and the enhanced graph."""
+"""These commands change words, tokens, sentences and the enhanced graph."""
 
 from collections.abc import Callable
 

@@ -1,1 +1,1 @@
-"""The tree that the user edits."""
+"""This package draws the tree that the user edits."""

@@ -1,4 +1,4 @@
-"""The tree that the user edits: selecting, and choosing a head by the mouse or by its hint."""
+"""On this canvas the user selects words, and chooses a head with the mouse or by its hint."""
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
@@ -19,7 +19,7 @@ from workbench.treebank.sentence import ROOT
 
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta)
 _COLUMNS = {Style.FORM: "FORM", Style.LEMMA: "LEMMA", Style.TAG: "UPOS", Style.FEATURE: "FEATS"}
-#: What the user can show or hide, and whether it is shown at first.
+#: The user can show or hide each of these. The value says whether it is shown at first.
 _OPTIONS = {"lines": True, "lemmas": False, "features": False}
 #: A drag that comes this near to a side scrolls the tree by this step. Both are in pixels.
 _SCROLLING_EDGE, _SCROLLING_STEP = 40, 25
@@ -28,7 +28,7 @@ _SCROLLING_EDGE, _SCROLLING_STEP = 40, 25
 class TreeCanvas(TreeViewport):
     #: The user chose this head for the selected word.
     head_chosen = Signal(int)
-    #: A click on the selected word's "DEPREL" or "DEPS", or a double click on another column.
+    #: The user clicked the selected word's "DEPREL" or "DEPS", or double-clicked another column.
     field_clicked = Signal(str)
     #: The user clicked the empty node with this ID.
     node_clicked = Signal(str)
@@ -41,13 +41,13 @@ class TreeCanvas(TreeViewport):
         super().__init__(state.session)
         self.state = state
         self.hierarchy = False
-        #: While the user chooses a word: each candidate's code, less what has been typed of it.
+        #: While the user chooses a word, this holds what is still to be typed of each one's code.
         self.hints: dict[int, str] = {}
-        #: Whether the hinted word is to be selected, and not to be the head.
+        #: This is true if the hinted word is to be selected, and false if it is to be the head.
         self.jumping = False
-        #: The head that the user is about to give the selected word.
+        #: This is the head that the user is about to give the selected word.
         self.pending: int | None = None
-        #: Whether the selected word was just clicked, so that the next click is on its head.
+        #: This is true if the selected word was just clicked, so the next click is on its head.
         self.awaiting_head = False
         self._hovered: int | None = None
         self._laid_out_for = self.size()
@@ -107,7 +107,7 @@ class TreeCanvas(TreeViewport):
         self._follow()
 
     def reverse_direction(self) -> None:
-        """For the whole project. Reversing again goes back to the language's direction."""
+        """Reverse the whole project's direction, or go back to that of its language."""
         following = self.session.direction.forced is None
         self.session.force_direction(not self.rtl if following else None)
         self._follow()
@@ -143,7 +143,7 @@ class TreeCanvas(TreeViewport):
             self.setAccessibleDescription(describe_word(self.state.sentence, self.state.word))
 
     def word_rect(self) -> QRect:
-        """Where the selected word is, in this widget."""
+        """Return where the selected word is, in this widget."""
         box = QRectF(*self.drawing.words[str(self.state.word)])
         return self.to_screen().mapRect(box).toRect()
 
@@ -214,9 +214,11 @@ class TreeCanvas(TreeViewport):
         if self.hints and left and (head := self._head_at(point)) is not None:
             self._take_hint(head)
         elif self.awaiting_head and left and not extend and self.word_at(point).isdecimal():
-            self._pressed = point  # It may yet be the start of a drag.
+            # The press may yet be the start of a drag.
+            self._pressed = point
         elif (name := self.row_at(point)).isdecimal():
-            self._pressed = point  # So that the tree does not scroll away under the pointer.
+            # Noting the press keeps the tree from scrolling away under the pointer.
+            self._pressed = point
             if left or int(name) not in self.state.span:
                 self.state.select(int(name), extend)
             self._pressed = point if left and not extend else None
@@ -289,7 +291,7 @@ class TreeCanvas(TreeViewport):
         return super().viewportEvent(event)
 
     def explain(self, word: int) -> str:
-        """What hovering over a word or its relation says."""
+        """Return the tooltip of a word or its relation."""
         state = self.state
         problems = [problem.message for problem in state.problems if problem.word_id == word]
         return "\n".join([describe_word(state.sentence, word, state.advice(word)), *problems])

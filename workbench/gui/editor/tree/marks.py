@@ -1,4 +1,4 @@
-"""What the editor paints on top of a tree: the selection, hints, and problems."""
+"""The Editor paints the selection, hints and problems on top of a tree."""
 
 from collections.abc import Collection, Mapping
 
@@ -48,7 +48,7 @@ def paint_grounds(
 
 
 def paint_problems(painter: QPainter, boxes: Boxes, problems: Collection[Problem]) -> None:
-    """A zigzag under each word that has an error, and a straight line for a mere warning."""
+    """Put a zigzag under each word with an error, and a straight line under one with a warning."""
     colors, errors = theme.colors(), {problem.word_id for problem in problems if problem.is_error}
     warned = {problem.word_id for problem in problems}
     for word, box in boxes.items():
@@ -64,7 +64,7 @@ def paint_problems(painter: QPainter, boxes: Boxes, problems: Collection[Problem
 
 
 def paint_badges(painter: QPainter, boxes: Boxes, badges: Mapping[int, str], loud: bool) -> None:
-    """The keys that choose each candidate head, over its number, where they hide no label."""
+    """Paint the key of each candidate head over its number, where it hides no label."""
     for word, text in badges.items():
         if word in boxes:
             box, width = boxes[word], min(12 + 6.5 * len(text), 46)
@@ -87,7 +87,7 @@ def _badge(painter: QPainter, place: QRectF, text: str, colour: str, filled: boo
 
 
 def root_target(view: QRect) -> QRectF:
-    """Where on the view a word is dropped to make it the root."""
+    """Return where on the view a word is dropped to make it the root."""
     return QRectF(view.left() + 2, 2, view.width() - 4, 22)
 
 
@@ -96,7 +96,7 @@ def paint_root(painter: QPainter, target: QRectF, chosen: bool) -> None:
 
 
 def paint_new_arc(painter: QPainter, word: QRectF, head: QRectF | QPointF) -> None:
-    """The arc that the user is making, from a head or the pointer to the word."""
+    """Paint the arc that the user is making, from a head or the pointer to the word."""
     end = QPointF(word.center().x(), word.top())
     start = QPointF(head.center().x(), head.top()) if isinstance(head, QRectF) else head
     top = min(start.y(), end.y()) - min(30 + abs(start.x() - end.x()) / 6, 110)

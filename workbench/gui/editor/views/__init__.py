@@ -1,1 +1,1 @@
-"""The views around the tree."""
+"""These are the views around the tree."""

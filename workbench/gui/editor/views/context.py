@@ -1,4 +1,4 @@
-"""The open sentence among those before and after it in the corpus."""
+"""This tab shows the open sentence among those before and after it in the corpus."""
 
 from functools import partial
 

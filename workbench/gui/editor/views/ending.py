@@ -1,4 +1,4 @@
-"""What the editor shows when no sentence is open: why, and where to go on."""
+"""When no sentence is open, the Editor says why, and where the user can go on."""
 
 from functools import partial
 
@@ -19,7 +19,7 @@ class QueueEnd(EmptyState):
         super().__init__("", icon="edit")
         self._state, self._runner = state, Runner.of(state.session)
         self._queue = state.queue
-        #: The run whose batch the queue is, as it stood when the queue was opened.
+        #: This is the run whose batch the queue is, as it stood when the queue was opened.
         self._asker: Run | None = None
         self.setFocusProxy(self.button)
         state.opened.connect(self._explain)
@@ -72,7 +72,7 @@ class QueueEnd(EmptyState):
             )
 
     def _follow_run(self) -> bool:
-        """Whether the run has taken the batch back; if so, say what has become of it."""
+        """If the run has taken the batch back, say what has become of it, and return True."""
         runner, asker = self._runner, self._asker
         if not (asker and (run := runner.find(asker.id))):
             return False

@@ -1,4 +1,4 @@
-"""How the selected word, or its construction, was annotated in accepted trees."""
+"""This tab shows how the selected word, or its construction, was annotated in accepted trees."""
 
 import html
 from functools import partial
@@ -35,7 +35,7 @@ class ExamplesTab(EditorTab):
         self._found: list[precedents.Precedent] = []
         self._listed: list[precedents.Example] = []
         self._search = Latest(self, state.session.jobs, "Finding examples", delay=120)
-        #: A row that the user took before the list had caught up with the selected word.
+        #: The user took this row before the list had caught up with the selected word.
         self._taken: int | None = None
         self.kind = combo("What to find examples of", {name: name for name in _KINDS})
         self.kind.setToolTip("A construction is a word's tag, its head's tag and its adpositions")
@@ -111,7 +111,7 @@ class ExamplesTab(EditorTab):
 
 
 def _line(direction: Direction, place: int, example: precedents.Example) -> str:
-    """The word and its head, among their neighbours."""
+    """Make a line of HTML with the word and its head among their neighbours."""
     sentence, word, colors = example.entry.sentence, example.word, theme.colors()
     head = sentence.words[word - 1].head or word
     shown: list[str] = []

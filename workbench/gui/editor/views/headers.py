@@ -1,4 +1,4 @@
-"""The lines above the tree: how far the user is through the queue, and which sentence this is."""
+"""The lines above the tree say how far the user is through the queue, and show the sentence."""
 
 import html
 import math
@@ -145,7 +145,7 @@ class SentenceBar(QWidget):
 
 
 def running_text(sentence: Sentence, direction: Direction, word: int = 0, style: str = "") -> str:
-    """The text with `word` marked; of a very long sentence, the part that it is in."""
+    """Return the text as HTML with `word` marked. Of a very long one, give only that word's part."""
     tokens, colors = sentence.tokens, theme.colors()
     spans = [(t.first, t.last) for t in sentence.multiword_tokens]
     # The word's place among the tokens is less by the extra words of earlier multiword tokens.
@@ -156,7 +156,7 @@ def running_text(sentence: Sentence, direction: Direction, word: int = 0, style:
     shown = ["… "] if start else []
     for place, token in enumerate(tokens[start : start + size], start):
         form = html.escape(token.form[:_LONGEST_FORM])
-        # In a right-to-left line, the sign would part from a Latin name.
+        # In a right-to-left line, the sign @ or # would otherwise part from a Latin name.
         form = isolate(form) if form.startswith(("@", "#")) else form
         if place == selected:
             marked = f"color: {colors.accent}; background: {colors.selection}"

@@ -1,4 +1,4 @@
-"""Beside the keys' hint: the tree's errors, and the offer to split a post."""
+"""The count of the tree's errors, and the offer to split a post, stand under the tree."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
@@ -18,7 +18,8 @@ class Offers(QWidget):
         self.split.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.split.clicked.connect(commands.split_post.trigger)
         self.setLayout(row(self.errors, self.split))
-        self.setMinimumHeight(self.split.sizeHint().height())  # The tree does not jump.
+        # The height stays the same without the button, so that the tree does not jump.
+        self.setMinimumHeight(self.split.sizeHint().height())
         for signal in (state.opened, state.changed, state.validated):
             signal.connect(self._show)
 

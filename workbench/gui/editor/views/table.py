@@ -1,4 +1,4 @@
-"""The sentence's rows as an editable table."""
+"""This table shows the sentence's rows, and lets the user edit them."""
 
 from functools import partial
 from typing import Any
@@ -36,7 +36,7 @@ _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 class _WordRows(RowModel):
-    #: The column, the label, and what stores the answer.
+    #: This carries the column, the unknown label, and the function that stores the answer.
     unknown_label = Signal(str, str, object)
 
     def __init__(self, state: EditorState) -> None:
@@ -71,7 +71,7 @@ class _WordRows(RowModel):
         return EMPTY if value is None else str(value)
 
     def cell(self, index: Index) -> tuple[Word, Cell] | None:
-        """The word and its cell, if this is one that has an author."""
+        """Return the word and its cell, if the cell is one that has an author."""
         name, row = self.rows[index.row()]
         has_author = name.isdecimal() and 1 <= index.column() <= len(Cell)
         return (row, Cell(index.column() - 1)) if has_author else None
@@ -117,11 +117,11 @@ class _WordCellDelegate(QStyledItemDelegate):
     def __init__(self, state: EditorState, rows: _WordRows) -> None:
         super().__init__(rows)
         self._state, self._rows = state, rows
-        #: The font of forms and lemmas.
+        #: This is the font of forms and lemmas.
         self.font = QFont()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        """The style sheet would hide which cell is current and which arcs have moved."""
+        """Paint by hand, since the style sheet would hide the current cell and the moved arcs."""
         colors, rect, column = theme.colors(), option.rect, index.column()
         name = self._rows.rows[index.row()][0]
         has_moved = name.isdecimal() and int(name) in self._state.correction.moved
@@ -161,7 +161,7 @@ class _WordCellDelegate(QStyledItemDelegate):
 
 
 class WordTable(RowView):
-    """Its current row and the tree's selected word follow each other."""
+    """The table's current row and the tree's selected word follow each other."""
 
     def __init__(self, state: EditorState) -> None:
         super().__init__("Words")
@@ -191,7 +191,7 @@ class WordTable(RowView):
 
     @property
     def _current_name(self) -> str:
-        """The ID of the current row, or ""."""
+        """This is the ID of the current row, or "" if there is none."""
         index = self.currentIndex()
         return self._rows.rows[index.row()][0] if index.isValid() else ""
 

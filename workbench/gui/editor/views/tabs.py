@@ -1,4 +1,4 @@
-"""The views under the tree: problems, comments, history and the user's progress."""
+"""The tabs under the tree show problems, comments, history and the user's progress."""
 
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class EditorTab(QWidget):
-    """Works only while it is on show."""
+    """A tab of the Editor does its work only while it is on show."""
 
     def __init__(self, state: EditorState) -> None:
         super().__init__()
@@ -161,7 +161,7 @@ class HistoryTab(EditorTab):
 
 
 class ProgressTab(EditorTab):
-    """The user's corrections per 100 words, as accepted trees add up."""
+    """This tab charts the user's corrections per 100 words, as accepted trees add up."""
 
     def __init__(self, state: EditorState) -> None:
         super().__init__(state)

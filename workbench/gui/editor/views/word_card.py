@@ -1,4 +1,4 @@
-"""The selected word, and the heads that the model ranks highest for it."""
+"""This card shows the selected word, and the heads that the model ranks highest for it."""
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent

@@ -1,1 +1,1 @@
-"""The tabs of the classifier study and of the five steps."""
+"""These are the tabs of the classifier study and of the five steps."""

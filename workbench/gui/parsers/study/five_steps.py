@@ -1,4 +1,4 @@
-"""The Five steps tab: how the best-first parser is made from trees."""
+"""The Five steps tab shows how the best-first parser is made from trees."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -48,7 +48,7 @@ if TYPE_CHECKING:
 
 
 class _Page(QStackedWidget):
-    """A step's explanation over its result, or a hint until the steps have been run."""
+    """A page explains a step over its result, or shows a hint until the steps have been run."""
 
     def __init__(self, explanation: str, result: QWidget, *controls: QWidget) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Ticking the classifiers, feature sets and windows that a study covers."""
+"""Here the user ticks the classifiers, feature sets and windows that a study covers."""
 
 from collections.abc import Mapping, Sequence
 
@@ -27,7 +27,7 @@ class GridPicker(QTreeWidget):
 
     @property
     def ticked(self) -> list[list[str]]:
-        """The classifiers, the feature sets and the windows."""
+        """These are the ticked classifiers, feature sets and windows, as three lists."""
         return [
             [item.data(0, _NAME) for item in _children(group) if item.checkState(0) == _TICKED]
             for group in self._groups

@@ -1,4 +1,4 @@
-"""The study's cells as tables, a heat map and a scatter chart."""
+"""This view shows the study's cells as tables, a heat map and a scatter chart."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -26,7 +26,7 @@ _HINT = (
 
 
 class StudyResults(Card):
-    #: The user wants this `Cell` as the project's parser.
+    #: The user wants this `GridCell` as the project's parser.
     adopted = Signal(object)
 
     def __init__(self, session: Session) -> None:
@@ -64,7 +64,7 @@ class StudyResults(Card):
 
     @property
     def chosen(self) -> GridCell | None:
-        """The selected cell, or else the one that parses best."""
+        """This is the selected cell, or else the one that parses best."""
         return self._picked if self._picked in self.results.outcomes else self.results.best("las")
 
     def show_results(self, results: CellResults) -> None:

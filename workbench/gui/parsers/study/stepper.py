@@ -1,4 +1,4 @@
-"""The stepper: the stack, the queue and the action at each step of one sentence."""
+"""The stepper shows the stack, the queue and the action at each step of one sentence."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The Classifier study tab: choosing the cells, running them, and resuming."""
+"""In the Classifier study tab the user chooses cells, runs them, and resumes them."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent

@@ -1,1 +1,1 @@
-"""A tree on the screen."""
+"""This package shows a tree on the screen."""

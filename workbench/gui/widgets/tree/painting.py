@@ -1,4 +1,4 @@
-"""Measuring and painting a tree's drawing with Qt."""
+"""This module measures and paints a tree's drawing with Qt."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -35,7 +35,7 @@ def _points(line: list[Point]) -> list[QPointF]:
 
 
 class Typesetter:
-    """The fonts of a tree, for one choice of the sentences' font."""
+    """The typesetter holds the fonts of a tree, for one choice of the sentences' font."""
 
     def __init__(self, text_font: QFont) -> None:
         self.fonts = {Style.FORM: QFont(text_font)}
@@ -54,7 +54,10 @@ class Typesetter:
         return self._set(text, style)[1]
 
     def _set(self, text: str, style: Style) -> tuple[str, Extent]:
-        """The text with its own direction, and the room that its ink takes: Nastaliq is tall."""
+        """Return the text marked with its direction, and the room that its ink takes.
+
+        The ink is measured because scripts such as Nastaliq are much taller than their font's size.
+        """
         if (text, style) not in self._measured:
             if len(self._measured) > _REMEMBERED:
                 self._measured.clear()

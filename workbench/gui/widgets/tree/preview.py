@@ -1,4 +1,4 @@
-"""A tree to look at, for the panels that do not edit."""
+"""A preview is a tree to look at, for the panels that do not edit."""
 
 from collections.abc import Collection
 
@@ -16,7 +16,7 @@ from workbench.gui.widgets.tree.viewport import ZOOM_STEP, TreeViewport
 from workbench.project import privacy
 from workbench.treebank.sentence import Sentence
 
-#: What the colours and lines of a comparison mean, for a caption.
+#: This caption says what the colours and lines of a comparison mean.
 LEGEND = "Above the words: the gold tree. Below, dashed: where the system differs."
 
 _FORMATS = "SVG (*.svg);;PNG (*.png);;PDF (*.pdf);;LaTeX with tikz-dependency (*.tex)"
@@ -40,9 +40,9 @@ def save_picture(
 
 
 class TreePreview(TreeViewport):
-    """Its context menu zooms, and saves the tree as a picture."""
+    """The preview's context menu zooms, and saves the tree as a picture."""
 
-    #: A double click: the ID of the word under it, or None.
+    #: The user double-clicked. This carries the ID of the word under the pointer, or None.
     activated = Signal(object)
 
     def __init__(self, session: Session) -> None:

@@ -1,4 +1,4 @@
-"""A scrolling, zooming view of a tree's drawing."""
+"""A viewport scrolls and zooms a tree's drawing."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
@@ -11,7 +11,7 @@ from workbench.gui.widgets.tree.painting import Typesetter, paint_drawing
 
 #: A tree shrinks by itself to fit, but only as far as it stays easy to read.
 _READABLE = 0.8
-#: One on several lines shrinks further, if that shows it whole.
+#: A tree on several lines shrinks further, if that shows it whole.
 _LEGIBLE = 0.65
 _ROOMY = 1.15
 _SMALLEST, _LARGEST = 0.1, 4.0
@@ -26,7 +26,7 @@ class TreeViewport(QAbstractScrollArea):
         self.session = session
         self.drawing = Drawing()
         self.rtl = False
-        #: Whether the drawing is on several lines.
+        #: This is true if the drawing is on several lines.
         self.wrapped = False
         self.scale = 1.0
         self._zoom: float | None = None
@@ -42,7 +42,7 @@ class TreeViewport(QAbstractScrollArea):
         raise NotImplementedError
 
     def room(self, shrunk: bool = False) -> tuple[float, float]:
-        """The width and height of the largest drawing that is seen without scrolling."""
+        """Return the width and height of the largest drawing that is seen without scrolling."""
         size = self.maximumViewportSize()
         scale = self._zoom or (_LEGIBLE if shrunk else _READABLE)
         width = size.width() - self.verticalScrollBar().sizeHint().width()
@@ -58,7 +58,7 @@ class TreeViewport(QAbstractScrollArea):
         self.redraw()
 
     def set_zoom(self, zoom: float | None) -> None:
-        """A fixed zoom, or None to suit each tree."""
+        """Set a fixed zoom, or with None let the zoom suit each tree."""
         middle = self.to_drawing(QRectF(self.viewport().rect()).center())
         self._zoom = zoom and min(max(zoom, _SMALLEST), _LARGEST)
         self.redraw()
@@ -109,7 +109,7 @@ class TreeViewport(QAbstractScrollArea):
                 bar.setValue(round(min(max(bar.value(), bottom + 8 - room), top - 0.3 * room)))
 
     def to_screen(self) -> QTransform:
-        """A tree smaller than the view stands in its middle."""
+        """Map the drawing to the view. A tree smaller than the view stands in its middle."""
         room = self.viewport().size()
         x = max(0, room.width() - self.drawing.width * self.scale) // 2
         y = max(0, room.height() - self.drawing.height * self.scale) // 2
@@ -120,18 +120,18 @@ class TreeViewport(QAbstractScrollArea):
         return self.to_screen().inverted()[0].map(point)
 
     def word_at(self, point: QPointF) -> str:
-        """The ID of the row under a point of the view, or ""."""
+        """Return the ID of the row under a point of the view, or "" if there is none."""
         at = self.to_drawing(point)
         boxes = self.drawing.words.items()
         return next((n for n, box in boxes if QRectF(*box).adjusted(-4, 0, 4, 0).contains(at)), "")
 
     def link_at(self, point: QPointF) -> Dependency | None:
-        """The dependency whose label is under a point of the view."""
+        """Return the dependency whose label is under a point of the view."""
         at = self.to_drawing(point)
         return next((arc.link for arc in self.drawing.arcs if QRectF(*arc.box).contains(at)), None)
 
     def row_at(self, point: QPointF) -> str:
-        """The ID of the row whose word or label is under a point of the view, or ""."""
+        """Return the ID of the row whose word or label is under a point of the view, or ""."""
         link = self.link_at(point)
         return link.dependent if link else self.word_at(point)
 
