@@ -1,12 +1,16 @@
 """The project's model is trained in the background when that is due, whichever panel is open."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from workbench.annotation.retraining import Due, Retrained, retrain, what_is_due
 from workbench.gui.jobs import Job, Latest
 from workbench.gui.session import Session
+
+# Training needs numpy, so it is imported only once a project is open, after the window has shown.
+if TYPE_CHECKING:
+    from workbench.annotation.retraining import Due, Retrained
 
 
 class Retrainer(QObject):
@@ -38,6 +42,8 @@ class Retrainer(QObject):
         return bool(self._session.jobs.shown or (self._job and self._job.running))
 
     def _consider(self) -> None:
+        from workbench.annotation.retraining import what_is_due
+
         self._postponed = self._must_wait
         if self.enabled and not self._postponed:
             self._asking.request(lambda _: what_is_due(self._session.project), self._start)
@@ -46,7 +52,9 @@ class Retrainer(QObject):
         if self._postponed:
             self._consider()
 
-    def _start(self, due: Due | None) -> None:
+    def _start(self, due: "Due | None") -> None:
+        from workbench.annotation.retraining import Due, retrain
+
         self._postponed = self._must_wait
         if due and not (self._postponed or self._stopped):
             # Routine retraining is quiet, so that closing the window need not ask about it.
@@ -59,7 +67,7 @@ class Retrainer(QObject):
             self._stopped = True
             self._session.status("No model will be trained unasked until the project is reopened.")
 
-    def _done(self, outcome: Retrained) -> None:
+    def _done(self, outcome: "Retrained") -> None:
         self._session.status(outcome.message)
         if outcome.adopted:
             self._session.load_model()

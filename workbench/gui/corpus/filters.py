@@ -88,7 +88,7 @@ class FilterBar(QWidget):
         )
 
     def _show_details(self, shown: bool) -> None:
-        """Show or hide the further filters. Hidden ones are cleared, so that none applies unseen."""
+        """Show or hide the further filters. Hidden ones are cleared, so none applies unseen."""
         self._details.setVisible(shown)
         if not shown:
             for field in (self.sent_id, self.document, self.comment):

@@ -38,7 +38,7 @@ _HIGHLIGHT_ALPHA = 70
 
 
 class HitModel(RowModel):
-    """This reads only the sentences on show. `cell(row, column, role)` fills the `extra` columns."""
+    """Only the sentences on show are read. `cell(row, column, role)` fills the `extra` columns."""
 
     def __init__(
         self,

@@ -42,7 +42,7 @@ class Analyses(CommandGroup):
         )
 
     def take(self, analysis: WordAnalysis) -> None:
-        """Give the analysis to the selected words. A word that is spelt otherwise keeps its lemma."""
+        """Give the analysis to the selected words. One that is spelt otherwise keeps its lemma."""
         form = self.state.row.form
 
         def cells(word: int) -> list[Cell]:

@@ -145,7 +145,7 @@ class SentenceBar(QWidget):
 
 
 def running_text(sentence: Sentence, direction: Direction, word: int = 0, style: str = "") -> str:
-    """Return the text as HTML with `word` marked. Of a very long one, give only that word's part."""
+    """Return the text as HTML with `word` marked. Of a very long one, give that word's part."""
     tokens, colors = sentence.tokens, theme.colors()
     spans = [(t.first, t.last) for t in sentence.multiword_tokens]
     # The word's place among the tokens is less by the extra words of earlier multiword tokens.
