@@ -1,4 +1,4 @@
-"""One open project, and what its panels share."""
+"""A session is one open project, with what its panels share."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from workbench.project.entry import Change
     from workbench.project.project import Project
 
-#: The Qt property in which a panel or a window holds its `Session`.
+#: A panel or a window holds its `Session` in the Qt property of this name.
 SESSION = "open session"
 
 
 class Session(QObject):
-    """Its signals are always delivered in the window's thread."""
+    """The session's signals are always delivered in the window's thread."""
 
     #: A `Change` was committed, undone or redone.
     changed = Signal(object)
@@ -33,9 +33,9 @@ class Session(QObject):
     rules_changed = Signal()
     #: A batch was dealt, or what colleagues returned has changed.
     team_changed = Signal()
-    #: Sentence ids, the place to start among them, a word id or None, the queue's title.
+    #: This carries sentence ids, the place to start among them, a word id or None, and a title.
     edit_requested = Signal(object, int, object, str)
-    #: The name of a panel: "corpus", "editor", "parsers", "iterations" or "analysis".
+    #: This carries "corpus", "editor", "parsers", "iterations" or "analysis".
     panel_requested = Signal(str)
     import_requested = Signal()
     export_requested = Signal()
@@ -49,13 +49,13 @@ class Session(QObject):
         super().__init__()
         self.project = project
         self.preferences = preferences
-        #: The project's model. None before one is trained, and while it is first being loaded.
+        #: The project's model is None before one is trained, and while it is first being loaded.
         self.model: Model | None = None
-        #: The id of the model that last failed to load.
+        #: This is the id of the model that last failed to load.
         self.unreadable_model: int | None = None
-        #: The last change that came from an undo or a redo.
+        #: This is the last change that came from an undo or a redo.
         self.last_undone: Change | None = None
-        #: Whether she has asked for pictures and tables without a private project's stand-ins.
+        #: This is true if she wants pictures and tables without a private project's stand-ins.
         self.saves_originals = False
         self.direction = project_direction(project)
         self.changed.connect(self._corpus_changed)
@@ -69,7 +69,7 @@ class Session(QObject):
 
     @staticmethod
     def around(widget: QObject) -> "Session | None":
-        """The session of the panel or window that holds this widget, if a project is open."""
+        """Find the session of the panel or window that holds this widget, if a project is open."""
         holder: QObject | None = widget
         while holder is not None and holder.property(SESSION) is None:
             holder = holder.parent()
@@ -77,12 +77,12 @@ class Session(QObject):
 
     @property
     def uses_stand_ins(self) -> bool:
-        """Whether the pictures and tables that are saved or copied get stand-ins."""
+        """This is true if the pictures and tables that are saved or copied get stand-ins."""
         return not self.saves_originals and privacy.is_private(self.project)
 
     def stand_ins(self) -> Callable[[str], str] | None:
-        """What hides the text of a table or chart on its way out, if it is to be hidden."""
-        return privacy.label_hider(self.project) if self.uses_stand_ins else None
+        """Return what hides the text of a table or chart on its way out, if it is to be hidden."""
+        return privacy.label_hider_if_private(self.project, originals=self.saves_originals)
 
     def force_direction(self, rtl: bool | None) -> None:
         force_direction(self.project, rtl)
@@ -93,7 +93,8 @@ class Session(QObject):
             self._read_direction()
 
     def _read_direction(self) -> None:
-        before, self.direction = self.direction, project_direction(self.project)
+        before = self.direction
+        self.direction = project_direction(self.project)
         if self.direction != before:
             self.appearance_changed.emit()
 
@@ -132,7 +133,8 @@ class Session(QObject):
         self, ids: Sequence[int], start: int = 0, word: int | None = None, title: str = ""
     ) -> None:
         """Show the Editor on a queue of sentences, at `ids[start]`."""
-        # In this order, because the Editor is built when first shown, and only then listens.
+        # The panel comes first, because the Editor is built when first shown, and only then
+        # listens.
         self.show_panel("editor")
         self.edit_requested.emit(ids, start, word, title)
 
@@ -145,6 +147,11 @@ class Session(QObject):
 
     def status(self, text: str) -> None:
         self.status_posted.emit(text)
+
+    def report_change(self, change: "Change") -> None:
+        """Say that a change of many sentences is made, and how to take it back."""
+        if change.ids:
+            self.status(f"{change.label}: done. Edit ▸ Undo takes it back.")
 
     def show_error(self, error: Exception | str) -> None:
         self.error_raised.emit(error)

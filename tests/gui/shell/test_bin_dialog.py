@@ -53,3 +53,11 @@ def test_an_older_copy_offers_the_work_of_the_last_seconds(window, settle):
     settle(window)
     assert "restored" in window.files.path.name
     assert 1 not in window.session.project.ids()
+
+
+def test_the_bin_opens_when_no_sentence_is_listed(window, settle):
+    project = window.session.project
+    project.commit("Delete everything", removed=project.ids())
+    settle(window.session)
+    assert not window.workspace.corpus.browser.ids
+    assert open_bin(window, settle).items

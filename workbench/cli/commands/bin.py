@@ -1,15 +1,12 @@
 """This command lists a project's bin, puts things back, and erases them."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from workbench.cli import common
 from workbench.errors import WorkbenchError
 from workbench.wording import counted
-
-if TYPE_CHECKING:
-    from workbench.project.bin import Binned
 
 app = typer.Typer()
 
@@ -44,7 +41,7 @@ def bin_command(
     if drop_models and not erase:
         raise WorkbenchError("--drop-models goes with --erase.")
     with common.open_project(path, read_only=not (restore or erase)) as project:
-        items = _named(bin.contents(project), names or [])
+        items = bin.named(bin.contents(project), names or [])
         if erase:
             report = bin.erase(project, items, drop_models)
             common.show(asdict(report) if as_json else "\n".join(report.lines))
@@ -52,10 +49,14 @@ def bin_command(
                 common.say("To delete those models too, run this again with --drop-models.")
         elif restore:
             label = bin.restore(project, items).label
-            done = f"{label}. `workbench undo` takes that back." if items else "The bin is empty."
-            common.show({"restored": len({i.sentence_id for i in items})} if as_json else done)
+            if as_json:
+                common.print_json({"restored": len({item.sentence_id for item in items})})
+            elif items:
+                common.show(f"{label}. `workbench undo` takes that back.")
+            else:
+                common.show("The bin is empty.")
         elif as_json:
-            common.print_json([_record(item) for item in items])
+            common.print_json([bin.item_as_json(item) for item in items])
         else:
             for item in items:
                 when = f"{item.time:%Y-%m-%d %H:%M}"
@@ -63,37 +64,3 @@ def bin_command(
                 cells = [item.name, item.fate, when, item.cause, state, item.sent_id]
                 print(*cells, item.text, sep="\t")
             common.say(f"{counted(len(items), 'item')}." if items else "The bin is empty.")
-
-
-def _named(items: list["Binned"], names: list[str]) -> list["Binned"]:
-    if not names:
-        return items
-    by_number = {item.name: [item] for item in items}
-    by_sent_id: dict[str, list[Binned]] = {}
-    for item in items:
-        by_sent_id.setdefault(item.sent_id, []).append(item)
-    chosen: dict[int, Binned] = {}
-    for name in names:
-        found = by_number.get(name) or by_sent_id.get(name)
-        if not found:
-            raise WorkbenchError(f"The bin has no item {name}. `workbench bin` lists its items.")
-        chosen |= {item.number: item for item in found}
-    return list(chosen.values())
-
-
-def _record(item: "Binned") -> dict[str, Any]:
-    return {
-        "item": item.name,
-        "fate": item.fate,
-        "time": item.time.isoformat(timespec="seconds"),
-        "step": item.step.label,
-        "author": item.step.author,
-        "source": item.step.source,
-        "sentence": item.sentence_id,
-        "sent_id": item.sent_id,
-        "set": item.stored.split,
-        "status": item.stored.status,
-        "note": item.stored.note,
-        "text": item.text,
-        "conllu": item.stored.text,
-    }

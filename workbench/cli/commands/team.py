@@ -1,9 +1,8 @@
 """These commands deal batches to annotators, and collect, compare and settle their trees."""
 
-import os
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,11 +15,14 @@ from workbench.cli.sheets import (
     stand_ins,
 )
 from workbench.errors import WorkbenchError
-from workbench.project.entry import UNFINISHED, Filter, Split, Status
+from workbench.project.entry import Filter, Split, Status
+
+if TYPE_CHECKING:
+    from workbench.project.project import Project
 
 app = typer.Typer()
 
-Source = Annotated[
+SourceSet = Annotated[
     common.OwnSet, typer.Option("--set", case_sensitive=False, help="The set to draw from.")
 ]
 Statuses = Annotated[list[Status] | None, typer.Option(help="Only in this status.")]
@@ -50,7 +52,7 @@ def deal(
     path: common.ProjectPath,
     names: Annotated[list[str], typer.Argument(metavar="NAME...", help="The colleagues.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the batches.")],
-    split: Source = "pool",
+    split: SourceSet = "pool",
     status: Statuses = None,
     size: Annotated[int, typer.Option(min=1, help="How many sentences each gets.")] = 50,
     overlap: Annotated[
@@ -65,23 +67,29 @@ def deal(
     from workbench.learning.sharing import model_to_send
     from workbench.project.exchange.team import dealing
 
-    source = Filter(Split(split), status or (UNFINISHED if split == "pool" else None))
-    overlap = size // 5 if overlap is None else overlap
-    plan = dealing.Deal(names, source, size, overlap, with_trees, plain, seed)
+    plan = dealing.Deal(
+        names,
+        dealing.source_of(Split(split), status),
+        size=size,
+        overlap=dealing.usual_overlap(size) if overlap is None else overlap,
+        with_trees=with_trees,
+        plain=plain,
+        seed=seed,
+    )
     with (
         common.open_project(path) as project,
         common.show_progress(kernels=not no_model) as progress,
     ):
         model_for = None if no_model else partial(model_to_send, project, progress)
         _, notes = dealing.deal(project, plan, output, model_for)
-    common.say("\n".join(notes))
+    common.say_all(notes)
 
 
 @app.command()
 def batch(
     path: common.ProjectPath,
     output: common.Output,
-    split: Source = "train",
+    split: SourceSet = "train",
     status: Statuses = None,
     size: Annotated[int, typer.Option(min=1, help="How many sentences, at random.")] = 50,
     with_trees: WithTrees = False,
@@ -92,30 +100,20 @@ def batch(
     ] = None,
 ) -> None:
     """Write sentences for a second annotator, as plain CoNLL-U."""
-    from workbench.project import privacy
     from workbench.project.exchange.team import dealing
-    from workbench.project.file.lock import ProjectInUse
-    from workbench.project.person import name_of
-    from workbench.project.stored import batches
-    from workbench.wording import counted
+    from workbench.project.opening import open_writable_if_possible
 
-    records = os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
-    try:
-        project = common.open_project(path, read_only=not records)
-    except ProjectInUse:
-        project, records = common.open_project(path, read_only=True), False
-    with project:
-        name = name_of(annotator, dealing.colleagues(project)) if annotator else ""
-        source = Filter(Split(split), status or None)
-        ids = dealing.export_batch(project, source, output, size, with_trees, seed, name)
-        if records:
-            batches.record(project, name, ids)
-        is_private = privacy.is_private(project)
-    common.say(f"Wrote {counted(len(ids))} to {output}.")
-    if is_private:
-        common.say(dealing.STAND_INS_SENT)
-    if not records:
-        common.say("The project is in use or read-only, so it has no record of this batch.")
+    with open_writable_if_possible(path, common.say_gone_back) as project:
+        notes = dealing.deal_one_file(
+            project,
+            Filter(Split(split), status or None),
+            output,
+            size=size,
+            with_trees=with_trees,
+            seed=seed,
+            annotator=annotator,
+        )
+    common.say_all(notes)
 
 
 @app.command()
@@ -168,15 +166,9 @@ def collect(
     """Keep colleagues' trees and notes beside the corpus."""
     from workbench.project.exchange.team import returning
 
-    versions = {file: returning.read_version(file, encoding) for file in files}
-    said = []
-    with common.open_project(path) as project, project.transaction():
-        for file, sentences in versions.items():
-            try:
-                said += returning.collect(project, file, sentences, annotator)[1]
-            except WorkbenchError as error:
-                raise WorkbenchError(f"{file}: {error}") from None
-    common.say("\n".join(said))
+    with common.open_project(path) as project:
+        _, said = returning.collect_files(project, files, annotator, encoding)
+    common.say_all(said)
 
 
 @app.command()
@@ -204,32 +196,34 @@ def agreement(
         differences_table,
     )
     from workbench.project.exchange.team import comparing, returning
-    from workbench.project.file.identity import SUFFIX, is_project
+    from workbench.project.opening import names_project
+
+    def show(review: comparing.PairReview, project: "Project | None") -> None:
+        if differences:
+            listed = differences_table(review).hidden(stand_ins(project, originals))
+            show_table(listed, table, as_json)
+        else:
+            show_table(agreement_table(review), table, as_json, value=review.agreement.as_json())
+        common.say_all(agreement_remarks(review))
 
     check_sheet_files(path, version, table=table)
-    is_file = not (is_project(path) or path.suffix.lower() == SUFFIX) or returning.is_batch(path)
-    if version and is_file:
-        review = returning.compare_files(path, version, encoding)
-    elif version:
-        trees = returning.read_version(version, encoding)
-        with common.open_project(path) as project:
+    is_file = not names_project(path) or returning.is_batch(path)
+    if is_file and version:
+        with common.project_if_one(path) as batch:
+            show(returning.compare_files(path, version, encoding), batch)
+    elif not is_file and (version or annotator):
+        with common.open_project(path, read_only=version is None) as project:
+            # A misspelt name is refused before anything is kept.
             against = against and comparing.known_name(project, against)
-            name, said = returning.collect(project, version, trees, annotator)
-            common.say("\n".join(said))
-            review = comparing.review(project, name, against)
-    elif annotator and not is_file:
-        with common.open_project(path, read_only=True) as project:
-            review = comparing.review(project, annotator, against)
+            if version:
+                (annotator,), said = returning.collect_files(
+                    project, [version], annotator, encoding
+                )
+                common.say_all(said)
+            assert annotator
+            show(comparing.review(project, annotator, against), project)
     else:
         raise WorkbenchError("Give a colleague's file too, or a project and --annotator NAME.")
-    if differences:
-        with common.project_if_one(path) as source:
-            listed = differences_table(review).hidden(stand_ins(source, originals))
-        show_table(listed, table, as_json)
-    else:
-        show_table(agreement_table(review), table, as_json, review.agreement.as_json())
-    for remark in agreement_remarks(review):
-        common.say(remark)
 
 
 @app.command()
@@ -250,13 +244,12 @@ def accept(
     with common.open_project(path, read_only=dry_run) as project:
         review = comparing.review(project, name, against)
         if dry_run:
-            said = [f"Would accept {counted(len(review.ready), 'tree')}."]
-            said += accepting.effects(review.ready)
+            said = accepting.outlook(review)
         else:
             said = accepting.accept_theirs(
                 project, review.name, review.undisputed, set_on_accepting
             )
-    common.say("\n".join(said))
+    common.say_all(said)
     if review.disputed_by:
         common.say(f"Others are still to settle with {', '.join(review.disputed_by)}.")
     if review.waiting:
@@ -284,25 +277,14 @@ def settle(
     """Settle the differences between two annotators."""
     from workbench.learning.keeping_aside import set_on_accepting
     from workbench.project.exchange.team import comparing, settling
-    from workbench.wording import counted, remarks
 
     with common.open_project(path) as project:
         review = comparing.review(project, name, against)
-        sides = [(review.against or "mine").casefold(), review.name.casefold()]
-        if take.casefold() not in sides:
-            raise WorkbenchError(f"--take must be {review.against or 'mine'} or {review.name}.")
-        listed = review.differences
-        if rows and max(rows) > len(listed):
-            raise WorkbenchError(f"The list has only {counted(len(listed), 'row')}.")
-        chosen = [listed[row - 1] for row in sorted(set(rows))] if rows else listed
-        unfinished = {each.entry.id for each in chosen if each.entry.status != Status.ACCEPTED}
-        settling.settle_all(project, review, chosen, take.casefold() == sides[1], set_on_accepting)
-        left = comparing.review(project, name, against).differences
-        gold = set(project.ids(Filter(status=Status.ACCEPTED, ids=unfinished)))
-    settled = max(len(listed) - len(left), len(chosen))
-    no_tree = unfinished - gold - {each.entry.id for each in left}
-    said = remarks(
-        ("Made gold", len(gold)),
-        ("Left for you to finish, since the choices make no whole tree", len(no_tree)),
-    )
-    common.say("\n".join([f"Settled {counted(settled, 'difference')}; {len(left):,} left.", *said]))
+        other = review.against or "mine"
+        if take.casefold() not in (other.casefold(), review.name.casefold()):
+            raise WorkbenchError(f"--take must be {other} or {review.name}.")
+        theirs = take.casefold() == review.name.casefold()
+        said = settling.settle_rows(
+            project, review, rows or (), theirs=theirs, set_for=set_on_accepting
+        )
+    common.say_all(said)

@@ -1,4 +1,4 @@
-"""Making a Universal Dependencies release: describing it, and what stands in its way."""
+"""These dialogs describe a Universal Dependencies release, and show what stands in its way."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -92,7 +92,7 @@ class ReleaseDialog(Dialog):
                 _select(self.chosen[key], value)
 
     def _anonymising(self) -> bool | None:
-        """Only taking the tick away asks for the originals."""
+        """Say whether to anonymise. Only taking the tick away asks for the originals."""
         if self.anonymise.isChecked():
             return True
         return False if self._was_private else None
@@ -155,7 +155,7 @@ def _check(
 
 
 class CheckedDialog(Dialog):
-    """What UD would say of the release, before anything is written."""
+    """This dialog shows what UD would say of the release, before anything is written."""
 
     def __init__(self, parent: QWidget, session: Session, prepared: Prepared) -> None:
         title = "The release is ready" if prepared.passes else "UD would not accept this yet"
@@ -166,7 +166,9 @@ class CheckedDialog(Dialog):
             f"{split}, {trees:,} trees of {words:,} words"
             for split, (trees, words) in prepared.sizes.items()
         )
-        self.body.add(label(prepared.verdict, wrap=True), label(f"Sets: {counts}.", "muted", True))
+        self.body.add(
+            label(prepared.verdict, wrap=True), label(f"Sets: {counts}.", "muted", wrap=True)
+        )
         self.errors = ResultTable("Errors", stretch=1)
         self.held = ResultTable("Published sentences", stretch=1)
         self.edit_button = button(
@@ -187,7 +189,9 @@ class CheckedDialog(Dialog):
         where = f"It {'updates' if prepared.release.update else 'goes to'} {prepared.folder}."
         if prepared.changes:
             self.body.add(
-                label(" ".join(prepared.changes), "warning" if prepared.held else "muted", True)
+                label(
+                    " ".join(prepared.changes), "warning" if prepared.held else "muted", wrap=True
+                )
             )
         if prepared.held:
             self._show_held()

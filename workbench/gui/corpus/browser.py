@@ -139,11 +139,7 @@ class Browser(Panel):
             self._reload()
 
     def _change(self, title: str, work: Callable[[Progress], Change]) -> None:
-        def done(change: Change) -> None:
-            if change.ids:
-                self.session.status(f"{change.label}: done. Edit ▸ Undo takes it back.")
-
-        self.session.jobs.start(title, work, done)
+        self.session.jobs.start(title, work, self.session.report_change)
 
     def _changed(self) -> None:
         self.table.sentences.forget()
@@ -199,6 +195,7 @@ class Browser(Panel):
             allowed = command is self.delete_action or not self._borrowed
             command.setEnabled(allowed and self.table.selectionModel().hasSelection())
         self.document_action.setEnabled(bool(self._document))
+        self.bin_action.setEnabled(True)  # The bin needs no selection.
 
     def _show_menu(self, point: QPoint) -> None:
         self._show_current()

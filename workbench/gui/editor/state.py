@@ -1,4 +1,4 @@
-"""What the editor's views share: the queue, the open sentence and the selected word."""
+"""The Editor's views share this state: the queue, the open sentence and the selected word."""
 
 import math
 import time
@@ -28,8 +28,8 @@ from workbench.treebank.validation import Problem, validate
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: A tree cannot be accepted until it has been on the screen for so long: any tree, and one that
-#: a new model has put in the place of what the user was reading.
+#: A tree cannot be accepted until it has been on the screen for a glance. It needs the longer time
+#: if a new model has put it in the place of the tree that the user was reading.
 _GLANCE_SECONDS = 0.3
 _READING_SECONDS = 1.0
 
@@ -41,7 +41,7 @@ class EditorState(QObject):
     opened = Signal()
     #: The open sentence, its status or its flag changed.
     changed = Signal()
-    #: Follows each of those, and each move of the selection.
+    #: This follows `opened` and `changed`, and each move of the selection.
     selected = Signal()
     advised = Signal()
     validated = Signal()
@@ -52,7 +52,7 @@ class EditorState(QObject):
         self.queue = Queue(self.project, [], "")
         self._correction: Correction | None = None
         self.word = self._anchor = 1
-        #: The session's model, once its kernels are loaded and it answers without a wait.
+        #: This is the session's model, once its kernels are loaded and it answers without a wait.
         self._project_model: Model | None = None
         self._proposer = Proposer(session, self)
         self._proposer.loaded.connect(self._model_ready)
@@ -61,26 +61,29 @@ class EditorState(QObject):
         self.rules = project_rules(self.project)
         self.habits = Habits()
         self.problems: list[Problem] = []
-        #: The selected word's advice, if it has been worked out yet.
+        #: This is the selected word's advice, if it has been worked out yet.
         self.ready_advice: Advice | None = None
-        #: Makes the last edit again, on the words that are selected then.
+        #: Calling this makes the last edit again, on the words that are selected then.
         self.last_edit: Callable[[], object] | None = None
+        #: This is the word that `select_least_sure` last went to, or 0.
         self._jumped = 0
-        #: When the tree was first painted, and for how long it must be seen, if at all.
+        #: These say when the tree was first painted, and for how long it must be seen, if at all.
         self._shown_at = math.inf
         self._needs_seconds = 0.0
+        #: The next sentence is parsed early. This holds the model, the sentence and its proposal.
         self._ahead: tuple[Model, Sentence, Sentence] | None = None
+        #: The Editor made these changes itself, so it ignores them when the project announces them.
         self._own: list[Change] = []
-        #: Whether to turn to the sentence that an undo or a redo changes.
+        #: This says whether to turn to the sentence that an undo or a redo changes.
         self.following = False
         self.retrainer = Retrainer.of(session)
         jobs = session.jobs
-        self._warming = Latest(self, jobs, "Getting the model ready", 0)
-        self._proposing = Latest(self, jobs, "Parsing the sentence", 0)
-        self._advising = Latest(self, jobs, "Ranking heads", 25)
-        self._validating = Latest(self, jobs, "Checking the tree", 120)
-        self._preparing = Latest(self, jobs, "Parsing the next sentence", 60)
-        self._counting = Latest(self, jobs, "Counting tags", 300)
+        self._warming = Latest(self, jobs, "Getting the model ready", delay=0)
+        self._proposing = Latest(self, jobs, "Parsing the sentence", delay=0)
+        self._advising = Latest(self, jobs, "Ranking heads", delay=25)
+        self._validating = Latest(self, jobs, "Checking the tree", delay=120)
+        self._preparing = Latest(self, jobs, "Parsing the next sentence", delay=60)
+        self._counting = Latest(self, jobs, "Counting tags", delay=300)
         session.changed.connect(self._project_changed)
         session.model_changed.connect(self._warm)
         session.rules_changed.connect(self._rules_changed)
@@ -114,7 +117,7 @@ class EditorState(QObject):
 
     @property
     def is_asking(self) -> bool:
-        """Whether a waiting run wants only some of this sentence's words checked."""
+        """This is true if a waiting run wants only some of this sentence's words checked."""
         return bool(self._asked)
 
     @property
@@ -123,20 +126,20 @@ class EditorState(QObject):
 
     @property
     def model(self) -> "Model | None":
-        """The project's, or for a sentence in a run's batch the one that proposed it."""
+        """This is the project's model, or for a sentence in a batch the model that proposed it."""
         if self.is_open and self.correction.is_unaided:
             return None
         return self._proposer.model if self._proposer.run else self._project_model
 
     @property
     def is_unread(self) -> bool:
-        """Whether the tree came too recently for the user to have seen it."""
+        """This is true if the tree came too recently for the user to have seen it."""
         if self.correction.is_gold or not self._needs_seconds:
             return False
         return time.monotonic() - self._shown_at < self._needs_seconds
 
     def painted(self) -> None:
-        """The open tree is on the screen."""
+        """Note that the open tree is on the screen."""
         self._shown_at = min(self._shown_at, time.monotonic())
 
     def _await_reading(self, seconds: float) -> None:
@@ -160,7 +163,8 @@ class EditorState(QObject):
         self._proposer.follow(run)
         if place is not None:
             correction = self._correction = Correction(self.project, self.queue.ids[place])
-            # Remembered, so that Enter does not turn into Accept when the run stops waiting.
+            # The queue remembers the asked words, so that Enter does not turn into Accept when the
+            # run stops waiting.
             if run and (asked := run.batch[correction.entry.id]):
                 self.queue.remember_asked(correction.entry.id, self.sentence, asked)
             ahead = self._ahead
@@ -172,7 +176,8 @@ class EditorState(QObject):
 
     def select(self, word: int, extend: bool = False) -> None:
         self.word = min(max(word, 1), len(self.sentence.words))
-        self._anchor = self._anchor if extend else self.word
+        if not extend:
+            self._anchor = self.word
         self._advise()
         self.selected.emit()
 
@@ -246,7 +251,10 @@ class EditorState(QObject):
         else:
             for work in (self._proposing, self._validating, self._advising):
                 work.cancel()
-        (self.opened if opened else self.changed).emit()
+        if opened:
+            self.opened.emit()
+        else:
+            self.changed.emit()
         self.selected.emit()
 
     def _propose(self) -> None:
@@ -321,9 +329,12 @@ class EditorState(QObject):
             self._project_model = model
             self._model_ready()
 
-        self._warming.request(
-            lambda _: warmed(model) if model else starter() if untrained else None, ready
-        )
+        def load(_: object) -> "Model | None":
+            if model:
+                return warmed(model)
+            return starter() if untrained else None
+
+        self._warming.request(load, ready)
 
     def _model_ready(self) -> None:
         self._ahead = None

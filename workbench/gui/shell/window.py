@@ -1,4 +1,4 @@
-"""The main window: the start page, or one open project."""
+"""The main window shows the start page, or one open project."""
 
 from contextlib import suppress
 from functools import partial
@@ -81,7 +81,8 @@ class MainWindow(QMainWindow):
         """Open `path`, and get the parser ready in the background."""
         if path:
             self.files.open(path)
-        # One at a time, so that neither this nor a panel's first showing holds up the window.
+        # The panels are imported one at a time, so that neither this nor a panel's first showing
+        # holds up the window.
         for place, name in enumerate(PANELS):
             load = partial(resolve_name, panel_class(name))
             QTimer.singleShot(place * _WARM_UP_DELAY_MS // len(PANELS), self, load)
@@ -185,7 +186,8 @@ class MainWindow(QMainWindow):
         if self.workspace:
             self.workspace.closing()
             remember(self.session.project, "panel", self.workspace.current)
-            # If the project can no longer be written, the note waits until it can.
+            # Commands leave the stand-ins that they gave out in a note, which is moved into the
+            # project here. If the project can no longer be written, the note waits until it can.
             with suppress(WorkbenchError):
                 privacy.store_note(self.session.project)
 
@@ -203,9 +205,12 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         path, document = self.files.path, self.files.document
-        name = (path.name if document or path.is_dir() else path.stem) if path else ""
+        name = ""
+        if path:
+            name = path.name if document or path.is_dir() else path.stem
         # The mark keeps a title that starts with an Urdu name reading from the left.
-        self.setWindowTitle("\u200e" * (not name.isascii()) + f"{name}[*]" if name else NAME)
+        mark = "" if name.isascii() else "\u200e"
+        self.setWindowTitle(f"{mark}{name}[*]" if name else NAME)
         syncer = self.files.syncer
         self.setWindowModified(
             bool((document and document.modified) or (syncer and syncer.unsaved))

@@ -36,7 +36,7 @@ def named(widget: W, name: str) -> W:
     return widget
 
 
-def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     """Make a label of plain text.
 
     Its role may be title, heading, figure (a big number), muted, hint, good, warning or danger.
@@ -52,7 +52,7 @@ def tooltip(text: str) -> str:
 
 
 def button(
-    text: str, run: Callable[[], object], primary: bool = False, icon: str = ""
+    text: str, run: Callable[[], object], *, primary: bool = False, icon: str = ""
 ) -> QPushButton:
     """Make a push button. A view has one `primary` button at most."""
     widget = QPushButton(text)

@@ -9,8 +9,9 @@ from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from workbench.errors import WorkbenchError
 from workbench.project.db import journal, names
 from workbench.project.db.journal import StepKind
 from workbench.project.db.rows import Stored
@@ -267,3 +268,38 @@ def _not_come_again(
         return step >= item.step.id and sentence > item.sentence_id
 
     return [item for item in items if not has_come_again(item)]
+
+
+def named(items: list[Binned], names: list[str]) -> list[Binned]:
+    """The items with these names or sent_ids, or all of them if no name is given."""
+    if not names:
+        return items
+    by_number = {item.name: [item] for item in items}
+    by_sent_id: dict[str, list[Binned]] = {}
+    for item in items:
+        by_sent_id.setdefault(item.sent_id, []).append(item)
+    chosen: dict[int, Binned] = {}
+    for name in names:
+        found = by_number.get(name) or by_sent_id.get(name)
+        if not found:
+            raise WorkbenchError(f"The bin has no item {name}. `workbench bin` lists its items.")
+        chosen |= {item.number: item for item in found}
+    return list(chosen.values())
+
+
+def item_as_json(item: Binned) -> dict[str, Any]:
+    return {
+        "item": item.name,
+        "fate": item.fate,
+        "time": item.time.isoformat(timespec="seconds"),
+        "step": item.step.label,
+        "author": item.step.author,
+        "source": item.step.source,
+        "sentence": item.sentence_id,
+        "sent_id": item.sent_id,
+        "set": item.stored.split,
+        "status": item.stored.status,
+        "note": item.stored.note,
+        "text": item.text,
+        "conllu": item.stored.text,
+    }

@@ -12,7 +12,6 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import label
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP, Index
-from workbench.project.entry import Change
 from workbench.treebank.search.replace import SEPARATOR
 from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
@@ -44,13 +43,9 @@ class PlannedChanges(HitModel):
 
     def apply(self) -> None:
         session = self.session
-
-        def done(change: Change) -> None:
-            session.status(f"{change.label}: done. Edit ▸ Undo takes it back.")
-
         if self.preview:
             work = partial(apply_preview, session.project, self.preview, self.left_out)
-            session.jobs.start("Changing the words", work, done)
+            session.jobs.start("Changing the words", work, session.report_change)
 
     def toggle_all(self) -> None:
         if self.preview and self.preview.rows:

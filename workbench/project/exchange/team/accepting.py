@@ -8,7 +8,7 @@ from workbench.project import reviews
 from workbench.project.db import journal, rows
 from workbench.project.entry import Change, Entry, Filter, Split, Status
 from workbench.project.exchange.team import marks
-from workbench.project.exchange.team.comparing import own_tree
+from workbench.project.exchange.team.comparing import PairReview, own_tree
 from workbench.project.exchange.team.differences import Part, Pieces, between, from_gold
 from workbench.project.exchange.team.offers import TreeOffer, offer
 from workbench.project.project import Project
@@ -60,6 +60,11 @@ def effects(offers: Sequence[TreeOffer]) -> list[str]:
             sum(marks.is_unchanged(*each.returned) for each in offers),
         ),
     )
+
+
+def outlook(review: PairReview) -> list[str]:
+    """Say what accepting the undisputed trees would do."""
+    return [f"Would accept {counted(len(review.ready), 'tree')}.", *effects(review.ready)]
 
 
 def accept_theirs(

@@ -37,10 +37,21 @@ if TYPE_CHECKING:
 ModelFor = Callable[[Sequence[Entry]], tuple["Model | None", str]]
 
 POOL = Filter(Split.POOL, UNFINISHED)
-STAND_INS_SENT = "The project is private, so stand-ins went out in place of names and numbers."
-_NONE = "No sentence is in that set with that status."
+_STAND_INS_SENT = "The project is private, so stand-ins went out in place of names and numbers."
 #: The preferences that make a colleague's Editor offer and check what the lead's does.
 _SHARED = ("language", "tags", "relations", "scheme", "right to left")
+
+
+def usual_overlap(size: int) -> int:
+    """How many of a batch's sentences go to everyone, unless she says otherwise."""
+    return size // 5
+
+
+def source_of(split: Split, statuses: Sequence[Status] | None) -> Filter:
+    """The sentences to deal from a set. Of the pool, they are by default the unfinished ones."""
+    if statuses:
+        return Filter(split, statuses)
+    return POOL if split == Split.POOL else Filter(split)
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,7 @@ class Deal:
     source: Filter = POOL
     #: How many sentences each colleague gets, and how many of those all of them get.
     size: int = 50
-    overlap: int = 10
+    overlap: int = usual_overlap(size)
     with_trees: bool = False
     #: Write CoNLL-U files, which hold no model, in place of projects.
     plain: bool = False
@@ -156,8 +167,7 @@ def deal(
     ]
     if len(names) > 1:
         notes += remarks(("Dealt to all of them", len(set.intersection(*shares.values()))))
-    if privacy.is_private(project):
-        notes.append(STAND_INS_SENT)
+    notes += _privacy_notes(project)
     return paths, [*notes, said] if said else notes
 
 
@@ -175,15 +185,51 @@ def export_batch(
     Those dealt least often come first. With a `seed`, the draw depends on that alone.
     """
     check_output(path)
-    if not (ids := project.ids(source)):
-        raise WorkbenchError(_NONE)
+    ids = _ids_to_deal(project, source)
     times = _times_dealt(project) if seed is None else Counter()
-    chance, wanted = random.Random(seed or 0), size or len(ids)
-    chosen: list[int] = []
-    for dealt in sorted({times[id] for id in ids}):
-        alike = [id for id in ids if times[id] == dealt]
-        chosen += chance.sample(alike, min(wanted - len(chosen), len(alike)))
+    chosen = _draw(ids, size or len(ids), times, seed or 0)
     conllu.write(path, _outgoing(project, chosen, name, with_trees))
+    return chosen
+
+
+def deal_one_file(
+    project: Project,
+    source: Filter,
+    path: Path,
+    *,
+    size: int,
+    with_trees: bool,
+    seed: int | None,
+    annotator: str | None,
+) -> list[str]:
+    """Export a batch and record it, if the project can be written. Returns what to say."""
+    name = name_of(annotator, colleagues(project)) if annotator else ""
+    ids = export_batch(project, source, path, size, with_trees, seed=seed, name=name)
+    notes = [f"Wrote {counted(len(ids))} to {path}.", *_privacy_notes(project)]
+    if project.database.read_only:
+        notes.append("The project is in use or read-only, so it has no record of this batch.")
+    else:
+        batches.record(project, name, ids)
+    return notes
+
+
+def _privacy_notes(project: Project) -> list[str]:
+    return [_STAND_INS_SENT] if privacy.is_private(project) else []
+
+
+def _ids_to_deal(project: Project, source: Filter) -> list[int]:
+    if not (ids := project.ids(source)):
+        raise WorkbenchError("No sentence is in that set with that status.")
+    return ids
+
+
+def _draw(ids: Sequence[int], wanted: int, times_dealt: Counter[int], seed: int) -> list[int]:
+    """Draw at random, from the sentences that were dealt least often before any others."""
+    chance = random.Random(seed)
+    chosen: list[int] = []
+    for times in sorted({times_dealt[id] for id in ids}):
+        alike = [id for id in ids if times_dealt[id] == times]
+        chosen += chance.sample(alike, min(wanted - len(chosen), len(alike)))
     return chosen
 
 
@@ -198,9 +244,8 @@ def _times_dealt(project: Project) -> Counter[int]:
 
 def _shares(project: Project, plan: Deal) -> list[set[int]]:
     """Where sentences run short the overlap is kept, and the rest is divided evenly."""
-    free, people = undealt(project, plan.source), len(plan.names)
-    if not project.ids(plan.source):
-        raise WorkbenchError(_NONE)
+    times, people = _times_dealt(project), len(plan.names)
+    free = [id for id in _ids_to_deal(project, plan.source) if not times[id]]
     if not free:
         raise WorkbenchError(
             "All of those sentences are dealt. Take a batch back to deal it again."
@@ -208,7 +253,7 @@ def _shares(project: Project, plan: Deal) -> list[set[int]]:
     if not plan.overlap and len(free) < people:
         raise WorkbenchError(f"Only {counted(len(free))} can be dealt, to {people} colleagues.")
     wanted = plan.overlap + people * (plan.size - plan.overlap)
-    drawn = random.Random(plan.seed).sample(free, min(wanted, len(free)))
+    drawn = _draw(free, wanted, times, plan.seed)
     return [{*drawn[: plan.overlap], *drawn[plan.overlap + n :: people]} for n in range(people)]
 
 

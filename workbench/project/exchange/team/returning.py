@@ -131,6 +131,23 @@ def collect(
     return name, said
 
 
+def collect_files(
+    project: Project, paths: Sequence[Path], name: str | None, encoding: str
+) -> tuple[list[str], list[str]]:
+    """Keep all of these files or none. Returns whose each of them is, and what to say."""
+    versions = {path: read_version(path, encoding) for path in paths}
+    senders, said = [], []
+    with project.transaction():
+        for path, sentences in versions.items():
+            try:
+                sender, notes = collect(project, path, sentences, name)
+            except WorkbenchError as error:
+                raise WorkbenchError(f"{path}: {error}") from None
+            senders.append(sender)
+            said += notes
+    return senders, said
+
+
 def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -> list[str]:
     """Add trees and notes to what this colleague has returned before; return what to say."""
     placed = place(project, sentences)

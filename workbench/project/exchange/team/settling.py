@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from workbench.errors import WorkbenchError
 from workbench.project.db.journal import StepKind
-from workbench.project.entry import Entry, Status
+from workbench.project.entry import Entry, Filter, Status
+from workbench.project.exchange.team import comparing
 from workbench.project.exchange.team.accepting import (
     Adoption,
     SetFor,
@@ -31,6 +32,7 @@ from workbench.project.stored import returned
 from workbench.treebank import edits
 from workbench.treebank.sentence import ROOT, Sentence
 from workbench.treebank.tree import depths, tree_fault
+from workbench.wording import counted, remarks
 
 _STALE = "The sentence has changed meanwhile. Look at it again."
 
@@ -87,6 +89,30 @@ def settle_all(
                 returned.keep(project, name, id, [each.key for each in chosen])
         if choices:
             returned.put_choices(project, name, other, choices)
+
+
+def settle_rows(
+    project: Project, review: PairReview, rows: Sequence[int], *, theirs: bool, set_for: SetFor
+) -> list[str]:
+    """Settle these rows of the differences, counted from 1, or else all. Returns what to say."""
+    listed = review.differences
+    if rows and max(rows) > len(listed):
+        raise WorkbenchError(f"The list has only {counted(len(listed), 'row')}.")
+    chosen = [listed[row - 1] for row in sorted(set(rows))] if rows else listed
+    unfinished = {each.entry.id for each in chosen if each.entry.status != Status.ACCEPTED}
+    settle_all(project, review, chosen, theirs, set_for)
+    left = comparing.review(project, review.name, review.against).differences
+    made_gold = set(project.ids(Filter(status=Status.ACCEPTED, ids=unfinished)))
+    no_tree = unfinished - made_gold - {each.entry.id for each in left}
+    # Taking one arc can take others with it, so more may be settled than were chosen.
+    settled = max(len(listed) - len(left), len(chosen))
+    return [
+        f"Settled {counted(settled, 'difference')}; {len(left):,} left.",
+        *remarks(
+            ("Made gold", len(made_gold)),
+            ("Left for you to finish, since the choices make no whole tree", len(no_tree)),
+        ),
+    ]
 
 
 def reopen(project: Project, name: str, against: str | None = None) -> None:
