@@ -69,12 +69,13 @@ def test_a_model_that_rewrites_tokens_can_be_exported():
 
 
 def planted_trees():
-    """Private words as forms and lemmas, cut into words, and in tokens that are rewritten."""
+    """Private words as forms, lemmas, spellings and glosses, cut up, and in rewritten tokens."""
     trees = conllu.read(asset("sample_data") / "english/train.conllu")[:25]
     nouns = [word for tree in trees for word in tree.words if word.upos in ("NOUN", "VERB")]
     for place, word in enumerate(nouns):
         word.form = PRIVATE[place % len(PRIVATE)]
         word.lemma = word.form.lstrip("@").lower()
+        word.misc = f"CorrectForm={word.form}|Gloss={word.form}"
 
     def pair(first, second, token=""):
         words = [
@@ -120,11 +121,13 @@ def planted():
 
 
 def test_a_step_that_did_not_declare_its_words_would_be_noticed(planted, monkeypatch):
-    for step in STEPS:
+    for step in map(type, planted.steps):
         if step.stored_words:
             with monkeypatch.context() as patch:
                 patch.setattr(step, "stored_words", {})
-                assert planted_in(public_bytes(planted, planted_trees())), step.name
+                assert planted_in(public_bytes(planted, planted_trees())), (
+                    f"Plant a private word where the step {step.name!r} learns it."
+                )
 
 
 @pytest.mark.parametrize(

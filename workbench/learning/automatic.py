@@ -10,7 +10,8 @@ from workbench.project.stored.runs import Role, Run, Trees
 from workbench.treebank.provenance import split_by_model
 from workbench.treebank.sentence import Sentence
 
-#: The latest retrained model that learnt a run's trees, and that run.
+#: Under this key, a project notes the latest retrained model that learnt a run's trees, and the
+#: id of that run.
 _HEIR = "heir of a run"
 
 
@@ -27,19 +28,23 @@ def learnt_by(project: Project, model: int) -> AutomaticTrees | None:
         method = run.plan["method"]
         if not (run.outcome and run.outcome.kept and method.get("gold_last")):
             continue
-        if (run.outcome.model == model or heir == [model, run.id]) and (
-            trees := _still_usable(project, run, run.outcome.kept)
-        ):
-            return AutomaticTrees(run.id, trees, method["weight"])
+        if run.outcome.model != model and heir != [model, run.id]:
+            continue
+        if trees := _still_usable(project, run, last=run.outcome.kept):
+            return AutomaticTrees(run=run.id, trees=trees, weight=method["weight"])
     return None
 
 
 def note_heir(project: Project, model: int, automatic: AutomaticTrees) -> None:
+    """Record that this model learnt a run's trees, so that the next one learns them too."""
     project.put(_HEIR, [model, automatic.run])
 
 
 def _still_usable(project: Project, run: Run, last: int) -> list[Sentence]:
-    """None of them if their teacher learnt a tree that is now in dev or test."""
+    """The run's automatic trees up to iteration `last`, of sentences that are still unfinished.
+
+    There are none if the model that made them learnt a tree that is now in dev or test.
+    """
     is_held_out = datasets.held_out(project)
     held = datasets.held_out_ids(project)
     taught = runs.run_trees(project, run.id, Role.SEED)
@@ -53,7 +58,7 @@ def _still_usable(project: Project, run: Run, last: int) -> list[Sentence]:
         labelled = earlier | runs.run_trees(project, run.id, Role.FOR_STUDENT, number)
     if any(id in held or is_held_out(tree) for id, tree in taught.items()):
         return []
-    # Skipped ones stay, or each skip would have an encoder tuned again.
+    # Skipped sentences stay in, since an encoder is tuned again whenever one of its trees leaves.
     unfinished = project.ids(Filter((Split.TRAIN, Split.POOL), (*UNFINISHED, Status.SKIPPED)))
     wanted = set(unfinished).difference(held, (e.id for e in datasets.training_entries(project)))
     return [

@@ -40,11 +40,11 @@ def read_borrowed(paths: Iterable[Path], tell: Tell) -> list[Sentence]:
     trees: list[Sentence] = []
     for path in paths:
         given = [tree for file in borrowing.tree_files(path) for tree in stream_trees(file)]
-        fit = list(filter(borrowing.is_lendable, given))
+        fit = list(filter(borrowing.is_borrowable, given))
         if not fit:
             raise borrowing.nothing_to_borrow(path)
         if len(fit) < len(given):
-            tell(f"{path}: {borrowing.NOT_LENDABLE}: {counted(len(given) - len(fit), 'tree')}.")
+            tell(f"{path}: {borrowing.NOT_BORROWABLE}: {counted(len(given) - len(fit), 'tree')}.")
         trees += fit
     return trees
 
@@ -104,6 +104,7 @@ def note_imported(project: Project, model: "Model") -> None:
 
 
 def _method(recipe: Recipe) -> str:
+    """The parser and all its settings, without the seed."""
     return repr((recipe.parser, recipe.options))
 
 
@@ -136,6 +137,7 @@ def _code_digest() -> str:
 
 
 def _sample(trees: list[Sentence], seed: int) -> list[Sentence]:
+    """All the trees, or a random choice of them that has about `MOST_WORDS` words."""
     words = sum(len(tree.words) for tree in trees)
     if words <= MOST_WORDS:
         return trees
@@ -143,7 +145,7 @@ def _sample(trees: list[Sentence], seed: int) -> list[Sentence]:
 
 
 def _cache(model: "Model", path: Path) -> None:
-    """A cache that cannot be written costs only time."""
+    """Keep the model and drop the oldest. A cache that cannot be written costs only time."""
     from workbench.models.storage import model_bytes
 
     with suppress(OSError, WorkbenchError):

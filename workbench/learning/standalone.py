@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class TrainingFiles:
-    """What may be learnt of some files: nothing else repeats a tree of `dev`."""
+    """What may be learnt from some files. Sentences that repeat a tree of `dev` are left out."""
 
     path: Path
     trees: list[Sentence]
@@ -57,7 +57,7 @@ class TrainingFiles:
             tell(
                 f"Not borrowed, as {dev} has them too: {len(offered) - len(borrowed):,} sentences."
             )
-        return cls(path, trees, held_out, texts, borrowed)
+        return cls(path=path, trees=trees, dev=held_out, raw=texts, borrowed=borrowed)
 
     def train(self, recipe: "Recipe", progress: Progress) -> "Model":
         from workbench.models.training import NoTrees, TrainingData, train

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 _RECIPE = "recipe"
 _STAMP = "dev_stamp"
-#: Raised when the choice of trees to score on changes, so that stored scores are made again.
+#: Raise this number when the choice of trees to score on changes, so that stored scores are
+#: made again.
 _SCORING_RULES = 2
 #: Word clusters gain little from more raw sentences than this.
 MOST_RAW = 20_000
@@ -73,10 +74,13 @@ def material_summary(project: Project) -> tuple[str, bool]:
     dev, borrowed = (counts[split, Status.ACCEPTED] for split in (Split.DEV, Split.BORROWED))
     if not trees + begun + borrowed:
         return "There are no trees to learn from yet.", False
-    unfinished = f" and {begun:,} unfinished" * bool(begun)
-    unfinished += f", after {borrowed:,} borrowed" * bool(borrowed)
+    learning = f"Trees to learn from: {trees:,}"
+    if begun:
+        learning += f" and {begun:,} unfinished"
+    if borrowed:
+        learning += f", after {borrowed:,} borrowed"
     scoring = f"Dev trees to score on: {dev:,}" if dev else "No dev trees to score on"
-    return f"Trees to learn from: {trees:,}{unfinished}   ·   {scoring}", True
+    return f"{learning}   ·   {scoring}", True
 
 
 def trees_to_learn(project: Project) -> list[Sentence]:
@@ -92,6 +96,7 @@ def train_model(
     previous: "Model | None" = None,
     automatic: AutomaticTrees | None = None,
 ) -> "Model":
+    """Train on the project's trees. Steps of the `previous` model are kept where they serve."""
     from workbench.models.training import TrainingData, train
 
     progress.step(0, "Reading the trees")
@@ -171,6 +176,6 @@ def rescore(project: Project, progress: Progress = SILENT) -> dict[int, dict[str
 
 
 def _dev_stamp(project: Project) -> str:
-    """Changes with any dev tree, and with an import, which may change what the pool is like."""
+    """A digest that changes with any dev tree, and with any import, which may change the pool."""
     state = _SCORING_RULES, lineage.gold_versions(project, Split.DEV), lineage.imports(project)
     return hashlib.blake2b(repr(state).encode(), digest_size=8).hexdigest()

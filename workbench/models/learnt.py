@@ -12,28 +12,31 @@ import numpy as np
 from workbench.treebank.repeats import Worded, is_repeat, keys, plain_words
 from workbench.treebank.sentence import Sentence
 
+#: A sentence's start or end is recorded only if it has at least so many words.
 _SHORTEST_HALF = 2
-#: The words in a shingle, and so in the shortest middle piece that is known.
+#: A shingle is so many words in a row (Broder 1997, "On the resemblance and containment of
+#: documents"). No shorter piece from the middle of a sentence is recognised.
 _SHINGLE = 3
-#: A shorter learnt sentence is too common a phrase to be known beside words that are new.
+#: A learnt sentence is recognised inside a longer one only if it has at least so many words.
+#: A shorter one may be a common phrase.
 _SHORTEST_WITHIN = 6
 _PIECES = ("halves", "shingles", "wholes")
-#: Their digests are stored as signed numbers, less this.
+#: This is taken from each digest of a piece, so that it can be stored as a signed 32-bit number.
 _SIGN = 1 << 31
 
 
 @dataclass(frozen=True)
 class Learnt:
-    #: The repeat keys of the sentences.
+    #: These are the sentences' repeat keys, from `treebank/repeats.py`.
     keys: frozenset[int] = frozenset()
-    #: The forms of sentences that went unrecorded, as in format 1. Any sentence made of these
-    #: alone may have been learnt, and counts as learnt.
+    #: Where a model's sentences were never recorded, these are their forms. Any sentence made of
+    #: these alone may have been learnt, and counts as learnt.
     unrecorded: frozenset[str] = frozenset()
-    #: Digests of what splitting one of the sentences in two could leave. They know a half even
-    #: in a file, which has no history.
+    #: Every start and every end of each sentence has a digest here. So half of a sentence that was
+    #: split in two is recognised even in a file, which has no history of the split.
     halves: frozenset[int] = frozenset()
-    #: Digests of every few words in a row, and of all the words, of each sentence. They know a
-    #: middle piece, and a sentence merged from others.
+    #: These are the digests of each sentence's shingles, and of all its words together. By them a
+    #: middle piece is recognised, and so is a sentence that was merged from others.
     shingles: frozenset[int] = frozenset()
     wholes: frozenset[int] = frozenset()
 
@@ -43,11 +46,11 @@ class Learnt:
         own, others = list(sentences), list(inherited)
         words = list(map(_words, own))
         return cls(
-            frozenset().union(*map(keys, own), *(each.keys for each in others)),
-            frozenset().union(*(each.unrecorded for each in others)),
-            frozenset().union(*map(_halves, words), *(each.halves for each in others)),
-            frozenset().union(*map(_shingles, words), *(each.shingles for each in others)),
-            frozenset(map(_digest, words)).union(*(each.wholes for each in others)),
+            keys=frozenset().union(*map(keys, own), *(each.keys for each in others)),
+            unrecorded=frozenset().union(*(each.unrecorded for each in others)),
+            halves=frozenset().union(*map(_halves, words), *(each.halves for each in others)),
+            shingles=frozenset().union(*map(_shingles, words), *(each.shingles for each in others)),
+            wholes=frozenset(map(_digest, words)).union(*(each.wholes for each in others)),
         )
 
     def __contains__(self, sentence: Worded) -> bool:
@@ -74,13 +77,18 @@ class Learnt:
         return False
 
     def _holds_whole(self, words: list[bytes]) -> bool:
-        """At either end: by coincidence, the shingles may run on past the other."""
+        """Whether the words begin or end with a whole learnt sentence.
+
+        By coincidence, the known shingles may run on past the sentence on its other side.
+        """
         return any(
             _digest(words[:length]) in self.wholes or _digest(words[-length:]) in self.wholes
             for length in range(_SHORTEST_WITHIN, len(words) + 1)
         )
 
     def _is_merged_from_short(self, words: list[bytes]) -> bool:
+        """Whether the words are short learnt sentences laid end to end."""
+        # The list grows as it is gone through, by each place where such a sentence ends.
         starts = [0]
         for start in starts:
             digest = 0
@@ -91,10 +99,11 @@ class Learnt:
         return bool(words) and len(words) in starts
 
     def _may_hold(self, sentence: Worded, words: list[bytes]) -> bool:
+        """Whether the sentence is made of `unrecorded` forms alone, as spelt or as plain words."""
         known = self.unrecorded
-        return all(form in known or veiled(form.encode()) in known for form in sentence.forms) or (
-            bool(words) and all(word in self._plain or veiled(word) in known for word in words)
-        )
+        if all(form in known or veiled(form.encode()) in known for form in sentence.forms):
+            return True
+        return bool(words) and all(word in self._plain or veiled(word) in known for word in words)
 
     @cached_property
     def _plain(self) -> frozenset[bytes]:
@@ -110,10 +119,13 @@ class Learnt:
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> Self:
+        pieces = {
+            name: frozenset((np.array(state[name], np.int64) + _SIGN).tolist()) for name in _PIECES
+        }
         return cls(
-            frozenset(map(int, state["keys"])),
-            frozenset(map(str, state["unrecorded"])),
-            *(frozenset((np.array(state[name], np.int64) + _SIGN).tolist()) for name in _PIECES),
+            keys=frozenset(map(int, state["keys"])),
+            unrecorded=frozenset(map(str, state["unrecorded"])),
+            **pieces,
         )
 
 

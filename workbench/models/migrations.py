@@ -49,9 +49,20 @@ def _to_format_3(contents: dict[str, Any]) -> None:
         "parser": {key: contents.pop(key) for key in parser_keys},
         "tag revision": {},
     }
+    _spell_out_parser(steps["parser"])
     if tuned := contents.pop("tuned"):
         steps["tuning"] = tuned
     contents.update(format=3, steps=steps, digest=contents.pop("source"))
+
+
+def _spell_out_parser(state: dict[str, Any]) -> None:
+    """Write down what older files left out wherever it had its usual value."""
+    state["codebook"] = {"by_xpos": False, "borrows": False, "retired": []} | state["codebook"]
+    is_committee = "charter" in state["parser"]
+    if is_committee:
+        # No lead is as large as 2, so every voter is always asked.
+        leads = [2.0 for _ in range(len(state["parser"]["members"]) + 1)]
+        state["parser"] = {"leads": leads, "relation_lead": 2.0, "unlikely": 1e-3} | state["parser"]
 
 
 def _to_format_2(contents: dict[str, Any]) -> None:
@@ -79,11 +90,11 @@ def _to_format_2(contents: dict[str, Any]) -> None:
         "usual_bonus": 0.8,
     }
     if contents["tagger"]["analyses"]:
-        contents["tagger"] = _in_stages(contents["tagger"])
+        contents["tagger"] = _tagger_of_format_2(contents["tagger"])
 
 
-def _in_stages(old: dict[str, Any]) -> dict[str, Any]:
-    """A tagger of one pass, without conventions, whose confidences are its probabilities."""
+def _tagger_of_format_2(old: dict[str, Any]) -> dict[str, Any]:
+    """Format 1's tagger had one pass, no conventions and no calibration of its confidences."""
 
     def some(*names: str, prefix: str = "") -> dict[str, Any]:
         return {name: old[prefix + name] for name in names}
@@ -94,6 +105,7 @@ def _in_stages(old: dict[str, Any]) -> dict[str, Any]:
         "shared_weights": np.zeros(0, np.float16),
     }
     first = some("features", "weights", "transitions")
+    # These rows of the calibration pass one probability through: a whole analysis's, or a tag's.
     joint, of_tag = [0, 0, 0, 1, 0, 0, 0], [0, 1, 0, 0, 0, 0, 0]
     return {
         "analyses": old["analyses"],

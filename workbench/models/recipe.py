@@ -25,11 +25,13 @@ MAX_SEED = 2**31 - 1
 
 
 @dataclass(frozen=True)
-class Kind:
+class ParserKind:
+    """A parser as the user is offered it."""
+
     title: str
     help: str
     settings: type[ParserSettings]
-    #: The parser's class as "module:name", imported when first needed.
+    #: The parser's class is here, as "module:name", and is imported when it is first needed.
     location: str
 
     def load(self) -> "type[Parser]":
@@ -39,87 +41,89 @@ class Kind:
 _TRANSITION = "transition.parser:TransitionParser"
 
 PARSERS = {
-    "committee": Kind(
-        "Committee",
-        "Several parsers of different kinds vote on each arc. The most accurate without a "
+    "committee": ParserKind(
+        title="Committee",
+        help="Several parsers of different kinds vote on each arc. The most accurate without a "
         "download, and the best judge of its own doubts.",
-        CommitteeSettings,
-        "committee:Committee",
+        settings=CommitteeSettings,
+        location="committee:Committee",
     ),
-    "graph": Kind(
-        "Graph",
-        "Weighs every possible arc and picks the best whole tree. Arcs may cross.",
-        GraphSettings,
-        "graph.parser:GraphParser",
+    "graph": ParserKind(
+        title="Graph",
+        help="Weighs every possible arc and picks the best whole tree. Arcs may cross.",
+        settings=GraphSettings,
+        location="graph.parser:GraphParser",
     ),
-    "arc-eager": Kind(
-        "Arc-eager",
-        "Reads word by word and attaches each as early as it can. The quickest; "
+    "arc-eager": ParserKind(
+        title="Arc-eager",
+        help="Reads word by word and attaches each as early as it can. The quickest; "
         "MaltParser's default system.",
-        transition.ArcEagerSettings,
-        _TRANSITION,
+        settings=transition.ArcEagerSettings,
+        location=_TRANSITION,
     ),
-    "arc-standard": Kind(
-        "Arc-standard",
-        "Reads word by word and attaches a word only when it has all its own dependents.",
-        transition.ArcStandardSettings,
-        _TRANSITION,
+    "arc-standard": ParserKind(
+        title="Arc-standard",
+        help="Reads word by word and attaches a word only when it has all its own dependents.",
+        settings=transition.ArcStandardSettings,
+        location=_TRANSITION,
     ),
-    "covington": Kind(
-        "Covington",
-        "Tries each new word with the earlier ones, nearest first. Arcs may cross.",
-        transition.CovingtonSettings,
-        _TRANSITION,
+    "covington": ParserKind(
+        title="Covington",
+        help="Tries each new word with the earlier ones, nearest first. Arcs may cross.",
+        settings=transition.CovingtonSettings,
+        location=_TRANSITION,
     ),
-    "stack": Kind(
-        "Stack",
-        "Like arc-standard, but it may swap words to build arcs that cross.",
-        transition.StackSettings,
-        _TRANSITION,
+    "stack": ParserKind(
+        title="Stack",
+        help="Like arc-standard, but it may swap words to build arcs that cross.",
+        settings=transition.StackSettings,
+        location=_TRANSITION,
     ),
-    "planar": Kind(
-        "Planar",
-        "Builds any tree whose arcs do not cross, with separate moves to attach and to move on.",
-        transition.PlanarSettings,
-        _TRANSITION,
+    "planar": ParserKind(
+        title="Planar",
+        help="Builds any tree whose arcs do not cross, with separate moves to attach and "
+        "to move on.",
+        settings=transition.PlanarSettings,
+        location=_TRANSITION,
     ),
-    "2-planar": Kind(
-        "2-planar",
-        "The planar parser with two stacks, so that arcs of one may cross arcs of the other.",
-        transition.TwoPlanarSettings,
-        _TRANSITION,
+    "2-planar": ParserKind(
+        title="2-planar",
+        help="The planar parser with two stacks, so that arcs of one may cross arcs of the other.",
+        settings=transition.TwoPlanarSettings,
+        location=_TRANSITION,
     ),
-    "neural": Kind(
-        "Neural",
-        "A small neural network chooses each move, as in Parsito and UDPipe. "
+    "neural": ParserKind(
+        title="Neural",
+        help="A small neural network chooses each move, as in Parsito and UDPipe. "
         "It gains most on larger treebanks.",
-        NeuralSettings,
-        "parsito.parser:NeuralParser",
+        settings=NeuralSettings,
+        location="parsito.parser:NeuralParser",
     ),
-    "best-first": Kind(
-        "Best-first",
-        "Jaf and Ramsay's NDParser: any classifier recommends actions, and an agenda lets it "
+    "best-first": ParserKind(
+        title="Best-first",
+        help="Jaf and Ramsay's NDParser: any classifier recommends actions, and an agenda lets it "
         "turn back. Made for comparing classifiers.",
-        BestFirstSettings,
-        "best_first.parser:BestFirstParser",
+        settings=BestFirstSettings,
+        location="best_first.parser:BestFirstParser",
     ),
-    "encoder": Kind(
-        "Encoder",
-        "Adds a large pretrained model that already knows the words of 100 languages. More "
+    "encoder": ParserKind(
+        title="Encoder",
+        help="Adds a large pretrained model that already knows the words of 100 languages. More "
         "accurate and slower than the committee; it needs a download.",
-        EncoderSettings,
-        "committee:Committee",
+        settings=EncoderSettings,
+        location="committee:Committee",
     ),
-    "fine-tuned": Kind(
-        "Fine-tuned",
-        "Also tunes the pretrained model on your trees, which takes minutes. The most accurate; "
+    "fine-tuned": ParserKind(
+        title="Fine-tuned",
+        help="Also tunes the pretrained model on your trees, which takes minutes. The "
+        "most accurate; "
         "it needs a download.",
-        FineTunedSettings,
-        "fine_tuned:FineTuned",
+        settings=FineTunedSettings,
+        location="fine_tuned:FineTuned",
     ),
 }
 DEFAULT_PARSER = "committee"
-#: What the user is offered first. A recipe takes these names too, and stores the parser's own.
+#: The user is offered these first. A recipe takes these names too, and stores the parser's own.
 CHOICES = {"quick": "arc-eager", "standard": DEFAULT_PARSER, "best": "fine-tuned"}
 
 
@@ -140,6 +144,7 @@ class Recipe:
             )
         if not 0 <= self.seed <= MAX_SEED:
             raise WorkbenchError(f"The seed must be from 0 to {MAX_SEED}, not {self.seed}.")
+        # Settings may come as the user typed them. They are kept under their own names and types.
         typed = dataclasses.asdict(self.options)
         names = (key.strip().lower().replace("-", "_") for key in self.settings)
         object.__setattr__(self, "settings", {name: typed[name] for name in names})
@@ -158,11 +163,12 @@ class Recipe:
         if self.parser != "fine-tuned":
             return self
         kept = {field.name for field in dataclasses.fields(EncoderSettings)}
-        return Recipe("encoder", {k: v for k, v in self.settings.items() if k in kept}, self.seed)
+        settings = {name: value for name, value in self.settings.items() if name in kept}
+        return Recipe("encoder", settings, seed=self.seed)
 
     def to_json(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(stored["parser"], stored["settings"], stored["seed"])
+        return cls(parser=stored["parser"], settings=stored["settings"], seed=stored["seed"])

@@ -64,7 +64,7 @@ _ARCS = [
 
 @dataclass(frozen=True)
 class _PriorParser(Parser):
-    """Goes by the tags and the distance alone."""
+    """It chooses each head by the two words' tags and their distance alone."""
 
     prior: Prior
 
@@ -90,19 +90,24 @@ class _PriorParser(Parser):
 
 
 def starter_model() -> Model:
-    """Rules and defaults. Its trees improve as the user corrects the tags."""
+    """A model of rules and defaults. Its trees improve as the user corrects the tags."""
     tags = sorted({tag for dependents, *_ in _ARCS for tag in dependents.split()})
     relations = sorted({relation for _, _, relation, _ in _ARCS})
     numbers = {tag: number for number, tag in enumerate(["ROOT", *tags])}
+    # The shape is [dependent's tag, head's tag, whether the head follows, relation].
     counts = np.zeros((TAGS, TAGS, 2, len(relations)), np.int32)
     for dependents, heads, relation, weight in _ARCS:
         for dependent in dependents.split():
             for head in heads.split():
                 counts[numbers[dependent], numbers[head], :, relations.index(relation)] = weight
-    lexicon, prior = Lexicon.learn([], None, 0, None), Prior(counts)
-    labels = {"relations": relations, "root_relation": "root", "tags": tags}
+    lexicon, prior = Lexicon.learn([]), Prior(counts)
+    numbering = Codebook.learn([], lexicon).state() | {
+        "relations": relations,
+        "tags": tags,
+        "by_xpos": False,
+    }
     builder = TreeBuilder(
-        codebook=Codebook(labels | {"features": [], "key_words": []}, lexicon),
+        codebook=Codebook(numbering, lexicon),
         parser=_PriorParser(prior),
         prior=prior,
         conventions=Attachments.fit([], lexicon.spelling),

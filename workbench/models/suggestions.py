@@ -13,8 +13,9 @@ class Suggestions:
     """A model's ranked choices for one sentence. Each list has probabilities, best first."""
 
     def __init__(self, model: Model, sentence: Sentence) -> None:
-        self._model, self._shown = model, sentence.heads
+        self._model, self._shown_heads = model, sentence.heads
         # Another tool's arcs do not narrow the choice: the user may be about to correct them.
+        # So this copy keeps only the arcs that she has checked.
         (self._locked,) = model.tag([sentence])
         broken = tree_fault([word.head if word.checked else None for word in sentence.words])
         for word in self._locked.words:
@@ -33,28 +34,34 @@ class Suggestions:
         if head_id == ROOT:
             return [(codebook.root_relation, 1.0)]
         batch = codebook.encode([self._freed(word_id)])
-        # The tree on the screen, as far as it can be kept around the arc in question.
+        # The relation is judged in the tree on the screen, as far as that can be kept around
+        # the arc in question.
         table = self._table.copy()
-        for word, head in enumerate(self._shown, 1):
+        for word, head in enumerate(self._shown_heads, 1):
             if head is not None:
                 table[word, head] += 1
         table[word_id, head_id] += 100
         heads, _ = best_trees(table.ravel(), batch.starts, np.full_like(batch.heads, -1))
         probabilities = self._model.relation_probabilities(batch, heads)[word_id]
+        # After borrowing, several labels may bear one name.
         by_name = dict.fromkeys(codebook.relations, 0.0)
         for label, probability in _ranked(probabilities):
             by_name[codebook.relations[label]] += probability
         return sorted(by_name.items(), key=lambda offer: -offer[1])
 
     def _freed(self, word_id: int) -> Sentence:
+        """The sentence with its checked arcs, but for this word's head."""
         sentence = self._locked.copy()
         sentence.words[word_id - 1].head = None
         return sentence
 
     def _head_table(self, sentence: Sentence) -> Array:
+        """The probabilities [word, head], in which row and column 0 are the root."""
         batch = self._model.codebook.encode([sentence])
         return self._model.head_probabilities(batch).reshape(len(batch.words), -1)
 
 
 def _ranked(probabilities: Array) -> list[tuple[int, float]]:
-    return sorted(enumerate((probabilities / probabilities.sum()).tolist()), key=lambda x: -x[1])
+    """Each place in a row of probabilities with its share of their sum, the largest first."""
+    shares = (probabilities / probabilities.sum()).tolist()
+    return sorted(enumerate(shares), key=lambda choice: -choice[1])

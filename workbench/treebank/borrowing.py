@@ -11,7 +11,7 @@ _SUFFIXES = (".conllu", ".conllup", ".conll", ".conllx")
 #: Universal Dependencies keeps sources and drafts in this folder of a treebank.
 _UNRELEASED = "not-to-release"
 
-NOT_LENDABLE = "Left out, being unfinished, broken, a model's or without their words"
+NOT_BORROWABLE = "Left out, being unfinished, broken, a model's or without their words"
 
 
 def tree_files(path: Path) -> list[Path]:
@@ -33,7 +33,7 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(file for file in found if file.suffix.lower() in _SUFFIXES and file.is_file())
 
 
-def is_lendable(sentence: Sentence) -> bool:
+def is_borrowable(sentence: Sentence) -> bool:
     """Whether it is a person's whole tree. Some treebanks withhold their words, for copyright."""
     return is_gold(sentence) and any(form != EMPTY for form in sentence.forms)
 

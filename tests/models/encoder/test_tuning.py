@@ -314,13 +314,13 @@ def test_another_kind_of_encoder_is_refused_by_name(tiny, tmp_path):
 @pytest.mark.parametrize("real", [False, True])
 def test_sentences_laid_end_to_end_read_as_they_do_alone(tiny, real):
     from workbench.models.encoder.transformer import Transformer
-    from workbench.models.encoder.tuning.network import Network
+    from workbench.models.encoder.tuning.network import TunedNetwork
 
     if real and files.readiness() is not files.Readiness.READY:
         pytest.skip("needs `workbench encoder download`")
     encoder = Encoder.open(files.DEFAULT_ENCODER if real else str(tiny), 2)
     sentences = [tree.forms for tree in TREES[:3]]
-    network = Network(encoder, Labels.of([], None))
+    network = TunedNetwork(encoder, Labels.of([], None))
     with torch.no_grad():
         states, is_root = network.word_states(network.spell_words(sentences))
     alone = np.concatenate(Transformer(encoder.folder, [2]).encode(sentences))

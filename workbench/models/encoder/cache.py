@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Text = TypeVar("Text", str, tuple[str, ...])
 
 MAX_BYTES = 1_000_000_000
-#: Part of every key: change it when the same sentence would get other values.
+#: This is part of every key. Change it when the same sentence would get other values.
 _VERSION = 1
 _SENTENCES_PER_STEP = 48
 
@@ -52,11 +52,12 @@ def clear_cache() -> None:
 def recall(
     reader: object,
     sentences: Sequence[Text],
+    *,
     size: Callable[[Text], int],
     read: "Callable[[Sequence[Text]], list[Array]]",
     progress: Progress,
 ) -> "list[Array]":
-    """Each sentence's `size` float16 values: as kept, or else from `read`.
+    """A flat array of `size` float16 values for each sentence, from the cache or else `read`.
 
     `reader` is a JSON value that tells this way of reading from all others.
     """
@@ -69,6 +70,7 @@ def recall(
         for key, sentence in zip(keys, sentences, strict=True)
         if len(found.get(key, b"")) != 2 * size(sentence)
     }
+    # Sentences of like length are read together, so that little is spent on padding.
     waiting = sorted(missing, key=lambda key: sum(map(len, missing[key])))
     for first in range(0, len(waiting), _SENTENCES_PER_STEP):
         progress.step(first / len(waiting), "Reading the sentences with the encoder")
@@ -98,10 +100,9 @@ def keep(vectors: Mapping[bytes, bytes]) -> None:
             "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
         )
         oldest = "DELETE FROM vectors WHERE rowid = (SELECT rowid FROM vectors ORDER BY stored)"
-        while (
-            database.execute(used).fetchone()[0] > MAX_BYTES and database.execute(oldest).rowcount
-        ):
-            pass
+        while database.execute(used).fetchone()[0] > MAX_BYTES:
+            if not database.execute(oldest).rowcount:
+                break
 
 
 def _files() -> list[Path]:

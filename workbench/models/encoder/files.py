@@ -38,8 +38,11 @@ def _require_installed() -> None:
 
 def usual_size(state: Readiness) -> int:
     """Roughly the bytes that the default encoder still needs, without going online."""
-    libraries = extras.download_size() if state is Readiness.NOT_INSTALLED else 0
-    return 0 if state is Readiness.READY else libraries + _DEFAULT_BYTES
+    if state is Readiness.READY:
+        return 0
+    if state is Readiness.NOT_INSTALLED:
+        return extras.download_size() + _DEFAULT_BYTES
+    return _DEFAULT_BYTES
 
 
 def offer(name: str) -> str:
@@ -50,7 +53,7 @@ def offer(name: str) -> str:
         raise WorkbenchError(f"{NOT_INSTALLED} {extras.obstacle()}")
     else:
         libraries = f"PyTorch and transformers (about {sized(extras.download_size())})"
-        size = f" ({sized(_DEFAULT_BYTES)})" * (name == DEFAULT_ENCODER)
+        size = f" ({sized(_DEFAULT_BYTES)})" if name == DEFAULT_ENCODER else ""
         steps = f"This installs {libraries} into {sys.prefix}"
         if not Path(name).expanduser().is_dir():
             steps += f", then downloads {name}{size} from huggingface.co"
@@ -60,8 +63,10 @@ def offer(name: str) -> str:
 
 def fetch(name: str, progress: Progress) -> Path:
     """Install the extra and download the encoder, or whichever of the two is missing."""
-    share = 1 - _DEFAULT_BYTES / usual_size(Readiness.NOT_INSTALLED)
-    share *= not extras.is_installed("encoder")
+    # Installing gets this share of the progress bar.
+    share = 0.0
+    if not extras.is_installed("encoder"):
+        share = 1 - _DEFAULT_BYTES / usual_size(Readiness.NOT_INSTALLED)
     extras.install("encoder", progress.part(0, share))
     if Path(name).expanduser().is_dir() or readiness(name) is Readiness.READY:
         return locate(name)

@@ -14,7 +14,7 @@ from workbench.progress import Cancelled, Progress
 from workbench.wording import sized
 
 CONFIG, WEIGHTS = "config.json", "model*.safetensors"
-# Data only: never the pickled weights or the Python files that a model's page may also hold.
+#: Only data is fetched, never the pickled weights or Python files that a model may also have.
 _WANTED = (
     CONFIG,
     "tokenizer*.json",
@@ -61,7 +61,8 @@ def download(name: str, progress: Progress) -> None:
             path = hf_hub_download(name, file.filename, revision=file.commit_hash, tqdm_class=Bar)
             if blob and not Path(path).is_symlink():
                 blob.unlink(missing_ok=True)  # Without links, the hub has made a copy.
-        done += file.file_size * file.will_download
+        if file.will_download:
+            done += file.file_size
 
 
 def _resume(name: str, file: Any, bar: type) -> Path | None:
@@ -114,7 +115,7 @@ def _silent_bar() -> type:
     from tqdm import tqdm
 
     class Silent(tqdm):
-        monitor_interval = 0  # Its thread fails if another bar is made as it looks.
+        monitor_interval = 0  # tqdm's monitoring thread fails if a bar is made while it runs.
 
         def __init__(self, *args: Any, **options: Any) -> None:
             super().__init__(*args, initial=options.get("initial", 0), file=io.StringIO())

@@ -15,7 +15,7 @@ _EPOCHS = 6
 _BATCH = 128
 _RATE = 0.0015
 _DROPOUT = 0.3
-#: How much this counts beside the CRF's own features.
+#: The probe's scores count so many times as much as the CRF's own features.
 _TRUST = 1.6
 
 
@@ -23,6 +23,7 @@ _TRUST = 1.6
 class TagProbe:
     """Softmax regression on a word's vector."""
 
+    #: The weights are [dimension, tag], and the bias is [tag].
     weights: Array
     bias: Array
 
@@ -36,9 +37,14 @@ class TagProbe:
         seed: int,
         progress: Progress,
     ) -> "TagProbe":
-        """Adam without momentum (RMSProp), with dropout."""
+        """Learn by RMSProp, which is Adam without momentum, and with dropout.
+
+        `vectors` is [word, dimension]. For each word, `tags` has a number below `size` or ABSENT,
+        and `importance` says how much it counts.
+        """
         random = np.random.default_rng(seed)
         mean, scale = standardisation(vectors)
+        # Each step takes a slice of these dropout masks, which is quicker than drawing new ones.
         masks = (random.random((8 * _BATCH, len(mean)), np.float32) > _DROPOUT) * scale
         masks /= 1 - _DROPOUT
         weights = np.zeros((len(mean), size), np.float32)
@@ -56,10 +62,12 @@ class TagProbe:
                 step += 1
                 rate, beta2 = _RATE * (1 - epoch / _EPOCHS), 1 - 1 / min(step, 1000)
                 adam.step(inputs.T @ (errors * importance[words, None]), rate, beta2)
+        # The standardisation goes into the weights, so that they take vectors as they come.
         weights *= scale[:, None]
         return cls(weights, bias - mean @ weights)
 
     def evidence(self, vectors: Array) -> Array:
+        """The scores [word, tag] of these [word, dimension] vectors."""
         return _TRUST * (vectors @ self.weights + self.bias)
 
     def state(self) -> State:

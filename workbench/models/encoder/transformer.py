@@ -16,7 +16,9 @@ from workbench.errors import WorkbenchError
 from workbench.models.arrays import Array
 from workbench.models.spelling import LINK, normalise
 
+#: The transformer reads at most so many pieces at once. A piece is a unit of its own tokenizer.
 _WINDOW = 500
+#: Of a word with more pieces than this, only the first and the last few are read.
 _PIECES_PER_WORD = 8
 _LETTERS_PER_WORD = 100
 _PIECES_PER_BATCH = 640
@@ -34,7 +36,7 @@ def device() -> torch.device:
 
 @functools.cache
 def precision() -> torch.dtype:
-    """bfloat16 where the hardware has it, which is several times quicker."""
+    """The type of the numbers. bfloat16 is several times quicker, where the hardware has it."""
     if device().type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
@@ -44,14 +46,14 @@ def precision() -> torch.dtype:
 
 @functools.lru_cache(1)
 def _tokenizer(folder: Path, changed: int) -> Any:
-    """It is large, so all that read one folder share it, until that has `changed`."""
+    """The tokenizer is large, so it is shared. `changed` is when the folder last changed."""
     return transformers.AutoTokenizer.from_pretrained(
         folder, add_prefix_space=True, split_special_tokens=True, **_SAFELY
     )
 
 
 def _check_fit(model: Any, report: dict[str, Any], tokenizer: Any) -> None:
-    """transformers fills with random numbers whatever it does not find. The pooler is not used."""
+    """Refuse missing weights, for which transformers draws random ones. The pooler is not used."""
     unfit = [*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]
     if unfit := sorted(key for key in unfit if not key.startswith("pooler.")):
         raise ValueError(f"Its weights do not match its config.json, starting at {unfit[0]}.")
@@ -61,7 +63,10 @@ def _check_fit(model: Any, report: dict[str, Any], tokenizer: Any) -> None:
 
 @functools.lru_cache(2)
 def _model(folder: Path, changed: int, depth: int) -> Any:
-    """In `precision`, but for the table of pieces: most of that is never read from the disk."""
+    """The first `depth` layers, converted to `precision`.
+
+    The table of pieces is left as it is, so that most of it is never read from the disk.
+    """
     model, report = transformers.AutoModel.from_pretrained(
         folder,
         num_hidden_layers=depth,
@@ -89,7 +94,7 @@ class Transformer:
             changed = max(file.stat().st_mtime_ns for file in folder.iterdir())
             self.tokenizer = _tokenizer(folder, changed)
             model = _model(folder, changed, max(layers))
-            # Layers of its own, which tuning may wrap, around weights that all share.
+            # The copy shares the weights but has layers of its own, which tuning may wrap.
             self.model = copy.deepcopy(model, {id(each): each for each in model.parameters()})
             self.opening, self.closing = self.tokenizer("").input_ids
             self.window = min(_WINDOW, self.model.config.max_position_embeddings - 4)
@@ -102,7 +107,7 @@ class Transformer:
         self._lock = threading.Lock()
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Array]:
-        """For each sentence, a row per word: the mean of its pieces, in each layer in turn."""
+        """For each sentence, [word, dimension]: the mean of a word's pieces in each layer."""
         with self._lock, torch.inference_mode():
             pieces = self.pieces({form for sentence in sentences for form in sentence})
             spelt = [[piece for form in forms for piece in pieces[form]] for forms in sentences]
@@ -122,6 +127,7 @@ class Transformer:
         return vectors
 
     def pieces(self, forms: set[str]) -> dict[str, list[int]]:
+        """The numbers of each form's pieces. Every form gets at least one."""
         # A link is a dozen pieces of noise, which cost as much to read as a dozen words.
         texts = ["http" if normalise(form) == LINK else form[:_LETTERS_PER_WORD] for form in forms]
         split = self.tokenizer(texts, add_special_tokens=False).input_ids
@@ -132,7 +138,8 @@ class Transformer:
         }
 
     def _run(self, inputs: list[list[int]]) -> list[Array]:
-        """Inputs of like length go together, so that little is spent on padding."""
+        """For each input, the states [piece, dimension] of the chosen layers side by side."""
+        # Inputs of like length go together, so that little is spent on padding.
         waiting = sorted(range(len(inputs)), key=lambda n: len(inputs[n]))
         outputs = {}
         while waiting:

@@ -29,12 +29,14 @@ _LOADING = threading.Lock()
 
 @dataclass(frozen=True)
 class Encoder:
-    """Says which encoder a model was trained with. The weights stay outside the model file."""
+    """It says which encoder a model was trained with. The weights stay outside the model file."""
 
     name: str
+    #: A word's vector is made of the outputs of these layers.
     layers: tuple[int, ...]
-    #: The length of a word's vector, over all the layers.
+    #: A word's vector has so many dimensions, over all the layers.
     width: int
+    #: This digest tells the weights from any others of the same name.
     fingerprint: str
 
     @classmethod
@@ -54,10 +56,10 @@ class Encoder:
             ) from None
         layers = tuple(sorted({round(depth * 0.36), round(depth * 0.72), depth}))
         name = str(folder.resolve()) if Path(name).expanduser().is_dir() else name
-        return cls(name, layers, size * len(layers), _fingerprint(folder))
+        return cls(name, layers, width=size * len(layers), fingerprint=_fingerprint(folder))
 
     def vectors(self, sentences: Sequence[tuple[str, ...]], progress: Progress) -> Array:
-        """A float16 row for each word of the sentences."""
+        """The float16 vectors [word, dimension] of all the sentences' words, in order."""
         folder = self.folder
 
         def encode(missing: Sequence[tuple[str, ...]]) -> list[Array]:
@@ -66,12 +68,18 @@ class Encoder:
             return transformer.encode(missing)
 
         reader = self.fingerprint, self.layers
-        found = cache.recall(reader, sentences, lambda s: self.width * len(s), encode, progress)
+        found = cache.recall(
+            reader,
+            sentences,
+            size=lambda forms: self.width * len(forms),
+            read=encode,
+            progress=progress,
+        )
         return np.concatenate([np.zeros(0, np.float16), *found]).reshape(-1, self.width)
 
     @functools.cached_property
     def folder(self) -> Path:
-        """A later download may have brought other weights, but leaves the earlier ones."""
+        """The folder with these very weights. A later download may have put others beside it."""
         for folder in versions(self.name):
             if self._in_folder(folder, self.name, max(self.layers)) == self:
                 return folder
@@ -88,11 +96,19 @@ class Encoder:
         layers = tuple(map(int, state["layers"]))
         if not layers or min(layers) < 0:
             raise ValueError("the encoder has no layers")
-        return cls(str(state["name"]), layers, int(state["width"]), str(state["fingerprint"]))
+        return cls(
+            name=str(state["name"]),
+            layers=layers,
+            width=int(state["width"]),
+            fingerprint=str(state["fingerprint"]),
+        )
 
 
 def standardisation(vectors: Array) -> Array:
-    """Each dimension's mean, and the factor that gives it unit variance: a few are huge."""
+    """For [word, dimension] vectors, the [2, dimension] means and factors that standardise them.
+
+    Without this, a few huge dimensions would drown the others.
+    """
     sample = vectors[:: 1 + len(vectors) // 10_000].astype(np.float32)
     return np.stack([sample.mean(axis=0), 1 / (sample.std(axis=0) + 0.01)])
 

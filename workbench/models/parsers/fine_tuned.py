@@ -12,13 +12,13 @@ from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.committee import Committee, Weights
 from workbench.models.parsers.settings import CommitteeSettings
 
-#: Printed by `python -m scripts.fit_tuned_votes`.
+#: `python -m scripts.fit_tuned_votes` prints these weights.
 _WEIGHTS = Weights(
     [0.56, 0.19, 0.25],
     [0.55, 0.28, 0.17],
     [1.73, 1.32, -0.4, 0.14, 0.27, 0.07, -3.51, 0.57, 0.4, 0.03, 0.6, -1.04, -0.61, -1.64],
 )
-#: So that the frozen networks cannot rule an arc out.
+#: This is added to the frozen networks' probabilities, so that they cannot rule an arc out.
 _LEAST_FROZEN = 1e-3
 
 
@@ -31,6 +31,7 @@ class FineTuned(Committee):
         return _WEIGHTS
 
     def _network_tables(self, batch: Batch, head_tables: Array) -> Array:
+        """The networks' [word, head] tables, laid end to end, after the tuned encoder's vote."""
         frozen = super()._network_tables(batch, head_tables)
         if not (batch.tuned and len(batch)):
             return frozen
@@ -42,11 +43,16 @@ class FineTuned(Committee):
         return votes.heads * own + (1 - votes.heads) * frozen
 
     def _network_relations(self, batch: Batch, heads: Array, frozen: Array) -> Array:
-        """It has no say on a relation that is new to it, or on an arc that it finds unlikely."""
+        """The networks' probabilities [row, relation], after the tuned encoder's vote.
+
+        `heads` has each row's head, and `frozen` the probabilities before the vote. The encoder
+        has no say on a relation that is new to it, or on an arc that it finds unlikely.
+        """
         if not (batch.tuned and len(batch)):
             return frozen
         readings = batch.tuned.read([sentence.forms for sentence in batch.sentences])
         share, temperature = batch.tuned.votes.arcs, batch.tuned.votes.temperature
+        # This is [row, candidate], and true where the candidate is the row's head.
         chosen = np.concatenate([each.candidates for each in readings]) == heads[:, None]
         scores = np.concatenate([each.relations for each in readings])
         scores = scores[np.arange(len(heads)), chosen.argmax(axis=1)]
@@ -57,6 +63,7 @@ class FineTuned(Committee):
         own = (
             softmax(scores / temperature)[:, numbers] * (numbers >= 0) * floored / (floored @ same)
         )
+        # Relations that the encoder never learnt keep their probabilities, and it shares the rest.
         new = frozen * (numbers < 0)
         own *= (1 - new.sum(axis=1, keepdims=True)) / (own.sum(axis=1, keepdims=True) + 1e-9)
         voted = share * (own + new) + (1 - share) * frozen
@@ -64,7 +71,7 @@ class FineTuned(Committee):
 
 
 def _arc_weights(reading: Reading, temperature: float) -> Array:
-    """[word, head], with less for an arc whose relation is in doubt."""
+    """The weights [word, head] of a sentence's arcs. One whose relation is in doubt has less."""
     sure = softmax(reading.relations / temperature).max(axis=2)
     weights = np.exp(reading.heads / temperature)
     factors = np.repeat(sure.min(axis=1, keepdims=True), len(weights), axis=1)

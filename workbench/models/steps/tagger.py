@@ -53,10 +53,12 @@ class TaggerStep(Step):
 
     def run(self, chunk: Chunk, inputs: Pipeline) -> None:
         tuned = tuned_encoder(inputs)
-        draft = self.tagger.draft(chunk.sentences, tuned) if chunk.wants_trees else None
-        if draft:
-            # The confidences are left to `TagRevisionStep`, which writes the final tags.
-            draft.write(rated=False)
+        draft = None
+        if chunk.wants_trees and self.tagger.stages:
+            draft = self.tagger.draft(chunk.sentences, tuned)
+            if draft:
+                # The confidences are left to `TagRevisionStep`, which writes the final tags.
+                draft.write(rated=False)
         else:
             self.tagger.fill(chunk.sentences, tuned)
         chunk.results["tag draft"] = draft

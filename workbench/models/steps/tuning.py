@@ -13,7 +13,12 @@ from typing import Self
 import numpy as np
 
 from workbench.models.arrays import Array, State
-from workbench.models.encoder.tuning.examples import UNKNOWN, Example, Labels, RawExample
+from workbench.models.encoder.tuning.examples import (
+    UNKNOWN,
+    Labels,
+    SplittingExample,
+    TuningExample,
+)
 from workbench.models.encoder.tuning.tuned import TunedEncoder, Votes
 from workbench.models.parsers.settings import FineTunedSettings
 from workbench.models.recipe import Recipe
@@ -112,7 +117,7 @@ def tune(
     from workbench.models.encoder.tuning import training
 
     examples = [
-        Example(tree, tags, whole, weight)
+        TuningExample(tree, tags, whole, weight)
         for tree, (tags, whole), weight in zip(trees, known_tags(trees), weights, strict=True)
         if tree.words
     ]
@@ -123,13 +128,13 @@ def tune(
         encoder,
         labels,
         examples,
-        raw if splits else [],
-        min(missed, _MOST_RAW),
-        (start.labels, start.weights) if start else None,
-        options.tuning_epochs,
-        masked,
-        recipe.seed,
-        progress,
+        raw=raw if splits else [],
+        raw_share=min(missed, _MOST_RAW),
+        start=(start.labels, start.weights) if start else None,
+        passes=options.tuning_epochs,
+        masked=masked,
+        seed=recipe.seed,
+        progress=progress,
     )
     return TunedEncoder(
         encoder=encoder,
@@ -141,14 +146,14 @@ def tune(
     )
 
 
-def _raw_examples(trees: Sequence[Sentence]) -> tuple[list[RawExample], float]:
+def _raw_examples(trees: Sequence[Sentence]) -> tuple[list[SplittingExample], float]:
     """The texts whose splits no model made, and the share of their words that the rules miss."""
     examples = Examples.of(filter(is_decided, trees))
     letters, cut = examples.letters, examples.cuts != UNCUT
     cuts, gaps = np.full(len(letters.text), UNKNOWN), letters.gaps != START
     cuts[letters.offsets[gaps] - 1] = cut[gaps]
     raw = [
-        RawExample(letters.text[start : end - 1], cuts[start : end - 1])
+        SplittingExample(letters.text[start : end - 1], cuts[start : end - 1])
         for start, end in itertools.pairwise(letters.origins.tolist())
     ]
     return raw, float((cut & (letters.gaps == INSIDE)).sum() / max(1, len(examples.pieces)))

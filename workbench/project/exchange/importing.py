@@ -154,7 +154,7 @@ def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Pr
         for number, file in enumerate(files):
             part = progress.part(number / len(files), (number + 1) / len(files))
             for sentence in _sentences(file, RULES, report.faults, 0, part):
-                if not borrowing.is_lendable(sentence):
+                if not borrowing.is_borrowable(sentence):
                     unfit += 1
                 elif known and conllu.dump(sentence) in known:
                     again += 1
@@ -172,7 +172,7 @@ def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Pr
         raise borrowing.nothing_to_borrow(source.path)
     report.notes = remarks(
         ("Left out for faults", len(report.faults)),
-        (borrowing.NOT_LENDABLE, unfit),
+        (borrowing.NOT_BORROWABLE, unfit),
         ("Left out, being borrowed already", again),
         ("Repeating dev or test, so never trained on", repeated),
     )

@@ -13,17 +13,17 @@ from workbench.treebank.sentence import EMPTY, Sentence
 
 UNKNOWN = -1
 UPOS, XPOS, LEMMA = "UPOS", "XPOS", "LEMMA"
-#: A rarer lemma rule is left to the lemmatiser.
+#: A lemma rule with fewer examples than this is left to the lemmatiser.
 _LEAST_RULE = 3
 _MOST_TAGS = 1000
 
-#: A column, which is one of the three above or a feature's name and "=", and its value.
+#: A tag is a column and its value. A column is UPOS, XPOS, LEMMA, or a feature's name and "=".
 Tag = tuple[str, str]
-#: A word's value in each column. None is unknown; a column that is missing is empty.
+#: This gives a word's value in each column. None is unknown, and a missing column is empty.
 Tags = Mapping[str, str | None]
 
 
-class Example(NamedTuple):
+class TuningExample(NamedTuple):
     tree: Sentence
     tags: list[Tags]
     #: For each word, whether a feature that its tags lack is known to be absent.
@@ -31,7 +31,7 @@ class Example(NamedTuple):
     weight: float
 
 
-class RawExample(NamedTuple):
+class SplittingExample(NamedTuple):
     text: str
     #: For each character, whether a word ends before the next: 1, 0 or UNKNOWN.
     cuts: Array
@@ -39,13 +39,13 @@ class RawExample(NamedTuple):
 
 @dataclass(frozen=True)
 class Labels:
-    #: Sorted. Each column has EMPTY, which also stands for its rare values.
+    #: The tags are sorted. Each column has EMPTY, which also stands for its rare values.
     tags: tuple[Tag, ...]
     relations: tuple[str, ...]
 
     @classmethod
-    def of(cls, examples: Sequence[Example], base: "Labels | None") -> Self:
-        """Those of the examples, and those of `base` in the columns that the examples use."""
+    def of(cls, examples: Sequence[TuningExample], earlier: "Labels | None") -> Self:
+        """The examples' labels, and the `earlier` ones in the columns that the examples use."""
         counts = Counter(
             (column, value)
             for example in examples
@@ -61,9 +61,9 @@ class Labels:
         columns = {UPOS, *(column for column, _ in tags)}
         tags |= {(column, EMPTY) for column in columns}
         relations = {word.deprel for example in examples for word in example.tree.words}
-        if base:
-            tags |= {tag for tag in base.tags if tag[0] in columns}
-            relations |= set(base.relations)
+        if earlier:
+            tags |= {tag for tag in earlier.tags if tag[0] in columns}
+            relations |= set(earlier.relations)
         return cls(tuple(sorted(tags)), tuple(sorted(relations - {EMPTY})) or ("dep",))
 
     @cached_property
@@ -85,15 +85,18 @@ class Labels:
     def number(self, column: str, value: str) -> int:
         return self.tag_numbers.get((column, value), self.tag_numbers[column, EMPTY])
 
-    def targets(self, example: Example) -> Array:
-        """[word, the head and the relation and then each column's tag], or UNKNOWN."""
+    def targets(self, example: TuningExample) -> Array:
+        """The right answers [word, 2 + column], any of which may be UNKNOWN.
+
+        A row has the word's head, its relation's number, and then its tag's number in each column.
+        """
         rows = []
         for word, tags, whole in zip(example.tree.words, example.tags, example.whole, strict=True):
-            arc = [UNKNOWN, UNKNOWN]
+            row = [UNKNOWN, UNKNOWN]
             if word.head is not None:
-                arc = [word.head, self.relation_numbers.get(word.deprel, UNKNOWN)]
-            values = ((name, tags.get(name, EMPTY if whole else None)) for name in self.columns)
-            rows.append(
-                arc + [UNKNOWN if v is None else self.number(name, v) for name, v in values]
-            )
+                row = [word.head, self.relation_numbers.get(word.deprel, UNKNOWN)]
+            for column in self.columns:
+                value = tags.get(column, EMPTY if whole else None)
+                row.append(UNKNOWN if value is None else self.number(column, value))
+            rows.append(row)
         return np.array(rows, np.int64)

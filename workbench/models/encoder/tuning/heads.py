@@ -15,21 +15,30 @@ from workbench.models.arrays import Array
 from workbench.models.encoder.tuning.examples import Labels
 from workbench.models.encoder.tuning.layers import Dropout, linear
 
-_HIDDEN, _CONTEXT, _BLOCKING, _LETTER = 256, 384, 32, 64
+#: These are the widths of hidden layers, of a word's context, of the vectors by which words stand
+#: in an arc's way, and of a letter's vector.
+_HIDDEN = 256
+_CONTEXT = 384
+_BLOCKING = 32
+_LETTER = 64
 _CONVOLUTIONS = 2
 _DROPOUT = 0.3
-#: Where each class of distance begins. One more class is for arcs from the root.
+#: A class of distance begins at each of these. One more class is for arcs from the root.
 _DISTANCES = (1, 2, 3, 4, 5, 6, 8, 11, 15, 21, 31)
 _CLASSES = 2 * len(_DISTANCES) + 2
 #: Products of two learnt vectors would otherwise learn faster than the rest, and overfit.
-_BILINEAR_SCALE, _BLOCKING_SCALE = 0.06, 0.1
+_BILINEAR_SCALE = 0.06
+_BLOCKING_SCALE = 0.1
 _MIX_SCALE = 5.0
-_LETTERS, _PLACES = 4096, 5
+#: Letters share so many vectors, by their code points.
+_LETTERS = 4096
+#: So many places are told apart at each end of a piece.
+_PLACES = 5
 _IMPOSSIBLE = -1e4
 
 
 class Mix(nn.Module):
-    """A learnt mean of [layer, row, dimension] states."""
+    """A learnt mean over the layers (Peters et al. 2018), from [layer, row, dimension] states."""
 
     def __init__(self, layers: int) -> None:
         super().__init__()
@@ -48,17 +57,18 @@ class TagHead(nn.Module):
         self._sizes = [len(numbers) for numbers in labels.columns.values()]
 
     def forward(self, states: Tensor) -> Tensor:
-        """[row, tag] log probabilities, each within its column."""
+        """From states [layer, row, dimension] to log probabilities [row, tag], by column."""
         hidden = functional.gelu(self.hidden(self.dropout(self.mix(states))))
         scores = self.output(self.dropout(hidden)).float()
         return torch.cat([part.log_softmax(1) for part in scores.split(self._sizes, 1)], 1)
 
 
 class Arcs(NamedTuple):
-    #: [word, head] scores before and after each word has seen its likely head and dependents.
+    #: The scores are [row, head], before and after each word sees its likely head and dependents.
     first: Tensor
     scores: Tensor
-    #: What relations are scored from: vectors of dependents and heads, and classes of distance.
+    #: Relations are scored from each row's [row, dimension] vectors as a dependent and as a head,
+    #: and from each arc's [row, head] class of distance.
     dependents: Tensor
     heads: Tensor
     distances: Tensor
@@ -87,6 +97,7 @@ class ArcHead(nn.Module):
         self.output = linear(2 * _HIDDEN, len(labels.relations))
 
     def forward(self, states: Tensor, is_root: Tensor) -> Arcs:
+        """`states` is [layer, row, dimension], and `is_root` is [row]."""
         is_word = ~is_root[:, None]
         context = self.narrow(self.dropout(self.mix(states)))
         for convolution in self.convolutions:
@@ -102,13 +113,14 @@ class ArcHead(nn.Module):
         possible = (sentences == sentences[:, None]) & (offsets != 0)
 
         def passed(blocked: Tensor, blocking: Tensor) -> Tensor:
-            """[word, other] how much the words between the two stand in the first one's way."""
+            """For [row, other row], how far the words between them stand in the first's way."""
             costs = functional.softplus(_BLOCKING_SCALE * blocked @ blocking.T - 2) * possible
             sums = costs.cumsum(1)
             own = sums.diagonal()[:, None]
             return torch.where(offsets > 0, sums - costs - own, own - sums)
 
         def scored(roles: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+            """The scores [row, head], and each row's vectors as a dependent and as a head."""
             with torch.autocast(roles.device.type, enabled=False):
                 both = self.dropout(functional.gelu(roles[:, : 2 * _HIDDEN].float()))
                 dependent, head = both.chunk(2, 1)
@@ -127,7 +139,7 @@ class ArcHead(nn.Module):
         return Arcs(first, scored(roles)[0], dependents, heads, distances)
 
     def relations(self, arcs: Arcs, words: Tensor, heads: Tensor) -> Tensor:
-        """The log probabilities of the relations of the arcs between these rows."""
+        """The log probabilities [..., relation] of the arcs between these rows."""
         dependent, head = arcs.dependents[words], arcs.heads[heads]
         joined = dependent + head + self.distances[arcs.distances[words, heads]]
         features = torch.cat([joined.relu(), dependent.relu() * head.tanh()], -1)
@@ -137,6 +149,7 @@ class ArcHead(nn.Module):
         return self.dropout(functional.layer_norm(rows, rows.shape[1:]))
 
     def matrices(self) -> list[nn.Module]:
+        """The layers whose weights Muon trains."""
         return [self.narrow, *self.convolutions, self.roles, self.revision, self.bilinear]
 
 

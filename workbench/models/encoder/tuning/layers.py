@@ -4,6 +4,7 @@ import torch
 from torch import Generator, Tensor, nn
 from torch.nn import functional
 
+#: The mask of `Dropout` has at least so many values.
 _MASK = 1 << 22
 
 
@@ -21,15 +22,16 @@ def linear(inputs: int, outputs: int, random: Generator | None = None) -> nn.Lin
 class Adapted(nn.Module):
     """A frozen dense layer, and a change to it of low rank (LoRA; Hu et al. 2022)."""
 
-    def __init__(self, base: nn.Linear, rank: int, random: Generator) -> None:
+    def __init__(self, frozen: nn.Linear, rank: int, random: Generator) -> None:
         super().__init__()
-        self.base, inputs = base, base.in_features
+        self.frozen, inputs = frozen, frozen.in_features
         self.down = nn.Parameter(torch.randn(rank, inputs, generator=random) * inputs**-0.5)
-        self.up = nn.Parameter(torch.zeros(rank, base.out_features))
+        self.up = nn.Parameter(torch.zeros(rank, frozen.out_features))
 
     def forward(self, inputs: Tensor) -> Tensor:
+        """From [..., input] to [..., output]."""
         rows = inputs.flatten(0, -2)
-        outputs = functional.linear(rows, self.base.weight, self.base.bias)
+        outputs = functional.linear(rows, self.frozen.weight, self.frozen.bias)
         outputs.addmm_(rows @ self.down.to(rows.dtype).T, self.up.to(rows.dtype))
         return outputs.unflatten(0, inputs.shape[:-1])
 
@@ -39,8 +41,10 @@ class Dropout(nn.Module):
 
     def __init__(self, share: float, random: Generator) -> None:
         super().__init__()
-        self._share, self._random, self._mask = share, random, torch.zeros(0)
-        #: What transformers' attention reads as its own dropout, of which it is to have none.
+        self._share = share
+        self._random = random
+        self._mask = torch.zeros(0)
+        #: The attention layers of transformers read this as their own dropout, and get none.
         self.p = 0.0
 
     def forward(self, inputs: Tensor) -> Tensor:

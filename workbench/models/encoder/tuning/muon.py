@@ -10,11 +10,12 @@ _MOMENTUM = 0.9
 #: Rows are orthogonalised in blocks of this many, which costs little beside the gradient.
 _BLOCK = 64
 _ITERATIONS = 4
+#: These are the coefficients of Jordan et al.'s quintic iteration.
 _COEFFICIENTS = 3.4445, -4.775, 2.0315
 
 
 class Muon:
-    """PyTorch's own takes one whole matrix at a time, in a precision that many CPUs lack."""
+    """PyTorch's own Muon takes one whole matrix at a time, in a precision that many CPUs lack."""
 
     def __init__(self, matrices: Sequence[Tensor], rate: float) -> None:
         """`rate` is about the size of an update to one weight."""
@@ -39,7 +40,10 @@ class Muon:
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
-    """Newton-Schulz iterations on each wide matrix's small Gram matrix."""
+    """Make the rows of each [matrix, row, column] nearly orthonormal.
+
+    The Newton-Schulz iterations run on the small Gram matrix, since there are far fewer rows.
+    """
     gram = matrices @ matrices.mT
     # Squared, a tiny gradient's entries would round to nothing, so they are scaled up first.
     largest = gram.amax((1, 2), keepdim=True) + 1e-30

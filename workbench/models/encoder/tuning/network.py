@@ -17,22 +17,26 @@ from workbench.models.encoder.tuning.layers import Adapted, Dropout
 from workbench.models.encoder.vectors import Encoder
 
 _FAMILIES = ("bert", "camembert", "roberta", "xlm-roberta")
+#: Each adapter changes its layer by a matrix of this rank.
 _RANK = 16
 _DROPOUT = 0.15
 _PIECES_PER_BATCH = 256
-#: How many waiting sentences are tried for the room that is left in a batch.
+#: So many waiting sentences are tried for the room that is left in a batch.
 _LOOK_AHEAD = 40
-#: Matrix products are compiled for each size, so there are to be few sizes.
+#: Batches are padded to a multiple of this, since a matrix product is compiled for each size.
 _ROUNDED = 32
 
 
 class Spelt(NamedTuple):
+    """A sentence as the pieces of the encoder's own tokenizer."""
+
     pieces: list[int]
-    #: For words, how many pieces each has. For raw text, each character's piece.
+    #: For words, this counts each one's pieces. For raw text, it gives each character's piece.
     alignment: Array
 
 
-class Network(nn.Module):
+class TunedNetwork(nn.Module):
+    #: These two are [layer, 1, dimension], and standardise the encoder's states.
     mean: Tensor
     scale: Tensor
 
@@ -68,7 +72,7 @@ class Network(nn.Module):
         self.to(device()).eval()
 
     def learnt(self) -> dict[str, Tensor]:
-        """All that is not the encoder's own."""
+        """The weights that tuning changes, which are all that a model stores."""
         changed = {name: each for name, each in self.named_parameters() if each.requires_grad}
         return {**changed, "mean": self.mean, "scale": self.scale}
 
@@ -97,7 +101,10 @@ class Network(nn.Module):
         return spelt
 
     def word_states(self, sentences: Sequence[Spelt]) -> tuple[Tensor, Tensor]:
-        """[layer, row, dimension] the mean of each word's pieces, and which rows are roots."""
+        """The states [layer, row, dimension], and for each row whether it is a root.
+
+        Each sentence has a row for its root, and then for each word the mean of its pieces.
+        """
         states, rows = self._encode(sentences)
         sizes = np.concatenate([[1, *each.alignment] for each in sentences])
         means = np.zeros((len(sizes), states.shape[1]), np.float32)
@@ -108,6 +115,7 @@ class Network(nn.Module):
         return (pooled.float() - self.mean) * self.scale, torch.from_numpy(is_root).to(device())
 
     def cut_odds(self, texts: Sequence[str], spelt: Sequence[Spelt]) -> Tensor:
+        """The log odds of a cut after each character of the texts, laid end to end."""
         states, rows = self._encode(spelt)
         owners = [own[1:][each.alignment] for own, each in zip(rows, spelt, strict=True)]
         with lower_precision():
@@ -133,6 +141,7 @@ class Network(nn.Module):
         return [found[n] for n in range(len(sentences))]
 
     def read_texts(self, texts: Sequence[str]) -> list[Array]:
+        """For each text, the log odds of a cut after each character."""
         with self._lock, torch.inference_mode():
             spelt, found = self.spell_texts(texts), {}
             for batch in batches(spelt, range(len(spelt))):
@@ -142,7 +151,7 @@ class Network(nn.Module):
         return [found[n] for n in range(len(texts))]
 
     def _encode(self, sentences: Sequence[Spelt]) -> tuple[Tensor, list[Array]]:
-        """[layer, row, dimension], and the rows of each sentence's opening mark and pieces."""
+        """The states [layer, row, dimension], and each sentence's rows, its opening mark first."""
         reader, size = self._reader, 0
         inputs: list[list[int]] = []
         rows = []
@@ -160,6 +169,7 @@ class Network(nn.Module):
         return torch.cat([self._run(run) for run in runs], 1), rows
 
     def _run(self, inputs: list[list[int]]) -> Tensor:
+        """The states [layer, piece, dimension] of these inputs, laid end to end."""
         reader, embeddings = self._reader, self.model.embeddings
         size = sum(map(len, inputs))
         inputs = [*inputs, [reader.closing] * (-size % _ROUNDED)]
@@ -175,6 +185,7 @@ class Network(nn.Module):
         state = embeddings(
             input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids)
         )
+        # This mask keeps each piece from attending to those of other inputs.
         apart = -1e4 * (owners != owners[:, None]).to(state)
         states = []
         for number, layer in enumerate(self.model.encoder.layer, 1):
@@ -190,11 +201,12 @@ def lower_precision() -> torch.autocast:
 
 def batches(sentences: Sequence[Spelt], order: Iterable[int]) -> Iterator[list[int]]:
     """The places of the sentences, nearly in this order, in batches that are nearly full."""
+    # The next sentence is the last of this list, from where it is quick to take.
     waiting = list(order)[::-1]
     while waiting:
         batch: list[int] = []
         room = _PIECES_PER_BATCH
-        for place in range(len(waiting))[: -_LOOK_AHEAD - 1 : -1]:
+        for place in reversed(range(max(0, len(waiting) - _LOOK_AHEAD), len(waiting))):
             size = len(sentences[waiting[place]].pieces) + 2
             if size <= room or not batch:
                 batch.append(waiting.pop(place))

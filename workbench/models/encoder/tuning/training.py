@@ -16,25 +16,34 @@ from workbench.models.encoder.tuning.examples import (
     UNKNOWN,
     UPOS,
     XPOS,
-    Example,
     Labels,
-    RawExample,
+    SplittingExample,
+    TuningExample,
 )
 from workbench.models.encoder.tuning.muon import Muon
-from workbench.models.encoder.tuning.network import Network, Spelt, batches, lower_precision
+from workbench.models.encoder.tuning.network import Spelt, TunedNetwork, batches, lower_precision
 from workbench.models.encoder.vectors import Encoder
 from workbench.progress import Progress
 
-_ADAPTER_RATE, _MATRIX_RATE, _ADAM_RATE = 2e-4, 7e-4, 2e-3
+#: These are the learning rates of the adapters, of the heads' matrices, and of all else.
+_ADAPTER_RATE = 2e-4
+_MATRIX_RATE = 7e-4
+_ADAM_RATE = 2e-3
+#: The rates rise over this share of the steps, and then fall to nothing.
 _WARM_UP = 0.08
-#: `passes` are over so many pieces. More get fewer passes, and fewer get more, up to a limit.
-_USUAL_PIECES, _GROWTH, _MOST_TIMES = 10_000, 0.6, 3
-#: A network that goes on from other trees would forget them, and gets so many times `passes`.
+#: A text of so many pieces gets the passes that were asked for. Any other gets those passes times
+#: the ratio of the sizes to the power `_GROWTH`, but at most `_MOST_TIMES` as many.
+_USUAL_PIECES = 10_000
+_GROWTH = 0.6
+_MOST_TIMES = 3
+#: A network that goes on from other trees gets this share of the passes, lest it forget them.
 _RESUMED = 1 / 3
-#: A longer sentence would take too much memory, and is left to the other voters.
+#: A sentence of more pieces would take too much memory, and is left to the other voters.
 _LONGEST = 1000
-#: How much each column's loss counts beside an arc's.
-_COLUMNS, _FEATURE = {UPOS: 1.0, XPOS: 0.5, LEMMA: 0.5}, 0.3
+#: The loss of each column, and of any feature, counts this much beside that of an arc.
+_COLUMNS = {UPOS: 1.0, XPOS: 0.5, LEMMA: 0.5}
+_FEATURE = 0.3
+#: The arc head scores twice. The loss of its first scores counts this much.
 _FIRST_ARCS = 0.5
 #: A batch's summed loss is divided by this before its gradient is clipped.
 _LOSS_SCALE = 256
@@ -46,21 +55,27 @@ Loss = Callable[[], Tensor]
 def tune(
     encoder: Encoder,
     labels: Labels,
-    examples: Sequence[Example],
-    raw: Sequence[RawExample],
+    examples: Sequence[TuningExample],
+    *,
+    raw: Sequence[SplittingExample],
     raw_share: float,
-    base: tuple[Labels, Mapping[str, Array]] | None,
+    start: tuple[Labels, Mapping[str, Array]] | None,
     passes: int,
     masked: float,
     seed: int,
     progress: Progress,
 ) -> dict[str, Array]:
-    """The learnt weights. Each pass also reads `raw_share` of the raw texts."""
-    network, random = Network(encoder, labels, seed, masked), np.random.default_rng(seed)
+    """The learnt weights, by their names in the network.
+
+    Each pass also reads `raw_share` of the raw texts. `start` has the labels and weights to go on
+    from, and `masked` is the share of the pieces that is hidden.
+    """
+    network = TunedNetwork(encoder, labels, seed=seed, masked=masked)
+    random = np.random.default_rng(seed)
     words = network.spell_words([example.tree.forms for example in examples])
     texts = network.spell_texts([example.text for example in raw])
-    if base:
-        network.load(_relabelled(*base, labels))
+    if start:
+        network.load(_relabelled(*start, labels))
     else:
         _standardise(network, words, random)
     targets = [labels.targets(example) for example in examples]
@@ -81,10 +96,11 @@ def tune(
     pieces = sum(len(each.pieces) + 2 for each in words)
     times = min((_USUAL_PIECES / pieces) ** _GROWTH, _MOST_TIMES)
     slower = 1
-    if base and times > _RESUMED:
+    if start and times > _RESUMED:
         # A few trees still get more passes, for new labels, but the matrices move no further.
         slower = max(1, round(times))
-        raw_share = min(1, raw_share * times / (slower * _RESUMED))  # Splitting may be new to it.
+        # Splitting may be new to the network, so it reads as much raw text as a fresh one would.
+        raw_share = min(1, raw_share * times / (slower * _RESUMED))
         times = slower * _RESUMED
     steps: list[Loss] = []
     for _ in range(max(1, round(passes * times))):
@@ -96,11 +112,13 @@ def tune(
 
 
 def _shuffled(spelt: Sequence[Spelt], share: float, random: np.random.Generator) -> list[list[int]]:
+    """A random `share` of the sentences, as batches of their places."""
     order = [n for n in random.permutation(len(spelt)).tolist() if len(spelt[n].pieces) <= _LONGEST]
     return list(batches(spelt, order[: int(np.ceil(share * len(order)))]))
 
 
-def _descend(network: Network, steps: Sequence[Loss], slower: int, progress: Progress) -> None:
+def _descend(network: TunedNetwork, steps: Sequence[Loss], slower: int, progress: Progress) -> None:
+    """Take a step down each loss. The matrices learn `slower` times more slowly than usual."""
     parameters = [each for each in network.parameters() if each.requires_grad]
     adapters = [each for each in network.model.parameters() if each.requires_grad]
     hidden = *network.arcs.matrices(), network.tags.hidden, network.cuts.narrow, network.cuts.hidden
@@ -124,8 +142,12 @@ def _descend(network: Network, steps: Sequence[Loss], slower: int, progress: Pro
 
 
 def _word_loss(
-    network: Network, batch: Sequence[tuple[Spelt, Array, float]], columns: Tensor
+    network: TunedNetwork, batch: Sequence[tuple[Spelt, Array, float]], columns: Tensor
 ) -> Tensor:
+    """The summed loss of sentences that each come with their `Labels.targets` and their weight.
+
+    `columns` says how much each column of tags counts.
+    """
     states, is_root = network.word_states([spelt for spelt, _, _ in batch])
     targets = torch.from_numpy(np.concatenate([own for _, own, _ in batch])).to(device())
     weights = states.new_tensor([weight for _, own, weight in batch for _ in own])
@@ -146,8 +168,10 @@ def _word_loss(
 
 
 @torch.no_grad()
-def _standardise(network: Network, words: Sequence[Spelt], random: np.random.Generator) -> None:
-    """Give each dimension of each layer unit variance: a few are huge."""
+def _standardise(
+    network: TunedNetwork, words: Sequence[Spelt], random: np.random.Generator
+) -> None:
+    """Give each dimension of each layer unit variance, since a few would drown the rest."""
     sample = itertools.islice(batches(words, random.permutation(len(words))), _SAMPLED_BATCHES)
     read = [network.word_states([words[n] for n in batch]) for batch in sample]
     states = torch.cat([own[:, ~is_root] for own, is_root in read], 1)

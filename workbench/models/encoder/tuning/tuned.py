@@ -26,9 +26,9 @@ from workbench.progress import SILENT
 from workbench.treebank.sentence import EMPTY
 
 if TYPE_CHECKING:
-    from workbench.models.encoder.tuning.network import Network
+    from workbench.models.encoder.tuning.network import TunedNetwork
 
-#: For how many of a word's likeliest heads the relations are scored.
+#: The relations are scored for so many of a word's likeliest heads.
 _CANDIDATES = 6
 _LOADING = threading.Lock()
 
@@ -36,31 +36,32 @@ _LOADING = threading.Lock()
 class Reading(NamedTuple):
     """Log probabilities for one sentence, with a row for its root and then one for each word."""
 
-    #: [row, tag]
+    #: The tags are [row, tag], normalised within each column.
     tags: Array
-    #: [row, candidate] the likeliest heads, and [row, candidate, relation] their relations.
+    #: The likeliest heads are [row, candidate], and their relations [row, candidate, relation].
     candidates: Array
     relations: Array
-    #: [row, head]
+    #: The heads are [row, head].
     heads: Array
 
 
 class Votes(NamedTuple):
     """How much a tuned encoder counts beside the others, from `scripts.fit_tuned_votes`."""
 
-    #: Its shares of the log probabilities of tags and of analyses; its power on a lemma's.
+    #: It has these shares of the log probabilities of tags and of analyses.
     tags: float = 0.6
     analyses: float = 0.5
+    #: Its probability of a lemma counts to this power.
     lemmas: float = 0.4
-    #: What its log odds of a cut are multiplied by, and what the letters' own are.
+    #: Its log odds of a cut are multiplied by the first, and the tokenizer's own by the second.
     cuts: float = 2.0
     letters: float = 0.5
-    #: Its shares of the networks' votes on relations and on heads.
+    #: It has these shares of the networks' votes on relations and on heads.
     arcs: float = 0.7
     heads: float = 1.0
-    #: The power of the frozen networks' probability of a head, by which its own is multiplied.
+    #: Its probability of a head is multiplied by the frozen networks', taken to this power.
     frozen: float = 0.25
-    #: It knows its training trees by heart, and so is too sure of its arcs on others.
+    #: Its scores of arcs are divided by this, since it is too sure of them on new sentences.
     temperature: float = 3.0
 
 
@@ -68,23 +69,24 @@ class Votes(NamedTuple):
 class TunedEncoder:
     encoder: Encoder
     labels: Labels
-    #: The adapters and the heads.
+    #: These are the weights of the adapters and the heads, by their names in the network.
     weights: Mapping[str, Array]
     #: Whether it has learnt to split raw text.
     splits: bool
-    #: [tree, 2] digests of each tree that it learnt: of its letters, and of all its cells.
+    #: Each tree that it learnt has two digests [tree, 2]: of its letters, and of all its cells.
     trees: Array
     votes: Votes
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> list[Reading]:
         tags, relations = len(self.labels.tags), len(self.labels.relations)
+        # The cache holds a reading's four tables side by side, and these are where they meet.
         ends = np.cumsum([tags, _CANDIDATES, _CANDIDATES * relations])
         found = cache.recall(
             self._fingerprint,
             sentences,
-            lambda forms: (len(forms) + 1) * (int(ends[-1]) + len(forms) + 1),
-            lambda missing: self._network().read_words(missing, _CANDIDATES),
-            SILENT,
+            size=lambda forms: (len(forms) + 1) * (int(ends[-1]) + len(forms) + 1),
+            read=lambda missing: self._network().read_words(missing, _CANDIDATES),
+            progress=SILENT,
         )
         readings = []
         for forms, values in zip(sentences, found, strict=True):
@@ -97,7 +99,11 @@ class TunedEncoder:
     def cuts(self, texts: Sequence[str]) -> list[Array]:
         """For each character, the log odds that a word ends before the next."""
         return cache.recall(
-            self._fingerprint, texts, len, lambda some: self._network().read_texts(some), SILENT
+            self._fingerprint,
+            texts,
+            size=len,
+            read=lambda missing: self._network().read_texts(missing),
+            progress=SILENT,
         )
 
     @functools.cached_property
@@ -113,7 +119,7 @@ class TunedEncoder:
     def __hash__(self) -> int:
         return hash(self._fingerprint)
 
-    def _network(self) -> "Network":
+    def _network(self) -> "TunedNetwork":
         with _LOADING:
             return _loaded(self)
 
@@ -131,26 +137,27 @@ class TunedEncoder:
     @classmethod
     def restore(cls, state: State) -> Self:
         tags, relations = stored_rows(state, "tags", str, str), stored_texts(state, "relations")
-        require(tags and relations and tags == sorted({*tags, *((c, EMPTY) for c, _ in tags)}))
+        require(tags and relations)
+        require(tags == sorted({*tags, *((column, EMPTY) for column, _ in tags)}))
         kept = state["weights"]
         weights = {name: stored(kept, name, np.float16, *kept[name].shape) for name in kept}
         require(len(weights["tags.output.bias"]) == len(tags))
         require(len(weights["arcs.output.bias"]) == len(relations))
         return cls(
-            Encoder.restore(state["encoder"]),
-            Labels(tuple(tags), tuple(relations)),
-            weights,
-            bool(state["splits"]),
-            stored(state, "trees", np.int64, None, 2),
-            Votes(*(stored_number(state["votes"], name) for name in Votes._fields)),
+            encoder=Encoder.restore(state["encoder"]),
+            labels=Labels(tuple(tags), tuple(relations)),
+            weights=weights,
+            splits=bool(state["splits"]),
+            trees=stored(state, "trees", np.int64, None, 2),
+            votes=Votes(*(stored_number(state["votes"], name) for name in Votes._fields)),
         )
 
 
 @functools.lru_cache(2)
-def _loaded(tuned: TunedEncoder) -> "Network":
+def _loaded(tuned: TunedEncoder) -> "TunedNetwork":
     """Two are kept, since retraining also asks the borrowed model."""
-    from workbench.models.encoder.tuning.network import Network
+    from workbench.models.encoder.tuning.network import TunedNetwork
 
-    network = Network(tuned.encoder, tuned.labels)
+    network = TunedNetwork(tuned.encoder, tuned.labels)
     network.load(tuned.weights)
     return network

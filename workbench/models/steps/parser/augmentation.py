@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence
 
-#: How Universal Dependencies joins the sentences of one post.
+#: Universal Dependencies joins the sentences of one post by this relation.
 _SIDE_BY_SIDE = "parataxis"
+#: A tree is joined to the one before with this probability, up to so many words in all.
 _JOINED = 0.6
 _LONGEST = 35
+#: These shares of the posts lose their XPOS and their FEATS.
 _WITHOUT_XPOS = 0.7
 _WITHOUT_FEATS = 0.5
 
@@ -23,7 +25,8 @@ def augmented(trees: Sequence[Sentence], seed: int) -> list[Sentence]:
     joins = any(word.deprel == _SIDE_BY_SIDE for tree in trees for word in tree.words)
     posts: list[Sentence] = []
     for tree in trees:
-        words, before = tree.copy().words, posts[-1].words if posts else []
+        words = tree.copy().words
+        before = posts[-1].words if posts else []
         if joins and before and draw() < _JOINED and len(before) + len(words) <= _LONGEST:
             root = posts[-1].heads.index(ROOT) + 1
             for word in words:
@@ -37,6 +40,8 @@ def augmented(trees: Sequence[Sentence], seed: int) -> list[Sentence]:
     for post in posts:
         drawn = draw()
         for word in post.words:
-            word.xpos = EMPTY if drawn < _WITHOUT_XPOS else word.xpos
-            word.feats = EMPTY if drawn < _WITHOUT_FEATS else word.feats
+            if drawn < _WITHOUT_XPOS:
+                word.xpos = EMPTY
+            if drawn < _WITHOUT_FEATS:
+                word.feats = EMPTY
     return posts
