@@ -16,6 +16,8 @@ from workbench.treebank.sentence import Sentence
 
 #: The words that a model stores itself, beside those that its steps declare.
 STORED_WORDS = {"vocabulary": hide_sorted_words, "notes": hide_notes, "unrecorded": hide_unrecorded}
+#: A file whose steps do not give all of these is damaged.
+_ALWAYS_GIVEN = {"words", "tags", "trees", "final tags"}
 
 
 def model_bytes(model: Model) -> bytes:
@@ -87,7 +89,7 @@ def _restored(contents: State) -> Model:
         if kind.name in contents["steps"]:
             state, inputs = contents["steps"][kind.name], steps.inputs_of(kind)
             steps = steps.with_step(kind.restore(state, as_trained, inputs, borrowed_steps))
-    require({"words", "tags", "trees"} <= {given for step in steps for given in step.gives})
+    require({given for step in steps for given in step.gives} >= _ALWAYS_GIVEN)
     return Model(
         recipe=recipe,
         steps=steps,
