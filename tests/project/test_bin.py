@@ -247,3 +247,13 @@ def test_an_edit_is_history_whatever_its_label_says(project, bring, label):
     bring(FILE, Split.TRAIN)
     project.commit(label, [with_lemma(project.entry(1), "mine")])
     assert bin.contents(project) == []
+
+
+def test_a_missing_head_is_described_as_an_empty_cell(project, bring):
+    bring(FILE, Split.TRAIN)
+    whole = project.entry(1)
+    begun = replace(whole, sentence=edits.detach(whole.sentence, 1), status=Status.IN_PROGRESS)
+    project.commit("Detach", [replace(begun, note="look again")])
+    from_folder(project, changed=[whole])
+    (item,) = bin.contents(project)
+    assert " to _, DEPREL of " in item.differences(whole)

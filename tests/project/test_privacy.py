@@ -76,3 +76,17 @@ def test_silver_trees_from_a_file_get_lasting_stand_ins(posts, tmp_path, monkeyp
     assert conllu.read(tmp_path / "silver.conllu")[-1].text == "@USER52 and @USER2"
     add(posts, "@ali @guest0")
     assert hidden_texts(posts)[-1] == "@USER53 @USER3"
+
+
+@pytest.mark.parametrize(
+    ("label", "hidden"),
+    [
+        ("obl of word 4, 7654101", "obl of word 4, PHONE"),
+        ("In “call … 7654101” the relation is obj", "In “call … PHONE” the relation is obj"),
+        ("vocative of word 1, Bilal", "vocative of word 1, USER2"),
+        ("nummod of word 2, 1947", "nummod of word 2, 1947"),
+    ],
+)
+def test_a_word_that_is_hidden_in_its_sentence_is_hidden_inside_a_cell(posts, label, hidden):
+    add(posts, "call 0300-7654101", "Bilal is @bilal", "in 1947")
+    assert privacy.label_hider(posts)(label) == hidden

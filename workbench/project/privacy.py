@@ -7,6 +7,7 @@ own folder. Every reader heeds that note, and the next writer moves it into the 
 
 import functools
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -29,6 +30,10 @@ from workbench.treebank.text.stand_ins import Numbering
 #: The preferences that hold `_Record.private` and `_Record.read_to`.
 _PRIVATE, _READ_TO = "private", "stand_ins_read_to"
 _QUICKLY_READ = 500
+_WORD = re.compile(r"\w+")
+#: Fewer digits than this tell little of a phone number, and may be a word's ID or a count.
+_DIGITS = re.compile(r"\b\d{4,}\b")
+_CELL_OF_DIGITS = re.compile(r"\t\d{4,}\t")
 
 
 @dataclass(frozen=True)
@@ -93,9 +98,24 @@ def hider(project: Project) -> Anonymiser:
 
 
 def label_hider(project: Project) -> Callable[[str], str]:
-    """Hides the text of a table's cell or a chart's label, which has lost its sentence."""
+    """Hides the text of a table's cell or a chart's label, which has lost its sentence.
+
+    A name, or a piece of a number, may be known as private only in its sentence. So each word of
+    a label is hidden if it is hidden anywhere in the project.
+    """
     hide = hider(project)
 
+    @functools.cache
+    def hidden_digits() -> dict[str, str]:
+        found = {}
+        for stored in project.scan():
+            if _CELL_OF_DIGITS.search(stored.text):
+                sentence = stored.entry().sentence
+                forms = zip(sentence.forms, hide(sentence).forms, strict=True)
+                found.update({form: hidden for form, hidden in forms if form != hidden})
+        return found
+
+    @functools.cache
     def is_hidden_somewhere(word: str) -> bool:
         for entry in project.entries(Filter(text=word)):
             forms = zip(entry.sentence.forms, hide(entry.sentence).forms, strict=True)
@@ -106,10 +126,12 @@ def label_hider(project: Project) -> Callable[[str], str]:
     @functools.cache
     def hide_label(text: str) -> str:
         # A user may be called "mark" or "news", and yet the relation or the word is no name.
-        name = text.casefold()
-        if hide.knows(name) and is_hidden_somewhere(name):
-            return hide.hide(text, own=[name])
-        return hide.hide_alone(text)
+        words = {text.casefold(), *_WORD.findall(text.casefold())}
+        names = [word for word in words if hide.knows(word) and is_hidden_somewhere(word)]
+        hidden = hide.hide_alone(text)
+        if names:
+            hidden = hide.hide(hidden, own=names)
+        return _DIGITS.sub(lambda digits: hidden_digits().get(digits[0], digits[0]), hidden)
 
     return hide_label
 

@@ -18,7 +18,7 @@ from workbench.project.db.rows import Stored
 from workbench.project.entry import Entry, Status
 from workbench.project.project import Project
 from workbench.treebank.documents import Opening
-from workbench.treebank.sentence import FIELDS, Author
+from workbench.treebank.sentence import EMPTY, FIELDS, Author
 from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
 
@@ -108,7 +108,7 @@ class Binned:
         found = ["the words"]
         if old.forms == new.forms:
             found = [
-                f"{column.upper()} of {isolate(word.form)} to {isolate(str(getattr(word, column)))}"
+                f"{column.upper()} of {isolate(word.form)} to {_shown(getattr(word, column))}"
                 for word, other in zip(old.words, new.words, strict=True)
                 for column in (*FIELDS, "deps", "misc")
                 if getattr(word, column) != getattr(other, column)
@@ -144,6 +144,11 @@ class _Link(NamedTuple):
     removed: bool
     step: StepRow
     stored: Stored
+
+
+def _shown(cell: str | int | None) -> str:
+    """A cell as CoNLL-U writes it."""
+    return EMPTY if cell is None else isolate(str(cell))
 
 
 def contents(project: Project) -> list[Binned]:
