@@ -33,7 +33,7 @@ def account_of_retyping(before: Sentence, after: Sentence) -> list[str]:
     """What went with each retyped word, and where it may still be read, in whole sentences."""
     said = []
     for old, new in _retyped(before, after):
-        name = isolate(old.form)
+        name = f"“{isolate(old.form)}”"
         had, has = pairs(old.misc), pairs(new.misc)
         if removed := [key for key in _RENDERINGS if key in had and key not in has]:
             said.append(f"Removed with {name}: {', '.join(removed)}.")
