@@ -1,4 +1,4 @@
-"""Ctrl+C while the program loads."""
+"""What the program loads at its start, and Ctrl+C meanwhile."""
 
 import subprocess
 import sys
@@ -24,3 +24,11 @@ def test_ctrl_c_at_the_start_prints_nothing(module):
     command = [sys.executable, "-c", INTERRUPTED.format(module=module)]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr) == (130, "")
+
+
+def test_the_window_shows_before_the_numerical_libraries_are_imported():
+    script = "import sys, workbench.gui.shell.window; print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert not {"numpy", "numba", "matplotlib"} & set(done.stdout.split())
