@@ -88,6 +88,16 @@ def test_a_late_wrong_byte_is_named_without_a_traceback(stored, many, tmp_path):
     assert b"line %d: this is not UTF-8" % (text.count(b"\n") + 1) in done.stderr
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no /dev/stdin")
+def test_trees_from_a_pipe_are_parsed_like_those_of_a_file(stored, many, tmp_path):
+    source = tmp_path / "in.conllu"
+    conllu.write(source, many[:20])
+    in_process(stored, source, tmp_path / "from file")
+    piped = command(stored, "/dev/stdin", tmp_path / "from pipe")
+    subprocess.run(piped, cwd=ROOT, input=source.read_bytes(), check=True)
+    assert (tmp_path / "from pipe").read_bytes() == (tmp_path / "from file").read_bytes()
+
+
 @pytest.mark.parametrize("keep_heads", [False, True])
 def test_the_committee_finds_the_same_trees_without_confidences(trees, keep_heads):
     committee = train(Recipe(settings={"jackknife": False, "network_epochs": 3}), trees)

@@ -35,7 +35,7 @@ def one_core() -> Iterator[None]:
 
 
 def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`, on all cores, and reading only a little ahead of what has been taken."""
+    """Like `map`, but on all cores. It reads only a little ahead of the results that are taken."""
     rest = iter(items)
     first = list(itertools.islice(rest, 2))
     if len(first) < 2 or _ONE_CORE.get():
@@ -55,6 +55,6 @@ def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
 
 def side_by_side(jobs: Sequence[Callable[[Progress], Any]], progress: Progress) -> list[Any]:
-    """The results of jobs that share one progress bar. Give the longest first."""
+    """Run jobs that share one progress bar, and return their results. Give the longest first."""
     parts = progress.split(len(jobs))
     return list(in_order(lambda number: jobs[number](parts[number]), range(len(jobs))))

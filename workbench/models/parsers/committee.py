@@ -228,18 +228,24 @@ class Committee(Parser):
         )
         support = votes.tables[cells]
         agreeing = np.mean([parse.heads == heads for parse in votes.parses], axis=0)
-        probabilities = [support * relation, relation, network_relation]
-        probabilities += [votes.network_tables[cells], votes.crf_tables[cells]]
+        doubts = np.zeros_like(support) if batch.tag_doubts is None else batch.tag_doubts
+        # The stored coefficients of the calibration are in this order.
         features = [
             np.ones_like(support),
-            *map(_log_odds, probabilities),
+            _log_odds(support * relation),
+            _log_odds(relation),
+            _log_odds(network_relation),
+            _log_odds(votes.network_tables[cells]),
+            _log_odds(votes.crf_tables[cells]),
             support,
             relation,
             agreeing,
+            _mean(batch, support),
+            doubts,
+            doubts**0.5,
+            doubts[batch.firsts + heads] ** 0.5,
+            _mean(batch, doubts),
         ]
-        features.append(_mean(batch, support))
-        doubts = np.zeros_like(support) if batch.tag_doubts is None else batch.tag_doubts
-        features += [doubts, doubts**0.5, doubts[batch.firsts + heads] ** 0.5, _mean(batch, doubts)]
         return heads, labels, np.array(features, np.float32)
 
     def _elect(self, batch: Batch, everyone: bool) -> _Election:
@@ -340,9 +346,8 @@ class Committee(Parser):
         probabilities = networks * by_network
         for parse in parses:
             rows = np.flatnonzero((parse.heads == heads) & (heads > 0))
-            probabilities[rows, parse.labels[rows]] += parse.confidence[rows] * (
-                members / len(parses)
-            )
+            share = members / len(parses)
+            probabilities[rows, parse.labels[rows]] += share * parse.confidence[rows]
         settled = clear_winners(probabilities, self.relation_lead)
         settled = np.where(batch.labels == UNKNOWN, settled, batch.labels)
         by_labeller = label_probabilities(self.labeller, replace(batch, labels=settled), heads)

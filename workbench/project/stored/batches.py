@@ -11,7 +11,7 @@ from workbench.project.project import DEALT, Project
 
 
 @dataclass(frozen=True)
-class Batch:
+class DealtBatch:
     id: int
     #: Empty for a plain file that was written for nobody in particular.
     annotator: str
@@ -35,10 +35,10 @@ def record(project: Project, annotator: str, sentences: Sequence[int]) -> None:
         )
 
 
-def listed(project: Project) -> list[Batch]:
+def listed(project: Project) -> list[DealtBatch]:
     rows = project.query("SELECT id, annotator, dealt, sentences FROM batches ORDER BY id")
     return [
-        Batch(id, annotator, datetime.fromtimestamp(dealt), json.loads(sentences))
+        DealtBatch(id, annotator, datetime.fromtimestamp(dealt), json.loads(sentences))
         for id, annotator, dealt, sentences in rows
     ]
 

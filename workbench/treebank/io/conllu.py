@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from workbench.errors import Fault, FileFaults
 from workbench.files import read_passages, write_whole
@@ -20,6 +21,8 @@ from workbench.treebank.sentence import (
 MAX_FAULTS = 10_000
 DECLARATION = "global.columns"
 
+#: A sentence may have so many rows, counting multiword tokens and empty nodes.
+_MAX_ROWS = 3 * MAX_WORDS
 _NUMBERS = [str(number) for number in range(MAX_WORDS + 2)]
 _IDS = _NUMBERS[1:]
 _HEADS: dict[str, int | None] = {EMPTY: None} | {text: int(text) for text in _NUMBERS}
@@ -28,14 +31,22 @@ _FIRST_ID = re.compile(r"1(-[0-9]+)?\t|0\.1\t")
 _LATER_DIGITS = frozenset("23456789")
 _DECLARES = re.compile(r"#\s*global\.columns\s*=(.*)")
 _CR_ENDINGS = "lines end in a lone carriage return; save the file with Unix or Windows line endings"
+#: This finds a line that ends in a tab or a space.
 _ENDS_LOOSELY = re.compile(r"\n(?<=[\t ]\n)")
 
-#: A sentence's comments and rows, with the numbers of its first line and first row.
-_Block = tuple[list[str], list[str], tuple[int, int]]
+
+class _SentenceLines(NamedTuple):
+    """The lines of one sentence, before its rows are taken apart."""
+
+    comments: list[str]
+    rows: list[str]
+    #: The line numbers, in the file, of the sentence's first line and of its first row.
+    start: int
+    first_row: int
 
 
 class _BadLine(Exception):
-    """Raised with the line's number and the cause."""
+    """A fault in a sentence. It is raised with the line's number and the cause."""
 
 
 def stream(
@@ -46,17 +57,18 @@ def stream(
     Faults are raised together after the last sound sentence, or added to `faults` if given.
     """
     lines = chain.from_iterable(each.split("\n") for each in _passages(path, encoding))
-    return _sentences(_blocks(lines), str(path), COLUMNS, faults)
+    return _sentences(_blocks(lines), str(path), COLUMNS, kept=faults)
 
 
 def _passages(path: Path, encoding: str) -> Iterator[str]:
+    """The file's text, many whole lines at a time, with each line `trimmed`."""
     for passage in read_passages(path, encoding):
         is_loose = _ENDS_LOOSELY.search(passage + "\n")
         yield "\n".join(map(trimmed, passage.split("\n"))) if is_loose else passage
 
 
 def trimmed(line: str) -> str:
-    """Without the tabs that spreadsheets leave at its end, or a space typed after a row."""
+    """The line without the tabs that spreadsheets leave at its end, or a space after a row."""
     if line[-1:] not in "\t ":
         return line
     line = line.rstrip("\t")
@@ -70,17 +82,21 @@ def read(path: Path, encoding: str = "utf-8") -> list[Sentence]:
 
 
 def loads(text: str, columns: tuple[str, ...] = COLUMNS, source: str = "text") -> list[Sentence]:
-    return list(_sentences(_blocks(text.split("\n"), columns), source, columns, None))
+    return list(_sentences(_blocks(text.split("\n"), columns), source, columns, kept=None))
 
 
 def _sentences(
-    blocks: Iterable[_Block], source: str, columns: tuple[str, ...], kept: list[Fault] | None
+    blocks: Iterable[_SentenceLines],
+    source: str,
+    columns: tuple[str, ...],
+    kept: list[Fault] | None,
 ) -> Iterator[Sentence]:
+    """Read each block. Faults are added to `kept` if it is given, or else raised at the end."""
     faults = [] if kept is None else kept
-    for comments, rows, numbers in blocks:
+    for block in blocks:
         try:
-            columns = _declared_columns(comments, numbers[0]) or columns
-            sentence = _sentence(comments, rows, numbers, columns)
+            columns = _declared_columns(block.comments, block.start) or columns
+            sentence = _sentence(block, columns)
         except _BadLine as bad:
             faults.append(Fault(source, *bad.args))
             if len(faults) >= MAX_FAULTS:
@@ -91,12 +107,14 @@ def _sentences(
         raise FileFaults(faults)
 
 
-def _blocks(lines: Iterable[str], columns: tuple[str, ...] = COLUMNS) -> Iterator[_Block]:
+def _blocks(lines: Iterable[str], columns: tuple[str, ...] = COLUMNS) -> Iterator[_SentenceLines]:
+    """Group the lines into sentences."""
     comments: list[str] = []
     rows: list[str] = []
     start = first_row = 0
     for number, line in enumerate(lines, 1):
-        if rows and line[:1] in _LATER_DIGITS and len(rows) <= 3 * MAX_WORDS:
+        # Most lines are a later row of the present sentence, and need none of the tests below.
+        if rows and line[:1] in _LATER_DIGITS and len(rows) <= _MAX_ROWS:
             rows.append(line)
             continue
         blank = not line or line.isspace()
@@ -105,7 +123,7 @@ def _blocks(lines: Iterable[str], columns: tuple[str, ...] = COLUMNS) -> Iterato
         is_comment = line[:1] == "#" and (numbered or not (rows or "\t" in line))
         # A comment, or IDs that start again, begin a sentence even with no blank line before.
         if rows and (blank or is_comment or (numbered and _starts_again(line, rows))):
-            yield comments, rows, (start, first_row)
+            yield _SentenceLines(comments, rows, start, first_row)
             comments, rows, start = [], [], 0
         if blank:
             continue
@@ -117,13 +135,14 @@ def _blocks(lines: Iterable[str], columns: tuple[str, ...] = COLUMNS) -> Iterato
         elif not rows:
             first_row = number
             rows.append(line)
-        elif len(rows) <= 3 * MAX_WORDS:
+        elif len(rows) <= _MAX_ROWS:
             rows.append(line)
     if comments or rows:
-        yield comments, rows, (start, first_row)
+        yield _SentenceLines(comments, rows, start, first_row)
 
 
 def _starts_again(line: str, rows: list[str]) -> bool:
+    """Whether the line has a first word's ID, although `rows` already has a second word."""
     return (
         line.startswith(("1\t", "1-", "0."))
         and _FIRST_ID.match(line) is not None
@@ -133,6 +152,7 @@ def _starts_again(line: str, rows: list[str]) -> bool:
 
 
 def _declared_columns(comments: list[str], number: int) -> tuple[str, ...] | None:
+    """The columns that these comments declare, if any. A fault is reported at line `number`."""
     for comment in comments:
         if DECLARATION in comment and (declared := _DECLARES.match(comment)):
             columns = tuple(declared[1].upper().split())
@@ -142,13 +162,12 @@ def _declared_columns(comments: list[str], number: int) -> tuple[str, ...] | Non
     return None
 
 
-def _sentence(
-    comments: list[str], rows: list[str], numbers: tuple[int, int], columns: tuple[str, ...]
-) -> Sentence:
-    start, first_row = numbers
+def _sentence(block: _SentenceLines, columns: tuple[str, ...]) -> Sentence:
+    comments, rows, start, first_row = block
     words: list[Word] = []
-    sentence = Sentence(words, comments, [], [], columns, start)
+    sentence = Sentence(words, comments, columns=columns, line=start)
     width, plain = len(columns), columns == COLUMNS
+    # A head or a range may point past the last word, which is known only at the end.
     furthest, furthest_line, furthest_name = 0, 0, ""
     for number, row in enumerate(rows, first_row):
         cells = row.split("\t")
@@ -178,8 +197,8 @@ def _sentence(
         raise _BadLine(
             start, _CR_ENDINGS if "\r" in "".join(comments) else "no words follow this line"
         )
-    if len(rows) > 3 * MAX_WORDS:
-        raise _BadLine(start, f"the sentence is over the limit of {3 * MAX_WORDS:,} rows")
+    if len(rows) > _MAX_ROWS:
+        raise _BadLine(start, f"the sentence is over the limit of {_MAX_ROWS:,} rows")
     if furthest > len(words):
         raise _BadLine(furthest_line, f"{furthest_name} is past the last word, {len(words)}")
     return sentence
@@ -206,6 +225,7 @@ def _add_other_row(sentence: Sentence, name: str, row: Word, number: int) -> int
 
 
 def _shape_fault(cells: list[str], columns: tuple[str, ...]) -> str:
+    """Say what is wrong with a row that has an empty cell or the wrong number of cells."""
     if len(cells) > len(columns) and "\r" in "".join(cells):
         return _CR_ENDINGS
     if len(cells) != len(columns):
@@ -218,6 +238,7 @@ def rows_of(sentence: Sentence) -> list[tuple[str, Word]]:
     rows = list(zip(_IDS, sentence.words, strict=False))
     if not (sentence.multiword_tokens or sentence.empty_nodes):
         return rows
+    # Each of the other rows goes before some word. There an empty node precedes a multiword token.
     others = [(t.first - 1, 1, f"{t.first}-{t.last}", t.row) for t in sentence.multiword_tokens]
     others += [(n.after, 0, f"{n.after}.{n.number}", n.row) for n in sentence.empty_nodes]
     for place, _, name, row in sorted(others, key=lambda other: other[:2])[::-1]:
@@ -229,17 +250,15 @@ def own_columns(sentence: Sentence) -> tuple[str, ...]:
     """The sentence's columns, and any standard one that its file lacked but is now filled."""
     if sentence.columns == COLUMNS:
         return COLUMNS
-    missing = [name for name in COLUMNS[1:] if name not in sentence.columns]
-    needs_ids = "ID" not in sentence.columns and (sentence.multiword_tokens or sentence.empty_nodes)
-    return (
-        ("ID",) * bool(needs_ids)
-        + sentence.columns
-        + tuple(
-            name
-            for name in missing
-            if any(getattr(word, name.lower()) not in (EMPTY, None) for word in sentence.words)
-        )
-    )
+    columns = list(sentence.columns)
+    if "ID" not in columns and (sentence.multiword_tokens or sentence.empty_nodes):
+        columns.insert(0, "ID")
+    for name in COLUMNS[1:]:
+        if name in columns:
+            continue
+        if any(getattr(word, name.lower()) not in (EMPTY, None) for word in sentence.words):
+            columns.append(name)
+    return tuple(columns)
 
 
 def common_columns(layouts: Iterable[tuple[str, ...]]) -> tuple[str, ...]:

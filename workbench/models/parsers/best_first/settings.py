@@ -93,7 +93,7 @@ class BestFirstSettings(ParserSettings):
             for name, attribute in _ATTRIBUTES[part].items()
             for depth in range(size)
         ]
-        return items + dependents * self.dependents
+        return items + dependents if self.dependents else items
 
     @property
     def feature_text(self) -> str:

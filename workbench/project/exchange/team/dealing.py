@@ -79,7 +79,7 @@ class Deal:
 class Standing:
     """How far a batch has come. Sentences that were since deleted do not count."""
 
-    batch: batches.Batch
+    batch: batches.DealtBatch
     sentences: list[int]
     shared: int
     returned: int
