@@ -37,7 +37,7 @@ def measure(suite: str, part: str, with_encoder: bool) -> None:
         words = [word for each in found for word in each.words]
         right = sum(partner != UNALIGNED for partner in align(gold, found))
         f1 = percent(2 * right, len(words) + sum(len(each.words) for each in gold))
-        target = f"UDPipe's {UDPIPE[suite][0]} on test" * (count == 300)
+        target = f"UDPipe's {UDPIPE[suite][0]} on test" if count == 300 else ""
         report(f"{suite}: Words F1, {count} trees", f1, "%", target)
     sure = 100 * fmean(word.confidences[Cell.SPLIT] or 0 for word in words)
     report(f"{suite}: mean confidence less precision", sure - percent(right, len(words)), "%")

@@ -26,15 +26,7 @@ from workbench.treebank.people import (
     user_names,
 )
 from workbench.treebank.sentence import EMPTY, POST_ID, Sentence, Word
-from workbench.treebank.text.addresses import (
-    HINT,
-    MISTYPED_EMAIL,
-    MORE_NUMBERS,
-    NUMBER_HINT,
-    PATTERN,
-    PHONE,
-    STAND_INS,
-)
+from workbench.treebank.text.addresses import HINT, PRIVATE_PATTERN, STAND_INS, may_hold_private
 from workbench.treebank.text.stand_ins import (
     STAND_IN,
     USER,
@@ -42,18 +34,19 @@ from workbench.treebank.text.stand_ins import (
     numbers_in,
     without_numbers,
 )
+from workbench.treebank.text.tokens import MENTION_SIGNS
 
-PRIVATE = regex.compile(f"{PATTERN}|{MISTYPED_EMAIL}|{PHONE}|{MORE_NUMBERS}")
-#: No word of a language is spelt so.
+PRIVATE = regex.compile(PRIVATE_PATTERN)
+#: No ordinary word holds one of these characters, so a name that does is safe to replace.
 _NO_WORD = re.compile(r"[\d_]")
-#: The most runs of letters or digits that a name is sought across.
+#: A name is sought across at most so many runs of letters or digits.
 _MOST_RUNS = 8
 #: A word with any other tag is an ordinary word, even if a user took it for a name.
 NAME_TAGS = ("PROPN", "X", "SYM", EMPTY)
 _SPACING = ("SpaceAfter", "SpacesAfter", "SpacesBefore")
 _LETTERS_AND_DIGITS = regex.compile(r"\+?[^\W_](?:.*[^\W_])?")
-_TEXT_PIECE = regex.compile(r"\s+|[@＠]?\w+|.", regex.DOTALL)
-#: What is left of a private number in a table of single words.
+_TEXT_PIECE = regex.compile(rf"\s+|[{MENTION_SIGNS}]?\w+|.", regex.DOTALL)
+#: In a table of single words, so many digits may be what is left of a private number.
 _LONE_DIGITS = regex.compile(r"\d{7,13}(?<!000)")
 
 
@@ -62,7 +55,7 @@ class Anonymiser:
 
     def __init__(self, corpus: Iterable[Sentence] = (), numbers: Numbering | None = None) -> None:
         self.numbers = numbers or Numbering()
-        #: The names that were met since this was made. `numbers` may know others.
+        #: These names were met since the anonymiser was made. `numbers` may know others.
         self.names: set[str] = set()
         self.learn(corpus)
 
@@ -106,22 +99,25 @@ class Anonymiser:
         return hidden
 
     def hide(self, text: str, own: Collection[str] = ()) -> str:
-        """A name that could be a word is replaced only if it is one of the sentence's `own`."""
+        """The text with stand-ins for whatever is private in it.
+
+        A name that could be a word is replaced only if it is one of the sentence's `own` names.
+        """
         if len(text) < 2 or (text.isalpha() and not own):
             return text
-        if HINT.search(text) or NUMBER_HINT.search(text):
+        if may_hold_private(text):
             text = PRIVATE.sub(self._stand_in, text)
         if not (_NO_WORD.search(text) or any(map(text.casefold().__contains__, own))):
             return text
 
         def is_name(name: str, before: str, after: str) -> bool:
             is_no_word = name in own or _NO_WORD.search(name) is not None
-            return is_no_word and _stands_whole(name, before, after)
+            return is_no_word and _stands_whole(before, after)
 
         return self._replace_names(text, is_name)
 
     def hide_alone(self, text: str) -> str:
-        """For a label or a table's cell, which may be a sentence, one word of it, or its id."""
+        """Hide a label or a table's cell, which may be a sentence, one word of it, or its id."""
         if _LONE_DIGITS.fullmatch(text):
             return STAND_INS["phone"]
         hidden = self.hide(text, set(user_names(text)))
@@ -133,9 +129,9 @@ class Anonymiser:
         return is_distinct(name) and name in self.numbers
 
     def hide_in_id(self, id: str) -> str:
-        """Ids that differ in a name still differ afterwards."""
+        """Hide the names and addresses in an id. Ids that differed in one still differ."""
         numbered = self._replace_names(id, lambda *_: True)
-        numbered = regex.sub(rf"[@＠](?={USER}\d)", "", numbered)
+        numbered = regex.sub(rf"[{MENTION_SIGNS}](?={USER}\d)", "", numbered)
         return ADDRESS.sub(self._numbered_address, numbered)
 
     def _stand_in(self, found: regex.Match[str]) -> str:
@@ -152,7 +148,10 @@ class Anonymiser:
         return f"{self._stand_in(found)}{self.numbers[found[0]]}"
 
     def _replace_names(self, text: str, is_name: Callable[[str, str, str], bool]) -> str:
-        """`is_name` is given each possible name, and the characters on either side of it."""
+        """Replace the known names that `is_name` accepts.
+
+        It is given each possible name, and the characters on either side of it.
+        """
         if not self.numbers.known or STAND_IN.fullmatch(text):
             return text
         runs = [found.span() for found in RUN.finditer(text)]
@@ -172,7 +171,7 @@ class Anonymiser:
         return "".join([*parts, text[done:]])
 
     def _hide_in_item(self, item: str, own: Collection[str]) -> str:
-        """A comment or an item of MISC."""
+        """Hide what is private in a comment or in an item of MISC."""
         key, sign, value = parts_of(item)
         if not sign:
             return self.hide(item, own)
@@ -204,7 +203,7 @@ class Anonymiser:
 
 
 def anonymise(sentence: Sentence) -> Sentence:
-    """For a sentence that leaves on its own."""
+    """Anonymise a sentence without knowing the names in the rest of its corpus."""
     return Anonymiser()(sentence)
 
 
@@ -213,7 +212,8 @@ def _whole_link(value: str) -> regex.Match[str] | None:
     return found if found and found["url"] else None
 
 
-def _stands_whole(name: str, before: str, after: str) -> bool:
+def _stands_whole(before: str, after: str) -> bool:
+    """Whether a name between these two characters is not part of a longer Latin word."""
     return not any(side.isascii() and side.isalnum() for side in (before, after))
 
 
@@ -237,7 +237,7 @@ def _all_text(sentence: Sentence) -> str:
 
 
 def _replace(row: Word, form: str) -> None:
-    """The lemma, a transliteration or a gloss may spell the name in some other way."""
+    """Give the row this form, and clear the cells that may spell the name in some other way."""
     row.form = form
     row.lemma = EMPTY if row.lemma == EMPTY else form
     row.misc = "|".join(item for item in row.misc.split("|") if item.startswith(_SPACING)) or EMPTY
@@ -253,12 +253,12 @@ def _replace_stretch(row: Word, start: int, end: int, stand_in: str) -> None:
 def _hide_split_names(sentence: Sentence, stand_in: Callable[[regex.Match[str]], str]) -> None:
     """Hide the pieces of names and addresses that are cut into words, such as "@" + "sana"."""
     text = sentence.spelled
-    if not (HINT.search(text) or NUMBER_HINT.search(text)):
+    if not may_hold_private(text):
         return
     tokens = sentence.tokens
-    starts = [0, *accumulate(len(token.form) + token.space_after for token in tokens)]
+    starts = [0, *accumulate(len(token.form) + int(token.space_after) for token in tokens)]
     parts = {id(t.row): sentence.words[t.first - 1 : t.last] for t in sentence.multiword_tokens}
-    # From the end, so that a token with two numbers in it keeps the place of the first.
+    # Going backwards, replacing the second number in a token does not move the first.
     for found in reversed(list(PRIVATE.finditer(text))):
         if found["user"] and STAND_IN.match(found[0]):
             continue
@@ -275,7 +275,7 @@ def _hide_split_names(sentence: Sentence, stand_in: Callable[[regex.Match[str]],
         if not ADDRESS.search(first.form):
             pieces += [first, *rest]
         elif found["url"]:
-            # The rest of an address, not a word typed straight after one.
+            # Hide the rest of the link, but not a word of another script typed straight after it.
             pieces += takewhile(lambda token: token.form.isascii(), rest)
         for piece in pieces:
             if not ADDRESS.search(piece.form) and any(map(str.isalnum, piece.form)):
@@ -288,7 +288,7 @@ def has_stand_ins(sentence: Sentence) -> bool:
 
 
 def text_has_stand_ins(text: str) -> bool:
-    """The same for any text, such as a whole file of CoNLL-U."""
+    """Whether any text, such as a whole file of CoNLL-U, holds a stand-in."""
     if not any(name in text for name in (USER, *STAND_INS.values())):
         return False
     return STAND_IN.search(text) is not None
@@ -338,13 +338,15 @@ def _matching_rows(sentence: Sentence, other: Sentence) -> Iterator[tuple[Word, 
         for row, hidden in zip(rows, all_rows(anonymise(sentence)), strict=True)
     ]
     found = [without_numbers(row.form) for row in theirs]
-    for _, a, b, c, d in SequenceMatcher(None, expected, found, autojunk=False).get_opcodes():
-        if b - a == d - c:
-            yield from zip(rows[a:b], theirs[c:d], strict=True)
+    matcher = SequenceMatcher(None, expected, found, autojunk=False)
+    for _, start, end, their_start, their_end in matcher.get_opcodes():
+        own_rows, their_rows = rows[start:end], theirs[their_start:their_end]
+        if len(own_rows) == len(their_rows):
+            yield from zip(own_rows, their_rows, strict=True)
         else:
             # Beside an edit, a name that only the rest of the corpus shows is told by its spelling.
-            names = [row for row in rows[a:b] if _NO_WORD.search(row.form)]
-            stand_ins = [row for row in theirs[c:d] if STAND_IN.search(row.form)]
+            names = [row for row in own_rows if _NO_WORD.search(row.form)]
+            stand_ins = [row for row in their_rows if STAND_IN.search(row.form)]
             yield from zip(names, stand_ins, strict=False)
 
 
@@ -402,11 +404,13 @@ def _text_like(text: str, theirs: str) -> str:
     pieces += _TEXT_PIECE.findall(text[done:])
     their_pieces = _TEXT_PIECE.findall(theirs)
     matcher = SequenceMatcher(None, pieces, their_pieces, autojunk=False)
-    for kind, a, b, c, d in matcher.get_opcodes():
-        stand_ins = [piece for piece in their_pieces[c:d] if STAND_IN.search(piece)]
+    for kind, start, end, their_start, their_end in matcher.get_opcodes():
+        stand_ins = [
+            piece for piece in their_pieces[their_start:their_end] if STAND_IN.search(piece)
+        ]
         if kind == "replace" and stand_ins:
-            private = [place for place in range(a, b) if PRIVATE.search(pieces[place])]
-            for place, stand_in in zip(private or range(a, b), stand_ins, strict=False):
+            private = [place for place in range(start, end) if PRIVATE.search(pieces[place])]
+            for place, stand_in in zip(private or range(start, end), stand_ins, strict=False):
                 pieces[place] = stand_in
     return "".join(pieces)
 

@@ -14,7 +14,7 @@ from workbench.treebank.text.stand_ins import STAND_IN, USER
 from workbench.wording import counted
 
 
-class Kind(StrEnum):
+class LeftoverKind(StrEnum):
     NUMBER = "Long number"
     ADDRESS = "Possible address"
     NAME = "Name of a user or speaker"
@@ -25,7 +25,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Leftover:
-    kind: Kind
+    kind: LeftoverKind
     text: str
 
 
@@ -34,29 +34,30 @@ _MOST_NAMED = 20
 _FEWEST_DIGITS = 7
 _NUMBER = regex.compile(r"\d++(?:(?:[\-–—‐‑−_./()]{1,2}| ?- ?| )\d++)*+")
 _YEAR = r"(?:1\d|20)\d\d"
-#: Dates, times, spans of years, round amounts, and amounts in groups of three.
+#: Dates, times, spans of years, round amounts and amounts in groups of three are not private.
 _HARMLESS_NUMBER = regex.compile(
     rf"""(?x) (?: {_YEAR} | \d\d? ) (?: \D{{1,3}} (?: {_YEAR} | \d\d? ) ){{1,3}}
     | {_YEAR} (?: \D+ {_YEAR} )+ | [1-9].*000 | [1-9]\d{{0,2}} (?: \.\d{{3}} )+ | \d{{1,3}}\.\d+"""
 )
-#: A name with a short ending, as in `sana.co`, a word after a lone @, and `sana [at] mail`.
+#: These may be addresses, though the anonymiser does not take them for any: a name with a short
+#: ending such as `sana.co`, a word after a lone @, and `sana [at] mail`.
 _ADDRESS = regex.compile(
     r"""(?x) (?<! [\w\-] ) [a-zA-Z0-9][a-zA-Z0-9\-]{2,62}+ \.
         (?! pdf | doc | xls | ppt | txt | htm | jpg | png | gif | zip ) [a-z]{2,3} \b
     | [@＠] \ (?! USER | URL ) [a-zA-Z]\w{2,}+
     | \b \w{1,64}+ \ ? (?i: [(\[] at [)\]] | \ at\ \w{1,63}+\ dot\ ) \ ? \w+"""
 )
-#: The keys of comments and MISC items that may tell who wrote or spoke.
+#: Comments and MISC items with these keys may tell who wrote or spoke.
 _DETAIL = regex.compile(
     r"(?i)(?:\b|_)(?:(?:full|display|real|first|last|sur)?name|location|address|geo|coordinates"
     r"|birth\w*|bio|phone|e?mail)$"
 )
 _POST_KEY = regex.compile(r"(?i)(?:\b|_)(?:(?:tweet|status|message|conversation)_?id|id_str)")
-#: Their values are offsets, times or links between words.
+#: The values of these keys are offsets, times or links between words.
 _TECHNICAL = regex.compile(
     r"(?i)workbench_|global\.|.*(?:align|time|date|created|begin|start|end$|offset|range|entity)"
 )
-#: These hold pieces of words with stops between them, such as `go.pst`.
+#: The values of these keys hold pieces of words with stops between them, such as `go.pst`.
 _ANALYSIS = regex.compile(r"(?i).*(?:gloss|seg|morph|translit|phon)|^(?:ge|rx)$")
 #: In an id, so many digits may be the number of a post or of a phone.
 _POST_NUMBER = regex.compile(r"\d{10,}")
@@ -68,10 +69,10 @@ def looks_private(text: str) -> Iterator[Leftover]:
     for number in _NUMBER.findall(text):
         is_long = sum(map(str.isdigit, number)) >= _FEWEST_DIGITS
         if is_long and not _HARMLESS_NUMBER.fullmatch(_in_ascii(number)):
-            yield Leftover(Kind.NUMBER, number)
+            yield Leftover(LeftoverKind.NUMBER, number)
     if any(sign in text for sign in (".", "@", "＠", "at]", "at)", " dot ")):
         for address in _ADDRESS.findall(text):
-            yield Leftover(Kind.ADDRESS, address)
+            yield Leftover(LeftoverKind.ADDRESS, address)
 
 
 def leftovers(original: Sentence, hidden: Sentence, hider: Anonymiser) -> list[Leftover]:
@@ -91,14 +92,15 @@ class Review:
 
     def __init__(self, hider: Anonymiser) -> None:
         self._hider = hider
-        #: How many sentences had something replaced.
+        #: So many sentences had something replaced.
         self.changed = 0
-        #: The ids of the sentences that hold each leftover.
+        #: This gives the ids of the sentences that hold each leftover.
         self.left: dict[Leftover, list[int]] = {}
 
     def hide(self, sentence: Sentence, id: int = 0) -> Sentence:
         hidden = self._hider(sentence)
-        self.changed += hidden != sentence
+        if hidden != sentence:
+            self.changed += 1
         for each in leftovers(sentence, hidden, self._hider):
             self.left.setdefault(each, []).append(id)
         return hidden
@@ -134,11 +136,11 @@ def _in_item(key: str, value: str) -> tuple[Leftover, ...]:
     if value in ("", EMPTY) or STAND_IN.fullmatch(value) or _TECHNICAL.match(key):
         return ()
     if people.is_recording(key, value):
-        return (Leftover(Kind.RECORDING, value.rpartition("/")[0] + "/…"),)
+        return (Leftover(LeftoverKind.RECORDING, value.rpartition("/")[0] + "/…"),)
     if _DETAIL.search(key):
-        return (Leftover(Kind.DETAIL, f"{key} = {value}"),)
+        return (Leftover(LeftoverKind.DETAIL, f"{key} = {value}"),)
     if _POST_KEY.search(key) or (people.is_id(key) and _POST_NUMBER.search(value)):
-        return (Leftover(Kind.POST, f"{key} = …"),)
+        return (Leftover(LeftoverKind.POST, f"{key} = …"),)
     if people.is_id(key) or _ANALYSIS.match(key):
         return ()
     return tuple(looks_private(value))
@@ -154,7 +156,7 @@ def _names_left(original: Sentence, hidden: Sentence, hider: Anonymiser) -> Iter
     for word in words:
         name = word.form.casefold().lstrip("#")
         if name in parts or hider.knows(name):
-            yield Leftover(Kind.NAME, word.form)
+            yield Leftover(LeftoverKind.NAME, word.form)
 
 
 def _in_ascii(number: str) -> str:

@@ -9,6 +9,7 @@ import regex
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.text.addresses import PATTERN
 from workbench.treebank.text.stand_ins import STAND_IN
+from workbench.treebank.text.tokens import MENTION_SIGNS
 
 ADDRESS = regex.compile(PATTERN)
 _ROLES = (
@@ -18,7 +19,7 @@ _ROLES = (
 #: Comments and MISC items such as `# author = sana`, whose value is a name even without an @.
 _NAMES_A_USER = regex.compile(rf"(?i)(?:\b|_)(?:{_ROLES})(?:[_ .\-]?(?:name|id))?\s*$")
 #: A handle that was typed or split with a space after its @.
-_SPACED_HANDLE = regex.compile(r"[@＠] ([a-zA-Z0-9]++(?:_++[a-zA-Z0-9]++)+)")
+_SPACED_HANDLE = regex.compile(rf"[{MENTION_SIGNS}] ([a-zA-Z0-9]++(?:_++[a-zA-Z0-9]++)+)")
 _RECORDING_KEY = regex.compile(r"(?i)(?:\b|_)(?:sound|audio|video|recording)")
 #: A plain link to a file of sound or video, or an archive's lasting link to one.
 RECORDING = regex.compile(
@@ -38,7 +39,7 @@ _SHORTEST_NAME, _SHORTEST_NUMBER = 3, 6
 #: A handle in Latin letters, at the start of a word that runs on in another script.
 _LATIN_START = regex.compile(r"[a-zA-Z0-9_]{3,}(?=[\p{L}--\p{Latin}])", regex.VERSION1)
 #: Found in the CoNLL-U of any sentence that has a name or a link to be numbered.
-NAME_HINT = re.compile(rf"[@＠]|://|www\.|= ?[\w\-]{{1,63}}\.\w|URL[0-9]|EMAIL[0-9]|(?i:{_ROLES})")
+NAME_HINT = re.compile(rf"[{MENTION_SIGNS}]|://|www\.|= ?[\w\-]{{1,63}}\.\w|URL[0-9]|EMAIL[0-9]|(?i:{_ROLES})")
 
 
 def user_names(text: str) -> list[str]:

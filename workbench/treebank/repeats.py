@@ -1,6 +1,7 @@
 """The one rule for repeats: the same wording, retweeted, respelt or split into other words.
 
-Projects and models store the keys, so a change to any of them needs a migration.
+Projects and models store the keys, so a change to any of them needs a migration. That is why
+they take their letters and addresses from `text/frozen.py` alone.
 """
 
 import functools
@@ -11,8 +12,8 @@ from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.text import addresses
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text import frozen
+from workbench.treebank.text.frozen import INNER_BARREE, fold
 
 if TYPE_CHECKING:
     import regex
@@ -22,24 +23,19 @@ _OPENING = 40
 #: With fewer letters before them, closing hashtags are the point of a post: "I love #Paris".
 _BEFORE_HASHTAGS = 20
 
-# What anonymising leaves, here and in published corpora (URL217), and HTML's escapes.
+# Anonymising leaves these, here and in published corpora (URL217). HTML's escapes go with them.
 _LEFTOVERS = r"\b(?:URL|EMAIL|USER)[0-9]*\b|&(?:amp|lt|gt|quot);"
 _RETWEET = re.compile(r"\W{0,9}rt\W{0,9}?[@＠] ?\w+:?", re.IGNORECASE)
-# Words in which no addition can begin. Passing over them changes nothing but the speed.
+# Nothing that retweeting adds can begin in these words. Passing over them only saves time.
 _PASSED_OVER = r"(?:(?!(?i:rt|via)\b|URL|EMAIL|USER)\p{L}*+[,.!?:]*+ )++(*SKIP)(*FAIL)|"
 # What follows the @ of an email address is no user's name.
 _MENTION = re.compile(r"(?!(?<=\w)@[\w\-]{1,63}\.[a-zA-Z]{2})@(\w{3,40})", re.ASCII)
-_MAILBOX = re.compile(f"@ ?{addresses.MAILBOXES}", re.IGNORECASE)
+_MAILBOX = re.compile(f"@ ?{frozen.MAILBOXES}", re.IGNORECASE)
 _BARE_NAME = re.compile(r"(?<![#\w])[a-zA-Z0-9]++(?:_++[a-zA-Z0-9]++)+")
-# Scripts whose vowel marks a writer may leave out. Elsewhere a mark spells another word.
-_OPTIONAL_MARKS = ("ARABIC", "HEBREW", "SYRIAC", "VARIATION")
-_LOOK_ALIKES = str.maketrans("ھةۃەٱي", "ہہہہای")
-# Inside a word it is a way to type ی. At the end it is another vowel.
-_INNER_BARREE = re.compile("ے(?=[^ ])")
 
 
 class Worded(Protocol):
-    """What of a sentence its keys rest on."""
+    """The keys of a sentence rest on these two of its properties."""
 
     @property
     def text(self) -> str: ...
@@ -51,12 +47,13 @@ class Worded(Protocol):
 class Keys(NamedTuple):
     """Signed 64-bit digests, as a project stores them."""
 
-    #: The letters of the text, without what retweeting and anonymising add or change.
+    #: This is made of the text's letters, without what retweeting and anonymising add or change.
     text: int | None
-    #: The first of those letters, if there are many. It is odd if the text is cut off.
+    #: This is made of the first of those letters, if there are many. It is an odd number if the
+    #: text is cut off.
     opening: int | None
-    #: The letters of the words. Where anonymising would change the wording, as it does a phone
-    #: number, those of the text that it leaves.
+    #: This is made of the letters of the words. If anonymising would change the wording, as it
+    #: does a phone number, it is made of the text that anonymising leaves.
     words: int | None
 
     @property
@@ -70,7 +67,7 @@ class Keys(NamedTuple):
         return whole if self.opening is None else [*whole, self.opening | 1, self.opening ^ 1]
 
 
-class _Letters(dict[int, str]):
+class _KeyLetters(dict[int, str]):
     """A table for `str.translate` that leaves letters, digits, currencies and spaces."""
 
     def __missing__(self, code: int) -> str:
@@ -82,16 +79,16 @@ def _letter(character: str) -> str:
     kind, name = unicodedata.category(character), unicodedata.name(character, "")
     if kind == "Nd":
         return str(unicodedata.decimal(character))
-    if kind == "Me" or (kind == "Mn" and name.startswith(_OPTIONAL_MARKS)):
+    if kind == "Me" or (kind == "Mn" and name.startswith(frozen.OPTIONAL_MARKS)):
         return ""
     if (kind[0] not in "LMN" and kind != "Sc") or "APOSTROPHE" in name:
         return " "
     if name.startswith("ARABIC"):
-        return unicodedata.normalize("NFD", character)[0].translate(_LOOK_ALIKES)
+        return unicodedata.normalize("NFD", character)[0].translate(frozen.KEY_LOOK_ALIKES)
     return character
 
 
-_LETTERS = _Letters()
+_LETTERS = _KeyLetters()
 _ASCII_LETTERS = "".join(_letter(fold(chr(code))) for code in range(128)).encode().ljust(256)
 
 
@@ -102,11 +99,14 @@ def _additions() -> "regex.Pattern[str]":
     # Not trying the alternatives in the middle of a word makes it quicker.
     start = r"(?:(?<![a-zA-Z0-9])|(?=[@＠&]|http))"
     retweet = r"\b(?i:rt|via)\W{0,9}?(?=[@＠])"
-    return regex.compile(f"{_PASSED_OVER}{start}(?:{retweet}|{addresses.PATTERN}|{_LEFTOVERS})")
+    return regex.compile(f"{_PASSED_OVER}{start}(?:{retweet}|{frozen.ADDRESS}|{_LEFTOVERS})")
 
 
 def _without_additions(text: str) -> str:
-    if addresses.HINT.search(text) or any(map(text.__contains__, ("URL", "EMAIL", "USER", "&"))):
+    """The text without what retweeting and anonymising add or change."""
+    if frozen.ADDRESS_HINT.search(text) or any(
+        map(text.__contains__, ("URL", "EMAIL", "USER", "&"))
+    ):
         return _additions().sub(" ", text, concurrent=False)
     return text
 
@@ -115,14 +115,14 @@ def _without_additions(text: str) -> str:
 def _numbers() -> "regex.Pattern[str]":
     import regex
 
-    return regex.compile(f"{addresses.PHONE}|{addresses.MORE_NUMBERS}|PHONE|IDNUMBER")
+    return regex.compile(f"{frozen.PHONE}|{frozen.MORE_NUMBERS}|PHONE|IDNUMBER")
 
 
 @functools.cache
 def _mistyped_emails() -> "regex.Pattern[str]":
     import regex
 
-    return regex.compile(addresses.MISTYPED_EMAIL)
+    return regex.compile(frozen.MISTYPED_EMAIL)
 
 
 def _without_private(text: str, wording: str) -> str:
@@ -131,7 +131,7 @@ def _without_private(text: str, wording: str) -> str:
         wording = _without_additions(_mistyped_emails().sub(" ", text, concurrent=False))
         if "#" in wording:
             wording = _without_closing_hashtags(wording)
-    if "PHONE" in wording or "IDNUMBER" in wording or addresses.NUMBER_HINT.search(wording):
+    if "PHONE" in wording or "IDNUMBER" in wording or frozen.NUMBER_HINT.search(wording):
         wording = _numbers().sub(" ", wording, concurrent=False)
     if "_" in wording:
         wording = _BARE_NAME.sub(" ", wording)
@@ -163,7 +163,7 @@ def _digest(letters: str) -> int | None:
 
 
 def _verbatim(text: str) -> int | None:
-    """For a post with no wording, whose names, links and emoji are all that tells it apart."""
+    """The key of a post with no wording, which only its names, links and emoji tell apart."""
     retweet = _RETWEET.match(text)
     rest = text[retweet.end() :].strip() if retweet else ""
     return _digest("".join(fold(rest or text).split()))
@@ -174,26 +174,30 @@ def key_columns(sentence: Worded) -> Keys:
     bare = _without_additions(text)
     wording = _without_closing_hashtags(bare) if "#" in bare else bare
     spaced = _spaced_letters(wording)
-    letters = _INNER_BARREE.sub("ی", spaced).replace(" ", "")
+    letters = INNER_BARREE.sub("ی", spaced).replace(" ", "")
     if not letters:
-        return Keys(_verbatim(text), None, _verbatim(" ".join(sentence.forms)))
+        return Keys(text=_verbatim(text), opening=None, words=_verbatim(" ".join(sentence.forms)))
     opening = _digest(letters[:_OPENING]) if len(letters) >= _OPENING else None
     if opening is not None:
-        opening = opening & ~1 | bare.rstrip().endswith(("…", "..."))
+        # The lowest bit says whether the text is cut off.
+        opening &= ~1
+        if bare.rstrip().endswith(("…", "...")):
+            opening |= 1
     public = _without_private(text, wording)
     if public != wording and _spaced_letters(public).strip():
-        spaced = _INNER_BARREE.sub("ی", _spaced_letters(public))
+        spaced = INNER_BARREE.sub("ی", _spaced_letters(public))
     elif wording.replace(" ", "") != words:
         spaced = _spaced_letters(words)
     whole, of_words = _digest(letters), spaced.replace(" ", "")
-    return Keys(whole, opening, whole if of_words == letters else _digest(of_words))
+    words_key = whole if of_words == letters else _digest(of_words)
+    return Keys(text=whole, opening=opening, words=words_key)
 
 
 def plain_words(text: str) -> list[str]:
     """The runs of letters in a text, without the differences that repeats may have."""
     bare = _without_additions(text)
     wording = _without_closing_hashtags(bare) if "#" in bare else bare
-    return _INNER_BARREE.sub("ی", _spaced_letters(wording)).split()
+    return INNER_BARREE.sub("ی", _spaced_letters(wording)).split()
 
 
 def keys(sentence: Sentence) -> frozenset[int]:
@@ -218,6 +222,7 @@ def groups(sentences: Iterable[Sentence]) -> list[list[int]]:
 
 
 def group_keys(every: Sequence[Keys]) -> list[list[int]]:
+    """As `groups`, given each sentence's keys."""
     holders: dict[int, list[int]] = {}
     for place, each in enumerate(every):
         for key in each.known_by:

@@ -13,7 +13,7 @@ from workbench.gui.session import Session
 from workbench.project.metadata import Credit, Metadata, comment_keys
 from workbench.project.reviews import Review
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text.frozen import fold
 
 SENT_ID, DOCUMENT, ANNOTATOR, COMMENTS = "ID", "Document", "Annotator", "Comments"
 #: How many words of an accepted tree differ from its proposal.

@@ -14,6 +14,7 @@ from workbench.gui.session import Session
 from workbench.gui.widgets.basics import action, tooltip
 from workbench.gui.widgets.pickers import pick_output
 from workbench.treebank.text.direction import is_rtl, isolate
+from workbench.treebank.text.tokens import HASHTAG_SIGNS, MENTION_SIGNS
 
 Index = QModelIndex | QPersistentModelIndex
 TOP = QModelIndex()
@@ -29,7 +30,7 @@ _FONT = Qt.ItemDataRole.FontRole
 _NARROWEST, _WIDEST = 180, 260
 _HEADER_PADDING = 21
 _MOST_SPARE = 40
-_MENTION = re.compile(r"[@#][A-Za-z0-9_]+")
+_MENTION = re.compile(f"[{MENTION_SIGNS}{HASHTAG_SIGNS}][A-Za-z0-9_]+")
 _FROM_THE_RIGHT = "\u2067"
 
 

@@ -2,6 +2,19 @@
 
 A lattice's nodes are the gaps where a word may end, and its edges are spans, sorted by their end.
 Features are rows of indexes into the weights, where a negative one is no feature.
+
+The CRF is that of Sarawagi and Cohen (2004). Training uses AdaGrad (Duchi, Hazan and Singer, 2011)
+and drops features at random. The arrays have the same names in all the kernels:
+
+    rows         [gap or span, template]  the number of each feature
+    priors       [gap or span]            a score that is added to the learnt one
+    spans        [span, 2]                the first node and the end node
+    starts       [post + 1]               each post's first span, and then the number of spans
+    weights      [feature] for gaps       for spans [feature, label + 1], the last for all labels
+    squares      [feature]                AdaGrad's sums of squared gradients
+    transitions  [label, label]           the score of each label after each other
+    order        [gap or post]            the examples to learn, in turn
+    random       [1]                      the state of the random generator
 """
 
 import numpy as np
@@ -16,6 +29,7 @@ _LEARNT = 0.004
 
 @helper
 def _dropped(random: Array, dropout: float) -> bool:
+    """Whether to drop a feature, by the next number of a linear congruential generator."""
     random[0] = random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return (random[0] >> np.uint64(40)) < dropout * 2.0**24
 
@@ -32,13 +46,14 @@ def learn_gaps(
     dropout: float,
     random: Array,
 ) -> None:
-    """One pass of AdaGrad on the log loss, with each gap's prior added to its score."""
+    """One pass of AdaGrad on the log loss. `cuts` [gap] says which gaps the trees cut."""
     kept = np.empty(rows.shape[1], np.int32)
     for gap in order:
         count, score = 0, 0.0
         for column in range(rows.shape[1]):
-            kept[count] = rows[gap, column]
-            count += (rows[gap, column] >= 0) & (not _dropped(random, dropout))
+            if not _dropped(random, dropout) and rows[gap, column] >= 0:
+                kept[count] = rows[gap, column]
+                count += 1
         for place in range(count):
             score += weights[kept[place]]
         error = cuts[gap] - 1 / (1 + np.exp(-priors[gap] - score / (1 - dropout)))
@@ -49,9 +64,10 @@ def learn_gaps(
 
 @kernel
 def list_spans(nodes: Array, certain: Array, wholes: Array, reach: int) -> Array:
-    """The (first, end) nodes of each span that crosses no certain cut.
+    """[span, 2] The first and end nodes of each span that crosses no certain cut.
 
-    A span covers at most `reach` nodes, unless it begins at the row that `wholes` gives its end.
+    `nodes` [node] holds each node's row, and `certain` [node] whether it must be cut. A span covers
+    at most `reach` nodes, unless it begins at a row that `wholes` [node, any] gives for its end.
     """
     spans = np.empty((len(nodes) * (reach + wholes.shape[1]), 2), np.int64)
     count = 0
@@ -75,7 +91,7 @@ def list_spans(nodes: Array, certain: Array, wholes: Array, reach: int) -> Array
 
 @helper
 def _score(rows: Array, weights: Array, scale: float, scores: Array) -> None:
-    """Sum one span's weights. The last column is shared by all labels."""
+    """Sum the weights of one span's features into `scores` [label + 1]."""
     for label in range(len(scores)):
         scores[label] = 0
     for row in rows:
@@ -96,11 +112,16 @@ def _marginals(
     scales: Array,
     pairs: Array,
 ) -> None:
-    """Turn one post's scores into marginals, and add its expected label pairs to `pairs`.
+    """Turn one post's `scores` [span, label + 1] into marginals, in place.
 
-    The backward pass is the forward pass differentiated, so it needs no scaling.
+    `steps` [label, label] holds the exponentials of the transitions, and the expected count of
+    each transition is added to `pairs` [label, label]. `work` [4, node, label] and `scales` [node]
+    are scratch space. The backward pass is the forward pass differentiated (Eisner, 2016), so it
+    needs no scaling.
     """
     size, origin = len(steps), spans[0, 0]
+    # For each node and label, `ending` is the share of the paths that end there with that label,
+    # and `entering` the weight of going on with it. The other two are their backward counterparts.
     ending, entering, posterior, leaving = work[0], work[1], work[2], work[3]
     last = spans[-1, 1] - origin
     scales[0] = 0
@@ -172,7 +193,7 @@ def learn_spans(
 ) -> None:
     """One pass of AdaGrad on a semi-Markov CRF.
 
-    `gold` has the label of each span of the right path, and is negative for the other spans.
+    `gold` [span] has the label of each span of the right path, and is negative for the other spans.
     """
     size, most = len(transitions), 0
     for post in order:
@@ -214,7 +235,7 @@ def learn_spans(
 def span_marginals(
     rows: Array, spans: Array, starts: Array, priors: Array, weights: Array, transitions: Array
 ) -> Array:
-    """The probability of each span with each label."""
+    """[span, label] The probability of each span with each label."""
     size, most = len(transitions), 0
     for post in range(len(starts) - 1):
         most = max(most, starts[post + 1] - starts[post])
@@ -233,7 +254,7 @@ def span_marginals(
 
 @kernel
 def best_path(spans: Array, gains: Array) -> Array:
-    """The spans, from the first node to the last, with the greatest sum of gains."""
+    """The numbers of the spans on the path with the greatest sum of `gains` [span]."""
     totals = np.full(spans[-1, 1] + 1, -np.inf)
     arriving = np.zeros(len(totals), np.int64)
     totals[0] = 0

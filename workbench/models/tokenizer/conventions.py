@@ -1,6 +1,7 @@
 """What is counted rather than weighed: where trees depart from the rules, and how tokens split."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from workbench.models.arrays import Array, State, stored
 from workbench.models.tagger.keys import KeyTable, distinct
 from workbench.models.tokenizer.examples import Examples
 from workbench.models.tokenizer.letters import INSIDE, JOINED, START, UNCUT, UNKNOWN, Letters
+from workbench.models.tokenizer.rules import TokenKind
 
 # A borrowed convention is dropped once the user's trees would have shown it this surely.
 _REFUTED = 0.9
@@ -16,40 +18,49 @@ _LEAST = 2
 
 
 @dataclass(frozen=True)
-class Table:
+class KeyedNumbers:
     """A whole number for each key."""
 
     keys: KeyTable
+    #: [key] The numbers are in the order of the keys.
     values: Array
 
     @classmethod
-    def unanimous(cls, keys: Array, values: Array) -> "Table":
-        """The keys that always have the same value."""
+    def unanimous(cls, keys: Array, values: Array) -> "KeyedNumbers":
+        """A table of those `keys` that always come with the same one of `values`."""
         found, rows = distinct(keys)
         some = np.zeros(len(found) + 1, np.int32)
         some[rows] = values
         agreed = np.bincount(rows[rows >= 0], (some[rows] != values)[rows >= 0], len(found)) == 0
         return cls(KeyTable(found[agreed]), some[:-1][agreed])
 
-    def updated(self, keys: Array, values: Array) -> "Table":
-        """With these values, of which the last for each key wins."""
+    def updated(self, keys: Array, values: Array) -> "KeyedNumbers":
+        """A copy with these keys and values added. The last value for each key wins."""
         keys, values = np.append(self.keys.keys, keys), np.append(self.values, values)
         found, places = np.unique(keys[::-1], return_index=True)
-        return Table(KeyTable(found[found > 0]), values[::-1][places[found > 0]].astype(np.int32))
+        return KeyedNumbers(
+            KeyTable(found[found > 0]), values[::-1][places[found > 0]].astype(np.int32)
+        )
+
+    @cached_property
+    def _padded(self) -> Array:
+        return np.append(self.values, UNKNOWN)
 
     def get(self, keys: Array) -> Array:
-        return np.append(self.values, UNKNOWN)[self.keys.find(keys)]
+        """The number for each of these keys, or UNKNOWN."""
+        return self._padded.take(self.keys.find(keys))
 
     def state(self) -> State:
         return {"keys": self.keys.keys, "values": self.values}
 
     @classmethod
-    def restore(cls, state: State) -> "Table":
+    def restore(cls, state: State) -> "KeyedNumbers":
         keys = KeyTable(stored(state, "keys", np.uint64, None))
         return cls(keys, stored(state, "values", np.int32, len(keys)))
 
 
 def _mixed(*columns: Array) -> Array:
+    """One hashed key for each place in these arrays, which are equally long."""
     key = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         key = (key ^ (key >> np.uint64(32)) ^ column.astype(np.uint64)) + np.uint64(1)
@@ -58,64 +69,72 @@ def _mixed(*columns: Array) -> Array:
 
 
 def places(letters: Letters) -> Array:
-    """A key for each row: its token, and its place in that."""
+    """[row] A key for each row, made of its token's letters and its place among them."""
     tokens = letters.keys(letters.firsts, letters.ends)[letters.tokens]
     return _mixed(tokens, np.arange(len(letters)) - letters.firsts[letters.tokens])
 
 
 def gap_places(letters: Letters, rows: Array) -> Array:
-    """The same for each gap, given the `places` of rows. Between tokens it names both."""
+    """[row] A key for each gap, given the `places` of all rows. Between tokens it names both."""
     keys = np.where(letters.gaps == INSIDE, rows, _mixed(np.roll(rows, 1), letters.gaps, rows))
     keys[letters.gaps == START] = 0
     return keys
 
 
 def piece_places(letters: Letters, rows: Array, first: Array, end: Array, joined: Array) -> Array:
+    """[piece] A key for each piece, made of its place, its letters and whether it is joined.
+
+    `rows` [row] holds the `places` of all rows, and the other arrays are [piece].
+    """
     return _mixed(rows[first], letters.keys(first, end), joined)
 
 
 def contexts(letters: Letters) -> Array:
-    """A key for each gap: what the rules make of it, and the kinds of letter on either side."""
+    """[row] A key for each gap, made of the rules' verdict and the shapes on either side."""
     shapes = np.where(letters.shapes == ord("X"), ord("x"), letters.shapes)
-    kinds = letters.kinds * (letters.gaps == INSIDE)
+    kinds = np.where(letters.gaps == INSIDE, letters.kinds, TokenKind.PLAIN)
     keys = _mixed(kinds * 4 + letters.gaps, np.roll(shapes, 1), shapes)
     keys[letters.gaps == START] = 0
     return keys
 
 
 @dataclass(frozen=True)
-class Conventions:
+class SplitConventions:
     """The contexts in which trees depart from the rules, and in which they join words.
 
     Only there may the weights do so: an unseen kind of text is still split by the rules.
-    Values are how often it happens, per million.
+    Each value says how many times in a million it happens.
     """
 
-    departures: Table
-    joins: Table
+    departures: KeyedNumbers
+    joins: KeyedNumbers
 
-    def extended(self, examples: Examples, borrowed: bool) -> "Conventions":
-        """With those of the examples, and without those that they go against."""
+    def extended(self, examples: Examples, borrowed: bool) -> "SplitConventions":
+        """A copy with the examples' conventions, and without those that they go against."""
         letters, cuts = examples.letters, examples.cuts
         keys, cut = contexts(letters), cuts != UNCUT
         departs = cut == (letters.gaps == INSIDE)
         if borrowed:
             # Only the user's own trees may split links and the like.
-            departs &= (letters.kinds == 0) | (letters.gaps != INSIDE)
-        return Conventions(
-            _rates(self.departures, keys, departs, _LEAST),
-            _rates(self.joins, keys[cut], cuts[cut] == JOINED, 1),
+            departs &= (letters.kinds == TokenKind.PLAIN) | (letters.gaps != INSIDE)
+        return SplitConventions(
+            departures=_rates(self.departures, keys, happens=departs, least=_LEAST),
+            joins=_rates(self.joins, keys[cut], happens=cuts[cut] == JOINED, least=1),
         )
 
     def state(self) -> State:
         return {"departures": self.departures.state(), "joins": self.joins.state()}
 
     @classmethod
-    def restore(cls, state: State) -> "Conventions":
-        return cls(Table.restore(state["departures"]), Table.restore(state["joins"]))
+    def restore(cls, state: State) -> "SplitConventions":
+        return cls(KeyedNumbers.restore(state["departures"]), KeyedNumbers.restore(state["joins"]))
 
 
-def _rates(before: Table, keys: Array, happens: Array, least: int) -> Table:
+def _rates(before: KeyedNumbers, keys: Array, happens: Array, least: int) -> KeyedNumbers:
+    """The rates of `before`, revised by the context of each gap and whether it `happens` there.
+
+    Both arrays are [gap]. A context gets a new rate if it happens there at least `least` times.
+    """
     found, rows = distinct(np.concatenate([before.keys.keys, keys]))
     rows, size = rows[len(before.values) :] + 1, len(found) + 1
     seen = np.bincount(rows, minlength=size)[1:]
@@ -125,4 +144,6 @@ def _rates(before: Table, keys: Array, happens: Array, least: int) -> Table:
     rates[: len(before.values)] = before.values / 1e6
     rates[(shown == 0) & ((1 - rates) ** seen < 1 - _REFUTED)] = 0
     rates[enough] = shown[enough] / (seen[enough] + 1)
-    return Table(KeyTable(found[rates > 0]), np.ceil(1e6 * rates[rates > 0]).astype(np.int32))
+    return KeyedNumbers(
+        KeyTable(found[rates > 0]), np.ceil(1e6 * rates[rates > 0]).astype(np.int32)
+    )

@@ -7,20 +7,22 @@ import numpy as np
 
 from workbench.models.arrays import Array
 from workbench.models.tokenizer.letters import CUT, JOINED, UNCUT, Letters
-from workbench.models.tokenizer.pieces import Piece, pieces_of
-from workbench.models.tokenizer.rules import Post, by_rules
+from workbench.models.tokenizer.pieces import TreePiece, pieces_of
+from workbench.models.tokenizer.rules import SplitPost, by_rules
 from workbench.treebank.sentence import Sentence
 
 
 @dataclass(frozen=True)
 class Examples:
-    posts: list[Post]
+    """The posts of some trees, and how the trees cut them."""
+
+    posts: list[SplitPost]
     letters: Letters
-    pieces: list[Piece]
-    #: The first and end rows of each piece.
+    pieces: list[TreePiece]
+    #: [piece] Each piece has this first row and this end row.
     first: Array
     end: Array
-    #: What the trees make of each gap.
+    #: [row] The trees make each gap UNCUT, JOINED or CUT.
     cuts: Array
 
     @classmethod
@@ -39,4 +41,11 @@ class Examples:
         cuts = np.full(len(letters), UNCUT)
         cuts[end] = [JOINED if piece.joined else CUT for piece in pieces]
         cuts[letters.starts] = CUT
-        return cls([post for post, _ in posts], letters, pieces, first, end, cuts)
+        return cls(
+            posts=[post for post, _ in posts],
+            letters=letters,
+            pieces=pieces,
+            first=first,
+            end=end,
+            cuts=cuts,
+        )

@@ -1,11 +1,12 @@
 """The features of gaps and of spans. A tokenizer stores its templates, so columns never change."""
 
+import functools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.tagger.keys import Templates, shifted
+from workbench.models.tagger.keys import Templates
 from workbench.models.tokenizer.letters import SPACE, Letters
 from workbench.models.tokenizer.lexicon import COUNT, LABEL, LABELS, SHARE, Summaries
 
@@ -97,6 +98,7 @@ SPAN_TEMPLATES = (
 def gap_keys(
     templates: Sequence[str], letters: Letters, summaries: Summaries, gaps: Array
 ) -> Array:
+    """[gap, template] The key of each feature of the gaps before these rows."""
     first, end = letters.around(gaps - 1)[0], letters.around(gaps)[1]
     head, tail = summaries.of(letters, first, gaps), summaries.of(letters, gaps, end)
     ending, starting, crossing = summaries.matches(letters, gaps)
@@ -127,19 +129,24 @@ def gap_keys(
 def span_keys(
     templates: Sequence[str], letters: Letters, summaries: Summaries, first: Array, end: Array
 ) -> Array:
+    """[span, template] The key of each feature of these ranges of rows.
+
+    A feature is left out where one of its columns is 0.
+    """
     summary, length, last = summaries.of(letters, first, end), end - first, end - 1
     opening, closing = np.minimum(letters.gaps[first], SPACE), np.minimum(letters.gaps[end], SPACE)
     one = np.uint64(1)
+    crosses_tokens = letters.tokens[first] != letters.tokens[last]
     columns = {
         "length": np.minimum(length, 9),
-        "known": letters.keys(first, end) * (summary[:, COUNT] > 1),
+        "known": np.where(summary[:, COUNT] > 1, letters.keys(first, end), 0),
         "count": summary[:, COUNT],
         "label": summary[:, LABEL],
         "labels": summary[:, LABELS],
         "share": summary[:, SHARE],
         "first_shape": letters.shapes[first],
         "last_shape": letters.shapes[last],
-        "edges": 1 + opening * 3 + closing + 9 * (letters.tokens[first] != letters.tokens[last]),
+        "edges": 1 + opening * 3 + closing + np.where(crosses_tokens, 9, 0),
         "before": letters.beside(letters.codes, first, -1) * np.uint64(2) + (opening == SPACE),
         "after": letters.beside(letters.spaced, last, 1),
         "head": letters.keys(letters.around(first)[0], first) + one,
@@ -147,19 +154,22 @@ def span_keys(
         # Unicode orders Chinese characters by radical, so neighbours are akin.
         "first_block": letters.codes[first] // np.uint64(64) + one,
         "last_block": letters.codes[last] // np.uint64(64) + one,
-        "second": letters.codes[first + 1] * (length > 2),
-        "penultimate": letters.codes[last - 1] * (length > 2),
+        "second": np.where(length > 2, letters.codes[first + 1], 0),
+        "penultimate": np.where(length > 2, letters.codes[last - 1], 0),
     }
     for size in (1, 2, 3):
-        taken = size * (length >= size)
+        taken = np.where(length >= size, size, 0)
         columns[f"prefix{size}"] = letters.keys(first, first + taken)
         columns[f"suffix{size}"] = letters.keys(end - taken, end)
     return _keys(templates, columns)
 
 
 def _keys(templates: Sequence[str], columns: Mapping[str, Array]) -> Array:
-    def read(name: str) -> Array:
-        column, _, offset = name.partition("@")
-        return shifted(columns[column], int(offset)) if offset else columns[column]
+    """[example, template] Each template's key, made of the columns [example] that it names."""
+    count = len(next(iter(columns.values())))
+    return _compiled(tuple(templates)).keys(columns.__getitem__, count)
 
-    return Templates(templates).keys(read, len(next(iter(columns.values()))))
+
+@functools.lru_cache(maxsize=8)
+def _compiled(templates: tuple[str, ...]) -> Templates:
+    return Templates(templates)

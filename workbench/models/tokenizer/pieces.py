@@ -1,22 +1,28 @@
 """How a tree cuts its text into pieces, and how a piece that is no word is rewritten as words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from workbench.models.tokenizer.rules import SPACING, SPLIT_BY_MODEL, Post, tidy
+from workbench.models.tokenizer.rules import SPACING, SPLIT_BY_MODEL, SplitPost, tidy
 from workbench.treebank.sentence import UNRATED, Author, Cell, MultiwordToken, Sentence, Word
 
+# A stretch between spaces is short if it has at most so many tokens.
 _SHORT = 4
 
 
 class Rewrite(NamedTuple):
-    """Replaces a piece's ending, in lower case, as "el" in *del*. Tabs part the words."""
+    """Turns a piece into words by replacing its ending, as *del* becomes *di* and *il*.
+
+    Both texts are in small letters, and in the replacement a tab stands between two words.
+    """
 
     ending: str = ""
     replacement: str = ""
 
     @classmethod
     def between(cls, piece: str, words: Sequence[str]) -> "Rewrite":
+        """The shortest rewrite that turns this piece into these words."""
         piece, joined = piece.lower(), "\t".join(words).lower()
         stem = next(n for n in range(len(piece), -1, -1) if joined.startswith(piece[:n]))
         return cls(piece[stem:], joined[stem:])
@@ -35,53 +41,80 @@ class Rewrite(NamedTuple):
 UNCHANGED = Rewrite()
 
 
-class Piece(NamedTuple):
+class TreePiece(NamedTuple):
+    """A stretch of a tree's text that is one word, or that is rewritten as several."""
+
+    #: It begins at this place in the text.
     start: int
     form: str
-    #: The UPOS of its words.
+    #: These are the UPOS of its words, with spaces between them.
     tags: str
-    #: Whether its multiword token goes on after it.
+    #: This says whether its multiword token goes on after it.
     joined: bool
     rewrite: Rewrite
 
 
 class Segmentation(NamedTuple):
-    """A value for each piece of some posts."""
+    """The pieces that were found in some posts. They are numbered through all the posts."""
 
-    posts: list[int]
+    #: Each post has this first piece. The last value is the number of pieces.
+    starts: list[int]
+    #: These three lists have a value for each piece.
     forms: list[str]
-    rewrites: list[Rewrite]
-    joined: list[bool]
     space_after: list[bool]
     confidences: list[float]
+    #: After each of these pieces, its multiword token goes on.
+    joined: set[int]
+    #: This gives the rewrite of each piece that has one.
+    rewrites: dict[int, Rewrite]
 
 
-def sentences_of(posts: Sequence[Post], pieces: Segmentation) -> list[Sentence]:
-    sentences = [Sentence([], [f"# text = {post.text}"]) for post in posts]
-    unrated = UNRATED[1:]
-    parts: list[tuple[str, Rewrite, float]] = []
-    for post, form, rewrite, joined, space_after, sure in zip(*pieces, strict=True):
-        if joined:
-            parts.append((form, rewrite, sure))
-            continue
-        words, misc = sentences[post].words, SPACING[space_after]
-        if parts or rewrite != UNCHANGED:
-            parts.append((form, rewrite, sure))
-            form = "".join([part for part, _, _ in parts])
-            inner = [
-                Word(word, authors=SPLIT_BY_MODEL, confidences=(confidence, *unrated))
-                for part, its_rewrite, confidence in parts
-                for word in its_rewrite.apply(part, form.isupper())
-            ]
-            parts = []
-            if len(inner) > 1:
-                last = len(words) + len(inner)
-                token = MultiwordToken(len(words) + 1, last, Word(form, misc=misc))
-                sentences[post].multiword_tokens.append(token)
-                words += inner
-                continue
-        words.append(Word(form, misc=misc, authors=SPLIT_BY_MODEL, confidences=(sure, *unrated)))
+def sentences_of(posts: Sequence[SplitPost], pieces: Segmentation) -> list[Sentence]:
+    """A sentence for each post, with the words and multiword tokens that its pieces make."""
+    # Words that are equally sure share one tuple, which saves making one for each.
+    rated = {sure: (sure, *UNRATED[1:]) for sure in set(pieces.confidences)}
+    words = [
+        Word(form, misc=SPACING[space_after], authors=SPLIT_BY_MODEL, confidences=rated[sure])
+        for form, space_after, sure in zip(
+            pieces.forms, pieces.space_after, pieces.confidences, strict=True
+        )
+    ]
+    in_multiword_tokens = pieces.joined | pieces.rewrites.keys()
+    sentences = []
+    for post, (first, end) in zip(posts, pairwise(pieces.starts), strict=True):
+        sentence = Sentence([], [f"# text = {post.text}"])
+        if in_multiword_tokens and not in_multiword_tokens.isdisjoint(range(first, end)):
+            token = []
+            for piece in range(first, end):
+                token.append((words[piece], pieces.rewrites.get(piece, UNCHANGED)))
+                if piece not in pieces.joined:
+                    _add_token(sentence, token)
+                    token = []
+        else:
+            sentence.words = words[first:end]
+        sentences.append(sentence)
     return sentences
+
+
+def _add_token(sentence: Sentence, pieces: list[tuple[Word, Rewrite]]) -> None:
+    """Add the words of one token, given each of its pieces as a word with its rewrite."""
+    last, last_rewrite = pieces[-1]
+    if len(pieces) == 1 and last_rewrite == UNCHANGED:
+        sentence.words.append(last)
+        return
+    form = "".join([piece.form for piece, _ in pieces])
+    inner = [
+        Word(word, authors=SPLIT_BY_MODEL, confidences=piece.confidences)
+        for piece, rewrite in pieces
+        for word in rewrite.apply(piece.form, capitals=form.isupper())
+    ]
+    if len(inner) == 1:
+        sentence.words.append(last)
+        return
+    before = len(sentence.words)
+    row = Word(form, misc=last.misc)
+    sentence.multiword_tokens.append(MultiwordToken(before + 1, before + len(inner), row))
+    sentence.words += inner
 
 
 def is_decided(tree: Sentence) -> bool:
@@ -120,34 +153,39 @@ def _written(tree: Sentence) -> str:
     spelled = tidy(tree.spelled)
     if all(row.space_after for row in tree.tokens):
         text = tidy(tree.text)
-        if _solid(text) == _solid(spelled):
+        if _without_spaces(text) == _without_spaces(spelled):
             return text
     return spelled
 
 
-def pieces_of(tree: Sentence) -> tuple[str, list[Piece]]:
+def pieces_of(tree: Sentence) -> tuple[str, list[TreePiece]]:
     """The text of a tree and its pieces, or no pieces if its forms do not spell the text."""
     text, at = _written(tree), 0
-    pieces: list[Piece] = []
+    pieces: list[TreePiece] = []
     for row, words in _tokens(tree):
         form = tidy(row.form)
-        at += text.startswith(" ", at)
+        if text.startswith(" ", at):
+            at += 1
         if not text.startswith(form, at):
             return text, []
         parts = _parts(form, words) if form else []
         for number, (part, own) in enumerate(parts, 1):
             rewrite = Rewrite.between(part, [w.form for w in own]) if len(words) > 1 else UNCHANGED
             tags = " ".join([word.upos for word in own])
-            pieces.append(Piece(at, part, tags, number < len(parts), rewrite))
+            is_joined = number < len(parts)
+            pieces.append(
+                TreePiece(start=at, form=part, tags=tags, joined=is_joined, rewrite=rewrite)
+            )
             at += len(part)
     return text, pieces
 
 
-def _solid(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return text.replace(" ", "")
 
 
 def _tokens(sentence: Sentence) -> Iterator[tuple[Word, list[Word]]]:
+    """The row of each written token, with the words that it stands for."""
     multiword = {token.first - 1: token for token in sentence.multiword_tokens}
     at = 0
     while at < len(sentence.words):
@@ -158,7 +196,10 @@ def _tokens(sentence: Sentence) -> Iterator[tuple[Word, list[Word]]]:
 
 
 def _parts(form: str, words: list[Word]) -> list[tuple[str, list[Word]]]:
-    """Words that the token spells out are peeled off both ends; the rest stay one piece."""
+    """A token's pieces, each with its words.
+
+    Words that the token spells out are peeled off both ends, and the rest stay one piece.
+    """
     if len(words) > 1:
         first, last = len(words[0].form), len(words[-1].form)
         if 0 < last < len(form) and form[-last:].lower() == words[-1].form.lower():

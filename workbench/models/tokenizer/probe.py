@@ -9,16 +9,19 @@ from workbench.models.arrays import Array, State, rounded, stored
 from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.encoder.vectors import Encoder, standardisation
 from workbench.models.tokenizer.lattice import SETTLED
-from workbench.models.tokenizer.letters import INSIDE, START, Letters
+from workbench.models.tokenizer.letters import INSIDE, MARK, START, Letters
 from workbench.progress import Progress
 
+# A gap is in doubt if its score is nearer to 0 than this.
 _DOUBT = 5.5
-#: How much of the letters' own score is kept beside the probe's.
+# This share of the letters' own score is kept beside the probe's.
 _KEPT = 0.5
+# The regression has an L2 penalty of this weight.
 _PENALTY = 0.03
 _FOLDS = 4
 _MOST_GAPS = 12_000
-# A gap between two of the encoder's words; 1, 2 or more letters into one; 1 or more from its end.
+# A gap has one of six places. It is between two of the encoder's words, or one, two or more letters
+# into a word, or one or more letters from the word's end.
 _PLACES = 6
 
 
@@ -27,14 +30,19 @@ class GapProbe:
     """Logistic regression on the vectors either side of a gap, with weights for each place."""
 
     encoder: Encoder
+    #: [place, 2 * width] These weigh the vectors on the left and on the right of a gap.
     weights: Array
+    #: [place] This is added to the score.
     bias: Array
 
     @classmethod
     def fit(
         cls, encoder: Encoder, letters: Letters, scores: Array, cut: Array, progress: Progress
     ) -> "GapProbe | None":
-        """Also revises `scores`, in place, each with weights that did not learn its post."""
+        """Learn from where the trees `cut` [row], unless too few gaps are in doubt.
+
+        It also revises `scores` [row] in place, each with weights that did not learn its post.
+        """
         gaps = np.flatnonzero(abs(scores) < _DOUBT)[:_MOST_GAPS]
         if min(cut[gaps].sum(), (~cut[gaps]).sum()) < 20:
             return None
@@ -55,6 +63,7 @@ class GapProbe:
         return cls(encoder, weights, -weights @ mean)
 
     def revise(self, letters: Letters, scores: Array) -> None:
+        """Change, in place, those of the `scores` [row] that are in doubt."""
         gaps = np.flatnonzero(abs(scores) < _DOUBT)
         if len(gaps):
             vectors, places = _read(self.encoder, letters, gaps, Progress())
@@ -73,7 +82,10 @@ class GapProbe:
 
 
 def revise_by_tuned(tuned: TunedEncoder, letters: Letters, scores: Array, gaps: Array) -> None:
-    """Let it vote, in place, on these gaps. Posts with none in doubt are not read."""
+    """Let the tuned encoder vote on these gaps, changing their `scores` [row] in place.
+
+    Posts in which none of them is in doubt are not read.
+    """
     gaps = gaps[letters.gaps[gaps] != START]
     posts = np.unique(letters.posts[gaps[abs(scores[gaps]) < _DOUBT]])
     spans = [slice(letters.origins[post], letters.origins[post + 1] - 1) for post in posts]
@@ -88,11 +100,11 @@ def revise_by_tuned(tuned: TunedEncoder, letters: Letters, scores: Array, gaps: 
 def _read(
     encoder: Encoder, letters: Letters, gaps: Array, progress: Progress
 ) -> tuple[Array, Array]:
-    """The vectors on the left and right of each gap, and its place. Other posts are not read.
+    """The vectors on either side of each gap [gap, 2 * width], and its place [gap].
 
-    Scripts without spaces are read a letter at a time.
+    Only the posts of these gaps are read. Scripts without spaces are read a letter at a time.
     """
-    alone = letters.unspaced & (letters.shapes != ord("m"))
+    alone = letters.unspaced & (letters.shapes != MARK)
     begins = (letters.gaps != INSIDE) | alone | (np.roll(letters.unspaced, 1) & ~letters.unspaced)
     bounds = np.flatnonzero(begins)
     read = np.isin(letters.posts[bounds[:-1]], letters.posts[gaps])
@@ -104,10 +116,12 @@ def _read(
     right = np.searchsorted(first, gaps, "right") - 1
     into, rest = gaps - first[right], end[right] - gaps
     places = np.where(into <= rest, np.minimum(into, 3), 3 + np.minimum(rest, 2))
-    return np.hstack([vectors[right - (into == 0)], vectors[right]]), places
+    left = np.where(into == 0, right - 1, right)
+    return np.hstack([vectors[left], vectors[right]]), places
 
 
 def _regression(inputs: Array, priors: Array, cut: Array) -> Array:
+    """The weights [input] that best tell `cut` [gap] from `inputs` [gap, input] and `priors`."""
     from scipy.optimize import minimize
     from scipy.special import expit
 

@@ -1,10 +1,12 @@
 """What is learnt about splitting: gaps are scored, then a semi-Markov CRF picks labelled pieces.
 
-A label is a UPOS, with whether the multiword token goes on and whether the piece is rewritten.
+The CRF is that of Sarawagi and Cohen (2004), "Semi-Markov conditional random fields for
+information extraction". `docs/tokenizer.md` gives the outline, and `letters.py` the notation.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,49 +17,89 @@ from workbench.models.kernels import segmenting
 from workbench.models.tagger.keys import KeyTable
 from workbench.models.tokenizer import features
 from workbench.models.tokenizer.conventions import (
-    Conventions,
-    Table,
+    KeyedNumbers,
+    SplitConventions,
     contexts,
     gap_places,
     piece_places,
     places,
 )
 from workbench.models.tokenizer.lattice import SETTLED, Lattice, rule_scores
-from workbench.models.tokenizer.letters import CUT, INSIDE, JOINED, SPACE, UNCUT, UNKNOWN, Letters
-from workbench.models.tokenizer.lexicon import Lexicon, substrings
-from workbench.models.tokenizer.pieces import UNCHANGED, Rewrite, Segmentation
+from workbench.models.tokenizer.letters import (
+    CUT,
+    INSIDE,
+    JOINED,
+    MARK,
+    SPACE,
+    UNCUT,
+    UNKNOWN,
+    Letters,
+)
+from workbench.models.tokenizer.lexicon import PieceLexicon, substrings
+from workbench.models.tokenizer.pieces import Rewrite, Segmentation
 from workbench.models.tokenizer.probe import GapProbe, revise_by_tuned
-from workbench.models.tokenizer.rules import Post
+from workbench.models.tokenizer.rules import SplitPost, by_rules
 
-# How much a gap's score counts beside the CRF's, which has learnt less from it.
+# A gap's score counts this much in the CRF. In training it counts less, so that the CRF's own
+# features learn more.
 _GAP_TRUST = 0.3
-# A piece adds its probability less this to a path: the choice that is best for F1.
+# A piece adds its probability, less this cost, to the worth of a path. That choice is best for F1.
 _COST = 0.45
-# The CRF is too sure of itself, and even a settled gap is now and then wrong.
-_TEMPERATURE, _SUREST = 1.4, 0.9995
+# The CRF is too sure of itself, so its log odds are divided by this.
+_TEMPERATURE = 1.4
+# Even a settled gap is now and then wrong, so no probability is taken for more than this.
+_SUREST = 0.9995
+#: A rewrite is chosen by at most so many of a piece's last letters.
 LONGEST_ENDING = 12
 
 
 class Label(NamedTuple):
+    """What the CRF says of a piece."""
+
+    #: These are the UPOS of its words. They only help to find the pieces, and are not kept.
     tags: str
+    #: This says whether its multiword token goes on after it.
     joined: bool
     rewritten: bool
 
 
+class _ChosenPieces(NamedTuple):
+    """The pieces of the best path. Every array is [piece]."""
+
+    first: Array
+    end: Array
+    #: This is the probability that these rows are a piece.
+    likely: Array
+    #: If they are a piece, these are the probabilities that it is joined and that it is rewritten.
+    joined: Array
+    rewritten: Array
+
+
 @dataclass(frozen=True)
-class Weights:
+class TemplateWeights:
     """A linear model's templates, and a row of weights for each feature that it knows."""
 
     templates: tuple[str, ...]
     keys: KeyTable
+    #: For gaps this is [feature]. For spans it is [feature, label + 1], and the last column counts
+    #: for every label.
     values: Array
+
+    @cached_property
+    def _padded(self) -> Array:
+        """[feature + 1] The weights of gaps, and a 0 for any feature that is not known."""
+        return np.append(self.values, 0)
+
+    def gap_scores(self, keys: Array) -> Array:
+        """[gap] The sum of the weights of each gap's features, given as keys [gap, template]."""
+        return np.asarray(self._padded.take(self.keys.find(keys)).sum(axis=1))
 
     def state(self) -> State:
         values = self.values.astype(np.float16)
         return {"templates": list(self.templates), "keys": self.keys.keys, "values": values}
 
     @classmethod
-    def restore(cls, state: State, *width: int) -> "Weights":
+    def restore(cls, state: State, *width: int) -> "TemplateWeights":
         keys = KeyTable(stored(state, "keys", np.uint64, None))
         values = stored(state, "values", np.float32, len(keys), *width)
         return cls(tuple(map(str, state["templates"])), keys, values)
@@ -65,89 +107,127 @@ class Weights:
 
 @dataclass(frozen=True, eq=False)
 class Segmenter:
+    """All that a tokenizer has learnt from trees."""
+
     labels: list[Label]
-    lexicon: Lexicon
-    conventions: Conventions
-    gaps: Weights
-    spans: Weights
+    lexicon: PieceLexicon
+    conventions: SplitConventions
+    gaps: TemplateWeights
+    spans: TemplateWeights
+    #: [label, label] This scores each label after each other.
     transitions: Array
+    #: The first of these is `UNCHANGED`.
     rewrites: list[Rewrite]
-    #: A rewrite's number, by whether the piece is joined and an ending of "^" and the piece.
+    #: This gives a rewrite's number, by whether a piece is joined and by how it ends. An ending
+    #: that is the whole piece begins with "^".
     endings: dict[tuple[bool, str], int]
-    #: What the user's trees always do at a place in a token: its cut, and its piece's rewrite.
-    known_cuts: Table
-    known_rewrites: Table
-    #: Words of scripts without spaces that the user has had to correct. They are always cut out.
+    #: These hold what the user's trees always do at a place in a token: the cut that they make
+    #: there, and the number of the rewrite of the piece that begins there.
+    known_cuts: KeyedNumbers
+    known_rewrites: KeyedNumbers
+    #: The user has had to correct these words of scripts without spaces. They are always cut out.
     known_words: KeyTable
     probe: GapProbe | None
 
-    def segment(self, posts: Sequence[Post], tuned: TunedEncoder | None = None) -> Segmentation:
+    def segment(
+        self, posts: Sequence[SplitPost], tuned: TunedEncoder | None = None
+    ) -> Segmentation:
         letters = Letters(posts)
-        context, rows = contexts(letters), places(letters)
-        known = self.known_cuts.get(gap_places(letters, rows))
+        context = contexts(letters)
+        row_keys = places(letters)
+        known = self.known_cuts.get(gap_places(letters, row_keys))
         if len(self.known_words):
             known = np.where(known == UNKNOWN, self._around_words(letters), known)
-        scores = self._scores(letters, context, known, tuned)
-        lattice = Lattice.of(letters, scores)
-        keys = features.span_keys(
-            self.spans.templates, letters, self.lexicon.summaries, lattice.first, lattice.end
-        )
-        marginals = segmenting.span_marginals(
-            self.spans.keys.find(keys),
-            lattice.spans,
-            lattice.starts,
-            _GAP_TRUST * scores[lattice.end],
-            self.spans.values,
-            self.transitions,
-        )
-        totals = marginals.sum(axis=1, dtype=float)
-        path = segmenting.best_path(lattice.spans, totals - _COST)
-        first, end, totals = lattice.first[path], lattice.end[path], totals[path]
-        flags = np.array([label[1:] for label in self.labels], np.float32)
-        joined, rewritten = (marginals[path] @ flags).T / np.maximum(totals, 1e-9)
+        path = self._best_path(letters, self._scores(letters, context, known, tuned))
+        first, end = path.first, path.end
 
-        joined *= self.conventions.joins.get(context[end]) != UNKNOWN
+        # A piece is joined to the next only where trees join any, and never across a space.
+        joined = np.where(self.conventions.joins.get(context[end]) == UNKNOWN, 0, path.joined)
         joined = np.where(known[end] == UNKNOWN, joined, known[end] == JOINED)
-        joined *= letters.gaps[end] < SPACE
-        recalled = self.known_rewrites.get(piece_places(letters, rows, first, end, joined > 0.5))
-        rewritten = np.where(recalled == UNKNOWN, rewritten, recalled > 0)
-        forms, rewrites = letters.spellings(first, end), [UNCHANGED] * len(path)
-        for piece in np.flatnonzero(rewritten > 0.5):
+        space_after = letters.gaps[end] >= SPACE
+        joined[space_after] = 0
+        is_joined = joined > 0.5
+
+        recalled = self.known_rewrites.get(piece_places(letters, row_keys, first, end, is_joined))
+        rewritten = np.where(recalled == UNKNOWN, path.rewritten, recalled > 0)
+        forms = letters.spellings(first, end)
+        rewrites = {}
+        for piece in np.flatnonzero(rewritten > 0.5).tolist():
             number = recalled[piece]
             if number == UNKNOWN:
-                number = self._by_ending(forms[piece], bool(joined[piece] > 0.5))
+                number = self._by_ending(forms[piece], joined=bool(is_joined[piece]))
             rewrites[piece] = self.rewrites[number]
-        sure = totals * np.maximum(joined, 1 - joined) * np.maximum(rewritten, 1 - rewritten)
+
+        sure = path.likely * np.maximum(joined, 1 - joined) * np.maximum(rewritten, 1 - rewritten)
         return Segmentation(
-            letters.posts[first].tolist(),
-            forms,
-            rewrites,
-            (joined > 0.5).tolist(),
-            (letters.gaps[end] >= SPACE).tolist(),
-            _calibrated(sure).round(3).tolist(),
+            starts=np.searchsorted(first, letters.starts).tolist(),
+            forms=forms,
+            space_after=space_after.tolist(),
+            confidences=_calibrated(sure).round(3).tolist(),
+            joined=set(np.flatnonzero(is_joined).tolist()),
+            rewrites=rewrites,
+        )
+
+    def _best_path(self, letters: Letters, scores: Array) -> _ChosenPieces:
+        """The pieces that the CRF chooses, given the log odds of a cut at each gap [row]."""
+        lattice = Lattice.of(letters, scores)
+        # [label, 2] These say whether each label is joined, and whether it is rewritten.
+        flags = np.array([(label.joined, label.rewritten) for label in self.labels], np.float32)
+        # If there are no multiword tokens, a post with one path leaves the CRF nothing to decide.
+        if flags.any():
+            is_open = np.ones(len(lattice.starts) - 1, bool)
+        else:
+            is_open = lattice.has_several_paths()
+        spans, part = lattice.of_posts(is_open)
+        keys = features.span_keys(
+            self.spans.templates, letters, self.lexicon.summaries, part.first, part.end
+        )
+        marginals = segmenting.span_marginals(
+            rows=self.spans.keys.find(keys),
+            spans=part.spans,
+            starts=part.starts,
+            priors=_GAP_TRUST * scores[part.end],
+            weights=self.spans.values,
+            transitions=self.transitions,
+        )
+        likely = np.ones(len(lattice.spans))
+        likely[spans] = marginals.sum(axis=1, dtype=float)
+        flagged = np.zeros((len(lattice.spans), 2), np.float32)
+        flagged[spans] = marginals @ flags
+        path = segmenting.best_path(lattice.spans, likely - _COST)
+        joined, rewritten = flagged[path].T / np.maximum(likely[path], 1e-9)
+        return _ChosenPieces(
+            first=lattice.first[path],
+            end=lattice.end[path],
+            likely=likely[path],
+            joined=joined,
+            rewritten=rewritten,
         )
 
     def _around_words(self, letters: Letters) -> Array:
-        """The cuts that the known words make. Where they overlap, the longest wins."""
-        cuts, taken = np.full(len(letters), UNKNOWN), np.zeros(len(letters), bool)
+        """[row] The cuts that the known words make. Where they overlap, the longest wins."""
+        cuts = np.full(len(letters), UNKNOWN)
+        taken = np.zeros(len(letters), bool)
         found = substrings(letters, np.flatnonzero(letters.unspaced))
         for length, first in reversed(list(enumerate(found, 1))):
             first = first[self.known_words.find(letters.keys(first, first + length)) >= 0]
             for start in first[letters.unspaced[first]].tolist():
                 end = start + length
-                if not taken[start:end].any() and letters.shapes[end] != ord("m"):
-                    taken[start:end], cuts[start:end], cuts[[start, end]] = True, UNCUT, CUT
+                if not taken[start:end].any() and letters.shapes[end] != MARK:
+                    taken[start:end] = True
+                    cuts[start:end] = UNCUT
+                    cuts[[start, end]] = CUT
         return cuts
 
     def _scores(
         self, letters: Letters, context: Array, known: Array, tuned: TunedEncoder | None
     ) -> Array:
-        """The log odds of a cut at each gap."""
+        """[row] The log odds of a cut, given each gap's key in `contexts` and its known cut."""
         scores, gaps = open_gaps(letters, self.conventions, context)
         scores[known != UNKNOWN] = np.where(known[known != UNKNOWN] == UNCUT, -SETTLED, SETTLED)
         gaps = gaps[known[gaps] == UNKNOWN]
         keys = features.gap_keys(self.gaps.templates, letters, self.lexicon.summaries, gaps)
-        learnt = np.append(self.gaps.values, 0)[self.gaps.keys.find(keys)].sum(axis=1)
+        learnt = self.gaps.gap_scores(keys)
         scores[gaps] = (rule_scores(letters, gaps) + learnt).clip(-SETTLED, SETTLED)
         if self.probe:
             self.probe.revise(letters, scores)
@@ -156,6 +236,7 @@ class Segmenter:
         return scores
 
     def _by_ending(self, form: str, joined: bool) -> int:
+        """The number of the rewrite for the longest known ending of this piece."""
         text = f"^{form.lower()}"[-LONGEST_ENDING:]
         found = (self.endings.get((joined, text[start:])) for start in range(len(text) + 1))
         return next((number for number in found if number), 0)
@@ -181,23 +262,23 @@ class Segmenter:
         labels = [Label(*row) for row in stored_rows(state, "labels", str, bool, bool)]
         size, endings = len(labels), stored_rows(state, "endings", bool, str, int)
         segmenter = cls(
-            labels,
-            Lexicon.restore(state["lexicon"], size),
-            Conventions.restore(state["conventions"]),
-            Weights.restore(state["gaps"]),
-            Weights.restore(state["spans"], size + 1),
-            stored(state, "transitions", np.float32, size, size),
-            [Rewrite(*row) for row in stored_rows(state, "rewrites", str, str)],
-            {(joined, ending): number for joined, ending, number in endings},
-            Table.restore(state["known_cuts"]),
-            Table.restore(state["known_rewrites"]),
-            KeyTable(stored(state, "known_words", np.uint64, None)),
-            GapProbe.restore(state["probe"]) if state["probe"] else None,
+            labels=labels,
+            lexicon=PieceLexicon.restore(state["lexicon"], size),
+            conventions=SplitConventions.restore(state["conventions"]),
+            gaps=TemplateWeights.restore(state["gaps"]),
+            spans=TemplateWeights.restore(state["spans"], size + 1),
+            transitions=stored(state, "transitions", np.float32, size, size),
+            rewrites=[Rewrite(*row) for row in stored_rows(state, "rewrites", str, str)],
+            endings={(joined, ending): number for joined, ending, number in endings},
+            known_cuts=KeyedNumbers.restore(state["known_cuts"]),
+            known_rewrites=KeyedNumbers.restore(state["known_rewrites"]),
+            known_words=KeyTable(stored(state, "known_words", np.uint64, None)),
+            probe=GapProbe.restore(state["probe"]) if state["probe"] else None,
         )
         numbers = np.append(segmenter.known_rewrites.values, [0, *segmenter.endings.values()])
         require(size and numbers.min() >= 0 and numbers.max() < len(segmenter.rewrites))
         # An unknown column in a template shows only when it is used.
-        replace(segmenter, probe=None).segment([Post("a", [(0, 1, 0)])])
+        replace(segmenter, probe=None).segment([by_rules("a")])
         return segmenter
 
 
@@ -206,7 +287,12 @@ def _calibrated(probabilities: Array) -> Array:
     return 1 / (1 + (1 / probabilities - 1) ** (1 / _TEMPERATURE))
 
 
-def open_gaps(letters: Letters, conventions: Conventions, context: Array) -> tuple[Array, Array]:
-    """Scores that settle each gap as the rules do, and the gaps that the weights may decide."""
+def open_gaps(
+    letters: Letters, conventions: SplitConventions, context: Array
+) -> tuple[Array, Array]:
+    """Scores [row] that settle each gap as the rules do, and the rows that weights may decide.
+
+    `context` [row] holds each gap's key in `contexts`.
+    """
     scores = np.where(letters.gaps == INSIDE, -SETTLED, SETTLED)
     return scores, np.flatnonzero(conventions.departures.get(context) != UNKNOWN)

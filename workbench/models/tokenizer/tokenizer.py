@@ -29,7 +29,7 @@ _LETTERS_AT_ONCE = 30_000
 
 @dataclass(frozen=True, eq=False)
 class Tokenizer:
-    """Immutable. With nothing learnt, it is the rules."""
+    """Splits text into words, by the rules if it has learnt nothing. It is immutable."""
 
     segmenter: "Segmenter | None" = None
     spaces_only: bool = False
@@ -52,7 +52,7 @@ class Tokenizer:
         from workbench.models.tokenizer.training import learn
 
         if spaces_only:
-            return cls(None, True)
+            return cls(spaces_only=True)
         whole = [tree for tree in trees if is_decided(tree)]
         segmenter = learn(
             whole,
@@ -65,7 +65,7 @@ class Tokenizer:
         return cls(segmenter).corrected(tree for tree in trees if not is_decided(tree))
 
     def corrected(self, trees: Iterable[Sentence]) -> "Tokenizer":
-        """This, remembering at once how the user split these. Later ones win."""
+        """A copy that remembers, without training, how the user split these. Later ones win."""
         from workbench.models.tokenizer.training import remember
 
         parts = [part for tree in trees for part in decided_parts(tree)]
@@ -90,7 +90,7 @@ class Tokenizer:
         return [learnt.get(place) or post.sentence() for place, post in enumerate(posts)]
 
     def split_again(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """The sentences, but for each untouched one a copy with new words and no tree."""
+        """The sentences, with each untouched one replaced by a copy with new words and no tree."""
         places = [n for n, each in enumerate(sentences) if provenance.has_open_split(each)]
         found = list(sentences)
         for place, new in zip(places, self.split([found[n].spelled for n in places]), strict=True):
@@ -114,7 +114,8 @@ class Tokenizer:
         Faults are raised together after the last sound post, or added to `faults` if given.
         """
         found = [] if faults is None else faults
-        posts, count = read_posts(path, layout, columns or Columns(), encoding, found), 0
+        posts = read_posts(path, layout, columns or Columns(), encoding, faults=found)
+        count = 0
         paragraph = None
         while batch := list(islice(posts, _POSTS_AT_ONCE)):
             sentences = self.split([post.text for post in batch])
@@ -145,13 +146,13 @@ class Tokenizer:
         from workbench.models.tokenizer.segmenter import Segmenter
 
         segmenter = Segmenter.restore(state["segmenter"]) if state["segmenter"] else None
-        return cls(segmenter, bool(state["spaces_only"]))
+        return cls(segmenter, spaces_only=bool(state["spaces_only"]))
 
 
 RULES = Tokenizer()
 
 
-def _batches(posts: Sequence[rules.Post]) -> Iterator[list[int]]:
+def _batches(posts: Sequence[rules.SplitPost]) -> Iterator[list[int]]:
     """The places of the posts that are worth a model's time, in batches of bounded size."""
     places: list[int] = []
     size = 0

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +14,8 @@ from workbench.models.kernels import segmenting
 from workbench.models.tagger.keys import KeyTable, distinct, distinct_in, renumber
 from workbench.models.tokenizer import features
 from workbench.models.tokenizer.conventions import (
-    Conventions,
-    Table,
+    KeyedNumbers,
+    SplitConventions,
     contexts,
     gap_places,
     piece_places,
@@ -22,31 +24,53 @@ from workbench.models.tokenizer.conventions import (
 from workbench.models.tokenizer.examples import Examples
 from workbench.models.tokenizer.lattice import SETTLED, Lattice, rule_scores
 from workbench.models.tokenizer.letters import JOINED, UNCUT
-from workbench.models.tokenizer.lexicon import Lexicon, Summaries
-from workbench.models.tokenizer.pieces import UNCHANGED, Piece, Rewrite
+from workbench.models.tokenizer.lexicon import PieceLexicon, Summaries
+from workbench.models.tokenizer.pieces import UNCHANGED, Rewrite, TreePiece
 from workbench.models.tokenizer.probe import GapProbe
 from workbench.models.tokenizer.segmenter import (
     LONGEST_ENDING,
     Label,
     Segmenter,
-    Weights,
+    TemplateWeights,
     open_gaps,
 )
 from workbench.progress import Progress
 from workbench.treebank.sentence import Sentence
 
-_GAP_EPOCHS, _GAP_RATE, _GAP_DROPOUT = 5, 0.2, 0.3
-_SPAN_EPOCHS, _SPAN_RATE, _SPAN_DROPOUT = 8, 0.1, 0.5
+_GAP_EPOCHS = 5
+_GAP_RATE = 0.2
+_GAP_DROPOUT = 0.3
 _GAP_FOLDS = 4
+_SPAN_EPOCHS = 8
+_SPAN_RATE = 0.1
+_SPAN_DROPOUT = 0.5
+# A gap's score counts this much while the CRF is trained.
 _GAP_TRUST = 0.15
+# AdaGrad's sums of squared gradients begin at this, which keeps the first steps small.
 _FIRST_SQUARE = 0.1
-#: How much of a borrowed weight is kept when the user's trees take over.
+# This share of a borrowed weight is kept when the user's trees take over.
 _BORROWED = 0.7
-# A label or a feature must be seen this often, unless the feature is on a right span.
-_LEAST_LABEL, _LEAST_FEATURE = 3, 4
+# A label that is seen less often than this loses its tags.
+_LEAST_LABEL = 3
+# A feature must be seen this often, unless it is seen on a span that is a piece of a tree.
+_LEAST_FEATURE = 4
 _MOST_LABELS = 40
 _ROWS_AT_ONCE = 50_000
+# A feature is dropped if none of its weights is further from 0 than this.
 _SMALLEST = 0.05
+
+
+class _SplitChoices(NamedTuple):
+    """What some trees do at each place in their tokens."""
+
+    #: These are the rewrites that were known before, and then the new ones.
+    rewrites: list[Rewrite]
+    #: [row] The trees make these cuts at the gaps with these keys.
+    gap_keys: Array
+    cuts: Array
+    #: [piece] The pieces with these keys have the rewrites with these numbers.
+    piece_keys: Array
+    rewrite_numbers: Array
 
 
 def learn(
@@ -71,26 +95,35 @@ def learn(
     if encoder:
         probe = GapProbe.fit(encoder, examples.letters, scores, cut, progress.part(0.3, 0.7))
     spans, transitions = _learn_spans(
-        examples, labels, len(names), summaries, scores, base, random, progress.part(0.7, 1)
+        examples,
+        labels=labels,
+        size=len(names),
+        summaries=summaries,
+        scores=scores,
+        base=base,
+        random=random,
+        progress=progress.part(0.7, 1),
     )
-    rewrites, cuts, rewritten = _choices(examples, base)
-    known, words = (base.known_cuts, base.known_rewrites), base.known_words
-    if not borrowed:
-        known = Table.unanimous(*cuts), Table.unanimous(*rewritten)
-        words = _hard_words(examples, lexicon, scores)
-    endings = base.endings | _endings(examples.pieces, rewritten[1])
-    return Segmenter(
-        names,
-        lexicon,
-        conventions,
-        gaps,
-        spans,
-        transitions,
-        rewrites,
-        endings,
-        *known,
-        words,
-        probe,
+    choices = _choices(examples, base)
+    learnt = replace(
+        base,
+        labels=names,
+        lexicon=lexicon,
+        conventions=conventions,
+        gaps=gaps,
+        spans=spans,
+        transitions=transitions,
+        rewrites=choices.rewrites,
+        endings=base.endings | _endings(examples.pieces, choices.rewrite_numbers),
+        probe=probe,
+    )
+    if borrowed:
+        return learnt
+    return replace(
+        learnt,
+        known_cuts=KeyedNumbers.unanimous(choices.gap_keys, choices.cuts),
+        known_rewrites=KeyedNumbers.unanimous(choices.piece_keys, choices.rewrite_numbers),
+        known_words=_hard_words(examples, lexicon, scores),
     )
 
 
@@ -103,19 +136,19 @@ def remember(trees: Iterable[Sentence], base: Segmenter | None) -> Segmenter | N
     if not examples.pieces:
         return base
     base = base or _blank()
-    rewrites, cuts, rewritten = _choices(examples, base)
+    choices = _choices(examples, base)
     return replace(
         base,
         known_words=KeyTable(
             distinct(np.append(base.known_words.keys, _missed(examples, base)))[0]
         ),
-        rewrites=rewrites,
-        known_cuts=base.known_cuts.updated(*cuts),
-        known_rewrites=base.known_rewrites.updated(*rewritten),
+        rewrites=choices.rewrites,
+        known_cuts=base.known_cuts.updated(choices.gap_keys, choices.cuts),
+        known_rewrites=base.known_rewrites.updated(choices.piece_keys, choices.rewrite_numbers),
     )
 
 
-def _hard_words(examples: Examples, lexicon: Lexicon, scores: Array) -> KeyTable:
+def _hard_words(examples: Examples, lexicon: PieceLexicon, scores: Array) -> KeyTable:
     """The words of scripts without spaces that the scores cut up, though the trees never do."""
     letters, first, end = examples.letters, examples.first, examples.end
     cuts = np.cumsum(scores > 0)
@@ -130,62 +163,73 @@ def _missed(examples: Examples, base: Segmenter) -> Array:
     wanted = letters.unspaced[first] & (end - first > 1)
     if wanted.any():
         found = replace(base, probe=None).segment(examples.posts)
-        pieces = set(zip(found.posts, found.forms, strict=True))
+        pieces = {
+            (post, form)
+            for post, (start, stop) in enumerate(pairwise(found.starts))
+            for form in found.forms[start:stop]
+        }
         own = zip(letters.posts[first].tolist(), letters.spellings(first, end), strict=True)
         wanted &= [piece not in pieces for piece in own]
     return letters.keys(first[wanted], end[wanted])
 
 
-def _choices(
-    examples: Examples, base: Segmenter
-) -> tuple[list[Rewrite], tuple[Array, Array], tuple[Array, Array]]:
-    """All the rewrites; the key and cut of each gap; and the key and rewrite of each piece."""
+def _choices(examples: Examples, base: Segmenter) -> _SplitChoices:
     letters, own = examples.letters, [piece.rewrite for piece in examples.pieces]
     numbers = {rewrite: n for n, rewrite in enumerate(dict.fromkeys([*base.rewrites, *own]))}
     rows, joined = places(letters), examples.cuts[examples.end] == JOINED
-    pieces = piece_places(letters, rows, examples.first, examples.end, joined)
-    rewritten = np.array([numbers[rewrite] for rewrite in own])
-    return list(numbers), (gap_places(letters, rows), examples.cuts), (pieces, rewritten)
-
-
-def _blank() -> Segmenter:
-    keys = KeyTable(np.zeros(0, np.uint64))
-    table = Table(keys, np.zeros(0, np.int32))
-    return Segmenter(
-        [Label("", False, False)],
-        Lexicon(keys, np.zeros((0, 2), np.int32)),
-        Conventions(table, table),
-        Weights(features.GAP_TEMPLATES, keys, np.zeros(0, np.float32)),
-        Weights(features.SPAN_TEMPLATES, keys, np.zeros((0, 2), np.float32)),
-        np.zeros((1, 1), np.float32),
-        [UNCHANGED],
-        {},
-        table,
-        table,
-        keys,
-        None,
+    return _SplitChoices(
+        rewrites=list(numbers),
+        gap_keys=gap_places(letters, rows),
+        cuts=examples.cuts,
+        piece_keys=piece_places(letters, rows, examples.first, examples.end, joined),
+        rewrite_numbers=np.array([numbers[rewrite] for rewrite in own]),
     )
 
 
-def _labels(pieces: Sequence[Piece], known: list[Label]) -> tuple[list[Label], Array]:
+def _blank() -> Segmenter:
+    """A segmenter that has learnt nothing, and so splits as the rules do."""
+    no_keys = KeyTable(np.zeros(0, np.uint64))
+    no_numbers = KeyedNumbers(no_keys, np.zeros(0, np.int32))
+    return Segmenter(
+        labels=[Label(tags="", joined=False, rewritten=False)],
+        lexicon=PieceLexicon(no_keys, np.zeros((0, 2), np.int32)),
+        conventions=SplitConventions(departures=no_numbers, joins=no_numbers),
+        gaps=TemplateWeights(features.GAP_TEMPLATES, no_keys, np.zeros(0, np.float32)),
+        spans=TemplateWeights(features.SPAN_TEMPLATES, no_keys, np.zeros((0, 2), np.float32)),
+        transitions=np.zeros((1, 1), np.float32),
+        rewrites=[UNCHANGED],
+        endings={},
+        known_cuts=no_numbers,
+        known_rewrites=no_numbers,
+        known_words=no_keys,
+        probe=None,
+    )
+
+
+def _label_of(piece: TreePiece) -> Label:
+    tags = piece.tags
+    # Words of one letter have other neighbours than longer ones, so their labels are kept apart.
+    if len(piece.form) == 1:
+        tags += "/1"
+    return Label(tags, joined=piece.joined, rewritten=piece.rewrite != UNCHANGED)
+
+
+def _labels(pieces: Sequence[TreePiece], known: list[Label]) -> tuple[list[Label], Array]:
     """The labels, after those that are known, and each piece's number. Rare tags are pooled."""
-    # Words of one letter have other neighbours than longer ones, so their labels are apart.
-    own = [
-        (piece.tags + "/1" * (len(piece.form) == 1), piece.joined, piece.rewrite != UNCHANGED)
-        for piece in pieces
-    ]
+    own = [_label_of(piece) for piece in pieces]
     names, numbers = list(known), {}
-    for fields, count in Counter(own).most_common():
-        label = Label(*fields)
+    for seen, count in Counter(own).most_common():
+        label = seen
         if label not in names and (count < _LEAST_LABEL or len(names) >= _MOST_LABELS):
             label = label._replace(tags="")
         if label not in names:
             names.append(label)
-        numbers[fields] = names.index(label)
-    return names, np.array([numbers[fields] for fields in own])
+        numbers[seen] = names.index(label)
+    return names, np.array([numbers[seen] for seen in own])
 
 
-def _endings(pieces: Sequence[Piece], numbers: Array) -> dict[tuple[bool, str], int]:
+def _endings(pieces: Sequence[TreePiece], numbers: Array) -> dict[tuple[bool, str], int]:
+    """The commonest rewrite for each ending, given the `numbers` [piece] of the rewrites."""
     counts: Counter[tuple[tuple[bool, str], int]] = Counter()
     for piece, number in zip(pieces, numbers.tolist(), strict=True):
         if piece.rewrite != UNCHANGED:
@@ -196,9 +240,12 @@ def _endings(pieces: Sequence[Piece], numbers: Array) -> dict[tuple[bool, str], 
 
 
 def _features(
-    base: Weights, keys_of: Callable[[slice], Array], right: Array, least: int
+    base: TemplateWeights, keys_of: Callable[[slice], Array], right: Array, least: int
 ) -> tuple[KeyTable, Array]:
-    """The features of `base` and then the new ones worth keeping, and each example's rows."""
+    """The features of `base` and the new ones worth keeping, and their numbers [example, template].
+
+    A feature is kept if it is seen `least` times, or on an example that is `right` [example].
+    """
     parts = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(right) or 1, _ROWS_AT_ONCE))
     keys, rows = distinct_in(map(keys_of, parts))
     counts = np.zeros(len(keys) + 1, np.int32)
@@ -211,17 +258,20 @@ def _features(
 
 def _learn_gaps(
     examples: Examples,
-    conventions: Conventions,
+    conventions: SplitConventions,
     summaries: Summaries,
-    base: Weights,
+    base: TemplateWeights,
     random: np.random.Generator,
-) -> tuple[Weights, Array]:
-    """The weights, and each gap's score by weights that did not learn its post."""
+) -> tuple[TemplateWeights, Array]:
+    """The weights, and each gap's score [row] by weights that did not learn its post."""
     letters = examples.letters
     scores, gaps = open_gaps(letters, conventions, contexts(letters))
     cut, priors = examples.cuts[gaps] != UNCUT, rule_scores(letters, gaps)
     keys, rows = _features(
-        base, lambda part: features.gap_keys(base.templates, letters, summaries, gaps[part]), cut, 1
+        base,
+        keys_of=lambda part: features.gap_keys(base.templates, letters, summaries, gaps[part]),
+        right=cut,
+        least=1,
     )
     state = random.integers(1 << 62, size=1, dtype=np.uint64)
 
@@ -232,7 +282,15 @@ def _learn_gaps(
         for _ in range(_GAP_EPOCHS):
             order = random.permutation(np.flatnonzero(chosen))
             segmenting.learn_gaps(
-                rows, priors, cut, order, weights, squares, _GAP_RATE, _GAP_DROPOUT, state
+                rows=rows,
+                priors=priors,
+                cuts=cut,
+                order=order,
+                weights=weights,
+                squares=squares,
+                rate=_GAP_RATE,
+                dropout=_GAP_DROPOUT,
+                random=state,
             )
         return weights
 
@@ -252,7 +310,11 @@ def _learn_spans(
     base: Segmenter,
     random: np.random.Generator,
     progress: Progress,
-) -> tuple[Weights, Array]:
+) -> tuple[TemplateWeights, Array]:
+    """The CRF's weights, and its transitions [label, label].
+
+    `labels` [piece] holds numbers below `size`, and `scores` [row] the log odds of each cut.
+    """
     letters, templates = examples.letters, base.spans.templates
     lattice = Lattice.of(letters, scores, examples.cuts != UNCUT)
     first, end = lattice.first, lattice.end
@@ -274,23 +336,23 @@ def _learn_spans(
         progress.step(epoch / _SPAN_EPOCHS)
         order = random.permutation(len(letters.starts) - 1)
         segmenting.learn_spans(
-            rows,
-            lattice.spans,
-            lattice.starts,
-            _GAP_TRUST * scores[end],
-            gold,
-            order,
-            weights,
-            squares,
-            transitions,
-            _SPAN_RATE,
-            _SPAN_DROPOUT,
-            state,
+            rows=rows,
+            spans=lattice.spans,
+            starts=lattice.starts,
+            priors=_GAP_TRUST * scores[end],
+            gold=gold,
+            order=order,
+            weights=weights,
+            squares=squares,
+            transitions=transitions,
+            rate=_SPAN_RATE,
+            dropout=_SPAN_DROPOUT,
+            random=state,
         )
     return _pruned(templates, keys, weights), transitions
 
 
-def _pruned(templates: tuple[str, ...], keys: KeyTable, weights: Array) -> Weights:
-    """Without the features that hardly moved, which are most of them."""
+def _pruned(templates: tuple[str, ...], keys: KeyTable, weights: Array) -> TemplateWeights:
+    """The weights without the features that hardly moved, which are most of them."""
     kept = (abs(weights) > _SMALLEST).any(axis=tuple(range(1, weights.ndim)))
-    return Weights(templates, KeyTable(keys.keys[kept]), rounded(weights[kept]))
+    return TemplateWeights(templates, KeyTable(keys.keys[kept]), rounded(weights[kept]))

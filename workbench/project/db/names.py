@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from workbench.treebank.documents import INNER_PARAGRAPH, Opening
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text.frozen import fold
 
 _COMMENTS = re.compile(r"(?:#.*\n)*")
 

@@ -12,7 +12,8 @@ from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.treebank import identity, provenance, repeats
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import AS_READ, COLUMNS, EMPTY, UNRATED, Cell, Sentence
-from workbench.treebank.text.folding import DOTTED_I, fold_loosely
+from workbench.treebank.text import frozen
+from workbench.treebank.text.folding import DOTTED_I, FOLDING
 
 _HEAD = re.compile(r"\n[0-9]+\t" + r"[^\t]*\t" * 5 + r"([^\t]*)")
 
@@ -152,7 +153,7 @@ def _restore(sentence: Sentence, record: dict[str, Any]) -> None:
 
 def folded(sentence: Sentence, note: str) -> str:
     """What the text filter looks in."""
-    return fold_loosely("\n".join([sentence.text, sentence.comment("sent_id") or "", note]))
+    return frozen.fold_loosely("\n".join([sentence.text, sentence.comment("sent_id") or "", note]))
 
 
 def encode(entry: Entry) -> Row:
@@ -208,6 +209,19 @@ _NAMED = """iif(EXISTS (SELECT 1 FROM corpus WHERE {0} = ?), {0} = ?,
     instr(lower({0}), lower(?)))"""
 
 
+def _folded_like(text: str) -> str:
+    """SQL for the stored text, in which the letters of the sought `text` replace their variants.
+
+    The stored text was folded by frozen rules, which know fewer variants than a search does.
+    """
+    # The stored text has i for a capital I, which may have been Turkish ı, so all count as i.
+    sql = f"replace(replace(folded, '{DOTTED_I}', 'i'), 'ı', 'i')"
+    for variant, usual in FOLDING.sought_as.items():
+        if usual in text and frozen.fold_loosely(variant) == variant:
+            sql = f"replace({sql}, char({ord(variant)}), char({ord(usual)}))"
+    return sql
+
+
 def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
     """The condition on `corpus` and its parameters."""
     conditions: dict[str, Any] = {}
@@ -221,10 +235,9 @@ def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
         conditions["+split != ?"] = Split.BORROWED
     if wanted.flagged is not None:
         conditions["flagged = ?"] = wanted.flagged
-    if text := fold_loosely(wanted.text).strip():
-        # The stored text has i for a capital I, which may have been Turkish ı, so all count as i.
-        plain = f"replace(replace(folded, '{DOTTED_I}', 'i'), 'ı', 'i')"
-        conditions[f"instr({plain}, ?)"] = text.replace(DOTTED_I, "i").replace("ı", "i")
+    if text := FOLDING.fold_loosely(wanted.text).strip():
+        text = text.replace(DOTTED_I, "i").replace("ı", "i")
+        conditions[f"instr({_folded_like(text)}, ?)"] = text
     for column, name in (("sent_id", wanted.sent_id), ("document", wanted.document)):
         if name := name.strip():
             conditions[_NAMED.format(column)] = name

@@ -1,1 +1,1 @@
-"""What can be said of plain text, in any script."""
+"""Plain text in any script: its letters, its classes of token, its sentences and direction."""

@@ -1,12 +1,22 @@
-"""User names, addresses, links and private numbers.
+"""What the anonymiser seeks in running text: user names, addresses, links and private numbers.
 
-The stored keys of repeats rest on these. A change to `PATTERN` would change every kind of key,
-and a change to the others only `Keys.words`.
+It takes more for an address than the tokenizer does, since it should rather hide too much than too
+little. An anonymised post must still repeat its original, so it may hide nothing that the keys of
+repeats keep. That is why the patterns of private numbers are the frozen ones themselves.
 """
 
-import re
+from workbench.treebank.text import frozen
+from workbench.treebank.text.tokens import (
+    ANY_DOMAIN,
+    COUNTRY_DOMAINS,
+    GENERIC_DOMAINS,
+    HOST_PART,
+    MENTION_SIGNS,
+    SCHEME,
+    one_of,
+)
 
-#: What anonymising puts in the place of each group of these patterns.
+#: Anonymising puts these in the place of the groups of the patterns below.
 STAND_INS = {
     "url": "URL",
     "email": "EMAIL",
@@ -16,50 +26,24 @@ STAND_INS = {
     "number": "IDNUMBER",
 }
 
-#: For the `regex` package. Repeats that can fail after reading ahead are bounded, which keeps
-#: the scan linear.
-PATTERN = r"""(?x:
-      (?<email> [\w.+\-]{1,64}+ @ (?: [\w\-]{1,63}+ \. ){1,5}
-                (?: [a-z]{2,12} | [A-Z]{2,3} | Com ) \b )
-    | (?<url> (?: (?i: (?:https?|ftp):// | \bwww\.(?=\w) )
-                | \b (?: [a-zA-Z0-9\-]{1,63}+ \. ){1,4}
-                  (?: [a-z]{2,6} (?= /\w ) | (?i: com|org|net|edu|gov|info ) \b
-                    | (?: io|tv|uk|pk|ie|eu ) \b ) )
+#: This finds an e-mail address, a link or a mention, with the `regex` package. Repeats that can
+#: fail after reading ahead are bounded, which keeps the scan linear.
+PATTERN = rf"""(?x:
+      (?<email> [\w.+\-]{{1,64}}+ @ (?: [\w\-]{{1,63}}+ \. ){{1,5}}
+                (?: [a-z]{{2,12}} | [A-Z]{{2,3}} | Com ) \b )
+    | (?<url> (?: (?i: {SCHEME} // | \bwww\.(?=\w) )
+                | \b {HOST_PART}{{1,4}}
+                  (?: {ANY_DOMAIN} (?= /\w ) | (?i: {one_of(GENERIC_DOMAINS)} ) \b
+                    | {one_of(COUNTRY_DOMAINS)} \b ) )
               (?: [^\s"<>]* [\w/=…] )? )
-    | (?<user> [@＠] \p{Cf}{0,9}+ \w++ (?: [.\-@] [a-zA-Z0-9_]++ )*+ )
+    | (?<user> [{MENTION_SIGNS}] \p{{Cf}}{{0,9}}+ \w++ (?: [.\-@] [a-zA-Z0-9_]++ )*+ )
 )"""
-#: Quick, and found in any text that holds one.
-HINT = re.compile(r"[@＠]|://|\.\w")
+#: This finds all of those, mistyped e-mail addresses, and private numbers.
+PRIVATE_PATTERN = f"{PATTERN}|{frozen.MISTYPED_EMAIL}|{frozen.PHONE}|{frozen.MORE_NUMBERS}"
+#: This is quick to seek, and is found in any text that holds a match of `PATTERN`.
+HINT = frozen.ADDRESS_HINT
 
-#: A phone number, also for `regex`: with a country code, with a leading zero, North American, or
-#: a bare run of digits. Dates, round amounts and the longer ids of posts are none.
-PHONE = r"""(?x: (?<! [\da-zA-Z_+] | \d[.,:/\-] ) (?<phone>
-      \+ \d (?: [\ \-.()]{0,2} \d ){7,14}
-    | (?! \d\d? - \d\d? - \d\d ) \(? [0٠۰०০] (?: [\ \-()]{0,2} \d ){8,13}
-    | 0\d (?: [.\-] \d\d ){4}
-    | (?: 1[\ \-] )? (?: \( \d{3} \) \ ? | \d{3} [\ \-.] ) \d{3} [\ \-.] \d{4}
-    | \d{10,12} (?<! [0٠۰०০]{3} ) | [6-9]\d{4} [\ \-] \d{5} (?<! 000 )
-) (?<! \ \d ) (?! [\da-zA-Z] | [.,:/]\d ) )"""
 
-#: Numbers that `PHONE` misses: in a list, run into a word, or grouped in some other way. Also
-#: those of identity cards and bank accounts. The lookbehind leaves decimal fractions alone.
-MORE_NUMBERS = r"""(?x: (?<! \d | (?<!\d) \d{1,3} [.,] ) (?:
-      (?<number> \d{5} [\ \-–] \d{7} [\-–] \d | [1-9۱-۹١-٩]\d{12} (?<! [0٠۰]{3} )
-        | \d{4} (?: [\ \-] \d{4} ){3} (?<! (?: [\ \-] (?:1\d|20) \d\d ){3} | 000 )
-        | \d{3} - \d\d - \d{4}
-        | \b [A-Z]{2} \d\d (?= (?: \ ? [A-Z] ){0,4} (?: \ ? \d ){8} )
-          (?: [A-Z\d]{11,30} | (?: \ [A-Z\d]{4} ){3,7} (?: \ \d{1,3} \b )? ) )
-    | (?<phone> (?: \+ | [0٠۰०০] ) \d{9,13}
-        | [0٠۰०০] \d{1,4} (?: \ ? [\-–—‐‑−_./] \ ? ) \d{6,8}
-        | \+? (?: \(? \d{1,4} \)? (?: \ ? [\-–—‐‑−_] \ ? | \ ) ){1,2} \d{7,10} (?<! [0٠۰०০]{3} )
-        | (?! \d\d? \W \d\d? \W \d\d ) (?: \+ | [0٠۰०০] ) \d{1,4}
-          (?: [\ \-–—‐‑−_.] \d{3,4} ){2,3} (?<! [0٠۰०০]{3} )
-        | \d{3} [/)] \ ? \d{3} - \d{4}
-        | (?: (?<= \d{4} [,/] ) | (?= \d++ [,/] \d{4} ) ) \d{10,12} (?<! [0٠۰०০]{3} ) )
-) (?! \d ) )"""
-MAILBOXES = "(?:gmail|yahoo|hotmail|outlook|icloud)"
-#: An address at one of `MAILBOXES`, mistyped or spaced out as in `sana@gmail,com`.
-MISTYPED_EMAIL = rf"""(?xi: (?<mistyped> (?<! [\w.+\-@] ) [a-z0-9][a-z0-9_.+\-]{{0,63}}+
-    (?: \ ? @ \ ? {MAILBOXES} (?: \ ? [,.] \ ? | \ )? com | @ {MAILBOXES} (?! \.\w ) ) \b ) )"""
-#: Quick, and found in any text that holds a `PHONE` or one of `MORE_NUMBERS`.
-NUMBER_HINT = re.compile(r"\d(?:[ \-–—‐‑−_./()]{0,3}\d){7}")
+def may_hold_private(text: str) -> bool:
+    """A quick test, which is true of any text that holds a match of `PRIVATE_PATTERN`."""
+    return HINT.search(text) is not None or frozen.NUMBER_HINT.search(text) is not None

@@ -1,47 +1,72 @@
-"""Comparing text as a reader would. Projects store its results, so it must not change."""
+"""Comparing text as a reader would. Nothing stores these results; for that, see `frozen.py`."""
 
 import re
 import unicodedata
 
-# Tatweel, soft hyphen, joiners, direction marks and variation selectors.
-_UNSEEN = re.compile("[\u0640\xad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0e\ufe0f\ufeff]")
-# Letters that look the same and differ by keyboard.
-_SAME = (("ي", "ی"), ("ى", "ی"), ("ك", "ک"), ("ه", "ہ"), ("’", "'"), ("“", '"'), ("”", '"'))
-# The vowel and cantillation marks of Hebrew, Arabic and Syriac, which a writer may leave out.
-_VOWEL_MARKS = re.compile(
-    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u065f\u0670"
-    "\u06d6-\u06dc\u06df-\u06e4\u06e7\u06e8\u06ea-\u06ed\u0711\u0730-\u074a]"
+from workbench.treebank.text.letters import (
+    INVISIBLE,
+    LETTERS,
+    POINTS,
+    RARE_POINTS,
+    TATWEEL,
+    VARIATION_SELECTORS,
+    LetterTable,
+    usual_letters,
 )
-# Not ھ, آ or ے, which tell common words apart: کھا is "eat", and کہا "said".
-_ALIKE = dict(zip("ةۃەۀۂأإٱ٠١٢٣٤٥٦٧٨٩", "ہہہہہااا۰۱۲۳۴۵۶۷۸۹", strict=True)) | {"ۓ": "ئے"}
-_ALIKE_LETTER = re.compile(f"[{''.join(_ALIKE)}]")
-#: What folding makes of the capital İ.
+
+#: Folding makes this of the capital İ.
 DOTTED_I = "i\u0307"
 
 
-def fold(text: str) -> str:
-    """Text without the differences that a reader would not call a different wording."""
-    if text.isascii():
-        return text.lower()
-    text = _UNSEEN.sub("", unicodedata.normalize("NFKC", text)).casefold()
-    for letter, usual in _SAME:
-        text = text.replace(letter, usual)
-    return text
+class _Replacer:
+    """Replaces letters. Where few are met, that is several times quicker than `str.translate`."""
+
+    def __init__(self, replacements: dict[str, str]) -> None:
+        self._replacements = replacements
+        self._letter = re.compile(f"[{re.escape(''.join(replacements))}]")
+
+    def __call__(self, text: str) -> str:
+        return self._letter.sub(lambda found: self._replacements[found[0]], text)
 
 
-def fold_loosely(text: str) -> str:
-    """For searching: folded, without vowel marks, and with one letter for those that look alike."""
-    text = fold(text)
-    return _ALIKE_LETTER.sub(lambda found: _ALIKE[found[0]], _VOWEL_MARKS.sub("", text)) or text
+class Folding:
+    """Takes out of a text the differences that a table of letters says are none."""
+
+    def __init__(self, table: LetterTable) -> None:
+        unseen = dict.fromkeys(INVISIBLE + TATWEEL + VARIATION_SELECTORS, "")
+        self._same = _Replacer(unseen | usual_letters(table.same))
+        usual = usual_letters(table.same + table.alike + table.sought_together)
+        #: A search puts these in the place of variant letters and ligatures.
+        self.sought_as = dict(usual)
+        for ligature, written_out in table.ligatures:
+            self.sought_as[ligature] = written_out.translate(str.maketrans(usual))
+        self._alike = _Replacer(dict.fromkeys(POINTS + RARE_POINTS, "") | self.sought_as)
+
+    def fold(self, text: str) -> str:
+        """The text without the differences that a reader would not call a different wording."""
+        if text.isascii():
+            return text.lower()
+        return self._same(unicodedata.normalize("NFKC", text).casefold())
+
+    def fold_loosely(self, text: str) -> str:
+        """As `fold`, without vowel points, and with one letter for those that look alike."""
+        text = self.fold(text)
+        return self._alike(text) or text
+
+    def readings(self, text: str) -> tuple[str, ...]:
+        """What a search compares: the text folded loosely and, if it has an I, also as Turkish.
+
+        In Turkish the small letter of I is ı, and that of İ is i.
+        """
+        if text.isascii() and text.isalnum() and "I" not in text:
+            return (text.lower(),)
+        text = unicodedata.normalize("NFC", text)
+        spellings = [text]
+        if "I" in text:
+            spellings.append(text.replace("I", "ı"))
+        return tuple(self.fold_loosely(each).replace(DOTTED_I, "i") for each in spellings)
 
 
-def readings(text: str) -> tuple[str, ...]:
-    """For searching: the text folded loosely and, if it has a capital I, also as Turkish.
-
-    There the small letter of I is ı, and that of İ is i. Nothing stores these results.
-    """
-    if text.isascii() and "I" not in text:
-        return (text.lower(),)
-    text = unicodedata.normalize("NFC", text)
-    spellings = [text, text.replace("I", "ı")] if "I" in text else [text]
-    return tuple(fold_loosely(each).replace(DOTTED_I, "i") for each in spellings)
+FOLDING = Folding(LETTERS)
+fold = FOLDING.fold
+readings = FOLDING.readings

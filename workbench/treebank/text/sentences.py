@@ -2,7 +2,9 @@
 
 import regex
 
-#: Latin letters as Arabic script spells them in initials. Those of `_ALSO_WORDS` can end a clause.
+from workbench.treebank.text.tokens import PICTOGRAPH
+
+#: Arabic script spells Latin initials so. Those of `_ALSO_WORDS` are also words that end a clause.
 _ONLY_INITIALS = "ایم|ایف|ایچ|ایل|این|ایس|آر|ٹی|ڈی|کیو|ڈبلیو|ایکس|وائی|زیڈ"
 _ALSO_WORDS = "اے|بی|سی|ای|جی|آئی|جے|کے|او|پی|یو|وی"
 _INITIAL = rf"(?: {_ONLY_INITIALS} | {_ALSO_WORDS} | (?=\p{{Arabic}})\p{{L}} )"
@@ -17,8 +19,8 @@ _SENTENCE_END = regex.compile(
       | (?<! \b (?: \p{Lu} | \p{L}\.\p{L} | Mrs? | Ms | Dr | Prof | St | vs ) (?= \. ) | [.!?…] )
         [.!?…]++ [\p{Pe}\p{Pf}"']*+ (?= \s ) (?! \s++ \p{Ll} )
     )
-    (?: \s*+ (?= \p{Extended_Pictographic} | \p{Regional_Indicator} ) \X )*+
-    """,
+    """
+    rf"(?: \s*+ (?= {PICTOGRAPH} ) \X )*+",
     regex.VERBOSE,
 )
 

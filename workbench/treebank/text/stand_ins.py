@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 USER = "USER"
-#: Any stand-in of this release or an earlier one. In an id, one may run on from other letters.
+#: This finds the stand-ins of every release. In an id, one may run on from other letters.
 STAND_IN = re.compile(
     r"[@＠]?(?<![A-Z])(?:USER|URL|EMAIL|PHONE|IDNUMBER)([0-9]*)(?![A-Z])|@USER([0-9]*)"
 )
@@ -34,7 +34,7 @@ class Numbering:
     """Gives each name a number of its own, and never changes it unless told to."""
 
     def __init__(self, known: Mapping[str, int] | None = None) -> None:
-        #: The number for each name's `digest`.
+        #: This gives the number for each name's `digest`.
         self.known = dict(known or {})
         self._used = set(self.known.values())
         self._lowest_free = 1

@@ -143,8 +143,3 @@ def token_class(form: str) -> str:
     A trained model asks its own `Spelling.token_class`, so that longer lists do not change it.
     """
     return TOKEN_CLASSES.of(form)
-
-
-def is_reference(form: str) -> bool:
-    """Whether it is a link, a mention or a hashtag, which are often Latin in any language."""
-    return token_class(form) in ("link", "mention", "hashtag")

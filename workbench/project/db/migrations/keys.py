@@ -7,7 +7,7 @@ from workbench.errors import WorkbenchError
 from workbench.project.db import rows
 from workbench.treebank import repeats
 from workbench.treebank.io import conllu
-from workbench.treebank.text.addresses import NUMBER_HINT
+from workbench.treebank.text.frozen import NUMBER_HINT
 
 
 def upgrade(db: Connection) -> None:

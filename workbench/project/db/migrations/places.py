@@ -3,7 +3,7 @@
 import json
 from sqlite3 import Connection
 
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text.frozen import fold
 
 _NOTES = "notes to keep"
 

@@ -40,8 +40,15 @@ def read_posts(
         posts = _sentences(_paragraphs(path, encoding))
     else:
         posts = (Post(*line) for line in _lines(path, encoding))
-    visible = (post for post in posts if _VISIBLE.search(post.text, concurrent=False))
-    return _legible(path, (post._replace(text=post.text.strip()) for post in visible), faults)
+    return _legible(path, _visible(posts), faults)
+
+
+def _visible(posts: Iterable[Post]) -> Iterator[Post]:
+    """The posts in which anything can be seen, without the spaces around them."""
+    for line, text, comments in posts:
+        text = text.strip()
+        if text and (text[0].isprintable() or _VISIBLE.search(text, concurrent=False)):
+            yield Post(line, text, comments)
 
 
 def column_names(path: Path, layout: Layout | None = None, encoding: str = "utf-8") -> list[str]:
