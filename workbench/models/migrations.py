@@ -49,10 +49,18 @@ def _to_format_3(contents: dict[str, Any]) -> None:
         "parser": {key: contents.pop(key) for key in parser_keys},
         "tag revision": {},
     }
+    _spell_out_spelling(steps["clusters"]["spelling"])
     _spell_out_parser(steps["parser"])
     if tuned := contents.pop("tuned"):
         steps["tuning"] = tuned
     contents.update(format=3, steps=steps, digest=contents.pop("source"))
+
+
+def _spell_out_spelling(state: dict[str, Any]) -> None:
+    """Older models knew no ligatures or digraphs, and fewer kinds of link and emoticon."""
+    state.update(
+        ligatures=[], digraphs=[], domains=["com", "org", "net", "edu", "gov", "info"], faces=[]
+    )
 
 
 def _spell_out_parser(state: dict[str, Any]) -> None:

@@ -141,7 +141,6 @@ class Spelling:
 
     @classmethod
     def restore(cls, state: State) -> Self:
-        state = _BEFORE_DIGRAPHS | state
         ligatures = stored_rows(state, "ligatures", str, str)
         table = LetterTable(
             same=(),
@@ -157,14 +156,6 @@ class Spelling:
             require(after.isalpha() and all(len(letter) == 1 for letter in single_letters))
         classes = TokenClasses(stored_texts(state, "domains"), stored_texts(state, "faces"))
         return cls(table, classes)
-
-
-_BEFORE_DIGRAPHS: State = {
-    "ligatures": [],
-    "digraphs": [],
-    "domains": ["com", "org", "net", "edu", "gov", "info"],
-    "faces": [],
-}
 
 
 def _with_digraphs_read(text: str, digraph: Digraph) -> str:

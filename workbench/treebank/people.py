@@ -39,7 +39,9 @@ _SHORTEST_NAME, _SHORTEST_NUMBER = 3, 6
 #: A handle in Latin letters, at the start of a word that runs on in another script.
 _LATIN_START = regex.compile(r"[a-zA-Z0-9_]{3,}(?=[\p{L}--\p{Latin}])", regex.VERSION1)
 #: Found in the CoNLL-U of any sentence that has a name or a link to be numbered.
-NAME_HINT = re.compile(rf"[{MENTION_SIGNS}]|://|www\.|= ?[\w\-]{{1,63}}\.\w|URL[0-9]|EMAIL[0-9]|(?i:{_ROLES})")
+NAME_HINT = re.compile(
+    rf"[{MENTION_SIGNS}]|://|www\.|= ?[\w\-]{{1,63}}\.\w|URL[0-9]|EMAIL[0-9]|(?i:{_ROLES})"
+)
 
 
 def user_names(text: str) -> list[str]:
