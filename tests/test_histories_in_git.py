@@ -283,7 +283,7 @@ class Repository:
 
 
 @needs_git
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 4))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 5))))
 def test_no_lost_tree_no_invented_cell_and_no_false_gold(seed, tmp_path):
     repository = Repository(seed, tmp_path)
     try:

@@ -106,7 +106,7 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
     with project.transaction():
         if models.current_id not in (old_id, new_id):
             models.remove(new_id)
-            return Retrained(False, f"{lead}. The model that you chose meanwhile stays in use.")
+            return Retrained(False, f"{lead}. Another model took over meanwhile, and stays in use.")
         models.adopt(new_id)
         if automatic:
             note_heir(project, new_id, automatic)

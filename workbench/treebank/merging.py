@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import NamedTuple, TypeVar
 
 from workbench.treebank.edits.values import items, joined
 from workbench.treebank.frame import Cells, Frame, Slot, WordsDiffer, assembled, is_dangling
+from workbench.treebank.salvage import NUMBERED_ITEMS, salvaged
 from workbench.treebank.sentence import EMPTY, FIELDS, OPEN, Author, Cell, Sentence, Word
 from workbench.treebank.tree import tree_fault
 
@@ -21,8 +23,7 @@ COMMENT = "#"
 #: The column of the clash in which one whole sentence has to be chosen.
 WORDS = "the words"
 _WHOLE_FIELDS = (*FIELDS, "deps", "extra")
-#: These items of MISC name other words by their IDs.
-_NUMBERED_ITEMS = ("MISC CopyOf", "MISC CxnElt")
+_NUMBERED_ITEMS = [f"MISC {key}" for key in NUMBERED_ITEMS]
 
 
 @dataclass(frozen=True)
@@ -75,12 +76,57 @@ def merge(
     try:
         return _Merge(base, ours, theirs, chosen, held).result()
     except WordsDiffer:
-        clash = words_clash(ours, theirs)
-        return Merged((theirs if clash in chosen else ours).copy(), [clash])
+        return choose_words(base, ours, theirs, chosen, held)
 
 
-def words_clash(ours: Sentence, theirs: Sentence) -> Clash:
-    return Clash("", WORDS, " ".join(ours.forms), " ".join(theirs.forms))
+def choose_words(
+    base: Sentence | None,
+    ours: Sentence,
+    theirs: Sentence,
+    chosen: Collection[Clash] = (),
+    held: Collection[Place] = (),
+) -> Merged:
+    """Merge with one clash, over whose words to keep. The other side's unrelated edits are kept."""
+    clash = Clash("", WORDS, *differing_words(ours, theirs))
+    kept, other = (theirs, ours) if clash in chosen else (ours, theirs)
+    if base is None or ours.extra_columns != theirs.extra_columns:
+        return Merged(kept.copy(), [clash])
+    fixed = held if kept is ours else ()
+    merged = salvaged(base, kept, other, fixed)
+    old, own, new = map(_keyed_comments, (base, kept, other))
+    merged.comments = []
+    for key in interleaved(own, new):
+        is_free = own.get(key) == old.get(key) and (COMMENT, key[0]) not in fixed
+        if line := (new if is_free and key[0] != "text" else own).get(key):
+            merged.comments.append(line)
+    return Merged(merged, [clash])
+
+
+def differing_words(ours: Sentence, theirs: Sentence) -> tuple[str, str]:
+    """Each side's words where they differ, with one more on either side."""
+    places = differing_places(ours, theirs)
+    shown = []
+    for sentence, ids in zip((ours, theirs), places, strict=True):
+        first, last = min(ids, default=1), max(ids, default=len(sentence.words))
+        words = list(sentence.forms[max(first - 2, 0) : last + 1])
+        if first > 2:
+            words.insert(0, "…")
+        if last + 1 < len(sentence.words):
+            words.append("…")
+        shown.append(" ".join(words))
+    return shown[0], shown[1]
+
+
+def differing_places(ours: Sentence, theirs: Sentence) -> tuple[set[int], set[int]]:
+    """On each side, the IDs of the words that the other lacks, or of those around a deletion."""
+    own: set[int] = set()
+    other: set[int] = set()
+    matcher = SequenceMatcher(None, ours.forms, theirs.forms, autojunk=False)
+    for kind, a, b, c, d in matcher.get_opcodes():
+        if kind != "equal":
+            own.update(range(a + 1, b + 1) or (max(a, 1), min(a + 1, len(ours.words))))
+            other.update(range(c + 1, d + 1) or (max(c, 1), min(c + 1, len(theirs.words))))
+    return own, other
 
 
 def cell_changes(before: Sentence, after: Sentence) -> CellChanges:

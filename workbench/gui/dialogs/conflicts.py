@@ -36,7 +36,8 @@ _WORDING = {
     ),
     Reason.REPLACES: (
         "The file has other values where you gave yours. A colleague may have corrected them, or "
-        "git may have put back an older version, as a stash or another branch does.",
+        "git may have put back an older version. After a stash or on another branch, choose "
+        "Later: the question goes when your version is back.",
         "Keep mine",
         "Take theirs",
     ),
@@ -109,7 +110,7 @@ class ConflictsDialog(JobDialog):
         self.all_mine = button("Keep mine in all…", lambda: self._settle_all(Keep.MINE))
         self.all_theirs = button("Take theirs in all…", lambda: self._settle_all(Keep.THEIRS))
         self.both = button("Keep both sentences", self._keep_both)
-        self.buttons.addButton(self.both, self.buttons.ButtonRole.ActionRole)
+        self.buttons.addButton(self.both, self.buttons.ButtonRole.ResetRole)
         for each in (self.all_mine, self.all_theirs, self.both):
             each.setAutoDefault(False)
         left = lines(self.reasons, self.sentences, self.all_mine, self.all_theirs, spacing=8)
@@ -148,15 +149,15 @@ class ConflictsDialog(JobDialog):
         entry, other = conflict.entry(self._project), conflict.their_sentence
         own = entry.sentence if entry else None
         clashes = conflict.outcome(self._project)[1]
-        words = {int(clash.row) for clash in clashes if clash.row.isdecimal()}
+        marked = conflict.words_in_question(own, clashes)
         titles = "Mine", f"In {isolate(conflict.file)}"
-        for tree, heading, title, sentence in zip(
-            (self.mine, self.theirs), self._headings, titles, (own, other), strict=True
+        for tree, heading, title, sentence, words in zip(
+            (self.mine, self.theirs), self._headings, titles, (own, other), marked, strict=True
         ):
             heading.setText(title if sentence else f"{title}: deleted")
             tree.show_tree(sentence, words=words)
         self.problem.hide()
-        self.both.setVisible(conflict.may_keep_both(clashes))
+        self.both.setVisible(conflict.may_keep_both)
         self._offer(clashes, own)
         self._enable()
 

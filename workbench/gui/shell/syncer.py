@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.errors import FileFaults, WorkbenchError
@@ -148,7 +148,10 @@ class Syncer(QObject):
         if untold := [note for note in dict.fromkeys(notes) if note not in self._told]:
             self._told.update(untold)
             assert self.folder
-            Notice(self._window, f"About {self.folder.name}", untold).open()
+            # She may be typing, so this neither takes the keyboard nor blocks the window.
+            notice = Notice(self._window, f"About {self.folder.name}", untold)
+            notice.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+            notice.show()
 
     def settle(self) -> None:
         if not count_conflicts(self._project):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.project.exchange.sync.users import TRAIN, needs_git, tree, trees
+from workbench.project import bin
 from workbench.project.entry import Split, Status
 from workbench.project.exchange.sync.conflicts import Reason
 from workbench.treebank import edits
@@ -96,7 +97,62 @@ def test_two_sentences_that_were_added_under_one_id_are_both_kept(ana, ben):
     ben.save_and_commit()
     ana.git("pull", "--no-rebase", ben.folder, "main", check=False)
     assert not ana.waiting()
-    assert ana.read() == trees(*"abcd") + tree("5", "sleeking") + tree("5", "sleeping")
+    (renamed,) = set(ana.names()) - set("abcdxy5")
+    assert ana.read() == trees(*"abcd") + tree("5", "sleeking") + tree(renamed, "sleeping")
+    assert not bin.contents(ana.project)
+    ana.assert_in_step()
+
+
+def test_a_colleagues_sentence_does_not_fall_into_her_new_document(ana, ben):
+    ana.write(trees(*"abcd") + "# newdoc id = hers\n" + tree("new"))
+    ana.sync()
+    ana.git("stash")
+    ben.add(tree("his"), Split.TRAIN, Status.ACCEPTED)
+    ben.save_and_commit()
+    ana.git("pull", "--ff-only", ben.folder, "main")
+    ana.git("stash", "pop", check=False)
+    assert not ana.waiting()
+    assert ana.read() == trees(*"abcd", "his") + "# newdoc id = hers\n" + tree("new")
+
+
+def test_an_edit_follows_a_tree_that_she_accepted_out_of_the_pool(ana, ben):
+    ana.write(trees("p", "q"), "pool.conllu")
+    ana.git("add", ".")
+    ana.save_and_commit()
+    ben.git("pull", "-q", ana.folder, "main")
+    ben.write(trees("p", "q").replace("obj\t_\t_", "obj\t_\tGloss=it", 1), "pool.conllu")
+    ben.git("commit", "-qam", "Gloss")
+    ana.accept("p")
+    ana.save_and_commit()
+    assert ana.git("pull", "--no-rebase", ben.folder, "main", check=False).returncode
+    assert not ana.waiting() and ana.word("p", 3).misc == "Gloss=it"
+    assert ana.read("pool.conllu") == tree("q") and "Gloss=it" in ana.read()
+
+
+@pytest.mark.parametrize("side", ["mine", "theirs"])
+@pytest.mark.parametrize("settles_early", [False, True])
+def test_choosing_whose_words_keeps_the_other_edits_of_both(both, side, settles_early):
+    ana, ben = both
+    ana.change("long", lambda each: edits.delete_word(each, 6))
+    ana.edit("long", 3, lemma="hers")
+    ben.edit("long", 6, lemma="lost")
+    ben.edit("long", 10, lemma="his", head=8)
+    ben.save_and_commit()
+    ana.sync()
+    ana.git("stash")
+    ana.git("pull", "--ff-only", ben.folder, "main")
+    assert ana.sync(write=False).conflicts
+    if settles_early:
+        ana.keep(side)
+    ana.git("stash", "pop", check=False)
+    for _ in range(2):
+        assert all(each.outcome(ana.project)[1] for each in ana.sync().conflicts)
+        # What she chose before the pop is hers by now.
+        ana.keep("mine" if settles_early else side)
+    assert not ana.waiting()
+    found = arcs(conllu.loads(ana.read())[0])
+    assert (found["three"], found["ten"]) == (("hers", "two"), ("his", "eight"))
+    assert found.get("six") == (None if side == "mine" else ("lost", "two"))
 
 
 def test_edits_made_during_a_merge_are_kept(both):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.project.exchange.sync.users import DEV, TRAIN, needs_git, tree, trees
+from workbench.project import bin
 from workbench.project.entry import Split, Status
 from workbench.project.exchange.sync.conflicts import Reason
 from workbench.treebank import edits, gold
@@ -186,3 +187,18 @@ def test_a_tree_filed_as_test_is_no_longer_learnt_and_none_leaves_test_unasked(a
 def test_an_unfinished_change_is_not_called_saved(ana):
     ana.edit("a", lemma="mine", status=Status.IN_PROGRESS)
     assert ana.sync().summary == "Not saved until you accept them: 1 sentence in progress."
+
+
+def test_what_she_put_back_is_not_removed_again_unasked(ana):
+    ana.write(without := trees("a", "c", "d"))
+    ana.sync()
+    bin.restore(ana.project, bin.contents(ana.project))
+    ana.sync()
+    assert ana.read() == trees(*"abcd")
+    ana.write(without)
+    assert ana.waiting() == {"b": Reason.REMOVES}
+
+
+def test_a_tree_that_comes_in_broken_is_named(ana):
+    ana.outside("b", "\t2\tnsubj", "\t1\tnsubj")
+    assert ana.sync().notes == ["With a cycle or several roots, so not trained on: b."]

@@ -19,6 +19,7 @@ from workbench.project.exchange.sync.incoming import FolderPlan
 from workbench.project.exchange.sync.layout import FolderLayout
 from workbench.project.exchange.sync.links import Link
 from workbench.project.project import Project
+from workbench.treebank.tree import tree_fault
 
 _LABEL = "Changes from the folder"
 _SENTENCES_PER_WRITE = 200
@@ -114,6 +115,8 @@ class Applying:
             except FileFaults:
                 self._found.faulty.append(block)
                 continue
+            if tree_fault(sentence.heads):
+                self._found.broken.append(block)
             split = Split(home) if home else set_for(sentence)
             encoded[block] = rows.encode(as_entry(sentence, split))
         if after is None:

@@ -14,7 +14,7 @@ from workbench.project.exchange.sync.reconciling import as_gold, reconcile
 from workbench.project.exchange.sync.texts import as_sentence
 from workbench.project.project import Project
 from workbench.treebank import gold
-from workbench.treebank.merging import WORDS, Clash
+from workbench.treebank.merging import Clash, cell_changes, differing_places, differing_words
 from workbench.treebank.sentence import Sentence
 from workbench.wording import counted
 
@@ -107,9 +107,7 @@ class Conflict:
         own = own_work(project, [entry.id], bool(self.step)).get(entry.id, OwnWork())
         merged, clashes = reconcile(entry, base, theirs, own, chosen)
         if self.reason in (Reason.UNSURE, Reason.CUT_OFF):
-            whole = Clash(
-                "", "the sentence", *(" ".join(s.forms) for s in (entry.sentence, theirs))
-            )
+            whole = Clash("", "the sentence", *differing_words(entry.sentence, theirs))
             merged = reconcile(entry, base, theirs, own, clashes)[0] if whole in chosen else entry
             clashes = [whole]
         if not self.moved_to:
@@ -123,9 +121,23 @@ class Conflict:
         move = Clash("", "the set", entry.split, split)
         return (replace(merged, split=split) if move in chosen else merged), [*clashes, move]
 
-    def may_keep_both(self, clashes: Collection[Clash]) -> bool:
+    @property
+    def may_keep_both(self) -> bool:
         """Whether the two versions may be two sentences."""
-        return self.reason == Reason.UNSURE or any(clash.column == WORDS for clash in clashes)
+        return self.reason == Reason.UNSURE
+
+    def words_in_question(
+        self, own: Sentence | None, clashes: Collection[Clash]
+    ) -> tuple[set[int], set[int]]:
+        """The IDs of the words to point out, in the user's version and in theirs."""
+        theirs = self.their_sentence
+        if own is None or theirs is None:
+            return set(), set()
+        rows = [clash.row for clash in clashes if clash.row.isdecimal()]
+        if not rows:
+            return differing_places(own, theirs)
+        ids = cell_changes(own, theirs).ids
+        return {int(row) for row in rows}, {int(ids[row]) for row in rows if row in ids}
 
     def describe(self, project: Project) -> str:
         cells = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.files import cannot_be
-from workbench.project.exchange.sync import markers
+from workbench.project.exchange.sync import markers, sides
 from workbench.project.exchange.sync.files import TreeFile, stamp
 from workbench.project.exchange.sync.git import Repository
 from workbench.project.exchange.sync.strays import Stray, find_strays, is_merge_tools
@@ -64,6 +64,7 @@ def read_folder(
         else:
             files[name] = TreeFile(folder, name, data)
         files[name].read_as = found
+    sides.follow_moves(files.values())
     for stray in find_strays(files, synced):
         strays.append(stray)
         del files[stray.file]

@@ -31,6 +31,7 @@ from workbench.treebank import gold
 from workbench.treebank.anonymise import has_stand_ins
 from workbench.treebank.identity import Pairing
 from workbench.treebank.sentence import Sentence
+from workbench.treebank.tree import tree_fault
 
 #: Losing more sentences than this at once is more likely an accident than a colleague's decision.
 _MOST_LOST = 10
@@ -62,8 +63,10 @@ class FolderPlan:
     made_gold: int = 0
     #: How many sentences left the training trees, as the folder has filed them as dev or test.
     held_out: int = 0
-    #: How many sentences git had merged wrongly.
-    mended: int = 0
+    #: The blocks that git had merged wrongly.
+    mended: list[Block] = field(default_factory=list)
+    #: The blocks whose trees came in with a cycle or several roots.
+    broken: list[Block] = field(default_factory=list)
 
 
 class Incoming:
@@ -193,7 +196,11 @@ class Incoming:
             if reason is None:
                 self._keep(entry, merged)
                 disputed = replace(conflict, base=block.dispute.base, theirs=other_side)
-                self._wait(disputed, Reason.CLASHES)
+                if other_side and _same(other_side, as_text(unmarked(merged.sentence))):
+                    # She has chosen that side already, so nothing is left to ask.
+                    self._relink(link, block, home, other_side, in_step=False)
+                else:
+                    self._wait(disputed, Reason.CLASHES)
             else:
                 # Even the nearer of git's sides has to wait. The block is recorded as unseen, so
                 # that the other side comes up at the sync after this one is settled.
@@ -221,6 +228,8 @@ class Incoming:
         if reason is None:
             self._keep(entry, merged)
             self._relink(link, block, home, text, in_step=is_theirs and not block.meant)
+            if tree_fault(merged.sentence.heads) and not tree_fault(entry.sentence.heads):
+                self._found.broken.append(block)
         else:
             self._wait(conflict, reason)
 
@@ -247,7 +256,7 @@ class Incoming:
             # The link remembers git's wrong text, so the corrected tree looks like a change made in
             # the project, and the next save writes it.
             text = block.written_text or text
-            self._found.mended += 1
+            self._found.mended.append(block)
         new = Link(
             self._project, link.sentence, block.file, block.name, block.digest, home, None, text
         )
@@ -294,7 +303,8 @@ class Incoming:
         }
 
     def _has_own_work(self, entry: Entry, link: Link) -> bool:
-        if entry.note or entry.flagged or self._own.get(entry.id):
+        own = self._own.get(entry.id, OwnWork())
+        if entry.note or entry.flagged or own or own.is_wanted:
             return True
         return has_unsaved_work(entry, revealed(entry.sentence, as_sentence(link.text)))
 

@@ -17,7 +17,7 @@ from workbench.project.exchange.sync.hiding import revealed
 from workbench.project.exchange.sync.incoming import FolderPlan
 from workbench.project.exchange.sync.layout import FolderLayout
 from workbench.project.exchange.sync.links import Link
-from workbench.project.exchange.sync.ownership import has_unsaved_work, unmarked
+from workbench.project.exchange.sync.ownership import brought_by_folder, has_unsaved_work, unmarked
 from workbench.project.exchange.sync.seams import reopened
 from workbench.project.exchange.sync.texts import as_sentence, as_text
 from workbench.project.project import Project
@@ -129,6 +129,8 @@ class Outgoing:
         `may_name` allows giving new ids to sentences, which is done only if the files will be
         written.
         """
+        if may_name:
+            self._part_shared_ids()
         leaving_the_pool = set()
         for block, link in self._linked.items():
             state = self._states.get(link.sentence)
@@ -252,18 +254,36 @@ class Outgoing:
         """
         sentence = self._own(id)
         if (sentence.comment("sent_id") or None) in self._names:
-            entry = self._project.entry(id)
-            ending = digest_of(f"{self._project.database.id} {id}".encode())[:6]
-            name = f"{entry.sentence.comment('sent_id') or 's'}-{ending}"
-            entry.sentence.set_comment("sent_id", name)
-            step = journal.begin(self._db, "Give a sent_id", True)
-            journal.replace(self._db, step, id, rows.encode_edited(entry))
-            journal.finish_for_good(self._db, step, [id])
-            self._project.announce(Change("Give a sent_id", [id], False))
-            self.sent.named.append(name)
+            self._rename(id)
             sentence = self._own(id)
         self._names.add(sentence.comment("sent_id"))
         return sentence
+
+    def _rename(self, id: int) -> None:
+        entry = self._project.entry(id)
+        ending = digest_of(f"{self._project.database.id} {id}".encode())[:6]
+        name = f"{entry.sentence.comment('sent_id') or 's'}-{ending}"
+        entry.sentence.set_comment("sent_id", name)
+        step = journal.begin(self._db, "Give a sent_id", is_import=False)
+        journal.replace(self._db, step, id, rows.encode_edited(entry))
+        journal.finish_for_good(self._db, step, [id])
+        self._project.announce(Change("Give a sent_id", [id], False))
+        self.sent.named.append(name)
+        ((version,),) = self._project.query("SELECT version FROM sentences WHERE id = ?", (id,))
+        self._states[id] = self._states[id]._replace(version=version)
+
+    def _part_shared_ids(self) -> None:
+        """Rename the user's own tree where a colleague has added another under the same id."""
+        foreign = brought_by_folder(self._project)
+        own = [b for b, link in self._linked.items() if link.sentence not in foreign and b.name]
+        files = {block.source for block in own}
+        taken = {(b.file, b.name) for file in files for b in file.blocks if b.sentence in foreign}
+        for block in own:
+            id = self._linked[block].sentence
+            is_free = id in self._states and self._states[id].accepted and id not in self._held
+            is_shared = is_free and (block.file, block.name) in taken
+            if is_shared and self._own(id, block).comment("sent_id") == block.name:
+                self._rename(id)
 
     @cached_property
     def _former_files(self) -> dict[int, str]:

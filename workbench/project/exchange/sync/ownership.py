@@ -17,7 +17,8 @@ _CHAIN = """WITH RECURSIVE chain(version) AS (
         SELECT version FROM sentences WHERE id = ?
         UNION ALL SELECT previous FROM chain CROSS JOIN versions ON id = version
         WHERE previous NOT NULL)
-    SELECT version, source, is_import FROM chain CROSS JOIN versions ON versions.id = version
+    SELECT version, source, is_import, removed
+    FROM chain CROSS JOIN versions ON versions.id = version
     CROSS JOIN steps ON steps.id = step ORDER BY version"""
 _TOUCHED_HERE = """SELECT json_group_array(value) FROM json_each(:ids) WHERE EXISTS (
     SELECT 1 FROM versions CROSS JOIN steps ON steps.id = step
@@ -35,6 +36,8 @@ class OwnWork:
     places: set[Place] = field(default_factory=set)
     #: The forms of the words that were deleted, split or joined.
     lost_forms: set[str] = field(default_factory=set)
+    #: Whether the user put it back from the bin, or gave it its id.
+    is_wanted: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.places or self.lost_forms)
@@ -65,9 +68,9 @@ def brought_by_folder(project: Project) -> set[int]:
 
 def _traced(project: Project, id: int, for_import: bool) -> OwnWork:
     chain = project.query(_CHAIN, (id,))
-    stored = project.fetch([version for version, _, _ in chain])
-    work, before = OwnWork(), None
-    for (_, source, is_import), each in zip(chain, stored, strict=True):
+    stored = project.fetch([version for version, *_ in chain])
+    work, before, was_removed = OwnWork(), None, False
+    for (_, source, is_import, is_removed), each in zip(chain, stored, strict=True):
         after = each.entry().sentence
         if before is None:
             # The second half of a sentence that was split here begins as the user's work.
@@ -75,7 +78,10 @@ def _traced(project: Project, id: int, for_import: bool) -> OwnWork:
         else:
             is_ours = source == "" or (source != journal.FOLDER and not for_import)
             _follow(work, before, after, is_ours)
-        before = after
+            is_renamed = before.comment("sent_id") != after.comment("sent_id")
+            if was_removed or is_renamed:
+                work.is_wanted = is_ours
+        before, was_removed = after, is_removed
     return work
 
 

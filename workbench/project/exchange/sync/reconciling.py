@@ -9,7 +9,7 @@ from workbench.project.exchange.sync.hiding import revealed
 from workbench.project.exchange.sync.ownership import OwnWork, has_unsaved_work, unmarked
 from workbench.project.exchange.sync.texts import as_text
 from workbench.treebank import gold, provenance
-from workbench.treebank.merging import Clash, cell_changes, merge, words_clash
+from workbench.treebank.merging import Clash, cell_changes, choose_words, merge
 from workbench.treebank.sentence import Sentence
 
 _MARKED = Clash("", "the tree", "accepted", "marked as a model's")
@@ -32,13 +32,14 @@ def reconcile(
     if base and as_text(base) == as_text(theirs):
         return entry, []
     taken = _taken_whole(entry, theirs)
-    if clash := _whole_clash(entry, base, theirs, own):
+    if clash := _in_place_of_gold(entry, theirs):
         return (taken if clash in chosen else entry), [clash]
     is_unsaved = has_unsaved_work(entry, base)
     if not (is_unsaved or own):
         return taken, []
     old, ours = base and unmarked(base), unmarked(entry.sentence)
-    merged = merge(old, ours, unmarked(taken.sentence), chosen, own.places)
+    combine = choose_words if base and _brings_back_words(entry, base, theirs, own) else merge
+    merged = combine(old, ours, unmarked(taken.sentence), chosen, own.places)
     if not merged.clashes and (not is_unsaved or as_text(merged.sentence) == as_text(theirs)):
         return taken, []
     status = entry.status
@@ -73,20 +74,22 @@ def _taken_whole(entry: Entry, theirs: Sentence) -> Entry:
     return replace(entry, sentence=arrived.sentence, status=status)
 
 
-def _whole_clash(
-    entry: Entry, base: Sentence | None, theirs: Sentence, own: OwnWork
-) -> Clash | None:
-    # The output of a parser or a tokenizer is no newer version of an accepted tree.
-    if entry.status == Status.ACCEPTED and gold.is_marked(theirs):
+def _in_place_of_gold(entry: Entry, theirs: Sentence) -> Clash | None:
+    """The output of a parser or a tokenizer is no newer version of an accepted tree."""
+    if entry.status != Status.ACCEPTED:
+        return None
+    if gold.is_marked(theirs):
         return _MARKED
-    if entry.status == Status.ACCEPTED and not _has_arcs(theirs):
-        return _BARE
-    if base and own.lost_forms and base.forms != theirs.forms != entry.sentence.forms:
-        new = cell_changes(base, theirs).places
-        forms = {form for id, form in enumerate(theirs.forms, 1) if (str(id), "FORM") in new}
-        if forms & own.lost_forms:
-            return words_clash(entry.sentence, theirs)
-    return None
+    return None if _has_arcs(theirs) else _BARE
+
+
+def _brings_back_words(entry: Entry, base: Sentence, theirs: Sentence, own: OwnWork) -> bool:
+    """Whether their version has a word again that the user deleted, split or joined."""
+    if not own.lost_forms or theirs.forms in (base.forms, entry.sentence.forms):
+        return False
+    new = cell_changes(base, theirs).places
+    forms = {form for id, form in enumerate(theirs.forms, 1) if (str(id), "FORM") in new}
+    return bool(forms & own.lost_forms)
 
 
 def _has_arcs(sentence: Sentence) -> bool:

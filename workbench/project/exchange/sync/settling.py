@@ -87,7 +87,7 @@ class _Settling:
     def keep_both(self, conflict: Conflict) -> None:
         """Their version becomes a sentence of its own, which the file is then known to hold."""
         before = conflict.entry(self._project)
-        if not (before and conflict.may_keep_both(conflict.outcome(self._project)[1])):
+        if not (before and conflict.may_keep_both):
             raise WorkbenchError(
                 f"The two versions of {conflict.title} are one sentence. Keep mine or theirs."
             )

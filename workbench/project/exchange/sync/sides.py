@@ -1,12 +1,14 @@
 """Merging the two sides of a file sentence by sentence. Git compares lines; here, cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import NamedTuple
 
 from workbench.errors import FileFaults
 from workbench.project.exchange.sync.files import Block, Dispute, TreeFile, digest_of
 from workbench.project.exchange.sync.git import GitMerge, Repository
+from workbench.project.exchange.sync.texts import as_sentence
 from workbench.treebank.identity import Pairing
 from workbench.treebank.merging import interleaved, merge
 
@@ -53,10 +55,23 @@ def three_ways(
     lefts = {left_keys.get(block, block): block for block in left}
     rights = {right_keys.get(block, block): block for block in right}
     in_base = set(base)
-    return [
+    found = [
         ThreeWay(key if key in in_base else None, lefts.get(key), rights.get(key))
         for key in interleaved(lefts, rights)
     ]
+    return [each for _, run in groupby(found, _is_added) for each in _documents_last(list(run))]
+
+
+def _is_added(versions: ThreeWay) -> bool:
+    return versions.base is None and not (versions.left and versions.right)
+
+
+def _documents_last(run: list[ThreeWay]) -> list[ThreeWay]:
+    """Order what both sides added in one place, so that none falls into the other's document."""
+    first = run[0].right
+    if _is_added(run[0]) and first and b"newdoc" in first.data:
+        return sorted(run, key=lambda each: each.left is None)
+    return run
 
 
 def earlier_versions(old: Sequence[Block], new: Sequence[Block]) -> dict[Block, Block]:
@@ -94,6 +109,31 @@ def merged_block(file: TreeFile, versions: ThreeWay) -> Block | None:
     data = b"".join(line + file.newline.encode() for line in lines)
     digest = digest_of(b"\n".join([*ours_lines, b"=", *their_lines]))
     return Block(file, data, digest, dispute=dispute)
+
+
+def follow_moves(files: Collection[TreeFile]) -> None:
+    """Carry an edit, in place, to the file into which git's other side has moved its sentence.
+
+    To git, that is a conflict between deleting the sentence and changing it.
+    """
+    blocks = [block for file in files for block in file.blocks]
+    half_deleted = [b for b in blocks if b.dispute and not (b.dispute.left and b.dispute.right)]
+    names = {block.name for block in half_deleted}
+    if not half_deleted:
+        return
+    pairing = Pairing(half_deleted, (b for b in blocks if b.name in names and not b.dispute))
+    pairing.by_id_and_words()
+    pairing.by_id_and_edit()
+    for edited, moved in pairing.pairs:
+        assert edited.dispute
+        file = moved.source
+        if file is edited.source or moved.fault or not edited.dispute.base:
+            continue
+        merged = merge(as_sentence(edited.dispute.base), moved.read(), edited.read())
+        if not merged.clashes:
+            file.blocks[file.blocks.index(moved)] = file.block(merged.sentence, moved)
+            edited.source.blocks.remove(edited)
+            file.changed = edited.source.changed = True
 
 
 def mend(suspects: Sequence[Block], versions: Sequence[ThreeWay]) -> None:

@@ -77,7 +77,7 @@ def repeated_sentences(files: Mapping[str, TreeFile], new: Collection[Block]) ->
     for block in (block for block in blocks if counts[block.name] > 1):
         original = first.setdefault((block.name, block.letters, *_arcs(block)), block)
         is_telling = identity.names_its_source(block.name) or original.source.split == Split.POOL
-        if block in fresh and block.file != original.file and is_telling:
+        if block in fresh and block.file != original.file and is_telling and not block.dispute:
             found.append(block)
     return found
 

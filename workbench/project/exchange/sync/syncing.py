@@ -35,6 +35,7 @@ _SKIPPED = "faults skipped"
 #: Whether the files have been searched for stand-ins.
 _LOOKED_OVER = "folder looked over"
 _MOST_FAULTS_LISTED = 1000
+_MOST_NAMED = 5
 
 
 @dataclass
@@ -212,6 +213,13 @@ def _write(file: TreeFile) -> None:
             )
 
 
+def _named(blocks: Sequence[Block]) -> str:
+    names = [block.name or f"{block.file}, line {block.line}" for block in blocks[:_MOST_NAMED]]
+    if len(blocks) > _MOST_NAMED:
+        names.append(f"and {len(blocks) - _MOST_NAMED:,} more")
+    return ", ".join(names)
+
+
 def _notes(
     report: Synced,
     found: FolderPlan,
@@ -222,9 +230,19 @@ def _notes(
     notes = remarks(
         ("Unfinished or made by a model, so not gold until accepted", report.taken.unfinished),
         ("Now filed as dev or test, so moved to that set", found.held_out),
-        ("Merged by git with stale word numbers, and put right", found.mended),
         ("Given a new sent_id, having none or one that is taken", len(report.sent.named)),
     )
+    if found.mended:
+        remedy = (
+            "This is now put right"
+            if report.written
+            else "Save before you commit, to put this right"
+        )
+        notes.append(
+            f"Git's merge left heads on the wrong words in {_named(found.mended)}. {remedy}."
+        )
+    if found.broken:
+        notes.append(f"With a cycle or several roots, so not trained on: {_named(found.broken)}.")
     if found.repeated:
         first = f"{found.repeated[0].file}, line {found.repeated[0].line}"
         notes.append(
