@@ -40,8 +40,8 @@ def train(
     from workbench.treebank.borrowing import tree_files
 
     recipe = common.make_recipe(parser, assignments, seed)
-    lent = [file for path in borrow or () for file in tree_files(path)]
-    check_output(output, trees, dev, raw, Path(recipe.options.vectors), *lent)
+    borrowed = [file for path in borrow or () for file in tree_files(path)]
+    check_output(output, trees, dev, raw, Path(recipe.options.vectors), *borrowed)
     given = TrainingFiles.read(
         trees, dev, raw, include_automatic, common.say, borrow or (), encoding
     )

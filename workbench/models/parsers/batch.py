@@ -165,7 +165,7 @@ class Codebook:
     ) -> None:
         """`borrowed` has the word clusters that the parser first learnt, which it keeps."""
         self._state, self.lexicon = state, lexicon
-        self._borrowed = borrowed if state.get("borrows") else None
+        self._borrowed = borrowed if state["borrows"] else None
         #: These are the relations between words. That of the root is kept apart.
         self.relations: list[str] = [str(name) for name in state["relations"]]
         self.root_relation = str(state["root_relation"])
@@ -173,8 +173,8 @@ class Codebook:
         self._key_words = set(state["key_words"])
         self._tags = {tag: number for number, tag in enumerate(state["tags"][: TAGS - 2], 1)}
         #: In a treebank without UPOS, the XPOS stands in for it.
-        self._by_xpos = bool(state.get("by_xpos"))
-        retired = state.get("retired", ())
+        self._by_xpos = bool(state["by_xpos"])
+        retired = state["retired"]
         self._labels = {name: n for n, name in enumerate(self.relations) if n not in retired}
         self._rows: dict[tuple[str, ...], bytes] = {}
         self._tag_codes: dict[tuple[str, str, str], _TagCodes] = {}
@@ -198,6 +198,8 @@ class Codebook:
             "key_words": [form for form in _commonest(forms)[:_KEY_WORDS] if forms[form] > 4],
             "tags": _commonest(tags),
             "by_xpos": by_xpos,
+            "borrows": False,
+            "retired": [],
         }
         return cls(state, lexicon)
 

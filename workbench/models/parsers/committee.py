@@ -380,11 +380,11 @@ class Committee(Parser):
         require(members and [*map(len, weights)] == [*map(len, _PLAIN)])
         require(len({network.encoder for network in networks}) == 1)
         crf, labeller = ArcModel.restore(state["crf"]), Scorer.restore(state["labeller"], relations)
-        leads = [*map(float, state.get("leads", [_ALWAYS] * (len(members) + 1)))]
+        leads = [*map(float, state["leads"])]
         require(len(leads) == len(members) + 1)
-        relation_lead = float(state.get("relation_lead", _ALWAYS))
+        relation_lead = float(state["relation_lead"])
         require(relation_lead >= weights.relations[1])
-        unlikely = float(state.get("unlikely", _VERY_UNLIKELY))
+        unlikely = float(state["unlikely"])
         return cls(
             weights=weights,
             networks=networks,

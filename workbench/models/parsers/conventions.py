@@ -74,9 +74,9 @@ class Attachments:
 
     @classmethod
     def fit(
-        cls, trees: Sequence[Sentence], spelling: Spelling, base: "Attachments | None" = None
+        cls, trees: Sequence[Sentence], spelling: Spelling, borrowed: "Attachments | None" = None
     ) -> Self:
-        """A class of which these trees have no example follows `base`, if that had any."""
+        """A class of which these trees have no example follows `borrowed`, if that had any."""
         seen: defaultdict[str, list[_SeenArc]] = defaultdict(list)
         roots = set()
         starts = np.cumsum([0, *(len(tree.words) + 1 for tree in trees)])
@@ -114,8 +114,9 @@ class Attachments:
                 may_be_head=not strict or name in _WORDLIKE or any(each.is_head for each in own),
                 under_root=name != "punctuation" and 2 * under_root >= len(own),
             )
-            if base and not own and (borrowed := base.classes.get(name)) and borrowed.examples:
-                classes[name] = borrowed
+            theirs = borrowed.classes.get(name) if borrowed else None
+            if not own and theirs and theirs.examples:
+                classes[name] = theirs
         return cls(classes)
 
     def impose(self, batch: Batch, kinds: Array, parse: Parse, scorer: ScoresArcs) -> list[str]:

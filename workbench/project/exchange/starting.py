@@ -59,14 +59,14 @@ def create_from_text(
     """
     if text:
         office_kind(text)  # A format that is not read is refused before there is a project.
-    lent = [(InputFile(each), Split.BORROWED) for each in borrowed]
+    borrowed_files = [(InputFile(each), Split.BORROWED) for each in borrowed]
     with suppress(WorkbenchError):
         if text and _needs_no_choice(source := InputFile(text)):
             project, reports = create_project(
-                path, language, [(source, Split.POOL), *lent], progress
+                path, language, [(source, Split.POOL), *borrowed_files], progress
             )
             return NewProject(project, reports)
-    project, reports = create_project(path, language, lent, progress)
+    project, reports = create_project(path, language, borrowed_files, progress)
     return NewProject(project, reports, unread=text)
 
 
