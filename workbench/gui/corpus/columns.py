@@ -1,4 +1,4 @@
-"""The table's optional columns, and the menu in which the user chooses them."""
+"""The table has optional columns, which the user chooses in a menu."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -16,16 +16,16 @@ from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.frozen import fold
 
 SENT_ID, DOCUMENT, ANNOTATOR, COMMENTS = "ID", "Document", "Annotator", "Comments"
-#: How many words of an accepted tree differ from its proposal.
+#: This column says how many words of an accepted tree differ from its proposal.
 CHANGED = "Words changed"
-#: Before a key, it names the column of that comment.
+#: The column of a comment is named by this prefix and the comment's key.
 _COMMENT = "# "
 _MOST_KEYS = 30
 _CHOSEN = "corpus columns"
 
 
 def detail(column: str, sentence: Sentence, credit: Credit, review: Review | None) -> str:
-    """What a sentence shows in an optional column."""
+    """Return what a sentence shows in an optional column."""
     if column == CHANGED:
         return str(review or "")
     if column in (DOCUMENT, ANNOTATOR):

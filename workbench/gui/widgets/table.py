@@ -1,4 +1,4 @@
-"""A read-only table of results that sorts by any column, copies, and saves as CSV or LaTeX."""
+"""A table of results is read-only. It sorts by any column, copies, and saves as CSV or LaTeX."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ TOP = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
-# Looked up once: a view asks for seven roles of every cell that it paints.
+# The roles are looked up once, since a view asks for seven of them for every cell that it paints.
 DISPLAY = Qt.ItemDataRole.DisplayRole
 ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole
 TOOLTIP = Qt.ItemDataRole.ToolTipRole
@@ -35,7 +35,7 @@ _FROM_THE_RIGHT = "\u2067"
 
 
 def sentence_cell(text: str) -> str:
-    """A sentence for a table, which shows it from the side at which it starts."""
+    """Prepare a sentence for a table, which then shows it from the side at which it starts."""
     if not is_rtl(text):
         return text
     # Left alone, a right-to-left line shows "@name" as "name@".
@@ -43,9 +43,9 @@ def sentence_cell(text: str) -> str:
 
 
 class RowView(QTableView):
-    """The common look of tables whose rows are chosen whole."""
+    """Tables whose rows are chosen whole share this look."""
 
-    #: Enter or a double click, with the number of the row.
+    #: The user pressed Enter or double-clicked. This carries the number of the row.
     row_activated = Signal(int)
 
     def __init__(self, name: str) -> None:
@@ -73,7 +73,7 @@ class RowView(QTableView):
 
 
 class RowModel(QAbstractTableModel):
-    """A model whose columns are named by `headers`."""
+    """The columns of this model are named by `headers`."""
 
     headers: Sequence[str] = ()
 
@@ -108,7 +108,9 @@ class _Results(RowModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role in (DISPLAY, TOOLTIP):
             text = cell_text(self.table.rows[self.order[index.row()]][index.column()])
-            return text if role == DISPLAY else tooltip(text) if len(text) > 12 else None
+            if role == DISPLAY:
+                return text
+            return tooltip(text) if len(text) > 12 else None
         if role == _FONT:
             cell = self.table.rows[self.order[index.row()]][index.column()]
             return self._larger if isinstance(cell, str) and is_rtl(cell[:200]) else None
@@ -128,7 +130,12 @@ class _Results(RowModel):
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         def key(place: int) -> tuple[int, Any]:
             cell = self.table.rows[place][column]
-            return (2, cell.casefold()) if isinstance(cell, str) else (cell is not None, cell or 0)
+            # Empty cells come first, then numbers, and then text.
+            if cell is None:
+                return 0, 0
+            if isinstance(cell, str):
+                return 2, cell.casefold()
+            return 1, cell
 
         self.beginResetModel()
         self.order.sort()
@@ -197,7 +204,7 @@ class ResultTable(RowView):
 
     @property
     def table(self) -> Table:
-        """The table in the order shown."""
+        """This is the table in the order shown."""
         given = self._results.table
         return Table(given.headers, [given.rows[place] for place in self._results.order])
 
