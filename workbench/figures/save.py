@@ -19,7 +19,7 @@ _METADATA: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"Creatio
 
 
 def figure_bytes(figure: "Figure", kind: str) -> bytes:
-    """The figure in one of FORMATS. In SVG, letters are outlines and need no font."""
+    """Return the figure in one of FORMATS. In SVG, letters are outlines and need no font."""
     dpi = min(_DPI, _MAX_PIXELS / max(figure.get_size_inches()))
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, dpi=dpi, metadata=_METADATA.get(kind))

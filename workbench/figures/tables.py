@@ -15,7 +15,7 @@ from workbench.files import write_whole
 #: Floats are shown with two decimals; None is an empty cell.
 Cell = str | int | float | None
 
-#: Added for the screen.
+#: These invisible marks set the direction of text on the screen, and are left out of files.
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u2067\u2068\u2069"))
 _WIDEST = 40
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -30,7 +30,9 @@ def cell_text(cell: Cell) -> str:
 def _spreadsheet_text(cell: Cell) -> str:
     """A leading apostrophe keeps a spreadsheet from running `=1+1` or `@name` as a formula."""
     text = cell_text(cell).translate(_DIRECTION_MARKS)
-    return "'" * (isinstance(cell, str) and text.lstrip().startswith(_FORMULA_STARTS)) + text
+    if isinstance(cell, str) and text.lstrip().startswith(_FORMULA_STARTS):
+        return "'" + text
+    return text
 
 
 def kind_of(path: Path) -> str:
@@ -47,14 +49,14 @@ class Table:
 
     @property
     def numeric(self) -> list[bool]:
-        """For each column, whether it holds only numbers, and so is aligned to the right."""
+        """Return whether each column holds only numbers, and so is aligned to the right."""
         return [
             not any(isinstance(row[column], str) for row in self.rows)
             for column in range(len(self.headers))
         ]
 
     def hidden(self, hide: Callable[[str], str] | None) -> "Table":
-        """With the stand-ins that `hide` puts in each text, if it is given."""
+        """Return the table with each text passed through `hide`, which replaces private words."""
         if hide is None:
             return self
         rows = [
@@ -67,7 +69,7 @@ class Table:
         return {"headers": self.headers, "rows": self.rows}
 
     def to_text(self) -> str:
-        """In aligned columns, for a terminal."""
+        """Return the table in aligned columns, for a terminal."""
         cells = [[cell_text(cell) for cell in row] for row in [self.headers, *self.rows]]
         widths = [min(max(map(len, column)), _WIDEST) for column in zip(*cells, strict=True)]
         specs = [f"{'>' if n else '<'}{w}" for n, w in zip(self.numeric, widths, strict=True)]
@@ -79,7 +81,7 @@ class Table:
         return text.getvalue()
 
     def to_latex(self) -> str:
-        """A `tabular` to `\\input`. In Latin letters it needs no package."""
+        """Return a `tabular` to `\\input`. In Latin letters it needs no package."""
         header, *rows = (
             " & ".join(latex.typeset(cell_text(cell)) for cell in row) + r" \\"
             for row in [self.headers, *self.rows]

@@ -10,25 +10,29 @@ from workbench.treebank.sentence import EMPTY, Sentence, Word
 
 @dataclass(frozen=True)
 class Agreement:
-    """A figure is None where it has no meaning: nothing to compare, or only ever one label."""
+    """How far two annotators agree.
+
+    A figure is None where it has no meaning: there is nothing to compare, or only ever one label.
+    """
 
     sentences: int
     scores: Scores
-    #: How many of the compared trees each annotator accepted just as they were proposed.
+    #: Each annotator accepted this many of the compared trees just as they were proposed.
     unchanged: tuple[int, int] = (0, 0)
-    #: How many both did, and the LAS of the other trees if there are both kinds.
+    #: Both annotators accepted this many trees unchanged.
     both_unchanged: int = 0
+    #: This is the LAS of the other trees, or None unless there are trees of both kinds.
     las_of_the_rest: float | None = None
     relation_kappa: float | None = None
     tag_kappa: float | None = None
     feature_kappa: float | None = None
-    #: The percentages of words with the same lemma, and with just the same features.
+    #: These are the percentages of words that both gave the same lemma, and the same features.
     lemmas: float | None = None
     features: float | None = None
 
     @property
     def is_meaningful(self) -> bool:
-        """An annotator who changed nothing gave the model's trees, and is not measured by them."""
+        """Return whether each annotator changed a tree. If not, the figures measure the model."""
         return self.sentences > max(self.unchanged)
 
     def as_json(self) -> dict[str, float | None]:
@@ -49,7 +53,7 @@ class Agreement:
 
 
 def kappa(labels: Sequence[tuple[str, str]]) -> float | None:
-    """Cohen's (1960) kappa of pairs of labels, over the words that both have labelled."""
+    """Return cohen's (1960) kappa of pairs of labels, over the words that both have labelled."""
     labels = [pair for pair in labels if EMPTY not in pair]
     ours, theirs = Counter(a for a, _ in labels), Counter(b for _, b in labels)
     possible = len(labels) ** 2
@@ -63,7 +67,7 @@ def agreement(
     theirs: Sequence[Sentence],
     is_unchanged: Callable[[Sentence], bool] = lambda tree: False,
 ) -> Agreement:
-    """Of two versions of the same words, over the sentences that both have attached in full."""
+    """Compare two versions of the same words, over the sentences that both have fully attached."""
     done = [(a, b) for a, b in zip(ours, theirs, strict=True) if None not in (*a.heads, *b.heads)]
     unchanged = [(is_unchanged(a), is_unchanged(b)) for a, b in done]
     rest = [pair for pair, flags in zip(done, unchanged, strict=True) if not all(flags)]
@@ -97,7 +101,10 @@ def _same(labels: Sequence[tuple[str, str]]) -> float | None:
 
 
 def _features(words: Sequence[tuple[Word, Word]]) -> list[tuple[str, str]]:
-    """Having no features is a label too, unless an annotator gave none to any word."""
+    """Return the two annotators' features of each word, as labels for kappa.
+
+    Having no features is a label too, unless an annotator gave none to any word.
+    """
     if all(a.feats == EMPTY for a, _ in words) or all(b.feats == EMPTY for _, b in words):
         return []
 

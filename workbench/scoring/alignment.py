@@ -41,7 +41,7 @@ class _Span(NamedTuple):
 
 
 def align(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[int]:
-    """For each gold word, counted through all sentences, its system word or UNALIGNED."""
+    """Return, for each gold word, counted through all sentences, its system word or UNALIGNED."""
     forms = [word.form for sentence in gold for word in sentence.words]
     if forms == [word.form for sentence in system for word in sentence.words]:
         return list(range(len(forms)))
@@ -53,16 +53,17 @@ def align(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[int]:
 
 
 def identities(sentences: Sequence[Sentence]) -> Iterator[tuple[int, int, int, str]]:
-    """For each word, its token's span in the text, its place in that token, and its form."""
+    """Yield, for each word, its token's start and end, its place in that token, and its form."""
     forms = (form for sentence in sentences for form in sentence.forms)
     token, place = None, 0
     for span, form in zip(_spans(sentences), forms, strict=True):
-        token, place = span[:2], place + 1 if span[:2] == token else 0
+        place = place + 1 if span[:2] == token else 0
+        token = span[:2]
         yield span.start, span.end, place, form
 
 
 def characters(sentence: Sentence) -> str:
-    """The text without its spaces. Trees can be aligned if they agree in it."""
+    """Return the text without its spaces. Trees can be aligned if they agree in it."""
     return _SPACES.sub("", "".join(token.form for token in sentence.tokens))
 
 
@@ -94,7 +95,7 @@ def _spans(sentences: Sequence[Sentence]) -> list[_Span]:
             if token is None or token.first == number:
                 start, end = end, end + len(written)
             form = word.form if token else written
-            spans.append(_Span(start, end, token is not None, form.lower()))
+            spans.append(_Span(start, end, in_multiword=token is not None, form=form.lower()))
     return spans
 
 
@@ -118,10 +119,12 @@ def _matches(gold: list[_Span], system: list[_Span]) -> Iterator[tuple[int, int]
 def _multiword_stretch(
     gold: list[_Span], system: list[_Span], g: int, s: int
 ) -> tuple[range, range]:
-    """The words of each side under a chain of overlapping multiword tokens."""
+    """Return the words of each side under a chain of overlapping multiword tokens."""
     opening = gold[g] if gold[g].in_multiword else system[s]
-    g += not gold[g].in_multiword and gold[g].start < opening.start
-    s += not system[s].in_multiword and system[s].start < opening.start
+    if not gold[g].in_multiword and gold[g].start < opening.start:
+        g += 1
+    if not system[s].in_multiword and system[s].start < opening.start:
+        s += 1
     first_g, first_s, end = g, s, opening.end
 
     def inside(spans: list[_Span], n: int) -> bool:
@@ -142,12 +145,15 @@ def _multiword_stretch(
 
 
 def _common(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int]]:
-    """The places of a longest common subsequence."""
+    """Yield the pairs of places that make a longest common subsequence."""
+    # `rest[a][b]` is the length of the longest common subsequence of `ours[a:]` and `theirs[b:]`.
     rest = [[0] * (len(theirs) + 1) for _ in range(len(ours) + 1)]
     for a in reversed(range(len(ours))):
         for b in reversed(range(len(theirs))):
-            same = ours[a] == theirs[b]
-            rest[a][b] = max(rest[a + 1][b], rest[a][b + 1], same + rest[a + 1][b + 1])
+            if ours[a] == theirs[b]:
+                rest[a][b] = rest[a + 1][b + 1] + 1
+            else:
+                rest[a][b] = max(rest[a + 1][b], rest[a][b + 1])
     a = b = 0
     while a < len(ours) and b < len(theirs):
         if ours[a] == theirs[b]:

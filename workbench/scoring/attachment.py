@@ -11,10 +11,10 @@ from workbench.treebank.sentence import ROOT, Sentence, Word
 
 MEASURES = ("LAS", "UAS", "LA")
 
-#: In `Side.heads`, in place of a word's index.
+#: These stand in `Side.heads` for a word whose head is the root, or that has no head.
 AT_ROOT, UNATTACHED = -2, -3
 
-#: A word's verdict is the sum of what is right about it.
+#: A word's verdict has one bit for each thing that is right about it, and is 0 if neither is.
 HEAD, RELATION = 1, 2
 BOTH = HEAD | RELATION
 
@@ -70,24 +70,33 @@ class Scores:
 
 
 class Side:
-    """The words of some trees in one row, so that differently split texts can be compared."""
+    """The gold trees or a system's trees, as one list of words.
+
+    A word is known by its index in that list, so that texts whose sentences are divided differently
+    can be compared. `starts` has the index at which each sentence begins, and `heads` the index of
+    each word's head.
+    """
 
     def __init__(self, sentences: Sequence[Sentence], options: Conventions = STANDARD) -> None:
         self.sentences = sentences
         self.words = [word for sentence in sentences for word in sentence.words]
         self.starts = [0, *accumulate(len(sentence.words) for sentence in sentences)]
-        self.heads = [
-            UNATTACHED if w.head is None else AT_ROOT if w.head == ROOT else start + w.head - 1
-            for start, sentence in zip(self.starts, sentences, strict=False)
-            for w in sentence.words
-        ]
+        self.heads: list[int] = []
+        for start, sentence in zip(self.starts, sentences, strict=False):
+            for word in sentence.words:
+                if word.head is None:
+                    self.heads.append(UNATTACHED)
+                elif word.head == ROOT:
+                    self.heads.append(AT_ROOT)
+                else:
+                    self.heads.append(start + word.head - 1)
         self.relations = [
             word.deprel if options.subtypes else word.deprel.partition(":")[0]
             for word in self.words
         ]
 
     def place(self, index: int) -> tuple[int, int]:
-        """The number of a word's sentence, from 0, and the word's ID in it."""
+        """Return the number of a word's sentence, from 0, and the word's ID in it."""
         number = bisect.bisect_right(self.starts, index) - 1
         return number, index - self.starts[number] + 1
 
@@ -120,31 +129,42 @@ class Evaluation:
             return 0
         head, relation = self.gold.heads[index], self.gold.relations[index]
         wanted = self.partners[head] if head >= 0 else head
-        right_head = wanted == self.system.heads[partner]
-        right_relation = relation == self.system.relations[partner]
-        return HEAD * right_head + RELATION * right_relation
+        verdict = 0
+        if wanted == self.system.heads[partner]:
+            verdict |= HEAD
+        if relation == self.system.relations[partner]:
+            verdict |= RELATION
+        return verdict
 
     @property
     def scores(self) -> Scores:
         verdicts = list(self.verdicts.values())
         both = verdicts.count(BOTH)
         heads, relations = both + verdicts.count(HEAD), both + verdicts.count(RELATION)
-        return Scores(len(verdicts), len(self.system_verdicts), both, heads, relations)
+        return Scores(
+            words=len(verdicts),
+            system_words=len(self.system_verdicts),
+            right_arcs=both,
+            right_heads=heads,
+            right_relations=relations,
+        )
 
     @cached_property
     def _aligned(self) -> list[int]:
         return [index for index, partner in enumerate(self.partners) if partner != UNALIGNED]
 
     def gold_word_at(self, system_index: int) -> int:
-        """A system word's gold partner or, if it has none, the gold word at about its place."""
+        """Return a system word's gold partner or, without one, the gold word near its place."""
         before = bisect.bisect_right(self._aligned, system_index, key=self.partners.__getitem__)
         if not before:
             return 0
         index = self._aligned[before - 1]
-        return min(index + (self.partners[index] != system_index), len(self.partners) - 1)
+        if self.partners[index] == system_index:
+            return index
+        return min(index + 1, len(self.partners) - 1)
 
     def system_sentence(self, number: int) -> Sentence:
-        """The system's sentence that covers the start of gold sentence `number`."""
+        """Return the system's sentence that covers the start of gold sentence `number`."""
         later = (self.partners[i] for i in range(self.gold.starts[number], len(self.partners)))
         partner = next((p for p in later if p != UNALIGNED), len(self.system.words) - 1)
         return self.system.sentences[self.system.place(partner)[0]]

@@ -9,14 +9,14 @@ from workbench.scoring.groupings import Grouping
 
 @dataclass(slots=True)
 class Group:
-    """A word is right when its head and its relation both are."""
+    """The counts of one group of words. A word is right when its head and relation both are."""
 
-    #: The words that the gold trees put in the group, and those of them that are right.
+    #: These count the words that the gold trees put in the group, and how many of them are right.
     gold: int = 0
     right_arcs: int = 0
     right_heads: int = 0
     right_relations: int = 0
-    #: The same for the words that the system's trees put in it.
+    #: These count the words that the system's trees put in the group, and how many are right.
     system: int = 0
     system_right: int = 0
 
@@ -52,12 +52,16 @@ class Breakdown:
         for name, verdict, words in self._tally(self._gold_keys, evaluation.verdicts):
             group = groups[name]
             group.gold += words
-            group.right_arcs += words * (verdict == BOTH)
-            group.right_heads += words * bool(verdict & HEAD)
-            group.right_relations += words * bool(verdict & RELATION)
+            if verdict == BOTH:
+                group.right_arcs += words
+            if verdict & HEAD:
+                group.right_heads += words
+            if verdict & RELATION:
+                group.right_relations += words
         for name, verdict, words in self._tally(self._system_keys, evaluation.system_verdicts):
             groups[name].system += words
-            groups[name].system_right += words * (verdict == BOTH)
+            if verdict == BOTH:
+                groups[name].system_right += words
         place = {name: number for number, name in enumerate(grouping.order)}
         names = sorted(groups, key=lambda n: (place.get(n, len(place)), -groups[n].gold, n))
         self.groups = {name: groups[name] for name in names}
@@ -75,11 +79,11 @@ class Breakdown:
 
     @property
     def sides_differ(self) -> bool:
-        """Whether precision says anything that recall does not."""
+        """Return whether the two sides group any word differently. If not, precision is recall."""
         return self._gold_keys != self._system_keys
 
     def by_group(self, words: list[int]) -> defaultdict[str, list[int]]:
-        """Some gold words, sorted into their groups."""
+        """Sort some gold words into their groups."""
         found = defaultdict(list)
         for index in words:
             for name in self._names(self._gold_keys[index]):
@@ -90,7 +94,7 @@ class Breakdown:
         return [i for i in self.evaluation.verdicts if name in self._names(self._gold_keys[i])]
 
     def system_words(self, name: str) -> list[int]:
-        """The gold words that stand for the system's words of a group."""
+        """Return the gold words that stand for the system's words of a group."""
         evaluation = self.evaluation
         return [
             evaluation.gold_word_at(index)

@@ -8,12 +8,16 @@ from workbench.treebank.sentence import Sentence, Word
 
 
 def figures_of(evaluation: Evaluation) -> dict[str, float]:
-    """The attachment scores and the words to fix, for JSON."""
+    """Return the attachment scores and the words to fix, for JSON."""
     return evaluation.scores.as_json() | {"to_fix_per_100": to_fix_per_100(evaluation)}
 
 
 def to_fix_per_100(evaluation: Evaluation) -> float:
-    """Wrong in splitting, lemma, UPOS, FEATS, head or full relation, whatever the conventions."""
+    """Return the percentage of gold words that are wrong in any way.
+
+    Splitting, lemma, UPOS, FEATS, head and full relation all count, whatever the evaluation's
+    options.
+    """
     gold, system = evaluation.gold, evaluation.system
     partners = _partners(gold.sentences, system.sentences)
     scored = [index for index, word in enumerate(gold.words) if word.head is not None]
@@ -22,13 +26,13 @@ def to_fix_per_100(evaluation: Evaluation) -> float:
 
 
 def same_tags(gold: Word, system: Word) -> bool:
-    """In lemma, UPOS and FEATS. XPOS does not count."""
+    """Return whether two words agree in lemma, UPOS and FEATS. XPOS does not count."""
     same_features = gold.feats == system.feats or gold.features == system.features
     return same_features and (gold.lemma, gold.upos) == (system.lemma, system.upos)
 
 
 def wrongly_split(gold: Sentence, system: Sentence) -> set[int]:
-    """The IDs of the gold words that the system does not have."""
+    """Return the IDs of the gold words that the system does not have."""
     return {id for id, partner in enumerate(_partners([gold], [system]), 1) if partner == UNALIGNED}
 
 

@@ -33,11 +33,11 @@ _BRANCHES = Bins(0, 1, 2, 3, 4, 5)
 @dataclass(frozen=True)
 class Grouping:
     title: str
-    #: The group of every word of a side.
+    #: This gives the group of every word of a side.
     keys: Callable[[Side], list[str]]
-    #: The groups in their natural order. Without one, the largest come first.
+    #: This lists the groups in their natural order. If it is empty, the largest come first.
     order: Sequence[str] = ()
-    #: A key is several groups joined by "|", and its word counts in each.
+    #: If this is set, a key is several groups joined by "|", and its word counts in each.
     overlapping: bool = False
 
 
@@ -49,29 +49,27 @@ def _column(name: str) -> Callable[[Side], list[str]]:
     return lambda side: [getattr(word, name) for word in side.words]
 
 
+def _arc_length(word: int, head: int | None) -> str:
+    if head is None or head == word:
+        return UNATTACHED
+    return "root" if head == ROOT else ARC_LENGTHS.of[abs(head - word)]
+
+
 def _arc_lengths(sentence: Sentence) -> list[str]:
-    return [
-        UNATTACHED
-        if head is None or head == n
-        else "root"
-        if head == ROOT
-        else ARC_LENGTHS.of[abs(head - n)]
-        for n, head in enumerate(sentence.heads, 1)
-    ]
+    return [_arc_length(word, head) for word, head in enumerate(sentence.heads, 1)]
+
+
+def _direction(word: int, head: int | None) -> str:
+    """Say before or after, since left and right would mislead in a right-to-left script."""
+    if head is None:
+        return UNATTACHED
+    if head == ROOT:
+        return "root"
+    return "head before" if head < word else "head after"
 
 
 def _directions(sentence: Sentence) -> list[str]:
-    """Before and after, since left and right would mislead in a right-to-left script."""
-    return [
-        UNATTACHED
-        if head is None
-        else "root"
-        if head == ROOT
-        else "head before"
-        if head < n
-        else "head after"
-        for n, head in enumerate(sentence.heads, 1)
-    ]
+    return [_direction(word, head) for word, head in enumerate(sentence.heads, 1)]
 
 
 def _sentence_lengths(sentence: Sentence) -> list[str]:
@@ -119,7 +117,7 @@ TITLES = {name: each.title for name, each in _FIXED.items()} | {KNOWN: "Seen in 
 
 
 def grouping(name: str, vocabulary: Collection[str] | None = None) -> Grouping:
-    """One of TITLES, or `feature:Case` for the values of one feature."""
+    """Return the grouping named by a key of TITLES, or by `feature:Case` for one feature."""
     kind, _, feature = name.strip().partition(":")
     kind = kind.lower().replace("_", "-")
     if kind == "feature" and feature:

@@ -11,25 +11,26 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-#: The interval is wide, since some dozens of shares are compared.
+#: The interval reaches three standard errors each way. Dozens of shares are compared, and with the
+#: usual two, some would differ by chance.
 _Z = 3.0
-#: The least gap between two shares that the interval must show.
+#: Two sets count as different only if the interval shows a gap of at least this.
 LEAST_GAP = 0.1
 _LENGTHS = (40, 80, 160)
 
 
 @dataclass(frozen=True)
 class Contrast:
-    #: What the sentences counted do, as in "contain “@”".
+    #: This says what the counted sentences do, as in "contain “@”".
     feature: str
     ours: float
     theirs: float
-    #: How large the gap between the two shares is at least.
+    #: The gap between the two shares is at least this large, allowing for chance.
     gap: float
 
 
 def largest_difference(ours: Sequence[str], theirs: Sequence[str]) -> Contrast | None:
-    """Between two sets of texts; None if either is empty."""
+    """Return the feature in which two sets of texts differ most, or None if one is empty."""
     if not (ours and theirs):
         return None
     our_counts, their_counts = (
@@ -59,6 +60,7 @@ def _features(text: str) -> set[str]:
 
 
 def _wilson(share: float, size: int) -> tuple[float, float]:
+    """Return Wilson's (1927) interval for a share that was seen among `size` sentences."""
     weight = _Z**2 / size
     half = math.sqrt(weight * share * (1 - share) + weight**2 / 4)
     return (share + weight / 2 - half) / (1 + weight), (share + weight / 2 + half) / (1 + weight)

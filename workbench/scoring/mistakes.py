@@ -13,7 +13,7 @@ Confusion = dict[tuple[str, str], list[int]]
 
 
 def relation_confusion(evaluation: Evaluation) -> Confusion:
-    """The words for each pair of gold and system relation, whatever their heads."""
+    """Return the words for each pair of gold and system relation, whatever their heads."""
     return _confusion(evaluation, evaluation.gold.relations, evaluation.system.relations)
 
 
@@ -40,7 +40,7 @@ class ErrorPattern:
 
 
 def error_patterns(evaluation: Evaluation) -> list[tuple[ErrorPattern, list[int]]]:
-    """Every wrong word under one pattern, the commonest pattern first."""
+    """Sort the wrong words by their pattern, with the commonest pattern first."""
     gold, system = evaluation.gold, evaluation.system
     found = defaultdict(list)
     for index, verdict in evaluation.verdicts.items():
@@ -59,23 +59,24 @@ def error_patterns(evaluation: Evaluation) -> list[tuple[ErrorPattern, list[int]
 
 
 def _role(side: Side, index: int, unlike: str = "") -> str:
+    """Describe a word's arc, as in "obl of VERB". A head tagged `unlike` is "another VERB"."""
     head, relation = side.heads[index], side.relations[index]
     if head == UNATTACHED:
         return "unattached"
     if head == AT_ROOT:
         return relation
     upos = side.words[head].upos
-    return f"{relation} of {'another ' * (upos == unlike)}{upos}"
+    return f"{relation} of another {upos}" if upos == unlike else f"{relation} of {upos}"
 
 
 def mistagged(evaluation: Evaluation) -> list[int]:
-    """The words whose UPOS the system has wrong."""
+    """Return the words whose UPOS the system has wrong."""
     cells = tag_confusion(evaluation).items()
     return sorted(index for (gold, system), words in cells if gold != system for index in words)
 
 
 def share_right(evaluation: Evaluation, words: list[int]) -> float:
-    """The LAS of some of the gold words."""
+    """Return the LAS of some of the gold words."""
     return percent(sum(evaluation.verdicts[index] == BOTH for index in words), len(words))
 
 
@@ -90,7 +91,7 @@ class ConfidenceBand:
 
 
 def calibration(evaluation: Evaluation) -> list[ConfidenceBand]:
-    """How often the model is right against how sure it was. Empty if it did not say."""
+    """Return how often the model is right against how sure it was. Empty if it did not say."""
     bands: defaultdict[int, dict[int, float]] = defaultdict(dict)
     for index in evaluation.verdicts:
         partner = evaluation.partners[index]
@@ -104,6 +105,6 @@ def calibration(evaluation: Evaluation) -> list[ConfidenceBand]:
 
 
 def calibration_error(bands: list[ConfidenceBand]) -> float:
-    """The expected calibration error (Naeini et al. 2015), in points."""
+    """Return the expected calibration error (Naeini et al. 2015), in points."""
     gaps = [abs(band.confidence - band.right) for band in bands]
     return fmean(gaps, [len(band.words) for band in bands])

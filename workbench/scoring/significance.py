@@ -17,7 +17,7 @@ from workbench.treebank.sentence import Sentence
 SAMPLES = 10_000
 #: A difference is significant at a p of this or less.
 LEVEL = 0.05
-#: The 95% interval.
+#: These percentiles are the ends of the 95% interval.
 _TAILS = (2.5, 97.5)
 
 
@@ -30,7 +30,7 @@ class Comparison:
     mcnemar_z: float
     low: float
     high: float
-    #: Words that only the system has right, and that only the other has right.
+    #: These count the words that only the system has right, and that only the other has right.
     fixed: int = 0
     broken: int = 0
 
@@ -66,7 +66,7 @@ def compare(
 
 
 def contrast(system: Evaluation, other: Evaluation, seed: int = 0) -> Comparison:
-    """As `compare`, for two evaluations against the same gold trees."""
+    """Do what `compare` does, for two evaluations against the same gold trees."""
     gain = system.scores.las - other.scores.las
     ours, theirs = _resampled_las([system, other], seed)
     gains = ours - theirs
@@ -74,29 +74,33 @@ def contrast(system: Evaluation, other: Evaluation, seed: int = 0) -> Comparison
     low, high = np.percentile(gains, _TAILS).tolist()
     fixed, broken = len(only_right(system, other)), len(only_right(other, system))
     z = max(abs(fixed - broken) - 1, 0) / math.sqrt(fixed + broken or 1)
-    # With few sentences that differ, resampling them understates chance. No paired test of n
-    # sentences can give a p below that of n coins falling alike.
+    # When only a few sentences differ, resampling them understates chance. So p is never less than
+    # the chance that this many tossed coins all fall the same way.
     differing = np.any(_by_sentence(system) != _by_sentence(other), axis=1).sum()
     p = max((as_extreme + 1) / (SAMPLES + 1), min(1.0, 2 * 0.5 ** int(differing)))
-    return Comparison(gain, p, z, low, high, fixed, broken)
+    return Comparison(gain=gain, p=p, mcnemar_z=z, low=low, high=high, fixed=fixed, broken=broken)
 
 
 def only_right(system: Evaluation, other: Evaluation) -> list[int]:
-    """The gold words that `system` has right and `other` has wrong."""
-    return [i for i, verdict in system.verdicts.items() if verdict == BOTH != other.verdicts[i]]
+    """Return the gold words that `system` has right and `other` has wrong."""
+    return [
+        i for i, verdict in system.verdicts.items() if verdict == BOTH and other.verdicts[i] != BOTH
+    ]
 
 
 def interval(gold: Sequence[Sentence], system: Sequence[Sentence]) -> tuple[float, float]:
-    """The 95% interval of LAS."""
+    """Return the 95% interval of LAS."""
     low, high = np.percentile(_resampled_las([Evaluation(gold, system)], 0), _TAILS).tolist()
     return low, high
 
 
 def _by_sentence(evaluation: Evaluation) -> np.ndarray:
-    """A row for each gold sentence: the numerator and the denominator of its LAS."""
+    """Return each gold sentence's numerator and denominator of LAS, shaped (sentences, 2)."""
     words = np.zeros((len(evaluation.partners), 2))
     scored = np.fromiter(evaluation.verdicts, int)
-    words[scored, 0] = 200 * (np.fromiter(evaluation.verdicts.values(), int) == BOTH)
+    is_right = np.fromiter(evaluation.verdicts.values(), int) == BOTH
+    # LAS is F1 in percent: 200 for each right word, over the number of gold and system words.
+    words[scored[is_right], 0] = 200
     words[scored, 1] = 1
     if not len(words):
         return words
@@ -109,7 +113,10 @@ def _by_sentence(evaluation: Evaluation) -> np.ndarray:
 
 
 def _resampled_las(evaluations: list[Evaluation], seed: int) -> np.ndarray:
-    """A row of SAMPLES scores for each evaluation, all from the same draws of sentences."""
+    """Return LAS on resampled sentences, shaped (evaluations, SAMPLES).
+
+    Every evaluation is scored on the same draws.
+    """
     counts = np.hstack([_by_sentence(each) for each in evaluations])
     size = len(counts)
     if not size:

@@ -15,8 +15,9 @@ class Variation:
 
     number: int
     word: int
-    #: The words that recur, and what varies: "UPOS", "relation" or "head".
+    #: These are the words that recur.
     words: str
+    #: This says what varies: "UPOS", "relation" or "head".
     what: str
     own: str
     usual: str
@@ -25,7 +26,7 @@ class Variation:
 
 
 def _annotations(sentence: Sentence) -> Iterator[tuple[int, _Context, str]]:
-    """Each word's annotations, each with the context in which it ought to be the same."""
+    """Yield a word's ID, a context, and an annotation that should be the same in that context."""
     forms = ["", *(form.casefold() for form in sentence.forms), ""]
     for n, word in enumerate(sentence.words, 1):
         around = forms[n - 1 : n + 2]
@@ -35,14 +36,17 @@ def _annotations(sentence: Sentence) -> Iterator[tuple[int, _Context, str]]:
             continue
         if word.head:
             first, last = sorted((n, word.head))
-            pair = (forms[first], *["…"] * (last - first > 1), forms[last])
+            if last - first > 1:
+                pair = [forms[first], "…", forms[last]]
+            else:
+                pair = [forms[first], forms[last]]
             yield n, ("relation", str(n == first), *pair), word.deprel
         near = word.head and abs(word.head - n) == 1
         yield n, ("head", "", *around), f"“{forms[word.head]}”" if near else "elsewhere"
 
 
 def variations(trees: Sequence[Sentence]) -> Iterator[Variation]:
-    """The words whose annotation is not the single commonest in their context."""
+    """Yield the words whose annotation is not the single commonest in their context."""
     seen = Counter(hash(context) for tree in trees for _, context, _ in _annotations(tree))
     places: defaultdict[_Context, list[tuple[int, int, str]]] = defaultdict(list)
     for number, tree in enumerate(trees):
@@ -51,9 +55,20 @@ def variations(trees: Sequence[Sentence]) -> Iterator[Variation]:
                 places[context].append((number, word, value))
     for (what, _, *words), found in places.items():
         counts = Counter(value for _, _, value in found)
-        ranked = counts.most_common(2)
-        for number, word, own in found if len(counts) > 1 else ():
-            usual, times = ranked[ranked[0][0] == own]
+        if len(counts) == 1:
+            continue
+        commonest, second = counts.most_common(2)
+        for number, word, own in found:
+            usual, times = second if commonest[0] == own else commonest
             if times >= counts[own]:
                 text = " ".join(words).strip()
-                yield Variation(number, word, text, what, own, usual, counts[own], times)
+                yield Variation(
+                    number=number,
+                    word=word,
+                    words=text,
+                    what=what,
+                    own=own,
+                    usual=usual,
+                    own_times=counts[own],
+                    times=times,
+                )

@@ -24,10 +24,12 @@ def bar_chart(
     dark: bool = False,
     rates: bool = True,
 ) -> Figure:
-    """The first MAX_ROWS groups, with a bar of each series. `rates` are out of 100."""
+    """Draw the first MAX_ROWS groups, with a bar for each series. `rates` are out of 100."""
     shown = [shortened(name, _LONGEST_NAME) for name in names[:MAX_ROWS]]
-    figure, axes = style.new_chart(dark, (6.4, 1.4 + len(shown) * (0.14 + 0.1 * len(series))))
-    colours = style.palette(dark)
+    figure, axes = style.new_chart(
+        dark=dark, size=(6.4, 1.4 + len(shown) * (0.14 + 0.1 * len(series)))
+    )
+    colours = style.palette(dark=dark)
     height = _THICKNESS / max(len(series), 1)
     for number, (name, values) in enumerate(series.items()):
         rows = [row + (number + 0.5) * height - _THICKNESS / 2 for row in range(len(shown))]
@@ -50,11 +52,14 @@ def bar_chart(
     axes.set_xlabel(measure + cut, fontsize=9)
     if len(series) > 1:
         figure.legend(loc="outside upper center", ncols=len(series), fontsize=9)
-    return style.finish(figure, dark, grid="x")
+    return style.finish(figure, dark=dark, grid="x")
 
 
 def _from_the_left(name: str) -> str:
-    """Right-to-left words keep their own signs and digits, and a count after them stays last."""
+    """Make a name run from the left, so that a count after it stays last.
+
+    Right-to-left words in it are isolated, which keeps their signs and digits with them.
+    """
     if "\u2069" in name:
         return directed(name, rtl=False)
     phrases = ((rtl, " ".join(words)) for rtl, words in groupby(name.split(" "), is_rtl))
@@ -63,7 +68,7 @@ def _from_the_left(name: str) -> str:
 
 
 def bar_at(y: float, rows: int, series: int) -> tuple[int, int] | None:
-    """The row and the series of the bar at a height of the chart."""
+    """Return the row and the series of the bar at a height of the chart."""
     row = round(y)
     if not 0 <= row < min(rows, MAX_ROWS):
         return None

@@ -9,8 +9,8 @@ from workbench.figures.charts import style
 
 def calibration_chart(bands: Sequence[tuple[int, float, float, int]], dark: bool = False) -> Figure:
     """Each band is its lowest confidence, mean confidence, share right and number of words."""
-    figure, axes = style.new_chart(dark, (5.6, 4.6))
-    colours = style.palette(dark)
+    figure, axes = style.new_chart(dark=dark, size=(5.6, 4.6))
+    colours = style.palette(dark=dark)
     lows, sure, right, words = zip(*bands, strict=True)
     middles = [low + 5 for low in lows]
     axes.bar(middles, right, 9, label="Right (words on top)")
@@ -21,4 +21,4 @@ def calibration_chart(bands: Sequence[tuple[int, float, float, int]], dark: bool
     axes.set_xlabel("The model's confidence, %", fontsize=9)
     axes.set_ylabel("Head and relation right, %", fontsize=9)
     figure.legend(loc="outside upper center", ncols=2, fontsize=9)
-    return style.finish(figure, dark)
+    return style.finish(figure, dark=dark)

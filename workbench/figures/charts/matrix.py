@@ -15,13 +15,16 @@ MAX_LABELS = 20
 def matrix_chart(
     labels: Sequence[str], counts: Sequence[Sequence[int]], dark: bool = False
 ) -> Figure:
-    """The first MAX_LABELS labels. Only mistakes are shaded, or the diagonal would drown them."""
+    """Draw the counts, by gold and then system label, of the first MAX_LABELS labels.
+
+    Only mistakes are shaded, since the large counts on the diagonal would make them all look pale.
+    """
     shown = [shortened(label, 20) for label in labels[:MAX_LABELS]]
     size = len(shown)
     cells = np.array([row[:size] for row in counts[:size]], dtype=int).reshape(size, size)
     mistakes = np.where(np.eye(size, dtype=bool), 0, cells)
-    figure, axes = style.new_chart(dark, (2.4 + 0.27 * size, 2.0 + 0.22 * size))
-    colours = style.palette(dark)
+    figure, axes = style.new_chart(dark=dark, size=(2.4 + 0.27 * size, 2.0 + 0.22 * size))
+    colours = style.palette(dark=dark)
     shade = PowerNorm(0.6, 0, mistakes.max(initial=1))
     edges = np.arange(size + 1) - 0.5
     shaded = np.ma.masked_equal(mistakes, 0)
@@ -29,8 +32,12 @@ def matrix_chart(
         edges, edges, shaded, cmap=colours.heat, norm=shade, edgecolors=colours.grid, linewidth=0.3
     )
     for row, column in zip(*np.nonzero(cells), strict=True):
-        deep = shade(mistakes[row, column]) > 0.7
-        colour = colours.muted if row == column else colours.background if deep else colours.text
+        if row == column:
+            colour = colours.muted
+        elif shade(mistakes[row, column]) > 0.7:
+            colour = colours.background
+        else:
+            colour = colours.text
         axes.text(
             column,
             row,
@@ -47,10 +54,10 @@ def matrix_chart(
     cut = f" (the commonest {size} of {len(labels)})" if len(labels) > size else ""
     axes.set_xlabel("System" + cut, fontsize=9)
     axes.set_ylabel("Gold", fontsize=9)
-    return style.finish(figure, dark, grid="")
+    return style.finish(figure, dark=dark, grid="")
 
 
 def cell_at(x: float, y: float, labels: int) -> tuple[int, int] | None:
-    """The row and the column at a point of the chart."""
+    """Return the row and the column at a point of the chart."""
     cell = round(y), round(x)
     return cell if all(0 <= place < min(labels, MAX_LABELS) for place in cell) else None

@@ -9,7 +9,7 @@ class Curve:
     name: str
     x: Sequence[float]
     y: Sequence[float]
-    #: The low and high end of each point's interval, if it has them.
+    #: The band has the low and the high end of each point's interval, or is empty.
     band: Sequence[tuple[float, float]] = ()
     #: Curves that share one of these numbers share a colour, or a dash and marker.
     colour: int = 0

@@ -21,9 +21,13 @@ def heat_map(
     chosen: tuple[int, int] | None = None,
     dark: bool = False,
 ) -> Figure:
-    """Columns are (classifier, window). `values` is by column and row; None was stopped."""
-    figure, axes = new_chart(dark, (10.0, 4.4))
-    colours, grid = palette(dark), np.full((len(rows), len(columns)), np.nan)
+    """Draw a square for each cell of the study.
+
+    A column is a classifier and a window. `values` is keyed by column and row, and holds None for a
+    cell that was stopped before it finished.
+    """
+    figure, axes = new_chart(dark=dark, size=(10.0, 4.4))
+    colours, grid = palette(dark=dark), np.full((len(rows), len(columns)), np.nan)
     for (x, y), value in values.items():
         if value is None:
             axes.plot(x, y, marker="x", color=colours.muted)
@@ -48,10 +52,10 @@ def heat_map(
         corner = chosen[0] - 0.5, chosen[1] - 0.5
         axes.add_patch(Rectangle(corner, 1, 1, fill=False, ec=colours.colour(4), lw=2.5, zorder=3))
     windows = [window for _, window in columns]
-    axes.set_xticks(range(len(columns)), windows, rotation=90 * (len(columns) > _NUMBERED))
+    axes.set_xticks(range(len(columns)), windows, rotation=90 if len(columns) > _NUMBERED else 0)
     axes.set_yticks(range(len(rows)), rows)
     axes.set_xlabel("Window (queue × stack)")
-    return finish(figure, dark, grid="")
+    return finish(figure, dark=dark, grid="")
 
 
 def scatter(
@@ -60,14 +64,14 @@ def scatter(
     chosen: tuple[float, float] | None = None,
     dark: bool = False,
 ) -> Figure:
-    """Each cell's classification accuracy against a parsing score, by classifier."""
-    figure, axes = new_chart(dark)
+    """Plot each cell's classification accuracy against a parsing score, by classifier."""
+    figure, axes = new_chart(dark=dark)
     for (title, points), marker in zip(series.items(), itertools.cycle(MARKERS)):
         axes.plot(*zip(*points, strict=True), marker, label=title, markersize=5, alpha=0.75, mew=0)
     if chosen:
-        axes.plot(*chosen, "o", markersize=13, mfc="none", mec=palette(dark).text, mew=1.5)
+        axes.plot(*chosen, "o", markersize=13, mfc="none", mec=palette(dark=dark).text, mew=1.5)
     if series:
         axes.legend(loc="upper left", fontsize=9)
     axes.set_xlabel("Classification accuracy (%)")
     axes.set_ylabel(f"Parsing: {measure} (%)")
-    return finish(figure, dark, grid="both")
+    return finish(figure, dark=dark, grid="both")

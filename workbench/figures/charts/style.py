@@ -26,7 +26,7 @@ class Palette:
     text: str
     muted: str
     grid: str
-    #: Okabe and Ito's colours, which stay apart under the common kinds of colour-blindness.
+    #: These are Okabe and Ito's colours, which most colour-blind readers can tell apart.
     series: tuple[str, ...]
 
     def colour(self, number: int) -> str:
@@ -34,13 +34,25 @@ class Palette:
 
     @property
     def heat(self) -> Colormap:
-        """From the background to the first colour: one hue, so only lightness carries meaning."""
+        """Return shades from the background to the first colour, which differ only in lightness."""
         return LinearSegmentedColormap.from_list("heat", [self.background, self.series[0]])
 
 
 _OTHERS = ("#E69F00", "#009E73", "#CC79A7", "#D55E00")
-LIGHT = Palette("#ffffff", "#1f2328", "#656d76", "#e4e7eb", ("#0072B2", *_OTHERS, "#56B4E9"))
-DARK = Palette("#1e2126", "#e6e8eb", "#9aa3ad", "#363b43", ("#56B4E9", *_OTHERS, "#F0E442"))
+LIGHT = Palette(
+    background="#ffffff",
+    text="#1f2328",
+    muted="#656d76",
+    grid="#e4e7eb",
+    series=("#0072B2", *_OTHERS, "#56B4E9"),
+)
+DARK = Palette(
+    background="#1e2126",
+    text="#e6e8eb",
+    muted="#9aa3ad",
+    grid="#363b43",
+    series=("#56B4E9", *_OTHERS, "#F0E442"),
+)
 
 
 def palette(dark: bool) -> Palette:
@@ -48,10 +60,10 @@ def palette(dark: bool) -> Palette:
 
 
 def new_chart(dark: bool = False, size: tuple[float, float] = (7.0, 4.2)) -> tuple[Figure, Axes]:
-    """A figure with one set of axes. Draw on it, then return `finish(figure, dark)`."""
+    """Return a figure with one set of axes. Draw on it, then return `finish(figure, dark)`."""
     figure = Figure(figsize=size, layout="constrained")
     axes = figure.add_subplot()
-    axes.set_prop_cycle(color=palette(dark).series)
+    axes.set_prop_cycle(color=palette(dark=dark).series)
     return figure, axes
 
 
@@ -60,7 +72,7 @@ def finish(figure: Figure, dark: bool = False, grid: str = "y") -> Figure:
 
     Text is shown as it is written (`$x$` is no formula). Text that was given a colour keeps it.
     """
-    colours = palette(dark)
+    colours = palette(dark=dark)
     figure.set_facecolor(colours.background)
     for axes in figure.axes:
         axes.set_facecolor(colours.background)

@@ -2,7 +2,7 @@
 
 import regex
 
-#: One emoji, with its modifiers. Signs such as © and ‼ are emoji only when marked as such.
+#: This matches one emoji with its modifiers. Signs such as © and ‼ count only if marked as emoji.
 EMOJI = regex.compile(
     r"((?=[\p{Extended_Pictographic}--[©®™‼⁉ℹ\u2190-\u21ff\u25a0-\u25fc★]]"
     r"|[\p{Regional_Indicator}\p{Emoji_Modifier}]|\p{Emoji}[\ufe0f\u20e3])(?!.\ufe0e)\X)",
@@ -12,7 +12,7 @@ _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """With a space for each control character, which XML forbids and TeX may obey."""
+    """Put a space in place of each control character, which XML forbids and TeX may obey."""
     return _CONTROL.sub(" ", text)
 
 

@@ -14,7 +14,7 @@ _VISIBLE = regex.compile(r"[^\p{Default_Ignorable_Code_Point}\s]")
 
 
 def font_families(text: str = "") -> list[str]:
-    """The usual fonts in order of preference, then any others that `text` needs."""
+    """Return the usual fonts in order of preference, then any others that `text` needs."""
     families = [name for name in _USUAL if name in _installed()]
     for character in _VISIBLE.findall(text):
         if not any(ord(character) in _characters(name) for name in families):
@@ -23,7 +23,10 @@ def font_families(text: str = "") -> list[str]:
 
 
 def best_first(text: str) -> list[str]:
-    """`font_families`, led by the one with most of the text, for viewers that read no further."""
+    """Return `font_families`, starting with the font that has most of the text's characters.
+
+    Some viewers use only the first font of a list.
+    """
     return sorted(
         font_families(text), key=lambda name: sum(ord(c) not in _characters(name) for c in text)
     )
@@ -36,7 +39,7 @@ def _family_with(character: str) -> list[str]:
 
 @cache
 def _installed() -> dict[str, str]:
-    """The file of each upright family; first those that match the usual fonts."""
+    """Return the file of each upright font family, with the Noto Sans families first."""
     fonts = sorted(
         font_manager.fontManager.ttflist,
         key=lambda font: (not font.name.startswith("Noto Sans"), font.name, font.fname),
@@ -44,7 +47,8 @@ def _installed() -> dict[str, str]:
     return {
         font.name: font.fname
         for font in fonts
-        # Last Resort has a box for every character. matplotlib's list outlives a removed font.
+        # The Last Resort font draws a box for every character, and matplotlib still lists fonts
+        # that were uninstalled. Both are left out.
         if (font.style, font.weight) == ("normal", 400)
         and not font.name.replace(" ", "").lstrip(".").startswith("LastResort")
         and Path(font.fname).exists()

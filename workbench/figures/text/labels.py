@@ -16,8 +16,8 @@ from workbench.figures.text import emoji
 from workbench.figures.text.characters import EMOJI, printable
 from workbench.figures.text.fonts import font_families
 
-#: Dominoes keep the places of emoji while a line is laid out. matplotlib's own font has them, and
-#: like emoji they have no direction of their own. Each is emoji.ADVANCE wide.
+#: Domino characters stand in for emoji while a line is laid out. matplotlib's own font has them,
+#: and like emoji they have no direction of their own. Each is emoji.ADVANCE wide.
 _PLACEHOLDERS = [chr(code) for code in range(0x1F030, 0x1F062)]
 _LETTER = regex.compile(r"\p{Bidi_Class=L}|(?<rtl>[\p{Bidi_Class=R}\p{Bidi_Class=AL}])")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
@@ -25,13 +25,16 @@ _EM = TextToPath.FONT_SCALE
 
 
 def directed(text: str, rtl: bool) -> str:
-    """With a mark that sets its direction, unless its first letter does so already."""
+    """Put a direction mark before the text, unless its first letter gives that direction."""
     first = _LETTER.search(text)
-    return text if bool(first and first["rtl"]) == rtl else "\u200e\u200f"[rtl] + text
+    starts_rtl = bool(first and first["rtl"])
+    if starts_rtl == rtl:
+        return text
+    return ("\N{RIGHT-TO-LEFT MARK}" if rtl else "\N{LEFT-TO-RIGHT MARK}") + text
 
 
 def laid_out(text: str) -> tuple[str, dict[str, str]]:
-    """The text that matplotlib is given, and the emoji that each placeholder in it stands for."""
+    """Return the text to give to matplotlib, and the emoji that each placeholder stands for."""
     text = "\n".join(map(printable, text.split("\n")))
     drawn = [found for found in dict.fromkeys(EMOJI.findall(text)) if emoji.picture(found)]
     places = dict(zip(drawn, (p for p in _PLACEHOLDERS if p not in text), strict=False))
@@ -40,13 +43,17 @@ def laid_out(text: str) -> tuple[str, dict[str, str]]:
 
 
 def prepare(label: Text) -> None:
-    """Call once, when the label has its text."""
+    """Give a label the fonts and emoji that its text needs.
+
+    Call this once, after setting the text.
+    """
     text, pictures = laid_out(label.get_text())
     if pictures:
         text = text.replace("\n", " ")
         label.set_path_effects([_WithEmoji(label, pictures)])
     elif _INVISIBLE.search(text):
-        # As outlines: in PDF's text, matplotlib misplaces what follows a mark of no width.
+        # The label is drawn as outlines, since in the text of a PDF matplotlib misplaces whatever
+        # follows an invisible mark.
         label.set_path_effects([Normal()])
     label.set(text=text, parse_math=False, fontfamily=font_families(text))
 
@@ -77,7 +84,7 @@ class _WithEmoji(AbstractPathEffect):
                 renderer.draw_path(gc, Path(*outlines[glyph]), place, rgbFace)
 
     def _draw_emoji(self, renderer: Any, found: str, place: Any) -> None:
-        """Upright even in a slanted label."""
+        """Draw one emoji, which stays upright even in a slanted label."""
         middle = place.transform((emoji.ADVANCE / 2 * _EM, emoji.RISE * _EM))
         half = renderer.points_to_pixels(self._label.get_fontsize()) * emoji.SIDE / 2
         image = BboxImage(Bbox([middle - half, middle + half]), interpolation="lanczos")

@@ -26,12 +26,12 @@ _LIGATURE = regex.compile(r"(?<=([-',]))(?=\1)")
 _MIRRORED = str.maketrans("()[]{}<>«»‹›", ")(][}{><»«›‹")
 _ISOLATED = regex.compile(r"[\u2066-\u2068]([^\u2069]*)\u2069?")
 _DIRECTION_MARKS = regex.compile(r"[\p{Bidi_Control}\u200b\ufeff]")
-#: Also the script's digits and punctuation, which only its own fonts have.
+#: This matches the script's digits and punctuation too, which only its own fonts have.
 _ARABIC = regex.compile(r"[\p{Script=Arabic}\p{Block=Arabic}\ufd3e\ufd3f]")
 _EAST_ASIAN = regex.compile(r"[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{scx=Hang}\uff01-\uff60]")
 _FONTS = {"Grek": "Noto Serif", "Cyrl": "Noto Serif", "Nkoo": "Noto Sans NKo"}
 
-#: Each command's number of arguments, the last being the text, and its meaning in LuaLaTeX.
+#: Each command has a number of arguments, of which the last is the text, and a LuaLaTeX definition.
 _COMMANDS = {
     r"\rtlword": (1, r"\textdir TRT\scriptword{Noto Naskh Arabic}{arab}{#1}"),
     r"\emojiword": (1, r"\fontspec{Noto Color Emoji}[Renderer=HarfBuzz]#1"),
@@ -44,7 +44,10 @@ _COMMANDS = {
 
 
 def definitions(lines: Iterable[str]) -> list[str]:
-    """What must stand before these lines. A document's own definitions take precedence."""
+    """Return the definitions of the commands that these lines use.
+
+    A document's own definitions take precedence.
+    """
     body = "".join(lines)
     if not any(name in body for name in _COMMANDS):
         return []
@@ -62,11 +65,12 @@ def definitions(lines: Iterable[str]) -> list[str]:
 
 
 def typeset(text: str) -> str:
-    """LaTeX that prints one line as it is seen on the screen, its pieces from left to right."""
+    """Return LaTeX that prints one line as it is seen on the screen, from left to right."""
     parts = _ISOLATED.split(printable(text))
-    # What holds isolated words is a phrase of the program's own, and runs from the left.
+    # A text with Unicode isolates in it is one of the program's own phrases, with the user's words
+    # inside the isolates. The phrase around them runs from the left.
     return "".join(
-        _line(part, is_rtl(part) and not part.startswith("\u200e"))
+        _line(part, rtl=is_rtl(part) and not part.startswith("\u200e"))
         if place % 2 or len(parts) == 1
         else _line(part, rtl=False)
         for place, part in enumerate(parts)
@@ -79,7 +83,7 @@ def _line(text: str, rtl: bool) -> str:
     clusters = regex.findall(r"\X", _DIRECTION_MARKS.sub("", text))
     pieces = []
     for (command, from_right), group in groupby(
-        visual_order(clusters, rtl), lambda item: (_command(item[0]), item[1])
+        visual_order(clusters, rtl=rtl), lambda item: (_command(item[0]), item[1])
     ):
         run = [cluster for cluster, _ in group]
         if not command:
@@ -95,7 +99,7 @@ def _line(text: str, rtl: bool) -> str:
 
 
 def _command(cluster: str) -> str:
-    """What gives a character its font; nothing, for one that the document's font should have."""
+    """Return the command that gives a character its font, or "" if the document's font will do."""
     from fontTools import unicodedata
 
     if EMOJI.match(cluster):
@@ -113,7 +117,7 @@ def _command(cluster: str) -> str:
 
 
 def _commonest(scripts: set[str]) -> str:
-    """For a sign that several scripts share, such as the danda."""
+    """Choose a script for a sign that several scripts share, such as the danda."""
     return "Deva" if "Deva" in scripts else min(scripts)
 
 

@@ -1,4 +1,4 @@
-"""What the picture of a tree says, before anything has a place."""
+"""The words, tags and arcs to show in the picture of a tree, before they are laid out."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -23,12 +23,12 @@ Line = tuple[str, Style, Ink]
 @dataclass(slots=True)
 class Content:
     rtl: bool
-    #: Each row's ID and its lines of text, in reading order. All have the same number of lines.
+    #: Each row's ID maps to its lines of text, in reading order. All rows have equally many lines.
     columns: dict[str, list[Line]]
     above: list[Dependency]
-    #: Enhanced dependencies, or the system's arcs where they differ from the gold ones.
+    #: Enhanced dependencies go below the words, as do a system's arcs that differ from the gold.
     below: list[Dependency] = field(default_factory=list)
-    #: Multiword tokens: the first ID, the last ID and the form.
+    #: Each multiword token is given as its first ID, its last ID and its form.
     tokens: list[tuple[str, str, str]] = field(default_factory=list)
 
 
@@ -38,34 +38,36 @@ def content_of(
     direction: Direction = BY_WORDS,
     extra: Collection[Style] = (),
 ) -> Content:
-    """One tree. `marks` shows which arcs a person locked and how sure a model is of the rest.
+    """Return what to draw for one tree.
 
-    `extra` says which to show of the lemmas, the features and the words' numbers.
+    `marks` shows which arcs a person locked and how sure a model is of the rest. `extra` says which
+    to show of the lemmas, the features and the words' numbers.
     """
     rows = {name: row for name, row in conllu.rows_of(sentence) if "-" not in name}
     notes = {name: pairs(row.misc) for name, row in rows.items()}
     keys = [key for key in ("Translit", "Gloss") if any(key in n for n in notes.values())]
     tagged = any(row.upos != EMPTY for row in rows.values())
     features = {name: items(row.feats)[:_MOST_FEATURES] for name, row in rows.items()}
-    depth = max(map(len, features.values()), default=0) * (Style.FEATURE in extra)
-    content = Content(direction.is_rtl(sentence), {}, [])
+    feature_lines = max(map(len, features.values()), default=0) if Style.FEATURE in extra else 0
+    content = Content(rtl=direction.is_rtl(sentence), columns={}, above=[])
     for name, row in rows.items():
         empty = "." in name
         form = f"[{name if row.form == EMPTY else row.form}]" if empty else row.form
         form = _MIRRORED.get(form, form) if content.rtl else form
-        content.columns[name] = [
-            (_short(form), Style.FORM, Ink.ENHANCED if empty else Ink.TEXT),
-            *[(_short(row.lemma), Style.LEMMA, Ink.MUTED)] * (Style.LEMMA in extra),
-            *((_short(notes[name].get(key, "")), Style.NOTE, Ink.MUTED) for key in keys),
-            *[(_short(row.upos), Style.TAG, Ink.MUTED)] * tagged,
-            *(
-                (_short(feature), Style.FEATURE, Ink.MUTED)
-                for feature in [*features[name], *[""] * depth][:depth]
-            ),
-            *[(name, Style.NUMBER, Ink.MUTED)] * (Style.NUMBER in extra),
-        ]
+        lines = [(_short(form), Style.FORM, Ink.ENHANCED if empty else Ink.TEXT)]
+        if Style.LEMMA in extra:
+            lines.append((_short(row.lemma), Style.LEMMA, Ink.MUTED))
+        lines += [(_short(notes[name].get(key, "")), Style.NOTE, Ink.MUTED) for key in keys]
+        if tagged:
+            lines.append((_short(row.upos), Style.TAG, Ink.MUTED))
+        for place in range(feature_lines):
+            feature = features[name][place] if place < len(features[name]) else ""
+            lines.append((_short(feature), Style.FEATURE, Ink.MUTED))
+        if Style.NUMBER in extra:
+            lines.append((name, Style.NUMBER, Ink.MUTED))
+        content.columns[name] = lines
         if row.head is not None and not empty:
-            content.above.append(_link(name, row, marks))
+            content.above.append(_link(name, row, marks=marks))
         content.below += [
             Dependency(name, head, _short(relation), Ink.ENHANCED)
             for head, relation in edges(row.deps)
@@ -88,7 +90,9 @@ def _mark_doubts(content: Content, sentence: Sentence) -> None:
             link.ink = Ink.DOUBT
     for name, cells in doubts.items():
         lines, split = content.columns[name], Cell.SPLIT in cells
-        mark = "?" * any(cell in TAGS for cell in cells) + " split?" * split
+        mark = "?" if any(cell in TAGS for cell in cells) else ""
+        if split:
+            mark += " split?"
         for place, (text, style, _) in enumerate(lines):
             if style is Style.TAG and mark:
                 lines[place] = text + mark, style, Ink.DOUBT
@@ -102,13 +106,19 @@ def _link(name: str, word: Word, marks: bool) -> Dependency:
         ink = Ink.LOCKED
     elif marks and word.confidence is not None:
         confidence = word.confidence
-    return Dependency(name, str(word.head), _short(word.deprel), ink, confidence)
+    return Dependency(
+        dependent=name,
+        head=str(word.head),
+        relation=_short(word.deprel),
+        ink=ink,
+        confidence=confidence,
+    )
 
 
 def compared(
     gold: Sentence, system: Sentence | None, direction: Direction = BY_WORDS
 ) -> list[Content]:
-    """The gold tree, with the system's differing arcs and tags under it.
+    """Return the gold tree, with the system's differing arcs and tags under it.
 
     Trees with different numbers of words share no columns, so they are two contents.
     """

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 Point = tuple[float, float]
 
-#: An arc in doubt is dashed, and below this confidence dotted.
+#: An arc in doubt is dashed. If its confidence is below this, it is dotted.
 UNLIKELY = 0.5
 MARGIN = 16.0
 
@@ -25,7 +25,7 @@ class Style(StrEnum):
     NUMBER = "number"
 
 
-#: Font sizes in pixels. On the screen, the user chooses that of the forms.
+#: Font sizes are in pixels. On the screen, the user chooses the size of the forms.
 SIZES = {Style.FORM: 18.0, Style.TAG: 11.0, Style.NOTE: 12.0, Style.LABEL: 12.0}
 SIZES |= {Style.LEMMA: 14.0, Style.FEATURE: 11.0, Style.NUMBER: 11.0}
 
@@ -53,7 +53,8 @@ class Ink(Enum):
     ENHANCED = ("#9a4a86", "#dba0cb")
 
     def colour(self, dark: bool = False) -> str:
-        return self.value[dark]
+        on_light, on_dark = self.value
+        return on_dark if dark else on_light
 
 
 class Box(NamedTuple):
@@ -68,7 +69,7 @@ class Box(NamedTuple):
 
 
 class PlacedText(NamedTuple):
-    """Centred on `x`, with its baseline at `y`."""
+    """A text that is centred on `x`, with its baseline at `y`."""
 
     text: str
     x: float
@@ -85,9 +86,9 @@ class Dependency:
     head: str
     relation: str
     ink: Ink = Ink.ARC
-    #: Shown as a bar under the label.
+    #: The confidence is shown as a bar under the label.
     confidence: float | None = None
-    #: Its label names the head, and no line leads there.
+    #: A far arc has no line to its head. Its label gives the head's number instead.
     far: bool = False
 
     @property
@@ -96,12 +97,12 @@ class Dependency:
 
     @property
     def upright(self) -> bool:
-        """A straight line with no second end, as for a root or a word that heads itself."""
+        """Return whether the arc is only a vertical line, as for a root or a far head."""
         return self.far or self.head in ("0", self.dependent)
 
     @property
     def strong(self) -> bool:
-        """Drawn thick, with a frame round its label."""
+        """Return whether the arc is drawn thick, with a frame round its label."""
         return self.ink in (Ink.LOCKED, Ink.GOLD)
 
     @property
@@ -110,7 +111,7 @@ class Dependency:
 
     @property
     def dashes(self) -> tuple[float, ...]:
-        """Lengths of dash and gap, in line widths; none for a solid line."""
+        """Return the lengths of dash and gap, in line widths. A solid line has none."""
         if self.ink is Ink.DOUBT and (self.confidence or 0) < UNLIKELY:
             return (1.5, 2.5)
         return (5, 3) if self.ink in (Ink.DOUBT, Ink.WRONG) else ()
@@ -120,14 +121,14 @@ class Dependency:
 class Arc:
     link: Dependency
     line: list[Point]
-    #: The corners of the arrow's head.
+    #: These are the corners of the arrow's head.
     arrow: list[Point]
     label: PlacedText
     box: Box
 
     @property
     def bar(self) -> list[Point]:
-        """A line under the label, as long as the model is sure."""
+        """Return a line under the label, whose length shows the model's confidence."""
         if self.link.confidence is None:
             return []
         x, y = self.box.x + 3, self.box.y + self.box.height - 1
@@ -138,9 +139,9 @@ class Arc:
 class Drawing:
     width: float = 0
     height: float = 0
-    #: The place of each word and empty node, by row ID.
+    #: Each word and empty node has its place here, under its row ID.
     words: dict[str, Box] = field(default_factory=dict)
     texts: list[PlacedText] = field(default_factory=list)
     arcs: list[Arc] = field(default_factory=list)
-    #: Thin lines: the brackets of multiword tokens, and the leads of the hierarchical view.
+    #: Rules are thin lines: brackets under multiword tokens, and guides in the hierarchical view.
     rules: list[list[Point]] = field(default_factory=list)

@@ -101,7 +101,7 @@ def _figure(drawing: Drawing) -> Figure:
         frame.set(facecolor=_PAPER, edgecolor=colour if arc.link.strong else "none", zorder=2)
         axes.add_artist(frame)
     for text in [*drawing.texts, *(arc.label for arc in drawing.arcs)]:
-        word = labels.directed(text.text, is_rtl(text.text))
+        word = labels.directed(text.text, rtl=is_rtl(text.text))
         label = axes.text(text.x, text.y, word, ha="center", va="baseline")
         label.set(color=text.ink.colour(), fontsize=SIZES[text.style])
         labels.prepare(label)
@@ -111,7 +111,10 @@ def _figure(drawing: Drawing) -> Figure:
 def tree_svg(
     sentence: Sentence, system: Sentence | None = None, direction: Direction = BY_WORDS
 ) -> str:
-    """An `<svg>` element. Its words are text, which the viewer shapes and a reader can copy."""
+    """Return an `<svg>` element.
+
+    Its words are text, which the viewer shapes and a reader can copy.
+    """
     drawing = _drawing(sentence, system, direction)
     width, height = f"{drawing.width:.0f}", f"{drawing.height:.0f}"
     fonts = _svg_fonts(font_families())
@@ -141,7 +144,11 @@ def _svg_fonts(families: Sequence[str]) -> str:
 
 
 def _svg_text(placed: PlacedText) -> str:
-    """A word of emoji alone is shown by pictures, since drawing programs make its text black."""
+    """Return the SVG elements for one text.
+
+    A word made only of emoji is shown by pictures, since drawing programs would make it black. Its
+    text stays, unseen, so that it can be copied.
+    """
     text, size = printable(placed.text), SIZES[placed.style]
     parts = EMOJI.split(text)
     pictures = [picture for found in parts[1::2] if (picture := emoji.picture(found))]
@@ -152,13 +159,15 @@ def _svg_text(placed: PlacedText) -> str:
         f'<tspan font-family="{fonts}">{part}</tspan>' if place % 2 else html.escape(part)
         for place, part in enumerate(parts)
     )
-    elements = [
-        f'<text x="{placed.x:.1f}" y="{placed.y:.1f}" font-size="{size:g}" '
+    attributes = (
+        f'x="{placed.x:.1f}" y="{placed.y:.1f}" font-size="{size:g}" '
         f'fill="{placed.ink.colour()}" direction="{"rtl" if is_rtl(text) else "ltr"}"'
-        + f' font-family="{_svg_fonts(best_first(letters))}, sans-serif"' * (not letters.isascii())
-        + ' opacity="0"' * bool(pictures)
-        + f">{content}</text>"
-    ]
+    )
+    if not letters.isascii():
+        attributes += f' font-family="{_svg_fonts(best_first(letters))}, sans-serif"'
+    if pictures:
+        attributes += ' opacity="0"'
+    elements = [f"<text {attributes}>{content}</text>"]
     side = emoji.SIDE * size
     for place, picture in enumerate(pictures):
         x = placed.x + (place - (len(pictures) - 1) / 2) * emoji.ADVANCE * size - side / 2
@@ -186,7 +195,7 @@ def _svg_line(points: list[Point], colour: str, width: float, dashes: tuple[floa
 def tree_tikz(
     sentence: Sentence, system: Sentence | None = None, direction: Direction = BY_WORDS
 ) -> str:
-    """A `dependency` environment to `\\input`, with what the preamble needs in its first lines."""
+    """Return a `dependency` environment. Its first lines say what the preamble needs."""
     contents = compared(sentence, system, direction)
     lines = [line for content in contents for line in _tikz_environment(content)]
     preamble = r"% Preamble: \usepackage{tikz-dependency}"

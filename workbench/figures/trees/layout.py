@@ -31,11 +31,14 @@ _CORNER = [(6 - 6 * math.cos(n * math.pi / 8), 6 - 6 * math.sin(n * math.pi / 8)
 
 
 def arc_layout(contents: Sequence[Content], measure: Measure, tight: bool = False) -> Drawing:
-    """Arcs over a line of words. Several contents are drawn one under another."""
+    """Lay out arcs over a line of words. Several contents are drawn one under another."""
     lines = []
     for content in contents:
         columns = _Columns(content, measure)
-        above, below = _Tier(content.above, columns, tight), _Tier(content.below, columns, tight)
+        above, below = (
+            _Tier(content.above, columns, tight=tight),
+            _Tier(content.below, columns, tight=tight),
+        )
         columns.place([*above.spans(), *below.spans()])
         lines.append((columns, above, below))
     drawing = Drawing(max((columns.width for columns, _, _ in lines), default=0))
@@ -44,13 +47,13 @@ def arc_layout(contents: Sequence[Content], measure: Measure, tight: bool = Fals
         columns.align(drawing.width)
         top = drawing.height + margin + above.height
         bottom = columns.draw(drawing, top)
-        drawing.arcs += above.arcs(top, -1) + below.arcs(bottom, 1)
+        drawing.arcs += above.arcs(top, up=-1) + below.arcs(bottom, up=1)
         drawing.height = bottom + below.height + margin
     return drawing
 
 
 def hierarchy_layout(content: Content, measure: Measure) -> Drawing:
-    """Each word's relation at its depth in the tree, above the word, as TrEd draws it."""
+    """Lay out each word's relation above the word, at its depth in the tree, as TrEd does."""
     columns = _Columns(content, measure)
     links = {link.dependent: link for link in content.above}
     for name, link in links.items():
@@ -73,7 +76,10 @@ def hierarchy_layout(content: Content, measure: Measure) -> Drawing:
 
 
 def levels(links: list[Dependency], places: dict[str, int]) -> dict[Dependency, int]:
-    """How high each arc goes, from 1. Arcs that share any stretch differ; roots are highest."""
+    """Return how high each arc goes, counting from 1.
+
+    Arcs that overlap get different heights, and roots are the highest.
+    """
     stretches = {
         link: sorted((places[link.dependent], places[link.head]))
         for link in links
@@ -92,7 +98,10 @@ def levels(links: list[Dependency], places: dict[str, int]) -> dict[Dependency, 
 
 
 def _depths(links: dict[str, Dependency]) -> dict[str, int]:
-    """How far each word is from the root, from a word with no head, or from where a cycle shuts."""
+    """Return how many arcs lie between each word and the top of its tree.
+
+    In an unfinished tree, the top may be a word with no head or a word on a cycle.
+    """
     depths = {"0": -1}
     for name in links:
         path: dict[str, None] = {}
@@ -130,7 +139,10 @@ class _Columns:
         self._widths[name] = max(self._widths[name], width)
 
     def place(self, spans: list[tuple[str, str, float]]) -> None:
-        """Set the words as close as they go, keeping each span's ends at least so far apart."""
+        """Set the words as close together as they can be.
+
+        Each span is two words and the least distance that must lie between them.
+        """
         ending = defaultdict(list)
         for left, right, distance in spans:
             ending[right].append((left, distance))
@@ -142,7 +154,7 @@ class _Columns:
         self.width = edge - _GAP + MARGIN
 
     def align(self, width: float) -> None:
-        """Start at the side of a page of this width where reading starts."""
+        """Move a right-to-left sentence to the right edge of a page of this width."""
         if self._content.rtl:
             self.x = {name: x + width - self.width for name, x in self.x.items()}
 
@@ -168,7 +180,9 @@ class _Columns:
             drawing.rules.append([(start, top), (start, top + 5), (end, top + 5), (end, top)])
             extent = self._measure(form, Style.FORM)
             y = top + 7 + extent.ascent
-            drawing.texts.append(PlacedText(form, (start + end) / 2, y, Style.FORM, Ink.MUTED))
+            drawing.texts.append(
+                PlacedText(text=form, x=(start + end) / 2, y=y, style=Style.FORM, ink=Ink.MUTED)
+            )
             bottom = max(bottom, y + extent.descent + 2)
         return bottom
 
@@ -178,7 +192,7 @@ class _Columns:
     def label(self, link: Dependency, x: float, y: float) -> tuple[PlacedText, Box]:
         width = self.label_width(link)
         box = Box(x - width / 2, y - _LABEL_HEIGHT / 2, width, _LABEL_HEIGHT)
-        return PlacedText(link.label, x, y + 3.5, Style.LABEL, link.ink), box
+        return PlacedText(text=link.label, x=x, y=y + 3.5, style=Style.LABEL, ink=link.ink), box
 
 
 class _Tier:
@@ -202,7 +216,7 @@ class _Tier:
         self._ports = self._spread_ports()
 
     def _spread_ports(self) -> dict[tuple[Dependency, str], float]:
-        """Where each arc meets its word: the higher the arc, the nearer the word's middle."""
+        """Return how far from its word's middle each arc meets it. Higher arcs meet it nearer."""
         meeting = defaultdict(list)
         for link, level in self._levels.items():
             if link in self._ends:
@@ -219,7 +233,7 @@ class _Tier:
         return ports
 
     def spans(self) -> list[tuple[str, str, float]]:
-        """How far apart each arc's words must be for its label to fit."""
+        """Return how far apart each arc's words must be for its label to fit."""
         ports, width = self._ports, self._columns.label_width
         return [
             (left, right, width(link) + 10 + ports[link, left] - ports[link, right])
@@ -227,7 +241,7 @@ class _Tier:
         ]
 
     def arcs(self, base: float, up: int) -> list[Arc]:
-        """The arcs, standing on `base` and reaching in the direction of `up`."""
+        """Return the arcs, standing on the line y = `base`. `up` is -1 above it and 1 below."""
         arcs = []
         for link in self._links:
             y = base + up * self._step * self._levels[link]

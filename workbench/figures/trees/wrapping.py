@@ -8,15 +8,15 @@ from workbench.figures.trees.content import Content
 from workbench.figures.trees.drawing import Dependency, Drawing, Measure
 from workbench.figures.trees.layout import arc_layout, levels
 
-#: How many arcs may stand one above another on a line, in the order of trying.
+#: These limits on how many arcs may stand one above another are tried in turn, until one fits.
 _LEVELS = (8, 5, 4, 3, 2)
-#: About what a short word takes up, with the label of its arc.
+#: No word gets less width than this, which is about that of a short word and its arc's label.
 _NARROWEST = 36.0
 _SPACE = 16.0
 
 
 def wrapped_layout(content: Content, measure: Measure, width: float, height: float) -> Drawing:
-    """On lines of at most `width`, with as many levels of arcs as `height` has room for.
+    """Lay a tree out on lines of at most `width`, with as many levels of arcs as `height` allows.
 
     An arc that leaves its line, or is too high, becomes an arrow labelled with its head's number.
     """
@@ -35,13 +35,16 @@ def wrapped_layout(content: Content, measure: Measure, width: float, height: flo
 
 
 def _widths(content: Content, measure: Measure) -> list[float]:
-    """Of the forms alone, so that correcting an arc or a tag seldom moves a word off its line."""
+    """Return the width of each word.
+
+    Only forms are measured, so that correcting an arc or a tag seldom moves a word off its line.
+    """
     forms = (lines[0] for lines in content.columns.values())
     return [max(measure(text, style).width, _NARROWEST) + _SPACE for text, style, _ in forms]
 
 
 def _broken(content: Content, widths: list[float], count: int) -> list[list[str]]:
-    """The IDs on each of about `count` even lines. A multiword token stays on one."""
+    """Return the IDs on each of about `count` even lines. A multiword token stays on one."""
     names, share = list(content.columns), sum(widths) / count
     line_of = {
         name: int((end - width / 2) / share)
@@ -53,6 +56,7 @@ def _broken(content: Content, widths: list[float], count: int) -> list[list[str]
 
 
 def _line(content: Content, names: list[str], most: int) -> Content:
+    """Return the part of a tree that is on one line, with at most `most` levels of arcs."""
     places = {name: place for place, name in enumerate(names)}
 
     def shown(links: list[Dependency]) -> list[Dependency]:
@@ -66,9 +70,9 @@ def _line(content: Content, names: list[str], most: int) -> Content:
     rows = zip(*(content.columns[name] for name in names), strict=True)
     used = [any(text for text, _, _ in row) for row in rows]
     return Content(
-        content.rtl,
-        {name: list(compress(content.columns[name], used)) for name in names},
-        shown(content.above),
-        shown(content.below),
-        [token for token in content.tokens if token[0] in places],
+        rtl=content.rtl,
+        columns={name: list(compress(content.columns[name], used)) for name in names},
+        above=shown(content.above),
+        below=shown(content.below),
+        tokens=[token for token in content.tokens if token[0] in places],
     )
