@@ -30,12 +30,13 @@ if TYPE_CHECKING:
 class StoredSource:
     """A model of the project, or the trees that a run kept of its dev or test set."""
 
-    #: Its name on the command line: `model:3`, `run:2:0`, `run:2:after`.
+    #: This is its name on the command line, such as `model:3`, `run:2:0` or `run:2:after`.
     key: str
     name: str
+    #: This finds a run's trees: the run's id, the trees' role and the iteration's number.
     model: int | None = None
     parse: tuple[int, Role, int] | None = None
-    #: What the run's models were given.
+    #: This says whether the run's models began from raw text, from words or from tagged words.
     start: Start | None = None
 
 
@@ -44,7 +45,7 @@ SystemSource = StoredSource | Path
 
 
 def stored_sources(project: Project, split: Split | None) -> list[StoredSource]:
-    """The models, the project's own first, then what the runs kept of `split`."""
+    """List the models, with the one in use first, and then the runs' parses of `split`."""
     current = project.models.current_id
     models = sorted(project.models.list(), key=lambda model: (model.id != current, -model.id))
     found = [StoredSource(f"model:{model.id}", model.name, model.id) for model in models]
@@ -71,7 +72,7 @@ def stored_sources(project: Project, split: Split | None) -> list[StoredSource]:
 
 
 def find_source(project: Project | None, split: Split, name: str | None) -> SystemSource:
-    """What a name on the command line stands for; with no name, the project's own model."""
+    """Find what a name on the command line stands for. No name means the model in use."""
     if name and (project is None or Path(name).exists()):
         return Path(name)
     if project is None:
@@ -87,25 +88,25 @@ def find_source(project: Project | None, split: Split, name: str | None) -> Syst
 
 @dataclass(frozen=True)
 class JudgedSystem:
-    """One source's trees, judged."""
+    """One source's trees, compared with the gold trees."""
 
     evaluation: Evaluation
-    #: The forms that it was trained on, if they are known.
+    #: This gives the forms that the system was trained on, or None if they are not known.
     vocabulary: Callable[[], Collection[str] | None]
     model: "Model | None" = None
-    #: What the model was given; not known of a file.
+    #: This says whether the model began from text, words or tags. For a file it is not known.
     start: Start | None = None
 
 
 @dataclass(frozen=True)
 class Judgement:
     systems: list[JudgedSystem]
-    #: The trees that all of them were scored on.
+    #: Every system was scored on these trees.
     gold: GoldSet
 
     @property
     def basis(self) -> dict[str, Any]:
-        """As `GoldSet.as_json`, with what the systems started from as far as that is known."""
+        """Return `GoldSet.as_json`, with what the systems started from as far as that is known."""
         starts = dict.fromkeys(system.start for system in self.systems if system.start)
         return self.gold.as_json() | {"from": " and ".join(starts)}
 
@@ -123,11 +124,13 @@ def judge(
     progress: Progress,
     encoding: str = "utf-8",
 ) -> Judgement:
-    """Each source against the same gold trees: those that no model behind a source has learnt.
+    """Score each source against the same gold trees: those that no source's model has learnt.
 
-    Without `start`, models start as a run beside them did, from given tags beside a file, or
-    else as the project's pool does.
-    A run's trees are judged against the gold trees as they are now, as far as it has their text.
+    `start` says whether models begin from raw text, words or tagged words. If it is None, they
+    begin as a run among the sources did; failing that, from tagged words if a source is a file; and
+    otherwise from what the project's pool has.
+
+    A run's trees are judged against today's gold trees, leaving out any that it never parsed.
     """
     kept = {
         source: {characters(tree): tree for tree in runs.run_trees(project, *source.parse).values()}
@@ -136,7 +139,7 @@ def judge(
     }
     models = {source: model for source in sources if (model := _model(project, source))}
     files = [source for source in sources if isinstance(source, Path) and source not in models]
-    # Models are compared with other trees on equal terms, as far as those are known.
+    # A model must start from what the other sources started from, or the comparison is unfair.
     starts = [source.start for source in sources if isinstance(source, StoredSource)]
     start = start or next(filter(None, starts), Start.TAGS if files else None)
     given: UsableTrees | Sequence[Sentence]
@@ -148,8 +151,10 @@ def judge(
         gold = _gold(project, gold_source, start)
         given = gold.trees
     name = gold_source if isinstance(gold_source, Path) else f"the {gold_source} set"
-    # A file is of the whole set, so it is aligned before anything is left out.
-    read = [evaluate_file(given, name, path, options, encoding) for path in files]
+    # A file covers the whole set, so it is aligned before any gold tree is left out.
+    read = [
+        evaluate_file(given, name, path=path, options=options, encoding=encoding) for path in files
+    ]
     covered = [
         n for n, t in enumerate(gold.trees) if all(characters(t) in k for k in kept.values())
     ]

@@ -20,7 +20,10 @@ def evaluate_files(
     encoding: str,
     with_learnt: bool,
 ) -> list[Evaluation]:
-    """Each system's file against the same gold trees: by default, those that none had learnt."""
+    """Score each system's file against the same gold trees.
+
+    Trees that any of the systems had learnt are left out, unless `with_learnt` is set.
+    """
     judged = [evaluate_file(gold, gold_path, path, options, encoding) for path in systems]
     if not with_learnt:
         judged, _ = without_learnt(judged, range(len(gold.trees)))
@@ -35,10 +38,10 @@ def evaluate_files(
 def without_learnt(
     evaluations: Sequence[Evaluation], wanted: Collection[int]
 ) -> tuple[list[Evaluation], list[int]]:
-    """Evaluations of the same gold trees, cut down alike, and the places of the trees kept.
+    """Leave the same gold trees out of each evaluation, and return the places of those kept too.
 
-    A gold tree stays if its place is `wanted` and no system's tree of it is marked as learnt.
-    Where sentences are divided differently, the whole stretch around one that goes is left out.
+    A gold tree stays if its place is `wanted` and no system's tree of it is marked as learnt. Where
+    the sides divide sentences differently, the whole stretch around one that goes is left out.
     """
     if not evaluations:
         return [], sorted(wanted)
@@ -60,10 +63,14 @@ def without_learnt(
 
 
 def _stretches(sides: list[Sequence[Sentence]]) -> list[list[int]]:
-    """For each sentence of each side, the number of the stretch between breaks that all share."""
+    """Number each side's sentences by their stretch.
+
+    A stretch ends where all sides end a sentence.
+    """
     sizes = [[len(characters(tree)) for tree in side] for side in sides]
     if len(set(map(sum, sizes))) > 1:
-        # The same words, of which a file without multiword tokens spells another text.
+        # The sides have the same words but spell different texts, as when one file has no multiword
+        # tokens. So their sentences are measured in words.
         sizes = [[len(tree.words) for tree in side] for side in sides]
     starts = [[0, *accumulate(side)][:-1] for side in sizes]
     shared = set.intersection(*map(set, starts))

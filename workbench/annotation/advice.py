@@ -16,6 +16,7 @@ from workbench.treebank.validation import Rules
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
+#: The user's habits are counted in at most this many accepted trees.
 _SAMPLE = 1000
 
 
@@ -29,16 +30,16 @@ class Advice:
             from workbench.models.suggestions import Suggestions
 
             self._suggestions = Suggestions(model, sentence)
-        #: The model's probability of each head, best first. The root is 0.
+        #: This holds the model's probability of each head, best first. The root is 0.
         self.probabilities = dict(self._suggestions.heads(word)) if self._suggestions else {}
 
     def heads(self) -> list[int]:
-        """Every possible head: the model's first, then the nearest."""
+        """Return every possible head, with the model's choices first and then the nearest."""
         rest = sorted(range(len(self.sentence.words) + 1), key=lambda head: abs(head - self.word))
         return [head for head in dict.fromkeys([*self.probabilities, *rest]) if head != self.word]
 
     def alternatives(self) -> list[int]:
-        """The three likeliest heads other than the present one."""
+        """Return the three likeliest heads other than the present one."""
         present = self.sentence.words[self.word - 1].head
         return [head for head in self.probabilities if head not in (present, self.word)][:3]
 
@@ -68,7 +69,10 @@ class Habits:
                     self._counts[key].update(items(value) if column == "FEATS" else [value])
 
     def values(self, column: str, word: Word) -> list[str]:
-        """Those used with this form, then with its tag, then anywhere; the commonest first."""
+        """Return the values used with this form, then with its tag, then anywhere.
+
+        Within each of these, the commonest come first.
+        """
         counts = (self._counts.get(key, Counter()) for key in self._keys(column, word))
         ranked = (value for count in counts for value, _ in count.most_common())
         return [value for value in dict.fromkeys(ranked) if value != EMPTY]
@@ -79,7 +83,7 @@ class Habits:
 
 
 def known_values(column: str, row: Word, habits: Habits, rules: Rules) -> dict[str, str]:
-    """What a column may hold, the likeliest first, each with its description."""
+    """Return what a column may hold, the likeliest first, each with its description."""
     used = habits.values(column, row)
     if column == "UPOS":
         allowed = rules.tags or [*used, *descriptions.TAGS]
@@ -88,20 +92,26 @@ def known_values(column: str, row: Word, habits: Habits, rules: Rules) -> dict[s
         allowed = rules.relations or [*used, *rules.scheme_relations]
         return {v: descriptions.describe_relation(v) for v in [*used, *allowed] if v in allowed}
     known = dict.fromkeys(used, "")
-    for name, feature in descriptions.FEATURES.items() if column == "FEATS" else ():
-        known |= {f"{name}={value}": help for value, help in feature.values.items()}
+    if column == "FEATS":
+        for name, feature in descriptions.FEATURES.items():
+            known |= {f"{name}={value}": help for value, help in feature.values.items()}
     return known
 
 
 def ranked_relations(
     advice: Advice, head: int, habits: Habits, rules: Rules
 ) -> list[tuple[str, float | None, str]]:
-    """The word's possible relations to `head`, best first, with probability and description."""
+    """Return the word's possible relations to `head`, best first.
+
+    Each comes with its probability and its description.
+    """
     known = known_values("DEPREL", advice.sentence.words[advice.word - 1], habits, rules)
     probabilities = advice.relations(head)
     ranked = [name for name in probabilities if name in known or not rules.relations]
+    # Only the root may have the root's relation. But if this tree's root is mislabelled with an
+    # ordinary relation, other words must still be offered that one.
     barred = root_relation(advice.sentence) if head else ""
-    if barred in rules.scheme_relations:  # The root may be mislabelled with one that others need.
+    if barred in rules.scheme_relations:
         barred = "root"
     names = [name for name in dict.fromkeys([*ranked, *known]) if name != barred]
     return [(name, probabilities.get(name), known.get(name, "")) for name in names]

@@ -6,7 +6,7 @@ from workbench.treebank.documents import Opening
 
 
 def surroundings(project: Project, entry: Entry, reach: int) -> list[Entry]:
-    """`entry` among up to `reach` sentences on each side, as far as its document goes."""
+    """Return `entry` with up to `reach` sentences on each side, all from the same document."""
     ids = project.ids(Filter(Split.BORROWED if entry.split == Split.BORROWED else None))
     if entry.id not in ids:
         return []

@@ -25,13 +25,16 @@ def tagged_as(model: "Model | None", sentence: Sentence, word: int, spelling: st
             each.head = None
         whole = words[span[0] - 1]
         whole.form = spelling.strip() or "".join(sentence.forms[span[0] - 1 : span[-1]])
-        set_typo(whole, False)
+        set_typo(whole, typo=False)
         take_tags(model.tag([Sentence(words)])[0].words[span[0] - 1], row)
     return edited
 
 
 def merged(sentence: Sentence, first: int, last: int, rules: Rules) -> Sentence:
-    """Merge words. Over a space that UD allows in no such word, they become `goeswith` pieces."""
+    """Merge the words from `first` to `last`.
+
+    If the result would hold a space that UD does not allow, they are linked by `goeswith` instead.
+    """
     edited = sentence
     for _ in range(last - first):
         edited = edits.merge_words(edited, first)
@@ -43,7 +46,7 @@ def merged(sentence: Sentence, first: int, last: int, rules: Rules) -> Sentence:
 
 
 def sentence_starts(sentence: Sentence) -> list[int]:
-    """The words at which a further sentence seems to begin.
+    """Return the words at which a further sentence seems to begin.
 
     Emoji, links, mentions and hashtags alone make no sentence.
     """
@@ -56,7 +59,8 @@ def sentence_starts(sentence: Sentence) -> list[int]:
     for start in (word_at[end] for end in ends if end in word_at):
         before, after = sentence.words[previous - 1 : start - 1], sentence.words[start - 1 :]
         if any(map(_is_plain, before)) and any(map(_is_plain, after)):
-            starts.append(previous := start)
+            starts.append(start)
+            previous = start
     return starts
 
 

@@ -1,4 +1,4 @@
-"""How was this annotated before? Accepted examples of a word, or of its construction."""
+"""Accepted examples that show how a word, or its construction, was annotated before."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -10,13 +10,16 @@ from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.sentence import EMPTY, Sentence
 
-#: Enough sentences to show the habits of a treebank, and few enough to be read at once.
+#: Examples come from at most this many sentences: enough to show a treebank's habits, and few
+#: enough to be found without a wait.
 _SENTENCES = 300
 _MARKER_TAGS = ("ADP", "SCONJ")
 
 
 @dataclass(frozen=True)
-class Example:
+class PrecedentWord:
+    """A word of an accepted sentence, by its ID."""
+
     entry: Entry
     word: int
 
@@ -26,7 +29,7 @@ class Example:
 
     @property
     def attachment(self) -> tuple[str, str, str]:
-        """Its tag, its relation and its head's tag."""
+        """Return the word's tag, its relation and its head's tag."""
         sentence = self.entry.sentence
         construction = Construction.of(sentence, self.word)
         return construction.upos, sentence.words[self.word - 1].deprel, construction.head_upos
@@ -34,11 +37,11 @@ class Example:
 
 @dataclass(frozen=True)
 class Precedent:
-    """One way in which it was annotated, and where."""
+    """One way in which a word or construction was annotated, and the words annotated so."""
 
-    #: What the examples share: an analysis or an attachment.
+    #: The examples have these cells in common: either an analysis or an attachment.
     cells: tuple[str, ...]
-    examples: list[Example]
+    examples: list[PrecedentWord]
 
 
 @dataclass(frozen=True)
@@ -53,33 +56,39 @@ class Construction:
     def of(cls, sentence: Sentence, word: int) -> "Construction":
         head = sentence.words[word - 1].head
         markers = [w.form for w in sentence.words if w.head == word and w.upos in _MARKER_TAGS]
+        if head is None:
+            head_upos = EMPTY
+        elif head == 0:
+            head_upos = "ROOT"
+        else:
+            head_upos = sentence.words[head - 1].upos
         return cls(
-            sentence.words[word - 1].upos,
-            sentence.words[head - 1].upos if head else EMPTY if head is None else "ROOT",
-            tuple(form.casefold() for form in markers),
+            upos=sentence.words[word - 1].upos,
+            head_upos=head_upos,
+            markers=tuple(form.casefold() for form in markers),
         )
 
 
 def analyses_of_word(
     project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
 ) -> list[Precedent]:
-    """The same form in any letter case, with the commonest analysis first."""
+    """Group the words with this form, in any letter case, by analysis, commonest first."""
     return _grouped(_same_form(project, own_id, sentence, word, progress), lambda e: e.analysis)
 
 
 def of_word(
     project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
 ) -> list[Precedent]:
-    """The same form in any letter case, with the commonest attachment first."""
+    """Group the words with this form, in any letter case, by attachment, commonest first."""
     return _grouped(_same_form(project, own_id, sentence, word, progress))
 
 
 def _same_form(
     project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
-) -> Iterator[Example]:
+) -> Iterator[PrecedentWord]:
     form = sentence.words[word - 1].form.casefold()
     return (
-        Example(entry, number)
+        PrecedentWord(entry, number)
         for entry in _accepted(project, own_id, [form], progress)
         for number, other in enumerate(entry.sentence.words, 1)
         if other.form.casefold() == form
@@ -92,7 +101,7 @@ def of_construction(
     wanted = Construction.of(sentence, word)
     cells = [*wanted.markers, wanted.upos.casefold()]
     return _grouped(
-        Example(entry, number)
+        PrecedentWord(entry, number)
         for entry in _accepted(project, own_id, cells, progress)
         for number, other in enumerate(entry.sentence.words, 1)
         if other.upos == wanted.upos and Construction.of(entry.sentence, number) == wanted
@@ -102,20 +111,21 @@ def of_construction(
 def _accepted(
     project: Project, own_id: int, cells: list[str], progress: Progress
 ) -> Iterator[Entry]:
-    """Other accepted sentences that have all these cells somewhere."""
+    """Yield the other accepted sentences that have all these cells somewhere."""
     found = 0
     for stored in project.scan(Filter(status=Status.ACCEPTED)):
         progress.check()
         text = stored.text.casefold()
         if stored.id != own_id and all(f"\t{cell}\t" in text for cell in cells):
             yield stored.entry()
-            if (found := found + 1) == _SENTENCES:
+            found += 1
+            if found == _SENTENCES:
                 return
 
 
 def _grouped(
-    examples: Iterator[Example],
-    key: Callable[[Example], tuple[str, ...]] = lambda example: example.attachment,
+    examples: Iterator[PrecedentWord],
+    key: Callable[[PrecedentWord], tuple[str, ...]] = lambda example: example.attachment,
 ) -> list[Precedent]:
     groups = defaultdict(list)
     for example in examples:

@@ -9,23 +9,28 @@ from workbench.project.stored.runs import State, list_runs
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.renumbering import renumber
 
+#: The rate of corrections is averaged over this many of the latest trees.
 RECENT = 20
 
 
 @dataclass
 class Queue:
-    """Sentences that were removed keep their places, because an undo may bring them back."""
+    """The sentences to go through in the Editor, and the place of the one that is open.
+
+    Sentences that were removed keep their places, because an undo may bring them back.
+    """
 
     project: Project
     ids: list[int]
     title: str
     place: int = 0
-    #: The words that a run asked about in each opened sentence, and the forms that it then had.
+    #: For each opened sentence, this holds the words that a run asked about and the sentence's
+    #: forms at that time.
     _asked: dict[int, tuple[list[int], tuple[str, ...]]] = field(default_factory=dict)
 
     @classmethod
     def of_project(cls, project: Project) -> "Queue":
-        """What is left to do, starting where the user left off; or else the whole corpus."""
+        """Queue the unfinished sentences, starting at one that was begun, or else all sentences."""
         ids = project.ids(Filter(status=UNFINISHED))
         if not ids:
             return cls(project, project.ids(), "All sentences")
@@ -36,7 +41,7 @@ class Queue:
         return bool(self.project.ids(Filter(ids=[id])))
 
     def neighbour(self, direction: int) -> int | None:
-        """The next place in this direction whose sentence is still in the project."""
+        """Return the next place in this direction whose sentence is still in the project."""
         places = range(self.place + direction, len(self.ids) if direction > 0 else -1, direction)
         for start in range(0, len(places), 200):
             near = places[start : start + 200]
@@ -47,13 +52,13 @@ class Queue:
         return None
 
     def place_of(self, id: int) -> int:
-        """Where a sentence is in the queue. One that is not joins it behind the present one."""
+        """Return a sentence's place. If it is not queued, it is put after the present one."""
         if id not in self.ids:
             self.ids.insert(self.place + 1, id)
         return self.ids.index(id)
 
     def progress(self) -> tuple[int, int]:
-        """How many sentences are done, of how many."""
+        """Return how many sentences are done, of how many."""
         total = len(self.project.ids(Filter(ids=self.ids)))
         return total - len(self._unfinished()), total
 
@@ -65,11 +70,14 @@ class Queue:
         self._asked[id] = words, sentence.forms
 
     def asked(self, id: int, sentence: Sentence) -> list[int]:
-        """The remembered words, as they are numbered in the sentence now."""
+        """Return the remembered words, as they are numbered in the sentence now."""
         return renumber(*self._asked[id], sentence.forms) if id in self._asked else []
 
     def _unfinished(self) -> set[int]:
-        """A sentence whose doubtful words a run asked about is done when they are checked."""
+        """Return the ids of the sentences that are left to do.
+
+        If a run asked only about some words of a sentence, it is done once those are checked.
+        """
         left = set(self.project.ids(Filter(status=UNFINISHED, ids=self.ids)))
         waiting = [run.batch for run in list_runs(self.project) if run.state == State.WAITING]
         asked = {id: words for batch in waiting for id, words in batch.items() if words}
@@ -81,11 +89,11 @@ class Queue:
 
 
 def still_asked(sentence: Sentence, asked: Sequence[int]) -> list[int]:
-    """Those of a run's doubtful words that the user has yet to check."""
+    """Return those of a run's doubtful words that the user has yet to check."""
     return [n for n in asked if n <= len(sentence.words) and not sentence.words[n - 1].checked]
 
 
 def recent_rates(efforts: Sequence[Effort]) -> list[float]:
-    """After each accepted tree, the corrections per 100 words of the RECENT trees up to it."""
+    """Return the corrections per 100 words after each accepted tree, over the last RECENT trees."""
     windows = (efforts[max(0, end - RECENT) : end] for end in range(1, len(efforts) + 1))
     return [100 * sum(e.corrections for e in w) / sum(e.words for e in w) for w in windows]

@@ -9,7 +9,7 @@ from workbench.project.project import Project
 
 
 def remember(project: Project, name: str, value: Any) -> None:
-    """A place is not worth an error: a project that cannot be written just forgets it."""
+    """Store a value in the project. If the project cannot be written, it is just not stored."""
     with suppress(WorkbenchError):
         if recall(project, name) != value:
             project.put(f"last {name}", value)
@@ -26,7 +26,7 @@ def remember_place(queue: Queue, word: int) -> None:
 
 
 def last_place(project: Project) -> tuple[Queue, int] | None:
-    """The queue at the sentence that was open, if that is still there, and the selected word."""
+    """Return the queue and the selected word as they were left, if that sentence still exists."""
     listed, place = recall(project, "queue"), recall(project, "word")
     if not (listed and place):
         return None

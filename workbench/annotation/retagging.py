@@ -18,10 +18,10 @@ from workbench.treebank.sentence import EMPTY, FIELDS, TAGS, Author, Cell, Sente
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: A word's place in its sentence, and one of its cells.
+#: A place is a word's index in its sentence, and one of its cells.
 Place = tuple[int, Cell]
 
-#: So many accepted sentences with a UPOS show which XPOS and FEATS go with it.
+#: At most this many accepted sentences are read to see which XPOS and FEATS go with a UPOS.
 _SENTENCES = 2000
 
 
@@ -35,9 +35,10 @@ class Agreement:
     def reopened(
         self, before: Sentence, after: Sentence, typed: Collection[Place] = ()
     ) -> Sentence:
-        """`after`, with the cells that its changes leave wrong marked as made up.
+        """Return `after`, with the cells that no longer fit marked as made up by an edit.
 
-        The `typed` cells have just been given by the user, and stay.
+        Such cells are open to the model again. The `typed` cells have just been given by the user,
+        and stay as they are.
         """
         if len(before.words) != len(after.words):
             return after
@@ -53,16 +54,17 @@ class Agreement:
             return new.lemma != EMPTY and self._lemma_is_stale(old, new)
         if old.upos == new.upos:
             return False
-        # A UPOS that no tree has yet is a new name, and nothing speaks against its cells.
-        column = 0 if cell == Cell.XPOS else 1
-        values = {each[column] for each in self._seen(new.upos)}
-        return bool(values) and (new.xpos, new.feats)[column] not in values
+        # If no tree has the new UPOS yet, there is no evidence that the other cells are wrong.
+        seen = self._seen(new.upos)
+        if not seen:
+            return False
+        if cell == Cell.XPOS:
+            return new.xpos not in {xpos for xpos, _ in seen}
+        return new.feats not in {feats for _, feats in seen}
 
     def _lemma_is_stale(self, old: Word, new: Word) -> bool:
-        if (
-            old.form != new.form
-            and new.lemma.casefold() == old.form.casefold() != new.form.casefold()
-        ):
+        lemma_was_the_form = new.lemma.casefold() == old.form.casefold()
+        if lemma_was_the_form and old.form.casefold() != new.form.casefold():
             return True
         stages = self._stages
         if not stages or stages.lemmatiser.is_empty or new.upos not in stages.inventory.tags:
@@ -72,7 +74,7 @@ class Agreement:
         return now not in (was, new.lemma)
 
     def _seen_with(self, upos: str) -> set[tuple[str, str]]:
-        """The XPOS and FEATS that have been seen with it."""
+        """Return the pairs of XPOS and FEATS that have been seen with this UPOS."""
         analyses = self._stages.inventory.analyses if self._stages else []
         seen = {(xpos, feats) for tag, xpos, feats in analyses if tag == upos}
         row = re.compile(rf"^\d+\t[^\t]*\t[^\t]*\t{re.escape(upos)}\t([^\t]*)\t([^\t]*)\t", re.M)
@@ -80,13 +82,14 @@ class Agreement:
         for stored in self._project.scan(Filter(status=Status.ACCEPTED)):
             if f"\t{upos}\t" in stored.text:
                 seen.update(row.findall(stored.text))
-                if (sentences := sentences + 1) == _SENTENCES:
+                sentences += 1
+                if sentences == _SENTENCES:
                     break
         return seen
 
 
 def _inherited(old: Word, new: Word) -> list[Cell]:
-    """The unchanged cells that came with a file or an accepted tree, not one by one by hand."""
+    """Return the unchanged cells that came with a file or an accepted tree, and were not typed."""
     vouched = all(old.authors[cell] == Author.PERSON for cell in TAGS)
     values = zip((old.lemma, old.xpos, old.feats), (new.lemma, new.xpos, new.feats), strict=True)
     return [
@@ -97,7 +100,7 @@ def _inherited(old: Word, new: Word) -> list[Cell]:
 
 
 def typed_cells(before: Sentence, after: Sentence) -> set[Place]:
-    """The lemmas, tags and features to which an edit gave another value."""
+    """Return the lemmas, tags and features to which an edit gave another value."""
     return {
         (place, cell)
         for place, (old, new) in enumerate(zip(before.words, after.words, strict=False))

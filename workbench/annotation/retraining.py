@@ -20,13 +20,14 @@ from workbench.wording import counted
 
 _NAME = "Trained automatically"
 _LAST_TRY = "last automatic training"
-# For each accepted training tree that has changed since a time: whether an import brought it.
+# This lists, for each accepted training tree changed since a time, whether it was imported.
 _NEW_TREES = """SELECT json_group_array(is_import) FROM corpus
     CROSS JOIN versions ON versions.id = version CROSS JOIN steps ON steps.id = step
     WHERE corpus.split = 'train' AND corpus.status = 'accepted' AND time > ?"""
 
 
 class Due(Enum):
+    #: Enough trees have been accepted, or trees that the model learnt were moved to dev or test.
     ACCEPTED = auto()
     #: Trees were imported, or the borrowed ones have changed.
     IMPORTED = auto()
@@ -48,7 +49,10 @@ class _Try:
 
 
 def trees_to_wait_for(learnt: int) -> int:
-    """Every tree at first, then a tenth as many as are learnt, and from 200 on a twentieth."""
+    """Return how many new trees make training due, for a model that has learnt this many.
+
+    It is every tree at first, then a tenth of those learnt, and from 200 on a twentieth.
+    """
     return max(1, min(learnt // 10, 10), learnt // 20)
 
 
@@ -57,7 +61,7 @@ def what_is_due(project: Project) -> Due | None:
     if current is None and not (project.ids(Filter(status=UNFINISHED)) or project.efforts()):
         return None  # A finished treebank that is only being read needs no model.
     if (dealt := as_dealt(project)) and dealt.has_model and current:
-        return None  # The lead's model has learnt trees that a batch does not hold.
+        return None  # The model that came with this batch has learnt more trees than it holds.
     since = last.began
     if current and current.id != last.model:
         since = max(since, current.created.timestamp())
@@ -67,57 +71,67 @@ def what_is_due(project: Project) -> Due | None:
     if any(new) or _borrowed(project) != last.borrowed:
         return Due.IMPORTED
     if current and moved_aside(project, since):
-        return Due.ACCEPTED  # Only a model that has not learnt them can be scored on them.
+        return Due.ACCEPTED  # The model learnt trees that are now in dev or test.
     return Due.ACCEPTED if len(new) >= trees_to_wait_for(current.trees if current else 0) else None
 
 
 def retrain(project: Project, progress: Progress) -> Retrained:
-    """Train as the project's model was trained. One that may not take over is dropped.
+    """Train a new model with the settings of the one in use, and drop it unless it takes over.
 
-    Of the models that this makes only the latest is kept, unless the user has renamed one.
-    A training that fails is not due again until there are new trees.
+    Of the models that this makes only the latest is kept, unless the user has renamed one. A
+    training that fails is not due again until there are new trees.
     """
     began, borrowed = time.time(), _borrowed(project)
     try:
         outcome = _replace(project, project.models.current, progress)
     except WorkbenchError as error:
-        outcome = Retrained(False, f"No model could be trained. {error}")
+        outcome = Retrained(adopted=False, message=f"No model could be trained. {error}")
     project.put(_LAST_TRY, asdict(_Try(began, borrowed, project.models.current_id)))
     return outcome
 
 
 def _replace(project: Project, old: StoredModel | None, progress: Progress) -> Retrained:
     models, old_id = project.models, old and old.id
-    recipe, in_use = old.recipe if old else project_recipe(project), None
+    recipe = old.recipe if old else project_recipe(project)
+    in_use = None
     with suppress(WorkbenchError):
         in_use = models.load(old.id) if old else None
     automatic = learnt_by(project, old.id) if old else None
-    model = train_model(project, recipe, progress.part(0, 0.8), in_use, automatic)
-    # A model gives way also to its like that has only learnt corrections of the same trees.
+    model = train_model(
+        project, recipe, progress=progress.part(0, 0.8), tuned_from=in_use, automatic=automatic
+    )
+    # If the old model was made here, or from the same automatic trees, the new one is its
+    # successor. It is then judged as leniently as a model that the user chose.
     chosen = old is not None and (old.name == _NAME or automatic is not None)
-    decision = decide(project, model, progress.part(0.8, 0.95), chosen)
+    decision = decide(project, model, progress.part(0.8, 0.95), chosen=chosen)
     sources = [(model.trained_on, "tree"), (_borrowed(project)[0], "borrowed tree")]
     lead = "Trained on " + " and ".join(counted(*source) for source in sources if source[0])
     if automatic:
         lead += f", after {counted(len(automatic.trees), 'automatic tree')} of run {automatic.run}"
     if not decision.takes_over and models.current_id == old_id:
-        return Retrained(False, f"{lead}, but the present model stays in use. {decision.reason}")
+        return Retrained(
+            adopted=False, message=f"{lead}, but the present model stays in use. {decision.reason}"
+        )
     new_id = store_model(project, model, _NAME, progress.part(0.95, 1))
     with project.transaction():
         if models.current_id not in (old_id, new_id):
             models.remove(new_id)
-            return Retrained(False, f"{lead}. Another model took over meanwhile, and stays in use.")
+            return Retrained(
+                adopted=False, message=f"{lead}. Another model took over meanwhile, and stays in use."
+            )
         models.adopt(new_id)
         if automatic:
             note_heir(project, new_id, automatic)
         for stored in models.list():
             if (stored.id, stored.name) == (old_id, _NAME):
                 models.remove(stored.id)
-    hint = " To measure it, keep some trees aside: see Parsers." * bool(offer(project))
-    return Retrained(True, f"{lead}, and now in use. {decision.reason}{hint}".strip())
+    message = f"{lead}, and now in use. {decision.reason}"
+    if offer(project):
+        message += " To measure it, keep some trees aside: see Parsers."
+    return Retrained(adopted=True, message=message.strip())
 
 
 def _borrowed(project: Project) -> list[int]:
-    """How many trees are borrowed, and a number that changes when any come or go."""
+    """Return how many trees are borrowed, and a number that changes when any come or go."""
     query = "SELECT count(*), coalesce(sum(id), 0) FROM corpus WHERE split = 'borrowed'"
     return list(project.query(query)[0])

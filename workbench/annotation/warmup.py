@@ -33,14 +33,14 @@ def warm_up(on_compiling: Callable[[], None], progress: Progress) -> None:
 
 
 def warmed(model: "Model") -> "Model":
-    """The model, once its kernels are loaded and it answers without a wait."""
+    """Return the model, once its kernels are loaded and it answers without a wait."""
     (sample,) = reparse(model, [Sentence([Word("a"), Word("b")])])
     Advice(model, sample, 1).relations(2)
     return model
 
 
 def starter() -> "Model":
-    """What proposes trees while the project has no model, ready to answer."""
+    """Return the model that proposes trees while the project has none, ready to answer."""
     from workbench.models.starter import starter_model
 
     return warmed(starter_model())

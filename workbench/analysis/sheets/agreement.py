@@ -34,7 +34,7 @@ def agreement_table(review: PairReview) -> Table:
 
 
 def agreement_remarks(review: PairReview) -> list[str]:
-    """Why there are no figures, and which sentences were left out."""
+    """Return sentences that say which trees were left out, and why if there are no figures."""
     found, said = review.agreement, doubts(review.in_doubt)
     if found.sentences and not found.is_meaningful:
         names = zip((review.against or "You", review.name), found.unchanged, strict=True)
@@ -47,10 +47,12 @@ def agreement_remarks(review: PairReview) -> list[str]:
 
 
 def differences_table(review: PairReview, differences: Sequence[Difference] | None = None) -> Table:
-    """Of the review's own differences, unless others are given."""
+    """Tabulate `differences`, or the review's own if none are given."""
     sides = review.names if review.against and differences is None else ["Mine", "Theirs"]
     rows: list[list[Cell]] = []
-    for each in review.differences if differences is None else differences:
+    if differences is None:
+        differences = review.differences
+    for each in differences:
         sentence = each.entry.sentence
         form = sentence.words[each.word - 1].form if each.word else ""
         rows.append([each.word or None, form, each.what, each.mine, each.theirs, sentence.text])

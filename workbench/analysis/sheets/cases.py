@@ -1,4 +1,4 @@
-"""From a bar or a cell to its sentences."""
+"""The sentences behind a bar of a chart or a cell of a table."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class ChosenWords:
     words: list[int]
 
     def cases(self) -> list[Case]:
-        """The sentences with the most wrong words first; among equals, the shortest."""
+        """Return the sentences, with those that have most wrong words first, then the shortest."""
         gold, verdicts = self.evaluation.gold, self.evaluation.verdicts
         found: defaultdict[int, list[tuple[int, bool]]] = defaultdict(list)
         for index in sorted(set(self.words)):

@@ -8,13 +8,17 @@ from workbench.scoring.breakdown import Breakdown
 from workbench.scoring.groupings import Grouping
 from workbench.scoring.significance import only_right
 
+#: These are the numbers of the table's columns for fixed and for broken words.
 _FIXED, _BROKEN = 2, 3
 
 
 def comparison_sheet(
     system: Evaluation, other: Evaluation, grouping: Grouping
 ) -> Sheet[ChosenWords]:
-    """Groups are those of the gold trees. Unless they have an order, the most changed lead."""
+    """Count the fixed and broken words in each group of the gold trees.
+
+    Unless the groups have an order of their own, those that changed most come first.
+    """
     after, before = Breakdown(system, grouping), Breakdown(other, grouping)
     fixed = after.by_group(only_right(system, other))
     broken = after.by_group(only_right(other, system))

@@ -45,7 +45,7 @@ def _sentences(project: Project, name: str, progress: Progress) -> Iterator[Entr
 
 
 def count_sets(project: Project, progress: Progress) -> dict[str, Statistics]:
-    """The statistics of each set that has sentences."""
+    """Return the statistics of each set that has sentences."""
     found = {}
     for place, name in enumerate(_SETS):
         progress.step(place / len(_SETS), "Counting")
@@ -66,6 +66,7 @@ def _any(sentence: Sentence) -> bool:
     return True
 
 
+#: Each row of the table of sizes has its value, and a test for the sentences behind it.
 _SIZES: dict[str, tuple[Callable[[Statistics], Cell], Callable[[Sentence], bool]]] = {
     "Sentences": (lambda s: s.sentences, _any),
     "Complete trees": (lambda s: s.trees, lambda sentence: sentence.is_tree),
@@ -85,7 +86,8 @@ _SIZES: dict[str, tuple[Callable[[Statistics], Cell], Callable[[Sentence], bool]
 
 
 def _sets_of(sets: Sets, column: int) -> list[str]:
-    return [[*sets][column - 1]] if 1 <= column <= len(sets) else [*sets]
+    """Return the set that a column counts. The first and last columns stand for all sets."""
+    return [list(sets)[column - 1]] if 1 <= column <= len(sets) else list(sets)
 
 
 def _sizes(sets: Sets) -> Sheet[Query]:
@@ -93,11 +95,17 @@ def _sizes(sets: Sets) -> Sheet[Query]:
     rows: list[list[Cell]] = [[name, *map(value, columns)] for name, (value, _) in _SIZES.items()]
 
     def select(row: int, column: int) -> Query:
-        name = [*_SIZES][row]
+        name = list(_SIZES)[row]
         return Query(name, _sets_of(sets, column), _SIZES[name][1])
 
     note = "An arc is non-projective if it passes over a word that is not below its head."
-    return Sheet("Sizes", note, Table(["Measure", *sets, "All"], rows), None, select)
+    return Sheet(
+        title="Sizes",
+        note=note,
+        table=Table(["Measure", *sets, "All"], rows),
+        chart=None,
+        select=select,
+    )
 
 
 def _counts(
@@ -150,9 +158,9 @@ def corpus_sheets(sets: Sets) -> dict[str, Sheet[Query]]:
         "sentence-length": _counts(
             sets,
             "Sentence length",
-            _lengths,
-            lambda s: [SENTENCE_LENGTHS.of[len(s.words)]],
-            "Sentences",
-            SENTENCE_LENGTHS.names,
+            counter=_lengths,
+            values=lambda s: [SENTENCE_LENGTHS.of[len(s.words)]],
+            unit="Sentences",
+            order=SENTENCE_LENGTHS.names,
         ),
     }

@@ -10,7 +10,8 @@ from workbench.scoring.attachment import BOTH, Evaluation, percent
 from workbench.scoring.breakdown import Breakdown
 from workbench.scoring.significance import only_right
 
-#: Far above any scheme's; it bounds the table when a column holds something else by mistake.
+#: No scheme has this many labels. The limit keeps the table small if a column holds, say, lemmas by
+#: mistake.
 _MAX_LABELS = 300
 
 
@@ -120,16 +121,19 @@ def patterns_sheet(evaluation: Evaluation) -> Sheet[ChosenWords]:
     names = [f"{pattern.upos}: {pattern.gold} → {pattern.system}" for pattern, _ in patterns]
     note = f"Each of the {errors:,} wrong words, by its UPOS, its relation and its head's UPOS."
     return Sheet(
-        "Commonest errors",
-        note if errors else "Every word is right.",
-        table,
-        Bars(table, names, [3], "Errors", rates=False) if errors else None,
-        lambda row, _: ChosenWords(names[row], evaluation, patterns[row][1]),
+        title="Commonest errors",
+        note=note if errors else "Every word is right.",
+        table=table,
+        chart=Bars(table, names, [3], "Errors", rates=False) if errors else None,
+        select=lambda row, _: ChosenWords(names[row], evaluation, patterns[row][1]),
     )
 
 
 def tagger_sheet(own_tags: Evaluation, gold_tags: Evaluation | None) -> Sheet[ChosenWords]:
-    """What tagging costs: measured if the parse from gold tags is at hand, else estimated."""
+    """Show how much LAS the tagger's errors cost.
+
+    The cost is measured if there is a parse from gold tags, and is otherwise estimated.
+    """
     wrong = mistakes.mistagged(own_tags)
     right = sorted(own_tags.verdicts.keys() - wrong)
     parts = {
@@ -163,10 +167,16 @@ def tagger_sheet(own_tags: Evaluation, gold_tags: Evaluation | None) -> Sheet[Ch
         for name, s in parts.items()
     ]
     table = Table(["Part", "Words", "LAS"], rows)
-    # The fifth part is chosen for being wrong, so its bar would say nothing.
+    # The fifth part holds only wrong words, so its LAS is always 0 and it gets no bar.
     names = [counted(name, len(each.words)) for name, each in parts.items()][:4]
     chart = Bars(table, names, [2], "LAS")
-    return Sheet("The tagger's share", note, table, chart, lambda row, _: [*parts.values()][row])
+    return Sheet(
+        title="The tagger's share",
+        note=note,
+        table=table,
+        chart=chart,
+        select=lambda row, _: list(parts.values())[row],
+    )
 
 
 def calibration_sheet(evaluation: Evaluation) -> Sheet[ChosenWords]:
@@ -184,9 +194,9 @@ def calibration_sheet(evaluation: Evaluation) -> Sheet[ChosenWords]:
         )
         chart = Reliability([(b.low, b.confidence, b.right, len(b.words)) for b in bands])
     return Sheet(
-        "Calibration",
-        note,
-        table,
-        chart,
-        lambda row, _: ChosenWords(f"Confidence {names[row]}", evaluation, bands[row].words),
+        title="Calibration",
+        note=note,
+        table=table,
+        chart=chart,
+        select=lambda row, _: ChosenWords(f"Confidence {names[row]}", evaluation, bands[row].words),
     )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 T = TypeVar("T")
-#: A row and a column of a sheet's table.
+#: A place is a row and a column of a sheet's table.
 Place = tuple[int, int]
 
 
@@ -22,23 +22,23 @@ class Chart(Protocol):
     def draw(self, dark: bool) -> "Figure": ...
 
     def place_at(self, x: float, y: float) -> Place | None:
-        """The cell of the table that is drawn at this point."""
+        """Return the cell of the table that is drawn at this point."""
 
 
 @dataclass(frozen=True)
 class Sheet(Generic[T]):
     title: str
-    #: How to read it, or why it is empty.
+    #: The note says how to read the sheet, or why it is empty.
     note: str
     table: Table
     chart: Chart | None
-    #: What is behind the cell at a row and a column.
+    #: Given a row and a column, this returns the words or sentences that the cell counts.
     select: Callable[[int, int], T]
 
     def hidden(self, hide: Callable[[str], str] | None) -> "Sheet[T]":
-        """With the stand-ins that `hide` puts in each text, if it is given."""
+        """Return the sheet with each text passed through `hide`, which replaces private words."""
         chart = self.chart
-        # Only bars are ever named after words.
+        # Of the charts, only a bar chart can have the user's words as labels.
         if hide and isinstance(chart, Bars):
             chart = chart.hidden(hide)
         return replace(self, table=self.table.hidden(hide), chart=chart)
@@ -82,7 +82,7 @@ class Bars:
 
 @dataclass(frozen=True)
 class Matrix:
-    """Of a table whose first column names the rows."""
+    """A confusion matrix, for a table whose first column names the rows."""
 
     labels: Sequence[str]
     counts: Sequence[Sequence[int]]
@@ -101,6 +101,7 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Reliability:
+    #: Each band is its lowest confidence, mean confidence, share right and number of words.
     bands: Sequence[tuple[int, float, float, int]]
 
     def draw(self, dark: bool) -> "Figure":
@@ -113,5 +114,5 @@ class Reliability:
 
 
 def counted(name: str, count: int) -> str:
-    """A bar's name."""
+    """Return the label of a bar: its name, cut short if need be, and its count."""
     return f"{shortened(name, 30)} ({count:,})"

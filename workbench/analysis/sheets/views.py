@@ -21,7 +21,7 @@ _DIAGNOSES: dict[str, tuple[str, Callable[[Evaluation], Sheet[ChosenWords]]]] = 
     "tag-confusion": ("Confusion of tags", errors.tag_confusion_sheet),
     "calibration": ("Calibration", errors.calibration_sheet),
 }
-#: The titles of the views that are not breakdowns.
+#: These are the titles of the views that are not breakdowns.
 DIAGNOSES = {name: title for name, (title, _) in _DIAGNOSES.items()} | {
     TAGGER: "The tagger's share"
 }
@@ -33,7 +33,7 @@ def grouping_for(system: JudgedSystem, name: str) -> groupings.Grouping:
 
 
 def error_sheet(system: JudgedSystem, view: str, progress: Progress) -> Sheet[ChosenWords]:
-    """`view` is a grouping or one of DIAGNOSES."""
+    """Return the sheet for `view`, which names a grouping or one of DIAGNOSES."""
     evaluation, name = system.evaluation, view.strip().lower().replace("_", "-")
     if name in _DIAGNOSES:
         return _DIAGNOSES[name][1](evaluation)

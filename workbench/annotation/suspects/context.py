@@ -20,26 +20,27 @@ from sklearn.linear_model import LogisticRegression
 from workbench.treebank.sentence import EMPTY, Sentence, Word
 from workbench.treebank.tree import dependents
 
-#: For each word, the heads that a parser finds likeliest and its own, with their probabilities.
+#: For each word, this has the probabilities of the parser's likeliest heads and the annotated one.
 HeadProbabilities = list[dict[int, float]]
 
-#: No probability counts as smaller than this, so that one estimate cannot outweigh all else.
+#: This is added to an annotation's probability, so that the odds against it stay bounded.
 _FLOOR = 0.005
 _EDGE = Word("", upos="EDGE")
 _MARKERS = ("ADP", "SCONJ", "CCONJ", "PART")
 _HASHER = FeatureHasher(2**20, input_type="string", alternate_sign=False)
-#: The head model is fitted to single arcs, and is too sure when they compete.
+#: The head model is fitted to single arcs, and is too sure when they compete. So its scores are
+#: multiplied by this before they become probabilities.
 _SOFTENING = 0.8
 
 
 @dataclass(frozen=True)
 class Opinion:
     word: int
-    #: The probability of the word's own head and relation.
+    #: This is the probability of the word's annotated head and relation.
     own: float
-    #: The odds of the best head against its own, plus those of the best relation.
+    #: The odds of the best head against the annotated one are added to the same odds for relations.
     odds: float
-    #: The arc that is expected.
+    #: The models expect this head and relation.
     head: int
     relation: str
 
@@ -51,8 +52,9 @@ class Choices:
         self.tree = tree
         self._words = [_EDGE, *tree.words, _EDGE]
         self._below = dependents(tree.heads)
-        #: For each word, its rows. The first is its own arc.
+        #: Each word has a run of rows, one for each possible head. The first is its annotated arc.
         self.spans: dict[int, slice] = {}
+        # This is the head that each row stands for.
         self.heads: list[int] = []
         rows: list[list[str]] = []
         shares = []
@@ -65,7 +67,9 @@ class Choices:
                 rows += [self._features(n, head) for head in heads]
                 found = np.array([probabilities[n - 1].get(head, 0) for head in heads]) + 1e-12
                 shares += list(np.log(found / found.sum() + 1e-3))
+        #: The hashed features are a sparse matrix, shaped (rows, 2**20).
         self.features = _HASHER.transform(rows or [[""]])
+        #: The parser's log probability of each row's head is shaped (rows,).
         self.parser_scores = np.array(shares)
 
     def _subtree(self, word: int) -> set[int]:
@@ -76,10 +80,13 @@ class Choices:
         return found
 
     def _features(self, n: int, h: int) -> list[str]:
+        """Return the features of an arc from head `h` to word `n`."""
         words = self._words
         word, head = words[n], words[h]
         low, high = sorted((n, h))
-        side, length = h < n, min(high - low, 4) + (high - low > 7)
+        side = h < n
+        # Lengths from 4 to 7 count as 4, and all longer ones as 5.
+        length = 5 if high - low > 7 else min(high - low, 4)
         arc, form = f"{word.upos} {head.upos} {side}", word.form.lower()
         below = [words[each] for each in self._below[n]]
         marker = [each.form.lower() for each in below if each.upos in _MARKERS]
@@ -126,7 +133,7 @@ class Choices:
 
 
 def _with_blank(rows: sparse.csr_matrix) -> sparse.csr_matrix:
-    """One more row, for a second class: a classifier refuses a treebank with a single relation."""
+    """Add an empty row to stand for a second class, since a classifier needs at least two."""
     return sparse.vstack([rows, sparse.csr_matrix((1, rows.shape[1]))], format="csr")
 
 
@@ -144,7 +151,7 @@ class ContextModel:
         )
         relations = [each.tree.words[n - 1].deprel for each in examples for n in each.spans]
         scores = np.concatenate([each.parser_scores for each in examples])
-        # A feature seen once teaches nothing, and most are.
+        # Most features are seen only once and teach nothing, so they are dropped.
         self._head_columns = np.flatnonzero(features.getnnz(axis=0) > 1)
         self._relation_columns = np.flatnonzero(features[own].getnnz(axis=0) > 1)
         self._heads = LogisticRegression(C=0.3, solver="liblinear", random_state=0)
@@ -155,6 +162,9 @@ class ContextModel:
             self._relations.fit(_with_blank(arcs), [*relations, EMPTY])
 
     def _head_rows(self, features: sparse.csr_matrix, scores: np.ndarray) -> sparse.csr_matrix:
+        """Return the head model's input: the kept feature columns, and the parser's score as one
+        more.
+        """
         return sparse.hstack([features[:, self._head_columns], scores[:, None]], format="csr")
 
     def opinions(self, choices: Choices) -> Iterator[Opinion]:
@@ -168,11 +178,17 @@ class ContextModel:
         for word, span in choices.spans.items():
             heads, relations = softmax(_SOFTENING * scores[span]), labels[span.start]
             own = relations[names == choices.tree.words[word - 1].deprel].sum()
-            head_odds, relation_odds = (
-                heads.max() / (heads[0] + _FLOOR),
-                relations.max() / (own + _FLOOR),
-            )
-            row = span.start + heads.argmax() * (head_odds > 2 or head_odds > relation_odds)
+            head_odds = heads.max() / (heads[0] + _FLOOR)
+            relation_odds = relations.max() / (own + _FLOOR)
+            row = span.start
+            if head_odds > 2 or head_odds > relation_odds:
+                row += heads.argmax()
             relation = str(names[labels[row].argmax()])
             odds = float(head_odds + relation_odds)
-            yield Opinion(word, float(heads[0] * own), odds, choices.heads[row], relation)
+            yield Opinion(
+                word=word,
+                own=float(heads[0] * own),
+                odds=odds,
+                head=choices.heads[row],
+                relation=relation,
+            )

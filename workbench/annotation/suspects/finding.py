@@ -1,5 +1,8 @@
-"""Likely errors in gold trees: where parsers that never saw a tree confidently disagree with it,
-and where the same words are annotated otherwise elsewhere."""
+"""Likely errors in gold trees.
+
+A word is suspect if parsers that never saw its tree confidently disagree with it, or if the same
+words are annotated otherwise elsewhere.
+"""
 
 import math
 import random
@@ -24,35 +27,38 @@ from workbench.treebank.tree import depths, tree_fault
 if TYPE_CHECKING:
     from workbench.annotation.suspects.context import HeadProbabilities, Opinion
 
-#: It is quick to train five times, and gives every possible head a probability.
+#: This parser is quick to train five times, and gives every possible head a probability.
 PARSER = "graph"
 FOLDS = 5
 MIN_TREES = 10
 
-#: The least probability granted to a root, which parsers often miss among several clauses,
-#: and to an arc of a broken tree.
+#: These are added to the parser's probability of the annotated arc. A root gets much benefit of the
+#: doubt, since parsers often miss it among several clauses. An arc of a broken tree gets little.
 _ROOT_FLOOR, _BROKEN_FLOOR = 0.1, 0.005
+#: A kind of arc that is seen this many times has the odds against it halved.
 _RARE = 3
+#: A word is listed only if the odds against its annotation are higher than this.
 _LEAST_ODDS = 4
 _VARIATION_WEIGHT = 1.0
-#: The parser's best heads that are weighed again, and the most words from which that is learnt.
+#: The context model weighs this many of the parser's best heads for each word.
 _HEADS = 8
+#: The context model learns from at most this many words.
 _CONTEXT_WORDS = 30_000
 
 
 @dataclass(frozen=True)
 class Suspect:
-    #: The sentence: its place among the trees, or its id in a project.
+    #: This is the sentence's place among the trees, or its id in a project.
     number: int
     word: int
-    #: The log of the odds against the annotation, summed over the reasons.
+    #: The weight is the log of the odds against the annotation, summed over the reasons.
     weight: float
     reasons: list[str]
-    #: The parser's head and relation, where it disagrees.
+    #: This is the parser's head and relation, if it disagrees.
     arc: tuple[int, str] | None = None
 
     def proposal(self, sentence: Sentence) -> Sentence | None:
-        """The tree with the parser's arc for this word, to draw beside the gold one."""
+        """Return the tree with the parser's arc for this word, to draw beside the gold one."""
         if self.arc is None:
             return None
         proposed = sentence.copy()
@@ -67,7 +73,7 @@ def find_suspects(
     progress: Progress,
     training: Sequence[Sentence] | None = None,
 ) -> list[Suspect]:
-    """The likeliest errors first. If `training` is given, nothing is learnt from `trees`."""
+    """Return the suspects, likeliest first. With `training`, nothing is learnt from `trees`."""
     every = [*trees, *(training or ())]
     learnable = range(0 if training is None else len(trees), len(every))
     whole = [n for n in learnable if every[n].is_tree and len(every[n].words) > 1]
@@ -87,11 +93,15 @@ def find_suspects(
         )
         for fold in range(FOLDS)
     ]
-    parsed = run_all(_parse_fold, tasks, None, progress.part(0, 0.6), "parsers")
+    parsed = run_all(
+        _parse_fold, tasks, scheduler=None, progress=progress.part(0, 0.6), unit="parsers"
+    )
     parses = {n: parse for fold in parsed for n, parse in fold.items()}
     sizes = accumulate(len(every[n].words) for n in whole)
     sample = [n for n, size in zip(whole, sizes, strict=True) if size <= _CONTEXT_WORDS]
-    found = _doubts(every, len(trees), folds, parses, sample, progress.part(0.6, 1))
+    found = _doubts(
+        every, len(trees), folds=folds, parses=parses, sample=sample, progress=progress.part(0.6, 1)
+    )
     found += [_varying(each) for each in variations(every) if each.number < len(trees)]
     return _merged(found)
 
@@ -111,7 +121,7 @@ def _parse_fold(
     from workbench.models.training import train
 
     recipe = recipe.untuned()  # A tuning for each fold would keep the user waiting too long.
-    # The gold tags are given, so there are no tagging errors to get used to.
+    # These parsers are given gold tags, so they need not learn to cope with a tagger's errors.
     recipe = replace(recipe, settings=recipe.settings | {"jackknife": False})
     model = train(recipe, training, progress=progress.part(0, 0.8))
     parses = model.parse([tree.unparsed() for tree in held.values()], progress=progress.quiet())
@@ -135,7 +145,7 @@ def _doubts(
     sample: list[int],
     progress: Progress,
 ) -> list[Suspect]:
-    """The suspects of the first `wanted` trees. The context is learnt from those of `sample`."""
+    """Return the suspects of the first `wanted` trees. The context model learns from `sample`."""
     from workbench.annotation.suspects.context import Choices, ContextModel
 
     choices = {}
@@ -168,7 +178,8 @@ def _doubt(
     kinds: Counter[tuple[str, str, str]],
 ) -> Iterator[Suspect]:
     word = tree.words[opinion.word - 1]
-    # A rare construction surprises any model, and so does a word that is hard to parse.
+    # A rare construction surprises any model, and so does a word that is hard to parse. The odds
+    # are lowered for both, since neither is a sign of an error.
     seen = kinds[_kind(tree, word)]
     ease = (parse.tree.words[opinion.word - 1].confidence or 0.0) * seen / (seen + _RARE)
     odds = ease * opinion.odds
@@ -177,12 +188,16 @@ def _doubt(
         probability = f"{opinion.own:.0%}" if opinion.own >= 0.01 else "under 1%"
         reason = f"Parsers expect {isolate(arc)}; they give yours {probability}."
         yield Suspect(
-            number, opinion.word, math.log(odds), [reason], (opinion.head, opinion.relation)
+            number=number,
+            word=opinion.word,
+            weight=math.log(odds),
+            reasons=[reason],
+            arc=(opinion.head, opinion.relation),
         )
 
 
 def _misplaced(number: int, tree: Sentence, parse: _Parse) -> Iterator[Suspect]:
-    """Roots, and words that hang from no root, where the parser is sure of another head."""
+    """Yield each root, or word that reaches no root, for which the parser wants another head."""
     below_root, fault = depths(tree.heads), tree_fault(tree.heads)
     for n, (word, guess) in enumerate(zip(tree.words, parse.tree.words, strict=True), 1):
         if word.head in (None, guess.head) or guess.head is None or below_root[n - 1]:
@@ -190,10 +205,16 @@ def _misplaced(number: int, tree: Sentence, parse: _Parse) -> Iterator[Suspect]:
         if word.head == ROOT or fault:
             belief = parse.heads[n - 1].get(word.head or ROOT, 0.0)
             odds = (guess.confidence or 0.0) / (belief + (_BROKEN_FLOOR if fault else _ROOT_FLOOR))
-            reasons = [f"This is no tree: {fault}."] * bool(fault)
+            reasons = [f"This is no tree: {fault}."] if fault else []
             reasons.append(f"Parsers expect {isolate(describe_arc(tree, guess))}.")
             if odds > _LEAST_ODDS:
-                yield Suspect(number, n, math.log(odds), reasons, (guess.head, guess.deprel))
+                yield Suspect(
+                    number=number,
+                    word=n,
+                    weight=math.log(odds),
+                    reasons=reasons,
+                    arc=(guess.head, guess.deprel),
+                )
 
 
 def _varying(found: Variation) -> Suspect:

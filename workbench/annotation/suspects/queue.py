@@ -1,4 +1,4 @@
-"""A project's review queue of suspects, which outlasts the session, as dismissals do."""
+"""A project's list of suspect words and of dismissed ones, both kept between sessions."""
 
 from dataclasses import asdict, replace
 
@@ -11,14 +11,14 @@ from workbench.project.project import Project
 from workbench.treebank.sentence import Sentence
 
 _QUEUE, _DISMISSED = "suspects", "dismissed suspects"
-#: More than anyone reviews before the parsers should be asked again.
+#: Only this many suspects are stored. By the time that they are reviewed, a new search is due.
 _LONGEST = 500
 
 Listed = list[tuple[Suspect, Sentence]]
 
 
 def _annotation(id: int, sentence: Sentence, word: int) -> str:
-    """Names a word and its annotation without IDs, which shift when other words are edited."""
+    """Name a word and its annotation without IDs, which shift when other words are edited."""
     own = sentence.words[word - 1]
     head = sentence.words[own.head - 1].form if own.head else ""
     occurrence = sentence.forms[:word].count(own.form)
@@ -26,7 +26,7 @@ def _annotation(id: int, sentence: Sentence, word: int) -> str:
 
 
 def search(project: Project, split: Split, recipe: Recipe, progress: Progress) -> Listed:
-    """The suspects of a set that were not dismissed. Dev and test trees are never learnt from."""
+    """Find the suspects of a set that were not dismissed. Dev and test trees are never learnt."""
     if split in (Split.DEV, Split.TEST):
         entries = datasets.gold_entries(project, split)
         training = datasets.training_trees(project)
@@ -45,7 +45,7 @@ def keep(project: Project, split: Split, listed: Listed) -> None:
 
 
 def waiting(project: Project, split: Split) -> Listed | None:
-    """What is left of the last search, neither dismissed nor corrected; None before the first."""
+    """Return the suspects that are neither dismissed nor corrected, or None before any search."""
     stored = project.get(f"{_QUEUE}/{split}")
     if stored is None:
         return None
@@ -67,7 +67,7 @@ def waiting(project: Project, split: Split) -> Listed | None:
 
 
 def dismiss(project: Project, suspect: Suspect, sentence: Sentence) -> None:
-    """No later search lists this word while it is annotated as it is now."""
+    """Keep this word out of later searches, for as long as it is annotated as it is now."""
     annotation = _annotation(suspect.number, sentence, suspect.word)
     project.put(_DISMISSED, [*project.get(_DISMISSED, []), annotation])
 

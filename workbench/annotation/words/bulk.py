@@ -24,7 +24,7 @@ from workbench.wording import counted
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: A sentence's id, and the ID of one of its words.
+#: A word's place is its sentence's id and its own ID.
 WordPlace = tuple[int, int]
 
 
@@ -33,11 +33,11 @@ class Planned(NamedTuple):
 
     id: int
     change: WordChange
-    #: Whether its accepted tree would go back to being in progress.
+    #: This is set if the word's accepted tree would go back to being in progress.
     reopens: bool = False
-    #: The word with the tags that the model proposes after the change, if they differ.
+    #: This is the word with the tags that the model proposes after the change, if they differ.
     proposed: Word | None = None
-    #: For the user: all else that changes, and the cells that stay though they may not fit.
+    #: These tell the user what else changes, and which cells stay though they may not fit.
     remarks: tuple[str, ...] = ()
 
     @property
@@ -50,17 +50,17 @@ class Preview:
     """What a replacement would do. Nothing is changed until `apply_preview`."""
 
     replacement: Replacement
-    #: By sentence, the IDs of the words of each match.
+    #: Each sentence's id maps to its matches, and a match is the IDs of its words.
     matches: Mapping[int, Sequence[tuple[int, ...]]]
     rows: list[Planned]
-    #: By sentence, a digest that tells whether it has changed since.
+    #: Each sentence's id maps to a digest, which shows whether it has changed since the preview.
     seen: dict[int, int]
 
     def chosen(self, left_out: Collection[WordPlace]) -> list[Planned]:
         return [row for row in self.rows if not row.change.obstacle and row.place not in left_out]
 
     def outlook(self, left_out: Collection[WordPlace]) -> str:
-        """What the change means for the accepted trees, in words."""
+        """Say what the change would mean for the accepted trees."""
         notes = []
         if blocked := sum(bool(row.change.obstacle) for row in self.rows):
             notes.append(f"{blocked:,} cannot be changed.")
@@ -80,7 +80,10 @@ def preview_change(
     model: "Model | None",
     progress: Progress,
 ) -> Preview:
-    """`revision` is that of the project in which the hits were found."""
+    """Work out what a replacement would do.
+
+    The hits were found at this `revision` of the project.
+    """
     matches = defaultdict(list)
     for hit in hits:
         matches[hit[0]].append(hit[1:])
@@ -94,7 +97,9 @@ def preview_change(
         edited, changes = replacement.apply(entry.sentence, matches[entry.id])
         if changes:
             preview.seen[entry.id] = _digest(entry)
-            preview.rows += _planned(entry, edited, changes, replacement, agreement, model)
+            preview.rows += _planned(
+                entry, edited, changes, replacement=replacement, agreement=agreement, model=model
+            )
     return preview
 
 
@@ -128,7 +133,9 @@ def _planned(
                 proposed = retagged.words[place]
                 remarks += _proposals(word, proposed)
             remarks += _doubts(retagged.words[place], doubted.words[place], given)
-        rows.append(Planned(entry.id, change, reopens, proposed, tuple(remarks)))
+        rows.append(
+            Planned(entry.id, change, reopens=reopens, proposed=proposed, remarks=tuple(remarks))
+        )
     return rows
 
 
@@ -142,7 +149,7 @@ def _proposals(word: Word, proposed: Word) -> list[str]:
 
 
 def _doubts(word: Word, doubted: Word, given: Collection[str | None]) -> list[str]:
-    """Names the settled cells that are kept, though `doubted` marks them as no longer fitting."""
+    """Name the settled cells that are kept, though `doubted` marks them as no longer fitting."""
     kept = [
         _value(word, cell)
         for cell in TAGS

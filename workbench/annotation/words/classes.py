@@ -14,14 +14,18 @@ from workbench.treebank.tree import heads_above
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: These are seldom words of a clause, wherever they stand. The others may be, if inside the text.
+#: Emoji and emoticons are seldom words of a clause, wherever they stand. Hashtags, mentions and
+#: links may be, when they stand inside the text.
 _PICTURES = ("emoji", "emoticon")
 _CLASSES = (*_PICTURES, "hashtag", "mention", "link")
-#: A token that the user treats as a word of its clause says nothing of its class.
+#: A token with one of these tags or relations is a word of its clause, so its correction says
+#: nothing about its class.
 _CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
 _IN_CLAUSE = ("nsubj", "subj", "obj", "iobj", "comp", "obl", "nmod", "amod", "compound", "conj")
+#: Corrections are read from this many of the sentences that were corrected last.
 _RECENT = 50
 _CONFIDENCE = 0.9
+#: The first of these rules that gives the corrected token's lemma is applied to the others.
 _LEMMA_RULES: tuple[Callable[[str], str], ...] = (
     str,
     str.lower,
@@ -32,7 +36,7 @@ _LEMMA_RULES: tuple[Callable[[str], str], ...] = (
 
 
 def has_open_members(sentence: Sentence) -> bool:
-    """Whether a correction elsewhere could change the proposal for this sentence."""
+    """Return whether a correction elsewhere could change the proposal for this sentence."""
     return any(open_tags(word) or not is_held(word) for _, word, _, _ in _members(sentence))
 
 
@@ -40,9 +44,10 @@ class ClassCorrections:
     """The latest tags and arc that the user gave by hand to a token of each class."""
 
     def __init__(self, project: Project, model: "Model", sentence: Sentence) -> None:
-        """Those that bear on `sentence`, whose own come last."""
+        """Collect the corrections that bear on `sentence`. Its own come last, and so win."""
         self._tags: dict[tuple[str, Cell], Word] = {}
-        #: The relation, whether the head was the root word, and whether it was the word before.
+        #: Each class has its relation, whether its head was the root word, and whether its head was
+        #: the word before it.
         self._arcs: dict[str, tuple[str, bool, bool]] = {}
         if has_open_members(sentence):
             for each in [*datasets.last_corrected(project, _RECENT), sentence]:
@@ -50,7 +55,7 @@ class ClassCorrections:
 
     def _learn(self, sentence: Sentence, model: "Model") -> None:
         for id, word, name, outside in _members(sentence):
-            if _is_in_clause(word, outside) or _knows_better(model, name, sentence):
+            if _is_in_clause(word, outside=outside) or _knows_better(model, name, sentence):
                 continue
             for cell in TAGS:
                 if word.authors[cell] == Author.PERSON:
@@ -68,7 +73,10 @@ class ClassCorrections:
         )
 
     def around(self, parse: Callable[[Sentence], Sentence], sentence: Sentence) -> Sentence:
-        """Parse with the tags as if given. They stay the model's: nobody has checked them."""
+        """Parse with the corrected tags held fixed, and then attach the tokens as corrected.
+
+        The tags are marked as the model's guesses afterwards, since nobody has checked them here.
+        """
         tagged, guessed = self._tagged(sentence)
         parsed = parse(tagged)
         for id, cell in guessed:
@@ -94,21 +102,30 @@ class ClassCorrections:
         """Change, in place, the model's arcs of the classes' tokens."""
         for id, word, name, outside in _members(sentence):
             is_given = any(word.authors[cell] in (Author.PERSON, Author.TOOL) for cell in ARC)
-            if name not in self._arcs or is_given or not word.head or _is_in_clause(word, outside):
+            if (
+                name not in self._arcs
+                or is_given
+                or not word.head
+                or _is_in_clause(word, outside=outside)
+            ):
                 continue
-            (relation, under_root, follows), heads = self._arcs[name], sentence.heads
+            relation, under_root, follows = self._arcs[name]
+            heads = sentence.heads
             head = word.head
             if under_root and ROOT in heads:
                 head = heads.index(ROOT) + 1
             elif follows and id > 1 and id not in heads_above(heads, id - 1):
                 head = id - 1
-            move_arc(word, head, relation, is_enhanced(sentence))
+            move_arc(word, head, relation, enhanced=is_enhanced(sentence))
             _guess(word, Cell.DEPREL)
         return sentence
 
 
 def _members(sentence: Sentence) -> Iterator[tuple[int, Word, str, bool]]:
-    """Each token that goes by its class, and whether it stands before or after the text."""
+    """Yield the ID, word and class of each token that is annotated by its class.
+
+    The last value says whether it stands before or after the text, and not inside it.
+    """
     names = [
         token_class(word.form) or ("RT" if word.form == "RT" else "") for word in sentence.words
     ]
@@ -126,7 +143,7 @@ def _is_in_clause(word: Word, outside: bool) -> bool:
 
 
 def _knows_better(model: "Model", name: str, sentence: Sentence) -> bool:
-    """Whether the model has learnt this correction, among many examples of the class."""
+    """Return whether the model has learnt this correction, among many examples of the class."""
     known = model.builder.conventions.classes.get(name)
     return bool(known and known.examples and not known.relations and model.has_learnt(sentence))
 

@@ -14,7 +14,7 @@ from workbench.treebank.sentence import pairs
 from workbench.treebank.text.folding import fold, readings
 
 ACCEPTED = Filter(status=Status.ACCEPTED)
-#: A tag is rare for a form when another is so many times as common.
+#: A tag is rare for a form when another tag is at least this many times as common.
 _RARE = 10
 
 
@@ -30,7 +30,7 @@ class Headword:
         return readings(self.form)
 
     def contains(self, typed: Sequence[str]) -> bool:
-        """Whether the form holds one of the `readings` of what was typed."""
+        """Return whether the form holds one of the `readings` of what was typed."""
         return any(part in form for part in typed for form in self._readings)
 
     @functools.cached_property
@@ -42,7 +42,10 @@ class Headword:
 
     @functools.cached_property
     def inconsistency(self) -> str:
-        """Why it looks annotated in two ways, or "". Mere ambiguity, as of case, does not."""
+        """Say why the form looks inconsistently annotated, or return "" if it does not.
+
+        Ordinary ambiguity, such as one form for two grammatical cases, does not count.
+        """
         alike = [(a, b) for a, b in combinations(self.analyses, 2) if a.upos == b.upos]
         counts = self.tags.most_common()
         reasons = {
@@ -59,7 +62,7 @@ def _lacks_feature(one: WordAnalysis, other: WordAnalysis) -> bool:
 
 
 def headwords(project: Project, progress: Progress) -> list[Headword]:
-    """The commonest first."""
+    """Return the forms of the accepted trees, with the commonest first."""
     spelt: defaultdict[str, Counter[WordAnalysis]] = defaultdict(Counter)
     for entry in project.entries(ACCEPTED):
         progress.check()

@@ -17,7 +17,7 @@ from workbench.treebank.text.folding import fold
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: A correction is offered for so many words at a time.
+#: A correction is offered for at most this many words at a time.
 MOST_OFFERED = 500
 _WORKED_ON = Filter(status=(Status.ACCEPTED, Status.IN_PROGRESS))
 _UNTOUCHED = Filter(status=(Status.AUTOMATIC, Status.RAW))
@@ -36,7 +36,7 @@ class Occurrence(NamedTuple):
 def occurrences(
     project: Project, form: str, wanted: Filter, progress: Progress
 ) -> Iterator[Occurrence]:
-    """The words spelt so, in any letter case and from any keyboard."""
+    """Yield the words with this form, in any letter case and from any keyboard."""
     key = fold(form)
     for stored in project.scan(wanted):
         progress.check()
@@ -47,14 +47,14 @@ def occurrences(
 
 
 def in_trees(project: Project, form: str, progress: Progress) -> Iterator[Occurrence]:
-    """Those in the trees that the user has accepted or begun."""
+    """Yield the words with this form in the trees that the user has accepted or begun."""
     return occurrences(project, form, _WORKED_ON, progress)
 
 
 def differing(
     project: Project, form: str, values: Mapping[Cell, str], progress: Progress
 ) -> list[Occurrence]:
-    """The words spelt so that lack these values, those in the user's own trees first."""
+    """Return the words with this form that lack these values, those in her own trees first."""
     every = chain(
         in_trees(project, form, progress), occurrences(project, form, _UNTOUCHED, progress)
     )
@@ -68,7 +68,7 @@ def preview_tags(
     model: "Model | None",
     progress: Progress,
 ) -> Preview:
-    """What giving these words the values would do."""
+    """Work out what giving these values to these words would do."""
     if values.get(Cell.UPOS, "kept").strip() in ("", EMPTY):
         raise WorkbenchError("A word needs a tag.")
     revision = project.revision
@@ -79,4 +79,11 @@ def preview_tags(
             raise outdated()
     assignments = [Assignment(0, FIELDS[cell], value) for cell, value in values.items()]
     hits = [(place.id, place.word) for place in places]
-    return preview_change(project, revision, hits, Replacement(tuple(assignments)), model, progress)
+    return preview_change(
+        project,
+        revision,
+        hits,
+        replacement=Replacement(tuple(assignments)),
+        model=model,
+        progress=progress,
+    )

@@ -13,22 +13,23 @@ from workbench.treebank.sentence import EMPTY, OPEN, TAGS, Author, Cell, Sentenc
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: One for each digit.
+#: There is one offer for each digit key.
 _OFFERS = 9
+#: At most this many words with the same form are counted.
 _COUNTED = 300
 
 
 class Offer(NamedTuple):
     analysis: WordAnalysis
     probability: float | None
-    #: How often other trees have it for this form.
+    #: Other trees have this analysis for the form this many times.
     times: int
 
 
 def offers(
     project: Project, own_id: int, model: "Model | None", sentence: Sentence, word: int
 ) -> list[Offer]:
-    """The best first. The present analysis is among them, so that it can be confirmed."""
+    """Return the offers, best first. The present analysis is one, so that it can be confirmed."""
     row = sentence.words[word - 1]
     own = Counter(
         each.analysis
@@ -46,7 +47,8 @@ def offers(
         row.authors[Cell.UPOS] == Author.PERSON
         and Author.MODEL in row.authors[Cell.LEMMA : Cell.HEAD]
     ):
-        # The user has begun on this word, so what agrees with that comes first.
+        # The user has chosen this word's UPOS, so analyses that agree with it come first. No other
+        # score can be higher than 2.
         scores |= {each: 2 + share for each, share in _likely(model, sentence, word).items()}
     ranked = sorted(scores, key=lambda each: -scores[each])[:_OFFERS]
     if row.upos != EMPTY and WordAnalysis.of(row) not in ranked:

@@ -33,7 +33,7 @@ class ExamplesTab(EditorTab):
     def __init__(self, state: EditorState) -> None:
         super().__init__(state)
         self._found: list[precedents.Precedent] = []
-        self._listed: list[precedents.Example] = []
+        self._listed: list[precedents.PrecedentWord] = []
         self._search = Latest(self, state.session.jobs, "Finding examples", delay=120)
         #: The user took this row before the list had caught up with the selected word.
         self._taken: int | None = None
@@ -110,7 +110,7 @@ class ExamplesTab(EditorTab):
         self.state.open(queue.place, example.word)
 
 
-def _line(direction: Direction, place: int, example: precedents.Example) -> str:
+def _line(direction: Direction, place: int, example: precedents.PrecedentWord) -> str:
     """Make a line of HTML with the word and its head among their neighbours."""
     sentence, word, colors = example.entry.sentence, example.word, theme.colors()
     head = sentence.words[word - 1].head or word
