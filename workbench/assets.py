@@ -6,6 +6,6 @@ _PACKAGE = Path(__file__).parent
 
 
 def asset(name: str) -> Path:
-    """The path of `resources/…`, `sample_data/…` or `docs/…`, installed or in a checkout."""
+    """Return the path of `resources/…`, `sample_data/…` or `docs/…`, installed or in a checkout."""
     bundled = _PACKAGE / "bundled"
     return (bundled if bundled.is_dir() else _PACKAGE.parent) / name

@@ -17,7 +17,7 @@ from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.wording import sized
 
-#: The extras of pyproject.toml, as the requirement that brings each module.
+#: Each extra of pyproject.toml maps the modules that it needs to the requirements that bring them.
 EXTRAS = {
     "encoder": {
         "torch": "torch>=2.13",
@@ -27,7 +27,7 @@ EXTRAS = {
     "cluster": {"distributed": "dask[distributed]>=2025.1"},
 }
 _CPU_INDEX = "https://download.pytorch.org/whl/cpu"
-#: Roughly what the encoder extra downloads, without and with the libraries for a GPU.
+#: The encoder extra downloads roughly this much, without and with the libraries for a GPU.
 _CPU_BYTES, _GPU_BYTES = 250_000_000, 3_000_000_000
 _UNITS = {"kB": 1e3, "KiB": 2**10, "MB": 1e6, "MiB": 2**20, "GB": 1e9, "GiB": 2**30}
 _FETCHING = re.compile(
@@ -54,7 +54,7 @@ def is_installed(extra: str) -> bool:
 
 
 def obstacle() -> str:
-    """Why nothing can be installed here, if that is so."""
+    """Say why nothing can be installed here, or return "" if something can."""
     if getattr(sys, "frozen", False):
         return (
             "The desktop bundle cannot add it. Install the workbench with Python instead, as the "
@@ -66,7 +66,7 @@ def obstacle() -> str:
 
 
 def advice(extra: str) -> str:
-    """How to install an extra by hand, into this very environment."""
+    """Say how to install an extra by hand, into this very environment."""
     if reason := obstacle():
         return reason
     command = _install_command(extra)
@@ -76,12 +76,15 @@ def advice(extra: str) -> str:
 
 
 def download_size() -> int:
-    """Roughly the bytes that installing the encoder extra fetches."""
+    """Return roughly the bytes that installing the encoder extra fetches."""
     return _GPU_BYTES if sys.platform == "linux" and _has_gpu() else _CPU_BYTES
 
 
 def install(extra: str, progress: Progress) -> None:
-    """Go online for an extra. Cancelled, it leaves the environment as it was or else complete."""
+    """Download and install an extra.
+
+    If it is cancelled, the environment is left either as it was or with the whole extra.
+    """
     if is_installed(extra):
         return
     if reason := obstacle():
@@ -91,7 +94,8 @@ def install(extra: str, progress: Progress) -> None:
     with tempfile.TemporaryDirectory(prefix="workbench-") as name:
         folder = Path(name)
         if _wants_cpu_torch(extra) and not _uv():
-            # From this index alone: offered both, pip takes the GPU build if this one is down.
+            # Only the CPU index is named. Offered both, pip takes the GPU build if this one is
+            # down.
             source = "--no-deps", "--index-url", _CPU_INDEX, "--dest", name
             _run(_python("pip", "download", EXTRAS[extra]["torch"], *source, *options), output)
             command += map(str, folder.glob("*.whl"))
@@ -131,12 +135,13 @@ class _Output:
 
     def _report(self, fetched: float) -> None:
         done = 0.85 * min(1, (self._before + fetched) / self._expected)
-        size = f" ({sized(self._size)})" * (self._size >= 1e6)
+        size = f" ({sized(self._size)})" if self._size >= 1e6 else ""
         self.progress.step(done, f"Downloading {self._name}{size}")
 
 
 def _run(command: list[str], output: _Output) -> None:
-    # A file and a session of its own let the installer finish unpacking if the workbench is closed.
+    # The installer writes to a file, not a pipe, and has a session of its own, so that it can
+    # finish unpacking if the workbench is closed.
     with tempfile.TemporaryDirectory(prefix="workbench-") as folder:
         path = Path(folder, "log")
         with path.open("wb") as log, path.open(encoding="utf-8", errors="replace") as printed:
@@ -181,8 +186,10 @@ def _failure(printed: str) -> WorkbenchError:
 def _install_command(extra: str) -> list[str]:
     wanted = EXTRAS[extra].values()
     if uv := _uv():
-        backend = ["--torch-backend", "cpu"] * _wants_cpu_torch(extra)
-        return [uv, "pip", "install", "--python", sys.executable, *wanted, *backend]
+        command = [uv, "pip", "install", "--python", sys.executable, *wanted]
+        if _wants_cpu_torch(extra):
+            command += ["--torch-backend", "cpu"]
+        return command
     return _python("pip", "install", *wanted)
 
 
@@ -201,7 +208,7 @@ def _python(module: str, *arguments: str) -> list[str]:
 
 
 def _uv() -> str | None:
-    """The path of uv, if it made this environment or there is no pip."""
+    """Return the path of uv, if it made this environment or there is no pip."""
     made_by_uv = False
     with suppress(OSError):
         made_by_uv = b"\nuv = " in Path(sys.prefix, "pyvenv.cfg").read_bytes()

@@ -16,7 +16,7 @@ import webencodings
 from workbench.errors import Fault, FileFaults, WorkbenchError, WrongEncoding
 
 MAX_LINE = 100_000
-# Under `MAX_LINE`, so only a line that spans blocks can be too long.
+# A block is smaller than `MAX_LINE`, so only a line that spans blocks can be too long.
 _BLOCK = 1 << 16
 _OPENING = 1 << 13
 
@@ -33,23 +33,25 @@ def cannot_be(verb: str, path: Path) -> Iterator[None]:
 def read_lines(
     path: Path, encoding: str = "utf-8", limit: int = MAX_LINE, lone_cr: bool = False
 ) -> Iterator[str]:
-    """The lines of a file without their endings. Only LF ends a line: forms may hold U+2028.
+    """Yield the lines of a file without their endings.
 
-    A byte-order mark overrides `encoding`. With `lone_cr`, CR ends a line too.
+    Only LF ends a line, since forms may hold other line separators such as U+2028. With `lone_cr`,
+    CR ends a line too. A byte-order mark overrides `encoding`.
     """
-    for passage in read_passages(path, encoding, limit, lone_cr):
+    for passage in read_passages(path, encoding, limit, lone_cr=lone_cr):
         yield from passage.split("\n")
 
 
 def read_passages(
     path: Path, encoding: str = "utf-8", limit: int = MAX_LINE, lone_cr: bool = False
 ) -> Iterator[str]:
-    """As `read_lines`, but many lines at a time, with LF between them."""
+    """Read as `read_lines` does, but yield many lines at a time, with LF between them."""
+    # `done` counts the lines that were yielded, and `held` the characters of the unfinished line.
     done = held = 0
     unfinished: list[str] = []
     decoder = _decoder(encoding)
     try:
-        for text in _decoded(path, decoder, lone_cr):
+        for text in _decoded(path, decoder, lone_cr=lone_cr):
             if "\0" in text:
                 cause = "this holds a NUL character; save it as UTF-8 or choose its encoding"
                 number = done + 1 + text.count("\n", 0, text.index("\0"))
@@ -74,7 +76,7 @@ def read_passages(
 
 
 def _bare(passage: str) -> str:
-    """Without CRs at the ends of its lines, or the byte-order marks of files that were joined."""
+    """Remove CRs from the ends of lines, and the byte-order marks left by joining files."""
     if "\r" not in passage and "\ufeff" not in passage:
         return passage
     return "\n".join([line.rstrip("\r").removeprefix("\ufeff") for line in passage.split("\n")])
@@ -97,18 +99,18 @@ def _decoded(path: Path, decoder: webencodings.IncrementalDecoder, lone_cr: bool
     yield endings.decode(decoder.decode(b"", final=True), final=True)
 
 
-class Opening(NamedTuple):
+class FileStart(NamedTuple):
     """The start of a file: enough to tell its format."""
 
     data: bytes
-    #: With stand-ins for whatever is not text in `encoding`.
+    #: In the text, a replacement character stands for any bytes that are not valid in `encoding`.
     text: str
-    #: The one that its byte-order mark names, or else the one asked for.
+    #: This is the encoding that the byte-order mark names, or else the one that was asked for.
     encoding: str
 
 
-def opening(path: Path, encoding: str = "utf-8") -> Opening:
-    """Empty for a pipe, which can be read only once."""
+def opening(path: Path, encoding: str = "utf-8") -> FileStart:
+    """Read the start of a file. For a pipe, which can be read only once, it is empty."""
     data, decoder = b"", _decoder(encoding, "replace")
     if path.is_file():
         with cannot_be("read", path), path.open("rb") as file:
@@ -116,12 +118,12 @@ def opening(path: Path, encoding: str = "utf-8") -> Opening:
     text = ""
     with suppress(UnicodeError):  # Reading the file will report it.
         text = decoder.decode(data, final=True)
-    return Opening(data, text, decoder.encoding.name)
+    return FileStart(data, text, decoder.encoding.name)
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only when the block ends without an error.
+    """Open a file that takes the place of `path` only when the block ends without an error.
 
     Where the system allows, it has no name until then, so that a kill leaves nothing behind.
     Elsewhere the next write to `path` removes what was left.
@@ -138,7 +140,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
             if nameless:
-                # Only with a directory descriptor, here unused, does Python follow the link.
+                # This gives the nameless file a name. Python follows the link in /proc only if it
+                # is passed a directory descriptor, though the descriptor is not used.
                 os.link(f"/proc/self/fd/{file.fileno()}", draft, src_dir_fd=file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
@@ -167,7 +170,7 @@ def _nameless_file(folder: Path) -> BinaryIO | None:
 
 
 def sync_folder(folder: Path) -> None:
-    """Make a new name in it outlast a power cut, where folders can be synced."""
+    """Make a new name in a folder outlast a power cut, on systems that can sync folders."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -8,7 +8,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def leaving_at_once() -> Iterator[None]:
-    """For work with nothing to save: libraries that are interrupted as they load print a trace."""
+    """Let Ctrl+C end the program at once, during work that has nothing to save.
+
+    A library that is interrupted while it is imported would otherwise print a traceback.
+    """
     before = signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     try:
         yield

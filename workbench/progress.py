@@ -40,13 +40,16 @@ class Progress:
             self._report(done, message)
 
     def part(self, start: float, end: float) -> "Progress":
-        """A handle for a stage that covers `start` to `end` of this job."""
+        """Return a handle for the part of this job that runs from `start` to `end`."""
         return Progress(
             lambda done, message: self.step(start + done * (end - start), message), self._stop
         )
 
     def split(self, count: int) -> "list[Progress]":
-        """Handles for tasks that run side by side, in any threads. This one reports their mean."""
+        """Return handles for tasks that run side by side, in any threads.
+
+        This handle then reports the mean of their progress.
+        """
         shares, lock = [0.0] * count, threading.Lock()
 
         def report(task: int, done: float, _: str) -> None:
@@ -57,16 +60,16 @@ class Progress:
         return [Progress(partial(report, task), self._stop) for task in range(count)]
 
     def named(self, message: str) -> "Progress":
-        """A handle whose stages report how far they are, but always under this message."""
+        """Return a handle that passes on how far the job is, but always under this message."""
         return Progress(lambda done, _: self.step(done, message), self._stop)
 
     def quiet(self) -> "Progress":
-        """A handle that is cancelled with this one but reports nothing."""
+        """Return a handle that is cancelled with this one but reports nothing."""
         return Progress(None, self._stop)
 
 
 class TimeLeft:
-    """Estimates what is left of a long job from its recent pace, since stages differ in theirs."""
+    """Estimates what is left of a long job from its recent pace, since its pace varies."""
 
     _SILENT_SECONDS = 10
     _RECENT_SECONDS = 120
@@ -76,7 +79,7 @@ class TimeLeft:
         self._marks: deque[tuple[float, float]] = deque()
 
     def at(self, done: float) -> str:
-        """Such as "about 4 minutes left". Empty until the job has run long enough to tell."""
+        """Return words such as "about 4 minutes left", or "" until it is possible to tell."""
         now, marks = self._clock(), self._marks
         if done > 0 and (not marks or now - marks[-1][0] >= 1):
             marks.append((now, done))
@@ -88,5 +91,5 @@ class TimeLeft:
         return f"{roughly((1 - done) * (now - then) / (done - before))} left"
 
 
-#: For work that nobody watches. It is shared, so it must never be cancelled.
+#: This handle is for work that nobody watches. It is shared, so it must never be cancelled.
 SILENT = Progress()

@@ -26,11 +26,11 @@ class Setting:
     choices: Sequence[str] = ()
     low: float = -math.inf
     high: float = math.inf
-    #: How a form shows a string: "" for a line, "text" for several, "file" for a path.
+    #: This says how a form shows a string: "" as a line, "text" as several lines, "file" as a path.
     kind: str = ""
 
     def read(self, given: Value) -> Value:
-        """The value that `given`, typed or as text, stands for."""
+        """Return the value that `given`, typed or as text, stands for."""
         text = str(given).strip()
         if isinstance(self.default, bool):
             if text.lower() not in _SWITCH:
@@ -67,7 +67,7 @@ def describe(declaration: type) -> list[Setting]:
 
 
 def make(declaration: type[T], values: Mapping[str, Value]) -> T:
-    """Checked settings: the defaults, with `values` in place of some."""
+    """Check `values`, and return the settings that have them in place of the defaults."""
     known = {each.name: each for each in describe(declaration)}
     chosen = {}
     for key, value in values.items():

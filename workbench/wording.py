@@ -2,11 +2,11 @@
 
 
 def counted(number: int, noun: str = "sentence") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def remarks(*cases: tuple[str, int]) -> list[str]:
-    """A line for each case that holds of any sentence."""
+    """Return a line for each case whose count of sentences is not zero."""
     return [f"{case}: {counted(count)}." for case, count in cases if count]
 
 
@@ -15,7 +15,7 @@ def sized(count: float) -> str:
 
 
 def roughly(seconds: float) -> str:
-    """A time that is only an estimate, rounded so that it promises no more."""
+    """Put an estimated time into words, rounded so that it does not look exact."""
     if seconds < 7.5:
         return "a few seconds"
     if seconds < 55:

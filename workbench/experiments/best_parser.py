@@ -15,15 +15,16 @@ from workbench.scoring.significance import Comparison, compare
 from workbench.treebank.gold import has_sound_arcs
 from workbench.treebank.sentence import Sentence
 
-#: One of each design that wins on some treebank. The rest are slower or weaker relatives.
+#: There is one candidate for each design that wins on some treebank. The other parsers are slower
+#: or weaker relatives of these.
 CANDIDATES = (DEFAULT_PARSER, "graph", "arc-eager", "covington", "stack", "2-planar", "neural")
 
 
 @dataclass(frozen=True)
 class Ranking:
-    #: Best first.
+    #: The best parser comes first.
     validations: list[Validation]
-    #: The winner against each of the others.
+    #: These compare the winner with each of the others, in the same order.
     leads: list[Comparison]
 
     @property
@@ -61,7 +62,7 @@ class Ranking:
 
 
 def candidates(own: Recipe) -> list[Recipe]:
-    """The usual candidates, and the user's own recipe if it is none of them."""
+    """Return the usual candidates, and the user's own recipe if it is none of them."""
     usual = [Recipe(name, seed=own.seed) for name in dict.fromkeys(CANDIDATES)]
     same = any(each.parser == own.parser and each.options == own.options for each in usual)
     return usual if same else [*usual, own]
@@ -76,8 +77,11 @@ def find_best(
     start: Start = Start.TAGS,
 ) -> Ranking:
     trees = list(filter(has_sound_arcs, trees))
-    validations = validate_each(recipes, trees, folds, scheduler, progress, start)
-    # By all words together, as the test of the lead is.
+    validations = validate_each(
+        recipes, trees, folds, scheduler=scheduler, progress=progress, start=start
+    )
+    # Parsers are ranked by the LAS of all words together, and not by the mean of the folds, since
+    # that is what the significance test compares.
     validations.sort(key=lambda each: -each.overall.las)
     best, *others = validations
     leads = [compare(trees, best.parses, each.parses, best.recipe.seed) for each in others]

@@ -22,24 +22,24 @@ from workbench.treebank.sentence import Sentence
 @dataclass(frozen=True)
 class Validation:
     recipe: Recipe
-    #: The places of each fold's trees.
+    #: Each fold is given as the places of its trees.
     folds: list[list[int]]
     scores: list[Scores]
-    #: In the order of the trees.
+    #: The parses are in the order of the trees.
     parses: list[Sentence]
-    #: For each fold, the processor time that one word took to parse.
+    #: This is the processor time that one word took to parse, in each fold.
     seconds_per_relation: list[float]
 
     @property
     def overall(self) -> Scores:
-        """Of all the folds' words together."""
+        """Return the scores of all the folds' words together."""
         return sum(self.scores, Scores())
 
     def mean(self, measure: str) -> float:
         return statistics.fmean(each.as_json()[measure] for each in self.scores)
 
     def spread(self, measure: str) -> float:
-        """The standard deviation over the folds."""
+        """Return the standard deviation over the folds."""
         return statistics.stdev(each.as_json()[measure] for each in self.scores)
 
     def as_json(self) -> dict[str, Any]:
@@ -67,7 +67,7 @@ class Validation:
 
 
 def split_folds(trees: Sequence[Sentence], count: int, seed: int) -> list[list[int]]:
-    """The places of the trees, dealt at random. Repeats of a sentence share a fold."""
+    """Deal the places of the trees into folds at random. Repeats of a sentence share a fold."""
     if count < 2:
         raise WorkbenchError("Cross-validation needs at least 2 folds.")
     dealt = repeats.groups(trees)
@@ -91,11 +91,13 @@ def validate_each(
     progress: Progress,
     start: Start = Start.TAGS,
 ) -> list[Validation]:
-    """Cross-validate several recipes on the same folds, which the first one's seed deals."""
+    """Cross-validate several recipes on the same folds, dealt by the first recipe's seed."""
     places = split_folds(trees, folds, recipes[0].seed)
     trees = list(trees)
     tasks = [(recipe, trees, fold, start) for recipe in recipes for fold in places]
-    results = iter(run_all(_parse_fold, tasks, scheduler, progress, "folds"))
+    results = iter(
+        run_all(_parse_fold, tasks, scheduler=scheduler, progress=progress, unit="folds")
+    )
     validations = []
     for recipe in recipes:
         parses, scores, speeds = list(trees), [], []
@@ -106,14 +108,22 @@ def validate_each(
                 parses[place] = parse
             scored = [place for place in fold if has_sound_arcs(trees[place])]
             scores.append(score([trees[k] for k in scored], [parses[k] for k in scored]))
-        validations.append(Validation(recipe, places, scores, parses, speeds))
+        validations.append(
+            Validation(
+                recipe=recipe,
+                folds=places,
+                scores=scores,
+                parses=parses,
+                seconds_per_relation=speeds,
+            )
+        )
     return validations
 
 
 def _parse_fold(
     recipe: Recipe, trees: list[Sentence], fold: list[int], start: Start, progress: Progress
 ) -> tuple[list[Sentence], float]:
-    """The fold's parses, and the processor seconds that they took."""
+    """Return the fold's parses, and the processor seconds that they took."""
     from workbench.models.cores import one_core
     from workbench.models.training import train
 

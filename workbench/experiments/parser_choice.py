@@ -19,7 +19,7 @@ _LAST = "last cross-validation"
 
 
 def last_result(project: Project) -> dict[str, Any] | None:
-    """Its verdict, its table, and the recipe of each row if it is a ranking."""
+    """Return the last verdict and table, with the recipe of each row if it was a ranking."""
     result: dict[str, Any] | None = project.get(_LAST)
     return result
 
@@ -27,7 +27,9 @@ def last_result(project: Project) -> dict[str, Any] | None:
 def validate(project: Project, recipe: Recipe, folds: int, progress: Progress) -> dict[str, Any]:
     trees, checking = _trees(project)
     start = project_start(project)
-    (result,) = crossval.validate_each([recipe], trees, folds, None, progress, start)
+    (result,) = crossval.validate_each(
+        [recipe], trees, folds=folds, scheduler=None, progress=progress, start=start
+    )
     verdict = (
         f"{recipe_name(recipe)} on {len(trees):,} trees, from {start}: "
         f"LAS {result.mean('LAS'):.2f} ± {result.spread('LAS'):.2f}. {checking}"
@@ -39,7 +41,12 @@ def find_best(project: Project, own: Recipe, folds: int, progress: Progress) -> 
     trees, checking = _trees(project)
     start = project_start(project)
     ranking = best_parser.find_best(
-        best_parser.candidates(own), trees, folds, None, progress, start
+        best_parser.candidates(own),
+        trees,
+        folds=folds,
+        scheduler=None,
+        progress=progress,
+        start=start,
     )
     recipes = [each.recipe for each in ranking.validations]
     verdict = f"{ranking.verdict} Scores are from {start}. {checking}"
@@ -47,7 +54,10 @@ def find_best(project: Project, own: Recipe, folds: int, progress: Progress) -> 
 
 
 def _trees(project: Project) -> tuple[list[Sentence], Checking]:
-    """Every fold is scored against in its turn, so the rule for unchecked trees holds for all."""
+    """Return the training trees that show enough checking to be scored against.
+
+    Every fold is scored against in its turn, so the rule for unchecked trees holds for all.
+    """
     entries = list(training_entries(project))
     if not entries:
         raise nothing_to_learn(project)

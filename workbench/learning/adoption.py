@@ -20,35 +20,38 @@ MUCH_WEAKER = 5.0
 #: Fewer trees than this cannot show that a model is much weaker.
 FEWEST_JUDGES = 10
 _MOST_HELD_BACK = 30
-#: The same recipe is not much weaker for having only this share of the trees.
+#: A model of the same recipe is taken not to be much weaker if it has learnt at least this share of
+#: the old model's trees.
 _NEARLY_AS_MANY = 0.8
 
 
 @dataclass(frozen=True)
 class Decision:
     takes_over: bool
-    #: The evidence, as one or two sentences for the user.
+    #: The reason gives the evidence, as one or two sentences for the user.
     reason: str
 
 
 def decide(
     project: Project, new: "Model", progress: Progress = SILENT, chosen: bool = False
 ) -> Decision:
-    """Whether `new` should replace the project's model. Nothing is changed.
+    """Decide whether `new` should replace the project's model. Nothing is changed.
 
-    One that has learnt more of the user's trees or other borrowed ones, that is free of trees that
-    have moved to dev or test, or that the user has `chosen` to train, takes over unless it is
-    significantly worse or much weaker. Any other must be better.
+    A model is favoured if it has learnt more of the user's trees or other borrowed ones, if it is
+    free of trees that have moved to dev or test, or if the user has `chosen` to train it. A
+    favoured model takes over unless it is significantly worse or much weaker. Any other must be
+    better.
     """
     if (current := project.models.current_id) is None:
-        return Decision(True, "")
+        return Decision(takes_over=True, reason="")
     try:
         old = project.models.load(current)
     except WorkbenchError:
-        return Decision(True, "The model that was in use cannot be read.")
+        return Decision(takes_over=True, reason="The model that was in use cannot be read.")
     progress.step(0, "Comparing with the model in use")
     entries = list(datasets.training_entries(project))
-    # A sentence that a model knows only from an automatic tree is not among its `trained_on`.
+    # `has_learnt` also counts sentences that were learnt from automatic trees, so the count is
+    # capped at `trained_on`, which does not.
     known, was_known = (
         min(sum(m.has_learnt(e.sentence) for e in entries), m.trained_on) for m in (new, old)
     )
@@ -61,26 +64,39 @@ def decide(
     gold = GoldSet.of_entries(project, [*dev, *accepted])
     judges = gold.unlearnt(new, old)
     if len(judges.trees) >= FEWEST_JUDGES:
-        return _compare(new, old, judges, favoured, "trees that neither has learnt", progress)
+        return _compare(
+            new,
+            old,
+            judges,
+            favoured=favoured,
+            what="trees that neither has learnt",
+            progress=progress,
+        )
     if not favoured:
-        return Decision(False, "It has learnt no more of your trees, and too few are left to test.")
+        return Decision(
+            takes_over=False,
+            reason="It has learnt no more of your trees, and too few are left to test.",
+        )
     enough = known >= _NEARLY_AS_MANY * (old.trained_on - withdrawn)
-    aside = f", {withdrawn:,} of which are now in dev or test" * bool(withdrawn)
+    aside = f", {withdrawn:,} of which are now in dev or test" if withdrawn else ""
     sizes = f"It has learnt {known:,} trees, against {old.trained_on:,}{aside}."
-    untested = Decision(enough, sizes)
+    untested = Decision(takes_over=enough, reason=sizes)
     if enough and new.recipe == old.recipe and (borrowed or not old_borrowed):
         return untested
     held = _newest(project, gold.unlearnt(old), accepted)
     if len(held) < (1 if enough else FEWEST_JUDGES):
         return untested
-    # The new model has learnt the newest trees, so its twin, trained without them, stands in.
+    # The new model has learnt the newest trees and cannot be scored on them. A twin of it, trained
+    # without them, is scored in its place.
     if (twin := _train_without(new, entries, held, progress.part(0, 0.9))) is None:
         return untested
     judges = GoldSet.of_entries(project, held, gold.start).unlearnt(twin)
     if not judges.trees:
         return untested
     what = "of your newest trees, held back for the test"
-    return _compare(twin, old, judges, favoured, what, progress.part(0.9, 1))
+    return _compare(
+        twin, old, judges=judges, favoured=favoured, what=what, progress=progress.part(0.9, 1)
+    )
 
 
 def _compare(
@@ -98,11 +114,11 @@ def _compare(
         f"on {len(judges.trees):,} {what}"
         + (", which may be chance." if takes_over and change.gain < 0 else ".")
     )
-    return Decision(takes_over, f"{reason} {after.gold.checking}".strip())
+    return Decision(takes_over=takes_over, reason=f"{reason} {after.gold.checking}".strip())
 
 
 def _newest(project: Project, unlearnt: GoldSet, accepted: list[Entry]) -> list[Entry]:
-    """The last accepted of the trees that the old model has not learnt; at most half of all."""
+    """Return the latest accepted trees that the old model has not learnt, up to half of all."""
     order = {effort.id: place for place, effort in enumerate(project.efforts())}
     free = set(unlearnt.ids or ())
     newest = sorted((e for e in accepted if e.id in free), key=lambda e: -order.get(e.id, -1))

@@ -15,11 +15,13 @@ ABOUT = {
     "standard": "Several parsers vote. Right for most projects.",
     "best": "Knows 100 languages. The least to correct.",
 }
-#: The settings that say what the user has, not how to parse. Every choice keeps them.
+#: These settings say what the user has, and not how to parse, so every choice keeps them.
 _CARRIED = ("spaces_only", "vectors", "encoder")
+#: The training times below were measured on this many words, which is about 300 trees.
 _MEASURED_WORDS = 7000
-#: On two cores: the seconds that a parser always takes, what so many words add, and the power of
-#: the words by which that grows. Networks make fewer passes over a larger treebank.
+#: Each parser has three numbers, for two cores: the seconds that training always takes, the seconds
+#: that _MEASURED_WORDS add, and the power of the number of words by which those grow. The power is
+#: below 1, since networks make fewer passes over a larger treebank.
 _TRAINING = {
     "arc-eager": (0.5, 1.5, 0.8),
     "committee": (0.5, 5.0, 0.8),
@@ -40,7 +42,7 @@ def recipe_for(choice: str, present: Recipe) -> Recipe:
 
 
 def choice_of(recipe: Recipe) -> str | None:
-    """The choice that a recipe is, unless it has another parser or settings of its own."""
+    """Return the choice that a recipe is, unless it has another parser or settings of its own."""
     same = (name for name in CHOICES if recipe_for(name, recipe) == recipe)
     return next(same, None)
 
@@ -51,7 +53,7 @@ def training_seconds(choice: str, words: int) -> float:
 
 
 def costs(project: Project) -> dict[str, Cost]:
-    """Of each choice, without going online."""
+    """Return the training time and download of each choice, without going online."""
     present, words = project_recipe(project), project.counts(words=True)
     learnt = Status.ACCEPTED, Status.IN_PROGRESS
     own = sum(words[split, status] for split in (Split.TRAIN, Split.POOL) for status in learnt)
@@ -65,7 +67,8 @@ def costs(project: Project) -> dict[str, Cost]:
 def _time(choice: str, own: int, borrowed: int) -> str:
     mine, once = (roughly(training_seconds(choice, words)) for words in (own, borrowed))
     if borrowed:
-        return f"Learns the borrowed trees once, in {once}" + f"; yours in {mine}" * bool(own)
+        said = f"Learns the borrowed trees once, in {once}"
+        return f"{said}; yours in {mine}" if own else said
     if not own:
         return f"Would learn 300 trees in {roughly(training_seconds(choice, _MEASURED_WORDS))}"
     return f"Learns your trees in {mine}"

@@ -17,13 +17,13 @@ ScoresByModel = Mapping[int, dict[str, Any]]
 
 
 def are_comparable(own: ScoresByModel) -> bool:
-    """Whether the scores that were stored with each model are known to be of the same trees."""
+    """Return whether the scores stored with the models are known to be of the same trees."""
     scored = [scores for scores in own.values() if scores["trees"]]
     return len(scored) < 2 or not any(scores["left_out"] for scores in scored)
 
 
 def comparable_scores(project: Project, own: ScoresByModel, progress: Progress) -> ScoresByModel:
-    """Each model's scores on the dev trees that none of them has learnt. Nothing is stored.
+    """Return each model's scores on the dev trees that none of them has learnt. Nothing is stored.
 
     A model that has learnt all of dev, or that cannot be run, is left out.
     """
@@ -31,7 +31,7 @@ def comparable_scores(project: Project, own: ScoresByModel, progress: Progress) 
         return own
 
     def models() -> Iterator[tuple[int, "Model"]]:
-        """One at a time, since all of them may not fit in memory."""
+        """Load the models one at a time, since all of them may not fit in memory."""
         for id in (id for id, scores in own.items() if scores["trees"]):
             progress.check()
             with suppress(WorkbenchError):

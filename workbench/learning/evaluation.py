@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     from workbench.models.model import Model
     from workbench.models.tokenizer.tokenizer import Tokenizer
 
+#: This many sentences are read to tell what a pool is like.
 SAMPLE = 200
-#: Sentences came as raw text if this share of them has the words that a tokenizer gave or would.
+#: Sentences are taken to have come as raw text if at least this share of them are split into words
+#: just as a tokenizer split them, or would.
 _RAW_SHARE = 0.98
 
 
@@ -38,7 +40,7 @@ class Start(StrEnum):
 
 
 def start_of(sentences: Sequence[Sentence]) -> Start:
-    """What a model is given when it parses these sentences."""
+    """Return what a model is given when it parses these sentences."""
     untagged = [each for each in sentences if each.words[0].upos == EMPTY]
     if 2 * len(untagged) <= len(sentences):
         return Start.TAGS
@@ -51,14 +53,14 @@ def start_of(sentences: Sequence[Sentence]) -> Start:
 
 
 def project_start(project: Project) -> Start:
-    """As the pool was imported; from given tags if the project never had one."""
+    """Return what the pool was imported as, or given tags if the project never had a pool."""
     return start_of(lineage.first_pool_versions(project, SAMPLE))
 
 
 def unlikeness(
     gold: Sequence[Sentence], name: str, others: Sequence[Sentence], others_name: str = "the pool"
 ) -> str:
-    """A warning that scores on `gold` may not hold for `others`; empty if they are alike."""
+    """Return a warning that scores on `gold` may not hold for `others`; empty if they are alike."""
     found = largest_difference([each.spelled for each in gold], [each.spelled for each in others])
     if not found or found.gap < LEAST_GAP:
         return ""
@@ -71,7 +73,7 @@ def unlikeness(
 def predict(
     model: "Model", gold: Sequence[Sentence], start: Start, progress: Progress = SILENT
 ) -> list[Sentence]:
-    """The model's tree for each gold one, of which it sees only what `start` says."""
+    """Return the model's tree for each gold one, of which it sees only what `start` says."""
     if start == Start.TEXT:
         given = _from_text(model.tokenizer, gold)
     else:
@@ -80,12 +82,12 @@ def predict(
 
 
 def confidence(tree: Sentence) -> float:
-    """The share of its arcs that the parser expects to be right."""
+    """Return the share of its arcs that the parser expects to be right."""
     return fmean(word.confidence or 0.0 for word in tree.words)
 
 
 def _from_text(tokenizer: "Tokenizer", trees: Sequence[Sentence]) -> list[Sentence]:
-    """Each sentence as the tokenizer splits it, or its own words if it is no text to split."""
+    """Split each tree's text again. If that fails or changes the text, its own words are used."""
     return [
         split
         if 0 < len(split.words) <= MAX_WORDS and characters(split) == characters(tree)
@@ -100,18 +102,20 @@ class GoldSet:
 
     trees: Sequence[Sentence]
     start: Start = Start.TAGS
-    #: The trees' ids, if they are a project's, and by id what they were before some edits.
+    #: These are the trees' ids, if they are a project's.
     ids: Sequence[int] | None = None
+    #: Each id maps to the sentence's earlier wordings. A model that learnt one has learnt the tree.
     wordings: Mapping[int, Sequence[Sentence]] = field(default_factory=dict)
-    #: How many more there were, which a model had learnt.
+    #: This many more trees were left out, because a model had learnt them.
     left_out: int = 0
-    #: A warning, if they are unlike the sentences that the model is meant for.
+    #: This is a warning, if the trees are unlike the sentences that the model is meant for.
     unlike: str = ""
-    #: What the rule for gold left out of their file.
+    #: This says which trees of their file were left out as not being gold.
     not_gold: str = ""
-    #: By id, how each tree that was accepted in the project was checked.
+    #: Each tree that was accepted in the project has, under its id, the record of how it was
+    #: checked.
     reviews: Mapping[int, Review] = field(default_factory=dict)
-    #: How many more there were, of which too little shows that they were checked.
+    #: This many more trees were left out, because too little shows that they were checked.
     unchecked: int = 0
 
     @classmethod
@@ -131,7 +135,7 @@ class GoldSet:
         return cls([*trees.values()], start, [*trees], wordings, reviews=reviews(project, trees))
 
     def unlearnt(self, *models: "Model") -> Self:
-        """Without the trees that any of the models has learnt, or that look unchecked."""
+        """Leave out the trees that any of the models has learnt, and those that look unchecked."""
         unlearnt = self.unlearnt_places(*models)
         kept = self.checked_among(unlearnt)
         return self.only(
@@ -141,7 +145,7 @@ class GoldSet:
         )
 
     def checked_among(self, places: Sequence[int]) -> list[int]:
-        """Those of these places whose trees show enough checking to be scored against."""
+        """Return those of these places whose trees show enough checking to be scored against."""
         if self.unchecked:
             return list(places)  # The rule has been applied, and these are what it left.
         return [places[kept] for kept in checked_places(self._reviews_at(places))]
@@ -162,7 +166,7 @@ class GoldSet:
         return kept
 
     def only(self, kept: Sequence[int], left_out: int, unchecked: int) -> Self:
-        """The trees at these places."""
+        """Keep only the trees at these places, and record how many were left out and why."""
         return replace(
             self,
             trees=[self.trees[place] for place in kept],
@@ -172,14 +176,14 @@ class GoldSet:
         )
 
     def as_json(self) -> dict[str, Any]:
-        """What a score rests on."""
+        """Return what a score rests on."""
         counts = {"trees": len(self.trees), "left_out": self.left_out} | asdict(self.checking)
         return {"from": str(self.start), **counts, "unlike": self.unlike, "not_gold": self.not_gold}
 
 
 @dataclass(frozen=True)
 class ModelScore:
-    #: The trees that were scored. With none, the rates are 0 and must not be shown.
+    #: These are the trees that were scored. With none, the rates are 0 and must not be shown.
     gold: GoldSet
     evaluation: Evaluation
 
@@ -195,23 +199,26 @@ class ModelScore:
 def score_model(
     model: "Model", gold: GoldSet, options: Conventions = STANDARD, progress: Progress = SILENT
 ) -> ModelScore:
-    """To compare models, give each `gold.unlearnt(*models)`."""
+    """Score a model on the trees that it has not learnt.
+
+    To compare several models, give each of them `gold.unlearnt(*models)`.
+    """
     gold = gold.unlearnt(model)
     parsed = predict(model, gold.trees, gold.start, progress)
     return ModelScore(gold, Evaluation(gold.trees, parsed, options))
 
 
 def describe_basis(basis: Mapping[str, Any]) -> str:
-    """`GoldSet.as_json` in words, to stand beside a score. The warning is not included."""
+    """Put `GoldSet.as_json` into words, to stand beside a score. The warning is not included."""
     trees, start = basis["trees"], basis["from"] and f" from {basis['from']}"
     scored = f"Scored{start} on {counted(trees, 'tree')}."
     lead = scored if trees else "No tree to score on."
     checking = Checking.from_json(basis)
-    notes = [lead, left_out_note(basis["left_out"]), basis.get("not_gold"), str(checking)]
+    notes = [lead, left_out_note(basis["left_out"]), basis["not_gold"], str(checking)]
     if checking.unchecked and not trees:
         notes.append(ADVICE)
     return " ".join(filter(None, notes))
 
 
 def left_out_note(count: int) -> str:
-    return f"Left out, as already learnt: {counted(count, 'tree')}." * bool(count)
+    return f"Left out, as already learnt: {counted(count, 'tree')}." if count else ""

@@ -11,12 +11,12 @@ from workbench.treebank.gold import UsableTrees, Use, is_marked, select
 from workbench.treebank.io import conllx, formats
 from workbench.treebank.sentence import Sentence
 
-#: Passes a remark on to the user.
+#: A function of this type passes a remark on to the user.
 Tell = Callable[[str], None]
 
 
 def stream_trees(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
-    """A CoNLL-U file, or CoNLL-X if its name says so."""
+    """Read a CoNLL-U file tree by tree, or a CoNLL-X file if its name says so."""
     check_input(path)
     return formats.stream_trees(path, encoding)
 
@@ -29,7 +29,7 @@ def read_trees(path: Path, encoding: str = "utf-8") -> list[Sentence]:
 
 
 def read_usable(path: Path, use: Use, tell: Tell, encoding: str = "utf-8") -> list[Sentence]:
-    """What the rule for gold allows of a file for this use. `tell` hears of the rest."""
+    """Read the trees that the rule for gold allows for this use. `tell` is told of the rest."""
     return _select(read_trees(path, encoding), use, path, tell).trees
 
 
@@ -45,13 +45,14 @@ def _select(sentences: list[Sentence], use: Use, path: Path, tell: Tell | None) 
 
 
 def read_gold(path: Path, encoding: str = "utf-8", tell: Tell | None = None) -> UsableTrees:
-    """The trees to score against. A word without a head is refused as a mistake."""
+    """Read the trees to score against. A word without a head is refused as a mistake."""
     trees = read_trees(path, encoding)
     unparsed = [tree for tree in trees if None in tree.heads and not is_marked(tree)]
     if unparsed:
         first, more = unparsed[0], len(unparsed) - 1
         cause = f"word {first.heads.index(None) + 1} has no head, so this is not a gold tree"
-        cause += f" (nor are {more:,} later sentences)" * bool(more)
+        if more:
+            cause += f" (nor are {more:,} later sentences)"
         raise FileFaults([Fault(str(path), first.line, cause)])
     return _select(trees, Use.SCORE, path, tell)
 
@@ -80,7 +81,7 @@ def evaluate_file(
 
 
 def place_of(trees: Sequence[Sentence], name: str | None, source: Path) -> int:
-    """Where the sentence with this sent_id, or else this number, is. None names the first."""
+    """Find the sentence with this sent_id, or else with this number. None means the first."""
     names = {str(number): number - 1 for number in range(1, len(trees) + 1)}
     first = names.get("1")
     names |= {tree.comment("sent_id") or "": n for n, tree in reversed([*enumerate(trees)])}

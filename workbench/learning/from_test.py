@@ -12,13 +12,13 @@ _TEST_TREES = Filter(Split.TEST, Status.ACCEPTED)
 
 
 def idle_test_trees(project: Project) -> int:
-    """How many trees test has, if there is no other to learn from."""
+    """Return how many trees test has, or 0 if the project has other trees to learn from."""
     count = project.counts()[Split.TEST, Status.ACCEPTED]
     return 0 if not count or next(datasets.training_entries(project), None) else count
 
 
 def learn_from_test(project: Project) -> str:
-    """Move the accepted test trees to train, in one undoable step. Says what was done."""
+    """Move the accepted test trees to train in one undoable step, and say what was done."""
     moved = [replace(entry, split=Split.TRAIN) for entry in project.entries(_TEST_TREES)]
     if not moved:
         raise WorkbenchError("The test set has no accepted trees.")
@@ -27,7 +27,7 @@ def learn_from_test(project: Project) -> str:
 
 
 def nothing_to_learn(project: Project) -> WorkbenchError:
-    """The refusal to train, with the step that would help."""
+    """Return the error that refuses to train, with the step that would help."""
     if count := idle_test_trees(project):
         return WorkbenchError(
             f"There are no trees to learn from, since test trees are never learnt, and test has "

@@ -11,7 +11,7 @@ from workbench.progress import SILENT, Cancelled, Progress
 
 T = TypeVar("T")
 
-#: Each task may hold a model in training, so memory bounds this before cores do.
+#: No more tasks than this run at once, even with more cores, since each may hold a model in memory.
 MOST_AT_ONCE = 6
 
 
@@ -60,9 +60,11 @@ def run_all(
     progress: Progress,
     unit: str = "tasks",
 ) -> list[T]:
-    """The results of `run_each`, in the order of the tasks."""
+    """Call `run_each`, and return the results in the order of the tasks."""
     results: dict[int, T] = {}
-    run_each(function, tasks, results.__setitem__, scheduler, progress, unit)
+    run_each(
+        function, tasks, results.__setitem__, scheduler=scheduler, progress=progress, unit=unit
+    )
     return [results[place] for place in range(len(tasks))]
 
 
@@ -106,7 +108,7 @@ class _Meter:
 
 
 class _TaskProgress(Progress):
-    """Cancelled with the whole job, or alone when another task fails."""
+    """A task's progress, which is cancelled with the whole job or when another task fails."""
 
     def __init__(
         self, report: Callable[[float, str], None], stop: threading.Event, job: Progress
@@ -130,7 +132,8 @@ def _backend(scheduler: str | None) -> Iterator[None]:
     from joblib import parallel_config
 
     if not scheduler:
-        # Threads, for the kernels release the GIL, and a thread can report and be cancelled.
+        # Threads are used, since the kernels release the GIL, and a thread can report and be
+        # cancelled.
         with parallel_config("threading"):
             yield
         return

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 def model_to_send(
     project: Project, progress: Progress, dealt: Sequence[Entry]
 ) -> tuple["Model | None", str]:
-    """The project's model, and what to say of it.
+    """Return the model to send with a batch, and what to tell the user about it.
 
-    One that has learnt the user's tree of a dealt sentence would propose that very tree, and
-    agreement would measure nothing. So a model is trained without those in its place.
+    A model that has learnt the user's tree of a dealt sentence would propose that very tree, and
+    agreement would measure nothing. In that case another is trained without those trees.
     """
     from workbench.models.training import train
 
@@ -29,7 +29,7 @@ def model_to_send(
     model = project.models.load(current)
     sentences, own = [entry.sentence for entry in dealt], training_trees(project)
     trees = unseen(own, sentences)
-    # A retweet of a training tree is given away as much as the tree itself.
+    # A dealt retweet of a training tree would give that tree away too.
     worked_on = [e.sentence for e in dealt if e.status not in (Status.RAW, Status.AUTOMATIC)]
     kept = set(map(id, trees))
     worked_on += [tree for tree in own if id(tree) not in kept]

@@ -10,7 +10,7 @@ from workbench.project.project import Project
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: How many of the sentences that the user edited last are heeded before any retraining.
+#: The tokenizer follows the splits in this many of the last edited sentences, without retraining.
 _RECENT = 100
 
 

@@ -22,11 +22,11 @@ from workbench.wording import counted
 #: Errors come in clusters, so a tree is wholly right about as often as if its words were wrong
 #: independently at this share of the true rate.
 _CLUSTERING = 0.5
-#: By chance, unchanged trees may hold more words than is expected: this share of all, and then
-#: about one sentence.
+#: By chance, unchanged trees may hold more words than is expected. They are allowed this share of
+#: all words more, and on top of that about one sentence.
 _LEEWAY = 0.1
 _LEEWAY_WORDS = 20
-#: Among trees that were accepted unread, fewer changed ones than this do not show a check either.
+#: If many trees were accepted unread, the changed ones are kept only if there are this many.
 _FEWEST_CHANGED = 10
 #: No parser is so good that a check finds less than this share of its arcs wrong.
 _FEWEST_WRONG_ARCS = 0.02
@@ -39,7 +39,7 @@ ADVICE = (
 
 
 def checked_places(found: Sequence[Review | None]) -> list[int]:
-    """The places of the trees that may be scored against. An imported tree has no review."""
+    """Return the places of the trees that may be scored against. An imported tree has no review."""
     proposed = {place: each for place, each in enumerate(found) if each and each.proposed}
     kept = proposed
     if _too_many_unchanged([*proposed.values()]):
@@ -67,12 +67,12 @@ def _too_many_unchanged(proposed: list[Review]) -> bool:
 class Checking:
     """How the trees behind a score were made. The fields are keys of a score's JSON."""
 
-    #: The scored trees that began as a proposal, and those of them that are still just that.
+    #: This many scored trees began as a proposal, and this many of those were never changed.
     from_proposal: int = 0
     unchanged: int = 0
-    #: The scored trees that were annotated with no proposal.
+    #: This many scored trees were annotated with no proposal.
     unaided: int = 0
-    #: The trees that were left out, as too little shows that they were checked.
+    #: This many trees were left out, because too little shows that they were checked.
     unchecked: int = 0
 
     @classmethod
@@ -105,14 +105,14 @@ class Checking:
 
 
 def checked_entries(project: Project, entries: Sequence[Entry]) -> tuple[list[Entry], Checking]:
-    """Those of the entries that may be scored against, and what to say beside the score."""
+    """Return those of the entries that may be scored against, and what to say beside the score."""
     found = reviews(project, [entry.id for entry in entries])
     kept = [entries[place] for place in checked_places([found.get(e.id) for e in entries])]
     return kept, Checking.of([found.get(entry.id) for entry in kept], len(entries) - len(kept))
 
 
 def checked_dev(project: Project) -> tuple[list[Sentence], Checking]:
-    """The dev trees that may be scored against. Refuses if the rule leaves none of them."""
+    """Return the dev trees that may be scored against. Refuse if the rule leaves none."""
     kept, checking = checked_entries(project, gold_entries(project, Split.DEV))
     if checking.unchecked and not kept:
         raise nothing_to_score("the dev set", checking.unchecked)
@@ -120,7 +120,7 @@ def checked_dev(project: Project) -> tuple[list[Sentence], Checking]:
 
 
 def checking_by_set(project: Project) -> list[str]:
-    """A line for each set that has trees which were accepted in the project."""
+    """Return a line for each set that has trees which were accepted in the project."""
     lines = []
     for split in OWN_SETS:
         found = list(reviews(project, project.ids(Filter(split, Status.ACCEPTED))).values())
@@ -135,7 +135,10 @@ def checking_by_set(project: Project) -> list[str]:
 
 
 def too_good_note(evaluation: Evaluation) -> str:
-    """For gold from a file, which does not say how it was made: a warning if a model matches it."""
+    """Return a warning if a model matches the gold trees of a file suspiciously well.
+
+    A file does not say how its trees were made, so they may be that model's own proposals.
+    """
     scores = evaluation.scores
     if scores.words < _FEWEST_TELLING_WORDS or scores.las < 100 * (1 - _FEWEST_WRONG_ARCS):
         return ""
@@ -148,7 +151,7 @@ def too_good_note(evaluation: Evaluation) -> str:
 
 
 def nothing_to_score(name: str, unchecked: int, advice: str = ADVICE) -> WorkbenchError:
-    """The refusal to score, when the rule has left no tree."""
+    """Return the error that refuses to score, for when the rule has left no tree."""
     return WorkbenchError(
         f"No score would mean anything on {name}: {counted(unchecked, 'tree')} came from a "
         f"proposal and had no change, or too little to show a check. {advice}"

@@ -12,7 +12,7 @@ from workbench.project.stored import runs
 
 #: With fewer trees, a few corrections cost little and bring more than any automatic strategy.
 FEW_TREES = 100
-#: An automatic strategy needs so many pool sentences for each tree.
+#: An automatic strategy needs at least this many pool sentences for each tree.
 POOL_PER_TREE = 2
 #: The same automatic run is worth repeating once the trees have grown by this factor.
 GROWTH = 1.25

@@ -15,9 +15,10 @@ AUTO = "auto"
 _OTHER_PARSER = (AUTO, *PARSERS)
 _MOST_SENTENCES = 100_000
 _VOTERS = 8
-#: A committee numbers its members' seeds upwards from its own.
+#: The voters' seeds are this far apart, since a committee gives its members the seeds that follow
+#: its own.
 _SEEDS_APART = 20
-#: The titles of a run's learners and teacher, by the prefix of their own settings.
+#: These are the titles of a run's learners and teacher, under the prefixes of their settings.
 ROLES = {
     "parser": "Parser",
     "partner": "Second parser",
@@ -71,7 +72,9 @@ class Method:
         MAX_WORDS, "Longest", "Leave out longer sentences.", low=1, high=MAX_WORDS
     )
     distinct: bool = setting(
-        True, "Retweets once", "Take only the first of sentences that are nearly the same."
+        default=True,
+        label="Retweets once",
+        help="Take only the first of sentences that are nearly the same.",
     )
     mixed: int = setting(
         0,
@@ -110,7 +113,9 @@ class Method:
         choices=("none", "trees", "arcs"),
     )
     disagreement: bool = setting(
-        False, "Only what is new", "Give a parser only the trees that it would have got wrong."
+        default=False,
+        label="Only what is new",
+        help="Give a parser only the trees that it would have got wrong.",
     )
     sure: float = setting(
         0.0,
@@ -127,15 +132,19 @@ class Method:
         high=1,
     )
     gold_last: bool = setting(
-        False,
-        "Your trees last",
-        "Learn the automatic trees first and then yours alone, and not all at once.",
+        default=False,
+        label="Your trees last",
+        help="Learn the automatic trees first and then yours alone, and not all at once.",
     )
     relabel: bool = setting(
-        False, "Label afresh", "Parse the sentences of earlier iterations again each time."
+        default=False,
+        label="Label afresh",
+        help="Parse the sentences of earlier iterations again each time.",
     )
     tagger: bool = setting(
-        False, "Retrain the tagger", "The tagger learns from the added sentences too."
+        default=False,
+        label="Retrain the tagger",
+        help="The tagger learns from the added sentences too.",
     )
     tags: str = setting(
         "given",
@@ -157,14 +166,14 @@ class Method:
 class Plan:
     strategy: str
     method: Method
-    #: The student first, then the parsers that learn beside it.
+    #: The student comes first, and then the parsers that learn beside it.
     learners: tuple[Recipe, ...]
     teacher: Recipe | None = None
-    #: The gold file that stands in for the linguist.
+    #: This is the path of a gold file that answers in place of the linguist.
     answers: str = ""
     #: A trial only measures: it changes neither the corpus nor the project's models.
     trial: bool = False
-    #: The run whose corrections this one is given again.
+    #: This is the id of the run whose corrections this one is given again.
     repeat_of: int | None = None
 
     @property
@@ -181,21 +190,22 @@ class Plan:
 
     @property
     def recipes(self) -> dict[str, Recipe]:
-        """Each of its parsers, by its key in `ROLES`."""
+        """Return each of its parsers, by its key in `ROLES`."""
         learners = dict(zip(ROLES, self.learners, strict=False))
         return learners | ({"teacher": self.teacher} if self.teacher else {})
 
     @property
     def voters(self) -> list[Recipe]:
-        """The parser that labels, teacher or student, and then the copies that vote with it."""
+        """Return the parser that labels, teacher or student, and then the copies that vote with it."""
         first = self.teacher or self.learners[0]
-        # Copies on an encoder are costly, but a parser needs a second opinion to teach itself.
+        # Parsers on an encoder are costly, so only one votes. If it teaches itself, it needs a
+        # second opinion, so two do.
         on_encoder = 2 if first.parser == self.learners[0].parser else 1
         count = self.method.voters or (on_encoder if first.reads_encoder else _VOTERS)
         return [replace(first, seed=first.seed + _SEEDS_APART * n) for n in range(count)]
 
     def with_settings(self, values: Mapping[str, Value]) -> "Plan":
-        """With other values for some of its parsers' settings, each named as `ROLE.NAME`."""
+        """Return a plan with these values, each named `ROLE.NAME`, in its parsers' settings."""
         recipes = self.recipes
         own: dict[str, dict[str, Value]] = {role: {} for role in recipes}
         for key, value in values.items():
@@ -211,7 +221,7 @@ class Plan:
         )
 
     def with_recipes(self, chosen: Mapping[str, Recipe]) -> "Plan":
-        """With the settings of each chosen recipe whose parser it has in that role."""
+        """Return a plan with each chosen recipe's settings, if its role has the same parser."""
         recipes = self.recipes
         for role, recipe in chosen.items():
             if role in recipes and recipes[role].parser == recipe.parser:
@@ -245,7 +255,7 @@ class Plan:
 
 
 def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Plan:
-    """A strategy's preset with `values` in place of some settings, and every parser named.
+    """Return a strategy's preset with `values` in place of some settings, and every parser named.
 
     A name with a dot, such as `partner.system`, is a setting of one of the parsers.
     """
@@ -265,7 +275,9 @@ def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Pl
         )
     learners = [student]
     compares = method.agreement != "none" or method.selection.endswith("agreement")
-    partners = chosen.partners or int(compares and not chosen.has_teacher)
+    partners = chosen.partners
+    if compares and not partners and not chosen.has_teacher:
+        partners = 1  # Agreement needs a second parser to agree with.
     for wanted in (method.partner, method.third)[:partners]:
         learners.append(_unlike(learners, wanted))
     teacher = None
@@ -283,5 +295,5 @@ def _unlike(learners: list[Recipe], wanted: str) -> Recipe:
 
 
 def strongest_parser() -> str:
-    """Of those that can be trained on this computer."""
+    """Return the strongest parser that can be trained on this computer."""
     return CHOICES["best"] if readiness() is Readiness.READY else DEFAULT_PARSER

@@ -95,7 +95,7 @@ def _body(project: Project, run: Run) -> Iterator[str]:
     confusion = errors.relation_confusion_sheet(after)
     assert confusion.chart
     yield f"<h3>{confusion.title}</h3>{_paragraph(confusion.note, 'note')}"
-    yield _picture(confusion.chart.draw(False), confusion.title)
+    yield _picture(confusion.chart.draw(dark=False), confusion.title)
     patterns = errors.patterns_sheet(after)
     yield f"<h3>{patterns.title}</h3>{_paragraph(patterns.note, 'note')}"
     yield Table(patterns.table.headers, patterns.table.rows[:_ROWS]).to_html()
@@ -104,7 +104,10 @@ def _body(project: Project, run: Run) -> Iterator[str]:
 
 
 def _evaluations(project: Project, run: Run) -> tuple[str, Evaluation, Evaluation]:
-    """Test, once the run has been tested; until then dev, first iteration against latest."""
+    """Return the name of a set, and the scores on it before and after the run.
+
+    The set is test once the run has been tested. Until then it is dev.
+    """
     if run.outcome and run.outcome.test:
         name = "test"
         wanted = [(Role.TEST, 0), (Role.TEST_BEFORE, 0), (Role.TEST_AFTER, 0)]
@@ -120,7 +123,11 @@ def _evaluations(project: Project, run: Run) -> tuple[str, Evaluation, Evaluatio
 
 
 def _anonymised(hide: Anonymiser, *trees: Sentence) -> list[Sentence]:
-    """A gold tree and its parses, with the same text however each of them split a name or URL."""
+    """Hide the names and URLs in a gold tree and its parses.
+
+    They must still spell the same text to be compared. If they split a name differently and so do
+    not, every form is masked.
+    """
     hidden = [hide(tree) for tree in trees]
     if len(set(map(characters, hidden))) == 1:
         return hidden
@@ -137,7 +144,8 @@ def _paragraph(text: str, kind: str = "") -> str:
 
 
 def _picture(figure: Figure, description: str) -> str:
-    # As an image, each chart keeps its own ids and styles to itself.
+    # Each chart is embedded as an image, so that its SVG ids and styles do not clash with
+    # another's.
     data = base64.b64encode(figure_bytes(figure, "svg")).decode()
     return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">'
 
@@ -147,7 +155,7 @@ def _beside(picture: str, table: Table) -> str:
 
 
 def _sheet(sheet: Sheet[ChosenWords], heading: str) -> str:
-    picture = _picture(sheet.chart.draw(False), heading) if sheet.chart else ""
+    picture = _picture(sheet.chart.draw(dark=False), heading) if sheet.chart else ""
     return (
         f"<h3>{escape(heading)}</h3>{_paragraph(sheet.note, 'note')}{_beside(picture, sheet.table)}"
     )

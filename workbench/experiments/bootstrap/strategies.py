@@ -29,13 +29,13 @@ _COMMON = {
 class Strategy:
     title: str
     help: str
-    #: Where its settings differ from the defaults of `Method`.
+    #: The preset holds the settings that differ from the defaults of `Method`.
     preset: Mapping[str, Value] = field(default_factory=dict)
-    #: What the user checks in each iteration, if anything.
+    #: This is what the user checks in each iteration, if anything.
     asks: Literal["", "trees", "words"] = ""
-    #: How many parsers learn beside the student. Each learns the others' trees.
+    #: This many parsers learn beside the student. Each learns the others' trees.
     partners: Literal[0, 1, 2] = 0
-    #: Whether the trees are those of a stronger parser, which is trained once.
+    #: If this is set, the automatic trees come from a stronger parser, which is trained once.
     has_teacher: bool = False
 
     @property
@@ -44,7 +44,7 @@ class Strategy:
 
     @property
     def settings(self) -> set[str]:
-        """The fields of `Method` that it uses."""
+        """Return the fields of `Method` that it uses."""
         used = {
             "correct": self.asks,
             "mixed": self.asks,

@@ -12,9 +12,10 @@ from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.stored.study import CellScores, GridCell
 
-#: The training and dev trees as CoNLL-U, and the seed.
+#: These are the training trees and the dev trees as CoNLL-U, and the seed.
 Texts = tuple[str, str, int]
 
+#: While a cell runs, cancellation and the deadline are checked this often, in seconds.
 _GLANCE = 0.05
 
 
@@ -32,7 +33,7 @@ class _Worker:
         self.texts, self.ready = texts, False
 
     def ask(self, request: Texts | GridCell, seconds: float, progress: Progress) -> Any:
-        """The answer, or TimeoutError."""
+        """Send a request and return the answer. Raise TimeoutError if it takes over `seconds`."""
         deadline = time.monotonic() + seconds
         try:
             self._pipe.send(request)
@@ -59,7 +60,7 @@ _idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
 
 
 def measure_within(texts: Texts, cell: GridCell, budget: float, progress: Progress) -> CellScores:
-    """The cell's outcome. If it takes more than `budget` seconds, its process is ended."""
+    """Return the cell's outcome. If it takes more than `budget` seconds, its process is ended."""
     worker = _worker_for(texts)
     try:
         if not worker.ready:

@@ -32,11 +32,12 @@ from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.text.direction import is_rtl, isolate
 from workbench.treebank.tree import tree_fault
 
-#: How many pairs or lines a preview has.
+#: A preview has at most this many pairs or lines.
 PREVIEW = 1000
 #: With no dev trees, the classifier is tested on one training tree in this many.
 _HELD_BACK = 5
 
+#: At most this many words of the queue or the stack are listed.
 _LISTED = 8
 _RIGHT_TO_LEFT = "\u200f"
 _MEANINGS = {
@@ -60,9 +61,10 @@ class Configuration:
 
     queue: list[int]
     stack: list[int]
-    #: The head that each word has so far, or 0.
+    #: This is the head that each word has so far, or 0.
     heads: list[int]
-    #: What the tree calls for here, and what the classifier recommends; "" in the last state.
+    #: These are the action that the tree calls for, and the one that the classifier recommends.
+    #: Both are "" in the last state.
     action: str = ""
     recommended: str = ""
 
@@ -74,11 +76,11 @@ class Derivation:
 
     @property
     def lifted(self) -> bool:
-        """Whether crossing arcs, which these actions cannot build, were moved up."""
+        """Return whether crossing arcs, which these actions cannot build, were moved up."""
         return self.configurations[-1].heads != self.tree.heads
 
     def tree_at(self, place: int) -> Sentence:
-        """The sentence with the arcs made before that state."""
+        """Return the sentence with the arcs made before that state."""
         partial, last = self.tree.unparsed(), place == len(self.configurations) - 1
         words = zip(partial.words, self.tree.words, self.configurations[place].heads, strict=True)
         for word, given, head in words:
@@ -90,8 +92,10 @@ class Derivation:
         state = self.configurations[place]
         front = self._forms(state.queue[:1], on_screen)
         if not state.action:
-            lifted = " Crossing arcs, which these actions cannot build, were moved up."
-            return f"The tree is whole, and “{front}” is its root." + lifted * self.lifted
+            said = f"The tree is whole, and “{front}” is its root."
+            if self.lifted:
+                said += " Crossing arcs, which these actions cannot build, were moved up."
+            return said
         top = self._forms(state.stack[:1], on_screen)
         return f"{state.action}: " + _MEANINGS[state.action].format(front=front, top=top)
 
@@ -110,14 +114,16 @@ class Derivation:
     def _forms(self, ids: list[int], on_screen: bool, between: str = " ") -> str:
         """On screen, a list runs in the sentence's direction, whatever its words' scripts."""
         forms = [self.tree.words[id - 1].form for id in ids[:_LISTED]]
-        forms += ["…"] * (len(ids) > _LISTED)
+        if len(ids) > _LISTED:
+            forms.append("…")
         if not on_screen:
             return between.join(forms)
-        return isolate(_RIGHT_TO_LEFT * is_rtl(self.tree) + between.join(map(isolate, forms)))
+        mark = _RIGHT_TO_LEFT if is_rtl(self.tree) else ""
+        return isolate(mark + between.join(map(isolate, forms)))
 
 
 def derive(tree: Sentence, model: Model | None = None) -> Derivation:
-    """Step 1 for one tree. A best-first `model` adds what it recommends in each state."""
+    """Do step 1 for one tree. A best-first `model` adds what it recommends in each state."""
     if None in tree.heads or tree_fault(tree.heads):
         raise WorkbenchError("Forced parsing needs a whole tree, and this sentence has none.")
     codebook = model.codebook if model else Codebook.learn([tree], Lexicon.learn([]))
@@ -129,13 +135,17 @@ def derive(tree: Sentence, model: Model | None = None) -> Derivation:
             features = walks.features(parser.settings.feature_text, which)
             recommended = MOVE_NAMES[parser.action_probabilities(features).argmax()]
         configurations.append(_step(walks.states, MOVE_NAMES[actions[0]], recommended))
-    return Derivation(
-        tree,
-        [*configurations, _step(walks.states) if configurations else Configuration([1], [], [0])],
-    )
+    # A sentence of one word needs no action, so its first state is also its last.
+    last = _step(walks.states) if configurations else Configuration(queue=[1], stack=[], heads=[0])
+    return Derivation(tree, [*configurations, last])
 
 
 def _step(state: np.ndarray, action: str = "", recommended: str = "") -> Configuration:
+    """Read one sentence's state, which has a row for the root and for each word.
+
+    Its columns are those that `moves` names. The root's row holds the sizes of the queue and the
+    stack.
+    """
     queue, stack = (
         state[state[0, moves.SIZES + pile] : 0 : -1, pile].tolist()
         for pile in (moves.BUFFER, moves.STACK)
@@ -146,15 +156,17 @@ def _step(state: np.ndarray, action: str = "", recommended: str = "") -> Configu
 def _judge(
     model: Model, trees: Sequence[Sentence], dev: Sequence[Sentence], progress: Progress
 ) -> tuple[np.ndarray, np.ndarray, str]:
-    """The right and the recommended action in each state, and how often they agree, in words."""
+    """Test the classifier on trees that it has not learnt.
+
+    The results are the right actions and the recommended ones, both shaped (states,), and a
+    sentence that says how often they agree.
+    """
     gold, name = GoldSet(dev).unlearnt(model), "the dev trees"
     held = trees[_HELD_BACK - 1 :: _HELD_BACK]
     if not gold.trees and held and (rest := unseen(trees, held)):
         model = train(model.recipe, rest, progress=progress)
-        gold, name = (
-            GoldSet(held).unlearnt(model),
-            "training trees held back from a second training",
-        )
+        gold = GoldSet(held).unlearnt(model)
+        name = "training trees held back from a second training"
     if not gold.trees:
         return np.zeros(0), np.zeros(0), "There are too few trees to test the classifier on."
     parser = cast(BestFirstParser, model.parser)
@@ -201,7 +213,7 @@ class FiveSteps:
         self.patterns = self._pattern_table()
 
     def _pattern_table(self) -> Table:
-        """The pattern labeller's patterns, commonest first."""
+        """Tabulate the pattern labeller's patterns, commonest first."""
         batch, known = self._batch, self._parser.patterns
         names = (word.upos for sentence in batch.sentences for word in sentence.words)
         tags = dict(zip(batch.words[batch.positions > 0, TAG].tolist(), names, strict=True))
@@ -219,7 +231,7 @@ class FiveSteps:
         )
 
     def derive_text(self, text: str) -> Derivation:
-        """The actions by which the parser itself builds a tree for a typed sentence."""
+        """Return the actions by which the parser itself builds a tree for a typed sentence."""
         return derive(self.model.parse(self.model.tokenize([text]))[0], self.model)
 
     def save_arff(self, path: Path) -> None:
@@ -231,8 +243,10 @@ class FiveSteps:
 
 def _preview(lines: Iterable[str]) -> list[str]:
     first = list(itertools.islice(lines, PREVIEW + 1))
-    more = ["… the saved file has the rest"] * (len(first) > PREVIEW)
-    return [line[:200] + "…" * (len(line) > 200) for line in first[:PREVIEW]] + more
+    shown = [f"{line[:200]}…" if len(line) > 200 else line for line in first[:PREVIEW]]
+    if len(first) > PREVIEW:
+        shown.append("… the saved file has the rest")
+    return shown
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:

@@ -11,11 +11,11 @@ from workbench.models.parsers.best_first.settings import FEATURE_SETS, MAX_WINDO
 from workbench.models.recipe import Recipe
 from workbench.project.stored.study import GridCell
 
-#: The counterparts of the paper's J48, LibSVM, Id3, RandomTree and NaiveBayes.
+#: These are the counterparts of the paper's J48, LibSVM, Id3, RandomTree and NaiveBayes.
 PAPER_CLASSIFIERS = ("decision-tree", "kernel-svm", "id3", "random-tree", "naive-bayes")
-#: Items of the queue by items of the stack.
+#: A window says how many items of the queue, and how many of the stack, a classifier sees.
 WINDOWS = ("2x4", "3x2", "3x3", "3x4", "4x2", "4x3", "4x4")
-#: The seconds that a cell may take.
+#: A cell is stopped after this many seconds.
 BUDGET = 300.0
 
 
@@ -33,7 +33,7 @@ def grid(
 
 
 def cell_recipe(cell: GridCell, seed: int) -> Recipe:
-    """The recipe that trains this cell's parser."""
+    """Return the recipe that trains this cell's parser."""
     return Recipe("best-first", asdict(cell) | {"dependents": False}, seed)
 
 

@@ -11,11 +11,12 @@ from workbench.scoring.attachment import score
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY
 
+#: These classifiers are trained once beforehand, so that no cell's time includes loading code.
 _WARM_UP = ("naive-bayes", "decision-tree", "kernel-svm", "linear-svm")
 
 
 class Bench:
-    """A study's trees, read once, with all that is no part of a cell's time already done."""
+    """A study's trees, read and tagged once, so that none of that counts in a cell's time."""
 
     def __init__(self, train_text: str, dev_text: str, seed: int) -> None:
         self._trees, dev, self._seed = conllu.loads(train_text), conllu.loads(dev_text), seed
@@ -40,5 +41,10 @@ class Bench:
         accuracy = cast(BestFirstParser, model.parser).accuracy(model.codebook.encode(self._dev))
         words = sum(len(tree.words) for tree in self._dev)
         return CellScores(
-            accuracy, scores.uas, scores.las, scores.la, trained - began, (parsed - trained) / words
+            accuracy=accuracy,
+            uas=scores.uas,
+            las=scores.las,
+            la=scores.la,
+            training_seconds=trained - began,
+            seconds_per_relation=(parsed - trained) / words,
         )

@@ -1,5 +1,6 @@
 """A study's outcomes as JSON, as a table, in words, and as what its charts show."""
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ from workbench.project.stored.study import CellScores, GridCell
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-#: The fields of an outcome that charts can show, and their names.
+#: Charts can show these fields of an outcome, under these names.
 MEASURES = {"las": "LAS", "uas": "UAS", "la": "LA", "accuracy": "Classification accuracy"}
 COLUMNS = {
     "Classifier": "What recommends each action.",
@@ -92,23 +93,23 @@ class CellResults:
         ]
 
     def table(self) -> Table:
-        """A row for each of `cells`. The column of notes is there only if a cell was stopped."""
-        noted, rows = len(self.finished) < len(self.cells), []
+        """Tabulate `cells`. The column of notes is there only if a cell was stopped."""
+        noted = len(self.finished) < len(self.cells)
+        rows = []
         for cell in self.cells:
             got = self.outcomes[cell]
-            note = f"stopped after {got.stopped_after:g} s" if got.stopped_after else ""
-            rows.append(
-                (
-                    *(CLASSIFIERS[cell.classifier].title, cell.features, cell.window),
-                    *[note] * noted,
-                    *(got.accuracy, got.uas, got.las, got.la, got.training_seconds),
-                    got.seconds_per_relation and 1e6 * got.seconds_per_relation,
-                )
-            )
+            row: list[Any] = [CLASSIFIERS[cell.classifier].title, cell.features, cell.window]
+            if noted:
+                row.append(f"stopped after {got.stopped_after:g} s" if got.stopped_after else "")
+            microseconds = got.seconds_per_relation and 1e6 * got.seconds_per_relation
+            row += [got.accuracy, got.uas, got.las, got.la, got.training_seconds, microseconds]
+            rows.append(tuple(row))
         return Table([name for name in COLUMNS if noted or name != "Note"], rows)
 
     def by_window(self, measure: str) -> Table:
-        """For each classifier, feature sets by windows. A cell without a result is empty."""
+        """Tabulate one measure, with a row for each classifier and feature set and a column for
+        each window.
+        """
         windows = sorted({cell.window for cell in self.cells})
         rows: dict[tuple[str, str], dict[str, float | None]] = {}
         for cell in self.cells:
@@ -128,7 +129,7 @@ class CellResults:
         return heat_map(columns, self.rows, values, MEASURES[measure], square, dark)
 
     def cell_at(self, x: float, y: float) -> GridCell | None:
-        """The cell at a point of the heat map."""
+        """Return the cell at a point of the heat map."""
         return next((c for c in self.cells if self._square(c) == (round(x), round(y))), None)
 
     def scatter(self, measure: str, chosen: GridCell | None, dark: bool) -> "Figure":
@@ -142,10 +143,10 @@ class CellResults:
         return scatter(series, MEASURES[measure], point, dark)
 
     def cell_near(self, x: float, y: float, measure: str) -> GridCell | None:
-        """The cell nearest to a point of the scatter chart."""
+        """Return the cell nearest to a point of the scatter chart."""
         return min(
             self.finished,
-            key=lambda cell: abs(complex(*self._point(cell, measure)) - complex(x, y)),
+            key=lambda cell: math.dist(self._point(cell, measure), (x, y)),
             default=None,
         )
 

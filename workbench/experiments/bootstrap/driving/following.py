@@ -12,6 +12,7 @@ from workbench.treebank.repeats import unseen
 
 
 def withdrawn(project: Project, loop: Loop) -> Withdrawn:
+    """Find the run's sentences that the user has since moved to dev or test, removed or skipped."""
     own = {*loop.material.pool, *loop.checked}
     held = datasets.held_out_ids(project)
     is_held_out = datasets.held_out(project)
@@ -23,14 +24,15 @@ def withdrawn(project: Project, loop: Loop) -> Withdrawn:
 
 
 def take_back(project: Project, run: Run, loop: Loop) -> tuple[Trees, int]:
-    """What is new or changed in all the run's batches, and the corrections in them so far.
+    """Return the new or changed trees of all the run's batches, and the corrections so far.
 
     A sentence whose checked arcs have all been undone is withdrawn from the loop.
     """
     asked = {*run.batch, *(entry for result in loop.iterations for entry in result.record.asked)}
     ids = runs.kin(project, asked, run.since)
     trees, known = handover.collect(project, ids), loop.checked
-    # The run's own dev and test trees count too, wherever they are now.
+    # A tree that repeats one of the run's own dev or test trees is never learnt, even if that tree
+    # has left dev or test since.
     scored_on = [*loop.material.dev.values(), *loop.material.test.values()]
     allowed = set(map(id, unseen(trees.values(), scored_on)))
     trees = {entry: tree for entry, tree in trees.items() if id(tree) in allowed}

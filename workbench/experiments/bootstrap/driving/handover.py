@@ -67,7 +67,7 @@ def enter_answers(project: Project, checked: Trees, model: "Model", label: str) 
             partial.append(replace(entry, sentence=sentence, status=Status.IN_PROGRESS))
             continue
         if all(map(same_arc, sentence.words, old.words)):
-            # Confirmed as it was imported, so its enhanced graph still holds.
+            # The tree was confirmed just as it was imported, so its enhanced graph still holds.
             for word, was in zip(sentence.words, old.words, strict=True):
                 word.deps = was.deps
         vouch(sentence)
@@ -78,7 +78,7 @@ def enter_answers(project: Project, checked: Trees, model: "Model", label: str) 
 
 
 def remaining(project: Project, asked: Asked) -> list[int]:
-    """The sentences of a batch that still wait for the linguist."""
+    """Return the sentences of a batch that still wait for the linguist."""
 
     def is_answered(entry: Entry) -> bool:
         words = entry.sentence.words
@@ -90,7 +90,7 @@ def remaining(project: Project, asked: Asked) -> list[int]:
 
 
 def collect(project: Project, ids: set[int]) -> Trees:
-    """What may be learnt from these sentences as they now stand."""
+    """Return what may be learnt from these sentences as they now stand."""
     return {
         entry.id: entry.sentence
         for entry in datasets.training_entries(project)

@@ -25,7 +25,7 @@ def plan_for(
     values: Mapping[str, Value],
     answers: Path | None,
 ) -> Plan:
-    """The student is `parser`, or else the project's."""
+    """Make a plan whose student is `parser`, or else the project's parser."""
     student = Recipe(parser) if parser else project_recipe(project)
     plan = make_plan(strategy, student, values)
     return replace(plan, answers=os.path.realpath(answers)) if answers and plan.asks else plan
@@ -39,7 +39,7 @@ def run_plan(
     progress: Progress,
     tell: Callable[[str], None],
 ) -> list[Run]:
-    """Trials of several seeds; or else the plan's unfinished run, or a new one."""
+    """Run trials with several seeds, or else resume the plan's unfinished run or start one."""
     if seeds > 1 or scheduler:
         return repeat_over_seeds(project, plan, seeds, scheduler, progress)
     if unfinished := starting.unfinished_like(project, plan):

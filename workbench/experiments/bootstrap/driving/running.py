@@ -53,10 +53,13 @@ def carry_on(
 def _drive(
     project: Project, run: Run, progress: Progress, on_iteration: Callable[[], object]
 ) -> bool:
-    """Whether the run has finished, and was no trial."""
+    """Run iterations until the run ends or must wait.
+
+    Return whether it has finished and was no trial, so that the project's model may have changed.
+    """
     loop = _restore(project, run)
     plan = loop.plan
-    # Loading it says so if the original has been deleted.
+    # If the run that this one repeats has been deleted, loading it raises an error that says so.
     original = None if plan.repeat_of is None else runs.load_run(project, plan.repeat_of)
     answers = read_answers(Path(plan.answers)) if plan.answers and not original else {}
     unanswered: set[int] = set()
@@ -85,15 +88,13 @@ def _drive(
         if not checked and (loop.ended or repeated):
             _finish(project, run, loop, progress.part(0.95, 0.975))
             return not plan.trial
-        part = stage(loop, progress)
+        part = _iteration_progress(loop, progress)
         if checked:
             batch = CorrectionBatch(run.batch, {})
         elif number and plan.asks and original:
             done = original.iterations[number]
-            batch, corrections = (
-                CorrectionBatch({entry: [] for entry in done.asked}, {}),
-                done.corrections,
-            )
+            batch = CorrectionBatch(asked={entry: [] for entry in done.asked}, proposed={})
+            corrections = done.corrections
             checked = runs.run_trees(project, original.id, Role.CHECKED, number)
         elif number and plan.asks:
             batch = loop.propose(part.part(0, 0.1))
@@ -115,21 +116,22 @@ def _drive(
 
 
 def _withdraw_as(original: Run, loop: Loop) -> None:
-    """A repeat does without the sentences that its original did without."""
-    for done in original.iterations[: len(loop.iterations) + 1][-1:]:
-        loop.withdraw(Withdrawn(frozenset(done.held_out), frozenset(done.gone)))
+    """Withdraw from a repeat the sentences that its original lacked at the same iteration."""
+    if so_far := original.iterations[: len(loop.iterations) + 1]:
+        done = so_far[-1]
+        loop.withdraw(Withdrawn(held_out=frozenset(done.held_out), gone=frozenset(done.gone)))
 
 
 def play(loop: Loop, answers: Answers, progress: Progress) -> None:
     """Run to the end, with no project."""
     while not loop.ended:
-        part = stage(loop, progress)
+        part = _iteration_progress(loop, progress)
         batch = loop.propose(part.part(0, 0.1)) if loop.iterations and loop.plan.asks else NO_BATCH
         loop.advance(batch, reveal(answers, batch.asked, loop.pool), part.part(0.1, 1))
 
 
-def stage(loop: Loop, progress: Progress) -> Progress:
-    """The part of a run's progress that its next iteration covers."""
+def _iteration_progress(loop: Loop, progress: Progress) -> Progress:
+    """Return the part of a run's progress that its next iteration covers."""
     number, total = len(loop.iterations), loop.method.iterations
     name = f"Iteration {number} of {total}" if number else "Training the baseline"
     part = progress.part(0.95 * number / (total + 1), 0.95 * (number + 1) / (total + 1))
@@ -138,7 +140,7 @@ def stage(loop: Loop, progress: Progress) -> Progress:
 
 
 def go_back(project: Project, run_id: int, number: int, progress: Progress) -> int:
-    """Train the student as it was after an iteration, and store it; the id of that model."""
+    """Train the student as it was after an iteration, store it, and return the model's id."""
     run = runs.load_run(project, run_id)
     if not 0 <= number < len(run.iterations):
         raise WorkbenchError(f"Run {run.id} has no iteration {number}.")
@@ -161,7 +163,10 @@ def _restore(project: Project, run: Run) -> Loop:
 def _hand_over(
     project: Project, run: Run, loop: Loop, batch: CorrectionBatch, progress: Progress
 ) -> bool:
-    """Give the linguist a batch, with the model that proposed it; whether any is left to do."""
+    """Give the linguist a batch and the model that proposed it.
+
+    Return whether any is left to do.
+    """
     number = len(loop.iterations)
     student = loop.models(number - 1, progress)[0]
     takes_over = decide(project, student, progress).takes_over
@@ -169,7 +174,7 @@ def _hand_over(
     handover.hand_over(project, batch.asked, student, f"Parse batch {number} of run {run.id}")
     with project.transaction():
         runs.open_batch(project, run.id, batch.asked, model)
-        _keep_only(project, run, model, takes_over)
+        _keep_only(project, run, model, takes_over=takes_over)
     return bool(handover.remaining(project, runs.load_run(project, run.id).batch))
 
 
@@ -183,7 +188,7 @@ def _finish(project: Project, run: Run, loop: Loop, progress: Progress) -> None:
     model = _store_model(project, run, outcome.kept, student)
     with project.transaction():
         was_in_use = project.models.current_id == model
-        _keep_only(project, run, model, decision.takes_over)
+        _keep_only(project, run, model, takes_over=decision.takes_over)
         outcome = replace(
             outcome,
             model=model,
@@ -198,7 +203,10 @@ def _name(run: Run, number: int) -> str:
 
 
 def _store_model(project: Project, run: Run, number: int, model: Model) -> int:
-    """One that is stored already serves, unless it has learnt trees that this one has not."""
+    """Store an iteration's model and return its id.
+
+    A model that is stored already under that name is reused, if it has learnt as many trees.
+    """
     for stored in project.models.list():
         if (stored.name, stored.trees) == (_name(run, number), model.trained_on):
             return stored.id
@@ -206,7 +214,10 @@ def _store_model(project: Project, run: Run, number: int, model: Model) -> int:
 
 
 def _keep_only(project: Project, run: Run, model: int, takes_over: bool) -> None:
-    """Remove the run's other models, which can be trained again, unless in use or renamed."""
+    """Keep `model`, and remove the run's other models unless they are in use or were renamed.
+
+    They can be trained again whenever they are wanted.
+    """
     if takes_over:
         project.models.adopt(model)
     names = {_name(run, each.number) for each in run.iterations}

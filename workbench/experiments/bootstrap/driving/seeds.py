@@ -28,7 +28,7 @@ def trial(plan: Plan, material: RunCorpus, answers: Answers, progress: Progress)
 def repeat_over_seeds(
     project: Project, plan: Plan, count: int, scheduler: str | None, progress: Progress
 ) -> list[Run]:
-    """Trials from the plan's seed upwards, side by side. Each is stored as it ends."""
+    """Run trials side by side, with seeds from the plan's upwards. Each is stored as it ends."""
     if plan.asks and not plan.answers:
         raise WorkbenchError("To repeat this strategy over seeds, give a gold file as the answers.")
     answers = read_answers(Path(plan.answers)) if plan.answers else {}
@@ -45,5 +45,5 @@ def repeat_over_seeds(
             runs.finish_run(project, run, outcome, trees)
 
     tasks = [(each, material, answers) for each in plans]
-    run_each(trial, tasks, store, scheduler, progress, "seeds")
+    run_each(trial, tasks, on_result=store, scheduler=scheduler, progress=progress, unit="seeds")
     return [runs.load_run(project, stored[place]) for place in range(count)]

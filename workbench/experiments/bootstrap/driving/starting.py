@@ -27,7 +27,7 @@ from workbench.treebank.tree import tree_fault
 
 
 def gather(project: Project, plan: Plan) -> RunCorpus:
-    """The project's sentences as a run may see them."""
+    """Return the project's sentences as a run may see them."""
     method = plan.method
     ids = datasets.pool_ids(project)
     if not ids:
@@ -71,7 +71,9 @@ def gather(project: Project, plan: Plan) -> RunCorpus:
     if borrowed := datasets.borrowed_trees(project):
         sources[Role.BORROWED] = runs.versions_of(project, list(borrowed))
     basis = _basis(project, plan, pool, {Split.DEV: dev_checking, Split.TEST: test_checking})
-    return RunCorpus(seed, pool, dev, test, basis, sources, borrowed)
+    return RunCorpus(
+        seed=seed, pool=pool, dev=dev, test=test, basis=basis, sources=sources, borrowed=borrowed
+    )
 
 
 def _scored_against(project: Project, split: Split) -> tuple[list[int], Checking]:
@@ -80,7 +82,7 @@ def _scored_against(project: Project, split: Split) -> tuple[list[int], Checking
 
 
 def can_keep_aside(project: Project) -> bool:
-    """Whether there is no dev set for a run, but enough accepted trees to spare one."""
+    """Return whether there is no dev set for a run, but enough accepted trees to spare one."""
     counts = project.counts()
     dev, train = (counts[split, Status.ACCEPTED] for split in (Split.DEV, Split.TRAIN))
     return not dev and train >= OFFERED_FROM
@@ -109,7 +111,11 @@ def _pool(plan: Plan, sentences: Iterable[tuple[int, Sentence]]) -> Pool:
 
 
 def _basis(project: Project, plan: Plan, pool: Pool, checking: dict[Split, Checking]) -> Basis:
-    """Dev and test are parsed from what the pool came as, unless the run is an experiment."""
+    """Decide whether dev and test are parsed from raw text, from words or from given tags.
+
+    They start as the pool did. But if the run is an experiment, with a gold file for answers or a
+    pool of hidden trees, they start from given tags.
+    """
     ids = list(pool)[:: len(pool) // SAMPLE + 1]
     sample = [entry.sentence for entry in project.entries(Filter(ids=ids))]
     hidden_trees = sum(any(map(is_tools_arc, each.words)) for each in sample)
@@ -135,7 +141,7 @@ def start_run(project: Project, plan: Plan, material: RunCorpus | None = None) -
 
 
 def repeat_run(project: Project, run: int) -> int:
-    """A new run with another's settings, seed, sentences and corrections."""
+    """Store a new run with another's settings, seed, sentences and corrections."""
     original = runs.load_run(project, run)
     plan = replace(Plan.from_json(original.plan), trial=True, repeat_of=run)
     if plan.asks and not original.outcome:
@@ -144,7 +150,7 @@ def repeat_run(project: Project, run: int) -> int:
 
 
 def unfinished_like(project: Project, plan: Plan) -> Run | None:
-    """The run of this plan that waits for the linguist, or that was interrupted."""
+    """Return the run of this plan that waits for the linguist, or that was interrupted."""
     for run in reversed(runs.list_runs(project)):
         if run.state in (State.OPEN, State.WAITING) and Plan.from_json(run.plan) == plan:
             under_way = run.batch or any(each.asked for each in run.iterations)

@@ -17,7 +17,7 @@ Answers = dict[tuple[str, ...], Sentence]
 
 
 def only_arcs(tree: Sentence, kept: Iterable[bool]) -> Sentence:
-    """A partial tree."""
+    """Return a copy of the tree with only the arcs of the words that are `kept`."""
     partial = tree.copy()
     for word, keep in zip(partial.words, kept, strict=True):
         if not keep:
@@ -28,10 +28,10 @@ def only_arcs(tree: Sentence, kept: Iterable[bool]) -> Sentence:
 def automatic_tree(
     method: Method, teachers: Sequence[Sentence], voters: Sequence[Sentence], own: Sentence
 ) -> Sentence | None:
-    """What a learner, whose parse is `own`, takes from its teachers' parses of one sentence.
+    """Return what a learner, whose parse is `own`, takes from its teachers' parses of a sentence.
 
-    Agreement is among the `voters` (Zhou and Li 2005); disagreement is with
-    the learner (Søgaard and Rishøj 2010).
+    With agreement, it takes only what all the `voters` agree on (Zhou and Li 2005). With
+    disagreement, it takes a tree only if its own parse differs (Søgaard and Rishøj 2010).
     """
     tree = max(teachers, key=confidence)
     kept = [(word.confidence or 0.0) >= method.sure for word in tree.words]
@@ -50,7 +50,7 @@ def automatic_tree(
 
 
 def read_answers(path: Path) -> Answers:
-    """A model's trees are no answers: they would enter the corpus as gold."""
+    """Read the gold trees of a file. A model's trees are left out, or they would become gold."""
     answers = {tree.forms: tree for tree in read_trees(path) if is_gold(tree)}
     if not answers:
         raise WorkbenchError(
@@ -61,7 +61,7 @@ def read_answers(path: Path) -> Answers:
 
 
 def reveal(answers: Answers, asked: Asked, pool: Mapping[int, Sentence]) -> Trees:
-    """The asked words as the gold file has them, beside those checked before, and no others."""
+    """Answer a batch from a gold file: fill in the asked words, and reveal no others."""
     checked = {}
     for entry, words in asked.items():
         if gold := answers.get(pool[entry].forms):
@@ -84,7 +84,7 @@ def copy_tags(source: Word, target: Word) -> None:
 
 
 def changed_arcs(earlier: Trees, proposed: Trees, checked: Trees) -> int:
-    """How many of the arcs that a gold file has newly given differ from the proposal."""
+    """Count the arcs that a gold file has newly given and that differ from the proposal."""
     return sum(
         word.head is not None and not same_arc(word, proposed[entry].words[place])
         for entry, tree in checked.items()

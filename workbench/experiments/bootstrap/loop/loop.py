@@ -27,9 +27,9 @@ from workbench.scoring.significance import interval
 from workbench.treebank.provenance import split_by_model
 from workbench.treebank.sentence import Sentence
 
-#: For each learner, the role under which its automatic trees are stored.
+#: Each learner's automatic trees are stored under its role here.
 AUTOMATIC_ROLES = (Role.FOR_STUDENT, Role.FOR_PARTNER, Role.FOR_THIRD)
-#: An automatic batch that is not random is chosen from so many times as many sentences.
+#: A batch that is not random is chosen from this many times as many sentences as it holds.
 CANDIDATES = 4
 
 
@@ -42,7 +42,7 @@ class RunCorpus:
     dev: Trees
     test: Trees
     basis: Basis
-    #: Where a project has these sentences.
+    #: This says which stored version of the project's sentences each of these is.
     sources: Sources = field(default_factory=dict)
     borrowed: Trees = field(default_factory=dict)
 
@@ -54,9 +54,10 @@ class RunCorpus:
 class Withdrawn:
     """The sentences that the user has taken from a run since it began."""
 
-    #: Now in dev or test, or repeats of those. No model learns them, of whichever iteration.
+    #: These are now in dev or test, or repeat sentences that are. No model of any iteration learns
+    #: them.
     held_out: frozenset[int] = frozenset()
-    #: Removed, skipped or undone. Later iterations neither take nor learn them.
+    #: These were removed, skipped or undone. Later iterations neither take nor learn them.
     gone: frozenset[int] = frozenset()
 
 
@@ -103,16 +104,16 @@ class Loop:
 
     @property
     def checked(self) -> Trees:
-        """The sentences, seed apart, in which the linguist has checked anything so far."""
+        """Return the sentences outside the seed in which the linguist has checked anything."""
         return self._known().checked
 
     @property
     def pool(self) -> Mapping[int, Sentence]:
-        """The pool, with all that the linguist has checked so far."""
+        """Return the pool, with all that the linguist has checked so far."""
         return self._pool_with(self.checked)
 
     def learnable(self) -> Iterator[tuple[int, Sentence]]:
-        """Every tree that any model of the run has been given."""
+        """Yield every tree that any model of the run has been given."""
         added = [
             s.trees.get(role, {})
             for s in self.iterations
@@ -123,13 +124,15 @@ class Loop:
 
     @property
     def best(self) -> int:
-        """The iteration with the highest dev LAS; the earliest, of equals."""
+        """Return the iteration with the highest dev LAS, or the earliest such iteration."""
         return max(self.iterations, key=lambda result: result.record.dev["LAS"]).record.number
 
     @property
     def stalled(self) -> bool:
+        """Return whether the run stops early, because dev LAS has not risen for too long."""
         last = len(self.iterations) - 1
-        return last < self.method.iterations and 0 < self.method.patience <= last - self.best
+        patience = self.method.patience
+        return last < self.method.iterations and patience > 0 and last - self.best >= patience
 
     @property
     def ended(self) -> bool:
@@ -140,7 +143,7 @@ class Loop:
 
     @property
     def emptied(self) -> bool:
-        """Whether all that the run has added, or could add, has been withdrawn."""
+        """Return whether all that the run has added, or could add, has been withdrawn."""
         barred = self._barred
         if len(self.iterations) > self.method.iterations or not barred:
             return False
@@ -176,7 +179,8 @@ class Loop:
         `corrections` are the user's since the run began. Without them, the checked arcs that differ
         from the batch's proposals are counted.
         """
-        number, before, checked = len(self.iterations), self._known(), as_stored(checked)
+        number, before = len(self.iterations), self._known()
+        checked = as_stored(checked)
         known = replace(before, checked=before.checked | checked)
         trees = {Role.CHECKED: checked}
         taken: list[int] = []
@@ -201,16 +205,16 @@ class Loop:
             corrections = labelling.changed_arcs(before.checked, batch.proposed, checked)
             corrections += last.corrections if last else 0
         iteration = Iteration(
-            number,
-            dict(zip(self.names, map(_rates, found), strict=True)),
-            len(self._gold(known.checked) | known.automatic[0]),
-            max(words, 0) + (last.words_checked if last else 0),
-            corrections,
-            list(batch.asked),
-            taken,
-            dev.left_out,
-            sorted(self.withdrawn.held_out),
-            sorted(self.withdrawn.gone),
+            number=number,
+            scores=dict(zip(self.names, map(_rates, found), strict=True)),
+            sentences=len(self._gold(known.checked) | known.automatic[0]),
+            words_checked=max(words, 0) + (last.words_checked if last else 0),
+            corrections=corrections,
+            asked=list(batch.asked),
+            taken=taken,
+            left_out=dev.left_out,
+            held_out=sorted(self.withdrawn.held_out),
+            gone=sorted(self.withdrawn.gone),
         )
         self.iterations.append(
             IterationResult(iteration, trees | {Role.DEV_PARSE: parse_of(found[0])})
@@ -220,7 +224,7 @@ class Loop:
         return self.iterations[-1]
 
     def models(self, number: int, progress: Progress) -> list[Model]:
-        """The learners as they were after an iteration, less what is now held out."""
+        """Return the learners as they were after an iteration, less what is now held out."""
         if number not in self._models:
             barred = self.withdrawn.held_out.union(self.iterations[number].record.gone)
             known = self._known(number).without(barred)
@@ -251,7 +255,10 @@ class Loop:
         return selection.distinct(pool, seed) if method.distinct else [*pool]
 
     def _unfinished(self, checked: Trees) -> list[int]:
-        """The sentences that may be taken and still lack a head. A split adds one to them."""
+        """Return the sentences that may be taken and still lack a head.
+
+        They include the new sentences that the linguist made by splitting others.
+        """
         barred = self._barred
         halves = [entry for entry in checked if entry not in self.material.pool]
         return [
@@ -282,15 +289,19 @@ class Loop:
         return generator.sample(entries, min(count, len(entries)))
 
     def _known(self, number: int | None = None) -> Knowledge:
+        """Return what there is to learn after iteration `number`, or by default after the last."""
         known = Knowledge(self.material.pool.begun, [{} for _ in self.plan.learners])
-        for result in self.iterations if number is None else self.iterations[: number + 1]:
+        results = self.iterations if number is None else self.iterations[: number + 1]
+        for result in results:
             known = self._learn(known, result.trees)
             if self._has_leaked(result, known.checked):
                 known = replace(known, automatic=[{} for _ in known.automatic])
         return known
 
     def _has_leaked(self, result: IterationResult, checked: Trees) -> bool:
-        """Whether an iteration's automatic trees are by models that learnt a tree now held out."""
+        """Return whether an iteration's automatic trees are by models that learnt a tree now held
+        out.
+        """
         since = self.withdrawn.held_out.difference(result.record.held_out)
         learnt = (checked, self.material.seed, self.material.borrowed)
         return any(entry in trees for entry in since for trees in learnt)
@@ -307,17 +318,18 @@ class Loop:
     def _label(
         self, models: list[Model], checked: Trees, count: int, progress: Progress
     ) -> tuple[list[int], list[Trees]]:
-        """The sentences newly taken from the pool, and each learner's automatic trees."""
+        """Return the sentences newly taken from the pool, and each learner's automatic trees."""
         method = self.method
         training, progress = progress.part(0, 0.7), progress.part(0.7, 1)
-        # Each parser's trees are the vote of its models. A teacher comes before the learners.
+        # A panel is the models that vote on one parser's trees. A teacher's panel comes first.
         panels = [[model] for model in models]
         if self.plan.teacher:
             panels.insert(0, self._trained_teachers(training))
         else:
             known = self._known().without(self._barred)
             panels[0] += self._train_voters(self.plan.voters[1:], known, training)
-        # In a mixed run the selection is for the linguist, who wants the opposite of a parser.
+        # If the run also asks the linguist, its kind of selection is meant for her: she should get
+        # doubtful sentences, which would teach a parser badly. So these are random.
         by = "random" if self.plan.asks else method.selection
         drawn = self._draw(self._untaken(checked), count * (1 if by == "random" else CANDIDATES))
         again = []
@@ -325,7 +337,7 @@ class Loop:
             unfinished = set(self._unfinished(checked))
             again = [entry for entry in self._taken if entry in unfinished]
         pool = self._pool_with(checked)
-        # One split for all the models, whose trees are compared word by word.
+        # All the models get the same split into words, since their trees are compared word by word.
         split = panels[0][0].tokenizer.split_again([pool[entry] for entry in drawn + again])
         sentences = dict(zip(drawn + again, split, strict=True))
         parses = [
@@ -380,7 +392,7 @@ class Loop:
         return borrowed_model(recipe, [*trees.values()], progress.quiet())
 
     def _gold(self, checked: Trees) -> Trees:
-        """The seed, then the checked sentences in the pool's order."""
+        """Return the seed, then the checked sentences in the pool's order."""
         in_order = {entry: checked[entry] for entry in self.material.pool if entry in checked}
         return _without(self.material.seed | in_order | checked, self.withdrawn.held_out)
 
@@ -394,7 +406,11 @@ class Loop:
             return self._fit(recipe, known, place, borrowed, tagger_from, progress)
 
         return run_all(
-            learn, [(n,) for n in range(len(known.automatic))], None, progress, "parsers"
+            learn,
+            [(n,) for n in range(len(known.automatic))],
+            scheduler=None,
+            progress=progress,
+            unit="parsers",
         )
 
     def _fit(
@@ -425,7 +441,7 @@ class Loop:
 
 
 def parse_of(found: ModelScore) -> Trees:
-    """A model's trees, by the ids of the gold trees that it was scored on."""
+    """Return a model's trees, by the ids of the gold trees that it was scored on."""
     return dict(zip(found.gold.ids or (), found.evaluation.system.sentences, strict=True))
 
 

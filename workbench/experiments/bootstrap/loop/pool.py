@@ -14,12 +14,12 @@ def heads_given(sentence: Sentence) -> int:
 
 
 class Pool(Mapping[int, Sentence]):
-    """Sentences by id, held as CoNLL-U text and read when asked for: a tenth of the memory."""
+    """Sentences by id, held as CoNLL-U text and read when asked for, to save memory."""
 
     def __init__(self, sentences: Iterable[tuple[int, Sentence]]) -> None:
         self.texts: dict[int, bytes] = {}
         self.forms: dict[int, tuple[str, ...]] = {}
-        #: The sentences that have some heads already.
+        #: These are the sentences that have some heads already.
         self.begun: Trees = {}
         self._untouched: set[int] = set()
         for entry, sentence in sentences:
@@ -44,5 +44,5 @@ class Pool(Mapping[int, Sentence]):
         return len(self.texts)
 
     def words_only(self, entries: Iterable[int]) -> Iterator[Sentence]:
-        """These sentences with nothing but their forms, which is quicker than reading them."""
+        """Yield these sentences with only their forms, which is quicker than reading them."""
         return (Sentence([Word(form) for form in self.forms[entry]]) for entry in entries)

@@ -11,7 +11,8 @@ from workbench.learning.evaluation import confidence
 from workbench.project.stored.runs import Asked, Trees
 from workbench.treebank.sentence import Word
 
-#: What a retweet adds or changes: its marker, mentions, links, and anything with no letter.
+#: This matches what a retweet adds or changes: RT, mentions, links, and tokens with no letter or
+#: digit.
 _NOT_CONTENT = regex.compile(r"rt|@.*|https?:.*|www\..*|[^\p{L}\p{N}]*", regex.DOTALL)
 #: A sentence repeats another if that one holds this share of its runs of three words.
 _SAME = 0.8
@@ -22,7 +23,7 @@ def same_arc(one: Word, other: Word) -> bool:
 
 
 def distinct(pool: Mapping[int, Sequence[str]], known: Iterable[Sequence[str]] = ()) -> list[int]:
-    """The sentences, as forms, that nearly repeat neither a `known` one nor an earlier one."""
+    """Return the ids of the sentences that nearly repeat neither a `known` nor an earlier one."""
     owners: dict[str, int] = {}
 
     def is_new(place: int, sentence: Sequence[str]) -> bool:
@@ -43,7 +44,7 @@ def distinct(pool: Mapping[int, Sequence[str]], known: Iterable[Sequence[str]] =
 def choose(
     selection: str, count: int, parses: Sequence[Trees], vocabulary: Collection[str]
 ) -> list[int]:
-    """The first `count` sentences by a kind of selection. The parses come in random order."""
+    """Choose `count` sentences by a kind of selection. The parses come in random order."""
     own = parses[0]
     if selection == "diversity":
         return _most_new_words(own, count, vocabulary)
@@ -60,7 +61,11 @@ def choose(
 
 
 def _most_new_words(trees: Trees, count: int, vocabulary: Collection[str]) -> list[int]:
-    """Greedy cover of unseen words; a sentence's merit only falls, so it is renewed lazily."""
+    """Choose, one by one, the sentence with the largest share of words not yet seen.
+
+    That share only ever falls, so it is worked out again only when a sentence reaches the top of
+    the heap.
+    """
     seen = {form.casefold() for form in vocabulary}
     words = {
         entry: {form.casefold() for form in tree.forms if not _NOT_CONTENT.fullmatch(form)}
@@ -83,7 +88,7 @@ def _most_new_words(trees: Trees, count: int, vocabulary: Collection[str]) -> li
 
 
 def doubtful_words(parsed: Trees, pool: Trees, count: int) -> Asked:
-    """The `count` least sure words, of those to which `pool` gives no head yet."""
+    """Return the `count` least sure words, of those to which `pool` gives no head yet."""
     words = [
         (entry, number)
         for entry in parsed

@@ -10,8 +10,10 @@ from workbench.scoring.significance import Comparison, contrast
 
 
 def conclude(loop: Loop, progress: Progress) -> tuple[RunResult, dict[Role, Trees]]:
-    """Compare each learner's last model, or that of the best iteration if dev stalled, with its
-    baseline."""
+    """Compare each learner's final model with its baseline.
+
+    The final model is the last one, or that of the best iteration if the run stopped early.
+    """
     last = len(loop.iterations) - 1
     kept = loop.best if loop.stalled else last
     material = loop.material
@@ -47,7 +49,9 @@ def conclude(loop: Loop, progress: Progress) -> tuple[RunResult, dict[Role, Tree
         stopped = f"It stopped after iteration {last}, as the pool had run out."
     scored = "Test" if trees else "With no test trees, dev"
     verdict = " ".join([scored, *changes, left_out_note(gold.left_out)]).strip()
-    return RunResult(kept, None, False, stopped, test, verdict), trees
+    return RunResult(
+        kept=kept, model=None, adopted=False, stopped=stopped, test=test, verdict=verdict
+    ), trees
 
 
 def _figures(found: Comparison) -> dict[str, Any]:

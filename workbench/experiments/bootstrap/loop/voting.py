@@ -12,17 +12,21 @@ from workbench.treebank.sentence import ARC, TAGS, Cell, Sentence, Word
 
 T = TypeVar("T")
 
-#: What a vote counts for besides its confidence, so that agreement counts too.
+#: A vote counts for its confidence plus this, so that even unsure parses gain by agreeing.
 _LEAST_VOTE = 0.25
-#: Keeps the decoder to arcs that some parse has. Any one parse is a tree of these.
+#: This score keeps the decoder from arcs that no parse has. It can always do without them, since
+#: each parse is itself a tree.
 _NOT_PROPOSED = -1e4
 
 
 def vote(parses: Sequence[Sentence]) -> Sentence:
-    """The tree with the best-supported heads, each with its best-supported relation and tags."""
+    """Return the tree with the best-supported heads, each with its best-supported relation and
+    tags.
+    """
     if len(parses) == 1:
         return parses[0]
     tree, size = parses[0].copy(), len(parses[0].words) + 1
+    # `support[word, head]` sums the votes for that arc. Row and column 0 are the root.
     support = np.zeros((size, size), np.float32)
     for parse in parses:
         arcs = np.arange(1, size), np.array(parse.heads)
