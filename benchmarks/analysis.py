@@ -30,10 +30,10 @@ TOP = 50
 
 
 def corrupted(trees: list[Sentence], seed: int) -> tuple[list[Sentence], set[tuple[int, int]]]:
-    """Copies with SHARE of the words wrong as a person might have them, and those words.
+    """Return copies with SHARE of the words wrong as a person might have them, and those words.
 
-    Half get another relation that the treebank uses between the same two tags. The others go to
-    a nearby head whose tag takes such words, with a relation that is usual there.
+    Half get another relation that the treebank uses between the same two tags. The others go to a
+    nearby head whose tag takes such words, with a relation that is usual there.
     """
     chance = random.Random(seed)
     usual: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
@@ -97,7 +97,7 @@ def check_counts(suite: str, gold: list[Sentence], system: list[Sentence]) -> No
 
 
 def time_breakdowns() -> None:
-    """Each from the trees in memory to the finished table, judging the words included."""
+    """Time each breakdown, from the trees in memory to the finished table."""
     gold = list(repeated("ur_udtb", WORDS))
     model = train(Recipe("arc-eager"), load("ur_udtb", "seed"))
     system = model.parse(gold, retag=True)
@@ -113,7 +113,7 @@ def time_breakdowns() -> None:
 
 
 def suspects_found(gold: list[Sentence]) -> tuple[int, int]:
-    """How many of the top suspects are words corrupted on purpose, and how many those are."""
+    """Return how many top suspects were corrupted on purpose, and how many words were in all."""
     trees, spoiled = corrupted(gold, 0)
     found = find_suspects(trees, Recipe(PARSER), Progress())[:TOP]
     return sum((each.number, each.word) in spoiled for each in found), len(spoiled)

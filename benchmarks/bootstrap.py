@@ -38,7 +38,7 @@ TWEETS = ("ga_twittirish", "en_tweebank")
 class Gain(NamedTuple):
     strategy: str
     target: str = ""
-    #: Its changes to the strategy's preset.
+    #: These settings replace those of the strategy's preset.
     changes: Mapping[str, Value] = {}
     student: str = DEFAULT_PARSER
 
@@ -91,7 +91,7 @@ def workbench(*arguments: object) -> None:
 
 
 def new_project(folder: Path, name: str) -> Path:
-    """The English suite: the one whose pool has six whole batches."""
+    """Make a project of the English suite, which is the one whose pool has six whole batches."""
     suite, project = "en_tweebank", folder / f"{name}.treebank"
     conllu.write(folder / "pool.conllu", [tree.unparsed() for tree in load(suite, "pool")])
     workbench("new", project)
@@ -122,7 +122,10 @@ def silver(folder: Path, parser: Sequence[str]) -> None:
 
 
 def size(folder: Path, parser: Sequence[str]) -> None:
-    """What two runs add to a project with a large pool, each post made of two half sentences."""
+    """Measure what two runs add to a project with a large pool.
+
+    Each post of the pool is made of two half sentences, so that few are repeats.
+    """
     suite, project, posts = "ur_udtb", folder / "size.treebank", folder / "posts.txt"
     forms, generator = [tree.forms for tree in load(suite, "pool")], random.Random(0)
     pairs = ((generator.choice(forms), generator.choice(forms)) for _ in range(LARGE_POOL))
@@ -153,8 +156,9 @@ def main() -> None:
     options = command.parse_args()
     for measure in options.measures:
         if measure in timings:
+            parser = ["--parser", options.parser] if options.parser else []
             with tempfile.TemporaryDirectory() as folder:
-                timings[measure](Path(folder), ("--parser", options.parser) * bool(options.parser))
+                timings[measure](Path(folder), parser)
         else:
             for suite, tags in itertools.product(options.suites, options.tags):
                 gain(measure, suite, tags, options)

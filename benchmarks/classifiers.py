@@ -19,7 +19,7 @@ PARSITO = {"ur_udtb": 75.4, "ga_twittirish": 62.8, "en_tweebank": 66.5}
 
 
 def tested(recipe: Recipe, suite: str) -> tuple[Scores, float]:
-    """The test scores, and the seconds that training took."""
+    """Return the test scores, and the seconds that training took."""
     trees, test = load(suite, "seed"), load(suite, "test")
     start = time.perf_counter()
     model = train(recipe, trees)

@@ -11,7 +11,8 @@ from pathlib import Path
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
-#: The folder of the suites. A variable, so that a benchmark's own processes inherit it.
+#: This is the folder of the suites. It is named by an environment variable, so that a benchmark's
+#: own processes inherit it.
 TREEBANKS = Path(
     os.environ.get("WORKBENCH_SUITES") or Path(__file__).parents[2] / "shared/treebanks"
 )
@@ -20,7 +21,7 @@ WORKBENCH = (sys.executable, "-m", "workbench")
 
 
 def part_path(suite: str, part: str) -> Path:
-    """The file of a suite's `seed`, `dev`, `pool` or `test`. Ends the benchmark if absent."""
+    """Return the file of a suite's `seed`, `dev`, `pool` or `test`. Exit if it is absent."""
     if not TREEBANKS.is_dir():
         print(f"Skipped: {TREEBANKS} is absent. Set WORKBENCH_SUITES to the folder of the suites.")
         raise SystemExit(0)
@@ -32,7 +33,7 @@ def load(suite: str, part: str) -> list[Sentence]:
 
 
 def repeated(suite: str, words: int) -> Iterator[Sentence]:
-    """A suite's pool and test sentences, over and over, up to so many words."""
+    """Yield a suite's pool and test sentences over and over, until they have `words` words."""
     for sentence in itertools.cycle(load(suite, "pool") + load(suite, "test")):
         if words <= 0:
             return
@@ -41,7 +42,7 @@ def repeated(suite: str, words: int) -> Iterator[Sentence]:
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The median wall time of `work`."""
+    """Return the median wall time of `work`."""
     times = []
     for _ in range(repeats):
         start = time.perf_counter()

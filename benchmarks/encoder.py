@@ -21,7 +21,7 @@ from workbench.models.training import train
 from workbench.scoring.attachment import score
 
 FROM_WORDS = {"ur_udtb": "79", "ga_twittirish": "71", "en_tweebank": "73"}
-#: Half of the corrections that UDPipe leaves.
+#: These targets are half of the corrections that UDPipe leaves.
 HALVED = {"ur_udtb": "17.9", "ga_twittirish": "23.0", "en_tweebank": "27.0"}
 
 

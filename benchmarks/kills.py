@@ -88,7 +88,7 @@ class Imports(Edits):
 
 
 def _renamed(trees: list[Sentence], number: int) -> Iterator[str]:
-    """With new ids, since importing the same ones again would only update them."""
+    """Yield the trees with new ids, since importing the same ids again would only update them."""
     for place, tree in enumerate(trees):
         copy = tree.copy()
         copy.set_comment("sent_id", f"{number}-{place}")
@@ -110,7 +110,7 @@ class Exports(Edits):
 
 
 class Saves(Edits):
-    """A plain file, opened directly."""
+    """Editing and saving a plain CoNLL-U file that was opened directly."""
 
     seconds = 0.6
 
@@ -187,7 +187,7 @@ ACTIVITIES = {
 
 
 def kill_once(name: str, seed: int, folder: Path) -> None:
-    """Raises if the kill lost or damaged anything."""
+    """Kill one activity at a random moment, and raise an error if anything was lost or damaged."""
     activity = ACTIVITIES[name]
     activity.prepare(folder)
     delay = random.Random(f"{name}{seed}").uniform(0, activity.seconds)

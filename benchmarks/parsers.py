@@ -47,7 +47,7 @@ Figures = dict[str, float]
 
 
 def timed(*command: object) -> tuple[float, float]:
-    """The seconds and the peak megabytes of a command, with its children's own memory."""
+    """Run a command, and return its seconds and peak megabytes, its children's memory included."""
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log)
@@ -99,8 +99,10 @@ class Bench:
         model = load_model(self.model)
         figures["AUC"] = confidence_auc(self.test, model.parse(self.test))
         figures["fixes, words"] = 100 - figures["LAS, words"]
-        for column, retag in (("fixes", False), ("fixes, words", True)) if reparse else ():
-            figures[column] = simulate(model, self.test, retag).as_json()["corrections_per_100"]
+        if reparse:
+            for column, retag in (("fixes", False), ("fixes, words", True)):
+                simulated = simulate(model, self.test, retag=retag)
+                figures[column] = simulated.as_json()["corrections_per_100"]
         return figures
 
     def udpipe(self) -> Figures:
@@ -165,7 +167,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, measure in work.items():
             rows = []
-            for suite in options.udpipe if name == "UDPipe" else options.suites:
+            suites = options.udpipe if name == "UDPipe" else options.suites
+            for suite in suites:
                 rows.append(measure(Bench(suite, Path(folder))))
                 show(name, suite, rows[-1])
             if len(rows) > 1:

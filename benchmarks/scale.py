@@ -16,7 +16,7 @@ TREES = 15_000
 
 
 def many_trees() -> list[Sentence]:
-    """All the suites' trees, with each further round's words respelt so that they are new."""
+    """Repeat all the suites' trees, respelling the words in each round so that they are new."""
     trees = [tree for suite in SUITES for part in ("seed", "pool") for tree in load(suite, part)]
     rounds = (
         replace(tree, words=[replace(word, form="x" * number + word.form) for word in tree.words])

@@ -32,7 +32,7 @@ def time_project(suite: str, words: int, target: str, names: list[str]) -> None:
         for name in names:
             taken = seconds(
                 lambda text=QUERIES[name]: search_project(
-                    project, compile_query(text), EVERYTHING, (), Progress()
+                    project, compile_query(text), wanted=EVERYTHING, keys=(), progress=Progress()
                 ),
                 3,
             )

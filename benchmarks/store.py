@@ -16,7 +16,7 @@ from workbench.project.project import Project
 from workbench.treebank.io import conllu
 
 WORDS = 1_500_000
-#: The most bytes to a word, and the most sentences to a word.
+#: Of all the suites, the first has the most bytes per word and the second the shortest sentences.
 SUITES = ("ur_udtb", "en_tweebank")
 
 

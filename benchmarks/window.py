@@ -19,11 +19,16 @@ SUITE = "ur_udtb"
 
 
 class Stall(NamedTuple):
-    """In milliseconds. On a loaded machine only the last two mean anything."""
+    """How long the window did not answer, in milliseconds.
+
+    On a loaded machine only `running` and `own` mean anything.
+    """
 
     elapsed: float
-    #: The window's work and its waits for the GIL, but not for the disk or for other programs.
+    #: This counts the window's work and its waits for the GIL, but not waits for the disk or for
+    #: other programs.
     running: float
+    #: This counts only the work of the window's own thread.
     own: float
 
 
@@ -83,7 +88,7 @@ def use(folder: Path) -> None:
     application.processEvents()
 
     def stall(done, begin=lambda: None) -> Stall:
-        """Call `begin` and run the window, repainting it, until `done()`. Its longest silence."""
+        """Call `begin`, run the window until `done()`, and return its longest stall."""
         beats = [clocks()]
         loop, timer = QEventLoop(), QTimer(interval=5)
 
@@ -144,10 +149,10 @@ def use(folder: Path) -> None:
     for name in PANELS:
         report_stall(f"as the {name} panel first shows", partial(window.show_panel, name))
         tabs = window.workspace.panel(name).tabs
-        for place in range(1, tabs.bar.count()) if isinstance(tabs, TitledTabs) else ():
-            turn = partial(tabs.bar.setCurrentIndex, place)
-            report_stall(f"as its tab {tabs.bar.tabText(place)} first shows", turn)
         if isinstance(tabs, TitledTabs):
+            for place in range(1, tabs.bar.count()):
+                turn = partial(tabs.bar.setCurrentIndex, place)
+                report_stall(f"as its tab {tabs.bar.tabText(place)} first shows", turn)
             tabs.bar.setCurrentIndex(0)
     window.show_panel("corpus")
     megabytes = psutil.Process().memory_info().rss / 1e6

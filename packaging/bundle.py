@@ -33,7 +33,10 @@ def draw_icon(path: Path) -> None:
 
 
 def compile_kernels(folder: Path) -> None:
-    """An earlier build's kernels are kept, since numba knows which of them still hold."""
+    """Compile the kernels into `folder`.
+
+    An earlier build's kernels are kept, since numba knows which of them still hold.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     build = folder / f"bundle-{uuid.uuid4().hex[:12]}"
     for earlier in list(folder.iterdir()):
@@ -60,7 +63,7 @@ def gather_python_licences(folder: Path) -> None:
 
 
 def gather_debian_licences(folder: Path) -> None:
-    """Those of the system libraries that PyInstaller took, and the texts they refer to."""
+    """Copy the licences of the system libraries that PyInstaller took, and the texts they cite."""
     (collected,) = ast.literal_eval((BUILD / "workbench/COLLECT-00.toc").read_text())
     taken = [
         f"*/{name}" for name, source, _ in collected if source.startswith(("/lib", "/usr/lib"))

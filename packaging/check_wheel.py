@@ -20,7 +20,10 @@ def pip(*arguments: object) -> None:
 
 
 def make_read_only(folder: Path) -> dict[Path, int]:
-    """Returns each file's time, which shows writing even where permissions do not bind."""
+    """Make a folder read-only, and return when each file in it was last changed.
+
+    The times show any writing even where permissions do not bind, as for the root user.
+    """
     paths = [path for path in folder.rglob("*") if not path.is_symlink()]
     for path in paths:
         path.chmod(path.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
@@ -52,5 +55,5 @@ if __name__ == "__main__":
     parser.add_argument("--fresh", action="store_true", help="install the dependencies anew too")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        check(Path(name), options.git, options.fresh)
+        check(Path(name), git=options.git, fresh=options.fresh)
     print("The installation works.")

@@ -33,7 +33,7 @@ def use(shipped: Path) -> None:
 
 
 def _copy_whole(source: Path, copy: Path) -> None:
-    """File by file, since `copytree` would make the copy of a read-only bundle read-only."""
+    """Copy file by file, since `copytree` would keep a read-only bundle's permissions."""
     copy.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=copy.parent) as name:
         for file in source.rglob("*.nb[ic]"):

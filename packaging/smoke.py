@@ -82,4 +82,4 @@ def smoke(command: Path, compiled: bool = False) -> None:
 
 
 if __name__ == "__main__":
-    smoke(Path(sys.argv[1]).resolve(), "--compiled" in sys.argv[2:])
+    smoke(Path(sys.argv[1]).resolve(), compiled="--compiled" in sys.argv[2:])

@@ -56,17 +56,21 @@ class Sample:
 
     @cached_property
     def head_votes(self) -> Array:
-        """[kind of voter, cell of the arc tables]."""
+        """Return each kind of voter's arc tables, shaped (kinds of voter, cells of the tables)."""
         alone = np.eye(len(self.committee.weights.heads)).tolist()
         return np.array([self.weighted(heads=one).head_probabilities(self.batch) for one in alone])
 
     def heads(self, shares: Array) -> Array:
+        """Return each row's head, shaped (rows,), when the kinds of voter have these shares."""
         tables = shares.astype(self.head_votes.dtype) @ self.head_votes
         return best_trees(tables, self.batch.starts, self.batch.heads)[0]
 
     def relation_votes(self, heads: Array) -> Array:
-        """[kind of voter, row, relation]. The transition parsers, who come last, vote for one."""
-        # Not quite zero, as the labeller alone has no vote on the root.
+        """Return the votes for the relations to `heads`, shaped (kinds of voter, rows, relations).
+
+        The transition parsers come last, and each of them votes for only one relation.
+        """
+        # The other shares are not quite zero, since the labeller alone has no vote on the root.
         alone = np.eye(len(self.committee.weights.relations)).clip(1e-9).tolist()[:-1]
         votes = [
             self.weighted(relations=one).relation_probabilities(self.batch, heads) for one in alone
@@ -79,7 +83,10 @@ class Sample:
         return np.array([*votes, members / len(self.committee.members)])
 
     def outcomes(self, weights: Weights) -> tuple[Array, Array]:
-        """[word, kind] the evidence for each arc under these weights, and whether it is right."""
+        """Return the evidence for each arc under these weights, and whether the arc is right.
+
+        The evidence is shaped (words, kinds of evidence), and the verdicts (words,).
+        """
         heads, labels, evidence = self.weighted(**weights._asdict()).decide(self.batch)
         right = (heads == self.gold.heads) & ((labels == self.gold.labels) | (heads == 0))
         words = self.batch.positions > 0
@@ -87,7 +94,7 @@ class Sample:
 
 
 def samples_of(model: Model, trees: list[Sentence], retag: bool) -> list[Sample]:
-    """The batches that the model hands its parser, so that tagging is just as in real use."""
+    """Record the batches that the model hands its parser, so that tagging is as in real use."""
     assert isinstance(model.parser, Committee)
     committee, copies = model.parser, [tree.copy() for tree in trees]
     places = {id(copy): place for place, copy in enumerate(copies)}
@@ -116,7 +123,7 @@ def best_shares(kinds: int, count_right: Callable[[Array], int]) -> list[float]:
 
 
 def fit(samples: list[Sample]) -> Weights:
-    """The shares that get the most heads right, then the most relations; then the calibration."""
+    """Fit the shares that get most heads right, then most relations, and then the calibration."""
     weights = samples[0].committee.weights
     list(in_order(lambda sample: sample.head_votes, samples))
     heads = best_shares(
@@ -188,7 +195,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     def gather(*parts: str) -> dict[str, list[Sample]]:
         held = [(m, suites.held_out(s, options.words, parts)) for s, m in trained.items()]
         return {
-            start: [sample for model, trees in held for sample in samples_of(model, trees, retag)]
+            start: [
+                sample for model, trees in held for sample in samples_of(model, trees, retag=retag)
+            ]
             for start, retag in (("given tags", False), ("from words", True))
         }
 

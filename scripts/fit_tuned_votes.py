@@ -46,18 +46,19 @@ def to_fix(held: list[tuple[Model, list[Sentence]]], votes: Votes, start: Start)
 
 
 def fit(held: list[tuple[Model, list[Sentence]]]) -> Votes:
-    """One number at a time, each for the fewest words to fix."""
+    """Fit one number at a time, each to the value that leaves the fewest words to fix."""
     votes = Votes()
     for name, values in _TRIED.items():
         start = Start.TEXT if name in ("cuts", "letters") else Start.WORDS
         judges = [(m, t) for m, t in held if start == Start.WORDS or (m.tuned and m.tuned.splits)]
+        if not judges:
+            continue
         means = {}
-        for value in values if judges else ():
+        for value in values:
             found = to_fix(judges, votes._replace(**{name: value}), start)
             means[value] = fmean(found)
             print(name, value, f"{means[value]:.2f}:", *(f"{n:.2f}" for n in found), flush=True)
-        if means:
-            votes = votes._replace(**{name: min(means, key=means.__getitem__)})
+        votes = votes._replace(**{name: min(means, key=means.__getitem__)})
     return votes
 
 
@@ -76,7 +77,7 @@ def main() -> None:
             sample
             for model, trees in held
             for retag in (False, True)
-            for sample in fit_committee.samples_of(voting(model, votes), trees, retag)
+            for sample in fit_committee.samples_of(voting(model, votes), trees, retag=retag)
         ]
         print(fitted := fit_committee.fit(samples))
         for name, weights in (("stored", samples[0].committee.weights), ("fitted", fitted)):

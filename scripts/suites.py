@@ -30,7 +30,7 @@ def read(suite: Path, part: str) -> list[Sentence]:
 
 
 def held_out(suite: Path, words: int, parts: Iterable[str] = ("dev", "pool")) -> list[Sentence]:
-    """The first trees of these parts that repeat none of the seed, up to so many words."""
+    """Return the first trees of these parts that repeat none of the seed, up to `words` words."""
     trees = []
     for tree in unseen((t for part in parts for t in read(suite, part)), read(suite, "seed")):
         if words <= 0:

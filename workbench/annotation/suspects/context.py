@@ -162,9 +162,7 @@ class ContextModel:
             self._relations.fit(_with_blank(arcs), [*relations, EMPTY])
 
     def _head_rows(self, features: sparse.csr_matrix, scores: np.ndarray) -> sparse.csr_matrix:
-        """Return the head model's input: the kept feature columns, and the parser's score as one
-        more.
-        """
+        """Return the head model's input: the kept features, and the parser's score."""
         return sparse.hstack([features[:, self._head_columns], scores[:, None]], format="csr")
 
     def opinions(self, choices: Choices) -> Iterator[Opinion]:

@@ -196,7 +196,7 @@ class Plan:
 
     @property
     def voters(self) -> list[Recipe]:
-        """Return the parser that labels, teacher or student, and then the copies that vote with it."""
+        """Return the teacher or student that labels, and then the copies that vote with it."""
         first = self.teacher or self.learners[0]
         # Parsers on an encoder are costly, so only one votes. If it teaches itself, it needs a
         # second opinion, so two do.
@@ -205,7 +205,7 @@ class Plan:
         return [replace(first, seed=first.seed + _SEEDS_APART * n) for n in range(count)]
 
     def with_settings(self, values: Mapping[str, Value]) -> "Plan":
-        """Return a plan with these values, each named `ROLE.NAME`, in its parsers' settings."""
+        """Return a plan whose parsers have these settings, each named as `ROLE.NAME`."""
         recipes = self.recipes
         own: dict[str, dict[str, Value]] = {role: {} for role in recipes}
         for key, value in values.items():

@@ -107,9 +107,7 @@ class CellResults:
         return Table([name for name in COLUMNS if noted or name != "Note"], rows)
 
     def by_window(self, measure: str) -> Table:
-        """Tabulate one measure, with a row for each classifier and feature set and a column for
-        each window.
-        """
+        """Tabulate one measure, by classifier and feature set in rows and window in columns."""
         windows = sorted({cell.window for cell in self.cells})
         rows: dict[tuple[str, str], dict[str, float | None]] = {}
         for cell in self.cells:
@@ -126,7 +124,7 @@ class CellResults:
         values = {self._square(c): getattr(self.outcomes[c], measure) for c in self.cells}
         columns = [(CLASSIFIERS[name].title, window) for name, window in self.columns]
         square = self._square(chosen) if chosen else None
-        return heat_map(columns, self.rows, values, MEASURES[measure], square, dark)
+        return heat_map(columns, self.rows, values, MEASURES[measure], chosen=square, dark=dark)
 
     def cell_at(self, x: float, y: float) -> GridCell | None:
         """Return the cell at a point of the heat map."""

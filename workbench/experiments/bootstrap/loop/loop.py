@@ -299,9 +299,7 @@ class Loop:
         return known
 
     def _has_leaked(self, result: IterationResult, checked: Trees) -> bool:
-        """Return whether an iteration's automatic trees are by models that learnt a tree now held
-        out.
-        """
+        """Return whether the models that labelled an iteration learnt a tree now held out."""
         since = self.withdrawn.held_out.difference(result.record.held_out)
         learnt = (checked, self.material.seed, self.material.borrowed)
         return any(entry in trees for entry in since for trees in learnt)

@@ -20,9 +20,7 @@ _NOT_PROPOSED = -1e4
 
 
 def vote(parses: Sequence[Sentence]) -> Sentence:
-    """Return the tree with the best-supported heads, each with its best-supported relation and
-    tags.
-    """
+    """Return the tree whose heads, relations and tags have the most support."""
     if len(parses) == 1:
         return parses[0]
     tree, size = parses[0].copy(), len(parses[0].words) + 1
