@@ -43,8 +43,19 @@ CORRECTED, SHORT, LONG = Review(15, 6), Review(3, 0), Review(15, 0)
         ([Review(15, 1)] + [LONG] * 59, 0),
         ([Review(15, 3, arcs=0)] * 60, 0),
         ([None] * 5 + [Review(9, 9, proposed=False)] * 2 + [LONG] * 60, 7),
+        ([Review(13, 1), Review(14, 2)] + [Review(13, 0)] * 5, 0),
+        ([CORRECTED] * 15 + [Review(15, 1, arcs=0)] * 45, 15),
     ],
-    ids=["short", "strong model", "half unread", "one touched", "bulk change", "imported"],
+    ids=[
+        "short",
+        "strong model",
+        "half unread",
+        "one touched",
+        "bulk change",
+        "imported",
+        "small and mostly unread",
+        "unread under a bulk change",
+    ],
 )
 def test_unchanged_trees_stay_only_as_far_as_the_corrections_make_them_likely(found, kept):
     assert checked_places(found) == list(range(kept))

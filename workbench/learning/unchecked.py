@@ -43,24 +43,32 @@ def checked_places(found: Sequence[Review | None]) -> list[int]:
     proposed = {place: each for place, each in enumerate(found) if each and each.proposed}
     kept = proposed
     if _too_many_unchanged([*proposed.values()]):
-        kept = {place: each for place, each in proposed.items() if each.changed}
+        kept = {place: each for place, each in proposed.items() if _arcs_changed(each)}
         if len(kept) < _FEWEST_CHANGED:
             kept = {}
-    # A bulk change of lemmas, say, changes every tree, and shows nothing about its arcs.
-    arcs = sum(each.changed if each.arcs is None else each.arcs for each in kept.values())
+    arcs = sum(map(_arcs_changed, kept.values()))
     if arcs < _FEWEST_WRONG_ARCS * sum(each.words for each in kept.values()):
         kept = {}
     return [place for place in range(len(found)) if place in kept or place not in proposed]
 
 
+def _arcs_changed(review: Review) -> int:
+    """Only these show a check, since a bulk change of tags or lemmas reaches unread trees too."""
+    return review.changed if review.arcs is None else review.arcs
+
+
 def _too_many_unchanged(proposed: list[Review]) -> bool:
-    changed = [each for each in proposed if each.changed]
+    changed = [each for each in proposed if _arcs_changed(each)]
     if not changed:
         return True
-    rate = sum(each.changed for each in changed) / sum(each.words for each in changed)
-    right = 1 - _CLUSTERING * rate
+    changed_words = sum(each.words for each in changed)
+    unchanged_words = sum(each.words for each in proposed) - changed_words
+    # A few corrected trees cannot vouch for more words than they have.
+    if len(changed) < _FEWEST_CHANGED and unchanged_words > changed_words + _LEEWAY_WORDS:
+        return True
+    right = 1 - _CLUSTERING * sum(map(_arcs_changed, changed)) / changed_words
     expected = sum(each.words * (right**each.words + _LEEWAY) for each in proposed)
-    return sum(each.words for each in proposed if each.is_unchanged) > expected + _LEEWAY_WORDS
+    return unchanged_words > expected + _LEEWAY_WORDS
 
 
 @dataclass(frozen=True)
