@@ -98,7 +98,7 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
         in_use = models.load(old.id) if old else None
     automatic = learnt_by(project, old.id) if old else None
     model = train_model(
-        project, recipe, progress=progress.part(0, 0.8), tuned_from=in_use, automatic=automatic
+        project, recipe, progress=progress.part(0, 0.8), previous=in_use, automatic=automatic
     )
     # If the old model was made here, or from the same automatic trees, the new one is its
     # successor. It is then judged as leniently as a model that the user chose.
@@ -117,7 +117,8 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
         if models.current_id not in (old_id, new_id):
             models.remove(new_id)
             return Retrained(
-                adopted=False, message=f"{lead}. Another model took over meanwhile, and stays in use."
+                adopted=False,
+                message=f"{lead}. Another model took over meanwhile, and stays in use.",
             )
         models.adopt(new_id)
         if automatic:
