@@ -90,3 +90,16 @@ def test_silver_trees_from_a_file_get_lasting_stand_ins(posts, tmp_path, monkeyp
 def test_a_word_that_is_hidden_in_its_sentence_is_hidden_inside_a_cell(posts, label, hidden):
     add(posts, "call 0300-7654101", "Bilal is @bilal", "in 1947")
     assert privacy.label_hider(posts)(label) == hidden
+
+
+def test_an_older_copy_in_the_projects_place_is_private_too(tmp_path):
+    path = tmp_path / "older.treebank"
+    Project.create(path).close()
+    older = path.read_bytes()
+    with Project.open(path) as project:
+        privacy.make_private(project)
+    path.write_bytes(older)
+    with Project.open(path) as project:
+        assert privacy.is_private(project)
+        privacy.end_privacy(project)
+        assert not privacy.is_private(project)

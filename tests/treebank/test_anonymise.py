@@ -215,3 +215,9 @@ def test_random_posts_are_hidden_once_and_stay_repeats():
 def test_a_time_that_followed_an_at_is_nobody_elsewhere():
     posts = [tokenize("see you @7pm"), tokenize("it ends by 7pm")]
     assert Anonymiser(posts)(posts[1]) == posts[1]
+
+
+def test_a_time_that_is_cut_into_words_is_no_name():
+    rows = enumerate([("@", "SpaceAfter=No"), ("8", "SpaceAfter=No"), ("pm", "_")], 1)
+    text = "".join(f"{id}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{misc}\n" for id, (form, misc) in rows)
+    assert anonymise(conllu.loads(text)[0]).spelled == "@8pm"

@@ -236,7 +236,8 @@ def _change(project: Project, changed: Callable[[_Record], _Record]) -> _Record:
         record = changed(before)
         # Reading a few versions again is quicker than a write that says they were read.
         is_stored = (record.private, record.numbers) == (stored.private, stored.numbers)
-        if is_stored and note == _Record() and record.read_to - stored.read_to < _QUICKLY_READ:
+        is_noted = record.private or not note.private
+        if is_stored and is_noted and record.read_to - stored.read_to < _QUICKLY_READ:
             return record
         with _for_writing(project) as writable:
             if writable is None:
@@ -279,7 +280,16 @@ def _store(project: Project, record: _Record) -> None:
             "INSERT INTO stand_ins SELECT key, value FROM json_each(?)",
             (json.dumps(record.numbers),),
         )
-        project.database.after_commit(lambda: _note_path(project).unlink(missing_ok=True))
+        project.database.after_commit(lambda: _keep_note(project, record))
+
+
+def _keep_note(project: Project, record: _Record) -> None:
+    """The note outlasts an older copy being put in the project's place, which is then private too.
+
+    The project itself already has the record, so a note that cannot be written stops nothing.
+    """
+    with suppress(WorkbenchError):
+        _write_note(project, record)
 
 
 def _note_path(project: Project) -> Path:

@@ -48,6 +48,8 @@ _LETTERS_AND_DIGITS = regex.compile(r"\+?[^\W_](?:.*[^\W_])?")
 _TEXT_PIECE = regex.compile(rf"\s+|[{MENTION_SIGNS}]?\w+|.", regex.DOTALL)
 #: In a table of single words, so many digits may be what is left of a private number.
 _LONE_DIGITS = regex.compile(r"\d{7,13}(?<!000)")
+#: Cut into words, as "@" + "8" + "pm", this is no user's name.
+_TIME_OF_DAY = regex.compile(r"(?i)@\d\d?(?:\.\d\d)?[ap]m")
 
 
 class Anonymiser:
@@ -260,7 +262,7 @@ def _hide_split_names(sentence: Sentence, stand_in: Callable[[regex.Match[str]],
     parts = {id(t.row): sentence.words[t.first - 1 : t.last] for t in sentence.multiword_tokens}
     # Going backwards, replacing the second number in a token does not move the first.
     for found in reversed(list(PRIVATE.finditer(text))):
-        if found["user"] and STAND_IN.match(found[0]):
+        if found["user"] and (STAND_IN.match(found[0]) or _TIME_OF_DAY.fullmatch(found[0])):
             continue
         places = range(bisect(starts, found.start()) - 1, bisect(starts, found.end() - 1))
         first, *rest = (tokens[place] for place in places)

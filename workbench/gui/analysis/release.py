@@ -66,8 +66,8 @@ class ReleaseDialog(Dialog):
         self.body.add(fields, self.fault)
         self.name.setFocus()
         self._show(last.get("metadata", {}))
-        if last.get("folder") and Path(last["folder"]).is_dir():
-            self._take_up(Path(last["folder"]))
+        if folder := releases.likely_repository(session.project):
+            self._take_up(folder)
 
     def choose_repository(self) -> None:
         if folder := pick_folder(self, "The treebank's repository"):

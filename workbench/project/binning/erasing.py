@@ -106,7 +106,7 @@ def erase(
             if report.models_kept and (heirs := _heirs(db, ids)):
                 for id in learnt:
                     models.learn_keys(db, id, heirs)
-            linked = {id for (id,) in db.execute("SELECT sentence FROM synced")}
+            linked = {id for (id,) in db.execute("SELECT sentence FROM synced WHERE digest != ''")}
             report.in_folder = sum(
                 not redactions.by_id[id].staying for id in linked & redactions.by_id.keys()
             )

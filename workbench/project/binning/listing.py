@@ -133,7 +133,7 @@ class Binned:
             return "the folder"
         if step.source:
             return PurePath(step.source).name
-        return f"{step.author}: {step.label}" if step.author else step.label
+        return f"{step.label}, by {step.author}" if step.author else step.label
 
 
 class _Link(NamedTuple):

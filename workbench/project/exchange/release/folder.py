@@ -169,6 +169,15 @@ def remember(project: Project, release: Release, folder: Path) -> None:
     project.put(REMEMBERED, asdict(release) | {"folder": str(folder)})
 
 
+def likely_repository(project: Project) -> Path | None:
+    """The folder of the last release, or else the synced folder if it is one of UD's."""
+    if (last := project.get(REMEMBERED, {}).get("folder")) and Path(last).is_dir():
+        return Path(last)
+    synced = folder_of(project)
+    has_uds_files = synced and any(synced.glob("*-ud-*.conllu"))
+    return synced if synced and has_uds_files and repository.readme_path(synced).exists() else None
+
+
 def write_release(
     project: Project, release: Release, folder: Path, progress: Progress
 ) -> list[str]:
@@ -278,7 +287,9 @@ def _plan(project: Project, prepared: Prepared) -> Contents:
         case = "With user names, URLs or phone numbers, which were not replaced"
         prepared.notes += remarks((case, private))
     if in_folder:
-        prepared.notes.append("Add to the README's changelog, and commit on the dev branch.")
+        prepared.notes.append(
+            "Add to the README's changelog, and commit. UD takes changes on the dev branch."
+        )
     return planned
 
 
