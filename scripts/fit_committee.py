@@ -28,7 +28,7 @@ from workbench.models.cores import in_order
 from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.model import Model
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.committee import Committee, Weights
+from workbench.models.parsers.committee import Committee, VoteWeights
 from workbench.models.parsers.conventions import Attachments
 from workbench.models.parsers.parser import Parse
 from workbench.models.recipe import Recipe
@@ -82,7 +82,7 @@ class Sample:
             members[rows, parse.labels[rows]] += parse.confidence[rows]
         return np.array([*votes, members / len(self.committee.members)])
 
-    def outcomes(self, weights: Weights) -> tuple[Array, Array]:
+    def outcomes(self, weights: VoteWeights) -> tuple[Array, Array]:
         """Return the evidence for each arc under these weights, and whether the arc is right.
 
         The evidence is shaped (words, kinds of evidence), and the verdicts (words,).
@@ -122,7 +122,7 @@ def best_shares(kinds: int, count_right: Callable[[Array], int]) -> list[float]:
     return [*shares, round(1 - sum(shares), 2)]
 
 
-def fit(samples: list[Sample]) -> Weights:
+def fit(samples: list[Sample]) -> VoteWeights:
     """Fit the shares that get most heads right, then most relations, and then the calibration."""
     weights = samples[0].committee.weights
     list(in_order(lambda sample: sample.head_votes, samples))
@@ -155,12 +155,12 @@ def fit(samples: list[Sample]) -> Weights:
     return weights._replace(calibration=coefficients.round(2).tolist())
 
 
-def outcomes(samples: list[Sample], weights: Weights) -> tuple[Array, Array]:
+def outcomes(samples: list[Sample], weights: VoteWeights) -> tuple[Array, Array]:
     evidence, right = zip(*in_order(lambda each: each.outcomes(weights), samples), strict=True)
     return np.concatenate(evidence), np.concatenate(right)
 
 
-def figures(samples: list[Sample], weights: Weights) -> str:
+def figures(samples: list[Sample], weights: VoteWeights) -> str:
     evidence, right = outcomes(samples, weights)
     sure = expit(evidence @ np.array(weights.calibration))
     return (

@@ -7,7 +7,7 @@ import pytest
 
 from scripts import fit_committee, fit_tag_confidence, suites, sweep
 from workbench.assets import asset
-from workbench.models.parsers.committee import Weights
+from workbench.models.parsers.committee import VoteWeights
 from workbench.models.tagger.confidence import CALIBRATION, OF_TAG
 
 
@@ -46,7 +46,7 @@ def test_the_fit_trusts_the_kind_of_voter_that_is_right(sample):
 def test_it_prints_weights_that_fit_better_and_trains_only_once(folder, sample, capsys):
     fit_committee.main([str(folder), "--cache", str(folder / "cache")])
     printed = capsys.readouterr()
-    weights = eval(printed.out.splitlines()[0], {"Weights": Weights})
+    weights = eval(printed.out.splitlines()[0], {"VoteWeights": VoteWeights})
     assert [*map(len, weights)] == [*map(len, sample.committee.weights)]
     las, sure = np.array(re.findall(r"LAS (\S+)  confidence (\S+)", printed.out), float).T
     shipped, fitted = abs((sure - las).reshape(2, 2).mean(axis=0))

@@ -52,7 +52,7 @@ VOTERS = [
 ]
 
 
-class Weights(NamedTuple):
+class VoteWeights(NamedTuple):
     """How much each kind of voter counts, and how the votes become a confidence."""
 
     #: These are the shares of the networks, the CRF and the transition parsers in choosing heads.
@@ -64,7 +64,7 @@ class Weights(NamedTuple):
 
 
 # Both were fitted on held-out trees of several languages.
-_PLAIN = Weights(
+_PLAIN = VoteWeights(
     heads=[0.35, 0.2, 0.45],
     relations=[0.35, 0.25, 0.4],
     calibration=[
@@ -84,7 +84,7 @@ _PLAIN = Weights(
         -1.1,
     ],
 )
-_ON_ENCODER = Weights(
+_ON_ENCODER = VoteWeights(
     heads=[0.55, 0.15, 0.3],
     relations=[0.55, 0.2, 0.25],
     calibration=[
@@ -141,7 +141,7 @@ class _Election(NamedTuple):
 
 @dataclass(frozen=True)
 class Committee(Parser):
-    weights: Weights
+    weights: VoteWeights
     networks: list[BiLSTM]
     crf: ArcModel
     voters: list[Voter]
@@ -201,7 +201,7 @@ class Committee(Parser):
         return replace(committee, leads=leads, relation_lead=labellers_share, unlikely=_UNLIKELY)
 
     @classmethod
-    def _weights(cls, settings: CommitteeSettings) -> Weights:
+    def _weights(cls, settings: CommitteeSettings) -> VoteWeights:
         return _ON_ENCODER if isinstance(settings, EncoderSettings) else _PLAIN
 
     def resume(
@@ -369,7 +369,10 @@ class Committee(Parser):
 
     @classmethod
     def restore(cls, state: State, settings: CommitteeSettings, relations: int) -> Self:
-        weights, voters = Weights(**state["charter"]), [Voter(*voter) for voter in state["seats"]]
+        weights, voters = (
+            VoteWeights(**state["charter"]),
+            [Voter(*voter) for voter in state["seats"]],
+        )
         networks = [BiLSTM.restore(each, relations) for each in state["networks"]]
         members = [
             TransitionParser.restore(

@@ -9,11 +9,11 @@ from workbench.models.encoder.tuning.tuned import Reading
 from workbench.models.kernels.graph.crf import tree_marginals
 from workbench.models.nn.layers import softmax
 from workbench.models.parsers.batch import Batch
-from workbench.models.parsers.committee import Committee, Weights
+from workbench.models.parsers.committee import Committee, VoteWeights
 from workbench.models.parsers.settings import CommitteeSettings
 
 #: `python -m scripts.fit_tuned_votes` prints these weights.
-_WEIGHTS = Weights(
+_WEIGHTS = VoteWeights(
     [0.56, 0.19, 0.25],
     [0.55, 0.28, 0.17],
     [1.73, 1.32, -0.4, 0.14, 0.27, 0.07, -3.51, 0.57, 0.4, 0.03, 0.6, -1.04, -0.61, -1.64],
@@ -27,7 +27,7 @@ class FineTuned(Committee):
     """The tuned encoder is an earlier step's, and comes with each batch."""
 
     @classmethod
-    def _weights(cls, settings: CommitteeSettings) -> Weights:
+    def _weights(cls, settings: CommitteeSettings) -> VoteWeights:
         return _WEIGHTS
 
     def _network_tables(self, batch: Batch, head_tables: Array) -> Array:
