@@ -23,18 +23,20 @@ _OF_UPOS = [0, confidence.OF_TAG, confidence.KINDS - 1]
 
 
 class Outcomes(NamedTuple):
-    #: [cell, word, kind] and [cell, word]
+    #: [cell, word, kind] This is what the regressions read.
     evidence: Array
+    #: [cell, word] This is true where the predicted cell was right.
     right: Array
-    #: Whether each cell's column has more than one value.
+    #: [cell] This is true for a column that has more than one value.
     varies: Array
 
 
 def outcomes(parser: str, trees: list[Sentence], gold: list[Sentence]) -> Outcomes:
+    """Train a model on `trees`, and note what it makes of the words of `gold`."""
     model = train(Recipe(parser), trees)
     sentences = [tree.unparsed(keep_tags=False) for tree in gold]
     parsed, tagging = model.parse(sentences), model.tagger.draft(sentences, model.tuned)
-    assert tagging and model.tagger.stages
+    assert tagging and model.tagger.parts
     words = [[word for each in side for word in each.words] for side in (sentences, parsed, gold)]
     for word, found in zip(words[0], words[1], strict=True):
         word.head, word.deprel = found.head, found.deprel
@@ -46,7 +48,8 @@ def outcomes(parser: str, trees: list[Sentence], gold: list[Sentence]) -> Outcom
         ]
         for cell in TAGS
     ]
-    return Outcomes(tagging.evidence(), np.array(right), ~model.tagger.stages.settled)
+    varies = ~model.tagger.parts.constant_cells
+    return Outcomes(evidence=tagging.evidence(), right=np.array(right), varies=varies)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

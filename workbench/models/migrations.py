@@ -50,6 +50,7 @@ def _to_format_3(contents: dict[str, Any]) -> None:
         "tag revision": {},
     }
     _spell_out_spelling(steps["clusters"]["spelling"])
+    _upgrade_tagger(steps["tagger"])
     _spell_out_parser(steps["parser"])
     if tuned := contents.pop("tuned"):
         steps["tuning"] = tuned
@@ -61,6 +62,17 @@ def _spell_out_spelling(state: dict[str, Any]) -> None:
     state.update(
         ligatures=[], digraphs=[], domains=["com", "org", "net", "edu", "gov", "info"], faces=[]
     )
+
+
+def _upgrade_tagger(state: dict[str, Any]) -> None:
+    """An older tagger told no look-alike spellings apart, and had another name for its parts."""
+    state["exact_spellings"] = []
+    if "lexicon" in state:
+        _spell_out_spelling(state["lexicon"]["spelling"])
+    if adviser := state.get("adviser"):
+        adviser["parts"] = adviser.pop("stages")
+        if adviser["parts"]:
+            _upgrade_tagger(adviser["parts"])
 
 
 def _spell_out_parser(state: dict[str, Any]) -> None:
@@ -128,7 +140,6 @@ def _tagger_of_format_2(old: dict[str, Any]) -> dict[str, Any]:
         "adviser": None,
         "first": first | {"templates": old["tag_templates"], "morphology": morphology},
         "second": None,
-        "heeds_tools": False,
         "borrowed": False,
         "lemmatiser": some("lemmas", "lowered", "starts", "endings"),
         "calibration": np.array([joint, of_tag, joint, joint], np.float32),

@@ -10,11 +10,11 @@ from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.recipe import Recipe
 from workbench.models.starter import starter_model
 from workbench.models.storage import model_bytes, model_from_bytes
-from workbench.models.tagger.classes import token_class
 from workbench.models.tagger.tagger import Tagger
 from workbench.models.training import train
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import FIELDS, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.text.tokens import token_class
 
 NOTHING = Lexicon.learn([])
 QUICK = Recipe("arc-eager")
@@ -246,3 +246,61 @@ def test_one_correction_outweighs_a_borrowed_taggers_habit():
         "ADV",
         "NOUN",
     ]
+
+
+LOOK_ALIKES = [
+    ("کہا/کہنا/VERB/VM/Aspect=Perf", "کھا/کھانا/VERB/VM/Voice=Act"),
+    ("все/весь/DET/_/Number=Plur", "всё/всё/PRON/_/Number=Sing"),
+    ("узнаем/узнать/VERB/_/Aspect=Perf", "узнаём/узнавать/VERB/_/Aspect=Imp"),
+    ("أن/أن/SCONJ/IN/_", "إن/إن/PART/RP/_"),
+    ("کل/کل/NOUN/NN/Case=Nom", "کُل/کُل/ADJ/JJ/_"),
+]
+
+
+@pytest.mark.parametrize(("common", "rare"), LOOK_ALIKES + [pair[::-1] for pair in LOOK_ALIKES])
+def test_a_form_seen_exactly_wins_over_a_far_commoner_look_alike(common, rare):
+    trees = [tagged(f"{common}/0/root x/x/X/_/_/1/dep")] * 60
+    trees.append(tagged(f"{rare}/0/root x/x/X/_/_/1/dep"))
+    model = model_from_bytes(model_bytes(train(QUICK, trees)), "model")
+    for form, *expected in (each.split("/") for each in (common, rare)):
+        (parsed,) = model.parse([tagged(f"{form} x")])
+        assert list(cells(parsed.words[0])) == expected
+    assert parsed.words[0].confidences[Cell.UPOS] < 0.95
+
+
+def test_an_exact_spelling_wins_in_any_case_and_yields_to_a_given_cell():
+    common, rare = LOOK_ALIKES[2]
+    trees = [tagged(common), tagged("У" + common[1:])] * 30 + [tagged(rare)]
+    tagger = Tagger.fit(trees, NOTHING)
+    assert cells(filled(tagger, "Узнаём")[0]) == ("узнавать", "VERB", "_", "Aspect=Imp")
+    assert filled(tagger, "узнаём/_/_/_/Aspect=Perf")[0].feats == "Aspect=Perf"
+
+
+def test_urdu_eat_is_not_said(shared):
+    tagger = Tagger.fit(conllu.read(shared / "treebanks" / "ur_udtb" / "seed.conllu"), NOTHING)
+    eat, said = filled(tagger, "وہ کھانا کھا رہا ہے")[2], filled(tagger, "اس نے کہا")[2]
+    assert eat.lemma.startswith("کھا") and said.lemma.startswith("کہ")
+    assert eat.feats != said.feats
+
+
+@pytest.mark.parametrize("link", ["dawn.com", "express.pk", "bbc.co.uk", "bit.ly/x", "a@b.org"])
+def test_every_link_is_tagged_as_links_are(news, link):
+    example = Sentence([Word("https://t.co/x", "URL", "X", "ADD")])
+    for trees, expected in ((news, (link, "SYM")), ([*news, example], ("URL", "X"))):
+        sentence = Sentence([Word("the"), Word("dog"), Word(link)])
+        Tagger.fit(trees, NOTHING).fill([sentence])
+        assert cells(sentence.words[2])[:2] == expected
+
+
+def test_tags_written_without_confidences_are_the_same(shared):
+    folder = shared / "treebanks" / "it_twittiro"
+    model = train(QUICK, conllu.read(folder / "seed.conllu")[:40])
+    dev = conllu.read(folder / "dev.conllu")
+    raw = [tree.unparsed(keep_tags=False) for tree in dev]
+    first_pass, rated = model.tag(raw), model.parse(raw)
+    unrated = list(model.parse_in_place(raw, rated=False))
+    first_pass, rated, unrated = (
+        [cells(word) for tree in trees for word in tree.words]
+        for trees in (first_pass, rated, unrated)
+    )
+    assert unrated == rated != first_pass

@@ -1,39 +1,55 @@
 """The tagger's loops: feature look-up, a linear-chain CRF, and the choice of morphology and lemma.
 
-A word's features are a row of indexes into the weights, where ABSENT is no feature.
+A feature is first a key, which is a 64-bit hash, and then a row, which is its place in a table of
+weights. The key 0 and the row ABSENT both mean that a word lacks the feature. Shapes are given in
+square brackets. Kernels fill the arrays that they are given, and check no bounds.
 """
 
 import numpy as np
 
 from workbench.models.arrays import Array
 from workbench.models.jit import helper, kernel
+from workbench.models.kernels.lanes import load, store, zeros
 from workbench.models.nn.layers import softmax_in_place
 from workbench.models.nn.optimisers import adagrad, adagrad_rows, descend, squared_norm
 
 ABSENT = -1
-#: An attribute's value beyond the ends of the sentence.
+#: Every attribute has this value beyond the ends of the sentence.
 OUTSIDE = np.uint64(0x9E3779B97F4A7C15)
+# So many words are hashed together, which lets the processor work on several at once.
 _BLOCK = 128
+# So many weights are added in one instruction.
+_LANES = 8
+# Multiplying by this odd number spreads a key's bits (Knuth's multiplicative hashing).
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-_FLOOR = np.exp(-25.0)
+# No choice gets less than these odds against the best, so that a given tag is never impossible.
+_CUTOFF = 25.0
+_FLOOR = np.exp(-_CUTOFF)
 # A word whose error is below this teaches too little to be worth an update.
 _LEARNT = np.float32(0.01)
 
 
 @helper
 def _slot(slots: Array, keys: Array, key: np.uint64) -> int:
-    """Where `key` is, or would be, in an open-addressing table."""
+    """Find the slot that holds `key` in an open-addressing table, or the free one where it belongs.
+
+    Each of the `slots` holds a place in `keys`, or ABSENT. Their number is a power of two.
+    """
     mask = len(slots) - 1
     slot = np.int64((key * _MIX) >> _HALF) & mask
-    while slots[slot] != ABSENT and keys[slots[slot]] != key:
+    # With `&` this is one branch that is seldom taken, while `and` would be often mispredicted.
+    while (slots[slot] != ABSENT) & (keys[max(slots[slot], 0)] != key):
         slot = (slot + 1) & mask
     return slot
 
 
 @kernel
 def number_keys(wanted: Array, slots: Array, keys: Array, rows: Array) -> int:
-    """Give each distinct non-zero key the next row; return how many there are."""
+    """Number the distinct non-zero keys in the order met, and return how many there are.
+
+    They are put in `keys`, and the number of each of `wanted` is put in `rows`.
+    """
     count = 0
     for place in range(len(wanted)):
         rows[place] = ABSENT
@@ -49,13 +65,22 @@ def number_keys(wanted: Array, slots: Array, keys: Array, rows: Array) -> int:
 
 @kernel
 def find_keys(wanted: Array, slots: Array, keys: Array, rows: Array) -> None:
+    """Put in `rows` the place of each of `wanted` among `keys`, or ABSENT."""
+    if len(keys) == 0:
+        rows.fill(ABSENT)
+        return
     for place in range(len(wanted)):
-        rows[place] = slots[_slot(slots, keys, wanted[place])] if wanted[place] else ABSENT
+        rows[place] = slots[_slot(slots, keys, wanted[place])]
 
 
 @kernel
 def combine(values: Array, templates: Array, seeds: Array, keys: Array) -> None:
-    """Hash each template's attributes. A value of 0 leaves the feature out."""
+    """Hash the attributes of each template into `keys` [word, template].
+
+    `values` is [attribute, word]. `templates` [template, part] lists each template's attributes,
+    padded with ABSENT, and `seeds` [template] keeps the keys of different templates apart. The key
+    is 0 if any of the values is 0.
+    """
     block = np.empty(_BLOCK, np.uint64)
     present = np.empty(_BLOCK, np.uint64)
     for first in range(0, len(keys), _BLOCK):
@@ -76,6 +101,7 @@ def combine(values: Array, templates: Array, seeds: Array, keys: Array) -> None:
 
 @helper
 def _count(counts: Array, entries: Array, tags: Array, first: int, end: int, step: int) -> None:
+    """Add `step` to the counts of the dictionary entries of the words `first` to `end`."""
     for word in range(first, end):
         if tags[word] != ABSENT:
             for column in range(entries.shape[1]):
@@ -87,10 +113,15 @@ def _count(counts: Array, entries: Array, tags: Array, first: int, end: int, ste
 def recall(
     counts: Array, queries: Array, starts: Array, entries: Array, tags: Array, out: Array
 ) -> None:
-    """For each query: its commonest tag, that tag with how sure it is, and its set of tags.
+    """Sum up what the tag dictionary says of each query.
 
-    Each sentence's own `entries`, if any are given, are taken out of the counts while it is
-    looked up, so that training meets unknown words as often as tagging will.
+    `counts` is [spelling, tag], and `queries` [word, query] holds rows of it. `out` [word, 3 *
+    query] gets three blocks of attributes: the commonest tag, that tag with how sure it is, and the
+    set of common tags. A spelling that was never seen has the value 1 in all three.
+
+    In training, `entries` [word, entry] holds the rows in which each word's tag in `tags` [word]
+    was counted. A sentence's own words are taken out of the counts while it is looked up, so that
+    training meets unknown words as often as tagging will. Otherwise `entries` has no rows.
     """
     width = queries.shape[1]
     for sentence in range(len(starts) - 1):
@@ -109,7 +140,8 @@ def recall(
                     for tag in range(counts.shape[1]):
                         if counts[row, tag] * 8 > most:
                             seen = seen * 131 + tag + 1
-                # In a near tie, the winner would only betray the tag that was taken out.
+                # In a near tie, taking out a word's own tag makes the other one win, which would
+                # give the answer away in training. So the set of tags stands in for the winner.
                 if total > 4 and most * 10 < total * 6:
                     best = seen + counts.shape[1]
                 sure = (total > 1) + (total > 4) if most * 10 >= total * 8 else 3
@@ -133,8 +165,41 @@ def _dropout(rows: Array, rate: float, random: Array, kept: Array) -> int:
 
 
 @helper
+def _present(rows: Array, kept: Array) -> int:
+    """Copy the rows that are not ABSENT to `kept`, and return how many there are."""
+    count = 0
+    for row in rows:
+        kept[count] = row
+        count += row != ABSENT
+    return count
+
+
+@helper
+def _sum_weights(weights: Array, rows: Array, stride: int, width: int, sums: Array) -> None:
+    """Put in `sums` the sum of `width` weights from each of the rows, of which none is ABSENT.
+
+    A row begins at `stride` times its number in the flattened `weights`.
+    """
+    if width < _LANES:
+        for column in range(width):
+            single = zeros(1)
+            for row in rows:
+                single = single + load(weights, row * stride + column, 1)
+            store(sums, column, single)
+        return
+    for block in range(0, width, _LANES):
+        # The last block overlaps the one before it, so that nothing beyond a row is read.
+        first = min(block, width - _LANES)
+        total = zeros(_LANES)
+        for row in rows:
+            total = total + load(weights, row * stride + first, _LANES)
+        store(sums, first, total)
+
+
+@helper
 def _softmax(scores: Array) -> int:
-    return softmax_in_place(scores, 25.0, _FLOOR)
+    """Turn the scores into probabilities, and return the place of the best."""
+    return softmax_in_place(scores, _CUTOFF, _FLOOR)
 
 
 @helper
@@ -147,9 +212,14 @@ def _marginals(
     pairs: Array,
     sign: float,
 ) -> None:
-    """Forward-backward over the paths through `given`; leaves the marginals in `forward`.
+    """Run the forward-backward algorithm on one sentence, and leave the marginals in `forward`.
 
-    Adds `sign` times the expected tag pairs, still to be multiplied by `steps`, to `pairs`.
+    `odds`, `forward` and `backward` are [word, tag]. Only the paths through the tags in `given`
+    [word] count, where ABSENT allows any. `steps` [tag before, tag] holds the odds of the
+    transitions.
+
+    `sign` times the expected count of each transition is added to `pairs` [tag before, tag]. The
+    caller must still multiply those by `steps`.
     """
     size, length = len(steps), len(given)
     for word in range(length):
@@ -198,9 +268,14 @@ def learn_tags(
     dropout: float,
     random: Array,
 ) -> None:
-    """One pass of AdaGrad on the marginal likelihood of the given tags (Lafferty et al. 2001).
+    """Make one pass of AdaGrad on the likelihood of the known tags (Lafferty et al. 2001).
 
-    The weights add to the scores in `evidence`, if that has any rows.
+    `rows` is [word, template], and `tags` [word] is ABSENT where the tag is not known. Sentence n
+    has the words `starts[n]` to `starts[n + 1]`, and counts by `importance[n]`. The sentences are
+    taken in `order`. The weights add to the scores in `evidence` [word, tag], if that has any rows.
+
+    It changes `weights` [feature, tag], their sums of squared gradients `squares` [feature],
+    `transitions` [tag before, tag], and the state of the generator in `random` [1].
     """
     size, longest = len(transitions), 0
     for sentence in order:
@@ -217,16 +292,17 @@ def learn_tags(
         for word in range(end - first):
             counts[word] = _dropout(rows[first + word], dropout, random, kept[word])
             scores = odds[word]
-            for tag in range(len(scores)):
-                scores[tag] = evidence[first + word, tag] if len(evidence) else 0
-            for row in kept[word, : counts[word]]:
-                for tag in range(len(scores)):
-                    scores[tag] += scale * weights[row, tag]
+            _sum_weights(weights, kept[word, : counts[word]], size, size, scores)
+            for tag in range(size):
+                scores[tag] *= scale
+                if len(evidence):
+                    scores[tag] += evidence[first + word, tag]
             _softmax(scores)
         for before in range(size):
             for tag in range(size):
                 steps[before, tag] = np.exp(transitions[before, tag])
                 pairs[before, tag] = 0
+        # The gradient is the difference between the marginals with and without the known tags.
         _marginals(odds, tags[first:end], steps, wanted, backward, pairs, 1.0)
         _marginals(odds, free[: end - first], steps, expected, backward, pairs, -1.0)
         for before in range(size):
@@ -242,25 +318,28 @@ def learn_tags(
 
 
 @kernel
-def tag_marginals(
-    rows: Array, starts: Array, given: Array, weights: Array, transitions: Array, scores: Array
-) -> None:
-    """Turn `scores`, which hold any outside evidence, into each tag's probability."""
-    steps = np.exp(transitions)
-    odds, backward = np.empty_like(scores), np.empty_like(scores)
+def tag_scores(rows: Array, weights: Array, scores: Array) -> None:
+    """Fill `scores` [word, tag] with the sums of the weights of `rows` [word, template]."""
+    kept, size = np.empty(rows.shape[1], np.int32), weights.shape[1]
     for word in range(len(rows)):
-        for tag in range(scores.shape[1]):
-            odds[word, tag] = scores[word, tag]
-        for column in range(rows.shape[1]):
-            row = rows[word, column]
-            if row != ABSENT:
-                for tag in range(scores.shape[1]):
-                    odds[word, tag] += weights[row, tag]
-        _softmax(odds[word])
+        _sum_weights(weights, kept[: _present(rows[word], kept)], size, size, scores[word])
+
+
+@kernel
+def tag_marginals(
+    scores: Array, starts: Array, given: Array, transitions: Array, marginals: Array
+) -> None:
+    """Fill `marginals` [word, tag] with each tag's probability, over the paths through `given`.
+
+    `scores` [word, tag] is overwritten. The other arrays are as in `learn_tags`.
+    """
+    steps, backward = np.exp(transitions), np.empty_like(scores)
+    for word in range(len(scores)):
+        _softmax(scores[word])
     for sentence in range(len(starts) - 1):
         first, end = starts[sentence], starts[sentence + 1]
         _marginals(
-            odds[first:end], given[first:end], steps, scores[first:end], backward, steps, 0.0
+            scores[first:end], given[first:end], steps, marginals[first:end], backward, steps, 0.0
         )
 
 
@@ -277,24 +356,18 @@ def _score_analyses(
     shared_sums: Array,
     scores: Array,
 ) -> None:
-    """Add to each analysis's score the sum of its parts, so rare ones borrow from common ones.
+    """Add to `scores` [analysis] the sum of each analysis's parts, for one word and one tag.
 
-    `columns` gives the place of each of the tag's parts among the weights that all tags share.
+    `offsets` and `shared_rows` are the word's features, of which none is ABSENT. `parts` and
+    `columns` are the tag's share of the arrays of those names in `Inventory`. `sums` [part] and
+    `shared_sums` [shared part] are room to work in.
     """
-    width = len(columns)
-    for column in range(len(shared_sums)):
-        shared_sums[column] = 0
-    for shared in shared_rows:
-        if shared != ABSENT:
-            for column in range(len(shared_sums)):
-                shared_sums[column] += shared_weights[shared, column]
+    width, shared_width = len(columns), len(shared_sums)
+    _sum_weights(weights, offsets, 1, width, sums)
+    _sum_weights(shared_weights, shared_rows, shared_width, shared_width, shared_sums)
     for part in range(width):
-        sums[part] = 0 if columns[part] == ABSENT else shared_sums[columns[part]]
-    for offset in offsets:
-        if offset != ABSENT:
-            row = weights[offset : offset + width]
-            for part in range(len(row)):
-                sums[part] += row[part]
+        if columns[part] != ABSENT:
+            sums[part] += shared_sums[columns[part]]
     for analysis in range(len(parts)):
         total = np.float32(0)
         for column in range(parts.shape[1]):
@@ -326,15 +399,18 @@ def learn_analyses(
     dropout: float,
     random: Array,
 ) -> None:
-    """One pass of AdaGrad on a softmax over the analyses of each word's tag.
+    """Make one pass of AdaGrad on a softmax over the analyses of each word's tag.
 
-    A feature's weights start at its offset; the place after them holds its AdaGrad sum. The
-    scores of a word's analyses add to those in `prior`, from its place in `starts` on.
+    `offsets` [word, template] says where each feature's weights begin in `weights`. It has one for
+    each part of the tag, and then its sum of squared gradients. `shared_rows` [word, template]
+    holds rows of `shared_weights` [feature, shared part] and `shared_squares` [feature].
+
+    `tags`, `gold` and `importance` are [word], where `gold` is the right analysis. The scores of a
+    word's analyses add to those in `prior`, from the place `starts[word]` on. `bounds`, `parts`,
+    `widths` and `columns` are those of `Inventory`.
     """
-    kept, shared_kept = (
-        np.empty(offsets.shape[1], np.int32),
-        np.empty(shared_rows.shape[1], np.int32),
-    )
+    kept = np.empty(offsets.shape[1], np.int32)
+    shared_kept = np.empty(shared_rows.shape[1], np.int32)
     sums = np.empty(columns.shape[1], np.float32)
     shared_sums = np.empty(shared_weights.shape[1], np.float32)
     scores = np.empty(len(parts), np.float32)
@@ -393,15 +469,20 @@ def score_analyses(
     starts: Array,
     totals: Array,
 ) -> None:
-    """Add the scores of each row's analyses to `totals`, from its place in `starts` on."""
+    """Add the scores of each word's analyses to `totals`, from the place `starts[word]` on.
+
+    The other arrays are as in `learn_analyses`.
+    """
+    kept = np.empty(offsets.shape[1], np.int32)
+    shared_kept = np.empty(shared_rows.shape[1], np.int32)
     sums = np.empty(columns.shape[1], np.float32)
     shared_sums = np.empty(shared_weights.shape[1], np.float32)
     for row in range(len(tags)):
         tag = tags[row]
         _score_analyses(
-            offsets[row],
+            kept[: _present(offsets[row], kept)],
             weights,
-            shared_rows[row],
+            shared_kept[: _present(shared_rows[row], shared_kept)],
             shared_weights,
             parts[bounds[tag] : bounds[tag + 1]],
             columns[tag, : widths[tag]],
@@ -423,9 +504,14 @@ def choose_analyses(
     best: Array,
     shares: Array,
 ) -> None:
-    """Turn each row's `scores`, less its row of `penalties`, into probabilities.
+    """Turn the scores of each word's analyses into probabilities, and choose the best.
 
-    Fills in its best analysis, and the probability of each of that analysis's `values`.
+    A word's `scores` run from `starts[word]` to `starts[word + 1]`, and belong to the analyses from
+    `firsts[word]` on. The row `constraints[word]` of `penalties` [row, analysis] is taken off
+    first.
+
+    `best` [word] gets the best analysis. `shares` [word, column] gets the total probability of the
+    analyses that agree with it in that column of `values` [analysis, column].
     """
     for row in range(len(firsts)):
         own, first = scores[starts[row] : starts[row + 1]], firsts[row]
@@ -443,6 +529,7 @@ def choose_analyses(
 def _rank(
     rows: Array, columns: Array, weights: Array, scale: float, prior: Array, out: Array
 ) -> None:
+    """Fill `out` [candidate] with one group's probabilities, from these columns of `rows`."""
     for candidate in range(len(rows)):
         total = np.float32(0)
         for column in columns:
@@ -465,7 +552,12 @@ def learn_ranking(
     dropout: float,
     random: Array,
 ) -> None:
-    """One pass of AdaGrad on the probability that a group's chosen candidate is a right one."""
+    """Make one pass of AdaGrad on the probability of choosing a right candidate in each group.
+
+    `rows` is [candidate, template], and group n has the candidates `starts[n]` to `starts[n + 1]`.
+    `prior` [candidate] holds scores that the weights add to, and `right` [candidate] is 1 or 0.
+    `weights` and `squares` are [feature].
+    """
     shares, gradient = np.empty(len(rows), np.float32), np.empty(len(weights), np.float32)
     columns, kept = np.empty(rows.shape[1], np.int32), np.empty(rows.shape[1], np.int32)
     for column in range(len(columns)):
@@ -474,7 +566,7 @@ def learn_ranking(
         gradient[row] = 0
     for group in order:
         first, end = starts[group], starts[group + 1]
-        # A template is dropped for all candidates alike, or its absence would tell them apart.
+        # Dropout takes a template from all the candidates, so that their scores stay comparable.
         active = kept[: _dropout(columns, dropout, random, kept)]
         _rank(
             rows[first:end], active, weights, 1 / (1 - dropout), prior[first:end], shares[first:end]
@@ -499,7 +591,7 @@ def learn_ranking(
 
 @kernel
 def rank(rows: Array, starts: Array, weights: Array, prior: Array, out: Array) -> None:
-    """Each candidate's probability within its group."""
+    """Fill `out` [candidate] with the probabilities within each group. See `learn_ranking`."""
     columns = np.empty(rows.shape[1], np.int32)
     for column in range(len(columns)):
         columns[column] = column

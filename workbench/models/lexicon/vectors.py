@@ -15,7 +15,10 @@ MAX_DIMENSIONS = 1024
 
 
 def read_vectors(path: Path) -> tuple[list[str], Array]:
-    """Normalised words and their vectors. Of a word's variants, the first is kept."""
+    """Return the normalised words and their vectors [word, dimension].
+
+    If several spellings normalise to one word, the first is kept.
+    """
     vectors: dict[str, Array] = {}
     size = 0
     for number, line in enumerate(read_lines(path), 1):
@@ -23,6 +26,7 @@ def read_vectors(path: Path) -> tuple[list[str], Array]:
         if not cells:
             continue
         if not size and len(cells) == 2 and all(cell.isdecimal() for cell in cells):
+            # The first line may hold the number of words and the size of their vectors.
             size = max(1, int(cells[1][:9]))
             continue
         size = size or max(1, len(cells) - 1)
@@ -39,6 +43,7 @@ def read_vectors(path: Path) -> tuple[list[str], Array]:
 
 
 def _vector(cells: list[str], size: int) -> Array:
+    """Return the numbers that follow a line's word, or raise ValueError with the reason."""
     if size > MAX_DIMENSIONS:
         raise ValueError(f"the vectors have more than the limit of {MAX_DIMENSIONS:,} numbers")
     expected = f"expected a word and {size} numbers, as in a word2vec or fastText text file"

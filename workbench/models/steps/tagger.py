@@ -54,7 +54,7 @@ class TaggerStep(Step):
     def run(self, chunk: Chunk, inputs: Pipeline) -> None:
         tuned = tuned_encoder(inputs)
         draft = None
-        if chunk.wants_trees and self.tagger.stages:
+        if chunk.wants_trees and self.tagger.parts:
             draft = self.tagger.draft(chunk.sentences, tuned)
             if draft:
                 # The confidences are left to `TagRevisionStep`, which writes the final tags.
@@ -88,7 +88,7 @@ class TagRevisionStep(Step):
     def run(self, chunk: Chunk, inputs: Pipeline) -> None:
         if draft := chunk.results["tag draft"]:
             draft.revise()
-            draft.write()
+            draft.write(rated=chunk.rated)
 
     def state(self, borrowed: Pipeline) -> State:
         return {}

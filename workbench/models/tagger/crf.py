@@ -1,4 +1,8 @@
-"""A linear-chain CRF over hashed features."""
+"""A linear-chain conditional random field (CRF) over hashed features.
+
+The model is that of Lafferty, McCallum and Pereira (2001). It labels the words of a sentence with
+their tags, and the letters of a lemma with their vowel points. Either is called an item here.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,70 +17,90 @@ from workbench.progress import Progress
 
 _RATE = 0.12
 _DROPOUT = 0.25
-_LEAST = 2
+#: A feature gets weights if it occurs at least so many times.
+_LEAST_COUNT = 2
 _MAX_WEIGHTS = 12_000_000
 
 
 class Schedule(NamedTuple):
+    """Says how long and how fast a model learns."""
+
     epochs: int
-    #: What the usual learning rate is multiplied by.
+    #: The usual learning rate is multiplied by this.
     pace: float = 1.0
 
 
 @dataclass(frozen=True)
 class Crf:
     features: KeyTable
+    #: [feature, label] Each feature of an item adds its row to the scores of the labels.
     weights: Array
+    #: [label before, label] These are the scores of one label following another.
     transitions: Array
 
     @classmethod
     def fit(
         cls,
         keys: Iterable[Array],
+        *,
         starts: Array,
         labels: Array,
-        size: int,
+        label_count: int,
         importance: Array,
+        schedule: Schedule,
         seed: int,
         progress: Progress,
-        schedule: Schedule,
         evidence: Array | None = None,
     ) -> Self:
-        """Learn `size` labels. With `evidence`, it learns what to add to those scores."""
-        features, rows = feature_rows(keys, _LEAST, _MAX_WEIGHTS // size)
-        weights = np.zeros((len(features), size), np.float32)
+        """Learn from `keys` [item, template], which come in blocks of items.
+
+        Sequence n has the items `starts[n]` to `starts[n + 1]`, and counts by `importance[n]`.
+        `labels` [item] is ABSENT where the label is not known. If there is `evidence`
+        [item, label], the CRF learns what to add to those scores.
+        """
+        features, rows = feature_rows(keys, least=_LEAST_COUNT, budget=_MAX_WEIGHTS // label_count)
+        weights = np.zeros((len(features), label_count), np.float32)
         squares = np.ones(len(features), np.float32)
-        transitions = np.zeros((size, size), np.float32)
-        evidence = weights[:0] if evidence is None else evidence
+        transitions = np.zeros((label_count, label_count), np.float32)
+        if evidence is None:
+            evidence = np.zeros((0, label_count), np.float32)
         random = np.random.default_rng(seed)
         noise = random.integers(1 << 62, size=1, dtype=np.uint64)
         for epoch in range(schedule.epochs):
             progress.step(epoch / schedule.epochs)
+            # The rate is steady for half of the epochs, and then falls towards nothing.
             rate = _RATE * schedule.pace * min(1, 2 * (1 - epoch / schedule.epochs))
             tagging.learn_tags(
-                rows,
-                starts,
-                labels,
-                evidence,
-                random.permutation(len(importance)),
-                importance,
-                weights,
-                squares,
-                transitions,
-                rate,
-                _DROPOUT,
-                noise,
+                rows=rows,
+                starts=starts,
+                tags=labels,
+                evidence=evidence,
+                order=random.permutation(len(importance)),
+                importance=importance,
+                weights=weights,
+                squares=squares,
+                transitions=transitions,
+                rate=rate,
+                dropout=_DROPOUT,
+                random=noise,
             )
-        return cls(features, rounded(weights), transitions)
+        return cls(features=features, weights=rounded(weights), transitions=transitions)
 
-    def marginals(
-        self, keys: Iterable[Array], starts: Array, given: Array, evidence: Array
-    ) -> Array:
-        """[row, label] probabilities, over the paths through the `given` labels."""
-        rows = np.concatenate([self.features.find(part) for part in keys])
-        scores = np.array(evidence, np.float32)
-        tagging.tag_marginals(rows, starts, given, self.weights, self.transitions, scores)
+    def scores(self, keys: Iterable[Array]) -> Array:
+        """Return the scores [item, label] of `keys` [item, template], which come in blocks."""
+        rows = self.features.find_in_blocks(keys)
+        scores = np.empty((len(rows), len(self.transitions)), np.float32)
+        tagging.tag_scores(rows, self.weights, scores)
         return scores
+
+    def marginals(self, scores: Array, *, starts: Array, given: Array) -> Array:
+        """Return the probabilities [item, label] that follow from the scores and the transitions.
+
+        `given` [item] has the labels that are already known, and ABSENT for the others.
+        """
+        marginals = np.empty(scores.shape, np.float32)
+        tagging.tag_marginals(scores.astype(np.float32), starts, given, self.transitions, marginals)
+        return marginals
 
     def state(self) -> State:
         return {
@@ -86,7 +110,10 @@ class Crf:
         }
 
     @classmethod
-    def restore(cls, state: State, size: int) -> Self:
+    def restore(cls, state: State, label_count: int) -> Self:
         features = KeyTable(stored(state, "features", np.uint64, None))
-        weights = stored(state, "weights", np.float32, len(features), size)
-        return cls(features, weights, stored(state, "transitions", np.float32, size, size))
+        return cls(
+            features=features,
+            weights=stored(state, "weights", np.float32, len(features), label_count),
+            transitions=stored(state, "transitions", np.float32, label_count, label_count),
+        )

@@ -1,6 +1,10 @@
-"""How often each spelling of a word, and each of its ends, had each tag."""
+"""The tag dictionary counts how often each spelling of a word, and each of its ends, had each tag.
 
-from dataclasses import dataclass
+For a spelling such as "word" it gives a text three attributes. "word.tag" is the commonest tag,
+"word.sure" is that tag with how sure it is, and "word.tags" is the set of common tags.
+"""
+
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,61 +16,81 @@ from workbench.models.tagger.keys import KeyTable, distinct, letters, spell
 from workbench.models.tagger.templates import ENTRIES
 from workbench.models.tagger.text import EncodedText
 
-#: Besides its entries, it is asked for the word without an affix.
-_STEMS = ["stem1", "stem2", "stem3", "tail1", "tail2", "unmutated"]
+#: A word is also looked up without an affix, since what is left may be a known word.
+_WITHOUT_AFFIX = ["stem1", "stem2", "stem3", "tail1", "tail2", "unmutated"]
+#: All three attributes have this value for a spelling that training never showed.
+UNSEEN = 1
 
 
-@dataclass(frozen=True)
-class Dictionary:
+@dataclass(frozen=True, kw_only=True)
+class TagDictionary:
+    #: These are the names of the attributes under which each training word was counted.
     entries: list[str]
     spellings: KeyTable
+    #: [spelling, tag]
     counts: Array
 
     @classmethod
     def fit(
-        cls, text: EncodedText, tags: Array, size: int, lemmas: Array
+        cls, text: EncodedText, *, tags: Array, tag_count: int, lemmas: Array
     ) -> tuple[Self, EncodedText]:
-        """The dictionary, and the text with what it would say had it not seen each sentence.
+        """Count the `tags` [word], and return the dictionary and the text with its attributes.
 
-        A lemma counts as a word that was seen with its form's tag.
+        Each sentence gets the attributes that it would have if it had not been counted itself.
+        `lemmas` [word] has the keys of the lemmas, each of which counts as a word with that tag.
         """
-        lemmas = lemmas * (lemmas != text["word"])
-        spellings, own = distinct(np.column_stack([*(text[name] for name in ENTRIES), lemmas]))
-        counts = np.zeros((len(spellings), size), np.int32)
-        word, column = np.nonzero((own != ABSENT) & (tags != ABSENT)[:, None])
-        np.add.at(counts, (own[word, column], tags[word]), 1)
-        dictionary = cls(ENTRIES, KeyTable(spellings), counts)
-        queries = dictionary._queries(text)[text.words]
-        return dictionary, text.adding(dictionary._recall(queries, text.starts, own, tags))
+        other_lemmas = lemmas * (lemmas != text["word"])
+        keys = np.column_stack([*(text[name] for name in ENTRIES), other_lemmas])
+        spellings, rows = distinct(keys)
+        counts = np.zeros((len(spellings), tag_count), np.int32)
+        word, column = np.nonzero((rows != ABSENT) & (tags != ABSENT)[:, None])
+        np.add.at(counts, (rows[word, column], tags[word]), 1)
+        dictionary = cls(entries=ENTRIES, spellings=KeyTable(spellings), counts=counts)
+        attributes = dictionary._attributes(
+            dictionary._queries(text)[text.words], starts=text.starts, counted=rows, tags=tags
+        )
+        return dictionary, text.adding(attributes)
 
     def look_up(self, text: EncodedText) -> EncodedText:
-        queries, nothing = self._queries(text), np.empty((0, 0), np.int32)
-        found = self._recall(queries, np.array([0, len(queries)]), nothing, nothing.ravel())
-        return EncodedText(
-            text.forms, {**text.of_forms, **found}, text.words, text.starts, text.of_words
+        """Return the text with the dictionary's attributes."""
+        attributes = self._attributes(
+            self._queries(text),
+            starts=np.array([0, len(text.forms)]),
+            counted=np.empty((0, 0), np.int32),
+            tags=np.empty(0, np.int32),
         )
+        return replace(text, of_forms={**text.of_forms, **attributes})
 
     def tags(self, word: str) -> Array:
-        """Whether a normalised word was seen with each tag, as a form or a lemma."""
+        """Return a mask [tag] of the tags that a normalised word had, as a form or a lemma."""
         (row,) = self.spellings.find(spell(letters([word])))
-        return self.counts[row] > 0 if row != ABSENT else np.zeros(self.counts.shape[1], bool)
+        if row == ABSENT:
+            return np.zeros(self.counts.shape[1], bool)
+        return np.asarray(self.counts[row] > 0)
 
     def _queries(self, text: EncodedText) -> Array:
-        wanted = np.column_stack([text.of_forms[name] for name in self.entries + _STEMS])
+        """Return the rows [form, query] of `counts` that each form is looked up in."""
+        wanted = np.column_stack([text.of_forms[name] for name in self.entries + _WITHOUT_AFFIX])
         return self.spellings.find(wanted)
 
-    def _recall(self, queries: Array, starts: Array, own: Array, tags: Array) -> dict[str, Array]:
-        asked = self.entries + _STEMS
-        names = [f"{query}.{what}" for what in ("tag", "sure", "tags") for query in asked]
+    def _attributes(
+        self, queries: Array, *, starts: Array, counted: Array, tags: Array
+    ) -> dict[str, Array]:
+        """Name the results of `tagging.recall`, which explains the arguments."""
+        asked = self.entries + _WITHOUT_AFFIX
+        names = [f"{query}.{summary}" for summary in ("tag", "sure", "tags") for query in asked]
         recalled = np.empty((len(queries), len(names)), np.uint64)
-        tagging.recall(self.counts, queries, starts, own, tags, recalled)
+        tagging.recall(self.counts, queries, starts, counted, tags, recalled)
         return dict(zip(names, recalled.T, strict=True))
 
     def state(self) -> State:
         return {"entries": self.entries, "spellings": self.spellings.keys, "counts": self.counts}
 
     @classmethod
-    def restore(cls, state: State, size: int) -> Self:
+    def restore(cls, state: State, tag_count: int) -> Self:
         spellings = KeyTable(stored(state, "spellings", np.uint64, None))
-        counts = stored(state, "counts", np.int32, len(spellings), size)
-        return cls(stored_texts(state, "entries"), spellings, counts)
+        return cls(
+            entries=stored_texts(state, "entries"),
+            spellings=spellings,
+            counts=stored(state, "counts", np.int32, len(spellings), tag_count),
+        )

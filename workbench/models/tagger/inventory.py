@@ -1,22 +1,26 @@
-"""The analyses that a tagger can give, grouped by tag and laid out for the kernels."""
+"""The analyses that a tagger can give, grouped by tag and laid out for the kernels.
+
+An analysis is scored by its parts: its XPOS, each of its features, and the two columns as a whole.
+So a rare analysis gains from what was learnt of the common ones that share a part with it.
+"""
 
 import functools
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
 from workbench.models.arrays import Array
 from workbench.models.kernels.tagging import ABSENT
-from workbench.models.tagger.keys import hashed
+from workbench.models.tagger.keys import hashed, starts_of
 from workbench.treebank.sentence import EMPTY, pairs
 
-#: UPOS, XPOS and FEATS.
+#: An analysis is a UPOS, an XPOS and FEATS.
 Analysis = tuple[str, str, str]
 
 MAX_TAGS = 250
-#: How many features of other words a word's own may be made to agree with.
+#: A template can read the values of so many of the commonest features of another word.
 AGREEING = 5
 _MAX_PARTS = 96
 _MAX_SHARED = 128
@@ -30,47 +34,61 @@ class Inventory:
         self.numbers = {analysis: number for number, analysis in enumerate(self.analyses)}
         sizes = Counter(_tags(self.analyses))
         self.tags = {tag: number for number, tag in enumerate(sizes)}
-        #: Where each tag's analyses begin, and each analysis's tag.
+        #: [tag + 1] Tag n has the analyses `bounds[n]` to `bounds[n + 1]`.
         self.bounds = np.cumsum([0, *sizes.values()])
-        self.tag_of = np.repeat(np.arange(len(sizes), dtype=np.int32), np.diff(self.bounds))
-        numbered, of_tags = [], []
-        for first, end in zip(self.bounds, self.bounds[1:], strict=False):
+        #: [tag] This is the number of analyses that each tag has.
+        self.sizes = np.diff(self.bounds)
+        #: [analysis] This is each analysis's tag.
+        self.tag_of = np.repeat(np.arange(len(sizes), dtype=np.int32), self.sizes)
+
+        of_analyses, of_tags = [], []
+        for first, end in pairwise(self.bounds):
+            # The tuples keep an XPOS apart from a feature that happens to be spelt the same.
             named = [
                 dict.fromkeys([(xpos,), *feats.split("|"), (xpos, feats)])
                 for _, xpos, feats in self.analyses[first:end]
             ]
             common = Counter(part for parts in named for part in parts).most_common(_MAX_PARTS)
             numbers = {part: number for number, (part, _) in enumerate(common)}
-            numbered += [[numbers[part] for part in parts if part in numbers] for parts in named]
+            for parts in named:
+                of_analyses.append([numbers[part] for part in parts if part in numbers])
             of_tags.append(numbers)
-        #: Each analysis's parts, numbered within its tag, and how many parts each tag has.
-        self.parts = _padded(numbered)
+        #: [analysis, any] These are each analysis's parts, numbered within its tag.
+        self.parts = _padded(of_analyses)
+        #: [tag] This is the number of parts that each tag has.
         self.widths = np.array([len(parts) for parts in of_tags], np.int64)
+
+        # A feature's value is shared if several tags have it, as nouns and adjectives have Case.
         uses = Counter(part for parts in of_tags for part in parts if "=" in part)
         shared = [part for part, count in uses.most_common(_MAX_SHARED) if count > 1]
         columns = {part: column for column, part in enumerate(shared)}
-        #: [tag, part] the number of a feature's value among those that several tags have.
+        #: [tag, part] This is the number of a part among the shared ones, or ABSENT.
         self.columns = _padded([[columns.get(part, ABSENT) for part in each] for each in of_tags])
-        self.shared = len(shared)
+        self.shared_count = len(shared)
 
     @functools.cached_property
     def values(self) -> Array:
-        """[analysis, column] numbers that are equal where the XPOS, or the FEATS, is."""
+        """[analysis, 2] These numbers are equal where the XPOS is, and where the FEATS are."""
         cells = np.array([each[1:] for each in self.analyses], object)
         return np.unique(cells, return_inverse=True)[1].reshape(-1, 2)
 
     @functools.cached_property
     def spread(self) -> Array:
-        """[analysis, column] the share of the other tags that also have its XPOS, or its FEATS."""
+        """[analysis, 2] This share of the other tags has the same XPOS, and the same FEATS."""
         shares = []
         for values in self.values.T:
-            pairs = np.unique(values * len(self.tags) + self.tag_of)
-            shares.append((np.bincount(pairs // len(self.tags))[values] - 1) / len(self.tags))
+            with_tags = np.unique(values * len(self.tags) + self.tag_of)
+            tag_counts = np.bincount(with_tags // len(self.tags))
+            shares.append((tag_counts[values] - 1) / len(self.tags))
         return np.column_stack(shares)
 
+    def feature_attributes(self, analyses: Array) -> dict[str, Array]:
+        """Return the commonest features of `analyses` [word] as the attributes "feature#n"."""
+        return {f"feature#{n}": keys[analyses] for n, keys in enumerate(self._feature_keys)}
+
     @functools.cached_property
-    def feature_keys(self) -> Array:
-        """[feature, analysis] a key for the value of each of the commonest features, or 0."""
+    def _feature_keys(self) -> Array:
+        """[feature, analysis] This is a key for the feature's value, or 0 if it has none."""
         features = self._features
         names = [name for name, _ in Counter(chain(*features)).most_common(AGREEING)]
         keys = np.zeros((AGREEING, len(features)), np.uint64)
@@ -79,14 +97,32 @@ class Inventory:
         return keys
 
     def starts(self, tags: Array) -> Array:
-        """Where each tag's analyses begin, and the last end, if they are laid end to end."""
-        return np.concatenate([[0], np.cumsum(np.diff(self.bounds)[tags])])
+        """Return where each word's scores begin in a list of scores, and where the last ones end.
+
+        A list of scores has one number for each analysis of the first word's tag in `tags` [word],
+        then one for each analysis of the second word's tag, and so on.
+        """
+        return starts_of(self.sizes[tags])
+
+    def favouring(self, tags: Array, analyses: Array, bonus: float) -> Array:
+        """Return a list of scores that are 0, but for a bonus on each word's one in `analyses`.
+
+        A word gets no bonus if that analysis is ABSENT, or belongs to another tag.
+        """
+        starts, firsts = self.starts(tags), self.bounds[tags]
+        scores = np.zeros(starts[-1], np.float32)
+        fits = (analyses >= firsts) & (analyses < self.bounds[tags + 1])
+        scores[(starts[:-1] + analyses - firsts)[fits]] = bonus
+        return scores
 
     def differences(self, xpos: str | None, feats: str | None) -> tuple[Array, Array]:
-        """For each analysis: how many of these cells it lacks, and how many features it
-        contradicts. None is any value."""
+        """Compare every analysis with these two cells, where None agrees with anything.
+
+        The results [analysis] count the cells that differ, and the features with another value.
+        """
         cells = [
-            (xpos not in (None, own[1])) + (feats not in (None, own[2])) for own in self.analyses
+            (xpos not in (None, own_xpos)) + (feats not in (None, own_feats))
+            for _, own_xpos, own_feats in self.analyses
         ]
         wanted = pairs(feats or EMPTY).items()
         features = [
@@ -99,7 +135,13 @@ class Inventory:
         return [pairs(feats) for _, _, feats in self.analyses]
 
 
+def tag_attribute(numbers: Array) -> Array:
+    """Turn the numbers of tags or analyses into an attribute, in which even ABSENT is not 0."""
+    return (numbers + 2).astype(np.uint64)
+
+
 def _tags(analyses: list[Analysis]) -> list[str]:
+    """Return each analysis's tag. XPOS tags are shortened until there are few enough of them."""
     if any(upos != EMPTY for upos, _, _ in analyses):
         return [upos for upos, _, _ in analyses]
     tags = [xpos for _, xpos, _ in analyses]
@@ -110,6 +152,7 @@ def _tags(analyses: list[Analysis]) -> list[str]:
 
 
 def _padded(rows: list[list[int]]) -> Array:
+    """Return the rows as a table, in which the shorter ones end with ABSENT."""
     table = np.full((len(rows), max(map(len, rows), default=0)), ABSENT, np.int32)
     for row, numbers in zip(table, rows, strict=True):
         row[: len(numbers)] = numbers

@@ -10,27 +10,37 @@ from workbench.treebank.sentence import EMPTY, Sentence, Word
 def given_tags(
     trees: Sequence[Sentence], words: list[Word]
 ) -> tuple[list[str], list[Analysis | None]]:
-    """Each word's UPOS, and its analysis where that is known.
+    """Return the UPOS of each of the trees' `words`, and its analysis where that is known.
 
-    A word with only an XPOS counts as having the UPOS that other words have with it.
+    A word with only an XPOS counts as having the UPOS that other words most often have with it.
     """
     paired = Counter((word.xpos, word.upos) for word in words if word.upos != EMPTY)
     if not paired:
-        found = [(EMPTY, word.xpos, word.feats) for word in words]
-        if any(word.xpos != EMPTY for word in words):
-            return [EMPTY] * len(words), [each if each[1] != EMPTY else None for each in found]
-        annotated = any(word.feats != EMPTY or word.lemma != EMPTY for word in words)
-        return [EMPTY] * len(words), [each if annotated else None for each in found]
+        return [EMPTY] * len(words), _without_upos(words)
+    # The commonest pair comes last, and so replaces the others with its XPOS.
     usual = {xpos: upos for (xpos, upos), _ in reversed(paired.most_common()) if xpos != EMPTY}
-    tags = [usual.get(w.xpos, EMPTY) if w.upos == EMPTY else w.upos for w in words]
-    whole = [is_whole for tree in trees for is_whole in _whole(tree)]
+    tags = [usual.get(word.xpos, EMPTY) if word.upos == EMPTY else word.upos for word in words]
+    finished = [is_finished for tree in trees for is_finished in _finished(tree)]
     return tags, [
-        (tag, word.xpos, word.feats) if is_whole and tag != EMPTY else None
-        for word, tag, is_whole in zip(words, tags, whole, strict=True)
+        (tag, word.xpos, word.feats) if is_finished and tag != EMPTY else None
+        for word, tag, is_finished in zip(words, tags, finished, strict=True)
     ]
 
 
-def _whole(tree: Sentence) -> Iterator[bool]:
-    """In a partly tagged tree, a UPOS may have been given without the other cells."""
-    partly = any(word.upos == EMPTY for word in tree.words)
-    return (not (partly and word.lemma == word.xpos == word.feats == EMPTY) for word in tree.words)
+def _without_upos(words: list[Word]) -> list[Analysis | None]:
+    """Return the known analyses in a treebank in which no word has a UPOS."""
+    if any(word.xpos != EMPTY for word in words):
+        return [None if word.xpos == EMPTY else (EMPTY, word.xpos, word.feats) for word in words]
+    if any(word.feats != EMPTY or word.lemma != EMPTY for word in words):
+        return [(EMPTY, EMPTY, word.feats) for word in words]
+    return [None] * len(words)
+
+
+def _finished(tree: Sentence) -> Iterator[bool]:
+    """Say of each word whether its empty cells are meant to be empty.
+
+    In a partly tagged tree, a word with nothing but a UPOS may still be waiting for the rest.
+    """
+    is_tagged = all(word.upos != EMPTY for word in tree.words)
+    for word in tree.words:
+        yield is_tagged or not word.lemma == word.xpos == word.feats == EMPTY

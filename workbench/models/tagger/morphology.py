@@ -1,6 +1,7 @@
-"""XPOS and FEATS, chosen together among the analyses of a word's tag.
+"""XPOS and FEATS are chosen together, among the analyses of a word's tag.
 
-An analysis is scored by its parts, as in MarMoT (Müller, Schmid and Schütze 2013).
+An analysis is scored by its parts, as in MarMoT (Müller, Schmid and Schütze 2013). Scores come as
+one list for many words, which `Inventory.starts` explains.
 """
 
 import functools
@@ -9,11 +10,11 @@ from typing import Self
 
 import numpy as np
 
-from workbench.models.arrays import Array, State, require, rounded, stored, stored_number
+from workbench.models.arrays import Array, State, require, rounded, stored, stored_number, within
 from workbench.models.kernels import tagging
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.tagger.crf import Schedule
-from workbench.models.tagger.inventory import Inventory
+from workbench.models.tagger.inventory import Inventory, tag_attribute
 from workbench.models.tagger.keys import (
     KeyTable,
     Templates,
@@ -22,6 +23,7 @@ from workbench.models.tagger.keys import (
     feature_rows,
     frequent,
     renumber,
+    starts_of,
 )
 from workbench.models.tagger.templates import Features
 from workbench.models.tagger.text import EncodedText
@@ -30,142 +32,145 @@ from workbench.progress import Progress
 _RATE = 0.2
 _SHARED_RATE = 0.12
 _DROPOUT = 0.25
-_LEAST = 2
-_USUAL_BONUS = 0.8
+#: A feature gets weights if it occurs at least so many times.
+_LEAST_COUNT = 2
 _MAX_WEIGHTS = 12_000_000
+_USUAL_BONUS = 0.8
 
 
-def tag_attribute(tags: Array) -> Array:
-    """Tags as the attribute "tag"."""
-    return (tags + 2).astype(np.uint64)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Morphology:
     inventory: Inventory
+    #: Each of these includes the word's tag, so each feature belongs to one tag.
     templates: Templates
     features: KeyTable
-    #: The tag with which each feature occurs, which sets how many weights it has.
+    #: [feature] This is the tag to which each feature belongs.
     owners: Array
+    #: Each feature in turn has one weight for each part of its tag, and then a spare place that
+    #: training uses.
     weights: Array
-    #: The features that count alike with any tag, as an ending does for nouns and adjectives.
+    #: These features count alike with any tag, as an ending may for nouns and adjectives.
     shared_templates: Templates
     shared_features: KeyTable
+    #: [shared feature, shared part]
     shared_weights: Array
 
     @classmethod
     def fit(
         cls,
         text: EncodedText,
-        places: Array,
+        *,
         gold: Array,
         prior: Array,
         inventory: Inventory,
-        written: Features,
+        features: Features,
         importance: Array,
+        schedule: Schedule,
         seed: int,
         progress: Progress,
-        schedule: Schedule,
     ) -> Self:
-        """Learn what to add to `prior`, as `scores` does, for the analyses of some words."""
-        tags = inventory.tag_of[gold]
-        has_choice = np.flatnonzero(np.diff(inventory.bounds)[tags] > 1)
+        """Learn what to add to `prior` so that the analyses in `gold` [word] win.
+
+        `gold` is ABSENT where the analysis is not known, and `prior` is a list of scores for the
+        other words. Each sentence counts by its `importance` [sentence].
+        """
+        places = np.flatnonzero(gold != ABSENT)
+        tags = inventory.tag_of[gold[places]]
+        # A word teaches nothing if its tag has only one analysis.
+        has_choice = np.flatnonzero(inventory.sizes[tags] > 1)
         starts = inventory.starts(tags)[has_choice]
-        places, gold, tags = places[has_choice], gold[has_choice], tags[has_choice]
-        importance, own = (
-            np.repeat(importance, np.diff(text.starts))[places],
-            {"tag": tag_attribute(tags)},
-        )
-        templates = Templates([f"tag {template}" for template in written.analysis])
+        places, tags = places[has_choice], tags[has_choice]
+        own = {"tag": tag_attribute(tags)}
+
+        templates = Templates([f"tag {template}" for template in features.analysis])
         keys, rows = distinct_in(text.keys(templates, places, own))
+        # ABSENT is -1, so it writes to an extra place at the end.
         owners = np.zeros(len(keys) + 1, np.int32)
         owners[rows] = tags[:, None]
-        kept = frequent(rows, inventory.widths[owners[:-1]] + 1, _LEAST, _MAX_WEIGHTS)
+        costs = inventory.widths[owners[:-1]] + 1
+        kept = frequent(rows, costs=costs, least=_LEAST_COUNT, budget=_MAX_WEIGHTS)
         offsets = _offsets(inventory, owners[kept])
         rows = renumber(rows, len(keys), kept, offsets[:-1])
-        shared_templates = Templates(written.shared if inventory.shared else [])
-        shared, shared_rows = feature_rows(
-            text.keys(shared_templates, places, own), _LEAST, _MAX_WEIGHTS // (inventory.shared + 1)
+
+        shared_templates = Templates(features.shared if inventory.shared_count else [])
+        shared_features, shared_rows = feature_rows(
+            text.keys(shared_templates, places, own),
+            least=_LEAST_COUNT,
+            budget=_MAX_WEIGHTS // (inventory.shared_count + 1),
         )
 
-        weights = np.zeros(offsets[-1], np.float32)
-        weights[offsets[1:] - 1] = 1
-        shared_weights = np.zeros((len(shared), inventory.shared), np.float32)
-        squares = np.ones(len(shared), np.float32)
+        # AdaGrad keeps each feature's sum of squared gradients in its spare place.
+        weights, spare = np.zeros(offsets[-1], np.float32), offsets[1:] - 1
+        weights[spare] = 1
+        shared_weights = np.zeros((len(shared_features), inventory.shared_count), np.float32)
+        shared_squares = np.ones(len(shared_features), np.float32)
+        word_importance = np.repeat(importance, np.diff(text.starts))[places]
         random = np.random.default_rng(seed)
         noise = random.integers(1 << 62, size=1, dtype=np.uint64)
         for epoch in range(schedule.epochs):
             progress.step(epoch / schedule.epochs)
             pace = schedule.pace * (1 - epoch / schedule.epochs)
             tagging.learn_analyses(
-                rows,
-                shared_rows,
-                tags,
-                gold,
-                prior,
-                starts,
-                random.permutation(len(tags)),
-                importance,
-                inventory.bounds,
-                inventory.parts,
-                inventory.widths,
-                inventory.columns,
-                weights,
-                shared_weights,
-                squares,
-                _RATE * pace,
-                _SHARED_RATE * pace,
-                _DROPOUT,
-                noise,
+                offsets=rows,
+                shared_rows=shared_rows,
+                tags=tags,
+                gold=gold[places],
+                prior=prior,
+                starts=starts,
+                order=random.permutation(len(tags)),
+                importance=word_importance,
+                bounds=inventory.bounds,
+                parts=inventory.parts,
+                widths=inventory.widths,
+                columns=inventory.columns,
+                weights=weights,
+                shared_weights=shared_weights,
+                shared_squares=shared_squares,
+                rate=_RATE * pace,
+                shared_rate=_SHARED_RATE * pace,
+                dropout=_DROPOUT,
+                random=noise,
             )
-        weights[offsets[1:] - 1] = 0
+        weights[spare] = 0
         return cls(
-            inventory,
-            templates,
-            KeyTable(keys[kept]),
-            owners[kept],
-            rounded(weights),
-            shared_templates,
-            shared,
-            rounded(shared_weights),
+            inventory=inventory,
+            templates=templates,
+            features=KeyTable(keys[kept]),
+            owners=owners[kept],
+            weights=rounded(weights),
+            shared_templates=shared_templates,
+            shared_features=shared_features,
+            shared_weights=rounded(shared_weights),
         )
 
     @functools.cached_property
     def _offsets(self) -> Array:
-        """Where each feature's weights begin. The last place answers for ABSENT."""
+        """[feature + 1] This is where each feature's weights begin. The last answers for ABSENT."""
         return np.append(_offsets(self.inventory, self.owners)[:-1], ABSENT).astype(np.int32)
 
     def scores(self, text: EncodedText, places: Array, tags: Array, prior: Array) -> Array:
-        """For the word at each place, the scores of all the analyses of a tag, laid end to end."""
-        inventory, totals, tags = self.inventory, prior.copy(), tags.astype(np.int32)
-        has_choice = np.flatnonzero(np.diff(inventory.bounds)[tags] > 1)
+        """Return the list of scores `prior` plus its own, for the words at `places` with `tags`."""
+        inventory, totals = self.inventory, prior.copy()
+        has_choice = np.flatnonzero(inventory.sizes[tags] > 1)
         if not len(has_choice):
             return totals
-        starts, places, tags = (
-            inventory.starts(tags)[has_choice],
-            places[has_choice],
-            tags[has_choice],
-        )
+        starts = inventory.starts(tags)[has_choice]
+        places, tags = places[has_choice], tags[has_choice].astype(np.int32)
         own = {"tag": tag_attribute(tags)}
-        rows, shared_rows = (
-            np.concatenate([table.find(part) for part in text.keys(templates, places, own)])
-            for table, templates in (
-                (self.features, self.templates),
-                (self.shared_features, self.shared_templates),
-            )
-        )
+        rows = self.features.find_in_blocks(text.keys(self.templates, places, own))
+        shared_keys = text.keys(self.shared_templates, places, own)
         tagging.score_analyses(
-            self._offsets[rows],
-            shared_rows,
-            tags,
-            inventory.bounds,
-            inventory.parts,
-            inventory.widths,
-            inventory.columns,
-            self.weights,
-            self.shared_weights,
-            starts,
-            totals,
+            offsets=self._offsets[rows],
+            shared_rows=self.shared_features.find_in_blocks(shared_keys),
+            tags=tags,
+            bounds=inventory.bounds,
+            parts=inventory.parts,
+            widths=inventory.widths,
+            columns=inventory.columns,
+            weights=self.weights,
+            shared_weights=self.shared_weights,
+            starts=starts,
+            totals=totals,
         )
         return totals
 
@@ -183,44 +188,56 @@ class Morphology:
     @classmethod
     def restore(cls, state: State, inventory: Inventory) -> Self:
         features = KeyTable(stored(state, "features", np.uint64, None))
-        shared = KeyTable(stored(state, "shared_features", np.uint64, None))
         owners = stored(state, "owners", np.int32, len(features))
-        require(((owners >= 0) & (owners < len(inventory.tags))).all())
-        shared_weights = stored(state, "shared_weights", np.float32, len(shared) * inventory.shared)
+        require(within(owners, 0, len(inventory.tags)))
+        shared_features = KeyTable(stored(state, "shared_features", np.uint64, None))
+        rows, columns = len(shared_features), inventory.shared_count
+        shared_weights = stored(state, "shared_weights", np.float32, rows * columns)
         return cls(
-            inventory,
-            Templates.restore(state, "templates"),
-            features,
-            owners,
-            stored(state, "weights", np.float32, _offsets(inventory, owners)[-1]),
-            Templates.restore(state, "shared_templates"),
-            shared,
-            shared_weights.reshape(len(shared), inventory.shared),
+            inventory=inventory,
+            templates=Templates.restore(state, "templates"),
+            features=features,
+            owners=owners,
+            weights=stored(state, "weights", np.float32, _offsets(inventory, owners)[-1]),
+            shared_templates=Templates.restore(state, "shared_templates"),
+            shared_features=shared_features,
+            shared_weights=shared_weights.reshape(rows, columns),
         )
 
 
 def _offsets(inventory: Inventory, owners: Array) -> Array:
-    return np.concatenate([[0], np.cumsum(inventory.widths[owners] + 1)])
+    """Return where the weights of features with these tags begin, and where the last ones end."""
+    return starts_of(inventory.widths[owners] + 1)
 
 
-@dataclass(frozen=True)
-class Usual:
-    """The commonest analysis of each pair of word and tag."""
+@dataclass(frozen=True, kw_only=True)
+class UsualAnalyses:
+    """Favours the analysis that a word had most often with a tag.
 
+    This is how a single example counts, since a feature needs two before it gets weights.
+    """
+
+    #: Each key stands for a normalised word together with a tag.
     words: KeyTable
+    #: [key] This is the commonest analysis.
     analyses: Array
     bonus: float
 
     @classmethod
-    def fit(cls, text: EncodedText, places: Array, gold: Array, inventory: Inventory) -> Self:
-        words, rows = distinct(_word_keys(text, places, inventory.tag_of[gold]))
+    def fit(cls, text: EncodedText, gold: Array, inventory: Inventory) -> Self:
+        """Learn from the analyses in `gold` [word], which is ABSENT where none is known."""
+        places = np.flatnonzero(gold != ABSENT)
+        words, rows = distinct(_word_keys(text, places, inventory.tag_of[gold[places]]))
         size = len(inventory.analyses)
-        pairs, counts = np.unique(rows.astype(np.int64) * size + gold, return_counts=True)
-        pairs = pairs[np.lexsort((-counts, pairs // size))]
-        usual = pairs[np.unique(pairs // size, return_index=True)[1]] % size
-        return cls(KeyTable(words), usual.astype(np.int32), _USUAL_BONUS)
+        # Each pair of a word and an analysis is packed into one number, so that it can be counted.
+        pairs, counts = np.unique(rows.astype(np.int64) * size + gold[places], return_counts=True)
+        commonest_first = pairs[np.lexsort((-counts, pairs // size))]
+        _, firsts = np.unique(commonest_first // size, return_index=True)
+        analyses = (commonest_first[firsts] % size).astype(np.int32)
+        return cls(words=KeyTable(words), analyses=analyses, bonus=_USUAL_BONUS)
 
     def find(self, text: EncodedText, places: Array, tags: Array) -> Array:
+        """Return the usual analysis, or ABSENT, of the words at `places` with these `tags`."""
         return np.append(self.analyses, ABSENT)[self.words.find(_word_keys(text, places, tags))]
 
     def state(self) -> State:
@@ -229,18 +246,13 @@ class Usual:
     @classmethod
     def restore(cls, state: State) -> Self:
         words = KeyTable(stored(state, "words", np.uint64, None))
-        analyses = stored(state, "analyses", np.int32, len(words))
-        return cls(words, analyses, stored_number(state, "bonus"))
-
-
-def favouring(inventory: Inventory, tags: Array, analyses: Array, bonus: float) -> Array:
-    """Scores of the tags' analyses, with a bonus for these where they are among them."""
-    starts, firsts = inventory.starts(tags), inventory.bounds[tags]
-    scores = np.zeros(starts[-1], np.float32)
-    among = (analyses >= firsts) & (analyses < inventory.bounds[tags + 1])
-    scores[(starts[:-1] + analyses - firsts)[among]] = bonus
-    return scores
+        return cls(
+            words=words,
+            analyses=stored(state, "analyses", np.int32, len(words)),
+            bonus=stored_number(state, "bonus"),
+        )
 
 
 def _word_keys(text: EncodedText, places: Array, tags: Array) -> Array:
+    """Return a key for each word together with its tag, which fits in the lowest nine bits."""
     return (text["word"][places] << np.uint64(9)) + tag_attribute(tags)

@@ -5,29 +5,32 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from workbench.models.arrays import Array, State
+from workbench.models.arrays import State
 from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.lexicon.lexicon import Lexicon
-from workbench.models.tagger.classes import CLASSES, token_class
-from workbench.models.tagger.stages import Stages
+from workbench.models.tagger.parts import TaggerParts
 from workbench.models.tagger.tagging import Tagging, WholeAnalysis
-from workbench.models.tagger.text import EncodedText
-from workbench.models.tagger.training import TaggedTrees
+from workbench.models.tagger.training import HeldOut, TaggedTrees
 from workbench.progress import SILENT, Progress
 from workbench.treebank.provenance import copy_cells, needs_tags, open_tags
-from workbench.treebank.sentence import TAGS, Author, Sentence, Word
+from workbench.treebank.sentence import TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.text.tokens import CLASSES, token_class
 
-#: About how often a treebank agrees with UD's convention for a class of token.
+#: A treebank agrees about this often with UD's convention for a class of token.
 _BY_CLASS = 0.7
+#: About so many words are tagged at a time, which bounds the memory that is needed.
 _CHUNK_WORDS = 20_000
 
 
 @dataclass(frozen=True)
 class Tagger:
-    """One that was shown no tags has no stages, and leaves the columns empty."""
-
     lexicon: Lexicon
-    stages: Stages | None
+    #: This is None if the tagger was shown no tags. It then leaves the columns empty.
+    parts: TaggerParts | None
+
+    @property
+    def stages(self) -> TaggerParts | None:
+        return self.parts
 
     @classmethod
     def fit(
@@ -42,14 +45,18 @@ class Tagger:
     ) -> Self:
         """Learn from the words that have tags; the others are only context.
 
-        The `borrowed` tagger advises the new tagger. It does all the work while
-        these trees have no tags.
+        Each tree counts by its weight. The `borrowed` tagger advises the new one, and does all the
+        work while these trees have no tags.
         """
-        advising = borrowed.stages if borrowed else None
-        examples = TaggedTrees.of(trees, lexicon, weights, advising, progress.part(0, 0.4))
+        advising = borrowed.parts if borrowed else None
+        examples = TaggedTrees.of(
+            trees, lexicon, weights=weights, borrowed=advising, progress=progress.part(0, 0.4)
+        )
         if examples:
             return cls(lexicon, examples.learn(seed, progress.part(0.4, 1)))
-        return cls(lexicon, advising and replace(advising, borrowed=True))
+        if advising:
+            return cls(lexicon, replace(advising, borrowed=True))
+        return cls(lexicon, None)
 
     def fill(self, sentences: Sequence[Sentence], tuned: TunedEncoder | None = None) -> None:
         """Fill, in place, the tags that are empty or a model's. Arcs are not read."""
@@ -60,54 +67,54 @@ class Tagger:
     def draft(
         self, sentences: Sequence[Sentence], tuned: TunedEncoder | None = None
     ) -> Tagging | None:
-        """The first pass over these sentences, not yet written. None if there is nothing to do."""
-        if self.stages and any(map(needs_tags, sentences)):
-            return Tagging(self.stages, sentences, tuned=tuned)
+        """Make the first pass without writing it, or return None if there is nothing to tag."""
+        if self.parts and any(map(needs_tags, sentences)):
+            return Tagging(self.parts, sentences, tuned=tuned)
         return None
 
     def analyses(
         self, sentence: Sentence, word_id: int, k: int, tuned: TunedEncoder | None = None
     ) -> list[WholeAnalysis]:
-        """A word's k likeliest whole analyses, given the settled cells and any whole tree."""
-        if not self.stages:
+        """Return a word's k likeliest analyses, given the settled cells and any whole tree."""
+        if not self.parts:
             return []
-        draft = Tagging(self.stages, [sentence], tuned=tuned)
+        draft = Tagging(self.parts, [sentence], tuned=tuned)
         if sentence.is_complete:
             draft.revise()
         return draft.proposals(word_id - 1, k)
 
     def state(self, borrowed: "Tagger | None" = None) -> State:
-        """`borrowed` is one that the model holds anyway, and will give to `restore`."""
-        if not self.stages:
+        """The `borrowed` tagger is left out, since the model holds it and gives it to `restore`."""
+        if not self.parts:
             return {"analyses": []}
-        if self.stages.lexicon is not self.lexicon:
-            return self.stages.whole_state()
-        return self.stages.state(borrowed.stages if borrowed else None)
+        if self.parts.lexicon is not self.lexicon:
+            return self.parts.state_with_lexicon()
+        return self.parts.state(borrowed.parts if borrowed else None)
 
     @classmethod
     def restore(cls, state: State, lexicon: Lexicon, borrowed: "Tagger | None" = None) -> Self:
         if not state["analyses"]:
             return cls(lexicon, None)
-        own = None if "lexicon" in state else lexicon
-        stages = Stages.restore(state, own, borrowed.stages if borrowed else None)
-        stages.check()
-        return cls(lexicon, stages)
+        parts = TaggerParts.restore(state, lexicon, borrowed.parts if borrowed else None)
+        parts.check()
+        return cls(lexicon, parts)
 
 
 class ClassTagger(Tagger):
-    """For use before any example: it tags only the tokens whose class shows in their form."""
+    """Before there is any example, this tags the tokens whose class shows in their form."""
 
     def fill(self, sentences: Sequence[Sentence], tuned: TunedEncoder | None = None) -> None:
         for word in (word for sentence in sentences for word in sentence.words):
-            cells, name = open_tags(word), token_class(word.form)
-            guess = Word(word.form)
-            if name:
-                guess = Word(word.form, word.form, CLASSES[name].upos)
+            cells = open_tags(word)
+            if name := token_class(word.form):
+                guess = Word(word.form, lemma=word.form, upos=CLASSES[name].upos)
                 guess.credit(TAGS, Author.MODEL)
-                guess.confidences = (None, *[_BY_CLASS] * len(TAGS), None, None)
-            copy_cells(
-                guess, word, [cell for cell in cells if name or word.authors[cell] == Author.MODEL]
-            )
+                guess.confidences = tuple(_BY_CLASS if cell in TAGS else None for cell in Cell)
+                copy_cells(guess, word, cells)
+            else:
+                # The word may have been of a class before its form was edited.
+                stale = [cell for cell in cells if word.authors[cell] == Author.MODEL]
+                copy_cells(Word(word.form), word, stale)
 
 
 def jackknife(
@@ -117,23 +124,22 @@ def jackknife(
     progress: Progress = SILENT,
     borrowed: Tagger | None = None,
 ) -> list[Sentence]:
-    """Copies of the trees, each tagged by a tagger that never saw it.
+    """Return copies of the trees, each tagged by a tagger that never saw it.
 
     A parser that learns from these knows how far to trust the tags that it will be given.
     """
     copies = [tree.copy() for tree in trees]
 
-    def retag(stages: Stages, chosen: Array, text: EncodedText) -> None:
-        held_out = list(itertools.compress(copies, chosen))
+    def retag(fold: HeldOut) -> None:
+        held_out = list(itertools.compress(copies, fold.chosen))
         for copy in held_out:
             for word in copy.words:
                 word.clear(TAGS)
-        Tagging(stages, held_out, text).write(rated=False)
+        Tagging(fold.parts, held_out, fold.text).write(rated=False)
 
-    if examples := TaggedTrees.of(
-        trees, lexicon, None, borrowed.stages if borrowed else None, progress.quiet()
-    ):
-        examples.in_folds(retag, True, seed, progress)
+    advising = borrowed.parts if borrowed else None
+    if examples := TaggedTrees.of(trees, lexicon, borrowed=advising, progress=progress.quiet()):
+        examples.in_folds(retag, lemmas=True, seed=seed, progress=progress)
     return copies
 
 

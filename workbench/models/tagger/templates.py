@@ -1,34 +1,48 @@
 """The features with which a new tagger is trained. A model stores those that it was given.
 
-The attributes are made in `text.py`. Those with a dot come from the tag dictionary, and those
-that begin with "advised" from a borrowed tagger.
+A template joins attributes into one kind of feature: "shape word@-1" is a word's shape together
+with the word before it. The attributes are made in `text.py`. Those with a dot come from the tag
+dictionary, and those that begin with "advised" from a borrowed tagger.
+
+Stored models also read attributes that no template here names, so those must be kept: "form",
+"last", "feature#n", and the links to siblings.
 """
 
 from typing import NamedTuple
 
-from workbench.models.tagger.inventory import AGREEING
 from workbench.models.tagger.text import DEPENDENTS
 
 
 class Features(NamedTuple):
+    """The templates of one pass."""
+
+    #: These choose the UPOS.
     upos: list[str]
-    #: Of XPOS and FEATS: with weights for each UPOS, and with weights that all UPOS share.
+    #: These choose XPOS and FEATS, with separate weights for each UPOS.
     analysis: list[str]
+    #: These also choose FEATS, but with weights that all UPOS share.
     shared: list[str]
 
     def joined(self, other: "Features") -> "Features":
-        return Features(*(own + more for own, more in zip(self, other, strict=True)))
+        return Features(
+            upos=self.upos + other.upos,
+            analysis=self.analysis + other.analysis,
+            shared=self.shared + other.shared,
+        )
 
 
 def _each(template: str, numbers: range = range(DEPENDENTS)) -> list[str]:
+    """Return the template with each of the numbers in place of its stars."""
     return [template.replace("*", str(number)) for number in numbers]
 
 
-#: The spellings under which the dictionary counts a word's tags.
+#: The tag dictionary counts a word's tags under each of these attributes.
 ENTRIES = ["cased", "word", "skeleton", "start", "end", "initial", "final"]
 
+#: The first pass reads only the words.
 WORDS = Features(
     upos=[
+        # These describe the word itself.
         *("bias", "cased", "word", "skeleton", "shape", "length", "point", "script", "casing"),
         "class",
         *_each("prefix*", range(1, 5)),
@@ -37,11 +51,13 @@ WORDS = Features(
         *_each("gram#*", range(8)),
         *_each("pair#*", range(8)),
         *("length prefix1", "length suffix1", "prefix1 suffix1", "prefix2 suffix2"),
+        # These join it with its neighbours.
         *("shape style", "shape shape@-1", "shape shape@1", "shape word.tag", "shape suffix2"),
         *("word@-1", "word@1", "word@-2", "word@2", "word word@-1", "word word@1"),
         *("suffix2@-1", "suffix2@1", "prefix2@1", "shape@-1", "shape@1"),
         *("suffix1@-1", "suffix1@1", "prefix1@-1", "prefix1@1"),
         *("suffix1 word@-1", "suffix1 word@1", "prefix1 word@-1", "shape word@-1", "shape word@1"),
+        # These say which tags it and its neighbours had in training.
         *("cased.sure", "word.sure", "word.tags", "skeleton.sure", "start.sure", "end.sure"),
         *("initial.sure", "final.sure", "initial.tag final.tag length"),
         *("stem1.tag suffix1", "stem2.tag suffix2", "stem3.tag suffix3"),
@@ -49,6 +65,7 @@ WORDS = Features(
         *("word.tag@-1", "word.tag@1", "word.tag@-2", "word.tag@2", "word.tags@1"),
         *("word.tag@-1 word.tag@1", "word.tag@1 word.tag@2", "word.tag@-1 word.tag@-2"),
         *("word.tags word.tag@1", "word.tags word.tag@-1", "word word.tag@1", "word word.tag@-1"),
+        # These say which words it resembles in raw text.
         *_each("cluster*", range(4)),
         *("cluster1@-1", "cluster1@1"),
     ],
@@ -69,7 +86,7 @@ WORDS = Features(
     ],
 )
 
-#: The second pass, which corrects the first once there is a tree.
+#: The second pass corrects the first once there is a tree.
 TREE = Features(
     upos=[
         *("relation", "relation side", "relation word", "relation suffix2", "relation shape"),
@@ -85,20 +102,11 @@ TREE = Features(
         *_each("relation@dependent#* word@dependent#*"),
         *_each("relation@dependent#* suffix1@dependent#*"),
         *_each("relation@dependent#* prefix2@dependent#*"),
-        *_each("relation relation@sibling#*"),
-        *_each("relation relation@sibling#* word@sibling#*"),
     ],
-    shared=[
-        *_each("relation feature#*@head", range(AGREEING)),
-        *(
-            template
-            for n in range(AGREEING)
-            for template in _each(f"relation@dependent#* feature#{n}@dependent#*")
-        ),
-    ],
+    shared=[],
 )
 
-#: What a borrowed tagger adds.
+#: The first pass reads these too if a borrowed tagger advises it.
 ADVICE = Features(
     upos=["advised", "advised advised_sure", "advised word", "advised word.tag", "advised shape"],
     analysis=["advised_analysis", "advised_analysis word"],

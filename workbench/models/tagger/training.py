@@ -1,10 +1,11 @@
-"""Training a tagger's stages."""
+"""Training the parts of a tagger."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from itertools import compress
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,51 +16,63 @@ from workbench.models.encoder.tags import TagProbe
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.tagger import labels, templates
-from workbench.models.tagger.classes import token_class
+from workbench.models.tagger.advice import Advice, advice_scores
 from workbench.models.tagger.confidence import CALIBRATION
+from workbench.models.tagger.constraints import Allowed, Restrictions, outvoted_spellings
 from workbench.models.tagger.crf import Crf, Schedule
-from workbench.models.tagger.dictionary import Dictionary
-from workbench.models.tagger.inventory import MAX_TAGS, Analysis, Inventory
+from workbench.models.tagger.dictionary import TagDictionary
+from workbench.models.tagger.inventory import MAX_TAGS, Analysis, Inventory, tag_attribute
 from workbench.models.tagger.keys import Templates, letters, spell
 from workbench.models.tagger.known import given_tags
 from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser
 from workbench.models.tagger.lemmas.rewrites import Lemmatised
-from workbench.models.tagger.morphology import Morphology, Usual, tag_attribute
+from workbench.models.tagger.morphology import Morphology, UsualAnalyses
+from workbench.models.tagger.parts import Adviser, TaggerParts, carried
 from workbench.models.tagger.passes import Pass
-from workbench.models.tagger.stages import (
-    Adviser,
-    ClassAnalyses,
-    Stages,
-    advised,
-    agreeing,
-    carried,
-)
 from workbench.models.tagger.text import EncodedText
 from workbench.progress import Progress
 from workbench.treebank.sentence import EMPTY, Sentence
 
-#: Of each pass's CRF and morphology. The second only corrects, so it takes smaller steps.
-_FIRST = Schedule(8), Schedule(5)
-_SECOND = Schedule(4, 0.5), Schedule(4, 0.5)
-_FOLDS = 3
-#: With fewer parsed trees there is no second pass.
+
+class _PassSchedules(NamedTuple):
+    crf: Schedule
+    morphology: Schedule
+
+
+_FIRST = _PassSchedules(crf=Schedule(epochs=8), morphology=Schedule(epochs=5))
+#: The second pass only corrects the first, so it takes fewer and smaller steps.
+_SECOND = _PassSchedules(crf=Schedule(epochs=4, pace=0.5), morphology=Schedule(epochs=4, pace=0.5))
+#: With fewer parsed trees than this, there is no second pass.
 _FEW_TREES = 10
-#: A fold learns from at most so many trees; more would cost much and change few tags.
+_FOLDS = 3
+#: The tagger of a fold learns from at most so many trees. More would cost much and change little.
 _FOLD_TREES = 3000
 
 
-@dataclass(frozen=True)
+class HeldOut(NamedTuple):
+    """Some of the training trees, and a tagger that learnt only from the others."""
+
+    #: [sentence] This is true for the trees that were held out.
+    chosen: Array
+    #: This is the text of those trees, as that tagger reads it.
+    text: EncodedText
+    parts: TaggerParts
+
+
+@dataclass(frozen=True, kw_only=True)
 class TaggedTrees:
-    """Tagged sentences as arrays, which all folds of a jackknife share."""
+    """The training sentences as arrays. They are encoded once, for the tagger and all its folds."""
 
     lexicon: Lexicon
     inventory: Inventory
-    conventions: dict[str, ClassAnalyses]
+    #: These are the analyses that are open to each class of token, by its name.
+    classes: dict[str, Allowed]
     adviser: Adviser | None
     trees: Sequence[Sentence]
+    #: [sentence] This says how much each tree counts.
     importance: Array
     text: EncodedText
-    #: For each word, or ABSENT where it is not known.
+    #: [word] These are the right tag and the right analysis, or ABSENT where one is not known.
     tags: Array
     analyses: Array
 
@@ -68,106 +81,126 @@ class TaggedTrees:
         cls,
         trees: Sequence[Sentence],
         lexicon: Lexicon,
-        weights: Sequence[float] | None,
-        advising: Stages | None,
+        *,
+        weights: Sequence[float] | None = None,
+        borrowed: TaggerParts | None,
         progress: Progress,
     ) -> Self | None:
+        """Encode the trees, or return None if they have no tags to learn."""
         words = [word for tree in trees for word in tree.words]
         tags, found = given_tags(trees, words)
-        analyses = {each for each in found if each}
+        analyses = set(filter(None, found))
+        # A UPOS that was only ever given by itself still needs an analysis.
         alone = set(tags) - {EMPTY} - {upos for upos, _, _ in analyses}
         analyses |= {(upos, EMPTY, EMPTY) for upos in alone}
         if not analyses:
             return None
-        standing = labels.in_own_terms(advising, trees, found) if advising else []
-        by_class = labels.by_class(words, tags, found, analyses, advising, standing)
-        allowed = {each for own, _ in by_class.values() for each in own}
-        inventory = Inventory(analyses | allowed | {each for each in standing if each})
+
+        translated = labels.in_own_terms(borrowed, trees, found) if borrowed else []
+        usage = labels.by_class(
+            classes=[lexicon.spelling.token_class(word.form) for word in words],
+            tags=tags,
+            found=found,
+            analyses=analyses,
+            borrowed=borrowed,
+            translated=translated,
+        )
+        of_classes = {analysis for each in usage.values() for analysis in each.analyses}
+        inventory = Inventory(analyses | of_classes | set(filter(None, translated)))
         if len(inventory.tags) > MAX_TAGS:
             raise WorkbenchError(
                 f"The UPOS column holds {len(inventory.tags):,} different tags, and the limit is "
                 f"{MAX_TAGS}. A fine-grained tag set belongs in the XPOS column."
             )
 
-        def numbered(some: Sequence[Analysis | None]) -> Array:
-            return np.array([inventory.numbers[a] if a else ABSENT for a in some], np.int32)
+        def numbers(some: Iterable[Analysis | None]) -> Array:
+            known = [inventory.numbers[each] if each else ABSENT for each in some]
+            return np.array(known, np.int32)
 
-        text, adviser = EncodedText.of([tree.forms for tree in trees], lexicon, progress), None
-        if advising:
-            adviser = Adviser(advising, numbered(standing))
-            text = adviser.advise(text, inventory)
-        gold = numbered(found)
-        given = np.array([ABSENT if t == EMPTY else inventory.tags[t] for t in tags], np.int32)
-        conventions = {
-            name: ClassAnalyses(numbered(sorted(own)).tolist(), n)
-            for name, (own, n) in by_class.items()
-        }
+        text = EncodedText.of([tree.forms for tree in trees], lexicon, progress)
+        adviser = None
+        if borrowed:
+            advice = Advice(theirs=borrowed.inventory, own=inventory, analyses=numbers(translated))
+            adviser = Adviser(parts=borrowed, advice=advice)
+            text = adviser.advise(text)
+        gold = numbers(found)
+        upos = np.array([ABSENT if tag == EMPTY else inventory.tags[tag] for tag in tags], np.int32)
         return cls(
-            lexicon,
-            inventory,
-            conventions,
-            adviser,
-            trees,
-            np.ones(len(trees), np.float32) if weights is None else np.array(weights, np.float32),
-            text,
-            np.where(gold == ABSENT, given, inventory.tag_of[gold]),
-            gold,
+            lexicon=lexicon,
+            inventory=inventory,
+            classes={
+                name: Allowed(numbers(sorted(each.analyses)).tolist(), each.examples)
+                for name, each in usage.items()
+            },
+            adviser=adviser,
+            trees=trees,
+            importance=np.array(np.ones(len(trees)) if weights is None else weights, np.float32),
+            text=text,
+            tags=np.where(gold == ABSENT, upos, inventory.tag_of[gold]),
+            analyses=gold,
         )
 
     def only(self, chosen: Array) -> Self:
-        text, mask = self.text.only(chosen)
+        """Return the trees for which `chosen` [sentence] is true."""
+        words = self.text.words_in(chosen)
         return replace(
             self,
-            trees=[self.trees[n] for n in np.flatnonzero(chosen).tolist()],
-            text=text,
+            trees=list(compress(self.trees, chosen)),
+            text=self.text.only(chosen),
             importance=self.importance[chosen],
-            tags=self.tags[mask],
-            analyses=self.analyses[mask],
+            tags=self.tags[words],
+            analyses=self.analyses[words],
         )
 
-    def learn(self, seed: int, progress: Progress) -> Stages:
-        stages = self._first(True, seed, progress.part(0, 0.4))
-        if (
-            sum(any(word.head is not None for word in tree.words) for tree in self.trees)
-            < _FEW_TREES
-        ):
-            return stages
-        return replace(stages, second=self._second(seed, progress.part(0.4, 1)))
+    def learn(self, seed: int, progress: Progress) -> TaggerParts:
+        parts = self._without_second(lemmas=True, seed=seed, progress=progress.part(0, 0.4))
+        parsed = sum(any(word.head is not None for word in tree.words) for tree in self.trees)
+        if parsed < _FEW_TREES:
+            return parts
+        return replace(parts, second=self._second(seed, progress.part(0.4, 1)))
 
     def in_folds(
-        self,
-        use: Callable[[Stages, Array, EncodedText], None],
-        lemmas: bool,
-        seed: int,
-        progress: Progress,
+        self, use: Callable[[HeldOut], None], *, lemmas: bool, seed: int, progress: Progress
     ) -> None:
-        """Call `use` with each fold's mask of trees and text, and a tagger that never saw it."""
-        places = np.arange(len(self.trees))
+        """Hold out each share of the trees in turn, and call `use` with it, on several threads.
 
-        def run(fold: int, part: Progress) -> None:
-            chosen = places % _FOLDS == fold
-            others = np.random.default_rng(seed).permutation(places[~chosen])[:_FOLD_TREES]
-            taught = self.only(np.isin(places, others))
+        The taggers have no second pass, and learn lemmas only if `lemmas` is true.
+        """
+        numbers = np.arange(len(self.trees))
+
+        def run(fold: int, share: Progress) -> None:
+            chosen = numbers % _FOLDS == fold
+            others = np.random.default_rng(seed).permutation(numbers[~chosen])[:_FOLD_TREES]
+            taught = self.only(np.isin(numbers, others))
             if (taught.tags != ABSENT).any():
-                stages = taught._first(lemmas, seed, part)
-                use(stages, chosen, stages.dictionary.look_up(self.text.only(chosen)[0]))
+                parts = taught._without_second(lemmas=lemmas, seed=seed, progress=share)
+                text = parts.dictionary.look_up(self.text.only(chosen))
+                use(HeldOut(chosen=chosen, text=text, parts=parts))
 
-        side_by_side([partial(run, fold) for fold in range(min(_FOLDS, len(places)))], progress)
+        side_by_side([partial(run, fold) for fold in range(min(_FOLDS, len(numbers)))], progress)
 
-    def _first(self, lemmas: bool, seed: int, progress: Progress) -> Stages:
-        inventory, spelling, adviser = self.inventory, self.lexicon.spelling, self.adviser
-        given = [word.lemma for tree in self.trees for word in tree.words]
-        keys = spell(letters(["" if each == EMPTY else spelling.normalise(each) for each in given]))
-        dictionary, text = Dictionary.fit(self.text, self.tags, len(inventory.tags), keys)
-        places = np.flatnonzero(self.analyses != ABSENT)
+    def _without_second(self, *, lemmas: bool, seed: int, progress: Progress) -> TaggerParts:
+        """Learn every part but the second pass. Without `lemmas`, the lemmatiser stays empty."""
+        inventory, spelling = self.inventory, self.lexicon.spelling
+        dictionary, text = TagDictionary.fit(
+            self.text, tags=self.tags, tag_count=len(inventory.tags), lemmas=self._lemma_keys()
+        )
+        features, adviser, borrowed_lemmatiser = templates.WORDS, None, None
+        if self.adviser:
+            features = features.joined(templates.ADVICE)
+            adviser = replace(
+                self.adviser, advice=self.adviser.advice.overruled_by(text, self.tags)
+            )
+            borrowed_lemmatiser = adviser.parts.lemmatiser
+        known = np.flatnonzero(self.analyses != ABSENT)
         first = self._pass(
             text.adding({"tag": tag_attribute(self.tags)}),
-            text.of_words.get("advised_scores"),
-            advised(inventory, text, places, self.tags[places]),
-            templates.WORDS.joined(templates.ADVICE) if adviser else templates.WORDS,
-            _FIRST,
-            seed,
-            progress,
+            evidence=text.of_words.get("advised_scores"),
+            prior=advice_scores(inventory, text, known, self.tags[known]),
+            features=features,
+            schedules=_FIRST,
+            seed=seed,
+            progress=progress,
         )
         probe = None
         if self.lexicon.encoder:
@@ -175,90 +208,108 @@ class TaggedTrees:
             probe = TagProbe.fit(
                 text["vectors"], self.tags, len(inventory.tags), importance, seed, progress.quiet()
             )
-        adviser = adviser and adviser.overruled_by(text, self.tags)
         counts = self._lemma_counts() if lemmas else {}
-        return Stages(
-            self.lexicon,
-            inventory,
-            self.conventions,
-            dictionary,
-            Usual.fit(text, places, self.analyses[places], inventory),
-            probe,
-            adviser,
-            first,
-            None,
-            Lemmatiser.fit(counts, spelling, adviser.stages.lemmatiser if adviser else None, seed),
-            CALIBRATION,
+        return TaggerParts(
+            lexicon=self.lexicon,
+            inventory=inventory,
+            restrictions=Restrictions(
+                inventory=inventory,
+                classes=self.classes,
+                spellings=outvoted_spellings(text, self.analyses, spelling),
+            ),
+            dictionary=dictionary,
+            usual=UsualAnalyses.fit(text, self.analyses, inventory),
+            probe=probe,
+            adviser=adviser,
+            first=first,
+            second=None,
+            lemmatiser=Lemmatiser.fit(counts, spelling, borrowed=borrowed_lemmatiser, seed=seed),
+            calibration=CALIBRATION,
         )
 
     def _second(self, seed: int, progress: Progress) -> Pass:
-        """It learns to correct a first pass on sentences that the first had not seen.
+        """Learn to correct what a first pass makes of sentences that it has not seen.
 
-        Its trees are the right ones: tags matter most on the words whose arcs are right.
+        It learns from the right trees and not from a parser's, because a corrected tag saves the
+        user a fix only on a word whose arc is right too.
         """
         inventory, known = self.inventory, self.analyses != ABSENT
+        # The folds fill these in: the first pass's results for every word, and its list of scores
+        # for the right tags of the words whose analysis is known.
         marginals = np.ones((len(known), len(inventory.tags)), np.float32)
         analyses = np.zeros(len(known), np.int32)
-        sizes = np.diff(inventory.starts(self.tags[known]))
+        sizes = inventory.sizes[self.tags[known]]
         prior = np.zeros(sizes.sum(), np.float32)
 
-        def note(stages: Stages, chosen: Array, text: EncodedText) -> None:
-            words = np.repeat(chosen, np.diff(self.text.starts))
-            tagged = stages.tag(text, stages.constraints(text, {}))
-            marginals[words], analyses[words] = tagged.marginals, tagged.choice.analyses
+        def note(fold: HeldOut) -> None:
+            words = self.text.words_in(fold.chosen)
+            result = fold.parts.tag_freely(fold.text)
+            marginals[words], analyses[words] = result.marginals, result.best.analyses
             places, tags = np.flatnonzero(known[words]), self.tags[words & known]
-            prior[np.repeat(words[known], sizes)] = stages.scores(tagged.text, places, tags, None)
+            prior[np.repeat(words[known], sizes)] = fold.parts.scores(result.text, places, tags)
 
-        self.in_folds(note, False, seed, progress.part(0, 0.7))
-        first = {"tag": tag_attribute(inventory.tag_of[analyses]), **agreeing(inventory, analyses)}
+        self.in_folds(note, lemmas=False, seed=seed, progress=progress.part(0, 0.7))
+        text = self.text.with_trees(self.trees)
         return self._pass(
-            self.text.with_trees(self.trees).adding(first),
-            carried(marginals),
-            prior,
-            templates.TREE,
-            _SECOND,
-            seed,
-            progress.part(0.7, 1),
+            text.adding({"tag": tag_attribute(inventory.tag_of[analyses])}),
+            evidence=carried(marginals),
+            prior=prior,
+            features=templates.TREE,
+            schedules=_SECOND,
+            seed=seed,
+            progress=progress.part(0.7, 1),
         )
 
     def _pass(
         self,
         text: EncodedText,
+        *,
         evidence: Array | None,
         prior: Array,
         features: templates.Features,
-        schedules: tuple[Schedule, Schedule],
+        schedules: _PassSchedules,
         seed: int,
         progress: Progress,
     ) -> Pass:
-        of_tags, places = Templates(features.upos), np.flatnonzero(self.analyses != ABSENT)
+        """Learn what to add to `evidence` for the tags, and to `prior` for the analyses."""
+        of_tags = Templates(features.upos)
         crf = Crf.fit(
             text.keys(of_tags, np.arange(len(text))),
-            text.starts,
-            self.tags,
-            len(self.inventory.tags),
-            self.importance,
-            seed,
-            progress.part(0, 0.5),
-            schedules[0],
-            evidence,
+            starts=text.starts,
+            labels=self.tags,
+            label_count=len(self.inventory.tags),
+            importance=self.importance,
+            evidence=evidence,
+            schedule=schedules.crf,
+            seed=seed,
+            progress=progress.part(0, 0.5),
         )
         morphology = Morphology.fit(
             text,
-            places,
-            self.analyses[places],
-            prior,
-            self.inventory,
-            features,
-            self.importance,
-            seed,
-            progress.part(0.5, 1),
-            schedules[1],
+            gold=self.analyses,
+            prior=prior,
+            inventory=self.inventory,
+            features=features,
+            importance=self.importance,
+            schedule=schedules.morphology,
+            seed=seed,
+            progress=progress.part(0.5, 1),
         )
-        return Pass(of_tags, crf, morphology)
+        return Pass(templates=of_tags, crf=crf, morphology=morphology)
+
+    def _lemma_keys(self) -> Array:
+        """Return the key [word] of each normalised lemma, or 0 where there is no lemma."""
+        normalise = self.lexicon.spelling.normalise
+        lemmas = [word.lemma for tree in self.trees for word in tree.words]
+        return spell(letters(["" if lemma == EMPTY else normalise(lemma) for lemma in lemmas]))
 
     def _lemma_counts(self) -> dict[Lemmatised, float]:
-        """An empty lemma counts where it is meant: on a hashtag, say, among words that have one."""
+        """Count the examples of lemmas, each by the importance of its tree.
+
+        An empty lemma counts only where it seems to be meant: on a token such as a hashtag, in a
+        tree whose words mostly have lemmas.
+        """
+        token_class = self.lexicon.spelling.token_class
         counts: defaultdict[tuple[str, str, str, str], float] = defaultdict(float)
         for tree, weight in zip(self.trees, self.importance.tolist(), strict=True):
             lemmatised = 2 * sum(word.lemma != EMPTY for word in tree.words) > len(tree.words)

@@ -1,1 +1,1 @@
-"""Lemmas: those seen in training, and for other words the likeliest rewriting of the form."""
+"""A seen form gets the lemma that it had, and any other form its likeliest rewriting."""

@@ -5,38 +5,54 @@ The method follows Lemming (Müller, Cotterell, Fraser and Schütze 2015).
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import itemgetter
+from itertools import chain, compress, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from workbench.models.arrays import Array, State
 from workbench.models.spelling import Spelling, shape, unpointed
-from workbench.models.tagger.keys import Templates, hashed, letters, prefixes, spell
-from workbench.models.tagger.lemmas.points import Pointer
+from workbench.models.tagger.keys import (
+    Templates,
+    hashed,
+    letters,
+    numbered,
+    prefixes,
+    spell,
+    starts_of,
+)
+from workbench.models.tagger.lemmas.points import Pointer, Unpointed
 from workbench.models.tagger.lemmas.ranker import Ranker
 from workbench.models.tagger.lemmas.rewrites import (
+    ADVISED,
     AS_FORM,
-    Candidate,
+    FROM_SAME_UPOS,
+    NONE_OF_THESE,
+    LemmaCandidate,
     Lemmatised,
     Rewrites,
     bare,
-    whole,
+    of_each,
 )
 
-#: A form, its UPOS and its FEATS.
+#: A query is a form, its UPOS and its FEATS.
 Query = tuple[str, str, str]
-#: Lemmas and their probabilities.
+#: These are a word's possible lemmas with their probabilities, the likeliest first.
 Lemmas = dict[str, float]
 
 _MAX_EXAMPLES = 12_000
+#: The ranker sees so many of a word's features one by one.
 _FEATURES = 6
-_SEEN = [1, 2, 3, 6, 20]
-#: Stands for a lemma that is not among the candidates, so that their probabilities hold.
-_OTHER = whole("", 3)
-_ADVISED = 4
-#: Before any example, the form itself is the lemma, unless a borrowed tagger has another.
+#: These counts divide rewrites into levels, from never seen to very common.
+_SEEN_LEVELS = [1, 2, 3, 6, 20]
+#: These probabilities divide a borrowed tagger's advice into three levels.
+_ADVICE_LEVELS = [0.6, 0.9]
+#: Every query ends with this candidate, which wins in training where no other is right. Without
+#: it, a word's only candidate would always seem certain.
+_OTHER = LemmaCandidate("", source=NONE_OF_THESE)
+#: These scores favour the form itself, and a borrowed tagger's lemma, before any example.
 _PRIOR_FORM, _PRIOR_ADVISED = 1.0, 3.0
+#: The attributes that these join are made by `_encoded`.
 _TEMPLATES = [
     *("known same", "known same upos", "known lemma_length", "known starts_seen ends_seen"),
     *("starts_seen", "ends_seen", "known start", "known end"),
@@ -56,78 +72,99 @@ _TEMPLATES = [
 ]
 
 
-class _Groups(NamedTuple):
-    lemmas: list[str]
-    #: Whether each has been seen as a lemma, just so.
-    attested: Array
+class _EncodedCandidates(NamedTuple):
+    """The candidates of some queries, laid end to end for the ranker."""
+
+    lemmas: Sequence[str]
+    #: [query + 1] Query n has the candidates `starts[n]` to `starts[n + 1]`.
     starts: Array
+    #: [candidate] This is true for a lemma that was seen or advised in just this spelling.
+    attested: Array
+    #: [candidate, template]
     keys: Array
+    #: [candidate] The ranker's weights add to these scores.
     prior: Array
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Guesser:
     spelling: Spelling
     rewrites: Rewrites
     templates: Templates
     ranker: Ranker
+    #: This adds vowel points, if the treebank's lemmas have them and its forms do not.
     pointer: Pointer | None
 
     @classmethod
     def fit(
-        cls, examples: Sequence[Lemmatised], advice: Sequence[Lemmas], spelling: Spelling, seed: int
+        cls,
+        examples: Sequence[Lemmatised],
+        spelling: Spelling,
+        *,
+        advice: Sequence[Lemmas] | None,
+        seed: int,
     ) -> Self:
-        """`advice` has, for each example, what a borrowed tagger says."""
+        """`advice` has what a borrowed tagger says of each example, if there is such a tagger."""
         rewrites, templates = Rewrites(examples, spelling), Templates(_TEMPLATES)
-        firsts = {(e.form, e.upos, e.lemma): n for n, e in enumerate(examples)}
-        order = np.random.default_rng(seed).permutation(list(firsts.values()))[:_MAX_EXAMPLES]
-        examples, advice = [examples[n] for n in order], [advice[n] for n in order]
+        # One example is enough of those that differ only in their FEATS.
+        different = {(each.form, each.upos, each.lemma): n for n, each in enumerate(examples)}
+        order = np.random.default_rng(seed).permutation(list(different.values()))[:_MAX_EXAMPLES]
+        examples = [examples[n] for n in order]
+        if advice:
+            advice = [advice[n] for n in order]
         pointer = _pointer(examples, seed)
-        found = [rewrites.candidates(each.form, each.upos, each.lemma) for each in examples]
-        groups = _groups([each[:3] for each in examples], found, advice, spelling, templates)
+        found = rewrites.candidates(
+            [each.form for each in examples],
+            [each.upos for each in examples],
+            held_out=[each.lemma for each in examples],
+        )
+        queries = [(each.form, each.upos, each.feats) for each in examples]
+        encoded = _encoded(queries, found, advice, spelling, templates)
         right = []
-        for example, first, end in zip(examples, groups.starts, groups.starts[1:], strict=False):
-            lemmas = groups.lemmas[first:end]
-            wanted = example.lemma
+        for example, (first, end) in zip(examples, pairwise(encoded.starts), strict=True):
+            lemmas, wanted = encoded.lemmas[first:end], example.lemma
             if pointer and wanted not in lemmas:
                 wanted = unpointed(wanted)
-            wanted = wanted if wanted in lemmas else _OTHER[0]
+            if wanted not in lemmas:
+                wanted = _OTHER.lemma
             right += [lemma == wanted for lemma in lemmas]
         ranker = Ranker.fit(
-            groups.keys, groups.starts, groups.prior, np.array(right, np.float32), seed
+            encoded.keys,
+            starts=encoded.starts,
+            prior=encoded.prior,
+            right=np.array(right, np.float32),
+            seed=seed,
         )
-        return cls(spelling, rewrites, templates, ranker, pointer)
+        return cls(
+            spelling=spelling,
+            rewrites=rewrites,
+            templates=templates,
+            ranker=ranker,
+            pointer=pointer,
+        )
 
-    def guess(self, queries: Sequence[Query], advice: Sequence[Lemmas]) -> list[Lemmas]:
-        """For each query, the likeliest lemma and then any others."""
-        found = [self.rewrites.candidates(form, upos) for form, upos, _ in queries]
-        groups = _groups(queries, found, advice, self.spelling, self.templates)
-        shares = self.ranker.probabilities(groups.keys, groups.starts, groups.prior).tolist()
+    def guess(self, queries: Sequence[Query], advice: Sequence[Lemmas] | None) -> list[Lemmas]:
+        """Return the possible lemmas for each query. `advice` is as in `fit`."""
+        found = self.rewrites.candidates(
+            [form for form, _, _ in queries], [upos for _, upos, _ in queries]
+        )
+        encoded = _encoded(queries, found, advice, self.spelling, self.templates)
+        shares = self.ranker.probabilities(
+            encoded.keys, starts=encoded.starts, prior=encoded.prior
+        ).tolist()
         guesses: list[Lemmas] = []
-        unpointed_places = []
-        for first, end in zip(groups.starts.tolist(), groups.starts[1:].tolist(), strict=False):
+        for first, end in pairwise(encoded.starts.tolist()):
+            # Several candidates may give one lemma. The last candidate is `_OTHER`, which has none.
             lemmas: Lemmas = {}
             for place in range(first, end - 1):
-                lemma = groups.lemmas[place]
+                lemma = encoded.lemmas[place]
                 lemmas[lemma] = lemmas.get(lemma, 0) + shares[place]
-            best = max(lemmas, key=lemmas.__getitem__)
-            if (
-                self.pointer
-                and best.isalpha()
-                and not groups.attested[groups.lemmas.index(best, first)]
-            ):
-                unpointed_places.append(len(guesses))
-            guesses.append({best: lemmas[best]} | lemmas)
-        if self.pointer and unpointed_places:
-            plain = [
-                (next(iter(guesses[n])), queries[n][1], queries[n][0]) for n in unpointed_places
-            ]
-            pointed = self.pointer.point(plain)
-            for n, (lemma, _, _), (spelt, sure) in zip(
-                unpointed_places, plain, pointed, strict=True
-            ):
-                share = guesses[n].pop(lemma) * sure
-                guesses[n] = {spelt: share} | guesses[n]
+            if len(lemmas) > 1:
+                best = max(lemmas, key=lemmas.__getitem__)
+                lemmas = {best: lemmas[best]} | lemmas
+            guesses.append(lemmas)
+        if self.pointer:
+            _add_points(self.pointer, queries, guesses, encoded)
         return guesses
 
     def state(self) -> State:
@@ -139,92 +176,140 @@ class Guesser:
 
     @classmethod
     def restore(cls, state: State, examples: Sequence[Lemmatised], spelling: Spelling) -> Self:
-        pointer = Pointer.restore(state["pointer"]) if state["pointer"] else None
-        templates, ranker = Templates.restore(state, "templates"), Ranker.restore(state["ranker"])
-        return cls(spelling, Rewrites(examples, spelling), templates, ranker, pointer)
+        """The rewrites are not stored, but found again in the examples."""
+        return cls(
+            spelling=spelling,
+            rewrites=Rewrites(examples, spelling),
+            templates=Templates.restore(state, "templates"),
+            ranker=Ranker.restore(state["ranker"]),
+            pointer=Pointer.restore(state["pointer"]) if state["pointer"] else None,
+        )
 
 
 def _pointer(examples: Sequence[Lemmatised], seed: int) -> Pointer | None:
-    """One is needed where lemmas usually have vowel points that their forms lack."""
-    adding = sum(unpointed(e.lemma) != e.lemma and unpointed(e.form) == e.form for e in examples)
+    """Learn to add vowel points, if over a quarter of the lemmas have them and their forms not."""
+    adding = sum(
+        unpointed(each.lemma) != each.lemma and unpointed(each.form) == each.form
+        for each in examples
+    )
     if adding * 4 <= len(examples):
         return None
-    words = {(e.lemma, e.upos): e for e in examples if unpointed(e.lemma).isalpha()}.values()
-    plain = [(unpointed(each.lemma), each.upos, each.form) for each in words]
-    return Pointer.fit(plain, [each.lemma for each in words], seed) if plain else None
+    words = {(each.lemma, each.upos): each for each in examples if unpointed(each.lemma).isalpha()}
+    if not words:
+        return None
+    plain = [Unpointed(unpointed(each.lemma), each.upos, each.form) for each in words.values()]
+    return Pointer.fit(plain, pointed=[each.lemma for each in words.values()], seed=seed)
 
 
-def _groups(
+def _add_points(
+    pointer: Pointer, queries: Sequence[Query], guesses: list[Lemmas], encoded: _EncodedCandidates
+) -> None:
+    """Give vowel points, in place, to each likeliest lemma that is new and all letters."""
+    plain: dict[int, Unpointed] = {}
+    for n, ((form, upos, _), lemmas) in enumerate(zip(queries, guesses, strict=True)):
+        best = next(iter(lemmas))
+        if best.isalpha() and not encoded.attested[encoded.lemmas.index(best, encoded.starts[n])]:
+            plain[n] = Unpointed(best, upos, form)
+    if not plain:
+        return
+    for n, (pointed, sure) in zip(plain, pointer.point(list(plain.values())), strict=True):
+        share = guesses[n].pop(plain[n].lemma) * sure
+        guesses[n] = {pointed: share} | guesses[n]
+
+
+def _encoded(
     queries: Sequence[Query],
-    found: list[list[Candidate]],
-    advice: Sequence[Lemmas],
+    found: list[list[LemmaCandidate]],
+    advice: Sequence[Lemmas] | None,
     spelling: Spelling,
     templates: Templates,
-) -> _Groups:
-    advised = []
-    for own, lemmas in zip(found, advice, strict=True):
-        lemma, share = next(iter(lemmas.items()), ("", 0))
-        if lemma and all(each[0] != lemma for each in own):
-            own.append(whole(lemma, _ADVISED))
+) -> _EncodedCandidates:
+    """Complete each query's list in `found` with the advised lemma and `_OTHER`, and encode all."""
+    advised = [next(iter(lemmas.items()), ("", 0.0)) for lemmas in advice or ()]
+    for own, (lemma, _) in zip(found, advised, strict=False):
+        if lemma and all(each.lemma != lemma for each in own):
+            own.append(LemmaCandidate(lemma, source=ADVISED))
+    for own in found:
         own.append(_OTHER)
-        level = 1 + (share > 0.6) + (share > 0.9)
-        advised += [level * (each[0] == lemma) for each in own] if lemma else [0] * len(own)
-    candidates = [each for own in found for each in own]
     sizes = np.array([len(own) for own in found], np.int64)
+    # [candidate] This is the query to which each candidate belongs.
     query = np.repeat(np.arange(len(queries)), sizes)
-    spelt = [each[0] for each in candidates]
-    start, end, starts_seen, ends_seen, writing, known, exact, related = (
-        np.fromiter(map(itemgetter(n), candidates), np.int64, len(spelt)) for n in range(1, 9)
-    )
-    words = [spelling.fold(bare(form)) for form, _, _ in queries]
-    features = [feats.split("|") for _, _, feats in queries]
+    candidates = list(chain.from_iterable(found))
+    lemmas = [each.lemma for each in candidates]
+    numbers = np.fromiter(chain.from_iterable(each[1:] for each in candidates), np.int64)
+    fields = LemmaCandidate._fields[1:]
+    column = dict(zip(fields, numbers.reshape(-1, len(fields)).T, strict=True))
+
+    advice_level = np.zeros(len(lemmas), np.int64)
+    if advised:
+        levels = 1 + np.digitize([share for _, share in advised], _ADVICE_LEVELS, right=True)
+        wanted = np.array([lemma or None for lemma, _ in advised], object)
+        advice_level = levels[query] * (np.array(lemmas, object) == wanted[query])
+
     of_queries = {
-        "upos": hashed(upos for _, upos, _ in queries),
-        "feats": hashed(feats for _, _, feats in queries),
-        "shape": hashed(shape(form) for form, _, _ in queries),
-        **{
-            f"feature#{n}": hashed(own[n] if n < len(own) else "" for own in features)
-            for n in range(_FEATURES)
-        },
-        **_letter_attributes("", words),
+        name: values[query] for name, values in _query_attributes(queries, spelling).items()
     }
-    # Folded as one text, which is much quicker. No lemma holds a line break.
-    of_lemmas = _letter_attributes(
-        "lemma_", spelling.fold(bare("\n".join(spelt))).split("\n")[: len(spelt)]
-    )
-    same, rewritten = of_lemmas["lemma_word"] == of_queries["word"][query], start > 0
+    is_lemma = column["source"] != NONE_OF_THESE
+    of_lemmas = {}
+    for name, values in _letter_attributes(
+        list(compress(lemmas, is_lemma.tolist())), spelling
+    ).items():
+        of_lemmas[f"lemma_{name}"] = np.zeros(len(lemmas), np.uint64)
+        of_lemmas[f"lemma_{name}"][is_lemma] = values
+    same = of_lemmas["lemma_word"] == of_queries["word"]
+    # An attribute of 0 leaves a feature out. So 1 is added to the values that count, and those
+    # that describe a rewriting are multiplied by whether the candidate is one.
+    rewritten = column["start"] > 0
     attributes = {
-        **{name: values[query] for name, values in of_queries.items()},
+        **of_queries,
         **of_lemmas,
-        "start": start,
-        "end": end,
-        "starts_seen": (np.digitize(starts_seen, _SEEN) + 1) * rewritten,
-        "ends_seen": (np.digitize(ends_seen, _SEEN) + 1) * rewritten,
-        "writing": (writing + 1) * rewritten,
-        "known": (known + 1) * rewritten,
-        "exact": (exact + 1) * rewritten,
-        "related": related,
-        "same": (same + 1) * (related != _OTHER[-1]),
-        "advised": np.array(advised, np.int64),
+        "start": column["start"],
+        "end": column["end"],
+        "starts_seen": (np.digitize(column["starts_seen"], _SEEN_LEVELS) + 1) * rewritten,
+        "ends_seen": (np.digitize(column["ends_seen"], _SEEN_LEVELS) + 1) * rewritten,
+        "writing": (column["writing"] + 1) * rewritten,
+        "known": (column["known"] + 1) * rewritten,
+        "exact": (column["exact"] + 1) * rewritten,
+        "related": column["source"],
+        "same": (same + 1) * is_lemma,
+        "advised": advice_level,
     }
-    prior = _PRIOR_FORM * (same * (1 + (writing & AS_FORM > 0)) + (related == 2))
-    prior += _PRIOR_ADVISED * (attributes["advised"] > 0)
-    keys = templates.keys(attributes.__getitem__, len(candidates))
-    return _Groups(
-        spelt,
-        exact + related > 0,
-        np.concatenate([[0], np.cumsum(sizes)]),
-        keys,
-        prior.astype(np.float32),
+    has_forms_capitals = (column["writing"] & AS_FORM) > 0
+    likeness = same * (1 + has_forms_capitals) + (column["source"] == FROM_SAME_UPOS)
+    prior = _PRIOR_FORM * likeness + _PRIOR_ADVISED * (advice_level > 0)
+    return _EncodedCandidates(
+        lemmas=lemmas,
+        starts=starts_of(sizes),
+        attested=column["exact"] + column["source"] > 0,
+        keys=templates.keys(attributes.__getitem__, len(lemmas)),
+        prior=prior.astype(np.float32),
     )
 
 
-def _letter_attributes(kind: str, words: list[str]) -> dict[str, Array]:
-    codes = letters(words)
-    starts, ends = prefixes(codes[:, :4]), prefixes(letters([w[:-5:-1] for w in words])[:, :4])
-    return {
-        f"{kind}word": spell(codes),
-        f"{kind}length": np.minimum(np.count_nonzero(codes, axis=1), 8),
-        **{f"{kind}prefix{n + 1}": starts[:, n] for n in range(4)},
-        **{f"{kind}suffix{n + 1}": ends[:, n] for n in range(4)},
+def _query_attributes(queries: Sequence[Query], spelling: Spelling) -> dict[str, Array]:
+    """Return the attributes [query] of the forms, their UPOS and their FEATS."""
+    forms = [form for form, _, _ in queries]
+    feats, places = numbered([feats for _, _, feats in queries])
+    attributes = {
+        "upos": hashed([upos for _, upos, _ in queries]),
+        "feats": hashed(feats)[places],
+        "shape": hashed(map(shape, forms)),
     }
+    features = [each.split("|") for each in feats]
+    for n in range(_FEATURES):
+        keys = hashed(own[n] if n < len(own) else "" for own in features)
+        attributes[f"feature#{n}"] = keys[places]
+    return attributes | _letter_attributes(forms, spelling)
+
+
+def _letter_attributes(texts: list[str], spelling: Spelling) -> dict[str, Array]:
+    """Return the attributes [text] of the letters of some forms or lemmas."""
+    words = of_each(spelling.fold, of_each(bare, texts))
+    codes = letters(words)
+    starts = prefixes(codes[:, :4])
+    ends = prefixes(letters([word[::-1] for word in words], width=4))
+    attributes = {"word": spell(codes), "length": np.count_nonzero(codes[:, :8], axis=1)}
+    for n in range(4):
+        attributes[f"prefix{n + 1}"] = starts[:, n]
+        attributes[f"suffix{n + 1}"] = ends[:, n]
+    return attributes

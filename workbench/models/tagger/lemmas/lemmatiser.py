@@ -1,19 +1,26 @@
-"""The lemmatiser: it recalls a seen form's lemma, follows a class's convention, or guesses."""
+"""The lemmatiser recalls a seen form's lemma, follows a class's convention, or else guesses."""
 
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 from workbench.models.arrays import State, stored_rows
 from workbench.models.spelling import Spelling, shape
-from workbench.models.tagger.classes import token_class
 from workbench.models.tagger.lemmas.guesser import Guesser, Lemmas, Query
 from workbench.models.tagger.lemmas.rewrites import Lemmatised, respelt
 from workbench.treebank.sentence import EMPTY
+from workbench.treebank.text import folding
 
+#: The answers to about so many queries are remembered.
 _REMEMBERED = 100_000
-#: How a class of tokens may get its lemmas, the plainest way first.
+#: An example with other FEATS than the query's counts this much.
+_OTHER_FEATS = 0.02
+#: An example that is not written letter for letter as the query's form counts this much.
+_OTHER_SPELLING = 0.5
+#: A token of a class without examples is its own lemma about this often.
+_OWN_LEMMA = 0.75
+#: A class of tokens may get its lemmas in any of these ways. In a tie the earlier one wins.
 _WAYS: list[Callable[[str], str]] = [
     str,
     str.lower,
@@ -21,18 +28,29 @@ _WAYS: list[Callable[[str], str]] = [
     lambda form: form.lstrip("#@").lower() or form,
     lambda form: form[:1],
 ]
+#: A convention is filed under this in place of a UPOS if it holds for any.
+_ANY_UPOS = ""
 
 
 class Lemmatises(Protocol):
-    #: Whether it was shown no lemmas.
+    """What the tagger needs of a lemmatiser."""
+
+    #: This is true if it was shown no lemmas.
     is_empty: bool
 
     def lemmas(self, queries: Sequence[Query]) -> list[Lemmas]:
-        """For each query, the likeliest lemma and then any others."""
+        """Return the possible lemmas for each query, the likeliest first."""
 
     def has_seen(self, form: str, upos: str) -> bool: ...
 
     def state(self) -> State: ...
+
+
+class _LemmaConvention(NamedTuple):
+    """How the tokens of one class get their lemmas, and how often that is right."""
+
+    lemma_of: Callable[[str], str]
+    probability: float
 
 
 class Lemmatiser:
@@ -40,7 +58,9 @@ class Lemmatiser:
         self, counts: Mapping[Lemmatised, float], guesser: Guesser, borrowed: Lemmatises | None
     ) -> None:
         self._counts, self._guesser, self._borrowed = counts, guesser, borrowed
-        self._spelling, self.is_empty = guesser.spelling, not counts
+        self._spelling = guesser.spelling
+        self.is_empty = not counts
+        # The examples are filed under a spelling that look-alikes share, and their UPOS.
         self._seen: defaultdict[tuple[str, str], list[Lemmatised]] = defaultdict(list)
         for example in counts:
             self._seen[self._spelling.cased(example.form), example.upos].append(example)
@@ -51,25 +71,29 @@ class Lemmatiser:
         cls,
         counts: Mapping[Lemmatised, float],
         spelling: Spelling,
+        *,
         borrowed: Lemmatises | None,
         seed: int,
     ) -> Self:
-        examples = _ordinary(counts)
-        advice = _advice(borrowed, [each[:3] for each in examples], spelling)
-        return cls(counts, Guesser.fit(examples, advice, spelling, seed), borrowed)
+        """Learn from examples and their counts. The `borrowed` lemmatiser advises the guesses."""
+        examples = _ordinary(counts, spelling)
+        advice = _advice(borrowed, [(e.form, e.upos, e.feats) for e in examples], spelling)
+        return cls(counts, Guesser.fit(examples, spelling, advice=advice, seed=seed), borrowed)
 
     def lemmas(self, queries: Sequence[Query]) -> list[Lemmas]:
-        if not self._counts:
-            return [{EMPTY: 1.0}] * len(queries)
+        if self.is_empty:
+            return [{EMPTY: 1.0} for _ in queries]
         if len(self._remembered) > _REMEMBERED:
             self._remembered = {}
-        known, unseen = self._remembered, []
-        for query in dict.fromkeys(queries):
-            if query not in known:
-                if lemmas := self._recalled(*query) or self._by_convention(*query[:2]):
-                    known[query] = lemmas
-                else:
-                    unseen.append(query)
+        # Another thread may replace the dictionary meanwhile, so this call keeps to one.
+        known = self._remembered
+        unseen = []
+        for query in dict.fromkeys([query for query in queries if query not in known]):
+            form, upos, feats = query
+            if lemmas := self._recalled(form, upos, feats) or self._by_convention(form, upos):
+                known[query] = lemmas
+            else:
+                unseen.append(query)
         if unseen:
             guesses = self._guesser.guess(unseen, _advice(self._borrowed, unseen, self._spelling))
             known.update(zip(unseen, guesses, strict=True))
@@ -79,59 +103,72 @@ class Lemmatiser:
         return (self._spelling.cased(form), upos) in self._seen
 
     def _recalled(self, form: str, upos: str, feats: str) -> Lemmas | None:
-        """The lemmas seen with these FEATS count most, then those seen with this spelling."""
-        seen = self._seen.get((self._spelling.cased(form), upos))
+        """Return the lemmas that this form had with this UPOS, or failing that its look-alikes."""
+        seen = self._seen.get((self._spelling.cased(form), upos), [])
+        if seen and (exact := (folding.fold(form), upos)) in self._seen_exactly:
+            # This leaves nothing if the form was seen only with other capitals. The guesser then
+            # takes its lemma from there.
+            seen = [each for each in seen if each in self._seen_exactly[exact]]
         if not seen:
             return None
         votes: Lemmas = {}
         for each in seen:
+            weight = self._counts[each]
+            if each.feats != feats:
+                weight *= _OTHER_FEATS
+            if each.form != form:
+                weight *= _OTHER_SPELLING
             lemma = respelt(each.lemma, each.form, form, self._spelling)
-            weight = self._counts[each] * (1 if each.feats == feats else 0.02)
-            votes[lemma] = votes.get(lemma, 0) + weight * (1 if each.form == form else 0.5)
+            votes[lemma] = votes.get(lemma, 0) + weight
         count = sum(self._counts[each] for each in seen)
         scale = count / (count + self._novelty) / sum(votes.values())
-        return {
-            lemma: votes[lemma] * scale
-            for lemma in sorted(votes, key=votes.__getitem__, reverse=True)
-        }
+        ranked = sorted(votes, key=votes.__getitem__, reverse=True)
+        return {lemma: votes[lemma] * scale for lemma in ranked}
+
+    @functools.cached_property
+    def _seen_exactly(self) -> dict[tuple[str, str], set[Lemmatised]]:
+        """These are the examples by UPOS and by a spelling that ignores only case and keyboard."""
+        examples = defaultdict(set)
+        for each in self._counts:
+            examples[folding.fold(each.form), each.upos].add(each)
+        return examples
 
     @functools.cached_property
     def _novelty(self) -> float:
-        """A form that was seen n times has a new lemma in about novelty / (n + novelty) cases."""
+        """A form that was seen n times has a new lemma in about novelty / (n + novelty) cases.
+
+        This is estimated from how often the training forms got a second or a third lemma. The
+        starting values keep the estimate sensible where there are few examples.
+        """
         new, trials = 0.1, 2.0
         for seen in self._seen.values():
             new += len({each.lemma for each in seen}) - 1
-            trials += sum(
-                1 / n for n in range(1, int(min(50, sum(self._counts[each] for each in seen))))
-            )
+            count = int(min(50, sum(self._counts[each] for each in seen)))
+            trials += sum(1 / n for n in range(1, count))
         return new / trials
 
     def _by_convention(self, form: str, upos: str) -> Lemmas | None:
-        group = _group(form)
-        if found := self._conventions.get((group, upos)) or self._conventions.get((group, "")):
-            way, share = found
-            return {way if isinstance(way, str) else way(form): share}
-        return {form: 0.75} if group and not self._borrowed else None
+        """Return the lemma of a token such as a number or a link, or None for an ordinary word."""
+        group = _group(form, self._spelling)
+        if not group:
+            return None
+        known = self._conventions
+        if convention := known.get((group, upos)) or known.get((group, _ANY_UPOS)):
+            return {convention.lemma_of(form): convention.probability}
+        if self._borrowed:
+            # The guesser will ask the borrowed lemmatiser, which may have a convention.
+            return None
+        return {form: _OWN_LEMMA}
 
     @functools.cached_property
-    def _conventions(self) -> dict[tuple[str, str], tuple[str | Callable[[str], str], float]]:
-        """By class and UPOS ("" for any): the way or the one lemma that fits most forms."""
-        groups: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    def _conventions(self) -> dict[tuple[str, str], _LemmaConvention]:
+        """These are the conventions that the examples show, by group and UPOS."""
+        lemmas: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         for each in self._counts:
-            if group := _group(each.form):
-                groups[group, each.upos][each.form] = groups[group, ""][each.form] = each.lemma
-        conventions = {}
-        for key, lemmas in groups.items():
-            fits: dict[str | Callable[[str], str], int] = {
-                way: sum(way(form) == lemma for form, lemma in lemmas.items()) for way in _WAYS
-            }
-            lemma, count = Counter(lemmas.values()).most_common(1)[0]
-            # One form does not show that all share its lemma, unless that is a name, as URL is.
-            if count > 2 or lemma.isupper() or lemma == EMPTY:
-                fits[lemma] = count
-            best = max(fits, key=fits.__getitem__)
-            conventions[key] = best, (fits[best] + 1.5) / (len(lemmas) + 2)
-        return conventions
+            if group := _group(each.form, self._spelling):
+                lemmas[group, each.upos][each.form] = each.lemma
+                lemmas[group, _ANY_UPOS][each.form] = each.lemma
+        return {key: _convention(own) for key, own in lemmas.items()}
 
     def state(self) -> State:
         counts = [[*example, float(count)] for example, count in self._counts.items()]
@@ -141,37 +178,57 @@ class Lemmatiser:
     def restore(cls, state: State, spelling: Spelling, borrowed: Lemmatises | None) -> Self:
         rows = stored_rows(state, "examples", str, str, str, str, float)
         counts = {Lemmatised(*row[:4]): row[4] for row in rows}
-        return cls(counts, Guesser.restore(state["guesser"], _ordinary(counts), spelling), borrowed)
+        guesser = Guesser.restore(state["guesser"], _ordinary(counts, spelling), spelling)
+        return cls(counts, guesser, borrowed)
 
 
-@functools.lru_cache(1 << 15)
-def _group(form: str) -> str:
-    """The token's class. Other forms with digits go by their shape, as in "3rd" or "URL12"."""
+def _convention(lemmas: dict[str, str]) -> _LemmaConvention:
+    """Return the way of making lemmas, or the one lemma for all, that fits most of these forms."""
+    fits = {way: sum(way(form) == lemma for form, lemma in lemmas.items()) for way in _WAYS}
+    ((commonest, count),) = Counter(lemmas.values()).most_common(1)
+    # One or two forms do not show that all share their lemma, unless it is a label such as URL.
+    if count > 2 or commonest.isupper() or commonest == EMPTY:
+        fits[lambda _: commonest] = count
+    best = max(fits, key=fits.__getitem__)
+    return _LemmaConvention(best, probability=(fits[best] + 1.5) / (len(lemmas) + 2))
+
+
+def _group(form: str, spelling: Spelling) -> str:
+    """Name the group whose convention a token follows, or return "" for an ordinary word.
+
+    The group is the token's class. Other forms with digits, such as "3rd", go by their shape.
+    """
     if form.isalpha():
         return ""
-    return token_class(form) or (shape(form) if "0" in shape(form) else "")
+    if name := spelling.token_class(form):
+        return name
+    outline = shape(form)
+    return outline if "0" in outline else ""
 
 
-def _ordinary(counts: Mapping[Lemmatised, float]) -> list[Lemmatised]:
-    return [each for each in counts if each.lemma != EMPTY and not _group(each.form)]
+def _ordinary(counts: Mapping[Lemmatised, float], spelling: Spelling) -> list[Lemmatised]:
+    """Return the examples from which the guesser learns, which are those of ordinary words."""
+    return [each for each in counts if each.lemma != EMPTY and not _group(each.form, spelling)]
 
 
 def borrowed_lemmas(
     borrowed: Lemmatises, queries: Sequence[Query], spelling: Spelling
 ) -> list[Lemmas]:
-    """A borrowed lemmatiser's lemmas, without its treebank's habits of spelling."""
-    found: list[Lemmas] = []
+    """Return a borrowed lemmatiser's lemmas, without its treebank's habits of spelling."""
+    found = []
     for (form, _, _), lemmas in zip(queries, borrowed.lemmas(queries), strict=True):
-        found.append({})
+        plain: Lemmas = {}
         for lemma, share in lemmas.items():
-            plain = spelling.plainer(lemma, form)
-            found[-1][plain] = found[-1].get(plain, 0) + share
+            spelt = spelling.plainer(lemma, form)
+            plain[spelt] = plain.get(spelt, 0) + share
+        found.append(plain)
     return found
 
 
 def _advice(
     borrowed: Lemmatises | None, queries: Sequence[Query], spelling: Spelling
-) -> list[Lemmas]:
+) -> list[Lemmas] | None:
+    """Return a borrowed lemmatiser's lemmas, if there is one. An empty lemma is no advice."""
     if not borrowed:
-        return [{}] * len(queries)
+        return None
     return [{} if EMPTY in own else own for own in borrowed_lemmas(borrowed, queries, spelling)]

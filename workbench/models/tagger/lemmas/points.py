@@ -1,10 +1,11 @@
-"""Vowel points, for treebanks whose lemmas have them where the text has none."""
+"""Adds vowel points, for treebanks whose lemmas have them where the text has none."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,16 +13,16 @@ from workbench.models.arrays import Array, State, stored_texts
 from workbench.models.kernels.tagging import ABSENT, OUTSIDE
 from workbench.models.spelling import POINTS, unpointed
 from workbench.models.tagger.crf import Crf, Schedule
-from workbench.models.tagger.keys import Templates, hashed, shifted
+from workbench.models.tagger.keys import Templates, hashed, shifted, starts_of
 from workbench.progress import SILENT
 
-#: A lemma without its points, its UPOS, and the form that it is the lemma of.
-Bare = tuple[str, str, str]
-
+#: This matches a letter and the points that follow it.
 _POINTED = re.compile(f"(.)([{POINTS}]*)", re.DOTALL)
 _EPOCHS = 8
+#: Only so many of the commonest combinations of points are learnt.
 _MAX_LABELS = 24
 _TELLING_LETTERS = 5
+#: The attributes that these join are made by `_features`.
 _TEMPLATES = [
     *("letter", "letter@1", "letter@-1", "letter letter@1", "letter letter@-1", "left upos"),
     *("letter@-1 letter letter@1", "kind@-1 kind kind@1 kind@2", "kind kind@1 left"),
@@ -31,38 +32,52 @@ _TEMPLATES = [
 ]
 
 
-@dataclass(frozen=True)
+class Unpointed(NamedTuple):
+    """A lemma without its points, with the UPOS and the form of its word."""
+
+    lemma: str
+    upos: str
+    form: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Pointer:
     """A CRF that labels each letter with the points after it."""
 
+    #: These are the combinations of points that can follow a letter.
     labels: list[str]
-    #: The letters that say most about the points. In a word's pattern, all others are alike.
+    #: These letters say most about the points. A word's pattern keeps them, and has C for others.
     telling: str
     templates: Templates
     crf: Crf
 
     @classmethod
-    def fit(cls, lemmas: Sequence[Bare], pointed: Sequence[str], seed: int) -> Self:
+    def fit(cls, lemmas: Sequence[Unpointed], *, pointed: Sequence[str], seed: int) -> Self:
+        """`pointed` has each of the lemmas with its points."""
         split = [pair for lemma in pointed for pair in _POINTED.findall(lemma.lstrip(POINTS))]
-        labels = [
-            each for each, _ in Counter(points for _, points in split).most_common(_MAX_LABELS)
-        ]
+        counts = Counter(points for _, points in split)
+        labels = [points for points, _ in counts.most_common(_MAX_LABELS)]
         numbers = {points: number for number, points in enumerate(labels)}
         gold = np.array([numbers.get(points, ABSENT) for _, points in split], np.int32)
         telling, templates = _telling(split), Templates(_TEMPLATES)
         keys, starts = _features(lemmas, telling, templates)
-        alike = np.ones(len(lemmas), np.float32)
-        crf = Crf.fit([keys], starts, gold, len(labels), alike, seed, SILENT, Schedule(_EPOCHS))
-        return cls(labels, telling, templates, crf)
-
-    def point(self, lemmas: Sequence[Bare]) -> list[tuple[str, float]]:
-        """Each lemma with its points, and their probability."""
-        keys, starts = _features(lemmas, self.telling, self.templates)
-        free, evidence = (
-            np.full(len(keys), ABSENT, np.int32),
-            np.zeros((len(keys), len(self.labels))),
+        crf = Crf.fit(
+            [keys],
+            starts=starts,
+            labels=gold,
+            label_count=len(labels),
+            importance=np.ones(len(lemmas), np.float32),
+            schedule=Schedule(epochs=_EPOCHS),
+            seed=seed,
+            progress=SILENT,
         )
-        marginals = self.crf.marginals([keys], starts, free, evidence)
+        return cls(labels=labels, telling=telling, templates=templates, crf=crf)
+
+    def point(self, lemmas: Sequence[Unpointed]) -> list[tuple[str, float]]:
+        """Return each lemma with its points, and their probability."""
+        keys, starts = _features(lemmas, self.telling, self.templates)
+        nothing_given = np.full(len(keys), ABSENT, np.int32)
+        marginals = self.crf.marginals(self.crf.scores([keys]), starts=starts, given=nothing_given)
         points = iter(marginals.argmax(axis=1).tolist())
         sure = np.multiply.reduceat(marginals.max(axis=1), starts[:-1]).tolist()
         spelt = ["".join([c + self.labels[next(points)] for c in lemma]) for lemma, _, _ in lemmas]
@@ -75,25 +90,37 @@ class Pointer:
     @classmethod
     def restore(cls, state: State) -> Self:
         labels = stored_texts(state, "labels")
-        templates = Templates.restore(state, "templates")
-        return cls(labels, str(state["telling"]), templates, Crf.restore(state, len(labels)))
+        return cls(
+            labels=labels,
+            telling=str(state["telling"]),
+            templates=Templates.restore(state, "templates"),
+            crf=Crf.restore(state, len(labels)),
+        )
 
 
 def _telling(split: list[tuple[str, str]]) -> str:
-    """The letters that share most information with the points on either side of them."""
-    around = list(zip(["", *(points for _, points in split)], (p for _, p in split), strict=False))
-    letters, sides = Counter(letter for letter, _ in split), Counter(around)
+    """Return the letters with most mutual information about the points on either side of them.
+
+    `split` has every letter of the lemmas with the points that follow it.
+    """
+    written, after = [letter for letter, _ in split], [points for _, points in split]
+    around = list(pairwise(["", *after]))
+    letters, sides = Counter(written), Counter(around)
     information: dict[str, float] = dict.fromkeys(letters, 0)
-    for (letter, side), n in Counter(zip((c for c, _ in split), around, strict=True)).items():
+    for (letter, side), n in Counter(zip(written, around, strict=True)).items():
         information[letter] += n * np.log(n * len(split) / letters[letter] / sides[side])
     return "".join(sorted(information, key=information.__getitem__)[-_TELLING_LETTERS:])
 
 
-def _features(lemmas: Sequence[Bare], telling: str, templates: Templates) -> tuple[Array, Array]:
+def _features(
+    lemmas: Sequence[Unpointed], telling: str, templates: Templates
+) -> tuple[Array, Array]:
+    """Return the keys [letter, template], and where the letters of each lemma begin."""
     other = re.compile(f"[^{re.escape(telling)}]")
     patterns = [other.sub("C", lemma) for lemma, _, _ in lemmas]
     lengths = np.array([len(pattern) for pattern in patterns], np.int64)
-    starts = np.concatenate([[0], np.cumsum(lengths)])
+    starts = starts_of(lengths)
+    # [letter] These count the letters before it in its lemma, and those from it to the end.
     place = np.arange(starts[-1]) - np.repeat(starts[:-1], lengths)
     left = np.repeat(lengths, lengths) - place
     of_lemmas = {

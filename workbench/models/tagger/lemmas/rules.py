@@ -1,4 +1,8 @@
-"""The lemmatiser of format 1 models: the commonest lemma, or else a rule for each end."""
+"""A lemmatiser that gives a seen form its stored lemma, and applies a rule to each end of others.
+
+It is never trained. Models of format 1 hold its tables, but not the examples that `Lemmatiser`
+would need to give the same lemmas.
+"""
 
 import functools
 from collections.abc import Sequence
@@ -9,9 +13,10 @@ from workbench.models.tagger.lemmas.guesser import Lemmas, Query
 from workbench.models.tagger.lemmas.rewrites import KEEP, Rewrite
 from workbench.treebank.sentence import EMPTY
 
+#: A rule is chosen by at most so many letters at the start of a word, or at its end.
 _START_LETTERS = 3
 _END_LETTERS = 5
-#: About how often the lemma of a seen form is right, and that of an unseen one.
+#: The lemma of a seen form is right about this often, and so is that of an unseen one.
 _SEEN, _UNSEEN = 0.96, 0.7
 
 
@@ -20,7 +25,8 @@ class RuleLemmatiser:
         self._state, self._normalise = state, spelling.normalise
         self._known = {row[:2]: row[2] for row in stored_rows(state, "lemmas", str, str, str)}
         self._lowered = {row[:2]: row[2] for row in stored_rows(state, "lowered", str, str, bool)}
-        # By UPOS and a word's first letters. Endings are kept backwards, so that they are starts.
+        # The rules are filed under a UPOS and a word's first letters. Endings are kept backwards,
+        # so that they can be looked up in the same way.
         self._starts, self._endings = (
             {row[:2]: row[2:] for row in stored_rows(state, name, str, str, str, str)}
             for name in ("starts", "endings")
@@ -46,18 +52,22 @@ class RuleLemmatiser:
         if form.isalpha() and (lemma := known.get((upos, self._normalise(form)))):
             return str(lemma)
         lower = form.lower()
-        if lower != form and self._lowered.get((upos, shape(form)), self._lowered.get((upos, ""))):
+        loses_capitals = self._lowered.get((upos, shape(form)), self._lowered.get((upos, "")))
+        if loses_capitals:
             form = lower
         old_start, new_start = _rewrite(self._starts, upos, lower[:_START_LETTERS])
         old_end, new_end = _rewrite(self._endings, upos, lower[::-1][:_END_LETTERS])
         stem = form[len(old_start) : max(0, len(form) - len(old_end))]
-        return (new_start + stem + new_end[::-1]).strip() if stem.strip() else form
+        if not stem.strip():
+            return form
+        return (new_start + stem + new_end[::-1]).strip()
 
     def state(self) -> State:
         return self._state
 
 
 def _rewrite(rules: dict[tuple[str, ...], tuple[str, ...]], upos: str, letters: str) -> Rewrite:
+    """Return the rule for the longest beginning of these letters that has one."""
     for size in range(len(letters), -1, -1):
         if rewrite := rules.get((upos, letters[:size])):
             return rewrite[0], rewrite[1]
