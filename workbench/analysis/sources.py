@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.analysis.unlearnt import without_learnt
 from workbench.errors import WorkbenchError
 from workbench.learning.evaluation import GoldSet, Start, score_model
-from workbench.learning.files import evaluate_file, read_gold
+from workbench.learning.files import Tell, evaluate_file, read_gold
 from workbench.learning.unchecked import nothing_to_score
 from workbench.progress import Progress
 from workbench.project import datasets
@@ -24,6 +24,17 @@ from workbench.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
+
+
+class AllLearnt(WorkbenchError):
+    """No gold tree is left to score on, because a model had learnt every one."""
+
+    def __init__(self, count: int, name: Path | str) -> None:
+        super().__init__(
+            f"There is no tree to score on: all {count:,} of {name} were learnt from. "
+            "A model that is trained without them can be scored on them."
+        )
+        self.count = count
 
 
 @dataclass(frozen=True)
@@ -123,6 +134,9 @@ def judge(
     options: Conventions,
     progress: Progress,
     encoding: str = "utf-8",
+    *,
+    with_learnt: bool = False,
+    tell: Tell | None = None,
 ) -> Judgement:
     """Score each source against the same gold trees: those that no source's model has learnt.
 
@@ -131,6 +145,8 @@ def judge(
     otherwise from what the project's pool has.
 
     A run's trees are judged against today's gold trees, leaving out any that it never parsed.
+    `with_learnt` keeps the trees that a file marks as learnt. `tell` is told what the rule for
+    gold leaves out of a gold file.
     """
     kept = {
         source: {characters(tree): tree for tree in runs.run_trees(project, *source.parse).values()}
@@ -144,7 +160,7 @@ def judge(
     start = start or next(filter(None, starts), Start.TAGS if files else None)
     given: UsableTrees | Sequence[Sentence]
     if isinstance(gold_source, Path):
-        given = read_gold(gold_source, encoding)
+        given = read_gold(gold_source, encoding, tell)
         gold = GoldSet(given.trees, start or Start.TAGS, not_gold=" ".join(given.notes))
     else:
         assert project
@@ -166,13 +182,10 @@ def judge(
     unchecked = len(wanted) - len(checked)
     if wanted and not checked:
         raise nothing_to_score(str(name), unchecked)
-    read, places = without_learnt(read, set(checked))
+    read, places = without_learnt(read, set(checked), keep_marked=with_learnt)
     gold = gold.only(places, left_out=len(covered) - len(places) - unchecked, unchecked=unchecked)
     if not gold.trees:
-        raise WorkbenchError(
-            f"There is no tree to score on: all {gold.left_out:,} of {name} were learnt from. "
-            "A model that is trained without them can be scored on them."
-        )
+        raise AllLearnt(gold.left_out, name)
 
     def judged(source: SystemSource, part: Progress) -> JudgedSystem:
         if model := models.get(source):
@@ -200,7 +213,7 @@ def judge(
 def _model(project: Project | None, source: SystemSource) -> "Model | None":
     if isinstance(source, StoredSource):
         return project.models.load(source.model) if project and source.model else None
-    if not zipfile.is_zipfile(source):
+    if not (source.is_file() and zipfile.is_zipfile(source)):
         return None
     from workbench.models.storage import load_model
 

@@ -2,59 +2,35 @@
 
 from collections.abc import Collection, Sequence
 from itertools import accumulate
-from pathlib import Path
 
-from workbench.errors import WorkbenchError
-from workbench.learning.files import evaluate_file
 from workbench.scoring.alignment import characters
-from workbench.scoring.attachment import Conventions, Evaluation
-from workbench.treebank.gold import UsableTrees, was_learnt
+from workbench.scoring.attachment import Evaluation
+from workbench.treebank.gold import was_learnt
 from workbench.treebank.sentence import Sentence
 
 
-def evaluate_files(
-    gold: UsableTrees,
-    gold_path: Path,
-    systems: Sequence[Path],
-    options: Conventions,
-    encoding: str,
-    with_learnt: bool,
-) -> list[Evaluation]:
-    """Score each system's file against the same gold trees.
-
-    Trees that any of the systems had learnt are left out, unless `with_learnt` is set.
-    """
-    judged = [evaluate_file(gold, gold_path, path, options, encoding) for path in systems]
-    if not with_learnt:
-        judged, _ = without_learnt(judged, range(len(gold.trees)))
-    if not judged[0].gold.sentences:
-        raise WorkbenchError(
-            f"{systems[0]}: the model had learnt all {len(gold.trees):,} of these trees, so none "
-            "can score it. --with-learnt scores them all the same."
-        )
-    return judged
-
-
 def without_learnt(
-    evaluations: Sequence[Evaluation], wanted: Collection[int]
+    evaluations: Sequence[Evaluation], wanted: Collection[int], *, keep_marked: bool = False
 ) -> tuple[list[Evaluation], list[int]]:
     """Leave the same gold trees out of each evaluation, and return the places of those kept too.
 
     A gold tree stays if its place is `wanted` and no system's tree of it is marked as learnt. Where
     the sides divide sentences differently, the whole stretch around one that goes is left out.
+    With `keep_marked`, the marks are ignored.
     """
     if not evaluations:
         return [], sorted(wanted)
     gold = evaluations[0].gold.sentences
     sides = [gold, *(each.system.sentences for each in evaluations)]
-    if len(wanted) == len(gold) and not any(was_learnt(t) for side in sides[1:] for t in side):
+    heeds_marks = not keep_marked and any(was_learnt(tree) for side in sides[1:] for tree in side)
+    if len(wanted) == len(gold) and not heeds_marks:
         return list(evaluations), sorted(wanted)
     stretches = _stretches(sides)
     learnt = {
         stretch
         for side, numbers in zip(sides[1:], stretches[1:], strict=True)
         for tree, stretch in zip(side, numbers, strict=True)
-        if was_learnt(tree)
+        if heeds_marks and was_learnt(tree)
     }
     learnt |= {stretch for place, stretch in enumerate(stretches[0]) if place not in wanted}
     places = [[n for n, each in enumerate(side) if each not in learnt] for side in stretches]

@@ -13,6 +13,7 @@ from workbench.cli.common import (
     print_json,
     project_if_one,
     say,
+    say_all,
     show_progress,
 )
 from workbench.cli.sheets import (
@@ -23,11 +24,11 @@ from workbench.cli.sheets import (
     stand_ins,
 )
 from workbench.errors import WorkbenchError
+from workbench.progress import SILENT
 from workbench.project.entry import Split
 
 if TYPE_CHECKING:
     from workbench.analysis.sheets.sheet import Sheet
-    from workbench.scoring.attachment import Scores
 
 app = typer.Typer()
 
@@ -60,48 +61,48 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score trees against gold ones: LAS, UAS, LA and words to fix."""
-    from workbench.analysis.unlearnt import evaluate_files
-    from workbench.learning.files import read_gold, read_trees
-    from workbench.learning.unchecked import too_good_note
+    from workbench.analysis import sources
+    from workbench.analysis.summaries import summary_of_file
+    from workbench.learning.files import read_trees
     from workbench.scoring.attachment import Conventions
     from workbench.scoring.breakdown import Breakdown
-    from workbench.scoring.effort import figures_of
     from workbench.scoring.groupings import grouping
 
-    known = {form for tree in read_trees(train, encoding) for form in tree.forms} if train else None
+    known = sources.forms_of(read_trees(train, encoding)) if train else None
     groups = None if by is None else grouping(by, known)
-    selection, options = read_gold(gold, encoding, say), Conventions(not no_punct, not no_subtypes)
-    trees = selection.trees
-    paths = [system, against] if against else [system]
-    judged = evaluate_files(selection, gold, paths, options, encoding, with_learnt)
-    evaluation = judged[0]
-    left_out = len(trees) - len(evaluation.gold.sentences)
-    if unattached := sum(word.head is None for word in evaluation.system.words):
-        say(f"{system}: {unattached:,} words have no head, and count as wrong.")
-    result: dict[str, Any] = figures_of(evaluation) | {"left_out": left_out}
-    lines = [_summary(evaluation.scores), _to_fix(result)]
-    if warning := too_good_note(evaluation):
-        say(warning)
-        result["warning"] = warning
-    if left_out:
-        say(f"Left out, as the model had learnt them: {left_out:,} of {len(trees):,} trees.")
-    if against:
-        from workbench.scoring.significance import contrast
-
-        other = judged[1]
-        comparison = contrast(evaluation, other, seed)
-        result |= comparison.as_json() | {"against": figures_of(other)}
-        lines += [f"Against {against}: {_summary(other.scores)}", str(comparison)]
+    try:
+        judged = sources.judge(
+            project=None,
+            gold_source=gold,
+            sources=[system, against] if against else [system],
+            start=None,
+            options=Conventions(punctuation=not no_punct, subtypes=not no_subtypes),
+            progress=SILENT,
+            encoding=encoding,
+            with_learnt=with_learnt,
+            tell=say,
+        )
+    except sources.AllLearnt as error:
+        if with_learnt:
+            raise
+        raise WorkbenchError(
+            f"{system}: the model had learnt all {error.count:,} of these trees, so none can "
+            "score it. --with-learnt scores them all the same."
+        ) from None
+    summary = summary_of_file(judged, system, against, seed)
+    say_all(summary.remarks)
     if groups:
         from workbench.analysis.sheets.errors import breakdown_sheet
 
-        breakdown = Breakdown(evaluation, groups)
-        result["groups"] = {name: group.as_json() for name, group in breakdown.groups.items()}
-        lines += ["", breakdown_sheet(breakdown).table.to_text()]
+        breakdown = Breakdown(judged.systems[0].evaluation, groups)
+        summary.figures["groups"] = {
+            name: group.as_json() for name, group in breakdown.groups.items()
+        }
+        summary.lines += ["", breakdown_sheet(breakdown).table.to_text()]
     if as_json:
-        print_json(result)
+        print_json(summary.figures)
     else:
-        typer.echo("\n".join(lines))
+        typer.echo("\n".join(summary.lines))
 
 
 @app.command()
@@ -149,32 +150,37 @@ def analyse(
     from workbench.analysis import sources
     from workbench.analysis.sheets import views
     from workbench.analysis.sheets.comparison import comparison_sheet
-    from workbench.learning.evaluation import Start, describe_basis
+    from workbench.analysis.summaries import summary_with_basis
+    from workbench.learning.evaluation import Start
     from workbench.scoring.attachment import Conventions
-    from workbench.scoring.effort import figures_of
-    from workbench.scoring.significance import contrast
 
     names = [system, against] if against else [system]
     check_sheet_files(gold, *(Path(name) for name in names if name), table=table, chart=chart)
-    options = Conventions(not no_punct, not no_subtypes)
+    if retag and not start:
+        start = "words"
     with project_if_one(gold) as project, show_progress() as progress:
-        found = [sources.find_source(project, Split(split), name) for name in names]
-        source = Split(split) if project else gold
-        given = Start[start.upper()] if start else Start.WORDS if retag else None
-        judged = sources.judge(project, source, found, given, options, progress, encoding)
-        first, *others = judged.systems
-        result: dict[str, Any] = figures_of(first.evaluation) | judged.basis
-        lines = _summary(first.evaluation.scores), _to_fix(result), describe_basis(result)
-        summary = "\n".join([*lines, judged.gold.unlike]).strip()
-        if others:
-            pair = first.evaluation, others[0].evaluation
-            sheet = comparison_sheet(*pair, views.grouping_for(first, show))
-            comparison = contrast(*pair, seed)
-            result, summary = result | comparison.as_json(), f"{summary}\n{comparison}"
+        judged = sources.judge(
+            project,
+            gold_source=Split(split) if project else gold,
+            sources=[sources.find_source(project, Split(split), name) for name in names],
+            start=Start[start.upper()] if start else None,
+            options=Conventions(punctuation=not no_punct, subtypes=not no_subtypes),
+            progress=progress,
+            encoding=encoding,
+        )
+        first = judged.systems[0]
+        if against:
+            earlier = judged.systems[1].evaluation
+            sheet = comparison_sheet(first.evaluation, earlier, views.grouping_for(first, show))
         else:
             sheet = views.error_sheet(first, show, progress)
         sheet = sheet.hidden(stand_ins(project, originals))
-    _deliver(sheet, table, chart, result if as_json else None, summary)
+    summary = summary_with_basis(judged, seed)
+    _save(sheet, table=table, chart=chart)
+    if as_json:
+        print_json(summary.figures | sheet.table.as_json())
+    else:
+        typer.echo("\n".join([*summary.lines, "", _text_of(sheet)]))
 
 
 @app.command()
@@ -199,44 +205,32 @@ def stats(
     for path in sources:
         with project_if_one(path) as project, show_progress(kernels=False) as progress:
             if project:
-                prefix = f"{path}: " * (len(sources) > 1)
-                sets |= {prefix + k: v for k, v in corpus.count_sets(project, progress).items()}
+                prefix = f"{path}: " if len(sources) > 1 else ""
+                for name, counts in corpus.count_sets(project, progress).items():
+                    sets[prefix + name] = counts
             else:
                 sets |= {str(each): count(read_trees(each, encoding)) for each in tree_files(path)}
     sheets = corpus.corpus_sheets(sets)
     if show.lower() not in sheets:
         raise WorkbenchError(f"There is no view {show!r}. Choose from: {', '.join(sheets)}.")
-    _deliver(sheets[show.lower()], table, chart, {} if as_json else None)
+    sheet = sheets[show.lower()]
+    _save(sheet, table=table, chart=chart)
+    if as_json:
+        print_json(sheet.table.as_json())
+    else:
+        typer.echo(_text_of(sheet))
 
 
-def _summary(scores: "Scores") -> str:
-    words = f"{scores.words:,} words"
-    if scores.system_words != scores.words:
-        words = f"F1 over {scores.words:,} gold and {scores.system_words:,} system words"
-    return f"LAS {scores.las:.2f}  UAS {scores.uas:.2f}  LA {scores.la:.2f}  ({words})"
+def _text_of(sheet: "Sheet[Any]") -> str:
+    return f"{sheet.table.to_text()}\n\n{sheet.note}".strip()
 
 
-def _to_fix(figures: dict[str, Any]) -> str:
-    return f"Words to fix per 100: {figures['to_fix_per_100']:.2f}"
-
-
-def _deliver(
-    sheet: "Sheet[Any]",
-    table: Path | None,
-    chart: Path | None,
-    result: dict[str, Any] | None,
-    summary: str = "",
-) -> None:
-    """Save what was asked for, and print the sheet: as JSON added to `result`, if given."""
+def _save(sheet: "Sheet[Any]", *, table: Path | None, chart: Path | None) -> None:
     from workbench.figures.save import save_figure
 
     if chart:
         if not sheet.chart:
             raise WorkbenchError(f"“{sheet.title}” has no chart. {sheet.note}")
-        save_figure(sheet.chart.draw(False), chart)
+        save_figure(sheet.chart.draw(dark=False), chart)
     if table:
         sheet.table.save(table)
-    if result is None:
-        typer.echo("\n\n".join([summary, sheet.table.to_text(), sheet.note]).strip())
-    else:
-        print_json(result | sheet.table.as_json())

@@ -12,6 +12,8 @@ from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
 from workbench.files import write_whole
 from workbench.learning.evaluation import GoldSet, left_out_note
+from workbench.learning.training import trees_to_learn
+from workbench.learning.unchecked import checked_entries
 from workbench.models.kernels.columns import TAG
 from workbench.models.kernels.transition import moves
 from workbench.models.lexicon.lexicon import Lexicon
@@ -26,6 +28,10 @@ from workbench.models.parsers.transition.systems import MOVE_NAMES
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.progress import Progress
+from workbench.project import privacy
+from workbench.project.datasets import gold_entries
+from workbench.project.entry import Split
+from workbench.project.project import Project
 from workbench.treebank.gold import has_sound_arcs
 from workbench.treebank.repeats import unseen
 from workbench.treebank.sentence import Sentence, Word
@@ -251,3 +257,17 @@ def _preview(lines: Iterable[str]) -> list[str]:
 
 def _write(path: Path, lines: Iterable[str]) -> None:
     write_whole(path, (f"{line}\n".encode() for line in lines))
+
+
+def five_steps_of(
+    project: Project, recipe: Recipe, progress: Progress, *, anonymise: bool
+) -> FiveSteps:
+    """Run the steps on a project's training trees, and judge them on its checked dev trees."""
+    checked, _ = checked_entries(project, gold_entries(project, Split.DEV))
+    dev = [entry.sentence for entry in checked]
+    trees = trees_to_learn(project)
+    # The saved pairs and rules spell out the words that they were made from.
+    if anonymise:
+        hide = privacy.hider(project)
+        trees, dev = list(map(hide, trees)), list(map(hide, dev))
+    return FiveSteps(recipe, trees, dev, progress)

@@ -33,15 +33,11 @@ from workbench.gui.widgets import (
     row,
 )
 from workbench.gui.widgets.form import FormScroll
-from workbench.learning.training import trees_to_learn
-from workbench.learning.unchecked import checked_entries
 from workbench.models.classifiers import CLASSIFIERS
 from workbench.models.parsers.best_first.settings import PAPER_SETTINGS, BestFirstSettings
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
-from workbench.project import privacy
-from workbench.project.datasets import gold_entries
-from workbench.project.entry import Filter, Split, Status
+from workbench.project.entry import Filter, Status
 
 if TYPE_CHECKING:
     from workbench.experiments.classifier_study.five_steps import Derivation, FiveSteps
@@ -140,16 +136,9 @@ class StepsView(QWidget):
         project = self._session.project
 
         def work(progress: Progress) -> "FiveSteps":
-            from workbench.experiments.classifier_study.five_steps import FiveSteps
+            from workbench.experiments.classifier_study.five_steps import five_steps_of
 
-            checked, _ = checked_entries(project, gold_entries(project, Split.DEV))
-            dev = [entry.sentence for entry in checked]
-            trees = trees_to_learn(project)
-            # The saved pairs and rules spell out the words that they were made from.
-            if self._session.uses_stand_ins:
-                hide = privacy.hider(project)
-                trees, dev = list(map(hide, trees)), list(map(hide, dev))
-            return FiveSteps(recipe, trees, dev, progress)
+            return five_steps_of(project, recipe, progress, anonymise=self._session.uses_stand_ins)
 
         self.task.start("Running the five steps", work, self._show)
 
