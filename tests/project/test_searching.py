@@ -59,3 +59,10 @@ def test_the_text_filter_finds_turkish_in_any_letter_case(project, typed):
     sentences = [Sentence([Word(form) for form in text.split()]) for text in texts]
     added = project.extend("Turkish", [Entry(0, s, Split.POOL, Status.RAW) for s in sentences])
     assert project.ids(Filter(text=typed)) == list(added.ids)
+
+
+@pytest.mark.parametrize("typed", ["ёлка", "елка"])
+def test_the_text_filter_knows_the_same_letters_as_search(project, typed):
+    sentences = [Sentence([Word(form)]) for form in ("Ёлка", "елка")]
+    added = project.extend("Russian", [Entry(0, s, Split.POOL, Status.RAW) for s in sentences])
+    assert project.ids(Filter(text=typed)) == list(added.ids)

@@ -1,8 +1,10 @@
 import random
+import re
 
 import pytest
 
 from workbench.errors import FileFaults, WorkbenchError
+from workbench.models.tokenizer import rules
 from workbench.models.tokenizer.rules import tokenize
 from workbench.models.tokenizer.tokenizer import RULES
 from workbench.treebank.io import conllu
@@ -67,3 +69,12 @@ def test_a_file_names_the_line_of_a_post_that_is_too_long(tmp_path):
         ("1", "one", 1),
         ("2", "two", 4),
     ]
+
+
+def test_the_pattern_for_simple_chunks_changes_nothing(monkeypatch):
+    parts = [*'aoOxD31@#.,:;!?-" ', "Mr", "vs", "www", "http", "com"]
+    draw = random.Random(0)
+    texts = [rules.tidy("".join(draw.choices(parts, k=4))) for _ in range(5000)]
+    quick = list(map(rules.by_rules, texts))
+    monkeypatch.setattr(rules, "_SIMPLE_CHUNK", re.compile("(?!)"))
+    assert list(map(rules.by_rules, texts)) == quick
