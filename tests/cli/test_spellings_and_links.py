@@ -3,7 +3,9 @@ from typer.testing import CliRunner
 from workbench.cli.main import app
 from workbench.treebank.io import conllu
 
-SAID = "1\tوہ\tوہ\tPRON\t_\t_\t2\tnsubj\t_\t_\n2\tکہا\tکہنا\tVERB\t_\tAspect=Perf\t0\troot\t_\t_\n\n"
+SAID = (
+    "1\tوہ\tوہ\tPRON\t_\t_\t2\tnsubj\t_\t_\n2\tکہا\tکہنا\tVERB\t_\tAspect=Perf\t0\troot\t_\t_\n\n"
+)
 EAT = "1\tتو\tتو\tPRON\t_\t_\t2\tnsubj\t_\t_\n2\tکھا\tکھانا\tVERB\t_\tMood=Imp\t0\troot\t_\t_\n\n"
 
 

@@ -8,6 +8,7 @@ from workbench.treebank.edits.noisy import pieces
 from workbench.treebank.edits.typos import GOES_WITH, is_misspelt, set_typo, take_tags
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.text.sentences import split_sentences
+from workbench.treebank.text.tokens import token_class
 from workbench.treebank.validation import Rules, allows_space
 
 if TYPE_CHECKING:
@@ -69,4 +70,4 @@ def _length(text: str) -> int:
 
 
 def _is_plain(word: Word) -> bool:
-    return word.form[:1].isalpha() and "/" not in word.form
+    return word.form[:1].isalpha() and not token_class(word.form)

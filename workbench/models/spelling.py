@@ -51,6 +51,10 @@ class Spelling:
         digraphs = tuple(digraph.plain + digraph.letter for digraph in table.digraphs)
         self._anywhere = str.maketrans(usual_letters(self._groups + table.inner + digraphs))
         self._inner_letter = re.compile(tokens.one_of(list(self._inner)) + _BEFORE_LETTER)
+        self._lone_letters = [
+            (digraph, re.compile(f"(?<![{digraph.after}]){digraph.letter}"))
+            for digraph in table.digraphs
+        ]
         self.token_class = classes.of
         self.normalise = functools.lru_cache(_REMEMBERED)(self._normalise)
         self.skeleton = functools.lru_cache(_REMEMBERED)(self._skeleton)
@@ -59,15 +63,16 @@ class Spelling:
         """A copy that settles a doubtful letter by these normalised words, the commonest first.
 
         An Arabic keyboard has ه for both ہ and ھ, so only the words show that تها is تھا while
-        بهت is بہت.
+        بهت is بہت. In an unknown word it is taken for ہ.
         """
         return Spelling(self._table, self._classes, words)
 
     def fold(self, text: str) -> str:
         """The text, letter for letter, with each letter's usual variant."""
         is_doubtful = any(digraph.either in text for digraph in self._table.digraphs)
-        for digraph in self._table.digraphs:
-            text = _with_digraphs_read(text, digraph)
+        for digraph, outside_digraph in self._lone_letters:
+            if digraph.letter in text:
+                text = outside_digraph.sub(digraph.plain, text)
         text = self._inner_letter.sub(self._usual_inner, text.translate(self._usual))
         if is_doubtful:
             return self._commonest.get(self._without_digraphs(text), text)
@@ -153,29 +158,12 @@ class Spelling:
             ),
         )
         for after, *single_letters in table.digraphs:
-            require(after.isalpha() and all(len(letter) == 1 for letter in single_letters))
+            require(
+                after.isalpha()
+                and all(len(letter) == 1 and letter.isalpha() for letter in single_letters)
+            )
         classes = TokenClasses(stored_texts(state, "domains"), stored_texts(state, "faces"))
         return cls(table, classes)
-
-
-def _with_digraphs_read(text: str, digraph: Digraph) -> str:
-    """The text with the digraph's letter only where it makes a digraph.
-
-    The letter that stands for either is taken for a digraph's if it is inside the word.
-    """
-    if digraph.letter not in text and digraph.either not in text:
-        return text
-    read = list(text)
-    for place, letter in enumerate(text):
-        if letter not in (digraph.letter, digraph.either):
-            continue
-        may_join = place > 0 and text[place - 1] in digraph.after
-        is_inside = text[place + 1 : place + 2].isalpha()
-        if may_join and (letter == digraph.letter or is_inside):
-            read[place] = digraph.letter
-        else:
-            read[place] = digraph.plain
-    return "".join(read)
 
 
 def unpointed(text: str) -> str:

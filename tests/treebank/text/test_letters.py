@@ -24,7 +24,7 @@ def test_different_words_stay_apart_everywhere(one, other):
 
 @pytest.mark.parametrize(
     ("typed", "usual"),
-    [("ھے", "ہے"), ("نھیں", "نہیں"), ("تها", "تھا"), ("که", "کہ"), ("گۓ", "گئے")],
+    [("ھے", "ہے"), ("نھیں", "نہیں"), ("که", "کہ"), ("گۓ", "گئے")],
 )
 def test_a_model_reads_what_people_type(typed, usual):
     assert SPELLING.normalise(typed) == SPELLING.normalise(usual)
@@ -33,6 +33,7 @@ def test_a_model_reads_what_people_type(typed, usual):
 def test_known_words_settle_only_the_doubtful_letter():
     spelling = SPELLING.knowing(["کہا", "کھا", "کچھ"])
     assert [spelling.normalise(each) for each in ("کها", "کچه", "کھا")] == ["کہا", "کچھ", "کھا"]
+    assert spelling.normalise("كتبها").endswith("ہا")
 
 
 def test_a_caller_can_give_another_table_and_a_model_keeps_it():

@@ -2,10 +2,13 @@
 
 import regex
 
-#: This matches one emoji with its modifiers. Signs such as © and ‼ count only if marked as emoji.
+from workbench.treebank.text.tokens import PICTOGRAPH, TEXT_SIGNS
+
+#: This matches one emoji with its modifiers. Signs such as © and ‼ count only if marked as emoji,
+#: and so do the arrows and shapes that fonts of text can draw.
 EMOJI = regex.compile(
-    r"((?=[\p{Extended_Pictographic}--[©®™‼⁉ℹ\u2190-\u21ff\u25a0-\u25fc★]]"
-    r"|[\p{Regional_Indicator}\p{Emoji_Modifier}]|\p{Emoji}[\ufe0f\u20e3])(?!.\ufe0e)\X)",
+    rf"((?=[{PICTOGRAPH}--[{TEXT_SIGNS}ℹ\u2190-\u21ff\u25a0-\u25fc★]]"
+    r"|\p{Emoji_Modifier}|\p{Emoji}[\ufe0f\u20e3])(?!.\ufe0e)\X)",
     regex.VERSION1,
 )
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]")
