@@ -35,7 +35,7 @@ def with_lemma(entry, lemma):
 
 def from_folder(project, changed=(), removed=(), revived=(), added=()):
     with project.transaction() as db:
-        step = journal.begin(db, "Changes from the folder", True, source=journal.FOLDER)
+        step = journal.begin(db, "Changes from the folder", is_import=True, source=journal.FOLDER)
         for entry in changed:
             journal.replace(db, step, entry.id, rows.encode(entry))
         for id in removed:

@@ -9,6 +9,7 @@ import pytest
 
 from workbench.models.storage import load_model
 from workbench.project import datasets
+from workbench.project.checking import project_rules
 from workbench.project.entry import Filter, Split
 from workbench.project.exchange.team import comparing
 from workbench.project.project import Project
@@ -80,3 +81,12 @@ def test_a_stored_project_keeps_its_silver_its_colleague_and_its_authors(old):
 def test_a_stored_project_opens_with_every_column_of_a_new_one(old, project):
     columns = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
     assert set(old.query(columns)) == set(project.query(columns))
+
+
+@pytest.mark.parametrize(("name", "code"), [("Urdu", "ur"), ("My own dialect", "My own dialect")])
+def test_a_language_stored_by_name_gets_its_code(stored, tmp_path, name, code):
+    path = Path(shutil.copy(stored / "project.treebank", tmp_path))
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE preferences SET value = ? WHERE key = 'language'", (f'"{name}"',))
+    with Project.open(path) as project:
+        assert project_rules(project).language == code

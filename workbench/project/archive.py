@@ -1,4 +1,8 @@
-"""Where backups are kept: a file for each project id, holding each distinct block once."""
+"""An archive is the SQLite file, in the user's own folder, that holds one project's backups.
+
+A backup is a list of the digests of the project's blocks. Each distinct block is stored once, so a
+new backup takes only the room of what has changed.
+"""
 
 import hashlib
 import os
@@ -22,14 +26,16 @@ KEPT_LATEST = 5
 KEPT_DAYS = 7
 SUFFIX = ".backups"
 
-#: Takes a block's number and its bytes. A block may come again, changed.
+#: A sink is called with a block's number and its bytes. The same number may come again with newer
+#: bytes.
 BlockSink = Callable[[int, bytes], object]
 
 _DIGEST_BYTES = 16
 _NEW_BLOCK = "REPLACE INTO blocks VALUES (?, ?)"
-# `source` is the project's path, and `blocks` its blocks' digests, joined. A `lasting` backup is
-# never dropped. `reached` says whether a backup was `checked`, and gives its `LastStep`; those
-# made before format 3 have no row there. `restores` has the last step of each that was restored.
+# In `backups`, `source` is the project's path and `blocks` is the digests of its blocks, joined. A
+# `lasting` backup is never dropped. `reached` gives a backup's `LastStep`, and says whether the
+# project was `checked` for damage first. A backup of an older format has no row there. `restores`
+# has the last step of each backup that the user restored.
 _TABLES = """PRAGMA auto_vacuum = FULL; PRAGMA secure_delete = FAST;
 CREATE TABLE IF NOT EXISTS blocks (digest BLOB PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS backups (
@@ -45,7 +51,10 @@ CREATE TABLE IF NOT EXISTS restores (
 
 
 class LastStep(NamedTuple):
-    """How far work on a project had got. With its time, it is no other copy's step of that id."""
+    """This is the last step that a project had made, which shows how far its work had got.
+
+    Two copies of a project may each make a step with the same id, so the time tells those apart.
+    """
 
     id: int
     time: float
@@ -53,17 +62,17 @@ class LastStep(NamedTuple):
 
 @dataclass(frozen=True)
 class Backup:
-    #: The file that holds it.
+    #: This is the file that holds the backup.
     path: Path
-    #: Its number in that file; None for a whole copy, as format 1 made them.
+    #: This is its id in that archive, or None if the file is a plain copy (see `whole_copies`).
     number: int | None
-    #: In the user's time zone.
+    #: This is when it was made, in the user's time zone.
     time: datetime
-    #: Where the project was.
+    #: This is where the project was at that time.
     source: Path
-    #: Of the project, once restored.
+    #: This is the size in bytes that the restored project will have.
     size: int
-    #: Whether it is kept for good.
+    #: A lasting backup is never dropped to make room for newer ones.
     lasting: bool = field(default=False, compare=False)
 
 
@@ -75,23 +84,29 @@ def add(
     project_id: str,
     source: Path,
     copy: Callable[[BlockSink], int],
+    *,
     lasting: bool = False,
     quick: bool = False,
     replacing: Backup | None = None,
     reached: LastStep | None = None,
 ) -> Backup:
-    """Store what `copy` gives, which returns the size, unless it is the newest backup already.
+    """Store a backup and return it, or return the newest one if nothing has changed since.
 
-    Shared blocks are read back and mended, unless it has to be `quick`. A quick backup counts as
-    unchecked, and never takes the place of a checked one.
+    `copy` must give the project's blocks to a sink, and return its size. A block that the archive
+    already has is read back and, if damaged, stored again. A `quick` backup skips that, counts as
+    unchecked, and never pushes out a checked one. The backup that it is `replacing` is deleted. If
+    the archive itself is damaged, it is set aside and a new one is begun.
     """
     path = archive_of(project_id)
     make_folder(path.parent)
 
     def store() -> Backup:
         with _writing(path, "rwc") as db:
-            made = _add(db, path, source.resolve(), copy, quick, replacing, reached)
-            db.execute("UPDATE backups SET lasting = 1 WHERE id = ? AND ?", (made.number, lasting))
+            made = _add(
+                db, path, source.resolve(), copy, quick=quick, replacing=replacing, reached=reached
+            )
+            if lasting:
+                db.execute("UPDATE backups SET lasting = 1 WHERE id = ?", (made.number,))
             return made
 
     try:
@@ -108,6 +123,7 @@ def _add(
     path: Path,
     source: Path,
     copy: Callable[[BlockSink], int],
+    *,
     quick: bool,
     replacing: Backup | None,
     reached: LastStep | None,
@@ -124,6 +140,7 @@ def _add(
         parts[number] = digest, len(block)
 
     size = copy(keep)
+    # The file may have shrunk while it was copied, so only the blocks within its final size count.
     blocks, left = b"", size
     while left > 0:
         digest, length = parts[len(blocks) // _DIGEST_BYTES]
@@ -138,7 +155,8 @@ def _add(
             db.execute("INSERT INTO reached VALUES (last_insert_rowid(), 0, ?, ?)", reached)
         if replacing and replacing.path == path:
             db.execute("DELETE FROM backups WHERE id = ? AND NOT lasting", (replacing.number,))
-    # A copy of a project has the same id and another source, and so its own share of backups.
+    # Copies of a project share its id, and so its archive. Old backups are dropped for each path
+    # separately, so that work in one copy never pushes out the backups of another.
     own = [backup for backup in _listed(db, path) if backup.source == source]
     if not quick:
         db.execute("UPDATE reached SET checked = 1 WHERE backup = ?", (own[0].number,))
@@ -158,15 +176,17 @@ def _worth_keeping(newest_first: list[Backup]) -> set[Backup]:
 
 
 def _drop_unused(db: sqlite3.Connection, digests: set[bytes]) -> None:
-    used = {each for (all,) in db.execute("SELECT blocks FROM backups") for each in _split(all)}
+    used = {
+        each for (joined,) in db.execute("SELECT blocks FROM backups") for each in _split(joined)
+    }
     db.executemany("DELETE FROM blocks WHERE digest = ?", zip(digests - used))
     db.execute("DELETE FROM reached WHERE backup NOT IN (SELECT id FROM backups)")
 
 
 def rewrite(path: Path, change: Callable[[bytes], bytes | None]) -> None:
-    """Put what `change` makes of each backup in its place, and leave no trace of what was there.
+    """Replace each backup by what `change` makes of its bytes, leaving no trace of the old ones.
 
-    A backup of which it makes None is deleted. One with damaged blocks is given to it empty.
+    If `change` returns None, the backup is deleted. For a damaged backup, it is given empty bytes.
     """
     with _writing(path) as db:
         db.execute("PRAGMA secure_delete = ON")
@@ -191,7 +211,7 @@ def rewrite(path: Path, change: Callable[[bytes], bytes | None]) -> None:
 
 
 def newest(project_id: str, source: Path) -> tuple[Backup, LastStep] | None:
-    """The last backup made at this path of which it is known how far it had got."""
+    """Return the newest backup of this path that records its last step, and that step."""
     path = archive_of(project_id)
     with suppress(sqlite3.Error, WorkbenchError), _reading(path) as db:
         for backup in _listed(db, path):
@@ -214,7 +234,7 @@ def note_restore(project_id: str, reached: LastStep) -> None:
 
 
 def restored_since(backup: Backup) -> list[LastStep]:
-    """How far each backup had got that the user has restored since this one was made."""
+    """Return the last step of each backup that the user has restored since this one was made."""
     with _reading(backup.path) as db:
         found = db.execute(
             "SELECT step, time FROM restores"
@@ -233,7 +253,7 @@ def _writing(path: Path, mode: str = "rw") -> Iterator[sqlite3.Connection]:
 
 
 def listed(path: Path) -> list[Backup]:
-    """Newest first. An archive that cannot be read has none."""
+    """Return an archive's backups, newest first, or none if it cannot be read."""
     with suppress(sqlite3.Error, WorkbenchError), _reading(path) as db:
         return _listed(db, path)
     return []
@@ -253,7 +273,7 @@ def blocks_of(backup: Backup) -> Iterator[bytes]:
 
 
 def copier(path: Path) -> Callable[[BlockSink], int]:
-    """A `copy` for `add`, of a file that is not changing."""
+    """Return a function that `add` can take as its `copy`, for a file that is not changing."""
 
     def copy(sink: BlockSink) -> int:
         size = 0
@@ -276,19 +296,19 @@ def _listed(db: sqlite3.Connection, path: Path) -> list[Backup]:
     found = db.execute("SELECT id, time, source, size, lasting FROM backups ORDER BY id DESC")
     return [
         Backup(
-            path,
-            id,
-            datetime.fromtimestamp(made).astimezone(),
-            Path(os.fsdecode(name)),
-            size,
-            bool(lasting),
+            path=path,
+            number=id,
+            time=datetime.fromtimestamp(made).astimezone(),
+            source=Path(os.fsdecode(name)),
+            size=size,
+            lasting=bool(lasting),
         )
         for id, made, name, size, lasting in found
     ]
 
 
 def _block(db: sqlite3.Connection, digest: bytes) -> bytes:
-    """Empty if it is missing or damaged."""
+    """Return the block with this digest, or empty bytes if it is missing or damaged."""
     for (data,) in db.execute("SELECT data FROM blocks WHERE digest = ?", (digest,)):
         with suppress(zlib.error, TypeError):
             return zlib.decompress(data)

@@ -1,4 +1,8 @@
-"""Copies of a project: backups that follow it, restoring one, and saving one that lost its file."""
+"""These functions make, list and restore a project's backups, which `archive.py` stores.
+
+A *checked* backup is made after the project has been checked for damage. A *quick* one skips the
+checks, so that it can be made after every few edits.
+"""
 
 import os
 import threading
@@ -7,28 +11,27 @@ import zlib
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
-from workbench.files import atomic_write, write_whole
+from workbench.files import atomic_write
 from workbench.progress import SILENT, Progress
 from workbench.project import archive
 from workbench.project.archive import Backup, BlockSink, LastStep
 from workbench.project.db import database
+from workbench.project.db.migrations import whole_copies
 from workbench.project.file.connection import DamagedProject, explained
-from workbench.project.file.identity import BLOCK_BYTES, SUFFIX, path_id, read_blocks, stamp_of
+from workbench.project.file.identity import BLOCK_BYTES, path_id, read_blocks, stamp_of
 from workbench.project.file.recovery import set_aside
 from workbench.project.home import home
 from workbench.project.models import DamagedModel
 from workbench.project.project import Project
 from workbench.project.stored import returned
 
-_WHOLE_COPY_NAME = "%Y-%m-%d %H.%M.%S.%f"
-_NO_STEP = LastStep(0, 0.0)
-# Keeping up takes a tenth of one processor at most.
-_REST = 9
+_NO_STEP = LastStep(id=0, time=0.0)
+# After a quick backup, the next waits this many times as long as that one took. So quick backups
+# use at most a tenth of one processor.
+_REST_FACTOR = 9
 _LONGEST_REST_SECONDS = 10
 
 
@@ -39,10 +42,10 @@ def copy_project(project: Project, path: Path) -> None:
 
 
 def back_up(project: Project) -> Backup:
-    """Make a backup unless the newest is up to date, and drop those that are too old.
+    """Make a checked backup unless the newest is up to date, and drop those that are too old.
 
-    What stays is the latest few, and the last of each of the latest days that have one.
-    If a model is damaged, the trees are backed up all the same, but as an unchecked backup.
+    The latest few are kept, and so is the last of each recent day. If a model is damaged, the trees
+    are still backed up, as a quick backup, and `DamagedModel` is raised.
     """
     _check(project)
     try:
@@ -53,10 +56,12 @@ def back_up(project: Project) -> Backup:
     return _store(project)
 
 
-def _store(project: Project, quick: bool = False, replacing: Backup | None = None) -> Backup:
+def _store(project: Project, *, quick: bool = False, replacing: Backup | None = None) -> Backup:
     file = project.database
     with file.copying:
-        gone_back(project)  # It keeps the backup that this one might push out.
+        # If the newest backup has work that the project has lost, this marks it to be kept for
+        # good, before the new backup can push it out.
+        gone_back(project)
         reached = _last_step(project)
         return archive.add(
             file.id, file.path, file.copy, quick=quick, replacing=replacing, reached=reached
@@ -64,16 +69,20 @@ def _store(project: Project, quick: bool = False, replacing: Backup | None = Non
 
 
 def gone_back(project: Project) -> Backup | None:
-    """The backup with work that the project has lost, since an older copy took its place.
+    """Return the newest backup if it has work that the project lacks, and keep it for good.
 
-    That backup is kept for good. It is not returned if the older copy is one that she restored.
+    That happens when an older copy of the project has been put in its place. If the user restored
+    that copy on purpose, the backup is still kept, but None is returned.
     """
     found = archive.newest(project.database.id, project.path)
-    if not found or _has_reached(project, found[1]):
+    if not found:
         return None
-    lost = found[0]
+    lost, its_last_step = found
+    if _has_reached(project, its_last_step):
+        return None
     if not lost.lasting:
-        # An archive that cannot be written drops no backup either.
+        # A failure here is harmless, since nothing can be deleted from an archive that cannot be
+        # written.
         with suppress(WorkbenchError):
             archive.keep_for_good(lost)
     chosen = any(_has_reached(project, step) for step in archive.restored_since(lost))
@@ -81,7 +90,7 @@ def gone_back(project: Project) -> Backup | None:
 
 
 def lost_work(project: Project, backup: Backup) -> str:
-    """What to tell the user of a project that has `gone_back`."""
+    """Return the message for the user when `gone_back` has found this backup."""
     return (
         f"{project.path.name} has gone back in time: an older or different copy has taken its "
         f"place. It lacks work that the backup of {backup.time:%Y-%m-%d %H:%M:%S} has. "
@@ -98,9 +107,10 @@ def _last_step(project: Project) -> LastStep:
 
 
 def _has_reached(project: Project, step: LastStep) -> bool:
-    """Whether the project once made this step, which it may since have undone and dropped."""
+    """Say whether the project once made this step, even if it has since been undone."""
     for (made,) in project.query("SELECT time FROM steps WHERE id = ?", (step.id,)):
         return bool(made == step.time)
+    # An undone step may have been deleted. It is then enough that its id was once given out.
     given = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'steps'"
     return bool(project.query(given)[0][0] >= step.id)
 
@@ -108,43 +118,41 @@ def _has_reached(project: Project, step: LastStep) -> bool:
 def rewrite_all(
     project: Project, change: Callable[[bytes], bytes], progress: Progress = SILENT
 ) -> tuple[int, int]:
-    """Put what `change` makes of each backup's file in its place, and delete what is unreadable.
+    """Replace each backup by what `change` makes of its bytes, and delete the unreadable ones.
 
-    Returns how many backups were rewritten, and how many deleted.
+    Return how many backups were rewritten, and how many were deleted.
     """
     listed = list_backups(project.path)
-    done: Counter[bool] = Counter()
+    done: Counter[str] = Counter()
 
     def changed(data: bytes) -> bytes | None:
         progress.step(done.total() / (len(listed) + 1), "Erasing from the backups")
         result = None
         with suppress(DamagedProject, ValueError, zlib.error), explained(project.path):
             result = change(data) if data else None
-        done[result is not None] += 1
+        done["deleted" if result is None else "rewritten"] += 1
         return result
 
     own = archive.archive_of(project.database.id)
-    archives = {backup.path for backup in listed if backup.number is not None}
+    archives = {backup.path for backup in listed if not whole_copies.is_one(backup)}
     for path in archives | ({own} if own.exists() else set()):
         try:
             archive.rewrite(path, changed)
         except DamagedProject:
             set_aside(path)
+        # An archive that was set aside as damaged may still hold the text, so it is deleted.
         for damaged in path.parent.glob(f"{path.name}.*"):
             damaged.unlink()
-            done[False] += 1
-    for path in (backup.path for backup in listed if backup.number is None):
-        if (data := changed(path.read_bytes())) is None:
-            path.unlink()
-        else:
-            write_whole(path, [data])
-    return done[True], done[False]
+            done["deleted"] += 1
+    whole_copies.rewrite(listed, changed)
+    return done["rewritten"], done["deleted"]
 
 
 class Keeper:
-    """An open project's backups: a checked one now and then, and one that keeps up with the edits.
+    """A `Keeper` makes the backups of an open project.
 
-    The second is what saves the work if another program writes over the file.
+    It makes a checked backup when asked, and between those it keeps one quick backup up to date
+    with the edits. The quick one saves the work if another program writes over the file.
     """
 
     def __init__(self, project: Project) -> None:
@@ -157,7 +165,7 @@ class Keeper:
 
     @property
     def is_due(self) -> bool:
-        """Whether to `keep_up` now."""
+        """Say whether there are edits to back up, and it is time to call `keep_up`."""
         behind = self._kept != (self._project.database.state, self._project.path)
         return behind and not self._busy.locked() and time.monotonic() >= self._rest_until
 
@@ -166,22 +174,27 @@ class Keeper:
             self._checked = self._latest = back_up(self._project)
 
     def keep_up(self) -> None:
+        """Make a quick backup, in place of the quick one before it."""
         file = self._project.database
         with self._busy:
             self._kept, start = (file.state, file.path), time.thread_time()
-            passing = None if self._latest == self._checked else self._latest
-            self._latest = _store(self._project, quick=True, replacing=passing)
-            rest = min(_REST * (time.thread_time() - start), _LONGEST_REST_SECONDS)
+            superseded = None if self._latest == self._checked else self._latest
+            self._latest = _store(self._project, quick=True, replacing=superseded)
+            rest = min(_REST_FACTOR * (time.thread_time() - start), _LONGEST_REST_SECONDS)
             self._rest_until = time.monotonic() + rest
 
     def catch_up(self) -> None:
-        """Before closing: back up the last edits too. A failure does not hold up the closing."""
+        """Back up the last edits before closing. A failure is ignored, so that closing goes on."""
         if self._kept != (self._project.database.state, self._project.path):
             with suppress(WorkbenchError):
                 self.keep_up()
 
     def rescue(self, path: Path) -> None:
-        """Save a project whose file is gone to a new one, and go on there."""
+        """Save a project whose file is gone to a new file, and go on working there.
+
+        A deleted file can still be read while it is open. If it was written over, the latest backup
+        is used instead.
+        """
         project = self._project
         with self._busy:
             try:
@@ -197,10 +210,10 @@ class Keeper:
 
 
 class KeptProject(Project):
-    """For a command, which has no window to keep its backups: what it wrote is backed up last."""
+    """This project backs itself up when it closes, since a command has no window to do so."""
 
-    def __init__(self, path: Path, read_only: bool) -> None:
-        super().__init__(path, read_only)
+    def __init__(self, path: Path, *, read_only: bool) -> None:
+        super().__init__(path, read_only=read_only)
         self._keeper = Keeper(self)
 
     def close(self) -> None:
@@ -209,37 +222,34 @@ class KeptProject(Project):
 
 
 def list_backups(path: Path) -> list[Backup]:
-    """The backups of the project at `path`, which may be damaged or gone.
+    """Return the backups of the project at `path`, which may be damaged or gone.
 
-    Those made at this path come first, then those of its other names and copies; newest first.
+    Those made at this path come first, and then those made under its other names or of its copies.
+    Each group has its newest first.
     """
     real, folder = path.resolve(), home("backups")
-    ids = {path_id(path), *([stamp.project] if (stamp := stamp_of(path)) else [])}
+    ids = {path_id(path)}
+    if stamp := stamp_of(path):
+        ids.add(stamp.project)
     found = []
     for file in folder.glob(f"*{archive.SUFFIX}"):
         held = archive.listed(file)
         if file.stem in ids or any(backup.source == real for backup in held):
             found += held
             ids.add(file.stem)
-    # Format 1 kept whole copies in a folder named after the path, as a migrated project's id is.
-    for file in (each for id in ids for each in folder.glob(f"*-{id[:12]}/*{SUFFIX}")):
-        with suppress(ValueError, FileNotFoundError):
-            made = datetime.strptime(file.stem, _WHOLE_COPY_NAME).replace(tzinfo=UTC).astimezone()
-            here = file.parent.name.endswith(path_id(path)[:12])
-            source = real if here else Path(file.parent.name.rpartition("-")[0] + SUFFIX)
-            found.append(Backup(file, None, made, source, file.stat().st_size))
+    found += whole_copies.listed(path, ids)
     return sorted(found, key=lambda backup: (backup.source == real, backup.time), reverse=True)
 
 
 def restore(backup: Backup, original: Path, output: Path | None = None) -> Path:
     """Copy a backup to a new project, by default beside the original, which is left alone."""
-    name = f"{original.stem} (restored from {backup.time:%Y-%m-%d %H.%M})"
-    names = (f"{name}{f' {n}' * (n > 1)}{original.suffix}" for n in count(1))
-    output = output or next(p for p in map(original.with_name, names) if not os.path.lexists(p))
+    output = output or _free_name(backup, original)
     database.claim(output)
-    whole = backup.number is None
     with explained(backup.path), atomic_write(output) as file:
-        file.writelines(read_blocks(backup.path) if whole else archive.blocks_of(backup))
+        if whole_copies.is_one(backup):
+            file.writelines(read_blocks(backup.path))
+        else:
+            file.writelines(archive.blocks_of(backup))
     try:
         with Project.open(output, read_only=True) as project:
             _check_rows(project)
@@ -247,10 +257,22 @@ def restore(backup: Backup, original: Path, output: Path | None = None) -> Path:
     except database.DamagedProject:
         output.unlink()
         raise database.DamagedProject(backup.path) from None
-    # Unnoted, the restored project is at worst taken for one that went back by accident.
+    # The note tells `gone_back` that the user chose this older copy. If it cannot be written, the
+    # worst result is a needless warning.
     with suppress(WorkbenchError):
         archive.note_restore(project_id, reached)
     return output
+
+
+def _free_name(backup: Backup, original: Path) -> Path:
+    """Return an unused path beside the original, with the backup's time in its name."""
+    name = f"{original.stem} (restored from {backup.time:%Y-%m-%d %H.%M})"
+    path = original.with_name(f"{name}{original.suffix}")
+    number = 1
+    while os.path.lexists(path):
+        number += 1
+        path = original.with_name(f"{name} {number}{original.suffix}")
+    return path
 
 
 def _check(project: Project) -> None:

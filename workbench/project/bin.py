@@ -1,4 +1,4 @@
-"""The bin: whatever was removed or replaced, to look at, to put back, or to erase for good."""
+"""The bin lets the user see whatever was removed or replaced, put it back, or erase it for good."""
 
 from workbench.project.binning.erasing import Erased, erase, models_that_learnt
 from workbench.project.binning.listing import Binned, Fate, contents, item_as_json, named

@@ -1,8 +1,7 @@
-"""A project's validation rules, and the problems of its trees."""
+"""These functions keep a project's validation rules, and find and repair its trees' problems."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -11,24 +10,23 @@ from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.treebank.borrowing import tree_files
-from workbench.treebank.languages import language_code
 from workbench.treebank.repairs import repair_of
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.validation import Problem, Rules, validate, validate_file
 from workbench.wording import counted
 
-#: The problems of each sentence that was checked, by id, in corpus order.
+#: This maps the id of each sentence that was checked to its problems, in corpus order.
 Findings = dict[int, list[Problem]]
 
 
 @dataclass(frozen=True)
 class PlacedProblem:
-    """A problem of a file or a project, with where it is."""
+    """This is a problem together with the place in a file or project where it was found."""
 
     problem: Problem
-    #: The place in words, such as "train.conllu, line 12".
+    #: This gives the place in words, such as "train.conllu, line 12".
     place: str
-    #: What JSON says of the place, beside the line that the problem itself gives.
+    #: These keys give the place in JSON output, which also has the problem's own line number.
     keys: dict[str, object]
 
     def as_json(self) -> dict[str, object]:
@@ -43,15 +41,11 @@ class PlacedProblem:
 
 
 def project_rules(project: Project) -> Rules:
-    language = project.get("language", "")
-    if len(language) > 3:  # Format 1 stored a name as it was typed.
-        with suppress(WorkbenchError):
-            language = language_code(language)
     return Rules(
-        language,
-        tuple(project.get("tags", ())),
-        tuple(project.get("relations", ())),
-        project.get("scheme", "ud"),
+        language=project.get("language", ""),
+        tags=tuple(project.get("tags", ())),
+        relations=tuple(project.get("relations", ())),
+        scheme=project.get("scheme", "ud"),
     )
 
 
@@ -86,7 +80,7 @@ def describe_findings(found: Findings) -> str:
 
 
 def problems_of_project(project: Project, rules: Rules, progress: Progress) -> list[PlacedProblem]:
-    """The problems of the accepted trees."""
+    """Return the problems of the accepted trees."""
     wanted = Filter(status=Status.ACCEPTED)
     if not (total := len(project.ids(wanted))):
         raise WorkbenchError(f"{project.path}: there are no accepted trees to check.")
@@ -105,7 +99,7 @@ def problems_of_project(project: Project, rules: Rules, progress: Progress) -> l
 def problems_of_files(
     source: Path, rules: Rules, encoding: str, progress: Progress
 ) -> list[PlacedProblem]:
-    """The problems of a file, or of a folder's files, among which no sent_id may repeat."""
+    """Return the problems of a file, or of a folder's files, in which no sent_id may repeat."""
     found = []
     sent_ids: set[str] = set()
     for path in tree_files(source):
@@ -118,9 +112,9 @@ def problems_of_files(
 def repair_problems(
     project: Project, listed: Iterable[tuple[int, Problem]], progress: Progress
 ) -> int:
-    """Make the obvious repairs of these sentences' problems, as one step; return how many.
+    """Make the obvious repairs of these problems as one step, and return how many were made.
 
-    Nobody has looked at the trees, so each keeps its status and its cells their authors.
+    Nobody has looked at the repaired trees, so each keeps its status, and each cell its author.
     """
     rules, revision = project_rules(project), project.revision
     wanted: defaultdict[int, list[Problem]] = defaultdict(list)
@@ -131,7 +125,8 @@ def repair_problems(
         progress.step(done / len(wanted), f"{done + 1:,} of {len(wanted):,}")
         sentence = entry.sentence
         for problem in wanted[entry.id]:
-            # An edit or an earlier repair may have dealt with it.
+            # The problem is looked for again, since an edit or an earlier repair may have removed
+            # it.
             if (repair := repair_of(sentence, problem)) and any(
                 (each.code, each.word_id) == (problem.code, problem.word_id)
                 for each in validate(sentence, rules)
@@ -149,7 +144,7 @@ def repair_problems(
 
 
 def labels_in_use(project: Project, progress: Progress) -> tuple[list[str], list[str]]:
-    """The tags and the relations of the accepted trees, from which to start a set of one's own."""
+    """Return the tags and relations of the accepted trees, as a start for the user's own lists."""
     # Searching needs numpy, which would otherwise be imported before the window can show.
     from workbench.project.searching import matches
     from workbench.treebank.search.keys import read_keys

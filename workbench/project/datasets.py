@@ -1,4 +1,4 @@
-"""What a project gives to learn from and to score against, by the rules for gold and repeats."""
+"""These functions choose the trees of a project that may be learnt from or scored against."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -12,24 +12,27 @@ from workbench.treebank.sentence import Sentence
 
 
 def repeat_ids(project: Project) -> set[int]:
-    """The train and pool sentences that repeat a dev or test sentence."""
+    """Return the ids of the train and pool sentences that repeat a dev or test sentence."""
     return set(project.query_list(f"{repeats.REPEATS} SELECT json_group_array(id) FROM repeats"))
 
 
 def held_out_ids(project: Project) -> set[int]:
-    """The sentences of dev and test, and those that repeat one."""
+    """Return the ids of the dev and test sentences, and of those that repeat one."""
     return repeat_ids(project).union(project.ids(Filter((Split.DEV, Split.TEST))))
 
 
 def held_out(project: Project) -> Callable[[Sentence], bool]:
-    """A test of whether a sentence from elsewhere repeats a dev or test sentence."""
+    """Return a function that says whether any sentence repeats one of dev or test."""
     keys = project.query_list(f"{repeats.HELD_OUT} SELECT json_group_array(key) FROM held")
     held = set(keys) - {None}
     return lambda sentence: is_repeat(sentence, held)
 
 
 def training_entries(project: Project) -> Iterator[Entry]:
-    """Accepted trees, and unfinished ones cut down to the arcs that a person checked."""
+    """Give the accepted trees, and the unfinished ones cut down to what a person checked.
+
+    Only train and pool count, and repeats of dev or test are left out.
+    """
     ids = project.query_list(
         f"""{repeats.REPEATS} SELECT json_group_array(id) FROM corpus
         WHERE +split IN ('train', 'pool') AND status != 'skipped'
@@ -37,7 +40,7 @@ def training_entries(project: Project) -> Iterator[Entry]:
         AND id NOT IN repeats"""
     )
     for entry in project.entries(Filter(ids=ids)):
-        if tree := usable(entry.sentence, Use.LEARN, entry.status == Status.ACCEPTED):
+        if tree := usable(entry.sentence, Use.LEARN, accepted=entry.status == Status.ACCEPTED):
             entry.sentence = tree
             yield entry
 
@@ -47,21 +50,28 @@ def training_trees(project: Project) -> list[Sentence]:
 
 
 def borrowed_trees(project: Project) -> dict[int, Sentence]:
-    """By id, the borrowed trees that repeat no dev or test sentence."""
+    """Return, by id, the borrowed trees that repeat no dev or test sentence."""
     is_held_out = held_out(project)
     entries = project.entries(Filter(Split.BORROWED))
     return {entry.id: entry.sentence for entry in entries if not is_held_out(entry.sentence)}
 
 
 def last_edited(project: Project, count: int) -> list[Sentence]:
-    """The sentences that the user worked on last and that may be learnt from, the latest last."""
+    """Return the last `count` sentences that the user worked on, the latest last.
+
+    Sentences that may not be learnt from are left out.
+    """
     ids = _last_edited_ids(project, count)
     found = {entry.id: entry.sentence for entry in project.entries(Filter(ids=ids))}
     return [found[id] for id in reversed(ids) if id in found]
 
 
 def last_corrected(project: Project, count: int) -> list[Sentence]:
-    """The same as they last were in progress, when a person's cells were those given by hand."""
+    """Return the sentences of `last_edited`, each in its last version that was in progress.
+
+    Accepting a tree credits every cell to the user, so only that version shows which cells she gave
+    by hand.
+    """
     versions = project.query_list(
         """SELECT json_group_array((
             SELECT max(versions.id) FROM versions CROSS JOIN steps ON steps.id = step
@@ -83,18 +93,18 @@ def _last_edited_ids(project: Project, count: int) -> list[int]:
 
 
 def gold_trees(project: Project, split: Split) -> list[Sentence]:
-    """A set's accepted trees, to score against. To learn, use `training_trees`."""
+    """Return a set's accepted trees, to score against. To train, use `training_trees`."""
     return [entry.sentence for entry in gold_entries(project, split)]
 
 
 def gold_entries(project: Project, split: Split) -> list[Entry]:
-    """What may be scored against or released."""
+    """Return the entries of a set that may be scored against or released."""
     entries = project.entries(Filter({split} - {Split.BORROWED}, Status.ACCEPTED))
     return [entry for entry in entries if usable(entry.sentence, Use.SCORE, accepted=True)]
 
 
 def pool_ids(project: Project) -> list[int]:
-    """The pool sentences that are neither accepted, skipped, nor repeats of dev or test."""
+    """Return the ids of the pool sentences that are unfinished and do not repeat dev or test."""
     ids = project.ids(Filter(Split.POOL, UNFINISHED))
     barred = repeat_ids(project)
     return [id for id in ids if id not in barred]

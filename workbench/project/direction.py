@@ -1,4 +1,4 @@
-"""Which way a project's sentences are shown."""
+"""These functions say whether a project's sentences are shown from right to left."""
 
 from dataclasses import replace
 
@@ -17,5 +17,5 @@ def project_direction(project: Project) -> Direction:
 
 
 def force_direction(project: Project, rtl: bool | None) -> None:
-    """None goes back to the language's direction."""
+    """Show every sentence in one direction, or with None go back to the language's own."""
     project.put(_FORCED, rtl)

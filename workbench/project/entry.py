@@ -1,4 +1,4 @@
-"""What a project holds, and what it says of its changes."""
+"""These are the plain values that a project holds, and those that describe its changes."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -14,11 +14,12 @@ class Split(StrEnum):
     DEV = "dev"
     TEST = "test"
     POOL = "pool"
-    #: Other people's trees. They teach models, and are never gold, changed or exported.
+    #: These are other people's trees. Models learn from them, but they are never scored against,
+    #: changed or exported.
     BORROWED = "borrowed"
 
 
-#: The sets of the user's own sentences.
+#: These sets hold the user's own sentences.
 OWN_SETS = (Split.TRAIN, Split.DEV, Split.TEST, Split.POOL)
 
 
@@ -30,13 +31,13 @@ class Status(StrEnum):
     SKIPPED = "skipped"
 
 
-#: The statuses of sentences that still wait for the linguist.
+#: A sentence with one of these statuses still waits for the linguist.
 UNFINISHED = (Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS)
 
 
 @dataclass(slots=True)
 class Entry:
-    """A sentence in a project. The id of one that is yet to be added is ignored."""
+    """An entry is a sentence in a project. When a new one is added, its `id` is ignored."""
 
     id: int
     sentence: Sentence
@@ -48,9 +49,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Filter:
-    """The entries that meet every given condition. `text` is found in any letter case.
+    """A filter picks the entries that meet every given condition.
 
-    Borrowed trees are found only by naming their set or their ids.
+    `text` is found in any letter case. Borrowed trees are found only by naming their set or their
+    ids.
     """
 
     split: Split | Collection[Split] | None = None
@@ -58,12 +60,14 @@ class Filter:
     text: str = ""
     flagged: bool | None = None
     ids: Collection[int] | None = None
-    #: The one of just this name if there is any, or else those that contain it. So too `document`.
+    #: If a sentence has exactly this sent_id, only it is found. Otherwise, all whose sent_id
+    #: contains this are found. `document` is matched in the same way.
     sent_id: str = ""
     document: str = ""
-    #: The name of whoever accepted the tree in this project.
+    #: This finds the trees that the person of this name accepted in this project.
     annotator: str = ""
-    #: Part of any comment but `text`, such as `speaker = A`, in any letter case.
+    #: This is looked for in every comment but `text`, in any letter case. An example is `speaker =
+    #: A`.
     comment: str = ""
 
 
@@ -72,18 +76,21 @@ EVERYTHING = Filter()
 
 @dataclass(frozen=True)
 class Change:
-    """One undoable step. It is `structural` when sentences came or went."""
+    """A change says which sentences a step, an undo or a redo touched.
+
+    It is `structural` if sentences were added or removed.
+    """
 
     label: str
     ids: Sequence[int]
     structural: bool
-    #: The ids that `Project.commit` gave to its `added` entries, in their order.
+    #: These are the ids that the new sentences were given, in the order in which they were added.
     added: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
 class Version:
-    """An entry as the step called `label` left it."""
+    """A version is an entry as the step called `label` left it."""
 
     label: str
     time: datetime
@@ -92,7 +99,7 @@ class Version:
 
 @dataclass(frozen=True)
 class Effort:
-    """What one accepted tree cost the linguist."""
+    """An effort records how many corrections one accepted tree cost the linguist."""
 
     id: int
     time: datetime

@@ -41,7 +41,10 @@ def _check_replaceable(output: Path, inputs: tuple[Path | None, ...]) -> None:
 
 
 def _is_stdout(file: os.stat_result) -> bool:
-    """`-o /dev/stdout >> all.conllu` would replace all.conllu, not add to it."""
+    """Say whether this is the file that standard output goes to.
+
+    Output replaces its file, so `-o /dev/stdout >> all.conllu` would lose what all.conllu held.
+    """
     with suppress(OSError, ValueError):
         return bool(sys.stdout) and os.path.samestat(file, os.fstat(sys.stdout.fileno()))
     return False

@@ -1,4 +1,4 @@
-"""The user's own folder, where backups and the working copies of plain files are kept."""
+"""These functions find the user's own folder, which holds backups and working copies of files."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ def home(purpose: str) -> Path:
 
 
 def folder_for(purpose: str, path: Path) -> Path:
-    """The folder that belongs to this file. It need not exist."""
+    """Return the folder in which things are kept for the file at `path`. It may not exist yet."""
     return home(purpose) / f"{path.resolve().stem[:40]}-{path_id(path)[:12]}"
 
 

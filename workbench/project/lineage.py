@@ -1,4 +1,4 @@
-"""What sentences were before they were edited: as imported, or before a split or a merge."""
+"""These functions find what sentences were earlier: as imported, or before a split or a merge."""
 
 import json
 from collections import defaultdict
@@ -8,8 +8,10 @@ from workbench.project.entry import Split
 from workbench.project.project import Project
 from workbench.treebank.sentence import Sentence
 
-# A split adds a sentence, and a merge removes one, in a step that also changes its neighbour.
-# `kin` has every version of each sentence, and of the others the versions that hold its words.
+# This finds the earlier wordings of some sentences. `kin` starts with every version of each. It
+# then follows splits and merges to the versions of other sentences that held the same words. A
+# split or a merge is a step of two versions, one of which adds or removes a sentence. The result
+# has one version for each wording that differs from the present one.
 _KIN = """WITH RECURSIVE kin(id, version) AS (
     SELECT sentence, versions.id FROM json_each(?) CROSS JOIN versions ON sentence = value
     UNION SELECT kin.id, previous FROM kin CROSS JOIN versions ON versions.id = kin.version
@@ -33,12 +35,12 @@ _FIRST_IN_POOL = """SELECT json_group_array(first.id) FROM corpus
     CROSS JOIN versions AS first ON first.sentence = corpus.id AND +first.step = origin
     CROSS JOIN steps ON steps.id = origin
     WHERE corpus.id BETWEEN ? AND ? AND is_import AND first.split = 'pool'"""
-#: Saving an edit waits for the statement that is being read.
+#: Sentences are read this many at a time, because saving an edit must wait for a running query.
 _IDS_PER_READ = 2000
 
 
 def other_wordings(project: Project, ids: Sequence[int]) -> dict[int, list[Sentence]]:
-    """For each sentence that has any, the differently worded sentences that held its words."""
+    """Return, by id, the differently worded sentences that once held each sentence's words."""
     pairs = project.query_list(_KIN, (json.dumps(list(ids)),))
     found = defaultdict(list)
     for (id, _), stored in zip(pairs, project.fetch([each for _, each in pairs]), strict=True):
@@ -47,7 +49,7 @@ def other_wordings(project: Project, ids: Sequence[int]) -> dict[int, list[Sente
 
 
 def every_wording(project: Project) -> list[Sentence]:
-    """All that a model of the project may have learnt: borrowed, deleted and respelt too."""
+    """Return every wording that a model may have learnt here, even borrowed or deleted ones."""
     versions = project.query_list(
         "SELECT json_group_array(id) FROM (SELECT max(id) AS id FROM versions WHERE NOT removed"
         " GROUP BY sentence, text_key, word_key, words)"
@@ -56,7 +58,7 @@ def every_wording(project: Project) -> list[Sentence]:
 
 
 def first_pool_versions(project: Project, most: int) -> list[Sentence]:
-    """An even sample of the sentences that came into the pool, as they came."""
+    """Return an even sample of the sentences imported into the pool, as they were imported."""
     ((last,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
     versions = sorted(
         version
@@ -68,7 +70,7 @@ def first_pool_versions(project: Project, most: int) -> list[Sentence]:
 
 
 def moved_aside(project: Project, since: float = 0) -> list[int]:
-    """The ids of the accepted trees that have moved from train to dev or test since a time."""
+    """Return the ids of accepted trees that moved from train to dev or test after time `since`."""
     return project.query_list(
         """SELECT json_group_array(id) FROM corpus WHERE split IN ('dev', 'test') AND EXISTS (
             SELECT 1 FROM versions AS new CROSS JOIN versions AS old ON old.id = new.previous
@@ -80,7 +82,7 @@ def moved_aside(project: Project, since: float = 0) -> list[int]:
 
 
 def imports(project: Project) -> list[int]:
-    """The steps that brought in the sentences that are there now."""
+    """Return the ids of the import steps that have not been undone."""
     listed = project.query_list(
         "SELECT json_group_array(id) FROM steps WHERE is_import AND state IN ('done', 'settled')"
     )
@@ -88,7 +90,7 @@ def imports(project: Project) -> list[int]:
 
 
 def gold_versions(project: Project, split: Split) -> dict[int, int]:
-    """The present version of each accepted tree of a set, by id. An edit gives a tree another."""
+    """Map the id of each accepted tree of a set to its present version, which any edit changes."""
     listed = project.query_list(
         "SELECT json_group_array(json_array(id, version)) FROM corpus"
         " WHERE split = ? AND status = 'accepted'",

@@ -1,4 +1,4 @@
-"""What is known of sentences besides their trees: document, annotator and comments."""
+"""These functions read what sentences have besides trees: documents, annotators and comments."""
 
 import json
 import re
@@ -12,23 +12,23 @@ from workbench.project.project import Project
 from workbench.treebank.documents import Seam
 
 _KEY = re.compile(r"^([^=\n]+)=", re.MULTILINE)
-#: The comments that have a column of their own, or are the workbench's.
+#: `comment_keys` leaves these out, since they are shown elsewhere or only the program uses them.
 _NOT_LISTED = ("sent_id", "newdoc", "global.columns", "workbench_")
 _IDS_PER_READ = 5000
 
 
 class Credit(NamedTuple):
-    """Each is empty if there is none."""
+    """A credit names a sentence's document and annotator. Either is empty if there is none."""
 
     document: str
-    #: Who accepted the tree in this project.
+    #: This is the person who accepted the tree in this project.
     annotator: str
 
 
 class Metadata(NamedTuple):
-    """What a project's sentences have, to be shown or filtered by."""
+    """This says which details a project's sentences have, so that the window can offer them."""
 
-    #: Whether any `sent_id` is more than the sentence's number.
+    #: This is true if any sentence has a `sent_id` other than its number in the project.
     has_ids: bool = False
     has_documents: bool = False
     annotators: Sequence[str] = ()
@@ -58,7 +58,7 @@ def metadata(project: Project) -> Metadata:
 
 
 def comment_keys(project: Project, progress: Progress = SILENT) -> list[str]:
-    """The keys of the corpus's comments, in lower case."""
+    """Return the keys of the corpus's comments, in lower case."""
     ((last,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
     keys: set[str] = set()
     for start in range(0, last + 1, _IDS_PER_READ):
@@ -73,13 +73,19 @@ def comment_keys(project: Project, progress: Progress = SILENT) -> list[str]:
 
 
 def seams(project: Project, ids: Sequence[int]) -> dict[int, Seam]:
-    """What a file of just these sentences needs, for each to stay in its document and paragraph."""
+    """Return the mending that keeps each of these sentences in its document and paragraph.
+
+    It is needed when they are written to a file without their neighbours.
+    """
     with project.database.reader() as db:
         return outline.seams(db, ids)
 
 
-def in_documents(project: Project, ids: Sequence[int], closing: bool = True) -> Iterator[Entry]:
-    """These entries, to be written as one file. Without `closing`, only comments are changed."""
+def in_documents(project: Project, ids: Sequence[int], *, closing: bool = True) -> Iterator[Entry]:
+    """Give these entries with the `newdoc` and `newpar` comments that a file of just them needs.
+
+    With `closing`, a sentence that now ends a paragraph also loses its last `SpaceAfter=No`.
+    """
     found = seams(project, ids)
     for entry in project.entries(Filter(ids=ids)):
         if seam := found.get(entry.id):

@@ -1,4 +1,4 @@
-"""The models stored in a project."""
+"""`StoredModels` keeps a project's trained models inside its file."""
 
 import io
 import json
@@ -43,7 +43,7 @@ class StoredModels:
         self._database = database
 
     def add(self, model: "Model", name: str, scores: Mapping[str, Any]) -> int:
-        """Store a model. It is put to use only if no other is in use."""
+        """Store a model and return its id. It is put to use only if no other is in use."""
         from workbench.models.storage import model_bytes
 
         data = model_bytes(model)
@@ -59,17 +59,17 @@ class StoredModels:
         return cast(int, id)
 
     def list(self) -> list[StoredModel]:
-        """Oldest first."""
+        """Return the stored models, oldest first."""
         from workbench.models.recipe import Recipe
 
         return [
             StoredModel(
-                id,
-                name,
-                Recipe.from_json(json.loads(recipe)),
-                json.loads(scores),
-                trees,
-                datetime.fromtimestamp(created),
+                id=id,
+                name=name,
+                recipe=Recipe.from_json(json.loads(recipe)),
+                scores=json.loads(scores),
+                trees=trees,
+                created=datetime.fromtimestamp(created),
             )
             for id, name, recipe, scores, trees, created in self._database.query(
                 "SELECT id, name, recipe, scores, trees, created FROM models ORDER BY id"
@@ -110,7 +110,7 @@ class StoredModels:
 
     @property
     def current_id(self) -> int | None:
-        """The model that the editor uses: the one adopted, or else the only one."""
+        """Return the id of the model in use, which is the adopted one, or else the only one."""
         if (adopted := self._database.get(_CURRENT)) is not None:
             return int(adopted)
         ids = self._database.query("SELECT id FROM models LIMIT 2")
@@ -123,7 +123,7 @@ class StoredModels:
 
     def adopt(self, id: int) -> None:
         with self._database.transaction():
-            self._name(id)
+            self._name(id)  # This raises an error if there is no such model.
             self._database.put(_CURRENT, id)
 
     def _name(self, id: int) -> str:
@@ -144,7 +144,10 @@ def remove(db: Connection, ids: Iterable[int]) -> None:
 def that_learnt(
     db: Connection, keys: Collection[int], among: Collection[int] | None = None
 ) -> dict[int, str]:
-    """By id, the names of the models that may have learnt a sentence with any such repeat key."""
+    """Return, by id, the names of the models that may have learnt a sentence with these keys.
+
+    The `keys` are repeat keys. If `among` is given, only the models with those ids are looked at.
+    """
     listed = db.execute("SELECT id, name FROM models").fetchall() if keys else []
     return {
         id: name
@@ -154,14 +157,16 @@ def that_learnt(
 
 
 def learn_keys(db: Connection, id: int, heirs: Mapping[int, Collection[int]]) -> None:
-    """Record that a model which learnt a sentence with one repeat key also knows its `heirs`.
+    """Add to the repeat keys that a model is recorded as having learnt.
 
-    An earlier wording that was erased can then no longer hide that the model learnt its sentence.
+    `heirs` maps the key of a wording that is being erased to the keys of the same sentence's other
+    wordings. A model that learnt the first is recorded as knowing those too, or else it could later
+    be scored on a sentence that it has learnt.
     """
     from workbench.models import archive
     from workbench.models.learnt import Learnt
 
-    # A damaged model is never scored.
+    # A damaged model can be passed over, since it will never be scored.
     with suppress(WorkbenchError), archive.refusing_damage("The model"):
         contents = archive.unpack(_file_of(db, id), "The model")
         learnt = Learnt.restore(contents["learnt"])

@@ -1,4 +1,4 @@
-"""The ways in which the window and the commands open what the user names."""
+"""The window and the commands open what the user names through these functions."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def names_project(path: Path) -> bool:
-    """Whether the user means a project by this path, even one that is damaged or missing."""
+    """Say whether the user means a project by this path, even a damaged or missing one."""
     return path.suffix.lower() == SUFFIX or is_project(path)
 
 

@@ -1,4 +1,4 @@
-"""People's names: the user's own, which signs each step, and those of colleagues."""
+"""These functions keep the user's name, which each step records, and tidy colleagues' names."""
 
 import getpass
 import unicodedata
@@ -15,7 +15,10 @@ LONGEST_NAME = 100
 
 
 def name_of(typed: str, known: Iterable[str] = ()) -> str:
-    """A name that can be stored, spelt as among the `known` if it differs only in letter case."""
+    """Return a typed name in the form in which it is stored.
+
+    If it differs from a `known` name only in letter case, the known spelling is returned.
+    """
     name = " ".join(unicodedata.normalize("NFC", typed.encode(errors="replace").decode()).split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise WorkbenchError(f"A name must have from 1 to {LONGEST_NAME} characters.")
@@ -25,7 +28,7 @@ def name_of(typed: str, known: Iterable[str] = ()) -> str:
 
 
 def own_name() -> str:
-    """The name that the user gave, or else that of their account on this computer."""
+    """Return the name that the user gave, or else that of their account on this computer."""
     with suppress(OSError, UnicodeError, WorkbenchError):
         return name_of(_file().read_text(encoding="utf-8-sig"))
     with suppress(OSError, KeyError, ImportError, WorkbenchError):

@@ -1,4 +1,4 @@
-"""Whether a project is private, and the stand-in that each person has on every way out of it.
+"""This module says whether a project is private, and gives each person one lasting stand-in.
 
 The project stores the digest of each name with its number. A command that cannot write to the
 project, because the window has it open, leaves what it would have stored in a note in the user's
@@ -27,8 +27,9 @@ from workbench.treebank.people import NAME_HINT
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.stand_ins import Numbering
 
-#: The preferences that hold `_Record.private` and `_Record.read_to`.
+#: These preferences hold `_Record.private` and `_Record.read_to`.
 _PRIVATE, _READ_TO = "private", "stand_ins_read_to"
+# `read_to` is stored only once it has moved on by this many versions, or with another change.
 _QUICKLY_READ = 500
 _WORD = re.compile(r"\w+")
 #: Fewer digits than this tell little of a phone number, and may be a word's ID or a count.
@@ -39,13 +40,13 @@ _CELL_OF_DIGITS = re.compile(r"\t\d{4,}\t")
 @dataclass(frozen=True)
 class _Record:
     private: bool = False
-    #: The names in every version of a sentence up to this one have their numbers.
+    #: Every name in the versions up to this id has been given a number.
     read_to: int = 0
     numbers: dict[str, int] = field(default_factory=dict)
 
 
 def is_private(project: Project) -> bool:
-    """Whether everything that leaves the project has stand-ins unless she asks for originals."""
+    """Say whether what leaves the project has stand-ins, unless the user asks for originals."""
     return bool(project.get(_PRIVATE, False)) or _read_note(project).private
 
 
@@ -75,7 +76,7 @@ def set_private(project: Project, private: bool) -> None:
 
 
 def uses_stand_ins(project: Project, anonymise: bool | None = None) -> bool:
-    """Whether something that leaves gets stand-ins: as she asks, or else if it is private."""
+    """Say whether an export gets stand-ins: as asked, or else if the project is private."""
     return is_private(project) if anonymise is None else anonymise
 
 
@@ -86,11 +87,15 @@ def store_note(project: Project) -> None:
 
 
 def hider(project: Project) -> Anonymiser:
-    """Hides a sentence with the project's stand-ins. Asking for it makes no project private."""
+    """Return the `Anonymiser` that gives sentences this project's stand-ins.
+
+    Calling this does not make the project private.
+    """
 
     def number_everyone(record: _Record) -> _Record:
         numbers = Numbering(record.numbers)
         latest = project.query("SELECT coalesce(max(id), 0) FROM versions")[0][0]
+        # Making an `Anonymiser` adds the people in its sentences to `numbers`.
         Anonymiser(_written_between(project, record.read_to, latest), numbers)
         return replace(record, numbers=numbers.known, read_to=latest)
 
@@ -98,10 +103,10 @@ def hider(project: Project) -> Anonymiser:
 
 
 def label_hider(project: Project) -> Callable[[str], str]:
-    """Hides the text of a table's cell or a chart's label, which has lost its sentence.
+    """Return a function that hides private words in a table's cell or a chart's label.
 
-    A name, or a piece of a number, may be known as private only in its sentence. So each word of
-    a label is hidden if it is hidden anywhere in the project.
+    A name, or a piece of a number, may be recognised as private only within its sentence, and a
+    label has none. So each word of a label is hidden if it is hidden anywhere in the project.
     """
     hide = hider(project)
 
@@ -125,7 +130,8 @@ def label_hider(project: Project) -> Callable[[str], str]:
 
     @functools.cache
     def hide_label(text: str) -> str:
-        # A user may be called "mark" or "news", and yet the relation or the word is no name.
+        # A person may have the user name "mark" or "news". The relation or ordinary word of that
+        # spelling is hidden only if some sentence uses it as a name.
         words = {text.casefold(), *_WORD.findall(text.casefold())}
         names = [word for word in words if hide.knows(word) and is_hidden_somewhere(word)]
         hidden = hide.hide_alone(text)
@@ -137,14 +143,14 @@ def label_hider(project: Project) -> Callable[[str], str]:
 
 
 def label_hider_if_private(project: Project, *, originals: bool) -> Callable[[str], str] | None:
-    """The `label_hider` of a private project, unless she has asked for the originals."""
+    """Return a `label_hider` if the project is private and `originals` were not asked for."""
     if originals or not is_private(project):
         return None
     return label_hider(project)
 
 
 def review(project: Project, progress: Progress = SILENT) -> Review:
-    """What the stand-ins would leave in the project's own sentences."""
+    """Find what may still be private in the project's own sentences once they have stand-ins."""
     found, total = Review(hider(project)), len(project.ids())
     for done, entry in enumerate(project.entries()):
         if done % 200 == 0:
@@ -154,9 +160,9 @@ def review(project: Project, progress: Progress = SILENT) -> Review:
 
 
 def adopt_stand_ins(project: Project, pairs: Iterable[tuple[Sentence, Sentence]]) -> None:
-    """Make the project private, with the numbers of a folder that holds it anonymised.
+    """Make the project private, and take over the stand-ins that an anonymised folder uses.
 
-    Each pair is her original and the folder's version of it.
+    Each pair is the user's original sentence and the folder's version of it.
     """
     given: defaultdict[str, Counter[int]] = defaultdict(Counter)
     texts = []
@@ -181,9 +187,10 @@ def adopt_stand_ins(project: Project, pairs: Iterable[tuple[Sentence, Sentence]]
 
 
 class _ProjectAnonymiser(Anonymiser):
-    """Also stores the number of a person who is in none of the project's own sentences.
+    """This anonymiser stores in the project any new number that it gives out.
 
-    Each such person costs a write, so `learn` many outside sentences before hiding them.
+    That happens for a person who is in none of the project's own sentences. Each such person costs
+    a write, so call `learn` with all the outside sentences before hiding them one by one.
     """
 
     def __init__(self, project: Project, numbers: Numbering) -> None:
@@ -194,7 +201,7 @@ class _ProjectAnonymiser(Anonymiser):
         if not (sentences := list(corpus)):
             return
 
-        # Others may have given out numbers since this was made, so the stored ones come first.
+        # Another command may have given out numbers meanwhile, so this starts from the stored ones.
         def number_these(record: _Record) -> _Record:
             numbers = Numbering(record.numbers)
             hide = Anonymiser(sentences, numbers)
@@ -214,7 +221,10 @@ class _ProjectAnonymiser(Anonymiser):
 
 
 def _written_between(project: Project, after: int, last: int) -> Iterator[Sentence]:
-    """The versions that may name someone. Undoing can bring back any version, so all count."""
+    """Give the versions in a range of ids that may name someone.
+
+    Old versions count too, since undo can bring any of them back.
+    """
     versions = project.query_list(
         "SELECT json_group_array(id) FROM versions WHERE id > ? AND id <= ?"
         " AND split != 'borrowed' AND NOT removed",
@@ -226,9 +236,10 @@ def _written_between(project: Project, after: int, last: int) -> Iterator[Senten
 
 
 def _change(project: Project, changed: Callable[[_Record], _Record]) -> _Record:
-    """Store what `changed` makes of the record.
+    """Store what `changed` makes of the record, and return it.
 
-    It may take long, so no write waits for it. If the record changes meanwhile, it runs again.
+    `changed` may take long, so it runs outside the transaction, where it holds up no edit. If the
+    record was changed by someone else meanwhile, it runs again.
     """
     while True:
         stored, note = _read_stored(project), _read_note(project)
@@ -251,6 +262,7 @@ def _change(project: Project, changed: Callable[[_Record], _Record]) -> _Record:
 
 
 def _for_writing(project: Project) -> AbstractContextManager[Project | None]:
+    """Give the project open for writing, or None if it cannot be written now."""
     if not project.database.read_only:
         return nullcontext(project)
     # Opening a project of an older format for writing would upgrade it, which reading never does.
@@ -266,6 +278,7 @@ def _read_stored(project: Project) -> _Record:
 
 
 def _with_note(stored: _Record, note: _Record) -> _Record:
+    """Add the note's numbers to the stored ones, which win where the two disagree."""
     used = set(stored.numbers.values())
     noted = {key: number for key, number in note.numbers.items() if number not in used}
     return _Record(stored.private or note.private, stored.read_to, noted | stored.numbers)

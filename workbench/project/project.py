@@ -1,4 +1,4 @@
-"""A project: sentences in sets, every change saved at once and undoable."""
+"""`Project` holds sentences in sets. It saves every change at once, and can undo it."""
 
 import json
 from collections import Counter
@@ -26,27 +26,32 @@ from workbench.project.models import StoredModels
 from workbench.project.person import own_name
 from workbench.treebank.io import conllu
 
-#: The preference that a project has if it is a colleague's batch: see `stored.batches.Dealt`.
+#: A project has this preference if it is a batch dealt to a colleague (see `stored.batches.Dealt`).
 DEALT = "dealt"
-# Small enough that an edit never waits long behind an import.
+# An import is written in pieces of this size, so that an edit never waits long for it.
 _WORDS_PER_WRITE = 4000
 _SENTENCES_PER_READ = 200
+# Opening checks only this many sentences for damage, so that a large project opens quickly.
 _CHECKED_ON_OPENING = 5000
 
 
 class Project:
-    """Usable from any thread. Reads and writes wait for each other only at a commit."""
+    """A `Project` is an open project file, which any thread may use.
 
-    def __init__(self, path: Path, read_only: bool) -> None:
-        #: Who makes the steps from now on: the user, or in a batch the one it was dealt to.
+    Reads and writes wait for each other only while a write commits.
+    """
+
+    def __init__(self, path: Path, *, read_only: bool) -> None:
+        #: New steps are credited to this person: the user, or the colleague to whom a batch was
+        #: dealt.
         self.author = own_name()
-        self.database = database.Database(path, read_only)
+        self.database = database.Database(path, read_only=read_only)
         self.models = StoredModels(self.database)
         self._listeners: list[Callable[[Change], None]] = []
 
     @property
     def path(self) -> Path:
-        """Changes when the file is renamed or moved."""
+        """Return where the file is, which changes if it is renamed or moved while it is open."""
         return self.database.path
 
     @classmethod
@@ -56,8 +61,8 @@ class Project:
 
     @classmethod
     def open(cls, path: Path, read_only: bool = False) -> Self:
-        """`read_only` also opens a project that is in use or in a read-only folder."""
-        project = cls(path, read_only)
+        """Open a project. With `read_only`, it may be in use elsewhere or in a read-only folder."""
+        project = cls(path, read_only=read_only)
         try:
             project.check(_CHECKED_ON_OPENING)
             project.author = project.get(DEALT, {}).get("annotator", project.author)
@@ -67,7 +72,7 @@ class Project:
         return project
 
     def check(self, most: int | None = None) -> None:
-        """Raise `DamagedProject` unless the sentences, or the first `most`, read as written."""
+        """Raise `DamagedProject` if a sentence fails its checksum. Check only `most`, if given."""
         for _ in islice(self.scan(), most):
             pass
 
@@ -75,7 +80,7 @@ class Project:
         self.database.close(self._tidy)
 
     def _tidy(self) -> None:
-        # A project that cannot be written closes untidied.
+        # Sweeping only frees space, so a project that cannot be written is closed without it.
         with suppress(WorkbenchError):
             if self.query(journal.DEAD):
                 with self.transaction() as db:
@@ -94,7 +99,10 @@ class Project:
         return self.database.query(sql, parameters)
 
     def query_list(self, sql: str, parameters: database.Parameters = ()) -> list[Any]:
-        """The result of a `SELECT json_group_array(…)`. One row beats many: see `rows.FETCH`."""
+        """Run a `SELECT json_group_array(…)`, and return the list that it makes.
+
+        Fetching one row is much quicker than fetching many, for the reason given at `rows.FETCH`.
+        """
         return json.loads(self.query(sql, parameters)[0][0])
 
     def get(self, key: str, default: Any = None) -> Any:
@@ -112,6 +120,7 @@ class Project:
         )
 
     def fetch(self, versions: Sequence[int]) -> Iterator[rows.Stored]:
+        """Give the versions that have these ids, in the same order."""
         for start in range(0, len(versions), _SENTENCES_PER_READ):
             wanted = json.dumps(versions[start : start + _SENTENCES_PER_READ])
             try:
@@ -121,19 +130,19 @@ class Project:
             yield from stored
 
     def ids(self, filter: Filter = EVERYTHING) -> list[int]:
-        """In corpus order."""
+        """Return the ids of the sentences that pass the filter, in corpus order."""
         return self._listed("id", filter)
 
     def scan(self, filter: Filter = EVERYTHING) -> Iterator[rows.Stored]:
-        """Like `entries`, but as CoNLL-U text, which is many times quicker to go through."""
+        """Give the same sentences as `entries`, but unparsed, which is many times quicker."""
         return self.fetch(self._listed("version", filter))
 
     def entries(self, filter: Filter = EVERYTHING) -> Iterator[Entry]:
-        """In corpus order, as they are at this call, whatever is changed meanwhile."""
+        """Give the entries in corpus order, as they are at this call, whatever changes later."""
         return map(rows.Stored.entry, self.scan(filter))
 
     def columns(self, filter: Filter = EVERYTHING) -> tuple[str, ...]:
-        """The CoNLL-U columns that hold all these entries in one file."""
+        """Return the CoNLL-U columns that one file needs in order to hold all these entries."""
         layouts = self.query(
             "SELECT DISTINCT columns FROM json_each(?) AS wanted"
             " CROSS JOIN versions ON versions.id = wanted.value",
@@ -147,7 +156,7 @@ class Project:
         raise journal.missing(id)
 
     def counts(self, words: bool = False) -> Counter[tuple[Split, Status]]:
-        """How many sentences, or `words`, each set has in each status."""
+        """Count the sentences, or the `words`, that each set has in each status."""
         measure = "sum(words)" if words else "count(*)"
         found = self.query(f"SELECT split, status, {measure} FROM corpus GROUP BY split, status")
         return Counter({(Split(split), Status(status)): count for split, status, count in found})
@@ -165,18 +174,19 @@ class Project:
     ) -> Change:
         """Make one undoable step, which is on the disk when this returns.
 
-        Each added entry comes with the id it follows, or None for the end of the corpus.
+        Each `added` entry comes with the id that it follows, or None for the end of the corpus.
         A pool sentence that becomes accepted moves to train, unless it repeats dev or test.
-        A document or paragraph that began at a removed sentence begins at the next.
-        `corrections` count towards the first changed entry in `efforts`.
-        Undo and redo pass over a step made `aside`, such as a run's proposals.
-        `author` credits the step to someone other than the user.
+        A document or paragraph that began at a removed sentence now begins at the next one.
+
+        `corrections` is how many corrections the user made, and `efforts` counts them towards the
+        first changed entry. Undo and redo pass over a step made `aside`, such as a run's
+        proposals. `author` credits the step to someone other than the user.
         """
         edits = [(int(entry.id), rows.encode_edited(entry)) for entry in changed]
         additions = [(after, rows.encode_edited(entry)) for after, entry in added]
         removals = list(dict.fromkeys(map(int, removed)))
         if not (edits or additions or removals):
-            return Change(label, [], False)
+            return Change(label, [], structural=False)
         with self.transaction() as db:
             step = journal.begin(
                 db,
@@ -189,6 +199,8 @@ class Project:
             for id, row in edits:
                 journal.replace(db, step, id, row)
             new: list[int] = []
+            # Several entries may follow one id. Each goes after the last of them, to keep their
+            # order.
             latest: dict[int, int] = {}
             for after, row in additions:
                 if after is None:
@@ -197,9 +209,12 @@ class Project:
                     latest[after] = journal.insert(db, step, latest.get(after, after), row)
                     new.append(latest[after])
             mended = journal.remove_all(db, step, removals)
-            (journal.finish_aside if aside else journal.finish)(db, step)
+            if aside:
+                journal.finish_aside(db, step)
+            else:
+                journal.finish(db, step)
             ids = [id for id, _ in edits] + new + removals + mended
-            return self.announce(Change(label, ids, bool(new or removals), new))
+            return self.announce(Change(label, ids, structural=bool(new or removals), added=new))
 
     def extend(
         self,
@@ -218,13 +233,15 @@ class Project:
         ids: list[int] = []
         for batch, last in _batches(map(rows.encode, entries)):
             with self.transaction() as db:
-                step = step or journal.begin(db, label, True, author=self.author, source=source)
+                step = step or journal.begin(
+                    db, label, is_import=True, author=self.author, source=source
+                )
                 ids += journal.append(db, step, batch)
                 if last:
                     changed = update(db, step)
                     journal.finish(db, step)
-                    return self.announce(Change(label, ids + changed, True, ids))
-        return Change(label, [], False)
+                    return self.announce(Change(label, ids + changed, structural=True, added=ids))
+        return Change(label, [], structural=False)
 
     def undo(self) -> Change | None:
         return self._travel(back=True)
@@ -232,10 +249,10 @@ class Project:
     def redo(self) -> Change | None:
         return self._travel(back=False)
 
-    def _travel(self, back: bool) -> Change | None:
+    def _travel(self, *, back: bool) -> Change | None:
         with self.transaction() as db:
-            change = journal.travel(db, back)
-            return change and self.announce(change)
+            change = journal.travel(db, back=back)
+            return self.announce(change) if change else None
 
     @property
     def undo_label(self) -> str | None:
@@ -247,12 +264,16 @@ class Project:
 
     @property
     def revision(self) -> int:
-        """Names the corpus as it is now. Undoing back to a state gives its revision again."""
+        """Return a number that changes whenever the corpus does.
+
+        Undoing back to an earlier state gives that state's number again. The low 32 bits are the
+        last step that can be undone, and the rest are the last step made aside.
+        """
         done = next((int(step) for step, _ in self.query(journal.LAST_DONE)), 0)
         return done + (int(self.query(journal.LAST_ASIDE)[0][0]) << 32)
 
     def history(self, id: int) -> list[Version]:
-        """A sentence's versions, oldest first; the last is the present one."""
+        """Return a sentence's versions, oldest first, so that the last is the present one."""
         found = self.query(
             "SELECT versions.id, label, time FROM versions CROSS JOIN steps ON steps.id = step"
             " WHERE sentence = ? AND state IN ('done', 'settled') ORDER BY versions.id",
@@ -265,7 +286,7 @@ class Project:
         ]
 
     def efforts(self) -> list[Effort]:
-        """The corrections behind each tree accepted here, in the order of accepting."""
+        """Return how many corrections each tree accepted here took, in the order of accepting."""
         listed = self.query_list(
             f"""SELECT json_group_array(json_array(step, sentence, time, words, corrections,
                                                   status = 'accepted', was = 'accepted'))
@@ -289,7 +310,7 @@ class Project:
         ]
 
     def corrections(self, ids: Iterable[int], since: int = 0) -> int:
-        """What `efforts` counts for these sentences, accepted or not, after step `since`."""
+        """Count the corrections made to these sentences, accepted or not, after step `since`."""
         ((count,),) = self.query(
             f"""SELECT total(corrections) FROM steps WHERE {journal.MADE} AND id > ? AND corrections
             AND (SELECT sentence FROM versions WHERE step = steps.id ORDER BY id LIMIT 1)
@@ -303,7 +324,7 @@ class Project:
         self._listeners.append(callback)
 
     def announce(self, change: Change) -> Change:
-        """Inside a transaction: tell the listeners once it is on the disk."""
+        """Tell the listeners of a change, once the transaction under way is on the disk."""
 
         def tell() -> None:
             for listener in self._listeners:
@@ -314,7 +335,7 @@ class Project:
 
 
 def _batches(encoded: Iterable[rows.Row]) -> Iterator[tuple[list[rows.Row], bool]]:
-    """Rows for one write each, and whether they are the last."""
+    """Give the rows in lists of a size for one write, each with whether it is the last list."""
     batch: list[rows.Row] = []
     words = 0
     for row in encoded:

@@ -1,7 +1,7 @@
-"""How much of its proposal was changed in each tree that was accepted in a project.
+"""This module records how much of its proposal the user changed in each tree that she accepted.
 
 The Editor shows a proposal without storing it. So the step that first edits or accepts the tree
-records what was proposed, and that record holds for as long as its step stands.
+records what was proposed, and that record counts for as long as its step is not undone.
 """
 
 import json
@@ -18,13 +18,15 @@ from workbench.treebank.changes import arcs_changed, proposal_in, words_changed
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
-#: The labels of the Editor's steps that accept a tree, and that lock arcs without changing them.
+#: The Editor gives these labels to a step that accepts a tree, and to one that locks arcs without
+#: changing them.
 ACCEPT, CONFIRM = "Accept", "Confirm"
-#: Saving an edit waits for the statement that is being read.
+#: Trees are read this many at a time, because saving an edit must wait for a running query.
 _IDS_PER_READ = 1000
 
-# For each sentence: its last record, the version that this is of, and its present version.
-# The long proposal is left out where the tree is still as the record counted it.
+# For each sentence, this gives its last record, the version whose changes that record `counted`,
+# its `present` version, and whether those two have the `same` text. If they do, `:brief` leaves out
+# the proposal, which is long and is not needed.
 _RECORDS = f"""SELECT json_group_array(json_array(
         sentence, json(iif(same AND :brief, json_remove(record, '$.proposal'), record)),
         counted, present, same))
@@ -36,6 +38,7 @@ _RECORDS = f"""SELECT json_group_array(json_array(
             FROM json_each(:ids) AS wanted CROSS JOIN corpus ON corpus.id = wanted.value
             CROSS JOIN reviews ON sentence = corpus.id CROSS JOIN steps ON steps.id = step
             WHERE state IN ('done', 'settled') GROUP BY sentence))"""
+# This picks out the accepted sentences, except those that came in as gold and have no record.
 _ACCEPTED_LATER = """SELECT json_group_array(corpus.id) FROM json_each(?) AS wanted
     CROSS JOIN corpus ON corpus.id = wanted.value WHERE status = 'accepted' AND (
         EXISTS (SELECT 1 FROM reviews WHERE sentence = corpus.id)
@@ -48,18 +51,18 @@ _HISTORIES = """SELECT json_group_array(json_array(sentence, versions.id, status
 
 @dataclass(frozen=True)
 class Review:
-    """Of a tree's `words`, how many were `changed` from the proposal, in any column."""
+    """A review says how many of a tree's `words` were `changed` from the proposal."""
 
     words: int
     changed: int
-    #: False for a tree that was annotated with no proposal.
+    #: This is false if the tree was annotated with no proposal.
     proposed: bool = True
-    #: How many of the changed words have another head or relation, where that is known.
+    #: This counts the words whose head or relation was changed, or is None if that is not known.
     arcs: int | None = field(default=None, compare=False)
 
     @property
     def is_unchanged(self) -> bool:
-        """Whether it is just what was proposed, so that nothing shows that it was checked."""
+        """Say whether the tree is just as proposed, so that nothing shows that it was read."""
         return self.proposed and not self.changed
 
     def __str__(self) -> str:
@@ -70,11 +73,12 @@ class Review:
 
 @dataclass(frozen=True)
 class StartingPoint:
-    """What the user began a tree from."""
+    """A starting point is what the user had before her when she began to work on a tree."""
 
-    #: None if nothing was proposed.
+    #: This is None if nothing was proposed.
     proposal: Sentence | None
-    #: What had been changed before, where only its count is known, as of a colleague's tree.
+    #: This counts changes that were made before `proposal`, when the true proposal is not stored,
+    #: as for a tree that a colleague corrected.
     earlier: Review = Review(words=0, changed=0, arcs=0)
 
     def review(self, tree: Sentence) -> Review:
@@ -91,9 +95,10 @@ class StartingPoint:
 def record(
     db: Connection, sentence: int, step: int, review: Review, proposal: Sentence | None = None
 ) -> None:
-    """Say how the tree that `step` stores was checked. It holds while that step stands.
+    """Record the review of the tree that `step` stores.
 
-    Without the `proposal`, later corrections are added to the count.
+    If the `proposal` is given, later versions are compared with it. Otherwise their changes are
+    added to this review's count.
     """
     values: dict[str, Any] = asdict(review)
     if proposal:
@@ -118,7 +123,7 @@ def record_start(db: Connection, id: int, tree: Sentence, start: StartingPoint) 
 
 
 def reviews(project: Project, ids: Iterable[int]) -> dict[int, Review]:
-    """By id, for those that are accepted. A tree that was imported as gold has none."""
+    """Return the review of each accepted tree among `ids`. One imported as gold has none."""
     wanted = list(ids)
     found: dict[int, Review] = {}
     for first in range(0, len(wanted), _IDS_PER_READ):
@@ -141,13 +146,13 @@ def _reviews(project: Project, accepted: list[int]) -> dict[int, Review]:
 
 
 def starting_point(project: Project, id: int) -> StartingPoint | None:
-    """None if no work on the tree has been stored yet, or if it came as gold."""
+    """Return what a tree was begun from, or None if it came as gold or has no stored work."""
     for _, values, counted, _, _ in _records(project, [id], brief=False):
         return _recorded(project, values, counted)
     return next((start for _, start, _ in _from_history(project, [id])), None)
 
 
-def _records(project: Project, ids: list[int], brief: bool) -> list[Any]:
+def _records(project: Project, ids: list[int], *, brief: bool) -> list[Any]:
     return project.query_list(_RECORDS, {"ids": json.dumps(ids), "brief": brief})
 
 
@@ -164,7 +169,11 @@ def _recorded(project: Project, values: dict[str, Any], counted: int) -> Startin
 def _from_history(
     project: Project, ids: list[int]
 ) -> Iterator[tuple[int, StartingPoint | None, int]]:
-    """For work done under formats 1 and 2: each id, its start, and its present version."""
+    """Work out the starting points of trees that have no record, from their versions.
+
+    A tree has no record if it was changed only outside the Editor, or before records were kept. For
+    each, this gives its id, its starting point and its present version.
+    """
     histories = defaultdict(list)
     for id, *version in sorted(project.query_list(_HISTORIES, (json.dumps(ids),))):
         histories[id].append(version)
@@ -173,7 +182,11 @@ def _from_history(
 
 
 def _start_shown_by(project: Project, history: list[Any]) -> StartingPoint | None:
-    """An unstored proposal is known only as the first edit and its re-parse left it."""
+    """Return the starting point that a list of (version, status, label) shows, oldest first.
+
+    A proposal that was stored is an automatic version. One that was only shown must be estimated
+    from the first edited version, in which the model's cells are still marked as its own.
+    """
     edits: list[tuple[int, str]] = []
     automatic = None
     for version, status, label in history:

@@ -1,4 +1,4 @@
-"""Searching a project."""
+"""These functions run a search query over a project's sentences."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -20,26 +20,26 @@ _TEXTS = f"""SELECT json_group_array(corpus.id), max(columns),
     FROM json_each(?) AS wanted CROSS JOIN corpus ON corpus.id = wanted.value
     CROSS JOIN versions ON versions.id = corpus.version"""
 
-#: A sentence's id, followed by the IDs of the matched words, as in `Match`.
+#: A hit is a sentence's id followed by the IDs of the matched words, in the order of `Match`.
 Hit = tuple[int, ...]
 
 
 @dataclass
 class SearchResults:
     query: Query
-    #: The project's revision when the search began.
+    #: This is the revision that the project had when the search began.
     revision: int
     hits: list[Hit] = field(default_factory=list)
-    #: The hits by the values of the fields that were asked for, commonest first.
+    #: This groups the hits by the values of the fields that were asked for, commonest first.
     groups: dict[tuple[str, ...], list[Hit]] = field(default_factory=dict)
-    #: The sentences with a match, in corpus order.
+    #: These are the ids of the sentences that have a match, in corpus order.
     ids: list[int] = field(default_factory=list)
 
 
 def matches(
     project: Project, query: Query, wanted: Filter, keys: Sequence[Key], progress: Progress
 ) -> Iterator[tuple[int, Match]]:
-    """Each match with the id of its sentence, in corpus order."""
+    """Give each match with the id of its sentence, in corpus order."""
     every, done = project.ids(wanted), 0
     for batch in batches(every):
         progress.step(done / len(every))
@@ -50,6 +50,10 @@ def matches(
 
 
 def _table(project: Project, ids: list[int]) -> tuple[list[int], ColumnTable]:
+    """Return the sentences as a table to search, and their ids in the table's order.
+
+    Sentences with the standard columns are searched as text, which is quicker than parsing them.
+    """
     ((listed, other_columns, text),) = project.query(_TEXTS, (json.dumps(ids),))
     if text and not other_columns:
         return json.loads(listed), TextTable(text)

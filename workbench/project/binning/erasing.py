@@ -1,4 +1,4 @@
-"""Erasing what is in the bin for good: from the project's file and from all its backups."""
+"""These functions erase items of the bin for good, from the project and from all its backups."""
 
 import json
 from collections import defaultdict
@@ -14,15 +14,15 @@ from workbench.project.binning.listing import ERASED, Binned
 from workbench.project.binning.redaction import Redactions
 from workbench.project.binning.restoring import check_in_bin
 from workbench.project.binning.scrubbing import scrub
-from workbench.project.db import journal, migrations
-from workbench.project.db.migrations import opening
+from workbench.project.db import journal
+from workbench.project.db.migrations import format1, opening
 from workbench.project.entry import Change
 from workbench.project.file.connection import connect
-from workbench.project.file.identity import FORMAT, Stamp
 from workbench.project.project import Project
 from workbench.wording import counted
 
-# The repeat keys of wordings that were erased, or are about to be, and that their sentence lacks.
+# This gives the repeat keys of the wordings that have been erased or are about to be, unless their
+# sentence still has that wording.
 _LOST_KEYS = """SELECT old.text_key, old.word_key FROM versions AS old
     LEFT JOIN corpus ON corpus.id = old.sentence
     WHERE (old.id IN (SELECT value FROM json_each(:numbers))
@@ -36,18 +36,19 @@ _REWORDED = """SELECT versions.text_key, corpus.text_key, corpus.word_key
 
 @dataclass
 class Erased:
-    """What erasing did, and where the words may still be."""
+    """This reports what erasing did, and where the erased words may still be."""
 
     items: int = 0
     backups: int = 0
-    #: Backups that could not be read, and so were deleted.
+    #: This counts the backups that could not be read, and so were deleted.
     unreadable: int = 0
-    #: The names of the stored models that had learnt erased words.
+    #: These name the stored models that had learnt erased words.
     models_dropped: list[str] = field(default_factory=list)
     models_kept: list[str] = field(default_factory=list)
-    #: Erased sentences whose words another sentence, in the project or its bin, has too.
+    #: This counts the erased sentences whose words are also in another sentence, in the corpus or
+    #: the bin.
     twins: int = 0
-    #: Erased sentences that the synced folder had at the last sync.
+    #: This counts the erased sentences that the synced folder had at the last sync.
     in_folder: int = 0
 
     @property
@@ -71,7 +72,7 @@ class Erased:
 
 
 def models_that_learnt(project: Project, items: Sequence[Binned]) -> dict[int, str]:
-    """By id, the names of the stored models that learnt these, or any words erased before."""
+    """Return, by id, the names of the models that learnt these items or any erased earlier."""
     keys = _lost_keys(project, items)
     with project.database.reader() as db:
         return models.that_learnt(db, keys)
@@ -83,9 +84,10 @@ def erase(
     drop_models: bool = False,
     progress: Progress = SILENT,
 ) -> Erased:
-    """Erase these, and with `drop_models` the models that learnt them. It cannot be undone.
+    """Erase these items for good, and with `drop_models` the models that learnt them too.
 
-    The backups come first. If it is cut short there, the items are still in the bin.
+    The backups are rewritten first. So if erasing is cut short, the items are still in the bin and
+    can be erased again.
     """
     file = project.database
     with file.copying:
@@ -94,9 +96,13 @@ def erase(
             keys = _lost_keys(project, items)
             learnt = models.that_learnt(db, keys)
             report = Erased(len(items), twins=redactions.twins)
-            (report.models_dropped if drop_models else report.models_kept).extend(learnt.values())
             if drop_models:
                 models.remove(db, learnt)
+                report.models_dropped = list(learnt.values())
+            else:
+                report.models_kept = list(learnt.values())
+            # A model is known in a backup by when it was created, since ids may differ between
+            # copies.
             spared = {created for (created,) in db.execute("SELECT created FROM models")}
             rewritten = partial(_scrubbed, file.id, redactions, keys, spared)
             report.backups, report.unreadable = backups.rewrite_all(project, rewritten, progress)
@@ -125,7 +131,7 @@ def _lost_keys(project: Project, items: Sequence[Binned]) -> set[int]:
 
 
 def _heirs(db: Connection, ids: Sequence[int]) -> dict[int, set[int]]:
-    """For each earlier repeat key of those of these sentences that stay, their present keys."""
+    """Map each earlier repeat key of these sentences to their present keys, if they stay."""
     heirs: dict[int, set[int]] = defaultdict(set)
     for old, *present in db.execute(_REWORDED, (json.dumps(ids),)):
         heirs[old] |= {key for key in present if key is not None}
@@ -135,16 +141,14 @@ def _heirs(db: Connection, ids: Sequence[int]) -> dict[int, set[int]]:
 def _scrubbed(
     project_id: str, redactions: Redactions, keys: set[int], spared: Collection[float], data: bytes
 ) -> bytes:
-    """A backup's file without the erased text, and without the models that the project lacks.
+    """Return a backup's file without the erased text.
 
-    One of an older format stays in it, unless it has something to erase.
+    A model that learnt that text goes too, unless it is `spared` because the project still has it.
+    A backup of an older format keeps its format if it has nothing to erase.
     """
     with closing(_loaded(data)) as db:
-        (found,) = db.execute("PRAGMA user_version").fetchone()
         db.execute("BEGIN")
-        if found < FORMAT:
-            migrations.upgrade(db)
-            opening.restamp(db, Stamp.first(project_id))
+        opening.upgrade_backup(db, project_id)
         changes = db.total_changes
         scrub(db, redactions)
         created = dict(db.execute("SELECT id, created FROM models"))
@@ -159,14 +163,13 @@ def _scrubbed(
 
 def _loaded(data: bytes) -> Connection:
     db = connect(None)
-    # These two bytes of format 1 ask for a write-ahead log, which memory cannot have.
-    db.deserialize(data[:18] + b"\1\1" + data[20:])
+    db.deserialize(format1.without_log(data))
     db.execute("PRAGMA temp_store = MEMORY")
     return db
 
 
 def _compacted(db: Connection) -> bytes:
-    """The file with nothing in its free pages, where text that was once deleted would linger."""
+    """Return the file's bytes without its free pages, in which deleted text would linger."""
     db.execute("PRAGMA secure_delete = ON")
     db.execute("VACUUM")
     return db.serialize()

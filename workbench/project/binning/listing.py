@@ -1,4 +1,4 @@
-"""What is in the bin. It has no table: it is read from the sentences' versions."""
+"""These functions find what is in the bin, which has no table and is read from the versions."""
 
 import json
 import re
@@ -27,10 +27,12 @@ ERASED = "# workbench_erased\n"
 
 _TEXT = re.compile(r"^# text = (.*)", re.MULTILINE)
 _MOST_NAMED = 4
-# The steps that put something else in the place of a tree, as opposed to editing it.
+# This condition holds for a step that puts another tree in the place of one, as opposed to editing
+# it.
 _REPLACES = f"""(is_import OR source != ''
     OR kind IN ('{StepKind.FROM_COLLEAGUE}', '{StepKind.PUT_BACK}'))"""
 _STANDS = "state IN ('done', 'settled')"
+# This gives every version of each sentence that has been removed or replaced, or has undone work.
 _VERSIONS = f"""WITH concerned(id) AS (
         SELECT sentence FROM versions CROSS JOIN steps ON steps.id = step
         WHERE previous NOT NULL AND {_STANDS} AND (removed OR {_REPLACES})
@@ -41,7 +43,8 @@ _VERSIONS = f"""WITH concerned(id) AS (
 _STEPS = f"""SELECT json_group_array(json_array(
         id, label, time, author, source, kind, is_import, {_STANDS}, {_REPLACES}))
     FROM steps WHERE id IN (SELECT value FROM json_each(?))"""
-# The first versions of sentences with one of these wordings, which may be others come again.
+# This gives the first version of each sentence with one of these wordings. Such a sentence may be
+# an item of the bin that was imported again.
 _ARRIVALS = f"""SELECT json_group_array(json_array(versions.id, step, versions.text_key))
     FROM versions CROSS JOIN steps ON steps.id = step
     WHERE previous IS NULL AND versions.text_key IN (SELECT value FROM json_each(?))
@@ -52,7 +55,7 @@ _NOTES = """SELECT json_group_array(json_array(sentence, note)) FROM versions WH
 class Fate(StrEnum):
     DELETED = "deleted"
     REPLACED = "replaced"
-    #: Accepted work that undo took back, or that a plain file had when it was read again.
+    #: This is accepted work that was undone, or that was lost when a plain file was read again.
     UNDONE = "undone"
 
 
@@ -70,18 +73,18 @@ class StepRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Binned:
-    """A state of a sentence that the project no longer holds."""
+    """An item of the bin is a state of a sentence that the corpus no longer has."""
 
-    #: The version that holds it.
+    #: This is the id of the version that holds it.
     number: int
     fate: Fate
     stored: Stored
-    #: The step that took it away. For undone work, the one that made it.
+    #: This is the step that took it away, or for undone work the step that made it.
     step: StepRow
 
     @property
     def name(self) -> str:
-        """By which a command knows it. A bare number could be taken for a sent_id."""
+        """Return the item's name in commands, where a bare number could be taken for a sent_id."""
         return f"bin-{self.number}"
 
     @property
@@ -98,12 +101,12 @@ class Binned:
 
     @property
     def text(self) -> str:
-        """The sentence's running text, which is not worth keeping its whole tree in memory for."""
+        """Return the sentence's text, without keeping its parsed tree in memory as `entry` does."""
         found = _TEXT.search(self.stored.text)
         return found[1] if found else self.stored.entry().sentence.text
 
     def differences(self, present: Entry) -> str:
-        """In a few words, where it differs from the sentence as the project has it."""
+        """Say in a few words what putting it back would change in the `present` sentence."""
         old, new = self.entry.sentence, present.sentence
         found = ["the words"]
         if old.forms == new.forms:
@@ -127,7 +130,7 @@ class Binned:
 
     @property
     def cause(self) -> str:
-        """Who did it, or where the change came from."""
+        """Say who made the change, or which file or folder it came from."""
         step = self.step
         if step.source == journal.FOLDER:
             return "the folder"
@@ -137,7 +140,7 @@ class Binned:
 
 
 class _Link(NamedTuple):
-    """A version in a sentence's history."""
+    """A link is one version in a sentence's history."""
 
     id: int
     previous: int | None
@@ -147,19 +150,20 @@ class _Link(NamedTuple):
 
 
 def _shown(cell: str | int | None) -> str:
-    """A cell as CoNLL-U writes it."""
+    """Return a cell as CoNLL-U writes it."""
     return EMPTY if cell is None else isolate(str(cell))
 
 
 def contents(project: Project) -> list[Binned]:
-    """What was removed or replaced and is not in the project again, the latest first."""
+    """Return what was removed or replaced and has not come back, the latest first."""
     listed = project.query_list(_VERSIONS)
     wanted = json.dumps(list({step for _, _, step, *_ in listed}))
     steps = {row[0]: StepRow(*row) for row in project.query_list(_STEPS, (wanted,))}
     histories: dict[int, list[_Link]] = defaultdict(list)
     keys = {}
     for row, stored in zip(listed, project.fetch([row[0] for row in listed]), strict=True):
-        id, sentence, step, previous, removed, keys[row[0]] = row
+        id, sentence, step, previous, removed, text_key = row
+        keys[id] = text_key
         histories[sentence].append(_Link(id, previous, removed, steps[step], stored))
     merges = {step for (step,) in project.query(journal.MERGES)}
     found = [item for history in histories.values() for item in _items(history, merges)]
@@ -168,7 +172,10 @@ def contents(project: Project) -> list[Binned]:
 
 
 def state_of(stored: Stored) -> tuple[str, str]:
-    """What two versions share if they are the same, wherever documents and paragraphs begin."""
+    """Return a version's status and text, without its `newdoc` and `newpar` lines.
+
+    Those lines move when a neighbour is removed, which does not make it a different tree.
+    """
     text = stored.text
     if "newdoc" in text or "newpar" in text:
         lines = text.split("\n")
@@ -179,9 +186,13 @@ def state_of(stored: Stored) -> tuple[str, str]:
 
 
 def _items(history: Sequence[_Link], merges: set[int]) -> Iterator[Binned]:
-    """Of one sentence. The history is gone through backwards, so the latest of a state counts."""
+    """Give the items of the bin that come from one sentence's history.
+
+    The history is read backwards, so a state that the sentence later had again is not listed twice.
+    """
     by_id = {link.id: link for link in history}
     standing = [link for link in history if link.step.stands]
+    # This maps each state that has been passed, and so came later, to the notes that it had.
     held: dict[tuple[str, str], set[str]] = defaultdict(set)
     for link in reversed(standing):
         if not link.removed:
@@ -203,7 +214,7 @@ def _items(history: Sequence[_Link], merges: set[int]) -> Iterator[Binned]:
 def _undone(
     history: Sequence[_Link], held: set[tuple[str, str]], merges: set[int]
 ) -> Iterator[Binned]:
-    """The last tree of each stretch of undone work, unless she has accepted another since."""
+    """Give the last tree of each stretch of undone work, unless another was accepted since."""
     by_id = {link.id: link for link in history}
     outdated: set[int | None] = set()
     for link in reversed(history):
@@ -226,6 +237,7 @@ def _undone(
 
 
 def _is_work(stored: Stored) -> bool:
+    """Say whether a person put anything into this version: acceptance, a note or a cell."""
     if stored.status == Status.ACCEPTED or stored.note:
         return True
     authors = json.loads(stored.provenance)["authors"] if stored.provenance else ""
@@ -233,11 +245,14 @@ def _is_work(stored: Stored) -> bool:
 
 
 def _is_loss(old: Stored, new: _Link) -> bool:
-    """Whether the new version lacks anything worth keeping. Gaining a comment loses nothing."""
+    """Say whether the new version lacks anything worth keeping from the old one.
+
+    A version that only gained a comment has lost nothing.
+    """
     if not (_is_work(old) or new.step.kind == StepKind.PUT_BACK):
         return False
     status, text = state_of(old)
-    left_gold = status == Status.ACCEPTED != new.stored.status
+    left_gold = status == Status.ACCEPTED and new.stored.status != Status.ACCEPTED
     lost_note = old.note not in new.stored.note
     lost_line = not set(text.split("\n")) <= set(new.stored.text.split("\n"))
     return left_gold or lost_note or lost_line or _rows(text) != _rows(new.stored.text)
@@ -250,7 +265,7 @@ def _rows(text: str) -> int:
 def _not_come_again(
     project: Project, items: list[Binned], keys: dict[int, int | None]
 ) -> list[Binned]:
-    """Without the items that have since come into the project as new sentences."""
+    """Return the items, except those that have since been imported again as new sentences."""
     earliest: dict[int | None, int] = {}
     for item in items:
         key = keys[item.number]
@@ -276,7 +291,7 @@ def _not_come_again(
 
 
 def named(items: list[Binned], names: list[str]) -> list[Binned]:
-    """The items with these names or sent_ids, or all of them if no name is given."""
+    """Return the items with these names or sent_ids, or all of them if no name is given."""
     if not names:
         return items
     by_number = {item.name: [item] for item in items}

@@ -1,4 +1,4 @@
-"""What is to be erased of each sentence, and what that leaves of a CoNLL-U text."""
+"""This module works out what to erase of each sentence, and what that leaves of its text."""
 
 import re
 from collections import defaultdict
@@ -14,7 +14,7 @@ from workbench.project.db.rows import Row, Stored
 from workbench.treebank.io.conllu import DECLARATION
 from workbench.treebank.sentence import COLUMNS, EMPTY
 
-#: Stands for a word that was erased.
+#: This mark takes the place of a word that was erased.
 BLOT = "■"
 #: These columns hold nothing of the text.
 _ANNOTATION = ("UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")
@@ -24,12 +24,12 @@ _BLANK_ROW = "\t".join(["", BLOT, *[EMPTY] * 8]) + "\n"
 _VERSIONS = f"""SELECT id, step, previous IS NULL, sentence, split, status, flagged, note, checked,
     provenance, columns, {rows.TEXT} FROM versions ORDER BY id"""
 
-#: A column's name and a value in it; or "#" and a comment; or "note" and a note.
-Piece = tuple[str, str]
+#: A fragment is a column's name with a cell's value, or "#" with a comment, or "note" with a note.
+Fragment = tuple[str, str]
 
 
 class Written(NamedTuple):
-    """A row of `versions`."""
+    """This is a row of `versions`, with its wording in `letters`."""
 
     id: int
     step: int
@@ -39,7 +39,7 @@ class Written(NamedTuple):
 
 
 def histories(db: Connection) -> dict[int, list[Written]]:
-    """Each sentence's versions, oldest first."""
+    """Return each sentence's versions, oldest first."""
     found = defaultdict(list)
     for id, step, is_first, *values in db.execute(_VERSIONS):
         stored = Stored(*values)
@@ -47,8 +47,8 @@ def histories(db: Connection) -> dict[int, list[Written]]:
     return found
 
 
-def _lines(text: str, columns: Sequence[str]) -> Iterator[tuple[str, list[Piece] | None]]:
-    """Each line with its pieces. The line that names the columns, and an empty one, have None."""
+def _lines(text: str, columns: Sequence[str]) -> Iterator[tuple[str, list[Fragment] | None]]:
+    """Give each line with its fragments, or with None if it is empty or names the columns."""
     for line in text.split("\n"):
         if declared := _DECLARATION.match(line):
             columns = declared[1].split()
@@ -60,8 +60,8 @@ def _lines(text: str, columns: Sequence[str]) -> Iterator[tuple[str, list[Piece]
             yield line, list(zip(columns, line.split("\t"), strict=False))
 
 
-def pieces(text: str, columns: Sequence[str] = COLUMNS) -> set[Piece]:
-    """All in a text that may tell what was said, or by whom."""
+def fragments(text: str, columns: Sequence[str] = COLUMNS) -> set[Fragment]:
+    """Return the cells and comments of a text that may tell what was said, or by whom."""
     return {
         (name, value)
         for _, cells in _lines(text, columns)
@@ -70,51 +70,56 @@ def pieces(text: str, columns: Sequence[str] = COLUMNS) -> set[Piece]:
     }
 
 
-def _pieces_of(versions: Iterable[Stored]) -> frozenset[Piece]:
-    found: set[Piece] = set()
+def _fragments_of(versions: Iterable[Stored]) -> frozenset[Fragment]:
+    found: set[Fragment] = set()
     for each in versions:
-        found |= pieces(each.text, each.columns)
+        found |= fragments(each.text, each.columns)
         if each.note:
             found.add(("note", each.note))
     return frozenset(found)
 
 
 def tree_in(text: str) -> str:
-    """The text without its comments."""
+    """Return a CoNLL-U text without its comments."""
     return "\n".join(line for line in text.split("\n") if not line.startswith("#"))
 
 
 @dataclass(frozen=True)
 class Redaction:
-    """For one sentence: the states that go, and those that stay in the project or in its bin."""
+    """A redaction lists the states of one sentence that are `erased`, and those `staying`.
+
+    A state stays if the corpus or the bin will still have it. A fragment is destroyed only if no
+    staying state has it too.
+    """
 
     erased: Sequence[Stored]
     staying: Sequence[Stored]
-    #: Every wording that the sentence has had, by which it is known in backups.
+    #: These are all the wordings that the sentence has had, by which it is recognised in backups.
     wordings: frozenset[str]
-    #: Its present version, if it is in the project.
+    #: This is its present version, or None if it is not in the corpus.
     present: Row | None = None
 
     @cached_property
-    def kept(self) -> frozenset[Piece]:
-        return _pieces_of(self.staying)
+    def kept(self) -> frozenset[Fragment]:
+        return _fragments_of(self.staying)
 
     @cached_property
-    def secrets(self) -> frozenset[Piece]:
-        return _pieces_of(self.erased) - self.kept
+    def secrets(self) -> frozenset[Fragment]:
+        return _fragments_of(self.erased) - self.kept
 
     @property
     def loses_words(self) -> bool:
         return not self.staying or any(name == "FORM" for name, _ in self.secrets)
 
     def reveals_words(self, text: str) -> bool:
-        """Whether a text of this sentence has words that are to go."""
-        return not self.staying or any(name == "FORM" for name, _ in pieces(text) & self.secrets)
+        """Say whether a text of this sentence has words that are to be erased."""
+        return not self.staying or any(name == "FORM" for name, _ in fragments(text) & self.secrets)
 
     def is_erased_tree(self, text: str) -> bool:
         return not self.staying or tree_in(text) in [tree_in(each.text) for each in self.erased]
 
     def touches(self, version: Stored) -> bool:
+        """Say whether erasing must change this version."""
         if not self.staying:
             return True
         if version.note and ("note", version.note) in self.secrets:
@@ -122,11 +127,11 @@ class Redaction:
         if state_of(version) in map(state_of, self.staying):
             return False
         return self.is_erased_tree(version.text) or not self.secrets.isdisjoint(
-            pieces(version.text, version.columns)
+            fragments(version.text, version.columns)
         )
 
-    def blotted(self, text: str, columns: Sequence[str] = COLUMNS, bare: bool = False) -> str:
-        """The text with as many words, but none that is to go. If `bare`, with no tree either."""
+    def blotted(self, text: str, columns: Sequence[str] = COLUMNS, *, bare: bool = False) -> str:
+        """Return the text with a blot for each erased word, and if `bare` with no annotation."""
         if bare and not self.staying and columns == COLUMNS and DECLARATION not in text:
             # This is by far the most usual case, and one pattern does it many times faster.
             return "".join([f"{id}{_BLANK_ROW}" for id in _ROW_ID.findall(text)]) + "\n"
@@ -147,14 +152,14 @@ class Redaction:
         return "\n".join(lines)
 
     def cleaned(self, text: str) -> str:
-        """For a copy outside the history, which loses no more than it must."""
+        """Return a copy that is kept outside `versions`, with as little taken out as possible."""
         if self.reveals_words(text):
             return self.blotted(text)
         return "\n".join(line for line in text.split("\n") if ("#", line) not in self.secrets)
 
 
 class Redactions:
-    """What erasing these `items` takes, where `held` is all that is in the bin."""
+    """This holds the redactions that erase `items`, where `held` is everything in the bin."""
 
     def __init__(self, db: Connection, items: Sequence[Binned], held: Sequence[Binned]) -> None:
         self._histories = every = histories(db)
@@ -177,24 +182,27 @@ class Redactions:
                 erased[id] += [worded[each.letters] for each in history if each.letters in worded]
         self.by_id = {
             id: Redaction(
-                states,
-                [each.stored for each in staying[id]],
-                frozenset(each.letters for each in every[id] if not is_erased(each.stored)),
-                journal.row_of(db, present[id]) if id in present else None,
+                erased=states,
+                staying=[each.stored for each in staying[id]],
+                wordings=frozenset(
+                    each.letters for each in every[id] if not is_erased(each.stored)
+                ),
+                present=journal.row_of(db, present[id]) if id in present else None,
             )
             for id, states in erased.items()
             if states
         }
         alive = {each.letters for id in every if staying[id] for each in every[id]}
-        #: For texts that come with no id. A wording that another sentence has is not erased.
+        #: This finds the redaction for a text that is stored without its sentence's id. It leaves
+        #: out a wording that another sentence still has.
         self.by_wording = {
             wording: redaction
             for redaction in self.by_id.values()
             for wording in redaction.wordings
             if redaction.staying or wording not in alive
         }
-        #: How many of the sentences that go have a twin that stays.
         wordings = {each.letters for versions in staying.values() for each in versions}
+        #: This counts the erased sentences whose wording another sentence keeps.
         self.twins = len(
             {
                 item.sentence_id
@@ -204,7 +212,10 @@ class Redactions:
         )
 
     def of(self, id: int, wordings: Iterable[str]) -> Redaction | None:
-        """For a sentence of the project, or of a backup, where an id may mean another."""
+        """Return the redaction for a sentence with this id and these wordings, if it has one.
+
+        The id alone is not enough, since a backup of another copy may use it for another sentence.
+        """
         own = self.by_id.get(id)
         found = None
         for wording in wordings:
@@ -215,7 +226,7 @@ class Redactions:
         return found
 
     def _family(self, order: Sequence[int], place: int) -> list[int]:
-        """A sentence, and the neighbours that it was split from or joined with."""
+        """Return a sentence's id, with those of the neighbours it was split from or joined with."""
         family = [order[place]]
         for direction in (-1, 1):
             near = place + direction
@@ -229,12 +240,12 @@ class Redactions:
         return family
 
 
-#: So many other sentences, mostly deleted ones, may lie between the parts of one.
+#: This many unrelated sentences, mostly deleted ones, may lie between the parts of a split one.
 _STRANGERS_BETWEEN = 3
 
 
 def _are_kin(one: Sequence[Written], other: Sequence[Written]) -> bool:
-    """Whether one step changed both, and either once held all the words of the other."""
+    """Say whether one step changed both sentences, and either once held all the other's words."""
     firsts = {each.step: each.is_first for each in one}
     if not any(each.step in firsts and not (each.is_first and firsts[each.step]) for each in other):
         return False

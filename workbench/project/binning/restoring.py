@@ -1,4 +1,4 @@
-"""Putting things back from the bin, in one step that can be undone."""
+"""These functions put items back from the bin, in one step that can be undone."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,26 +18,27 @@ _PLACES = """SELECT json_group_array(json_array(id, version, stands AND NOT remo
             (SELECT iif(source = '', label, source) FROM sentences CROSS JOIN steps
                 ON steps.id = origin WHERE sentences.id = own.anchor AND is_import) AS file
         FROM sentences AS own CROSS JOIN steps ON steps.id = origin ORDER BY anchor, rank)"""
-# A tree that comes back shows that it was checked as it did before.
+# This copies the review that a version had to the step that puts it back, so that it still counts
+# as checked.
 _SAME_REVIEW = """INSERT OR IGNORE INTO reviews SELECT sentence, :step, record FROM reviews
     WHERE sentence = :id AND step <= (SELECT step FROM versions WHERE id = :version)
     ORDER BY step DESC LIMIT 1"""
 
 
 class _Place(NamedTuple):
-    """A row of `sentences`."""
+    """This is what putting back needs to know of a row of `sentences`."""
 
     id: int
     version: int
     is_present: bool
-    #: False if the step that added the sentence was undone.
+    #: This is false if the step that added the sentence was undone.
     stands: bool
-    #: Names the file that it, or the sentence that it was split from, was imported from.
+    #: This names the imported file that had the sentence, or had the one that it was split from.
     source: str | None
 
 
 def check_in_bin(project: Project, items: Sequence[Binned]) -> list[Binned]:
-    """Refuse items that have left the bin since they were listed. Returns all that it holds."""
+    """Refuse items that have left the bin since they were listed, and return all that it holds."""
     held = contents(project)
     if not {item.number for item in items} <= {item.number for item in held}:
         raise WorkbenchError("The bin has changed meanwhile. Look at it again.")
@@ -45,9 +46,9 @@ def check_in_bin(project: Project, items: Sequence[Binned]) -> list[Binned]:
 
 
 def restore(project: Project, items: Sequence[Binned]) -> Change:
-    """Put these back. Of several states of one sentence, the one that left last is taken."""
+    """Put these items back. If several are of one sentence, the last to have left is taken."""
     if not items:
-        return Change("Put back", [], False)
+        return Change("Put back", [], structural=False)
     with project.transaction() as db:
         check_in_bin(project, items)
         places = {row[0]: _Place(*row) for row in project.query_list(_PLACES)}
@@ -74,11 +75,11 @@ def restore(project: Project, items: Sequence[Binned]) -> Change:
         journal.finish(db, step)
         ids = list(dict.fromkeys([*versions, *surplus, *(id for id, _ in mended)]))
         structural = bool(surplus) or not all(places[id].is_present for id in versions)
-        return project.announce(Change(label, ids, structural))
+        return project.announce(Change(label, ids, structural=structural))
 
 
 def _row(db: Connection, version: int, place: _Place, item: Binned | None) -> rows.Row:
-    """The version, but in any set to which the user has moved it since, and with her later note."""
+    """Return the version to put back, keeping any later move to another set and any later note."""
     row, present = journal.row_of(db, version), journal.row_of(db, place.version)
     if not place.is_present:
         return row
@@ -96,7 +97,10 @@ def _row(db: Connection, version: int, place: _Place, item: Binned | None) -> ro
 
 
 def _heirs(project: Project, items: Sequence[Binned], places: dict[int, _Place]) -> dict[int, int]:
-    """For sentences whose import was undone, those that a later import of the file gave instead."""
+    """Map sentences whose import was undone to their counterparts in a later import of the file.
+
+    The work is then put back into the counterpart, and the sentence is not there twice.
+    """
     orphans: dict[str, dict[int, rows.Stored]] = defaultdict(dict)
     for item in items:
         place = places[item.sentence_id]
@@ -125,10 +129,11 @@ def _seen(stored: rows.Stored) -> identity.Seen[int]:
 def _without_doubles(
     project: Project, versions: dict[int, int], places: dict[int, _Place]
 ) -> list[int]:
-    """See that no words are there twice, where sentences were joined or split meanwhile.
+    """Make sure that putting back doubles no words, where sentences have been joined or split.
 
-    A sentence that took in one that now comes back is added to `versions`, as it was before.
-    Returns the ids of the pieces that were split off a sentence that now comes back whole.
+    If a returning sentence had been joined to the one before it, that one is added to `versions` as
+    it was before the join. If a returning sentence has since been split, the ids of the later
+    pieces are returned, for the caller to remove.
     """
     order = [id for id, place in places.items() if place.is_present or id in versions]
     near = {
@@ -169,7 +174,7 @@ def _letters(project: Project, versions: Sequence[int]) -> dict[int, str]:
 
 
 def _version_worded(project: Project, id: int, letters: str) -> int | None:
-    """The latest version of a sentence that has this wording."""
+    """Return the latest version of a sentence that has this wording, if there is one."""
     versions = project.query_list(
         "SELECT json_group_array(id) FROM versions WHERE sentence = ? AND NOT removed", (id,)
     )

@@ -1,4 +1,4 @@
-"""Taking erased text out of every table of a project, or of one of its backups.
+"""These functions take erased text out of every table of a project, or of one of its backups.
 
 A version keeps its row, so that whatever refers to it still holds. It keeps its repeat keys too,
 which are digests, so that the twins of dev and test sentences are still known.
@@ -14,7 +14,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from workbench.project.binning.listing import ERASED
-from workbench.project.binning.redaction import Redaction, Redactions, Written, histories, pieces
+from workbench.project.binning.redaction import Redaction, Redactions, Written, fragments, histories
 from workbench.project.db import journal, outline, rows
 from workbench.treebank import identity
 from workbench.treebank.io import conllu
@@ -22,12 +22,12 @@ from workbench.treebank.text.folding import fold
 
 _ID = re.compile(r"([0-9]+)\t")
 _LONGEST_SETTING = 15
-#: The preference in which a plain file's working copy keeps notes while the file is read again.
+#: A plain file's working copy keeps its notes in this preference while the file is read again.
 _KEPT_NOTES = "notes to keep"
 
 
 def scrub(db: Connection, redactions: Redactions) -> list[int]:
-    """Inside a transaction. Returns the ids of the sentences that it concerned."""
+    """Carry out the redactions inside a transaction, and return the ids of their sentences."""
     every = histories(db)
     found = {
         id: redaction
@@ -65,8 +65,9 @@ def _versions(
         )
         for version in touched:
             bare = version.id not in in_runs and redaction.is_erased_tree(version.stored.text)
-            _blot(db, version, redaction, bare)
-        # Only a backup can still show what is erased. It gets what the project has now.
+            _blot(db, version, redaction, bare=bare)
+        # In a backup, the erased version may be the present one. The sentence then gets the version
+        # that the project has now, or is removed if the project has none.
         if shown.get(id) in numbers:
             if redaction.present:
                 journal.put_back(db, step, id, redaction.present)
@@ -80,9 +81,9 @@ def _versions(
     )
 
 
-def _blot(db: Connection, version: Written, redaction: Redaction, bare: bool) -> None:
+def _blot(db: Connection, version: Written, redaction: Redaction, *, bare: bool) -> None:
     old = version.stored
-    text = ERASED + redaction.blotted(old.text, old.columns, bare)
+    text = ERASED + redaction.blotted(old.text, old.columns, bare=bare)
     note = old.note if ("note", old.note) in redaction.kept else ""
     checked, provenance = ("0" * len(old.checked), None) if bare else (old.checked, old.provenance)
     checksum = rows.checksum(text.encode(), old.status, note, checked, provenance, old.layout)
@@ -96,7 +97,10 @@ def _blot(db: Connection, version: Written, redaction: Redaction, bare: bool) ->
 def _sync_tables(
     db: Connection, found: dict[int, Redaction], every: dict[int, list[Written]]
 ) -> None:
-    """The links stay, so that the next sync still takes a deleted sentence out of the folder."""
+    """Clean the texts that syncing keeps.
+
+    Their rows stay, so that the next sync still takes a deleted sentence out of the folder.
+    """
     for table in ("synced", "sending", "reimported", "conflicts"):
         listed = db.execute(f"SELECT rowid, sentence, base FROM {table}").fetchall()
         for rowid, id, base in listed:
@@ -111,7 +115,8 @@ def _sync_tables(
             query = f"UPDATE {table} SET base = ? WHERE rowid = ?"
             db.execute(query, (redaction.cleaned(base), rowid))
     for id, theirs in db.execute("SELECT sentence, theirs FROM conflicts").fetchall():
-        # Their side is still in its file, and is asked about again when that is next read.
+        # The conflict can be dropped, since the other side's text is still in its file, and will be
+        # asked about again when that is next read.
         if id in found and found[id].cleaned(theirs) != theirs:
             db.execute("DELETE FROM conflicts WHERE sentence = ?", (id,))
 
@@ -145,7 +150,7 @@ def _returned_trees(db: Connection, found: dict[int, Redaction]) -> None:
 
 
 def _proposals(db: Connection, found: dict[int, Redaction]) -> None:
-    """A review that loses its proposal still says how many words were changed."""
+    """Drop the stored proposals that have erased text. Their reviews keep their counts."""
     for rowid, id, record in db.execute("SELECT rowid, sentence, record FROM reviews").fetchall():
         if not (redaction := found.get(id)):
             continue
@@ -153,12 +158,16 @@ def _proposals(db: Connection, found: dict[int, Redaction]) -> None:
         if "proposal" not in values:
             continue
         columns, text = values.pop("proposal")
-        if redaction.loses_words or not redaction.secrets.isdisjoint(pieces(text, columns)):
+        if redaction.loses_words or not redaction.secrets.isdisjoint(fragments(text, columns)):
             db.execute("UPDATE reviews SET record = ? WHERE rowid = ?", (json.dumps(values), rowid))
 
 
 def _packed_trees(db: Connection, redactions: Redactions) -> None:
-    """Runs and the study keep the shape of each tree, so their scores hold. Silver drops it."""
+    """Clean the compressed trees of runs, the study and the silver treebank.
+
+    Runs and the study keep each tree with its words blotted, so that their scores stay the same.
+    The silver treebank drops the tree.
+    """
 
     def unpacked(blob: bytes, ids: Iterator[int]) -> Iterator[tuple[str, Redaction | None]]:
         text = zlib.decompress(blob).decode()
@@ -222,7 +231,8 @@ def _preferences(db: Connection, redactions: Redactions, found: dict[int, Redact
             return int(numbered[1]) in reworded
         redaction = redactions.by_wording.get("".join(fold(text).split()))
         is_quoted = text in notes or bool(redaction and not redaction.staying)
-        # A setting may happen to be spelt like a sentence or a note of one short word.
+        # A setting's value may happen to equal a one-word sentence or note, so one short word is
+        # not taken for a quotation.
         return is_quoted and (" " in text or len(text) > _LONGEST_SETTING or key == _KEPT_NOTES)
 
     for key, stored in db.execute("SELECT key, value FROM preferences").fetchall():
@@ -235,7 +245,7 @@ def _preferences(db: Connection, redactions: Redactions, found: dict[int, Redact
 
 
 def _without(value: Any, quotes: Callable[[str], bool]) -> Any:
-    """A JSON value without the items of lists and entries of objects that are such quotations."""
+    """Return a JSON value without the list items and object entries that quote erased text."""
 
     def is_quotation(item: Any) -> bool:
         if isinstance(item, list):

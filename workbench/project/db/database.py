@@ -1,4 +1,9 @@
-"""The open file: whole after every transaction, followed when it moves, missed when it goes."""
+"""`Database` reads and writes an open project file.
+
+The file is complete after every transaction, so the user may copy it at any time. If she moves it
+while it is open, work goes on in the new place. If it is deleted or written over, the next write
+raises `ProjectGone`.
+"""
 
 import hashlib
 import itertools
@@ -8,7 +13,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +34,7 @@ from workbench.project.file.identity import (
     APPLICATION_ID,
     BLOCK_BYTES,
     FORMAT,
+    HEADER_BYTES,
     Stamp,
     companion,
     find_stamp,
@@ -41,24 +47,28 @@ from workbench.project.guard import check_output
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
-# EXTRA also makes the journal's removal, which is the commit, outlast a power cut. Readers go on
-# during a transaction until its pages spill into the file.
+# SQLite commits by deleting its journal, and `synchronous = EXTRA` makes that deletion survive a
+# power cut. Readers can go on during a transaction until it has changed more than `cache_spill`
+# pages, when SQLite starts writing them to the file.
 _WRITING = """PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON; PRAGMA cache_spill = 4000"""
-#: The preference that is there from an erasure's commit until the file has been compacted.
+#: This preference is set when an erasure commits, and deleted once the file has been compacted. If
+#: it is found on opening, a crash came between the two.
 _TO_COMPACT = "to compact"
+#: `copy` reads the file this many times, hoping that no write comes meanwhile, before it blocks
+#: writes.
 _COPIES_WITHOUT_LOCK = 4
-#: A larger file takes long enough to read that the user would feel an edit being held up.
+#: Blocking writes while a file larger than this is read would be a delay that the user feels.
 _QUICK_COPY_BYTES = 30_000_000
 _SECONDS_TO_AWAIT_PAUSE = 60
 
 
 class NoSuchProject(WorkbenchError):
-    """The window answers this by offering the backups, if there are any."""
+    """Nothing is at the path. The window then offers the backups, if there are any."""
 
 
 class ProjectGone(WorkbenchError):
-    """The window answers this by offering to save the work in a new file."""
+    """The open file was deleted or replaced. The window then offers to save to a new file."""
 
     def __init__(self, path: Path, overwritten: bool) -> None:
         self.cause = (
@@ -67,7 +77,8 @@ class ProjectGone(WorkbenchError):
             else "was deleted, or moved out of reach"
         )
         super().__init__(f"{path} {self.cause}, so nothing more can be saved in it.")
-        #: The file's own bytes were written over, so the work is only in the backups.
+        #: This is true if the file's own bytes were written over, so that only backups have the
+        #: work.
         self.overwritten = overwritten
 
 
@@ -81,7 +92,9 @@ def claim(path: Path) -> None:
 
 
 def _set_log_aside(path: Path) -> None:
-    """SQLite would replay a write-ahead log into any file of its name."""
+    """Rename any write-ahead log at this name, since SQLite would apply it to whatever file is
+    here.
+    """
     if (log := companion(path, "-wal")).exists():
         recovery.set_aside(log)
 
@@ -99,18 +112,25 @@ def create(path: Path) -> None:
 
 
 class Database:
-    """An open project file, usable from any thread."""
+    """A `Database` is an open project file, which any thread may use.
 
-    def __init__(self, path: Path, read_only: bool) -> None:
+    It has one connection for writing, and lends each reading thread a connection of its own.
+    """
+
+    def __init__(self, path: Path, *, read_only: bool) -> None:
         self.read_only = read_only
         self._closed = False
+        #: One thread at a time holds this lock, for the whole of a transaction.
         self._writing = threading.RLock()
         self._writing_thread: int | None = None
         self._after_commit: list[Callable[[], None]] = []
+        #: This guards `_idle`, the reading connections that are free, and `_lent`, the number in
+        #: use.
         self._readers = threading.Condition()
         self._idle: list[sqlite3.Connection] = []
         self._lent = 0
-        #: Held while a backup is stored, and while erasing, which must leave none behind.
+        #: Making a backup and erasing both hold this lock, so that no backup of the text is stored
+        #: while the text is being erased.
         self.copying = threading.RLock()
         self._open(path)
         # An erasure that a crash cut short is finished now, or else at the next opening.
@@ -119,27 +139,32 @@ class Database:
                 self.compact()
 
     def _open(self, path: Path) -> None:
+        """Lock the file, recover from any crash, migrate it if it is old, and check that it is
+        sound.
+        """
         if not os.path.lexists(path):
             raise NoSuchProject(f"{path}: there is no such project.")
         if not is_project(path):
             raise DamagedProject(path)
         writable = os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)
         if not (writable or self.read_only):
-            logged = companion(path, "-wal").exists()
-            raise WorkbenchError(f"{path}: {READ_ONLY}{', with its -wal file' * logged}.")
+            if companion(path, "-wal").exists():
+                raise WorkbenchError(f"{path}: {READ_ONLY}, with its -wal file.")
+            raise WorkbenchError(f"{path}: {READ_ONLY}.")
         with explained(path), ExitStack() as held:
-            file = held.enter_context(closing(HeldFile(path, writable)))
+            file = held.enter_context(closing(HeldFile(path, writable=writable)))
             if not self.read_only:
                 file.own()
             mode = "rw" if writable else "ro"
             with file.access(exclusive=writable):
-                # Format 1 kept a write-ahead log, which its migration deals with.
-                if format_in(file.read(0, 100)) != 1:
-                    mode = _settle(file, mode)
-                old = 0 < format_in(file.read(0, 100)) < FORMAT
+                # A file of format 1 may have edits in its write-ahead log, which its migration
+                # needs, so the log must not be set aside.
+                if format_in(file.read(0, HEADER_BYTES)) != 1:
+                    mode = _recover(file, mode)
+                old = 0 < format_in(file.read(0, HEADER_BYTES)) < FORMAT
                 if old and self.read_only:
-                    steady, stamp = opening.read(path)
-                    held.enter_context(closing(steady))
+                    lasting_reader, stamp = opening.read(path)
+                    held.enter_context(closing(lasting_reader))
                     found: tuple[Stamp, int] | None = stamp, 0
                 else:
                     found = find_stamp(file.blocks())
@@ -149,14 +174,17 @@ class Database:
                 return
             if not old:
                 _verify(file, path)
-                steady = held.enter_context(closing(connect(path, "ro")))
+                lasting_reader = held.enter_context(closing(connect(path, "ro")))
             if not found:
                 raise DamagedProject(path)
-            #: Whether it is in an older format, and a migrated copy in memory is read instead.
+            #: This is true if a file of an older format was opened for reading only. The file is
+            #: then left alone, and queries go to a migrated copy in memory.
             self.is_old = old
             self.path, self._file, self._mode = path, file, mode
-            #: For when the file has no name by which to connect. It cannot replay a journal.
-            self._steady = steady
+            #: This connection stays open, so that the file can still be read after it is deleted,
+            #: when no new connection can be made. It is read-only, so it cannot replay a journal.
+            #: For an old file, it is the copy in memory.
+            self._lasting_reader = lasting_reader
             self._stamp, self._stamp_offset = found
             self._next_stamp = self._stamp
             self._has_written = False
@@ -165,16 +193,19 @@ class Database:
 
     @property
     def id(self) -> str:
-        """The same in every copy of the project, wherever it is."""
+        """Return the project's id, which is the same in every copy of it."""
         return self._stamp.project
 
     @property
     def state(self) -> str:
-        """Changes with every write made here."""
+        """Return a random name for the file's contents, which every write made here changes."""
         return self._stamp.state
 
     def close(self, tidy: Callable[[], object] = lambda: None) -> None:
-        """Wait for reads and writes under way. No other write comes after those of `tidy`."""
+        """Wait for the reads and writes under way, then close the file.
+
+        `tidy` is called first if the file is writable. No other write can come after its writes.
+        """
         with self._writing:
             if not self.read_only:
                 tidy()
@@ -196,7 +227,7 @@ class Database:
             raise WorkbenchError(f"{self.path} has been closed.")
 
     def continue_in(self, path: Path) -> None:
-        """Go on in a copy of the project."""
+        """Switch to the file at `path`, which must be a copy of this project."""
         with self._writing, self._readers:
             self._check_open()
             self._disconnect()
@@ -212,7 +243,11 @@ class Database:
             raise ProjectGone(self.path, overwritten=False)
 
     def _reconnect(self) -> bool:
-        """Whether the file has a name. A connection looks for journals under the one it knows."""
+        """Connect again if the file has moved, and return False if it cannot be found.
+
+        SQLite looks for a journal under the name by which it connected, so the old connections must
+        go.
+        """
         if (found := self._file.locate()) is None:
             return False
         if found != self._file.path and self._writing_thread != threading.get_ident():
@@ -220,20 +255,23 @@ class Database:
                 self._check_open()
                 self._disconnect()
                 self.path = self._file.path = found
-                self._steady = self._held.enter_context(closing(connect(found, "ro")))
+                self._lasting_reader = self._held.enter_context(closing(connect(found, "ro")))
                 with self._file.access(exclusive=self._mode == "rw"):
-                    self._mode = _settle(self._file, self._mode)
+                    self._mode = _recover(self._file, self._mode)
         return True
 
     def _check_not_overwritten(self) -> None:
+        """Raise `ProjectGone` if the file no longer has a stamp that was written here."""
         if self.read_only:
             return
-        # A commit in another thread may come between any two of these reads.
+        # Another thread may commit while the file is being read. So the stamp from before that
+        # commit, the one being written and the one from after it all count as ours.
         before = self._stamp
         with explained(self.path):
             there = self._file.read(self._stamp_offset, len(before.text))
             if there in (each.text.encode() for each in (before, self._next_stamp, self._stamp)):
                 return
+            # Compacting moves the stamp, so the whole file is searched before giving up.
             with self._writing:
                 found = find_stamp(self._file.blocks())
                 if not found or found[0] not in (self._stamp, self._next_stamp):
@@ -242,10 +280,14 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """All of the block's writes or none. One inside another is part of the outer one."""
+        """Store all the writes of a `with` block, or none if it raises.
+
+        A transaction inside another becomes part of the outer one.
+        """
         with self._writing, explained(self.path):
             self._check_open()
-            inner, waiting = self._writing_thread is not None, len(self._after_commit)
+            inner = self._writing_thread is not None
+            waiting = len(self._after_commit)
             try:
                 with self._savepoint() if inner else self._outermost() as db:
                     yield db
@@ -286,8 +328,11 @@ class Database:
             self._writing_thread = threading.get_ident()
             try:
                 if not self._has_written:
-                    # Copies part ways in a write that changes only the stamp. So where a journal
-                    # cannot tell its own file from a copy, replaying it does the copy no harm.
+                    # Two copies of a project have the same stamp until one is written to. If that
+                    # first write crashed, its journal would seem to belong to both copies (see
+                    # `recovery.belongs`), and might be replayed into the wrong one. So the first
+                    # write after opening changes nothing but the stamp, which makes its journal
+                    # harmless to either.
                     self._begin(db)
                     self._commit(db)
                     self._has_written = True
@@ -303,6 +348,7 @@ class Database:
                     db.execute("ROLLBACK")
 
     def _begin(self, db: sqlite3.Connection) -> None:
+        """Start a transaction by writing the next stamp, which puts this one in the journal."""
         db.execute("BEGIN IMMEDIATE")
         self._next_stamp = self._stamp.following()
         db.execute("UPDATE identity SET stamp = ?", (self._next_stamp.text,))
@@ -312,25 +358,31 @@ class Database:
         self._stamp = self._next_stamp
 
     def after_commit(self, call: Callable[[], None]) -> None:
-        """Inside a transaction: call this once it is on the disk."""
+        """Have `call` run once the transaction under way is on the disk, and not if it fails."""
         self._after_commit.append(call)
 
     @contextmanager
     def reader(self) -> Iterator[sqlite3.Connection]:
-        """A commit waits for each statement, so keep them short."""
+        """Lend a connection for reading.
+
+        A commit has to wait for any statement that is running, so keep each one short. Inside a
+        transaction this gives the writer's own connection, which sees the changes so far.
+        """
         with explained(self.path):
             if self._writer and self._writing_thread == threading.get_ident():
                 yield self._writer
                 return
             self._check_open()
-            named = not self.is_old and self._reconnect()
-            # Beside a writer elsewhere, the threads take turns with the one lock on the file.
-            with (
-                self._writing if self.read_only or not named else nullcontext(),
-                self._file.access(exclusive=False) if self.read_only else nullcontext(),
-                self._lend() if named else nullcontext(self._steady) as reader,
-            ):
-                yield reader
+            can_connect = not self.is_old and self._reconnect()
+            with ExitStack() as held:
+                if self.read_only or not can_connect:
+                    # All threads share the one lock on the file, and the one lasting connection,
+                    # so they must take turns when either is used.
+                    held.enter_context(self._writing)
+                if self.read_only:
+                    # Another process may be the writer, and must not commit during this read.
+                    held.enter_context(self._file.access(exclusive=False))
+                yield held.enter_context(self._lend()) if can_connect else self._lasting_reader
 
     @contextmanager
     def _lend(self) -> Iterator[sqlite3.Connection]:
@@ -351,7 +403,7 @@ class Database:
             return reader.execute(sql, parameters).fetchall()
 
     def get(self, key: str, default: Any = None) -> Any:
-        """A preference: any JSON value."""
+        """Return the preference stored under `key`, which may be any JSON value."""
         found = self.query("SELECT value FROM preferences WHERE key = ?", (key,))
         return json.loads(found[0][0]) if found else default
 
@@ -360,7 +412,7 @@ class Database:
             db.execute("REPLACE INTO preferences VALUES (?, ?)", (key, json.dumps(value)))
 
     def wipe_freed(self, db: sqlite3.Connection) -> None:
-        """Inside a transaction: what it deletes is overwritten, and `compact` becomes due."""
+        """Make the present transaction overwrite what it deletes, and make `compact` due."""
         db.execute("PRAGMA secure_delete = ON")
         self.put(_TO_COMPACT, True)
 
@@ -369,7 +421,9 @@ class Database:
         with self._writing, explained(self.path):
             with self.transaction() as db:
                 self.put(_TO_COMPACT, True)
-            # No reader comes between this and the new stamp, or a copy could miss the change.
+            # VACUUM rewrites the file without changing its stamp. Readers are kept out until the
+            # next transaction has changed the stamp, or else `copy` could mix blocks from before
+            # and after without noticing.
             with self._readers:
                 self._readers.wait_for(lambda: not self._lent)
                 with self._file.access(exclusive=True):
@@ -387,10 +441,11 @@ class Database:
             verify(reader, self.path)
 
     def copy(self, sink: Callable[[int, bytes], object]) -> int:
-        """Give `sink` the numbered blocks of one state of the file, and return its size.
+        """Give `sink` the numbered blocks of one state of the file, and return the file's size.
 
-        Writes go on meanwhile, and the blocks that they changed are given again. Only if they
-        do not pause are they held up, for the last pass; a large file waits a minute for a pause.
+        Writes may go on meanwhile. The file is then read again, and the blocks that changed are
+        given again. If writes never pause for a whole pass, they are blocked for one last pass. A
+        large file first waits up to a minute for a pause.
         """
         given: dict[int, bytes] = {}
 
@@ -410,7 +465,7 @@ class Database:
         with explained(self.path):
             if self.is_old:
                 with self._writing:
-                    data = self._steady.serialize()
+                    data = self._lasting_reader.serialize()
                 for number, start in enumerate(range(0, len(data), BLOCK_BYTES)):
                     sink(number, data[start : start + BLOCK_BYTES])
                 return len(data)
@@ -424,15 +479,19 @@ class Database:
                         break
                     time.sleep(0.5)
             with self._writing, self.reader() as reader:
-                # An unfinished statement holds SQLite's own lock.
+                # A statement whose rows have not been fetched holds SQLite's read lock, which keeps
+                # other processes from committing.
                 with closing(reader.execute("SELECT name FROM sqlite_schema")):
                     size = give()
                 self._check_not_overwritten()
                 return size
 
 
-def _settle(file: HeldFile, mode: str) -> str:
-    """Deal with what a crash left under the file's name; return the mode in which to connect."""
+def _recover(file: HeldFile, mode: str) -> str:
+    """Deal with any journal or log that a crash left, and return the mode in which to connect.
+
+    Without the right to write, one that is not this file's cannot be renamed, so it is ignored.
+    """
     path = file.path
     if mode == "rw":
         _set_log_aside(path)
@@ -449,7 +508,11 @@ def _verify_unlocked(path: Path, name: Path) -> None:
 
 
 def _verify(file: HeldFile, name: Path) -> None:
-    """The check holds up no writer, unless a write makes it fail the first time."""
+    """Check the file's structure, if possible without making a writer wait.
+
+    A write during the check can make a sound file look damaged, so a failed check is repeated under
+    a lock.
+    """
     try:
         _verify_unlocked(file.path, name)
     except DamagedProject:

@@ -1,4 +1,8 @@
-"""Steps: writing versions, and taking them back. Every function runs inside a transaction."""
+"""These functions write the steps and versions of a project's history, and undo and redo them.
+
+Each must be called inside a transaction. A step is opened with `begin`, given its versions with
+`append`, `insert`, `replace` or `remove`, and ended with one of the `finish` functions.
+"""
 
 import json
 import time
@@ -18,36 +22,43 @@ _NEW_VERSION = (
     f"INSERT INTO versions (sentence, step, previous, same_as, removed, {_FIELDS})"
     f" VALUES (?, ?, ?, ?, ?{', ?' * len(Row._fields)})"
 )
-# Only a version whose step can no longer be undone is sure to outlast those that refer to it.
+# This finds an earlier version with the same text, which a new version can point to instead of
+# storing the text again. Only settled steps count, since the versions of any other step may yet be
+# deleted by `sweep`.
 _SAME_TEXT = """SELECT versions.id FROM versions CROSS JOIN steps ON steps.id = step
     WHERE sentence = ? AND state = 'settled' AND conllu = ? LIMIT 1"""
-_REPEATED = "removed, split, status, flagged, words, text_key, opening_key, word_key, folded"
+# The table `sentences` copies these columns from each sentence's present version.
+_COPIED_COLUMNS = "removed, split, status, flagged, words, text_key, opening_key, word_key, folded"
 
 
 class StepKind(StrEnum):
-    """What a step did. Its label says so too, but only for the user to read."""
+    """A step's kind tells the code what the step did. Its label is only for the user to read."""
 
     ORDINARY = ""
-    #: It accepted a colleague's trees, or took or settled their version.
+    #: The step accepted a colleague's trees, or resolved a difference from them.
     FROM_COLLEAGUE = "colleague"
-    #: It put sentences back from the bin.
+    #: The step put sentences back from the bin.
     PUT_BACK = "put back"
 
 
-#: The `source` of the steps that take in what the synced folder holds.
+#: A step has this as its `source` if it brought in changes from the synced folder.
 FOLDER = "folder"
+#: This selects the steps that are not in force and cannot be redone: unfinished imports, and
+#: dropped steps.
 DEAD = "SELECT id FROM steps WHERE state IN ('staged', 'dropped')"
-#: The steps that stand and were not made aside, though a sync may have put them beyond undo.
+#: This condition holds for the steps that stand, except those made aside, which have no `place`. It
+#: includes steps that a sync has since made impossible to undo.
 MADE = "state IN ('done', 'settled') AND place NOT NULL"
 LAST_DONE = "SELECT id, label FROM steps WHERE state = 'done' ORDER BY place DESC LIMIT 1"
 FIRST_UNDONE = "SELECT id, label FROM steps WHERE state = 'undone' ORDER BY place LIMIT 1"
 LAST_ASIDE = "SELECT coalesce(max(id), 0) FROM steps WHERE state = 'settled' AND place IS NULL"
-#: The sentences with a tree that was accepted or corrected here, in a step that no longer stands.
+#: This selects the sentences whose tree was accepted, or corrected while accepted, in a step that
+#: has since been undone or dropped. The bin offers that work.
 WITH_UNDONE_WORK = f"""SELECT sentence FROM steps CROSS JOIN versions AS new ON step = steps.id
     WHERE state IN ('undone', 'dropped') AND NOT is_import AND status = 'accepted' AND NOT removed
     AND (SELECT status || {TEXT} FROM versions WHERE id = new.id)
         IS NOT (SELECT status || {TEXT} FROM versions WHERE id = new.previous)"""
-#: The steps in which the user joined a sentence to the one before it.
+#: This selects the steps in which the user joined a sentence to the one before it.
 MERGES = f"""SELECT id FROM steps WHERE NOT is_import AND kind != '{StepKind.PUT_BACK}'
     AND id IN (SELECT step FROM versions WHERE removed)
     AND EXISTS (SELECT 1 FROM versions WHERE step = steps.id AND {repeats.GREW})"""
@@ -57,12 +68,13 @@ def begin(
     db: Connection,
     label: str,
     is_import: bool,
+    *,
     corrections: int = 0,
     author: str = "",
     source: str = "",
     kind: StepKind = StepKind.ORDINARY,
 ) -> int:
-    """A new step, whose sentences stay hidden until it is finished."""
+    """Open a step and return its id. The sentences that it adds are hidden until it is finished."""
     label, source = (text.encode(errors="replace").decode() for text in (label, source))
     added = db.execute(
         "INSERT INTO steps (label, time, state, is_import, corrections, author, source, kind)"
@@ -73,6 +85,7 @@ def begin(
 
 
 def finish(db: Connection, step: int) -> None:
+    """Make the step the next to be undone. Steps that were undone can then no longer be redone."""
     db.execute("UPDATE steps SET state = 'dropped' WHERE state = 'undone'")
     db.execute(
         "UPDATE steps SET state = 'done', place = 1 + coalesce("
@@ -90,25 +103,25 @@ def finish_aside(db: Connection, step: int) -> None:
 
 
 def finish_for_good(db: Connection, step: int, ids: Sequence[int]) -> None:
-    """Finish a step that brings other people's work into these sentences.
+    """Finish a step that must never be undone, such as a sync of the sentences with these `ids`.
 
-    Undo and redo pass over it, and stop short of any step that would take that work away.
+    Undoing or redoing an earlier step on the same sentences would overwrite its changes, so that is
+    made impossible too.
     """
     finish_aside(db, step)
     last = (
         "SELECT max(place) FROM json_each(?) AS ids CROSS JOIN versions ON sentence = ids.value"
         " CROSS JOIN steps ON steps.id = step WHERE state = ?"
     )
-    done, undone = (
-        db.execute(last, (json.dumps(ids), state)).fetchone()[0] for state in ("done", "undone")
-    )
+    (done,) = db.execute(last, (json.dumps(ids), "done")).fetchone()
+    (undone,) = db.execute(last, (json.dumps(ids), "undone")).fetchone()
     db.execute("UPDATE steps SET state = 'settled' WHERE state = 'done' AND place <= ?", (done,))
     if undone is not None:
         db.execute("UPDATE steps SET state = 'dropped' WHERE state = 'undone'")
 
 
 def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
-    """Add sentences at the end of the corpus; return their ids."""
+    """Add sentences at the end of the corpus, and return their ids."""
     (last,) = db.execute(
         "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'sentences'"
     ).fetchone()
@@ -117,8 +130,9 @@ def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
         _NEW_VERSION, [(id, step, None, None, 0, *row) for id, row in zip(ids, rows, strict=True)]
     )
     db.execute(
-        f"INSERT INTO sentences (id, origin, anchor, rank, version, {_REPEATED})"
-        f" SELECT sentence, step, sentence, 0, id, {_REPEATED} FROM versions WHERE sentence > ?",
+        f"INSERT INTO sentences (id, origin, anchor, rank, version, {_COPIED_COLUMNS})"
+        f" SELECT sentence, step, sentence, 0, id, {_COPIED_COLUMNS}"
+        " FROM versions WHERE sentence > ?",
         (last,),
     )
     before = "SELECT max(document) FROM sentences WHERE id = ? AND origin = ?"
@@ -138,6 +152,7 @@ def append(db: Connection, step: int, rows: Sequence[Row]) -> range:
 
 
 def insert(db: Connection, step: int, after: int, row: Row) -> int:
+    """Add a sentence straight after the one whose id is `after`, and return its id."""
     place = db.execute("SELECT anchor, rank FROM sentences WHERE id = ?", (after,)).fetchone()
     if place is None:
         raise missing(after)
@@ -153,10 +168,14 @@ def insert(db: Connection, step: int, after: int, row: Row) -> int:
 
 
 def replace(db: Connection, step: int, id: int, row: Row) -> None:
+    """Give a sentence a new version.
+
+    A pool sentence that this accepts moves to train, unless it repeats a dev or test sentence.
+    """
     previous, split, status = _present(db, id)
     if Split.BORROWED in (split, row.split):
         raise WorkbenchError("Borrowed trees cannot be changed or moved, only imported or deleted.")
-    newly_accepted = row.status == Status.ACCEPTED != status
+    newly_accepted = row.status == Status.ACCEPTED and status != Status.ACCEPTED
     if newly_accepted and split == row.split == Split.POOL and not _is_repeat(db, row):
         row = row._replace(split=Split.TRAIN)
     _add_version(db, step, id, previous, row)
@@ -168,7 +187,7 @@ def remove(db: Connection, step: int, id: int) -> None:
 
 
 def revive(db: Connection, step: int, id: int, row: Row | None = None) -> None:
-    """Bring a removed sentence back to its place, with its history: as `row`, or as it was."""
+    """Bring a removed sentence back to its place, as `row` if given, or else as it last was."""
     found = db.execute("SELECT version FROM sentences WHERE id = ? AND removed", (id,)).fetchone()
     if found is None:
         raise WorkbenchError(f"Sentence {id} is not among the removed sentences.")
@@ -176,15 +195,20 @@ def revive(db: Connection, step: int, id: int, row: Row | None = None) -> None:
 
 
 def put_back(db: Connection, step: int, id: int, row: Row) -> None:
-    """Make this a sentence's present version, just as it is, whether it was removed or not."""
+    """Make `row` a sentence's present version, without the checks and moves of `replace`.
+
+    The sentence may be in the corpus or removed.
+    """
     (previous,) = db.execute("SELECT version FROM sentences WHERE id = ?", (id,)).fetchone()
     _add_version(db, step, id, previous, row)
 
 
 def reinstate(db: Connection, versions: Sequence[int]) -> None:
-    """Of sentences whose arrival was undone: make the history that led to these versions stand.
+    """Turn sentences whose import was undone into ordinary removed sentences.
 
-    Each then counts as a removed sentence, and so can be put back by a step that can be undone.
+    Such a sentence is hidden because the step that added it does not stand. So the history behind
+    each of these `versions` is moved to settled copies of its steps, and the sentence is then
+    removed. After that, an ordinary step can put it back, and that step can be undone.
     """
     if not versions:
         return
@@ -218,13 +242,13 @@ def reinstate(db: Connection, versions: Sequence[int]) -> None:
 
 
 def row_of(db: Connection, version: int) -> Row:
-    """A stored version, ready to be written again."""
+    """Return a stored version as a `Row`, with its text, so that it can be written again."""
     columns = _FIELDS.replace("conllu", TEXT)
     return Row(*db.execute(f"SELECT {columns} FROM versions WHERE id = ?", (version,)).fetchone())
 
 
 def _add_version(
-    db: Connection, step: int, id: int, previous: int, row: Row, removed: bool = False
+    db: Connection, step: int, id: int, previous: int, row: Row, *, removed: bool = False
 ) -> None:
     (same_as,) = db.execute(_SAME_TEXT, (id, row.conllu)).fetchone() or (None,)
     if same_as:
@@ -234,12 +258,14 @@ def _add_version(
 
 
 def remove_all(db: Connection, step: int, ids: Sequence[int]) -> list[int]:
-    """Remove sentences, handing on the documents and paragraphs that they begin.
+    """Remove sentences, and move their `newdoc` and `newpar` comments to the sentences after them.
 
-    Returns the ids of the neighbours that this changed.
+    Return the ids of the neighbours that this changed.
     """
-    merged = db.execute(f"SELECT 1 FROM versions WHERE step = ? AND {repeats.GREW}", (step,))
-    mended = outline.handed_on(db, ids, bool(merged.fetchall())) if ids else []
+    if not ids:
+        return []
+    grown = db.execute(f"SELECT 1 FROM versions WHERE step = ? AND {repeats.GREW}", (step,))
+    mended = outline.handed_on(db, ids, merged=bool(grown.fetchall()))
     for id, row in mended:
         replace(db, step, id, row)
     for id in ids:
@@ -247,14 +273,16 @@ def remove_all(db: Connection, step: int, ids: Sequence[int]) -> list[int]:
     return [id for id, _ in mended]
 
 
-def travel(db: Connection, back: bool) -> Change | None:
-    """Undo the last step, or redo the next."""
+def travel(db: Connection, *, back: bool) -> Change | None:
+    """Undo the last step if `back`, or else redo the next. Return None if there is none."""
     found = db.execute(LAST_DONE if back else FIRST_UNDONE).fetchone()
     if found is None:
         return None
     step, label = found
     db.execute("UPDATE steps SET state = ? WHERE id = ?", ("undone" if back else "done", step))
     (is_import,) = db.execute("SELECT is_import FROM steps WHERE id = ?", (step,)).fetchone()
+    # The sentences that an import added need no change, since the state of their step shows or
+    # hides them. The last column says whether the version removed a sentence or revived one.
     versions = db.execute(
         "SELECT sentence, id, previous,"
         " removed OR (SELECT removed FROM versions AS old WHERE old.id = versions.previous)"
@@ -266,13 +294,15 @@ def travel(db: Connection, back: bool) -> Change | None:
         if previous is not None:
             _point(db, id, previous if back else version)
     outline.follow(db, step)
+    ids = [id for id, _, _, _ in versions]
     if is_import:
-        return Change(label, imported_by(db, step) + [version[0] for version in versions], True)
+        return Change(label, imported_by(db, step) + ids, structural=True)
     structural = any(previous is None or removed for _, _, previous, removed in versions)
-    return Change(label, list(dict.fromkeys(version[0] for version in versions)), structural)
+    return Change(label, list(dict.fromkeys(ids)), structural=structural)
 
 
 def imported_by(db: Connection, step: int) -> list[int]:
+    """Return the ids of the sentences that a step added."""
     (ids,) = db.execute(
         "SELECT json_group_array(id) FROM sentences INDEXED BY sentences_in_order WHERE origin = ?",
         (step,),
@@ -281,10 +311,10 @@ def imported_by(db: Connection, step: int) -> list[int]:
 
 
 def sweep(db: Connection) -> None:
-    """Free the room of failed imports and of steps that can no longer be redone.
+    """Delete what failed imports wrote, and the steps that can no longer be redone.
 
-    A version that a run refers to stays, with its step, until that run is deleted. A sentence
-    with undone work keeps all its versions, since that work is in the bin.
+    A version that a run refers to is kept, with its step, until that run is deleted. A sentence
+    with accepted work that was undone keeps all its versions, since the bin offers that work.
     """
     lost = f"SELECT id FROM sentences WHERE origin IN ({DEAD})"
     binned = {"binned": json.dumps([id for (id,) in db.execute(WITH_UNDONE_WORK)])}
@@ -310,7 +340,7 @@ def sweep(db: Connection) -> None:
 
 
 def settle(db: Connection) -> None:
-    """Make the corpus as it stands the point beyond which nothing is undone."""
+    """Make every step so far impossible to undo."""
     db.execute("UPDATE steps SET state = 'settled' WHERE state = 'done'")
 
 
@@ -324,6 +354,7 @@ def missing(id: int) -> WorkbenchError:
 
 
 def _present(db: Connection, id: int) -> tuple[int, str, str]:
+    """Return the id, set and status of a sentence's present version."""
     found = db.execute("SELECT version, split, status FROM corpus WHERE id = ?", (id,)).fetchone()
     if found is None:
         raise missing(id)
@@ -337,14 +368,17 @@ def refresh(db: Connection, id: int) -> None:
 
 
 def _point(db: Connection, id: int, version: int | None) -> None:
+    """Make `version` the sentence's present one, and copy its columns into `sentences`."""
     (text,) = db.execute(f"SELECT {TEXT} FROM versions WHERE id = ?", (version,)).fetchone()
     db.execute(
-        f"UPDATE sentences SET ({names.COLUMNS}) = (?, ?, ?), (version, {_REPEATED}) ="
-        f" (SELECT id, {_REPEATED} FROM versions WHERE id = ?) WHERE id = ?",
+        f"UPDATE sentences SET ({names.COLUMNS}) = (?, ?, ?), (version, {_COPIED_COLUMNS}) ="
+        f" (SELECT id, {_COPIED_COLUMNS} FROM versions WHERE id = ?) WHERE id = ?",
         (*names.names_in(text), version, id),
     )
 
 
 def _is_repeat(db: Connection, row: Row) -> bool:
     sought = Keys(row.text_key, row.opening_key, row.word_key).sought
-    return bool(db.execute(repeats.HAS_KEY, [*sought, *[None] * 4][:4]).fetchone()[0])
+    # The query takes exactly four keys, and NULL matches nothing.
+    padded = [*sought, None, None, None, None][:4]
+    return bool(db.execute(repeats.HAS_KEY, padded).fetchone()[0])

@@ -1,4 +1,4 @@
-"""What `sentences` repeats of a sentence's comments, read from its CoNLL-U text."""
+"""These functions read the parts of a sentence's comments that the table `sentences` copies."""
 
 import json
 import re
@@ -11,10 +11,12 @@ _COMMENTS = re.compile(r"(?:#.*\n)*")
 
 
 class Names(NamedTuple):
+    """These are the columns of `sentences` that come from a sentence's comments."""
+
     sent_id: str | None
-    #: An `Opening` as JSON, or None if nothing begins here.
+    #: This is an `Opening` as JSON, or None if no document or paragraph begins here.
     opens: str | None
-    #: A line for each comment but `text`, as `comparable` gives it.
+    #: This has a line for each comment except `text`, in the form that `comparable` gives.
     comments: str
 
 
@@ -31,7 +33,7 @@ def names_in(text: str) -> Names:
             sent_id = value.strip()
         if key.strip() != "text":
             listed.append(comparable(line))
-    opening = Opening.among(lines, INNER_PARAGRAPH in text[end:])
+    opening = Opening.among(lines, inner=INNER_PARAGRAPH in text[end:])
     return Names(sent_id, json.dumps(opening) if any(opening) else None, "\n".join(listed))
 
 
@@ -40,11 +42,15 @@ def opening_in(opens: str | None) -> Opening:
 
 
 def comparable(comment: str) -> str:
-    """A comment, or a part that the user typed, without differences of case and spacing."""
+    """Return a comment, or a typed part of one, without differences of case and spacing."""
     key, equals, value = comment.strip().removeprefix("#").partition("=")
     return fold(key.strip() + equals + value.strip())
 
 
 def document(opening: Opening, id: int, before: str | None) -> str | None:
-    """The one that it begins, or else that of the sentence `before`. A nameless one is `#id`."""
+    """Return the name of the document that a sentence is in.
+
+    That is the one that it begins, or else the one that the sentence `before` it is in. A document
+    with no name is called `#id`, after its first sentence.
+    """
     return (opening.name or f"#{id}") if opening.newdoc else before

@@ -1,4 +1,8 @@
-"""Where the corpus's documents and paragraphs begin. None runs on from one import into the next."""
+"""These functions keep track of where the corpus's documents and paragraphs begin.
+
+An outline is a list of sentence ids, each with its `Opening`. Each import has its own outline,
+since no document or paragraph runs on from one imported file into the next.
+"""
 
 import json
 from collections.abc import Collection, Iterator
@@ -10,13 +14,15 @@ from workbench.project.entry import Entry
 from workbench.treebank import documents
 from workbench.treebank.documents import Opening, Seam
 
-_ANY = "SELECT EXISTS (SELECT 1 FROM sentences WHERE opens IS NOT NULL)"
+_HAS_OPENINGS = "SELECT EXISTS (SELECT 1 FROM sentences WHERE opens IS NOT NULL)"
 _LAST_ID = 2**63 - 1
-# A sentence that was put after another belongs to the import of its anchor.
+# This lists the sentences between two anchors, each with its import and its opening. A sentence
+# that was inserted later counts as part of the import of its anchor.
 _OUTLINE = """SELECT json_group_array(json_array(source, id, opens)) FROM (
     SELECT iif(anchor = id, origin, (SELECT origin FROM sentences WHERE id = corpus.anchor))
         AS source, id, opens
     FROM corpus WHERE anchor BETWEEN ? AND ? AND +split != 'borrowed' ORDER BY anchor, rank)"""
+# This gives the nearest anchors before and after a list of sentences.
 _AROUND = """WITH gone AS (SELECT min(anchor) AS first, max(anchor) AS last FROM sentences
         WHERE id IN (SELECT value FROM json_each(?)))
     SELECT coalesce(
@@ -24,10 +30,13 @@ _AROUND = """WITH gone AS (SELECT min(anchor) AS first, max(anchor) AS last FROM
             ORDER BY anchor DESC LIMIT 1), 0),
     coalesce((SELECT anchor FROM corpus WHERE anchor > last ORDER BY anchor LIMIT 1), last)
     FROM gone"""
-# An `Opening` with no `newdoc` begins with an empty string.
+# This finds the next sentence that begins a document. The JSON of an `Opening` that has no `newdoc`
+# begins with an empty string.
 _NEXT_DOCUMENT = """SELECT anchor FROM corpus WHERE anchor > ? AND opens NOT LIKE '[""%'
     ORDER BY anchor LIMIT 1"""
-# The texts before and after a step, of the sentences that it did more than append.
+# This gives the text after and before a step, for each sentence that it changed or inserted and
+# that mentions `newdoc`. Sentences that it appended are left out, since `journal.append` has
+# already named their documents.
 _NEWDOCS = f"""SELECT * FROM (
     SELECT sentence, iif(removed, '', (SELECT {rows.TEXT} FROM versions WHERE id = new.id)) AS now,
         coalesce((SELECT {rows.TEXT} FROM versions WHERE id = new.previous AND NOT removed), '')
@@ -35,7 +44,8 @@ _NEWDOCS = f"""SELECT * FROM (
     FROM versions AS new WHERE step = ?
         AND (previous OR (SELECT anchor != id FROM sentences WHERE id = new.sentence)))
     WHERE instr(now, 'newdoc') OR instr(was, 'newdoc')"""
-# The texts before and after, where a step that removed or brought back sentences changed another.
+# This finds the sentences that may have been handed an opening: those that changed in a step which
+# removed or revived another. It gives the text of each before and after that step.
 _HANDED_ON = f"""SELECT * FROM (
     SELECT sentence, (SELECT {rows.TEXT} FROM versions WHERE id = new.previous),
         (SELECT {rows.TEXT} FROM versions WHERE id = new.id) AS now
@@ -43,6 +53,7 @@ _HANDED_ON = f"""SELECT * FROM (
         SELECT step FROM versions
         WHERE removed OR (SELECT removed FROM versions AS old WHERE old.id = versions.previous)))
     WHERE instr(now, 'newdoc') OR instr(now, 'newpar')"""
+# This is like `_OUTLINE`, but covers the whole corpus and includes the removed sentences.
 _WITH_REMOVED = """SELECT json_group_array(json_array(source, id, opens, removed)) FROM (
     SELECT (SELECT origin FROM sentences AS first WHERE first.id = sentences.anchor) AS source,
         id, opens, removed
@@ -54,20 +65,25 @@ _WITH_REMOVED = """SELECT json_group_array(json_array(source, id, opens, removed
 def _imports(
     db: Connection, first: int = 0, last: int = _LAST_ID
 ) -> Iterator[list[tuple[int, Opening]]]:
+    """Give the outline of each import, between the anchors `first` and `last`."""
     (listed,) = db.execute(_OUTLINE, (first, last)).fetchone()
     for _, group in groupby(json.loads(listed), lambda each: each[0]):
         yield [(id, names.opening_in(opens)) for _, id, opens in group]
 
 
 def seams(db: Connection, ids: Collection[int]) -> dict[int, Seam]:
-    """For a file of just these sentences, in corpus order."""
-    return documents.seams(_imports(db), set(ids)) if db.execute(_ANY).fetchone()[0] else {}
+    """Return, by id, the mending that these sentences need if they are written as one file."""
+    return (
+        documents.seams(_imports(db), set(ids)) if db.execute(_HAS_OPENINGS).fetchone()[0] else {}
+    )
 
 
-def handed_on(db: Connection, gone: Collection[int], merged: bool) -> list[tuple[int, rows.Row]]:
-    """New versions of the neighbours of sentences that are about to go.
+def handed_on(db: Connection, gone: Collection[int], *, merged: bool) -> list[tuple[int, rows.Row]]:
+    """Return new versions for the neighbours of sentences that are about to be removed.
 
-    A paragraph that began at a sentence that is `merged` into another now begins inside that one.
+    The next sentence takes over any document or paragraph that began at a removed one. If that one
+    was `merged` into the sentence before it, its paragraph is not handed on, since it now begins
+    inside the merged sentence.
     """
     leaving, found = set(gone), []
     for outline in _imports(db, *db.execute(_AROUND, (json.dumps([*gone]),)).fetchone()):
@@ -83,12 +99,14 @@ def handed_on(db: Connection, gone: Collection[int], merged: bool) -> list[tuple
 
 
 def taken_back(db: Connection, returned: Collection[int]) -> list[tuple[int, rows.Row]]:
-    """New versions of sentences that have just come back and of those that follow them.
+    """Return the new versions that undo `handed_on`, for sentences that have just been put back.
 
-    Each document and paragraph that was handed on begins again at its first present sentence.
+    Each document and paragraph then begins again at the first of its sentences that is in the
+    corpus. Both the `returned` sentences and those straight after them may change.
     """
-    if not db.execute(_ANY).fetchone()[0]:
+    if not db.execute(_HAS_OPENINGS).fetchone()[0]:
         return []
+    # These are the `newdoc` and `newpar` lines that were handed on, each with the id that got it.
     gained: set[tuple[int, str]] = set()
     for id, *texts in db.execute(_HANDED_ON).fetchall():
         was, now = (Opening.among(text.split("\n")) for text in texts)
@@ -96,6 +114,8 @@ def taken_back(db: Connection, returned: Collection[int]) -> list[tuple[int, row
     found = []
     (listed,) = db.execute(_WITH_REMOVED).fetchone()
     for _, group in groupby(json.loads(listed), lambda each: each[0]):
+        # `in_force` is the document and paragraph that we are in. `missed` is what began at the
+        # removed sentences just passed. `follows` says that the last sentence has just returned.
         in_force, missed, follows = Opening(), Opening(), False
         for _, id, opens, removed in group:
             own = present = names.opening_in(opens)
@@ -122,7 +142,7 @@ def _entry(db: Connection, id: int) -> Entry:
 
 
 def follow(db: Connection, step: int) -> None:
-    """Keep `sentences.document` true, once a step has been made, undone or redone."""
+    """Bring the column `sentences.document` up to date after a step is made, undone or redone."""
     changed = [
         id
         for id, *texts in db.execute(_NEWDOCS, (step,)).fetchall()
@@ -140,7 +160,10 @@ def follow(db: Connection, step: int) -> None:
 def name_documents(
     db: Connection, first: int = 0, last: int = _LAST_ID, document: str | None = None
 ) -> None:
-    """Between two anchors, at the first of which `document` is in force."""
+    """Store the document of each sentence between two anchors.
+
+    `document` is the one that is in force at the first anchor.
+    """
     named = []
     for outline in _imports(db, first, last):
         for id, opening in outline:

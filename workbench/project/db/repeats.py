@@ -1,12 +1,14 @@
-"""The rule for repeats (`treebank/repeats.py`) as SQL over the stored keys.
+"""These queries apply the rule for repeats (`treebank/repeats.py`) to the stored keys.
 
-A sentence is known by every wording that it has had, so that correcting, splitting or merging
-one of two twins does not part them.
+A sentence is compared by every wording that it has had. So two sentences that were once repeats of
+each other remain so after one is corrected, split or merged.
 """
 
-#: Whether a row of `versions` has more words than the one before it. If its step removed another
-#: sentence, that one was merged into this.
+#: This condition holds if a row of `versions` has more words than the version before it. If the
+#: same step removed another sentence, then that one was merged into this one.
 GREW = "versions.words > (SELECT words FROM versions AS old WHERE old.id = versions.previous)"
+# `tests` has the dev and test sentences, including those that were merged into another of them.
+# `wordings` has the keys of all their versions.
 _WORDINGS = f"""WITH tests AS (
         SELECT id FROM corpus WHERE split IN ('dev', 'test')
         UNION ALL
@@ -17,18 +19,24 @@ _WORDINGS = f"""WITH tests AS (
             WHERE versions.step = last.step AND {GREW} AND corpus.split IN ('dev', 'test'))),
     wordings AS (SELECT text_key, opening_key, word_key
         FROM tests CROSS JOIN versions ON sentence = tests.id)"""
-#: Whether a dev or test sentence has had any of the keys ?1 to ?4. Quicker than building `held`.
+#: This asks whether a dev or test sentence has had any of four keys. For one sentence, it is
+#: quicker than `HELD_OUT`.
 HAS_KEY = f"""{_WORDINGS} SELECT EXISTS (SELECT 1 FROM wordings WHERE text_key IN (?1, ?2, ?3, ?4)
     OR opening_key IN (?1, ?2, ?3, ?4) OR word_key IN (?1, ?2, ?3, ?4))"""
-#: Every key that a dev or test sentence has had, as a table called `held`.
+#: This defines the table `held`, of every key that a dev or test sentence has had.
 HELD_OUT = f"""{_WORDINGS},
     held(key) AS (SELECT text_key FROM wordings UNION SELECT opening_key FROM wordings
         UNION SELECT word_key FROM wordings)"""
-#: Whether a row with the three keys repeats one of `held`, as `Keys.sought` has it.
+#: This condition holds if a row's keys match one in `held`, by the same rule as `Keys.sought`. The
+#: lowest bit of `opening_key` says that the text was cut off, and two openings match only if at
+#: least one was.
 _IS_REPEAT = """(text_key IN held OR word_key IN held OR (opening_key | 1) IN held
     OR (opening_key & 1 AND opening_key - 1 IN held))"""
-#: The ids of the train and pool sentences that repeat dev or test, as a table called `repeats`.
-#: A split changes one sentence and adds one. A merge lengthens one and removes one.
+#: This defines the table `repeats`, of the ids of the train and pool sentences that repeat dev or
+#: test. `twins` are those that do so now, or did before an edit. `descent` says which sentence
+#: (`heir`) took words from which (`source`): a split is a step that changes one sentence and adds
+#: one, and a merge is a step that changes one and removes one. The heirs of a twin count as repeats
+#: too.
 REPEATS = f"""{HELD_OUT},
     edits AS (SELECT sentence, step, previous, removed, words
         FROM steps CROSS JOIN versions ON step = steps.id

@@ -1,4 +1,4 @@
-"""Entries as rows of `versions`, and filters as SQL."""
+"""These functions turn entries into rows of `versions` and back, and filters into SQL."""
 
 import json
 import re
@@ -15,6 +15,7 @@ from workbench.treebank.sentence import AS_READ, COLUMNS, EMPTY, UNRATED, Cell, 
 from workbench.treebank.text import frozen
 from workbench.treebank.text.folding import DOTTED_I, FOLDING
 
+# This finds the HEAD column of each word in CoNLL-U text that has the standard columns.
 _HEAD = re.compile(r"\n[0-9]+\t" + r"[^\t]*\t" * 5 + r"([^\t]*)")
 
 # Models give confidences in thousandths, each of which is stored as two digits of base 32.
@@ -26,6 +27,8 @@ _CODE = re.compile("..")
 
 
 class Row(NamedTuple):
+    """A row holds the columns of `versions` that describe the sentence (see `schema.py`)."""
+
     split: str
     status: str
     flagged: bool
@@ -37,8 +40,9 @@ class Row(NamedTuple):
     note: str
     checked: str
     provenance: str | None
-    #: Empty for the ten standard ones.
+    #: This is the layout: the names of the CoNLL-U columns, or empty for the standard ten.
     columns: str
+    #: This is the text that filters search, without differences of case or spelling.
     folded: str
     conllu: str
 
@@ -48,7 +52,7 @@ def columns_of(layout: str) -> tuple[str, ...]:
 
 
 class Stored(NamedTuple):
-    """An entry whose CoNLL-U `text` has not been read yet."""
+    """This is an entry as it comes from the database, before its CoNLL-U `text` is parsed."""
 
     id: int
     split: str
@@ -66,20 +70,22 @@ class Stored(NamedTuple):
 
     @property
     def heads(self) -> list[int | None]:
+        """Return each word's head, without parsing the sentence if its columns are standard."""
         if self.layout:
             return self.entry().sentence.heads
         return [None if head == EMPTY else int(head) for head in _HEAD.findall("\n" + self.text)]
 
     @property
     def letters(self) -> str:
-        """Its wording, as `identity.letters_of` gives it."""
+        """Return the sentence's wording, in the form that `identity.letters_of` gives."""
         if self.layout:
             return identity.letters_of(self.entry().sentence)
         return identity.letters_in(self.text)
 
     @property
     def is_rated(self) -> bool:
-        """Whether a model has said how sure it is of any cell."""
+        """Say whether a model has recorded how sure it is of any cell."""
+        # The JSON has a comma only if it has confidences as well as authors.
         return "," in (self.provenance or "")
 
     def entry(self) -> Entry:
@@ -91,15 +97,25 @@ class Stored(NamedTuple):
 
 
 def stored_of(id: int, row: Row) -> Stored:
-    marks = row.note, row.checked, row.provenance, row.columns
-    return Stored(id, row.split, row.status, row.flagged, *marks, row.conllu)
+    return Stored(
+        id=id,
+        split=row.split,
+        status=row.status,
+        flagged=row.flagged,
+        note=row.note,
+        checked=row.checked,
+        provenance=row.provenance,
+        layout=row.columns,
+        text=row.conllu,
+    )
 
 
-#: The CoNLL-U of a row of `versions`, which may be stored with an earlier row.
+#: This gives the CoNLL-U of a row of `versions`, following `same_as` if an earlier row holds it.
 TEXT = """coalesce(
     (SELECT conllu FROM versions AS same WHERE same.id = versions.same_as), versions.conllu)"""
-# Many versions come back as one row. Python's sqlite3 gives up the GIL at every row, and
-# beside a busy job would wait some milliseconds to get it back each time.
+# This returns many versions as a single row, which `unpack` takes apart. Python's sqlite3 lets
+# other threads run after every row, and while a job is busy it would wait some milliseconds for its
+# turn each time.
 FETCH = f"""SELECT json_group_array(json_array(
         sentence, split, status, flagged, note, checked, provenance, columns, checksum
     )), CAST(group_concat({TEXT}, '') AS BLOB)
@@ -111,12 +127,16 @@ def checksum(text: bytes, *marks: str | None) -> int:
 
 
 def unpack(marks: str, texts: bytes | None) -> list[Stored]:
-    """Raises ValueError for damage inside a row, which SQLite's own checks do not see."""
+    """Turn the result of `FETCH` into versions.
+
+    This raises ValueError for damage inside a row, which SQLite's own checks do not see.
+    """
     stored = []
     blocks = (texts or b"").split(b"\n\n")[:-1]
     for (*values, written), block in zip(json.loads(marks), blocks, strict=True):
         text = block + b"\n\n"
         each = Stored._make([*values, text.decode()])
+        # The checksum does not cover the set, so this checks that it is a known one.
         Split(each.split)
         if written != checksum(
             text, each.status, each.note, each.checked, each.provenance, each.layout
@@ -127,7 +147,7 @@ def unpack(marks: str, texts: bytes | None) -> list[Stored]:
 
 
 def marks_of(sentence: Sentence) -> tuple[str, str | None]:
-    """The columns `checked` and `provenance`."""
+    """Return the values of the columns `checked` and `provenance` for a sentence."""
     words = sentence.words
     if all(word.authors == AS_READ and word.confidences == UNRATED for word in words):
         return "0" * len(words), None
@@ -142,6 +162,7 @@ def marks_of(sentence: Sentence) -> tuple[str, str | None]:
 
 
 def _restore(sentence: Sentence, record: dict[str, Any]) -> None:
+    """Give the words the authors and confidences that `marks_of` recorded."""
     provenance.load_authors(sentence, record["authors"])
     if len(record) > 1:
         unrated = _UNRATED * len(sentence.words)
@@ -152,7 +173,7 @@ def _restore(sentence: Sentence, record: dict[str, Any]) -> None:
 
 
 def folded(sentence: Sentence, note: str) -> str:
-    """What the text filter looks in."""
+    """Return the text that a filter searches: the sentence, its sent_id and its note."""
     return frozen.fold_loosely("\n".join([sentence.text, sentence.comment("sent_id") or "", note]))
 
 
@@ -161,32 +182,38 @@ def encode(entry: Entry) -> Row:
     columns = conllu.own_columns(sentence)
     declares = sentence.comment(conllu.DECLARATION) is not None
     text = conllu.dumps([sentence]) if declares else conllu.dump(sentence, columns)
-    marks = (entry.note, *marks_of(sentence), "" if columns == COLUMNS else " ".join(columns))
+    checked, record = marks_of(sentence)
+    layout = "" if columns == COLUMNS else " ".join(columns)
     status = entry.status
     if status == Status.ACCEPTED and provenance.is_made_up(sentence):
-        # Whichever command made the edit, nobody has accepted what it had to make up.
+        # An edit had to make up a cell, such as the head of a new word, and nobody has checked that
+        # cell. The rule is applied here so that no command can forget it.
         status = Status.IN_PROGRESS
-    text_key, opening_key, word_key = repeats.key_columns(sentence)
+    keys = repeats.key_columns(sentence)
+    data = text.encode(errors="replace")
     return Row(
-        entry.split,
-        status,
-        entry.flagged,
-        len(words),
-        text_key,
-        opening_key,
-        word_key,
-        checksum(text.encode(errors="replace"), status, *marks),
-        *marks,
-        folded(sentence, entry.note),
-        text,
+        split=entry.split,
+        status=status,
+        flagged=entry.flagged,
+        words=len(words),
+        text_key=keys.text,
+        opening_key=keys.opening,
+        word_key=keys.words,
+        checksum=checksum(data, status, entry.note, checked, record, layout),
+        note=entry.note,
+        checked=checked,
+        provenance=record,
+        columns=layout,
+        folded=folded(sentence, entry.note),
+        conllu=text,
     )
 
 
 def encode_edited(entry: Entry) -> Row:
-    """Like `encode`, but refuses what could not be read again, such as a tab in a form."""
+    """Do as `encode` does, but refuse what could not be read back, such as a tab in a form."""
     row = encode(entry)
     try:
-        (row.conllu + row.note).encode()
+        (row.conllu + row.note).encode()  # This fails on half of a surrogate pair.
         read = conllu.loads(row.conllu, conllu.own_columns(entry.sentence))
         if row.conllu.count("\n\n") == 1 and [len(s.words) for s in read] == [row.words]:
             return row
@@ -198,19 +225,21 @@ def encode_edited(entry: Entry) -> Row:
     raise WorkbenchError(f"This sentence cannot be saved: {cause}.")
 
 
-#: For a row of `corpus`: the author of the step that last made it accepted, unless by import.
+#: For a row of `corpus`, this gives the author of the step that last accepted its tree. It is NULL
+#: if the tree is not accepted, or was imported as accepted.
 ANNOTATOR = """iif(corpus.status = 'accepted', (SELECT iif(is_import, NULL, author)
     FROM versions AS new CROSS JOIN steps ON steps.id = new.step
     LEFT JOIN versions AS old ON old.id = new.previous
     WHERE new.sentence = corpus.id AND +state IN ('done', 'settled')
     AND new.status = 'accepted' AND old.status IS NOT 'accepted'
     ORDER BY new.id DESC LIMIT 1), NULL)"""
+# This matches a name exactly if any sentence has it, and otherwise as a part of longer names.
 _NAMED = """iif(EXISTS (SELECT 1 FROM corpus WHERE {0} = ?), {0} = ?,
     instr(lower({0}), lower(?)))"""
 
 
 def _folded_like(text: str) -> str:
-    """SQL for the stored text, in which the letters of the sought `text` replace their variants.
+    """Return SQL for the stored text, with variant letters replaced by those of `text`.
 
     The stored text was folded by frozen rules, which know fewer variants than a search does.
     """
@@ -223,7 +252,7 @@ def _folded_like(text: str) -> str:
 
 
 def where(wanted: Filter) -> tuple[str, Sequence[Any]]:
-    """The condition on `corpus` and its parameters."""
+    """Return the filter as an SQL condition on `corpus`, and that condition's parameters."""
     conditions: dict[str, Any] = {}
     for column, values in (("split", wanted.split), ("status", wanted.status)):
         if values is not None:

@@ -1,13 +1,16 @@
-"""The tables of format 3.
+"""This is the SQL that makes the tables of a new project.
 
-Only erasing alters a version. A row of `sentences` points at its present version and repeats
-the few columns that filters need, so that filtering does not read the trees.
+It is in three parts, by the format that added each, because the migrations run the later parts.
+
+A row of `versions` is never changed, except by erasing. A row of `sentences` points at the
+sentence's present version, and copies the few columns that filters need, so that filtering does not
+have to read the trees.
 """
 
 _SINCE_FORMAT_1 = """
--- A step is 'staged' while an import is being written, then 'done' or 'undone', and
--- 'dropped' once it can no longer be redone. One that is 'settled' cannot be undone.
--- `place` orders the steps for undo.
+-- A step's `state` is 'staged' while it is being written, and then 'done'. Undo makes it 'undone',
+-- and it becomes 'dropped' once it can no longer be redone. A 'settled' step is in force and cannot
+-- be undone. `place` orders the steps for undo.
 CREATE TABLE steps (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     label TEXT NOT NULL,
@@ -20,9 +23,10 @@ CREATE TABLE steps (
 );
 CREATE INDEX steps_in_order ON steps (state, place);
 
--- `checked` is a 0 or 1 for each word. `provenance` is NULL for a sentence as it was read, or a
--- JSON object: the cells' `authors`, and under each rated cell's name its packed confidences.
--- `checksum` is the CRC-32 of status, note, checked, provenance, columns and conllu, joined.
+-- `checked` has a 0 or 1 for each word, which says whether a person checked its arc. `provenance`
+-- is NULL if the sentence is as it was read from a file. Otherwise it is a JSON object with the
+-- cells' `authors` and, under each cell's name, the model's confidences. `checksum` is the CRC-32
+-- of status, note, checked, provenance, columns and conllu, joined.
 CREATE TABLE versions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     sentence INTEGER NOT NULL,
@@ -47,9 +51,10 @@ CREATE TABLE versions (
 CREATE INDEX versions_of_sentence ON versions (sentence);
 CREATE INDEX versions_of_step ON versions (step);
 
--- Corpus order is (anchor, rank): a sentence put after another shares its anchor.
--- `origin` is the step that added it: undoing that step hides it, however many there are.
--- `document` names the `newdoc` in force. For `sent_id`, `opens` and `comments`, see `names.Names`.
+-- The corpus is ordered by `anchor` and then `rank`. A sentence inserted after another shares its
+-- anchor. `origin` is the step that added the sentence, so undoing an import of any size hides its
+-- sentences by changing one row of `steps`. `document` names the document that the sentence is in.
+-- For `sent_id`, `opens` and `comments`, see `names.Names`.
 CREATE TABLE sentences (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     origin INTEGER NOT NULL,
@@ -87,7 +92,7 @@ CREATE TABLE models (
     trees INTEGER NOT NULL,
     created REAL NOT NULL
 );
--- A model's file, cut into numbered parts.
+-- Each model's file is stored here, cut into numbered parts.
 CREATE TABLE model_parts (
     model INTEGER NOT NULL,
     number INTEGER NOT NULL,
@@ -95,7 +100,8 @@ CREATE TABLE model_parts (
     PRIMARY KEY (model, number)
 );
 
--- `since` is the corpus's last step before the run, and `model` the one that proposed `batch`.
+-- `since` is the last step made before the run began. `batch` is the sentences that wait for the
+-- user to check them, and `model` is the model that proposed their trees.
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
@@ -143,12 +149,13 @@ CREATE TABLE study_cells (
 """
 
 NEW_IN_FORMAT_2 = """
--- One row: see `identity.Stamp`.
+-- This table has one row, which holds the file's stamp (see `identity.Stamp`).
 CREATE TABLE identity (stamp TEXT NOT NULL);
 
--- Each sentence as a `file` of the synced folder had it at the last sync: its sent_id, the digest
--- of its lines, its set, and the `version` that was then in step with it. `base` is its CoNLL-U,
--- from which both sides' changes are told, or NULL if that is its first version's.
+-- A row records a sentence as a `file` of the synced folder had it at the last sync: its sent_id
+-- (`name`), the digest of its lines, its set, and the project's `version` at that time. `base` is
+-- the CoNLL-U that it had then, with which both sides are compared to find their changes. It is
+-- NULL if that is the text of the sentence's first version.
 CREATE TABLE synced (
     sentence INTEGER NOT NULL,
     file TEXT NOT NULL,
@@ -159,17 +166,19 @@ CREATE TABLE synced (
     base TEXT,
     PRIMARY KEY (sentence, file)
 );
--- The rows of `synced` that will hold once their files are written. With no digest, one is to go.
+-- These rows move to `synced` once their files have been written. A row with no digest means that
+-- the sentence's row in `synced` is to be deleted.
 CREATE TABLE sending (sentence, file, name, digest, split, version, base, replaces);
--- A sentence as a later import, `step`, gave it.
+-- A row holds the text that a sentence had in a newer file, which `step` imported.
 CREATE TABLE reimported (
     sentence INTEGER NOT NULL,
     step INTEGER NOT NULL,
     base TEXT NOT NULL,
     PRIMARY KEY (sentence, step)
 );
--- `base` is empty if there is none, and `theirs` if they deleted it. `step` is the import that
--- found the conflict, or NULL for a sync.
+-- A row is a change from outside that waits for the user's decision. `base` is the text that both
+-- sides began from, or is empty if none is known. `theirs` is empty if the other side deleted the
+-- sentence. `step` is the import that found the conflict, or NULL for a sync.
 CREATE TABLE conflicts (
     sentence INTEGER PRIMARY KEY,
     file TEXT NOT NULL,
@@ -181,7 +190,7 @@ CREATE TABLE conflicts (
     step INTEGER
 );
 
--- Who was dealt what, and when. `sentences` is a JSON list of ids.
+-- A row records which sentences a colleague was given, and when. `sentences` is a JSON list of ids.
 CREATE TABLE batches (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     annotator TEXT NOT NULL,
@@ -189,7 +198,7 @@ CREATE TABLE batches (
     sentences TEXT NOT NULL
 );
 
--- The corpus's sentences that a run began with: `ids` and `versions` are JSON lists.
+-- A row lists sentences of the corpus that a run began with. `ids` and `versions` are JSON lists.
 CREATE TABLE run_sources (
     run INTEGER NOT NULL,
     role TEXT NOT NULL,
@@ -198,7 +207,7 @@ CREATE TABLE run_sources (
     PRIMARY KEY (run, role)
 );
 
--- A row is a block of trees: their confidences as JSON, and their CoNLL-U under zlib.
+-- A row holds many silver trees: their confidences as JSON, and their CoNLL-U compressed by zlib.
 CREATE TABLE silver (
     position INTEGER PRIMARY KEY,
     confidences TEXT NOT NULL,
@@ -210,9 +219,9 @@ CREATE TABLE returned_trees (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     annotator TEXT NOT NULL,
     sentence INTEGER NOT NULL,
-    -- NULL if it was returned under format 1.
+    -- The time is NULL if the tree was returned under format 1, which did not record it.
     time REAL,
-    -- The CRC-32 of note and conllu, joined.
+    -- This is the CRC-32 of note and conllu, joined.
     checksum INTEGER NOT NULL,
     note TEXT NOT NULL,
     conllu TEXT NOT NULL
@@ -221,7 +230,7 @@ CREATE INDEX returned_by_annotator ON returned_trees (annotator, sentence);
 CREATE TABLE comparisons (
     annotator TEXT NOT NULL,
     sentence INTEGER NOT NULL,
-    -- The CRC-32 of own and kept, joined.
+    -- This is the CRC-32 of own and kept, joined.
     checksum INTEGER NOT NULL,
     own TEXT,
     kept TEXT NOT NULL,
@@ -230,25 +239,26 @@ CREATE TABLE comparisons (
 """
 
 NEW_IN_FORMAT_3 = """
--- Where a step's changes came from: 'folder' for the synced folder, a path for an imported file,
--- and nothing for work done in this project.
+-- `source` says where a step's changes came from. It is 'folder' for the synced folder, a path for
+-- an imported file, and empty for work done in this project.
 ALTER TABLE steps ADD COLUMN source TEXT NOT NULL DEFAULT '';
--- What a step did, where more than an edit or an import: see `journal.StepKind`.
+-- `kind` marks the steps that are more than an ordinary edit or import (see `journal.StepKind`).
 ALTER TABLE steps ADD COLUMN kind TEXT NOT NULL DEFAULT '';
--- An earlier version of the same sentence that has the same CoNLL-U. This one's `conllu` is then
--- empty, so that going back and forth between two states stores each of them once.
+-- `same_as` points at an earlier version of the sentence that has the same CoNLL-U. This row's
+-- `conllu` is then empty, so that going back and forth between two texts stores each only once.
 ALTER TABLE versions ADD COLUMN same_as INTEGER;
--- Why a change waits for the user: see `conflicts.Reason`.
+-- `reason` says why the change waits for the user (see `conflicts.Reason`).
 ALTER TABLE conflicts ADD COLUMN reason TEXT NOT NULL DEFAULT '';
 
--- How a tree was checked, when `step` accepted it. `record` is a JSON object.
+-- A row records how much of a tree's proposal had been changed as of `step` (see `reviews.py`).
+-- `record` is a JSON object.
 CREATE TABLE reviews (
     sentence INTEGER NOT NULL,
     step INTEGER NOT NULL,
     record TEXT NOT NULL,
     PRIMARY KEY (sentence, step)
 );
--- The number in each person's stand-in, which is the same on every way out of the project.
+-- A row gives the number in one person's stand-in, so that it is the same in every export.
 CREATE TABLE stand_ins (name TEXT PRIMARY KEY, number INTEGER NOT NULL);
 """
 

@@ -1,4 +1,4 @@
-"""Connecting to a project's file, checking it, and saying SQLite's failures in plain words."""
+"""These functions connect to a project's file, check it, and put SQLite's errors in plain words."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -9,9 +9,9 @@ from workbench.errors import WorkbenchError
 from workbench.project.file.identity import APPLICATION_ID, FORMAT
 from workbench.project.file.lock import PATIENCE
 
-#: The mode that takes no lock, reads no journal and writes nothing.
+#: In this mode, SQLite takes no lock, reads no journal or log, and writes nothing.
 AS_IT_IS = "ro&immutable=1"
-# Past this, comparing every index with its table would make opening slow.
+# A file with more pages gets SQLite's quick check, since the full one would make opening slow.
 _PAGES_CHECKED_FULLY = 4000
 READ_ONLY = "it or its folder is read-only. Copy it to a folder of your own"
 _CAUSES = {
@@ -25,7 +25,7 @@ _CAUSES = {
 
 
 class DamagedProject(WorkbenchError):
-    """The window answers this by offering the backups."""
+    """The file cannot be read as a project. The window then offers the backups."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(
@@ -37,7 +37,10 @@ class DamagedProject(WorkbenchError):
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turn the failures that are not the program's own into messages."""
+    """Turn failures of the disk or the file into a `WorkbenchError` that the user can act on.
+
+    Any other error from SQLite is a bug in the program, and is raised as it is.
+    """
     try:
         yield
     except sqlite3.Error as error:
@@ -54,13 +57,16 @@ def explained(path: Path) -> Iterator[None]:
 
 
 def uri(path: PurePath) -> str:
-    """SQLite takes no host name, so a Windows share goes in the path: file:////server/share."""
+    """Return the path as a URI that SQLite accepts.
+
+    SQLite refuses a host name, so a Windows share is written as file:////server/share.
+    """
     rest = path.as_uri().removeprefix("file://")
     return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
 
 
 def connect(path: Path | None, mode: str = "rw") -> sqlite3.Connection:
-    """Without a path, a database in memory."""
+    """Connect to the file, or to a new database in memory if `path` is None."""
     connection = sqlite3.connect(
         f"{uri(path.resolve())}?mode={mode}" if path else ":memory:",
         timeout=PATIENCE,
@@ -73,6 +79,7 @@ def connect(path: Path | None, mode: str = "rw") -> sqlite3.Connection:
 
 
 def verify(connection: sqlite3.Connection, path: Path) -> None:
+    """Raise an error unless this is a sound project, in a format that this version can read."""
     (owner,) = connection.execute("PRAGMA application_id").fetchone()
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if owner == APPLICATION_ID and version > FORMAT:

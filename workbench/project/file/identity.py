@@ -1,4 +1,4 @@
-"""Telling a project from any other file, and one state of it from another, without SQLite."""
+"""These functions recognise a project and its state from the file's bytes, without SQLite."""
 
 import hashlib
 import os
@@ -13,19 +13,22 @@ from workbench.files import cannot_be
 SUFFIX = ".treebank"
 FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"TBWB")
-#: What may lie beside a project: the journal during a write, the draft during a migration,
-#: and the rest if it is in format 1.
+#: These are the endings of the files that may lie beside a project. The journal is there during a
+#: write, and the draft during a migration. Only format 1 used the other three.
 COMPANIONS = ("-journal", "-draft", "-lock", "-wal", "-shm")
 BLOCK_BYTES = 128 * 1024
+#: An SQLite file begins with a header of this length.
+HEADER_BYTES = 100
 
 _MAGIC = b"SQLite format 3\0"
 _STAMP = re.compile(rb"TBWB stamp ([0-9a-f]{16}) ([0-9a-f]{16}) ([0-9a-f]{16})")
 
 
 class Stamp(NamedTuple):
-    """Names a project and its state. Every transaction writes a new one.
+    """A stamp names a project, its present state and the state before.
 
-    It is stored as text of a fixed length, so it can be found in a journal or a damaged file.
+    Every transaction writes a new one. It is stored as text of a fixed length, so that a search of
+    the bytes finds it even in a journal or a damaged file.
     """
 
     project: str
@@ -45,11 +48,13 @@ class Stamp(NamedTuple):
 
 
 def find_stamp(blocks: Iterable[bytes]) -> tuple[Stamp, int] | None:
-    """The stamp in a file's blocks, and its offset."""
+    """Return the first stamp in a file's blocks with its offset, or None if there is none."""
     start, tail = 0, b""
     for block in blocks:
         if found := _STAMP.search(tail + block):
             return Stamp(*map(bytes.decode, found.groups())), start - len(tail) + found.start()
+        # The end of each block is searched again with the next, in case a stamp lies across the
+        # two.
         start, tail = start + len(block), block[-64:]
     return None
 
@@ -69,7 +74,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 def path_id(path: Path) -> str:
-    """An id for what holds none: a plain file, or a project of format 1."""
+    """Return an id made from the path, for a file that has no stamp to give it one."""
     return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()[:16]
 
 
@@ -78,11 +83,12 @@ def companion(path: Path, ending: str) -> Path:
 
 
 def format_in(header: bytes) -> int:
+    """Return the project's format, which SQLite's header holds as its `user_version`."""
     return int.from_bytes(header[60:64])
 
 
 def is_project(path: Path) -> bool:
-    """Whether the file is a project, sound or not."""
+    """Say whether the file's header marks it as a project, even a damaged one."""
     with cannot_be("read", path):
         if not path.is_file():
             return False
@@ -92,6 +98,6 @@ def is_project(path: Path) -> bool:
 
 
 def belongs_to_project(path: Path) -> bool:
-    """Whether the path is a project or one of its companions."""
+    """Say whether the path is a project or one of its companions."""
     owners = {str(path.resolve()).removesuffix(ending) for ending in COMPANIONS}
     return any(is_project(Path(owner)) for owner in owners)

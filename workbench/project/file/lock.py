@@ -1,8 +1,9 @@
-"""A hold on a project's file that does not depend on its name.
+"""`HeldFile` keeps a project's file open and locked, whatever happens to its name.
 
-SQLite's POSIX locks belong to the process, and all go when any code in it closes the file, as a
-file dialog does. These belong to one open file description, so they last until it is closed or
-the process dies, and they stay with the file when it is renamed.
+SQLite's own POSIX locks belong to the whole process, which loses them all when any of its code
+opens and closes the file, as a file dialog does. The locks here belong to one opening of the file
+(an "open file description"). They last until that is closed or the process dies, and they stay with
+the file when it is renamed.
 """
 
 import os
@@ -12,21 +13,32 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from enum import Enum, auto
 from pathlib import Path
 
 from workbench.errors import WorkbenchError
 from workbench.project.file.identity import BLOCK_BYTES
 
-#: How long a read and a write wait for each other, in seconds.
+#: A read waits this many seconds for a write to end, and a write as long for a read.
 PATIENCE = 60.0
-# Locked bytes, far past the end of any project.
+# Each of the three locks is taken on one byte, far past the end of any project. The one writer
+# holds `_OWNER` for as long as it has the project open. `_ACCESS` is held during a read or a write,
+# and `_QUEUE` while waiting for `_ACCESS`.
 _OWNER, _QUEUE, _ACCESS = range(2**40, 2**40 + 3)
+
+
+class _Hold(Enum):
+    EXCLUSIVE = auto()
+    SHARED = auto()
+    RELEASED = auto()
+
 
 if sys.platform == "win32":
     import msvcrt
 
-    def _lock(descriptor: int, byte: int, exclusive: bool | None) -> None:
-        # SQLite's own locks are sound here, and keep reads and writes apart.
+    def _lock(descriptor: int, byte: int, hold: _Hold) -> None:
+        # On Windows, SQLite's own locks survive and keep reads and writes apart, so only `_OWNER`
+        # is needed.
         if byte == _OWNER:
             os.lseek(descriptor, byte, os.SEEK_SET)
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
@@ -37,10 +49,14 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-    def _lock(descriptor: int, byte: int, exclusive: bool | None) -> None:
-        kind = {True: fcntl.F_WRLCK, False: fcntl.F_RDLCK, None: fcntl.F_UNLCK}[exclusive]
+    def _lock(descriptor: int, byte: int, hold: _Hold) -> None:
+        kind = {
+            _Hold.EXCLUSIVE: fcntl.F_WRLCK,
+            _Hold.SHARED: fcntl.F_RDLCK,
+            _Hold.RELEASED: fcntl.F_UNLCK,
+        }[hold]
         if sys.platform == "darwin":
-            # 90 is F_OFD_SETLK, which not every build of Python names.
+            # The number 90 is F_OFD_SETLK, for which some builds of Python have no name.
             fcntl.fcntl(descriptor, 90, struct.pack("qqihh", byte, 1, 0, kind, os.SEEK_SET))
         else:
             request = struct.pack("hhqqi4x", kind, os.SEEK_SET, byte, 1, 0)
@@ -62,8 +78,8 @@ class ProjectInUse(WorkbenchError):
 
 
 class HeldFile:
-    def __init__(self, path: Path, writable: bool) -> None:
-        #: Where it was last seen.
+    def __init__(self, path: Path, *, writable: bool) -> None:
+        #: This is where the file was last seen.
         self.path = path.resolve()
         self._file = self.path.open("r+b" if writable else "rb", buffering=0)
         self._status = os.fstat(self._file.fileno())
@@ -74,29 +90,35 @@ class HeldFile:
             self._file.close()
 
     def own(self) -> None:
-        """Become the file's one writer."""
-        # Another writer may have just migrated it, which puts a new file in its place.
-        if not (self._take(_OWNER, True, patience=0) and self._is_at(self.path)):
+        """Become the file's only writer, or raise `ProjectInUse` if it has one."""
+        # The path is checked too, because another writer may have just migrated the project, which
+        # puts a new file in the place of the one that is open here.
+        if not (self._take(_OWNER, _Hold.EXCLUSIVE, patience=0) and self._is_at(self.path)):
             raise ProjectInUse(self.path)
 
     @contextmanager
-    def access(self, exclusive: bool) -> Iterator[None]:
-        """Keep other holders from writing, or from reading too. One thread at a time."""
+    def access(self, *, exclusive: bool) -> Iterator[None]:
+        """Keep other processes from writing, and if `exclusive` from reading too.
+
+        The locks do not tell threads apart, so only one thread at a time may call this.
+        """
+        hold = _Hold.EXCLUSIVE if exclusive else _Hold.SHARED
         try:
-            # A waiting writer holds the queue, so that new readers do not pass it.
-            if not all(self._take(byte, exclusive, PATIENCE) for byte in (_QUEUE, _ACCESS)):
+            # A writer holds `_QUEUE` while it waits, so that new readers cannot keep it waiting for
+            # ever.
+            if not all(self._take(byte, hold, PATIENCE) for byte in (_QUEUE, _ACCESS)):
                 raise ProjectInUse(self.path)
-            _lock(self._file.fileno(), _QUEUE, None)
+            _lock(self._file.fileno(), _QUEUE, _Hold.RELEASED)
             yield
         finally:
             for byte in (_ACCESS, _QUEUE):
-                _lock(self._file.fileno(), byte, None)
+                _lock(self._file.fileno(), byte, _Hold.RELEASED)
 
-    def _take(self, byte: int, exclusive: bool, patience: float) -> bool:
+    def _take(self, byte: int, hold: _Hold, patience: float) -> bool:
         end = time.monotonic() + patience
         while True:
             with suppress(BlockingIOError, PermissionError):
-                _lock(self._file.fileno(), byte, exclusive)
+                _lock(self._file.fileno(), byte, hold)
                 return True
             if time.monotonic() >= end:
                 return False
@@ -116,7 +138,10 @@ class HeldFile:
             offset += len(block)
 
     def locate(self) -> Path | None:
-        """Where the file is now. None if it is deleted, or in a bin or a newly hidden place."""
+        """Return where the file is now, or None if it has been deleted.
+
+        A move into the desktop's trash, or into any other hidden folder, counts as deleting it.
+        """
         if self._is_at(self.path):
             return self.path
         with suppress(OSError, ValueError):

@@ -1,7 +1,8 @@
-"""Pairing a project with the journal of a write that a crash cut short.
+"""These functions pair a project with the journal of a write that a crash cut short.
 
-SQLite pairs them by name alone, and would replay a journal into whatever file has taken the name.
-A journal holds the stamp from before its write. Its own file has that stamp or the next.
+SQLite pairs the two by name alone, so it would replay a journal into any file that has since taken
+the project's name, and ruin it. Here they are paired by stamp. A journal holds the stamp from
+before its write, and its own file has either that stamp or the next.
 """
 
 import os
@@ -17,24 +18,31 @@ _ASIDE = ".unused"
 
 
 def set_aside(log: Path) -> None:
-    """Its own file may be under another name, and still need it."""
+    """Rename a file so that nothing uses it.
+
+    It is not deleted, since a journal's own project may have been renamed and still need it.
+    """
     log.rename(f"{log}.{secrets.token_hex(3)}{_ASIDE}")
 
 
 def is_hot(journal: Path) -> bool:
-    """Whether its write got as far as the project. Until then SQLite leaves the header blank."""
+    """Say whether the journal's write may have reached the project's file, and so must be undone.
+
+    SQLite leaves a journal's header blank until it is about to change the project.
+    """
     with suppress(OSError), journal.open("rb") as file:
         return any(file.read(8))
     return False
 
 
 def belongs(journal: Path, stamp: Stamp | None) -> bool:
+    """Say whether the journal was written for the file that has this stamp."""
     before = stamp_of(journal)
     return bool(stamp and before and before.state in (stamp.state, stamp.previous))
 
 
 def recover(path: Path) -> None:
-    """Roll back a write that was cut short, if it was to this file. Nobody may be using it."""
+    """Undo a write to this file that a crash cut short. Nobody may be using the file."""
     journal = companion(path, _JOURNAL)
     if is_hot(journal):
         if not belongs(journal, stamp_of(path)):
@@ -46,12 +54,13 @@ def recover(path: Path) -> None:
         if not journal.exists() and belongs(orphan, stamp_of(path)):
             orphan.rename(journal)
     if is_hot(journal):
+        # SQLite replays a hot journal as soon as anything is read.
         with closing(connect(path)) as db:
             db.execute("PRAGMA user_version")
 
 
 def _orphans(folder: Path) -> list[Path]:
-    """Journals whose project was renamed after the crash."""
+    """Find the hot journals that were set aside, or whose project was renamed after the crash."""
     found = [*folder.glob(f"*{_JOURNAL}"), *folder.glob(f"*{_JOURNAL}.*{_ASIDE}")]
     return [
         each

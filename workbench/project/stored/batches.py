@@ -1,4 +1,4 @@
-"""Who was dealt which sentences, and whose batch a colleague's project is."""
+"""This module records who was dealt which sentences, and whether a project is itself a batch."""
 
 import json
 import time
@@ -13,7 +13,7 @@ from workbench.project.project import DEALT, Project
 @dataclass(frozen=True)
 class DealtBatch:
     id: int
-    #: Empty for a plain file that was written for nobody in particular.
+    #: This is empty if the batch is a plain file that was written for nobody in particular.
     annotator: str
     dealt: datetime
     sentences: list[int]
@@ -21,7 +21,7 @@ class DealtBatch:
 
 @dataclass(frozen=True)
 class Dealt:
-    """What a project that is a batch knows of itself."""
+    """A project that is a colleague's batch stores this about itself."""
 
     annotator: str
     has_model: bool
@@ -44,7 +44,7 @@ def listed(project: Project) -> list[DealtBatch]:
 
 
 def take_back(project: Project, id: int) -> None:
-    """Let a batch's sentences be dealt again. What was returned of it stays."""
+    """Let a batch's sentences be dealt again. Any trees that were returned from it are kept."""
     with project.transaction() as db:
         if not db.execute("DELETE FROM batches WHERE id = ?", (id,)).rowcount:
             raise WorkbenchError(f"There is no batch {id} in this project.")

@@ -1,4 +1,4 @@
-"""The trees and notes that colleagues returned, kept beside the corpus as they came."""
+"""This module keeps the trees and notes that colleagues returned, just as they came."""
 
 import json
 from collections.abc import Sequence
@@ -12,33 +12,40 @@ from workbench.project.project import Project
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
-# Deleting or merging a sentence does not take back that it was annotated. Undoing its import does.
+# A returned tree still counts after its sentence is deleted or merged, since the work was done. It
+# stops counting if the sentence's import is undone.
 _IN_PROJECT = """EXISTS (SELECT 1 FROM sentences CROSS JOIN steps ON steps.id = origin
     WHERE sentences.id = sentence AND state IN ('done', 'settled'))"""
 
 
 @dataclass(frozen=True)
 class Adjudication:
-    """The user's side of one sentence that a colleague returned."""
+    """This is the user's side of the comparison with one tree that a colleague returned."""
 
-    #: The user's tree when the colleague's first came, as CoNLL-U. None if none was accepted,
-    #: and "" if the colleague's was then accepted.
+    #: This is the user's tree, as CoNLL-U, at the time when the colleague's first came. It is None
+    #: if she had accepted none, and becomes "" if she then accepts the colleague's.
     own: str | None = None
-    #: The differences that were settled for the user's version.
+    #: These are the keys of the differences in which the user chose to keep her own version.
     kept: tuple[str, ...] = ()
 
 
 class Returned(NamedTuple):
-    """One sentence as it came. `time` is of its last change, or else of its coming."""
+    """This is one sentence as a colleague returned it.
+
+    `time` is when the colleague last changed it, or when it arrived if that is not known.
+    """
 
     time: float | None
     note: str
-    #: CoNLL-U; empty if there was no finished tree.
+    #: This is its CoNLL-U, or is empty if the colleague did not finish the tree.
     text: str
 
 
-class Trees(NamedTuple):
-    """A colleague's first tree of a sentence, and their latest. Each may be cut into pieces."""
+class ReturnedTrees(NamedTuple):
+    """These are a colleague's first and latest trees of one sentence.
+
+    Each is a list, because the colleague may have split the sentence.
+    """
 
     first: list[Sentence]
     latest: list[Sentence]
@@ -62,7 +69,7 @@ def put_comparison(db: Connection, annotator: str, sentence: int, comparison: Ad
 
 
 def keep(project: Project, annotator: str, sentence: int, keys: Sequence[str]) -> None:
-    """Record that these differences were settled for the user's version."""
+    """Record that the user chose to keep her own version in these differences."""
     if keys:
         with project.transaction() as db:
             before = comparisons(project, annotator, sentence)[sentence]
@@ -75,13 +82,16 @@ def forget(db: Connection, annotator: str) -> None:
 
 
 def annotators(project: Project) -> list[str]:
-    """In the order in which they first returned anything."""
+    """Return the colleagues' names, in the order in which they first returned anything."""
     found = project.query("SELECT annotator FROM returned_trees GROUP BY 1 ORDER BY min(id)")
     return [name for (name,) in found]
 
 
 def versions(project: Project, annotator: str, id: int | None = None) -> dict[int, list[Returned]]:
-    """By sentence, or of the one with this `id`, all that the annotator returned, in that order."""
+    """Return all that the annotator returned, by sentence and oldest first.
+
+    If an `id` is given, only that sentence is read.
+    """
     found: dict[int, list[Returned]] = {}
     for sentence, *version in _rows(project, "returned_trees", "time, note, conllu", annotator, id):
         found.setdefault(sentence, []).append(Returned(*version))
@@ -92,17 +102,19 @@ def latest(versions: Sequence[Returned]) -> Returned:
     return max(reversed(versions), key=lambda each: each.time or 0)
 
 
-def trees(project: Project, annotator: str, id: int | None = None) -> dict[int, Trees]:
+def trees(project: Project, annotator: str, id: int | None = None) -> dict[int, ReturnedTrees]:
     found = {}
     for sentence, returned in versions(project, annotator, id).items():
         if done := [each for each in returned if each.text]:
             first, last = conllu.loads(done[0].text), latest(done)
-            found[sentence] = Trees(first, first if last is done[0] else conllu.loads(last.text))
+            found[sentence] = ReturnedTrees(
+                first, first if last is done[0] else conllu.loads(last.text)
+            )
     return found
 
 
 def finished(project: Project, annotator: str | None) -> set[int]:
-    """The sentences of which this annotator, or else anybody, has returned a tree."""
+    """Return the ids of the sentences whose tree this annotator, or if None anybody, returned."""
     found = project.query_list(
         "SELECT json_group_array(sentence) FROM returned_trees"
         " WHERE annotator = coalesce(?, annotator) AND conllu != ''",
@@ -117,7 +129,10 @@ def comparisons(project: Project, annotator: str, id: int | None = None) -> dict
 
 
 def choices(project: Project, one: str, other: str) -> dict[int, dict[str, str]]:
-    """By sentence and by difference between two annotators, whose version the user chose."""
+    """Return whose version the user chose in each difference between two colleagues.
+
+    The result maps a sentence's id, and then a difference's key, to a name.
+    """
     return {int(id): made for id, made in project.get(_pair(one, other), {}).items()}
 
 
@@ -126,7 +141,7 @@ def put_choices(project: Project, one: str, other: str, made: dict[int, dict[str
 
 
 def check(project: Project) -> None:
-    """Raise `DamagedProject` unless all reads as it was written."""
+    """Raise `DamagedProject` if any returned tree or comparison fails its checksum."""
     for annotator in annotators(project):
         versions(project, annotator)
         comparisons(project, annotator)
@@ -137,13 +152,18 @@ def _pair(*names: str) -> str:
 
 
 def _rows(project: Project, table: str, columns: str, annotator: str, id: int | None) -> list[Any]:
-    """The checksum is of the last two of `columns`."""
-    # One sentence is named outright, so that the index finds it.
-    one, wanted = ("", ()) if id is None else (" AND sentence = ?", (id,))
+    """Read an annotator's rows of a table, and test their checksums.
+
+    The checksum must be of the last two of `columns`.
+    """
+    # A single condition that served both cases would keep SQLite from using its index.
+    condition = "annotator = :annotator"
+    if id is not None:
+        condition += " AND sentence = :id"
     rows = project.query(
-        f"SELECT checksum, sentence, {columns} FROM {table} WHERE annotator = ?"
-        f"{one} AND {_IN_PROJECT} ORDER BY rowid",
-        (annotator, *wanted),
+        f"SELECT checksum, sentence, {columns} FROM {table}"
+        f" WHERE {condition} AND {_IN_PROJECT} ORDER BY rowid",
+        {"annotator": annotator, "id": id},
     )
     if any(row[0] != checksum(b"", *row[-2:]) for row in rows):
         raise DamagedProject(project.path)

@@ -1,4 +1,8 @@
-"""Stored bootstrapping runs. They refer to the corpus, and their trees never mix with it."""
+"""This module stores bootstrapping runs.
+
+A run refers to the versions of the sentences that it began with. The trees that it makes are stored
+apart, and never enter the corpus.
+"""
 
 import json
 import zlib
@@ -16,24 +20,29 @@ from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.renumbering import renumber
 
-#: Sentences by their id in the corpus, or by their place where they have none.
+#: This maps each sentence's id in the corpus, or its place in a list if it has no id, to its tree.
 Trees = dict[int, Sentence]
-#: The words of each sentence that the linguist is asked about; none means the whole tree.
+#: This maps a sentence's id to the words that the linguist is asked to check. An empty list means
+#: the whole tree.
 Asked = dict[int, list[int]]
 
 
 class State(StrEnum):
-    #: Running or paused: only the process that drives it knows which.
+    #: The run is running or paused. Only the process that drives it knows which.
     OPEN = "open"
+    #: The run waits for the user to check its batch.
     WAITING = "waiting"
-    #: The user has taken away all the pool sentences that it had.
+    #: The user has removed or moved all of the run's pool sentences.
     EMPTIED = "emptied"
     CANCELLED = "cancelled"
     FINISHED = "finished"
 
 
 class Role(StrEnum):
-    """What a stored set of trees is to its run. The first seven are kept under iteration 0."""
+    """A role says what a run uses a set of trees for.
+
+    The first seven belong to the whole run, and the rest to one iteration.
+    """
 
     SEED = "seed"
     POOL = "pool"
@@ -49,35 +58,40 @@ class Role(StrEnum):
     FOR_THIRD = "for third"
 
 
-#: For seed, pool, dev, test and borrowed, the version of each sentence that a run began with.
+#: For each role that comes from the corpus, this maps a sentence's id to the version that the run
+#: began with.
 Sources = dict[Role, dict[int, int]]
 
 
 @dataclass(frozen=True)
 class Basis:
-    """What a run's scores are scores of."""
+    """The basis says how a run's scores were measured."""
 
-    #: What a model is given of a dev or test tree: "raw text", "words" or "given tags".
+    #: A model is given this much of a dev or test tree: "raw text", "words" or "given tags".
     start: str = "given tags"
-    #: Says so if dev is unlike the pool.
+    #: This is a warning to show if dev is unlike the pool, and is otherwise empty.
     note: str = ""
 
 
 @dataclass(frozen=True)
 class Iteration:
     number: int
-    #: Dev "LAS", "UAS", "LA" and the "low" and "high" ends of LAS, by parser; the student first.
+    #: This has each parser's scores on dev, the student's first. They are "LAS", "UAS" and "LA",
+    #: and the "low" and "high" ends of the interval for LAS.
     scores: dict[str, dict[str, float]]
-    #: The student's training sentences; this and the next two count from the start of the run.
+    #: This counts the student's training sentences. It and the next two are totals since the run
+    #: began.
     sentences: int
     words_checked: int
     corrections: int
-    #: The pool sentences that this iteration gave to the linguist, and to the parsers.
+    #: These are the pool sentences that this iteration `asked` the linguist to check, and those
+    #: that the parsers have `taken` to label.
     asked: list[int]
     taken: list[int]
-    #: How many dev trees were not scored, since a parser had learnt them.
+    #: This counts the dev trees that were not scored because a parser had learnt them.
     left_out: int = 0
-    #: The run's sentences that by then were in dev or test, and that were removed or skipped.
+    #: These are the run's sentences that the user had by then moved to dev or test (`held_out`), or
+    #: had removed or skipped (`gone`).
     held_out: list[int] = field(default_factory=list)
     gone: list[int] = field(default_factory=list)
 
@@ -88,17 +102,18 @@ class Iteration:
 
 @dataclass(frozen=True)
 class RunResult:
-    #: The iteration whose model was tested and stored, and that model's id; None in a trial.
+    #: `kept` is the iteration whose model was tested and stored. `model` is that model's id, or is
+    #: None if the run was only a trial.
     kept: int
     model: int | None
     adopted: bool
-    #: Why the run ended before its last iteration, or "".
+    #: This says why the run ended before its last iteration, and is empty if it did not.
     stopped: str
-    #: "before", "after", "gain", "p", "mcnemar_z", "low" and "high" of the student, and of each
-    #: learner under "parsers"; None without a test set.
+    #: This has the student's test results: "before", "after", "gain", "p", "mcnemar_z", "low" and
+    #: "high". Those of every learner are under "parsers". It is None if there is no test set.
     test: dict[str, Any] | None
     verdict: str
-    #: Why the model took over, or did not.
+    #: This says why the model was put to use, or why it was not.
     reason: str = ""
 
 
@@ -110,13 +125,14 @@ class Run:
     state: State
     created: str
     iterations: list[Iteration]
-    #: As it now stands: the asked words follow splits and merges of sentences and of words.
+    #: The batch is given as the corpus now has it, even if the user has split or merged its
+    #: sentences or words.
     batch: Asked
     outcome: RunResult | None
     basis: Basis
-    #: The corpus's last step before the run.
+    #: This is the id of the last step that was made before the run began.
     since: int
-    #: The stored model that proposed the batch; None if the project does not have it.
+    #: This is the stored model that proposed the batch's trees, or None if the project lacks it.
     model: int | None
 
 
@@ -141,7 +157,7 @@ def add_run(
 
 
 def add_repeat(project: Project, original: Run, plan: dict[str, Any]) -> int:
-    """A new run that begins with the same sentences."""
+    """Add a run that begins with the same sentences as the `original`, and return its id."""
     with project.transaction() as db:
         run = add_run(project, original.name, plan, {}, original.basis)
         db.execute(
@@ -166,17 +182,17 @@ def list_runs(project: Project) -> list[Run]:
         iterations.setdefault(run, []).append(Iteration(**json.loads(record)))
     return [
         Run(
-            run,
-            name,
-            json.loads(plan),
-            State(state),
-            created,
-            iterations.get(run, []),
-            _batch(project, run, batch, since),
-            RunResult(**json.loads(outcome)) if outcome else None,
-            Basis(**json.loads(basis)),
-            since,
-            model,
+            id=run,
+            name=name,
+            plan=json.loads(plan),
+            state=State(state),
+            created=created,
+            iterations=iterations.get(run, []),
+            batch=_batch(project, run, batch, since),
+            outcome=RunResult(**json.loads(outcome)) if outcome else None,
+            basis=Basis(**json.loads(basis)),
+            since=since,
+            model=model,
         )
         for run, name, plan, state, created, batch, outcome, basis, since, model in rows
     ]
@@ -190,7 +206,7 @@ def load_run(project: Project, run: int) -> Run:
 
 
 def versions_of(project: Project, ids: Collection[int]) -> dict[int, int]:
-    """The present version of each of these sentences, in corpus order."""
+    """Map the id of each of these sentences to its present version, in corpus order."""
     listed = project.query_list(
         "SELECT json_group_array(json_array(id, version)) FROM (SELECT id, version FROM corpus"
         " WHERE id IN (SELECT value FROM json_each(?)) ORDER BY anchor, rank)",
@@ -200,7 +216,7 @@ def versions_of(project: Project, ids: Collection[int]) -> dict[int, int]:
 
 
 def read_versions(project: Project, versions: dict[int, int]) -> Iterator[tuple[int, Sentence]]:
-    """Accepted trees whole, and other sentences with only the arcs that a person checked."""
+    """Give accepted trees whole, and other sentences with only the arcs that a person checked."""
     for stored in project.fetch([*versions.values()]):
         sentence = stored.entry().sentence
         accepted = stored.status == Status.ACCEPTED
@@ -210,7 +226,10 @@ def read_versions(project: Project, versions: dict[int, int]) -> Iterator[tuple[
 def read_trees(
     project: Project, run: int, role: Role, number: int = 0, only: set[int] | None = None
 ) -> Iterator[tuple[int, Sentence]]:
-    """One set of a run's trees, each with its id; none if the run has none in that role."""
+    """Give the trees that a run has in one role, each with its id.
+
+    `number` is the iteration, and `only` limits the ids.
+    """
     query = "SELECT ids, versions FROM run_sources WHERE run = ? AND role = ?"
     for ids, versions in project.query(query, (run, role)):
         pairs = zip(json.loads(ids), json.loads(versions), strict=True)
@@ -227,14 +246,14 @@ def run_trees(project: Project, run: int, role: Role, number: int = 0) -> Trees:
 
 
 def as_stored(trees: Trees) -> Trees:
-    """The trees as a resumed run reads them: their text, with no authors and no confidences."""
+    """Return the trees as a resumed run would read them, without authors or confidences."""
     return dict(zip(trees, conllu.loads(conllu.dumps([*trees.values()])), strict=True))
 
 
 def add_iteration(
     project: Project, run: int, iteration: Iteration, trees: Mapping[Role, Trees]
 ) -> None:
-    """Store an iteration whole, and close the batch that it waited for."""
+    """Store an iteration and its trees in one transaction, and end the wait for its batch."""
     packed = _pack(trees)
     with project.transaction() as db:
         _update(db, run, State.OPEN)
@@ -275,13 +294,13 @@ def remove_run(project: Project, run: int) -> None:
 
 
 def asking(project: Project, entry: int) -> Run | None:
-    """The latest waiting run that has this sentence in its batch."""
+    """Return the latest waiting run that has this sentence in its batch, if there is one."""
     waiting = (run for run in reversed(list_runs(project)) if run.state == State.WAITING)
     return next((run for run in waiting if entry in run.batch), None)
 
 
 def kin(project: Project, ids: Collection[int], since: int) -> set[int]:
-    """These sentences, and those split from them or merged with them after step `since`."""
+    """Return these ids, with those split from them or merged with them after step `since`."""
     found = set(ids)
     for first, second, _ in _splits_and_merges(project, since):
         if first in found or second in found:
@@ -290,10 +309,13 @@ def kin(project: Project, ids: Collection[int], since: int) -> set[int]:
 
 
 def _batch(project: Project, run: int, stored: str | None, since: int) -> Asked:
+    """Return a stored batch, adjusted for the splits and merges that the user has made since."""
     asked = {int(entry): words for entry, words in json.loads(stored or "{}").items()}
     if any(asked.values()):
         return _asked_words(project, run, asked, since)
-    for first, second, merged in _splits_and_merges(project, since) if asked else ():
+    if not asked:
+        return asked
+    for first, second, merged in _splits_and_merges(project, since):
         if merged and second in asked:
             asked[first] = asked.pop(second)
         elif not merged and first in asked:
@@ -302,7 +324,11 @@ def _batch(project: Project, run: int, stored: str | None, since: int) -> Asked:
 
 
 def _asked_words(project: Project, run: int, asked: Asked, since: int) -> Asked:
-    """The words, which are stored as the run numbered them, as they are numbered now."""
+    """Return the asked words under the sentence ids and word numbers that they have now.
+
+    A family is the sentences that splits and merges have linked. Its words are laid end to end, and
+    the asked words are found among them by their forms.
+    """
     resized = project.query(
         """SELECT DISTINCT new.sentence FROM json_each(?)
         CROSS JOIN versions AS new ON new.sentence = value AND +new.step > ?
@@ -325,12 +351,13 @@ def _asked_words(project: Project, run: int, asked: Asked, since: int) -> Asked:
         wanted = {n for e in members & known.keys() for n in renumber(asked[e], known[e], forms)}
         for entry, word in (places[number - 1] for number in sorted(wanted)):
             found.setdefault(entry, []).append(word)
-    # A batch whose sentences have all been removed is still a batch.
+    # If all its sentences have been removed, the batch stays as stored, so that it is not taken for
+    # no batch at all.
     return dict(sorted(found.items())) or asked
 
 
 def _forms_as_asked(project: Project, run: int, ids: set[int]) -> dict[int, tuple[str, ...]]:
-    """The words of these sentences as the run last read them."""
+    """Return the words of these sentences as the run last read them."""
     trees = dict(read_trees(project, run, Role.POOL, only=ids))
     query = "SELECT number FROM run_iterations WHERE run = ? ORDER BY number"
     for (number,) in project.query(query, (run,)):
@@ -339,7 +366,10 @@ def _forms_as_asked(project: Project, run: int, ids: set[int]) -> dict[int, tupl
 
 
 def _splits_and_merges(project: Project, since: int) -> list[tuple[int, int, bool]]:
-    """In order: the two sentences, and whether they were merged."""
+    """List the splits and merges after step `since`, in order.
+
+    Each is the ids of the two sentences, and whether it was a merge.
+    """
     return project.query_list(
         """SELECT json_group_array(json_array(first, second, removed)) FROM (
             SELECT one.sentence AS first, other.sentence AS second, other.removed
@@ -357,7 +387,7 @@ def _splits_and_merges(project: Project, since: int) -> list[tuple[int, int, boo
 
 
 def _update(
-    db: Connection, run: int, state: State, batch: str | None = None, outcome: str | None = None
+    db: Connection, run: int, state: State, *, batch: str | None = None, outcome: str | None = None
 ) -> None:
     query = "UPDATE runs SET state = ?, batch = ?, outcome = ? WHERE id = ?"
     db.execute(query, (state, batch, outcome, run))

@@ -1,4 +1,4 @@
-"""The stored silver treebank. Its trees never mix with the corpus."""
+"""This module stores the silver treebank, whose trees never enter the corpus."""
 
 import json
 import zlib
@@ -12,11 +12,12 @@ from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
 TREES_PER_BLOCK = 1000
+#: A block is one row of the table: its trees' confidences as JSON, and their compressed CoNLL-U.
 Block = tuple[str, bytes]
 
 
 def block(trees: Sequence[tuple[float, str]]) -> Block:
-    """Trees, each as its confidence and its CoNLL-U text, in the form in which they are stored."""
+    """Pack trees into one block. Each is given as its confidence and its CoNLL-U text."""
     text = "".join(text for _, text in trees)
     return json.dumps([sure for sure, _ in trees]), zlib.compress(text.encode())
 
@@ -46,7 +47,7 @@ def confidences(project: Project) -> list[float]:
 
 
 def silver_trees(project: Project) -> Iterator[Sentence]:
-    """The trees that reach the chosen confidence, in their documents."""
+    """Give the trees that reach the chosen confidence, with their `newdoc` lines mended."""
     if (made := record(project)) is None:
         raise WorkbenchError(
             "This project has no silver treebank yet. Make one in the Iterations panel, "

@@ -1,4 +1,4 @@
-"""The stored classifier study: the trees it began with, and each cell as it finishes."""
+"""This module stores the classifier study: the trees that it began with, and its results."""
 
 import json
 import zlib
@@ -11,7 +11,7 @@ from workbench.treebank.sentence import Sentence
 
 @dataclass(frozen=True)
 class StudyData:
-    """What every cell of one study is trained and scored on."""
+    """Every cell of one study is trained and scored on these trees, with this seed."""
 
     train: list[Sentence]
     dev: list[Sentence]
@@ -36,7 +36,10 @@ class GridCell:
 
 @dataclass(frozen=True)
 class CellScores:
-    """A cell's measures. One that was stopped has none, but the budget that it ran past."""
+    """These are a cell's results.
+
+    A cell that ran out of time has only `stopped_after`, which is the time that it was allowed.
+    """
 
     accuracy: float | None = None
     uas: float | None = None
@@ -59,7 +62,7 @@ def stored_seed(project: Project) -> int:
 
 
 def begin_study(project: Project, material: StudyData) -> None:
-    """Put a study with no cells in place of the stored one."""
+    """Replace the stored study by a new one, which has no results yet."""
     train, dev, seed = material.texts
     row = (zlib.compress(train.encode()), zlib.compress(dev.encode()), seed)
     with project.transaction() as database:

@@ -1,4 +1,4 @@
-"""Format 1 to 2: colleagues' trees move from one JSON value into tables of their own."""
+"""From format 1 to 2, colleagues' trees move from one preference into tables of their own."""
 
 import json
 from sqlite3 import Connection
@@ -11,7 +11,8 @@ def upgrade(db: Connection) -> None:
     stored = db.execute("SELECT value FROM preferences WHERE key = 'colleagues'").fetchone()
     for annotator, copies in (json.loads(stored[0]) if stored else {}).items():
         for id, copy in copies.items():
-            # Format 1 kept the user's tree only once something of the colleague's was taken.
+            # Format 1 stored the user's own tree ("mine") only after she had taken something from
+            # the colleague's. Until then, her tree is the one in the corpus.
             own = _accepted_tree(db, int(id)) if copy["mine"] is None else copy["mine"]
             theirs, kept = copy["theirs"], json.dumps(copy["kept"])
             db.execute(

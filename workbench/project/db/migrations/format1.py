@@ -1,4 +1,7 @@
-"""The write-ahead log in which a file of format 1 kept its latest edits."""
+"""These functions deal with the write-ahead log, in which format 1 kept its latest edits.
+
+A log is still there if the program crashed, and it may then hold work that the file lacks.
+"""
 
 import os
 import shutil
@@ -12,15 +15,17 @@ from workbench.project.file.connection import AS_IT_IS, DamagedProject, connect,
 from workbench.project.file.identity import companion, format_in, read_blocks
 from workbench.project.file.lock import ProjectInUse
 
-# The log is copied into the file straight after a write to it, and clocks can be this coarse.
+# SQLite copies a log into its file straight after writing to the log, so the file may be dated a
+# little later. Some disks keep times only to this many seconds.
 _CHECKPOINT_SECONDS = 2
 
 
 @contextmanager
 def with_log(path: Path) -> Iterator[Path | None]:
-    """A copy of the project with the log's edits, if there is a log and it fits the file.
+    """Give a temporary copy of the project with its log applied, or None if no log fits the file.
 
-    Nothing in a log names its file. It fits if the result is sound and has the file's history.
+    Nothing in a log says which file it is for. It is taken to fit if the copy is sound and still
+    has all of the file's steps.
     """
     log = companion(path, "-wal")
     if not (log.exists() and log.stat().st_size) or format_in(next(read_blocks(path))) != 1:
@@ -43,17 +48,18 @@ def with_log(path: Path) -> Iterator[Path | None]:
 
 
 def _steps(path: Path) -> set[tuple[int, float]]:
-    """The steps in force in the file alone."""
+    """Return the id and time of each step that stands in the file, ignoring any log."""
     with suppress(sqlite3.DatabaseError), closing(connect(path, AS_IT_IS)) as db:
         return set(db.execute("SELECT id, time FROM steps WHERE state IN ('done', 'settled')"))
     return set()
 
 
 def is_own_log(path: Path, logged: Path) -> bool:
-    """False if a sound file was put there after the crash.
+    """Say whether the log was written for this file, and not for one that it has replaced.
 
-    It then has a later date than the log or, if it kept its date, was touched later and lacks more
-    steps than the log has commits.
+    `logged` is the copy that `with_log` gave. The user may have put another sound copy of the
+    project here after the crash. Such a file is dated later than the log. Or, if copying kept its
+    date, it arrived later and lacks more steps than the log's commits could have added.
     """
     log = companion(path, "-wal")
     file, crash = path.stat(), log.stat()
@@ -70,7 +76,12 @@ def is_own_log(path: Path, logged: Path) -> bool:
 
 
 def _commits(log: Path) -> int:
-    """A frame that ends a commit gives the file's size; one from an earlier log has other salts."""
+    """Count the transactions in a log.
+
+    A log is a header followed by frames, each of which holds one page. Bytes 4 to 8 of a frame are
+    zero unless it ends a transaction. Bytes 8 to 16 repeat a random "salt" from the header, and
+    differ in frames that are left over from an earlier log.
+    """
     with log.open("rb") as file:
         header = file.read(32)
         commits = 0
@@ -80,8 +91,19 @@ def _commits(log: Path) -> int:
     return commits
 
 
+def without_log(data: bytes) -> bytes:
+    """Return a project's bytes with a header that does not ask for a write-ahead log.
+
+    Bytes 18 and 19 of a file of format 1 ask for one, which a database in memory cannot have.
+    """
+    return data[:18] + b"\1\1" + data[20:]
+
+
 def refuse_if_open(path: Path) -> None:
-    """The release that wrote format 1 holds a transaction on a database beside the project."""
+    """Raise `ProjectInUse` if the release that wrote format 1 has the project open.
+
+    That release locks a project by holding a transaction on a small database beside it.
+    """
     lock = companion(path, "-lock")
     if lock.exists():
         with closing(sqlite3.connect(lock, timeout=0)) as db:

@@ -1,4 +1,4 @@
-"""Format 2 to 3: what a sentence opens now includes headers such as `global.Entity`."""
+"""From format 2 to 3, the column `opens` also records headers such as `global.Entity`."""
 
 from sqlite3 import Connection
 

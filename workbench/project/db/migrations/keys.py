@@ -1,4 +1,4 @@
-"""Format 2 to 3: the key of a sentence's words leaves out more kinds of private number."""
+"""From format 2 to 3, the repeat key of a sentence's words ignores more kinds of private number."""
 
 from contextlib import suppress
 from sqlite3 import Connection

@@ -1,6 +1,7 @@
-"""Format 1 to 2: runs that refer to the corpus, and a compressed silver treebank.
+"""From format 1 to 2, runs get new columns and the silver treebank is compressed.
 
-A run of format 1 keeps its own copies of the sentences that it began with.
+Newer runs refer to versions in the corpus, but a migrated run keeps its own copies of the sentences
+that it began with.
 """
 
 import json
@@ -29,7 +30,8 @@ def _upgrade_runs(db: Connection) -> None:
             " since = (SELECT coalesce(max(id), 0) FROM steps WHERE time < ?) WHERE id = ?",
             (json.dumps({"start": start}), datetime.fromisoformat(created).timestamp(), run),
         )
-    # Where a waiting run's model was not stored, the run trains it again.
+    # A run that waits for the user is linked to its model, which format 1 knew only by name. If
+    # there is no such model, the run will train it again.
     db.execute(
         """UPDATE runs SET model = (
             SELECT max(models.id) FROM models WHERE models.name = 'Run ' || runs.id

@@ -1,8 +1,8 @@
-"""Format 1 to 2: who gave each cell, and the keys by which repeats are found.
+"""From format 1 to 2, each cell gets an author and each version gets new repeat keys.
 
-Format 1 knew only which arcs were checked and how sure a model was of the others. The rest is
-read from each sentence's history. A cell whose author cannot be told counts as another tool's,
-which no model overwrites and nobody takes for the user's.
+Format 1 stored only which arcs were checked, and how sure a model was of the others. The rest is
+worked out from each sentence's history. A cell whose author cannot be told is credited to another
+tool, so that no model overwrites it and it does not pass as the user's work.
 """
 
 import json
@@ -55,7 +55,7 @@ def upgrade(db: Connection) -> None:
 
 
 def _versions(db: Connection) -> Iterator[_Version]:
-    """Oldest first, so that what a version was made from has been rewritten before it."""
+    """Give the versions oldest first, so that each is rewritten after those it was made from."""
     last = 0
     while page := db.execute(
         """SELECT versions.id, sentence, step, previous, coalesce(label, ''), is_import, checksum,
@@ -90,7 +90,10 @@ def _rewrite(db: Connection, version: _Version) -> None:
 
 
 def _credit_accepted(sentence: Sentence, checked: str) -> None:
-    """Format 1 kept a tree gold when an edit gave it a word that nobody had annotated."""
+    """Credit an accepted tree to the user, except for cells that an edit had to make up.
+
+    Format 1 left a tree accepted even when an edit added a word that nobody had annotated.
+    """
     provenance.vouch(sentence)
     tagged = any(word.upos != EMPTY for word in sentence.words)
     for word, mark in zip(sentence.words, checked, strict=True):
@@ -108,7 +111,7 @@ def _credit_imported(sentence: Sentence, checked: str) -> None:
 
 
 def _sources(db: Connection, version: _Version) -> Sentence:
-    """The words that this version was made from, with their authors."""
+    """Return the words that this version was made from, with their authors."""
     if version.label.startswith("Restore"):
         which = "SELECT max(id) FROM versions WHERE sentence = ? AND id < ? AND conllu = ?"
         found = db.execute(which, (version.sentence, version.id, version.text.decode()))
@@ -150,14 +153,18 @@ def _credit_edited(sentence: Sentence, version: _Version, before: Sentence) -> N
 
 
 def _credit_tags(word: Word, old: Word, version: _Version) -> None:
-    """A format 1 model tagged only the words with no UPOS, and only when it also parsed."""
+    """Credit a word's form and tags, by comparing it with the `old` word that it was made from.
+
+    A model of format 1 tagged only the words with no UPOS, and only when it also parsed.
+    """
     if word.form != old.form:
         word.credit([Cell.SPLIT], Author.PERSON)
     parsed = old.upos == EMPTY and word.upos != EMPTY and version.confidence is not None
     for cell in TAGS:
         now, was = getattr(word, FIELDS[cell]), getattr(old, FIELDS[cell])
         if parsed and was == EMPTY:
-            # One of these may have been typed over the proposal, which was not stored.
+            # If the step changed this very cell, the user may have typed it over a proposal that
+            # was never stored, so its author is unknown.
             typed = version.label == f"Change {cell.name}"
             word.credit([cell], Author.TOOL if typed else Author.MODEL)
         elif now != was:

@@ -1,4 +1,4 @@
-"""Format 2 to 3: the new tables and columns, and where each step's changes came from."""
+"""From format 2 to 3, new tables and columns are added, and each step gets a source and a kind."""
 
 from sqlite3 import Connection
 

@@ -1,4 +1,4 @@
-"""Format 1 to 2: the new tables, the steps' authors and the sentences' names."""
+"""From format 1 to 2, new tables are added, with columns for authors, sent_ids and documents."""
 
 from sqlite3 import Connection
 
