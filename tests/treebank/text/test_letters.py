@@ -33,6 +33,7 @@ def test_a_model_reads_what_people_type(typed, usual):
 def test_known_words_settle_only_the_doubtful_letter():
     spelling = SPELLING.knowing(["کہا", "کھا", "کچھ"])
     assert [spelling.normalise(each) for each in ("کها", "کچه", "کھا")] == ["کہا", "کچھ", "کھا"]
+    assert SPELLING.knowing(["بھی"]).normalise("بهي") == "بھی"
     assert spelling.normalise("كتبها").endswith("ہا")
 
 
