@@ -12,9 +12,6 @@ from typing import Any
 from workbench.models.learnt import veiled
 from workbench.models.spelling import LINK, normalise
 from workbench.models.tagger.classes import token_class
-from workbench.treebank.anonymise import Anonymiser
-from workbench.treebank.leftovers import looks_private
-from workbench.treebank.people import user_names
 from workbench.treebank.repeats import plain_words
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.stand_ins import STAND_IN
@@ -33,6 +30,12 @@ class WordHider:
 
     def __init__(self, vocabulary: Sequence[str], corpus: Sequence[Sentence]) -> None:
         """`corpus` shows what a word alone does not: that "sana" was cut from "@sana", say."""
+        # These compile many patterns, for which merely opening a model should not have to wait.
+        from workbench.treebank.anonymise import Anonymiser
+        from workbench.treebank.leftovers import looks_private
+        from workbench.treebank.people import user_names
+
+        self._looks_private = looks_private
         self.anonymiser = anonymiser = Anonymiser(corpus)
         anonymiser.meet(user_names(" ".join(vocabulary)))
         anonymiser.meet([normalise(name) for name in anonymiser.names if not name.isdigit()])
@@ -78,7 +81,7 @@ class WordHider:
             or word in self._always_replaced
             or self.anonymiser.hide(word) != word
             # Nobody reviews a model's words, so what only looks private is taken out too.
-            or any(looks_private(word))
+            or any(self._looks_private(word))
         )
         if not is_private:
             return word
