@@ -13,7 +13,7 @@ from workbench.models.training import train
 from workbench.progress import SILENT
 from workbench.treebank.repeats import unseen
 
-#: The suite, the treebank that it borrows, and the LAS to reach by number of own trees.
+#: Each case is a suite, the treebank that it borrows, and the LAS to reach by number of own trees.
 CASES = [
     ("ga_twittirish", "ga_idt", {30: "65", 300: "71.5"}),
     ("en_tweebank", "en_ewt", {30: "65", 300: "69"}),

@@ -30,7 +30,7 @@ from workbench.scoring.effort import to_fix_per_100
 from workbench.treebank.repeats import unseen
 
 RECIPE = Recipe("fine-tuned")
-#: LAS from words of XLM-R base, all of it tuned on a GPU, with a biaffine parser.
+#: These are the LAS from words of XLM-R base, all of it tuned on a GPU, with a biaffine parser.
 ON_A_GPU = {
     "ur_udtb": "79.7",
     "ga_twittirish": "73.6",

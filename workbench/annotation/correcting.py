@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from workbench.annotation.retagging import Agreement, Place, retag_changed, typed_cells
+from workbench.annotation.retagging import Place, TagConsistency, retag_changed, typed_cells
 from workbench.annotation.retyping import without_old_words
 from workbench.annotation.words.classes import ClassCorrections
 from workbench.errors import WorkbenchError
@@ -25,7 +25,8 @@ from workbench.treebank.validation import permitted_features
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: A longer sentence is not re-parsed within the edit: its new tree comes later, as a proposal.
+#: A sentence of up to this many words is re-parsed within the edit. A longer one would keep the
+#: user waiting, so its new tree comes later, as a proposal.
 AT_ONCE = 120
 
 
@@ -38,9 +39,11 @@ def reparse(model: "Model", sentences: Sequence[Sentence]) -> list[Sentence]:
 def proposal_for(
     project: Project, model: "Model", sentence: Sentence, only_if_outdated: bool = False
 ) -> Sentence:
-    """The tree to offer, on new words if nobody has touched these and they now split otherwise.
+    """Return the tree to offer for a sentence.
 
-    A tree is outdated when it goes against a split, an emoji or the like that the user corrected.
+    If nobody has touched its words, it is first split into words again. With `only_if_outdated`, it
+    is left as it is unless it goes against a split, an emoji or the like that the user has
+    corrected elsewhere.
     """
     if provenance.has_open_split(sentence):
         (again,) = present_tokenizer(project, model).split_again([sentence])
@@ -67,7 +70,7 @@ def _fit_foreign_words(sentence: Sentence) -> None:
 
 
 def moved_words(before: Sentence, after: Sentence) -> set[int]:
-    """The words whose head or relation differs. Nothing is comparable once words came or went."""
+    """Return the words whose head or relation differs, or none if words were added or removed."""
     if len(before.words) != len(after.words):
         return set()
     both = enumerate(zip(before.words, after.words, strict=True), 1)
@@ -75,7 +78,7 @@ def moved_words(before: Sentence, after: Sentence) -> set[int]:
 
 
 def why_unfinished(sentence: Sentence, needs_tags: bool = False) -> tuple[int | None, str] | None:
-    """What keeps a sentence from being accepted, and the word to look at."""
+    """Return the word to look at and why the sentence cannot be accepted, or None if it can."""
     for number, word in enumerate(sentence.words, 1):
         if needs_tags and word.upos == EMPTY:
             return number, f"word {number} has no tag"
@@ -99,14 +102,18 @@ def _parts(sentence: Sentence, first_words: Sequence[int]) -> list[Sentence]:
 
 
 def _start_carried_over(proposal: Sentence, sentence: Sentence) -> StartingPoint:
-    """For gold that was split or merged with its proposal. The new arcs are proposed too."""
+    """Return the starting point of a gold tree that was split or merged along with its proposal.
+
+    The arcs that the split or merge made up are copied into `proposal`, since they were proposed
+    too.
+    """
     for word, proposed in zip(sentence.words, proposal.words, strict=True):
         provenance.copy_cells(word, proposed, [cell for cell in ARC if word.authors[cell] in OPEN])
     return StartingPoint(proposal)
 
 
 def _start_afresh(sentence: Sentence, old: StartingPoint) -> StartingPoint:
-    """For a sentence that a split or a merge has made, and that was parsed again."""
+    """Return the starting point of a sentence that was split or merged and then parsed again."""
     proposal = proposal_in(sentence)
     if proposal is None and old.proposal:
         proposal = sentence.unparsed()  # The user has given every arc since the old proposal.
@@ -114,7 +121,7 @@ def _start_afresh(sentence: Sentence, old: StartingPoint) -> StartingPoint:
 
 
 def _renumbered(words: set[int], before: Sentence, after: Sentence) -> set[int]:
-    """The IDs that these words have once others were split, merged, inserted or deleted."""
+    """Return the IDs that these words have once others were split, merged, inserted or deleted."""
     if len(before.words) == len(after.words):
         return words
     places = provenance.origins(before, after)
@@ -126,17 +133,20 @@ class Correction:
 
     def __init__(self, project: Project, id: int) -> None:
         self.project = project
-        #: As it is stored.
+        #: This is the sentence as it is stored.
         self.entry = project.entry(id)
         self._unaided = opens_unaided(project, self.entry)
-        #: As it is shown: the stored sentence, or a model's proposal for it.
+        #: This is the sentence as it is shown: the stored one, or a model's proposal for it.
         self.sentence = self._shown(self.entry)
-        #: The words whose arcs the last step changed, other than by hand.
+        #: The last step changed the arcs of these words, and not by hand.
         self.moved: set[int] = set()
-        #: Whether the last step took an accepted tree out of gold.
+        #: This is set if the last step took an accepted tree out of gold.
         self.left_gold = False
+        #: The user has changed the arcs of these words since opening the sentence.
         self._corrected: set[int] = set()
+        #: She has given these lemmas, tags and features since then.
         self._typed: set[Place] = set()
+        #: This is set while the tree on show waits for a new proposal.
         self._overdue = False
 
     @property
@@ -145,12 +155,12 @@ class Correction:
 
     @property
     def is_unaided(self) -> bool:
-        """Whether the user annotates it for dev or test, with nothing proposed."""
+        """Return whether the user annotates it for dev or test, with nothing proposed."""
         return self._unaided and not self.is_gold
 
     @property
     def unfinished(self) -> tuple[int | None, str] | None:
-        """What keeps it from being accepted, and the word to look at."""
+        """Return what keeps it from being accepted, and the word to look at."""
         return why_unfinished(self.sentence, needs_tags=self.is_unaided)
 
     def _shown(self, entry: Entry) -> Sentence:
@@ -168,20 +178,20 @@ class Correction:
 
     @property
     def is_untouched(self) -> bool:
-        """Whether no tree is stored, so that any that is shown is only a proposal."""
+        """Return whether no tree is stored, so that any that is shown is only a proposal."""
         return all(head is None for head in self.entry.sentence.heads)
 
     def outdate_proposal(self) -> None:
-        """There is a new model: an untouched sentence wants its proposal."""
+        """Note that there is a new model, so that an untouched sentence asks for a new proposal."""
         self._overdue |= self.is_untouched and self.sentence.is_tree
 
     @property
     def has_open_split(self) -> bool:
-        """Whether its words are still a model's to change."""
+        """Return whether its words are still a model's to change."""
         return not self.is_gold and provenance.has_open_split(self.sentence)
 
     def corrected_tags(self, word: int) -> dict[Cell, str]:
-        """The lemma, tags and features that the user has given a word since opening the tree."""
+        """Return the lemma, tags and features given to a word since the tree was opened."""
         row = self.sentence.words[word - 1]
         given = [cell for cell in TAGS if row.authors[cell] == Author.PERSON]
         return WordAnalysis.of(row).cells([c for c in given if (word - 1, c) in self._typed])
@@ -195,7 +205,7 @@ class Correction:
         return True
 
     def refresh(self) -> bool:
-        """Catch up with an undo or another panel's edit; whether there was one."""
+        """Catch up with an undo or another panel's edit, and return whether there was one."""
         entry = self.project.entry(self.entry.id)
         if entry == self.entry:
             return False
@@ -231,13 +241,11 @@ class Correction:
             for n in moved_words(before, edited)
             if edited.words[n - 1].authors[Cell.HEAD] == Author.PERSON
         }
-        same_words, tagging, overdue = (
-            len(edited.words) == len(before.words),
-            model or tagging,
-            False,
-        )
+        same_words = len(edited.words) == len(before.words)
+        tagging = model or tagging
+        overdue = False
         self._typed = {*self._typed, *chosen, *typed_cells(before, edited)} if same_words else set()
-        edited = Agreement(self.project, tagging).reopened(before, edited, self._typed)
+        edited = TagConsistency(self.project, tagging).reopened(before, edited, self._typed)
         edited = without_old_words(before, edited)
         if tagging and same_words and (not model or len(edited.words) > AT_ONCE):
             retag_changed(tagging, before, edited)
@@ -246,7 +254,7 @@ class Correction:
             edited = self._reparsed(edited, model)
         entry = self._edited(edited)
         start = self._start()
-        # The start is recorded once, by the edit that leaves it behind.
+        # The starting point is recorded once, by the first edit that departs from it.
         is_recorded = start == reviews.starting_point(self.project, entry.id)
         starts = [] if is_recorded and self.entry.status == Status.IN_PROGRESS else [start]
         change = self._commit(label, entry, len(by_hand - self._corrected), starts=starts)
@@ -255,7 +263,7 @@ class Correction:
         return change
 
     def _start(self) -> StartingPoint | None:
-        """What the tree on show was begun from. None if it came into the project as gold."""
+        """Return what the shown tree was begun from, or None if it was imported as gold."""
         proposal = proposal_in(self.sentence)
         if self.is_unaided or self.entry.status in (Status.RAW, Status.AUTOMATIC):
             return StartingPoint(proposal)
@@ -265,16 +273,19 @@ class Correction:
         return start if start and start.proposal else StartingPoint(proposal)
 
     def _gold_proposal(self, start: StartingPoint | None) -> Sentence | None:
-        """A gold tree's proposal, if it has the same words and can be split or merged with it."""
+        """Return a gold tree's proposal, if it has the same words and can be split with it."""
         proposal = start.proposal if start and self.is_gold else None
         return proposal if proposal and proposal.is_split_like(self.sentence) else None
 
     def _is_open(self, sentence: Sentence) -> bool:
-        """Whether this edit of the sentence has cells for the model."""
+        """Return whether a model may fill in any cell of this edited sentence."""
         return not self.is_gold or provenance.is_made_up(sentence)
 
     def _edited(self, sentence: Sentence) -> Entry:
-        """A gold tree stays gold, unless the edit leaves a cell that the user has not given."""
+        """Return the entry to store after an edit.
+
+        A gold tree stays gold, unless the edit leaves a cell that the user has not given.
+        """
         guessed = any(author in word.authors for word in sentence.words for author in OPEN)
         if self.is_gold and sentence.is_complete and not guessed:
             return replace(self.entry, sentence=sentence)
@@ -286,9 +297,9 @@ class Correction:
         return replace(self.entry, sentence=sentence, status=status)
 
     def parse_again(self, model: "Model") -> Change:
-        """Re-parse on request, another tool's arcs too.
+        """Re-parse at the user's request, replacing even the arcs that another tool gave.
 
-        A gold tree keeps its tags, and just the arcs that the user has set since opening it.
+        A gold tree keeps its tags, and only the arcs that the user has set since opening it.
         """
         before = self.sentence
         words = dict(enumerate(before.words, 1))
@@ -396,7 +407,7 @@ class Correction:
         removed: Sequence[int] = (),
         starts: Sequence[StartingPoint | None] = (),
     ) -> Change:
-        """`starts` are recorded for the entry and then for each added one."""
+        """Store one undoable step. `starts` are those of the entry and then of each added one."""
         if self.refresh():
             raise WorkbenchError("This sentence has just been changed elsewhere. Please try again.")
         _fit_foreign_words(entry.sentence)
@@ -414,7 +425,7 @@ class Correction:
 
 
 def evidence(sentence: Sentence) -> list[tuple[object, ...]]:
-    """What a parser sees. A new comment or gloss is no reason for any arc to move."""
+    """Return what a parser sees. A new comment or gloss is no reason for any arc to move."""
     return [
         (w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.authors)
         for w in sentence.words

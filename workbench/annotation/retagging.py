@@ -25,7 +25,7 @@ Place = tuple[int, Cell]
 _SENTENCES = 2000
 
 
-class Agreement:
+class TagConsistency:
     """What goes with a UPOS, according to the accepted trees and the model."""
 
     def __init__(self, project: Project, model: "Model | None") -> None:

@@ -14,7 +14,8 @@ _RENDERINGS = ("Translit", "LTranslit", "CorrectForm", "Gloss", "MSeg", "MGloss"
 
 
 def without_old_words(before: Sentence, after: Sentence) -> Sentence:
-    """A copy of `after` in which no word keeps the lemma or renderings of one that it replaced.
+    """Return a copy of `after` in which no word keeps the lemma or renderings of one that it
+    replaced.
 
     A word whose spelling was only corrected is still the same word, and keeps them.
     """
@@ -30,7 +31,7 @@ def without_old_words(before: Sentence, after: Sentence) -> Sentence:
 
 
 def account_of_retyping(before: Sentence, after: Sentence) -> list[str]:
-    """What went with each retyped word, and where it may still be read, in whole sentences."""
+    """Tell the user what went with each retyped word, and where it may still be read."""
     said = []
     for old, new in _retyped(before, after):
         name = f"“{isolate(old.form)}”"
@@ -54,12 +55,12 @@ def _retyped(before: Sentence, after: Sentence) -> list[tuple[Word, Word]]:
 
 
 def _are_alike(first: str, second: str) -> bool:
-    """Whether they share at least half of their letters, in order."""
+    """Return whether they share at least half of their letters, in order."""
     return SequenceMatcher(None, first.casefold(), second.casefold()).ratio() >= 0.5
 
 
 def _spells_only_the_old(lemma: str, old: Word, new: Word) -> bool:
-    if lemma.casefold() == old.form.casefold() != new.form.casefold():
+    if lemma.casefold() == old.form.casefold() and old.form.casefold() != new.form.casefold():
         return True
     return _are_alike(lemma, old.form) and not _are_alike(lemma, new.form)
 

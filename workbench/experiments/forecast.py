@@ -20,7 +20,9 @@ from workbench.project.entry import Split
 from workbench.project.project import Project
 from workbench.treebank.sentence import Sentence
 
+#: The forecast is for this many more trees.
 MORE = 100
+#: A model is trained on each of these shares of the training trees.
 _SHARES = (0.15, 0.25, 0.4, 0.65, 1.0)
 _FEWEST = 20
 
@@ -33,7 +35,7 @@ class Forecast:
     las: list[float]
     scale: float
     exponent: float
-    #: What the scores are scores of.
+    #: The note says which trees the scores were measured on.
     note: str
 
     def at(self, trees: float) -> float:
@@ -46,7 +48,7 @@ class Forecast:
     @property
     def curves(self) -> list[Curve]:
         sizes = np.linspace(self.trees[0], self.trees[-1] + MORE).tolist()
-        fitted = Curve("Fitted", sizes, list(map(self.at, sizes)), (), 1, 1)
+        fitted = Curve("Fitted", sizes, list(map(self.at, sizes)), colour=1, dash=1)
         return [Curve("Measured LAS", self.trees, self.las), fitted]
 
     def as_json(self) -> dict[str, object]:
@@ -82,10 +84,14 @@ def forecast(project: Project, progress: Progress) -> Forecast:
         return train(recipe, some, borrowed=borrowed, progress=progress)
 
     sizes = [round(share * len(trees)) for share in _SHARES]
-    models = run_all(learn, [(trees[:size],) for size in sizes], None, progress, "sizes")
+    models = run_all(
+        learn, [(trees[:size],) for size in sizes], scheduler=None, progress=progress, unit="sizes"
+    )
     dev = dev.unlearnt(*models)
     las = [score_model(model, dev, progress=progress.quiet()).scores.las for model in models]
     note = f"{describe_basis(dev.as_json())} {dev.unlike}".strip()
     errors = np.maximum(100 - np.array(las), 0.1)
     exponent, log_scale = np.polyfit(np.log(sizes), np.log(errors), 1)
-    return Forecast(sizes, las, float(np.exp(log_scale)), float(exponent), note)
+    return Forecast(
+        trees=sizes, las=las, scale=float(np.exp(log_scale)), exponent=float(exponent), note=note
+    )

@@ -16,6 +16,7 @@ from workbench.treebank.sentence import ARC, Author, Cell, Sentence
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
+#: This many sentences are parsed in one call, which is quicker than one by one.
 _TOGETHER = 100
 _COUNTED = (Cell.LEMMA, Cell.UPOS, Cell.FEATS, *ARC)
 
@@ -24,9 +25,9 @@ _COUNTED = (Cell.LEMMA, Cell.UPOS, Cell.FEATS, *ARC)
 class Simulation:
     words: int
     corrections: int
-    #: The words that the first parse got wrong.
+    #: The first parse got this many words wrong.
     errors: int
-    #: The trees that the model had learnt, which are not counted.
+    #: The model had learnt this many of the trees, which are not counted.
     left_out: int
     start: Start
 
@@ -105,15 +106,24 @@ def simulate_from_text(
             waiting = list(edited)
             for each, shown in zip(waiting, reparse(model, list(edited.values())), strict=True):
                 each.shown = shown
-    return Simulation(words, sum(len(each.touched) for each in fixes), errors, left_out, Start.TEXT)
+    return Simulation(
+        words=words,
+        corrections=sum(len(each.touched) for each in fixes),
+        errors=errors,
+        left_out=left_out,
+        start=Start.TEXT,
+    )
 
 
 class Fixing:
-    """A linguist at one sentence. Whoever stores each edit sets `shown` to its re-parse."""
+    """A simulated linguist who corrects one sentence.
+
+    The caller takes each edit from `next_edit`, re-parses it, and puts the result in `shown`.
+    """
 
     def __init__(self, gold: Sentence, proposal: Sentence) -> None:
         self.shown = proposal
-        #: The IDs of the gold words that have needed a fix.
+        #: These are the IDs of the gold words that have needed a fix.
         self.touched = wrongly_split(gold, proposal)
         self._gold = gold.copy()
         provenance.vouch(self._gold)
@@ -121,10 +131,10 @@ class Fixing:
         self._done: set[int] = set()
 
     def next_edit(self) -> Sentence | None:
-        """`shown` with all its splits right, or else with one more word right; None at the end.
+        """Return `shown` with its splits put right, or else one more word, or None when done.
 
-        A word with wrong tags comes before any with only a wrong arc. On the way to one of
-        those, the right arcs before it are confirmed.
+        Words with wrong tags are fixed before those with only a wrong arc. When an arc is fixed,
+        the right arcs before it are confirmed.
         """
         if not self._is_split:
             self._is_split = True
@@ -152,7 +162,7 @@ def _unlearnt(model: "Model", gold: Sequence[Sentence]) -> tuple[Sequence[Senten
 
 
 def _corrected(shown: Sentence, gold: Sentence, word: int) -> Sentence:
-    """The gold arcs up to `word`, locked. Nothing of the gold tree behind it is used."""
+    """Return `shown` with the gold arcs up to `word`, locked. No later gold arc is used."""
     corrected = shown.copy()
     for mine, right in zip(corrected.words[:word], gold.words, strict=False):
         mine.head, mine.deprel, mine.checked = right.head, right.deprel, True

@@ -22,7 +22,7 @@ _USABLE_DEV = 10
 _ANSWER = "keep trees aside"
 _UNAIDED = "annotate dev without the proposal"
 
-# The ids of a set's accepted trees that did not come into the project as gold.
+# This lists the ids of a set's accepted trees that did not come into the project as gold.
 _ANNOTATED_HERE = """SELECT json_group_array(id) FROM (
     SELECT id FROM corpus WHERE split = ? AND status = 'accepted'
     AND (SELECT status != 'accepted' FROM versions WHERE sentence = corpus.id ORDER BY id LIMIT 1)
@@ -34,12 +34,12 @@ def is_on(project: Project) -> bool:
 
 
 def is_unaided(project: Project) -> bool:
-    """Whether dev and test sentences are annotated without the proposal."""
+    """Return whether dev and test sentences are annotated without the proposal."""
     return bool(project.get(_UNAIDED))
 
 
 def set_unaided(project: Project, on: bool) -> str:
-    """Says what will happen from now on."""
+    """Turn annotating without the proposal on or off, and say what will happen from now on."""
     project.put(_UNAIDED, on)
     if on:
         return "From the next sentence on, those for dev and test open without a proposal."
@@ -47,7 +47,7 @@ def set_unaided(project: Project, on: bool) -> str:
 
 
 def offer(project: Project) -> str:
-    """The offer in words; empty before it is useful, and once it has been answered."""
+    """Word the offer to keep trees aside. It is "" until it is useful, and once it is answered."""
     accepted = project.counts()[Split.TRAIN, Status.ACCEPTED]
     if accepted < OFFERED_FROM or project.get(_ANSWER) is not None:
         return ""
@@ -67,7 +67,7 @@ def stop(project: Project) -> None:
 
 
 def start(project: Project) -> str:
-    """Move trees to dev, in one undoable step, and go on doing so. Says what was done."""
+    """Move trees to dev in one undoable step, go on doing so from now on, and say what was done."""
     dev = GoldSet.of(project, Split.DEV)
     candidates = _candidates(project, dev)
     kept = len(_annotated_here(project, Split.DEV) if _keeps_to_own(dev) else dev.trees)
@@ -91,7 +91,7 @@ def start(project: Project) -> str:
 
 
 def opens_unaided(project: Project, entry: Entry) -> bool:
-    """Whether a sentence is to be annotated with no proposal, since it will be scored against."""
+    """Return whether a sentence opens with no proposal, since it will be scored against."""
     if entry.status == Status.ACCEPTED or not is_unaided(project):
         return False
     start = None if entry.status == Status.AUTOMATIC else starting_point(project, entry.id)
@@ -101,12 +101,12 @@ def opens_unaided(project: Project, entry: Entry) -> bool:
         return False  # It came as gold, and an edit has reopened it.
     if entry.split in (Split.DEV, Split.TEST):
         return True
-    # One that was begun so stays so, though another has taken its turn since.
+    # A sentence that was begun unaided stays unaided, even if another has gone to dev since.
     return _may_go_to_dev(project, entry) and (start is not None or _is_dev_next(project))
 
 
 def set_on_accepting(project: Project, entry: Entry, unaided: bool = False) -> Split:
-    """The set to give an entry that is being accepted: dev when its turn has come.
+    """Return the set to give an entry that is being accepted: dev when its turn has come.
 
     Where dev is annotated without the proposal, the turn waits for a tree that was `unaided`.
     """
@@ -143,7 +143,7 @@ def _serves(dev: GoldSet) -> bool:
 
 
 def _keeps_to_own(dev: GoldSet) -> bool:
-    """Whether imported trees are left in train, because a dev set was imported with them."""
+    """Return whether imported trees are left in train, because a dev set was imported with them."""
     return len(dev.trees) >= _USABLE_DEV
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.annotation.retagging import Agreement, retag_changed
+from workbench.annotation.retagging import TagConsistency, retag_changed
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.entry import Change, Entry, Filter, Status
@@ -88,7 +88,7 @@ def preview_change(
     for hit in hits:
         matches[hit[0]].append(hit[1:])
     preview = Preview(replacement, matches, [], {})
-    agreement = Agreement(project, model)
+    consistency = TagConsistency(project, model)
     entries = project.entries(Filter(ids=matches))
     if project.revision != revision:
         raise outdated()
@@ -98,7 +98,12 @@ def preview_change(
         if changes:
             preview.seen[entry.id] = _digest(entry)
             preview.rows += _planned(
-                entry, edited, changes, replacement=replacement, agreement=agreement, model=model
+                entry,
+                edited,
+                changes,
+                replacement=replacement,
+                consistency=consistency,
+                model=model,
             )
     return preview
 
@@ -108,7 +113,7 @@ def _planned(
     edited: Sentence,
     changes: Sequence[WordChange],
     replacement: Replacement,
-    agreement: Agreement,
+    consistency: TagConsistency,
     model: "Model | None",
 ) -> list[Planned]:
     is_accepted = entry.status == Status.ACCEPTED
@@ -118,7 +123,7 @@ def _planned(
     if model and not is_accepted and not is_split:
         retagged = edited.copy()
         retag_changed(model, entry.sentence, retagged)
-    doubted = agreement.reopened(entry.sentence, edited)
+    doubted = consistency.reopened(entry.sentence, edited)
     given = {each.whole for each in replacement.assignments}
     rows = []
     for change in changes:

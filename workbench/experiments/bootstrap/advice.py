@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from workbench.experiments.bootstrap.plan import Plan, strongest_parser
+from workbench.experiments.bootstrap.plan import RunPlan, strongest_parser
 from workbench.experiments.bootstrap.strategies import DEFAULT_STRATEGY
 from workbench.learning.training import project_recipe
 from workbench.models.recipe import DEFAULT_PARSER, PARSERS
@@ -43,7 +43,7 @@ def recommend(project: Project) -> Recommendation:
             "noisy-student", "No stronger parser is installed, but the pool can bring a small gain."
         )
     for run in runs.list_runs(project):
-        plan = Plan.from_json(run.plan)
+        plan = RunPlan.from_json(run.plan)
         same = (plan.learners[0].parser, plan.voters[0].parser) == (student, teacher)
         done = run.outcome and len(run.iterations) > 1 and plan.method.gold_last and not plan.trial
         if same and done and trees < GROWTH * run.iterations[0].sentences:

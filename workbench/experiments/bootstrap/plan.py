@@ -163,7 +163,7 @@ class Method:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     strategy: str
     method: Method
     #: The student comes first, and then the parsers that learn beside it.
@@ -204,7 +204,7 @@ class Plan:
         count = self.method.voters or (on_encoder if first.reads_encoder else _VOTERS)
         return [replace(first, seed=first.seed + _SEEDS_APART * n) for n in range(count)]
 
-    def with_settings(self, values: Mapping[str, Value]) -> "Plan":
+    def with_settings(self, values: Mapping[str, Value]) -> "RunPlan":
         """Return a plan whose parsers have these settings, each named as `ROLE.NAME`."""
         recipes = self.recipes
         own: dict[str, dict[str, Value]] = {role: {} for role in recipes}
@@ -220,7 +220,7 @@ class Plan:
             {role: replace(r, settings=r.settings | own[role]) for role, r in recipes.items()}
         )
 
-    def with_recipes(self, chosen: Mapping[str, Recipe]) -> "Plan":
+    def with_recipes(self, chosen: Mapping[str, Recipe]) -> "RunPlan":
         """Return a plan with each chosen recipe's settings, if its role has the same parser."""
         recipes = self.recipes
         for role, recipe in chosen.items():
@@ -229,7 +229,7 @@ class Plan:
         teacher = recipes.pop("teacher", None)
         return replace(self, learners=tuple(recipes.values()), teacher=teacher)
 
-    def with_seed(self, seed: int) -> "Plan":
+    def with_seed(self, seed: int) -> "RunPlan":
         return replace(
             self,
             method=replace(self.method, seed=seed),
@@ -245,7 +245,7 @@ class Plan:
         }
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Plan":
+    def from_json(cls, stored: dict[str, Any]) -> "RunPlan":
         parts: dict[str, Any] = {
             "method": make(Method, stored["method"]),
             "learners": tuple(map(Recipe.from_json, stored["learners"])),
@@ -254,7 +254,7 @@ class Plan:
         return cls(**stored | parts)
 
 
-def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Plan:
+def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> RunPlan:
     """Return a strategy's preset with `values` in place of some settings, and every parser named.
 
     A name with a dot, such as `partner.system`, is a setting of one of the parsers.
@@ -284,7 +284,7 @@ def make_plan(strategy: str, student: Recipe, values: Mapping[str, Value]) -> Pl
     if chosen.has_teacher:
         wanted = strongest_parser() if method.teacher == AUTO else method.teacher
         teacher = student if wanted == student.parser else Recipe(wanted)
-    plan = Plan(strategy, method, tuple(learners), teacher)
+    plan = RunPlan(strategy, method, tuple(learners), teacher)
     return plan.with_settings(of_parsers).with_seed(method.seed)
 
 

@@ -6,7 +6,7 @@ from itertools import product
 from statistics import fmean, stdev
 from typing import Any
 
-from workbench.experiments.bootstrap.plan import ROLES, Method, Plan
+from workbench.experiments.bootstrap.plan import ROLES, Method, RunPlan
 from workbench.figures.charts.series import Curve
 from workbench.figures.tables import Cell, Table
 from workbench.learning.evaluation import left_out_note
@@ -18,7 +18,7 @@ from workbench.scoring.significance import LEVEL
 from workbench.settings import describe
 from workbench.wording import counted
 
-#: What runs can be compared against, and the field of an iteration that holds it.
+#: Runs can be plotted against these, each of which is a field of an iteration.
 AXES = {"Iterations": "number", "Words checked": "words_checked", "Corrections made": "corrections"}
 
 _STATES = {
@@ -33,7 +33,7 @@ _STATES = {
 def curves_of(
     shown: Sequence[Run], axis: str = "Iterations", measures: Sequence[str] = ("LAS",)
 ) -> list[Curve]:
-    """Dev scores of each run's parsers, with the 95% band around its student's LAS."""
+    """Return dev scores of each run's parsers, with the 95% band around its student's LAS."""
     curves = []
     for turn, run in enumerate(shown):
         x = [getattr(each, AXES[axis]) for each in run.iterations]
@@ -49,29 +49,41 @@ def curves_of(
                 colour, dash = divmod(line, len(measures))
             else:
                 colour = dash = line
-            curves.append(Curve(name, x, [each[measure] for each in scores], band, colour, dash))
+            curves.append(
+                Curve(
+                    name=name,
+                    x=x,
+                    y=[each[measure] for each in scores],
+                    band=band,
+                    colour=colour,
+                    dash=dash,
+                )
+            )
     return curves
 
 
 def iteration_table(run: Run) -> Table:
     others = list(run.iterations[0].scores)[1:] if run.iterations else []
-    asks = Plan.from_json(run.plan).asks
+    asks = RunPlan.from_json(run.plan).asks
     headers = ["Iteration", *MEASURES, *(f"LAS, {parser}" for parser in others), "Sentences"]
-    rows: list[list[Cell]] = [
-        [
+    if asks:
+        headers += ["Words checked", "Corrections"]
+    rows: list[list[Cell]] = []
+    for each in run.iterations:
+        row: list[Cell] = [
             each.number,
             *(each.dev[measure] for measure in MEASURES),
             *(each.scores[parser]["LAS"] for parser in others),
             each.sentences,
-            *(each.words_checked, each.corrections) * asks,
         ]
-        for each in run.iterations
-    ]
-    return Table(headers + ["Words checked", "Corrections"] * asks, rows)
+        if asks:
+            row += [each.words_checked, each.corrections]
+        rows.append(row)
+    return Table(headers, rows)
 
 
 def test_table(run: Run) -> Table:
-    """Each learner's test scores, and the tests of its gain. It has no rows until the run ends."""
+    """Tabulate each learner's test scores and gain. There are no rows until the run ends."""
     test = (run.outcome and run.outcome.test) or {}
     rows: list[list[Cell]] = [
         [
@@ -88,7 +100,7 @@ def test_table(run: Run) -> Table:
 
 
 def settings_table(run: Run) -> Table:
-    plan = Plan.from_json(run.plan)
+    plan = RunPlan.from_json(run.plan)
     strategy = plan.kind
     rows = [["Strategy", strategy.title]]
     for role, recipe in plan.recipes.items():
@@ -97,7 +109,9 @@ def settings_table(run: Run) -> Table:
     for each in describe(Method):
         if each.name in strategy.settings and each.name not in ROLES:
             value = getattr(plan.method, each.name)
-            rows.append([each.label, ("no", "yes")[value] if type(value) is bool else str(value)])
+            if isinstance(value, bool):
+                value = "yes" if value else "no"
+            rows.append([each.label, str(value)])
     if plan.answers:
         rows.append(["Corrections", "from a gold file"])
     return Table(["Setting", "Value"], rows)
@@ -126,7 +140,7 @@ def state_of(run: Run) -> str:
 
 
 def standing(run: Run, remaining: Sequence[int]) -> str:
-    """Where an unfinished run stands, given the sentences of its batch that are still to do."""
+    """Say where an unfinished run stands, given the sentences of its batch that are left."""
     if run.state == State.EMPTIED:
         return (
             "The run has nothing to learn from: its pool sentences have been removed, skipped or "
@@ -136,15 +150,15 @@ def standing(run: Run, remaining: Sequence[int]) -> str:
         done, wanted = max(len(run.iterations) - 1, 0), run.plan["method"]["iterations"]
         return f"{state_of(run).capitalize()}, with {done} of {wanted} iterations done."
     words = sum(len(run.batch[entry]) for entry in remaining)
+    doubtful = f", with {words:,} doubtful words" if words else ""
     return (
         f"Batch {len(run.iterations)} waits for you: {len(remaining):,} of {len(run.batch):,} "
-        f"sentences are left{f', with {words:,} doubtful words' * bool(words)}. "
-        "The run goes on by itself when they are done."
+        f"sentences are left{doubtful}. The run goes on by itself when they are done."
     )
 
 
 def ending(run: Run) -> str:
-    """What a finished run gained, and what became of its model."""
+    """Return what a finished run gained, and what became of its model."""
     if not (outcome := run.outcome):
         return ""
     if outcome.model is None:
@@ -158,20 +172,20 @@ def ending(run: Run) -> str:
 
 
 def score_note(run: Run) -> str:
-    """What the run's dev scores are scores of."""
+    """Say which trees the run's dev scores were measured on, and from what start."""
     last = run.iterations[-1] if run.iterations else None
     moved = len(last.held_out) if last else 0
     notes = (
         f"Dev is parsed from {run.basis.start}.",
         left_out_note(last.left_out if last else 0),
-        f"Now in dev or test, so no longer learnt: {counted(moved)}." * bool(moved),
+        f"Now in dev or test, so no longer learnt: {counted(moved)}." if moved else "",
         run.basis.note,
     )
     return " ".join(filter(None, notes))
 
 
 def comparison_note(shown: Sequence[Run]) -> str:
-    """What to say under the curves of these runs, of which the first is the chosen one."""
+    """Return what to say under the curves of these runs, of which the first is the chosen one."""
     if len({run.basis.start for run in shown}) > 1:
         starts = ", ".join(f"run {run.id} from {run.basis.start}" for run in shown)
         return f"These scores are not alike. Dev is parsed in {starts}."
@@ -183,7 +197,7 @@ def adopted_note(iteration: int) -> str:
 
 
 def summary(repeats: Sequence[Run]) -> str:
-    """The test gains of several finished runs, in a sentence."""
+    """Return the test gains of several finished runs, in a sentence."""
     tests = [run.outcome.test for run in repeats if run.outcome and run.outcome.test]
     if len(tests) < 2:
         return ""
@@ -196,7 +210,7 @@ def summary(repeats: Sequence[Run]) -> str:
 
 
 def added_trees(project: Project, run: Run, number: int) -> list[tuple[str, Trees]]:
-    """What an iteration added to the student's training trees, by where it came from."""
+    """Return what an iteration added to the student's training trees, by where it came from."""
     automatic = runs.run_trees(project, run.id, Role.FOR_STUDENT, number)
     return [
         ("checked", runs.run_trees(project, run.id, Role.CHECKED, number)),

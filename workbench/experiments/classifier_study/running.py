@@ -20,7 +20,7 @@ OnCell = Callable[[GridCell, CellScores], object]
 
 
 def material_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -> StudyData:
-    """The usable trees. Training trees that repeat a dev sentence are left out."""
+    """Return the usable trees. Training trees that repeat a dev sentence are left out."""
     dev = [tree for tree in dev if has_sound_arcs(tree)]
     train = repeats.unseen(filter(has_sound_arcs, train), dev)
     if not any(any(tree.heads) for tree in dev):
@@ -31,7 +31,7 @@ def material_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -
 
 
 def study_material(project: Project, seed: int) -> StudyData:
-    """The trees of the study under way, or the project's present ones if there is none."""
+    """Return the trees of the study under way, or the project's present ones if there is none."""
     earlier = stored.stored_material(project) if stored.stored_cells(project) else None
     return earlier or _present_material(project, seed)
 
@@ -42,7 +42,7 @@ def _present_material(project: Project, seed: int) -> StudyData:
 
 
 def is_outdated(project: Project) -> bool:
-    """Whether a study begun now would have other trees than the stored one."""
+    """Return whether a study begun now would have other trees than the stored one."""
     if (earlier := stored.stored_material(project)) is None:
         return False
     try:
@@ -55,7 +55,7 @@ def is_outdated(project: Project) -> bool:
 def still_to_do(
     cells: Sequence[GridCell], done: Mapping[GridCell, CellScores], budget: float
 ) -> list[GridCell]:
-    """The cells not yet run, and those stopped under a smaller budget."""
+    """Return the cells not yet run, and those stopped under a smaller budget."""
     return [c for c in cells if c not in done or (done[c].stopped_after or budget) < budget]
 
 
@@ -75,7 +75,14 @@ def run_cells(
         on_cell(ordered[place], outcome)
 
     try:
-        run_each(measure_within, tasks, finished, scheduler, progress, "cells")
+        run_each(
+            measure_within,
+            tasks,
+            on_result=finished,
+            scheduler=scheduler,
+            progress=progress,
+            unit="cells",
+        )
     finally:
         dismiss_workers()
 
@@ -106,7 +113,14 @@ def resume_study(
         stored.store_cell(project, cell, outcome)
         on_cell(cell, outcome)
 
-    run_cells(material, still_to_do(cells, done, budget), budget, keep, scheduler, progress)
+    run_cells(
+        material,
+        still_to_do(cells, done, budget),
+        budget=budget,
+        on_cell=keep,
+        scheduler=scheduler,
+        progress=progress,
+    )
 
 
 def study(
@@ -120,8 +134,23 @@ def study(
     """Run the cells. If a project is given, store them there, and resume those that it has."""
     found: dict[GridCell, CellScores] = {}
     if project:
-        resume_study(project, material, cells, budget, found.__setitem__, scheduler, progress)
+        resume_study(
+            project,
+            material,
+            cells,
+            budget=budget,
+            on_cell=found.__setitem__,
+            scheduler=scheduler,
+            progress=progress,
+        )
         found = stored.stored_cells(project)
     else:
-        run_cells(material, cells, budget, found.__setitem__, scheduler, progress)
+        run_cells(
+            material,
+            cells,
+            budget,
+            on_cell=found.__setitem__,
+            scheduler=scheduler,
+            progress=progress,
+        )
     return CellResults({cell: found[cell] for cell in cells})

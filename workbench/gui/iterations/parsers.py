@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.errors import WorkbenchError
-from workbench.experiments.bootstrap.plan import ROLES, Plan
+from workbench.experiments.bootstrap.plan import ROLES, RunPlan
 from workbench.gui.dialogs.base import Dialog
 from workbench.gui.widgets import SettingsForm, label
 from workbench.gui.widgets.form import FormScroll
@@ -15,7 +15,7 @@ class ParserSettingsDialog(Dialog):
     #: This carries the recipes, by role.
     chosen = Signal(object)
 
-    def __init__(self, parent: QWidget, plan: Plan) -> None:
+    def __init__(self, parent: QWidget, plan: RunPlan) -> None:
         super().__init__(parent, "Settings of the run's parsers", "Use these settings")
         self._recipes = plan.recipes
         self.forms: dict[str, SettingsForm] = {}

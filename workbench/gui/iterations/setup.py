@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workbench.annotation.resuming import recall, remember
 from workbench.experiments.bootstrap.advice import Recommendation, recommend
-from workbench.experiments.bootstrap.plan import Method, Plan
+from workbench.experiments.bootstrap.plan import Method, RunPlan
 from workbench.experiments.bootstrap.strategies import STRATEGIES, Strategy
 from workbench.gui.iterations.parsers import ParserSettingsDialog
 from workbench.gui.jobs import Latest
@@ -104,7 +104,7 @@ class RunSetup(Card):
     def seeds(self) -> int:
         return int(self.experiment.values()["seeds"])
 
-    def plan(self) -> Plan:
+    def plan(self) -> RunPlan:
         from workbench.experiments.bootstrap.driving.launching import plan_for
         from workbench.learning.training import project_recipe
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbench.experiments.bootstrap.driving import starting
 from workbench.experiments.bootstrap.driving.running import carry_on
 from workbench.experiments.bootstrap.driving.seeds import repeat_over_seeds
-from workbench.experiments.bootstrap.plan import Plan, make_plan
+from workbench.experiments.bootstrap.plan import RunPlan, make_plan
 from workbench.learning.training import project_recipe
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
@@ -24,7 +24,7 @@ def plan_for(
     parser: str | None,
     values: Mapping[str, Value],
     answers: Path | None,
-) -> Plan:
+) -> RunPlan:
     """Make a plan whose student is `parser`, or else the project's parser."""
     student = Recipe(parser) if parser else project_recipe(project)
     plan = make_plan(strategy, student, values)
@@ -33,7 +33,7 @@ def plan_for(
 
 def run_plan(
     project: Project,
-    plan: Plan,
+    plan: RunPlan,
     seeds: int,
     scheduler: str | None,
     progress: Progress,

@@ -17,7 +17,7 @@ from workbench.experiments.bootstrap.loop.loop import (
     Withdrawn,
 )
 from workbench.experiments.bootstrap.loop.verdict import conclude
-from workbench.experiments.bootstrap.plan import Plan
+from workbench.experiments.bootstrap.plan import RunPlan
 from workbench.learning.adoption import decide
 from workbench.learning.training import dev_scores
 from workbench.models.model import Model
@@ -157,7 +157,7 @@ def _restore(project: Project, run: Run) -> Loop:
         )
         for each in run.iterations
     ]
-    return Loop(Plan.from_json(run.plan), stored_material(project, run), iterations)
+    return Loop(RunPlan.from_json(run.plan), stored_material(project, run), iterations)
 
 
 def _hand_over(

@@ -9,7 +9,7 @@ from workbench.experiments.bootstrap.driving.starting import gather, start_run
 from workbench.experiments.bootstrap.loop.labelling import Answers, read_answers
 from workbench.experiments.bootstrap.loop.loop import IterationResult, Loop, RunCorpus
 from workbench.experiments.bootstrap.loop.verdict import conclude
-from workbench.experiments.bootstrap.plan import Plan
+from workbench.experiments.bootstrap.plan import RunPlan
 from workbench.learning.parallel import run_each
 from workbench.progress import Progress
 from workbench.project.project import Project
@@ -19,14 +19,14 @@ from workbench.project.stored.runs import Role, Run, RunResult, Trees
 Trial = tuple[list[IterationResult], RunResult, dict[Role, Trees]]
 
 
-def trial(plan: Plan, material: RunCorpus, answers: Answers, progress: Progress) -> Trial:
+def trial(plan: RunPlan, material: RunCorpus, answers: Answers, progress: Progress) -> Trial:
     loop = Loop(plan, material)
     play(loop, answers, progress)
     return loop.iterations, *conclude(loop, progress.quiet())
 
 
 def repeat_over_seeds(
-    project: Project, plan: Plan, count: int, scheduler: str | None, progress: Progress
+    project: Project, plan: RunPlan, count: int, scheduler: str | None, progress: Progress
 ) -> list[Run]:
     """Run trials side by side, with seeds from the plan's upwards. Each is stored as it ends."""
     if plan.asks and not plan.answers:

@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.experiments.bootstrap.loop.labelling import read_answers
 from workbench.experiments.bootstrap.loop.loop import CANDIDATES, RunCorpus
 from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
-from workbench.experiments.bootstrap.plan import Plan
+from workbench.experiments.bootstrap.plan import RunPlan
 from workbench.learning.evaluation import SAMPLE, GoldSet, Start
 from workbench.learning.from_test import idle_test_trees, nothing_to_learn
 from workbench.learning.keeping_aside import EVERY, OFFERED_FROM
@@ -26,7 +26,7 @@ from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
 
 
-def gather(project: Project, plan: Plan) -> RunCorpus:
+def gather(project: Project, plan: RunPlan) -> RunCorpus:
     """Return the project's sentences as a run may see them."""
     method = plan.method
     ids = datasets.pool_ids(project)
@@ -101,7 +101,7 @@ def _without_dev(project: Project) -> str:
     )
 
 
-def _pool(plan: Plan, sentences: Iterable[tuple[int, Sentence]]) -> Pool:
+def _pool(plan: RunPlan, sentences: Iterable[tuple[int, Sentence]]) -> Pool:
     hide_tags = plan.method.tags == "automatic"
     return Pool(
         (entry, each.unparsed(keep_tags=False) if hide_tags and not heads_given(each) else each)
@@ -110,7 +110,7 @@ def _pool(plan: Plan, sentences: Iterable[tuple[int, Sentence]]) -> Pool:
     )
 
 
-def _basis(project: Project, plan: Plan, pool: Pool, checking: dict[Split, Checking]) -> Basis:
+def _basis(project: Project, plan: RunPlan, pool: Pool, checking: dict[Split, Checking]) -> Basis:
     """Decide whether dev and test are parsed from raw text, from words or from given tags.
 
     They start as the pool did. But if the run is an experiment, with a gold file for answers or a
@@ -128,13 +128,13 @@ def _basis(project: Project, plan: Plan, pool: Pool, checking: dict[Split, Check
 
 
 def stored_material(project: Project, run: Run) -> RunCorpus:
-    pool = _pool(Plan.from_json(run.plan), runs.read_trees(project, run.id, Role.POOL))
+    pool = _pool(RunPlan.from_json(run.plan), runs.read_trees(project, run.id, Role.POOL))
     seed, dev, test = (runs.run_trees(project, run.id, r) for r in (Role.SEED, Role.DEV, Role.TEST))
     borrowed = runs.run_trees(project, run.id, Role.BORROWED)
     return RunCorpus(seed, pool, dev, test, run.basis, borrowed=borrowed)
 
 
-def start_run(project: Project, plan: Plan, material: RunCorpus | None = None) -> int:
+def start_run(project: Project, plan: RunPlan, material: RunCorpus | None = None) -> int:
     """Store a new run, which `running.carry_on` then drives."""
     material = material or gather(project, plan)
     return runs.add_run(project, plan.name, plan.to_json(), material.sources, material.basis)
@@ -143,16 +143,16 @@ def start_run(project: Project, plan: Plan, material: RunCorpus | None = None) -
 def repeat_run(project: Project, run: int) -> int:
     """Store a new run with another's settings, seed, sentences and corrections."""
     original = runs.load_run(project, run)
-    plan = replace(Plan.from_json(original.plan), trial=True, repeat_of=run)
+    plan = replace(RunPlan.from_json(original.plan), trial=True, repeat_of=run)
     if plan.asks and not original.outcome:
         raise WorkbenchError(f"Run {run} can be repeated once it has all its corrections.")
     return runs.add_repeat(project, original, plan.to_json())
 
 
-def unfinished_like(project: Project, plan: Plan) -> Run | None:
+def unfinished_like(project: Project, plan: RunPlan) -> Run | None:
     """Return the run of this plan that waits for the linguist, or that was interrupted."""
     for run in reversed(runs.list_runs(project)):
-        if run.state in (State.OPEN, State.WAITING) and Plan.from_json(run.plan) == plan:
+        if run.state in (State.OPEN, State.WAITING) and RunPlan.from_json(run.plan) == plan:
             under_way = run.batch or any(each.asked for each in run.iterations)
             if under_way or _text(stored_material(project, run)) == _text(gather(project, plan)):
                 return run

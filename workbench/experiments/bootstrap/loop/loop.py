@@ -14,7 +14,7 @@ from statistics import fmean
 from workbench.experiments.bootstrap.loop import labelling, selection
 from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
 from workbench.experiments.bootstrap.loop.voting import vote
-from workbench.experiments.bootstrap.plan import Plan
+from workbench.experiments.bootstrap.plan import RunPlan
 from workbench.learning.borrowing import borrowed_model
 from workbench.learning.evaluation import GoldSet, ModelScore, Start, score_model
 from workbench.learning.parallel import run_all
@@ -89,7 +89,7 @@ class Knowledge:
 
 class Loop:
     def __init__(
-        self, plan: Plan, material: RunCorpus, iterations: Sequence[IterationResult] = ()
+        self, plan: RunPlan, material: RunCorpus, iterations: Sequence[IterationResult] = ()
     ) -> None:
         self.plan, self.method, self.material = plan, plan.method, material
         self.iterations = list(iterations)
@@ -374,10 +374,10 @@ class Loop:
     def _train_voters(
         self, recipes: list[Recipe], known: Knowledge, progress: Progress
     ) -> list[Model]:
-        """They share one borrowed model, and each has a tagger of its own."""
+        """Train the voters. They share one borrowed model, and each has a tagger of its own."""
         borrowed = self._borrowed_model(self.plan.voters[0], progress) if recipes else None
         return [
-            self._fit(recipe, known, 0, borrowed, None, part)
+            self._fit(recipe, known, place=0, borrowed=borrowed, tagger_from=None, progress=part)
             for recipe, part in zip(recipes, progress.split(len(recipes)), strict=True)
         ]
 
@@ -420,7 +420,7 @@ class Loop:
         tagger_from: Model | None,
         progress: Progress,
     ) -> Model:
-        """A model of the gold trees and of the automatic ones of the learner at this place."""
+        """Train on the gold trees, and on the automatic trees of the learner at this place."""
         # A run stores no authors, so only the splits of whole gold trees are learnt.
         gold = [
             tree if tree.is_complete else split_by_model(tree.copy())

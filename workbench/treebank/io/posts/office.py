@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.files import cannot_be
 from workbench.treebank.io.foreign import Office
 from workbench.treebank.io.posts.columns import Columns
-from workbench.treebank.io.posts.tables import Row, Table, table_of
+from workbench.treebank.io.posts.tables import Row, SourceTable, table_of
 
 MAX_UNPACKED_BYTES = 250_000_000
 #: Of a document's text and markup, which unlike a sheet is held in memory, at many times its size.
@@ -57,7 +57,7 @@ def _check_size(path: Path, archive: ZipFile, kind: Office) -> None:
             )
 
 
-def sheets(path: Path, columns: Columns) -> Iterator[Table]:
+def sheets(path: Path, columns: Columns) -> Iterator[SourceTable]:
     """The sheets that are not hidden, each to be read before the next is asked for."""
     import openpyxl
 
@@ -134,7 +134,7 @@ class WordDocument:
         rows = (cells for table in self._tables() for _, cells in table if len(cells) > 1)
         return 2 * sum(len("".join(cells)) for cells in rows) > sum(map(len, self.paragraphs))
 
-    def tables(self, columns: Columns) -> Iterator[Table]:
+    def tables(self, columns: Columns) -> Iterator[SourceTable]:
         for number, rows in enumerate(self._tables(), 1):
             yield from table_of(f"in table {number}, ", rows, columns)
 

@@ -74,7 +74,7 @@ def column_names(path: Path, layout: Layout | None = None, encoding: str = "utf-
     return names and [names.pop(likeliest or 0), *names]
 
 
-def _first_fields(table: tables.Table) -> dict[str, str]:
+def _first_fields(table: tables.SourceTable) -> dict[str, str]:
     """Each column's name, and its number if it has no usual name, with the text below it."""
     header = [name.strip() for name in table.header[1]]
     rows = (cells for _, cells in islice(table.rows, tables.HEADER_ROWS))
@@ -99,7 +99,7 @@ def _checked(path: Path, layout: Layout | None) -> Layout:
 
 def _tables(
     path: Path, layout: Layout, columns: Columns, encoding: str, faults: list[Fault]
-) -> Iterable[tables.Table]:
+) -> Iterable[tables.SourceTable]:
     if layout is not Layout.TABLE:
         separators = "\t,;|" if layout is Layout.TSV else ",;\t|"
         return [tables.delimited(path, separators, columns, encoding, faults)]

@@ -20,7 +20,7 @@ _LIKE_AN_ID = re.compile(r"[\w.+-]*\d[\w.+-]*")
 Row = tuple[int, list[str]]
 
 
-class Table(NamedTuple):
+class SourceTable(NamedTuple):
     #: Begins the causes of its faults, in a file of several tables.
     where: str
     #: The row that names the column, or else the first of the widest.
@@ -30,7 +30,7 @@ class Table(NamedTuple):
 
 
 def posts(
-    path: Path, tables: Iterable[Table], columns: Columns, faults: list[Fault]
+    path: Path, tables: Iterable[SourceTable], columns: Columns, faults: list[Fault]
 ) -> Iterator[Post]:
     """Of every table that has the column."""
     lacking, headless, names, widths = [], [], [], set()
@@ -72,7 +72,7 @@ def is_post(first_row: list[str]) -> bool:
     return any(cell.strip().isdecimal() or len(cell.split()) > 2 for cell in first_row)
 
 
-def table_of(where: str, rows: Iterator[Row], columns: Columns) -> Iterator[Table]:
+def table_of(where: str, rows: Iterator[Row], columns: Columns) -> Iterator[SourceTable]:
     """The table of these rows, if any has text."""
     filled = (row for row in rows if "".join(row[1]).strip())
     if head := list(islice(filled, HEADER_ROWS)):
@@ -81,7 +81,7 @@ def table_of(where: str, rows: Iterator[Row], columns: Columns) -> Iterator[Tabl
             naming or head, key=lambda row: min(_filled(row), 2) if naming else len(row[1])
         )
         start = head.index(header) if naming else 0
-        yield Table(where, header, (row for part in (head[start:], filled) for row in part))
+        yield SourceTable(where, header, (row for part in (head[start:], filled) for row in part))
 
 
 def _filled(row: Row) -> int:
@@ -95,7 +95,7 @@ def text_lines(path: Path, encoding: str) -> Iterator[str]:
 
 def delimited(
     path: Path, separators: str, columns: Columns, encoding: str, faults: list[Fault]
-) -> Table:
+) -> SourceTable:
     """The table of a text file, whose cells are divided by one of `separators`, likeliest first."""
     separator, (start, header) = _header(
         islice(text_lines(path, encoding), HEADER_ROWS), separators, columns
@@ -125,7 +125,7 @@ def delimited(
             else:
                 yield number, cells
 
-    return Table("", (start, header), rows())
+    return SourceTable("", (start, header), rows())
 
 
 def _header(lines: Iterable[str], separators: str, columns: Columns) -> tuple[str, Row]:
