@@ -85,7 +85,7 @@ def model_of(case: str, folder: Path) -> Model:
 
 
 def measure(case: str, part: str, folder: Path) -> tuple[float, float | None]:
-    """Print a case's figures. Returns its LAS from words and, of a suite, its words to fix."""
+    """Print a case's figures. Return its LAS from words and, for a suite, its words to fix."""
     model = model_of(case, folder)
     gold = GoldSet(load(case.partition(":")[0], part)).unlearnt(model).trees
     words = sum(len(tree.words) for tree in gold)
@@ -107,7 +107,7 @@ def measure(case: str, part: str, folder: Path) -> tuple[float, float | None]:
 
 
 def between_tunings(suite: str, folder: Path) -> None:
-    """Retraining and re-parsing, once every sentence has been read."""
+    """Time retraining and re-parsing, once every sentence has been read."""
     tuned, trees = model_of(suite, folder), load(suite, "seed")
     sentences = load(suite, "dev")[:30]
     for recipe in (RECIPE, Recipe("encoder")):

@@ -132,7 +132,7 @@ def test_a_run_labels_its_sentences_again_with_a_teacher_that_has_not_learnt_dev
 
 
 def learnt_on_retraining(project, monkeypatch):
-    monkeypatch.setattr(retraining, "decide", lambda *_: Decision(True, ""))
+    monkeypatch.setattr(retraining, "decide", lambda *_, **__: Decision(True, ""))
     retraining.retrain(project, SILENT)
     return raw_sentences_learnt(project, project.models.current_id)
 

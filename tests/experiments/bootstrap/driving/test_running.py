@@ -124,7 +124,7 @@ def test_senseless_settings_are_refused(strategy, values, cause):
 
 
 @pytest.mark.parametrize(
-    ("missing", "cause"), [("train", "start from"), ("dev", "dev"), ("pool", "pool")]
+    ("missing", "cause"), [("train", "no trees to learn from"), ("dev", "dev"), ("pool", "pool")]
 )
 def test_a_run_says_which_set_it_lacks(new_project, missing, cause):
     project = new_project(**{missing: []})
@@ -185,7 +185,7 @@ def test_a_noisy_students_model_gives_way_to_one_that_has_learnt_corrections(new
 @pytest.fixture
 def taught(new_project, monkeypatch):
     """A project whose model in use has learnt the pool, and in which any new model takes over."""
-    monkeypatch.setattr(retraining, "decide", lambda *_: Decision(True, ""))
+    monkeypatch.setattr(retraining, "decide", lambda *_, **__: Decision(True, ""))
     project = new_project()
     project.models.adopt(run(project, "teacher", iterations=1, batch=100).outcome.model)
     return project
