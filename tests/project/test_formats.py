@@ -1,5 +1,6 @@
 """Projects and models as each format stored them."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from workbench.experiments.silver import estimate, source
+from workbench.learning.training import current_scores
 from workbench.models.storage import load_model
 from workbench.project import datasets
 from workbench.project.checking import project_rules
@@ -90,3 +93,24 @@ def test_a_language_stored_by_name_gets_its_code(stored, tmp_path, name, code):
         db.execute("UPDATE preferences SET value = ? WHERE key = 'language'", (f'"{name}"',))
     with Project.open(path) as project:
         assert project_rules(project).language == code
+
+
+@pytest.mark.parametrize("made_in_format_1", [False, True])
+def test_a_stored_silver_treebank_has_an_estimate_only_if_its_judges_are_known(
+    tmp_path, made_in_format_1
+):
+    path = Path(shutil.copy(Path(__file__).with_name("format2") / "project.treebank", tmp_path))
+    if made_in_format_1:
+        with closing(sqlite3.connect(path)) as db, db:
+            record = json.loads(db.execute("SELECT record FROM silver_source").fetchone()[0])
+            del record["versions"], record["basis"]
+            db.execute("UPDATE silver_source SET record = ?", (json.dumps(record),))
+    with Project.open(path) as project:
+        found = estimate(source(project), silver.confidences(project), threshold=0)
+    assert ("Make them again" in str(found)) == made_in_format_1
+    assert (found.las is None) == made_in_format_1
+    assert "proposal" not in found.notes
+
+
+def test_scores_that_were_stored_under_older_rules_are_not_shown(old):
+    assert old.models.list() and not current_scores(old)

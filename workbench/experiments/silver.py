@@ -1,7 +1,7 @@
 """The silver treebank: raw posts parsed by the project's model, and marked as such."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -39,14 +39,15 @@ class SilverOrigin:
     """How the silver treebank was made."""
 
     model: str
-    #: The name of the file of posts, or "" for the pool.
+    #: This is the name of the file of posts, or "" for the pool.
     posts: str
     threshold: float
-    #: For each dev tree, parsed as the posts were: its confidence, words and right arcs.
+    #: Each dev tree was parsed as the posts were. These are its confidence, words and right arcs.
     dev: list[tuple[float, float, int]]
-    #: The version of each of those trees, and `GoldSet.as_json`. Format 1 has neither.
-    versions: list[int] = field(default_factory=list)
-    basis: dict[str, Any] = field(default_factory=dict)
+    #: This is the stored version of each of those trees.
+    versions: list[int]
+    #: This is their `GoldSet.as_json`. It is empty if they can no longer judge the silver trees.
+    basis: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,11 @@ class Estimate:
 
     @property
     def notes(self) -> str:
-        """What to show beside the estimate."""
-        left_out = left_out_note(self.basis.get("left_out", 0))
-        notes = left_out, str(Checking.from_json(self.basis)), self.basis.get("unlike")
+        """Return what to show beside the estimate."""
+        if not self.basis:
+            return ""
+        left_out = left_out_note(self.basis["left_out"])
+        notes = left_out, str(Checking.from_json(self.basis)), self.basis["unlike"]
         return " ".join(filter(None, notes))
 
 
@@ -107,11 +110,18 @@ def build(
         rows = []
         for tree in model.parse(chunk, keep_heads=True, progress=progress.quiet()):
             sure = round(confidence(tree), 3)
-            gold.mark_learnt(tree, model.has_learnt(tree))
+            gold.mark_learnt(tree, learnt=model.has_learnt(tree))
             gold.mark_silver(tree, origin, sure)
             rows.append((sure, conllu.dumps([tree])))
         blocks.append(stored.block(rows))
-    made = SilverOrigin(origin, posts.path.name if posts else "", threshold, [])
+    made = SilverOrigin(
+        model=origin,
+        posts=posts.path.name if posts else "",
+        threshold=threshold,
+        dev=[],
+        versions=[],
+        basis={},
+    )
     made = _judged(project, model, made, sample if posts else None)
     stored.replace_all(project, blocks, asdict(made))
     return made
@@ -120,7 +130,10 @@ def build(
 def _judged(
     project: Project, model: "Model", made: SilverOrigin, posts: list[Sentence] | None
 ) -> SilverOrigin:
-    """With the dev trees parsed as the posts were. `posts` is a sample, or None for the pool."""
+    """Parse the dev trees as the posts were parsed, and add their scores to `made`.
+
+    `posts` is a sample of the file's posts, or None if the trees were made from the pool.
+    """
     versions = lineage.gold_versions(project, Split.DEV)
     gold = GoldSet.of(project, Split.DEV, start_of(posts) if posts else None)
     if posts:
@@ -144,7 +157,7 @@ def renew(project: Project, progress: Progress) -> None:
 
 
 def source(project: Project) -> SilverOrigin | None:
-    """A dev tree that has since been changed, or has left dev, no longer judges."""
+    """Return how the silver treebank was made, without the dev trees that have changed or left."""
     if (record := stored.record(project)) is None:
         return None
     made = SilverOrigin(**record)
@@ -173,17 +186,19 @@ def estimate(made: SilverOrigin, every: Sequence[float], threshold: float) -> Es
     words, right = sum(each for each, _ in dev), sum(each for _, each in dev)
     kept = sum(sure >= threshold for sure in every)
     las = percent(right, words) if words else None
-    return Estimate(kept, len(every), len(dev), las, made.basis)
+    return Estimate(trees=kept, of=len(every), dev_trees=len(dev), las=las, basis=made.basis)
 
 
 def trade_off(made: SilverOrigin, every: Sequence[float]) -> list[Curve]:
-    """How many trees are kept, and how right they are, as the least confidence rises."""
+    """Return how many trees are kept, and how right they are, as the least confidence rises."""
     levels = range(101)
     found = [estimate(made, every, level / 100) for level in levels]
     las = [each.las for each in found if each.las is not None]
     return [
         Curve("LAS on dev", levels[: len(las)], las),
-        Curve("Trees kept", levels, [percent(each.trees, each.of) for each in found], (), 1, 1),
+        Curve(
+            "Trees kept", levels, [percent(each.trees, each.of) for each in found], colour=1, dash=1
+        ),
     ]
 
 
@@ -200,7 +215,10 @@ def _posts(project: Project, posts: InputFile, tokenizer: Tokenizer) -> Iterator
 
 
 def _bare(sentence: Sentence) -> Sentence:
-    """With only the checked arcs. A model makes no enhanced graph, so none of one is left."""
+    """Return a copy with only the checked arcs, and without the enhanced graph.
+
+    A model makes no enhanced graph, so an old one would not fit the new tree.
+    """
     bare = sentence.unparsed(keep_checked=True)
     bare.drop_enhanced()
     return bare

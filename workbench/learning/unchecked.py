@@ -53,7 +53,10 @@ def checked_places(found: Sequence[Review | None]) -> list[int]:
 
 
 def _arcs_changed(review: Review) -> int:
-    """Only these show a check, since a bulk change of tags or lemmas reaches unread trees too."""
+    """Count a tree's changed arcs.
+
+    Only these show a check, since a bulk change of tags or lemmas reaches unread trees too.
+    """
     return review.changed if review.arcs is None else review.arcs
 
 
@@ -92,7 +95,7 @@ class Checking:
 
     @classmethod
     def from_json(cls, basis: Mapping[str, Any]) -> Self:
-        return cls(**{name: basis.get(name, 0) for name in asdict(cls())})
+        return cls(**{name: basis[name] for name in asdict(cls())})
 
     def __str__(self) -> str:
         notes = []

@@ -18,6 +18,7 @@ from workbench.project.db.migrations import (
     places,
     runs,
     sentences,
+    silver,
     sources,
     tables,
 )
@@ -27,7 +28,7 @@ from workbench.project.file.identity import FORMAT
 #: run.
 _MIGRATIONS = {
     1: [tables, annotators, sentences, runs],
-    2: [headers, keys, sources, places, language],
+    2: [headers, keys, sources, places, language, silver],
 }
 
 
