@@ -2,6 +2,7 @@ from PySide6.QtCore import Qt
 
 from workbench.gui.analysis.release import CheckedDialog, ReleaseDialog
 from workbench.gui.dialogs.conflicts import ConflictsDialog
+from workbench.project import bin
 from workbench.treebank.io import conllu
 
 
@@ -66,3 +67,31 @@ def test_a_release_of_the_synced_folder_offers_to_save_first(
     qtbot.waitUntil(lambda: window.findChild(CheckedDialog) is not None, timeout=120_000)
     assert len(asked) == 1
     assert conllu.read(file)[0].words[0].lemma == "mine"
+
+
+def test_a_faulty_folder_opens_and_a_cut_file_is_settled_at_once(
+    new_window, trees, tmp_path, settle, qtbot, pick, answer
+):
+    file = tmp_path / "ud" / "en_x-ud-train.conllu"
+    file.parent.mkdir()
+    faulty = "# sent_id = faulty\n1\tno columns\n\n"
+    file.write_text(faulty + conllu.dumps(trees[:20]), encoding="utf-8")
+    window = new_window()
+    pick(file.parent)
+    asked = answer("Go on without them")
+    window.menus.open_folder()
+    qtbot.waitUntil(lambda: window.files.session is not None, timeout=20_000)
+    project = window.session.project
+    assert "line 2" in asked[0] and len(project.ids()) == 20
+    settle(window.session)
+
+    file.write_text(faulty + conllu.dumps(trees[:5]), encoding="utf-8")
+    qtbot.waitUntil(window.status.conflicts.isVisible, timeout=20_000)
+    assert len(project.ids()) == 20
+    qtbot.mouseClick(window.status.conflicts, Qt.MouseButton.LeftButton)
+    dialog = window.findChild(ConflictsDialog)
+    assert dialog.reasons.currentText() == "Would be removed (15)"
+    answer("Move to the bin")
+    dialog.all_theirs.click()
+    qtbot.waitUntil(window.status.conflicts.isHidden, timeout=20_000)
+    assert (len(project.ids()), len(bin.contents(project))) == (5, 15)

@@ -124,7 +124,9 @@ class Syncer(QObject):
 
         self._start(
             "Saving",
-            lambda progress: self._sync(folder, progress, True, skip_faults, repair),
+            lambda progress: self._sync(
+                folder, progress, write=True, skip_faults=skip_faults, repair=repair
+            ),
             done,
             lambda error: self._failed(error, lambda: self.save(then, skip_faults=True)),
         )
