@@ -1,1 +1,1 @@
-"""The ways in which sentences enter and leave a project."""
+"""This package has the ways in which sentences enter and leave a project."""

@@ -1,4 +1,4 @@
-"""Where an export may not go, because the project would read it back."""
+"""This module refuses an export to a place from which the project would read it back."""
 
 from pathlib import Path
 

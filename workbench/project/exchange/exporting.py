@@ -1,4 +1,4 @@
-"""Sentences out of a project. Only gold leaves it looking like gold."""
+"""These functions write a project's sentences to files, marking every tree that is not gold."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -56,7 +56,7 @@ class Exported:
 
 
 def set_filter(split: Split) -> Filter:
-    """What a set's export holds: the whole pool, or the gold trees of train, dev or test."""
+    """Return the filter for exporting a set: the whole pool, or another set's accepted trees."""
     return Filter(split, None if split == Split.POOL else Status.ACCEPTED)
 
 
@@ -67,12 +67,12 @@ def narrowed_filter(
     pattern: str | None,
     progress: Progress,
 ) -> Filter:
-    """A set's export, or the whole corpus, in other statuses or as far as it matches a pattern."""
+    """Return the filter for a set or the whole corpus, narrowed by status and search pattern."""
     whole = set_filter(split) if split else Filter()
     wanted = Filter(whole.split, status or whole.status)
     if not pattern:
         return wanted
-    # Searching needs numpy, which other exports are spared.
+    # Searching needs numpy, which is imported here so that other exports do not wait for it.
     from workbench.project.searching import search_project
     from workbench.treebank.search.query import compile_query
 
@@ -81,14 +81,15 @@ def narrowed_filter(
 
 
 def outgoing(project: Project, filter: Filter) -> Iterator[Sentence]:
-    """These entries' sentences, in their documents, each tree that is not gold marked as such."""
+    """Give these entries' sentences in their documents, marking each tree that is not gold."""
     return (each.entry().sentence for each in _outgoing(project, filter))
 
 
 def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
     if filter.split == Split.BORROWED:
         raise WorkbenchError("Borrowed trees are other people's work, and are never exported.")
-    # Asked for the pool alone, trees that came in with the pool go out as they came.
+    # When the pool alone is exported, a tree that was imported into it and not changed goes out as
+    # it came, with no mark added.
     edited = _edited_ids(project) if filter.split == Split.POOL else None
     filter = replace(filter, split=filter.split or OWN_SETS)
     seams = metadata.seams(project, project.ids(filter))
@@ -104,13 +105,17 @@ def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
 
 
 def labelled(stored: Stored, doubtful: bool) -> Stored:
-    """Without the mark if it is accepted; otherwise with it, if it is a `doubtful` tree."""
-    if stored.status == Status.ACCEPTED:
-        relabel = gold.unmark if gold.MARK in stored.text else None
+    """Return the sentence with its not-gold mark put right.
+
+    An accepted tree loses the mark. Any other tree gets it if it is `doubtful` or had it already.
+    """
+    is_marked = gold.MARK in stored.text
+    is_accepted = stored.status == Status.ACCEPTED
+    if is_accepted and is_marked:
+        relabel = gold.unmark
+    elif not is_accepted and (doubtful or is_marked) and set(stored.heads) != {None}:
+        relabel = gold.mark
     else:
-        doubtful = doubtful or gold.MARK in stored.text
-        relabel = gold.mark if doubtful and set(stored.heads) != {None} else None
-    if relabel is None:
         return stored
     sentence = stored.entry().sentence
     relabel(sentence)
@@ -118,14 +123,14 @@ def labelled(stored: Stored, doubtful: bool) -> Stored:
 
 
 def file_text(stored: Iterable[Stored], columns: tuple[str, ...]) -> Iterator[str]:
-    """The text of one file in these columns, a sentence at a time."""
+    """Give the text of one file with these columns, a sentence at a time."""
     if columns == COLUMNS:
         return (each.text for each in stored)
     return conllu.dump_all((each.entry().sentence for each in stored), columns)
 
 
 def set_sentences(project: Project, name: str) -> Iterator[Sentence]:
-    """The sentences of a set or of `SILVER`, ready to leave the project."""
+    """Give the sentences of a set or of `SILVER`, ready to leave the project."""
     if name != SILVER:
         return outgoing(project, set_filter(Split(name)))
     # Dev and test may have grown since the silver treebank was made.
@@ -148,7 +153,7 @@ def export_set(
         if style.hides(project):
             # Silver trees may come from a file, and so name people whom the project does not.
             privacy.hider(project).learn(trees)
-        notes = _write(project, path, trees, None, style)
+        notes = _write(project, path, trees, columns=None, style=style)
         return Exported(path, len(trees), notes + _not_gold(len(trees), style))
     split = Split(name)
     report = export_entries(project, set_filter(split), path, progress, style)
@@ -187,8 +192,10 @@ def export_entries(
             if report.count % 200 == 0:
                 progress.step(report.count / max(total, report.count + 1), f"Writing {path.name}")
             report.count += 1
-            broken += each.status == Status.ACCEPTED and tree_fault(each.heads) is not None
-            marked += f"# {gold.MARK} =" in each.text
+            if each.status == Status.ACCEPTED and tree_fault(each.heads) is not None:
+                broken += 1
+            if f"# {gold.MARK} =" in each.text:
+                marked += 1
             yield each
 
     if style.format == Format.CONLLU and not style.hides(project):
@@ -214,8 +221,10 @@ def _write(
         sentences = map(review.hide, sentences)
     if style.format == Format.CONLLU:
         conllu.write(path, sentences, columns)
+    elif style.format == Format.CONLLX:
+        conllx.write(path, sentences)
     else:
-        (conllx if style.format == Format.CONLLX else plaintext).write(path, sentences)
+        plaintext.write(path, sentences)
     if review is None:
         return []
     if privacy.is_private(project):

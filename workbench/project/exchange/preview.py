@@ -1,4 +1,4 @@
-"""What to show and to suggest before a file is imported."""
+"""These functions say what to show and suggest before a file is imported."""
 
 import re
 from collections.abc import Sequence
@@ -21,14 +21,17 @@ _SHOWN = 4
 
 
 class FilePreview(NamedTuple):
-    """The start of a file, as it would be read. `source` has the layout and columns filled in."""
+    """This is the start of a file as it would be read.
+
+    Its `source` has the layout and columns filled in.
+    """
 
     source: InputFile
     columns: list[str]
     texts: list[str]
-    #: Those that each text will have.
+    #: These are the comments that each text will have.
     comments: Sequence[Sequence[str]] = ()
-    #: The columns that could become comments.
+    #: These columns could become comments.
     others: Sequence[str] = ()
     layouts: Sequence[Layout] = ()
     faults: Sequence[Fault] = ()
@@ -37,14 +40,16 @@ class FilePreview(NamedTuple):
 def preview_file(source: InputFile) -> FilePreview:
     path, encoding = source.path, source.encoding
     if path.is_dir():
-        return FilePreview(source, [], [str(file.relative_to(path)) for file in tree_files(path)])
+        return FilePreview(
+            source, columns=[], texts=[str(file.relative_to(path)) for file in tree_files(path)]
+        )
     if source.holds_trees:
         trees = islice(source.sentences([]), _SHOWN)
-        return FilePreview(source, [], [tree.text for tree in trees])
+        return FilePreview(source, columns=[], texts=[tree.text for tree in trees])
     layout = source.layout or layout_of(path)
     columns = column_names(path, layout, encoding)
     column = source.column if source.column in columns else next(iter(columns), None)
-    # Columns go by name if the text's does, and else by number.
+    # The other columns are offered by number if the text's column is, and otherwise by name.
     by_number = (column or "").isdecimal()
     others = [c for c in columns if c != column and c.isdecimal() == by_number and not is_id(c)]
     wanted = usual_comments(others) if source.comments is None else source.comments
@@ -55,18 +60,18 @@ def preview_file(source: InputFile) -> FilePreview:
     source = replace(source, layout=layout, column=column, comments=comments if columns else None)
     return FilePreview(
         source,
-        columns,
-        [post.text for post in posts],
-        [post.comments for post in posts],
-        others,
-        possible_layouts(path),
-        faults,
+        columns=columns,
+        texts=[post.text for post in posts],
+        comments=[post.comments for post in posts],
+        others=others,
+        layouts=possible_layouts(path),
+        faults=faults,
     )
 
 
 def likely_set(project: Project, path: Path) -> Split | None:
-    """The set that a file's trees are meant for; None if they should be split among the sets."""
+    """Return the set that a file's trees seem meant for, or None to divide them among the sets."""
     if named := _SET_IN_NAME.search(path.stem.lower()):
         return Split(named[1])
-    has_trees = any(split not in (Split.POOL, Split.BORROWED) for split, _ in +project.counts())
+    has_trees = any(split not in (Split.POOL, Split.BORROWED) for split, _ in project.counts())
     return Split.TRAIN if has_trees else None

@@ -7,6 +7,6 @@ from workbench.treebank.borrowing import tree_files
 
 
 def language_of(path: Path) -> str:
-    """The language that a folder's files are named for. A single file is given none."""
+    """Return the language that a folder's files are named for, or "" for a single file."""
     named = {language_named(file.name) for file in tree_files(path) if path.is_dir()} - {""}
     return named.pop() if len(named) == 1 else ""

@@ -1,4 +1,4 @@
-"""Projects made from the samples that ship with the workbench."""
+"""This module makes projects from the samples that ship with the workbench."""
 
 from pathlib import Path
 
@@ -10,12 +10,12 @@ from workbench.project.exchange.source import InputFile
 from workbench.project.exchange.starting import create_project
 from workbench.project.project import Project
 
-#: Each sample's language code.
+#: This gives each sample's language code.
 SAMPLES = {"urdu": "ur", "english": "en"}
 
 
 def create_sample(path: Path, name: str, progress: Progress = SILENT) -> Project:
-    """A new, open project that holds a sample's trees and raw posts."""
+    """Return a new, open project that holds a sample's trees and raw posts."""
     if name not in SAMPLES:
         raise WorkbenchError(f"There is no sample {name!r}. Choose from: {', '.join(SAMPLES)}.")
     names = {split: "raw.txt" if split == Split.POOL else f"{split}.conllu" for split in OWN_SETS}

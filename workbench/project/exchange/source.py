@@ -1,4 +1,4 @@
-"""A file of trees or raw text, with how it is to be read."""
+"""`InputFile` names a file of trees or raw text, and says how it is to be read."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,18 +16,18 @@ from workbench.treebank.sentence import Sentence
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file and how to read it. `layout`, `column` and `comments` are for raw text."""
+    """This is a file and how to read it. `layout`, `column` and `comments` are for raw text."""
 
     path: Path
     encoding: str = "utf-8"
     layout: Layout | None = None
     column: str | None = None
-    #: The columns that become comments; None for the usual ones.
+    #: These columns become comments. None means the usual ones.
     comments: tuple[str, ...] | None = None
 
     @property
     def holds_trees(self) -> bool:
-        """Whether it is CoNLL rather than raw text."""
+        """Say whether it is CoNLL and not raw text."""
         check_input(self.path)
         if not self.path.is_file():
             raise WorkbenchError(f"{self.path}: there is no such file.")
@@ -36,18 +36,18 @@ class InputFile:
     def sentences(
         self, faults: list[Fault] | None = None, tokenizer: Tokenizer = RULES
     ) -> Iterator[Sentence]:
-        """Its trees, or its posts split into words. Faults go to `faults`, or are raised."""
+        """Give its trees, or its posts split into words. Faults go to `faults`, or are raised."""
         if self.holds_trees:
             return formats.stream_trees(self.path, self.encoding, faults)
         return self.posts(tokenizer, faults)
 
     def posts(self, tokenizer: Tokenizer, faults: list[Fault] | None = None) -> Iterator[Sentence]:
-        """As `sentences`, but it is taken for raw text, and may be a pipe."""
+        """Give its posts split into words, taking it for raw text. It may be a pipe."""
         columns = Columns(self.column, self.comments)
         return tokenizer.read(self.path, self.layout, columns, self.encoding, faults)
 
     def required_posts(self, tokenizer: Tokenizer) -> Iterator[Sentence]:
-        """As `posts`, but a file of trees, or one with no text, is refused."""
+        """Do as `posts` does, but refuse a file of trees or one with no text."""
         # A pipe can be read only once, so it is taken for text without a look at it.
         if self.path.is_file() and self.holds_trees:
             raise WorkbenchError(

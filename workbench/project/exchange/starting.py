@@ -1,4 +1,4 @@
-"""A new project, with its language and its first files."""
+"""These functions make a new project, with its language and its first files."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,7 +20,8 @@ from workbench.treebank.io.foreign import office_kind
 class NewProject:
     project: Project
     reports: list[Imported]
-    #: The text, if it is still to be imported because the user must say how to read it.
+    #: This is the text file, if it is still to be imported because the user must say how to read
+    #: it.
     unread: Path | None = None
 
 
@@ -30,7 +31,7 @@ def create_project(
     files: Sequence[tuple[InputFile, Split]],
     progress: Progress = SILENT,
 ) -> tuple[Project, list[Imported]]:
-    """The open project, and what each import did. If one fails, no project is left.
+    """Return the open project and what each import did. If one fails, no project is left.
 
     `language` is a code. Undo does not reach back into these imports.
     """

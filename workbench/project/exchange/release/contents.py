@@ -1,4 +1,4 @@
-"""The trees that a release's files will hold, and what the user should know of them."""
+"""This module chooses the trees for a release's files, and what to tell the user about them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,24 +18,26 @@ from workbench.wording import remarks
 
 @dataclass(frozen=True)
 class ContentsWanted:
-    #: The start of each file's name, such as ur_tweets.
+    #: Each file's name starts with this, such as ur_tweets.
     prefix: str
     rules: SizeRules
     outward: Outward
     resplit: bool
     withdraw: bool
-    #: The project is synced with the folder, so that saving is what changes its trees.
+    #: This is true if the project is synced with the folder. Only saving may then change the
+    #: folder's trees.
     is_synced: bool
 
 
 @dataclass
 class Contents:
-    #: Those that have any trees.
+    #: This has only the sets that have trees.
     sets: dict[Split, list[ReleasedTree]] = field(default_factory=dict)
     held: list[HeldSentence] = field(default_factory=list)
-    #: The words in each set after a split that meets UD's rules, where the present one does not.
+    #: If the sets miss UD's sizes and a new split would meet them, this says how many words each
+    #: would have.
     offer: str = ""
-    #: What happens to the trees that the folder has.
+    #: These lines say what happens to the trees that the folder has.
     changes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -71,7 +73,7 @@ def plan(
 
 
 def _as_saved(trees: Sequence[ReleasedTree], contents: Contents) -> list[ReleasedTree]:
-    """The folder's own trees, which may have a colleague's work that the project has not seen."""
+    """Return the folder's own trees, which may have a colleague's work that the project lacks."""
     saved = []
     for tree in trees:
         if tree.published:
@@ -102,7 +104,10 @@ def _with_new_trees(
 
 
 def _meet_sizes(trees: Sequence[ReleasedTree], contents: Contents, wanted: ContentsWanted) -> None:
-    """Move new trees as the sizes need. To choose among any others, she must have asked."""
+    """Move trees between sets until they have UD's sizes, or offer to.
+
+    Trees move unasked only if they are new to an existing release, or if all can go to test.
+    """
     words = word_counts(trees)
     if not any(wanted.rules.faults(words)):
         return
@@ -110,7 +115,8 @@ def _meet_sizes(trees: Sequence[ReleasedTree], contents: Contents, wanted: Conte
     moves = placing.resplit(trees, wanted.rules, with_published=False)
     needs_asking = not (is_update or wanted.rules.allows_all_as_test(words))
     if not moves and is_update:
-        moves, needs_asking = placing.resplit(trees, wanted.rules, with_published=True), True
+        moves = placing.resplit(trees, wanted.rules, with_published=True)
+        needs_asking = True
     if not moves:
         return
     if needs_asking and not wanted.resplit:
@@ -127,7 +133,7 @@ def _meet_sizes(trees: Sequence[ReleasedTree], contents: Contents, wanted: Conte
 
 
 def _changes(contents: Contents, before: Mapping[int, str]) -> list[str]:
-    """`before` has the text of each published sentence, by its identity."""
+    """Say what changes in the folder. `before` maps each published tree's `id()` to its text."""
     trees = contents.trees
     changed = sum(
         conllu.dump(tree.sentence) != before[id(tree.published)] for tree in trees if tree.published

@@ -1,4 +1,4 @@
-"""The files that describe a release: its README, its licence and UD's note to contributors."""
+"""This module makes a release's README, its licence and UD's note to contributors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,9 +13,9 @@ from workbench.treebank.sentence import Sentence
 
 
 @dataclass
-class Description:
+class DescribingFiles:
     files: dict[str, bytes] = field(default_factory=dict)
-    #: The metadata, as the README will give it.
+    #: This is the metadata as the README will give it.
     values: Metadata = field(default_factory=dict)
     gaps: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -23,12 +23,12 @@ class Description:
 
 def describe(
     folder: Path, name: str, trees: Sequence[Sentence], earlier: Metadata, given: Metadata
-) -> Description:
-    """The files of `folder`, brought up to date, or new ones where it has none.
+) -> DescribingFiles:
+    """Return the describing files of `folder` brought up to date, or new ones where it has none.
 
     What is `given` outranks what the folder says, which outranks what was said `earlier`.
     """
-    found, today = Description(), date.today()
+    found, today = DescribingFiles(), date.today()
     old = repository.readme_text(folder)
     stated = metadata.read(old)
     told = metadata.tidied(earlier) | stated | metadata.tidied(given)
@@ -56,7 +56,7 @@ def describe(
 
 
 def _with_lf(path: Path) -> bytes | None:
-    """A file, if it is there, with the only line endings that UD allows."""
+    """Return a file's bytes with the LF line endings that UD requires, or None if it is absent."""
     with cannot_be("read", path):
         if not path.is_file():
             return None

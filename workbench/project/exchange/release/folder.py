@@ -1,4 +1,4 @@
-"""A treebank as a Universal Dependencies release folder, checked as UD checks one."""
+"""These functions prepare a release folder, check it as UD does, and write it."""
 
 import re
 import tempfile
@@ -32,7 +32,7 @@ from workbench.treebank.sentence import Sentence
 from workbench.treebank.validation import Problem, Rules, is_listed, validate_file
 from workbench.wording import counted, remarks
 
-#: The preference in which a project keeps what the user last entered.
+#: A project keeps what the user last entered in this preference.
 REMEMBERED = "release"
 REPORT = f"{repository.UNRELEASED}/validation.txt"
 RESPLITTING = "Splitting by document"
@@ -50,15 +50,18 @@ class FolderNotSaved(WorkbenchError):
 
 @dataclass(frozen=True)
 class Release:
-    """`language` is a code such as ur, and `name` the treebank's, such as Tweets."""
+    """A release is what the user asks for.
+
+    `language` is a code such as ur, and `name` is the treebank's, such as Tweets.
+    """
 
     language: str
     name: str
-    #: None anonymises if the project is private, or the folder is anonymised already.
+    #: With None, it is anonymised if the project is private or the folder is anonymised already.
     anonymise: bool | None = None
     #: Write it even if it is not valid, with the errors listed in it.
     draft: bool = False
-    #: Values that take the place of those in the folder's README, and of those remembered.
+    #: These values replace those in the folder's README, and those remembered from last time.
     metadata: Metadata = field(default_factory=dict)
     #: Split the trees anew if the project's sets do not have UD's sizes.
     resplit: bool = False
@@ -90,7 +93,7 @@ class Release:
 
 @dataclass(frozen=True)
 class Finding:
-    """A problem that UD's validator has with a tree, and its `id` if the project has it."""
+    """A finding is a problem that UD's validator has with a tree. `id` is the project's, if any."""
 
     id: int | None
     tree: Sentence
@@ -103,27 +106,29 @@ class Finding:
 
 @dataclass
 class Prepared:
-    """A release that has been checked, and is yet to be written."""
+    """This is a release that has been checked, and is yet to be written."""
 
     release: Release
     folder: Path
-    #: What UD calls the treebank, such as UD_Urdu-Tweets.
+    #: This is UD's name for the treebank, such as UD_Urdu-Tweets.
     repository: str
-    #: By path in the folder. None is a file that must go.
+    #: This maps each path in the folder to its new contents, or to None if the file is to be
+    #: deleted.
     files: dict[str, bytes | None] = field(default_factory=dict)
-    #: The sentences and the words of each set.
+    #: This has the numbers of sentences and of words in each set.
     sizes: dict[Split, tuple[int, int]] = field(default_factory=dict)
     errors: list[Finding] = field(default_factory=list)
-    #: What UD would refuse apart from the trees: sizes, metadata and files.
+    #: These are what UD would refuse apart from the trees: sizes, metadata and files.
     gaps: list[str] = field(default_factory=list)
     registrations: list[str] = field(default_factory=list)
-    #: Of a split that would meet UD's rules where the project's does not, the words in each set.
+    #: If the sets miss UD's sizes and a new split would meet them, this says how many words each
+    #: would have.
     offer: str = ""
-    #: What an update does to the trees that the folder has.
+    #: These lines say what an update does to the trees that the folder has.
     changes: list[str] = field(default_factory=list)
-    #: The published sentences of which the project has no accepted tree.
+    #: These are the published sentences of which the project has no accepted tree.
     held: list[HeldSentence] = field(default_factory=list)
-    #: The errors for which UD has given this treebank a dispensation.
+    #: These are the errors for which UD has given this treebank a dispensation.
     excused: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -151,7 +156,7 @@ class Prepared:
         return not self.release.withdraw and any(each.can_be_withdrawn for each in self.held)
 
     def summary(self, most: int | None = _SHOWN) -> list[str]:
-        """The report, what happens to each published sentence that is held, and the notes."""
+        """Return the report, the changes, what happens to each held sentence, and the notes."""
         held = [
             f"{'Withdrawn' if each.tree.is_withdrawn else 'Kept'}: {each.name}, {each.reason}."
             for each in self.held
@@ -161,7 +166,7 @@ class Prepared:
         return [*self.report(most), *self.changes, *held, *self.notes]
 
     def report(self, most: int | None = _SHOWN) -> list[str]:
-        """The verdict and its reasons, with the first of the errors."""
+        """Return the verdict and its reasons, with `most` of the errors, or all if that is None."""
         return [self.verdict, *map(str, self.errors[:most]), *self.registrations, *self.gaps]
 
 
@@ -185,7 +190,7 @@ def write_release(
     prepared = prepare(project, release, folder, progress)
     if prepared.errors and not release.draft:
         raise InvalidRelease("The release was not written. " + "\n".join(prepared.report()))
-    return [*write(project, prepared), *prepared.summary(0)]
+    return [*write(project, prepared), *prepared.summary(most=0)]
 
 
 def write(project: Project, prepared: Prepared) -> list[str]:
@@ -198,11 +203,14 @@ def write(project: Project, prepared: Prepared) -> list[str]:
         else:
             repository.create(folder, prepared.files)
     count = sum(sentences for sentences, _ in prepared.sizes.values())
-    wrote = f"Wrote {counted(count)} to {folder}."
-    return [wrote, f"The files that were replaced are kept in {kept}."] if kept else [wrote]
+    said = [f"Wrote {counted(count)} to {folder}."]
+    if kept:
+        said.append(f"The files that were replaced are kept in {kept}.")
+    return said
 
 
 def _is_update(release: Release, folder: Path) -> bool:
+    """Say whether the folder has files already, and refuse one that must not be written to."""
     names = repository.names_in(folder)
     if names - repository.litter(folder) and not release.update:
         raise WorkbenchError(f"{folder}: this exists already. Name a new folder, or --update it.")
@@ -232,7 +240,7 @@ def prepare(project: Project, release: Release, folder: Path, progress: Progress
     _add_trees(prepared, planned, progress)
     warnings = _validate(prepared, planned, progress)
     _add_description(project, prepared, [tree.sentence for tree in planned.trees])
-    lines = [*prepared.report(None), *(f"Excused: {each}" for each in prepared.excused)]
+    lines = [*prepared.report(most=None), *(f"Excused: {each}" for each in prepared.excused)]
     lines += [f"Warning: {each}" for each in warnings]
     lines.append(f"Checked against {language_data.origin()}.\n")
     prepared.files[REPORT] = "\n".join(lines).encode()
@@ -240,7 +248,7 @@ def prepare(project: Project, release: Release, folder: Path, progress: Progress
 
 
 def _would_reveal(tree: ReleasedTree) -> bool:
-    """Whether the folder has stand-ins where this version of the sentence has the originals."""
+    """Say whether the folder has stand-ins where this version of the sentence has originals."""
     if not (tree.published and has_stand_ins(tree.published)):
         return False
     return with_stand_ins_of(tree.sentence, tree.published) is not None
@@ -299,7 +307,10 @@ def _check_in_step(
     in_folder: Mapping[Split, Sequence[Sentence]],
     wanted: ContentsWanted,
 ) -> None:
-    """The next sync would take whatever a release changed in the trees for the user's own edits."""
+    """Refuse to release into the synced folder unless its trees would stay as they are.
+
+    The next sync would take anything that the release changed for the user's own edits.
+    """
     opening = f"{prepared.folder}: the project is synced with this folder"
     if not in_folder:
         raise WorkbenchError(
@@ -327,7 +338,8 @@ def _add_trees(prepared: Prepared, planned: Contents, progress: Progress) -> Non
         sentences = [tree.sentence for tree in trees]
         prepared.files[prepared.release.file(split)] = "".join(map(conllu.dump, sentences)).encode()
         counts[str(split)] = statistics.count(sentences)
-    # UD's own is fuller, and has comments. UD renews it at each release.
+    # A stats.xml with comments is UD's own, which is fuller and which UD renews, so it is left
+    # alone.
     stats = prepared.folder / "stats.xml"
     with cannot_be("read", stats):
         if not (stats.is_file() and b"<!--" in stats.read_bytes()):
@@ -335,7 +347,7 @@ def _add_trees(prepared: Prepared, planned: Contents, progress: Progress) -> Non
 
 
 def _validate(prepared: Prepared, planned: Contents, progress: Progress) -> list[Finding]:
-    """Note the errors; return the warnings."""
+    """Record the errors in `prepared`, and return the warnings."""
     found = list(_findings(prepared, planned, progress))
     excused = standing.excused_checks(prepared.repository, date.today())
     errors = [each for each in found if each.problem.is_error]
@@ -376,11 +388,11 @@ def _add_description(project: Project, prepared: Prepared, trees: Sequence[Sente
     release, folder = prepared.release, prepared.folder
     earlier = project.get(REMEMBERED, {}).get("metadata", {})
     # A new folder of a treebank that exists keeps its credits, its licence and its changelog.
-    model, synced = folder, folder_of(project)
+    template, synced = folder, folder_of(project)
     is_same = synced and any((synced / release.file(split)).is_file() for split in sizes.SETS)
     if synced and is_same and not repository.readme_path(folder).is_file():
-        model = synced
-    described = describe(model, release.name, trees, earlier, release.metadata)
+        template = synced
+    described = describe(template, release.name, trees, earlier, release.metadata)
     prepared.files |= described.files
     prepared.files |= dict.fromkeys(repository.litter(folder))
     prepared.notes += described.notes
@@ -388,5 +400,5 @@ def _add_description(project: Project, prepared: Prepared, trees: Sequence[Sente
     since = described.values.get(metadata.SINCE, "")
     prepared.gaps += standing.first_release_faults(prepared.repository, since)
     prepared.gaps += repository.faults(folder, set(map(release.file, sizes.SETS)))
-    if prepared.errors and repository.stated(model) and not standing.is_loaded():
+    if prepared.errors and repository.stated(template) and not standing.is_loaded():
         prepared.registrations.append(standing.ADVICE)

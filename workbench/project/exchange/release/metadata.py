@@ -1,4 +1,4 @@
-"""What UD asks a treebank to say of itself, in its README and its licence."""
+"""This module reads, checks and writes what UD asks a treebank's README and licence to say."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,18 +6,38 @@ from datetime import date
 
 from workbench.treebank.sentence import EMPTY, Author, Cell, Sentence
 
-#: Values by the names in the README's machine-readable block, and its section "Summary".
+#: This has the values in the README's machine-readable block by their names, and its section
+#: "Summary".
 Metadata = Mapping[str, str]
 
 SUMMARY, SINCE, LICENCE, PARALLEL = "Summary", "Data available since", "License", "Parallel"
 GENRES = (
-    *("academic", "bible", "blog", "email", "fiction", "government", "grammar-examples"),
-    *("learner-essays", "legal", "medical", "news", "nonfiction", "poetry", "reviews", "social"),
-    *("spoken", "web", "wiki"),
+    "academic",
+    "bible",
+    "blog",
+    "email",
+    "fiction",
+    "government",
+    "grammar-examples",
+    "learner-essays",
+    "legal",
+    "medical",
+    "news",
+    "nonfiction",
+    "poetry",
+    "reviews",
+    "social",
+    "spoken",
+    "web",
+    "wiki",
 )
 SOURCES = (
-    *("manual native", "converted from manual", "converted with corrections", "automatic"),
-    *("automatic with corrections", "not available"),
+    "manual native",
+    "converted from manual",
+    "converted with corrections",
+    "automatic",
+    "automatic with corrections",
+    "not available",
 )
 LAYERS = {
     "Lemmas": Cell.LEMMA,
@@ -26,7 +46,8 @@ LAYERS = {
     "Features": Cell.FEATS,
     "Relations": Cell.DEPREL,
 }
-#: What each licence lets others do, and its place at Creative Commons.
+#: For each licence, this says what it lets others do, and gives its path on the Creative Commons
+#: site.
 LICENCES = {
     "CC BY-SA 4.0": ("any use, with credit, shared alike", "licenses/by-sa/4.0"),
     "CC BY 4.0": ("any use, with credit", "licenses/by/4.0"),
@@ -34,13 +55,21 @@ LICENCES = {
     "CC0 1.0": ("any use", "publicdomain/zero/1.0"),
 }
 FIELDS = (
-    *(SINCE, LICENCE, "Includes text", PARALLEL, "Genre", *LAYERS),
-    *("Contributors", "Contributing", "Contact"),
+    SINCE,
+    LICENCE,
+    "Includes text",
+    PARALLEL,
+    "Genre",
+    *LAYERS,
+    "Contributors",
+    "Contributing",
+    "Contact",
 )
 _GENRE = f"(?:{'|'.join(GENRES)})"
 _COLLECTIONS = "atis bible cairo hk jagsd lines partut pud set tuecl zhgsd"
 _COLLECTION = f"(?:{_COLLECTIONS.replace(' ', '|')})"
-#: The pattern that each value must match, and what to give where it does not.
+#: For each field, this has the pattern that its value must match, and the advice for when it does
+#: not.
 _DEMANDS = {
     SINCE: (r".*UD ?v\d+\.\d+.*", "the first release of UD that has it, written as UD v2.17"),
     LICENCE: (
@@ -90,9 +119,10 @@ The contributors are named in the metadata below.
 
 
 def defaults(trees: Sequence[Sentence], today: date) -> dict[str, str]:
-    """What can be told without asking. A licence is never among it."""
+    """Return the values that can be told without asking, which never include a licence."""
     # UD freezes its data on the first of May and of November; v2.16 was that of May 2025.
-    coming = 16 + 2 * (today.year - 2025) + (today.month >= 5) + (today.month >= 11)
+    frozen_this_year = sum(today.month >= month for month in (5, 11))
+    coming = 16 + 2 * (today.year - 2025) + frozen_this_year
     found = {SINCE: f"UD v2.{coming}", "Includes text": "yes"}
     found[PARALLEL] = " ".join(sorted(_collections(trees))) or "no"
     for layer, cell in LAYERS.items():
@@ -106,7 +136,7 @@ def defaults(trees: Sequence[Sentence], today: date) -> dict[str, str]:
 
 
 def tidied(given: Metadata) -> dict[str, str]:
-    """Values as typed, in UD's spelling. Empty ones are dropped."""
+    """Return typed values in UD's spelling, without the empty ones."""
     found = {key: " ".join(value.split()) for key, value in given.items() if value.strip()}
     if "Genre" in found:
         found["Genre"] = " ".join(found["Genre"].lower().replace(",", " ").split())
@@ -121,13 +151,13 @@ def _letters(name: str) -> str:
 
 
 def _collections(trees: Sequence[Sentence]) -> set[str]:
-    """The parallel collections to which the trees say that they belong."""
+    """Return the parallel collections to which the trees say that they belong."""
     found = (re.match("[a-z]+", tree.comment("parallel_id") or "") for tree in trees)
     return {each[0] for each in found if each}
 
 
 def faults(readme: str, trees: Sequence[Sentence]) -> Iterator[str]:
-    """What UD would refuse in the README of these trees."""
+    """Give what UD would refuse in the README of these trees."""
     values = read(readme)
     section = found[1] if (found := _SUMMARY.search(readme)) and SUMMARY in values else ""
     length = sum(len(" ".join(line.split())) + 1 for line in section.split("\n")[:-1])
@@ -150,7 +180,7 @@ def _fault(key: str, values: Metadata, wanted: str) -> str:
 
 
 def read(readme: str) -> dict[str, str]:
-    """The values that a README has. Its lines end in LF."""
+    """Return the values that a README has. Its lines must end in LF."""
     found = dict(_FIELD.findall(readme))
     found[SUMMARY] = summary[1] if (summary := _SUMMARY.search(readme)) else ""
     return {
@@ -161,7 +191,7 @@ def read(readme: str) -> dict[str, str]:
 
 
 def readme(old: str, name: str, values: Metadata, today: date) -> str:
-    """The README with these values. Of an `old` one, only the values that differ are changed."""
+    """Return the README with these values. In an `old` one, only those that differ are changed."""
     had = read(old)
     text = old or _INTRODUCTION.format(name=name)
     summary = f"\n{values.get(SUMMARY, _UNSET)}\n\n"

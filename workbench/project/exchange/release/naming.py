@@ -1,11 +1,11 @@
-"""What UD calls a treebank. Its checks know a language only by its own name for it."""
+"""This module gives UD's name for a treebank, since its checks know a language only by that."""
 
 import re
 import unicodedata
 
 from workbench.treebank.languages import languages
 
-#: Where UD's name for a language is not the start of ISO's.
+#: These are the languages whose name in UD is not the start of their name in ISO 639.
 _UD_NAMES = {
     "ab": "Abkhaz",
     "aii": "Assyrian",
@@ -83,7 +83,7 @@ _UD_NAMES = {
 
 
 def repository_name(language: str, name: str) -> str:
-    """Such as UD_Urdu-Tweets, for the code ur and the name Tweets."""
+    """Return a name such as UD_Urdu-Tweets, for the code ur and the name Tweets."""
     title = _UD_NAMES.get(language) or languages().get(language, language)
     plain = unicodedata.normalize("NFKD", title.partition(" (")[0].replace("-", " "))
     letters = re.sub("[^A-Za-z ]", "", plain).replace(" ", "_")

@@ -1,6 +1,7 @@
-"""Which file each tree of a release goes to, and where in it.
+"""These functions decide which file each tree of a release goes to, and where in it.
 
-A file is a place and a set is a use, so the project's sets decide only for trees without a place.
+A published tree stays in its file even if the project uses it in another set. So the project's sets
+decide only for the trees that are in no file yet.
 """
 
 from collections import Counter, defaultdict, deque
@@ -18,9 +19,10 @@ from workbench.treebank.documents import Opening, Seam
 from workbench.treebank.sentence import Sentence
 from workbench.wording import counted, remarks
 
-#: A turn of a conversation that has no more words than this recurs by itself, as "yeah" does.
+#: A turn of a conversation this short, such as "yeah", recurs naturally, and so does not count as a
+#: repeat.
 _SHORT_TURN = 5
-_NO_KEYS = repeats.Keys(None, None, None)
+_NO_KEYS = repeats.Keys(text=None, opening=None, words=None)
 
 
 def find_homes(trees: Sequence[ReleasedTree], filed: Mapping[int, str], rules: SizeRules) -> None:
@@ -34,7 +36,8 @@ def find_homes(trees: Sequence[ReleasedTree], filed: Mapping[int, str], rules: S
             placed.append(tree)
         else:
             loose.append(tree)
-    # Where a treebank of one test file teaches models, the project's sets say nothing of files.
+    # If the treebank is one test file and the project trains on some of it, then its sets say
+    # nothing about files, and new trees go to test too.
     is_all_test = {tree.split for tree in placed} == {Split.TEST} and any(
         tree.entry and tree.entry.split == Split.TRAIN for tree in placed
     )
@@ -48,7 +51,10 @@ def find_homes(trees: Sequence[ReleasedTree], filed: Mapping[int, str], rules: S
 
 
 def _is_named(document: str) -> bool:
-    """A bare `newdoc` often only ends the document before it, and unites nothing."""
+    """Say whether a document has a name.
+
+    A bare `newdoc` often only ends the document before it, so its sentences need not stay together.
+    """
     return bool(document) and not document.startswith("#")
 
 
@@ -71,7 +77,7 @@ def words_after(
 
 
 def _short_turns(trees: Sequence[ReleasedTree]) -> set[ReleasedTree]:
-    """The short sentences that have a speaker, or are part of a longer document."""
+    """Return the short sentences that have a speaker, or are part of a longer document."""
     lengths = Counter(tree.document for tree in trees)
     return {
         tree
@@ -85,7 +91,7 @@ def _short_turns(trees: Sequence[ReleasedTree]) -> set[ReleasedTree]:
 
 
 def repeating(trees: Sequence[ReleasedTree]) -> set[ReleasedTree]:
-    """The new trees of train that repeat dev or test, as they will be written."""
+    """Return the new trees of train that repeat dev or test, as they will be written."""
     turns = _short_turns(trees)
     doubtful = [t for t in trees if t.split == Split.TRAIN and not (t.published_in or t in turns)]
     if not doubtful:
@@ -96,9 +102,12 @@ def repeating(trees: Sequence[ReleasedTree]) -> set[ReleasedTree]:
 
 
 def resplit(
-    trees: Sequence[ReleasedTree], rules: SizeRules, with_published: bool
+    trees: Sequence[ReleasedTree], rules: SizeRules, *, with_published: bool
 ) -> dict[ReleasedTree, Split] | None:
-    """Moves that give sets of UD's sizes, if any do. Documents and repeats stay together."""
+    """Return moves that give the sets UD's sizes, or None if there are none.
+
+    Repeats stay together. So do documents if possible, and otherwise paragraphs.
+    """
     free = [
         tree
         for tree in trees
@@ -117,7 +126,8 @@ def resplit(
     for members in (whole, paragraphs, [each._replace(paragraph=None) for each in paragraphs]):
         groups = documents.groups(members)
         words = [sum(members[place].size for place in group) for group in groups]
-        # What was held out stays so: test comes before dev, and dev before train.
+        # A group whose trees are in several sets goes to the most held-out: test before dev, and
+        # dev before train.
         homes = [max((free[place].split for place in group), key=SETS.index) for group in groups]
         if placed := rules.meet(words, homes, fixed):
             return {
@@ -129,7 +139,7 @@ def resplit(
 
 
 def remarks_on_moves(trees: Sequence[ReleasedTree], homes: Sequence[Split]) -> list[str]:
-    """What a new split did to trees that had these `homes`."""
+    """Say whether a new split divided any documents. `homes` are the trees' earlier sets."""
     files: defaultdict[str, set[Split]] = defaultdict(set)
     for tree in trees:
         files[tree.document].add(tree.split)
@@ -140,7 +150,7 @@ def remarks_on_moves(trees: Sequence[ReleasedTree], homes: Sequence[Split]) -> l
 
 
 def remarks_on_sets(trees: Sequence[ReleasedTree]) -> list[str]:
-    """Where files that are new to their trees differ from the project's sets."""
+    """Say how many newly placed trees are in a file other than that of their set."""
     uses = [tree.entry.split for tree in trees if tree.entry and _is_elsewhere(tree)]
     notes = remarks(("In another set than in the project, whose sets are unchanged", len(uses)))
     if Split.TRAIN in uses:
@@ -155,7 +165,7 @@ def _is_elsewhere(tree: ReleasedTree) -> bool:
 def in_file_order(
     project: Project, trees: Sequence[ReleasedTree], outward: Outward
 ) -> list[ReleasedTree]:
-    """The trees of one file, each beginning the document and paragraph that it must.
+    """Return the trees of one file in order, with their `newdoc` and `newpar` lines mended.
 
     Published trees keep their order. A new one joins its document, or else comes at the end.
     """

@@ -1,4 +1,7 @@
-"""What becomes of the sentences that a release's folder has already. None goes unasked."""
+"""This module matches the sentences that a release's folder has already with the project's.
+
+None of them is removed unless the user asks.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,7 +19,7 @@ from workbench.treebank import documents, gold, identity
 from workbench.treebank.identity import Seen
 from workbench.treebank.sentence import Sentence
 
-#: What a sentence goes through as it leaves the project, such as anonymising.
+#: Such a function returns a sentence as it is to leave the project, for example anonymised.
 Outward = Callable[[Sentence], Sentence]
 _Item = TypeVar("_Item")
 
@@ -29,7 +32,7 @@ class HeldBecause(StrEnum):
 
 @dataclass(frozen=True)
 class HeldSentence:
-    """A published sentence of which the project has no accepted tree."""
+    """This is a published sentence of which the project has no accepted tree."""
 
     tree: ReleasedTree
     reason: HeldBecause
@@ -40,16 +43,16 @@ class HeldSentence:
 
     @property
     def can_be_withdrawn(self) -> bool:
-        """One that is being worked on is not: she skips or deletes it to say that it may go."""
+        """Say whether the user has let it go, by skipping or deleting it."""
         return self.reason != HeldBecause.UNFINISHED
 
 
 @dataclass
 class Gathered:
-    #: Those of the folder in its order, and then the new ones in the project's.
+    #: The folder's trees come first, in its order, and then the new ones in the project's order.
     trees: list[ReleasedTree] = field(default_factory=list)
     held: list[HeldSentence] = field(default_factory=list)
-    #: How many of the project's sentences are neither accepted nor published.
+    #: This counts the project's sentences that are neither accepted nor published.
     unfinished: int = 0
 
 
@@ -61,7 +64,7 @@ def _is_gold(entry: Entry) -> bool:
 def gather(
     project: Project, published: Mapping[Split, Sequence[Sentence]], outward: Outward
 ) -> Gathered:
-    """The `published` sentences, as the project has corrected them, and its other gold trees."""
+    """Return the `published` sentences as the project has them now, and its other gold trees."""
     entries = list(project.entries(Filter(sizes.SETS)))
     leaving = {entry.id: outward(entry.sentence) for entry in entries}
     folder = [
@@ -125,7 +128,7 @@ def gather(
 
 
 def _completing(first: Sentence, later: Iterable[Sentence], whole: Sentence) -> int:
-    """How many of the `later` sentences make the `whole` when they follow the `first`, or 0."""
+    """Return how many `later` sentences must follow the `first` to make the `whole`, or 0."""
     rest = None
     for number, sentence in enumerate(later, 1):
         if rest is None:
@@ -161,7 +164,7 @@ def _pair(
 def _pair_with(
     trees: Sequence[ReleasedTree], versions: Sequence[tuple[Entry, Sentence]]
 ) -> list[ReleasedTree]:
-    """Returns the trees that stay unpaired."""
+    """Give each tree its entry among these versions, and return the trees that found none."""
     own = [_seen_as(entry, sentence) for entry, sentence in versions]
     theirs = [_seen_as(tree, tree.sentence) for tree in trees]
     # An earlier release replaced the ids that UD would refuse, so those tell nothing.

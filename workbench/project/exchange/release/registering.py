@@ -1,4 +1,4 @@
-"""What a treebank uses that UD's lists for its language lack, and how to have it added."""
+"""This module finds what UD's lists for a language lack, and says how to have it added."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from workbench.treebank.validation import Problem, feature_meant
 
 _FORMS = "https://quest.ms.mff.cuni.cz/udvalidator/cgi-bin/unidep/langspec/specify_"
 _DOCS = "in github.com/UniversalDependencies/docs"
-#: For each of UD's forms, what it registers, and what must be done first.
+#: For each of UD's web forms, this says what it registers, and what must be done first.
 _KINDS = {
     "deprel": ("Relation subtypes", f"Give each a page under _{{language}}/dep/ {_DOCS}, then"),
     "feature": ("Features", f"If not universal, document it in _{{language}}/feat/ {_DOCS}. Then"),
@@ -21,7 +21,7 @@ _KINDS = {
 
 
 def unregistered(problem: Problem, word: Word) -> tuple[str, str] | None:
-    """The kind and the name of what the problem would no longer be about, once registered."""
+    """Return the kind and name of what to register with UD to end this problem, if anything."""
     code = problem.code
     if code == "unknown-deprel" and main_relation(word.deprel) in RELATIONS:
         return "deprel", word.deprel

@@ -1,4 +1,4 @@
-"""A release's folder as it is now, and replacing files in it."""
+"""These functions read a release's folder as it is now, and replace files in it."""
 
 import re
 import shutil
@@ -16,7 +16,7 @@ LICENCE_FILE, CONTRIBUTING_FILE, UNRELEASED = "LICENSE.txt", "CONTRIBUTING.md", 
 READMES = ("README.md", "README.txt")
 _ALLOWED = {*READMES, LICENCE_FILE, UNRELEASED, CONTRIBUTING_FILE, "stats.xml"}
 _ALLOWED |= {".git", ".gitignore", ".gitattributes", ".travis.yml"}
-#: File managers leave these unseen, and make them again at need. UD refuses them.
+#: File managers leave these hidden files, and can make them again. UD refuses them.
 _LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 #: UD itself puts this on the master branch.
 _EVALUATION = "eval.log"
@@ -47,7 +47,7 @@ def stated(folder: Path) -> dict[str, str]:
 
 
 def faults(folder: Path, data_files: set[str]) -> list[str]:
-    """What UD would refuse of the files that a release leaves as they are."""
+    """Return what UD would refuse among the files that a release leaves as they are."""
     names, found = names_in(folder), []
     if _EVALUATION in names:
         found.append(f"{_EVALUATION} belongs to UD's master branch. Work on the dev branch.")
@@ -59,8 +59,8 @@ def faults(folder: Path, data_files: set[str]) -> list[str]:
 
 
 def create(folder: Path, files: Mapping[str, bytes | None]) -> None:
-    """Whole or not at all."""
-    # Beside the target, so that one rename completes it.
+    """Write a new folder, whole or not at all."""
+    # The files are written beside the target, so that one rename puts them all in place.
     with tempfile.TemporaryDirectory(prefix=".release-", dir=folder.absolute().parent) as around:
         new = Path(around, "release")
         _replace(new, {name: data for name, data in files.items() if data is not None})
@@ -90,7 +90,7 @@ def update(folder: Path, files: Mapping[str, bytes | None]) -> Path | None:
 
 
 def _replace(folder: Path, files: Mapping[str, bytes]) -> None:
-    """None takes its place until all are written, so a full disk changes nothing."""
+    """Write all the files before any takes its place, so that a full disk changes nothing."""
     with ExitStack() as stack:
         for name, data in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

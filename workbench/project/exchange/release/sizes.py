@@ -1,4 +1,4 @@
-"""UD's rules on the sizes of train, dev and test, and a split that meets them."""
+"""This module has UD's rules on the sizes of train, dev and test, and finds a split to fit."""
 
 import random
 import re
@@ -14,7 +14,8 @@ _FEWEST_SENTENCES, _FEWEST_WORDS = 20, 100
 #: In a treebank of more words than the first number, the set needs as many as the second.
 #: Dev needs only a tenth of the words outside test, where that is fewer.
 _NEEDS = {Split.TEST: (10_000, 10_000), Split.TRAIN: (20_000, 10_000), Split.DEV: (30_000, 9_000)}
-#: The treebanks in which UD lets a set be smaller, as patterns for their names after `UD_`.
+#: UD lets a set be smaller in these treebanks, which are given as patterns for their names after
+#: `UD_`.
 _EXEMPT = {
     Split.TRAIN: (
         ".+-(PUD|PUDLUW|ParTUT) Akkadian-RIAO French-FQB German-LIT Old_East_Slavic-Birchbark"
@@ -41,13 +42,13 @@ def too_small(sentences: int, words: int) -> list[str]:
 
 @dataclass(frozen=True)
 class SizeRules:
-    """The rules for one treebank, whose `exempt` sets may be of any size."""
+    """These are the size rules for one treebank, whose `exempt` sets may be of any size."""
 
     exempt: frozenset[Split] = field(default_factory=frozenset)
 
     @classmethod
     def of(cls, repository: str) -> "SizeRules":
-        """For a name such as UD_Turkish-PUD."""
+        """Return the rules for a treebank with a name such as UD_Turkish-PUD."""
         exempt = (
             split
             for split, patterns in _EXEMPT.items()
@@ -56,7 +57,7 @@ class SizeRules:
         return cls(frozenset(exempt))
 
     def least(self, words: Mapping[Split, int]) -> dict[Split, int]:
-        """The words that each set needs, if it needs any, beside sets of so many words."""
+        """Return the fewest words that each set may have, when the sets have these `words`."""
         total = sum(words.values())
         least = {
             split: needed
@@ -72,7 +73,7 @@ class SizeRules:
         return not any(self.faults({Split.TEST: sum(words.values())}))
 
     def faults(self, words: Mapping[Split, int]) -> Iterator[str]:
-        """What is wrong with sets of so many words."""
+        """Give what is wrong with sets that have these numbers of words."""
         if not words.get(Split.TEST):
             yield "UD needs a test set."
         if words.get(Split.DEV) and not words.get(Split.TRAIN):
@@ -87,9 +88,10 @@ class SizeRules:
     def meet(
         self, words: Sequence[int], homes: Sequence[Split], fixed: Mapping[Split, int]
     ) -> list[Split] | None:
-        """A set for each group of so many `words`: its home, unless a set that is short needs it.
+        """Return a set for each group of trees so that the rules are met, or None if none is found.
 
-        `fixed` has the words that each set holds besides, and that cannot move.
+        `words` has each group's size. A group stays in its home unless a set that is short needs
+        it. `fixed` has the words in each set that cannot move.
         """
         for placed in (list(homes), [Split.TEST] * len(words)):
             totals = _totals(words, placed, fixed)
@@ -97,7 +99,8 @@ class SizeRules:
                 return placed
             if not self.allows_all_as_test(totals):
                 break
-        # Dev before train, since no model has learnt it, and runs of neighbours before a scatter.
+        # The first try moves held-out groups before those of train, which a model may have learnt,
+        # and takes neighbours from the end. Later tries are shuffled.
         order = sorted(range(len(words)), key=lambda group: (homes[group] == Split.TRAIN, -group))
         chance = random.Random(0)
         for attempt in range(_TRIES):

@@ -1,4 +1,4 @@
-"""The statistics of a release, in the layout that UD uses."""
+"""This module writes the statistics of a release, in the layout that UD uses."""
 
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

@@ -1,4 +1,4 @@
-"""The trees of a release, each with its file, and giving them the shape that UD asks for."""
+"""This module holds the trees of a release, and gives them the form that UD asks for."""
 
 import re
 from collections import Counter
@@ -14,23 +14,25 @@ from workbench.wording import remarks
 
 @dataclass(eq=False, slots=True)
 class ReleasedTree:
-    """A tree as it will be written, in the file of the set `split`."""
+    """This is a tree as it will be written, in the file of the set `split`."""
 
     sentence: Sentence
     split: Split
-    #: The project's sentence, if it has this one. Its set is a use, and may be another.
+    #: This is the project's entry for the sentence, if it has one. The entry may be in a set other
+    #: than `split`.
     entry: Entry | None
-    #: The version that the folder has, and the set of the file that has it.
+    #: These are the version that the folder has, and the set of the file that has it.
     published: Sentence | None = None
     published_in: Split | None = None
-    #: The project's name for its document.
+    #: This is the project's name for the tree's document.
     document: str = ""
-    #: It is only here to hand on what began at it, and is not written.
+    #: A withdrawn tree is not written. It is listed only so that its `newdoc` and `newpar` can pass
+    #: to the next.
     is_withdrawn: bool = False
 
     @property
     def stays(self) -> bool:
-        """Whether it keeps its place in the folder."""
+        """Say whether it stays in the file in which it was published."""
         return self.split == self.published_in
 
 
@@ -47,7 +49,7 @@ def is_usable_id(name: str | None) -> bool:
 
 
 def is_made_up_id(name: str | None) -> bool:
-    """Whether a release may have given it, in place of a missing or repeated one."""
+    """Say whether a release may have made this id, in place of a missing or repeated one."""
     return bool(name and re.fullmatch(r"[a-z]+_[a-z]+-(train|dev|test)-[0-9]+b*", name))
 
 
@@ -69,7 +71,10 @@ def make_fit(trees: Sequence[ReleasedTree], prefix: str) -> list[str]:
 
 
 def _name_sentences(trees: Sequence[ReleasedTree], prefix: str) -> int:
-    """UD wants an id on each sentence, unique across the files. A published one keeps its own."""
+    """Give each sentence an id that is unique across the files, and count the new ids.
+
+    A published sentence keeps the id that it has.
+    """
     owners = {tree.published.comment("sent_id"): tree for tree in trees if tree.published}
     taken = {tree.sentence.comment("sent_id") for tree in trees} | owners.keys()
     used, renamed = set(), 0
@@ -96,7 +101,7 @@ def _is_enhanced(sentence: Sentence) -> bool:
 
 
 def _drop_enhanced(trees: Sequence[ReleasedTree]) -> int:
-    """UD wants an enhanced graph on every sentence or on none.
+    """Drop the enhanced graphs unless every tree has one, as UD requires, and count them.
 
     Published graphs are never dropped: the validator then names the trees that lack one.
     """

@@ -1,4 +1,4 @@
-"""Making gold of colleagues' trees: what that would do, and doing it in undoable steps."""
+"""These functions make colleagues' trees gold, in steps that can be undone."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -18,7 +18,8 @@ from workbench.treebank.changes import words_changed
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.wording import counted, remarks
 
-#: Gives the set for an entry that is being accepted, as `keeping_aside.set_on_accepting` does.
+#: Such a function gives the set for an entry that is being accepted, as
+#: `keeping_aside.set_on_accepting` does.
 SetFor = Callable[[Project, Entry], Split]
 
 
@@ -28,16 +29,16 @@ def same_set(project: Project, entry: Entry) -> Split:
 
 @dataclass(frozen=True)
 class Adoption:
-    """One sentence that is to become gold."""
+    """An adoption is one sentence that is to become gold, with the tree that it gets."""
 
     entry: Entry
     pieces: Pieces
-    #: Who is credited, each with the tree that they returned.
+    #: These are the colleagues who are credited, each with the tree that they returned.
     credited: Mapping[str, Pieces]
 
 
 def effects(offers: Sequence[TreeOffer]) -> list[str]:
-    """What accepting these trees does, besides making them gold."""
+    """Say what accepting these trees does, besides making them gold."""
     sentences: Counter[str] = Counter()
     for each in offers:
         found = between(each.entry, [each.entry.sentence], each.pieces[:1])
@@ -70,9 +71,10 @@ def outlook(review: PairReview) -> list[str]:
 def accept_theirs(
     project: Project, name: str, ids: Sequence[int], set_for: SetFor = same_set
 ) -> list[str]:
-    """Accept their trees of sentences not yet gold, crediting all who returned the same.
+    """Accept a colleague's trees of sentences that are not gold yet, and return what to say.
 
-    A tree that goes against the user's own work is left to be settled. Returns what to say.
+    Everyone who returned the same tree is credited. A tree that goes against the user's own work is
+    left for her to settle.
     """
     trees = {each: returned.trees(project, each) for each in returned.annotators(project)}
     with project.transaction():
@@ -108,7 +110,7 @@ def accept_theirs(
 
 
 def adopt(project: Project, label: str, adoptions: Sequence[Adoption], set_for: SetFor) -> None:
-    """Make them gold in one step, each with a record of how it was checked."""
+    """Make these trees gold in one step, each with a record of how it was checked."""
     if not adoptions:
         return
     author = ", ".join(sorted({name for each in adoptions for name in each.credited}))
@@ -122,7 +124,8 @@ def adopt(project: Project, label: str, adoptions: Sequence[Adoption], set_for: 
             id = each.entry.id
             for name in annotators:
                 for comparison in returned.comparisons(project, name, id).values():
-                    # No agreement may take a colleague's tree for the user's own.
+                    # Record that the user had no tree of her own. Otherwise, agreement would later
+                    # be measured as if the adopted tree were hers.
                     if own_tree(project, id, comparison) is None:
                         returned.put_comparison(db, name, id, replace(comparison, own=""))
             first, *rest = map(vouched, each.pieces)
@@ -134,7 +137,9 @@ def adopt(project: Project, label: str, adoptions: Sequence[Adoption], set_for: 
             ids = [id]
             for piece in rest:
                 split = project.entry(id).split
-                row = rows.encode_edited(Entry(0, piece, split, Status.ACCEPTED))
+                row = rows.encode_edited(
+                    Entry(id=0, sentence=piece, split=split, status=Status.ACCEPTED)
+                )
                 ids.append(journal.insert(db, step, ids[-1], row))
             for place, sentence in enumerate(ids):
                 if checked := _review(each, place):
@@ -142,18 +147,18 @@ def adopt(project: Project, label: str, adoptions: Sequence[Adoption], set_for: 
             added += ids[1:]
         journal.finish(db, step)
         changed = [each.entry.id for each in adoptions]
-        project.announce(Change(label, changed + added, bool(added), added))
+        project.announce(Change(label, changed + added, structural=bool(added), added=added))
 
 
 def keep_the_rest(project: Project, id: int, trees: Mapping[str, Pieces]) -> None:
-    """Count as settled all in which these colleagues' trees still differ from the gold one."""
+    """Count as settled every way in which these colleagues' trees differ from the gold one."""
     entry = project.entry(id)
     for name, pieces in trees.items():
         returned.keep(project, name, id, [each.key for each in from_gold(entry, pieces)])
 
 
 def vouched(tree: Sentence) -> Sentence:
-    """A copy that is fit for the corpus."""
+    """Return a copy with no marks, in which every cell counts as checked by a person."""
     copy = marks.without_marks(tree)
     provenance.vouch(copy)
     gold.unmark(copy)
@@ -161,7 +166,10 @@ def vouched(tree: Sentence) -> Sentence:
 
 
 def _review(adoption: Adoption, place: int) -> reviews.Review | None:
-    """That of whoever changed most. A tree is unchanged only if all accepted it unchanged."""
+    """Return the review of whoever changed most, or None if that is not known.
+
+    A tree counts as unchanged only if everyone accepted it unchanged.
+    """
     tree = adoption.pieces[place]
     versions = [each[place] for each in adoption.credited.values() if len(each) > place]
     known = [(found, each) for each in versions if (found := marks.review_of(each))]
@@ -170,5 +178,6 @@ def _review(adoption: Adoption, place: int) -> reviews.Review | None:
     most, theirs = max(known, key=lambda pair: (not pair[0].is_unchanged, pair[0].changed))
     if most.is_unchanged and len(known) < len(versions):
         return None
+    words = len(tree.words)
     changed = max(most.changed, words_changed(theirs, tree))
-    return reviews.Review(len(tree.words), min(changed, len(tree.words)), most.proposed)
+    return reviews.Review(words=words, changed=min(changed, words), proposed=most.proposed)

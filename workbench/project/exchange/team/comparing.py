@@ -1,4 +1,4 @@
-"""Any two annotators side by side. Agreement is measured on the trees as each first had them."""
+"""These functions compare any two annotators, measuring agreement on the first trees of each."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,29 +26,30 @@ from workbench.treebank import gold
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
-#: The user's name in the record of choices. No colleague can have it.
+#: This stands for the user in the record of choices. No colleague can have an empty name.
 ME = ""
 
 
 @dataclass(frozen=True)
 class PairReview:
-    """How two annotators compare, and what is still to be done about it."""
+    """This says how two annotators compare, and what is still to be settled between them."""
 
     name: str
-    #: The other colleague, or None for the user.
+    #: This is the other colleague, or None if `name` is compared with the user.
     against: str | None
     agreement: Agreement
     differences: list[Difference]
-    #: How many sentences the two have split into other words.
+    #: This counts the sentences that the two have split into different words.
     split_otherwise: int
-    #: The trees that can be made gold with nothing to settle: all who returned the sentence
+    #: These trees can be made gold with nothing to settle, because all who returned the sentence
     #: agree, and the tree replaces nothing that the user did.
     ready: list[TreeOffer] = field(default_factory=list)
-    #: The trees that wait because they go against what the user did to the sentence.
+    #: These trees wait because they go against what the user did to the sentence.
     waiting: list[TreeOffer] = field(default_factory=list)
-    #: The colleagues who differ from `name` on a sentence that is not gold yet.
+    #: These colleagues differ from `name` on a sentence that is not gold yet.
     disputed_by: list[str] = field(default_factory=list)
-    #: The sentences of the second of two files that could be any of several in the first.
+    #: When two files are compared, these sentences of the second could be any of several in the
+    #: first.
     in_doubt: list[Sentence] = field(default_factory=list)
 
     @property
@@ -69,8 +70,10 @@ def known_name(project: Project, typed: str) -> str:
 
 
 def review(project: Project, name: str, against: str | None = None) -> PairReview:
-    """Agreement before anything was settled, and the differences that are still open."""
-    name, against = known_name(project, name), against and known_name(project, against)
+    """Return the agreement before anything was settled, and the differences that are still open."""
+    name = known_name(project, name)
+    if against:
+        against = known_name(project, against)
     if name == against:
         raise WorkbenchError("Choose two different annotators.")
     trees = {each: returned.trees(project, each) for each in returned.annotators(project)}
@@ -86,8 +89,11 @@ def review(project: Project, name: str, against: str | None = None) -> PairRevie
         if against:
             found = between(entry, trees[against][entry.id].latest, latest)
             left = [each for each in found if each.either_way not in made]
-            # With every choice made but no gold tree, the settling was undone.
-            differences += left if left or entry.status == Status.ACCEPTED else found
+            if left or entry.status == Status.ACCEPTED:
+                differences += left
+            else:
+                # Every choice was made and yet the tree is not gold, so the settling was undone.
+                differences += found
         elif entry.status == Status.ACCEPTED:
             kept = comparisons[entry.id].kept
             differences += [each for each in from_gold(entry, latest) if each.key not in kept]
@@ -106,7 +112,8 @@ def review(project: Project, name: str, against: str | None = None) -> PairRevie
             ready.append(offered)
         elif questions := open_questions(offered, name, made):
             waiting.append(offered)
-            differences += [] if against else questions
+            if not against:
+                differences += questions
     if against:
         pairs = [(trees[against][id].first, theirs[id].first) for id in ids]
     else:
@@ -121,7 +128,7 @@ def review(project: Project, name: str, against: str | None = None) -> PairRevie
 
 
 def open_questions(offered: TreeOffer, name: str, made: Mapping[str, str]) -> list[Difference]:
-    """Those on which no choice has been `made`, or all again if the settling was undone."""
+    """Return the questions with no choice `made`, or all of them if the settling was undone."""
     if left := [each for each in offered.questions if each.either_way not in made]:
         return left
     taken = [each for each in offered.questions if made[each.either_way] == name]
@@ -130,7 +137,7 @@ def open_questions(offered: TreeOffer, name: str, made: Mapping[str, str]) -> li
 
 
 def review_files(names: tuple[str, str], ours: Pieces, theirs: Pieces) -> PairReview:
-    """Two files' finished trees of the same sentences, in any order."""
+    """Compare the finished trees of two files, which may have their sentences in any order."""
     paired, in_doubt = pair_files(ours, theirs)
     pairs = [([a], [b]) for a, b in paired if gold.is_gold(a) and gold.is_gold(b)]
     in_doubt = [each for each in in_doubt if gold.is_gold(each)]
@@ -140,7 +147,9 @@ def review_files(names: tuple[str, str], ours: Pieces, theirs: Pieces) -> PairRe
     differences = [
         each
         for first, second in pairs
-        for each in between(Entry(0, first[0], Split.POOL, Status.RAW), first, second)
+        for each in between(
+            Entry(id=0, sentence=first[0], split=Split.POOL, status=Status.RAW), first, second
+        )
     ]
     if names[0] == names[1]:
         names = f"{names[0]} (1)", f"{names[1]} (2)"
@@ -148,7 +157,7 @@ def review_files(names: tuple[str, str], ours: Pieces, theirs: Pieces) -> PairRe
 
 
 def own_tree(project: Project, id: int, comparison: Adjudication) -> Sentence | None:
-    """The user's tree as it was before anything could be settled, if there was one."""
+    """Return the user's tree as it was before anything could be settled, if she had one."""
     if comparison.own is not None:
         return next(iter(conllu.loads(comparison.own)), None)
     versions = (each.entry for each in project.history(id))
@@ -156,7 +165,7 @@ def own_tree(project: Project, id: int, comparison: Adjudication) -> Sentence | 
 
 
 def _own_trees(project: Project, comparisons: Mapping[int, Adjudication]) -> dict[int, Sentence]:
-    """Each with its review, marked as a colleague's tree is."""
+    """Return the user's own trees, each with its review in a comment as a colleague's tree has."""
     checked = reviews(project, comparisons)
     trees = {}
     for id, comparison in comparisons.items():
@@ -175,4 +184,4 @@ def _measured(
     alike = [(a, b) for a, b in pairs if [each.forms for each in a] == [each.forms for each in b]]
     ours, theirs = ([tree for pair in alike for tree in pair[side]] for side in (0, 1))
     measured = agreement(ours, theirs, is_unchanged=marks.is_unchanged)
-    return PairReview(name, against, measured, differences, len(pairs) - len(alike))
+    return PairReview(name, against, measured, differences, split_otherwise=len(pairs) - len(alike))

@@ -1,4 +1,4 @@
-"""Dealing sentences out to colleagues, and seeing who has what."""
+"""These functions deal sentences out to colleagues, and say who has which."""
 
 import json
 import os
@@ -33,22 +33,24 @@ from workbench.wording import counted, remarks
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: Given the entries that are dealt, the model to send with them, and what to say of it.
+#: Such a function is given the entries being dealt. It returns the model to send with them, and
+#: what to tell the user about it.
 ModelFor = Callable[[Sequence[Entry]], tuple["Model | None", str]]
 
 POOL = Filter(Split.POOL, UNFINISHED)
 _STAND_INS_SENT = "The project is private, so stand-ins went out in place of names and numbers."
-#: The preferences that make a colleague's Editor offer and check what the lead's does.
+#: These preferences are copied, so that a colleague's Editor offers and checks what the lead's
+#: does.
 _SHARED = ("language", "tags", "relations", "scheme", "right to left")
 
 
 def usual_overlap(size: int) -> int:
-    """How many of a batch's sentences go to everyone, unless she says otherwise."""
+    """Return how many of a batch's sentences go to everyone by default."""
     return size // 5
 
 
 def source_of(split: Split, statuses: Sequence[Status] | None) -> Filter:
-    """The sentences to deal from a set. Of the pool, they are by default the unfinished ones."""
+    """Return the filter for dealing from a set. By default the pool gives its unfinished ones."""
     if statuses:
         return Filter(split, statuses)
     return POOL if split == Split.POOL else Filter(split)
@@ -58,7 +60,7 @@ def source_of(split: Split, statuses: Sequence[Status] | None) -> Filter:
 class Deal:
     names: Sequence[str]
     source: Filter = POOL
-    #: How many sentences each colleague gets, and how many of those all of them get.
+    #: Each colleague gets `size` sentences, of which `overlap` are the same for all of them.
     size: int = 50
     overlap: int = usual_overlap(size)
     with_trees: bool = False
@@ -77,19 +79,19 @@ class Deal:
 
 @dataclass(frozen=True)
 class Standing:
-    """How far a batch has come. Sentences that were since deleted do not count."""
+    """This says how far a batch has come, not counting sentences that have since been deleted."""
 
     batch: batches.DealtBatch
     sentences: list[int]
     shared: int
     returned: int
-    #: How many of those the colleague accepted just as they were proposed.
+    #: This counts the returned trees that the colleague accepted just as they were proposed.
     unchanged: int
     gold: int
 
 
 def colleagues(project: Project) -> list[str]:
-    """All who were dealt a batch or have returned anything."""
+    """Return the names of all who were dealt a batch or have returned anything."""
     dealt = [batch.annotator for batch in batches.listed(project) if batch.annotator]
     return list(dict.fromkeys([*dealt, *returned.annotators(project)]))
 
@@ -142,12 +144,13 @@ def deal(
     if model:
         from workbench.models.storage import model_from_bytes, public_bytes
 
-        # Its words would name the users of every post that it learnt, dealt or not.
+        # The model's vocabulary would name the users in every post that it learnt, so those words
+        # are hidden.
         model = model_from_bytes(public_bytes(model, every_wording(project)), "The model")
     paths: list[Path] = []
     try:
         for name, ids in shares.items():
-            sentences = _outgoing(project, [*ids], name, plan.with_trees)
+            sentences = _outgoing(project, [*ids], name, with_trees=plan.with_trees)
             paths.append(path := _free_path(project, folder, name, suffix))
             if plan.plain:
                 conllu.write(path, sentences)
@@ -168,7 +171,9 @@ def deal(
     if len(names) > 1:
         notes += remarks(("Dealt to all of them", len(set.intersection(*shares.values()))))
     notes += _privacy_notes(project)
-    return paths, [*notes, said] if said else notes
+    if said:
+        notes.append(said)
+    return paths, notes
 
 
 def export_batch(
@@ -180,15 +185,16 @@ def export_batch(
     seed: int | None = None,
     name: str = "",
 ) -> list[int]:
-    """Write `size` of these sentences, or all, as plain CoNLL-U; return their ids, to `record`.
+    """Write `size` of these sentences, or all, as plain CoNLL-U, and return their ids.
 
-    Those dealt least often come first. With a `seed`, the draw depends on that alone.
+    The sentences that were dealt least often are drawn first. With a `seed`, earlier batches are
+    ignored, so that the same seed gives the same draw. The batch is not recorded.
     """
     check_output(path)
     ids = _ids_to_deal(project, source)
     times = _times_dealt(project) if seed is None else Counter()
     chosen = _draw(ids, size or len(ids), times, seed or 0)
-    conllu.write(path, _outgoing(project, chosen, name, with_trees))
+    conllu.write(path, _outgoing(project, chosen, name, with_trees=with_trees))
     return chosen
 
 
@@ -204,7 +210,9 @@ def deal_one_file(
 ) -> list[str]:
     """Export a batch and record it, if the project can be written. Returns what to say."""
     name = name_of(annotator, colleagues(project)) if annotator else ""
-    ids = export_batch(project, source, path, size, with_trees, seed=seed, name=name)
+    ids = export_batch(
+        project, source, path, size=size, with_trees=with_trees, seed=seed, name=name
+    )
     notes = [f"Wrote {counted(len(ids))} to {path}.", *_privacy_notes(project)]
     if project.database.read_only:
         notes.append("The project is in use or read-only, so it has no record of this batch.")
@@ -243,7 +251,10 @@ def _times_dealt(project: Project) -> Counter[int]:
 
 
 def _shares(project: Project, plan: Deal) -> list[set[int]]:
-    """Where sentences run short the overlap is kept, and the rest is divided evenly."""
+    """Return the ids that each colleague gets.
+
+    If there are too few sentences, the overlap is kept and the rest is divided evenly.
+    """
     times, people = _times_dealt(project), len(plan.names)
     free = [id for id in _ids_to_deal(project, plan.source) if not times[id]]
     if not free:
@@ -258,9 +269,12 @@ def _shares(project: Project, plan: Deal) -> list[set[int]]:
 
 
 def _outgoing(
-    project: Project, ids: Sequence[int], name: str, with_trees: bool
+    project: Project, ids: Sequence[int], name: str, *, with_trees: bool
 ) -> Iterator[Sentence]:
-    """Bare, so that the colleague works alone. A model's tree would come back as a person's."""
+    """Give the sentences as they are sent: with marks, and with no trees unless `with_trees`.
+
+    Even then only accepted trees go, since a model's tree would come back as a person's.
+    """
     hide = privacy.hider(project) if privacy.is_private(project) else None
     versions = dict(
         project.query_list(
@@ -269,7 +283,7 @@ def _outgoing(
             (json.dumps([*ids]),),
         )
     )
-    # Its words come back as the colleague's version, so their spacing goes out unchanged.
+    # The spacing is left as it is, since any change would come back looking like the colleague's.
     for entry in in_documents(project, ids, closing=False):
         sentence = hide(entry.sentence) if hide else entry.sentence
         if not (with_trees and entry.status == Status.ACCEPTED):
@@ -298,7 +312,7 @@ def _fill(
         # A tree that is sent to be checked is the colleague's only once they accept it.
         gold.credit_given(sentence)
         status = Status.RAW if set(sentence.heads) == {None} else Status.IN_PROGRESS
-        entries.append(Entry(0, sentence, Split.POOL, status))
+        entries.append(Entry(id=0, sentence=sentence, split=Split.POOL, status=status))
     batch.author = lead.author
     with batch.transaction() as db:
         batch.extend("Deal", entries)
@@ -306,6 +320,6 @@ def _fill(
         for key in _SHARED:
             if (value := lead.get(key)) is not None:
                 batch.put(key, value)
-        batch.put(DEALT, asdict(batches.Dealt(name, model is not None)))
+        batch.put(DEALT, asdict(batches.Dealt(annotator=name, has_model=model is not None)))
         if model:
             batch.models.add(model, "Sent with the batch", {})

@@ -1,4 +1,4 @@
-"""What two versions of one sentence disagree on, and taking one such thing from the second."""
+"""These functions find where two versions of a sentence differ, and take one side of each."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,15 +12,16 @@ from workbench.treebank.sentence import EMPTY, Sentence, Word
 
 ARC, WORDS = "Arc", "Words"
 _COLUMNS = ("FORM", "UPOS", "XPOS", "LEMMA", "FEATS")
-#: The comments that follow from the words, or that say where a sentence is filed.
+#: These comments say where a sentence is filed, or are the program's own, so they are never
+#: compared.
 _NOT_ANNOTATION = ("newdoc", "newpar", "global.", "workbench_")
 
-#: A colleague's tree of a sentence; several, if they cut it up.
+#: This is a colleague's tree of a sentence, or several trees if they split it.
 Pieces = Sequence[Sentence]
 
 
 class Part(Enum):
-    """The kind of thing that differs."""
+    """A part is the kind of thing that differs."""
 
     WORDS = auto()
     ARC = auto()
@@ -31,7 +32,7 @@ class Part(Enum):
 
 @dataclass(frozen=True)
 class Difference:
-    """One thing that two versions disagree on.
+    """A difference is one thing that two versions disagree on.
 
     `entry` holds the first version, which is the user's unless two colleagues are compared.
     """
@@ -41,20 +42,22 @@ class Difference:
     part: Part
     mine: str
     theirs: str
-    #: The ID of a word or a multiword token. Empty for a comment, and for the words as a whole.
+    #: This is the ID of a word or a multiword token. It is empty for a comment, and for the words
+    #: as a whole.
     row: str = ""
-    #: The name of the column, of the item of MISC, or of the comment.
+    #: This names the column, the item of MISC or the comment.
     name: str = ""
 
     @property
     def word(self) -> int:
-        """The word to look at, or 0."""
+        """Return the ID of the word to look at, or 0 if it is no one word."""
         return int(self.row.partition("-")[0] or 0)
 
     @property
     def what(self) -> str:
         if self.part == Part.MISC:
-            return f"MISC {self.name}" + (f" of {self.row}" if "-" in self.row else "")
+            is_multiword = "-" in self.row
+            return f"MISC {self.name} of {self.row}" if is_multiword else f"MISC {self.name}"
         if self.part == Part.COMMENT:
             return f"# {self.name}"
         return {Part.WORDS: WORDS, Part.ARC: ARC}.get(self.part, self.name)
@@ -69,7 +72,7 @@ class Difference:
 
     @property
     def either_way(self) -> str:
-        """The same, whichever version is first."""
+        """Return a key for this difference that is the same whichever version is first."""
         return "\t".join([str(self.word), self.what, *sorted([self.mine, self.theirs])])
 
 
@@ -80,15 +83,16 @@ def describe_arc(sentence: Sentence, word: Word) -> str:
 
 
 def from_gold(entry: Entry, theirs: Pieces) -> list[Difference]:
-    """Where a colleague says otherwise than the corpus. What they left empty says nothing."""
+    """Return where a colleague differs from the corpus, ignoring what they left empty."""
     if entry.sentence.forms == theirs[0].forms:
-        theirs = theirs[:1]  # The corpus has the same cut, so the other pieces are elsewhere.
+        # The corpus is split in the same place, so the other pieces are other sentences.
+        theirs = theirs[:1]
     found = between(entry, [entry.sentence], theirs)
     return [each for each in found if each.theirs != EMPTY]
 
 
 def disputes(entry: Entry, others: Pieces, theirs: Pieces) -> bool:
-    """Whether the `others` say otherwise than `theirs`, and do not just lack what those added.
+    """Say whether the `others` contradict `theirs`, and do not merely lack what `theirs` added.
 
     A colleague who gives no gloss or translation has nothing against another's.
     """
@@ -106,7 +110,11 @@ def disputes(entry: Entry, others: Pieces, theirs: Pieces) -> bool:
 
 
 def between(entry: Entry, ours: Pieces, theirs: Pieces) -> list[Difference]:
-    """Words that were split otherwise make one difference, and so does any sentence in pieces."""
+    """Return the differences between two versions of a sentence.
+
+    If they have different words, that is one difference. If either is in several pieces, the whole
+    sentence is one difference.
+    """
     entry = replace(entry, sentence=ours[0])
     words = [" ‖ ".join(" ".join(piece.forms) for piece in each) for each in (ours, theirs)]
     whole = Difference(entry, theirs, Part.WORDS, *words)
@@ -120,7 +128,10 @@ def between(entry: Entry, ours: Pieces, theirs: Pieces) -> list[Difference]:
 
 
 def taken(sentence: Sentence, difference: Difference) -> Sentence:
-    """A copy with the second version's value. An arc is taken alone, even if it makes a cycle."""
+    """Return a copy with the second version's side of a difference.
+
+    An arc is taken alone, even if it makes a cycle.
+    """
     theirs, row, name = difference.other, difference.row, difference.name
     if difference.part == Part.COLUMN:
         return edits.set_field(sentence, row, name, difference.theirs)
@@ -142,7 +153,7 @@ def taken(sentence: Sentence, difference: Difference) -> Sentence:
 
 
 def combined(base: Pieces, chosen: Sequence[Difference]) -> Pieces:
-    """The first version, with the second's side of these differences."""
+    """Return the first version, with the second's side of these differences."""
     first, *rest = base
     for each in chosen:
         if each.part != Part.WORDS:
@@ -155,7 +166,7 @@ def combined(base: Pieces, chosen: Sequence[Difference]) -> Pieces:
 
 
 def under_comments_of(sentence: Sentence, tree: Sentence) -> Sentence:
-    """A copy of `tree` with the comments of `sentence`, and a text that fits its own words."""
+    """Return a copy of `tree` with the comments of `sentence`, and a text that fits its words."""
     placed = tree.copy()
     placed.comments = list(sentence.comments)
     if sentence.comment("text") is not None and sentence.spelled != tree.spelled:
@@ -164,7 +175,7 @@ def under_comments_of(sentence: Sentence, tree: Sentence) -> Sentence:
 
 
 def misc_items(row: Word) -> dict[str, list[str]]:
-    """The items of MISC as written, by their key."""
+    """Return the items of MISC as they are written, by their keys."""
     found: dict[str, list[str]] = {}
     for item in items(row.misc):
         found.setdefault(item.partition("=")[0], []).append(item)
@@ -172,12 +183,12 @@ def misc_items(row: Word) -> dict[str, list[str]]:
 
 
 def comment_key(line: str) -> str:
-    """What stands before the sign; all of a comment that has none."""
+    """Return what comes before a comment's equals sign, or all of it if it has none."""
     return line[1:].partition("=")[0].strip()
 
 
 def is_annotation(line: str) -> bool:
-    """Whether a comment is something that a person says of a sentence, such as a translation."""
+    """Say whether a comment is something that a person wrote, such as a translation."""
     key = comment_key(line)
     return key not in ("", "text", "sent_id") and not key.startswith(_NOT_ANNOTATION)
 
@@ -190,7 +201,7 @@ def annotating_comments(sentence: Sentence) -> dict[str, list[str]]:
 
 
 def _line_up(mine: Sentence, theirs: Sentence) -> bool:
-    """Whether they have the same words, some perhaps respelt."""
+    """Say whether the two have the same words, though some may be respelt."""
     if mine.forms == theirs.forms:
         return True
     if len(mine.words) != len(theirs.words) or "".join(mine.forms) == "".join(theirs.forms):
@@ -215,10 +226,20 @@ def _in_rows(entry: Entry, pieces: Pieces) -> Iterator[Difference]:
             own, other = _columns(mine, my), _columns(theirs, their)
             for name, value in own.items():
                 if not _is_same(name, value, other.get(name, value)):
-                    yield Difference(entry, pieces, Part.COLUMN, value, other[name], row, name)
+                    yield Difference(
+                        entry,
+                        pieces,
+                        Part.COLUMN,
+                        mine=value,
+                        theirs=other[name],
+                        row=row,
+                        name=name,
+                    )
         if my.misc != their.misc:
-            for name, *values in _differing(misc_items(my), misc_items(their)):
-                yield Difference(entry, pieces, Part.MISC, values[0], values[1], row, name)
+            for name, my_value, their_value in _differing(misc_items(my), misc_items(their)):
+                yield Difference(
+                    entry, pieces, Part.MISC, mine=my_value, theirs=their_value, row=row, name=name
+                )
 
 
 def _columns(sentence: Sentence, word: Word) -> dict[str, str]:
@@ -242,7 +263,7 @@ def _in_comments(entry: Entry, pieces: Pieces) -> Iterator[Difference]:
 def _differing(
     ours: dict[str, list[str]], theirs: dict[str, list[str]]
 ) -> Iterator[tuple[str, str, str]]:
-    """The key and the two values of each comment, or item of MISC, that differs."""
+    """Give the key and the two values of each comment, or item of MISC, that differs."""
     for key in ours | theirs:
         mine, other = _shown(ours.get(key, [])), _shown(theirs.get(key, []))
         if mine != other:

@@ -1,19 +1,20 @@
-"""The comments that travel with a batch. None of them enters the corpus."""
+"""These comments travel with a batch and its returned file. None of them enters the corpus."""
 
 import re
 
 from workbench.project.reviews import Review
 from workbench.treebank.sentence import Sentence
 
-#: The sentence's id in the lead's project, which tells apart sentences with the same text.
+#: This gives the sentence's id in the lead's project, which tells apart sentences with the same
+#: text.
 ID = "workbench_batch_id"
-#: Which of that sentence's versions was dealt.
+#: This says which of that sentence's versions was dealt.
 VERSION = "workbench_batch_version"
 ANNOTATOR = "workbench_annotator"
 NOTE = "workbench_note"
-#: When the annotator last changed the sentence, in ISO 8601.
+#: This says when the annotator last changed the sentence, in ISO 8601.
 TIME = "workbench_time"
-#: How much of the proposal the annotator changed.
+#: This says how much of the proposal the annotator changed.
 REVIEW = "workbench_review"
 
 _REVIEW = re.compile(r"([0-9]{1,4}) of ([0-9]{1,4}) words changed(, with no proposal)?")
@@ -29,7 +30,7 @@ def without_marks(sentence: Sentence, keep: tuple[str, ...] = ()) -> Sentence:
 
 
 def number(sentence: Sentence, key: str) -> int | None:
-    """The value of `ID` or `VERSION`, if it is there and is a number."""
+    """Return the value of the mark `ID` or `VERSION`, if it is there and is a number."""
     value = sentence.comment(key) or ""
     return int(value) if _NUMBER.fullmatch(value) else None
 
@@ -50,5 +51,5 @@ def review_of(sentence: Sentence) -> Review | None:
 
 
 def is_unchanged(*pieces: Sentence) -> bool:
-    """Whether the annotator accepted the proposal of every piece as it was."""
+    """Say whether the annotator accepted the proposal of every piece as it was."""
     return all(review is not None and review.is_unchanged for review in map(review_of, pieces))

@@ -1,4 +1,4 @@
-"""Which sentence each tree in a colleague's file belongs to, as `treebank.identity` tells."""
+"""These functions find the sentence that each tree in a colleague's file belongs to."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -16,23 +16,26 @@ from workbench.treebank.sentence import Sentence
 
 T = TypeVar("T")
 Hide = Callable[[Sentence], Sentence]
-#: A sentence, or the pieces into which a colleague cut it.
+#: A cut is a sentence, or the pieces into which a colleague split it.
 Cut = list[Sentence]
 
 
 @dataclass
 class Placed:
-    """Where the sentences of a file belong."""
+    """This says where the sentences of a file belong in the project."""
 
-    #: By the id of the project's sentence. Each has the originals in place of any stand-ins.
+    #: These are the matched trees, by the id of the project's sentence, with originals in place of
+    #: any stand-ins.
     found: dict[int, Cut] = field(default_factory=dict)
-    #: Those that could be any of several, or of which the file has several.
+    #: Each of these could be any of several sentences, or is one of several that claim the same
+    #: sentence.
     in_doubt: list[Sentence] = field(default_factory=list)
+    #: These match no sentence of the project.
     strangers: list[Sentence] = field(default_factory=list)
 
 
 def version_dealt(project: Project, id: int, returned: Sentence) -> Sentence | None:
-    """The project's sentence as it was dealt, if the returned one says which version that was."""
+    """Return the sentence as it was dealt, if the returned one says which version that was."""
     version = marks.number(returned, marks.VERSION)
     if version is None:
         return None
@@ -42,7 +45,10 @@ def version_dealt(project: Project, id: int, returned: Sentence) -> Sentence | N
 
 
 def place(project: Project, sentences: Sequence[Sentence]) -> Placed:
-    """By the batch's id where the words bear it out, and otherwise by `sent_id` and the words."""
+    """Match a file's sentences to the project's.
+
+    A sentence's batch id is trusted if its words fit. Otherwise its `sent_id` and words are used.
+    """
     hide = privacy.hider(project) if any(map(has_stand_ins, sentences)) else None
     present, placed = set(project.ids()), Placed()
     claims: dict[int, list[Cut]] = {}
@@ -67,7 +73,7 @@ def place(project: Project, sentences: Sequence[Sentence]) -> Placed:
 def pair_files(
     ours: Sequence[Sentence], theirs: Sequence[Sentence]
 ) -> tuple[list[tuple[Sentence, Sentence]], list[Sentence]]:
-    """The same sentences of two files, in the first's order, and those that stay in doubt."""
+    """Return the pairs of sentences in two files, in the first's order, and those in doubt."""
     old, new = [seen(each) for each in ours], [seen(each) for each in theirs]
     if all(any(each.comment(marks.ID) for each in file) for file in (ours, theirs)):
         for each in (*old, *new):
@@ -82,33 +88,39 @@ def pair_files(
 def _by_batch_id(
     project: Project, sentences: Sequence[Sentence], hide: Hide | None
 ) -> Iterator[tuple[int | None, Cut]]:
-    """Each sentence with its pieces, and with its id if that is of a sentence so worded."""
+    """Give each sentence's pieces, with its batch id, or with None if the words do not fit that."""
     start = 0
     while start < len(sentences):
         first, id = sentences[start], marks.number(sentences[start], marks.ID)
         pieces = None
-        for original in _originals(project, id, first) if id is not None else ():
+        originals = [] if id is None else _originals(project, id, first)
+        for original in originals:
             pieces = _cut_from(letters_of(original), sentences, start)
             if hide and (sent := hide(original)) != original:
-                # A colleague may have been dealt either, if the project became private since.
+                # The colleague may have had the original or the stand-ins, since the project may
+                # have become private after dealing.
                 hidden = _cut_from(letters_of(sent), sentences, start)
                 if hidden and any(map(has_stand_ins, hidden)):
                     pieces = with_originals(hidden, original, sent)
             if pieces:
                 break
-        yield (id, pieces) if pieces else (None, [first])
-        start += len(pieces or [first])
+        if pieces:
+            yield id, pieces
+            start += len(pieces)
+        else:
+            yield None, [first]
+            start += 1
 
 
 def _originals(project: Project, id: int, returned: Sentence) -> list[Sentence]:
-    """The versions that may have been dealt, the likeliest first."""
+    """Return the versions that may have been dealt, the likeliest first."""
     if dealt := version_dealt(project, id, returned):
         return [dealt]
     return [each.entry.sentence for each in reversed(project.history(id))]
 
 
 def _cut_from(wording: str, sentences: Sequence[Sentence], start: int) -> Cut | None:
-    """The sentence at `start`, and as many after it as make up the wording. None if none do."""
+    """Return the run of sentences from `start` that makes up the wording, or None if none does."""
     id = sentences[start].comment(marks.ID)
     runs = [letters_of(sentences[start])]
     for place in range(start + 1, len(sentences)):
@@ -155,7 +167,7 @@ def _by_sent_id(
 def _paired(
     old: Sequence[Seen[T]], new: Sequence[Seen[Sentence]]
 ) -> tuple[list[tuple[Seen[T], Seen[Sentence]]], list[Seen[Sentence]]]:
-    """The pairs, and those of `new` that are worded like a sentence of `old` that is left over.
+    """Return the pairs, and the rest of `new` that are worded like an unpaired one of `old`.
 
     A colleague's file is any part of a treebank, in any order. So the order tells repeated texts
     apart only if the two have the same texts from first to last.

@@ -1,6 +1,8 @@
-"""What a colleague's tree would make of a sentence that is not gold yet. Nothing is stored here.
+"""This module works out what a colleague's tree would make of a sentence that is not gold yet.
 
-It is a merge of three versions: the sentence as dealt, the user's now, and the colleague's.
+That is a merge of three versions: the sentence as dealt (`base`), the user's now (`mine`), and the
+colleague's (`theirs`). Where they clash, the *cautious* merge takes the user's side and the *bold*
+one the colleague's. The differences between the two are the questions. Nothing is stored.
 """
 
 from collections.abc import Iterator
@@ -39,7 +41,8 @@ from workbench.treebank.sentence import (
     Word,
 )
 
-#: A wording that is this much shorter or longer than the one dealt is more than a respelling.
+#: If the shorter of two wordings has less than this share of the other's letters, the change is
+#: more than a respelling.
 _RESPELT = 0.7
 #: A wording that goes on for more letters than this may have taken in the next sentence.
 _RUN_ON = 3
@@ -48,21 +51,21 @@ _WORD = regex.compile(r"\w+")
 
 @dataclass(frozen=True)
 class TreeOffer:
-    """A colleague's tree, merged with what the user has done to the sentence."""
+    """An offer is a colleague's tree, merged with what the user has done to the sentence."""
 
     entry: Entry
-    #: The colleague's tree as it came.
+    #: This is the colleague's tree as it came.
     returned: Pieces
-    #: The merge, with the user's side of every question.
+    #: This is the merge that takes the user's side of every question.
     pieces: Pieces
-    #: What the user has to settle first. With none, the merge replaces nothing of theirs.
+    #: The user must settle these first. If there are none, the merge replaces nothing of hers.
     questions: list[Difference]
-    #: Whether the user has changed the sentence since dealing it.
+    #: This is true if the user has changed the sentence since dealing it.
     changed_since: bool
 
     @property
     def is_tree(self) -> bool:
-        """Whether the user's side of every question leaves a whole tree."""
+        """Say whether the user's side of every question leaves a whole tree."""
         return all(each.is_tree for each in self.pieces)
 
 
@@ -81,7 +84,7 @@ def offer(project: Project, entry: Entry, returned: Pieces) -> TreeOffer:
     changed_since = _given(entry.sentence) != _given(before)
     pieces[0] = completed(pieces[0], base)
     if _is_untouched(mine, base) and mine.extra_columns == pieces[0].extra_columns:
-        return TreeOffer(entry, returned, pieces, [], changed_since)
+        return TreeOffer(entry, returned, pieces, questions=[], changed_since=changed_since)
     cautious: Pieces
     bold: Pieces
     if len(pieces) > 1:
@@ -89,13 +92,15 @@ def offer(project: Project, entry: Entry, returned: Pieces) -> TreeOffer:
         cautious, bold = [mine], [completed(pieces[0], mine), *pieces[1:]]
     else:
         cautious, bold = _merged(base, mine, pieces[0])
-    return TreeOffer(entry, returned, cautious, between(entry, cautious, bold), changed_since)
+    questions = between(entry, cautious, bold)
+    return TreeOffer(entry, returned, cautious, questions=questions, changed_since=changed_since)
 
 
 def completed(theirs: Sentence, base: Sentence) -> Sentence:
-    """A copy with the comments and MISC items that only `base` has, as other editors drop some.
+    """Return a copy of `theirs` with the comments and MISC items that only `base` has.
 
-    It is filed as `base` is: it has that one's id, and begins the same document and paragraph.
+    Other editors drop some of those. The copy also has the id of `base`, and begins the same
+    document and paragraph.
     """
     given = annotating_comments(theirs)
     full = under_comments_of(base, theirs)
@@ -103,7 +108,10 @@ def completed(theirs: Sentence, base: Sentence) -> Sentence:
     replaced = set(given)
     for line in lines:
         key = comment_key(line)
-        full.comments += given.pop(key, []) if key in replaced else [line]
+        if key in replaced:
+            full.comments += given.pop(key, [])
+        else:
+            full.comments.append(line)
     full.comments += [line for each in given.values() for line in each]
     is_spaced = theirs.comment("text") == theirs.spelled
     for old, row in _same_rows(base, full):
@@ -122,13 +130,14 @@ def completed(theirs: Sentence, base: Sentence) -> Sentence:
 
 
 def _merged(base: Sentence, mine: Sentence, theirs: Sentence) -> tuple[Pieces, Pieces]:
-    """The merge with the user's side of every question, and with the colleague's."""
+    """Return the cautious merge and the bold one."""
     merged = merge(base, mine, theirs)
     cautious = merged.sentence
     bold = merge(base, mine, theirs, merged.clashes).sentence if merged.clashes else cautious.copy()
     is_reworded = mine.forms not in (base.forms, theirs.forms)
     if is_reworded or not bold.is_tree:
         bold = under_comments_of(bold, theirs)
+    # The user may have taken a word out because it was private, so it must not come back unasked.
     withdrawn = _vocabulary(base) - _vocabulary(mine)
     if letters_of(mine) == letters_of(base):
         # A word that was only split or joined is still there to be read.
@@ -148,14 +157,14 @@ def _merged(base: Sentence, mine: Sentence, theirs: Sentence) -> tuple[Pieces, P
 
 
 def _is_untouched(mine: Sentence, base: Sentence) -> bool:
-    """Whether the user's sentence holds nothing that the colleague was not given."""
+    """Say whether the user's sentence holds nothing that the colleague was not given."""
     if any(word.authors[cell] == Author.PERSON for word in mine.words for cell in TAGS):
         return False
     return mine.comments == base.comments and _given(mine) == _given(base)
 
 
-def _may_reword(before: Sentence, mine: Sentence, theirs: Pieces, is_known: bool) -> bool:
-    """Whether the colleague's wording may replace the one that was dealt, unasked."""
+def _may_reword(before: Sentence, mine: Sentence, theirs: Pieces, *, is_known: bool) -> bool:
+    """Say whether the colleague's wording may replace the one that was dealt, without asking."""
     old, new = letters_of(before), letters_of(*theirs)
     if new in (old, letters_of(mine)):
         return True
@@ -167,10 +176,10 @@ def _may_reword(before: Sentence, mine: Sentence, theirs: Pieces, is_known: bool
 
 
 def _own_work(sentence: Sentence, before: Sentence, theirs: Pieces) -> Sentence:
-    """The user's sentence, less the cells that a colleague's may replace unasked.
+    """Return the user's sentence without the cells that a colleague's may replace unasked.
 
-    Those are a model's, and another tool's that are as they were dealt. A tool's column stays
-    where the colleague has left it empty throughout.
+    Those are a model's, and another tool's that are as they were dealt. A tool's column stays where
+    the colleague has left it empty throughout.
     """
     is_split_again = provenance.has_open_split(sentence) and not sentence.is_split_like(before)
     if is_split_again and letters_of(sentence) == letters_of(before):
@@ -213,7 +222,7 @@ def _words_alone(sentence: Sentence) -> Sentence:
 
 
 def _given(sentence: Sentence) -> list[object]:
-    """All that a sentence holds, except what a model guessed and where it is filed."""
+    """Return all that a sentence holds, except what a model guessed and where it is filed."""
     found: list[object] = [annotating_comments(sentence), sentence.text]
     if not provenance.has_open_split(sentence):
         found += [(row.form, row.misc, row.extra) for row in (*sentence.words, *sentence.tokens)]
@@ -226,7 +235,7 @@ def _given(sentence: Sentence) -> list[object]:
 
 
 def _same_rows(old: Sentence, new: Sentence) -> Iterator[tuple[Word, Word]]:
-    """Each word or multiword token of `new` that `old` has too, perhaps respelt, after that one."""
+    """Give the old and new row of each word or multiword token that both sentences have."""
     places = provenance.origins(old, new)
     for word, place in zip(new.words, places, strict=True):
         if place is not None:

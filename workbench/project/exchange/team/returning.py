@@ -1,4 +1,4 @@
-"""A batch comes back as one file, and is kept beside the corpus, which it does not change."""
+"""A batch comes back as one file. Its trees are stored beside the corpus, which stays as it is."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -25,9 +25,9 @@ from workbench.treebank.io import conllu, formats
 from workbench.treebank.sentence import Sentence
 from workbench.wording import counted, remarks
 
-#: By path, whose each file was that did not say so itself.
+#: This preference maps the path of each returned file to the colleague whose it was.
 _SENDERS = "senders"
-#: How many sentences a message names.
+#: A message names at most this many sentences.
 _MOST_NAMED = 10
 
 
@@ -40,7 +40,7 @@ class Note:
 
 
 def finished_work(batch: Project) -> Iterator[Sentence]:
-    """A batch's sentences, signed and with their notes. Only accepted ones have trees."""
+    """Give a batch's sentences with their marks and notes. Only accepted ones have trees."""
     if not (dealt := batches.as_dealt(batch)):
         raise WorkbenchError(f"{batch.path} is a project, but not a batch that was dealt.")
     checked = reviews(batch, batch.ids())
@@ -81,7 +81,7 @@ def is_batch(path: Path) -> bool:
 
 
 def read_version(path: Path, encoding: str = "utf-8") -> list[Sentence]:
-    """A file of trees, or the batch itself, if that is what the colleague sent."""
+    """Read a colleague's file of trees, or the batch itself if that is what they sent."""
     if is_project(path):
         with Project.open(path, read_only=True) as batch:
             return list(finished_work(batch))
@@ -91,7 +91,7 @@ def read_version(path: Path, encoding: str = "utf-8") -> list[Sentence]:
 
 
 def signature(sentences: Sequence[Sentence]) -> str | None:
-    """Whose the file says that it is."""
+    """Return the annotator whom the file names, if it names one."""
     names = list(dict.fromkeys(filter(None, (each.comment(marks.ANNOTATOR) for each in sentences))))
     if len(names) > 1:
         raise WorkbenchError(
@@ -107,13 +107,17 @@ def compare_files(first: Path, second: Path, encoding: str = "utf-8") -> PairRev
 
 
 def likely_sender(project: Project, path: Path, sentences: Sequence[Sentence]) -> str:
-    """Its signature, or else the file's name, numbered if another file of that name came first."""
+    """Return whose the file probably is: its signature, or else its own name.
+
+    The name gets a number if a different file of that name was collected before.
+    """
     if name := signature(sentences) or project.get(_SENDERS, {}).get(str(path.resolve())):
         return name
     known, trees = returned.annotators(project), [*filter(gold.is_gold, sentences)]
     texts = {_returned([tree]).text for tree in trees}
     for number in count(1):
-        name = name_of(path.stem[:90] + (f" ({number})" if number > 1 else ""), known)
+        stem = path.stem[:90]
+        name = name_of(stem if number == 1 else f"{stem} ({number})", known)
         earlier = returned.versions(project, name).values()
         if not earlier or texts <= {each.text for versions in earlier for each in versions}:
             break
@@ -184,7 +188,8 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
                     own = conllu.dumps([entry.sentence])
                 returned.put_comparison(db, name, entry.id, Adjudication(own))
             new += 1
-            changed += bool(version.text and known and version.text not in known)
+            if version.text and known and version.text not in known:
+                changed += 1
             returned.add(db, name, entry.id, version._replace(time=version.time or time.time()))
     if not new:
         return [f"{name} has returned all of this before. Nothing has changed.", *left_out]
@@ -204,7 +209,7 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
 
 
 def doubts(sentences: Sequence[Sentence]) -> list[str]:
-    """What to say of the sentences that could not be told from their repeats."""
+    """Return what to say of the sentences that could not be told from their repeats."""
     return _named("Left out, since the text repeats and no id says which is meant", sentences)
 
 
@@ -218,7 +223,7 @@ def _named(case: str, sentences: Sequence[Sentence]) -> list[str]:
 
 
 def notes(project: Project) -> list[Note]:
-    """Each colleague's latest note on each sentence."""
+    """Return each colleague's latest note on each sentence."""
     found = []
     for name in returned.annotators(project):
         latest = {
@@ -235,7 +240,7 @@ def forget(project: Project, name: str) -> None:
 
 
 def _own_side(project: Project, id: int, others: Sequence[Adjudication]) -> str | None:
-    """The user's tree from before any other colleague's version could be taken into it."""
+    """Return the user's tree from before any other colleague's version could be taken into it."""
     for comparison in others:
         if comparison.own is not None:
             return comparison.own
@@ -258,7 +263,10 @@ def _returned(pieces: Sequence[Sentence]) -> Returned:
 
 
 def _is_new(version: Returned, before: Sequence[Returned]) -> bool:
-    """An older file that is taken again is not new, but a later return to an older tree is."""
+    """Say whether this return should be stored.
+
+    Collecting an old file again adds nothing, but a colleague's going back to an earlier tree does.
+    """
     if not before:
         return bool(version.text or version.note)
     latest = returned.latest(before)

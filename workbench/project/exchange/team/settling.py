@@ -1,4 +1,4 @@
-"""Settling the differences between two annotators, in steps that the user takes and can undo."""
+"""These functions settle the differences between two annotators, in steps that can be undone."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -36,7 +36,7 @@ from workbench.wording import counted, remarks
 
 _STALE = "The sentence has changed meanwhile. Look at it again."
 
-#: By difference, whose version the user chose in one sentence.
+#: For one sentence, this maps each difference's key to the annotator whose version was chosen.
 Choices = dict[str, str]
 
 
@@ -52,7 +52,7 @@ def settle(
     if is_gold and theirs and not review.against:
         take_theirs(project, review.name, difference)
     else:
-        settle_all(project, review, [difference], theirs, set_for)
+        settle_all(project, review, [difference], theirs=theirs, set_for=set_for)
 
 
 def settle_all(
@@ -62,7 +62,10 @@ def settle_all(
     theirs: bool,
     set_for: SetFor = same_set,
 ) -> None:
-    """All of them or none. In a sentence that is not gold yet, the last choice makes it gold."""
+    """Settle all these differences for one side, or none of them if any fails.
+
+    A sentence that is not gold yet becomes gold with the last choice in it.
+    """
     name, other = review.name, review.against or ME
     winner = name if theirs else other
     by_sentence: dict[int, list[Difference]] = {}
@@ -100,7 +103,7 @@ def settle_rows(
         raise WorkbenchError(f"The list has only {counted(len(listed), 'row')}.")
     chosen = [listed[row - 1] for row in sorted(set(rows))] if rows else listed
     unfinished = {each.entry.id for each in chosen if each.entry.status != Status.ACCEPTED}
-    settle_all(project, review, chosen, theirs, set_for)
+    settle_all(project, review, chosen, theirs=theirs, set_for=set_for)
     left = comparing.review(project, review.name, review.against).differences
     made_gold = set(project.ids(Filter(status=Status.ACCEPTED, ids=unfinished)))
     no_tree = unfinished - made_gold - {each.entry.id for each in left}
@@ -134,7 +137,10 @@ def take_theirs(project: Project, name: str, difference: Difference) -> None:
     if difference.part == Part.WORDS:
         entry.sentence = vouched(under_comments_of(mine, completed(theirs, mine)))
         rest = map(vouched, difference.pieces[1:])
-        added = [(entry.id, Entry(0, each, entry.split, entry.status)) for each in rest]
+        added = [
+            (entry.id, Entry(id=0, sentence=each, split=entry.split, status=entry.status))
+            for each in rest
+        ]
     elif difference.part == Part.ARC:
         entry.sentence = _with_their_arc(mine, theirs, difference.word)
     else:
@@ -145,7 +151,7 @@ def take_theirs(project: Project, name: str, difference: Difference) -> None:
 def _take_those_open(
     project: Project, name: str, id: int, pieces: Pieces, chosen: Sequence[Difference]
 ) -> None:
-    """Take them into a gold tree. One that followed an earlier arc is passed over."""
+    """Take these differences into a gold tree, skipping any that an earlier arc has settled."""
     for wanted in chosen:
         for each in from_gold(project.entry(id), pieces):
             if (each.word, each.what) == (wanted.word, wanted.what):
@@ -159,7 +165,7 @@ def _with_choices(
     winner: str,
     made: Choices,
 ) -> Choices:
-    """The choices `made` on the differences `found`, and now these too."""
+    """Return the choices already `made`, together with `winner` for each of the `chosen`."""
     keys = {each.either_way for each in found}
     if any(each.either_way not in keys for each in chosen):
         raise WorkbenchError(_STALE)
@@ -177,7 +183,7 @@ def _with_own_work(
     made: Choices,
     set_for: SetFor,
 ) -> Choices:
-    """Between a colleague's tree and what the user did to a sentence that is not gold yet.
+    """Settle between a colleague's tree and the user's work on a sentence that is not gold yet.
 
     If the choices leave no whole tree, the sentence stays as it is, for the user to finish.
     """
@@ -202,7 +208,10 @@ def _between_colleagues(
     made: Choices,
     set_for: SetFor,
 ) -> Choices:
-    """Whatever goes against the user's own work is left to be settled with the user."""
+    """Settle between two colleagues' trees, and return the choices made so far.
+
+    Whatever goes against the user's own work is left to be settled between her and them.
+    """
     first, second = trees
     found = between(entry, trees[first], trees[second])
     made = _with_choices(entry, found, chosen, winner, made)
@@ -232,7 +241,7 @@ def _between_colleagues(
 def _keep_settled(
     project: Project, id: int, trees: Mapping[str, Pieces], places: set[tuple[int, str]]
 ) -> None:
-    """What was decided between two colleagues is not asked again between either and the user."""
+    """Make sure that what was settled between two colleagues is not asked again of either."""
     entry = project.entry(id)
     if entry.status == Status.ACCEPTED:
         for name, pieces in trees.items():
@@ -243,12 +252,15 @@ def _keep_settled(
 
 
 def _with_their_arc(mine: Sentence, theirs: Sentence, word: int) -> Sentence:
-    """The tree stays whole, and every arc in it stays one that a person made."""
+    """Return the user's tree with their arc for a word, and any more that a whole tree needs.
+
+    Every arc in the result is one that a person made.
+    """
     heads = mine.heads
     followed: set[int] = set()
 
     def take(start: int) -> None:
-        """Their arcs, from a word upwards, until it hangs from the root again."""
+        """Take their arcs from a word upwards, until it hangs from the root again."""
         number: int | None = start
         while number and (number == start or depths(heads)[start - 1] is None):
             followed.add(number)

@@ -1,4 +1,4 @@
-"""Putting the originals back into trees that a colleague made of a sentence with stand-ins."""
+"""This module puts the originals back into trees that a colleague made from stand-ins."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,7 +14,7 @@ from workbench.treebank.sentence import EMPTY, POST_ID, Sentence, Word
 def with_originals(
     pieces: Sequence[Sentence], original: Sentence, hidden: Sentence
 ) -> list[Sentence]:
-    """Copies of the pieces, as if the colleague had been dealt `original` and not `hidden`."""
+    """Return copies of the pieces, as if the colleague had had `original` and not `hidden`."""
     restored = [each.copy() for each in pieces]
     whole = Sentence(_rows(*restored))
     # A person may have had another number on the day of dealing.
@@ -41,7 +41,7 @@ def with_originals(
 
 
 def _rows(*sentences: Sentence) -> list[Word]:
-    """The words, and after them the multiword tokens."""
+    """Return the words, and after them the multiword tokens."""
     words = [word for each in sentences for word in each.words]
     return words + [token.row for each in sentences for token in each.multiword_tokens]
 
@@ -65,14 +65,14 @@ def _restore_row(row: Word, own: Word, sent: Word) -> None:
 
 
 def _original_lines(original: Sentence, sent: Sentence) -> dict[str, str]:
-    """Each comment as it was sent, with the one that it stands for."""
+    """Map each comment as it was sent to the original that it stands for."""
     keys = {comment_key(line) for line in sent.comments}
     kept = [line for line in original.comments if comment_key(line) != POST_ID or POST_ID in keys]
     return dict(zip(sent.comments, kept, strict=True)) if len(kept) == len(sent.comments) else {}
 
 
 def _named(line: str, names: Mapping[str, str]) -> str:
-    """A comment that the colleague wrote, such as a translation, with the originals in it."""
+    """Return a comment of the colleague's, such as a translation, with the originals in it."""
     if not names:
         return line
     return regex.sub(r"(?<!\w)\L<names>(?!\w)", lambda found: names[found[0]], line, names=[*names])
