@@ -1,4 +1,4 @@
-"""Other people's treebanks, as they are handed out: a file of trees, or a folder of such files."""
+"""These functions find other people's trees to borrow, in a file or a folder of files."""
 
 import os
 from pathlib import Path
@@ -15,7 +15,7 @@ NOT_BORROWABLE = "Left out, being unfinished, broken, a model's or without their
 
 
 def tree_files(path: Path) -> list[Path]:
-    """The file itself, or the files of trees at any depth of the folder."""
+    """Return the file itself, or for a folder its files of trees at any depth."""
     if not path.is_dir():
         return [path]
     files = files_in(path)
@@ -25,7 +25,7 @@ def tree_files(path: Path) -> list[Path]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Hidden folders, such as git's, are not entered."""
+    """Return a folder's files of trees, without entering hidden folders such as git's."""
     found = []
     for place, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name[0] != "." and name != _UNRELEASED]
@@ -34,7 +34,10 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def is_borrowable(sentence: Sentence) -> bool:
-    """Whether it is a person's whole tree. Some treebanks withhold their words, for copyright."""
+    """Say whether it is a person's whole tree, with its words.
+
+    Some treebanks withhold their words for copyright reasons.
+    """
     return is_gold(sentence) and any(form != EMPTY for form in sentence.forms)
 
 

@@ -1,14 +1,14 @@
-"""How much of a proposed tree was changed on the way to the accepted one."""
+"""These functions count how much of a proposed tree was changed before it was accepted."""
 
 from workbench.treebank.provenance import origins
 from workbench.treebank.sentence import ARC, ROOT, TAGS, Author, Cell, Sentence, Word
 
 
 def words_changed(proposal: Sentence, accepted: Sentence) -> int:
-    """How many words differ in any column, splitting included.
+    """Count the words that differ in any column, or in how they are split.
 
-    A word that was only renumbered is unchanged, and one that was deleted counts as one.
-    The result is never more than the number of accepted words.
+    A word that was only renumbered is unchanged, and one that was deleted counts as one. The result
+    is never more than the number of accepted words.
     """
     places = origins(proposal, accepted)
     tokens_before, tokens_after = _tokens(proposal), _tokens(accepted)
@@ -32,7 +32,7 @@ def words_changed(proposal: Sentence, accepted: Sentence) -> int:
 
 
 def arcs_changed(proposal: Sentence, accepted: Sentence) -> int:
-    """How many accepted words have a head or a relation that was not proposed."""
+    """Count the accepted words that have a head or a relation that was not proposed."""
     places = origins(proposal, accepted)
     return sum(
         old is None or not _same_arc(proposal.words[old], word, places)
@@ -41,7 +41,7 @@ def arcs_changed(proposal: Sentence, accepted: Sentence) -> int:
 
 
 def proposal_in(sentence: Sentence) -> Sentence | None:
-    """What a model or another tool gave of a tree, if it gave any arc or a model any tag.
+    """Return what a model or another tool gave of a tree, or None if nothing was proposed.
 
     The cells that a person gave are empty in it, so that they count as changed.
     """
@@ -75,7 +75,7 @@ def _own_columns(word: Word) -> tuple[object, ...]:
 
 
 def _tokens(sentence: Sentence) -> dict[int, tuple[str, str]]:
-    """The form and MISC of the multiword token that a word is part of, by the word's place."""
+    """Map the place of each word in a multiword token to that token's form and MISC."""
     return {
         place: (token.row.form, token.row.misc)
         for token in sentence.multiword_tokens

@@ -1,7 +1,7 @@
-"""Documents and paragraphs: where they begin when sentences are left out, and dealing them whole.
+"""This module keeps documents and paragraphs whole when sentences are left out or dealt to sets.
 
-A `newdoc` or `newpar` comment holds until the next, so it belongs to more than its own sentence.
-So does a header such as `global.Entity`, which holds for the rest of its file.
+A `newdoc` or `newpar` comment holds until the next, so it belongs to more than its own sentence. So
+does a header such as `global.Entity`, which holds for the rest of its file.
 """
 
 import random
@@ -14,10 +14,10 @@ from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, Sentence
 
 NEWDOC, NEWPAR = "# newdoc", "# newpar"
-#: In MISC, it begins a paragraph inside a sentence.
+#: This item of MISC begins a paragraph inside a sentence.
 INNER_PARAGRAPH = "NewPar=Yes"
 _MARK = re.compile(r"#\s*new(doc|par)(?:\s+id\s*=(.*)|\s+([^\s=]+))?\s*")
-#: The columns are left out, since whatever writes a file declares them.
+#: `global.columns` is not matched, since whatever writes a file declares its columns afresh.
 _HEADER = re.compile(r"#\s*(global\.(?!columns\b)[^\s=]+)\s*=.*")
 _GLUED = "SpaceAfter=No"
 
@@ -25,13 +25,13 @@ _Set = TypeVar("_Set")
 
 
 class Opening(NamedTuple):
-    """A sentence's `newdoc` and `newpar` lines, each empty if it has none."""
+    """An opening is a sentence's `newdoc` and `newpar` lines, each empty if it has none."""
 
     newdoc: str = ""
     newpar: str = ""
-    #: Whether a paragraph begins at one of its words.
+    #: This is true if a paragraph begins at one of the sentence's words.
     inner: bool = False
-    #: Its `global.` lines, with a line break between each two.
+    #: These are the sentence's `global.` lines, joined by line breaks.
     headers: str = ""
 
     @classmethod
@@ -41,12 +41,12 @@ class Opening(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The id of the document that it begins, if it has one."""
+        """Return the id of the document that it begins, or "" if there is none."""
         found = _MARK.fullmatch(self.newdoc)
         return (found[2] or found[3] or "").strip() if found else ""
 
     def after(self, missed: "Opening") -> "Opening":
-        """This, with what began at the sentences that were left out before it."""
+        """Return this opening together with what began at the sentences left out before it."""
         headers = self.headers
         if missed.headers:
             headers = _headers([*missed.headers.split("\n"), *headers.split("\n")])
@@ -55,21 +55,22 @@ class Opening(NamedTuple):
         return Opening(missed.newdoc, self.newpar or missed.newpar, self.inner, headers)
 
     def left_out(self, missed: "Opening") -> "Opening":
-        """What is owed to the next sentence, if this one is left out too."""
+        """Return what the next sentence must begin, if this one is left out too."""
         owed = self.after(missed)
         return Opening(owed.newdoc, NEWPAR, headers=owed.headers) if self.inner else owed
 
 
 def _headers(comments: Iterable[str]) -> str:
-    """The last line of each name."""
+    """Return the last `global.` line of each name, joined by line breaks."""
     lines = {found[1]: line for line in comments if (found := _HEADER.fullmatch(line))}
     return "\n".join(lines.values())
 
 
 def set_opening(sentence: Sentence, opening: Opening) -> None:
-    """Give it, in place, these lines for those that it has."""
+    """Replace, in place, the sentence's `newdoc`, `newpar` and `global.` lines."""
     comments, present = sentence.comments, Opening.among(sentence.comments)
-    place = int(bool(comments) and conllu.DECLARATION in comments[0])
+    # The line that declares the columns must stay first.
+    place = 1 if comments and conllu.DECLARATION in comments[0] else 0
     for old, new in (
         (present.newdoc, opening.newdoc),
         (present.headers, opening.headers),
@@ -87,21 +88,21 @@ def set_opening(sentence: Sentence, opening: Opening) -> None:
 
 
 def placed_like(sentence: Sentence, present: Sentence) -> Sentence:
-    """A copy of another version of the `present` sentence, beginning just what that begins."""
+    """Return a copy of `sentence` that begins the same document and paragraph as `present`."""
     placed = sentence.copy()
     set_opening(placed, Opening.among(present.comments))
     return placed
 
 
 class Seam(NamedTuple):
-    """What a sentence needs because its neighbours are not those that it had."""
+    """A seam is the mending that a sentence needs because its neighbours have changed."""
 
     opening: Opening | None = None
-    #: A paragraph now ends here, which UD forbids after `SpaceAfter=No`.
+    #: This is true if a paragraph now ends here, in which case UD forbids `SpaceAfter=No`.
     closes: bool = False
 
     def mend(self, sentence: Sentence) -> bool:
-        """Change it in place; return whether there was anything to change."""
+        """Change the sentence in place, and return whether there was anything to change."""
         if self.opening:
             set_opening(sentence, self.opening)
         last = sentence.tokens[-1]
@@ -111,7 +112,7 @@ class Seam(NamedTuple):
 
 
 def seams(files: Iterable[Iterable[tuple[int, Opening]]], kept: Container[int]) -> dict[int, Seam]:
-    """The seams, by id, when the `kept` sentences of these files are written as one.
+    """Return the seams, by id, when the `kept` sentences of these files are written as one.
 
     No document or paragraph runs on from one file into the next.
     """
@@ -140,7 +141,7 @@ def seams(files: Iterable[Iterable[tuple[int, Opening]]], kept: Container[int]) 
 
 
 def selected(sentences: Iterable[tuple[Sentence, bool]]) -> Iterator[Sentence]:
-    """Those of one file's sentences that come with True, their seams mended in place."""
+    """Give those of one file's sentences that come with True, with their seams mended in place."""
     previous, missed = None, None
     for sentence, kept in sentences:
         inner = any(INNER_PARAGRAPH in token.misc for token in sentence.tokens)
@@ -160,9 +161,10 @@ def selected(sentences: Iterable[tuple[Sentence, bool]]) -> Iterator[Sentence]:
 
 
 class Member(NamedTuple):
-    """What dealing needs to know of a sentence."""
+    """A member is what `deal` needs to know of a sentence."""
 
-    #: Equal for the sentences of one document, and None outside any. So too `paragraph`.
+    #: This is equal for the sentences of one document, and None outside any. `paragraph` works in
+    #: the same way.
     document: Hashable
     paragraph: Hashable
     keys: repeats.Keys
@@ -170,7 +172,7 @@ class Member(NamedTuple):
 
 
 def placed(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, Hashable, Hashable]]:
-    """The sentences of one file, each with its document and paragraph as `Member` has them."""
+    """Give each sentence of one file with its document and paragraph, as `Member` has them."""
     document: Hashable = None
     paragraph: Hashable = None
     for place, sentence in enumerate(sentences):
@@ -185,7 +187,7 @@ def placed(sentences: Iterable[Sentence]) -> Iterator[tuple[Sentence, Hashable, 
 def members(
     sentences: Iterable[Sentence], size: Callable[[Sentence], int] = lambda _: 1
 ) -> list[Member]:
-    """For the sentences of one file, in order."""
+    """Return a `Member` for each sentence of one file, in order."""
     return [
         Member(document, paragraph, repeats.key_columns(sentence), size(sentence))
         for sentence, document, paragraph in placed(sentences)
@@ -193,8 +195,8 @@ def members(
 
 
 def groups(every: Sequence[Member]) -> list[list[int]]:
-    """The members' places, in groups that part no document, paragraph or repeats."""
-    # Importing networkx would take longer than most imports of a file do.
+    """Return the members' places, in groups that divide no document, paragraph or repeats."""
+    # This is union-find, written out because loading networkx would take longer than most files do.
     leaders = list(range(len(every)))
 
     def leader(place: int) -> int:
@@ -223,11 +225,11 @@ def deal(
     rest: _Set,
     seed: int = 0,
 ) -> list[_Set] | None:
-    """A set for each member, at random: about the size in `goals`.
+    """Choose a set for each member at random, so that each set has about the size in `goals`.
 
-    Repeats stay together. So do documents, unless a set would then get under a quarter of its
-    goal, or `rest` under half of its due: then the large ones are dealt by paragraph, and if need
-    be by sentence. None if some set would be empty even so.
+    Repeats stay together. So do documents, unless a set would then get under a quarter of its goal,
+    or `rest` under half of what is left. Large documents are then dealt by paragraph, and if need
+    be by sentence. The result is None if some set would be empty even so.
     """
     goals = {name: goal for name, goal in goals.items() if goal > 0}
     due = sum(each.size for each in every) - sum(goals.values())
@@ -243,7 +245,9 @@ def deal(
         if cut is None or all(got[name] >= max(size, 1) for name, size in least.items()):
             break
         for group, size in zip(grouped, sizes, strict=True):
-            for place in group if size > min(goals.values(), default=size) else ():
+            if size <= min(goals.values(), default=size):
+                continue
+            for place in group:
                 member = every[place]
                 paragraph = member.paragraph if cut == "document" else None
                 every[place] = member._replace(document=None, paragraph=paragraph)
@@ -254,7 +258,7 @@ def deal(
 
 
 def _draw(sizes: Sequence[int], goals: Mapping[_Set, int], rest: _Set, seed: int) -> list[_Set]:
-    """A set for each group. One that would take a set further from its goal is passed over."""
+    """Choose a set for each group, passing over any that would take a set further from its goal."""
     order = list(range(len(sizes)))
     random.Random(seed).shuffle(order)
     names = [rest] * len(sizes)
@@ -276,7 +280,7 @@ def _draw(sizes: Sequence[int], goals: Mapping[_Set, int], rest: _Set, seed: int
 
 
 def parted(every: Sequence[Member], sets: Sequence[Hashable]) -> int:
-    """How many documents have sentences in more than one of the `sets` dealt to the members."""
+    """Count the documents that have sentences in more than one of the `sets`."""
     first: dict[Hashable, Hashable] = {}
     return len(
         {

@@ -1,4 +1,4 @@
-"""The one rule for gold, and the comments that keep a model's tree from passing for it."""
+"""This module has the one rule for gold, and the comments that mark other trees as not gold."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -16,20 +16,24 @@ _BY_MODEL = "automatic, by the model "
 
 
 class Use(Enum):
-    #: Whatever a person gave, tags alone included. Training names and skips a broken tree.
+    """A use is what a tree is wanted for. Each use demands something different of it."""
+
+    #: Learning takes whatever a person gave, even tags alone. Training reports and skips a broken
+    #: tree.
     LEARN = auto()
-    #: Learning and scoring in turn, as in cross-validation: a person's arcs, if they are sound.
+    #: Learning and scoring in turn, as in cross-validation, need a person's arcs with no cycle.
     STUDY = auto()
-    #: Scoring against, checking and releasing: a person's head for every word.
+    #: Scoring, validating and releasing need a person's head for every word.
     SCORE = auto()
-    #: Importing as accepted: that, and every relation. A broken tree is there to be repaired.
+    #: Importing as accepted needs every head and relation. A broken tree is let in, to be repaired.
     IMPORT = auto()
-    #: Standing in for the user, as an answer or a colleague's version: a person's whole tree.
+    #: Answering in the user's place, in a simulation or as a colleague, needs a person's whole
+    #: tree.
     ANSWER = auto()
 
 
 def has_sound_arcs(sentence: Sentence) -> bool:
-    """Whether it has any arc, and neither a cycle nor several roots."""
+    """Say whether it has any arc, and has neither a cycle nor several roots."""
     heads = sentence.heads
     return heads.count(None) < len(heads) and not tree_fault(heads)
 
@@ -44,12 +48,14 @@ _FITS: dict[Use, Callable[[Sentence], bool]] = {
 
 
 def usable(sentence: Sentence, use: Use, accepted: bool | None = None) -> Sentence | None:
-    """What of a sentence may be put to this use, if anything.
+    """Return as much of a sentence as may be put to this use, or None if nothing may.
 
-    A project says whether it is `accepted`; one from a file is, unless it is marked. Of any
-    other, the arcs that a person checked may be learnt, and nothing else is used.
+    A project says whether the sentence is `accepted`. With None, it is from a file, and counts as
+    accepted unless it is marked. Of a sentence that is not accepted, only the arcs that a person
+    checked may be used, and only for learning.
     """
-    if not (accepted or (accepted is None and not is_marked(sentence))):
+    is_accepted = not is_marked(sentence) if accepted is None else accepted
+    if not is_accepted:
         if use not in (Use.LEARN, Use.STUDY):
             return None
         if accepted is None:
@@ -62,13 +68,13 @@ def usable(sentence: Sentence, use: Use, accepted: bool | None = None) -> Senten
 
 
 def is_gold(sentence: Sentence) -> bool:
-    """Whether a sentence from a file is a whole tree that is not marked as a model's."""
+    """Say whether a sentence from a file is a whole tree that is not marked as a model's."""
     return usable(sentence, Use.ANSWER) is not None
 
 
 @dataclass(frozen=True)
 class UsableTrees:
-    """The usable `trees` among those `given` in a file, their `places`, and `notes` on the rest."""
+    """These are the usable `trees` among those `given`, their `places`, and `notes` on the rest."""
 
     given: list[Sentence]
     trees: list[Sentence]
@@ -145,7 +151,7 @@ def is_marked(sentence: Sentence) -> bool:
 
 
 def credit_given(sentence: Sentence) -> None:
-    """Give, in place, the arcs from a file their standing: a person's, unless it is marked."""
+    """Credit, in place, the arcs of a tree from a file to a person, unless it is marked."""
     if is_marked(sentence):
         read_marks(sentence)
         return

@@ -1,4 +1,4 @@
-"""UD's lists of what each language allows: those that come with its validator, or newer ones."""
+"""This module keeps UD's lists of what each language allows, if the user loads newer ones."""
 
 import shutil
 import tempfile
@@ -22,7 +22,7 @@ def home() -> Path:
 
 
 def loaded_folder() -> Path | None:
-    """The user's copy of newer lists, if there is one."""
+    """Return the folder with the user's copy of newer lists, if there is one."""
     return home() if all((home() / name).is_file() for name in _FILES) else None
 
 

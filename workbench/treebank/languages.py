@@ -1,4 +1,7 @@
-"""Languages by name. UD's code for one is ISO 639-1 where there is one, and else ISO 639-3."""
+"""This module finds languages by name.
+
+UD's code for a language is its ISO 639-1 code if it has one, and otherwise its ISO 639-3 code.
+"""
 
 import difflib
 import functools
@@ -14,19 +17,19 @@ if TYPE_CHECKING:
 
 
 _CODE = re.compile(r"([a-z]{2,3})|.* \(([a-z]{2,3})\)")
-#: Common names that ISO does not list.
+#: ISO does not list these common names.
 _ALSO = {"farsi": {"fa"}}
 
 
 @functools.cache
 def languages() -> dict[str, str]:
-    """Each code with its title, such as "Urdu (ur)". Two-letter codes come first."""
+    """Map each code to its title, such as "Urdu (ur)". Two-letter codes come first."""
     codes = {each.part1 or each.part3: each.name for each in _listed()}
     return {code: f"{name} ({code})" for code, name in codes.items()}
 
 
 def language_code(typed: str) -> str:
-    """The code for an English name, a code or a title, in any letter case; empty for nothing.
+    """Return the code for an English name, a code or a title, in any letter case.
 
     Any two or three letters may be a code, since ISO leaves some for private use.
     """
@@ -41,7 +44,7 @@ def language_code(typed: str) -> str:
     if len(found) == 1:
         return found[0]
     if not found:
-        near = difflib.get_close_matches(_plain(text), _codes_by_name(), 4, 0.75)
+        near = difflib.get_close_matches(_plain(text), _codes_by_name(), n=4, cutoff=0.75)
         found = sorted({code for name in near for code in _codes_by_name()[name]}, key=len)
     offers = ", ".join(languages()[code] for code in found)
     advice = f"Did you mean: {offers}?" if offers else "Give its English name or its ISO 639 code."
@@ -57,13 +60,19 @@ def _listed() -> "list[Language]":
 
 @functools.cache
 def _codes_by_name() -> dict[str, set[str]]:
-    """Also by a name's first part, as Greek for "Greek, Modern", unless that is a whole name."""
+    """Map each name to the codes that it may mean.
+
+    The first part of a name counts too, as Greek for "Greek, Modern", unless it is a whole name.
+    """
     whole, short = defaultdict(set), defaultdict(set)
     for each in _listed():
-        others = [
-            name for other in each.other_names or () for name in (other.print, other.inverted)
-        ]
-        for name in (each.name, *others, *[each.part3] * bool(each.part1)):
+        names = [each.name]
+        for other in each.other_names or ():
+            names += [other.print, other.inverted]
+        if each.part1:
+            # A language with a two-letter code can also be found by its three-letter one.
+            names.append(each.part3)
+        for name in names:
             whole[_plain(name)].add(each.part1 or each.part3)
             short[_plain(re.split(r",| \(", name)[0])].add(each.part1 or each.part3)
     return short | whole | _ALSO

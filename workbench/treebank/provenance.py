@@ -1,4 +1,4 @@
-"""Whose each cell of a sentence is: what a model may change, and how that is written down."""
+"""These functions say who gave each cell, which cells a model may change, and how to store that."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -20,9 +20,9 @@ from workbench.treebank.sentence import (
     Word,
 )
 
-#: The comment that carries the authors through a file.
+#: This comment carries the cells' authors through a file.
 CELLS = "workbench_cells"
-#: The relation of an arc that an edit had to make and nobody has named yet.
+#: An edit gives this relation to an arc that it had to make up.
 UNSPECIFIED = "dep"
 
 _RUN = re.compile(rf"([{''.join(Author)}]{{{len(Cell)}}})(?:\*([1-9][0-9]{{0,3}}))?")
@@ -30,13 +30,13 @@ _VOUCHED = Author.PERSON * len(Cell)
 
 
 def vouch(sentence: Sentence) -> None:
-    """Make, in place, every cell a person's: what accepting a tree means."""
+    """Credit, in place, every cell to a person, which is what accepting a tree means."""
     for word in sentence.words:
         word.authors, word.confidences = _VOUCHED, UNRATED
 
 
 def open_tags(word: Word) -> list[Cell]:
-    """The tags that a model may fill or change.
+    """Return the tags that a model may fill or change.
 
     Where another tool gave the UPOS, its empty cells are meant to be empty.
     """
@@ -51,7 +51,7 @@ def open_tags(word: Word) -> list[Cell]:
 
 
 def has_open_split(sentence: Sentence) -> bool:
-    """Whether a model split it, and nobody else has given any of its cells."""
+    """Say whether a model split it into words, and no person or edit has changed it since."""
     for word in sentence.words:
         if word.authors[Cell.SPLIT] != Author.MODEL or word.misc not in (EMPTY, "SpaceAfter=No"):
             return False
@@ -68,7 +68,7 @@ def split_by_model(sentence: Sentence) -> Sentence:
 
 
 def needs_tags(sentence: Sentence) -> bool:
-    """Whether a word has `open_tags`."""
+    """Say whether any word has `open_tags`."""
     for word in sentence.words:
         if word.upos == EMPTY or (word.authors != AS_READ and open_tags(word)):
             return True
@@ -76,7 +76,7 @@ def needs_tags(sentence: Sentence) -> bool:
 
 
 def is_held(word: Word) -> bool:
-    """Whether a person or another tool gave both the head and the relation."""
+    """Say whether a person or another tool gave both the head and the relation."""
     has_arc = word.head is not None and word.deprel != EMPTY
     return has_arc and not any(word.authors[cell] in OPEN for cell in ARC)
 
@@ -86,7 +86,7 @@ def is_tools_arc(word: Word) -> bool:
 
 
 def given_arcs(sentence: Sentence) -> Sentence:
-    """A copy with only the heads and relations that people and other tools gave."""
+    """Return a copy with only the heads and relations that people and other tools gave."""
     bare = sentence.copy()
     for word in bare.words:
         word.clear([cell for cell in ARC if word.authors[cell] in OPEN])
@@ -103,12 +103,12 @@ def copy_cells(source: Word, target: Word, cells: Iterable[Cell]) -> None:
 
 
 def is_made_up(sentence: Sentence) -> bool:
-    """Whether an edit made up a cell that neither a person nor a model has dealt with since."""
+    """Say whether an edit made up a cell that no person or model has dealt with since."""
     return any(Author.EDIT in word.authors for word in sentence.words)
 
 
 def placeholder(word: Word) -> str | None:
-    """The name of a cell that an edit left without any real value."""
+    """Return the name of a cell that an edit left without a real value, if there is one."""
     if word.upos == EMPTY and word.authors[Cell.UPOS] == Author.EDIT:
         return "UPOS"
     if word.deprel == UNSPECIFIED and word.authors[Cell.DEPREL] == Author.EDIT:
@@ -132,7 +132,10 @@ def credit_arcs(sentence: Sentence, checked: Collection[str]) -> None:
 
 
 def origins(before: Sentence, after: Sentence) -> list[int | None]:
-    """For each word of an edited sentence, its place before. A split word lives on in its start."""
+    """Return the place that each word of an edited sentence had before, or None if it is new.
+
+    When a word is split, its first part counts as the old word.
+    """
     if before.forms == after.forms:
         return list(range(len(after.words)))
     places: list[int | None] = []
@@ -143,14 +146,14 @@ def origins(before: Sentence, after: Sentence) -> list[int | None]:
 
 
 def dump_authors(sentence: Sentence) -> str:
-    """Each word's letters, with `*3` for three words that are alike."""
+    """Return each word's author letters, with `*3` for three words in a row that are alike."""
     runs = groupby([word.authors for word in sentence.words])
     counts = [(authors, len(list(run))) for authors, run in runs]
     return " ".join([authors if n == 1 else f"{authors}*{n}" for authors, n in counts])
 
 
 def load_authors(sentence: Sentence, text: str) -> bool:
-    """Undo `dump_authors`, in place. False, with no change, if the text does not fit the words."""
+    """Undo `dump_authors`, in place. If the text does not fit the words, return False."""
     found: list[str] = []
     for item in text.split():
         run = _RUN.fullmatch(item)

@@ -1,4 +1,4 @@
-"""The one obvious repair of a problem, where it has one."""
+"""These functions make the one obvious repair of a validation problem, where there is one."""
 
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
@@ -23,18 +23,18 @@ from workbench.treebank.sentence import Author, Cell, Sentence, Word
 from workbench.treebank.tree import heads_above
 from workbench.treebank.validation import Problem
 
-#: Words attached so can have no punctuation of their own.
+#: A word with one of these relations may not have punctuation attached to it.
 _LEAVES = {"aux", "case", "cc", "clf", "cop", "det", "fixed", GOES_WITH, "mark", "punct"}
 
 
 class Repair(NamedTuple):
-    #: What it does, as a command.
+    #: This says what the repair does, as a command for a menu.
     title: str
     sentence: Sentence
 
 
 def may_be_repaired(problem: Problem) -> bool:
-    """Whether problems of its kind can have a repair."""
+    """Say whether problems of this kind can have a repair."""
     return problem.code in _REPAIRS
 
 
@@ -46,7 +46,10 @@ def repair_of(sentence: Sentence, problem: Problem) -> Repair | None:
 
 
 def _tidy(title: str, column: str, tidied: Callable[[str], str]) -> "_Maker":
-    """For all rows, since a problem does not say which token or empty node has it."""
+    """Make a repair that tidies a column in every row.
+
+    A problem does not say which multiword token or empty node has it, so all are tidied.
+    """
 
     def make(sentence: Sentence, word: int) -> Repair:
         edited = sentence.copy()
@@ -77,7 +80,7 @@ def _retag(sentence: Sentence, word: int, tag: str) -> Repair:
 
 def _only_near(label: str, known: Iterable[str]) -> str | None:
     names = list(known)
-    near = [label] if label in names else get_close_matches(label, names, 2, 0.8)
+    near = [label] if label in names else get_close_matches(label, names, n=2, cutoff=0.8)
     return near[0] if len(near) == 1 else None
 
 
@@ -96,7 +99,7 @@ def _mistyped_tag(sentence: Sentence, word: int) -> Repair | None:
 
 
 def _punctuation(sentence: Sentence, word: int) -> Repair | None:
-    """Tag and relation disagree, and the spelling settles it. An emoticon may be a SYM."""
+    """Settle by the spelling a tag and relation that disagree. An emoticon may be a SYM."""
     row = sentence.words[word - 1]
     if not is_punctuation(row.form) or row.upos == "SYM" or not row.head:
         return None
@@ -147,12 +150,16 @@ _KINDS: dict[str, _Maker] = {
         "misc",
         lambda misc: joined(dict.fromkeys(filter(None, items(misc)))),
     ),
-    "missing-spaceafter": _in_word("Add SpaceAfter=No", lambda row: set_space(row, False)),
-    "goeswith-missing-typo": _in_word("Add Typo=Yes", lambda row: set_typo(row, True), Cell.SPLIT),
+    "missing-spaceafter": _in_word("Add SpaceAfter=No", lambda row: set_space(row, space=False)),
+    "goeswith-missing-typo": _in_word(
+        "Add Typo=Yes", lambda row: set_typo(row, typo=True), Cell.SPLIT
+    ),
     "goeswith-lemma goeswith-upos goeswith-feats": _in_word(
         "Tag it X, with no lemma or features",
         lambda row: blank_piece(row, (Cell.LEMMA, Cell.UPOS, Cell.FEATS)),
-        *(Cell.LEMMA, Cell.UPOS, Cell.FEATS),
+        Cell.LEMMA,
+        Cell.UPOS,
+        Cell.FEATS,
     ),
     "leaf-goeswith": _below_piece,
     "0-is-not-root": lambda sentence, word: _relabel(sentence, word, "root"),

@@ -1,4 +1,4 @@
-"""Words and sentences. Every column is kept as the text that was read."""
+"""These classes hold words and sentences. Every column is kept as the text that was read."""
 
 import functools
 from collections.abc import Iterable, Sequence
@@ -10,13 +10,13 @@ from workbench.treebank.tree import tree_fault
 
 EMPTY = "_"
 MAX_WORDS = 1000
-#: The comment that holds the id which a post had in its file.
+#: This comment holds the id that a post had in its file.
 POST_ID = "post_id"
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
 
 class Cell(IntEnum):
-    """What is decided about a word. SPLIT is its form, and where it begins and ends."""
+    """A cell is one thing that is decided about a word. SPLIT is its form and its boundaries."""
 
     SPLIT = 0
     LEMMA = 1
@@ -28,22 +28,23 @@ class Cell(IntEnum):
 
 
 class Author(StrEnum):
-    """Who gave a cell its value."""
+    """An author is who gave a cell its value."""
 
     PERSON = "p"
-    #: Another tool, or whoever wrote a file that nobody here has vouched for.
+    #: This is another tool, or whoever wrote a file that nobody here has vouched for.
     TOOL = "t"
     MODEL = "m"
-    #: Nobody: an edit had to make it up.
+    #: Nobody gave the cell, and an edit had to make it up.
     EDIT = "e"
 
 
-#: The attribute of `Word` that holds each cell.
+#: This names the attribute of `Word` that holds each cell.
 FIELDS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel")
 TAGS = (Cell.LEMMA, Cell.UPOS, Cell.XPOS, Cell.FEATS)
 ARC = (Cell.HEAD, Cell.DEPREL)
-#: The authors whose cells a model may change.
+#: A model may change the cells of these authors.
 OPEN = Author.MODEL + Author.EDIT
+#: These are the authors and the confidences of a word that has just been read from a file.
 AS_READ = Author.TOOL * len(Cell)
 UNRATED: tuple[float | None, ...] = (None,) * len(Cell)
 _BLANKS = tuple(None if cell is Cell.HEAD else EMPTY for cell in Cell)
@@ -52,7 +53,10 @@ _CHECKED = Author.PERSON * len(ARC)
 
 @dataclass(slots=True)
 class Word:
-    """One row. Its ID is its place in the sentence, from 1; `head` is None when not given."""
+    """A word is one row of a sentence.
+
+    Its ID is its place in the sentence, counted from 1. `head` is None if it has not been given.
+    """
 
     form: str
     lemma: str = EMPTY
@@ -63,15 +67,16 @@ class Word:
     deprel: str = EMPTY
     deps: str = EMPTY
     misc: str = EMPTY
-    #: The CoNLL-U Plus columns, in the order of `Sentence.extra_columns`.
+    #: These are the CoNLL-U Plus columns, in the order of `Sentence.extra_columns`.
     extra: tuple[str, ...] = ()
-    #: The letter of an `Author` for each `Cell`. Not part of CoNLL-U.
+    #: This has the letter of an `Author` for each `Cell`. It is not part of CoNLL-U.
     authors: str = AS_READ
-    #: For each `Cell`, a model's probability that it is right. A relation is right only
-    #: with its head. Not part of CoNLL-U.
+    #: For each `Cell`, this has a model's probability that it is right. A relation counts as right
+    #: only if its head is. It is not part of CoNLL-U.
     confidences: tuple[float | None, ...] = UNRATED
 
     def copy(self) -> "Word":
+        # The fields go by position, which is quicker, since whole corpora are copied.
         return Word(
             self.form,
             self.lemma,
@@ -88,7 +93,7 @@ class Word:
         )
 
     def credit(self, cells: Iterable[Cell], author: Author) -> None:
-        """Say whose these cells now are. How sure a model was of them no longer applies."""
+        """Record who gave these cells, and forget how sure a model was of them."""
         authors, confidences = list(self.authors), list(self.confidences)
         for cell in cells:
             authors[cell], confidences[cell] = author, None
@@ -108,6 +113,7 @@ class Word:
 
     @checked.setter
     def checked(self, checked: bool) -> None:
+        """Say whether a person set or confirmed the head and relation."""
         if checked != self.checked:
             self.credit(ARC, Author.PERSON if checked else Author.MODEL)
 
@@ -118,6 +124,7 @@ class Word:
 
     @confidence.setter
     def confidence(self, confidence: float | None) -> None:
+        """Return a model's probability that the head and relation are both right."""
         self.confidences = (*self.confidences[:-1], confidence)
 
     @property
@@ -131,7 +138,7 @@ class Word:
 
 @dataclass(slots=True)
 class MultiwordToken:
-    """The written token that stands for words `first` to `last`."""
+    """This is the written token that stands for the words `first` to `last`."""
 
     first: int
     last: int
@@ -140,7 +147,7 @@ class MultiwordToken:
 
 @dataclass(slots=True)
 class EmptyNode:
-    """The node whose ID is `after`.`number`."""
+    """This is an empty node, whose ID is `after`.`number`."""
 
     after: int
     number: int
@@ -150,12 +157,12 @@ class EmptyNode:
 @dataclass(slots=True)
 class Sentence:
     words: list[Word]
-    #: Whole lines, with their "#".
+    #: These are whole lines, with their "#".
     comments: list[str] = field(default_factory=list)
     multiword_tokens: list[MultiwordToken] = field(default_factory=list)
     empty_nodes: list[EmptyNode] = field(default_factory=list)
     columns: tuple[str, ...] = COLUMNS
-    #: Where it began in the file it was read from, for messages.
+    #: This is the line at which it began in its file, for use in messages.
     line: int = field(default=0, compare=False)
 
     def copy(self) -> "Sentence":
@@ -169,9 +176,9 @@ class Sentence:
         )
 
     def unparsed(self, keep_tags: bool = True, keep_checked: bool = False) -> "Sentence":
-        """A copy without its tree, and without the tags that a model or an edit guessed.
+        """Return a copy without its tree, and without the tags that a model or an edit guessed.
 
-        `keep_checked` spares the arcs that a person checked.
+        Without `keep_tags`, all tags go. `keep_checked` spares the arcs that a person checked.
         """
         bare = self.copy()
         for word in bare.words:
@@ -201,7 +208,7 @@ class Sentence:
 
     @property
     def tokens(self) -> list[Word]:
-        """The rows as written: a multiword token in place of its words."""
+        """Return the rows as they are written, with each multiword token in place of its words."""
         rows = list(self.words)
         for token in reversed(self.multiword_tokens):
             rows[token.first - 1 : token.last] = [token.row]
@@ -209,20 +216,21 @@ class Sentence:
 
     @property
     def spelled(self) -> str:
-        """The text as the forms and SpaceAfter give it."""
-        return "".join(row.form + " " * row.space_after for row in self.tokens).removesuffix(" ")
+        """Return the text that the forms and SpaceAfter spell."""
+        written = [f"{row.form} " if row.space_after else row.form for row in self.tokens]
+        return "".join(written).removesuffix(" ")
 
     @property
     def text(self) -> str:
         return self.comment("text") or self.spelled
 
     def is_split_like(self, other: "Sentence") -> bool:
-        """Whether they have the same words, in the same multiword tokens."""
+        """Say whether the two have the same words, in the same multiword tokens."""
         ranges = [[(t.first, t.last) for t in each.multiword_tokens] for each in (self, other)]
         return self.forms == other.forms and ranges[0] == ranges[1]
 
     def comment(self, key: str) -> str | None:
-        """The value of the first `# key = value` comment."""
+        """Return the value of the first `# key = value` comment, or None if there is none."""
         return comment_in(self.comments, key)
 
     def set_comment(self, key: str, value: str | None) -> None:
@@ -233,27 +241,30 @@ class Sentence:
 
     @property
     def is_complete(self) -> bool:
-        """Whether every word has a head and a relation."""
+        """Say whether every word has a head and a relation."""
         return all(word.head is not None and word.deprel != EMPTY for word in self.words)
 
     @property
     def is_tree(self) -> bool:
-        """Whether it is complete, with one root and no cycle."""
+        """Say whether it is complete, with one root and no cycle."""
         return self.is_complete and tree_fault(self.heads) is None
 
 
 @functools.cache
 def _unparsing(authors: str, keep_tags: bool, keep_checked: bool) -> tuple[list[str], str]:
-    """The fields that `Sentence.unparsed` empties in a word, and the authors that this leaves."""
+    """Return the fields that `Sentence.unparsed` empties in a word, and its authors after that."""
     word = Word("", authors=authors)
     gone = [cell for cell in TAGS if not keep_tags or authors[cell] in OPEN]
     arc = () if keep_checked and word.checked else ARC
     word.credit([*gone, *arc], Author.TOOL)
-    return [FIELDS[cell] for cell in (*gone, *arc)] + ["deps"] * bool(arc), word.authors
+    fields = [FIELDS[cell] for cell in (*gone, *arc)]
+    if arc:
+        fields.append("deps")
+    return fields, word.authors
 
 
 def pairs(column: str) -> dict[str, str]:
-    """The `Key=Value` items of a FEATS or MISC column."""
+    """Return the `Key=Value` items of a FEATS or MISC column."""
     from conllu.parser import parse_dict_value
 
     items = (parse_dict_value(column) or {}).items()

@@ -1,4 +1,4 @@
-"""UD's records of its treebanks: the errors that each is excused, and its first release.
+"""This module keeps UD's records of each treebank: its excused errors and its first release.
 
 The validator comes without them, so they are known only once the user has loaded a copy.
 """
@@ -24,7 +24,7 @@ _YEARS_EXCUSED = 4
 
 @dataclass(frozen=True)
 class _Records:
-    #: By treebank, the day on which each check's dispensation began.
+    #: For each treebank, this has the day on which its dispensation from each check began.
     dispensations: dict[str, dict[str, str]]
     first_releases: dict[str, str]
     last_release: str
@@ -44,7 +44,7 @@ def forget() -> None:
 
 
 def records_in(folder: Path) -> Path | None:
-    """The folder that has the records, if this is it or UD's repository around it."""
+    """Return the folder that has the records, if `folder` is it or is UD's repository."""
     places = (folder, folder / "valdan")
     return next((each for each in places if (each / _DISPENSATIONS).is_file()), None)
 
@@ -87,7 +87,7 @@ def _loaded() -> _Records | None:
 
 
 def excused_checks(treebank: str, today: date) -> set[str]:
-    """The validator's checks that a treebank such as UD_Turkish-PUD may still fail."""
+    """Return the checks that a treebank such as UD_Turkish-PUD may still fail."""
     records = _loaded()
     granted = records.dispensations.get(treebank, {}) if records else {}
     oldest = f"{today.year - _YEARS_EXCUSED}-{today:%m-%d}"
@@ -95,7 +95,7 @@ def excused_checks(treebank: str, today: date) -> set[str]:
 
 
 def first_release_faults(treebank: str, since: str) -> list[str]:
-    """What is untrue in `since`, the README's value of `Data available since`."""
+    """Say what is untrue in `since`, the README's value of `Data available since`."""
     records, claimed = _loaded(), re.search(r"v([0-9]+\.[0-9]+)", since)
     if not (records and claimed):
         return []

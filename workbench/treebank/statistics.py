@@ -1,4 +1,4 @@
-"""What a corpus is made of."""
+"""This module counts what a corpus is made of."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from workbench.treebank.tree import non_projective
 
 @dataclass
 class Statistics:
-    """Counts over one set of sentences. Only whole trees count towards non-projectivity."""
+    """These are counts over some sentences. Only whole trees count towards non-projectivity."""
 
     tokens: int = 0
     trees: int = 0
@@ -55,7 +55,8 @@ def count(sentences: Iterable[Sentence]) -> Statistics:
             crossing = len(non_projective(sentence.heads))
             found.trees += 1
             found.tree_words += len(words)
-            found.non_projective_trees += crossing > 0
+            if crossing:
+                found.non_projective_trees += 1
             found.non_projective_arcs += crossing
     for bundle, times in bundles.items():
         found.features.update(dict.fromkeys(bundle.split("|"), times))

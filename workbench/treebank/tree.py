@@ -1,7 +1,7 @@
-"""The shape of trees, given as the head of each word.
+"""These functions examine the shape of a tree, which is given as the head of each word.
 
-What runs over a whole corpus is written out. What runs once an edit is left to networkx, which is
-slow to import, and so is imported at its first use.
+Those that run over a whole corpus are written out here, for speed. Those that run once for an edit
+use networkx, which is slow to import, and so is imported at its first use.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ Heads = Sequence[int | None]
 
 
 def dependents(heads: Heads) -> list[list[int]]:
-    """The dependents of the root and of each word, by ID."""
+    """Return the dependents of the root and of each word, indexed by ID."""
     below: list[list[int]] = [[] for _ in range(len(heads) + 1)]
     for word, head in enumerate(heads, 1):
         if head is not None:
@@ -21,7 +21,7 @@ def dependents(heads: Heads) -> list[list[int]]:
 
 
 def _top_down(below: list[list[int]]) -> list[int]:
-    """The root and each word that hangs from it. A word's subtree directly follows it."""
+    """List the root and each word that hangs from it, with each word's subtree right after it."""
     order, waiting = [], [ROOT]
     while waiting:
         order.append(word := waiting.pop())
@@ -30,7 +30,7 @@ def _top_down(below: list[list[int]]) -> list[int]:
 
 
 def depths(heads: Heads) -> list[int | None]:
-    """How many arcs each word is below the top word; None if it does not hang from the root."""
+    """Return how many arcs each word is below the top word, or None if it is cut off from it."""
     found = {ROOT: -1}
     for word in _top_down(dependents(heads))[1:]:
         found[word] = found[heads[word - 1] or ROOT] + 1
@@ -38,8 +38,10 @@ def depths(heads: Heads) -> list[int | None]:
 
 
 def non_projective(heads: Heads) -> set[int]:
-    """The words whose arc passes over a word that is not below their head."""
+    """Return the words whose arc passes over a word that is not below their head."""
     order = _top_down(dependents(heads))
+    # `rank` is each word's place in that order and `size` is the size of its subtree. So the words
+    # below a head are those whose rank is in `range(rank[head], rank[head] + size[head])`.
     rank, size = [0] * (len(heads) + 1), [1] * (len(heads) + 1)
     long_arcs = []
     for place in range(len(order) - 1, 0, -1):
@@ -58,7 +60,7 @@ def non_projective(heads: Heads) -> set[int]:
 
 
 def tree_fault(heads: Heads) -> str | None:
-    """Why these heads cannot be part of one tree, or None. Missing heads are no fault."""
+    """Say why these heads cannot be part of one tree, or return None. Heads may be missing."""
     if heads.count(ROOT) > 1:
         return "it has more than one root"
     reached_from = [0] * (len(heads) + 1)
@@ -73,7 +75,7 @@ def tree_fault(heads: Heads) -> str | None:
 
 
 def heads_above(heads: Heads, word: int) -> list[int]:
-    """A word's head, that one's head, and so on. It ends where a cycle shuts."""
+    """Return a word's head, that one's head, and so on, until the root or a cycle ends it."""
     import networkx
 
     return [head for _, head in networkx.edge_dfs(_graph(heads), word)]
@@ -86,7 +88,7 @@ def in_cycles(heads: Heads) -> set[int]:
 
 
 def _graph(heads: Heads) -> Any:
-    """With an edge from each word to its head."""
+    """Return a networkx graph with an edge from each word to its head."""
     import networkx
 
     graph = networkx.DiGraph()

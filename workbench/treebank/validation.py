@@ -1,4 +1,4 @@
-"""UD's own validator, with each finding explained and tied to its word."""
+"""This module runs UD's own validator, and explains each finding and ties it to its word."""
 
 import functools
 import re
@@ -25,34 +25,35 @@ from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word
 from workbench.treebank.text.direction import is_rtl, isolate
 from workbench.treebank.tree import in_cycles
 
-# udtools keeps the level and line of the running check in class attributes.
+# udtools keeps the level and line of the running check in class attributes, so only one thread may
+# use it at a time.
 _ONE_AT_A_TIME = threading.Lock()
 
-#: Asked of a released file, but no fault of a tree that is being worked on.
+#: A released file must pass these checks, but a tree that is being worked on need not.
 _FILE_CHECKS = {"missing-sent-id", "missing-text", "parallel-id-part", "parallel-id-alt"}
 _RELATION_LISTS = {"invalid-deprel", "unknown-udeprel", "unknown-deprel"}
 _ENHANCED_LISTS = {"invalid-edeprel", "unknown-eudeprel", "unknown-edeprel"}
-#: Checks that demand a relation, which a project's own set may not have.
+#: These checks each demand a relation, which a project's own list may not have.
 _DEMANDS = {"0-is-not-root": "root", "upos-rel-punct": "punct", "obl-should-be-nmod": "nmod"}
 _FAMILIES = ("right-to-left", "leaf")
 _FEATURE = re.compile(r"(?:Value (?P<value>\S+) .*?)?[Ff]eature (?P<name>\S+)")
-#: Checks that rest on UD's choice of content words as heads, which SUD does not share.
+#: These checks rest on UD's choice of content words as heads, which SUD does not share.
 _NOT_IN_SUD = re.compile(
     r"(rel-upos|leaf|right-to-left)-(?!punct|goeswith).*|(too-many|fixed|orphan|flat|punct|obl)-.*"
 )
-#: What SUD adds to FEATS, or allows on more words than UD does.
+#: SUD adds these to FEATS, or allows them on more words than UD does.
 _SUD_FEATURES = ("Shared=", "Subject=", "ExtPos=")
 SCHEMES = {"ud": "UD", "sud": "SUD"}
 
 
 @dataclass(frozen=True)
 class Rules:
-    """What trees are checked against. Empty `tags` or `relations` mean the scheme's."""
+    """Trees are checked against these rules. Empty `tags` or `relations` mean the scheme's."""
 
     language: str = ""
     tags: tuple[str, ...] = ()
     relations: tuple[str, ...] = ()
-    #: A key of `SCHEMES`.
+    #: This is a key of `SCHEMES`.
     scheme: str = "ud"
 
     @property
@@ -66,15 +67,15 @@ UNIVERSAL = Rules()
 @dataclass(frozen=True, slots=True)
 class Problem:
     word_id: int | None
-    #: What is wrong and what to do, in plain words.
+    #: This says in plain words what is wrong and what to do.
     message: str
-    #: The name of the check, the same for all problems of a kind.
+    #: This names the check, and is the same for all problems of one kind.
     code: str
-    #: False for a warning, which does not make a treebank invalid.
+    #: This is false for a warning, which does not make a treebank invalid.
     is_error: bool = True
-    #: The validator's own wording, which names the values.
+    #: This is the validator's own wording, which names the values.
     detail: str = ""
-    #: Its line, if the sentence was read from a file.
+    #: This is the problem's line, if the sentence was read from a file.
     line: int = 0
 
 
@@ -101,13 +102,13 @@ def load_language_data(folder: Path | None) -> None:
 
 
 def is_listed(language: str) -> bool:
-    """Whether UD has rules of its own for this language code."""
+    """Say whether UD has rules of its own for this language code."""
     with _ONE_AT_A_TIME:
         return language != "ud" and bool(_validator().data.is_known_language(language))
 
 
 def permitted_features(language: str, word: Word) -> str:
-    """The word's FEATS without those that UD's list for the language, if any, denies its tag."""
+    """Return the word's FEATS, without any that UD's list for the language denies its tag."""
     with _ONE_AT_A_TIME:
         listed = _validator().data.get_feats_for_language(language)
 
@@ -120,17 +121,18 @@ def permitted_features(language: str, word: Word) -> str:
 
 
 def allows_space(language: str, form: str) -> bool:
-    """Whether UD lists such a word with a space for the language; with no list, a number."""
+    """Say whether UD allows this word with a space. With no list, only numbers are allowed."""
     with _ONE_AT_A_TIME:
         listed = _validator().data.get_tospace_for_language(language)
     return bool(listed[1].fullmatch(form) if listed else re.fullmatch(r"[\d ,.]+", form))
 
 
 def validate(sentence: Sentence, rules: Rules = UNIVERSAL) -> list[Problem]:
-    """The problems of one sentence, in word order. Safe in any thread."""
+    """Return the problems of one sentence, in word order. Any thread may call this."""
     from udtools.state import State
 
-    # UD asks for Typo, so a list that lacks it is no fault of the tree. A release still fails.
+    # UD's guidelines ask for Typo=Yes, so it is only a warning if a language's list lacks it. A
+    # release still fails.
     return [
         replace(problem, is_error=False) if _is_about_typo(problem.detail) else problem
         for problem in _problems(sentence, rules, State())
@@ -145,7 +147,7 @@ def _is_about_typo(detail: str) -> bool:
 def validate_file(
     path: Path, rules: Rules, encoding: str, progress: Progress, names: set[str] | None = None
 ) -> list[Problem]:
-    """Every problem of a file by line, with those between sentences and unreadable rows.
+    """Return every problem of a file in line order, including rows that cannot be read.
 
     `names` are the sent_ids of the treebank's earlier files, and gain this one's.
     """
@@ -204,13 +206,14 @@ def _first_row(sentence: Sentence) -> int:
 
 
 def _word_id(name: str) -> int | None:
-    """The word of a row: a range's first, or the one before an empty node."""
+    """Return the word to show for a row: a token's first, or the one before an empty node."""
     return int(name.replace(".", "-").partition("-")[0] or 0) or None
 
 
 def _run_checks(sentence: Sentence, rules: Rules, state: Any) -> str:
     """Leave the findings in `state`; return why the validator gave up, if it did."""
-    # udtools fails on a word with no tag or relation, which is reported without it.
+    # udtools crashes on a word with no tag or relation, so these are filled in. `_word_problems`
+    # reports them.
     sentence = sentence.copy()
     for word in sentence.words:
         if word.upos == EMPTY:
@@ -235,7 +238,7 @@ def _run_checks(sentence: Sentence, rules: Rules, state: Any) -> str:
 
 
 def _misplaced_word(sentence: Sentence, code: str) -> int | None:
-    """The word to blame where the validator blames the whole tree."""
+    """Return the word to blame where the validator blames the whole tree."""
     heads = sentence.heads
     if code == "multiple-roots":
         return heads.index(ROOT, heads.index(ROOT) + 1) + 1
@@ -254,7 +257,7 @@ def _applies(code: str, word: Word, rules: Rules) -> bool:
 
 
 def _word_problems(rules: Rules, rows: dict[int, tuple[str, Word]]) -> Iterator[Problem]:
-    """What is yet to be annotated, and what is not in the project's own sets."""
+    """Give what is yet to be annotated, and what is not in the project's own lists."""
     for line, (name, word) in rows.items():
         if not name.isdigit():
             continue
@@ -275,12 +278,12 @@ def _word_problems(rules: Rules, rows: dict[int, tuple[str, Word]]) -> Iterator[
 def _named(word: Word | None) -> str:
     if not (word and word.form):
         return "a word"
-    # Isolated, or a right-to-left first word would turn the whole message round.
+    # A right-to-left word is isolated, since at the start it would turn the whole message round.
     return f"“{isolate(word.form) if is_rtl(word.form) else word.form}”"
 
 
 def _message(code: str, word: Word, head: Word | None = None, detail: str = "") -> str:
-    """The explanation of a check, or "" if there is none. `detail` is the validator's wording."""
+    """Return a check's explanation, or "" if it has none. `detail` is the validator's wording."""
     if _is_about_typo(detail):
         code = "typo-not-listed"
     elif code in _RELATION_LISTS and is_only_sud(word.deprel):
@@ -297,7 +300,7 @@ def _message(code: str, word: Word, head: Word | None = None, detail: str = "") 
 
 
 def feature_meant(detail: str, word: Word) -> str:
-    """The `Name=Value` of a word that the validator's wording is about, if any."""
+    """Return the word's `Name=Value` that the validator's wording is about, or "" if none."""
     found = _FEATURE.match(detail)
     return f"{found['name']}={found['value'] or word.features.get(found['name'])}" if found else ""
 
@@ -305,4 +308,11 @@ def feature_meant(detail: str, word: Word) -> str:
 def _explain(incident: Any, word_id: int | None, word: Word, head: Word | None = None) -> Problem:
     explained = _message(incident.testid, word, head, incident.message)
     message, detail = (explained, incident.message) if explained else (incident.message, "")
-    return Problem(word_id, message, incident.testid, incident.is_error(), detail, incident.lineno)
+    return Problem(
+        word_id,
+        message,
+        code=incident.testid,
+        is_error=incident.is_error(),
+        detail=detail,
+        line=incident.lineno,
+    )

@@ -1,7 +1,7 @@
-"""Every edit of a sentence, as a function that returns an edited copy.
+"""This package has every edit of a sentence, each as a function that returns an edited copy.
 
-An edit that cannot be made raises WorkbenchError. Words are named by their IDs, from 1; a row
-that may also be a multiword token or an empty node is named by the text of its ID.
+An edit that cannot be made raises WorkbenchError. Words are named by their IDs, from 1; a row that
+may also be a multiword token or an empty node is named by the text of its ID.
 """
 
 from workbench.treebank.edits.arcs import attach, confirm, detach, relabel, unlock, with_arcs

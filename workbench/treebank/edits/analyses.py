@@ -1,4 +1,4 @@
-"""A word's lemma, tags and features, taken together."""
+"""An analysis is a word's lemma, tags and features, taken together."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple, Self

@@ -1,4 +1,4 @@
-"""Changing heads and relations. No change here adds a cycle or a second root."""
+"""These edits change heads and relations. None of them adds a cycle or a second root."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,8 +16,8 @@ from workbench.treebank.tree import heads_above
 def attach(sentence: Sentence, word: int, head: int, relation: str | None = None) -> Sentence:
     """Give a word a head, and lock its arc.
 
-    A head that hangs below the word takes the word's old place; a new root takes the old root
-    as its dependent. The words that make way like this get arcs that are nobody's.
+    If the head hung below the word, it takes the word's old place. A new root takes the old root as
+    its dependent. The arcs of the words that make way like this count as made up.
     """
     if head == word:
         raise WorkbenchError("A word cannot be its own head.")
@@ -33,7 +33,7 @@ def attach(sentence: Sentence, word: int, head: int, relation: str | None = None
         else:
             _make_way(edited, edited.words[head - 1], dependent.head, dependent.deprel)
     named = cell("DEPREL", relation or _likely_relation(sentence, word, head))
-    move_arc(dependent, head, named, is_enhanced(sentence))
+    move_arc(dependent, head, named, enhanced=is_enhanced(sentence))
     dependent.credit(ARC, Author.PERSON)
     if named == UNSPECIFIED and not relation and sentence.words[word - 1].deprel != named:
         dependent.credit([Cell.DEPREL], Author.EDIT)
@@ -48,7 +48,7 @@ def _likely_relation(sentence: Sentence, word: int, head: int) -> str:
 
 
 def root_relation(sentence: Sentence) -> str:
-    """What this sentence's scheme calls the root's relation."""
+    """Return what this sentence's scheme calls the root's relation."""
     return next((w.deprel for w in sentence.words if w.head == ROOT and w.deprel != EMPTY), "root")
 
 
@@ -56,7 +56,7 @@ def relabel(sentence: Sentence, word: int, relation: str) -> Sentence:
     """Give a word's arc a relation, and lock it."""
     edited = sentence.copy()
     dependent = word_at(edited, word)
-    move_arc(dependent, dependent.head, cell("DEPREL", relation), is_enhanced(sentence))
+    move_arc(dependent, dependent.head, cell("DEPREL", relation), enhanced=is_enhanced(sentence))
     dependent.credit(ARC, Author.PERSON if _has_arc(dependent) else Author.TOOL)
     return _followed(sentence, edited)
 
@@ -88,14 +88,14 @@ def unlock(sentence: Sentence, words: Iterable[int]) -> Sentence:
 
 
 def with_arcs(sentence: Sentence, parsed: Sentence) -> Sentence:
-    """The sentence with a model's parse in the cells that a model may change."""
+    """Return the sentence with a model's parse in the cells that a model may change."""
     edited, enhanced = sentence.copy(), is_enhanced(sentence)
     for word, guess in zip(edited.words, parsed.words, strict=True):
         take_tags(guess, word)
         if not provenance.is_held(word):
             if guess.head and is_piece(piece := sentence.words[guess.head - 1]) and piece.head:
                 guess = replace(guess, head=piece.head)
-            move_arc(word, guess.head, guess.deprel, enhanced)
+            move_arc(word, guess.head, guess.deprel, enhanced=enhanced)
             provenance.copy_cells(guess, word, ARC)
     return _followed(sentence, edited)
 
@@ -111,5 +111,5 @@ def _has_arc(word: Word) -> bool:
 
 
 def _make_way(sentence: Sentence, word: Word, head: int | None, relation: str) -> None:
-    move_arc(word, head, relation, is_enhanced(sentence))
+    move_arc(word, head, relation, enhanced=is_enhanced(sentence))
     word.credit(ARC, Author.TOOL if head is None else Author.EDIT)

@@ -1,15 +1,16 @@
-"""What becomes of a sentence's comments when it is split, or merged with another."""
+"""These functions divide a sentence's comments when it is split, and join them on a merge."""
 
 import re
 
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence, pairs
 
-#: Renderings of the text, which run on when sentences are merged.
+#: These comments translate, gloss or transliterate the text, and are joined when sentences are
+#: merged.
 _RENDERING = re.compile(r"text[_\[].*|.*_text|translit.*|translation.*|gloss.*")
-#: Those of them that have an item for each token.
+#: These renderings have an item for each token, and so can be divided.
 _BY_TOKEN = ("translit", "gloss", "phonetic_text")
-#: What begins at a sentence, and so does not begin again at its second half.
+#: These comments belong to the start of a sentence, and so are not copied to its second half.
 _OPENING = ("newdoc", "newpar", "meta::", "workbench_", conllu.DECLARATION)
 _PARALLEL = re.compile(r"([^/]+/[^/]+?)(?:/(alt\d+)?(part\d+)?)?")
 _TIMES = "sent_timecode"
@@ -52,12 +53,12 @@ def divide_comments(whole: Sentence, first: Sentence, second: Sentence) -> None:
 
 
 def renderings(sentence: Sentence) -> list[str]:
-    """The keys of the comments that translate, gloss or transliterate the text."""
+    """Return the keys of the comments that translate, gloss or transliterate the text."""
     return [key for key in map(_key, sentence.comments) if _RENDERING.fullmatch(key)]
 
 
 def undivided(before: Sentence, first: Sentence) -> list[str]:
-    """The comments of a first half that still cover the whole, for the user to divide."""
+    """Return the keys of a first half's comments that still cover the whole sentence."""
     return [
         key
         for key in map(_key, first.comments)
@@ -68,7 +69,7 @@ def undivided(before: Sentence, first: Sentence) -> list[str]:
 
 
 def merged_comments(first: Sentence, second: Sentence) -> list[str]:
-    """No key is doubled, and no value is lost but the second's `sent_id`."""
+    """Join two sentences' comments, doubling no key and losing only the second's `sent_id`."""
     merged = Sentence([], list(first.comments))
     for line in second.comments:
         key, value = _key(line), _value(line)

@@ -1,4 +1,7 @@
-"""A sentence whose references are links and not IDs, so that rows can come and go."""
+"""A `Draft` is a sentence whose rows point at each other directly, and not by ID.
+
+Rows can therefore be added and removed freely. They are numbered again at the end.
+"""
 
 from dataclasses import dataclass, field
 
@@ -21,31 +24,33 @@ from workbench.treebank.sentence import (
 
 @dataclass(eq=False, slots=True)
 class Node:
-    """A word or an empty node."""
+    """A node is a word or an empty node."""
 
     row: Word
     empty: bool = False
     head: "Node | None" = None
-    #: Enhanced edges. A head that names no row of the sentence stays the text that it was.
+    #: These are its enhanced edges. A head that names no row of the sentence stays the text that it
+    #: was.
     edges: list[tuple["Node | str", str]] = field(default_factory=list)
-    #: The multiword token that it is part of.
+    #: This is the multiword token that it is part of, if any.
     token: Word | None = None
-    #: What the `CopyOf` of its MISC names.
+    #: This is the node that `CopyOf` in its MISC names, if any.
     copy_of: "Node | None" = None
 
     @property
     def written(self) -> Word:
-        """The row that holds its spelling and its SpaceAfter."""
+        """Return the row that holds its spelling and its SpaceAfter."""
         return self.token or self.row
 
     def hang(self, head: "Node | None", relation: str) -> None:
-        """Give it an arc that is nobody's. Its enhanced copy follows."""
+        """Give it a made-up arc, and move the arc's copy in DEPS to match."""
         if head:
             self.edges = [(head, relation) if e[0] is self.head else e for e in self.edges]
         self.head, self.row.deprel = head, relation if head else EMPTY
         self.row.credit(ARC, Author.EDIT if head else Author.TOOL)
 
 
+#: This node stands for ID 0, above the root.
 TOP = Node(Word("ROOT"))
 
 
@@ -55,7 +60,9 @@ class Draft:
         copy = sentence.copy()
         self._kin = list(zip(sentence.words, copy.words, strict=True))
         named = {
-            name: Node(row, "." in name) for name, row in conllu.rows_of(copy) if "-" not in name
+            name: Node(row, empty="." in name)
+            for name, row in conllu.rows_of(copy)
+            if "-" not in name
         }
         self.nodes = list(named.values())
         self.named = named = named | {"0": TOP}
@@ -114,7 +121,9 @@ class Draft:
                 row.deps = deps_of(found)
             if node.copy_of:
                 copy_of = f"CopyOf={names.get(node.copy_of, -1)}"
-                row.misc = joined(copy_of if i[:7] == "CopyOf=" else i for i in items(row.misc))
+                row.misc = joined(
+                    copy_of if i.startswith("CopyOf=") else i for i in items(row.misc)
+                )
         follow_markers(self.source, built, self._kin)
         keep_connected(self.source, built)
         return finished(self.source, built)

@@ -1,4 +1,4 @@
-"""Keeping DEPS in step with the basic tree, and with the words that its relations name."""
+"""These functions keep DEPS in step with the basic tree, and with the words that it names."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ _MARKERS = ("case", "mark", "cc")
 
 
 def mirrors(word: Word, source: str, relation: str) -> bool:
-    """Whether an enhanced edge is the copy of the word's basic arc."""
+    """Say whether an enhanced edge is the copy of the word's basic arc."""
     return source == str(word.head) and f"{relation}:".startswith(f"{word.deprel}:")
 
 
@@ -23,8 +23,11 @@ def move_arc(word: Word, head: int | None, relation: str, enhanced: bool) -> Non
         kept = [edge for edge in found if not mirrors(word, *edge)]
         if head is not None and relation != EMPTY:
             names = [name for source, name in found if mirrors(word, source, name)]
-            if relation != word.deprel or not names:
-                names = [relation] * bool(names or word.head is None or word.deprel == EMPTY)
+            had_arc = word.head is not None and word.deprel != EMPTY
+            # An arc that had no copy in DEPS gets none. A copy keeps its own longer name, such
+            # as `obl:in`, unless the relation has changed.
+            if (names and relation != word.deprel) or (not had_arc and not names):
+                names = [relation]
             kept += [(str(head), name) for name in names]
         word.deps = deps_of(kept)
     word.head, word.deprel = head, relation
@@ -35,7 +38,7 @@ def is_enhanced(sentence: Sentence) -> bool:
 
 
 def _unreached(sentence: Sentence) -> dict[str, Word]:
-    """The words and empty nodes to which no enhanced path leads from the root."""
+    """Return the words and empty nodes to which no enhanced path leads from the root."""
     rows = {name: row for name, row in conllu.rows_of(sentence) if "-" not in name}
     below = defaultdict(list)
     for name, row in rows.items():
@@ -48,9 +51,9 @@ def _unreached(sentence: Sentence) -> dict[str, Word]:
 
 
 def reconnect(sentence: Sentence) -> None:
-    """Give, in place, what the enhanced graph does not reach its basic arc, from the top down.
+    """Give each word that the enhanced graph does not reach a copy of its basic arc, in place.
 
-    An empty node has none, and hangs from the top word.
+    This goes from the top down. An empty node has no basic arc, and is hung from the top word.
     """
     lost, heads = _unreached(sentence), sentence.heads
     levels = {str(n): depth for n, depth in enumerate(depths(heads), 1) if depth is not None}
@@ -64,13 +67,13 @@ def reconnect(sentence: Sentence) -> None:
 
 
 def keep_connected(before: Sentence, after: Sentence) -> None:
-    """An edit leaves a whole enhanced graph whole."""
+    """If the enhanced graph was connected before an edit, make it so again, in place."""
     if is_enhanced(before) and not _unreached(before):
         reconnect(after)
 
 
 def fits_tree(sentence: Sentence, before: Iterable[tuple[int | None, str]]) -> bool:
-    """Whether DEPS has a copy of each arc that is not as it was `before`."""
+    """Say whether DEPS has a copy of each arc that is not as it was `before`."""
     return all(
         (word.head, word.deprel) == arc or any(mirrors(word, *edge) for edge in edges(word.deps))
         for word, arc in zip(sentence.words, before, strict=True)
@@ -108,7 +111,7 @@ def _renamed(relation: str, gone: set[str], names: list[str]) -> str:
 
 
 def _markers(sentence: Sentence) -> dict[int, list[tuple[str, str]]]:
-    """By the `id` of their head, the form and lemma of each preposition and conjunction."""
+    """Map each head's `id()` to the form and lemma of its prepositions and conjunctions."""
     found: dict[int, list[tuple[str, str]]] = {}
     for number, word in enumerate(sentence.words, 1):
         if word.head and word.deprel.partition(":")[0] in _MARKERS:

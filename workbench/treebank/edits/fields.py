@@ -1,4 +1,4 @@
-"""Typing into columns and comments."""
+"""These edits put typed text into columns and comments."""
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits import arcs
@@ -46,7 +46,9 @@ def set_field(sentence: Sentence, row: int | str, column: str, text: str) -> Sen
         setattr(target, column.lower(), value)
     if name.isdecimal() and column in COLUMNS and column.lower() in FIELDS:
         target.credit([Cell(FIELDS.index(column.lower()))], Author.PERSON)
-        if column == "UPOS" and is_misspelt(target):  # A re-parse alone would leave these.
+        if column == "UPOS" and is_misspelt(target):
+            # A misspelt word keeps its predicted tags when it is tagged again, so those that
+            # depend on the UPOS are marked as made up, which has them predicted afresh.
             guessed = [c for c in (Cell.XPOS, Cell.FEATS) if target.authors[c] == Author.MODEL]
             target.credit(guessed, Author.EDIT)
         follow_markers(sentence, edited, zip(sentence.words, edited.words, strict=True))
@@ -54,7 +56,7 @@ def set_field(sentence: Sentence, row: int | str, column: str, text: str) -> Sen
 
 
 def is_editable(row: str, column: str) -> bool:
-    """Whether CoNLL-U lets this kind of row have a value in one of the standard columns."""
+    """Say whether CoNLL-U lets this kind of row have a value in a standard column."""
     if "-" in row:
         return column in ("FORM", "FEATS", "MISC")
     return column in COLUMNS[1:] and not ("." in row and column in ("HEAD", "DEPREL"))
@@ -84,7 +86,7 @@ def toggle_space(sentence: Sentence, word: int) -> Sentence:
     """Add or remove the space after the token that this word is written in."""
     draft = Draft(sentence)
     written = draft.node(word).written
-    set_space(written, not written.space_after)
+    set_space(written, space=not written.space_after)
     return draft.sentence()
 
 

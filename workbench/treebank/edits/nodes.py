@@ -1,4 +1,4 @@
-"""Empty nodes and enhanced dependencies."""
+"""These edits add and remove empty nodes and enhanced dependencies."""
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits.draft import Draft, Node, finished

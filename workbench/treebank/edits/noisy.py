@@ -1,4 +1,7 @@
-"""Marking typos, wrong spaces and other languages as UD prescribes. The text stays as written."""
+"""These edits mark typos, wrong spaces and other languages as UD prescribes.
+
+The text itself stays as it was written.
+"""
 
 import unicodedata
 from collections.abc import Iterable
@@ -18,7 +21,7 @@ def is_punctuation(form: str) -> bool:
 
 
 def pieces(sentence: Sentence, word: int) -> range:
-    """The words that `goeswith` joins this one to, and itself."""
+    """Return the IDs of this word and of those that `goeswith` joins it to."""
     row, words = word_at(sentence, word), sentence.words
     first = last = row.head if row.deprel == GOES_WITH and row.head and row.head < word else word
     while last < len(words) and (words[last].head, words[last].deprel) == (first, GOES_WITH):
@@ -27,7 +30,7 @@ def pieces(sentence: Sentence, word: int) -> range:
 
 
 def intended(sentence: Sentence, word: int) -> str:
-    """How the word should have been written, as far as is marked."""
+    """Return how the word should have been written, as far as that is marked."""
     rows = [sentence.words[each - 1] for each in pieces(sentence, word)]
     return pairs(rows[0].misc).get("CorrectForm") or "".join(row.form for row in rows)
 
@@ -75,7 +78,8 @@ def join_pieces(sentence: Sentence, first: int, last: int) -> Sentence:
         _pass_dependents(node, rest, head)
     for node in rest:
         node.head, node.row.deprel = head, GOES_WITH
-        node.edges = [(head, GOES_WITH)] * bool(node.edges)
+        if node.edges:
+            node.edges = [(head, GOES_WITH)]
         blank_piece(node.row, TAGS)
         node.row.credit(Cell, Author.PERSON)
     set_misc(head.row, "CorrectForm", None)
@@ -91,8 +95,8 @@ def _pass_dependents(node: Node, rest: list[Node], head: Node) -> None:
 
 
 def _misspelt(row: Word, lemma: str | None) -> None:
-    """What a model made of the wrong spelling is to be predicted again."""
-    set_typo(row, True)
+    """Mark a row as a typo, and have the tags that came from its spelling predicted again."""
+    set_typo(row, typo=True)
     row.credit([Cell.SPLIT], Author.PERSON)
     row.credit([each for each in TAGS if row.authors[each] == Author.MODEL], Author.EDIT)
     if lemma and row.lemma != EMPTY:
@@ -119,7 +123,7 @@ def mark_typo(sentence: Sentence, word: int, spelling: str) -> Sentence:
         return edited
     set_misc(row, "CorrectForm", None if right == written else right)
     if right == written:
-        set_typo(row, len(span) > 1)
+        set_typo(row, typo=len(span) > 1)
     elif not (token and "Typo" in token.row.features):
         copied = row.lemma.casefold() in (written.casefold(), intended(sentence, word).casefold())
         _misspelt(row, right if copied else None)

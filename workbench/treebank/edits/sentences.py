@@ -1,4 +1,4 @@
-"""Splitting a sentence in two, and merging two into one."""
+"""These edits split a sentence in two, and merge two into one."""
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits.arcs import root_relation
@@ -11,7 +11,7 @@ from workbench.treebank.sentence import EMPTY, Author, Cell, Sentence
 
 
 def split_sentence(sentence: Sentence, word: int) -> tuple[Sentence, Sentence]:
-    """Two sentences, the second starting at `word`. Each half of a tree becomes a tree."""
+    """Return two sentences, the second starting at `word`. Each half of a tree is a tree."""
     if word == 1:
         raise WorkbenchError("Select the word that should begin the second sentence.")
     first, second = Draft(sentence), Draft(sentence)
@@ -27,7 +27,8 @@ def split_sentence(sentence: Sentence, word: int) -> tuple[Sentence, Sentence]:
     new_paragraph = take_misc(second.words[0].written, ["NewPar"])
     halves = first.sentence(), second.sentence()
     divide_comments(sentence, *halves)
-    halves[1].comments[:0] = ["# newpar"] * bool(new_paragraph)
+    if new_paragraph:
+        halves[1].comments.insert(0, "# newpar")
     return halves
 
 
@@ -53,7 +54,7 @@ def _weight(node: Node, words: list[Node]) -> tuple[bool, int]:
 
 
 def merge_sentences(first: Sentence, second: Sentence) -> Sentence:
-    """One sentence, with the second's root hanging from the first's."""
+    """Return one sentence, in which the second's root hangs from the first's."""
     draft, tail = Draft(first), Draft(second)
     draft.columns = conllu.common_columns([first.columns, second.columns])
     extra = Sentence([], columns=draft.columns).extra_columns

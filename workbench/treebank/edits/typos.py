@@ -1,4 +1,4 @@
-"""The tags of misspelt words and of their pieces, and keeping them when a model tags again."""
+"""These functions tag misspelt words and their pieces, and keep those tags from the model."""
 
 from collections.abc import Iterable
 
@@ -12,16 +12,18 @@ _TYPO = "Typo=Yes"
 
 def set_typo(row: Word, typo: bool) -> None:
     kept = [item for item in items(row.feats) if item != _TYPO]
-    row.feats = sorted_features(joined(kept + [_TYPO] * typo))
+    if typo:
+        kept.append(_TYPO)
+    row.feats = sorted_features(joined(kept))
 
 
 def is_misspelt(row: Word) -> bool:
-    """Whether a person has said so."""
+    """Say whether a person has marked the word as a typo."""
     return row.authors[Cell.SPLIT] == Author.PERSON and _TYPO in items(row.feats)
 
 
 def is_piece(row: Word) -> bool:
-    """Whether a person or another tool has made it a later piece of a word."""
+    """Say whether a person or another tool has made it a later piece of a word."""
     return row.deprel == GOES_WITH and provenance.is_held(row)
 
 
@@ -40,6 +42,6 @@ def take_tags(guess: Word, word: Word) -> None:
         cells = [cell for cell in cells if word.authors[cell] != Author.MODEL]
     provenance.copy_cells(guess, word, cells)
     if misspelt:
-        set_typo(word, True)
+        set_typo(word, typo=True)
     elif is_piece(word):
         blank_piece(word, cells)

@@ -1,4 +1,4 @@
-"""The text of single cells: what may be typed into one, and the lists that DEPS and MISC hold."""
+"""These functions check what is typed into a cell, and handle the lists in DEPS and MISC."""
 
 import re
 import unicodedata
@@ -9,9 +9,9 @@ from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, Sentence, Word
 
 MAX_CELL = 5_000
-#: An enhanced dependency: the ID of its head, and its relation.
+#: An edge is an enhanced dependency, given as the ID of its head and its relation.
 Edge = tuple[str, str]
-#: The items of MISC about what follows a token.
+#: These items of MISC say what follows a token.
 SPACING = ("SpaceAfter", "SpacesAfter", "CorrectSpaceAfter")
 
 _BREAKS = re.compile(r"[\x00-\x20\x7f-\x9f\u2028\u2029]+")
@@ -20,12 +20,12 @@ _ID = re.compile(r"[0-9]+(\.[0-9]+)?")
 
 
 def one_line(text: str) -> str:
-    """Typed or pasted text with nothing in it that would end a cell or a line."""
+    """Return typed or pasted text with nothing in it that would end a cell or a line."""
     return unicodedata.normalize("NFC", _BREAKS.sub(" ", _DISPLAY_ONLY.sub("", text))).strip()
 
 
 def cell(column: str, text: str) -> str:
-    """Typed text as the value of a column."""
+    """Return typed text as the value of a column, or refuse it if the column cannot hold it."""
     value = one_line(text)
     if len(value) > MAX_CELL:
         raise WorkbenchError(f"{column} is longer than the limit of {MAX_CELL:,} characters.")
@@ -51,7 +51,7 @@ def edges(deps: str) -> list[Edge]:
 
 
 def deps_of(found: Iterable[Edge]) -> str:
-    """The DEPS column for these edges, in UD's order."""
+    """Return the DEPS column for these edges, in UD's order."""
 
     def order(edge: Edge) -> tuple[list[int], str]:
         return [int(n) for n in edge[0].split(".")] if _ID.fullmatch(edge[0]) else [], edge[1]
@@ -89,7 +89,7 @@ def move_misc(source: Word, target: Word, keys: Collection[str]) -> None:
 
 
 def sorted_features(feats: str) -> str:
-    """FEATS with names and values in UD's order, each once."""
+    """Return FEATS with its names and values in UD's order, each once."""
     values: dict[str, set[str]] = {}
     for name, _, value in (item.partition("=") for item in items(feats)):
         values.setdefault(name, set()).update(filter(None, value.split(",")))

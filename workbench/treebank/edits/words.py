@@ -1,4 +1,4 @@
-"""Splitting, merging, inserting and deleting words, and multiword tokens."""
+"""These edits split, merge, insert and delete words, and group them into multiword tokens."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ from workbench.treebank.provenance import UNSPECIFIED
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word, pairs
 from workbench.treebank.tree import heads_above
 
-#: The items of MISC about where a word begins, and where it ends.
+#: These items of MISC are about where a word begins, and where it ends.
 _BEGINNING = ("AlignBegin", "SpacesBefore", "NewPar")
 _ENDING = ("AlignEnd", *SPACING)
 
@@ -45,14 +45,14 @@ def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
     move_misc(node.row, pieces[-1].row, _ENDING)
     if spaces is not None and not node.token:
         for piece, after in zip(pieces, spaces, strict=False):
-            set_space(piece.row, after)
+            set_space(piece.row, space=after)
     place = draft.nodes.index(node)
     draft.nodes[place : place + 1] = pieces
     return draft.sentence()
 
 
 def _respell(row: Word, form: str) -> None:
-    """Give a word another extent. Its lemma was that of the old one, so it is now a guess."""
+    """Give a word the form left by a split or merge. Its old lemma is then only a guess."""
     if row.lemma != EMPTY:
         row.lemma = form if row.lemma == row.form else row.lemma
         row.credit([Cell.LEMMA], Author.EDIT)
@@ -61,7 +61,7 @@ def _respell(row: Word, form: str) -> None:
 
 
 def _spaces_between(whole: str, forms: list[str]) -> list[bool] | None:
-    """Whether a space follows each part but the last; None if the parts do not spell the whole."""
+    """Say whether a space follows each part but the last, or None if they spell another word."""
     spaces, rest = [], whole
     for form in forms:
         if not rest.startswith(form):
@@ -73,7 +73,7 @@ def _spaces_between(whole: str, forms: list[str]) -> list[bool] | None:
 
 
 def _dependent(sentence: Sentence, form: str, head: Node) -> Node:
-    """A new word, which hangs from its neighbour so that a whole tree stays whole."""
+    """Make a new word, which hangs from its neighbour so that a whole tree stays whole."""
     node = Node(blank_row(sentence, form))
     node.row.credit([Cell.SPLIT], Author.PERSON)
     if head.row.upos != EMPTY:
@@ -122,7 +122,8 @@ def insert_word(sentence: Sentence, after: int, form: str) -> Sentence:
         node.token = neighbour.token
     elif after:
         move_misc(neighbour.written, node.row, SPACING)
-    draft.nodes.insert(draft.nodes.index(neighbour) + bool(after), node)
+    place = draft.nodes.index(neighbour)
+    draft.nodes.insert(place + 1 if after else place, node)
     return draft.sentence()
 
 
@@ -141,7 +142,7 @@ def delete_word(sentence: Sentence, word: int) -> Sentence:
     for other in dependents:
         other.row.credit(ARC, Author.EDIT)
     if word > 1 and not node.token and node.row.space_after:
-        set_space(draft.node(word - 1).written, True)
+        set_space(draft.node(word - 1).written, space=True)
     draft.remove(node, heir)
     if len(rest := draft.members(node.token)) == 1:
         _ungroup(rest)
@@ -185,5 +186,5 @@ def _ungroup(members: list[Node]) -> None:
     for node in members:
         node.token = None
         node.row.credit([Cell.SPLIT], Author.PERSON)
-        set_space(node.row, apart)
+        set_space(node.row, space=apart)
     move_misc(token, members[-1].row, SPACING)

@@ -1,1 +1,1 @@
-"""Files of trees and of raw text, in and out."""
+"""This package reads and writes files of trees and of raw text."""

@@ -1,8 +1,8 @@
-"""CoNLL-X (Buchholz and Marsi 2006), the format of MaltParser and MaltEval.
+"""This module reads and writes CoNLL-X (Buchholz and Marsi 2006), the format of MaltParser.
 
-Its first eight columns are CoNLL-U's. It has no comments, multiword tokens or empty nodes, and
-its last two columns, PHEAD and PDEPREL, are not DEPS and MISC. MaltParser ignores them, so a tree
-that is not gold carries its mark in PDEPREL.
+Its first eight columns are CoNLL-U's. It has no comments, multiword tokens or empty nodes, and its
+last two columns, PHEAD and PDEPREL, are not DEPS and MISC. MaltParser ignores them, so a tree that
+is not gold carries its mark in PDEPREL.
 """
 
 import re
@@ -15,18 +15,21 @@ from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word
 
 _SPACE = re.compile(r"\s")
-#: Followed by the authors of the word's cells.
+#: This mark is followed by the authors of the word's cells.
 _MARK = "workbench_not_gold="
 _LEARNT = "|learnt"
 
 
 def converted(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    """Sentences read as CoNLL-U. Columns 9 and 10 are dropped only where they are CoNLL-X's."""
+    """Convert sentences that were read as CoNLL-U.
+
+    Columns 9 and 10 are dropped only where they really are PHEAD and PDEPREL.
+    """
     for sentence in sentences:
         for word in sentence.words:
             if word.deps.isdecimal():
                 word.deps = word.misc = EMPTY
-            # MaltParser's name for the relation of the root.
+            # MaltParser calls the root's relation ROOT.
             if word.head == ROOT and word.deprel == "ROOT":
                 word.deprel = "root"
         yield sentence
@@ -37,7 +40,7 @@ def read_mark(sentence: Sentence) -> Sentence:
     if sentence.words[0].misc.startswith(_MARK):
         marks = " ".join(word.misc.removeprefix(_MARK) for word in sentence.words)
         authors = marks.replace(_LEARNT, "")
-        gold.mark_learnt(sentence, authors != marks)
+        gold.mark_learnt(sentence, learnt=authors != marks)
         if not provenance.load_authors(sentence, authors):
             provenance.credit_arcs(sentence, ())
         for word in sentence.words:
@@ -71,13 +74,15 @@ def _plain(word: Word) -> Word:
 
 
 def dump(sentence: Sentence) -> str:
-    """One sentence and its closing blank line. A space inside a word becomes `_`."""
+    """Return one sentence and its closing blank line. A space inside a word becomes `_`."""
     words = [_plain(word) for word in sentence.words]
     if gold.is_marked(sentence):
         credited, learnt = sentence.copy(), gold.was_learnt(sentence)
         gold.read_marks(credited)
         for plain, word in zip(words, credited.words, strict=True):
-            plain.misc = _MARK + word.authors + _LEARNT * learnt
+            plain.misc = _MARK + word.authors
+            if learnt:
+                plain.misc += _LEARNT
     return conllu.dump(Sentence(words))
 
 

@@ -1,4 +1,4 @@
-"""Telling Office files from text, and naming the formats that are not read."""
+"""This module tells Office files from text, and names the formats that cannot be read."""
 
 import re
 from enum import StrEnum
@@ -18,7 +18,7 @@ _AS_OFFICE = "Save it as .xlsx or .docx, with no password."
 _EXPORT = "Export the sentences as plain text or a table."
 _UNPACK = "Unpack it, and use the file that holds the text."
 
-#: A member by which a ZIP archive is known.
+#: Each kind of ZIP archive is recognised by a file that it contains.
 _OFFICE = {"xl/workbook.xml": Office.WORKBOOK, "word/document.xml": Office.DOCUMENT}
 _ARCHIVES = (
     ("content.xml", "an OpenDocument file", _AS_OFFICE),
@@ -53,7 +53,10 @@ _SUFFIXES = {".eaf": "an ELAN file", ".flextext": "a FLEx file", ".xml": "XML", 
 
 
 def office_kind(path: Path) -> Office | None:
-    """None for text. A format that is not read is refused by name, whatever the file is called."""
+    """Return the kind of Office file that this is, or None for text.
+
+    A format that cannot be read is recognised by its contents, and refused with its name.
+    """
     data, text, _ = opening(path)
     if data.startswith(b"PK\x03\x04"):
         return _archive_kind(path)

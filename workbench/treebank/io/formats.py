@@ -1,4 +1,4 @@
-"""Which format a file of trees is in."""
+"""This module tells which format a file of trees is in, and reads it."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ def is_conllx(path: Path) -> bool:
 
 
 def holds_trees(path: Path, encoding: str) -> bool:
-    """Whether it is CoNLL, by its name or, as editors add `.txt`, by its first lines."""
+    """Say whether it is CoNLL, by its name or, since editors add `.txt`, by its first lines."""
     if office_kind(path):
         return False
     if is_conllx(path) or path.suffix.lower() in (".conllu", ".conllup"):
@@ -31,7 +31,7 @@ def holds_trees(path: Path, encoding: str) -> bool:
 def stream_trees(
     path: Path, encoding: str = "utf-8", faults: list[Fault] | None = None
 ) -> Iterator[Sentence]:
-    """As `conllu.stream`, but CoNLL-X if the file's name says so."""
+    """Do as `conllu.stream` does, but read CoNLL-X if the file's name says so."""
     check_text(path)
     sentences = conllu.stream(path, encoding, faults)
     if is_conllx(path):

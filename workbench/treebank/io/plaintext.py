@@ -1,4 +1,4 @@
-"""Sentences as plain text, one to a line."""
+"""This module writes sentences as plain text, one to a line."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What a pattern can ask of a value, a node, an edge, several of them or a sentence."""
+"""These are the tests that a pattern can make of values, nodes, edges and sentences."""
 
 import functools
 import graphlib
@@ -13,19 +13,20 @@ from workbench.treebank.search.names import LABEL_PARTS, label_parts, searchable
 from workbench.treebank.search.table import ColumnTable, given
 
 ValueTest = Callable[[str], bool]
-#: Gives the rows of a table that pass, or for an edge the numbers of the edges.
+#: Such a test returns the rows of a table that pass it, or for an edge the numbers of the edges.
 NodeTest = Callable[[ColumnTable, Progress], set[int]]
-#: Two rows: an edge's head and dependent, or its left and right ends.
+#: A pair is two rows: an edge's head and dependent, or its left and right ends.
 Pair = tuple[int, int]
 
-#: The name by which a condition on the whole sentence gets the row of its anchor.
+#: A condition on the whole sentence gets the row of its anchor under this name.
 SENTENCE = "meta"
 
 
 class Reach(Enum):
-    """How one name of a link is found from the other without trying every row."""
+    """A reach says how one name of a link is found from the other without trying every row."""
 
-    #: From an edge to one of its ends.
+    #: HEAD and DEPENDENT lead from an edge to that end of it, and NEXT from a node to its
+    #: neighbour.
     HEAD = auto()
     DEPENDENT = auto()
     NEXT = auto()
@@ -33,7 +34,10 @@ class Reach(Enum):
 
 @dataclass(frozen=True)
 class Constraint:
-    """A condition on nodes and edges. `holds(table)` takes them in the order of `names`."""
+    """A constraint is a condition on nodes and edges.
+
+    `holds(table)` gives a test that takes them in the order of `names`.
+    """
 
     names: tuple[str, ...]
     holds: Callable[[ColumnTable], Callable[..., bool]]
@@ -41,16 +45,16 @@ class Constraint:
 
 
 class Operand(NamedTuple):
-    """Something like `X.lemma`, `e.label` or `meta.text`."""
+    """An operand is something like `X.lemma`, `e.label` or `meta.text`."""
 
     name: str
     read: Callable[[ColumnTable, int], str]
-    #: Set for the field of a node, which a table can test in all rows at once.
+    #: This is set only for a field of a node, which a table can test in all rows at once.
     field: str | None = None
 
 
 def node_operand(name: str, field: str) -> Operand:
-    """Raises ValueError for a field that no node can have."""
+    """Return the operand for a node's field, or raise ValueError if no node can have it."""
     if field == "__id__":
         return Operand(name, lambda table, row: str(row - table.anchors[row]))
     field = searchable_field(field)
@@ -58,7 +62,7 @@ def node_operand(name: str, field: str) -> Operand:
 
 
 def edge_operand(name: str, field: str) -> Operand:
-    """Raises ValueError for a field that no edge can have."""
+    """Return the operand for an edge's field, or raise ValueError if no edge can have it."""
     fields = ("label", *LABEL_PARTS, "length", "delta")
     if field not in fields:
         raise ValueError(f"an edge has no {field}, only {', '.join(fields)}")
@@ -77,7 +81,7 @@ def comment_operand(key: str) -> Operand:
     return Operand(SENTENCE, lambda table, anchor: table.comment(anchor, key))
 
 
-#: What is made of the second node's place less the first's.
+#: Each measure is a function of the second node's place minus the first's.
 MEASURES: dict[str, Callable[[int], int]] = {"delta": int, "length": abs}
 
 
@@ -86,7 +90,7 @@ def one_of(values: Collection[str], expressions: Sequence[ValueTest]) -> ValueTe
 
 
 def other_than(test: ValueTest) -> ValueTest:
-    """Grew's `<>`: the field must be there."""
+    """Return the test for Grew's `<>`, which a missing field does not pass."""
     return lambda value: bool(value) and not test(value)
 
 
@@ -114,15 +118,18 @@ def field_is(field: str, test: ValueTest) -> NodeTest:
 
 
 def passing(tests: Iterable[NodeTest], table: ColumnTable, progress: Progress) -> set[int] | None:
-    """The rows that pass every test; None, for all rows, if there is no test."""
+    """Return the rows that pass every test, or None, meaning all rows, if there is no test."""
     rows: set[int] | None = None
     for test in tests:
-        rows = test(table, progress) if rows is None else rows and rows & test(table, progress)
+        if rows is None:
+            rows = test(table, progress)
+        elif rows:
+            rows = rows & test(table, progress)
     return rows
 
 
 def any_structure(structures: Sequence[Sequence[NodeTest]]) -> NodeTest:
-    """`[…] | […]`"""
+    """Return the test for `[…] | […]`, which a node passes if it passes any one part."""
 
     def rows(table: ColumnTable, progress: Progress) -> set[int]:
         found = [passing(tests, table, progress) for tests in structures]
@@ -136,7 +143,7 @@ def labelled(label: ValueTest) -> NodeTest:
 
 
 def ends(table: ColumnTable, end: Reach) -> list[int]:
-    """The row at this end of each edge."""
+    """Return the row at this end of each edge."""
     return table.edges.heads if end is Reach.HEAD else table.edges.dependents
 
 
@@ -179,7 +186,7 @@ def value_is(operand: Operand, test: ValueTest) -> Constraint:
 
 
 def related(left: Operand, right: Operand, compare: Callable[[str, str], bool]) -> Constraint:
-    """`A.f = B.g`, `A.f <> B.g` and the like. Either way both fields must be there."""
+    """Return the constraint for `A.f = B.g`, `A.f <> B.g` and so on. Both fields must be there."""
 
     def holds(table: ColumnTable, a: int, b: int) -> bool:
         first, second = left.read(table, a), right.read(table, b)
@@ -205,7 +212,7 @@ def _span(table: ColumnTable, edge: int) -> Pair:
 
 
 def _position(one: Pair, other: Pair) -> str:
-    """The sign for how two edges lie. Edges that only share an end do not cross."""
+    """Return Grew's sign for how two edges lie. Edges that only share an end do not cross."""
     (a, b), (c, d) = one, other
     if b <= c or d <= a:
         return "<>"
@@ -244,7 +251,7 @@ def _is_forest(arcs: Sequence[Pair]) -> bool:
 
 
 def _is_projective(arcs: Sequence[Pair]) -> bool:
-    """Whether the arcs nest like brackets."""
+    """Say whether the arcs nest like brackets."""
     open_ends: list[int] = []
     for left, negated_right in sorted((min(arc), -max(arc)) for arc in arcs):
         while open_ends and open_ends[-1] <= left:
@@ -255,7 +262,8 @@ def _is_projective(arcs: Sequence[Pair]) -> bool:
     return True
 
 
-#: What `is_…` and `is_not_…` can ask of a sentence's basic edges and its number of nodes.
+#: These are the tests for `is_…` and `is_not_…`. Each takes a sentence's basic edges and its number
+#: of nodes.
 SHAPES: dict[str, Callable[[Sequence[Pair], int], bool]] = {
     "cyclic": lambda arcs, _: _is_cyclic(arcs),
     "forest": lambda arcs, _: _is_forest(arcs),

@@ -1,4 +1,4 @@
-"""Grew's two kinds of regular expression, each as a test of a whole value."""
+"""This module turns Grew's two kinds of regular expression into tests of a whole value."""
 
 import functools
 import math
@@ -20,10 +20,10 @@ _PERL_ESCAPE = regex.compile(r"\\[ac-zA-Z]")
 
 
 def from_ocaml(source: str) -> str:
-    """The text of `re"…"` in Perl's syntax.
+    """Translate the text of `re"…"` from OCaml's syntax into Perl's.
 
-    What is an operator only in Perl's syntax raises ValueError: Grew would take it for plain
-    characters, which whoever wrote it hardly meant.
+    This raises ValueError for something that is an operator only in Perl's syntax. Grew would take
+    it for plain characters, which is hardly what its writer meant.
     """
     is_ocaml = not _OCAML_OPERATORS.keys().isdisjoint(_OCAML_PIECE.findall(source))
 
@@ -31,8 +31,10 @@ def from_ocaml(source: str) -> str:
         piece = found[0]
         is_sign = len(piece) == 1
         if _PERL_ESCAPE.search(piece) or (is_sign and not is_ocaml):
-            plain = f", or [{piece}] for the character" * is_sign
-            raise ValueError(f'in re"…", Grew has no operator {piece}; write /{source}/{plain}')
+            advice = f"write /{source}/"
+            if is_sign:
+                advice += f", or [{piece}] for the character"
+            raise ValueError(f'in re"…", Grew has no operator {piece}; {advice}')
         if piece.startswith("["):
             return "[" + piece[1:].replace("\\", r"\\").replace("[", r"\[")
         return "\\" + piece if is_sign else _OCAML_OPERATORS.get(piece, piece)
@@ -41,7 +43,10 @@ def from_ocaml(source: str) -> str:
 
 
 def expression(source: str, ignore_case: bool = False) -> Callable[[str], bool]:
-    """Whether a whole value matches, in Perl's syntax. Raises ValueError for a bad expression."""
+    """Return a test of whether a whole value matches an expression in Perl's syntax.
+
+    This raises ValueError for an expression that is wrong or too costly.
+    """
     # Compiling cannot be interrupted, and it writes every counted repeat out in full.
     if math.prod(int(count) or 1 for count in _COUNT.findall(source)) > MAX_REPEATS:
         raise ValueError(f"its counts multiply to more than the limit of {MAX_REPEATS:,}")
@@ -54,7 +59,8 @@ def expression(source: str, ignore_case: bool = False) -> Callable[[str], bool]:
 
     @functools.lru_cache(200_000)
     def matches(value: str) -> bool:
-        # Giving up the GIL for every value would make a search crawl beside another job.
+        # The first, short try keeps the GIL, since giving it up for every value would make a search
+        # crawl beside another job. Only a slow match is tried again without it.
         for concurrent, seconds in ((False, _SECONDS_HOLDING_THE_GIL), (True, _SECONDS_PER_VALUE)):
             try:
                 return bool(compiled.fullmatch(value, concurrent=concurrent, timeout=seconds))

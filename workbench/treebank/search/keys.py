@@ -1,4 +1,4 @@
-"""What matches can be counted by: Grew's clustering keys."""
+"""This module reads Grew's clustering keys, by which matches are counted."""
 
 from collections.abc import Callable
 from functools import partial
@@ -48,7 +48,7 @@ def read_keys(query: Query, text: str) -> list[Key]:
 
 
 def offered_keys(query: Query) -> list[str]:
-    """The keys to choose from, for a user who does not know their syntax."""
+    """Return keys to choose from, for a user who does not know their syntax."""
     nodes = query.names
     offers = [f"{node}.{field}" for node in nodes for field in PLAIN_FIELDS]
     offers += [f"{edge}.label" for edge in sorted(_edges(query)) if not edge.startswith("#")]
@@ -74,7 +74,9 @@ def _key(query: Query, found: "regex.Match[str]") -> Key:
         if found["measure"]:
             return str(conditions.MEASURES[found["measure"]](rows[places[1]] - rows[places[0]]))
         if found["arrow"]:
-            return _relation(table, rows[places[0]], rows[places[1]], found["arrow"] == "<->")
+            return _relation(
+                table, rows[places[0]], rows[places[1]], either_way=found["arrow"] == "<->"
+            )
         return " << ".join(sorted(nodes, key=lambda name: rows[nodes[name]]))
 
     read = of_nodes if nodes else _first_value(query, found["owner"], found.captures("field"))
@@ -82,7 +84,7 @@ def _key(query: Query, found: "regex.Match[str]") -> Key:
 
 
 def _first_value(query: Query, owner: str | None, fields: list[str]) -> _Reader:
-    """Of the first of these fields that is there."""
+    """Return a function that reads the first of these fields that a match has."""
     if not owner and fields[0] in (*query.names, *_edges(query)):
         example = "lemma" if fields[0] in query.names else "label"
         raise ValueError(f"name a field, as in {fields[0]}.{example}")
@@ -111,7 +113,9 @@ def _relation(table: ColumnTable, head: int, dependent: int, either_way: bool) -
     found = [labels[edge] for edge in table.edges_to(dependent) if heads[edge] == head]
     if either_way:
         found += ["-" + labels[edge] for edge in table.edges_to(head) if heads[edge] == dependent]
-    return "__multi__" if len(found) > 1 else found[0] if found else "__none__"
+    if not found:
+        return "__none__"
+    return found[0] if len(found) == 1 else "__multi__"
 
 
 def _whether(query: Query, text: str) -> Key:

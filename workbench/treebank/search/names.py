@@ -1,18 +1,18 @@
-"""Grew's names for the fields of a node and the parts of a relation."""
+"""These are Grew's names for the fields of a node and the parts of a relation."""
 
 import functools
 from collections.abc import Collection
 
-#: The fields that are whole columns. Any other name is an item of FEATS or MISC.
+#: These fields are whole columns. Any other name is an item of FEATS or MISC.
 PLAIN_FIELDS = ("form", "lemma", "upos", "xpos", "deprel")
 FORMS = ("form", "textform", "wordform")
 ANCHOR_FORM = "__0__"
-#: Before a name, it means the item of MISC and never that of FEATS.
+#: Before a name, this means the item of MISC and never that of FEATS.
 IN_MISC = "__MISC__"
 ENHANCED = "E:"
 LABEL_PARTS = ("1", "2", "subsem", "deep", "enhanced")
 
-# The features that the treebanks of UD, up to 2.17, and of SUD have in FEATS.
+# The treebanks of UD, up to 2.17, and of SUD have these features in FEATS.
 _FEATURES = """
     Abbr Accomp AdjType AdpType AdvType Advlz Agglutination Also Analyt Animacy Aspect Assoc
     BadStyle Case Caus Cfm Clas Class CleftType Clitic Clusivity Compound Comt Conces ConjType
@@ -28,7 +28,7 @@ _FEATURES = """
     Reln Report Shared Speech Strength Style SubForm SubGender Subcat Subord Subordinative Tense Top
     Trans Tv Typo Uninflect Valency Variant Ventive VerbClass VerbForm VerbStem VerbType Voice
 """
-# Names that users try, and that would otherwise be taken for a feature that no word has.
+# Users try these names, which would otherwise be taken for features that no word has.
 _MISNAMED = {
     **dict.fromkeys(("pos", "tag", "cat"), "write upos"),
     **dict.fromkeys(("word", "phon"), "write form"),
@@ -40,7 +40,7 @@ _MISNAMED = {
 
 
 def is_feature(name: str) -> bool:
-    """Whether an item of this name belongs in FEATS, whatever its layer."""
+    """Say whether an item of this name belongs in FEATS, whatever its layer."""
     return name.partition("[")[0] in _features()
 
 
@@ -50,9 +50,9 @@ def _features() -> frozenset[str]:
 
 
 def column_named(name: str, columns: Collection[str]) -> str | None:
-    """The one of `columns` that is written so, as `form` or as `FORM`.
+    """Return the one of `columns` that this names, in small letters or in capitals.
 
-    In any other spelling it is an item of FEATS or MISC: Irish has the feature `Form`.
+    Any other spelling is an item of FEATS or MISC, because Irish has the feature `Form`.
     """
     if name.lower() in columns and (name.islower() or name.isupper()):
         return name.lower()
@@ -60,13 +60,13 @@ def column_named(name: str, columns: Collection[str]) -> str | None:
 
 
 def item_named(name: str) -> str:
-    """An item of FEATS or MISC. Grew writes the feature `Number[psor]` as `Number__psor`."""
+    """Return the name of an item of FEATS or MISC. Grew writes `Number[psor]` as `Number__psor`."""
     feature, layered, layer = name.partition("__")
     return f"{feature}[{layer}]" if feature and layered else name
 
 
 def searchable_field(name: str) -> str:
-    """The field that a user means. Raises ValueError for one that a search could never find."""
+    """Return the field that a user means, or raise ValueError if no search could find it."""
     if name in _MISNAMED:
         raise ValueError(f"there is no field {name}; {_MISNAMED[name]}")
     if name.startswith(IN_MISC):
@@ -78,7 +78,7 @@ def searchable_field(name: str) -> str:
 
 @functools.lru_cache(10_000)
 def label_parts(label: str) -> dict[str, str]:
-    """The feature structure of a relation such as `E:obl:on` or `comp:obj@lvc`."""
+    """Return the parts of a relation such as `E:obl:on` or `comp:obj@lvc`, by Grew's names."""
     surface, _, deep = label.removeprefix(ENHANCED).partition("@")
     surface, _, subsem = surface.partition("$")
     main, _, subtype = surface.partition(":")

@@ -1,4 +1,4 @@
-"""A Grew pattern, and the search for its matches by backtracking over a table."""
+"""This module holds a Grew pattern, and finds its matches in a table by backtracking."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,17 +16,19 @@ from workbench.treebank.search.conditions import (
 )
 from workbench.treebank.search.table import ColumnTable, batches
 
-#: The rows given to nodes so far, and the numbers given to edges, after the row of the anchor.
+#: A match, or the start of one, is the row of its anchor followed by the rows given to nodes and
+#: the numbers given to edges.
 Rows = tuple[int, ...]
-Stage = Callable[[Iterable[Rows]], Iterator[Rows]]
+#: An operation takes partial matches, and either drops some or extends each by one name.
+Operation = Callable[[Iterable[Rows]], Iterator[Rows]]
 
 
 @dataclass
-class Block:
-    """What is between the braces of `pattern`, `with` or `without`."""
+class Clauses:
+    """This is one block of clauses, between the braces of `pattern`, `with` or `without`."""
 
-    #: The tests of each node and edge. Every edge has a name, since it is part of a match: two
-    #: words may be joined by both a basic and an enhanced one.
+    #: These are the tests of each node and edge, by name. Even an unnamed edge is given a name,
+    #: since it is part of the match: two words may be joined by both a basic and an enhanced edge.
     tests: dict[str, list[NodeTest]] = field(default_factory=dict)
     edges: set[str] = field(default_factory=set)
     links: list[Constraint] = field(default_factory=list)
@@ -34,45 +36,45 @@ class Block:
 
 @dataclass
 class Pattern:
-    main: Block = field(default_factory=Block)
-    #: Each with True for `with` and False for `without`.
-    filters: list[tuple[Block, bool]] = field(default_factory=list)
+    main: Clauses = field(default_factory=Clauses)
+    #: Each filter comes with True for `with`, or False for `without`.
+    filters: list[tuple[Clauses, bool]] = field(default_factory=list)
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Those of the nodes."""
+        """Return the names of the nodes."""
         return tuple(name for name in self.main.tests if name not in self.main.edges)
 
     @property
     def places(self) -> list[str]:
-        """What stands at each place of a match."""
+        """Return the name of what stands at each place of a match."""
         return [SENTENCE, *self.names, *sorted(self.main.edges)]
 
     def find(self, table: ColumnTable, progress: Progress) -> Iterator[Rows]:
-        """Each match, laid out as `places`, sentence by sentence."""
+        """Give each match, laid out as `places`, sentence by sentence."""
         edges = self.main.edges
         main = _Plan(self.main, [SENTENCE], edges, table, progress)
         found = main.extend((start,) for start in table.starts[:-1])
         for block, wanted in self.filters:
-            found = _Plan(block, main.order, edges, table, progress).sift(found, wanted)
+            found = _Plan(block, main.order, edges, table, progress).sift(found, wanted=wanted)
         if main.order == self.places:
             return found
         return map(itemgetter(*map(main.order.index, self.places)), found)
 
     def whether(
-        self, block: Block, table: ColumnTable, progress: Progress
+        self, block: Clauses, table: ColumnTable, progress: Progress
     ) -> Callable[[Rows], bool]:
-        """Tells of a match whether it would pass `with` and this block."""
+        """Return a test of whether a match would pass `with` and this block."""
         plan = _Plan(block, self.places, self.main.edges, table, progress)
         return lambda match: any(plan.extend([match]))
 
 
 class _Plan:
-    """The stages that fill a block's new nodes and edges one by one, the most selective first."""
+    """A plan fills in a block's new nodes and edges one by one, the most selective first."""
 
     def __init__(
         self,
-        block: Block,
+        block: Clauses,
         known: Sequence[str],
         known_edges: set[str],
         table: ColumnTable,
@@ -82,7 +84,7 @@ class _Plan:
         self._known, self._edges = len(known), known_edges | block.edges
         self._table, self._progress = table, progress
         self._links = list(block.links)
-        self._stages: list[Stage] = []
+        self._operations: list[Operation] = []
         allowed = {name: passing(tests, table, progress) for name, tests in block.tests.items()}
         for name in known:
             if (rows := allowed.pop(name, None)) is not None:
@@ -99,14 +101,15 @@ class _Plan:
             self._require_links()
 
     def extend(self, partials: Iterable[Rows]) -> Iterator[Rows]:
-        for stage in self._stages:
-            partials = stage(partials)
+        for operation in self._operations:
+            partials = operation(partials)
         return iter(partials)
 
     def sift(self, matches: Iterable[Rows], wanted: bool) -> Iterator[Rows]:
-        """The matches that can be extended, or those that cannot."""
+        """Give the matches that can be extended if `wanted`, and otherwise those that cannot."""
         if len(set(self.order[self._known :]) - self._edges) > 1:
-            # One at a time, to stop at the first of what may be very many extensions.
+            # The matches are tried one at a time, so as to stop at the first of what may be very
+            # many extensions.
             yield from (match for match in matches if any(self.extend([match])) == wanted)
             return
         for batch in batches(matches):
@@ -123,13 +126,13 @@ class _Plan:
         places = [self.order.index(name) for name in names]
         check = self._progress.check
 
-        def stage(partials: Iterable[Rows]) -> Iterator[Rows]:
+        def operation(partials: Iterable[Rows]) -> Iterator[Rows]:
             for partial in partials:
                 check()
                 if holds(*[partial[place] for place in places]):
                     yield partial
 
-        self._stages.append(stage)
+        self._operations.append(operation)
 
     def _require_links(self) -> None:
         for link in [link for link in self._links if set(link.names) <= set(self.order)]:
@@ -145,12 +148,15 @@ class _Plan:
             for place, other in enumerate(self.order)
             if place and "$" not in other + name and self._edges.isdisjoint((other, name))
         ]
+        # This gives the rows of the rivals as a tuple. One is repeated, since `itemgetter` returns
+        # no tuple for a single place.
         taken = itemgetter(*rivals, rivals[0]) if rivals else itemgetter(slice(0))
 
-        def stage(partials: Iterable[Rows]) -> Iterator[Rows]:
+        def operation(partials: Iterable[Rows]) -> Iterator[Rows]:
             for partial in partials:
                 if found := candidates(partial[source]):
-                    # Only a choice can make the work outgrow the table.
+                    # Cancelling is looked for only where the search branches, since only that can
+                    # make it long.
                     if len(found) > 1:
                         check()
                     used = taken(partial)
@@ -158,13 +164,13 @@ class _Plan:
                         if row not in used:
                             yield partial + (row,)  # noqa: RUF005 (twice as quick as unpacking)
 
-        self._stages.append(stage)
+        self._operations.append(operation)
         self.order.append(name)
 
     def _candidates(
         self, name: str, allowed: set[int] | None
     ) -> tuple[int, Callable[[int], Sequence[int] | None]]:
-        """The place of a known row, and the function from that row to this node's candidates."""
+        """Return the place of a known row, and a function from it to this name's candidates."""
         table, link = self._table, self._way_to(name)
         rows = range(table.size) if allowed is None else allowed
         if link is None and name in self._edges:

@@ -1,4 +1,4 @@
-"""Plain word search, which needs no syntax."""
+"""This module searches for plain words, which needs no syntax."""
 
 import functools
 from collections.abc import Iterator
@@ -11,13 +11,13 @@ from workbench.treebank.text.folding import fold, readings
 
 
 class Phrase:
-    """Words in a row, each found by its form or lemma, in any letter case. `*` is any letters.
+    """A phrase is words in a row, each found by its form or lemma, in any letter case.
 
-    Typed spaces need not be the treebank's: "don't" is found where it is split into "do" and
-    "n't", and "sinh viên" where it is one word.
+    `*` stands for any letters. Typed spaces need not be the treebank's: "don't" is found where it
+    is split into "do" and "n't", and "sinh viên" where it is one word.
     """
 
-    #: The first word of the match, for counting and replacing.
+    #: This names the first word of the match, for counting and replacing.
     names = ("word",)
 
     def __init__(self, text: str) -> None:
@@ -26,7 +26,7 @@ class Phrase:
         self._may_begin = functools.lru_cache(200_000)(self._begins)
 
     def find(self, table: ColumnTable, progress: Progress) -> Iterator[tuple[int, ...]]:
-        """Each match as its anchor's row and the rows of its words."""
+        """Give each match as its anchor's row and the rows of its words."""
         firsts = table.rows_where("lemma", self._may_begin)
         firsts |= table.rows_where("form", self._may_begin)
         for first in sorted(firsts.difference(table.starts, table.empty_nodes)):
@@ -38,14 +38,15 @@ class Phrase:
                 yield (anchor, *words[:length])
 
     def _begins(self, value: str) -> bool:
-        """Whether a word with this form or lemma may be the first of a match."""
+        """Say whether a word with this form or lemma may be the first of a match."""
         if not any(self._readings(value)):
             return False
         return any(self._covered(value, 0)) or any(self._rests(self._terms[0], value))
 
     def _length(self, table: ColumnTable, words: list[int]) -> int | None:
-        """How many of these words, from the first on, spell all that was typed."""
-        # Each is the place of a typed word, and what is left of it if a part has been found.
+        """Return how many of these words, from the first on, spell all that was typed."""
+        # A state is the place of the next typed word, and what is left of it if a part has been
+        # found.
         states: set[tuple[int, str]] = {(0, "")}
         for length, row in enumerate(words, 1):
             form, lemma = table.value("form", row), table.value("lemma", row)
@@ -66,7 +67,7 @@ class Phrase:
         return None
 
     def _covered(self, value: str, place: int) -> Iterator[int]:
-        """The numbers of typed words, from `place` on, that this one form or lemma fits."""
+        """Give each number of typed words, from `place` on, that this one form or lemma fits."""
         for spelling in self._readings(value):
             most = min(spelling.count(" ") + 1, len(self._terms) - place)
             for count in range(1, most + 1):
@@ -75,7 +76,7 @@ class Phrase:
                     yield count
 
     def _rests(self, typed: str, form: str) -> Iterator[str]:
-        """What is left of a typed word, if it begins with this form."""
+        """Give what is left of a typed word, if it begins with this form."""
         for whole in self._readings(typed):
             for start in self._readings(form):
                 if whole.startswith(start):

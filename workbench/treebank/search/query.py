@@ -1,4 +1,4 @@
-"""What the user typed, as a pattern or a phrase, and its matches."""
+"""This module turns what the user typed into a pattern or a phrase, and finds its matches."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,23 +17,25 @@ Query = Pattern | Phrase
 
 MAX_LENGTH = 4000
 
-# Also catches an attempt at a pattern, which deserves a syntax error and not "no matches".
+# This tells a pattern from plain words. It also matches a mistyped pattern, which deserves a syntax
+# error and not "no matches".
 _SYNTAX = re.compile(r"\w\s*(\{|\[.*[=\]]|-\[|->>?\s*\w)|^\s*(pattern|global)\s.*[\[<=}]", re.S)
 
 
 class Key(NamedTuple):
-    """Something to count matches by."""
+    """A key is something to count matches by."""
 
     title: str
-    #: For a table, the function that gives the value of one of its matches.
+    #: Given a table, this returns the function that gives the key's value for a match in it.
     reader: Callable[[ColumnTable, Progress], Callable[[Rows], str]]
 
 
 class Match(NamedTuple):
-    #: The IDs of the query's nodes, in the order of its names; 0 is the anchor above the root.
-    #: A sentence's empty nodes count down from -1. A phrase gives the IDs of all its words.
+    #: These are the IDs of the query's nodes, in the order of its names. The anchor above the root
+    #: is 0, and a sentence's empty nodes count down from -1. A phrase gives the IDs of all its
+    #: words.
     words: tuple[int, ...]
-    #: The value of each field that was asked for.
+    #: These are the values of the keys that were asked for.
     values: tuple[str, ...]
 
 
@@ -55,10 +57,12 @@ def node_place(query: Query, name: str) -> int:
 def table_matches(
     query: Query, table: ColumnTable, keys: Sequence[Key], progress: Progress
 ) -> Iterator[tuple[int, Match]]:
-    """Each match with the place of its sentence in the table."""
+    """Give each match with the place of its sentence in the table."""
     places = {start: place for place, start in enumerate(table.starts)}
     readers = [key.reader(table, progress) for key in keys]
-    end, shifted = len(query.names) + 1 if isinstance(query, Pattern) else None, table.shifted_ids
+    # A pattern's match goes on after its nodes with its edges, which are left off.
+    end = len(query.names) + 1 if isinstance(query, Pattern) else None
+    shifted = table.shifted_ids
     for rows in query.find(table, progress):
         anchor = rows[0]
         values = tuple([read(rows) or EMPTY for read in readers]) if keys else ()
@@ -67,7 +71,7 @@ def table_matches(
 
 
 def node_title(sentence: Sentence, node: int) -> str:
-    """The ID and form of one of a match's `words`."""
+    """Return the ID and form of one of a match's `words`."""
     if node < 0:
         empty = sentence.empty_nodes[-node - 1]
         return f"{empty.after}.{empty.number}:{empty.row.form}"
@@ -77,7 +81,7 @@ def node_title(sentence: Sentence, node: int) -> str:
 def search(
     query: Query, sentences: Iterable[Sentence], keys: Sequence[Key], progress: Progress
 ) -> Iterator[tuple[Sentence, Match]]:
-    """Every match, in the order of the sentences."""
+    """Give every match, in the order of the sentences."""
     for batch in batches(sentences):
         progress.check()
         for place, match in table_matches(query, ParsedTable(batch), keys, progress):

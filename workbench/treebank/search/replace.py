@@ -1,4 +1,4 @@
-"""The same changes made at every match in a sentence."""
+"""This module makes the same changes at every match in a sentence."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -22,7 +22,7 @@ from workbench.treebank.tree import tree_fault
 
 HEAD = "head"
 SPLIT = "split"
-#: It stands between the values of a `WordChange`.
+#: This stands between the values of a `WordChange`.
 SEPARATOR = ", "
 _COLUMNS = (*PLAIN_FIELDS, "feats", "misc")
 _WHOLE = (*_COLUMNS, HEAD, SPLIT)
@@ -33,19 +33,20 @@ _REST = "*"
 
 class WordChange(NamedTuple):
     word: int
-    #: The values that differ.
+    #: These show the values that differ, as they were and as they become.
     before: str
     after: str
-    #: Why the change is not made, if it is not.
+    #: This says why the change is not made, and is empty if it is made.
     obstacle: str = ""
-    #: What changes with it: enhanced edges, and the sentence's text.
+    #: These say what else changes with it: enhanced edges, and the sentence's text.
     effects: tuple[str, ...] = ()
-    #: Whether it leaves a cell made up or an arc incomplete, so that the tree cannot stay gold.
+    #: This is true if it leaves a cell made up or an arc incomplete, so that the tree cannot stay
+    #: gold.
     unsettles: bool = False
 
 
 class _Obstacle(Exception):
-    """Why one word is left alone."""
+    """This is raised with the reason why one word must be left alone."""
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,14 @@ class Assignment:
     node: int
     field: str
     value: str
-    #: For the field `head`: the place of the node that becomes the head.
+    #: For the field `head`, this is the place of the node that becomes the head.
     head: int = 0
-    #: For an item: "feats" or "misc", if the user said which.
+    #: For an item, this is "feats" or "misc" if the user said which.
     column: str = ""
 
     @property
     def whole(self) -> str | None:
-        """The column that is set, or `split`. None for an item, even if it has such a name."""
+        """Return the column that is set, or `split`, or None if only an item is set."""
         return self.field if self.field in _WHOLE and not self.column else None
 
     @classmethod
@@ -73,7 +74,7 @@ class Assignment:
         if whole == HEAD:
             if value == node:
                 raise WorkbenchError("A word cannot be its own head.")
-            return cls(place, HEAD, value, node_place(query, value))
+            return cls(place, HEAD, value, head=node_place(query, value))
         if whole == SPLIT:
             if len(value.split()) < 2 or value.split().count(_REST) > 1:
                 raise WorkbenchError(
@@ -94,7 +95,7 @@ class Assignment:
         return cls(place, item_named(found[3]), "" if value == EMPTY else value, column=column)
 
     def made(self, sentence: Sentence, id: int, heads: Collection[int]) -> Sentence:
-        """`heads` are those that the matches offer the word."""
+        """Return the sentence with this change to a word. The matches offer it these `heads`."""
         old = sentence.words[id - 1]
         if self.whole == SPLIT:
             return edits.split_word(sentence, id, _parts(old.form, self.value.split()))
@@ -117,7 +118,7 @@ class Assignment:
         return edited
 
     def _column(self, word: Word) -> str:
-        """Where an item goes: where a search finds it, and else where Grew would write it."""
+        """Return an item's column: where a search finds it, or else where Grew would write it."""
         in_feats = is_feature(self.field) or self.field in word.features
         return self.column or ("feats" if in_feats else "misc")
 
@@ -149,7 +150,7 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Replacement:
-    """Assignments that are made together: a word gets all of its own, or none."""
+    """These assignments are made together, so that a word gets all of its own or none."""
 
     assignments: tuple[Assignment, ...]
 
@@ -159,7 +160,7 @@ class Replacement:
 
     @property
     def title(self) -> str:
-        """What to call the step, before "3 words"."""
+        """Return the start of the step's label, which goes before a count such as "3 words"."""
         fields = dict.fromkeys(each.field for each in self.assignments)
         if all(each.whole == SPLIT for each in self.assignments):
             return "Split"
@@ -168,7 +169,7 @@ class Replacement:
     def apply(
         self, sentence: Sentence, matches: Iterable[tuple[int, ...]], spared: Collection[int] = ()
     ) -> tuple[Sentence, list[WordChange]]:
-        """The edited copy, and each word that differs or was left alone for a reason."""
+        """Return the edited copy, and each word that changed or was left alone for a reason."""
         due: dict[int, dict[Assignment, set[int]]] = {}
         for words in matches:
             for each in self.assignments:
@@ -181,17 +182,19 @@ class Replacement:
                 edited, new = _changed(sentence, word, assignments)
             except _Obstacle as obstacle:
                 before = SEPARATOR.join(old)
-                changes.append(WordChange(word, before, before, str(obstacle)))
+                changes.append(WordChange(word, before, after=before, obstacle=str(obstacle)))
                 continue
             if differing := [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1]]:
                 before, after = map(SEPARATOR.join, zip(*differing, strict=True))
                 own_splits = [(word, each) for each in assignments if each.whole == SPLIT]
                 unsettles = bool(own_splits) or _is_unsettled(edited.words[word - 1])
                 effects = _effects(sentence, edited, word)
-                changes.append(WordChange(word, before, after, "", effects, unsettles))
+                changes.append(
+                    WordChange(word, before, after, effects=effects, unsettles=unsettles)
+                )
                 splits += own_splits
                 sentence = edited
-        # Last and from the end, since a split renumbers the words after it.
+        # Splits are made last and from the end, since a split renumbers the words after it.
         for word, each in reversed(splits):
             sentence = each.made(sentence, word, ())
         return sentence, changes
@@ -200,7 +203,7 @@ class Replacement:
 def _changed(
     sentence: Sentence, word: int, assignments: dict[Assignment, set[int]]
 ) -> tuple[Sentence, list[str]]:
-    """The sentence with all but a split made, and how the word will then be shown."""
+    """Return the sentence with every change but a split made, and the word's new values."""
     values: dict[tuple[str, str], str] = {}
     for each, heads in assignments.items():
         if values.setdefault((each.column, each.field), each.value) != each.value:
@@ -232,7 +235,7 @@ def _effects(before: Sentence, after: Sentence, changed: int) -> tuple[str, ...]
 
 
 def _parts(form: str, typed: Sequence[str]) -> Sequence[str]:
-    """The word's own letters where the typed parts spell it in any case, else those parts."""
+    """Return a word's parts: its own letters if the typed parts spell it, and otherwise those."""
     spelling = " ?".join("(.+?)" if part == _REST else f"({re.escape(part)})" for part in typed)
     if found := re.fullmatch(spelling, form, re.IGNORECASE):
         return found.groups()

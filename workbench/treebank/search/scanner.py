@@ -1,4 +1,4 @@
-"""The tokens of a Grew pattern, and syntax errors that point at their place."""
+"""This module cuts a Grew pattern into tokens, and points at the place of a syntax error."""
 
 from typing import NamedTuple, NoReturn
 
@@ -19,7 +19,7 @@ _TOKEN = regex.compile(
 
 
 class PatternError(WorkbenchError):
-    """`offset` counts characters from the start of the pattern, from 0."""
+    """A pattern has a syntax error at `offset`, which counts its characters from 0."""
 
     def __init__(self, pattern: str, offset: int, cause: str) -> None:
         start = pattern.rfind("\n", 0, offset) + 1
@@ -32,7 +32,7 @@ class PatternError(WorkbenchError):
 
 
 class Token(NamedTuple):
-    #: "name", "string", "regex", "sign" or "end".
+    #: This is "name", "string", "regex", "sign" or "end".
     kind: str
     text: str
     offset: int
@@ -60,10 +60,10 @@ class Scanner:
                 self._tokens.append(Token(str(found.lastgroup), found[0], offset, starts_line))
                 starts_line = False
             offset = found.end()
-        self._tokens.append(Token("end", "", len(pattern.rstrip()), False))
+        self._tokens.append(Token("end", "", len(pattern.rstrip()), starts_line=False))
 
     def edge_names(self) -> set[str]:
-        """Every `e` of an `e: A -> B`, which a clause before it may already use."""
+        """Return every `e` of an `e: A -> B`, since an earlier clause may already use the name."""
         texts = [token.text for token in self._tokens]
         return {
             name

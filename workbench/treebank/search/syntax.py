@@ -1,4 +1,4 @@
-"""Reads Grew's request language into a Pattern, by recursive descent."""
+"""This module reads Grew's request language into a `Pattern`, by recursive descent."""
 
 import operator
 import re
@@ -14,7 +14,7 @@ from workbench.treebank.search.conditions import (
     ValueTest,
 )
 from workbench.treebank.search.names import LABEL_PARTS, searchable_field
-from workbench.treebank.search.pattern import Block, Pattern
+from workbench.treebank.search.pattern import Clauses, Pattern
 from workbench.treebank.search.scanner import Scanner, Token
 
 MAX_NODES = 30
@@ -37,8 +37,8 @@ def parse_pattern(text: str) -> Pattern:
     return _Parser(text, Pattern()).request()
 
 
-def parse_block(text: str, pattern: Pattern) -> Block:
-    """Clauses in braces, which may use the nodes and edges of the pattern."""
+def parse_block(text: str, pattern: Pattern) -> Clauses:
+    """Read clauses in braces, which may use the nodes and edges of the pattern."""
     return _Parser(text, pattern).lone_block()
 
 
@@ -48,12 +48,12 @@ class _Parser:
         self._pattern = pattern
         self._block = pattern.main
         self._edge_names = self._in.edge_names() | pattern.main.edges
-        #: Names that a constraint uses, which some clause must declare.
-        self._used: list[tuple[Token, Block]] = []
-        self._named_edges: list[tuple[Token, Block]] = []
-        self._tests: list[tuple[Block, str, NodeTest]] = []
+        #: Constraints use these names, so some clause must declare each of them.
+        self._used: list[tuple[Token, Clauses]] = []
+        self._named_edges: list[tuple[Token, Clauses]] = []
+        self._tests: list[tuple[Clauses, str, NodeTest]] = []
         self._clauses = 0
-        #: Starts the names of unnamed edges, unlike any that is typed or that the pattern has.
+        #: The names made up for unnamed edges start with this, so they differ from all others.
         self._unnamed = "##" if pattern.main.edges else "#"
 
     def request(self) -> Pattern:
@@ -63,16 +63,16 @@ class _Parser:
             keyword = self._in.require("pattern", "with", "without", "global")
             self._block = self._pattern.main
             if keyword in ("with", "without"):
-                self._block = Block()
+                self._block = Clauses()
                 self._pattern.filters.append((self._block, keyword == "with"))
-            self._body(keyword == "global")
+            self._body(is_global=keyword == "global")
             if self._in.peek().kind == "end":
                 self._resolve()
                 return self._pattern
 
-    def lone_block(self) -> Block:
-        self._block = Block()
-        self._body(False)
+    def lone_block(self) -> Clauses:
+        self._block = Clauses()
+        self._body(is_global=False)
         self._in.take("end", "nothing more")
         self._resolve()
         return self._block
@@ -90,7 +90,7 @@ class _Parser:
         for block, node, test in self._tests:
             block.tests.setdefault(node, []).append(test)
 
-    def _body(self, is_global: bool) -> None:
+    def _body(self, *, is_global: bool) -> None:
         self._count_clause()
         self._in.require("{")
         while not self._in.accept("}"):
@@ -113,15 +113,13 @@ class _Parser:
             self._in.fail(self._in.peek(), f"this is past the limit of {MAX_CLAUSES} clauses")
 
     def _sentence_clause(self) -> None:
-        if (first := self._in.peek()).text.startswith("is_") and self._in.peek(1).text not in (
-            "=",
-            "<>",
-        ):
+        first = self._in.peek()
+        if first.text.startswith("is_") and self._in.peek(1).text not in ("=", "<>"):
             shape = self._in.take("name", "a name").text.removeprefix("is_")
             if (plain := shape.removeprefix("not_")) not in conditions.SHAPES:
                 known = ", ".join(f"is_{name}" for name in conditions.SHAPES)
                 self._in.fail(first, f"expected one of {known}, or its is_not_ form")
-            self._link(conditions.shape_is(plain, plain == shape))
+            self._link(conditions.shape_is(plain, wanted=plain == shape))
         else:
             self._accept_prefix(SENTENCE)
             name, test = self._named_test("a test such as is_projective or sent_id = …")
@@ -211,7 +209,7 @@ class _Parser:
             self._in.fail(name, str(error))
 
     def _named_test(self, wanted: str) -> tuple[Token, ValueTest]:
-        """`!name`, `name`, `name = values` or `name <> values`."""
+        """Read `!name`, `name`, `name = values` or `name <> values`."""
         negated = self._in.accept("!")
         name = self._in.take("name", wanted)
         if negated:
@@ -247,12 +245,14 @@ class _Parser:
         try:
             if text.startswith("re"):
                 return expressions.expression(expressions.from_ocaml(text[3:-1]))
-            return expressions.expression(text.removesuffix("i")[1:-1], text.endswith("i"))
+            return expressions.expression(
+                text.removesuffix("i")[1:-1], ignore_case=text.endswith("i")
+            )
         except ValueError as error:
             self._in.fail(token, f"this regular expression cannot be used: {error}")
 
     def _edge(self, head: str, sign: str, name: Token | None = None) -> None:
-        """The rest of an edge, after the start of its arrow."""
+        """Read the rest of an edge, after the start of its arrow."""
         label, block = self._label(sign), self._block
         if self._in.accept("*"):
             if name:

@@ -1,4 +1,4 @@
-"""Many sentences laid end to end as columns, so that a test runs once per distinct value."""
+"""A table has many sentences laid end to end as columns, so a test runs once per distinct value."""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
@@ -17,7 +17,16 @@ T = TypeVar("T")
 ABSENT = ""
 
 _BATCH = 1000
-_ANCHOR = Word(ABSENT, ABSENT, ABSENT, ABSENT, ABSENT, None, ABSENT, ABSENT, ABSENT)
+_ANCHOR = Word(
+    form=ABSENT,
+    lemma=ABSENT,
+    upos=ABSENT,
+    xpos=ABSENT,
+    feats=ABSENT,
+    deprel=ABSENT,
+    deps=ABSENT,
+    misc=ABSENT,
+)
 # Added to the row of any anchor, this stays negative.
 NO_HEAD = -(10**9)
 _HEADS: dict[object, int] = {
@@ -26,10 +35,10 @@ _HEADS: dict[object, int] = {
 
 
 class Edges(NamedTuple):
-    """Columns by an edge's number. A basic edge has that of its dependent's row.
+    """These lists are indexed by an edge's number.
 
-    The enhanced edges follow. A row with no head has an edge with a negative head, which no
-    search finds.
+    A basic edge has the number of its dependent's row, and the enhanced edges come after all those.
+    A row with no head has an edge with a negative head, which no search finds.
     """
 
     heads: list[int]
@@ -38,19 +47,19 @@ class Edges(NamedTuple):
 
 
 class ColumnTable(ABC):
-    """Each sentence has a row for its anchor, Grew's node 0, then for each word and empty node."""
+    """Each sentence has a row for its anchor, and then one for each word and empty node."""
 
     def __init__(self, starts: list[int], size: int, empty_nodes: dict[int, str]) -> None:
         self.size = size
-        #: The row of each sentence's anchor, and then the number of rows.
+        #: This has the row of each sentence's anchor, and then the number of rows.
         self.starts = [*starts, size]
-        #: The ID of each empty node, by its row.
+        #: This maps the row of each empty node to its ID.
         self.empty_nodes = empty_nodes
         self._fields: dict[str, list[str]] = {}
 
     @abstractmethod
     def _column(self, name: str) -> list[str]:
-        """The column that `Word` calls `name`."""
+        """Return the column that `Word` calls `name`."""
 
     @abstractmethod
     def _may_have(self, column: str, text: str) -> bool: ...
@@ -60,10 +69,10 @@ class ColumnTable(ABC):
 
     @abstractmethod
     def _multiword_tokens(self) -> Iterable[tuple[int, int, int, str]]:
-        """Each as its anchor's row, the IDs of its first and last words, and its form."""
+        """Give each token's anchor row, the IDs of its first and last words, and its form."""
 
     def values(self, field: str) -> list[str]:
-        """A field of every row. A column keeps its `_`; see `given`."""
+        """Return a field of every row. An empty column stays `_`, which `given` turns to ABSENT."""
         if field not in self._fields:
             self._fields[field] = self._read(field)
         return self._fields[field]
@@ -93,9 +102,10 @@ class ColumnTable(ABC):
         forms = [a or b for a, b in zip(explicit, forms, strict=True)]
         for row in self.empty_nodes:
             forms[row] = EMPTY if field == "textform" else "__EMPTY__"
-        for anchor, first, last, form in self._multiword_tokens() if field == "textform" else ():
-            for id in range(first, last + 1):
-                forms[self._row(anchor, str(id))] = form if id == first else EMPTY
+        if field == "textform":
+            for anchor, first, last, form in self._multiword_tokens():
+                for id in range(first, last + 1):
+                    forms[self._row(anchor, str(id))] = form if id == first else EMPTY
         return forms
 
     def value(self, field: str, row: int) -> str:
@@ -111,19 +121,22 @@ class ColumnTable(ABC):
 
     @cached_property
     def anchors(self) -> list[int]:
-        """For each row, the row of its sentence's anchor."""
+        """Return, for each row, the row of its sentence's anchor."""
         anchors: list[int] = []
         for start, end in pairwise(self.starts):
             anchors += [start] * (end - start)
         return anchors
 
     def rows_of(self, anchor: int) -> range:
-        """The rows of the sentence that has this anchor."""
+        """Return the rows of the sentence that has this anchor."""
         return range(anchor, self.starts[bisect_right(self.starts, anchor)])
 
     @cached_property
     def _shifted(self) -> dict[int, dict[str, int]]:
-        """By anchor, the row of each ID in the sentences where empty nodes shift the words."""
+        """Map each ID to its row, by anchor, for the sentences that have empty nodes.
+
+        In any other sentence, a word's row is simply its anchor's row plus its ID.
+        """
         found = {}
         for anchor in {self.anchors[row] for row in self.empty_nodes}:
             ids = map(str, count())
@@ -131,7 +144,7 @@ class ColumnTable(ABC):
         return found
 
     def _row(self, anchor: int, id: str) -> int:
-        """Negative if the sentence has no such ID."""
+        """Return the row of an ID, or a negative number if the sentence has no such ID."""
         if anchor in self._shifted:
             return self._shifted[anchor].get(id, NO_HEAD)
         row = anchor + _HEADS.get(id, NO_HEAD)
@@ -139,7 +152,7 @@ class ColumnTable(ABC):
 
     @cached_property
     def shifted_ids(self) -> dict[int, int]:
-        """By row, the IDs in sentences with empty nodes, which count down from -1."""
+        """Map rows to IDs in the sentences with empty nodes, which count down from -1."""
         found: dict[int, int] = {}
         for rows in self._shifted.values():
             empty = count(-1, -1)
@@ -147,7 +160,7 @@ class ColumnTable(ABC):
         return found
 
     def _unshifted_heads(self) -> list[int]:
-        """For each row, its anchor's row plus its HEAD."""
+        """Return, for each row, its anchor's row plus its HEAD."""
         return list(map(add, self.anchors, map(_HEADS.__getitem__, self._column("head"))))
 
     @cached_property
@@ -157,11 +170,12 @@ class ColumnTable(ABC):
             for row in rows.values():
                 heads[row] = self._row(anchor, str(heads[row] - anchor))
         labels = list(self.values("deprel"))
-        for row, cell in enumerate(self._column("deps") if self._may_have("deps", ":") else ()):
-            for head, relation in edges(cell or EMPTY):
-                heads.append(self._row(self.anchors[row], head))
-                dependents.append(row)
-                labels.append(names.ENHANCED + relation)
+        if self._may_have("deps", ":"):
+            for row, cell in enumerate(self._column("deps")):
+                for head, relation in edges(cell or EMPTY):
+                    heads.append(self._row(self.anchors[row], head))
+                    dependents.append(row)
+                    labels.append(names.ENHANCED + relation)
         return Edges(heads, dependents, labels)
 
     @cached_property
@@ -209,14 +223,14 @@ class ParsedTable(ColumnTable):
 
 
 def batches(items: Iterable[T]) -> Iterator[list[T]]:
-    """As many at a time as there are sentences in a table."""
+    """Give the items in lists, each as long as a table has sentences."""
     rest = iter(items)
     while batch := list(islice(rest, _BATCH)):
         yield batch
 
 
 def given(field: str, value: str) -> str:
-    """`_` is no value, except as a form."""
+    """Return the value, or ABSENT for `_`, unless the field is a form, which may be `_`."""
     return ABSENT if value == EMPTY and field not in names.FORMS else value
 
 

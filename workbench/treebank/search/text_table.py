@@ -1,4 +1,4 @@
-"""A table straight from CoNLL-U bytes, many times quicker than reading them as sentences."""
+"""This table is made straight from CoNLL-U bytes, which is much quicker than parsing them."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -12,10 +12,10 @@ _TAB, _NEWLINE, _DOT, _HYPHEN = b"\t\n.-"
 
 
 class TextTable(ColumnTable):
-    """Of sentences as `conllu.dump` writes them in the standard columns.
+    """The text must be sentences as `conllu.dump` writes them, in the standard columns.
 
-    Only the columns that a search asks for are decoded. The blank line before each sentence
-    serves as its anchor's row.
+    Only the columns that a search asks for are decoded. The blank line before each sentence serves
+    as its anchor's row.
     """
 
     def __init__(self, text: bytes) -> None:
@@ -29,6 +29,8 @@ class TextTable(ColumnTable):
         signs = np.where(digits > 0, self._bytes[starts + digits], 0)
         is_word = (signs == _TAB) | (signs == _DOT)
         rows = is_word | (starts == ends)
+        # These three arrays have an item for each row: whether it is a word or an empty node, the
+        # offset of its line's end, and the index in `_tabs` of its first tab.
         self._is_word, self._ends = is_word[rows], ends[rows]
         self._first_tabs = np.searchsorted(self._tabs, starts[rows])
         self._cut: dict[str, bytes] = {}
@@ -37,7 +39,10 @@ class TextTable(ColumnTable):
         super().__init__(np.flatnonzero(~self._is_word).tolist(), len(self._ends), empty_nodes)
 
     def _lines_with(self, sign: int) -> Iterator[tuple[int, list[str]]]:
-        """The cells of each line with this sign in its ID, after its row or else the next one."""
+        """Give the row and cells of each line with this sign in its ID.
+
+        A multiword token has no row, and gets that of its first word.
+        """
         signs, starts, ends = self._lines
         for line in np.flatnonzero(signs == sign):
             text = self._bytes[starts[line] : ends[line]].tobytes().decode()
@@ -61,7 +66,7 @@ class TextTable(ColumnTable):
         return np.where(self._is_word & (lengths > 0), self._anchors() + heads, NO_HEAD).tolist()
 
     def _numbers(self, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The whole number at each of these places, and how many digits it has."""
+        """Return the whole number at each of these offsets, and how many digits it has."""
         numbers, lengths = np.zeros_like(starts), np.zeros_like(starts)
         for offset in range(len(str(MAX_WORDS))):
             digits = self._bytes.take(starts + offset, mode="clip") - ord("0")
@@ -71,7 +76,7 @@ class TextTable(ColumnTable):
         return numbers, lengths
 
     def _cells(self, name: str) -> bytes:
-        """A column's cells, each followed by a tab."""
+        """Return a column's cells, each followed by a tab."""
         if name not in self._cut:
             tab = self._first_tabs + COLUMNS.index(name.upper())
             starts = np.where(self._is_word, self._tabs.take(tab - 1, mode="clip") + 1, self._ends)

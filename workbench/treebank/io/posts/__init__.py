@@ -1,1 +1,1 @@
-"""Raw text as users have it. `reading` gives the posts of any file."""
+"""This package reads raw text in the files that users have. Start at `reading.py`."""

@@ -1,4 +1,4 @@
-"""From a row of a table, or a JSON record, to a post: which field is its text, which comments."""
+"""This module makes a post of a table's row or a JSON record, by finding its text and comments."""
 
 import html
 import re
@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from workbench.treebank.sentence import POST_ID
 
-#: The columns that are taken to hold the text when none is chosen, best first.
+#: When no column is chosen, the first of these that is there is taken to hold the text.
 TEXT_COLUMNS = ("full_text", "text", "tweet", "post", "sentence", "content", "message")
 _ID_COLUMNS = ("id_str", "tweet_id", "post_id", "status_id", "id", "sent_id")
 _USUAL_COMMENTS = re.compile(r"translation(_\w+)?|text_[a-z]{2,3}|gloss|speaker|date|created_at")
-#: Comments that mean something else to CoNLL-U or to the workbench.
+#: These comments mean something else to CoNLL-U or to the workbench, so a column of such a name
+#: gets a prefix.
 _RESERVED = re.compile(rf"text|sent_id|{POST_ID}|new(doc|par).*|workbench_.*")
 _ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|#39);")
 _NOT_IN_KEYS = re.compile(r"[\s=#.\-\x00-\x1f]+")
@@ -27,14 +28,14 @@ class Post(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """What the user chose. What is None is found by its usual names."""
+    """These are the columns that the user chose. What is None is found by its usual names."""
 
     text: str | None = None
     #: Each is COLUMN, or COLUMN=KEY for a comment of another name.
     comments: Sequence[str] | None = None
 
     def place(self, names: Iterable[str]) -> int | None:
-        """Where the text is among these names."""
+        """Return where the text's column is among these names, or None if it is not."""
         names = list(names)
         # A number is a name only in a header that counts from 0. Elsewhere it is some post's id.
         if (self.text or "").isdecimal() and not ("0" in names and "".join(names).isdecimal()):
@@ -42,26 +43,28 @@ class Columns(NamedTuple):
         return _first(names, (self.text,) if self.text else TEXT_COLUMNS)
 
     def numbered(self, width: int) -> int | None:
-        """Where the text is in a table with no header, if it was chosen by its number."""
+        """Return where the text is in a table with no header, if it was chosen by its number."""
         return next((at for at in range(width) if self.text == str(at + 1)), None)
 
     def kept(self, names: Sequence[str], place: int) -> dict[str, int]:
-        """The keys of the comments, with where their values are. `place` is the text's."""
+        """Map the key of each comment to the place of its column. `place` is the text's."""
         keys = {POST_ID: _first(names, _ID_COLUMNS)}
         for choice in usual_comments(names) if self.comments is None else self.comments:
             column, _, key = choice.partition("=")
             key = key_of(key or column)
-            keys["source_" * bool(_RESERVED.fullmatch(key)) + key] = _first(names, [column])
+            if _RESERVED.fullmatch(key):
+                key = f"source_{key}"
+            keys[key] = _first(names, [column])
         return {key: at for key, at in keys.items() if key and at is not None and at != place}
 
     def unknown(self, names: Iterable[str]) -> str | None:
-        """A column that was chosen as a comment and is not among these."""
+        """Return a column that was chosen as a comment and is not among these, if any."""
         chosen = (choice.partition("=")[0] for choice in self.comments or () if choice)
         return next((column for column in chosen if _first(names, [column]) is None), None)
 
 
 def key_of(name: str) -> str:
-    """A column's name, whatever its case and spacing."""
+    """Return a column's name without differences of case and spacing."""
     return _NOT_IN_KEYS.sub("_", unicodedata.normalize("NFC", name).casefold()).strip("_")
 
 
@@ -94,5 +97,5 @@ def _one_line(value: str) -> str:
 
 
 def _unescaped(text: str) -> str:
-    """Only what Twitter escapes: HTML's other names would spoil a link with `&copy=1`."""
+    """Undo only the escapes that Twitter makes, since others would spoil a link with `&copy=1`."""
     return _ESCAPE.sub(lambda found: html.unescape(found[0]), text)

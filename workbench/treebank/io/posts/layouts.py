@@ -1,4 +1,4 @@
-"""How the posts of a file are laid out."""
+"""This module tells how the posts of a file are laid out."""
 
 import re
 from enum import StrEnum
@@ -16,9 +16,9 @@ class Layout(StrEnum):
     PARAGRAPHS = "paragraphs"
     CSV = "csv"
     TSV = "tsv"
-    #: JSON in any arrangement, not only a value to a line.
+    #: This is JSON in any arrangement, not only a value to a line.
     JSONL = "jsonl"
-    #: The sheets of a workbook, or the tables of a Word document.
+    #: This is the sheets of a workbook, or the tables of a Word document.
     TABLE = "table"
 
 
@@ -47,7 +47,7 @@ def possible_layouts(path: Path) -> tuple[Layout, ...]:
 
 
 def layout_of(path: Path) -> Layout:
-    """The layout that a file's kind, name or first lines suggest."""
+    """Return the layout that a file's kind, name or first lines suggest."""
     if kind := office_kind(path):
         from workbench.treebank.io.posts.office import WordDocument
 

@@ -1,4 +1,4 @@
-"""Posts in JSON: a value on each line, an array, pages one after another, or X's archive."""
+"""This module reads posts in JSON: a value on each line, an array, pages, or X's archive."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from workbench.files import opening, read_lines
 from workbench.treebank.io.posts import tweets
 from workbench.treebank.io.posts.columns import Columns, Post, no_column, post_of
 
-#: Of a file that is one value, or of a line of JSON Lines: either is held in memory.
+#: This limits a file that is one value, or a line of JSON Lines, since either is held in memory.
 MAX_JSON_BYTES = 250_000_000
 #: X's archive is a script that assigns an array.
 ASSIGNMENT = re.compile(r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=")
@@ -55,23 +55,24 @@ def posts(path: Path, columns: Columns, encoding: str, faults: list[Fault]) -> I
 
 
 def first_fields(path: Path, encoding: str) -> dict[str, str]:
-    """The fields of the first records, each with its longest value."""
+    """Return the fields of the first records, each with its longest value."""
     found: dict[str, str] = {}
     for _, record in islice(_records(path, encoding, []), _RECORDS_TO_LIST):
-        for key, value in _fields(record).items() if isinstance(record, dict) else ():
-            found[key] = max(found.get(key, ""), value, key=len)
+        if isinstance(record, dict):
+            for key, value in _fields(record).items():
+                found[key] = max(found.get(key, ""), value, key=len)
     return found
 
 
 def _inner(columns: Columns, names: tuple[str, ...]) -> Columns:
-    """`data.text` names the text also once its envelope is off."""
+    """Let a choice such as `data.text` name the text even after `data` has been unwrapped."""
     wrapper, _, inner = (columns.text or "").partition(".")
     is_off = inner and wrapper.casefold() in tweets.WRAPPERS and columns.place(names) is None
     return Columns(inner) if is_off else columns
 
 
 def _fields(record: dict[str, Any], depth: int = 3) -> dict[str, str]:
-    """A record's strings and numbers, those of inner objects under keys like `user.name`."""
+    """Return a record's strings and numbers, with inner ones under keys like `user.name`."""
     fields = {}
     for key, value in record.items():
         if isinstance(value, str | None):
@@ -88,7 +89,7 @@ def _records(path: Path, encoding: str, faults: list[Fault]) -> _Values:
 
 
 def _documents(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    """Each line of JSON Lines, so that a broken one spoils no other; or else the whole text."""
+    """Give each line of JSON Lines, so that a broken one spoils no other, or else all the text."""
     lines = enumerate(read_lines(path, encoding, MAX_JSON_BYTES), 1)
     is_large = path.is_file() and path.stat().st_size > MAX_JSON_BYTES
     if is_large and not opening(path).text.lstrip().startswith("{"):
@@ -122,7 +123,7 @@ def _is_value(line: str) -> bool:
 
 
 def _values(path: Path, text: str, line: int, faults: list[Fault]) -> _Values:
-    """Each value with its line. An array gives its items, so only one is built at a time."""
+    """Give each value with its line. An array gives its items, so only one is built at a time."""
     at = assigned.end() if (assigned := ASSIGNMENT.match(text)) else 0
     counted, in_array = 0, False
     while True:

@@ -1,4 +1,4 @@
-"""What is particular to Twitter's data: its envelopes, its notices and its shortened texts."""
+"""This module deals with Twitter's own data: its envelopes, notices and shortened texts."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,11 +6,11 @@ from typing import Any
 
 from workbench.treebank.io.posts.columns import TEXT_COLUMNS
 
-#: The keys under which a stream, or the archive, holds one tweet.
+#: A stream, or the archive, wraps each tweet in an envelope under one of these keys.
 WRAPPERS = ("data", "tweet")
-#: Those under which a page holds many.
+#: A page holds many tweets under one of these keys.
 _PAGES = ("data", "statuses", "results", "tweets", "posts")
-#: The keys of the records that a stream, or a search with no result, sends instead of tweets.
+#: A stream, or a search with no result, sends notices with these keys instead of tweets.
 _NOTICES = frozenset(
     (
         "delete",
@@ -26,13 +26,13 @@ _NOTICES = frozenset(
         "__twarc",
     )
 )
-#: Where a tweet's text may be, the fullest first.
+#: A tweet's text may be in any of these fields, which are listed fullest first.
 _TEXTS = ("note_tweet.text", "extended_tweet.full_text", "full_text", "text")
 _RETWEET = re.compile(r"RT @\w+: ")
 
 
 def records_in(value: Any) -> Iterator[Any]:
-    """The records of a page, the one inside an envelope, none of a notice, or else the value."""
+    """Give a page's records, an envelope's one, nothing for a notice, or else the value."""
     if not isinstance(value, dict) or _has_text(value):
         yield value
     elif page := next((key for key in _PAGES if isinstance(value.get(key), list)), None):
@@ -69,7 +69,7 @@ def _expanded(tweets: list[Any], includes: Any) -> Iterator[Any]:
 
 
 def with_original(record: dict[str, Any]) -> dict[str, Any]:
-    """A retweet of version 2, with what it repeats where version 1 has it."""
+    """Return a retweet of version 2 of the API with its original where version 1 has it."""
     for reference in _objects(record.get("referenced_tweets")):
         if reference.get("type") == "retweeted":
             return record | {"retweeted_status": reference}
@@ -77,7 +77,7 @@ def with_original(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def whole_text(fields: Mapping[str, str], column: str) -> str:
-    """The text of this field, uncut if it is a tweet's and other fields hold the rest."""
+    """Return the text of this field, uncut if it is a tweet's and other fields hold the rest."""
     if column not in _TEXTS:
         return fields[column]
     own, original = (
