@@ -153,7 +153,10 @@ def dump_authors(sentence: Sentence) -> str:
 
 
 def load_authors(sentence: Sentence, text: str) -> bool:
-    """Undo `dump_authors`, in place. If the text does not fit the words, return False."""
+    """Undo `dump_authors`, in place.
+
+    If the text does not fit the words, change nothing and return False.
+    """
     found: list[str] = []
     for item in text.split():
         run = _RUN.fullmatch(item)

@@ -164,6 +164,7 @@ def add_repeat(project: Project, original: Run, plan: dict[str, Any]) -> int:
             "INSERT INTO run_sources SELECT ?, role, ids, versions FROM run_sources WHERE run = ?",
             (run, original.id),
         )
+        # A run that was begun under format 1 has its own copies of its sentences instead.
         db.execute(
             "INSERT INTO run_trees SELECT ?, number, role, ids, conllu FROM run_trees"
             " WHERE run = ? AND role IN (?, ?, ?, ?)",

@@ -1,4 +1,4 @@
-"""The cells of Excel workbooks, by openpyxl, and the text of Word documents, by python-docx."""
+"""This module reads Excel workbooks with openpyxl, and Word documents with python-docx."""
 
 import warnings
 from collections.abc import Iterator
@@ -16,14 +16,16 @@ from workbench.treebank.io.posts.columns import Columns
 from workbench.treebank.io.posts.tables import Row, SourceTable, table_of
 
 MAX_UNPACKED_BYTES = 250_000_000
-#: Of a document's text and markup, which unlike a sheet is held in memory, at many times its size.
+#: This limits a document's text and markup, which unlike a sheet are held in memory, at many times
+#: their size.
 MAX_DOCUMENT_BYTES = 60_000_000
-#: Excel's own limit.
+#: This is Excel's own limit.
 _MAX_ROWS = 1_048_576
 _MAX_COLUMNS = 1_000
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-#: Text that was deleted or moved away with changes tracked, and the second copy of a text box.
+#: This finds text that was deleted or moved away with changes tracked, and the second copy of a
+#: text box.
 _UNSEEN = ".//w:del | .//w:moveFrom | .//*[local-name() = 'Fallback']"
 
 
@@ -44,7 +46,10 @@ def _opened(path: Path, kind: Office) -> Iterator[BinaryIO]:
 
 
 def _check_size(path: Path, archive: ZipFile, kind: Office) -> None:
-    """The sizes that an archive declares are all that `zipfile` will unpack."""
+    """Refuse an archive that would unpack to too much.
+
+    The sizes that it declares can be trusted, since `zipfile` will unpack no more than those.
+    """
     members = archive.infolist()
     sizes = {MAX_UNPACKED_BYTES: sum(member.file_size for member in members)}
     if kind is Office.DOCUMENT:
@@ -58,32 +63,34 @@ def _check_size(path: Path, archive: ZipFile, kind: Office) -> None:
 
 
 def sheets(path: Path, columns: Columns) -> Iterator[SourceTable]:
-    """The sheets that are not hidden, each to be read before the next is asked for."""
+    """Give the sheets that are not hidden. Each must be read before the next is asked for."""
     import openpyxl
 
-    # They are about styles and extensions, which only saving would lose.
+    # openpyxl's warnings are about styles and extensions, which only saving would lose.
     warnings.filterwarnings("ignore", module="openpyxl")
     with _opened(path, Office.WORKBOOK) as file, ExitStack() as stack:
 
         @cache
-        def book(results: bool) -> Any:
-            opened = openpyxl.load_workbook(file, True, data_only=results, keep_links=False)
+        def book(*, results: bool) -> Any:
+            opened = openpyxl.load_workbook(
+                file, read_only=True, data_only=results, keep_links=False
+            )
             return stack.enter_context(closing(opened))
 
         def rows(title: str) -> Iterator[Row]:
             with _opened(path, Office.WORKBOOK):
                 results = None
-                for number, cells in _numbered(path, book(False)[title]):
+                for number, cells in _numbered(path, book(results=False)[title]):
                     values = [cell.value for cell in cells]
                     if any(cell.data_type == "f" for cell in cells):
-                        results = results or _numbered(path, book(True)[title])
+                        results = results or _numbered(path, book(results=True)[title])
                         shown = next(row for at, row in results if at == number)
                         values = list(map(_result, cells, shown))
                     while values and values[-1] is None:
                         values.pop()
                     yield number, list(map(_cell_text, values))
 
-        for sheet in book(False).worksheets:
+        for sheet in book(results=False).worksheets:
             if sheet.sheet_state == "visible":
                 yield from table_of(f"on sheet {sheet.title!r}, ", rows(sheet.title), columns)
 
@@ -97,7 +104,10 @@ def _numbered(path: Path, sheet: Any) -> Iterator[tuple[int, Any]]:
 
 
 def _result(written: Any, shown: Any) -> object:
-    """A script that saves a post such as `=)` makes a formula of it, which has no result."""
+    """Return a formula's result, or its text if it has never been worked out.
+
+    A script that saves a post such as `=)` makes a formula of it, which has no result.
+    """
     never_worked_out = shown.value is None and shown.data_type == "n"
     return written.value if never_worked_out else shown.value
 
@@ -111,7 +121,7 @@ def _cell_text(value: object) -> str:
 
 
 class WordDocument:
-    """The body of a document, with tracked changes accepted. Its paragraphs count as lines."""
+    """This is a document's body, with tracked changes accepted. Its paragraphs count as lines."""
 
     def __init__(self, path: Path) -> None:
         import docx
@@ -126,7 +136,7 @@ class WordDocument:
 
     @property
     def paragraphs(self) -> list[str]:
-        """In order, with those inside tables."""
+        """Return the paragraphs in order, including those inside tables."""
         return list(self._texts.values())
 
     @property

@@ -1,4 +1,4 @@
-"""The posts of a file, in whichever format and layout."""
+"""These functions read the posts of a file, in whichever format and layout."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, zip_longest
@@ -26,7 +26,7 @@ _LOST = (
 def read_posts(
     path: Path, layout: Layout | None, columns: Columns, encoding: str, faults: list[Fault]
 ) -> Iterator[Post]:
-    """Each post that is not blank. Rows that cannot be read go to `faults`."""
+    """Give each post that is not blank. Rows that cannot be read go to `faults`."""
     layout = _checked(path, layout)
     if layout is Layout.JSONL:
         posts = records.posts(path, columns, encoding, faults)
@@ -44,7 +44,7 @@ def read_posts(
 
 
 def _visible(posts: Iterable[Post]) -> Iterator[Post]:
-    """The posts in which anything can be seen, without the spaces around them."""
+    """Give the posts in which anything can be seen, without the spaces around them."""
     for line, text, comments in posts:
         text = text.strip()
         if text and (text[0].isprintable() or _VISIBLE.search(text, concurrent=False)):
@@ -52,9 +52,9 @@ def _visible(posts: Iterable[Post]) -> Iterator[Post]:
 
 
 def column_names(path: Path, layout: Layout | None = None, encoding: str = "utf-8") -> list[str]:
-    """The columns to choose from, the likeliest to be the text first. Plain text has none.
+    """Return the columns to choose from, the likeliest to be the text first.
 
-    A table that may have no header offers its columns by number too.
+    Plain text has none. A table that may have no header offers its columns by number too.
     """
     layout = _checked(path, layout)
     found: dict[str, str] = {}
@@ -71,11 +71,13 @@ def column_names(path: Path, layout: Layout | None = None, encoding: str = "utf-
     likeliest = Columns().place(names)
     if likeliest is None and names:
         likeliest = names.index(max(names, key=lambda name: len(found[name].split())))
-    return names and [names.pop(likeliest or 0), *names]
+    if likeliest is not None:
+        names.insert(0, names.pop(likeliest))
+    return names
 
 
 def _first_fields(table: tables.SourceTable) -> dict[str, str]:
-    """Each column's name, and its number if it has no usual name, with the text below it."""
+    """Map each column's name to the text below it, and its number too if no name is a usual one."""
     header = [name.strip() for name in table.header[1]]
     rows = (cells for _, cells in islice(table.rows, tables.HEADER_ROWS))
     texts = [" ".join(column) for column in zip_longest(*rows, fillvalue="")]
@@ -134,17 +136,20 @@ def _sentences(paragraphs: Iterable[tuple[int, str]]) -> Iterator[Post]:
 
 
 def _legible(path: Path, posts: Iterator[Post], faults: list[Fault]) -> Iterator[Post]:
-    """People write `?? ??` too, so it is a fault only in a file that has much of it."""
+    """Turn into faults the posts whose letters were replaced by question marks.
+
+    People write `?? ??` too, so it is a fault only in a file that has much of it.
+    """
     head = list(islice(posts, _POSTS_TO_JUDGE))
-    is_spoilt = 10 * sum(_is_lost(post.text, 2) for post in head) >= len(head)
+    is_spoilt = 10 * sum(_is_lost(post.text, fewest=2) for post in head) >= len(head)
     for post in chain(head, posts):
-        if is_spoilt and _is_lost(post.text, 1):
+        if is_spoilt and _is_lost(post.text, fewest=1):
             faults.append(Fault(str(path), post.line, _LOST))
         else:
             yield post
 
 
 def _is_lost(text: str, fewest: int) -> bool:
-    """Whether runs of question marks outnumber its words."""
+    """Say whether runs of question marks outnumber its words."""
     lost = len(_LOST_WORD.findall(text)) if "??" in text else 0
     return lost >= fewest and lost > len(_KEPT_WORD.findall(text))

@@ -1,4 +1,4 @@
-"""Posts in a column of a table, and the tables of CSV and TSV files."""
+"""This module reads the posts in a column of a table, and the tables of CSV and TSV files."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ from workbench.files import read_lines
 from workbench.treebank.io.posts import tweets
 from workbench.treebank.io.posts.columns import Columns, Post, no_column, post_of
 
-#: How far down a table its header may be, below titles and notes.
+#: A table's header is looked for in this many rows, since titles and notes may come before it.
 HEADER_ROWS = 20
 _ERRORS = frozenset(("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#N/A", "#ERROR!"))
 _LIKE_AN_ID = re.compile(r"[\w.+-]*\d[\w.+-]*")
@@ -21,18 +21,18 @@ Row = tuple[int, list[str]]
 
 
 class SourceTable(NamedTuple):
-    #: Begins the causes of its faults, in a file of several tables.
+    #: In a file of several tables, this names the table at the start of each fault.
     where: str
-    #: The row that names the column, or else the first of the widest.
+    #: This is the row that names the column, or else the first of the widest rows.
     header: Row
-    #: From the header on.
+    #: These are the rows from the header on.
     rows: Iterator[Row]
 
 
 def posts(
     path: Path, tables: Iterable[SourceTable], columns: Columns, faults: list[Fault]
 ) -> Iterator[Post]:
-    """Of every table that has the column."""
+    """Give the posts of every table that has the column."""
     lacking, headless, names, widths = [], [], [], set()
     for where, (header_line, header), rows in tables:
         place = columns.place(header)
@@ -68,12 +68,12 @@ def posts(
 
 
 def is_post(first_row: list[str]) -> bool:
-    """A row with a sentence or a number in it is no header."""
+    """Say whether the first row is a post and not a header, by its having a sentence or number."""
     return any(cell.strip().isdecimal() or len(cell.split()) > 2 for cell in first_row)
 
 
 def table_of(where: str, rows: Iterator[Row], columns: Columns) -> Iterator[SourceTable]:
-    """The table of these rows, if any has text."""
+    """Give the one table of these rows, or none if no row has text."""
     filled = (row for row in rows if "".join(row[1]).strip())
     if head := list(islice(filled, HEADER_ROWS)):
         naming = [row for row in head if columns.place(row[1]) is not None]
@@ -96,7 +96,10 @@ def text_lines(path: Path, encoding: str) -> Iterator[str]:
 def delimited(
     path: Path, separators: str, columns: Columns, encoding: str, faults: list[Fault]
 ) -> SourceTable:
-    """The table of a text file, whose cells are divided by one of `separators`, likeliest first."""
+    """Read the table of a text file, whose cells are divided by one of `separators`.
+
+    The likeliest separator must come first.
+    """
     separator, (start, header) = _header(
         islice(text_lines(path, encoding), HEADER_ROWS), separators, columns
     )
@@ -129,7 +132,7 @@ def delimited(
 
 
 def _header(lines: Iterable[str], separators: str, columns: Columns) -> tuple[str, Row]:
-    """The separator, and the row that names the column or else the first."""
+    """Return the separator, and the row that names the column or else the first."""
     candidates = [
         (separator, (number, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
         for number, line in enumerate(lines, 1)
@@ -145,7 +148,7 @@ def _header(lines: Iterable[str], separators: str, columns: Columns) -> tuple[st
 def _quoted_rows(
     lines: Iterable[str], separator: str, start: int
 ) -> Iterator[tuple[int, list[str] | None]]:
-    """Each row with the line on which it starts; None for one whose quotes are broken."""
+    """Give each row with the line on which it starts, or None for one with broken quotes."""
     ended = (line + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
@@ -159,7 +162,10 @@ def _quoted_rows(
 
 
 def _swallows_rows(cells: list[str], separator: str, width: int) -> bool:
-    """Whether the later lines of a quoted cell are rows: one quote opened it, another closed it."""
+    """Say whether the later lines of a quoted cell are really rows.
+
+    That happens when one post has a stray opening quote and a later one a closing quote.
+    """
     later = [line.split(separator) for line in separator.join(cells).split("\n")[1:]]
     if width < 2 or not later or not any(separator in c and "\n" in c for c in cells):
         return False
