@@ -12,7 +12,7 @@ from workbench.progress import SILENT
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.exchange.arrival import as_entry
 from workbench.project.project import Project
-from workbench.project.reviews import Review, record, reviews
+from workbench.project.reviews import TreeReview, record, reviews
 from workbench.treebank import edits
 from workbench.treebank.changes import words_changed
 
@@ -47,10 +47,10 @@ def test_an_unchanged_proposal_is_known_through_undo_moves_and_later_corrections
     assert review(project, id) is None
     project.redo()
     move_sentences(project, [id], Split.DEV, SILENT)
-    assert review(project, id) == Review(words, 0)
+    assert review(project, id) == TreeReview(words, 0)
     set_lemma(Correction(project, id), 2)
     set_lemma(Correction(project, id), 2, "again")
-    assert review(project, id) == Review(words, 1)
+    assert review(project, id) == TreeReview(words, 1)
     project.undo()
     project.undo()
     assert review(project, id).is_unchanged
@@ -91,7 +91,7 @@ def test_another_tools_tree_is_a_proposal_and_imported_gold_has_none(project, mo
     correction = Correction(project, tools)
     set_lemma(correction, 1)
     correction.accept()
-    assert review(project, tools) == Review(len(tree.words), 1)
+    assert review(project, tools) == TreeReview(len(tree.words), 1)
     gold = add(project, as_entry(tree.copy(), Split.TRAIN))
     correction = Correction(project, gold)
     correction.edit("Insert", edits.insert_word(correction.sentence, 1, "very"), model)
@@ -116,7 +116,7 @@ def test_splitting_and_merging_do_not_hide_that_a_tree_is_unchanged(project, mod
 def test_later_corrections_are_added_to_a_count_that_came_alone(project, tree):
     id = add(project, as_entry(tree.copy(), Split.TRAIN))
     with project.transaction() as db:
-        record(db, id, project.revision, Review(len(tree.words), 3))
+        record(db, id, project.revision, TreeReview(len(tree.words), 3))
     set_lemma(Correction(project, id), 1)
     assert review(project, id).changed == 4
 

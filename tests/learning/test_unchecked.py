@@ -24,27 +24,27 @@ from workbench.progress import SILENT
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.exchange.arrival import as_entry
 from workbench.project.project import Project
-from workbench.project.reviews import Review, reviews
+from workbench.project.reviews import TreeReview, reviews
 from workbench.scoring.attachment import STANDARD
 from workbench.treebank import edits
 from workbench.treebank.gold import mark_parsed
 from workbench.treebank.io import conllu
 
 SAMPLE = asset("sample_data/english")
-CORRECTED, SHORT, LONG = Review(15, 6), Review(3, 0), Review(15, 0)
+CORRECTED, SHORT, LONG = TreeReview(15, 6), TreeReview(3, 0), TreeReview(15, 0)
 
 
 @pytest.mark.parametrize(
     ("found", "kept"),
     [
         ([CORRECTED] * 20 + [SHORT] * 8, 28),
-        ([Review(15, 2)] * 20 + [LONG] * 10, 30),
+        ([TreeReview(15, 2)] * 20 + [LONG] * 10, 30),
         ([CORRECTED] * 20 + [LONG] * 20, 20),
-        ([Review(15, 1)] + [LONG] * 59, 0),
-        ([Review(15, 3, arcs=0)] * 60, 0),
-        ([None] * 5 + [Review(9, 9, proposed=False)] * 2 + [LONG] * 60, 7),
-        ([Review(13, 1), Review(14, 2)] + [Review(13, 0)] * 5, 0),
-        ([CORRECTED] * 15 + [Review(15, 1, arcs=0)] * 45, 15),
+        ([TreeReview(15, 1)] + [LONG] * 59, 0),
+        ([TreeReview(15, 3, arcs=0)] * 60, 0),
+        ([None] * 5 + [TreeReview(9, 9, proposed=False)] * 2 + [LONG] * 60, 7),
+        ([TreeReview(13, 1), TreeReview(14, 2)] + [TreeReview(13, 0)] * 5, 0),
+        ([CORRECTED] * 15 + [TreeReview(15, 1, arcs=0)] * 45, 15),
     ],
     ids=[
         "short",

@@ -12,7 +12,7 @@ from workbench.project import lineage
 from workbench.project.datasets import gold_entries
 from workbench.project.entry import Entry, Split
 from workbench.project.project import Project
-from workbench.project.reviews import Review, reviews
+from workbench.project.reviews import TreeReview, reviews
 from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
 from workbench.scoring.effort import figures_of
@@ -114,7 +114,7 @@ class GoldSet:
     not_gold: str = ""
     #: Each tree that was accepted in the project has, under its id, the record of how it was
     #: checked.
-    reviews: Mapping[int, Review] = field(default_factory=dict)
+    reviews: Mapping[int, TreeReview] = field(default_factory=dict)
     #: This many more trees were left out, because too little shows that they were checked.
     unchecked: int = 0
 
@@ -150,7 +150,7 @@ class GoldSet:
             return list(places)  # The rule has been applied, and these are what it left.
         return [places[kept] for kept in checked_places(self._reviews_at(places))]
 
-    def _reviews_at(self, places: Iterable[int]) -> list[Review | None]:
+    def _reviews_at(self, places: Iterable[int]) -> list[TreeReview | None]:
         return [self.reviews.get(self.ids[place]) if self.ids else None for place in places]
 
     @property

@@ -13,7 +13,7 @@ from workbench.errors import WorkbenchError
 from workbench.project.datasets import gold_entries
 from workbench.project.entry import OWN_SETS, Entry, Filter, Split, Status
 from workbench.project.project import Project
-from workbench.project.reviews import Review, reviews
+from workbench.project.reviews import TreeReview, reviews
 from workbench.scoring.attachment import Evaluation
 from workbench.treebank.gold import is_marked
 from workbench.treebank.sentence import Sentence
@@ -38,7 +38,7 @@ ADVICE = (
 )
 
 
-def checked_places(found: Sequence[Review | None]) -> list[int]:
+def checked_places(found: Sequence[TreeReview | None]) -> list[int]:
     """Return the places of the trees that may be scored against. An imported tree has no review."""
     proposed = {place: each for place, each in enumerate(found) if each and each.proposed}
     kept = proposed
@@ -52,7 +52,7 @@ def checked_places(found: Sequence[Review | None]) -> list[int]:
     return [place for place in range(len(found)) if place in kept or place not in proposed]
 
 
-def _arcs_changed(review: Review) -> int:
+def _arcs_changed(review: TreeReview) -> int:
     """Count a tree's changed arcs.
 
     Only these show a check, since a bulk change of tags or lemmas reaches unread trees too.
@@ -60,7 +60,7 @@ def _arcs_changed(review: Review) -> int:
     return review.changed if review.arcs is None else review.arcs
 
 
-def _too_many_unchanged(proposed: list[Review]) -> bool:
+def _too_many_unchanged(proposed: list[TreeReview]) -> bool:
     changed = [each for each in proposed if _arcs_changed(each)]
     if not changed:
         return True
@@ -87,7 +87,7 @@ class Checking:
     unchecked: int = 0
 
     @classmethod
-    def of(cls, scored: Sequence[Review | None], unchecked: int = 0) -> Self:
+    def of(cls, scored: Sequence[TreeReview | None], unchecked: int = 0) -> Self:
         known = [each for each in scored if each]
         proposed = sum(each.proposed for each in known)
         unchanged = sum(each.is_unchanged for each in known)

@@ -297,9 +297,10 @@ def _store(project: Project, record: _Record) -> None:
 
 
 def _keep_note(project: Project, record: _Record) -> None:
-    """The note outlasts an older copy being put in the project's place, which is then private too.
+    """Write the record to the note too, in case an older copy later takes the project's place.
 
-    The project itself already has the record, so a note that cannot be written stops nothing.
+    That copy is then private as well. The project itself already has the record, so a note that
+    cannot be written stops nothing.
     """
     with suppress(WorkbenchError):
         _write_note(project, record)

@@ -50,7 +50,7 @@ _HISTORIES = """SELECT json_group_array(json_array(sentence, versions.id, status
 
 
 @dataclass(frozen=True)
-class Review:
+class TreeReview:
     """A review says how many of a tree's `words` were `changed` from the proposal."""
 
     words: int
@@ -79,21 +79,21 @@ class StartingPoint:
     proposal: Sentence | None
     #: This counts changes that were made before `proposal`, when the true proposal is not stored,
     #: as for a tree that a colleague corrected.
-    earlier: Review = Review(words=0, changed=0, arcs=0)
+    earlier: TreeReview = TreeReview(words=0, changed=0, arcs=0)
 
-    def review(self, tree: Sentence) -> Review:
+    def review(self, tree: Sentence) -> TreeReview:
         words, earlier = len(tree.words), self.earlier
         if self.proposal is None:
-            return Review(words, changed=words, proposed=False, arcs=words)
+            return TreeReview(words, changed=words, proposed=False, arcs=words)
         changed = min(earlier.changed + words_changed(self.proposal, tree), words)
         if earlier.arcs is None:
-            return Review(words, changed)
+            return TreeReview(words, changed)
         arcs = min(earlier.arcs + arcs_changed(self.proposal, tree), words)
-        return Review(words, changed, arcs=arcs)
+        return TreeReview(words, changed, arcs=arcs)
 
 
 def record(
-    db: Connection, sentence: int, step: int, review: Review, proposal: Sentence | None = None
+    db: Connection, sentence: int, step: int, review: TreeReview, proposal: Sentence | None = None
 ) -> None:
     """Record the review of the tree that `step` stores.
 
@@ -122,21 +122,21 @@ def record_start(db: Connection, id: int, tree: Sentence, start: StartingPoint) 
     record(db, id, step, review, start.proposal if is_needed else None)
 
 
-def reviews(project: Project, ids: Iterable[int]) -> dict[int, Review]:
+def reviews(project: Project, ids: Iterable[int]) -> dict[int, TreeReview]:
     """Return the review of each accepted tree among `ids`. One imported as gold has none."""
     wanted = list(ids)
-    found: dict[int, Review] = {}
+    found: dict[int, TreeReview] = {}
     for first in range(0, len(wanted), _IDS_PER_READ):
         some = json.dumps(wanted[first : first + _IDS_PER_READ])
         found |= _reviews(project, project.query_list(_ACCEPTED_LATER, (some,)))
     return found
 
 
-def _reviews(project: Project, accepted: list[int]) -> dict[int, Review]:
+def _reviews(project: Project, accepted: list[int]) -> dict[int, TreeReview]:
     found = {}
     for id, values, counted, present, same in _records(project, accepted, brief=True):
         if same:
-            found[id] = Review(**values)
+            found[id] = TreeReview(**values)
         else:
             found[id] = _recorded(project, values, counted).review(_tree(project, present))
     for id, start, present in _from_history(project, [id for id in accepted if id not in found]):
@@ -163,7 +163,7 @@ def _recorded(project: Project, values: dict[str, Any], counted: int) -> Startin
         columns, text = values["proposal"]
         (proposal,) = conllu.loads(text, tuple(columns))
         return StartingPoint(proposal)
-    return StartingPoint(_tree(project, counted), Review(**values))
+    return StartingPoint(_tree(project, counted), TreeReview(**values))
 
 
 def _from_history(

@@ -108,23 +108,21 @@ class Word:
 
     @property
     def checked(self) -> bool:
-        """Whether a person set or confirmed the head and relation."""
+        """Say whether a person set or confirmed the head and relation."""
         return self.authors.endswith(_CHECKED)
 
     @checked.setter
     def checked(self, checked: bool) -> None:
-        """Say whether a person set or confirmed the head and relation."""
         if checked != self.checked:
             self.credit(ARC, Author.PERSON if checked else Author.MODEL)
 
     @property
     def confidence(self) -> float | None:
-        """A model's probability that head and relation are right."""
+        """Return a model's probability that the head and relation are both right."""
         return self.confidences[-1]
 
     @confidence.setter
     def confidence(self, confidence: float | None) -> None:
-        """Return a model's probability that the head and relation are both right."""
         self.confidences = (*self.confidences[:-1], confidence)
 
     @property

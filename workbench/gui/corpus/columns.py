@@ -11,7 +11,7 @@ from workbench.gui import theme
 from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.project.metadata import Credit, Metadata, comment_keys
-from workbench.project.reviews import Review
+from workbench.project.reviews import TreeReview
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.frozen import fold
 
@@ -24,7 +24,7 @@ _MOST_KEYS = 30
 _CHOSEN = "corpus columns"
 
 
-def detail(column: str, sentence: Sentence, credit: Credit, review: Review | None) -> str:
+def detail(column: str, sentence: Sentence, credit: Credit, review: TreeReview | None) -> str:
     """Return what a sentence shows in an optional column."""
     if column == CHANGED:
         return str(review or "")

@@ -25,7 +25,7 @@ from workbench.gui.widgets.table import (
 )
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.metadata import Credit, credits
-from workbench.project.reviews import Review, reviews
+from workbench.project.reviews import TreeReview, reviews
 from workbench.treebank.text.direction import isolate
 
 HEADERS = ("No.", "Set", "Status", "Words", "Sentence")
@@ -59,7 +59,7 @@ class Line(NamedTuple):
 
     @classmethod
     def of(
-        cls, entry: Entry, credit: Credit, review: Review | None, details: Sequence[str]
+        cls, entry: Entry, credit: Credit, review: TreeReview | None, details: Sequence[str]
     ) -> "Line":
         text, words = entry.sentence.text[:_TEXT_SHOWN], len(entry.sentence.words)
         cells = (

@@ -50,7 +50,7 @@ def read_mark(sentence: Sentence) -> Sentence:
 
 
 def restore_spaces(ours: Sequence[Sentence], theirs: Sequence[Sentence]) -> None:
-    """Of two files with the same words, give either, in place, the spaces that CoNLL-X took."""
+    """Put back, in place, the spaces that CoNLL-X took from either of two matching files."""
     words, others = ([w for sentence in side for w in sentence.words] for side in (ours, theirs))
     if len(words) == len(others):
         for word, other in zip(words, others, strict=True):

@@ -27,7 +27,7 @@ SEPARATOR = ", "
 _COLUMNS = (*PLAIN_FIELDS, "feats", "misc")
 _WHOLE = (*_COLUMNS, HEAD, SPLIT)
 _ITEM = re.compile(rf"(?:(feats|misc)\.|({IN_MISC}))?(\w[\w\[\]-]*)", re.IGNORECASE)
-#: In a split, it stands for the rest of the word.
+#: In a split, this stands for the rest of the word.
 _REST = "*"
 
 

@@ -24,7 +24,8 @@ class TextTable(ColumnTable):
         self._tabs = np.flatnonzero(self._bytes == _TAB)
         ends = np.flatnonzero(self._bytes == _NEWLINE)
         starts = np.concatenate([[0], ends[:-1] + 1])
-        # What follows a line's first digits tells a word, an empty node and a multiword token.
+        # The sign after a line's first digits tells what it is: a tab for a word, a dot for an
+        # empty node, and a hyphen for a multiword token.
         _, digits = self._numbers(starts)
         signs = np.where(digits > 0, self._bytes[starts + digits], 0)
         is_word = (signs == _TAB) | (signs == _DOT)

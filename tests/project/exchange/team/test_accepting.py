@@ -306,7 +306,7 @@ def test_reviews_travel_and_unchanged_trees_give_no_figures(lead):
                 done = replace(entry, sentence=annotated(entry.sentence), status=Status.ACCEPTED)
                 batch.commit("Accept", [done])
                 ((step,),) = batch.query("SELECT max(id) FROM steps")
-                reviews.record(db, entry.id, step, reviews.Review(2, changed))
+                reviews.record(db, entry.id, step, reviews.TreeReview(2, changed))
         returning.collect(lead.project, path, returning.read_version(path))
     idle = comparing.review(lead.project, "Sana", "Bilal").agreement.as_json()
     assert (idle["LAS"], idle["relation_kappa"], idle["unchanged_by_both"]) == (None, None, 2)
@@ -320,7 +320,7 @@ def test_reviews_travel_and_unchanged_trees_give_no_figures(lead):
     assert [each.unchanged for each in dealing.standings(lead.project)] == [2, 2, 1, 1]
     lead.accepts()
     found = reviews.reviews(lead.project, [1, 2])
-    assert found == {1: reviews.Review(2, 0), 2: reviews.Review(2, 2)}
+    assert found == {1: reviews.TreeReview(2, 0), 2: reviews.TreeReview(2, 2)}
     assert "workbench_" not in lead.corpus
 
 

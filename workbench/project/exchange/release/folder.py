@@ -175,7 +175,7 @@ def remember(project: Project, release: Release, folder: Path) -> None:
 
 
 def likely_repository(project: Project) -> Path | None:
-    """The folder of the last release, or else the synced folder if it is one of UD's."""
+    """Return the folder of the last release, or else the synced folder if it is one of UD's."""
     if (last := project.get(REMEMBERED, {}).get("folder")) and Path(last).is_dir():
         return Path(last)
     synced = folder_of(project)

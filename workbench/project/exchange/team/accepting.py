@@ -165,7 +165,7 @@ def vouched(tree: Sentence) -> Sentence:
     return copy
 
 
-def _review(adoption: Adoption, place: int) -> reviews.Review | None:
+def _review(adoption: Adoption, place: int) -> reviews.TreeReview | None:
     """Return the review of whoever changed most, or None if that is not known.
 
     A tree counts as unchanged only if everyone accepted it unchanged.
@@ -180,4 +180,4 @@ def _review(adoption: Adoption, place: int) -> reviews.Review | None:
         return None
     words = len(tree.words)
     changed = max(most.changed, words_changed(theirs, tree))
-    return reviews.Review(words=words, changed=min(changed, words), proposed=most.proposed)
+    return reviews.TreeReview(words=words, changed=min(changed, words), proposed=most.proposed)

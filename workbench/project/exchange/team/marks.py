@@ -2,7 +2,7 @@
 
 import re
 
-from workbench.project.reviews import Review
+from workbench.project.reviews import TreeReview
 from workbench.treebank.sentence import Sentence
 
 #: This gives the sentence's id in the lead's project, which tells apart sentences with the same
@@ -35,7 +35,7 @@ def number(sentence: Sentence, key: str) -> int | None:
     return int(value) if _NUMBER.fullmatch(value) else None
 
 
-def set_review(sentence: Sentence, review: Review | None) -> None:
+def set_review(sentence: Sentence, review: TreeReview | None) -> None:
     if review is None:
         sentence.set_comment(REVIEW, None)
         return
@@ -43,11 +43,11 @@ def set_review(sentence: Sentence, review: Review | None) -> None:
     sentence.set_comment(REVIEW, f"{review.changed} of {review.words} words changed{unaided}")
 
 
-def review_of(sentence: Sentence) -> Review | None:
+def review_of(sentence: Sentence) -> TreeReview | None:
     found = _REVIEW.fullmatch(sentence.comment(REVIEW) or "")
     if not found:
         return None
-    return Review(words=int(found[2]), changed=int(found[1]), proposed=not found[3])
+    return TreeReview(words=int(found[2]), changed=int(found[1]), proposed=not found[3])
 
 
 def is_unchanged(*pieces: Sentence) -> bool:

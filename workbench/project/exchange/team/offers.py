@@ -288,7 +288,7 @@ def _keep_withdrawn_out(merged: Sentence, mine: Sentence, withdrawn: set[str]) -
 
 
 def _vocabulary(sentence: Sentence) -> set[str]:
-    """The words of its text, of its comments and of its MISC, in lower case."""
+    """Return the words of its text, its comments and its MISC, in lower case."""
     rows = [*sentence.words, *sentence.tokens]
     said = [*filter(is_annotation, sentence.comments)]
     said += [item for row in rows for item in items(row.misc) if not item.startswith(SPACING)]
