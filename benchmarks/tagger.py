@@ -7,14 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.common import SUITES, load, repeated, report
+from benchmarks.common import SUITES, load, report
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
 from workbench.models.tagger.tagger import Tagger
 from workbench.models.training import train
 from workbench.treebank.sentence import FIELDS, TAGS, Sentence, Word
 
-#: `ur_udtb`'s habits, and what people write instead.
+#: Each pair is a habit of spelling in `ur_udtb`, and what people write instead.
 RESPELLINGS = [(r"ے(?=[^\W_])", "ی"), ("ئے", "یے"), ("ک", "ك"), ("ھ", "ه"), (r"(?<=.)[ً-ْ]", "")]
 
 
@@ -27,7 +27,7 @@ def _right(gold: list[Sentence], system: list[Sentence], *columns: str) -> list[
 
 
 def accuracy(gold: list[Sentence], system: list[Sentence], *columns: str) -> float:
-    """The percentage of words that are right in all these columns."""
+    """Return the percentage of words that are right in all these columns."""
     return 100 * float(np.mean(_right(gold, system, *columns)))
 
 
@@ -38,6 +38,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def respelling_loss(model: Model, test: list[Sentence], parsed: list[Sentence]) -> float:
+    """Return how many points of LAS are lost when the test trees are respelt."""
     respelt = [tree.unparsed(keep_tags=False) for tree in test]
     for word in (word for sentence in respelt for word in sentence.words):
         for pattern, usual in RESPELLINGS:
@@ -59,6 +60,7 @@ def main() -> None:
         for cell in TAGS:
             right = np.array(_right(test, parsed, FIELDS[cell]))
             sure = np.array([word.confidences[cell] for s in parsed for word in s.words], float)
+            # The error compares confidence with accuracy in each tenth of the range.
             gaps = np.bincount(np.minimum(sure * 10, 9).astype(int), sure - right)
             report(f"{suite}: {cell.name}", 100 * right.mean(), "%")
             report(f"{suite}: {cell.name}, calibration error", 100 * abs(gaps).sum() / len(sure))
@@ -70,8 +72,10 @@ def main() -> None:
             report(f"{suite}: LAS lost when respelt as people write", loss, "", "under 0.5")
         fit = partial(Tagger.fit, trees, model.codebook.lexicon)
         report(f"{suite}: fitting the tagger", cpu_seconds(fit), "CPU s")
-        text = [tree.unparsed(keep_tags=False) for tree in repeated(suite, 127_000)]
-        speed = 127_000 / cpu_seconds(partial(model.tagger.fill, text))
+        # The text is new to the model and never repeats, so that no lemma is merely remembered.
+        text = [tree.unparsed(keep_tags=False) for tree in load(suite, "pool")]
+        words = sum(len(sentence.words) for sentence in text)
+        speed = words / cpu_seconds(partial(model.tagger.fill, text))
         report(f"{suite}: first pass on one core", speed, "words/s")
     report("Words to fix from gold words, mean", float(np.mean(to_fix)), "per 100")
 

@@ -27,7 +27,7 @@ _OVERRULING = 6.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Advice:
+class BorrowedAdvice:
     """Puts what the borrowed tagger says into the terms of the user's."""
 
     #: These are the analyses of the borrowed tagger, and those of the user's.

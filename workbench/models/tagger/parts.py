@@ -11,7 +11,7 @@ from workbench.models.arrays import Array, State, require, stored, stored_rows
 from workbench.models.encoder.tags import TagProbe
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.tagger import confidence
-from workbench.models.tagger.advice import ADVICE_ATTRIBUTES, Advice, advice_scores
+from workbench.models.tagger.advice import ADVICE_ATTRIBUTES, BorrowedAdvice, advice_scores
 from workbench.models.tagger.constraints import Constraints, Given, Restrictions
 from workbench.models.tagger.dictionary import TagDictionary
 from workbench.models.tagger.inventory import Inventory, tag_attribute
@@ -36,7 +36,7 @@ class Adviser:
     """A tagger that learnt from borrowed trees, and the way in which its advice is taken."""
 
     parts: "TaggerParts"
-    advice: Advice
+    advice: BorrowedAdvice
 
     def advise(self, text: EncodedText) -> EncodedText:
         """Return the text with the advice. The adviser reads it afresh, with its own lexicon."""
@@ -222,7 +222,7 @@ class TaggerParts:
         if kept := state["adviser"]:
             if kept["parts"] or not held:
                 held = cls.restore(kept["parts"], lexicon)
-            advice = Advice.restore(kept, theirs=held.inventory, own=inventory)
+            advice = BorrowedAdvice.restore(kept, theirs=held.inventory, own=inventory)
             adviser = Adviser(parts=held, advice=advice)
         if state["second"]:
             second = Pass.restore(state["second"], inventory)

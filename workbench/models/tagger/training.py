@@ -16,7 +16,7 @@ from workbench.models.encoder.tags import TagProbe
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.tagger import labels, templates
-from workbench.models.tagger.advice import Advice, advice_scores
+from workbench.models.tagger.advice import BorrowedAdvice, advice_scores
 from workbench.models.tagger.confidence import CALIBRATION
 from workbench.models.tagger.constraints import Allowed, Restrictions, outvoted_spellings
 from workbench.models.tagger.crf import Crf, Schedule
@@ -120,7 +120,7 @@ class TaggedTrees:
         text = EncodedText.of([tree.forms for tree in trees], lexicon, progress)
         adviser = None
         if borrowed:
-            advice = Advice(theirs=borrowed.inventory, own=inventory, analyses=numbers(translated))
+            advice = BorrowedAdvice(theirs=borrowed.inventory, own=inventory, analyses=numbers(translated))
             adviser = Adviser(parts=borrowed, advice=advice)
             text = adviser.advise(text)
         gold = numbers(found)
