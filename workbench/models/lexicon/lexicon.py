@@ -95,7 +95,7 @@ class Lexicon:
     def restore(cls, state: State) -> "Lexicon":
         words = stored_texts(state, "words")
         profiles = stored(state, "profiles", np.uint16, len(words), len(CLUSTERINGS) + 1)
-        encoder = Encoder.restore(state["encoder"]) if state.get("encoder") else None
+        encoder = Encoder.restore(state["encoder"]) if state["encoder"] else None
         return cls(words, profiles, encoder, Spelling.restore(state["spelling"]))
 
 

@@ -4,6 +4,7 @@ A key is a 64-bit number that stands for a text or a feature. The key 0 means th
 Stored models hold keys, so the way in which they are computed must never change.
 """
 
+import itertools
 import re
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -42,7 +43,7 @@ def prefixes(codes: Array) -> Array:
 
 def numbered(values: Sequence[Value]) -> tuple[list[Value], Array]:
     """Return the distinct values in the order met, and the place of each value among them."""
-    numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
+    numbers = dict(zip(dict.fromkeys(values), itertools.count()))
     return list(numbers), np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
 
 
