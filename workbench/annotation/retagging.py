@@ -29,7 +29,7 @@ class TagConsistency:
     """What goes with a UPOS, according to the accepted trees and the model."""
 
     def __init__(self, project: Project, model: "Model | None") -> None:
-        self._project, self._stages = project, model.tagger.stages if model else None
+        self._project, self._parts = project, model.tagger.parts if model else None
         self._seen = functools.cache(self._seen_with)
 
     def reopened(
@@ -66,16 +66,16 @@ class TagConsistency:
         lemma_was_the_form = new.lemma.casefold() == old.form.casefold()
         if lemma_was_the_form and old.form.casefold() != new.form.casefold():
             return True
-        stages = self._stages
-        if not stages or stages.lemmatiser.is_empty or new.upos not in stages.inventory.tags:
+        parts = self._parts
+        if not parts or parts.lemmatiser.is_empty or new.upos not in parts.inventory.tags:
             return False
         queries = [(old.form, old.upos, EMPTY), (new.form, new.upos, EMPTY)]
-        was, now = (next(iter(lemmas)) for lemmas in stages.lemmas(queries))
+        was, now = (next(iter(lemmas)) for lemmas in parts.lemmas(queries))
         return now not in (was, new.lemma)
 
     def _seen_with(self, upos: str) -> set[tuple[str, str]]:
         """Return the pairs of XPOS and FEATS that have been seen with this UPOS."""
-        analyses = self._stages.inventory.analyses if self._stages else []
+        analyses = self._parts.inventory.analyses if self._parts else []
         seen = {(xpos, feats) for tag, xpos, feats in analyses if tag == upos}
         row = re.compile(rf"^\d+\t[^\t]*\t[^\t]*\t{re.escape(upos)}\t([^\t]*)\t([^\t]*)\t", re.M)
         sentences = 0

@@ -304,3 +304,12 @@ def test_tags_written_without_confidences_are_the_same(shared):
         for trees in (first_pass, rated, unrated)
     )
     assert unrated == rated != first_pass
+
+
+def test_tagging_keeps_the_author_and_confidence_of_a_models_split(saw):
+    word = Word("saw")
+    word.credit([Cell.SPLIT], Author.MODEL)
+    word.confidences = (0.5, *word.confidences[1:])
+    saw.fill([Sentence([word])])
+    assert (word.upos, word.authors, word.confidences[Cell.SPLIT]) == ("NOUN", "mmmmmtt", 0.5)
+    assert all(word.confidences[cell] for cell in TAGS)

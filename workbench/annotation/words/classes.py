@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from workbench.models.tagger.classes import token_class
 from workbench.project import datasets
 from workbench.project.project import Project
 from workbench.treebank.edits.enhanced import is_enhanced, move_arc
 from workbench.treebank.provenance import is_held, open_tags
 from workbench.treebank.sentence import ARC, EMPTY, FIELDS, ROOT, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.text.tokens import token_class
 from workbench.treebank.tree import heads_above
 
 if TYPE_CHECKING:

@@ -28,10 +28,6 @@ class Tagger:
     #: This is None if the tagger was shown no tags. It then leaves the columns empty.
     parts: TaggerParts | None
 
-    @property
-    def stages(self) -> TaggerParts | None:
-        return self.parts
-
     @classmethod
     def fit(
         cls,

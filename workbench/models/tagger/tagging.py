@@ -19,10 +19,10 @@ from workbench.models.tagger.passes import choose
 from workbench.models.tagger.text import EncodedText
 from workbench.models.tagger.tuned import TunedVoter
 from workbench.treebank.provenance import copy_cells, open_tags
-from workbench.treebank.sentence import AS_READ, EMPTY, TAGS, UNRATED, Author, Cell, Sentence, Word
+from workbench.treebank.sentence import AS_READ, EMPTY, TAGS, Author, Cell, Sentence, Word
 
-#: These are the authors of the cells of a word that a model has tagged and nobody has parsed.
-_TAGGED = "".join(Author.MODEL if cell in TAGS else Author.TOOL for cell in Cell)
+#: This is where a word's four tags are among its authors and among its confidences.
+_TAG_CELLS = slice(Cell.LEMMA, Cell.HEAD)
 #: An analysis that is less likely than this is not offered.
 _UNLIKELY = 1e-4
 
@@ -109,14 +109,13 @@ class Tagging:
         for place, outcome in zip(places.tolist(), outcomes.of_words.tolist(), strict=True):
             word = self._words[place]
             if place in self._open:
-                guess = Word(word.form, lemmas[outcome], authors=_TAGGED)
+                guess = Word(word.form, lemmas[outcome], authors=_tagged_by_model(AS_READ))
                 guess.upos, guess.xpos, guess.feats = outcomes.analyses[outcome]
                 copy_cells(guess, word, self._open[place])
             else:
                 word.lemma = lemmas[outcome]
                 word.upos, word.xpos, word.feats = outcomes.analyses[outcome]
-                if word.authors == AS_READ:
-                    word.authors = _TAGGED
+                word.authors = _tagged_by_model(word.authors)
         if rated:
             self._write_confidences(outcomes)
 
@@ -131,7 +130,7 @@ class Tagging:
                 for cell in self._open[place]:
                     confidences[cell] = rating[TAGS.index(cell)]
             else:
-                confidences[Cell.LEMMA : Cell.HEAD] = rating
+                confidences[_TAG_CELLS] = rating
             word.confidences = tuple(confidences)
 
     def evidence(self) -> Array:
@@ -241,9 +240,15 @@ class Tagging:
 
 
 def _is_raw(word: Word) -> bool:
-    """Say whether the word has no tags, and nobody has touched it since it was read."""
+    """Say whether the word has no tags, and nobody has chosen to leave one of them empty."""
     untagged = word.upos == word.lemma == word.xpos == word.feats == EMPTY
-    return untagged and word.authors == AS_READ and word.confidences == UNRATED
+    return untagged and word.authors[_TAG_CELLS] == AS_READ[_TAG_CELLS]
+
+
+@functools.cache
+def _tagged_by_model(authors: str) -> str:
+    """Return a word's authors with a model as the author of its four tags."""
+    return "".join(Author.MODEL if cell in TAGS else authors[cell] for cell in Cell)
 
 
 def _given(word: Word, open_cells: list[Cell]) -> Given:

@@ -120,7 +120,9 @@ class TaggedTrees:
         text = EncodedText.of([tree.forms for tree in trees], lexicon, progress)
         adviser = None
         if borrowed:
-            advice = BorrowedAdvice(theirs=borrowed.inventory, own=inventory, analyses=numbers(translated))
+            advice = BorrowedAdvice(
+                theirs=borrowed.inventory, own=inventory, analyses=numbers(translated)
+            )
             adviser = Adviser(parts=borrowed, advice=advice)
             text = adviser.advise(text)
         gold = numbers(found)
