@@ -11,10 +11,10 @@ from typing import Any
 
 from workbench.models.learnt import veiled
 from workbench.models.spelling import LINK, normalise
-from workbench.models.tagger.classes import token_class
 from workbench.treebank.repeats import plain_words
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.stand_ins import STAND_IN
+from workbench.treebank.text.tokens import token_class
 
 #: A function that takes a stored value, and gives it back without its private words.
 Hiding = Callable[["WordHider", Any], Any]

@@ -10,15 +10,15 @@ import numpy as np
 from workbench.models.arrays import Array
 from workbench.models.encoder.tuning.examples import LEMMA, UPOS, XPOS, Tags
 from workbench.models.encoder.tuning.tuned import TunedEncoder
-from workbench.models.tagger.classes import token_class
 from workbench.models.tagger.inventory import Inventory
 from workbench.models.tagger.known import given_tags
 from workbench.models.tagger.lemmas.guesser import Lemmas
 from workbench.treebank.sentence import EMPTY, Sentence, pairs
+from workbench.treebank.text.tokens import token_class
 
 #: The encoder rules nothing out, so what the user has corrected since the tuning can still win.
 _FLOOR = 0.005
-#: Its probability of a value that it has never seen.
+#: A value that the encoder has never seen counts as having this probability.
 _UNSEEN = 0.2
 
 
@@ -38,27 +38,32 @@ def known_tags(trees: Sequence[Sentence]) -> Iterator[tuple[list[Tags], list[boo
 
 
 def _cells(xpos: str, feats: str) -> dict[str, str]:
+    """The XPOS and each feature, under the names of the encoder's columns."""
     return {XPOS: xpos, **{f"{name}=": value for name, value in pairs(feats).items()}}
 
 
 def _rule(form: str, lemma: str) -> str:
-    """Whether the capitals go, and the ending that goes and the one that comes."""
+    """How the lemma is made: whether capitals are lowered, and which ending replaces which."""
     lowered = form != form.lower() and lemma == lemma.lower()
     form, lemma = form.lower(), lemma.lower()
     if form != lemma and token_class(form):
-        return f"{lowered:d}\tother"  # Its own rule would spell out a user's name or a link.
+        # A rule of its own would spell out a user's name or a link.
+        return f"{lowered:d}\tother"
     stem = next(n for n in range(len(form), -1, -1) if lemma.startswith(form[:n]))
     return f"{lowered:d}\t{form[stem:]}\t{lemma[stem:]}"
 
 
 @dataclass(frozen=True)
 class TunedVoter:
+    """It translates between the encoder's tags, which are single values, and the tagger's."""
+
     tuned: TunedEncoder
     inventory: Inventory
-    #: [its tag, the tagger's tag] and [its tag, analysis] 1 where they belong together.
+    #: These are [encoder's tag, tagger's tag] and [encoder's tag, analysis], and hold 1 where the
+    #: two belong together.
     of_tags: Array
     of_analyses: Array
-    #: For each analysis, the log probability of those of its values that are new to the encoder.
+    #: For each analysis, this is the log probability of its values that are new to the encoder.
     unseen: Array
 
     @classmethod
@@ -73,10 +78,10 @@ class TunedVoter:
             own = [(column, cells.get(column, EMPTY)) for column in columns]
             of_analyses[[numbers[tag] for tag in own if tag in numbers], analysis] = 1
         unseen = np.float32(np.log(_UNSEEN)) * (len(columns) - of_analyses.sum(axis=0))
-        return cls(tuned, inventory, of_tags, of_analyses, unseen)
+        return cls(tuned, inventory, of_tags=of_tags, of_analyses=of_analyses, unseen=unseen)
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> Array:
-        """[word, its tag] probabilities, which the other methods take."""
+        """The probabilities [word, encoder's tag], which the other methods take as `read`."""
         return np.exp(np.concatenate([each.tags[1:] for each in self.tuned.read(sentences)]))
 
     def tags(self, read: Array, marginals: Array) -> Array:
@@ -87,7 +92,10 @@ class TunedVoter:
         return (joined / joined.sum(axis=1, keepdims=True)).astype(np.float32)
 
     def analyses(self, read: Array, tags: Array, scores: Array) -> Array:
-        """The tagger's scores of the analyses of each word's tag, after the vote."""
+        """The tagger's `scores` after the vote.
+
+        They are those of all the analyses of each word's tag in `tags`, laid end to end.
+        """
         bounds, starts = self.inventory.bounds, self.inventory.starts(tags)
         own, logs = np.empty_like(scores), np.log(read + _FLOOR)
         for tag in np.unique(tags):
@@ -98,7 +106,7 @@ class TunedVoter:
         return share * own + (1 - share) * scores
 
     def lemmas(self, read: Array, form: str, lemmas: Lemmas) -> Lemmas:
-        """The lemmatiser's lemmas for one word, after the vote. The likeliest is first."""
+        """A word's lemmas after the vote, the likeliest first. `read` is that word's row."""
         labels, power = self.tuned.labels, self.tuned.votes.lemmas
         if len(lemmas) < 2 or LEMMA not in labels.columns:
             return lemmas
