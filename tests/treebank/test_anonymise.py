@@ -7,7 +7,7 @@ import pytest
 from workbench.models.tokenizer.rules import tokenize
 from workbench.treebank.anonymise import Anonymiser, anonymise, has_stand_ins, with_stand_ins_of
 from workbench.treebank.io import conllu
-from workbench.treebank.leftovers import Review
+from workbench.treebank.leftovers import PrivacyReview
 from workbench.treebank.repeats import is_repeat, keys
 from workbench.treebank.sentence import EmptyNode, MultiwordToken, Sentence, Word
 
@@ -185,7 +185,7 @@ def test_links_to_recordings_stay_usable_and_other_links_stay_distinct(key, link
 def test_what_only_looks_private_is_listed():
     post = tokenize("Sana wrote on 2020-01-02: 1,250,000 at sana-khan.it or @ sanak, ref 8529126")
     post.comments += ["# author = Sana Khan", "# location = Lahore", "# tweet_id = 15"]
-    review = Review(Anonymiser([post]))
+    review = PrivacyReview(Anonymiser([post]))
     review.hide(post)
     assert {each.text for each in review.left} == {
         *("Sana", "sana-khan.it", "@ sanak", "8529126", "location = Lahore", "tweet_id = …")
@@ -195,7 +195,7 @@ def test_what_only_looks_private_is_listed():
 def test_no_number_of_the_known_forms_is_left(shared):
     with (shared / "faults/private_forms.csv").open(encoding="utf-8") as file:
         posts = [tokenize(row["text"]) for row in csv.DictReader(file)]
-    review = Review(Anonymiser(posts))
+    review = PrivacyReview(Anonymiser(posts))
     assert not [text for post in posts if re.search(r"\d\d", text := review.hide(post).text)]
     assert {"sana.co", "sana-khan.it"} <= {each.text for each in review.left}
 

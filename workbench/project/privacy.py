@@ -22,7 +22,7 @@ from workbench.project.entry import Filter
 from workbench.project.project import Project
 from workbench.treebank.anonymise import Anonymiser, numbers_given
 from workbench.treebank.io import conllu
-from workbench.treebank.leftovers import Review
+from workbench.treebank.leftovers import PrivacyReview
 from workbench.treebank.people import NAME_HINT
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.stand_ins import Numbering
@@ -149,9 +149,9 @@ def label_hider_if_private(project: Project, *, originals: bool) -> Callable[[st
     return label_hider(project)
 
 
-def review(project: Project, progress: Progress = SILENT) -> Review:
+def review(project: Project, progress: Progress = SILENT) -> PrivacyReview:
     """Find what may still be private in the project's own sentences once they have stand-ins."""
-    found, total = Review(hider(project)), len(project.ids())
+    found, total = PrivacyReview(hider(project)), len(project.ids())
     for done, entry in enumerate(project.entries()):
         if done % 200 == 0:
             progress.step(done / max(total, done + 1), "Looking for what is private")

@@ -85,7 +85,7 @@ def leftovers(original: Sentence, hidden: Sentence, hider: Anonymiser) -> list[L
     return list(dict.fromkeys(found))
 
 
-class Review:
+class PrivacyReview:
     """Hides sentences, and keeps a list of what is left in them."""
 
     HEADERS = ("Kind", "Left as it is", "Sentences", "First in No.")

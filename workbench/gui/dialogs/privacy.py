@@ -10,7 +10,7 @@ from workbench.gui.jobs import Latest
 from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, label
 from workbench.project import privacy
-from workbench.treebank.leftovers import Review
+from workbench.treebank.leftovers import PrivacyReview
 from workbench.treebank.text.direction import isolate
 
 
@@ -56,7 +56,7 @@ class PrivacyDialog(Dialog):
         self.state.setText(privacy.describe(self.private.isChecked()))
         self.originals.setEnabled(self.private.isChecked())
 
-    def _show_review(self, review: Review) -> None:
+    def _show_review(self, review: PrivacyReview) -> None:
         self._sentences = list(review.left.values())
         self.summary.setText(review.summary)
         rows = [(kind, isolate(text), count, id) for kind, text, count, id in review.rows]

@@ -16,7 +16,7 @@ from workbench.project.project import Project
 from workbench.project.stored.silver import silver_trees
 from workbench.treebank import documents, gold
 from workbench.treebank.io import conllu, conllx, plaintext
-from workbench.treebank.leftovers import Review
+from workbench.treebank.leftovers import PrivacyReview
 from workbench.treebank.sentence import COLUMNS, Sentence
 from workbench.treebank.tree import tree_fault
 from workbench.wording import counted, remarks
@@ -216,7 +216,7 @@ def _write(
     style: ExportOptions,
 ) -> list[str]:
     """Write the file, and say what the stand-ins changed and left, if they were used."""
-    review = Review(privacy.hider(project)) if style.hides(project) else None
+    review = PrivacyReview(privacy.hider(project)) if style.hides(project) else None
     if review:
         sentences = map(review.hide, sentences)
     if style.format == Format.CONLLU:

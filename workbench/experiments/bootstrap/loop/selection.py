@@ -5,15 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
 
-import regex
-
 from workbench.learning.evaluation import confidence
 from workbench.project.stored.runs import Asked, Trees
 from workbench.treebank.sentence import Word
+from workbench.treebank.text.tokens import token_class
 
-#: This matches what a retweet adds or changes: RT, mentions, links, and tokens with no letter or
-#: digit.
-_NOT_CONTENT = regex.compile(r"rt|@.*|https?:.*|www\..*|[^\p{L}\p{N}]*", regex.DOTALL)
 #: A sentence repeats another if that one holds this share of its runs of three words.
 _SAME = 0.8
 
@@ -28,7 +24,7 @@ def distinct(pool: Mapping[int, Sequence[str]], known: Iterable[Sequence[str]] =
 
     def is_new(place: int, sentence: Sequence[str]) -> bool:
         forms = [form.casefold() for form in sentence]
-        content = [form for form in forms if not _NOT_CONTENT.fullmatch(form)] or forms
+        content = [form for form in forms if _is_content(form)] or forms
         runs = {"\t".join(content[i : i + 3]) for i in range(max(1, len(content) - 2))}
         shared = Counter(owners[run] for run in runs if run in owners)
         if max(shared.values(), default=0) >= _SAME * len(runs):
@@ -68,7 +64,7 @@ def _most_new_words(trees: Trees, count: int, vocabulary: Collection[str]) -> li
     """
     seen = {form.casefold() for form in vocabulary}
     words = {
-        entry: {form.casefold() for form in tree.forms if not _NOT_CONTENT.fullmatch(form)}
+        entry: {form.casefold() for form in tree.forms if _is_content(form)}
         for entry, tree in trees.items()
     }
 
@@ -100,3 +96,10 @@ def doubtful_words(parsed: Trees, pool: Trees, count: int) -> Asked:
     for entry, number in sorted(words[:count]):
         asked.setdefault(entry, []).append(number)
     return asked
+
+
+def _is_content(form: str) -> bool:
+    """Whether a token is part of the wording, unlike RT, a mention, a link or a mere sign."""
+    if form.casefold() == "rt" or token_class(form) in ("link", "mention"):
+        return False
+    return any(map(str.isalnum, form))

@@ -27,7 +27,7 @@ from workbench.project.project import Project
 from workbench.treebank import gold, language_data, standing, statistics
 from workbench.treebank.anonymise import anonymise, has_stand_ins, with_stand_ins_of
 from workbench.treebank.io import conllu
-from workbench.treebank.leftovers import Review
+from workbench.treebank.leftovers import PrivacyReview
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.validation import Problem, Rules, is_listed, validate_file
 from workbench.wording import counted, remarks
@@ -286,7 +286,7 @@ def _plan(project: Project, prepared: Prepared) -> Contents:
     marked = sum(map(gold.is_marked, sentences))
     prepared.gaps += remarks(("In the folder, and marked as not gold. Accept or remove", marked))
     if release.anonymise:
-        review = Review(privacy.hider(project))
+        review = PrivacyReview(privacy.hider(project))
         for tree in planned.trees:
             review.hide(tree.entry.sentence if tree.entry else tree.sentence)
         prepared.notes += review.notes
