@@ -8,7 +8,6 @@ answered from them.
 import argparse
 import itertools
 import random
-import subprocess
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
@@ -17,7 +16,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from benchmarks.common import SUITES, WORKBENCH, load, part_path, report, seconds
+from benchmarks.common import SUITES, WORKBENCH, load, part_path, report, seconds, workbench
 from benchmarks.parsers import timed
 from workbench.experiments.bootstrap.driving.seeds import trial
 from workbench.experiments.bootstrap.loop.labelling import read_answers
@@ -84,10 +83,6 @@ def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> No
         last = [iterations[-1].record for iterations, _, _ in trials]
         report(f"{name}: checked", fmean(each.words_checked for each in last), "words")
         report(f"{name}: corrected", fmean(each.corrections for each in last), "words")
-
-
-def workbench(*arguments: object) -> None:
-    subprocess.run([*WORKBENCH, *map(str, arguments)], check=True, capture_output=True)
 
 
 def new_project(folder: Path, name: str) -> Path:

@@ -3,6 +3,7 @@
 import itertools
 import os
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -26,6 +27,11 @@ def part_path(suite: str, part: str) -> Path:
         print(f"Skipped: {TREEBANKS} is absent. Set WORKBENCH_SUITES to the folder of the suites.")
         raise SystemExit(0)
     return TREEBANKS / suite / f"{part}.conllu"
+
+
+def workbench(*arguments: object) -> None:
+    """Run a command of the workbench in a process of its own. It must succeed."""
+    subprocess.run([*WORKBENCH, *map(str, arguments)], check=True, capture_output=True)
 
 
 def load(suite: str, part: str) -> list[Sentence]:

@@ -2,13 +2,12 @@
 
 import filecmp
 import os
-import subprocess
 import tempfile
 import threading
 import time
 from pathlib import Path
 
-from benchmarks.common import WORKBENCH, part_path, repeated, report, seconds
+from benchmarks.common import part_path, repeated, report, seconds, workbench
 from workbench.project import backups, datasets
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.exchange.importing import InputFile, import_file
@@ -18,10 +17,6 @@ from workbench.treebank.io import conllu
 WORDS = 1_500_000
 #: Of all the suites, the first has the most bytes per word and the second the shortest sentences.
 SUITES = ("ur_udtb", "en_tweebank")
-
-
-def command(*arguments: object) -> None:
-    subprocess.run([*WORKBENCH, *map(str, arguments)], check=True, capture_output=True)
 
 
 def longest_edit_during_import(project: Project, big: Path) -> float:
@@ -41,12 +36,12 @@ def measure(suite: str, folder: Path) -> None:
     big, path, out = folder / "big.conllu", folder / "big.treebank", folder / "out.conllu"
     conllu.write(big, repeated(suite, WORDS))
     print(f"{suite}: {WORDS:,} words, {big.stat().st_size / 1e6:.0f} MB")
-    command("new", path)
-    command("import", path, part_path(suite, "seed"), "--as", "train")
-    command("import", path, part_path(suite, "dev"), "--as", "dev")
-    taken = seconds(lambda: command("import", path, big, "--as", "pool"))
+    workbench("new", path)
+    workbench("import", path, part_path(suite, "seed"), "--as", "train")
+    workbench("import", path, part_path(suite, "dev"), "--as", "dev")
+    taken = seconds(lambda: workbench("import", path, big, "--as", "pool"))
     report("import, whole command", taken, "s", "under 30")
-    taken = seconds(lambda: command("export", path, "--set", "pool", "-o", out))
+    taken = seconds(lambda: workbench("export", path, "--set", "pool", "-o", out))
     report("export, whole command", taken, "s", "under 10")
     assert filecmp.cmp(big, out, shallow=False)
     report("project file", path.stat().st_size / 1e6, "MB")
@@ -79,13 +74,13 @@ def measure(suite: str, folder: Path) -> None:
 def measure_raw_text(folder: Path) -> None:
     posts = "".join(f"{sentence.text}\n" for sentence in repeated("en_tweebank", WORDS))
     (folder / "raw.txt").write_text(posts, encoding="utf-8")
-    command("new", folder / "raw")
-    taken = seconds(lambda: command("import", folder / "raw", folder / "raw.txt", "--as", "pool"))
+    workbench("new", folder / "raw")
+    taken = seconds(lambda: workbench("import", folder / "raw", folder / "raw.txt", "--as", "pool"))
     report("import as many words of raw text, whole command", taken, "s", "under 30")
 
 
 def main() -> None:
-    report("workbench --help", seconds(lambda: command("--help"), 5), "s", "under 0.3")
+    report("workbench --help", seconds(lambda: workbench("--help"), 5), "s", "under 0.3")
     for suite in SUITES:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["XDG_DATA_HOME"] = folder

@@ -24,7 +24,6 @@ from workbench.models.training import TrainingData, train, train_borrowed
 from workbench.progress import Progress
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.project import Project
-from workbench.project.stored import silver as stored_silver
 from workbench.scoring.attachment import STANDARD
 from workbench.treebank import edits, repeats
 from workbench.treebank.io import conllu
@@ -171,9 +170,7 @@ def test_silver_is_judged_from_raw_text_by_dev_as_it_is(project, shared):
     assert "from raw text" in str(estimate()) and "5 trees" in estimate().notes
     move(project, judges[:8], Split.TRAIN)
     assert estimate().dev_trees == 12
-    record = stored_silver.record(project)
-    format_1 = {key: record[key] for key in ("model", "posts", "threshold", "dev")}
-    stored_silver.put_record(project, format_1)
+    move(project, judges[8:], Split.TRAIN)
     assert estimate().las is None and "again" in str(estimate())
 
 

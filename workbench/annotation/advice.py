@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _SAMPLE = 1000
 
 
-class Advice:
+class ArcAdvice:
     """The model's ranking for one word, as if its own arc were not locked."""
 
     def __init__(self, model: "Model | None", sentence: Sentence, word: int) -> None:
@@ -99,7 +99,7 @@ def known_values(column: str, row: Word, habits: Habits, rules: Rules) -> dict[s
 
 
 def ranked_relations(
-    advice: Advice, head: int, habits: Habits, rules: Rules
+    advice: ArcAdvice, head: int, habits: Habits, rules: Rules
 ) -> list[tuple[str, float | None, str]]:
     """Return the word's possible relations to `head`, best first.
 

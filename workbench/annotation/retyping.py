@@ -14,8 +14,7 @@ _RENDERINGS = ("Translit", "LTranslit", "CorrectForm", "Gloss", "MSeg", "MGloss"
 
 
 def without_old_words(before: Sentence, after: Sentence) -> Sentence:
-    """Return a copy of `after` in which no word keeps the lemma or renderings of one that it
-    replaced.
+    """Return a copy of `after` in which no word keeps the old word's lemma or renderings.
 
     A word whose spelling was only corrected is still the same word, and keeps them.
     """

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from workbench.annotation.advice import Advice
+from workbench.annotation.advice import ArcAdvice
 from workbench.annotation.correcting import reparse
 from workbench.assets import asset
 from workbench.progress import Progress
@@ -35,7 +35,7 @@ def warm_up(on_compiling: Callable[[], None], progress: Progress) -> None:
 def warmed(model: "Model") -> "Model":
     """Return the model, once its kernels are loaded and it answers without a wait."""
     (sample,) = reparse(model, [Sentence([Word("a"), Word("b")])])
-    Advice(model, sample, 1).relations(2)
+    ArcAdvice(model, sample, 1).relations(2)
     return model
 
 

@@ -1,7 +1,7 @@
 """What one system fixed and broke against another, by group of words."""
 
 from workbench.analysis.sheets.cases import ChosenWords
-from workbench.analysis.sheets.sheet import Bars, Sheet, counted
+from workbench.analysis.sheets.sheet import Bars, Sheet, bar_label
 from workbench.figures.tables import Cell, Table
 from workbench.scoring.attachment import Evaluation
 from workbench.scoring.breakdown import Breakdown
@@ -48,7 +48,7 @@ def comparison_sheet(
             return ChosenWords(f"Broken: {name}", system, broken[name])
         return ChosenWords(f"Fixed or broken: {name}", system, fixed[name] + broken[name])
 
-    labels = [counted(name, after.groups[name].gold) for name in names]
+    labels = [bar_label(name, after.groups[name].gold) for name in names]
     note = "A word is fixed if it was wrong before and is right after, and broken if the reverse."
     chart = Bars(table, labels, (_FIXED, _BROKEN), "Words", rates=False)
     return Sheet("Fixed and broken", note, table, chart, select)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from workbench.analysis.sheets.cases import ChosenWords
-from workbench.analysis.sheets.sheet import Bars, Matrix, Reliability, Sheet, counted
+from workbench.analysis.sheets.sheet import Bars, Matrix, Reliability, Sheet, bar_label
 from workbench.figures.tables import Cell, Table
 from workbench.scoring import mistakes
 from workbench.scoring.attachment import BOTH, Evaluation, percent
@@ -57,7 +57,7 @@ def breakdown_sheet(breakdown: Breakdown) -> Sheet[ChosenWords]:
         )
     if breakdown.grouping.overlapping:
         note += " A word counts under each of its features."
-    labels = [counted(name, group.gold) for name, group in breakdown.groups.items()]
+    labels = [bar_label(name, group.gold) for name, group in breakdown.groups.items()]
     chart = Bars(table, labels, (4, 5) if two_sided else (3, 4), "% of words")
     return Sheet(title, note, table, chart, select)
 
@@ -168,7 +168,7 @@ def tagger_sheet(own_tags: Evaluation, gold_tags: Evaluation | None) -> Sheet[Ch
     ]
     table = Table(["Part", "Words", "LAS"], rows)
     # The fifth part holds only wrong words, so its LAS is always 0 and it gets no bar.
-    names = [counted(name, len(each.words)) for name, each in parts.items()][:4]
+    names = [bar_label(name, len(each.words)) for name, each in parts.items()][:4]
     chart = Bars(table, names, [2], "LAS")
     return Sheet(
         title="The tagger's share",

@@ -113,6 +113,6 @@ class Reliability:
         return next(((n, 0) for n, (low, *_) in enumerate(self.bands) if low <= x < low + 10), None)
 
 
-def counted(name: str, count: int) -> str:
+def bar_label(name: str, count: int) -> str:
     """Return the label of a bar: its name, cut short if need be, and its count."""
     return f"{shortened(name, 30)} ({count:,})"

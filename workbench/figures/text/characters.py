@@ -1,4 +1,4 @@
-"""Emoji, and the characters that no figure can hold."""
+"""Emoji, mirrored brackets, and the characters that no figure can hold."""
 
 import regex
 
@@ -12,6 +12,8 @@ EMOJI = regex.compile(
     regex.VERSION1,
 )
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]")
+#: This table turns each bracket round, as it is shown in right-to-left text.
+MIRRORED = str.maketrans("()[]{}<>«»‹›", ")(][}{><»«›‹")
 
 
 def printable(text: str) -> str:

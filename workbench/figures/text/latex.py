@@ -5,7 +5,7 @@ from itertools import groupby
 
 import regex
 
-from workbench.figures.text.characters import EMOJI, printable
+from workbench.figures.text.characters import EMOJI, MIRRORED, printable
 from workbench.figures.text.order import visual_order
 from workbench.treebank.text.direction import is_rtl
 
@@ -23,7 +23,6 @@ _ESCAPES = str.maketrans(
     }
 )
 _LIGATURE = regex.compile(r"(?<=([-',]))(?=\1)")
-_MIRRORED = str.maketrans("()[]{}<>«»‹›", ")(][}{><»«›‹")
 _ISOLATED = regex.compile(r"[\u2066-\u2068]([^\u2069]*)\u2069?")
 _DIRECTION_MARKS = regex.compile(r"[\p{Bidi_Control}\u200b\ufeff]")
 #: This matches the script's digits and punctuation too, which only its own fonts have.
@@ -87,7 +86,7 @@ def _line(text: str, rtl: bool) -> str:
     ):
         run = [cluster for cluster, _ in group]
         if not command:
-            pieces.append(_escape("".join(run).translate(_MIRRORED if from_right else {})))
+            pieces.append(_escape("".join(run).translate(MIRRORED if from_right else {})))
         elif command == r"\emojiword" or (command == r"\rtlword" and not from_right):
             # \rtlword would turn a number round, so each digit has its own.
             pieces += [f"{command}{{{_escape(cluster)}}}" for cluster in run]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from workbench.figures.text.characters import shortened
+from workbench.figures.text.characters import MIRRORED, shortened
 from workbench.figures.trees.drawing import Dependency, Ink, Style
 from workbench.treebank.doubt import most_doubtful
 from workbench.treebank.edits.values import edges, items, one_line
@@ -14,8 +14,6 @@ from workbench.treebank.text.direction import BY_WORDS, Direction
 #: A longer form, such as a URL, is cut short so that it does not push its sentence apart.
 _LONGEST = 32
 _MOST_FEATURES = 12
-#: A bracket that stands alone has no letters to tell a renderer which way it should face.
-_MIRRORED = dict(zip("()[]{}<>«»‹›", ")(][}{><»«›‹", strict=True))
 
 Line = tuple[str, Style, Ink]
 
@@ -53,7 +51,9 @@ def content_of(
     for name, row in rows.items():
         empty = "." in name
         form = f"[{name if row.form == EMPTY else row.form}]" if empty else row.form
-        form = _MIRRORED.get(form, form) if content.rtl else form
+        if content.rtl and len(form) == 1:
+            # A bracket that stands alone has no letters to tell a renderer which way to face it.
+            form = form.translate(MIRRORED)
         lines = [(_short(form), Style.FORM, Ink.ENHANCED if empty else Ink.TEXT)]
         if Style.LEMMA in extra:
             lines.append((_short(row.lemma), Style.LEMMA, Ink.MUTED))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.annotation.advice import Advice, Habits, known_values
+from workbench.annotation.advice import ArcAdvice, Habits, known_values
 from workbench.annotation.correcting import Correction, evidence, proposal_for
 from workbench.annotation.queue import Queue, still_asked
 from workbench.annotation.retagging import Place
@@ -62,7 +62,7 @@ class EditorState(QObject):
         self.habits = Habits()
         self.problems: list[Problem] = []
         #: This is the selected word's advice, if it has been worked out yet.
-        self.ready_advice: Advice | None = None
+        self.ready_advice: ArcAdvice | None = None
         #: Calling this makes the last edit again, on the words that are selected then.
         self.last_edit: Callable[[], object] | None = None
         #: This is the word that `select_least_sure` last went to, or 0.
@@ -232,10 +232,10 @@ class EditorState(QObject):
         self.reparsing = on
         self.session.preferences.put("editor/reparse", on)
 
-    def advice(self, word: int | None = None) -> Advice:
+    def advice(self, word: int | None = None) -> ArcAdvice:
         if word in (None, self.word) and self.ready_advice:
             return self.ready_advice
-        return Advice(self.model, self.sentence, word or self.word)
+        return ArcAdvice(self.model, self.sentence, word or self.word)
 
     def known_values(self, column: str, row: Word) -> dict[str, str]:
         return known_values(column, row, self.habits, self.rules)
@@ -299,12 +299,12 @@ class EditorState(QObject):
     def _advise(self) -> None:
         model, sentence, word = self.model, self.sentence, self.word
 
-        def show(advice: Advice) -> None:
+        def show(advice: ArcAdvice) -> None:
             self.ready_advice = advice
             self.advised.emit()
 
         self.ready_advice = None
-        self._advising.request(lambda _: Advice(model, sentence, word), show)
+        self._advising.request(lambda _: ArcAdvice(model, sentence, word), show)
 
     def _validate(self) -> None:
         sentence, rules = self.sentence, self.rules

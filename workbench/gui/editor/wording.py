@@ -1,6 +1,6 @@
 """These functions describe words, arcs and a model's advice in short texts."""
 
-from workbench.annotation.advice import Advice
+from workbench.annotation.advice import ArcAdvice
 from workbench.treebank.doubt import doubtful_cells
 from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
 from workbench.treebank.text.direction import isolate
@@ -54,7 +54,7 @@ def whose_tags(row: Word) -> str:
     return "\n".join(f"{cell.name}: {whose(row, cell)}" for cell in TAGS)
 
 
-def describe_word(sentence: Sentence, word: int, advice: Advice | None = None) -> str:
+def describe_word(sentence: Sentence, word: int, advice: ArcAdvice | None = None) -> str:
     row = sentence.words[word - 1]
     tags = [isolate(tag) for tag in (row.lemma, row.upos, row.xpos, row.feats) if tag != EMPTY]
     lines = [f"Word {word}, {name_of(sentence, word)}: {describe_arc(sentence, word)}"]
