@@ -114,7 +114,8 @@ def merged(scratch: Path, found: list[Case]) -> tuple[int, int]:
     for each in found:
         if (name := each.base.comment("sent_id")) not in waiting:
             results = [stored.get(name), written.get(name)]
-            wrong += not all(result and cells(result) == cells(each.right) for result in results)
+            if not all(result and cells(result) == cells(each.right) for result in results):
+                wrong += 1
     return wrong, len(waiting)
 
 

@@ -31,7 +31,8 @@ def posts_of(suite: str) -> list[str]:
 def measure(suite: str, part: str, with_encoder: bool) -> None:
     seed, gold = load(suite, "seed"), load(suite, part)
     encoder = Recipe("encoder").options.open_encoder() if with_encoder else None
-    for count in (300,) if encoder else (0, 30, 300):
+    counts = [300] if encoder else [0, 30, 300]
+    for count in counts:
         tokenizer = Tokenizer.fit(seed[:count], encoder=encoder)
         found = tokenizer.split([each.spelled for each in gold])
         words = [word for each in found for word in each.words]

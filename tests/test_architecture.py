@@ -1,6 +1,7 @@
 """The page on the architecture cites only what exists, and its map leaves out no folder."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -68,3 +69,10 @@ def test_the_map_has_every_layer_and_its_folders():
         for folder in (path.parent for path in package.glob(pattern)):
             layer = folder.relative_to(package).parts[0]
             assert f"`{folder.name}/`" in rows[f"{layer}/"], folder
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        n for source in MODULES.values() for n in re.findall(r"(?m)^class (\w+)", source)
+    )
+    assert [name for name, count in names.items() if count > 1] == []

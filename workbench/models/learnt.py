@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.treebank.repeats import Worded, is_repeat, keys, plain_words
+from workbench.treebank.repeats import is_repeat, keys, plain_words
 from workbench.treebank.sentence import Sentence
 
 #: A sentence's start or end is recorded only if it has at least so many words.
@@ -53,7 +53,7 @@ class Learnt:
             wholes=frozenset(map(_digest, words)).union(*(each.wholes for each in others)),
         )
 
-    def __contains__(self, sentence: Worded) -> bool:
+    def __contains__(self, sentence: Sentence) -> bool:
         words = _words(sentence)
         return (
             is_repeat(sentence, self.keys)
@@ -98,7 +98,7 @@ class Learnt:
                     starts.append(end)
         return bool(words) and len(words) in starts
 
-    def _may_hold(self, sentence: Worded, words: list[bytes]) -> bool:
+    def _may_hold(self, sentence: Sentence, words: list[bytes]) -> bool:
         """Whether the sentence is made of `unrecorded` forms alone, as spelt or as plain words."""
         known = self.unrecorded
         if all(form in known or veiled(form.encode()) in known for form in sentence.forms):
@@ -134,7 +134,7 @@ def veiled(word: bytes) -> str:
     return f"~{_digest([word]):x}"
 
 
-def _words(sentence: Worded) -> list[bytes]:
+def _words(sentence: Sentence) -> list[bytes]:
     return " ".join(plain_words(" ".join(sentence.forms))).encode().split()
 
 

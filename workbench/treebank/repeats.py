@@ -9,7 +9,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text import frozen
@@ -32,16 +32,6 @@ _PASSED_OVER = r"(?:(?!(?i:rt|via)\b|URL|EMAIL|USER)\p{L}*+[,.!?:]*+ )++(*SKIP)(
 _MENTION = re.compile(r"(?!(?<=\w)@[\w\-]{1,63}\.[a-zA-Z]{2})@(\w{3,40})", re.ASCII)
 _MAILBOX = re.compile(f"@ ?{frozen.MAILBOXES}", re.IGNORECASE)
 _BARE_NAME = re.compile(r"(?<![#\w])[a-zA-Z0-9]++(?:_++[a-zA-Z0-9]++)+")
-
-
-class Worded(Protocol):
-    """The keys of a sentence rest on these two of its properties."""
-
-    @property
-    def text(self) -> str: ...
-
-    @property
-    def forms(self) -> tuple[str, ...]: ...
 
 
 class Keys(NamedTuple):
@@ -169,7 +159,7 @@ def _verbatim(text: str) -> int | None:
     return _digest("".join(fold(rest or text).split()))
 
 
-def key_columns(sentence: Worded) -> Keys:
+def key_columns(sentence: Sentence) -> Keys:
     text, words = sentence.text, "".join(sentence.forms)
     bare = _without_additions(text)
     wording = _without_closing_hashtags(bare) if "#" in bare else bare
@@ -205,7 +195,7 @@ def keys(sentence: Sentence) -> frozenset[int]:
     return key_columns(sentence).known_by
 
 
-def is_repeat(sentence: Worded, known: Container[int]) -> bool:
+def is_repeat(sentence: Sentence, known: Container[int]) -> bool:
     """Whether it repeats one of the sentences whose `keys` are `known`."""
     return any(key in known for key in key_columns(sentence).sought)
 

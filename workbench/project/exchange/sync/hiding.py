@@ -12,6 +12,7 @@ from workbench.treebank.io import conllu
 from workbench.treebank.merging import merge
 from workbench.treebank.sentence import COLUMNS, Sentence
 from workbench.treebank.text.stand_ins import without_numbers
+from workbench.treebank.text.tokens import token_class
 
 A = TypeVar("A", bound=Known)
 B = TypeVar("B", bound=Known)
@@ -20,7 +21,7 @@ B = TypeVar("B", bound=Known)
 _SURE_STAND_IN = re.compile(
     r"(?:@|= ?)USER[0-9]*\b|\t(?:URL|EMAIL|PHONE)[0-9]*\t[^\t]*\t(?:X|SYM|NUM|_)\t"
 )
-_ORIGINAL = re.compile(r"\t(?:@\w|https?://)")
+_FORM = re.compile(r"^[0-9]+\t([^\t\n]*)", re.MULTILINE)
 
 
 def revealed(original: Sentence, other: Sentence) -> Sentence:
@@ -45,7 +46,7 @@ def is_anonymised(texts: Iterable[str]) -> bool:
     for text in texts:
         if _SURE_STAND_IN.search(text):
             hidden += 1
-        elif _ORIGINAL.search(text):
+        elif any(token_class(form) in ("link", "mention") for form in _FORM.findall(text)):
             shown += 1
     return hidden > shown
 
