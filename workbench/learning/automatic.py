@@ -22,7 +22,10 @@ class AutomaticTrees(NamedTuple):
 
 
 def learnt_by(project: Project, model: int) -> AutomaticTrees | None:
-    """What may still be learnt of the automatic trees that a model learnt before the user's."""
+    """Return the automatic trees that this model learnt from a run, if they may still be learnt.
+
+    The model is either the run's own, or the latest that was retrained from it (see `note_heir`).
+    """
     heir = project.get(_HEIR)
     for run in runs.list_runs(project):
         method = run.plan["method"]
@@ -41,12 +44,13 @@ def note_heir(project: Project, model: int, automatic: AutomaticTrees) -> None:
 
 
 def _still_usable(project: Project, run: Run, last: int) -> list[Sentence]:
-    """The run's automatic trees up to iteration `last`, of sentences that are still unfinished.
+    """Return the run's automatic trees, up to iteration `last`, of still unfinished sentences.
 
     There are none if the model that made them learnt a tree that is now in dev or test.
     """
     is_held_out = datasets.held_out(project)
     held = datasets.held_out_ids(project)
+    # `taught` gathers every tree that the run's labelling models may have learnt.
     taught = runs.run_trees(project, run.id, Role.SEED)
     taught |= runs.run_trees(project, run.id, Role.BORROWED)
     begun = runs.read_trees(project, run.id, Role.POOL, only=held)

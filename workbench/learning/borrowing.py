@@ -26,7 +26,7 @@ from workbench.wording import counted
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
-#: Of more borrowed words than this, a random sample is learnt.
+#: If the borrowed trees have more words than this, a random sample of them is learnt.
 MOST_WORDS = 250_000
 _MOST_CACHED = 6
 #: Under this key, a project lists the digests of the borrowed models that came inside imported
@@ -36,7 +36,7 @@ _LEARNING = threading.Lock()
 
 
 def read_borrowed(paths: Iterable[Path], tell: Tell) -> list[Sentence]:
-    """The trees that may be borrowed from these files and folders."""
+    """Read the trees that may be borrowed from these files and folders."""
     trees: list[Sentence] = []
     for path in paths:
         given = [tree for file in borrowing.tree_files(path) for tree in stream_trees(file)]
@@ -52,7 +52,11 @@ def read_borrowed(paths: Iterable[Path], tell: Tell) -> list[Sentence]:
 def borrowed_model(
     recipe: Recipe, trees: Sequence[Sentence], progress: Progress, known: "Model | None" = None
 ) -> "Model | None":
-    """The model of these trees: `known` if it is that one, else from the cache, else trained."""
+    """Return the model of these trees, or None if there are no trees.
+
+    It is `known` if that has the same trees and recipe. Otherwise it is loaded from the cache, or
+    trained and cached.
+    """
     from workbench.models.storage import load_model
     from workbench.models.training import train_borrowed
 
@@ -79,7 +83,10 @@ def borrowed_model(
 
 
 def project_borrowed_model(project: Project, recipe: Recipe, progress: Progress) -> "Model | None":
-    """The model of the project's borrowed set, or else the one inside an imported model."""
+    """Return the model of the project's borrowed trees.
+
+    If it has none, return the borrowed model that came inside an imported model, if that is in use.
+    """
     known = None
     if (current := project.models.current_id) is not None:
         with suppress(WorkbenchError):
@@ -87,7 +94,8 @@ def project_borrowed_model(project: Project, recipe: Recipe, progress: Progress)
     trees = list(borrowed_trees(project).values())
     if trees:
         return borrowed_model(recipe, trees, progress, known=known)
-    # Only an imported one serves without its trees. That of a deleted set goes with the set.
+    # A borrowed model is used without its trees only if it was imported. If the user deleted the
+    # trees, she wants to stop borrowing.
     if (
         known
         and known.digest in project.get(_IMPORTED, [])
@@ -104,7 +112,7 @@ def note_imported(project: Project, model: "Model") -> None:
 
 
 def _method(recipe: Recipe) -> str:
-    """The parser and all its settings, without the seed."""
+    """Return a text that names the parser and all its settings, but not the seed."""
     return repr((recipe.parser, recipe.options))
 
 
@@ -131,13 +139,13 @@ def _digest(recipe: Recipe, trees: Iterable[str]) -> str:
 
 @functools.cache
 def _code_digest() -> str:
-    """A digest of the models' code, so that an update never reads what an older version cached."""
+    """Return a digest of the models' code, so that an update never reads an older cache."""
     files = sorted((Path(__file__).parents[1] / "models").rglob("*.py"))
     return hashlib.blake2b(b"".join(map(Path.read_bytes, files)), digest_size=8).hexdigest()
 
 
 def _sample(trees: list[Sentence], seed: int) -> list[Sentence]:
-    """All the trees, or a random choice of them that has about `MOST_WORDS` words."""
+    """Return all the trees, or a random choice of them that has about `MOST_WORDS` words."""
     words = sum(len(tree.words) for tree in trees)
     if words <= MOST_WORDS:
         return trees

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class TrainingFiles:
-    """What may be learnt from some files. Sentences that repeat a tree of `dev` are left out."""
+    """This holds what may be learnt from some files, less any sentence that repeats a dev tree."""
 
     path: Path
     trees: list[Sentence]
@@ -39,7 +39,7 @@ class TrainingFiles:
         borrow: Sequence[Path] = (),
         encoding: str = "utf-8",
     ) -> Self:
-        """`encoding` is that of the user's own files. What is borrowed is UTF-8, as UD is."""
+        """Read the files. The user's own are in `encoding`, and borrowed ones in UTF-8."""
         given = list(stream_trees(path, encoding))
         if not include_automatic:
             usable = gold.select(given, gold.Use.LEARN)
@@ -73,5 +73,5 @@ class TrainingFiles:
 
 
 def _raw(path: Path, encoding: str) -> Iterator[Sentence]:
-    # A pipe can be read only once, so it is taken for trees.
+    # A pipe can be read only once, so its format cannot be checked first. It must hold trees.
     return InputFile(path, encoding).sentences() if path.is_file() else stream_trees(path, encoding)

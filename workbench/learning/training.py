@@ -36,7 +36,7 @@ MOST_RAW = 20_000
 
 
 def project_recipe(project: Project) -> Recipe:
-    """The parser and settings that the project trains with."""
+    """Return the parser and settings that the project trains with."""
     stored = project.get(_RECIPE)
     return Recipe.from_json(stored) if stored else Recipe()
 
@@ -46,7 +46,7 @@ def choose_recipe(project: Project, recipe: Recipe) -> None:
 
 
 def recipe_name(recipe: Recipe) -> str:
-    """The parser's title, with the settings that are not its defaults."""
+    """Name a recipe by its parser's title, and the settings that are not the defaults."""
     kind = PARSERS[recipe.parser]
     changes = []
     for each in describe(kind.settings):
@@ -64,7 +64,10 @@ def recipe_name(recipe: Recipe) -> str:
 
 
 def material_summary(project: Project) -> tuple[str, bool]:
-    """What a model would learn from and be scored on, in words, and whether there is any."""
+    """Describe for the user what a model would learn from and be scored on.
+
+    The second value says whether there is anything to learn from.
+    """
     barred = repeat_ids(project)
     trees, begun = (
         len(set(project.ids(Filter((Split.TRAIN, Split.POOL), status))) - barred)
@@ -96,7 +99,7 @@ def train_model(
     previous: "Model | None" = None,
     automatic: AutomaticTrees | None = None,
 ) -> "Model":
-    """Train on the project's trees. Steps of the `previous` model are kept where they serve."""
+    """Train on the project's trees, reusing any step of `previous` that is still up to date."""
     from workbench.models.training import TrainingData, train
 
     progress.step(0, "Reading the trees")
@@ -112,7 +115,7 @@ def train_model(
 
 
 def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple[int, Decision]:
-    """Train, score on dev and store a model, which takes over if the rule for that allows it."""
+    """Train a model, score it on dev and store it. `adoption.decide` says if it takes over."""
     model = train_model(project, recipe, progress.part(0, 0.8))
     decision = decide(project, model, progress.part(0.8, 0.95), chosen=True)
     id = store_model(project, model, recipe_name(recipe), progress.part(0.95, 1))
@@ -149,7 +152,7 @@ def store_model(project: Project, model: "Model", name: str, progress: Progress)
 
 
 def dev_scores(project: Project, model: "Model", progress: Progress = SILENT) -> dict[str, Any]:
-    """What to store with a model: its notes, its dev scores, and which dev set they are of."""
+    """Return what is stored beside a model: its notes, its dev scores and a digest of dev."""
     stamp = _dev_stamp(project)
     progress.step(0, "Scoring on the dev set")
     found = score_model(model, GoldSet.of(project, Split.DEV), progress=progress)
@@ -157,7 +160,7 @@ def dev_scores(project: Project, model: "Model", progress: Progress = SILENT) ->
 
 
 def current_scores(project: Project) -> dict[int, dict[str, Any]]:
-    """By model, the stored scores that still hold. No others may be shown."""
+    """Return, by model id, the stored scores that are up to date. No others may be shown."""
     stamp = _dev_stamp(project)
     return {m.id: m.scores for m in project.models.list() if m.scores.get(_STAMP) == stamp}
 
@@ -176,6 +179,9 @@ def rescore(project: Project, progress: Progress = SILENT) -> dict[int, dict[str
 
 
 def _dev_stamp(project: Project) -> str:
-    """A digest that changes with any dev tree, and with any import, which may change the pool."""
+    """Return a digest that changes whenever stored scores go out of date.
+
+    It changes with any dev tree, and with any import, since an import may change the pool.
+    """
     state = _SCORING_RULES, lineage.gold_versions(project, Split.DEV), lineage.imports(project)
     return hashlib.blake2b(repr(state).encode(), digest_size=8).hexdigest()

@@ -70,11 +70,14 @@ class Frame:
         ]
 
     def _id(self, key: _Key) -> str:
-        """A word that is gone gets a negative ID, which `is_dangling` finds."""
+        """Return a word's merged ID. It is negative if the word is gone (see `is_dangling`)."""
         return self._ids.get(key) or self._ids.get(self._heirs.get(key, key), str(-1 - key.start))
 
     def _renumbered(self, sentence: Sentence, keys: Mapping[str, _Key]) -> dict[object, Cells]:
-        """A multiword token is known by the keys of its words."""
+        """Return the sentence's rows by key, with their heads changed to the merged IDs.
+
+        The key of a multiword token is the tuple of its words' keys.
+        """
         ids = {name: self._id(key) for name, key in keys.items()} | {str(ROOT): str(ROOT)}
         found: dict[object, Cells] = {}
         for name, written in conllu.rows_of(sentence):
@@ -105,7 +108,7 @@ class Frame:
 
 
 def assembled(rows: Mapping[str, Word], like: Sentence) -> Sentence:
-    """A sentence of these rows of a frame, with the comments and columns of another."""
+    """Build a sentence from these rows, with the comments and columns of the sentence `like`."""
     sentence = Sentence([], list(like.comments), columns=like.columns, line=like.line)
     for id, row in rows.items():
         if "-" in id:
@@ -123,7 +126,7 @@ def assembled(rows: Mapping[str, Word], like: Sentence) -> Sentence:
 
 
 def is_dangling(row: Word) -> bool:
-    """Whether a row of a frame refers to a word that is gone."""
+    """Return whether a row of a frame refers to a word that is gone."""
     return (row.head or 0) < 0 or any(head.startswith("-") for head, _ in edges(row.deps))
 
 
@@ -136,7 +139,7 @@ def _gap_keys(gap: Gap) -> list[_Key]:
 
 
 def _keys_of(lineup: Lineup) -> dict[str, _Key]:
-    """By ID, the key of each row of the edited version."""
+    """Return the key of each row of the edited version, by the row's ID."""
     keys = {new: _own_key(old) for old, new in lineup.places.items()}
     for gap in lineup.gaps:
         keys |= dict(zip(gap.new, _gap_keys(gap), strict=True))
@@ -175,7 +178,10 @@ def _numbered(order: list[_Key], keys: list[dict[str, _Key]]) -> dict[_Key, str]
 
 
 def _heirs(lineup: Lineup) -> dict[_Key, _Key]:
-    """For each word that was split or joined, the new word that heads the same letters."""
+    """Map each word that was split or joined to the new word that takes over its dependents.
+
+    That is the only one of the new words whose head lies outside them.
+    """
     heirs: dict[_Key, _Key] = {}
     for gap in lineup.gaps:
         olds, news = [lineup.old[n] for n in gap.old], [lineup.new[n] for n in gap.new]

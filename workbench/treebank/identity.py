@@ -37,15 +37,15 @@ class Known(Protocol):
 
     @property
     def file(self) -> str:
-        """The file that holds it, where a source has several."""
+        """Return the file that holds the sentence, where a source has several."""
 
     @property
     def name(self) -> str | None:
-        """Its id."""
+        """Return the sentence's `sent_id`, if it has one."""
 
     @property
     def letters(self) -> str:
-        """Its wording, as `letters_of` gives it."""
+        """Return the sentence's words, as `letters_of` joins them."""
 
 
 @dataclass(eq=False, slots=True)
@@ -63,12 +63,15 @@ def seen(sentence: Sentence, file: str = "") -> Seen[Sentence]:
 
 
 def letters_of(*sentences: Sentence) -> str:
-    """The wording, whatever its spaces and letter case, and however it is cut into words."""
+    """Join the tokens into one string that ignores spaces and letter case.
+
+    Two versions of a sentence so have the same *letters*, however each is cut into words.
+    """
     return _joined(token.form for sentence in sentences for token in sentence.tokens)
 
 
 def letters_in(conllu: str) -> str:
-    """`letters_of` a sentence that is given as CoNLL-U in the ten usual columns."""
+    """Do as `letters_of` does, for a sentence given as CoNLL-U text in the ten usual columns."""
     forms, covered = [], 0
     for first, last, form in _ROW.findall(conllu):
         if int(first) > covered:
@@ -82,12 +85,12 @@ def _joined(forms: Iterable[str]) -> str:
 
 
 def names_its_source(name: str | None) -> bool:
-    """Whether an id is more than a number, such as `7` or `s7`, that any other file may use."""
+    """Return whether a `sent_id` is distinctive. Any file may use a mere number, as `7` or `s7`."""
     return name is not None and not _NUMBER.fullmatch(name)
 
 
 def is_edit(first: str, second: str) -> bool:
-    """Whether one wording may be the other respelt, cut short, run on, or less a few words."""
+    """Return whether one wording may be the other respelt, shortened or made longer."""
     short, long = sorted((first, second), key=len)
     if short == long:
         return True
@@ -167,14 +170,14 @@ class Pairing(Generic[A, B]):
         self._as_edits(lambda each: (each.name, places[id(each)]))
 
     def as_versions(self) -> None:
-        """Every test in turn. The words come before edits, since ids get renumbered."""
+        """Pair by every rule in turn. Equal words outrank an equal id, since ids get renumbered."""
         self.by_id_and_words()
         self.by_words()
         self.by_id_and_edit()
         self.by_place()
 
     def is_one_source(self) -> bool:
-        """Whether two files are versions of each other, and do not merely use the same ids.
+        """Return whether two files are versions of each other, and do not merely share ids.
 
         They are if most of the ids that both have are paired. Ask before pairing edits.
         """
@@ -194,7 +197,10 @@ class Pairing(Generic[A, B]):
         self.take(pair for olds, news in self._groups(key) for pair in _edits(olds, news))
 
     def _groups(self, key: Callable[[A | B], Hashable]) -> list[tuple[list[A], list[B]]]:
-        """The unpaired sentences of each key that both sides have. None is no key."""
+        """Group the unpaired sentences by `key`, and return the groups that both sides have.
+
+        A sentence whose key is None joins no group.
+        """
         if not (self.old and self.new):
             return []
         groups: dict[Hashable, tuple[list[A], list[B]]] = defaultdict(lambda: ([], []))
@@ -216,14 +222,14 @@ class Pairing(Generic[A, B]):
 
 
 def pair(old: Iterable[A], new: Iterable[B]) -> Pairing[A, B]:
-    """Which sentence is which, in two versions of one source."""
+    """Work out which sentence is which, in two versions of one source."""
     pairing = Pairing(old, new)
     pairing.as_versions()
     return pairing
 
 
 def _edits(olds: Sequence[A], news: Sequence[B]) -> list[tuple[A, B]]:
-    """The pairs in which each is an edit of the other and of no third."""
+    """Pair the sentences that look like edits of each other, and of no other sentence."""
     if max(len(olds), len(news)) > _MOST_COMPARED:
         return []
     alike = [(old, new) for old in olds for new in news if is_edit(old.letters, new.letters)]
@@ -233,7 +239,7 @@ def _edits(olds: Sequence[A], news: Sequence[B]) -> list[tuple[A, B]]:
 
 
 def _places(sentences: Sequence[Known], paired: dict[int, int]) -> dict[int, Hashable]:
-    """For each unpaired sentence, the number of the last pair before it in its file."""
+    """Map each unpaired sentence to the last pair before it in its file, or else to the file."""
     places: dict[int, Hashable] = {}
     last: dict[str, Hashable] = {}
     for each in sentences:

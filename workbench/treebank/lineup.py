@@ -21,7 +21,7 @@ class Gap(NamedTuple):
 
 
 def nodes_of(sentence: Sentence) -> list[tuple[str, Word]]:
-    """The words and empty nodes, in order, with their IDs. A place is an index of this list."""
+    """List the words and empty nodes in order, with their IDs. A *place* is an index into this."""
     return [(name, row) for name, row in conllu.rows_of(sentence) if "-" not in name]
 
 
@@ -40,7 +40,7 @@ class Lineup:
 
     @property
     def replaced(self) -> list[int]:
-        """The old places of words that gave way to another word, not to another spelling."""
+        """Return the old places of the words that were replaced, and not just respelt."""
         return [
             old
             for old, new in self.places.items()
@@ -82,7 +82,7 @@ class Lineup:
             last_old, last_new = old, new
 
     def _is_word_for_word(self, gap: Gap) -> bool:
-        """Whether each old word became one new word, and no letters passed between words."""
+        """Return whether each old word became one new word, and no letters passed between words."""
         olds, news = [self.old[n] for n in gap.old], [self.new[n] for n in gap.new]
         if ["." in name for name, _ in olds] != ["." in name for name, _ in news]:
             return False
@@ -102,18 +102,21 @@ def _is_respelling(old: Word, new: Word) -> bool:
 
 
 def _forms(nodes: Sequence[tuple[str, Word]]) -> list[tuple[bool, str]]:
-    """An empty node never passes for a word."""
+    """Return each node's form, with a flag that keeps an empty node from matching a word."""
     return [("." in name, row.form) for name, row in nodes]
 
 
 def _shared(first: Sequence[object], second: Sequence[object]) -> int:
-    """How many items are the same, from the start."""
+    """Count the items at the start that are the same in both sequences."""
     pairs = enumerate(zip(first, second, strict=False))
     return next((n for n, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
 def _cells(sentence: Sentence, nodes: Sequence[tuple[str, Word]]) -> list[tuple[object, ...]]:
-    """What tells a word from another of the same form, in terms that renumbering leaves alone."""
+    """Describe each node by what tells it from others of the same form.
+
+    Heads and dependents are given by their forms, so that renumbering changes nothing.
+    """
     dependents = defaultdict(list)
     for word in sentence.words:
         dependents[str(word.head)].append(word.form)
@@ -130,7 +133,9 @@ def _likeness(first: Sequence[object], second: Sequence[object]) -> int:
 
 
 def _best_pairs(weights: list[list[int]]) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
-    """The two most different of the heaviest sets of pairs that keep the order.
+    """Pair old words with new ones, in order, so that the total weight is greatest.
+
+    Several pairings may tie, so the two that differ most are returned.
 
     `weights` has a row for each old word and a column for each new one; 0 forbids the pair.
     """

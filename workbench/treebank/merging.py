@@ -103,7 +103,7 @@ def choose_words(
 
 
 def differing_words(ours: Sentence, theirs: Sentence) -> tuple[str, str]:
-    """Each side's words where they differ, with one more on either side."""
+    """Return each side's text where the two differ, with a word of context at either end."""
     places = differing_places(ours, theirs)
     shown = []
     for sentence, ids in zip((ours, theirs), places, strict=True):
@@ -130,7 +130,10 @@ def differing_places(ours: Sentence, theirs: Sentence) -> tuple[set[int], set[in
 
 
 def cell_changes(before: Sentence, after: Sentence) -> CellChanges:
-    """A head that only has another number, since words came or went, has not changed."""
+    """Find what changed between two versions of a sentence.
+
+    A head that only has another number, because words came or went, has not changed.
+    """
     found = CellChanges({}, set(), set())
     for slot in Frame(before, before, after).slots:
         if slot.base and slot.theirs:
@@ -188,7 +191,7 @@ class _Merge:
         return Merged(merged, self._clashes)
 
     def _check_edits_have_a_place(self, slot: Slot) -> None:
-        """An edit cannot follow a word that the other side took away or made uncertain."""
+        """Raise `WordsDiffer` if one side edited a word that cannot be traced on the other side."""
         if not slot.base:
             return
         we_reworded, they_reworded = self._frame.reworded
@@ -231,7 +234,10 @@ class _Merge:
         return merged
 
     def _gives_way(self, clash: Clash, is_ours: bool) -> bool:
-        """Whether to take their new value. `is_ours` says that we changed the cell too."""
+        """Return whether to take their new value, and record a clash if the user must be asked.
+
+        `is_ours` says that we changed the cell too.
+        """
         if not (is_ours or (clash.row, clash.column) in self._held):
             return True
         self._clashes.append(clash)
@@ -303,13 +309,13 @@ class _Merge:
 
 
 def _text_line(merged: Sentence, lines: list[str]) -> str:
-    """The first of these `# text` lines that spells the merged words, or else a new one."""
+    """Return the first of these `# text` lines that spells the merged words, or else a new one."""
     fitting = (line for line in lines if _value(line).split() == merged.spelled.split())
     return next(fitting, f"# text = {merged.spelled}")
 
 
 def _changed(before: Word, after: Word) -> set[str]:
-    """The names of the columns that differ. Each item of MISC is a column."""
+    """Return the names of the columns that differ. Each item of MISC is a column."""
     names = {
         field.upper() for field in _WHOLE_FIELDS if getattr(before, field) != getattr(after, field)
     }
@@ -345,13 +351,13 @@ def _misc_column(key: str) -> str:
 
 
 def _value(line: str | None) -> str:
-    """What follows the key of a comment or an item, or all of one that has no key."""
+    """Return what follows the `=` of a comment or a MISC item, or all of it if it has no `=`."""
     whole, equals, value = (line or "").partition("=")
     return (value if equals else whole.removeprefix(COMMENT)).strip()
 
 
 def _keyed_comments(sentence: Sentence | None) -> _Keyed:
-    """A comment with no key is its own key."""
+    """Return the comments by key. The key of a comment with no `=` is its whole text."""
     lines = sentence.comments if sentence else []
     return _keyed((line[1:].partition("=")[0].strip(), line) for line in lines)
 
@@ -370,7 +376,11 @@ def _keyed(lines: Iterable[tuple[str, str]]) -> _Keyed:
 
 
 def interleaved(first: Collection[K], second: Iterable[K]) -> list[K]:
-    """`first`, with each item that only `second` has after the one that it follows there."""
+    """Merge two orderings into one, which keeps the order of `first`.
+
+    An item that only `second` has goes after the item that it follows there. So [a, c] and [a, b]
+    give [a, b, c].
+    """
     known = set(first)
     after: dict[K | None, list[K]] = {}
     last = None

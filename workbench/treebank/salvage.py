@@ -51,7 +51,7 @@ def salvaged(
 
 
 def _ids(base: Sentence, edited: Sentence) -> dict[int, int]:
-    """The new ID of the root, and of each word of `base` that is surely still there."""
+    """Map old IDs to new ones, for the root and each word of `base` that is surely still there."""
     lineup = Lineup(base, edited)
     sure = lineup.places.keys() - lineup.unsure - set(lineup.replaced)
     names = ((lineup.old[old][0], lineup.new[lineup.places[old]][0]) for old in sure)

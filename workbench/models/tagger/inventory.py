@@ -20,7 +20,8 @@ from workbench.treebank.sentence import EMPTY, pairs
 Analysis = tuple[str, str, str]
 
 MAX_TAGS = 250
-#: A template can read the values of so many of the commonest features of another word.
+#: To learn agreement, a template can read another word's FEATS, but only this many of the
+#: commonest features.
 AGREEING = 5
 _MAX_PARTS = 96
 _MAX_SHARED = 128

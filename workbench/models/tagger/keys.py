@@ -78,7 +78,7 @@ class Templates:
         self.written = list(written)
         joined = [template.split() for template in written]
         self._names = list(dict.fromkeys(name for names in joined for name in names))
-        # [template, part] This lists each template's attributes, padded with ABSENT.
+        # [template, attribute] This lists each template's attributes, padded with ABSENT.
         self._table = np.full((len(joined), max(map(len, joined), default=0)), ABSENT, np.int32)
         for row, names in zip(self._table, joined, strict=True):
             row[: len(names)] = [self._names.index(name) for name in names]

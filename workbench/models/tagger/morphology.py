@@ -46,8 +46,8 @@ class Morphology:
     features: KeyTable
     #: [feature] This is the tag to which each feature belongs.
     owners: Array
-    #: Each feature in turn has one weight for each part of its tag, and then a spare place that
-    #: training uses.
+    #: This is one flat array. Each row of `features` has a weight for every part of its tag's
+    #: analyses, such as an XPOS or `Case=Nom`, and then a spare place that training uses.
     weights: Array
     #: These features count alike with any tag, as an ending may for nouns and adjectives.
     shared_templates: Templates

@@ -185,7 +185,7 @@ class TaggerParts:
         self.lemmas([(word.form, EMPTY, EMPTY)])
 
     def state(self, held: "TaggerParts | None" = None) -> State:
-        """The adviser's parts are left out if they are the ones `held` elsewhere in the model."""
+        """Return what to store, without the adviser if the model has it elsewhere as `held`."""
         adviser = None
         if self.adviser:
             adviser = self.adviser.advice.state() | {"parts": None}

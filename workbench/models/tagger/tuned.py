@@ -23,7 +23,7 @@ _UNSEEN = 0.2
 
 
 def known_tags(trees: Sequence[Sentence]) -> Iterator[tuple[list[Tags], list[bool]]]:
-    """For each tree, its words' tags, and whether each word's are complete."""
+    """Yield for each tree its words' tags, and whether each word's analysis is fully known."""
     words = [word for tree in trees for word in tree.words]
     found = zip(words, *given_tags(trees, words), strict=True)
     for tree in trees:
@@ -38,12 +38,12 @@ def known_tags(trees: Sequence[Sentence]) -> Iterator[tuple[list[Tags], list[boo
 
 
 def _cells(xpos: str, feats: str) -> dict[str, str]:
-    """The XPOS and each feature, under the names of the encoder's columns."""
+    """Return the XPOS and each feature, under the names of the encoder's columns."""
     return {XPOS: xpos, **{f"{name}=": value for name, value in pairs(feats).items()}}
 
 
 def _rule(form: str, lemma: str) -> str:
-    """How the lemma is made: whether capitals are lowered, and which ending replaces which."""
+    """Describe how the lemma is made: whether capitals are lowered, and how the ending changes."""
     lowered = form != form.lower() and lemma == lemma.lower()
     form, lemma = form.lower(), lemma.lower()
     if form != lemma and token_class(form):
@@ -81,18 +81,18 @@ class TunedVoter:
         return cls(tuned, inventory, of_tags=of_tags, of_analyses=of_analyses, unseen=unseen)
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> Array:
-        """The probabilities [word, encoder's tag], which the other methods take as `read`."""
+        """Return the probabilities [word, encoder's tag], which other methods take as `read`."""
         return np.exp(np.concatenate([each.tags[1:] for each in self.tuned.read(sentences)]))
 
     def tags(self, read: Array, marginals: Array) -> Array:
-        """The tagger's [word, tag] probabilities after the vote."""
+        """Combine the tagger's probabilities [word, tag] with the encoder's."""
         own = np.where(self.of_tags.any(axis=0), read @ self.of_tags + _FLOOR, marginals)
         share = self.tuned.votes.tags
         joined = own**share * marginals ** (1 - share)
         return (joined / joined.sum(axis=1, keepdims=True)).astype(np.float32)
 
     def analyses(self, read: Array, tags: Array, scores: Array) -> Array:
-        """The tagger's `scores` after the vote.
+        """Combine the tagger's `scores` with the encoder's.
 
         They are those of all the analyses of each word's tag in `tags`, laid end to end.
         """
@@ -106,7 +106,7 @@ class TunedVoter:
         return share * own + (1 - share) * scores
 
     def lemmas(self, read: Array, form: str, lemmas: Lemmas) -> Lemmas:
-        """A word's lemmas after the vote, the likeliest first. `read` is that word's row."""
+        """Rank a word's lemmas again with the encoder's vote. `read` is that word's row."""
         labels, power = self.tuned.labels, self.tuned.votes.lemmas
         if len(lemmas) < 2 or LEMMA not in labels.columns:
             return lemmas

@@ -3,7 +3,7 @@
 The package above explains *step*, *version* and *corpus*. These words are used here too:
 
 - The *journal* (`journal.py`) is the history of steps. It is not SQLite's rollback journal, which
-  the package `file` deals with.
+  the package `file` deals with. Only in `database.py` does "journal" mean SQLite's.
 - A step *stands* if its changes are in force, which is when its state is 'done' or 'settled'.
   `schema.py` lists the states.
 - A step is made *aside* if undo and redo pass over it, as they pass over a run's proposals.

@@ -47,7 +47,7 @@ from workbench.project.guard import check_output
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
-# SQLite commits by deleting its journal, and `synchronous = EXTRA` makes that deletion survive a
+# SQLite commits by deleting its rollback journal, and `synchronous = EXTRA` makes that survive a
 # power cut. Readers can go on during a transaction until it has changed more than `cache_spill`
 # pages, when SQLite starts writing them to the file.
 _WRITING = """PRAGMA journal_mode = DELETE; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;
@@ -348,7 +348,10 @@ class Database:
                     db.execute("ROLLBACK")
 
     def _begin(self, db: sqlite3.Connection) -> None:
-        """Start a transaction by writing the next stamp, which puts this one in the journal."""
+        """Start a transaction by writing the next stamp.
+
+        SQLite then saves the old stamp in its rollback journal, which shows whose journal it is.
+        """
         db.execute("BEGIN IMMEDIATE")
         self._next_stamp = self._stamp.following()
         db.execute("UPDATE identity SET stamp = ?", (self._next_stamp.text,))
@@ -488,7 +491,7 @@ class Database:
 
 
 def _recover(file: HeldFile, mode: str) -> str:
-    """Deal with any journal or log that a crash left, and return the mode in which to connect.
+    """Deal with any rollback journal or log that a crash left, and return the connection mode.
 
     Without the right to write, one that is not this file's cannot be renamed, so it is ignored.
     """

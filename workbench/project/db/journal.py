@@ -67,8 +67,8 @@ MERGES = f"""SELECT id FROM steps WHERE NOT is_import AND kind != '{StepKind.PUT
 def begin(
     db: Connection,
     label: str,
-    is_import: bool,
     *,
+    is_import: bool,
     corrections: int = 0,
     author: str = "",
     source: str = "",
@@ -195,9 +195,9 @@ def revive(db: Connection, step: int, id: int, row: Row | None = None) -> None:
 
 
 def put_back(db: Connection, step: int, id: int, row: Row) -> None:
-    """Make `row` a sentence's present version, without the checks and moves of `replace`.
+    """Make `row` a sentence's present version, whether the sentence is in the corpus or removed.
 
-    The sentence may be in the corpus or removed.
+    Unlike `replace`, this allows a borrowed tree, and never moves a sentence from pool to train.
     """
     (previous,) = db.execute("SELECT version FROM sentences WHERE id = ?", (id,)).fetchone()
     _add_version(db, step, id, previous, row)

@@ -81,7 +81,9 @@ class Applying:
 
     def _step(self, fresh: bool = False) -> int:
         if fresh or not self._steps:
-            self._steps.append(journal.begin(self._db, _LABEL, True, source=journal.FOLDER))
+            self._steps.append(
+                journal.begin(self._db, _LABEL, is_import=True, source=journal.FOLDER)
+            )
         return self._steps[-1]
 
     def _versions(self, ids: Sequence[int]) -> dict[int, int]:
@@ -106,7 +108,10 @@ class Applying:
                     after = self._write(step, blocks[start : start + _SENTENCES_PER_WRITE], after)
 
     def _write(self, step: int, blocks: Sequence[Block], after: int | None) -> int | None:
-        """Add these after a sentence, or else at the end. Returns where the next ones go."""
+        """Add these sentences after a given one, or else at the end.
+
+        Return the place where the next ones go.
+        """
         home = self._layout.use_of(blocks[0].source)
         encoded: dict[Block, rows.Row] = {}
         for block in blocks:

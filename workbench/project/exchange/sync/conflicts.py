@@ -81,7 +81,7 @@ class Conflict:
 
     @property
     def arrival(self) -> Entry:
-        """Their version as a new entry, for when the project no longer has the sentence."""
+        """Return their version as a new entry, for when the project no longer has the sentence."""
         theirs = as_sentence(self.theirs)
         return as_entry(theirs, Split(self.moved_to or set_named(self.file) or set_for(theirs)))
 
@@ -123,13 +123,13 @@ class Conflict:
 
     @property
     def may_keep_both(self) -> bool:
-        """Whether the two versions may be two sentences."""
+        """Return whether the two versions may really be two different sentences."""
         return self.reason == Reason.UNSURE
 
     def words_in_question(
         self, own: Sentence | None, clashes: Collection[Clash]
     ) -> tuple[set[int], set[int]]:
-        """The IDs of the words to point out, in the user's version and in theirs."""
+        """Return the IDs of the words to highlight, in the user's version and in theirs."""
         theirs = self.their_sentence
         if own is None or theirs is None:
             return set(), set()
@@ -168,6 +168,6 @@ def count_conflicts(project: Project) -> int:
 
 
 def by_reason(waiting: Iterable[Conflict]) -> list[str]:
-    """A line for each kind of change that waits."""
+    """Return a line of text for each kind of conflict, with the number of them."""
     counts = Counter(each.reason for each in waiting)
     return [f"{reason.label}: {counted(counts[reason])}." for reason in Reason if counts[reason]]

@@ -29,13 +29,13 @@ _NEVER_EMPTY = ("ID", "FORM", "HEAD")
 
 
 def set_named(file: str) -> Split | None:
-    """The last set that a file's path names."""
+    """Return the set, such as train, that a file's path names. Of several, the last counts."""
     found = _SET.findall(file)
     return Split(found[-1].lower()) if found else None
 
 
 def sibling(file: str, split: Split) -> str:
-    """The name that a file like this one would have in another set."""
+    """Return the name that a file like this one would have in another set."""
     *_, last = _SET.finditer(file)
     return file[: last.start()] + split + file[last.end() :]
 
@@ -89,7 +89,7 @@ class Block:
 
     @property
     def letters(self) -> str:
-        """The wording by which the block is paired. It is found even if the block has a fault."""
+        """Return the block's words as `identity.letters_of` joins them, even if it has a fault."""
         if self._letters is None:
             is_plain = self.source.columns == COLUMNS and not (self.dispute or self.meant)
             if is_plain or self.fault:
@@ -104,7 +104,10 @@ class Block:
 
     @property
     def written_text(self) -> str | None:
-        """The CoNLL-U that the bytes hold, ignoring `meant`. It is None if they cannot be read."""
+        """Return the CoNLL-U in the block's own bytes, or None if they cannot be read.
+
+        Any correction of git's merge, which is kept in `meant`, is ignored.
+        """
         try:
             return as_text(self._read_bytes())
         except FileFaults:
@@ -120,7 +123,7 @@ class Block:
 
     @property
     def is_cut_off(self) -> bool:
-        """Whether the file ends here, without the blank line that closes a sentence."""
+        """Return whether the file ends here, without the blank line that closes a sentence."""
         ending = self.data[len(self.data.rstrip()) :]
         return self is self.source.blocks[-1] and ending.count(b"\n") < 2
 
@@ -135,7 +138,7 @@ class Block:
         return as_sentence(self.meant) if self.meant else self._read_bytes()
 
     def filled(self) -> bytes:
-        """Its bytes, with `_` in each cell that was left empty."""
+        """Return the block's bytes, with `_` in each cell that was left empty."""
         if not (b"\t\t" in self.data or b"\t\n" in self.data or b"\t\r" in self.data):
             return self.data
         return b"\n".join(_filled(line, self.source.columns) for line in self.data.split(b"\n"))
@@ -184,7 +187,7 @@ class TreeFile:
         self.read_as: tuple[int, ...] | None = None
 
     def blocks_in(self, data: bytes, line: int) -> list[Block]:
-        """The sentences of a stretch of this file, which begins at that line."""
+        """Cut a stretch of this file into blocks. The stretch begins at the given line."""
         blocks = []
         for part in _parts(data):
             blocks.append(Block(self, part, digest_of(part), line))
@@ -192,7 +195,7 @@ class TreeFile:
         return blocks
 
     def block(self, sentence: Sentence, old: Block | None = None) -> Block:
-        """The sentence as this file would hold it. Lines that `old` has keep their bytes."""
+        """Return the sentence as a block of this file. Lines that `old` has keep their bytes."""
         sentence = sentence.copy()
         sentence.set_comment(conllu.DECLARATION, None)
         kept = {line.rstrip(): line + "\n" for line in old.lines[:-1]} if old else {}

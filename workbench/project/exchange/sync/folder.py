@@ -50,7 +50,7 @@ def state_of(folder: Path) -> dict[Path, tuple[int, ...] | None]:
 def read_folder(
     folder: Path, synced: Collection[str] = ()
 ) -> tuple[dict[str, TreeFile], list[Stray]]:
-    """The treebank's files by name, and the copies that are left out. See `find_strays`."""
+    """Return the treebank's files by name, and the stray copies that are left out."""
     files, strays, repository = {}, [], Repository(folder)
     for path, found in state_of(folder).items():
         name = path.relative_to(folder).as_posix()

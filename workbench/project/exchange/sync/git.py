@@ -42,7 +42,7 @@ class Repository:
         return self._word("rev-parse", "--quiet", "--verify", f"{revision}^{{commit}}")
 
     def merges(self, since: str | None) -> Iterator[GitMerge]:
-        """The merge that is under way, and those that were finished since that commit."""
+        """Yield the merge that is under way, and those finished after the commit `since`."""
         if not (head := self.commit("HEAD")):
             return
         if other := self.commit("MERGE_HEAD"):

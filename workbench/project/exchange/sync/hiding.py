@@ -38,7 +38,7 @@ def revealed(original: Sentence, other: Sentence) -> Sentence:
 
 
 def is_anonymised(texts: Iterable[str]) -> bool:
-    """Whether more of these sentences have stand-ins than have user names or links of their own.
+    """Return whether more of these sentences have stand-ins than have real user names or links.
 
     A treebank in which somebody merely says "URL" is not anonymised.
     """
@@ -82,7 +82,7 @@ def pair_hidden(
 
 
 def _hides(other: Sentence | None, original: Sentence) -> bool:
-    """Whether `other` has the words of `original`, apart from stand-ins."""
+    """Return whether `other` has the words of `original`, apart from stand-ins."""
     hidden = with_stand_ins_of(original, other) if other else None
     return bool(other and hidden and identity.letters_of(hidden) == identity.letters_of(other))
 

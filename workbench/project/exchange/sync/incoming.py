@@ -49,8 +49,9 @@ class FolderPlan:
     linked: dict[Block, Link] = field(default_factory=dict)
     #: The links to store, each with whether the sentence will then be just as the folder has it.
     relinked: list[tuple[Link, bool]] = field(default_factory=list)
-    #: Each is a sentence's id and the file that it has left: for another file, or for good.
+    #: These are the sentences that moved to another file, each as its id and its former file.
     moved_from: list[tuple[int, str]] = field(default_factory=list)
+    #: These are the sentences that left the folder, in the same form.
     left: list[tuple[int, str]] = field(default_factory=list)
     #: The blocks that cannot be read.
     faulty: list[Block] = field(default_factory=list)
@@ -89,7 +90,10 @@ class Incoming:
         self._own: dict[int, OwnWork] = {}
 
     def _may_teach(self) -> bool:
-        """Whether the project has no test set, and no training trees but the folder's."""
+        """Return whether the project has no test set, and no training trees but the folder's.
+
+        If so, a folder whose trees are all filed as test may supply the training trees.
+        """
         if self._project.ids(Filter(Split.TEST)):
             return False
         if any(link.split == Split.TRAIN for link, _ in self._pairing.pairs):
@@ -238,7 +242,7 @@ class Incoming:
         return home or ("" if link.split == Split.POOL else link.split)
 
     def _is_refiled(self, entry: Entry, link: Link, home: str) -> bool:
-        """Whether the folder has put it under another set, and the user has given it no other."""
+        """Return whether the folder has moved the sentence to another set, and the user has not."""
         if home in ("", link.split, entry.split) or entry.split == Split.POOL:
             return False
         if home == Split.POOL:
@@ -285,7 +289,11 @@ class Incoming:
         self._found.left = [(k.sentence, k.file) for k in self._pairing.old if k not in waiting]
 
     def _harmed_files(self, lost: Sequence[Link]) -> set[str]:
-        """The files that are gone, or that seem to have been cut short or damaged."""
+        """Return the names of the files that may have lost their sentences by accident.
+
+        Such a file is gone, damaged or cut short, or has lost a large share of its sentences. If
+        very many sentences are lost at once, every file that lost one counts.
+        """
         counts = Counter(link.file for link in lost)
         if len(lost) > _MOST_LOST:
             return set(counts)
@@ -327,7 +335,10 @@ def _gold_set(
 
 
 def _is_unchecked(entry: Entry, base: Sentence | None, theirs: Sentence) -> bool:
-    """Whether their tree may be an unchecked one that was merely renamed or unmarked."""
+    """Return whether their tree may be one that nobody checked, though it now looks finished.
+
+    That happens when the pool's file is renamed, or a model's mark is deleted.
+    """
     if base is None or base.is_complete:
         return True
     ours, other = ([(w.head, w.deprel) for w in each.words] for each in (entry.sentence, theirs))

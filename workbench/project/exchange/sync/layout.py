@@ -19,7 +19,10 @@ class FolderLayout:
     def __init__(
         self, files: Mapping[str, TreeFile], pairs: Iterable[tuple[Link, Block]], may_teach: bool
     ) -> None:
-        """`may_teach` says that the project has no test set, and nothing else to learn from."""
+        """Work out which set each file stands for.
+
+        `may_teach` says that the project has no test set, and nothing else to learn from.
+        """
         self._files = files
         named = {file.split for file in files.values() if file.blocks} - {Split.POOL}
         self.has_training_part = bool(named & {Split.TRAIN, None})
@@ -34,14 +37,14 @@ class FolderLayout:
         self._names: dict[Split, str] = {}
 
     def home_of(self, link: Link, block: Block) -> str:
-        """The set that a known sentence's place now stands for."""
+        """Return the home of a sentence that was synced before, now that it lies in this block."""
         named = block.source.split
         if link.file == block.file or named in (None, set_named(link.file)):
             return link.split
         return self._named_use(block.source)
 
     def use_of(self, file: TreeFile) -> str:
-        """The set of a sentence that is new in this file. Empty if it depends on the sentence."""
+        """Return the set for a new sentence in this file, or "" if that depends on the sentence."""
         for home, count in self._homes[file.name].most_common(1):
             if file.split is None or 2 * count >= len(file.blocks):
                 return home
@@ -53,11 +56,11 @@ class FolderLayout:
         return file.split or ""
 
     def takes(self, file: TreeFile, split: Split) -> bool:
-        """Whether a new tree of this set may go into this file."""
+        """Return whether a new tree of this set may go into this file."""
         return file.split == split or file.name == self.name_for(split)
 
     def name_for(self, split: Split) -> str:
-        """The file for a new tree of this set. It may have to be made."""
+        """Return the name of the file for a new tree of this set. The file may not exist yet."""
         if split not in self._names:
             self._names[split] = self._name_for(split)
         return self._names[split]

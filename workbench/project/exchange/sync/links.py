@@ -85,12 +85,12 @@ def _texts(project: Project, places: Sequence[tuple[int, str]]) -> list[str]:
 
 
 def filed(project: Project) -> dict[int, str]:
-    """By id, the file of the synced folder that holds each sentence, whatever its set."""
+    """Return, by sentence id, the file of the synced folder that holds each sentence."""
     return _files(project, "digest != ''")
 
 
 def formerly_filed(project: Project) -> dict[int, str]:
-    """By id, the file that each sentence has left."""
+    """Return, by sentence id, the former file of each sentence that has left the folder."""
     return _files(project, "digest = ''")
 
 
@@ -100,13 +100,13 @@ def _files(project: Project, condition: str) -> dict[int, str]:
 
 
 def synced_files(project: Project) -> set[str]:
-    """The files that hold the project's sentences, or were about to."""
+    """Return the files that hold the project's sentences, or that a sync had begun to write."""
     either = f"SELECT file FROM ({_PRESENT}) UNION SELECT file FROM sending"
     return set(project.query_list(f"SELECT json_group_array(file) FROM ({either})"))
 
 
 def is_behind(project: Project) -> bool:
-    """Whether the folder may lack something of the user's. It reads no file."""
+    """Return whether the folder may lack something of the user's. It reads no file."""
     return bool(project.query(_BEHIND))
 
 

@@ -118,7 +118,7 @@ def _lines_in(blocks: Iterable[Block]) -> Iterator[bytes]:
 
 
 def _lies_among(versions: ThreeWay, marked: set[bytes]) -> bool:
-    """Whether enough of a sentence's lines are among the markers for it to be there.
+    """Return whether a third or more of a sentence's lines are in the marked part of the file.
 
     A sentence that git merged, but that is nowhere in the file, was deleted after the merge.
     """
@@ -160,7 +160,7 @@ def _is_numbered_alike(versions: ThreeWay) -> bool:
 
 
 def _stretches(data: bytes, line: int) -> Iterator[_Stretch]:
-    """The text, cut before and after each run of sentences that hold markers."""
+    """Yield the text in pieces, cut before and after each run of sentences that hold markers."""
     start = 0
     for first, last in _marked_spans(data):
         for part, marked in ((data[start:first], False), (data[first:last], True)):
@@ -188,7 +188,7 @@ def _marked_spans(data: bytes) -> list[tuple[int, int]]:
 
 
 def _ends_a_sentence(data: bytes, span: tuple[int, int]) -> bool:
-    """Whether both sides of this text are empty, or end in a blank line."""
+    """Return whether each of git's two versions of this span is empty or ends in a blank line."""
     text = data[span[0] : span[1]]
     for name in ("left", "right"):
         side = _HUNK.sub(rb"\g<%b>" % name.encode(), text)

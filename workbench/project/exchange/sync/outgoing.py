@@ -215,7 +215,7 @@ class Outgoing:
         return privacy.hider(self._project) if privacy.is_private(self._project) else None
 
     def _own(self, id: int, block: Block | None = None) -> Sentence:
-        """The project's tree, as it may be written in place of that block."""
+        """Return the project's tree as the folder should get it, with any stand-ins in place."""
         own = as_sentence(as_text(unmarked(self._project.entry(id).sentence)))
         return self._hidden(own, block)
 
@@ -267,7 +267,7 @@ class Outgoing:
         step = journal.begin(self._db, "Give a sent_id", is_import=False)
         journal.replace(self._db, step, id, rows.encode_edited(entry))
         journal.finish_for_good(self._db, step, [id])
-        self._project.announce(Change("Give a sent_id", [id], False))
+        self._project.announce(Change("Give a sent_id", [id], structural=False))
         self.sent.named.append(name)
         ((version,),) = self._project.query("SELECT version FROM sentences WHERE id = ?", (id,))
         self._states[id] = self._states[id]._replace(version=version)

@@ -44,7 +44,7 @@ class OwnWork:
 
 
 def own_work(project: Project, ids: Collection[int], for_import: bool) -> dict[int, OwnWork]:
-    """By id, find what was done to these sentences in this project. Untouched ones are left out.
+    """Find what was done in this project to each of these sentences, leaving out untouched ones.
 
     During a sync, a change that an import made counts as work done here, since git could undo it.
     During an import (`for_import`), it does not.
@@ -56,7 +56,7 @@ def own_work(project: Project, ids: Collection[int], for_import: bool) -> dict[i
 
 
 def brought_by_folder(project: Project) -> set[int]:
-    """The sentences that the project first saw in the synced folder."""
+    """Return the ids of the sentences that first came from the synced folder."""
     return set(
         project.query_list(
             "SELECT json_group_array(id) FROM sentences"
@@ -111,7 +111,10 @@ def _forms(sentence: Sentence) -> Iterator[tuple[str, str]]:
 
 
 def _is_given(sentence: Sentence, place: Place) -> bool:
-    """Whether a changed cell is more than a model's guess, or than a result of other changes."""
+    """Return whether someone chose a changed cell's value on purpose.
+
+    A model's guess does not count, nor a value that follows from other changes, as `# text` does.
+    """
     row, column = place
     if row == COMMENT:
         return not column.startswith(_PLACING) and column != "text"
@@ -124,7 +127,7 @@ def _is_given(sentence: Sentence, place: Place) -> bool:
 
 
 def _vouched(sentence: Sentence, earlier: dict[str, Word]) -> Iterator[Place]:
-    """The filled cells that have become a person's, as all do when a proposal is accepted."""
+    """Yield the filled cells whose author has become a person, as on accepting a proposal."""
     for id, word in enumerate(sentence.words, 1):
         was = earlier.get(str(id))
         for cell, name in enumerate(FIELDS):
@@ -141,7 +144,7 @@ def unmarked(sentence: Sentence) -> Sentence:
 
 
 def has_unsaved_work(entry: Entry, base: Sentence | None) -> bool:
-    """Whether it holds anything of the user's that `base` lacks. A model's guesses are not."""
+    """Return whether the entry has work of the user's that `base` lacks. Guesses do not count."""
     if base is None:
         return True
     ours, old = unmarked(entry.sentence), unmarked(base)

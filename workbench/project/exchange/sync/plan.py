@@ -27,7 +27,7 @@ class ChangePlan:
 
     @property
     def ids(self) -> list[int]:
-        """The sentences that it changes."""
+        """Return the ids of the sentences that the plan changes, brings back or removes."""
         return [entry.id for entry in self.changed + self.revived] + self.removed
 
     def apply(self, db: Connection, step: int | None, for_import: bool) -> None:
@@ -63,7 +63,7 @@ def judge(
 
 
 def replaces_a_word(entry: Entry, base: Sentence, theirs: Sentence) -> bool:
-    """Whether their version has another word where the base and the entry agree on one."""
+    """Return whether they put a different word, not a respelling, where we kept the base's."""
     if base.forms == theirs.forms:
         return False
     base, theirs = revealed(entry.sentence, base), revealed(entry.sentence, theirs)

@@ -23,7 +23,7 @@ def reconcile(
     own: OwnWork,
     chosen: Collection[Clash] = (),
 ) -> tuple[Entry, list[Clash]]:
-    """The entry with the changes from `base` to `theirs`, and where they clash with its own.
+    """Merge the changes from `base` to `theirs` into the entry. Return it, and any clashes.
 
     It never makes gold of an entry that is not: see `as_gold`.
     """
@@ -51,7 +51,7 @@ def reconcile(
 
 
 def as_gold(entry: Entry, split: Split) -> Entry:
-    """The entry accepted, in that set, if its tree is finished."""
+    """Return the entry as accepted and in that set, or unchanged if its tree is unfinished."""
     arrived = as_entry(unmarked(entry.sentence), split)
     if arrived.status != Status.ACCEPTED:
         return entry
@@ -75,7 +75,7 @@ def _taken_whole(entry: Entry, theirs: Sentence) -> Entry:
 
 
 def _in_place_of_gold(entry: Entry, theirs: Sentence) -> Clash | None:
-    """The output of a parser or a tokenizer is no newer version of an accepted tree."""
+    """Return a clash if a model's tree, or a sentence with no arcs, would replace a gold tree."""
     if entry.status != Status.ACCEPTED:
         return None
     if gold.is_marked(theirs):
@@ -84,7 +84,7 @@ def _in_place_of_gold(entry: Entry, theirs: Sentence) -> Clash | None:
 
 
 def _brings_back_words(entry: Entry, base: Sentence, theirs: Sentence, own: OwnWork) -> bool:
-    """Whether their version has a word again that the user deleted, split or joined."""
+    """Return whether their version restores a word that the user deleted, split or joined."""
     if not own.lost_forms or theirs.forms in (base.forms, entry.sentence.forms):
         return False
     new = cell_changes(base, theirs).places

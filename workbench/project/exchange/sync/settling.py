@@ -85,7 +85,7 @@ class _Settling:
         self._close(conflict, id, has_moved=bool(entry and entry.split == conflict.moved_to))
 
     def keep_both(self, conflict: Conflict) -> None:
-        """Their version becomes a sentence of its own, which the file is then known to hold."""
+        """Add their version as a separate sentence, and link the file's block to that one."""
         before = conflict.entry(self._project)
         if not (before and conflict.may_keep_both):
             raise WorkbenchError(
@@ -96,7 +96,8 @@ class _Settling:
             split = Split(self._place_of(conflict) or Split.POOL)
         row = rows.encode(as_entry(as_sentence(conflict.theirs), split))
         self._is_structural = True
-        self._close(conflict, journal.insert(self._db, self._step(conflict), before.id, row), False)
+        id = journal.insert(self._db, self._step(conflict), before.id, row)
+        self._close(conflict, id, has_moved=False)
 
     def finish(self) -> None:
         for step in self._steps.values():
@@ -140,7 +141,7 @@ class _Settling:
         return id
 
     def _place_of(self, conflict: Conflict) -> str:
-        """The set that the sentence's place in the folder has stood for."""
+        """Return the sentence's home at the last sync, or else the set that its file names."""
         found = self._project.query(
             "SELECT split FROM synced WHERE sentence = ? ORDER BY digest = ''", (conflict.sentence,)
         )

@@ -22,7 +22,7 @@ class ThreeWay(NamedTuple):
 
 
 def version_of(file: TreeFile, repository: Repository, revision: str) -> list[Block] | None:
-    """The file's sentences in that revision, with the line endings that it has on the disk."""
+    """Return the file's blocks in that git revision, with the line endings that it has now."""
     data = repository.file(revision, file.name)
     if data is None:
         return None
@@ -42,7 +42,7 @@ def from_git(file: TreeFile, repository: Repository, merged: GitMerge) -> list[T
 def three_ways(
     base: Sequence[Block], left: Sequence[Block], right: Sequence[Block]
 ) -> list[ThreeWay]:
-    """Every sentence of either side, in the order of the merged file."""
+    """Return the base, left and right version of every sentence, in the merged file's order."""
     left_keys, right_keys = earlier_versions(base, left), earlier_versions(base, right)
     # Two sentences that were added under one id are one only if they have the same words.
     added = Pairing(

@@ -44,7 +44,7 @@ def is_merge_tools(name: str) -> bool:
 
 
 def find_strays(files: Mapping[str, TreeFile], synced: Collection[str] = ()) -> list[Stray]:
-    """The files that only repeat others. One that is `synced` already is never among them."""
+    """Find the files that only repeat others. A file that is `synced` already is never one."""
     strays: list[Stray] = []
     if len(files) < 2 or all(name in synced for name in files):
         return strays
@@ -60,7 +60,7 @@ def find_strays(files: Mapping[str, TreeFile], synced: Collection[str] = ()) -> 
 
 
 def repeated_sentences(files: Mapping[str, TreeFile], new: Collection[Block]) -> list[Block]:
-    """The `new` blocks whose id, words and arcs another file has too, as a part of a copy would.
+    """Return the `new` blocks whose id, words and arcs are in another file too.
 
     Files that are numbered alike may well share a sentence. There it counts as repeated only if
     the other is in the pool, since an unchecked tree would otherwise come in again as gold.
@@ -87,7 +87,7 @@ def _arcs(block: Block) -> list[bytes]:
 
 
 def _oddness(name: str) -> tuple[bool, bool, int, int, str]:
-    """A sort key for file names. Of two files with the same sentences, the first is kept."""
+    """Return a sort key by which a file that is named like a copy comes after its original."""
     depth = len(PurePosixPath(name).parts)
     return bool(_NAMED_AS_A_COPY.search(name)), not language_named(name), depth, len(name), name
 
@@ -137,6 +137,6 @@ class _Kept:
 
 
 def _speakers_differ(one: Block, other: Block) -> bool:
-    """Whether two blocks name different speakers, who may well have said the same words."""
+    """Return whether two blocks name different speakers, who may both have said the same words."""
     first, second = ({line for line in b.lines if "speaker" in line[:12]} for b in (one, other))
     return first != second

@@ -55,7 +55,7 @@ class Synced:
 
     @property
     def news(self) -> str:
-        """What came in and what went out. Empty if nothing did."""
+        """Tell the user what came in and what went out. The text is empty if nothing did."""
         taken, sent, lines = self.taken, self.sent, []
         come = [f"{number:,} new in {split}" for split, number in taken.added.items()]
         come += _listed(

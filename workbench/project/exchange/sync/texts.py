@@ -26,7 +26,7 @@ def name_in(text: str) -> str | None:
 
 
 def letters(text: str) -> str:
-    """The wording by which the sentence is known."""
+    """Return the words of a stored CoNLL-U text, joined as `identity.letters_of` joins them."""
     if conllu.DECLARATION in text:
         return identity.letters_of(as_sentence(text))
     return identity.letters_in(text)

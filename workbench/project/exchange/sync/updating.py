@@ -128,7 +128,10 @@ class Update:
             self._missing += [each.item for each in pairing.old]
 
     def claims(self, place: int, sentence: Sentence) -> bool:
-        """Whether the project has the sentence at this place of the file already."""
+        """Return whether the project already has the sentence that is at this place in the file.
+
+        If it has, and the file's version has changed, note the change for `apply`.
+        """
         if place not in self._ids:
             return False
         id, text = self._ids[place], texts.as_text(sentence)
@@ -163,12 +166,14 @@ class Update:
         return self.plan.ids
 
     def commit(self, label: str) -> Change:
-        """`apply` as a step of its own, for a file with no new sentence."""
+        """Run `apply` as an undoable step of its own. This serves a file with no new sentence."""
         with self._project.transaction() as db:
-            step = journal.begin(db, label, True, author=self._project.author, source=self.source)
+            step = journal.begin(
+                db, label, is_import=True, author=self._project.author, source=self.source
+            )
             changed = self.apply(db, step)
             journal.finish(db, step)
-            return self._project.announce(Change(label, changed, False))
+            return self._project.announce(Change(label, changed, structural=False))
 
     @property
     def notes(self) -> list[str]:
@@ -189,7 +194,7 @@ class Update:
 
 
 def _could_be_a_loss(entry: Entry, merged: Entry) -> bool:
-    """Whether the change could take anything away. Giving a raw sentence a tree cannot."""
+    """Return whether the change could lose anything. Giving a raw sentence a tree cannot."""
     old, new = entry.sentence, merged.sentence
     has_same_words = identity.letters_of(old) == identity.letters_of(new)
     if entry.status == Status.RAW and has_same_words and set(old.comments) <= set(new.comments):

@@ -23,7 +23,7 @@ def start(
     skip_faults: bool = False,
     repair: bool = False,
 ) -> tuple[Project, Synced]:
-    """A new project of the folder's sentences. If they cannot be read, none is left."""
+    """Make a project of the folder's sentences, and delete it again if they cannot be read."""
     project = Project.create(path)
     try:
         return project, sync(project, folder, progress, write, skip_faults, repair)
@@ -34,7 +34,7 @@ def start(
 
 
 def open_folder(folder: Path, progress: Progress = SILENT, skip_faults: bool = False) -> Project:
-    """The folder's project, made the first time. It is found again if the folder is moved."""
+    """Open the folder's project, or make one. It is found again if the folder has been moved."""
     folder = folder.resolve()
     orphans = []
     for path in sorted(home(_PURPOSE).glob(f"*/*{SUFFIX}")):
@@ -78,7 +78,7 @@ def _own(folder: Path, progress: Progress, skip_faults: bool) -> Project:
 
 
 def untold_notes(project: Project) -> list[str]:
-    """What the first sync of an opened folder had to say. Each note is given once."""
+    """Return the messages from the first sync of an opened folder, and then forget them."""
     if notes := project.get(_UNTOLD, []):
         project.put(_UNTOLD, [])
     return list(notes)
