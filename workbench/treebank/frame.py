@@ -47,7 +47,10 @@ class Slot:
 
 
 class Frame:
-    """Raises `WordsDiffer` if both sides edited the same words, in different ways."""
+    """A frame lines up the rows of three versions of a sentence, under one numbering.
+
+    It raises `WordsDiffer` if both sides edited the same words, in different ways.
+    """
 
     def __init__(self, base: Sentence, ours: Sentence, theirs: Sentence) -> None:
         lineups = Lineup(base, ours), Lineup(base, theirs)

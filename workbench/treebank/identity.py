@@ -50,7 +50,7 @@ class Known(Protocol):
 
 @dataclass(eq=False, slots=True)
 class Seen(Generic[T]):
-    """Any `item` as a `Known`."""
+    """This wraps any `item` as a `Known`, so that it can be paired."""
 
     item: T
     name: str | None

@@ -149,7 +149,10 @@ def cell_changes(before: Sentence, after: Sentence) -> CellChanges:
 
 
 class _Merge:
-    """Raises `WordsDiffer` where one whole sentence has to be chosen."""
+    """This merges our version of a sentence with theirs, cell by cell.
+
+    It raises `WordsDiffer` if that cannot be done, so that one whole version has to be chosen.
+    """
 
     def __init__(
         self,

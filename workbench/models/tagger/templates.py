@@ -51,7 +51,7 @@ WORDS = Features(
         *_each("gram#*", range(8)),
         *_each("pair#*", range(8)),
         *("length prefix1", "length suffix1", "prefix1 suffix1", "prefix2 suffix2"),
-        # These join it with its neighbours.
+        # These combine the word with its context.
         *("shape style", "shape shape@-1", "shape shape@1", "shape word.tag", "shape suffix2"),
         *("word@-1", "word@1", "word@-2", "word@2", "word word@-1", "word word@1"),
         *("suffix2@-1", "suffix2@1", "prefix2@1", "shape@-1", "shape@1"),

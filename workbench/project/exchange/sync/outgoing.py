@@ -51,7 +51,7 @@ class _State(NamedTuple):
 
 @dataclass
 class Sent:
-    """Sentences, by what happens to them in the folder."""
+    """This counts the sentences that a sync sends, by what happens to them in the folder."""
 
     changed: int = 0
     added: int = 0
