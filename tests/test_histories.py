@@ -107,6 +107,7 @@ class History:
 
         def watched_train(recipe, trees, **options):
             model = train(recipe, trees, **options)
+            trees = getattr(trees, "trees", trees)
             self.learnt[model.vocabulary] |= set(map(letters, trees))
             return model
 

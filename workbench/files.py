@@ -19,6 +19,8 @@ MAX_LINE = 100_000
 # A block is smaller than `MAX_LINE`, so only a line that spans blocks can be too long.
 _BLOCK = 1 << 16
 _OPENING = 1 << 13
+#: Each write to the disk gives up the GIL, which is slow to get back beside busy threads.
+_WRITE_BUFFER = 1 << 20
 
 
 @contextmanager
@@ -135,7 +137,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         if target.exists() and not target.is_file():
             raise WorkbenchError(f"{path}: cannot be written (it is not a plain file).")
         nameless = _nameless_file(target.parent)
-        with nameless or draft.open("xb") as file:
+        with nameless or draft.open("xb", buffering=_WRITE_BUFFER) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -165,7 +167,8 @@ def write_whole(path: Path, parts: Iterable[bytes]) -> None:
 def _nameless_file(folder: Path) -> BinaryIO | None:
     if hasattr(os, "O_TMPFILE") and Path("/proc/self/fd").is_dir():
         with suppress(OSError):
-            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+            descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
+            return os.fdopen(descriptor, "wb", buffering=_WRITE_BUFFER)
     return None
 
 

@@ -21,9 +21,11 @@ from workbench.treebank.edits.enhanced import fits_tree, is_enhanced
 from workbench.treebank.sentence import EMPTY, TAGS, Sentence
 from workbench.treebank.tree import tree_fault
 
-#: A chunk ends once it has this many words, or this many possible arcs. The parser's tables grow
-#: with the square of each sentence's length.
-_CHUNK_WORDS = 4000
+#: The first chunks are small, so that a short text keeps every core busy too. Later ones grow,
+#: since the steps do much of their work once for each distinct form of a chunk.
+_FIRST_CHUNK_WORDS, _LARGEST_CHUNK_WORDS, _CHUNK_GROWTH = 3000, 16_000, 1.25
+#: A chunk also ends once it has this many possible arcs. The parser's tables grow with the square
+#: of each sentence's length.
 _CHUNK_ARCS = 500_000
 
 SomeStep = TypeVar("SomeStep", bound="Step")
@@ -252,12 +254,14 @@ def _clear_tags(sentences: Sequence[Sentence]) -> None:
 def _in_chunks(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     chunk: list[Sentence] = []
     words = arcs = 0
+    limit: float = _FIRST_CHUNK_WORDS
     for sentence in sentences:
         chunk.append(sentence)
         words += len(sentence.words)
         arcs += len(sentence.words) ** 2
-        if words >= _CHUNK_WORDS or arcs >= _CHUNK_ARCS:
+        if words >= limit or arcs >= _CHUNK_ARCS:
             yield chunk
             chunk, words, arcs = [], 0, 0
+            limit = min(limit * _CHUNK_GROWTH, _LARGEST_CHUNK_WORDS)
     if chunk:
         yield chunk

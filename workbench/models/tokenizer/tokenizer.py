@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from workbench.models.encoder.vectors import Encoder
     from workbench.models.tokenizer.segmenter import Segmenter
 
-_POSTS_AT_ONCE = 250
+_POSTS_AT_ONCE = 1000
 _LETTERS_AT_ONCE = 30_000
 
 
