@@ -5,8 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import WORKBENCH, repeated, report, seconds
-from benchmarks.store import WORDS, command
+from benchmarks.common import WORKBENCH, repeated, report, seconds, workbench
+from benchmarks.store import WORDS
 from workbench.project.project import Project
 from workbench.treebank import edits
 from workbench.treebank.io import conllu
@@ -28,7 +28,7 @@ def measure(scratch: Path) -> None:
     def timed(name: str, target: str = "") -> None:
         before = sum(os.times()[2:4])
         report(
-            f"{name}, whole command", seconds(lambda: command("sync", path, folder)), "s", target
+            f"{name}, whole command", seconds(lambda: workbench("sync", path, folder)), "s", target
         )
         report("  its CPU time", sum(os.times()[2:4]) - before, "s")
 
@@ -60,10 +60,10 @@ def measure_repeated_ids(scratch: Path, count: int) -> None:
         if place % 10 != 5
     ]
     imported, synced = scratch / "imported.treebank", scratch / "synced.treebank"
-    command("new", imported)
+    workbench("new", imported)
     for name, version in (("first", trees), ("newer", newer)):
         conllu.write(file, version)
-        took = seconds(lambda: command("import", imported, file, "--as", "train"))
+        took = seconds(lambda: workbench("import", imported, file, "--as", "train"))
         report(f"{count:,} trees with two ids: import, {name} version", took, "s", "linear")
         took = seconds(
             lambda: subprocess.run([*WORKBENCH, "sync", synced, folder], capture_output=True)

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path, PurePath
 from sqlite3 import Connection
 
@@ -10,6 +10,7 @@ from workbench.project.db import journal
 from workbench.project.entry import Change, Entry, Filter, Split, Status
 from workbench.project.exchange.sync import links, texts
 from workbench.project.exchange.sync.conflicts import Conflict, Reason, by_reason
+from workbench.project.exchange.sync.files import digest_of
 from workbench.project.exchange.sync.hiding import pair_hidden
 from workbench.project.exchange.sync.ownership import OwnWork, own_work
 from workbench.project.exchange.sync.plan import ChangePlan, judge, replaces_a_word
@@ -27,13 +28,16 @@ _EARLIER = """SELECT json_group_array(json_array(id, source)) FROM (
     CROSS JOIN versions AS first
         ON first.id = (SELECT min(id) FROM versions WHERE sentence = sentences.id)
     WHERE is_import AND state IN ('done', 'settled') AND first.split != 'borrowed'
-        AND coalesce(:split IN (first.split, sentences.split), 1) ORDER BY sentences.id)"""
+        AND coalesce(:split IN (first.split, sentences.split), 1)
+        AND sentences.id BETWEEN :first AND :last ORDER BY sentences.id)"""
 _REIMPORTED = """SELECT sentence, base, source FROM reimported CROSS JOIN steps ON steps.id = step
     WHERE sentence IN (SELECT value FROM json_each(?)) AND state IN ('done', 'settled')
     ORDER BY step"""
 #: If this many sentences have the same numbers and words, two files are taken to be related.
 _CONVINCING = 10
 _MOST_NAMED = 10
+#: Saving an edit waits for the statement that is being read, so each reads only so many.
+_IDS_PER_READ = 1000
 
 #: It pairs sentences of the project, given by id, with sentences of the file, given by place.
 _Pairing = Pairing[Seen[int], Seen[int]]
@@ -46,9 +50,9 @@ class Update:
         self._project, self._path = project, path
         #: What the steps of this import record as their source.
         self.source = str(path.resolve())
-        self._sources: dict[int, str] = dict(project.query_list(_EARLIER, {"split": split}))
-        #: Each of those sentences as it was last imported.
-        self._bases: dict[int, str] = {}
+        self._split = split
+        #: A digest of each earlier sentence as last imported. The texts may be too many to hold.
+        self._digests: dict[int, str] = {}
         #: The id of the sentence at each place of the file that the project has already.
         self._ids: dict[int, int] = {}
         self._unsure: set[int] = set()
@@ -66,9 +70,9 @@ class Update:
 
     def find(self, read: Callable[[], Iterable[Sentence]]) -> None:
         """Go through the file once, if any earlier import might have given its sentences."""
-        if not self._sources:
+        if not (earlier := self._earlier()):
             return
-        hidden: dict[int, Sentence] = {}
+        hidden: dict[int, str] = {}
         new: dict[int, Seen[int]] = {}
         by_name: dict[str | None, list[int]] = defaultdict(list)
         for place, sentence in enumerate(read()):
@@ -77,8 +81,8 @@ class Update:
             )
             by_name[new[place].name].append(place)
             if has_stand_ins(sentence):
-                hidden[place] = sentence
-        for source, old in self._earlier().items():
+                hidden[place] = texts.as_text(sentence)
+        for source, old in earlier.items():
             names = {each.name for each in old}
             if not self._has_same_name(source):
                 names.discard(None)
@@ -89,23 +93,31 @@ class Update:
             pairing.by_id_and_words()
             pair_hidden(
                 pairing,
-                lambda each: texts.as_sentence(self._bases[each.item]),
-                lambda each: hidden.get(each.item),
+                lambda each: texts.as_sentence(self._bases([each.item])[each.item][0]),
+                lambda each: texts.as_sentence(hidden[each.item]) if each.item in hidden else None,
             )
             self._claim(source, pairing)
 
     def _earlier(self) -> dict[str, list[Seen[int]]]:
         """Group the earlier sentences by source. This file comes first, then files of its name."""
-        self._bases = links.first_texts(self._project, self._sources)
-        for id, base, source in self._project.query(_REIMPORTED, (json.dumps([*self._bases]),)):
-            self._bases[id] = base
-            if source == self.source:
-                self._sources[id] = source
         found = defaultdict(list)
-        for id, text in self._bases.items():
-            found[self._sources[id]].append(Seen(id, texts.name_in(text), texts.letters(text)))
+        ((last,),) = self._project.query("SELECT coalesce(max(id), 0) FROM sentences")
+        for first in range(1, last + 1, _IDS_PER_READ):
+            wanted = {"split": self._split, "first": first, "last": first + _IDS_PER_READ - 1}
+            origins = dict(self._project.query_list(_EARLIER, wanted))
+            for id, (text, last_source) in self._bases(origins).items():
+                self._digests[id] = digest_of(text.encode())
+                source = self.source if last_source == self.source else origins[id]
+                found[source].append(Seen(id, texts.name_in(text), texts.letters(text)))
         order = sorted(found, key=lambda each: (each != self.source, not self._has_same_name(each)))
         return {source: found[source] for source in order}
+
+    def _bases(self, ids: Collection[int]) -> dict[int, tuple[str, str | None]]:
+        """Give each sentence as it was last imported, with the source of any later import."""
+        firsts = links.first_texts(self._project, ids)
+        later = self._project.query(_REIMPORTED, (json.dumps(list(ids)),))
+        found: dict[int, tuple[str, str | None]] = {id: (text, None) for id, text in firsts.items()}
+        return found | {id: (text, source) for id, text, source in later}
 
     def _has_same_name(self, source: str) -> bool:
         return PurePath(source).name == self._path.name
@@ -135,7 +147,7 @@ class Update:
         if place not in self._ids:
             return False
         id, text = self._ids[place], texts.as_text(sentence)
-        if text != self._bases[id]:
+        if digest_of(text.encode()) != self._digests[id]:
             self._changes.append((id, texts.as_sentence(text)))
         return True
 
@@ -143,11 +155,11 @@ class Update:
         """Plan and merge, as part of the import's step. Returns the ids that changed."""
         ids = [id for id, _ in self._changes]
         entries = {entry.id: entry for entry in self._project.entries(Filter(ids=ids))}
-        own = own_work(self._project, ids, for_import=True)
+        own, bases = own_work(self._project, ids, for_import=True), self._bases(ids)
         for id, theirs in self._changes:
             if not (entry := entries.get(id)):
                 continue
-            base, text = texts.as_sentence(self._bases[id]), texts.as_text(theirs)
+            base, text = texts.as_sentence(bases[id][0]), texts.as_text(theirs)
             merged, reason = judge(entry, base, theirs, own.get(id, OwnWork()))
             name = theirs.comment("sent_id")
             is_numbered = not identity.names_its_source(name)
@@ -155,7 +167,7 @@ class Update:
             if has_other_word or (id in self._unsure and _could_be_a_loss(entry, merged)):
                 reason = Reason.UNSURE
             if reason is not None:
-                conflict = Conflict(id, self._path.name, name, self._bases[id], text, reason=reason)
+                conflict = Conflict(id, self._path.name, name, bases[id][0], text, reason=reason)
                 self.plan.waiting.append(conflict)
                 continue
             db.execute("DELETE FROM conflicts WHERE sentence = ? AND step NOT NULL", (id,))
