@@ -40,10 +40,13 @@ def measure(scratch: Path) -> None:
     timed("one sentence changed in the project", "under 5")
     data = file.read_bytes()
     assert data.count(b"changed-here") == 1
-    file.write_bytes(data.replace(b"changed-here", b"changed-there"))
+    # A change to the cell that she edited would wait for her, so the folder changes another.
+    noted = b"# sent_id = 30000\n"
+    assert data.count(noted) == 1
+    file.write_bytes(data.replace(noted, noted + b"# note = changed-there\n"))
     timed("one sentence changed in the folder", "under 5")
     with Project.open(path) as project:
-        assert project.entry(20_000).sentence.words[0].lemma == "changed-there"
+        assert project.entry(30_001).sentence.comment("note") == "changed-there"
 
 
 def measure_repeated_ids(scratch: Path, count: int) -> None:

@@ -24,6 +24,7 @@ _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:#\s*global\.columns\s*=(.*)\n\s*)
 _GAP = re.compile(rb"\n(?:[ \t\r]*\n)+")
 _ROW = re.compile(rb"^[^#\s]", re.MULTILINE)
 _SENT_ID = re.compile(rb"^#[ \t]*sent_id[ \t]*=(.*)", re.MULTILINE)
+_EMPTY_CELL = re.compile(rb"\t[\t\r\n]")
 #: An empty cell in one of these columns may be a slip of the hand, so it is not read as `_`.
 _NEVER_EMPTY = ("ID", "FORM", "HEAD")
 
@@ -139,7 +140,7 @@ class Block:
 
     def filled(self) -> bytes:
         """Return the block's bytes, with `_` in each cell that was left empty."""
-        if not (b"\t\t" in self.data or b"\t\n" in self.data or b"\t\r" in self.data):
+        if not _EMPTY_CELL.search(self.data):
             return self.data
         return b"\n".join(_filled(line, self.source.columns) for line in self.data.split(b"\n"))
 
