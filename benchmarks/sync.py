@@ -33,13 +33,14 @@ def measure(scratch: Path) -> None:
         report("  its CPU time", sum(os.times()[2:4]) - before, "s")
 
     timed("first sync")
-    with Project.open(path) as project:
-        entry = project.entry(20_000)
-        entry.sentence.words[0].lemma = "changed-here"
-        project.commit("Edit", [entry])
-    timed("one sentence changed in the project", "under 5")
+    for number, note in ((10_000, ", with its first backup"), (20_000, "")):
+        with Project.open(path) as project:
+            entry = project.entry(number)
+            entry.sentence.words[0].lemma = "changed-here"
+            project.commit("Edit", [entry])
+        timed(f"one sentence changed in the project{note}", "under 5")
     data = file.read_bytes()
-    assert data.count(b"changed-here") == 1
+    assert data.count(b"changed-here") == 2
     # A change to the cell that she edited would wait for her, so the folder changes another.
     noted = b"# sent_id = 30000\n"
     assert data.count(noted) == 1
