@@ -20,6 +20,7 @@ PANELS = {
     "parsers": ("parsers", "parsers-panel"),
     "iterations": ("iterations", "iterations"),
     "analysis": ("analysis", "analysis"),
+    "language": ("language", "language"),
 }
 
 

@@ -31,11 +31,13 @@ class Session(QObject):
     appearance_changed = Signal()
     #: The project's language, tag set or relation set changed.
     rules_changed = Signal()
+    #: What the user has said about the language, which is `knowledge`, changed.
+    knowledge_changed = Signal()
     #: A batch was dealt, or what colleagues returned has changed.
     team_changed = Signal()
     #: This carries sentence ids, the place to start among them, a word id or None, and a title.
     edit_requested = Signal(object, int, object, str)
-    #: This carries "corpus", "editor", "parsers", "iterations" or "analysis".
+    #: This carries "corpus", "editor", "parsers", "iterations", "analysis" or "language".
     panel_requested = Signal(str)
     import_requested = Signal()
     export_requested = Signal()
@@ -58,7 +60,9 @@ class Session(QObject):
         #: This is true if she wants pictures and tables without a private project's stand-ins.
         self.saves_originals = False
         self.direction = project_direction(project)
+        self.knowledge = project.knowledge.current()
         self.changed.connect(self._corpus_changed)
+        self.rules_changed.connect(self._read_knowledge)
         self.rules_changed.connect(self._read_direction)
         self.jobs = Jobs()
         self._loading = Latest(self, self.jobs, "Loading the model")
@@ -89,8 +93,14 @@ class Session(QObject):
         self._read_direction()
 
     def _corpus_changed(self, change: "Change") -> None:
+        self._read_knowledge()
         if change.structural:
             self._read_direction()
+
+    def _read_knowledge(self) -> None:
+        before, self.knowledge = self.knowledge, self.project.knowledge.current()
+        if self.knowledge != before:
+            self.knowledge_changed.emit()
 
     def _read_direction(self) -> None:
         before = self.direction

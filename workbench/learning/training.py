@@ -108,7 +108,9 @@ def train_model(
         trees, progress = training_trees(project), progress.part(0.5, 1)
     else:
         trees = trees_to_learn(project)
-    data = TrainingData(trees, raw=_raw_text(project, progress))
+    data = TrainingData(
+        trees, raw=_raw_text(project, progress), knowledge=project.knowledge.without_held_out()
+    )
     if automatic:
         data = replace(data, automatic=automatic.trees, automatic_weight=automatic.weight)
     return train(recipe, data, borrowed=borrowed, previous=previous, progress=progress)

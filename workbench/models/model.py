@@ -10,6 +10,7 @@ from workbench.models.learnt import Learnt
 from workbench.models.parsers.batch import Batch, Codebook
 from workbench.models.parsers.parser import Parser
 from workbench.models.recipe import Recipe
+from workbench.models.steps.knowledge import KnowledgeStep, knowledge_of
 from workbench.models.steps.parser.builder import TreeBuilder
 from workbench.models.steps.parser.step import ParserStep
 from workbench.models.steps.step import Pipeline, Step
@@ -21,6 +22,7 @@ from workbench.models.tagger.tagging import WholeAnalysis
 from workbench.models.tokenizer.rules import check_length
 from workbench.models.tokenizer.tokenizer import Tokenizer
 from workbench.progress import SILENT, Progress
+from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import Sentence
 
 _SENTENCES_PER_REPORT = 64
@@ -109,6 +111,17 @@ class Model:
     def with_step(self, step: Step) -> "Model":
         """This model with another step of the same class, as an experiment may want."""
         return replace(self, steps=self.steps.with_step(step))
+
+    def knowing(self, knowledge: Knowledge) -> "Model":
+        """This model, bound by other knowledge of the language. That needs no training."""
+        if knowledge == self.knowledge:
+            return self
+        learnt = [step for step in self.steps if not isinstance(step, KnowledgeStep)]
+        return replace(self, steps=Pipeline([KnowledgeStep(knowledge), *learnt]))
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return knowledge_of(self.steps)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

@@ -5,17 +5,27 @@ Training, running, saving, loading and the removal of private words all walk thi
 """
 
 from workbench.models.steps.clusters import ClusterStep
+from workbench.models.steps.grammar import GrammarStep
+from workbench.models.steps.knowledge import KnowledgeStep
 from workbench.models.steps.parser.step import ParserStep
+from workbench.models.steps.rewrites import RewriteStep
+from workbench.models.steps.spellings import RespellingStep, SpellingStep, TypoStep
 from workbench.models.steps.step import checked_order
 from workbench.models.steps.tagger import TaggerStep, TagRevisionStep
 from workbench.models.steps.tokenizer import TokenizerStep
 from workbench.models.steps.tuning import TuningStep
 
 STEPS = checked_order(
+    KnowledgeStep,
     TuningStep,
     ClusterStep,
+    SpellingStep,
     TokenizerStep,
+    RespellingStep,
     TaggerStep,
     ParserStep,
     TagRevisionStep,
+    GrammarStep,
+    TypoStep,
+    RewriteStep,
 )

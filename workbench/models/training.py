@@ -49,9 +49,10 @@ def train(
     data, notes = _without_broken_trees(data)
     if borrowed and not any(map(has_arc, data.trees)):
         steps = Pipeline(step.as_borrowed() for step in borrowed.steps)
-        return replace(
+        untrained = replace(
             borrowed, steps=steps, trained_on=0, notes=notes, borrowed=borrowed, digest=""
         )
+        return untrained.knowing(data.knowledge)
     _require_arcs(data, notes)
     job = TrainingJob(
         recipe, data, borrowed=borrowed.steps if borrowed else Pipeline(), trees_are_borrowed=False

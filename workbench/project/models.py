@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from workbench.errors import WorkbenchError
 from workbench.project.db.database import Database
+from workbench.project.knowledge import StoredKnowledge
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -39,8 +40,9 @@ class StoredModel:
 
 
 class StoredModels:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, knowledge: StoredKnowledge) -> None:
         self._database = database
+        self._knowledge = knowledge
 
     def add(self, model: "Model", name: str, scores: Mapping[str, Any]) -> int:
         """Store a model and return its id. It is put to use only if no other is in use."""
@@ -77,12 +79,13 @@ class StoredModels:
         ]
 
     def load(self, id: int) -> "Model":
+        """Return the model, bound by what the project now knows and may be scored with."""
         from workbench.models.storage import model_from_bytes
 
         source = f"The model “{self._name(id)}” in {self._database.path}"
         with self._database.reader() as db:
             data = _file_of(db, id)
-        return model_from_bytes(data, source)
+        return model_from_bytes(data, source).knowing(self._knowledge.without_held_out())
 
     def check(self) -> None:
         """Raise `DamagedModel` unless every model's file matches its own checksums."""

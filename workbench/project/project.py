@@ -11,6 +11,7 @@ from sqlite3 import Connection, OperationalError
 from typing import Any, Self
 
 from workbench.errors import WorkbenchError
+from workbench.project import knowledge
 from workbench.project.db import database, journal, rows
 from workbench.project.entry import (
     EVERYTHING,
@@ -25,6 +26,7 @@ from workbench.project.entry import (
 from workbench.project.models import StoredModels
 from workbench.project.person import own_name
 from workbench.treebank.io import conllu
+from workbench.treebank.knowledge.facts import Fact
 
 #: A project has this preference if it is a batch dealt to a colleague (see `stored.batches.Dealt`).
 DEALT = "dealt"
@@ -46,7 +48,8 @@ class Project:
         #: dealt.
         self.author = own_name()
         self.database = database.Database(path, read_only=read_only)
-        self.models = StoredModels(self.database)
+        self.knowledge = knowledge.StoredKnowledge(self.database)
+        self.models = StoredModels(self.database, self.knowledge)
         self._listeners: list[Callable[[Change], None]] = []
 
     @property
@@ -171,6 +174,9 @@ class Project:
         aside: bool = False,
         author: str | None = None,
         kind: journal.StepKind = journal.StepKind.ORDINARY,
+        stated: Sequence[Fact] = (),
+        withdrawn: Sequence[Fact] = (),
+        prompted_by: int | None = None,
     ) -> Change:
         """Make one undoable step, which is on the disk when this returns.
 
@@ -181,11 +187,14 @@ class Project:
         `corrections` is how many corrections the user made, and `efforts` counts them towards the
         first changed entry. Undo and redo pass over a step made `aside`, such as a run's
         proposals. `author` credits the step to someone other than the user.
+
+        The step also adds the `stated` facts to the project's knowledge, and takes the `withdrawn`
+        ones out. `prompted_by` is the sentence that the user had in front of her, if any.
         """
         edits = [(int(entry.id), rows.encode_edited(entry)) for entry in changed]
         additions = [(after, rows.encode_edited(entry)) for after, entry in added]
         removals = list(dict.fromkeys(map(int, removed)))
-        if not (edits or additions or removals):
+        if not (edits or additions or removals or stated or withdrawn):
             return Change(label, [], structural=False)
         with self.transaction() as db:
             step = journal.begin(
@@ -209,6 +218,7 @@ class Project:
                     latest[after] = journal.insert(db, step, latest.get(after, after), row)
                     new.append(latest[after])
             mended = journal.remove_all(db, step, removals)
+            knowledge.record(db, step, stated, withdrawn, prompted_by)
             if aside:
                 journal.finish_aside(db, step)
             else:

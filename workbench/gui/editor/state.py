@@ -54,6 +54,8 @@ class EditorState(QObject):
         self.word = self._anchor = 1
         #: This is the session's model, once its kernels are loaded and it answers without a wait.
         self._project_model: Model | None = None
+        #: This is the last model asked for, and the same model bound by the present knowledge.
+        self._bound: tuple[Model, Model] | None = None
         self._proposer = Proposer(session, self)
         self._proposer.loaded.connect(self._model_ready)
         self._proposed: Sentence | None = None
@@ -86,6 +88,7 @@ class EditorState(QObject):
         self._counting = Latest(self, jobs, "Counting tags", delay=300)
         session.changed.connect(self._project_changed)
         session.model_changed.connect(self._warm)
+        session.knowledge_changed.connect(self._model_ready)
         session.rules_changed.connect(self._rules_changed)
         self._warm()
         self._count_habits()
@@ -129,7 +132,13 @@ class EditorState(QObject):
         """This is the project's model, or for a sentence in a batch the model that proposed it."""
         if self.is_open and self.correction.is_unaided:
             return None
-        return self._proposer.model if self._proposer.run else self._project_model
+        model = self._proposer.model if self._proposer.run else self._project_model
+        if model is None:
+            return None
+        knowledge = self.session.knowledge
+        if not (self._bound and self._bound[0] is model and self._bound[1].knowledge == knowledge):
+            self._bound = model, model.knowing(knowledge)
+        return self._bound[1]
 
     @property
     def is_unread(self) -> bool:

@@ -1,4 +1,4 @@
-"""The workspace has an open project's five panels, and the rail that switches between them."""
+"""The workspace has an open project's six panels, and the rail that switches between them."""
 
 from collections.abc import Sequence
 

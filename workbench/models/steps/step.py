@@ -18,6 +18,7 @@ from workbench.models.privacy import Hiding
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.treebank.edits.enhanced import fits_tree, is_enhanced
+from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge
 from workbench.treebank.sentence import EMPTY, TAGS, Sentence
 from workbench.treebank.tree import tree_fault
 
@@ -45,6 +46,8 @@ class TrainingData:
     automatic_weight: float = field(default=1.0, kw_only=True)
     #: Sentences of which only the forms are read. They are gone through once at most.
     raw: Iterable[Sentence] = field(default=(), kw_only=True)
+    #: What the user has said about the language.
+    knowledge: Knowledge = field(default=NO_KNOWLEDGE, kw_only=True)
 
     @cached_property
     def tree_weights(self) -> list[float]:

@@ -18,7 +18,7 @@ class TaggerStep(Step):
     """A borrowed tagger advises this one, and does all the work while the trees have no tags."""
 
     name = "tagger"
-    needs = ("words", "word clusters", "tuned encoder")
+    needs = ("knowledge", "words", "word clusters", "tuned encoder")
     # The draft is the tagger's unfinished `Tagging`, or None if no word was in need of tags.
     gives = ("tags", "tag draft")
     stored_words = {

@@ -17,7 +17,7 @@ class TokenizerStep(Step):
     """It makes the sentences on which later steps run, so it has `splitter` in place of `run`."""
 
     name = "tokenizer"
-    needs = ("tuned encoder",)
+    needs = ("knowledge", "known spellings", "tuned encoder")
     gives = ("words",)
     stored_words = {"rewrites": hide_words, "endings": drop_private_rules}
     activity = "Training the tokenizer"

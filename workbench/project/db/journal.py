@@ -332,6 +332,7 @@ def sweep(db: Connection) -> None:
         f" AND sentence NOT IN {kept}",
         binned,
     )
+    db.execute(f"DELETE FROM knowledge WHERE step IN ({DEAD})")
     db.execute(f"DELETE FROM sentences WHERE origin IN ({DEAD}) AND id NOT IN {kept}", binned)
     db.execute(
         f"DELETE FROM steps WHERE id IN ({DEAD})"

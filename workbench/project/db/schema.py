@@ -260,6 +260,17 @@ CREATE TABLE reviews (
 );
 -- A row gives the number in one person's stand-in, so that it is the same in every export.
 CREATE TABLE stand_ins (name TEXT PRIMARY KEY, number INTEGER NOT NULL);
+
+-- A row holds the facts of one `kind` that a step stated and withdrew (see `knowledge.py`), as JSON
+-- lists. `sentence` is the sentence from which the user stated them, if there was one.
+CREATE TABLE knowledge (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    step INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    sentence INTEGER,
+    added TEXT NOT NULL,
+    removed TEXT NOT NULL
+);
 """
 
 TABLES = _SINCE_FORMAT_1 + NEW_IN_FORMAT_2 + NEW_IN_FORMAT_3

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.gui.editor.commands.analyses import Analyses
+from workbench.gui.editor.commands.dictionary import DictionaryCommands
 from workbench.gui.editor.commands.editing import Corrections, Moves
 from workbench.gui.editor.commands.noisy import Noisy
 from workbench.gui.editor.commands.picker import Picker
@@ -28,6 +29,7 @@ class Commands:
         parts = canvas.state, canvas, picker
         self.corrections = Corrections(*parts)
         self.analyses = Analyses(*parts)
+        self.dictionary = DictionaryCommands(*parts)
         self.all: list[QAction] = []
         #: This menu holds the commands for a right click. The menu bar shows the same ones.
         self.menu = QMenu(panel)
@@ -85,6 +87,7 @@ class Commands:
         add("Change MISC…", partial(group.change, "MISC"))
         add("Repeat the last edit", group.repeat, ".")
         add("Correct the same word elsewhere…", self.analyses.elsewhere, "Shift+A")
+        add("Add the word to the dictionary", self.dictionary.add_word, "Shift+D")
         self.menu.addSeparator()
         add("Confirm this arc", group.confirm, "Space")
         add("Confirm all arcs up to here", partial(group.confirm, from_start=True), "Shift+Space")

@@ -24,7 +24,7 @@ class ParserStep(Step):
     """It goes on from a borrowed parser's weights, under the user's names for the relations."""
 
     name = "parser"
-    needs = ("tags", "tag draft", "word clusters", "tuned encoder")
+    needs = ("knowledge", "tags", "tag draft", "word clusters", "tuned encoder")
     gives = ("trees",)
     stored_words = {"key_words": hide_words}
     activity = "Training the parser"

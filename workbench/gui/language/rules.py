@@ -1,0 +1,7 @@
+"""The Language panel's tab for rules."""
+
+from workbench.gui.panel import Panel
+
+
+class RulesTab(Panel):
+    pass

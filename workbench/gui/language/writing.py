@@ -1,0 +1,7 @@
+"""The Language panel's tab for writing."""
+
+from workbench.gui.panel import Panel
+
+
+class WritingTab(Panel):
+    pass

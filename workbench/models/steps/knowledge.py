@@ -1,0 +1,49 @@
+"""The step that carries what the user knows about the language to the steps that it binds."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from workbench.models.arrays import State, stored_rows
+from workbench.models.privacy import hide_words
+from workbench.models.recipe import Recipe
+from workbench.models.steps.step import Pipeline, Step, TrainingJob
+from workbench.progress import Progress
+from workbench.treebank.knowledge.facts import KINDS, NO_KNOWLEDGE, Knowledge
+
+
+@dataclass(frozen=True)
+class KnowledgeStep(Step):
+    """It learns nothing, so `Model.knowing` can put other knowledge in its place at any time."""
+
+    name = "knowledge"
+    needs = ()
+    gives = ("knowledge",)
+    stored_words = {"spellings": hide_words, "dictionary": hide_words, "rules": hide_words}
+    effort = 0.0
+
+    knowledge: Knowledge
+
+    @classmethod
+    def train(cls, job: TrainingJob, inputs: Pipeline, progress: Progress) -> Self:
+        return cls(job.data.knowledge)
+
+    def state(self, borrowed: Pipeline) -> State:
+        known = self.knowledge
+        facts = {kind: [list(fact) for fact in known.of_kind(kind)] for kind in KINDS}
+        return {"language": known.language, "scheme": known.scheme, **facts}
+
+    @classmethod
+    def restore(cls, state: State, recipe: Recipe, inputs: Pipeline, borrowed: Pipeline) -> Self:
+        facts = [
+            fact_class(*row)
+            for kind, fact_class in KINDS.items()
+            for row in stored_rows(state, kind, *(str for _ in fact_class._fields))
+        ]
+        empty = Knowledge(language=str(state["language"]), scheme=str(state["scheme"]))
+        return cls(empty.with_facts(facts))
+
+
+def knowledge_of(steps: Pipeline) -> Knowledge:
+    """The knowledge among these steps. A model of an earlier format has none."""
+    step = steps.get(KnowledgeStep)
+    return step.knowledge if step else NO_KNOWLEDGE

@@ -1,0 +1,123 @@
+"""The kinds of fact that a user can state about her language, and `Knowledge`, which holds them.
+
+Facts are plain values. Two that have the same fields are the same fact.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, NamedTuple, TypeVar
+
+
+class WritingChoice(NamedTuple):
+    """One thing about how the language is written, such as that a mark is a letter."""
+
+    setting: str
+    value: str
+
+
+class Misspelling(NamedTuple):
+    """`form` is written for `correct`. Either of them may hold spaces."""
+
+    form: str
+    correct: str
+
+
+class DictionaryEntry(NamedTuple):
+    """One analysis that a form, or any form of a lemma, may have. An empty field says nothing."""
+
+    form: str = ""
+    lemma: str = ""
+    upos: str = ""
+    feats: str = ""
+
+
+class SavedRule(NamedTuple):
+    """A named pattern, with what is to happen where it matches."""
+
+    name: str
+    #: This is "search", "check", "avoid" or "rewrite".
+    use: str
+    pattern: str
+    #: A rewrite's changes, one on each line.
+    changes: str = ""
+    note: str = ""
+    #: Example sentences, as CoNLL-U.
+    examples: str = ""
+
+
+Fact = WritingChoice | Misspelling | DictionaryEntry | SavedRule
+#: Projects and models store facts under these names, which are also the fields of `Knowledge`.
+KINDS: dict[str, type[Fact]] = {
+    "writing": WritingChoice,
+    "spellings": Misspelling,
+    "dictionary": DictionaryEntry,
+    "rules": SavedRule,
+}
+
+SomeFact = TypeVar("SomeFact", bound=Fact)
+Derived = TypeVar("Derived")
+
+
+class Facts(Generic[SomeFact]):
+    """Facts of one kind, oldest first and each once. They never change."""
+
+    def __init__(self, facts: Iterable[SomeFact] = ()) -> None:
+        self._facts = dict.fromkeys(facts)
+        self._derived: dict[Hashable, Any] = {}
+
+    def __iter__(self) -> Iterator[SomeFact]:
+        return iter(self._facts)
+
+    def __len__(self) -> int:
+        return len(self._facts)
+
+    def __contains__(self, fact: object) -> bool:
+        return fact in self._facts
+
+    def derived(self, build: Callable[..., Derived], *arguments: Hashable) -> Derived:
+        """Return `build(self, *arguments)`, such as an index, which is worked out only once."""
+        key = (build, arguments)
+        if key not in self._derived:
+            self._derived[key] = build(self, *arguments)
+        result: Derived = self._derived[key]
+        return result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Knowledge:
+    """All that the user has said about a language. It binds every proposal, with no training."""
+
+    #: The language's code, which is empty if it is not known.
+    language: str = ""
+    #: This is a key of `validation.SCHEMES`.
+    scheme: str = "ud"
+    writing: Facts[WritingChoice] = field(default_factory=Facts)
+    spellings: Facts[Misspelling] = field(default_factory=Facts)
+    dictionary: Facts[DictionaryEntry] = field(default_factory=Facts)
+    rules: Facts[SavedRule] = field(default_factory=Facts)
+
+    def __iter__(self) -> Iterator[Fact]:
+        for kind in KINDS:
+            yield from self.of_kind(kind)
+
+    def of_kind(self, kind: str) -> Facts[Any]:
+        facts: Facts[Any] = getattr(self, kind)
+        return facts
+
+    def with_facts(self, added: Iterable[Fact]) -> "Knowledge":
+        changed: dict[str, Any] = {
+            kind: Facts([*self.of_kind(kind), *facts]) for kind, facts in by_kind(added).items()
+        }
+        return replace(self, **changed)
+
+
+NO_KNOWLEDGE = Knowledge()
+
+
+def by_kind(facts: Iterable[Fact]) -> dict[str, list[Fact]]:
+    """Sort facts under the names of their kinds. A kind that has none is left out."""
+    names = {fact_class: kind for kind, fact_class in KINDS.items()}
+    found: dict[str, list[Fact]] = {}
+    for fact in facts:
+        found.setdefault(names[type(fact)], []).append(fact)
+    return found
