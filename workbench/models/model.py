@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from workbench.models import pipeline
 from workbench.models.arrays import Array
 from workbench.models.encoder.tuning.tuned import TunedEncoder
 from workbench.models.learnt import Learnt
@@ -113,11 +114,16 @@ class Model:
         return replace(self, steps=self.steps.with_step(step))
 
     def knowing(self, knowledge: Knowledge) -> "Model":
-        """This model, bound by other knowledge of the language. That needs no training."""
-        if knowledge == self.knowledge:
+        """This model, bound by other knowledge of the language. That needs no training.
+
+        A model that lacks a step, as one of an earlier format does, gets the step's `untrained`.
+        """
+        missing = [kind for kind in pipeline.STEPS if self.steps.get(kind) is None]
+        added = [step for kind in missing if (step := kind.untrained()) is not None]
+        if knowledge == self.knowledge and not added:
             return self
-        learnt = [step for step in self.steps if not isinstance(step, KnowledgeStep)]
-        return replace(self, steps=Pipeline([KnowledgeStep(knowledge), *learnt]))
+        steps = Pipeline([*self.steps, *added, KnowledgeStep(knowledge)])
+        return replace(self, steps=steps.in_order_of(pipeline.STEPS))
 
     @property
     def knowledge(self) -> Knowledge:

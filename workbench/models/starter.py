@@ -24,6 +24,7 @@ from workbench.models.steps.tokenizer import TokenizerStep
 from workbench.models.tagger.tagger import ClassTagger
 from workbench.models.tokenizer.tokenizer import RULES
 from workbench.progress import Progress
+from workbench.treebank.knowledge.facts import NO_KNOWLEDGE
 from workbench.treebank.sentence import EMPTY
 
 _NOMINAL = "NOUN PROPN PRON"
@@ -113,10 +114,11 @@ def starter_model() -> Model:
         conventions=Attachments.fit([], lexicon.spelling),
     )
     steps = [TokenizerStep(RULES), TaggerStep(ClassTagger(lexicon, None)), ParserStep(builder)]
-    return Model(
+    model = Model(
         recipe=Recipe(),
         steps=Pipeline(steps),
         vocabulary=frozenset(),
         trained_on=0,
         learnt=Learnt(),
     )
+    return model.knowing(NO_KNOWLEDGE)

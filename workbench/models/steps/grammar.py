@@ -20,6 +20,10 @@ class GrammarStep(Step):
     def train(cls, job: TrainingJob, inputs: Pipeline, progress: Progress) -> Self:
         return cls()
 
+    @classmethod
+    def untrained(cls) -> Self:
+        return cls()
+
     def state(self, borrowed: Pipeline) -> State:
         return {}
 

@@ -118,6 +118,11 @@ class Step(ABC):
     def train(cls, job: TrainingJob, inputs: "Pipeline", progress: Progress) -> Self:
         """Learn from `job.data`, going on from `job.borrowed.get(cls)` unless that is None."""
 
+    @classmethod
+    def untrained(cls) -> Self | None:
+        """The step for a model that was made without it, if it can work with nothing learnt."""
+        return None
+
     def as_borrowed(self) -> Self:
         """This step of a borrowed model, as it serves a user who has no trees yet."""
         return self
@@ -189,6 +194,11 @@ class Pipeline:
     def with_step(self, step: Step) -> "Pipeline":
         """These steps, with `step` in the place of the one of its class, or else at the end."""
         return Pipeline([*self, step])
+
+    def in_order_of(self, kinds: Sequence[type[Step]]) -> "Pipeline":
+        """These steps in the order of `kinds`. Steps of any other class come last."""
+        places = {kind: place for place, kind in enumerate(kinds)}
+        return Pipeline(sorted(self, key=lambda step: places.get(type(step), len(kinds))))
 
     def inputs_of(self, kind: type[Step]) -> "Pipeline":
         """The steps before one of this class that give something that it needs."""
