@@ -1,0 +1,195 @@
+"""How a language is written: its marks, its capitals, its look-alike letters and its spaces.
+
+Each setting is stated by a `WritingChoice`. What was seen in the user's text or trees is stated in
+the same way, with its source before the setting's name, so it travels as her own choices do.
+"""
+
+import enum
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from workbench.treebank.knowledge.facts import Knowledge, WritingChoice
+from workbench.treebank.text import orthographies
+from workbench.treebank.text.letters import INVISIBLE, TATWEEL, VARIATION_SELECTORS
+
+
+class Topic(enum.StrEnum):
+    #: The subject is a mark, and the value names the places in which it belongs to a word.
+    MARK = "mark"
+    #: The subject is a letter, and the value is the usual letter that it stands for, or itself.
+    LETTER = "letter"
+    #: The value is a `Case`.
+    CASE = "case"
+    #: The value is "yes" if a word may hold spaces, and otherwise "no".
+    SPACES = "spaces"
+
+
+class Case(enum.StrEnum):
+    USUAL = "usual"
+    #: The small letter of I is ı, and that of İ is i.
+    DOTLESS = "dotless"
+    #: A capital is another letter than the small one.
+    DISTINCT = "distinct"
+
+
+class Source(enum.StrEnum):
+    """Where a setting came from. Each source overrules those before it."""
+
+    DEFAULT = "default"
+    TEXT = "text"
+    LANGUAGE = "language"
+    TREES = "trees"
+    USER = "user"
+
+
+class WritingSetting(NamedTuple):
+    topic: Topic
+    #: This is one character for a mark or a letter, and otherwise empty.
+    subject: str
+    value: str
+    source: Source
+
+    def as_fact(self) -> WritingChoice:
+        name = f"{self.topic} {self.subject}".strip()
+        if self.source is not Source.USER:
+            name = f"{self.source}: {name}"
+        return WritingChoice(name, self.value)
+
+
+_FACT_NAME = re.compile(r"(?:(text|trees): )?(?:(mark|letter) (\S)|(case|spaces))")
+_VALUES = {
+    Topic.MARK: re.compile(r"none|opens|closes|(?:(?:first|inside|last)(?: |$))+"),
+    Topic.LETTER: re.compile(r"\S"),
+    Topic.CASE: re.compile("|".join(Case)),
+    Topic.SPACES: re.compile("yes|no"),
+}
+# These differ only by keyboard in any language, but which of them is usual depends on the language.
+_KEYBOARD_VARIANTS = {"ي": "ی", "ك": "ک", "ه": "ہ", "’": "'", "ʼ": "'"}
+# These are ligatures, the shaped letters of Arabic, wide Latin letters and mathematical ones.
+_PRESENTATION_FORM = re.compile(
+    "[\ufb00-\ufdff\ufe70-\ufefc\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff]"
+)
+# The joiners are part of the spelling of Persian, of Indic scripts and of emoji.
+_JOINERS = "\u200c\u200d"
+_DECORATION = "".join(mark for mark in INVISIBLE + TATWEEL if mark not in _JOINERS)
+_REMEMBERED = 1 << 16
+
+
+def setting_of(fact: WritingChoice) -> WritingSetting | None:
+    """Return the setting that a fact states, or None if it is not understood."""
+    name = _FACT_NAME.fullmatch(fact.setting)
+    if name is None:
+        return None
+    topic = Topic(name[2] or name[4])
+    if not _VALUES[topic].fullmatch(fact.value):
+        return None
+    return WritingSetting(topic, name[3] or "", fact.value, Source(name[1] or Source.USER))
+
+
+class Writing:
+    """The settings that are in force, and what follows from them for any text."""
+
+    def __init__(self, settings: Iterable[WritingSetting] = ()) -> None:
+        ranks = list(Source)
+        given = [
+            WritingSetting(Topic.CASE, "", Case.USUAL, Source.DEFAULT),
+            WritingSetting(Topic.SPACES, "", "no", Source.DEFAULT),
+            *sorted(settings, key=lambda setting: ranks.index(setting.source)),
+        ]
+        #: This gives the setting that is in force, by its topic and subject.
+        self.settings = {(setting.topic, setting.subject): setting for setting in given}
+        self.case = Case(self.settings[Topic.CASE, ""].value)
+        self.words_hold_spaces = self.settings[Topic.SPACES, ""].value == "yes"
+        #: This gives the usual letter for each letter that stands for another.
+        self.usual_letters = _usual_letters(each for each in given if each.topic is Topic.LETTER)
+        self._to_plain = str.maketrans(self.usual_letters | dict.fromkeys(_DECORATION, ""))
+        variants = {
+            variant: self.usual_letters.get(usual, usual)
+            for variant, usual in _KEYBOARD_VARIANTS.items()
+            if (Topic.LETTER, variant) not in self.settings
+        }
+        self._to_key = str.maketrans(variants | dict.fromkeys(_JOINERS + VARIATION_SELECTORS, ""))
+        self._remembered_key = functools.lru_cache(_REMEMBERED)(self._key)
+
+    def lower(self, text: str) -> str:
+        """Return the text in small letters, which is as long as the text."""
+        if self.case is Case.DISTINCT:
+            return text
+        if self.case is Case.DOTLESS:
+            text = text.replace("I", "ı")
+        return text.replace("İ", "i").lower()
+
+    def upper(self, text: str) -> str:
+        if self.case is Case.DISTINCT:
+            return text
+        if self.case is Case.DOTLESS:
+            text = text.replace("i", "İ")
+        return text.upper()
+
+    def plain(self, text: str) -> str:
+        """Return the text in the language's usual letters, as a lemma should be written."""
+        if text.isascii() and not self.usual_letters:
+            return text
+        unshaped = unicodedata.normalize("NFC", _PRESENTATION_FORM.sub(_unshaped, text))
+        return unshaped.translate(self._to_plain) or text
+
+    def key(self, text: str) -> str:
+        """Return what two spellings share if they count as one word. It is not for showing."""
+        return self._remembered_key(text)
+
+    def _key(self, text: str) -> str:
+        return self.lower(self.plain(text)).translate(self._to_key) or text
+
+
+def _unshaped(found: re.Match[str]) -> str:
+    """A sign that stands for a whole phrase stays, as does a vowel point that stands alone."""
+    letters = unicodedata.normalize("NFKC", found[0])
+    return found[0] if " " in letters else letters
+
+
+def _usual_letters(settings: Iterable[WritingSetting]) -> dict[str, str]:
+    """A later setting overrules an earlier one that says the opposite, so no letters go round."""
+    usual: dict[str, str] = {}
+    for setting in settings:
+        variant, letter = setting.subject, setting.value
+        usual.pop(variant, None)
+        if usual.get(letter) == variant:
+            del usual[letter]
+        letter = usual.get(letter, letter)
+        if letter != variant:
+            usual = {old: letter if new == variant else new for old, new in usual.items()}
+            usual[variant] = letter
+    capitals = {
+        variant.upper(): letter.upper()
+        for variant, letter in usual.items()
+        if variant.islower() and len(variant.upper()) == 1 and variant.upper() != letter.upper()
+    }
+    return capitals | usual
+
+
+def _of_language(language: str) -> Iterator[WritingSetting]:
+    if language in orthographies.DOTLESS_I:
+        yield WritingSetting(Topic.CASE, "", Case.DOTLESS, Source.LANGUAGE)
+    if language in orthographies.SPACED_WORDS:
+        yield WritingSetting(Topic.SPACES, "", "yes", Source.LANGUAGE)
+    for mark, places in orthographies.MARKS.get(language, {}).items():
+        yield WritingSetting(Topic.MARK, mark, places, Source.LANGUAGE)
+    for variant, usual in orthographies.USUAL_LETTERS.get(language, {}).items():
+        yield WritingSetting(Topic.LETTER, variant, usual, Source.LANGUAGE)
+
+
+def _writing(facts: Iterable[WritingChoice], language: str) -> Writing:
+    stated = [setting for setting in map(setting_of, facts) if setting]
+    return Writing([*_of_language(language), *stated])
+
+
+def writing_of(knowledge: Knowledge) -> Writing:
+    """Return the same object for as long as the language and the facts about writing stand."""
+    return knowledge.writing.derived(_writing, knowledge.language)
+
+
+#: This is the writing of a language of which nothing is known.
+USUAL_WRITING = Writing()
