@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from workbench.annotation.retagging import TagConsistency, retag_changed
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
-from workbench.project.entry import Change, Entry, Filter, Status
+from workbench.project.entry import Change, Entry, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.project.searching import Hit
 from workbench.treebank.io import conllu
@@ -94,6 +94,8 @@ def preview_change(
         raise outdated()
     for done, entry in enumerate(entries):
         progress.step(done / len(matches), "Working out the changes")
+        if entry.split == Split.BORROWED:
+            raise WorkbenchError("Borrowed trees can be read, but not changed.")
         edited, changes = replacement.apply(entry.sentence, matches[entry.id])
         if changes:
             preview.seen[entry.id] = _digest(entry)

@@ -17,7 +17,7 @@ SET_HELP = {
     Split.DEV: "Corrected trees that measure progress. The parser never learns from them.",
     Split.TEST: "Corrected trees for the final score. The parser never learns from them.",
     Split.POOL: "Sentences that are still to be annotated.",
-    Split.BORROWED: "Another treebank. It teaches the model, and is never scored or exported.",
+    Split.BORROWED: "Another treebank, to learn from and consult. It is never scored or exported.",
 }
 
 _TYPING_MS = 150

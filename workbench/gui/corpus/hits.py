@@ -24,7 +24,7 @@ from workbench.gui.widgets.table import (
 )
 from workbench.gui.widgets.tree.painting import tint
 from workbench.gui.widgets.tree.preview import TreePreview
-from workbench.project.entry import Entry, Filter
+from workbench.project.entry import Entry, Filter, Split
 from workbench.project.searching import Hit
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.direction import isolate
@@ -149,7 +149,7 @@ class HitTable(SentenceRows):
         self, session: Session, name: str, rows: HitModel, widths: Sequence[int] = ()
     ) -> None:
         """`widths` are those of the model's extra columns."""
-        super().__init__(session, name, rows, (*widths, 70, 64))
+        super().__init__(session, name, rows, (*widths, 70, 88))
         self.rows = rows
         rows.setParent(self)
         self.setSelectionMode(RowView.SelectionMode.SingleSelection)
@@ -184,9 +184,17 @@ class HitBrowser(QSplitter):
         self.table.setCurrentIndex(self.table.rows.index(min(row, len(hits) - 1), 0))
         self._show_current()
 
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether the hits are in borrowed trees. No list mixes those with the user's own."""
+        first = self.table.rows.entry(0) if self.table.rows.hits else None
+        return first is not None and first.split == Split.BORROWED
+
     def edit(self, word: int | None = None) -> None:
         hits, row = self.table.rows.hits, self.table.currentIndex().row()
-        if row >= 0:
+        if self.is_borrowed:
+            self._session.status("Borrowed trees can be read, but not changed.")
+        elif row >= 0:
             ids = list(dict.fromkeys(hit[0] for hit in hits))
             word = word or next((id for id in hits[row][1:] if id > 0), None)
             self._session.edit(ids, ids.index(hits[row][0]), word, self.table.accessibleName())
