@@ -29,6 +29,7 @@ Seed = Annotated[
     int, typer.Option("--seed", min=0, max=2**31 - 1, help="The same seed gives the same result.")
 ]
 OwnSet = Literal["train", "dev", "test", "pool"]
+FactKind = Literal["dictionary", "spellings", "rules", "writing"]
 ParserName = Annotated[
     str | None,
     typer.Option("--parser", metavar="NAME", help="quick, standard, best, or a parser's name."),

@@ -1,7 +1,7 @@
 """Training with files alone, outside any project."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -10,7 +10,10 @@ from workbench.learning.borrowing import borrowed_model, read_borrowed
 from workbench.learning.files import Tell, read_usable, stream_trees
 from workbench.progress import Progress
 from workbench.project.exchange.source import InputFile
+from workbench.project.guard import check_input
 from workbench.treebank import gold, repeats
+from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge, counted_facts
+from workbench.treebank.knowledge.files import read_facts
 from workbench.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -27,6 +30,7 @@ class TrainingFiles:
     dev: list[Sentence]
     raw: list[Sentence]
     borrowed: list[Sentence]
+    knowledge: Knowledge = NO_KNOWLEDGE
 
     @classmethod
     def read(
@@ -59,15 +63,32 @@ class TrainingFiles:
             )
         return cls(path=path, trees=trees, dev=held_out, raw=texts, borrowed=borrowed)
 
+    def knowing(
+        self,
+        files: Sequence[tuple[str, Path]],
+        language: str,
+        scheme: str,
+        tell: Tell,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """Add what is known of the language. Each file comes with the kind of fact that it holds."""
+        knowledge = Knowledge(language=language, scheme=scheme)
+        own_tags = {word.upos for tree in self.trees for word in tree.words}
+        for kind, path in files:
+            check_input(path)
+            facts, notes = read_facts(path, kind, encoding, own_tags)
+            knowledge = knowledge.with_facts(facts)
+            tell(" ".join([f"{path}: {counted_facts(kind, len(facts))}.", *notes]))
+        return replace(self, knowledge=knowledge)
+
     def train(self, recipe: "Recipe", progress: Progress) -> "Model":
         from workbench.models.training import NoTrees, TrainingData, train
 
         borrowed = borrowed_model(recipe, self.borrowed, progress.part(0, 0.5))
         progress = progress.part(0.5, 1) if borrowed else progress
+        data = TrainingData(self.trees, raw=self.raw, knowledge=self.knowledge)
         try:
-            return train(
-                recipe, TrainingData(self.trees, raw=self.raw), borrowed=borrowed, progress=progress
-            )
+            return train(recipe, data, borrowed=borrowed, progress=progress)
         except NoTrees as error:
             raise WorkbenchError(f"{self.path}: {error}") from None
 

@@ -22,6 +22,8 @@ from workbench.project.entry import Filter
 from workbench.project.project import Project
 from workbench.treebank.anonymise import Anonymiser, numbers_given
 from workbench.treebank.io import conllu
+from workbench.treebank.knowledge.facts import Fact
+from workbench.treebank.knowledge.hiding import FactHider, sentences_naming_people
 from workbench.treebank.leftovers import PrivacyReview
 from workbench.treebank.people import NAME_HINT
 from workbench.treebank.sentence import Sentence
@@ -147,6 +149,15 @@ def label_hider_if_private(project: Project, *, originals: bool) -> Callable[[st
     if originals or not is_private(project):
         return None
     return label_hider(project)
+
+
+def fact_hider(project: Project, facts: Iterable[Fact]) -> FactHider:
+    """Return what gives these facts the stand-ins that the project's sentences get."""
+    hide = hider(project)
+    # A person whom only a fact names gets a lasting number too.
+    hide.learn(sentences_naming_people(facts))
+    hide_label = label_hider(project)
+    return FactHider(word=hide_label, text=hide_label, sentence=hide)
 
 
 def review(project: Project, progress: Progress = SILENT) -> PrivacyReview:

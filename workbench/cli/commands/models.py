@@ -1,7 +1,7 @@
 """These commands train a model, parse with one, and list the parsers."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -27,6 +27,24 @@ def train(
         list[Path] | None,
         typer.Option(metavar="FILE_OR_FOLDER", help="A treebank to learn first; may be repeated."),
     ] = None,
+    dictionary: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A table of form, lemma, upos and feats, or LIFT."),
+    ] = None,
+    spellings: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A table of form and correct.")
+    ] = None,
+    rules: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Rules that a project exported.")
+    ] = None,
+    writing: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Choices about writing that a project exported."),
+    ] = None,
+    language: Annotated[str, typer.Option(help="Its English name or its code.")] = "",
+    scheme: Annotated[
+        Literal["ud", "sud"], typer.Option(case_sensitive=False, help="The trees' scheme.")
+    ] = "ud",
     include_automatic: Annotated[
         bool, typer.Option("--include-automatic", help="Also learn trees marked as a model's.")
     ] = False,
@@ -38,13 +56,19 @@ def train(
     from workbench.learning.standalone import TrainingFiles
     from workbench.project.guard import check_output
     from workbench.treebank.borrowing import tree_files
+    from workbench.treebank.languages import language_code
 
     recipe = common.make_recipe(parser, assignments, seed)
     borrowed = [file for path in borrow or () for file in tree_files(path)]
-    check_output(output, trees, dev, raw, Path(recipe.options.vectors), *borrowed)
+    stated = {"writing": writing, "spellings": spellings, "dictionary": dictionary, "rules": rules}
+    facts = [(kind, path) for kind, paths in stated.items() for path in paths or ()]
+    inputs = [trees, dev, raw, Path(recipe.options.vectors), *borrowed]
+    check_output(output, *inputs, *(path for _, path in facts))
+    code = language_code(language)
     given = TrainingFiles.read(
         trees, dev, raw, include_automatic, common.say, borrow or (), encoding
     )
+    given = given.knowing(facts, code, scheme, common.say, encoding)
     with common.show_progress() as progress:
         from workbench.models.storage import save_model
 

@@ -64,11 +64,15 @@ def new(
 def import_(
     path: common.ProjectPath,
     file: Annotated[
-        Path, typer.Argument(help="CoNLL-U, CoNLL-X or raw text. To borrow, also a folder.")
+        Path, typer.Argument(help="CoNLL-U, CoNLL-X, raw text or a table. To borrow, also a folder.")
     ],
     into: Annotated[
-        Literal["train", "dev", "test", "pool", "split", "borrowed"],
-        typer.Option("--as", case_sensitive=False, help="The set; `split` deals trees to three."),
+        Literal["train", "dev", "test", "pool", "split", "borrowed", common.FactKind],
+        typer.Option(
+            "--as",
+            case_sensitive=False,
+            help="The set, or what the file says of the language; `split` deals trees to three.",
+        ),
     ],
     dev_share: Annotated[int, typer.Option(help="With `split`: percent for dev.")] = 10,
     test_share: Annotated[int, typer.Option(help="With `split`: percent for test.")] = 10,
@@ -81,9 +85,13 @@ def import_(
         bool, typer.Option("--skip-faults", help="Import the sound sentences of a faulty file.")
     ] = False,
 ) -> None:
-    """Add a file's sentences to a project."""
+    """Add a file's sentences to a project, or its spellings, dictionary or rules."""
     from workbench.project.exchange.importing import Shares, import_file
+    from workbench.treebank.knowledge.facts import KINDS
 
+    if into in KINDS:
+        _import_facts(path, file, into, encoding)
+        return
     source = common.make_source(file, encoding, layout, column, comments)
     target = Shares(dev=dev_share, test=test_share, seed=seed) if into == "split" else Split(into)
     try:
@@ -95,6 +103,17 @@ def import_(
         advice = "" if skip_faults else " With --skip-faults, any sound sentences would be."
         raise WorkbenchError(f"{error}\nNothing was imported.{advice}") from None
     common.say_all([*map(str, report.faults), report.summary, *report.notes])
+
+
+def _import_facts(path: Path, file: Path, kind: str, encoding: str) -> None:
+    from workbench.project.exchange.facts import import_facts
+
+    try:
+        with common.open_project(path) as project:
+            report = import_facts(project, file, kind, encoding)
+    except FileFaults as error:
+        raise WorkbenchError(f"{error}\nNothing was imported.") from None
+    common.say_all([report.summary, *report.notes])
 
 
 @app.command()
@@ -114,17 +133,29 @@ def export(
     format: Annotated[
         Literal["conllu", "conllx", "text"], typer.Option(case_sensitive=False, help="The format.")
     ] = "conllu",
+    kind: Annotated[
+        common.FactKind | None,
+        typer.Option("--as", case_sensitive=False, help="Not sentences, but what you have stated."),
+    ] = None,
     anonymise: common.Anonymise = False,
     originals: Originals = False,
 ) -> None:
-    """Write a set, a status or a search's sentences to a file."""
+    """Write a set, a status or a search's sentences to a file, or what you know of the language."""
     from workbench.project.exchange import exporting
     from workbench.project.exchange.destination import check_destination
+    from workbench.project.exchange.facts import export_facts
 
     style = exporting.ExportOptions(exporting.Format(format), anonymising(anonymise, originals))
     narrowed = bool(status or search)
+    if kind:
+        if name or narrowed:
+            raise WorkbenchError("--as exports no sentences: omit --set, --status and --search.")
+        with common.open_project(path, read_only=True) as project:
+            written = export_facts(project, kind, output, style.anonymise)
+        common.say_all([written.summary, *written.notes])
+        return
     if not (name or narrowed):
-        raise WorkbenchError("Say what to export with --set, --status or --search.")
+        raise WorkbenchError("Say what to export with --set, --status, --search or --as.")
     if name == exporting.SILVER and narrowed:
         raise WorkbenchError("The silver treebank is exported whole: omit --status and --search.")
     with (

@@ -53,6 +53,7 @@ KINDS: dict[str, type[Fact]] = {
     "dictionary": DictionaryEntry,
     "rules": SavedRule,
 }
+_KIND_NAMES = {fact_class: kind for kind, fact_class in KINDS.items()}
 
 SomeFact = TypeVar("SomeFact", bound=Fact)
 Derived = TypeVar("Derived")
@@ -100,6 +101,9 @@ class Knowledge:
         for kind in KINDS:
             yield from self.of_kind(kind)
 
+    def __contains__(self, fact: Fact) -> bool:
+        return fact in self.of_kind(kind_of(fact))
+
     def of_kind(self, kind: str) -> Facts[Any]:
         facts: Facts[Any] = getattr(self, kind)
         return facts
@@ -114,10 +118,35 @@ class Knowledge:
 NO_KNOWLEDGE = Knowledge()
 
 
+def kind_of(fact: Fact) -> str:
+    return _KIND_NAMES[type(fact)]
+
+
 def by_kind(facts: Iterable[Fact]) -> dict[str, list[Fact]]:
     """Sort facts under the names of their kinds. A kind that has none is left out."""
-    names = {fact_class: kind for kind, fact_class in KINDS.items()}
     found: dict[str, list[Fact]] = {}
     for fact in facts:
-        found.setdefault(names[type(fact)], []).append(fact)
+        found.setdefault(kind_of(fact), []).append(fact)
     return found
+
+
+_NOUNS = {
+    "writing": ("choice about writing", "choices about writing"),
+    "spellings": ("spelling", "spellings"),
+    "dictionary": ("dictionary entry", "dictionary entries"),
+    "rules": ("rule", "rules"),
+}
+
+
+def counted_facts(kind: str, number: int) -> str:
+    one, several = _NOUNS[kind]
+    return f"{number:,} {one if number == 1 else several}"
+
+
+def describe_facts(facts: Iterable[Fact]) -> str:
+    """Count facts in words, such as "2 spellings and 1 rule"."""
+    found = by_kind(facts)
+    counts = [counted_facts(kind, len(found[kind])) for kind in KINDS if kind in found]
+    if len(counts) < 2:
+        return counts[0] if counts else "nothing"
+    return f"{', '.join(counts[:-1])} and {counts[-1]}"

@@ -14,7 +14,8 @@ from workbench.treebank.io.posts.columns import Columns, Post, no_column, post_o
 
 #: A table's header is looked for in this many rows, since titles and notes may come before it.
 HEADER_ROWS = 20
-_ERRORS = frozenset(("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#N/A", "#ERROR!"))
+#: A spreadsheet leaves one of these in a cell whose text it took for a formula.
+FORMULA_ERRORS = frozenset(("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#N/A", "#ERROR!"))
 _LIKE_AN_ID = re.compile(r"[\w.+-]*\d[\w.+-]*")
 
 Row = tuple[int, list[str]]
@@ -52,7 +53,7 @@ def posts(
                 continue
             fields = dict(zip(own, cells, strict=False))
             fields[own[place]] = cell = cells[place] if place < len(cells) else ""
-            if cell in _ERRORS:
+            if cell in FORMULA_ERRORS:
                 cause = f"{where}the spreadsheet took this text for a formula, and left {cell}"
                 faults.append(Fault(str(path), line, cause))
             else:
@@ -109,9 +110,9 @@ def delimited(
         return islice(text_lines(path, encoding), start - 1, None)
 
     def rows() -> Iterator[Row]:
-        table = _quoted_rows(lines(), separator, start)
+        table = quoted_rows(lines(), separator, start)
         # Spreadsheets quote the cells of a TSV; scripts do not, and a post may begin with a quote.
-        if separator == "\t" and any(c is None for _, c in _quoted_rows(lines(), separator, start)):
+        if separator == "\t" and any(c is None for _, c in quoted_rows(lines(), separator, start)):
             table = ((number, line.split(separator)) for number, line in enumerate(lines(), start))
         for number, cells in table:
             if cells is None or _swallows_rows(cells, separator, len(header)):
@@ -145,7 +146,7 @@ def _header(lines: Iterable[str], separators: str, columns: Columns) -> tuple[st
     return max(first, key=lambda each: len(each[1][1]), default=(",", (1, [])))
 
 
-def _quoted_rows(
+def quoted_rows(
     lines: Iterable[str], separator: str, start: int
 ) -> Iterator[tuple[int, list[str] | None]]:
     """Give each row with the line on which it starts, or None for one with broken quotes."""
