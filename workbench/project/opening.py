@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project import backups
+from workbench.project.entry import EVERYTHING, Filter, Split, Status
 from workbench.project.file.identity import SUFFIX, is_project
 from workbench.project.file.lock import ProjectInUse
 from workbench.project.project import Project
@@ -67,22 +69,26 @@ def project_if_one(path: Path, tell: Callable[[str], None]) -> Iterator[Project 
 
 
 def located_trees(
-    path: Path, encoding: str, tell: Callable[[str], None]
+    path: Path, encoding: str, tell: Callable[[str], None], *, borrowed: bool = False
 ) -> Iterator[tuple[str, Iterator[Sentence]]]:
     """Give the trees of a project, a file, or each file of a folder.
 
     With them comes the text that goes before a tree's `line` to say where it is. In a project,
-    `line` is the sentence's number.
+    `line` is the sentence's number. With `borrowed`, the trees are those that a project borrows.
     """
     with project_if_one(path, tell) as project:
-        if project:
-            yield "", _numbered(project)
+        if borrowed:
+            if not project or not project.counts()[Split.BORROWED, Status.ACCEPTED]:
+                raise WorkbenchError(f"{path}: this is not a project that has borrowed trees.")
+            yield "", _numbered(project, Filter(Split.BORROWED))
+        elif project:
+            yield "", _numbered(project, EVERYTHING)
         else:
             for file in tree_files(path):
                 yield f"{file}:" if path.is_dir() else "", stream_trees(file, encoding)
 
 
-def _numbered(project: Project) -> Iterator[Sentence]:
-    for entry in project.entries():
+def _numbered(project: Project, wanted: Filter) -> Iterator[Sentence]:
+    for entry in project.entries(wanted):
         entry.sentence.line = entry.id
         yield entry.sentence

@@ -56,6 +56,9 @@ def search(
     by: Annotated[
         str, typer.Option(metavar="FIELDS", help="Count the matches by keys, like V.lemma.")
     ] = "",
+    borrowed: Annotated[
+        bool, typer.Option("--borrowed", help="Search a project's borrowed trees, not your own.")
+    ] = False,
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
@@ -67,7 +70,7 @@ def search(
     keys = read_keys(query, by)
     found = (
         (prefix, sentence, match)
-        for prefix, trees in located_trees(file, encoding, common.say_gone_back)
+        for prefix, trees in located_trees(file, encoding, common.say_gone_back, borrowed=borrowed)
         for sentence, match in queries.search(query, trees, keys, SILENT)
     )
     if keys:
