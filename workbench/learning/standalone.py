@@ -71,7 +71,7 @@ class TrainingFiles:
         tell: Tell,
         encoding: str = "utf-8",
     ) -> Self:
-        """Add what is known of the language. Each file comes with the kind of fact that it holds."""
+        """Add what is known of the language. Each file comes with the kind of its facts."""
         knowledge = Knowledge(language=language, scheme=scheme)
         own_tags = {word.upos for tree in self.trees for word in tree.words}
         for kind, path in files:

@@ -64,7 +64,8 @@ def new(
 def import_(
     path: common.ProjectPath,
     file: Annotated[
-        Path, typer.Argument(help="CoNLL-U, CoNLL-X, raw text or a table. To borrow, also a folder.")
+        Path,
+        typer.Argument(help="CoNLL-U, CoNLL-X, raw text or a table. To borrow, also a folder."),
     ],
     into: Annotated[
         Literal["train", "dev", "test", "pool", "split", "borrowed", common.FactKind],

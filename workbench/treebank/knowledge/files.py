@@ -84,5 +84,7 @@ def _first_faults(faults: list[Fault]) -> list[Fault]:
     if len(faults) <= _FAULTS_SHOWN + 1:
         return faults
     following, rest = faults[_FAULTS_SHOWN], len(faults) - _FAULTS_SHOWN
-    summary = Fault(following.source, following.line, f"from here on, {rest:,} more rows have faults")
+    summary = Fault(
+        following.source, following.line, f"from here on, {rest:,} more rows have faults"
+    )
     return [*faults[:_FAULTS_SHOWN], summary]

@@ -56,7 +56,9 @@ class LiftReader:
     def notes(self) -> list[str]:
         notes = []
         if self._not_words:
-            notes.append(f"Left out, as affixes or phrases: {counted(self._not_words, 'headword')}.")
+            notes.append(
+                f"Left out, as affixes or phrases: {counted(self._not_words, 'headword')}."
+            )
         if self._untagged:
             listed = ", ".join(f"{name} ({count})" for name, count in self._untagged.most_common())
             notes.append(

@@ -62,7 +62,7 @@ class TableRow(NamedTuple):
 
 
 class TableReader:
-    """Iterating gives the rows of a file. Afterwards, `faults` and `notes` say what was not read."""
+    """Iterating gives the rows of a file. Then `faults` and `notes` say what was not read."""
 
     def __init__(self, path: Path, shape: TableShape, encoding: str) -> None:
         self._path, self._shape, self._encoding = path, shape, encoding
