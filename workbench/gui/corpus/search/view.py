@@ -29,7 +29,7 @@ from workbench.gui.widgets import (
     stacked,
     tool_button,
 )
-from workbench.project.entry import EVERYTHING, OWN_SETS, Filter, Status
+from workbench.project.entry import EVERYTHING, OWN_SETS, Filter, Split, Status
 from workbench.project.searching import Hit, SearchResults, search_project
 from workbench.treebank.search.keys import offered_keys, read_keys
 from workbench.treebank.search.query import Query, compile_query
@@ -40,6 +40,7 @@ from workbench.wording import counted
 _SCOPES = {"All sentences": EVERYTHING, "Accepted trees": Filter(status=Status.ACCEPTED)} | {
     title_of(split): Filter(split) for split in OWN_SETS
 }
+_SCOPES["Borrowed trees"] = Filter(Split.BORROWED)
 _GROUPS_SHOWN = 5000
 
 
@@ -206,8 +207,9 @@ class SearchView(Panel):
 
     def _show_hits(self, hits: Sequence[Hit], keep_place: bool = False) -> None:
         self.browser.show_hits(hits, keep_place)
-        self.edit_action.setEnabled(bool(hits))
-        self.replace_action.setEnabled(bool(hits and self.results and self.results.query.names))
+        can_edit = bool(hits) and not self.browser.is_borrowed
+        self.edit_action.setEnabled(can_edit)
+        self.replace_action.setEnabled(bool(can_edit and self.results and self.results.query.names))
         total = len(self.results.hits) if self.results else 0
         matches = "1 match" if total == 1 else f"{total:,} matches"
         self.summary.setText(f"{matches} in {counted(len(self.matched_ids))}" if total else "")
