@@ -85,7 +85,19 @@ def comment_operand(key: str) -> Operand:
 MEASURES: dict[str, Callable[[int], int]] = {"delta": int, "length": abs}
 
 
+@dataclass(frozen=True)
+class OneOf:
+    """This test lists the values that pass it, so that they can be looked up in an index."""
+
+    values: frozenset[str]
+
+    def __call__(self, value: str) -> bool:
+        return value in self.values
+
+
 def one_of(values: Collection[str], expressions: Sequence[ValueTest]) -> ValueTest:
+    if not expressions:
+        return OneOf(frozenset(filter(None, values)))
     return lambda value: bool(value) and (value in values or any(e(value) for e in expressions))
 
 
@@ -106,15 +118,19 @@ def all_of(tests: Sequence[ValueTest]) -> ValueTest:
     return lambda value: all(test(value) for test in tests)
 
 
-def field_is(field: str, test: ValueTest) -> NodeTest:
-    def rows(table: ColumnTable, progress: Progress) -> set[int]:
+@dataclass(frozen=True)
+class FieldTest:
+    """A node passes if its field passes `test`."""
+
+    field: str
+    test: ValueTest
+
+    def __call__(self, table: ColumnTable, progress: Progress) -> set[int]:
         def accepts(value: str) -> bool:
             progress.check()
-            return test(value)
+            return self.test(value)
 
-        return table.rows_where(field, accepts)
-
-    return rows
+        return table.rows_where(self.field, accepts)
 
 
 def passing(tests: Iterable[NodeTest], table: ColumnTable, progress: Progress) -> set[int] | None:
@@ -138,8 +154,14 @@ def any_structure(structures: Sequence[Sequence[NodeTest]]) -> NodeTest:
     return rows
 
 
-def labelled(label: ValueTest) -> NodeTest:
-    return lambda table, _: table.edges_where(label)
+@dataclass(frozen=True)
+class LabelTest:
+    """An edge passes if its relation passes `test`."""
+
+    test: ValueTest
+
+    def __call__(self, table: ColumnTable, progress: Progress) -> set[int]:
+        return table.edges_where(self.test)
 
 
 def ends(table: ColumnTable, end: Reach) -> list[int]:

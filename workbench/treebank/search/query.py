@@ -39,12 +39,17 @@ class Match(NamedTuple):
     values: tuple[str, ...]
 
 
+def is_pattern(text: str) -> bool:
+    """Say whether the text is meant as a pattern, and not as plain words."""
+    return bool(_SYNTAX.search(text))
+
+
 def compile_query(text: str) -> Query:
     if len(text) > MAX_LENGTH:
         raise WorkbenchError(f"The pattern is longer than the limit of {MAX_LENGTH:,} characters.")
     if not fold(text).strip():
         raise WorkbenchError("Type a word or a pattern to search for.")
-    return parse_pattern(text) if _SYNTAX.search(text) else Phrase(text)
+    return parse_pattern(text) if is_pattern(text) else Phrase(text)
 
 
 def node_place(query: Query, name: str) -> int:

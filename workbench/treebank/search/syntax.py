@@ -199,7 +199,7 @@ class _Parser:
             return tests
         while not tests or self._in.require(",", "]") == ",":
             name, test = self._named_test("a field such as upos or Case")
-            tests.append(conditions.field_is(self._field(name), test))
+            tests.append(conditions.FieldTest(self._field(name), test))
         return tests
 
     def _field(self, name: Token) -> str:
@@ -268,7 +268,7 @@ class _Parser:
         self._link(conditions.ends_at(edge, Reach.DEPENDENT, self._node()))
         self._link(conditions.ends_at(edge, Reach.HEAD, head))
         block.edges.add(edge)
-        block.tests[edge] = [conditions.labelled(label)]
+        block.tests[edge] = [conditions.LabelTest(label)]
 
     def _label(self, sign: str) -> ValueTest:
         if sign == "->":
@@ -306,7 +306,7 @@ class _Parser:
     def _require(self, operand: Operand, test: ValueTest) -> None:
         if operand.field:
             self._tests.append(
-                (self._block, operand.name, conditions.field_is(operand.field, test))
+                (self._block, operand.name, conditions.FieldTest(operand.field, test))
             )
         else:
             self._link(conditions.value_is(operand, test))
