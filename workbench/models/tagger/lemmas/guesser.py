@@ -5,6 +5,7 @@ The method follows Lemming (Müller, Cotterell, Fraser and Schütze 2015).
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, compress, pairwise
 from typing import NamedTuple, Self
 
@@ -34,6 +35,7 @@ from workbench.models.tagger.lemmas.rewrites import (
     bare,
     of_each,
 )
+from workbench.treebank.knowledge.writing import Case, Source, Topic, Writing, WritingSetting
 
 #: A query is a form, its UPOS and its FEATS.
 Query = tuple[str, str, str]
@@ -94,6 +96,9 @@ class Guesser:
     ranker: Ranker
     #: This adds vowel points, if the treebank's lemmas have them and its forms do not.
     pointer: Pointer | None
+    #: The rewrites were found with this relation of capitals to small letters. It is None in
+    #: models that were made before there was a choice, which used Python's.
+    case: Case | None
 
     @classmethod
     def fit(
@@ -101,11 +106,13 @@ class Guesser:
         examples: Sequence[Lemmatised],
         spelling: Spelling,
         *,
+        case: Case,
         advice: Sequence[Lemmas] | None,
         seed: int,
     ) -> Self:
         """`advice` has what a borrowed tagger says of each example, if there is such a tagger."""
-        rewrites, templates = Rewrites(examples, spelling), Templates(_TEMPLATES)
+        writing = _with_case(case)
+        rewrites, templates = Rewrites(examples, spelling, writing.lower), Templates(_TEMPLATES)
         # One example is enough of those that differ only in their FEATS.
         different = {(each.form, each.upos, each.lemma): n for n, each in enumerate(examples)}
         order = np.random.default_rng(seed).permutation(list(different.values()))[:_MAX_EXAMPLES]
@@ -116,10 +123,11 @@ class Guesser:
         found = rewrites.candidates(
             [each.form for each in examples],
             [each.upos for each in examples],
+            writing,
             held_out=[each.lemma for each in examples],
         )
         queries = [(each.form, each.upos, each.feats) for each in examples]
-        encoded = _encoded(queries, found, advice, spelling, templates)
+        encoded = _encoded(queries, found, advice, spelling, writing, templates)
         right = []
         for example, (first, end) in zip(examples, pairwise(encoded.starts), strict=True):
             lemmas, wanted = encoded.lemmas[first:end], example.lemma
@@ -141,14 +149,17 @@ class Guesser:
             templates=templates,
             ranker=ranker,
             pointer=pointer,
+            case=case,
         )
 
-    def guess(self, queries: Sequence[Query], advice: Sequence[Lemmas] | None) -> list[Lemmas]:
+    def guess(
+        self, queries: Sequence[Query], advice: Sequence[Lemmas] | None, writing: Writing
+    ) -> list[Lemmas]:
         """Return the possible lemmas for each query. `advice` is as in `fit`."""
         found = self.rewrites.candidates(
-            [form for form, _, _ in queries], [upos for _, upos, _ in queries]
+            [form for form, _, _ in queries], [upos for _, upos, _ in queries], writing
         )
-        encoded = _encoded(queries, found, advice, self.spelling, self.templates)
+        encoded = _encoded(queries, found, advice, self.spelling, writing, self.templates)
         shares = self.ranker.probabilities(
             encoded.keys, starts=encoded.starts, prior=encoded.prior
         ).tolist()
@@ -172,18 +183,26 @@ class Guesser:
             "templates": self.templates.written,
             "ranker": self.ranker.state(),
             "pointer": self.pointer and self.pointer.state(),
+            "case": self.case,
         }
 
     @classmethod
     def restore(cls, state: State, examples: Sequence[Lemmatised], spelling: Spelling) -> Self:
         """The rewrites are not stored, but found again in the examples."""
+        case = Case(state["case"]) if state.get("case") else None
+        lower = _with_case(case).lower if case else str.lower
         return cls(
             spelling=spelling,
-            rewrites=Rewrites(examples, spelling),
+            rewrites=Rewrites(examples, spelling, lower),
             templates=Templates.restore(state, "templates"),
             ranker=Ranker.restore(state["ranker"]),
             pointer=Pointer.restore(state["pointer"]) if state["pointer"] else None,
+            case=case,
         )
+
+
+def _with_case(case: Case) -> Writing:
+    return Writing([WritingSetting(Topic.CASE, "", case, Source.TREES)])
 
 
 def _pointer(examples: Sequence[Lemmatised], seed: int) -> Pointer | None:
@@ -222,6 +241,7 @@ def _encoded(
     found: list[list[LemmaCandidate]],
     advice: Sequence[Lemmas] | None,
     spelling: Spelling,
+    writing: Writing,
     templates: Templates,
 ) -> _EncodedCandidates:
     """Complete each query's list in `found` with the advised lemma and `_OTHER`, and encode all."""
@@ -247,12 +267,13 @@ def _encoded(
         advice_level = levels[query] * (np.array(lemmas, object) == wanted[query])
 
     of_queries = {
-        name: values[query] for name, values in _query_attributes(queries, spelling).items()
+        name: values[query]
+        for name, values in _query_attributes(queries, spelling, writing).items()
     }
     is_lemma = column["source"] != NONE_OF_THESE
     of_lemmas = {}
     for name, values in _letter_attributes(
-        list(compress(lemmas, is_lemma.tolist())), spelling
+        list(compress(lemmas, is_lemma.tolist())), spelling, writing
     ).items():
         of_lemmas[f"lemma_{name}"] = np.zeros(len(lemmas), np.uint64)
         of_lemmas[f"lemma_{name}"][is_lemma] = values
@@ -286,7 +307,9 @@ def _encoded(
     )
 
 
-def _query_attributes(queries: Sequence[Query], spelling: Spelling) -> dict[str, Array]:
+def _query_attributes(
+    queries: Sequence[Query], spelling: Spelling, writing: Writing
+) -> dict[str, Array]:
     """Return the attributes [query] of the forms, their UPOS and their FEATS."""
     forms = [form for form, _, _ in queries]
     feats, places = numbered([feats for _, _, feats in queries])
@@ -299,12 +322,12 @@ def _query_attributes(queries: Sequence[Query], spelling: Spelling) -> dict[str,
     for n in range(_FEATURES):
         keys = hashed(own[n] if n < len(own) else "" for own in features)
         attributes[f"feature#{n}"] = keys[places]
-    return attributes | _letter_attributes(forms, spelling)
+    return attributes | _letter_attributes(forms, spelling, writing)
 
 
-def _letter_attributes(texts: list[str], spelling: Spelling) -> dict[str, Array]:
+def _letter_attributes(texts: list[str], spelling: Spelling, writing: Writing) -> dict[str, Array]:
     """Return the attributes [text] of the letters of some forms or lemmas."""
-    words = of_each(spelling.fold, of_each(bare, texts))
+    words = of_each(spelling.fold, of_each(partial(bare, lower=writing.lower), texts))
     codes = letters(words)
     starts = prefixes(codes[:, :4])
     ends = prefixes(letters([word[::-1] for word in words], width=4))

@@ -1,19 +1,26 @@
 """The lemmatiser recalls a seen form's lemma, follows a class's convention, or else guesses."""
 
+import copy
 import functools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol, Self
 
-from workbench.models.arrays import State, stored_rows
-from workbench.models.spelling import Spelling, shape
+from workbench.models.arrays import State, stored_rows, stored_texts
+from workbench.models.spelling import Spelling, shape, unpointed
+from workbench.models.tagger.lemmas.examples import case_shown, writing_shown
 from workbench.models.tagger.lemmas.guesser import Guesser, Lemmas, Query
-from workbench.models.tagger.lemmas.rewrites import Lemmatised, respelt
+from workbench.models.tagger.lemmas.morphemes import Morphemes
+from workbench.models.tagger.lemmas.rewrites import Lemmatised
+from workbench.treebank.knowledge.writing import USUAL_WRITING, Writing
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.text import folding
 
 #: The answers to about so many queries are remembered.
 _REMEMBERED = 100_000
+#: The copies that follow so many writings are kept, with the answers that they remember.
+_FOLLOWERS = 3
 #: An example with other FEATS than the query's counts this much.
 _OTHER_FEATS = 0.02
 #: An example that is not written letter for letter as the query's form counts this much.
@@ -21,13 +28,15 @@ _OTHER_SPELLING = 0.5
 #: A token of a class without examples is its own lemma about this often.
 _OWN_LEMMA = 0.75
 #: A class of tokens may get its lemmas in any of these ways. In a tie the earlier one wins.
-_WAYS: list[Callable[[str], str]] = [
-    str,
-    str.lower,
-    lambda form: form.lstrip("#@") or form,
-    lambda form: form.lstrip("#@").lower() or form,
-    lambda form: form[:1],
+_WAYS: list[Callable[[str, Writing], str]] = [
+    lambda form, _: form,
+    lambda form, writing: writing.lower(form),
+    lambda form, _: form.lstrip("#@") or form,
+    lambda form, writing: writing.lower(form.lstrip("#@")) or form,
+    lambda form, _: form[:1],
 ]
+#: A numbered stand-in for a private word, as anonymised trees and exported models have them.
+_STAND_IN = re.compile(r"(?:user|url|email|phone)\d+", re.IGNORECASE)
 #: A convention is filed under this in place of a UPOS if it holds for any.
 _ANY_UPOS = ""
 
@@ -37,6 +46,11 @@ class Lemmatises(Protocol):
 
     #: This is true if it was shown no lemmas.
     is_empty: bool
+    #: This fits lemmas to an XPOS, in a treebank where both list a word's morphemes.
+    morphemes: Morphemes
+
+    def following(self, writing: Writing) -> Self:
+        """Return a copy whose lemmas follow this writing. Asking for it again is quick."""
 
     def lemmas(self, queries: Sequence[Query]) -> list[Lemmas]:
         """Return the possible lemmas for each query, the likeliest first."""
@@ -49,7 +63,7 @@ class Lemmatises(Protocol):
 class _LemmaConvention(NamedTuple):
     """How the tokens of one class get their lemmas, and how often that is right."""
 
-    lemma_of: Callable[[str], str]
+    lemma_of: Callable[[str, Writing], str]
     probability: float
 
 
@@ -65,6 +79,11 @@ class Lemmatiser:
         for example in counts:
             self._seen[self._spelling.cased(example.form), example.upos].append(example)
         self._remembered: dict[Query, Lemmas] = {}
+        self.morphemes = Morphemes(counts)
+        self._shown = list(writing_shown(counts))
+        self._writing = Writing(self._shown)
+        self._followers = functools.lru_cache(_FOLLOWERS)(self._follower)
+        self._known_lemmas = Counter(each.lemma for each in counts)
 
     @classmethod
     def fit(
@@ -78,7 +97,18 @@ class Lemmatiser:
         """Learn from examples and their counts. The `borrowed` lemmatiser advises the guesses."""
         examples = _ordinary(counts, spelling)
         advice = _advice(borrowed, [(e.form, e.upos, e.feats) for e in examples], spelling)
-        return cls(counts, Guesser.fit(examples, spelling, advice=advice, seed=seed), borrowed)
+        guesser = Guesser.fit(examples, spelling, case=case_shown(counts), advice=advice, seed=seed)
+        return cls(counts, guesser, borrowed)
+
+    def following(self, writing: Writing) -> Self:
+        return self._followers(writing)
+
+    def _follower(self, writing: Writing) -> Self:
+        follower = copy.copy(self)
+        follower._writing = Writing([*self._shown, *writing.settings.values()])
+        follower._borrowed = self._borrowed and self._borrowed.following(follower._writing)
+        follower._remembered = {}
+        return follower
 
     def lemmas(self, queries: Sequence[Query]) -> list[Lemmas]:
         if self.is_empty:
@@ -87,20 +117,65 @@ class Lemmatiser:
             self._remembered = {}
         # Another thread may replace the dictionary meanwhile, so this call keeps to one.
         known = self._remembered
-        unseen = []
+        unseen: dict[Query, Query] = {}
         for query in dict.fromkeys([query for query in queries if query not in known]):
             form, upos, feats = query
-            if lemmas := self._recalled(form, upos, feats) or self._by_convention(form, upos):
+            lemmas = self._recalled(form, upos, feats)
+            if not lemmas and (plain := self._plain_form(form)) != form:
+                form = plain
+                lemmas = self._recalled(form, upos, feats)
+            lemmas = lemmas or self._by_convention(form, upos)
+            if lemmas and (lemmas := self._tidied(lemmas, form)):
                 known[query] = lemmas
             else:
-                unseen.append(query)
+                unseen[query] = form, upos, feats
         if unseen:
-            guesses = self._guesser.guess(unseen, _advice(self._borrowed, unseen, self._spelling))
-            known.update(zip(unseen, guesses, strict=True))
+            asked = list(unseen.values())
+            advice = _advice(self._borrowed, asked, self._spelling)
+            guesses = self._guesser.guess(asked, advice, self._writing)
+            for (query, (form, _, _)), lemmas in zip(unseen.items(), guesses, strict=True):
+                known[query] = self._tidied(lemmas, form) or {form: _OWN_LEMMA}
         return [known[query] for query in queries]
 
     def has_seen(self, form: str, upos: str) -> bool:
         return (self._spelling.cased(form), upos) in self._seen
+
+    def _plain_form(self, form: str) -> str:
+        """Return the form in the language's usual letters.
+
+        A letter from another keyboard may stand for either of two, as ه does for ہ and ھ. The
+        words that the model knows then say which.
+        """
+        plain = self._writing.plain(form)
+        if plain == form:
+            return form
+        typed, loose = USUAL_WRITING.plain(form), self._spelling.loose
+        return "".join(
+            self._writing.plain(meant) if old != new and loose(meant) == loose(new) else new
+            for old, new, meant in zip(typed, plain, self._spelling.fold(typed), strict=True)
+        )
+
+    def _tidied(self, lemmas: Lemmas, form: str) -> Lemmas:
+        """Return the lemmas in their usual spelling, without the stand-ins of other words."""
+        tidy: Lemmas = {}
+        for lemma, share in lemmas.items():
+            if (stand_in := _STAND_IN.search(lemma)) and stand_in[0].lower() not in form.lower():
+                continue
+            usual = lemma
+            if not lemma.isascii() and lemma.isalpha() and lemma not in self._known_lemmas:
+                alike = self._usual_lemmas.get(self._spelling.fold(lemma), lemma)
+                usual = self._spelling.plainer(alike, lemma)
+            usual = self._writing.plain(usual)
+            tidy[usual] = tidy.get(usual, 0) + share
+        if len(tidy) < len(lemmas):
+            return dict(sorted(tidy.items(), key=lambda item: -item[1]))
+        return tidy
+
+    @functools.cached_property
+    def _usual_lemmas(self) -> dict[str, str]:
+        """This is the commonest known lemma for each spelling that look-alikes share."""
+        rarest_first = reversed(self._known_lemmas.most_common())
+        return {self._spelling.fold(lemma): lemma for lemma, _ in rarest_first}
 
     def _recalled(self, form: str, upos: str, feats: str) -> Lemmas | None:
         """Return the lemmas that this form had with this UPOS, or failing that its look-alikes."""
@@ -116,9 +191,12 @@ class Lemmatiser:
             weight = self._counts[each]
             if each.feats != feats:
                 weight *= _OTHER_FEATS
+            lemma = each.lemma
             if each.form != form:
                 weight *= _OTHER_SPELLING
-            lemma = respelt(each.lemma, each.form, form, self._spelling)
+                lemma = self._spelling.plainer(lemma, form)
+                if each.lemma == each.form and _keeps_its_spelling(form, each.form):
+                    lemma = form
             votes[lemma] = votes.get(lemma, 0) + weight
         count = sum(self._counts[each] for each in seen)
         scale = count / (count + self._novelty) / sum(votes.values())
@@ -154,7 +232,7 @@ class Lemmatiser:
             return None
         known = self._conventions
         if convention := known.get((group, upos)) or known.get((group, _ANY_UPOS)):
-            return {convention.lemma_of(form): convention.probability}
+            return {convention.lemma_of(form, self._writing): convention.probability}
         if self._borrowed:
             # The guesser will ask the borrowed lemmatiser, which may have a convention.
             return None
@@ -168,29 +246,47 @@ class Lemmatiser:
             if group := _group(each.form, self._spelling):
                 lemmas[group, each.upos][each.form] = each.lemma
                 lemmas[group, _ANY_UPOS][each.form] = each.lemma
-        return {key: _convention(own) for key, own in lemmas.items()}
+        writing = Writing(self._shown)
+        return {key: _convention(own, writing) for key, own in lemmas.items()}
 
     def state(self) -> State:
-        counts = [[*example, float(count)] for example, count in self._counts.items()]
-        return {"examples": counts, "guesser": self._guesser.state()}
+        counts = [[*example[:4], float(count)] for example, count in self._counts.items()]
+        state: State = {"examples": counts, "guesser": self._guesser.state()}
+        if self.morphemes.separator:
+            state["xpos"] = [example.xpos for example in self._counts]
+        return state
 
     @classmethod
     def restore(cls, state: State, spelling: Spelling, borrowed: Lemmatises | None) -> Self:
         rows = stored_rows(state, "examples", str, str, str, str, float)
-        counts = {Lemmatised(*row[:4]): row[4] for row in rows}
+        tags = stored_texts(state, "xpos") if "xpos" in state else [EMPTY for _ in rows]
+        counts = {
+            Lemmatised(form, upos, feats, lemma, xpos): count
+            for (form, upos, feats, lemma, count), xpos in zip(rows, tags, strict=True)
+        }
         guesser = Guesser.restore(state["guesser"], _ordinary(counts, spelling), spelling)
         return cls(counts, guesser, borrowed)
 
 
-def _convention(lemmas: dict[str, str]) -> _LemmaConvention:
+def _convention(lemmas: dict[str, str], writing: Writing) -> _LemmaConvention:
     """Return the way of making lemmas, or the one lemma for all, that fits most of these forms."""
-    fits = {way: sum(way(form) == lemma for form, lemma in lemmas.items()) for way in _WAYS}
+    fits = {
+        way: sum(way(form, writing) == lemma for form, lemma in lemmas.items()) for way in _WAYS
+    }
     ((commonest, count),) = Counter(lemmas.values()).most_common(1)
     # One or two forms do not show that all share their lemma, unless it is a label such as URL.
     if count > 2 or commonest.isupper() or commonest == EMPTY:
-        fits[lambda _: commonest] = count
+        fits[lambda form, _: commonest] = count
     best = max(fits, key=fits.__getitem__)
     return _LemmaConvention(best, probability=(fits[best] + 1.5) / (len(lemmas) + 2))
+
+
+def _keeps_its_spelling(form: str, seen: str) -> bool:
+    """Say whether a form is its own lemma, given that its look-alike `seen` was.
+
+    A sign is no misspelling of another, as “ is none of ". Nor does a word gain vowel points.
+    """
+    return not unpointed(form).isalpha() or form == unpointed(seen)
 
 
 def _group(form: str, spelling: Spelling) -> str:

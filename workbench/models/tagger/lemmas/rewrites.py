@@ -12,6 +12,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from workbench.models.spelling import Spelling, unpointed
+from workbench.treebank.knowledge.writing import Case, Writing
+from workbench.treebank.sentence import EMPTY
 from workbench.treebank.text import folding
 
 #: A rewrite is the letters that are taken off one end of a word, and those put in their place.
@@ -42,6 +44,8 @@ class Lemmatised(NamedTuple):
     upos: str
     feats: str
     lemma: str
+    #: This is given only where it lists the lemma's morphemes.
+    xpos: str = EMPTY
 
 
 class LemmaCandidate(NamedTuple):
@@ -137,7 +141,9 @@ class _WordEnd:
 class Rewrites:
     """Proposes lemmas for forms, from the rewrites and the lemmas of some examples."""
 
-    def __init__(self, examples: Iterable[Lemmatised], spelling: Spelling) -> None:
+    def __init__(
+        self, examples: Iterable[Lemmatised], spelling: Spelling, lower: Callable[[str], str]
+    ) -> None:
         self._spelling = spelling
         # The lemmas are filed under their loose spelling, and also under their normalised form.
         self._by_lemma: dict[str, list[_Attested]] = {}
@@ -145,10 +151,10 @@ class Rewrites:
         starts, ends = [], []
         done = set()
         for form, upos, lemma in dict.fromkeys((e.form, e.upos, e.lemma) for e in examples):
-            word, target = bare(form), bare(lemma)
+            word, target = bare(form, lower), bare(lemma, lower)
             by_lemma = self._by_lemma.setdefault(spelling.loose(target), [])
             by_lemma.append(_Attested(lemma, upos, word))
-            by_form = self._by_form.setdefault(spelling.normalise(form), [])
+            by_form = self._by_form.setdefault(spelling.normalise(lower(form)), [])
             by_form.append(_Attested(lemma, upos, form))
             if (word, upos, target) not in done and (both := _rewrites(word, target)):
                 done.add((word, upos, target))
@@ -165,19 +171,26 @@ class Rewrites:
         }
 
     def candidates(
-        self, forms: Sequence[str], tags: Sequence[str], held_out: Sequence[str] | None = None
+        self,
+        forms: Sequence[str],
+        tags: Sequence[str],
+        writing: Writing,
+        held_out: Sequence[str] | None = None,
     ) -> list[list[LemmaCandidate]]:
         """Return the candidates for each form with its UPOS. The first is the form itself.
 
         In training, `held_out` has each form's right lemma, and that example is then ignored.
         """
-        words = of_each(bare, forms)
+        words = of_each(functools.partial(bare, lower=writing.lower), forms)
         folded, loose = of_each(self._spelling.fold, words), of_each(self._spelling.loose, words)
         found = []
         for n, (form, upos) in enumerate(zip(forms, tags, strict=True)):
             right = held_out[n] if held_out else None
-            own = self._rewritings(form, upos, words[n], folded[n], loose[n], right)
-            if related := self._by_form.get(self._spelling.normalise(form)):
+            own = self._rewritings(form, upos, words[n], folded[n], loose[n], writing, right)
+            if related := self._by_form.get(self._spelling.normalise(writing.lower(form))):
+                if writing.case is Case.DISTINCT:
+                    cased = self._spelling.cased
+                    related = [each for each in related if cased(each.form) == cased(form)]
                 if right:
                     related = [each for each in related if (each.upos, each.form) != (upos, form)]
                 own += self._of_look_alikes(form, upos, related)
@@ -185,14 +198,21 @@ class Rewrites:
         return found
 
     def _rewritings(
-        self, form: str, upos: str, word: str, folded: str, loose: str, held_out: str | None
+        self,
+        form: str,
+        upos: str,
+        word: str,
+        folded: str,
+        loose: str,
+        writing: Writing,
+        held_out: str | None,
     ) -> list[LemmaCandidate]:
         """Join each rewrite of the start with each of the end. `word` is the bare form.
 
         Two rewrites that are not both common count only if they give a known lemma.
         """
         own_start = own_end = None
-        if held_out and (both := _rewrites(word, bare(held_out))):
+        if held_out and (both := _rewrites(word, bare(held_out, writing.lower))):
             own_start, own_end = both
         found = []
         end_cuts = self._ends.cuts(folded[::-1], upos, own_end)
@@ -216,8 +236,11 @@ class Rewrites:
                         if known or (start.is_common and end.is_common):
                             lemma = start.new + word[first:last] + end.new
                             if lemma == word or lemma == lemma.strip():
-                                writings = _writings(form, word, lemma)
-                                found += _written(lemma, writings, upos, start, end, known)
+                                writings = _writings(form, word, lemma, writing)
+                                for each in known:
+                                    if bare(each.lemma, writing.lower) == lemma:
+                                        writings.setdefault(each.lemma, 0)
+                                found += _written(writings, upos, start, end, known)
         return found
 
     def _of_look_alikes(
@@ -232,18 +255,18 @@ class Rewrites:
             related = [each for each in related if folding.fold(each.form) == exact] or related
         return [
             LemmaCandidate(
-                respelt(each.lemma, each.form, form, self._spelling),
+                self._spelling.plainer(each.lemma, form),
                 source=FROM_SAME_UPOS if each.upos == upos else FROM_OTHER_UPOS,
             )
             for each in related[:_RELATED]
         ]
 
 
-def bare(text: str) -> str:
+def bare(text: str, lower: Callable[[str], str]) -> str:
     """Return the text in small letters and without vowel points."""
     if text.isascii():
-        return text.lower()
-    return unpointed(text.lower())
+        return lower(text)
+    return unpointed(lower(text))
 
 
 def of_each(respell: Callable[[str], str], texts: Sequence[str]) -> list[str]:
@@ -255,33 +278,15 @@ def of_each(respell: Callable[[str], str], texts: Sequence[str]) -> list[str]:
     return [respell(text) for text in texts]
 
 
-def respelt(lemma: str, seen: str, form: str, spelling: Spelling) -> str:
-    """Adapt the lemma of the form `seen` to `form`, which is another spelling of that word.
-
-    Where the lemma copies letters from `seen`, it gets the variants of them that `form` has.
-    """
-    if form == seen:
-        return lemma
-    if lemma == seen and spelling.cased(form) == spelling.cased(seen):
-        return form
-    old, new = unpointed(seen), unpointed(form)
-    if old == new or spelling.fold(old) != spelling.fold(new):
-        return lemma
-    letters = list(lemma)
-    for here, there, size in SequenceMatcher(a=old, b=lemma, autojunk=False).get_matching_blocks():
-        letters[there : there + size] = new[here : here + size]
-    return "".join(letters)
-
-
-def _writings(form: str, word: str, lemma: str) -> dict[str, int]:
+def _writings(form: str, word: str, lemma: str, writing: Writing) -> dict[str, int]:
     """Return each way to give a bare lemma capitals, with its flags. `word` is the bare form."""
     if form == word:
         return {lemma: LOWER | AS_FORM}
-    capital = lemma[:1].upper() + lemma[1:]
+    capital = writing.upper(lemma[:1]) + lemma[1:]
     if lemma == word:
         as_form = form
     elif form.isupper():
-        as_form = lemma.upper()
+        as_form = writing.upper(lemma)
     elif form[:1].isupper():
         as_form = capital
     else:
@@ -294,17 +299,13 @@ def _writings(form: str, word: str, lemma: str) -> dict[str, int]:
 
 
 def _written(
-    lemma: str,
     writings: dict[str, int],
     upos: str,
     start: _Replacement,
     end: _Replacement,
     known: list[_Attested],
 ) -> list[LemmaCandidate]:
-    """Return a candidate for each of the `writings` of a bare lemma, and each known spelling."""
-    for each in known:
-        if each.lemma not in writings and bare(each.lemma) == lemma:
-            writings[each.lemma] = 0
+    """Return a candidate for each of the `writings` of a bare lemma."""
     level = _level(known, upos)
     found = []
     for spelt, flags in writings.items():

@@ -4,13 +4,17 @@ It is never trained. Models of format 1 hold its tables, but not the examples th
 would need to give the same lemmas.
 """
 
+import copy
 import functools
 from collections.abc import Sequence
+from typing import Self
 
 from workbench.models.arrays import State, stored_rows
 from workbench.models.spelling import Spelling, shape
 from workbench.models.tagger.lemmas.guesser import Lemmas, Query
+from workbench.models.tagger.lemmas.morphemes import Morphemes
 from workbench.models.tagger.lemmas.rewrites import KEEP, Rewrite
+from workbench.treebank.knowledge.writing import USUAL_WRITING, Writing
 from workbench.treebank.sentence import EMPTY
 
 #: A rule is chosen by at most so many letters at the start of a word, or at its end.
@@ -32,7 +36,21 @@ class RuleLemmatiser:
             for name in ("starts", "endings")
         )
         self.is_empty = not self._known
-        self._remembered = functools.lru_cache(1 << 15)(self._lemma)
+        self.morphemes = Morphemes([])
+        self._follow(USUAL_WRITING)
+        self._followers = functools.lru_cache(1)(self._follower)
+
+    def following(self, writing: Writing) -> Self:
+        return self._followers(writing)
+
+    def _follower(self, writing: Writing) -> Self:
+        follower = copy.copy(self)
+        follower._follow(writing)
+        return follower
+
+    def _follow(self, writing: Writing) -> None:
+        self._writing = writing
+        self._remembered = functools.lru_cache(1 << 15)(self._plain_lemma)
 
     def lemmas(self, queries: Sequence[Query]) -> list[Lemmas]:
         return [
@@ -43,6 +61,11 @@ class RuleLemmatiser:
     def has_seen(self, form: str, upos: str) -> bool:
         return (upos, form) in self._known
 
+    def _plain_lemma(self, form: str, upos: str) -> str:
+        if not self.has_seen(form, upos):
+            form = self._writing.plain(form)
+        return self._writing.plain(self._lemma(form, upos))
+
     def _lemma(self, form: str, upos: str) -> str:
         known = self._known
         if not known:
@@ -51,7 +74,7 @@ class RuleLemmatiser:
             return str(lemma)
         if form.isalpha() and (lemma := known.get((upos, self._normalise(form)))):
             return str(lemma)
-        lower = form.lower()
+        lower = self._writing.lower(form)
         loses_capitals = self._lowered.get((upos, shape(form)), self._lowered.get((upos, "")))
         if loses_capitals:
             form = lower
