@@ -51,14 +51,14 @@ class Morphemes:
         self._of_tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for lemma, xpos in analysed:
             if self.separator and self.agree(lemma, xpos):
-                for part, tag in zip(self._parts(lemma), self._parts(xpos), strict=True):
+                for part, tag in zip(self.parts(lemma), self.parts(xpos), strict=True):
                     self._of_tags[tag][part] += 1
         self._totals = {tag: counts.total() for tag, counts in self._of_tags.items()}
 
     def agree(self, lemma: str, xpos: str) -> bool:
         if not self.separator or EMPTY in (lemma, xpos):
             return True
-        return len(self._parts(lemma)) == len(self._parts(xpos))
+        return len(self.parts(lemma)) == len(self.parts(xpos))
 
     def fitting(self, lemmas: Lemmas, xpos: str) -> Lemmas:
         """Return those of a word's lemmas that agree with its XPOS, and the others cut anew."""
@@ -70,18 +70,18 @@ class Morphemes:
                 found[recut] = found.get(recut, 0) + _RECUT * lemmas[lemma]
         return dict(sorted(found.items(), key=lambda item: -item[1])) or lemmas
 
-    def _parts(self, text: str) -> list[str]:
+    def parts(self, text: str) -> list[str]:
         """A word that is itself the sign, as "+" is, has one part."""
         return [part for part in text.split(self.separator) if part] or [text]
 
     def _cut(self, lemma: str, xpos: str) -> str:
         """Return the lemma's letters in the likeliest parts for these tags, or "" if too few."""
-        letters = "".join(self._parts(lemma))
+        letters = "".join(self.parts(lemma))
         if len(letters) > _LONGEST:
             return ""
         # For each number of letters used so far, this has the best score and its parts.
         best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
-        for tag in self._parts(xpos):
+        for tag in self.parts(xpos):
             longer: dict[int, tuple[float, list[str]]] = {}
             for start, (score, parts) in best.items():
                 for end, part in enumerate(accumulate(letters[start:]), start + 1):
