@@ -135,7 +135,7 @@ class Model:
 
     @property
     def tagger(self) -> Tagger:
-        return self.steps[TaggerStep].tagger
+        return self.steps[TaggerStep].tagger.knowing(self.knowledge)
 
     @property
     def builder(self) -> TreeBuilder:

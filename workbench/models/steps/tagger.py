@@ -7,6 +7,7 @@ from workbench.models.arrays import State
 from workbench.models.privacy import drop_private_rules, hide_forms_and_lemmas, hide_words
 from workbench.models.recipe import Recipe
 from workbench.models.steps.clusters import ClusterStep
+from workbench.models.steps.knowledge import knowledge_of
 from workbench.models.steps.step import Chunk, Pipeline, Step, TrainingJob
 from workbench.models.steps.tuning import tuned_encoder
 from workbench.models.tagger.tagger import Tagger
@@ -42,6 +43,7 @@ class TaggerStep(Step):
             [*data.trees, *data.automatic],
             inputs[ClusterStep].lexicon,
             weights=data.tree_weights + [data.automatic_weight for _ in data.automatic],
+            entries=list(data.knowledge.dictionary),
             borrowed=tagger_of(job.borrowed),
             seed=job.recipe.seed,
             progress=progress,
@@ -52,15 +54,15 @@ class TaggerStep(Step):
         return type(self)(Tagger.fit([], self.tagger.lexicon, borrowed=self.tagger))
 
     def run(self, chunk: Chunk, inputs: Pipeline) -> None:
-        tuned = tuned_encoder(inputs)
+        tagger, tuned = self.tagger.knowing(knowledge_of(inputs)), tuned_encoder(inputs)
         draft = None
-        if chunk.wants_trees and self.tagger.parts:
-            draft = self.tagger.draft(chunk.sentences, tuned)
+        if chunk.wants_trees and tagger.parts:
+            draft = tagger.draft(chunk.sentences, tuned)
             if draft:
                 # The confidences are left to `TagRevisionStep`, which writes the final tags.
                 draft.write(rated=False)
         else:
-            self.tagger.fill(chunk.sentences, tuned)
+            tagger.fill(chunk.sentences, tuned)
         chunk.results["tag draft"] = draft
 
     def state(self, borrowed: Pipeline) -> State:

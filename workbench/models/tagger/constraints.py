@@ -1,7 +1,8 @@
 """What is known of a word before it is tagged, expressed as penalties on its analyses.
 
-From the strongest to the weakest, that is a cell that was given, the convention for its class of
-token, and what its exact spelling has meant. A penalty is taken off a log probability.
+From the strongest to the weakest, that is a cell that was given, the user's dictionary, the
+convention for its class of token, and what its exact spelling has meant. A penalty is taken off a
+log probability.
 """
 
 import functools
@@ -18,6 +19,7 @@ from workbench.models.spelling import Spelling
 from workbench.models.tagger.inventory import Inventory
 from workbench.models.tagger.keys import KeyTable, hashed
 from workbench.models.tagger.text import EncodedText
+from workbench.treebank.knowledge.dictionary import without_typo_marks
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.text.folding import fold
 
@@ -29,6 +31,8 @@ _AGAINST_FEATURE = 3
 _AGAINST_EXAMPLES = 30
 #: After n examples, about one token in n + this many has an analysis that none of them had.
 _EXCEPTIONS = 10
+#: A word in the dictionary has one of its listed tags about this often.
+_LISTED_TRUST = 0.99
 
 
 class Given(NamedTuple):
@@ -40,11 +44,23 @@ class Given(NamedTuple):
     feats: str | None
 
 
+NOTHING_GIVEN = Given(None, None, None, None)
+
+
 class Allowed(NamedTuple):
     """The analyses that some kind of token may have, and how many examples showed them."""
 
     analyses: list[int]
     examples: int
+
+
+class BoundWords(NamedTuple):
+    """What the user's dictionary says of the words of one text."""
+
+    #: [word] This counts the `penalties` from 1, and is 0 for a word that has no entries.
+    rows: Array
+    #: Each of these is [analysis].
+    penalties: list[Array]
 
 
 class Constraints(NamedTuple):
@@ -75,6 +91,7 @@ class Restrictions:
         text: EncodedText,
         given: Mapping[int, Given],
         lemma_fit: Callable[[str, str], Array],
+        bound: BoundWords | None = None,
     ) -> Constraints:
         """Return the constraints on a text. `given` has the settled cells of words, by place.
 
@@ -99,11 +116,18 @@ class Restrictions:
                 # She may well mean the look-alike, so a given cell frees the word of its spelling.
                 kind_rows[place] = class_rows[text.words[place]]
 
+        if bound:
+            kind_rows = np.where(bound.rows > 0, len(kinds) + bound.rows, kind_rows)
+            penalties += bound.penalties
+            trust = np.append(trust, np.full(len(bound.penalties), _LISTED_TRUST))
+
         rows, tags = kind_rows.copy(), np.full(len(text), ABSENT, np.int32)
         made: dict[tuple[int, str, Given], int] = {}
         for place, cells in given.items():
             if cells.upos and cells.upos != EMPTY:
                 tags[place] = self.inventory.tags.get(cells.upos, ABSENT)
+            if cells.feats:
+                cells = cells._replace(feats=without_typo_marks(cells.feats))
             if cells.lemma == EMPTY or (cells.upos and cells.feats):
                 # The lemma could tell nothing more, and asking the lemmatiser is slow.
                 cells = cells._replace(lemma=None)
@@ -161,8 +185,10 @@ def outvoted_spellings(text: EncodedText, gold: Array, spelling: Spelling) -> di
     """Find the spellings that never had the commonest analysis of their look-alikes.
 
     The features take look-alikes such as Russian "всё" and "все" for one word, so they would give
-    the rarer one the analysis of the commoner. Forms that differ only in capitals, or by keyboard,
-    are one spelling. `gold` [word] has the analyses, or ABSENT.
+    the rarer one the analysis of the commoner. Urdu کھا and کہا share so many features that the
+    same holds. Forms that differ only in capitals, or by keyboard, are one spelling.
+
+    `gold` [word] has the analyses, or ABSENT.
     """
     known = gold != ABSENT
     counts = Counter(zip(text.words[known].tolist(), gold[known].tolist(), strict=True))
@@ -172,7 +198,7 @@ def outvoted_spellings(text: EncodedText, gold: Array, spelling: Spelling) -> di
     for (number, analysis), count in counts.items():
         form = text.forms[number]
         if not spelling.token_class(form):
-            groups[spelling.cased(form.lower())][fold(form)][analysis] += count
+            groups[spelling.loose(spelling.cased(form.lower()))][fold(form)][analysis] += count
     found = {}
     for group in groups.values():
         if len(group) == 1:

@@ -32,11 +32,12 @@ class TagDictionary:
 
     @classmethod
     def fit(
-        cls, text: EncodedText, *, tags: Array, tag_count: int, lemmas: Array
+        cls, text: EncodedText, *, starts: Array, tags: Array, tag_count: int, lemmas: Array
     ) -> tuple[Self, EncodedText]:
         """Count the `tags` [word], and return the dictionary and the text with its attributes.
 
-        Each sentence gets the attributes that it would have if it had not been counted itself.
+        Each run of words between two `starts`, such as a sentence, gets the attributes that it
+        would have if it had not been counted itself.
         `lemmas` [word] has the keys of the lemmas, each of which counts as a word with that tag.
         """
         other_lemmas = lemmas * (lemmas != text["word"])
@@ -47,7 +48,7 @@ class TagDictionary:
         np.add.at(counts, (rows[word, column], tags[word]), 1)
         dictionary = cls(entries=ENTRIES, spellings=KeyTable(spellings), counts=counts)
         attributes = dictionary._attributes(
-            dictionary._queries(text)[text.words], starts=text.starts, counted=rows, tags=tags
+            dictionary._queries(text)[text.words], starts=starts, counted=rows, tags=tags
         )
         return dictionary, text.adding(attributes)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from workbench.models.tagger.inventory import Analysis
+from workbench.treebank.knowledge.dictionary import without_typo_marks
 from workbench.treebank.sentence import EMPTY, Sentence, Word
 
 
@@ -13,7 +14,15 @@ def given_tags(
     """Return the UPOS of each of the trees' `words`, and its analysis where that is known.
 
     A word with only an XPOS counts as having the UPOS that other words most often have with it.
+    The marks of a misspelling are left out, since no model is to guess them.
     """
+    tags, analyses = _as_written(trees, words)
+    return tags, [each and (each[0], each[1], without_typo_marks(each[2])) for each in analyses]
+
+
+def _as_written(
+    trees: Sequence[Sentence], words: list[Word]
+) -> tuple[list[str], list[Analysis | None]]:
     paired = Counter((word.xpos, word.upos) for word in words if word.upos != EMPTY)
     if not paired:
         return [EMPTY] * len(words), _without_upos(words)

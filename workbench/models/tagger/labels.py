@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from workbench.models.tagger.inventory import Analysis
 from workbench.models.tagger.parts import TaggerParts
+from workbench.treebank.knowledge.dictionary import features_of
 from workbench.treebank.sentence import EMPTY, Sentence, pairs
 from workbench.treebank.text.tokens import CLASSES
 
@@ -99,6 +100,6 @@ def in_own_terms(
     for upos, xpos, feats in known:
         if not shares_xpos:
             xpos = usual_xpos.get(upos, EMPTY)
-        kept = [f"{name}={value}" for name, value in pairs(feats).items() if is_wanted(name)]
+        kept = [f"{name}={value}" for name, value in features_of(feats).items() if is_wanted(name)]
         translated.append((upos, xpos, "|".join(kept) or EMPTY))
     return translated

@@ -9,12 +9,15 @@ import numpy as np
 
 from workbench.models.arrays import Array, State, require, stored, stored_rows
 from workbench.models.encoder.tags import TagProbe
+from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.tagger import confidence
 from workbench.models.tagger.advice import ADVICE_ATTRIBUTES, BorrowedAdvice, advice_scores
-from workbench.models.tagger.constraints import Constraints, Given, Restrictions
+from workbench.models.tagger.constraints import BoundWords, Constraints, Given, Restrictions
 from workbench.models.tagger.dictionary import TagDictionary
-from workbench.models.tagger.inventory import Inventory, tag_attribute
+from workbench.models.tagger.entries import EntryFitter
+from workbench.models.tagger.fitting import proposable
+from workbench.models.tagger.inventory import Analysis, Inventory, tag_attribute
 from workbench.models.tagger.lemmas.guesser import Lemmas, Query
 from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser, Lemmatises, borrowed_lemmas
 from workbench.models.tagger.lemmas.rules import RuleLemmatiser
@@ -62,6 +65,8 @@ class TaggerParts:
     calibration: Array
     #: This is true if all was learnt from borrowed trees, whose spelling may not be the user's.
     borrowed: bool = False
+    #: These are the numbers of the analyses that no tree or entry of the user's has.
+    only_borrowed: Sequence[int] = ()
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> EncodedText:
         """Return the forms of these sentences with all the attributes that the first pass reads."""
@@ -70,9 +75,26 @@ class TaggerParts:
             return self.adviser.advise(text)
         return text
 
-    def constraints(self, text: EncodedText, given: Mapping[int, Given]) -> Constraints:
+    def constraints(
+        self, text: EncodedText, given: Mapping[int, Given], bound: BoundWords | None = None
+    ) -> Constraints:
         """Return what is known of the words. `given` has their settled cells, by place."""
-        return self.restrictions.constraints(text, given, lemma_fit=self._lemma_fit)
+        return self.restrictions.constraints(text, given, lemma_fit=self._lemma_fit, bound=bound)
+
+    @functools.cached_property
+    def fitter(self) -> EntryFitter:
+        return EntryFitter(self.inventory)
+
+    def proposable(self, language: str) -> list[Analysis]:
+        """Return each of the inventory's analyses as it may be proposed for this language."""
+        if language not in self._proposable:
+            analyses = self.inventory.analyses
+            self._proposable[language] = proposable(analyses, self.only_borrowed, language)
+        return self._proposable[language]
+
+    @functools.cached_property
+    def _proposable(self) -> dict[str, list[Analysis]]:
+        return {}
 
     def tag_freely(self, text: EncodedText) -> PassResult:
         """Make the first pass over a text in which no cell is settled."""
@@ -202,6 +224,7 @@ class TaggerParts:
             "lemmatiser": self.lemmatiser.state(),
             "calibration": self.calibration,
             "borrowed": self.borrowed,
+            "only_borrowed": list(self.only_borrowed),
         }
 
     def state_with_lexicon(self) -> State:
@@ -226,12 +249,21 @@ class TaggerParts:
             adviser = Adviser(parts=held, advice=advice)
         if state["second"]:
             second = Pass.restore(state["second"], inventory)
+        usual = UsualAnalyses.restore(state["usual"])
+        only_borrowed = state.get("only_borrowed")
+        if only_borrowed is None:
+            # An earlier format did not say, but her words' usual analyses are surely her own.
+            advised = adviser.advice.analyses if adviser else np.zeros(0, np.int32)
+            only_borrowed = np.setdiff1d(advised[advised != ABSENT], usual.analyses).tolist()
+            if state["borrowed"]:
+                only_borrowed = range(len(analyses))
+        require(all(number in range(len(analyses)) for number in only_borrowed))
         return cls(
             lexicon=lexicon,
             inventory=inventory,
             restrictions=Restrictions.restore(state, inventory),
             dictionary=TagDictionary.restore(state["dictionary"], len(inventory.tags)),
-            usual=UsualAnalyses.restore(state["usual"]),
+            usual=usual,
             probe=probe,
             adviser=adviser,
             first=Pass.restore(state["first"], inventory),
@@ -239,6 +271,7 @@ class TaggerParts:
             lemmatiser=_restore_lemmatiser(state["lemmatiser"], lexicon, adviser),
             calibration=stored(state, "calibration", np.float32, len(TAGS), confidence.KINDS),
             borrowed=bool(state["borrowed"]),
+            only_borrowed=only_borrowed,
         )
 
 

@@ -89,6 +89,11 @@ class EncodedText:
         """Return the text with more attributes [word]."""
         return replace(self, of_words={**self.of_words, **attributes})
 
+    def without_context(self, is_alone: Array) -> Self:
+        """Return the text in which nothing is known of what surrounds these words [word]."""
+        attributes = {"is_alone": is_alone, "style": self["style"] * ~is_alone}
+        return replace(self.adding(attributes), _links={})
+
     def with_trees(self, sentences: Sequence[Sentence]) -> Self:
         """Return the text with the attributes of its sentences' arcs. Arcs may be missing."""
         words = [word for sentence in sentences for word in sentence.words]
@@ -177,7 +182,10 @@ class EncodedText:
                 other = np.arange(len(self)) + int(name)
                 ends = np.repeat(self.starts[1:], np.diff(self.starts))
                 inside = (other >= self._firsts) & (other < ends)
-                self._links[name] = np.where(inside, other, _BEYOND_SENTENCE)
+                links = np.where(inside, other, _BEYOND_SENTENCE)
+                if "is_alone" in self.of_words:
+                    links[self["is_alone"]] = _NO_WORD
+                self._links[name] = links
             else:
                 self._links.update(_tree_links(self["reach"]))
         return self._links[name]

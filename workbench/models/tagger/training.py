@@ -26,11 +26,14 @@ from workbench.models.tagger.keys import Templates, letters, spell
 from workbench.models.tagger.known import given_tags
 from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser
 from workbench.models.tagger.lemmas.rewrites import Lemmatised
+from workbench.models.tagger.lessons import lessons_from
 from workbench.models.tagger.morphology import Morphology, UsualAnalyses
 from workbench.models.tagger.parts import Adviser, TaggerParts, carried
 from workbench.models.tagger.passes import Pass
 from workbench.models.tagger.text import EncodedText
 from workbench.progress import Progress
+from workbench.treebank.knowledge.dictionary import without_typo_marks
+from workbench.treebank.knowledge.facts import DictionaryEntry
 from workbench.treebank.sentence import EMPTY, Sentence
 
 
@@ -68,7 +71,11 @@ class TaggedTrees:
     #: These are the analyses that are open to each class of token, by its name.
     classes: dict[str, Allowed]
     adviser: Adviser | None
+    #: These are the numbers of the analyses that only the adviser has.
+    only_borrowed: list[int]
     trees: Sequence[Sentence]
+    #: [sentence] This is true for an entry of the dictionary, which is a sentence of one word.
+    is_lesson: Array
     #: [sentence] This says how much each tree counts.
     importance: Array
     text: EncodedText
@@ -83,10 +90,11 @@ class TaggedTrees:
         lexicon: Lexicon,
         *,
         weights: Sequence[float] | None = None,
+        entries: Sequence[DictionaryEntry] = (),
         borrowed: TaggerParts | None,
         progress: Progress,
     ) -> Self | None:
-        """Encode the trees, or return None if they have no tags to learn."""
+        """Encode the trees and the dictionary's entries. Return None if the trees have no tags."""
         words = [word for tree in trees for word in tree.words]
         tags, found = given_tags(trees, words)
         analyses = set(filter(None, found))
@@ -106,6 +114,10 @@ class TaggedTrees:
             translated=translated,
         )
         of_classes = {analysis for each in usage.values() for analysis in each.analyses}
+        lessons = lessons_from(entries, words, found)
+        analyses |= {lesson.analysis for lesson in lessons if lesson.analysis}
+        new_tags = {lesson.word.upos for lesson in lessons} - {upos for upos, _, _ in analyses}
+        analyses |= {(upos, EMPTY, EMPTY) for upos in new_tags}
         inventory = Inventory(analyses | of_classes | set(filter(None, translated)))
         if len(inventory.tags) > MAX_TAGS:
             raise WorkbenchError(
@@ -117,7 +129,15 @@ class TaggedTrees:
             known = [inventory.numbers[each] if each else ABSENT for each in some]
             return np.array(known, np.int32)
 
+        importance = [1.0 for _ in trees] if weights is None else list(weights)
+        importance += [lesson.weight for lesson in lessons]
+        tags += [lesson.word.upos for lesson in lessons]
+        found += [lesson.analysis for lesson in lessons]
+        is_lesson = np.arange(len(importance)) >= len(trees)
+        trees = [*trees, *(Sentence([lesson.word]) for lesson in lessons)]
         text = EncodedText.of([tree.forms for tree in trees], lexicon, progress)
+        if lessons:
+            text = text.without_context(text.words_in(is_lesson))
         adviser = None
         if borrowed:
             advice = BorrowedAdvice(
@@ -135,8 +155,10 @@ class TaggedTrees:
                 for name, each in usage.items()
             },
             adviser=adviser,
+            only_borrowed=sorted(numbers(set(filter(None, translated)) - analyses).tolist()),
             trees=trees,
-            importance=np.array(np.ones(len(trees)) if weights is None else weights, np.float32),
+            is_lesson=is_lesson,
+            importance=np.array(importance, np.float32),
             text=text,
             tags=np.where(gold == ABSENT, upos, inventory.tag_of[gold]),
             analyses=gold,
@@ -149,6 +171,7 @@ class TaggedTrees:
             self,
             trees=list(compress(self.trees, chosen)),
             text=self.text.only(chosen),
+            is_lesson=self.is_lesson[chosen],
             importance=self.importance[chosen],
             tags=self.tags[words],
             analyses=self.analyses[words],
@@ -166,26 +189,32 @@ class TaggedTrees:
     ) -> None:
         """Hold out each share of the trees in turn, and call `use` with it, on several threads.
 
-        The taggers have no second pass, and learn lemmas only if `lemmas` is true.
+        The taggers have no second pass, and learn lemmas only if `lemmas` is true. Each learns
+        the whole dictionary.
         """
         numbers = np.arange(len(self.trees))
+        tree_count = int(np.count_nonzero(~self.is_lesson))
 
         def run(fold: int, share: Progress) -> None:
-            chosen = numbers % _FOLDS == fold
-            others = np.random.default_rng(seed).permutation(numbers[~chosen])[:_FOLD_TREES]
-            taught = self.only(np.isin(numbers, others))
+            chosen = (numbers % _FOLDS == fold) & ~self.is_lesson
+            others = np.random.default_rng(seed).permutation(numbers[~(chosen | self.is_lesson)])
+            taught = self.only(np.isin(numbers, others[:_FOLD_TREES]) | self.is_lesson)
             if (taught.tags != ABSENT).any():
                 parts = taught._without_second(lemmas=lemmas, seed=seed, progress=share)
                 text = parts.dictionary.look_up(self.text.only(chosen))
                 use(HeldOut(chosen=chosen, text=text, parts=parts))
 
-        side_by_side([partial(run, fold) for fold in range(min(_FOLDS, len(numbers)))], progress)
+        side_by_side([partial(run, fold) for fold in range(min(_FOLDS, tree_count))], progress)
 
     def _without_second(self, *, lemmas: bool, seed: int, progress: Progress) -> TaggerParts:
         """Learn every part but the second pass. Without `lemmas`, the lemmatiser stays empty."""
         inventory, spelling = self.inventory, self.lexicon.spelling
         dictionary, text = TagDictionary.fit(
-            self.text, tags=self.tags, tag_count=len(inventory.tags), lemmas=self._lemma_keys()
+            self.text,
+            starts=self._held_out_together(),
+            tags=self.tags,
+            tag_count=len(inventory.tags),
+            lemmas=self._lemma_keys(),
         )
         features, adviser, borrowed_lemmatiser = templates.WORDS, None, None
         if self.adviser:
@@ -211,23 +240,35 @@ class TaggedTrees:
                 text["vectors"], self.tags, len(inventory.tags), importance, seed, progress.quiet()
             )
         counts = self._lemma_counts() if lemmas else {}
+        in_trees = np.where(text.words_in(self.is_lesson), ABSENT, self.analyses)
         return TaggerParts(
             lexicon=self.lexicon,
             inventory=inventory,
             restrictions=Restrictions(
                 inventory=inventory,
                 classes=self.classes,
-                spellings=outvoted_spellings(text, self.analyses, spelling),
+                spellings=outvoted_spellings(text, in_trees, spelling),
             ),
             dictionary=dictionary,
-            usual=UsualAnalyses.fit(text, self.analyses, inventory),
+            usual=UsualAnalyses.fit(text, in_trees, inventory),
             probe=probe,
             adviser=adviser,
             first=first,
             second=None,
             lemmatiser=Lemmatiser.fit(counts, spelling, borrowed=borrowed_lemmatiser, seed=seed),
             calibration=CALIBRATION,
+            only_borrowed=self.only_borrowed,
         )
+
+    def _held_out_together(self) -> Array:
+        """Return the starts of the trees, and of the runs of entries that share a form.
+
+        The tag dictionary leaves each out in turn, so that an entry looks like an unknown word.
+        """
+        forms = self.text.words[self.text.starts[:-1][self.is_lesson]]
+        kept = np.ones(len(self.text.starts), bool)
+        kept[np.flatnonzero(self.is_lesson)[1:]] = forms[1:] != forms[:-1]
+        return np.asarray(self.text.starts[kept])
 
     def _second(self, seed: int, progress: Progress) -> Pass:
         """Learn to correct what a first pass makes of sentences that it has not seen.
@@ -235,24 +276,25 @@ class TaggedTrees:
         It learns from the right trees and not from a parser's, because a corrected tag saves the
         user a fix only on a word whose arc is right too.
         """
-        inventory, known = self.inventory, self.analyses != ABSENT
+        trees = self.only(~self.is_lesson)
+        inventory, known = self.inventory, trees.analyses != ABSENT
         # The folds fill these in: the first pass's results for every word, and its list of scores
         # for the right tags of the words whose analysis is known.
         marginals = np.ones((len(known), len(inventory.tags)), np.float32)
         analyses = np.zeros(len(known), np.int32)
-        sizes = inventory.sizes[self.tags[known]]
+        sizes = inventory.sizes[trees.tags[known]]
         prior = np.zeros(sizes.sum(), np.float32)
 
         def note(fold: HeldOut) -> None:
-            words = self.text.words_in(fold.chosen)
+            words = trees.text.words_in(fold.chosen[~self.is_lesson])
             result = fold.parts.tag_freely(fold.text)
             marginals[words], analyses[words] = result.marginals, result.best.analyses
-            places, tags = np.flatnonzero(known[words]), self.tags[words & known]
+            places, tags = np.flatnonzero(known[words]), trees.tags[words & known]
             prior[np.repeat(words[known], sizes)] = fold.parts.scores(result.text, places, tags)
 
         self.in_folds(note, lemmas=False, seed=seed, progress=progress.part(0, 0.7))
-        text = self.text.with_trees(self.trees)
-        return self._pass(
+        text = trees.text.with_trees(trees.trees)
+        return trees._pass(
             text.adding({"tag": tag_attribute(inventory.tag_of[analyses])}),
             evidence=carried(marginals),
             prior=prior,
@@ -317,5 +359,6 @@ class TaggedTrees:
             lemmatised = 2 * sum(word.lemma != EMPTY for word in tree.words) > len(tree.words)
             for word in tree.words:
                 if word.lemma != EMPTY or (lemmatised and token_class(word.form)):
-                    counts[word.form, word.upos, word.feats, word.lemma] += weight
+                    feats = without_typo_marks(word.feats)
+                    counts[word.form, word.upos, feats, word.lemma] += weight
         return {Lemmatised(*key): count for key, count in counts.items() if count > 0}

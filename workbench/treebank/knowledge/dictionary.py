@@ -6,12 +6,10 @@ a feature that is not named, but the features "_" say that the word has none.
 """
 
 import functools
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from workbench.errors import WorkbenchError
-from workbench.treebank.edits.values import cell, items, joined, sorted_features
+from workbench.treebank.edits.values import items, joined, sorted_features
 from workbench.treebank.knowledge.facts import DictionaryEntry, Facts, Knowledge
 from workbench.treebank.sentence import EMPTY, Word
 from workbench.treebank.text.folding import fold
@@ -19,33 +17,8 @@ from workbench.treebank.text.folding import fold
 #: A word must agree with one of these. If there are none, it may be anything.
 Alternatives = tuple[DictionaryEntry, ...]
 
-_FEATURE = re.compile(r"[^\s=|]+=[^\s=|]+")
-_BETWEEN_FEATURES = re.compile(r"[\s|;]+")
 #: These features say how one token was mistyped, and nothing about the word that was meant.
 _TYPO_MARKS = ("Typo=", "CorrectForm=", "CorrectSpaceAfter=")
-
-
-def checked_entry(entry: DictionaryEntry) -> DictionaryEntry:
-    """Return a typed or imported entry as it is stored, or refuse it if it cannot be one."""
-    form, lemma = cell("LEMMA", entry.form), cell("LEMMA", entry.lemma)
-    upos = cell("UPOS", entry.upos)
-    if form == lemma == EMPTY and entry.form.strip() != EMPTY:
-        raise WorkbenchError("An entry needs a form or a lemma.")
-    if form == EMPTY and (lemma != EMPTY or entry.form.strip() != EMPTY):
-        form = ""
-    feats = entry.feats.strip()
-    if feats not in ("", EMPTY):
-        features = _BETWEEN_FEATURES.split(re.sub(r"\s*([=,])\s*", r"\1", cell("MISC", feats)))
-        for feature in filter(None, features):
-            if not _FEATURE.fullmatch(feature):
-                raise WorkbenchError(f"“{feature}” is not a feature. Write one as Gender=Fem.")
-        feats = sorted_features(joined(filter(None, features)))
-    return DictionaryEntry(
-        form=form,
-        lemma="" if lemma == EMPTY else lemma,
-        upos="" if upos == EMPTY else upos.upper(),
-        feats=feats,
-    )
 
 
 def without_typo_marks(feats: str) -> str:

@@ -129,6 +129,7 @@ def _examples(
             seed=job.recipe.seed,
             progress=progress,
             borrowed=tagger_of(job.borrowed),
+            knowledge=data.knowledge,
         )
         retagged = dict(zip(places, copies[: len(places)], strict=True))
         automatic_retagged = dict(enumerate(copies[len(places) :]))
