@@ -18,6 +18,7 @@ from workbench.treebank import edits, provenance
 from workbench.treebank.changes import proposal_in
 from workbench.treebank.documents import placed_like
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.edits.typos import misc_marks
 from workbench.treebank.sentence import ARC, EMPTY, OPEN, TAGS, Author, Cell, Sentence, pairs
 from workbench.treebank.tree import tree_fault
 from workbench.treebank.validation import permitted_features
@@ -427,6 +428,6 @@ class Correction:
 def evidence(sentence: Sentence) -> list[tuple[object, ...]]:
     """Return what a parser sees. A new comment or gloss is no reason for any arc to move."""
     return [
-        (w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.authors)
+        (w.form, w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel, w.authors, misc_marks(w))
         for w in sentence.words
     ]

@@ -1,11 +1,11 @@
 """Noisy posts in the Editor: tagging a word by its right spelling, and finding sentence breaks."""
 
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from workbench.treebank import edits, provenance
-from workbench.treebank.edits.noisy import pieces
-from workbench.treebank.edits.typos import GOES_WITH, is_misspelt, set_typo, take_tags
+from workbench.treebank import edits
+from workbench.treebank.edits.typos import GOES_WITH, take_tags
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.text.sentences import split_sentences
 from workbench.treebank.text.tokens import token_class
@@ -15,19 +15,13 @@ if TYPE_CHECKING:
     from workbench.models.model import Model
 
 
-def tagged_as(model: "Model | None", sentence: Sentence, word: int, spelling: str = "") -> Sentence:
-    """Predict a misspelt word's open tags from the `spelling` typed, or from its pieces joined."""
-    span, edited = pieces(sentence, word), sentence.copy()
-    row = edited.words[span[0] - 1]
-    if model and is_misspelt(row) and provenance.open_tags(row):
-        words = [each.copy() for each in sentence.words]
-        del words[span[0] : span[-1]]
-        for each in words:
-            each.head = None
-        whole = words[span[0] - 1]
-        whole.form = spelling.strip() or "".join(sentence.forms[span[0] - 1 : span[-1]])
-        set_typo(whole, typo=False)
-        take_tags(model.tag([Sentence(words)])[0].words[span[0] - 1], row)
+def retagged(model: "Model | None", sentence: Sentence, words: Iterable[int]) -> Sentence:
+    """Predict these words' open tags again, now that their spelling has been corrected."""
+    edited = sentence.copy()
+    if model:
+        (tagged,) = model.tag([sentence])
+        for word in words:
+            take_tags(tagged.words[word - 1], edited.words[word - 1])
     return edited
 
 

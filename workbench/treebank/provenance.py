@@ -9,10 +9,13 @@ from workbench.treebank.sentence import (
     ARC,
     AS_READ,
     COLUMNS,
+    CORRECT_FORM,
+    CORRECT_SPACE,
     EMPTY,
     FIELDS,
     OPEN,
     TAGS,
+    TYPO,
     UNRATED,
     Author,
     Cell,
@@ -25,7 +28,8 @@ CELLS = "workbench_cells"
 #: An edit gives this relation to an arc that it had to make up.
 UNSPECIFIED = "dep"
 
-_RUN = re.compile(rf"([{''.join(Author)}]{{{len(Cell)}}})(?:\*([1-9][0-9]{{0,3}}))?")
+_LETTER = f"[{''.join(Author)}]"
+_RUN = re.compile(rf"({_LETTER}{{{len(Cell)}}})(?:\+({_LETTER}))?(?:\*([1-9][0-9]{{0,3}}))?")
 _VOUCHED = Author.PERSON * len(Cell)
 
 
@@ -33,6 +37,9 @@ def vouch(sentence: Sentence) -> None:
     """Credit, in place, every cell to a person, which is what accepting a tree means."""
     for word in sentence.words:
         word.authors, word.confidences = _VOUCHED, UNRATED
+        # The marks are now part of the tree. Only "not a typo here" leaves no other trace.
+        if word.marked_by == Author.MODEL or TYPO in word.feats or "Correct" in word.misc:
+            word.marked_by = Author.TOOL
 
 
 def open_tags(word: Word) -> list[Cell]:
@@ -53,11 +60,21 @@ def open_tags(word: Word) -> list[Cell]:
 def has_open_split(sentence: Sentence) -> bool:
     """Say whether a model split it into words, and no person or edit has changed it since."""
     for word in sentence.words:
-        if word.authors[Cell.SPLIT] != Author.MODEL or word.misc not in (EMPTY, "SpaceAfter=No"):
+        if word.authors[Cell.SPLIT] != Author.MODEL or not _has_only_models_misc(word):
             return False
         if Author.PERSON in word.authors or Author.EDIT in word.authors:
             return False
     return sentence.columns == COLUMNS and not sentence.empty_nodes
+
+
+def _has_only_models_misc(word: Word) -> bool:
+    """Say whether all of its MISC came with a model's split, or from a spelling entry."""
+    if word.misc in (EMPTY, "SpaceAfter=No"):
+        return True
+    proposed = ("SpaceAfter=No", f"{CORRECT_SPACE}=Yes")
+    if word.marked_by == Author.MODEL:
+        return all(item.startswith((*proposed, CORRECT_FORM)) for item in word.misc.split("|"))
+    return all(item in proposed for item in word.misc.split("|"))
 
 
 def split_by_model(sentence: Sentence) -> Sentence:
@@ -146,8 +163,14 @@ def origins(before: Sentence, after: Sentence) -> list[int | None]:
 
 
 def dump_authors(sentence: Sentence) -> str:
-    """Return each word's author letters, with `*3` for three words in a row that are alike."""
-    runs = groupby([word.authors for word in sentence.words])
+    """Return each word's author letters, with `*3` for three words in a row that are alike.
+
+    After a `+` comes who marked the word's spelling, unless that was the file.
+    """
+    runs = groupby(
+        word.authors if word.marked_by == Author.TOOL else f"{word.authors}+{word.marked_by}"
+        for word in sentence.words
+    )
     counts = [(authors, len(list(run))) for authors, run in runs]
     return " ".join([authors if n == 1 else f"{authors}*{n}" for authors, n in counts])
 
@@ -157,14 +180,14 @@ def load_authors(sentence: Sentence, text: str) -> bool:
 
     If the text does not fit the words, change nothing and return False.
     """
-    found: list[str] = []
+    found: list[tuple[str, Author]] = []
     for item in text.split():
         run = _RUN.fullmatch(item)
         if not run or len(found) > len(sentence.words):
             return False
-        found += [run[1]] * int(run[2] or 1)
+        found += [(run[1], Author(run[2]) if run[2] else Author.TOOL)] * int(run[3] or 1)
     if len(found) != len(sentence.words):
         return False
-    for word, authors in zip(sentence.words, found, strict=True):
-        word.authors = authors
+    for word, (authors, marked_by) in zip(sentence.words, found, strict=True):
+        word.authors, word.marked_by = authors, marked_by
     return True

@@ -13,6 +13,10 @@ MAX_WORDS = 1000
 #: This comment holds the id that a post had in its file.
 POST_ID = "post_id"
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+#: These are UD's feature for a misspelt word, and the items of MISC that correct it.
+TYPO = "Typo=Yes"
+CORRECT_FORM, CORRECT_SPACE = "CorrectForm", "CorrectSpaceAfter"
+SPELLING_MARKS = (CORRECT_FORM, CORRECT_SPACE)
 
 
 class Cell(IntEnum):
@@ -74,6 +78,9 @@ class Word:
     #: For each `Cell`, this has a model's probability that it is right. A relation counts as right
     #: only if its head is. It is not part of CoNLL-U.
     confidences: tuple[float | None, ...] = UNRATED
+    #: This is who said whether the word is misspelt: the model by a spelling entry, a person, or
+    #: else whoever wrote the file. It is not part of CoNLL-U.
+    marked_by: Author = Author.TOOL
 
     def copy(self) -> "Word":
         # The fields go by position, which is quicker, since whole corpora are copied.
@@ -90,6 +97,7 @@ class Word:
             self.extra,
             self.authors,
             self.confidences,
+            self.marked_by,
         )
 
     def credit(self, cells: Iterable[Cell], author: Author) -> None:
@@ -105,6 +113,18 @@ class Word:
             setattr(self, FIELDS[cell], _BLANKS[cell])
         if self.authors != AS_READ or self.confidences != UNRATED:
             self.credit(cells, Author.TOOL)
+
+    def drop_proposed_marks(self) -> None:
+        """Remove the marks of a typo, if they came from a spelling entry.
+
+        The mark of a missing space stays with a split that a person or a model made.
+        """
+        if self.marked_by == Author.MODEL:
+            gone = SPELLING_MARKS if self.authors[Cell.SPLIT] == Author.TOOL else (CORRECT_FORM,)
+            feats = [item for item in self.feats.split("|") if item != TYPO]
+            misc = [i for i in self.misc.split("|") if i.partition("=")[0] not in gone]
+            self.feats, self.misc = "|".join(feats) or EMPTY, "|".join(misc) or EMPTY
+            self.marked_by = Author.TOOL
 
     @property
     def checked(self) -> bool:
@@ -174,7 +194,7 @@ class Sentence:
         )
 
     def unparsed(self, keep_tags: bool = True, keep_checked: bool = False) -> "Sentence":
-        """Return a copy without its tree, and without the tags that a model or an edit guessed.
+        """Return a copy without its tree, and without the tags and marks that were only guessed.
 
         Without `keep_tags`, all tags go. `keep_checked` spares the arcs that a person checked.
         """
@@ -184,6 +204,7 @@ class Sentence:
             for name in fields:
                 setattr(word, name, None if name == "head" else EMPTY)
             word.confidences = UNRATED
+            word.drop_proposed_marks()
         return bare
 
     def drop_enhanced(self) -> None:

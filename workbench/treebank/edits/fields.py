@@ -5,7 +5,7 @@ from workbench.treebank.edits import arcs
 from workbench.treebank.edits.draft import Draft, finished
 from workbench.treebank.edits.enhanced import follow_markers
 from workbench.treebank.edits.nodes import check_edge
-from workbench.treebank.edits.typos import is_misspelt
+from workbench.treebank.edits.typos import adopt_marks, has_typo, misc_marks
 from workbench.treebank.edits.values import (
     cell,
     deps_of,
@@ -18,7 +18,7 @@ from workbench.treebank.edits.values import (
     sorted_features,
 )
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import COLUMNS, EMPTY, FIELDS, Author, Cell, Sentence, pairs
+from workbench.treebank.sentence import COLUMNS, EMPTY, FIELDS, Author, Cell, Sentence, Word, pairs
 
 
 def set_field(sentence: Sentence, row: int | str, column: str, text: str) -> Sentence:
@@ -46,13 +46,23 @@ def set_field(sentence: Sentence, row: int | str, column: str, text: str) -> Sen
         setattr(target, column.lower(), value)
     if name.isdecimal() and column in COLUMNS and column.lower() in FIELDS:
         target.credit([Cell(FIELDS.index(column.lower()))], Author.PERSON)
-        if column == "UPOS" and is_misspelt(target):
-            # A misspelt word keeps its predicted tags when it is tagged again, so those that
-            # depend on the UPOS are marked as made up, which has them predicted afresh.
-            guessed = [c for c in (Cell.XPOS, Cell.FEATS) if target.authors[c] == Author.MODEL]
-            target.credit(guessed, Author.EDIT)
         follow_markers(sentence, edited, zip(sentence.words, edited.words, strict=True))
+    if name.isdecimal():
+        _follow_marks(sentence.words[int(name) - 1], target)
     return finished(sentence, edited)
+
+
+def _follow_marks(old: Word, new: Word) -> None:
+    """Note, in place, that a typo's marks were typed in or out, or that its form was retyped."""
+    lost_typo = has_typo(old) and not has_typo(new)
+    lost_misc = misc_marks(old) and not misc_marks(new)
+    if old.form != new.form:
+        new.drop_proposed_marks()
+    elif (has_typo(old), misc_marks(old)) != (has_typo(new), misc_marks(new)):
+        # To remove a part of what an entry proposed is to say that this is no typo.
+        if lost_typo or lost_misc:
+            new.drop_proposed_marks()
+        adopt_marks(new)
 
 
 def is_editable(row: str, column: str) -> bool:

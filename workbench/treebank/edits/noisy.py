@@ -4,15 +4,32 @@ The text itself stays as it was written.
 """
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from workbench.errors import WorkbenchError
 from workbench.treebank import provenance
+from workbench.treebank.edits.alignment import WrittenWord, aligned
 from workbench.treebank.edits.draft import Draft, Node, finished
-from workbench.treebank.edits.typos import GOES_WITH, blank_piece, set_typo
+from workbench.treebank.edits.typos import (
+    GOES_WITH,
+    adopt_marks,
+    blank_piece,
+    set_typo,
+)
 from workbench.treebank.edits.values import cell, set_misc, word_at
 from workbench.treebank.edits.words import split_word
-from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word, pairs
+from workbench.treebank.sentence import (
+    ARC,
+    CORRECT_FORM,
+    CORRECT_SPACE,
+    EMPTY,
+    TAGS,
+    Author,
+    Cell,
+    Sentence,
+    Word,
+    pairs,
+)
 from workbench.treebank.tree import heads_above
 
 
@@ -56,7 +73,10 @@ def mark_space(sentence: Sentence, first: int, last: int) -> Sentence:
     row = left.written
     wanted = "No" if row.space_after else "Yes"
     marked = pairs(row.misc).get("CorrectSpaceAfter") == wanted
-    set_misc(row, "CorrectSpaceAfter", None if marked else wanted)
+    set_misc(row, CORRECT_SPACE, None if marked else wanted)
+    left.row.credit([Cell.SPLIT], Author.PERSON)
+    if marked and left.row.marked_by == Author.MODEL:
+        adopt_marks(left.row)
     return draft.sentence()
 
 
@@ -81,8 +101,9 @@ def join_pieces(sentence: Sentence, first: int, last: int) -> Sentence:
         if node.edges:
             node.edges = [(head, GOES_WITH)]
         blank_piece(node.row, TAGS)
+        node.row.drop_proposed_marks()
         node.row.credit(Cell, Author.PERSON)
-    set_misc(head.row, "CorrectForm", None)
+    set_misc(head.row, CORRECT_FORM, None)
     _misspelt(head.row, "".join(node.row.form for node in nodes))
     return draft.sentence()
 
@@ -96,18 +117,21 @@ def _pass_dependents(node: Node, rest: list[Node], head: Node) -> None:
 
 def _misspelt(row: Word, lemma: str | None) -> None:
     """Mark a row as a typo, and have the tags that came from its spelling predicted again."""
+    if Cell.FEATS in provenance.open_tags(row):
+        # The mark must not make the other features look as if they had been given.
+        row.credit([Cell.FEATS], Author.EDIT)
     set_typo(row, typo=True)
-    row.credit([Cell.SPLIT], Author.PERSON)
-    row.credit([each for each in TAGS if row.authors[each] == Author.MODEL], Author.EDIT)
+    _reopen_guesses(row)
     if lemma and row.lemma != EMPTY:
         row.lemma = lemma
         row.credit([Cell.LEMMA], Author.EDIT)
 
 
 def mark_typo(sentence: Sentence, word: int, spelling: str) -> Sentence:
-    """Give a word's right spelling. Its own, or none, removes the mark.
+    """Give a word's right spelling. Its own, or none, says that it is no typo here.
 
-    Where only spaces were missing, the word is split, and they are marked as missing.
+    Where the right spelling is several words, the word is split, and the spaces are marked as
+    missing.
     """
     span, edited = pieces(sentence, word), sentence.copy()
     row = word_at(edited, span[0])
@@ -115,19 +139,56 @@ def mark_typo(sentence: Sentence, word: int, spelling: str) -> Sentence:
     right = cell("FORM", spelling.strip() or written)
     if "|" in right:
         raise WorkbenchError("MISC cannot hold a spelling with a | in it.")
+    if row.marked_by == Author.MODEL and not spelling.strip():
+        return _without_proposed_marks(edited, span)
     token = next((t for t in edited.multiword_tokens if t.first <= word <= t.last), None)
-    if " " in right and right.replace(" ", "") == row.form and not token:
-        edited = split_word(mark_typo(sentence, word, ""), span[0], right.split())
-        for part in edited.words[span[0] - 1 :][: right.count(" ")]:
-            set_misc(part, "CorrectSpaceAfter", "Yes")
-        return edited
-    set_misc(row, "CorrectForm", None if right == written else right)
-    if right == written:
+    can_split = len(span) == 1 and not token and " " not in written
+    if can_split and len(parts := aligned(written, right)) > 1:
+        return _split_as(mark_typo(sentence, word, written), word, parts)
+    for piece in edited.words[span[0] : span[-1]]:
+        if piece.marked_by == Author.MODEL:
+            piece.checked = True
+    set_misc(row, CORRECT_FORM, None if right == written else right)
+    if right != written:
+        if token and "Typo" in token.row.features:
+            adopt_marks(row)
+        else:
+            spellings = (written.casefold(), intended(sentence, word).casefold())
+            _misspelt(row, right if row.lemma.casefold() in spellings else None)
+    else:
         set_typo(row, typo=len(span) > 1)
-    elif not (token and "Typo" in token.row.features):
-        copied = row.lemma.casefold() in (written.casefold(), intended(sentence, word).casefold())
-        _misspelt(row, right if copied else None)
+        if edited != sentence:
+            _reopen_guesses(row)
     return finished(sentence, edited)
+
+
+def _reopen_guesses(row: Word) -> None:
+    """Make the word's marks the user's, and have the tags that followed from them guessed again."""
+    adopt_marks(row)
+    row.credit([each for each in TAGS if row.authors[each] == Author.MODEL], Author.EDIT)
+
+
+def _without_proposed_marks(sentence: Sentence, span: range) -> Sentence:
+    """Undo, in place, what an entry made of a word, and keep entries away from it."""
+    for row in sentence.words[span[0] - 1 : span[-1]]:
+        if row.deprel == GOES_WITH:
+            row.deprel = provenance.UNSPECIFIED
+            row.credit(ARC, Author.EDIT)
+        row.drop_proposed_marks()
+        _reopen_guesses(row)
+    return sentence
+
+
+def _split_as(sentence: Sentence, word: int, parts: Sequence[WrittenWord]) -> Sentence:
+    """Split words that were run together, and mark the spaces and letters that are wrong."""
+    edited = split_word(sentence, word, [part.pieces[0] for part in parts])
+    for row, part in zip(edited.words[word - 1 :], parts, strict=False):
+        if part.correct != row.form:
+            set_misc(row, CORRECT_FORM, part.correct)
+            _misspelt(row, part.correct)
+        if part.lacks_space:
+            set_misc(row, CORRECT_SPACE, "Yes")
+    return edited
 
 
 def mark_language(sentence: Sentence, words: Iterable[int], code: str | None) -> Sentence:

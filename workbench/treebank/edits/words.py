@@ -34,6 +34,7 @@ def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
         raise WorkbenchError("Put a space where the word should be split.")
     draft = Draft(sentence)
     node = draft.node(word)
+    node.row.drop_proposed_marks()
     whole = node.row.form
     spaces = _spaces_between(whole, forms)
     if spaces is None and not node.token:
@@ -93,6 +94,11 @@ def merge_words(sentence: Sentence, word: int) -> Sentence:
     first, second = draft.node(word), draft.node(word + 1)
     if first.token is not second.token:
         raise WorkbenchError("These words are not in the same multiword token. Ungroup it first.")
+    if Author.MODEL in (first.row.marked_by, second.row.marked_by):
+        # An entry divided these words, and the user says that it does not hold here.
+        for node in (first, second):
+            node.row.drop_proposed_marks()
+            node.row.marked_by = Author.PERSON
     depths = [len(heads_above(sentence.heads, each)) for each in (word, word + 1)]
     kept, lost = (second, first) if depths[1] < depths[0] else (first, second)
     gap = " " if first.row.space_after and not first.token else ""

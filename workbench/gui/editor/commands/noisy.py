@@ -34,7 +34,7 @@ class Noisy(CommandGroup):
         span = pieces(edited, first)
         if span != pieces(state.sentence, first):
             self.say(f"Joined by goeswith as “{isolate(intended(edited, first))}”.")
-            state.apply("Join pieces", noisy.tagged_as(state.model, edited, first), span[0])
+            state.apply("Join pieces", noisy.retagged(state.model, edited, span), span[0])
             return
         now, before = (
             sum("CorrectSpaceAfter" in token.misc for token in each.tokens)
@@ -48,7 +48,7 @@ class Noisy(CommandGroup):
 
         def store(spelling: str) -> None:
             edited = edits.mark_typo(state.sentence, state.word, spelling)
-            state.apply("Mark a typo", noisy.tagged_as(state.model, edited, state.word, spelling))
+            state.apply("Mark a typo", noisy.retagged(state.model, edited, [state.word]))
 
         title = f"The right spelling of {self.name}. The post keeps its own; empty removes the mark"
         self.ask(title, store, text=intended(state.sentence, state.word))
