@@ -48,7 +48,8 @@ class StoredModels:
         """Store a model and return its id. It is put to use only if no other is in use."""
         from workbench.models.storage import model_bytes
 
-        data = model_bytes(model)
+        # The project's own facts bind it when it is loaded. A copy of them could never be erased.
+        data = model_bytes(model.knowing(model.knowledge.with_only(model.knowledge.writing)))
         recipe = json.dumps(model.recipe.to_json())
         with self._database.transaction() as db:
             current = self.current_id
@@ -86,6 +87,10 @@ class StoredModels:
         with self._database.reader() as db:
             data = _file_of(db, id)
         return model_from_bytes(data, source).knowing(self._knowledge.without_held_out())
+
+    def load_for_proposing(self, id: int) -> "Model":
+        """Return the model, bound by all that the project knows. It must not be scored."""
+        return self.load(id).knowing(self._knowledge.current())
 
     def check(self) -> None:
         """Raise `DamagedModel` unless every model's file matches its own checksums."""

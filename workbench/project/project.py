@@ -75,9 +75,13 @@ class Project:
         return project
 
     def check(self, most: int | None = None) -> None:
-        """Raise `DamagedProject` if a sentence fails its checksum. Check only `most`, if given."""
+        """Raise `DamagedProject` if a sentence or a fact fails its checksum.
+
+        Only `most` sentences are checked, if that is given.
+        """
         for _ in islice(self.scan(), most):
             pass
+        self.knowledge.current()
 
     def close(self) -> None:
         self.database.close(self._tidy)
@@ -274,13 +278,19 @@ class Project:
 
     @property
     def revision(self) -> int:
-        """Return a number that changes whenever the corpus does.
+        """Return a number that changes whenever the corpus or the knowledge does.
 
         Undoing back to an earlier state gives that state's number again. The low 32 bits are the
         last step that can be undone, and the rest are the last step made aside.
         """
         done = next((int(step) for step, _ in self.query(journal.LAST_DONE)), 0)
         return done + (int(self.query(journal.LAST_ASIDE)[0][0]) << 32)
+
+    @property
+    def sentences_revision(self) -> int:
+        """Return a number like `revision`, for which a step of facts alone does not count."""
+        ((done, aside),) = self.query(journal.LAST_OF_SENTENCES)
+        return int(done) + (int(aside) << 32)
 
     def history(self, id: int) -> list[Version]:
         """Return a sentence's versions, oldest first, so that the last is the present one."""

@@ -19,7 +19,7 @@ _TITLES = {
     "rules": "rules",
 }
 _TABLES = "*.tsv *.csv *.xlsx *.txt *.docx"
-_READ = {"dictionary": f"Tables and LIFT ({_TABLES} *.lift)", "rules": "Rules (*.txt *.rules)"}
+_READ = {"dictionary": f"Tables and LIFT ({_TABLES} *.lift)", "rules": "Rules (*.grs *.txt)"}
 _WRITTEN_TABLES = "Tab-separated text (*.tsv);;Excel workbook (*.xlsx);;CSV (*.csv)"
 
 
@@ -54,7 +54,7 @@ def export_facts(parent: QWidget, session: Session, kind: str) -> None:
     """Ask where to write all the facts of this kind. A private project's get stand-ins."""
     title = f"Export {_TITLES[kind]}"
     if kind == "rules":
-        path = pick_output(parent, title, "rules.txt", "Rules (*.txt)")
+        path = pick_output(parent, title, "rules.grs", "Rules (*.grs)")
     else:
         path = pick_output(parent, title, f"{kind}.tsv", _WRITTEN_TABLES)
     if path:

@@ -52,6 +52,13 @@ MADE = "state IN ('done', 'settled') AND place NOT NULL"
 LAST_DONE = "SELECT id, label FROM steps WHERE state = 'done' ORDER BY place DESC LIMIT 1"
 FIRST_UNDONE = "SELECT id, label FROM steps WHERE state = 'undone' ORDER BY place LIMIT 1"
 LAST_ASIDE = "SELECT coalesce(max(id), 0) FROM steps WHERE state = 'settled' AND place IS NULL"
+_NOT_FACTS_ALONE = """id NOT IN (SELECT step FROM knowledge
+    WHERE NOT EXISTS (SELECT 1 FROM versions WHERE versions.step = knowledge.step))"""
+#: This selects the last step that can be undone and the last made aside, passing over those that
+#: only state or withdraw facts.
+LAST_OF_SENTENCES = f"""SELECT coalesce((SELECT id FROM steps
+        WHERE state = 'done' AND {_NOT_FACTS_ALONE} ORDER BY place DESC LIMIT 1), 0),
+    ({LAST_ASIDE} AND {_NOT_FACTS_ALONE})"""
 #: This selects the sentences whose tree was accepted, or corrected while accepted, in a step that
 #: has since been undone or dropped. The bin offers that work.
 WITH_UNDONE_WORK = f"""SELECT sentence FROM steps CROSS JOIN versions AS new ON step = steps.id
@@ -222,12 +229,7 @@ def reinstate(db: Connection, versions: Sequence[int]) -> None:
     copies: dict[int, int | None] = {}
     for version, id, step, previous in undone:
         if step not in copies:
-            copies[step] = db.execute(
-                "INSERT INTO steps (label, time, state, is_import, author, source, kind)"
-                " SELECT label, time, 'settled', is_import, author, source, kind"
-                " FROM steps WHERE id = ?",
-                (step,),
-            ).lastrowid
+            copies[step] = _settled_copy(db, step)
         db.execute("UPDATE versions SET step = ? WHERE id = ?", (copies[step], version))
         db.execute(
             "UPDATE reviews SET step = ? WHERE sentence = ? AND step = ?", (copies[step], id, step)
@@ -239,6 +241,14 @@ def reinstate(db: Connection, versions: Sequence[int]) -> None:
         (id,) = db.execute("SELECT sentence FROM versions WHERE id = ?", (version,)).fetchone()
         _add_version(db, step, id, version, row_of(db, version), removed=True)
     finish_aside(db, step)
+
+
+def _settled_copy(db: Connection, step: int) -> int | None:
+    return db.execute(
+        "INSERT INTO steps (label, time, state, is_import, author, source, kind)"
+        " SELECT label, time, 'settled', is_import, author, source, kind FROM steps WHERE id = ?",
+        (step,),
+    ).lastrowid
 
 
 def row_of(db: Connection, version: int) -> Row:
@@ -313,8 +323,9 @@ def imported_by(db: Connection, step: int) -> list[int]:
 def sweep(db: Connection) -> None:
     """Delete what failed imports wrote, and the steps that can no longer be redone.
 
-    A version that a run refers to is kept, with its step, until that run is deleted. A sentence
-    with accepted work that was undone keeps all its versions, since the bin offers that work.
+    A version that a run refers to is kept, with its step, until that run is deleted, and so are
+    the facts that it began with. A sentence with accepted work that was undone keeps all its
+    versions, since the bin offers that work.
     """
     lost = f"SELECT id FROM sentences WHERE origin IN ({DEAD})"
     binned = {"binned": json.dumps([id for (id,) in db.execute(WITH_UNDONE_WORK)])}
@@ -332,7 +343,10 @@ def sweep(db: Connection) -> None:
         f" AND sentence NOT IN {kept}",
         binned,
     )
-    db.execute(f"DELETE FROM knowledge WHERE step IN ({DEAD})")
+    db.execute(
+        f"DELETE FROM knowledge WHERE step IN ({DEAD})"
+        " AND id NOT IN (SELECT value FROM runs, json_each(runs.basis, '$.fact_rows'))"
+    )
     db.execute(f"DELETE FROM sentences WHERE origin IN ({DEAD}) AND id NOT IN {kept}", binned)
     db.execute(
         f"DELETE FROM steps WHERE id IN ({DEAD})"
@@ -346,8 +360,17 @@ def settle(db: Connection) -> None:
 
 
 def clear(db: Connection) -> None:
-    """Empty the corpus and its history. The trees that were accepted here go to the bin."""
+    """Empty the corpus and its history. The trees that were accepted here go to the bin.
+
+    What is known of the language stays, so the steps that stated it get settled copies.
+    """
+    standing = "state IN ('done', 'settled')"
+    stated = db.execute(
+        f"SELECT id FROM steps WHERE {standing} AND id IN (SELECT step FROM knowledge) ORDER BY id"
+    ).fetchall()
     db.execute("UPDATE steps SET state = 'dropped'")
+    for (step,) in stated:
+        db.execute("UPDATE knowledge SET step = ? WHERE step = ?", (_settled_copy(db, step), step))
 
 
 def missing(id: int) -> WorkbenchError:

@@ -32,6 +32,9 @@ HELD_OUT = f"""{_WORDINGS},
 #: least one was.
 _IS_REPEAT = """(text_key IN held OR word_key IN held OR (opening_key | 1) IN held
     OR (opening_key & 1 AND opening_key - 1 IN held))"""
+#: Of a JSON list of ids, this selects the sentences that are in dev or test, or repeat one.
+HELD_OUT_AMONG = f"""{HELD_OUT} SELECT id FROM sentences
+    WHERE id IN (SELECT value FROM json_each(?)) AND (+split IN ('dev', 'test') OR {_IS_REPEAT})"""
 #: This defines the table `repeats`, of the ids of the train and pool sentences that repeat dev or
 #: test. `twins` are those that do so now, or did before an edit. `descent` says which sentence
 #: (`heir`) took words from which (`source`): a split is a step that changes one sentence and adds

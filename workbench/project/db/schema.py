@@ -268,8 +268,21 @@ CREATE TABLE knowledge (
     step INTEGER NOT NULL,
     kind TEXT NOT NULL,
     sentence INTEGER,
+    checksum INTEGER NOT NULL,
     added TEXT NOT NULL,
     removed TEXT NOT NULL
+);
+-- A row is a fact that `source` would add, or with `removes` take away, if the user agrees (see
+-- `stored/offers.py`). `sentence` is as in `knowledge`. A row that she `declined` stays, so that
+-- the same offer is not made again.
+CREATE TABLE fact_offers (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    fact TEXT NOT NULL,
+    removes INTEGER NOT NULL,
+    sentence INTEGER,
+    declined INTEGER NOT NULL DEFAULT 0
 );
 """
 

@@ -107,7 +107,9 @@ class Document:
                 "bom": first.startswith("\ufeff"),
                 "newline": "\r\n" if first.endswith("\r\n") else "\n",
             }
-            self.project.put(_SAVED, style | {"digest": digest, "revision": self.project.revision})
+            self.project.put(
+                _SAVED, style | {"digest": digest, "revision": self.project.sentences_revision}
+            )
 
     def _hand_on_notes(self, earlier: list[_Noted]) -> None:
         """A note whose sentence is not in the file waits for it to come back."""
@@ -129,7 +131,7 @@ class Document:
     @property
     def modified(self) -> bool:
         saved = self.project.get(_SAVED)
-        return bool(saved) and saved["revision"] != self.project.revision
+        return bool(saved) and saved["revision"] != self.project.sentences_revision
 
     @property
     def holds_imports(self) -> bool:
@@ -158,7 +160,7 @@ class Document:
                 )
         elif self.path.exists() and not self.modified:
             return
-        revision = self.project.revision
+        revision = self.project.sentences_revision
         written = {"digest": self.save_copy(self.path), "revision": revision}
         self.project.put(_SAVED, self.project.get(_SAVED) | written)
 

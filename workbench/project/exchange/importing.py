@@ -183,7 +183,7 @@ def _tokenizer(project: Project) -> Tokenizer:
     """The model's, without the slow encoder: a post is split again before it is parsed."""
     with suppress(WorkbenchError):
         if (id := project.models.current_id) is not None:
-            return project.models.load(id).tokenizer.without_encoder()
+            return project.models.load_for_proposing(id).tokenizer.without_encoder()
     return RULES
 
 

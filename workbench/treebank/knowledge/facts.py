@@ -3,7 +3,7 @@
 Facts are plain values. Two that have the same fields are the same fact.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -62,8 +62,12 @@ Derived = TypeVar("Derived")
 class Facts(Generic[SomeFact]):
     """Facts of one kind, oldest first and each once. They never change."""
 
-    def __init__(self, facts: Iterable[SomeFact] = ()) -> None:
+    def __init__(
+        self, facts: Iterable[SomeFact] = (), prompted_by: Mapping[SomeFact, int] | None = None
+    ) -> None:
         self._facts = dict.fromkeys(facts)
+        #: In a project, a fact that was stated from a sentence has that sentence's id here.
+        self.prompted_by: Mapping[SomeFact, int] = prompted_by or {}
         self._derived: dict[Hashable, Any] = {}
 
     def __iter__(self) -> Iterator[SomeFact]:
@@ -75,6 +79,14 @@ class Facts(Generic[SomeFact]):
     def __contains__(self, fact: object) -> bool:
         return fact in self._facts
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy for another process works out its own indexes.
+        return type(self), (list(self._facts), self.prompted_by)
+
+    def without_those_from(self, sentences: Collection[int]) -> "Facts[SomeFact]":
+        left_out = frozenset(id for id in self.prompted_by.values() if id in sentences)
+        return self.derived(_without_those_from, left_out) if left_out else self
+
     def derived(self, build: Callable[..., Derived], *arguments: Hashable) -> Derived:
         """Return `build(self, *arguments)`, such as an index, which is worked out only once."""
         key = (build, arguments)
@@ -82,6 +94,12 @@ class Facts(Generic[SomeFact]):
             self._derived[key] = build(self, *arguments)
         result: Derived = self._derived[key]
         return result
+
+
+def _without_those_from(facts: Facts[SomeFact], sentences: frozenset[int]) -> Facts[SomeFact]:
+    prompted_by = {fact: id for fact, id in facts.prompted_by.items() if id not in sentences}
+    kept = (fact for fact in facts if facts.prompted_by.get(fact) not in sentences)
+    return Facts(kept, prompted_by)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,9 +128,48 @@ class Knowledge:
 
     def with_facts(self, added: Iterable[Fact]) -> "Knowledge":
         changed: dict[str, Any] = {
-            kind: Facts([*self.of_kind(kind), *facts]) for kind, facts in by_kind(added).items()
+            kind: Facts([*self.of_kind(kind), *facts], self.of_kind(kind).prompted_by)
+            for kind, facts in by_kind(added).items()
         }
         return replace(self, **changed)
+
+    def with_only(self, facts: Iterable[Fact]) -> "Knowledge":
+        """Return knowledge of the same language and scheme, with these facts and no others."""
+        return Knowledge(language=self.language, scheme=self.scheme).with_facts(facts)
+
+    @property
+    def prompting_sentences(self) -> set[int]:
+        """Return the ids of the sentences from which facts were stated."""
+        return {id for kind in KINDS for id in self.of_kind(kind).prompted_by.values()}
+
+    def without_those_from(self, sentences: Collection[int]) -> "Knowledge":
+        """Leave out what was stated from these sentences, which would give their answers away."""
+        left: dict[str, Any] = {
+            kind: self.of_kind(kind).without_those_from(sentences) for kind in KINDS
+        }
+        return replace(self, **left)
+
+    def rivals_of(self, fact: Fact) -> list[Fact]:
+        """Return the facts that this one would replace, such as another rule of the same name.
+
+        An entry of the dictionary has none, since a word may have several analyses.
+        """
+        if isinstance(fact, DictionaryEntry):
+            return []
+        alike = self.of_kind(kind_of(fact)).derived(_by_subject).get(subject_of(fact), ())
+        return [other for other in alike if other != fact]
+
+
+def subject_of(fact: Fact) -> str:
+    """Return what a fact is about: its setting, its form or else its lemma, or its name."""
+    return fact[0] or fact[1]
+
+
+def _by_subject(facts: Facts[Any]) -> dict[str, list[Fact]]:
+    found: dict[str, list[Fact]] = {}
+    for fact in facts:
+        found.setdefault(subject_of(fact), []).append(fact)
+    return found
 
 
 NO_KNOWLEDGE = Knowledge()

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
-from workbench.treebank.edits.values import one_line
 from workbench.treebank.knowledge import lift
 from workbench.treebank.knowledge.facts import Fact, WritingChoice
 from workbench.treebank.knowledge.fields import checked_entry, checked_misspelling
+from workbench.treebank.knowledge.rules.book import in_order
+from workbench.treebank.knowledge.rules.text import read_rules, rules_text
 from workbench.treebank.knowledge.tables import TableReader, TableShape, table_bytes
+from workbench.treebank.knowledge.writing import setting_of
 from workbench.wording import counted
 
 SHAPES = {
@@ -32,9 +34,7 @@ def read_facts(
 ) -> FactFile:
     """Read a whole file, or raise with its faults. `own_tags` are allowed beside UD's."""
     if kind == "rules":
-        from workbench.treebank.knowledge.rules import read_rules
-
-        return FactFile(list(read_rules(path)), [])
+        return FactFile(list(dict.fromkeys(read_rules(path, encoding))), [])
     if kind == "dictionary" and lift.is_lift(path):
         reader = lift.LiftReader(path, own_tags)
         return FactFile(list(dict.fromkeys(reader.entries)), reader.notes)
@@ -44,9 +44,7 @@ def read_facts(
 def facts_bytes(kind: str, facts: Iterable[Any], suffix: str = "") -> bytes:
     """Write what `read_facts` reads. The file's `suffix` chooses the format of a table."""
     if kind == "rules":
-        from workbench.treebank.knowledge.rules import rules_text
-
-        return rules_text(facts).encode()
+        return rules_text(in_order(facts)).encode()
     return table_bytes(SHAPES[kind].columns, facts, suffix)
 
 
@@ -56,7 +54,7 @@ def _read_table(path: Path, kind: str, encoding: str, own_tags: Collection[str])
     uncorrected = 0
     for row in table:
         try:
-            fact = _fact(kind, row.cells, own_tags)
+            fact = fact_in_row(kind, row.cells, own_tags)
         except WorkbenchError as error:
             table.faults.append(Fault(str(path), row.line, f"{row.where}{error}"))
             continue
@@ -71,12 +69,18 @@ def _read_table(path: Path, kind: str, encoding: str, own_tags: Collection[str])
     return FactFile(list(facts), table.notes)
 
 
-def _fact(kind: str, cells: dict[str, str], own_tags: Collection[str]) -> Fact | None:
+def fact_in_row(kind: str, cells: dict[str, str], own_tags: Collection[str]) -> Fact | None:
+    """Make a fact of a row's cells, or return None for a form that is given no other spelling."""
     if kind == "dictionary":
         return checked_entry(**cells, own_tags=own_tags)
     if kind == "spellings":
         return checked_misspelling(**cells)
-    return WritingChoice(one_line(cells["setting"]), cells["value"].strip(" "))
+    choice = WritingChoice(cells["setting"].strip(" "), cells["value"].strip(" "))
+    if setting_of(choice) is None:
+        raise WorkbenchError(
+            f"{choice.value!r} for {choice.setting!r} is not a choice about writing"
+        )
+    return choice
 
 
 def _first_faults(faults: list[Fault]) -> list[Fault]:

@@ -13,17 +13,12 @@ from workbench.treebank.knowledge.facts import (
     SavedRule,
     kind_of,
 )
+from workbench.treebank.knowledge.rules.book import compile_rule
+from workbench.treebank.knowledge.rules.text import with_stand_ins
 from workbench.treebank.people import NAME_HINT
 from workbench.treebank.sentence import Sentence, Word
 
-#: These are the parts of a pattern or of its changes that may spell a word.
-_SPELLING = re.compile(
-    r"""(?P<expression> re"(?:[^"\\\n]|\\.)*" | /(?:[^/\\\n]|\\.)+/i? )
-      | "(?P<quoted> (?:[^"\\\n]|\\.)* )"
-      | %(?P<comment> .* )
-      | (?P<bare> (?<=[=|>]) \ * \w+ (?![\w.:]) )""",
-    re.VERBOSE,
-)
+_WORD = re.compile(r"[^\s|]+")
 _ESCAPED_SIGN = re.compile(r"\\(\W)")
 #: An expression that has only this much of a link matches anybody's.
 _ANY_LINK = re.compile(r"(?:https?\??://|www\.)(?!\w)")
@@ -43,7 +38,7 @@ class FactHider:
         return [fact for _, fact in hidden]
 
     def hide(self, fact: Fact) -> Fact | None:
-        """Return the fact with stand-ins, or None if it says nothing without its private words."""
+        """Return the fact with stand-ins, or None if it is of no use without its private words."""
         if isinstance(fact, DictionaryEntry):
             form, lemma = self._hide_pair(fact.form, fact.lemma)
             return fact._replace(form=form, lemma=lemma)
@@ -51,13 +46,7 @@ class FactHider:
             form, correct = self._hide_pair(fact.form, fact.correct)
             return Misspelling(form, correct) if form != correct else None
         if isinstance(fact, SavedRule):
-            return fact._replace(
-                name=self.text(fact.name),
-                pattern=_SPELLING.sub(self._hide_spelling, fact.pattern),
-                changes=_SPELLING.sub(self._hide_spelling, fact.changes),
-                note=self.text(fact.note),
-                examples=self._hide_examples(fact.examples),
-            )
+            return self._hide_rule(fact)
         return fact
 
     def _hide_pair(self, first: str, second: str) -> tuple[str, str]:
@@ -71,36 +60,24 @@ class FactHider:
         return hidden_first, hidden_second
 
     def _hide_words(self, words: str) -> str:
-        if " " not in words:
-            return words and self.word(words)
-        return " ".join(word and self.word(word) for word in self.text(words).split(" "))
+        if _WORD.fullmatch(words):
+            return self.word(words)
+        return _WORD.sub(lambda found: self.word(found[0]), self.text(words))
 
-    def _hide_spelling(self, found: re.Match[str]) -> str:
-        if found["comment"] is not None:
-            return f"%{self.text(found['comment'])}"
-        if found["expression"]:
-            body = found[0].removeprefix("re").removesuffix("i")[1:-1]
-            spelt = _ANY_LINK.sub("", _ESCAPED_SIGN.sub(r"\1", body))
-            hidden = "|".join(map(self._hide_words, self.text(spelt).split("|")))
-        else:
-            spelt = _ESCAPED_SIGN.sub(r"\1", found["quoted"] or found["bare"] or "").strip()
-            hidden = self._hide_words(spelt)
-        if hidden == spelt:
-            return found[0]
-        return '"' + re.sub(r'(["\\])', r"\\\1", hidden) + '"'
+    def _hide_rule(self, rule: SavedRule) -> SavedRule | None:
+        try:
+            hidden = with_stand_ins(rule, self._hide_escaped, self.sentence)
+            if (hidden.pattern, hidden.changes) != (rule.pattern, rule.changes):
+                compile_rule(hidden)
+        except WorkbenchError:
+            return None
+        return hidden
 
-    def _hide_examples(self, examples: str) -> str:
-        sentences = examples_in(examples)
-        hidden = [self.sentence(sentence) for sentence in sentences]
-        return examples if sentences and hidden == sentences else conllu.dumps(hidden)
-
-
-def examples_in(examples: str) -> list[Sentence]:
-    """Read a rule's examples. What cannot be read cannot be hidden either, so it is left out."""
-    try:
-        return conllu.loads(examples)
-    except WorkbenchError:
-        return []
+    def _hide_escaped(self, text: str) -> str:
+        """Hide a piece of a rule, in which a backslash may stand before a link's full stops."""
+        spelt = _ANY_LINK.sub("", _ESCAPED_SIGN.sub(r"\1", text))
+        hidden = self._hide_words(spelt)
+        return text if hidden == spelt else hidden
 
 
 def sentences_naming_people(facts: Iterable[Fact]) -> Iterator[Sentence]:
@@ -108,7 +85,7 @@ def sentences_naming_people(facts: Iterable[Fact]) -> Iterator[Sentence]:
     for fact in facts:
         texts = list(fact)
         if isinstance(fact, SavedRule):
-            yield from examples_in(fact.examples)
+            yield from conllu.loads(fact.examples)
             texts.remove(fact.examples)
         for text in filter(NAME_HINT.search, texts):
             yield Sentence([Word(word) for word in text.replace('"', " ").split()])
