@@ -1,19 +1,29 @@
-"""Accepted examples that show how a word, or its construction, was annotated before."""
+"""Examples that show how a word, or its construction, was annotated before.
 
+Those in the user's accepted trees come first, and those in borrowed trees are counted apart.
+"""
+
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
+from workbench.annotation.words.occurrences import stored_forms
+from workbench.models.spelling import SPELLING
 from workbench.progress import Progress
-from workbench.project.entry import Entry, Filter, Status
+from workbench.project.db.rows import Stored
+from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.knowledge.writing import writing_of
 from workbench.treebank.sentence import EMPTY, Sentence
 
-#: Examples come from at most this many sentences: enough to show a treebank's habits, and few
-#: enough to be found without a wait.
+#: Examples come from at most this many of the user's sentences, and as many borrowed ones: enough
+#: to show a treebank's habits, and few enough to be found without a wait.
 _SENTENCES = 300
 _MARKER_TAGS = ("ADP", "SCONJ")
+_SOURCES = (Filter(status=Status.ACCEPTED), Filter(Split.BORROWED))
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,10 @@ class PrecedentWord:
 
     entry: Entry
     word: int
+
+    @property
+    def is_borrowed(self) -> bool:
+        return self.entry.split == Split.BORROWED
 
     @property
     def analysis(self) -> WordAnalysis:
@@ -42,6 +56,8 @@ class Precedent:
     #: The examples have these cells in common: either an analysis or an attachment.
     cells: tuple[str, ...]
     examples: list[PrecedentWord]
+    #: The examples are either all borrowed or all the user's own.
+    is_borrowed: bool
 
 
 @dataclass(frozen=True)
@@ -73,7 +89,16 @@ def analyses_of_word(
     project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
 ) -> list[Precedent]:
     """Group the words with this form, in any letter case, by analysis, commonest first."""
-    return _grouped(_same_form(project, own_id, sentence, word, progress), lambda e: e.analysis)
+    form, writing = sentence.words[word - 1].form, writing_of(project.knowledge.current())
+
+    def analysis_of(example: PrecedentWord) -> WordAnalysis:
+        analysis = example.analysis
+        if not example.is_borrowed:
+            return analysis
+        # The other treebank's habits of spelling are not to enter the user's lemmas.
+        return analysis._replace(lemma=writing.plain(SPELLING.plainer(analysis.lemma, form)))
+
+    return _grouped(_same_form(project, own_id, sentence, word, progress), analysis_of)
 
 
 def of_word(
@@ -86,12 +111,22 @@ def of_word(
 def _same_form(
     project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
 ) -> Iterator[PrecedentWord]:
-    form = sentence.words[word - 1].form.casefold()
+    writing = writing_of(project.knowledge.current())
+
+    @functools.cache
+    def key(form: str) -> str:
+        """Some treebanks write a final letter inside a word, as in مےں, which is the same word."""
+        return SPELLING.plainer(writing.key(form), form="")
+
+    wanted = key(sentence.words[word - 1].form)
+    entries = _others(
+        project, own_id, lambda stored: wanted in map(key, stored_forms(stored)), progress
+    )
     return (
         PrecedentWord(entry, number)
-        for entry in _accepted(project, own_id, [form], progress)
-        for number, other in enumerate(entry.sentence.words, 1)
-        if other.form.casefold() == form
+        for entry in entries
+        for number, form in enumerate(entry.sentence.forms, 1)
+        if key(form) == wanted
     )
 
 
@@ -99,28 +134,33 @@ def of_construction(
     project: Project, own_id: int, sentence: Sentence, word: int, progress: Progress
 ) -> list[Precedent]:
     wanted = Construction.of(sentence, word)
-    cells = [*wanted.markers, wanted.upos.casefold()]
+
+    def has_cells(stored: Stored) -> bool:
+        if f"\t{wanted.upos}\t" not in stored.text:
+            return False
+        return set(wanted.markers) <= {form.casefold() for form in stored_forms(stored)}
+
     return _grouped(
         PrecedentWord(entry, number)
-        for entry in _accepted(project, own_id, cells, progress)
+        for entry in _others(project, own_id, has_cells, progress)
         for number, other in enumerate(entry.sentence.words, 1)
         if other.upos == wanted.upos and Construction.of(entry.sentence, number) == wanted
     )
 
 
-def _accepted(
-    project: Project, own_id: int, cells: list[str], progress: Progress
+def _others(
+    project: Project, own_id: int, is_wanted: Callable[[Stored], bool], progress: Progress
 ) -> Iterator[Entry]:
-    """Yield the other accepted sentences that have all these cells somewhere."""
-    found = 0
-    for stored in project.scan(Filter(status=Status.ACCEPTED)):
-        progress.check()
-        text = stored.text.casefold()
-        if stored.id != own_id and all(f"\t{cell}\t" in text for cell in cells):
-            yield stored.entry()
-            found += 1
-            if found == _SENTENCES:
-                return
+    """Yield the other accepted sentences that are wanted, and then the borrowed ones."""
+
+    def wanted_in(source: Filter) -> Iterator[Entry]:
+        for stored in project.scan(source):
+            progress.check()
+            if stored.id != own_id and is_wanted(stored):
+                yield stored.entry()
+
+    for source in _SOURCES:
+        yield from islice(wanted_in(source), _SENTENCES)
 
 
 def _grouped(
@@ -129,6 +169,9 @@ def _grouped(
 ) -> list[Precedent]:
     groups = defaultdict(list)
     for example in examples:
-        groups[key(example)].append(example)
-    found = [Precedent(*each) for each in groups.items()]
-    return sorted(found, key=lambda precedent: -len(precedent.examples))
+        groups[key(example), example.is_borrowed].append(example)
+    found = [
+        Precedent(cells, words, is_borrowed=is_borrowed)
+        for (cells, is_borrowed), words in groups.items()
+    ]
+    return sorted(found, key=lambda precedent: (precedent.is_borrowed, -len(precedent.examples)))

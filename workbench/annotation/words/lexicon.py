@@ -10,6 +10,7 @@ from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.knowledge.writing import Writing, writing_of
 from workbench.treebank.sentence import pairs
 from workbench.treebank.text.folding import fold, readings
 
@@ -20,10 +21,12 @@ _RARE = 10
 
 @dataclass
 class Headword:
-    """A form, in its first spelling, and how often it has each analysis."""
+    """A form, in the language's usual letters, and how often it has each analysis."""
 
     form: str
     analyses: Counter[WordAnalysis] = field(default_factory=Counter)
+    #: Analyses whose lemmas look the same are listed as one. This gives that one for each of them.
+    listed_as: dict[WordAnalysis, WordAnalysis] = field(default_factory=dict)
 
     @functools.cached_property
     def _readings(self) -> tuple[str, ...]:
@@ -50,6 +53,7 @@ class Headword:
         counts = self.tags.most_common()
         reasons = {
             "lemmas differ": any(fold(a.lemma) != fold(b.lemma) for a, b in alike),
+            "a lemma is typed in two ways": len(self.listed_as) > len(self.analyses),
             "a feature is missing": any(_lacks_feature(a, b) for a, b in alike),
             f"rarely {counts[-1][0]}": counts[0][1] >= _RARE * counts[-1][1],
         }
@@ -68,7 +72,27 @@ def headwords(project: Project, progress: Progress) -> list[Headword]:
         progress.check()
         for word in entry.sentence.words:
             spelt[word.form][WordAnalysis.of(word)] += 1
-    found: dict[str, Headword] = {}
+    writing = writing_of(project.knowledge.current())
+    first_spellings: dict[str, str] = {}
+    together: defaultdict[str, Counter[WordAnalysis]] = defaultdict(Counter)
     for form, analyses in spelt.items():
-        found.setdefault(fold(form), Headword(form)).analyses.update(analyses)
-    return sorted(found.values(), key=lambda each: -each.analyses.total())
+        together[first_spellings.setdefault(writing.key(form), form)].update(analyses)
+    found = [_headword(form, analyses, writing) for form, analyses in together.items()]
+    return sorted(found, key=lambda each: -each.analyses.total())
+
+
+def _headword(form: str, analyses: Counter[WordAnalysis], writing: Writing) -> Headword:
+    """Of analyses that look the same, list one in the usual letters, or else the commonest."""
+
+    def rank(analysis: WordAnalysis) -> tuple[bool, int]:
+        return writing.plain(analysis.lemma) != analysis.lemma, -analyses[analysis]
+
+    headword = Headword(writing.plain(form))
+    by_looks: dict[tuple[WordAnalysis, str], WordAnalysis] = {}
+    for analysis in sorted(analyses, key=rank):
+        capitals = "".join(filter(str.isupper, writing.plain(analysis.lemma)))
+        looks = analysis._replace(lemma=writing.key(analysis.lemma)), capitals
+        listed = by_looks.setdefault(looks, analysis)
+        headword.listed_as[analysis] = listed
+        headword.analyses[listed] += analyses[analysis]
+    return headword

@@ -1,5 +1,6 @@
 """The same word all over a project: finding it, and previewing a change to it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -7,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from workbench.annotation.words.bulk import Preview, outdated, preview_change
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
+from workbench.project.db.rows import Stored
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.knowledge.writing import writing_of
 from workbench.treebank.search.replace import Assignment, Replacement
 from workbench.treebank.sentence import EMPTY, FIELDS, Cell, Word
-from workbench.treebank.text.folding import fold
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 MOST_OFFERED = 500
 _WORKED_ON = Filter(status=(Status.ACCEPTED, Status.IN_PROGRESS))
 _UNTOUCHED = Filter(status=(Status.AUTOMATIC, Status.RAW))
+_FORM = re.compile(r"\n[0-9]+\t([^\t]*)")
 
 
 class Occurrence(NamedTuple):
@@ -33,16 +36,24 @@ class Occurrence(NamedTuple):
         return WordAnalysis.of(self.row)
 
 
+def stored_forms(stored: Stored) -> Sequence[str]:
+    """Return a sentence's forms, without parsing it if its columns are standard."""
+    if stored.layout:
+        return stored.entry().sentence.forms
+    return _FORM.findall("\n" + stored.text)
+
+
 def occurrences(
     project: Project, form: str, wanted: Filter, progress: Progress
 ) -> Iterator[Occurrence]:
     """Yield the words with this form, in any letter case and from any keyboard."""
-    key = fold(form)
+    key_of = writing_of(project.knowledge.current()).key
+    key = key_of(form)
     for stored in project.scan(wanted):
         progress.check()
-        if key in fold(stored.text):
+        if key in map(key_of, stored_forms(stored)):
             for word, row in enumerate(stored.entry().sentence.words, 1):
-                if fold(row.form) == key:
+                if key_of(row.form) == key:
                     yield Occurrence(stored.id, word, row)
 
 

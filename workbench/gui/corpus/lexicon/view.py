@@ -37,6 +37,7 @@ class LexiconView(Panel):
         self.listed: list[Headword] = []
         self._form, self._stale = "", True
         self._analyses: list[WordAnalysis] = []
+        self._listed_as: dict[WordAnalysis, WordAnalysis] = {}
         self._reading = Latest(self, session.jobs, "Reading the lexicon", delay=0)
         self._finding = Latest(self, session.jobs, "Finding the word", delay=60)
         self.text = named(QLineEdit(placeholderText="Find a form"), "Find a form")
@@ -67,6 +68,7 @@ class LexiconView(Panel):
         self.analyses.row_selected.connect(self._show_uses)
         self.analyses.row_activated.connect(self.change)
         session.changed.connect(self._outdate)
+        session.knowledge_changed.connect(self._outdate)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -118,6 +120,7 @@ class LexiconView(Panel):
     def _show_form(self, place: int) -> None:
         counts = self.listed[place].analyses.most_common()
         self._form, self._analyses = self.listed[place].form, [each for each, _ in counts]
+        self._listed_as = self.listed[place].listed_as
         rows = [(times, *analysis) for analysis, times in counts]
         self.analyses.show_table(Table(["Times", *TITLES.values()], rows))
         self.analyses.select(0)
@@ -130,4 +133,4 @@ class LexiconView(Panel):
 
     def _uses(self, form: str, analysis: WordAnalysis, progress: Progress) -> list[Occurrence]:
         every = occurrences(self.session.project, form, ACCEPTED, progress)
-        return [each for each in every if each.analysis == analysis]
+        return [each for each in every if self._listed_as.get(each.analysis) == analysis]

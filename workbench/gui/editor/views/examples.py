@@ -1,20 +1,24 @@
-"""This tab shows how the selected word, or its construction, was annotated in accepted trees."""
+"""This tab shows how the selected word, or its construction, was annotated in other trees."""
 
 import html
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QUrl, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from workbench.annotation import precedents
 from workbench.figures.tables import Table
 from workbench.gui import theme
+from workbench.gui.dialogs.base import Dialog
 from workbench.gui.editor.keys import latin
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.views.tabs import EditorTab, column
 from workbench.gui.jobs import Latest
-from workbench.gui.widgets import ResultTable, combo, named, row
+from workbench.gui.session import Session
+from workbench.gui.widgets import ResultTable, combo, label, named, row
+from workbench.gui.widgets.tree.preview import TreePreview
+from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.text.direction import Direction
 
 _LISTED = 25
@@ -39,11 +43,11 @@ class ExamplesTab(EditorTab):
         self._taken: int | None = None
         self.kind = combo("What to find examples of", {name: name for name in _KINDS})
         self.kind.setToolTip("A construction is a word's tag, its head's tag and its adpositions")
-        self.table = ResultTable("How it was annotated before", stretch=5)
+        self.table = ResultTable("How it was annotated before", stretch=6)
         self.table.installEventFilter(self)
         self.lines = named(QTextBrowser(openLinks=False), "Examples")
         self.lines.setToolTip("The word's head is in bold. Click the word to open its tree.")
-        self.lines.setPlaceholderText("No other accepted tree has this yet.")
+        self.lines.setPlaceholderText("No other accepted or borrowed tree has this yet.")
         left = column(self.kind, self.table)
         left.setMaximumWidth(640)
         self.setLayout(row(left, self.lines))
@@ -66,12 +70,12 @@ class ExamplesTab(EditorTab):
         self._found = found
         rows: list[list[str | int]]
         if self.kind.currentIndex():
-            headers = ["Tag", "Relation", "Head", "Times"]
-            rows = [[*each.cells, len(each.examples)] for each in found]
+            headers = ["Tag", "Relation", "Head", "Times", "From"]
+            rows = [[*each.cells, len(each.examples), _source(each)] for each in found]
         else:
-            headers = ["Key", "Times", "Lemma", "Tag", "XPOS", "Features"]
+            headers = ["Key", "From", "Times", "Lemma", "Tag", "XPOS", "Features"]
             rows = [
-                [str(number) if number <= 9 else "", len(each.examples), *each.cells]
+                [str(number) if number <= 9 else "", _source(each), len(each.examples), *each.cells]
                 for number, each in enumerate(found, 1)
             ]
         self.table.show_table(Table(headers, rows))
@@ -90,7 +94,7 @@ class ExamplesTab(EditorTab):
         if self._search.busy:
             self._taken = place
         elif not self.kind.currentIndex() and 0 <= place < len(self._found):
-            self.chosen.emit(self._found[place].examples[0].analysis)
+            self.chosen.emit(WordAnalysis(*self._found[place].cells))
 
     def _take_awaited(self, stopped: bool) -> None:
         place, self._taken = self._taken, None
@@ -104,10 +108,38 @@ class ExamplesTab(EditorTab):
         self.lines.setHtml("".join(map(line, range(_LISTED), self._listed)))
 
     def _open(self, link: QUrl) -> None:
-        """The example goes just before the open sentence, so that Next sentence leads back."""
+        """Her own example goes just before the open sentence, so that Next sentence leads back."""
         example, queue = self._listed[int(link.path())], self.state.queue
-        queue.ids.insert(queue.place, example.entry.id)
-        self.state.open(queue.place, example.word)
+        if example.is_borrowed:
+            BorrowedTreeDialog(self, self.state.session, example).open()
+        else:
+            queue.ids.insert(queue.place, example.entry.id)
+            self.state.open(queue.place, example.word)
+
+
+class BorrowedTreeDialog(Dialog):
+    """A borrowed tree is only looked at, so it is not opened in the Editor."""
+
+    def __init__(
+        self, parent: QWidget, session: Session, example: precedents.PrecedentWord
+    ) -> None:
+        super().__init__(parent, "A borrowed tree", width=900)
+        self._example = example
+        self.preview = TreePreview(session)
+        self.preview.setMinimumHeight(340)
+        name = example.entry.sentence.comment("sent_id") or example.entry.id
+        note = label(f"Sentence {name} of a borrowed treebank. It cannot be changed.", "muted")
+        card = self.preview.in_card()
+        self.body.add(note, card, grow=card)
+
+    def open(self) -> None:
+        super().open()
+        # The word can be scrolled into view only once the preview has its size.
+        self.preview.show_tree(self._example.entry.sentence, words=[self._example.word])
+
+
+def _source(precedent: precedents.Precedent) -> str:
+    return "Borrowed" if precedent.is_borrowed else "Yours"
 
 
 def _line(direction: Direction, place: int, example: precedents.PrecedentWord) -> str:
