@@ -18,7 +18,8 @@ CASES = [
     ("ga_twittirish", "ga_idt", {30: "65", 300: "71.5"}),
     ("en_tweebank", "en_ewt", {30: "65", 300: "69"}),
     ("it_twittiro", "it_isdt", {30: "67", 300: "73"}),
-    ("en_tweebank", "fi_pud", dict.fromkeys((30, 300), "at most 0.5 below alone")),
+    ("en_tweebank", "fi_pud", {30: "at most 0.5 below alone", 300: "as alone"}),
+    ("ur_udtb", "fa_perdt", {30: "at most 0.5 below alone", 300: "as alone"}),
 ]
 
 

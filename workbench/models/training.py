@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from workbench.errors import WorkbenchError
 from workbench.models import pipeline
+from workbench.models.kinship import is_outgrown
 from workbench.models.learnt import Learnt
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
@@ -21,6 +22,9 @@ __all__ = ["NoTrees", "TrainingData", "train", "train_borrowed"]
 
 #: A refusal to train names at most so many of the trees that were left out.
 _NOTES_SHOWN = 5
+_OUTGROWN = (
+    "The borrowed trees were not used: they are unlike yours, and you now have enough of your own."
+)
 
 
 class NoTrees(WorkbenchError):
@@ -39,7 +43,7 @@ def train(
     """Train a model. `data` may be plain trees, whole or partial, if there is nothing else.
 
     `borrowed` is a model from `train_borrowed`, of the same recipe. Training goes on from it, and
-    then needs no trees.
+    then needs no trees. One of an unrelated language is only kept, once there are enough trees.
     `previous` is the model that this one follows. Its steps are kept where they still serve.
     `tagger_from` is a model whose clusters, tokenizer and tagger are kept in any case, as when
     parsers are compared. What it has learnt counts as learnt.
@@ -54,9 +58,12 @@ def train(
         )
         return untrained.knowing(data.knowledge)
     _require_arcs(data, notes)
-    job = TrainingJob(
-        recipe, data, borrowed=borrowed.steps if borrowed else Pipeline(), trees_are_borrowed=False
-    )
+    borrowed_steps = Pipeline()
+    if borrowed and is_outgrown(borrowed, data.trees):
+        notes.append(_OUTGROWN)
+    elif borrowed:
+        borrowed_steps = borrowed.steps
+    job = TrainingJob(recipe, data, borrowed=borrowed_steps, trees_are_borrowed=False)
     kept: list[Step] = []
     if previous and _was_trained_alike(previous, recipe, borrowed):
         kept += [step for step in previous.steps if step.still_serves(job)]

@@ -16,6 +16,7 @@ from workbench.models.tagger.lemmas.rewrites import Lemmatised
 from workbench.treebank.knowledge.writing import USUAL_WRITING, Writing
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.text import folding
+from workbench.treebank.text.letters import LETTERS
 
 #: The answers to about so many queries are remembered.
 _REMEMBERED = 100_000
@@ -37,6 +38,8 @@ _WAYS: list[Callable[[str, Writing], str]] = [
 ]
 #: A numbered stand-in for a private word, as anonymised trees and exported models have them.
 _STAND_IN = re.compile(r"(?:user|url|email|phone)\d+", re.IGNORECASE)
+#: The first letter of each pair may have been typed for the second.
+_DOUBTFUL = {(digraph.either, digraph.letter) for digraph in LETTERS.digraphs}
 #: A convention is filed under this in place of a UPOS if it holds for any.
 _ANY_UPOS = ""
 
@@ -149,11 +152,19 @@ class Lemmatiser:
         plain = self._writing.plain(form)
         if plain == form:
             return form
-        typed, loose = USUAL_WRITING.plain(form), self._spelling.loose
+        typed = USUAL_WRITING.plain(form)
+        folded = self._spelling.fold(typed)
+        meant = self._seen_loosely.get(self._spelling.loose(folded), folded)
         return "".join(
-            self._writing.plain(meant) if old != new and loose(meant) == loose(new) else new
-            for old, new, meant in zip(typed, plain, self._spelling.fold(typed), strict=True)
+            self._writing.plain(known) if old != new and (old, known) in _DOUBTFUL else new
+            for old, new, known in zip(typed, plain, meant, strict=True)
         )
+
+    @functools.cached_property
+    def _seen_loosely(self) -> dict[str, str]:
+        """This is the commonest seen form for each spelling without digraphs."""
+        rarest_first = sorted(self._counts, key=self._counts.__getitem__)
+        return {self._spelling.loose(each.form): each.form for each in rarest_first}
 
     def _tidied(self, lemmas: Lemmas, form: str) -> Lemmas:
         """Return the lemmas in their usual spelling, without the stand-ins of other words."""
