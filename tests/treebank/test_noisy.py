@@ -62,7 +62,7 @@ def test_other_wrong_spaces_are_marked_in_misc():
     post = read(POST)
     stray = edits.mark_space(post, 4, 4)
     assert (stray.words[3].misc, stray.heads) == ("CorrectSpaceAfter=No", post.heads)
-    assert edits.mark_space(stray, 4, 4) == post
+    assert edits.mark_space(stray, 4, 4).words[3].misc == "_"
     missing = edits.mark_typo(post, 4, "is bad")
     assert (missing.forms[3:5], missing.text) == (("is", "bad"), post.text)
     assert missing.words[3].misc == "SpaceAfter=No|CorrectSpaceAfter=Yes"

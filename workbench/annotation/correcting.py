@@ -4,8 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from workbench.annotation.noisy import has_outdated_marks, with_known_splits
 from workbench.annotation.retagging import Place, TagConsistency, retag_changed, typed_cells
 from workbench.annotation.retyping import without_old_words
+from workbench.annotation.spellings.entries import SpellingOffer, entries_for, spellings_in_force
 from workbench.annotation.words.classes import ClassCorrections
 from workbench.errors import WorkbenchError
 from workbench.learning.keeping_aside import opens_unaided, set_on_accepting
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 #: A sentence of up to this many words is re-parsed within the edit. A longer one would keep the
 #: user waiting, so its new tree comes later, as a proposal.
 AT_ONCE = 120
+_CHANGED_ELSEWHERE = "This sentence has just been changed elsewhere. Please try again."
 
 
 def reparse(model: "Model", sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -43,19 +46,23 @@ def proposal_for(
     """Return the tree to offer for a sentence.
 
     If nobody has touched its words, it is first split into words again. With `only_if_outdated`, it
-    is left as it is unless it goes against a split, an emoji or the like that the user has
-    corrected elsewhere.
+    is left as it is unless it goes against a split, a spelling, an emoji or the like that the user
+    has corrected elsewhere.
     """
     if provenance.has_open_split(sentence):
         (again,) = present_tokenizer(project, model).split_again([sentence])
         if not (only_if_outdated and again.is_split_like(sentence)):
             return _parsed(project, model, again)
+    if only_if_outdated and not _can_be_parsed(sentence):
+        return sentence
+    spellings = spellings_in_force(model.knowledge, model)
+    split = with_known_splits(sentence, spellings)
+    is_outdated = split is not sentence or has_outdated_marks(sentence, spellings)
     if only_if_outdated and not (
-        _can_be_parsed(sentence)
-        and ClassCorrections(project, model, sentence).would_change(sentence)
+        is_outdated or ClassCorrections(project, model, sentence).would_change(sentence)
     ):
         return sentence
-    return _parsed(project, model, sentence)
+    return _parsed(project, model, split)
 
 
 def _parsed(project: Project, model: "Model", sentence: Sentence) -> Sentence:
@@ -263,6 +270,21 @@ class Correction:
         self.moved, self._overdue = moved_words(before, edited) - by_hand, overdue
         return change
 
+    def remember_spelling(self, offer: SpellingOffer) -> Change:
+        """Make a correction an entry. Any marks that it implies here are part of the same step."""
+        if self.refresh():
+            raise WorkbenchError(_CHANGED_ELSEWHERE)
+        changed = [] if offer.sentence == self.sentence else [self._edited(offer.sentence)]
+        change = self.project.commit(
+            "Add a spelling",
+            changed,
+            stated=[offer.entry],
+            withdrawn=entries_for(self.project, offer.entry.form),
+            prompted_by=self.entry.id,
+        )
+        self.refresh()
+        return change
+
     def _start(self) -> StartingPoint | None:
         """Return what the shown tree was begun from, or None if it was imported as gold."""
         proposal = proposal_in(self.sentence)
@@ -410,7 +432,7 @@ class Correction:
     ) -> Change:
         """Store one undoable step. `starts` are those of the entry and then of each added one."""
         if self.refresh():
-            raise WorkbenchError("This sentence has just been changed elsewhere. Please try again.")
+            raise WorkbenchError(_CHANGED_ELSEWHERE)
         _fit_foreign_words(entry.sentence)
         with self.project.transaction() as db:
             change = self.project.commit(label, [entry], added, removed, corrections)

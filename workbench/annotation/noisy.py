@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from workbench.treebank import edits
-from workbench.treebank.edits.typos import GOES_WITH, take_tags
-from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank import edits, provenance
+from workbench.treebank.edits.typos import GOES_WITH, misc_marks, take_tags
+from workbench.treebank.knowledge.respelling import propose_marks
+from workbench.treebank.knowledge.spellings import Spellings
+from workbench.treebank.sentence import MAX_WORDS, Author, Cell, Sentence, Word
 from workbench.treebank.text.sentences import split_sentences
 from workbench.treebank.text.tokens import token_class
 from workbench.treebank.validation import Rules, allows_space
@@ -22,6 +24,42 @@ def retagged(model: "Model | None", sentence: Sentence, words: Iterable[int]) ->
         (tagged,) = model.tag([sentence])
         for word in words:
             take_tags(tagged.words[word - 1], edited.words[word - 1])
+    return edited
+
+
+def has_outdated_marks(sentence: Sentence, spellings: Spellings) -> bool:
+    """Say whether an entry has come or gone since the sentence's typos were proposed."""
+    marked = provenance.given_arcs(sentence)
+    propose_marks(marked, spellings)
+    return any(
+        (old.marked_by, set(misc_marks(old))) != (new.marked_by, set(misc_marks(new)))
+        for old, new in zip(sentence.words, marked.words, strict=True)
+    )
+
+
+def with_known_splits(sentence: Sentence, spellings: Spellings) -> Sentence:
+    """Split the run-together words that entries know, where the user has left them to the model.
+
+    It is for a sentence that she has begun, which no tokenizer goes over again.
+    """
+    inside = {n for token in sentence.multiword_tokens for n in range(token.first, token.last + 1)}
+    edited = sentence
+    for found in reversed(list(spellings.found_in(sentence))):
+        place = found.places.start
+        row, forms = sentence.words[place], [each.pieces[0] for each in found.words]
+        is_untouched = row.authors[Cell.SPLIT] == Author.MODEL and Author.PERSON not in row.authors
+        is_one_token = len(found.places) == 1 and "".join(forms) == row.form
+        has_room = len(edited.words) + len(forms) <= MAX_WORDS
+        if (
+            len(forms) > 1
+            and is_untouched
+            and is_one_token
+            and has_room
+            and place + 1 not in inside
+        ):
+            edited = edits.split_word(edited, place + 1, forms)
+            for part in edited.words[place : place + len(forms)]:
+                part.credit([Cell.SPLIT], Author.MODEL)
     return edited
 
 

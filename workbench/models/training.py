@@ -11,6 +11,7 @@ from workbench.models.model import Model
 from workbench.models.recipe import Recipe
 from workbench.models.steps.clusters import ClusterStep
 from workbench.models.steps.parser.training import has_arc
+from workbench.models.steps.spellings import RespellingStep, respelt_data
 from workbench.models.steps.step import Pipeline, Step, TrainingData, TrainingJob
 from workbench.models.steps.tagger import TaggerStep
 from workbench.models.steps.tokenizer import TokenizerStep
@@ -94,6 +95,9 @@ def _train_steps(job: TrainingJob, kept: Pipeline, progress: Progress) -> Pipeli
             step = kind.train(job, steps.inputs_of(kind), part)
             done += kind.effort
         steps = steps.with_step(step)
+        if kind is RespellingStep:
+            # The later steps are shown misspelt words by their right spelling, so they learn so.
+            job = replace(job, data=respelt_data(job.data))
     return steps
 
 

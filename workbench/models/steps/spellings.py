@@ -17,6 +17,7 @@ from workbench.models.steps.knowledge import knowledge_of
 from workbench.models.steps.step import Chunk, Pipeline, Step, TrainingData, TrainingJob
 from workbench.progress import Progress
 from workbench.treebank.edits.typos import has_marks
+from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.knowledge.marked import commonest_spellings, is_seen_right, right_digests
 from workbench.treebank.knowledge.respelling import Reading, propose_marks, respelt
 from workbench.treebank.knowledge.spellings import (
@@ -79,10 +80,10 @@ class SpellingStep(Step):
         )
 
 
-def known_spellings(steps: Pipeline) -> Spellings:
-    """The user's entries among these steps, together with what was learnt from trees."""
+def known_spellings(steps: Pipeline, knowledge: Knowledge | None = None) -> Spellings:
+    """What these steps learnt from trees, under the entries of their own or another `knowledge`."""
     step = steps.get(SpellingStep) or SpellingStep()
-    return Spellings(knowledge_of(steps), step.learnt)
+    return Spellings(knowledge or knowledge_of(steps), step.learnt)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """These commands deal with typos, wrong spaces, other languages and obvious repairs."""
 
 from workbench.annotation import noisy
+from workbench.annotation.spellings.entries import offered_spelling
 from workbench.gui.editor.commands.editing import CommandGroup
 from workbench.gui.editor.commands.picker import PickerRow
 from workbench.treebank import edits
@@ -45,13 +46,31 @@ class Noisy(CommandGroup):
 
     def mark_typo(self) -> None:
         state = self.state
+        title = f"The right spelling of {self.name}. The post keeps its own; empty means no typo"
+        self.ask(title, self._store_spelling, text=intended(state.sentence, state.word))
+        self.picker.line.selectAll()
 
-        def store(spelling: str) -> None:
-            edited = edits.mark_typo(state.sentence, state.word, spelling)
-            state.apply("Mark a typo", noisy.retagged(state.model, edited, [state.word]))
+    def _store_spelling(self, spelling: str) -> None:
+        state, before = self.state, self.state.sentence
+        span = pieces(before, state.word)
+        edited = edits.mark_typo(before, state.word, spelling)
+        words = range(span[0], span[-1] + 1 + len(edited.words) - len(before.words))
+        if edited != before:
+            state.apply("Mark a typo", noisy.retagged(state.model, edited, words), span[0])
+        state.last_edit = lambda: self._store_spelling(spelling)
 
-        title = f"The right spelling of {self.name}. The post keeps its own; empty removes the mark"
-        self.ask(title, store, text=intended(state.sentence, state.word))
+    def remember_spelling(self) -> None:
+        """Make the selected word's correction an entry, so that it need not be made again."""
+        state = self.state
+        offer = offered_spelling(state.sentence, state.word, state.session.knowledge)
+        if not offer:
+            self.say("This word has no new correction to remember. Y gives its right spelling.")
+            return
+        last_edit = state.last_edit
+        state.record(state.correction.remember_spelling(offer))
+        state.last_edit = last_edit
+        form, correct = map(isolate, offer.entry)
+        self.say(f"From now on “{form}” is read as “{correct}”. The Language panel lists it.")
 
     def mark_language(self) -> None:
         """Ask for a language. The one chosen last comes first, or for a marked word "No mark"."""
