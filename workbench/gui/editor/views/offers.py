@@ -1,12 +1,14 @@
-"""The count of the tree's errors, and the offer to split a post, stand under the tree."""
+"""Under the tree stand its count of errors, and offers to split a post or remember a spelling."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from workbench.annotation.noisy import sentence_starts
+from workbench.annotation.spellings.entries import offered_spelling
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState
 from workbench.gui.widgets import label, row
+from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
 
 
@@ -17,11 +19,27 @@ class Offers(QWidget):
         self.errors, self.split = label(role="danger"), QToolButton()
         self.split.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.split.clicked.connect(commands.split_post.trigger)
-        self.setLayout(row(self.errors, self.split))
+        self.spelling = QToolButton()
+        self.spelling.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.spelling.clicked.connect(commands.noisy.remember_spelling)
+        self.setLayout(row(self.errors, self.spelling, self.split))
         # The height stays the same without the button, so that the tree does not jump.
         self.setMinimumHeight(self.split.sizeHint().height())
         for signal in (state.opened, state.changed, state.validated):
             signal.connect(self._show)
+        for signal in (state.selected, state.session.knowledge_changed):
+            signal.connect(self._offer_spelling)
+        self._offer_spelling()
+
+    def _offer_spelling(self) -> None:
+        state = self._state
+        offer = None
+        if state.is_open:
+            offer = offered_spelling(state.sentence, state.word, state.session.knowledge)
+        if offer:
+            form, correct = (isolate(each).replace("&", "&&") for each in offer.entry)
+            self.spelling.setText(f"Always read “{form}” as “{correct}” (Shift+Y)")
+        self.spelling.setVisible(offer is not None)
 
     def _show(self) -> None:
         state = self._state

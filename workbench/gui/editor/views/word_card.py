@@ -8,7 +8,9 @@ from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.wording import describe_arc, name_of, percent, whose, whose_tags
 from workbench.gui.widgets import Card, label
 from workbench.gui.widgets.basics import tooltip
+from workbench.treebank.edits.typos import correct_form
 from workbench.treebank.sentence import EMPTY, Author, Cell
+from workbench.treebank.text.direction import isolate
 
 _SIDE = 12
 
@@ -72,6 +74,8 @@ class WordCard(Card):
             if upos != EMPTY and row.authors[Cell.UPOS] != Author.PERSON:
                 upos += f" ({whose(row, Cell.UPOS)})"
             tags = [upos, row.xpos, row.feats.replace("|", " ")]
+            if correct := correct_form(row):
+                tags.insert(0, f"\u200eFor “{isolate(correct)}”")
             text = "  ·  ".join(tag for tag in tags if tag != EMPTY)
             self.tags.setText(self.tags.fontMetrics().elidedText(text, cut, round(1.7 * room)))
             self.tags.setToolTip(tooltip(f"{text}\n{whose_tags(row)}"))
