@@ -24,6 +24,7 @@ from workbench.models.tokenizer.rules import check_length
 from workbench.models.tokenizer.tokenizer import Tokenizer
 from workbench.progress import SILENT, Progress
 from workbench.treebank.knowledge.facts import Knowledge
+from workbench.treebank.knowledge.respelling import Reading
 from workbench.treebank.sentence import Sentence
 
 _SENTENCES_PER_REPORT = 64
@@ -99,7 +100,8 @@ class Model:
 
     def analyses(self, sentence: Sentence, word_id: int, count: int) -> list[WholeAnalysis]:
         """A word's likeliest whole analyses, given the settled cells and any whole tree."""
-        return self.tagger.analyses(sentence, word_id, count, self.tuned)
+        reading = Reading(sentence)
+        return self.tagger.analyses(reading.sentence, reading.word_id(word_id), count, self.tuned)
 
     def head_probabilities(self, batch: Batch) -> Array:
         """The sentences' [word, head] tables, laid end to end as `batch.table_rows` says."""

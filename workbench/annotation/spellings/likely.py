@@ -19,13 +19,15 @@ from workbench.treebank.text.letters import LETTERS, usual_letters
 
 MOST_SUGGESTED = 3
 #: The costs are in the units of the logarithm of a word's count.
-_LOOK_ALIKE, _SLIP, _MISSING_SPACE = 1.0, 7.0, 1.0
+_LOOK_ALIKE, _SLIP, _MISSING_SPACE = 1.5, 7.0, 1.0
 #: A candidate gains this much if it has been seen beside all the neighbours of the form.
 _SAME_COMPANY = 6.0
 #: A candidate is shown only if it scores this much, and is not far behind the best.
 _LEAST_SCORE, _MOST_BEHIND = -1.5, 6.0
 #: A form shorter than this is one slip away from too many words.
 _SHORTEST_WITH_SLIP = 3
+#: For a slip, no word counts as commoner than this, or every short form would be taken for one.
+_COMMON = 20
 
 _EXCHANGED = str.maketrans(
     usual_letters(
@@ -35,6 +37,8 @@ _EXCHANGED = str.maketrans(
         + tuple(each.plain + each.letter for each in LETTERS.digraphs)
     )
 )
+_SAME = str.maketrans(usual_letters(LETTERS.same))
+_DIGRAPH = re.compile("|".join(f"[{each.after}]{each.letter}" for each in LETTERS.digraphs))
 _STRETCHED = re.compile(r"(.)\1\1+")
 
 
@@ -99,20 +103,20 @@ class Speller:
         shortened = {_STRETCHED.sub(kept, outline) for kept in (r"\1", r"\1\1")}
         for each in sorted({outline, *shortened}):
             for word in self._by_outline.get(each, ()):
-                slips = min(edit_distance(form, word), 2)
-                yield word, math.log(self._count(word)) + 2 - _LOOK_ALIKE * slips
+                yield word, math.log(self._count(word)) + 3 - _look_alike_cost(form, word)
         # With no tree to go by, the pool's usual way to write a word is likely to be the right one.
-        for word in self._pool_by_outline.get(outline, ()):
-            if self._pool.words[word] > times:
-                yield word, math.log(self._pool.words[word] / times) - _LOOK_ALIKE
+        if outline not in self._by_outline:
+            for word in self._pool_by_outline.get(outline, ()):
+                if (usual := self._pool.words[word]) > times:
+                    yield word, math.log(usual / times) + 1 - _look_alike_cost(form, word)
         if len(outline) < _SHORTEST_WITH_SLIP:
             return
         near = {each for short in _with_deletions(outline) for each in self._by_deletion[short]}
         for each in sorted(near - {outline}):
             # A long word has few neighbours, so one that is found is likelier to be meant.
-            cost = _SLIP * edit_distance(outline, each) - min(len(outline), 8) + 3
+            cost = _SLIP * edit_distance(outline, each) - min(len(outline), len(each), 8) + 2
             for word in self._by_outline[each]:
-                yield word, math.log(self._count(word) / times) - cost
+                yield word, math.log(min(self._count(word), _COMMON) / max(times, 1)) - cost
 
     def _two_words(self, form: str) -> Iterator[tuple[str, float]]:
         for cut in range(1, len(form)):
@@ -120,11 +124,10 @@ class Speller:
                 for second in self._by_outline.get(self._outline(form[cut:]), ()):
                     pair = first, second
                     together = self._right.pairs[pair] + self._pool.pairs[pair]
-                    slips = edit_distance(form, first + second)
                     if together:
-                        cost = _MISSING_SPACE + _LOOK_ALIKE * slips
+                        cost = _MISSING_SPACE + _look_alike_cost(form, first + second)
                         yield f"{first} {second}", math.log(together) + 1 - cost
-                    elif not slips and min(cut, len(form) - cut) > 1:
+                    elif form == first + second and min(cut, len(form) - cut) > 1:
                         expected = self._count(first) * self._count(second) / self._total
                         yield f"{first} {second}", math.log(expected) - _MISSING_SPACE
 
@@ -141,6 +144,21 @@ class Speller:
             pair = (words[-1], right) if left == form else (left, words[0])
             shared += pair in self._right.pairs or pair in self._pool.pairs
         return shared / (len(company) + 1)
+
+
+def _look_alike_cost(form: str, word: str) -> float:
+    """Price writing `form` for a word of the same outline.
+
+    Some look-alike letters tell words apart at the end of a word or in a digraph. There they cost
+    as much as any slip.
+    """
+    cost = _LOOK_ALIKE * min(edit_distance(form, word), 2)
+    ends = {form[-1].translate(_SAME), word[-1].translate(_SAME)}
+    if len(ends) == 2 and any(ends <= set(group) for group in LETTERS.inner):
+        cost += _SLIP
+    if len(_DIGRAPH.findall(form)) > len(_DIGRAPH.findall(word)):
+        cost += _SLIP
+    return cost
 
 
 def _with_deletions(word: str) -> set[str]:

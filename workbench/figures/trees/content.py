@@ -8,7 +8,7 @@ from workbench.figures.trees.drawing import Dependency, Ink, Style
 from workbench.treebank.doubt import most_doubtful
 from workbench.treebank.edits.values import edges, items, one_line
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import EMPTY, TAGS, Cell, Sentence, Word, pairs
+from workbench.treebank.sentence import CORRECT_FORM, EMPTY, TAGS, Cell, Sentence, Word, pairs
 from workbench.treebank.text.direction import BY_WORDS, Direction
 
 #: A longer form, such as a URL, is cut short so that it does not push its sentence apart.
@@ -38,12 +38,14 @@ def content_of(
 ) -> Content:
     """Return what to draw for one tree.
 
-    `marks` shows which arcs a person locked and how sure a model is of the rest. `extra` says which
-    to show of the lemmas, the features and the words' numbers.
+    `marks` shows which arcs a person locked and how sure a model is of the rest, and the right
+    spelling of each typo. `extra` says which to show of the lemmas, the features and the words'
+    numbers.
     """
     rows = {name: row for name, row in conllu.rows_of(sentence) if "-" not in name}
     notes = {name: pairs(row.misc) for name, row in rows.items()}
-    keys = [key for key in ("Translit", "Gloss") if any(key in n for n in notes.values())]
+    wanted = (CORRECT_FORM, "Translit", "Gloss") if marks else ("Translit", "Gloss")
+    keys = [key for key in wanted if any(key in n for n in notes.values())]
     tagged = any(row.upos != EMPTY for row in rows.values())
     features = {name: items(row.feats)[:_MOST_FEATURES] for name, row in rows.items()}
     feature_lines = max(map(len, features.values()), default=0) if Style.FEATURE in extra else 0

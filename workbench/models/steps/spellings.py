@@ -118,8 +118,6 @@ class RespellingStep(_UnlearningStep):
     gives = ("right spellings",)
 
     def run(self, chunk: Chunk, inputs: Pipeline) -> None:
-        if not chunk.wants_trees and not hasattr(Step, "follows_tagging"):
-            return
         spellings = known_spellings(inputs)
         usual_features = (inputs.get(SpellingStep) or SpellingStep()).usual_features
         written, readings = chunk.sentences, []

@@ -107,6 +107,8 @@ class Step(ABC):
     activity: ClassVar[str] = ""
     #: About how long the step takes to train, if the default parser takes 1.
     effort: ClassVar[float] = 0.01
+    #: Whether it also runs for `Model.tag`, though it comes after the parser.
+    follows_tagging: ClassVar[bool] = False
 
     @classmethod
     def is_wanted(cls, recipe: Recipe) -> bool:
@@ -206,12 +208,15 @@ class Pipeline:
         return Pipeline(step for step in earlier if set(step.gives) & set(kind.needs))
 
     def tag(self, sentences: list[Sentence], *, retag: bool) -> None:
-        """Run, in place, the steps that come before the parser."""
+        """Run, in place, the steps that come before the parser, and those that finish their work."""
         if retag:
             _clear_tags(sentences)
         chunk = Chunk(sentences, wants_trees=False)
         for step in itertools.takewhile(lambda step: "trees" not in step.gives, self):
             step.run(chunk, self.inputs_of(type(step)))
+        for step in self:
+            if step.follows_tagging:
+                step.run(chunk, self.inputs_of(type(step)))
 
     def parse(
         self,

@@ -7,7 +7,7 @@ the entry does. Those that a person or a file gave stay.
 from collections.abc import Iterable
 
 from workbench.treebank import provenance
-from workbench.treebank.edits.values import items, joined, set_misc, sorted_features
+from workbench.treebank.edits.values import items, joined, set_misc, sorted_features, take_misc
 from workbench.treebank.sentence import (
     CORRECT_FORM,
     CORRECT_SPACE,
@@ -129,3 +129,11 @@ def take_tags(guess: Word, word: Word) -> None:
         set_typo(word, typo=True)
     elif is_piece(word):
         blank_piece(word, cells)
+
+
+def without_right_spellings(sentence: Sentence) -> Sentence:
+    """Take out, in place, the right spellings of a gold tree, which a scored model must not see."""
+    for word in sentence.words:
+        if "Correct" in word.misc:
+            take_misc(word, SPELLING_MARKS)
+    return sentence

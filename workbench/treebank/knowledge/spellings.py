@@ -192,7 +192,7 @@ NO_SPELLINGS = Spellings()
 def plain_letters(form: str) -> str:
     """Return a word in ordinary letters, if it is in presentation forms or has loose accents."""
     plain = unicodedata.normalize("NFKC", form)
-    return plain if plain != form and form[0].isalpha() else form
+    return plain if plain != form and form[0].isalpha() and " " not in plain else form
 
 
 def _variants(form: str, *, is_first: bool) -> tuple[str, ...]:
