@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from workbench.models.spelling import Spelling
 from workbench.models.tagger.lemmas.morphemes import separator_of
 from workbench.models.tagger.lemmas.rewrites import Lemmatised
+from workbench.treebank.knowledge.dictionary import without_typo_marks
 from workbench.treebank.knowledge.writing import Case, Source, Topic, WritingSetting
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.letters import LETTERS
@@ -31,7 +32,7 @@ def lemma_examples(
         for word, form in zip(tree.words, _whole_forms(tree), strict=True):
             if form and (word.lemma != EMPTY or (is_lemmatised and spelling.token_class(form))):
                 xpos = word.xpos if keeps_xpos else EMPTY
-                counts[form, word.upos, word.feats, word.lemma, xpos] += weight
+                counts[form, word.upos, without_typo_marks(word.feats), word.lemma, xpos] += weight
     return {Lemmatised(*key): count for key, count in counts.items() if count > 0}
 
 

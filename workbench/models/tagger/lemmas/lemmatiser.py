@@ -20,8 +20,6 @@ from workbench.treebank.text.letters import LETTERS
 
 #: The answers to about so many queries are remembered.
 _REMEMBERED = 100_000
-#: The copies that follow so many writings are kept, with the answers that they remember.
-_FOLLOWERS = 3
 #: An example with other FEATS than the query's counts this much.
 _OTHER_FEATS = 0.02
 #: An example that is not written letter for letter as the query's form counts this much.
@@ -53,7 +51,7 @@ class Lemmatises(Protocol):
     morphemes: Morphemes
 
     def following(self, writing: Writing) -> Self:
-        """Return a copy whose lemmas follow this writing. Asking for it again is quick."""
+        """Return a copy whose lemmas follow this writing. It starts with nothing remembered."""
 
     def lemmas(self, queries: Sequence[Query]) -> list[Lemmas]:
         """Return the possible lemmas for each query, the likeliest first."""
@@ -85,7 +83,6 @@ class Lemmatiser:
         self.morphemes = Morphemes(counts)
         self._shown = list(writing_shown(counts))
         self._writing = Writing(self._shown)
-        self._followers = functools.lru_cache(_FOLLOWERS)(self._follower)
         self._known_lemmas = Counter(each.lemma for each in counts)
 
     @classmethod
@@ -104,9 +101,6 @@ class Lemmatiser:
         return cls(counts, guesser, borrowed)
 
     def following(self, writing: Writing) -> Self:
-        return self._followers(writing)
-
-    def _follower(self, writing: Writing) -> Self:
         follower = copy.copy(self)
         follower._writing = Writing([*self._shown, *writing.settings.values()])
         follower._borrowed = self._borrowed and self._borrowed.following(follower._writing)

@@ -38,12 +38,8 @@ class RuleLemmatiser:
         self.is_empty = not self._known
         self.morphemes = Morphemes([])
         self._follow(USUAL_WRITING)
-        self._followers = functools.lru_cache(1)(self._follower)
 
     def following(self, writing: Writing) -> Self:
-        return self._followers(writing)
-
-    def _follower(self, writing: Writing) -> Self:
         follower = copy.copy(self)
         follower._follow(writing)
         return follower
