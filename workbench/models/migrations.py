@@ -50,6 +50,8 @@ def _to_format_3(contents: dict[str, Any]) -> None:
         "tag revision": {},
     }
     _spell_out_spelling(steps["clusters"]["spelling"])
+    if segmenter := steps["tokenizer"]["segmenter"]:
+        segmenter["one_apostrophe"] = False
     _upgrade_tagger(steps["tagger"])
     _spell_out_parser(steps["parser"])
     if tuned := contents.pop("tuned"):

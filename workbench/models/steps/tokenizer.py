@@ -6,6 +6,7 @@ from typing import Self
 from workbench.models.arrays import State
 from workbench.models.privacy import drop_private_rules, hide_words
 from workbench.models.recipe import Recipe
+from workbench.models.steps.knowledge import knowledge_of
 from workbench.models.steps.step import Pipeline, Step, TrainingJob
 from workbench.models.steps.tuning import tuned_encoder
 from workbench.models.tokenizer.tokenizer import Tokenizer
@@ -32,6 +33,7 @@ class TokenizerStep(Step):
         reads_frozen_encoder = not (job.trees_are_borrowed or (tuned and tuned.splits))
         tokenizer = Tokenizer.fit(
             job.data.trees,
+            knowledge=knowledge_of(inputs),
             borrowed=borrowed.tokenizer if borrowed else None,
             trees_are_borrowed=job.trees_are_borrowed,
             spaces_only=options.spaces_only,
@@ -43,10 +45,10 @@ class TokenizerStep(Step):
 
     def splitter(self, inputs: Pipeline) -> Tokenizer:
         """The tokenizer together with its inputs, ready for whatever reads raw text."""
-        tuned = tuned_encoder(inputs)
-        if tuned and tuned.splits and self.tokenizer.segmenter:
-            return replace(self.tokenizer, tuned=tuned)
-        return self.tokenizer
+        tokenizer, tuned = self.tokenizer.knowing(knowledge_of(inputs)), tuned_encoder(inputs)
+        if tuned and tuned.splits and tokenizer.segmenter:
+            return replace(tokenizer, tuned=tuned)
+        return tokenizer
 
     def state(self, borrowed: Pipeline) -> State:
         return self.tokenizer.state()

@@ -113,10 +113,11 @@ class SplitConventions:
         """A copy with the examples' conventions, and without those that they go against."""
         letters, cuts = examples.letters, examples.cuts
         keys, cut = contexts(letters), cuts != UNCUT
-        departs = cut == (letters.gaps == INSIDE)
+        departs = (cut == (letters.gaps == INSIDE)) & ~examples.mended
         if borrowed:
             # Only the user's own trees may split links and the like.
             departs &= (letters.kinds == TokenKind.PLAIN) | (letters.gaps != INSIDE)
+        cut &= ~examples.mended
         return SplitConventions(
             departures=_rates(self.departures, keys, happens=departs, least=_LEAST),
             joins=_rates(self.joins, keys[cut], happens=cuts[cut] == JOINED, least=1),

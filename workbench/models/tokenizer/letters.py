@@ -7,7 +7,7 @@ including, `end`.
 
 import sys
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -16,6 +16,7 @@ import regex
 
 from workbench.models.arrays import Array
 from workbench.models.tokenizer.rules import SplitPost, TokenKind
+from workbench.treebank.knowledge.writing import Case, Writing
 from workbench.treebank.text import frozen
 from workbench.treebank.text.letters import OPTIONAL
 
@@ -23,6 +24,8 @@ from workbench.treebank.text.letters import OPTIONAL
 INSIDE, BETWEEN, SPACE, START = range(4)
 #: To a tree a gap is nothing, a cut inside a multiword token, or the end of a token.
 UNCUT, JOINED, CUT = range(3)
+#: Among remembered cuts, this is the end of a token after which the writer left out a space.
+MISSING_SPACE = 3
 UNKNOWN = -1
 #: A combining mark has this shape.
 MARK = ord("m")
@@ -83,18 +86,32 @@ _SHAPES = _CharacterProperty(_shape)
 _IS_UNSPACED = _CharacterProperty(lambda character: _UNSPACED.match(character) is not None)
 
 
+def letter_readings(writing: Writing, one_apostrophe: bool) -> dict[str, str]:
+    """The character as which each of some others is read."""
+    read_as = dict(writing.usual_letters)
+    if writing.case is Case.DOTLESS:
+        read_as |= {"I": "ı", "İ": "I"}
+    if one_apostrophe:
+        read_as["’"] = "'"
+    return read_as
+
+
 class Letters:
     """The letters of some posts. Spaces and optional marks have no row.
 
     A full stop is added as one more post, so that the last real post has a gap after it.
     """
 
-    def __init__(self, posts: Sequence[SplitPost]) -> None:
+    def __init__(self, posts: Sequence[SplitPost], read_as: Mapping[str, str]) -> None:
+        """`read_as` comes from `letter_readings`."""
         #: This holds all the posts, with a space after each.
         self.text = "".join([f"{post.text} " for post in posts]) + "."
         #: [post + 1] Each post begins at this place in `text`.
         self.origins = np.cumsum([0, *(len(post.text) + 1 for post in posts)])
-        characters = np.frombuffer(self.text.encode("utf-32-le"), np.uint32)
+        written = np.frombuffer(self.text.encode("utf-32-le"), np.uint32)
+        characters = written.copy()
+        for variant, usual in read_as.items():
+            characters[written == ord(variant)] = ord(usual)
         first_tokens = np.cumsum([0, *(len(post.forms) for post in posts)])
         begins, ends = _token_bounds(posts, characters)
 
@@ -104,7 +121,7 @@ class Letters:
         has_row[begins[~np.logical_or.reduceat(has_row, begins)]] = True
         #: [row] Each row's text begins at this place in `text`.
         self.offsets = np.flatnonzero(has_row)
-        self._characters = characters
+        self._written = written
         #: [row] These are the folded letters. They are never 0, which means "no feature".
         self.codes = codes[self.offsets].astype(np.uint64) + np.uint64(1)
         #: [row] See `_shape`.
@@ -144,8 +161,13 @@ class Letters:
     @cached_property
     def unspaced(self) -> Array:
         """[row] Whether each letter is of a script without spaces, and in no link or the like."""
-        is_unspaced = _IS_UNSPACED.of(self._characters[self.offsets]) > 0
+        is_unspaced = _IS_UNSPACED.of(self._written[self.offsets]) > 0
         return is_unspaced & (self.kinds == TokenKind.PLAIN)
+
+    def beside_any(self, marks: Iterable[str]) -> Array:
+        """[row] Whether each gap touches one of these marks."""
+        is_mark = np.isin(self._written[self.offsets], [ord(mark) for mark in marks])
+        return np.asarray((is_mark | np.roll(is_mark, 1)) & (self.gaps < SPACE))
 
     def keys(self, first: Array, end: Array) -> Array:
         """[range] A polynomial hash of the letters in each range of rows, or 0 if it is empty."""

@@ -9,6 +9,7 @@ from workbench.treebank.sentence import UNRATED, Author, Cell, MultiwordToken, S
 
 # A stretch between spaces is short if it has at most so many tokens.
 _SHORT = 4
+_MISSING_SPACE = "CorrectSpaceAfter=Yes"
 
 
 class Rewrite(NamedTuple):
@@ -52,6 +53,8 @@ class TreePiece(NamedTuple):
     #: This says whether its multiword token goes on after it.
     joined: bool
     rewrite: Rewrite
+    #: This says whether the tree marks a space after it as missing.
+    lacks_space: bool
 
 
 class Segmentation(NamedTuple):
@@ -67,6 +70,8 @@ class Segmentation(NamedTuple):
     joined: set[int]
     #: This gives the rewrite of each piece that has one.
     rewrites: dict[int, Rewrite]
+    #: After each of these pieces, the writer left out a space.
+    lacking_space: list[int]
 
 
 def sentences_of(posts: Sequence[SplitPost], pieces: Segmentation) -> list[Sentence]:
@@ -79,6 +84,8 @@ def sentences_of(posts: Sequence[SplitPost], pieces: Segmentation) -> list[Sente
             pieces.forms, pieces.space_after, pieces.confidences, strict=True
         )
     ]
+    for piece in pieces.lacking_space:
+        words[piece].misc = f"{_MISSING_SPACE}|{SPACING[False]}"
     in_multiword_tokens = pieces.joined | pieces.rewrites.keys()
     sentences = []
     for post, (first, end) in zip(posts, pairwise(pieces.starts), strict=True):
@@ -174,7 +181,14 @@ def pieces_of(tree: Sentence) -> tuple[str, list[TreePiece]]:
             tags = " ".join([word.upos for word in own])
             is_joined = number < len(parts)
             pieces.append(
-                TreePiece(start=at, form=part, tags=tags, joined=is_joined, rewrite=rewrite)
+                TreePiece(
+                    start=at,
+                    form=part,
+                    tags=tags,
+                    joined=is_joined,
+                    rewrite=rewrite,
+                    lacks_space=not is_joined and _MISSING_SPACE in row.misc,
+                )
             )
             at += len(part)
     return text, pieces

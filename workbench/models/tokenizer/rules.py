@@ -9,12 +9,14 @@ import enum
 import functools
 import re
 import unicodedata
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.sentence import AS_READ, EMPTY, MAX_WORDS, Author, Sentence, Word
+from workbench.treebank.text.marks import Marks, Role
 from workbench.treebank.text.tokens import (
     ANY_DOMAIN,
     COUNTRY_DOMAINS,
@@ -37,6 +39,11 @@ SPLIT_BY_MODEL = Author.MODEL + AS_READ[1:]
 SPACING = {False: "SpaceAfter=No", True: EMPTY}
 # This is far more than a post of the most words holds. The rules alone split a longer post.
 _MOST_LETTERS = 50 * MAX_WORDS
+
+#: These are the marks of a language of which nothing is known.
+NO_MARKS = Marks({})
+# The pattern sees this letter, which belongs to no one script, in place of a mark that is a letter.
+_ANY_LETTER = "\u02d0"
 
 # Unicode counts the emoji ℹ as a letter.
 _LETTER = r"[[\p{L}\p{N}]--[\u2139]]"
@@ -185,13 +192,16 @@ def by_spaces(text: str) -> SplitPost:
     return SplitPost(text, _chunks(text), kinds={})
 
 
-def by_rules(text: str) -> SplitPost:
+def by_rules(text: str, marks: Marks = NO_MARKS) -> SplitPost:
     """Split a tidy text, or no more of it than shows that it has too many words."""
     forms: list[str] = []
     post = SplitPost(text, forms, kinds={})
+    has_marks = bool(marks) and marks.occur_in(text)
     for chunk in _chunks(text):
         if chunk.isalpha() and (chunk.isascii() or _ONE_SCRIPT.fullmatch(chunk, concurrent=False)):
             forms.append(chunk)
+        elif has_marks and marks.occur_in(chunk):
+            _add_marked_tokens(post, chunk, marks)
         elif simple := _SIMPLE_CHUNK.fullmatch(chunk):
             word, punctuation = simple.groups()
             if word:
@@ -201,7 +211,7 @@ def by_rules(text: str) -> SplitPost:
             if punctuation:
                 forms.append(punctuation)
         else:
-            _add_tokens(post, chunk)
+            _add_tokens(post, chunk, read_as=chunk)
     return post
 
 
@@ -212,14 +222,42 @@ def _chunks(text: str) -> list[str]:
     return text.split(" ", MAX_WORDS + 1)[: MAX_WORDS + 1]
 
 
-def _add_tokens(post: SplitPost, chunk: str) -> None:
-    """Add the tokens of one chunk to the post, until it has too many."""
+def _add_marked_tokens(post: SplitPost, chunk: str, marks: Marks) -> None:
+    """Add the tokens of a chunk that holds some of the language's own marks."""
+    kinds = [TokenKind.PLAIN] * (len(chunk) + 1)
+    for token in _token().finditer(chunk, concurrent=False):
+        if kind := _KIND_BY_GROUP.get(token.lastgroup):
+            kinds[token.start() : token.end()] = [kind] * len(token[0])
+    read_as, cuts = list(chunk), {0, len(chunk)}
+    for at, place in marks.places(chunk):
+        # Links and mentions are written alike in every language, and no mark makes them longer.
+        if {kinds[at - 1], kinds[at]} & {TokenKind.LINK, TokenKind.MENTION}:
+            continue
+        value = marks.values[chunk[at]]
+        if marks.is_in_word(chunk[at], place):
+            read_as[at] = _ANY_LETTER
+            if value == Role.OPENS:
+                cuts.add(at)
+            elif value == Role.CLOSES:
+                cuts.add(at + 1)
+        elif value == Role.APART and kinds[at] == TokenKind.PLAIN:
+            # A run of the mark stays one token.
+            cuts.update(gap for gap in (at, at + 1) if chunk[gap - 1 : gap + 1] != chunk[at] * 2)
+    for start, end in pairwise(sorted(cuts)):
+        _add_tokens(post, chunk[start:end], read_as="".join(read_as[start:end]))
+
+
+def _add_tokens(post: SplitPost, chunk: str, read_as: str) -> None:
+    """Add the tokens of one chunk to the post, until it has too many.
+
+    The chunk is cut where the rules would cut `read_as`, which is as long.
+    """
     forms = post.forms
     before = ""
-    for token in _token().finditer(chunk, concurrent=False):
+    for token in _token().finditer(read_as, concurrent=False):
         if len(forms) > MAX_WORDS:
             return
-        form = token[0]
+        form = chunk[token.start() : token.end()]
         if form in ("'", "’") and _takes_apostrophe(before, post.text):
             forms[-1] += form
         else:

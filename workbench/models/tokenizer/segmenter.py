@@ -30,15 +30,18 @@ from workbench.models.tokenizer.letters import (
     INSIDE,
     JOINED,
     MARK,
+    MISSING_SPACE,
     SPACE,
     UNCUT,
     UNKNOWN,
     Letters,
+    letter_readings,
 )
 from workbench.models.tokenizer.lexicon import PieceLexicon, substrings
 from workbench.models.tokenizer.pieces import Rewrite, Segmentation
 from workbench.models.tokenizer.probe import GapProbe, revise_by_tuned
 from workbench.models.tokenizer.rules import SplitPost, by_rules
+from workbench.treebank.knowledge.writing import USUAL_WRITING, Spaces, Writing
 
 # A gap's score counts this much in the CRF. In training it counts less, so that the CRF's own
 # features learn more.
@@ -128,16 +131,19 @@ class Segmenter:
     #: The user has had to correct these words of scripts without spaces. They are always cut out.
     known_words: KeyTable
     probe: GapProbe | None
+    #: Whether ’ is read as ', so that what is learnt for one holds for both.
+    one_apostrophe: bool
 
     def segment(
-        self, posts: Sequence[SplitPost], tuned: TunedEncoder | None = None
+        self, posts: Sequence[SplitPost], writing: Writing, tuned: TunedEncoder | None = None
     ) -> Segmentation:
-        letters = Letters(posts)
+        letters = Letters(posts, letter_readings(writing, self.one_apostrophe))
         context = contexts(letters)
         row_keys = places(letters)
         known = self.known_cuts.get(gap_places(letters, row_keys))
         if len(self.known_words):
             known = np.where(known == UNKNOWN, self._around_words(letters), known)
+        _bind(known, letters, writing)
         path = self._best_path(letters, self._scores(letters, context, known, tuned))
         first, end = path.first, path.end
 
@@ -166,6 +172,7 @@ class Segmenter:
             confidences=_calibrated(sure).round(3).tolist(),
             joined=set(np.flatnonzero(is_joined).tolist()),
             rewrites=rewrites,
+            lacking_space=np.flatnonzero(known[end] == MISSING_SPACE).tolist(),
         )
 
     def _best_path(self, letters: Letters, scores: Array) -> _ChosenPieces:
@@ -255,6 +262,7 @@ class Segmenter:
             "known_rewrites": self.known_rewrites.state(),
             "known_words": self.known_words.keys,
             "probe": self.probe and self.probe.state(),
+            "one_apostrophe": self.one_apostrophe,
         }
 
     @classmethod
@@ -274,12 +282,25 @@ class Segmenter:
             known_rewrites=KeyedNumbers.restore(state["known_rewrites"]),
             known_words=KeyTable(stored(state, "known_words", np.uint64, None)),
             probe=GapProbe.restore(state["probe"]) if state["probe"] else None,
+            one_apostrophe=bool(state["one_apostrophe"]),
         )
         numbers = np.append(segmenter.known_rewrites.values, [0, *segmenter.endings.values()])
         require(size and numbers.min() >= 0 and numbers.max() < len(segmenter.rewrites))
         # An unknown column in a template shows only when it is used.
-        replace(segmenter, probe=None).segment([by_rules("a")])
+        replace(segmenter, probe=None).segment([by_rules("a")], USUAL_WRITING)
         return segmenter
+
+
+def _bind(known: Array, letters: Letters, writing: Writing) -> None:
+    """Add to the `known` cuts [row] those that the user's settings leave no doubt of.
+
+    A token that she has split herself keeps its cuts.
+    """
+    if writing.binding_marks:
+        bound = letters.beside_any(writing.binding_marks.values) & (known == UNKNOWN)
+        known[bound] = np.where(letters.gaps[bound] == INSIDE, UNCUT, CUT)
+    if writing.spaces is Spaces.NO:
+        known[letters.gaps == SPACE] = CUT
 
 
 def _calibrated(probabilities: Array) -> Array:

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Any
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer import rules
 from workbench.models.tokenizer.pieces import decided_parts, is_decided, sentences_of
+from workbench.models.tokenizer.spaced import SpacedWords
 from workbench.progress import SILENT, Progress
 from workbench.treebank import provenance
 from workbench.treebank.documents import NEWPAR
 from workbench.treebank.io.posts.columns import Columns
 from workbench.treebank.io.posts.layouts import Layout
 from workbench.treebank.io.posts.reading import read_posts
+from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge
+from workbench.treebank.knowledge.writing import Spaces, Writing, writing_of
 from workbench.treebank.sentence import MAX_WORDS, Sentence
 
 # Splitting by rules needs no kernels, so these are imported when first needed.
@@ -35,12 +38,15 @@ class Tokenizer:
     spaces_only: bool = False
     #: A tuned encoder that votes on the cuts. It is no part of `state`.
     tuned: "TunedEncoder | None" = None
+    #: The tokenizer follows this, which is no part of `state` either.
+    knowledge: Knowledge = NO_KNOWLEDGE
 
     @classmethod
     def fit(
         cls,
         trees: Sequence[Sentence],
         *,
+        knowledge: Knowledge = NO_KNOWLEDGE,
         borrowed: "Tokenizer | None" = None,
         trees_are_borrowed: bool = False,
         spaces_only: bool = False,
@@ -52,17 +58,27 @@ class Tokenizer:
         from workbench.models.tokenizer.training import learn
 
         if spaces_only:
-            return cls(spaces_only=True)
+            return cls(spaces_only=True, knowledge=knowledge)
         whole = [tree for tree in trees if is_decided(tree)]
         segmenter = learn(
             whole,
-            borrowed.segmenter if borrowed else None,
-            trees_are_borrowed,
-            encoder,
-            seed,
-            progress,
+            base=borrowed.segmenter if borrowed else None,
+            writing=writing_of(knowledge),
+            borrowed=trees_are_borrowed,
+            encoder=encoder,
+            seed=seed,
+            progress=progress,
         )
-        return cls(segmenter).corrected(tree for tree in trees if not is_decided(tree))
+        partial = [tree for tree in trees if not is_decided(tree)]
+        return cls(segmenter, knowledge=knowledge).corrected(partial)
+
+    def knowing(self, knowledge: Knowledge) -> "Tokenizer":
+        """A copy that follows this knowledge of the language, without training."""
+        return replace(self, knowledge=knowledge)
+
+    @property
+    def writing(self) -> Writing:
+        return writing_of(self.knowledge)
 
     def corrected(self, trees: Iterable[Sentence]) -> "Tokenizer":
         """A copy that remembers, without training, how the user split these. Later ones win."""
@@ -71,7 +87,7 @@ class Tokenizer:
         parts = [part for tree in trees for part in decided_parts(tree)]
         if self.spaces_only or not parts:
             return self
-        return replace(self, segmenter=remember(parts, self.segmenter))
+        return replace(self, segmenter=remember(parts, self.segmenter, self.writing))
 
     def without_encoder(self) -> "Tokenizer":
         segmenter = self.segmenter and replace(self.segmenter, probe=None)
@@ -79,15 +95,23 @@ class Tokenizer:
 
     def split(self, texts: Sequence[str]) -> list[Sentence]:
         """A sentence for each text. It may have no words, or more than the limit."""
-        by_rules = rules.by_spaces if self.spaces_only else rules.by_rules
-        posts = [by_rules(rules.tidy(text)) for text in texts]
+        writing = self.writing
+        if self.spaces_only:
+            posts = [rules.by_spaces(rules.tidy(text)) for text in texts]
+        else:
+            posts = [rules.by_rules(rules.tidy(text), writing.marks) for text in texts]
         learnt: dict[int, Sentence] = {}
         if self.segmenter:
             for places in _batches(posts):
                 batch = [posts[place] for place in places]
-                found = sentences_of(batch, self.segmenter.segment(batch, self.tuned))
+                found = sentences_of(batch, self.segmenter.segment(batch, writing, self.tuned))
                 learnt.update(zip(places, found, strict=True))
-        return [learnt.get(place) or post.sentence() for place, post in enumerate(posts)]
+        made = [learnt.get(place) or post.sentence() for place, post in enumerate(posts)]
+        if writing.spaces is Spaces.YES and not self.spaces_only:
+            spaced_words = self.knowledge.dictionary.derived(SpacedWords, writing)
+            for sentence in made:
+                spaced_words.join(sentence)
+        return made
 
     def split_again(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """The sentences, with each untouched one replaced by a copy with new words and no tree."""

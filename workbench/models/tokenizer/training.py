@@ -23,7 +23,7 @@ from workbench.models.tokenizer.conventions import (
 )
 from workbench.models.tokenizer.examples import Examples
 from workbench.models.tokenizer.lattice import SETTLED, Lattice, rule_scores
-from workbench.models.tokenizer.letters import JOINED, UNCUT
+from workbench.models.tokenizer.letters import JOINED, MISSING_SPACE, UNCUT
 from workbench.models.tokenizer.lexicon import PieceLexicon, Summaries
 from workbench.models.tokenizer.pieces import UNCHANGED, Rewrite, TreePiece
 from workbench.models.tokenizer.probe import GapProbe
@@ -35,6 +35,7 @@ from workbench.models.tokenizer.segmenter import (
     open_gaps,
 )
 from workbench.progress import Progress
+from workbench.treebank.knowledge.writing import Writing
 from workbench.treebank.sentence import Sentence
 
 _GAP_EPOCHS = 5
@@ -76,13 +77,14 @@ class _SplitChoices(NamedTuple):
 def learn(
     trees: Iterable[Sentence],
     base: Segmenter | None,
+    writing: Writing,
     borrowed: bool,
     encoder: Encoder | None,
     seed: int,
     progress: Progress,
 ) -> Segmenter | None:
     """Learn onwards from `base`. The tokens of `borrowed` trees are not remembered one by one."""
-    examples = Examples.of(trees)
+    examples = Examples.of(trees, writing, one_apostrophe=base is None or base.one_apostrophe)
     if not examples.pieces:
         return base
     base, random = base or _blank(), np.random.default_rng(seed)
@@ -127,12 +129,14 @@ def learn(
     )
 
 
-def remember(trees: Iterable[Sentence], base: Segmenter | None) -> Segmenter | None:
+def remember(
+    trees: Iterable[Sentence], base: Segmenter | None, writing: Writing
+) -> Segmenter | None:
     """Add the trees' words and tokens, the latest winning, but leave the weights as they are.
 
     Corrections alone are no fair sample of text: weights that learnt them would split everything.
     """
-    examples = Examples.of(trees)
+    examples = Examples.of(trees, writing, one_apostrophe=base is None or base.one_apostrophe)
     if not examples.pieces:
         return base
     base = base or _blank()
@@ -140,7 +144,7 @@ def remember(trees: Iterable[Sentence], base: Segmenter | None) -> Segmenter | N
     return replace(
         base,
         known_words=KeyTable(
-            distinct(np.append(base.known_words.keys, _missed(examples, base)))[0]
+            distinct(np.append(base.known_words.keys, _missed(examples, base, writing)))[0]
         ),
         rewrites=choices.rewrites,
         known_cuts=base.known_cuts.updated(choices.gap_keys, choices.cuts),
@@ -157,12 +161,12 @@ def _hard_words(examples: Examples, lexicon: PieceLexicon, scores: Array) -> Key
     return KeyTable(distinct(letters.keys(first, end)[hard & letters.unspaced[first]])[0])
 
 
-def _missed(examples: Examples, base: Segmenter) -> Array:
+def _missed(examples: Examples, base: Segmenter, writing: Writing) -> Array:
     """The keys of the longer words of scripts without spaces that `base` does not find."""
     letters, first, end = examples.letters, examples.first, examples.end
     wanted = letters.unspaced[first] & (end - first > 1)
     if wanted.any():
-        found = replace(base, probe=None).segment(examples.posts)
+        found = replace(base, probe=None).segment(examples.posts, writing)
         pieces = {
             (post, form)
             for post, (start, stop) in enumerate(pairwise(found.starts))
@@ -180,7 +184,7 @@ def _choices(examples: Examples, base: Segmenter) -> _SplitChoices:
     return _SplitChoices(
         rewrites=list(numbers),
         gap_keys=gap_places(letters, rows),
-        cuts=examples.cuts,
+        cuts=np.where(examples.mended, MISSING_SPACE, examples.cuts),
         piece_keys=piece_places(letters, rows, examples.first, examples.end, joined),
         rewrite_numbers=np.array([numbers[rewrite] for rewrite in own]),
     )
@@ -203,6 +207,7 @@ def _blank() -> Segmenter:
         known_rewrites=no_numbers,
         known_words=no_keys,
         probe=None,
+        one_apostrophe=True,
     )
 
 
@@ -266,6 +271,7 @@ def _learn_gaps(
     """The weights, and each gap's score [row] by weights that did not learn its post."""
     letters = examples.letters
     scores, gaps = open_gaps(letters, conventions, contexts(letters))
+    gaps = gaps[~examples.mended[gaps]]
     cut, priors = examples.cuts[gaps] != UNCUT, rule_scores(letters, gaps)
     keys, rows = _features(
         base,

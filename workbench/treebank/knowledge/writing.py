@@ -13,17 +13,19 @@ from typing import NamedTuple
 
 from workbench.treebank.knowledge.facts import Knowledge, WritingChoice
 from workbench.treebank.text import orthographies
-from workbench.treebank.text.letters import INVISIBLE, TATWEEL, VARIATION_SELECTORS
+from workbench.treebank.text.folding import FOLDING, Folding
+from workbench.treebank.text.letters import INVISIBLE, LETTERS, TATWEEL, VARIATION_SELECTORS
+from workbench.treebank.text.marks import Marks, Place, Role, is_mark, usual_mark
 
 
 class Topic(enum.StrEnum):
-    #: The subject is a mark, and the value names the places in which it belongs to a word.
+    #: The subject is a mark, and the value is a `Role`, or the `Place`s in which it is a letter.
     MARK = "mark"
     #: The subject is a letter, and the value is the usual letter that it stands for, or itself.
     LETTER = "letter"
     #: The value is a `Case`.
     CASE = "case"
-    #: The value is "yes" if a word may hold spaces, and otherwise "no".
+    #: The value is a `Spaces`.
     SPACES = "spaces"
 
 
@@ -33,6 +35,14 @@ class Case(enum.StrEnum):
     DOTLESS = "dotless"
     #: A capital is another letter than the small one.
     DISTINCT = "distinct"
+
+
+class Spaces(enum.StrEnum):
+    #: A word holds a space only where the tokenizer has learnt that from trees.
+    LEARNT = "learnt"
+    #: So does any form of the dictionary that is written with one.
+    YES = "yes"
+    NO = "no"
 
 
 class Source(enum.StrEnum):
@@ -56,15 +66,15 @@ class WritingSetting(NamedTuple):
         name = f"{self.topic} {self.subject}".strip()
         if self.source is not Source.USER:
             name = f"{self.source}: {name}"
-        return WritingChoice(name, self.value)
+        return WritingChoice(name, str(self.value))
 
 
 _FACT_NAME = re.compile(r"(?:(text|trees): )?(?:(mark|letter) (\S)|(case|spaces))")
 _VALUES = {
-    Topic.MARK: re.compile(r"none|opens|closes|(?:(?:first|inside|last)(?: |$))+"),
+    Topic.MARK: re.compile(rf"{'|'.join(Role)}|(?:(?:{'|'.join(Place)})(?: |$))+"),
     Topic.LETTER: re.compile(r"\S"),
     Topic.CASE: re.compile("|".join(Case)),
-    Topic.SPACES: re.compile("yes|no"),
+    Topic.SPACES: re.compile("|".join(Spaces)),
 }
 # These differ only by keyboard in any language, but which of them is usual depends on the language.
 _KEYBOARD_VARIANTS = {"ي": "ی", "ك": "ک", "ه": "ہ", "’": "'", "ʼ": "'"}
@@ -86,7 +96,12 @@ def setting_of(fact: WritingChoice) -> WritingSetting | None:
     topic = Topic(name[2] or name[4])
     if not _VALUES[topic].fullmatch(fact.value):
         return None
-    return WritingSetting(topic, name[3] or "", fact.value, Source(name[1] or Source.USER))
+    subject = name[3] or ""
+    if topic is Topic.MARK:
+        if not is_mark(subject):
+            return None
+        subject = usual_mark(subject)
+    return WritingSetting(topic, subject, fact.value, Source(name[1] or Source.USER))
 
 
 class Writing:
@@ -96,23 +111,37 @@ class Writing:
         ranks = list(Source)
         given = [
             WritingSetting(Topic.CASE, "", Case.USUAL, Source.DEFAULT),
-            WritingSetting(Topic.SPACES, "", "no", Source.DEFAULT),
+            WritingSetting(Topic.SPACES, "", Spaces.LEARNT, Source.DEFAULT),
             *sorted(settings, key=lambda setting: ranks.index(setting.source)),
         ]
         #: This gives the setting that is in force, by its topic and subject.
         self.settings = {(setting.topic, setting.subject): setting for setting in given}
         self.case = Case(self.settings[Topic.CASE, ""].value)
-        self.words_hold_spaces = self.settings[Topic.SPACES, ""].value == "yes"
+        self.spaces = Spaces(self.settings[Topic.SPACES, ""].value)
+        marks = [each for each in self.about(Topic.MARK) if each.value != Role.USUAL]
+        self.marks = Marks({each.subject: each.value for each in marks})
+        #: What the user has said of these marks outranks what a tokenizer has learnt.
+        self.binding_marks = Marks(
+            {each.subject: each.value for each in marks if each.source is Source.USER}
+        )
         #: This gives the usual letter for each letter that stands for another.
         self.usual_letters = _usual_letters(each for each in given if each.topic is Topic.LETTER)
         self._to_plain = str.maketrans(self.usual_letters | dict.fromkeys(_DECORATION, ""))
         variants = {
             variant: self.usual_letters.get(usual, usual)
             for variant, usual in _KEYBOARD_VARIANTS.items()
-            if (Topic.LETTER, variant) not in self.settings
+            if (Topic.LETTER, variant) not in self.settings and not self._is_apart(usual)
         }
         self._to_key = str.maketrans(variants | dict.fromkeys(_JOINERS + VARIATION_SELECTORS, ""))
         self._remembered_key = functools.lru_cache(_REMEMBERED)(self._key)
+
+    def about(self, topic: Topic) -> list[WritingSetting]:
+        return [setting for setting in self.settings.values() if setting.topic is topic]
+
+    def _is_apart(self, letter: str) -> bool:
+        """Say whether the letter is said to be unlike any other."""
+        setting = self.settings.get((Topic.LETTER, letter))
+        return setting is not None and setting.value == letter
 
     def lower(self, text: str) -> str:
         """Return the text in small letters, which is as long as the text."""
@@ -142,6 +171,24 @@ class Writing:
 
     def _key(self, text: str) -> str:
         return self.lower(self.plain(text)).translate(self._to_key) or text
+
+    def readings(self, text: str) -> tuple[str, ...]:
+        """Return what a search compares, which is looser than `key`.
+
+        Until it is known how case folds, a capital I is read both as i and as ı.
+        """
+        if self.usual_letters:
+            text = self.plain(text)
+        if self.case is Case.DISTINCT:
+            return (self._folding.without_variants(text),)
+        if self.settings[Topic.CASE, ""].source is not Source.DEFAULT:
+            text = self.lower(unicodedata.normalize("NFC", text))
+        return self._folding.readings(text)
+
+    @functools.cached_property
+    def _folding(self) -> Folding:
+        apart = [each.subject for each in self.about(Topic.LETTER) if self._is_apart(each.subject)]
+        return Folding(LETTERS.without(apart)) if apart else FOLDING
 
 
 def _unshaped(found: re.Match[str]) -> str:
@@ -174,7 +221,7 @@ def _of_language(language: str) -> Iterator[WritingSetting]:
     if language in orthographies.DOTLESS_I:
         yield WritingSetting(Topic.CASE, "", Case.DOTLESS, Source.LANGUAGE)
     if language in orthographies.SPACED_WORDS:
-        yield WritingSetting(Topic.SPACES, "", "yes", Source.LANGUAGE)
+        yield WritingSetting(Topic.SPACES, "", Spaces.YES, Source.LANGUAGE)
     for mark, places in orthographies.MARKS.get(language, {}).items():
         yield WritingSetting(Topic.MARK, mark, places, Source.LANGUAGE)
     for variant, usual in orthographies.USUAL_LETTERS.get(language, {}).items():

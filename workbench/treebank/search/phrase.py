@@ -6,8 +6,9 @@ from fnmatch import fnmatchcase
 from glob import escape
 
 from workbench.progress import Progress
+from workbench.treebank.knowledge.writing import USUAL_WRITING, Writing
 from workbench.treebank.search.table import ColumnTable
-from workbench.treebank.text.folding import fold, readings
+from workbench.treebank.text.folding import fold
 
 
 class Phrase:
@@ -20,9 +21,9 @@ class Phrase:
     #: This names the first word of the match, for counting and replacing.
     names = ("word",)
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, writing: Writing = USUAL_WRITING) -> None:
         self._terms = [term for term in text.split() if fold(term)]
-        self._readings = functools.lru_cache(200_000)(readings)
+        self._readings = functools.lru_cache(200_000)(writing.readings)
         self._may_begin = functools.lru_cache(200_000)(self._begins)
 
     def find(self, table: ColumnTable, progress: Progress) -> Iterator[tuple[int, ...]]:

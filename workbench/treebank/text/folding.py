@@ -53,6 +53,11 @@ class Folding:
         text = self.fold(text)
         return self._alike(text) or text
 
+    def without_variants(self, text: str) -> str:
+        """As `fold_loosely`, but capitals stay."""
+        text = self._same(unicodedata.normalize("NFKC", text))
+        return self._alike(text) or text
+
     def readings(self, text: str) -> tuple[str, ...]:
         """What a search compares: the text folded loosely and, if it has an I, also as Turkish.
 

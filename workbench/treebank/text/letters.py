@@ -3,7 +3,8 @@
 The tables are data. Whatever uses them takes a `LetterTable`, and `LETTERS` is only the default.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 
@@ -64,6 +65,19 @@ class LetterTable:
     #: cannot use them or the digraphs, because what was typed may be any part of a word.
     inner: tuple[str, ...]
     digraphs: tuple[Digraph, ...]
+
+    def without(self, letters: Collection[str]) -> "LetterTable":
+        """A copy in whose groups these letters count as no other."""
+
+        def reduced(groups: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple("".join(one for one in group if one not in letters) for group in groups)
+
+        return replace(
+            self,
+            same=reduced(self.same),
+            alike=reduced(self.alike),
+            sought_together=reduced(self.sought_together),
+        )
 
 
 def usual_letters(groups: tuple[str, ...]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """What the standard spelling of some languages says, by UD's code for the language.
 
-These are only the starting point of a `Writing`. A language that is not here loses nothing but that.
+A `Writing` starts from these. For any other language it starts from the user's text and trees.
 """
 
 #: In these languages the small letter of I is ı, and that of İ is i.
@@ -18,22 +18,23 @@ USUAL_LETTERS: dict[str, dict[str, str]] = {
     **dict.fromkeys(("fa", "prs", "haz", "glk", "mzn"), _PERSIAN),
     **dict.fromkeys(("ar", "arz", "ajp", "apc", "ary", "aeb", "acm", "afb"), _ARABIC),
     "ckb": {"ي": "ی", "ى": "ی", "ك": "ک"},
-    "ps": {"ك": "ک"},
+    "ps": {"ك": "ک", "ي": "ي"},
     "ro": {"ş": "ș", "ţ": "ț"},
     "tr": {"ș": "ş"},
 }
 
-_APOSTROPHE_INSIDE = ("gn", "gug", "gun", "uk", "be", "uz", "sw", "so", "om", "br", "tpn")
+_APOSTROPHE_INSIDE = ("gn", "gug", "gun", "uk", "be", "uz", "sw", "so", "om", "br", "tpn", "tr")
 _APOSTROPHE_INSIDE_OR_LAST = ("quc", "cak", "kek", "mam", "yua", "tzo", "tzh", "qu", "ay", "nv")
-_APOSTROPHE_ANYWHERE = ("ha", "haw", "sm", "to", "ty")
-#: For each language, the marks that belong to words, with their places as `marks.Place` names them.
+_APOSTROPHE_FIRST_OR_INSIDE = ("ha", "haw", "sm", "to", "ty")
+#: For each language, the marks that belong to words, each with its value in `Marks`.
 MARKS: dict[str, dict[str, str]] = {
     **{code: {"'": "inside"} for code in _APOSTROPHE_INSIDE},
     **{code: {"'": "inside last"} for code in _APOSTROPHE_INSIDE_OR_LAST},
-    **{code: {"'": "first inside last"} for code in _APOSTROPHE_ANYWHERE},
+    **{code: {"'": "first inside"} for code in _APOSTROPHE_FIRST_OR_INSIDE},
     **{code: {"·": "inside"} for code in ("ca", "oc")},
     **{code: {":": "inside"} for code in ("fi", "sv", "se", "ood", "moh", "see")},
     **{code: {"!": "first inside"} for code in ("naq", "hgm", "ktz", "nmn", "ngh")},
     **{code: {"״": "inside", '"': "inside", "׳": "inside last"} for code in ("he", "yi")},
     **{code: {"་": "closes", "༌": "closes"} for code in ("bo", "dz", "xct", "otb")},
+    "bej": {"=": "first last", ":": "inside", "~": "inside"},
 }
