@@ -8,13 +8,27 @@ import numpy as np
 from workbench.models.arrays import Array, State, stored
 from workbench.models.tagger.keys import KeyTable, distinct
 from workbench.models.tokenizer.examples import Examples
-from workbench.models.tokenizer.letters import INSIDE, JOINED, START, UNCUT, UNKNOWN, Letters
+from workbench.models.tokenizer.letters import (
+    CUT,
+    INSIDE,
+    JOINED,
+    SPACE,
+    START,
+    UNCUT,
+    UNKNOWN,
+    Letters,
+)
 from workbench.models.tokenizer.rules import TokenKind
 
 # A borrowed convention is dropped once the user's trees would have shown it this surely.
 _REFUTED = 0.9
 # One departure from the rules is remembered for its own token. It takes this many to generalise.
 _LEAST = 2
+# Cuts between letters, outside multiword tokens, are a convention of the language only if there are
+# so many of them, and if they are this share of the gaps between such letters.
+_LEAST_CLITICS, _SHARE_OF_CLITICS = 8, 0.015
+# Trees agree on whether a cut lies inside a multiword token if this share of such cuts do alike.
+_AGREED = 0.85
 
 
 @dataclass(frozen=True)
@@ -108,27 +122,83 @@ class SplitConventions:
 
     departures: KeyedNumbers
     joins: KeyedNumbers
+    #: This is 1 for a kind of cut that lies inside a multiword token, and 0 for one that does not,
+    #: wherever the trees agree. The kinds are those of `_cut_kinds`.
+    agreed_joins: KeyedNumbers
 
-    def extended(self, examples: Examples, borrowed: bool) -> "SplitConventions":
-        """A copy with the examples' conventions, and without those that they go against."""
+    def run_together(self, examples: Examples) -> Array:
+        """[row] The cuts that seem to mend a missing space, whether or not the trees say so.
+
+        Weights that learnt those few would go on to cut real words, such as کرکٹ after کر کے.
+        """
+        letters, keys = examples.letters, contexts(examples.letters)
+        is_new = self.departures.get(keys) == UNKNOWN
+        gaps = np.flatnonzero(letters.between_letters & is_new)
+        is_cut = (examples.cuts[gaps] == CUT) & ~examples.mended[gaps]
+        _, rows, seen = np.unique(keys[gaps], return_inverse=True, return_counts=True)
+        shown = np.bincount(rows, is_cut, len(seen))
+        is_rare = shown < np.maximum(_LEAST_CLITICS, _SHARE_OF_CLITICS * seen)
+        found = examples.mended.copy()
+        found[gaps[is_cut & is_rare[rows]]] = True
+        return found
+
+    def extended(self, examples: Examples, borrowed: bool, ignored: Array) -> "SplitConventions":
+        """A copy with the examples' conventions, and without those that they go against.
+
+        The cuts that are `ignored` [row] show no convention.
+        """
         letters, cuts = examples.letters, examples.cuts
         keys, cut = contexts(letters), cuts != UNCUT
-        departs = (cut == (letters.gaps == INSIDE)) & ~examples.mended
+        departs = (cut == (letters.gaps == INSIDE)) & ~ignored
         if borrowed:
             # Only the user's own trees may split links and the like.
             departs &= (letters.kinds == TokenKind.PLAIN) | (letters.gaps != INSIDE)
-        cut &= ~examples.mended
+        cut &= ~ignored
         return SplitConventions(
             departures=_rates(self.departures, keys, happens=departs, least=_LEAST),
             joins=_rates(self.joins, keys[cut], happens=cuts[cut] == JOINED, least=1),
+            agreed_joins=self.agreed_joins.updated(*_agreed_joins(examples, keys)),
         )
 
+    def joined(self, letters: Letters, context: Array, first: Array, end: Array) -> Array:
+        """[piece] 1 if a piece's token goes on, 0 if not, and UNKNOWN where trees do not agree.
+
+        The pieces must cover all the letters. `context` [row] holds each gap's key in `contexts`.
+        """
+        narrow, wide = map(self.agreed_joins.get, _cut_kinds(letters, context, first, end))
+        return np.append(np.where(narrow == UNKNOWN, wide, narrow)[1:], 0)
+
     def state(self) -> State:
-        return {"departures": self.departures.state(), "joins": self.joins.state()}
+        return {
+            "departures": self.departures.state(),
+            "joins": self.joins.state(),
+            "agreed_joins": self.agreed_joins.state(),
+        }
 
     @classmethod
     def restore(cls, state: State) -> "SplitConventions":
-        return cls(KeyedNumbers.restore(state["departures"]), KeyedNumbers.restore(state["joins"]))
+        return cls(
+            departures=KeyedNumbers.restore(state["departures"]),
+            joins=KeyedNumbers.restore(state["joins"]),
+            agreed_joins=KeyedNumbers.restore(state["agreed_joins"]),
+        )
+
+
+def _cut_kinds(letters: Letters, context: Array, first: Array, end: Array) -> tuple[Array, Array]:
+    """[piece] Two keys for the cut before each piece: its context with the piece, and without."""
+    return _mixed(context[first], letters.keys(first, end)), context[first]
+
+
+def _agreed_joins(examples: Examples, context: Array) -> tuple[Array, Array]:
+    """The kinds of cut that the examples have twice, each with 1, 0, or UNKNOWN if they differ."""
+    letters, first = examples.letters, examples.first
+    touching = (letters.gaps[first] < SPACE) & ~examples.mended[first]
+    kinds = _cut_kinds(letters, context, first[touching], examples.end[touching])
+    keys, rows, seen = np.unique(np.concatenate(kinds), return_inverse=True, return_counts=True)
+    is_joined = np.tile(examples.cuts[first[touching]] == JOINED, len(kinds))
+    share = np.bincount(rows, is_joined, len(keys)) / seen
+    values = np.select([share >= _AGREED, share <= 1 - _AGREED], [1, 0], UNKNOWN)
+    return keys[seen >= _LEAST], values[seen >= _LEAST]
 
 
 def _rates(before: KeyedNumbers, keys: Array, happens: Array, least: int) -> KeyedNumbers:

@@ -10,7 +10,10 @@ from workbench.models.tagger.keys import Templates
 from workbench.models.tokenizer.letters import SPACE, Letters
 from workbench.models.tokenizer.lexicon import COUNT, LABEL, LABELS, SHARE, Summaries
 
-#: A gap's head is its token up to there, and its tail the rest of the token.
+_LONGEST_ENCLITIC = 4
+
+#: A gap's head is its token up to there, and its tail the rest of the token. A short tail that is a
+#: known word is an enclitic, which is known by its label. So hacer-lo teaches something of dar-le.
 GAP_TEMPLATES = tuple(
     f"gap {template}".strip()
     for template in (
@@ -48,6 +51,10 @@ GAP_TEMPLATES = tuple(
         "head tail_count",
         "tail head_count",
         "shape-1 shape head_length tail_length",
+        "enclitic letter-1",
+        "enclitic head_end",
+        "enclitic tail_length whole_count letter-1",
+        "enclitic tail head_end",
     )
 )
 #: A span's head and tail are what its tokens hold before and after it.
@@ -102,6 +109,8 @@ def gap_keys(
     first, end = letters.around(gaps - 1)[0], letters.around(gaps)[1]
     head, tail = summaries.of(letters, first, gaps), summaries.of(letters, gaps, end)
     ending, starting, crossing = summaries.matches(letters, gaps)
+    is_short_word = (tail[:, COUNT] > 1) & (end - gaps <= _LONGEST_ENCLITIC)
+    may_be_enclitic = is_short_word & (gaps - first > 1) & letters.between_letters[gaps]
     columns = {
         "gap": letters.gaps[gaps] + 1,
         "kind": letters.kinds[gaps] + 1,
@@ -112,6 +121,8 @@ def gap_keys(
         **{f"spaced{n:+}": letters.beside(letters.spaced, gaps, n) for n in (-3, -2, -1, 1, 2)},
         "head": letters.keys(first, gaps),
         "tail": letters.keys(gaps, end),
+        "head_end": letters.keys(np.maximum(first, gaps - 2), gaps),
+        "enclitic": np.where(may_be_enclitic, tail[:, LABEL], 0),
         "head_length": np.minimum(gaps - first, 6),
         "tail_length": np.minimum(end - gaps, 7),
         "head_count": head[:, COUNT],

@@ -83,6 +83,7 @@ def _shape(character: str) -> int:
 
 _FOLDED = _CharacterProperty(_folded)
 _SHAPES = _CharacterProperty(_shape)
+_IS_LETTER = _CharacterProperty(lambda character: unicodedata.category(character)[0] in "LM")
 _IS_UNSPACED = _CharacterProperty(lambda character: _UNSPACED.match(character) is not None)
 
 
@@ -163,6 +164,13 @@ class Letters:
         """[row] Whether each letter is of a script without spaces, and in no link or the like."""
         is_unspaced = _IS_UNSPACED.of(self._written[self.offsets]) > 0
         return is_unspaced & (self.kinds == TokenKind.PLAIN)
+
+    @cached_property
+    def between_letters(self) -> Array:
+        """[row] Whether each gap is inside a plain word of a script that writes spaces."""
+        is_letter = (_IS_LETTER.of(self._written[self.offsets]) > 0) & ~self.unspaced
+        is_inside = (self.gaps == INSIDE) & (self.kinds == TokenKind.PLAIN)
+        return np.asarray(is_letter & np.roll(is_letter, 1) & is_inside)
 
     def beside_any(self, marks: Iterable[str]) -> Array:
         """[row] Whether each gap touches one of these marks."""

@@ -148,7 +148,9 @@ class Segmenter:
         first, end = path.first, path.end
 
         # A piece is joined to the next only where trees join any, and never across a space.
-        joined = np.where(self.conventions.joins.get(context[end]) == UNKNOWN, 0, path.joined)
+        agreed = self.conventions.joined(letters, context, first, end)
+        joined = np.where(agreed == UNKNOWN, path.joined, agreed)
+        joined[self.conventions.joins.get(context[end]) == UNKNOWN] = 0
         joined = np.where(known[end] == UNKNOWN, joined, known[end] == JOINED)
         space_after = letters.gaps[end] >= SPACE
         joined[space_after] = 0

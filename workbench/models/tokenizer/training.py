@@ -42,6 +42,7 @@ _GAP_EPOCHS = 5
 _GAP_RATE = 0.2
 _GAP_DROPOUT = 0.3
 _GAP_FOLDS = 4
+_GAP_FITS = 4
 _SPAN_EPOCHS = 8
 _SPAN_RATE = 0.1
 _SPAN_DROPOUT = 0.5
@@ -90,9 +91,11 @@ def learn(
     base, random = base or _blank(), np.random.default_rng(seed)
     names, labels = _labels(examples.pieces, base.labels)
     lexicon, summaries = base.lexicon.extended(examples, labels, len(names))
-    conventions = base.conventions.extended(examples, borrowed)
+    # Borrowed tokens are not remembered, so only the weights can keep their rare cuts.
+    ignored = examples.mended if borrowed else base.conventions.run_together(examples)
+    conventions = base.conventions.extended(examples, borrowed, ignored)
     progress.step(0.2)
-    gaps, scores = _learn_gaps(examples, conventions, summaries, base.gaps, random)
+    gaps, scores = _learn_gaps(examples, conventions, ignored, summaries, base.gaps, random)
     probe, cut = None, examples.cuts != UNCUT
     if encoder:
         probe = GapProbe.fit(encoder, examples.letters, scores, cut, progress.part(0.3, 0.7))
@@ -197,7 +200,9 @@ def _blank() -> Segmenter:
     return Segmenter(
         labels=[Label(tags="", joined=False, rewritten=False)],
         lexicon=PieceLexicon(no_keys, np.zeros((0, 2), np.int32)),
-        conventions=SplitConventions(departures=no_numbers, joins=no_numbers),
+        conventions=SplitConventions(
+            departures=no_numbers, joins=no_numbers, agreed_joins=no_numbers
+        ),
         gaps=TemplateWeights(features.GAP_TEMPLATES, no_keys, np.zeros(0, np.float32)),
         spans=TemplateWeights(features.SPAN_TEMPLATES, no_keys, np.zeros((0, 2), np.float32)),
         transitions=np.zeros((1, 1), np.float32),
@@ -264,6 +269,7 @@ def _features(
 def _learn_gaps(
     examples: Examples,
     conventions: SplitConventions,
+    ignored: Array,
     summaries: Summaries,
     base: TemplateWeights,
     random: np.random.Generator,
@@ -271,7 +277,7 @@ def _learn_gaps(
     """The weights, and each gap's score [row] by weights that did not learn its post."""
     letters = examples.letters
     scores, gaps = open_gaps(letters, conventions, contexts(letters))
-    gaps = gaps[~examples.mended[gaps]]
+    gaps = gaps[~ignored[gaps]]
     cut, priors = examples.cuts[gaps] != UNCUT, rule_scores(letters, gaps)
     keys, rows = _features(
         base,
@@ -303,7 +309,8 @@ def _learn_gaps(
     for fold in range(_GAP_FOLDS):
         held = letters.posts[gaps] % _GAP_FOLDS == fold
         scores[gaps[held]] = priors[held] + fit(~held)[rows[held]].sum(axis=1)
-    weights = fit(np.ones(len(gaps), bool))[:-1]
+    # Dropout and the order of the gaps make each fit differ, and their mean is better than one.
+    weights = np.mean([fit(np.ones(len(gaps), bool)) for _ in range(_GAP_FITS)], axis=0)[:-1]
     return _pruned(base.templates, keys, weights), scores.clip(-SETTLED, SETTLED)
 
 

@@ -89,7 +89,10 @@ def _news(found: Iterable[WritingSetting], writing: Writing) -> list[WritingSett
         overrules = setting.source is Source.TREES and setting.topic is Topic.MARK
         is_open = present is None or present.source is Source.DEFAULT
         if is_open or (
-            present and overrules and present.source is not Source.USER and present.value != setting.value
+            present
+            and overrules
+            and present.source is not Source.USER
+            and present.value != setting.value
         ):
             news.append(setting)
     return news

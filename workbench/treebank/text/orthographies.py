@@ -36,5 +36,5 @@ MARKS: dict[str, dict[str, str]] = {
     **{code: {"!": "first inside"} for code in ("naq", "hgm", "ktz", "nmn", "ngh")},
     **{code: {"״": "inside", '"': "inside", "׳": "inside last"} for code in ("he", "yi")},
     **{code: {"་": "closes", "༌": "closes"} for code in ("bo", "dz", "xct", "otb")},
-    "bej": {"=": "first last", ":": "inside", "~": "inside"},
+    "bej": {"=": "first last", ":": "inside", "~": "inside", "#": "last", "-": "first"},
 }
