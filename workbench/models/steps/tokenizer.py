@@ -7,6 +7,7 @@ from workbench.models.arrays import State
 from workbench.models.privacy import drop_private_rules, hide_words
 from workbench.models.recipe import Recipe
 from workbench.models.steps.knowledge import knowledge_of
+from workbench.models.steps.spellings import known_spellings
 from workbench.models.steps.step import Pipeline, Step, TrainingJob
 from workbench.models.steps.tuning import tuned_encoder
 from workbench.models.tokenizer.tokenizer import Tokenizer
@@ -45,7 +46,10 @@ class TokenizerStep(Step):
 
     def splitter(self, inputs: Pipeline) -> Tokenizer:
         """The tokenizer together with its inputs, ready for whatever reads raw text."""
-        tokenizer, tuned = self.tokenizer.knowing(knowledge_of(inputs)), tuned_encoder(inputs)
+        tokenizer = replace(
+            self.tokenizer, knowledge=knowledge_of(inputs), spellings=known_spellings(inputs)
+        )
+        tuned = tuned_encoder(inputs)
         if tuned and tuned.splits and tokenizer.segmenter:
             return replace(tokenizer, tuned=tuned)
         return tokenizer

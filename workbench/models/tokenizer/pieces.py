@@ -5,11 +5,19 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from workbench.models.tokenizer.rules import SPACING, SPLIT_BY_MODEL, SplitPost, tidy
-from workbench.treebank.sentence import UNRATED, Author, Cell, MultiwordToken, Sentence, Word
+from workbench.treebank.sentence import (
+    CORRECT_SPACE,
+    UNRATED,
+    Author,
+    Cell,
+    MultiwordToken,
+    Sentence,
+    Word,
+)
 
 # A stretch between spaces is short if it has at most so many tokens.
 _SHORT = 4
-_MISSING_SPACE = "CorrectSpaceAfter=Yes"
+_MISSING_SPACE = f"{CORRECT_SPACE}=Yes"
 
 
 class Rewrite(NamedTuple):

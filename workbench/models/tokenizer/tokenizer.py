@@ -17,6 +17,7 @@ from workbench.treebank.io.posts.columns import Columns
 from workbench.treebank.io.posts.layouts import Layout
 from workbench.treebank.io.posts.reading import read_posts
 from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge
+from workbench.treebank.knowledge.spellings import NO_SPELLINGS, Spellings
 from workbench.treebank.knowledge.writing import Spaces, Writing, writing_of
 from workbench.treebank.sentence import MAX_WORDS, Sentence
 
@@ -38,8 +39,9 @@ class Tokenizer:
     spaces_only: bool = False
     #: A tuned encoder that votes on the cuts. It is no part of `state`.
     tuned: "TunedEncoder | None" = None
-    #: The tokenizer follows this, which is no part of `state` either.
+    #: The tokenizer follows these two, which are no part of `state` either.
     knowledge: Knowledge = NO_KNOWLEDGE
+    spellings: Spellings = NO_SPELLINGS
 
     @classmethod
     def fit(
@@ -74,7 +76,7 @@ class Tokenizer:
 
     def knowing(self, knowledge: Knowledge) -> "Tokenizer":
         """A copy that follows this knowledge of the language, without training."""
-        return replace(self, knowledge=knowledge)
+        return replace(self, knowledge=knowledge, spellings=Spellings(knowledge))
 
     @property
     def writing(self) -> Writing:
@@ -111,6 +113,9 @@ class Tokenizer:
             spaced_words = self.knowledge.dictionary.derived(SpacedWords, writing)
             for sentence in made:
                 spaced_words.join(sentence)
+        if self.spellings:
+            for sentence in made:
+                self.spellings.cut(sentence)
         return made
 
     def split_again(self, sentences: Sequence[Sentence]) -> list[Sentence]:

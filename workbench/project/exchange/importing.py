@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from sqlite3 import Connection
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
@@ -13,10 +14,12 @@ from workbench.project import datasets
 from workbench.project.entry import Change, Entry, Filter, Split, Status
 from workbench.project.exchange.arrival import as_entry
 from workbench.project.exchange.source import InputFile
+from workbench.project.exchange.surveying import Surveyor
 from workbench.project.exchange.sync.updating import Update
 from workbench.project.project import Project
 from workbench.treebank import borrowing, documents, gold, repeats
 from workbench.treebank.io import conllu
+from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
 from workbench.wording import counted, remarks
@@ -83,7 +86,11 @@ def import_file(
     ((held,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
     broken: list[int] = []
     unfinished, repeated_before = 0, datasets.repeat_ids(project)
-    tokenizer = RULES if source.holds_trees else _tokenizer(project)
+    surveyor = Surveyor(project)
+    tokenizer = RULES
+    if not source.holds_trees:
+        surveyor.read_text(source)
+        tokenizer = _tokenizer(project, surveyor.knowledge)
 
     def read(faults: list[Fault], progress: Progress) -> Iterator[Sentence]:
         yield from _sentences(source, tokenizer, faults, held, progress)
@@ -107,13 +114,18 @@ def import_file(
             if update.claims(place, sentence):
                 continue
             entry = as_entry(sentence, dealt.get(sentence.line, rest))
+            surveyor.notice(entry)
             report.counts[entry.split] += 1
             unfinished += entry.split != Split.POOL and entry.status != Status.ACCEPTED
             if tree_fault(sentence.heads):
                 broken.append(sentence.line)
             yield entry
 
-    report.change = project.extend(label, entries(), update.apply, update.source)
+    def finish(db: Connection, step: int) -> list[int]:
+        surveyor.record(db, step)
+        return update.apply(db, step)
+
+    report.change = project.extend(label, entries(), finish, update.source)
     if update.is_due and not report.change.ids:
         report.change = update.commit(label)
     report.updated = len(update.plan.changed)
@@ -132,7 +144,7 @@ def import_file(
         ("Already in the project before this import", _already_there(project, report.change)),
         (f"Repeating dev or test ({which}), so never trained on", len(repeated)),
     )
-    report.notes += update.notes
+    report.notes += update.notes + surveyor.notes
     return report
 
 
@@ -179,12 +191,12 @@ def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Pr
     return report
 
 
-def _tokenizer(project: Project) -> Tokenizer:
+def _tokenizer(project: Project, knowledge: Knowledge) -> Tokenizer:
     """The model's, without the slow encoder: a post is split again before it is parsed."""
     with suppress(WorkbenchError):
         if (id := project.models.current_id) is not None:
-            return project.models.load_for_proposing(id).tokenizer.without_encoder()
-    return RULES
+            return project.models.load(id).knowing(knowledge).tokenizer.without_encoder()
+    return RULES.knowing(knowledge)
 
 
 def _sentences(

@@ -11,6 +11,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from workbench.errors import WorkbenchError
 from workbench.treebank.knowledge.facts import Knowledge, WritingChoice
 from workbench.treebank.text import orthographies
 from workbench.treebank.text.folding import FOLDING, Folding
@@ -102,6 +103,21 @@ def setting_of(fact: WritingChoice) -> WritingSetting | None:
             return None
         subject = usual_mark(subject)
     return WritingSetting(topic, subject, fact.value, Source(name[1] or Source.USER))
+
+
+def typed_setting(topic: Topic, subject: str, value: str) -> WritingSetting:
+    """Return the user's setting for a mark or a letter, or say what is wrong with what she typed.
+
+    A letter that is given no value is a letter of its own.
+    """
+    subject, value = (unicodedata.normalize("NFC", text.strip()) for text in (subject, value))
+    if topic is Topic.MARK:
+        if not is_mark(subject):
+            raise WorkbenchError("Type one punctuation mark or symbol. Letters need no setting.")
+        return WritingSetting(topic, usual_mark(subject), value, Source.USER)
+    if len(subject) != 1 or len(value) > 1:
+        raise WorkbenchError("Type one letter in each box. For whole words, use Spellings.")
+    return WritingSetting(topic, subject, value or subject, Source.USER)
 
 
 class Writing:
@@ -236,6 +252,18 @@ def _writing(facts: Iterable[WritingChoice], language: str) -> Writing:
 def writing_of(knowledge: Knowledge) -> Writing:
     """Return the same object for as long as the language and the facts about writing stand."""
     return knowledge.writing.derived(_writing, knowledge.language)
+
+
+def superseded(knowledge: Knowledge, settings: Iterable[WritingSetting]) -> list[WritingChoice]:
+    """Return the facts that these settings replace: those of the same source about the same."""
+    replaced = {(each.topic, each.subject, each.source): each.as_fact() for each in settings}
+    found = []
+    for fact in knowledge.writing:
+        if old := setting_of(fact):
+            new = replaced.get((old.topic, old.subject, old.source))
+            if new is not None and new != fact:
+                found.append(fact)
+    return found
 
 
 #: This is the writing of a language of which nothing is known.

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 from glob import escape
 
 from workbench.progress import Progress
-from workbench.treebank.knowledge.writing import USUAL_WRITING, Writing
 from workbench.treebank.search.table import ColumnTable
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text import folding
+from workbench.treebank.text.folding import Readings, fold
 
 
 class Phrase:
@@ -21,9 +21,10 @@ class Phrase:
     #: This names the first word of the match, for counting and replacing.
     names = ("word",)
 
-    def __init__(self, text: str, writing: Writing = USUAL_WRITING) -> None:
+    def __init__(self, text: str, readings: Readings = folding.readings) -> None:
+        """`readings` says how words are compared, as a project's `Writing.readings` does."""
         self._terms = [term for term in text.split() if fold(term)]
-        self._readings = functools.lru_cache(200_000)(writing.readings)
+        self._readings = functools.lru_cache(200_000)(readings)
         self._may_begin = functools.lru_cache(200_000)(self._begins)
 
     def find(self, table: ColumnTable, progress: Progress) -> Iterator[tuple[int, ...]]:

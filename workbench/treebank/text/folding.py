@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from workbench.treebank.text.letters import (
     INVISIBLE,
@@ -14,6 +15,8 @@ from workbench.treebank.text.letters import (
     usual_letters,
 )
 
+#: This gives the spellings under which a search finds a text.
+Readings = Callable[[str], tuple[str, ...]]
 #: Folding makes this of the capital İ.
 DOTTED_I = "i\u0307"
 
