@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import batched, islice
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.errors import WorkbenchError
@@ -209,9 +209,9 @@ def _commit(
         if not all(subjects) or sought.occur_in(stored.text)
     ]
     changed: dict[int, Entry] = {}
-    for number, batch in enumerate(batched(affected, _SPLIT_AT_ONCE)):
-        progress.step(number * _SPLIT_AT_ONCE / len(affected), "Splitting the pool again")
-        entries = [stored.entry() for stored in batch]
+    for start in range(0, len(affected), _SPLIT_AT_ONCE):
+        progress.step(start / len(affected), "Splitting the pool again")
+        entries = [stored.entry() for stored in affected[start : start + _SPLIT_AT_ONCE]]
         split = tokenizer.split_again([entry.sentence for entry in entries])
         for entry, sentence in zip(entries, split, strict=True):
             if not sentence.is_split_like(entry.sentence):

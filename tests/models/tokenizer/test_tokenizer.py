@@ -14,8 +14,11 @@ from workbench.models.tokenizer.rules import tokenize
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.models.training import train
 from workbench.scoring.alignment import UNALIGNED, align
-from workbench.treebank import edits
+from workbench.treebank import edits, provenance
+from workbench.treebank.edits.noisy import mark_space
 from workbench.treebank.io import conllu
+from workbench.treebank.knowledge.facts import DictionaryEntry, Knowledge, WritingChoice
+from workbench.treebank.knowledge.writing_words import MARK_VALUES
 from workbench.treebank.sentence import Cell, MultiwordToken, Sentence, Word
 
 
@@ -108,6 +111,77 @@ def test_a_correction_overrules_what_was_learnt_and_the_latest_wins():
     tokenizer = Tokenizer.fit([tree("so gonna go")] * 5).corrected([tree("i gon|na win")])
     assert splits_like(tokenizer, "so gon|na go")
     assert splits_like(tokenizer.corrected([tree("we gonna see")]), "so gonna go")
+
+
+def knowing(tokenizer, *choices, dictionary=()):
+    facts = [*(WritingChoice(*each) for each in choices), *map(DictionaryEntry, dictionary)]
+    return tokenizer.knowing(Knowledge().with_facts(facts))
+
+
+@pytest.mark.parametrize(
+    ("mark", "value", "marked"),
+    [
+        (":", "inside", "ka:p ka::m said|: :D http://a.b/c:d @sana|:|hi 9:30"),
+        (":", "inside last", "ta: http://a.b"),
+        ("'", "inside", "don't l’eau '|ha'e|'"),
+        ("=", "opens", "kaːm|=iji|=o =t 1|=|2"),
+        ("-", "closes", "al-|kitab"),
+        ("-", "apart", "well|-|known a|--|b :-D"),
+    ],
+)
+def test_marks_follow_the_writing(mark, value, marked):
+    text = marked.replace("|", "")
+    (found,) = knowing(RULES, (f"mark {mark}", value)).split([text])
+    assert list(found.forms) == marked.replace("|", " ").split()
+
+
+def test_her_setting_outranks_what_was_learnt():
+    tokenizer = Tokenizer.fit([tree(f"{word}|-|go out~side") for word in ("a", "be", "see") * 5])
+    assert splits_like(tokenizer, "we|-|go out~side")
+    assert splits_like(knowing(tokenizer, ("mark -", "inside")), "we-go")
+    assert splits_like(knowing(tokenizer, ("spaces", "no")), "out side")
+
+
+def test_dictionary_forms_with_spaces_stay_whole_if_words_hold_spaces():
+    forms = ["sinh viên", "sinh viên mới"]
+    spaced = knowing(RULES.corrected([tree("del=de+el")]), ("spaces", "yes"), dictionary=forms)
+    assert splits_like(spaced, "Sinh~viên|, sinh~viên~mới del=de+el sinh|, viên")
+    assert splits_like(knowing(RULES, dictionary=forms), "sinh viên")
+
+
+def test_no_setting_changes_the_text(eager):
+    draw = random.Random(0)
+    for _ in range(200):
+        choices = [(f"mark {mark}", draw.choice(list(MARK_VALUES))) for mark in "':=-."]
+        text = "".join(draw.choices("aD's:=-. ’ک1@", k=14)).strip() or "a"
+        for tokenizer in (RULES, eager):
+            (found,) = knowing(tokenizer, *choices).split([text])
+            assert found.spelled == " ".join(text.split()), choices
+
+
+def test_what_is_learnt_for_one_apostrophe_holds_for_the_other():
+    words = ["k'o", "q'ij", "k'ax", "b'e", "ch'at", "tz'i"] * 3
+    assert splits_like(Tokenizer.fit([tree(f"ri {word}") for word in words]), "ri k’oy")
+
+
+@pytest.mark.parametrize("is_marked", [True, False])
+def test_mending_words_that_ran_together_cuts_no_others(is_marked):
+    mended = [tree("وہ اس|کے گھر"), tree("کام کر|کے آیا"), tree("یہ اس|کا ہے")]
+    if is_marked:
+        mended = [mark_space(each, 2, 2) for each in mended]
+    tokenizer = Tokenizer.fit(mended * 2)
+    assert splits_like(tokenizer, "اسکول کرکٹ لڑکے سکے")
+    for each in (tokenizer, Tokenizer.restore(tokenizer.state()), RULES.corrected(mended)):
+        (found,) = each.split(["اسکے پاس"])
+        assert list(found.forms) == ["اس", "کے", "پاس"]
+        assert ("CorrectSpaceAfter=Yes" in found.words[0].misc) == is_marked
+        assert provenance.has_open_split(found)
+
+
+def test_an_unseen_word_gets_the_range_line_that_its_clitic_always_has(trees):
+    others = [each for each in trees if "'s" not in each.forms][:40]
+    owners = [tree(f"the {word}'s={word}+'s hat") for word in ("cat", "man")]
+    assert splits_like(Tokenizer.fit(others + owners), "a beekeeper's=beekeeper+'s hive")
 
 
 def test_a_models_own_splits_are_not_learnt():
