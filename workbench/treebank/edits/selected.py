@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from workbench.treebank import edits
+from workbench.treebank.edits.noisy import intended
 from workbench.treebank.sentence import OPEN, ROOT, TAGS, Cell, Sentence
 from workbench.treebank.text.folding import fold
 
@@ -30,9 +31,9 @@ def choose_value(sentence: Sentence, word: int, *, column: str, value: str) -> S
 def cells_of_analysis(sentence: Sentence, word: int, analysed_form: str) -> list[Cell]:
     """List the cells that a word takes from another form's analysis.
 
-    A word that is spelt otherwise keeps its own lemma.
+    A word that is spelt otherwise keeps its own lemma. A typo counts by its right spelling.
     """
-    if fold(sentence.words[word - 1].form) == fold(analysed_form):
+    if fold(intended(sentence, word)) == fold(analysed_form):
         return list(TAGS)
     return [cell for cell in TAGS if cell != Cell.LEMMA]
 

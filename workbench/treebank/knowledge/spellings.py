@@ -14,7 +14,10 @@ from workbench.treebank.knowledge.facts import (
     Knowledge,
     Misspelling,
 )
-from workbench.treebank.sentence import AS_READ, MAX_WORDS, TYPO, Author, Sentence, Word
+from workbench.treebank.sentence import AS_READ, MAX_WORDS, TYPO, Author, Cell, Sentence, Word
+
+#: A piece of a longer run of letters is taken for a word only if its tokenizer is this sure.
+_SURE_CUT = 0.9
 
 
 def checked_misspelling(form: str, correct: str) -> Misspelling:
@@ -109,20 +112,13 @@ class Spellings:
         rows: list[Word | None] = []
         end = 0
         for place, word in enumerate(sentence.words):
-            if place < end:
-                continue
             for start in _variants(word.form, is_first=place == 0):
-                if start in stated or start in learnt:
+                if place >= end and (start in stated or start in learnt):
                     rows = rows or _as_written(sentence)
                     if match := self._longest(rows, place, start):
                         end, written, entry = match
-                        correct = entry.correct
-                        if place == 0 and _is_capitalised(written) and entry.form[0].islower():
-                            correct = correct[0].upper() + correct[1:]
-                        if entry.form != entry.correct and written != correct:
-                            words = aligned(written, correct)
-                            yield FoundSpelling(range(place, end), words, entry.features)
-                        break
+                        if found := _misspelling(sentence, range(place, end), written, entry):
+                            yield found
 
     def _longest(
         self, rows: Sequence[Word | None], place: int, start: str
@@ -201,6 +197,31 @@ def _variants(form: str, *, is_first: bool) -> tuple[str, ...]:
     if is_first and _is_capitalised(plain):
         return form, plain, plain[0].lower() + plain[1:]
     return (form,) if plain is form else (form, plain)
+
+
+def _misspelling(
+    sentence: Sentence, places: range, written: str, entry: RightSpelling
+) -> FoundSpelling | None:
+    """Return what an entry makes of the words that match it, or None if they are right."""
+    correct = entry.correct
+    if _is_capitalised(written) and entry.form[0].islower():
+        correct = correct[0].upper() + correct[1:]
+    if correct == written or entry.correct == entry.form:
+        return None
+    if _may_be_part_of_a_word(sentence.words, places.start, places.stop):
+        return None
+    return FoundSpelling(places, aligned(written, correct), entry.features)
+
+
+def _may_be_part_of_a_word(words: Sequence[Word], start: int, end: int) -> bool:
+    """Say whether a tokenizer that was in doubt cut these words out of a run of letters."""
+    for left, edge in ((start - 1, start), (end - 1, end - 1)):
+        if 0 <= left < len(words) - 1 and not words[left].space_after:
+            confidence = words[edge].confidences[Cell.SPLIT]
+            is_inside = words[left].form[-1].isalpha() and words[left + 1].form[0].isalpha()
+            if is_inside and confidence is not None and confidence < _SURE_CUT:
+                return True
+    return False
 
 
 def _is_capitalised(text: str) -> bool:

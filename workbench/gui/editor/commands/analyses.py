@@ -2,17 +2,21 @@
 
 from functools import partial
 
+from workbench.annotation.spellings.entries import offered_spelling
 from workbench.annotation.words import occurrences
 from workbench.annotation.words.offers import Offer, offers
 from workbench.gui.corpus.lexicon.change import ChangeWordsDialog, describe_analysis
 from workbench.gui.editor.commands.editing import CommandGroup
+from workbench.gui.editor.commands.noisy import Noisy
 from workbench.gui.editor.commands.picker import Picker, PickerRow
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.wording import percent
 from workbench.gui.jobs import Latest
 from workbench.treebank.edits.analyses import WordAnalysis, set_tags
+from workbench.treebank.edits.noisy import intended
 from workbench.treebank.edits.selected import cells_of_analysis
+from workbench.treebank.edits.typos import correct_form
 from workbench.treebank.sentence import EMPTY, Cell, Sentence
 from workbench.wording import counted
 
@@ -22,6 +26,7 @@ class Analyses(CommandGroup):
         super().__init__(state, canvas, picker)
         self._counting = Latest(canvas, state.session.jobs, "Looking for the same word", delay=250)
         self._offered: object = None
+        self._noisy = Noisy(state, canvas, picker)
         state.changed.connect(self._offer_elsewhere)
         state.opened.connect(self._counting.cancel)
 
@@ -43,7 +48,7 @@ class Analyses(CommandGroup):
 
     def take(self, analysis: WordAnalysis) -> None:
         """Give the analysis to the selected words. One that is spelt otherwise keeps its lemma."""
-        form = self.state.row.form
+        form = intended(self.state.sentence, self.state.word)
 
         def cells(word: int) -> list[Cell]:
             return cells_of_analysis(self.state.sentence, word, form)
@@ -54,8 +59,14 @@ class Analyses(CommandGroup):
         self.edit_each("Change the analysis", give, cells)
 
     def elsewhere(self) -> None:
-        """Preview the word's correction, or else its whole analysis, on others spelt like it."""
+        """Preview the word's correction, or else its whole analysis, on others spelt like it.
+
+        A corrected spelling reaches the others as an entry, which brings all the marks of a typo.
+        """
         state = self.state
+        if offered_spelling(state.sentence, state.word, state.session.knowledge):
+            self._noisy.remember_spelling()
+            return
         values = state.correction.corrected_tags(state.word)
         if not values and state.row.upos == EMPTY:
             self.say("Give this word a tag first.")
@@ -71,7 +82,7 @@ class Analyses(CommandGroup):
         state, name = self.state, self.name
         values = state.correction.corrected_tags(state.word)
         subject = state.correction.entry.id, state.word, values
-        if not values or subject == self._offered:
+        if not values or subject == self._offered or correct_form(state.row):
             return
         self._offered = subject
 
