@@ -29,7 +29,7 @@ def open_post(user, text, word=1):
 def test_a_stray_space_takes_one_key_and_survives_reparsing(user, key):
     open_post(user, "She reads the bo oks .", word=4)
     user.press(key)
-    whole = user.state.model.tag([tokenize("She reads the books .")])[0].words[3]
+    whole = user.state.model.parse([tokenize("She reads the books .")])[0].words[3]
     for _ in range(2):
         sentence = user.stored().sentence
         first, second = sentence.words[3:5]

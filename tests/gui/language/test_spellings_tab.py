@@ -11,7 +11,7 @@ from workbench.models.training import train
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.treebank import edits
 
-POSTS = ["thé zorg ofthe"] * 30 + ["thé ofthe @zorgs"] * 3 + ["thé"] * 3
+POSTS = ["thé zorg inthe"] * 30 + ["thé inthe @zorgs"] * 3 + ["thé"] * 3
 
 
 @pytest.fixture
@@ -39,12 +39,12 @@ def test_the_commonest_forms_are_cleared_with_a_key_each(qtbot, tab):
     tab.unknown.only_likely.setChecked(False)
     assert [row[:2] for row in tab.unknown.table.table.rows[:3]] == [
         ("thé", 36),
-        ("ofthe", 33),
+        ("inthe", 33),
         ("zorg", 30),
     ]
     press(qtbot, "1", "1", "Space")
-    assert entries(tab) == [("thé", "the"), ("ofthe", "of the"), ("zorg", "zorg")]
-    assert [each.form for each in tab.listed] == ["zorg", "ofthe", "thé"]
+    assert entries(tab) == [("thé", "the"), ("inthe", "in the"), ("zorg", "zorg")]
+    assert [each.form for each in tab.listed] == ["zorg", "inthe", "thé"]
     assert tab.unknown.selected.times < 30
     tab.session.project.undo()
     qtbot.waitUntil(lambda: tab.unknown.listed[0].form == "zorg")

@@ -37,32 +37,42 @@ def propose_marks(sentence: Sentence, spellings: Spellings, usual_features: str 
     """Give, in place, UD's marks to the known misspellings, and take away those of no entry.
 
     The words stay as they are, and so do the marks that the user or a file gave. Where such a
-    word's features are still to be predicted, it gets the `usual_features` of a typo.
+    word's features are still to be predicted, it gets the `usual_features` of a typo. A word whose
+    tags are all given is taken to be right as it is.
     """
+    # A word keeps the marks of its entry, even once the user has chosen all its tags.
+    were_marked: set[int] = set()
     if has_marks(sentence):
-        _withdraw_marks(sentence)
+        were_marked = _withdraw_marks(sentence)
         _complete_given_marks(sentence, usual_features)
     if not spellings:
         return
     for found in spellings.found_in(sentence):
         rows = sentence.words[found.places.start : found.places.stop]
         words = _fitted(found.words, rows)
-        if words and all(map(_is_open, rows)) and _can_be_joined(sentence, found, words):
+        is_open = all(
+            _is_unmarked(row) and (place in were_marked or provenance.open_tags(row))
+            for place, row in zip(found.places, rows, strict=True)
+        )
+        if words and is_open and _can_be_joined(sentence, found, words):
             _mark(sentence, found, words)
 
 
-def _withdraw_marks(sentence: Sentence) -> None:
+def _withdraw_marks(sentence: Sentence) -> set[int]:
+    """Take away the marks that came from entries, and return the places of their words."""
     for whole in whole_words(sentence):
         first, *rest = rows = sentence.words[whole.start : whole.stop]
         if first.marked_by == Author.MODEL and any(map(is_piece, rest)):
             # The user has confirmed the arc of a piece, and with it the join.
             for row in rows:
                 row.marked_by = Author.PERSON
-    for word in sentence.words:
-        if word.marked_by == Author.MODEL:
-            if word.deprel == GOES_WITH and not provenance.is_held(word):
-                word.clear(ARC)
-            word.drop_proposed_marks()
+    places = {n for n, word in enumerate(sentence.words) if word.marked_by == Author.MODEL}
+    for place in places:
+        word = sentence.words[place]
+        if word.deprel == GOES_WITH and not provenance.is_held(word):
+            word.clear(ARC)
+        word.drop_proposed_marks()
+    return places
 
 
 def _complete_given_marks(sentence: Sentence, usual_features: str) -> None:
@@ -80,13 +90,11 @@ def _propose_features(word: Word, features: str) -> None:
     add_features(word, items(features))
 
 
-def _is_open(word: Word) -> bool:
-    """Say whether nobody has yet said if the word is misspelt, by a mark or by all its tags."""
+def _is_unmarked(word: Word) -> bool:
+    """Say whether neither the user nor a file has said anything about the word's spelling."""
     if correct_form(word) or is_piece(word) or word.marked_by == Author.PERSON:
         return False
-    if misc_marks(word) and word.authors[Cell.SPLIT] == Author.TOOL:
-        return False
-    return bool(provenance.open_tags(word))
+    return not (misc_marks(word) and word.authors[Cell.SPLIT] == Author.TOOL)
 
 
 def _fitted(words: Sequence[WrittenWord], rows: Sequence[Word]) -> Sequence[WrittenWord]:
