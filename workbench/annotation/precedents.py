@@ -16,6 +16,7 @@ from workbench.project.db.rows import Stored
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.edits.noisy import intended
 from workbench.treebank.knowledge.writing import writing_of
 from workbench.treebank.sentence import EMPTY, Sentence
 
@@ -118,15 +119,19 @@ def _same_form(
         """Some treebanks write a final letter inside a word, as in مےں, which is the same word."""
         return SPELLING.plainer(writing.key(form), form="")
 
-    wanted = key(sentence.words[word - 1].form)
+    # A misspelt word was annotated before wherever its right spelling was, too.
+    wanted = {key(sentence.words[word - 1].form), key(intended(sentence, word))}
     entries = _others(
-        project, own_id, lambda stored: wanted in map(key, stored_forms(stored)), progress
+        project,
+        own_id,
+        lambda stored: not wanted.isdisjoint(map(key, stored_forms(stored))),
+        progress,
     )
     return (
         PrecedentWord(entry, number)
         for entry in entries
         for number, form in enumerate(entry.sentence.forms, 1)
-        if key(form) == wanted
+        if key(form) in wanted
     )
 
 

@@ -61,6 +61,13 @@ def test_a_borrowed_word_is_found_in_another_spelling_and_gives_a_plain_lemma(pr
     assert (found.is_borrowed, found.cells[0]) == (True, "میں")
 
 
+def test_a_misspelt_word_has_the_precedents_of_its_right_spelling(project):
+    borrow(project, "thou", "thou")
+    misspelt = Sentence([Word("thuo", feats="Typo=Yes", misc="CorrectForm=thou")])
+    (found,) = precedents.analyses_of_word(project, 0, misspelt, 1, SILENT)
+    assert found.cells[0] == "thou"
+
+
 def test_borrowed_constructions_follow_hers(project):
     (id,) = borrow(project, "It", "it")
     found = precedents.of_construction(project, 0, project.entry(id).sentence, 1, SILENT)

@@ -8,6 +8,7 @@ from workbench.annotation.words.occurrences import in_trees
 from workbench.progress import SILENT
 from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.edits.noisy import intended
 from workbench.treebank.sentence import EMPTY, OPEN, TAGS, Author, Cell, Sentence
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def offers(
     row = sentence.words[word - 1]
     own = Counter(
         each.analysis
-        for each in islice(in_trees(project, row.form, SILENT), _COUNTED)
+        for each in islice(in_trees(project, intended(sentence, word), SILENT), _COUNTED)
         if each.id != own_id and each.row.upos != EMPTY
         if not any(each.row.authors[cell] in OPEN for cell in TAGS)
     )
