@@ -33,6 +33,7 @@ def test_an_outgrown_treebank_costs_nothing(urdu, trees, few_arcs_are_enough):
     model = model_from_bytes(model_bytes(train(QUICK, own, borrowed=urdu)), "model")
     assert parsed(model, others) == parsed(train(QUICK, own), others)
     assert "unlike yours" in model.notes[0]
+    assert not kinship.drew_on_borrowed(model)
     # It stays in the file, so that the next training need not learn it again.
     assert model.borrowed.trained_on == urdu.trained_on
 

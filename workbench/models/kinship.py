@@ -23,6 +23,10 @@ _KNOWN_WORDS = 0.5
 #: It is also related if its tagger gives this share of her words their UPOS. An Italian tagger
 #: does so for 0.55 of Spanish words, and unrelated ones for up to 0.3.
 _RIGHT_TAGS = 0.4
+#: A model that was trained without its borrowed model has this among its notes.
+OUTGROWN = (
+    "The borrowed trees were not used: they are unlike yours, and you now have enough of your own."
+)
 
 
 def is_outgrown(borrowed: Model, trees: Sequence[Sentence]) -> bool:
@@ -32,6 +36,11 @@ def is_outgrown(borrowed: Model, trees: Sequence[Sentence]) -> bool:
     if arcs < _ENOUGH_ARCS or isinstance(borrowed.recipe.options, EncoderSettings):
         return False
     return not _is_related(borrowed, trees[:: max(1, len(trees) // _COMPARED_TREES)])
+
+
+def drew_on_borrowed(model: Model) -> bool:
+    """Say whether borrowed trees had a part in training this model."""
+    return model.borrowed is not None and OUTGROWN not in model.notes
 
 
 def _is_related(borrowed: Model, trees: Sequence[Sentence]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from workbench.errors import WorkbenchError
 from workbench.models import pipeline
-from workbench.models.kinship import is_outgrown
+from workbench.models.kinship import OUTGROWN, is_outgrown
 from workbench.models.learnt import Learnt
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
@@ -23,9 +23,6 @@ __all__ = ["NoTrees", "TrainingData", "train", "train_borrowed"]
 
 #: A refusal to train names at most so many of the trees that were left out.
 _NOTES_SHOWN = 5
-_OUTGROWN = (
-    "The borrowed trees were not used: they are unlike yours, and you now have enough of your own."
-)
 
 
 class NoTrees(WorkbenchError):
@@ -61,7 +58,7 @@ def train(
     _require_arcs(data, notes)
     borrowed_steps = Pipeline()
     if borrowed and is_outgrown(borrowed, data.trees):
-        notes.append(_OUTGROWN)
+        notes.append(OUTGROWN)
     elif borrowed:
         borrowed_steps = borrowed.steps
     job = TrainingJob(recipe, data, borrowed=borrowed_steps, trees_are_borrowed=False)
