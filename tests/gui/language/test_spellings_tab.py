@@ -37,10 +37,10 @@ def entries(tab):
 
 def test_the_commonest_forms_are_cleared_with_a_key_each(qtbot, tab):
     tab.unknown.only_likely.setChecked(False)
-    assert [row[:2] for row in tab.unknown.table.table.rows[:3]] == [
-        ("thé", 36),
-        ("inthe", 33),
-        ("zorg", 30),
+    assert [row[:4] for row in tab.unknown.table.table.rows[:3]] == [
+        ("thé", "the", "é for e", 36),
+        ("inthe", "in the", "no space", 33),
+        ("zorg", "", "", 30),
     ]
     press(qtbot, "1", "1", "Space")
     assert entries(tab) == [("thé", "the"), ("inthe", "in the"), ("zorg", "zorg")]

@@ -11,6 +11,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 from workbench.treebank.edits.alignment import edit_distance
@@ -39,6 +40,8 @@ _EXCHANGED = str.maketrans(
 )
 _SAME = str.maketrans(usual_letters(LETTERS.same))
 _DIGRAPH = re.compile("|".join(f"[{each.after}]{each.letter}" for each in LETTERS.digraphs))
+#: The letters before this code point are Latin ones, which need no name to be told apart.
+_AFTER_LATIN = 0x250
 _STRETCHED = re.compile(r"(.)\1\1+")
 
 
@@ -159,6 +162,32 @@ def _look_alike_cost(form: str, word: str) -> float:
     if len(_DIGRAPH.findall(form)) > len(_DIGRAPH.findall(word)):
         cost += _SLIP
     return cost
+
+
+def difference(form: str, correct: str) -> str:
+    """Say in words how a form departs from its right spelling, since the two may look the same."""
+    said = []
+    for kind, start, end, first, last in SequenceMatcher(None, form, correct).get_opcodes():
+        written, meant = _names(form[start:end]), _names(correct[first:last])
+        if kind == "replace":
+            said.append(f"{written} for {meant}")
+        elif kind != "equal":
+            said.append(f"extra {written}" if written else f"no {meant}")
+    return "; ".join(dict.fromkeys(said))
+
+
+def _names(letters: str) -> str:
+    names = (
+        letter if letter.isalnum() and ord(letter) < _AFTER_LATIN else _short_name(letter)
+        for letter in letters
+    )
+    return ", ".join(names)
+
+
+def _short_name(letter: str) -> str:
+    """Return Unicode's name for a character, without that of its script."""
+    name = unicodedata.name(letter, f"U+{ord(letter):04X}").lower()
+    return name.rpartition("letter ")[2]
 
 
 def _with_deletions(word: str) -> set[str]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from workbench.annotation.spellings.likely import Speller, WordCounts
+from workbench.annotation.spellings.likely import Speller, WordCounts, difference
 from workbench.progress import Progress
 from workbench.project.db.rows import Stored
 from workbench.project.entry import Filter, Split, Status
@@ -37,9 +37,9 @@ class UnknownForm(NamedTuple):
     times: int
     #: These are the likely right spellings, best first.
     likely: list[str]
+    #: This says how the form departs from the first of them.
+    difference: str
     example: str
-    #: This is the id of the sentence that the example is from.
-    sentence: int
 
 
 def unknown_forms(
@@ -47,14 +47,13 @@ def unknown_forms(
 ) -> list[UnknownForm]:
     """List the commonest unknown forms. `spellings` are those in force, which settle a form too."""
     right = _right_words(project, knowledge, progress)
-    pool, first_seen = WordCounts(), dict[str, tuple[int, list[str]]]()
+    pool, first_seen = WordCounts(), dict[str, list[str]]()
     for number, stored in enumerate(project.scan(_POOL)):
         progress.check()
         forms = [plain_letters(form) for form in _written_forms(stored)]
         pool.add(forms, with_pairs=number < _SENTENCES_WITH_PAIRS)
         for form in forms:
-            if form not in first_seen:
-                first_seen[form] = stored.id, forms
+            first_seen.setdefault(form, forms)
     writing = writing_of(knowledge)
     speller = Speller(right, pool, writing)
     found = []
@@ -62,8 +61,10 @@ def unknown_forms(
         progress.check()
         if not spellings.of(form):
             likely = [each for each in speller.suggestions(form) if _is_right(each, spellings)]
-            id, forms = first_seen[form]
-            found.append(UnknownForm(form, times, likely, _example(form, forms), id))
+            differs = difference(form, likely[0]) if likely else ""
+            found.append(
+                UnknownForm(form, times, likely, differs, _example(form, first_seen[form]))
+            )
             if len(found) == MOST_LISTED:
                 break
     return found

@@ -31,7 +31,7 @@ class SpellingDialog(Dialog):
             line.setFont(session.preferences.text_font())
             fields.addRow(line.accessibleName(), line)
         self.body.addLayout(fields)
-        hint = "Put a space where one is missing, and leave out one that breaks up a word."
+        hint = "Either may hold spaces, so as to split or to join words."
         self.body.addWidget(label(hint, "muted", wrap=True))
         self.body.addWidget(self.fault)
         if form:

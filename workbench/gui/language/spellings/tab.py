@@ -67,12 +67,13 @@ class SpellingsTab(Panel):
             self.export_button,
         )
         self.heading = label("Your spellings", "heading")
+        self.heading.setMinimumHeight(self.unknown.only_likely.sizeHint().height())
         left = QWidget()
         column_in(left, self.heading, self.pages, grow=self.pages, spacing=SPACING)
         lists = QSplitter(childrenCollapsible=False, handleWidth=2 * SPACING)
         lists.addWidget(left)
         lists.addWidget(self.unknown)
-        lists.setSizes([3400, 6600])
+        lists.setSizes([2800, 7200])
         column_in(
             self, label(_PURPOSE, "muted", wrap=True), top, lists, grow=lists, spacing=SPACING
         )

@@ -28,7 +28,7 @@ from workbench.gui.widgets.table import sentence_cell
 from workbench.treebank.knowledge.spellings import checked_misspelling
 from workbench.treebank.text.direction import isolate
 
-_HEADERS = ["Form", "Times", "Likely spelling", "Example"]
+_HEADERS = ["Form", "Likely spelling", "Difference", "Times", "Example"]
 
 
 class UnknownList(QWidget):
@@ -40,7 +40,7 @@ class UnknownList(QWidget):
         self._session = session
         self._given: list[UnknownForm] = []
         self.listed: list[UnknownForm] = []
-        self.table = ResultTable("Unknown forms", stretch=3)
+        self.table = ResultTable("Unknown forms", stretch=4)
         self.empty = EmptyState("Reading the pool…", icon="search")
         self.only_likely = QCheckBox("Only those with a likely spelling")
         self.only_likely.setChecked(True)
@@ -102,7 +102,13 @@ class UnknownList(QWidget):
         self.table.clearSelection()
         self.listed = [each for each in self._given if every or each.likely]
         rows = [
-            (each.form, each.times, "".join(each.likely[:1]), sentence_cell(each.example))
+            (
+                each.form,
+                "".join(each.likely[:1]),
+                each.difference,
+                each.times,
+                sentence_cell(each.example),
+            )
             for each in self.listed
         ]
         self.table.show_table(Table(_HEADERS, rows))
