@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.models.arrays import Array, State
+from workbench.models.grammar.imposed import ImposedRules
 from workbench.models.kernels.columns import TAGS
 from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
@@ -13,9 +14,10 @@ from workbench.models.model import Model
 from workbench.models.parsers.batch import Batch, Codebook
 from workbench.models.parsers.conventions import Attachments
 from workbench.models.parsers.graph.parser import decode
-from workbench.models.parsers.parser import Parse, Parser
+from workbench.models.parsers.parser import ArcOdds, Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
+from workbench.models.steps.grammar import GrammarStep
 from workbench.models.steps.parser.builder import TreeBuilder
 from workbench.models.steps.parser.step import ParserStep
 from workbench.models.steps.step import Pipeline
@@ -80,6 +82,9 @@ class _PriorParser(Parser):
         return self.prior.relation_probabilities(batch, heads)
 
     def parse(self, batch: Batch) -> Parse:
+        return decode(self, batch)[0]
+
+    def parse_with_odds(self, batch: Batch) -> tuple[Parse, ArcOdds]:
         return decode(self, batch)
 
     def state(self) -> State:
@@ -113,7 +118,12 @@ def starter_model() -> Model:
         prior=prior,
         conventions=Attachments.fit([], lexicon.spelling),
     )
-    steps = [TokenizerStep(RULES), TaggerStep(ClassTagger(lexicon, None)), ParserStep(builder)]
+    steps = [
+        TokenizerStep(RULES),
+        TaggerStep(ClassTagger(lexicon, None)),
+        ParserStep(builder),
+        GrammarStep(ImposedRules()),
+    ]
     model = Model(
         recipe=Recipe(),
         steps=Pipeline(steps),

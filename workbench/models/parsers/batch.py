@@ -224,6 +224,10 @@ class Codebook:
     def state(self) -> dict[str, Any]:
         return self._state
 
+    def tag_number(self, tag: str) -> int:
+        """The tag's value in the column `TAG`. All the tags that were never seen share one."""
+        return self._tags.get(tag, TAGS - 1)
+
     def encode(
         self, sentences: Sequence[Sentence], weights: Sequence[float] | None = None
     ) -> Batch:
@@ -298,7 +302,7 @@ class Codebook:
             whole=(code(tag), code(f"{tag} {xpos}"), code(f"{tag} {feats}")),
             parts=(
                 *map(code, values),
-                self._tags.get(tag, TAGS - 1),
+                self.tag_number(tag),
                 _ROLES.get(tag, columns.OTHER),
             ),
         )

@@ -22,7 +22,7 @@ from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.bilstm.layers import ForwardPass
 from workbench.models.parsers.bilstm.network import BiLSTM, vectors_of
 from workbench.models.parsers.graph.arcs import ArcModel
-from workbench.models.parsers.parser import Parse, Parser
+from workbench.models.parsers.parser import ArcOdds, Parse, Parser
 from workbench.models.parsers.settings import CommitteeSettings, EncoderSettings
 from workbench.models.parsers.transition.parser import TransitionParser
 from workbench.models.parsers.transition.scorer import Scorer, fit_labeller, label_probabilities
@@ -129,14 +129,21 @@ class _Votes(NamedTuple):
     counted_parses: list[Parse]
 
 
+class _RelationVotes(NamedTuple):
+    """Each array is [row, relation]. The rows of the first two are probabilities."""
+
+    by_all: Array
+    by_networks: Array
+    #: The labeller counts only where the others left the relation in doubt.
+    counted: Array
+
+
 class _Election(NamedTuple):
     votes: _Votes
     #: The winning heads, and their places in the [word, head] tables, both as [row].
     heads: Array
     cells: Array
-    #: The probabilities [row, relation] by all the voters, and by the networks alone.
-    relations: Array
-    network_relations: Array
+    relations: _RelationVotes
 
 
 @dataclass(frozen=True)
@@ -210,17 +217,27 @@ class Committee(Parser):
         return self.fit(batch, settings, seed, progress, self)
 
     def parse(self, batch: Batch) -> Parse:
-        if not batch.rated:
-            election = self._elect(batch, everyone=False)
-            labels = election.relations.argmax(axis=1)
-            return Parse(election.heads, labels, confidence=np.zeros(len(labels), np.float32))
-        heads, labels, features = self.decide(batch)
-        odds = np.array(self.weights.calibration, np.float32) @ features
-        return Parse(heads, labels, 1 / (1 + np.exp(-odds)))
+        return self.parse_with_odds(batch)[0]
+
+    def parse_with_odds(self, batch: Batch) -> tuple[Parse, ArcOdds]:
+        election = self._elect(batch, everyone=batch.rated)
+        labels = election.relations.by_all.argmax(axis=1)
+        confidence = np.zeros(len(labels), np.float32)
+        if batch.rated:
+            features = self._evidence(batch, election)
+            log_odds = np.array(self.weights.calibration, np.float32) @ features
+            confidence = 1 / (1 + np.exp(-log_odds))
+        odds = ArcOdds(election.votes.counted_tables, election.relations.counted)
+        return Parse(election.heads, labels, confidence), odds
 
     def decide(self, batch: Batch) -> tuple[Array, Array, Array]:
         """The heads [row], the relations [row], and what confidence rests on, as [feature, row]."""
-        votes, heads, cells, relations, by_network = self._elect(batch, everyone=True)
+        election = self._elect(batch, everyone=True)
+        labels = election.relations.by_all.argmax(axis=1)
+        return election.heads, labels, self._evidence(batch, election)
+
+    def _evidence(self, batch: Batch, election: _Election) -> Array:
+        votes, heads, cells, (relations, by_network, _) = election
         labels = relations.argmax(axis=1)
         relation, network_relation = (
             np.where(heads > 0, probabilities[np.arange(len(heads)), labels], 0.99)
@@ -246,19 +263,19 @@ class Committee(Parser):
             doubts[batch.firsts + heads] ** 0.5,
             _mean(batch, doubts),
         ]
-        return heads, labels, np.array(features, np.float32)
+        return np.array(features, np.float32)
 
     def _elect(self, batch: Batch, everyone: bool) -> _Election:
         votes = self._vote(batch, everyone)
         heads, cells = best_trees(votes.counted_tables, batch.starts, batch.heads)
-        relations, by_network = self._relations(batch, heads, votes.passes, votes.counted_parses)
-        return _Election(votes, heads, cells, relations, by_network)
+        relations = self._relations(batch, heads, votes.passes, votes.counted_parses)
+        return _Election(votes, heads, cells, relations)
 
     def head_probabilities(self, batch: Batch) -> Array:
         return self._vote(batch, everyone=True).tables
 
     def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
-        return self._relations(batch, heads, self._forward(batch), [])[0]
+        return self._relations(batch, heads, self._forward(batch), []).by_all
 
     def _forward(self, batch: Batch) -> list[ForwardPass]:
         vectors = vectors_of(batch, self.networks[0].encoder, SILENT)
@@ -332,8 +349,8 @@ class Committee(Parser):
 
     def _relations(
         self, batch: Batch, heads: Array, passes: list[ForwardPass], parses: list[Parse]
-    ) -> tuple[Array, Array]:
-        """The probabilities [row, relation] by all the voters, and by the networks alone.
+    ) -> _RelationVotes:
+        """Collect the votes on the relations.
 
         A transition parser votes on a word's relation only where it chose the head in `heads`
         [row].
@@ -351,8 +368,11 @@ class Committee(Parser):
         settled = clear_winners(probabilities, self.relation_lead)
         settled = np.where(batch.labels == UNKNOWN, settled, batch.labels)
         by_labeller = label_probabilities(self.labeller, replace(batch, labels=settled), heads)
-        probabilities += labeller * by_labeller
-        return probabilities / probabilities.sum(axis=1, keepdims=True), by_network
+        in_doubt = np.flatnonzero(settled == UNKNOWN)
+        by_all = probabilities + labeller * by_labeller
+        probabilities[in_doubt] = by_all[in_doubt]
+        by_all /= by_all.sum(axis=1, keepdims=True)
+        return _RelationVotes(by_all=by_all, by_networks=by_network, counted=probabilities)
 
     def state(self) -> State:
         return {

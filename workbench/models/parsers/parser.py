@@ -32,6 +32,15 @@ class Parse(NamedTuple):
         return tables
 
 
+class ArcOdds(NamedTuple):
+    """The weights from which a parser chose a batch's trees, whether or not it is `rated`."""
+
+    #: These are the [word, head] tables.
+    heads: Array
+    #: These are [row, relation], under the heads that were chosen.
+    relations: Array
+
+
 class Parser(ABC):
     """A method of parsing. It is immutable once fitted, so several threads may parse with it."""
 
@@ -58,6 +67,10 @@ class Parser(ABC):
 
         The model mends any result that is not one tree with all the given arcs.
         """
+
+    def parse_with_odds(self, batch: Batch) -> tuple[Parse, ArcOdds | None]:
+        """The parse, and what it was chosen from, if the parser weighs other arcs than its own."""
+        return self.parse(batch), None
 
     @abstractmethod
     def state(self) -> State: ...

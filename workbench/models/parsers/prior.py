@@ -4,6 +4,7 @@ It settles what a parser leaves open: a word with no head, or the order of unlik
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -36,9 +37,13 @@ class Prior:
 
     def relation_probabilities(self, batch: Batch, heads: Array) -> Array:
         """The probabilities [row, relation] of each word's relation in the trees `heads` [row]."""
-        cells = _cells(batch, np.arange(len(heads)), heads)
-        seen = self.counts[cells] + 0.01 * self.counts.sum(axis=(1, 2))[cells[0]] + 1e-3
-        return seen / seen.sum(axis=1, keepdims=True)
+        return self.relation_shares[_cells(batch, np.arange(len(heads)), heads)]
+
+    @cached_property
+    def relation_shares(self) -> Array:
+        """Each relation's smoothed share of the arcs of a kind, as float32 shaped like `counts`."""
+        seen = self.counts + 0.01 * self.counts.sum(axis=(1, 2), keepdims=True) + 1e-3
+        return (seen / seen.sum(axis=3, keepdims=True)).astype(np.float32)
 
     def state(self) -> State:
         return {"counts": self.counts}

@@ -9,7 +9,7 @@ from workbench.models.arrays import Array, State
 from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.graph.arcs import ArcModel
-from workbench.models.parsers.parser import Parse, Parser
+from workbench.models.parsers.parser import ArcOdds, Parse, Parser
 from workbench.models.parsers.settings import GraphSettings
 from workbench.models.parsers.transition.scorer import Scorer, fit_labeller, label_probabilities
 from workbench.progress import Progress
@@ -45,6 +45,9 @@ class GraphParser(Parser):
         return label_probabilities(self.labeller, batch, heads)
 
     def parse(self, batch: Batch) -> Parse:
+        return decode(self, batch)[0]
+
+    def parse_with_odds(self, batch: Batch) -> tuple[Parse, ArcOdds]:
         return decode(self, batch)
 
     def state(self) -> State:
@@ -55,10 +58,10 @@ class GraphParser(Parser):
         return cls(ArcModel.restore(state["arcs"]), Scorer.restore(state["labeller"], relations))
 
 
-def decode(parser: Parser, batch: Batch) -> Parse:
+def decode(parser: Parser, batch: Batch) -> tuple[Parse, ArcOdds]:
     """The tree with the most right heads to be expected, by the parser's own probabilities."""
     tables = parser.head_probabilities(batch)
     heads, cells = best_trees(tables, batch.starts, batch.heads)
     relations = parser.relation_probabilities(batch, heads)
     sure = np.where(heads > 0, relations.max(axis=1), 1)
-    return Parse(heads, relations.argmax(axis=1), tables[cells] * sure)
+    return Parse(heads, relations.argmax(axis=1), tables[cells] * sure), ArcOdds(tables, relations)

@@ -1,6 +1,7 @@
 """A parser with what a model adds to it, so that every result is one well-formed tree."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from workbench.models.arrays import Array
 from workbench.models.kernels.graph.trees import best_trees, faulty
 from workbench.models.parsers.batch import Batch, Codebook
 from workbench.models.parsers.conventions import Attachments, kinds_of
-from workbench.models.parsers.parser import Parse, Parser
+from workbench.models.parsers.parser import ArcOdds, Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.treebank.sentence import ARC, EMPTY, Author, Cell
 
@@ -16,6 +17,17 @@ from workbench.treebank.sentence import ARC, EMPTY, Author, Cell
 _PARSED = "".join(Author.MODEL for _ in ARC)
 #: An arc that had to be mended gets this share of the prior's confidence in it.
 _MENDED_CONFIDENCE = 0.2
+
+
+class TreeDraft(NamedTuple):
+    """What the parser made of a batch, kept for the steps that may have to choose other arcs."""
+
+    batch: Batch
+    #: This is the parser's own result, before it was mended or given the conventions.
+    parse: Parse
+    odds: ArcOdds | None
+    #: This is true where a convention changed the arc, as [row].
+    is_conventional: Array
 
 
 @dataclass(frozen=True)
@@ -37,13 +49,40 @@ class TreeBuilder:
         prior = self.prior.relation_probabilities(batch, heads)
         return self.parser.relation_probabilities(batch, heads) + self.prior_share * prior
 
-    def attach(self, batch: Batch) -> None:
+    def attach(self, batch: Batch) -> TreeDraft:
         """Fill, in place, the heads and relations that the batch's sentences lack."""
-        parse = self.parser.parse(batch)
+        own, odds = self.parser.parse_with_odds(batch)
+        parse = Parse(*(each.copy() for each in own))
         self._mend(batch, parse)
+        heads, labels = parse.heads.copy(), parse.labels.copy()
         kinds = kinds_of(batch.sentences, self.codebook.lexicon.spelling)
         relations = self.conventions.impose(batch, kinds, parse, self)
         self._write(batch, parse, relations)
+        return TreeDraft(batch, own, odds, (heads != parse.heads) | (labels != parse.labels))
+
+    def arc_odds(self, draft: TreeDraft, which: Array) -> ArcOdds:
+        """The probabilities for the draft's sentences in `which`, without parsing them again."""
+        part, rows = draft.batch.pick(which), draft.batch.rows_of(which)
+        parse = Parse(*(each[rows] for each in draft.parse))
+        lines = part.table_rows[:-1]
+        sizes = np.diff(part.table_rows)
+        heads = self.prior.head_probabilities(part)
+        heads /= np.repeat(np.add.reduceat(heads, lines), sizes)
+        relations = self.prior.relation_probabilities(part, np.maximum(parse.heads, 0))
+        if draft.odds:
+            cells = np.repeat(draft.batch.table_rows[rows] - lines, sizes) + np.arange(len(heads))
+            heads = draft.odds.heads[cells] + self.prior_share * heads
+            heads /= np.repeat(np.add.reduceat(heads, lines), sizes)
+            relations = draft.odds.relations[rows] + self.prior_share * relations
+            return ArcOdds(heads, relations / relations.sum(axis=1, keepdims=True))
+        # This parser says only how sure it is of its own arc. The prior shares out its doubt, half
+        # of which is about the head and half about the relation.
+        sure = np.sqrt(parse.confidence.clip(0, 1 - self.prior_share))
+        heads *= np.repeat(1 - sure, sizes)
+        heads[lines + np.maximum(parse.heads, 0)] += sure
+        relations *= (1 - sure)[:, None]
+        relations[np.arange(len(rows)), parse.labels] += sure
+        return ArcOdds(heads, relations)
 
     def _mend(self, batch: Batch, parse: Parse) -> None:
         """Replace, in place, what is no tree with the given arcs by the nearest that is."""

@@ -42,7 +42,7 @@ class ParserStep(Step):
         tag_doubts = np.zeros(len(batch.words), np.float32)
         if draft := chunk.results["tag draft"]:
             tag_doubts[batch.positions > 0] = np.maximum(1 - draft.sure, 0)
-        self.builder.attach(
+        chunk.results["trees"] = self.builder.attach(
             replace(batch, tag_doubts=tag_doubts, rated=chunk.rated, tuned=tuned_encoder(inputs))
         )
 

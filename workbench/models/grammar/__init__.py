@@ -1,0 +1,12 @@
+"""Making proposals keep to UD's rules, and avoid what the user has forbidden.
+
+| Module | Does |
+|---|---|
+| `rules.py` | states UD's rules, under the names that its validator gives them |
+| `tables.py` | turns trees into tables for the kernels, and finds the rules that they break |
+| `imposed.py` | learns from the user's trees which rules to impose |
+| `choices.py` | gathers a model's probabilities for what else each word could be |
+| `lemmas.py` | finds a listed lemma for an auxiliary |
+| `repairing.py` | mends the proposals that break a rule |
+| `avoiding.py` | changes a proposal until none of the user's patterns matches |
+"""
