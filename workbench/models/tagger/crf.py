@@ -5,7 +5,7 @@ their tags, and the letters of a lemma with their vowel points. Either is called
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -85,6 +85,20 @@ class Crf:
                 random=noise,
             )
         return cls(features=features, weights=rounded(weights), transitions=transitions)
+
+    def with_counted_transitions(self, labels: Array, starts: Array, share: float) -> Self:
+        """Add to the transitions a share of how much more often than by chance they occur.
+
+        The arguments are as in `fit`. The measure is pointwise mutual information, smoothed.
+        """
+        follows = np.ones(len(labels), bool)
+        follows[starts[starts < len(labels)]] = False
+        pairs = np.column_stack([np.roll(labels, 1), labels])[follows]
+        counts = np.zeros_like(self.transitions)
+        np.add.at(counts, tuple(pairs[(pairs != tagging.ABSENT).all(axis=1)].T), 1)
+        by_chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(counts.sum(), 1)
+        added = np.log((counts + 1) / (by_chance + 1)) * share
+        return replace(self, transitions=(self.transitions + added).astype(np.float32))
 
     def scores(self, keys: Iterable[Array]) -> Array:
         """Return the scores [item, label] of `keys` [item, template], which come in blocks."""

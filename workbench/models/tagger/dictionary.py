@@ -13,11 +13,16 @@ from workbench.models.arrays import Array, State, stored, stored_texts
 from workbench.models.kernels import tagging
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.tagger.keys import KeyTable, distinct, letters, spell
-from workbench.models.tagger.templates import ENTRIES
+from workbench.models.tagger.templates import RELATIVES
 from workbench.models.tagger.text import EncodedText
 
 #: A word is also looked up without an affix, since what is left may be a known word.
 _WITHOUT_AFFIX = ["stem1", "stem2", "stem3", "tail1", "tail2", "unmutated"]
+#: Where `RELATIVES` are counted, a word is also looked up as a stem, and its first and last
+#: letters as other things. In Chinese, those letters are often words.
+_AS_OTHERS = [
+    *("as_stem", "initial_as_word", "final_as_word", "initial_as_final", "final_as_initial")
+]
 #: All three attributes have this value for a spelling that training never showed.
 UNSEEN = 1
 
@@ -32,7 +37,14 @@ class TagDictionary:
 
     @classmethod
     def fit(
-        cls, text: EncodedText, *, starts: Array, tags: Array, tag_count: int, lemmas: Array
+        cls,
+        text: EncodedText,
+        *,
+        entries: list[str],
+        starts: Array,
+        tags: Array,
+        tag_count: int,
+        lemmas: Array,
     ) -> tuple[Self, EncodedText]:
         """Count the `tags` [word], and return the dictionary and the text with its attributes.
 
@@ -41,12 +53,12 @@ class TagDictionary:
         `lemmas` [word] has the keys of the lemmas, each of which counts as a word with that tag.
         """
         other_lemmas = lemmas * (lemmas != text["word"])
-        keys = np.column_stack([*(text[name] for name in ENTRIES), other_lemmas])
+        keys = np.column_stack([*(text[name] for name in entries), other_lemmas])
         spellings, rows = distinct(keys)
         counts = np.zeros((len(spellings), tag_count), np.int32)
         word, column = np.nonzero((rows != ABSENT) & (tags != ABSENT)[:, None])
         np.add.at(counts, (rows[word, column], tags[word]), 1)
-        dictionary = cls(entries=ENTRIES, spellings=KeyTable(spellings), counts=counts)
+        dictionary = cls(entries=entries, spellings=KeyTable(spellings), counts=counts)
         attributes = dictionary._attributes(
             dictionary._queries(text)[text.words], starts=starts, counted=rows, tags=tags
         )
@@ -69,17 +81,25 @@ class TagDictionary:
             return np.zeros(self.counts.shape[1], bool)
         return np.asarray(self.counts[row] > 0)
 
+    @property
+    def _asked(self) -> list[str]:
+        """These are the attributes under which a word is looked up."""
+        if set(RELATIVES) <= set(self.entries):
+            return self.entries + _WITHOUT_AFFIX + _AS_OTHERS
+        return self.entries + _WITHOUT_AFFIX
+
     def _queries(self, text: EncodedText) -> Array:
         """Return the rows [form, query] of `counts` that each form is looked up in."""
-        wanted = np.column_stack([text.of_forms[name] for name in self.entries + _WITHOUT_AFFIX])
+        wanted = np.column_stack([text.of_forms[name] for name in self._asked])
         return self.spellings.find(wanted)
 
     def _attributes(
         self, queries: Array, *, starts: Array, counted: Array, tags: Array
     ) -> dict[str, Array]:
         """Name the results of `tagging.recall`, which explains the arguments."""
-        asked = self.entries + _WITHOUT_AFFIX
-        names = [f"{query}.{summary}" for summary in ("tag", "sure", "tags") for query in asked]
+        names = [
+            f"{query}.{summary}" for summary in ("tag", "sure", "tags") for query in self._asked
+        ]
         recalled = np.empty((len(queries), len(names)), np.uint64)
         tagging.recall(self.counts, queries, starts, counted, tags, recalled)
         return dict(zip(names, recalled.T, strict=True))

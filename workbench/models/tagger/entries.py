@@ -64,8 +64,9 @@ class BoundAnalysis(NamedTuple):
 class EntryFitter:
     """Compares entries with the analyses of one inventory, and remembers the results."""
 
-    def __init__(self, inventory: Inventory) -> None:
-        self._inventory = inventory
+    def __init__(self, inventory: Inventory, first_lead: float = 0.0) -> None:
+        """`first_lead` is a penalty for all of a word's alternatives but the first."""
+        self._inventory, self._first_lead = inventory, first_lead
         features = [features_of(feats) for _, _, feats in inventory.analyses]
         self._sizes = np.array([len(each) for each in features])
         #: For each feature's name, these are its values [analysis], which are "" where it has none.
@@ -125,6 +126,7 @@ class EntryFitter:
 
     def _fit(self, demands: tuple[Demand, ...]) -> EntryFit:
         table = np.array([self._penalties(demand) for demand in demands])
+        table[1:] += self._first_lead
         return EntryFit(table.min(axis=0), table.argmin(axis=0).astype(np.int32))
 
     def _bound(self, alternatives: Alternatives, number: int, analysis: Analysis) -> BoundAnalysis:

@@ -1,12 +1,20 @@
 """The user's dictionary as examples, from which a tagger learns about the words that it lacks."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from statistics import mean
 from typing import NamedTuple
 
 from workbench.models.tagger.entries import EntryFitter
 from workbench.models.tagger.inventory import Analysis, Inventory
-from workbench.treebank.knowledge.dictionary import features_of, with_features
+from workbench.treebank.knowledge.dictionary import (
+    Alternatives,
+    DictionaryIndex,
+    agrees,
+    features_of,
+    with_features,
+)
 from workbench.treebank.knowledge.facts import DictionaryEntry
 from workbench.treebank.sentence import EMPTY, Word
 
@@ -53,11 +61,38 @@ def lessons_from(
             feats = with_features(EMPTY, demand.feats) if has_feats else EMPTY
             if demand.is_whole or not has_feats:
                 analysis = entry.upos, xpos_for(form, entry.upos, feats), feats
-            # A lemma alone does not show how lemmas are made from forms.
-            lemma = entry.lemma if has_lemmas and entry.form and entry.lemma else EMPTY
+            # A lemma alone does not show how lemmas are made from forms. Between rival lemmas the
+            # lemmatiser is to choose by what it has learnt from other words.
+            rivals = {each.lemma for each in by_form[form] if each.upos == entry.upos}
+            teaches_lemma = has_lemmas and entry.form and entry.lemma and len(rivals) == 1
+            lemma = entry.lemma if teaches_lemma else EMPTY
             word = Word(form, lemma=lemma, upos=entry.upos, feats=feats)
             lessons.append(Lesson(word, analysis, _WEIGHT / len(by_form[form])))
     return lessons
+
+
+def lead_of_first_entries(entries: Sequence[DictionaryEntry], words: Sequence[Word]) -> float:
+    """Return how far to favour the first of a form's entries, as a log of odds.
+
+    Many dictionaries give the commonest reading first, and others are in alphabetical order. The
+    trees' `words` show which kind this one is, and a lead that may be chance counts for nothing.
+    """
+    dictionary = DictionaryIndex(entries)
+    if not dictionary:
+        return 0.0
+    outcomes: defaultdict[Alternatives, list[bool]] = defaultdict(list)
+    for word in words:
+        alternatives = dictionary.of_form(word.form)
+        right = [agrees(word, entry) for entry in alternatives]
+        if any(right) and not all(right):
+            outcomes[alternatives].append(right[0])
+    # Each form counts once, and the counts start at 1. This is Mantel and Haenszel's odds ratio.
+    won, lost = 1.0, 1.0
+    for alternatives, firsts in outcomes.items():
+        won += mean(firsts) * (1 - 1 / len(alternatives))
+        lost += (1 - mean(firsts)) / len(alternatives)
+    error = math.sqrt(1 / won + 1 / lost)
+    return max(0.0, math.log(won / lost) - error)
 
 
 class _XposGuesser:

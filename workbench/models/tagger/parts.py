@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from workbench.models.arrays import Array, State, require, stored, stored_rows
+from workbench.models.arrays import Array, State, require, stored, stored_number, stored_rows
 from workbench.models.encoder.tags import TagProbe
 from workbench.models.kernels.tagging import ABSENT
 from workbench.models.lexicon.lexicon import Lexicon
@@ -67,6 +67,8 @@ class TaggerParts:
     borrowed: bool = False
     #: These are the numbers of the analyses that no tree or entry of the user's has.
     only_borrowed: Sequence[int] = ()
+    #: The first of a form's entries in the user's dictionary has this lead over the others.
+    first_entry_lead: float = 0.0
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> EncodedText:
         """Return the forms of these sentences with all the attributes that the first pass reads."""
@@ -83,7 +85,7 @@ class TaggerParts:
 
     @functools.cached_property
     def fitter(self) -> EntryFitter:
-        return EntryFitter(self.inventory)
+        return EntryFitter(self.inventory, self.first_entry_lead)
 
     def proposable(self, language: str) -> list[Analysis]:
         """Return each of the inventory's analyses as it may be proposed for this language."""
@@ -225,6 +227,7 @@ class TaggerParts:
             "calibration": self.calibration,
             "borrowed": self.borrowed,
             "only_borrowed": list(self.only_borrowed),
+            "first_entry_lead": self.first_entry_lead,
         }
 
     def state_with_lexicon(self) -> State:
@@ -272,6 +275,7 @@ class TaggerParts:
             calibration=stored(state, "calibration", np.float32, len(TAGS), confidence.KINDS),
             borrowed=bool(state["borrowed"]),
             only_borrowed=only_borrowed,
+            first_entry_lead=stored_number({"first_entry_lead": 0.0} | state, "first_entry_lead"),
         )
 
 

@@ -38,6 +38,8 @@ def _each(template: str, numbers: range = range(DEPENDENTS)) -> list[str]:
 
 #: The tag dictionary counts a word's tags under each of these attributes.
 ENTRIES = ["cased", "word", "skeleton", "start", "end", "initial", "final"]
+#: It also counts them under these, if the user's dictionary is learnt.
+RELATIVES = ["kin", "end2", "end4", "start3", "start5"]
 
 #: The first pass reads only the words.
 WORDS = Features(
@@ -103,6 +105,24 @@ TREE = Features(
         *_each("relation@dependent#* suffix1@dependent#*"),
         *_each("relation@dependent#* prefix2@dependent#*"),
     ],
+    shared=[],
+)
+
+#: The first pass reads these too if it learns the user's dictionary, where many of the words that
+#: it does not know have a relative.
+LISTED = Features(
+    upos=[
+        *("kin.tag suffix1", "kin.sure", "as_stem.sure", "start3.sure", "start5.sure"),
+        *("stem1.tag", "stem2.tag", "tail1.tag", "tail2.tag"),
+        *("end2.sure", "end4.sure", "end2.tags", "end.tags"),
+        *("initial_as_word.tag", "final_as_word.tag", "initial_as_word.tag final_as_word.tag"),
+        *("initial_as_final.tag", "final_as_initial.tag", "initial.tag length", "final.tag length"),
+        # These let the unknown words have weights of their own.
+        *("word.sure word.tag@-1", "word.sure word.tag@1", "word.sure word@-1", "word.sure word@1"),
+        *("word.sure shape", "word.sure length", "word.sure prefix1"),
+        *("word.sure suffix1", "word.sure suffix2", "word.tags@-1"),
+    ],
+    analysis=[],
     shared=[],
 )
 

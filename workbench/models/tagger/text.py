@@ -269,6 +269,19 @@ def _form_attributes(forms: list[str], lexicon: Lexicon) -> dict[str, Array]:
         found[f"stem{n}"] = stems * (length > n + 1)
     for n in (1, 2):
         found[f"tail{n}"] = spell(codes[:, n:]) * (length > n + 1)
+    # These find the relatives of a word in a tag dictionary that has many words: see `RELATIVES`.
+    found |= {
+        "kin": (found["stem1"] + 7) * (length > 3),
+        "end2": (ends[:, 1] + 8) * (length > 2),
+        "end4": (ends[:, 3] + 9) * (length > 4),
+        "start3": (starts[:, 2] + 10) * (length > 3),
+        "start5": (starts[:, 4] + 11) * (length > 4),
+        "as_stem": found["word"] + 7,
+        "initial_as_word": starts[:, 0] * (length > 1),
+        "final_as_word": ends[:, 0] * (length > 1),
+        "initial_as_final": starts[:, 0] + 6,
+        "final_as_initial": ends[:, 0] + 5,
+    }
     for n in range(1, 6):
         found[f"prefix{n}"] = starts[:, n - 1] * (length >= n)
         found[f"suffix{n}"] = ends[:, n - 1] * (length >= n)

@@ -26,7 +26,7 @@ from workbench.models.tagger.keys import Templates, letters, spell
 from workbench.models.tagger.known import given_tags
 from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser
 from workbench.models.tagger.lemmas.rewrites import Lemmatised
-from workbench.models.tagger.lessons import lessons_from
+from workbench.models.tagger.lessons import lead_of_first_entries, lessons_from
 from workbench.models.tagger.morphology import Morphology, UsualAnalyses
 from workbench.models.tagger.parts import Adviser, TaggerParts, carried
 from workbench.models.tagger.passes import Pass
@@ -48,6 +48,8 @@ _SECOND = _PassSchedules(crf=Schedule(epochs=4, pace=0.5), morphology=Schedule(e
 #: With fewer parsed trees than this, there is no second pass.
 _FEW_TREES = 10
 _FOLDS = 3
+#: This is the `share` of `Crf.with_counted_transitions`.
+_COUNTED_TRANSITIONS = 0.5
 #: The tagger of a fold learns from at most so many trees. More would cost much and change little.
 _FOLD_TREES = 3000
 
@@ -73,6 +75,8 @@ class TaggedTrees:
     adviser: Adviser | None
     #: These are the numbers of the analyses that only the adviser has.
     only_borrowed: list[int]
+    #: This is the result of `lead_of_first_entries`.
+    first_entry_lead: float
     trees: Sequence[Sentence]
     #: [sentence] This is true for an entry of the dictionary, which is a sentence of one word.
     is_lesson: Array
@@ -115,6 +119,7 @@ class TaggedTrees:
         )
         of_classes = {analysis for each in usage.values() for analysis in each.analyses}
         lessons = lessons_from(entries, words, found)
+        first_entry_lead = lead_of_first_entries(entries, words)
         analyses |= {lesson.analysis for lesson in lessons if lesson.analysis}
         new_tags = {lesson.word.upos for lesson in lessons} - {upos for upos, _, _ in analyses}
         analyses |= {(upos, EMPTY, EMPTY) for upos in new_tags}
@@ -156,6 +161,7 @@ class TaggedTrees:
             },
             adviser=adviser,
             only_borrowed=sorted(numbers(set(filter(None, translated)) - analyses).tolist()),
+            first_entry_lead=first_entry_lead,
             trees=trees,
             is_lesson=is_lesson,
             importance=np.array(importance, np.float32),
@@ -209,14 +215,18 @@ class TaggedTrees:
     def _without_second(self, *, lemmas: bool, seed: int, progress: Progress) -> TaggerParts:
         """Learn every part but the second pass. Without `lemmas`, the lemmatiser stays empty."""
         inventory, spelling = self.inventory, self.lexicon.spelling
+        features, entries, has_lessons = templates.WORDS, templates.ENTRIES, self.is_lesson.any()
+        if has_lessons:
+            features, entries = features.joined(templates.LISTED), entries + templates.RELATIVES
         dictionary, text = TagDictionary.fit(
             self.text,
+            entries=entries,
             starts=self._held_out_together(),
             tags=self.tags,
             tag_count=len(inventory.tags),
             lemmas=self._lemma_keys(),
         )
-        features, adviser, borrowed_lemmatiser = templates.WORDS, None, None
+        adviser, borrowed_lemmatiser = None, None
         if self.adviser:
             features = features.joined(templates.ADVICE)
             adviser = replace(
@@ -233,6 +243,10 @@ class TaggedTrees:
             seed=seed,
             progress=progress,
         )
+        if has_lessons:
+            # Entries have no context, so they teach the CRF to rely too little on it.
+            crf = first.crf.with_counted_transitions(self.tags, text.starts, _COUNTED_TRANSITIONS)
+            first = replace(first, crf=crf)
         probe = None
         if self.lexicon.encoder:
             importance = np.repeat(self.importance, np.diff(text.starts))
@@ -258,6 +272,7 @@ class TaggedTrees:
             lemmatiser=Lemmatiser.fit(counts, spelling, borrowed=borrowed_lemmatiser, seed=seed),
             calibration=CALIBRATION,
             only_borrowed=self.only_borrowed,
+            first_entry_lead=self.first_entry_lead,
         )
 
     def _held_out_together(self) -> Array:
