@@ -1,8 +1,8 @@
 """The learnt parts of a tagger, and the order in which they work on a text."""
 
 import functools
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,6 +18,7 @@ from workbench.models.tagger.dictionary import TagDictionary
 from workbench.models.tagger.entries import EntryFitter
 from workbench.models.tagger.fitting import proposable
 from workbench.models.tagger.inventory import Analysis, Inventory, tag_attribute
+from workbench.models.tagger.lemmas.agreement import morpheme_fit, morpheme_scores
 from workbench.models.tagger.lemmas.guesser import Lemmas, Query
 from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser, Lemmatises, borrowed_lemmas
 from workbench.models.tagger.lemmas.rules import RuleLemmatiser
@@ -26,12 +27,15 @@ from workbench.models.tagger.passes import Pass, PassResult, choose
 from workbench.models.tagger.text import EncodedText
 from workbench.models.tagger.tuned import TunedVoter
 from workbench.progress import SILENT
+from workbench.treebank.knowledge.writing import Writing
 from workbench.treebank.sentence import EMPTY, ROOT, TAGS, Sentence, Word
 
 #: A given lemma has at least this probability, even with a tag that does not suggest it.
 _OTHER_LEMMA = 0.02
 #: The second pass starts from the first's log probabilities of the tags, multiplied by this.
 _CARRIED = 0.8
+#: The copies that follow so many writings are kept, with the answers that they remember.
+_FOLLOWERS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +73,17 @@ class TaggerParts:
     only_borrowed: Sequence[int] = ()
     #: The first of a form's entries in the user's dictionary has this lead over the others.
     first_entry_lead: float = 0.0
+
+    def following(self, writing: Writing) -> "TaggerParts":
+        """Return these parts with a lemmatiser that follows this writing. The last are kept."""
+        return self._followers(writing)
+
+    @functools.cached_property
+    def _followers(self) -> Callable[[Writing], "TaggerParts"]:
+        def follower(writing: Writing) -> TaggerParts:
+            return replace(self, lemmatiser=self.lemmatiser.following(writing))
+
+        return functools.lru_cache(_FOLLOWERS)(follower)
 
     def read(self, sentences: Sequence[tuple[str, ...]]) -> EncodedText:
         """Return the forms of these sentences with all the attributes that the first pass reads."""
@@ -163,6 +178,7 @@ class TaggerParts:
         usual = self.usual.find(text, places, tags)
         prior = self.inventory.favouring(tags, usual, self.usual.bonus)
         prior += advice_scores(self.inventory, text, places, tags)
+        prior += morpheme_scores(self.lemmatiser, self.inventory, text, places, tags)
         scores = self.first.morphology.scores(text, places, tags, prior=prior)
         if voter:
             return voter.analyses(text["tuned"][places], tags, scores)
@@ -185,7 +201,8 @@ class TaggerParts:
         ]
         shares = np.array([lemmas.get(lemma, 0) for lemmas in lemmatiser.lemmas(queries)])
         had_tag = self.dictionary.tags(self.lexicon.spelling.normalise(lemma))
-        return (shares + _OTHER_LEMMA) * (had_tag[inventory.tag_of] + _OTHER_LEMMA)
+        fit = (shares + _OTHER_LEMMA) * (had_tag[inventory.tag_of] + _OTHER_LEMMA)
+        return fit * morpheme_fit(lemmatiser, inventory, lemma)
 
     @functools.cached_property
     def constant_cells(self) -> Array:

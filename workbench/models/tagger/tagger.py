@@ -15,6 +15,7 @@ from workbench.models.tagger.training import HeldOut, TaggedTrees
 from workbench.progress import SILENT, Progress
 from workbench.treebank.knowledge.dictionary import dictionary_of, with_features
 from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, DictionaryEntry, Knowledge
+from workbench.treebank.knowledge.writing import writing_of
 from workbench.treebank.provenance import copy_cells, needs_tags, open_tags
 from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
 from workbench.treebank.text.tokens import CLASSES, token_class
@@ -70,7 +71,8 @@ class Tagger:
 
     def knowing(self, knowledge: Knowledge) -> Self:
         """Return this tagger, bound by what the user knows about the language."""
-        return replace(self, knowledge=knowledge)
+        parts = self.parts and self.parts.following(writing_of(knowledge))
+        return replace(self, parts=parts, knowledge=knowledge)
 
     def fill(self, sentences: Sequence[Sentence], tuned: TunedEncoder | None = None) -> None:
         """Fill, in place, the tags that are empty or a model's. Arcs are not read."""

@@ -371,7 +371,9 @@ class Tagging:
             for form, ((upos, _, feats), listed, _) in zip(forms, analyses, strict=True)
             if len(listed) != 1
         ]
-        guesses = self._parts.lemmas(queries)
+        fitting = self._parts.lemmatiser.morphemes.fitting
+        xpos = [xpos for (_, xpos, _), listed, _ in analyses if len(listed) != 1]
+        guesses = list(map(fitting, self._parts.lemmas(queries), xpos))
         if not self._dictionary:
             return guesses
         remaining = iter(guesses)

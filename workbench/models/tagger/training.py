@@ -1,6 +1,5 @@
 """Training the parts of a tagger."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,15 +23,14 @@ from workbench.models.tagger.dictionary import TagDictionary
 from workbench.models.tagger.inventory import MAX_TAGS, Analysis, Inventory, tag_attribute
 from workbench.models.tagger.keys import Templates, letters, spell
 from workbench.models.tagger.known import given_tags
+from workbench.models.tagger.lemmas.examples import lemma_examples
 from workbench.models.tagger.lemmas.lemmatiser import Lemmatiser
-from workbench.models.tagger.lemmas.rewrites import Lemmatised
 from workbench.models.tagger.lessons import lead_of_first_entries, lessons_from
 from workbench.models.tagger.morphology import Morphology, UsualAnalyses
 from workbench.models.tagger.parts import Adviser, TaggerParts, carried
 from workbench.models.tagger.passes import Pass
 from workbench.models.tagger.text import EncodedText
 from workbench.progress import Progress
-from workbench.treebank.knowledge.dictionary import without_typo_marks
 from workbench.treebank.knowledge.facts import DictionaryEntry
 from workbench.treebank.sentence import EMPTY, Sentence
 
@@ -253,7 +251,7 @@ class TaggedTrees:
             probe = TagProbe.fit(
                 text["vectors"], self.tags, len(inventory.tags), importance, seed, progress.quiet()
             )
-        counts = self._lemma_counts() if lemmas else {}
+        counts = lemma_examples(self.trees, self.importance.tolist(), spelling) if lemmas else {}
         in_trees = np.where(text.words_in(self.is_lesson), ABSENT, self.analyses)
         return TaggerParts(
             lexicon=self.lexicon,
@@ -361,19 +359,3 @@ class TaggedTrees:
         normalise = self.lexicon.spelling.normalise
         lemmas = [word.lemma for tree in self.trees for word in tree.words]
         return spell(letters(["" if lemma == EMPTY else normalise(lemma) for lemma in lemmas]))
-
-    def _lemma_counts(self) -> dict[Lemmatised, float]:
-        """Count the examples of lemmas, each by the importance of its tree.
-
-        An empty lemma counts only where it seems to be meant: on a token such as a hashtag, in a
-        tree whose words mostly have lemmas.
-        """
-        token_class = self.lexicon.spelling.token_class
-        counts: defaultdict[tuple[str, str, str, str], float] = defaultdict(float)
-        for tree, weight in zip(self.trees, self.importance.tolist(), strict=True):
-            lemmatised = 2 * sum(word.lemma != EMPTY for word in tree.words) > len(tree.words)
-            for word in tree.words:
-                if word.lemma != EMPTY or (lemmatised and token_class(word.form)):
-                    feats = without_typo_marks(word.feats)
-                    counts[word.form, word.upos, feats, word.lemma] += weight
-        return {Lemmatised(*key): count for key, count in counts.items() if count > 0}
