@@ -169,3 +169,13 @@ def test_sud_is_checked_by_its_own_relations():
     assert all("SUD" in p.message and not repair_of(sud, p) for p in validate(sud))
     wrong = validate(edits.relabel(sud, 1, "nsubj"), Rules(scheme="sud"))
     assert [(p.word_id, p.code) for p in wrong] == [(1, "unknown-sud-relation")]
+
+
+def test_a_right_spelling_goes_when_its_word_is_split_merged_or_put_right():
+    marked = edits.mark_typo(tokenize("two kats sleep"), 2, "cats")
+    for edited in (
+        edits.split_word(marked, 2, ["ka", "ts"]),
+        edits.merge_words(marked, 1),
+        edits.set_field(marked, 2, "FORM", "cats"),
+    ):
+        assert not any("Correct" in row.misc or "Typo" in row.feats for row in edited.words)

@@ -208,7 +208,7 @@ class Pipeline:
         return Pipeline(step for step in earlier if set(step.gives) & set(kind.needs))
 
     def tag(self, sentences: list[Sentence], *, retag: bool) -> None:
-        """Run, in place, the steps that come before the parser, and those that finish their work."""
+        """Run, in place, the steps before the parser, and those that finish their work."""
         if retag:
             _clear_tags(sentences)
         chunk = Chunk(sentences, wants_trees=False)

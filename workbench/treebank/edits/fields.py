@@ -5,7 +5,13 @@ from workbench.treebank.edits import arcs
 from workbench.treebank.edits.draft import Draft, finished
 from workbench.treebank.edits.enhanced import follow_markers
 from workbench.treebank.edits.nodes import check_edge
-from workbench.treebank.edits.typos import adopt_marks, has_typo, misc_marks
+from workbench.treebank.edits.typos import (
+    adopt_marks,
+    correct_form,
+    forget_spelling,
+    has_typo,
+    misc_marks,
+)
 from workbench.treebank.edits.values import (
     cell,
     deps_of,
@@ -58,6 +64,8 @@ def _follow_marks(old: Word, new: Word) -> None:
     lost_misc = misc_marks(old) and not misc_marks(new)
     if old.form != new.form:
         new.drop_proposed_marks()
+        if correct_form(new) == new.form:
+            forget_spelling(new)
     elif (has_typo(old), misc_marks(old)) != (has_typo(new), misc_marks(new)):
         # To remove a part of what an entry proposed is to say that this is no typo.
         if lost_typo or lost_misc:

@@ -114,6 +114,14 @@ def adopt_marks(row: Word) -> None:
     row.credit([Cell.SPLIT], Author.PERSON)
 
 
+def forget_spelling(row: Word) -> None:
+    """Take a right spelling away from a word that is no longer the one it was given for."""
+    row.drop_proposed_marks()
+    if correct_form(row):
+        set_misc(row, CORRECT_FORM, None)
+        set_typo(row, typo=False)
+
+
 def take_tags(guess: Word, word: Word) -> None:
     """Copy a model's tags into the cells that it may change, with the marks that it proposes."""
     cells = provenance.open_tags(word)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits.draft import TOP, Draft, Node
+from workbench.treebank.edits.typos import forget_spelling
 from workbench.treebank.edits.values import (
     SPACING,
     blank_row,
@@ -34,7 +35,7 @@ def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
         raise WorkbenchError("Put a space where the word should be split.")
     draft = Draft(sentence)
     node = draft.node(word)
-    node.row.drop_proposed_marks()
+    forget_spelling(node.row)
     whole = node.row.form
     spaces = _spaces_between(whole, forms)
     if spaces is None and not node.token:
@@ -99,6 +100,8 @@ def merge_words(sentence: Sentence, word: int) -> Sentence:
         for node in (first, second):
             node.row.drop_proposed_marks()
             node.row.marked_by = Author.PERSON
+    forget_spelling(first.row)
+    forget_spelling(second.row)
     depths = [len(heads_above(sentence.heads, each)) for each in (word, word + 1)]
     kept, lost = (second, first) if depths[1] < depths[0] else (first, second)
     gap = " " if first.row.space_after and not first.token else ""

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence, QShowEvent
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
 from workbench.annotation.spellings import entries
@@ -79,7 +79,7 @@ class SpellingsTab(Panel):
         )
         self.setFocusProxy(self.text)
         self.add_command("Add a spelling…", self.add)
-        remove = self.add_command("Remove the spelling", self.remove, QKeySequence("Delete"))
+        remove = self.add_command("Remove the spelling", self.remove, "Delete")
         remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.addAction(remove)
         self.text.textChanged.connect(self._list)
