@@ -13,7 +13,7 @@ from workbench.project.project import Project
 from workbench.treebank import edits
 from workbench.treebank.edits.values import edges
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import AS_READ, UNRATED, pairs
+from workbench.treebank.sentence import AS_READ, UNRATED, Author, pairs
 from workbench.treebank.validation import validate
 
 TYPED = [
@@ -95,6 +95,7 @@ def check(before, after):
     written = after.copy()
     for word in written.words:
         word.authors, word.confidences = AS_READ, UNRATED
+        word.marked_by = Author.TOOL
     assert read == written
     if before.comment("text") == before.spelled:
         assert after.comment("text") == after.spelled

@@ -10,6 +10,7 @@ from workbench.project.project import Project
 from workbench.treebank import descriptions
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.values import items
+from workbench.treebank.knowledge.respelling import respelt
 from workbench.treebank.sentence import EMPTY, Sentence, Word
 from workbench.treebank.validation import Rules
 
@@ -29,7 +30,10 @@ class ArcAdvice:
         if model:
             from workbench.models.suggestions import Suggestions
 
-            self._suggestions = Suggestions(model, sentence)
+            # Heads are named by their IDs, so the right spellings serve only if none is a join.
+            read = respelt(sentence)
+            has_same_ids = len(read.words) == len(sentence.words)
+            self._suggestions = Suggestions(model, read if has_same_ids else sentence)
         #: This holds the model's probability of each head, best first. The root is 0.
         self.probabilities = dict(self._suggestions.heads(word)) if self._suggestions else {}
 

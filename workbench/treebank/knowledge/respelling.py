@@ -152,6 +152,8 @@ def _mark(sentence: Sentence, found: FoundSpelling, words: Sequence[WrittenWord]
         first, *rest = rows = sentence.words[place : place + len(word.pieces)]
         is_wrong = "".join(word.pieces) != word.correct
         needs_space = word.lacks_space and not _is_in_token(sentence, place)
+        if needs_space:
+            set_misc(rows[-1], CORRECT_SPACE, "Yes")
         if is_wrong:
             set_misc(first, CORRECT_FORM, word.correct)
         if is_wrong or rest:
@@ -159,8 +161,6 @@ def _mark(sentence: Sentence, found: FoundSpelling, words: Sequence[WrittenWord]
         for piece in rest:
             piece.head, piece.deprel = place + 1, GOES_WITH
             piece.credit(ARC, Author.MODEL)
-        if needs_space:
-            set_misc(rows[-1], CORRECT_SPACE, "Yes")
         if is_wrong or rest or needs_space:
             for row in rows:
                 row.marked_by = Author.MODEL
