@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.encoder.tuning.tuned import Reading
+from workbench.models.encoder.tuning.tuned import EncoderReading
 from workbench.models.kernels.graph.crf import tree_marginals
 from workbench.models.nn.layers import softmax
 from workbench.models.parsers.batch import Batch
@@ -70,7 +70,7 @@ class FineTuned(Committee):
         return np.where(chosen.any(axis=1, keepdims=True), voted, frozen).astype(np.float32)
 
 
-def _arc_weights(reading: Reading, temperature: float) -> Array:
+def _arc_weights(reading: EncoderReading, temperature: float) -> Array:
     """The weights [word, head] of a sentence's arcs. One whose relation is in doubt has less."""
     sure = softmax(reading.relations / temperature).max(axis=2)
     weights = np.exp(reading.heads / temperature)

@@ -122,7 +122,7 @@ class TunedNetwork(nn.Module):
             return self.cuts((states.float() - self.mean) * self.scale, texts, owners)
 
     def read_words(self, sentences: Sequence[Sequence[str]], candidates: int) -> list[Array]:
-        """For each sentence, the columns of a `Reading` side by side."""
+        """For each sentence, the columns of a `EncoderReading` side by side."""
         with self._lock, torch.inference_mode():
             spelt, found = self.spell_words(sentences), {}
             for batch in batches(spelt, range(len(spelt))):

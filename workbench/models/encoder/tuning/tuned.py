@@ -33,7 +33,7 @@ _CANDIDATES = 6
 _LOADING = threading.Lock()
 
 
-class Reading(NamedTuple):
+class EncoderReading(NamedTuple):
     """Log probabilities for one sentence, with a row for its root and then one for each word."""
 
     #: The tags are [row, tag], normalised within each column.
@@ -77,7 +77,7 @@ class TunedEncoder:
     trees: Array
     votes: Votes
 
-    def read(self, sentences: Sequence[tuple[str, ...]]) -> list[Reading]:
+    def read(self, sentences: Sequence[tuple[str, ...]]) -> list[EncoderReading]:
         tags, relations = len(self.labels.tags), len(self.labels.relations)
         # The cache holds a reading's four tables side by side, and these are where they meet.
         ends = np.cumsum([tags, _CANDIDATES, _CANDIDATES * relations])
@@ -93,7 +93,7 @@ class TunedEncoder:
             rows = values.reshape(len(forms) + 1, -1).astype(np.float32)
             of_tags, best, of_arcs, heads = np.split(rows, ends, axis=1)
             of_arcs = of_arcs.reshape(len(rows), _CANDIDATES, relations)
-            readings.append(Reading(of_tags, best.astype(np.int32), of_arcs, heads))
+            readings.append(EncoderReading(of_tags, best.astype(np.int32), of_arcs, heads))
         return readings
 
     def cuts(self, texts: Sequence[str]) -> list[Array]:
