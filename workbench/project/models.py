@@ -5,7 +5,7 @@ import json
 import time
 import zipfile
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -162,6 +162,31 @@ def that_learnt(
         for id, name in listed
         if (among is None or id in among) and _may_have_learnt(_file_of(db, id), keys)
     }
+
+
+def that_spell(db: Connection, words: Collection[str]) -> dict[int, str]:
+    """Return, by id, the names of the models that hold one of these words, but not from a tree."""
+    listed = db.execute("SELECT id, name FROM models").fetchall() if words else []
+    return {id: name for id, name in listed if _may_spell(_file_of(db, id), words)}
+
+
+def _may_spell(data: bytes, words: Collection[str]) -> bool:
+    from workbench.models import archive
+
+    try:
+        contents = archive.unpack(data, "The model")
+    except WorkbenchError:
+        return True
+    wanted = set(words).difference(contents.get("vocabulary", ()))
+    return not wanted.isdisjoint(_texts_in(contents.get("steps")))
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(each)
 
 
 def learn_keys(db: Connection, id: int, heirs: Mapping[int, Collection[int]]) -> None:

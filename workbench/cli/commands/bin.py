@@ -41,26 +41,31 @@ def bin_command(
     if drop_models and not erase:
         raise WorkbenchError("--drop-models goes with --erase.")
     with common.open_project(path, read_only=not (restore or erase)) as project:
-        items = bin.named(bin.contents(project), names or [])
+        items, facts = bin.select(project, names or [])
         if erase:
-            report = bin.erase(project, items, drop_models)
+            report = bin.erase(project, items, drop_models, facts=facts)
             common.show(asdict(report) if as_json else "\n".join(report.lines))
             if report.models_kept:
                 common.say("To delete those models too, run this again with --drop-models.")
         elif restore:
-            label = bin.restore(project, items).label
+            label = bin.restore(project, items, facts).label
             if as_json:
-                common.print_json({"restored": len({item.sentence_id for item in items})})
-            elif items:
+                count = len({item.sentence_id for item in items}) + len(facts)
+                common.print_json({"restored": count})
+            elif items or facts:
                 common.show(f"{label}. `workbench undo` takes that back.")
             else:
                 common.show("The bin is empty.")
         elif as_json:
-            common.print_json([bin.item_as_json(item) for item in items])
+            common.print_json([*map(bin.item_as_json, items), *(each.as_json() for each in facts)])
         else:
             for item in items:
                 when = f"{item.time:%Y-%m-%d %H:%M}"
                 state = f"{item.stored.split}, {item.stored.status}"
                 cells = [item.name, item.fate, when, item.cause, state, item.sent_id]
                 print(*cells, item.text, sep="\t")
-            common.say(f"{counted(len(items), 'item')}." if items else "The bin is empty.")
+            for each in facts:
+                cells = [each.name, each.fate, f"{each.time:%Y-%m-%d %H:%M}", each.step.cause]
+                print(*cells, each.kind, "", each.text, sep="\t")
+            count = len(items) + len(facts)
+            common.say(f"{counted(count, 'item')}." if count else "The bin is empty.")

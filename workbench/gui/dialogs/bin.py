@@ -28,13 +28,17 @@ from workbench.wording import counted
 
 T = TypeVar("T")
 
-_HEADERS = ["Sentence", "sent_id", "Was", "Set", "Status", "When", "By or from"]
+_Listed = tuple[list[bin.Binned], list[bin.BinnedFacts], Table]
+
+_HEADERS = ["What", "sent_id", "Was", "Set", "Status", "When", "By or from"]
 _ERASE, _ERASE_ALL, _KEEP_MODELS = "Erase", "Erase and delete the models", "Erase, keep the models"
 
 
-class _Items(ResultTable):
-    def __init__(self) -> None:
-        super().__init__("Bin")
+class SelectableRows(ResultTable):
+    """Any number of this table's rows may be selected."""
+
+    def __init__(self, name: str, stretch: int = 0) -> None:
+        super().__init__(name, stretch)
         self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
 
     @property
@@ -52,7 +56,9 @@ class BinDialog(JobDialog):
         self.resize(1000, 680)
         self._session = session
         self.items: list[bin.Binned] = []
-        self.table, self.preview = _Items(), TreePreview(session)
+        #: The table lists these first, and then the `items`.
+        self.facts: list[bin.BinnedFacts] = []
+        self.table, self.preview = SelectableRows("Bin"), TreePreview(session)
         self.caption, self.news = label(role="muted", wrap=True), label(role="good", wrap=True)
         self.news.hide()
         self.empty = EmptyState("Looking in the bin…", icon="delete")
@@ -71,26 +77,33 @@ class BinDialog(JobDialog):
 
     @property
     def selected(self) -> list[bin.Binned]:
-        return [self.items[row] for row in self.table.selected_rows]
+        first = len(self.facts)
+        return [self.items[row - first] for row in self.table.selected_rows if row >= first]
+
+    @property
+    def selected_facts(self) -> list[bin.BinnedFacts]:
+        return [self.facts[row] for row in self.table.selected_rows if row < len(self.facts)]
 
     def restore(self) -> None:
-        project, items = self._session.project, self.selected
+        project, items, facts = self._session.project, self.selected, self.selected_facts
 
         def done(change: Change) -> None:
             self._report([f"{change.label}. Edit ▸ Undo takes that back."])
 
         if self.restore_button.isEnabled():
-            self._start("Putting back", lambda _: bin.restore(project, items), done)
+            self._start("Putting back", lambda _: bin.restore(project, items, facts), done)
 
     def erase(self) -> None:
-        project, items = self._session.project, self.selected
+        project, items, facts = self._session.project, self.selected, self.selected_facts
         self._start(
             "Checking the models",
-            lambda _: bin.models_that_learnt(project, items),
-            lambda models: self._confirm(items, list(models.values())),
+            lambda _: bin.models_that_learnt(project, items, facts),
+            lambda models: self._confirm(items, facts, list(models.values())),
         )
 
-    def _confirm(self, items: Sequence[bin.Binned], models: Sequence[str]) -> None:
+    def _confirm(
+        self, items: Sequence[bin.Binned], facts: Sequence[bin.BinnedFacts], models: Sequence[str]
+    ) -> None:
         explanation = (
             "The text goes from this project, its history and all its backups. This cannot be "
             "undone, and nor can the edits that came before."
@@ -98,7 +111,7 @@ class BinDialog(JobDialog):
         if models:
             explanation += f"\n\nThese models learnt it, and hold words of it: {', '.join(models)}."
         answers = [_ERASE_ALL, _KEEP_MODELS] if models else [_ERASE]
-        question = f"Erase {counted(len(items), 'item')} for good?"
+        question = f"Erase {counted(len(items) + len(facts), 'item')} for good?"
         if not (answer := choose(self, question, explanation, *answers)):
             self._show_selection()
             return
@@ -108,7 +121,7 @@ class BinDialog(JobDialog):
                 self._session.load_model()
             self._report(erased.lines)
 
-        erase = partial(bin.erase, self._session.project, items, answer == _ERASE_ALL)
+        erase = partial(bin.erase, self._session.project, items, answer == _ERASE_ALL, facts=facts)
         self._start("Erasing", erase, done)
 
     def _report(self, lines: Sequence[str]) -> None:
@@ -131,36 +144,42 @@ class BinDialog(JobDialog):
     def _reload(self) -> None:
         self._start("Looking in the bin", self._list, self._show)
 
-    def _list(self, progress: Progress) -> tuple[list[bin.Binned], Table]:
-        items, rows = bin.contents(self._session.project), []
+    def _list(self, progress: Progress) -> _Listed:
+        items, facts = bin.select(self._session.project, [])
+        rows: list[tuple[str, ...]] = [
+            (each.text, "", each.fate, "", "", f"{each.time:%Y-%m-%d %H:%M}", each.step.cause)
+            for each in facts
+        ]
         for item in items:
             progress.check()
             stored, when = item.stored, f"{item.time:%Y-%m-%d %H:%M}"
             what = sentence_cell(item.text), item.sent_id, str(item.fate)
             rows.append((*what, stored.split, stored.status, when, item.cause))
-        return items, Table(_HEADERS, rows)
+        return items, facts, Table(_HEADERS, rows)
 
-    def _show(self, listed: tuple[list[bin.Binned], Table]) -> None:
+    def _show(self, listed: _Listed) -> None:
         self._job = None
-        self.items, table = listed
+        self.items, self.facts, table = listed
         self.table.show_table(table)
-        self.pages.setCurrentIndex(1 if self.items else 0)
+        self.pages.setCurrentIndex(1 if table.rows else 0)
         self.empty.say(
             "The bin is empty",
-            "Deleted sentences come here, and so do trees that a sync, an import or a "
-            "colleague's version replaces.",
+            "Deleted sentences, spellings, entries and rules come here, and so does whatever a "
+            "sync, an import or a colleague's version replaces.",
         )
-        if self.items:
+        if table.rows:
             self.table.selectRow(0)
             self.table.setFocus()
 
     def _show_selection(self) -> None:
-        items = self.selected
+        items, facts = self.selected, self.selected_facts
+        count = len(items) + len(facts)
         for each in (self.restore_button, self.erase_button):
-            each.setEnabled(bool(items) and not (self._job and self._job.running))
-        if len(items) != 1:
+            each.setEnabled(count > 0 and not (self._job and self._job.running))
+        if count != 1 or facts:
             self.preview.show_tree(None)
-            self.caption.setText(f"{len(items):,} of {counted(len(self.items), 'item')} selected.")
+            total = counted(len(self.items) + len(self.facts), "item")
+            self.caption.setText(facts[0].text if count == 1 else f"{count:,} of {total} selected.")
             return
         entry = items[0].entry
         now = next(self._session.project.entries(Filter(ids=[entry.id])), None)

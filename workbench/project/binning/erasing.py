@@ -10,6 +10,7 @@ from sqlite3 import Connection
 
 from workbench.progress import SILENT, Progress
 from workbench.project import backups, models
+from workbench.project.binning.facts import BinnedFacts, FactErasure
 from workbench.project.binning.listing import ERASED, Binned
 from workbench.project.binning.redaction import Redactions
 from workbench.project.binning.restoring import check_in_bin
@@ -50,6 +51,8 @@ class Erased:
     twins: int = 0
     #: This counts the erased sentences that the synced folder had at the last sync.
     in_folder: int = 0
+    #: This counts the facts that were stated from erased sentences, and so may hold their words.
+    facts_kept: int = 0
 
     @property
     def lines(self) -> list[str]:
@@ -68,14 +71,22 @@ class Erased:
             lines.append(f"The same words are still in another sentence: {counted(self.twins)}.")
         if self.in_folder:
             lines.append(f"Still in the folder until the next sync: {counted(self.in_folder)}.")
+        if self.facts_kept:
+            lines.append(
+                f"Stated from erased sentences, and still in Language: {self.facts_kept:,} of your "
+                "spellings, entries and rules."
+            )
         return lines
 
 
-def models_that_learnt(project: Project, items: Sequence[Binned]) -> dict[int, str]:
+def models_that_learnt(
+    project: Project, items: Sequence[Binned], facts: Sequence[BinnedFacts] = ()
+) -> dict[int, str]:
     """Return, by id, the names of the models that learnt these items or any erased earlier."""
     keys = _lost_keys(project, items)
+    words = FactErasure(project, facts).words
     with project.database.reader() as db:
-        return models.that_learnt(db, keys)
+        return models.that_learnt(db, keys) | models.that_spell(db, words)
 
 
 def erase(
@@ -83,6 +94,7 @@ def erase(
     items: Sequence[Binned],
     drop_models: bool = False,
     progress: Progress = SILENT,
+    facts: Sequence[BinnedFacts] = (),
 ) -> Erased:
     """Erase these items for good, and with `drop_models` the models that learnt them too.
 
@@ -94,8 +106,9 @@ def erase(
         with project.transaction() as db:
             redactions = Redactions(db, items, check_in_bin(project, items))
             keys = _lost_keys(project, items)
-            learnt = models.that_learnt(db, keys)
-            report = Erased(len(items), twins=redactions.twins)
+            erasure = FactErasure(project, facts)
+            learnt = models.that_learnt(db, keys) | models.that_spell(db, erasure.words)
+            report = Erased(len(items) + len(facts), twins=redactions.twins)
             if drop_models:
                 models.remove(db, learnt)
                 report.models_dropped = list(learnt.values())
@@ -104,11 +117,15 @@ def erase(
             # A model is known in a backup by when it was created, since ids may differ between
             # copies.
             spared = {created for (created,) in db.execute("SELECT created FROM models")}
-            rewritten = partial(_scrubbed, file.id, redactions, keys, spared)
+            rewritten = partial(_scrubbed, file.id, redactions, erasure, keys, spared)
             report.backups, report.unreadable = backups.rewrite_all(project, rewritten, progress)
             file.wipe_freed(db)
             ids = scrub(db, redactions)
+            erasure.scrub(db, redactions)
             journal.sweep(db)
+            gone = {id for id, each in redactions.by_id.items() if each.loses_words}
+            known = project.knowledge.current()
+            report.facts_kept = len(list(known)) - len(list(known.without_those_from(gone)))
             if report.models_kept and (heirs := _heirs(db, ids)):
                 for id in learnt:
                     models.learn_keys(db, id, heirs)
@@ -139,7 +156,12 @@ def _heirs(db: Connection, ids: Sequence[int]) -> dict[int, set[int]]:
 
 
 def _scrubbed(
-    project_id: str, redactions: Redactions, keys: set[int], spared: Collection[float], data: bytes
+    project_id: str,
+    redactions: Redactions,
+    erasure: FactErasure,
+    keys: set[int],
+    spared: Collection[float],
+    data: bytes,
 ) -> bytes:
     """Return a backup's file without the erased text.
 
@@ -151,9 +173,11 @@ def _scrubbed(
         opening.upgrade_backup(db, project_id)
         changes = db.total_changes
         scrub(db, redactions)
+        erasure.scrub(db, redactions)
         created = dict(db.execute("SELECT id, created FROM models"))
         others = [id for id in created if created[id] not in spared]
         models.remove(db, models.that_learnt(db, keys, others))
+        models.remove(db, models.that_spell(db, erasure.words).keys() & set(others))
         db.execute("COMMIT")
         if db.total_changes > changes:
             return _compacted(db)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -70,6 +70,15 @@ class StepRow(NamedTuple):
     stands: bool
     replaces: bool
 
+    @property
+    def cause(self) -> str:
+        """Say who made the change, or which file or folder it came from."""
+        if self.source == journal.FOLDER:
+            return "the folder"
+        if self.source:
+            return PurePath(self.source).name
+        return f"{self.label}, by {self.author}" if self.author else self.label
+
 
 @dataclass(frozen=True)
 class Binned:
@@ -130,13 +139,7 @@ class Binned:
 
     @property
     def cause(self) -> str:
-        """Say who made the change, or which file or folder it came from."""
-        step = self.step
-        if step.source == journal.FOLDER:
-            return "the folder"
-        if step.source:
-            return PurePath(step.source).name
-        return f"{step.label}, by {step.author}" if step.author else step.label
+        return self.step.cause
 
 
 class _Link(NamedTuple):
@@ -157,8 +160,7 @@ def _shown(cell: str | int | None) -> str:
 def contents(project: Project) -> list[Binned]:
     """Return what was removed or replaced and has not come back, the latest first."""
     listed = project.query_list(_VERSIONS)
-    wanted = json.dumps(list({step for _, _, step, *_ in listed}))
-    steps = {row[0]: StepRow(*row) for row in project.query_list(_STEPS, (wanted,))}
+    steps = steps_by_id(project, {step for _, _, step, *_ in listed})
     histories: dict[int, list[_Link]] = defaultdict(list)
     keys = {}
     for row, stored in zip(listed, project.fetch([row[0] for row in listed]), strict=True):
@@ -169,6 +171,10 @@ def contents(project: Project) -> list[Binned]:
     found = [item for history in histories.values() for item in _items(history, merges)]
     found = _not_come_again(project, found, keys)
     return sorted(found, key=lambda item: (-item.step.id, item.sentence_id, -item.number))
+
+
+def steps_by_id(project: Project, ids: Collection[int]) -> dict[int, StepRow]:
+    return {row[0]: StepRow(*row) for row in project.query_list(_STEPS, (json.dumps(list(ids)),))}
 
 
 def state_of(stored: Stored) -> tuple[str, str]:

@@ -6,11 +6,14 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from workbench.errors import WorkbenchError
+from workbench.project.binning.facts import BinnedFacts, check_facts_in_bin, latest_of
 from workbench.project.binning.listing import ERASED, Binned, Fate, contents
 from workbench.project.db import journal, outline, rows
 from workbench.project.entry import Change, Split
+from workbench.project.exchange.facts import record_each, rivals
 from workbench.project.project import Project
 from workbench.treebank import identity
+from workbench.treebank.knowledge.facts import describe_facts
 from workbench.wording import counted
 
 _PLACES = """SELECT json_group_array(json_array(id, version, stands AND NOT removed, stands, file))
@@ -45,12 +48,13 @@ def check_in_bin(project: Project, items: Sequence[Binned]) -> list[Binned]:
     return held
 
 
-def restore(project: Project, items: Sequence[Binned]) -> Change:
+def restore(project: Project, items: Sequence[Binned], facts: Sequence[BinnedFacts] = ()) -> Change:
     """Put these items back. If several are of one sentence, the last to have left is taken."""
-    if not items:
+    if not (items or facts):
         return Change("Put back", [], structural=False)
     with project.transaction() as db:
         check_in_bin(project, items)
+        check_facts_in_bin(project, facts)
         places = {row[0]: _Place(*row) for row in project.query_list(_PLACES)}
         heirs = _heirs(project, items, places)
         chosen = {
@@ -60,7 +64,11 @@ def restore(project: Project, items: Sequence[Binned]) -> Change:
         versions = {id: item.number for id, item in chosen.items()}
         surplus = _without_doubles(project, versions, places)
         journal.reinstate(db, [versions[id] for id in versions if not places[id].stands])
-        label = f"Put back {counted(len(chosen))}"
+        stated = latest_of(facts)
+        returning = [counted(len(chosen))] if chosen else []
+        if stated:
+            returning.append(describe_facts(fact for fact, _ in stated))
+        label = f"Put back {', with '.join(returning)}"
         step = journal.begin(
             db, label, is_import=False, author=project.author, kind=journal.StepKind.PUT_BACK
         )
@@ -72,6 +80,8 @@ def restore(project: Project, items: Sequence[Binned]) -> Change:
         mended = outline.taken_back(db, versions.keys())
         for id, row in mended:
             journal.put_back(db, step, id, row)
+        replaced = rivals(project.knowledge.current(), (fact for fact, _ in stated))
+        record_each(db, step, stated, replaced)
         journal.finish(db, step)
         ids = list(dict.fromkeys([*versions, *surplus, *(id for id, _ in mended)]))
         structural = bool(surplus) or not all(places[id].is_present for id in versions)

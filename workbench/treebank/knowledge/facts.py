@@ -3,6 +3,7 @@
 Facts are plain values. Two that have the same fields are the same fact.
 """
 
+import hashlib
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -138,6 +139,12 @@ class Knowledge:
         return Knowledge(language=self.language, scheme=self.scheme).with_facts(facts)
 
     @property
+    def digest(self) -> str:
+        """Return a text that is the same whenever the language, scheme and facts are."""
+        digests = (self.of_kind(kind).derived(_digest) for kind in KINDS)
+        return " ".join([self.language, self.scheme, *digests])
+
+    @property
     def prompting_sentences(self) -> set[int]:
         """Return the ids of the sentences from which facts were stated."""
         return {id for kind in KINDS for id in self.of_kind(kind).prompted_by.values()}
@@ -163,6 +170,11 @@ class Knowledge:
 def subject_of(fact: Fact) -> str:
     """Return what a fact is about: its setting, its form or else its lemma, or its name."""
     return fact[0] or fact[1]
+
+
+def _digest(facts: Facts[Any]) -> str:
+    text = "\n".join(map("\0".join, facts))
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def _by_subject(facts: Facts[Any]) -> dict[str, list[Fact]]:

@@ -32,6 +32,7 @@ _OTHER_NAMES = {
 _SEPARATORS = "\t,;|"
 #: A spreadsheet would run a cell that begins like this, unless an apostrophe comes before it.
 _FORMULA = re.compile(r"'*[=+\-@]")
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _LOST_LETTERS = re.compile(r"\?{2,}")
 
 
@@ -173,6 +174,14 @@ class TableReader:
 def tsv_line(cells: Sequence[str]) -> str:
     """Join cells by tabs. Only one that begins with a quote is quoted, as a spreadsheet would."""
     return "\t".join(_quoted(cell) if cell.startswith('"') else cell for cell in cells)
+
+
+def tsv_cells(line: str) -> list[str]:
+    """Read a line that `tsv_line` or a spreadsheet wrote."""
+    cells = line.split("\t")
+    if '"' not in line:
+        return cells
+    return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
 def table_bytes(header: Sequence[str], rows: Iterable[Sequence[str]], suffix: str) -> bytes:
