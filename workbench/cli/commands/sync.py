@@ -51,7 +51,11 @@ def sync(
     common.say("\n".join([report.summary, *report.notes]))
     if report.repairable:
         common.say("To write _ in those cells, sync with --repair.")
+    if report.facts.waiting:
+        common.say("`workbench offers PROJECT` lists them; --accept or --decline answers.")
     _end(listed)
+    if report.facts.waiting:
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -69,6 +73,8 @@ def conflicts(
     ] = None,
 ) -> None:
     """List the conflicts that a sync or an import left, or settle them."""
+    from workbench.project.db import journal
+    from workbench.project.exchange import offered
     from workbench.project.exchange.sync import conflicts as open_conflicts
     from workbench.project.exchange.sync.settling import Keep, settle_all
     from workbench.wording import counted
@@ -86,6 +92,43 @@ def conflicts(
             _end([each.describe(project) for each in found])
         else:
             common.say("There are no conflicts.")
+        if offered.waiting(project, journal.FOLDER):
+            common.say("Changes to spellings, entries or rules wait too: see `workbench offers`.")
+
+
+@app.command()
+def offers(
+    path: common.ProjectPath,
+    numbers: Annotated[
+        list[int] | None, typer.Argument(metavar="[NUMBER]...", help="By default, all of them.")
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option("--from", metavar="NAME", help="A colleague, a model's file, or `folder`."),
+    ] = None,
+    accept: Annotated[bool, typer.Option("--accept", help="Make these changes.")] = False,
+    decline: Annotated[bool, typer.Option("--decline", help="Keep what you have.")] = False,
+) -> None:
+    """List the spellings, entries and rules that wait for you, or answer them."""
+    from workbench.project.exchange import offered
+
+    if accept and decline:
+        raise WorkbenchError("Give either --accept or --decline, not both.")
+    with common.open_project(path, read_only=not (accept or decline)) as project:
+        found = offered.waiting(project, source)
+        if unknown := set(numbers or ()) - {each.id for each in found}:
+            raise WorkbenchError(f"{path}: no offer numbered {min(unknown)} is waiting.")
+        found = [each for each in found if not numbers or each.id in numbers]
+        if not found:
+            common.say("No offer is waiting.")
+        elif accept:
+            common.say(offered.accept(project, found))
+        elif decline:
+            common.say(offered.decline(project, found))
+        else:
+            known = project.knowledge.current()
+            for each in found:
+                print(each.id, *offered.offer_row(known, each), sep="\t")
 
 
 def _described(project: "Project") -> list[str]:

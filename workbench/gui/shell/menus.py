@@ -134,6 +134,14 @@ class Menus:
         if self._files.syncer:
             self._files.syncer.settle()
 
+    def show_offers(self) -> None:
+        from workbench.gui.dialogs.offers import OffersDialog
+
+        dialog = OffersDialog(self._window, self.session)
+        if syncer := self._files.syncer:
+            dialog.finished.connect(syncer.offers_answered)
+        dialog.open()
+
     def import_file(self, path: Path | None = None, borrow: bool = False) -> None:
         if path := path or pick_file(self._window, "Import trees or raw text", importing.FILTERS):
             self._files.as_project(
@@ -272,6 +280,7 @@ class Menus:
         menu.addSeparator()
         self._need_project += [
             add("&Settle conflicts…", self.settle_conflicts),
+            add("&Offers…", self.show_offers),
             add("&Bin…", self.show_bin),
             add("&Find a sentence", self.find_sentence, "Ctrl+F"),
             add("&Language, tags and relations…", self.edit_rules),

@@ -63,7 +63,17 @@ class StatusBar(QStatusBar):
         self.conflicts = QToolButton()
         self.conflicts.setIcon(theme.icon("warning", "warning"))
         self.conflicts.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for widget in (self.conflicts, self.waiting, self.compiling, *self.meters, self.more):
+        self.offers = QToolButton()
+        self.offers.setIcon(theme.icon("language", "accent"))
+        self.offers.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for widget in (
+            self.offers,
+            self.conflicts,
+            self.waiting,
+            self.compiling,
+            *self.meters,
+            self.more,
+        ):
             self.addPermanentWidget(widget)
             widget.hide()
         self._compiled = timer(self, self._end_compiling, ms=_COMPILING_MS)
@@ -79,6 +89,10 @@ class StatusBar(QStatusBar):
     def show_conflicts(self, number: int) -> None:
         self.conflicts.setText(f"Settle {counted(number, 'conflict')}")
         self.conflicts.setVisible(number > 0)
+
+    def show_offers(self, number: int) -> None:
+        self.offers.setText(f"Answer {counted(number, 'offer')}")
+        self.offers.setVisible(number > 0)
 
     def show_compiling(self) -> None:
         """Show the notice, until kernels have stopped asking for it."""

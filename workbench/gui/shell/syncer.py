@@ -13,10 +13,10 @@ from workbench.gui.jobs import timer
 from workbench.gui.session import Session
 from workbench.gui.widgets.basics import choose
 from workbench.progress import Progress
-from workbench.project.exchange.sync import links
 from workbench.project.exchange.sync.conflicts import Conflict, count_conflicts
+from workbench.project.exchange.sync.fact_files import fact_files_state
 from workbench.project.exchange.sync.folder import folder_of, state_of
-from workbench.project.exchange.sync.syncing import Synced, sync
+from workbench.project.exchange.sync.syncing import Synced, is_behind, sync
 from workbench.project.exchange.sync.working import untold_notes
 from workbench.wording import counted
 
@@ -64,7 +64,7 @@ class Syncer(QObject):
                 self._synced = self._seen
                 return self._sync(folder, progress, write=False)
             if self._revision != (revision := self._project.revision):
-                self._revision, self.unsaved = revision, links.is_behind(self._project)
+                self._revision, self.unsaved = revision, is_behind(self._project)
             return None
 
         def failed(error: Exception) -> None:
@@ -74,7 +74,7 @@ class Syncer(QObject):
                 self._session.show_error(error)
 
         def done(report: Synced | None) -> None:
-            if report and (report.news or report.conflicts):
+            if report and (report.news or report.conflicts or report.facts.waiting):
                 self._session.status(report.summary)
             if report:
                 self._tell([*untold_notes(self._project), *report.notes])
@@ -89,6 +89,8 @@ class Syncer(QObject):
             notes = [report.news or "Nothing new came in.", *report.notes]
             if report.conflicts:
                 notes.append(f"{counted(len(report.conflicts), 'change')} will wait for you.")
+            if report.facts.waiting:
+                notes.append("Some of its spellings, entries or rules wait under Edit ▸ Offers.")
             if report.unsaved:
                 notes.append("Saving writes your accepted trees to the folder.")
             self._told.update(report.notes)
@@ -164,13 +166,14 @@ class Syncer(QObject):
     def may_close(self, retry: Callable[[], object]) -> bool:
         """If the folder is saved to first, `retry` is called after."""
         if self._revision != self._project.revision and self.folder:
-            self.unsaved = links.is_behind(self._project)
+            self.unsaved = is_behind(self._project)
         if not (self.folder and self.unsaved):
             return True
         answer = choose(
             self._window,
             f"Save your accepted trees to {self.folder.name}?",
-            "If not, they stay in the project, and can be saved the next time.",
+            "Your spellings, dictionary and rules go with them. If not, all stays in the project, "
+            "and can be saved the next time.",
             "Save",
             "Not now",
         )
@@ -216,6 +219,10 @@ class Syncer(QObject):
         if queued:
             queued()
 
+    def offers_answered(self) -> None:
+        """Look at the folder afresh, since an answer changes what it lacks."""
+        self._synced = self._revision = None
+
     def _count(self) -> None:
         self.conflicts = count_conflicts(self._project)
         self.changed.emit()
@@ -236,6 +243,6 @@ def may_skip_faults(window: QWidget, error: FileFaults) -> bool:
 
 def _state(folder: Path) -> object:
     try:
-        return state_of(folder)
+        return state_of(folder) | fact_files_state(folder)
     except WorkbenchError as error:
         return str(error)

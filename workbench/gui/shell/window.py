@@ -14,7 +14,7 @@ from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.gui import theme
 from workbench.gui.dialogs import failure
-from workbench.gui.jobs import Jobs, retire
+from workbench.gui.jobs import Jobs, Latest, retire
 from workbench.gui.panel import PANELS, panel_class
 from workbench.gui.preferences import Preferences
 from workbench.gui.retrainer import Retrainer
@@ -31,6 +31,7 @@ from workbench.gui.widgets.focus import move_focus
 from workbench.gui.widgets.pickers import CONLLU, PROJECTS
 from workbench.progress import Progress
 from workbench.project import privacy
+from workbench.project.exchange import offered
 from workbench.project.file.identity import is_project
 from workbench.project.stored.batches import as_dealt
 
@@ -60,6 +61,7 @@ class MainWindow(QMainWindow):
         self.jobs.failed.connect(self.report)
         self.status.waiting.clicked.connect(self.menus.panels["iterations"].trigger)
         self.status.conflicts.clicked.connect(self.menus.settle_conflicts)
+        self.status.offers.clicked.connect(self.menus.show_offers)
         self.start_page.recent_chosen.connect(self.files.open)
         self.files.opened.connect(self._opened)
         self.files.saved.connect(self._refresh)
@@ -173,9 +175,22 @@ class MainWindow(QMainWindow):
         Retrainer.of(session)
         Runner.of(session).changed.connect(self._show_waiting)
         self._show_waiting()
+        self._watch_offers(session)
         if syncer := self.files.syncer:
             syncer.changed.connect(self._refresh)
             session.folder_save_requested.connect(syncer.save)
+
+    def _watch_offers(self, session: Session) -> None:
+        counting = Latest(session, session.jobs, "Counting offers", delay=200)
+
+        def count() -> None:
+            counting.request(
+                lambda _: len(offered.waiting(session.project)), self.status.show_offers
+            )
+
+        session.changed.connect(count)
+        session.team_changed.connect(count)
+        count()
 
     def _show_waiting(self) -> None:
         session = self.files.session
@@ -198,6 +213,7 @@ class MainWindow(QMainWindow):
             retire(self.workspace)
             self.menus.workspace = None
         self.status.clearMessage()
+        self.status.show_offers(0)
         self._show_waiting()
         self.status.watch(self.jobs)
         self.start_page.show_recent(self.preferences.recent)

@@ -49,6 +49,13 @@ def has_markers(data: bytes) -> bool:
     return data.startswith(b"<<<<<<<") or b"\n<<<<<<<" in data
 
 
+def marked_versions(data: bytes) -> tuple[bytes, bytes, bytes | None]:
+    """Return the whole text as each side has it, and their base if the markers show it."""
+    left, right = (_HUNK.sub(rb"\g<%b>" % name, data) for name in (b"left", b"right"))
+    has_base = all(hunk["base"] is not None for hunk in _HUNK.finditer(data))
+    return left, right, _HUNK.sub(rb"\g<base>", data) if has_base else None
+
+
 def merged_file(folder: Path, name: str, data: bytes, repository: Repository) -> TreeFile:
     """Read a file that has markers, with its two sides merged sentence by sentence.
 

@@ -16,6 +16,8 @@ from workbench.project import privacy
 from workbench.project.exchange.sync import links
 from workbench.project.exchange.sync.applying import Applying, Taken
 from workbench.project.exchange.sync.conflicts import Conflict, by_reason, conflicts
+from workbench.project.exchange.sync.fact_files import LANGUAGE_FOLDER, FactsFile
+from workbench.project.exchange.sync.facts import FactsSync, SyncedFacts, has_unsaved_facts
 from workbench.project.exchange.sync.files import Block, TreeFile, language_named, stamp
 from workbench.project.exchange.sync.finding import pair_with_links
 from workbench.project.exchange.sync.folder import read_folder, remember
@@ -28,6 +30,7 @@ from workbench.project.exchange.sync.outgoing import Outgoing, Sent
 from workbench.project.guard import check_output
 from workbench.project.project import Project
 from workbench.treebank.anonymise import text_has_stand_ins
+from workbench.treebank.knowledge.facts import describe_facts
 from workbench.wording import counted, remarks
 
 #: The digests of the faulty sentences without which the user has agreed to go on.
@@ -52,6 +55,9 @@ class Synced:
     notes: list[str] = field(default_factory=list)
     #: How many sentences of the files have an empty cell, which `repair` would fill.
     repairable: int = 0
+    facts: SyncedFacts = field(default_factory=SyncedFacts)
+    #: The files of facts that were written. `written` has those of trees.
+    written_facts: list[str] = field(default_factory=list)
 
     @property
     def news(self) -> str:
@@ -80,7 +86,22 @@ class Synced:
             )
             files = self.written[0] if len(self.written) == 1 else f"{len(self.written)} files"
             lines.append(f"Saved to {files}: {', '.join(gone) or 'both sides of the git merge'}.")
-        return " ".join(lines)
+        return " ".join(lines + self._news_of_facts)
+
+    @property
+    def _news_of_facts(self) -> list[str]:
+        facts, lines = self.facts, []
+        if facts.come:
+            lines.append(f"From the folder: {describe_facts(facts.come)}.")
+        if facts.binned:
+            lines.append(f"Deleted there, and kept in the bin: {describe_facts(facts.binned)}.")
+        if self.written_facts:
+            gone = [f"added {describe_facts(facts.added)}"] if facts.added else []
+            if facts.removed:
+                gone.append(f"deleted {describe_facts(facts.removed)}")
+            what = "; ".join(gone) or "both sides of the git merge"
+            lines.append(f"Saved to {LANGUAGE_FOLDER}: {what}.")
+        return lines
 
     @property
     def summary(self) -> str:
@@ -90,6 +111,8 @@ class Synced:
         if self.conflicts:
             parts.append(f"{counted(len(self.conflicts), 'conflict')} to settle.")
             parts += by_reason(self.conflicts)
+        if waiting := [each.fact for each in self.facts.waiting]:
+            parts.append(f"Changed in the folder, and waiting for you: {describe_facts(waiting)}.")
         return " ".join(parts) or "The project and the folder are in step."
 
 
@@ -114,6 +137,7 @@ def sync(
     files, strays = read_folder(folder, links.synced_files(project))
     links.confirm(project, files)
     pairing = pair_with_links(project, folder, files, repository)
+    facts = FactsSync(project, folder)
     with project.transaction() as db:
         remember(project, folder)
         languages = {language_named(name) for name in files} - {""}
@@ -129,15 +153,18 @@ def sync(
         outgoing = Outgoing(project, db, folder, files, found, incoming.layout)
         outgoing.plan(may_name=write, repair=repair and write)
         links.store(db, outgoing.confirmed)
+        facts.merge(db)
         due = [file for file in files.values() if file.changed]
         if write:
-            _check_writable(due, [stray.file for stray in strays])
+            _check_writable([*due, *facts.due], [stray.file for stray in strays])
             links.expect(db, outgoing.planned)
         remember_commit(project, repository, seen=not found.plan.waiting, saved=write and bool(due))
         progress.check()
         revision = project.revision
-    unsaved = bool(due) and not write
-    report = Synced(applying.taken, outgoing.sent, conflicts(project), unsaved, revision)
+    unsaved = bool(due or facts.due) and not write
+    report = Synced(
+        applying.taken, outgoing.sent, conflicts(project), unsaved, revision, facts=facts.report
+    )
     if write:
         # Files that gain sentences are written first. If the program is killed in between, a
         # sentence that moves is then in both files rather than in neither.
@@ -146,10 +173,17 @@ def sync(
             _write(file)
             report.written.append(file.name)
         links.confirm(project, {file.name: file for file in due})
+        report.written_facts = [file.name for file in facts.due]
+        facts.write(_write)
     empty = [b for file in files.values() for b in file.blocks if b.filled() != b.data]
     report.repairable = len(empty)
-    report.notes = notes + _notes(report, found, incoming.layout, files, empty)
+    report.notes = notes + facts.report.notes + _notes(report, found, incoming.layout, files, empty)
     return report
+
+
+def is_behind(project: Project) -> bool:
+    """Return whether the folder may lack a tree or a fact of the user's. It reads no file."""
+    return links.is_behind(project) or has_unsaved_facts(project)
 
 
 def _check_faults(project: Project, faulty: Sequence[Block], skip: bool) -> list[str]:
@@ -191,7 +225,7 @@ def _text(block: Block) -> str:
     return block.data.decode(errors="replace")
 
 
-def _check_writable(due: Sequence[TreeFile], strays: Sequence[str]) -> None:
+def _check_writable(due: Sequence[TreeFile | FactsFile], strays: Sequence[str]) -> None:
     for file in due:
         if file.name in strays:
             raise WorkbenchError(
@@ -203,7 +237,7 @@ def _check_writable(due: Sequence[TreeFile], strays: Sequence[str]) -> None:
         check_output(file.path)
 
 
-def _write(file: TreeFile) -> None:
+def _write(file: TreeFile | FactsFile) -> None:
     with atomic_write(file.path) as draft:
         draft.writelines(file.parts())
         if stamp(file.path) != file.read_as:
