@@ -7,6 +7,7 @@ from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project.datasets import training_trees
 from workbench.project.entry import Entry, Status
+from workbench.project.exchange.team.facts import without_answers_to
 from workbench.project.project import Project
 from workbench.treebank.repeats import unseen
 
@@ -22,7 +23,7 @@ def model_to_send(
     A model that has learnt the user's tree of a dealt sentence would propose that very tree, and
     agreement would measure nothing. In that case another is trained without those trees.
     """
-    from workbench.models.training import train
+    from workbench.models.training import TrainingData, train
 
     if (current := project.models.current_id) is None:
         return None, "There is no model to send yet. Each batch trains its own as trees are made."
@@ -43,7 +44,9 @@ def model_to_send(
         borrowed = None
     # Tuning an encoder again would take hours.
     recipe = Recipe() if model.tuned else model.recipe
+    known = project.knowledge.without_held_out()
+    data = TrainingData(trees, knowledge=without_answers_to(project, known, dealt))
     twin = train(
-        recipe, trees, borrowed=borrowed, progress=progress.named("Training a model to send")
+        recipe, data, borrowed=borrowed, progress=progress.named("Training a model to send")
     )
     return twin, f"{cause}. One trained without them goes with each batch."

@@ -17,7 +17,9 @@ from workbench.files import cannot_be
 from workbench.project import privacy
 from workbench.project.db import journal
 from workbench.project.entry import OWN_SETS, UNFINISHED, Entry, Filter, Split, Status
+from workbench.project.exchange.facts import take_in
 from workbench.project.exchange.team import marks
+from workbench.project.exchange.team.facts import LEAD, facts_for_batch
 from workbench.project.file.identity import SUFFIX
 from workbench.project.guard import check_output
 from workbench.project.lineage import every_wording
@@ -27,6 +29,7 @@ from workbench.project.project import DEALT, Project
 from workbench.project.stored import batches, returned
 from workbench.treebank import gold
 from workbench.treebank.io import conllu
+from workbench.treebank.knowledge.facts import Fact
 from workbench.treebank.sentence import Sentence
 from workbench.wording import counted, remarks
 
@@ -147,6 +150,7 @@ def deal(
         # The model's vocabulary would name the users in every post that it learnt, so those words
         # are hidden.
         model = model_from_bytes(public_bytes(model, every_wording(project)), "The model")
+    facts, of_facts = facts_for_batch(project, entries, blind=not plan.with_trees, plain=plan.plain)
     paths: list[Path] = []
     try:
         for name, ids in shares.items():
@@ -156,7 +160,7 @@ def deal(
                 conllu.write(path, sentences)
             else:
                 with Project.create(path) as batch:
-                    _fill(batch, project, name, sentences, model)
+                    _fill(batch, project, name, sentences, model, facts)
         with project.transaction():
             for name, ids in shares.items():
                 batches.record(project, name, sorted(ids))
@@ -170,7 +174,7 @@ def deal(
     ]
     if len(names) > 1:
         notes += remarks(("Dealt to all of them", len(set.intersection(*shares.values()))))
-    notes += _privacy_notes(project)
+    notes += of_facts + _privacy_notes(project)
     if said:
         notes.append(said)
     return paths, notes
@@ -305,7 +309,12 @@ def _free_path(project: Project, folder: Path, name: str, suffix: str) -> Path:
 
 
 def _fill(
-    batch: Project, lead: Project, name: str, sentences: Iterator[Sentence], model: "Model | None"
+    batch: Project,
+    lead: Project,
+    name: str,
+    sentences: Iterator[Sentence],
+    model: "Model | None",
+    facts: Sequence[Fact],
 ) -> None:
     entries = []
     for sentence in sentences:
@@ -317,6 +326,8 @@ def _fill(
     with batch.transaction() as db:
         batch.extend("Deal", entries)
         journal.settle(db)
+        if facts:
+            take_in(batch, db, "Deal", LEAD, [(fact, None) for fact in facts], undoable=False)
         for key in _SHARED:
             if (value := lead.get(key)) is not None:
                 batch.put(key, value)

@@ -16,17 +16,28 @@ NOTE = "workbench_note"
 TIME = "workbench_time"
 #: This says how much of the proposal the annotator changed.
 REVIEW = "workbench_review"
+#: Each of these holds a fact that the annotator stated, as a JSON list of its kind and its fields.
+FACT = "workbench_fact"
+#: This is the same, for a fact that was not stated from any sentence.
+GENERAL_FACT = "workbench_general_fact"
 
 _REVIEW = re.compile(r"([0-9]{1,4}) of ([0-9]{1,4}) words changed(, with no proposal)?")
+_FACT = re.compile(rf"#\s*({FACT}|{GENERAL_FACT})\s*=(.*)")
 _NUMBER = re.compile(r"[0-9]{1,18}")
 
 
 def without_marks(sentence: Sentence, keep: tuple[str, ...] = ()) -> Sentence:
     plain = sentence.copy()
+    plain.comments = [line for line in plain.comments if not _FACT.match(line)]
     for key in (ID, VERSION, ANNOTATOR, NOTE, TIME, REVIEW):
         while key not in keep and plain.comment(key) is not None:
             plain.set_comment(key, None)
     return plain
+
+
+def stated_facts(sentence: Sentence) -> list[tuple[str, str]]:
+    """Return the key and the value of each mark that holds a fact."""
+    return [(found[1], found[2]) for line in sentence.comments if (found := _FACT.match(line))]
 
 
 def number(sentence: Sentence, key: str) -> int | None:

@@ -12,16 +12,18 @@ from workbench.project.entry import Filter, Status
 from workbench.project.exchange.team import marks
 from workbench.project.exchange.team.comparing import PairReview, own_tree, review_files
 from workbench.project.exchange.team.dealing import colleagues
+from workbench.project.exchange.team.facts import fact_marks, offer_returned, own_facts
 from workbench.project.exchange.team.matching import place
 from workbench.project.file.identity import is_project
 from workbench.project.guard import check_output
 from workbench.project.person import name_of
 from workbench.project.project import Project
 from workbench.project.reviews import reviews
-from workbench.project.stored import batches, returned
+from workbench.project.stored import batches, offers, returned
 from workbench.project.stored.returned import Adjudication, Returned
 from workbench.treebank import gold
 from workbench.treebank.io import conllu, formats
+from workbench.treebank.knowledge.facts import describe_facts
 from workbench.treebank.sentence import Sentence
 from workbench.wording import counted, remarks
 
@@ -44,6 +46,7 @@ def finished_work(batch: Project) -> Iterator[Sentence]:
     if not (dealt := batches.as_dealt(batch)):
         raise WorkbenchError(f"{batch.path} is a project, but not a batch that was dealt.")
     checked = reviews(batch, batch.ids())
+    stated = fact_marks(batch)
     for entry in batch.entries():
         sentence, history = entry.sentence, batch.history(entry.id)
         if entry.status != Status.ACCEPTED:
@@ -60,6 +63,7 @@ def finished_work(batch: Project) -> Iterator[Sentence]:
         sentence.set_comment(marks.ANNOTATOR, dealt.annotator)
         sentence.set_comment(marks.TIME, history[-1].time.astimezone(UTC).isoformat())
         sentence.set_comment(marks.NOTE, note or None)
+        sentence.comments += stated.get(entry.id, [])
         yield sentence
 
 
@@ -70,7 +74,10 @@ def send_back(batch: Project, path: Path) -> str:
     conllu.write(path, sentences)
     trees = counted(sum(map(gold.is_gold, sentences)), "tree")
     notes = counted(sum(each.comment(marks.NOTE) is not None for each in sentences), "note")
-    return f"Wrote {trees} and {notes}, of {counted(len(sentences))}, to {path.name}."
+    said = f"Wrote {trees} and {notes}, of {counted(len(sentences))}, to {path.name}."
+    if stated := own_facts(batch):
+        said += f" It also offers {describe_facts(stated)}."
+    return said
 
 
 def is_batch(path: Path) -> bool:
@@ -165,7 +172,8 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
     trees = [id for id, each in came.items() if each.text]
     noted = sum(bool(each.note) for each in came.values())
     finished = sum(map(gold.is_gold, sentences))
-    if not trees and not noted:
+    has_facts = any(map(marks.stated_facts, sentences))
+    if not (trees or noted or has_facts):
         if in_doubt:
             raise WorkbenchError(" ".join(["No tree could be placed.", *left_out]))
         cause = "is of a sentence in this project" if finished else "is finished"
@@ -191,6 +199,9 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
             if version.text and known and version.text not in known:
                 changed += 1
             returned.add(db, name, entry.id, version._replace(time=version.time or time.time()))
+        of_facts = offer_returned(project, name, sentences, matched)
+    if of_facts and not new:
+        return [*of_facts, *left_out]
     if not new:
         return [f"{name} has returned all of this before. Nothing has changed.", *left_out]
     notes = f" and {counted(noted, 'note')}" if noted else ""
@@ -199,6 +210,7 @@ def import_version(project: Project, name: str, sentences: Sequence[Sentence]) -
     unchanged = sum(marks.is_unchanged(*matched[id]) for id in trees)
     return [
         f"Kept {name}'s version of {counted(len(trees))}{notes}. Your own trees are unchanged.",
+        *of_facts,
         *left_out,
         *remarks(
             ("Accepted just as the model proposed them", unchanged),
@@ -237,6 +249,7 @@ def notes(project: Project) -> list[Note]:
 def forget(project: Project, name: str) -> None:
     with project.transaction() as db:
         returned.forget(db, name)
+        offers.drop(db, (each for each in offers.listed(project) if each.source == name))
 
 
 def _own_side(project: Project, id: int, others: Sequence[Adjudication]) -> str | None:
