@@ -187,8 +187,8 @@ def test_edited_text_is_unlike_tweets_and_tweets_are_not(shared, suite, edited):
 
 def test_the_only_model_is_used(project, model, tmp_path):
     save_model(model, tmp_path / "given.model")
-    first = training.import_model(project, tmp_path / "given.model", Progress())
-    second = training.import_model(project, tmp_path / "given.model", Progress())
+    first, _ = training.import_model(project, tmp_path / "given.model", Progress())
+    second, _ = training.import_model(project, tmp_path / "given.model", Progress())
     assert project.models.current_id == first
     project.models.remove(first)
     assert project.models.current_id == second

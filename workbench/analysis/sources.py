@@ -2,13 +2,13 @@
 
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench.analysis.unlearnt import without_learnt
 from workbench.errors import WorkbenchError
-from workbench.learning.evaluation import GoldSet, Start, score_model
+from workbench.learning.evaluation import GoldSet, Start, help_given, score_model
 from workbench.learning.files import Tell, evaluate_file, read_gold
 from workbench.learning.unchecked import nothing_to_score
 from workbench.progress import Progress
@@ -119,7 +119,9 @@ class Judgement:
     def basis(self) -> dict[str, Any]:
         """Return `GoldSet.as_json`, with what the systems started from as far as that is known."""
         starts = dict.fromkeys(system.start for system in self.systems if system.start)
-        return self.gold.as_json() | {"from": " and ".join(starts)}
+        helps = (help_given(system.model.knowledge) for system in self.systems if system.model)
+        gold = replace(self.gold, helped_by=", or ".join(filter(None, dict.fromkeys(helps))))
+        return gold.as_json() | {"from": " and ".join(starts)}
 
 
 def forms_of(trees: Iterable[Sentence]) -> set[str]:

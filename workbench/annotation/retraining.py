@@ -24,10 +24,14 @@ _LAST_TRY = "last automatic training"
 _NEW_TREES = """SELECT json_group_array(is_import) FROM corpus
     CROSS JOIN versions ON versions.id = version CROSS JOIN steps ON steps.id = step
     WHERE corpus.split = 'train' AND corpus.status = 'accepted' AND time > ?"""
+_STEPS_WITH_FACTS = """SELECT json_group_array(step) FROM knowledge
+    CROSS JOIN steps ON steps.id = step WHERE time > ?"""
+_FEWEST_NEW_ENTRIES = 20
 
 
 class Due(Enum):
-    #: Enough trees have been accepted, or trees that the model learnt were moved to dev or test.
+    #: Enough trees have been accepted or entries added, or trees that the model learnt were moved
+    #: to dev or test.
     ACCEPTED = auto()
     #: Trees were imported, or the borrowed ones have changed.
     IMPORTED = auto()
@@ -46,6 +50,8 @@ class _Try:
     began: float = 0
     borrowed: list[int] = field(default_factory=lambda: [0, 0])
     model: int | None = None
+    #: The dictionary had this many entries.
+    entries: int = 0
 
 
 def trees_to_wait_for(learnt: int) -> int:
@@ -70,9 +76,28 @@ def what_is_due(project: Project) -> Due | None:
     new = project.query_list(_NEW_TREES, (since,))
     if any(new) or _borrowed(project) != last.borrowed:
         return Due.IMPORTED
+    if current and _has_many_new_entries(
+        project, since, last if current.id == last.model else None
+    ):
+        return Due.ACCEPTED
     if current and moved_aside(project, since):
         return Due.ACCEPTED  # The model learnt trees that are now in dev or test.
     return Due.ACCEPTED if len(new) >= trees_to_wait_for(current.trees if current else 0) else None
+
+
+def _has_many_new_entries(project: Project, since: float, last: _Try | None) -> bool:
+    """Say whether the dictionary has changed enough to teach a model about other words too."""
+    entries = len(project.knowledge.current().dictionary)
+    steps = set(project.query_list(_STEPS_WITH_FACTS, (since,)))
+    rows = project.knowledge.rows() if steps else []
+    changed = sum(
+        max(len(row.added), len(row.removed))
+        for row in rows
+        if row.step in steps and row.kind == "dictionary"
+    )
+    # An import that was undone has no step in force, and shows only in the count.
+    undone = abs(entries - last.entries) if last else 0
+    return max(changed, undone) >= max(_FEWEST_NEW_ENTRIES, entries // 10)
 
 
 def retrain(project: Project, progress: Progress) -> Retrained:
@@ -82,11 +107,12 @@ def retrain(project: Project, progress: Progress) -> Retrained:
     training that fails is not due again until there are new trees.
     """
     began, borrowed = time.time(), _borrowed(project)
+    entries = len(project.knowledge.current().dictionary)
     try:
         outcome = _replace(project, project.models.current, progress)
     except WorkbenchError as error:
         outcome = Retrained(adopted=False, message=f"No model could be trained. {error}")
-    project.put(_LAST_TRY, asdict(_Try(began, borrowed, project.models.current_id)))
+    project.put(_LAST_TRY, asdict(_Try(began, borrowed, project.models.current_id, entries)))
     return outcome
 
 
@@ -103,6 +129,8 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
     # If the old model was made here, or from the same automatic trees, the new one is its
     # successor. It is then judged as leniently as a model that the user chose.
     chosen = old is not None and (old.name == _NAME or automatic is not None)
+    if old and _has_many_new_entries(project, old.created.timestamp(), last=None):
+        chosen = True
     decision = decide(project, model, progress.part(0.8, 0.95), chosen=chosen)
     sources = [(model.trained_on, "tree"), (_borrowed(project)[0], "borrowed tree")]
     lead = "Trained on " + " and ".join(counted(*source) for source in sources if source[0])

@@ -7,6 +7,7 @@ from typing import Any
 from workbench.experiments.crossval import Validation, validate_each
 from workbench.figures.tables import Table
 from workbench.learning.evaluation import Start
+from workbench.learning.knowing import NO_FACTS, FactsByFold
 from workbench.learning.training import recipe_name
 from workbench.models.recipe import DEFAULT_PARSER, Recipe
 from workbench.progress import Progress
@@ -75,10 +76,14 @@ def find_best(
     scheduler: str | None,
     progress: Progress,
     start: Start = Start.TAGS,
+    facts: FactsByFold = NO_FACTS,
 ) -> Ranking:
-    trees = list(filter(has_sound_arcs, trees))
+    places = [place for place, tree in enumerate(trees) if has_sound_arcs(tree)]
+    trees = [trees[place] for place in places]
+    if facts.ids:
+        facts = FactsByFold(facts.knowledge, [facts.ids[place] for place in places])
     validations = validate_each(
-        recipes, trees, folds, scheduler=scheduler, progress=progress, start=start
+        recipes, trees, folds, scheduler=scheduler, progress=progress, start=start, facts=facts
     )
     # Parsers are ranked by the LAS of all words together, and not by the mean of the folds, since
     # that is what the significance test compares.

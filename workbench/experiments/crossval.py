@@ -10,12 +10,14 @@ from typing import Any
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
 from workbench.learning.evaluation import Start, predict
+from workbench.learning.knowing import NO_FACTS, FactsByFold
 from workbench.learning.parallel import run_all
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.scoring.attachment import MEASURES, Scores, score
 from workbench.treebank import repeats
 from workbench.treebank.gold import has_sound_arcs
+from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import Sentence
 
 
@@ -90,11 +92,14 @@ def validate_each(
     scheduler: str | None,
     progress: Progress,
     start: Start = Start.TAGS,
+    facts: FactsByFold = NO_FACTS,
 ) -> list[Validation]:
     """Cross-validate several recipes on the same folds, dealt by the first recipe's seed."""
     places = split_folds(trees, folds, recipes[0].seed)
     trees = list(trees)
-    tasks = [(recipe, trees, fold, start) for recipe in recipes for fold in places]
+    tasks = [
+        (recipe, trees, fold, start, facts.without(fold)) for recipe in recipes for fold in places
+    ]
     results = iter(
         run_all(_parse_fold, tasks, scheduler=scheduler, progress=progress, unit="folds")
     )
@@ -121,15 +126,20 @@ def validate_each(
 
 
 def _parse_fold(
-    recipe: Recipe, trees: list[Sentence], fold: list[int], start: Start, progress: Progress
+    recipe: Recipe,
+    trees: list[Sentence],
+    fold: list[int],
+    start: Start,
+    known: Knowledge,
+    progress: Progress,
 ) -> tuple[list[Sentence], float]:
     """Return the fold's parses, and the processor seconds that they took."""
     from workbench.models.cores import one_core
-    from workbench.models.training import train
+    from workbench.models.training import TrainingData, train
 
     held = set(fold)
     rest = [tree for place, tree in enumerate(trees) if place not in held]
-    model = train(recipe, rest, progress=progress.part(0, 0.95))
+    model = train(recipe, TrainingData(rest, knowledge=known), progress=progress.part(0, 0.95))
     with one_core():
         predict(model, rest[:1], start)  # The first parse also loads the kernels.
         began = time.thread_time()

@@ -13,7 +13,7 @@ from workbench.learning.parallel import run_all
 from workbench.learning.training import project_recipe
 from workbench.learning.unchecked import nothing_to_score
 from workbench.models.model import Model
-from workbench.models.training import train
+from workbench.models.training import TrainingData, train
 from workbench.progress import Progress
 from workbench.project import datasets
 from workbench.project.entry import Split
@@ -80,14 +80,18 @@ def forecast(project: Project, progress: Progress) -> Forecast:
 
     borrowed = project_borrowed_model(project, recipe, progress.quiet())
 
+    known = project.knowledge.without_held_out()
+
     def learn(some: list[Sentence], progress: Progress) -> Model:
-        return train(recipe, some, borrowed=borrowed, progress=progress)
+        return train(
+            recipe, TrainingData(some, knowledge=known), borrowed=borrowed, progress=progress
+        )
 
     sizes = [round(share * len(trees)) for share in _SHARES]
     models = run_all(
         learn, [(trees[:size],) for size in sizes], scheduler=None, progress=progress, unit="sizes"
     )
-    dev = dev.unlearnt(*models)
+    dev = dev.unlearnt(*models).scored_with(known)
     las = [score_model(model, dev, progress=progress.quiet()).scores.las for model in models]
     note = f"{describe_basis(dev.as_json())} {dev.unlike}".strip()
     errors = np.maximum(100 - np.array(las), 0.1)

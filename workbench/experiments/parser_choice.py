@@ -4,8 +4,9 @@ from typing import Any
 
 from workbench.experiments import best_parser, crossval
 from workbench.figures.tables import Table
-from workbench.learning.evaluation import project_start
+from workbench.learning.evaluation import help_given, help_note, project_start
 from workbench.learning.from_test import nothing_to_learn
+from workbench.learning.knowing import FactsByFold
 from workbench.learning.training import recipe_name
 from workbench.learning.unchecked import Checking, checked_entries, nothing_to_score
 from workbench.models.recipe import Recipe
@@ -25,10 +26,10 @@ def last_result(project: Project) -> dict[str, Any] | None:
 
 
 def validate(project: Project, recipe: Recipe, folds: int, progress: Progress) -> dict[str, Any]:
-    trees, checking = _trees(project)
+    trees, facts, checking = _trees(project)
     start = project_start(project)
     (result,) = crossval.validate_each(
-        [recipe], trees, folds=folds, scheduler=None, progress=progress, start=start
+        [recipe], trees, folds=folds, scheduler=None, progress=progress, start=start, facts=facts
     )
     verdict = (
         f"{recipe_name(recipe)} on {len(trees):,} trees, from {start}: "
@@ -38,7 +39,7 @@ def validate(project: Project, recipe: Recipe, folds: int, progress: Progress) -
 
 
 def find_best(project: Project, own: Recipe, folds: int, progress: Progress) -> dict[str, Any]:
-    trees, checking = _trees(project)
+    trees, facts, checking = _trees(project)
     start = project_start(project)
     ranking = best_parser.find_best(
         best_parser.candidates(own),
@@ -47,13 +48,14 @@ def find_best(project: Project, own: Recipe, folds: int, progress: Progress) -> 
         scheduler=None,
         progress=progress,
         start=start,
+        facts=facts,
     )
     recipes = [each.recipe for each in ranking.validations]
     verdict = f"{ranking.verdict} Scores are from {start}. {checking}"
     return _keep(project, verdict, ranking.table(), recipes)
 
 
-def _trees(project: Project) -> tuple[list[Sentence], Checking]:
+def _trees(project: Project) -> tuple[list[Sentence], FactsByFold, Checking]:
     """Return the training trees that show enough checking to be scored against.
 
     Every fold is scored against in its turn, so the rule for unchecked trees holds for all.
@@ -64,11 +66,14 @@ def _trees(project: Project) -> tuple[list[Sentence], Checking]:
     kept, checking = checked_entries(project, entries)
     if not kept:
         raise nothing_to_score("the train set", checking.unchecked, "Correct them in the Editor.")
-    return [entry.sentence for entry in kept], checking
+    facts = FactsByFold(project.knowledge.without_held_out(), [entry.id for entry in kept])
+    return [entry.sentence for entry in kept], facts, checking
 
 
 def _keep(project: Project, verdict: str, table: Table, recipes: list[Recipe]) -> dict[str, Any]:
-    verdict = verdict.strip()
+    verdict = (
+        f"{verdict.strip()} {help_note(help_given(project.knowledge.without_held_out()))}".strip()
+    )
     if project.ids(Filter(Split.BORROWED)):
         verdict += " The borrowed trees were not used."
     result = {

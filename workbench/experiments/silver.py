@@ -11,6 +11,7 @@ from workbench.learning.evaluation import (
     SAMPLE,
     GoldSet,
     confidence,
+    help_note,
     left_out_note,
     score_model,
     start_of,
@@ -80,7 +81,8 @@ class Estimate:
         if not self.basis:
             return ""
         left_out = left_out_note(self.basis["left_out"])
-        notes = left_out, str(Checking.from_json(self.basis)), self.basis["unlike"]
+        helped = help_note(self.basis.get("helped_by", ""))
+        notes = left_out, str(Checking.from_json(self.basis)), helped, self.basis["unlike"]
         return " ".join(filter(None, notes))
 
 
@@ -92,7 +94,7 @@ def build(
     if current is None:
         raise WorkbenchError("The project has no model yet. Train a parser, or start a run, first.")
     progress.step(0, "Making the silver treebank")
-    model = project.models.load(current.id)
+    model = project.models.load_for_proposing(current.id)
     origin = " ".join(current.name.split())
     if model.recipe.parser not in origin.lower():
         origin += f" ({model.recipe.parser})"
@@ -138,7 +140,7 @@ def _judged(
     gold = GoldSet.of(project, Split.DEV, start_of(posts) if posts else None)
     if posts:
         gold = replace(gold, unlike=unlikeness(gold.trees, Split.DEV, posts, "these posts"))
-    found = score_model(model, gold)
+    found = score_model(model.knowing(project.knowledge.without_held_out()), gold)
     dev = []
     for tree, parsed in zip(found.gold.trees, found.evaluation.system.sentences, strict=True):
         each = score([tree], [parsed])

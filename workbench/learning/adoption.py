@@ -10,6 +10,7 @@ from workbench.project import datasets, lineage
 from workbench.project.datasets import gold_entries
 from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.project import Project
+from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.repeats import unseen
 
 if TYPE_CHECKING:
@@ -63,11 +64,13 @@ def decide(
     dev = gold_entries(project, Split.DEV)
     gold = GoldSet.of_entries(project, [*dev, *accepted])
     judges = gold.unlearnt(new, old)
+    known_facts = project.knowledge.without_held_out()
     if len(judges.trees) >= FEWEST_JUDGES:
         return _compare(
             new,
             old,
             judges,
+            known_facts.without_those_from(set(judges.ids or ())),
             favoured=favoured,
             what="trees that neither has learnt",
             progress=progress,
@@ -88,24 +91,32 @@ def decide(
         return untested
     # The new model has learnt the newest trees and cannot be scored on them. A twin of it, trained
     # without them, is scored in its place.
-    if (twin := _train_without(new, entries, held, progress.part(0, 0.9))) is None:
+    known_facts = known_facts.without_those_from({entry.id for entry in held})
+    twin = _train_without(new.knowing(known_facts), entries, held, progress.part(0, 0.9))
+    if twin is None:
         return untested
     judges = GoldSet.of_entries(project, held, gold.start).unlearnt(twin)
     if not judges.trees:
         return untested
     what = "of your newest trees, held back for the test"
     return _compare(
-        twin, old, judges=judges, favoured=favoured, what=what, progress=progress.part(0.9, 1)
+        twin, old, judges, known_facts, favoured=favoured, what=what, progress=progress.part(0.9, 1)
     )
 
 
 def _compare(
-    new: "Model", old: "Model", judges: GoldSet, favoured: bool, what: str, progress: Progress
+    new: "Model",
+    old: "Model",
+    judges: GoldSet,
+    known: Knowledge,
+    favoured: bool,
+    what: str,
+    progress: Progress,
 ) -> Decision:
     from workbench.scoring.significance import contrast
 
-    after = score_model(new, judges, progress=progress.part(0, 0.5))
-    before = score_model(old, judges, progress=progress.part(0.5, 1))
+    after = score_model(new.knowing(known), judges, progress=progress.part(0, 0.5))
+    before = score_model(old.knowing(known), judges, progress=progress.part(0.5, 1))
     change = contrast(after.evaluation, before.evaluation)
     worse = change.gain <= -MUCH_WEAKER or (change.gain < 0 and change.significant)
     takes_over = not worse if favoured else change.gain > 0
@@ -129,10 +140,11 @@ def _newest(project: Project, unlearnt: GoldSet, accepted: list[Entry]) -> list[
 def _train_without(
     model: "Model", entries: list[Entry], held: list[Entry], progress: Progress
 ) -> "Model | None":
-    from workbench.models.training import train
+    from workbench.models.training import TrainingData, train
 
     rest = unseen((entry.sentence for entry in entries), (entry.sentence for entry in held))
     progress = progress.named("Testing the model")
     if not rest:
         return None
-    return train(model.recipe, rest, borrowed=model.borrowed, previous=model, progress=progress)
+    data = TrainingData(rest, knowledge=model.knowledge)
+    return train(model.recipe, data, borrowed=model.borrowed, previous=model, progress=progress)

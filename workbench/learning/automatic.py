@@ -46,7 +46,8 @@ def note_heir(project: Project, model: int, automatic: AutomaticTrees) -> None:
 def _still_usable(project: Project, run: Run, last: int) -> list[Sentence]:
     """Return the run's automatic trees, up to iteration `last`, of still unfinished sentences.
 
-    There are none if the model that made them learnt a tree that is now in dev or test.
+    There are none if the model that made them learnt a tree that is now in dev or test, or had
+    a fact that was stated from one.
     """
     is_held_out = datasets.held_out(project)
     held = datasets.held_out_ids(project)
@@ -61,6 +62,9 @@ def _still_usable(project: Project, run: Run, last: int) -> list[Sentence]:
         earlier = {} if run.plan["method"]["relabel"] else labelled
         labelled = earlier | runs.run_trees(project, run.id, Role.FOR_STUDENT, number)
     if any(id in held or is_held_out(tree) for id, tree in taught.items()):
+        return []
+    prompting = runs.knowledge_at_start(project, run.basis).prompting_sentences
+    if project.knowledge.held_out_among(prompting):
         return []
     # Skipped sentences stay in, since an encoder is tuned again whenever one of its trees leaves.
     unfinished = project.ids(Filter((Split.TRAIN, Split.POOL), (*UNFINISHED, Status.SKIPPED)))

@@ -17,6 +17,7 @@ from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
 from workbench.scoring.effort import figures_of
 from workbench.scoring.likeness import LEAST_GAP, largest_difference
+from workbench.treebank.knowledge.facts import Fact, Knowledge, describe_facts
 from workbench.treebank.sentence import EMPTY, MAX_WORDS, Author, Cell, Sentence
 from workbench.wording import counted
 
@@ -117,6 +118,8 @@ class GoldSet:
     reviews: Mapping[int, TreeReview] = field(default_factory=dict)
     #: This many more trees were left out, because too little shows that they were checked.
     unchecked: int = 0
+    #: This counts in words the spellings, entries and rules that a scored model had, if any.
+    helped_by: str = ""
 
     @classmethod
     def of(cls, project: Project, split: Split, start: Start | None = None) -> Self:
@@ -178,7 +181,14 @@ class GoldSet:
     def as_json(self) -> dict[str, Any]:
         """Return what a score rests on."""
         counts = {"trees": len(self.trees), "left_out": self.left_out} | asdict(self.checking)
-        return {"from": str(self.start), **counts, "unlike": self.unlike, "not_gold": self.not_gold}
+        notes = {"unlike": self.unlike, "not_gold": self.not_gold}
+        if self.helped_by:
+            notes["helped_by"] = self.helped_by
+        return {"from": str(self.start), **counts, **notes}
+
+    def scored_with(self, knowledge: Knowledge) -> Self:
+        """Record the facts on which a score rests."""
+        return replace(self, helped_by=help_given(knowledge))
 
 
 @dataclass(frozen=True)
@@ -203,7 +213,7 @@ def score_model(
 
     To compare several models, give each of them `gold.unlearnt(*models)`.
     """
-    gold = gold.unlearnt(model)
+    gold = gold.unlearnt(model).scored_with(model.knowledge)
     parsed = predict(model, gold.trees, gold.start, progress)
     return ModelScore(gold, Evaluation(gold.trees, parsed, options))
 
@@ -215,9 +225,22 @@ def describe_basis(basis: Mapping[str, Any]) -> str:
     lead = scored if trees else "No tree to score on."
     checking = Checking.from_json(basis)
     notes = [lead, left_out_note(basis["left_out"]), basis["not_gold"], str(checking)]
+    if trees:
+        notes.append(help_note(basis.get("helped_by", "")))
     if checking.unchecked and not trees:
         notes.append(ADVICE)
     return " ".join(filter(None, notes))
+
+
+def help_given(knowledge: Knowledge) -> str:
+    """Count in words the facts that change a model's trees. The result is empty if none does."""
+    rules = [rule for rule in knowledge.rules if rule.use in ("avoid", "rewrite")]
+    facts: list[Fact] = [*knowledge.spellings, *knowledge.dictionary, *rules]
+    return describe_facts(facts) if facts else ""
+
+
+def help_note(helped_by: str) -> str:
+    return f"With the help of {helped_by}." if helped_by else ""
 
 
 def left_out_note(count: int) -> str:

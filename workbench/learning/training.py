@@ -13,6 +13,7 @@ from workbench.learning.automatic import AutomaticTrees
 from workbench.learning.borrowing import note_imported, project_borrowed_model
 from workbench.learning.evaluation import GoldSet, score_model
 from workbench.learning.from_test import nothing_to_learn
+from workbench.learning.knowing import model_to_export, take_facts_of, with_answers_of
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import SILENT, Progress
 from workbench.project import lineage
@@ -30,7 +31,7 @@ _RECIPE = "recipe"
 _STAMP = "dev_stamp"
 #: Raise this number when the choice of trees to score on changes, so that stored scores are
 #: made again.
-_SCORING_RULES = 2
+_SCORING_RULES = 3
 #: Word clusters gain little from more raw sentences than this.
 MOST_RAW = 20_000
 
@@ -108,12 +109,13 @@ def train_model(
         trees, progress = training_trees(project), progress.part(0.5, 1)
     else:
         trees = trees_to_learn(project)
-    data = TrainingData(
-        trees, raw=_raw_text(project, progress), knowledge=project.knowledge.without_held_out()
-    )
+    known = project.knowledge.without_held_out()
+    data = TrainingData(trees, raw=_raw_text(project, progress), knowledge=known)
     if automatic:
         data = replace(data, automatic=automatic.trees, automatic_weight=automatic.weight)
-    return train(recipe, data, borrowed=borrowed, previous=previous, progress=progress)
+    model = train(recipe, data, borrowed=borrowed, previous=previous, progress=progress)
+    # The model has learnt from the entries, and their sentences may yet be kept aside as dev.
+    return with_answers_of(project, model, set(known.dictionary.prompted_by.values()))
 
 
 def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple[int, Decision]:
@@ -126,19 +128,21 @@ def train_for_use(project: Project, recipe: Recipe, progress: Progress) -> tuple
     return id, decision
 
 
-def import_model(project: Project, path: Path, progress: Progress) -> int:
+def import_model(project: Project, path: Path, progress: Progress) -> tuple[int, str]:
+    """Store a model file. Return its id, and what to say of the facts that came with it."""
     from workbench.models.storage import load_model
 
     model = load_model(path)
     note_imported(project, model)
-    return store_model(project, model, path.stem, progress)
+    said = take_facts_of(project, model, path)
+    return store_model(project, model, path.stem, progress), said
 
 
 def export_model(project: Project, model_id: int, path: Path) -> None:
     from workbench.models.storage import save_model
 
     check_output(path, project.path)
-    save_model(project.models.load(model_id), path, lineage.every_wording(project))
+    save_model(model_to_export(project, model_id), path, lineage.every_wording(project))
 
 
 def _raw_text(project: Project, progress: Progress) -> Iterator[Sentence]:
@@ -157,6 +161,7 @@ def dev_scores(project: Project, model: "Model", progress: Progress = SILENT) ->
     """Return what is stored beside a model: its notes, its dev scores and a digest of dev."""
     stamp = _dev_stamp(project)
     progress.step(0, "Scoring on the dev set")
+    model = model.knowing(project.knowledge.without_held_out())
     found = score_model(model, GoldSet.of(project, Split.DEV), progress=progress)
     return found.as_json() | {"notes": model.notes, _STAMP: stamp}
 
@@ -183,7 +188,13 @@ def rescore(project: Project, progress: Progress = SILENT) -> dict[int, dict[str
 def _dev_stamp(project: Project) -> str:
     """Return a digest that changes whenever stored scores go out of date.
 
-    It changes with any dev tree, and with any import, since an import may change the pool.
+    It changes with any dev tree, with the facts that may be scored with, and with any import,
+    since an import may change the pool.
     """
-    state = _SCORING_RULES, lineage.gold_versions(project, Split.DEV), lineage.imports(project)
+    state = (
+        _SCORING_RULES,
+        lineage.gold_versions(project, Split.DEV),
+        lineage.imports(project),
+        project.knowledge.without_held_out().digest,
+    )
     return hashlib.blake2b(repr(state).encode(), digest_size=8).hexdigest()

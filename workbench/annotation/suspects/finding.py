@@ -14,12 +14,14 @@ from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
+from workbench.learning.knowing import NO_FACTS, FactsByFold
 from workbench.learning.parallel import run_all
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project.exchange.team.differences import describe_arc
 from workbench.scoring.variation import Variation, variations
 from workbench.treebank import repeats
+from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import ROOT, Sentence, Word
 from workbench.treebank.text.direction import isolate
 from workbench.treebank.tree import depths, tree_fault
@@ -72,8 +74,12 @@ def find_suspects(
     recipe: Recipe,
     progress: Progress,
     training: Sequence[Sentence] | None = None,
+    facts: FactsByFold = NO_FACTS,
 ) -> list[Suspect]:
-    """Return the suspects, likeliest first. With `training`, nothing is learnt from `trees`."""
+    """Return the suspects, likeliest first. With `training`, nothing is learnt from `trees`.
+
+    A fact that was stated from one of the `trees` never vouches for that tree.
+    """
     every = [*trees, *(training or ())]
     learnable = range(0 if training is None else len(trees), len(every))
     whole = [n for n in learnable if every[n].is_tree and len(every[n].words) > 1]
@@ -90,6 +96,7 @@ def find_suspects(
             recipe,
             [every[n] for n in learnable if folds[n] != fold],
             {n: tree for n, tree in enumerate(every) if folds[n] == fold},
+            facts.without(n for n in range(len(trees)) if folds[n] == fold),
         )
         for fold in range(FOLDS)
     ]
@@ -115,15 +122,19 @@ class _Parse:
 
 
 def _parse_fold(
-    recipe: Recipe, training: list[Sentence], held: dict[int, Sentence], progress: Progress
+    recipe: Recipe,
+    training: list[Sentence],
+    held: dict[int, Sentence],
+    known: Knowledge,
+    progress: Progress,
 ) -> dict[int, _Parse]:
     from workbench.models.suggestions import Suggestions
-    from workbench.models.training import train
+    from workbench.models.training import TrainingData, train
 
     recipe = recipe.untuned()  # A tuning for each fold would keep the user waiting too long.
     # These parsers are given gold tags, so they need not learn to cope with a tagger's errors.
     recipe = replace(recipe, settings=recipe.settings | {"jackknife": False})
-    model = train(recipe, training, progress=progress.part(0, 0.8))
+    model = train(recipe, TrainingData(training, knowledge=known), progress=progress.part(0, 0.8))
     parses = model.parse([tree.unparsed() for tree in held.values()], progress=progress.quiet())
     found: dict[int, _Parse] = {}
     for (number, tree), parse in zip(held.items(), parses, strict=True):

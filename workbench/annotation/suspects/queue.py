@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 
 from workbench.annotation.suspects.finding import Suspect, find_suspects
+from workbench.learning.knowing import FactsByFold
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project import datasets
@@ -33,7 +34,8 @@ def search(project: Project, split: Split, recipe: Recipe, progress: Progress) -
     else:
         entries = [e for e in datasets.training_entries(project) if e.status == Status.ACCEPTED]
         training = None
-    found = find_suspects([entry.sentence for entry in entries], recipe, progress, training)
+    facts = FactsByFold(project.knowledge.without_held_out(), [entry.id for entry in entries])
+    found = find_suspects([entry.sentence for entry in entries], recipe, progress, training, facts)
     dismissed = set(project.get(_DISMISSED, []))
     listed = [(replace(s, number=entries[s.number].id), entries[s.number].sentence) for s in found]
     return [(s, tree) for s, tree in listed if _annotation(s.number, tree, s.word) not in dismissed]

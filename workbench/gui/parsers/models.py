@@ -181,7 +181,10 @@ class ModelList(Card):
                 self._imported,
             )
 
-    def _imported(self, model_id: int) -> None:
+    def _imported(self, imported: tuple[int, str]) -> None:
+        model_id, said = imported
+        if said:
+            self._session.status(said)
         self._session.load_model()
         self.refresh(model_id)
 

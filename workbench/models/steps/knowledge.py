@@ -1,14 +1,35 @@
 """The step that carries what the user knows about the language to the steps that it binds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from workbench.models.arrays import State, stored_rows
-from workbench.models.privacy import hide_words
+from workbench.models.privacy import WordHider
 from workbench.models.recipe import Recipe
 from workbench.models.steps.step import Pipeline, Step, TrainingJob
 from workbench.progress import Progress
-from workbench.treebank.knowledge.facts import KINDS, NO_KNOWLEDGE, Knowledge
+from workbench.treebank.knowledge.facts import KINDS, NO_KNOWLEDGE, Knowledge, SavedRule
+
+
+def _without_private(hider: WordHider, rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
+    """Leave out the facts about private words. A model's stand-ins are in nobody's text."""
+
+    def is_private(words: str) -> bool:
+        if " " in words and hider.anonymiser.hide(words) != words:
+            return True
+        return any(map(hider.is_private, words.split()))
+
+    # A spelling and an entry both have their words in the first two fields.
+    return [row for row in rows if not any(map(is_private, row[:2]))]
+
+
+def _hide_rules(hider: WordHider, rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
+    from workbench.treebank.knowledge.hiding import FactHider
+
+    anonymiser = hider.anonymiser
+    fact_hider = FactHider(word=hider.public, text=anonymiser.hide, sentence=anonymiser)
+    return list(fact_hider.hide_all(SavedRule(*row) for row in rows))
 
 
 @dataclass(frozen=True)
@@ -18,7 +39,11 @@ class KnowledgeStep(Step):
     name = "knowledge"
     needs = ()
     gives = ("knowledge",)
-    stored_words = {"spellings": hide_words, "dictionary": hide_words, "rules": hide_words}
+    stored_words = {
+        "spellings": _without_private,
+        "dictionary": _without_private,
+        "rules": _hide_rules,
+    }
     effort = 0.0
 
     knowledge: Knowledge

@@ -7,7 +7,7 @@ apart, and never enter the corpus.
 import json
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from sqlite3 import Connection
@@ -17,6 +17,7 @@ from workbench.errors import WorkbenchError
 from workbench.project.entry import Status
 from workbench.project.project import Project
 from workbench.treebank.io import conllu
+from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.renumbering import renumber
 
@@ -71,6 +72,12 @@ class Basis:
     start: str = "given tags"
     #: This is a warning to show if dev is unlike the pool, and is otherwise empty.
     note: str = ""
+    #: The run began with the facts that these rows of `knowledge` leave, less those stated from the
+    #: `held_out` sentences. `journal.sweep` spares the rows.
+    fact_rows: list[int] = field(default_factory=list)
+    held_out: list[int] = field(default_factory=list)
+    language: str = ""
+    scheme: str = "ud"
 
 
 @dataclass(frozen=True)
@@ -204,6 +211,12 @@ def load_run(project: Project, run: int) -> Run:
         if each.id == run:
             return each
     raise WorkbenchError(f"This project has no run {run}.")
+
+
+def knowledge_at_start(project: Project, basis: Basis) -> Knowledge:
+    """Return the facts that a run's models learn and are scored with, whatever was stated since."""
+    known = project.knowledge.as_of(basis.fact_rows).without_those_from(set(basis.held_out))
+    return replace(known, language=basis.language, scheme=basis.scheme)
 
 
 def versions_of(project: Project, ids: Collection[int]) -> dict[int, int]:

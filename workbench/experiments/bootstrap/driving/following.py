@@ -19,6 +19,7 @@ def withdrawn(project: Project, loop: Loop) -> Withdrawn:
     held_out = (held & own).union(
         entry for entry, tree in loop.learnable() if entry in held or is_held_out(tree)
     )
+    held_out |= project.knowledge.held_out_among(loop.material.knowledge.prompting_sentences)
     usable = project.ids(Filter((Split.TRAIN, Split.POOL), (*UNFINISHED, Status.ACCEPTED)))
     return Withdrawn(frozenset(held_out), frozenset(own.difference(usable, held_out)))
 

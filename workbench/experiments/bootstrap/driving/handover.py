@@ -24,6 +24,7 @@ def hand_over(project: Project, asked: Asked, model: "Model", label: str) -> Non
 
     Undo passes over this step: it comes unasked, and Ctrl+Z is for the user's own last edit.
     """
+    model = model.knowing(project.knowledge.current())
     entries = [
         entry
         for entry in project.entries(Filter(Split.POOL, UNFINISHED, ids=list(asked)))
@@ -48,6 +49,7 @@ def hand_over(project: Project, asked: Asked, model: "Model", label: str) -> Non
 
 def enter_answers(project: Project, checked: Trees, model: "Model", label: str) -> None:
     """Enter a gold file's answers as a linguist would. The model completes the partial trees."""
+    model = model.knowing(project.knowledge.current())
     whole, partial = [], []
     for entry in project.entries(Filter(Split.POOL, UNFINISHED, ids=list(checked))):
         answer, old = checked[entry.id], entry.sentence

@@ -10,7 +10,7 @@ from workbench.experiments.bootstrap.loop.labelling import read_answers
 from workbench.experiments.bootstrap.loop.loop import CANDIDATES, RunCorpus
 from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
 from workbench.experiments.bootstrap.plan import RunPlan
-from workbench.learning.evaluation import SAMPLE, GoldSet, Start
+from workbench.learning.evaluation import SAMPLE, GoldSet, Start, help_given, help_note
 from workbench.learning.from_test import idle_test_trees, nothing_to_learn
 from workbench.learning.keeping_aside import EVERY, OFFERED_FROM
 from workbench.learning.training import MOST_RAW
@@ -72,7 +72,14 @@ def gather(project: Project, plan: RunPlan) -> RunCorpus:
         sources[Role.BORROWED] = runs.versions_of(project, list(borrowed))
     basis = _basis(project, plan, pool, {Split.DEV: dev_checking, Split.TEST: test_checking})
     return RunCorpus(
-        seed=seed, pool=pool, dev=dev, test=test, basis=basis, sources=sources, borrowed=borrowed
+        seed=seed,
+        pool=pool,
+        dev=dev,
+        test=test,
+        basis=basis,
+        sources=sources,
+        borrowed=borrowed,
+        knowledge=runs.knowledge_at_start(project, basis),
     )
 
 
@@ -124,14 +131,25 @@ def _basis(project: Project, plan: RunPlan, pool: Pool, checking: dict[Split, Ch
     if start == Start.TAGS and plan.method.tags == "automatic":
         start = Start.WORDS
     notes = [f"{split.title()}: {each}" for split, each in checking.items() if str(each)]
-    return Basis(start, " ".join([dev.unlike, *notes]).strip())
+    known = project.knowledge.current()
+    held_out = project.knowledge.held_out_among(known.prompting_sentences)
+    notes.append(help_note(help_given(known.without_those_from(held_out))))
+    return Basis(
+        start,
+        note=" ".join([dev.unlike, *notes]).strip(),
+        fact_rows=[row.id for row in project.knowledge.rows()],
+        held_out=sorted(held_out),
+        language=known.language,
+        scheme=known.scheme,
+    )
 
 
 def stored_material(project: Project, run: Run) -> RunCorpus:
     pool = _pool(RunPlan.from_json(run.plan), runs.read_trees(project, run.id, Role.POOL))
     seed, dev, test = (runs.run_trees(project, run.id, r) for r in (Role.SEED, Role.DEV, Role.TEST))
     borrowed = runs.run_trees(project, run.id, Role.BORROWED)
-    return RunCorpus(seed, pool, dev, test, run.basis, borrowed=borrowed)
+    known = runs.knowledge_at_start(project, run.basis)
+    return RunCorpus(seed, pool, dev, test, run.basis, borrowed=borrowed, knowledge=known)
 
 
 def start_run(project: Project, plan: RunPlan, material: RunCorpus | None = None) -> int:
@@ -161,4 +179,5 @@ def unfinished_like(project: Project, plan: RunPlan) -> Run | None:
 
 def _text(material: RunCorpus) -> list[object]:
     sets = material.seed, material.dev, material.test, material.borrowed
-    return [material.pool.texts, *(conllu.dumps(trees.values()) for trees in sets)]
+    texts = [conllu.dumps(trees.values()) for trees in sets]
+    return [material.pool.texts, material.knowledge.digest, *texts]

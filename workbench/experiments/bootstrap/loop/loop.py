@@ -24,6 +24,7 @@ from workbench.models.training import TrainingData, train
 from workbench.progress import Progress
 from workbench.project.stored.runs import Asked, Basis, Iteration, Role, Sources, Trees, as_stored
 from workbench.scoring.significance import interval
+from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge
 from workbench.treebank.provenance import split_by_model
 from workbench.treebank.sentence import Sentence
 
@@ -45,6 +46,8 @@ class RunCorpus:
     #: This says which stored version of the project's sentences each of these is.
     sources: Sources = field(default_factory=dict)
     borrowed: Trees = field(default_factory=dict)
+    #: These are the facts that the run began with, less those stated from dev or test.
+    knowledge: Knowledge = NO_KNOWLEDGE
 
     def gold_set(self, trees: Trees) -> GoldSet:
         return GoldSet([*trees.values()], Start(self.basis.start), [*trees])
@@ -76,15 +79,15 @@ class IterationResult:
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class Additions:
     """What there is to learn from, besides the seed."""
 
     checked: Trees
     automatic: list[Trees]
 
-    def without(self, entries: frozenset[int]) -> "Knowledge":
+    def without(self, entries: frozenset[int]) -> "Additions":
         checked, *automatic = (_without(each, entries) for each in (self.checked, *self.automatic))
-        return Knowledge(checked, automatic)
+        return Additions(checked, automatic)
 
 
 class Loop:
@@ -288,9 +291,9 @@ class Loop:
         generator = random.Random(f"{self.method.seed} {len(self.iterations)}")
         return generator.sample(entries, min(count, len(entries)))
 
-    def _known(self, number: int | None = None) -> Knowledge:
+    def _known(self, number: int | None = None) -> Additions:
         """Return what there is to learn after iteration `number`, or by default after the last."""
-        known = Knowledge(self.material.pool.begun, [{} for _ in self.plan.learners])
+        known = Additions(self.material.pool.begun, [{} for _ in self.plan.learners])
         results = self.iterations if number is None else self.iterations[: number + 1]
         for result in results:
             known = self._learn(known, result.trees)
@@ -301,17 +304,22 @@ class Loop:
     def _has_leaked(self, result: IterationResult, checked: Trees) -> bool:
         """Return whether the models that labelled an iteration learnt a tree now held out."""
         since = self.withdrawn.held_out.difference(result.record.held_out)
-        learnt = (checked, self.material.seed, self.material.borrowed)
+        learnt = (
+            checked,
+            self.material.seed,
+            self.material.borrowed,
+            self.material.knowledge.prompting_sentences,
+        )
         return any(entry in trees for entry in since for trees in learnt)
 
-    def _learn(self, known: Knowledge, trees: dict[Role, Trees]) -> Knowledge:
+    def _learn(self, known: Additions, trees: dict[Role, Trees]) -> Additions:
         checked = trees[Role.CHECKED]
         automatic = []
         for old, role in zip(known.automatic, AUTOMATIC_ROLES, strict=False):
             # A guess gives way to what the linguist has since said of the sentence.
             kept = {} if self.method.relabel else {e: old[e] for e in old if e not in checked}
             automatic.append(kept | trees.get(role, {}))
-        return Knowledge(known.checked | checked, automatic)
+        return Additions(known.checked | checked, automatic)
 
     def _label(
         self, models: list[Model], checked: Trees, count: int, progress: Progress
@@ -367,12 +375,12 @@ class Loop:
             baseline: list[Model] = []
             if voters[0] == self.plan.learners[0]:
                 baseline, voters = self.models(0, progress.quiet())[:1], voters[1:]
-            known = Knowledge(self.material.pool.begun, [{}])
+            known = Additions(self.material.pool.begun, [{}])
             self._teachers = baseline + self._train_voters(voters, known, progress)
         return self._teachers
 
     def _train_voters(
-        self, recipes: list[Recipe], known: Knowledge, progress: Progress
+        self, recipes: list[Recipe], known: Additions, progress: Progress
     ) -> list[Model]:
         """Train the voters. They share one borrowed model, and each has a tagger of its own."""
         borrowed = self._borrowed_model(self.plan.voters[0], progress) if recipes else None
@@ -394,7 +402,7 @@ class Loop:
         in_order = {entry: checked[entry] for entry in self.material.pool if entry in checked}
         return _without(self.material.seed | in_order | checked, self.withdrawn.held_out)
 
-    def _train(self, known: Knowledge, progress: Progress, baseline: bool = False) -> list[Model]:
+    def _train(self, known: Additions, progress: Progress, baseline: bool = False) -> list[Model]:
         keeps_tagger = not (baseline or self.method.tagger)
         first = self.models(0, progress.quiet()) if keeps_tagger else None
 
@@ -414,7 +422,7 @@ class Loop:
     def _fit(
         self,
         recipe: Recipe,
-        known: Knowledge,
+        known: Additions,
         place: int,
         borrowed: Model | None,
         tagger_from: Model | None,
@@ -434,6 +442,7 @@ class Loop:
             automatic=first,
             automatic_weight=self.method.weight,
             raw=self._raw(),
+            knowledge=self.material.knowledge.without_those_from(self.withdrawn.held_out),
         )
         return train(recipe, data, borrowed=borrowed, tagger_from=tagger_from, progress=progress)
 
