@@ -51,7 +51,8 @@ def urdu():
         ("کتـــاب", "کتاب"),
         ("شھر", "شہر"),
         ("هاته", "ہاتھ"),
-        # These two were never seen.
+        # These were never seen.
+        ("ھڈی", "ہڈی"),
         ("تكيه", "تکیہ"),
         ("\ufee7\ufe8e\ufee1", "نام"),
     ],

@@ -170,6 +170,7 @@ class Lemmatiser:
             if not lemma.isascii() and lemma.isalpha() and lemma not in self._known_lemmas:
                 alike = self._usual_lemmas.get(self._spelling.fold(lemma), lemma)
                 usual = self._spelling.plainer(alike, lemma)
+                usual = self._first_letters.get(usual[0], usual[0]) + usual[1:]
             usual = self._writing.plain(usual)
             tidy[usual] = tidy.get(usual, 0) + share
         if len(tidy) < len(lemmas):
@@ -181,6 +182,16 @@ class Lemmatiser:
         """This is the commonest known lemma for each spelling that look-alikes share."""
         rarest_first = reversed(self._known_lemmas.most_common())
         return {self._spelling.fold(lemma): lemma for lemma, _ in rarest_first}
+
+    @functools.cached_property
+    def _first_letters(self) -> dict[str, str]:
+        """These letters begin no known lemma, and each is typed for one that does: ھ for ہ."""
+        first = {lemma[:1] for lemma in self._known_lemmas}
+        return {
+            digraph.letter: digraph.plain
+            for digraph in LETTERS.digraphs
+            if digraph.plain in first and digraph.letter not in first
+        }
 
     def _recalled(self, form: str, upos: str, feats: str) -> Lemmas | None:
         """Return the lemmas that this form had with this UPOS, or failing that its look-alikes."""
