@@ -37,7 +37,9 @@ _WAYS: list[Callable[[str, Writing], str]] = [
 #: A numbered stand-in for a private word, as anonymised trees and exported models have them.
 _STAND_IN = re.compile(r"(?:user|url|email|phone)\d+", re.IGNORECASE)
 #: The first letter of each pair may have been typed for the second.
-_DOUBTFUL = {(digraph.either, digraph.letter) for digraph in LETTERS.digraphs}
+_DOUBTFUL = {
+    (each.either, meant) for each in LETTERS.digraphs for meant in (each.letter, each.plain)
+}
 #: A convention is filed under this in place of a UPOS if it holds for any.
 _ANY_UPOS = ""
 
@@ -141,14 +143,15 @@ class Lemmatiser:
         """Return the form in the language's usual letters.
 
         A letter from another keyboard may stand for either of two, as ه does for ہ and ھ. The
-        words that the model knows then say which.
+        forms in the examples then say which.
         """
         plain = self._writing.plain(form)
         if plain == form:
             return form
         typed = USUAL_WRITING.plain(form)
-        folded = self._spelling.fold(typed)
-        meant = self._seen_loosely.get(self._spelling.loose(folded), folded)
+        meant = self._seen_loosely.get(self._spelling.loose(typed))
+        if meant is None:
+            return plain
         return "".join(
             self._writing.plain(known) if old != new and (old, known) in _DOUBTFUL else new
             for old, new, known in zip(typed, plain, meant, strict=True)
