@@ -1,19 +1,34 @@
 """The heads and relations that a model offers for the words of one sentence."""
 
+from functools import cached_property
+from typing import TypeVar
+
 import numpy as np
 
 from workbench.models.arrays import Array
+from workbench.models.grammar.offers import ArcWeights, choices_in_editor
 from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.model import Model
+from workbench.models.parsers.parser import ArcOdds
+from workbench.models.steps.grammar import laws_of
+from workbench.treebank.knowledge.rules.book import AVOID, rules_for
 from workbench.treebank.sentence import ARC, ROOT, Sentence
 from workbench.treebank.tree import tree_fault
 
+#: So many of a list's likeliest offers are weighed by the rules.
+_WEIGHED = 6
+
+Offer = TypeVar("Offer", int, str)
+
 
 class Suggestions:
-    """A model's ranked choices for one sentence. Each list has probabilities, best first."""
+    """A model's ranked choices for one sentence. Each list has probabilities, best first.
+
+    In a whole tree, the offers follow the same rules as proposals do.
+    """
 
     def __init__(self, model: Model, sentence: Sentence) -> None:
-        self._model, self._shown_heads = model, sentence.heads
+        self._model, self._shown, self._shown_heads = model, sentence.copy(), sentence.heads
         # Another tool's arcs do not narrow the choice: the user may be about to correct them.
         # So this copy keeps only the arcs that she has checked.
         (self._locked,) = model.tag([sentence])
@@ -24,6 +39,14 @@ class Suggestions:
         self._table = self._head_table(self._locked)
 
     def heads(self, word_id: int) -> list[tuple[int, float]]:
+        offers = self.parsers_heads(word_id)
+        if not self._weights:
+            return offers
+        heads = [head for head, _ in offers[:_WEIGHED]]
+        return _weighed(offers, self._weights.of_heads(word_id, heads))
+
+    def parsers_heads(self, word_id: int) -> list[tuple[int, float]]:
+        """The heads by the parser's probabilities alone."""
         table = self._table
         if self._locked.words[word_id - 1].head is not None:
             table = self._head_table(self._freed(word_id))
@@ -47,7 +70,25 @@ class Suggestions:
         by_name = dict.fromkeys(codebook.relations, 0.0)
         for label, probability in _ranked(probabilities):
             by_name[codebook.relations[label]] += probability
-        return sorted(by_name.items(), key=lambda offer: -offer[1])
+        offers = sorted(by_name.items(), key=lambda offer: -offer[1])
+        if not self._weights:
+            return offers
+        names = [name for name, _ in offers[:_WEIGHED]]
+        return _weighed(offers, [self._weights.of_relation(word_id, head_id, n) for n in names])
+
+    @cached_property
+    def _weights(self) -> ArcWeights | None:
+        """This is None if there are no rules, or no whole tree to judge by them."""
+        model, shown = self._model, self._shown
+        laws, avoided = laws_of(model.steps), rules_for(model.knowledge, AVOID)
+        if not ((laws.rules or avoided) and shown.is_tree):
+            return None
+        batch = model.codebook.encode([self._locked])
+        relations = model.relation_probabilities(batch, np.array([ROOT, *shown.heads], np.int32))
+        arcs = ArcOdds(self._table.ravel(), relations)
+        return ArcWeights(
+            shown, choices_in_editor(shown, batch, arcs, model.builder, laws), avoided
+        )
 
     def _freed(self, word_id: int) -> Sentence:
         """The sentence with its checked arcs, but for this word's head."""
@@ -59,6 +100,13 @@ class Suggestions:
         """The probabilities [word, head], in which row and column 0 are the root."""
         batch = self._model.codebook.encode([sentence])
         return self._model.head_probabilities(batch).reshape(len(batch.words), -1)
+
+
+def _weighed(offers: list[tuple[Offer, float]], factors: list[float]) -> list[tuple[Offer, float]]:
+    """The offers ranked again, once the first ones have been multiplied by these factors."""
+    weights = np.array([probability for _, probability in offers])
+    weights[: len(factors)] *= factors
+    return [(offers[place][0], share) for place, share in _ranked(weights)]
 
 
 def _ranked(probabilities: Array) -> list[tuple[int, float]]:

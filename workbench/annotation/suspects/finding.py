@@ -141,7 +141,11 @@ def _parse_fold(
         progress.step(0.8 + 0.2 * len(found) / len(held))
         suggestions = Suggestions(model, parse)
         heads = [
-            {h: p for rank, (h, p) in enumerate(suggestions.heads(n)) if rank < _HEADS or h == own}
+            {
+                h: p
+                for rank, (h, p) in enumerate(suggestions.parsers_heads(n))
+                if rank < _HEADS or h == own
+            }
             for n, own in enumerate(tree.heads, 1)
         ]
         found[number] = _Parse(parse, heads)

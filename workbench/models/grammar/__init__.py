@@ -9,4 +9,6 @@
 | `lemmas.py` | finds a listed lemma for an auxiliary |
 | `repairing.py` | mends the proposals that break a rule |
 | `avoiding.py` | changes a proposal until none of the user's patterns matches |
+| `relevance.py`, `analyses.py` | tell that search which cells to try, and which other tags |
+| `offers.py` | weighs the heads and relations that the Editor offers by the same rules |
 """

@@ -48,7 +48,7 @@ def repair(
         _offer_tags(tables, odds, tagging, np.flatnonzero(is_word), places[is_word])
     lemmas = offer_lemmas(tables, odds, tagging, places, entries)
     confidences = repair_all(tables.trees, tables.traits, tables.starts, tables.rules, odds)
-    write_arcs(tables, odds, confidences, rated=batch.rated)
+    _write_arcs(tables, odds, confidences, rated=batch.rated)
     if tagging:
         _write_tags(tables, odds, tagging, places, rated=batch.rated)
     write_lemmas(tables, lemmas, rated=batch.rated)
@@ -66,7 +66,7 @@ def _offer_tags(
     odds.tags[rows, own] = odds.tags[rows].max(axis=1)
 
 
-def write_arcs(tables: TreeTables, odds: Odds, confidences: Array, *, rated: bool) -> None:
+def _write_arcs(tables: TreeTables, odds: Odds, confidences: Array, *, rated: bool) -> None:
     """Give the words the arcs of the tables that differ from the proposed ones."""
     arc = [HEAD, LABEL]
     for row in np.flatnonzero((tables.trees[:, arc] != odds.proposed[:, arc]).any(axis=1)).tolist():

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from workbench.models.arrays import State
+from workbench.models.grammar.analyses import OtherAnalyses
+from workbench.models.grammar.avoiding import Avoidance
+from workbench.models.grammar.choices import SentenceChoices
 from workbench.models.grammar.imposed import ImposedRules
 from workbench.models.grammar.repairing import repair
 from workbench.models.grammar.tables import Laws
@@ -12,8 +15,14 @@ from workbench.models.recipe import Recipe
 from workbench.models.steps.knowledge import knowledge_of
 from workbench.models.steps.parser.step import ParserStep
 from workbench.models.steps.step import Chunk, Pipeline, Step, TrainingJob
+from workbench.models.steps.tagger import TaggerStep
+from workbench.models.steps.tuning import tuned_encoder
 from workbench.progress import Progress
 from workbench.treebank.knowledge.dictionary import dictionary_of
+from workbench.treebank.knowledge.facts import Knowledge
+from workbench.treebank.knowledge.rules.book import AVOID, REWRITE, avoided, rules_for
+from workbench.treebank.knowledge.rules.rewriting import rewrite_proposal
+from workbench.treebank.sentence import Sentence
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,75 @@ class GrammarStep(Step):
     @classmethod
     def restore(cls, state: State, recipe: Recipe, inputs: Pipeline, borrowed: Pipeline) -> Self:
         return cls(ImposedRules.restore(state))
+
+
+@dataclass(frozen=True)
+class AvoidanceStep(Step):
+    """It comes last, so that no other step can bring back what the user has forbidden."""
+
+    name = "avoidance"
+    needs = (
+        "knowledge",
+        "tuned encoder",
+        "tags",
+        "trees",
+        "lawful trees",
+        "typo marks",
+        "rewritten trees",
+    )
+    gives = ("final trees",)
+    stored_words = {}
+    effort = 0.0
+
+    @classmethod
+    def train(cls, job: TrainingJob, inputs: Pipeline, progress: Progress) -> Self:
+        return cls()
+
+    @classmethod
+    def untrained(cls) -> Self:
+        return cls()
+
+    def run(self, chunk: Chunk, inputs: Pipeline) -> None:
+        knowledge = knowledge_of(inputs)
+        rules = rules_for(knowledge, AVOID)
+        if not rules:
+            return
+        for number, sentence in enumerate(chunk.sentences):
+            if not avoided(knowledge, sentence):
+                continue
+            choices = SentenceChoices.of_proposal(
+                sentence,
+                draft=chunk.results["trees"],
+                number=number,
+                builder=inputs[ParserStep].builder,
+                laws=laws_of(inputs),
+            )
+            analyses = OtherAnalyses(
+                sentence,
+                tagger=inputs[TaggerStep].tagger.knowing(knowledge),
+                tuned=tuned_encoder(inputs),
+                entries=dictionary_of(knowledge),
+            )
+            words = Avoidance(sentence, rules, choices, analyses, rated=chunk.rated).best_words()
+            if words != sentence.words:
+                sentence.words = words
+                _rewrite_again(sentence, knowledge)
+
+    def state(self, borrowed: Pipeline) -> State:
+        return {}
+
+    @classmethod
+    def restore(cls, state: State, recipe: Recipe, inputs: Pipeline, borrowed: Pipeline) -> Self:
+        return cls()
+
+
+def _rewrite_again(sentence: Sentence, knowledge: Knowledge) -> None:
+    """Apply, in place, the rewrites that a change has made match, unless that is forbidden."""
+    if rewrites := rules_for(knowledge, REWRITE):
+        rewritten = sentence.copy()
+        rewrite_proposal(rewrites, rewritten)
+        if len(avoided(knowledge, rewritten)) <= len(avoided(knowledge, sentence)):
+            sentence.words = rewritten.words
 
 
 def laws_of(steps: Pipeline) -> Laws:

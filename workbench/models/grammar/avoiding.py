@@ -1,0 +1,190 @@
+"""Changing a proposal, in the model's own cells, until none of the user's patterns matches.
+
+Changes are tried from the likeliest down, with a fine for each of UD's rules that they break. The
+first that leaves fewer matches is taken.
+"""
+
+import functools
+import heapq
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.models.arrays import Array
+from workbench.models.grammar.analyses import OtherAnalyses
+from workbench.models.grammar.choices import SentenceChoices, rate
+from workbench.models.grammar.relevance import Relevance
+from workbench.models.kernels.graph.faults import HEAD, LABEL, TAG
+from workbench.models.kernels.graph.repairs import WORD
+from workbench.treebank.knowledge.rules.book import (
+    CompiledRule,
+    RuleMatch,
+    basic_tree,
+    compile_rule,
+    matches_of,
+)
+from workbench.treebank.sentence import Cell, Sentence, Word
+
+#: Each unit of the weight of UD's faults is worth this much of the log probability.
+_FINE = 3.0
+#: For one match, at most so many changes to arcs are tried: of its own words, and of others.
+_OWN_MOVES, _OTHER_MOVES = 300, 100
+#: So many changes may be made that only exchange one match for another.
+_DETOURS = 4
+#: The work on one sentence ends once so many words have been matched against patterns.
+_WORDS_MATCHED = 200_000
+
+
+@dataclass(frozen=True)
+class _State:
+    """A tree as a table for the kernels and as words. States share the words that are alike."""
+
+    tree: Array
+    words: list[Word]
+
+    @property
+    def key(self) -> tuple[tuple[object, ...], ...]:
+        return tuple((w.lemma, w.upos, w.xpos, w.feats, w.head, w.deprel) for w in self.words)
+
+
+@dataclass(order=True)
+class _Option:
+    loss: float
+    make: Callable[[], _State | None] = field(compare=False)
+    #: This is set once the loss includes the fine.
+    state: _State | None = field(default=None, compare=False)
+
+
+class Avoidance:
+    """The search for one sentence."""
+
+    def __init__(
+        self,
+        sentence: Sentence,
+        rules: Sequence[CompiledRule],
+        choices: SentenceChoices,
+        analyses: OtherAnalyses,
+        *,
+        rated: bool,
+    ) -> None:
+        self._sentence, self._rules, self._rated = sentence, rules, rated
+        self._choices, self._analyses = choices, analyses
+        self._start = _State(choices.odds.proposed, list(sentence.words))
+        self._work_left = _WORDS_MATCHED
+
+    def best_words(self) -> list[Word]:
+        """The words of the likeliest proposal that was found with the fewest matches."""
+        state = best = self._start
+        matches = self._matches(state, self._rules)
+        fewest, detours = len(matches), 0
+        hopeless: set[RuleMatch] = set()
+        seen = {state.key}
+        while match := next((each for each in matches if each not in hopeless), None):
+            after = self._without(match, state, matches, seen, may_detour=detours < _DETOURS)
+            if after is None:
+                hopeless.add(match)
+                continue
+            before, state, matches = len(matches), after, self._matches(after, self._rules)
+            seen.add(state.key)
+            detours += len(matches) >= before
+            if len(matches) < fewest:
+                best, fewest = state, len(matches)
+        return self._lawful(best, fewest).words
+
+    def _matches(self, state: _State, rules: Sequence[CompiledRule]) -> list[RuleMatch]:
+        self._work_left -= len(state.words)
+        return list(matches_of(rules, basic_tree(replace(self._sentence, words=state.words))))
+
+    def _without(
+        self,
+        match: RuleMatch,
+        state: _State,
+        matches: list[RuleMatch],
+        seen: set[tuple[tuple[object, ...], ...]],
+        may_detour: bool,
+    ) -> _State | None:
+        """The likeliest change with fewer matches, or else the likeliest without this one."""
+        rule, detour = compile_rule(match.rule), None
+        for after in self._likeliest_first(
+            self._options(match, Relevance.of(rule.query), state), state
+        ):
+            if self._work_left < 0:
+                break
+            own = self._matches(after, [rule])
+            if any(set(each.words) == set(match.words) for each in own) or after.key in seen:
+                continue
+            if len(own) < len(matches) and len(self._matches(after, self._rules)) < len(matches):
+                return after
+            detour = detour or after
+        return detour if may_detour else None
+
+    def _likeliest_first(self, options: list[_Option], state: _State) -> Iterator[_State]:
+        """Work out each option only when its turn comes."""
+        weight = self._choices.weight(state.tree)
+        heapq.heapify(options)
+        while options:
+            option = heapq.heappop(options)
+            if option.state:
+                yield option.state
+            elif after := option.make():
+                fine = _FINE * max(self._choices.weight(after.tree) - weight, 0)
+                heapq.heappush(options, _Option(option.loss + fine, option.make, after))
+
+    def _options(self, match: RuleMatch, relevance: Relevance, state: _State) -> list[_Option]:
+        moves, gains = self._choices.moves(state.tree, relevance.with_arcs_read(match.words))
+        options = self._arc_options(state, moves, gains, _OWN_MOVES)
+        retagged = relevance.with_tags_read(match.words)
+        if relevance.looks_around:
+            heads = state.tree[:, HEAD]
+            others = [id for id in range(1, len(heads)) if id not in match.words]
+            near = [id for id in others if heads[id] in match.words or id in heads[[*match.words]]]
+            moves, gains = self._choices.moves(state.tree, others)
+            touches = np.isin(moves[:, WORD], near) | np.isin(moves[:, HEAD], match.words)
+            options += self._arc_options(state, moves[touches], gains[touches], _OTHER_MOVES)
+            retagged += near
+        for id in retagged:
+            for probability, tags in self._analyses.offers(id):
+                make = functools.partial(self._with_tags, state, id, tags, probability)
+                options.append(_Option(-math.log(probability), make))
+        return options
+
+    def _arc_options(self, state: _State, moves: Array, gains: Array, most: int) -> list[_Option]:
+        def make(place: int) -> _State:
+            return self._with_arcs(state, self._choices.moved(state.tree, moves[place]))
+
+        likeliest = np.argsort(-gains, kind="stable")[:most].tolist()
+        return [_Option(-float(gains[n]), functools.partial(make, n)) for n in likeliest]
+
+    def _with_arcs(self, state: _State, tree: Array) -> _State:
+        words = list(state.words)
+        for id in np.flatnonzero((tree != state.tree).any(axis=1)).tolist():
+            word = words[id - 1] = words[id - 1].copy()
+            word.head = int(tree[id, HEAD])
+            word.deprel = self._choices.tables.relations[tree[id, LABEL]]
+            if self._rated:
+                rate(word, Cell.DEPREL, self._choices.probability(tree, id))
+        return _State(tree, words)
+
+    def _with_tags(
+        self, state: _State, id: int, tags: Callable[[], Word], probability: float
+    ) -> _State | None:
+        word = self._analyses.with_tags(id, tags(), probability if self._rated else None)
+        if word is None:
+            return None
+        present = state.words[id - 1]
+        word.head, word.deprel, word.confidence = present.head, present.deprel, present.confidence
+        tree, known = state.tree.copy(), self._choices.tables.tags
+        if word.upos in known:
+            tree[id, TAG] = known.index(word.upos)
+        return _State(tree, [*state.words[: id - 1], word, *state.words[id:]])
+
+    def _lawful(self, state: _State, matches: int) -> _State:
+        """Mend the faults that the changes caused, if that brings no match back."""
+        if self._choices.weight(state.tree) <= self._choices.weight(self._start.tree):
+            return state
+        arc = [HEAD, LABEL]
+        changed = np.flatnonzero((state.tree[:, arc] != self._start.tree[:, arc]).any(axis=1))
+        mended = self._with_arcs(state, self._choices.repaired(state.tree, keeping=changed))
+        return mended if len(self._matches(mended, self._rules)) <= matches else state
