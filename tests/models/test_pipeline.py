@@ -10,6 +10,7 @@ from workbench.errors import WorkbenchError
 from workbench.models import archive, pipeline
 from workbench.models.recipe import Recipe
 from workbench.models.steps.clusters import ClusterStep
+from workbench.models.steps.knowledge import KnowledgeStep
 from workbench.models.steps.parser.step import ParserStep
 from workbench.models.steps.step import Step, checked_order
 from workbench.models.steps.tagger import TaggerStep
@@ -80,7 +81,8 @@ def test_a_file_that_has_lost_a_step_is_refused(name):
 
 def test_a_step_sees_only_what_it_needs():
     steps = train(QUICK, glossed(chat="cat")).steps
-    assert [type(step) for step in steps.inputs_of(ParserStep)] == [ClusterStep, TaggerStep]
+    inputs = [type(step) for step in steps.inputs_of(ParserStep)]
+    assert inputs == [KnowledgeStep, ClusterStep, TaggerStep]
 
 
 def test_a_step_that_is_out_of_place_or_undeclared_is_refused(gloss_step):

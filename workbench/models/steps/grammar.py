@@ -14,14 +14,13 @@ from workbench.models.privacy import hide_forms_and_lemmas
 from workbench.models.recipe import Recipe
 from workbench.models.steps.knowledge import knowledge_of
 from workbench.models.steps.parser.step import ParserStep
+from workbench.models.steps.rewrites import RewriteStep
 from workbench.models.steps.step import Chunk, Pipeline, Step, TrainingJob
 from workbench.models.steps.tagger import TaggerStep
 from workbench.models.steps.tuning import tuned_encoder
 from workbench.progress import Progress
 from workbench.treebank.knowledge.dictionary import dictionary_of
-from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.knowledge.rules.book import AVOID, REWRITE, avoided, rules_for
-from workbench.treebank.knowledge.rules.rewriting import rewrite_proposal
 from workbench.treebank.sentence import Sentence
 
 
@@ -119,7 +118,7 @@ class AvoidanceStep(Step):
             words = Avoidance(sentence, rules, choices, analyses, rated=chunk.rated).best_words()
             if words != sentence.words:
                 sentence.words = words
-                _rewrite_again(sentence, knowledge)
+                _rewrite_again(sentence, inputs)
 
     def state(self, borrowed: Pipeline) -> State:
         return {}
@@ -129,11 +128,12 @@ class AvoidanceStep(Step):
         return cls()
 
 
-def _rewrite_again(sentence: Sentence, knowledge: Knowledge) -> None:
+def _rewrite_again(sentence: Sentence, inputs: Pipeline) -> None:
     """Apply, in place, the rewrites that a change has made match, unless that is forbidden."""
-    if rewrites := rules_for(knowledge, REWRITE):
+    knowledge, step = knowledge_of(inputs), inputs.get(RewriteStep)
+    if step and rules_for(knowledge, REWRITE):
         rewritten = sentence.copy()
-        rewrite_proposal(rewrites, rewritten)
+        step.run(Chunk([rewritten], wants_trees=True), inputs.inputs_of(RewriteStep))
         if len(avoided(knowledge, rewritten)) <= len(avoided(knowledge, sentence)):
             sentence.words = rewritten.words
 
