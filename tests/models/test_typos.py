@@ -163,6 +163,12 @@ def test_borrowed_trees_teach_typos_and_protect_their_right_words(few):
     assert marks(found) == [("teh", "the"), ("hre", "here")]
 
 
+def test_a_lemma_is_a_right_word_and_a_sign_is_no_misspelling(few):
+    plural = edits.set_field(tree("two zorgs"), 2, "LEMMA", "zorg")
+    trees = [plural, tree("many zorg", 2, "zorgs"), tree("cats ~ dogs", 2, "and")]
+    assert not marks(parsed(train(QUICK, few + trees), "one zorg ~"))
+
+
 def test_proposed_marks_teach_nothing(model, few):
     proposal = parsed(knowing(model, ("hre", "here"), ("alot", "a lot")), "cats sleep hre alot")
     begun = gold.usable(edits.confirm(proposal, [1]), gold.Use.LEARN, accepted=False)

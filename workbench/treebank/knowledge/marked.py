@@ -75,7 +75,7 @@ def _digest(text: str) -> int:
 
 
 def right_digests(trees: Iterable[Sentence]) -> set[int]:
-    """Return a digest of each word, and each two neighbours, that the trees take to be right."""
+    """Return a digest of each form, lemma and pair of neighbours that the trees have as right."""
     texts: set[str] = set()
     for tree in trees:
         wrong: set[int] = set()
@@ -88,7 +88,7 @@ def right_digests(trees: Iterable[Sentence]) -> set[int]:
             word if place not in wrong and _is_vouched_right(word, is_complete) else None
             for place, word in enumerate(tree.words)
         ]
-        texts.update(row.form for row in rows if row)
+        texts.update(text for row in rows if row for text in (row.form, row.lemma))
         for left, right in pairwise(rows):
             if left and right:
                 texts.add(left.form + (" " if left.space_after else "") + right.form)
@@ -127,6 +127,7 @@ def commonest_spellings(trees: Iterable[Sentence]) -> list[RightSpelling]:
             form, correct, _ = spelling
             # A capital that is wrong here may be right at the start of a sentence.
             is_capital = form == correct[0].upper() + correct[1:]
-            if not is_capital and not is_proposed(tree, places):
+            is_word = any(map(str.isalnum, form))
+            if is_word and not is_capital and not is_proposed(tree, places):
                 counts[form][spelling] += 1
     return [seen.most_common(1)[0][0] for seen in counts.values()]
