@@ -1,4 +1,5 @@
 from pathlib import Path
+from zipfile import ZipFile
 
 from workbench.models.storage import load_model
 from workbench.treebank.io import conllu
@@ -16,6 +17,19 @@ def test_a_model_trained_with_tables_follows_them(run, trees):
     assert (words[3].lemma, words[3].upos) == ("zarp", "INTJ")
     known = load_model(Path("m.model")).knowledge
     assert (known.language, list(known.spellings)) == ("en", [("teh", "the")])
+
+
+def test_a_private_word_that_only_a_table_has_stays_out_of_the_model(run, trees):
+    conllu.write(Path("en_x-ud-train.conllu"), trees[:10])
+    rows = "@zarqa_k,zarqa_k,PROPN\nwww.zarqa.com/x,www.zarqa.com/x,X\n03001234567,,NUM\n"
+    Path("words.csv").write_text(f"form,lemma,upos\n{rows}")
+    Path("typos.csv").write_text("form,correct\n@zarqak,@zarqa_k\n")
+    tables = "--dictionary", "words.csv", "--spellings", "typos.csv"
+    run("train", "en_x-ud-train.conllu", "--parser", "quick", *tables, "-o", "m.model")
+    with ZipFile("m.model") as archive:
+        contents = archive.read("model.json").decode()
+    assert not any(word in contents for word in ("zarqa", "aqraz", "03001234567"))
+    assert load_model(Path("m.model")).knowledge.language == "en"
 
 
 def test_a_table_is_imported_whole_or_not_at_all_and_exported_again(run):

@@ -117,6 +117,8 @@ def retrain(project: Project, progress: Progress) -> Retrained:
 
 
 def _replace(project: Project, old: StoredModel | None, progress: Progress) -> Retrained:
+    from workbench.models.kinship import drew_on_borrowed
+
     models, old_id = project.models, old and old.id
     recipe = old.recipe if old else project_recipe(project)
     in_use = None
@@ -132,7 +134,8 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
     if old and _has_many_new_entries(project, old.created.timestamp(), last=None):
         chosen = True
     decision = decide(project, model, progress.part(0.8, 0.95), chosen=chosen)
-    sources = [(model.trained_on, "tree"), (_borrowed(project)[0], "borrowed tree")]
+    borrowed = _borrowed(project)[0] if drew_on_borrowed(model) else 0
+    sources = [(model.trained_on, "tree"), (borrowed, "borrowed tree")]
     lead = "Trained on " + " and ".join(counted(*source) for source in sources if source[0])
     if automatic:
         lead += f", after {counted(len(automatic.trees), 'automatic tree')} of run {automatic.run}"

@@ -10,6 +10,7 @@ from workbench.learning.borrowing import borrowed_model, read_borrowed
 from workbench.learning.files import Tell, read_usable, stream_trees
 from workbench.progress import Progress
 from workbench.project.exchange.source import InputFile
+from workbench.project.exchange.sync.files import language_named
 from workbench.project.guard import check_input
 from workbench.treebank import gold, repeats
 from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge, counted_facts
@@ -67,11 +68,17 @@ class TrainingFiles:
         self,
         files: Sequence[tuple[str, Path]],
         language: str,
-        scheme: str,
+        scheme: str | None,
         tell: Tell,
         encoding: str = "utf-8",
     ) -> Self:
-        """Add what is known of the language. Each file comes with the kind of its facts."""
+        """Add what is known of the language. Each file comes with the kind of its facts.
+
+        Unless they are given, a name such as `ur_x-sud-train.conllu` says the language and scheme.
+        """
+        if not language and (language := language_named(self.path.name)):
+            tell(f"The language is taken to be {language}, from the name {self.path.name}.")
+        scheme = scheme or ("sud" if "-sud-" in self.path.name else "ud")
         knowledge = Knowledge(language=language, scheme=scheme)
         own_tags = {word.upos for tree in self.trees for word in tree.words}
         for kind, path in files:

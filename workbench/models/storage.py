@@ -27,7 +27,10 @@ def model_bytes(model: Model) -> bytes:
 
 def public_bytes(model: Model, corpus: Sequence[Sentence] = ()) -> bytes:
     """The model for other people, without private words. `corpus` is the text that it learnt."""
-    return archive.pack(_contents(model, WordHider(sorted(model.vocabulary), corpus)))
+    known = model.knowledge
+    # The steps have learnt from the facts too, whose words may be in no tree.
+    stated = {word for fact in (*known.spellings, *known.dictionary) for word in fact[:2] if word}
+    return archive.pack(_contents(model, WordHider(sorted(model.vocabulary | stated), corpus)))
 
 
 def save_model(model: Model, path: Path, corpus: Sequence[Sentence] = ()) -> None:

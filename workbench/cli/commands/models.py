@@ -43,8 +43,8 @@ def train(
     ] = None,
     language: Annotated[str, typer.Option(help="Its English name or its code.")] = "",
     scheme: Annotated[
-        Literal["ud", "sud"], typer.Option(case_sensitive=False, help="The trees' scheme.")
-    ] = "ud",
+        Literal["ud", "sud"] | None, typer.Option(case_sensitive=False, help="The trees' scheme.")
+    ] = None,
     include_automatic: Annotated[
         bool, typer.Option("--include-automatic", help="Also learn trees marked as a model's.")
     ] = False,
@@ -70,6 +70,7 @@ def train(
     )
     given = given.knowing(facts, code, scheme, common.say, encoding)
     with common.show_progress() as progress:
+        from workbench.models.kinship import drew_on_borrowed
         from workbench.models.storage import save_model
 
         model = given.train(recipe, progress)
@@ -77,7 +78,9 @@ def train(
     save_model(model, output, [*given.trees, *given.raw, *given.borrowed])
     for note in model.notes:
         common.say(note)
-    after = f", after {model.borrowed.trained_on:,} borrowed ones" if model.borrowed else ""
+    after = ""
+    if model.borrowed and drew_on_borrowed(model):
+        after = f", after {model.borrowed.trained_on:,} borrowed ones"
     common.say(f"Trained {recipe.parser} on {model.trained_on:,} trees{after}.")
     if scores:
         common.say(scores)

@@ -144,6 +144,11 @@ class Menus:
 
     def import_file(self, path: Path | None = None, borrow: bool = False) -> None:
         if path := path or pick_file(self._window, "Import trees or raw text", importing.FILTERS):
+            if path.suffix.lower() == ".lift":
+                from workbench.gui.language import exchange
+
+                exchange.import_file(self._window, self.session, "dictionary", path)
+                return
             self._files.as_project(
                 lambda: importing.ImportDialog(self._window, self.session, path, borrow).open()
             )

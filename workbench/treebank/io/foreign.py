@@ -40,7 +40,7 @@ _PROLOGUE = r"(?:<[?!][^>]*>\s*)*"
 _MARKUP = (
     (r"\{\\rtf", "RTF", _AS_TEXT),
     (_PROLOGUE + "<ANNOTATION_DOCUMENT", "an ELAN file", _EXPORT),
-    (_PROLOGUE + r"(?:<document[^>]*>\s*)?<interlinear-text|<lift\b", "a FLEx file", _EXPORT),
+    (_PROLOGUE + r"(?:<document[^>]*>\s*)?<interlinear-text", "a FLEx file", _EXPORT),
     (rf"(?i:<!doctype html|{_PROLOGUE}<html\b)", "a web page (HTML)", _AS_TEXT),
     (r"<\?xml|<!DOCTYPE|<TEI\b|<\w+ [^>]*xmlns", "XML", _EXPORT),
     (r"\\documentclass", "LaTeX", _AS_TEXT),
@@ -63,6 +63,10 @@ def office_kind(path: Path) -> Office | None:
     for signature, name, advice in _SIGNATURES:
         if re.match(signature, data):
             raise _not_read(path, name, advice)
+    if re.match(_PROLOGUE + r"<lift\b", text.lstrip()):
+        raise WorkbenchError(
+            f"{path}: this is a FLEx dictionary (LIFT). Import it as a dictionary."
+        )
     for markup, name, advice in _MARKUP:
         if re.match(markup, text.lstrip()):
             raise _not_read(path, name, advice)
