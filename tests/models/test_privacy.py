@@ -14,6 +14,7 @@ from workbench.models.storage import load_model, model_bytes, model_from_bytes, 
 from workbench.models.tokenizer.rules import tokenize
 from workbench.models.training import TrainingData, train, train_borrowed
 from workbench.treebank.io import conllu
+from workbench.treebank.knowledge.facts import DictionaryEntry, Knowledge, Misspelling, SavedRule
 from workbench.treebank.sentence import MultiwordToken, Sentence, Word
 
 PRIVATE = [
@@ -22,6 +23,13 @@ PRIVATE = [
     *("PK36SCBL0001234567456702", "zqxkhan.it", "zqx@gmail,com", "نمبر03001234567ہے"),
 ]
 RAW = [Sentence([Word(form) for form in PRIVATE])] * 5
+KNOWN = Knowledge().with_facts(
+    [
+        *(DictionaryEntry(form, form, "PROPN") for form in PRIVATE),
+        Misspelling("@zqxaly", "@zqxali"),
+        SavedRule("Of @zqxali", "check", 'pattern { X [form="@zqxali"] }', note="zqx@mail.org"),
+    ]
+)
 
 
 def readable(data):
@@ -110,14 +118,14 @@ def planted_in(data):
 @pytest.mark.parametrize("parser", sorted(PARSERS.keys() - {"encoder", "fine-tuned"}))
 def test_no_part_of_any_kind_of_model_keeps_a_private_word(parser):
     trees = planted_trees()
-    model = train(Recipe(parser), TrainingData(trees, raw=RAW))
+    model = train(Recipe(parser), TrainingData(trees, raw=RAW, knowledge=KNOWN))
     assert planted_in(model_bytes(model))
     assert planted_in(public_bytes(model, trees)) == planted_in(public_bytes(model)) == []
 
 
 @pytest.fixture(scope="module")
 def planted():
-    return train(Recipe("arc-eager"), TrainingData(planted_trees(), raw=RAW))
+    return train(Recipe("arc-eager"), TrainingData(planted_trees(), raw=RAW, knowledge=KNOWN))
 
 
 def test_a_step_that_did_not_declare_its_words_would_be_noticed(planted, monkeypatch):
