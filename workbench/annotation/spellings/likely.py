@@ -1,8 +1,7 @@
 """The right words that an unknown form may be written for.
 
-Candidates are ranked as in a noisy channel (Kernighan, Church and Gale 1990): by how common the
-word is, less the cost of the slips that would turn it into the form. Those at one slip are found
-through an index of each word with one letter deleted.
+Candidates are ranked by how common the word is, less the cost of the slips that would turn it into
+the form. Those at one slip are found through an index of each word with one letter deleted.
 """
 
 import math
