@@ -103,7 +103,9 @@ def test_accepting_errors_says_so_and_a_key_repairs_them(user):
     said = []
     user.session.status_posted.connect(said.append)
     last = len(user.state.sentence.words)
-    user.state.apply("Relabel", edits.relabel(user.state.sentence, last, "obj"), last)
+    # A tag that was left to the model would follow the relation, and there would be no error.
+    tagged = edits.set_field(user.state.sentence, last, "UPOS", "PUNCT")
+    user.state.apply("Relabel", edits.relabel(tagged, last, "obj"), last)
     user.rest()
     assert "error" in user.panel.offers.errors.text()
     user.press("Return")
