@@ -96,6 +96,8 @@ def planted_trees():
     for _ in range(3):
         trees += [pair("@zqxmwt", "'s", "@zqxmwts"), pair("to", "@zqxhidden", "toher")]
         trees.append(pair("0300", "1234567"))
+        trees.append(pair("@zqxaly", "'s"))
+        trees[-1].words[0].feats, trees[-1].words[0].misc = "Typo=Yes", "CorrectForm=@zqxali"
     for tree in trees:
         tree.set_comment("text", tree.spelled)
     return trees

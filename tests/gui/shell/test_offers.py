@@ -41,7 +41,7 @@ def test_a_spelling_is_saved_changed_in_the_folder_accepted_and_put_back(
     window.menus.show_bin()
     bin = window.findChild(BinDialog)
     qtbot.waitUntil(bin.restore_button.isEnabled)
-    assert bin.caption.text() == "1 spelling: teh is the"
+    assert bin.listed_facts.table.rows == [["teh", "the"]]
     bin.restore_button.click()
     qtbot.waitUntil(lambda: list(session.knowledge) == [TEH])
 

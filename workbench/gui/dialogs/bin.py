@@ -62,8 +62,9 @@ class BinDialog(JobDialog):
         self.caption, self.news = label(role="muted", wrap=True), label(role="good", wrap=True)
         self.news.hide()
         self.empty = EmptyState("Looking in the bin…", icon="delete")
-        tree, card = QWidget(), self.preview.in_card()
-        column_in(tree, card, self.caption, grow=card, spacing=6)
+        self.listed_facts = ResultTable("Facts in the bin")
+        tree, self._details = QWidget(), stacked(self.preview.in_card(), self.listed_facts)
+        column_in(tree, self._details, self.caption, grow=self._details, spacing=6)
         self.pages = stacked(self.empty, split_vertically(self.table, tree, [2400, 3000]))
         self.body.add(self.pages, self.news, grow=self.pages)
         self.erase_button = button("&Erase for good…", self.erase)
@@ -176,10 +177,13 @@ class BinDialog(JobDialog):
         count = len(items) + len(facts)
         for each in (self.restore_button, self.erase_button):
             each.setEnabled(count > 0 and not (self._job and self._job.running))
+        self._details.setCurrentIndex(1 if facts and count == 1 else 0)
+        if facts and count == 1:
+            self.listed_facts.show_table(Table(*facts[0].columns_and_rows()))
         if count != 1 or facts:
             self.preview.show_tree(None)
             total = counted(len(self.items) + len(self.facts), "item")
-            self.caption.setText(facts[0].text if count == 1 else f"{count:,} of {total} selected.")
+            self.caption.setText(f"{count:,} of {total} selected.")
             return
         entry = items[0].entry
         now = next(self._session.project.entries(Filter(ids=[entry.id])), None)

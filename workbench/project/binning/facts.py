@@ -69,6 +69,12 @@ class BinnedFacts:
             named.append("…")
         return f"{counted_facts(self.kind, len(self.stated))}: {'; '.join(named)}"
 
+    def columns_and_rows(self) -> tuple[list[str], list[list[str]]]:
+        """Return the facts as a table, with each cell on one line and without rules' examples."""
+        fields = [field for field in KINDS[self.kind]._fields if field != "examples"]
+        rows = [[" ".join(getattr(fact, each).split()) for each in fields] for fact in self.facts]
+        return fields, rows
+
     def as_json(self) -> dict[str, Any]:
         return {
             "item": self.name,
