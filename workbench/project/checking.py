@@ -10,8 +10,10 @@ from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.treebank.borrowing import tree_files
+from workbench.treebank.knowledge.facts import Knowledge
+from workbench.treebank.knowledge.rules.problems import rule_problems
 from workbench.treebank.repairs import repair_of
-from workbench.treebank.sentence import EMPTY
+from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.validation import Problem, Rules, validate, validate_file
 from workbench.wording import counted
 
@@ -55,16 +57,24 @@ def set_project_rules(project: Project, rules: Rules) -> None:
             project.put(key, value)
 
 
+def tree_problems(sentence: Sentence, rules: Rules, knowledge: Knowledge) -> list[Problem]:
+    """Return the problems that UD's validator and the user's own rules find, in word order."""
+    problems = validate(sentence, rules)
+    if any(head is not None for head in sentence.heads):
+        problems += rule_problems(knowledge, sentence)
+    return sorted(problems, key=lambda problem: problem.word_id or 0)
+
+
 def check_project(
     project: Project, wanted: Filter, known: Findings, progress: Progress
 ) -> Findings:
     """Check the wanted sentences, except those whose findings are still `known`."""
     rules, ids = project_rules(project), project.ids(wanted)
     due = [id for id in ids if id not in known]
-    found = dict(known)
+    found, knowledge = dict(known), project.knowledge.current()
     for done, entry in enumerate(project.entries(Filter(ids=due))):
         progress.step(done / len(due), f"{done + 1:,} of {len(due):,}")
-        found[entry.id] = validate(entry.sentence, rules)
+        found[entry.id] = tree_problems(entry.sentence, rules, knowledge)
     return {id: found[id] for id in ids if id in found}
 
 
@@ -84,14 +94,14 @@ def problems_of_project(project: Project, rules: Rules, progress: Progress) -> l
     wanted = Filter(status=Status.ACCEPTED)
     if not (total := len(project.ids(wanted))):
         raise WorkbenchError(f"{project.path}: there are no accepted trees to check.")
-    found = []
+    found, knowledge = [], project.knowledge.current()
     for done, entry in enumerate(project.entries(wanted)):
         progress.step(done / total, f"{done + 1:,} of {total:,}")
         name = entry.sentence.comment("sent_id")
         place = f"{project.path}, No. {entry.id}"
         if name:
             place += f" ({name})"
-        for problem in validate(entry.sentence, rules):
+        for problem in tree_problems(entry.sentence, rules, knowledge):
             found.append(PlacedProblem(problem, place, {"sentence": entry.id, "sent_id": name}))
     return found
 

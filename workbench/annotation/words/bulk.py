@@ -17,7 +17,7 @@ from workbench.project.project import Project
 from workbench.project.searching import Hit
 from workbench.treebank.io import conllu
 from workbench.treebank.provenance import copy_cells, dump_authors
-from workbench.treebank.search.replace import Replacement, WordChange
+from workbench.treebank.search.replace import BulkChange, WordChange
 from workbench.treebank.sentence import FIELDS, TAGS, Author, Cell, Sentence, Word
 from workbench.wording import counted
 
@@ -49,7 +49,7 @@ class Planned(NamedTuple):
 class Preview:
     """What a replacement would do. Nothing is changed until `apply_preview`."""
 
-    replacement: Replacement
+    replacement: BulkChange
     #: Each sentence's id maps to its matches, and a match is the IDs of its words.
     matches: Mapping[int, Sequence[tuple[int, ...]]]
     rows: list[Planned]
@@ -76,7 +76,7 @@ def preview_change(
     project: Project,
     revision: int,
     hits: Iterable[Hit],
-    replacement: Replacement,
+    replacement: BulkChange,
     model: "Model | None",
     progress: Progress,
 ) -> Preview:
@@ -114,7 +114,7 @@ def _planned(
     entry: Entry,
     edited: Sentence,
     changes: Sequence[WordChange],
-    replacement: Replacement,
+    replacement: BulkChange,
     consistency: TagConsistency,
     model: "Model | None",
 ) -> list[Planned]:
@@ -126,7 +126,6 @@ def _planned(
         retagged = edited.copy()
         retag_changed(model, entry.sentence, retagged)
     doubted = consistency.reopened(entry.sentence, edited)
-    given = {each.whole for each in replacement.assignments}
     rows = []
     for change in changes:
         reopens = is_accepted and change.unsettles
@@ -139,7 +138,7 @@ def _planned(
             if retagged.words[place] != word:
                 proposed = retagged.words[place]
                 remarks += _proposals(word, proposed)
-            remarks += _doubts(retagged.words[place], doubted.words[place], given)
+            remarks += _doubts(retagged.words[place], doubted.words[place], replacement.columns)
         rows.append(
             Planned(entry.id, change, reopens=reopens, proposed=proposed, remarks=tuple(remarks))
         )
@@ -184,7 +183,7 @@ def apply_preview(
     with project.transaction():
         if project.revision != revision or len(changed) < len(by_sentence):
             raise outdated()
-        label = f"{preview.replacement.title} {counted(len(chosen), 'word')}"
+        label = f"{preview.replacement.title} {counted(len(chosen), preview.replacement.unit)}"
         return project.commit(label, changed)
 
 

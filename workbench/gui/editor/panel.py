@@ -18,6 +18,7 @@ from workbench.gui.editor.views import tabs
 from workbench.gui.editor.views.context import ContextTab
 from workbench.gui.editor.views.ending import QueueEnd
 from workbench.gui.editor.views.examples import ExamplesTab
+from workbench.gui.editor.views.guidelines import GuidelinesTab
 from workbench.gui.editor.views.headers import QueueBar, SentenceBar
 from workbench.gui.editor.views.offers import Offers
 from workbench.gui.editor.views.table import WordTable
@@ -61,6 +62,7 @@ class EditorPanel(Panel):
         self.table = WordTable(state)
         self.examples, self.problems = ExamplesTab(state), tabs.ProblemsTab(state)
         self.comments, self.history = tabs.CommentsTab(state), tabs.HistoryTab(state)
+        self.guidelines = GuidelinesTab(state)
         self.context = ContextTab(state)
         self.progress = tabs.ProgressTab(state)
         self.tabs = self._tabs()
@@ -87,6 +89,7 @@ class EditorPanel(Panel):
             ("Comments", self.comments, "C"),
             ("History", self.history, "Ctrl+H"),
             ("Progress", self.progress, ""),
+            ("Guidelines", self.guidelines, ""),
         ]
         for title, page, key in pages:
             widget.addTab(page, title)
@@ -121,7 +124,8 @@ class EditorPanel(Panel):
         self.session.edit_requested.connect(self.open_queue)
         self.session.changed.connect(self._open_if_idle)
         state.opened.connect(self._opened)
-        state.validated.connect(self._count_problems)
+        state.validated.connect(self._title_tabs)
+        self.tabs.currentChanged.connect(self._title_tabs)
         state.selected.connect(self._drop_stale_choice)
         canvas.mode_changed.connect(self._show_keys)
         canvas.wrapped_changed.connect(self.sentence_bar.text.setHidden)
@@ -199,7 +203,7 @@ class EditorPanel(Panel):
         for command in self.menu.all:
             command.setEnabled(state.is_open)
         self.menu.previous.setEnabled(state.queue.place > 0)
-        self._count_problems()
+        self._title_tabs()
 
     def _keyboard_target(self) -> QWidget:
         widget: QWidget = self
@@ -207,9 +211,15 @@ class EditorPanel(Panel):
             widget = proxy
         return widget
 
-    def _count_problems(self) -> None:
+    def _title_tabs(self) -> None:
         count, place = len(self.state.problems), self.tabs.indexOf(self.problems)
         self.tabs.setTabText(place, f"Problems ({count})" if count else "Problems")
+        # The tab stays while it is the one on show, so that the user's choice outlasts a turn.
+        place = self.tabs.indexOf(self.guidelines)
+        self.tabs.setTabText(place, self.guidelines.title)
+        self.tabs.setTabVisible(
+            place, bool(self.state.guidelines) or self.tabs.currentIndex() == place
+        )
 
     def _show_keys(self) -> None:
         if self.canvas.hints:

@@ -18,12 +18,13 @@ from workbench.gui.editor.proposer import Proposer
 from workbench.gui.jobs import Latest
 from workbench.gui.retrainer import Retrainer
 from workbench.gui.session import Session
-from workbench.project.checking import project_rules
+from workbench.project.checking import project_rules, tree_problems
 from workbench.project.entry import Change
 from workbench.project.stored.runs import asking
 from workbench.treebank.doubt import least_sure
+from workbench.treebank.knowledge.rules.problems import Guideline, guidelines_for
 from workbench.treebank.sentence import Sentence, Word
-from workbench.treebank.validation import Problem, validate
+from workbench.treebank.validation import Problem
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -63,6 +64,8 @@ class EditorState(QObject):
         self.rules = project_rules(self.project)
         self.habits = Habits()
         self.problems: list[Problem] = []
+        #: These are the user's rules that apply to the tree. They are found with its problems.
+        self.guidelines: list[Guideline] = []
         #: This is the selected word's advice, if it has been worked out yet.
         self.ready_advice: ArcAdvice | None = None
         #: Calling this makes the last edit again, on the words that are selected then.
@@ -166,7 +169,7 @@ class EditorState(QObject):
     def open(self, place: int | None, word: int | None = None) -> None:
         """Open a place of the queue. None is its end."""
         self.queue.place = len(self.queue.ids) if place is None else place
-        self._correction, self.problems = None, []
+        self._correction, self.problems, self.guidelines = None, [], []
         self._await_reading(_GLANCE_SECONDS)
         run = None if place is None else asking(self.project, self.queue.ids[place])
         self._proposer.follow(run)
@@ -280,7 +283,7 @@ class EditorState(QObject):
         self._proposing.cancel()
         wanted = correction.wants_proposal and (self.reparsing or correction.is_untouched)
         # A tree that was made ahead, or by a run, may predate the user's last corrections.
-        follows = self.reparsing and not correction.is_gold and has_open_members(basis)
+        follows = self.reparsing and not correction.is_gold
         stale = (
             (correction.has_open_split or follows)
             and not self._asked
@@ -316,15 +319,19 @@ class EditorState(QObject):
         self._advising.request(lambda _: ArcAdvice(model, sentence, word), show)
 
     def _validate(self) -> None:
-        sentence, rules = self.sentence, self.rules
+        sentence, rules, knowledge = self.sentence, self.rules, self.session.knowledge
 
-        def show(problems: list[Problem]) -> None:
-            self.problems = problems
+        def check(_: object) -> tuple[list[Problem], list[Guideline]]:
+            problems = [] if is_early else tree_problems(sentence, rules, knowledge)
+            return problems, guidelines_for(knowledge, sentence)
+
+        def show(found: tuple[list[Problem], list[Guideline]]) -> None:
+            self.problems, self.guidelines = found
             self.validated.emit()
 
         # A tree that is being built from nothing would have an error at every word.
         is_early = self.correction.is_unaided and self.correction.unfinished is not None
-        self._validating.request(lambda _: [] if is_early else validate(sentence, rules), show)
+        self._validating.request(check, show)
 
     def _rules_changed(self) -> None:
         self.rules = project_rules(self.project)
@@ -346,7 +353,7 @@ class EditorState(QObject):
         self._warming.request(load, ready)
 
     def _model_ready(self) -> None:
-        self._ahead = None
+        self._ahead = self._proposed = None
         if self.is_open:
             self.correction.outdate_proposal()
             self._announce()

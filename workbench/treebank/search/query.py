@@ -11,7 +11,8 @@ from workbench.treebank.search.phrase import Phrase
 from workbench.treebank.search.syntax import parse_pattern
 from workbench.treebank.search.table import ColumnTable, ParsedTable, batches
 from workbench.treebank.sentence import EMPTY, Sentence
-from workbench.treebank.text.folding import fold
+from workbench.treebank.text import folding
+from workbench.treebank.text.folding import Readings, fold
 
 Query = Pattern | Phrase
 
@@ -44,12 +45,12 @@ def is_pattern(text: str) -> bool:
     return bool(_SYNTAX.search(text))
 
 
-def compile_query(text: str) -> Query:
+def compile_query(text: str, readings: Readings = folding.readings) -> Query:
     if len(text) > MAX_LENGTH:
         raise WorkbenchError(f"The pattern is longer than the limit of {MAX_LENGTH:,} characters.")
     if not fold(text).strip():
         raise WorkbenchError("Type a word or a pattern to search for.")
-    return parse_pattern(text) if is_pattern(text) else Phrase(text)
+    return parse_pattern(text) if is_pattern(text) else Phrase(text, readings)
 
 
 def node_place(query: Query, name: str) -> int:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from workbench.errors import WorkbenchError
 from workbench.treebank import edits
+from workbench.treebank.edits.analyses import set_tags
 from workbench.treebank.edits.values import items, joined, one_line
 from workbench.treebank.io import conllu
 from workbench.treebank.search.names import (
@@ -43,6 +44,29 @@ class WordChange(NamedTuple):
     #: This is true if it leaves a cell made up or an arc incomplete, so that the tree cannot stay
     #: gold.
     unsettles: bool = False
+    #: These words change together with `word`, or not at all.
+    others: tuple[int, ...] = ()
+
+
+class BulkChange(Protocol):
+    """A bulk change is made at many matches as one step, after a preview."""
+
+    @property
+    def title(self) -> str:
+        """Return the start of the step's label, which goes before a count such as "3 words"."""
+
+    @property
+    def unit(self) -> str:
+        """Return what one row of the preview is called."""
+
+    @property
+    def columns(self) -> Collection[str | None]:
+        """Return the columns that it sets as a whole."""
+
+    def apply(
+        self, sentence: Sentence, matches: Iterable[tuple[int, ...]], spared: Collection[int] = ()
+    ) -> tuple[Sentence, list[WordChange]]:
+        """Return the edited copy, and each word that changed or was left alone for a reason."""
 
 
 class _Obstacle(Exception):
@@ -101,6 +125,8 @@ class Assignment:
             return edits.split_word(sentence, id, _parts(old.form, self.value.split()))
         if self.whole == HEAD:
             edited = edits.attach(sentence, id, _only_head(sentence, id, heads))
+        elif self.whole == "feats":
+            edited = set_tags(sentence, id, {Cell.FEATS: self.value})
         elif self.whole in _COLUMNS:
             edited = edits.set_field(sentence, id, self.field.upper(), self.value)
         elif self._column(old) == "misc":
@@ -153,14 +179,18 @@ class Replacement:
     """These assignments are made together, so that a word gets all of its own or none."""
 
     assignments: tuple[Assignment, ...]
+    unit = "word"
 
     @classmethod
     def of(cls, query: Query, node: str, field: str, value: str) -> "Replacement":
         return cls((Assignment.of(query, node, field, value),))
 
     @property
+    def columns(self) -> Collection[str | None]:
+        return {each.whole for each in self.assignments}
+
+    @property
     def title(self) -> str:
-        """Return the start of the step's label, which goes before a count such as "3 words"."""
         fields = dict.fromkeys(each.field for each in self.assignments)
         if all(each.whole == SPLIT for each in self.assignments):
             return "Split"
@@ -169,7 +199,6 @@ class Replacement:
     def apply(
         self, sentence: Sentence, matches: Iterable[tuple[int, ...]], spared: Collection[int] = ()
     ) -> tuple[Sentence, list[WordChange]]:
-        """Return the edited copy, and each word that changed or was left alone for a reason."""
         due: dict[int, dict[Assignment, set[int]]] = {}
         for words in matches:
             for each in self.assignments:
@@ -188,7 +217,7 @@ class Replacement:
                 before, after = map(SEPARATOR.join, zip(*differing, strict=True))
                 own_splits = [(word, each) for each in assignments if each.whole == SPLIT]
                 unsettles = bool(own_splits) or _is_unsettled(edited.words[word - 1])
-                effects = _effects(sentence, edited, word)
+                effects = side_effects(sentence, edited, word)
                 changes.append(
                     WordChange(word, before, after, effects=effects, unsettles=unsettles)
                 )
@@ -223,7 +252,7 @@ def _is_unsettled(word: Word) -> bool:
     return word.deprel == EMPTY or Author.EDIT in word.authors
 
 
-def _effects(before: Sentence, after: Sentence, changed: int) -> tuple[str, ...]:
+def side_effects(before: Sentence, after: Sentence, changed: int) -> tuple[str, ...]:
     effects = []
     for (name, old), (_, new) in zip(conllu.rows_of(before), conllu.rows_of(after), strict=True):
         if old.deps != new.deps:

@@ -17,7 +17,7 @@ class SentenceIndex:
     """This holds the rows of one sentence that have each value, worked out when first needed."""
 
     def __init__(self, sentence: Sentence) -> None:
-        self.table = ParsedTable([sentence])
+        self.sentence, self.table = sentence, ParsedTable([sentence])
         self.every_row = (1 << self.table.size) - 1
         self._fields: dict[str, dict[str, int]] = {}
 

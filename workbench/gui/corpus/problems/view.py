@@ -53,6 +53,7 @@ class ProblemsView(Panel):
         self._changed: set[int] = set()
         self._stale = True
         self._row = -1
+        self._own_rules = session.knowledge.rules
         self._checking = Latest(self, session.jobs, "Checking the trees", quiet=False)
         self._checking.ended.connect(self._ended)
         self.scope = combo("Which trees to check", {name: name for name in _SCOPES})
@@ -91,6 +92,7 @@ class ProblemsView(Panel):
         self.browser.shown.connect(self._explain)
         session.changed.connect(self._note)
         session.rules_changed.connect(self._start_again)
+        session.knowledge_changed.connect(self._knowledge_changed)
 
     def choose_rules(self) -> None:
         RulesDialog(self, self.session).open()
@@ -116,6 +118,11 @@ class ProblemsView(Panel):
         self._changed.update(change.ids)
         self._stale = True
         self._refresh()
+
+    def _knowledge_changed(self) -> None:
+        if self._own_rules is not self.session.knowledge.rules:
+            self._own_rules = self.session.knowledge.rules
+            self._start_again()
 
     def _start_again(self) -> None:
         self._checking.cancel()

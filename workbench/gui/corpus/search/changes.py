@@ -39,7 +39,8 @@ class PlannedChanges(HitModel):
     def show_count(self, go: QPushButton) -> None:
         chosen = len(self.preview.chosen(self.left_out)) if self.preview else 0
         go.setEnabled(chosen > 0)
-        go.setText(f"Change {counted(chosen, 'word')}" if chosen else "Change")
+        unit = self.preview.replacement.unit if self.preview else ""
+        go.setText(f"Change {counted(chosen, unit)}" if chosen else "Change")
 
     def apply(self) -> None:
         session = self.session
@@ -98,7 +99,7 @@ class ChangesTable(HitTable):
     def show_preview(self, preview: Preview | None) -> None:
         rows = preview.rows if preview else []
         self.changes.preview = preview
-        self.changes.show([row.place for row in rows])
+        self.changes.show([(*row.place, *row.change.others) for row in rows])
         self.remarks.clear()
         if not rows:
             return

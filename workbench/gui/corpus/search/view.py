@@ -8,11 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter
 
+from workbench.annotation.rules import describe_hits
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
 from workbench.gui.corpus.hits import HitBrowser, HitModel, HitTable
 from workbench.gui.corpus.search.box import EXAMPLES, PatternBox
 from workbench.gui.corpus.search.replace import ReplaceDialog, editable_combo
+from workbench.gui.corpus.search.rules.typed import TypedRuleDialog
 from workbench.gui.corpus.table import title_of
 from workbench.gui.jobs import Latest
 from workbench.gui.panel import SPACING, Panel
@@ -31,11 +33,13 @@ from workbench.gui.widgets import (
 )
 from workbench.project.entry import EVERYTHING, OWN_SETS, Filter, Split, Status
 from workbench.project.searching import Hit, SearchResults, search_project
+from workbench.treebank.knowledge.facts import SavedRule
+from workbench.treebank.knowledge.rules.book import SEARCH, USES, in_order
+from workbench.treebank.knowledge.writing import writing_of
 from workbench.treebank.search.keys import offered_keys, read_keys
 from workbench.treebank.search.query import Query, compile_query
 from workbench.treebank.search.scanner import PatternError
 from workbench.treebank.text.direction import isolate
-from workbench.wording import counted
 
 _SCOPES = {"All sentences": EVERYTHING, "Accepted trees": Filter(status=Status.ACCEPTED)} | {
     title_of(split): Filter(split) for split in OWN_SETS
@@ -87,8 +91,12 @@ class SearchView(Panel):
             self.examples.addAction(title, partial(self.search, pattern))
         examples = QPushButton("Examples")
         examples.setMenu(self.examples)
-        top = row(self.box, self.go, self.scope, examples)
-        for widget in (self.go, self.scope, examples):
+        self.saved = QMenu(self)
+        self.saved.aboutToShow.connect(self._list_saved)
+        saved = QPushButton("Saved")
+        saved.setMenu(self.saved)
+        top = row(self.box, self.go, self.scope, saved, examples)
+        for widget in (self.go, self.scope, saved, examples):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self.go.setMinimumWidth(84)
         counting = Card("Count by")
@@ -111,7 +119,9 @@ class SearchView(Panel):
         if text is not None:
             self.box.setPlainText(text)
         try:
-            query = compile_query(self.box.toPlainText())
+            query = compile_query(
+                self.box.toPlainText(), writing_of(self.session.knowledge).readings
+            )
         except WorkbenchError as error:
             self._fail(error)
             return
@@ -120,6 +130,23 @@ class SearchView(Panel):
             self.count_by.addItems(offered_keys(query))
         self._query = query
         self._run()
+
+    def save(self) -> None:
+        """Ask for a name and a use for what is typed, and keep it among the rules."""
+        TypedRuleDialog(self, self.session, SavedRule("", SEARCH, self.box.toPlainText())).open()
+
+    def _list_saved(self) -> None:
+        self.saved.clear()
+        saving = self.saved.addAction("Save this search…", self.save)
+        saving.setEnabled(bool(self.box.toPlainText().strip()))
+        rules = in_order(self.session.knowledge.rules)
+        for use, title in USES.items():
+            self.saved.addSeparator()
+            for rule in rules:
+                if rule.use == use:
+                    # After a tab, a menu puts the rest at its right edge.
+                    text = rule.name.replace("&", "&&") + ("" if use == SEARCH else f"\t{title}")
+                    self.saved.addAction(text, partial(self.search, rule.pattern))
 
     def replace(self) -> None:
         if self.results:
@@ -210,6 +237,4 @@ class SearchView(Panel):
         can_edit = bool(hits) and not self.browser.is_borrowed
         self.edit_action.setEnabled(can_edit)
         self.replace_action.setEnabled(bool(can_edit and self.results and self.results.query.names))
-        total = len(self.results.hits) if self.results else 0
-        matches = "1 match" if total == 1 else f"{total:,} matches"
-        self.summary.setText(f"{matches} in {counted(len(self.matched_ids))}" if total else "")
+        self.summary.setText(describe_hits(self.results) if self.results else "")

@@ -9,6 +9,7 @@ from workbench.gui.editor.commands.picker import Picker, PickerRow
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.wording import percent, quoted
+from workbench.project.checking import tree_problems
 from workbench.project.entry import Change
 from workbench.project.reviews import CONFIRM
 from workbench.treebank import edits
@@ -16,7 +17,6 @@ from workbench.treebank.edits import selected
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.values import items
 from workbench.treebank.sentence import EMPTY, ROOT, Cell, Sentence
-from workbench.treebank.validation import validate
 from workbench.wording import counted
 
 _TITLES = {"FORM": "Spelling", "UPOS": "Tag", "LEMMA": "Lemma"}
@@ -292,7 +292,8 @@ class Corrections(CommandGroup):
         errors = []
         if change := state.correction.accept():
             state.habits.learn(state.sentence)
-            errors = [each for each in validate(state.sentence, state.rules) if each.is_error]
+            problems = tree_problems(state.sentence, state.rules, state.session.knowledge)
+            errors = [each for each in problems if each.is_error]
         self._leave(change)
         if errors:
             count = counted(len(errors), "error")

@@ -12,6 +12,7 @@ from workbench.gui.editor.commands.dictionary import DictionaryCommands
 from workbench.gui.editor.commands.editing import Corrections, Moves
 from workbench.gui.editor.commands.noisy import Noisy
 from workbench.gui.editor.commands.picker import Picker
+from workbench.gui.editor.commands.rules import RuleCommands
 from workbench.gui.editor.commands.structure import Structure
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.widgets import action
@@ -30,6 +31,7 @@ class Commands:
         self.corrections = Corrections(*parts)
         self.analyses = Analyses(*parts)
         self.dictionary = DictionaryCommands(*parts)
+        self.rules = RuleCommands(*parts)
         self.all: list[QAction] = []
         #: This menu holds the commands for a right click. The menu bar shows the same ones.
         self.menu = QMenu(panel)
@@ -88,6 +90,7 @@ class Commands:
         add("Repeat the last edit", group.repeat, ".")
         add("Correct the same word elsewhere…", self.analyses.elsewhere, "Shift+A")
         add("Add the word to the dictionary", self.dictionary.add_word, "Shift+D")
+        add("Find others like this, or make a rule…", self.rules.others_like_this, "Shift+O")
         self.menu.addSeparator()
         add("Confirm this arc", group.confirm, "Space")
         add("Confirm all arcs up to here", partial(group.confirm, from_start=True), "Shift+Space")
@@ -127,6 +130,7 @@ class Commands:
         add = partial(self.add, menu)
         add("Mark a stray or missing space (goeswith)", group.mark_space, "G")
         add("Mark a typo…", group.mark_typo, "Y")
+        add("Always correct this spelling", group.remember_spelling, "Shift+Y")
         add("Mark the word's language…", group.mark_language, "Shift+L")
         add("Repair the problem", group.repair, "Shift+P")
 

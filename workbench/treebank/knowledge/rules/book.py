@@ -10,17 +10,20 @@ from workbench.progress import Progress
 from workbench.treebank.edits.enhanced import is_enhanced
 from workbench.treebank.knowledge.facts import Facts, Knowledge, SavedRule
 from workbench.treebank.knowledge.rules.commands import Command, parse_commands
+from workbench.treebank.knowledge.writing import Writing, writing_of
 from workbench.treebank.search.pattern import Pattern, Rows
 from workbench.treebank.search.query import MAX_LENGTH, Query, compile_query
 from workbench.treebank.search.sieve import SentenceIndex, Sieve
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence
+from workbench.treebank.text import folding
+from workbench.treebank.text.folding import Readings
 
 SEARCH, CHECK, AVOID, REWRITE = "search", "check", "avoid", "rewrite"
 #: This gives each use of a rule the name that the user sees.
 USES = {SEARCH: "Search", CHECK: "Check", AVOID: "Avoid", REWRITE: "Rewrite"}
-#: A rule is given up on a sentence after this many steps for each word, so that one loose pattern
-#: cannot hold up every proposal.
-_STEPS_PER_WORD = 300
+#: A rule is given up on a sentence after this many steps for each pair of its words, so that one
+#: loose pattern cannot hold up every proposal. The total stays between the other two numbers.
+_STEPS_PER_PAIR, _FEWEST_STEPS, _MOST_STEPS = 10, 10_000, 1_000_000
 
 
 class TooCostly(Exception):
@@ -31,10 +34,13 @@ class Budget(Progress):
     """It counts the steps that one rule takes on one sentence."""
 
     def __init__(self, words: int) -> None:
-        self._left = _STEPS_PER_WORD * max(words, 20)
+        self._left = min(max(_STEPS_PER_PAIR * words**2, _FEWEST_STEPS), _MOST_STEPS)
 
     def check(self) -> None:
-        self._left -= 1
+        self.spend(1)
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
         if self._left < 0:
             raise TooCostly
 
@@ -84,14 +90,16 @@ class CompiledRule:
 
 
 @functools.lru_cache(2000)
-def compile_rule(rule: SavedRule) -> CompiledRule:
+def compile_rule(rule: SavedRule, readings: Readings = folding.readings) -> CompiledRule:
     """Return the rule ready to run, or raise WorkbenchError, which says what is wrong with it."""
     if rule.use not in USES:
         raise WorkbenchError(f"A rule's use is one of {', '.join(USES)}, not “{rule.use[:30]}”.")
     if len(rule.changes) > MAX_LENGTH:
         raise WorkbenchError(f"The changes are longer than the limit of {MAX_LENGTH:,} characters.")
-    query = compile_query(rule.pattern)
+    query = compile_query(rule.pattern, readings)
     commands = parse_commands(rule.changes, query)
+    if rule.use == REWRITE and not isinstance(query, Pattern):
+        raise WorkbenchError("A rewrite needs a pattern, not plain words.")
     if rule.use == REWRITE and not commands:
         raise WorkbenchError("A rewrite needs at least one change.")
     sieve = Sieve.of(query) if isinstance(query, Pattern) else None
@@ -105,15 +113,17 @@ def in_order(rules: Iterable[SavedRule]) -> list[SavedRule]:
 
 def rules_for(knowledge: Knowledge, use: str) -> list[CompiledRule]:
     """Return the rules that have this use, in order. One that cannot be compiled is left out."""
-    return knowledge.rules.derived(_compiled, use)
+    if not knowledge.rules:
+        return []
+    return knowledge.rules.derived(_compiled, use, writing_of(knowledge))
 
 
-def _compiled(rules: Facts[SavedRule], use: str) -> list[CompiledRule]:
+def _compiled(rules: Facts[SavedRule], use: str, writing: Writing) -> list[CompiledRule]:
     compiled = []
     for rule in in_order(rules):
         if rule.use == use:
             try:
-                compiled.append(compile_rule(rule))
+                compiled.append(compile_rule(rule, writing.readings))
             except WorkbenchError:
                 # The Rules tab says what is wrong with it.
                 continue

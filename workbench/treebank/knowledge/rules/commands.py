@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 
 from workbench.errors import WorkbenchError
-from workbench.treebank.edits.values import cell
+from workbench.treebank.edits.values import SPACING, cell
 from workbench.treebank.search.conditions import ValueTest
 from workbench.treebank.search.names import IN_MISC, searchable_field
 from workbench.treebank.search.pattern import Pattern
@@ -70,10 +70,10 @@ class Shift:
 class Regroup:
     """`head_first(A, B, flat)` hangs a group of words from its first; `head_last` from its last.
 
-    Matches that share one of these two nodes make one group, which may thus have any length.
+    Matches that share one of these nodes make one group, which may thus have any length.
     """
 
-    nodes: tuple[int, int]
+    nodes: tuple[int, ...]
     relation: str
     head_is_first: bool
 
@@ -143,6 +143,8 @@ class _CommandParser:
         token, target = self._in.peek(), self._field()
         if target.field in ("form", "textform"):
             self._in.fail(token, "a rule cannot change a word's form; add a spelling for that")
+        if target.field.removeprefix(IN_MISC) in SPACING:
+            self._in.fail(token, "a rule cannot change the spaces of the text")
         return target
 
     def _field(self) -> FieldOf:
@@ -204,13 +206,13 @@ class _CommandParser:
 
     def _regroup(self, name: str) -> Regroup:
         self._in.require("(")
-        first = self._node()
-        self._in.require(",")
-        second = self._node()
-        self._in.require(",")
+        nodes: list[int] = []
+        while len(nodes) < 2 or self._in.peek(1).text == ",":
+            nodes.append(self._node())
+            self._in.require(",")
         relation = self._relation()
         self._in.require(")")
-        return Regroup((first, second), relation, head_is_first=name == "head_first")
+        return Regroup(tuple(nodes), relation, head_is_first=name == "head_first")
 
     def _node(self) -> int:
         name = self._in.take("name", "a node's name")
