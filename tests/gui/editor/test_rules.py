@@ -199,4 +199,4 @@ def test_the_guidelines_are_one_page_with_stand_ins_if_private(session, show, re
     rest(tab)
     page = path.read_text(encoding="utf-8")
     assert "sana" not in page
-    assert "@user" in page
+    assert "@USER" in page

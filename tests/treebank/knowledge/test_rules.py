@@ -167,8 +167,8 @@ def test_random_rewrites_end_and_leave_a_tree_and_her_cells(trees):
         )
     ]
     changed = 0
-    for sentence in trees:
-        chosen = draw.sample(commands[:4] + commands[5:9], 2) + draw.sample(commands, 1)
+    for sentence in trees * 3:
+        chosen = [*draw.sample(commands[:4] + commands[5:9], 1), draw.choice(commands)]
         rule = rewrite("pattern { A -> B; B -> C }", "; ".join(chosen))
         assert rewritten(rule, sentence).is_tree
         for word in sentence.words:
