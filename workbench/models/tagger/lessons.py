@@ -16,6 +16,7 @@ from workbench.treebank.knowledge.dictionary import (
     with_features,
 )
 from workbench.treebank.knowledge.facts import DictionaryEntry
+from workbench.treebank.knowledge.writing import Writing
 from workbench.treebank.sentence import EMPTY, Word
 
 #: The entries of one form together count as much as this share of a word in a tree.
@@ -77,9 +78,9 @@ def lead_of_first_entries(entries: Sequence[DictionaryEntry], words: Sequence[Wo
     Many dictionaries give the commonest reading first, and others are in alphabetical order. The
     trees' `words` show which kind this one is, and a lead that may be chance counts for nothing.
     """
-    dictionary = DictionaryIndex(entries)
-    if not dictionary:
+    if not entries:
         return 0.0
+    dictionary = DictionaryIndex(entries, Writing())
     outcomes: defaultdict[Alternatives, list[bool]] = defaultdict(list)
     for word in words:
         alternatives = dictionary.of_form(word.form)

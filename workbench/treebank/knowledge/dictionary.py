@@ -10,7 +10,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from workbench.treebank.edits.values import items, joined, sorted_features
-from workbench.treebank.knowledge.facts import DictionaryEntry, Facts, Knowledge
+from workbench.treebank.knowledge.facts import DictionaryEntry, Knowledge
+from workbench.treebank.knowledge.writing import Writing, writing_of
 from workbench.treebank.sentence import EMPTY, Word
 from workbench.treebank.text.folding import fold
 
@@ -61,14 +62,15 @@ def agrees(word: Word, entry: DictionaryEntry) -> bool:
 class DictionaryIndex:
     """Finds the entries of a form or a lemma, whichever keyboard it was typed on."""
 
-    def __init__(self, entries: Iterable[DictionaryEntry]) -> None:
+    def __init__(self, entries: Iterable[DictionaryEntry], writing: Writing) -> None:
+        self._key = writing.key
         self._forms: defaultdict[str, list[DictionaryEntry]] = defaultdict(list)
         self._lemmas: defaultdict[str, list[DictionaryEntry]] = defaultdict(list)
         for entry in entries:
             if entry.form:
-                self._forms[fold(entry.form)].append(entry)
+                self._forms[self._key(entry.form)].append(entry)
             elif entry.lemma:
-                self._lemmas[fold(entry.lemma)].append(entry)
+                self._lemmas[self._key(entry.lemma)].append(entry)
 
     def __bool__(self) -> bool:
         return bool(self._forms or self._lemmas)
@@ -79,12 +81,14 @@ class DictionaryIndex:
 
     def of_form(self, form: str) -> Alternatives:
         """Return the entries of a form, as she stated them."""
-        found = self._forms.get(fold(form))
-        return _spelt_like(form, {entry: entry.form for entry in found}) if found else ()
+        found = self._forms.get(self._key(form))
+        return _spelt_like(form, found) if found else ()
 
     def of_lemma(self, lemma: str) -> Alternatives:
         """Return the entries that are about every form of this lemma."""
-        found = self._lemmas.get(fold(lemma))
+        if not self._lemmas:
+            return ()
+        found = self._lemmas.get(self._key(lemma))
         if not found:
             return ()
         # A lemma's capitals are its own, whereas a form may have them from its place.
@@ -92,13 +96,11 @@ class DictionaryIndex:
 
     def alternatives(self, form: str) -> Alternatives:
         """Return the entries of a form, each completed by what is said of its lemma."""
-        return tuple(
-            dict.fromkeys(
-                completed
-                for entry in self.of_form(form)
-                for completed in self.with_lemma(entry, entry.lemma)
-            )
-        )
+        entries = self.of_form(form)
+        if not (entries and self._lemmas):
+            return entries
+        completed = [each for entry in entries for each in self.with_lemma(entry, entry.lemma)]
+        return tuple(dict.fromkeys(completed))
 
     def with_lemma(self, entry: DictionaryEntry, lemma: str) -> Alternatives:
         """Return a form's entry joined with each of a lemma's. Where they differ, the form wins."""
@@ -130,20 +132,17 @@ class DictionaryIndex:
 
 
 def dictionary_of(knowledge: Knowledge) -> DictionaryIndex:
-    entries: Facts[DictionaryEntry] = knowledge.dictionary
-    return entries.derived(DictionaryIndex)
+    return knowledge.dictionary.derived(DictionaryIndex, writing_of(knowledge))
 
 
-def _spelt_like(form: str, spellings: dict[DictionaryEntry, str]) -> Alternatives:
+def _spelt_like(form: str, entries: list[DictionaryEntry]) -> Alternatives:
     """Return the entries with the form's own capitals, or failing that those with fewer.
 
     So "the" also binds "The", and "Bill" binds "BILL", but "Bill" does not bind "bill".
     """
     capitals = _capitals(form)
-    same = [entry for entry, spelling in spellings.items() if _capitals(spelling) == capitals]
-    return tuple(
-        same or [entry for entry, spelling in spellings.items() if _capitals(spelling) < capitals]
-    )
+    same = [entry for entry in entries if _capitals(entry.form) == capitals]
+    return tuple(same or [entry for entry in entries if _capitals(entry.form) < capitals])
 
 
 def _capitals(text: str) -> int:

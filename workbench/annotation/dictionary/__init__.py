@@ -1,0 +1,1 @@
+"""Keeping the project's dictionary: its entries, the trees that disagree, and adding a word."""

@@ -1,7 +1,0 @@
-"""The Language panel's tab for dictionary."""
-
-from workbench.gui.panel import Panel
-
-
-class DictionaryTab(Panel):
-    pass
