@@ -17,7 +17,7 @@ def test_no_fold_learns_from_its_own_sentences_or_their_repeats(trees, monkeypat
     trees, taught, real = trees + trees[:20], [], models.train
 
     def train(recipe, given, **options):
-        taught.append({tree.forms for tree in given})
+        taught.append({tree.forms for tree in given.trees})
         return real(recipe, given, **options)
 
     monkeypatch.setattr(models, "train", train)

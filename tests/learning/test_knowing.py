@@ -1,4 +1,6 @@
 from dataclasses import replace
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -7,10 +9,10 @@ from workbench.experiments import parser_choice, silver
 from workbench.experiments.bootstrap.driving import starting
 from workbench.experiments.bootstrap.plan import Method, RunPlan
 from workbench.learning import training
-from workbench.learning.evaluation import GoldSet, describe_basis
+from workbench.learning.evaluation import GoldSet, Start, describe_basis, predict
 from workbench.models import training as model_training
 from workbench.models.recipe import Recipe
-from workbench.models.storage import load_model
+from workbench.models.storage import load_model, model_bytes
 from workbench.progress import SILENT
 from workbench.project import bin
 from workbench.project.entry import Entry, Split, Status
@@ -137,3 +139,19 @@ def test_a_sentence_whose_entry_was_learnt_is_left_out_once_it_is_dev(project, t
     kept_aside = replace(project.entry(POOL), sentence=trees[16], split=Split.DEV)
     project.commit("Accept", [replace(kept_aside, status=Status.ACCEPTED)])
     assert training.dev_scores(project, model)["left_out"] == 1
+
+
+def test_a_model_is_not_shown_the_spellings_in_the_gold_trees(model, trees):
+    trees[0].words[0].misc = "CorrectForm=secret"
+    (parsed,) = predict(model, trees[:1], Start.WORDS)
+    assert "secret" not in conllu.dump(parsed)
+
+
+def test_erasing_an_entry_leaves_no_model_that_holds_it(project):
+    project.commit("State", stated=[entry := DictionaryEntry("Zarqaishes", "Zarqaish", "PROPN")])
+    retrain(project, SILENT)
+    project.commit("Remove", withdrawn=[entry])
+    bin.erase(project, [], drop_models=True, facts=bin.binned_facts(project))
+    for stored in project.models.list():
+        with ZipFile(BytesIO(model_bytes(project.models.load(stored.id)))) as archive:
+            assert b"arqaish" not in archive.read("model.json")

@@ -98,6 +98,8 @@ def planted_trees():
         trees.append(pair("0300", "1234567"))
         trees.append(pair("@zqxaly", "'s"))
         trees[-1].words[0].feats, trees[-1].words[0].misc = "Typo=Yes", "CorrectForm=@zqxali"
+        trees.append(pair("go", "@zqxali"))
+        trees[-1].words[1].upos, trees[-1].words[1].deprel = "AUX", "aux"
     for tree in trees:
         tree.set_comment("text", tree.spelled)
     return trees

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from workbench.annotation.correcting import moved_words, reparse, why_unfinished
 from workbench.errors import Fault, FileFaults, WorkbenchError
-from workbench.learning.evaluation import GoldSet, Start, left_out_note, predict
+from workbench.learning.evaluation import GoldSet, Start, bare_words, left_out_note, predict
 from workbench.progress import SILENT, Progress
 from workbench.scoring.attachment import Evaluation
 from workbench.scoring.effort import same_tags, to_fix_per_100, wrongly_split
@@ -74,7 +74,7 @@ def simulate(
     for start in range(0, len(gold), _TOGETHER):
         progress.step(start / len(gold), "Correcting the trees")
         trees = gold[start : start + _TOGETHER]
-        shown = reparse(model, [tree.unparsed(keep_tags=not retag) for tree in trees])
+        shown = reparse(model, [bare_words(tree) if retag else tree.unparsed() for tree in trees])
         errors += sum(map(len, map(moved_words, shown, trees)))
         while wrong := [
             (sentence, tree, min(moved))
@@ -138,7 +138,7 @@ class Fixing:
         """
         if not self._is_split:
             self._is_split = True
-            resplit = self._gold.unparsed(keep_tags=False)
+            resplit = bare_words(self._gold)
             for id, word in enumerate(resplit.words, 1):
                 word.credit([Cell.SPLIT], Author.PERSON if id in self.touched else Author.MODEL)
             return resplit

@@ -17,6 +17,7 @@ from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
 from workbench.scoring.effort import figures_of
 from workbench.scoring.likeness import LEAST_GAP, largest_difference
+from workbench.treebank.edits.typos import without_right_spellings
 from workbench.treebank.knowledge.facts import Fact, Knowledge, describe_facts
 from workbench.treebank.sentence import EMPTY, MAX_WORDS, Author, Cell, Sentence
 from workbench.wording import counted
@@ -77,9 +78,16 @@ def predict(
     """Return the model's tree for each gold one, of which it sees only what `start` says."""
     if start == Start.TEXT:
         given = _from_text(model.tokenizer, gold)
+    elif start == Start.WORDS:
+        given = list(map(bare_words, gold))
     else:
-        given = [tree.unparsed(keep_tags=start == Start.TAGS) for tree in gold]
+        given = [tree.unparsed() for tree in gold]
     return model.parse(given, progress=progress)
+
+
+def bare_words(gold: Sentence) -> Sentence:
+    """Return a gold tree's words alone, without even the spellings that its annotator gave."""
+    return without_right_spellings(gold.unparsed(keep_tags=False))
 
 
 def confidence(tree: Sentence) -> float:
@@ -92,7 +100,7 @@ def _from_text(tokenizer: "Tokenizer", trees: Sequence[Sentence]) -> list[Senten
     return [
         split
         if 0 < len(split.words) <= MAX_WORDS and characters(split) == characters(tree)
-        else tree.unparsed(keep_tags=False)
+        else bare_words(tree)
         for tree, split in zip(trees, tokenizer.split([t.spelled for t in trees]), strict=True)
     ]
 

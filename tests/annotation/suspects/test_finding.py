@@ -47,7 +47,7 @@ def test_held_out_trees_are_checked_but_never_learnt_from(project, trees, monkey
     learnt, train = [], models.train
 
     def watched(recipe, given, **options):
-        learnt.extend(tree.forms for tree in given)
+        learnt.extend(tree.forms for tree in given.trees)
         return train(recipe, given, **options)
 
     monkeypatch.setattr(models, "train", watched)

@@ -44,9 +44,9 @@ def test_a_quotation_mark_is_a_word_in_a_scripts_table(read):
 @pytest.mark.parametrize("suffix", [".tsv", ".csv", ".xlsx"])
 def test_any_words_come_back_as_they_were_written(read, suffix):
     chance = random.Random(0)
-    words = ["".join(chance.choices("\"'=,;|@-+#1aک", k=chance.randint(1, 4))) for _ in range(400)]
+    words = ["".join(chance.choices("\"'=,;@-+#1aک", k=chance.randint(1, 4))) for _ in range(400)]
     pairs = dict.fromkeys(pairwise(words))
-    facts = [Misspelling(form, correct) for form, correct in pairs if form != correct]
+    facts = [Misspelling(form, correct) for form, correct in pairs]
     assert read(facts_bytes("spellings", facts, suffix), "spellings", f"f{suffix}") == (facts, [])
 
 
@@ -72,9 +72,9 @@ def test_a_fault_is_named_with_its_file_and_line(read, text, message):
 
 
 def test_what_is_not_read_is_said(read):
-    assert read("form,count,correct\nteh,3,the\nxyz,2,\n", "spellings") == (
-        [Misspelling("teh", "the")],
-        ["These columns were not read: count.", "Left out, with no other spelling: 1 form."],
+    assert read("form,count,correct\nteh,3,the\nxyz,2,\nlol,1,lol\n", "spellings") == (
+        [Misspelling("teh", "the"), Misspelling("lol", "lol")],
+        ["These columns were not read: count.", "Left out, with no spelling given: 1 form."],
     )
 
 

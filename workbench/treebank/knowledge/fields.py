@@ -6,6 +6,7 @@ from collections.abc import Collection
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits.values import MAX_CELL, one_line, sorted_features
 from workbench.treebank.knowledge.facts import DictionaryEntry, Misspelling
+from workbench.treebank.knowledge.spellings import fault_of
 from workbench.treebank.sentence import EMPTY
 
 _TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
@@ -38,12 +39,16 @@ def checked_entry(
     return DictionaryEntry(form, lemma, _tag(upos, own_tags), _features(feats))
 
 
-def checked_misspelling(form: str = "", correct: str = "") -> Misspelling | None:
-    """Make a misspelling, or return None if no other spelling is given for the form."""
+def misspelling_in_row(form: str = "", correct: str = "") -> Misspelling | None:
+    """Make a misspelling, or return None if the row gives no spelling for the form."""
     form, correct = _text("form", form), _text("correct form", correct)
     if not form:
         raise WorkbenchError(f"there is no form for which {correct!r} is the correct one")
-    return None if correct in ("", EMPTY, form) else Misspelling(form, correct)
+    if not correct or (correct == EMPTY and form != EMPTY):
+        return None
+    if fault := fault_of(Misspelling(form, correct)):
+        raise WorkbenchError(fault.removesuffix("."))
+    return Misspelling(form, correct)
 
 
 def _text(name: str, typed: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.treebank.knowledge import lift
 from workbench.treebank.knowledge.facts import Fact, WritingChoice
-from workbench.treebank.knowledge.fields import checked_entry, checked_misspelling
+from workbench.treebank.knowledge.fields import checked_entry, misspelling_in_row
 from workbench.treebank.knowledge.rules.book import in_order
 from workbench.treebank.knowledge.rules.text import read_rules, rules_text
 from workbench.treebank.knowledge.tables import TableReader, TableShape, table_bytes
@@ -65,16 +65,16 @@ def _read_table(path: Path, kind: str, encoding: str, own_tags: Collection[str])
     if table.faults:
         raise FileFaults(_first_faults(table.faults))
     if uncorrected:
-        table.notes.append(f"Left out, with no other spelling: {counted(uncorrected, 'form')}.")
+        table.notes.append(f"Left out, with no spelling given: {counted(uncorrected, 'form')}.")
     return FactFile(list(facts), table.notes)
 
 
 def fact_in_row(kind: str, cells: dict[str, str], own_tags: Collection[str]) -> Fact | None:
-    """Make a fact of a row's cells, or return None for a form that is given no other spelling."""
+    """Make a fact of a row's cells, or return None for a form that is given no spelling."""
     if kind == "dictionary":
         return checked_entry(**cells, own_tags=own_tags)
     if kind == "spellings":
-        return checked_misspelling(**cells)
+        return misspelling_in_row(**cells)
     choice = WritingChoice(cells["setting"].strip(" "), cells["value"].strip(" "))
     if setting_of(choice) is None:
         raise WorkbenchError(

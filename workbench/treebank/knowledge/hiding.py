@@ -43,8 +43,8 @@ class FactHider:
             form, lemma = self._hide_pair(fact.form, fact.lemma)
             return fact._replace(form=form, lemma=lemma)
         if isinstance(fact, Misspelling):
-            form, correct = self._hide_pair(fact.form, fact.correct)
-            return Misspelling(form, correct) if form != correct else None
+            hidden = Misspelling(*self._hide_pair(fact.form, fact.correct))
+            return hidden if hidden == fact or hidden.form != hidden.correct else None
         if isinstance(fact, SavedRule):
             return self._hide_rule(fact)
         return fact
