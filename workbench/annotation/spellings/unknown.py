@@ -15,6 +15,7 @@ from workbench.treebank.knowledge.respelling import respelt
 from workbench.treebank.knowledge.spellings import Spellings, dictionary_words, plain_letters
 from workbench.treebank.knowledge.writing import Writing, writing_of
 from workbench.treebank.sentence import TYPO
+from workbench.treebank.text.letters import POINTS, RARE_POINTS
 from workbench.treebank.text.tokens import token_class
 
 #: So many of the commonest unknown forms are listed at a time.
@@ -29,6 +30,7 @@ _TREES = (
     Filter(split=Split.BORROWED),
 )
 _POOL = Filter(split=Split.POOL, status=(Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS))
+_UNPOINTED = str.maketrans("", "", POINTS + RARE_POINTS)
 _FORM = re.compile(r"^\d+\t([^\t]+)\t", re.MULTILINE)
 
 
@@ -93,9 +95,10 @@ def _right_words(project: Project, knowledge: Knowledge, progress: Progress) -> 
 
 
 def _unknown(pool: WordCounts, right: WordCounts, writing: Writing) -> Iterator[tuple[str, int]]:
-    known = {writing.lower(word) for word in right.words}
+    """Yield the forms that differ from every right word by more than capitals and vowel points."""
+    known = {writing.lower(word).translate(_UNPOINTED) for word in right.words}
     for form, times in pool.words.most_common():
-        if _is_word(form) and writing.lower(form) not in known:
+        if _is_word(form) and writing.lower(form).translate(_UNPOINTED) not in known:
             yield form, times
 
 
