@@ -148,7 +148,7 @@ class ReplaceDialog(Dialog):
 
     def _preview(self, choices: Sequence[tuple[str, str, str]]) -> None:
         project, results, hits = self._session.project, self._results, self._hits
-        model = self._session.model
+        model = self._session.model and self._session.model.knowing(self._session.knowledge)
 
         def work(progress: Progress) -> Preview:
             change = Replacement(tuple(Assignment.of(results.query, *each) for each in choices))
