@@ -4,7 +4,7 @@ import os
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
@@ -23,6 +23,7 @@ from workbench.models.training import train
 from workbench.project.entry import Entry, Split, Status
 from workbench.project.project import Project
 from workbench.treebank import edits
+from workbench.treebank.knowledge.facts import Fact
 
 URDU = SUITES[0]
 
@@ -38,15 +39,16 @@ def savings(urdu: Model) -> None:
     report("Corrections saved, mean", statistics.mean(saved), "%", "at least 10, aim 20")
 
 
-def latencies(model: Model, folder: Path) -> None:
-    application = QApplication([])
+def latencies(model: Model, folder: Path, facts: Sequence[Fact] = ()) -> None:
+    """Time edits in the window, in a project that knows these facts."""
+    application = QApplication.instance() or QApplication([])
     Collector(application)
     theme.apply("light")
     gold = [tree for tree in load(URDU, "test") if 38 <= len(tree.words) <= 44][:15]
     with Project.create(folder / "editor.treebank") as project:
         raw = [tree.unparsed(keep_tags=False) for tree in gold]
         entries = [(None, Entry(0, words, Split.POOL, Status.RAW)) for words in raw]
-        ids = project.commit("Import", added=entries).added
+        ids = project.commit("Import", added=entries, stated=facts).added
         project.models.adopt(project.models.add(model, "Seed", {}))
         session = Session(project, Preferences())
         panel = EditorPanel(session)

@@ -21,7 +21,7 @@ from workbench.treebank.changes import proposal_in
 from workbench.treebank.documents import placed_like
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.edits.typos import misc_marks
-from workbench.treebank.knowledge.rules.rewriting import would_be_rewritten
+from workbench.treebank.knowledge.rules.rewriting import goes_against_rules
 from workbench.treebank.sentence import ARC, EMPTY, OPEN, TAGS, Author, Cell, Sentence, pairs
 from workbench.treebank.tree import tree_fault
 from workbench.treebank.validation import permitted_features
@@ -59,7 +59,7 @@ def proposal_for(
     spellings = spellings_in_force(model.knowledge, model)
     split = with_known_splits(sentence, spellings)
     is_outdated = split is not sentence or has_outdated_marks(sentence, spellings)
-    is_outdated = is_outdated or would_be_rewritten(model.knowledge, sentence)
+    is_outdated = is_outdated or goes_against_rules(model.knowledge, sentence)
     if only_if_outdated and not (
         is_outdated or ClassCorrections(project, model, sentence).would_change(sentence)
     ):

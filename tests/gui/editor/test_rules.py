@@ -16,7 +16,7 @@ from workbench.treebank import edits
 from workbench.treebank.knowledge.facts import SavedRule
 from workbench.treebank.knowledge.rules.examples import example_for, examples_of
 from workbench.treebank.knowledge.rules.text import examples_text
-from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.sentence import Author, Cell, Sentence, Word
 
 NAME = "pattern { H [upos=PROPN]; D [upos=PROPN]; H -[compound]-> D; D [form=Ali] }"
 FLAT = SavedRule("Names", "rewrite", NAME, "head_first(H, D, flat)", "First word <b>first</b>.")
@@ -200,3 +200,17 @@ def test_the_guidelines_are_one_page_with_stand_ins_if_private(session, show, re
     page = path.read_text(encoding="utf-8")
     assert "sana" not in page
     assert "@USER" in page
+
+
+def test_a_stored_proposal_follows_a_rule_at_once(trained_session, show, rest):
+    session = trained_session
+    (tree,) = session.model.parse([name_tree("Zia").unparsed(keep_tags=False)])
+    id = add(session.project, tree, Split.POOL, Status.AUTOMATIC)
+    editor = show(EditorPanel)
+    session.edit([id])
+    rest(editor)
+    rule = SavedRule("Zia", "rewrite", "pattern { A [form=Zia] }", "A.lemma = Ziauddin")
+    session.project.commit("Add", stated=[rule])
+    rest(editor)
+    word = editor.state.sentence.words[0]
+    assert (word.lemma, word.authors[Cell.LEMMA]) == ("Ziauddin", Author.MODEL)

@@ -256,3 +256,14 @@ def test_an_example_keeps_only_its_own_arcs_and_says_whether_it_is_right():
     assert (wrong.caption, right.caption) == ("Not like this", "Like this")
     assert right.sentence.heads == [4, 1, None, None]
     assert right.excerpt().sentence.forms == ("Ali", "Khan", "…", "kaha")
+
+
+def test_a_name_that_she_has_begun_to_correct_is_finished():
+    begun = "Ali/PROPN/4/nsubj Khan/PROPN/1/flat ne/ADP/2/case kaha/VERB/0/root"
+    found = generalise(tree(TWO_NAMES), tree(begun), [2])
+    proposal = tree(begun, authors="mmmmmmm")
+    proposal.words[1].checked = True
+    assert rewrite_proposal([learnt(tree(TWO_NAMES), tree(begun), 2)], proposal)
+    assert spelt(proposal) == TWO_NAMES_FLAT
+    check = compile_rule(SavedRule("c", "check", found.mistake.pattern(found.mistake.suggested)))
+    assert [len(list(matches_of([check], each))) for each in (tree(TWO_NAMES), proposal)] == [1, 0]

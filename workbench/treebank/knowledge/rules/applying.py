@@ -69,15 +69,13 @@ class RuleChange:
 
 def differences(old: Sentence, new: Sentence, ids: Collection[int]) -> tuple[str, str]:
     """Return the values in which these words differ, as they were and as they become."""
-    before, after = [], []
-    for id in sorted(ids):
-        owner = f"{old.words[id - 1].form}: " if len(ids) > 1 else ""
-        before.append(owner + _differing(old, new, id))
-        after.append(owner + _differing(new, old, id))
+    # With several words, the numbers of their heads would crowd out the rest.
+    before = [_differing(old, new, id, with_head=len(ids) == 1) for id in sorted(ids)]
+    after = [_differing(new, old, id, with_head=len(ids) == 1) for id in sorted(ids)]
     return SEPARATOR.join(before), SEPARATOR.join(after)
 
 
-def _differing(sentence: Sentence, other: Sentence, id: int) -> str:
+def _differing(sentence: Sentence, other: Sentence, id: int, *, with_head: bool) -> str:
     """Return those of a word's values that it does not have in the other sentence."""
     word, twin = sentence.words[id - 1], other.words[id - 1]
     cells = changed_cells(word, twin)
@@ -87,7 +85,7 @@ def _differing(sentence: Sentence, other: Sentence, id: int) -> str:
         shown += [
             f"{name}={value}" for name, value in pairs(own).items() if known.get(name) != value
         ]
-    if Cell.HEAD in cells and word.head:
+    if with_head and Cell.HEAD in cells and word.head:
         shown.append(f"{word.deprel} of {word.head}")
     elif not set(ARC).isdisjoint(cells):
         shown.append(word.deprel)

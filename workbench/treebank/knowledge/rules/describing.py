@@ -41,6 +41,8 @@ class Trait:
     title: str
     #: This is what the pattern says of it. A head and an order are written by `pattern` itself.
     test: str = ""
+    #: A tag or a relation may be any of these.
+    values: tuple[str, ...] = ()
 
 
 IN_ORDER = Trait(Aspect.ORDER, 0, "In this order")
@@ -69,6 +71,8 @@ class Description:
     parts: list[RewritePart] = field(default_factory=list)
     #: These words make the example that is kept with the rule.
     shown: set[int] = field(default_factory=set)
+    #: If the suggested pattern also finds words that are right, this describes only the mistake.
+    mistake: "Description | None" = None
 
     def name(self, word: int) -> str:
         return ascii_uppercase[self.words.index(word)]
@@ -144,9 +148,9 @@ def either(aspect: Aspect, word: int, values: Iterable[str]) -> Trait:
     """Return the trait of having one of these tags or relations."""
     listed = sorted(set(values))
     test = "|".join(map(written, listed))
-    return Trait(
-        aspect, word, " or ".join(listed), f"upos={test}" if aspect is Aspect.TAG else test
-    )
+    if aspect is Aspect.TAG:
+        test = f"upos={test}"
+    return Trait(aspect, word, " or ".join(listed), test, tuple(listed))
 
 
 def described(

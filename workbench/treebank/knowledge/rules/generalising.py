@@ -6,6 +6,7 @@ words that have changed places, and words that have other heads, relations or ta
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from workbench.treebank.descriptions import main_relation
@@ -75,8 +76,25 @@ class _Comparison:
             if is_group and head in (members[0], members[-1]):
                 if main_relation(relation) == "fixed" and len(members) <= MAX_SELECTED:
                     return self._fixed_expression(members, head, relation)
-                return self._regrouping(members, head, relation)
+                return self._with_right_groups(self._regrouping(members, head, relation), relation)
         return None
+
+    def _with_right_groups(self, mistake: Description, relation: str) -> Description:
+        """Let the pattern also find groups that have the relation already, in either direction.
+
+        Their dependents may still hang from the wrong word, as when the user has set one arc. This
+        is safe only if the mistaken relation has no direction that tells two constructions apart.
+        """
+        ticked = next((t for t in mistake.suggested if t.aspect is Aspect.RELATION), None)
+        proposed = ticked.values if ticked else ()
+        is_safe = all(main_relation(each) in ("compound", *_HEADLESS) for each in proposed)
+        if not (ticked and is_safe and main_relation(relation) in _HEADLESS):
+            return mistake
+        trait = either(Aspect.RELATION, ticked.word, [*proposed, relation])
+        suggested = mistake.suggested - {ticked, IN_ORDER} | {trait}
+        wider = replace(mistake, suggested=suggested, mistake=mistake)
+        _widen(wider, trait)
+        return wider
 
     def _regrouping(self, members: list[int], head: int, relation: str) -> Description:
         """Describe one link of the group, so that the pattern fits groups of any length."""
@@ -101,8 +119,8 @@ class _Comparison:
         end = "first" if head == members[0] else "last"
         description.parts = [
             RewritePart(
-                f"All the words of such a group, however many, hang from the {end} as {relation}. "
-                f"The {end} takes over the old head's relation and its other dependents",
+                f"However many such words there are, they hang from the {end} as {relation}, "
+                "and it takes the old head's relation and other dependents",
                 f"head_{end}(A, B, {written(relation)})",
             )
         ]

@@ -18,6 +18,7 @@ from workbench.treebank.knowledge.rules.book import (
     Budget,
     CompiledRule,
     TooCostly,
+    avoided,
     basic_tree,
     rules_for,
 )
@@ -391,7 +392,10 @@ def _take_proposed(sentence: Sentence, changed: dict[int, Word]) -> None:
             word.confidence = least_sure
 
 
-def would_be_rewritten(knowledge: Knowledge, sentence: Sentence) -> bool:
-    """Say whether a stored proposal is older than a rewrite that would change it."""
+def goes_against_rules(knowledge: Knowledge, sentence: Sentence) -> bool:
+    """Say whether the model's cells break a rule, as those of a proposal made before it may."""
+    for match in avoided(knowledge, sentence):
+        if any(Author.MODEL in sentence.words[id - 1].authors for id in match.words):
+            return True
     rules = rules_for(knowledge, REWRITE)
     return bool(rules) and rewrite_proposal(rules, sentence.copy())

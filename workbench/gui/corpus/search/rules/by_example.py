@@ -31,14 +31,20 @@ class ByExampleDialog(RuleDialog):
         """`id` is the sentence's. A `correction` describes the words as they were before it."""
         super().__init__(parent, session, "Others like this")
         self.prompted_by, self._sentence = id, present.sentence
-        self._descriptions = [present, correction] if correction else [present]
+        #: These describe the words as they are, as they were, and as a rewrite is to find them.
+        self._descriptions = [present]
+        if correction:
+            self._descriptions += (
+                [correction.mistake, correction] if correction.mistake else [correction]
+            )
         self._grids = [TraitGrid(session, each) for each in self._descriptions]
         self._pages = stacked(*map(_scrolling, self._grids))
         self.as_before = QCheckBox("As they were before your correction")
         self.written = label(role="hint", wrap=True)
         self.written.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         advice = label("Tick what the others must share with these words.", "muted")
-        self.top.add(row(advice, None, self.as_before), self._pages, self.written, grow=self._pages)
+        self.top.add(row(advice, None, self.as_before), self._pages, grow=self._pages)
+        self.beside.addWidget(self.written)
         self.as_before.setVisible(bool(correction))
         self.parts = self._offer_parts(correction.parts if correction else [])
         self.keep = QCheckBox("Keep this sentence as an example")
@@ -55,7 +61,6 @@ class ByExampleDialog(RuleDialog):
         self.uses[REWRITE].setEnabled(bool(correction))
         self.uses[REWRITE if correction else SEARCH].setChecked(True)
         self.use_chosen()
-        self._pattern_changed()
         self.name.setFocus()
         self.resize(self.minimumWidth(), 660)
 
@@ -73,12 +78,16 @@ class ByExampleDialog(RuleDialog):
         return boxes
 
     @property
+    def _page(self) -> int:
+        return len(self._grids) - 1 if self.use == REWRITE else int(self.as_before.isChecked())
+
+    @property
     def description(self) -> Description:
-        return self._descriptions[self.as_before.isChecked()]
+        return self._descriptions[self._page]
 
     @property
     def grid(self) -> TraitGrid:
-        return self._grids[self.as_before.isChecked()]
+        return self._grids[self._page]
 
     def use_chosen(self) -> None:
         super().use_chosen()
@@ -88,6 +97,7 @@ class ByExampleDialog(RuleDialog):
         # Every use but a search is about what is wrong, which is what she has corrected.
         self.as_before.setChecked(has_correction and self.use != SEARCH)
         self.as_before.setEnabled(self.use != REWRITE)
+        self._pattern_changed()
 
     def pattern(self) -> str:
         return self.description.pattern(self.grid.ticked)
@@ -109,7 +119,7 @@ class ByExampleDialog(RuleDialog):
         return rule._replace(examples=examples_text([example_for(rule, self._sentence, words)]))
 
     def _pattern_changed(self) -> None:
-        self._pages.setCurrentIndex(self.as_before.isChecked())
+        self._pages.setCurrentIndex(self._page)
         self.written.setText(self.pattern())
         title = self.description.title(self.grid.ticked)
         self.name.setPlaceholderText(unused_name(self.session.project, title))

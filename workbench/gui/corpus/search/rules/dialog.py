@@ -91,7 +91,9 @@ class RuleDialog(Dialog):
         column_in(left, self.top, self.fields, self.error, spacing=10).setStretch(0, 1)
         #: A subclass may add a button here for the selected match.
         self.above_matches = row(self.count, None)
-        column_in(right, self.above_matches, self.matches, grow=self.matches, spacing=6)
+        self.beside = column_in(
+            right, self.above_matches, self.matches, grow=self.matches, spacing=6
+        )
         halves = row(left, right, spacing=20)
         halves.setStretch(0, 6)
         halves.setStretch(1, 5)
