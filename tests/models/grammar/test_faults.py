@@ -36,7 +36,7 @@ def random_tree(rng, most=8):
 def test_the_kernel_finds_what_the_validator_finds():
     rng, seen = random.Random(1), set()
     trees = [random_tree(rng) for _ in range(1200)]
-    broken = TreeTables.of(trees, Laws(rule_bits(RULES), joined_lists(["en"]))).broken_rules()
+    broken = TreeTables.broken_rules(trees, Laws(rule_bits(RULES), joined_lists(["en"])))
     for tree, bits in zip(trees, broken, strict=True):
         expected = {problem.code for problem in validate(tree, Rules("en"))} & set(RULES)
         found = set(rule_names(bits))

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.models.arrays import Array
 from workbench.models.grammar.tables import Laws, TreeTables
 from workbench.models.kernels.columns import UNKNOWN
-from workbench.models.kernels.graph import repairs
+from workbench.models.kernels.graph import faults, repairs
 from workbench.models.kernels.graph.faults import (
     FLAGS,
     HEAD,
@@ -28,8 +28,8 @@ from workbench.treebank.sentence import Author, Cell, Sentence, Word
 
 #: No head or relation that the model knows is less likely than this.
 _POSSIBLE = 1e-6
-#: A word that by its class should have no dependents is so much less likely as a head.
-_UNWANTED_HEAD = 1e-3
+#: A word that by its class should be no head is so much less likely as one, and twice so as root.
+_UNWANTED = 1e-3
 #: A parser is too sure of its relations where it has broken a rule. This power evens them out.
 _RELATION_POWER = 0.6
 
@@ -51,11 +51,12 @@ def odds_of(tables: TreeTables, batch: Batch, arcs: ArcOdds, builder: TreeBuilde
     by_name[np.arange(len(by_name)), [*map(tables.relations.index, codebook.relations)]] = 1
 
     heads = np.maximum(arcs.heads, _POSSIBLE).astype(np.float32)
-    no_heads = builder.conventions.without_dependents(batch.sentences, codebook.lexicon.spelling)
+    no_roots, no_heads = builder.conventions.barred(batch, codebook.lexicon.spelling)
+    heads[batch.table_rows[:-1][no_roots]] *= _UNWANTED**2
     if no_heads.any():
         dependents = np.repeat(rows, np.diff(batch.table_rows))
         head_rows = batch.firsts[dependents] + np.arange(len(heads)) - batch.table_rows[dependents]
-        heads[no_heads[head_rows]] *= _UNWANTED_HEAD
+        heads[no_heads[head_rows]] *= _UNWANTED
 
     labels = (np.maximum(arcs.relations, _POSSIBLE) @ by_name) ** _RELATION_POWER
     tags = np.zeros((len(rows), len(tables.tags)), np.float32)
@@ -136,7 +137,8 @@ class SentenceChoices:
         traits, which = self.tables.traits.copy(), np.array(words, np.int64)
         if freed:
             traits[which, FLAGS] |= OPEN_HEAD | OPEN_LABEL
-        return repairs.moves_of(tree, which, traits, self.tables.rules, self._with_tags_of(tree))
+        odds = self._with_tags_of(tree)
+        return repairs.moves_of(tree, which, traits, self.tables.rules, odds, least=0.0)
 
     def moved(self, tree: Array, move: Array) -> Array:
         return repairs.moved(tree, move, self.tables.traits)
@@ -174,8 +176,10 @@ def load_kernels() -> None:
         prior=np.ones((tags, tags, 2, 1), np.float32),
     )
     choices, tree = SentenceChoices(tables, odds), tables.trees
-    moves, _ = repairs.moves_of(tree, np.array([1], np.int64), tables.traits, tables.rules, odds)
-    tables.broken_rules()
+    moves, _ = repairs.moves_of(
+        tree, np.array([1], np.int64), tables.traits, tables.rules, odds, least=0.0
+    )
+    faults.find_broken_rules(tree, tables.traits, tables.starts, tables.rules)
     choices.weight(tree)
     choices.probability(tree, 1)
     choices.loss(choices.moved(tree, moves[0]), choices.repaired(tree, keeping=np.array([1])))

@@ -43,7 +43,7 @@ class ImposedRules:
         forms = {(word.form, word.lemma) for word in words if word.lemma != EMPTY}
         languages = (language,) if language else _languages_with({lemma for _, lemma in forms})
         laws = Laws(rule_bits(RULES), joined_lists(languages))
-        broken = TreeTables.of(trees, laws).broken_rules()
+        broken = TreeTables.broken_rules(trees, laws)
         slips = len(trees) // _TREES_PER_SLIP
         kept = [name for name, bit in RULES.items() if np.count_nonzero(broken & bit) <= slips]
         return cls(tuple(kept), languages, borrowed.auxiliary_forms | forms)

@@ -18,6 +18,8 @@ from workbench.treebank.sentence import EMPTY, Author, Cell
 #: A changed tag also brings a relation that fits it well, which would make the change too cheap.
 #: So the tags' probabilities are raised to this power.
 _TAG_POWER = 2.0
+#: An arc that was not the parser's first choice is never rated higher than this.
+_SECOND_CHOICE = 0.5
 
 
 def repair(
@@ -31,12 +33,11 @@ def repair(
 
     A fault that only other cells could mend is left.
     """
-    everything = TreeTables.of(draft.batch.sentences, laws, builder.codebook.relations)
-    which = np.flatnonzero(everything.broken_rules())
+    which = np.flatnonzero(TreeTables.broken_rules(draft.batch.sentences, laws))
     if not len(which):
         return
-    rows = draft.batch.rows_of(which)
-    tables, batch = everything.pick(which, rows), draft.batch.pick(which)
+    rows, batch = draft.batch.rows_of(which), draft.batch.pick(which)
+    tables = TreeTables.of(batch.sentences, laws, builder.codebook.relations)
     by_model = np.array([word.authors[Cell.DEPREL] == Author.MODEL for word in tables.words])
     open_arcs(tables, heads=batch.heads == UNKNOWN, relations=by_model & (batch.labels == UNKNOWN))
     odds = odds_of(tables, batch, builder.arc_odds(draft, which), builder)
@@ -73,7 +74,7 @@ def _write_arcs(tables: TreeTables, odds: Odds, confidences: Array, *, rated: bo
         word, (head, label, _) = tables.words[row], tables.trees[row].tolist()
         word.head, word.deprel = head, tables.relations[label]
         if rated:
-            rate(word, Cell.DEPREL, confidences[row])
+            rate(word, Cell.DEPREL, min(confidences[row], _SECOND_CHOICE))
 
 
 def _write_tags(

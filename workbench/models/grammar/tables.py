@@ -1,8 +1,10 @@
 """Trees as the tables that the kernels of `kernels/graph/faults.py` read."""
 
 import functools
+import itertools
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Self
 
@@ -15,10 +17,11 @@ from workbench.models.kernels.graph import faults
 from workbench.models.kernels.graph.faults import FLAGS, HEAD, LABEL, OWN_TAG, TAG, RuleTables
 from workbench.treebank.auxiliaries import AuxiliaryLists
 from workbench.treebank.descriptions import TAGS
-from workbench.treebank.sentence import EMPTY, Sentence, Word, pairs
+from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word, pairs
 
 LISTED = faults.LISTED_AUXILIARY | faults.LISTED_COPULA
-_ANALYSIS = attrgetter("upos", "feats")
+_CELLS = attrgetter("deprel", "upos", "feats")
+_ROOT_ROW = Word("", upos="X", head=ROOT, deprel="root")
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,8 @@ class Laws:
 class TreeTables:
     """Some whole or partial trees, with the rows of a `Batch`."""
 
-    sentences: Sequence[Sentence]
+    #: This has the word of each row. A root's row has a blank one.
+    words: list[Word]
     starts: Array
     #: These are int32 [row, column], with the columns that the kernels name.
     trees: Array
@@ -62,52 +66,52 @@ class TreeTables:
     @classmethod
     def of(cls, sentences: Sequence[Sentence], laws: Laws, relations: Sequence[str] = ()) -> Self:
         """The `relations` are numbered first, whether or not the sentences have them."""
-        words = [word for sentence in sentences for word in sentence.words]
+        tables = cls._without_lemmas(sentences, laws, relations)
+        tables._note_lemmas(np.arange(len(tables.trees)))
+        return tables
+
+    @classmethod
+    def broken_rules(cls, sentences: Sequence[Sentence], laws: Laws) -> Array:
+        """The imposed rules that each sentence breaks, as bits [sentence]."""
+        tables = cls._without_lemmas(sentences, laws, ())
+        trees, rules = tables.trees, tables.rules
+        # Every word of a corpus comes through here, and the rules read the lemmas of only a few.
+        by_relation = rules.roles[trees[:, LABEL]] & (faults.COPULA | faults.PIECE)
+        by_tag = rules.classes[trees[:, TAG]] & faults.AUXILIARY
+        tables._note_lemmas(np.flatnonzero(by_relation | by_tag))
+        return faults.find_broken_rules(trees, tables.traits, tables.starts, rules)
+
+    @classmethod
+    def _without_lemmas(
+        cls, sentences: Sequence[Sentence], laws: Laws, relations: Sequence[str]
+    ) -> Self:
+        words: list[Word] = []
+        for sentence in sentences:
+            words.append(_ROOT_ROW)
+            words += sentence.words
         starts = np.cumsum([0, *(len(each.words) + 1 for each in sentences)], dtype=np.int64)
-        is_word = np.ones(starts[-1], bool)
-        is_word[starts[:-1]] = False
-
-        deprels = [word.deprel for word in words]
-        names = tuple(dict.fromkeys([*relations, *sorted(set(deprels))]))
+        # Words that are alike in these cells share the work.
+        kinds: defaultdict[tuple[str, str, str], int] = defaultdict(itertools.count().__next__)
+        of_words = np.fromiter(map(kinds.__getitem__, map(_CELLS, words)), np.intp, len(words))
+        names = tuple(dict.fromkeys([*relations, *sorted({deprel for deprel, _, _ in kinds})]))
+        tags = tuple(dict.fromkeys([*TAGS, *sorted({upos for _, upos, _ in kinds})]))
         labels = {name: label for label, name in enumerate(names)}
-        analyses: dict[tuple[str, str], int] = {}
-        of_words = [analyses.setdefault(each, len(analyses)) for each in map(_ANALYSIS, words)]
-        tags = tuple(dict.fromkeys([*TAGS, *sorted(upos for upos, _ in analyses)]))
-        lemmas = [word.lemma for word in words]
-        lemma_flags = {lemma: laws.lemma_flags(lemma) for lemma in set(lemmas)}
 
-        trees, traits = np.zeros((2, len(is_word), 3), np.int32)
-        distinct = np.array([_traits(upos, feats, tags) for upos, feats in analyses], np.int32)
-        traits[is_word] = distinct.reshape(-1, 3)[of_words]
-        traits[is_word, FLAGS] |= np.array([lemma_flags[lemma] for lemma in lemmas], np.int32)
-        trees[is_word, HEAD] = [UNKNOWN if word.head is None else word.head for word in words]
-        trees[is_word, LABEL] = [labels[deprel] for deprel in deprels]
+        distinct = [_traits(upos, feats, tags) for _, upos, feats in kinds]
+        traits = np.array(distinct, np.int32).reshape(-1, 3)[of_words]
+        trees = np.empty_like(traits)
+        trees[:, HEAD] = [UNKNOWN if word.head is None else word.head for word in words]
+        trees[:, LABEL] = np.array([labels[deprel] for deprel, _, _ in kinds], np.int32)[of_words]
         trees[:, TAG] = traits[:, OWN_TAG]
-        return cls(sentences, starts, trees, traits, tags, names, laws)
+        return cls(words, starts, trees, traits, tags, names, laws)
+
+    def _note_lemmas(self, rows: Array) -> None:
+        flags = [self.laws.lemma_flags(self.words[row].lemma) for row in rows.tolist()]
+        self.traits[rows, FLAGS] |= np.array(flags, np.int32)
 
     @property
     def rules(self) -> RuleTables:
         return rule_tables(self.tags, self.relations, self.laws.rules)
-
-    @functools.cached_property
-    def words(self) -> list[Word]:
-        """The word of each row. A root's row has a blank one."""
-        root = Word("")
-        return [word for sentence in self.sentences for word in (root, *sentence.words)]
-
-    def broken_rules(self) -> Array:
-        """The imposed rules that each sentence breaks, as bits [sentence]."""
-        return faults.broken_rules(self.trees, self.traits, self.starts, self.rules)
-
-    def pick(self, which: Array, rows: Array) -> Self:
-        """The tables of the sentences whose numbers are in `which`, and which have these rows."""
-        return replace(
-            self,
-            sentences=[self.sentences[number] for number in which.tolist()],
-            starts=np.concatenate([[0], np.cumsum(np.diff(self.starts)[which])]),
-            trees=self.trees[rows],
-            traits=self.traits[rows],
-        )
 
 
 @functools.lru_cache(1 << 14)

@@ -190,17 +190,15 @@ class Attachments:
         parse.confidence[rows[moved]] = tables[cells[moved]] * probabilities.max(axis=1)
         parse.heads[rows] = chosen
 
-    def without_dependents(self, sentences: Sequence[Sentence], spelling: Spelling) -> Array:
-        """Whether each word's class keeps it from being a head, as Boolean [row]."""
-        is_barred = np.zeros(_NEITHER + 1, bool)
+    def barred(self, batch: Batch, spelling: Spelling) -> tuple[Array, Array]:
+        """Whether each word's class keeps it from being the root, and a head, as Boolean [row]."""
+        no_root, no_head = np.zeros((2, _NEITHER + 1), bool)
         for kind, name in enumerate(_NAMES):
             if own := self.classes.get(name):
-                is_barred[kind] = not (own.may_be_head or own.may_be_root)
-        if not is_barred.any():
-            return np.zeros(sum(len(each.words) + 1 for each in sentences), bool)
-        starts = np.cumsum([0, *(len(each.words) + 1 for each in sentences)])
-        kinds, _ = _by_row(kinds_of(sentences, spelling), starts)
-        return is_barred[kinds]
+                no_root[kind] = not own.may_be_root
+                no_head[kind] = not (own.may_be_head or own.may_be_root)
+        kinds, _ = _by_row(kinds_of(batch.sentences, spelling), batch.starts)
+        return no_root[kinds], no_head[kinds]
 
     def state(self) -> State:
         return {"classes": [[name, *each] for name, each in self.classes.items()]}

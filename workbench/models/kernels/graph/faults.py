@@ -197,7 +197,7 @@ def mark_faults(tree: Array, traits: Array, rules: RuleTables, marks: Array) -> 
 
 
 @kernel
-def broken_rules(trees: Array, traits: Array, starts: Array, rules: RuleTables) -> Array:
+def find_broken_rules(trees: Array, traits: Array, starts: Array, rules: RuleTables) -> Array:
     """The rules that each sentence breaks, as [sentence]. The tables have the rows of a `Batch`."""
     broken, marks = np.zeros(len(starts) - 1, np.int64), np.zeros(len(trees), np.int64)
     for sentence in range(len(broken)):

@@ -39,9 +39,11 @@ _MOVES_TRIED, _SUSPECTS = 150, 8
 _DETOURS = 4
 #: Each unit of a fault's weight is worth this much of the log probability.
 _FINE = 1.5
-#: The relations that the parser gave a word count by this power once its head or tag has changed,
-#: after `_HINT_FLOOR` is added to them.
-_HINT_POWER, _HINT_FLOOR = 0.5, 0.01
+#: Moves that are less likely than the present arc by this factor are tried only if no other serves.
+_UNLIKELY = 0.01
+#: Once a word's head or tag has changed, the parser's relations for it are only a hint. Each counts
+#: by the square root of its probability plus this.
+_HINT_FLOOR = 0.01
 #: A word may keep a relation that the prior has never seen.
 _KEPT_LABEL = 0.01
 _TINY = 1e-12
@@ -76,7 +78,7 @@ def _label_odds(tree: Array, word: int, head: int, tag: int, odds: Odds, out: Ar
         if proposed[word, HEAD] > 0:
             if label == proposed[word, LABEL]:
                 out[label] += _KEPT_LABEL
-            out[label] *= (odds.labels[word, label] + _HINT_FLOOR) ** _HINT_POWER
+            out[label] *= np.sqrt(odds.labels[word, label] + _HINT_FLOOR)
         total += out[label]
     for label in range(len(out)):
         out[label] /= total
@@ -153,27 +155,30 @@ def _note(moves: Array, count: int, word: int, head: int, label: int, tag: int) 
 
 @kernel
 def moves_of(
-    tree: Array, words: Array, traits: Array, rules: RuleTables, odds: Odds
+    tree: Array, words: Array, traits: Array, rules: RuleTables, odds: Odds, least: float
 ) -> tuple[Array, Array]:
-    """The moves [move, column] of these words, and the log probability that each gains."""
+    """The moves [move, column] of these words, and the log probability that each gains.
+
+    A move is left out if it would multiply its word's probability by `least` or less.
+    """
     size, label_count, tag_count = len(tree), odds.labels.shape[1], odds.tags.shape[1]
     room = len(words) * (tag_count + 2 * label_count + 4 * _LABELS_TRIED * size)
     moves, gains, count = np.zeros((room, _MOVE_COLUMNS), np.int32), np.empty(room), np.int64(0)
     labels, retagged = np.empty(label_count), np.empty(label_count)
     for word in words:
         old_head, old_label, old_tag = tree[word, HEAD], tree[word, LABEL], tree[word, TAG]
+        present = arc_probability(tree, word, traits, odds) * odds.tags[word, old_tag] + _TINY
         for tag in range(tag_count):
-            if tag != old_tag and odds.tags[word, tag] > 0:
+            if tag != old_tag and odds.tags[word, tag] > least * present:
                 _note(moves, count, word, old_head, old_label, tag)
                 after = moved(tree, moves[count], traits)
                 gains[count] = -loss_between(tree, after, traits, odds)
                 count += 1
-        present = arc_probability(tree, word, traits, odds) * odds.tags[word, old_tag] + _TINY
         may_move, may_relabel = traits[word, FLAGS] & OPEN_HEAD, traits[word, FLAGS] & OPEN_LABEL
         fitting = _fitting_tags(tree, word, traits, rules, odds)
         for head in range(1, size):
             of_head = odds.heads[word * size + head]
-            if head != old_head and not (may_move and of_head > 0):
+            if head != old_head and not (may_move and of_head > least * present):
                 continue
             rises = tree[head, HEAD] == word
             if rises:
@@ -191,7 +196,7 @@ def moves_of(
                 label, of_label = (
                     _take_largest(labels) if may_relabel else (np.int64(old_label), 1.0)
                 )
-                if of_label <= 0:
+                if of_head * of_label <= least * present:
                     break
                 if rises:
                     count = _note_rises(tree, word, head, label, traits, odds, moves, gains, count)
@@ -202,7 +207,7 @@ def moves_of(
                 gains[count] = np.log(of_head * of_label * odds.tags[word, old_tag] / present)
                 count += 1
                 tag = fitting[label]
-                if tag != old_tag:
+                if tag != old_tag and odds.tags[word, tag] > least * present:
                     if may_relabel:
                         _label_odds(tree, word, head, tag, odds, retagged)
                         of_label = retagged[label]
@@ -268,7 +273,14 @@ def _suspects(tree: Array, word: int, broken: int, rules: RuleTables) -> Array:
 
 @kernel
 def _best_move(
-    tree: Array, word: int, limit: int, traits: Array, rules: RuleTables, odds: Odds, detours: Array
+    tree: Array,
+    word: int,
+    limit: int,
+    least: float,
+    traits: Array,
+    rules: RuleTables,
+    odds: Odds,
+    detours: Array,
 ) -> tuple[Array, int]:
     """The best tree, one move from this, that is rid of a fault of the word's, and its weight.
 
@@ -278,7 +290,7 @@ def _best_move(
     marks = np.empty(len(tree), np.int64)
     mark_faults(tree, traits, rules, marks)
     broken = marks[word]
-    moves, gains = moves_of(tree, _suspects(tree, word, broken, rules), traits, rules, odds)
+    moves, gains = moves_of(tree, _suspects(tree, word, broken, rules), traits, rules, odds, least)
     best, best_weight, best_value, noted = tree, limit, -np.inf, 0
     for _ in range(min(len(moves), _MOVES_TRIED)):
         place, gain = _take_largest(gains)
@@ -306,10 +318,41 @@ def _copy(tree: Array, target: Array) -> None:
 
 
 @kernel
+def _mended(
+    tree: Array, word: int, least: float, traits: Array, rules: RuleTables, odds: Odds
+) -> tuple[Array, int]:
+    """As `_best_move`, but the tree may also be two moves away."""
+    size = len(tree)
+    marks, later = np.empty(size, np.int64), np.empty(size, np.int64)
+    weight = mark_faults(tree, traits, rules, marks)
+    detours = np.zeros((_DETOURS, size, tree.shape[1]), np.int32)
+    best, lighter = _best_move(tree, word, weight, least, traits, rules, odds, detours)
+    best_value = -np.inf
+    if lighter < weight:
+        best_value = _FINE * (weight - lighter) - loss_between(tree, best, traits, odds)
+    for number in range(_DETOURS):
+        detour = detours[number]
+        # A place that was not filled has only zeros, and no tree has two roots.
+        if not (detour[1, HEAD] or detour[size - 1, HEAD]):
+            break
+        mark_faults(detour, traits, rules, later)
+        for other in range(1, size):
+            if later[other] & ~marks[other]:
+                after, left = _best_move(
+                    detour, other, weight, least, traits, rules, odds, detours[:0]
+                )
+                value = _FINE * (weight - left) - loss_between(tree, after, traits, odds)
+                if left < weight and value > best_value:
+                    best, lighter, best_value = after, left, value
+                break
+    return best, lighter
+
+
+@kernel
 def _repair(tree: Array, traits: Array, rules: RuleTables, odds: Odds) -> None:
     """Mend, in place, what faults of one sentence can be mended."""
     size = len(tree)
-    marks, later = np.empty(size, np.int64), np.empty(size, np.int64)
+    marks = np.empty(size, np.int64)
     weight = mark_faults(tree, traits, rules, marks)
     has_failed = np.zeros(size, np.bool_)
     while True:
@@ -321,25 +364,9 @@ def _repair(tree: Array, traits: Array, rules: RuleTables, odds: Odds) -> None:
                 word = other
         if not word:
             return
-        detours = np.zeros((_DETOURS, size, tree.shape[1]), np.int32)
-        best, lighter = _best_move(tree, word, weight, traits, rules, odds, detours)
-        best_value = -np.inf
-        if lighter < weight:
-            best_value = _FINE * (weight - lighter) - loss_between(tree, best, traits, odds)
-        for number in range(_DETOURS):
-            detour = detours[number]
-            if not (detour[1, HEAD] or detour[size - 1, HEAD]):
-                break
-            mark_faults(detour, traits, rules, later)
-            for other in range(1, size):
-                if later[other] & ~marks[other]:
-                    after, left = _best_move(
-                        detour, other, weight, traits, rules, odds, detours[:0]
-                    )
-                    value = _FINE * (weight - left) - loss_between(tree, after, traits, odds)
-                    if left < weight and value > best_value:
-                        best, lighter, best_value = after, left, value
-                    break
+        best, lighter = _mended(tree, word, _UNLIKELY, traits, rules, odds)
+        if lighter == weight:
+            best, lighter = _mended(tree, word, 0.0, traits, rules, odds)
         if lighter < weight:
             _copy(best, tree)
             weight = mark_faults(tree, traits, rules, marks)
