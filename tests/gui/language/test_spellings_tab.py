@@ -50,6 +50,22 @@ def test_the_commonest_forms_are_cleared_with_a_key_each(qtbot, tab):
     qtbot.waitUntil(lambda: tab.unknown.listed[0].form == "zorg")
 
 
+def test_inflected_forms_and_tokens_that_the_trees_divide_are_not_doubted(tab, session, settle):
+    nouns = ["table", "chair", "house", "mountain", "river", "garden"]
+    tree = tokenize(" ".join([*nouns, *(noun + "s" for noun in nouns[1:]), "gon", "na"]))
+    tree.words[-2].misc = "SpaceAfter=No"
+    for number, word in enumerate(tree.words):
+        word.head, word.deprel = number, "dep"
+    post = Entry(0, tokenize("gonna tables mountian URL225"), Split.POOL, Status.RAW)
+    entries = [Entry(0, tree, Split.TRAIN, Status.ACCEPTED), post]
+    session.project.commit("Import", added=[(None, entry) for entry in entries])
+    tab.unknown.only_likely.setChecked(False)
+    settle(session)
+    likely = {each.form: each.likely for each in tab.unknown.listed}
+    assert (likely["tables"], likely["mountian"]) == ([], ["mountain"])
+    assert likely.keys().isdisjoint({"gonna", "URL225"})
+
+
 def test_a_spelling_is_typed_refused_changed_and_removed(qtbot, tab):
     press(qtbot, "Y")
     dialog = tab.findChild(SpellingDialog)

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from workbench.treebank.edits.alignment import edit_distance
 from workbench.treebank.knowledge.writing import Writing
@@ -28,6 +28,8 @@ _LEAST_SCORE, _MOST_BEHIND = -1.5, 6.0
 _SHORTEST_WITH_SLIP = 3
 #: For a slip, no word counts as commoner than this, or every short form would be taken for one.
 _COMMON = 20
+#: A last letter that tells so many pairs of right words apart is an ending, and not a slip.
+_USUAL_ENDING = 5
 
 _EXCHANGED = str.maketrans(
     usual_letters(
@@ -70,6 +72,14 @@ class Speller:
         for outline in self._by_outline:
             for shorter in _with_deletions(outline):
                 self._by_deletion[shorter].append(outline)
+        #: This counts the pairs of right words that differ by each change of the last letter.
+        self._endings = Counter(
+            _changed_ending(first, second)
+            for stem, outlines in self._by_deletion.items()
+            if len(stem) > _SHORTEST_WITH_SLIP
+            for first, second in combinations(outlines, 2)
+        )
+        del self._endings[None]
         self._pool_by_outline: dict[str, list[str]] = defaultdict(list)
         for form in pool.words:
             self._pool_by_outline[self._outline(form)].append(form)
@@ -115,6 +125,8 @@ class Speller:
             return
         near = {each for short in _with_deletions(outline) for each in self._by_deletion[short]}
         for each in sorted(near - {outline}):
+            if self._endings[_changed_ending(outline, each)] >= _USUAL_ENDING:
+                continue
             # A long word has few neighbours, so one that is found is likelier to be meant.
             cost = _SLIP * edit_distance(outline, each) - min(len(outline), len(each), 8) + 2
             for word in self._by_outline[each]:
@@ -131,7 +143,8 @@ class Speller:
                         yield f"{first} {second}", math.log(together) + 1 - cost
                     elif form == first + second and min(cut, len(form) - cut) > 1:
                         expected = self._count(first) * self._count(second) / self._total
-                        yield f"{first} {second}", math.log(expected) - _MISSING_SPACE
+                        times = max(self._pool.words[form], 1)
+                        yield f"{first} {second}", math.log(expected / times) - _MISSING_SPACE
 
     @property
     def _total(self) -> int:
@@ -187,6 +200,14 @@ def _short_name(letter: str) -> str:
     """Return Unicode's name for a character, without that of its script."""
     name = unicodedata.name(letter, f"U+{ord(letter):04X}").lower()
     return name.rpartition("letter ")[2]
+
+
+def _changed_ending(first: str, second: str) -> frozenset[str] | None:
+    """Return the last letters of two words, if they differ in nothing else. One may have none."""
+    stem = max(len(first), len(second)) - 1
+    if first[:stem] != second[:stem]:
+        return None
+    return frozenset((first[stem:], second[stem:]))
 
 
 def _with_deletions(word: str) -> set[str]:

@@ -1,7 +1,6 @@
 """The forms of the pool that no tree and no entry knows, with the commonest first."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -32,6 +31,10 @@ _TREES = (
 _POOL = Filter(split=Split.POOL, status=(Status.RAW, Status.AUTOMATIC, Status.IN_PROGRESS))
 _UNPOINTED = str.maketrans("", "", POINTS + RARE_POINTS)
 _FORM = re.compile(r"^\d+\t([^\t]+)\t", re.MULTILINE)
+#: This finds the form of a multiword token, or those of two words with no space between them.
+_JOINED_FORMS = re.compile(
+    r"^\d+-\d+\t([^\t]+)|^\d+\t([^\W\d]+)\t.*SpaceAfter=No.*\n(?=\d+\t([^\W\d]+)\t)", re.MULTILINE
+)
 
 
 class UnknownForm(NamedTuple):
@@ -87,6 +90,8 @@ def _right_words(project: Project, knowledge: Knowledge, progress: Progress) -> 
                 forms = list(respelt(stored.entry().sentence).forms)
             else:
                 forms = _written_forms(stored)
+                # The pool may still have in one piece what the trees divide, such as "gonna".
+                right.words.update(map("".join, _JOINED_FORMS.findall(stored.text)))
             right.add(list(map(plain_letters, forms)), with_pairs=number < _SENTENCES_WITH_PAIRS)
     right.words.update(knowledge.dictionary.derived(dictionary_words))
     for entry in knowledge.spellings:
@@ -103,8 +108,7 @@ def _unknown(pool: WordCounts, right: WordCounts, writing: Writing) -> Iterator[
 
 
 def _is_word(form: str) -> bool:
-    letters = sum(unicodedata.category(letter)[0] == "L" for letter in form)
-    return letters > 0 and form[0].isalpha() and not token_class(form)
+    return form[0].isalpha() and not any(map(str.isdigit, form)) and not token_class(form)
 
 
 def _is_right(correct: str, spellings: Spellings) -> bool:
