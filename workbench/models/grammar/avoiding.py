@@ -38,8 +38,8 @@ _WORDS_MATCHED = 200_000
 
 
 @dataclass(frozen=True)
-class _State:
-    """A tree as a table for the kernels and as words. States share the words that are alike."""
+class _Candidate:
+    """A tree as a table for the kernels and as words. Candidates share the words that are alike."""
 
     tree: Array
     words: list[Word]
@@ -52,9 +52,9 @@ class _State:
 @dataclass(order=True)
 class _Option:
     loss: float
-    make: Callable[[], _State | None] = field(compare=False)
+    make: Callable[[], _Candidate | None] = field(compare=False)
     #: This is set once the loss includes the fine.
-    state: _State | None = field(default=None, compare=False)
+    state: _Candidate | None = field(default=None, compare=False)
 
 
 class Avoidance:
@@ -71,7 +71,7 @@ class Avoidance:
     ) -> None:
         self._sentence, self._rules, self._rated = sentence, rules, rated
         self._choices, self._analyses = choices, analyses
-        self._start = _State(choices.odds.proposed, list(sentence.words))
+        self._start = _Candidate(choices.odds.proposed, list(sentence.words))
         self._work_left = _WORDS_MATCHED
 
     def best_words(self) -> list[Word]:
@@ -93,18 +93,18 @@ class Avoidance:
                 best, fewest = state, len(matches)
         return self._lawful(best, fewest).words
 
-    def _matches(self, state: _State, rules: Sequence[CompiledRule]) -> list[RuleMatch]:
+    def _matches(self, state: _Candidate, rules: Sequence[CompiledRule]) -> list[RuleMatch]:
         self._work_left -= len(state.words)
         return list(matches_of(rules, basic_tree(replace(self._sentence, words=state.words))))
 
     def _without(
         self,
         match: RuleMatch,
-        state: _State,
+        state: _Candidate,
         matches: list[RuleMatch],
         seen: set[tuple[tuple[object, ...], ...]],
         may_detour: bool,
-    ) -> _State | None:
+    ) -> _Candidate | None:
         """The likeliest change with fewer matches, or else the likeliest without this one."""
         rule, detour = compile_rule(match.rule), None
         for after in self._likeliest_first(
@@ -120,7 +120,7 @@ class Avoidance:
             detour = detour or after
         return detour if may_detour else None
 
-    def _likeliest_first(self, options: list[_Option], state: _State) -> Iterator[_State]:
+    def _likeliest_first(self, options: list[_Option], state: _Candidate) -> Iterator[_Candidate]:
         """Work out each option only when its turn comes."""
         weight = self._choices.weight(state.tree)
         heapq.heapify(options)
@@ -132,7 +132,7 @@ class Avoidance:
                 fine = _FINE * max(self._choices.weight(after.tree) - weight, 0)
                 heapq.heappush(options, _Option(option.loss + fine, option.make, after))
 
-    def _options(self, match: RuleMatch, relevance: Relevance, state: _State) -> list[_Option]:
+    def _options(self, match: RuleMatch, relevance: Relevance, state: _Candidate) -> list[_Option]:
         moves, gains = self._choices.moves(state.tree, relevance.with_arcs_read(match.words))
         options = self._arc_options(state, moves, gains, _OWN_MOVES)
         retagged = relevance.with_tags_read(match.words)
@@ -150,14 +150,14 @@ class Avoidance:
                 options.append(_Option(-math.log(probability), make))
         return options
 
-    def _arc_options(self, state: _State, moves: Array, gains: Array, most: int) -> list[_Option]:
-        def make(place: int) -> _State:
+    def _arc_options(self, state: _Candidate, moves: Array, gains: Array, most: int) -> list[_Option]:
+        def make(place: int) -> _Candidate:
             return self._with_arcs(state, self._choices.moved(state.tree, moves[place]))
 
         likeliest = np.argsort(-gains, kind="stable")[:most].tolist()
         return [_Option(-float(gains[n]), functools.partial(make, n)) for n in likeliest]
 
-    def _with_arcs(self, state: _State, tree: Array) -> _State:
+    def _with_arcs(self, state: _Candidate, tree: Array) -> _Candidate:
         words = list(state.words)
         for id in np.flatnonzero((tree != state.tree).any(axis=1)).tolist():
             word = words[id - 1] = words[id - 1].copy()
@@ -165,11 +165,11 @@ class Avoidance:
             word.deprel = self._choices.tables.relations[tree[id, LABEL]]
             if self._rated:
                 rate(word, Cell.DEPREL, self._choices.probability(tree, id))
-        return _State(tree, words)
+        return _Candidate(tree, words)
 
     def _with_tags(
-        self, state: _State, id: int, tags: Callable[[], Word], probability: float
-    ) -> _State | None:
+        self, state: _Candidate, id: int, tags: Callable[[], Word], probability: float
+    ) -> _Candidate | None:
         word = self._analyses.with_tags(id, tags(), probability if self._rated else None)
         if word is None:
             return None
@@ -178,9 +178,9 @@ class Avoidance:
         tree, known = state.tree.copy(), self._choices.tables.tags
         if word.upos in known:
             tree[id, TAG] = known.index(word.upos)
-        return _State(tree, [*state.words[: id - 1], word, *state.words[id:]])
+        return _Candidate(tree, [*state.words[: id - 1], word, *state.words[id:]])
 
-    def _lawful(self, state: _State, matches: int) -> _State:
+    def _lawful(self, state: _Candidate, matches: int) -> _Candidate:
         """Mend the faults that the changes caused, if that brings no match back."""
         if self._choices.weight(state.tree) <= self._choices.weight(self._start.tree):
             return state

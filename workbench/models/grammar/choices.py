@@ -28,7 +28,7 @@ from workbench.treebank.sentence import Author, Cell, Sentence, Word
 
 #: No head or relation that the model knows is less likely than this.
 _POSSIBLE = 1e-6
-#: A word that by its class should be no head is so much less likely as one, and twice so as root.
+#: A word that by its class should have no dependents is so much less likely as a head.
 _UNWANTED = 1e-3
 #: A parser is too sure of its relations where it has broken a rule. This power evens them out.
 _RELATION_POWER = 0.6
@@ -52,7 +52,7 @@ def odds_of(tables: TreeTables, batch: Batch, arcs: ArcOdds, builder: TreeBuilde
 
     heads = np.maximum(arcs.heads, _POSSIBLE).astype(np.float32)
     no_roots, no_heads = builder.conventions.barred(batch, codebook.lexicon.spelling)
-    heads[batch.table_rows[:-1][no_roots]] *= _UNWANTED**2
+    heads[batch.table_rows[:-1][no_roots]] = 0
     if no_heads.any():
         dependents = np.repeat(rows, np.diff(batch.table_rows))
         head_rows = batch.firsts[dependents] + np.arange(len(heads)) - batch.table_rows[dependents]
