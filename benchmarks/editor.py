@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.common import SUITES, load, report, seconds
+from benchmarks.common import SUITES, load, report
 from workbench.experiments.simulate import simulate
 from workbench.gui import theme
 from workbench.gui.editor.panel import EditorPanel
@@ -39,7 +39,12 @@ def savings(urdu: Model) -> None:
     report("Corrections saved, mean", statistics.mean(saved), "%", "at least 10, aim 20")
 
 
-def latencies(model: Model, folder: Path, facts: Sequence[Fact] = ()) -> None:
+def latencies(
+    model: Model,
+    folder: Path,
+    facts: Sequence[Fact] = (),
+    clock: Callable[[], float] = time.perf_counter,
+) -> None:
     """Time edits in the window, in a project that knows these facts."""
     application = QApplication.instance() or QApplication([])
     Collector(application)
@@ -62,13 +67,12 @@ def latencies(model: Model, folder: Path, facts: Sequence[Fact] = ()) -> None:
                 time.sleep(0.005)
 
         def until_painted(step: Callable[[], object]) -> float:
-            def work() -> None:
-                step()
-                application.processEvents()
-                assert state.sentence.is_tree
-
             rest()
-            return 1000 * seconds(work)
+            start = clock()
+            step()
+            application.processEvents()
+            assert state.sentence.is_tree
+            return 1000 * (clock() - start)
 
         def attach() -> None:
             edited = edits.attach(state.sentence, state.word, state.advice().alternatives()[0])

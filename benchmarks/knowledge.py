@@ -3,12 +3,15 @@
 The entries are the Urdu suite's forms, filled up with pairs of them run together. The rules are
 made by example, as in the Editor, from where the model's proposals for the pool differ from gold.
 So they match real proposals, and often change them.
+
+With --cpu, edits are timed by the processor's time, for a computer that is busy with other work.
 """
 
 import itertools
 import os
 import random
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -100,6 +103,7 @@ def rules_alone(model: Model, gold: list[Sentence]) -> None:
 
 
 def main() -> None:
+    clock = time.process_time if "--cpu" in sys.argv else time.perf_counter
     model, pool = train(Recipe(), load(URDU, "seed")), load(URDU, "pool")
     rules_alone(model, pool[:600])
     facts = [*entries(pool), *rules(model, pool[:600], _USES)]
@@ -108,7 +112,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
             os.environ["XDG_CONFIG_HOME"] = folder
-            latencies(model, Path(folder), known)
+            latencies(model, Path(folder), known, clock)
 
 
 if __name__ == "__main__":

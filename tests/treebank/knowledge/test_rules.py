@@ -18,6 +18,8 @@ from workbench.treebank.knowledge.rules.problems import guidelines_for, rule_pro
 from workbench.treebank.knowledge.rules.rewriting import TOO_COSTLY, rewrite_proposal
 from workbench.treebank.knowledge.rules.text import examples_text, tidied
 from workbench.treebank.search.query import compile_query, search
+from workbench.treebank.search.sieve import SentenceIndex, Sieve
+from workbench.treebank.search.table import ParsedTable
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.tree import tree_fault
 
@@ -267,3 +269,26 @@ def test_a_name_that_she_has_begun_to_correct_is_finished():
     assert spelt(proposal) == TWO_NAMES_FLAT
     check = compile_rule(SavedRule("c", "check", found.mistake.pattern(found.mistake.suggested)))
     assert [len(list(matches_of([check], each))) for each in (tree(TWO_NAMES), proposal)] == [1, 0]
+
+
+def test_one_sentence_has_the_same_matches_as_in_a_table(trees):
+    draw = random.Random(3)
+    clauses = [
+        *("{} []", "{} [upos=NOUN|VERB]", "{} [!Number]", "{} [Number<>Sing]", "{} [!xpos]"),
+        *("{} [form=/.*[e0].*/]", "{} [SpaceAfter=No]", "{} [upos=AUX] | [upos=ADP]"),
+        *("{} -> {}", "{} -[obj|root|det]-> {}", "{} -[^punct]-> {}", "{} -[1=obl]-> {}"),
+        *("{} < {}", "{} << {}", "{} > {}", "{} ->> {}", "{} -[det]-> *", "{}$ -> {}"),
+    ]
+    sentences = [tree.copy() for tree in trees[:6]]
+    sentences[0].words[1].head, sentences[0].words[2].deprel = None, "_"
+    sentences[1].words[0].deps = "2:obj"
+    matched = 0
+    for _ in range(300):
+        chosen = draw.sample(clauses, draw.randint(1, 4))
+        text = "; ".join(clause.format(*draw.choices("ABC", k=2)) for clause in chosen)
+        pattern = compile_query(f"pattern {{ {text} }}")
+        for sentence in sentences:
+            expected = sorted(pattern.find(ParsedTable([sentence]), SILENT))
+            assert sorted(Sieve(pattern).find(SentenceIndex(sentence), SILENT)) == expected, text
+            matched += bool(expected)
+    assert matched > 300

@@ -42,6 +42,8 @@ class Constraint:
     names: tuple[str, ...]
     holds: Callable[[ColumnTable], Callable[..., bool]]
     reach: Reach | None = None
+    #: This is "<" or "<<" if it only puts two nodes in order.
+    sign: str = ""
 
 
 class Operand(NamedTuple):
@@ -178,11 +180,11 @@ def ends_at(edge: str, end: Reach, node: str) -> Constraint:
 
 
 def just_before(first: str, second: str) -> Constraint:
-    return Constraint((first, second), lambda _: lambda a, b: a + 1 == b, Reach.NEXT)
+    return Constraint((first, second), lambda _: lambda a, b: a + 1 == b, Reach.NEXT, sign="<")
 
 
 def before(first: str, second: str) -> Constraint:
-    return Constraint((first, second), lambda _: int.__lt__)
+    return Constraint((first, second), lambda _: int.__lt__, sign="<<")
 
 
 def dominates(above: str, below: str) -> Constraint:

@@ -61,28 +61,27 @@ class CompiledRule:
 
     def rows(self, index: SentenceIndex, budget: Budget) -> list[Rows]:
         """Return each match as `Pattern.find` does. This may raise TooCostly."""
-        if self.sieve and not self.sieve.passes(index):
-            return []
-        found = []
         try:
-            for rows in self.query.find(index.table, budget):
-                budget.check()
-                found.append(rows)
+            if self.sieve:
+                return sorted(self.sieve.find(index, budget))
+            return list(self.query.find(index.table, budget))
         except WorkbenchError:
             # A regular expression took too long, or a value that was compared is no number.
             raise TooCostly from None
-        return found
 
     def words_of(self, rows: Rows) -> Rows:
         """Return the rows of a match's nodes, without its anchor and its edges."""
-        is_pattern = isinstance(self.query, Pattern)
-        return rows[1 : len(self.query.names) + 1] if is_pattern else rows[1:]
+        return rows[1 : self._end_of_words]
+
+    @functools.cached_property
+    def _end_of_words(self) -> int | None:
+        return len(self.query.names) + 1 if isinstance(self.query, Pattern) else None
 
     def matches(self, index: SentenceIndex) -> list[RuleMatch]:
         """Return one match for each set of words. This may raise TooCostly."""
-        shifted = index.table.shifted_ids
+        shifted = index.table.shifted_ids if index.sentence.empty_nodes else {}
         found: dict[frozenset[int], RuleMatch] = {}
-        for rows in self.rows(index, Budget(index.table.size)):
+        for rows in self.rows(index, Budget(index.size)):
             ids = [shifted.get(row, row) for row in self.words_of(rows)]
             words = tuple(id for id in ids if id > ROOT)
             found.setdefault(frozenset(words), RuleMatch(self.saved, words))
@@ -102,7 +101,7 @@ def compile_rule(rule: SavedRule, readings: Readings = folding.readings) -> Comp
         raise WorkbenchError("A rewrite needs a pattern, not plain words.")
     if rule.use == REWRITE and not commands:
         raise WorkbenchError("A rewrite needs at least one change.")
-    sieve = Sieve.of(query) if isinstance(query, Pattern) else None
+    sieve = Sieve(query) if isinstance(query, Pattern) else None
     return CompiledRule(rule, query, commands, sieve)
 
 
