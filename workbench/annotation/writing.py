@@ -26,7 +26,7 @@ from workbench.treebank.knowledge.writing import (
     writing_of,
 )
 from workbench.treebank.knowledge.writing_words import statement_of, subject_of
-from workbench.treebank.text.direction import isolate
+from workbench.treebank.text.direction import is_rtl, isolate
 from workbench.treebank.text.marks import Marks, Place, Role, is_mark, usual_mark
 from workbench.treebank.text.tokens import token_class
 
@@ -38,7 +38,6 @@ _LONGEST_EXAMPLE = 24
 # So many of the marks that her text has between letters are listed, though nothing is set for them.
 _UNSET_MARKS = 6
 _SPLIT_AT_ONCE = 500
-_BETWEEN_WORDS = "  ¦  "
 
 
 class Evidence(NamedTuple):
@@ -105,11 +104,12 @@ class TextSample:
 
 def _shown(case: str, topic: Topic, writing: Writing) -> str:
     if topic is Topic.MARK:
-        return isolate(_BETWEEN_WORDS.join(by_rules(case, writing.marks).forms))
+        return isolate(" ".join(by_rules(case, writing.marks).forms))
     if topic is Topic.SPACES:
         return isolate(case)
     result = writing.lower(case) if topic is Topic.CASE else writing.plain(case)
-    return isolate(case) if result == case else f"{isolate(case)} → {isolate(result)}"
+    arrow = "←" if is_rtl(case) else "→"
+    return isolate(case if result == case else f"{case} {arrow} {result}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,8 +132,8 @@ def writing_overview(project: Project, progress: Progress) -> WritingOverview:
         for mark in sample.marks_between_letters()
         if (Topic.MARK, mark) not in writing.settings
     ]
-    settings = [*writing.settings.values(), *unset[:_UNSET_MARKS]]
-    settings.sort(key=lambda setting: list(Topic).index(setting.topic))
+    settings = sorted(writing.settings.values(), key=lambda each: list(Topic).index(each.topic))
+    settings += unset[:_UNSET_MARKS]
     rows = [(setting, sample.evidence(setting, writing)) for setting in settings]
     progress.check()
     trees = [

@@ -24,6 +24,7 @@ def test_case_folds_as_the_language_or_the_user_says():
 
 def test_plain_gives_the_languages_own_letters():
     assert writing("ur").plain("ﮐﮭﺎ كيـا\u200f") == "کھا کیا"
+    assert writing("ur").plain("بهی ركهنا زیاده هم") == "بھی رکھنا زیادہ ہم"
     assert writing("ar").plain("کی") == "كي"
     assert writing("fa").plain("مي\u200cروم") == "می\u200cروم"
     assert writing().plain("كي ﷺ") == "كي ﷺ"

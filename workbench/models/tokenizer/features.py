@@ -12,8 +12,7 @@ from workbench.models.tokenizer.lexicon import COUNT, LABEL, LABELS, SHARE, Summ
 
 _LONGEST_ENCLITIC = 4
 
-#: A gap's head is its token up to there, and its tail the rest of the token. A short tail that is a
-#: known word is an enclitic, which is known by its label. So hacer-lo teaches something of dar-le.
+#: A gap's head is its token up to there, and its tail the rest of the token.
 GAP_TEMPLATES = tuple(
     f"gap {template}".strip()
     for template in (
@@ -51,11 +50,15 @@ GAP_TEMPLATES = tuple(
         "head tail_count",
         "tail head_count",
         "shape-1 shape head_length tail_length",
-        "enclitic letter-1",
-        "enclitic head_end",
-        "enclitic tail_length whole_count letter-1",
-        "enclitic tail head_end",
     )
+)
+#: A short tail that is a known word may be an enclitic. These know it by its label, so that
+#: hacer-lo teaches something of dar-le.
+ENCLITIC_TEMPLATES = (
+    "gap enclitic letter-1",
+    "gap enclitic head_end",
+    "gap enclitic tail_length whole_count letter-1",
+    "gap enclitic tail head_end",
 )
 #: A span's head and tail are what its tokens hold before and after it.
 SPAN_TEMPLATES = (

@@ -42,7 +42,8 @@ _GAP_EPOCHS = 5
 _GAP_RATE = 0.2
 _GAP_DROPOUT = 0.3
 _GAP_FOLDS = 4
-_GAP_FITS = 4
+# Enclitics are few if less than this share of the gaps between letters part a multiword token.
+_FEW_ENCLITICS = 0.02
 _SPAN_EPOCHS = 8
 _SPAN_RATE = 0.1
 _SPAN_DROPOUT = 0.5
@@ -95,7 +96,8 @@ def learn(
     ignored = examples.mended if borrowed else base.conventions.run_together(examples)
     conventions = base.conventions.extended(examples, borrowed, ignored)
     progress.step(0.2)
-    gaps, scores = _learn_gaps(examples, conventions, ignored, summaries, base.gaps, random)
+    first_gaps = _with_enclitics(base.gaps, examples)
+    gaps, scores = _learn_gaps(examples, conventions, ignored, summaries, first_gaps, random)
     probe, cut = None, examples.cuts != UNCUT
     if encoder:
         probe = GapProbe.fit(encoder, examples.letters, scores, cut, progress.part(0.3, 0.7))
@@ -152,6 +154,16 @@ def remember(
         rewrites=choices.rewrites,
         known_cuts=base.known_cuts.updated(choices.gap_keys, choices.cuts),
         known_rewrites=base.known_rewrites.updated(choices.piece_keys, choices.rewrite_numbers),
+    )
+
+
+def _with_enclitics(gaps: TemplateWeights, examples: Examples) -> TemplateWeights:
+    """The weights with the templates for enclitics, which help only where examples are few."""
+    is_joined = examples.cuts[examples.letters.between_letters] == JOINED
+    if not is_joined.any() or is_joined.mean() >= _FEW_ENCLITICS:
+        return gaps
+    return replace(
+        gaps, templates=tuple(dict.fromkeys(gaps.templates + features.ENCLITIC_TEMPLATES))
     )
 
 
@@ -309,8 +321,7 @@ def _learn_gaps(
     for fold in range(_GAP_FOLDS):
         held = letters.posts[gaps] % _GAP_FOLDS == fold
         scores[gaps[held]] = priors[held] + fit(~held)[rows[held]].sum(axis=1)
-    # Dropout and the order of the gaps make each fit differ, and their mean is better than one.
-    weights = np.mean([fit(np.ones(len(gaps), bool)) for _ in range(_GAP_FITS)], axis=0)[:-1]
+    weights = fit(np.ones(len(gaps), bool))[:-1]
     return _pruned(base.templates, keys, weights), scores.clip(-SETTLED, SETTLED)
 
 

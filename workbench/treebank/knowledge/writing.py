@@ -143,6 +143,12 @@ class Writing:
         #: This gives the usual letter for each letter that stands for another.
         self.usual_letters = _usual_letters(each for each in given if each.topic is Topic.LETTER)
         self._to_plain = str.maketrans(self.usual_letters | dict.fromkeys(_DECORATION, ""))
+        # Where one letter is typed for two, it is the digraph's inside a word, three times in four.
+        self._digraphs = [
+            (re.compile(rf"(?<=[{digraph.after}]){digraph.either}(?=[^\W\d_])"), digraph)
+            for digraph in LETTERS.digraphs
+            if self.usual_letters.get(digraph.either) == digraph.plain
+        ]
         variants = {
             variant: self.usual_letters.get(usual, usual)
             for variant, usual in _KEYBOARD_VARIANTS.items()
@@ -179,6 +185,11 @@ class Writing:
         if text.isascii() and not self.usual_letters:
             return text
         unshaped = unicodedata.normalize("NFC", _PRESENTATION_FORM.sub(_unshaped, text))
+        for in_digraph, digraph in self._digraphs:
+            if digraph.either in unshaped:
+                pieces = unshaped.split(digraph.either)
+                unshaped = digraph.either.join(piece.translate(self._to_plain) for piece in pieces)
+                unshaped = in_digraph.sub(digraph.letter, unshaped)
         return unshaped.translate(self._to_plain) or text
 
     def key(self, text: str) -> str:

@@ -38,7 +38,7 @@ _COLUMNS = {
     "Setting": "Press Enter or double-click to change it",
     "From": "You overrule your trees, they overrule the language, and it overrules your text",
     "Uses": "How often it occurs in the first sentences of the project",
-    "In your text": "The commonest cases. A broken bar stands between words",
+    "In your text": "The commonest cases, with a space wherever they are split into words",
 }
 _SOURCES = {
     Source.DEFAULT: "Default",
@@ -49,7 +49,7 @@ _SOURCES = {
 }
 # This keeps a cell running from the left, though it begins with a letter of a right-to-left script.
 _FROM_THE_LEFT = "\u200e"
-_BETWEEN_EXAMPLES = "\u2003\u2003"
+_BETWEEN_EXAMPLES = "\u2003¦\u2003"
 
 
 class WritingTab(Panel):
