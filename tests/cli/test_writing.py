@@ -48,6 +48,12 @@ def test_undoing_an_import_takes_back_what_its_trees_showed(run):
         assert not project.knowledge.current().writing
 
 
+def test_tokenize_takes_a_language(run):
+    Path("text.txt").write_text("La col·lecció", encoding="utf-8")
+    run("tokenize", "text.txt", "--language", "Catalan", "-o", "out.conllu")
+    assert list(conllu.read(Path("out.conllu"))[0].forms) == ["La", "col·lecció"]
+
+
 def test_search_follows_the_writing(run):
     pool_of(run, "KIR\nkir\nkır", "--language", "tr")
     assert run("search", "p.treebank", "kir", "--count").out == "1\n"

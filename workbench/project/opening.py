@@ -15,6 +15,7 @@ from workbench.project.file.lock import ProjectInUse
 from workbench.project.project import Project
 from workbench.treebank.borrowing import tree_files
 from workbench.treebank.io.formats import stream_trees
+from workbench.treebank.knowledge.writing import USUAL_WRITING, Writing, writing_of
 from workbench.treebank.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -86,6 +87,13 @@ def located_trees(
         else:
             for file in tree_files(path):
                 yield f"{file}:" if path.is_dir() else "", stream_trees(file, encoding)
+
+
+def writing_in(path: Path) -> Writing:
+    """Return a project's writing, or the usual one for any other file or a folder."""
+    # Whoever goes on to read the trees says if the project has gone back in time.
+    with project_if_one(path, tell=lambda _: None) as project:
+        return writing_of(project.knowledge.current()) if project else USUAL_WRITING
 
 
 def _numbered(project: Project, wanted: Filter) -> Iterator[Sentence]:

@@ -32,11 +32,15 @@ def tokenize(
         Path | None,
         typer.Option("--model", metavar="MODEL", help="Split as this model learnt to."),
     ] = None,
+    language: Annotated[
+        str, typer.Option(help="Split as this language is written: its English name or its code.")
+    ] = "",
 ) -> None:
     """Split raw posts into words, and write them as CoNLL-U."""
     from workbench.models.tokenizer.tokenizer import RULES
     from workbench.project.guard import check_output
     from workbench.treebank.io import conllu
+    from workbench.treebank.languages import language_code
 
     check_output(output, text, model)
     tokenizer = RULES
@@ -44,6 +48,9 @@ def tokenize(
         from workbench.models.storage import load_model
 
         tokenizer = load_model(model).tokenizer
+    if language:
+        knowledge = replace(tokenizer.knowledge, language=language_code(language))
+        tokenizer = replace(tokenizer, knowledge=knowledge)
     source = common.make_source(text, encoding, layout, column, comments)
     conllu.write(output, source.required_posts(tokenizer))
 
@@ -62,11 +69,11 @@ def search(
     encoding: common.Encoding = "utf-8",
 ) -> None:
     """Find a Grew pattern or plain words. Prints each match's line, words and sentence."""
-    from workbench.project.opening import located_trees
+    from workbench.project.opening import located_trees, writing_in
     from workbench.treebank.search import query as queries
     from workbench.treebank.search.keys import read_keys
 
-    query = queries.compile_query(pattern)
+    query = queries.compile_query(pattern, writing_in(file).readings)
     keys = read_keys(query, by)
     found = (
         (prefix, sentence, match)

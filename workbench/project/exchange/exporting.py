@@ -74,9 +74,11 @@ def narrowed_filter(
         return wanted
     # Searching needs numpy, which is imported here so that other exports do not wait for it.
     from workbench.project.searching import search_project
+    from workbench.treebank.knowledge.writing import writing_of
     from workbench.treebank.search.query import compile_query
 
-    found = search_project(project, compile_query(pattern), wanted, (), progress)
+    query = compile_query(pattern, writing_of(project.knowledge.current()).readings)
+    found = search_project(project, query, wanted, (), progress)
     return Filter(wanted.split, ids=found.ids)
 
 

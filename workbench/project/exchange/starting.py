@@ -38,11 +38,11 @@ def create_project(
     project, reports = Project.create(path), []
     try:
         with project.transaction() as db:
+            project.put("language", language)
             for place, (source, split) in enumerate(files):
                 part = progress.part(place / len(files), (place + 1) / len(files))
                 reports.append(import_file(project, source, split, progress=part))
             journal.settle(db)
-            project.put("language", language)
     except BaseException:
         project.close()
         path.unlink()

@@ -87,7 +87,9 @@ class SettingDialog(Dialog):
             return
         self.go.setEnabled(True)
         examples = self._overview.sample.evidence(setting, self._overview.writing).examples
-        self.note.setText("What becomes of your text:" if examples else "Your text has no example of it.")
+        self.note.setText(
+            "What becomes of your text:" if examples else "Your text has no example of it."
+        )
         self.examples.setText("\n".join(examples))
 
     def perform(self) -> None:

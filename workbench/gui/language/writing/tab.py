@@ -109,7 +109,8 @@ class WritingTab(Panel):
         if self._overview is None:
             return
         selected, wanted = self._selected, self.filter.text().strip().casefold()
-        self._listed, rows = [], []
+        self._listed = []
+        rows: list[list[str | int]] = []
         for setting, evidence in self._overview.rows:
             if wanted in f"{statement_of(setting)} {_SOURCES[setting.source]}".casefold():
                 self._listed.append(setting)
