@@ -135,6 +135,12 @@ def test_marks_follow_the_writing(mark, value, marked):
     assert list(found.forms) == marked.replace("|", " ").split()
 
 
+def test_a_trained_model_follows_the_writing_without_training(model):
+    assert len(model.tokenize(["ka^m"])[0].words) == 3
+    bound = model.knowing(Knowledge().with_facts([WritingChoice("mark ^", "inside")]))
+    assert list(bound.tokenize(["ka^m"])[0].forms) == ["ka^m"]
+
+
 def test_her_setting_outranks_what_was_learnt():
     tokenizer = Tokenizer.fit([tree(f"{word}|-|go out~side") for word in ("a", "be", "see") * 5])
     assert splits_like(tokenizer, "we|-|go out~side")

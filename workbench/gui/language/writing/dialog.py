@@ -20,7 +20,8 @@ from workbench.treebank.knowledge.writing_words import (
 
 _VALUES = {Topic.MARK: MARK_VALUES, Topic.CASE: CASE_VALUES, Topic.SPACES: SPACES_VALUES}
 _TOPICS = {Topic.MARK: "A mark, such as ' or :", Topic.LETTER: "A letter that looks like another"}
-_LINES_OF_EXAMPLES = 4
+# There are four examples at most, and some scripts need taller lines than the font says.
+_LINES_OF_EXAMPLES = 6
 
 
 class SettingDialog(Dialog):
