@@ -14,7 +14,7 @@ from statistics import fmean
 from benchmarks.common import SUITES, load, repeated, report
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
-from workbench.models.steps.grammar import GrammarStep
+from workbench.models.steps.grammar.step import GrammarStep
 from workbench.models.steps.step import Pipeline
 from workbench.models.training import TrainingData, train
 from workbench.treebank.knowledge.facts import Knowledge

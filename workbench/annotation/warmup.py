@@ -34,7 +34,7 @@ def warm_up(on_compiling: Callable[[], None], progress: Progress) -> None:
 
 def warmed(model: "Model") -> "Model":
     """Return the model, once its kernels are loaded and it answers without a wait."""
-    from workbench.models.grammar.choices import load_kernels
+    from workbench.models.steps.grammar.choices import load_kernels
 
     load_kernels()
     (sample,) = reparse(model, [Sentence([Word("a"), Word("b")])])

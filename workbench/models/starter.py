@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.models.arrays import Array, State
-from workbench.models.grammar.imposed import ImposedRules
 from workbench.models.kernels.columns import TAGS
 from workbench.models.learnt import Learnt
 from workbench.models.lexicon.lexicon import Lexicon
@@ -17,7 +16,8 @@ from workbench.models.parsers.graph.parser import decode
 from workbench.models.parsers.parser import ArcOdds, Parse, Parser
 from workbench.models.parsers.prior import Prior
 from workbench.models.recipe import Recipe
-from workbench.models.steps.grammar import GrammarStep
+from workbench.models.steps.grammar.imposed import ImposedRules
+from workbench.models.steps.grammar.step import GrammarStep
 from workbench.models.steps.parser.builder import TreeBuilder
 from workbench.models.steps.parser.step import ParserStep
 from workbench.models.steps.step import Pipeline

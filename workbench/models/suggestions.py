@@ -6,11 +6,11 @@ from typing import TypeVar
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.grammar.offers import ArcWeights, choices_in_editor
 from workbench.models.kernels.graph.trees import best_trees
 from workbench.models.model import Model
 from workbench.models.parsers.parser import ArcOdds
-from workbench.models.steps.grammar import laws_of
+from workbench.models.steps.grammar.offers import ArcWeights, choices_in_editor
+from workbench.models.steps.grammar.step import laws_of
 from workbench.treebank.knowledge.rules.book import AVOID, rules_for
 from workbench.treebank.sentence import ARC, ROOT, Sentence
 from workbench.treebank.tree import tree_fault

@@ -7,12 +7,12 @@ import pytest
 from udtools.data import Data
 
 from tests.models.random_trees import random_heads
-from workbench.models.grammar.choices import SentenceChoices, open_arcs
-from workbench.models.grammar.rules import RULES, rule_bits, rule_names
-from workbench.models.grammar.tables import Laws, TreeTables
 from workbench.models.kernels.graph.faults import HEAD, LABEL
 from workbench.models.kernels.graph.repairs import Odds
-from workbench.treebank.auxiliaries import joined_lists, lists_by_language
+from workbench.models.steps.grammar.auxiliaries import joined_lists, lists_by_language
+from workbench.models.steps.grammar.choices import SentenceChoices, open_arcs
+from workbench.models.steps.grammar.rules import RULES, rule_bits, rule_names
+from workbench.models.steps.grammar.tables import Laws, TreeTables
 from workbench.treebank.descriptions import RELATIONS, TAGS
 from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.tree import tree_fault

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from workbench.annotation.correcting import reparse
-from workbench.models.grammar.imposed import ImposedRules
-from workbench.models.grammar.rules import RULES
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.starter import starter_model
-from workbench.models.steps.grammar import GrammarStep
+from workbench.models.steps.grammar.imposed import ImposedRules
+from workbench.models.steps.grammar.rules import RULES
+from workbench.models.steps.grammar.step import GrammarStep
 from workbench.models.storage import model_bytes, model_from_bytes
 from workbench.models.suggestions import Suggestions
 from workbench.models.training import TrainingData, train, train_borrowed

@@ -1,7 +1,7 @@
 """Finding where a tree breaks UD's rules, as UD's own validator would.
 
 A tree is an int32 table [word, column], with a first row for the root. A set of rules is an integer
-with one bit for each rule. `models/grammar/rules.py` names the rules and fills the tables.
+with one bit for each rule. `steps/grammar/rules.py` names the rules and fills the tables.
 """
 
 from typing import NamedTuple
@@ -61,6 +61,12 @@ class RuleTables(NamedTuple):
     imposed: int
 
 
+@helper
+def span(word: int, head: int) -> tuple[int, int]:
+    """The first and the last word of an arc."""
+    return min(word, head), max(word, head)
+
+
 @kernel
 def is_under(tree: Array, word: int, ancestor: int) -> bool:
     """Whether the word is `ancestor` or descends from it."""
@@ -73,7 +79,7 @@ def is_under(tree: Array, word: int, ancestor: int) -> bool:
 def _has_gap(tree: Array, word: int) -> bool:
     """Whether something between the word and its head does not descend from that head."""
     head = np.int64(tree[word, HEAD])
-    first, last = min(word, head), max(word, head)
+    first, last = span(word, tree[word, HEAD])
     for between in range(first + 1, last):
         if not first <= tree[between, HEAD] <= last and not is_under(tree, between, head):
             return True
@@ -86,7 +92,7 @@ def _makes_gap(tree: Array, word: int) -> bool:
     head = tree[word, HEAD]
     for other in range(1, len(tree)):
         above = np.int64(tree[other, HEAD])
-        first, last = min(other, above), max(other, above)
+        first, last = span(other, tree[other, HEAD])
         if first < word < last and not first <= head <= last and not is_under(tree, word, above):
             return True
     return False

@@ -25,6 +25,7 @@ from workbench.models.kernels.graph.faults import (
     is_under,
     mark_faults,
     own_faults,
+    span,
 )
 
 #: A move has the three columns of a tree, and then these. `RISEN_LABEL` is the relation of a
@@ -159,7 +160,7 @@ def moves_of(
 ) -> tuple[Array, Array]:
     """The moves [move, column] of these words, and the log probability that each gains.
 
-    A move is left out if it would multiply its word's probability by `least` or less.
+    A move may be left out if it would multiply the tree's probability by `least` or less.
     """
     size, label_count, tag_count = len(tree), odds.labels.shape[1], odds.tags.shape[1]
     room = len(words) * (tag_count + 2 * label_count + 4 * _LABELS_TRIED * size)
@@ -256,7 +257,7 @@ def _suspects(tree: Array, word: int, broken: int, rules: RuleTables) -> Array:
     suspects[0] = word
     if head > 0:
         suspects[1], count = head, 2
-    first, last = min(word, head), max(word, head)
+    first, last = span(word, tree[word, HEAD])
     for other in range(1, len(tree)):
         if other in (word, head) or count == _SUSPECTS:
             continue
@@ -294,6 +295,8 @@ def _best_move(
     best, best_weight, best_value, noted = tree, limit, -np.inf, 0
     for _ in range(min(len(moves), _MOVES_TRIED)):
         place, gain = _take_largest(gains)
+        if np.exp(gain) < least:
+            break
         # The later moves are less likely, and would have to mend much more to make up for that.
         if gain + _FINE * min(limit, 2 * FULL_WEIGHT) <= best_value:
             break

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.models.encoder.tuning.tuned import TunedEncoder
-from workbench.models.grammar.choices import rate
+from workbench.models.steps.grammar.choices import rate
 from workbench.models.tagger.tagger import Tagger
 from workbench.models.tagger.tagging import Tagging
 from workbench.treebank.edits.typos import add_features, spelling_features
@@ -42,8 +42,8 @@ class OtherAnalyses:
             return
         place = self._reading.word_id(word_id) - 1
         covered = {word.upos}
-        for *cells, probability in self._tagging.proposals(place, _ANALYSES):
-            guess = Word(word.form, *cells)
+        for lemma, upos, xpos, feats, probability in self._tagging.proposals(place, _ANALYSES):
+            guess = Word(word.form, lemma=lemma, upos=upos, xpos=xpos, feats=feats)
             covered.add(guess.upos)
             yield probability, guess.copy
         others = [tag for tag in self._tagger.parts.inventory.tags if tag not in covered]

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.grammar.analyses import OtherAnalyses
-from workbench.models.grammar.choices import SentenceChoices, rate
-from workbench.models.grammar.relevance import Relevance
 from workbench.models.kernels.graph.faults import HEAD, LABEL, TAG
 from workbench.models.kernels.graph.repairs import WORD
+from workbench.models.steps.grammar.analyses import OtherAnalyses
+from workbench.models.steps.grammar.choices import SentenceChoices, rate
+from workbench.models.steps.grammar.relevance import Relevance
 from workbench.treebank.knowledge.rules.book import (
     CompiledRule,
     RuleMatch,
@@ -150,7 +150,9 @@ class Avoidance:
                 options.append(_Option(-math.log(probability), make))
         return options
 
-    def _arc_options(self, state: _Candidate, moves: Array, gains: Array, most: int) -> list[_Option]:
+    def _arc_options(
+        self, state: _Candidate, moves: Array, gains: Array, most: int
+    ) -> list[_Option]:
         def make(place: int) -> _Candidate:
             return self._with_arcs(state, self._choices.moved(state.tree, moves[place]))
 

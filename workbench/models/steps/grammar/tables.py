@@ -11,11 +11,11 @@ from typing import Self
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.grammar.rules import rule_tables
 from workbench.models.kernels.columns import UNKNOWN
 from workbench.models.kernels.graph import faults
 from workbench.models.kernels.graph.faults import FLAGS, HEAD, LABEL, OWN_TAG, TAG, RuleTables
-from workbench.treebank.auxiliaries import AuxiliaryLists
+from workbench.models.steps.grammar.auxiliaries import AuxiliaryLists
+from workbench.models.steps.grammar.rules import rule_tables
 from workbench.treebank.descriptions import TAGS
 from workbench.treebank.sentence import EMPTY, ROOT, Sentence, Word, pairs
 

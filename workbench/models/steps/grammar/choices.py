@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.grammar.tables import Laws, TreeTables
 from workbench.models.kernels.columns import UNKNOWN
 from workbench.models.kernels.graph import faults, repairs
 from workbench.models.kernels.graph.faults import (
@@ -22,6 +21,7 @@ from workbench.models.kernels.graph.faults import (
 from workbench.models.kernels.graph.repairs import Odds
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.parser import ArcOdds
+from workbench.models.steps.grammar.tables import Laws, TreeTables
 from workbench.models.steps.parser.builder import TreeBuilder, TreeDraft
 from workbench.treebank.knowledge.respelling import Reading
 from workbench.treebank.sentence import Author, Cell, Sentence, Word

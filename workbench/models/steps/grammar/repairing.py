@@ -3,13 +3,13 @@
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.grammar.choices import favour, odds_of, open_arcs, rate
-from workbench.models.grammar.lemmas import offer_lemmas, write_lemmas
-from workbench.models.grammar.tables import Laws, TreeTables
 from workbench.models.kernels.columns import UNKNOWN
 from workbench.models.kernels.graph import faults
 from workbench.models.kernels.graph.faults import FLAGS, HEAD, LABEL, TAG
 from workbench.models.kernels.graph.repairs import Odds, repair_all
+from workbench.models.steps.grammar.choices import favour, odds_of, open_arcs, rate
+from workbench.models.steps.grammar.lemmas import offer_lemmas, write_lemmas
+from workbench.models.steps.grammar.tables import Laws, TreeTables
 from workbench.models.steps.parser.builder import TreeBuilder, TreeDraft
 from workbench.models.tagger.tagging import Tagging
 from workbench.treebank.knowledge.dictionary import DictionaryIndex

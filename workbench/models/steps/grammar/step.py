@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Self
 
 from workbench.models.arrays import State
-from workbench.models.grammar.analyses import OtherAnalyses
-from workbench.models.grammar.avoiding import Avoidance
-from workbench.models.grammar.choices import SentenceChoices
-from workbench.models.grammar.imposed import ImposedRules
-from workbench.models.grammar.repairing import repair
-from workbench.models.grammar.tables import Laws
 from workbench.models.privacy import hide_forms_and_lemmas
 from workbench.models.recipe import Recipe
+from workbench.models.steps.grammar.analyses import OtherAnalyses
+from workbench.models.steps.grammar.avoiding import Avoidance
+from workbench.models.steps.grammar.choices import SentenceChoices
+from workbench.models.steps.grammar.imposed import ImposedRules
+from workbench.models.steps.grammar.repairing import repair
+from workbench.models.steps.grammar.tables import Laws
 from workbench.models.steps.knowledge import knowledge_of
 from workbench.models.steps.parser.step import ParserStep
 from workbench.models.steps.rewrites import RewriteStep

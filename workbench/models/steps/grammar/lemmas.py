@@ -10,11 +10,11 @@ from difflib import SequenceMatcher, get_close_matches
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.grammar.choices import rate
-from workbench.models.grammar.tables import LISTED, Laws, TreeTables
 from workbench.models.kernels.graph import faults
 from workbench.models.kernels.graph.faults import FLAGS, LABEL, TAG
 from workbench.models.kernels.graph.repairs import Odds
+from workbench.models.steps.grammar.choices import rate
+from workbench.models.steps.grammar.tables import LISTED, Laws, TreeTables
 from workbench.models.tagger.tagging import Tagging
 from workbench.treebank.knowledge.dictionary import DictionaryIndex
 from workbench.treebank.sentence import Author, Cell, Word
@@ -50,7 +50,8 @@ def offer_lemmas(
     ]
     offers: LemmaOffers = {}
     if tagging and asked:
-        for row, guesses in zip(asked, tagging.lemma_choices(places[asked], "AUX"), strict=True):
+        choices = tagging.lemma_choices(places[asked].tolist(), "AUX")
+        for row, guesses in zip(asked, choices, strict=True):
             offers[row] = dict(_by_likeness(tables.words[row].form, laws))
             for lemma, share in guesses.items():
                 offers[row][lemma] = max(share, offers[row].get(lemma, 0))

@@ -11,11 +11,11 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.models.arrays import Array
-from workbench.models.grammar.choices import SentenceChoices, odds_of, open_arcs
-from workbench.models.grammar.tables import Laws, TreeTables
 from workbench.models.kernels.graph.faults import HEAD, LABEL, is_under
 from workbench.models.parsers.batch import Batch
 from workbench.models.parsers.parser import ArcOdds
+from workbench.models.steps.grammar.choices import SentenceChoices, odds_of, open_arcs
+from workbench.models.steps.grammar.tables import Laws, TreeTables
 from workbench.models.steps.parser.builder import TreeBuilder
 from workbench.treebank.knowledge.rules.book import CompiledRule, basic_tree, matches_of
 from workbench.treebank.sentence import OPEN, Cell, Sentence

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from workbench.models.arrays import State, require, stored_rows
-from workbench.models.grammar.rules import RULES, rule_bits
-from workbench.models.grammar.tables import Laws, TreeTables
-from workbench.treebank.auxiliaries import joined_lists, lists_by_language
+from workbench.models.steps.grammar.auxiliaries import joined_lists, lists_by_language
+from workbench.models.steps.grammar.rules import RULES, rule_bits
+from workbench.models.steps.grammar.tables import Laws, TreeTables
 from workbench.treebank.descriptions import RELATIONS, SUD_RELATIONS, main_relation
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import EMPTY, Sentence

@@ -2,7 +2,9 @@
 
 | Module | Does |
 |---|---|
+| `step.py` | holds the two steps of the pipeline |
 | `rules.py` | states UD's rules, under the names that its validator gives them |
+| `auxiliaries.py` | reads UD's lists of each language's auxiliaries and copulas |
 | `tables.py` | turns trees into tables for the kernels, and finds the rules that they break |
 | `imposed.py` | learns from the user's trees which rules to impose |
 | `choices.py` | gathers a model's probabilities for what else each word could be |
