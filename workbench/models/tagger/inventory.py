@@ -105,6 +105,11 @@ class Inventory:
         """
         return starts_of(self.sizes[tags])
 
+    def listed(self, tags: Array) -> Array:
+        """Return the analysis that each number of a list of scores belongs to."""
+        starts = self.starts(tags)
+        return np.arange(starts[-1]) + np.repeat(self.bounds[tags] - starts[:-1], self.sizes[tags])
+
     def favouring(self, tags: Array, analyses: Array, bonus: float) -> Array:
         """Return a list of scores that are 0, but for a bonus on each word's one in `analyses`.
 

@@ -36,6 +36,8 @@ _DROPOUT = 0.25
 _LEAST_COUNT = 2
 _MAX_WEIGHTS = 12_000_000
 _USUAL_BONUS = 0.8
+#: This is taken off the score of an exceptional analysis, for any word but the one that had it.
+_AGAINST_EXCEPTION = 6.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -222,9 +224,11 @@ class UsualAnalyses:
     #: [key] This is the commonest analysis.
     analyses: Array
     bonus: float
+    #: These analyses rest on a single word, and are kept from the others.
+    exceptions: Array
 
     @classmethod
-    def fit(cls, text: EncodedText, gold: Array, inventory: Inventory) -> Self:
+    def fit(cls, text: EncodedText, gold: Array, inventory: Inventory, exceptions: Array) -> Self:
         """Learn from the analyses in `gold` [word], which is ABSENT where none is known."""
         places = np.flatnonzero(gold != ABSENT)
         words, rows = distinct(_word_keys(text, places, inventory.tag_of[gold[places]]))
@@ -234,22 +238,45 @@ class UsualAnalyses:
         commonest_first = pairs[np.lexsort((-counts, pairs // size))]
         _, firsts = np.unique(commonest_first // size, return_index=True)
         analyses = (commonest_first[firsts] % size).astype(np.int32)
-        return cls(words=KeyTable(words), analyses=analyses, bonus=_USUAL_BONUS)
+        return cls(
+            words=KeyTable(words), analyses=analyses, bonus=_USUAL_BONUS, exceptions=exceptions
+        )
 
     def find(self, text: EncodedText, places: Array, tags: Array) -> Array:
         """Return the usual analysis, or ABSENT, of the words at `places` with these `tags`."""
         return np.append(self.analyses, ABSENT)[self.words.find(_word_keys(text, places, tags))]
 
+    def scores(self, inventory: Inventory, text: EncodedText, places: Array, tags: Array) -> Array:
+        """Return a list of scores for the words at `places` with these `tags`."""
+        usual = self.find(text, places, tags)
+        scores = inventory.favouring(tags, usual, self.bonus)
+        if len(self.exceptions):
+            penalties = np.zeros(len(inventory.analyses), np.float32)
+            penalties[self.exceptions] = _AGAINST_EXCEPTION
+            # Only a word's usual analysis has a score by now.
+            scores -= penalties[inventory.listed(tags)] * (scores == 0)
+        return scores
+
     def state(self) -> State:
-        return {"words": self.words.keys, "analyses": self.analyses, "bonus": self.bonus}
+        return {
+            "words": self.words.keys,
+            "analyses": self.analyses,
+            "bonus": self.bonus,
+            "exceptions": self.exceptions,
+        }
 
     @classmethod
-    def restore(cls, state: State) -> Self:
+    def restore(cls, state: State, inventory: Inventory) -> Self:
+        # Earlier formats made no exceptions.
+        state = {"exceptions": np.zeros(0, np.int32)} | state
+        exceptions = stored(state, "exceptions", np.int32, None)
+        require(within(exceptions, 0, len(inventory.analyses)))
         words = KeyTable(stored(state, "words", np.uint64, None))
         return cls(
             words=words,
             analyses=stored(state, "analyses", np.int32, len(words)),
             bonus=stored_number(state, "bonus"),
+            exceptions=exceptions,
         )
 
 

@@ -16,7 +16,7 @@ from workbench.models.tagger.advice import ADVICE_ATTRIBUTES, BorrowedAdvice, ad
 from workbench.models.tagger.constraints import BoundWords, Constraints, Given, Restrictions
 from workbench.models.tagger.dictionary import TagDictionary
 from workbench.models.tagger.entries import EntryFitter
-from workbench.models.tagger.fitting import proposable
+from workbench.models.tagger.fitting import proposable, unusual_features
 from workbench.models.tagger.inventory import Analysis, Inventory, tag_attribute
 from workbench.models.tagger.lemmas.agreement import morpheme_fit, morpheme_scores
 from workbench.models.tagger.lemmas.guesser import Lemmas, Query
@@ -34,6 +34,8 @@ from workbench.treebank.sentence import EMPTY, ROOT, TAGS, Sentence, Word
 _OTHER_LEMMA = 0.02
 #: The second pass starts from the first's log probabilities of the tags, multiplied by this.
 _CARRIED = 0.8
+#: This is the penalty for features on a retagged word, if most words of its new tag have none.
+_AGAINST_UNUSUAL = 8
 #: The copies that follow so many writings are kept, with the answers that they remember.
 _FOLLOWERS = 3
 
@@ -49,6 +51,12 @@ class Adviser:
         """Return the text with the advice. The adviser reads it afresh, with its own lexicon."""
         result = self.parts.tag_freely(self.parts.read(text.sentences()))
         return self.advice.added_to(text, result)
+
+    def word_counts(self) -> Array:
+        """Return how many borrowed words have each of the user's analyses, as [analysis]."""
+        usable = self.advice.analyses != ABSENT
+        counts = self.parts.word_counts[usable]
+        return np.bincount(self.advice.analyses[usable], counts, len(self.advice.own.analyses))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +104,40 @@ class TaggerParts:
         self, text: EncodedText, given: Mapping[int, Given], bound: BoundWords | None = None
     ) -> Constraints:
         """Return what is known of the words. `given` has their settled cells, by place."""
-        return self.restrictions.constraints(text, given, lemma_fit=self._lemma_fit, bound=bound)
+        found = self.restrictions.constraints(text, given, lemma_fit=self._lemma_fit, bound=bound)
+        retagged = [place for place, cells in given.items() if cells.upos and cells.feats is None]
+        return self._without_invention(found, text, np.array(retagged)) if retagged else found
+
+    def _without_invention(
+        self, found: Constraints, text: EncodedText, places: Array
+    ) -> Constraints:
+        """Keep unusual features from the words at `places`, if their given tags are new to them.
+
+        Such a word looks like one of another tag, so its ending would bring that tag's features.
+        """
+        places = places[found.tags[places] != ABSENT]
+        tags = found.tags[places]
+        is_new = self.usual.find(text, places, tags) == ABSENT
+        if self.adviser:
+            advised = text["advice"][places]
+            is_new &= (advised == ABSENT) | (self.inventory.tag_of[advised] != tags)
+        old_rows, new_rows = np.unique(found.rows[places[is_new]], return_inverse=True)
+        rows = found.rows.copy()
+        rows[places[is_new]] = len(found.penalties) + new_rows
+        added = found.penalties[old_rows] + self._against_unusual
+        return found._replace(rows=rows, penalties=np.concatenate([found.penalties, added]))
+
+    @functools.cached_property
+    def word_counts(self) -> Array:
+        """[analysis] So many words, borrowed ones among them, have each as their usual analysis."""
+        known = range(len(self.inventory.analyses))
+        usual = self.usual.analyses
+        counts = np.bincount(usual[np.isin(usual, known)], minlength=len(known))
+        return counts + self.adviser.word_counts() if self.adviser else counts
+
+    @functools.cached_property
+    def _against_unusual(self) -> Array:
+        return np.float32(_AGAINST_UNUSUAL) * unusual_features(self.inventory, self.word_counts)
 
     @functools.cached_property
     def fitter(self) -> EntryFitter:
@@ -175,8 +216,7 @@ class TaggerParts:
     def _first_scores(
         self, text: EncodedText, places: Array, tags: Array, voter: TunedVoter | None
     ) -> Array:
-        usual = self.usual.find(text, places, tags)
-        prior = self.inventory.favouring(tags, usual, self.usual.bonus)
+        prior = self.usual.scores(self.inventory, text, places, tags)
         prior += advice_scores(self.inventory, text, places, tags)
         prior += morpheme_scores(self.lemmatiser, self.inventory, text, places, tags)
         scores = self.first.morphology.scores(text, places, tags, prior=prior)
@@ -269,7 +309,7 @@ class TaggerParts:
             adviser = Adviser(parts=held, advice=advice)
         if state["second"]:
             second = Pass.restore(state["second"], inventory)
-        usual = UsualAnalyses.restore(state["usual"])
+        usual = UsualAnalyses.restore(state["usual"], inventory)
         only_borrowed = state.get("only_borrowed")
         if only_borrowed is None:
             # An earlier format did not say, but her words' usual analyses are surely her own.

@@ -20,6 +20,7 @@ from workbench.models.tagger.confidence import CALIBRATION
 from workbench.models.tagger.constraints import Allowed, Restrictions, outvoted_spellings
 from workbench.models.tagger.crf import Crf, Schedule
 from workbench.models.tagger.dictionary import TagDictionary
+from workbench.models.tagger.fitting import exceptional_analyses
 from workbench.models.tagger.inventory import MAX_TAGS, Analysis, Inventory, tag_attribute
 from workbench.models.tagger.keys import Templates, letters, spell
 from workbench.models.tagger.known import given_tags
@@ -253,6 +254,10 @@ class TaggedTrees:
             )
         counts = lemma_examples(self.trees, self.importance.tolist(), spelling) if lemmas else {}
         in_trees = np.where(text.words_in(self.is_lesson), ABSENT, self.analyses)
+        borrowed_counts = adviser.word_counts() if adviser else np.zeros(len(inventory.analyses))
+        exceptions = exceptional_analyses(
+            inventory, text["word"][known], self.analyses[known], borrowed_counts
+        )
         return TaggerParts(
             lexicon=self.lexicon,
             inventory=inventory,
@@ -262,7 +267,7 @@ class TaggedTrees:
                 spellings=outvoted_spellings(text, in_trees, spelling),
             ),
             dictionary=dictionary,
-            usual=UsualAnalyses.fit(text, in_trees, inventory),
+            usual=UsualAnalyses.fit(text, in_trees, inventory, exceptions),
             probe=probe,
             adviser=adviser,
             first=first,
