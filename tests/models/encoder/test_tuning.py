@@ -29,6 +29,7 @@ from workbench.progress import SILENT, Cancelled, Progress
 from workbench.project.stored.runs import Basis
 from workbench.scoring.attachment import score
 from workbench.treebank.io import conllu
+from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, DictionaryEntry
 from workbench.treebank.sentence import Sentence, Word
 
 torch = pytest.importorskip("torch", reason="the encoder extra is not installed")
@@ -117,6 +118,16 @@ def test_it_votes_in_the_tagger_and_the_parser(recipe, trained):
     pairs = list(zip((word for tree in TREES for word in tree.words), parsed, strict=True))
     assert np.mean([new.upos == "VERB" for old, new in pairs if old.upos == "NOUN"]) > 0.6
     assert np.mean([new.deprel == "obj" for old, new in pairs if old.deprel == "nsubj"]) > 0.6
+
+
+def test_the_dictionary_outranks_its_whole_vote(trained):
+    tuned = trained.tuned
+    model = trained.with_step(TuningStep(replace(tuned, votes=tuned.votes._replace(tags=0.99))))
+    nouns = {word.form for tree in TREES for word in tree.words if word.upos == "NOUN"}
+    entries = [DictionaryEntry(form, "x", "ADJ", "Polite=Form") for form in nouns]
+    parsed = model.knowing(NO_KNOWLEDGE.with_facts(entries)).parse(TREES, retag=True)
+    found = {(w.lemma, w.upos, w.feats) for tree in parsed for w in tree.words if w.form in nouns}
+    assert found == {("x", "ADJ", "Polite=Form")}
 
 
 def test_a_stored_model_parses_alike_and_holds_only_what_changed(trained, trees):

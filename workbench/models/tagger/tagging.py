@@ -95,7 +95,7 @@ class Tagging:
         # [word] These are the analyses that the words were last given by `write`.
         self._written = np.full(len(text), ABSENT, np.int32)
         self._first = self._latest = parts.tag(text, self._constraints, self._voter)
-        if self._bind_lemmas():
+        while self._bind_lemmas():
             self._first = self._latest = parts.tag(text, self._constraints, self._voter)
 
     @property
@@ -109,7 +109,7 @@ class Tagging:
         """Make the second pass, which reads the arcs that the sentences have now."""
         revise = functools.partial(self._parts.revise, self._first, self._sentences)
         self._latest = revise(self._constraints, self._voter)
-        if self._bind_lemmas():
+        while self._bind_lemmas():
             self._latest = revise(self._constraints, self._voter)
 
     def _constrain(self, text: EncodedText) -> None:
@@ -187,12 +187,17 @@ class Tagging:
             self._bindings.narrow(place)
         self._constrain(self._latest.text)
         places = np.array(list(tags))
+        self._choose_for_given_tags(places)
+        while self._bind_lemmas():
+            self._choose_for_given_tags(places)
+        self._write(places, rated)
+
+    def _choose_for_given_tags(self, places: Array) -> None:
         known = places[self._constraints.tags[places] != ABSENT]
         new, old = self._choose(known, self._constraints.tags[known]), self._latest.best
         best = old._replace(analyses=old.analyses.copy(), shares=old.shares.copy())
         best.analyses[known], best.shares[known] = new.analyses, new.shares
         self._latest = self._latest._replace(best=best)
-        self._write(places, rated)
 
     def lemma_choices(self, places: Sequence[int], upos: str) -> list[Lemmas]:
         """Return the lemmas that the words at these places may have with this UPOS."""
@@ -288,6 +293,10 @@ class Tagging:
             lemmas = {given.lemma: 1.0} if given and given.lemma else self._voted(place, guess)
             for lemma, share in lemmas.items():
                 found[lemma, *analysis] = found.get((lemma, *analysis), 0) + probability * share
+        if not (given and any(given)):
+            # Another tag may bring another lemma, and that lemma may have entries of its own.
+            broken_by = self._dictionary.broken_by
+            found = {cells: p for cells, p in found.items() if not broken_by(Word(form, *cells))}
         ranked = sorted(found.items(), key=lambda item: -item[1])[:k]
         return [WholeAnalysis(*cells, share) for cells, share in ranked if share > _UNLIKELY]
 
