@@ -16,7 +16,7 @@ from workbench.project.project import Project
 from workbench.treebank.knowledge.facts import Facts, WritingChoice
 from workbench.treebank.knowledge.survey import SAMPLE, survey_text, survey_trees
 from workbench.treebank.knowledge.writing import (
-    Case,
+    Capitals,
     Source,
     Topic,
     Writing,
@@ -27,7 +27,7 @@ from workbench.treebank.knowledge.writing import (
 )
 from workbench.treebank.knowledge.writing_words import statement_of, subject_of
 from workbench.treebank.text.direction import is_rtl, isolate
-from workbench.treebank.text.marks import Marks, Place, Role, is_mark, usual_mark
+from workbench.treebank.text.marks import MarkRole, Marks, Place, is_mark, usual_mark
 from workbench.treebank.text.tokens import token_class
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class TextSample:
 
     def marks_between_letters(self) -> list[str]:
         """Return them with the commonest first."""
-        marks = Marks(dict.fromkeys(filter(is_mark, set("".join(self._chunks))), Role.USUAL))
+        marks = Marks(dict.fromkeys(filter(is_mark, set("".join(self._chunks))), MarkRole.USUAL))
         uses: Counter[str] = Counter()
         for chunk, count in self._chunks.items():
             for at, place in marks.places(chunk):
@@ -87,7 +87,7 @@ class TextSample:
             return [form for form, _ in self._spaced.most_common()]
         if setting.topic is Topic.CASE:
             cased = [chunk for chunk in self._chunks if chunk.isalpha() and chunk != chunk.lower()]
-            if setting.value == Case.DOTLESS:
+            if setting.value == Capitals.DOTLESS:
                 cased.sort(key=lambda chunk: "I" not in chunk and "İ" not in chunk)
             return cased
         if setting.topic is Topic.LETTER:
@@ -128,7 +128,7 @@ def writing_overview(project: Project, progress: Progress) -> WritingOverview:
     sample = TextSample(entries)
     progress.check()
     unset = [
-        WritingSetting(Topic.MARK, mark, Role.USUAL, Source.DEFAULT)
+        WritingSetting(Topic.MARK, mark, MarkRole.USUAL, Source.DEFAULT)
         for mark in sample.marks_between_letters()
         if (Topic.MARK, mark) not in writing.settings
     ]
@@ -182,7 +182,7 @@ def _opposed(setting: WritingSetting) -> WritingSetting:
     if setting.topic is Topic.LETTER:
         value = setting.subject
     elif setting.topic is Topic.MARK:
-        value = Role.USUAL
+        value = MarkRole.USUAL
     else:
         value = Writing().settings[setting.topic, ""].value
     return setting._replace(value=value, source=Source.USER)
@@ -201,7 +201,7 @@ def _commit(
     after = replace(before, writing=Facts([*kept, *stated]))
     tokenizer = tokenizer_knowing(project, model, after).without_encoder()
     subjects = [each.subject for each in map(setting_of, [*stated, *withdrawn]) if each]
-    sought = Marks(dict.fromkeys(filter(None, subjects), Role.USUAL))
+    sought = Marks(dict.fromkeys(filter(None, subjects), MarkRole.USUAL))
     # A setting that has no subject may matter in any sentence.
     affected = [
         stored

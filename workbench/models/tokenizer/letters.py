@@ -16,7 +16,7 @@ import regex
 
 from workbench.models.arrays import Array
 from workbench.models.tokenizer.rules import SplitPost, TokenKind
-from workbench.treebank.knowledge.writing import Case, Writing
+from workbench.treebank.knowledge.writing import Capitals, Writing
 from workbench.treebank.text import frozen
 from workbench.treebank.text.letters import OPTIONAL
 
@@ -90,7 +90,7 @@ _IS_UNSPACED = _CharacterProperty(lambda character: _UNSPACED.match(character) i
 def letter_readings(writing: Writing, one_apostrophe: bool) -> dict[str, str]:
     """The character as which each of some others is read."""
     read_as = dict(writing.usual_letters)
-    if writing.case is Case.DOTLESS:
+    if writing.case is Capitals.DOTLESS:
         read_as |= {"I": "ı", "İ": "I"}
     if one_apostrophe:
         read_as["’"] = "'"

@@ -16,7 +16,7 @@ import regex
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.sentence import AS_READ, EMPTY, MAX_WORDS, Author, Sentence, Word
-from workbench.treebank.text.marks import Marks, Role
+from workbench.treebank.text.marks import MarkRole, Marks
 from workbench.treebank.text.tokens import (
     ANY_DOMAIN,
     COUNTRY_DOMAINS,
@@ -236,11 +236,11 @@ def _add_marked_tokens(post: SplitPost, chunk: str, marks: Marks) -> None:
         value = marks.values[chunk[at]]
         if marks.is_in_word(chunk[at], place):
             read_as[at] = _ANY_LETTER
-            if value == Role.OPENS:
+            if value == MarkRole.OPENS:
                 cuts.add(at)
-            elif value == Role.CLOSES:
+            elif value == MarkRole.CLOSES:
                 cuts.add(at + 1)
-        elif value == Role.APART and kinds[at] == TokenKind.PLAIN:
+        elif value == MarkRole.APART and kinds[at] == TokenKind.PLAIN:
             # A run of the mark stays one token.
             cuts.update(gap for gap in (at, at + 1) if chunk[gap - 1 : gap + 1] != chunk[at] * 2)
     for start, end in pairwise(sorted(cuts)):

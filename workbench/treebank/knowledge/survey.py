@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from workbench.treebank.knowledge.writing import (
-    Case,
+    Capitals,
     Source,
     Spaces,
     Topic,
@@ -16,7 +16,7 @@ from workbench.treebank.knowledge.writing import (
     WritingSetting,
 )
 from workbench.treebank.sentence import Sentence
-from workbench.treebank.text.marks import APOSTROPHES, Marks, Place, Role, usual_mark
+from workbench.treebank.text.marks import APOSTROPHES, MarkRole, Marks, Place, usual_mark
 from workbench.treebank.text.tokens import token_class
 
 #: A survey reads at most so many sentences.
@@ -119,7 +119,7 @@ def _marks_in_text(chunks: Counter[str]) -> Iterator[WritingSetting]:
             if value:
                 yield WritingSetting(Topic.MARK, mark, value, Source.TEXT)
     if any(_TSHEG in chunk for chunk in chunks):
-        yield WritingSetting(Topic.MARK, _TSHEG, Role.CLOSES, Source.TEXT)
+        yield WritingSetting(Topic.MARK, _TSHEG, MarkRole.CLOSES, Source.TEXT)
 
 
 def _is_no_word(chunk: str) -> bool:
@@ -141,7 +141,7 @@ def _looks_like_letter(chunk: str, at: int, place: Place) -> bool:
 
 
 def _marks_in_trees(trees: Sequence[Sentence], writing: Writing) -> Iterator[WritingSetting]:
-    marks = Marks(dict.fromkeys([*_CANDIDATES.values, *writing.marks.values], Role.USUAL))
+    marks = Marks(dict.fromkeys([*_CANDIDATES.values, *writing.marks.values], MarkRole.USUAL))
     uses: Counter[tuple[str, Place]] = Counter()
     kept: dict[tuple[str, Place], list[str]] = defaultdict(list)
     for tree in trees:
@@ -151,7 +151,7 @@ def _marks_in_trees(trees: Sequence[Sentence], writing: Writing) -> Iterator[Wri
                 kept[mark, place].append(word.lower())
     for mark in dict.fromkeys(mark for mark, _ in uses):
         present = writing.marks.values.get(mark, "").split()
-        if set(present) & set(Role):
+        if set(present) & set(MarkRole):
             continue
         places = []
         for place in Place:
@@ -165,7 +165,7 @@ def _marks_in_trees(trees: Sequence[Sentence], writing: Writing) -> Iterator[Wri
             # The usual rules keep such an apostrophe, and can tell it from a closing quote.
             places = []
         if places or present:
-            yield WritingSetting(Topic.MARK, mark, " ".join(places) or Role.USUAL, Source.TREES)
+            yield WritingSetting(Topic.MARK, mark, " ".join(places) or MarkRole.USUAL, Source.TREES)
 
 
 def _uses_in_tree(tree: Sentence, marks: Marks) -> Iterator[tuple[str, Place, str]]:
@@ -189,7 +189,7 @@ def _uses_in_tree(tree: Sentence, marks: Marks) -> Iterator[tuple[str, Place, st
 
 def _letters(text: str, source: Source) -> Iterator[WritingSetting]:
     if text.count("ı") >= _LEAST_LETTERS and "İ" in text:
-        yield WritingSetting(Topic.CASE, "", Case.DOTLESS, source)
+        yield WritingSetting(Topic.CASE, "", Capitals.DOTLESS, source)
     for pair in _KEYBOARD_PAIRS:
         rarer, commoner = sorted(pair, key=text.count)
         least = max(_LEAST_LETTERS, _RARER_BY * text.count(rarer))

@@ -16,21 +16,21 @@ from workbench.treebank.knowledge.facts import Knowledge, WritingChoice
 from workbench.treebank.text import orthographies
 from workbench.treebank.text.folding import FOLDING, Folding
 from workbench.treebank.text.letters import INVISIBLE, LETTERS, TATWEEL, VARIATION_SELECTORS
-from workbench.treebank.text.marks import Marks, Place, Role, is_mark, usual_mark
+from workbench.treebank.text.marks import MarkRole, Marks, Place, is_mark, usual_mark
 
 
 class Topic(enum.StrEnum):
-    #: The subject is a mark, and the value is a `Role`, or the `Place`s in which it is a letter.
+    #: The subject is a mark, and the value is a `MarkRole` or the `Place`s where it is a letter.
     MARK = "mark"
     #: The subject is a letter, and the value is the usual letter that it stands for, or itself.
     LETTER = "letter"
-    #: The value is a `Case`.
+    #: The value is a `Capitals`.
     CASE = "case"
     #: The value is a `Spaces`.
     SPACES = "spaces"
 
 
-class Case(enum.StrEnum):
+class Capitals(enum.StrEnum):
     USUAL = "usual"
     #: The small letter of I is ı, and that of İ is i.
     DOTLESS = "dotless"
@@ -72,9 +72,9 @@ class WritingSetting(NamedTuple):
 
 _FACT_NAME = re.compile(r"(?:(text|trees): )?(?:(mark|letter) (\S)|(case|spaces))")
 _VALUES = {
-    Topic.MARK: re.compile(rf"{'|'.join(Role)}|(?:(?:{'|'.join(Place)})(?: |$))+"),
+    Topic.MARK: re.compile(rf"{'|'.join(MarkRole)}|(?:(?:{'|'.join(Place)})(?: |$))+"),
     Topic.LETTER: re.compile(r"\S"),
-    Topic.CASE: re.compile("|".join(Case)),
+    Topic.CASE: re.compile("|".join(Capitals)),
     Topic.SPACES: re.compile("|".join(Spaces)),
 }
 # These differ only by keyboard in any language, but which of them is usual depends on the language.
@@ -126,15 +126,15 @@ class Writing:
     def __init__(self, settings: Iterable[WritingSetting] = ()) -> None:
         ranks = list(Source)
         given = [
-            WritingSetting(Topic.CASE, "", Case.USUAL, Source.DEFAULT),
+            WritingSetting(Topic.CASE, "", Capitals.USUAL, Source.DEFAULT),
             WritingSetting(Topic.SPACES, "", Spaces.LEARNT, Source.DEFAULT),
             *sorted(settings, key=lambda setting: ranks.index(setting.source)),
         ]
         #: This gives the setting that is in force, by its topic and subject.
         self.settings = {(setting.topic, setting.subject): setting for setting in given}
-        self.case = Case(self.settings[Topic.CASE, ""].value)
+        self.case = Capitals(self.settings[Topic.CASE, ""].value)
         self.spaces = Spaces(self.settings[Topic.SPACES, ""].value)
-        marks = [each for each in self.about(Topic.MARK) if each.value != Role.USUAL]
+        marks = [each for each in self.about(Topic.MARK) if each.value != MarkRole.USUAL]
         self.marks = Marks({each.subject: each.value for each in marks})
         #: What the user has said of these marks outranks what a tokenizer has learnt.
         self.binding_marks = Marks(
@@ -167,16 +167,16 @@ class Writing:
 
     def lower(self, text: str) -> str:
         """Return the text in small letters, which is as long as the text."""
-        if self.case is Case.DISTINCT:
+        if self.case is Capitals.DISTINCT:
             return text
-        if self.case is Case.DOTLESS:
+        if self.case is Capitals.DOTLESS:
             text = text.replace("I", "ı")
         return text.replace("İ", "i").lower()
 
     def upper(self, text: str) -> str:
-        if self.case is Case.DISTINCT:
+        if self.case is Capitals.DISTINCT:
             return text
-        if self.case is Case.DOTLESS:
+        if self.case is Capitals.DOTLESS:
             text = text.replace("i", "İ")
         return text.upper()
 
@@ -206,7 +206,7 @@ class Writing:
         """
         if self.usual_letters:
             text = self.plain(text)
-        if self.case is Case.DISTINCT:
+        if self.case is Capitals.DISTINCT:
             return (self._folding.without_variants(text),)
         if self.settings[Topic.CASE, ""].source is not Source.DEFAULT:
             text = self.lower(unicodedata.normalize("NFC", text))
@@ -246,7 +246,7 @@ def _usual_letters(settings: Iterable[WritingSetting]) -> dict[str, str]:
 
 def _of_language(language: str) -> Iterator[WritingSetting]:
     if language in orthographies.DOTLESS_I:
-        yield WritingSetting(Topic.CASE, "", Case.DOTLESS, Source.LANGUAGE)
+        yield WritingSetting(Topic.CASE, "", Capitals.DOTLESS, Source.LANGUAGE)
     if language in orthographies.SPACED_WORDS:
         yield WritingSetting(Topic.SPACES, "", Spaces.YES, Source.LANGUAGE)
     for mark, places in orthographies.MARKS.get(language, {}).items():

@@ -2,9 +2,9 @@
 
 import unicodedata
 
-from workbench.treebank.knowledge.writing import Case, Spaces, Topic, WritingSetting
+from workbench.treebank.knowledge.writing import Capitals, Spaces, Topic, WritingSetting
 from workbench.treebank.text.direction import isolate
-from workbench.treebank.text.marks import Place, Role
+from workbench.treebank.text.marks import MarkRole, Place
 
 #: Every value that a mark may have, with what it says.
 MARK_VALUES: dict[str, str] = {
@@ -15,15 +15,15 @@ MARK_VALUES: dict[str, str] = {
     "first": "is a letter at the start of a word",
     "last": "is a letter at the end of a word",
     "first last": "is a letter at the start or the end of a word",
-    Role.OPENS: "begins a new word",
-    Role.CLOSES: "ends its word",
-    Role.APART: "is never part of a word",
-    Role.USUAL: "follows the usual rules",
+    MarkRole.OPENS: "begins a new word",
+    MarkRole.CLOSES: "ends its word",
+    MarkRole.APART: "is never part of a word",
+    MarkRole.USUAL: "follows the usual rules",
 }
 CASE_VALUES: dict[str, str] = {
-    Case.USUAL: "are the same letters as the small ones",
-    Case.DOTLESS: "pair I with ı and İ with i, as in Turkish",
-    Case.DISTINCT: "are other letters than the small ones",
+    Capitals.USUAL: "are the same letters as the small ones",
+    Capitals.DOTLESS: "pair I with ı and İ with i, as in Turkish",
+    Capitals.DISTINCT: "are other letters than the small ones",
 }
 SPACES_VALUES: dict[str, str] = {
     Spaces.LEARNT: "occur only where your trees have taught it",

@@ -20,7 +20,7 @@ class Place(enum.StrEnum):
     LAST = "last"
 
 
-class Role(enum.StrEnum):
+class MarkRole(enum.StrEnum):
     """What a mark does, if it is not simply a letter in some places."""
 
     #: It begins a new word, as = does in kaːm=iji.
@@ -47,7 +47,7 @@ def _is_letter(character: str) -> bool:
 
 
 class Marks:
-    """Finds some marks among letters. Each has a value, which is a `Role` or some `Place`s."""
+    """Finds some marks among letters. Each has a value, which is a `MarkRole` or some `Place`s."""
 
     def __init__(self, values: Mapping[str, str]) -> None:
         self.values = dict(values)
@@ -80,8 +80,8 @@ class Marks:
 
     def is_in_word(self, mark: str, place: Place) -> bool:
         value = self.values[mark]
-        if value == Role.OPENS:
+        if value == MarkRole.OPENS:
             return place is not Place.LAST
-        if value == Role.CLOSES:
+        if value == MarkRole.CLOSES:
             return place is not Place.FIRST
         return place in value.split()

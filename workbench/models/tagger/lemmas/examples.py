@@ -7,7 +7,7 @@ from workbench.models.spelling import Spelling
 from workbench.models.tagger.lemmas.morphemes import separator_of
 from workbench.models.tagger.lemmas.rewrites import Lemmatised
 from workbench.treebank.knowledge.dictionary import without_typo_marks
-from workbench.treebank.knowledge.writing import Case, Source, Topic, WritingSetting
+from workbench.treebank.knowledge.writing import Capitals, Source, Topic, WritingSetting
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.text.letters import LETTERS
 
@@ -50,14 +50,14 @@ def _whole_forms(tree: Sentence) -> list[str]:
     return forms
 
 
-def case_shown(examples: Collection[Lemmatised]) -> Case:
+def case_shown(examples: Collection[Lemmatised]) -> Capitals:
     """Say whether I is the capital of ı, by the words that begin with it or else by the lemmas."""
     votes = Counter(each.lemma[:1] for each in examples if each.form.startswith("I"))
     if votes["ı"] != votes["i"]:
-        return Case.DOTLESS if votes["ı"] > votes["i"] else Case.USUAL
+        return Capitals.DOTLESS if votes["ı"] > votes["i"] else Capitals.USUAL
     dotless = sum("ı" in each.lemma for each in examples if each.lemma.islower())
     dotted = sum("i" in each.lemma for each in examples)
-    return Case.DOTLESS if dotless > 1 and 10 * dotless > dotted else Case.USUAL
+    return Capitals.DOTLESS if dotless > 1 and 10 * dotless > dotted else Capitals.USUAL
 
 
 def writing_shown(examples: Collection[Lemmatised]) -> Iterator[WritingSetting]:

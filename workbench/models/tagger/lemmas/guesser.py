@@ -35,7 +35,7 @@ from workbench.models.tagger.lemmas.rewrites import (
     bare,
     of_each,
 )
-from workbench.treebank.knowledge.writing import Case, Source, Topic, Writing, WritingSetting
+from workbench.treebank.knowledge.writing import Capitals, Source, Topic, Writing, WritingSetting
 
 #: A query is a form, its UPOS and its FEATS.
 Query = tuple[str, str, str]
@@ -98,7 +98,7 @@ class Guesser:
     pointer: Pointer | None
     #: The rewrites were found with this relation of capitals to small letters. It is None in
     #: models that were made before there was a choice, which used Python's.
-    case: Case | None
+    case: Capitals | None
 
     @classmethod
     def fit(
@@ -106,7 +106,7 @@ class Guesser:
         examples: Sequence[Lemmatised],
         spelling: Spelling,
         *,
-        case: Case,
+        case: Capitals,
         advice: Sequence[Lemmas] | None,
         seed: int,
     ) -> Self:
@@ -189,7 +189,7 @@ class Guesser:
     @classmethod
     def restore(cls, state: State, examples: Sequence[Lemmatised], spelling: Spelling) -> Self:
         """The rewrites are not stored, but found again in the examples."""
-        case = Case(state["case"]) if state.get("case") else None
+        case = Capitals(state["case"]) if state.get("case") else None
         lower = _with_case(case).lower if case else str.lower
         return cls(
             spelling=spelling,
@@ -201,7 +201,7 @@ class Guesser:
         )
 
 
-def _with_case(case: Case) -> Writing:
+def _with_case(case: Capitals) -> Writing:
     return Writing([WritingSetting(Topic.CASE, "", case, Source.TREES)])
 
 

@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from workbench.models.spelling import Spelling, unpointed
-from workbench.treebank.knowledge.writing import Case, Writing
+from workbench.treebank.knowledge.writing import Capitals, Writing
 from workbench.treebank.sentence import EMPTY
 from workbench.treebank.text import folding
 
@@ -188,7 +188,7 @@ class Rewrites:
             right = held_out[n] if held_out else None
             own = self._rewritings(form, upos, words[n], folded[n], loose[n], writing, right)
             if related := self._by_form.get(self._spelling.normalise(writing.lower(form))):
-                if writing.case is Case.DISTINCT:
+                if writing.case is Capitals.DISTINCT:
                     cased = self._spelling.cased
                     related = [each for each in related if cased(each.form) == cased(form)]
                 if right:
