@@ -15,6 +15,7 @@ from workbench.project.project import Project
 from workbench.treebank.knowledge.facts import SavedRule
 from workbench.treebank.knowledge.rules.book import AVOID, CHECK, REWRITE, SEARCH, in_order
 from workbench.treebank.knowledge.rules.examples import Example, examples_of
+from workbench.treebank.knowledge.rules.problems import is_guideline
 from workbench.treebank.text.direction import Direction
 
 _USES = {
@@ -26,15 +27,15 @@ _USES = {
 
 
 def write_guidelines(project: Project, path: Path, progress: Progress, *, anonymise: bool) -> None:
-    """Write the page. A saved search that has neither note nor example is left out."""
+    """Write the page. A saved search that has no note is left out."""
     stored = project.knowledge.current().rules
-    rules = [rule for rule in stored if rule.use != SEARCH or rule.note or rule.examples]
+    rules = [rule for rule in stored if rule.use != SEARCH or is_guideline(rule)]
     if anonymise:
         hidden = privacy.fact_hider(project, rules).hide_all(rules)
         rules = [rule for rule in hidden if isinstance(rule, SavedRule)]
     rules = in_order(rules)
     if not rules:
-        raise WorkbenchError("There are no guidelines yet. Give a rule a note or an example.")
+        raise WorkbenchError("There are no guidelines yet. Give a saved search a note.")
     direction = project_direction(project)
     links = [
         f'<li><a href="#rule-{number}" dir="auto">{escape(rule.name)}</a></li>'

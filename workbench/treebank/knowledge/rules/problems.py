@@ -70,11 +70,13 @@ class Guideline(NamedTuple):
     places: list[tuple[int, ...]]
 
 
-def guidelines_for(knowledge: Knowledge, sentence: Sentence) -> list[Guideline]:
-    """Return the rewrites that would change the tree, and the other rules that match it.
+def is_guideline(rule: SavedRule) -> bool:
+    """Say whether a rule has something to tell an annotator. A mere saved search has not."""
+    return bool(rule.note or (rule.examples and rule.use != SEARCH))
 
-    Of those others, only one with a note or an example has anything to show.
-    """
+
+def guidelines_for(knowledge: Knowledge, sentence: Sentence) -> list[Guideline]:
+    """Return the rewrites that would change the tree, and the other guidelines that match it."""
     found: dict[SavedRule, list[tuple[int, ...]]] = {}
     basic = basic_tree(sentence)
     index = SentenceIndex(basic)
@@ -82,9 +84,7 @@ def guidelines_for(knowledge: Knowledge, sentence: Sentence) -> list[Guideline]:
         if (result := rewriting(rule, index)) and result.groups:
             found[rule.saved] = [tuple(sorted(group)) for group in result.groups]
     for use, tree in ((CHECK, sentence), (AVOID, basic), (SEARCH, sentence)):
-        rules = [
-            each for each in rules_for(knowledge, use) if each.saved.note or each.saved.examples
-        ]
+        rules = [each for each in rules_for(knowledge, use) if is_guideline(each.saved)]
         for match in matches_of(rules, tree):
             found.setdefault(match.rule, []).append(match.words)
     return [Guideline(rule, places) for rule, places in found.items()]

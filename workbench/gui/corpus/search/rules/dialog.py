@@ -70,6 +70,8 @@ class RuleDialog(Dialog):
         self.error.hide()
         self.count = label(role="heading")
         self.matches = _Matches(session, HitTable(session, "Matches", HitModel(session)))
+        # The sentence needs the room, or its highlighted words would be cut off.
+        self.matches.table.hideColumn(self.matches.table.rows.headers.index("Set"))
         self.save_and_apply = button(
             "Save, and change accepted trees…", partial(self._save, then_apply=True)
         )

@@ -26,7 +26,7 @@ class TypedRuleDialog(RuleDialog):
         self.box.setPlaceholderText("A word, or a pattern:  pattern { N [upos=NOUN, !Gender] }")
         self.commands = named(QPlainTextEdit(rule.changes, tabChangesFocus=True), "Changes")
         self.commands.setPlaceholderText("One on each line, such as:  N.Gender = Fem")
-        self.commands.setFixedHeight(4 * self.commands.fontMetrics().lineSpacing() + 18)
+        self.changes.setFixedHeight(4 * self.commands.fontMetrics().lineSpacing() + 18)
         column_in(self.changes, self.commands)
         self.top.add(self.box, label(_BY_EXAMPLE, "muted", wrap=True), grow=self.box)
         self.examples = combo("Examples", {})
