@@ -18,15 +18,15 @@ FORMS = 1000
 
 
 def commonest_entries(trees: Sequence[Sentence], forms: int = FORMS) -> list[DictionaryEntry]:
-    """Return every analysis of the commonest forms, in an order that says nothing of frequency."""
+    """Return every analysis of the commonest forms, the commonest analyses first."""
     words = [word for tree in trees for word in tree.words]
     common = {form for form, _ in Counter(word.form for word in words).most_common(forms)}
-    entries = {
+    entries = Counter(
         DictionaryEntry(form=word.form, lemma=word.lemma, upos=word.upos, feats=word.feats)
         for word in words
         if word.form in common
-    }
-    return sorted(entries)
+    )
+    return [entry for entry, _ in entries.most_common()]
 
 
 def scores(model: Model, gold: list[Sentence]) -> tuple[float, float]:
@@ -40,12 +40,16 @@ def main(part: str = "test") -> None:
     results: dict[str, list[tuple[float, float]]] = {}
     for suite in (*SUITES, "zh_gsdsimp", "he_iahltwiki"):
         trees, gold = load(suite, "seed")[:TREES], load(suite, part)
-        knowledge = NO_KNOWLEDGE.with_facts(commonest_entries(load(suite, "pool")))
+        entries = commonest_entries(load(suite, "pool"))
+        # The order of a form's entries tells something, so the main figure is without that help.
+        knowledge = NO_KNOWLEDGE.with_facts(sorted(entries))
+        ordered = NO_KNOWLEDGE.with_facts(entries)
         plain = train(Recipe(), trees)
         models = {
             "no dictionary": plain,
             "dictionary, not retrained": plain.knowing(knowledge),
             "dictionary, retrained": train(Recipe(), TrainingData(trees, knowledge=knowledge)),
+            "commonest reading first": train(Recipe(), TrainingData(trees, knowledge=ordered)),
         }
         for name, model in models.items():
             results.setdefault(name, []).append(scores(model, gold))
@@ -54,9 +58,9 @@ def main(part: str = "test") -> None:
     for name, found in results.items():
         report(f"Mean, {name}: wrong words", wrong[name], "per 100")
         report(f"Mean, {name}: LAS", mean(las for _, las in found), "%")
-    for name, target in (("dictionary, not retrained", ""), ("dictionary, retrained", "30")):
+    for name in list(results)[1:]:
         saved = 100 * (1 - wrong[name] / wrong["no dictionary"])
-        report(f"Fewer wrong words, {name}", saved, "%", target)
+        report(f"Fewer wrong words, {name}", saved, "%", "" if "not retrained" in name else "30")
 
 
 if __name__ == "__main__":

@@ -113,6 +113,12 @@ def test_an_ambiguous_form_keeps_the_readings_of_her_training_trees(project):
     assert project.revision == revision
 
 
+def test_a_capitalised_form_with_entries_of_its_own_gains_the_reading(project):
+    state(project, "Bill/Bill/PROPN/")
+    add(project, accepted(project, "Bill/bill/NOUN"))
+    assert entries(project) == ["Bill/Bill/PROPN/", "Bill/bill/NOUN/_"]
+
+
 def test_a_whole_analysis_replaces_a_vaguer_entry(project):
     state(project, "him//PRON/")
     add(project, accepted(project, "him/he/PRON/Case=Nom"), feats="Case=Acc")

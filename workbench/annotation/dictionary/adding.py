@@ -86,7 +86,7 @@ def plan_addition(
     writing, before = writing_of(knowledge), dictionary_of(knowledge)
     lemma = "" if word.lemma == EMPTY else word.lemma
     whole = DictionaryEntry(intended(sentence, word_id), lemma, word.upos, word.feats)
-    whole = _as_entry(whole, writing)
+    whole = _as_entry(whole, before, writing)
     lexical = ""
     if lemma and Cell.FEATS in corrected:
         lexical = _lexical_change(word, _earlier_feats(project, sentence_id, sentence, word_id))
@@ -121,10 +121,15 @@ def plan_addition(
     )
 
 
-def _as_entry(found: DictionaryEntry, writing: Writing) -> DictionaryEntry:
+def _as_entry(
+    found: DictionaryEntry, dictionary: DictionaryIndex, writing: Writing
+) -> DictionaryEntry:
     """Return a word as an entry, without a capital that it has only from its place."""
     form, lemma, upos, feats = found
-    if upos != "PROPN" and lemma not in ("", EMPTY) and writing.lower(lemma) == lemma:
+    has_small_lemma = lemma not in ("", EMPTY) and writing.lower(lemma) == lemma
+    # If the capitalised form has entries of its own, no other entry would bind it.
+    is_listed_apart = dictionary.of_form(form) != dictionary.of_form(writing.lower(form))
+    if upos != "PROPN" and has_small_lemma and not is_listed_apart:
         form = writing.lower(form)
     return DictionaryEntry(form, "" if lemma == EMPTY else lemma, upos, without_typo_marks(feats))
 
@@ -206,7 +211,7 @@ def _other_analyses(
     for each in disagreements(project, after, progress, _LEARNT_FROM):
         if before.broken_by(as_word(each.found)):
             continue
-        other = _as_entry(each.found, writing)
+        other = _as_entry(each.found, before, writing)
         if each.allowed[0].form and (entry.form or other[1:3] != entry[1:3]):
             others.append(other if entry.form and entry.feats else other._replace(feats=""))
         elif other.upos != entry.upos:
