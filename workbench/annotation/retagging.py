@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.treebank.edits.typos import take_tags
+from workbench.treebank.knowledge.dictionary import without_typo_marks
 from workbench.treebank.provenance import open_tags, origins
 from workbench.treebank.sentence import EMPTY, FIELDS, TAGS, Author, Cell, Sentence, Word
 
@@ -60,7 +61,7 @@ class TagConsistency:
             return False
         if cell == Cell.XPOS:
             return new.xpos not in {xpos for xpos, _ in seen}
-        return new.feats not in {feats for _, feats in seen}
+        return without_typo_marks(new.feats) not in {without_typo_marks(feats) for _, feats in seen}
 
     def _lemma_is_stale(self, old: Word, new: Word) -> bool:
         lemma_was_the_form = new.lemma.casefold() == old.form.casefold()

@@ -34,9 +34,15 @@ class OtherAnalyses:
         entries: DictionaryIndex,
     ) -> None:
         self._sentence, self._tagger, self._tuned, self._entries = sentence, tagger, tuned, entries
+        self._offers: dict[int, list[TagOffer]] = {}
 
-    def offers(self, word_id: int) -> Iterator[TagOffer]:
+    def offers(self, word_id: int) -> list[TagOffer]:
         """The tagger's likely analyses, every other UPOS, and then plainer ones than its own."""
+        if word_id not in self._offers:
+            self._offers[word_id] = list(self._find_offers(word_id))
+        return self._offers[word_id]
+
+    def _find_offers(self, word_id: int) -> Iterator[TagOffer]:
         word = self._sentence.words[word_id - 1]
         if not (open_tags(word) and self._tagger.parts and self._tagging):
             return
@@ -45,12 +51,13 @@ class OtherAnalyses:
         for lemma, upos, xpos, feats, probability in self._tagging.proposals(place, _ANALYSES):
             guess = Word(word.form, lemma=lemma, upos=upos, xpos=xpos, feats=feats)
             covered.add(guess.upos)
-            yield probability, guess.copy
+            if (lemma, upos, xpos, feats) != (word.lemma, word.upos, word.xpos, word.feats):
+                yield probability, guess.copy
         others = [tag for tag in self._tagger.parts.inventory.tags if tag not in covered]
         (shares,) = self._tagging.tag_probabilities(np.array([place]), others).tolist()
         for tag, share in zip(others, shares, strict=True):
             if share:
-                yield share, functools.partial(self._retagged, place, tag)
+                yield share, functools.cache(functools.partial(self._retagged, place, tag))
         for feature in items(word.feats):
             fewer = joined(item for item in items(word.feats) if item != feature)
             yield _REDUCED, replace(word, feats=fewer).copy

@@ -6,6 +6,7 @@ first that leaves fewer matches is taken.
 
 import functools
 import heapq
+import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,12 +30,13 @@ from workbench.treebank.sentence import Cell, Sentence, Word
 
 #: Each unit of the weight of UD's faults is worth this much of the log probability.
 _FINE = 3.0
-#: For one match, at most so many changes to arcs are tried: of its own words, and of others.
-_OWN_MOVES, _OTHER_MOVES = 300, 100
+#: For one match, at most so many changes to arcs are listed: of its own words, and of others.
+_OWN_MOVES, _OTHER_MOVES = 150, 60
 #: So many changes may be made that only exchange one match for another.
 _DETOURS = 4
-#: The work on one sentence ends once so many words have been matched against patterns.
-_WORDS_MATCHED = 200_000
+#: Once so many changes to a sentence were tried in vain, each match gets only `_LAST_TRIES`. So a
+#: pattern that no tree can avoid does not hold up the Editor.
+_VAIN_TRIES, _LAST_TRIES = 250, 8
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Avoidance:
         self._sentence, self._rules, self._rated = sentence, rules, rated
         self._choices, self._analyses = choices, analyses
         self._start = _Candidate(choices.odds.proposed, list(sentence.words))
-        self._work_left = _WORDS_MATCHED
+        self._vain_tries = 0
 
     def best_words(self) -> list[Word]:
         """The words of the likeliest proposal that was found with the fewest matches."""
@@ -94,7 +96,6 @@ class Avoidance:
         return self._lawful(best, fewest).words
 
     def _matches(self, state: _Candidate, rules: Sequence[CompiledRule]) -> list[RuleMatch]:
-        self._work_left -= len(state.words)
         return list(matches_of(rules, basic_tree(replace(self._sentence, words=state.words))))
 
     def _without(
@@ -107,17 +108,18 @@ class Avoidance:
     ) -> _Candidate | None:
         """The likeliest change with fewer matches, or else the likeliest without this one."""
         rule, detour = compile_rule(match.rule), None
-        for after in self._likeliest_first(
-            self._options(match, Relevance.of(rule.query), state), state
-        ):
-            if self._work_left < 0:
-                break
+        options = self._options(match, Relevance.of(rule.query), state)
+        most, tries = max(_VAIN_TRIES - self._vain_tries, _LAST_TRIES), 0
+        own_before = sum(each.rule == match.rule for each in matches)
+        for after in itertools.islice(self._likeliest_first(options, state), most):
+            tries += 1
             own = self._matches(after, [rule])
             if any(set(each.words) == set(match.words) for each in own) or after.key in seen:
                 continue
-            if len(own) < len(matches) and len(self._matches(after, self._rules)) < len(matches):
+            if len(own) < own_before and len(self._matches(after, self._rules)) < len(matches):
                 return after
             detour = detour or after
+        self._vain_tries += tries
         return detour if may_detour else None
 
     def _likeliest_first(self, options: list[_Option], state: _Candidate) -> Iterator[_Candidate]:
