@@ -27,6 +27,8 @@ def read(tmp_path):
         "\ufeffMy words\r\n\r\nUPOS;Feats;Lemma;Form\r\nnoun;Number=Sing | Gender=Fem;کتاب;کتاب\r\n"
         ";;;\r\nVerb;;go;_\r\n",
         '"form","lemma","upos","feats",\r"کتاب ",کتاب,NOUN,Gender=Fem|Number=Sing,\r"",go,VERB,,\r',
+        "```tsv\nform\tlemma\tupos\tfeats\nکتاب\tکتاب\tNOUN\tGender=Fem|Number=Sing\n"
+        "\tgo\tVERB\n```\n",
         "word\tlemma\tPOS\tfeatures\nکتاب\tکتاب\tNOUN\tGender=Fem|Number=Sing\n\tgo\tVERB\t\n".encode(
             "utf-16"
         ),

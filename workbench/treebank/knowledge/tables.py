@@ -33,6 +33,8 @@ _SEPARATORS = "\t,;|"
 #: A spreadsheet would run a cell that begins like this, unless an apostrophe comes before it.
 _FORMULA = re.compile(r"'*[=+\-@]")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+#: A table that was copied from a message or a web page may end in such a line.
+_CODE_FENCE = ["```"]
 _LOST_LETTERS = re.compile(r"\?{2,}")
 
 
@@ -113,7 +115,7 @@ class TableReader:
             elif errors := FORMULA_ERRORS.intersection(read.values()):
                 cause = f"the spreadsheet took a cell for a formula, and left {min(errors)}"
                 self._fault(line, where + cause)
-            elif "".join(read.values()).strip() and cells != names:
+            elif "".join(read.values()).strip() and cells not in (names, _CODE_FENCE):
                 yield TableRow(line, where, read)
 
     def _tables(self) -> Iterator[tuple[str, Iterator[Row]]]:
