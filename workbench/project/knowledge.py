@@ -21,6 +21,7 @@ from workbench.treebank.knowledge.facts import (
     kind_of,
     subject_of,
 )
+from workbench.treebank.sentence import Cell
 
 _LISTED = "SELECT json_group_array(json_array(id, step, kind, checksum)) FROM ({} ORDER BY id)"
 _IN_FORCE = """SELECT id, step, kind, checksum FROM knowledge WHERE EXISTS (
@@ -105,6 +106,7 @@ class StoredKnowledge:
         return Knowledge(
             language=self._database.get("language", ""),
             scheme=self._database.get("scheme", "ud"),
+            unannotated=frozenset(Cell[name] for name in self._database.get("unannotated", [])),
             **facts,
         )
 

@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from workbench.treebank.sentence import Cell
+
 
 class WritingChoice(NamedTuple):
     """One thing about how the language is written, such as that a mark is a letter."""
@@ -111,6 +113,8 @@ class Knowledge:
     language: str = ""
     #: This is a key of `validation.SCHEMES`.
     scheme: str = "ud"
+    #: The project does not annotate these columns, which are among LEMMA, XPOS and FEATS.
+    unannotated: frozenset[Cell] = frozenset()
     writing: Facts[WritingChoice] = field(default_factory=Facts)
     spellings: Facts[Misspelling] = field(default_factory=Facts)
     dictionary: Facts[DictionaryEntry] = field(default_factory=Facts)
