@@ -1,0 +1,105 @@
+"""A tree has three layers, which can be checked one at a time: its words, tags and arcs.
+
+Nothing is stored for a layer but its cells' authors. It is checked once they are all a person's.
+"""
+
+from collections.abc import Collection, Iterable
+from enum import StrEnum
+
+from workbench.treebank.provenance import open_tags
+from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word
+
+_GOES_WITH = "goeswith"
+
+
+class Layer(StrEnum):
+    """The layers are in the order in which they build on each other."""
+
+    #: This is where the words begin and end, and how they should be spelt.
+    WORDS = "words"
+    #: These are the lemmas, UPOS, XPOS and features.
+    TAGS = "tags"
+    ARCS = "arcs"
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return _CELLS[self]
+
+
+_CELLS: dict[Layer, tuple[Cell, ...]] = {
+    Layer.WORDS: (Cell.SPLIT,),
+    Layer.TAGS: TAGS,
+    Layer.ARCS: ARC,
+}
+
+
+def checked_layers(sentence: Sentence, unannotated: Collection[Cell] = ()) -> list[Layer]:
+    """Return the layers in which a person has given or confirmed every annotated cell."""
+    authors = {word.authors for word in sentence.words}
+    return [
+        layer
+        for layer in Layer
+        if all(
+            each[cell] == Author.PERSON
+            for each in authors
+            for cell in layer.cells
+            if cell not in unannotated
+        )
+    ]
+
+
+def has_persons_cell(sentence: Sentence) -> bool:
+    return any(Author.PERSON in word.authors for word in sentence.words)
+
+
+def confirmed(sentence: Sentence, layer: Layer, words: Iterable[int] | None = None) -> Sentence:
+    """Return a copy in which this layer of these words, or of all, is a person's."""
+    edited = sentence.copy()
+    rows = edited.words if words is None else [edited.words[word - 1] for word in words]
+    for row in rows:
+        row.credit(layer.cells, Author.PERSON)
+        if layer is Layer.WORDS:
+            if _joins_pieces(row):
+                row.checked = True
+            # She has seen the word's spelling too, so no model may mark or unmark it as a typo.
+            row.marked_by = Author.PERSON
+    return edited
+
+
+def _joins_pieces(word: Word) -> bool:
+    """Say whether its arc only mends a stray space, and so belongs to the layer of words."""
+    is_guess = word.authors[Cell.DEPREL] == Author.MODEL and word.marked_by != Author.MODEL
+    return word.deprel == _GOES_WITH and word.head is not None and not is_guess
+
+
+def without_guesses(sentence: Sentence) -> Sentence:
+    """Return a copy without the model's tags and arcs, which a later model will propose afresh."""
+    bare = sentence.copy()
+    for word in bare.words:
+        # Half an arc is kept whole, and so is one that the enhanced graph repeats.
+        is_guessed = all(word.authors[cell] == Author.MODEL for cell in ARC) and word.deps == EMPTY
+        tags = [cell for cell in open_tags(word) if word.authors[cell] == Author.MODEL]
+        if word.marked_by == Author.MODEL:
+            tags = [cell for cell in tags if cell != Cell.FEATS]
+        word.clear([*tags, *ARC] if is_guessed else tags)
+    return bare
+
+
+def layer_alone(sentence: Sentence, layer: Layer) -> Sentence:
+    """Return a copy to show, with the other layers blank.
+
+    Arcs keep the UPOS that a person gave, since they are hard to read without it.
+    """
+    shown = sentence.copy()
+    if layer is not Layer.ARCS:
+        shown.drop_enhanced()
+    for word in shown.words:
+        hidden = {cell for cell in (*TAGS, *ARC) if cell not in layer.cells}
+        if layer is Layer.ARCS and word.authors[Cell.UPOS] == Author.PERSON:
+            hidden.remove(Cell.UPOS)
+        if _joins_pieces(word):
+            hidden -= {*ARC}
+        word.clear(sorted(hidden))
+        if layer is not Layer.WORDS:
+            word.confidences = (None, *word.confidences[1:])
+    return shown
