@@ -101,11 +101,11 @@ def samples_of(model: Model, trees: list[Sentence], retag: bool) -> list[Sample]
     found: dict[int, Sample] = {}
 
     class Recorder:
-        def parse(self, batch: Batch) -> Parse:
+        def parse_with_odds(self, batch: Batch) -> tuple[Parse, None]:
             own = [places[id(sentence)] for sentence in batch.sentences]
             gold = model.codebook.encode([trees[place] for place in own])
             found[own[0]] = Sample(committee, batch, gold)
-            return committee.members[0].parse(batch)
+            return committee.members[0].parse(batch), None
 
     recorder: Any = Recorder()
     builder = replace(model.builder, parser=recorder, conventions=Attachments({}))

@@ -87,7 +87,8 @@ def main(arguments: Sequence[str]) -> None:
 def _run_with(file: Path, source: str, arguments: Sequence[str]) -> None:
     """Measure a copy of the package, in which even kernels and default arguments see the change."""
     with tempfile.TemporaryDirectory() as copy:
-        shutil.copytree(_ROOT / "workbench", Path(copy, "workbench"))
+        for folder in ("workbench", "resources"):
+            shutil.copytree(_ROOT / folder, Path(copy, folder))
         Path(copy, file).write_text(source, encoding="utf-8")
         command = [sys.executable, "-P", "-m", "scripts.sweep", "--as-it-is", *arguments]
         paths = os.pathsep.join([copy, str(_ROOT)])

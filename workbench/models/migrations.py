@@ -73,10 +73,23 @@ def _upgrade_tagger(state: dict[str, Any]) -> None:
     state["exact_spellings"] = []
     if "lexicon" in state:
         _spell_out_spelling(state["lexicon"]["spelling"])
+    if state["analyses"]:
+        state["usual"]["exceptions"] = np.zeros(0, np.int32)
+        state.update(first_entry_lead=0.0, only_borrowed=_only_borrowed(state))
     if adviser := state.get("adviser"):
         adviser["parts"] = adviser.pop("stages")
         if adviser["parts"]:
             _upgrade_tagger(adviser["parts"])
+
+
+def _only_borrowed(tagger: dict[str, Any]) -> list[int]:
+    """Return the analyses that the user's trees may lack. Her words' usual ones are surely hers."""
+    if tagger["borrowed"]:
+        return list(range(len(tagger["analyses"])))
+    if not tagger["adviser"]:
+        return []
+    advised = tagger["adviser"]["analyses"]
+    return list(map(int, np.setdiff1d(advised[advised >= 0], tagger["usual"]["analyses"])))
 
 
 def _spell_out_parser(state: dict[str, Any]) -> None:

@@ -88,7 +88,8 @@ def _train_steps(job: TrainingJob, kept: Pipeline, progress: Progress) -> Pipeli
         step = kept.get(kind)
         if step is None:
             part = progress.part(done / total, (done + kind.effort) / total)
-            part.step(0, kind.activity)
+            if kind.activity:
+                part.step(0, kind.activity)
             step = kind.train(job, steps.inputs_of(kind), part)
             done += kind.effort
         steps = steps.with_step(step)

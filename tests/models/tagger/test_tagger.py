@@ -168,7 +168,8 @@ def arrays(state):
 
 def test_every_cut_array_is_refused(trees):
     state = Tagger.fit(trees[:20], NOTHING, borrowed=Tagger.fit(trees[20:25], NOTHING)).state()
-    found = list(arrays(state))
+    # The exceptions are a set of analyses, so any number of them fits.
+    found = [(part, name) for part, name in arrays(state) if name != "exceptions"]
     assert len(found) > 30
     for part, name in found:
         whole, part[name] = part[name], part[name][:-1]

@@ -267,8 +267,6 @@ class UsualAnalyses:
 
     @classmethod
     def restore(cls, state: State, inventory: Inventory) -> Self:
-        # Earlier formats made no exceptions.
-        state = {"exceptions": np.zeros(0, np.int32)} | state
         exceptions = stored(state, "exceptions", np.int32, None)
         require(within(exceptions, 0, len(inventory.analyses)))
         words = KeyTable(stored(state, "words", np.uint64, None))

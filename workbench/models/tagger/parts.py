@@ -310,13 +310,7 @@ class TaggerParts:
         if state["second"]:
             second = Pass.restore(state["second"], inventory)
         usual = UsualAnalyses.restore(state["usual"], inventory)
-        only_borrowed = state.get("only_borrowed")
-        if only_borrowed is None:
-            # An earlier format did not say, but her words' usual analyses are surely her own.
-            advised = adviser.advice.analyses if adviser else np.zeros(0, np.int32)
-            only_borrowed = np.setdiff1d(advised[advised != ABSENT], usual.analyses).tolist()
-            if state["borrowed"]:
-                only_borrowed = range(len(analyses))
+        only_borrowed = state["only_borrowed"]
         require(all(number in range(len(analyses)) for number in only_borrowed))
         return cls(
             lexicon=lexicon,
@@ -332,7 +326,7 @@ class TaggerParts:
             calibration=stored(state, "calibration", np.float32, len(TAGS), confidence.KINDS),
             borrowed=bool(state["borrowed"]),
             only_borrowed=only_borrowed,
-            first_entry_lead=stored_number({"first_entry_lead": 0.0} | state, "first_entry_lead"),
+            first_entry_lead=stored_number(state, "first_entry_lead"),
         )
 
 
