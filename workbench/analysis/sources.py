@@ -156,6 +156,10 @@ def judge(
         if project and isinstance(source, StoredSource) and source.parse
     }
     models = {source: model for source in sources if (model := _model(project, source))}
+    # Every source is judged on the same columns, or the comparison is unfair.
+    options = options.ignoring(project.knowledge.unannotated() if project else ())
+    for each in models.values():
+        options = options.ignoring(each.knowledge.unannotated)
     files = [source for source in sources if isinstance(source, Path) and source not in models]
     # A model must start from what the other sources started from, or the comparison is unfair.
     starts = [source.start for source in sources if isinstance(source, StoredSource)]

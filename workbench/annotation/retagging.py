@@ -39,14 +39,18 @@ class TagConsistency:
         """Return `after`, with the cells that no longer fit marked as made up by an edit.
 
         Such cells are open to the model again. The `typed` cells have just been given by the user,
-        and stay as they are.
+        and stay as they are. So do those of a column that the project does not annotate.
         """
         if len(before.words) != len(after.words):
             return after
-        reopened = after.copy()
+        reopened, unannotated = after.copy(), self._project.knowledge.unannotated()
         for place, (old, new) in enumerate(zip(before.words, reopened.words, strict=True)):
             if (old.upos, old.form) != (new.upos, new.form) and EMPTY not in (old.upos, new.upos):
-                cells = [cell for cell in _inherited(old, new) if (place, cell) not in typed]
+                cells = [
+                    cell
+                    for cell in _inherited(old, new)
+                    if (place, cell) not in typed and cell not in unannotated
+                ]
                 new.credit([cell for cell in cells if self._is_stale(old, new, cell)], Author.EDIT)
         return reopened
 

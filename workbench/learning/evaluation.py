@@ -223,7 +223,9 @@ def score_model(
     """
     gold = gold.unlearnt(model).scored_with(model.knowledge)
     parsed = predict(model, gold.trees, gold.start, progress)
-    return ModelScore(gold, Evaluation(gold.trees, parsed, options))
+    return ModelScore(
+        gold, Evaluation(gold.trees, parsed, options.ignoring(model.knowledge.unannotated))
+    )
 
 
 def describe_basis(basis: Mapping[str, Any]) -> str:

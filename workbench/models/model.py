@@ -1,8 +1,10 @@
 """A model is the steps of the pipeline, trained together on the same trees."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from workbench.models import pipeline
 from workbench.models.arrays import Array
@@ -25,9 +27,11 @@ from workbench.models.tokenizer.tokenizer import Tokenizer
 from workbench.progress import SILENT, Progress
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.knowledge.respelling import Reading
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import EMPTY, FIELDS, Sentence
 
 _SENTENCES_PER_REPORT = 64
+#: Where a column is left out, this many of the tagger's analyses are read for each that is wanted.
+_ANALYSES_PER_OFFER = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -99,9 +103,19 @@ class Model:
         return self.steps.parse(sentences, keep_heads=keep_heads, retag=retag, rated=rated)
 
     def analyses(self, sentence: Sentence, word_id: int, count: int) -> list[WholeAnalysis]:
-        """A word's likeliest whole analyses, given the settled cells and any whole tree."""
+        """A word's likeliest whole analyses, given the settled cells and any whole tree.
+
+        A column that is not annotated is empty in them, and those that differed only there are one.
+        """
         reading = Reading(sentence)
-        return self.tagger.analyses(reading.sentence, reading.word_id(word_id), count, self.tuned)
+        blanks: dict[str, Any] = {FIELDS[cell]: EMPTY for cell in self.knowledge.unannotated}
+        wanted = count * _ANALYSES_PER_OFFER if blanks else count
+        found = self.tagger.analyses(reading.sentence, reading.word_id(word_id), wanted, self.tuned)
+        shares: defaultdict[WholeAnalysis, float] = defaultdict(float)
+        for each in found:
+            shares[each._replace(probability=0.0, **blanks)] += each.probability
+        ranked = sorted(shares, key=lambda each: -shares[each])[:count]
+        return [each._replace(probability=shares[each]) for each in ranked]
 
     def head_probabilities(self, batch: Batch) -> Array:
         """The sentences' [word, head] tables, laid end to end as `batch.table_rows` says."""

@@ -7,6 +7,7 @@ Training, running, saving, loading and the removal of private words all walk thi
 from workbench.models.steps.clusters import ClusterStep
 from workbench.models.steps.grammar.step import AvoidanceStep, GrammarStep
 from workbench.models.steps.knowledge import KnowledgeStep
+from workbench.models.steps.omission import OmissionStep
 from workbench.models.steps.parser.step import ParserStep
 from workbench.models.steps.rewrites import RewriteStep
 from workbench.models.steps.spellings import RespellingStep, SpellingStep, TypoStep
@@ -29,4 +30,5 @@ STEPS = checked_order(
     TypoStep,
     RewriteStep,
     AvoidanceStep,
+    OmissionStep,
 )

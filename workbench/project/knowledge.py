@@ -22,6 +22,10 @@ from workbench.treebank.knowledge.facts import (
     subject_of,
 )
 from workbench.treebank.sentence import Cell
+from workbench.treebank.unannotated import columns_named
+
+#: This preference lists the names of the columns that the project does not annotate.
+UNANNOTATED = "unannotated"
 
 _LISTED = "SELECT json_group_array(json_array(id, step, kind, checksum)) FROM ({} ORDER BY id)"
 _IN_FORCE = """SELECT id, step, kind, checksum FROM knowledge WHERE EXISTS (
@@ -63,6 +67,10 @@ class StoredKnowledge:
     def current(self) -> Knowledge:
         """Return all that is known, which is what binds a proposal."""
         return self._knowledge(self._listed(_IN_FORCE))
+
+    def unannotated(self) -> frozenset[Cell]:
+        """Return the columns that the project does not annotate, without reading any facts."""
+        return columns_named(self._database.get(UNANNOTATED, []))
 
     def without_held_out(self) -> Knowledge:
         """Return what may be learnt or scored with.
@@ -106,7 +114,7 @@ class StoredKnowledge:
         return Knowledge(
             language=self._database.get("language", ""),
             scheme=self._database.get("scheme", "ud"),
-            unannotated=frozenset(Cell[name] for name in self._database.get("unannotated", [])),
+            unannotated=self.unannotated(),
             **facts,
         )
 

@@ -1,11 +1,11 @@
 """How far two annotators agree on the same sentences."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from workbench.scoring.attachment import MEASURES, Scores, percent, score
-from workbench.treebank.sentence import EMPTY, Sentence, Word
+from workbench.treebank.sentence import EMPTY, Cell, Sentence, Word
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ def agreement(
     ours: Sequence[Sentence],
     theirs: Sequence[Sentence],
     is_unchanged: Callable[[Sentence], bool] = lambda tree: False,
+    unannotated: Collection[Cell] = (),
 ) -> Agreement:
     """Compare two versions of the same words, over the sentences that both have fully attached."""
     done = [(a, b) for a, b in zip(ours, theirs, strict=True) if None not in (*a.heads, *b.heads)]
@@ -80,14 +81,15 @@ def agreement(
     if not counts.is_meaningful:
         return counts
     words = [pair for a, b in done for pair in zip(a.words, b.words, strict=True)]
-    features = _features(words)
+    features = [] if Cell.FEATS in unannotated else _features(words)
+    lemmas = [] if Cell.LEMMA in unannotated else [(a.lemma, b.lemma) for a, b in words]
     return replace(
         counts,
         las_of_the_rest=_scores(rest).las if counts.both_unchanged else None,
         relation_kappa=kappa([(a.deprel, b.deprel) for a, b in words]),
         tag_kappa=kappa([(a.upos, b.upos) for a, b in words]),
         feature_kappa=kappa(features),
-        lemmas=_same([(a.lemma, b.lemma) for a, b in words if EMPTY not in (a.lemma, b.lemma)]),
+        lemmas=_same([pair for pair in lemmas if EMPTY not in pair]),
         features=_same(features),
     )
 

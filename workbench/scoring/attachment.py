@@ -1,13 +1,13 @@
 """Attachment scores: a verdict on every word, and the counts that give LAS, UAS and LA."""
 
 import bisect
-from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, astuple, dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
 from workbench.scoring.alignment import UNALIGNED, align
-from workbench.treebank.sentence import ROOT, Sentence, Word
+from workbench.treebank.sentence import ROOT, Cell, Sentence, Word
 
 MEASURES = ("LAS", "UAS", "LA")
 
@@ -25,6 +25,11 @@ class Conventions:
 
     punctuation: bool = True
     subtypes: bool = True
+    #: A difference in one of these columns does not make a word one to fix.
+    unannotated: frozenset[Cell] = frozenset()
+
+    def ignoring(self, columns: Iterable[Cell]) -> "Conventions":
+        return replace(self, unannotated=self.unannotated.union(columns))
 
     def counts(self, word: Word) -> bool:
         return self.punctuation or not (word.upos == "PUNCT" or word.deprel == "punct")

@@ -1,10 +1,10 @@
 """Words to fix: the gold words that a system has wrong in any way."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from workbench.scoring.alignment import UNALIGNED, characters, identities
-from workbench.scoring.attachment import Evaluation, Side, percent
-from workbench.treebank.sentence import Sentence, Word
+from workbench.scoring.attachment import Evaluation, percent
+from workbench.treebank.sentence import Cell, Sentence, Word
 
 
 def figures_of(evaluation: Evaluation) -> dict[str, float]:
@@ -16,19 +16,26 @@ def to_fix_per_100(evaluation: Evaluation) -> float:
     """Return the percentage of gold words that are wrong in any way.
 
     Splitting, lemma, UPOS, FEATS, head and full relation all count, whatever the evaluation's
-    options.
+    options, unless they say that a column is not annotated.
     """
     gold, system = evaluation.gold, evaluation.system
     partners = _partners(gold.sentences, system.sentences)
     scored = [index for index, word in enumerate(gold.words) if word.head is not None]
-    wrong = sum(not _is_right(gold, system, partners, index) for index in scored)
+    wrong = sum(not _is_right(evaluation, partners, index) for index in scored)
     return percent(wrong, len(scored))
 
 
-def same_tags(gold: Word, system: Word) -> bool:
+def same_tags(gold: Word, system: Word, unannotated: Collection[Cell] = ()) -> bool:
     """Return whether two words agree in lemma, UPOS and FEATS. XPOS does not count."""
-    same_features = gold.feats == system.feats or gold.features == system.features
-    return same_features and (gold.lemma, gold.upos) == (system.lemma, system.upos)
+    return (
+        gold.upos == system.upos
+        and (Cell.LEMMA in unannotated or gold.lemma == system.lemma)
+        and (
+            Cell.FEATS in unannotated
+            or gold.feats == system.feats
+            or gold.features == system.features
+        )
+    )
 
 
 def wrongly_split(gold: Sentence, system: Sentence) -> set[int]:
@@ -48,12 +55,13 @@ def _partners(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[int]
     return [places.get(identity, UNALIGNED) for identity in identities(gold)]
 
 
-def _is_right(gold: Side, system: Side, partners: list[int], index: int) -> bool:
+def _is_right(evaluation: Evaluation, partners: list[int], index: int) -> bool:
+    gold, system = evaluation.gold, evaluation.system
     if (partner := partners[index]) == UNALIGNED:
         return False
     ours, theirs, head = gold.words[index], system.words[partner], gold.heads[index]
     return (
         (partners[head] if head >= 0 else head) == system.heads[partner]
         and ours.deprel == theirs.deprel
-        and same_tags(ours, theirs)
+        and same_tags(ours, theirs, evaluation.options.unannotated)
     )

@@ -58,7 +58,7 @@ class ClassCorrections:
             if _is_in_clause(word, outside=outside) or _knows_better(model, name, sentence):
                 continue
             for cell in TAGS:
-                if word.authors[cell] == Author.PERSON:
+                if word.authors[cell] == Author.PERSON and cell not in model.knowledge.unannotated:
                     self._tags[name, cell] = word
             if word.checked and word.head:
                 under_root = sentence.words[word.head - 1].head == ROOT

@@ -10,6 +10,7 @@ from workbench.models.recipe import Recipe
 from workbench.models.steps.step import Pipeline, Step, TrainingJob
 from workbench.progress import Progress
 from workbench.treebank.knowledge.facts import KINDS, NO_KNOWLEDGE, Knowledge, SavedRule
+from workbench.treebank.unannotated import column_names, columns_named
 
 
 def _without_private(hider: WordHider, rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
@@ -55,7 +56,12 @@ class KnowledgeStep(Step):
     def state(self, borrowed: Pipeline) -> State:
         known = self.knowledge
         facts = {kind: [list(fact) for fact in known.of_kind(kind)] for kind in KINDS}
-        return {"language": known.language, "scheme": known.scheme, **facts}
+        return {
+            "language": known.language,
+            "scheme": known.scheme,
+            "unannotated": column_names(known.unannotated),
+            **facts,
+        }
 
     @classmethod
     def restore(cls, state: State, recipe: Recipe, inputs: Pipeline, borrowed: Pipeline) -> Self:
@@ -64,7 +70,11 @@ class KnowledgeStep(Step):
             for kind, fact_class in KINDS.items()
             for row in stored_rows(state, kind, *(str for _ in fact_class._fields))
         ]
-        empty = Knowledge(language=str(state["language"]), scheme=str(state["scheme"]))
+        empty = Knowledge(
+            language=str(state["language"]),
+            scheme=str(state["scheme"]),
+            unannotated=columns_named(state.get("unannotated", ())),
+        )
         return cls(empty.with_facts(facts))
 
 

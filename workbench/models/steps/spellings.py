@@ -14,7 +14,14 @@ from workbench.models.arrays import State, stored_rows
 from workbench.models.privacy import hide_words
 from workbench.models.recipe import Recipe
 from workbench.models.steps.knowledge import knowledge_of
-from workbench.models.steps.step import Chunk, Pipeline, Step, TrainingData, TrainingJob
+from workbench.models.steps.step import (
+    Chunk,
+    Pipeline,
+    Step,
+    TrainingData,
+    TrainingJob,
+    UnlearningStep,
+)
 from workbench.progress import Progress
 from workbench.treebank.edits.typos import has_marks
 from workbench.treebank.knowledge.facts import Knowledge
@@ -87,30 +94,7 @@ def known_spellings(steps: Pipeline, knowledge: Knowledge | None = None) -> Spel
 
 
 @dataclass(frozen=True)
-class _UnlearningStep(Step):
-    """A step that has nothing to learn or to store."""
-
-    stored_words = {}
-    effort = 0.0
-
-    @classmethod
-    def untrained(cls) -> Self:
-        return cls()
-
-    @classmethod
-    def train(cls, job: TrainingJob, inputs: Pipeline, progress: Progress) -> Self:
-        return cls()
-
-    def state(self, borrowed: Pipeline) -> State:
-        return {}
-
-    @classmethod
-    def restore(cls, state: State, recipe: Recipe, inputs: Pipeline, borrowed: Pipeline) -> Self:
-        return cls()
-
-
-@dataclass(frozen=True)
-class RespellingStep(_UnlearningStep):
+class RespellingStep(UnlearningStep):
     """It marks the misspellings, and gives later steps a rightly spelt copy of their sentence."""
 
     name = "respelling"
@@ -132,7 +116,7 @@ class RespellingStep(_UnlearningStep):
 
 
 @dataclass(frozen=True)
-class TypoStep(_UnlearningStep):
+class TypoStep(UnlearningStep):
     """It gives the sentences as they were written what was predicted for their copies."""
 
     name = "typos"

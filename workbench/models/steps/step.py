@@ -154,6 +154,31 @@ class Step(ABC):
         """
 
 
+@dataclass(frozen=True)
+class UnlearningStep(Step):
+    """A step that has nothing to learn or to store."""
+
+    stored_words = {}
+    effort = 0.0
+
+    @classmethod
+    def untrained(cls) -> Self:
+        return cls()
+
+    @classmethod
+    def train(cls, job: TrainingJob, inputs: "Pipeline", progress: Progress) -> Self:
+        return cls()
+
+    def state(self, borrowed: "Pipeline") -> State:
+        return {}
+
+    @classmethod
+    def restore(
+        cls, state: State, recipe: Recipe, inputs: "Pipeline", borrowed: "Pipeline"
+    ) -> Self:
+        return cls()
+
+
 def checked_order(*steps: type[Step]) -> tuple[type[Step], ...]:
     """These steps, once it is sure that each declares itself and comes after what it needs."""
     given: set[str] = set()

@@ -1,6 +1,6 @@
 """These functions write a project's sentences to files, marking every tree that is not gold."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -9,7 +9,7 @@ from workbench.errors import WorkbenchError
 from workbench.files import write_whole
 from workbench.progress import SILENT, Progress
 from workbench.project import datasets, metadata, privacy
-from workbench.project.db.rows import Stored
+from workbench.project.db.rows import Stored, marks_of
 from workbench.project.entry import OWN_SETS, Entry, Filter, Split, Status
 from workbench.project.guard import check_output
 from workbench.project.project import Project
@@ -17,8 +17,9 @@ from workbench.project.stored.silver import silver_trees
 from workbench.treebank import documents, gold
 from workbench.treebank.io import conllu, conllx, plaintext
 from workbench.treebank.leftovers import PrivacyReview
-from workbench.treebank.sentence import COLUMNS, Sentence
+from workbench.treebank.sentence import COLUMNS, Cell, Sentence
 from workbench.treebank.tree import tree_fault
+from workbench.treebank.unannotated import drop_guesses, without_guesses
 from workbench.wording import counted, remarks
 
 SILVER = "silver"
@@ -95,7 +96,10 @@ def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
     edited = _edited_ids(project) if filter.split == Split.POOL else None
     filter = replace(filter, split=filter.split or OWN_SETS)
     seams = metadata.seams(project, project.ids(filter))
+    unannotated = project.knowledge.unannotated()
     for each in project.scan(filter):
+        if unannotated and each.provenance and each.status != Status.ACCEPTED:
+            each = _without_guesses(each, unannotated)
         if each.id in seams and seams[each.id].mend(sentence := each.entry().sentence):
             each = each._replace(text=conllu.dump(sentence))
         as_imported = (
@@ -104,6 +108,15 @@ def _outgoing(project: Project, filter: Filter) -> Iterator[Stored]:
             and (each.id not in edited or _has_imported_tree(project, each.entry()))
         )
         yield labelled(each, doubtful=not as_imported)
+
+
+def _without_guesses(stored: Stored, unannotated: Collection[Cell]) -> Stored:
+    """Return a stored proposal less the columns that are no longer annotated."""
+    sentence = stored.entry().sentence
+    if (bare := without_guesses(sentence, unannotated)) is sentence:
+        return stored
+    checked, provenance = marks_of(bare)
+    return stored._replace(text=conllu.dump(bare), checked=checked, provenance=provenance)
 
 
 def labelled(stored: Stored, doubtful: bool) -> Stored:
@@ -138,7 +151,8 @@ def set_sentences(project: Project, name: str) -> Iterator[Sentence]:
     # Dev and test may have grown since the silver treebank was made.
     held_out = datasets.held_out(project)
     trees = documents.selected((tree, not held_out(tree)) for tree in silver_trees(project))
-    return map(_marked, trees)
+    unannotated = project.knowledge.unannotated()
+    return (_marked(tree, unannotated) for tree in trees)
 
 
 def export_set(
@@ -242,8 +256,9 @@ def _not_gold(count: int, style: ExportOptions) -> list[str]:
     return remarks((f"Marked as not gold {where}", count))
 
 
-def _marked(sentence: Sentence) -> Sentence:
+def _marked(sentence: Sentence, unannotated: Collection[Cell]) -> Sentence:
     gold.read_marks(sentence)
+    drop_guesses(sentence, unannotated)
     gold.mark(sentence)
     return sentence
 

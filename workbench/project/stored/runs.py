@@ -20,6 +20,7 @@ from workbench.treebank.io import conllu
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.renumbering import renumber
+from workbench.treebank.unannotated import columns_named
 
 #: This maps each sentence's id in the corpus, or its place in a list if it has no id, to its tree.
 Trees = dict[int, Sentence]
@@ -78,6 +79,8 @@ class Basis:
     held_out: list[int] = field(default_factory=list)
     language: str = ""
     scheme: str = "ud"
+    #: These are the names of the columns that the project did not annotate.
+    unannotated: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -216,7 +219,12 @@ def load_run(project: Project, run: int) -> Run:
 def knowledge_at_start(project: Project, basis: Basis) -> Knowledge:
     """Return the facts that a run's models learn and are scored with, whatever was stated since."""
     known = project.knowledge.as_of(basis.fact_rows).without_those_from(set(basis.held_out))
-    return replace(known, language=basis.language, scheme=basis.scheme)
+    return replace(
+        known,
+        language=basis.language,
+        scheme=basis.scheme,
+        unannotated=columns_named(basis.unannotated),
+    )
 
 
 def versions_of(project: Project, ids: Collection[int]) -> dict[int, int]:

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from workbench.treebank.edits.values import items, joined, sorted_features
 from workbench.treebank.knowledge.facts import DictionaryEntry, Knowledge
 from workbench.treebank.knowledge.writing import Writing, writing_of
-from workbench.treebank.sentence import EMPTY, Word
+from workbench.treebank.sentence import EMPTY, Cell, Word
 from workbench.treebank.text.folding import fold
 
 #: A word must agree with one of these. If there are none, it may be anything.
@@ -62,8 +62,12 @@ def agrees(word: Word, entry: DictionaryEntry) -> bool:
 class DictionaryIndex:
     """Finds the entries of a form or a lemma, whichever keyboard it was typed on."""
 
-    def __init__(self, entries: Iterable[DictionaryEntry], writing: Writing) -> None:
+    def __init__(
+        self, entries: Iterable[DictionaryEntry], writing: Writing, checks_features: bool = True
+    ) -> None:
         self._key = writing.key
+        #: This is false where FEATS is not annotated, so that no word goes against an entry by it.
+        self._checks_features = checks_features
         self._forms: defaultdict[str, list[DictionaryEntry]] = defaultdict(list)
         self._lemmas: defaultdict[str, list[DictionaryEntry]] = defaultdict(list)
         for entry in entries:
@@ -121,18 +125,22 @@ class DictionaryIndex:
         own = self.of_form(word.form)
         if not own:
             general = self.of_lemma(word.lemma)
-            return () if any(agrees(word, entry) for entry in general) else general
-        fitting = [entry for entry in own if agrees(word, entry)]
+            return () if any(self._allows(entry, word) for entry in general) else general
+        fitting = [entry for entry in own if self._allows(entry, word)]
         if not fitting:
             return own
         for entry in fitting:
-            if any(agrees(word, each) for each in self.with_lemma(entry, word.lemma)):
+            if any(self._allows(each, word) for each in self.with_lemma(entry, word.lemma)):
                 return ()
         return self.of_lemma(word.lemma)
 
+    def _allows(self, entry: DictionaryEntry, word: Word) -> bool:
+        return agrees(word, entry if self._checks_features else entry._replace(feats=""))
+
 
 def dictionary_of(knowledge: Knowledge) -> DictionaryIndex:
-    return knowledge.dictionary.derived(DictionaryIndex, writing_of(knowledge))
+    checks_features = Cell.FEATS not in knowledge.unannotated
+    return knowledge.dictionary.derived(DictionaryIndex, writing_of(knowledge), checks_features)
 
 
 def _spelt_like(form: str, entries: list[DictionaryEntry]) -> Alternatives:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from workbench.treebank.sentence import Cell
+from workbench.treebank.unannotated import column_names
 
 
 class WritingChoice(NamedTuple):
@@ -139,14 +140,15 @@ class Knowledge:
         return replace(self, **changed)
 
     def with_only(self, facts: Iterable[Fact]) -> "Knowledge":
-        """Return knowledge of the same language and scheme, with these facts and no others."""
-        return Knowledge(language=self.language, scheme=self.scheme).with_facts(facts)
+        """Return knowledge of the same language, scheme and columns, with only these facts."""
+        bare = Knowledge(language=self.language, scheme=self.scheme, unannotated=self.unannotated)
+        return bare.with_facts(facts)
 
     @property
     def digest(self) -> str:
-        """Return a text that is the same whenever the language, scheme and facts are."""
+        """Return a text that is the same whenever the language, scheme, columns and facts are."""
         digests = (self.of_kind(kind).derived(_digest) for kind in KINDS)
-        return " ".join([self.language, self.scheme, *digests])
+        return " ".join([self.language, self.scheme, *column_names(self.unannotated), *digests])
 
     @property
     def prompting_sentences(self) -> set[int]:

@@ -70,7 +70,7 @@ class GrammarStep(Step):
 
 @dataclass(frozen=True)
 class AvoidanceStep(Step):
-    """It comes last, so that no other step can bring back what the user has forbidden."""
+    """No later step gives a value, so none can bring back what the user has forbidden."""
 
     name = "avoidance"
     needs = (

@@ -1,6 +1,6 @@
 """These functions compare any two annotators, measuring agreement on the first trees of each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from workbench.errors import WorkbenchError
@@ -24,7 +24,7 @@ from workbench.project.stored.returned import Adjudication
 from workbench.scoring.agreement import Agreement, agreement
 from workbench.treebank import gold
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import Cell, Sentence
 
 #: This stands for the user in the record of choices. No colleague can have an empty name.
 ME = ""
@@ -120,7 +120,7 @@ def review(project: Project, name: str, against: str | None = None) -> PairRevie
         own = _own_trees(project, {id: comparisons[id] for id in ids})
         pairs = [([tree], theirs[id].first) for id, tree in own.items()]
     return replace(
-        _measured(name, against, pairs, differences),
+        _measured(name, against, pairs, differences, project.knowledge.unannotated()),
         ready=ready,
         waiting=waiting,
         disputed_by=list(dict.fromkeys(disputed_by)),
@@ -180,8 +180,9 @@ def _measured(
     against: str | None,
     pairs: Sequence[tuple[Pieces, Pieces]],
     differences: list[Difference],
+    unannotated: Collection[Cell] = (),
 ) -> PairReview:
     alike = [(a, b) for a, b in pairs if [each.forms for each in a] == [each.forms for each in b]]
     ours, theirs = ([tree for pair in alike for tree in pair[side]] for side in (0, 1))
-    measured = agreement(ours, theirs, is_unchanged=marks.is_unchanged)
+    measured = agreement(ours, theirs, is_unchanged=marks.is_unchanged, unannotated=unannotated)
     return PairReview(name, against, measured, differences, split_otherwise=len(pairs) - len(alike))

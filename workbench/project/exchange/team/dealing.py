@@ -22,6 +22,7 @@ from workbench.project.exchange.team import marks
 from workbench.project.exchange.team.facts import LEAD, facts_for_batch
 from workbench.project.file.identity import SUFFIX
 from workbench.project.guard import check_output
+from workbench.project.knowledge import UNANNOTATED
 from workbench.project.lineage import every_wording
 from workbench.project.metadata import in_documents
 from workbench.project.person import name_of
@@ -44,7 +45,7 @@ POOL = Filter(Split.POOL, UNFINISHED)
 _STAND_INS_SENT = "The project is private, so stand-ins went out in place of names and numbers."
 #: These preferences are copied, so that a colleague's Editor offers and checks what the lead's
 #: does.
-_SHARED = ("language", "tags", "relations", "scheme", "right to left")
+_SHARED = ("language", "tags", "relations", "scheme", UNANNOTATED, "right to left")
 
 
 def usual_overlap(size: int) -> int:

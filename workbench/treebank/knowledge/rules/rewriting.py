@@ -48,6 +48,7 @@ from workbench.treebank.sentence import (
     pairs,
 )
 from workbench.treebank.tree import depths, tree_fault
+from workbench.treebank.unannotated import without_guesses
 
 TOO_COSTLY = "the pattern is too loose, or cannot be tested here"
 #: Searching a sentence again counts as this many of a `Budget`'s steps for each word.
@@ -398,4 +399,6 @@ def goes_against_rules(knowledge: Knowledge, sentence: Sentence) -> bool:
         if any(Author.MODEL in sentence.words[id - 1].authors for id in match.words):
             return True
     rules = rules_for(knowledge, REWRITE)
-    return bool(rules) and rewrite_proposal(rules, sentence.copy())
+    if not (rules and rewrite_proposal(rules, rewritten := sentence.copy())):
+        return False
+    return without_guesses(rewritten, knowledge.unannotated) != sentence
