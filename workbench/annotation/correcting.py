@@ -24,6 +24,7 @@ from workbench.treebank.edits.typos import misc_marks
 from workbench.treebank.knowledge.rules.rewriting import goes_against_rules
 from workbench.treebank.sentence import ARC, EMPTY, OPEN, TAGS, Author, Cell, Sentence, pairs
 from workbench.treebank.tree import tree_fault
+from workbench.treebank.unannotated import without_guesses
 from workbench.treebank.validation import permitted_features
 
 if TYPE_CHECKING:
@@ -146,6 +147,7 @@ class Correction:
         #: This is the sentence as it is stored.
         self.entry = project.entry(id)
         self._unaided = opens_unaided(project, self.entry)
+        self._unannotated = project.knowledge.unannotated()
         #: This is the sentence as it is shown: the stored one, or a model's proposal for it.
         self.sentence = self._shown(self.entry)
         #: The last step changed the arcs of these words, and not by hand.
@@ -176,7 +178,11 @@ class Correction:
     def _shown(self, entry: Entry) -> Sentence:
         if self._unaided and entry.status != Status.ACCEPTED and proposal_in(entry.sentence):
             return entry.sentence.unparsed(keep_checked=True)
-        return entry.sentence
+        return self._annotated(entry.sentence)
+
+    def _annotated(self, sentence: Sentence) -> Sentence:
+        """Return the sentence with no guess in a column that the project does not annotate."""
+        return without_guesses(sentence, self.project.knowledge.unannotated())
 
     @property
     def wants_proposal(self) -> bool:
@@ -194,6 +200,10 @@ class Correction:
     def outdate_proposal(self) -> None:
         """Note that there is a new model, so that an untouched sentence asks for a new proposal."""
         self._overdue |= self.is_untouched and self.sentence.is_tree
+        # A column that is switched off empties at once, and one that is switched on is proposed.
+        before, self._unannotated = self._unannotated, self.project.knowledge.unannotated()
+        self._overdue |= bool(before - self._unannotated)
+        self.sentence = self._annotated(self.sentence)
 
     @property
     def has_open_split(self) -> bool:
@@ -211,7 +221,7 @@ class Correction:
         if basis is not self.sentence:
             return False
         self.moved = moved_words(basis, proposal) if self._overdue else set()
-        self.sentence, self._overdue = proposal, False
+        self.sentence, self._overdue = self._annotated(proposal), False
         return True
 
     def refresh(self) -> bool:
@@ -311,6 +321,7 @@ class Correction:
 
         A gold tree stays gold, unless the edit leaves a cell that the user has not given.
         """
+        sentence = self._annotated(sentence)
         guessed = any(author in word.authors for word in sentence.words for author in OPEN)
         if self.is_gold and sentence.is_complete and not guessed:
             return replace(self.entry, sentence=sentence)
@@ -345,7 +356,7 @@ class Correction:
             return None
         if unfinished := self.unfinished:
             raise WorkbenchError(f"This tree cannot be accepted yet: {unfinished[1]}.")
-        tree = self.sentence.copy()
+        tree = self._annotated(self.sentence).copy()
         provenance.vouch(tree)
         entry = replace(self.entry, sentence=tree, status=Status.ACCEPTED)
         entry.split = set_on_accepting(self.project, entry, unaided=self.is_unaided)
@@ -436,12 +447,13 @@ class Correction:
         if self.refresh():
             raise WorkbenchError(_CHANGED_ELSEWHERE)
         _fit_foreign_words(entry.sentence)
+        unannotated = self.project.knowledge.unannotated()
         with self.project.transaction() as db:
             change = self.project.commit(label, [entry], added, removed, corrections)
             trees = [entry.sentence, *(each.sentence for _, each in added)]
             for id, tree, start in zip([entry.id, *change.added], trees, starts, strict=False):
                 if start:
-                    reviews.record_start(db, id, tree, start)
+                    reviews.record_start(db, id, tree, start.ignoring(unannotated))
         self._corrected = _renumbered(self._corrected, self.sentence, entry.sentence)
         was_gold, self.entry = self.is_gold, self.project.entry(entry.id)
         self.left_gold = was_gold and not self.is_gold

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from workbench.project.columns import describe_columns, set_unannotated
 from workbench.project.entry import Filter
 from workbench.project.exchange import offered
 from workbench.project.exchange.facts import facts_to_share, take_in
+from workbench.project.knowledge import UNANNOTATED
 from workbench.project.project import Project
 from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge, describe_facts
 
@@ -39,6 +41,16 @@ def with_answers_of(project: Project, model: "Model", ids: Iterable[int]) -> "Mo
 
     sentences = [entry.sentence for entry in project.entries(Filter(ids=sorted(ids)))]
     return replace(model, learnt=Learnt.of(sentences, [model.learnt])) if sentences else model
+
+
+def take_columns_of(project: Project, model: "Model") -> str:
+    """Follow a first model in leaving columns unannotated, unless the user has chosen already."""
+    unannotated = model.knowledge.unannotated
+    has_chosen = project.get(UNANNOTATED) is not None or project.models.current_id is not None
+    if has_chosen or not unannotated:
+        return ""
+    set_unannotated(project, unannotated)
+    return describe_columns(unannotated)
 
 
 def take_facts_of(project: Project, model: "Model", path: Path) -> str:

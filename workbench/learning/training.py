@@ -13,7 +13,12 @@ from workbench.learning.automatic import AutomaticTrees
 from workbench.learning.borrowing import note_imported, project_borrowed_model
 from workbench.learning.evaluation import GoldSet, score_model
 from workbench.learning.from_test import nothing_to_learn
-from workbench.learning.knowing import model_to_export, take_facts_of, with_answers_of
+from workbench.learning.knowing import (
+    model_to_export,
+    take_columns_of,
+    take_facts_of,
+    with_answers_of,
+)
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import SILENT, Progress
 from workbench.project import lineage
@@ -134,7 +139,7 @@ def import_model(project: Project, path: Path, progress: Progress) -> tuple[int,
 
     model = load_model(path)
     note_imported(project, model)
-    said = take_facts_of(project, model, path)
+    said = f"{take_facts_of(project, model, path)} {take_columns_of(project, model)}".strip()
     return store_model(project, model, path.stem, progress), said
 
 

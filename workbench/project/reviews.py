@@ -7,7 +7,7 @@ records what was proposed, and that record counts for as long as its step is not
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from sqlite3 import Connection
 from typing import Any
 
@@ -16,7 +16,8 @@ from workbench.project.entry import Status
 from workbench.project.project import Project
 from workbench.treebank.changes import arcs_changed, proposal_in, words_changed
 from workbench.treebank.io import conllu
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import Cell, Sentence
+from workbench.treebank.unannotated import column_names, columns_named
 
 #: The Editor gives these labels to a step that accepts a tree, and to one that locks arcs without
 #: changing them.
@@ -80,12 +81,18 @@ class StartingPoint:
     #: This counts changes that were made before `proposal`, when the true proposal is not stored,
     #: as for a tree that a colleague corrected.
     earlier: TreeReview = TreeReview(words=0, changed=0, arcs=0)
+    #: Differences in these columns are no changes. The project does not annotate them, or did not
+    #: when the tree was worked on.
+    unannotated: frozenset[Cell] = field(default=frozenset(), compare=False)
+
+    def ignoring(self, columns: Iterable[Cell]) -> "StartingPoint":
+        return replace(self, unannotated=self.unannotated.union(columns))
 
     def review(self, tree: Sentence) -> TreeReview:
         words, earlier = len(tree.words), self.earlier
         if self.proposal is None:
             return TreeReview(words, changed=words, proposed=False, arcs=words)
-        changed = min(earlier.changed + words_changed(self.proposal, tree), words)
+        changed = min(earlier.changed + words_changed(self.proposal, tree, self.unannotated), words)
         if earlier.arcs is None:
             return TreeReview(words, changed)
         arcs = min(earlier.arcs + arcs_changed(self.proposal, tree), words)
@@ -93,7 +100,12 @@ class StartingPoint:
 
 
 def record(
-    db: Connection, sentence: int, step: int, review: TreeReview, proposal: Sentence | None = None
+    db: Connection,
+    sentence: int,
+    step: int,
+    review: TreeReview,
+    proposal: Sentence | None = None,
+    unannotated: Iterable[Cell] = (),
 ) -> None:
     """Record the review of the tree that `step` stores.
 
@@ -101,6 +113,8 @@ def record(
     added to this review's count.
     """
     values: dict[str, Any] = asdict(review)
+    if names := column_names(unannotated):
+        values["unannotated"] = names
     if proposal:
         rows = Sentence(proposal.words, [], proposal.multiword_tokens, [], proposal.columns)
         values["proposal"] = [proposal.columns, conllu.dump(rows, proposal.columns)]
@@ -119,7 +133,7 @@ def record_start(db: Connection, id: int, tree: Sentence, start: StartingPoint) 
     review = start.review(tree)
     # An unchanged tree is its own proposal, which need not be stored twice.
     is_needed = review.changed and not start.earlier.changed
-    record(db, id, step, review, start.proposal if is_needed else None)
+    record(db, id, step, review, start.proposal if is_needed else None, start.unannotated)
 
 
 def reviews(project: Project, ids: Iterable[int]) -> dict[int, TreeReview]:
@@ -133,15 +147,18 @@ def reviews(project: Project, ids: Iterable[int]) -> dict[int, TreeReview]:
 
 
 def _reviews(project: Project, accepted: list[int]) -> dict[int, TreeReview]:
-    found = {}
-    for id, values, counted, present, same in _records(project, accepted, brief=True):
-        if same:
-            found[id] = TreeReview(**values)
+    found, unannotated = {}, project.knowledge.unannotated()
+    for id, values, counted, present, same in _records(project, accepted, brief=not unannotated):
+        # A count is made again if it took in a column that has since been switched off.
+        is_outdated = "proposal" in values and not unannotated <= _left_out(values)
+        if same and not is_outdated:
+            found[id] = _counts(values)
         else:
-            found[id] = _recorded(project, values, counted).review(_tree(project, present))
-    for id, start, present in _from_history(project, [id for id in accepted if id not in found]):
-        if start:
+            start = _recorded(project, values, counted).ignoring(unannotated)
             found[id] = start.review(_tree(project, present))
+    for id, shown, present in _from_history(project, [id for id in accepted if id not in found]):
+        if shown:
+            found[id] = shown.ignoring(unannotated).review(_tree(project, present))
     return found
 
 
@@ -162,8 +179,16 @@ def _recorded(project: Project, values: dict[str, Any], counted: int) -> Startin
     if "proposal" in values:
         columns, text = values["proposal"]
         (proposal,) = conllu.loads(text, tuple(columns))
-        return StartingPoint(proposal)
-    return StartingPoint(_tree(project, counted), TreeReview(**values))
+        return StartingPoint(proposal, unannotated=_left_out(values))
+    return StartingPoint(_tree(project, counted), _counts(values), _left_out(values))
+
+
+def _counts(values: dict[str, Any]) -> TreeReview:
+    return TreeReview(values["words"], values["changed"], values["proposed"], values.get("arcs"))
+
+
+def _left_out(values: dict[str, Any]) -> frozenset[Cell]:
+    return columns_named(values.get("unannotated", ()))
 
 
 def _from_history(

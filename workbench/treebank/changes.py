@@ -1,11 +1,16 @@
 """These functions count how much of a proposed tree was changed before it was accepted."""
 
+from collections.abc import Collection
+from operator import attrgetter
+
 from workbench.treebank.provenance import origins
-from workbench.treebank.sentence import ARC, ROOT, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.sentence import ARC, FIELDS, ROOT, TAGS, Author, Cell, Sentence, Word
 
 
-def words_changed(proposal: Sentence, accepted: Sentence) -> int:
-    """Count the words that differ in any column, or in how they are split.
+def words_changed(
+    proposal: Sentence, accepted: Sentence, unannotated: Collection[Cell] = ()
+) -> int:
+    """Count the words that differ in any annotated column, or in how they are split.
 
     A word that was only renumbered is unchanged, and one that was deleted counts as one. The result
     is never more than the number of accepted words.
@@ -13,6 +18,9 @@ def words_changed(proposal: Sentence, accepted: Sentence) -> int:
     places = origins(proposal, accepted)
     tokens_before, tokens_after = _tokens(proposal), _tokens(accepted)
     same_ids = len(proposal.words) == len(accepted.words)
+    own_columns = attrgetter(
+        "form", "misc", "extra", *(FIELDS[cell] for cell in TAGS if cell not in unannotated)
+    )
     changed = 0
     for new, old in enumerate(places):
         if old is None:
@@ -21,7 +29,7 @@ def words_changed(proposal: Sentence, accepted: Sentence) -> int:
         before, after = proposal.words[old], accepted.words[new]
         changed += (
             not _same_arc(before, after, places)
-            or _own_columns(before) != _own_columns(after)
+            or own_columns(before) != own_columns(after)
             or tokens_before.get(old) != tokens_after.get(new)
             # DEPS holds IDs, which cannot be compared once words came or went.
             or (same_ids and before.deps != after.deps)
@@ -68,10 +76,6 @@ def _same_arc(before: Word, after: Word, places: list[int | None]) -> bool:
         return before.head == after.head
     place = places[after.head - 1]
     return place is not None and before.head == place + 1
-
-
-def _own_columns(word: Word) -> tuple[object, ...]:
-    return word.form, word.lemma, word.upos, word.xpos, word.feats, word.misc, word.extra
 
 
 def _tokens(sentence: Sentence) -> dict[int, tuple[str, str]]:

@@ -30,7 +30,7 @@ def column_names(cells: Iterable[Cell]) -> list[str]:
 def drop_guesses(sentence: Sentence, unannotated: Collection[Cell]) -> None:
     """Empty, in place, the cells of these columns that a model or an edit gave."""
     for word in sentence.words:
-        if guessed := [cell for cell in unannotated if word.authors[cell] in OPEN]:
+        if guessed := [cell for cell in unannotated if _is_guess(word, cell)]:
             keeps_typo = Cell.FEATS in guessed and _is_marked_by_hand(word)
             word.clear(guessed)
             if keeps_typo:
@@ -41,7 +41,7 @@ def drop_guesses(sentence: Sentence, unannotated: Collection[Cell]) -> None:
 
 def without_guesses(sentence: Sentence, unannotated: Collection[Cell]) -> Sentence:
     """Return the sentence with no guess in these columns. It is a copy only if it had any."""
-    if not any(word.authors[cell] in OPEN for cell in unannotated for word in sentence.words):
+    if not any(_is_guess(word, cell) for cell in unannotated for word in sentence.words):
         return sentence
     bare = sentence.copy()
     drop_guesses(bare, unannotated)
@@ -57,6 +57,13 @@ def filled_columns(sentences: Iterable[Sentence]) -> set[Cell]:
         for cell in OPTIONAL
         if getattr(word, FIELDS[cell]) not in (EMPTY, TYPO)
     }
+
+
+def _is_guess(word: Word, cell: Cell) -> bool:
+    if cell == Cell.FEATS and word.marked_by == Author.MODEL and word.feats == TYPO:
+        # A spelling entry marks a typo even where no tagger has given any feature.
+        return word.authors[cell] != Author.PERSON
+    return word.authors[cell] in OPEN
 
 
 def _is_marked_by_hand(word: Word) -> bool:

@@ -105,7 +105,7 @@ def plan_addition(
     def after() -> DictionaryIndex:
         gone = set(withdrawn)
         kept = [each for each in knowledge.dictionary if each not in gone]
-        return DictionaryIndex([*kept, *stated], writing)
+        return DictionaryIndex([*kept, *stated], writing, before.checks_features)
 
     others = _other_analyses(project, entry, before, after(), writing, progress)
     stated = [each for each in [*stated, *others] if each not in knowledge.dictionary]

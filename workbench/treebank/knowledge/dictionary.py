@@ -67,7 +67,7 @@ class DictionaryIndex:
     ) -> None:
         self._key = writing.key
         #: This is false where FEATS is not annotated, so that no word goes against an entry by it.
-        self._checks_features = checks_features
+        self.checks_features = checks_features
         self._forms: defaultdict[str, list[DictionaryEntry]] = defaultdict(list)
         self._lemmas: defaultdict[str, list[DictionaryEntry]] = defaultdict(list)
         for entry in entries:
@@ -135,7 +135,7 @@ class DictionaryIndex:
         return self.of_lemma(word.lemma)
 
     def _allows(self, entry: DictionaryEntry, word: Word) -> bool:
-        return agrees(word, entry if self._checks_features else entry._replace(feats=""))
+        return agrees(word, entry if self.checks_features else entry._replace(feats=""))
 
 
 def dictionary_of(knowledge: Knowledge) -> DictionaryIndex:

@@ -24,6 +24,7 @@ from workbench.treebank.io import conllu
 from workbench.treebank.provenance import is_tools_arc
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
+from workbench.treebank.unannotated import column_names
 
 
 def gather(project: Project, plan: RunPlan) -> RunCorpus:
@@ -141,6 +142,7 @@ def _basis(project: Project, plan: RunPlan, pool: Pool, checking: dict[Split, Ch
         held_out=sorted(held_out),
         language=known.language,
         scheme=known.scheme,
+        unannotated=column_names(known.unannotated),
     )
 
 
