@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from workbench.annotation.noisy import has_outdated_marks, with_known_splits
@@ -16,7 +17,7 @@ from workbench.project import reviews
 from workbench.project.entry import Change, Entry, Status
 from workbench.project.project import Project
 from workbench.project.reviews import StartingPoint
-from workbench.treebank import edits, provenance
+from workbench.treebank import edits, passing, provenance
 from workbench.treebank.changes import proposal_in
 from workbench.treebank.documents import placed_like
 from workbench.treebank.edits.analyses import WordAnalysis
@@ -37,9 +38,10 @@ _CHANGED_ELSEWHERE = "This sentence has just been changed elsewhere. Please try 
 
 
 def reparse(model: "Model", sentences: Sequence[Sentence]) -> list[Sentence]:
-    """Keep what people and other tools gave, and predict the rest again around it."""
-    given = list(map(provenance.given_arcs, sentences))
-    return list(map(edits.with_arcs, sentences, model.parse(given, keep_heads=True)))
+    """Keep what people and other tools gave or the user passed, and predict the rest again."""
+    held = list(map(passing.as_given, sentences))
+    guesses = model.parse(map(provenance.given_arcs, held), keep_heads=True)
+    return list(map(passing.with_own_authors, sentences, map(edits.with_arcs, held, guesses)))
 
 
 def proposal_for(
@@ -70,7 +72,14 @@ def proposal_for(
 
 def _parsed(project: Project, model: "Model", sentence: Sentence) -> Sentence:
     corrections = ClassCorrections(project, model, sentence)
-    return corrections.around(lambda each: reparse(model, [each])[0], sentence)
+    parse = partial(corrections.around, lambda each: reparse(model, [each])[0])
+    return passing.around_passed(parse, sentence)
+
+
+def freely_parsed(project: Project, model: "Model", sentence: Sentence) -> Sentence:
+    """Return what a re-parse would give if the user had passed no word."""
+    free = passing.released(sentence)
+    return _parsed(project, model, free) if _can_be_parsed(free) else free
 
 
 def _fit_foreign_words(sentence: Sentence) -> None:
@@ -102,7 +111,7 @@ def why_unfinished(sentence: Sentence, needs_tags: bool = False) -> tuple[int | 
 
 
 def _can_be_parsed(sentence: Sentence) -> bool:
-    return tree_fault(provenance.given_arcs(sentence).heads) is None
+    return tree_fault(provenance.given_arcs(passing.as_given(sentence)).heads) is None
 
 
 def _parts(sentence: Sentence, first_words: Sequence[int]) -> list[Sentence]:
@@ -217,12 +226,29 @@ class Correction:
         return WordAnalysis.of(row).cells([c for c in given if (word - 1, c) in self._typed])
 
     def propose(self, basis: Sentence, proposal: Sentence) -> bool:
-        """Show the proposal for `basis`, unless the user has edited the sentence since."""
-        if basis is not self.sentence:
+        """Show the proposal for `basis`, unless the user has edited it or passed words since."""
+        if basis is not self.sentence or self._passed_in(proposal):
             return False
         self.moved = moved_words(basis, proposal) if self._overdue else set()
         self.sentence, self._overdue = self._annotated(proposal), False
         return True
+
+    def _passed_in(self, proposal: Sentence) -> bool:
+        """Return whether the user passed a word that it moves while it was being made."""
+        shown = self.sentence
+        if not (passed := set(passing.passed_words(shown))):
+            return False
+        respelt = passing.reworded(shown, proposal) if shown.forms == proposal.forms else []
+        return bool(passed.difference(passing.passed_words(proposal), respelt))
+
+    def pass_words(self, words: Collection[int]) -> None:
+        """Note that the user has gone past these words. That is stored with her next edit."""
+        if self._is_passable:
+            passing.set_passed(self.sentence, words)
+
+    @property
+    def _is_passable(self) -> bool:
+        return not (self.is_gold or self.is_unaided) and passing.can_be_passed(self.sentence)
 
     def refresh(self) -> bool:
         """Catch up with an undo or another panel's edit, and return whether there was one."""
@@ -247,14 +273,17 @@ class Correction:
         model: "Model | None" = None,
         tagging: "Model | None" = None,
         chosen: Collection[Place] = (),
+        passed: Collection[int] = (),
     ) -> Change | None:
         """Store an edited copy of `sentence`, re-parsed in the same step if a model is given.
 
         Where there is no re-parse, the `tagging` model still makes a changed word's tags agree.
-        The user gave the `chosen` cells, though their values may be as they were.
+        The user gave the `chosen` cells, though their values may be as they were. With this edit
+        she has `passed` those words, which is ignored if it adds or removes any.
         """
         before = self.sentence
-        if edited == before:
+        frees = not set(passing.passed_words(before)) <= set(passing.passed_words(edited))
+        if edited == before and not frees:
             return None
         by_hand = {
             n
@@ -267,11 +296,17 @@ class Correction:
         self._typed = {*self._typed, *chosen, *typed_cells(before, edited)} if same_words else set()
         edited = TagConsistency(self.project, tagging).reopened(before, edited, self._typed)
         edited = without_old_words(before, edited)
+        passed = passed if same_words and self._is_passable else ()
+        edited = edited.copy()
+        passing.set_passed(edited, passed)
+        if tagging:
+            passing.open_corrected(before, edited)
         if tagging and same_words and (not model or len(edited.words) > AT_ONCE):
             retag_changed(tagging, before, edited)
-        if model and self._is_open(edited) and evidence(edited) != evidence(before):
+        if model and self._is_open(edited) and (frees or evidence(edited) != evidence(before)):
             overdue = len(edited.words) > AT_ONCE
             edited = self._reparsed(edited, model)
+        passing.set_passed(edited, passed)
         entry = self._edited(edited)
         start = self._start()
         # The starting point is recorded once, by the first edit that departs from it.

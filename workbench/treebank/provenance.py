@@ -36,7 +36,7 @@ _VOUCHED = Author.PERSON * len(Cell)
 def vouch(sentence: Sentence) -> None:
     """Credit, in place, every cell to a person, which is what accepting a tree means."""
     for word in sentence.words:
-        word.authors, word.confidences = _VOUCHED, UNRATED
+        word.authors, word.confidences, word.passed = _VOUCHED, UNRATED, False
         # The marks are now part of the tree. Only "not a typo here" leaves no other trace.
         if word.marked_by == Author.MODEL or TYPO in word.feats or "Correct" in word.misc:
             word.marked_by = Author.TOOL
@@ -58,11 +58,11 @@ def open_tags(word: Word) -> list[Cell]:
 
 
 def has_open_split(sentence: Sentence) -> bool:
-    """Say whether a model split it into words, and no person or edit has changed it since."""
+    """Say whether a model split it into words, and nobody has changed or passed any since."""
     for word in sentence.words:
         if word.authors[Cell.SPLIT] != Author.MODEL or not _has_only_models_misc(word):
             return False
-        if Author.PERSON in word.authors or Author.EDIT in word.authors:
+        if word.passed or Author.PERSON in word.authors or Author.EDIT in word.authors:
             return False
     return sentence.columns == COLUMNS and not sentence.empty_nodes
 

@@ -81,6 +81,9 @@ class Word:
     #: This is who said whether the word is misspelt: the model by a spelling entry, a person, or
     #: else whoever wrote the file. It is not part of CoNLL-U.
     marked_by: Author = Author.TOOL
+    #: This is true once the user has gone past the word in the Editor, so that no model moves it
+    #: (see `passing.py`). It is no part of the annotation, or of CoNLL-U.
+    passed: bool = field(default=False, compare=False)
 
     def copy(self) -> "Word":
         # The fields go by position, which is quicker, since whole corpora are copied.
@@ -98,6 +101,7 @@ class Word:
             self.authors,
             self.confidences,
             self.marked_by,
+            self.passed,
         )
 
     def credit(self, cells: Iterable[Cell], author: Author) -> None:
@@ -203,7 +207,7 @@ class Sentence:
             fields, word.authors = _unparsing(word.authors, keep_tags, keep_checked)
             for name in fields:
                 setattr(word, name, None if name == "head" else EMPTY)
-            word.confidences = UNRATED
+            word.confidences, word.passed = UNRATED, False
             word.drop_proposed_marks()
         return bare
 

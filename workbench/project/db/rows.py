@@ -24,6 +24,8 @@ _CODES = [high + low for high in _DIGITS for low in _DIGITS][:1001]
 _CONFIDENCES = {code: number / 1000 for number, code in enumerate(_CODES)}
 _UNRATED = "--"
 _CODE = re.compile("..")
+# In the JSON of `marks_of`, only the confidences have names in capitals.
+_RATED = re.compile(',"[A-Z]')
 
 
 class Row(NamedTuple):
@@ -85,8 +87,7 @@ class Stored(NamedTuple):
     @property
     def is_rated(self) -> bool:
         """Say whether a model has recorded how sure it is of any cell."""
-        # The JSON has a comma only if it has confidences as well as authors.
-        return "," in (self.provenance or "")
+        return _RATED.search(self.provenance or "") is not None
 
     def entry(self) -> Entry:
         (sentence,) = conllu.loads(self.text, self.columns, f"sentence {self.id} of the project")
@@ -157,13 +158,17 @@ def marks_of(sentence: Sentence) -> tuple[str, str | None]:
             record[cell.name] = "".join(
                 [_UNRATED if c is None else _CODES[round(c * 1000)] for c in rated]
             )
+    if any(word.passed for word in words):
+        record["passed"] = "".join(["1" if word.passed else "0" for word in words])
     checked = "".join(["1" if word.checked else "0" for word in words])
     return checked, json.dumps(record, separators=(",", ":"))
 
 
 def _restore(sentence: Sentence, record: dict[str, Any]) -> None:
-    """Give the words the authors and confidences that `marks_of` recorded."""
+    """Give the words the authors, confidences and passing that `marks_of` recorded."""
     provenance.load_authors(sentence, record["authors"])
+    for word, passed in zip(sentence.words, record.get("passed", ""), strict=False):
+        word.passed = passed == "1"
     if len(record) > 1:
         unrated = _UNRATED * len(sentence.words)
         codes = [_CODE.findall(record.get(cell.name, unrated)) for cell in Cell]

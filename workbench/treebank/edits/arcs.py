@@ -77,10 +77,11 @@ def confirm(sentence: Sentence, words: Iterable[int]) -> Sentence:
 
 
 def unlock(sentence: Sentence, words: Iterable[int]) -> Sentence:
-    """Hand these words' arcs to the model, whether they were a person's or another tool's."""
+    """Hand these words' arcs to the model, be they a person's, another tool's or just passed."""
     edited = sentence.copy()
     for word in words:
         if (dependent := word_at(edited, word)).head is not None:
+            dependent.passed = False
             held = (Author.PERSON, Author.TOOL)
             if cells := [each for each in ARC if dependent.authors[each] in held]:
                 dependent.credit(cells, Author.MODEL)
