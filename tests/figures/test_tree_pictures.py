@@ -5,11 +5,12 @@ from xml.etree import ElementTree
 import pytest
 
 from workbench.errors import WorkbenchError
+from workbench.figures.trees.annotated import annotated
 from workbench.figures.trees.content import compared, content_of
-from workbench.figures.trees.drawing import Extent, Ink, Style
+from workbench.figures.trees.drawing import Extent, Ink
 from workbench.figures.trees.export import save_tree, tree_svg, tree_tikz
 from workbench.figures.trees.layout import arc_layout, hierarchy_layout
-from workbench.figures.trees.wrapping import wrapped_layout
+from workbench.figures.trees.page import Room, plan_page
 from workbench.treebank import edits
 from workbench.treebank.sentence import Sentence, Word
 
@@ -48,8 +49,9 @@ def test_nothing_overlaps_or_leaves_the_picture_whatever_the_heads(seed):
         for heads in near
     ]
     content = content_of(Sentence(words))
-    wrapped = wrapped_layout(content, measure, 900, dice.choice([300, 3000]))
-    assert wrapped.width <= 900 and list(wrapped.words) == list(content.columns)
+    room = Room(900, dice.choice([300, 3000]))
+    page, wrapped = plan_page(annotated(Sentence(words)), measure, room)
+    assert wrapped.width * page.scale < 901 and list(wrapped.words) == list(content.columns)
     assert len(wrapped.arcs) == len(content.above) + len(content.below)
     for link in (arc.link for arc in wrapped.arcs if arc.link.head != "0"):
         if wrapped.words[link.head].y != wrapped.words[link.dependent].y:
@@ -71,22 +73,13 @@ def test_doubt_and_locks_show_without_colour():
     sentence = edits.confirm(chain("abcd"), [1])
     for word, confidence in zip(sentence.words[1:], (0.95, 0.7, 0.2), strict=True):
         word.confidence = confidence
-    links = content_of(sentence, marks=True).above
+    links = annotated(sentence).above
     assert len({(link.width, link.dashes) for link in links}) == 4
 
 
 def test_glosses_and_transliterations_get_rows_when_present():
     sentence = edits.set_field(chain("ab"), 2, "MISC", "Gloss=rain|Translit=barish")
-    assert [line[0] for line in content_of(sentence).columns["2"]] == ["b", "barish", "rain"]
-
-
-def test_lemmas_features_and_numbers_get_rows_when_asked_for():
-    sentence = Sentence([Word("was", "be", feats="Mood=Ind|Tense=Past"), Word("it", "it")])
-    content = content_of(sentence, extra=[Style.LEMMA, Style.FEATURE, Style.NUMBER])
-    assert [[line[0] for line in lines] for lines in content.columns.values()] == [
-        ["was", "be", "Mood=Ind", "Tense=Past", "1"],
-        ["it", "it", "", "", "2"],
-    ]
+    assert [span.text for (span,) in content_of(sentence).columns["2"]] == ["b", "barish", "rain"]
 
 
 def test_a_comparison_marks_just_the_differences():
@@ -94,7 +87,7 @@ def test_a_comparison_marks_just_the_differences():
     (content,) = compared(gold, edits.set_field(edits.attach(gold, 3, 1), 2, "UPOS", "X"))
     assert [link.ink for link in content.above] == [Ink.ARC, Ink.ARC, Ink.GOLD]
     assert [(link.dependent, link.head) for link in content.below] == [("3", "1")]
-    assert [lines[-1][0] for lines in content.columns.values()] == ["", "× X", ""]
+    assert [lines[-1][0].text for lines in content.columns.values()] == ["", "× X", ""]
     assert len(compared(gold, chain("ab"))) == 2
 
 

@@ -1,4 +1,4 @@
-from workbench.figures.trees.content import content_of
+from workbench.figures.trees.annotated import annotated
 from workbench.figures.trees.drawing import Ink
 from workbench.treebank.doubt import least_sure, most_doubtful
 from workbench.treebank.sentence import Author, Cell, Sentence, Word
@@ -18,9 +18,11 @@ def test_few_words_are_marked_when_all_are_unsure_and_tags_and_splits_count():
     sentence.words[9].confidences = (0.3, 0.9, 0.9, 0.9, 0.9, None, 0.95)
     assert most_doubtful(sentence) == {7: [Cell.UPOS], 10: [Cell.SPLIT], 1: [Cell.DEPREL]}
     assert least_sure(sentence)[:4] == [7, 10, 1, 2]
-    content = content_of(sentence, marks=True)
+    content = annotated(sentence)
     assert [link.dependent for link in content.above if link.ink is Ink.DOUBT] == ["1"]
-    assert [content.columns[n][-1][0] for n in ("7", "10", "1")] == ["X?", "X split?", "X"]
+    spans = {n: [span for line in content.columns[n] for span in line] for n in ("7", "10", "1")}
+    doubted = [[span.text for span in each if span.ink is Ink.DOUBT] for each in spans.values()]
+    assert doubted == [["X?"], ["w", "split?"], []]
 
 
 def test_a_locked_arc_leaves_a_doubtful_tag_to_visit():

@@ -23,11 +23,15 @@ class Style(StrEnum):
     LEMMA = "lemma"
     FEATURE = "feature"
     NUMBER = "number"
+    XPOS = "xpos"
+    #: This is the right spelling of a misspelt word.
+    SPELLING = "spelling"
 
 
 #: Font sizes are in pixels. On the screen, the user chooses the size of the forms.
 SIZES = {Style.FORM: 18.0, Style.TAG: 11.0, Style.NOTE: 12.0, Style.LABEL: 12.0}
-SIZES |= {Style.LEMMA: 14.0, Style.FEATURE: 11.0, Style.NUMBER: 11.0}
+SIZES |= {Style.LEMMA: 13.5, Style.FEATURE: 12.0, Style.NUMBER: 11.0}
+SIZES |= {Style.XPOS: 11.0, Style.SPELLING: 16.0}
 
 
 class Extent(NamedTuple):
@@ -50,6 +54,7 @@ class Ink(Enum):
     GOLD = ("#0072b2", "#56b4e9")
     WRONG = ("#c24a00", "#ff9560")
     MOVED = ("#ffe680", "#6b5a14")
+    FAINT = ("#7b8492", "#808998")
     ENHANCED = ("#9a4a86", "#dba0cb")
 
     def colour(self, dark: bool = False) -> str:
@@ -68,6 +73,16 @@ class Box(NamedTuple):
         return self.x + self.width / 2, self.y + self.height / 2
 
 
+class Span(NamedTuple):
+    """A piece of text that belongs to a word."""
+
+    text: str
+    style: Style
+    ink: Ink = Ink.MUTED
+    #: The last step changed it, and not by the user's hand.
+    changed: bool = False
+
+
 class PlacedText(NamedTuple):
     """A text that is centred on `x`, with its baseline at `y`."""
 
@@ -76,6 +91,8 @@ class PlacedText(NamedTuple):
     y: float
     style: Style
     ink: Ink
+    #: The letters are narrowed to this share of their width, where room is short.
+    squeeze: float = 1.0
 
 
 @dataclass(slots=True, eq=False)
@@ -143,5 +160,8 @@ class Drawing:
     words: dict[str, Box] = field(default_factory=dict)
     texts: list[PlacedText] = field(default_factory=list)
     arcs: list[Arc] = field(default_factory=list)
-    #: Rules are thin lines: brackets under multiword tokens, and guides in the hierarchical view.
+    #: These lie behind the texts that have just changed.
+    highlights: list[Box] = field(default_factory=list)
+    #: Rules are thin lines: brackets under multiword tokens, ties between words that have no space
+    #: between them, and guides in the hierarchical view.
     rules: list[list[Point]] = field(default_factory=list)

@@ -33,7 +33,8 @@ from workbench.figures.trees.drawing import (
     Point,
     Style,
 )
-from workbench.figures.trees.layout import arc_layout, levels
+from workbench.figures.trees.layout import arc_layout
+from workbench.figures.trees.tiers import levels
 from workbench.files import write_whole
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.direction import BY_WORDS, Direction, is_rtl
@@ -220,7 +221,7 @@ def _tikz_environment(content: Content) -> list[str]:
     return [
         r"\begin{dependency}",
         r"  \begin{deptext}[column sep=1em, row sep=1ex, nodes={text height=2.1ex}]",
-        *("    " + r" \& ".join(_tikz_text(line[0]) for line in row) + r" \\" for row in rows),
+        *("    " + r" \& ".join(_tikz_text(span.text) for (span,) in row) + r" \\" for row in rows),
         r"  \end{deptext}",
         *(edge(link) for link in content.above),
         *(edge(link, "edge below") for link in content.below),

@@ -19,28 +19,28 @@ from workbench.gui.editor.views.context import ContextTab
 from workbench.gui.editor.views.ending import QueueEnd
 from workbench.gui.editor.views.examples import ExamplesTab
 from workbench.gui.editor.views.guidelines import GuidelinesTab
-from workbench.gui.editor.views.headers import QueueBar, SentenceBar
+from workbench.gui.editor.views.headers import QueueBar, RunningText, SentenceBar, tree_tools
 from workbench.gui.editor.views.offers import Offers
 from workbench.gui.editor.views.table import WordTable
 from workbench.gui.editor.views.word_card import WordCard
 from workbench.gui.jobs import timer
-from workbench.gui.panel import MARGINS, SPACING, Panel
+from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, column_in, label, named, row, split_vertically, stacked
 from workbench.treebank.edits.analyses import WordAnalysis
 
-_HEIGHTS = [430, 200]
+_HEIGHTS = [440, 200]
+#: The margins are narrower than other panels', since the tree needs all the room of a laptop.
+_MARGINS = 10, 6
 _KEYS = (
-    "N least sure word  ·  J jump  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  "
-    "“,” whole analysis  ·  “.” repeat  ·  "
-    "T tag  ·  Space confirm  ·  Enter accept  ·  or click a word, then its head  ·  "
-    "right-click for more"
+    "N least sure word  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  T tag  ·  "
+    "“,” analysis  ·  J jump  ·  Enter accept  ·  right-click for more"
 )
 _ASKING = (
     "The run asks only about the words marked “?”.  Enter confirms one  ·  1 2 3 or H change its "
     "head  ·  R its relation  ·  Ctrl+Enter accepts the whole tree"
 )
-_CHOOSING = "Type the letters under the word, or click it  ·  ← → scroll  ·  Esc cancels"
+_CHOOSING = "Type the letters beside the word's number, or click it  ·  ← → scroll  ·  Esc cancels"
 _CLICKING = "Now click its head  ·  Esc, or another click on the word, cancels"
 #: The user's place is also stored this soon after a turn, in case the window never closes.
 _REMEMBER_MS = 5000
@@ -54,8 +54,9 @@ class EditorPanel(Panel):
         self.picker = Picker(self)
         self._subject: object = None
         self.menu = Commands(self, self.canvas, self.picker)
-        self.queue_bar = QueueBar(state, self.menu)
         self.sentence_bar = SentenceBar(state, self.menu)
+        self.queue_bar = QueueBar(state, self.menu, self.sentence_bar)
+        self.text = RunningText(state)
         self.hint = label(role="hint")
         self.offers = Offers(state, self.menu)
         self.card = WordCard(state)
@@ -73,8 +74,8 @@ class EditorPanel(Panel):
             self.queue_bar,
             self._pages,
             grow=self._pages,
-            spacing=SPACING - 2,
-            margins=MARGINS,
+            spacing=SPACING // 2,
+            margins=_MARGINS,
         )
         self._connect()
         self._opened()
@@ -91,6 +92,7 @@ class EditorPanel(Panel):
             ("Progress", self.progress, ""),
             ("Guidelines", self.guidelines, ""),
         ]
+        widget.setProperty("role", "dense")
         for title, page, key in pages:
             widget.addTab(page, title)
             name = "How this was annotated before" if page is self.examples else title
@@ -100,12 +102,12 @@ class EditorPanel(Panel):
 
     def _splitters(self) -> QSplitter:
         tree = Card()
-        tree.body.setContentsMargins(12, 5, 12, 5)
-        tree.body.setSpacing(2)
+        tree.body.setContentsMargins(8, 3, 8, 1)
+        tree.body.setSpacing(0)
         tree.body.add(
-            self.sentence_bar,
+            self.text,
             self.canvas,
-            row(self.hint, self.offers, grow=self.hint),
+            row(self.hint, self.offers, tree_tools(self.menu), grow=self.hint),
             grow=self.canvas,
         )
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -115,7 +117,7 @@ class EditorPanel(Panel):
         below.setStretchFactor(1, 1)
         below.setSizes([290, 900])
         whole = self._halves = split_vertically(tree, below, _HEIGHTS, collapsible=True)
-        whole.setStretchFactor(0, 2)
+        whole.setStretchFactor(0, 3)
         whole.setStretchFactor(1, 1)
         return whole
 
@@ -128,7 +130,6 @@ class EditorPanel(Panel):
         self.tabs.currentChanged.connect(self._title_tabs)
         state.selected.connect(self._drop_stale_choice)
         canvas.mode_changed.connect(self._show_keys)
-        canvas.wrapped_changed.connect(self.sentence_bar.text.setHidden)
         state.opened.connect(timer(self, self._remember_place, ms=_REMEMBER_MS).start)
         canvas.head_chosen.connect(corrections.attach)
         canvas.field_clicked.connect(corrections.change)
@@ -212,8 +213,7 @@ class EditorPanel(Panel):
         return widget
 
     def _title_tabs(self) -> None:
-        count, place = len(self.state.problems), self.tabs.indexOf(self.problems)
-        self.tabs.setTabText(place, f"Problems ({count})" if count else "Problems")
+        self.tabs.setTabText(self.tabs.indexOf(self.problems), self.problems.title)
         # The tab stays while it is the one on show, so that the user's choice outlasts a turn.
         place = self.tabs.indexOf(self.guidelines)
         self.tabs.setTabText(place, self.guidelines.title)

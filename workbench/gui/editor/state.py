@@ -154,6 +154,10 @@ class EditorState(QObject):
         """Note that the open tree is on the screen."""
         self._shown_at = min(self._shown_at, time.monotonic())
 
+    def await_glance(self) -> None:
+        """Note that more of the tree is coming into view, and needs a look of its own."""
+        self._await_reading(_GLANCE_SECONDS)
+
     def _await_reading(self, seconds: float) -> None:
         self._shown_at, self._needs_seconds = math.inf, seconds
 

@@ -106,7 +106,9 @@ class Moves(CommandGroup):
 
     def to_problem(self) -> None:
         state = self.state
-        problems = sorted(state.problems, key=lambda problem: (problem.word_id or 0) <= state.word)
+        # Warnings wait until no error is left.
+        problems = [problem for problem in state.problems if problem.is_error] or state.problems
+        problems = sorted(problems, key=lambda problem: (problem.word_id or 0) <= state.word)
         if problems:
             state.select(problems[0].word_id or state.word)
         self.say(problems[0].message if problems else "This tree has no problems.")
@@ -288,6 +290,8 @@ class Corrections(CommandGroup):
             return
         if state.is_unread:
             self.say(_UNREAD)
+            return
+        if not state.correction.is_gold and self.canvas.bring_unseen():
             return
         errors = []
         if change := state.correction.accept():

@@ -167,6 +167,7 @@ class Commands:
         for option, text, key in (
             ("lines", "Long sentences whole, on several lines", "Shift+W"),
             ("lemmas", "Lemmas under the words", ""),
+            ("xpos", "XPOS beside the tags", ""),
             ("features", "Features under the words", ""),
         ):
             shown = add(text, partial(canvas.toggle, option), key or ())

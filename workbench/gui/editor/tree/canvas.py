@@ -1,31 +1,27 @@
 """On this canvas the user selects words, and chooses a head with the mouse or by its hint."""
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from workbench.figures.trees.content import content_of
-from workbench.figures.trees.drawing import Drawing, Ink, Style
-from workbench.figures.trees.layout import arc_layout, hierarchy_layout
-from workbench.figures.trees.wrapping import wrapped_layout
+from workbench.figures.trees.drawing import Ink, Style
 from workbench.gui.editor import keys
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree import marks
+from workbench.gui.editor.tree.paged import PagedView
 from workbench.gui.editor.wording import describe_word
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.painting import paint_drawing
-from workbench.gui.widgets.tree.viewport import TreeViewport
 from workbench.treebank.sentence import ROOT
 
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta)
 _COLUMNS = {Style.FORM: "FORM", Style.LEMMA: "LEMMA", Style.TAG: "UPOS", Style.FEATURE: "FEATS"}
-#: The user can show or hide each of these. The value says whether it is shown at first.
-_OPTIONS = {"lines": True, "lemmas": False, "features": False}
+_COLUMNS |= {Style.XPOS: "XPOS"}
 #: A drag that comes this near to a side scrolls the tree by this step. Both are in pixels.
 _SCROLLING_EDGE, _SCROLLING_STEP = 40, 25
 
 
-class TreeCanvas(TreeViewport):
+class TreeCanvas(PagedView):
     #: The user chose this head for the selected word.
     head_chosen = Signal(int)
     #: The user clicked the selected word's "DEPREL" or "DEPS", or double-clicked another column.
@@ -34,13 +30,9 @@ class TreeCanvas(TreeViewport):
     node_clicked = Signal(str)
     #: Hints came or went, or a click began or ceased to choose a head.
     mode_changed = Signal()
-    #: The tree went on to several lines, or back to one.
-    wrapped_changed = Signal(bool)
 
     def __init__(self, state: EditorState) -> None:
-        super().__init__(state.session)
-        self.state = state
-        self.hierarchy = False
+        super().__init__(state)
         #: While the user chooses a word, this holds what is still to be typed of each one's code.
         self.hints: dict[int, str] = {}
         #: This is true if the hinted word is to be selected, and false if it is to be the head.
@@ -50,61 +42,17 @@ class TreeCanvas(TreeViewport):
         #: This is true if the selected word was just clicked, so the next click is on its head.
         self.awaiting_head = False
         self._hovered: int | None = None
-        self._laid_out_for = self.size()
         self._pressed: QPointF | None = None
         self._dragged: QPointF | None = None
         self.setAccessibleName("Tree")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(150)
         self.viewport().setMouseTracking(True)
-        state.opened.connect(self._open)
-        state.changed.connect(self._change)
+        for signal in (state.opened, state.changed):
+            signal.connect(self._drop_drag)
         state.selected.connect(self._follow)
         for signal in (state.advised, state.validated):
             signal.connect(self.viewport().update)
-
-    def lay_out(self) -> Drawing:
-        state, measure = self.state, self.typesetter.measure
-        if not state.is_open:
-            return Drawing()
-        optional = {Style.LEMMA: "lemmas", Style.FEATURE: "features"}
-        extra = [Style.NUMBER, *(style for style, name in optional.items() if self.shows(name))]
-        direction = self.session.direction
-        content = content_of(state.sentence, not state.correction.is_gold, direction, extra)
-        self.rtl = content.rtl
-        drawing = (
-            hierarchy_layout(content, measure) if self.hierarchy else arc_layout([content], measure)
-        )
-        width, height = self.room()
-        wrapped = self.shows("lines") and not self.hierarchy and drawing.width > width
-        if wrapped != self.wrapped:
-            self.wrapped = wrapped
-            self.wrapped_changed.emit(wrapped)
-        if wrapped:
-            drawing = wrapped_layout(content, measure, width, height)
-            widest, tallest = self.room(shrunk=True)
-            if drawing.height > tallest:
-                # Smaller letters make longer lines, which may save one.
-                longer = wrapped_layout(content, measure, widest - 1, tallest - 1)
-                drawing = longer if longer.height < tallest else drawing
-        return drawing
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        # A scroll bar that comes or goes resizes the viewport, and changes no layout.
-        if self.size() == self._laid_out_for:
-            super().resizeEvent(event)
-        else:
-            self._laid_out_for = self.size()
-            self.redraw()
-            self.reveal(str(self.state.word))
-
-    def shows(self, option: str) -> bool:
-        return bool(self.session.preferences.get(f"editor/{option}", _OPTIONS[option]))
-
-    def toggle(self, option: str) -> None:
-        self.session.preferences.put(f"editor/{option}", not self.shows(option))
-        self.redraw()
-        self._follow()
 
     def reverse_direction(self) -> None:
         """Reverse the whole project's direction, or go back to that of its language."""
@@ -118,22 +66,12 @@ class TreeCanvas(TreeViewport):
             else "Sentences now run as the project's language does."
         )
 
-    def show_hierarchy(self, on: bool) -> None:
-        self.hierarchy = on
-        self.redraw()
-        self._follow()
-
     def set_zoom(self, zoom: float | None) -> None:
         super().set_zoom(zoom)
         self.reveal(str(self.state.word))
 
-    def _open(self) -> None:
-        self._change()
-        self.scroll_to_start()
-
-    def _change(self) -> None:
+    def _drop_drag(self) -> None:
         self._pressed = self._dragged = None
-        self.redraw()
 
     def _follow(self) -> None:
         self._set_hints({})
@@ -153,11 +91,17 @@ class TreeCanvas(TreeViewport):
 
     def offer_heads(self) -> None:
         self.jumping = False
-        self._set_hints(keys.hints(self.state.advice().heads()))
+        letters = self._letters()
+        del letters[self.state.word]
+        self._set_hints({**letters, ROOT: "0"})
 
     def offer_words(self) -> None:
         self.jumping = True
-        self._set_hints(keys.hints(range(1, len(self.state.sentence.words) + 1)))
+        self._set_hints(self._letters())
+
+    def _letters(self) -> dict[int, str]:
+        """A word has the same letters whether it is to be selected or to be the head."""
+        return keys.hints(range(1, len(self.state.sentence.words) + 1))
 
     def _take_hint(self, word: int) -> None:
         self._set_hints({})
@@ -265,11 +209,12 @@ class TreeCanvas(TreeViewport):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if (name := self.word_at(event.position())).isdecimal():
-            box, y = QRectF(*self.drawing.words[name]), self.to_drawing(event.position()).y()
+            box, at = QRectF(*self.drawing.words[name]), self.to_drawing(event.position())
             texts = [
                 t for t in self.drawing.texts if box.contains(t.x, t.y) and t.style in _COLUMNS
             ]
-            style = next((text.style for text in texts if text.y + 5 > y), texts[-1].style)
+            y = next((text.y for text in texts if text.y + 5 > at.y()), texts[-1].y)
+            style = min((t for t in texts if t.y == y), key=lambda t: abs(t.x - at.x())).style
             self.state.select(int(name))
             self.field_clicked.emit(_COLUMNS[style])
 
@@ -301,6 +246,7 @@ class TreeCanvas(TreeViewport):
         state = self.state
         if not state.is_open:
             return
+        self.note_what_is_seen()
         boxes = {int(n): QRectF(*box) for n, box in self.drawing.words.items() if n.isdecimal()}
         head = state.sentence.words[state.word - 1].head if self.pending is None else self.pending
         marks.paint_grounds(

@@ -9,7 +9,9 @@ from workbench.gui import theme
 from workbench.gui.widgets.tree.painting import tint
 from workbench.treebank.validation import Problem
 
-_BADGE_HEIGHT = 16.0
+_BADGE_HEIGHT = 15.0
+#: This is about the width of a digit of a word's number.
+_DIGIT = 6.4
 
 Boxes = Mapping[int, QRectF]
 
@@ -37,10 +39,10 @@ def paint_grounds(
     for word in span:
         painter.drawRoundedRect(boxes[word], 6, 6)
     for word in asked:
-        corner = boxes[word].topRight()
+        corner = boxes[word].topLeft()
         _badge(
             painter,
-            QRectF(corner.x() - 8, corner.y() - 5, 13, 13),
+            QRectF(corner.x() - 5, corner.y() - 5, 13, 13),
             "?",
             colors.warning,
             filled=True,
@@ -64,12 +66,11 @@ def paint_problems(painter: QPainter, boxes: Boxes, problems: Collection[Problem
 
 
 def paint_badges(painter: QPainter, boxes: Boxes, badges: Mapping[int, str], loud: bool) -> None:
-    """Paint the key of each candidate head over its number, where it hides no label."""
+    """Paint the key of each candidate head beside its number, where it hides no text."""
     for word, text in badges.items():
         if word in boxes:
-            box, width = boxes[word], min(12 + 6.5 * len(text), 46)
-            top = box.bottom() - _BADGE_HEIGHT - 1.5
-            place = QRectF(box.center().x() - width / 2, top, width, _BADGE_HEIGHT)
+            left = boxes[word].center().x() + _DIGIT * len(str(word)) / 2 + 2
+            place = QRectF(left, boxes[word].top() + 2.5, 8 + 6.5 * len(text), _BADGE_HEIGHT)
             _badge(painter, place, text, theme.colors().accent, loud)
 
 

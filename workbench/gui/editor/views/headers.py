@@ -4,13 +4,14 @@ import html
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QProgressBar, QSizePolicy, QWidget
 
 from workbench.gui import theme
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import Latest
-from workbench.gui.widgets import button, column_in, label, named, row, tool_button
+from workbench.gui.widgets import button, label, named, row, tool_button
 from workbench.gui.widgets.basics import tooltip
 from workbench.project.entry import Change, Split, Status
 from workbench.treebank.provenance import is_tools_arc
@@ -34,23 +35,24 @@ def _shrinking(line: QLabel) -> QLabel:
 
 
 class QueueBar(QWidget):
-    def __init__(self, state: EditorState, commands: Commands) -> None:
+    def __init__(self, state: EditorState, commands: Commands, sentence: "SentenceBar") -> None:
         super().__init__()
         self._state, self._commands = state, commands
         self._counted: object = None
         self._counting = Latest(self, state.session.jobs, "Counting sentences", delay=150)
-        self.place, self.done = _shrinking(label(role="muted")), label(role="muted")
+        self.place, self.done = label(role="muted"), label(role="muted")
+        self.place.setMaximumWidth(240)
         self.bar = named(QProgressBar(), "Finished sentences")
-        self.bar.setFixedWidth(120)
+        self.bar.setFixedWidth(60)
         self.go_on = button("", commands.go_on.trigger, primary=True, icon="accept")
         self.go_on.setToolTip("Enter")
         self.go_on.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         turning = [tool_button(command) for command in (commands.previous, commands.next)]
         leaving = [tool_button(command, text=True) for command in (commands.flag, commands.skip)]
         title = label("Editor", "title")
-        layout = row(
-            title, self.place, self.done, self.bar, *turning, *leaving, self.go_on, grow=self.place
-        )
+        layout = row(title, self.place, sentence, self.done, self.bar, grow=sentence)
+        for widget in (*turning, *leaving, self.go_on):
+            layout.addWidget(widget)
         layout.insertSpacing(1, 6)
         self.setLayout(layout)
         state.opened.connect(self._show)
@@ -63,6 +65,7 @@ class QueueBar(QWidget):
         self.place.setText(
             "  ·  ".join(filter(None, [place, queue.title])) if state.is_open else ""
         )
+        self.place.setToolTip(tooltip(queue.title))
         verb = "Confirm word" if state.is_asking else "Accept"
         for each in (self._commands.go_on, self.go_on):
             each.setText(f"{verb} and go on")
@@ -95,24 +98,24 @@ class QueueBar(QWidget):
 
 
 class SentenceBar(QWidget):
+    """This says how the open sentence stands. It is empty while none is open."""
+
     def __init__(self, state: EditorState, commands: Commands) -> None:
         super().__init__()
         self._state = state
         self.status, self.facts = label(), _shrinking(label(role="muted"))
-        self.text = _shrinking(QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True))
-        self.text.setAccessibleName("The sentence")
         self.reparse = QCheckBox("Re-parse as I correct")
         self.reparse.setChecked(state.reparsing)
         self.reparse.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.reparse.clicked.connect(commands.reparse.trigger)
         commands.reparse.toggled.connect(self.reparse.setChecked)
-        tools = map(tool_button, (commands.hierarchy, *commands.zooms, commands.picture))
-        top = row(self.status, self.facts, self.reparse, *tools, grow=self.facts, spacing=6)
-        column_in(self, top, self.text, spacing=0)
+        self.setLayout(row(self.status, self.facts, self.reparse, grow=self.facts, spacing=6))
         state.selected.connect(self._show)
-        state.session.appearance_changed.connect(self._show)
+        self._show()
 
     def _show(self) -> None:
+        for widget in (self.status, self.facts, self.reparse):
+            widget.setVisible(self._state.is_open)
         if not self._state.is_open:
             return
         correction, sentence = self._state.correction, self._state.sentence
@@ -131,17 +134,50 @@ class SentenceBar(QWidget):
             self.status.style().polish(self.status)
         locked = sum(word.checked for word in sentence.words)
         facts = [
+            f"⚑ {isolate(entry.note or 'Flagged')}" if entry.flagged else "",
             entry.split.title(),
             isolate(sentence.comment("sent_id") or f"#{entry.id}"),
             "" if correction.is_gold else f"{locked} of {len(sentence.words)} arcs locked",
             f"{len(correction.moved)} moved" if correction.moved else "",
-            f"⚑ {isolate(entry.note or 'Flagged')}" if entry.flagged else "",
         ]
         self.facts.setText("·  " + "  ·  ".join(filter(None, facts)))
-        self.facts.setToolTip(tooltip(entry.note) if entry.note else "")
+        self.facts.setToolTip(tooltip("\n".join(filter(None, facts))))
         self.reparse.setEnabled(bool(self._state.model) and not correction.is_gold)
-        self.text.setFont(self._state.session.preferences.text_font(0.95))
-        self.text.setText(running_text(sentence, self._state.session.direction, self._state.word))
+
+
+def tree_tools(commands: Commands) -> QHBoxLayout:
+    tools = map(tool_button, (commands.hierarchy, *commands.zooms, commands.picture))
+    return row(*tools, spacing=0)
+
+
+class RunningText(QLabel):
+    """The sentence as it was written. While it is edited its height never falls."""
+
+    def __init__(self, state: EditorState) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self._state = state
+        self.setAccessibleName("The sentence")
+        self.setContentsMargins(6, 0, 6, 0)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for signal in (state.opened, state.session.appearance_changed):
+            signal.connect(self._show_afresh)
+        state.selected.connect(self._show)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._show_afresh()
+
+    def _show_afresh(self) -> None:
+        self.setFont(self._state.session.preferences.text_font(0.95))
+        self.setMinimumHeight(0)
+        self._show()
+
+    def _show(self) -> None:
+        state = self._state
+        if state.is_open:
+            self.setText(running_text(state.sentence, state.session.direction, state.word))
+            # A label's height for a width is never less than its minimum height.
+            self.setFixedHeight(self.heightForWidth(self.width()))
 
 
 def running_text(sentence: Sentence, direction: Direction, word: int = 0, style: str = "") -> str:

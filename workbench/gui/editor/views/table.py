@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QCompleter,
     QLineEdit,
@@ -24,10 +24,13 @@ from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowModel, RowView
 from workbench.treebank import edits
 from workbench.treebank.edits.fields import is_editable
+from workbench.treebank.features import compact
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import COLUMNS, EMPTY, OPEN, Author, Cell, Word
 
-_WIDTHS = (46, 140, 124, 68, 58, 156, 54, 100, 64, 70)
+#: This is the space at both sides of a cell's text, and the most that a column but FEATS gets.
+_PADDING, _WIDEST = 12, 190
+_FEATS = COLUMNS.index("FEATS")
 _TEXT_COLUMNS = (COLUMNS.index("FORM"), COLUMNS.index("LEMMA"))
 _ARC_COLUMNS = (COLUMNS.index("HEAD"), COLUMNS.index("DEPREL"))
 _EDIT = Qt.ItemDataRole.EditRole
@@ -119,6 +122,23 @@ class _WordCellDelegate(QStyledItemDelegate):
         self._state, self._rows = state, rows
         #: This is the font of forms and lemmas.
         self.font = QFont()
+        #: This is true if features are shown in their short form.
+        self.is_compact = False
+
+    def shown(self, index: Index) -> str:
+        text = self._rows.text(index)
+        if self.is_compact and index.column() == _FEATS:
+            return " ".join(compact(text)) or EMPTY
+        return text
+
+    def width(self, column: int, plain: QFont) -> int:
+        """Return the width that a column's texts and its title need."""
+        rows = self._rows
+        texts = {self.shown(rows.index(row, column)) for row in range(rows.rowCount())}
+        metrics = QFontMetrics(self.font if column in _TEXT_COLUMNS else plain)
+        widths = [metrics.horizontalAdvance(text) for text in sorted(texts, key=len)[-8:]]
+        width = max([*widths, QFontMetrics(plain).horizontalAdvance(rows.headers[column])])
+        return _PADDING + (width if column == _FEATS else min(width, _WIDEST))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         """Paint by hand, since the style sheet would hide the current cell and the moved arcs."""
@@ -140,10 +160,11 @@ class _WordCellDelegate(QStyledItemDelegate):
         painter.setFont(font)
         colour = colors.text if name.isdecimal() and author != Author.MODEL else colors.muted
         painter.setPen(QColor(colors.warning if author == Author.EDIT else colour))
-        room, text = rect.adjusted(9, 0, -3, 0), self._rows.text(index)
+        room, text = rect.adjusted(6, 0, -2, 0), self.shown(index)
         if len(text) > 6:
             text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-        painter.drawText(room, LEFT | Qt.AlignmentFlag.AlignAbsolute, text)
+        placing = LEFT | Qt.AlignmentFlag.AlignAbsolute | Qt.TextFlag.TextDontClip
+        painter.drawText(room, placing, text)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         line = QLineEdit(parent)
@@ -166,6 +187,7 @@ class WordTable(RowView):
     def __init__(self, state: EditorState) -> None:
         super().__init__("Words")
         self._state = state
+        self._fitted_to = 0
         self._rows = _WordRows(state)
         self.unknown_label = self._rows.unknown_label
         self.setModel(self._rows)
@@ -173,21 +195,51 @@ class WordTable(RowView):
         self.setItemDelegate(self._cells)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.horizontalHeader().setStretchLastSection(True)
-        for column, width in enumerate(_WIDTHS):
-            self.setColumnWidth(column, width)
+        self.horizontalHeader().setMinimumSectionSize(_PADDING)
+        self.verticalHeader().setMinimumSectionSize(0)
         self.selectionModel().currentChanged.connect(self._choose)
         state.opened.connect(self.reset)
         for signal in (state.opened, state.changed):
             signal.connect(self._rows.refresh)
+        for signal in (state.opened, state.session.knowledge_changed):
+            signal.connect(self._fit_columns)
+        state.changed.connect(self._widen_columns)
         state.selected.connect(self._follow)
         state.session.appearance_changed.connect(self._restyle)
         self._restyle()
 
     def _restyle(self) -> None:
-        font = self._cells.font = self._state.session.preferences.text_font(0.85)
-        height = max(self.fontMetrics().height() + 11, QFontMetrics(font).height())
-        self.verticalHeader().setDefaultSectionSize(height)
+        font = self._cells.font = self._state.session.preferences.text_font(0.8)
+        self.verticalHeader().setDefaultSectionSize(
+            max(self.fontMetrics().height() + 4, QFontMetrics(font).height())
+        )
+        self._fit_columns()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.width() != self._fitted_to:
+            self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """Show every text whole. Features take their short form if the columns would not fit."""
+        self._fitted_to = self.width()
+        unannotated = {cell.name for cell in self._state.session.knowledge.unannotated}
+        for column, name in enumerate(self._rows.headers):
+            self.setColumnHidden(column, name in unannotated)
+        room = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
+        self._cells.is_compact = False
+        self._cells.is_compact = sum(self._needed_widths().values()) > room
+        for column, width in self._needed_widths().items():
+            self.setColumnWidth(column, width)
         self.viewport().update()
+
+    def _widen_columns(self) -> None:
+        for column, width in list(self._needed_widths().items())[:-1]:
+            self.setColumnWidth(column, max(width, self.columnWidth(column)))
+
+    def _needed_widths(self) -> dict[int, int]:
+        shown = [n for n in range(self._rows.columnCount()) if not self.isColumnHidden(n)]
+        return {column: self._cells.width(column, self.font()) for column in shown}
 
     @property
     def _current_name(self) -> str:

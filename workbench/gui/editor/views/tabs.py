@@ -20,6 +20,8 @@ from workbench.project.entry import Effort, Version
 from workbench.project.reviews import reviews
 from workbench.treebank import edits
 from workbench.treebank.repairs import repair_of
+from workbench.treebank.validation import Problem
+from workbench.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -61,9 +63,19 @@ class ProblemsTab(EditorTab):
         state.validated.connect(self.refresh)
         state.opened.connect(self.list.clear)
 
+    @property
+    def title(self) -> str:
+        errors = sum(problem.is_error for problem in self.state.problems)
+        count = counted(errors, "error") if errors else len(self.state.problems)
+        return f"Problems ({count})" if count else "Problems"
+
+    @property
+    def _problems(self) -> list[Problem]:
+        return sorted(self.state.problems, key=lambda problem: not problem.is_error)
+
     def fill(self) -> None:
         self.list.clear()
-        for problem in self.state.problems:
+        for problem in self._problems:
             place = f"Word {problem.word_id}" if problem.word_id else "The sentence"
             icon = theme.icon("warning", "danger" if problem.is_error else "warning")
             text = f"{place}{'' if problem.is_error else ' (a warning)'}: {problem.message}"
@@ -75,7 +87,7 @@ class ProblemsTab(EditorTab):
             QListWidgetItem(theme.icon("accept", "good"), "This tree has no problems.", self.list)
 
     def _point(self, place: int) -> None:
-        problems = self.state.problems
+        problems = self._problems
         if 0 <= place < len(problems) and (word := problems[place].word_id):
             self.state.select(word)
 

@@ -20,6 +20,8 @@ from workbench.gui import theme
 from workbench.treebank.text.direction import is_rtl
 
 _REMEMBERED = 20_000
+#: These are words of the language, and so take the font of the sentences.
+_WORDS = (Style.FORM, Style.SPELLING, Style.LEMMA)
 #: A text whose middle is this far outside the view may still reach into it.
 _OVERHANG = 180
 
@@ -38,12 +40,17 @@ class Typesetter:
     """The typesetter holds the fonts of a tree, for one choice of the sentences' font."""
 
     def __init__(self, text_font: QFont) -> None:
-        self.fonts = {Style.FORM: QFont(text_font)}
-        self.fonts[Style.FORM].setPixelSize(round(text_font.pointSizeF() * 1.45))
-        for style in SIZES.keys() - {Style.FORM}:
-            font = self.fonts[style] = QGuiApplication.font()
-            font.setFamilies([font.family(), *text_font.families()[1:]])
-            font.setPixelSize(round(SIZES[style]))
+        self.fonts = {}
+        growth = text_font.pointSizeF() * 1.45 / SIZES[Style.FORM]
+        for style, size in SIZES.items():
+            if style in _WORDS:
+                font = self.fonts[style] = QFont(text_font)
+                font.setPixelSize(round(size * growth))
+            else:
+                font = self.fonts[style] = QGuiApplication.font()
+                font.setFamilies([font.family(), *text_font.families()[1:]])
+                font.setPixelSize(round(size))
+        self.fonts[Style.TAG].setWeight(QFont.Weight.DemiBold)
         for font in self.fonts.values():
             # Hinted letters change their width with the zoom, and would outgrow their places.
             font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
@@ -79,7 +86,14 @@ class Typesetter:
             painter.setPen(QColor((Ink.TEXT if ink is Ink.ARC else ink).colour(dark)))
             for text in group:
                 shown, extent = self._set(text.text, style)
-                painter.drawText(QPointF(text.x - extent.width / 2, text.y), shown)
+                if text.squeeze < 1:
+                    painter.save()
+                    painter.translate(text.x, text.y)
+                    painter.scale(text.squeeze, 1)
+                    painter.drawText(QPointF(-extent.width / 2, 0), shown)
+                    painter.restore()
+                else:
+                    painter.drawText(QPointF(text.x - extent.width / 2, text.y), shown)
 
 
 def paint_drawing(
@@ -93,7 +107,11 @@ def paint_drawing(
     """Paint what lies in `visible`. The arcs of the `selected` and `moved` words stand out."""
     dark, colors = theme.is_dark(), theme.colors()
     left, right = visible.left() - _OVERHANG, visible.right() + _OVERHANG
-    painter.setPen(QPen(tint(colors.muted, 110), 1))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(Ink.MOVED.colour(dark)))
+    for box in drawing.highlights:
+        painter.drawRoundedRect(QRectF(*box), 3, 3)
+    painter.setPen(QPen(tint(colors.muted, 150), 1))
     for rule in drawing.rules:
         painter.drawPolyline(_points(rule))
     arcs = [arc for arc in drawing.arcs if _reaches(arc, left, right)]

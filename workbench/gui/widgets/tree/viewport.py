@@ -4,17 +4,15 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from workbench.figures.trees.drawing import Dependency, Drawing
+from workbench.figures.trees.drawing import Box, Dependency, Drawing
+from workbench.figures.trees.page import READABLE, ROOMY
 from workbench.gui import theme
 from workbench.gui.session import Session
 from workbench.gui.widgets.tree.painting import Typesetter, paint_drawing
 
-#: A tree shrinks by itself to fit, but only as far as it stays easy to read.
-_READABLE = 0.8
-#: A tree on several lines shrinks further, if that shows it whole.
-_LEGIBLE = 0.65
-_ROOMY = 1.15
-_SMALLEST, _LARGEST = 0.1, 4.0
+SMALLEST, _LARGEST = 0.1, 4.0
+#: What is scrolled into view keeps this many pixels from the edge.
+_EDGE = 24
 ZOOM_STEP = 1.15
 
 
@@ -26,11 +24,13 @@ class TreeViewport(QAbstractScrollArea):
         self.session = session
         self.drawing = Drawing()
         self.rtl = False
-        #: This is true if the drawing is on several lines.
-        self.wrapped = False
+        #: This is true if the drawing starts at its top, and false if at the words under its arcs.
+        self.reads_downwards = False
         self.scale = 1.0
-        self._zoom: float | None = None
-        self._whole = False
+        #: This is the zoom that the user has fixed, if any.
+        self.zoom: float | None = None
+        #: This is true if she wants each tree whole, however small that makes it.
+        self.whole = False
         self.typesetter = Typesetter(session.preferences.text_font())
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -41,12 +41,11 @@ class TreeViewport(QAbstractScrollArea):
     def lay_out(self) -> Drawing:
         raise NotImplementedError
 
-    def room(self, shrunk: bool = False) -> tuple[float, float]:
-        """Return the width and height of the largest drawing that is seen without scrolling."""
+    def room(self) -> tuple[float, float]:
+        """Return the view's width and height, which stay the same when a scroll bar comes."""
         size = self.maximumViewportSize()
-        scale = self._zoom or (_LEGIBLE if shrunk else _READABLE)
         width = size.width() - self.verticalScrollBar().sizeHint().width()
-        return width / scale, size.height() / scale
+        return max(width, 1), max(size.height(), 1)
 
     def redraw(self) -> None:
         """Lay the tree out again, keeping its start where it is on the screen."""
@@ -60,7 +59,7 @@ class TreeViewport(QAbstractScrollArea):
     def set_zoom(self, zoom: float | None) -> None:
         """Set a fixed zoom, or with None let the zoom suit each tree."""
         middle = self.to_drawing(QRectF(self.viewport().rect()).center())
-        self._zoom = zoom and min(max(zoom, _SMALLEST), _LARGEST)
+        self.zoom = zoom and min(max(zoom, SMALLEST), _LARGEST)
         self.redraw()
         self.horizontalScrollBar().setValue(
             round(middle.x() * self.scale - self.viewport().width() / 2)
@@ -68,19 +67,21 @@ class TreeViewport(QAbstractScrollArea):
 
     def toggle_fit(self) -> None:
         """Show trees whole however small that makes them, or go back to the automatic zoom."""
-        self._whole = not self._whole and self._zoom is None and self._fitting() < _READABLE
+        self.whole = not self.whole and self.zoom is None and self._fitting() < 0.99 * self.scale
         self.set_zoom(None)
 
     def _fitting(self) -> float:
-        room, drawing = self.maximumViewportSize(), self.drawing
-        return min(room.width() / (drawing.width + 1), room.height() / (drawing.height + 1))
+        width, height = self.room()
+        return min(width / (self.drawing.width + 1), height / (self.drawing.height + 1))
+
+    def automatic_scale(self) -> float:
+        """A tree shrinks by itself to fit, but only as far as it stays easy to read."""
+        return min(max(self._fitting(), 0.001 if self.whole else READABLE), ROOMY)
 
     def _rescale(self) -> None:
         across, down = self.horizontalScrollBar(), self.verticalScrollBar()
         from_right, from_bottom = across.maximum() - across.value(), down.maximum() - down.value()
-        least = _LEGIBLE if self.wrapped and self._fitting() >= _LEGIBLE else _READABLE
-        fitting = max(self._fitting(), 0.001 if self._whole else least)
-        self.scale = self._zoom or min(fitting, _ROOMY)
+        self.scale = self.zoom or self.automatic_scale()
         room = self.viewport().size()
         across.setRange(0, max(0, int(self.drawing.width * self.scale) - room.width()))
         down.setRange(0, max(0, int(self.drawing.height * self.scale) - room.height()))
@@ -88,13 +89,14 @@ class TreeViewport(QAbstractScrollArea):
         down.setPageStep(room.height())
         if self.rtl:
             across.setValue(across.maximum() - from_right)
-        down.setValue(down.maximum() - from_bottom)
+        if not self.reads_downwards:
+            down.setValue(down.maximum() - from_bottom)
         self.viewport().update()
 
     def scroll_to_start(self) -> None:
         across, down = self.horizontalScrollBar(), self.verticalScrollBar()
         across.setValue(across.maximum() if self.rtl else 0)
-        down.setValue(0 if self.wrapped else down.maximum())
+        down.setValue(0 if self.reads_downwards else down.maximum())
 
     def reveal(self, name: str) -> None:
         """Scroll as little as brings a word, and some of its neighbours, into view."""
@@ -103,16 +105,36 @@ class TreeViewport(QAbstractScrollArea):
             room = self.viewport().width()
             x = box.centre[0] * self.scale
             bar.setValue(round(min(max(bar.value(), x - 0.7 * room), x - 0.3 * room)))
-            if self.wrapped:
+            if self.reads_downwards:
                 bar, room = self.verticalScrollBar(), self.viewport().height()
                 top, bottom = box.y * self.scale, (box.y + box.height) * self.scale
                 bar.setValue(round(min(max(bar.value(), bottom + 8 - room), top - 0.3 * room)))
 
+    def turn_to(self, box: Box) -> None:
+        """Scroll so that the view starts at this part of the drawing, and shows what follows it."""
+        across, scale = self.horizontalScrollBar(), self.scale
+        if self.rtl:
+            across.setValue(round((box.x + box.width) * scale) + _EDGE - self.viewport().width())
+        else:
+            across.setValue(round(box.x * scale) - _EDGE)
+        # Other arcs of the same line may stand higher than this one.
+        self.verticalScrollBar().setValue(round(box.y * scale - self.viewport().height() / 4))
+        self.scroll_into_view(box)
+
+    def scroll_into_view(self, box: Box) -> None:
+        """Scroll as little as brings all of this part of the drawing into view."""
+        for bar, start, size in (
+            (self.horizontalScrollBar(), box.x, box.width),
+            (self.verticalScrollBar(), box.y, box.height),
+        ):
+            least = (start + size) * self.scale - bar.pageStep()
+            bar.setValue(round(min(max(bar.value(), least), start * self.scale)))
+
     def to_screen(self) -> QTransform:
         """Map the drawing to the view. A tree smaller than the view stands in its middle."""
-        room = self.viewport().size()
-        x = max(0, room.width() - self.drawing.width * self.scale) // 2
-        y = max(0, room.height() - self.drawing.height * self.scale) // 2
+        width, height = self.room()
+        x = max(0, width - self.drawing.width * self.scale) // 2
+        y = max(0, height - self.drawing.height * self.scale) // 2
         x, y = x - self.horizontalScrollBar().value(), y - self.verticalScrollBar().value()
         return QTransform(self.scale, 0, 0, self.scale, x, y)
 
