@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from workbench.project.entry import UNFINISHED, Effort, Filter, Status
 from workbench.project.project import Project
 from workbench.project.stored.runs import State, list_runs
+from workbench.treebank.layers import Layer, checked_layers
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.renumbering import renumber
 
 #: The rate of corrections is averaged over this many of the latest trees.
 RECENT = 20
+#: Sentences are looked through so many at a time, since the one that is wanted is usually near.
+_AT_ONCE = 50
 
 
 @dataclass
@@ -24,6 +27,8 @@ class Queue:
     ids: list[int]
     title: str
     place: int = 0
+    #: In a pass, this is the one layer that is shown and checked.
+    layer: Layer | None = None
     #: For each opened sentence, this holds the words that a run asked about and the sentence's
     #: forms at that time.
     _asked: dict[int, tuple[list[int], tuple[str, ...]]] = field(default_factory=dict)
@@ -60,11 +65,41 @@ class Queue:
     def progress(self) -> tuple[int, int]:
         """Return how many sentences are done, of how many."""
         total = len(self.project.ids(Filter(ids=self.ids)))
-        return total - len(self._unfinished()), total
+        return total - len(self._unfinished(self.ids)), total
 
     def first_unfinished(self) -> int | None:
-        left = self._unfinished()
+        left = self._unfinished(self.ids)
         return next((place for place, id in enumerate(self.ids) if id in left), None)
+
+    def next_unfinished(self) -> int | None:
+        """Return the first place after the present one that is left to do."""
+        for start in range(self.place + 1, len(self.ids), _AT_ONCE):
+            near = self.ids[start : start + _AT_ONCE]
+            if left := self._unfinished(near):
+                return start + min(map(near.index, left))
+        return None
+
+    def begin_pass(self, layer: Layer) -> int | None:
+        """Turn to one layer, and return the place at which to begin.
+
+        That is the first sentence that is ready for this layer, or else the first from the open one
+        on that lacks it.
+        """
+        self.layer = layer
+        earlier = list(Layer)[: list(Layer).index(layer)]
+        ready = {
+            id
+            for id, checked in self._checked(self.ids).items()
+            if earlier and earlier[-1] in checked and layer not in checked
+        }
+        wanted = ready or self._unfinished(self.ids[self.place :]) or self._unfinished(self.ids)
+        return next((place for place, id in enumerate(self.ids) if id in wanted), None)
+
+    def _checked(self, ids: Sequence[int]) -> dict[int, list[Layer]]:
+        """Return the checked layers of those of these sentences that are in progress."""
+        unannotated = self.project.knowledge.current().unannotated
+        begun = self.project.entries(Filter(status=Status.IN_PROGRESS, ids=ids))
+        return {entry.id: checked_layers(entry.sentence, unannotated) for entry in begun}
 
     def remember_asked(self, id: int, sentence: Sentence, words: list[int]) -> None:
         self._asked[id] = words, sentence.forms
@@ -73,12 +108,17 @@ class Queue:
         """Return the remembered words, as they are numbered in the sentence now."""
         return renumber(*self._asked[id], sentence.forms) if id in self._asked else []
 
-    def _unfinished(self) -> set[int]:
-        """Return the ids of the sentences that are left to do.
+    def _unfinished(self, ids: Sequence[int]) -> set[int]:
+        """Return those of these sentences that are left to do.
 
-        If a run asked only about some words of a sentence, it is done once those are checked.
+        If a run asked only about some words of a sentence, it is done once those are checked. In a
+        pass, it is done once that layer is.
         """
-        left = set(self.project.ids(Filter(status=UNFINISHED, ids=self.ids)))
+        left = set(self.project.ids(Filter(status=UNFINISHED, ids=ids)))
+        if self.layer:
+            # A sentence that has all its layers only waits to be accepted, which any pass does.
+            checked = self._checked(ids).items()
+            return left - {id for id, own in checked if self.layer in own and own != list(Layer)}
         waiting = [run.batch for run in list_runs(self.project) if run.state == State.WAITING]
         asked = {id: words for batch in waiting for id, words in batch.items() if words}
         for entry in self.project.entries(Filter(ids=left.intersection([*asked, *self._asked]))):

@@ -6,6 +6,7 @@ from typing import Any
 from workbench.annotation.queue import Queue
 from workbench.errors import WorkbenchError
 from workbench.project.project import Project
+from workbench.treebank.layers import Layer
 
 
 def remember(project: Project, name: str, value: Any) -> None:
@@ -22,6 +23,7 @@ def recall(project: Project, name: str, default: Any = None) -> Any:
 def remember_place(queue: Queue, word: int) -> None:
     is_open = queue.place < len(queue.ids)
     remember(queue.project, "queue", [queue.title, queue.ids] if is_open else None)
+    remember(queue.project, "pass", queue.layer if is_open else None)
     remember(queue.project, "word", [queue.ids[queue.place], word] if is_open else None)
 
 
@@ -33,5 +35,6 @@ def last_place(project: Project) -> tuple[Queue, int] | None:
     (title, ids), (id, word) = listed, place
     if id not in ids:
         return None
-    queue = Queue(project, ids, title, ids.index(id))
+    layer = recall(project, "pass")
+    queue = Queue(project, ids, title, ids.index(id), Layer(layer) if layer else None)
     return (queue, word) if queue.exists(id) else None

@@ -1,17 +1,20 @@
-"""Training the project's model unasked, as trees are accepted, imported or borrowed."""
+"""Training the project's model unasked, as trees are checked, imported or borrowed."""
 
+import json
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from enum import Enum, auto
 
+from workbench.annotation.labels import ANSWER, CHECKS
 from workbench.errors import WorkbenchError
 from workbench.learning.adoption import decide
 from workbench.learning.automatic import learnt_by, note_heir
 from workbench.learning.keeping_aside import offer
 from workbench.learning.training import project_recipe, store_model, train_model
 from workbench.progress import Progress
-from workbench.project.entry import UNFINISHED, Filter
+from workbench.project.datasets import entries_without_arcs
+from workbench.project.entry import UNFINISHED, Filter, Split, Status
 from workbench.project.lineage import moved_aside
 from workbench.project.models import StoredModel
 from workbench.project.project import Project
@@ -24,14 +27,23 @@ _LAST_TRY = "last automatic training"
 _NEW_TREES = """SELECT json_group_array(is_import) FROM corpus
     CROSS JOIN versions ON versions.id = version CROSS JOIN steps ON steps.id = step
     WHERE corpus.split = 'train' AND corpus.status = 'accepted' AND time > ?"""
+# This lists the labels of the steps since a time that changed an unfinished sentence of train or
+# the pool.
+_STEPS_ON_BEGUN = """SELECT json_group_array(label) FROM steps
+    CROSS JOIN versions ON step = steps.id CROSS JOIN corpus ON corpus.id = sentence
+    WHERE state IN ('done', 'settled') AND time > ? AND label IN (SELECT value FROM json_each(?))
+    AND corpus.split IN ('train', 'pool') AND corpus.status = 'in-progress'"""
+_BEGUN = Filter((Split.TRAIN, Split.POOL), Status.IN_PROGRESS)
+#: So many answers to yes-or-no questions teach about as much as one checked layer.
+_ANSWERS_PER_LAYER = 5
 _STEPS_WITH_FACTS = """SELECT json_group_array(step) FROM knowledge
     CROSS JOIN steps ON steps.id = step WHERE time > ?"""
 _FEWEST_NEW_ENTRIES = 20
 
 
 class Due(Enum):
-    #: Enough trees have been accepted or entries added, or trees that the model learnt were moved
-    #: to dev or test.
+    #: Enough trees have been accepted, layers checked or entries added, or trees that the model
+    #: learnt were moved to dev or test.
     ACCEPTED = auto()
     #: Trees were imported, or the borrowed ones have changed.
     IMPORTED = auto()
@@ -82,7 +94,20 @@ def what_is_due(project: Project) -> Due | None:
         return Due.ACCEPTED
     if current and moved_aside(project, since):
         return Due.ACCEPTED  # The model learnt trees that are now in dev or test.
-    return Due.ACCEPTED if len(new) >= trees_to_wait_for(current.trees if current else 0) else None
+    learnt = current.trees if current else 0
+    if layers := _new_layers(project, since):
+        # Each sentence of a pass makes training slower, so it counts as a learnt tree does.
+        begun = len(project.ids(_BEGUN)) if current else 0
+        if len(new) + layers >= trees_to_wait_for(learnt + begun):
+            return Due.ACCEPTED
+    return Due.ACCEPTED if len(new) >= trees_to_wait_for(learnt) else None
+
+
+def _new_layers(project: Project, since: float) -> float:
+    """Count the layers checked since a time, in sentences that may be learnt but are not gold."""
+    labels = project.query_list(_STEPS_ON_BEGUN, (since, json.dumps([ANSWER, *CHECKS.values()])))
+    answers = labels.count(ANSWER)
+    return len(labels) - answers + answers / _ANSWERS_PER_LAYER
 
 
 def _has_many_new_entries(project: Project, since: float, last: _Try | None) -> bool:
@@ -133,10 +158,15 @@ def _replace(project: Project, old: StoredModel | None, progress: Progress) -> R
     chosen = old is not None and (old.name == _NAME or automatic is not None)
     if old and _has_many_new_entries(project, old.created.timestamp(), last=None):
         chosen = True
+    if old and _new_layers(project, old.created.timestamp()):
+        chosen = True
     decision = decide(project, model, progress.part(0.8, 0.95), chosen=chosen)
     borrowed = _borrowed(project)[0] if drew_on_borrowed(model) else 0
     sources = [(model.trained_on, "tree"), (borrowed, "borrowed tree")]
-    lead = "Trained on " + " and ".join(counted(*source) for source in sources if source[0])
+    named = [counted(*source) for source in sources if source[0]]
+    if begun := sum(1 for _ in entries_without_arcs(project)):
+        named.append(f"the checked words or tags of {counted(begun)}")
+    lead = "Trained on " + " and ".join(named)
     if automatic:
         lead += f", after {counted(len(automatic.trees), 'automatic tree')} of run {automatic.run}"
     if not decision.takes_over and models.current_id == old_id:

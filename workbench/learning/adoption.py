@@ -83,7 +83,7 @@ def decide(
     enough = known >= _NEARLY_AS_MANY * (old.trained_on - withdrawn)
     aside = f", {withdrawn:,} of which are now in dev or test" if withdrawn else ""
     sizes = f"It has learnt {known:,} trees, against {old.trained_on:,}{aside}."
-    untested = Decision(takes_over=enough, reason=sizes)
+    untested = Decision(takes_over=enough, reason=sizes if known or old.trained_on else "")
     if enough and new.recipe == old.recipe and (borrowed or not old_borrowed):
         return untested
     held = _newest(project, gold.unlearnt(old), accepted)

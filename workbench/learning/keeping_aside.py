@@ -90,8 +90,11 @@ def start(project: Project) -> str:
     return said
 
 
-def opens_unaided(project: Project, entry: Entry) -> bool:
-    """Return whether a sentence opens with no proposal, since it will be scored against."""
+def opens_unaided(project: Project, entry: Entry, in_pass: bool = False) -> bool:
+    """Return whether a sentence opens with no proposal, since it will be scored against.
+
+    A pass accepts nothing for a long time, so in one it never becomes a sentence's turn for dev.
+    """
     if entry.status == Status.ACCEPTED or not is_unaided(project):
         return False
     start = None if entry.status == Status.AUTOMATIC else starting_point(project, entry.id)
@@ -102,6 +105,8 @@ def opens_unaided(project: Project, entry: Entry) -> bool:
     if entry.split in (Split.DEV, Split.TEST):
         return True
     # A sentence that was begun unaided stays unaided, even if another has gone to dev since.
+    if start is None and in_pass:
+        return False
     return _may_go_to_dev(project, entry) and (start is not None or _is_dev_next(project))
 
 

@@ -22,7 +22,7 @@ from workbench.learning.knowing import (
 from workbench.models.recipe import PARSERS, Recipe
 from workbench.progress import SILENT, Progress
 from workbench.project import lineage
-from workbench.project.datasets import pool_ids, repeat_ids, training_trees
+from workbench.project.datasets import entries_without_arcs, pool_ids, repeat_ids, training_trees
 from workbench.project.entry import Filter, Split, Status
 from workbench.project.guard import check_output
 from workbench.project.project import Project
@@ -106,19 +106,22 @@ def train_model(
     automatic: AutomaticTrees | None = None,
 ) -> "Model":
     """Train on the project's trees, reusing any step of `previous` that is still up to date."""
-    from workbench.models.training import TrainingData, train
+    from workbench.models.training import TrainingData, train, train_before_arcs
 
     progress.step(0, "Reading the trees")
     borrowed = project_borrowed_model(project, recipe, progress.part(0, 0.5))
+    begun = [entry.sentence for entry in entries_without_arcs(project)]
+    trees = training_trees(project) if borrowed or begun else trees_to_learn(project)
     if borrowed:
-        trees, progress = training_trees(project), progress.part(0.5, 1)
-    else:
-        trees = trees_to_learn(project)
+        progress = progress.part(0.5, 1)
     known = project.knowledge.without_held_out()
-    data = TrainingData(trees, raw=_raw_text(project, progress), knowledge=known)
+    data = TrainingData(trees + begun, raw=_raw_text(project, progress), knowledge=known)
     if automatic:
         data = replace(data, automatic=automatic.trees, automatic_weight=automatic.weight)
-    model = train(recipe, data, borrowed=borrowed, previous=previous, progress=progress)
+    if begun and not trees:
+        model = train_before_arcs(recipe, data, borrowed, progress)
+    else:
+        model = train(recipe, data, borrowed=borrowed, previous=previous, progress=progress)
     # The model has learnt from the entries, and their sentences may yet be kept aside as dev.
     return with_answers_of(project, model, set(known.dictionary.prompted_by.values()))
 

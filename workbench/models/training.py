@@ -10,19 +10,29 @@ from workbench.models.learnt import Learnt
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
 from workbench.models.steps.clusters import ClusterStep
+from workbench.models.steps.grammar.imposed import ImposedRules
+from workbench.models.steps.grammar.step import GrammarStep
+from workbench.models.steps.knowledge import KnowledgeStep
+from workbench.models.steps.parser.step import ParserStep
 from workbench.models.steps.parser.training import has_arc
-from workbench.models.steps.spellings import RespellingStep, respelt_data
+from workbench.models.steps.parser.untaught import untaught_builder
+from workbench.models.steps.spellings import RespellingStep, SpellingStep, respelt_data
 from workbench.models.steps.step import Pipeline, Step, TrainingData, TrainingJob
 from workbench.models.steps.tagger import TaggerStep
 from workbench.models.steps.tokenizer import TokenizerStep
+from workbench.models.steps.tuning import TuningStep
+from workbench.models.tagger.tagger import ClassTagger
 from workbench.progress import SILENT, Progress
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
 
-__all__ = ["NoTrees", "TrainingData", "train", "train_borrowed"]
+__all__ = ["NoTrees", "TrainingData", "train", "train_before_arcs", "train_borrowed"]
 
 #: A refusal to train names at most so many of the trees that were left out.
 _NOTES_SHOWN = 5
+#: These steps can learn from sentences that have no arcs.
+_NEED_NO_ARCS = (KnowledgeStep, SpellingStep, TokenizerStep, TaggerStep)
+_NO_ARCS = "It has learnt words and tags only, since no arc has been checked yet."
 
 
 class NoTrees(WorkbenchError):
@@ -71,6 +81,25 @@ def train(
     return _model(job, steps, notes, borrowed=borrowed, tagger_from=tagger_from)
 
 
+def train_before_arcs(
+    recipe: Recipe, data: TrainingData, borrowed: Model | None, progress: Progress = SILENT
+) -> Model:
+    """Train the tokenizer and the tagger on sentences that have no arcs yet.
+
+    The arcs are left to the `borrowed` parser, or else to UD's general rules.
+    """
+    borrowed_steps = borrowed.steps if borrowed else Pipeline()
+    job = TrainingJob(recipe, data, borrowed=borrowed_steps, trees_are_borrowed=False)
+    kept = [step.as_borrowed() for step in borrowed_steps if not isinstance(step, _NEED_NO_ARCS)]
+    if not borrowed:
+        kept = [ParserStep(untaught_builder()), GrammarStep(ImposedRules())]
+    # An encoder is tuned on arcs, so there is none unless it was borrowed.
+    steps = _train_steps(job, Pipeline(kept), progress, left_out=() if borrowed else (TuningStep,))
+    if not (tagger := steps[TaggerStep].tagger).parts:
+        steps = steps.with_step(TaggerStep(ClassTagger(tagger.lexicon, None)))
+    return _model(job, steps, [_NO_ARCS], borrowed=borrowed)
+
+
 def train_borrowed(recipe: Recipe, trees: Sequence[Sentence], progress: Progress = SILENT) -> Model:
     """Train on other people's whole trees the model that `train` takes as `borrowed`."""
     data, notes = _without_broken_trees(TrainingData(trees))
@@ -79,9 +108,13 @@ def train_borrowed(recipe: Recipe, trees: Sequence[Sentence], progress: Progress
     return _model(job, _train_steps(job, Pipeline(), progress), notes)
 
 
-def _train_steps(job: TrainingJob, kept: Pipeline, progress: Progress) -> Pipeline:
+def _train_steps(
+    job: TrainingJob, kept: Pipeline, progress: Progress, left_out: Sequence[type[Step]] = ()
+) -> Pipeline:
     """Every step that the recipe wants. One that is among the `kept` is not trained again."""
-    wanted = [kind for kind in pipeline.STEPS if kind.is_wanted(job.recipe)]
+    wanted = [
+        kind for kind in pipeline.STEPS if kind.is_wanted(job.recipe) and kind not in left_out
+    ]
     total = sum(kind.effort for kind in wanted if kept.get(kind) is None)
     steps, done = Pipeline(), 0.0
     for kind in wanted:

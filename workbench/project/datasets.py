@@ -29,7 +29,7 @@ def held_out(project: Project) -> Callable[[Sentence], bool]:
 
 
 def training_entries(project: Project) -> Iterator[Entry]:
-    """Give the accepted trees, and the unfinished ones cut down to what a person checked.
+    """Give the accepted trees, and what is checked of the unfinished ones with a checked arc.
 
     Only train and pool count, and repeats of dev or test are left out.
     """
@@ -39,6 +39,21 @@ def training_entries(project: Project) -> Iterator[Entry]:
         AND (status = 'accepted' OR (SELECT instr(checked, '1') FROM versions WHERE id = version))
         AND id NOT IN repeats"""
     )
+    return _learnable(project, ids)
+
+
+def entries_without_arcs(project: Project) -> Iterator[Entry]:
+    """Give the other sentences that may be learnt: a person has checked only words or tags."""
+    ids = project.query_list(
+        f"""{repeats.REPEATS} SELECT json_group_array(id) FROM corpus
+        WHERE +split IN ('train', 'pool') AND status = 'in-progress'
+        AND NOT (SELECT instr(checked, '1') FROM versions WHERE id = version)
+        AND id NOT IN repeats"""
+    )
+    return _learnable(project, ids)
+
+
+def _learnable(project: Project, ids: list[int]) -> Iterator[Entry]:
     for entry in project.entries(Filter(ids=ids)):
         if tree := usable(entry.sentence, Use.LEARN, accepted=entry.status == Status.ACCEPTED):
             entry.sentence = tree

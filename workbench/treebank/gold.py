@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from workbench.treebank import provenance
-from workbench.treebank.sentence import Author, Sentence
+from workbench.treebank.layers import checked_layers, has_persons_cell
+from workbench.treebank.sentence import TAGS, Author, Sentence
 from workbench.treebank.tree import tree_fault
 from workbench.wording import counted
 
@@ -51,8 +52,8 @@ def usable(sentence: Sentence, use: Use, accepted: bool | None = None) -> Senten
     """Return as much of a sentence as may be put to this use, or None if nothing may.
 
     A project says whether the sentence is `accepted`. With None, it is from a file, and counts as
-    accepted unless it is marked. Of a sentence that is not accepted, only the arcs that a person
-    checked may be used, and only for learning.
+    accepted unless it is marked. Of a sentence that is not accepted, only the words, tags and
+    arcs that a person checked may be used, and only for learning.
     """
     is_accepted = not is_marked(sentence) if accepted is None else accepted
     if not is_accepted:
@@ -61,10 +62,21 @@ def usable(sentence: Sentence, use: Use, accepted: bool | None = None) -> Senten
         if accepted is None:
             sentence = sentence.copy()
             read_marks(sentence)
-        if not any(word.checked for word in sentence.words):
+        if any(word.checked for word in sentence.words):
+            sentence = sentence.unparsed(keep_checked=True)
+        elif has_persons_cell(sentence):
+            sentence = _persons_words_and_tags(sentence)
+        else:
             return None
-        sentence = sentence.unparsed(keep_checked=True)
     return sentence if _FITS[use](sentence) else None
+
+
+def _persons_words_and_tags(sentence: Sentence) -> Sentence:
+    """Another tool's tags go too, since there is no arc here for which they would be context."""
+    bare = sentence.unparsed()
+    for word in bare.words:
+        word.clear([cell for cell in TAGS if word.authors[cell] != Author.PERSON])
+    return bare
 
 
 def is_gold(sentence: Sentence) -> bool:
@@ -104,7 +116,9 @@ def mark(sentence: Sentence) -> None:
     authors, checked = provenance.dump_authors(sentence), ""
     if Author.PERSON in authors:
         checked = " ".join(str(id) for id, word in enumerate(sentence.words, 1) if word.checked)
-    sentence.set_comment(MARK, "in-progress" if checked else "automatic")
+    sentence.set_comment(
+        MARK, "in-progress" if checked or checked_layers(sentence) else "automatic"
+    )
     sentence.set_comment(CHECKED, checked or None)
     sentence.set_comment(provenance.CELLS, authors)
 

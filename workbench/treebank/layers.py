@@ -6,7 +6,7 @@ Nothing is stored for a layer but its cells' authors. It is checked once they ar
 from collections.abc import Collection, Iterable
 from enum import StrEnum
 
-from workbench.treebank.provenance import open_tags
+from workbench.treebank.provenance import copy_cells, open_tags, origins
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word
 
 _GOES_WITH = "goeswith"
@@ -83,6 +83,26 @@ def without_guesses(sentence: Sentence) -> Sentence:
             tags = [cell for cell in tags if cell != Cell.FEATS]
         word.clear([*tags, *ARC] if is_guessed else tags)
     return bare
+
+
+def with_later_guesses(proposal: Sentence, stored: Sentence, shown: Sentence) -> Sentence:
+    """Return a tree's first proposal, with what a model has since put in the cells stored empty.
+
+    A layer is compared with what the user was shown for it, which may be from a better model.
+    """
+    if shown.forms != stored.forms:
+        return proposal
+    later, places = proposal.copy(), origins(proposal, shown)
+    for place, bare, word in zip(places, stored.words, shown.words, strict=True):
+        if place is None:
+            continue
+        if bare.upos == EMPTY:
+            copy_cells(word, later.words[place], open_tags(bare))
+        if bare.head is None and word.head is not None:
+            head_place = places[word.head - 1] if word.head else -1
+            if head_place is not None:
+                later.words[place].head, later.words[place].deprel = head_place + 1, word.deprel
+    return later
 
 
 def layer_alone(sentence: Sentence, layer: Layer) -> Sentence:

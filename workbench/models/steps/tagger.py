@@ -10,7 +10,7 @@ from workbench.models.steps.clusters import ClusterStep
 from workbench.models.steps.knowledge import knowledge_of
 from workbench.models.steps.step import Chunk, Pipeline, Step, TrainingJob
 from workbench.models.steps.tuning import tuned_encoder
-from workbench.models.tagger.tagger import Tagger
+from workbench.models.tagger.tagger import ClassTagger, Tagger
 from workbench.progress import Progress
 
 
@@ -66,10 +66,14 @@ class TaggerStep(Step):
         chunk.results["tag draft"] = draft
 
     def state(self, borrowed: Pipeline) -> State:
+        if isinstance(self.tagger, ClassTagger):
+            return {"untaught": True}
         return self.tagger.state(tagger_of(borrowed))
 
     @classmethod
     def restore(cls, state: State, recipe: Recipe, inputs: Pipeline, borrowed: Pipeline) -> Self:
+        if state.get("untaught"):
+            return cls(ClassTagger(inputs[ClusterStep].lexicon, None))
         return cls(Tagger.restore(state, inputs[ClusterStep].lexicon, tagger_of(borrowed)))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from workbench.models.tagger.inventory import Analysis
 from workbench.treebank.knowledge.dictionary import without_typo_marks
-from workbench.treebank.sentence import EMPTY, Sentence, Word
+from workbench.treebank.sentence import EMPTY, Author, Cell, Sentence, Word
 
 
 def given_tags(
@@ -48,8 +48,13 @@ def _without_upos(words: list[Word]) -> list[Analysis | None]:
 def _finished(tree: Sentence) -> Iterator[bool]:
     """Say of each word whether its empty cells are meant to be empty.
 
-    In a partly tagged tree, a word with nothing but a UPOS may still be waiting for the rest.
+    In a partly tagged tree, a word with nothing but a UPOS may still be waiting for the rest. So is
+    one whose UPOS a person gave, while its features were left to the model.
     """
     is_tagged = all(word.upos != EMPTY for word in tree.words)
     for word in tree.words:
-        yield is_tagged or not word.lemma == word.xpos == word.feats == EMPTY
+        is_waiting = word.authors[Cell.UPOS] == Author.PERSON != word.authors[Cell.FEATS]
+        if is_waiting and word.feats == EMPTY:
+            yield False
+        else:
+            yield is_tagged or not word.lemma == word.xpos == word.feats == EMPTY

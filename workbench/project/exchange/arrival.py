@@ -2,6 +2,7 @@
 
 from workbench.project.entry import Entry, Split, Status
 from workbench.treebank import gold, provenance
+from workbench.treebank.layers import has_persons_cell
 from workbench.treebank.sentence import Sentence
 
 
@@ -12,6 +13,8 @@ def as_entry(sentence: Sentence, split: Split) -> Entry:
         return Entry(0, sentence, split, Status.ACCEPTED)
     (gold.read_marks if split == Split.POOL else gold.credit_given)(sentence)
     attached = [word for word in sentence.words if word.head is not None]
+    if gold.is_marked(sentence) and has_persons_cell(sentence):
+        return Entry(0, sentence, split, Status.IN_PROGRESS)
     if not attached:
         return Entry(0, sentence, split, Status.RAW)
     begun = any(word.checked for word in attached)

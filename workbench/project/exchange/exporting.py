@@ -16,6 +16,7 @@ from workbench.project.project import Project
 from workbench.project.stored.silver import silver_trees
 from workbench.treebank import documents, gold
 from workbench.treebank.io import conllu, conllx, plaintext
+from workbench.treebank.layers import has_persons_cell
 from workbench.treebank.leftovers import PrivacyReview
 from workbench.treebank.sentence import COLUMNS, Cell, Sentence
 from workbench.treebank.tree import tree_fault
@@ -123,12 +124,15 @@ def labelled(stored: Stored, doubtful: bool) -> Stored:
     """Return the sentence with its not-gold mark put right.
 
     An accepted tree loses the mark. Any other tree gets it if it is `doubtful` or had it already.
+    So does a sentence with checked words or tags, since the mark says whose each cell is.
     """
     is_marked = gold.MARK in stored.text
     is_accepted = stored.status == Status.ACCEPTED
+    is_guessed = not is_accepted and (doubtful or is_marked) and set(stored.heads) != {None}
+    is_begun = stored.status == Status.IN_PROGRESS and has_persons_cell(stored.entry().sentence)
     if is_accepted and is_marked:
         relabel = gold.unmark
-    elif not is_accepted and (doubtful or is_marked) and set(stored.heads) != {None}:
+    elif is_guessed or is_begun:
         relabel = gold.mark
     else:
         return stored

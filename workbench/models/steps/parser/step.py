@@ -14,6 +14,7 @@ from workbench.models.recipe import PARSERS, Recipe
 from workbench.models.steps.clusters import ClusterStep
 from workbench.models.steps.parser.builder import TreeBuilder
 from workbench.models.steps.parser.training import train_builder
+from workbench.models.steps.parser.untaught import is_untaught, untaught_builder
 from workbench.models.steps.step import Chunk, Pipeline, Step, TrainingJob
 from workbench.models.steps.tuning import tuned_encoder
 from workbench.progress import Progress
@@ -47,6 +48,8 @@ class ParserStep(Step):
         )
 
     def state(self, borrowed: Pipeline) -> State:
+        if is_untaught(self.builder):
+            return {"untaught": True}
         return {
             "codebook": self.builder.codebook.state(),
             "parser": self.builder.parser.state(),
@@ -57,6 +60,8 @@ class ParserStep(Step):
 
     @classmethod
     def restore(cls, state: State, recipe: Recipe, inputs: Pipeline, borrowed: Pipeline) -> Self:
+        if state.get("untaught"):
+            return cls(untaught_builder())
         borrowed_lexicon = borrowed[ClusterStep].lexicon if borrowed else None
         codebook = Codebook(state["codebook"], inputs[ClusterStep].lexicon, borrowed_lexicon)
         relation_count = len(codebook.relations)

@@ -9,8 +9,10 @@ from workbench.project.exchange.sync.hiding import revealed
 from workbench.project.exchange.sync.ownership import OwnWork, has_unsaved_work, unmarked
 from workbench.project.exchange.sync.texts import as_text
 from workbench.treebank import gold, provenance
+from workbench.treebank.edits.typos import misc_marks
+from workbench.treebank.layers import has_persons_cell
 from workbench.treebank.merging import Clash, cell_changes, choose_words, merge
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import FIELDS, TAGS, Author, Cell, Sentence
 
 _MARKED = Clash("", "the tree", "accepted", "marked as a model's")
 _BARE = Clash("", "the tree", "accepted", "missing")
@@ -35,13 +37,14 @@ def reconcile(
     if clash := _in_place_of_gold(entry, theirs):
         return (taken if clash in chosen else entry), [clash]
     is_unsaved = has_unsaved_work(entry, base)
+    taken_over = _still_checked(entry, taken)
     if not (is_unsaved or own):
-        return taken, []
+        return taken_over, []
     old, ours = base and unmarked(base), unmarked(entry.sentence)
     combine = choose_words if base and _brings_back_words(entry, base, theirs, own) else merge
     merged = combine(old, ours, unmarked(taken.sentence), chosen, own.places)
     if not merged.clashes and (not is_unsaved or as_text(merged.sentence) == as_text(theirs)):
-        return taken, []
+        return taken_over, []
     status = entry.status
     if status == Status.ACCEPTED and gold.usable(merged.sentence, gold.Use.IMPORT):
         provenance.vouch(merged.sentence)
@@ -72,6 +75,26 @@ def _taken_whole(entry: Entry, theirs: Sentence) -> Entry:
     keeps_status = entry.status == Status.SKIPPED or (is_finished and was_begun)
     status = entry.status if keeps_status else arrived.status
     return replace(entry, sentence=arrived.sentence, status=status)
+
+
+def _still_checked(entry: Entry, taken: Entry) -> Entry:
+    """Return `taken`, with the words and tags that the user had checked and that it leaves alone.
+
+    Confirming a cell changes no text, so comparing texts does not show that work.
+    """
+    is_begun = entry.status == Status.IN_PROGRESS and taken.status != Status.ACCEPTED
+    if not (is_begun and entry.sentence.is_split_like(taken.sentence)):
+        return taken
+    sentence = taken.sentence.copy()
+    for ours, word in zip(entry.sentence.words, sentence.words, strict=True):
+        for cell in (Cell.SPLIT, *TAGS):
+            is_same = getattr(ours, FIELDS[cell]) == getattr(word, FIELDS[cell])
+            if is_same and ours.authors[cell] == Author.PERSON:
+                word.credit([cell], Author.PERSON)
+        if ours.marked_by == Author.PERSON and misc_marks(ours) == misc_marks(word):
+            word.marked_by = Author.PERSON
+    status = Status.IN_PROGRESS if has_persons_cell(sentence) else taken.status
+    return replace(taken, sentence=sentence, status=status)
 
 
 def _in_place_of_gold(entry: Entry, theirs: Sentence) -> Clash | None:
