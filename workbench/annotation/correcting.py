@@ -23,6 +23,7 @@ from workbench.treebank.documents import placed_like
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.edits.typos import misc_marks
 from workbench.treebank.knowledge.rules.rewriting import goes_against_rules
+from workbench.treebank.layers import has_checked_words_or_tags, with_later_guesses
 from workbench.treebank.sentence import ARC, EMPTY, OPEN, TAGS, Author, Cell, Sentence, pairs
 from workbench.treebank.tree import tree_fault
 from workbench.treebank.unannotated import without_guesses
@@ -151,11 +152,11 @@ def _renumbered(words: set[int], before: Sentence, after: Sentence) -> set[int]:
 class Correction:
     """A sentence while it is open. Looking at it writes nothing; each edit is one undoable step."""
 
-    def __init__(self, project: Project, id: int) -> None:
+    def __init__(self, project: Project, id: int, in_pass: bool = False) -> None:
         self.project = project
         #: This is the sentence as it is stored.
         self.entry = project.entry(id)
-        self._unaided = opens_unaided(project, self.entry)
+        self._unaided = opens_unaided(project, self.entry, in_pass)
         self._unannotated = project.knowledge.unannotated()
         #: This is the sentence as it is shown: the stored one, or a model's proposal for it.
         self.sentence = self._shown(self.entry)
@@ -317,6 +318,11 @@ class Correction:
         self.moved, self._overdue = moved_words(before, edited) - by_hand, overdue
         return change
 
+    def settle(self, label: str, sentence: Sentence) -> Change:
+        """Store a copy of `sentence` in which the user has confirmed cells, with no re-parse."""
+        entry = replace(self.entry, sentence=sentence, status=Status.IN_PROGRESS)
+        return self._commit(label, entry, starts=[self._start()])
+
     def remember_spelling(self, offer: SpellingOffer) -> Change:
         """Make a correction an entry. Any marks that it implies here are part of the same step."""
         if self.refresh():
@@ -340,7 +346,12 @@ class Correction:
         start = reviews.starting_point(self.project, self.entry.id)
         if start is None and (self.is_gold or self.entry.status == Status.IN_PROGRESS):
             return None
-        return start if start and start.proposal else StartingPoint(proposal)
+        if not (start and start.proposal):
+            return StartingPoint(proposal)
+        if None in self.entry.sentence.heads:
+            later = with_later_guesses(start.proposal, self.entry.sentence, self.sentence)
+            return replace(start, proposal=later)
+        return start
 
     def _gold_proposal(self, start: StartingPoint | None) -> Sentence | None:
         """Return a gold tree's proposal, if it has the same words and can be split with it."""
@@ -362,8 +373,14 @@ class Correction:
             return replace(self.entry, sentence=sentence)
         return self._unfinished(sentence)
 
+    @property
+    def _has_layers(self) -> bool:
+        """Return whether it is in progress for the sake of its checked words or tags."""
+        is_begun = self.entry.status == Status.IN_PROGRESS
+        return is_begun and has_checked_words_or_tags(self.entry.sentence)
+
     def _unfinished(self, sentence: Sentence) -> Entry:
-        raw = all(word.head is None for word in sentence.words)
+        raw = all(word.head is None for word in sentence.words) and not self._has_layers
         status = Status.RAW if raw else Status.IN_PROGRESS
         return replace(self.entry, sentence=sentence, status=status)
 
@@ -381,7 +398,7 @@ class Correction:
             (start,) = present_tokenizer(self.project, model).split_again([before])
         parsed = _parsed(self.project, model, start)
         checked = any(word.checked for word in parsed.words)
-        status = Status.IN_PROGRESS if checked else Status.AUTOMATIC
+        status = Status.IN_PROGRESS if checked or self._has_layers else Status.AUTOMATIC
         change = self._commit("Re-parse", replace(self.entry, sentence=parsed, status=status))
         self.moved = moved_words(before, parsed)
         return change

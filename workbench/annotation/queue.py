@@ -97,7 +97,7 @@ class Queue:
 
     def _checked(self, ids: Sequence[int]) -> dict[int, list[Layer]]:
         """Return the checked layers of those of these sentences that are in progress."""
-        unannotated = self.project.knowledge.current().unannotated
+        unannotated = self.project.knowledge.unannotated()
         begun = self.project.entries(Filter(status=Status.IN_PROGRESS, ids=ids))
         return {entry.id: checked_layers(entry.sentence, unannotated) for entry in begun}
 

@@ -52,6 +52,10 @@ def has_persons_cell(sentence: Sentence) -> bool:
     return any(Author.PERSON in word.authors for word in sentence.words)
 
 
+def has_checked_words_or_tags(sentence: Sentence) -> bool:
+    return any(Author.PERSON in word.authors[: Cell.HEAD] for word in sentence.words)
+
+
 def confirmed(sentence: Sentence, layer: Layer, words: Iterable[int] | None = None) -> Sentence:
     """Return a copy in which this layer of these words, or of all, is a person's."""
     edited = sentence.copy()
@@ -72,16 +76,21 @@ def _joins_pieces(word: Word) -> bool:
     return word.deprel == _GOES_WITH and word.head is not None and not is_guess
 
 
-def without_guesses(sentence: Sentence) -> Sentence:
-    """Return a copy without the model's tags and arcs, which a later model will propose afresh."""
+def without_proposal(sentence: Sentence) -> Sentence:
+    """Return a copy without the model's tags and arcs, which a later model will propose afresh.
+
+    It is a missing arc that asks for a proposal, so a tree that lacks none keeps its tags too.
+    """
     bare = sentence.copy()
     for word in bare.words:
         # Half an arc is kept whole, and so is one that the enhanced graph repeats.
-        is_guessed = all(word.authors[cell] == Author.MODEL for cell in ARC) and word.deps == EMPTY
-        tags = [cell for cell in open_tags(word) if word.authors[cell] == Author.MODEL]
-        if word.marked_by == Author.MODEL:
-            tags = [cell for cell in tags if cell != Cell.FEATS]
-        word.clear([*tags, *ARC] if is_guessed else tags)
+        if all(word.authors[cell] == Author.MODEL for cell in ARC) and word.deps == EMPTY:
+            word.clear(ARC)
+    if None in bare.heads:
+        for word in bare.words:
+            # A proposed typo is marked in the features, and goes only with its other marks.
+            kept = Cell.FEATS if word.marked_by == Author.MODEL else None
+            word.clear([c for c in TAGS if word.authors[c] == Author.MODEL and c != kept])
     return bare
 
 

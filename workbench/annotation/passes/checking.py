@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from workbench.annotation.correcting import Correction, why_unfinished
 from workbench.annotation.labels import CHECKS
 from workbench.errors import WorkbenchError
-from workbench.project.entry import Change
-from workbench.treebank.layers import Layer, checked_layers, confirmed, without_guesses
-from workbench.treebank.sentence import EMPTY, FIELDS, OPEN, Author, Cell, Sentence
+from workbench.project.entry import Change, Status
+from workbench.treebank.layers import Layer, checked_layers, confirmed, without_proposal
+from workbench.treebank.sentence import EMPTY, FIELDS, Author, Cell, Sentence
 
 
 def what_is_missing(
@@ -34,17 +34,14 @@ def check_layer(
         return None
     if missing := what_is_missing(correction.sentence, layer, words):
         raise WorkbenchError(f"The {layer} cannot be checked yet: {missing[1]}.")
-    unannotated = correction.project.knowledge.current().unannotated
-    shown = correction.sentence.copy()
-    for word in shown.words:
-        # These columns are hidden, so a guess that is left in one must not become hers.
-        word.clear([cell for cell in unannotated if word.authors[cell] in OPEN])
-    edited = confirmed(shown, layer, words)
+    unannotated = correction.project.knowledge.unannotated()
+    edited = confirmed(correction.sentence, layer, words)
     if checked_layers(edited, unannotated) == list(Layer) and not correction.unfinished:
         return correction.accept()
-    if layer in checked_layers(correction.entry.sentence, unannotated):
+    stored, entry = without_proposal(edited), correction.entry
+    if (stored, Status.IN_PROGRESS) == (entry.sentence, entry.status):
         return None
-    return correction.settle(CHECKS[layer], without_guesses(edited))
+    return correction.settle(CHECKS[layer], stored)
 
 
 def confirms_unseen(before: Sentence, edited: Sentence, layer: Layer) -> bool:
