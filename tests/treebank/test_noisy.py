@@ -9,6 +9,7 @@ from workbench.treebank import edits
 from workbench.treebank.edits.comments import undivided
 from workbench.treebank.io import conllu
 from workbench.treebank.repairs import repair_of
+from workbench.treebank.sentence import Sentence, Word
 from workbench.treebank.validation import Rules, validate, validate_file
 
 POST = """\
@@ -179,3 +180,11 @@ def test_a_right_spelling_goes_when_its_word_is_split_merged_or_put_right():
         edits.set_field(marked, 2, "FORM", "cats"),
     ):
         assert not any("Correct" in row.misc or "Typo" in row.feats for row in edited.words)
+
+
+def test_a_rejected_auxiliary_lists_the_allowed_ones_nearest_first():
+    words = [Word("cud", "coud", "AUX", head=2, deprel="aux"), Word("go", "go", "VERB", head=0)]
+    words[1].deprel = "root"
+    (problem,) = [p for p in validate(Sentence(words), Rules("en")) if p.code == "aux-lemma"]
+    allowed = problem.message.partition("UD allows: ")[2].split(", ")
+    assert allowed[0] == "could" and "be" in allowed

@@ -14,7 +14,7 @@ from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.knowledge.rules.problems import rule_problems
 from workbench.treebank.repairs import repair_of
 from workbench.treebank.sentence import EMPTY, Sentence
-from workbench.treebank.validation import Problem, Rules, validate, validate_file
+from workbench.treebank.validation import Problem, Rules, is_about_typo, validate, validate_file
 from workbench.wording import counted
 
 #: This maps the id of each sentence that was checked to its problems, in corpus order.
@@ -57,9 +57,14 @@ def set_project_rules(project: Project, rules: Rules) -> None:
             project.put(key, value)
 
 
-def tree_problems(sentence: Sentence, rules: Rules, knowledge: Knowledge) -> list[Problem]:
-    """Return the problems that UD's validator and the user's own rules find, in word order."""
-    problems = validate(sentence, rules)
+def tree_problems(
+    sentence: Sentence, rules: Rules, knowledge: Knowledge, *, for_release: bool = False
+) -> list[Problem]:
+    """Return the problems that UD's validator and the user's own rules find, in word order.
+
+    That a language's list lacks Typo is no fault of the tree, so it is only said `for_release`.
+    """
+    problems = [p for p in validate(sentence, rules) if for_release or not is_about_typo(p.detail)]
     if any(head is not None for head in sentence.heads):
         problems += rule_problems(knowledge, sentence)
     return sorted(problems, key=lambda problem: problem.word_id or 0)
@@ -101,7 +106,7 @@ def problems_of_project(project: Project, rules: Rules, progress: Progress) -> l
         place = f"{project.path}, No. {entry.id}"
         if name:
             place += f" ({name})"
-        for problem in tree_problems(entry.sentence, rules, knowledge):
+        for problem in tree_problems(entry.sentence, rules, knowledge, for_release=True):
             found.append(PlacedProblem(problem, place, {"sentence": entry.id, "sent_id": name}))
     return found
 

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from workbench.treebank.descriptions import (
     main_relation,
 )
 from workbench.treebank.io import conllu, formats
-from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word
+from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word, pairs
 from workbench.treebank.text.direction import is_rtl, isolate
 from workbench.treebank.tree import in_cycles
 
@@ -134,13 +135,14 @@ def validate(sentence: Sentence, rules: Rules = UNIVERSAL) -> list[Problem]:
     # UD's guidelines ask for Typo=Yes, so it is only a warning if a language's list lacks it. A
     # release still fails.
     return [
-        replace(problem, is_error=False) if _is_about_typo(problem.detail) else problem
+        replace(problem, is_error=False) if is_about_typo(problem.detail) else problem
         for problem in _problems(sentence, rules, State())
         if problem.code not in _FILE_CHECKS
     ]
 
 
-def _is_about_typo(detail: str) -> bool:
+def is_about_typo(detail: str) -> bool:
+    """Say whether the validator only finds that the language's list of features lacks Typo."""
     return bool(re.match("(Value Yes of f|F)eature Typo is not (permitted|documented)", detail))
 
 
@@ -190,11 +192,27 @@ def _problems(sentence: Sentence, rules: Rules, state: Any) -> list[Problem]:
         elif incident.testid.endswith(("sent-id", "-text", "newdoc", "newpar", "extra-chars")):
             name = ""
         if _applies(incident.testid, word, rules):
-            problems.append(_explain(incident, _word_id(name), word, _head(sentence, word)))
+            problem = _explain(incident, _word_id(name), word, _head(sentence, word))
+            problems.append(_with_allowed_lemmas(problem, word, rules))
     if failure and not any(p.is_error and p.code not in _FILE_CHECKS for p in problems):
         message = PROBLEMS["unchecked"]
         problems.append(Problem(None, message, "unchecked", detail=failure, line=sentence.line))
     return sorted(dict.fromkeys(problems), key=lambda problem: problem.word_id or 0)
+
+
+def _with_allowed_lemmas(problem: Problem, word: Word, rules: Rules) -> Problem:
+    """Add UD's list, nearest first, to a problem of an unlisted auxiliary or copula."""
+    if problem.code not in ("aux-lemma", "cop-lemma"):
+        return problem
+    language = pairs(word.misc).get("Lang", rules.language)
+    with _ONE_AT_A_TIME:
+        auxiliaries, copulas = _validator().data.get_auxcop_for_language(language)
+    lemmas = sorted(
+        auxiliaries if problem.code == "aux-lemma" else copulas,
+        key=lambda lemma: (-SequenceMatcher(None, word.lemma, lemma).ratio(), lemma),
+    )
+    listed = ", ".join(isolate(lemma) if is_rtl(lemma) else lemma for lemma in lemmas)
+    return replace(problem, message=f"{problem.message} UD allows: {listed or 'none yet'}.")
 
 
 def _head(sentence: Sentence, word: Word) -> Word | None:
@@ -284,7 +302,7 @@ def _named(word: Word | None) -> str:
 
 def _message(code: str, word: Word, head: Word | None = None, detail: str = "") -> str:
     """Return a check's explanation, or "" if it has none. `detail` is the validator's wording."""
-    if _is_about_typo(detail):
+    if is_about_typo(detail):
         code = "typo-not-listed"
     elif code in _RELATION_LISTS and is_only_sud(word.deprel):
         code = "only-sud"

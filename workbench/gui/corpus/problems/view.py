@@ -179,6 +179,7 @@ class ProblemsView(Panel):
         self.listed = [
             (id, p) for id, p in every if kind in ("", p.code) and (p.is_error or warnings)
         ]
+        self.listed.sort(key=lambda each: not each[1].is_error)
         self.browser.show_hits([(id, p.word_id or 0) for id, p in self.listed], keep_place)
         checked = counted(len(self._known))
         if not self._known:
