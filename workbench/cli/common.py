@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project file.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+Without = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="Do not annotate LEMMA, XPOS or FEATS; may be repeated."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 Seed = Annotated[
     int, typer.Option("--seed", min=0, max=2**31 - 1, help="The same seed gives the same result.")

@@ -13,6 +13,7 @@ from workbench.cli.commands import (
     analysis,
     bin,
     bootstrap,
+    columns,
     encoder,
     models,
     privacy,
@@ -39,6 +40,7 @@ app = typer.Typer(
 )
 _TOPICS = (
     projects,
+    columns,
     sync,
     bin,
     text,

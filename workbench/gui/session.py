@@ -29,7 +29,7 @@ class Session(QObject):
     model_changed = Signal()
     #: The theme, or the font or the direction of the sentences, changed.
     appearance_changed = Signal()
-    #: The project's language, tag set or relation set changed.
+    #: The project's language, tag set, relation set or annotated columns changed.
     rules_changed = Signal()
     #: What the user has said about the language, which is `knowledge`, changed.
     knowledge_changed = Signal()

@@ -130,7 +130,7 @@ def _compare(
 
 def _newest(project: Project, unlearnt: GoldSet, accepted: list[Entry]) -> list[Entry]:
     """Return the latest accepted trees that the old model has not learnt, up to half of all."""
-    order = {effort.id: place for place, effort in enumerate(project.efforts())}
+    order = {each.id: place for place, each in enumerate(project.acceptances())}
     free = set(unlearnt.ids or ())
     newest = sorted((e for e in accepted if e.id in free), key=lambda e: -order.get(e.id, -1))
     wanted = min(max(FEWEST_JUDGES, len(accepted) // 5), _MOST_HELD_BACK)

@@ -15,7 +15,7 @@ from workbench.project.guard import check_input
 from workbench.treebank import gold, repeats
 from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge, counted_facts
 from workbench.treebank.knowledge.files import read_facts
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import Cell, Sentence
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -71,6 +71,7 @@ class TrainingFiles:
         scheme: str | None,
         tell: Tell,
         encoding: str = "utf-8",
+        unannotated: frozenset[Cell] = frozenset(),
     ) -> Self:
         """Add what is known of the language. Each file comes with the kind of its facts.
 
@@ -79,7 +80,7 @@ class TrainingFiles:
         if not language and (language := language_named(self.path.name)):
             tell(f"The language is taken to be {language}, from the name {self.path.name}.")
         scheme = scheme or ("sud" if "-sud-" in self.path.name else "ud")
-        knowledge = Knowledge(language=language, scheme=scheme)
+        knowledge = Knowledge(language=language, scheme=scheme, unannotated=unannotated)
         own_tags = {word.upos for tree in self.trees for word in tree.words}
         for kind, path in files:
             check_input(path)

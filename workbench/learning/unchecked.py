@@ -42,7 +42,7 @@ def checked_places(found: Sequence[TreeReview | None]) -> list[int]:
     """Return the places of the trees that may be scored against. An imported tree has no review."""
     proposed = {place: each for place, each in enumerate(found) if each and each.proposed}
     kept = proposed
-    if _too_many_unchanged([*proposed.values()]):
+    if too_many_unchanged([*proposed.values()]):
         kept = {place: each for place, each in proposed.items() if _arcs_changed(each)}
         if len(kept) < _FEWEST_CHANGED:
             kept = {}
@@ -60,7 +60,8 @@ def _arcs_changed(review: TreeReview) -> int:
     return review.changed if review.arcs is None else review.arcs
 
 
-def _too_many_unchanged(proposed: list[TreeReview]) -> bool:
+def too_many_unchanged(proposed: list[TreeReview]) -> bool:
+    """Say whether more trees are unchanged than the corrections of the others make likely."""
     changed = [each for each in proposed if _arcs_changed(each)]
     if not changed:
         return True

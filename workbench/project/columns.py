@@ -36,7 +36,7 @@ def borrowed_columns_note(project: Project) -> str:
     own = _filled(project, Filter(OWN_SETS, Status.ACCEPTED))
     foreign = borrowed & {Cell.XPOS} if own is None else borrowed - own
     names = " and ".join(column_names(foreign - project.knowledge.unannotated()))
-    return names and f"The borrowed trees have {names}, which your own trees do not."
+    return names and f"The borrowed trees have {names}, which none of yours has."
 
 
 def _filled(project: Project, wanted: Filter) -> set[Cell] | None:

@@ -98,13 +98,13 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Effort:
-    """An effort records how many corrections one accepted tree cost the linguist."""
+class Acceptance:
+    """An acceptance says when the sentence with this id became gold."""
 
     id: int
     time: datetime
-    words: int
-    corrections: int
+    #: This is false if the tree was a colleague's, or came from the synced folder.
+    is_own: bool
 
 
 #: This holds a number of sentences, or of words, for each set and status.

@@ -15,8 +15,8 @@ from workbench.project import knowledge
 from workbench.project.db import database, journal, rows
 from workbench.project.entry import (
     EVERYTHING,
+    Acceptance,
     Change,
-    Effort,
     Entry,
     Filter,
     Split,
@@ -188,8 +188,8 @@ class Project:
         A pool sentence that becomes accepted moves to train, unless it repeats dev or test.
         A document or paragraph that began at a removed sentence now begins at the next one.
 
-        `corrections` is how many corrections the user made, and `efforts` counts them towards the
-        first changed entry. Undo and redo pass over a step made `aside`, such as a run's
+        `corrections` is how many arcs the user corrected in the first changed entry, which a run
+        reports. Undo and redo pass over a step made `aside`, such as a run's
         proposals. `author` credits the step to someone other than the user.
 
         The step also adds the `stated` facts to the project's knowledge, and takes the `withdrawn`
@@ -305,29 +305,21 @@ class Project:
             for (_, label, time), each in zip(found, stored, strict=True)
         ]
 
-    def efforts(self) -> list[Effort]:
-        """Return how many corrections each tree accepted here took, in the order of accepting."""
+    def acceptances(self) -> list[Acceptance]:
+        """Return when each tree was first accepted in this project, in the order of accepting."""
         listed = self.query_list(
-            f"""SELECT json_group_array(json_array(step, sentence, time, words, corrections,
-                                                  status = 'accepted', was = 'accepted'))
-            FROM (SELECT new.*, time, corrections, old.status AS was FROM steps
+            f"""SELECT json_group_array(json_array(sentence, time, is_own))
+            FROM (SELECT new.sentence, time, kind = '' AND source = '' AS is_own FROM steps
                   CROSS JOIN versions AS new ON new.step = steps.id
                   CROSS JOIN versions AS old ON old.id = new.previous
-                  WHERE {journal.MADE} AND NOT is_import ORDER BY place, new.id)"""
+                  WHERE {journal.MADE} AND NOT is_import
+                  AND new.status = 'accepted' AND old.status != 'accepted'
+                  ORDER BY place, new.id)"""
         )
-        spent: Counter[int] = Counter()
-        accepted: dict[int, tuple[float, int]] = {}
-        counted = None
-        for step, id, time, words, corrections, is_accepted, was_accepted in listed:
-            if step != counted:
-                spent[id] += corrections
-                counted = step
-            if is_accepted and not was_accepted:
-                accepted.setdefault(id, (time, words))
-        return [
-            Effort(id, datetime.fromtimestamp(time), words, spent[id])
-            for id, (time, words) in accepted.items()
-        ]
+        first: dict[int, Acceptance] = {}
+        for id, time, is_own in listed:
+            first.setdefault(id, Acceptance(id, datetime.fromtimestamp(time), bool(is_own)))
+        return list(first.values())
 
     def corrections(self, ids: Iterable[int], since: int = 0) -> int:
         """Count the corrections made to these sentences, accepted or not, after step `since`."""

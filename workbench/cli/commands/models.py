@@ -45,6 +45,7 @@ def train(
     scheme: Annotated[
         Literal["ud", "sud"] | None, typer.Option(case_sensitive=False, help="The trees' scheme.")
     ] = None,
+    without: common.Without = None,
     include_automatic: Annotated[
         bool, typer.Option("--include-automatic", help="Also learn trees marked as a model's.")
     ] = False,
@@ -57,6 +58,7 @@ def train(
     from workbench.project.guard import check_output
     from workbench.treebank.borrowing import tree_files
     from workbench.treebank.languages import language_code
+    from workbench.treebank.unannotated import columns_named
 
     recipe = common.make_recipe(parser, assignments, seed)
     borrowed = [file for path in borrow or () for file in tree_files(path)]
@@ -64,11 +66,11 @@ def train(
     facts = [(kind, path) for kind, paths in stated.items() for path in paths or ()]
     inputs = [trees, dev, raw, Path(recipe.options.vectors), *borrowed]
     check_output(output, *inputs, *(path for _, path in facts))
-    code = language_code(language)
+    code, unannotated = language_code(language), columns_named(without or ())
     given = TrainingFiles.read(
         trees, dev, raw, include_automatic, common.say, borrow or (), encoding
     )
-    given = given.knowing(facts, code, scheme, common.say, encoding)
+    given = given.knowing(facts, code, scheme, common.say, encoding, unannotated)
     with common.show_progress() as progress:
         from workbench.models.kinship import drew_on_borrowed
         from workbench.models.storage import save_model

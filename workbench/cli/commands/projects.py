@@ -175,24 +175,32 @@ def export(
 
 @app.command()
 def info(path: common.ProjectPath, as_json: common.AsJson = False) -> None:
-    """Count a project's sentences by set and status."""
+    """Count a project's sentences by set and status, and say what its trees cost."""
+    from workbench.annotation.meter import Meter
     from workbench.learning import keeping_aside
     from workbench.learning.unchecked import checking_by_set
+    from workbench.project.columns import describe_columns
+    from workbench.treebank.unannotated import column_names
 
     with common.open_project(path, read_only=True) as project:
         counts = project.counts()
         offer = "" if as_json else keeping_aside.offer(project)
         notes = [] if as_json else checking_by_set(project)
+        meter, unannotated = Meter.of(project), project.knowledge.unannotated()
     table = {split: {status: counts[split, status] for status in Status} for split in OWN_SETS}
     if as_json:
-        common.print_json(table)
+        common.print_json(
+            {**table, "unannotated": column_names(unannotated), "meter": meter.as_json()}
+        )
         return
     print(" " * 6 + "".join(f"{status:>13}" for status in Status))
     for split, row in table.items():
         print(f"{split:<6}" + "".join(f"{count:>13,}" for count in row.values()))
     if borrowed := counts[Split.BORROWED, Status.ACCEPTED]:
         print(f"Borrowed trees: {borrowed:,}")
-    for note in notes:
+    if unannotated:
+        print(describe_columns(unannotated))
+    for note in [*notes, *meter.lines()]:
         print(note)
     if offer:
         common.say(f"{offer} Agree with `workbench keep-aside PROJECT`, or decline with --stop.")

@@ -5,13 +5,22 @@ from collections.abc import Sequence
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from workbench.figures.charts.style import finish, new_chart
+from workbench.figures.charts.style import finish, new_chart, palette
+
+#: A point is a tree's number, and a cost per 100 words.
+Point = tuple[int, float]
 
 
-def effort_chart(rates: Sequence[float], dark: bool) -> Figure:
-    """`rates` has the recent corrections per 100 words after each accepted tree."""
+def effort_chart(trees: Sequence[Point], trend: Sequence[Point], dark: bool) -> Figure:
+    """Draw a dot for each of the `trees`, and their `trend` as a line."""
     figure, axes = new_chart(dark=dark)
-    axes.plot(range(1, len(rates) + 1), rates, marker="o" if len(rates) < 50 else "", markersize=4)
-    axes.set(xlabel="Trees accepted", ylabel="Per 100 words", ylim=(0, 1.15 * max(*rates, 1)))
+    colour = palette(dark=dark).colour(0)
+    numbers, costs = zip(*trees, strict=True)
+    axes.plot(numbers, costs, "o", markersize=3, color=colour, alpha=0.35 if trend else 1)
+    if trend:
+        axes.plot(*zip(*trend, strict=True), color=colour)
+    # One short and costly tree must not flatten the line.
+    highest = min(max(costs), 2.5 * max(cost for _, cost in trend or trees))
+    axes.set(xlabel="Trees accepted", ylabel="Per 100 words", ylim=(0, 1.15 * max(highest, 1)))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return finish(figure, dark=dark)

@@ -11,6 +11,7 @@ from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import SILENT, Progress
 from workbench.project import datasets
+from workbench.project.columns import borrowed_columns_note
 from workbench.project.entry import Change, Entry, Filter, Split, Status
 from workbench.project.exchange.arrival import as_entry
 from workbench.project.exchange.source import InputFile
@@ -188,6 +189,11 @@ def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Pr
         ("Left out, being borrowed already", again),
         ("Repeating dev or test, so never trained on", repeated),
     )
+    if note := borrowed_columns_note(project):
+        report.notes.append(
+            f"{note} To keep a column out of your trees, clear it under Edit ▸ Language, tags and "
+            "relations, or use `workbench columns`."
+        )
     return report
 
 

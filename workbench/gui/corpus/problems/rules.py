@@ -1,6 +1,6 @@
-"""This dialog sets the language, tags and relations that a project's trees are checked against."""
+"""This dialog sets a project's language, its tags and relations, and the columns it annotates."""
 
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from workbench.gui.dialogs.base import Dialog, form
 from workbench.gui.jobs import Latest
@@ -8,7 +8,14 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import button, combo, label, named, row
 from workbench.gui.widgets.language import LanguageField
 from workbench.project.checking import labels_in_use, project_rules, set_project_rules
+from workbench.project.columns import borrowed_columns_note, set_unannotated
+from workbench.treebank.sentence import Cell
 from workbench.treebank.validation import SCHEMES, Rules, is_listed
+
+_COLUMNS = {Cell.LEMMA: "L&emmas", Cell.XPOS: "&XPOS", Cell.FEATS: "&Features"}
+_ABOUT_COLUMNS = (
+    "A column that you clear is neither proposed nor counted. What you gave there stays."
+)
 
 
 def _names_box(name: str, names: tuple[str, ...]) -> QPlainTextEdit:
@@ -31,6 +38,9 @@ class RulesDialog(Dialog):
         self.language = LanguageField(rules.language)
         self.scheme = combo("Scheme", SCHEMES)
         self.scheme.setCurrentIndex(self.scheme.findData(rules.scheme))
+        self.columns = {cell: QCheckBox(title) for cell, title in _COLUMNS.items()}
+        for cell, box in self.columns.items():
+            box.setChecked(cell not in session.knowledge.unannotated)
         self.tags = _names_box("Tags", rules.tags)
         self.relations = _names_box("Relations", rules.relations)
         self.fill = button("Fill in from the accepted trees", self._fill)
@@ -39,6 +49,9 @@ class RulesDialog(Dialog):
         hint = "UD has further checks for each language that it lists, such as its auxiliaries."
         fields.addRow("", label(hint, "hint", wrap=True))
         fields.addRow("&Scheme", self.scheme)
+        fields.addRow("Annotate", row(*self.columns.values(), None, spacing=18))
+        about = f"{_ABOUT_COLUMNS} {borrowed_columns_note(session.project)}".strip()
+        fields.addRow("", label(about, "hint", wrap=True))
         fields.addRow("&Tags", self.tags)
         fields.addRow("&Relations", self.relations)
         fields.addRow("", row(self.fill, None))
@@ -53,7 +66,10 @@ class RulesDialog(Dialog):
             relations=_names(self.relations),
             scheme=self.scheme.currentData(),
         )
-        set_project_rules(session.project, rules)
+        cleared = [cell for cell, box in self.columns.items() if not box.isChecked()]
+        with session.project.transaction():
+            set_project_rules(session.project, rules)
+            set_unannotated(session.project, cleared)
         session.rules_changed.emit()
         unlisted = f"UD lists no language “{language}”, so only its universal checks apply."
         session.jobs.start(
