@@ -4,7 +4,7 @@ import pytest
 
 from workbench.annotation import precedents, retraining
 from workbench.annotation.correcting import Correction, moved_words, reparse
-from workbench.annotation.queue import Queue, recent_rates
+from workbench.annotation.queue import Queue
 from workbench.errors import WorkbenchError
 from workbench.learning.training import choose_recipe
 from workbench.models.recipe import Recipe
@@ -110,7 +110,7 @@ def test_only_a_whole_tree_is_accepted_and_its_corrections_are_counted(project, 
     correction.edit("Confirm", edits.confirm(correction.sentence, [3]), model)
     correction.accept()
     assert (correction.entry.split, correction.entry.status) == (Split.TRAIN, Status.ACCEPTED)
-    assert recent_rates(project.efforts()) == [100 / len(tree.words)]
+    assert project.corrections([id]) == 1
 
 
 def test_an_edit_never_overwrites_one_made_elsewhere(project, tree):

@@ -149,7 +149,7 @@ def test_a_word_counts_as_one_correction_across_splits_and_retyping(project):
     ):
         correction.edit("Edit", edit(correction.sentence))
     correction.accept()
-    assert [(each.words, each.corrections) for each in project.efforts()] == [(4, 1)]
+    assert project.corrections(project.ids()) == 1
 
 
 @pytest.mark.parametrize(

@@ -162,9 +162,8 @@ def test_corrections_add_up_for_each_accepted_tree(project, bring, trees):
     project.commit("Attach", [project.entry(2)], corrections=7)
     entry.status = Status.ACCEPTED
     project.commit("Accept", [entry], corrections=1)
-    assert [(e.id, e.words, e.corrections) for e in project.efforts()] == [
-        (1, len(trees[0].words), 3)
-    ]
+    assert project.corrections([1]) == 3
+    assert [each.id for each in project.acceptances()] == [1]
     assert project.entry(1).split == Split.TRAIN
 
 

@@ -1,17 +1,15 @@
-"""The sentences that the editor goes through, and what they cost the user."""
+"""The sentences that the editor goes through."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from workbench.project.entry import UNFINISHED, Effort, Filter, Status
+from workbench.project.entry import UNFINISHED, Filter, Status
 from workbench.project.project import Project
 from workbench.project.stored.runs import State, list_runs
 from workbench.treebank.layers import Layer, checked_layers
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.renumbering import renumber
 
-#: The rate of corrections is averaged over this many of the latest trees.
-RECENT = 20
 #: Sentences are looked through so many at a time, since the one that is wanted is usually near.
 _AT_ONCE = 50
 
@@ -131,9 +129,3 @@ class Queue:
 def still_asked(sentence: Sentence, asked: Sequence[int]) -> list[int]:
     """Return those of a run's doubtful words that the user has yet to check."""
     return [n for n in asked if n <= len(sentence.words) and not sentence.words[n - 1].checked]
-
-
-def recent_rates(efforts: Sequence[Effort]) -> list[float]:
-    """Return the corrections per 100 words after each accepted tree, over the last RECENT trees."""
-    windows = (efforts[max(0, end - RECENT) : end] for end in range(1, len(efforts) + 1))
-    return [100 * sum(e.corrections for e in w) / sum(e.words for e in w) for w in windows]

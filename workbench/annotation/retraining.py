@@ -76,7 +76,7 @@ def trees_to_wait_for(learnt: int) -> int:
 
 def what_is_due(project: Project) -> Due | None:
     current, last = project.models.current, _Try(**project.get(_LAST_TRY, {}))
-    if current is None and not (project.ids(Filter(status=UNFINISHED)) or project.efforts()):
+    if current is None and not (project.ids(Filter(status=UNFINISHED)) or project.acceptances()):
         return None  # A finished treebank that is only being read needs no model.
     if (dealt := as_dealt(project)) and dealt.has_model and current:
         return None  # The model that came with this batch has learnt more trees than it holds.

@@ -37,9 +37,12 @@ class Stopwatch:
         now = self._clock()
         pause = 0.0 if self._last_seen is None else now - self._last_seen
         self._last_seen = now
-        if self._sentence is None:
+        if self._sitting is None and self._sentence is not None:
+            # If the project cannot be read, the user's next edit says so, and not each key.
+            with suppress(WorkbenchError):
+                self._sitting = begin_sitting(self._project, self._sentence)
+        if (sitting := self._sitting) is None:
             return
-        sitting = self._sitting = self._sitting or begin_sitting(self._project, self._sentence)
         sitting.keys += keys
         sitting.clicks += clicks
         if pause <= IDLE_SECONDS:

@@ -309,12 +309,13 @@ class Project:
         """Return when each tree was first accepted in this project, in the order of accepting."""
         listed = self.query_list(
             f"""SELECT json_group_array(json_array(sentence, time, is_own))
-            FROM (SELECT new.sentence, time, kind = '' AND source = '' AS is_own FROM steps
+            FROM (SELECT new.sentence, time, kind != ? AND source = '' AS is_own FROM steps
                   CROSS JOIN versions AS new ON new.step = steps.id
                   CROSS JOIN versions AS old ON old.id = new.previous
                   WHERE {journal.MADE} AND NOT is_import
                   AND new.status = 'accepted' AND old.status != 'accepted'
-                  ORDER BY place, new.id)"""
+                  ORDER BY place, new.id)""",
+            (journal.StepKind.FROM_COLLEAGUE,),
         )
         first: dict[int, Acceptance] = {}
         for id, time, is_own in listed:

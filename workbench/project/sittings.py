@@ -22,7 +22,8 @@ _BEGUN_EARLIER = f"""SELECT json_group_array(DISTINCT sentence) FROM steps
 # For each step that added or removed a sentence, this lists the sentences that gained or lost
 # words, with the words that each was left with, and whether it was there both before and after.
 _RESIZED = f"""SELECT json_group_array(json_array(
-        new.step, new.sentence, iif(new.removed, 0, new.words), old.id NOT NULL AND NOT new.removed))
+        new.step, new.sentence, iif(new.removed, 0, new.words),
+        old.id NOT NULL AND NOT new.removed))
     FROM steps CROSS JOIN versions AS new ON new.step = steps.id
     LEFT JOIN versions AS old ON old.id = new.previous
     WHERE {journal.MADE} AND NOT is_import AND kind = '' AND source = ''

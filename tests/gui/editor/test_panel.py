@@ -343,7 +343,10 @@ def test_accepted_trees_retrain_the_model_and_chart_the_corrections(user):
         lambda: any(text.startswith("Trained on") for text in said), timeout=60_000
     )
     user.rest()
-    assert user.panel.progress.figure.text() == "0.0"
+    assert (
+        "accepted unchanged with no sign of a check: 10 trees"
+        in user.panel.progress.left_out.text()
+    )
 
 
 def test_the_preview_reports_a_double_click_and_saves_a_picture(

@@ -13,6 +13,7 @@ from workbench.gui.editor import keys
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState
+from workbench.gui.editor.timekeeper import Timekeeper
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.editor.views import tabs
 from workbench.gui.editor.views.context import ContextTab
@@ -21,6 +22,7 @@ from workbench.gui.editor.views.examples import ExamplesTab
 from workbench.gui.editor.views.guidelines import GuidelinesTab
 from workbench.gui.editor.views.headers import QueueBar, RunningText, SentenceBar, tree_tools
 from workbench.gui.editor.views.offers import Offers
+from workbench.gui.editor.views.progress import ProgressTab
 from workbench.gui.editor.views.table import WordTable
 from workbench.gui.editor.views.word_card import WordCard
 from workbench.gui.jobs import timer
@@ -65,7 +67,8 @@ class EditorPanel(Panel):
         self.comments, self.history = tabs.CommentsTab(state), tabs.HistoryTab(state)
         self.guidelines = GuidelinesTab(state)
         self.context = ContextTab(state)
-        self.progress = tabs.ProgressTab(state)
+        self._timekeeper = Timekeeper(self, state)
+        self.progress = ProgressTab(state, self._timekeeper)
         self.tabs = self._tabs()
         self.empty = QueueEnd(state)
         self._pages = stacked(self.empty, self._splitters())
@@ -170,6 +173,7 @@ class EditorPanel(Panel):
         # Moving the focus stores the cell that the user is typing in.
         self.setFocus()
         self.comments.store()
+        self._timekeeper.save()
         self._remember_place()
 
     def _remember_place(self) -> None:
@@ -178,9 +182,11 @@ class EditorPanel(Panel):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.state.following = True
+        self._timekeeper.look_again()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.state.following = False
+        self._timekeeper.look_again()
         self.picker.cancel()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

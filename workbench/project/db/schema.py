@@ -258,6 +258,15 @@ CREATE TABLE reviews (
     record TEXT NOT NULL,
     PRIMARY KEY (sentence, step)
 );
+-- A row counts the keys, clicks and seconds of one stretch of work on a sentence, which began after
+-- `step` (see `sittings.py`). It holds no text, and does not say which keys.
+CREATE TABLE sittings (
+    sentence INTEGER NOT NULL,
+    step INTEGER NOT NULL,
+    keys INTEGER NOT NULL,
+    clicks INTEGER NOT NULL,
+    seconds REAL NOT NULL
+);
 -- A row gives the number in one person's stand-in, so that it is the same in every export.
 CREATE TABLE stand_ins (name TEXT PRIMARY KEY, number INTEGER NOT NULL);
 

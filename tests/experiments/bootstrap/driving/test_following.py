@@ -181,7 +181,7 @@ def test_corrections_are_those_of_the_editor_and_later_ones_are_learnt(project):
     accept_batch(project, run)
     done = go(project, run.id)
     assert [each.corrections for each in done.iterations] == [0, 1, 2]
-    assert sum(effort.corrections for effort in project.efforts()) == 2
+    assert project.corrections(project.ids()) == 2
     revised = runs.run_trees(project, run.id, Role.CHECKED, 2)[first]
     assert revised.words[other - 1].deprel == "vocative"
     assert go(project, repeat_run(project, run.id)).iterations == done.iterations

@@ -1,30 +1,23 @@
-"""The tabs under the tree show problems, comments, history and the user's progress."""
+"""The tabs under the tree show problems, comments and history."""
 
-from typing import TYPE_CHECKING
-
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
 from workbench.annotation.correcting import Correction, moved_words
-from workbench.annotation.queue import RECENT, recent_rates
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
 from workbench.gui import theme
 from workbench.gui.editor.state import EditorState
-from workbench.gui.jobs import Latest
-from workbench.gui.widgets import ChartView, ResultTable, button, column_in, label, named, row
+from workbench.gui.widgets import ResultTable, button, column_in, label, named, row
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.preview import TreePreview
-from workbench.project.entry import Effort, Version
+from workbench.project.entry import Version
 from workbench.project.reviews import reviews
 from workbench.treebank import edits
 from workbench.treebank.repairs import repair_of
 from workbench.treebank.validation import Problem
 from workbench.wording import counted
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class EditorTab(QWidget):
@@ -170,39 +163,3 @@ class HistoryTab(EditorTab):
     def _restore(self) -> None:
         if (place := self.table.selected_row) is not None:
             self.state.record(self.state.correction.restore(self._versions[place].entry))
-
-
-class ProgressTab(EditorTab):
-    """This tab charts the user's corrections per 100 words, as accepted trees add up."""
-
-    def __init__(self, state: EditorState) -> None:
-        super().__init__(state)
-        self._reading = Latest(self, state.session.jobs, "Counting corrections", delay=200)
-        self.figure, self.caption = label(role="figure"), label(role="muted", wrap=True)
-        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.chart = ChartView(state.session, "Corrections per 100 words")
-        self.chart.setMinimumSize(200, 90)
-        self.figure.setFixedHeight(self.figure.sizeHint().height() + 16)
-        self.setLayout(row(column(self.figure, self.caption), self.chart))
-        state.opened.connect(self.refresh)
-
-    def fill(self) -> None:
-        self._reading.request(lambda _: self.state.project.efforts(), self._show)
-
-    def _show(self, efforts: list[Effort]) -> None:
-        rates, total = recent_rates(efforts), sum(effort.corrections for effort in efforts)
-        self.figure.setText(f"{rates[-1]:.1f}" if rates else "–")
-        recent = f"your last {min(len(rates), RECENT)} trees" if rates[1:] else "your first tree"
-        self.caption.setText(
-            f"corrections per 100 words in {recent}. Trees accepted here: {len(rates):,}. "
-            f"Corrections: {total:,}."
-            if rates
-            else "Accept some trees, and this will show how many corrections they needed."
-        )
-
-        def draw(dark: bool) -> "Figure":
-            from workbench.figures.charts.effort import effort_chart
-
-            return effort_chart(rates, dark)
-
-        self.chart.show_chart(draw if rates else None)
