@@ -50,7 +50,7 @@ def test_nothing_overlaps_or_leaves_the_picture_whatever_the_heads(seed):
     ]
     content = content_of(Sentence(words))
     room = Room(900, dice.choice([300, 3000]))
-    page, wrapped = plan_page(annotated(Sentence(words)), measure, room)
+    page, wrapped = plan_page([annotated(Sentence(words))], measure, room)
     assert wrapped.width * page.scale < 901 and list(wrapped.words) == list(content.columns)
     assert len(wrapped.arcs) == len(content.above) + len(content.below)
     for link in (arc.link for arc in wrapped.arcs if arc.link.head != "0"):

@@ -14,6 +14,7 @@ _RECENT = 8
 # Many interface fonts lack Urdu's letters, and Qt would borrow them one by one, breaking the joins.
 _FALLBACK = "Noto Naskh Arabic"
 _PLAIN = "Noto Sans"
+_REGULAR, _BOLD = "Regular", "Bold"
 
 
 class Preferences(QObject):
@@ -71,6 +72,10 @@ def text_font(family: str, size: float) -> QFont:
     font = QGuiApplication.font()
     font.setFamilies([family or font.family(), _FALLBACK])
     font.setPointSizeF(size)
+    # A bold face that claims the regular weight would be taken first, as in Debian's Nastaliq.
+    styles = QFontDatabase.styles(family) if family else []
+    if {_REGULAR, _BOLD} <= set(styles) and not QFontDatabase.bold(family, _BOLD):
+        font.setStyleName(_REGULAR)
     return font
 
 

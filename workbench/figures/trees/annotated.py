@@ -22,8 +22,10 @@ from workbench.treebank.sentence import (
 )
 from workbench.treebank.text.direction import BY_WORDS, Direction
 
-#: Features stand on lines of at most so many letters, or on longer ones if there would be too many.
-_FEATURE_LETTERS, _FEATURE_LINES = 13, 3
+#: Features stand on lines of at most so many letters: narrow ones, or wide ones that save height.
+NARROW, WIDE = 13, 24
+#: Lines are longer if there would be more of them than this.
+_FEATURE_LINES = 3
 _MOST_FEATURES = 24
 _SPACE_MARKS = {"Yes": "+space", "No": "−space"}
 
@@ -34,6 +36,7 @@ def annotated(
     cells: Collection[Cell] = TAGS,
     marks: bool = True,
     earlier: Mapping[int, Word] | None = None,
+    feature_letters: int = NARROW,
 ) -> Content:
     """Return a tree with its words' numbers, their marks of spelling and language, and `cells`.
 
@@ -53,7 +56,7 @@ def annotated(
             [Span(name, Style.NUMBER, Ink.FAINT)],
             word.spelling(form),
             *(line for line in others if line[0].style is Style.NOTE),
-            *word.analysis(cells),
+            *word.analysis(cells, feature_letters),
         ]
     content.joined = {
         name.rpartition("-")[2]
@@ -90,7 +93,7 @@ class _WordLines:
             spans.append(Span("split?", Style.NOTE, Ink.DOUBT))
         return spans[::-1] if self._rtl else spans
 
-    def analysis(self, cells: Collection[Cell]) -> list[Line]:
+    def analysis(self, cells: Collection[Cell], feature_letters: int) -> list[Line]:
         row, lines = self._row, []
         if Cell.LEMMA in cells:
             lines.append([self._span(Cell.LEMMA, written(row.lemma, self._rtl), Style.LEMMA)])
@@ -100,7 +103,7 @@ class _WordLines:
         if Cell.XPOS in cells and (row.xpos, self._before.xpos) != (EMPTY, EMPTY):
             tags.append(self._span(Cell.XPOS, short(row.xpos), Style.XPOS))
         lines.append(tags)
-        return [*lines, *self._features()] if Cell.FEATS in cells else lines
+        return [*lines, *self._features(feature_letters)] if Cell.FEATS in cells else lines
 
     def _span(self, cell: Cell, text: str, style: Style, ink: Ink = Ink.MUTED) -> Span:
         changed = getattr(self._row, FIELDS[cell]) != getattr(self._before, FIELDS[cell])
@@ -108,7 +111,7 @@ class _WordLines:
             return Span(f"{text}?", style, Ink.DOUBT, changed)
         return Span(text, style, ink, changed)
 
-    def _features(self) -> list[Line]:
+    def _features(self, most_letters: int) -> list[Line]:
         now, before = compact(self._row.feats), compact(self._before.feats)
         doubted = Cell.FEATS in self._doubts
         ink = Ink.DOUBT if doubted else Ink.MUTED
@@ -123,7 +126,7 @@ class _WordLines:
         if doubted:
             spans[-1] = spans[-1]._replace(text=f"{spans[-1].text}?")
         # The lines are as even as can be, which makes the word narrow.
-        most = min(len(_flowed(spans, _FEATURE_LETTERS)), _FEATURE_LINES)
+        most = min(len(_flowed(spans, most_letters)), _FEATURE_LINES)
         flows = (_flowed(spans, letters) for letters in count(1))
         return next(lines for lines in flows if len(lines) <= most)
 

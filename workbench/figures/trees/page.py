@@ -5,7 +5,7 @@ then draws every later state of that tree in the same places.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import accumulate, groupby
@@ -18,7 +18,7 @@ from workbench.figures.trees.tiers import LEVEL, TIGHT_LEVEL, Tier, levels
 
 #: A tree shrinks as far as `LEGIBLE` if that shows it whole. Otherwise it scrolls, at `READABLE`.
 LEGIBLE, READABLE, ROOMY = 0.65, 0.8, 1.15
-_ZOOM_STEP = 0.05
+_ZOOM_STEP = 0.025
 #: These limits on how many arcs may stand one above another are tried. The last is the lowest.
 _LEVELS = (40, 6, 4, 3, 2)
 _SCROLLING_LEVELS = 4
@@ -108,6 +108,8 @@ class Page:
     scale: float
     width: float
     height: float
+    #: This is the place, among those given to `plan_page`, of the version that was chosen.
+    version: int
     _levels_below: int
     _forms: list[str]
     _seats: list[_Seat]
@@ -160,7 +162,7 @@ class _Plan:
     """One way to set a tree: on about `count` even lines, with at most `most` levels of arcs."""
 
     def __init__(self, words: "_Words", count: int, most: int) -> None:
-        self.most = most
+        self.words, self.most = words, most
         self.lines = [words.line(names, _headroom(most), most) for names in words.broken(count)]
         self.width = max(line.columns.width + _LEAST_SLACK * len(line.names) for line in self.lines)
         self.headrooms = [_headroom(min(max(line.levels, 1), most)) for line in self.lines]
@@ -169,7 +171,7 @@ class _Plan:
     def scale_in(self, room: Room) -> float:
         """Return the largest zoom at which all of it is seen."""
         fitting = min(room.width / self.width, room.height / self.height)
-        stepped = round(fitting // _ZOOM_STEP * _ZOOM_STEP, 2) or fitting
+        stepped = round(fitting // _ZOOM_STEP * _ZOOM_STEP, 3) or fitting
         return room.largest if fitting >= room.largest else stepped
 
     def merit(self, room: Room) -> float:
@@ -183,15 +185,15 @@ class _Plan:
 class _Words:
     """A tree that is to be broken into lines."""
 
-    def __init__(self, content: Content, measure: Measure) -> None:
-        self._content, self._measure = content, measure
+    def __init__(self, content: Content, measure: Measure, version: int) -> None:
+        self.content, self._measure, self.version = content, measure, version
         self._names = list(content.columns)
         whole = self.line(self._names, _headroom(_LEVELS[0]), _LEVELS[0]).columns
         self.width = whole.width
         self._middles = {n: self.width - x if content.rtl else x for n, x in whole.x.items()}
 
     def line(self, names: list[str], above: float, below: int) -> _Line:
-        line = _Line(self._content, names, self._measure, above, below)
+        line = _Line(self.content, names, self._measure, above, below)
         line.columns.place(line.stretches)
         return line
 
@@ -199,7 +201,7 @@ class _Words:
         """Return the IDs on each of about `count` even lines. A multiword token stays on one."""
         names = self._names
         line_of = {name: int(count * x / self.width) for name, x in self._middles.items()}
-        for first, last, _ in self._content.tokens:
+        for first, last, _ in self.content.tokens:
             within = names[names.index(first) : names.index(last) + 1]
             line_of |= dict.fromkeys(within, line_of[first])
         return [list(line) for _, line in groupby(names, line_of.__getitem__)]
@@ -235,14 +237,29 @@ class _Words:
             count += 1 + count // 8
 
 
-def plan_page(content: Content, measure: Measure, room: Room) -> tuple[Page, Drawing]:
-    """Set a tree as large, on as few lines and with as few far arcs as the room allows."""
-    words = _Words(content, measure)
-    if plan := max(words.whole_plans(room), key=lambda each: each.merit(room), default=None):
-        scale = plan.scale_in(room)
-    else:
-        scale = min(max(READABLE, room.smallest), room.largest)
-        plan = words.scrolling_plan(room, scale)
+def _best_plan(versions: Iterable[Content], measure: Measure, room: Room) -> tuple[_Plan, float]:
+    """Return the best plan and its zoom."""
+    tried: list[_Words] = []
+    plans: list[_Plan] = []
+    for content in versions:
+        tried.append(_Words(content, measure, version=len(tried)))
+        plans += tried[-1].whole_plans(room)
+        best = max(plans, key=lambda plan: plan.merit(room), default=None)
+        if best and best.scale_in(room) >= min(room.largest, 1):
+            break
+    if best:
+        return best, best.scale_in(room)
+    scale = min(max(READABLE, room.smallest), room.largest)
+    return tried[0].scrolling_plan(room, scale), scale
+
+
+def plan_page(versions: Iterable[Content], measure: Measure, room: Room) -> tuple[Page, Drawing]:
+    """Set a tree as large, on as few lines and with as few far arcs as the room allows.
+
+    `versions` are ways to show the same tree. The later ones are tried if the first must shrink.
+    """
+    plan, scale = _best_plan(versions, measure, room)
+    words, content = plan.words, plan.words.content
     width, height = max(room.width / scale, plan.width), max(room.height / scale, plan.height)
     headrooms = _shared_height(plan, height - plan.height)
     lines = [
@@ -261,7 +278,17 @@ def plan_page(content: Content, measure: Measure, room: Room) -> tuple[Page, Dra
     margin = _LEADING + (height - plan.height - sum(headrooms) + sum(plan.headrooms)) / 2
     ends = accumulate(headroom + n.depth for headroom, n in zip(headrooms, lines, strict=True))
     tops = [margin + end - line.depth for end, line in zip(ends, lines, strict=True)]
-    page = Page(scale, width, height, plan.most, content.forms, seats, tops, [{} for _ in lines])
+    page = Page(
+        scale=scale,
+        width=width,
+        height=height,
+        version=words.version,
+        _levels_below=plan.most,
+        _forms=content.forms,
+        _seats=seats,
+        _tops=tops,
+        _heights=[{} for _ in lines],
+    )
     # The first line's arcs may use the margin too, which seldom needs more width than was planned.
     while (drawing := page.draw(content, measure)) is None:
         page.width *= 1.1

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QResizeEvent
 
 from workbench.annotation.sight import Sight
-from workbench.figures.trees.annotated import annotated
+from workbench.figures.trees.annotated import NARROW, WIDE, annotated
 from workbench.figures.trees.content import Content
 from workbench.figures.trees.drawing import Box, Drawing
 from workbench.figures.trees.layout import hierarchy_layout
@@ -18,6 +18,7 @@ from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence
 
 #: The user can hide these columns, and each has a preference of this name.
 OPTIONAL = {Cell.LEMMA: "lemmas", Cell.XPOS: "xpos", Cell.FEATS: "features"}
+_FEATURE_LETTERS = (NARROW, WIDE)
 #: What is drawn smaller than this cannot be read, so it does not count as seen.
 _TINY = 0.55
 _HIDDEN = "These columns were hidden. Look them over, then press Enter again."
@@ -31,6 +32,8 @@ class PagedView(TreeViewport):
         self.state = state
         self.hierarchy = False
         self._page: Page | None = None
+        #: The hierarchical view has no page, but it too keeps its zoom while the tree is edited.
+        self._hierarchy_scale: float | None = None
         self._laid_out_for = self.size()
         #: This is the sentence on show, and its words as they were before the last step.
         self._sentence = Sentence([])
@@ -81,12 +84,12 @@ class PagedView(TreeViewport):
             self._earlier = {} if is_first_tree else _before_the_model(before, sentence)
             self._sight.follow(sentence)
         if is_first_tree:
-            self._page = None
+            self._page = self._hierarchy_scale = None
         super().redraw()
 
     def redraw(self) -> None:
         """Set the page anew, as for another tree, zoom, font or size of the window."""
-        self._page = None
+        self._page = self._hierarchy_scale = None
         super().redraw()
         self.reveal(str(self.state.word))
 
@@ -102,22 +105,27 @@ class PagedView(TreeViewport):
         if not self.state.is_open:
             return Drawing()
         self._cells = self._shown_cells()
-        content = annotated(
+        measure, page = self.typesetter.measure, self._page
+        content = self._content(_FEATURE_LETTERS[page.version if page else 0])
+        self.rtl, self.reads_downwards = content.rtl, not self.hierarchy
+        if self.hierarchy:
+            return hierarchy_layout(content, measure)
+        if page and (drawing := page.draw(content, measure)):
+            return drawing
+        self._page, drawing = plan_page(map(self._content, _FEATURE_LETTERS), measure, self._room())
+        return drawing
+
+    def _content(self, feature_letters: int) -> Content:
+        return annotated(
             self.state.sentence,
             direction=self.session.direction,
             cells=self._cells,
             marks=not self.state.correction.is_gold,
             earlier=self._earlier,
+            feature_letters=feature_letters,
         )
-        self.rtl, self.reads_downwards = content.rtl, not self.hierarchy
-        if self.hierarchy:
-            return hierarchy_layout(content, self.typesetter.measure)
-        return self._on_the_page(content)
 
-    def _on_the_page(self, content: Content) -> Drawing:
-        measure = self.typesetter.measure
-        if self._page and (drawing := self._page.draw(content, measure)):
-            return drawing
+    def _room(self) -> Room:
         width, height = self.room()
         room = Room(width, height, SMALLEST if self.whole else LEGIBLE, wraps=self.shows("lines"))
         if not room.wraps:
@@ -127,11 +135,13 @@ class PagedView(TreeViewport):
         elif self._page:
             # A line has overflowed. The zoom stays if the tree can be set again at that size.
             room = room._replace(largest=self._page.scale)
-        self._page, drawing = plan_page(content, measure, room)
-        return drawing
+        return room
 
     def automatic_scale(self) -> float:
-        return self._page.scale if self._page else super().automatic_scale()
+        if self._page:
+            return self._page.scale
+        self._hierarchy_scale = self._hierarchy_scale or super().automatic_scale()
+        return self._hierarchy_scale
 
     def note_what_is_seen(self) -> None:
         """Record the words and the labels that lie wholly in the view, and can be read."""

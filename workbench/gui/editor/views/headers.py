@@ -4,7 +4,7 @@ import html
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetricsF, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QProgressBar, QSizePolicy, QWidget
 
 from workbench.gui import theme
@@ -27,6 +27,8 @@ _STATUSES = {
 }
 _MOST_TOKENS = 120
 _LONGEST_FORM = 80
+#: A space is at least so many pixels wide for each point of the font's size.
+_LEAST_SPACE = 0.5
 
 
 def _shrinking(line: QLabel) -> QLabel:
@@ -168,7 +170,11 @@ class RunningText(QLabel):
             self._show_afresh()
 
     def _show_afresh(self) -> None:
-        self.setFont(self._state.session.preferences.text_font(0.95))
+        font = self._state.session.preferences.text_font(0.95)
+        # A Nastaliq font has almost no space, and she must see where the spaces were typed.
+        space = QFontMetricsF(font).horizontalAdvance(" ")
+        font.setWordSpacing(max(_LEAST_SPACE * font.pointSizeF() - space, 0))
+        self.setFont(font)
         self.setMinimumHeight(0)
         self._show()
 

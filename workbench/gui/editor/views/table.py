@@ -21,7 +21,7 @@ from workbench.gui import theme
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.wording import whose
 from workbench.gui.widgets.basics import tooltip
-from workbench.gui.widgets.table import DISPLAY, LEFT, TOOLTIP, TOP, Index, RowModel, RowView
+from workbench.gui.widgets.table import DISPLAY, TOOLTIP, TOP, Index, RowModel, RowView
 from workbench.treebank import edits
 from workbench.treebank.edits.fields import is_editable
 from workbench.treebank.features import compact
@@ -30,6 +30,8 @@ from workbench.treebank.sentence import COLUMNS, EMPTY, OPEN, Author, Cell, Word
 
 #: This is the space at both sides of a cell's text, and the most that a column but FEATS gets.
 _PADDING, _WIDEST = 12, 190
+#: A row has at most so many pixels for each point of its font, whose own lines may be very tall.
+_TALLEST = 2.8
 _FEATS = COLUMNS.index("FEATS")
 _TEXT_COLUMNS = (COLUMNS.index("FORM"), COLUMNS.index("LEMMA"))
 _ARC_COLUMNS = (COLUMNS.index("HEAD"), COLUMNS.index("DEPREL"))
@@ -163,8 +165,12 @@ class _WordCellDelegate(QStyledItemDelegate):
         room, text = rect.adjusted(6, 0, -2, 0), self.shown(index)
         if len(text) > 6:
             text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-        placing = LEFT | Qt.AlignmentFlag.AlignAbsolute | Qt.TextFlag.TextDontClip
-        painter.drawText(room, placing, text)
+        # A word that is too tall for the usual baseline, as in Nastaliq, is moved into its row.
+        metrics = painter.fontMetrics()
+        ink = metrics.tightBoundingRect(text)
+        baseline = (rect.height() + metrics.capHeight()) // 2
+        baseline = max(min(baseline, rect.height() - ink.bottom() - 1), -ink.top())
+        painter.drawText(room.left(), rect.top() + baseline, text)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         line = QLineEdit(parent)
@@ -210,9 +216,8 @@ class WordTable(RowView):
 
     def _restyle(self) -> None:
         font = self._cells.font = self._state.session.preferences.text_font(0.8)
-        self.verticalHeader().setDefaultSectionSize(
-            max(self.fontMetrics().height() + 4, QFontMetrics(font).height())
-        )
+        tall = min(QFontMetrics(font).height(), round(_TALLEST * font.pointSizeF()))
+        self.verticalHeader().setDefaultSectionSize(max(self.fontMetrics().height() + 4, tall))
         self._fit_columns()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
