@@ -83,6 +83,7 @@ def test_a_gender_that_was_added_to_a_proposal_is_about_the_lemma(project, model
         ("bona/bon/ADJ/Gender=Masc", {"feats": "Gender=Fem"}, ["bona/bon/ADJ/Gender=Fem"]),
         ("Fast/fast/ADJ/Degree=Pos", {"upos": "ADV"}, ["fast/fast/ADV/"]),
         ("Him/he/PRON/Case=Acc", {}, ["him/he/PRON/Case=Acc"]),
+        ("ﬁsh/fish/NOUN", {}, ["fish/fish/NOUN/_"]),
         ("Bill/Bill/PROPN", {}, ["Bill/Bill/PROPN/_"]),
         ("teh/the/DET/Typo=Yes/CorrectForm=the", {}, ["the/the/DET/_"]),
         (
@@ -107,10 +108,65 @@ def test_an_ambiguous_form_keeps_the_readings_of_her_training_trees(project):
         "that/that/DET/Number=Sing",
         "that/that/SCONJ/_",
     ]
-    assert "keeps 2 other readings" in told and "against 1 accepted word" in told
+    assert "keeps DET Number=Sing and SCONJ with no features from your trees" in told
+    assert "against 1 accepted word" in told
     revision = project.revision
     assert "already says" in add(project, id)
     assert project.revision == revision
+
+
+def test_a_borrowed_word_that_is_spelt_alike_is_still_allowed(project):
+    accepted(project, "saw/see/VERB/Tense=Past " * 30 + "saw/saw/X", Split.BORROWED)
+    told = add(project, accepted(project, "saw/see/VERB"), upos="NOUN", lemma="saw")
+    assert entries(project) == ["saw/saw/NOUN/", "saw/see/VERB/"]
+    assert "“saw” may be NOUN" in told and "keeps VERB of “see” from the borrowed" in told
+
+
+def test_a_word_that_is_ambiguous_in_the_borrowed_trees_stays_so(project):
+    accepted(
+        project, "that/that/DET that/that/SCONJ books/book/VERB book/book/NOUN", Split.BORROWED
+    )
+    add(project, accepted(project, "that/that/DET"), upos="SCONJ")
+    add(project, accepted(project, "books/book/NOUN/Gender=Masc"), feats="Gender=Fem")
+    assert entries(project) == [
+        "that/that/SCONJ/",
+        "that/that/DET/",
+        "/book/NOUN/Gender=Fem",
+        "/book/VERB/",
+    ]
+
+
+def test_a_borrowed_convention_is_overruled_and_she_is_told(project):
+    accepted(project, "how/how/PRON how/how/PRON", Split.BORROWED)
+    told = add(project, accepted(project, "how/how/PRON"), upos="ADV")
+    assert entries(project) == ["how/how/ADV/"]
+    assert "“how” is always ADV" in told and "PRON is ruled out" in told
+
+
+def test_adding_a_word_again_replaces_what_she_has_since_corrected(project):
+    accepted(project, "saw/see/VERB", Split.BORROWED)
+    correction = Correction(project, accepted(project, "saw/see/PROPN"))
+    add(project, correction, lemma="saw")
+    told = add(project, correction, upos="NOUN")
+    assert entries(project) == ["saw/see/VERB/", "saw/saw/NOUN/"]
+    assert "It replaces PROPN." in told
+    project.undo()
+    assert entries(project) == ["saw/saw/PROPN/", "saw/see/VERB/"]
+
+
+def test_adding_a_lemma_again_replaces_its_tag(project):
+    correction = Correction(project, accepted(project, "Rose/Rose/NOUN/Gender=Masc"))
+    add(project, correction, feats="Gender=Fem")
+    add(project, correction, upos="PROPN")
+    assert entries(project) == ["/Rose/PROPN/Gender=Fem"]
+
+
+def test_an_entry_that_another_word_or_sentence_gave_is_not_replaced(project):
+    add(project, accepted(project, "that/that/X", Split.DEV), upos="PRON")
+    correction = Correction(project, accepted(project, "that/that/X that/that/X", Split.DEV))
+    add(project, correction, 1, upos="DET")
+    add(project, correction, 2, upos="SCONJ")
+    assert entries(project) == ["that/that/PRON/", "that/that/DET/", "that/that/SCONJ/"]
 
 
 def test_a_capitalised_form_with_entries_of_its_own_gains_the_reading(project):

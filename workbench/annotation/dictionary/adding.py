@@ -7,6 +7,7 @@ lemma says nothing of the features, and anything else is a whole analysis of the
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from workbench.annotation.dictionary.borrowed import BorrowedReadings, borrowed_readings
 from workbench.annotation.dictionary.disagreements import ACCEPTED, as_word, disagreements
 from workbench.annotation.dictionary.entries import describe, quoted
 from workbench.errors import WorkbenchError
@@ -26,6 +27,7 @@ from workbench.treebank.knowledge.dictionary import (
     without_typo_marks,
 )
 from workbench.treebank.knowledge.facts import DictionaryEntry, Knowledge
+from workbench.treebank.knowledge.spellings import plain_letters
 from workbench.treebank.knowledge.writing import Writing, writing_of
 from workbench.treebank.sentence import EMPTY, OPEN, Cell, Sentence, Word
 from workbench.wording import counted
@@ -41,6 +43,7 @@ _LEXICAL = frozenset(
 _OF_NOUNS = frozenset(["Gender", "Animacy", "NounClass"])
 #: Entries are learnt from, so none is made from a dev or test tree without her asking.
 _LEARNT_FROM = replace(ACCEPTED, split=(Split.TRAIN, Split.POOL))
+_READINGS_NAMED = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,41 +94,71 @@ def plan_addition(
     if lemma and Cell.FEATS in corrected:
         lexical = _lexical_change(word, _earlier_feats(project, sentence_id, sentence, word_id))
     if lexical:
-        entry = DictionaryEntry("", lemma, word.upos, lexical)
-        stated, withdrawn = _about_lemma(entry, knowledge)
+        meant = [DictionaryEntry("", lemma, word.upos, lexical)]
+        stated, withdrawn = _about_lemma(meant[0], knowledge)
         needs_form = Cell.LEMMA in corrected or before.of_form(whole.form)
         kept = [each for each in [*before.of_form(whole.form), *stated] if each not in withdrawn]
         if needs_form and not any(each.form and agrees(word, each) for each in kept):
-            stated.append(whole._replace(feats=""))
+            meant.append(whole._replace(feats=""))
+            stated.append(meant[-1])
     else:
         means_feats = Cell.FEATS in corrected or not (corrected or word.authors[Cell.FEATS] in OPEN)
-        entry = whole if means_feats else whole._replace(feats="")
-        stated, withdrawn = _about_form(entry, word, before)
+        meant = [whole if means_feats else whole._replace(feats="")]
+        stated, withdrawn = _about_form(meant[0], word, before)
+    taken_back = _taken_back(knowledge, sentence_id, sentence, whole)
+    withdrawn = list(dict.fromkeys([*withdrawn, *taken_back]))
 
     def after() -> DictionaryIndex:
         gone = set(withdrawn)
         kept = [each for each in knowledge.dictionary if each not in gone]
         return DictionaryIndex([*kept, *stated], writing, before.checks_features)
 
-    others = _other_analyses(project, entry, before, after(), writing, progress)
-    stated = [each for each in [*stated, *others] if each not in knowledge.dictionary]
+    others = _other_analyses(project, meant[0], before, after(), writing, progress)
+    stated += others
+    borrowed = borrowed_readings(project, meant, before, after(), writing, progress)
+    stated += borrowed.kept
+    result = after()
     against = sum(
         not before.broken_by(as_word(each.found))
-        for each in disagreements(project, after(), progress)
+        for each in disagreements(project, result, progress)
     )
-    return Addition(
-        sentence_id=sentence_id,
-        stated=stated,
-        withdrawn=withdrawn,
-        account=_account(entry, others, against, is_new=bool(stated or withdrawn)),
-    )
+    withdrawn = [each for each in withdrawn if each not in stated]
+    stated = [each for each in dict.fromkeys(stated) if each not in knowledge.dictionary]
+    said = ", and ".join(_statement(each, result) for each in meant)
+    account = f"The dictionary already says that {said}."
+    if stated or withdrawn:
+        replaced = [each for each in taken_back if each in withdrawn]
+        account = _account(said, replaced, others, borrowed, against)
+    return Addition(sentence_id=sentence_id, stated=stated, withdrawn=withdrawn, account=account)
+
+
+def _taken_back(
+    knowledge: Knowledge, sentence_id: int, sentence: Sentence, whole: DictionaryEntry
+) -> list[DictionaryEntry]:
+    """Return what she added about this word from this sentence, and has since corrected there."""
+    dictionary = dictionary_of(knowledge)
+    words = list(enumerate(sentence.words, 1))
+
+    def is_shown(entry: DictionaryEntry) -> bool:
+        return any(
+            agrees(word, entry)
+            and (not entry.form or entry in dictionary.of_form(intended(sentence, id)))
+            for id, word in words
+        )
+
+    return [
+        entry
+        for entry in (*dictionary.of_form(whole.form), *dictionary.of_lemma(whole.lemma))
+        if knowledge.dictionary.prompted_by.get(entry) == sentence_id and not is_shown(entry)
+    ]
 
 
 def _as_entry(
     found: DictionaryEntry, dictionary: DictionaryIndex, writing: Writing
 ) -> DictionaryEntry:
-    """Return a word as an entry, without a capital that it has only from its place."""
+    """Return a word as an entry, in ordinary letters and with no capital from its place."""
     form, lemma, upos, feats = found
+    form = plain_letters(form)
     has_small_lemma = lemma not in ("", EMPTY) and writing.lower(lemma) == lemma
     # If the capitalised form has entries of its own, no other entry would bind it.
     is_listed_apart = dictionary.of_form(form) != dictionary.of_form(writing.lower(form))
@@ -219,16 +252,35 @@ def _other_analyses(
     return list(dict.fromkeys(others))
 
 
+def _statement(entry: DictionaryEntry, dictionary: DictionaryIndex) -> str:
+    """Put an entry into words, which show whether the dictionary leaves the word any choice."""
+    if entry.form:
+        verb = "may be" if len(dictionary.of_form(entry.form)) > 1 else "is always"
+        return f"{quoted(entry.form)} {verb} {describe(entry)}"
+    return f"every form of {quoted(entry.lemma)} is {describe(entry)}"
+
+
 def _account(
-    entry: DictionaryEntry, others: list[DictionaryEntry], against: int, is_new: bool
+    said: str,
+    replaced: list[DictionaryEntry],
+    others: list[DictionaryEntry],
+    borrowed: BorrowedReadings,
+    against: int,
 ) -> str:
-    subject = quoted(entry.form) if entry.form else f"every form of {quoted(entry.lemma)}"
-    said = f"{subject} {'may be' if entry.form else 'is'} {describe(entry)}"
-    if not is_new:
-        return f"The dictionary already says that {said}."
     sentences = [f"Added to the dictionary: {said}."]
+    if replaced:
+        sentences.append(f"It replaces {' and '.join(map(describe, replaced))}.")
     if others:
-        sentences.append(f"It keeps {counted(len(others), 'other reading')} from your trees.")
+        # A reading may be the very mistake that she is correcting, so a few are named.
+        readings = " and ".join(map(describe, others))
+        if len(others) > _READINGS_NAMED:
+            readings = counted(len(others), "other reading")
+        sentences.append(f"It keeps {readings} from your trees.")
+    if borrowed.kept:
+        readings = " and ".join(map(describe, borrowed.kept))
+        sentences.append(f"It keeps {readings} from the borrowed trees.")
+    if borrowed.overruled:
+        sentences.append(f"The borrowed trees' {' or '.join(borrowed.overruled)} is ruled out.")
     if against:
         count = counted(against, "accepted word")
         sentences.append(f"It goes against {count}: see Language ▸ Dictionary.")

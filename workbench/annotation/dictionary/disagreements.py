@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -53,6 +54,15 @@ def disagreements(
         for word_id, *cells in _words(stored):
             if found := fault(*cells):
                 yield Disagreement(stored.id, int(word_id), *found)
+
+
+def analyses_in(project: Project, trees: Filter, progress: Progress) -> Counter[DictionaryEntry]:
+    """Count the words of these trees by their right spelling, lemma, tag and features."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    for stored in project.scan(trees):
+        progress.check()
+        counts.update(row[1:] for row in _words(stored))
+    return Counter({DictionaryEntry(*cells): times for cells, times in counts.items()})
 
 
 def as_word(found: DictionaryEntry) -> Word:

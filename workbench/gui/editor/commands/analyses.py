@@ -29,6 +29,8 @@ class Analyses(CommandGroup):
         self._noisy = Noisy(state, canvas, picker)
         state.changed.connect(self._offer_elsewhere)
         state.opened.connect(self._counting.cancel)
+        # An offer that came late would hide what the status bar says of a new entry.
+        state.session.knowledge_changed.connect(self._counting.cancel)
 
     def choose(self) -> None:
         state, now = self.state, WordAnalysis.of(self.state.row)
