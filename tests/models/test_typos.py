@@ -17,6 +17,7 @@ from workbench.treebank.edits.alignment import aligned, edit_distance
 from workbench.treebank.edits.typos import correct_form, has_typo
 from workbench.treebank.io import conllu
 from workbench.treebank.knowledge.facts import DictionaryEntry, Knowledge, Misspelling
+from workbench.treebank.knowledge.marked import commonest_spellings
 from workbench.treebank.knowledge.spellings import checked_misspelling
 from workbench.treebank.sentence import Author, MultiwordToken, Word
 from workbench.treebank.validation import validate
@@ -96,6 +97,16 @@ def test_given_words_are_marked_and_never_split_again(model):
 def test_presentation_forms_match_and_the_right_word_does_not():
     model = knowing(starter_model(), ("ھے", "ہے"), ("هے", "ہے"))
     assert marks(parsed(model, "ہے ﮬﮯ ﮨﮯ پڑھے")) == [("ﮬﮯ", "ہے")]
+
+
+def test_a_missing_space_does_not_make_typos_of_presentation_forms():
+    found = parsed(knowing(starter_model(), ("کردو", "کر دو")), "بند ﮐﺮﺩﻭ")
+    assert found.forms == ("بند", "ﮐﺮ", "ﺩﻭ") and marks(found) == []
+
+
+def test_a_typo_that_a_tree_marks_in_presentation_forms_is_learnt_in_ordinary_letters():
+    (learnt,) = commonest_spellings([tree("ﮐﺘﺎﭖ لاؤ", 1, "کتاب")])
+    assert (learnt.form, learnt.correct) == ("کتاپ", "کتاب")
 
 
 def test_the_longer_entry_wins_and_a_form_may_be_declared_right(model):

@@ -9,7 +9,7 @@ from workbench.treebank.edits.typos import lacks_space, whole_words
 from workbench.treebank.edits.values import set_misc
 from workbench.treebank.knowledge.facts import Knowledge, Misspelling
 from workbench.treebank.knowledge.marked import are_letters, is_proposed, marked_in
-from workbench.treebank.knowledge.spellings import Spellings, checked_misspelling
+from workbench.treebank.knowledge.spellings import Spellings, checked_misspelling, in_plain_letters
 from workbench.treebank.sentence import CORRECT_SPACE, Author, Cell, Sentence
 
 if TYPE_CHECKING:
@@ -78,9 +78,13 @@ def offered_spelling(sentence: Sentence, word: int, knowledge: Knowledge) -> Spe
     marked = _with_missing_spaces(sentence, word)
     for found in marked_in(marked):
         if word - 1 in found.places and not is_proposed(marked, found.places):
-            stated = Spellings(knowledge).of(found.entry.form)
-            if not (stated and stated.correct == found.entry.correct):
-                return SpellingOffer(found.entry, marked)
+            spellings, entry = Spellings(knowledge), in_plain_letters(found.entry)
+            if spellings.of(found.entry.form):
+                # An entry for the very letters of the post would hide one in ordinary letters.
+                entry = entry._replace(form=found.entry.form)
+            stated = spellings.of(entry.form)
+            if not (stated and stated.correct == entry.correct):
+                return SpellingOffer(entry, marked)
     return None
 
 

@@ -53,7 +53,10 @@ def aligned(written: str, correct: str) -> tuple[WrittenWord, ...]:
     for word, (start, end) in zip(words, pairwise(cuts), strict=True):
         edges = [start, *sorted(place for place in spaces if start < place < end), end]
         pieces = tuple(letters[left:right] for left, right in pairwise(edges))
-        found.append(WrittenWord(pieces, word, end < len(letters) and end not in spaces))
+        # A word that is only in presentation forms is not misspelt, whatever its neighbour is.
+        is_right = len(pieces) == 1 and unicodedata.normalize("NFKC", pieces[0]) == word
+        lacks_space = end < len(letters) and end not in spaces
+        found.append(WrittenWord(pieces, pieces[0] if is_right else word, lacks_space))
     return tuple(found)
 
 

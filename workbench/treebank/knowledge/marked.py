@@ -15,7 +15,12 @@ from workbench.treebank.edits.typos import (
 )
 from workbench.treebank.edits.values import joined
 from workbench.treebank.knowledge.facts import Misspelling
-from workbench.treebank.knowledge.spellings import RightSpelling, fault_of, plain_letters
+from workbench.treebank.knowledge.spellings import (
+    RightSpelling,
+    fault_of,
+    in_plain_letters,
+    plain_letters,
+)
 from workbench.treebank.sentence import EMPTY, TYPO, Author, Cell, Sentence, Word
 
 
@@ -123,11 +128,11 @@ def commonest_spellings(trees: Iterable[Sentence]) -> list[RightSpelling]:
     """Return, for each form that the trees mark, what they most often say it is written for."""
     counts: dict[str, Counter[RightSpelling]] = defaultdict(Counter)
     for tree in trees:
-        for places, spelling in marked_in(tree):
-            form, correct, _ = spelling
+        for marked in marked_in(tree):
+            form, correct = in_plain_letters(marked.entry)
             # A capital that is wrong here may be right at the start of a sentence.
             is_capital = form == correct[0].upper() + correct[1:]
             is_word = any(map(str.isalnum, form))
-            if is_word and not is_capital and not is_proposed(tree, places):
-                counts[form][spelling] += 1
+            if is_word and not is_capital and not is_proposed(tree, marked.places):
+                counts[form][RightSpelling(form, correct, marked.spelling.features)] += 1
     return [seen.most_common(1)[0][0] for seen in counts.values()]

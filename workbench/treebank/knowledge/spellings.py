@@ -191,6 +191,14 @@ def plain_letters(form: str) -> str:
     return plain if plain != form and form[0].isalpha() and " " not in plain else form
 
 
+def in_plain_letters(entry: Misspelling) -> Misspelling:
+    """Return a post's correction as the entry that also holds for the word in ordinary letters."""
+    form, correct = (" ".join(map(plain_letters, side.split(" "))) for side in entry)
+    plain = Misspelling(form, correct)
+    # If nothing else differs, it is the letters' shapes that were corrected.
+    return entry if form == correct or fault_of(plain) else plain
+
+
 def _variants(form: str, *, is_first: bool) -> tuple[str, ...]:
     """Return the forms whose entries hold for a word, its own first."""
     plain = plain_letters(form)
