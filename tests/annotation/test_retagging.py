@@ -1,13 +1,13 @@
 import pytest
 
-from workbench.annotation.correcting import Correction
+from workbench.annotation.correcting import Correction, proposal_for
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import as_entry
 from workbench.project.project import Project
 from workbench.treebank import edits
-from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.sentence import Cell, Sentence, Word
 
 NAME = ("Runs", "PROPN", "NNP", "Number=Sing")
 VERB = ("run", "VERB", "VBZ", "Tense=Pres")
@@ -85,3 +85,21 @@ def test_tags_follow_even_when_arcs_are_not_parsed_again(project, model):
     correction.parse_again(model)
     correction.edit("Edit", edits.set_field(correction.sentence, 1, "UPOS", "VERB"), None, model)
     assert cells(correction.sentence) == VERB
+
+
+@pytest.mark.parametrize(
+    ("feats", "upos", "author"),
+    [("Gender=Fem|Number=Sing", "PROPN", "p"), ("Tense=Pres", "VERB", "m")],
+)
+def test_changed_features_keep_the_tag_unless_they_belong_to_another(project, feats, upos, author):
+    feminine = tree("Cat", "Cat", "NOUN", "NNP", "Gender=Fem|Number=Sing")
+    masculine = tree("Tom", "Tom", "PROPN", "NNP", "Gender=Masc|Number=Sing")
+    model = train(Recipe("arc-eager"), [*TREES, feminine, masculine])
+    post = Sentence([Word("Runs"), Word("fast")])
+    (id,) = project.commit("Import", added=[(None, as_entry(post, Split.POOL))]).added
+    correction = Correction(project, id)
+    correction.propose(correction.sentence, proposal_for(project, model, correction.sentence))
+    assert correction.sentence.words[0].upos == "PROPN"
+    typed(correction, model, FEATS=feats)
+    word = correction.sentence.words[0]
+    assert (word.upos, word.authors[Cell.UPOS]) == (upos, author)

@@ -295,7 +295,9 @@ class Correction:
         tagging = model or tagging
         overdue = False
         self._typed = {*self._typed, *chosen, *typed_cells(before, edited)} if same_words else set()
-        edited = TagConsistency(self.project, tagging).reopened(before, edited, self._typed)
+        consistency = TagConsistency(self.project, tagging)
+        edited = consistency.reopened(before, edited, self._typed)
+        edited = consistency.with_tags_kept(before, edited)
         edited = without_old_words(before, edited)
         passed = passed if same_words and self._is_passable else ()
         edited = edited.copy()

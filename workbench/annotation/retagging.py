@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from workbench.project.entry import Filter, Status
 from workbench.project.project import Project
 from workbench.treebank.edits.typos import take_tags
-from workbench.treebank.knowledge.dictionary import without_typo_marks
+from workbench.treebank.knowledge.dictionary import features_of, without_typo_marks
 from workbench.treebank.provenance import open_tags, origins
 from workbench.treebank.sentence import EMPTY, FIELDS, TAGS, Author, Cell, Sentence, Word
 
@@ -53,6 +53,30 @@ class TagConsistency:
                 ]
                 new.credit([cell for cell in cells if self._is_stale(old, new, cell)], Author.EDIT)
         return reopened
+
+    def with_tags_kept(self, before: Sentence, after: Sentence) -> Sentence:
+        """Return `after`, with the model's UPOS confirmed where the user has changed only FEATS.
+
+        She chose the features for the tag that she saw, so a re-parse must not trade that tag for
+        one with which they are commoner. It stays open if a new feature belongs to other tags only.
+        """
+        if len(before.words) != len(after.words):
+            return after
+        kept = after.copy()
+        for old, new in zip(before.words, kept.words, strict=True):
+            was, now = features_of(old.feats), features_of(new.feats)
+            is_hers = was != now and new.authors[Cell.FEATS] == Author.PERSON
+            is_open = new.authors[Cell.UPOS] == Author.MODEL and new.upos == old.upos
+            added = now.keys() - was.keys()
+            if is_hers and is_open and all(self._fits(name, new.upos) for name in added):
+                new.credit([Cell.UPOS], Author.PERSON)
+        return kept
+
+    def _fits(self, feature: str, upos: str) -> bool:
+        """Say whether the model has seen the named feature with this UPOS, or else with none."""
+        analyses = self._parts.inventory.analyses if self._parts else []
+        tags = {tag for tag, _, feats in analyses if feature in features_of(feats)}
+        return upos in tags or not tags
 
     def _is_stale(self, old: Word, new: Word, cell: Cell) -> bool:
         if cell == Cell.LEMMA:

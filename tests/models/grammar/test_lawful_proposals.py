@@ -128,6 +128,14 @@ def test_an_auxiliary_gets_a_listed_lemma_unless_her_dictionary_has_another(engl
     assert bound.parse([given])[0].words[1].lemma == "wouldd"
 
 
+def test_a_lemma_that_she_types_does_not_cost_an_auxiliary_its_tag(english):
+    model = train(QUICK, TrainingData(english, knowledge=ENGLISH))
+    given = Sentence([Word("She"), Word("will", lemma="will2"), Word("go")])
+    given.words[1].credit([Cell.LEMMA], Author.PERSON)
+    word = model.parse([given])[0].words[1]
+    assert (word.lemma, word.upos) == ("will2", "AUX")
+
+
 def test_a_rule_that_her_trees_break_is_not_imposed_even_after_saving(english):
     model = train(QUICK, [*english[:8], two_subjects()])
     assert set(RULES) - imposed(model) == {"too-many-subjects"}

@@ -58,8 +58,11 @@ def offer_lemmas(
             for lemma in offers[row]:
                 flags[row] |= laws.lemma_flags(lemma) & LISTED
     for row in rows:
-        if is_tagged[row] and np.count_nonzero(odds.tags[row]) == 1 and not flags[row] & LISTED:
+        is_given = np.count_nonzero(odds.tags[row]) == 1
+        has_her_lemma = tables.words[row].authors[Cell.LEMMA] == Author.PERSON
+        if is_tagged[row] and (is_given or has_her_lemma) and not flags[row] & LISTED:
             # Someone says that it is an auxiliary, so the lists do not cover it. It may be foreign.
+            # A lemma that she has typed is likewise better reported than met with a far-off tag.
             flags[row] |= LISTED
     return offers
 
