@@ -1,7 +1,7 @@
 """Rules by example, from the Editor's key to the Rules tab, Search and Problems."""
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QStyledItemDelegate
 
 from workbench.gui.corpus.problems.view import ProblemsView
 from workbench.gui.corpus.search.rules.applying import ApplyRewriteDialog
@@ -102,6 +102,21 @@ def test_a_correction_becomes_a_rewrite_for_proposals_and_accepted_trees(
     assert relations(project.entry(gold).sentence) == ["compound", "compound", "nsubj", "root"]
 
 
+def test_a_corrected_name_is_a_good_example_though_the_rewrite_has_more_to_do(
+    qtbot, session, show, rest
+):
+    id = add(session.project, name_tree("Ali", "Raza", "Khan"))
+    editor = show(EditorPanel)
+    session.edit([id], 0, 2)
+    rest(editor)
+    editor.state.apply("Attach", edits.attach(editor.state.sentence, 2, 1, "flat"))
+    qtbot.keySequence(QApplication.focusWidget(), "Shift+O")
+    editor.findChild(RuleDialog).go.click()
+    rest(editor)
+    (rule,) = session.knowledge.rules
+    assert [example.caption for example in examples_of(rule)] == ["Like this"]
+
+
 def test_ticks_change_the_count_and_a_check_becomes_a_problem(qtbot, session, show, rest):
     id = add(session.project, name_tree("Zia", "Ali"))
     editor = show(EditorPanel)
@@ -143,6 +158,11 @@ def test_a_guideline_shows_only_where_it_applies(session, show, rest):
     assert editor.tabs.isTabVisible(place)
     editor.tabs.setCurrentIndex(place)
     assert editor.guidelines.list.item(0).text() == f"Names: “Ali Khan”\n{FLAT.note}"
+    listed = editor.guidelines.list
+    plain = QStyledItemDelegate(listed)
+    roomy = listed.sizeHintForRow(0)
+    listed.setItemDelegate(plain)
+    assert roomy > listed.sizeHintForRow(0)
     editor.guidelines.apply_button.click()
     assert relations(session.project.entry(ids[1]).sentence) == ["nsubj", "flat", "root"]
 

@@ -6,6 +6,7 @@ from workbench.gui.corpus.search.rules.examples import RuleExamples
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.views.tabs import EditorTab
 from workbench.gui.widgets import button, lines, named, row
+from workbench.gui.widgets.wrapped import wrap_items
 from workbench.treebank.knowledge.rules.applying import rewritten_by_hand
 from workbench.treebank.knowledge.rules.book import REWRITE
 from workbench.treebank.knowledge.rules.problems import Guideline, quoted_words
@@ -19,7 +20,7 @@ class GuidelinesTab(EditorTab):
         super().__init__(state)
         self._shown: list[Guideline] = []
         self.list = named(QListWidget(), "Guidelines for this tree")
-        self.list.setWordWrap(True)
+        wrap_items(self.list)
         self.apply_button = button("Apply to this tree", self._apply)
         self.examples = RuleExamples(state.session)
         layout = row(lines(self.list, self.apply_button, spacing=4), self.examples)

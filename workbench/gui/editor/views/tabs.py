@@ -12,6 +12,7 @@ from workbench.gui.editor.state import EditorState
 from workbench.gui.widgets import ResultTable, button, column_in, label, named, row
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.preview import TreePreview
+from workbench.gui.widgets.wrapped import wrap_items
 from workbench.project.entry import Version
 from workbench.project.reviews import reviews
 from workbench.treebank import edits
@@ -48,7 +49,7 @@ class ProblemsTab(EditorTab):
     def __init__(self, state: EditorState) -> None:
         super().__init__(state)
         self.list = named(QListWidget(), "Problems of this tree")
-        self.list.setWordWrap(True)
+        wrap_items(self.list)
         self.setLayout(row(self.list))
         self.setFocusProxy(self.list)
         self.list.currentRowChanged.connect(self._point)

@@ -60,10 +60,13 @@ def examples_of(rule: SavedRule) -> list[Example]:
     return found
 
 
-def example_for(rule: SavedRule, sentence: Sentence, words: Collection[int]) -> Sentence:
+def example_for(
+    rule: SavedRule, sentence: Sentence, words: Collection[int], *, is_right: bool = False
+) -> Sentence:
     """Return the sentence as an example of these words.
 
     The other words lose their arcs, which would distract, and which nobody may have checked.
+    `is_right` says that the user has corrected these words, whatever is still wrong around them.
     """
     tokens = [MultiwordToken(t.first, t.last, _bare(t.row)) for t in sentence.multiword_tokens]
     example = Sentence(list(map(_bare, sentence.words)), [], tokens)
@@ -73,7 +76,8 @@ def example_for(rule: SavedRule, sentence: Sentence, words: Collection[int]) -> 
             new.head, new.deprel = old.head, old.deprel
     example.set_comment("text", example.spelled)
     example.set_comment(_WORDS, " ".join(map(str, sorted(words))) or None)
-    example.set_comment(_MATCHED, "yes" if _is_matched(rule, sentence, set(words)) else None)
+    is_matched = not is_right and _is_matched(rule, sentence, set(words))
+    example.set_comment(_MATCHED, "yes" if is_matched else None)
     return example
 
 

@@ -116,7 +116,9 @@ class ByExampleDialog(RuleDialog):
         if not self.keep.isChecked():
             return rule
         words = {*self.description.shown, *self.description.nodes(self.grid.ticked)}
-        return rule._replace(examples=examples_text([example_for(rule, self._sentence, words)]))
+        # A rewrite is made from a correction, so the sentence shows what it is to bring about.
+        example = example_for(rule, self._sentence, words, is_right=self.use == REWRITE)
+        return rule._replace(examples=examples_text([example]))
 
     def _pattern_changed(self) -> None:
         self._pages.setCurrentIndex(self._page)
