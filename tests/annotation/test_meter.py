@@ -143,6 +143,19 @@ def test_work_follows_a_split_and_a_merge_and_their_undoing(user):
     assert user.keys() == {1: 7, second: 16, 2: 11, 3: 13}
 
 
+@pytest.mark.parametrize("is_merge", [False, True])
+def test_only_real_changes_outlast_a_split_or_a_merge(user, is_merge):
+    correction = user.open(1)
+    user.press(30)
+    user.change(2)
+    correction.edit("Retype", edits.set_field(correction.sentence, 9, "FORM", "other"))
+    correction.edit("Confirm", edits.confirm(correction.sentence, range(1, 11)))
+    ids = [1, *(correction.merge_with_next() if is_merge else correction.split(6)).added]
+    for id in ids:
+        user.open(id).accept()
+    assert sum(tree.changed for tree in user.meter().trees) == 2
+
+
 def test_imported_gold_is_not_counted_even_once_corrected(user, tree):
     (id,) = user.project.commit(
         "Import", added=[(None, Entry(0, tree, Split.TRAIN, Status.ACCEPTED))]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from workbench.annotation.noisy import has_outdated_marks, with_known_splits
@@ -18,7 +19,7 @@ from workbench.project.entry import Change, Entry, Status
 from workbench.project.project import Project
 from workbench.project.reviews import StartingPoint
 from workbench.treebank import edits, passing, provenance
-from workbench.treebank.changes import proposal_in
+from workbench.treebank.changes import before_changes, proposal_in, replaced_values
 from workbench.treebank.documents import placed_like
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.edits.typos import misc_marks
@@ -133,12 +134,20 @@ def _start_carried_over(proposal: Sentence, sentence: Sentence) -> StartingPoint
     return StartingPoint(proposal)
 
 
-def _start_afresh(sentence: Sentence, old: StartingPoint) -> StartingPoint:
-    """Return the starting point of a sentence that was split or merged and then parsed again."""
-    proposal = proposal_in(sentence)
-    if proposal is None and old.proposal:
-        proposal = sentence.unparsed()  # The user has given every arc since the old proposal.
-    return StartingPoint(proposal)
+def _starts_afresh(
+    old: Sequence[tuple[Sentence, StartingPoint | None]], new: Sequence[Sentence]
+) -> list[StartingPoint | None]:
+    """Return the starting points of sentences that were split or merged and then parsed again.
+
+    What the user had changed in the `old` ones still counts, and what she only confirmed does not.
+    """
+    if not any(start and start.proposal for _, start in old):
+        return [StartingPoint(proposal_in(sentence)) for sentence in new]
+    replaced = chain.from_iterable(
+        replaced_values((start.proposal or tree.unparsed(keep_tags=False)) if start else tree, tree)
+        for tree, start in old
+    )
+    return [StartingPoint(before_changes(each, islice(replaced, len(each.words)))) for each in new]
 
 
 def _renumbered(words: set[int], before: Sentence, after: Sentence) -> set[int]:
@@ -449,7 +458,7 @@ class Correction:
                 parts = zip(_parts(proposal, words), entries, strict=True)
                 starts = [_start_carried_over(part, entry.sentence) for part, entry in parts]
             else:
-                starts = [_start_afresh(entry.sentence, start) for entry in entries]
+                starts = _starts_afresh([(self.sentence, start)], [e.sentence for e in entries])
         first, *rest = entries
         added = [(first.id, each) for each in rest]
         return self._commit("Split sentence", first, added=added, starts=starts)
@@ -478,8 +487,9 @@ class Correction:
         if own_proposal and their_proposal:
             joined = edits.merge_sentences(own_proposal, their_proposal)
             start = _start_carried_over(joined, entry.sentence)
-        elif start := start or theirs:
-            start = _start_afresh(entry.sentence, start)
+        elif start or theirs:
+            old = [(self.sentence, start), (other.sentence, theirs)]
+            (start,) = _starts_afresh(old, [entry.sentence])
         return self._commit("Merge sentences", entry, removed=following, starts=[start])
 
     def _reparsed(self, sentence: Sentence, model: "Model | None") -> Sentence:

@@ -1,10 +1,13 @@
 """These functions count how much of a proposed tree was changed before it was accepted."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from operator import attrgetter
 
 from workbench.treebank.provenance import origins
-from workbench.treebank.sentence import ARC, FIELDS, ROOT, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.sentence import ARC, EMPTY, FIELDS, ROOT, TAGS, Author, Cell, Sentence, Word
+
+#: This maps the attributes of a `Word` that the user changed to the values that were proposed.
+Replaced = dict[str, object]
 
 
 def words_changed(
@@ -61,6 +64,34 @@ def proposal_in(sentence: Sentence) -> Sentence | None:
     proposal = sentence.copy()
     for word in proposal.words:
         word.clear([cell for cell in cells if word.authors[cell] == Author.PERSON])
+    return proposal
+
+
+def replaced_values(proposal: Sentence, tree: Sentence) -> list[Replaced]:
+    """Return, for each word of `tree`, what was proposed where a person has put something else.
+
+    A replaced arc is given as no arc, since its head may be about to go to another sentence.
+    """
+    places = origins(proposal, tree)
+    found = []
+    for word, place in zip(tree.words, places, strict=True):
+        # A new word had nothing proposed, so it is compared with an empty one.
+        old = Word(word.form) if place is None else proposal.words[place]
+        given = [cell for cell in TAGS if place is None or word.authors[cell] == Author.PERSON]
+        names = ["form", "misc", *(FIELDS[cell] for cell in given)]
+        values = {n: getattr(old, n) for n in names if getattr(old, n) != getattr(word, n)}
+        if Author.PERSON in word.authors[Cell.HEAD :] and not _same_arc(old, word, places):
+            values |= {"head": None, "deprel": EMPTY}
+        found.append(values)
+    return found
+
+
+def before_changes(tree: Sentence, replaced: Iterable[Replaced]) -> Sentence:
+    """Return a proposal that differs from the tree just where values were `replaced`."""
+    proposal = tree.copy()
+    for word, values in zip(proposal.words, replaced, strict=True):
+        for name, value in values.items():
+            setattr(word, name, value)
     return proposal
 
 
