@@ -157,7 +157,7 @@ class PagedView(TreeViewport):
             # A box that is larger than the view is seen as well as it can be.
             common = view.intersected(QRectF(*box))
             width, height = min(box.width, view.width()), min(box.height, view.height())
-            return common.width() > width - 4 and common.height() > height - 4
+            return common.width() > width - 2 and common.height() > height - 2
 
         words = {int(n) for n, box in self.drawing.words.items() if n.isdecimal() and in_view(box)}
         self._sight.see(words, [cell for cell in self._cells if cell not in ARC])

@@ -109,6 +109,7 @@ class TreeViewport(QAbstractScrollArea):
                 bar, room = self.verticalScrollBar(), self.viewport().height()
                 top, bottom = box.y * self.scale, (box.y + box.height) * self.scale
                 bar.setValue(round(min(max(bar.value(), bottom + 8 - room), top - 0.3 * room)))
+                self.scroll_into_view(box)
 
     def turn_to(self, box: Box) -> None:
         """Scroll so that the view starts at this part of the drawing, and shows what follows it."""
