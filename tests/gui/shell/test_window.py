@@ -2,9 +2,12 @@
 
 import re
 import threading
+from pathlib import Path
 
+import matplotlib
 import pytest
 from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -19,10 +22,12 @@ from PySide6.QtWidgets import (
 
 from workbench.annotation.warmup import warm_up
 from workbench.assets import asset
+from workbench.errors import WorkbenchError
 from workbench.gui import theme
 from workbench.gui.dialogs.base import Dialog, Notice
 from workbench.gui.dialogs.commands import CommandPalette, ShortcutSheet
 from workbench.gui.dialogs.font import FontDialog
+from workbench.gui.font_files import add_font
 from workbench.gui.panel import PANELS
 from workbench.gui.shell.manual import Manual
 from workbench.gui.widgets import TitledTabs, confirm
@@ -79,6 +84,20 @@ def test_a_panel_fits_a_small_screen_and_names_its_controls(window, settle, name
         and not (each.accessibleName() or (isinstance(each, QAbstractButton) and each.text()))
     ]
     assert not unnamed
+
+
+def test_a_font_is_added_from_a_file_and_another_file_is_refused(window, pick, tmp_path):
+    (wrong := tmp_path / "font.ttf").write_bytes(b"PK not a font")
+    with pytest.raises(WorkbenchError, match="not a font"):
+        add_font(wrong)
+    pick(Path(matplotlib.get_data_path(), "fonts/ttf/STIXGeneral.ttf"))
+    window.menus.choose_font()
+    dialog = window.findChild(FontDialog)
+    dialog.add.click()
+    dialog.go.click()
+    assert window.preferences.text_font().family() == "STIXGeneral"
+    assert [path.name for path in tmp_path.glob("user/**/*.ttf")] == ["STIXGeneral.ttf"]
+    QFontDatabase.removeAllApplicationFonts()
 
 
 def test_the_font_and_layout_are_remembered(window, new_window, settle):

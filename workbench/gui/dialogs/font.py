@@ -5,8 +5,9 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QLineEdit, QListWidget, QSpinBox, QWidget
 
 from workbench.gui.dialogs.base import Dialog
+from workbench.gui.font_files import add_font
 from workbench.gui.preferences import TEXT_SIZE, Preferences, text_font
-from workbench.gui.widgets import Card, label, named, row
+from workbench.gui.widgets import Card, button, label, named, pick_file, row
 
 _AUTOMATIC = "Automatic"
 
@@ -19,19 +20,25 @@ class FontDialog(Dialog):
         self.points = named(QSpinBox(minimum=8, maximum=48, suffix=" pt"), "Size")
         self.points.setValue(preferences.get("text/size", TEXT_SIZE))
         self.families = named(QListWidget(), "Fonts")
-        self.families.addItems([_AUTOMATIC, *QFontDatabase.families()])
+        self.add = button("Add a font file…", self._add)
         self.sample = label(sample[:90], wrap=True)
         self.sample.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.sample.setFixedHeight(110)
         card = Card()
         card.body.addWidget(self.sample)
-        self.body.add(row(self.filter, self.points), self.families, card, grow=self.families)
+        top = row(self.filter, self.points, self.add)
+        self.body.add(top, self.families, card, grow=self.families)
         self.filter.textChanged.connect(self._narrow)
         self.points.valueChanged.connect(self._preview)
         self.families.currentRowChanged.connect(self._preview)
-        chosen = self.families.findItems(
-            preferences.get("text/family", ""), Qt.MatchFlag.MatchExactly
-        )
+        self._list(preferences.get("text/family", ""))
+
+    def _list(self, family: str) -> None:
+        """List every font, and select this one."""
+        self.filter.clear()
+        self.families.clear()
+        self.families.addItems([_AUTOMATIC, *QFontDatabase.families()])
+        chosen = self.families.findItems(family, Qt.MatchFlag.MatchExactly)
         self.families.setCurrentItem(chosen[0] if chosen else self.families.item(0))
 
     @property
@@ -41,6 +48,10 @@ class FontDialog(Dialog):
     def perform(self) -> None:
         self._preferences.set_text_font(self.family, self.points.value())
         self.accept()
+
+    def _add(self) -> None:
+        if path := pick_file(self, "Add a font file", "Fonts (*.ttf *.otf *.ttc)"):
+            self._list(add_font(path))
 
     def _narrow(self, text: str) -> None:
         for item in map(self.families.item, range(self.families.count())):

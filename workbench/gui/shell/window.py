@@ -14,6 +14,7 @@ from workbench.assets import asset
 from workbench.errors import WorkbenchError
 from workbench.gui import theme
 from workbench.gui.dialogs import failure
+from workbench.gui.font_files import load_added_fonts
 from workbench.gui.jobs import Jobs, Latest, retire
 from workbench.gui.panel import PANELS, panel_class
 from workbench.gui.preferences import Preferences
@@ -42,6 +43,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
+        load_added_fonts()
         self.preferences = Preferences()
         self._restyle()
         self.jobs = Jobs()
