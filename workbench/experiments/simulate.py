@@ -1,11 +1,12 @@
 """How many corrections a linguist would make with the Editor's re-parse, and without it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from workbench.annotation.correcting import moved_words, reparse, why_unfinished
 from workbench.errors import Fault, FileFaults, WorkbenchError
+from workbench.experiments.keys.building import KeyCount, count_keys
 from workbench.learning.evaluation import GoldSet, Start, bare_words, left_out_note, predict
 from workbench.progress import SILENT, Progress
 from workbench.scoring.attachment import Evaluation
@@ -113,6 +114,14 @@ def simulate_from_text(
         left_out=left_out,
         start=Start.TEXT,
     )
+
+
+def simulate_keys(
+    model: "Model | None", gold: Sequence[Sentence], progress: Progress = SILENT
+) -> KeyCount:
+    """Count the keys that build these trees, but for any that the model has learnt."""
+    gold, left_out = _unlearnt(model, gold) if model else (gold, 0)
+    return replace(count_keys(gold, model, progress=progress), left_out=left_out)
 
 
 class Fixing:

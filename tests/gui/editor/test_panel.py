@@ -6,8 +6,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from workbench.annotation.moving import move_sentences
+from workbench.annotation.picking import hints
 from workbench.errors import WorkbenchError
-from workbench.gui.editor import keys
 from workbench.gui.editor.panel import EditorPanel
 from workbench.gui.jobs import Latest
 from workbench.gui.widgets.tree.preview import TreePreview
@@ -135,7 +135,7 @@ def test_two_keys_select_any_word(by_hand):
 
 def test_no_hint_starts_another():
     for size in (1, 26, 27, 101, 676):
-        codes = list(keys.hints(range(size)).values())
+        codes = list(hints(range(size)).values())
         assert len(set(codes)) == size
         assert not {code[0] for code in codes if len(code) > 1} & set(codes)
 

@@ -1,7 +1,7 @@
 """Keys are known by their place on the keyboard, so that shortcuts work under any layout."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from PySide6.QtCore import QKeyCombination, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
@@ -12,7 +12,6 @@ _X11 = {start + n: letter for start, row in _ROWS.items() for n, letter in enume
 _X11 |= {59: ",", 60: "."}
 _WINDOWS = {0xBC: ",", 0xBE: "."}
 _MAC = dict(enumerate("asdfhgzxcv bqweryt123465 97 80 ou ip lj k  , nm."))
-_HINT_LETTERS = "asdfjklghqweruioptyzxcvbnm"
 
 
 def latin(event: QKeyEvent) -> str:
@@ -39,12 +38,3 @@ def trigger_by_place(event: QKeyEvent, commands: Iterable[QAction]) -> bool:
                     command.trigger()
                 return True
     return False
-
-
-def hints(ranked: Sequence[int]) -> dict[int, str]:
-    """Give each candidate a short code that begins no other. The best get one home-row key."""
-    size = len(_HINT_LETTERS)
-    # Each letter that is a whole code leaves `size` fewer codes of two letters for the others.
-    singles = max(0, min(size, (size * size - len(ranked)) // (size - 1)))
-    pairs = (first + second for first in _HINT_LETTERS[singles:] for second in _HINT_LETTERS)
-    return dict(zip(ranked, [*_HINT_LETTERS[:singles], *pairs], strict=False))

@@ -1,54 +1,20 @@
 """The picker is a small box over the tree, in which the user types a value or picks one."""
 
 from collections.abc import Callable, Sequence
-from difflib import get_close_matches
-from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QRect, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 
+from workbench.annotation import picking
+from workbench.annotation.picking import PickerRow as PickerRow
 from workbench.gui.editor.keys import latin
 from workbench.gui.widgets import column_in, label, plain_list
 from workbench.gui.widgets.basics import LIST_KEYS
-from workbench.treebank.descriptions import main_relation
 
 _WIDTH, _WIDE = 430, 820
-_FEWEST_ROWS, _ROWS, _DIGITS = 4, 6, 9
-_LISTED = 60
-_AS_TYPED = "as typed"
+_FEWEST_ROWS = 4
 _PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
-
-
-class PickerRow(NamedTuple):
-    value: str
-    #: The mark is a probability or a tick.
-    mark: str = ""
-    help: str = ""
-
-
-def matching(choices: Sequence[PickerRow], typed: str) -> list[PickerRow]:
-    """List the choices that have the typed letters in order, as "acl:relcl" has "aclr".
-
-    An exact match comes first, and then those that begin with the letters.
-    A relation comes before its subtypes, unless the letters reach into the subtype.
-    """
-    wanted = typed.strip().casefold()
-    begun = {c.value for c in choices if wanted and c.value.casefold().startswith(wanted)}
-
-    def rank(choice: PickerRow) -> tuple[bool, ...]:
-        value, main = choice.value.casefold(), main_relation(choice.value)
-        is_subtype = main != choice.value and main in begun
-        return value != wanted, not value.startswith(wanted), wanted not in value, is_subtype
-
-    def has_letters(choice: PickerRow) -> bool:
-        rest = iter(choice.value.casefold())
-        return all(letter in rest for letter in wanted)
-
-    found = sorted(filter(has_letters, choices), key=rank)
-    if wanted and not any(choice.value == typed.strip() for choice in found):
-        found.append(PickerRow(typed.strip(), "", _AS_TYPED))
-    return found
 
 
 class Picker(QFrame):
@@ -109,7 +75,7 @@ class Picker(QFrame):
         self.line.setPlaceholderText("Enter or a digit picks; type to narrow" if choices else "")
         self.list.setVisible(bool(choices))
         self._narrow("")
-        rows = min(_DIGITS, len(choices)) if listed_only else min(_ROWS, len(choices) + 1)
+        rows = picking.rows_in_sight(len(choices), listed_only=listed_only)
         self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 0) + 4)
         parent = self.parentWidget()
         assert parent
@@ -131,8 +97,7 @@ class Picker(QFrame):
     def question(self, value: str) -> None:
         """Ask whether a value that is none of the choices was meant, with the nearest first."""
         assert self._then
-        known = {choice.value.casefold(): choice for choice in self._choices}
-        near = [known[name] for name in get_close_matches(value.casefold(), known, n=3, cutoff=0.7)]
+        near = picking.nearest(self._choices, value)
         title = f"“{value}” is not a known label. " + ("Did you mean" if near else "Use it?")
         self.ask(title, self._near, self._then, [*near, PickerRow(value, "", "use as a new label")])
 
@@ -144,7 +109,7 @@ class Picker(QFrame):
 
     def _finish(self, value: str) -> None:
         then = self._then
-        if then and self.asks_if_new and PickerRow(value, "", _AS_TYPED) in self.shown:
+        if then and self.asks_if_new and PickerRow(value, "", picking.AS_TYPED) in self.shown:
             self.question(value)
             return
         self.cancel()
@@ -152,7 +117,7 @@ class Picker(QFrame):
             then(value)
 
     def _narrow(self, typed: str) -> None:
-        self.shown = matching(self._choices, typed)[:_LISTED] if self._choices else []
+        self.shown = picking.matching(self._choices, typed) if self._choices else []
         if self._listed_only:
             self.shown = [choice for choice in self.shown if choice in self._choices]
         self.list.clear()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from workbench.annotation.picking import hints
 from workbench.figures.trees.drawing import Ink, Style
 from workbench.gui.editor import keys
 from workbench.gui.editor.state import EditorState
@@ -101,7 +102,7 @@ class TreeCanvas(PagedView):
 
     def _letters(self) -> dict[int, str]:
         """A word has the same letters whether it is to be selected or to be the head."""
-        return keys.hints(range(1, len(self.state.sentence.words) + 1))
+        return hints(range(1, len(self.state.sentence.words) + 1))
 
     def _take_hint(self, word: int) -> None:
         self._set_hints({})
