@@ -1,7 +1,7 @@
 """The sentences that the editor goes through."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from workbench.project.entry import UNFINISHED, Filter, Status
 from workbench.project.project import Project
@@ -92,6 +92,11 @@ class Queue:
         }
         wanted = ready or self._unfinished(self.ids[self.place :]) or self._unfinished(self.ids)
         return next((place for place, id in enumerate(self.ids) if id in wanted), None)
+
+    def layer_left(self) -> Layer | None:
+        """Return the first layer that is left to do in any sentence."""
+        passes = (replace(self, layer=layer) for layer in Layer)
+        return next((each.layer for each in passes if each.first_unfinished() is not None), None)
 
     def _checked(self, ids: Sequence[int]) -> dict[int, list[Layer]]:
         """Return the checked layers of those of these sentences that are in progress."""

@@ -39,6 +39,8 @@ class Session(QObject):
     edit_requested = Signal(object, int, object, str)
     #: This carries "corpus", "editor", "parsers", "iterations", "analysis" or "language".
     panel_requested = Signal(str)
+    #: This carries a job that makes a queue of yes-or-no questions, which are then asked.
+    questions_requested = Signal(object)
     import_requested = Signal()
     export_requested = Signal()
     send_back_requested = Signal()

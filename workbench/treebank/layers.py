@@ -56,13 +56,18 @@ def has_checked_words_or_tags(sentence: Sentence) -> bool:
     return any(Author.PERSON in word.authors[: Cell.HEAD] for word in sentence.words)
 
 
-def confirmed(sentence: Sentence, layer: Layer, words: Iterable[int] | None = None) -> Sentence:
-    """Return a copy in which this layer of these words, or of all, is a person's."""
+def confirmed(
+    sentence: Sentence, layer: Layer, words: Iterable[int] | None = None, *, spelling: bool = True
+) -> Sentence:
+    """Return a copy in which this layer of these words, or of all, is a person's.
+
+    Without `spelling`, confirming words says nothing on whether they are misspelt.
+    """
     edited = sentence.copy()
     rows = edited.words if words is None else [edited.words[word - 1] for word in words]
     for row in rows:
         row.credit(layer.cells, Author.PERSON)
-        if layer is Layer.WORDS:
+        if layer is Layer.WORDS and spelling:
             if _joins_pieces(row):
                 row.checked = True
             # She has seen the word's spelling too, so no model may mark or unmark it as a typo.
@@ -80,14 +85,16 @@ def without_proposal(sentence: Sentence) -> Sentence:
     """Return a copy without the model's tags and arcs, which a later model will propose afresh.
 
     It is a missing arc that asks for a proposal, so a tree that lacks none keeps its tags too.
+    Words that the user has passed stay as she saw them.
     """
     bare = sentence.copy()
-    for word in bare.words:
+    free = [word for word in bare.words if not word.passed]
+    for word in free:
         # Half an arc is kept whole, and so is one that the enhanced graph repeats.
         if all(word.authors[cell] == Author.MODEL for cell in ARC) and word.deps == EMPTY:
             word.clear(ARC)
     if None in bare.heads:
-        for word in bare.words:
+        for word in free:
             # A proposed typo is marked in the features, and goes only with its other marks.
             kept = Cell.FEATS if word.marked_by == Author.MODEL else None
             word.clear([c for c in TAGS if word.authors[c] == Author.MODEL and c != kept])

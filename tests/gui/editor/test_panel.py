@@ -54,6 +54,13 @@ class Linguist:
         for sequence in sequences:
             self.qtbot.keySequence(QApplication.focusWidget(), sequence)
 
+    def pass_doubtful_tags(self):
+        """Confirm what a run asks before it comes to the arcs."""
+        self.rest()
+        while self.state.layer:
+            self.press("Return")
+            self.rest()
+
     def type(self, text):
         QApplication.focusWidget().selectAll()
         self.qtbot.keyClicks(QApplication.focusWidget(), text)
@@ -289,11 +296,13 @@ def test_an_active_run_leads_the_user_through_its_words_only(user):
         user.project, run, {user.ids[0]: [2, 5], user.ids[1]: [3]}, user.project.models.current_id
     )
     user.open(user.ids[:2])
+    user.pass_doubtful_tags()
     assert user.state.word == 2
     user.press("R", "1")
+    user.pass_doubtful_tags()
     assert user.state.word == 5
     user.press("Return")
-    user.rest()
+    user.pass_doubtful_tags()
     user.press("Return")
     for place, asked in enumerate(([2, 5], [3])):
         entry = user.stored(place)
@@ -306,6 +315,7 @@ def test_enter_does_not_become_accept_when_the_run_stops_waiting(user):
     run = runs.add_run(user.project, "Active", {}, {})
     runs.open_batch(user.project, run, {user.ids[0]: [2]}, user.project.models.current_id)
     user.open(user.ids)
+    user.pass_doubtful_tags()
     user.press("Return")
     with user.project.transaction() as db:
         db.execute("DELETE FROM runs")

@@ -58,6 +58,8 @@ class Suspect:
     reasons: list[str]
     #: This is the parser's head and relation, if it disagrees.
     arc: tuple[int, str] | None = None
+    #: This is the field, "upos" or "deprel", in which the same words mostly differ, and its value.
+    usual: tuple[str, str] | None = None
 
     def proposal(self, sentence: Sentence) -> Sentence | None:
         """Return the tree with the parser's arc for this word, to draw beside the gold one."""
@@ -238,7 +240,9 @@ def _varying(found: Variation) -> Suspect:
         f"In “{isolate(found.words)}” the {found.what} is {isolate(found.usual)} ×{found.times}"
         f" and {isolate(found.own)} ×{found.own_times}."
     )
-    return Suspect(found.number, found.word, weight, [reason])
+    field = {"UPOS": "upos", "relation": "deprel"}.get(found.what)
+    usual = (field, found.usual) if field else None
+    return Suspect(found.number, found.word, weight, [reason], usual=usual)
 
 
 def _merged(found: list[Suspect]) -> list[Suspect]:

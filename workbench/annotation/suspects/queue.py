@@ -56,7 +56,8 @@ def waiting(project: Project, split: Split) -> Listed | None:
     trees = {entry.id: entry.sentence for entry in project.entries(wanted)}
     listed = []
     for annotation, each in stored:
-        suspect = Suspect(**each | {"arc": each["arc"] and tuple(each["arc"])})
+        pairs = {name: tuple(each[name]) for name in ("arc", "usual") if each.get(name)}
+        suspect = Suspect(**each | pairs)
         tree = trees.get(suspect.number)
         if (
             tree
@@ -66,6 +67,11 @@ def waiting(project: Project, split: Split) -> Listed | None:
         ):
             listed.append((suspect, tree))
     return listed
+
+
+def dismissal(suspect: Suspect, sentence: Sentence) -> tuple[str, str]:
+    """Return the name of the project's list of dismissals, and what this one would add to it."""
+    return _DISMISSED, _annotation(suspect.number, sentence, suspect.word)
 
 
 def dismiss(project: Project, suspect: Suspect, sentence: Sentence) -> None:

@@ -179,7 +179,7 @@ def apply_preview(
         progress.step(done / len(by_sentence), "Making the changes")
         if _digest(entry) != preview.seen[entry.id]:
             raise outdated()
-        changed.append(_changed(entry, preview, by_sentence[entry.id]))
+        changed.append(changed_entry(entry, preview, by_sentence[entry.id]))
     with project.transaction():
         if project.revision != revision or len(changed) < len(by_sentence):
             raise outdated()
@@ -187,7 +187,8 @@ def apply_preview(
         return project.commit(label, changed)
 
 
-def _changed(entry: Entry, preview: Preview, rows: Sequence[Planned]) -> Entry:
+def changed_entry(entry: Entry, preview: Preview, rows: Sequence[Planned]) -> Entry:
+    """Return the entry with the changes of these rows of the preview, and no others."""
     every = range(1, len(entry.sentence.words) + 1)
     spared = set(every).difference(row.change.word for row in rows)
     sentence, changes = preview.replacement.apply(entry.sentence, preview.matches[entry.id], spared)

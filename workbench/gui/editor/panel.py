@@ -12,6 +12,7 @@ from workbench.annotation.resuming import remember_place
 from workbench.gui.editor import keys
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.registry import Commands
+from workbench.gui.editor.passes.wording import layer_hint
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.timekeeper import Timekeeper
 from workbench.gui.editor.tree.canvas import TreeCanvas
@@ -30,6 +31,7 @@ from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
 from workbench.gui.widgets import Card, column_in, label, named, row, split_vertically, stacked
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.layers import Layer
 
 _HEIGHTS = [440, 200]
 #: The margins are narrower than other panels', since the tree needs all the room of a laptop.
@@ -228,10 +230,13 @@ class EditorPanel(Panel):
         )
 
     def _show_keys(self) -> None:
+        self.card.setVisible(self.state.layer in (None, Layer.ARCS))
         if self.canvas.hints:
             self.hint.setText(_CHOOSING)
         elif self.canvas.awaiting_head:
             self.hint.setText(_CLICKING)
+        elif self.state.layer:
+            self.hint.setText(layer_hint(self.state, self.state.layer))
         elif self.state.is_asking:
             self.hint.setText(_ASKING)
         else:

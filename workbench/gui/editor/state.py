@@ -9,7 +9,9 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.annotation.advice import ArcAdvice, Habits, known_values
 from workbench.annotation.correcting import Correction, evidence, proposal_for
-from workbench.annotation.queue import Queue, still_asked
+from workbench.annotation.passes.checking import confirms_unseen
+from workbench.annotation.passes.doubts import LayerInDoubt, layer_in_doubt
+from workbench.annotation.queue import Queue
 from workbench.annotation.retagging import Place
 from workbench.annotation.retyping import account_of_retyping
 from workbench.annotation.warmup import starter, warmed
@@ -23,7 +25,8 @@ from workbench.project.entry import Change
 from workbench.project.stored.runs import asking
 from workbench.treebank.doubt import least_sure
 from workbench.treebank.knowledge.rules.problems import Guideline, guidelines_for
-from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.layers import Layer, layer_alone
+from workbench.treebank.sentence import Cell, Sentence, Word
 from workbench.treebank.validation import Problem
 
 if TYPE_CHECKING:
@@ -53,6 +56,10 @@ class EditorState(QObject):
         self.queue = Queue(self.project, [], "")
         self._correction: Correction | None = None
         self.word = self._anchor = 1
+        #: This is the one layer that is on show, in a pass or while a run asks about it.
+        self.layer: Layer | None = None
+        #: This is true once the user has asked to see all of the open sentence in spite of that.
+        self._wants_whole = False
         #: This is the session's model, once its kernels are loaded and it answers without a wait.
         self._project_model: Model | None = None
         #: This is the last model asked for, and the same model bound by the present knowledge.
@@ -119,7 +126,9 @@ class EditorState(QObject):
 
     @property
     def _asked(self) -> list[int]:
-        return self.queue.asked(self.correction.entry.id, self.sentence) if self.is_open else []
+        if not self.is_open or self.queue.layer:
+            return []
+        return self.queue.asked(self.correction.entry.id, self.sentence)
 
     @property
     def is_asking(self) -> bool:
@@ -128,7 +137,38 @@ class EditorState(QObject):
 
     @property
     def asked(self) -> list[int]:
-        return still_asked(self.sentence, self._asked)
+        return self._in_doubt.words
+
+    @property
+    def _in_doubt(self) -> LayerInDoubt:
+        return layer_in_doubt(self.sentence, self._asked, self.session.knowledge.unannotated)
+
+    @property
+    def shown(self) -> Sentence:
+        """This is the sentence to draw, in which the layers that are not on show are blank."""
+        return layer_alone(self.sentence, self.layer) if self.layer else self.sentence
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        """These are the cells that the user is working on."""
+        return self.layer.cells if self.layer else tuple(Cell)
+
+    def show_whole(self) -> None:
+        self._wants_whole = True
+        self._announce()
+
+    def _choose_layer(self) -> None:
+        before, self.layer = self.layer, None
+        if self.is_open and not self._wants_whole:
+            # A run's arcs are shown in the whole tree, which Ctrl+Enter may then accept.
+            in_doubt = self._in_doubt.layer
+            self.layer = self.queue.layer or (None if in_doubt is Layer.ARCS else in_doubt)
+        if self.is_open:
+            self.correction.in_pass = self.layer is not None
+        if self.is_open and self.layer != before:
+            self.await_glance()
+            if (asked := self.asked) and self.word not in asked:
+                self.word = self._anchor = asked[0]
 
     @property
     def model(self) -> "Model | None":
@@ -178,7 +218,8 @@ class EditorState(QObject):
         run = None if place is None else asking(self.project, self.queue.ids[place])
         self._proposer.follow(run)
         if place is not None:
-            correction = self._correction = Correction(self.project, self.queue.ids[place])
+            id, self._wants_whole = self.queue.ids[place], False
+            correction = self._correction = Correction(self.project, id, bool(self.queue.layer))
             # The queue remembers the asked words, so that Enter does not turn into Accept when the
             # run stops waiting.
             if run and (asked := run.batch[correction.entry.id]):
@@ -199,7 +240,7 @@ class EditorState(QObject):
 
     def select_least_sure(self) -> bool:
         """Go to the least sure word, or from there to the next least sure."""
-        ranked = self.asked or least_sure(self.sentence)
+        ranked = self.asked or least_sure(self.shown)
         if ranked:
             again = self.word in ranked and self._jumped == self.word
             self.select(ranked[(ranked.index(self.word) + 1) % len(ranked) if again else 0])
@@ -216,6 +257,9 @@ class EditorState(QObject):
         """Store an edit of `sentence`, with its re-parse."""
         self.last_edit = None
         before = self.sentence
+        if self.layer and confirms_unseen(before, edited, self.layer):
+            self.session.status(f"Only the {self.layer} are on show, so only they can be checked.")
+            return
         self.record(self.correction.edit(label, edited, self.reparser, self.model, chosen), select)
         if said := account_of_retyping(before, self.sentence):
             if self.correction.left_gold:
@@ -258,6 +302,7 @@ class EditorState(QObject):
 
     def _announce(self, opened: bool = False) -> None:
         self._jumped = 0
+        self._choose_layer()
         if self.is_open:
             last = len(self.sentence.words)
             self.word, self._anchor = min(self.word, last), min(self._anchor, last)
@@ -285,7 +330,9 @@ class EditorState(QObject):
                 self._announce()
 
         self._proposing.cancel()
-        wanted = correction.wants_proposal and (self.reparsing or correction.is_untouched)
+        wanted = correction.wants_proposal and (
+            self.reparsing or correction.is_untouched or bool(self.layer)
+        )
         # A tree that was made ahead, or by a run, may predate the user's last corrections.
         follows = self.reparsing and not correction.is_gold
         stale = (
@@ -303,7 +350,11 @@ class EditorState(QObject):
         ids = queue.ids[queue.place + 1 : queue.place + 2]
 
         def parse(_: object) -> "tuple[Model, Sentence, Sentence] | None":
-            following = Correction(self.project, ids[0]) if queue.exists(ids[0]) else None
+            following = (
+                Correction(self.project, ids[0], bool(queue.layer))
+                if queue.exists(ids[0])
+                else None
+            )
             if model and following and following.wants_proposal:
                 basis = following.sentence
                 return model, basis, proposal_for(self.project, model, basis)
@@ -335,6 +386,8 @@ class EditorState(QObject):
 
         # A tree that is being built from nothing would have an error at every word.
         is_early = self.correction.is_unaided and self.correction.unfinished is not None
+        # Errors in arcs that are not on show would only puzzle the user.
+        is_early |= self.layer in (Layer.WORDS, Layer.TAGS)
         self._validating.request(check, show)
 
     def _rules_changed(self) -> None:

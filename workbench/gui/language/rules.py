@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPlainTextEdit, QPushButton, QSplitter
 
 from workbench.annotation.guidelines import write_guidelines
+from workbench.annotation.passes.questions.matches import rule_questions
 from workbench.annotation.rules import fault_of, remove_rule
 from workbench.figures.tables import Table
 from workbench.gui.corpus.search.rules.applying import ApplyRewriteDialog
@@ -90,7 +91,8 @@ class RulesTab(Panel):
         self.examples = RuleExamples(self.session)
         self.apply_button = button("Apply to accepted trees…", self.apply)
         self.card = Card()
-        foot = row(button("Edit…", self.edit), self.apply_button, None)
+        self.ask_button = button("Ask about each match…", self.ask)
+        foot = row(button("Edit…", self.edit), self.apply_button, self.ask_button, None)
         self.card.body.add(self.title, self.effect, self.fault, self.wording, self.examples, foot)
         self.card.body.setStretchFactor(self.wording, 2)
         self.card.body.setStretchFactor(self.examples, 3)
@@ -120,6 +122,12 @@ class RulesTab(Panel):
     def apply(self) -> None:
         if rule := self.selected:
             ApplyRewriteDialog(self, self.session, rule).open()
+
+    def ask(self) -> None:
+        session = self.session
+        if rule := self.selected:
+            model = session.model and session.model.knowing(session.knowledge)
+            session.questions_requested.emit(partial(rule_questions, session.project, rule, model))
 
     def export_guidelines(self) -> None:
         session = self.session
@@ -159,4 +167,5 @@ class RulesTab(Panel):
             parts = rule.note, rule.pattern, rule.changes
             self.wording.setPlainText("\n\n".join(filter(None, parts)))
             self.examples.show_rule(rule)
+            self.ask_button.setVisible(not fault)
             self.apply_button.setVisible(rule.use == REWRITE and not fault)

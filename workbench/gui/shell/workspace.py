@@ -1,12 +1,14 @@
 """The workspace has an open project's six panels, and the rail that switches between them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from workbench.gui.corpus.panel import CorpusPanel
+from workbench.gui.editor.passes.questions import Questioner
 from workbench.gui.lazy import LazyPanel
 from workbench.gui.panel import PANELS, Panel, panel_class
 from workbench.gui.session import Session
@@ -26,6 +28,7 @@ class Workspace(QWidget):
         self._stack = stacked(*self._places.values())
         self.setLayout(row(_rail(top, foot), self._stack, spacing=0))
         session.panel_requested.connect(self.show_panel)
+        session.questions_requested.connect(partial(Questioner.of(session).ask, self))
 
     def panel(self, name: str) -> Panel:
         return self._places[name].panel

@@ -129,10 +129,10 @@ def labelled(stored: Stored, doubtful: bool) -> Stored:
     is_marked = gold.MARK in stored.text
     is_accepted = stored.status == Status.ACCEPTED
     is_guessed = not is_accepted and (doubtful or is_marked) and set(stored.heads) != {None}
-    is_begun = stored.status == Status.IN_PROGRESS and has_persons_cell(stored.entry().sentence)
+    is_begun = stored.status == Status.IN_PROGRESS and "0" in stored.checked
     if is_accepted and is_marked:
         relabel = gold.unmark
-    elif is_guessed or is_begun:
+    elif is_guessed or (is_begun and has_persons_cell(stored.entry().sentence)):
         relabel = gold.mark
     else:
         return stored

@@ -1,5 +1,8 @@
 """This tab lists the likely errors in the gold trees, for the user to review."""
 
+from functools import partial
+
+from workbench.annotation.passes.questions.errors import error_questions
 from workbench.annotation.suspects import queue
 from workbench.annotation.suspects.finding import PARSER, suspects_table
 from workbench.gui.analysis.review.tab import ReviewTab
@@ -30,6 +33,7 @@ class SuspectsTab(ReviewTab):
         controls = label("In"), self.split, self.search_button, self.caution, None, self.count
         self.column.insertLayout(0, row(*controls))
         self.add_buttons(
+            self.add_command("Ask one by one…", self.ask, "A"),
             self.add_command("It is right: dismiss", self.dismiss, "D", "accept"),
             self.add_command("Take back a dismissal", self.restore, "Shift+D", "undo"),
         )
@@ -75,6 +79,11 @@ class SuspectsTab(ReviewTab):
     def _searched(self) -> None:
         self.search_button.setEnabled(True)
         self.invalidate()
+
+    def ask(self) -> None:
+        if self.listed:
+            project, split = self.session.project, Split(self.split.currentData())
+            self.session.questions_requested.emit(partial(error_questions, project, split))
 
     def dismiss(self) -> None:
         if (place := self.place) is not None:

@@ -4,12 +4,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QDialogButtonBox, QPushButton
 
+from workbench.annotation.passes.questions.matches import change_questions
 from workbench.annotation.words.bulk import Preview, WordPlace, apply_preview
 from workbench.gui.corpus.hits import HitModel, HitTable
+from workbench.gui.dialogs.base import Dialog
 from workbench.gui.session import Session
-from workbench.gui.widgets import label
+from workbench.gui.widgets import button, label
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP, Index
 from workbench.treebank.search.replace import SEPARATOR
@@ -31,6 +33,7 @@ class PlannedChanges(HitModel):
         self.preview: Preview | None = None
         #: These words stay left out when another value is typed.
         self.left_out: set[WordPlace] = set()
+        self.asking: QPushButton | None = None
 
     @property
     def outlook(self) -> str:
@@ -39,6 +42,8 @@ class PlannedChanges(HitModel):
     def show_count(self, go: QPushButton) -> None:
         chosen = len(self.preview.chosen(self.left_out)) if self.preview else 0
         go.setEnabled(chosen > 0)
+        if self.asking:
+            self.asking.setEnabled(chosen > 0)
         unit = self.preview.replacement.unit if self.preview else ""
         go.setText(f"Change {counted(chosen, unit)}" if chosen else "Change")
 
@@ -47,6 +52,24 @@ class PlannedChanges(HitModel):
         if self.preview:
             work = partial(apply_preview, session.project, self.preview, self.left_out)
             session.jobs.start("Changing the words", work, session.report_change)
+
+    def add_asking(self, dialog: Dialog) -> None:
+        """Give a dialog the button that asks about each change, in place of making them all."""
+        session = self.session
+
+        def ask() -> None:
+            if preview := self.preview:
+                model = session.model and session.model.knowing(session.knowledge)
+                left_out = set(self.left_out)
+                dialog.reject()
+                session.questions_requested.emit(
+                    lambda _: change_questions(session.project, preview, left_out, model)
+                )
+
+        self.asking = button("Ask one by one", ask)
+        self.asking.setAutoDefault(False)
+        self.asking.setEnabled(False)
+        dialog.buttons.addButton(self.asking, QDialogButtonBox.ButtonRole.ActionRole)
 
     def toggle_all(self) -> None:
         if self.preview and self.preview.rows:

@@ -99,6 +99,7 @@ class ReplaceDialog(Dialog):
         self.more.setAutoDefault(False)
         self.table = ChangesTable(session)
         self.changes = self.table.changes
+        self.changes.add_asking(self)
         self.table.setMinimumHeight(300)
         self.note = label(role="muted", wrap=True)
         parts = self._form, row(self.more, None), self.table, self.table.remarks, self.note

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter
 
+from workbench.annotation.passes.questions.matches import match_questions
 from workbench.annotation.rules import describe_hits
 from workbench.errors import WorkbenchError
 from workbench.figures.tables import Table
@@ -74,6 +75,7 @@ class SearchView(Panel):
         self.replace_action = self.add_command(
             "Change the matches…", self.replace, "Ctrl+H", "move"
         )
+        self.ask_action = self.add_command("Ask one by one…", self.ask, icon="accept")
         self._lay_out()
         self._show_hits([])
         self.setFocusProxy(self.box)
@@ -151,6 +153,10 @@ class SearchView(Panel):
     def replace(self) -> None:
         if self.results:
             ReplaceDialog(self, self.session, self.results, self.browser.table.rows.hits).open()
+
+    def ask(self) -> None:
+        project, hits = self.session.project, list(self.browser.table.rows.hits)
+        self.session.questions_requested.emit(lambda _: match_questions(project, "Matches", hits))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -236,5 +242,6 @@ class SearchView(Panel):
         self.browser.show_hits(hits, keep_place)
         can_edit = bool(hits) and not self.browser.is_borrowed
         self.edit_action.setEnabled(can_edit)
+        self.ask_action.setEnabled(can_edit)
         self.replace_action.setEnabled(bool(can_edit and self.results and self.results.query.names))
         self.summary.setText(describe_hits(self.results) if self.results else "")

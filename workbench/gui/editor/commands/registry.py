@@ -11,6 +11,7 @@ from workbench.gui.editor.commands.analyses import Analyses
 from workbench.gui.editor.commands.dictionary import DictionaryCommands
 from workbench.gui.editor.commands.editing import Corrections, Moves
 from workbench.gui.editor.commands.noisy import Noisy
+from workbench.gui.editor.commands.passes import Passes
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.rules import RuleCommands
 from workbench.gui.editor.commands.structure import Structure
@@ -32,6 +33,7 @@ class Commands:
         self.analyses = Analyses(*parts)
         self.dictionary = DictionaryCommands(*parts)
         self.rules = RuleCommands(*parts)
+        self.passes = Passes(self.corrections)
         self.all: list[QAction] = []
         #: This menu holds the commands for a right click. The menu bar shows the same ones.
         self.menu = QMenu(panel)
@@ -41,6 +43,7 @@ class Commands:
         self._structure(self.menu.addMenu("Words and sentences"), Structure(*parts))
         self._noisy(self.menu.addMenu("Typos and repairs"), self.noisy)
         self._moving(self.menu.addMenu("Go to"), Moves(*parts))
+        self._passes(self.menu.addMenu("Passes and questions"), self.passes)
         self.view = self.menu.addMenu("Show")
         self._viewing()
         self.menu.addSeparator()
@@ -158,6 +161,12 @@ class Commands:
         )
         self.next = add("Next sentence", partial(turn, 1), "PgDown", icon="next", anywhere=True)
 
+    def _passes(self, menu: QMenu, group: Passes) -> None:
+        self.add(menu, "Choose a pass or questions…", group.choose, "Ctrl+P", anywhere=True)
+        menu.addSeparator()
+        for choice in group.choices:
+            self.add(menu, choice.title, choice.run)
+
     def _viewing(self) -> None:
         add, canvas = partial(self.add, self.view), self._canvas
         self.hierarchy = add(
@@ -195,8 +204,13 @@ class Commands:
 
     def _finishing(self, group: Corrections) -> None:
         add, state = partial(self.add, self.menu), group.state
-        self.go_on = add("Accept and go on", group.go_on, ["Return", "Enter"])
-        add("Accept the whole tree", group.accept, ["Ctrl+Return", "Ctrl+Enter"], anywhere=True)
+        self.go_on = add("Accept and go on", self.passes.go_on, ["Return", "Enter"])
+        add(
+            "Accept the whole tree",
+            self.passes.accept_whole,
+            ["Ctrl+Return", "Ctrl+Enter"],
+            anywhere=True,
+        )
         self.skip = add("Skip", group.skip, "K", "skip")
         self.flag = add("Flag…", group.flag, "Q", "flag")
         self.picture = add(

@@ -13,7 +13,7 @@ from workbench.gui.editor.tree.paged import PagedView
 from workbench.gui.editor.wording import describe_word
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.painting import paint_drawing
-from workbench.treebank.sentence import ROOT
+from workbench.treebank.sentence import ROOT, Cell
 
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta)
 _COLUMNS = {Style.FORM: "FORM", Style.LEMMA: "LEMMA", Style.TAG: "UPOS", Style.FEATURE: "FEATS"}
@@ -205,7 +205,7 @@ class TreeCanvas(PagedView):
                 self.head_chosen.emit(head)
         elif pressed and (link := self.link_at(pressed)):
             self.field_clicked.emit("DEPS" if link.ink is Ink.ENHANCED else "DEPREL")
-        elif pressed:
+        elif pressed and Cell.HEAD in self.state.cells:
             self._await_head(on=True)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -249,7 +249,10 @@ class TreeCanvas(PagedView):
             return
         self.note_what_is_seen()
         boxes = {int(n): QRectF(*box) for n, box in self.drawing.words.items() if n.isdecimal()}
-        head = state.sentence.words[state.word - 1].head if self.pending is None else self.pending
+        has_arcs = Cell.HEAD in state.cells
+        head = self.pending
+        if head is None and has_arcs:
+            head = state.row.head
         marks.paint_grounds(
             painter, boxes, state.span, head=head, asked=state.asked, focused=self.hasFocus()
         )
@@ -258,7 +261,7 @@ class TreeCanvas(PagedView):
         marks.paint_problems(painter, boxes, state.problems)
         choosing = bool(self.hints or self._dragged)
         badges = self.hints
-        if not choosing and self.pending is None and state.ready_advice:
+        if not choosing and self.pending is None and state.ready_advice and has_arcs:
             badges = {head: str(n) for n, head in enumerate(state.ready_advice.alternatives(), 1)}
         badges = {word: code.upper() for word, code in badges.items()}
         if ROOT in badges:

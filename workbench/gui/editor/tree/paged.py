@@ -13,6 +13,7 @@ from workbench.figures.trees.layout import hierarchy_layout
 from workbench.figures.trees.page import LEGIBLE, Page, Room, plan_page
 from workbench.gui.editor.state import EditorState
 from workbench.gui.widgets.tree.viewport import SMALLEST, TreeViewport
+from workbench.treebank.layers import Layer
 from workbench.treebank.provenance import copy_cells, origins
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word
 
@@ -42,6 +43,7 @@ class PagedView(TreeViewport):
         #: This is true while hidden columns are shown for one tree, so that it can be accepted.
         self._shows_all = False
         self._cells = self._shown_cells()
+        self._layer = state.layer
         state.opened.connect(self._open)
         state.changed.connect(self._change)
         self.session.knowledge_changed.connect(self._follow_columns)
@@ -63,7 +65,11 @@ class PagedView(TreeViewport):
 
     def _shown_cells(self) -> list[Cell]:
         hidden = [cell for cell, option in OPTIONAL.items() if not self.shows(option)]
-        return [cell for cell in self._annotated_cells() if self._shows_all or cell not in hidden]
+        wanted = self.state.cells
+        if self.state.layer is Layer.ARCS:
+            wanted += (Cell.UPOS,)
+        cells = [cell for cell in self._annotated_cells() if cell in wanted]
+        return [cell for cell in cells if self._shows_all or cell not in hidden]
 
     def _follow_columns(self) -> None:
         if self._cells != self._shown_cells():
@@ -83,7 +89,7 @@ class PagedView(TreeViewport):
             self._sentence = sentence
             self._earlier = {} if is_first_tree else _before_the_model(before, sentence)
             self._sight.follow(sentence)
-        if is_first_tree:
+        if is_first_tree or self._layer != self.state.layer:
             self._page = self._hierarchy_scale = None
         super().redraw()
 
@@ -104,7 +110,7 @@ class PagedView(TreeViewport):
     def lay_out(self) -> Drawing:
         if not self.state.is_open:
             return Drawing()
-        self._cells = self._shown_cells()
+        self._cells, self._layer = self._shown_cells(), self.state.layer
         measure, page = self.typesetter.measure, self._page
         content = self._content(_FEATURE_LETTERS[page.version if page else 0])
         self.rtl, self.reads_downwards = content.rtl, not self.hierarchy
@@ -117,7 +123,7 @@ class PagedView(TreeViewport):
 
     def _content(self, feature_letters: int) -> Content:
         return annotated(
-            self.state.sentence,
+            self.state.shown,
             direction=self.session.direction,
             cells=self._cells,
             marks=not self.state.correction.is_gold,
@@ -162,7 +168,8 @@ class PagedView(TreeViewport):
         words = {int(n) for n, box in self.drawing.words.items() if n.isdecimal() and in_view(box)}
         self._sight.see(words, [cell for cell in self._cells if cell not in ARC])
         labels = self._labels()
-        self._sight.see(words - labels.keys(), ARC)
+        if Cell.HEAD in self._cells:
+            self._sight.see(words - labels.keys(), ARC)
         self._sight.see([word for word, box in labels.items() if in_view(box)], ARC)
 
     def _labels(self) -> dict[int, Box]:

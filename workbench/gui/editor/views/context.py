@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QTextBrowser
 
 from workbench.annotation.context import surroundings
 from workbench.gui import theme
+from workbench.gui.editor.running_text import running_text
 from workbench.gui.editor.state import EditorState
-from workbench.gui.editor.views.headers import running_text
 from workbench.gui.editor.views.tabs import EditorTab
 from workbench.gui.jobs import Latest
 from workbench.gui.widgets import named, row

@@ -10,6 +10,7 @@ from workbench.gui.widgets import EmptyState
 from workbench.project.entry import UNFINISHED, Filter
 from workbench.project.stored.batches import as_dealt
 from workbench.project.stored.runs import Run
+from workbench.treebank.layers import Layer
 
 
 class QueueEnd(EmptyState):
@@ -55,6 +56,8 @@ class QueueEnd(EmptyState):
             self.say("No sentences yet", text, "Import…", state.session.import_requested.emit)
         elif self._follow_run():
             return
+        elif queue.layer:
+            self._after_pass(queue.layer)
         elif (left := queue.first_unfinished()) is not None:
             text = "Some of its sentences are neither accepted nor skipped yet."
             back = partial(state.open, left)
@@ -70,6 +73,23 @@ class QueueEnd(EmptyState):
                 "Open other sentences",
                 self.open_work,
             )
+
+    def _after_pass(self, layer: Layer) -> None:
+        state, queue = self._state, self._state.queue
+        if (left := queue.first_unfinished()) is not None:
+            text = f"The {layer} of some earlier sentences are not checked yet."
+            back = partial(state.open, left)
+            self.say("That was the last sentence", text, "Go to the first of them", back)
+        elif following := queue.layer_left():
+            self.say(
+                f"The {layer} are checked",
+                "A sentence becomes gold once its words, tags and arcs are all checked.",
+                f"Go on to the {following}",
+                lambda: state.open(queue.begin_pass(following)),
+            )
+        else:
+            text = "Every sentence of this list is finished."
+            self.say("All done", text, "Open other sentences", self.open_work)
 
     def _follow_run(self) -> bool:
         """If the run has taken the batch back, say what has become of it, and return True."""

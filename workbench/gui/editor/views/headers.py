@@ -1,22 +1,20 @@
 """The lines above the tree say how far the user is through the queue, and show the sentence."""
 
-import html
-import math
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetricsF, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QProgressBar, QSizePolicy, QWidget
 
-from workbench.gui import theme
 from workbench.gui.editor.commands.registry import Commands
+from workbench.gui.editor.passes.wording import go_on_text, layers_done
+from workbench.gui.editor.running_text import running_text
 from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import Latest
 from workbench.gui.widgets import button, label, named, row, tool_button
 from workbench.gui.widgets.basics import tooltip
 from workbench.project.entry import Change, Split, Status
 from workbench.treebank.provenance import is_tools_arc
-from workbench.treebank.sentence import Sentence
-from workbench.treebank.text.direction import Direction, isolate
+from workbench.treebank.sentence import Cell
+from workbench.treebank.text.direction import isolate
 
 _STATUSES = {
     Status.RAW: ("Not parsed", "muted"),
@@ -25,8 +23,6 @@ _STATUSES = {
     Status.ACCEPTED: ("Accepted", "good"),
     Status.SKIPPED: ("Skipped", "muted"),
 }
-_MOST_TOKENS = 120
-_LONGEST_FORM = 80
 #: A space is at least so many pixels wide for each point of the font's size.
 _LEAST_SPACE = 0.5
 
@@ -58,23 +54,25 @@ class QueueBar(QWidget):
         layout.insertSpacing(1, 6)
         self.setLayout(layout)
         state.opened.connect(self._show)
+        state.changed.connect(self._name_enter)
         state.session.changed.connect(self._recount)
         self._show()
 
     def _show(self) -> None:
         state, queue = self._state, self._state.queue
         place = f"{queue.place + 1:,} of {len(queue.ids):,}"
-        self.place.setText(
-            "  ·  ".join(filter(None, [place, queue.title])) if state.is_open else ""
-        )
+        title = f"{queue.layer.title()} pass" if queue.layer else queue.title
+        self.place.setText("  ·  ".join(filter(None, [place, title])) if state.is_open else "")
         self.place.setToolTip(tooltip(queue.title))
-        verb = "Confirm word" if state.is_asking else "Accept"
-        for each in (self._commands.go_on, self.go_on):
-            each.setText(f"{verb} and go on")
+        self._name_enter()
         self.go_on.setEnabled(state.is_open)
         for widget in (self.done, self.bar):
             widget.setVisible(state.is_open)
         self._count()
+
+    def _name_enter(self) -> None:
+        for each in (self._commands.go_on, self.go_on):
+            each.setText(go_on_text(self._state))
 
     def _standing(self) -> tuple[list[int], Status, bool] | None:
         state = self._state
@@ -137,10 +135,15 @@ class SentenceBar(QWidget):
         locked = sum(word.checked for word in sentence.words)
         facts = [
             f"⚑ {isolate(entry.note or 'Flagged')}" if entry.flagged else "",
+            layers_done(self._state),
             entry.split.title(),
             isolate(sentence.comment("sent_id") or f"#{entry.id}"),
-            "" if correction.is_gold else f"{locked} of {len(sentence.words)} arcs locked",
-            f"{len(correction.moved)} moved" if correction.moved else "",
+            ""
+            if correction.is_gold or self._state.layer
+            else f"{locked} of {len(sentence.words)} arcs locked",
+            f"{len(correction.moved)} moved"
+            if correction.moved and Cell.HEAD in self._state.cells
+            else "",
         ]
         self.facts.setText("·  " + "  ·  ".join(filter(None, facts)))
         self.facts.setToolTip(tooltip("\n".join(filter(None, facts))))
@@ -184,27 +187,3 @@ class RunningText(QLabel):
             self.setText(running_text(state.sentence, state.session.direction, state.word))
             # A label's height for a width is never less than its minimum height.
             self.setFixedHeight(self.heightForWidth(self.width()))
-
-
-def running_text(sentence: Sentence, direction: Direction, word: int = 0, style: str = "") -> str:
-    """Return the text as HTML with `word` marked. Of a very long one, give that word's part."""
-    tokens, colors = sentence.tokens, theme.colors()
-    spans = [(t.first, t.last) for t in sentence.multiword_tokens]
-    # The word's place among the tokens is less by the extra words of earlier multiword tokens.
-    selected = word - 1 - sum(min(last, word) - first for first, last in spans if first < word)
-    # A long sentence is cut into equal parts, and the part with the word is shown.
-    size = math.ceil(len(tokens) / math.ceil(len(tokens) / _MOST_TOKENS))
-    start = max(selected, 0) // size * size
-    shown = ["… "] if start else []
-    for place, token in enumerate(tokens[start : start + size], start):
-        form = html.escape(token.form[:_LONGEST_FORM])
-        # In a right-to-left line, the sign @ or # would otherwise part from a Latin name.
-        form = isolate(form) if form.startswith(("@", "#")) else form
-        if place == selected:
-            marked = f"color: {colors.accent}; background: {colors.selection}"
-            form = f'<span style="{marked}">{form}</span>'
-        shown.append(f"{form} " if token.space_after else form)
-    if start + size < len(tokens):
-        shown.append("…")
-    way = "rtl" if direction.is_rtl(sentence) else "ltr"
-    return f'<div dir="{way}" style="{style}">{"".join(shown)}</div>'

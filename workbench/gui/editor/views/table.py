@@ -53,7 +53,7 @@ class _WordRows(RowModel):
     def refresh(self) -> None:
         """Cells change in place where they can, so that the user keeps their place in the table."""
         state = self._state
-        rows = conllu.rows_of(state.sentence) if state.is_open else []
+        rows = conllu.rows_of(state.shown) if state.is_open else []
         columns = COLUMNS + (state.sentence.extra_columns if state.is_open else ())
         if (rows, columns) == (self.rows, self.headers):
             return

@@ -25,6 +25,7 @@ class ApplyRewriteDialog(Dialog):
         self._previewing = Latest(self, session.jobs, "Previewing the changes", quiet=False)
         self.table = ChangesTable(session)
         self.changes = self.table.changes
+        self.changes.add_asking(self)
         self.tree = TreePreview(session)
         card = self.tree.in_card()
         self.legend = label(_LEGEND, "hint")

@@ -1,0 +1,1 @@
+"""Passes over one layer, and queues of questions, in the window."""

@@ -1,0 +1,35 @@
+"""This function gives a sentence as it was written, for a label to show."""
+
+import html
+import math
+
+from workbench.gui import theme
+from workbench.treebank.sentence import Sentence
+from workbench.treebank.text.direction import Direction, isolate
+
+_MOST_TOKENS = 120
+_LONGEST_FORM = 80
+
+
+def running_text(sentence: Sentence, direction: Direction, word: int = 0, style: str = "") -> str:
+    """Return the text as HTML with `word` marked. Of a very long one, give that word's part."""
+    tokens, colors = sentence.tokens, theme.colors()
+    spans = [(t.first, t.last) for t in sentence.multiword_tokens]
+    # The word's place among the tokens is less by the extra words of earlier multiword tokens.
+    selected = word - 1 - sum(min(last, word) - first for first, last in spans if first < word)
+    # A long sentence is cut into equal parts, and the part with the word is shown.
+    size = math.ceil(len(tokens) / math.ceil(len(tokens) / _MOST_TOKENS))
+    start = max(selected, 0) // size * size
+    shown = ["… "] if start else []
+    for place, token in enumerate(tokens[start : start + size], start):
+        form = html.escape(token.form[:_LONGEST_FORM])
+        # In a right-to-left line, the sign @ or # would otherwise part from a Latin name.
+        form = isolate(form) if form.startswith(("@", "#")) else form
+        if place == selected:
+            marked = f"color: {colors.accent}; background: {colors.selection}"
+            form = f'<span style="{marked}">{form}</span>'
+        shown.append(f"{form} " if token.space_after else form)
+    if start + size < len(tokens):
+        shown.append("…")
+    way = "rtl" if direction.is_rtl(sentence) else "ltr"
+    return f'<div dir="{way}" style="{style}">{"".join(shown)}</div>'
