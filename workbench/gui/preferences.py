@@ -6,7 +6,7 @@ from typing import Any
 
 from platformdirs import user_config_path
 from PySide6.QtCore import QObject, QSettings, Signal
-from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QGuiApplication, QRawFont
+from PySide6.QtGui import QFont, QFontDatabase, QFontInfo, QFontMetricsF, QGuiApplication, QRawFont
 
 APPLICATION = "treebank-workbench"
 TEXT_SIZE = 13
@@ -14,6 +14,8 @@ _RECENT = 8
 # Many interface fonts lack Urdu's letters, and Qt would borrow them one by one, breaking the joins.
 _FALLBACK = "Noto Naskh Arabic"
 _PLAIN = "Noto Sans"
+#: A very narrow space is widened to so many pixels for each point of the font's size.
+_SPACE = 0.5
 _REGULAR, _BOLD = "Regular", "Bold"
 
 
@@ -72,6 +74,9 @@ def text_font(family: str, size: float) -> QFont:
     font = QGuiApplication.font()
     font.setFamilies([family or font.family(), _FALLBACK])
     font.setPointSizeF(size)
+    # A Nastaliq font has almost no space, and she must see where the spaces were typed.
+    if (space := QFontMetricsF(font).horizontalAdvance(" ")) < _SPACE / 2 * size:
+        font.setWordSpacing(_SPACE * size - space)
     # A bold face that claims the regular weight would be taken first, as in Debian's Nastaliq.
     styles = QFontDatabase.styles(family) if family else []
     if {_REGULAR, _BOLD} <= set(styles) and not QFontDatabase.bold(family, _BOLD):

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QHideEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from workbench.annotation.queue import Queue
 from workbench.annotation.resuming import remember_place
@@ -22,6 +22,7 @@ from workbench.gui.editor.views.ending import QueueEnd
 from workbench.gui.editor.views.examples import ExamplesTab
 from workbench.gui.editor.views.guidelines import GuidelinesTab
 from workbench.gui.editor.views.headers import QueueBar, RunningText, SentenceBar, tree_tools
+from workbench.gui.editor.views.hint import HintLine
 from workbench.gui.editor.views.offers import Offers
 from workbench.gui.editor.views.progress import ProgressTab
 from workbench.gui.editor.views.table import WordTable
@@ -29,7 +30,7 @@ from workbench.gui.editor.views.word_card import WordCard
 from workbench.gui.jobs import timer
 from workbench.gui.panel import SPACING, Panel
 from workbench.gui.session import Session
-from workbench.gui.widgets import Card, column_in, label, named, row, split_vertically, stacked
+from workbench.gui.widgets import Card, column_in, named, row, split_vertically, stacked
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.layers import Layer
 
@@ -61,7 +62,7 @@ class EditorPanel(Panel):
         self.sentence_bar = SentenceBar(state, self.menu)
         self.queue_bar = QueueBar(state, self.menu, self.sentence_bar)
         self.text = RunningText(state)
-        self.hint = label(role="hint")
+        self.hint = HintLine()
         self.offers = Offers(state, self.menu)
         self.card = WordCard(state)
         self.table = WordTable(state)
@@ -115,7 +116,6 @@ class EditorPanel(Panel):
             row(self.hint, self.offers, tree_tools(self.menu), grow=self.hint),
             grow=self.canvas,
         )
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         below = QSplitter()
         below.addWidget(self.card)
         below.addWidget(self.tabs)

@@ -1,7 +1,7 @@
 """The lines above the tree say how far the user is through the queue, and show the sentence."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetricsF, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QProgressBar, QSizePolicy, QWidget
 
 from workbench.gui.editor.commands.registry import Commands
@@ -23,8 +23,6 @@ _STATUSES = {
     Status.ACCEPTED: ("Accepted", "good"),
     Status.SKIPPED: ("Skipped", "muted"),
 }
-#: A space is at least so many pixels wide for each point of the font's size.
-_LEAST_SPACE = 0.5
 
 
 def _shrinking(line: QLabel) -> QLabel:
@@ -173,11 +171,7 @@ class RunningText(QLabel):
             self._show_afresh()
 
     def _show_afresh(self) -> None:
-        font = self._state.session.preferences.text_font(0.95)
-        # A Nastaliq font has almost no space, and she must see where the spaces were typed.
-        space = QFontMetricsF(font).horizontalAdvance(" ")
-        font.setWordSpacing(max(_LEAST_SPACE * font.pointSizeF() - space, 0))
-        self.setFont(font)
+        self.setFont(self._state.session.preferences.text_font(0.95))
         self.setMinimumHeight(0)
         self._show()
 

@@ -24,7 +24,7 @@ class Offers(QWidget):
         self.spelling.clicked.connect(commands.noisy.remember_spelling)
         self.setLayout(row(self.errors, self.spelling, self.split))
         # The height stays the same without the button, so that the tree does not jump.
-        self.setMinimumHeight(self.split.sizeHint().height())
+        self.setFixedHeight(self.split.sizeHint().height())
         for signal in (state.opened, state.changed, state.validated):
             signal.connect(self._show)
         for signal in (state.selected, state.session.knowledge_changed):

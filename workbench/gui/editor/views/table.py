@@ -32,6 +32,7 @@ from workbench.treebank.sentence import COLUMNS, EMPTY, OPEN, Author, Cell, Word
 _PADDING, _WIDEST = 12, 190
 #: A row has at most so many pixels for each point of its font, whose own lines may be very tall.
 _TALLEST = 2.8
+_LAST = 70
 _FEATS = COLUMNS.index("FEATS")
 _TEXT_COLUMNS = (COLUMNS.index("FORM"), COLUMNS.index("LEMMA"))
 _ARC_COLUMNS = (COLUMNS.index("HEAD"), COLUMNS.index("DEPREL"))
@@ -231,20 +232,33 @@ class WordTable(RowView):
         unannotated = {cell.name for cell in self._state.session.knowledge.unannotated}
         for column, name in enumerate(self._rows.headers):
             self.setColumnHidden(column, name in unannotated)
-        room = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
         self._cells.is_compact = False
-        self._cells.is_compact = sum(self._needed_widths().values()) > room
-        for column, width in self._needed_widths().items():
+        self._cells.is_compact = not self._fits(self._needed_widths())
+        self._set_widths(self._needed_widths())
+
+    def _widen_columns(self) -> None:
+        """After an edit no column grows narrower, unless the table would outgrow its room."""
+        widths = self._needed_widths()
+        widths |= {n: max(widths[n], self.columnWidth(n)) for n in list(widths)[:-1]}
+        if self._fits(widths):
+            self._set_widths(widths)
+        else:
+            self._fit_columns()
+
+    def _fits(self, widths: dict[int, int]) -> bool:
+        room = self.maximumViewportSize().width() - self.verticalScrollBar().sizeHint().width()
+        return sum(widths.values()) <= room
+
+    def _set_widths(self, widths: dict[int, int]) -> None:
+        for column, width in widths.items():
             self.setColumnWidth(column, width)
         self.viewport().update()
 
-    def _widen_columns(self) -> None:
-        for column, width in list(self._needed_widths().items())[:-1]:
-            self.setColumnWidth(column, max(width, self.columnWidth(column)))
-
     def _needed_widths(self) -> dict[int, int]:
         shown = [n for n in range(self._rows.columnCount()) if not self.isColumnHidden(n)]
-        return {column: self._cells.width(column, self.font()) for column in shown}
+        widths = {column: self._cells.width(column, self.font()) for column in shown}
+        # The last column takes what is left, and its tooltip has the rest.
+        return widths | {shown[-1]: min(widths[shown[-1]], _LAST)}
 
     @property
     def _current_name(self) -> str:
