@@ -22,5 +22,5 @@ def effort_chart(trees: Sequence[Point], trend: Sequence[Point], dark: bool) -> 
     # One short and costly tree must not flatten the line.
     highest = min(max(costs), 2.5 * max(cost for _, cost in trend or trees))
     axes.set(xlabel="Trees accepted", ylabel="Per 100 words", ylim=(0, 1.15 * max(highest, 1)))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     return finish(figure, dark=dark)

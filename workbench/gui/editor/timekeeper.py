@@ -8,6 +8,7 @@ from workbench.annotation.stopwatch import Stopwatch
 from workbench.gui.dialogs.commands import CommandPalette
 from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import timer
+from workbench.gui.widgets.repeats import KeyRepeats
 from workbench.project.entry import Change
 
 _Type = QEvent.Type
@@ -26,6 +27,8 @@ _MODIFIERS = (
 )
 #: The counts are stored this soon after a turn, and this often otherwise, so that no edit waits.
 _AFTER_TURN_MS, _SAVE_MS = 2000, 30_000
+#: An open menu is looked for this often, since a submenu opens with no input.
+_MENU_MS = 100
 
 
 class Timekeeper(QObject):
@@ -38,10 +41,11 @@ class Timekeeper(QObject):
         super().__init__(panel)
         self._panel, self._state = panel, state
         self._stopwatch = Stopwatch(state.project)
-        #: This key or button is down. Qt reports one press several times, as it looks for a taker.
-        self._down: object = None
+        #: This key is down. Qt reports one press several times, as it looks for a taker.
+        self._down: int | None = None
+        self._repeats = KeyRepeats()
         self._saving = timer(self, self.save)
-        self._finding_menu = timer(self, self._watch_menu)
+        self._finding_menu = timer(self, self._watch_menu, ms=_MENU_MS)
         state.opened.connect(self._turn)
         state.session.changed.connect(self._follow)
         application = QGuiApplication.instance()
@@ -65,15 +69,15 @@ class Timekeeper(QObject):
         kind = event.type()
         if kind not in _WATCHED or not self._is_in_use():
             return False
-        if kind == _Type.KeyRelease:
-            self._down = None
-        elif isinstance(event, QKeyEvent):
-            is_new = event.key() not in (self._down, *_MODIFIERS) and not event.isAutoRepeat()
-            self._down = event.key()
-            self._note(keys=int(is_new))
+        if isinstance(event, QKeyEvent):
+            is_release = kind == _Type.KeyRelease
+            is_old = self._repeats.sees_repeat(event) or event.key() in (self._down, *_MODIFIERS)
+            self._down = None if is_release else event.key()
+            self._note(keys=int(not (is_release or is_old)))
         else:
             self._note(clicks=int(kind in _CLICKS))
-        self._finding_menu.start()
+        if not self._finding_menu.isActive():
+            self._finding_menu.start()
         return False
 
     def _note(self, *, keys: int = 0, clicks: int = 0) -> None:
@@ -96,6 +100,7 @@ class Timekeeper(QObject):
         """Watch a menu that has opened. It is a window of its own, but never takes the focus."""
         if menu := QApplication.activePopupWidget():
             menu.windowHandle().installEventFilter(self)
+            self._finding_menu.start()
 
     def _follow(self, change: Change) -> None:
         self._stopwatch.follow(change)

@@ -34,15 +34,13 @@ class ProgressTab(EditorTab):
         self.chart.setMinimumSize(200, 70)
         self.table = ResultTable("Cost of each tree")
         self._details = stacked(self.chart, self.table)
-        self._right = QWidget()
-        column_in(self._right, row(None, self.view), self._details, grow=self._details, spacing=0)
-        layout = row(self._summary(), self._right, spacing=16)
+        layout = row(self._summary(), self._details, spacing=16)
         layout.setStretch(0, 6)
         layout.setStretch(1, 5)
         self.setLayout(layout)
         self.setFocusProxy(self.view)
         self.view.currentIndexChanged.connect(self._show_details)
-        for signal in (state.opened, state.session.changed, state.session.knowledge_changed):
+        for signal in (state.opened, state.session.knowledge_changed):
             signal.connect(self.refresh)
 
     def _summary(self) -> QWidget:
@@ -53,9 +51,9 @@ class ProgressTab(EditorTab):
             grid.addWidget(self.figures[measure], place, 0, Qt.AlignmentFlag.AlignRight)
             grid.addWidget(self.captions[measure], place, 1)
         summary = QWidget()
-        column_in(
-            summary, grid, self.forecast, self.left_out, spacing=6, margins=(8, 6)
-        ).addStretch()
+        below = row(self.left_out, self.view, grow=self.left_out)
+        below.setAlignment(self.view, Qt.AlignmentFlag.AlignBottom)
+        column_in(summary, grid, self.forecast, spacing=4, margins=(8, 4)).add(None, below)
         return summary
 
     def fill(self) -> None:
@@ -74,7 +72,8 @@ class ProgressTab(EditorTab):
                 self.captions[measure].setText(f"{caption} {trend.basis}")
         self.forecast.setText(str(meter.forecast) if meter.trees else _NO_TREES)
         self.left_out.setText(meter.left_out)
-        self._right.setVisible(bool(meter.trees))
+        self.view.setVisible(bool(meter.trees))
+        self._details.setVisible(bool(meter.trees))
         self._show_details()
 
     def _show_details(self) -> None:
