@@ -191,7 +191,7 @@ def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Pr
     )
     if note := borrowed_columns_note(project):
         report.notes.append(
-            f"{note} To keep a column out of your trees, clear it under Edit ▸ Language, tags and "
+            f"{note} To keep a column out of your trees, untick it in Edit ▸ Language, tags and "
             "relations, or use `workbench columns`."
         )
     return report

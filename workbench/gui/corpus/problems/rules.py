@@ -14,7 +14,7 @@ from workbench.treebank.validation import SCHEMES, Rules, is_listed
 
 _COLUMNS = {Cell.LEMMA: "L&emmas", Cell.XPOS: "&XPOS", Cell.FEATS: "&Features"}
 _ABOUT_COLUMNS = (
-    "A column that you clear is neither proposed nor counted. What you gave there stays."
+    "A column without a tick is neither proposed nor counted. What you gave there stays."
 )
 
 
