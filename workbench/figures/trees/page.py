@@ -18,6 +18,7 @@ from workbench.figures.trees.tiers import LEVEL, TIGHT_LEVEL, Tier, levels
 
 #: A tree shrinks as far as `LEGIBLE` if that shows it whole. Otherwise it scrolls, at `READABLE`.
 LEGIBLE, READABLE, ROOMY = 0.65, 0.8, 1.15
+_EASY = 0.85
 _ZOOM_STEP = 0.025
 #: These limits on how many arcs may stand one above another are tried. The last is the lowest.
 _LEVELS = (40, 6, 4, 3, 2)
@@ -29,12 +30,12 @@ _NARROWEST = 44.0
 #: A word gets between these two amounts of spare width, in which its texts can grow.
 _LEAST_SLACK, _MOST_SLACK = 3.0, 45.0
 #: This lies between one line and the arcs of the next.
-_LEADING = 4.0
+_LEADING = 7.0
 #: This stays free under the last line, for one more line of features.
-_FOOT = 16.0
+_FOOT = 11.0
 _USUAL_LINE_HEIGHT = 170.0
 #: Plans are compared by their zoom, less these costs: for each line, and for all arcs being far.
-_LINE_COST, _FAR_COST = 0.08, 0.5
+_LINE_COST, _FAR_COST = 0.06, 0.6
 
 
 class Room(NamedTuple):
@@ -177,8 +178,8 @@ class _Plan:
     def merit(self, room: Room) -> float:
         scale = self.scale_in(room)
         far = sum(line.far for line in self.lines) / sum(len(line.names) for line in self.lines)
-        # Larger letters than usual gain nothing, and those that are hard to read cost double.
-        size = min(scale, 1) - max(READABLE - scale, 0)
+        # Letters gain less by growing once they are easy to read, and nothing past 100%.
+        size = (min(scale, 1) + min(scale, _EASY) + min(scale, READABLE)) / 2
         return size - _LINE_COST * len(self.lines) - _FAR_COST * far
 
 
