@@ -186,5 +186,5 @@ def test_a_rejected_auxiliary_lists_the_allowed_ones_nearest_first():
     words = [Word("cud", "coud", "AUX", head=2, deprel="aux"), Word("go", "go", "VERB", head=0)]
     words[1].deprel = "root"
     (problem,) = [p for p in validate(Sentence(words), Rules("en")) if p.code == "aux-lemma"]
-    allowed = problem.message.partition("UD allows: ")[2].split(", ")
+    allowed = problem.message.partition("UD allows: ")[2].split(" · ")
     assert allowed[0] == "could" and "be" in allowed

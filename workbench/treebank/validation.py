@@ -211,7 +211,7 @@ def _with_allowed_lemmas(problem: Problem, word: Word, rules: Rules) -> Problem:
         auxiliaries if problem.code == "aux-lemma" else copulas,
         key=lambda lemma: (-SequenceMatcher(None, word.lemma, lemma).ratio(), lemma),
     )
-    listed = ", ".join(isolate(lemma) if is_rtl(lemma) else lemma for lemma in lemmas)
+    listed = " · ".join(isolate(lemma) if is_rtl(lemma) else lemma for lemma in lemmas)
     return replace(problem, message=f"{problem.message} UD allows: {listed or 'none yet'}.")
 
 
