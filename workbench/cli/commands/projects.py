@@ -187,7 +187,7 @@ def info(path: common.ProjectPath, as_json: common.AsJson = False) -> None:
         offer = "" if as_json else keeping_aside.offer(project)
         notes = [] if as_json else checking_by_set(project)
         meter, unannotated = Meter.of(project), project.knowledge.unannotated()
-    table = {split: {status: counts[split, status] for status in Status} for split in OWN_SETS}
+    table = {str(split): {status: counts[split, status] for status in Status} for split in OWN_SETS}
     if as_json:
         common.print_json(
             {**table, "unannotated": column_names(unannotated), "meter": meter.as_json()}
