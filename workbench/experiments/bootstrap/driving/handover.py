@@ -1,18 +1,20 @@
 """A batch on its way to the linguist, through the corpus, and back."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from workbench.annotation.correcting import reparse
 from workbench.experiments.bootstrap.loop.labelling import copy_tags
+from workbench.experiments.bootstrap.loop.pool import noting_authors
 from workbench.experiments.bootstrap.loop.selection import same_arc
 from workbench.learning.splitting import present_tokenizer
 from workbench.project import datasets
 from workbench.project.entry import UNFINISHED, Entry, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.project.stored.runs import Asked, Trees
-from workbench.treebank.provenance import is_tools_arc, vouch
-from workbench.treebank.sentence import ARC, EMPTY, Author
+from workbench.treebank.provenance import is_tools_arc, open_tags, vouch
+from workbench.treebank.sentence import ARC, EMPTY, Author, Cell
 from workbench.treebank.tree import tree_fault
 
 if TYPE_CHECKING:
@@ -31,11 +33,9 @@ def hand_over(project: Project, asked: Asked, model: "Model", label: str) -> Non
         if entry.status != Status.IN_PROGRESS
         and not any(word.checked or is_tools_arc(word) for word in entry.sentence.words)
     ]
-    # Words that are asked about by number must stay as they are.
-    whole = {entry.id: entry.sentence for entry in entries if not asked[entry.id]}
-    split = present_tokenizer(project, model).split_again([*whole.values()])
-    again = dict(zip(whole, split, strict=True))
-    trees = reparse(model, [again.get(entry.id, entry.sentence) for entry in entries])
+    # The stored batch follows its words to their new numbers.
+    split = present_tokenizer(project, model).split_again([entry.sentence for entry in entries])
+    trees = reparse(model, split)
     with project.transaction():
         # The user may have edited some of them while they were being parsed.
         now = {e.id: e for e in project.entries(Filter(ids=[entry.id for entry in entries]))}
@@ -62,6 +62,8 @@ def enter_answers(project: Project, checked: Trees, model: "Model", label: str) 
                 word.credit(ARC, Author.PERSON)
                 if said.upos != EMPTY:
                     copy_tags(said, word)
+            elif said.head is None and said.authors[Cell.UPOS] == Author.PERSON and open_tags(word):
+                copy_tags(said, word)
         if tree_fault(sentence.heads):
             # The user has checked other arcs since the run began, and those stand.
             continue
@@ -94,7 +96,9 @@ def remaining(project: Project, asked: Asked) -> list[int]:
 def collect(project: Project, ids: set[int]) -> Trees:
     """Return what may be learnt from these sentences as they now stand."""
     return {
-        entry.id: entry.sentence
-        for entry in datasets.training_entries(project)
+        entry.id: noting_authors(entry.sentence)
+        for entry in chain(
+            datasets.training_entries(project), datasets.entries_without_arcs(project)
+        )
         if entry.id in ids and tree_fault(entry.sentence.heads) is None
     }

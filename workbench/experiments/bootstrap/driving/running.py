@@ -99,7 +99,7 @@ def _drive(
         elif number and plan.asks:
             batch = loop.propose(part.part(0, 0.1))
             if answers:
-                checked = reveal(answers, batch.asked, loop.pool)
+                checked = reveal(answers, batch.asked, loop.pool, batch.proposed)
             elif _hand_over(project, run, loop, batch, part.quiet()):
                 return False
             else:
@@ -127,7 +127,9 @@ def play(loop: Loop, answers: Answers, progress: Progress) -> None:
     while not loop.ended:
         part = _iteration_progress(loop, progress)
         batch = loop.propose(part.part(0, 0.1)) if loop.iterations and loop.plan.asks else NO_BATCH
-        loop.advance(batch, reveal(answers, batch.asked, loop.pool), part.part(0.1, 1))
+        loop.advance(
+            batch, reveal(answers, batch.asked, loop.pool, batch.proposed), part.part(0.1, 1)
+        )
 
 
 def _iteration_progress(loop: Loop, progress: Progress) -> Progress:

@@ -3,13 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from workbench.annotation.passes.doubts import doubtful_in
 from workbench.errors import WorkbenchError
+from workbench.experiments.bootstrap.loop.pool import noting_authors, with_noted_authors
 from workbench.experiments.bootstrap.loop.selection import same_arc
 from workbench.experiments.bootstrap.plan import Method
 from workbench.learning.evaluation import confidence
 from workbench.learning.files import read_trees
 from workbench.project.stored.runs import Asked, Trees
 from workbench.treebank.gold import is_gold
+from workbench.treebank.layers import Layer
 from workbench.treebank.sentence import EMPTY, TAGS, Author, Sentence, Word
 from workbench.treebank.tree import tree_fault
 
@@ -60,12 +63,18 @@ def read_answers(path: Path) -> Answers:
     return answers
 
 
-def reveal(answers: Answers, asked: Asked, pool: Mapping[int, Sentence]) -> Trees:
-    """Answer a batch from a gold file: fill in the asked words, and reveal no others."""
+def reveal(answers: Answers, asked: Asked, pool: Mapping[int, Sentence], proposed: Trees) -> Trees:
+    """Answer a batch from a gold file, and reveal no more than the Editor would ask for.
+
+    That is the asked words, and the tags that are doubtful in their `proposed` trees.
+    """
     checked = {}
     for entry, words in asked.items():
         if gold := answers.get(pool[entry].forms):
-            tree = pool[entry].copy()
+            tree = with_noted_authors(pool[entry])
+            for number in doubtful_in(proposed[entry], Layer.TAGS):
+                if gold.words[number - 1].upos != EMPTY:
+                    copy_tags(gold.words[number - 1], tree.words[number - 1])
             for number in words or range(1, len(tree.words) + 1):
                 word, right = tree.words[number - 1], gold.words[number - 1]
                 word.head, word.deprel = right.head, right.deprel
@@ -73,7 +82,7 @@ def reveal(answers: Answers, asked: Asked, pool: Mapping[int, Sentence]) -> Tree
                     copy_tags(right, word)
             # The file may be at odds with arcs that a person checked earlier.
             if tree_fault(tree.heads) is None:
-                checked[entry] = tree
+                checked[entry] = noting_authors(tree)
     return checked
 
 

@@ -12,7 +12,12 @@ from functools import cached_property
 from statistics import fmean
 
 from workbench.experiments.bootstrap.loop import labelling, selection
-from workbench.experiments.bootstrap.loop.pool import Pool, heads_given
+from workbench.experiments.bootstrap.loop.pool import (
+    Pool,
+    as_learnt,
+    with_noted_authors,
+    words_checked,
+)
 from workbench.experiments.bootstrap.loop.voting import vote
 from workbench.experiments.bootstrap.plan import RunPlan
 from workbench.learning.borrowing import borrowed_model
@@ -27,6 +32,7 @@ from workbench.scoring.significance import interval
 from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge
 from workbench.treebank.provenance import split_by_model
 from workbench.treebank.sentence import Sentence
+from workbench.treebank.text.renumbering import renumber
 
 #: Each learner's automatic trees are stored under its role here.
 AUTOMATIC_ROLES = (Role.FOR_STUDENT, Role.FOR_PARTNER, Role.FOR_THIRD)
@@ -157,7 +163,12 @@ class Loop:
         """Select the next batch for the linguist."""
         method, pool = self.method, self.pool
         models = self.models(len(self.iterations) - 1, progress.part(0, 0.8))
-        drawn = {e: pool[e] for e in self._draw(self._askable(), max(method.batch, method.correct))}
+        ids = self._draw(self._askable(), max(method.batch, method.correct))
+        sentences = [with_noted_authors(pool[entry]) for entry in ids]
+        if not self.plan.answers:
+            # She will get the words of this model, but a gold file answers for those of the pool.
+            sentences = models[0].tokenizer.split_again(sentences)
+        drawn = dict(zip(ids, sentences, strict=True))
         parses = [_parse(model, drawn, progress.quiet()) for model in models]
         by_word = self.plan.kind.asks == "words"
         count = method.spread if by_word else method.correct
@@ -166,6 +177,11 @@ class Loop:
             length = fmean(len(sentence.words) for sentence in drawn.values())
             budget = max(1, int(method.share * method.correct * length))
             asked = selection.doubtful_words({e: parses[0][e] for e in chosen}, drawn, budget)
+            # A batch is stored under the numbers that its words have in the pool.
+            asked = {
+                entry: renumber(words, drawn[entry].forms, pool[entry].forms) or [1]
+                for entry, words in asked.items()
+            }
         else:
             asked = {entry: [] for entry in sorted(chosen)}
         return CorrectionBatch(asked, {entry: parses[0][entry] for entry in asked})
@@ -202,8 +218,8 @@ class Loop:
         dev = self.material.gold_set(self.material.dev).unlearnt(*models)
         found = [score_model(model, dev, progress=progress.quiet()) for model in models]
         last = self.iterations[-1].record if self.iterations else None
-        words = sum(map(heads_given, checked.values()))
-        words -= sum(heads_given(before.checked[e]) for e in checked if e in before.checked)
+        words = sum(map(words_checked, checked.values()))
+        words -= sum(words_checked(before.checked[e]) for e in checked if e in before.checked)
         if corrections is None:
             corrections = labelling.changed_arcs(before.checked, batch.proposed, checked)
             corrections += last.corrections if last else 0
@@ -429,11 +445,7 @@ class Loop:
         progress: Progress,
     ) -> Model:
         """Train on the gold trees, and on the automatic trees of the learner at this place."""
-        # A run stores no authors, so only the splits of whole gold trees are learnt.
-        gold = [
-            tree if tree.is_complete else split_by_model(tree.copy())
-            for tree in self._gold(known.checked).values()
-        ]
+        gold = [as_learnt(tree) for tree in self._gold(known.checked).values()]
         automatic = [split_by_model(tree.copy()) for tree in known.automatic[place].values()]
         first, joined = (automatic, []) if self.method.gold_last else ([], automatic)
         data = TrainingData(

@@ -4,10 +4,14 @@ import heapq
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
+from typing import NamedTuple
 
+from workbench.annotation.passes.doubts import doubtful_in
 from workbench.learning.evaluation import confidence
 from workbench.project.stored.runs import Asked, Trees
-from workbench.treebank.sentence import Word
+from workbench.treebank.doubt import rated_cells
+from workbench.treebank.layers import Layer
+from workbench.treebank.sentence import ARC, Sentence, Word
 from workbench.treebank.text.tokens import token_class
 
 #: A sentence repeats another if that one holds this share of its runs of three words.
@@ -83,19 +87,62 @@ def _most_new_words(trees: Trees, count: int, vocabulary: Collection[str]) -> li
     return chosen
 
 
+class _Lot(NamedTuple):
+    """The arcs of these words are asked for together, or not at all."""
+
+    entry: int
+    arcs: list[int]
+    #: This counts the words that it adds to those to be checked, in any layer.
+    words: int
+    #: This is the doubt that it removes, for each of those words.
+    worth: float
+
+
 def doubtful_words(parsed: Trees, pool: Trees, count: int) -> Asked:
-    """Return the `count` least sure words, of those to which `pool` gives no head yet."""
-    words = [
-        (entry, number)
-        for entry in parsed
-        for number, word in enumerate(pool[entry].words, 1)
-        if word.head is None
-    ]
-    words.sort(key=lambda place: parsed[place[0]].words[place[1] - 1].confidence or 0.0)
+    """Choose the arcs to ask for, among those that `pool` lacks, so that `count` words are checked.
+
+    Before any arc, the Editor asks about a sentence's doubtful words and tags. So they count too.
+    """
+    lots = [lot for entry, tree in parsed.items() for lot in _lots(entry, tree, pool[entry])]
     asked: Asked = {}
-    for entry, number in sorted(words[:count]):
-        asked.setdefault(entry, []).append(number)
-    return asked
+    for lot in sorted(lots, key=lambda lot: -lot.worth):
+        if count <= 0:
+            break
+        asked.setdefault(lot.entry, []).extend(lot.arcs)
+        count -= lot.words
+    return {entry: sorted(asked[entry]) for entry in sorted(asked)}
+
+
+def _lots(entry: int, tree: Sentence, given: Sentence) -> list[_Lot]:
+    """Divide a sentence's open arcs into lots, each worth no more than the one before.
+
+    The first pays for the doubtful words and tags. It takes as many of the least sure arcs as make
+    it worth most, and each further arc is a lot of its own.
+    """
+    doubts = {
+        number: 1 - (word.confidence or 0.0)
+        for number, (word, known) in enumerate(zip(tree.words, given.words, strict=True), 1)
+        if known.head is None
+    }
+    arcs = sorted(doubts, key=lambda number: -doubts[number])
+    if not arcs:
+        return []
+    earlier = {*doubtful_in(tree, Layer.WORDS), *doubtful_in(tree, Layer.TAGS)}
+    doubt = sum(_doubt_below_the_arc(tree.words[number - 1]) for number in earlier)
+    openings = []
+    for size in range(1, len(arcs) + 1 if earlier else 2):
+        doubt += doubts[arcs[size - 1]]
+        words = len(earlier.union(arcs[:size]))
+        openings.append(_Lot(entry, arcs[:size], words, doubt / words))
+    first = max(openings, key=lambda lot: lot.worth)
+    return [first] + [
+        _Lot(entry, [number], int(number not in earlier), min(doubts[number], first.worth))
+        for number in arcs[len(first.arcs) :]
+    ]
+
+
+def _doubt_below_the_arc(word: Word) -> float:
+    return 1 - min((sure for cell, sure in rated_cells(word).items() if cell not in ARC), default=1)
 
 
 def _is_content(form: str) -> bool:
