@@ -3,6 +3,9 @@
 Every gain is over the same parser trained on the seed alone, whose word clusters have already
 seen the pool's text. The pool's trees are removed; `supervised`, `active` and `mixed` are
 answered from them.
+
+The measure `keys` is different. A simulated linguist answers a small run of each of those two
+strategies in the Editor, from raw text, and their keys are compared at the same gain.
 """
 
 import argparse
@@ -18,16 +21,24 @@ from typing import NamedTuple
 
 from benchmarks.common import SUITES, WORKBENCH, load, part_path, report, seconds, workbench
 from benchmarks.parsers import timed
+from workbench.experiments.bootstrap.driving.keys import answer_batches
+from workbench.experiments.bootstrap.driving.running import carry_on
 from workbench.experiments.bootstrap.driving.seeds import trial
+from workbench.experiments.bootstrap.driving.starting import start_run
 from workbench.experiments.bootstrap.loop.labelling import read_answers
 from workbench.experiments.bootstrap.loop.loop import RunCorpus
 from workbench.experiments.bootstrap.loop.pool import Pool
 from workbench.experiments.bootstrap.plan import make_plan
-from workbench.learning.evaluation import Start
+from workbench.experiments.keys.building import as_typed, import_texts
+from workbench.learning.evaluation import GoldSet, Start, score_model
 from workbench.learning.parallel import run_all
 from workbench.models.recipe import DEFAULT_PARSER, Recipe
 from workbench.progress import Progress
-from workbench.project.stored.runs import Basis
+from workbench.project.entry import Split
+from workbench.project.exchange.arrival import as_entry
+from workbench.project.project import Project
+from workbench.project.stored.runs import Basis, Run
+from workbench.scoring.effort import to_fix_per_100
 from workbench.settings import Value
 from workbench.treebank.io import conllu
 
@@ -57,6 +68,13 @@ GAINS = {
 }
 POSTS = 4500
 LARGE_POOL = 20_000
+#: An active batch takes fewer keys, so that run has more of them.
+KEYS_RUNS: dict[str, dict[str, Value]] = {
+    "supervised": {"iterations": 3, "batch": 100, "correct": 25},
+    "active": {"iterations": 4, "batch": 100, "correct": 25},
+}
+#: The gains are measured on so many trees. The run's own dev scores are not used, so it has few.
+KEYS_SCORED, KEYS_DEV = 300, 10
 
 
 def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> None:
@@ -83,6 +101,76 @@ def gain(measure: str, suite: str, tags: str, options: argparse.Namespace) -> No
         last = [iterations[-1].record for iterations, _, _ in trials]
         report(f"{name}: checked", fmean(each.words_checked for each in last), "words")
         report(f"{name}: corrected", fmean(each.corrections for each in last), "words")
+
+
+class Point(NamedTuple):
+    """After so many keys, and so many words read, the run's model has gained this much."""
+
+    keys: float
+    words_read: float
+    las: float
+    #: It leaves this many fewer words to fix in 100.
+    fixed: float
+
+
+def key_curve(strategy: str, suite: str, seed: int, options: argparse.Namespace) -> list[Point]:
+    pool = [as_typed(tree) for tree in load(suite, "pool")]
+    scored = load(suite, options.score_on)[:KEYS_SCORED]
+    values = KEYS_RUNS[strategy] | dict(each.split("=", 1) for each in options.set)
+    plan = make_plan(strategy, Recipe(options.parser or DEFAULT_PARSER), values).with_seed(seed)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Project.create(Path(folder) / "keys.treebank") as project,
+    ):
+        gold = dict(zip(import_texts(project, pool), pool, strict=True))
+        sets = {Split.TRAIN: load(suite, "seed")[: options.trees], Split.DEV: scored[:KEYS_DEV]}
+        trees = [as_entry(tree.copy(), split) for split, own in sets.items() for tree in own]
+        project.commit("Import", added=[(None, entry) for entry in trees])
+
+        def scores(run: Run) -> tuple[float, float]:
+            id = run.outcome.model if run.outcome else run.model
+            assert id is not None
+            model = project.models.load_for_proposing(id)
+            found = score_model(model, GoldSet(scored, Start.TEXT))
+            return found.scores.las, to_fix_per_100(found.evaluation)
+
+        run = carry_on(project, start_run(project, plan), Progress())
+        (las, to_fix), curve = scores(run), [Point(0, 0, 0, 0)]
+        for cost in answer_batches(project, run.id, gold):
+            (new_las, new_to_fix), last = scores(cost.run), curve[-1]
+            keys, read = last.keys + cost.keys, last.words_read + cost.words_read
+            curve.append(Point(keys, read, las=new_las - las, fixed=to_fix - new_to_fix))
+    return curve
+
+
+def first_reaching(curve: Sequence[Point], measure: str, gain: float) -> Point:
+    """Return the point on the lines between a curve's points at which it first has this gain."""
+    for start, end in itertools.pairwise(curve):
+        low, high = getattr(start, measure), getattr(end, measure)
+        if high >= gain:
+            share = (gain - low) / (high - low)
+            return Point(*(a + share * (b - a) for a, b in zip(start, end, strict=True)))
+    raise ValueError("The curve never reaches that gain.")
+
+
+def keys(suite: str, options: argparse.Namespace) -> None:
+    curves = {}
+    for strategy in KEYS_RUNS:
+        runs = [key_curve(strategy, suite, seed, options) for seed in range(options.seeds)]
+        batches = zip(*runs, strict=False)
+        curves[strategy] = [Point(*map(fmean, zip(*each, strict=True))) for each in batches]
+        for each in curves[strategy][1:]:
+            print(
+                f"    {suite[:2]}, {strategy}: {each.keys:.0f} keys, {each.words_read:.0f} words "
+                f"read, LAS {each.las:+.2f}, words to fix {-each.fixed:+.2f}",
+                flush=True,
+            )
+    for measure, title in (("las", "LAS"), ("fixed", "fewer words to fix")):
+        gain = min(max(getattr(each, measure) for each in curve) for curve in curves.values())
+        for strategy, curve in curves.items() if gain > 0 else ():
+            point, name = first_reaching(curve, measure, gain), f"{suite[:2]}, {strategy}"
+            report(f"{name}: for {gain:.2f} {title}", point.keys, "keys")
+            report("  and reading", point.words_read, "words")
 
 
 def new_project(folder: Path, name: str) -> Path:
@@ -142,18 +230,23 @@ def size(folder: Path, parser: Sequence[str]) -> None:
 def main() -> None:
     timings = {"speed": speed, "silver": silver, "size": size}
     command = argparse.ArgumentParser(description=__doc__)
-    command.add_argument("measures", nargs="+", choices=[*GAINS, *timings])
+    command.add_argument("measures", nargs="+", choices=[*GAINS, "keys", *timings])
     command.add_argument("--suites", nargs="+", choices=SUITES, default=TWEETS)
     command.add_argument("--tags", nargs="+", choices=("given", "automatic"), default=["given"])
     command.add_argument("--seeds", type=int, default=3)
     command.add_argument("--parser", help="the student; by default the measure's")
     command.add_argument("--set", action="append", default=[], metavar="K=V")
+    command.add_argument("--trees", type=int, default=50, help="for keys: the seed's size")
+    command.add_argument("--score-on", choices=("dev", "test"), default="test", help="for keys")
     options = command.parse_args()
     for measure in options.measures:
         if measure in timings:
             parser = ["--parser", options.parser] if options.parser else []
             with tempfile.TemporaryDirectory() as folder:
                 timings[measure](Path(folder), parser)
+        elif measure == "keys":
+            for suite in options.suites:
+                keys(suite, options)
         else:
             for suite, tags in itertools.product(options.suites, options.tags):
                 gain(measure, suite, tags, options)

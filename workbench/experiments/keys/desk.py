@@ -61,9 +61,9 @@ class Desk:
     def open(self, id: int, gold: Sentence) -> None:
         self.correction, self.gold, self.strokes = Correction(self.project, id), gold, []
         self.word = 1
-        self._propose()
+        self.propose()
 
-    def _propose(self) -> None:
+    def propose(self) -> None:
         if self.correction.wants_proposal:
             basis = self.sentence
             self.correction.propose(basis, proposal_for(self.project, self.model, basis))
@@ -95,7 +95,7 @@ class Desk:
         """Store an edit with its re-parse."""
         self.last_edit = None
         self.correction.edit(label, edited, self.model, self.model, chosen)
-        self._propose()
+        self.propose()
 
     def edit(self, keys: Sequence[str], edit: WordEdit) -> None:
         """Press the keys that make this edit of the selected word."""

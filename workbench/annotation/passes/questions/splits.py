@@ -6,7 +6,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from workbench.annotation.passes.questions.asking import Answer, Question, Questions, Subject, begun
-from workbench.annotation.passes.questions.cells import offset_of, quoted
+from workbench.annotation.passes.questions.cells import offset_of
+from workbench.treebank.text.direction import isolate
 from workbench.learning.splitting import present_tokenizer
 from workbench.progress import Progress
 from workbench.project import datasets
@@ -16,6 +17,7 @@ from workbench.treebank import edits
 from workbench.treebank.layers import Layer, confirmed, without_proposal
 from workbench.treebank.provenance import has_open_split
 from workbench.treebank.sentence import Author, Cell, Sentence, Word
+from workbench.wording import counted
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -97,8 +99,8 @@ def _ask(project: Project, model: "Model", offset: int, entry: Entry) -> Questio
         entry=entry,
         shown=sentence,
         words=words,
-        yes=Answer(f"It is {_listed(kept, words)}.", begun(entry, without_proposal(kept))),
-        no=Answer(f"It is {_listed(joined, fewer)}.", begun(entry, without_proposal(joined))),
+        yes=Answer(_effect(kept, words), begun(entry, without_proposal(kept))),
+        no=Answer(_effect(joined, fewer), begun(entry, without_proposal(joined))),
         layer=Layer.WORDS,
     )
 
@@ -117,5 +119,10 @@ def _joined(sentence: Sentence, words: range) -> Sentence:
     return sentence
 
 
+def _effect(sentence: Sentence, words: range) -> str:
+    return f"It is {counted(len(words), 'word')}: {_listed(sentence, words)}"
+
+
 def _listed(sentence: Sentence, words: Sequence[int]) -> str:
-    return " + ".join(quoted(sentence, word) for word in words)
+    """The words are isolated together, so that they run in their own direction."""
+    return f"“{isolate(' + '.join(sentence.words[word - 1].form for word in words))}”\u200e"

@@ -19,6 +19,7 @@ from workbench.progress import Progress
 from workbench.treebank.layers import layer_alone
 from workbench.wording import counted
 
+_SCOPE = "An answer decides only what it names. It accepts no tree, and you are not asked again."
 _LEGEND = "Above the words: the tree as it is. Below, dashed, or after ×: what Yes makes of it."
 
 
@@ -56,7 +57,7 @@ class QuestionDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, questions: Questions) -> None:
         super().__init__(parent, questions.title, width=900)
         self._session, self.questions = session, questions
-        self.text, self.reason = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        self.text, self.reason = label(wrap=True), label(role="muted", wrap=True)
         self.sentence = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.sentence.setFont(session.preferences.text_font())
         self.tree, self.legend = TreePreview(session), label(_LEGEND, "hint")
@@ -64,6 +65,8 @@ class QuestionDialog(Dialog):
         card = self.tree.in_card()
         card.body.addWidget(self.legend)
         self.yes, self.no = label(wrap=True), label(wrap=True)
+        for line in (self.text, self.yes, self.no):
+            line.setFont(session.preferences.text_font(0.9))
         self.count, self.fault = label(role="muted"), label(role="danger")
         answers = QGridLayout()
         answers.setColumnStretch(1, 1)
@@ -72,7 +75,7 @@ class QuestionDialog(Dialog):
             answers.addWidget(self._command(name, answer, name[0]), place, 0)
             answers.addWidget(effect, place, 1)
         self._asking = QWidget()
-        parts = self.sentence, card, self.text, self.reason, answers
+        parts = self.sentence, card, self.text, self.reason, answers, label(_SCOPE, "hint")
         column_in(self._asking, *parts, grow=card, spacing=8)
         self.ending = EmptyState("", icon="accept")
         self._pages = stacked(self.ending, self._asking)
@@ -86,7 +89,10 @@ class QuestionDialog(Dialog):
         self.body.add(self._pages, foot, grow=self._pages)
         for close in self.buttons.findChildren(QPushButton):
             close.setAutoDefault(False)
-        self.resize(min(parent.width() - 60, 1240), min(parent.height() - 50, 680))
+        # Words alone need little room, and the question should stay close to them.
+        has_arcs = not (questions.question and questions.question.layer)
+        height = min(parent.height() - 50, 680) if has_arcs else 0
+        self.resize(min(parent.width() - 60, 1240), height)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setFocus()
         self._show()
