@@ -45,15 +45,19 @@ def check_layer(
 
 
 def confirms_unseen(before: Sentence, edited: Sentence, layer: Layer) -> bool:
-    """Say whether an edit changes no value, and only makes cells of another layer a person's."""
+    """Say whether all that an edit does is to make cells a person's that this pass does not show.
+
+    She may still correct an earlier layer, and a change of words may bring tags and arcs with it.
+    """
     if before.forms != edited.forms:
         return False
     pairs = list(zip(before.words, edited.words, strict=True))
-    if any(getattr(old, name) != getattr(new, name) for old, new in pairs for name in FIELDS):
+    if any((old.misc, old.marked_by) != (new.misc, new.marked_by) for old, new in pairs):
         return False
-    hidden = set(Cell) - {Cell.SPLIT, *layer.cells}
-    return any(
-        new.authors[cell] == Author.PERSON != old.authors[cell]
-        for old, new in pairs
-        for cell in hidden
-    )
+    changed, given = set(), set()
+    for old, new in pairs:
+        changed |= {c for c in Cell if getattr(old, FIELDS[c]) != getattr(new, FIELDS[c])}
+        given |= {c for c in Cell if new.authors[c] == Author.PERSON != old.authors[c]}
+    if min(changed, default=len(Cell)) <= max(layer.cells):
+        return False
+    return bool((changed | given) - {Cell.SPLIT, *layer.cells})
