@@ -1,7 +1,14 @@
-"""These functions divide a sentence's comments when it is split, and join them on a merge."""
+"""These functions keep a sentence's comments true when it or its words are split or merged."""
 
 import re
 
+from workbench.treebank.edits.misc.reminders import (
+    remind_of_sentence,
+    sentence_reminders,
+    set_sentence_reminders,
+)
+from workbench.treebank.edits.misc.words import DOCUMENT_WIDE
+from workbench.treebank.edits.values import misc_value
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence, pairs
 
@@ -50,6 +57,34 @@ def divide_comments(whole: Sentence, first: Sentence, second: Sentence) -> None:
         begin = pairs(second.words[0].misc).get("AlignBegin")
         first.set_comment(_TIMES, f"{span[1]}, {end or begin or span[2]}")
         second.set_comment(_TIMES, f"{begin or end or span[1]}, {span[2]}")
+    for half in (first, second):
+        remind_of_sentence(half, [key for key in undivided(whole, first) if key != _TIMES])
+
+
+def follow_words(before: Sentence, after: Sentence, deleted: int | None = None) -> Sentence:
+    """Follow, in place, a word edit in the comments that gloss or transliterate word by word.
+
+    The item of a `deleted` word goes with it. For anything else there is a reminder.
+    """
+    stale = [key for key in DOCUMENT_WIDE if any(misc_value(word, key) for word in before.words)]
+    is_reworded = before.spelled.replace(" ", "") != after.spelled.replace(" ", "")
+    for key in renderings(before):
+        parts = (before.comment(key) or "").split()
+        if not (parts and key.startswith(_BY_TOKEN)):
+            continue
+        is_by_word = len(parts) == len(before.words)
+        if deleted and is_by_word and key not in sentence_reminders(before):
+            after.set_comment(key, " ".join(parts[: deleted - 1] + parts[deleted:]))
+        elif is_reworded or (is_by_word and key.startswith("gloss")):
+            stale.append(key)
+    remind_of_sentence(after, stale)
+    return after
+
+
+def dismiss_rewritten(before: Sentence, after: Sentence) -> None:
+    """Remove, in place, the reminders of the comments that have just been rewritten."""
+    waiting = sentence_reminders(after)
+    set_sentence_reminders(after, [k for k in waiting if after.comment(k) == before.comment(k)])
 
 
 def renderings(sentence: Sentence) -> list[str]:

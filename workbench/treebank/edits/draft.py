@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from workbench.errors import FileFaults, WorkbenchError
 from workbench.files import MAX_LINE
 from workbench.treebank.edits.enhanced import follow_markers, keep_connected
-from workbench.treebank.edits.values import deps_of, edges, items, joined
+from workbench.treebank.edits.misc.lineage import Lineage, node_rows
+from workbench.treebank.edits.misc.words import follow_spans
+from workbench.treebank.edits.values import deps_of, edges
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import (
     ARC,
@@ -34,8 +36,8 @@ class Node:
     edges: list[tuple["Node | str", str]] = field(default_factory=list)
     #: This is the multiword token that it is part of, if any.
     token: Word | None = None
-    #: This is the node that `CopyOf` in its MISC names, if any.
-    copy_of: "Node | None" = None
+    #: These are the places of the rows that it came from, as `Lineage.origins` has them.
+    origins: list[int] = field(default_factory=list)
 
     @property
     def written(self) -> Word:
@@ -60,20 +62,19 @@ class Draft:
         copy = sentence.copy()
         self._kin = list(zip(sentence.words, copy.words, strict=True))
         named = {
-            name: Node(row, empty="." in name)
-            for name, row in conllu.rows_of(copy)
-            if "-" not in name
+            name: Node(row, empty="." in name, origins=[place])
+            for place, (name, row) in enumerate(node_rows(copy))
         }
         self.nodes = list(named.values())
         self.named = named = named | {"0": TOP}
         self.comments = copy.comments
         self.columns = copy.columns
+        #: These are the sentences that the nodes came from, each with the place of its first node.
+        self._sources = [(sentence, 0)]
+        self._elsewhere: set[int] = set()
         for node in self.nodes:
             node.head = named.get(str(node.row.head))
             node.edges = [(named.get(head, head), name) for head, name in edges(node.row.deps)]
-            for item in items(node.row.misc):
-                if item.startswith("CopyOf="):
-                    node.copy_of = named.get(item.removeprefix("CopyOf="))
         for token in copy.multiword_tokens:
             for word in range(token.first, token.last + 1):
                 named[str(word)].token = token.row
@@ -102,6 +103,16 @@ class Draft:
             moved = [(new if head is node else head, name) for head, name in other.edges]
             other.edges = [(head, name) for head, name in moved if head and head is not other]
 
+    def keep_only(self, part: slice) -> None:
+        """Keep a stretch of the nodes. The others are not deleted, but go to another sentence."""
+        self._elsewhere = set(range(len(self.nodes))) - set(range(len(self.nodes))[part])
+        self.nodes = self.nodes[part]
+
+    def append(self, other: "Draft") -> None:
+        """Add the nodes of the sentence that follows."""
+        self._sources.append((other.source, len(self.nodes)))
+        self.nodes += other.nodes
+
     def sentence(self) -> Sentence:
         """Number the rows afresh. References to rows that are gone are dropped."""
         built = Sentence([], self.comments, columns=self.columns, line=self.source.line)
@@ -119,14 +130,24 @@ class Draft:
             ]
             if found != edges(row.deps):
                 row.deps = deps_of(found)
-            if node.copy_of:
-                copy_of = f"CopyOf={names.get(node.copy_of, -1)}"
-                row.misc = joined(
-                    copy_of if i.startswith("CopyOf=") else i for i in items(row.misc)
-                )
+        self._follow_misc(names)
         follow_markers(self.source, built, self._kin)
         keep_connected(self.source, built)
         return finished(self.source, built)
+
+    def _follow_misc(self, names: dict[Node, str]) -> None:
+        ends = [start for _, start in self._sources[1:]] + [len(self.nodes)]
+        for (source, start), end in zip(self._sources, ends, strict=True):
+            old, nodes = node_rows(source), self.nodes[start:end]
+            lineage = Lineage(
+                old=[row for _, row in old],
+                old_ids=[name for name, _ in old],
+                new=[node.row for node in nodes],
+                new_ids=[names[node] for node in nodes],
+                origins=[node.origins for node in nodes],
+                elsewhere=self._elsewhere,
+            )
+            follow_spans(lineage)
 
     def _place_rows(self, built: Sentence) -> dict[Node, str]:
         names = {TOP: "0"}

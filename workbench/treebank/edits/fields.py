@@ -2,6 +2,8 @@
 
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits import arcs
+from workbench.treebank.edits.comments import dismiss_rewritten
+from workbench.treebank.edits.misc.reminders import dismiss_redone
 from workbench.treebank.edits.draft import Draft, finished
 from workbench.treebank.edits.enhanced import follow_markers
 from workbench.treebank.edits.nodes import check_edge
@@ -53,6 +55,7 @@ def set_field(sentence: Sentence, row: int | str, column: str, text: str) -> Sen
     if name.isdecimal() and column in COLUMNS and column.lower() in FIELDS:
         target.credit([Cell(FIELDS.index(column.lower()))], Author.PERSON)
         follow_markers(sentence, edited, zip(sentence.words, edited.words, strict=True))
+    dismiss_redone(row_named(sentence, name), target)
     if name.isdecimal():
         _follow_marks(sentence.words[int(name) - 1], target)
     return finished(sentence, edited)
@@ -117,6 +120,7 @@ def set_comments(sentence: Sentence, text: str) -> Sentence:
         line = line if line.startswith("#") or not line else f"# {line}"
         if line and not _declares(line):
             edited.comments.append(line)
+    dismiss_rewritten(sentence, edited)
     return finished(sentence, edited)
 
 

@@ -19,7 +19,8 @@ def split_sentence(sentence: Sentence, word: int) -> tuple[Sentence, Sentence]:
     if start.token and start.token is first.node(word - 1).token:
         raise WorkbenchError("A sentence cannot be split inside a multiword token.")
     place = first.nodes.index(start)
-    del first.nodes[place:], second.nodes[:place]
+    first.keep_only(slice(place))
+    second.keep_only(slice(place, None))
     for half in (first, second):
         _join_orphans(half, root_relation(sentence))
     for node in (first.words[-1], second.words[0]):
@@ -67,7 +68,7 @@ def merge_sentences(first: Sentence, second: Sentence) -> Sentence:
     for node in tail.words:
         if root and node.head is TOP:
             node.hang(root, "parataxis")
-    draft.nodes += tail.nodes
+    draft.append(tail)
     draft.comments = merged_comments(first, second)
     if any(line[1:].split()[:1] == ["newpar"] for line in second.comments):
         set_misc(tail.words[0].written, "NewPar", "Yes")

@@ -7,7 +7,7 @@ the entry does. Those that a person or a file gave stay.
 from collections.abc import Iterable
 
 from workbench.treebank import provenance
-from workbench.treebank.edits.values import items, joined, set_misc, sorted_features, take_misc
+from workbench.treebank.edits.values import items, joined, misc_value, set_misc, sorted_features, take_misc
 from workbench.treebank.sentence import (
     CORRECT_FORM,
     CORRECT_SPACE,
@@ -55,11 +55,7 @@ def spelling_features(row: Word) -> list[str]:
 
 
 def correct_form(row: Word) -> str | None:
-    if CORRECT_FORM not in row.misc:
-        return None
-    start = f"{CORRECT_FORM}="
-    found = (item.removeprefix(start) for item in items(row.misc) if item.startswith(start))
-    return next(found, None) or None
+    return misc_value(row, CORRECT_FORM) or None
 
 
 def lacks_space(row: Word) -> bool:

@@ -74,6 +74,23 @@ def set_misc(row: Word, key: str, value: str | None) -> None:
         row.misc = joined(kept if value is None else [*kept, new])
 
 
+def misc_value(row: Word, key: str) -> str | None:
+    """Return the value of an item of MISC exactly as it is written, or None if there is none."""
+    if key not in row.misc:
+        return None
+    start = f"{key}="
+    return next((i.removeprefix(start) for i in items(row.misc) if i.startswith(start)), None)
+
+
+def put_misc(row: Word, key: str, value: str | None) -> None:
+    """Set or remove an item as `set_misc` does, but leave an item that changes where it stands."""
+    old = misc_value(row, key)
+    if old is not None and value is not None:
+        row.misc = joined(f"{key}={value}" if i == f"{key}={old}" else i for i in items(row.misc))
+    elif old != value:
+        set_misc(row, key, value)
+
+
 def take_misc(row: Word, keys: Collection[str]) -> list[str]:
     """Remove these items from MISC, and return them."""
     taken = [item for item in items(row.misc) if item.partition("=")[0] in keys]

@@ -3,26 +3,25 @@
 from collections.abc import Sequence
 
 from workbench.errors import WorkbenchError
+from workbench.treebank.edits.comments import follow_words
 from workbench.treebank.edits.draft import TOP, Draft, Node
+from workbench.treebank.edits.misc.glosses import LEMMA_TRANSLIT, TRANSLIT, bond, bound
+from workbench.treebank.edits.misc.reminders import SUFFIX
+from workbench.treebank.edits.misc.words import divide_misc, inherit_from_token, merged_misc
 from workbench.treebank.edits.typos import forget_spelling
 from workbench.treebank.edits.values import (
     SPACING,
     blank_row,
     cell,
-    items,
-    joined,
+    misc_value,
     move_misc,
-    set_misc,
+    put_misc,
     set_space,
     take_misc,
 )
 from workbench.treebank.provenance import UNSPECIFIED
-from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word, pairs
+from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word
 from workbench.treebank.tree import heads_above
-
-#: These items of MISC are about where a word begins, and where it ends.
-_BEGINNING = ("AlignBegin", "SpacesBefore", "NewPar")
-_ENDING = ("AlignEnd", *SPACING)
 
 
 def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
@@ -36,21 +35,23 @@ def split_word(sentence: Sentence, word: int, parts: Sequence[str]) -> Sentence:
     draft = Draft(sentence)
     node = draft.node(word)
     forget_spelling(node.row)
-    whole = node.row.form
-    spaces = _spaces_between(whole, forms)
+    spaces = _spaces_between(node.row.form, forms)
     if spaces is None and not node.token:
-        _group(sentence, [node], whole)
+        _group(sentence, [node], node.row.form)
+        put_misc(node.written, TRANSLIT, misc_value(node.row, TRANSLIT))
+    whole = node.row.copy()
     pieces = [node, *(_dependent(sentence, form, node) for form in forms[1:])]
     _respell(node.row, forms[0])
     for piece in pieces:
-        piece.token = node.token
-    move_misc(node.row, pieces[-1].row, _ENDING)
+        piece.token, piece.origins = node.token, node.origins
+    others = [*sentence.words[: word - 1], *sentence.words[word:]]
+    divide_misc(whole, [piece.row for piece in pieces], others)
     if spaces is not None and not node.token:
         for piece, after in zip(pieces, spaces, strict=False):
             set_space(piece.row, space=after)
     place = draft.nodes.index(node)
     draft.nodes[place : place + 1] = pieces
-    return draft.sentence()
+    return follow_words(sentence, draft.sentence())
 
 
 def _respell(row: Word, form: str) -> None:
@@ -88,7 +89,10 @@ def _dependent(sentence: Sentence, form: str, head: Node) -> Node:
 
 
 def merge_words(sentence: Sentence, word: int) -> Sentence:
-    """Merge a word with the next. The one nearer the root gives the tags and the arc."""
+    """Merge a word with the next. The one nearer the root gives the tags and the arc.
+
+    A clitic or affix that is written apart, as in *kaːm =iji*, joins its host with no space.
+    """
     if word == len(sentence.words):
         raise WorkbenchError("This is the last word: there is none after it to merge with.")
     draft = Draft(sentence)
@@ -104,22 +108,33 @@ def merge_words(sentence: Sentence, word: int) -> Sentence:
     forget_spelling(second.row)
     depths = [len(heads_above(sentence.heads, each)) for each in (word, word + 1)]
     kept, lost = (second, first) if depths[1] < depths[0] else (first, second)
-    gap = " " if first.row.space_after and not first.token else ""
-    _respell(kept.row, cell("FORM", first.row.form + gap + second.row.form))
-    take_misc(first.row, _ENDING)
-    take_misc(second.row, _BEGINNING)
-    left, right = pairs(first.row.misc), pairs(second.row.misc)
-    for key, between in (("Translit", gap), ("Gloss", ".")):
-        if key in left and key in right:
-            set_misc(kept.row, key, left[key] + between + right[key])
-    known = pairs(kept.row.misc)
-    more = [item for item in items(lost.row.misc) if item.partition("=")[0] not in known]
-    kept.row.misc = joined(dict.fromkeys(items(kept.row.misc) + more))
+    _fuse(first, second, kept)
+    kept.origins = [*kept.origins, *lost.origins]
     draft.remove(lost, kept)
     if kept.token and draft.members(kept.token) == [kept]:
         kept.row.form = kept.token.form
         _ungroup([kept])
-    return draft.sentence()
+    return follow_words(sentence, draft.sentence())
+
+
+def _fuse(first: Node, second: Node, kept: Node) -> None:
+    """Give the kept one of two words the form, the lemma and the MISC of both together."""
+    left, right, row = first.row.copy(), second.row.copy(), kept.row
+    was = left if kept is first else right
+    sign = bond(left, right)
+    gap = " " if left.space_after and not first.token and not sign else ""
+    form = cell("FORM", bound(left.form, sign, right.form) if sign else left.form + gap + right.form)
+    row.misc = merged_misc(left, right, first_is_kept=kept is first, gap=gap)
+    is_host = sign and sign not in (was.form[0], was.form[-1])
+    if is_host:
+        # A word with one more clitic or affix is still a form of the same lemma.
+        row.form = form
+        row.credit([Cell.SPLIT], Author.PERSON)
+        if translit := misc_value(was, LEMMA_TRANSLIT):
+            put_misc(row, LEMMA_TRANSLIT, translit)
+            put_misc(row, LEMMA_TRANSLIT + SUFFIX, None)
+    else:
+        _respell(row, form)
 
 
 def insert_word(sentence: Sentence, after: int, form: str) -> Sentence:
@@ -133,7 +148,7 @@ def insert_word(sentence: Sentence, after: int, form: str) -> Sentence:
         move_misc(neighbour.written, node.row, SPACING)
     place = draft.nodes.index(neighbour)
     draft.nodes.insert(place + 1 if after else place, node)
-    return draft.sentence()
+    return follow_words(sentence, draft.sentence())
 
 
 def delete_word(sentence: Sentence, word: int) -> Sentence:
@@ -155,7 +170,7 @@ def delete_word(sentence: Sentence, word: int) -> Sentence:
     draft.remove(node, heir)
     if len(rest := draft.members(node.token)) == 1:
         _ungroup(rest)
-    return draft.sentence()
+    return follow_words(sentence, draft.sentence(), deleted=word)
 
 
 def group_words(sentence: Sentence, first: int, last: int, form: str = "") -> Sentence:
@@ -196,4 +211,5 @@ def _ungroup(members: list[Node]) -> None:
         node.token = None
         node.row.credit([Cell.SPLIT], Author.PERSON)
         set_space(node.row, space=apart)
-    move_misc(token, members[-1].row, SPACING)
+    take_misc(members[-1].row, SPACING)
+    inherit_from_token(token, [node.row for node in members])
