@@ -1,9 +1,12 @@
 """Random edits of every kind read back as written, and undoing them restores the file."""
 
 import random
+import re
 from collections import Counter
 
 import pytest
+from udapi.core.document import Document
+from udtools.validator import Validator
 
 from workbench.annotation.correcting import Correction
 from workbench.errors import WorkbenchError
@@ -11,8 +14,9 @@ from workbench.project.entry import Split
 from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.project import Project
 from workbench.treebank import edits
-from workbench.treebank.edits.values import edges
+from workbench.treebank.edits.values import edges, take_misc
 from workbench.treebank.io import conllu
+from workbench.treebank.misc_checks import CoreferenceCheck
 from workbench.treebank.sentence import AS_READ, UNRATED, Author, pairs
 from workbench.treebank.validation import validate
 
@@ -250,3 +254,142 @@ def test_a_valid_tree_stays_valid_or_says_what_is_left_to_do():
                     explained = problem.code.startswith(LEFT_TO_DO) and problem.word_id
                     assert explained or not problem.is_error, (edit, problem, conllu.dump(result))
     assert len(made) == 15
+
+
+#: No letter occurs twice, so a word can be told by its letters however it is split or merged.
+ANNOTATED = """\
+# global.Entity = eid-etype-head-other
+1 ab _ NOUN _ _ 3 dep _ Entity=(e1[1/2]-person-3(e2-person-1)|ner=B-PER
+2 cdef _ NOUN _ _ 3 dep _ Entity=(e3-place-2|ner=I-PER
+3 gh _ NOUN _ _ 4 dep _ CxnElt=4:Give.Agent|Entity=e3)e1[1/2])|ner=O
+4 ijkl _ VERB _ _ 0 root _ Cxn=Give|CxnElt=4:Give.V|ner=O
+5 mn _ NOUN _ _ 3 dep _ Entity=(e1[2/2]-person-3)|ner=B-LOC
+6 op _ NOUN _ _ 8 dep _ Bridge=e3<e4|CxnElt=8:Own.Owner|Entity=(e4-object-3(e4-object-1|ner=B-ORG
+7 qrst _ NOUN _ _ 8 dep _ Entity=e4)|ner=I-ORG
+8 uv _ NOUN _ _ 4 dep _ Cxn=Own|CxnElt=4:Give.Theme|Entity=e4)|ner=O
+9 wxyz _ NOUN _ _ 4 dep _ Entity=(e5-person-1)|SplitAnte=e1<e5,e2<e5|ner=O
+"""
+
+
+def annotated():
+    """Every two letters are a morpheme, whose gloss is those letters in capitals."""
+    lines = [line if line[0] == "#" else line.replace(" ", "\t") for line in ANNOTATED.splitlines()]
+    (sentence,) = conllu.loads("\n".join(lines))
+    for word in sentence.words:
+        morphemes = "-".join(word.form[place : place + 2] for place in range(0, len(word.form), 2))
+        word.misc += f"|MSeg={morphemes}|MGloss={morphemes.upper()}|Gloss={morphemes.upper()}"
+    return sentence
+
+
+def spans(sentences):
+    """List what is annotated as (kind, name, letters), with udapi as the reader of mentions."""
+    bare = [sentence.copy() for sentence in sentences]
+    for sentence in bare:
+        sentence.set_comment("global.Entity", "eid-etype-head-other")
+        # udapi refuses a link to an entity of another sentence, so links are read below.
+        for word in sentence.words:
+            take_misc(word, ["Bridge", "SplitAnte"])
+    document = Document()
+    document.from_conllu_string(conllu.dumps(bare))
+    found, names = [], []
+    for mention in document.coref_mentions:
+        found.append(("Entity", mention.entity.eid, "".join(word.form for word in mention.words)))
+        found.append(("head", mention.entity.eid, mention.head.form))
+    for sentence in sentences:
+        previous = "O"
+        for word in sentence.words:
+            misc = pairs(word.misc)
+            for element in filter(None, misc.get("CxnElt", "").split(",")):
+                number, name = element.split(":")
+                anchor = sentence.words[int(number) - 1]
+                assert name.split(".")[0] in pairs(anchor.misc)["Cxn"].split(",")
+                found.append(("CxnElt", name, word.form))
+            for key in ("Bridge", "SplitAnte"):
+                for link in filter(None, misc.get(key, "").split(",")):
+                    assert f"({link.split('<')[1]}" in misc["Entity"]
+                    found.append((key, link, ""))
+            label = misc["ner"]
+            assert label[0] != "I" or previous[1:] == label[1:]
+            if label[0] == "B":
+                names.append([label[2:], word.form])
+            elif label[0] == "I":
+                names[-1][1] += word.form
+            previous = label
+    return found + [("ner", *name) for name in names]
+
+
+def reminded(sentences, kind):
+    words = (word for sentence in sentences for word in sentence.words)
+    return " ".join(pairs(word.misc).get(f"{kind}ToRedo", "") for word in words)
+
+
+def check_spans(before, after):
+    """Each span still has its letters, with none but those merged into it, or is in a reminder."""
+    forms = [set(form) - {"+"} for sentence in after for form in sentence.forms]
+    left, now = set().union(*forms), spans(after)
+    for kind, name, letters in spans(before):
+        kept = set(letters) & left
+        widest = set().union(*(form for form in forms if form & kept))
+        same = [set(each[2]) - {"+"} for each in now if each[:2] == (kind, name)]
+        if kind in ("head", "CxnElt"):
+            is_followed = any(new & kept for new in same) or (kind == "head" and not kept)
+        else:
+            is_followed = widest in same
+        is_new_word = bool(letters) and not set(letters) - {"+"}
+        waiting = reminded(after, "Entity" if kind == "head" else kind)
+        assert is_followed or is_new_word or name in waiting, (kind, name, conllu.dumps(after))
+
+
+def check_glosses(sentence):
+    """A word has the glosses of just its own letters, or else a reminder of them."""
+    for word in sentence.words:
+        misc, letters = pairs(word.misc), re.sub("[^a-z]", "", word.form)
+        for key in ("MSeg", "MGloss", "Gloss"):
+            if key in misc:
+                assert re.sub("[^a-z]", "", misc[key].lower()) == letters, conllu.dump(sentence)
+            else:
+                assert set(letters) <= set(misc.get(f"{key}ToRedo", "").lower())
+
+
+def test_coreference_constructions_and_glosses_follow_or_are_left_to_redo():
+    rng, made = random.Random(1), Counter()
+    validator = Validator(output=None)
+    assert validate(annotated()) == []
+    for _ in range(120):
+        parts = [annotated()]
+        for _ in range(5):
+            place = rng.randrange(len(parts))
+            before = parts[place]
+            word = rng.randint(1, len(before.words))
+            form = before.forms[word - 1]
+            cut = rng.randint(1, len(form))
+            edit, *arguments = rng.choice(
+                [
+                    (edits.split_sentence, word),
+                    (edits.merge_sentences, parts[(place + 1) % len(parts)]),
+                    (edits.split_word, word, [form[:cut], form[cut:]]),
+                    (edits.merge_words, word),
+                    (edits.insert_word, word - rng.randint(0, 1), "+"),
+                    (edits.delete_word, word),
+                    (edits.group_words, word, word + 1),
+                    (edits.ungroup_words, word),
+                    (edits.mark_space, word, word),
+                    (edits.mark_typo, word, f"{form[:cut]} {form[cut:]}"),
+                ]
+            )
+            taken = 1 + (edit is edits.merge_sentences)
+            if place + taken > len(parts):
+                continue
+            try:
+                after = edit(before, *arguments)
+            except WorkbenchError:
+                continue
+            made[edit.__name__] += 1
+            results = list(after) if isinstance(after, tuple) else [after]
+            check_spans(parts[place : place + taken], results)
+            parts[place : place + taken] = results
+            for result in results:
+                check_glosses(result)
+                found = CoreferenceCheck(is_excerpt=True).incidents(result, validator) or ()
+                assert not [each.message for each in found if each.is_error()]
+    assert len(made) == 10

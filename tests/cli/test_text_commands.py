@@ -82,3 +82,16 @@ def test_a_model_splits_raw_text_for_tokenize_and_parse(tmp_path):
     posts.write_text("# sent_id = 1\n" + "".join(lines).replace("\t", " "), encoding="utf-8")
     with pytest.raises(WorkbenchError, match="line 2"):
         workbench("parse", model, posts, "-o", out)
+
+
+def test_validate_checks_the_coreference_of_a_file_and_of_a_project(run, tmp_path):
+    rows = [
+        f"# sent_id = {n}\n# text = Hi\n1\tHi\thi\tINTJ\t_\t_\t0\troot\t_\tEntity=(e1-{kind}-1)\n\n"
+        for n, kind in enumerate(["person", "place"])
+    ]
+    (tmp_path / "c.conllu").write_text("# global.Entity = eid-etype-head-other\n" + "".join(rows))
+    run("new", "p.treebank")
+    run("import", "p.treebank", "c.conllu", "--as", "train")
+    for source in ("c.conllu", "p.treebank"):
+        assert "[entity-type-mismatch]" in run("validate", source, succeeds=False).out
+        run("validate", source, "--no-coref")

@@ -1,7 +1,7 @@
 import pytest
 
 from workbench.errors import WorkbenchError
-from workbench.treebank.languages import language_code, languages
+from workbench.treebank.languages import language_code, languages, titles_by_any_name
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,16 @@ def test_a_name_or_a_code_gives_uds_code(typed, code):
 
 def test_every_title_reads_back():
     assert [language_code(title) for title in languages().values()] == list(languages())
+    assert all(language_code(title) == code for title, code in titles_by_any_name().items())
+
+
+@pytest.mark.parametrize(
+    ("typed", "title"), [("punj", "Punjabi (pa)"), ("pash", "Pashto (ps)"), ("fars", "Farsi (fa)")]
+)
+def test_the_start_of_any_name_suggests_the_widely_written_language_first(typed, title):
+    assert next(each for each in titles_by_any_name() if each.lower().startswith(typed)) == title
+    with pytest.raises(WorkbenchError, match=f"Did you mean: {title[:-5]}"):
+        language_code(typed)
 
 
 @pytest.mark.parametrize(("typed", "offer"), [("Urdoo", r"Urdu \(ur\)"), ("Bari", r"\(bfa\)")])

@@ -4,25 +4,36 @@ import re
 from difflib import SequenceMatcher
 
 from workbench.treebank.edits.comments import renderings
-from workbench.treebank.edits.values import take_misc
+from workbench.treebank.edits.misc import glosses
+from workbench.treebank.edits.misc.reminders import SUFFIX, remind, reminders_of, sentence_reminders
+from workbench.treebank.edits.values import misc_value, take_misc
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Author, Cell, Sentence, Word, pairs
 from workbench.treebank.text.direction import isolate
 
 #: The items of MISC that spell or translate a word.
-_RENDERINGS = ("Translit", "LTranslit", "CorrectForm", "Gloss", "MSeg", "MGloss")
+_RENDERINGS = (
+    *("Translit", "LTranslit", "CorrectForm", "Gloss", "MSeg", "MGloss"),
+    *(key + SUFFIX for key in glosses.KEYS),
+)
 
 
 def without_old_words(before: Sentence, after: Sentence) -> Sentence:
     """Return a copy of `after` in which no word keeps the old word's lemma or renderings.
 
-    A word whose spelling was only corrected is still the same word, and keeps them.
+    A word whose spelling was only corrected is still the same word, and keeps them, with a
+    reminder of those that spell it.
     """
     cleared = after.copy()
     for old, new in _retyped(before, cleared):
+        kept = _kept_renderings(old, new)
         if _are_alike(old.form, new.form):
+            is_respelt = old.form.casefold() != new.form.casefold()
+            for key in (glosses.TRANSLIT, glosses.MORPHEMES):
+                if is_respelt and key in kept:
+                    remind(new, key, misc_value(new, key) or "")
             continue
-        take_misc(new, _kept_renderings(old, new))
+        take_misc(new, kept)
         if new.lemma == old.lemma and _spells_only_the_old(new.lemma, old, new):
             new.lemma = new.form
             new.credit([Cell.LEMMA], Author.EDIT)
@@ -30,7 +41,7 @@ def without_old_words(before: Sentence, after: Sentence) -> Sentence:
 
 
 def account_of_retyping(before: Sentence, after: Sentence) -> list[str]:
-    """Tell the user what went with each retyped word, and where it may still be read."""
+    """Tell the user what went with each retyped word, where it is still read, and what to redo."""
     said = []
     for old, new in _retyped(before, after):
         name = f"“{isolate(old.form)}”"
@@ -43,7 +54,18 @@ def account_of_retyping(before: Sentence, after: Sentence) -> list[str]:
         places += _other_places(after, old.form)
         if places:
             said.append(f"{name} may still be read in: {', '.join(places)}.")
-    return said
+    return said + _new_reminders(before, after)
+
+
+def _new_reminders(before: Sentence, after: Sentence) -> list[str]:
+    """Say where the reminders are that an edit has left, if it has left any."""
+
+    def waiting(sentence: Sentence) -> set[tuple[str, str]]:
+        found = {item for _, row in conllu.rows_of(sentence) for item in reminders_of(row).items()}
+        return found | {(name, "") for name in sentence_reminders(sentence)}
+
+    names = sorted({name for name, _ in waiting(after) - waiting(before)})
+    return [f"Left for you to redo: {', '.join(names)}. See Problems."] if names else []
 
 
 def _retyped(before: Sentence, after: Sentence) -> list[tuple[Word, Word]]:

@@ -28,6 +28,7 @@ from workbench.project.project import Project
 from workbench.project.stored import silver as stored
 from workbench.scoring.attachment import percent, score
 from workbench.treebank import documents, gold
+from workbench.treebank.edits.nodes import drop_enhanced_graph
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
@@ -222,5 +223,5 @@ def _bare(sentence: Sentence) -> Sentence:
     A model makes no enhanced graph, so an old one would not fit the new tree.
     """
     bare = sentence.unparsed(keep_checked=True)
-    bare.drop_enhanced()
+    drop_enhanced_graph(bare)
     return bare

@@ -75,10 +75,11 @@ def material_summary(project: Project) -> tuple[str, bool]:
     The second value says whether there is anything to learn from.
     """
     barred = repeat_ids(project)
-    trees, begun = (
-        len(set(project.ids(Filter((Split.TRAIN, Split.POOL), status))) - barred)
+    accepted, in_progress = (
+        set(project.ids(Filter((Split.TRAIN, Split.POOL), status)))
         for status in (Status.ACCEPTED, Status.IN_PROGRESS)
     )
+    trees, begun = len(accepted - barred), len(in_progress - barred)
     counts = project.counts()
     dev, borrowed = (counts[split, Status.ACCEPTED] for split in (Split.DEV, Split.BORROWED))
     if not trees + begun + borrowed:
@@ -89,7 +90,17 @@ def material_summary(project: Project) -> tuple[str, bool]:
     if borrowed:
         learning += f", after {borrowed:,} borrowed"
     scoring = f"Dev trees to score on: {dev:,}" if dev else "No dev trees to score on"
-    return f"{learning}   ·   {scoring}", True
+    more = []
+    # The Corpus panel counts every tree, so each one that is not learnt is accounted for here.
+    if repeated := len(accepted & barred):
+        more.append(f"Left out for repeating dev or test: {repeated:,}")
+    if test := counts[Split.TEST, Status.ACCEPTED]:
+        more.append(f"Kept for the test: {test:,}")
+    current = project.models.current_id
+    for model in project.models.list():
+        if model.id == current and not trees <= model.trees <= trees + begun:
+            more.append(f"The model in use was trained earlier, on {model.trees:,}")
+    return "\n".join("   ·   ".join(line) for line in ([learning, scoring], more) if line), True
 
 
 def trees_to_learn(project: Project) -> list[Sentence]:

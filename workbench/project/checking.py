@@ -8,10 +8,12 @@ from pathlib import Path
 from workbench.errors import WorkbenchError
 from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
+from workbench.project.metadata import in_documents
 from workbench.project.project import Project
 from workbench.treebank.borrowing import tree_files
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.knowledge.rules.problems import rule_problems
+from workbench.treebank.misc_checks import CoreferenceCheck
 from workbench.treebank.repairs import repair_of
 from workbench.treebank.sentence import EMPTY, Sentence
 from workbench.treebank.validation import Problem, Rules, is_about_typo, validate, validate_file
@@ -58,13 +60,19 @@ def set_project_rules(project: Project, rules: Rules) -> None:
 
 
 def tree_problems(
-    sentence: Sentence, rules: Rules, knowledge: Knowledge, *, for_release: bool = False
+    sentence: Sentence,
+    rules: Rules,
+    knowledge: Knowledge,
+    *,
+    for_release: bool = False,
+    coreference: CoreferenceCheck | None = None,
 ) -> list[Problem]:
     """Return the problems that UD's validator and the user's own rules find, in word order.
 
     That a language's list lacks Typo is no fault of the tree, so it is only said `for_release`.
     """
-    problems = [p for p in validate(sentence, rules) if for_release or not is_about_typo(p.detail)]
+    found = validate(sentence, rules, coreference)
+    problems = [p for p in found if for_release or not is_about_typo(p.detail)]
     if any(head is not None for head in sentence.heads):
         problems += rule_problems(knowledge, sentence)
     return sorted(problems, key=lambda problem: problem.word_id or 0)
@@ -94,32 +102,45 @@ def describe_findings(found: Findings) -> str:
     )
 
 
-def problems_of_project(project: Project, rules: Rules, progress: Progress) -> list[PlacedProblem]:
+def problems_of_project(
+    project: Project, rules: Rules, progress: Progress, *, coreference: bool | None = None
+) -> list[PlacedProblem]:
     """Return the problems of the accepted trees."""
-    wanted = Filter(status=Status.ACCEPTED)
-    if not (total := len(project.ids(wanted))):
+    ids = project.ids(Filter(status=Status.ACCEPTED))
+    if not (total := len(ids)):
         raise WorkbenchError(f"{project.path}: there are no accepted trees to check.")
     found, knowledge = [], project.knowledge.current()
-    for done, entry in enumerate(project.entries(wanted)):
+    check = CoreferenceCheck(forced=coreference)
+    # A tree's document and the format of its mentions may be declared on one that is not accepted.
+    for done, entry in enumerate(in_documents(project, ids, closing=False)):
         progress.step(done / total, f"{done + 1:,} of {total:,}")
         name = entry.sentence.comment("sent_id")
         place = f"{project.path}, No. {entry.id}"
         if name:
             place += f" ({name})"
-        for problem in tree_problems(entry.sentence, rules, knowledge, for_release=True):
+        for problem in tree_problems(
+            entry.sentence, rules, knowledge, for_release=True, coreference=check
+        ):
             found.append(PlacedProblem(problem, place, {"sentence": entry.id, "sent_id": name}))
     return found
 
 
 def problems_of_files(
-    source: Path, rules: Rules, encoding: str, progress: Progress
+    source: Path,
+    rules: Rules,
+    encoding: str,
+    progress: Progress,
+    *,
+    coreference: bool | None = None,
 ) -> list[PlacedProblem]:
     """Return the problems of a file, or of a folder's files, in which no sent_id may repeat."""
     found = []
     sent_ids: set[str] = set()
     for path in tree_files(source):
         keys: dict[str, object] = {"file": str(path)} if source.is_dir() else {}
-        for problem in validate_file(path, rules, encoding, progress, sent_ids):
+        for problem in validate_file(
+            path, rules, encoding, progress, sent_ids, coreference=coreference
+        ):
             found.append(PlacedProblem(problem, f"{path}, line {problem.line}", keys))
     return found
 

@@ -26,6 +26,7 @@ from workbench.treebank.people import (
     user_names,
 )
 from workbench.treebank.sentence import EMPTY, POST_ID, Sentence, Word
+from workbench.treebank.spans import tie_in
 from workbench.treebank.text.addresses import HINT, PRIVATE_PATTERN, STAND_INS, may_hold_private
 from workbench.treebank.text.stand_ins import (
     STAND_IN,
@@ -242,7 +243,8 @@ def _replace(row: Word, form: str) -> None:
     """Give the row this form, and clear the cells that may spell the name in some other way."""
     row.form = form
     row.lemma = EMPTY if row.lemma == EMPTY else form
-    row.misc = "|".join(item for item in row.misc.split("|") if item.startswith(_SPACING)) or EMPTY
+    kept = (item if item.startswith(_SPACING) else tie_in(item) for item in row.misc.split("|"))
+    row.misc = "|".join(filter(None, kept)) or EMPTY
     row.extra = (EMPTY,) * len(row.extra)
 
 
@@ -356,7 +358,11 @@ def _hide_row_like(row: Word, theirs: Word) -> None:
     items, their_items = row.misc.split("|"), theirs.misc.split("|")
     if (form := _text_like(row.form, theirs.form)) != row.form:
         kept = {_key(item) or item for item in their_items}
-        items = [i for i in items if i.startswith(_SPACING) or (_key(i) or i) in kept]
+        items = [
+            tie_in(item) or item
+            for item in items
+            if item.startswith(_SPACING) or (_key(item) or item) in kept
+        ]
         if row.lemma not in (EMPTY, theirs.lemma):
             row.lemma = theirs.lemma if STAND_IN.search(theirs.lemma) else form
         row.form, row.extra = form, (EMPTY,) * len(row.extra)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _CODE = re.compile(r"([a-z]{2,3})|.* \(([a-z]{2,3})\)")
 #: ISO does not list these common names.
 _ALSO = {"farsi": {"fa"}}
+_OFFERS = 5
 
 
 @functools.cache
@@ -26,6 +27,19 @@ def languages() -> dict[str, str]:
     """Map each code to its title, such as "Urdu (ur)". Two-letter codes come first."""
     codes = {each.part1 or each.part3: each.name for each in _listed()}
     return {code: f"{name} ({code})" for code, name in codes.items()}
+
+
+@functools.cache
+def titles_by_any_name() -> dict[str, str]:
+    """Map a title for each name of each language, such as "Punjabi (pa)", to its code.
+
+    Those with two-letter codes come first, since they are the most widely written.
+    """
+    titles = {f"{name.title()} ({code})": code for name in _ALSO for code in _ALSO[name]}
+    for each in _listed():
+        code = each.part1 or each.part3
+        titles |= {f"{name} ({code})": code for name in _names(each)}
+    return dict(sorted(titles.items(), key=lambda item: (len(item[1]), _plain(item[0]))))
 
 
 def language_code(typed: str) -> str:
@@ -43,12 +57,26 @@ def language_code(typed: str) -> str:
         return code[1] or code[2]
     if len(found) == 1:
         return found[0]
-    if not found:
-        near = difflib.get_close_matches(_plain(text), _codes_by_name(), n=4, cutoff=0.75)
-        found = sorted({code for name in near for code in _codes_by_name()[name]}, key=len)
-    offers = ", ".join(languages()[code] for code in found)
+    offers = ", ".join([languages()[code] for code in found] or _nearest_titles(text))
     advice = f"Did you mean: {offers}?" if offers else "Give its English name or its ISO 639 code."
     raise WorkbenchError(f"It is not clear which language “{text}” is. {advice}")
+
+
+def _nearest_titles(text: str) -> list[str]:
+    """Return a few titles that begin with the text or are spelt like it, two-letter codes first."""
+    typed, found = _plain(text), dict[str, str]()
+    for title, code in titles_by_any_name().items():
+        if _plain(title).startswith(typed):
+            found.setdefault(code, title)
+    near = difflib.get_close_matches(typed, _codes_by_name(), n=_OFFERS, cutoff=0.75)
+    for code in sorted({code for name in near for code in _codes_by_name()[name]}):
+        found.setdefault(code, languages()[code])
+    return [found[code] for code in sorted(found, key=len)][:_OFFERS]
+
+
+def _names(language: "Language") -> list[str]:
+    others = language.other_names or ()
+    return [language.name, *(name for other in others for name in (other.print, other.inverted))]
 
 
 def _listed() -> "list[Language]":
@@ -66,9 +94,7 @@ def _codes_by_name() -> dict[str, set[str]]:
     """
     whole, short = defaultdict(set), defaultdict(set)
     for each in _listed():
-        names = [each.name]
-        for other in each.other_names or ():
-            names += [other.print, other.inverted]
+        names = _names(each)
         if each.part1:
             # A language with a two-letter code can also be found by its three-letter one.
             names.append(each.part3)

@@ -8,8 +8,9 @@ from typing import NamedTuple, TypeVar
 
 from workbench.treebank.edits.values import items, joined
 from workbench.treebank.frame import Cells, Frame, Slot, WordsDiffer, assembled, is_dangling
-from workbench.treebank.salvage import NUMBERED_ITEMS, salvaged
+from workbench.treebank.salvage import salvaged
 from workbench.treebank.sentence import EMPTY, FIELDS, OPEN, Author, Cell, Sentence, Word
+from workbench.treebank.spans import NUMBERED_ITEMS
 from workbench.treebank.tree import tree_fault
 
 K = TypeVar("K", bound=Hashable)

@@ -8,6 +8,7 @@ from workbench.treebank import descriptions
 from workbench.treebank.edits.arcs import attach, relabel
 from workbench.treebank.edits.enhanced import reconnect
 from workbench.treebank.edits.fields import set_field
+from workbench.treebank.edits.misc.reminders import dismiss, set_sentence_reminders
 from workbench.treebank.edits.noisy import is_punctuation
 from workbench.treebank.edits.typos import GOES_WITH, blank_piece, set_typo
 from workbench.treebank.edits.values import (
@@ -19,9 +20,10 @@ from workbench.treebank.edits.values import (
     sorted_features,
 )
 from workbench.treebank.io import conllu
+from workbench.treebank.misc_checks import TO_REDO
 from workbench.treebank.sentence import Author, Cell, Sentence, Word
 from workbench.treebank.tree import heads_above
-from workbench.treebank.validation import Problem
+from workbench.treebank.validation import Problem, word_to_show
 
 #: A word with one of these relations may not have punctuation attached to it.
 _LEAVES = {"aux", "case", "cc", "clf", "cop", "det", "fixed", GOES_WITH, "mark", "punct"}
@@ -34,15 +36,28 @@ class Repair(NamedTuple):
 
 
 def may_be_repaired(problem: Problem) -> bool:
-    """Say whether problems of this kind can have a repair."""
+    """Say whether problems of this kind can be repaired in bulk. A reminder is there to be read."""
     return problem.code in _REPAIRS
 
 
 def repair_of(sentence: Sentence, problem: Problem) -> Repair | None:
+    if problem.code == TO_REDO:
+        return _without_reminder(sentence, problem.word_id)
     make, word = _REPAIRS.get(problem.code), problem.word_id or 1
     repair = make(sentence, word) if make and word <= len(sentence.words) else None
     changes = repair and conllu.dump(repair.sentence) != conllu.dump(sentence)
     return repair if changes else None
+
+
+def _without_reminder(sentence: Sentence, word: int | None) -> Repair | None:
+    """Remove the reminders that are shown at a word, or with None those of the whole sentence."""
+    edited = sentence.copy()
+    if word is None:
+        set_sentence_reminders(edited, [])
+    for name, row in conllu.rows_of(edited):
+        if word_to_show(name) == word:
+            dismiss(row)
+    return Repair("Remove the reminder", edited) if edited != sentence else None
 
 
 def _tidy(title: str, column: str, tidied: Callable[[str], str]) -> "_Maker":

@@ -7,10 +7,8 @@ from workbench.treebank.edits.values import SPACING, set_misc
 from workbench.treebank.lineup import Lineup
 from workbench.treebank.provenance import copy_cells
 from workbench.treebank.sentence import ARC, FIELDS, OPEN, ROOT, TAGS, Cell, Sentence, Word, pairs
+from workbench.treebank.spans import NUMBERED_ITEMS
 from workbench.treebank.tree import tree_fault
-
-#: These items of MISC name other words by their IDs.
-NUMBERED_ITEMS = ("CopyOf", "CxnElt")
 
 
 def salvaged(

@@ -22,6 +22,11 @@ from workbench.treebank.descriptions import (
     main_relation,
 )
 from workbench.treebank.io import conllu, formats
+from workbench.treebank.misc_checks import (
+    CoreferenceCheck,
+    bracket_warnings,
+    misc_warnings,
+)
 from workbench.treebank.sentence import COLUMNS, EMPTY, ROOT, Sentence, Word, pairs
 from workbench.treebank.text.direction import is_rtl, isolate
 from workbench.treebank.tree import in_cycles
@@ -128,15 +133,22 @@ def allows_space(language: str, form: str) -> bool:
     return bool(listed[1].fullmatch(form) if listed else re.fullmatch(r"[\d ,.]+", form))
 
 
-def validate(sentence: Sentence, rules: Rules = UNIVERSAL) -> list[Problem]:
-    """Return the problems of one sentence, in word order. Any thread may call this."""
+def validate(
+    sentence: Sentence, rules: Rules = UNIVERSAL, coreference: CoreferenceCheck | None = None
+) -> list[Problem]:
+    """Return the problems of one sentence, in word order. Any thread may call this.
+
+    A `coreference` check that has seen the sentences before it also compares it with them.
+    """
     from udtools.state import State
 
+    found = _problems(sentence, rules, State())
+    found += _misc_problems(sentence, coreference or CoreferenceCheck(is_excerpt=True))
     # UD's guidelines ask for Typo=Yes, so it is only a warning if a language's list lacks it. A
     # release still fails.
     return [
         replace(problem, is_error=False) if is_about_typo(problem.detail) else problem
-        for problem in _problems(sentence, rules, State())
+        for problem in sorted(found, key=lambda problem: problem.word_id or 0)
         if problem.code not in _FILE_CHECKS
     ]
 
@@ -147,11 +159,18 @@ def is_about_typo(detail: str) -> bool:
 
 
 def validate_file(
-    path: Path, rules: Rules, encoding: str, progress: Progress, names: set[str] | None = None
+    path: Path,
+    rules: Rules,
+    encoding: str,
+    progress: Progress,
+    names: set[str] | None = None,
+    *,
+    coreference: bool | None = None,
 ) -> list[Problem]:
     """Return every problem of a file in line order, including rows that cannot be read.
 
-    `names` are the sent_ids of the treebank's earlier files, and gain this one's.
+    `names` are the sent_ids of the treebank's earlier files, and gain this one's. UD's checks of
+    `coreference` are run if that is True, and by default if the file has it in CorefUD's format.
     """
     from udtools.state import State
 
@@ -163,10 +182,10 @@ def validate_file(
     filled = [bool(line.strip()) for line in read_lines(path, encoding)]
     if not any(filled):
         raise WorkbenchError(f"{path}: the file has no sentences.")
-    total = len(filled)
+    total, check = len(filled), CoreferenceCheck(forced=coreference)
     for sentence in conllu.stream(path, encoding, faults):
         progress.step(sentence.line / total, f"Checking line {sentence.line:,} of {total:,}")
-        problems += _problems(sentence, rules, state)
+        problems += _problems(sentence, rules, state) + _misc_problems(sentence, check)
     with _ONE_AT_A_TIME:
         _validator().validate_end(state)
     problems += [_explain(incident, None, Word("")) for incident in state.error_tracker]
@@ -192,7 +211,7 @@ def _problems(sentence: Sentence, rules: Rules, state: Any) -> list[Problem]:
         elif incident.testid.endswith(("sent-id", "-text", "newdoc", "newpar", "extra-chars")):
             name = ""
         if _applies(incident.testid, word, rules):
-            problem = _explain(incident, _word_id(name), word, _head(sentence, word))
+            problem = _explain(incident, word_to_show(name), word, _head(sentence, word))
             problems.append(_with_allowed_lemmas(problem, word, rules))
     if failure and not any(p.is_error and p.code not in _FILE_CHECKS for p in problems):
         message = PROBLEMS["unchecked"]
@@ -215,6 +234,25 @@ def _with_allowed_lemmas(problem: Problem, word: Word, rules: Rules) -> Problem:
     return replace(problem, message=f"{problem.message} UD allows: {listed or 'none yet'}.")
 
 
+def _misc_problems(sentence: Sentence, coreference: CoreferenceCheck) -> list[Problem]:
+    """Return the problems of a sentence's mentions and constructions, and its reminders."""
+    rows = dict(enumerate(conllu.rows_of(sentence), _first_row(sentence)))
+    with _ONE_AT_A_TIME:
+        incidents = coreference.incidents(sentence, _validator())
+    problems = []
+    for incident in incidents or ():
+        name, word = rows.get(incident.lineno, ("", Word("")))
+        problems.append(_explain(incident, word_to_show(name), word))
+    warnings = list(misc_warnings(sentence))
+    if incidents is None:
+        warnings += bracket_warnings(sentence)
+    for name, code, wording in warnings:
+        line = next((line for line, row in rows.items() if row[0] == name), sentence.line)
+        message = wording or _message(code, rows[line][1])
+        problems.append(Problem(word_to_show(name), message, code, is_error=False, line=line))
+    return problems
+
+
 def _head(sentence: Sentence, word: Word) -> Word | None:
     return sentence.words[word.head - 1] if word.head else None
 
@@ -223,7 +261,7 @@ def _first_row(sentence: Sentence) -> int:
     return max(sentence.line, 1) + len(sentence.comments)
 
 
-def _word_id(name: str) -> int | None:
+def word_to_show(name: str) -> int | None:
     """Return the word to show for a row: a token's first, or the one before an empty node."""
     return int(name.replace(".", "-").partition("-")[0] or 0) or None
 

@@ -151,3 +151,17 @@ def test_redacting_a_name_says_where_it_is_left(user):
     user.type("NAME")
     assert user.stored().sentence.words[0].lemma.upper() == "NAME"
     assert "may still be read in: # text_ur." in said[-1]
+
+
+def test_a_gloss_that_a_split_cannot_divide_waits_among_the_problems(user, qtbot):
+    open_post(user, "She cannot read", word=2)
+    user.state.apply("Gloss", edits.set_field(user.state.sentence, 1, "MISC", "Gloss=3SG.F"), 1)
+    user.state.apply("Split word", edits.split_word(user.state.sentence, 1, ["S", "he"]), 1)
+
+    def waiting():
+        return [problem.word_id for problem in user.state.problems if problem.code == "to-redo"]
+
+    user.open(user.ids, word=1)
+    qtbot.waitUntil(lambda: waiting() == [1, 2])
+    user.press("Shift+P")
+    qtbot.waitUntil(lambda: waiting() == [2])

@@ -1,6 +1,7 @@
 """From raw text and no trees to a model, without a visit to the Parsers panel."""
 
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
 from workbench.assets import asset
 from workbench.gui.corpus.importing import ImportDialog
@@ -77,6 +78,19 @@ def test_text_in_another_encoding_is_asked_about(create, qtbot, settle):
     settle(window.session)
     dialog.go.click()
     assert proposal(qtbot, window).sentence.text == "آج بارش"
+
+
+def test_the_project_is_not_proposed_to_go_with_the_borrowed_trees(create, tmp_path, monkeypatch):
+    begun_in, show = {}, QFileDialog.__init__
+
+    def record(dialog, parent, title, folder, filters):
+        begun_in[title] = folder
+        show(dialog, parent, title, folder, filters)
+
+    monkeypatch.setattr(QFileDialog, "__init__", record)
+    Preferences().put("editor/retrain", False)
+    create("en", POSTS.encode(), asset("sample_data/english/dev.conllu"))
+    assert begun_in["Save the project as"] == str(tmp_path)
 
 
 @pytest.mark.parametrize(("language", "fault"), [("Urdoo", "Urdu (ur)"), ("Urdu", "raw text")])

@@ -196,3 +196,19 @@ def test_the_conllu_package_reads_every_export(sample, format, anonymise, tmp_pa
         assert anonymise or tuple(word["form"] for word in words) == sentence.forms
     if format == Format.CONLLU:
         assert theirs[0].filter(id=(1, ".", 1))[0]["deps"] == [("conj:and", 1)]
+
+
+def test_posts_are_numbered_on_from_the_users_own_sentences(project, trees, tmp_path):
+    def numbers(name):
+        (tmp_path / name).write_text(f"The first of {name}\nThe second of {name}\n")
+        added = import_file(project, InputFile(tmp_path / name), Split.POOL).change.added
+        return [project.entry(id).sentence.comment("sent_id") for id in added]
+
+    conllu.write(tmp_path / "theirs.conllu", trees[:5])
+    import_file(project, InputFile(tmp_path / "theirs.conllu"), Split.BORROWED)
+    assert numbers("a.txt") == ["1", "2"]
+    own = trees[5].copy()
+    own.set_comment("sent_id", "5")
+    conllu.write(tmp_path / "own.conllu", [own])
+    import_file(project, InputFile(tmp_path / "own.conllu"), Split.TRAIN)
+    assert numbers("b.txt") == ["6", "7"]

@@ -105,6 +105,13 @@ def validate(
         Literal["ud", "sud"] | None,
         typer.Option(case_sensitive=False, help="The scheme. By default a project's, or ud."),
     ] = None,
+    coref: Annotated[
+        bool | None,
+        typer.Option(
+            "--coref/--no-coref",
+            help="Run UD's checks of coreference. By default, if it is in CorefUD's format.",
+        ),
+    ] = None,
     as_json: common.AsJson = False,
     encoding: common.Encoding = "utf-8",
 ) -> None:
@@ -123,9 +130,11 @@ def validate(
         rules = checking.project_rules(project) if project else Rules(language_of(file))
         rules = replace(rules, language=lang or rules.language, scheme=scheme or rules.scheme)
         if project:
-            problems = checking.problems_of_project(project, rules, progress)
+            problems = checking.problems_of_project(project, rules, progress, coreference=coref)
         else:
-            problems = checking.problems_of_files(file, rules, encoding, progress)
+            problems = checking.problems_of_files(
+                file, rules, encoding, progress, coreference=coref
+            )
     errors = sum(each.problem.is_error for each in problems)
     if as_json:
         common.print_json([each.as_json() for each in problems])

@@ -257,7 +257,9 @@ class CheckedDialog(Dialog):
             session.rules_changed.emit()
             _check(owner, session, prepared.release, prepared.folder)
 
-        if folder := pick_folder(self, "Your copy of UD's tools or docs-automation"):
+        if folder := pick_folder(
+            self, "Your copy of UD's tools or docs-automation", is_others=True
+        ):
             self.reject()
             session.jobs.start("Loading UD's lists", lambda _: load_language_data(folder), loaded)
 

@@ -98,7 +98,7 @@ class EncoderCard(QWidget):
             control.setVisible(control in controls)
 
     def _choose(self) -> None:
-        if folder := pick_folder(self, "Choose the folder of an encoder"):
+        if folder := pick_folder(self, "Choose the folder of an encoder", is_others=True):
             files.locate(str(folder))
             self.folder_chosen.emit(str(folder))
             self.show_encoder(str(folder))

@@ -32,7 +32,7 @@ _FIGURES = ("to_fix_per_100", "LAS", "UAS", "LA")
 _COLUMNS = {
     "Model": "The parser, with the settings that are not its defaults.",
     "In use": "The model that suggests trees in the Editor.",
-    "Trees": "How many trees it learnt from.",
+    "Trees": "How many trees you had, partly corrected ones included, when it was trained.",
     "To fix": "Dev words in 100 that are wrong in splitting, lemma, tags, head or relation.",
     "LAS": "The share of dev words with the right head and relation.",
     "UAS": "The share of dev words with the right head.",
@@ -174,7 +174,7 @@ class ModelList(Card):
             self.recipe_wanted.emit(model.recipe)
 
     def _import(self) -> None:
-        if path := pick_file(self, "Import a model", _FILTER):
+        if path := pick_file(self, "Import a model", _FILTER, is_others=True):
             self._session.jobs.start(
                 "Importing the model",
                 lambda progress: training.import_model(self._session.project, path, progress),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
 from workbench.gui.jobs import Latest
@@ -24,6 +25,7 @@ class ParsersPanel(Panel):
         super().__init__(session)
         self._counting = Latest(self, session.jobs, "Counting trees")
         self.material = label(role="muted")
+        self.material.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.import_button = button("Import trees…", session.import_requested.emit, icon="import")
         self.training = TrainView(session)
         self.from_test_button = button("Learn from the test trees", self.training.train)

@@ -155,7 +155,8 @@ class Menus:
 
     def borrow(self, folder: bool) -> None:
         window, title = self._window, "Borrow a treebank"
-        if path := pick_folder(window, title) if folder else pick_file(window, title, CONLLU):
+        pick = pick_folder if folder else partial(pick_file, filters=CONLLU)
+        if path := pick(window, title, is_others=True):
             self.import_file(path, borrow=True)
 
     def export(self) -> None:

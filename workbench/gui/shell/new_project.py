@@ -48,10 +48,13 @@ class NewProjectDialog(JobDialog):
         self.choose_text = button("Choose…", self._choose_text)
         self.add_file = button(
             "Add a file…",
-            lambda: self._borrow(pick_file(self, "Borrow a treebank", f"{CONLLU};;{ANY}")),
+            lambda: self._borrow(
+                pick_file(self, "Borrow a treebank", f"{CONLLU};;{ANY}", is_others=True)
+            ),
         )
         self.add_folder = button(
-            "Add a folder…", lambda: self._borrow(pick_folder(self, "Borrow a treebank"))
+            "Add a folder…",
+            lambda: self._borrow(pick_folder(self, "Borrow a treebank", is_others=True)),
         )
         self.clear = button("Clear", self._clear)
         self.fault, self.bar = label(role="danger", wrap=True), ProgressBar()

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from workbench.treebank.languages import language_code, languages
+from workbench.treebank.languages import language_code, languages, titles_by_any_name
 
 
 class LanguageField(QLineEdit):
@@ -12,7 +12,7 @@ class LanguageField(QLineEdit):
             languages().get(code, code), placeholderText="A name, such as Urdu or Irish"
         )
         self.setAccessibleName("Language")
-        completer = QCompleter(list(languages().values()), self)
+        completer = QCompleter(list(titles_by_any_name()), self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.setCompleter(completer)
 

@@ -15,21 +15,28 @@ PROJECTS = f"Projects (*{SUFFIX})"
 CONLLU = "CoNLL-U (*.conllu)"
 ANY = "All files (*)"
 
+_OWN_FOLDER, _OTHERS_FOLDER = "folder", "others_folder"
 _ARROWS = {"backButton": "previous", "forwardButton": "next", "toParentButton": "field-up"}
 
 
-def pick_file(parent: QWidget, title: str, filters: str = ANY) -> Path | None:
-    """Ask for an existing file. `filters` is Qt's, such as "Text (*.txt);;All files (*)"."""
-    dialog = _dialog(parent, title, filters)
+def pick_file(
+    parent: QWidget, title: str, filters: str = ANY, *, is_others: bool = False
+) -> Path | None:
+    """Ask for an existing file. `filters` is Qt's, such as "Text (*.txt);;All files (*)".
+
+    What `is_others` work, such as a treebank to borrow, has a remembered folder of its own, so that
+    the user's work is never proposed to go there.
+    """
+    dialog = _dialog(parent, title, filters, is_others=is_others)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    return _ask(dialog)
+    return _ask(dialog, is_others=is_others)
 
 
-def pick_folder(parent: QWidget, title: str) -> Path | None:
-    dialog = _dialog(parent, title, "")
+def pick_folder(parent: QWidget, title: str, *, is_others: bool = False) -> Path | None:
+    dialog = _dialog(parent, title, "", is_others=is_others)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    return _ask(dialog)
+    return _ask(dialog, is_others=is_others)
 
 
 def pick_output(
@@ -51,9 +58,10 @@ def pick_output(
     return path
 
 
-def _dialog(parent: QWidget, title: str, filters: str) -> QFileDialog:
+def _dialog(parent: QWidget, title: str, filters: str, *, is_others: bool = False) -> QFileDialog:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    folder = Path(Preferences().get("folder", documents))
+    own = Preferences().get(_OWN_FOLDER, documents)
+    folder = Path(Preferences().get(_OTHERS_FOLDER, own) if is_others else own)
     dialog = QFileDialog(parent, title, str(folder if folder.is_dir() else Path.home()), filters)
     # Where the system has no dialog of its own, Qt's has black arrows even in the dark theme.
     for name, icon in _ARROWS.items():
@@ -62,11 +70,11 @@ def _dialog(parent: QWidget, title: str, filters: str) -> QFileDialog:
     return dialog
 
 
-def _ask(dialog: QFileDialog) -> Path | None:
+def _ask(dialog: QFileDialog, *, is_others: bool = False) -> Path | None:
     accepted = dialog.exec()
     dialog.deleteLater()
     if not accepted:
         return None
     path = Path(dialog.selectedFiles()[0])
-    Preferences().put("folder", str(path.parent))
+    Preferences().put(_OTHERS_FOLDER if is_others else _OWN_FOLDER, str(path.parent))
     return path

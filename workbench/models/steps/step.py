@@ -18,6 +18,7 @@ from workbench.models.privacy import Hiding
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.treebank.edits.enhanced import fits_tree, is_enhanced
+from workbench.treebank.edits.nodes import drop_enhanced_graph
 from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge
 from workbench.treebank.sentence import EMPTY, TAGS, Sentence
 from workbench.treebank.tree import tree_fault
@@ -270,7 +271,7 @@ class Pipeline:
                 step.run(chunk, self.inputs_of(type(step)))
             for sentence, arcs in old_arcs:
                 if not fits_tree(sentence, arcs):
-                    sentence.drop_enhanced()
+                    drop_enhanced_graph(sentence)
             return some
 
         return itertools.chain.from_iterable(in_order(parse_chunk, _in_chunks(sentences)))

@@ -84,7 +84,7 @@ def import_file(
     if into == Split.BORROWED:
         return _borrow(project, source, skip_faults, progress)
     report = Imported()
-    ((held,),) = project.query("SELECT coalesce(max(id), 0) FROM sentences")
+    held = 0 if source.holds_trees else _last_number(project)
     broken: list[int] = []
     unfinished, repeated_before = 0, datasets.repeat_ids(project)
     surveyor = Surveyor(project)
@@ -147,6 +147,16 @@ def import_file(
     )
     report.notes += update.notes + surveyor.notes
     return report
+
+
+def _last_number(project: Project) -> int:
+    """Return the highest number that the user's own sentences have used, removed ones included."""
+    ((last,),) = project.query(
+        """SELECT max(count(*), coalesce(max(CASE
+            WHEN sent_id NOT GLOB '*[^0-9]*' AND length(sent_id) < 10 THEN CAST(sent_id AS INTEGER)
+        END), 0)) FROM sentences WHERE +split != 'borrowed'"""
+    )
+    return int(last)
 
 
 def _first_few(numbers: list[int]) -> str:

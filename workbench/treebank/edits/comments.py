@@ -3,6 +3,7 @@
 import re
 
 from workbench.treebank.edits.misc.reminders import (
+    COMMENT,
     remind_of_sentence,
     sentence_reminders,
     set_sentence_reminders,
@@ -106,10 +107,11 @@ def undivided(before: Sentence, first: Sentence) -> list[str]:
 def merged_comments(first: Sentence, second: Sentence) -> list[str]:
     """Join two sentences' comments, doubling no key and losing only the second's `sent_id`."""
     merged = Sentence([], list(first.comments))
+    own, theirs = sentence_reminders(first), sentence_reminders(second)
     for line in second.comments:
         key, value = _key(line), _value(line)
         before = merged.comment(key)
-        if key in ("sent_id", "text", "newpar", conllu.DECLARATION):
+        if key in ("sent_id", "text", "newpar", COMMENT, conllu.DECLARATION):
             continue
         if before is not None and _RENDERING.fullmatch(key):
             merged.set_comment(key, f"{before} {value}".strip())
@@ -130,6 +132,10 @@ def merged_comments(first: Sentence, second: Sentence) -> list[str]:
             merged.comments.append(f"# merged_{line[1:].strip()}")
         else:
             merged.set_comment(key, ", ".join(dict.fromkeys(f"{before}, {value}".split(", "))))
+    # A translation that both halves of a split were waiting to share is whole again.
+    whole_again = {key for key in renderings(first) if key in own and key in theirs}
+    whole_again -= set(renderings(second))
+    set_sentence_reminders(merged, [key for key in (*own, *theirs) if key not in whole_again])
     return merged.comments
 
 

@@ -3,9 +3,9 @@
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits import arcs
 from workbench.treebank.edits.comments import dismiss_rewritten
-from workbench.treebank.edits.misc.reminders import dismiss_redone
 from workbench.treebank.edits.draft import Draft, finished
 from workbench.treebank.edits.enhanced import follow_markers
+from workbench.treebank.edits.misc.reminders import dismiss_redone
 from workbench.treebank.edits.nodes import check_edge
 from workbench.treebank.edits.typos import (
     adopt_marks,

@@ -3,6 +3,9 @@
 from workbench.errors import WorkbenchError
 from workbench.treebank.edits.draft import Draft, Node, finished
 from workbench.treebank.edits.enhanced import is_enhanced
+from workbench.treebank.edits.misc.lineage import Lineage, node_rows
+from workbench.treebank.edits.misc.reminders import dismiss, remind, reminders_of
+from workbench.treebank.edits.misc.words import follow_spans
 from workbench.treebank.edits.values import blank_row, cell, deps_of, edges, row_named
 from workbench.treebank.sentence import EMPTY, Sentence
 
@@ -24,6 +27,26 @@ def delete_empty_node(sentence: Sentence, name: str) -> Sentence:
         raise WorkbenchError(f"Row {name} is not an empty node.")
     draft.remove(node, next((head for head, _ in node.edges if isinstance(head, Node)), None))
     return draft.sentence()
+
+
+def drop_enhanced_graph(sentence: Sentence) -> None:
+    """Remove, in place, DEPS and the empty nodes, with any mention that is only of those nodes."""
+    if sentence.empty_nodes:
+        rows = node_rows(sentence.copy())
+        words = [place for place, (name, _) in enumerate(rows) if "." not in name]
+        lineage = Lineage(
+            old=[row for _, row in rows],
+            old_ids=[name for name, _ in rows],
+            new=sentence.words,
+            new_ids=[rows[place][0] for place in words],
+            origins=[[place] for place in words],
+        )
+        follow_spans(lineage)
+        for place, word in zip(words, sentence.words, strict=True):
+            dismiss(word)
+            for key, value in reminders_of(rows[place][1]).items():
+                remind(word, key, value)
+    sentence.drop_enhanced()
 
 
 def check_edge(sentence: Sentence, row: str, head: str, relation: str) -> None:

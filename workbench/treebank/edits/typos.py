@@ -7,7 +7,14 @@ the entry does. Those that a person or a file gave stay.
 from collections.abc import Iterable
 
 from workbench.treebank import provenance
-from workbench.treebank.edits.values import items, joined, misc_value, set_misc, sorted_features, take_misc
+from workbench.treebank.edits.values import (
+    items,
+    joined,
+    misc_value,
+    set_misc,
+    sorted_features,
+    take_misc,
+)
 from workbench.treebank.sentence import (
     CORRECT_FORM,
     CORRECT_SPACE,

@@ -123,7 +123,9 @@ def _fuse(first: Node, second: Node, kept: Node) -> None:
     was = left if kept is first else right
     sign = bond(left, right)
     gap = " " if left.space_after and not first.token and not sign else ""
-    form = cell("FORM", bound(left.form, sign, right.form) if sign else left.form + gap + right.form)
+    form = cell(
+        "FORM", bound(left.form, sign, right.form) if sign else left.form + gap + right.form
+    )
     row.misc = merged_misc(left, right, first_is_kept=kept is first, gap=gap)
     is_host = sign and sign not in (was.form[0], was.form[-1])
     if is_host:

@@ -75,7 +75,7 @@ class ProblemsView(Panel):
         choose = button("Rules…", rules.trigger)
         top = row(self.scope, self.kind, self.warnings, None, self.rules_label, choose)
         self.repair_one = button("Repair", self._repair_selected)
-        self.repair_all = button("Repair all listed", lambda: self._repair(self.listed))
+        self.repair_all = button("Repair all listed", self._repair_listed)
         self.repair_all.setToolTip("Makes every obvious repair in the list, as one step.")
         foot = row(
             self.summary,
@@ -209,6 +209,9 @@ class ProblemsView(Panel):
 
     def _repair_selected(self) -> None:
         self._repair(self.listed[self._row : self._row + 1])
+
+    def _repair_listed(self) -> None:
+        self._repair([(id, problem) for id, problem in self.listed if may_be_repaired(problem)])
 
     def _repair(self, listed: list[tuple[int, Problem]]) -> None:
         self.session.jobs.start(

@@ -6,7 +6,7 @@ from workbench.gui.editor.commands.editing import CommandGroup
 from workbench.gui.editor.commands.picker import PickerRow
 from workbench.treebank import edits
 from workbench.treebank.edits.noisy import intended, pieces
-from workbench.treebank.languages import language_code, languages
+from workbench.treebank.languages import language_code, languages, titles_by_any_name
 from workbench.treebank.repairs import repair_of
 from workbench.treebank.sentence import Sentence, pairs
 from workbench.treebank.text.direction import isolate
@@ -76,8 +76,8 @@ class Noisy(CommandGroup):
         """Ask for a language. The one chosen last comes first, or for a marked word "No mark"."""
         state, preferences, names = self.state, self.state.session.preferences, languages()
         last = preferences.get("editor/other_language", "en")
-        codes = [last, *(code for code, name in names.items() if len(code) == 2 and name.isascii())]
-        choices = [PickerRow(names.get(code, code)) for code in dict.fromkeys(codes)]
+        common = (title for title, code in titles_by_any_name().items() if len(code) == 2)
+        choices = [PickerRow(title) for title in dict.fromkeys([names.get(last, last), *common])]
         if now := pairs(state.row.misc).get("Lang"):
             choices.insert(0, PickerRow(_NO_MARK, "", f"now {names.get(now, now)}"))
 

@@ -378,7 +378,8 @@ def _findings(prepared: Prepared, planned: Contents, progress: Progress) -> Iter
             path = Path(around, name)
             path.write_bytes(prepared.files[name] or b"")
             starts = [tree.line for tree in conllu.stream(path)]
-            problems = validate_file(path, rules, "utf-8", part, names)
+            # UD does not check coreference before a release, so that must not stop one.
+            problems = validate_file(path, rules, "utf-8", part, names, coreference=False)
         for problem in problems:
             tree = trees[max(bisect(starts, problem.line) - 1, 0)]
             yield Finding(tree.entry.id if tree.entry else None, tree.sentence, problem)

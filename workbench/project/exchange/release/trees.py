@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from workbench.project.entry import Entry, Split
 from workbench.treebank import gold
+from workbench.treebank.edits.nodes import drop_enhanced_graph
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import COLUMNS, EMPTY, Sentence
 from workbench.wording import remarks
@@ -111,5 +112,5 @@ def _drop_enhanced(trees: Sequence[ReleasedTree]) -> int:
     if any(tree.published and _is_enhanced(tree.published) for tree in enhanced):
         return 0
     for tree in enhanced:
-        tree.sentence.drop_enhanced()
+        drop_enhanced_graph(tree.sentence)
     return len(enhanced)

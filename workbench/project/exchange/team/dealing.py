@@ -29,6 +29,7 @@ from workbench.project.person import name_of
 from workbench.project.project import DEALT, Project
 from workbench.project.stored import batches, returned
 from workbench.treebank import gold
+from workbench.treebank.edits.nodes import drop_enhanced_graph
 from workbench.treebank.io import conllu
 from workbench.treebank.knowledge.facts import Fact
 from workbench.treebank.sentence import Sentence
@@ -293,7 +294,7 @@ def _outgoing(
         sentence = hide(entry.sentence) if hide else entry.sentence
         if not (with_trees and entry.status == Status.ACCEPTED):
             sentence = sentence.unparsed(keep_tags=False)
-            sentence.drop_enhanced()
+            drop_enhanced_graph(sentence)
         gold.unmark(sentence)
         sentence = marks.without_marks(sentence)
         sentence.set_comment(marks.ID, str(entry.id))

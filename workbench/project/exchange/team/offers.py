@@ -26,6 +26,7 @@ from workbench.project.exchange.team.matching import version_dealt
 from workbench.project.project import Project
 from workbench.treebank import gold, provenance
 from workbench.treebank.anonymise import has_stand_ins
+from workbench.treebank.edits.nodes import drop_enhanced_graph
 from workbench.treebank.edits.values import SPACING, blank_row, items, joined
 from workbench.treebank.identity import letters_of
 from workbench.treebank.merging import merge
@@ -201,13 +202,13 @@ def _own_work(sentence: Sentence, before: Sentence, theirs: Pieces) -> Sentence:
         # The user's spelling is never a guess that gives way in a merge.
         word.credit([Cell.SPLIT], Author.PERSON)
     if set(mine.heads) == {None}:
-        mine.drop_enhanced()
+        drop_enhanced_graph(mine)
     return mine
 
 
 def _bare(sentence: Sentence) -> Sentence:
     bare = sentence.unparsed(keep_tags=False)
-    bare.drop_enhanced()
+    drop_enhanced_graph(bare)
     gold.unmark(bare)
     for word in bare.words:
         word.credit([Cell.SPLIT], Author.PERSON)

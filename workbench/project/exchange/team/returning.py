@@ -22,6 +22,7 @@ from workbench.project.reviews import reviews
 from workbench.project.stored import batches, offers, returned
 from workbench.project.stored.returned import Adjudication, Returned
 from workbench.treebank import gold
+from workbench.treebank.edits.nodes import drop_enhanced_graph
 from workbench.treebank.io import conllu, formats
 from workbench.treebank.knowledge.facts import describe_facts
 from workbench.treebank.sentence import Sentence
@@ -51,7 +52,7 @@ def finished_work(batch: Project) -> Iterator[Sentence]:
         sentence, history = entry.sentence, batch.history(entry.id)
         if entry.status != Status.ACCEPTED:
             sentence = sentence.unparsed(keep_tags=False)
-            sentence.drop_enhanced()
+            drop_enhanced_graph(sentence)
         gold.unmark(sentence)
         note = " ".join(entry.note.split()) or ("Flagged." if entry.flagged else "")
         if entry.status == Status.SKIPPED:

@@ -1,11 +1,5 @@
-"""These functions read and write the brackets of `Entity`, with `Bridge` and `SplitAnte`.
+"""These functions read and write the brackets of `Entity`, with `Bridge` and `SplitAnte`."""
 
-`Entity=(e1-person-2` opens a mention and `Entity=e1)` closes it; `(e1[1/2]-…` opens the first of
-two parts. The order of the fields is declared once in a file, far from most sentences, so it is
-told from their shape. That covers CorefUD's order, GUM's, and bare labels such as `(ORG)`.
-"""
-
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,14 +7,7 @@ from dataclasses import dataclass, field
 from workbench.treebank.edits.misc.lineage import runs
 from workbench.treebank.edits.values import misc_value
 from workbench.treebank.sentence import Word
-
-ENTITY = "Entity"
-#: Each of these lists links such as `e1<e5`, at the first word of a mention of the second entity.
-LINKS = ("Bridge", "SplitAnte")
-
-_BRACKET = re.compile(r"\((?P<opens>[^()]+)(?P<also_closes>\))?|(?P<closes>[^()]+)\)")
-_PART = re.compile(r"\[([1-9][0-9]{0,3})/([1-9][0-9]{0,3})\]$")
-_NUMBERS = re.compile(r"[0-9]{1,9}(,[0-9]{1,9})*")
+from workbench.treebank.spans import BRACKET, ENTITY, LINKS, PART, heads_field, id_field
 
 
 class BrokenBrackets(Exception):
@@ -43,27 +30,15 @@ class Mention:
 
     @property
     def entity(self) -> str:
-        return self.fields[_id_field(self.fields)]
+        return self.fields[id_field(self.fields)]
 
     def opening(self, part: str = "") -> str:
         """Return the text of its opening bracket. `part` is like "[1/2]"."""
         fields = list(self.fields)
-        if self.heads and (heads_at := _heads_field(fields)) is not None:
+        if self.heads and (heads_at := heads_field(fields)) is not None:
             fields[heads_at] = ",".join(str(self.places.index(head) + 1) for head in self.heads)
-        fields[_id_field(fields)] += part
+        fields[id_field(fields)] += part
         return "(" + "-".join(fields)
-
-
-def _id_field(fields: Sequence[str]) -> int:
-    """Find the entity's id. It comes first, except in old files that have `place-7`."""
-    is_second = len(fields) > 1 and fields[0].isalpha() and _PART.sub("", fields[1]).isdecimal()
-    return 1 if is_second else 0
-
-
-def _heads_field(fields: Sequence[str]) -> int | None:
-    """Find the field that counts words inside the mention: the first number after the id."""
-    later = range(_id_field(fields) + 1, len(fields))
-    return next((place for place in later if _NUMBERS.fullmatch(fields[place])), None)
 
 
 def has_brackets(row: Word) -> bool:
@@ -71,32 +46,13 @@ def has_brackets(row: Word) -> bool:
     return "(" in value or ")" in value
 
 
-def openings(row: Word) -> list[list[str]]:
-    """Return the fields of each bracket that opens at a row, whether or not it is closed."""
-    found = _BRACKET.finditer(misc_value(row, ENTITY) or "")
-    return [bracket["opens"].split("-") for bracket in found if bracket["opens"]]
-
-
-def without_descriptions(value: str) -> str:
-    """Cut each bracket of an `Entity` after its id, type and head, since the rest may be a name."""
-
-    def cut(bracket: re.Match[str]) -> str:
-        if not bracket["opens"]:
-            return bracket[0]
-        fields = bracket["opens"].split("-")
-        last = _heads_field(fields) or 1
-        return "(" + "-".join(fields[: last + 1]) + (bracket["also_closes"] or "")
-
-    return _BRACKET.sub(cut, value)
-
-
 def read_mentions(rows: Sequence[Word]) -> list[Mention]:
     """Return the mentions of a sentence's words and empty nodes, or raise BrokenBrackets."""
     mentions: list[Mention] = []
     unfinished: defaultdict[tuple[str, str], list[Mention]] = defaultdict(list)
     for stretch in _stretches(rows):
-        at = _id_field(stretch.fields)
-        part = _PART.search(stretch.fields[at])
+        at = id_field(stretch.fields)
+        part = PART.search(stretch.fields[at])
         if not part:
             mentions.append(stretch)
             continue
@@ -128,9 +84,9 @@ def _stretches(rows: Sequence[Word]) -> list[Mention]:
         if not has_brackets(row):
             continue
         value = misc_value(row, ENTITY) or ""
-        if _BRACKET.sub("", value):
+        if BRACKET.sub("", value):
             raise BrokenBrackets(place)
-        for bracket in _BRACKET.finditer(value):
+        for bracket in BRACKET.finditer(value):
             if bracket["opens"]:
                 found.append(Mention(bracket["opens"].split("-"), [place]))
                 if not bracket["also_closes"]:
@@ -148,14 +104,16 @@ def _stretches(rows: Sequence[Word]) -> list[Mention]:
 
 def _read_heads(mention: Mention) -> None:
     """A number that points outside the mention is not taken for a head, and so stays as it is."""
-    if (at := _heads_field(mention.fields)) is not None:
+    if (at := heads_field(mention.fields)) is not None:
         numbers = [int(number) for number in mention.fields[at].split(",")]
         if all(1 <= number <= len(mention.places) for number in numbers):
             mention.heads = [mention.places[number - 1] for number in numbers]
 
 
 def links_at(row: Word) -> list[tuple[str, str]]:
-    return [(key, link) for key in LINKS for link in (misc_value(row, key) or "").split(",") if link]
+    return [
+        (key, link) for key in LINKS for link in (misc_value(row, key) or "").split(",") if link
+    ]
 
 
 def _read_links(rows: Sequence[Word], mentions: Sequence[Mention]) -> None:

@@ -4,7 +4,6 @@ B begins a span, I goes on with it, and O is outside any. Some files also end a 
 and give a span of one word S or U.
 """
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,10 +11,8 @@ from workbench.treebank.edits.misc.lineage import Lineage
 from workbench.treebank.edits.misc.reminders import remind
 from workbench.treebank.edits.values import items, misc_value, put_misc
 from workbench.treebank.sentence import Word
+from workbench.treebank.spans import LABEL
 
-_ITEM = re.compile(
-    r"((?i:(?:\w+_)?(?:ner?|name|namedentity|entity|bio|iob|chunk)(?:_\w+|\d)?))=(?:O|[BIESLU]-.+)"
-)
 _OUTSIDE = "O"
 
 
@@ -28,7 +25,7 @@ class _Span(NamedTuple):
 
 def label_keys(rows: Sequence[Word]) -> list[str]:
     """Return the keys under which any of these rows has such a label."""
-    found = (_ITEM.fullmatch(item) for row in rows for item in items(row.misc))
+    found = (LABEL.fullmatch(item) for row in rows for item in items(row.misc))
     return list(dict.fromkeys(each[1] for each in found if each))
 
 
@@ -40,7 +37,7 @@ def follow_labels(lineage: Lineage) -> None:
             for place, row in enumerate(lineage.old)
             if "." not in lineage.old_ids[place]
         }
-        if all(_ITEM.fullmatch(f"{key}={value}") for value in values.values() if value):
+        if all(LABEL.fullmatch(f"{key}={value}") for value in values.values() if value):
             _relabel(lineage, key, values)
 
 

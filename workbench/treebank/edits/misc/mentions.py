@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from workbench.treebank.edits.misc.brackets import (
-    ENTITY,
-    LINKS,
     BrokenBrackets,
     Mention,
     has_brackets,
@@ -17,6 +15,7 @@ from workbench.treebank.edits.misc.lineage import Lineage
 from workbench.treebank.edits.misc.reminders import remind
 from workbench.treebank.edits.values import misc_value, put_misc
 from workbench.treebank.sentence import Word
+from workbench.treebank.spans import ENTITY, LINKS
 
 KEYS = (ENTITY, *LINKS)
 
@@ -116,7 +115,7 @@ def _put_links(row: Word, links: Iterable[tuple[str, str]]) -> None:
 
 
 def _carry_as_written(lineage: Lineage) -> None:
-    """Leave brackets that were broken already on their words, and remind of any that lose theirs."""
+    """Leave brackets that were broken already on their words, or else in a reminder."""
     for place, row in enumerate(lineage.old):
         heir = lineage.heir(place)
         for key in KEYS:

@@ -4,15 +4,9 @@ from workbench.treebank.edits.misc.lineage import Lineage, runs
 from workbench.treebank.edits.misc.reminders import remind
 from workbench.treebank.edits.values import misc_value, put_misc
 from workbench.treebank.sentence import Word
+from workbench.treebank.spans import CONSTRUCTION, COPY, ELEMENT, MENTION_SPAN
 
-#: `Cxn=Ditransitive` names a construction at its main word, and `CxnElt=3:Ditransitive.Theme` makes
-#: a word an element of the construction at word 3. Either may list several, with commas.
-CONSTRUCTION, ELEMENT = "Cxn", "CxnElt"
-#: `CopyOf=4` names the word that an empty node repeats, and -1 says that it is not in the sentence.
-COPY = "CopyOf"
-#: `MentionSpan=1-3,6` gives a mention's words, in files from before `Entity`.
-SPAN = "MentionSpan"
-KEYS = (CONSTRUCTION, ELEMENT, COPY, SPAN)
+KEYS = (CONSTRUCTION, ELEMENT, COPY, MENTION_SPAN)
 
 
 def listed(row: Word, key: str) -> list[str]:
@@ -48,7 +42,7 @@ def _moved(key: str, value: str, places: dict[str, int], lineage: Lineage) -> st
 
     A number that named no word stays as it is.
     """
-    if key == SPAN:
+    if key == MENTION_SPAN:
         ends = value.split("-")
         if not all(end in places for end in ends):
             return value

@@ -24,6 +24,7 @@ from workbench.treebank.edits.values import (
     take_misc,
 )
 from workbench.treebank.sentence import EMPTY, OPEN, Cell, Word
+from workbench.treebank.spans import ENTITY, LINKS
 
 #: These items are about where a word begins, and where it ends.
 BEGINNING = ("AlignBegin", "SpacesBefore", "NewPar")
@@ -55,8 +56,8 @@ def follow_spans(lineage: Lineage) -> None:
 
 def span_keys(*rows: Word) -> list[str]:
     """Return the keys of the items of these rows that `follow_spans` looks after."""
-    entity = [brackets.ENTITY] if any(map(brackets.has_brackets, rows)) else []
-    return [*entity, *brackets.LINKS, *references.KEYS, *label_keys(rows)]
+    entity = [ENTITY] if any(map(brackets.has_brackets, rows)) else []
+    return [*entity, *LINKS, *references.KEYS, *label_keys(rows)]
 
 
 def divide_misc(whole: Word, parts: Sequence[Word], others: Sequence[Word]) -> None:
