@@ -10,16 +10,8 @@ from workbench.experiments.keys.desk import Desk, Work
 from workbench.experiments.keys.entering import retype
 from workbench.experiments.keys.moving import go_to
 from workbench.treebank import edits
+from workbench.treebank.edits.dividing import WrittenToken, written_tokens
 from workbench.treebank.sentence import Sentence
-
-
-class WrittenToken(NamedTuple):
-    form: str
-    words: tuple[str, ...]
-
-    @property
-    def is_spelt_by_its_words(self) -> bool:
-        return "".join(self.words) == self.form and (len(self.words) == 1 or " " not in self.form)
 
 
 class Stretch(NamedTuple):
@@ -39,7 +31,7 @@ class WordStep(NamedTuple):
 
 def wrong_stretches(sentence: Sentence, gold: Sentence) -> list[Stretch]:
     """Return the shortest stretches of text that are not divided as in the gold tree."""
-    sides = [_tokens(sentence), _tokens(gold)]
+    sides = [written_tokens(sentence), written_tokens(gold)]
     ends = [list(accumulate(_length(token.form) for token in side)) for side in sides]
     found, starts, word = [], [0, 0], 1
     for end in sorted({*ends[0]} & {*ends[1]}):
@@ -49,14 +41,6 @@ def wrong_stretches(sentence: Sentence, gold: Sentence) -> list[Stretch]:
             found.append(Stretch(word, shown, wanted))
         starts, word = stops, word + sum(len(token.words) for token in shown)
     return found
-
-
-def _tokens(sentence: Sentence) -> list[WrittenToken]:
-    tokens = [WrittenToken(form, (form,)) for form in sentence.forms]
-    for each in reversed(sentence.multiword_tokens):
-        places = slice(each.first - 1, each.last)
-        tokens[places] = [WrittenToken(each.row.form, sentence.forms[places])]
-    return tokens
 
 
 def _length(text: str) -> int:

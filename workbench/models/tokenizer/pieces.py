@@ -20,6 +20,11 @@ _SHORT = 4
 _MISSING_SPACE = f"{CORRECT_SPACE}=Yes"
 
 
+#: A stretch of text is known by the letters before its start and before its end, spaces aside. It
+#: has the probability that it is a piece, and that it is one whose multiword token goes on.
+PieceOdds = dict[tuple[int, int], tuple[float, float]]
+
+
 class Rewrite(NamedTuple):
     """Turns a piece into words by replacing its ending, as *del* becomes *di* and *il*.
 

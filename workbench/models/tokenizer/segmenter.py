@@ -24,7 +24,7 @@ from workbench.models.tokenizer.conventions import (
     piece_places,
     places,
 )
-from workbench.models.tokenizer.lattice import SETTLED, Lattice, rule_scores
+from workbench.models.tokenizer.lattice import CERTAIN, SETTLED, UNLIKELY, Lattice, rule_scores
 from workbench.models.tokenizer.letters import (
     CUT,
     INSIDE,
@@ -38,7 +38,7 @@ from workbench.models.tokenizer.letters import (
     letter_readings,
 )
 from workbench.models.tokenizer.lexicon import PieceLexicon, substrings
-from workbench.models.tokenizer.pieces import Rewrite, Segmentation
+from workbench.models.tokenizer.pieces import PieceOdds, Rewrite, Segmentation
 from workbench.models.tokenizer.probe import GapProbe, revise_by_tuned
 from workbench.models.tokenizer.rules import SplitPost, by_rules
 from workbench.treebank.knowledge.writing import USUAL_WRITING, Spaces, Writing
@@ -140,10 +140,7 @@ class Segmenter:
         letters = Letters(posts, letter_readings(writing, self.one_apostrophe))
         context = contexts(letters)
         row_keys = places(letters)
-        known = self.known_cuts.get(gap_places(letters, row_keys))
-        if len(self.known_words):
-            known = np.where(known == UNKNOWN, self._around_words(letters), known)
-        _bind(known, letters, writing)
+        known = self._known(letters, row_keys, writing)
         path = self._best_path(letters, self._scores(letters, context, known, tuned))
         first, end = path.first, path.end
 
@@ -177,6 +174,44 @@ class Segmenter:
             lacking_space=np.flatnonzero(known[end] == MISSING_SPACE).tolist(),
         )
 
+    def piece_odds(self, post: SplitPost, writing: Writing) -> PieceOdds:
+        """How likely each stretch of the post is to be a piece, with no gap but a space settled."""
+        letters = Letters([post], letter_readings(writing, self.one_apostrophe))
+        known = self._known(letters, places(letters), writing)
+        scores = self._scores(letters, contexts(letters), known, None)
+        scores = np.where(letters.gaps >= SPACE, SETTLED, scores.clip(UNLIKELY + 0.1, CERTAIN))
+        lattice = Lattice.of(letters, scores)
+        marginals = self._marginals(letters, lattice, scores).astype(float)
+        likely = marginals.sum(axis=1)
+        joined = marginals @ np.array([label.joined for label in self.labels], float)
+        spaces = np.cumsum([letter == " " for letter in letters.text])
+        before = letters.offsets - spaces[letters.offsets]
+        spans = zip(before[lattice.first].tolist(), before[lattice.end].tolist(), strict=True)
+        return dict(zip(spans, zip(likely.tolist(), joined.tolist(), strict=True), strict=True))
+
+    def _known(self, letters: Letters, row_keys: Array, writing: Writing) -> Array:
+        """[row] The cuts that the user's trees or settings leave no doubt of."""
+        known = self.known_cuts.get(gap_places(letters, row_keys))
+        if len(self.known_words):
+            known = np.where(known == UNKNOWN, self._around_words(letters), known)
+        _bind(known, letters, writing)
+        return known
+
+    def _marginals(self, letters: Letters, lattice: Lattice, scores: Array) -> Array:
+        """[span, label] The probability that each span is a piece with each label."""
+        keys = features.span_keys(
+            self.spans.templates, letters, self.lexicon.summaries, lattice.first, lattice.end
+        )
+        marginals = segmenting.span_marginals(
+            rows=self.spans.keys.find(keys),
+            spans=lattice.spans,
+            starts=lattice.starts,
+            priors=_GAP_TRUST * scores[lattice.end],
+            weights=self.spans.values,
+            transitions=self.transitions,
+        )
+        return np.asarray(marginals)
+
     def _best_path(self, letters: Letters, scores: Array) -> _ChosenPieces:
         """The pieces that the CRF chooses, given the log odds of a cut at each gap [row]."""
         lattice = Lattice.of(letters, scores)
@@ -188,17 +223,7 @@ class Segmenter:
         else:
             is_open = lattice.has_several_paths()
         spans, part = lattice.of_posts(is_open)
-        keys = features.span_keys(
-            self.spans.templates, letters, self.lexicon.summaries, part.first, part.end
-        )
-        marginals = segmenting.span_marginals(
-            rows=self.spans.keys.find(keys),
-            spans=part.spans,
-            starts=part.starts,
-            priors=_GAP_TRUST * scores[part.end],
-            weights=self.spans.values,
-            transitions=self.transitions,
-        )
+        marginals = self._marginals(letters, part, scores)
         likely = np.ones(len(lattice.spans))
         likely[spans] = marginals.sum(axis=1, dtype=float)
         flagged = np.zeros((len(lattice.spans), 2), np.float32)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer import rules
-from workbench.models.tokenizer.pieces import decided_parts, is_decided, sentences_of
+from workbench.models.tokenizer.pieces import PieceOdds, decided_parts, is_decided, sentences_of
 from workbench.models.tokenizer.spaced import SpacedWords
 from workbench.progress import SILENT, Progress
 from workbench.treebank import provenance
@@ -117,6 +117,13 @@ class Tokenizer:
             for sentence in made:
                 self.spellings.cut(sentence)
         return made
+
+    def piece_odds(self, text: str) -> PieceOdds:
+        """The other ways to split a text. There are none if nothing has been learnt."""
+        post = rules.by_rules(rules.tidy(text), self.writing.marks)
+        if self.segmenter and post.fits and post.text == text:
+            return self.segmenter.piece_odds(post, self.writing)
+        return {}
 
     def split_again(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """The sentences, with each untouched one replaced by a copy with new words and no tree."""
