@@ -140,9 +140,13 @@ class Project:
         """Return the ids of the sentences that pass the filter, in corpus order."""
         return self._listed("id", filter)
 
+    def versions(self, filter: Filter = EVERYTHING) -> list[int]:
+        """Return the ids of these sentences' present versions. No edit ever reuses such an id."""
+        return self._listed("version", filter)
+
     def scan(self, filter: Filter = EVERYTHING) -> Iterator[rows.Stored]:
         """Give the same sentences as `entries`, but unparsed, which is many times quicker."""
-        return self.fetch(self._listed("version", filter))
+        return self.fetch(self.versions(filter))
 
     def entries(self, filter: Filter = EVERYTHING) -> Iterator[Entry]:
         """Give the entries in corpus order, as they are at this call, whatever changes later."""
@@ -153,7 +157,7 @@ class Project:
         layouts = self.query(
             "SELECT DISTINCT columns FROM json_each(?) AS wanted"
             " CROSS JOIN versions ON versions.id = wanted.value",
-            (json.dumps(self._listed("version", filter)),),
+            (json.dumps(self.versions(filter)),),
         )
         return conllu.common_columns(rows.columns_of(layout) for (layout,) in layouts)
 

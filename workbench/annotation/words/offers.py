@@ -1,62 +1,66 @@
-"""The whole analyses to offer for a word, from the model and from the user's own trees."""
+"""The whole analyses to offer for a word: from the model, the trees and the dictionary."""
 
-from collections import Counter
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.annotation.words.occurrences import in_trees
-from workbench.progress import SILENT
+from workbench.annotation.morphology.evidence import WordEvidence
+from workbench.annotation.morphology.ranking import (
+    analysis_probabilities,
+    given_tags,
+    models_analyses,
+)
+from workbench.annotation.morphology.usage import usage_of
 from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
-from workbench.treebank.edits.noisy import intended
-from workbench.treebank.sentence import EMPTY, OPEN, TAGS, Author, Cell, Sentence
+from workbench.treebank.knowledge.dictionary import dictionary_of
+from workbench.treebank.sentence import EMPTY, Sentence, Word
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
 
 #: There is one offer for each digit key.
 _OFFERS = 9
-#: At most this many words with the same form are counted.
-_COUNTED = 300
+#: An analysis that goes against what the user has said keeps this share of its probability.
+_CONTRARY = 0.01
 
 
 class Offer(NamedTuple):
     analysis: WordAnalysis
+    #: This estimates how likely the analysis is to be right. It is None if there is no model.
     probability: float | None
-    #: Other trees have this analysis for the form this many times.
+    #: The user has given the form this analysis this many times elsewhere.
     times: int
 
 
 def offers(
     project: Project, own_id: int, model: "Model | None", sentence: Sentence, word: int
 ) -> list[Offer]:
-    """Return the offers, best first. The present analysis is one, so that it can be confirmed."""
-    row = sentence.words[word - 1]
-    own = Counter(
-        each.analysis
-        for each in islice(in_trees(project, intended(sentence, word), SILENT), _COUNTED)
-        if each.id != own_id and each.row.upos != EMPTY
-        if not any(each.row.authors[cell] in OPEN for cell in TAGS)
-    )
-    free = sentence.copy()
-    free.words[word - 1].clear(TAGS)
-    likely = _likely(model, free, word)
-    scores = {
-        each: likely.get(each, 0) + own[each] / (own.total() or 1) for each in [*likely, *own]
+    """Return the other analyses, best first, and last the present one, so that it can be confirmed.
+
+    Those that agree with the dictionary, and with any tags that the user has given, come first.
+    In a column that the project does not annotate, every offer has the word's own value.
+    """
+    row, knowledge = sentence.words[word - 1], project.knowledge.current()
+    likely = models_analyses(model, sentence, word)
+    with usage_of(project, knowledge, own_id) as usage:
+        evidence = WordEvidence(usage, knowledge, likely, sentence, word)
+        found = analysis_probabilities(evidence)
+    given, dictionary = given_tags(row), dictionary_of(knowledge)
+    kept = WordAnalysis.of(row).cells(knowledge.unannotated)
+
+    def whole(analysis: WordAnalysis) -> WordAnalysis:
+        return WordAnalysis(*(analysis.cells() | kept).values())
+
+    contrary = {
+        each
+        for each in found
+        if (given and whole(each).cells(given) != given)
+        or (dictionary and dictionary.broken_by(Word(evidence.form, *each)))
     }
-    if (
-        row.authors[Cell.UPOS] == Author.PERSON
-        and Author.MODEL in row.authors[Cell.LEMMA : Cell.HEAD]
-    ):
-        # The user has chosen this word's UPOS, so analyses that agree with it come first. No other
-        # score can be higher than 2.
-        scores |= {each: 2 + share for each, share in _likely(model, sentence, word).items()}
-    ranked = sorted(scores, key=lambda each: -scores[each])[:_OFFERS]
-    if row.upos != EMPTY and WordAnalysis.of(row) not in ranked:
-        ranked = [*ranked[: _OFFERS - 1], WordAnalysis.of(row)]
-    return [Offer(each, likely.get(each), own[each]) for each in ranked]
-
-
-def _likely(model: "Model | None", sentence: Sentence, word: int) -> dict[WordAnalysis, float]:
-    found = model.analyses(sentence, word, _OFFERS) if model else []
-    return {WordAnalysis(*each[:4]): each.probability for each in found}
+    found |= {each: found[each] * _CONTRARY for each in contrary}
+    others = [each for each in found if each != evidence.present and each.upos != EMPTY]
+    others.sort(key=lambda each: (each in contrary, -found[each]))
+    present = [evidence.present] if row.upos != EMPTY else []
+    return [
+        Offer(whole(each), found.get(each, 0) if likely else None, evidence.times[each])
+        for each in others[: _OFFERS - len(present)] + present
+    ]

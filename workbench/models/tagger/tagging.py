@@ -1,6 +1,7 @@
 """Some sentences while they are tagged: first from their words, and again from their trees."""
 
 import functools
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -29,6 +30,10 @@ from workbench.treebank.sentence import AS_READ, EMPTY, TAGS, Author, Cell, Sent
 _TAG_CELLS = slice(Cell.LEMMA, Cell.HEAD)
 #: An analysis that is less likely than this is not offered.
 _UNLIKELY = 1e-4
+#: An analysis is offered with at most this many lemmas.
+_LEMMAS = 9
+#: Only so many of the offered analyses have their lemmas guessed with their own FEATS.
+_WITH_OWN_FEATS = 4
 #: A tag that nothing rules out has at least this probability.
 _POSSIBLE = 1e-6
 #: The only lemma or features that the dictionary allows with a tag are right about this often.
@@ -285,15 +290,16 @@ class Tagging:
         """Return the k likeliest whole analyses of the word at this place."""
         analyses, probabilities = self._likeliest_analyses(place, k)
         form, given = self._words[place].form, self._given.get(place)
-        guesses = self._lemmas([form for _ in analyses], analyses)
+        asked = _asked_for_lemmas(analyses)
+        guesses = self._lemmas([form for _ in asked], asked)
         found: dict[tuple[str, str, str, str], float] = {}
         for (analysis, *_), probability, guess in zip(
             analyses, probabilities, guesses, strict=True
         ):
             lemmas = {given.lemma: 1.0} if given and given.lemma else self._voted(place, guess)
-            for lemma, share in lemmas.items():
+            for lemma, share in itertools.islice(lemmas.items(), _LEMMAS):
                 found[lemma, *analysis] = found.get((lemma, *analysis), 0) + probability * share
-        if not (given and any(given)):
+        if self._dictionary and not (given and any(given)):
             # Another tag may bring another lemma, and that lemma may have entries of its own.
             broken_by = self._dictionary.broken_by
             found = {cells: p for cells, p in found.items() if not broken_by(Word(form, *cells))}
@@ -397,6 +403,17 @@ class Tagging:
             return lemmas
         reading = self._latest.text["tuned"][place]
         return self._voter.lemmas(reading, self._words[place].form, lemmas)
+
+
+def _asked_for_lemmas(analyses: list[BoundAnalysis]) -> list[BoundAnalysis]:
+    """Give the unlikely analyses the FEATS of the best with their tag, since guessing is slow."""
+    best_feats: dict[str, str] = {}
+    asked = []
+    for rank, each in enumerate(analyses):
+        upos, xpos, feats = each.analysis
+        best = best_feats.setdefault(upos, feats)
+        asked.append(each if rank < _WITH_OWN_FEATS else each._replace(analysis=(upos, xpos, best)))
+    return asked
 
 
 def _among(guesses: Lemmas, listed: tuple[str, ...]) -> Lemmas:

@@ -25,6 +25,12 @@ class WordAnalysis(NamedTuple):
     def cells(self, wanted: Collection[Cell] = TAGS) -> dict[Cell, str]:
         return {cell: value for cell, value in zip(TAGS, self, strict=True) if cell in wanted}
 
+    def without(self, cells: Collection[Cell]) -> "WordAnalysis":
+        """Return the analysis with these cells empty."""
+        if not cells:
+            return self
+        return WordAnalysis(*(EMPTY if c in cells else value for c, value in self.cells().items()))
+
 
 def set_tags(sentence: Sentence, word: int, values: Mapping[Cell, str]) -> Sentence:
     """Give a word some or all of the cells of an analysis. A misspelt word stays marked."""
