@@ -24,12 +24,10 @@ _TOKENS_BEFORE, _TOKENS_AFTER = 2, 4
 _MOST_LETTERS, _MOST_WORDS = 40, 6
 #: No cut, and no lack of one, is taken to be less likely than this.
 _DOUBT = 0.03
-#: The same holds for a cut's being inside a multiword token.
-_DOUBT_OF_JOINING = 0.003
+#: The same holds for a cut's being inside a multiword token, by whether the model knows of any.
+_DOUBT_OF_JOINING = {True: 0.15, False: 0.003}
 #: This share of a piece's probability comes from its gaps alone.
 _BY_GAPS = 0.2
-#: A word that the model has met counts this many times more.
-_IF_KNOWN = 2.0
 #: A division counts this much if it begins before the selected token.
 _IF_EARLIER = 0.1
 
@@ -51,6 +49,7 @@ class _Likelihoods:
         for (_, end), (likely, joined) in odds.items():
             self._cuts[end] += likely
             self._joins[end] += joined
+        self._least_joined = _DOUBT_OF_JOINING[any(self._joins.values())]
 
     def cut(self, place: int) -> float:
         return _DOUBT + (1 - 2 * _DOUBT) * min(self._cuts[place], 1)
@@ -58,7 +57,7 @@ class _Likelihoods:
     def joined(self, place: int) -> float:
         """Return the probability that a cut here is inside a multiword token."""
         share = self._joins[place] / (self._cuts[place] or 1)
-        return min(max(share, _DOUBT_OF_JOINING), 1 - _DOUBT)
+        return min(max(share, self._least_joined), 1 - _DOUBT)
 
     def piece(self, start: int, end: int) -> float:
         uncut = prod(1 - self.cut(place) for place in range(start + 1, end))
@@ -73,7 +72,6 @@ def likely_divisions(model: "Model | None", sentence: Sentence, word: int) -> li
     starts = list(accumulate((len(token.form.replace(" ", "")) for token in tokens), initial=0))
     own = max(place for place, first in enumerate(firsts) if first <= word)
     likelihoods = _Likelihoods(model.tokenizer.piece_odds(sentence.spelled) if model else {})
-    known = model.vocabulary if model else frozenset()
 
     def is_unbroken(run: range) -> bool:
         text = "".join(rows[place].form + " " * rows[place].space_after for place in run)
@@ -84,7 +82,7 @@ def likely_divisions(model: "Model | None", sentence: Sentence, word: int) -> li
         stops = range(own + 1, min(own + _TOKENS_AFTER + 1, len(tokens)) + 1)
         if runs := [stop for stop in stops if is_unbroken(range(first, stop))]:
             run = tokens[first : runs[-1]]
-            for count, path in _paths(run, starts[first], likelihoods, known):
+            for count, path in _paths(run, starts[first], likelihoods):
                 division = Division(firsts[first], tuple(run[:count]), _tokens_of(path))
                 if first + count > own and division.new != division.old:
                     scores[division] = path.likelihood * (1 if first == own else _IF_EARLIER)
@@ -92,7 +90,7 @@ def likely_divisions(model: "Model | None", sentence: Sentence, word: int) -> li
 
 
 def _paths(
-    tokens: Sequence[WrittenToken], offset: int, likelihoods: _Likelihoods, known: frozenset[str]
+    tokens: Sequence[WrittenToken], offset: int, likelihoods: _Likelihoods
 ) -> Iterator[tuple[int, _Path]]:
     """Yield the best divisions that begin with these tokens, each with how many it replaces.
 
@@ -112,7 +110,6 @@ def _paths(
             factor = likelihoods.piece(offset + start, offset + end)
             # A cut between two pieces is in the probability of both, and must count once.
             factor /= likelihoods.cut(offset + start) if start else 1
-            factor *= _IF_KNOWN if form in known else 1
             for likelihood, words in paths:
                 ending.append(_Path(likelihood * factor * (1 - joined), (*words, (form, False))))
                 going_on.append(_Path(likelihood * factor * joined, (*words, (form, True))))
@@ -134,12 +131,34 @@ def _tokens_of(path: _Path) -> tuple[WrittenToken, ...]:
     return tuple(tokens)
 
 
-def typed_divisions(sentence: Sentence, word: int, typed: str) -> list[Division]:
-    """Return what spaces typed into a word may mean: several words, or a multiword token."""
-    form, parts = sentence.forms[word - 1], typed.split()
-    is_in_token = any(each.first <= word <= each.last for each in sentence.multiword_tokens)
-    if is_in_token or len(parts) < 2 or "".join(parts) != form:
-        return []
-    old = (WrittenToken(form, (form,)),)
-    apart = tuple(WrittenToken(part, (part,)) for part in parts)
-    return [Division(word, old, apart), Division(word, old, (WrittenToken(form, tuple(parts)),))]
+class Divisions:
+    """The divisions on offer while the user has a word in the line of text, to split it."""
+
+    def __init__(self, model: "Model | None", sentence: Sentence, word: int) -> None:
+        self._sentence, self._word = sentence, word
+        self._likely = likely_divisions(model, sentence, word)
+
+    def given(self, typed: str) -> list[Division]:
+        """Return the likely ones, or once she has typed spaces, words and a multiword token."""
+        word, parts = self._word, tuple(typed.split())
+        form = self._sentence.forms[word - 1]
+        if typed == form:
+            return self._likely
+        is_in_token = any(t.first <= word <= t.last for t in self._sentence.multiword_tokens)
+        if is_in_token or len(parts) < 2 or "".join(parts) != form:
+            return []
+        old = (WrittenToken(form, (form,)),)
+        apart = tuple(WrittenToken(part, (part,)) for part in parts)
+        return [Division(word, old, apart), Division(word, old, (WrittenToken(form, parts),))]
+
+
+def moved(division: Division, sentence: Sentence, first_word: int) -> Division | None:
+    """Return the same division at another word, if the same tokens begin there."""
+    tokens = written_tokens(sentence)
+    firsts = list(accumulate((len(token.words) for token in tokens), initial=1))
+    if first_word not in firsts:
+        return None
+    run = slice(firsts.index(first_word), firsts.index(first_word) + len(division.old))
+    has_space = any(row.space_after for row in sentence.tokens[run][:-1])
+    is_same = tuple(tokens[run]) == division.old and not has_space
+    return division._replace(first_word=first_word) if is_same else None

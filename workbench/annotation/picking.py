@@ -11,6 +11,7 @@ from workbench.treebank.descriptions import main_relation
 AS_TYPED = "as typed"
 _ROWS, _DIGITS = 6, 9
 _LISTED = 60
+_SHORT_START = 2
 _HINT_LETTERS = "asdfjklghqweruioptyzxcvbnm"
 
 
@@ -43,6 +44,18 @@ def matching(choices: Sequence[PickerRow], typed: str) -> list[PickerRow]:
     if wanted and not any(choice.value == typed.strip() for choice in found):
         found.append(PickerRow(typed.strip(), "", AS_TYPED))
     return found[:_LISTED]
+
+
+def digits_pick(choices: Sequence[PickerRow], typed: str) -> bool:
+    """Say whether a digit takes a row of the narrowed list, and is not part of a label.
+
+    It does at first, and after the first letters of a choice, unless labels here have digits.
+    """
+    if not typed:
+        return True
+    values = [choice.value.casefold() for choice in choices]
+    is_start = len(typed) <= _SHORT_START and any(v.startswith(typed.casefold()) for v in values)
+    return is_start and not any(map(str.isdigit, "".join(values)))
 
 
 def rows_in_sight(choices: int, *, listed_only: bool) -> int:

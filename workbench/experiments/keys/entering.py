@@ -8,7 +8,7 @@ from itertools import combinations
 
 import regex
 
-from workbench.annotation.picking import PickerRow, matching, nearest, rows_in_sight
+from workbench.annotation.picking import PickerRow, digits_pick, matching, nearest, rows_in_sight
 
 #: She may skip letters, as in "aclr", when she types no more than this many. Longer, it is a start.
 _MOST_CHOSEN_LETTERS = 3
@@ -25,7 +25,8 @@ def _pick(values: tuple[str, ...], wanted: str) -> list[str]:
         return [*wanted, "Return"]
     if wanted not in values:
         return _as_new(list(map(PickerRow, values)), wanted)
-    if (place := values.index(wanted)) < rows_in_sight(len(values), listed_only=False):
+    in_sight = rows_in_sight(len(values), listed_only=False)
+    if (place := values.index(wanted)) < in_sight:
         return [str(place + 1)]
     # Leaving out the values that lack a typed letter changes nothing, and is much quicker.
     letters = [(value, set(value.casefold())) for value in values]
@@ -37,7 +38,11 @@ def _pick(values: tuple[str, ...], wanted: str) -> list[str]:
         choices = [PickerRow(value) for value, has in letters if needed <= has]
         shown = [row.value for row in matching(choices, typed)]
         if wanted in shown:
-            best = min(best, [*typed, *["Down"] * shown.index(wanted), "Return"], key=len)
+            place = shown.index(wanted)
+            ending = [*["Down"] * place, "Return"]
+            if 0 < place < in_sight and digits_pick(list(map(PickerRow, values)), typed):
+                ending = [str(place + 1)]
+            best = min(best, [*typed, *ending], key=len)
     return best
 
 

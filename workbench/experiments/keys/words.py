@@ -5,12 +5,13 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from workbench.annotation.dividing import Divisions
 from workbench.annotation.noisy import merged
 from workbench.experiments.keys.desk import Desk, Work
 from workbench.experiments.keys.entering import retype
 from workbench.experiments.keys.moving import go_to
 from workbench.treebank import edits
-from workbench.treebank.edits.dividing import WrittenToken, written_tokens
+from workbench.treebank.edits.dividing import Division, WrittenToken, divide, written_tokens
 from workbench.treebank.sentence import Sentence
 
 
@@ -48,11 +49,29 @@ def _length(text: str) -> int:
 
 
 def fix_words(desk: Desk, stretch: Stretch) -> None:
+    """Go to the stretch, and take its division from the list, or else make it step by step."""
     plans = [Plan(desk, stretch, merges_first=first) for first in (False, True)]
-    for step in min(plans, key=lambda plan: plan.cost).steps:
+    steps = min(plans, key=lambda plan: plan.cost).steps
+    if len(steps) > 1 or len(steps[0].keys) > 2:
+        go_to(desk, [stretch.first_word])
+        steps = _offered(desk, stretch) or steps
+    for step in steps:
         go_to(desk, [step.word])
         desk.press(Work.WORDS, step.keys)
         desk.apply(step.label, step.change(desk.sentence))
+
+
+def _offered(desk: Desk, stretch: Stretch) -> list[WordStep]:
+    """Return the one step that picks the right division, at once or after typing its spaces."""
+    division = Division(stretch.first_word, tuple(stretch.shown), tuple(stretch.wanted))
+    divisions, form = Divisions(desk.model, desk.sentence, desk.word), desk.row.form
+    spaced = " ".join(word for token in stretch.wanted for word in token.words)
+    for typed in (form, spaced):
+        if division in (offered := divisions.given(typed)):
+            typing = retype(form, typed, is_selected=False)[:-1]
+            keys = ["S", *typing, str(offered.index(division) + 1)]
+            return [WordStep(desk.word, keys, "Split word", partial(divide, division=division))]
+    return []
 
 
 class Plan:

@@ -40,6 +40,7 @@ class Picker(QFrame):
         self._near = QRect()
         self._choices: Sequence[PickerRow] = ()
         self._listed_only = False
+        self._suggestions: Callable[[str], Sequence[PickerRow]] | None = None
         self._then: Callable[[str], object] | None = None
         self.line.installEventFilter(self)
         self.line.textEdited.connect(self._narrow)
@@ -60,7 +61,7 @@ class Picker(QFrame):
 
         `listed_only` is for long choices, which are shown wide, and cannot be typed.
         """
-        self._choices = choices
+        self._choices, self._suggestions = choices, None
         self._then = then
         self._near = near
         self.asks_if_new = True
@@ -73,26 +74,41 @@ class Picker(QFrame):
         self.line.setFont(font or self.font())
         self.line.setText(text)
         self.line.setPlaceholderText("Enter or a digit picks; type to narrow" if choices else "")
-        self.list.setVisible(bool(choices))
         self._narrow("")
-        rows = picking.rows_in_sight(len(choices), listed_only=listed_only)
-        self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 0) + 4)
-        parent = self.parentWidget()
+        self._place(picking.rows_in_sight(len(choices), listed_only=listed_only))
+        self.show()
+        self.raise_()
+        self.line.setFocus()
+
+    def suggest(self, suggestions: Callable[[str], Sequence[PickerRow]]) -> None:
+        """List values under the open line of text, which follow from what it holds.
+
+        While there are any, a digit takes one. Enter takes the text, unless an arrow chose a row.
+        """
+        self._suggestions = suggestions
+        self._narrow(self.line.text())
+
+    def _place(self, rows: int) -> None:
+        """Make room for so many rows, under the word if that can be done."""
+        near, parent = self._near, self.parentWidget()
         assert parent
-        needed = self.list.sizeHintForColumn(1) + 220 if listed_only else 0
+        self.list.setVisible(bool(self.shown))
+        self.list.setFixedHeight(rows * max(self.list.sizeHintForRow(0), 0) + 4)
+        needed = self.list.sizeHintForColumn(1) + 220 if self._listed_only else 0
         width = max(min(needed, _WIDE, parent.width() - 8), _WIDTH)
         self.setFixedWidth(width)
         self.resize(width, self.heightForWidth(width))
-        if listed_only and (over := near.bottom() + 10 + self.height() - parent.height()) > 0:
+        over = near.bottom() + 10 + self.height() - parent.height()
+        if over > 0 and self._listed_only:
             # The list is shortened and scrolls, so that it does not hide the word.
             cut = min(over, max(rows - _FEWEST_ROWS, 0) * self.list.sizeHintForRow(0))
             self.list.setFixedHeight(self.list.height() - cut)
             self.resize(width, self.heightForWidth(width))
         x = min(max(near.center().x() - width // 2, 4), parent.width() - width - 4)
-        self.move(x, min(near.bottom() + 6, parent.height() - self.height() - 4))
-        self.show()
-        self.raise_()
-        self.line.setFocus()
+        y = min(near.bottom() + 6, parent.height() - self.height() - 4)
+        if over > 0 and self._suggestions and near.top() > self.height() + 6:
+            y = near.top() - self.height() - 6
+        self.move(x, y)
 
     def question(self, value: str) -> None:
         """Ask whether a value that is none of the choices was meant, with the nearest first."""
@@ -118,16 +134,34 @@ class Picker(QFrame):
 
     def _narrow(self, typed: str) -> None:
         self.shown = picking.matching(self._choices, typed) if self._choices else []
+        if self._suggestions:
+            self.shown = list(self._suggestions(typed))
         if self._listed_only:
             self.shown = [choice for choice in self.shown if choice in self._choices]
         self.list.clear()
         muted = self.palette().placeholderText()
         for number, choice in enumerate(self.shown, 1):
-            key = str(number) if number < 10 and not typed else ""
+            key = str(number) if number < 10 and self._digits_pick else ""
             item = QTreeWidgetItem(self.list, [key, *choice])
             for column in (0, 2, 3):
                 item.setForeground(column, muted)
-        self.list.setCurrentIndex(self.list.model().index(0, 0))
+        if self._suggestions:
+            self._place(len(self.shown))
+        else:
+            self.list.setCurrentIndex(self.list.model().index(0, 0))
+
+    @property
+    def _digits_pick(self) -> bool:
+        return bool(self._suggestions) or picking.digits_pick(self._choices, self.line.text())
+
+    def _takes_row(self, digit: int) -> bool:
+        """A digit that is typed over selected text replaces it."""
+        is_typed_over = self.line.hasSelectedText()
+        return self._digits_pick and not is_typed_over and 0 < digit <= len(self.shown)
+
+    @property
+    def _has_latin_choices(self) -> bool:
+        return bool(self._choices) and all(choice.value.isascii() for choice in self._choices)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFocusEvent) and event.lostFocus() and event.reason() not in _PASSING:
@@ -140,18 +174,18 @@ class Picker(QFrame):
 
     def _press(self, event: QKeyEvent) -> bool:
         plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        key = latin(event) if plain and self._choices else ""
+        key = latin(event) if plain and (self._choices or self.shown) else ""
         if event.key() == Qt.Key.Key_Escape:
             self.cancel()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             row = self.list.currentIndex().row()
             if self.shown or not self._listed_only:
-                self._finish(self.shown[row].value if self.shown else self.line.text())
+                self._finish(self.shown[row].value if row >= 0 else self.line.text())
         elif event.key() in LIST_KEYS:
             QApplication.sendEvent(self.list, event)
-        elif key.isdigit() and not self.line.text() and 0 < int(key) <= len(self.shown):
+        elif key.isdigit() and self._takes_row(int(key)):
             self._finish(self.shown[int(key) - 1].value)
-        elif key and not event.text().isascii() and all(c.value.isascii() for c in self._choices):
+        elif key and not event.text().isascii() and self._has_latin_choices:
             # The user need not leave an Urdu layout to type "nsubj".
             self.line.insert(key)
         else:

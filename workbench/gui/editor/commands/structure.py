@@ -1,15 +1,32 @@
 """These commands change words, tokens, sentences and the enhanced graph."""
 
 from collections.abc import Callable
+from functools import partial
 
+from workbench.annotation.dividing import Divisions, moved
 from workbench.annotation.noisy import sentence_starts
 from workbench.gui.editor.commands.editing import CommandGroup
 from workbench.gui.editor.commands.picker import PickerRow
 from workbench.treebank import edits
 from workbench.treebank.edits import selected
 from workbench.treebank.edits.comments import undivided
+from workbench.treebank.edits.dividing import Division, divide
 from workbench.treebank.edits.values import edges
 from workbench.treebank.sentence import Sentence
+from workbench.treebank.text.direction import isolate
+from workbench.wording import counted
+
+_OTHER_WORD = "That split was of another word."
+
+
+def _row_of(division: Division) -> PickerRow:
+    """Show a division in its text's direction, with a plus inside a multiword token."""
+    text = isolate("  |  ".join(" + ".join(token.words) for token in division.new))
+    words = sum(len(token.words) for token in division.new)
+    said = counted(words, "word")
+    if words > len(division.new):
+        said += " in one token" if len(division.new) == 1 else f" in {len(division.new)} tokens"
+    return PickerRow(f"\u200e{text}", "", said)
 
 
 class Structure(CommandGroup):
@@ -17,18 +34,36 @@ class Structure(CommandGroup):
         self.state.apply(label, edit(self.state.sentence, self.state.word, *more), self.state.word)
 
     def split_word(self) -> None:
-        form = self.state.row.form
+        form, word = self.state.row.form, self.state.word
+        divisions = Divisions(self.state.model, self.state.sentence, word)
+        listed: dict[str, Division] = {}
 
         def split(parts: list[str]) -> None:
             if self.state.row.form == form:
                 self._apply("Split word", edits.split_word, parts)
             else:
-                self.say("That split was of another word.")
+                self.say(_OTHER_WORD)
+
+        def suggestions(typed: str) -> list[PickerRow]:
+            rows = {_row_of(each): each for each in divisions.given(typed)}
+            listed.update({row.value: each for row, each in rows.items()})
+            return list(rows)
 
         def store(text: str) -> None:
-            self.repeatable(lambda: split(text.split()))
+            if text in listed:
+                self.repeatable(partial(self._divide, listed[text], word))
+            else:
+                self.repeatable(lambda: split(text.split()))
 
-        self.ask("Put a space where the word should be split", store, text=self.state.row.form)
+        self.ask("Pick a split by its digit, or type spaces into the word", store, text=form)
+        self.picker.suggest(suggestions)
+
+    def _divide(self, division: Division, chosen_at: int) -> None:
+        state = self.state
+        if here := moved(division, state.sentence, division.first_word + state.word - chosen_at):
+            state.apply("Split word", divide(state.sentence, here), here.first_word)
+        else:
+            self.say(_OTHER_WORD)
 
     def insert_word(self, before: bool) -> None:
         state = self.state
