@@ -75,7 +75,9 @@ def latencies(
             return 1000 * (clock() - start)
 
         def attach() -> None:
-            edited = edits.attach(state.sentence, state.word, state.advice().alternatives()[0])
+            edited = edits.attach(
+                state.sentence, state.word, *next(iter(state.advice().other_arcs))
+            )
             state.apply("Attach", edited)
 
         def retag() -> None:

@@ -51,6 +51,7 @@ def isolated_user(qapp, tmp_path, monkeypatch):
     Preferences().put("editor/retrain", False)  # Tests of training by itself turn it on.
     # Tests press Enter sooner than anyone can look. Those of that rule put it back.
     monkeypatch.setattr("workbench.gui.editor.state._GLANCE_SECONDS", 0)
+    monkeypatch.setattr("workbench.gui.editor.state._HABIT_SECONDS", 0)
     QTest.keyClick(QWidget(), Qt.Key.Key_A)  # Lets go of an earlier test's Ctrl or Shift.
     before = set(threading.enumerate())
     yield

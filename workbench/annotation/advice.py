@@ -1,8 +1,10 @@
 """What to offer first when the user chooses a head, a relation or a tag."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
+from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.progress import Progress
 from workbench.project.entry import Filter, Status
@@ -11,7 +13,8 @@ from workbench.treebank import descriptions
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.values import items
 from workbench.treebank.knowledge.respelling import respelt
-from workbench.treebank.sentence import EMPTY, Sentence, Word
+from workbench.treebank.passing import as_given
+from workbench.treebank.sentence import EMPTY, ROOT, Author, Cell, Sentence, Word
 from workbench.treebank.validation import Rules
 
 if TYPE_CHECKING:
@@ -19,21 +22,36 @@ if TYPE_CHECKING:
 
 #: The user's habits are counted in at most this many accepted trees.
 _SAMPLE = 1000
+#: A word's other arcs are sought among this many heads, each with this many relations.
+_HEADS, _RELATIONS = 6, 6
+#: Where a parser's first choice is wrong, it has underrated the other heads. So their probabilities
+#: are raised to this power, which was chosen on the suites' dev trees.
+_EVENING = 0.55
+
+
+class Arc(NamedTuple):
+    head: int
+    relation: str
 
 
 class ArcAdvice:
     """The model's ranking for one word, as if its own arc were not locked."""
 
-    def __init__(self, model: "Model | None", sentence: Sentence, word: int) -> None:
-        self.sentence, self.word = sentence, word
+    def __init__(
+        self, model: "Model | None", sentence: Sentence, word: int, allowed: Collection[str] = ()
+    ) -> None:
+        """If the project lists its relations, only those `allowed` are ranked."""
+        self._allowed = allowed
+        self.model, self.sentence, self.word = model, sentence, word
         self._suggestions = None
         if model:
             from workbench.models.suggestions import Suggestions
 
             # Heads are named by their IDs, so the right spellings serve only if none is a join.
-            read = respelt(sentence)
+            given = as_given(sentence)
+            read = respelt(given)
             has_same_ids = len(read.words) == len(sentence.words)
-            self._suggestions = Suggestions(model, read if has_same_ids else sentence)
+            self._suggestions = Suggestions(model, read if has_same_ids else given)
         #: This holds the model's probability of each head, best first. The root is 0.
         self.probabilities = dict(self._suggestions.heads(word)) if self._suggestions else {}
 
@@ -42,13 +60,29 @@ class ArcAdvice:
         rest = sorted(range(len(self.sentence.words) + 1), key=lambda head: abs(head - self.word))
         return [head for head in dict.fromkeys([*self.probabilities, *rest]) if head != self.word]
 
-    def alternatives(self) -> list[int]:
-        """Return the three likeliest heads other than the present one."""
-        present = self.sentence.words[self.word - 1].head
-        return [head for head in self.probabilities if head not in (present, self.word)][:3]
+    @cached_property
+    def other_arcs(self) -> dict[Arc, float]:
+        """These are the likeliest arcs but the present one, best first, with their probabilities.
+
+        If the user has chosen the head and left the relation to the model, all have that head.
+        """
+        row = self.sentence.words[self.word - 1]
+        heads = {head: p**_EVENING for head, p in self.probabilities.items() if head != self.word}
+        if row.head is not None and row.authors[Cell.HEAD] == Author.PERSON and not row.checked:
+            heads = {row.head: 1}
+        arcs = {
+            Arc(head, relation): heads[head] / sum(heads.values()) * probability
+            for head in islice(heads, _HEADS)
+            for relation, probability in islice(self.relations(head).items(), _RELATIONS)
+            if (head, relation) != (row.head, row.deprel)
+        }
+        return dict(sorted(arcs.items(), key=lambda each: -each[1]))
 
     def relations(self, head: int) -> dict[str, float]:
-        return dict(self._suggestions.relations(self.word, head)) if self._suggestions else {}
+        if head == ROOT:
+            return {root_relation(self.sentence): 1}
+        ranked = self._suggestions.relations(self.word, head) if self._suggestions else []
+        return {name: p for name, p in ranked if not self._allowed or name in self._allowed}
 
 
 class Habits:

@@ -25,6 +25,7 @@ from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.edits.typos import misc_marks
 from workbench.treebank.knowledge.rules.rewriting import goes_against_rules
 from workbench.treebank.layers import has_checked_words_or_tags, with_later_guesses
+from workbench.treebank.passing import NOTHING_PASSED, Passing
 from workbench.treebank.sentence import ARC, EMPTY, OPEN, TAGS, Author, Cell, Sentence, pairs
 from workbench.treebank.tree import tree_fault
 from workbench.treebank.unannotated import without_guesses
@@ -253,10 +254,10 @@ class Correction:
         respelt = passing.reworded(shown, proposal) if shown.forms == proposal.forms else []
         return bool(passed.difference(passing.passed_words(proposal), respelt))
 
-    def pass_words(self, words: Collection[int]) -> None:
+    def pass_words(self, passed: Passing) -> None:
         """Note that the user has gone past these words. That is stored with her next edit."""
         if self._is_passable:
-            passing.set_passed(self.sentence, words)
+            passed.mark(self.sentence)
 
     @property
     def _is_passable(self) -> bool:
@@ -287,7 +288,7 @@ class Correction:
         model: "Model | None" = None,
         tagging: "Model | None" = None,
         chosen: Collection[Place] = (),
-        passed: Collection[int] = (),
+        passed: Passing = NOTHING_PASSED,
     ) -> Change | None:
         """Store an edited copy of `sentence`, re-parsed in the same step if a model is given.
 
@@ -312,9 +313,9 @@ class Correction:
         edited = consistency.reopened(before, edited, self._typed)
         edited = consistency.with_tags_kept(before, edited)
         edited = without_old_words(before, edited)
-        passed = passed if same_words and self._is_passable else ()
+        passed = passed if same_words and self._is_passable else NOTHING_PASSED
         edited = edited.copy()
-        passing.set_passed(edited, passed)
+        passed.mark(edited)
         if tagging:
             passing.open_corrected(before, edited)
         if tagging and same_words and (not model or len(edited.words) > AT_ONCE):
@@ -322,7 +323,7 @@ class Correction:
         if model and self._is_open(edited) and (frees or evidence(edited) != evidence(before)):
             overdue = len(edited.words) > AT_ONCE
             edited = self._reparsed(edited, model)
-        passing.set_passed(edited, passed)
+        passed.mark(edited)
         entry = self._edited(edited)
         start = self._start()
         # The starting point is recorded once, by the first edit that departs from it.

@@ -3,12 +3,28 @@
 Passing is not vouching. A passed cell is never learnt, scored against or released.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.edits.typos import GOES_WITH, misc_marks
 from workbench.treebank.provenance import origins
-from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
+
+
+class Passing(NamedTuple):
+    """The user has gone past these words, with these of their cells on show."""
+
+    words: Collection[int] = ()
+    cells: Collection[Cell] = tuple(Cell)
+
+    def mark(self, sentence: Sentence) -> None:
+        for id in self.words:
+            word = sentence.words[id - 1]
+            word.passed = tuple(sorted({*word.passed, *self.cells}))
+
+
+NOTHING_PASSED = Passing()
 
 
 def passed_words(sentence: Sentence) -> list[int]:
@@ -20,16 +36,15 @@ def can_be_passed(sentence: Sentence) -> bool:
     return all(word.upos != EMPTY and word.head is not None for word in sentence.words)
 
 
-def set_passed(sentence: Sentence, words: Iterable[int], *, passed: bool = True) -> None:
-    """Mark these words, in place."""
+def _release(sentence: Sentence, words: Iterable[int]) -> None:
     for id in words:
-        sentence.words[id - 1].passed = passed
+        sentence.words[id - 1].passed = ()
 
 
 def released(sentence: Sentence) -> Sentence:
     """Return a copy in which no word is passed."""
     free = sentence.copy()
-    set_passed(free, passed_words(free), passed=False)
+    _release(free, passed_words(free))
     return free
 
 
@@ -47,10 +62,10 @@ def open_corrected(before: Sentence, after: Sentence) -> None:
 
     All of it follows a new form or UPOS. Only its other tags follow a new lemma, XPOS or feature.
     """
-    set_passed(after, reworded(before, after), passed=False)
+    _release(after, reworded(before, after))
     for old, word in zip(origins(before, after), after.words, strict=True):
         if old is not None and WordAnalysis.of(before.words[old]) != WordAnalysis.of(word):
-            word.credit([cell for cell in _held_cells(word) if cell in TAGS], Author.EDIT)
+            word.credit([cell for cell in held_cells(word) if cell in TAGS], Author.EDIT)
 
 
 def _identity(word: Word) -> tuple[object, ...]:
@@ -64,22 +79,23 @@ def as_given(sentence: Sentence) -> Sentence:
     """
     given = sentence.copy()
     for word in given.words:
-        if cells := _held_cells(word):
+        if cells := held_cells(word):
             word.credit(cells, Author.PERSON)
     return given
 
 
-def _held_cells(word: Word) -> list[Cell]:
+def held_cells(word: Word) -> list[Cell]:
+    """Return the model's tags and arc that stay only because the word was passed."""
     # A piece of a word that a spelling entry joined follows that entry, and goes when it does.
-    if not word.passed or word.deprel == GOES_WITH:
+    if word.deprel == GOES_WITH:
         return []
-    return [cell for cell in (*TAGS, *ARC) if word.authors[cell] == Author.MODEL]
+    return [c for c in word.passed if c != Cell.SPLIT and word.authors[c] == Author.MODEL]
 
 
 def with_own_authors(sentence: Sentence, parsed: Sentence) -> Sentence:
     """Give, in place, the held cells in a parse of `as_given(sentence)` back to the model."""
     for old, new in zip(sentence.words, parsed.words, strict=True):
-        if cells := _held_cells(old):
+        if cells := held_cells(old):
             new.credit(cells, Author.MODEL)
             new.confidences = tuple(
                 (old if cell in cells else new).confidences[cell] for cell in Cell
@@ -95,6 +111,6 @@ def around_passed(parse: Callable[[Sentence], Sentence], sentence: Sentence) -> 
     sentence = sentence.copy()
     parsed = with_own_authors(sentence, parse(as_given(sentence)))
     if respelt := [id for id in reworded(sentence, parsed) if sentence.words[id - 1].passed]:
-        set_passed(sentence, respelt, passed=False)
+        _release(sentence, respelt)
         return around_passed(parse, sentence)
     return parsed

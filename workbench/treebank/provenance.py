@@ -36,7 +36,7 @@ _VOUCHED = Author.PERSON * len(Cell)
 def vouch(sentence: Sentence) -> None:
     """Credit, in place, every cell to a person, which is what accepting a tree means."""
     for word in sentence.words:
-        word.authors, word.confidences, word.passed = _VOUCHED, UNRATED, False
+        word.authors, word.confidences, word.passed = _VOUCHED, UNRATED, ()
         # The marks are now part of the tree. Only "not a typo here" leaves no other trace.
         if word.marked_by == Author.MODEL or TYPO in word.feats or "Correct" in word.misc:
             word.marked_by = Author.TOOL

@@ -81,9 +81,9 @@ class Word:
     #: This is who said whether the word is misspelt: the model by a spelling entry, a person, or
     #: else whoever wrote the file. It is not part of CoNLL-U.
     marked_by: Author = Author.TOOL
-    #: This is true once the user has gone past the word in the Editor, so that no model moves it
-    #: (see `passing.py`). It is no part of the annotation, or of CoNLL-U.
-    passed: bool = field(default=False, compare=False)
+    #: The user has gone past these cells in the Editor, so no model moves them (see `passing.py`).
+    #: It is no part of the annotation, or of CoNLL-U.
+    passed: tuple[Cell, ...] = field(default=(), compare=False)
 
     def copy(self) -> "Word":
         # The fields go by position, which is quicker, since whole corpora are copied.
@@ -207,7 +207,7 @@ class Sentence:
             fields, word.authors = _unparsing(word.authors, keep_tags, keep_checked)
             for name in fields:
                 setattr(word, name, None if name == "head" else EMPTY)
-            word.confidences, word.passed = UNRATED, False
+            word.confidences, word.passed = UNRATED, ()
             word.drop_proposed_marks()
         return bare
 

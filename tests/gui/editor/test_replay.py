@@ -117,6 +117,8 @@ def test_the_simulated_keys_build_the_gold_trees(
         user.rest()
         user.panel.grab()
         for stroke in each.strokes:
+            if stroke.key.isdigit() and user.canvas.hasFocus():
+                user.qtbot.waitUntil(lambda: not user.state.are_fixes_unread)
             user.strike(stroke.key)
         keys = " ".join(stroke.key for stroke in each.strokes)
         assert annotation(user.stored(place).sentence) == annotation(tree), keys

@@ -1,13 +1,14 @@
 """The fewest keys that give the selected word its head and its relation."""
 
-from workbench.annotation.advice import ArcAdvice, ranked_relations
+from workbench.annotation.advice import Arc, ranked_relations
+from workbench.annotation.fixes import with_likeliest_relation
 from workbench.annotation.picking import hints
 from workbench.experiments.keys.desk import Desk, WordEdit, Work
 from workbench.experiments.keys.entering import pick
 from workbench.treebank import edits
 from workbench.treebank.edits import selected
 from workbench.treebank.edits.arcs import root_relation
-from workbench.treebank.sentence import ROOT, Sentence, Word
+from workbench.treebank.sentence import ARC, ROOT, Sentence, Word
 
 
 def has_wrong_arc(row: Word, wanted: Word) -> bool:
@@ -24,20 +25,24 @@ def fix_arc(desk: Desk) -> None:
     if head == ROOT and row.head != ROOT:
         desk.edit(["0"], _attaching(desk, ROOT, root_relation(desk.sentence)))
         return
-    advice = ArcAdvice(desk.model, desk.sentence, desk.word)
-    names = [name for name, _, _ in ranked_relations(advice, head, desk.habits, desk.rules)]
+    card = {fix.value: digit for digit, fix in desk.card(ARC).items()}
+    if digit := card.get(Arc(head, relation)):
+        desk.edit([str(digit)], _attaching(desk, head, relation))
+        return
+    ranked = ranked_relations(desk.advice, head, desk.habits, desk.rules)
+    names = [name for name, _, _ in ranked]
     if head == row.head:
         names.sort(key=lambda name: name == row.deprel)
         desk.edit(["R", *pick(names, relation)], _attaching(desk, None, relation))
+        return
+    keys = ["H", *hints(range(1, len(desk.sentence.words) + 1))[head].upper()]
+    if edited := with_likeliest_relation(desk.advice, head):
+        desk.press(Work.ARCS, keys)
+        desk.apply("Attach", edited, passed=desk.passed_by_fixing)
+        desk.last_edit = _attaching(desk, head, desk.row.deprel)
+        desk.go_on_from_fix()
     else:
-        keys = [*_choosing_head(advice, head), *pick(names, relation)]
-        desk.edit(keys, _attaching(desk, head, relation))
-
-
-def _choosing_head(advice: ArcAdvice, head: int) -> list[str]:
-    if head in advice.alternatives():
-        return [str(advice.alternatives().index(head) + 1)]
-    return ["H", *hints(range(1, len(advice.sentence.words) + 1))[head].upper()]
+        desk.edit([*keys, *pick(names, relation)], _attaching(desk, head, relation))
 
 
 def _attaching(desk: Desk, head: int | None, relation: str) -> WordEdit:
@@ -49,4 +54,4 @@ def _attaching(desk: Desk, head: int | None, relation: str) -> WordEdit:
             return sentence if word == head else edits.attach(sentence, word, head, relation)
         return selected.relabel(sentence, word, relation, is_for_root=is_for_root)
 
-    return WordEdit("Relabel" if head is None else "Attach", Work.ARCS, change)
+    return WordEdit("Relabel" if head is None else "Attach", Work.ARCS, change, goes_on=True)

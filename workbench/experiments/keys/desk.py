@@ -4,11 +4,16 @@ from collections.abc import Callable, Collection, Sequence
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.annotation.advice import Habits
+from workbench.annotation.advice import ArcAdvice, Habits
 from workbench.annotation.correcting import Correction, proposal_for
+from workbench.annotation.fixes import Fix, fixes_for
+from workbench.annotation.walking import Walk
 from workbench.project.checking import project_rules
 from workbench.project.direction import project_direction
 from workbench.project.project import Project
+from workbench.project.reviews import CONFIRM
+from workbench.treebank import edits
+from workbench.treebank.passing import NOTHING_PASSED, Passing
 from workbench.treebank.sentence import Cell, Sentence, Word
 
 if TYPE_CHECKING:
@@ -41,6 +46,8 @@ class WordEdit(NamedTuple):
     change: Callable[[Sentence, int], Sentence]
     #: This names the cells of a word that the edit gives, even if their values stay as they were.
     chosen: Callable[[Sentence, int], Collection[Cell]] = lambda sentence, word: ()
+    #: After a whole fix the selection goes on by itself.
+    goes_on: bool = False
 
 
 class Desk:
@@ -56,11 +63,12 @@ class Desk:
         self.gold: Sentence
         #: These are the keys that she has pressed since it opened.
         self.strokes: list[Stroke] = []
-        self.word = 1
+        self.word, self.walk = 1, Walk()
+        self._advice: ArcAdvice | None = None
 
     def open(self, id: int, gold: Sentence) -> None:
         self.correction, self.gold, self.strokes = Correction(self.project, id), gold, []
-        self.word = 1
+        self.word, self.walk = 1, Walk()
         self.propose()
 
     def propose(self) -> None:
@@ -86,23 +94,65 @@ class Desk:
         """These are the arrows to the next word and to the one before."""
         return ("Left", "Right") if self._direction.is_rtl(self.sentence) else ("Right", "Left")
 
+    @property
+    def advice(self) -> ArcAdvice:
+        known = self._advice
+        if not (known and known.sentence is self.sentence and known.word == self.word):
+            known = ArcAdvice(self.model, self.sentence, self.word, self.rules.relations)
+        self._advice = known
+        return known
+
+    def card(self, cells: Collection[Cell]) -> dict[int, Fix]:
+        """Return the fixes of these cells that the selected word's card shows."""
+        return fixes_for(self.project, self.correction.entry.id, self.advice, cells)
+
+    def select(self, word: int) -> None:
+        self.word = word
+        self.walk.arrive(word)
+
+    def pass_word(self) -> None:
+        self.correction.pass_words(self.walk.passed_by_leaving(self.word))
+
+    def select_least_sure(self) -> None:
+        if self.walk.led_to == self.word:
+            self.pass_word()
+        self.select(self.walk.to_least_sure(self.sentence, self.word) or self.word)
+
+    @property
+    def passed_by_fixing(self) -> Passing:
+        return self.walk.passed_by_fixing(range(self.word, self.word + 1))
+
+    def go_on_from_fix(self) -> None:
+        self.select(self.walk.after_fix(self.sentence, range(self.word, self.word + 1)))
+
+    def confirm(self) -> None:
+        """Press Space, which also tells the parser that the selected word's arc is right."""
+        self.press(Work.MOVING, ["Space"])
+        last, passed = self.last_edit, self.passed_by_fixing
+        self.apply(CONFIRM, edits.confirm(self.sentence, [self.word]), passed=passed)
+        self.correction.pass_words(passed)
+        self.last_edit = last
+        self.select(self.walk.onwards(self.sentence, self.word))
+
     def press(self, work: Work, keys: Sequence[str]) -> None:
         self.strokes += [Stroke(key, work) for key in keys]
 
     def apply(
-        self, label: str, edited: Sentence, chosen: Collection[tuple[int, Cell]] = ()
+        self, label: str, edited: Sentence, chosen: Collection[tuple[int, Cell]] = (), passed: Passing = NOTHING_PASSED
     ) -> None:
         """Store an edit with its re-parse."""
         self.last_edit = None
-        self.correction.edit(label, edited, self.model, self.model, chosen)
+        self.correction.edit(label, edited, self.model, self.model, chosen, passed)
         self.propose()
 
     def edit(self, keys: Sequence[str], edit: WordEdit) -> None:
         """Press the keys that make this edit of the selected word."""
         self.press(edit.work, keys)
         chosen = {(self.word - 1, cell) for cell in edit.chosen(self.sentence, self.word)}
-        self.apply(edit.label, edit.change(self.sentence, self.word), chosen)
+        self.apply(edit.label, edit.change(self.sentence, self.word), chosen, self.passed_by_fixing)
         self.last_edit = edit
+        if edit.goes_on:
+            self.go_on_from_fix()
 
     def repeated(self, *works: Work) -> Word | None:
         """Return what the full stop would make of the selected word, if it does such work."""

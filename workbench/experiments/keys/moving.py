@@ -1,19 +1,28 @@
 """The fewest keys that select a word."""
 
+import os
 from collections.abc import Collection
+from dataclasses import replace
+
+V = os.environ.get("V", "")
 
 from workbench.annotation.picking import hints
 from workbench.experiments.keys.arcs import has_wrong_arc
 from workbench.experiments.keys.desk import Desk, Work
 from workbench.project.checking import tree_problems
-from workbench.project.reviews import CONFIRM
-from workbench.treebank import edits
-from workbench.treebank.doubt import least_sure
 
 
-def go_to(desk: Desk, words: Collection[int]) -> None:
-    """Select whichever of these words takes the fewest keys, and of those the earliest."""
+def go_to(desk: Desk, words: Collection[int], *, may_confirm: bool = False) -> None:
+    """Select whichever of these words takes the fewest keys, and of those the earliest.
+
+    If she `may_confirm` the selected word, Space is one of the ways. Its re-parse may change where
+    it leads, so the caller must look again.
+    """
     if desk.word in words:
+        return
+    may_confirm = may_confirm and not has_wrong_arc(desk.row, desk.wanted)
+    if may_confirm and replace(desk.walk).onwards(desk.sentence, desk.word) in words:
+        desk.confirm()
         return
     routes = _routes(desk, problems=[])
     if min(len(routes[word]) for word in words) > 1:
@@ -22,51 +31,52 @@ def go_to(desk: Desk, words: Collection[int]) -> None:
         found = [problem for problem in found if problem.is_error] or found
         routes = _routes(desk, [problem.word_id or 0 for problem in found])
     word = min(words, key=lambda word: (len(routes[word]), word))
-    if routes[word] == [desk.arrows[0]] and _is_worth_confirming(desk):
-        # Space goes the same way as the arrow, and tells the parser that this arc is right.
-        desk.press(Work.MOVING, ["Space"])
-        last = desk.last_edit
-        desk.apply(CONFIRM, edits.confirm(desk.sentence, [desk.word]))
-        desk.last_edit = last
-    else:
-        desk.press(Work.MOVING, routes[word])
-    desk.word = word
+    for key, reached in routes[word]:
+        desk.press(Work.MOVING, [key])
+        if key == "N":
+            desk.select_least_sure()
+            continue
+        if key == desk.arrows[0]:
+            desk.pass_word()
+        desk.select(reached)
 
 
-def _is_worth_confirming(desk: Desk) -> bool:
-    has_right_words = desk.sentence.forms == desk.gold.forms
-    return has_right_words and not (desk.row.checked or has_wrong_arc(desk.row, desk.wanted))
+def _routes(desk: Desk, problems: list[int]) -> dict[int, list[tuple[str, int]]]:
+    """Return the shortest way to each word, as its keys, each with the word selected after it.
+
+    J reaches any word, so few ways are worth trying.
+    """
+    routes: dict[int, list[tuple[str, int]]] = {desk.word: []}
+    steps = _steps(desk, desk.word, problems)
+    if doubted := replace(desk.walk).to_least_sure(desk.sentence, desk.word):
+        steps.insert(0 if "n" in V else len(steps), ("N", doubted))
+    for key, word in steps:
+        routes.setdefault(word, [(key, word)])
+    near = list(routes.items())[1:]
+    jumps = {
+        word: [*((key, desk.word) for key in ["J", *code[:-1].upper()]), (code[-1].upper(), word)]
+        for word, code in hints(range(1, len(desk.sentence.words) + 1)).items()
+    }
+    for word, route in near:
+        for key, further in _steps(desk, word, problems):
+            if len(jumps[further]) > 2:
+                routes.setdefault(further, [*route, (key, further)])
+    return jumps | routes
 
 
-def _routes(desk: Desk, problems: list[int]) -> dict[int, list[str]]:
-    """Return the shortest way to each word. J reaches any, so few ways are worth trying."""
-    ranked = least_sure(desk.sentence)
-    routes: dict[int, list[str]] = {desk.word: []}
-    for word, key in _steps(desk, desk.word, ranked[:1], problems):
-        routes.setdefault(word, [key])
-    for word, route in list(routes.items())[1:]:
-        doubted = ranked[1:2] if route == ["N"] else ranked[:1]
-        for further, key in _steps(desk, word, doubted, problems):
-            routes.setdefault(further, [*route, key])
-    for word, code in hints(range(1, len(desk.sentence.words) + 1)).items():
-        routes.setdefault(word, ["J", *code.upper()])
-    return routes
-
-
-def _steps(desk: Desk, word: int, doubted: list[int], problems: list[int]) -> list[tuple[int, str]]:
-    """Return the words that one key reaches from this one, each with its key."""
+def _steps(desk: Desk, word: int, problems: list[int]) -> list[tuple[str, int]]:
+    """Return the keys that move from this word, each with the word that it reaches."""
     heads = desk.sentence.heads
     forwards, back = desk.arrows
     below = [n for n, head in enumerate(heads, 1) if head == word]
     steps = [
-        (min(word + 1, len(heads)), forwards),
-        (max(word - 1, 1), back),
-        *((each, "N") for each in doubted),
-        (heads[word - 1] or word, "Up"),
-        (min(below, key=lambda each: abs(each - word), default=word), "Down"),
-        (1, "Home"),
-        (len(heads), "End"),
+        (forwards, min(word + 1, len(heads))),
+        (back, max(word - 1, 1)),
+        ("Up", heads[word - 1] or word),
+        ("Down", min(below, key=lambda each: abs(each - word), default=word)),
+        ("Home", 1),
+        ("End", len(heads)),
     ]
     if problems:
-        steps.append((min(problems, key=lambda each: each <= word) or word, "P"))
+        steps.append(("P", min(problems, key=lambda each: each <= word) or word))
     return steps

@@ -15,7 +15,7 @@ from workbench.treebank.edits.analyses import WordAnalysis, set_tags
 from workbench.treebank.edits.noisy import intended
 from workbench.treebank.edits.typos import has_typo, set_typo
 from workbench.treebank.edits.values import items
-from workbench.treebank.sentence import EMPTY, Cell, Sentence, Word
+from workbench.treebank.sentence import EMPTY, TAGS, Cell, Sentence, Word
 
 #: A pick sets a feature to a value, or with None clears it.
 Pick = tuple[str, str | None]
@@ -31,19 +31,21 @@ def fix_tags(desk: Desk) -> None:
     by_hand = _keys_by_hand(desk, row)
     again = desk.repeated(Work.TAGS, Work.FEATURES, Work.LEMMAS)
     ways = [(1 + _keys_by_hand(desk, again), desk.repeat)] if again else []
-    if by_hand > 2:
+    if by_hand > 1:
         entry = desk.correction.entry
         found = offers(desk.project, entry.id, desk.model, desk.sentence, desk.word)
+        card = {fix.value: digit for digit, fix in desk.card(TAGS).items()}
         for digit, offer in enumerate(found, 1):
+            keys = [str(card[offer.analysis])] if offer.analysis in card else [",", str(digit)]
             taking = _taking(desk, offer.analysis)
             lemma, upos, _, feats = offer.analysis
             taken = replace(row, lemma=lemma, upos=upos, feats=feats)
             set_typo(taken, typo=has_typo(row))
-            take = partial(desk.edit, [",", str(digit)], taking)
+            take = partial(desk.edit, keys, taking)
             left = _keys_by_hand(desk, taken)
             # A near miss would fix cells that a re-parse after the right UPOS may put right.
             if not left or row.upos == wanted.upos:
-                ways.append((2 + left, take))
+                ways.append((len(keys) + left, take))
     cost, way = min(ways, key=lambda each: each[0], default=(by_hand, None))
     if way and cost < by_hand:
         way()
@@ -121,4 +123,4 @@ def _taking(desk: Desk, analysis: WordAnalysis) -> WordEdit:
     def change(sentence: Sentence, word: int) -> Sentence:
         return set_tags(sentence, word, analysis.cells(cells(sentence, word)))
 
-    return WordEdit("Change the analysis", Work.TAGS, change, cells)
+    return WordEdit("Change the analysis", Work.TAGS, change, cells, goes_on=True)

@@ -38,12 +38,12 @@ _HEIGHTS = [440, 200]
 #: The margins are narrower than other panels', since the tree needs all the room of a laptop.
 _MARGINS = 10, 6
 _KEYS = (
-    "N least sure word  ·  1 2 3 suggested heads  ·  H any head  ·  R relation  ·  T tag  ·  "
-    "“,” analysis  ·  J jump  ·  Enter accept  ·  right-click for more"
+    "1–9 take a fix  ·  Space right as it is  ·  N least sure  ·  H head  ·  R relation  ·  "
+    "T tag  ·  J jump  ·  Enter accept  ·  right-click for more"
 )
 _ASKING = (
-    "The run asks only about the words marked “?”.  Enter confirms one  ·  1 2 3 or H change its "
-    "head  ·  R its relation  ·  Ctrl+Enter accepts the whole tree"
+    "The run asks only about the words marked “?”.  Enter confirms one  ·  1–5, H or R change "
+    "its arc  ·  Ctrl+Enter accepts the whole tree"
 )
 _CHOOSING = "Type the letters beside the word's number, or click it  ·  ← → scroll  ·  Esc cancels"
 _CLICKING = "Now click its head  ·  Esc, or another click on the word, cancels"
@@ -120,7 +120,7 @@ class EditorPanel(Panel):
         below.addWidget(self.card)
         below.addWidget(self.tabs)
         below.setStretchFactor(1, 1)
-        below.setSizes([290, 900])
+        below.setSizes([470, 720])
         whole = self._halves = split_vertically(tree, below, _HEIGHTS, collapsible=True)
         whole.setStretchFactor(0, 3)
         whole.setStretchFactor(1, 1)
@@ -143,7 +143,8 @@ class EditorPanel(Panel):
         canvas.customContextMenuRequested.connect(
             lambda point: self.menu.menu.popup(canvas.mapToGlobal(point))
         )
-        self.card.head_chosen.connect(corrections.attach)
+        canvas.head_typed.connect(corrections.attach_at_once)
+        self.card.fix_chosen.connect(self.menu.fixing.take)
         # The connection is queued, since the table takes the focus back as its cell closes.
         self.table.unknown_label.connect(self._question, Qt.ConnectionType.QueuedConnection)
         self.examples.chosen.connect(self._take_analysis)
@@ -230,7 +231,7 @@ class EditorPanel(Panel):
         )
 
     def _show_keys(self) -> None:
-        self.card.setVisible(self.state.layer in (None, Layer.ARCS))
+        self.card.setVisible(self.state.layer is not Layer.WORDS)
         if self.canvas.hints:
             self.hint.setText(_CHOOSING)
         elif self.canvas.awaiting_head:

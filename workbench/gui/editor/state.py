@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -14,19 +15,21 @@ from workbench.annotation.passes.doubts import LayerInDoubt, layer_in_doubt
 from workbench.annotation.queue import Queue
 from workbench.annotation.retagging import Place
 from workbench.annotation.retyping import account_of_retyping
+from workbench.annotation.walking import Walk
 from workbench.annotation.warmup import starter, warmed
 from workbench.annotation.words.classes import has_open_members
+from workbench.gui.editor.adviser import Adviser
 from workbench.gui.editor.proposer import Proposer
 from workbench.gui.jobs import Latest
 from workbench.gui.retrainer import Retrainer
 from workbench.gui.session import Session
 from workbench.project.checking import project_rules, tree_problems
-from workbench.project.entry import Change
+from workbench.project.entry import Change, Entry
 from workbench.project.stored.runs import asking
-from workbench.treebank.doubt import least_sure
 from workbench.treebank.knowledge.rules.problems import Guideline, guidelines_for
 from workbench.treebank.layers import Layer, layer_alone
-from workbench.treebank.sentence import Cell, Sentence, Word
+from workbench.treebank.passing import NOTHING_PASSED, Passing, passed_words
+from workbench.treebank.sentence import Author, Cell, Sentence, Word
 from workbench.treebank.validation import Problem
 
 if TYPE_CHECKING:
@@ -36,6 +39,8 @@ if TYPE_CHECKING:
 #: if a new model has put it in the place of the tree that the user was reading.
 _GLANCE_SECONDS = 0.3
 _READING_SECONDS = 1.0
+#: Nor can it be accepted so soon after a fix that took no relation key. That Enter was a habit.
+_HABIT_SECONDS = 1.0
 
 _LEFT_GOLD = "This tree is not gold until you have checked what changed and accepted it."
 
@@ -73,12 +78,17 @@ class EditorState(QObject):
         self.problems: list[Problem] = []
         #: These are the user's rules that apply to the tree. They are found with its problems.
         self.guidelines: list[Guideline] = []
-        #: This is the selected word's advice, if it has been worked out yet.
-        self.ready_advice: ArcAdvice | None = None
+        self.adviser = Adviser(session, self)
+        self.adviser.changed.connect(self.advised)
+        self.walk = Walk()
+        #: This says whether the selection goes on by itself after a fix.
+        self.goes_on: bool = session.preferences.get("editor/go_on", True)
+        #: The selection has just gone on by itself from this word. Otherwise this is 0.
+        self._fixed = 0
+        #: Passing words stores nothing, so this keeps the trees that were left with such words.
+        self._read: dict[int, tuple[Entry, Sentence]] = {}
         #: Calling this makes the last edit again, on the words that are selected then.
         self.last_edit: Callable[[], object] | None = None
-        #: This is the word that `select_least_sure` last went to, or 0.
-        self._jumped = 0
         #: These say when the tree was first painted, and for how long it must be seen, if at all.
         self._shown_at = math.inf
         self._needs_seconds = 0.0
@@ -92,7 +102,6 @@ class EditorState(QObject):
         jobs = session.jobs
         self._warming = Latest(self, jobs, "Getting the model ready", delay=0)
         self._proposing = Latest(self, jobs, "Parsing the sentence", delay=0)
-        self._advising = Latest(self, jobs, "Ranking heads", delay=25)
         self._validating = Latest(self, jobs, "Checking the tree", delay=120)
         self._preparing = Latest(self, jobs, "Parsing the next sentence", delay=60)
         self._counting = Latest(self, jobs, "Counting tags", delay=300)
@@ -190,6 +199,14 @@ class EditorState(QObject):
             return False
         return time.monotonic() - self._shown_at < self._needs_seconds
 
+    @property
+    def are_fixes_unread(self) -> bool:
+        adviser = self.adviser
+        return not adviser.advice or time.monotonic() - adviser.listed_at < _GLANCE_SECONDS
+
+    def await_reading_of_fix(self) -> None:
+        self._await_reading(_HABIT_SECONDS)
+
     def painted(self) -> None:
         """Note that the open tree is on the screen."""
         self._shown_at = min(self._shown_at, time.monotonic())
@@ -213,7 +230,10 @@ class EditorState(QObject):
     def open(self, place: int | None, word: int | None = None) -> None:
         """Open a place of the queue. None is its end."""
         self.queue.place = len(self.queue.ids) if place is None else place
+        if self.is_open and passed_words(self.sentence):
+            self._read[self.correction.entry.id] = self.correction.entry, self.sentence
         self._correction, self.problems, self.guidelines = None, [], []
+        self.walk = Walk()
         self._await_reading(_GLANCE_SECONDS)
         run = None if place is None else asking(self.project, self.queue.ids[place])
         self._proposer.follow(run)
@@ -224,7 +244,10 @@ class EditorState(QObject):
             # run stops waiting.
             if run and (asked := run.batch[correction.entry.id]):
                 self.queue.remember_asked(correction.entry.id, self.sentence, asked)
+            entry, read = self._read.pop(correction.entry.id, (None, self.sentence))
             ahead = self._ahead
+            if entry == correction.entry and correction.propose(self.sentence, read):
+                correction.outdate_proposal()
             if ahead and correction.wants_proposal and ahead[:2] == (self.model, self.sentence):
                 correction.propose(self.sentence, ahead[2])
             self.word = self._anchor = word or next(iter(self.asked), 1)
@@ -232,20 +255,45 @@ class EditorState(QObject):
         self._announce(opened=True)
 
     def select(self, word: int, extend: bool = False) -> None:
-        self.word = min(max(word, 1), len(self.sentence.words))
+        before, self.word = self.word, min(max(word, 1), len(self.sentence.words))
         if not extend:
             self._anchor = self.word
-        self._advise()
+        if self.word != before:
+            self._fixed = 0
+            self.walk.arrive(self.word)
+            self._advise()
         self.selected.emit()
 
     def select_least_sure(self) -> bool:
         """Go to the least sure word, or from there to the next least sure."""
-        ranked = self.asked or least_sure(self.shown)
-        if ranked:
-            again = self.word in ranked and self._jumped == self.word
-            self.select(ranked[(ranked.index(self.word) + 1) % len(ranked) if again else 0])
-            self._jumped = self.word
-        return bool(ranked)
+        if self.walk.led_to == self.word:
+            self.pass_word()
+        word = self.walk.to_least_sure(self.sentence, self.word, self.asked)
+        self.select(word or self.word)
+        return word is not None
+
+    def pass_word(self) -> None:
+        """Note that the user leaves the selected word as it is."""
+        self.correction.pass_words(self.walk.passed_by_leaving(self.word))
+
+    @property
+    def passed_by_fixing(self) -> Passing:
+        """A run leads her to the words that it asks about, so she passes no others."""
+        return self.walk.passed_by_fixing(self.span, is_led=self.is_asking)
+
+    def go_on_from_fix(self) -> None:
+        """Select the word that the user is likeliest to need after fixing the selected ones."""
+        if self.goes_on and self.model and not (self.is_asking or self.correction.is_gold):
+            fixed = self.word
+            word = self.walk.after_fix(self.sentence, self.span)
+            if word not in self.span:
+                self.select(word)
+                self._fixed = fixed
+
+    @property
+    def last_corrected(self) -> int:
+        """This is the selected word, or the one from which the selection has just gone on."""
+        return self._fixed or self.word
 
     def apply(
         self,
@@ -253,6 +301,7 @@ class EditorState(QObject):
         edited: Sentence,
         select: int | None = None,
         chosen: Collection[Place] = (),
+        passed: Passing = NOTHING_PASSED,
     ) -> None:
         """Store an edit of `sentence`, with its re-parse."""
         self.last_edit = None
@@ -260,7 +309,8 @@ class EditorState(QObject):
         if self.layer and confirms_unseen(before, edited, self.layer):
             self.session.status(f"Only the {self.layer} are on show, so only they can be checked.")
             return
-        self.record(self.correction.edit(label, edited, self.reparser, self.model, chosen), select)
+        change = self.correction.edit(label, edited, self.reparser, self.model, chosen, passed)
+        self.record(change, select)
         if said := account_of_retyping(before, self.sentence):
             if self.correction.left_gold:
                 said.append(_LEFT_GOLD)
@@ -292,25 +342,33 @@ class EditorState(QObject):
         self.reparsing = on
         self.session.preferences.put("editor/reparse", on)
 
+    def set_going_on(self, on: bool) -> None:
+        self.goes_on = on
+        self.session.preferences.put("editor/go_on", on)
+
     def advice(self, word: int | None = None) -> ArcAdvice:
-        if word in (None, self.word) and self.ready_advice:
-            return self.ready_advice
-        return ArcAdvice(self.model, self.sentence, word or self.word)
+        if word in (None, self.word) and self.adviser.advice:
+            return self.adviser.advice
+        return ArcAdvice(self.model, self.sentence, word or self.word, self.rules.relations)
 
     def known_values(self, column: str, row: Word) -> dict[str, str]:
         return known_values(column, row, self.habits, self.rules)
 
     def _announce(self, opened: bool = False) -> None:
-        self._jumped = 0
+        self._fixed = 0
+        self.adviser.forget()
         self._choose_layer()
+        self.walk.cells = self.cells
         if self.is_open:
             last = len(self.sentence.words)
             self.word, self._anchor = min(self.word, last), min(self._anchor, last)
             self._propose()
             self._validate()
             self._advise()
+            if self.reparser and passed_words(self.sentence):
+                self.adviser.rethink(self.reparser, self.sentence, self.cells)
         else:
-            for work in (self._proposing, self._validating, self._advising):
+            for work in (self._proposing, self._validating):
                 work.cancel()
         if opened:
             self.opened.emit()
@@ -328,6 +386,8 @@ class EditorState(QObject):
                     replaced = basis.is_tree and correction.is_untouched
                     self._await_reading(_READING_SECONDS if replaced else _GLANCE_SECONDS)
                 self._announce()
+            elif proposal is not basis and self.is_open and self.sentence is basis:
+                self._propose()  # She passed more words while it was being made.
 
         self._proposing.cancel()
         wanted = correction.wants_proposal and (
@@ -364,14 +424,8 @@ class EditorState(QObject):
             self._preparing.request(parse, lambda ahead: setattr(self, "_ahead", ahead))
 
     def _advise(self) -> None:
-        model, sentence, word = self.model, self.sentence, self.word
-
-        def show(advice: ArcAdvice) -> None:
-            self.ready_advice = advice
-            self.advised.emit()
-
-        self.ready_advice = None
-        self._advising.request(lambda _: ArcAdvice(model, sentence, word), show)
+        advise = partial(ArcAdvice, self.model, self.sentence, self.word, self.rules.relations)
+        self.adviser.rank(self.correction.entry.id, advise, self.cells)
 
     def _validate(self) -> None:
         sentence, rules, knowledge = self.sentence, self.rules, self.session.knowledge
@@ -394,6 +448,7 @@ class EditorState(QObject):
         self.rules = project_rules(self.project)
         if self.is_open:
             self._validate()
+            self._advise()
 
     def _warm(self) -> None:
         model, untrained = self.session.model, self.project.models.current_id is None
@@ -437,9 +492,9 @@ class EditorState(QObject):
             self.open(self.queue.neighbour(1))
 
     def _select_undone(self, before: Sentence) -> None:
-        """Put the selection on the word whose lock came or went, where there is just one."""
+        """Put the selection on the word whose locks came or went, where there is just one."""
         pairs = enumerate(zip(before.words, self.sentence.words, strict=False), 1)
-        words = [word for word, (old, new) in pairs if old.checked != new.checked]
+        words = [word for word, (old, new) in pairs if _locks(old) != _locks(new)]
         self.record(None, words[0] if len(words) == 1 else None)
 
     def _follow(self, change: Change) -> bool:
@@ -449,3 +504,7 @@ class EditorState(QObject):
         if found:
             self.open(self.queue.place_of(found[0]))
         return bool(found)
+
+
+def _locks(word: Word) -> list[bool]:
+    return [author == Author.PERSON for author in word.authors]

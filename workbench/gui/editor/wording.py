@@ -1,11 +1,18 @@
 """These functions describe words, arcs and a model's advice in short texts."""
 
-from workbench.annotation.advice import ArcAdvice
+from itertools import islice
+
+from workbench.annotation.advice import Arc, ArcAdvice
+from workbench.annotation.fixes import Idea
 from workbench.treebank.doubt import doubtful_cells
-from workbench.treebank.sentence import EMPTY, TAGS, Author, Cell, Sentence, Word
+from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.features import compact
+from workbench.treebank.sentence import EMPTY, ROOT, TAGS, Author, Cell, Sentence, Word, pairs
 from workbench.treebank.text.direction import isolate
 
 _LONGEST = 24
+#: A tooltip names this many other arcs.
+_IN_TOOLTIP = 3
 _AUTHORS = {
     Author.PERSON: "a person's",
     Author.TOOL: "imported",
@@ -65,8 +72,40 @@ def describe_word(sentence: Sentence, word: int, advice: ArcAdvice | None = None
     ]
     if advice is None:
         return "\n".join(lines)
-    for head in advice.alternatives():
-        relation = next(iter(advice.relations(head)), EMPTY)
-        arc = f"{relation} of {name_of(sentence, head)}" if head else relation
-        lines.append(f"or {arc}\u200e: {percent(advice.probabilities[head])}")
+    for arc, probability in islice(advice.other_arcs.items(), _IN_TOOLTIP):
+        lines.append(f"or {describe_fix(sentence, word, arc)}: {percent(probability)}")
     return "\n".join(lines)
+
+
+def describe_fix(sentence: Sentence, word: int, value: Arc | WordAnalysis) -> str:
+    """Say what a fix would change. What it leaves as it is goes unsaid."""
+    row = sentence.words[word - 1]
+    if isinstance(value, WordAnalysis):
+        return _changed_tags(WordAnalysis.of(row), value)
+    if value.head in (ROOT, row.head):
+        return value.relation
+    return f"{value.relation} of {name_of(sentence, value.head)}\u200e {value.head}"
+
+
+def _changed_tags(old: WordAnalysis, new: WordAnalysis) -> str:
+    parts = [new.upos] if new.upos != old.upos else []
+    if new.xpos != old.xpos:
+        parts.append("no XPOS" if new.xpos == EMPTY else new.xpos)
+    if new.lemma != old.lemma:
+        parts.append("no lemma" if new.lemma == EMPTY else f"“{isolate(new.lemma)}”\u200e")
+    if new.upos != old.upos:
+        # Another part of speech is read afresh, with all of its features.
+        parts += compact(new.feats)
+    else:
+        had = compact(old.feats)
+        parts += [feature for feature in compact(new.feats) if feature not in had]
+        parts += [f"no {name}" for name in pairs(old.feats) if name not in pairs(new.feats)]
+    return "\u200e" + " ".join(parts)
+
+
+def describe_idea(sentence: Sentence, idea: Idea) -> str:
+    old = WordAnalysis.of(sentence.words[idea.word - 1])
+    new = WordAnalysis(*(old.cells() | idea.tags).values())
+    values = [value for value in (new, idea.arc) if value and value != old]
+    changes = ", ".join(describe_fix(sentence, idea.word, value) for value in values)
+    return f"\u200e{idea.word} {name_of(sentence, idea.word)}\u200e: {changes}"

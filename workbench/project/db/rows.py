@@ -159,7 +159,7 @@ def marks_of(sentence: Sentence) -> tuple[str, str | None]:
                 [_UNRATED if c is None else _CODES[round(c * 1000)] for c in rated]
             )
     if any(word.passed for word in words):
-        record["passed"] = "".join(["1" if word.passed else "0" for word in words])
+        record["passed"] = " ".join(["".join(map(str, word.passed)) for word in words])
     checked = "".join(["1" if word.checked else "0" for word in words])
     return checked, json.dumps(record, separators=(",", ":"))
 
@@ -167,8 +167,9 @@ def marks_of(sentence: Sentence) -> tuple[str, str | None]:
 def _restore(sentence: Sentence, record: dict[str, Any]) -> None:
     """Give the words the authors, confidences and passing that `marks_of` recorded."""
     provenance.load_authors(sentence, record["authors"])
-    for word, passed in zip(sentence.words, record.get("passed", ""), strict=False):
-        word.passed = passed == "1"
+    if "passed" in record:
+        for word, passed in zip(sentence.words, record["passed"].split(" "), strict=True):
+            word.passed = tuple([Cell(int(cell)) for cell in passed])
     if len(record) > 1:
         unrated = _UNRATED * len(sentence.words)
         codes = [_CODE.findall(record.get(cell.name, unrated)) for cell in Cell]

@@ -81,7 +81,7 @@ def unlock(sentence: Sentence, words: Iterable[int]) -> Sentence:
     edited = sentence.copy()
     for word in words:
         if (dependent := word_at(edited, word)).head is not None:
-            dependent.passed = False
+            dependent.passed = ()
             held = (Author.PERSON, Author.TOOL)
             if cells := [each for each in ARC if dependent.authors[each] in held]:
                 dependent.credit(cells, Author.MODEL)

@@ -43,12 +43,12 @@ class Analyses(CommandGroup):
         listed = {choice.value: analysis for choice, analysis in choices.items()}
         self.ask(
             f"Analysis of {self.names}",
-            lambda text: self.take(listed[text]),
+            lambda text: self.take(listed[text], goes_on=True),
             list(choices),
             listed_only=True,
         )
 
-    def take(self, analysis: WordAnalysis) -> None:
+    def take(self, analysis: WordAnalysis, goes_on: bool = False) -> None:
         """Give the analysis to the selected words. One that is spelt otherwise keeps its lemma."""
         form = intended(self.state.sentence, self.state.word)
 
@@ -58,7 +58,7 @@ class Analyses(CommandGroup):
         def give(sentence: Sentence, word: int) -> Sentence:
             return set_tags(sentence, word, analysis.cells(cells(word)))
 
-        self.edit_each("Change the analysis", give, cells)
+        self.edit_each("Change the analysis", give, cells, goes_on=goes_on)
 
     def elsewhere(self) -> None:
         """Preview the word's correction, or else its whole analysis, on others spelt like it.
@@ -66,6 +66,8 @@ class Analyses(CommandGroup):
         A corrected spelling reaches the others as an entry, which brings all the marks of a typo.
         """
         state = self.state
+        if state.correction.corrected_tags(state.last_corrected):
+            state.select(state.last_corrected)
         if offered_spelling(state.sentence, state.word, state.session.knowledge):
             self._noisy.remember_spelling()
             return
@@ -90,7 +92,7 @@ class Analyses(CommandGroup):
 
         def offer(found: list[occurrences.Occurrence]) -> None:
             more = " or more" if len(found) == occurrences.MOST_OFFERED else ""
-            if found and state.word == subject[1] and not state.correction.left_gold:
+            if found and state.last_corrected == subject[1] and not state.correction.left_gold:
                 self.say(
                     f"{name} lacks this correction in {counted(len(found), 'other place')}{more}. "
                     "Shift+A shows a preview."

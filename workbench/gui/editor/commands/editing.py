@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from workbench.annotation.advice import ranked_relations
+from workbench.annotation.fixes import with_likeliest_relation
 from workbench.errors import WorkbenchError
 from workbench.gui.editor.commands.picker import Picker, PickerRow
 from workbench.gui.editor.state import EditorState
@@ -16,11 +17,12 @@ from workbench.treebank import edits
 from workbench.treebank.edits import selected
 from workbench.treebank.edits.arcs import root_relation
 from workbench.treebank.edits.values import items
+from workbench.treebank.passing import released
 from workbench.treebank.sentence import EMPTY, ROOT, Cell, Sentence
 from workbench.wording import counted
 
 _TITLES = {"FORM": "Spelling", "UPOS": "Tag", "LEMMA": "Lemma"}
-_UNREAD = "This tree has only just appeared. Look it over, then accept it."
+_UNREAD = "This tree has only just appeared or changed. Look it over, then accept it."
 
 
 class CommandGroup:
@@ -65,8 +67,12 @@ class CommandGroup:
         label: str,
         edit: Callable[[Sentence, int], Sentence],
         chosen: Callable[[int], Collection[Cell]] = lambda word: (),
+        goes_on: bool = False,
     ) -> None:
-        """Edit all the selected words as one repeatable step. `chosen` names the cells given."""
+        """Edit all the selected words as one repeatable step. `chosen` names the cells given.
+
+        After a whole fix the selection `goes_on` to the next word to check.
+        """
         state = self.state
 
         def run() -> None:
@@ -74,7 +80,9 @@ class CommandGroup:
             for word in state.span:
                 edited = edit(edited, word)
             places = {(word - 1, cell) for word in state.span for cell in chosen(word)}
-            state.apply(label, edited, chosen=places)
+            state.apply(label, edited, chosen=places, passed=state.passed_by_fixing)
+            if goes_on:
+                state.go_on_from_fix()
 
         self.repeatable(run)
 
@@ -90,6 +98,8 @@ class Moves(CommandGroup):
 
     def sideways(self, right: bool, extend: bool = False) -> None:
         is_forwards = right != self.canvas.rtl
+        if is_forwards and not extend:
+            self.state.pass_word()
         self.state.select(self.state.word + (1 if is_forwards else -1), extend=extend)
 
     def to_head(self) -> None:
@@ -123,22 +133,29 @@ class Moves(CommandGroup):
 class Corrections(CommandGroup):
     """These commands correct heads, relations and tags, and finish a sentence."""
 
-    def attach(self, head: int) -> None:
+    def attach(self, head: int, goes_on: bool = False) -> None:
         """Ask for the relation, then store head and relation as one step."""
         state = self.state
         if head == ROOT:
-            self._set_arc(ROOT, root_relation(state.sentence))
+            self.set_arc(ROOT, root_relation(state.sentence), goes_on=goes_on)
             return
         title = f"Attach {self.names} to {quoted(state.sentence, head)} as"
-        self.ask(title, lambda relation: self._set_arc(head, relation), self._relations(head))
+        self.ask(title, partial(self.set_arc, head, goes_on=goes_on), self._relations(head))
         self.canvas.show_pending(head if head != state.row.head else None)
 
-    def attach_to_alternative(self, rank: int) -> None:
-        alternatives = self.state.advice().alternatives()
-        if rank < len(alternatives):
-            self.attach(alternatives[rank])
-        elif not self.state.model:
-            self.say("No heads are suggested here. Press H to choose one, or drag the word.")
+    def attach_at_once(self, head: int) -> None:
+        """Attach one word with the likeliest relation. A gold tree takes no guess, so it asks."""
+        state = self.state
+        may_guess = len(state.span) == 1 and not state.correction.is_gold
+        if not (may_guess and (edited := with_likeliest_relation(state.advice(), head))):
+            self.attach(head, goes_on=True)
+            return
+        state.apply("Attach", edited, passed=state.passed_by_fixing)
+        state.last_edit = partial(
+            self.set_arc, head, state.row.deprel, goes_on=True, forms=edited.forms
+        )
+        state.go_on_from_fix()
+        state.await_reading_of_fix()
 
     def relabel(self) -> None:
         state, head = self.state, self.state.row.head
@@ -152,20 +169,22 @@ class Corrections(CommandGroup):
         )
         if len(state.span) > 1:
             title = f"Relation of {self.names}"
-        self.ask(title, lambda relation: self._set_arc(None, relation), choices)
+        self.ask(title, partial(self.set_arc, None, goes_on=True), choices)
 
     def _relations(self, head: int) -> list[PickerRow]:
         ranked = ranked_relations(self.state.advice(), head, self.state.habits, self.state.rules)
         return [PickerRow(name, percent(probability), help) for name, probability, help in ranked]
 
-    def _set_arc(self, head: int | None, relation: str) -> None:
+    def set_arc(
+        self, head: int | None, relation: str, goes_on: bool = False, forms: tuple[str, ...] = ()
+    ) -> None:
         """Attach the selected words.
 
         With no `head`, or when the edit is repeated in another sentence, each word keeps its own
-        head and takes only the relation.
+        head and takes only the relation. `forms` are those of the sentence that `head` is from.
         """
         state = self.state
-        forms, was_asked = state.sentence.forms, state.word in state.asked
+        forms, was_asked = forms or state.sentence.forms, state.word in state.asked
         is_root = state.row.head == ROOT and len(state.span) == 1
 
         def set_arc(sentence: Sentence, word: int) -> Sentence:
@@ -180,7 +199,9 @@ class Corrections(CommandGroup):
                 return edits.attach(sentence, word, head, relation)
             return selected.relabel(sentence, word, relation, is_for_root=is_root and head is None)
 
-        self.edit_each("Relabel" if head in (None, state.row.head) else "Attach", set_arc)
+        self.edit_each(
+            "Relabel" if head in (None, state.row.head) else "Attach", set_arc, goes_on=goes_on
+        )
         if was_asked and state.asked:
             state.select(state.asked[0])
 
@@ -247,16 +268,20 @@ class Corrections(CommandGroup):
         )
 
     def confirm(self, from_start: bool = False) -> None:
-        """Lock the selected arcs as they are, and move on."""
+        """Lock the selected arcs as they are, and go on to the next word to check."""
         state = self.state
         words = range(1, state.word + 1) if from_start else state.span
         self._confirm(words)
-        state.select(next(iter(state.asked), words[-1] + 1))
+        state.select(next(iter(state.asked), state.walk.onwards(state.sentence, words[-1])))
 
     def _confirm(self, words: Sequence[int]) -> None:
         """Lock these arcs. That changes no value, so the edit before stays the one to repeat."""
         state, last = self.state, self.state.last_edit
-        state.apply(CONFIRM, edits.confirm(state.sentence, words))
+        passed = state.passed_by_fixing
+        if Cell.HEAD in state.cells:
+            state.apply(CONFIRM, edits.confirm(state.sentence, words), passed=passed)
+        # The words are passed even where there was nothing to lock, and so no step.
+        state.correction.pass_words(passed)
         state.last_edit = last
 
     def unlock(self) -> None:
@@ -264,6 +289,9 @@ class Corrections(CommandGroup):
             self.say("An accepted tree is not re-parsed. “Re-parse now” reopens it.")
         else:
             self.state.apply("Unlock", edits.unlock(self.state.sentence, self.state.span))
+
+    def release_passed(self) -> None:
+        self.state.apply("Free the passed words", released(self.state.sentence))
 
     def go_on(self) -> None:
         """Accept the tree; or, where a run asks about single words, answer for this one."""

@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
+from workbench.annotation.fixes import ANALYSIS_DIGITS, ARC_DIGITS
 from workbench.gui.editor.commands.analyses import Analyses
 from workbench.gui.editor.commands.dictionary import DictionaryCommands
 from workbench.gui.editor.commands.editing import Corrections, Moves
+from workbench.gui.editor.commands.fixing import Fixing
 from workbench.gui.editor.commands.noisy import Noisy
 from workbench.gui.editor.commands.passes import Passes
 from workbench.gui.editor.commands.picker import Picker
@@ -31,6 +33,7 @@ class Commands:
         parts = canvas.state, canvas, picker
         self.corrections = Corrections(*parts)
         self.analyses = Analyses(*parts)
+        self.fixing = Fixing(self.corrections, self.analyses)
         self.dictionary = DictionaryCommands(*parts)
         self.rules = RuleCommands(*parts)
         self.passes = Passes(self.corrections)
@@ -79,10 +82,13 @@ class Commands:
     def _correcting(self, group: Corrections) -> None:
         add, heads = partial(self.add, self.menu), self.menu.addMenu("Attach")
         self.add(heads, "Attach to a head chosen by its hint", self._canvas.offer_heads, "H")
-        for rank, name in enumerate(("best", "second best", "third best")):
-            attach = partial(group.attach_to_alternative, rank)
-            self.add(heads, f"Attach to the {name} other head", attach, str(rank + 1))
-        self.add(heads, "Make this word the root", partial(group.attach, ROOT), "0")
+        self.add(heads, "Make this word the root", partial(group.attach, ROOT, goes_on=True), "0")
+        fixes = self.menu.addMenu("Take a fix")
+        for kind, digits in (("arc", ARC_DIGITS), ("analysis", ANALYSIS_DIGITS)):
+            for digit in digits:
+                take = partial(self.fixing.take, digit)
+                self.add(fixes, f"Take {kind} {digit} from the card", take, str(digit))
+        self.idea = self.add(fixes, "Take the better idea", self.fixing.take_idea, "Tab")
         add("Change the relation…", group.relabel, "R")
         add("Choose a whole analysis…", self.analyses.choose, ",")
         add("Change the tag…", partial(group.change, "UPOS"), "T")
@@ -98,6 +104,7 @@ class Commands:
         add("Confirm this arc", group.confirm, "Space")
         add("Confirm all arcs up to here", partial(group.confirm, from_start=True), "Shift+Space")
         add("Unlock this arc", group.unlock, "U")
+        add("Let the passed words move again", group.release_passed, "Shift+U")
         add("Re-parse now", group.parse_again, "Ctrl+R", anywhere=True)
         state = group.state
         self.reparse = add(
@@ -105,6 +112,9 @@ class Commands:
         )
         self.reparse.setCheckable(True)
         self.reparse.setChecked(state.reparsing)
+        going_on = add("Go on after a fix", lambda: state.set_going_on(not state.goes_on))
+        going_on.setCheckable(True)
+        going_on.setChecked(state.goes_on)
         retrain = add("Train as trees are added", state.retrainer.toggle)
         retrain.setCheckable(True)
         retrain.setChecked(state.retrainer.enabled)

@@ -5,8 +5,8 @@ from workbench.treebank.layers import Layer, checked_layers
 
 _KEYS = {
     Layer.WORDS: "S split  ·  M merge  ·  Y typo  ·  G stray space  ·  E retype",
-    Layer.TAGS: "N least sure word  ·  “,” analysis  ·  T tag  ·  F features  ·  L lemma",
-    Layer.ARCS: "N least sure word  ·  1 2 3 suggested heads  ·  H any head  ·  R relation",
+    Layer.TAGS: "N least sure word  ·  6–9 take a fix  ·  T tag  ·  F features  ·  L lemma",
+    Layer.ARCS: "N least sure word  ·  1–5 take a fix  ·  H any head  ·  R relation",
 }
 
 

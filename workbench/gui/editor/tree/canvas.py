@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from workbench.annotation.fixes import digits_by_head
 from workbench.annotation.picking import hints
 from workbench.figures.trees.drawing import Ink, Style
 from workbench.gui.editor import keys
@@ -13,6 +14,7 @@ from workbench.gui.editor.tree.paged import PagedView
 from workbench.gui.editor.wording import describe_word
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.tree.painting import paint_drawing
+from workbench.treebank.doubt import is_passed
 from workbench.treebank.sentence import ROOT, Cell
 
 _MODIFIER_KEYS = (Qt.Key.Key_Shift, Qt.Key.Key_Control, Qt.Key.Key_Alt, Qt.Key.Key_Meta)
@@ -25,6 +27,8 @@ _SCROLLING_EDGE, _SCROLLING_STEP = 40, 25
 class TreeCanvas(PagedView):
     #: The user chose this head for the selected word.
     head_chosen = Signal(int)
+    #: She chose it by its letters.
+    head_typed = Signal(int)
     #: The user clicked the selected word's "DEPREL" or "DEPS", or double-clicked another column.
     field_clicked = Signal(str)
     #: The user clicked the empty node with this ID.
@@ -109,7 +113,7 @@ class TreeCanvas(PagedView):
         if self.jumping:
             self.state.select(word)
         else:
-            self.head_chosen.emit(word)
+            self.head_typed.emit(word)
 
     def _set_hints(self, hints: dict[int, str]) -> None:
         self.hints = hints
@@ -258,11 +262,14 @@ class TreeCanvas(PagedView):
         )
         moved = [str(word) for word in state.correction.moved]
         paint_drawing(painter, self.drawing, self.typesetter, visible, str(state.word), moved)
+        passed = [n for n, row in enumerate(state.sentence.words, 1) if is_passed(row, state.cells)]
+        ideas = [idea.word for idea in state.adviser.ideas]
+        marks.paint_passed(painter, boxes, passed, ideas)
         marks.paint_problems(painter, boxes, state.problems)
         choosing = bool(self.hints or self._dragged)
         badges = self.hints
-        if not choosing and self.pending is None and state.ready_advice and has_arcs:
-            badges = {head: str(n) for n, head in enumerate(state.ready_advice.alternatives(), 1)}
+        if not choosing and self.pending is None:
+            badges = digits_by_head(state.adviser.fixes)
         badges = {word: code.upper() for word, code in badges.items()}
         if ROOT in badges:
             badges[state.word] = f"{badges[ROOT]} root"

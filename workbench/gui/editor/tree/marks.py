@@ -65,6 +65,32 @@ def paint_problems(painter: QPainter, boxes: Boxes, problems: Collection[Problem
             painter.drawLine(box.bottomLeft() + QPointF(3, 2), box.bottomRight() + QPointF(-3, 2))
 
 
+def paint_passed(
+    painter: QPainter, boxes: Boxes, passed: Collection[int], ideas: Collection[int]
+) -> None:
+    """Put a tick before the number of each passed word, or a dot if there is a better idea."""
+    colors = theme.colors()
+    for word in passed:
+        box = boxes[word]
+        left = box.center().x() - _DIGIT * len(str(word)) / 2 - 8
+        middle = QPointF(left, box.top() + 2.5 + _BADGE_HEIGHT / 2)
+        if word in ideas:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colors.accent))
+            painter.drawEllipse(middle, 4, 4)
+        else:
+            painter.setPen(QPen(QColor(colors.muted), 1.3))
+            painter.drawPolyline(
+                [middle + QPointF(*step) for step in ((-3, 0), (-1, 2.5), (3.5, -3))]
+            )
+
+
+def paint_key(painter: QPainter, left: QPointF, key: str) -> None:
+    """Paint a key outside the tree just as it looks inside it."""
+    place = QRectF(left.x(), left.y() - _BADGE_HEIGHT / 2, 8 + 6.5 * len(key), _BADGE_HEIGHT)
+    _badge(painter, place, key, theme.colors().accent, filled=False)
+
+
 def paint_badges(painter: QPainter, boxes: Boxes, badges: Mapping[int, str], loud: bool) -> None:
     """Paint the key of each candidate head beside its number, where it hides no text."""
     for word, text in badges.items():

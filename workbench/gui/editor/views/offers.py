@@ -1,12 +1,14 @@
-"""Under the tree stand its count of errors, and offers to split a post or remember a spelling."""
+"""Under the tree stand its count of errors, and offers such as a better idea for a passed word."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from workbench.annotation.fixes import nearest_idea
 from workbench.annotation.noisy import sentence_starts
 from workbench.annotation.spellings.entries import offered_spelling
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState
+from workbench.gui.editor.wording import describe_idea
 from workbench.gui.widgets import label, row
 from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
@@ -22,14 +24,29 @@ class Offers(QWidget):
         self.spelling = QToolButton()
         self.spelling.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.spelling.clicked.connect(commands.noisy.remember_spelling)
-        self.setLayout(row(self.errors, self.spelling, self.split))
+        self.idea, self._take_idea = QToolButton(), commands.idea
+        self.idea.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.idea.clicked.connect(commands.idea.trigger)
+        self.setLayout(row(self.errors, self.idea, self.spelling, self.split))
         # The height stays the same without the button, so that the tree does not jump.
         self.setFixedHeight(self.split.sizeHint().height())
         for signal in (state.opened, state.changed, state.validated):
             signal.connect(self._show)
         for signal in (state.selected, state.session.knowledge_changed):
             signal.connect(self._offer_spelling)
+        for signal in (state.selected, state.advised):
+            signal.connect(self._offer_idea)
         self._offer_spelling()
+        self._offer_idea()
+
+    def _offer_idea(self) -> None:
+        """Without an idea on show, Tab moves the focus as it does anywhere."""
+        state = self._state
+        if idea := nearest_idea(state.adviser.ideas, state.word):
+            text = describe_idea(state.sentence, idea).replace("&", "&&")
+            self.idea.setText(f"Better idea for {text} (Tab)")
+        self.idea.setVisible(idea is not None)
+        self._take_idea.setEnabled(idea is not None)
 
     def _offer_spelling(self) -> None:
         state = self._state
