@@ -70,9 +70,9 @@ class _Spelling(NamedTuple):
 @lru_cache(maxsize=10_000)
 def _steps(form: str, lemma: str) -> list[str]:
     """Return the steps that make the lemma of the form."""
-    small = [[letter.lower() for letter in text] for text in (form, lemma)]
+    before, after = ([letter.lower() for letter in text] for text in (form, lemma))
     steps: list[str] = []
-    for kind, start, end, first, last in SequenceMatcher(None, *small).get_opcodes():
+    for kind, start, end, first, last in SequenceMatcher(None, before, after).get_opcodes():
         if kind != "equal":
             steps += [*[_DROP] * (end - start), *lemma[first:last]]
             continue

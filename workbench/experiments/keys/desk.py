@@ -138,7 +138,11 @@ class Desk:
         self.strokes += [Stroke(key, work) for key in keys]
 
     def apply(
-        self, label: str, edited: Sentence, chosen: Collection[tuple[int, Cell]] = (), passed: Passing = NOTHING_PASSED
+        self,
+        label: str,
+        edited: Sentence,
+        chosen: Collection[tuple[int, Cell]] = (),
+        passed: Passing = NOTHING_PASSED,
     ) -> None:
         """Store an edit with its re-parse."""
         self.last_edit = None

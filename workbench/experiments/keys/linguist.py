@@ -34,9 +34,13 @@ def _step(desk: Desk) -> bool:
     mistagged, misattached = _wrong(desk, has_wrong_tags), _wrong(desk, has_wrong_arc)
     wrong = sorted({*mistagged, *misattached})
     is_led = desk.walk.led_to == desk.word
-    if "r" in V and wrong and wrong[0] != desk.word:
-        go_to(desk, wrong[:1], may_confirm=desk.word < wrong[0])
-    elif "s" in V and wrong and not is_led and desk.word != wrong[0] and not (desk.word in wrong and "t" in V):
+    if ("r" in V and wrong and wrong[0] != desk.word) or (
+        "s" in V
+        and wrong
+        and not is_led
+        and desk.word != wrong[0]
+        and not (desk.word in wrong and "t" in V)
+    ):
         go_to(desk, wrong[:1], may_confirm=desk.word < wrong[0])
     elif desk.word in mistagged:
         fix_tags(desk)

@@ -91,8 +91,8 @@ class Tagger:
             if stale:
                 copy_cells(Word(word.form), word, stale)
             if offers := cells and self._untaught_analyses(word):
-                *values, probability = offers[0]
-                guess = Word(word.form, *values)
+                lemma, upos, xpos, feats, probability = offers[0]
+                guess = Word(word.form, lemma, upos, xpos, feats)
                 guess.credit(TAGS, Author.MODEL)
                 guess.confidences = tuple(probability if cell in TAGS else None for cell in Cell)
                 copy_cells(guess, word, cells)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from workbench.annotation.passes.questions.asking import Answer, Question, Questions, Subject, begun
 from workbench.annotation.passes.questions.cells import offset_of
-from workbench.treebank.text.direction import isolate
 from workbench.learning.splitting import present_tokenizer
 from workbench.progress import Progress
 from workbench.project import datasets
@@ -17,6 +16,7 @@ from workbench.treebank import edits
 from workbench.treebank.layers import Layer, confirmed, without_proposal
 from workbench.treebank.provenance import has_open_split
 from workbench.treebank.sentence import Author, Cell, Sentence, Word
+from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
 
 if TYPE_CHECKING:

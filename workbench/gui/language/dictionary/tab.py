@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QSplitter, QWidget
 
 from workbench.annotation.dictionary.disagreements import Disagreement, disagreements
@@ -86,7 +86,7 @@ class DictionaryTab(Panel):
 
         self.setFocusProxy(self.text)
         self.add_command("Add a dictionary entry…", self.add)
-        remove = self.add_command("Remove the entry", self.remove, QKeySequence("Delete"))
+        remove = self.add_command("Remove the entry", self.remove, "Delete")
         remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.table.addAction(remove)
         self.text.textChanged.connect(self._list)
@@ -109,7 +109,7 @@ class DictionaryTab(Panel):
             shown = self.table.table.rows
             line = self.table.currentIndex().row()
             neighbours = [*shown[line + 1 : line + 2], *shown[line - 1 : line]]
-            self._wanted = DictionaryEntry(*neighbours[0]) if neighbours else None
+            self._wanted = DictionaryEntry(*map(str, neighbours[0])) if neighbours else None
             remove_entry(self.session.project, self.listed[place])
             self.table.clearSelection()
             self.session.status("The entry is removed. Edit ▸ Undo brings it back.")
