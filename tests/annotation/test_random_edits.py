@@ -325,12 +325,12 @@ def reminded(sentences, kind):
 
 def check_spans(before, after):
     """Each span still has its letters, with none but those merged into it, or is in a reminder."""
-    forms = [set(form) - {"+"} for sentence in after for form in sentence.forms]
+    forms = [set(form) - set("+ ") for sentence in after for form in sentence.forms]
     left, now = set().union(*forms), spans(after)
     for kind, name, letters in spans(before):
         kept = set(letters) & left
         widest = set().union(*(form for form in forms if form & kept))
-        same = [set(each[2]) - {"+"} for each in now if each[:2] == (kind, name)]
+        same = [set(each[2]) - set("+ ") for each in now if each[:2] == (kind, name)]
         if kind in ("head", "CxnElt"):
             is_followed = any(new & kept for new in same) or (kind == "head" and not kept)
         else:

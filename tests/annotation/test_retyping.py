@@ -41,6 +41,7 @@ def test_another_word_keeps_neither_the_lemma_nor_the_renderings_of_the_old(proj
 def test_a_corrected_spelling_keeps_them_and_says_so(project):
     entry, said = retype(project, "Sashas")
     name = entry.sentence.words[0]
-    assert (name.lemma, name.misc) == ("Sascha", "Translit=zashas|Gloss=Sasha.GEN|Lang=de")
+    assert name.lemma == "Sascha"
+    assert name.misc == "Translit=zashas|Gloss=Sasha.GEN|Lang=de|TranslitToRedo=zashas"
     assert entry.status == Status.ACCEPTED
     assert "may still be read in: Translit, Gloss, # text_en" in said

@@ -99,7 +99,7 @@ def test_silver_batches_and_later_imports_follow_too(project, model):
     assert [tree.forms.count("gon") for tree in stored.silver_trees(project)] == [1, 1]
     hand_over(project, {second: [], third: [3]}, model, "Batch")
     whole, by_word = project.entries(Filter(ids=[second, third]))
-    assert "gon" in whole.sentence.forms and "gonna" in by_word.sentence.forms
+    assert "gon" in whole.sentence.forms and "gon" in by_word.sentence.forms
     train_for_use(project, Recipe("arc-eager"), SILENT)
     (later,) = add_posts(project, ["gonna sleep"])
     assert project.entry(later).sentence.forms == ("gon", "na", "sleep")

@@ -54,10 +54,10 @@ def test_she_reaches_any_tree():
 
 
 def test_a_digit_picks_only_a_row_in_sight():
-    values = ["a", "b", "c", "d", "e", "f", "g", "nmod", "nmod:poss"]
-    assert pick(values, "f") == ["6"]
-    assert pick(values, "g") == ["g", "Return"]
-    assert pick(values, "nmod:poss") == [":", "Return"]
+    values = [*"abcdefghij", "nmod", "nmod:poss"]
+    assert pick(values, "i") == ["9"]
+    assert pick(values, "j") == ["j", "Return"]
+    assert pick(values, "nmod:poss") == ["n", "2"]
 
 
 def test_a_lemma_is_edited_where_that_is_shorter_than_typing_it():

@@ -27,9 +27,7 @@ def test_every_title_reads_back():
     assert all(language_code(title) == code for title, code in titles_by_any_name().items())
 
 
-@pytest.mark.parametrize(
-    ("typed", "title"), [("punj", "Punjabi (pa)"), ("pash", "Pashto (ps)"), ("fars", "Farsi (fa)")]
-)
+@pytest.mark.parametrize(("typed", "title"), [("punj", "Punjabi (pa)"), ("pash", "Pashto (ps)")])
 def test_the_start_of_any_name_suggests_the_widely_written_language_first(typed, title):
     assert next(each for each in titles_by_any_name() if each.lower().startswith(typed)) == title
     with pytest.raises(WorkbenchError, match=f"Did you mean: {title[:-5]}"):

@@ -29,7 +29,7 @@ _HEADS, _RELATIONS = 6, 6
 _EVENING = 0.55
 
 
-class Arc(NamedTuple):
+class WholeArc(NamedTuple):
     head: int
     relation: str
 
@@ -61,7 +61,7 @@ class ArcAdvice:
         return [head for head in dict.fromkeys([*self.probabilities, *rest]) if head != self.word]
 
     @cached_property
-    def other_arcs(self) -> dict[Arc, float]:
+    def other_arcs(self) -> dict[WholeArc, float]:
         """These are the likeliest arcs but the present one, best first, with their probabilities.
 
         If the user has chosen the head and left the relation to the model, all have that head.
@@ -71,7 +71,7 @@ class ArcAdvice:
         if row.head is not None and row.authors[Cell.HEAD] == Author.PERSON and not row.checked:
             heads = {row.head: 1}
         arcs = {
-            Arc(head, relation): heads[head] / sum(heads.values()) * probability
+            WholeArc(head, relation): heads[head] / sum(heads.values()) * probability
             for head in islice(heads, _HEADS)
             for relation, probability in islice(self.relations(head).items(), _RELATIONS)
             if (head, relation) != (row.head, row.deprel)

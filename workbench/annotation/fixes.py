@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.annotation.advice import Arc, ArcAdvice
+from workbench.annotation.advice import ArcAdvice, WholeArc
 from workbench.annotation.correcting import freely_parsed
 from workbench.annotation.words.offers import offers
 from workbench.project.project import Project
@@ -24,7 +24,7 @@ _WORTH_OFFERING = 0.6
 
 
 class Fix(NamedTuple):
-    value: Arc | WordAnalysis
+    value: WholeArc | WordAnalysis
     probability: float | None
 
 
@@ -49,7 +49,7 @@ def digits_by_head(fixes: dict[int, Fix]) -> dict[int, str]:
     """Return the digits that attach the word to each head, as the tree shows them."""
     digits: dict[int, str] = {}
     for digit, (value, _) in fixes.items():
-        if isinstance(value, Arc):
+        if isinstance(value, WholeArc):
             digits[value.head] = f"{digits.get(value.head, '')} {digit}".strip()
     return digits
 
@@ -73,7 +73,7 @@ class Idea(NamedTuple):
     """This is what a re-parse would now make of a word, had the user not passed it."""
 
     word: int
-    arc: Arc | None
+    arc: WholeArc | None
     #: These are the tags that would change, with their new values.
     tags: dict[Cell, str]
 
@@ -94,7 +94,7 @@ def better_ideas(
         arc, tags = None, {}
         has_moved = (new.head, new.deprel) != (old.head, old.deprel) and Cell.DEPREL in held
         if has_moved and new.head is not None and sureness(new, ARC) >= _WORTH_OFFERING:
-            arc = Arc(new.head, new.deprel)
+            arc = WholeArc(new.head, new.deprel)
         was, now = WordAnalysis.of(old).cells(), WordAnalysis.of(new).cells()
         changed = [cell for cell in TAGS if cell in held and was[cell] != now[cell]]
         if sureness(new, changed) >= _WORTH_OFFERING:

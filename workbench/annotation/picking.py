@@ -9,10 +9,11 @@ from workbench.treebank.descriptions import main_relation
 
 #: This is the help of the last row, which holds the typed text when no choice is spelt so.
 AS_TYPED = "as typed"
-_ROWS, _DIGITS = 6, 9
+_DIGITS = 9
 _LISTED = 60
 _SHORT_START = 2
-_HINT_LETTERS = "asdfjklghqweruioptyzxcvbnm"
+#: The first nine words go by their own numbers, and the next by the alphabet.
+_HINT_LETTERS = "123456789abcdefghijklmnopqrstuvwxyz"
 
 
 class PickerRow(NamedTuple):
@@ -60,7 +61,7 @@ def digits_pick(choices: Sequence[PickerRow], typed: str) -> bool:
 
 def rows_in_sight(choices: int, *, listed_only: bool) -> int:
     """Return how many rows show without scrolling, in a list of so many choices."""
-    return min(_DIGITS, choices) if listed_only else min(_ROWS, choices + 1)
+    return min(_DIGITS, choices if listed_only else choices + 1)
 
 
 def nearest(choices: Sequence[PickerRow], value: str) -> list[PickerRow]:
@@ -70,7 +71,7 @@ def nearest(choices: Sequence[PickerRow], value: str) -> list[PickerRow]:
 
 
 def hints(ranked: Sequence[int]) -> dict[int, str]:
-    """Give each candidate a short code that begins no other. The best get one home-row key."""
+    """Give each candidate a short code that begins no other. The first get one key."""
     size = len(_HINT_LETTERS)
     if len(ranked) > size * size:
         return dict(zip(ranked, map("".join, product(_HINT_LETTERS, repeat=3)), strict=False))

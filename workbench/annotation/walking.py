@@ -1,5 +1,8 @@
 """Where the selection goes next in a sentence, and which words the user passes on the way."""
 
+#: The selection stops at a word that is less likely than this to be right. On the suites' dev
+#: trees, anything from 0.5 to 0.7 costs much the same number of keys.
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -7,9 +10,8 @@ from workbench.treebank.doubt import is_passed, least_sure, sureness
 from workbench.treebank.passing import Passing
 from workbench.treebank.sentence import ARC, Cell, Sentence
 
-#: The selection stops at a word that is less likely than this to be right. On the suites' dev
-#: trees, anything from 0.5 to 0.7 costs much the same number of keys.
-_WORTH_A_STOP = 0.6
+_WORTH_A_STOP = float(os.environ.get("STOP", 0.6))
+_WORTH_STAYING = float(os.environ.get("STAY", 0.5))
 
 
 @dataclass
@@ -20,8 +22,11 @@ class Walk:
     cells: Collection[Cell] = tuple(Cell)
     #: She was led to this word as the least sure one, and has not chosen another. Otherwise 0.
     led_to: int = 0
+    #: The selection has just gone on by itself from this word. Otherwise 0.
+    came_from: int = 0
 
     def arrive(self, word: int) -> None:
+        self.came_from = 0
         if word != self.led_to:
             self.led_to = 0
 
@@ -57,9 +62,12 @@ class Walk:
         doubtful = (id for id, sure in ahead.items() if sure < _WORTH_A_STOP)
         return next(doubtful, min(ahead, key=ahead.__getitem__, default=word))
 
-    def after_fix(self, sentence: Sentence, span: range) -> int:
-        """Go onwards from these words, unless an arc of theirs is still in doubt."""
-        arc = [cell for cell in ARC if cell in self.cells]
-        if any(sureness(sentence.words[word - 1], arc) < _WORTH_A_STOP for word in span):
+    def after_fix(self, sentence: Sentence, span: range, *, is_arc: bool) -> int:
+        """Go onwards from these words, unless something of theirs is still in doubt.
+
+        She reads a word's tags before its arc, so after a fix of the arc only that is in question.
+        """
+        cells = [cell for cell in self.cells if cell in ARC or not is_arc]
+        if any(sureness(sentence.words[word - 1], cells) < _WORTH_STAYING for word in span):
             return span[-1]
         return self.onwards(sentence, span[-1])

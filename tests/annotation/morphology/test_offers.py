@@ -63,6 +63,7 @@ def test_what_she_has_said_comes_before_what_is_likely(project, add, trees, mode
     assert offered(project, shown, 2, model)[0].upos == "VERB"
     shown.words[1].credit([Cell.UPOS], Author.MODEL)
     project.commit("Add", stated=[DictionaryEntry("zorp", "zarp", "INTJ", "Polarity=Neg")])
+    model = model.knowing(project.knowledge.current())
     assert offered(project, shown, 2, model)[0] == ("zarp", "INTJ", "_", "Polarity=Neg")
 
 

@@ -47,14 +47,14 @@ class LemmaChoices:
             evidence = WordEvidence(usage, self._knowledge, likely, sentence, word)
             self._likely = lemma_probabilities(evidence, Bundle(*evidence.present[1:]))
             self._form = usage.own.writing.plain(evidence.form)
-        self._has_digits = any(map(str.isdigit, self._form + self._present))
-
-    def digits_pick(self, typed: str) -> bool:
-        """Say whether a digit takes a lemma. Once she types on a word with digits, it is typed."""
-        return not (typed and self._has_digits)
+            # A digit takes a lemma from the list, so there is none where digits may be typed.
+            spellings = [self._form, self._present, *self._likely]
+            self._has_digits = usage.own.numbers_lemmas or any(map(str.isdigit, "".join(spellings)))
 
     def beginning(self, typed: str) -> list[str]:
         """Return the likeliest lemmas that begin with this text, other than the present one."""
+        if self._has_digits:
+            return []
         scores = defaultdict(float, self._likely)
         scores[self._form] += 0
         with usage_of(self._project, self._knowledge, self._own_id) as usage:

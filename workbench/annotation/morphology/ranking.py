@@ -87,8 +87,12 @@ def lemma_probabilities(evidence: WordEvidence, bundle: Bundle) -> dict[str, flo
     return _probabilities(evidence.lemmas(bundle), _LEMMA_WEIGHTS, _NO_LEMMA)
 
 
+def bundle_probabilities(evidence: WordEvidence) -> dict[Bundle, float]:
+    return _probabilities(evidence.bundles(), _BUNDLE_WEIGHTS, _NO_BUNDLE)
+
+
 def analysis_probabilities(evidence: WordEvidence) -> dict[WordAnalysis, float]:
-    bundles = _probabilities(evidence.bundles(), _BUNDLE_WEIGHTS, _NO_BUNDLE)
+    bundles = bundle_probabilities(evidence)
     found: dict[WordAnalysis, float] = {}
     for bundle, of_bundle in list(bundles.items())[:_BUNDLES]:
         for lemma, of_lemma in lemma_probabilities(evidence, bundle).items():

@@ -105,6 +105,14 @@ class Usage:
         self._completer.follow(list(self._examples[""])[:_LEMMA_EXAMPLES])
         return self._completer
 
+    @property
+    def numbers_lemmas(self) -> bool:
+        """This is true if homonyms are told apart by a number after their letters, as in bank1."""
+        return any(
+            each.lemma[-1].isdigit() and each.lemma[0].isalpha() and each.form.isalpha()
+            for each in self._examples[""]
+        )
+
     def habit(self, form: str, lemma: str) -> tuple[bool, bool]:
         """Say whether a lemma is its form but for capitals, and whether it has any capitals."""
         lower = self.writing.lower
@@ -146,7 +154,7 @@ class ProjectUsage(NamedTuple):
     borrowed: Usage
 
 
-class _Kept:
+class _KeptUsage:
     """A project's counts, and the state of the project for which they hold."""
 
     def __init__(self) -> None:
@@ -155,13 +163,13 @@ class _Kept:
         self.state: object = None
 
 
-_KEPT: "weakref.WeakKeyDictionary[Project, _Kept]" = weakref.WeakKeyDictionary()
+_KEPT: "weakref.WeakKeyDictionary[Project, _KeptUsage]" = weakref.WeakKeyDictionary()
 
 
 @contextmanager
 def usage_of(project: Project, knowledge: Knowledge, own_id: int) -> Iterator[ProjectUsage]:
     """Lend the counts of every tree but the open one. No other thread changes them meanwhile."""
-    kept = _KEPT.setdefault(project, _Kept())
+    kept = _KEPT.setdefault(project, _KeptUsage())
     with kept.lock:
         if kept.usage is None or not kept.usage.own.is_for(knowledge):
             kept.usage, kept.state = ProjectUsage(Usage(knowledge), Usage(knowledge)), None

@@ -1,10 +1,12 @@
 """The whole analyses to offer for a word: from the model, the trees and the dictionary."""
 
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.annotation.morphology.evidence import WordEvidence
 from workbench.annotation.morphology.ranking import (
     analysis_probabilities,
+    bundle_probabilities,
     given_tags,
     models_analyses,
 )
@@ -12,7 +14,7 @@ from workbench.annotation.morphology.usage import usage_of
 from workbench.project.project import Project
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.knowledge.dictionary import dictionary_of
-from workbench.treebank.sentence import EMPTY, Sentence, Word
+from workbench.treebank.sentence import EMPTY, TAGS, Author, Sentence, Word
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -64,3 +66,23 @@ def offers(
         Offer(whole(each), found.get(each, 0) if likely else None, evidence.times[each])
         for each in others[: _OFFERS - len(present)] + present
     ]
+
+
+def tag_probabilities(
+    project: Project, own_id: int, model: "Model | None", sentence: Sentence, word: int
+) -> dict[str, float]:
+    """Return the UPOS that the word is likeliest to have, whoever gave the one that it has."""
+    knowledge, found = project.knowledge.current(), dict[str, float]()
+    asked = sentence.copy()
+    asked.words[word - 1].credit(TAGS, Author.MODEL)
+    if likely := models_analyses(model, asked, word):
+        with usage_of(project, knowledge, own_id) as usage:
+            bundles = bundle_probabilities(WordEvidence(usage, knowledge, likely, asked, word))
+        for bundle, probability in bundles.items():
+            found[bundle.upos] = found.get(bundle.upos, 0) + probability
+    return found
+
+
+def ranked_tags(known: Iterable[str], probabilities: Mapping[str, float], now: str) -> list[str]:
+    """Put the likeliest tags first, and last the present one, which the user is changing."""
+    return sorted(known, key=lambda tag: (tag == now, -probabilities.get(tag, 0)))

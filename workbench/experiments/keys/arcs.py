@@ -1,6 +1,6 @@
 """The fewest keys that give the selected word its head and its relation."""
 
-from workbench.annotation.advice import Arc, ranked_relations
+from workbench.annotation.advice import WholeArc, ranked_relations
 from workbench.annotation.fixes import with_likeliest_relation
 from workbench.annotation.picking import hints
 from workbench.experiments.keys.desk import Desk, WordEdit, Work
@@ -26,7 +26,7 @@ def fix_arc(desk: Desk) -> None:
         desk.edit(["0"], _attaching(desk, ROOT, root_relation(desk.sentence)))
         return
     card = {fix.value: digit for digit, fix in desk.card(ARC).items()}
-    if digit := card.get(Arc(head, relation)):
+    if digit := card.get(WholeArc(head, relation)):
         desk.edit([str(digit)], _attaching(desk, head, relation))
         return
     ranked = ranked_relations(desk.advice, head, desk.habits, desk.rules)
@@ -40,7 +40,7 @@ def fix_arc(desk: Desk) -> None:
         desk.press(Work.ARCS, keys)
         desk.apply("Attach", edited, passed=desk.passed_by_fixing)
         desk.last_edit = _attaching(desk, head, desk.row.deprel)
-        desk.go_on_from_fix()
+        desk.go_on_from_fix(Work.ARCS)
     else:
         desk.edit([*keys, *pick(names, relation)], _attaching(desk, head, relation))
 
@@ -54,4 +54,4 @@ def _attaching(desk: Desk, head: int | None, relation: str) -> WordEdit:
             return sentence if word == head else edits.attach(sentence, word, head, relation)
         return selected.relabel(sentence, word, relation, is_for_root=is_for_root)
 
-    return WordEdit("Relabel" if head is None else "Attach", Work.ARCS, change, goes_on=True)
+    return WordEdit("Relabel" if head is None else "Attach", Work.ARCS, change)

@@ -46,8 +46,8 @@ class WordEdit(NamedTuple):
     change: Callable[[Sentence, int], Sentence]
     #: This names the cells of a word that the edit gives, even if their values stay as they were.
     chosen: Callable[[Sentence, int], Collection[Cell]] = lambda sentence, word: ()
-    #: After a whole fix the selection goes on by itself.
-    goes_on: bool = False
+    #: The selection then goes on by itself.
+    goes_on: bool = True
 
 
 class Desk:
@@ -102,6 +102,11 @@ class Desk:
         self._advice = known
         return known
 
+    @property
+    def subject(self) -> tuple[Project, int, "Model", Sentence, int]:
+        """This is what the functions that make offers for the selected word are given."""
+        return self.project, self.correction.entry.id, self.model, self.sentence, self.word
+
     def card(self, cells: Collection[Cell]) -> dict[int, Fix]:
         """Return the fixes of these cells that the selected word's card shows."""
         return fixes_for(self.project, self.correction.entry.id, self.advice, cells)
@@ -122,8 +127,10 @@ class Desk:
     def passed_by_fixing(self) -> Passing:
         return self.walk.passed_by_fixing(range(self.word, self.word + 1))
 
-    def go_on_from_fix(self) -> None:
-        self.select(self.walk.after_fix(self.sentence, range(self.word, self.word + 1)))
+    def go_on_from_fix(self, work: Work) -> None:
+        fixed, span = self.word, range(self.word, self.word + 1)
+        self.select(self.walk.after_fix(self.sentence, span, is_arc=work is Work.ARCS))
+        self.walk.came_from = fixed if self.word != fixed else 0
 
     def confirm(self) -> None:
         """Press Space, which also tells the parser that the selected word's arc is right."""
@@ -156,7 +163,7 @@ class Desk:
         self.apply(edit.label, edit.change(self.sentence, self.word), chosen, self.passed_by_fixing)
         self.last_edit = edit
         if edit.goes_on:
-            self.go_on_from_fix()
+            self.go_on_from_fix(edit.work)
 
     def repeated(self, *works: Work) -> Word | None:
         """Return what the full stop would make of the selected word, if it does such work."""

@@ -48,6 +48,8 @@ def _routes(desk: Desk, problems: list[int]) -> dict[int, list[tuple[str, int]]]
     """
     routes: dict[int, list[tuple[str, int]]] = {desk.word: []}
     steps = _steps(desk, desk.word, problems)
+    if desk.walk.came_from:
+        steps.append(("Backspace", desk.walk.came_from))
     if doubted := replace(desk.walk).to_least_sure(desk.sentence, desk.word):
         steps.insert(0 if "n" in V else len(steps), ("N", doubted))
     for key, word in steps:

@@ -1,15 +1,15 @@
 """The fewest keys that give the selected word its lemma, its UPOS and its features."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from workbench.annotation.advice import known_values
-from workbench.annotation.words.offers import offers
+from workbench.annotation.morphology.grid import FeatureChange, feature_keys, with_changes
+from workbench.annotation.morphology.lemmas import LemmaChoices
+from workbench.annotation.words.offers import offers, ranked_tags, tag_probabilities
 from workbench.experiments.keys.desk import Desk, WordEdit, Work
 from workbench.experiments.keys.entering import pick, retype
 from workbench.scoring.effort import same_tags
-from workbench.treebank import edits
 from workbench.treebank.edits import selected
 from workbench.treebank.edits.analyses import WordAnalysis, set_tags
 from workbench.treebank.edits.noisy import intended
@@ -17,8 +17,8 @@ from workbench.treebank.edits.typos import has_typo, set_typo
 from workbench.treebank.edits.values import items
 from workbench.treebank.sentence import EMPTY, TAGS, Cell, Sentence, Word
 
-#: A pick sets a feature to a value, or with None clears it.
-Pick = tuple[str, str | None]
+#: She expects a tag, a lemma, and opening and closing the grid, to take so many keys.
+_FOR_A_TAG, _FOR_A_LEMMA, _FOR_THE_GRID = 2, 3, 2
 
 
 def has_wrong_tags(row: Word, wanted: Word) -> bool:
@@ -32,8 +32,7 @@ def fix_tags(desk: Desk) -> None:
     again = desk.repeated(Work.TAGS, Work.FEATURES, Work.LEMMAS)
     ways = [(1 + _keys_by_hand(desk, again), desk.repeat)] if again else []
     if by_hand > 1:
-        entry = desk.correction.entry
-        found = offers(desk.project, entry.id, desk.model, desk.sentence, desk.word)
+        found = offers(*desk.subject)
         card = {fix.value: digit for digit, fix in desk.card(TAGS).items()}
         for digit, offer in enumerate(found, 1):
             keys = [str(card[offer.analysis])] if offer.analysis in card else [",", str(digit)]
@@ -50,63 +49,67 @@ def fix_tags(desk: Desk) -> None:
     if way and cost < by_hand:
         way()
     elif row.upos != wanted.upos:
-        desk.edit(_tag_keys(desk, row), _choosing("UPOS", wanted.upos, Work.TAGS))
+        desk.edit(_tag_keys(desk), _choosing("UPOS", wanted.upos, Work.TAGS))
     elif row.features != wanted.features:
         _fix_features(desk)
     else:
-        desk.edit(_lemma_keys(row, wanted), _choosing("LEMMA", wanted.lemma, Work.LEMMAS))
+        desk.edit(_lemma_keys(desk), _choosing("LEMMA", wanted.lemma, Work.LEMMAS))
 
 
 def _keys_by_hand(desk: Desk, row: Word) -> int:
-    """Count the keys that would put a word right with T, F and L, if no re-parse helped."""
-    wanted, count = desk.wanted, 0
-    if row.upos != wanted.upos:
-        count += len(_tag_keys(desk, row))
-    if needed := _needed_picks(row, wanted):
-        # A feature that the word has is at the top of the list, and one digit clears it.
-        known = known_values("FEATS", wanted, desk.habits, desk.rules)
-        count += 2 + sum(len(pick(known, f"{n}={value}")) if value else 1 for n, value in needed)
-    if row.lemma != wanted.lemma:
-        count += len(_lemma_keys(row, wanted))
-    return count
+    """Guess the keys that would put a word right with T, F and L, before she sees their lists."""
+    wanted, features = desk.wanted, len(_needed_changes(row, desk.wanted))
+    keys = _FOR_A_TAG * (row.upos != wanted.upos) + _FOR_A_LEMMA * (row.lemma != wanted.lemma)
+    return keys + (_FOR_THE_GRID + features if features else 0)
 
 
-def _tag_keys(desk: Desk, row: Word) -> list[str]:
-    known = known_values("UPOS", row, desk.habits, desk.rules)
-    return ["T", *pick(sorted(known, key=lambda tag: tag == row.upos), desk.wanted.upos)]
+def _tag_keys(desk: Desk) -> list[str]:
+    known = known_values("UPOS", desk.row, desk.habits, desk.rules)
+    likely = tag_probabilities(*desk.subject)
+    return ["T", *pick(ranked_tags(known, likely, desk.row.upos), desk.wanted.upos)]
 
 
-def _lemma_keys(row: Word, wanted: Word) -> list[str]:
-    now = "" if row.lemma == EMPTY else row.lemma
-    return ["L", *retype(now, wanted.lemma, is_selected=True)]
+def _lemma_keys(desk: Desk) -> list[str]:
+    """Edit the lemma, or type it afresh until the list under the line has it."""
+    now, wanted = "" if desk.row.lemma == EMPTY else desk.row.lemma, desk.wanted.lemma
+    choices = LemmaChoices(*desk.subject)
+    keys = retype(now, wanted, is_selected=True)
+    if any(map(str.isdigit, wanted)) and keys == [*wanted, "Return"] and choices.beginning(""):
+        keys.insert(0, "Ctrl+A")
+    for length in range(min(len(keys) - 1, len(wanted))):
+        if any(map(str.isdigit, wanted[:length])):
+            break
+        if wanted in (listed := choices.beginning(wanted[:length])):
+            return ["L", *wanted[:length], str(listed.index(wanted) + 1)]
+    return ["L", *keys]
 
 
-def _needed_picks(row: Word, wanted: Word) -> list[Pick]:
+def _needed_changes(row: Word, wanted: Word) -> list[FeatureChange]:
     if row.feats == wanted.feats:
         return []
     now, right = row.features, wanted.features
-    return [(name, right.get(name)) for name in now | right if now.get(name) != right.get(name)]
+    differing = (name for name in now | right if now.get(name) != right.get(name))
+    return [FeatureChange(name, right.get(name)) for name in differing]
 
 
 def _fix_features(desk: Desk) -> None:
-    """Open the list, make each pick that is needed, and close it."""
+    """Open the grid, press the key of each value that is to come or go, and close it."""
     desk.press(Work.FEATURES, ["F"])
-    made: list[Pick] = []
-    while needed := [each for each in _needed_picks(desk.row, desk.wanted) if each not in made]:
-        known = known_values("FEATS", desk.row, desk.habits, desk.rules)
-        listed = dict.fromkeys([*items(desk.row.feats), *known])
-        # Clearing comes first, since it brings the other rows up.
-        name, value = min(needed, key=lambda each: each[1] is not None)
-        keys = pick(listed, f"{name}={value or desk.row.features[name]}")
-        made.append((name, value))
-        desk.edit(keys, WordEdit("Change FEATS", Work.FEATURES, partial(_picked, tuple(made))))
+    made: list[FeatureChange] = []
+    while needed := [each for each in _needed_changes(desk.row, desk.wanted) if each not in made]:
+        name, value = needed[0]
+        feature = f"{name}={value or desk.row.features[name]}"
+        in_use = feature_keys(desk.project, desk.correction.entry.id, desk.sentence)
+        if key := in_use.keys.get(feature):
+            keys = [f"Shift+{key}" if key.isupper() else key.upper()]
+        else:
+            known = known_values("FEATS", desk.row, desk.habits, desk.rules)
+            keys = ["+", *pick(dict.fromkeys([*items(desk.row.feats), *known]), feature)]
+        made.append(needed[0])
+        change = partial(with_changes, tuple(made))
+        desk.edit(keys, WordEdit("Change FEATS", Work.FEATURES, change, goes_on=False))
     desk.press(Work.FEATURES, ["Escape"])
-
-
-def _picked(picks: Sequence[Pick], sentence: Sentence, word: int) -> Sentence:
-    for name, value in picks:
-        sentence = edits.set_feature(sentence, word, name, value)
-    return sentence
+    desk.go_on_from_fix(Work.FEATURES)
 
 
 def _choosing(column: str, value: str, work: Work) -> WordEdit:
@@ -123,4 +126,4 @@ def _taking(desk: Desk, analysis: WordAnalysis) -> WordEdit:
     def change(sentence: Sentence, word: int) -> Sentence:
         return set_tags(sentence, word, analysis.cells(cells(sentence, word)))
 
-    return WordEdit("Change the analysis", Work.TAGS, change, cells, goes_on=True)
+    return WordEdit("Change the analysis", Work.TAGS, change, cells)

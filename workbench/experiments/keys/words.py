@@ -15,7 +15,7 @@ from workbench.treebank.edits.dividing import Division, WrittenToken, divide, wr
 from workbench.treebank.sentence import Sentence
 
 
-class Stretch(NamedTuple):
+class WrongStretch(NamedTuple):
     """These tokens on the screen spell the same letters as these other tokens of the gold tree."""
 
     first_word: int
@@ -30,7 +30,7 @@ class WordStep(NamedTuple):
     change: Callable[[Sentence], Sentence]
 
 
-def wrong_stretches(sentence: Sentence, gold: Sentence) -> list[Stretch]:
+def wrong_stretches(sentence: Sentence, gold: Sentence) -> list[WrongStretch]:
     """Return the shortest stretches of text that are not divided as in the gold tree."""
     sides = [written_tokens(sentence), written_tokens(gold)]
     ends = [list(accumulate(_length(token.form) for token in side)) for side in sides]
@@ -39,7 +39,7 @@ def wrong_stretches(sentence: Sentence, gold: Sentence) -> list[Stretch]:
         stops = [each.index(end) + 1 for each in ends]
         shown, wanted = (side[a:b] for side, a, b in zip(sides, starts, stops, strict=True))
         if shown != wanted:
-            found.append(Stretch(word, shown, wanted))
+            found.append(WrongStretch(word, shown, wanted))
         starts, word = stops, word + sum(len(token.words) for token in shown)
     return found
 
@@ -48,9 +48,9 @@ def _length(text: str) -> int:
     return len("".join(text.split()))
 
 
-def fix_words(desk: Desk, stretch: Stretch) -> None:
+def fix_words(desk: Desk, stretch: WrongStretch) -> None:
     """Go to the stretch, and take its division from the list, or else make it step by step."""
-    plans = [Plan(desk, stretch, merges_first=first) for first in (False, True)]
+    plans = [WordPlan(desk, stretch, merges_first=first) for first in (False, True)]
     steps = min(plans, key=lambda plan: plan.cost).steps
     if len(steps) > 1 or len(steps[0].keys) > 2:
         go_to(desk, [stretch.first_word])
@@ -61,7 +61,7 @@ def fix_words(desk: Desk, stretch: Stretch) -> None:
         desk.apply(step.label, step.change(desk.sentence))
 
 
-def _offered(desk: Desk, stretch: Stretch) -> list[WordStep]:
+def _offered(desk: Desk, stretch: WrongStretch) -> list[WordStep]:
     """Return the one step that picks the right division, at once or after typing its spaces."""
     division = Division(stretch.first_word, tuple(stretch.shown), tuple(stretch.wanted))
     divisions, form = Divisions(desk.model, desk.sentence, desk.word), desk.row.form
@@ -74,10 +74,10 @@ def _offered(desk: Desk, stretch: Stretch) -> list[WordStep]:
     return []
 
 
-class Plan:
+class WordPlan:
     """These are the steps that put one stretch right. No re-parse changes words, so they hold."""
 
-    def __init__(self, desk: Desk, stretch: Stretch, *, merges_first: bool) -> None:
+    def __init__(self, desk: Desk, stretch: WrongStretch, *, merges_first: bool) -> None:
         self._desk, self._sentence = desk, desk.sentence
         self.steps: list[WordStep] = []
         first, shown, wanted = stretch

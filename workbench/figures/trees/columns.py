@@ -40,7 +40,7 @@ class Stretch(NamedTuple):
     more: float
 
 
-class Columns:
+class WordColumns:
     """The words from left to right on the page. None is narrower than `narrowest`."""
 
     def __init__(self, content: Content, measure: Measure, narrowest: float = 0) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.figures.trees.columns import LABEL_HEIGHT, Columns
+from workbench.figures.trees.columns import LABEL_HEIGHT, WordColumns
 from workbench.figures.trees.content import Content
 from workbench.figures.trees.drawing import MARGIN, Arc, Dependency, Drawing, Measure
 from workbench.figures.trees.tiers import Tier
@@ -14,7 +14,7 @@ def arc_layout(contents: Sequence[Content], measure: Measure) -> Drawing:
     """Lay out arcs over a line of words. Several contents are drawn one under another."""
     lines = []
     for content in contents:
-        columns = Columns(content, measure)
+        columns = WordColumns(content, measure)
         above, below = Tier(content.above, columns), Tier(content.below, columns)
         columns.place([*above.stretches(), *below.stretches()])
         lines.append((columns, above, below))
@@ -30,7 +30,7 @@ def arc_layout(contents: Sequence[Content], measure: Measure) -> Drawing:
 
 def hierarchy_layout(content: Content, measure: Measure) -> Drawing:
     """Lay out each word's relation above the word, at its depth in the tree, as TrEd does."""
-    columns = Columns(content, measure)
+    columns = WordColumns(content, measure)
     links = {link.dependent: link for link in content.above}
     for name, link in links.items():
         columns.widen(name, columns.label_width(link))

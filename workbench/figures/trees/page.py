@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from workbench.figures.trees.columns import LABEL_HEIGHT, Columns, Heights
+from workbench.figures.trees.columns import LABEL_HEIGHT, Heights, WordColumns
 from workbench.figures.trees.content import Content
 from workbench.figures.trees.drawing import Dependency, Drawing, Measure
 from workbench.figures.trees.tiers import LEVEL, TIGHT_LEVEL, Tier, levels
@@ -53,7 +53,7 @@ class _Seat(NamedTuple):
     x: float
 
 
-class _Line:
+class _PageLine:
     """The part of a tree that is on one line, with at most so many levels `above` and `below`.
 
     An arc that leaves the line, or is too high, becomes an arrow labelled with its head's number.
@@ -69,7 +69,7 @@ class _Line:
             columns={name: content.columns[name] for name in names},
             tokens=[token for token in content.tokens if token[0] in self._places],
         )
-        self.columns = Columns(part, measure, _NARROWEST)
+        self.columns = WordColumns(part, measure, _NARROWEST)
         links, self.levels = self._shown(content.above, _levels_in(above))
         self.far = sum(link.far for link in links)
         self.above = Tier(links, self.columns, room=above)
@@ -132,7 +132,7 @@ class Page:
         drawing, bottom = Drawing(self.width), _LEADING
         for number, names in enumerate(lines):
             top = self._tops[number] = max(self._tops[number], bottom + _headroom(1))
-            line = _Line(content, names, measure, top - bottom, self._levels_below)
+            line = _PageLine(content, names, measure, top - bottom, self._levels_below)
             columns = line.columns
             if not columns.hold({n: seats[n].x for n in names}, line.stretches, self.width):
                 return None
@@ -159,7 +159,7 @@ class Page:
         return seats
 
 
-class _Plan:
+class _PagePlan:
     """One way to set a tree: on about `count` even lines, with at most `most` levels of arcs."""
 
     def __init__(self, words: "_Words", count: int, most: int) -> None:
@@ -193,8 +193,8 @@ class _Words:
         self.width = whole.width
         self._middles = {n: self.width - x if content.rtl else x for n, x in whole.x.items()}
 
-    def line(self, names: list[str], above: float, below: int) -> _Line:
-        line = _Line(self.content, names, self._measure, above, below)
+    def line(self, names: list[str], above: float, below: int) -> _PageLine:
+        line = _PageLine(self.content, names, self._measure, above, below)
         line.columns.place(line.stretches)
         return line
 
@@ -207,7 +207,7 @@ class _Words:
             line_of |= dict.fromkeys(within, line_of[first])
         return [list(line) for _, line in groupby(names, line_of.__getitem__)]
 
-    def whole_plans(self, room: Room) -> Iterator[_Plan]:
+    def whole_plans(self, room: Room) -> Iterator[_PagePlan]:
         """Give the plans that might be best among those that show the tree whole."""
         # With about so many lines, the tree has the shape of the room.
         even = math.sqrt(self.width * room.height / (room.width * _USUAL_LINE_HEIGHT))
@@ -215,7 +215,7 @@ class _Words:
             too_wide = self.width / count * room.smallest > 1.2 * room.width
             too_tall = count * _USUAL_LINE_HEIGHT / 2 * room.smallest > room.height
             for most in () if too_wide or too_tall else _LEVELS:
-                plan = _Plan(self, count, most)
+                plan = _PagePlan(self, count, most)
                 if plan.scale_in(room) >= room.smallest:
                     yield plan
                 if room.height / plan.height >= min(room.width / plan.width, room.largest):
@@ -225,23 +225,25 @@ class _Words:
             if plan.scale_in(room) >= min(room.largest, 1):
                 return
 
-    def scrolling_plan(self, room: Room, scale: float) -> _Plan:
+    def scrolling_plan(self, room: Room, scale: float) -> _PagePlan:
         if not room.wraps:
-            plans = (_Plan(self, 1, most) for most in _LEVELS)
+            plans = (_PagePlan(self, 1, most) for most in _LEVELS)
             fitting = (plan for plan in plans if plan.height * scale <= room.height)
-            return next(fitting, None) or _Plan(self, 1, _LEVELS[-1])
+            return next(fitting, None) or _PagePlan(self, 1, _LEVELS[-1])
         count = math.ceil(self.width * scale / room.width)
         while True:
-            plan = _Plan(self, count, _SCROLLING_LEVELS)
+            plan = _PagePlan(self, count, _SCROLLING_LEVELS)
             if plan.width * scale <= room.width or count >= len(self._names):
                 return plan
             count += 1 + count // 8
 
 
-def _best_plan(versions: Iterable[Content], measure: Measure, room: Room) -> tuple[_Plan, float]:
+def _best_plan(
+    versions: Iterable[Content], measure: Measure, room: Room
+) -> tuple[_PagePlan, float]:
     """Return the best plan and its zoom."""
     tried: list[_Words] = []
-    plans: list[_Plan] = []
+    plans: list[_PagePlan] = []
     for content in versions:
         tried.append(_Words(content, measure, version=len(tried)))
         plans += tried[-1].whole_plans(room)
@@ -296,7 +298,7 @@ def plan_page(versions: Iterable[Content], measure: Measure, room: Room) -> tupl
     return page, drawing
 
 
-def _shared_height(plan: _Plan, spare: float) -> list[float]:
+def _shared_height(plan: _PagePlan, spare: float) -> list[float]:
     """Return the height above each line, with the spare height dealt out a little at a time.
 
     The line that is furthest from having room for all its arcs comes first.

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 
-from workbench.figures.trees.columns import LABEL_HEIGHT, Columns, Stretch
+from workbench.figures.trees.columns import LABEL_HEIGHT, Stretch, WordColumns
 from workbench.figures.trees.drawing import Arc, Dependency, Point
 
 #: One arc stands this far above another, or a little less where height is short.
@@ -39,7 +39,9 @@ def levels(links: list[Dependency], places: dict[str, int]) -> dict[Dependency, 
 class Tier:
     """The arcs on one side of the words. They stand closer together if `room` is short."""
 
-    def __init__(self, links: list[Dependency], columns: Columns, room: float = math.inf) -> None:
+    def __init__(
+        self, links: list[Dependency], columns: WordColumns, room: float = math.inf
+    ) -> None:
         self._columns = columns
         self._links = links
         self._ends = {

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from workbench.models.model import Model
 
 
-class Adviser(QObject):
+class FixFinder(QObject):
     """The views show what this holds and the keys act on it, so that they never disagree."""
 
     #: The fixes or the ideas came or went.

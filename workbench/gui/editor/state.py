@@ -18,7 +18,7 @@ from workbench.annotation.retyping import account_of_retyping
 from workbench.annotation.walking import Walk
 from workbench.annotation.warmup import starter, warmed
 from workbench.annotation.words.classes import has_open_members
-from workbench.gui.editor.adviser import Adviser
+from workbench.gui.editor.adviser import FixFinder
 from workbench.gui.editor.proposer import Proposer
 from workbench.gui.jobs import Latest
 from workbench.gui.retrainer import Retrainer
@@ -78,7 +78,7 @@ class EditorState(QObject):
         self.problems: list[Problem] = []
         #: These are the user's rules that apply to the tree. They are found with its problems.
         self.guidelines: list[Guideline] = []
-        self.adviser = Adviser(session, self)
+        self.adviser = FixFinder(session, self)
         self.adviser.changed.connect(self.advised)
         self.walk = Walk()
         #: This says whether the selection goes on by itself after a fix.

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from workbench.annotation.advice import Arc, ArcAdvice
+from workbench.annotation.advice import ArcAdvice, WholeArc
 from workbench.annotation.fixes import Idea
 from workbench.treebank.doubt import doubtful_cells
 from workbench.treebank.edits.analyses import WordAnalysis
@@ -77,7 +77,7 @@ def describe_word(sentence: Sentence, word: int, advice: ArcAdvice | None = None
     return "\n".join(lines)
 
 
-def describe_fix(sentence: Sentence, word: int, value: Arc | WordAnalysis) -> str:
+def describe_fix(sentence: Sentence, word: int, value: WholeArc | WordAnalysis) -> str:
     """Say what a fix would change. What it leaves as it is goes unsaid."""
     row = sentence.words[word - 1]
     if isinstance(value, WordAnalysis):

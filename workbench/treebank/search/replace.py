@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from workbench.errors import WorkbenchError
 from workbench.treebank import edits
 from workbench.treebank.edits.analyses import set_tags
+from workbench.treebank.edits.misc.glosses import KEYS as GLOSS_KEYS
 from workbench.treebank.edits.values import items, joined, one_line
 from workbench.treebank.io import conllu
 from workbench.treebank.search.names import (
@@ -221,8 +222,11 @@ class Replacement:
                 changes.append(
                     WordChange(word, before, after, effects=effects, unsettles=unsettles)
                 )
-                splits += own_splits
-                sentence = edited
+                # A split would divide a new gloss, which is meant for the first part alone.
+                late = [each for each in assignments if own_splits and each.field in GLOSS_KEYS]
+                splits += [(word, each) for each in late] + own_splits
+                early = {each: heads for each, heads in assignments.items() if each not in late}
+                sentence = _changed(sentence, word, early)[0] if late else edited
         # Splits are made last and from the end, since a split renumbers the words after it.
         for word, each in reversed(splits):
             sentence = each.made(sentence, word, ())

@@ -119,7 +119,7 @@ def edit(project, entry, change, *arguments):
 
 
 def test_the_doubtful_words_follow_split_merged_and_undone_words(project):
-    run = go(project, begin(project, "active"))
+    run = go(project, begin(project, "active", batch=100, correct=30))
     entry, words = max(run.batch.items(), key=lambda each: each[1][0])
     sentence = project.entry(entry).sentence
     assert words[0] > 2

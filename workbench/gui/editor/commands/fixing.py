@@ -1,6 +1,6 @@
 """These commands make a whole fix with one key: one from the word's card, or a better idea."""
 
-from workbench.annotation.advice import Arc
+from workbench.annotation.advice import WholeArc
 from workbench.annotation.fixes import ARC_DIGITS, nearest_idea
 from workbench.gui.editor.commands.analyses import Analyses
 from workbench.gui.editor.commands.editing import CommandGroup, Corrections
@@ -8,7 +8,7 @@ from workbench.gui.editor.wording import describe_idea
 from workbench.treebank.passing import Passing
 
 
-class Fixing(CommandGroup):
+class FixCommands(CommandGroup):
     def __init__(self, corrections: Corrections, analyses: Analyses) -> None:
         super().__init__(corrections.state, corrections.canvas, corrections.picker)
         self._corrections, self._analyses = corrections, analyses
@@ -24,7 +24,7 @@ class Fixing(CommandGroup):
             self.say(f"The card has no fix {digit}. {other}.")
             return
         value = state.adviser.fixes[digit].value
-        if isinstance(value, Arc):
+        if isinstance(value, WholeArc):
             self._corrections.set_arc(*value, goes_on=True)
         else:
             self._analyses.take(value, goes_on=True)

@@ -11,7 +11,7 @@ from workbench.annotation.fixes import ANALYSIS_DIGITS, ARC_DIGITS
 from workbench.gui.editor.commands.analyses import Analyses
 from workbench.gui.editor.commands.dictionary import DictionaryCommands
 from workbench.gui.editor.commands.editing import Corrections, Moves
-from workbench.gui.editor.commands.fixing import Fixing
+from workbench.gui.editor.commands.fixing import FixCommands
 from workbench.gui.editor.commands.noisy import Noisy
 from workbench.gui.editor.commands.passes import Passes
 from workbench.gui.editor.commands.picker import Picker
@@ -33,7 +33,7 @@ class Commands:
         parts = canvas.state, canvas, picker
         self.corrections = Corrections(*parts)
         self.analyses = Analyses(*parts)
-        self.fixing = Fixing(self.corrections, self.analyses)
+        self.fixing = FixCommands(self.corrections, self.analyses)
         self.dictionary = DictionaryCommands(*parts)
         self.rules = RuleCommands(*parts)
         self.passes = Passes(self.corrections)

@@ -16,7 +16,7 @@ from workbench.treebank.spans import LABEL
 _OUTSIDE = "O"
 
 
-class _Span(NamedTuple):
+class _LabelledSpan(NamedTuple):
     label: str
     #: This is the letter of its first word, which is I in files that keep B for touching spans.
     letter: str
@@ -41,15 +41,15 @@ def follow_labels(lineage: Lineage) -> None:
             _relabel(lineage, key, values)
 
 
-def _spans(values: dict[int, str]) -> list[_Span]:
-    found: list[_Span] = []
+def _spans(values: dict[int, str]) -> list[_LabelledSpan]:
+    found: list[_LabelledSpan] = []
     is_open = False
     for place, value in values.items():
         letter, _, label = value.partition("-")
         if label and is_open and letter in "IEL" and found[-1].label == label:
             found[-1].places.append(place)
         elif label:
-            found.append(_Span(label, letter, [place]))
+            found.append(_LabelledSpan(label, letter, [place]))
         is_open = letter in ("B", "I")
     return found
 
