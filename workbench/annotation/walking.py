@@ -1,8 +1,5 @@
 """Where the selection goes next in a sentence, and which words the user passes on the way."""
 
-#: The selection stops at a word that is less likely than this to be right. On the suites' dev
-#: trees, anything from 0.5 to 0.7 costs much the same number of keys.
-import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -10,8 +7,11 @@ from workbench.treebank.doubt import is_passed, least_sure, sureness
 from workbench.treebank.passing import Passing
 from workbench.treebank.sentence import ARC, Cell, Sentence
 
-_WORTH_A_STOP = float(os.environ.get("STOP", 0.6))
-_WORTH_STAYING = float(os.environ.get("STAY", 0.5))
+#: The selection stops at a word that is less likely than this to be right. On the suites' dev
+#: trees, anything from 0.5 to 0.7 costs much the same number of keys.
+_WORTH_A_STOP = 0.6
+#: After a fix it stays on a word that is still less likely than this to be right.
+_WORTH_STAYING = 0.5
 
 
 @dataclass

@@ -118,8 +118,10 @@ def test_commands_act_on_the_selection_and_the_full_stop_repeats_them(user):
     user.rest()
     user.press("Right", "Shift+Right", ".")
     assert [user.word(n, 1).upos == "INTJ" for n in (1, 2, 3, 4)] == [False, True, True, False]
-    user.press("F")
+    user.state.set_going_on(on=False)
+    user.press("F", "+")
     user.type("Foreign=Yes")
+    user.press("+")
     user.type("Abbr=Yes")
     user.press("Esc", "Home", ".")
     for word in (1, 2, 3):

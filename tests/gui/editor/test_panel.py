@@ -111,10 +111,8 @@ def test_looking_at_proposals_writes_nothing(user):
     assert (user.project.revision, user.stored(1).status) == (revision, Status.RAW)
 
 
-def test_two_keys_attach_and_relabel_and_one_undo_takes_it_back(user):
-    head = user.state.advice().alternatives()[0] or user.state.advice().alternatives()[1]
-    user.press(str(user.state.advice().alternatives().index(head) + 1))
-    relation = user.panel.picker.shown[1].value
+def test_one_key_attaches_and_relabels_and_one_undo_takes_it_back(user):
+    head, relation = user.state.adviser.fixes[2].value
     user.press("2")
     assert user.arc(1) == (head, relation, True)
     assert user.stored().sentence.is_tree
@@ -125,11 +123,11 @@ def test_two_keys_attach_and_relabel_and_one_undo_takes_it_back(user):
 
 
 def test_hints_reach_any_head_and_escape_changes_nothing(user):
-    user.press("H", "Escape", "H")
-    user.press(user.canvas.hints[6].upper(), "Escape")
+    user.press("H", "Escape")
     assert user.stored().status == Status.RAW
-    user.press("H")
-    user.press(user.canvas.hints[6].upper())
+    user.press("H", "6")
+    assert user.arc(1)[0] == 6
+    user.press("Backspace", "R")
     user.type("aclr")
     assert user.arc(1) == (6, "acl:relcl", True)
 
@@ -209,9 +207,9 @@ def test_reparsing_can_be_turned_off(user):
 def test_tags_features_and_words_are_edited_by_keys(user):
     user.press("T")
     user.type("propn")
-    user.press("F")
+    user.press("Backspace", "F", "+")
     user.type("Foreign=Yes")
-    user.press("Escape", "Right", "S")
+    user.press("Escape", "Backspace", "Right", "S")
     user.type("real ly")
     user.press("Shift+Right", "Shift+G", "Return", "End", "Delete", "I")
     user.type("!")

@@ -106,6 +106,17 @@ def with_changes(changes: Sequence[FeatureChange], sentence: Sentence, word: int
     return sentence
 
 
+def changed_features(before: Sentence, after: Sentence) -> dict[int, set[str]]:
+    """Name the features that differ, for each word that has any. Other words count as no change."""
+    if before.forms != after.forms:
+        return {}
+    return {
+        word: {name for name, _ in features_of(old.feats).items() ^ features_of(new.feats).items()}
+        for word, (old, new) in enumerate(zip(before.words, after.words, strict=True), 1)
+        if old.feats != new.feats
+    }
+
+
 def doubtful_features(model: "Model", sentence: Sentence) -> dict[int, set[str]]:
     """Name, for each word, the features of which the model is unsure even if the tag is right."""
     found = {}

@@ -152,7 +152,7 @@ class Desk:
         passed: Passing = NOTHING_PASSED,
     ) -> None:
         """Store an edit with its re-parse."""
-        self.last_edit = None
+        self.last_edit, self.walk.came_from = None, 0
         self.correction.edit(label, edited, self.model, self.model, chosen, passed)
         self.propose()
 

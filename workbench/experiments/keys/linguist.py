@@ -12,9 +12,6 @@ from workbench.treebank.sentence import Word
 
 #: A word takes a few steps at most. With this many for each, the tree is out of the keys' reach.
 _STEPS_PER_WORD = 30
-import os
-
-V = os.environ.get("V", "")
 
 
 def correct(desk: Desk) -> None:
@@ -34,21 +31,18 @@ def _step(desk: Desk) -> bool:
     mistagged, misattached = _wrong(desk, has_wrong_tags), _wrong(desk, has_wrong_arc)
     wrong = sorted({*mistagged, *misattached})
     is_led = desk.walk.led_to == desk.word
-    if ("r" in V and wrong and wrong[0] != desk.word) or (
-        "s" in V
-        and wrong
-        and not is_led
-        and desk.word != wrong[0]
-        and not (desk.word in wrong and "t" in V)
-    ):
+    if not wrong:
+        return False
+    if not is_led and desk.word != wrong[0]:
+        # She reads in order, since a fix passes the words before it.
         go_to(desk, wrong[:1], may_confirm=desk.word < wrong[0])
     elif desk.word in mistagged:
         fix_tags(desk)
     elif desk.word in misattached:
         fix_arc(desk)
-    elif mistagged or misattached:
-        go_to(desk, wrong, may_confirm=is_led or desk.word < wrong[0])
-    return bool(mistagged or misattached)
+    else:
+        go_to(desk, wrong, may_confirm=True)
+    return True
 
 
 def _wrong(desk: Desk, differs: Callable[[Word, Word], bool]) -> list[int]:

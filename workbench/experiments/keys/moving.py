@@ -1,10 +1,7 @@
 """The fewest keys that select a word."""
 
-import os
 from collections.abc import Collection
 from dataclasses import replace
-
-V = os.environ.get("V", "")
 
 from workbench.annotation.picking import hints
 from workbench.experiments.keys.arcs import has_wrong_arc
@@ -51,7 +48,7 @@ def _routes(desk: Desk, problems: list[int]) -> dict[int, list[tuple[str, int]]]
     if desk.walk.came_from:
         steps.append(("Backspace", desk.walk.came_from))
     if doubted := replace(desk.walk).to_least_sure(desk.sentence, desk.word):
-        steps.insert(0 if "n" in V else len(steps), ("N", doubted))
+        steps.append(("N", doubted))
     for key, word in steps:
         routes.setdefault(word, [(key, word)])
     near = list(routes.items())[1:]

@@ -12,7 +12,9 @@ from workbench.annotation.resuming import remember_place
 from workbench.gui.editor import keys
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.registry import Commands
+from workbench.gui.editor.grid.page import FeatureGrid
 from workbench.gui.editor.passes.wording import layer_hint
+from workbench.gui.editor.running_text import RunningText
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.timekeeper import Timekeeper
 from workbench.gui.editor.tree.canvas import TreeCanvas
@@ -21,7 +23,7 @@ from workbench.gui.editor.views.context import ContextTab
 from workbench.gui.editor.views.ending import QueueEnd
 from workbench.gui.editor.views.examples import ExamplesTab
 from workbench.gui.editor.views.guidelines import GuidelinesTab
-from workbench.gui.editor.views.headers import QueueBar, RunningText, SentenceBar, tree_tools
+from workbench.gui.editor.views.headers import QueueBar, SentenceBar, tree_tools
 from workbench.gui.editor.views.hint import HintLine
 from workbench.gui.editor.views.offers import Offers
 from workbench.gui.editor.views.progress import ProgressTab
@@ -39,13 +41,13 @@ _HEIGHTS = [440, 200]
 _MARGINS = 10, 6
 _KEYS = (
     "1–9 take a fix  ·  Space right as it is  ·  N least sure  ·  H head  ·  R relation  ·  "
-    "T tag  ·  J jump  ·  Enter accept  ·  right-click for more"
+    "T tag  ·  F features  ·  L lemma  ·  Enter accept  ·  J jump  ·  right-click for more"
 )
 _ASKING = (
     "The run asks only about the words marked “?”.  Enter confirms one  ·  1–5, H or R change "
     "its arc  ·  Ctrl+Enter accepts the whole tree"
 )
-_CHOOSING = "Type the letters beside the word's number, or click it  ·  ← → scroll  ·  Esc cancels"
+_CHOOSING = "Type the key shown on the word, or click it  ·  ← → scroll  ·  Esc cancels"
 _CLICKING = "Now click its head  ·  Esc, or another click on the word, cancels"
 #: The user's place is also stored this soon after a turn, in case the window never closes.
 _REMEMBER_MS = 5000
@@ -58,7 +60,8 @@ class EditorPanel(Panel):
         self.canvas = TreeCanvas(state)
         self.picker = Picker(self)
         self._subject: object = None
-        self.menu = Commands(self, self.canvas, self.picker)
+        self.grid = FeatureGrid(state)
+        self.menu = Commands(self, self.canvas, self.picker, self.grid)
         self.sentence_bar = SentenceBar(state, self.menu)
         self.queue_bar = QueueBar(state, self.menu, self.sentence_bar)
         self.text = RunningText(state)
@@ -74,7 +77,7 @@ class EditorPanel(Panel):
         self.progress = ProgressTab(state, self._timekeeper)
         self.tabs = self._tabs()
         self.empty = QueueEnd(state)
-        self._pages = stacked(self.empty, self._splitters())
+        self._pages = stacked(self.empty, self._splitters(), self.grid)
         column_in(
             self,
             self.queue_bar,
@@ -137,7 +140,8 @@ class EditorPanel(Panel):
         canvas.mode_changed.connect(self._show_keys)
         state.opened.connect(timer(self, self._remember_place, ms=_REMEMBER_MS).start)
         canvas.head_chosen.connect(corrections.attach)
-        canvas.field_clicked.connect(corrections.change)
+        canvas.field_clicked.connect(self._change_field)
+        self.grid.toggled.connect(self._grid_toggled)
         canvas.node_clicked.connect(self._show_row)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(
@@ -150,6 +154,25 @@ class EditorPanel(Panel):
         self.examples.chosen.connect(self._take_analysis)
         self._halves.splitterMoved.connect(self._drop_hidden_focus)
         self.picker.closed.connect(self._picker_closed)
+
+    def _change_field(self, column: str) -> None:
+        if column == "FEATS":
+            self.menu.features.open_grid()
+        else:
+            self.menu.corrections.change(column)
+
+    def _grid_toggled(self) -> None:
+        self.picker.cancel()
+        self._show_page()
+        # What a re-parse did to the tree behind the grid needs a look of its own.
+        self.state.await_glance()
+        self.setFocus()
+
+    def _show_page(self) -> None:
+        page: QWidget = self._halves if self.state.is_open else self.empty
+        page = self.grid if self.grid.is_open else page
+        self._pages.setCurrentWidget(page)
+        self.setFocusProxy(self.canvas if page is self._halves else page)
 
     def _question(self, column: str, value: str, store: Callable[[str], object]) -> None:
         if self.state.is_open:
@@ -206,8 +229,7 @@ class EditorPanel(Panel):
     def _opened(self) -> None:
         # `hasFocus` would not do here, since it is false while the window is behind a dialog.
         state, had_focus = self.state, self.window().focusWidget() is self._keyboard_target()
-        self._pages.setCurrentIndex(1 if state.is_open else 0)
-        self.setFocusProxy(self.canvas if state.is_open else self.empty)
+        self._show_page()
         if had_focus:
             self.setFocus()
         for command in self.menu.all:
@@ -277,4 +299,4 @@ class EditorPanel(Panel):
     def _picker_closed(self) -> None:
         self.canvas.show_pending(None)
         if self.picker.line.hasFocus():
-            self.canvas.setFocus()
+            self.setFocus()

@@ -1,9 +1,14 @@
-"""This function gives a sentence as it was written, for a label to show."""
+"""The running text is a sentence as it was written, with the selected word marked."""
 
 import html
 import math
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
 from workbench.gui import theme
+from workbench.gui.editor.state import EditorState
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.direction import Direction, isolate
 
@@ -33,3 +38,33 @@ def running_text(sentence: Sentence, direction: Direction, word: int = 0, style:
         shown.append("…")
     way = "rtl" if direction.is_rtl(sentence) else "ltr"
     return f'<div dir="{way}" style="{style}">{"".join(shown)}</div>'
+
+
+class RunningText(QLabel):
+    """The sentence as it was written. While it is edited its height never falls."""
+
+    def __init__(self, state: EditorState) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self._state = state
+        self.setAccessibleName("The sentence")
+        self.setContentsMargins(6, 0, 6, 0)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for signal in (state.opened, state.session.appearance_changed):
+            signal.connect(self._show_afresh)
+        state.selected.connect(self._show)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._show_afresh()
+
+    def _show_afresh(self) -> None:
+        self.setFont(self._state.session.preferences.text_font(0.95))
+        self.setMinimumHeight(0)
+        self._show()
+
+    def _show(self) -> None:
+        state = self._state
+        if state.is_open:
+            self.setText(running_text(state.sentence, state.session.direction, state.word))
+            # A label's height for a width is never less than its minimum height.
+            self.setFixedHeight(self.heightForWidth(self.width()))

@@ -83,8 +83,6 @@ class EditorState(QObject):
         self.walk = Walk()
         #: This says whether the selection goes on by itself after a fix.
         self.goes_on: bool = session.preferences.get("editor/go_on", True)
-        #: The selection has just gone on by itself from this word. Otherwise this is 0.
-        self._fixed = 0
         #: Passing words stores nothing, so this keeps the trees that were left with such words.
         self._read: dict[int, tuple[Entry, Sentence]] = {}
         #: Calling this makes the last edit again, on the words that are selected then.
@@ -259,7 +257,6 @@ class EditorState(QObject):
         if not extend:
             self._anchor = self.word
         if self.word != before:
-            self._fixed = 0
             self.walk.arrive(self.word)
             self._advise()
         self.selected.emit()
@@ -281,19 +278,20 @@ class EditorState(QObject):
         """A run leads her to the words that it asks about, so she passes no others."""
         return self.walk.passed_by_fixing(self.span, is_led=self.is_asking)
 
-    def go_on_from_fix(self) -> None:
+    def go_on_from_fix(self, *, is_arc: bool = False) -> None:
         """Select the word that the user is likeliest to need after fixing the selected ones."""
+        self.walk.came_from = 0
         if self.goes_on and self.model and not (self.is_asking or self.correction.is_gold):
             fixed = self.word
-            word = self.walk.after_fix(self.sentence, self.span)
+            word = self.walk.after_fix(self.sentence, self.span, is_arc=is_arc)
             if word not in self.span:
                 self.select(word)
-                self._fixed = fixed
+                self.walk.came_from = fixed
 
     @property
     def last_corrected(self) -> int:
         """This is the selected word, or the one from which the selection has just gone on."""
-        return self._fixed or self.word
+        return self.walk.came_from or self.word
 
     def apply(
         self,
@@ -304,7 +302,7 @@ class EditorState(QObject):
         passed: Passing = NOTHING_PASSED,
     ) -> None:
         """Store an edit of `sentence`, with its re-parse."""
-        self.last_edit = None
+        self.last_edit, self.walk.came_from = None, 0
         before = self.sentence
         if self.layer and confirms_unseen(before, edited, self.layer):
             self.session.status(f"Only the {self.layer} are on show, so only they can be checked.")
@@ -355,13 +353,13 @@ class EditorState(QObject):
         return known_values(column, row, self.habits, self.rules)
 
     def _announce(self, opened: bool = False) -> None:
-        self._fixed = 0
         self.adviser.forget()
         self._choose_layer()
         self.walk.cells = self.cells
         if self.is_open:
             last = len(self.sentence.words)
             self.word, self._anchor = min(self.word, last), min(self._anchor, last)
+            self.walk.came_from = min(self.walk.came_from, last)
             self._propose()
             self._validate()
             self._advise()

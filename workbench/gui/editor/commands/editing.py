@@ -5,7 +5,8 @@ from functools import partial
 
 from workbench.annotation.advice import ranked_relations
 from workbench.annotation.fixes import with_likeliest_relation
-from workbench.errors import WorkbenchError
+from workbench.annotation.morphology.lemmas import LemmaChoices
+from workbench.annotation.words.offers import ranked_tags, tag_probabilities
 from workbench.gui.editor.commands.picker import Picker, PickerRow
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tree.canvas import TreeCanvas
@@ -16,8 +17,8 @@ from workbench.project.reviews import CONFIRM
 from workbench.treebank import edits
 from workbench.treebank.edits import selected
 from workbench.treebank.edits.arcs import root_relation
-from workbench.treebank.edits.values import items
-from workbench.treebank.passing import released
+from workbench.treebank.layers import Layer
+from workbench.treebank.passing import NOTHING_PASSED, released
 from workbench.treebank.sentence import EMPTY, ROOT, Cell, Sentence
 from workbench.wording import counted
 
@@ -67,11 +68,14 @@ class CommandGroup:
         label: str,
         edit: Callable[[Sentence, int], Sentence],
         chosen: Callable[[int], Collection[Cell]] = lambda word: (),
+        *,
+        layer: Layer = Layer.TAGS,
         goes_on: bool = False,
     ) -> None:
         """Edit all the selected words as one repeatable step. `chosen` names the cells given.
 
-        After a whole fix the selection `goes_on` to the next word to check.
+        After a whole fix the selection `goes_on` to the next word to check. An edit of the words
+        themselves passes nothing, since she may not yet have read any tag or arc.
         """
         state = self.state
 
@@ -80,9 +84,10 @@ class CommandGroup:
             for word in state.span:
                 edited = edit(edited, word)
             places = {(word - 1, cell) for word in state.span for cell in chosen(word)}
-            state.apply(label, edited, chosen=places, passed=state.passed_by_fixing)
+            passed = NOTHING_PASSED if layer is Layer.WORDS else state.passed_by_fixing
+            state.apply(label, edited, chosen=places, passed=passed)
             if goes_on:
-                state.go_on_from_fix()
+                state.go_on_from_fix(is_arc=layer is Layer.ARCS)
 
         self.repeatable(run)
 
@@ -101,6 +106,9 @@ class Moves(CommandGroup):
         if is_forwards and not extend:
             self.state.pass_word()
         self.state.select(self.state.word + (1 if is_forwards else -1), extend=extend)
+
+    def to_last_fixed(self) -> None:
+        self.state.select(self.state.last_corrected)
 
     def to_head(self) -> None:
         self.state.select(self.state.row.head or self.state.word)
@@ -154,7 +162,7 @@ class Corrections(CommandGroup):
         state.last_edit = partial(
             self.set_arc, head, state.row.deprel, goes_on=True, forms=edited.forms
         )
-        state.go_on_from_fix()
+        state.go_on_from_fix(is_arc=True)
         state.await_reading_of_fix()
 
     def relabel(self) -> None:
@@ -199,9 +207,8 @@ class Corrections(CommandGroup):
                 return edits.attach(sentence, word, head, relation)
             return selected.relabel(sentence, word, relation, is_for_root=is_root and head is None)
 
-        self.edit_each(
-            "Relabel" if head in (None, state.row.head) else "Attach", set_arc, goes_on=goes_on
-        )
+        label = "Relabel" if head in (None, state.row.head) else "Attach"
+        self.edit_each(label, set_arc, layer=Layer.ARCS, goes_on=goes_on)
         if was_asked and state.asked:
             state.select(state.asked[0])
 
@@ -213,16 +220,20 @@ class Corrections(CommandGroup):
             return
         now = getattr(state.row, column.lower())
         known = state.known_values(column, state.row) if column in ("UPOS", "XPOS") else {}
-        choices = [PickerRow(value, "", help) for value, help in known.items() if value != now]
-        if now in known:
-            choices.append(PickerRow(now, "✓", known[now]))
+        subject = state.project, state.correction.entry.id, state.model, state.sentence, state.word
+        likely = tag_probabilities(*subject) if column == "UPOS" else {}
+        choices = [
+            PickerRow(value, "✓" if value == now else percent(likely.get(value)), known[value])
+            for value in ranked_tags(known, likely, now)
+        ]
 
         def store(value: str) -> None:
             if column == "FORM":
                 state.select(state.word)
-            self.edit_each(
-                f"Change {column}", partial(selected.choose_value, column=column, value=value)
-            )
+            choose = partial(selected.choose_value, column=column, value=value)
+            layer = Layer.WORDS if column in ("FORM", "MISC") else Layer.TAGS
+            goes_on = column in ("UPOS", "LEMMA")
+            self.edit_each(f"Change {column}", choose, layer=layer, goes_on=goes_on)
 
         name = self.name if column == "FORM" else self.names
         title = f"{_TITLES.get(column, column)} of {name}"
@@ -231,41 +242,14 @@ class Corrections(CommandGroup):
         starts_empty = choices or (now == EMPTY and column != "FORM")
         self.ask(title, store, choices, text="" if starts_empty else now)
         self.picker.line.selectAll()
+        if column == "LEMMA":
+            self.picker.complete(LemmaChoices(*subject).beginning)
 
     def question(self, column: str, value: str, store: Callable[[str], object]) -> None:
         """Ask about an unknown label that was typed into the table."""
         known = self.state.known_values(column, self.state.row)
         self.ask(column, store, [PickerRow(name, "", help) for name, help in known.items()])
         self.picker.question(value)
-
-    def change_feature(self, earlier: Sequence[tuple[str, str | None]] = ()) -> None:
-        """Ask for a feature. Repeating the edit also repeats the `earlier` picks."""
-        state = self.state
-        now, known = items(state.row.feats), state.known_values("FEATS", state.row)
-        rows = [state.sentence.words[word - 1] for word in state.span]
-        now = [feature for feature in now if all(feature in items(row.feats) for row in rows)]
-        choices = [
-            PickerRow(feature, "✓" if feature in now else "", known.get(feature, ""))
-            for feature in dict.fromkeys([*now, *known])
-        ]
-
-        def store(feature: str) -> None:
-            name, _, value = feature.partition("=")
-            if not value:
-                raise WorkbenchError("Write a feature as Name=Value.")
-            picks = [*earlier, (name, None if feature in now else value)]
-
-            def set_features(sentence: Sentence, word: int) -> Sentence:
-                for pick in picks:
-                    sentence = edits.set_feature(sentence, word, *pick)
-                return sentence
-
-            self.edit_each("Change FEATS", set_features)
-            self.change_feature(picks)
-
-        self.ask(
-            f"Features of {self.names}. Picking one sets or clears it; Esc ends", store, choices
-        )
 
     def confirm(self, from_start: bool = False) -> None:
         """Lock the selected arcs as they are, and go on to the next word to check."""

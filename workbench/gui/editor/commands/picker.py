@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QObject, QRect, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent
+from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 
 from workbench.annotation import picking
@@ -14,6 +14,8 @@ from workbench.gui.widgets.basics import LIST_KEYS
 
 _WIDTH, _WIDE = 430, 820
 _FEWEST_ROWS = 4
+_CURSOR_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
+_SELECT_ALL = QKeySequence.StandardKey.SelectAll
 _PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
 
 
@@ -41,6 +43,7 @@ class Picker(QFrame):
         self._choices: Sequence[PickerRow] = ()
         self._listed_only = False
         self._suggestions: Callable[[str], Sequence[PickerRow]] | None = None
+        self._completes = False
         self._then: Callable[[str], object] | None = None
         self.line.installEventFilter(self)
         self.line.textEdited.connect(self._narrow)
@@ -61,7 +64,7 @@ class Picker(QFrame):
 
         `listed_only` is for long choices, which are shown wide, and cannot be typed.
         """
-        self._choices, self._suggestions = choices, None
+        self._choices, self._suggestions, self._completes = choices, None, False
         self._then = then
         self._near = near
         self.asks_if_new = True
@@ -87,6 +90,20 @@ class Picker(QFrame):
         """
         self._suggestions = suggestions
         self._narrow(self.line.text())
+
+    def complete(self, completions: Callable[[str], Sequence[str]]) -> None:
+        """List values that begin with what is typed in place of the selected text.
+
+        The list goes if the user edits that text or selects it again, so that digits can be typed.
+        """
+        self._completes = True
+        is_typed = self.line.isModified
+        self.suggest(lambda text: list(map(PickerRow, completions(text if is_typed() else ""))))
+
+    def _drop_completions(self) -> None:
+        self._completes, self._suggestions = False, None
+        self._narrow("")
+        self._place(0)
 
     def _place(self, rows: int) -> None:
         """Make room for so many rows, under the word if that can be done."""
@@ -145,6 +162,8 @@ class Picker(QFrame):
             item = QTreeWidgetItem(self.list, [key, *choice])
             for column in (0, 2, 3):
                 item.setForeground(column, muted)
+            if self._completes:
+                item.setFont(1, self.line.font())
         if self._suggestions:
             self._place(len(self.shown))
         else:
@@ -155,8 +174,8 @@ class Picker(QFrame):
         return bool(self._suggestions) or picking.digits_pick(self._choices, self.line.text())
 
     def _takes_row(self, digit: int) -> bool:
-        """A digit that is typed over selected text replaces it."""
-        is_typed_over = self.line.hasSelectedText()
+        """A digit that is typed over selected text replaces it, unless completions are listed."""
+        is_typed_over = self.line.hasSelectedText() and not self._completes
         return self._digits_pick and not is_typed_over and 0 < digit <= len(self.shown)
 
     @property
@@ -175,6 +194,8 @@ class Picker(QFrame):
     def _press(self, event: QKeyEvent) -> bool:
         plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
         key = latin(event) if plain and (self._choices or self.shown) else ""
+        if self._completes and (event.key() in _CURSOR_KEYS or event.matches(_SELECT_ALL)):
+            self._drop_completions()
         if event.key() == Qt.Key.Key_Escape:
             self.cancel()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

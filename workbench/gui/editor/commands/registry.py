@@ -11,12 +11,14 @@ from workbench.annotation.fixes import ANALYSIS_DIGITS, ARC_DIGITS
 from workbench.gui.editor.commands.analyses import Analyses
 from workbench.gui.editor.commands.dictionary import DictionaryCommands
 from workbench.gui.editor.commands.editing import Corrections, Moves
+from workbench.gui.editor.commands.features import FeatureCommands
 from workbench.gui.editor.commands.fixing import FixCommands
 from workbench.gui.editor.commands.noisy import Noisy
 from workbench.gui.editor.commands.passes import Passes
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.rules import RuleCommands
 from workbench.gui.editor.commands.structure import Structure
+from workbench.gui.editor.grid.page import FeatureGrid
 from workbench.gui.editor.tree.canvas import TreeCanvas
 from workbench.gui.widgets import action
 from workbench.gui.widgets.basics import Keys
@@ -28,11 +30,14 @@ from workbench.treebank.sentence import ROOT
 class Commands:
     """Plain keys work in the tree only, so that they never catch what the user types elsewhere."""
 
-    def __init__(self, panel: QWidget, canvas: TreeCanvas, picker: Picker) -> None:
-        self._panel, self._canvas = panel, canvas
+    def __init__(
+        self, panel: QWidget, canvas: TreeCanvas, picker: Picker, grid: FeatureGrid
+    ) -> None:
+        self._panel, self._canvas, self._grid = panel, canvas, grid
         parts = canvas.state, canvas, picker
         self.corrections = Corrections(*parts)
         self.analyses = Analyses(*parts)
+        self.features = FeatureCommands(*parts, grid)
         self.fixing = FixCommands(self.corrections, self.analyses)
         self.dictionary = DictionaryCommands(*parts)
         self.rules = RuleCommands(*parts)
@@ -64,6 +69,7 @@ class Commands:
         """Add a command. Its keys work in the tree, or with `anywhere` in the whole panel."""
 
         def in_the_tree() -> None:
+            self._grid.shut()
             # Leaving a cell or the comments stores what the user has typed there.
             self._panel.setFocus()
             run()
@@ -92,7 +98,7 @@ class Commands:
         add("Change the relation…", group.relabel, "R")
         add("Choose a whole analysis…", self.analyses.choose, ",")
         add("Change the tag…", partial(group.change, "UPOS"), "T")
-        add("Change the features…", group.change_feature, "F")
+        add("Change the features in a grid", self.features.open_grid, "F")
         add("Change the lemma…", partial(group.change, "LEMMA"), "L")
         add("Change XPOS…", partial(group.change, "XPOS"), "X")
         add("Change MISC…", partial(group.change, "MISC"))
@@ -151,6 +157,7 @@ class Commands:
         add, state = partial(self.add, menu), group.state
         add("The least sure word", group.to_least_sure, "N")
         add("Any word, by its hint", self._canvas.offer_words, "J")
+        add("Back to the word just fixed", group.to_last_fixed, "Backspace")
         add("The next problem", group.to_problem, "P")
         for side in ("Left", "Right"):
             move = partial(group.sideways, right=side == "Right")

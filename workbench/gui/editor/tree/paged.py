@@ -153,6 +153,7 @@ class PagedView(TreeViewport):
         """Record the words and the labels that lie wholly in the view, and can be read."""
         if (
             self.scale < _TINY
+            or not self.isVisible()
             or not self.state.is_open
             or self.state.sentence is not self._sentence
         ):

@@ -1,12 +1,10 @@
-"""The lines above the tree say how far the user is through the queue, and show the sentence."""
+"""The lines above the tree say how far the user is through the queue, and what she can do."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QProgressBar, QSizePolicy, QWidget
 
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.passes.wording import go_on_text, layers_done
-from workbench.gui.editor.running_text import running_text
 from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import Latest
 from workbench.gui.widgets import button, label, named, row, tool_button
@@ -151,33 +149,3 @@ class SentenceBar(QWidget):
 def tree_tools(commands: Commands) -> QHBoxLayout:
     tools = map(tool_button, (commands.hierarchy, *commands.zooms, commands.picture))
     return row(*tools, spacing=0)
-
-
-class RunningText(QLabel):
-    """The sentence as it was written. While it is edited its height never falls."""
-
-    def __init__(self, state: EditorState) -> None:
-        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
-        self._state = state
-        self.setAccessibleName("The sentence")
-        self.setContentsMargins(6, 0, 6, 0)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        for signal in (state.opened, state.session.appearance_changed):
-            signal.connect(self._show_afresh)
-        state.selected.connect(self._show)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.size().width() != event.oldSize().width():
-            self._show_afresh()
-
-    def _show_afresh(self) -> None:
-        self.setFont(self._state.session.preferences.text_font(0.95))
-        self.setMinimumHeight(0)
-        self._show()
-
-    def _show(self) -> None:
-        state = self._state
-        if state.is_open:
-            self.setText(running_text(state.sentence, state.session.direction, state.word))
-            # A label's height for a width is never less than its minimum height.
-            self.setFixedHeight(self.heightForWidth(self.width()))

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QCompleter,
@@ -39,6 +39,22 @@ _ARC_COLUMNS = (COLUMNS.index("HEAD"), COLUMNS.index("DEPREL"))
 _EDIT = Qt.ItemDataRole.EditRole
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+
+def row_height(text_font: QFont, plain: QFont) -> int:
+    tall = min(QFontMetrics(text_font).height(), round(_TALLEST * text_font.pointSizeF()))
+    return max(QFontMetrics(plain).height() + 4, tall)
+
+
+def draw_in_row(painter: QPainter, cell: QRect, text: str) -> None:
+    """Draw a cell's text. A word too tall for the usual baseline, as in Nastaliq, is moved in."""
+    room, metrics = cell.adjusted(6, 0, -2, 0), painter.fontMetrics()
+    if len(text) > 6:
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+    ink = metrics.tightBoundingRect(text)
+    baseline = (cell.height() + metrics.capHeight()) // 2
+    baseline = max(min(baseline, cell.height() - ink.bottom() - 1), -ink.top())
+    painter.drawText(room.left(), cell.top() + baseline, text)
 
 
 class _WordRows(RowModel):
@@ -163,15 +179,7 @@ class _WordCellDelegate(QStyledItemDelegate):
         painter.setFont(font)
         colour = colors.text if name.isdecimal() and author != Author.MODEL else colors.muted
         painter.setPen(QColor(colors.warning if author == Author.EDIT else colour))
-        room, text = rect.adjusted(6, 0, -2, 0), self.shown(index)
-        if len(text) > 6:
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-        # A word that is too tall for the usual baseline, as in Nastaliq, is moved into its row.
-        metrics = painter.fontMetrics()
-        ink = metrics.tightBoundingRect(text)
-        baseline = (rect.height() + metrics.capHeight()) // 2
-        baseline = max(min(baseline, rect.height() - ink.bottom() - 1), -ink.top())
-        painter.drawText(room.left(), rect.top() + baseline, text)
+        draw_in_row(painter, rect, self.shown(index))
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         line = QLineEdit(parent)
@@ -217,8 +225,7 @@ class WordTable(RowView):
 
     def _restyle(self) -> None:
         font = self._cells.font = self._state.session.preferences.text_font(0.8)
-        tall = min(QFontMetrics(font).height(), round(_TALLEST * font.pointSizeF()))
-        self.verticalHeader().setDefaultSectionSize(max(self.fontMetrics().height() + 4, tall))
+        self.verticalHeader().setDefaultSectionSize(row_height(font, self.font()))
         self._fit_columns()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
