@@ -74,6 +74,9 @@ def follow_tutorial(window: MainWindow) -> None:
     editor = panel("editor")
     QTest.keyClick(editor.canvas, Qt.Key.Key_N)
     save(window, "editor")
+    QTest.keyClick(editor.canvas, Qt.Key.Key_F)
+    save(window, "grid", editor.grid)
+    QTest.keyClick(editor.grid.table, Qt.Key.Key_Escape)
 
     runs = panel("iterations").runs
     runs.setup.strategy.setCurrentIndex(runs.setup.strategy.findData("supervised"))

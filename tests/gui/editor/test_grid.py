@@ -26,7 +26,7 @@ def test_the_grid_has_a_row_for_each_word_and_looking_changes_nothing(user):
     assert table.model().rowCount() == user.state.word == 7
     assert {"Number", "Person"} <= set(table.names)
     assert table.height() > 0.6 * user.panel.height()
-    assert "Sing" in user.panel.grid.legend.text()
+    assert table.header.values["Number"]["Sing"] == "S"
     user.panel.grab()
     user.press("Escape")
     assert user.canvas.hasFocus()

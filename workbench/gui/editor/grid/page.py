@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workbench.annotation.morphology.grid import (
     FeatureKeys,
@@ -11,14 +11,12 @@ from workbench.annotation.morphology.grid import (
     feature_keys,
 )
 from workbench.gui.editor import keys
-from workbench.gui.editor.grid.legend import legend
 from workbench.gui.editor.grid.table import FeatureTable
 from workbench.gui.editor.running_text import RunningText
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.views.hint import HintLine
 from workbench.gui.jobs import Latest
-from workbench.gui.widgets import Card, button, named, row
-from workbench.treebank.edits.values import items
+from workbench.gui.widgets import Card, button, row
 from workbench.treebank.sentence import Sentence
 
 _KEYS = (
@@ -50,17 +48,12 @@ class FeatureGrid(Card):
         self.in_use = FeatureKeys({}, {})
         self._shown = Sentence([])
         self.table = FeatureTable(state)
-        self.legend = named(QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True), "Keys")
-        self.legend.setContentsMargins(6, 2, 6, 0)
-        self.legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        hint, back = HintLine(), button("Back to the tree", self.finished.emit)
-        hint.setText(_KEYS)
+        hint = self._hint = HintLine()
+        back = button("Back to the tree", self.finished.emit)
         back.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.body.setContentsMargins(8, 3, 8, 4)
         self.body.setSpacing(3)
-        self.body.add(
-            RunningText(state), self.table, self.legend, row(hint, back, grow=hint), grow=self.table
-        )
+        self.body.add(RunningText(state), self.table, row(hint, back, grow=hint), grow=self.table)
         self.setFocusProxy(self.table)
         self._doubting = Latest(self, state.session.jobs, "Weighing the features", delay=30)
         self.table.cell_chosen.connect(lambda: self.list_wanted.emit(self.table.name))
@@ -95,7 +88,8 @@ class FeatureGrid(Card):
             table.changed = changed
         self._shown = sentence
         self.in_use = feature_keys(state.project, state.correction.entry.id, sentence)
-        table.show_words(self.in_use.names, afresh=afresh)
+        table.show_words(self.in_use, afresh=afresh)
+        self._hint.setText(_KEYS if self.in_use.keys else _NO_FEATURES)
         self._follow()
         if model and not state.correction.is_gold:
             self._doubting.request(lambda _: doubtful_features(model, sentence), self._mark)
@@ -106,8 +100,7 @@ class FeatureGrid(Card):
 
     def _follow(self) -> None:
         if self.is_open:
-            word = self._state.row
-            self.legend.setText(legend(self.in_use, word.upos, items(word.feats)) or _NO_FEATURES)
+            self.table.header.show_usual(self.in_use.usual.get(self._state.row.upos, ()))
             self.table.show_cursor()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

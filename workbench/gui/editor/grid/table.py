@@ -6,8 +6,10 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from workbench.annotation.morphology.grid import FeatureKeys
 from workbench.figures.trees.drawing import Ink
 from workbench.gui import theme
+from workbench.gui.editor.grid.header import KeysHeader
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.views.table import draw_in_row, row_height
 from workbench.gui.widgets.table import DISPLAY, TOP, Index, RowModel, RowView
@@ -18,8 +20,8 @@ from workbench.treebank.sentence import EMPTY, Word
 #: These columns say which word a row is, and stand before those of the features.
 _LEADING = ("", "Word", "Lemma", "Tag")
 _TEXT_COLUMNS = (_LEADING.index("Word"), _LEADING.index("Lemma"))
-#: This is the space at both sides of a cell's text, and the least and most that a column gets.
-_PADDING, _NARROWEST, _WIDEST = 18, 56, 170
+#: This is the space at both sides of a cell's text, and the most room that the text gets.
+_PADDING, _WIDEST = 18, 150
 
 
 class _FeatureRows(RowModel):
@@ -63,6 +65,7 @@ class _FeatureCellDelegate(QStyledItemDelegate):
         if name in table.changed.get(word, ()):
             painter.fillRect(rect.adjusted(1, 1, -1, -1), QColor(Ink.MOVED.colour(theme.is_dark())))
         elif name in table.doubtful.get(word, ()):
+            painter.fillRect(rect.adjusted(1, 1, -1, -1), QColor(colors.surface))
             painter.fillRect(rect.adjusted(1, 1, -1, -1), tint(colors.warning, 45))
             text += "?"
         if (word, name) == (table.state.word, table.name):
@@ -90,6 +93,8 @@ class FeatureTable(RowView):
         self.doubtful: dict[int, set[str]] = {}
         self.changed: dict[int, set[str]] = {}
         self._rows = _FeatureRows()
+        self.header = KeysHeader()
+        self.setHorizontalHeader(self.header)
         self.setModel(self._rows)
         self.setItemDelegate(_FeatureCellDelegate(self))
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
@@ -108,19 +113,19 @@ class FeatureTable(RowView):
         column = len(_LEADING) + self.names.index(self.name) if self.name else 1
         return self._rows.index(self.state.word - 1, column)
 
-    def show_words(self, names: list[str], *, afresh: bool) -> None:
+    def show_words(self, in_use: FeatureKeys, *, afresh: bool) -> None:
         """Show the open sentence. Unless it is shown `afresh`, no column grows narrower."""
         self.text_font = self.state.session.preferences.text_font(0.8)
         self.verticalHeader().setDefaultSectionSize(row_height(self.text_font, self.font()))
+        names = in_use.names
+        self.header.show_keys(in_use)
         afresh |= self._rows.show(self.state.sentence.words, names)
         if self.name not in names:
             self.name = next(iter(names), "")
         for column, title in enumerate(self._rows.headers):
             metrics = QFontMetrics(self.text_font if column in _TEXT_COLUMNS else self.font())
             widths = [metrics.horizontalAdvance(row[column]) for row in self._rows.texts]
-            width = _PADDING + max(self.fontMetrics().horizontalAdvance(title), *widths)
-            least = _NARROWEST if column else 0
-            width = min(max(width, least), _WIDEST)
+            width = _PADDING + max(self.header.width_needed(title), min(max(widths), _WIDEST))
             self.setColumnWidth(column, width if afresh else max(width, self.columnWidth(column)))
 
     def step_sideways(self, step: int) -> None:
