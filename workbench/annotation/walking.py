@@ -11,7 +11,7 @@ from workbench.treebank.sentence import ARC, Cell, Sentence
 #: trees, anything from 0.5 to 0.7 costs much the same number of keys.
 _WORTH_A_STOP = 0.6
 #: After a fix it stays on a word that is still less likely than this to be right.
-_WORTH_STAYING = 0.5
+_WORTH_STAYING = 0.7
 
 
 @dataclass

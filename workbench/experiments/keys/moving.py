@@ -28,9 +28,11 @@ def go_to(desk: Desk, words: Collection[int], *, may_confirm: bool = False) -> N
         found = [problem for problem in found if problem.is_error] or found
         routes = _routes(desk, [problem.word_id or 0 for problem in found])
     word = min(words, key=lambda word: (len(routes[word]), word))
+    # After J, an N is a letter of the word's hint.
+    is_jump = routes[word][0][0] == "J"
     for key, reached in routes[word]:
         desk.press(Work.MOVING, [key])
-        if key == "N":
+        if key == "N" and not is_jump:
             desk.select_least_sure()
             continue
         if key == desk.arrows[0]:
