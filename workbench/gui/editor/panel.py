@@ -13,6 +13,7 @@ from workbench.gui.editor import keys
 from workbench.gui.editor.commands.picker import Picker
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.grid.page import FeatureGrid
+from workbench.gui.editor.hint import HintLine
 from workbench.gui.editor.passes.wording import layer_hint
 from workbench.gui.editor.running_text import RunningText
 from workbench.gui.editor.state import EditorState
@@ -24,7 +25,6 @@ from workbench.gui.editor.views.ending import QueueEnd
 from workbench.gui.editor.views.examples import ExamplesTab
 from workbench.gui.editor.views.guidelines import GuidelinesTab
 from workbench.gui.editor.views.headers import QueueBar, SentenceBar, tree_tools
-from workbench.gui.editor.views.hint import HintLine
 from workbench.gui.editor.views.offers import Offers
 from workbench.gui.editor.views.progress import ProgressTab
 from workbench.gui.editor.views.table import WordTable

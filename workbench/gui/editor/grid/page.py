@@ -12,9 +12,9 @@ from workbench.annotation.morphology.grid import (
 )
 from workbench.gui.editor import keys
 from workbench.gui.editor.grid.table import FeatureTable
+from workbench.gui.editor.hint import HintLine
 from workbench.gui.editor.running_text import RunningText
 from workbench.gui.editor.state import EditorState
-from workbench.gui.editor.views.hint import HintLine
 from workbench.gui.jobs import Latest
 from workbench.gui.widgets import Card, button, row
 from workbench.treebank.sentence import Sentence

@@ -11,7 +11,7 @@ from workbench.figures.trees.drawing import Ink
 from workbench.gui import theme
 from workbench.gui.editor.grid.header import KeysHeader
 from workbench.gui.editor.state import EditorState
-from workbench.gui.editor.views.table import draw_in_row, row_height
+from workbench.gui.editor.word_rows import draw_in_row, row_height
 from workbench.gui.widgets.table import DISPLAY, TOP, Index, RowModel, RowView
 from workbench.gui.widgets.tree.painting import tint
 from workbench.treebank.knowledge.dictionary import features_of
@@ -60,7 +60,7 @@ class _FeatureCellDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         table, colors, rect = self._table, theme.colors(), option.rect
         word, name, text = index.row() + 1, table.name_at(index.column()), index.data()
-        if word in table.state.span:
+        if word in table.editor.span:
             painter.fillRect(rect, QColor(colors.selection))
         if name in table.changed.get(word, ()):
             painter.fillRect(rect.adjusted(1, 1, -1, -1), QColor(Ink.MOVED.colour(theme.is_dark())))
@@ -68,7 +68,7 @@ class _FeatureCellDelegate(QStyledItemDelegate):
             painter.fillRect(rect.adjusted(1, 1, -1, -1), QColor(colors.surface))
             painter.fillRect(rect.adjusted(1, 1, -1, -1), tint(colors.warning, 45))
             text += "?"
-        if (word, name) == (table.state.word, table.name):
+        if (word, name) == (table.editor.word, table.name):
             painter.setPen(QColor(colors.accent))
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
         painter.setFont(table.text_font if index.column() in _TEXT_COLUMNS else option.font)
@@ -85,7 +85,7 @@ class FeatureTable(RowView):
 
     def __init__(self, state: EditorState) -> None:
         super().__init__("Features of each word")
-        self.state = state
+        self.editor = state
         self.text_font = QFont()
         #: This is the feature whose column the cursor is in.
         self.name = ""
@@ -111,15 +111,15 @@ class FeatureTable(RowView):
     @property
     def cursor_cell(self) -> QModelIndex:
         column = len(_LEADING) + self.names.index(self.name) if self.name else 1
-        return self._rows.index(self.state.word - 1, column)
+        return self._rows.index(self.editor.word - 1, column)
 
     def show_words(self, in_use: FeatureKeys, *, afresh: bool) -> None:
         """Show the open sentence. Unless it is shown `afresh`, no column grows narrower."""
-        self.text_font = self.state.session.preferences.text_font(0.8)
+        self.text_font = self.editor.session.preferences.text_font(0.8)
         self.verticalHeader().setDefaultSectionSize(row_height(self.text_font, self.font()))
         names = in_use.names
         self.header.show_keys(in_use)
-        afresh |= self._rows.show(self.state.sentence.words, names)
+        afresh |= self._rows.show(self.editor.sentence.words, names)
         if self.name not in names:
             self.name = next(iter(names), "")
         for column, title in enumerate(self._rows.headers):
@@ -155,4 +155,4 @@ class FeatureTable(RowView):
     def _point_at(self, event: QMouseEvent, *, extend: bool) -> None:
         if (index := self.indexAt(event.position().toPoint())).isValid():
             self.name = self.name_at(index.column()) or self.name
-            self.state.select(index.row() + 1, extend)
+            self.editor.select(index.row() + 1, extend)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QCompleter,
@@ -19,6 +19,7 @@ from workbench.errors import WorkbenchError
 from workbench.figures.trees.drawing import Ink
 from workbench.gui import theme
 from workbench.gui.editor.state import EditorState
+from workbench.gui.editor.word_rows import draw_in_row, row_height
 from workbench.gui.editor.wording import whose
 from workbench.gui.widgets.basics import tooltip
 from workbench.gui.widgets.table import DISPLAY, TOOLTIP, TOP, Index, RowModel, RowView
@@ -30,8 +31,6 @@ from workbench.treebank.sentence import COLUMNS, EMPTY, OPEN, Author, Cell, Word
 
 #: This is the space at both sides of a cell's text, and the most that a column but FEATS gets.
 _PADDING, _WIDEST = 12, 190
-#: A row has at most so many pixels for each point of its font, whose own lines may be very tall.
-_TALLEST = 2.8
 _LAST = 70
 _FEATS = COLUMNS.index("FEATS")
 _TEXT_COLUMNS = (COLUMNS.index("FORM"), COLUMNS.index("LEMMA"))
@@ -39,22 +38,6 @@ _ARC_COLUMNS = (COLUMNS.index("HEAD"), COLUMNS.index("DEPREL"))
 _EDIT = Qt.ItemDataRole.EditRole
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
-
-
-def row_height(text_font: QFont, plain: QFont) -> int:
-    tall = min(QFontMetrics(text_font).height(), round(_TALLEST * text_font.pointSizeF()))
-    return max(QFontMetrics(plain).height() + 4, tall)
-
-
-def draw_in_row(painter: QPainter, cell: QRect, text: str) -> None:
-    """Draw a cell's text. A word too tall for the usual baseline, as in Nastaliq, is moved in."""
-    room, metrics = cell.adjusted(6, 0, -2, 0), painter.fontMetrics()
-    if len(text) > 6:
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-    ink = metrics.tightBoundingRect(text)
-    baseline = (cell.height() + metrics.capHeight()) // 2
-    baseline = max(min(baseline, cell.height() - ink.bottom() - 1), -ink.top())
-    painter.drawText(room.left(), cell.top() + baseline, text)
 
 
 class _WordRows(RowModel):
