@@ -166,8 +166,6 @@ class Correction:
         self.project = project
         #: This is the sentence as it is stored.
         self.entry = project.entry(id)
-        #: This is set while only one layer is on show, so that going past a word holds nothing.
-        self.in_pass = in_pass
         self._unaided = opens_unaided(project, self.entry, in_pass)
         self._unannotated = project.knowledge.unannotated()
         #: This is the sentence as it is shown: the stored one, or a model's proposal for it.
@@ -261,9 +259,7 @@ class Correction:
 
     @property
     def _is_passable(self) -> bool:
-        return not (self.is_gold or self.is_unaided or self.in_pass) and passing.can_be_passed(
-            self.sentence
-        )
+        return not (self.is_gold or self.is_unaided) and passing.can_be_passed(self.sentence)
 
     def refresh(self) -> bool:
         """Catch up with an undo or another panel's edit, and return whether there was one."""

@@ -1,6 +1,6 @@
 """Whole fixes that take one key: those on a word's card, and better ideas for passed words."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.annotation.advice import ArcAdvice, WholeArc
@@ -8,11 +8,11 @@ from workbench.annotation.correcting import freely_parsed
 from workbench.annotation.words.offers import offers
 from workbench.project.project import Project
 from workbench.treebank import edits
-from workbench.treebank.doubt import sureness
+from workbench.treebank.doubt import rated_cells, sureness
 from workbench.treebank.edits.analyses import WordAnalysis, set_tags
 from workbench.treebank.passing import held_cells, passed_words
 from workbench.treebank.provenance import UNSPECIFIED
-from workbench.treebank.sentence import ARC, ROOT, TAGS, Author, Cell, Sentence
+from workbench.treebank.sentence import ARC, ROOT, TAGS, Author, Cell, Sentence, Word
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -33,24 +33,35 @@ def fixes_for(
 ) -> dict[int, Fix]:
     """Return the likeliest other arcs and analyses of a word, each under its digit."""
     sentence, word = advice.sentence, advice.word
+    row = sentence.words[word - 1]
     found: dict[int, Fix] = {}
     if advice.model and Cell.HEAD in cells:
         arcs = (Fix(*each) for each in advice.other_arcs.items())
-        found.update(zip(ARC_DIGITS, arcs, strict=False))
+        found.update(zip(ARC_DIGITS, _beside_present(arcs, row, ARC), strict=False))
     if advice.model and Cell.UPOS in cells:
-        present = WordAnalysis.of(sentence.words[word - 1])
+        present = WordAnalysis.of(row)
         offered = offers(project, own_id, advice.model, sentence, word)
         others = (Fix(o.analysis, o.probability) for o in offered if o.analysis != present)
-        found.update(zip(ANALYSIS_DIGITS, others, strict=False))
+        found.update(zip(ANALYSIS_DIGITS, _beside_present(others, row, TAGS), strict=False))
     return found
 
 
-def digits_by_head(fixes: dict[int, Fix]) -> dict[int, str]:
-    """Return the digits that attach the word to each head, as the tree shows them."""
+def _beside_present(fixes: Iterable[Fix], row: Word, cells: Collection[Cell]) -> list[Fix]:
+    """Scale the fixes down to what the model's confidence in the present value leaves over."""
+    listed = list(fixes)
+    is_rated = any(cell in rated_cells(row) for cell in cells)
+    left = 1 - sureness(row, cells) if is_rated else 1
+    total = sum(fix.probability or 0 for fix in listed)
+    factor = left / total if total > left else 1
+    return [Fix(value, probability and factor * probability) for value, probability in listed]
+
+
+def digits_by_head(fixes: dict[int, Fix], present: int | None) -> dict[int, str]:
+    """Return the first digit that attaches the word to each other word, as the tree shows them."""
     digits: dict[int, str] = {}
     for digit, (value, _) in fixes.items():
-        if isinstance(value, WholeArc):
-            digits[value.head] = f"{digits.get(value.head, '')} {digit}".strip()
+        if isinstance(value, WholeArc) and value.head not in (ROOT, present):
+            digits.setdefault(value.head, str(digit))
     return digits
 
 

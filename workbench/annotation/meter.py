@@ -132,9 +132,7 @@ class Trend:
         if self.at_first is None:
             return f"in {counted(self.recent_trees, 'tree')}"
         count = self.recent_trees
-        return (
-            f"in the last {count} trees, against {self.worded(self.at_first)} in the first {count}"
-        )
+        return f"in the last {count} trees ({self.worded(self.at_first)} in the first {count})"
 
     def as_json(self) -> dict[str, Any]:
         return {"per_100": self.recent, "at_first": self.at_first, "trees": self.recent_trees}

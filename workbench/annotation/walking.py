@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from workbench.treebank.doubt import is_passed, least_sure, sureness
 from workbench.treebank.passing import Passing
-from workbench.treebank.sentence import ARC, Cell, Sentence
+from workbench.treebank.sentence import Cell, Sentence
 
 #: The selection stops at a word that is less likely than this to be right. On the suites' dev
 #: trees, anything from 0.5 to 0.7 costs much the same number of keys.
 _WORTH_A_STOP = 0.6
 #: After a fix it stays on a word that is still less likely than this to be right.
-_WORTH_STAYING = 0.7
+_WORTH_STAYING = 0.5
 
 
 @dataclass
@@ -62,12 +62,8 @@ class Walk:
         doubtful = (id for id, sure in ahead.items() if sure < _WORTH_A_STOP)
         return next(doubtful, min(ahead, key=ahead.__getitem__, default=word))
 
-    def after_fix(self, sentence: Sentence, span: range, *, is_arc: bool) -> int:
-        """Go onwards from these words, unless something of theirs is still in doubt.
-
-        She reads a word's tags before its arc, so after a fix of the arc only that is in question.
-        """
-        cells = [cell for cell in self.cells if cell in ARC or not is_arc]
-        if any(sureness(sentence.words[word - 1], cells) < _WORTH_STAYING for word in span):
+    def after_fix(self, sentence: Sentence, span: range) -> int:
+        """Go onwards from these words, unless something of theirs is still likely to be wrong."""
+        if any(sureness(sentence.words[word - 1], self.cells) < _WORTH_STAYING for word in span):
             return span[-1]
         return self.onwards(sentence, span[-1])

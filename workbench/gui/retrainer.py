@@ -68,6 +68,6 @@ class Retrainer(QObject):
             self._session.status("No model will be trained unasked until the project is reopened.")
 
     def _done(self, outcome: "Retrained") -> None:
-        self._session.status(outcome.message)
+        self._session.news(outcome.message)
         if outcome.adopted:
             self._session.load_model()

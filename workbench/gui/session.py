@@ -1,5 +1,7 @@
 """A session is one open project, with what its panels share."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
 
 #: A panel or a window holds its `Session` in the Qt property of this name.
 SESSION = "open session"
+
+#: A message in the status bar may take this long to read.
+_READING_SECONDS = 8
 
 
 class Session(QObject):
@@ -61,6 +66,7 @@ class Session(QObject):
         self.last_undone: Change | None = None
         #: This is true if she wants pictures and tables without a private project's stand-ins.
         self.saves_originals = False
+        self._said, self._said_at = "", -math.inf
         self.direction = project_direction(project)
         self.knowledge = project.knowledge.current()
         self.changed.connect(self._corpus_changed)
@@ -158,7 +164,13 @@ class Session(QObject):
         self.panel_requested.emit(name)
 
     def status(self, text: str) -> None:
+        self._said, self._said_at = text, time.monotonic()
         self.status_posted.emit(text)
+
+    def news(self, text: str) -> None:
+        """Report on work that nobody asked for, after any message that she may still be reading."""
+        is_unread = time.monotonic() - self._said_at < _READING_SECONDS
+        self.status_posted.emit(f"{self._said}  {text}" if is_unread else text)
 
     def report_change(self, change: "Change") -> None:
         """Say that a change of many sentences is made, and how to take it back."""

@@ -12,6 +12,7 @@ from workbench.project.entry import Entry, Filter, Split, Status
 from workbench.project.project import Project
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.repeats import unseen
+from workbench.wording import counted
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -82,7 +83,7 @@ def decide(
         )
     enough = known >= _NEARLY_AS_MANY * (old.trained_on - withdrawn)
     aside = f", {withdrawn:,} of which are now in dev or test" if withdrawn else ""
-    sizes = f"It has learnt {known:,} trees, against {old.trained_on:,}{aside}."
+    sizes = f"It has learnt {counted(known, 'tree')}, against {old.trained_on:,}{aside}."
     untested = Decision(takes_over=enough, reason=sizes if known or old.trained_on else "")
     if enough and new.recipe == old.recipe and (borrowed or not old_borrowed):
         return untested

@@ -67,6 +67,7 @@ def confirmed(
     rows = edited.words if words is None else [edited.words[word - 1] for word in words]
     for row in rows:
         row.credit(layer.cells, Author.PERSON)
+        row.passed = tuple(cell for cell in row.passed if cell not in layer.cells)
         if layer is Layer.WORDS and spelling:
             if _joins_pieces(row):
                 row.checked = True
@@ -85,20 +86,23 @@ def without_proposal(sentence: Sentence) -> Sentence:
     """Return a copy without the model's tags and arcs, which a later model will propose afresh.
 
     It is a missing arc that asks for a proposal, so a tree that lacks none keeps its tags too.
-    Words that the user has passed stay as she saw them.
+    Cells that the user has passed stay as she saw them.
     """
     bare = sentence.copy()
-    free = [word for word in bare.words if not word.passed]
-    for word in free:
+    for word in bare.words:
         # Half an arc is kept whole, and so is one that the enhanced graph repeats.
-        if all(word.authors[cell] == Author.MODEL for cell in ARC) and word.deps == EMPTY:
+        if len(_free_guesses(word, ARC)) == len(ARC) and word.deps == EMPTY:
             word.clear(ARC)
     if None in bare.heads:
-        for word in free:
+        for word in bare.words:
             # A proposed typo is marked in the features, and goes only with its other marks.
             kept = Cell.FEATS if word.marked_by == Author.MODEL else None
-            word.clear([c for c in TAGS if word.authors[c] == Author.MODEL and c != kept])
+            word.clear([cell for cell in _free_guesses(word, TAGS) if cell != kept])
     return bare
+
+
+def _free_guesses(word: Word, cells: Iterable[Cell]) -> list[Cell]:
+    return [c for c in cells if word.authors[c] == Author.MODEL and c not in word.passed]
 
 
 def with_later_guesses(proposal: Sentence, stored: Sentence, shown: Sentence) -> Sentence:

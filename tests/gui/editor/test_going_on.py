@@ -4,7 +4,9 @@ import pytest
 
 from tests.gui.editor.test_panel import Linguist
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.layers import Layer
 from workbench.treebank.passing import passed_words
+from workbench.treebank.sentence import TAGS
 
 
 @pytest.fixture
@@ -61,3 +63,30 @@ def test_a_lemma_is_picked_by_its_digit_or_typed_with_digits(user):
     user.press("J", "3", "L", "Ctrl+A")
     user.type("love1")
     assert user.stored().sentence.words[2].lemma == "love1"
+
+
+def test_a_pass_holds_its_own_layer_of_the_passed_words_and_stores_no_other(user):
+    user.panel.menu.passes.begin(Layer.TAGS)
+    user.rest()
+    user.press("J", "4", "T", "1")
+    assert [word.passed for word in user.state.sentence.words[:5]] == [TAGS] * 4 + [()]
+    user.panel.grab()
+    user.press("Return")
+    stored = user.stored().sentence
+    assert not passed_words(stored) and set(stored.heads) == {None}
+
+
+def test_the_fixes_on_the_card_leave_room_for_the_present_arc(user):
+    for word in range(1, 8):
+        user.state.select(word)
+        user.rest()
+        others = sum(fix.probability for n, fix in user.state.adviser.fixes.items() if n <= 5)
+        assert others + user.state.row.confidence <= 1 + 1e-9
+
+
+def test_news_of_training_does_not_hide_what_was_just_said(user):
+    said = []
+    user.session.status_posted.connect(said.append)
+    user.session.status("Accepted with 1 error.")
+    user.session.news("Trained.")
+    assert said[-1] == "Accepted with 1 error.  Trained."

@@ -11,9 +11,10 @@ from workbench.gui.corpus.search.view import SearchView
 from workbench.gui.editor.views.examples import BorrowedTreeDialog
 from workbench.models.tokenizer.rules import tokenize
 from workbench.progress import SILENT
+from workbench.project.columns import set_unannotated
 from workbench.project.entry import Entry, Split, Status
 from workbench.treebank.search.replace import Assignment, Replacement
-from workbench.treebank.sentence import Sentence, Word
+from workbench.treebank.sentence import Cell, Sentence, Word
 
 
 def borrow(project, form, lemma, times=1):
@@ -92,3 +93,14 @@ def test_borrowed_trees_are_searched_only_when_asked_and_stay_as_they_are(qtbot,
     project, change = session.project, Replacement((Assignment(0, "lemma", "x"),))
     with pytest.raises(WorkbenchError, match="read, but not changed"):
         preview_change(project, project.revision, view.results.hits, change, None, SILENT)
+
+
+def test_no_key_fills_a_column_that_is_not_annotated(user):
+    set_unannotated(user.project, [Cell.LEMMA])
+    user.session.rules_changed.emit()
+    user.rest()
+    user.press("2")
+    user.press("Backspace", "L")
+    word = user.stored().sentence.words[0]
+    assert (word.lemma, word.upos) == ("_", "PRON")
+    assert not user.panel.picker.isVisible()

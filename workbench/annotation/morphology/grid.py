@@ -48,7 +48,7 @@ class FeatureKeys(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """These are the grid's columns, in the order of FEATS."""
+        """These are the features in use, in the order of FEATS."""
         return sorted({feature.partition("=")[0] for feature in self.keys}, key=str.lower)
 
     def feature_of(self, key: str) -> str | None:
@@ -91,6 +91,13 @@ def _fitting_keys(feature: str) -> Iterator[str]:
     word = name if value == "yes" else value
     wished = [*word, word[:1].upper(), *name, *_POSSIBLE_KEYS]
     return (key for key in wished if key and key in _POSSIBLE_KEYS)
+
+
+def column_order(in_use: FeatureKeys, sentence: Sentence, shown: Sequence[str]) -> list[str]:
+    """Put the features of this sentence first. The columns that are `shown` keep their order."""
+    present = {name for row in sentence.words for name in features_of(row.feats)}
+    names = sorted(in_use.names, key=lambda name: name not in present)
+    return [name for name in dict.fromkeys([*shown, *names]) if name in names]
 
 
 def toggling(sentence: Sentence, words: Collection[int], feature: str) -> FeatureChange:

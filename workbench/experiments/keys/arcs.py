@@ -40,7 +40,7 @@ def fix_arc(desk: Desk) -> None:
         desk.press(Work.ARCS, keys)
         desk.apply("Attach", edited, passed=desk.passed_by_fixing)
         desk.last_edit = _attaching(desk, head, desk.row.deprel)
-        desk.go_on_from_fix(Work.ARCS)
+        desk.go_on_from_fix()
     else:
         desk.edit([*keys, *pick(names, relation)], _attaching(desk, head, relation))
 

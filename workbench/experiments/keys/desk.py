@@ -64,11 +64,13 @@ class Desk:
         #: These are the keys that she has pressed since it opened.
         self.strokes: list[Stroke] = []
         self.word, self.walk = 1, Walk()
+        #: A run asks about some words only, so she passes no others and nothing goes on by itself.
+        self.is_asked = False
         self._advice: ArcAdvice | None = None
 
     def open(self, id: int, gold: Sentence) -> None:
         self.correction, self.gold, self.strokes = Correction(self.project, id), gold, []
-        self.word, self.walk = 1, Walk()
+        self.word, self.walk, self.is_asked = 1, Walk(), False
         self.propose()
 
     def propose(self) -> None:
@@ -125,11 +127,13 @@ class Desk:
 
     @property
     def passed_by_fixing(self) -> Passing:
-        return self.walk.passed_by_fixing(range(self.word, self.word + 1))
+        return self.walk.passed_by_fixing(range(self.word, self.word + 1), is_led=self.is_asked)
 
-    def go_on_from_fix(self, work: Work) -> None:
+    def go_on_from_fix(self) -> None:
+        if self.is_asked:
+            return
         fixed, span = self.word, range(self.word, self.word + 1)
-        self.select(self.walk.after_fix(self.sentence, span, is_arc=work is Work.ARCS))
+        self.select(self.walk.after_fix(self.sentence, span))
         self.walk.came_from = fixed if self.word != fixed else 0
 
     def confirm(self) -> None:
@@ -163,7 +167,7 @@ class Desk:
         self.apply(edit.label, edit.change(self.sentence, self.word), chosen, self.passed_by_fixing)
         self.last_edit = edit
         if edit.goes_on:
-            self.go_on_from_fix(edit.work)
+            self.go_on_from_fix()
 
     def repeated(self, *works: Work) -> Word | None:
         """Return what the full stop would make of the selected word, if it does such work."""

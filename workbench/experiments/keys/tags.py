@@ -109,7 +109,7 @@ def _fix_features(desk: Desk) -> None:
         change = partial(with_changes, tuple(made))
         desk.edit(keys, WordEdit("Change FEATS", Work.FEATURES, change, goes_on=False))
     desk.press(Work.FEATURES, ["Escape"])
-    desk.go_on_from_fix(Work.FEATURES)
+    desk.go_on_from_fix()
 
 
 def _choosing(column: str, value: str, work: Work) -> WordEdit:

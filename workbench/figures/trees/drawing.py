@@ -53,7 +53,7 @@ class Ink(Enum):
     DOUBT = ("#a15c00", "#e8b04e")
     GOLD = ("#0072b2", "#56b4e9")
     WRONG = ("#c24a00", "#ff9560")
-    MOVED = ("#ffe680", "#6b5a14")
+    MOVED = ("#ffe680", "#483d0c")
     FAINT = ("#7b8492", "#808998")
     ENHANCED = ("#9a4a86", "#dba0cb")
 

@@ -1,4 +1,4 @@
-"""The line under the tree names the keys that are of use now."""
+"""This is a line of short items, such as the keys that are of use now."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -10,9 +10,9 @@ _BETWEEN = "  ·  "
 class HintLine(QLabel):
     """Where the line is short, its last items are left out, and none is cut in the middle."""
 
-    def __init__(self) -> None:
+    def __init__(self, role: str = "hint") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self.setProperty("role", "hint")
+        self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -244,13 +244,14 @@ class EditorPanel(Panel):
         return widget
 
     def _title_tabs(self) -> None:
-        self.tabs.setTabText(self.tabs.indexOf(self.problems), self.problems.title)
         # The tab stays while it is the one on show, so that the user's choice outlasts a turn.
         place = self.tabs.indexOf(self.guidelines)
-        self.tabs.setTabText(place, self.guidelines.title)
         self.tabs.setTabVisible(
             place, bool(self.state.guidelines) or self.tabs.currentIndex() == place
         )
+        # The titles come last, since Qt forgets to resize the tabs if it is then told to show one.
+        self.tabs.setTabText(place, self.guidelines.title)
+        self.tabs.setTabText(self.tabs.indexOf(self.problems), self.problems.title)
 
     def _show_keys(self) -> None:
         self.card.setVisible(self.state.layer is not Layer.WORDS)

@@ -170,8 +170,6 @@ class EditorState(QObject):
             # A run's arcs are shown in the whole tree, which Ctrl+Enter may then accept.
             in_doubt = self._in_doubt.layer
             self.layer = self.queue.layer or (None if in_doubt is Layer.ARCS else in_doubt)
-        if self.is_open:
-            self.correction.in_pass = self.layer is not None
         if self.is_open and self.layer != before:
             self.await_glance()
             if (asked := self.asked) and self.word not in asked:
@@ -278,12 +276,12 @@ class EditorState(QObject):
         """A run leads her to the words that it asks about, so she passes no others."""
         return self.walk.passed_by_fixing(self.span, is_led=self.is_asking)
 
-    def go_on_from_fix(self, *, is_arc: bool = False) -> None:
+    def go_on_from_fix(self) -> None:
         """Select the word that the user is likeliest to need after fixing the selected ones."""
         self.walk.came_from = 0
         if self.goes_on and self.model and not (self.is_asking or self.correction.is_gold):
             fixed = self.word
-            word = self.walk.after_fix(self.sentence, self.span, is_arc=is_arc)
+            word = self.walk.after_fix(self.sentence, self.span)
             if word not in self.span:
                 self.select(word)
                 self.walk.came_from = fixed

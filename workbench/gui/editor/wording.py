@@ -6,6 +6,7 @@ from workbench.annotation.advice import ArcAdvice, WholeArc
 from workbench.annotation.fixes import Idea
 from workbench.treebank.doubt import doubtful_cells
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.edits.values import items
 from workbench.treebank.features import compact
 from workbench.treebank.sentence import EMPTY, ROOT, TAGS, Author, Cell, Sentence, Word, pairs
 from workbench.treebank.text.direction import isolate
@@ -98,8 +99,11 @@ def _changed_tags(old: WordAnalysis, new: WordAnalysis) -> str:
         parts += compact(new.feats)
     else:
         had = compact(old.feats)
-        parts += [feature for feature in compact(new.feats) if feature not in had]
-        parts += [f"no {name}" for name in pairs(old.feats) if name not in pairs(new.feats)]
+        # A lone digit would read as a key, so a person keeps its name.
+        changed = zip(compact(new.feats), items(new.feats), strict=True)
+        parts += [item if short.isdigit() else short for short, item in changed if short not in had]
+        if gone := [name for name in pairs(old.feats) if name not in pairs(new.feats)]:
+            parts.append("no features" if new.feats == EMPTY else f"without {', '.join(gone)}")
     return "\u200e" + " ".join(parts)
 
 

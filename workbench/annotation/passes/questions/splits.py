@@ -125,4 +125,4 @@ def _effect(sentence: Sentence, words: range) -> str:
 
 def _listed(sentence: Sentence, words: Sequence[int]) -> str:
     """The words are isolated together, so that they run in their own direction."""
-    return f"“{isolate(' + '.join(sentence.words[word - 1].form for word in words))}”\u200e"
+    return f"“{isolate('  |  '.join(sentence.words[word - 1].form for word in words))}”\u200e"

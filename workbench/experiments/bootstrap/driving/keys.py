@@ -20,7 +20,7 @@ from workbench.project.reviews import CONFIRM
 from workbench.project.stored.runs import Run
 from workbench.treebank import edits
 from workbench.treebank.layers import Layer
-from workbench.treebank.sentence import Sentence
+from workbench.treebank.sentence import Cell, Sentence
 from workbench.treebank.text.renumbering import renumber
 
 #: A word takes a few steps at most. With this many for each, the keys do not lead to the answer.
@@ -62,14 +62,14 @@ def answer_asked(desk: Desk, words: list[int]) -> None:
     arcs she corrects only the marked ones.
     """
     forms, unannotated = desk.sentence.forms, desk.project.knowledge.unannotated()
-    on_show = None
+    on_show, desk.is_asked = None, True
     for _ in range(_STEPS_PER_WORD * len(desk.gold.words)):
         asked = renumber(words, forms, desk.sentence.forms)
         layer, marked = layer_in_doubt(desk.sentence, asked, unannotated)
         if not marked:
             desk.press(Work.ACCEPTING, ["Return"])
             return
-        desk.correction.in_pass = layer is not Layer.ARCS
+        desk.walk.cells = layer.cells if layer and layer is not Layer.ARCS else tuple(Cell)
         if layer != on_show:
             on_show, desk.word = layer, marked[0]
         if stretches := wrong_stretches(desk.sentence, desk.gold):
@@ -101,6 +101,6 @@ def _answer_for_an_arc(desk: Desk, marked: list[int]) -> bool:
         return False
     desk.press(Work.ACCEPTING, ["Return"])
     last = desk.last_edit
-    desk.apply(CONFIRM, edits.confirm(desk.sentence, [desk.word]))
+    desk.apply(CONFIRM, edits.confirm(desk.sentence, [desk.word]), passed=desk.passed_by_fixing)
     desk.last_edit = last
     return len(marked) == 1

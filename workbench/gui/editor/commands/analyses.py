@@ -17,7 +17,7 @@ from workbench.treebank.edits.analyses import WordAnalysis, set_tags
 from workbench.treebank.edits.noisy import intended
 from workbench.treebank.edits.selected import cells_of_analysis
 from workbench.treebank.edits.typos import correct_form
-from workbench.treebank.sentence import EMPTY, Cell, Sentence
+from workbench.treebank.sentence import EMPTY, TAGS, Cell, Sentence
 from workbench.wording import counted
 
 
@@ -31,6 +31,10 @@ class Analyses(CommandGroup):
         state.opened.connect(self._counting.cancel)
         # An offer that came late would hide what the status bar says of a new entry.
         state.session.knowledge_changed.connect(self._counting.cancel)
+
+    @property
+    def _annotated(self) -> list[Cell]:
+        return [cell for cell in TAGS if cell not in self.state.session.knowledge.unannotated]
 
     def choose(self) -> None:
         state, now = self.state, WordAnalysis.of(self.state.row)
@@ -53,7 +57,8 @@ class Analyses(CommandGroup):
         form = intended(self.state.sentence, self.state.word)
 
         def cells(word: int) -> list[Cell]:
-            return cells_of_analysis(self.state.sentence, word, form)
+            offered = cells_of_analysis(self.state.sentence, word, form)
+            return [cell for cell in offered if cell in self._annotated]
 
         def give(sentence: Sentence, word: int) -> Sentence:
             return set_tags(sentence, word, analysis.cells(cells(word)))
@@ -75,7 +80,7 @@ class Analyses(CommandGroup):
         if not values and state.row.upos == EMPTY:
             self.say("Give this word a tag first.")
             return
-        values = values or WordAnalysis.of(state.row).cells()
+        values = values or WordAnalysis.of(state.row).cells(self._annotated)
         find = partial(self._differing(), values)
         ChangeWordsDialog(self.canvas, state.session, state.row.form, values, find).open()
 

@@ -17,7 +17,6 @@ from workbench.project.reviews import CONFIRM
 from workbench.treebank import edits
 from workbench.treebank.edits import selected
 from workbench.treebank.edits.arcs import root_relation
-from workbench.treebank.layers import Layer
 from workbench.treebank.passing import NOTHING_PASSED, released
 from workbench.treebank.sentence import EMPTY, ROOT, Cell, Sentence
 from workbench.wording import counted
@@ -58,6 +57,13 @@ class CommandGroup:
         count = len(self.state.span)
         return f"the {count} selected words" if count > 1 else self.name
 
+    def refuses(self, column: str) -> bool:
+        """Say so if the project does not annotate this column, since a value would not be seen."""
+        is_off = column in (cell.name for cell in self.state.session.knowledge.unannotated)
+        if is_off:
+            self.say(f"{column} is not annotated here. See Edit ▸ Language, tags and relations.")
+        return is_off
+
     def repeatable(self, run: Callable[[], object]) -> None:
         """Make an edit of the selected words, which `repeat` can make again."""
         run()
@@ -69,13 +75,13 @@ class CommandGroup:
         edit: Callable[[Sentence, int], Sentence],
         chosen: Callable[[int], Collection[Cell]] = lambda word: (),
         *,
-        layer: Layer = Layer.TAGS,
+        passes: bool = True,
         goes_on: bool = False,
     ) -> None:
         """Edit all the selected words as one repeatable step. `chosen` names the cells given.
 
         After a whole fix the selection `goes_on` to the next word to check. An edit of the words
-        themselves passes nothing, since she may not yet have read any tag or arc.
+        themselves `passes` nothing, since she may not yet have read any tag or arc.
         """
         state = self.state
 
@@ -84,10 +90,10 @@ class CommandGroup:
             for word in state.span:
                 edited = edit(edited, word)
             places = {(word - 1, cell) for word in state.span for cell in chosen(word)}
-            passed = NOTHING_PASSED if layer is Layer.WORDS else state.passed_by_fixing
+            passed = state.passed_by_fixing if passes else NOTHING_PASSED
             state.apply(label, edited, chosen=places, passed=passed)
             if goes_on:
-                state.go_on_from_fix(is_arc=layer is Layer.ARCS)
+                state.go_on_from_fix()
 
         self.repeatable(run)
 
@@ -162,7 +168,7 @@ class Corrections(CommandGroup):
         state.last_edit = partial(
             self.set_arc, head, state.row.deprel, goes_on=True, forms=edited.forms
         )
-        state.go_on_from_fix(is_arc=True)
+        state.go_on_from_fix()
         state.await_reading_of_fix()
 
     def relabel(self) -> None:
@@ -208,7 +214,7 @@ class Corrections(CommandGroup):
             return selected.relabel(sentence, word, relation, is_for_root=is_root and head is None)
 
         label = "Relabel" if head in (None, state.row.head) else "Attach"
-        self.edit_each(label, set_arc, layer=Layer.ARCS, goes_on=goes_on)
+        self.edit_each(label, set_arc, goes_on=goes_on)
         if was_asked and state.asked:
             state.select(state.asked[0])
 
@@ -217,6 +223,8 @@ class Corrections(CommandGroup):
         state = self.state
         if column == "DEPREL":
             self.relabel()
+            return
+        if self.refuses(column):
             return
         now = getattr(state.row, column.lower())
         known = state.known_values(column, state.row) if column in ("UPOS", "XPOS") else {}
@@ -231,9 +239,9 @@ class Corrections(CommandGroup):
             if column == "FORM":
                 state.select(state.word)
             choose = partial(selected.choose_value, column=column, value=value)
-            layer = Layer.WORDS if column in ("FORM", "MISC") else Layer.TAGS
+            passes = column not in ("FORM", "MISC")
             goes_on = column in ("UPOS", "LEMMA")
-            self.edit_each(f"Change {column}", choose, layer=layer, goes_on=goes_on)
+            self.edit_each(f"Change {column}", choose, passes=passes, goes_on=goes_on)
 
         name = self.name if column == "FORM" else self.names
         title = f"{_TITLES.get(column, column)} of {name}"

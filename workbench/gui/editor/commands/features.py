@@ -30,9 +30,9 @@ class FeatureCommands(CommandGroup):
 
     def open_grid(self) -> None:
         state = self.state
-        if Cell.FEATS in state.session.knowledge.unannotated:
-            self.say("Features are not annotated here. See Edit ▸ Language, tags and relations.")
-        elif Cell.FEATS not in state.cells:
+        if self.refuses("FEATS"):
+            return
+        if Cell.FEATS not in state.cells:
             self.say(f"Only the {state.layer} are on show. Ctrl+P chooses another pass.")
         else:
             self._made, self._made_to = [], range(0)

@@ -12,7 +12,6 @@ from workbench.treebank.edits import selected
 from workbench.treebank.edits.comments import undivided
 from workbench.treebank.edits.dividing import Division, divide
 from workbench.treebank.edits.values import edges
-from workbench.treebank.layers import Layer
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.direction import isolate
 from workbench.wording import counted
@@ -86,7 +85,7 @@ class Structure(CommandGroup):
         def toggle(sentence: Sentence, word: int) -> Sentence:
             return selected.toggle_space(sentence, word, self.state.span)
 
-        self.edit_each("Change the space after a word", toggle, layer=Layer.WORDS)
+        self.edit_each("Change the space after a word", toggle, passes=False)
 
     def group(self) -> None:
         """Make the selected words a multiword token, or undo the one that the word is in."""

@@ -1,4 +1,4 @@
-"""The grid's header names each feature, and lists its values with their keys."""
+"""The grid's headers stay in sight: each feature's values with their keys, and the words."""
 
 import math
 from collections.abc import Collection
@@ -9,12 +9,16 @@ from PySide6.QtWidgets import QHeaderView
 
 from workbench.annotation.morphology.grid import FeatureKeys
 from workbench.gui import theme
+from workbench.gui.editor.state import EditorState
+from workbench.gui.editor.word_rows import draw_in_row, row_height
 from workbench.gui.widgets.table import LEFT
 
 #: A feature with more values than this lists them side by side.
 _MOST_LINES = 6
 #: These are in pixels: the space before a text, and the space between a key and its value.
 _MARGIN, _GAP = 6, 5
+#: This is the room for a word's number, and the most room for its form.
+_NUMBER, _WIDEST_FORM = 28, 170
 
 
 class KeysHeader(QHeaderView):
@@ -81,3 +85,30 @@ class KeysHeader(QHeaderView):
             write(key, line + 1, indent, colors.accent if is_usual else colors.muted, self._bold)
             colour = colors.text if is_usual else colors.muted
             write(value, line + 1, indent + for_key, colour, self.font())
+
+
+class WordsHeader(QHeaderView):
+    def __init__(self, state: EditorState) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._state = state
+        self._text_font = QFont()
+        self._forms: tuple[str, ...] = ()
+        self.setMinimumSectionSize(0)
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setSectionsClickable(True)
+
+    def show_words(self, text_font: QFont) -> None:
+        self._text_font, self._forms = text_font, self._state.sentence.forms
+        self.setDefaultSectionSize(row_height(text_font, self.font()))
+        widest = max(map(QFontMetrics(text_font).horizontalAdvance, self._forms))
+        self.setFixedWidth(_NUMBER + min(widest, _WIDEST_FORM) + 3 * _MARGIN)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        colors, is_selected = theme.colors(), section + 1 in self._state.span
+        painter.fillRect(rect, QColor(colors.selection if is_selected else colors.window))
+        painter.setFont(self.font())
+        painter.setPen(QColor(colors.muted))
+        draw_in_row(painter, rect, str(section + 1))
+        painter.setFont(self._text_font)
+        painter.setPen(QColor(colors.text))
+        draw_in_row(painter, rect.adjusted(_NUMBER, 0, 0, 0), self._forms[section])

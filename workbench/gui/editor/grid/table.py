@@ -6,20 +6,20 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from workbench.annotation.morphology.grid import FeatureKeys
+from workbench.annotation.morphology.grid import FeatureKeys, column_order
 from workbench.figures.trees.drawing import Ink
 from workbench.gui import theme
-from workbench.gui.editor.grid.header import KeysHeader
+from workbench.gui.editor.grid.header import KeysHeader, WordsHeader
 from workbench.gui.editor.state import EditorState
-from workbench.gui.editor.word_rows import draw_in_row, row_height
+from workbench.gui.editor.word_rows import draw_in_row
 from workbench.gui.widgets.table import DISPLAY, TOP, Index, RowModel, RowView
 from workbench.gui.widgets.tree.painting import tint
 from workbench.treebank.knowledge.dictionary import features_of
 from workbench.treebank.sentence import EMPTY, Word
 
-#: These columns say which word a row is, and stand before those of the features.
-_LEADING = ("", "Word", "Lemma", "Tag")
-_TEXT_COLUMNS = (_LEADING.index("Word"), _LEADING.index("Lemma"))
+#: These columns stand before those of the features.
+_LEADING = ("Lemma", "Tag")
+_LEMMA = _LEADING.index("Lemma")
 #: This is the space at both sides of a cell's text, and the most room that the text gets.
 _PADDING, _WIDEST = 18, 150
 
@@ -32,10 +32,10 @@ class _FeatureRows(RowModel):
     def show(self, words: list[Word], names: list[str]) -> bool:
         """Return whether the table has changed its shape."""
         headers, texts = (*_LEADING, *names), []
-        for number, word in enumerate(words, 1):
+        for word in words:
             features = features_of(word.feats)
             tags = [value if value != EMPTY else "" for value in (word.lemma, word.upos)]
-            texts.append([str(number), word.form, *tags, *(features.get(n, "") for n in names)])
+            texts.append([*tags, *(features.get(n, "") for n in names)])
         if (len(texts), headers) == (len(self.texts), self.headers):
             self.texts = texts
             self.dataChanged.emit(self.index(0, 0), self.index(len(texts) - 1, len(headers) - 1))
@@ -71,9 +71,8 @@ class _FeatureCellDelegate(QStyledItemDelegate):
         if (word, name) == (table.editor.word, table.name):
             painter.setPen(QColor(colors.accent))
             painter.drawRect(rect.adjusted(0, 0, -1, -1))
-        painter.setFont(table.text_font if index.column() in _TEXT_COLUMNS else option.font)
-        is_main = name or index.column() == _TEXT_COLUMNS[0]
-        painter.setPen(QColor(colors.text if is_main else colors.muted))
+        painter.setFont(table.text_font if index.column() == _LEMMA else option.font)
+        painter.setPen(QColor(colors.text if name else colors.muted))
         draw_in_row(painter, rect, text)
 
 
@@ -95,10 +94,14 @@ class FeatureTable(RowView):
         self._rows = _FeatureRows()
         self.header = KeysHeader()
         self.setHorizontalHeader(self.header)
+        self.words = WordsHeader(state)
+        self.setVerticalHeader(self.words)
+        self.words.show()
+        self.words.sectionPressed.connect(lambda place: state.select(place + 1))
+        self.setCornerButtonEnabled(False)
         self.setModel(self._rows)
         self.setItemDelegate(_FeatureCellDelegate(self))
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        self.verticalHeader().setMinimumSectionSize(0)
         self.horizontalHeader().setMinimumSectionSize(_PADDING)
 
     @property
@@ -110,20 +113,20 @@ class FeatureTable(RowView):
 
     @property
     def cursor_cell(self) -> QModelIndex:
-        column = len(_LEADING) + self.names.index(self.name) if self.name else 1
+        column = len(_LEADING) + self.names.index(self.name) if self.name else _LEMMA
         return self._rows.index(self.editor.word - 1, column)
 
     def show_words(self, in_use: FeatureKeys, *, afresh: bool) -> None:
         """Show the open sentence. Unless it is shown `afresh`, no column grows narrower."""
         self.text_font = self.editor.session.preferences.text_font(0.8)
-        self.verticalHeader().setDefaultSectionSize(row_height(self.text_font, self.font()))
-        names = in_use.names
+        self.words.show_words(self.text_font)
+        names = column_order(in_use, self.editor.sentence, [] if afresh else self.names)
         self.header.show_keys(in_use)
         afresh |= self._rows.show(self.editor.sentence.words, names)
         if self.name not in names:
             self.name = next(iter(names), "")
         for column, title in enumerate(self._rows.headers):
-            metrics = QFontMetrics(self.text_font if column in _TEXT_COLUMNS else self.font())
+            metrics = QFontMetrics(self.text_font if column == _LEMMA else self.font())
             widths = [metrics.horizontalAdvance(row[column]) for row in self._rows.texts]
             width = _PADDING + max(self.header.width_needed(title), min(max(widths), _WIDEST))
             self.setColumnWidth(column, width if afresh else max(width, self.columnWidth(column)))
@@ -136,6 +139,7 @@ class FeatureTable(RowView):
     def show_cursor(self) -> None:
         self.setCurrentIndex(self.cursor_cell)
         self.scrollTo(self.cursor_cell)
+        self.words.viewport().update()
         self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

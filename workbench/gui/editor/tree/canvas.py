@@ -269,7 +269,7 @@ class TreeCanvas(PagedView):
         choosing = bool(self.hints or self._dragged)
         badges = self.hints
         if not choosing and self.pending is None:
-            badges = digits_by_head(state.adviser.fixes)
+            badges = digits_by_head(state.adviser.fixes, state.row.head)
         badges = {word: code.upper() for word, code in badges.items()}
         if ROOT in badges:
             badges[state.word] = f"{badges[ROOT]} root"

@@ -19,6 +19,8 @@ from workbench.gui.session import Session
 from workbench.gui.widgets import ResultTable, combo, label, named, row
 from workbench.gui.widgets.tree.preview import TreePreview
 from workbench.treebank.edits.analyses import WordAnalysis
+from workbench.treebank.features import compact
+from workbench.treebank.sentence import EMPTY
 from workbench.treebank.text.direction import Direction
 
 _LISTED = 25
@@ -43,7 +45,7 @@ class ExamplesTab(EditorTab):
         self._taken: int | None = None
         self.kind = combo("What to find examples of", {name: name for name in _KINDS})
         self.kind.setToolTip("A construction is a word's tag, its head's tag and its adpositions")
-        self.table = ResultTable("How it was annotated before", stretch=6)
+        self.table = ResultTable("How it was annotated before", stretch=5)
         self.table.installEventFilter(self)
         self.lines = named(QTextBrowser(openLinks=False), "Examples")
         self.lines.setToolTip("The word's head is in bold. Click the word to open its tree.")
@@ -77,15 +79,21 @@ class ExamplesTab(EditorTab):
             headers = ["Tag", "Relation", "Head", "Times", "From"]
             rows = [[*each.cells, len(each.examples), _source(each)] for each in found]
         else:
-            headers = ["Key", "From", "Times", "Lemma", "Tag", "XPOS", "Features"]
+            headers = ["Key", "From", "Times", "Lemma", "Tag", "Features"]
             rows = [
-                [str(number) if number <= 9 else "", _source(each), len(each.examples), *each.cells]
-                for number, each in enumerate(found, 1)
+                [str(n) if n <= 9 else "", _source(each), len(each.examples), *self._tags(each)]
+                for n, each in enumerate(found, 1)
             ]
         self.table.show_table(Table(headers, rows))
         self.lines.clear()
         if found:
             self.table.select(0)
+
+    def _tags(self, precedent: precedents.Precedent) -> list[str]:
+        """Return the lemma, the tags and the features in their short form, as far as annotated."""
+        shown = WordAnalysis(*precedent.cells).without(self.state.session.knowledge.unannotated)
+        tags = shown.upos if shown.xpos == EMPTY else f"{shown.upos} {shown.xpos}"
+        return [shown.lemma, tags, " ".join(compact(shown.feats))]
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         is_press = event.type() == QEvent.Type.KeyPress

@@ -1,9 +1,10 @@
 """The lines above the tree say how far the user is through the queue, and what she can do."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QProgressBar, QWidget
 
 from workbench.gui.editor.commands.registry import Commands
+from workbench.gui.editor.hint import HintLine
 from workbench.gui.editor.passes.wording import go_on_text, layers_done
 from workbench.gui.editor.state import EditorState
 from workbench.gui.jobs import Latest
@@ -21,11 +22,6 @@ _STATUSES = {
     Status.ACCEPTED: ("Accepted", "good"),
     Status.SKIPPED: ("Skipped", "muted"),
 }
-
-
-def _shrinking(line: QLabel) -> QLabel:
-    line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-    return line
 
 
 class QueueBar(QWidget):
@@ -99,7 +95,7 @@ class SentenceBar(QWidget):
     def __init__(self, state: EditorState, commands: Commands) -> None:
         super().__init__()
         self._state = state
-        self.status, self.facts = label(), _shrinking(label(role="muted"))
+        self.status, self.facts = label(), HintLine(role="muted")
         self.reparse = QCheckBox("Re-parse as I correct")
         self.reparse.setChecked(state.reparsing)
         self.reparse.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -47,7 +47,8 @@ class ProgressTab(EditorTab):
         grid = QGridLayout()
         grid.setVerticalSpacing(2)
         grid.setColumnStretch(1, 1)
-        for place, measure in enumerate(MEASURES):
+        grid.addWidget(label("Per 100 words", "muted"), 0, 0, 1, 2)
+        for place, measure in enumerate(MEASURES, 1):
             grid.addWidget(self.figures[measure], place, 0, Qt.AlignmentFlag.AlignRight)
             grid.addWidget(self.captions[measure], place, 1)
         summary = QWidget()
@@ -63,7 +64,7 @@ class ProgressTab(EditorTab):
     def _show(self, meter: Meter) -> None:
         self._meter = meter
         for measure, trend in meter.trends.items():
-            caption = f"{measure.title.lower()} per 100 words"
+            caption = measure.title.lower()
             if trend.recent is None:
                 self.figures[measure].setText("–")
                 self.captions[measure].setText(caption)

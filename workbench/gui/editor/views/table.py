@@ -27,6 +27,7 @@ from workbench.treebank import edits
 from workbench.treebank.edits.fields import is_editable
 from workbench.treebank.features import compact
 from workbench.treebank.io import conllu
+from workbench.treebank.layers import Layer
 from workbench.treebank.sentence import COLUMNS, EMPTY, OPEN, Author, Cell, Word
 
 #: This is the space at both sides of a cell's text, and the most that a column but FEATS gets.
@@ -185,7 +186,7 @@ class WordTable(RowView):
     def __init__(self, state: EditorState) -> None:
         super().__init__("Words")
         self._state = state
-        self._fitted_to = 0
+        self._fitted_to, self._layer = 0, state.layer
         self._rows = _WordRows(state)
         self.unknown_label = self._rows.unknown_label
         self.setModel(self._rows)
@@ -219,9 +220,13 @@ class WordTable(RowView):
     def _fit_columns(self) -> None:
         """Show every text whole. Features take their short form if the columns would not fit."""
         self._fitted_to = self.width()
-        unannotated = {cell.name for cell in self._state.session.knowledge.unannotated}
+        self._layer = self._state.layer
+        hidden = {cell.name for cell in self._state.session.knowledge.unannotated}
+        if self._layer:
+            shown = {*self._layer.cells, *([Cell.UPOS] if self._layer is Layer.ARCS else [])}
+            hidden |= {cell.name for cell in Cell if cell not in shown}
         for column, name in enumerate(self._rows.headers):
-            self.setColumnHidden(column, name in unannotated)
+            self.setColumnHidden(column, name in hidden)
         self._cells.is_compact = False
         self._cells.is_compact = not self._fits(self._needed_widths())
         self._set_widths(self._needed_widths())
@@ -230,7 +235,7 @@ class WordTable(RowView):
         """After an edit no column grows narrower, unless the table would outgrow its room."""
         widths = self._needed_widths()
         widths |= {n: max(widths[n], self.columnWidth(n)) for n in list(widths)[:-1]}
-        if self._fits(widths):
+        if self._fits(widths) and self._layer is self._state.layer:
             self._set_widths(widths)
         else:
             self._fit_columns()
