@@ -10,6 +10,7 @@ from workbench.project.project import Project
 from workbench.treebank import edits
 from workbench.treebank.doubt import rated_cells, sureness
 from workbench.treebank.edits.analyses import WordAnalysis, set_tags
+from workbench.treebank.edits.typos import GOES_WITH
 from workbench.treebank.passing import held_cells, passed_words
 from workbench.treebank.provenance import UNSPECIFIED
 from workbench.treebank.sentence import ARC, ROOT, TAGS, Author, Cell, Sentence, Word
@@ -73,6 +74,8 @@ def with_likeliest_relation(advice: ArcAdvice, head: int) -> Sentence | None:
     relation, probability = next(iter(advice.relations(head).items()), (UNSPECIFIED, 0))
     if relation == UNSPECIFIED or head in (ROOT, advice.sentence.heads[advice.word - 1]):
         return None
+    if advice.sentence.words[head - 1].deprel == GOES_WITH:
+        return None  # A model reads the pieces of a word as one, and would move the head.
     edited = edits.attach(advice.sentence, advice.word, head, relation)
     row = edited.words[advice.word - 1]
     row.credit([Cell.DEPREL], Author.MODEL)
