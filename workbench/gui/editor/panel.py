@@ -299,5 +299,5 @@ class EditorPanel(Panel):
 
     def _picker_closed(self) -> None:
         self.canvas.show_pending(None)
-        if self.picker.line.hasFocus():
+        if self.window().focusWidget() is self.picker.line:
             self.setFocus()

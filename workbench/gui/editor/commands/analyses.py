@@ -26,6 +26,7 @@ class Analyses(CommandGroup):
         super().__init__(state, canvas, picker)
         self._counting = Latest(canvas, state.session.jobs, "Looking for the same word", delay=250)
         self._offered: object = None
+        self._holds_offers = False
         self._noisy = Noisy(state, canvas, picker)
         state.changed.connect(self._offer_elsewhere)
         state.opened.connect(self._counting.cancel)
@@ -87,7 +88,15 @@ class Analyses(CommandGroup):
     def _differing(self) -> "partial[list[occurrences.Occurrence]]":
         return partial(occurrences.differing, self.state.project, self.state.row.form)
 
+    def hold_offers(self, on: bool) -> None:
+        """While the grid is open, Shift+A is the key of a value, so its offer has to wait."""
+        self._holds_offers = on
+        self._counting.cancel()
+        self._offer_elsewhere()
+
     def _offer_elsewhere(self) -> None:
+        if self._holds_offers or not self.state.is_open:
+            return
         state, name = self.state, self.name
         values = state.correction.corrected_tags(state.word)
         subject = state.correction.entry.id, state.word, values

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFont, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QLineEdit, QTreeWidgetItem, QWidget
 
 from workbench.annotation import picking
 from workbench.annotation.picking import PickerRow as PickerRow
 from workbench.gui.editor.keys import latin
+from workbench.gui.editor.word_rows import row_height
 from workbench.gui.widgets import column_in, label, plain_list
 from workbench.gui.widgets.basics import LIST_KEYS
 
 _WIDTH, _WIDE = 430, 820
 _FEWEST_ROWS = 4
+#: Completions are a little smaller than the typed text, so that nine fit beside the word.
+_COMPLETION_SCALE, _KEY_WIDTH = 0.8, 24
 _CURSOR_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End)
 _SELECT_ALL = QKeySequence.StandardKey.SelectAll
 _PASSING = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
@@ -163,7 +166,11 @@ class Picker(QFrame):
             for column in (0, 2, 3):
                 item.setForeground(column, muted)
             if self._completes:
-                item.setFont(1, self.line.font())
+                font = self.line.font()
+                font.setPointSizeF(_COMPLETION_SCALE * font.pointSizeF())
+                item.setFont(1, font)
+                item.setSizeHint(0, QSize(_KEY_WIDTH, row_height(font, self.font())))
+                item.setSizeHint(1, QSize(_WIDTH, row_height(font, self.font())))
         if self._suggestions:
             self._place(len(self.shown))
         else:

@@ -38,6 +38,7 @@ class Commands:
         self.corrections = Corrections(*parts)
         self.analyses = Analyses(*parts)
         self.features = FeatureCommands(*parts, grid)
+        grid.toggled.connect(lambda: self.analyses.hold_offers(grid.is_open))
         self.fixing = FixCommands(self.corrections, self.analyses)
         self.dictionary = DictionaryCommands(*parts)
         self.rules = RuleCommands(*parts)

@@ -13,7 +13,7 @@ from workbench.figures.trees.layout import hierarchy_layout
 from workbench.figures.trees.page import LEGIBLE, Page, Room, plan_page
 from workbench.gui.editor.state import EditorState
 from workbench.gui.widgets.tree.viewport import SMALLEST, TreeViewport
-from workbench.treebank.layers import Layer
+from workbench.treebank.layers import Layer, layer_alone
 from workbench.treebank.provenance import copy_cells, origins
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word
 
@@ -122,12 +122,17 @@ class PagedView(TreeViewport):
         return drawing
 
     def _content(self, feature_letters: int) -> Content:
+        earlier = self._earlier
+        if layer := self.state.layer:
+            # A cell that the pass hides must not look as if it had just been emptied.
+            alone = layer_alone(Sentence(list(earlier.values())), layer)
+            earlier = dict(zip(earlier, alone.words, strict=True))
         return annotated(
             self.state.shown,
             direction=self.session.direction,
             cells=self._cells,
             marks=not self.state.correction.is_gold,
-            earlier=self._earlier,
+            earlier=earlier,
             feature_letters=feature_letters,
         )
 

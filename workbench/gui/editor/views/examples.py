@@ -49,7 +49,7 @@ class ExamplesTab(EditorTab):
         self.table.installEventFilter(self)
         self.lines = named(QTextBrowser(openLinks=False), "Examples")
         self.lines.setToolTip("The word's head is in bold. Click the word to open its tree.")
-        self.lines.setPlaceholderText("No other accepted or borrowed tree has this yet.")
+        self.lines.setPlaceholderText("No other tree has this yet.")
         left = column(self.kind, self.table)
         left.setMaximumWidth(900)
         layout = row()
