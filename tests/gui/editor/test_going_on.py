@@ -90,3 +90,11 @@ def test_news_of_training_does_not_hide_what_was_just_said(user):
     user.session.status("Accepted with 1 error.")
     user.session.news("Trained.")
     assert said[-1] == "Accepted with 1 error.  Trained."
+
+
+def test_a_pass_marks_no_change_in_the_cells_that_it_hides(user):
+    user.panel.menu.passes.begin(Layer.ARCS)
+    user.rest()
+    user.press("Space")
+    assert user.stored().sentence.words[0].checked
+    assert not user.canvas.drawing.highlights
