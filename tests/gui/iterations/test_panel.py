@@ -93,7 +93,7 @@ def test_the_recommended_strategy_is_chosen_until_the_user_chooses(
         settle(session)
         return setup.strategy.currentData()
 
-    assert advised() == "active" and "so few trees" in setup.advice.text()
+    assert advised() == "supervised" and "so few trees" in setup.advice.text()
     monkeypatch.setattr(advice, "FEW_TREES", 1)
     monkeypatch.setattr(advice, "POOL_PER_TREE", 0)
     assert advised() == "teacher" and setup.plan().learners[0].parser == "arc-eager"

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from workbench.experiments.bootstrap.plan import RunPlan, strongest_parser
-from workbench.experiments.bootstrap.strategies import DEFAULT_STRATEGY
 from workbench.learning.training import project_recipe
 from workbench.models.recipe import DEFAULT_PARSER, PARSERS
 from workbench.project.entry import UNFINISHED, Split, Status
@@ -52,7 +51,8 @@ def recommend(project: Project) -> Recommendation:
 
 
 def _correct(reason: str) -> Recommendation:
-    return Recommendation(DEFAULT_STRATEGY, reason)
+    """Whole trees take fewer keys than an active run for the same gain, and they become gold."""
+    return Recommendation("supervised", reason)
 
 
 def _strength(parser: str) -> int:

@@ -73,7 +73,7 @@ _GOLD_LAST: dict[str, Value] = {
 STRATEGIES = {
     "active": Strategy(
         "Active learning",
-        "You check only the words that the parser doubts most: half the words for the gain.",
+        "You check only the words that the parser doubts most. It seldom saves keys.",
         _CORRECTING,
         asks="words",
     ),

@@ -237,7 +237,7 @@ def test_a_staged_run_goes_on_from_borrowed_trees(new_project, strategy):
 
 def test_the_advice_follows_the_project(new_project, monkeypatch):
     project = new_project()
-    assert advice.recommend(project).strategy == "active"
+    assert advice.recommend(project).strategy == "supervised"
     monkeypatch.setattr(advice, "FEW_TREES", SEED)
     assert "too small" in advice.recommend(new_project(pool=sample("train")[-3:])).reason
     monkeypatch.setattr(advice, "strongest_parser", lambda: "encoder")
@@ -247,7 +247,7 @@ def test_the_advice_follows_the_project(new_project, monkeypatch):
     choose_recipe(project, QUICK)
     assert advice.recommend(project).strategy == "teacher"
     run(project, "teacher", iterations=1, teacher="committee", voters=1)
-    assert advice.recommend(project).strategy == "active"
+    assert advice.recommend(project).strategy == "supervised"
 
 
 def test_the_test_trees_change_only_the_test_score(new_project):
