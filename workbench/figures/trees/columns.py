@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from workbench.figures.trees.content import Content, Line
+from workbench.figures.trees.content import SPACE, Content, Heights, Line, line_width
 from workbench.figures.trees.drawing import (
     MARGIN,
     Box,
@@ -20,15 +20,10 @@ from workbench.figures.trees.drawing import (
 LABEL_HEIGHT = 17.0
 _GAP = 8.0
 _PADDING = 4.0
-#: This lies between two spans of one line of text.
-_SPACE = 4.0
 #: This much of an arc shows beside its label.
 _BARE = 10.0
 #: Before a word gives way to a longer text, the text is narrowed to this share of its width.
 _TIGHTEST = 0.75
-
-#: This maps the place of a line of text in its column to its ascent and its descent.
-Heights = dict[int, tuple[float, float]]
 
 
 class Stretch(NamedTuple):
@@ -47,25 +42,19 @@ class WordColumns:
         self._content, self._measure, self.rtl = content, measure, content.rtl
         self._names = list(content.columns)[:: -1 if content.rtl else 1]
         self.index = {name: index for index, name in enumerate(self._names)}
-        self.widths = {
-            name: max(max(map(self._line_width, lines)) + 2 * _PADDING, narrowest)
-            for name, lines in content.columns.items()
-        }
+        sizes = {name: content.size(name, measure) for name in content.columns}
+        self.widths = {n: max(size.width + 2 * _PADDING, narrowest) for n, size in sizes.items()}
         for first, last, form in content.tokens:
             share = measure(form, Style.FORM).width / (int(last) - int(first) + 1)
             for word in range(int(first), int(last) + 1):
                 self.widen(str(word), share)
         self.heights: Heights = {}
-        for lines in content.columns.values():
-            for place, line in enumerate(lines):
-                for span in line:
-                    if span.text:
-                        self.heighten(place, *measure(span.text, span.style)[1:])
+        # Most words have the same heights.
+        heights = chain.from_iterable(size.heights.items() for size in sizes.values())
+        for place, height in dict.fromkeys(heights):
+            self.heighten(place, *height)
         self.x: dict[str, float] = {}
         self.width = 0.0
-
-    def _line_width(self, line: Line) -> float:
-        return sum(self._measure(span.text, span.style).width + _SPACE for span in line) - _SPACE
 
     def widen(self, name: str, width: float) -> None:
         self.widths[name] = max(self.widths[name], width)
@@ -159,7 +148,7 @@ class WordColumns:
         return top + self.height
 
     def _draw_line(self, drawing: Drawing, name: str, line: Line, y: float) -> None:
-        whole = self._line_width(line)
+        whole = line_width(line, self._measure)
         squeeze = min(1, (self.widths[name] - _PADDING) / max(whole, 1))
         left = self.x[name] - squeeze * whole / 2
         for text, style, ink, changed in line:
@@ -172,7 +161,7 @@ class WordColumns:
                 drawing.highlights.append(Box(left - 2, y - extent.ascent, width + 4, height))
             if style is Style.FORM and name in self._content.joined:
                 self._draw_tie(drawing, name, y)
-            left += width + squeeze * _SPACE
+            left += width + squeeze * SPACE
 
     def _draw_tie(self, drawing: Drawing, name: str, y: float) -> None:
         """Draw a small bow between a word and the next, which may be on another line."""

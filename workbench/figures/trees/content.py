@@ -1,9 +1,10 @@
 """The words, tags and arcs to show in the picture of a tree, before they are laid out."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from workbench.figures.text.characters import MIRRORED, shortened
-from workbench.figures.trees.drawing import Dependency, Ink, Span, Style
+from workbench.figures.trees.drawing import Dependency, Ink, Measure, Span, Style
 from workbench.treebank.edits.values import edges, one_line
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import EMPTY, Sentence, pairs
@@ -14,6 +15,19 @@ _LONGEST = 32
 
 #: The spans of a line of text are in order from the left.
 Line = list[Span]
+#: This maps the place of a line of text in its column to its ascent and its descent.
+Heights = dict[int, tuple[float, float]]
+#: This lies between two spans of one line of text.
+SPACE = 4.0
+
+
+class ColumnSize(NamedTuple):
+    width: float
+    heights: Heights
+
+
+def line_width(line: Line, measure: Measure) -> float:
+    return sum(measure(span.text, span.style).width + SPACE for span in line) - SPACE
 
 
 @dataclass(slots=True)
@@ -28,6 +42,20 @@ class Content:
     tokens: list[tuple[str, str, str]] = field(default_factory=list)
     #: No space follows these words in the text.
     joined: set[str] = field(default_factory=set)
+    #: This remembers the size of each column, since a page tries many ways to break its lines.
+    _sizes: dict[tuple[str, Measure], ColumnSize] = field(default_factory=dict, compare=False)
+
+    def size(self, name: str, measure: Measure) -> ColumnSize:
+        """Measure a column, which must not change afterwards."""
+        if (name, measure) not in self._sizes:
+            lines = self.columns[name]
+            heights = {}
+            for place, line in enumerate(lines):
+                if extents := [measure(span.text, span.style) for span in line if span.text]:
+                    heights[place] = max(e.ascent for e in extents), max(e.descent for e in extents)
+            widest = max(line_width(line, measure) for line in lines)
+            self._sizes[name, measure] = ColumnSize(widest, heights)
+        return self._sizes[name, measure]
 
     @property
     def forms(self) -> list[str]:

@@ -11,8 +11,8 @@ from difflib import SequenceMatcher
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from workbench.figures.trees.columns import LABEL_HEIGHT, Heights, WordColumns
-from workbench.figures.trees.content import Content
+from workbench.figures.trees.columns import LABEL_HEIGHT, WordColumns
+from workbench.figures.trees.content import Content, Heights
 from workbench.figures.trees.drawing import Dependency, Drawing, Measure
 from workbench.figures.trees.tiers import LEVEL, TIGHT_LEVEL, Tier, levels
 

@@ -57,6 +57,8 @@ class EditorPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         state = self.state = EditorState(session, self)
+        # The text comes first, so that it has its height when the tree is laid out under it.
+        self.text = RunningText(state)
         self.canvas = TreeCanvas(state)
         self.picker = Picker(self)
         self._subject: object = None
@@ -64,7 +66,6 @@ class EditorPanel(Panel):
         self.menu = Commands(self, self.canvas, self.picker, self.grid)
         self.sentence_bar = SentenceBar(state, self.menu)
         self.queue_bar = QueueBar(state, self.menu, self.sentence_bar)
-        self.text = RunningText(state)
         self.hint = HintLine()
         self.offers = Offers(state, self.menu)
         self.card = WordCard(state)

@@ -78,7 +78,12 @@ class PagedView(TreeViewport):
     def _open(self) -> None:
         self._sentence = self.state.sentence if self.state.is_open else Sentence([])
         self._sight, self._earlier, self._shows_all = Sight(self._sentence), {}, False
-        self.redraw()
+        # The running text may have changed its height. If so, the resize sets the page.
+        self._page = None
+        if (parent := self.parentWidget()) and (layout := parent.layout()):
+            layout.activate()
+        if self._page is None:
+            self.redraw()
         self.scroll_to_start()
 
     def _change(self) -> None:
@@ -112,13 +117,15 @@ class PagedView(TreeViewport):
             return Drawing()
         self._cells, self._layer = self._shown_cells(), self.state.layer
         measure, page = self.typesetter.measure, self._page
-        content = self._content(_FEATURE_LETTERS[page.version if page else 0])
+        letters = _FEATURE_LETTERS[page.version if page else 0]
+        content = self._content(letters)
         self.rtl, self.reads_downwards = content.rtl, not self.hierarchy
         if self.hierarchy:
             return hierarchy_layout(content, measure)
         if page and (drawing := page.draw(content, measure)):
             return drawing
-        self._page, drawing = plan_page(map(self._content, _FEATURE_LETTERS), measure, self._room())
+        versions = (content if n == letters else self._content(n) for n in _FEATURE_LETTERS)
+        self._page, drawing = plan_page(versions, measure, self._room())
         return drawing
 
     def _content(self, feature_letters: int) -> Content:
