@@ -165,3 +165,12 @@ def test_a_pass_begins_where_the_last_layer_is_ready(project, ids, model):
     check_layer(opened(project, ids[2], model), WORDS)
     assert (queue.progress(), queue.next_unfinished()) == ((1, 3), None)
     assert (queue.begin_pass(TAGS), queue.progress()) == (2, (0, 3))
+
+
+def test_a_check_that_was_learnt_and_then_undone_makes_training_due(project, ids, model):
+    for id in ids[:2]:
+        check_layer(opened(project, id, model), TAGS)
+    assert retrain(project, SILENT).adopted and what_is_due(project) is None
+    project.undo()
+    assert what_is_due(project)
+    assert retrain(project, SILENT).adopted and what_is_due(project) is None

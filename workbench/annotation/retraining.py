@@ -18,6 +18,7 @@ from workbench.project.entry import UNFINISHED, Filter, Split, Status
 from workbench.project.lineage import moved_aside
 from workbench.project.models import StoredModel
 from workbench.project.project import Project
+from workbench.project.reviews import ACCEPT
 from workbench.project.stored.batches import as_dealt
 from workbench.wording import counted
 
@@ -33,6 +34,9 @@ _STEPS_ON_BEGUN = """SELECT json_group_array(label) FROM steps
     CROSS JOIN versions ON step = steps.id CROSS JOIN corpus ON corpus.id = sentence
     WHERE state IN ('done', 'settled') AND time > ? AND label IN (SELECT value FROM json_each(?))
     AND corpus.split IN ('train', 'pool') AND corpus.status = 'in-progress'"""
+# This counts the steps up to a time that have one of some labels, and are still in force.
+_STEPS_IN_FORCE = """SELECT count(*) FROM steps WHERE state IN ('done', 'settled')
+    AND time <= ? AND label IN (SELECT value FROM json_each(?))"""
 _BEGUN = Filter((Split.TRAIN, Split.POOL), Status.IN_PROGRESS)
 #: So many answers to yes-or-no questions teach about as much as one checked layer.
 _ANSWERS_PER_LAYER = 5
@@ -64,6 +68,8 @@ class _Try:
     model: int | None = None
     #: The dictionary had this many entries.
     entries: int = 0
+    #: So many trees had been accepted and layers checked.
+    checks: int = 0
 
 
 def trees_to_wait_for(learnt: int) -> int:
@@ -95,12 +101,22 @@ def what_is_due(project: Project) -> Due | None:
     if current and moved_aside(project, since):
         return Due.ACCEPTED  # The model learnt trees that are now in dev or test.
     learnt = current.trees if current else 0
+    if current and current.id == last.model:
+        # The model would go on proposing what the user has taken back.
+        undone = last.checks - _checks_until(project, last.began)
+        if undone >= trees_to_wait_for(learnt):
+            return Due.ACCEPTED
     if layers := _new_layers(project, since):
         # Each sentence of a pass makes training slower, so it counts as a learnt tree does.
         begun = len(project.ids(_BEGUN)) if current else 0
         if len(new) + layers >= trees_to_wait_for(learnt + begun):
             return Due.ACCEPTED
     return Due.ACCEPTED if len(new) >= trees_to_wait_for(learnt) else None
+
+
+def _checks_until(project: Project, until: float) -> int:
+    labels = json.dumps([ACCEPT, *CHECKS.values()])
+    return int(project.query(_STEPS_IN_FORCE, (until, labels))[0][0])
 
 
 def _new_layers(project: Project, since: float) -> float:
@@ -133,11 +149,13 @@ def retrain(project: Project, progress: Progress) -> Retrained:
     """
     began, borrowed = time.time(), _borrowed(project)
     entries = len(project.knowledge.current().dictionary)
+    checks = _checks_until(project, began)
     try:
         outcome = _replace(project, project.models.current, progress)
     except WorkbenchError as error:
         outcome = Retrained(adopted=False, message=f"No model could be trained. {error}")
-    project.put(_LAST_TRY, asdict(_Try(began, borrowed, project.models.current_id, entries)))
+    last = _Try(began, borrowed, project.models.current_id, entries, checks)
+    project.put(_LAST_TRY, asdict(last))
     return outcome
 
 

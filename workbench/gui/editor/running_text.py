@@ -2,15 +2,18 @@
 
 import html
 import math
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from workbench.gui import theme
-from workbench.gui.editor.state import EditorState
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.direction import Direction, isolate
+
+if TYPE_CHECKING:
+    from workbench.gui.editor.state import EditorState
 
 _MOST_TOKENS = 120
 _LONGEST_FORM = 80
@@ -43,7 +46,7 @@ def running_text(sentence: Sentence, direction: Direction, word: int = 0, style:
 class RunningText(QLabel):
     """The sentence as it was written. While it is edited its height never falls."""
 
-    def __init__(self, state: EditorState) -> None:
+    def __init__(self, state: "EditorState") -> None:
         super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self._state = state
         self.setAccessibleName("The sentence")
