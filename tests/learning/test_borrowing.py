@@ -87,9 +87,9 @@ def test_the_users_relations_take_the_place_of_borrowed_ones(trees, name):
     own, test = renamed(conllu.read(DEV), name), renamed(conllu.read(TEST), name)
     model = train(Recipe(), own, borrowed=borrowing.borrowed_model(Recipe(), trees, SILENT))
     assert "nsubj" not in model.relations
-    # On so few words, the two may differ by a word or two either way.
+    # On so few words, the two may tie.
     alone = score(test, train(Recipe(), own).parse(test)).las
-    assert score(test, model.parse(test)).las > alone - 4
+    assert score(test, model.parse(test)).las >= alone
     offers = Suggestions(model, test[0]).relations(1, 2)
     assert len(dict(offers)) == len(offers)
     assert sum(dict(offers).values()) == pytest.approx(1, abs=1e-3)

@@ -38,3 +38,8 @@ def test_the_start_of_any_name_suggests_the_widely_written_language_first(typed,
 def test_a_doubtful_name_is_refused_with_offers(typed, offer):
     with pytest.raises(WorkbenchError, match=offer):
         language_code(typed)
+
+
+def test_the_start_of_another_name_is_completed_to_the_widely_written_language():
+    first = next(each for each in titles_by_any_name() if each.lower().startswith("fars"))
+    assert first == "Farsi (fa)"
