@@ -25,6 +25,7 @@ def test_the_grid_has_a_row_for_each_word_and_looking_changes_nothing(user):
     assert table.hasFocus() and not user.canvas.isVisible()
     assert table.model().rowCount() == user.state.word == 7
     assert {"Number", "Person"} <= set(table.names)
+    assert user.panel.grid.text.text() == user.panel.text.text()
     assert table.height() > 0.6 * user.panel.height()
     assert table.header.values["Number"]["Sing"] == "S"
     user.panel.grab()

@@ -22,6 +22,7 @@ from workbench.treebank.knowledge.dictionary import (
     DictionaryIndex,
     agrees,
     dictionary_of,
+    differing_features,
     features_of,
     with_features,
     without_typo_marks,
@@ -181,7 +182,7 @@ def _earlier_feats(project: Project, sentence_id: int, sentence: Sentence, word_
 def _lexical_change(word: Word, earlier: str) -> str:
     """Return the features that were changed, if they all belong to the lemma, and else ""."""
     old, new = features_of(earlier), features_of(word.feats)
-    changed = {name for name, _ in old.items() ^ new.items()}
+    changed = differing_features(old, new)
     lexical = _LEXICAL | _OF_NOUNS if word.upos in ("NOUN", "PROPN") else _LEXICAL
     if not changed or not changed <= lexical.intersection(new):
         return ""

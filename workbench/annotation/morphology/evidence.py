@@ -22,7 +22,12 @@ from workbench.annotation.morphology.usage import (
 from workbench.models.spelling import SPELLING
 from workbench.treebank.edits.analyses import WordAnalysis
 from workbench.treebank.edits.values import joined
-from workbench.treebank.knowledge.dictionary import dictionary_of, features_of, with_features
+from workbench.treebank.knowledge.dictionary import (
+    dictionary_of,
+    differing_features,
+    features_of,
+    with_features,
+)
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import EMPTY, OPEN, Cell, Sentence
 
@@ -211,7 +216,7 @@ class WordEvidence:
         tags = {} if self._row.authors[Cell.DEPREL] in OPEN else self._own.tags[self._row.deprel]
         readings = [share for each, share in self.shares.items() if each.upos == upos]
         present = features_of(self.present.feats)
-        differing = {name for name, _ in features.items() ^ present.items()}
+        differing = differing_features(features, present)
         return BundleEvidence(
             model=log(self._of_bundles.get(bundle, 0) + _UNLISTED),
             model_of_tag=log(of_tag + _UNLISTED),

@@ -11,7 +11,7 @@ from workbench.project.project import Project
 from workbench.treebank import edits
 from workbench.treebank.doubt import DOUBTFUL, doubtful_cells
 from workbench.treebank.edits.values import items
-from workbench.treebank.knowledge.dictionary import features_of
+from workbench.treebank.knowledge.dictionary import differing_features, features_of
 from workbench.treebank.sentence import Cell, Sentence
 
 if TYPE_CHECKING:
@@ -100,11 +100,14 @@ def column_order(in_use: FeatureKeys, sentence: Sentence, shown: Sequence[str]) 
     return [name for name in dict.fromkeys([*shown, *names]) if name in names]
 
 
+def all_have(sentence: Sentence, words: Collection[int], feature: str) -> bool:
+    return all(feature in items(sentence.words[word - 1].feats) for word in words)
+
+
 def toggling(sentence: Sentence, words: Collection[int], feature: str) -> FeatureChange:
     """Choosing a value gives it to these words, or clears it if all of them have it."""
     name, _, value = feature.partition("=")
-    have_it = all(feature in items(sentence.words[word - 1].feats) for word in words)
-    return FeatureChange(name, None if have_it else value)
+    return FeatureChange(name, None if all_have(sentence, words, feature) else value)
 
 
 def with_changes(changes: Sequence[FeatureChange], sentence: Sentence, word: int) -> Sentence:
@@ -118,7 +121,7 @@ def changed_features(before: Sentence, after: Sentence) -> dict[int, set[str]]:
     if before.forms != after.forms:
         return {}
     return {
-        word: {name for name, _ in features_of(old.feats).items() ^ features_of(new.feats).items()}
+        word: differing_features(features_of(old.feats), features_of(new.feats))
         for word, (old, new) in enumerate(zip(before.words, after.words, strict=True), 1)
         if old.feats != new.feats
     }
@@ -134,7 +137,7 @@ def doubtful_features(model: "Model", sentence: Sentence) -> dict[int, set[str]]
         rivals = {each: p for each, p in likely.items() if each.upos == row.upos}
         present, against = features_of(row.feats), dict[str, float]()
         for analysis, probability in rivals.items():
-            for name in {name for name, _ in features_of(analysis.feats).items() ^ present.items()}:
+            for name in differing_features(features_of(analysis.feats), present):
                 against[name] = against.get(name, 0) + probability
         least = (1 - DOUBTFUL) * sum(rivals.values())
         found[word] = {name for name, probability in against.items() if probability > least}

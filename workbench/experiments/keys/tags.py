@@ -58,9 +58,14 @@ def fix_tags(desk: Desk) -> None:
 
 def _keys_by_hand(desk: Desk, row: Word) -> int:
     """Guess the keys that would put a word right with T, F and L, before she sees their lists."""
-    wanted, features = desk.wanted, len(_needed_changes(row, desk.wanted))
-    keys = _FOR_A_TAG * (row.upos != wanted.upos) + _FOR_A_LEMMA * (row.lemma != wanted.lemma)
-    return keys + (_FOR_THE_GRID + features if features else 0)
+    wanted, keys = desk.wanted, 0
+    if row.upos != wanted.upos:
+        keys += _FOR_A_TAG
+    if changes := _needed_changes(row, wanted):
+        keys += _FOR_THE_GRID + len(changes)
+    if row.lemma != wanted.lemma:
+        keys += _FOR_A_LEMMA
+    return keys
 
 
 def _tag_keys(desk: Desk) -> list[str]:

@@ -59,6 +59,7 @@ class EditorPanel(Panel):
         state = self.state = EditorState(session, self)
         # The text comes first, so that it has its height when the tree is laid out under it.
         self.text = RunningText(state)
+        self.text.follow_state()
         self.canvas = TreeCanvas(state)
         self.picker = Picker(self)
         self._subject: object = None

@@ -52,20 +52,23 @@ class RunningText(QLabel):
         self.setAccessibleName("The sentence")
         self.setContentsMargins(6, 0, 6, 0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        for signal in (state.opened, state.session.appearance_changed):
-            signal.connect(self._show_afresh)
-        state.selected.connect(self._show)
+
+    def follow_state(self) -> None:
+        """Keep up with every turn and move. Without this, its owner says when to show them."""
+        for signal in (self._state.opened, self._state.session.appearance_changed):
+            signal.connect(self.show_afresh)
+        self._state.selected.connect(self.show_word)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
-            self._show_afresh()
+            self.show_afresh()
 
-    def _show_afresh(self) -> None:
+    def show_afresh(self) -> None:
         self.setFont(self._state.session.preferences.text_font(0.95))
         self.setMinimumHeight(0)
-        self._show()
+        self.show_word()
 
-    def _show(self) -> None:
+    def show_word(self) -> None:
         state = self._state
         if state.is_open:
             self.setText(running_text(state.sentence, state.session.direction, state.word))

@@ -160,6 +160,16 @@ class EditorState(QObject):
         """These are the cells that the user is working on."""
         return self.layer.cells if self.layer else tuple(Cell)
 
+    @property
+    def annotated_cells(self) -> list[Cell]:
+        return [cell for cell in Cell if cell not in self.session.knowledge.unannotated]
+
+    @property
+    def cells_to_show(self) -> list[Cell]:
+        """These are the annotated cells that she is working on. Arcs are shown with the UPOS."""
+        wanted = (*self.cells, Cell.UPOS) if self.layer is Layer.ARCS else self.cells
+        return [cell for cell in self.annotated_cells if cell in wanted]
+
     def show_whole(self) -> None:
         self._wants_whole = True
         self._announce()
@@ -278,7 +288,6 @@ class EditorState(QObject):
 
     def go_on_from_fix(self) -> None:
         """Select the word that the user is likeliest to need after fixing the selected ones."""
-        self.walk.came_from = 0
         if self.goes_on and self.model and not (self.is_asking or self.correction.is_gold):
             fixed = self.word
             word = self.walk.after_fix(self.sentence, self.span)

@@ -36,6 +36,11 @@ def features_of(feats: str) -> Mapping[str, str]:
     return {name: value for name, _, value in parts}
 
 
+def differing_features(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:
+    """Name the features that only one of these has, or that they have with different values."""
+    return {name for name, _ in one.items() ^ other.items()}
+
+
 def with_features(feats: str, stated: str) -> str:
     """Return FEATS changed as little as is needed to agree with an entry's."""
     if stated == EMPTY:

@@ -33,10 +33,6 @@ class Analyses(CommandGroup):
         # An offer that came late would hide what the status bar says of a new entry.
         state.session.knowledge_changed.connect(self._counting.cancel)
 
-    @property
-    def _annotated(self) -> list[Cell]:
-        return [cell for cell in TAGS if cell not in self.state.session.knowledge.unannotated]
-
     def choose(self) -> None:
         state, now = self.state, WordAnalysis.of(self.state.row)
         entry = state.correction.entry
@@ -59,7 +55,7 @@ class Analyses(CommandGroup):
 
         def cells(word: int) -> list[Cell]:
             offered = cells_of_analysis(self.state.sentence, word, form)
-            return [cell for cell in offered if cell in self._annotated]
+            return [cell for cell in offered if cell in self.state.annotated_cells]
 
         def give(sentence: Sentence, word: int) -> Sentence:
             return set_tags(sentence, word, analysis.cells(cells(word)))
@@ -81,7 +77,8 @@ class Analyses(CommandGroup):
         if not values and state.row.upos == EMPTY:
             self.say("Give this word a tag first.")
             return
-        values = values or WordAnalysis.of(state.row).cells(self._annotated)
+        annotated = [cell for cell in TAGS if cell in state.annotated_cells]
+        values = values or WordAnalysis.of(state.row).cells(annotated)
         find = partial(self._differing(), values)
         ChangeWordsDialog(self.canvas, state.session, state.row.form, values, find).open()
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from workbench.annotation.morphology.grid import FeatureChange, toggling, with_changes
+from workbench.annotation.morphology.grid import FeatureChange, all_have, toggling, with_changes
 from workbench.errors import WorkbenchError
 from workbench.gui.editor.commands.editing import CommandGroup
 from workbench.gui.editor.commands.picker import Picker, PickerRow
@@ -69,8 +69,8 @@ class FeatureCommands(CommandGroup):
     def _choose(self, name: str) -> None:
         state, parent = self.state, self.picker.parentWidget()
         assert parent
-        rows = [state.sentence.words[word - 1] for word in state.span]
-        now = [f for f in items(state.row.feats) if all(f in items(row.feats) for row in rows)]
+        own = items(state.row.feats)
+        now = [each for each in own if all_have(state.sentence, state.span, each)]
         known = state.known_values("FEATS", state.row)
         choices = [
             PickerRow(feature, "✓" if feature in now else "", known.get(feature, ""))

@@ -47,24 +47,26 @@ class FeatureGrid(Card):
         self.is_open = False
         self.in_use = FeatureKeys({}, {})
         self._shown = Sentence([])
-        self.table = FeatureTable(state)
+        self.text, self.table = RunningText(state), FeatureTable(state)
         hint = self._hint = HintLine()
         back = button("Back to the tree", self.finished.emit)
         back.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.body.setContentsMargins(8, 3, 8, 4)
         self.body.setSpacing(3)
-        self.body.add(RunningText(state), self.table, row(hint, back, grow=hint), grow=self.table)
+        self.body.add(self.text, self.table, row(hint, back, grow=hint), grow=self.table)
         self.setFocusProxy(self.table)
         self._doubting = Latest(self, state.session.jobs, "Weighing the features", delay=30)
         self.table.cell_chosen.connect(lambda: self.list_wanted.emit(self.table.name))
         state.opened.connect(self.shut)
         state.changed.connect(self._refresh)
         state.selected.connect(self._follow)
+        state.session.appearance_changed.connect(self.text.show_afresh)
         state.session.appearance_changed.connect(self._refresh)
 
     def open(self) -> None:
         self.is_open, self._shown = True, self._state.sentence
         self.table.changed, self.table.doubtful = {}, {}
+        self.text.show_afresh()
         self._refresh(afresh=True)
         self.toggled.emit()
         self.table.show_cursor()
@@ -100,6 +102,7 @@ class FeatureGrid(Card):
 
     def _follow(self) -> None:
         if self.is_open:
+            self.text.show_word()
             self.table.header.show_usual(self.in_use.usual.get(self._state.row.upos, ()))
             self.table.show_cursor()
 

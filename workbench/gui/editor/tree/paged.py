@@ -13,7 +13,7 @@ from workbench.figures.trees.layout import hierarchy_layout
 from workbench.figures.trees.page import LEGIBLE, Page, Room, plan_page
 from workbench.gui.editor.state import EditorState
 from workbench.gui.widgets.tree.viewport import SMALLEST, TreeViewport
-from workbench.treebank.layers import Layer, layer_alone
+from workbench.treebank.layers import layer_alone
 from workbench.treebank.provenance import copy_cells, origins
 from workbench.treebank.sentence import ARC, EMPTY, TAGS, Author, Cell, Sentence, Word
 
@@ -60,16 +60,9 @@ class PagedView(TreeViewport):
         self.hierarchy = on
         self.redraw()
 
-    def _annotated_cells(self) -> list[Cell]:
-        return [cell for cell in Cell if cell not in self.session.knowledge.unannotated]
-
     def _shown_cells(self) -> list[Cell]:
         hidden = [cell for cell, option in OPTIONAL.items() if not self.shows(option)]
-        wanted = self.state.cells
-        if self.state.layer is Layer.ARCS:
-            wanted += (Cell.UPOS,)
-        cells = [cell for cell in self._annotated_cells() if cell in wanted]
-        return [cell for cell in cells if self._shows_all or cell not in hidden]
+        return [cell for cell in self.state.cells_to_show if self._shows_all or cell not in hidden]
 
     def _follow_columns(self) -> None:
         if self._cells != self._shown_cells():
@@ -197,7 +190,7 @@ class PagedView(TreeViewport):
         Whatever vouches for a whole sentence calls this first, and goes on only if there were none.
         """
         self.note_what_is_seen()
-        wanted = [cell for cell in self._annotated_cells() if cell in cells]
+        wanted = [cell for cell in self.state.annotated_cells if cell in cells]
         if not any(word.xpos != EMPTY for word in self._sentence.words):
             wanted = [cell for cell in wanted if cell is not Cell.XPOS]
         unseen = self._sight.unseen(wanted)

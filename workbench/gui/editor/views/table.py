@@ -27,7 +27,6 @@ from workbench.treebank import edits
 from workbench.treebank.edits.fields import is_editable
 from workbench.treebank.features import compact
 from workbench.treebank.io import conllu
-from workbench.treebank.layers import Layer
 from workbench.treebank.sentence import COLUMNS, EMPTY, OPEN, Author, Cell, Word
 
 #: This is the space at both sides of a cell's text, and the most that a column but FEATS gets.
@@ -221,10 +220,7 @@ class WordTable(RowView):
         """Show every text whole. Features take their short form if the columns would not fit."""
         self._fitted_to = self.width()
         self._layer = self._state.layer
-        hidden = {cell.name for cell in self._state.session.knowledge.unannotated}
-        if self._layer:
-            shown = {*self._layer.cells, *([Cell.UPOS] if self._layer is Layer.ARCS else [])}
-            hidden |= {cell.name for cell in Cell if cell not in shown}
+        hidden = {cell.name for cell in Cell if cell not in self._state.cells_to_show}
         for column, name in enumerate(self._rows.headers):
             self.setColumnHidden(column, name in hidden)
         self._cells.is_compact = False
