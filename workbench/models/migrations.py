@@ -51,7 +51,8 @@ def _to_format_3(contents: dict[str, Any]) -> None:
     }
     _spell_out_spelling(steps["clusters"]["spelling"])
     if segmenter := steps["tokenizer"]["segmenter"]:
-        segmenter["one_apostrophe"] = False
+        segmenter.update(one_apostrophe=False, openings=[], habits=[])
+        segmenter["rewrites"] = [[*rewrite, "", ""] for rewrite in segmenter["rewrites"]]
         nothing = {"keys": np.zeros(0, np.uint64), "values": np.zeros(0, np.int32)}
         segmenter["conventions"]["agreed_joins"] = nothing
     _upgrade_tagger(steps["tagger"])

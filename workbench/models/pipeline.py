@@ -18,8 +18,8 @@ from workbench.models.steps.tuning import TuningStep
 
 STEPS = checked_order(
     KnowledgeStep,
-    TuningStep,
     ClusterStep,
+    TuningStep,
     SpellingStep,
     TokenizerStep,
     RespellingStep,

@@ -333,7 +333,7 @@ def test_sentences_laid_end_to_end_read_as_they_do_alone(tiny, real):
     sentences = [tree.forms for tree in TREES[:3]]
     network = TunedNetwork(encoder, Labels.of([], None))
     with torch.no_grad():
-        states, is_root = network.word_states(network.spell_words(sentences))
+        states, is_root = network.encoded_words(network.spell_words(sentences))
     alone = np.concatenate(Transformer(encoder.folder, [2]).encode(sentences))
     assert np.abs(states[-1, ~is_root].cpu().numpy() - alone).mean() < 0.02 * np.abs(alone).mean()
 

@@ -66,6 +66,9 @@ class TagProbe:
         weights *= scale[:, None]
         return cls(weights, bias - mean @ weights)
 
+    def scaled(self, factor: float) -> "TagProbe":
+        return TagProbe(self.weights * np.float32(factor), self.bias * np.float32(factor))
+
     def evidence(self, vectors: Array) -> Array:
         """The scores [word, tag] of these [word, dimension] vectors."""
         return _TRUST * (vectors @ self.weights + self.bias)

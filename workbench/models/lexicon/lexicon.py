@@ -37,6 +37,8 @@ class Lexicon:
     ) -> None:
         """`profiles` [word, column] describes the normalised `words`: see the method `profiles`."""
         self.encoder = encoder
+        #: Training sets this if the encoder does not know the language. It is not stored.
+        self.is_foreign_to_encoder = False
         self.spelling = spelling.knowing(words)
         self._words = words
         self._rows = {word: row for row, word in enumerate(words)}

@@ -17,7 +17,7 @@ _JACKKNIFE = (
 )
 _NETWORK_EPOCHS = (
     "Passes of the network",
-    "How many times a network reads about 300 trees. It reads more trees fewer times.",
+    "How many times a network reads up to 25,000 words. It reads more words fewer times.",
 )
 _NETWORKS = (
     "Networks",
@@ -45,10 +45,6 @@ class ParserSettings:
         "For text that already has a space between every two words. Otherwise raw text is split "
         "as your trees are.",
     )
-
-    def for_borrowed(self) -> Self:
-        """The settings for borrowed trees, which are learnt once and so may take longer."""
-        return self
 
     def open_encoder(self) -> "Encoder | None":
         """The pretrained encoder that the tagger is to read, if any."""
@@ -82,17 +78,13 @@ class CommitteeSettings(ParserSettings):
     )
     epochs: int = passes(7, "the transition parsers and the graph parser read")
     networks: int = setting(1, *_NETWORKS, low=1, high=8)
-    network_epochs: int = setting(15, *_NETWORK_EPOCHS, low=1, high=100)
-
-    def for_borrowed(self) -> Self:
-        network = self.network_epochs
-        return replace(self, network_epochs=max(network, min(7 * network // 3, 35)))
+    network_epochs: int = setting(30, *_NETWORK_EPOCHS, low=1, high=100)
 
     def for_automatic_trees(self) -> tuple[Self, Self]:
         # Only a network goes on gaining from the pool, and long training after it would undo that.
         linear = math.ceil(self.epochs / 2)
         return (
-            replace(self.for_borrowed(), epochs=linear),
+            replace(self, epochs=linear),
             replace(self, epochs=linear, network_epochs=math.ceil(self.network_epochs / 3)),
         )
 
@@ -112,7 +104,6 @@ class EncoderSettings(CommitteeSettings):
         high=48,
     )
     networks: int = setting(4, *_NETWORKS, low=1, high=8)
-    network_epochs: int = setting(30, *_NETWORK_EPOCHS, low=1, high=100)
 
     def open_encoder(self) -> "Encoder":
         from workbench.models.encoder.vectors import Encoder
@@ -138,5 +129,6 @@ class FineTunedSettings(EncoderSettings):
         high=100,
     )
 
-    def open_tuned(self) -> "Encoder":
-        return replace(self, layers=self.tuned_layers).open_encoder()
+    def open_tuned(self, share: float = 1) -> "Encoder":
+        """The encoder up to this share of the layers that may be tuned."""
+        return replace(self, layers=math.ceil(share * self.tuned_layers)).open_encoder()

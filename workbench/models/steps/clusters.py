@@ -9,6 +9,7 @@ from workbench.models.lexicon.lexicon import Lexicon
 from workbench.models.privacy import hide_words
 from workbench.models.recipe import Recipe
 from workbench.models.steps.step import Pipeline, Step, TrainingJob
+from workbench.models.tagger.familiarity import knows_language
 from workbench.progress import Progress
 
 
@@ -33,6 +34,9 @@ class ClusterStep(Step):
             seed=job.recipe.seed,
             encoder=options.open_encoder(),
         )
+        if lexicon.encoder:
+            is_known = knows_language(lexicon.encoder, job.data.trees, progress)
+            lexicon.is_foreign_to_encoder = not is_known
         return cls(lexicon)
 
     def state(self, borrowed: Pipeline) -> State:

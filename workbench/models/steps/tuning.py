@@ -8,6 +8,7 @@ import hashlib
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -19,9 +20,10 @@ from workbench.models.encoder.tuning.examples import (
     SplittingExample,
     TuningExample,
 )
-from workbench.models.encoder.tuning.tuned import TunedEncoder, Votes
+from workbench.models.encoder.tuning.tuned import FOREIGN_VOTES, TunedEncoder, Votes
 from workbench.models.parsers.settings import FineTunedSettings
 from workbench.models.recipe import Recipe
+from workbench.models.steps.clusters import ClusterStep
 from workbench.models.steps.step import Pipeline, Step, TrainingJob
 from workbench.models.tagger.tuned import known_tags
 from workbench.models.tokenizer.examples import Examples
@@ -36,6 +38,8 @@ _OUTGROWN = 0.25
 _LEAST_MISSED = 0.05
 #: Each pass reads as large a share of the raw texts as the rules miss of the words, up to this.
 _MOST_RAW = 0.25
+#: For a language that it does not know, the encoder's layers above this share add nothing.
+_FOREIGN_LAYERS = 0.6
 #: This share of the encoder's pieces is hidden while it learns.
 _MASKED = 0.06
 #: More is hidden in automatic trees: a student that saw all its teacher saw would only copy.
@@ -47,7 +51,7 @@ class TuningStep(Step):
     """It goes on from the weights of a borrowed model's tuned encoder."""
 
     name = "tuning"
-    needs = ()
+    needs = ("word clusters",)
     gives = ("tuned encoder",)
     # Its lemma rules hold endings, but never those of a link or a user's name.
     stored_words = {}
@@ -64,17 +68,17 @@ class TuningStep(Step):
     def train(cls, job: TrainingJob, inputs: Pipeline, progress: Progress) -> Self:
         recipe, data, borrowed = job.recipe, job.data, tuned_encoder(job.borrowed)
         trees, weights = data.trees, data.tree_weights
+        tuning = partial(tune, recipe, is_foreign=inputs[ClusterStep].lexicon.is_foreign_to_encoder)
         if not data.automatic:
-            return cls(tune(recipe, trees, weights, start=borrowed, progress=progress))
-        taught = tune(
-            recipe,
+            return cls(tuning(trees, weights, start=borrowed, progress=progress))
+        taught = tuning(
             [*trees, *data.automatic],
             weights + [1.0 for _ in data.automatic],
             start=borrowed,
             masked=_MASKED_OF_STUDENT,
             progress=progress.part(0, 0.85),
         )
-        tuned = tune(recipe, trees, weights, start=taught, progress=progress.part(0.85, 1))
+        tuned = tuning(trees, weights, start=taught, progress=progress.part(0.85, 1))
         return cls(replace(tuned, trees=taught.trees))
 
     def still_serves(self, job: TrainingJob) -> bool:
@@ -105,15 +109,22 @@ def tune(
     trees: Sequence[Sentence],
     weights: Sequence[float],
     *,
+    is_foreign: bool = False,
     start: TunedEncoder | None = None,
     masked: float = _MASKED,
     progress: Progress = SILENT,
 ) -> TunedEncoder:
-    """Tune on whole or partial trees: afresh, or on from `start`."""
+    """Tune on whole or partial trees: afresh, or on from `start`.
+
+    If the language `is_foreign` to the encoder, the network also reads letters. Elsewhere they
+    would cost accuracy, since they are quicker to learn than the encoder's better knowledge.
+    """
     options: FineTunedSettings = recipe.options
     progress.step(0, TuningStep.activity)
     # Opening the encoder tells the user if PyTorch is missing, so it comes before this import.
-    encoder = options.open_tuned()
+    encoder = options.open_tuned(_FOREIGN_LAYERS if is_foreign else 1)
+    if start:
+        encoder = start.encoder
     from workbench.models.encoder.tuning import training
 
     examples = [
@@ -131,6 +142,7 @@ def tune(
         raw=raw if splits else [],
         raw_share=min(missed, _MOST_RAW),
         start=(start.labels, start.weights) if start else None,
+        reads_letters=is_foreign,
         passes=options.tuning_epochs,
         masked=masked,
         seed=recipe.seed,
@@ -142,7 +154,7 @@ def tune(
         weights=learnt,
         splits=splits,
         trees=_digests(trees),
-        votes=Votes(),
+        votes=FOREIGN_VOTES if is_foreign else Votes(),
     )
 
 

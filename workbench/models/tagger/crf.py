@@ -17,8 +17,8 @@ from workbench.progress import Progress
 
 _RATE = 0.12
 _DROPOUT = 0.25
-#: A feature gets weights if it occurs at least so many times.
-_LEAST_COUNT = 2
+#: A feature's counts are smoothed with so many imagined items.
+_SMOOTHING = 4
 _MAX_WEIGHTS = 12_000_000
 
 
@@ -51,14 +51,16 @@ class Crf:
         seed: int,
         progress: Progress,
         evidence: Array | None = None,
+        least_count: int = 2,
     ) -> Self:
         """Learn from `keys` [item, template], which come in blocks of items.
 
         Sequence n has the items `starts[n]` to `starts[n + 1]`, and counts by `importance[n]`.
         `labels` [item] is ABSENT where the label is not known. If there is `evidence`
-        [item, label], the CRF learns what to add to those scores.
+        [item, label], the CRF learns what to add to those scores. A feature gets weights if it
+        occurs `least_count` times.
         """
-        features, rows = feature_rows(keys, least=_LEAST_COUNT, budget=_MAX_WEIGHTS // label_count)
+        features, rows = feature_rows(keys, least=least_count, budget=_MAX_WEIGHTS // label_count)
         weights = np.zeros((len(features), label_count), np.float32)
         squares = np.ones(len(features), np.float32)
         transitions = np.zeros((label_count, label_count), np.float32)
@@ -99,6 +101,21 @@ class Crf:
         by_chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(counts.sum(), 1)
         added = np.log((counts + 1) / (by_chance + 1)) * share
         return replace(self, transitions=(self.transitions + added).astype(np.float32))
+
+    def with_counted_features(self, keys: Iterable[Array], labels: Array, share: float) -> Self:
+        """Add to the weights a share of those that naive Bayes gives to `keys` [item, template].
+
+        Counting gets more from a few examples than the CRF does (Ng and Jordan 2002), since the
+        CRF learns nothing from an item that it already labels right.
+        """
+        rows = self.features.find_in_blocks(keys)
+        # ABSENT is -1, so it is counted in an extra row at the end.
+        counts = np.zeros((len(self.weights) + 1, len(self.transitions)), np.float32)
+        np.add.at(counts, (rows, labels[:, None]), 1)
+        usual = np.bincount(labels, minlength=len(self.transitions)) + 0.5
+        usual /= usual.sum()
+        shares = (counts + _SMOOTHING * usual) / (counts.sum(axis=1, keepdims=True) + _SMOOTHING)
+        return replace(self, weights=rounded(self.weights + share * np.log(shares / usual)[:-1]))
 
     def scores(self, keys: Iterable[Array]) -> Array:
         """Return the scores [item, label] of `keys` [item, template], which come in blocks."""

@@ -88,6 +88,13 @@ WORDS = Features(
     ],
 )
 
+#: The tags of these features of the first pass are also counted.
+COUNTED = [
+    *("word", "shape", "length"),
+    *_each("prefix*", range(1, 5)),
+    *_each("suffix*", range(1, 6)),
+]
+
 #: The second pass corrects the first once there is a tree.
 TREE = Features(
     upos=[

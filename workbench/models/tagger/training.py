@@ -47,8 +47,17 @@ _SECOND = _PassSchedules(crf=Schedule(epochs=4, pace=0.5), morphology=Schedule(e
 #: With fewer parsed trees than this, there is no second pass.
 _FEW_TREES = 10
 _FOLDS = 3
-#: This is the `share` of `Crf.with_counted_transitions`.
-_COUNTED_TRANSITIONS = 0.5
+#: With so many words, counted features and transitions are added to the CRF's with these shares.
+_FEW_WORDS, _COUNTED_FEATURES, _COUNTED_TRANSITIONS = 700, 0.22, 0.6
+#: The shares fall with this power of the number of words.
+_FADING = 0.3
+#: Entries have no context, so they teach the CRF to rely too little on it. With any, counted
+#: transitions have at least this share.
+_TRANSITIONS_WITH_ENTRIES = 0.5
+#: An encoder's opinion of the tags counts this much if it does not know the language.
+_FOREIGN_PROBE = 0.35
+#: Up to so many words, a feature that occurs only once gets weights in the first pass too.
+_EVERY_FEATURE = 3000
 #: The tagger of a fold learns from at most so many trees. More would cost much and change little.
 _FOLD_TREES = 3000
 
@@ -239,19 +248,19 @@ class TaggedTrees:
             prior=advice_scores(inventory, text, known, self.tags[known]),
             features=features,
             schedules=_FIRST,
+            least_count=1 if len(text) <= _EVERY_FEATURE else 2,
             seed=seed,
             progress=progress,
         )
-        if has_lessons:
-            # Entries have no context, so they teach the CRF to rely too little on it.
-            crf = first.crf.with_counted_transitions(self.tags, text.starts, _COUNTED_TRANSITIONS)
-            first = replace(first, crf=crf)
+        first = replace(first, crf=self._with_counts(first.crf, text))
         probe = None
         if self.lexicon.encoder:
             importance = np.repeat(self.importance, np.diff(text.starts))
             probe = TagProbe.fit(
                 text["vectors"], self.tags, len(inventory.tags), importance, seed, progress.quiet()
             )
+            if self.lexicon.is_foreign_to_encoder:
+                probe = probe.scaled(_FOREIGN_PROBE)
         counts = lemma_examples(self.trees, self.importance.tolist(), spelling) if lemmas else {}
         in_trees = np.where(text.words_in(self.is_lesson), ABSENT, self.analyses)
         borrowed_counts = adviser.word_counts() if adviser else np.zeros(len(inventory.analyses))
@@ -277,6 +286,25 @@ class TaggedTrees:
             only_borrowed=self.only_borrowed,
             first_entry_lead=self.first_entry_lead,
         )
+
+    def _with_counts(self, crf: Crf, text: EncodedText) -> Crf:
+        """Return the first pass's CRF with counts added, which matter less as the words grow.
+
+        A borrowed tagger, or an encoder that knows the language, leaves them nothing to add.
+        """
+        tagged = np.flatnonzero(self.tags != ABSENT)
+        fading = min(_FEW_WORDS / len(tagged), 1) ** _FADING
+        if self.adviser or (self.lexicon.encoder and not self.lexicon.is_foreign_to_encoder):
+            fading = 0
+        transitions = _COUNTED_TRANSITIONS * fading
+        if self.is_lesson.any():
+            transitions = max(transitions, _TRANSITIONS_WITH_ENTRIES)
+        # Each word counts once with each of its tags, so that the counts are like those of new words.
+        pairs = np.column_stack([text["word"][tagged], self.tags[tagged].astype(np.uint64)])
+        places = tagged[np.unique(pairs, axis=0, return_index=True)[1]]
+        keys = text.keys(Templates(templates.COUNTED), places)
+        crf = crf.with_counted_features(keys, self.tags[places], _COUNTED_FEATURES * fading)
+        return crf.with_counted_transitions(self.tags, text.starts, transitions)
 
     def _held_out_together(self) -> Array:
         """Return the starts of the trees, and of the runs of entries that share a form.
@@ -330,6 +358,7 @@ class TaggedTrees:
         prior: Array,
         features: templates.Features,
         schedules: _PassSchedules,
+        least_count: int = 2,
         seed: int,
         progress: Progress,
     ) -> Pass:
@@ -343,6 +372,7 @@ class TaggedTrees:
             importance=self.importance,
             evidence=evidence,
             schedule=schedules.crf,
+            least_count=least_count,
             seed=seed,
             progress=progress.part(0, 0.5),
         )

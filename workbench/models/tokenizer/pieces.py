@@ -1,5 +1,6 @@
 """How a tree cuts its text into pieces, and how a piece that is no word is rewritten as words."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -28,21 +29,34 @@ PieceOdds = dict[tuple[int, int], tuple[float, float]]
 class Rewrite(NamedTuple):
     """Turns a piece into words by replacing its ending, as *del* becomes *di* and *il*.
 
-    Both texts are in small letters, and in the replacement a tab stands between two words.
+    Its opening may be replaced too, as the Tamil vowel sign of -ும் becomes the letter of உம். All
+    the texts are in small letters, and in the replacement a tab stands between two words.
     """
 
     ending: str = ""
     replacement: str = ""
+    opening: str = ""
+    new_opening: str = ""
 
     @classmethod
     def between(cls, piece: str, words: Sequence[str]) -> "Rewrite":
         """The shortest rewrite that turns this piece into these words."""
         piece, joined = piece.lower(), "\t".join(words).lower()
+        opening = new_opening = ""
+        if _is_mark(piece[0]) and _is_letter(joined[0]):
+            opening, new_opening = piece[0], joined[0]
+            piece = new_opening + piece[1:]
         stem = next(n for n in range(len(piece), -1, -1) if joined.startswith(piece[:n]))
-        return cls(piece[stem:], joined[stem:])
+        return cls(piece[stem:], joined[stem:], opening, new_opening)
+
+    @property
+    def of_ending(self) -> "Rewrite":
+        return Rewrite(self.ending, self.replacement)
 
     def apply(self, piece: str, capitals: bool) -> list[str]:
         """The words, or the piece alone if it lacks the ending."""
+        if self.opening and piece.startswith(self.opening):
+            piece = self.new_opening + piece[len(self.opening) :]
         stem = len(piece) - len(self.ending)
         if stem < 0 or piece[stem:].lower() != self.ending:
             return [piece]
@@ -231,8 +245,23 @@ def _parts(form: str, words: list[Word]) -> list[tuple[str, list[Word]]]:
         first, last = len(words[0].form), len(words[-1].form)
         if 0 < last < len(form) and form[-last:].lower() == words[-1].form.lower():
             return [*_parts(form[:-last], words[:-1]), (form[-last:], words[-1:])]
+        # In the scripts of South Asia, a word's first vowel becomes a sign on the letter before it.
+        if 0 < last < len(form) and _begins_as_sign(words[-1].form, form[-last:]):
+            return [*_parts(form[:-last], words[:-1]), (form[-last:], words[-1:])]
         # The next word's first letter must follow: "al" does not spell out the "a" of "a il".
         opening = (words[0].form + words[1].form[:1]).lower()
         if 0 < first < len(form) and form.lower().startswith(opening):
             return [(form[:first], words[:1]), *_parts(form[first:], words[1:])]
     return [(form, words)]
+
+
+def _begins_as_sign(word: str, written: str) -> bool:
+    return written[1:] == word[1:] and _is_mark(written[0]) and _is_letter(word[0])
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
+
+
+def _is_letter(character: str) -> bool:
+    return unicodedata.category(character).startswith("L")

@@ -38,7 +38,7 @@ from workbench.models.tokenizer.letters import (
     letter_readings,
 )
 from workbench.models.tokenizer.lexicon import PieceLexicon, substrings
-from workbench.models.tokenizer.pieces import PieceOdds, Rewrite, Segmentation
+from workbench.models.tokenizer.pieces import UNCHANGED, PieceOdds, Rewrite, Segmentation
 from workbench.models.tokenizer.probe import GapProbe, revise_by_tuned
 from workbench.models.tokenizer.rules import SplitPost, by_rules
 from workbench.treebank.knowledge.writing import USUAL_WRITING, Spaces, Writing
@@ -124,6 +124,10 @@ class Segmenter:
     #: This gives a rewrite's number, by whether a piece is joined and by how it ends. An ending
     #: that is the whole piece begins with "^".
     endings: dict[tuple[bool, str], int]
+    #: This gives the letter for which a vowel sign stands when a piece begins with it.
+    openings: dict[str, str]
+    #: A joined piece takes the rewrites with these numbers whenever it has their ending.
+    habits: list[int]
     #: These hold what the user's trees always do at a place in a token: the cut that they make
     #: there, and the number of the rewrite of the piece that begins there.
     known_cuts: KeyedNumbers
@@ -151,6 +155,9 @@ class Segmenter:
         joined = np.where(known[end] == UNKNOWN, joined, known[end] == JOINED)
         space_after = letters.gaps[end] >= SPACE
         joined[space_after] = 0
+        if self.openings:
+            # A vowel sign is never a token's first letter.
+            joined[(letters.shapes[end] == MARK) & ~space_after] = 1
         is_joined = joined > 0.5
 
         recalled = self.known_rewrites.get(piece_places(letters, row_keys, first, end, is_joined))
@@ -162,6 +169,8 @@ class Segmenter:
             if number == UNKNOWN:
                 number = self._by_ending(forms[piece], joined=bool(is_joined[piece]))
             rewrites[piece] = self.rewrites[number]
+        if self.habits or self.openings:
+            self._spell_out(forms, is_joined, recalled == UNKNOWN, rewrites)
 
         sure = path.likely * np.maximum(joined, 1 - joined) * np.maximum(rewritten, 1 - rewritten)
         return Segmentation(
@@ -173,6 +182,23 @@ class Segmenter:
             rewrites=rewrites,
             lacking_space=np.flatnonzero(known[end] == MISSING_SPACE).tolist(),
         )
+
+    def _spell_out(
+        self, forms: list[str], is_joined: Array, is_new: Array, rewrites: dict[int, Rewrite]
+    ) -> None:
+        """Add to `rewrites` what the pieces of unseen multiword tokens take by their letters alone.
+
+        `is_joined` and `is_new` are [piece].
+        """
+        habits = [self.rewrites[number] for number in self.habits]
+        for piece in np.flatnonzero(is_joined & is_new).tolist():
+            form = forms[piece].lower()
+            if fitting := [habit for habit in habits if form.endswith(habit.ending)]:
+                rewrites[piece] = max(fitting, key=lambda habit: len(habit.ending))
+        for piece in (np.flatnonzero(is_joined[:-1] & is_new[1:]) + 1).tolist():
+            if letter := self.openings.get(sign := forms[piece][0]):
+                rewrite = rewrites.get(piece, UNCHANGED)
+                rewrites[piece] = rewrite._replace(opening=sign, new_opening=letter)
 
     def piece_odds(self, post: SplitPost, writing: Writing) -> PieceOdds:
         """How likely each stretch of the post is to be a piece, with no gap but a space settled."""
@@ -285,6 +311,8 @@ class Segmenter:
             "transitions": self.transitions,
             "rewrites": [list(rewrite) for rewrite in self.rewrites],
             "endings": [[*key, number] for key, number in self.endings.items()],
+            "openings": [list(pair) for pair in self.openings.items()],
+            "habits": self.habits,
             "known_cuts": self.known_cuts.state(),
             "known_rewrites": self.known_rewrites.state(),
             "known_words": self.known_words.keys,
@@ -303,15 +331,18 @@ class Segmenter:
             gaps=TemplateWeights.restore(state["gaps"]),
             spans=TemplateWeights.restore(state["spans"], size + 1),
             transitions=stored(state, "transitions", np.float32, size, size),
-            rewrites=[Rewrite(*row) for row in stored_rows(state, "rewrites", str, str)],
+            rewrites=[Rewrite(*row) for row in stored_rows(state, "rewrites", str, str, str, str)],
             endings={(joined, ending): number for joined, ending, number in endings},
+            openings=dict(stored_rows(state, "openings", str, str)),
+            habits=list(map(int, state["habits"])),
             known_cuts=KeyedNumbers.restore(state["known_cuts"]),
             known_rewrites=KeyedNumbers.restore(state["known_rewrites"]),
             known_words=KeyTable(stored(state, "known_words", np.uint64, None)),
             probe=GapProbe.restore(state["probe"]) if state["probe"] else None,
             one_apostrophe=bool(state["one_apostrophe"]),
         )
-        numbers = np.append(segmenter.known_rewrites.values, [0, *segmenter.endings.values()])
+        listed = [0, *segmenter.endings.values(), *segmenter.habits]
+        numbers = np.append(segmenter.known_rewrites.values, listed)
         require(size and numbers.min() >= 0 and numbers.max() < len(segmenter.rewrites))
         # An unknown column in a template shows only when it is used.
         replace(segmenter, probe=None).segment([by_rules("a")], USUAL_WRITING)

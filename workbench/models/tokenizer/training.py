@@ -58,6 +58,8 @@ _LEAST_LABEL = 3
 # A feature must be seen this often, unless it is seen on a span that is a piece of a tree.
 _LEAST_FEATURE = 4
 _MOST_LABELS = 40
+# A rewrite is a habit if its ending has so many letters, and this share of its chances are taken.
+_SHORTEST_HABIT, _HABITUAL = 2, 0.8
 _ROWS_AT_ONCE = 50_000
 # A feature is dropped if none of its weights is further from 0 than this.
 _SMALLEST = 0.05
@@ -121,7 +123,9 @@ def learn(
         spans=spans,
         transitions=transitions,
         rewrites=choices.rewrites,
-        endings=base.endings | _endings(examples.pieces, choices.rewrite_numbers),
+        endings=base.endings | _endings(examples.pieces, choices.rewrites),
+        openings=base.openings | _openings(examples.pieces),
+        habits=_habits(examples.pieces, choices.rewrites, base.habits),
         probe=probe,
     )
     if borrowed:
@@ -194,7 +198,8 @@ def _missed(examples: Examples, base: Segmenter, writing: Writing) -> Array:
 
 def _choices(examples: Examples, base: Segmenter) -> _SplitChoices:
     letters, own = examples.letters, [piece.rewrite for piece in examples.pieces]
-    numbers = {rewrite: n for n, rewrite in enumerate(dict.fromkeys([*base.rewrites, *own]))}
+    listed = dict.fromkeys([*base.rewrites, *own, *(rewrite.of_ending for rewrite in own)])
+    numbers = {rewrite: n for n, rewrite in enumerate(listed)}
     rows, joined = places(letters), examples.cuts[examples.end] == JOINED
     return _SplitChoices(
         rewrites=list(numbers),
@@ -220,6 +225,8 @@ def _blank() -> Segmenter:
         transitions=np.zeros((1, 1), np.float32),
         rewrites=[UNCHANGED],
         endings={},
+        openings={},
+        habits=[],
         known_cuts=no_numbers,
         known_rewrites=no_numbers,
         known_words=no_keys,
@@ -233,7 +240,7 @@ def _label_of(piece: TreePiece) -> Label:
     # Words of one letter have other neighbours than longer ones, so their labels are kept apart.
     if len(piece.form) == 1:
         tags += "/1"
-    return Label(tags, joined=piece.joined, rewritten=piece.rewrite != UNCHANGED)
+    return Label(tags, joined=piece.joined, rewritten=piece.rewrite.of_ending != UNCHANGED)
 
 
 def _labels(pieces: Sequence[TreePiece], known: list[Label]) -> tuple[list[Label], Array]:
@@ -250,15 +257,38 @@ def _labels(pieces: Sequence[TreePiece], known: list[Label]) -> tuple[list[Label
     return names, np.array([numbers[seen] for seen in own])
 
 
-def _endings(pieces: Sequence[TreePiece], numbers: Array) -> dict[tuple[bool, str], int]:
-    """The commonest rewrite for each ending, given the `numbers` [piece] of the rewrites."""
+def _endings(pieces: Sequence[TreePiece], rewrites: list[Rewrite]) -> dict[tuple[bool, str], int]:
+    """For each ending, the place among the `rewrites` of the commonest one that changes it."""
+    numbers = {rewrite: number for number, rewrite in enumerate(rewrites)}
     counts: Counter[tuple[tuple[bool, str], int]] = Counter()
-    for piece, number in zip(pieces, numbers.tolist(), strict=True):
-        if piece.rewrite != UNCHANGED:
+    for piece in pieces:
+        if number := numbers[piece.rewrite.of_ending]:
             text = f"^{piece.form.lower()}"[-LONGEST_ENDING:]
             for start in range(len(text) - len(piece.rewrite.ending) + 1):
                 counts[(piece.joined, text[start:]), number] += 1
     return dict(entry for entry, _ in reversed(counts.most_common()))
+
+
+def _openings(pieces: Sequence[TreePiece]) -> dict[str, str]:
+    """The letter that each vowel sign most often stands for at the start of a piece."""
+    counts = Counter(piece.rewrite[2:] for piece in pieces if piece.rewrite.opening)
+    return {opening: letter for (opening, letter), _ in reversed(counts.most_common())}
+
+
+def _habits(pieces: Sequence[TreePiece], rewrites: list[Rewrite], known: list[int]) -> list[int]:
+    """The numbers of the rewrites that a joined piece nearly always takes if it has their ending.
+
+    A Spanish gerund loses its accent so: *diciéndo-le* is *diciendo* and *le*.
+    """
+    joined = [piece for piece in pieces if piece.joined]
+    taken = Counter(piece.rewrite.of_ending for piece in joined)
+    habits = []
+    for number, rewrite in enumerate(rewrites):
+        if len(rewrite.ending) >= _SHORTEST_HABIT and (taken[rewrite] or number in known):
+            fitting = sum(piece.form.lower().endswith(rewrite.ending) for piece in joined)
+            if taken[rewrite] >= _HABITUAL * fitting:
+                habits.append(number)
+    return habits
 
 
 def _features(

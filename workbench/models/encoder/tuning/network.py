@@ -14,6 +14,7 @@ from workbench.models.encoder.transformer import Transformer, device, precision,
 from workbench.models.encoder.tuning.examples import Labels
 from workbench.models.encoder.tuning.heads import ArcHead, CutHead, TagHead
 from workbench.models.encoder.tuning.layers import Adapted, Dropout
+from workbench.models.encoder.tuning.letters import LetterReader, letter_runs
 from workbench.models.encoder.vectors import Encoder
 
 _FAMILIES = ("bert", "camembert", "roberta", "xlm-roberta")
@@ -33,6 +34,8 @@ class Spelt(NamedTuple):
     pieces: list[int]
     #: For words, this counts each one's pieces. For raw text, it gives each character's piece.
     alignment: Array
+    #: For words, these are their `letter_runs`.
+    runs: Array | None = None
 
 
 class TunedNetwork(nn.Module):
@@ -40,8 +43,20 @@ class TunedNetwork(nn.Module):
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, encoder: Encoder, labels: Labels, seed: int = 0, masked: float = 0) -> None:
-        """`masked` is the share of the pieces that training hides."""
+    def __init__(
+        self,
+        encoder: Encoder,
+        labels: Labels,
+        weights: Mapping[str, Array] | None = None,
+        *,
+        reads_letters: bool = False,
+        seed: int = 0,
+        masked: float = 0,
+    ) -> None:
+        """Without `weights` it starts afresh. Training hides the share `masked` of the pieces.
+
+        It reads letters if it is asked to, or if the `weights` are those of a network that did.
+        """
         super().__init__()
         self._masked = masked
         depth, self._random = max(encoder.layers), Generator().manual_seed(seed)
@@ -68,7 +83,13 @@ class TunedNetwork(nn.Module):
         self.tags = TagHead(*size, labels, self._random)
         self.arcs = ArcHead(*size, labels, self._random)
         self.cuts = CutHead(*size, self._random)
+        had_letters = weights is not None and "letters.vectors" in weights
+        self.letters = LetterReader(size[1], self._random) if had_letters else None
         self._lock = threading.Lock()
+        if weights is not None:
+            self._load(weights)
+        if reads_letters and not had_letters:
+            self.letters = LetterReader(size[1], self._random)
         self.to(device()).eval()
 
     def learnt(self) -> dict[str, Tensor]:
@@ -77,7 +98,7 @@ class TunedNetwork(nn.Module):
         return {**changed, "mean": self.mean, "scale": self.scale}
 
     @torch.no_grad()
-    def load(self, weights: Mapping[str, Array]) -> None:
+    def _load(self, weights: Mapping[str, Array]) -> None:
         own = self.learnt()
         if {n: w.shape for n, w in weights.items()} != {n: w.shape for n, w in own.items()}:
             raise WorkbenchError("This model's tuned encoder is damaged. Train the model again.")
@@ -87,7 +108,11 @@ class TunedNetwork(nn.Module):
     def spell_words(self, sentences: Sequence[Sequence[str]]) -> list[Spelt]:
         pieces = self._reader.pieces({form for forms in sentences for form in forms})
         return [
-            Spelt([p for f in forms for p in pieces[f]], np.array([len(pieces[f]) for f in forms]))
+            Spelt(
+                pieces=[piece for form in forms for piece in pieces[form]],
+                alignment=np.array([len(pieces[form]) for form in forms]),
+                runs=letter_runs(forms),
+            )
             for forms in sentences
         ]
 
@@ -101,7 +126,16 @@ class TunedNetwork(nn.Module):
         return spelt
 
     def word_states(self, sentences: Sequence[Spelt]) -> tuple[Tensor, Tensor]:
-        """The states [layer, row, dimension], and for each row whether it is a root.
+        """The states [layer, row, dimension] that the heads read, and which rows are roots."""
+        states, is_root = self.encoded_words(sentences)
+        states = (states - self.mean) * self.scale
+        if self.letters:
+            runs = np.concatenate([each.runs for each in sentences if each.runs is not None])
+            states = states + self.letters(torch.from_numpy(runs).to(device()))
+        return states, is_root
+
+    def encoded_words(self, sentences: Sequence[Spelt]) -> tuple[Tensor, Tensor]:
+        """The encoder's own states [layer, row, dimension], and which rows are roots.
 
         Each sentence has a row for its root, and then for each word the mean of its pieces.
         """
@@ -112,7 +146,7 @@ class TunedNetwork(nn.Module):
         means[words, np.concatenate(rows)] = 1 / sizes[words]
         is_root = np.concatenate([np.arange(len(s.alignment) + 1) == 0 for s in sentences])
         pooled = torch.from_numpy(means).to(states) @ states
-        return (pooled.float() - self.mean) * self.scale, torch.from_numpy(is_root).to(device())
+        return pooled.float(), torch.from_numpy(is_root).to(device())
 
     def cut_odds(self, texts: Sequence[str], spelt: Sequence[Spelt]) -> Tensor:
         """The log odds of a cut after each character of the texts, laid end to end."""
@@ -155,7 +189,7 @@ class TunedNetwork(nn.Module):
         reader, size = self._reader, 0
         inputs: list[list[int]] = []
         rows = []
-        for pieces, _ in sentences:
+        for pieces, _, _ in sentences:
             own = [size]
             for start, kept in windows(len(pieces), reader.window):
                 own += range(size + 1 + kept.start, size + 1 + kept.stop)

@@ -25,9 +25,11 @@ from workbench.models.encoder.tuning.network import Spelt, TunedNetwork, batches
 from workbench.models.encoder.vectors import Encoder
 from workbench.progress import Progress
 
-#: These are the learning rates of the adapters, of the heads' matrices, and of all else.
+#: These are the learning rates of the adapters, of the heads' matrices, of the vectors of
+#: letters, and of all else.
 _ADAPTER_RATE = 2e-4
 _MATRIX_RATE = 7e-4
+_LETTER_RATE = 1e-2
 _ADAM_RATE = 2e-3
 #: The rates rise over this share of the steps, and then fall to nothing.
 _WARM_UP = 0.08
@@ -60,6 +62,7 @@ def tune(
     raw: Sequence[SplittingExample],
     raw_share: float,
     start: tuple[Labels, Mapping[str, Array]] | None,
+    reads_letters: bool,
     passes: int,
     masked: float,
     seed: int,
@@ -70,13 +73,14 @@ def tune(
     Each pass also reads `raw_share` of the raw texts. `start` has the labels and weights to go on
     from, and `masked` is the share of the pieces that is hidden.
     """
-    network = TunedNetwork(encoder, labels, seed=seed, masked=masked)
+    weights = _relabelled(*start, labels) if start else None
+    network = TunedNetwork(
+        encoder, labels, weights, reads_letters=reads_letters, seed=seed, masked=masked
+    )
     random = np.random.default_rng(seed)
     words = network.spell_words([example.tree.forms for example in examples])
     texts = network.spell_texts([example.text for example in raw])
-    if start:
-        network.load(_relabelled(*start, labels))
-    else:
+    if not start:
         _standardise(network, words, random)
     targets = [labels.targets(example) for example in examples]
     columns = torch.tensor([_COLUMNS.get(name, _FEATURE) for name in labels.columns]).to(device())
@@ -124,9 +128,10 @@ def _descend(network: TunedNetwork, steps: Sequence[Loss], slower: int, progress
     hidden = *network.arcs.matrices(), network.tags.hidden, network.cuts.narrow, network.cuts.hidden
     matrices = [layer.get_parameter("weight") for layer in hidden]
     muons = Muon(adapters, _ADAPTER_RATE / slower), Muon(matrices, _MATRIX_RATE / slower)
-    taken = set(map(id, adapters + matrices))
+    letters = [network.letters.vectors] if network.letters else []
+    taken = set(map(id, adapters + matrices + letters))
     rest = [each for each in parameters if id(each) not in taken]
-    adam = torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True)
+    adam = torch.optim.Adam([{"params": rest}, {"params": letters}], betas=(0.9, 0.98), fused=True)
     network.train()
     for number, loss in enumerate(steps):
         done = (number + 0.5) / len(steps)
@@ -134,7 +139,8 @@ def _descend(network: TunedNetwork, steps: Sequence[Loss], slower: int, progress
         (loss() / _LOSS_SCALE).backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         pace = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
-        adam.param_groups[0]["lr"] = _ADAM_RATE * pace
+        for group, rate in zip(adam.param_groups, (_ADAM_RATE, _LETTER_RATE / slower), strict=True):
+            group["lr"] = rate * pace
         adam.step()
         adam.zero_grad()
         for muon in muons:
@@ -173,7 +179,7 @@ def _standardise(
 ) -> None:
     """Give each dimension of each layer unit variance, since a few would drown the rest."""
     sample = itertools.islice(batches(words, random.permutation(len(words))), _SAMPLED_BATCHES)
-    read = [network.word_states([words[n] for n in batch]) for batch in sample]
+    read = [network.encoded_words([words[n] for n in batch]) for batch in sample]
     states = torch.cat([own[:, ~is_root] for own, is_root in read], 1)
     network.mean.copy_(states.mean(1, keepdim=True))
     spread = states.std(1, keepdim=True, correction=0)

@@ -65,6 +65,10 @@ class Votes(NamedTuple):
     temperature: float = 3.0
 
 
+#: An encoder counts for less in a language that it does not know.
+FOREIGN_VOTES = Votes()
+
+
 @dataclass(frozen=True, eq=False)
 class TunedEncoder:
     encoder: Encoder
@@ -158,6 +162,4 @@ def _loaded(tuned: TunedEncoder) -> "TunedNetwork":
     """Two are kept, since retraining also asks the borrowed model."""
     from workbench.models.encoder.tuning.network import TunedNetwork
 
-    network = TunedNetwork(tuned.encoder, tuned.labels)
-    network.load(tuned.weights)
-    return network
+    return TunedNetwork(tuned.encoder, tuned.labels, tuned.weights)

@@ -17,6 +17,8 @@ from workbench.models.tagger.keys import KeyTable
 from workbench.progress import Progress
 
 _SIZE = Size(state=96, depth=2, role=64)
+#: From so many words on, a larger network is more accurate.
+_MANY_WORDS, _LARGER_SIZE = 12_000, Size(state=128, depth=3, role=64)
 _LEAST_SEEN = 2
 _MOST_FEATURES = 40_000
 
@@ -52,7 +54,8 @@ class BiLSTM:
         features = KeyTable(keys)
         views = [batch.words] if batch.retagged is None else [batch.words, batch.retagged]
         standard = base.standard if base else standardisation(vectors)
-        size = base.size if base else _SIZE._replace(vector=vectors.shape[1])
+        size = _LARGER_SIZE if len(batch.words) >= _MANY_WORDS else _SIZE
+        size = base.size if base else size._replace(vector=vectors.shape[1])
         start = EarlierNetwork(len(base.features), base.embeddings, base.weights) if base else None
         embeddings, weights = learn(
             batch,

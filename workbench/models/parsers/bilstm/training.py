@@ -20,19 +20,21 @@ _EMBEDDING_RATE = 0.1
 #: When training resumes, the rate is cut to this share, and AdaGrad's sums start at this value.
 _RESUMED_PACE = 0.45
 _RESUMED_SQUARE = 2.0
+#: It then makes only this share of the passes, lest it forget what it knew.
+_RESUMED_PASSES = 0.6
 _DECAY = 0.2
 _WARM_UP = 20
-_DROPOUT = 0.18
-_FEATURE_DROPOUT = 0.25
+_DROPOUT = 0.28
+_FEATURE_DROPOUT = 0.33
 _VECTOR_DROPOUT = 0.6
 #: This share of sentences is shown with automatic tags. More would cost accuracy on right tags.
-_RETAGGED = 0.17
+_RETAGGED = 0.27
 #: This share of sentences is shown with some of its arcs given.
 _GIVEN = 0.4
-#: A step of training learns from so many sentences.
-_SENTENCES = 5
-#: The number of passes in the settings is for so many words. More words get fewer passes.
-_USUAL_WORDS = 7000
+#: A pass has about so many steps, each of which learns from between so many sentences.
+_STEPS_PER_PASS, _FEWEST_SENTENCES, _MOST_SENTENCES = 45, 5, 12
+#: The number of passes in the settings is for up to so many words. More words get fewer passes.
+_MOST_WORDS = 25_000
 
 
 class EarlierNetwork(NamedTuple):
@@ -107,6 +109,7 @@ def learn(
         start.copy_into(first, embeddings, weights)
         squares[: start.first] = _RESUMED_SQUARE
     pace = _RESUMED_PACE if start else 1
+    passes *= _RESUMED_PASSES if start else 1
     dropout, feature_dropout, vector_dropout = (
         _Dropout(share, random) for share in (_DROPOUT, _FEATURE_DROPOUT, _VECTOR_DROPOUT)
     )
@@ -158,8 +161,6 @@ def _randomise(weights: Parameters, random: np.random.Generator) -> None:
 
 
 def _minibatches(batch: Batch, passes: float, random: np.random.Generator) -> Iterator[Array]:
-    scale = min((_USUAL_WORDS / len(batch.words)) ** 0.35, 2)
-    for _ in range(math.ceil(passes * scale)):
-        yield from np.array_split(
-            random.permutation(len(batch)), math.ceil(len(batch) / _SENTENCES)
-        )
+    sentences = min(max(len(batch) // _STEPS_PER_PASS, _FEWEST_SENTENCES), _MOST_SENTENCES)
+    for _ in range(math.ceil(passes * min(_MOST_WORDS / len(batch.words), 1) ** 0.6)):
+        yield from np.array_split(random.permutation(len(batch)), math.ceil(len(batch) / sentences))

@@ -63,7 +63,7 @@ def train_builder(
     own, automatic = _examples(job, inputs, progress.part(0, _RETAGGING))
     progress = progress.part(_RETAGGING, 1)
     if job.trees_are_borrowed:
-        own, options = _augmented(own, seed), options.for_borrowed()
+        own = _augmented(own, seed)
     everything = own.joined(automatic)
     lexicon = inputs[ClusterStep].lexicon
     conventions = Attachments.fit(
