@@ -51,30 +51,37 @@ def read_passages(
     # `done` counts the lines that were yielded, and `held` the characters of the unfinished line.
     done = held = 0
     unfinished: list[str] = []
-    decoder = _decoder(encoding)
+    for text in read_blocks(path, encoding, lone_cr=lone_cr):
+        held += text.find("\n") if "\n" in text else len(text)
+        if held > limit:
+            cause = f"the line is longer than the limit of {limit:,} characters"
+            raise FileFaults([Fault(str(path), done + 1, cause)])
+        whole, ended, rest = text.rpartition("\n")
+        if ended:
+            yield _bare("".join([*unfinished, whole]))
+            done, held, unfinished = done + text.count("\n"), len(rest), []
+        unfinished.append(rest)
+    if held:
+        yield _bare("".join(unfinished))
+
+
+def read_blocks(path: Path, encoding: str = "utf-8", lone_cr: bool = False) -> Iterator[str]:
+    """Yield a file's text in blocks of bounded size, which may end anywhere."""
+    lines, decoder = 0, _decoder(encoding)
     try:
         for text in _decoded(path, decoder, lone_cr=lone_cr):
             if "\0" in text:
                 cause = "this holds a NUL character; save it as UTF-8 or choose its encoding"
-                number = done + 1 + text.count("\n", 0, text.index("\0"))
+                number = lines + 1 + text.count("\n", 0, text.index("\0"))
                 raise WrongEncoding([Fault(str(path), number, cause)])
-            held += text.find("\n") if "\n" in text else len(text)
-            if held > limit:
-                cause = f"the line is longer than the limit of {limit:,} characters"
-                raise FileFaults([Fault(str(path), done + 1, cause)])
-            whole, ended, rest = text.rpartition("\n")
-            if ended:
-                yield _bare("".join([*unfinished, whole]))
-                done, held, unfinished = done + text.count("\n"), len(rest), []
-            unfinished.append(rest)
+            yield text
+            lines += text.count("\n")
     except UnicodeError as error:
         codec = decoder.encoding.name
         if isinstance(error, UnicodeDecodeError):
-            done += error.object[: error.start].decode(codec, "replace").count("\n")
+            lines += error.object[: error.start].decode(codec, "replace").count("\n")
         cause = f"this is not {codec.upper()} text; save it as UTF-8 or choose its encoding"
-        raise WrongEncoding([Fault(str(path), done + 1, cause)]) from None
-    if held:
-        yield _bare("".join(unfinished))
+        raise WrongEncoding([Fault(str(path), lines + 1, cause)]) from None
 
 
 def _bare(passage: str) -> str:

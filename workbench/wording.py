@@ -1,5 +1,14 @@
 """Counts, sizes and times, as messages word them."""
 
+from collections.abc import Callable
+
+#: A job calls this with each thing that the user should know, such as what it left out.
+Tell = Callable[[str], None]
+
+
+def tell_nobody(note: str) -> None:
+    pass
+
 
 def counted(number: int, noun: str = "sentence") -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

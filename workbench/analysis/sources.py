@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.analysis.unlearnt import without_learnt
 from workbench.errors import WorkbenchError
 from workbench.learning.evaluation import GoldSet, Start, help_given, score_model
-from workbench.learning.files import Tell, evaluate_file, read_gold
+from workbench.learning.files import evaluate_file, read_gold
 from workbench.learning.unchecked import nothing_to_score
 from workbench.progress import Progress
 from workbench.project import datasets
@@ -21,6 +21,7 @@ from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import Conventions, Evaluation
 from workbench.treebank.gold import UsableTrees
 from workbench.treebank.sentence import Sentence
+from workbench.wording import Tell
 
 if TYPE_CHECKING:
     from workbench.models.model import Model

@@ -15,6 +15,7 @@ from workbench.errors import WorkbenchError
 from workbench.learning.keeping_aside import opens_unaided, set_on_accepting
 from workbench.learning.splitting import present_tokenizer
 from workbench.project import reviews
+from workbench.project.db.journal import StepKind
 from workbench.project.entry import Change, Entry, Status
 from workbench.project.project import Project
 from workbench.project.reviews import StartingPoint
@@ -462,7 +463,9 @@ class Correction:
                 starts = _starts_afresh([(self.sentence, start)], [e.sentence for e in entries])
         first, *rest = entries
         added = [(first.id, each) for each in rest]
-        return self._commit("Split sentence", first, added=added, starts=starts)
+        return self._commit(
+            "Split sentence", first, added=added, starts=starts, kind=StepKind.SPLIT
+        )
 
     def merge_with_next(self, model: "Model | None" = None) -> Change:
         """Join the sentence that follows this one in the corpus."""
@@ -491,7 +494,9 @@ class Correction:
         elif start or theirs:
             old = [(self.sentence, start), (other.sentence, theirs)]
             (start,) = _starts_afresh(old, [entry.sentence])
-        return self._commit("Merge sentences", entry, removed=following, starts=[start])
+        return self._commit(
+            "Merge sentences", entry, removed=following, starts=[start], kind=StepKind.MERGE
+        )
 
     def _reparsed(self, sentence: Sentence, model: "Model | None") -> Sentence:
         short = len(sentence.words) <= AT_ONCE
@@ -507,6 +512,7 @@ class Correction:
         added: Sequence[tuple[int, Entry]] = (),
         removed: Sequence[int] = (),
         starts: Sequence[StartingPoint | None] = (),
+        kind: StepKind = StepKind.ORDINARY,
     ) -> Change:
         """Store one undoable step. `starts` are those of the entry and then of each added one."""
         if self.refresh():
@@ -514,7 +520,7 @@ class Correction:
         _fit_foreign_words(entry.sentence)
         unannotated = self.project.knowledge.unannotated()
         with self.project.transaction() as db:
-            change = self.project.commit(label, [entry], added, removed, corrections)
+            change = self.project.commit(label, [entry], added, removed, corrections, kind=kind)
             trees = [entry.sentence, *(each.sentence for _, each in added)]
             for id, tree, start in zip([entry.id, *change.added], trees, starts, strict=False):
                 if start:

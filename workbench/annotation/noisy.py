@@ -83,10 +83,7 @@ def sentence_starts(sentence: Sentence) -> list[int]:
 
     Emoji, links, mentions and hashtags alone make no sentence.
     """
-    inside = {n for t in sentence.multiword_tokens for n in range(t.first + 1, t.last + 1)}
-    ids = [n for n in range(1, len(sentence.words) + 1) if n not in inside]
-    offsets = accumulate((_length(token.form) for token in sentence.tokens), initial=0)
-    word_at = dict(zip(offsets, ids, strict=False))
+    word_at = words_by_offset(sentence)
     ends = accumulate(map(_length, split_sentences(sentence.spelled)))
     starts, previous = [], 1
     for start in (word_at[end] for end in ends if end in word_at):
@@ -95,6 +92,14 @@ def sentence_starts(sentence: Sentence) -> list[int]:
             starts.append(start)
             previous = start
     return starts
+
+
+def words_by_offset(sentence: Sentence) -> dict[int, int]:
+    """Map the number of letters before each token to the ID of its first word."""
+    inside = {n for t in sentence.multiword_tokens for n in range(t.first + 1, t.last + 1)}
+    ids = [n for n in range(1, len(sentence.words) + 1) if n not in inside]
+    offsets = accumulate((_length(token.form) for token in sentence.tokens), initial=0)
+    return dict(zip(offsets, ids, strict=False))
 
 
 def _length(text: str) -> int:

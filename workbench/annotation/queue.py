@@ -60,6 +60,26 @@ class Queue:
             self.ids.insert(self.place + 1, id)
         return self.ids.index(id)
 
+    def follow_division(self, changed: Sequence[int], added: Sequence[int]) -> None:
+        """Follow text that was divided again: a new sentence is queued if the one before it is."""
+        present = self.ids[self.place] if self.place < len(self.ids) else None
+        corpus, is_new = self.project.ids(), set(added)
+        after: dict[int, list[int]] = {}
+        before = 0
+        for id in corpus:
+            if id in is_new:
+                after.setdefault(before, []).append(id)
+            else:
+                before = id
+        gone = set(changed).difference(corpus, [present])
+        self.ids = [
+            each
+            for id in self.ids
+            if id not in gone and id not in is_new
+            for each in (id, *after.get(id, ()))
+        ]
+        self.place = self.ids.index(present) if present in self.ids else len(self.ids)
+
     def progress(self) -> tuple[int, int]:
         """Return how many sentences are done, of how many."""
         total = len(self.project.ids(Filter(ids=self.ids)))

@@ -136,6 +136,7 @@ def make_source(
         layout=Layout(layout) if layout else None,
         column=column,
         comments=tuple(comments) if comments else None,
+        tell=lambda note: say(f"{path}: {note}"),
     )
 
 

@@ -14,6 +14,7 @@ from workbench.cli.commands import (
     bin,
     bootstrap,
     columns,
+    divide,
     encoder,
     models,
     privacy,
@@ -41,6 +42,7 @@ app = typer.Typer(
 _TOPICS = (
     projects,
     columns,
+    divide,
     sync,
     bin,
     text,

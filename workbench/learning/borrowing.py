@@ -14,14 +14,14 @@ from platformdirs import user_cache_path
 
 from workbench.errors import WorkbenchError
 from workbench.files import write_whole
-from workbench.learning.files import Tell, stream_trees
+from workbench.learning.files import stream_trees
 from workbench.models.recipe import Recipe
 from workbench.progress import Progress
 from workbench.project.datasets import borrowed_trees
 from workbench.project.project import Project
 from workbench.treebank import borrowing
 from workbench.treebank.sentence import Sentence
-from workbench.wording import counted
+from workbench.wording import Tell, counted
 
 if TYPE_CHECKING:
     from workbench.models.model import Model

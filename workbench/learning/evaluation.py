@@ -7,8 +7,9 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any, Self
 
 from workbench.learning.unchecked import ADVICE, Checking, checked_places
+from workbench.models.tokenizer.ends.chunks import as_running_text
 from workbench.progress import SILENT, Progress
-from workbench.project import lineage
+from workbench.project import ends, lineage
 from workbench.project.datasets import gold_entries
 from workbench.project.entry import Entry, Split
 from workbench.project.project import Project
@@ -17,6 +18,8 @@ from workbench.scoring.alignment import characters
 from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
 from workbench.scoring.effort import figures_of
 from workbench.scoring.likeness import LEAST_GAP, largest_difference
+from workbench.scoring.regrouping import along
+from workbench.treebank.documents import Opening
 from workbench.treebank.edits.typos import without_right_spellings
 from workbench.treebank.knowledge.facts import Fact, Knowledge, describe_facts
 from workbench.treebank.sentence import EMPTY, MAX_WORDS, Author, Cell, Sentence
@@ -36,6 +39,8 @@ _RAW_SHARE = 0.98
 class Start(StrEnum):
     """What a model is given of a gold tree."""
 
+    #: It is given the texts of all the trees, run together.
+    RUNNING = "running text"
     TEXT = "raw text"
     WORDS = "words"
     TAGS = "given tags"
@@ -56,7 +61,11 @@ def start_of(sentences: Sequence[Sentence]) -> Start:
 
 def project_start(project: Project) -> Start:
     """Return what the pool was imported as, or given tags if the project never had a pool."""
-    return start_of(lineage.first_pool_versions(project, SAMPLE))
+    return _start_in(project, lineage.first_pool_versions(project, SAMPLE))
+
+
+def _start_in(project: Project, pool: Sequence[Sentence]) -> Start:
+    return Start.RUNNING if ends.is_mostly_running_text(project) else start_of(pool)
 
 
 def unlikeness(
@@ -76,6 +85,9 @@ def predict(
     model: "Model", gold: Sequence[Sentence], start: Start, progress: Progress = SILENT
 ) -> list[Sentence]:
     """Return the model's tree for each gold one, of which it sees only what `start` says."""
+    if start == Start.RUNNING:
+        given = _from_running_text(model.tokenizer, gold)
+        return along(gold, model.parse(given, progress=progress))
     if start == Start.TEXT:
         given = _from_text(model.tokenizer, gold)
     elif start == Start.WORDS:
@@ -93,6 +105,22 @@ def bare_words(gold: Sentence) -> Sentence:
 def confidence(tree: Sentence) -> float:
     """Return the share of its arcs that the parser expects to be right."""
     return fmean(word.confidence or 0.0 for word in tree.words)
+
+
+def _from_running_text(tokenizer: "Tokenizer", trees: Sequence[Sentence]) -> list[Sentence]:
+    """Run the trees' texts together within their paragraphs, and divide and split them again."""
+    paragraphs: list[list[Sentence]] = []
+    for tree in trees:
+        if not paragraphs or any(Opening.among(tree.comments)[:2]):
+            paragraphs.append([])
+        paragraphs[-1].append(tree)
+    given = []
+    for paragraph in paragraphs:
+        found = tokenizer.split(list(tokenizer.divider.sentences(map(as_running_text, paragraph))))
+        is_sound = "".join(map(characters, found)) == "".join(map(characters, paragraph))
+        is_sound &= all(0 < len(each.words) <= MAX_WORDS for each in found)
+        given += found if is_sound else _from_text(tokenizer, paragraph)
+    return given
 
 
 def _from_text(tokenizer: "Tokenizer", trees: Sequence[Sentence]) -> list[Sentence]:
@@ -133,7 +161,7 @@ class GoldSet:
     def of(cls, project: Project, split: Split, start: Start | None = None) -> Self:
         pool = lineage.first_pool_versions(project, SAMPLE)
         entries = gold_entries(project, split)
-        gold = cls.of_entries(project, entries, start or start_of(pool))
+        gold = cls.of_entries(project, entries, start or _start_in(project, pool))
         return replace(gold, unlike=unlikeness(gold.trees, split, pool))
 
     @classmethod

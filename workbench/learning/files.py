@@ -1,6 +1,6 @@
 """Reading and scoring the trees of files, with faults named by file and line."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
@@ -10,9 +10,9 @@ from workbench.scoring.attachment import Conventions, Evaluation
 from workbench.treebank.gold import UsableTrees, Use, is_marked, select
 from workbench.treebank.io import conllx, formats
 from workbench.treebank.sentence import Sentence
+from workbench.wording import Tell
 
 #: A function of this type passes a remark on to the user.
-Tell = Callable[[str], None]
 
 
 def stream_trees(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from workbench.errors import WorkbenchError
 from workbench.learning.borrowing import borrowed_model, read_borrowed
-from workbench.learning.files import Tell, read_usable, stream_trees
+from workbench.learning.files import read_usable, stream_trees
 from workbench.progress import Progress
 from workbench.project.exchange.source import InputFile
 from workbench.project.exchange.sync.files import language_named
@@ -16,6 +16,7 @@ from workbench.treebank import gold, repeats
 from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge, counted_facts
 from workbench.treebank.knowledge.files import read_facts
 from workbench.treebank.sentence import Cell, Sentence
+from workbench.wording import Tell
 
 if TYPE_CHECKING:
     from workbench.models.model import Model
@@ -52,7 +53,7 @@ class TrainingFiles:
             for note in usable.notes:
                 tell(f"{path}: {note} --include-automatic learns from them too.")
         held_out = read_usable(dev, gold.Use.SCORE, tell, encoding) if dev else []
-        texts = repeats.unseen(_raw(raw, encoding), held_out) if raw else []
+        texts = repeats.unseen(_raw(raw, encoding, tell), held_out) if raw else []
         trees = repeats.unseen(given, held_out)
         if len(trees) < len(given):
             tell(f"Left out, as {dev} has them too: {len(given) - len(trees):,} sentences.")
@@ -101,6 +102,8 @@ class TrainingFiles:
             raise WorkbenchError(f"{self.path}: {error}") from None
 
 
-def _raw(path: Path, encoding: str) -> Iterator[Sentence]:
+def _raw(path: Path, encoding: str, tell: Tell) -> Iterator[Sentence]:
     # A pipe can be read only once, so its format cannot be checked first. It must hold trees.
-    return InputFile(path, encoding).sentences() if path.is_file() else stream_trees(path, encoding)
+    if not path.is_file():
+        return stream_trees(path, encoding)
+    return InputFile(path, encoding, tell=lambda note: tell(f"{path}: {note}")).sentences()

@@ -5,6 +5,7 @@ Training, running, saving, loading and the removal of private words all walk thi
 """
 
 from workbench.models.steps.clusters import ClusterStep
+from workbench.models.steps.ends import EndStep
 from workbench.models.steps.grammar.step import AvoidanceStep, GrammarStep
 from workbench.models.steps.knowledge import KnowledgeStep
 from workbench.models.steps.omission import OmissionStep
@@ -21,6 +22,7 @@ STEPS = checked_order(
     ClusterStep,
     TuningStep,
     SpellingStep,
+    EndStep,
     TokenizerStep,
     RespellingStep,
     TaggerStep,

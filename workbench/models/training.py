@@ -10,6 +10,7 @@ from workbench.models.learnt import Learnt
 from workbench.models.model import Model
 from workbench.models.recipe import Recipe
 from workbench.models.steps.clusters import ClusterStep
+from workbench.models.steps.ends import EndStep
 from workbench.models.steps.grammar.imposed import ImposedRules
 from workbench.models.steps.grammar.step import GrammarStep
 from workbench.models.steps.knowledge import KnowledgeStep
@@ -31,7 +32,7 @@ __all__ = ["NoTrees", "TrainingData", "train", "train_before_arcs", "train_borro
 #: A refusal to train names at most so many of the trees that were left out.
 _NOTES_SHOWN = 5
 #: These steps can learn from sentences that have no arcs.
-_NEED_NO_ARCS = (KnowledgeStep, SpellingStep, TokenizerStep, TaggerStep)
+_NEED_NO_ARCS = (KnowledgeStep, SpellingStep, EndStep, TokenizerStep, TaggerStep)
 _NO_ARCS = "It has learnt words and tags only, since no arc has been checked yet."
 
 

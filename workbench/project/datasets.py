@@ -123,3 +123,13 @@ def pool_ids(project: Project) -> list[int]:
     ids = project.ids(Filter(Split.POOL, UNFINISHED))
     barred = repeat_ids(project)
     return [id for id in ids if id not in barred]
+
+
+def last_number(project: Project) -> int:
+    """Return the highest number that the user's own sentences have used, removed ones included."""
+    ((last,),) = project.query(
+        """SELECT max(count(*), coalesce(max(CASE
+            WHEN sent_id NOT GLOB '*[^0-9]*' AND length(sent_id) < 10 THEN CAST(sent_id AS INTEGER)
+        END), 0)) FROM sentences WHERE +split != 'borrowed'"""
+    )
+    return int(last)

@@ -86,6 +86,8 @@ class Change:
     structural: bool
     #: These are the ids that the new sentences were given, in the order in which they were added.
     added: Sequence[int] = ()
+    #: This is true if untouched text was divided again. Nothing can undo that, or needs to.
+    redivided: bool = False
 
 
 @dataclass(frozen=True)

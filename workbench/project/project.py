@@ -240,6 +240,7 @@ class Project:
         entries: Iterable[Entry],
         update: Callable[[Connection, int], list[int]] = lambda db, step: [],
         source: str = "",
+        kind: journal.StepKind = journal.StepKind.ORDINARY,
     ) -> Change:
         """Add any number of sentences that were read from a file, as one undoable step.
 
@@ -252,7 +253,7 @@ class Project:
         for batch, last in _batches(map(rows.encode, entries)):
             with self.transaction() as db:
                 step = step or journal.begin(
-                    db, label, is_import=True, author=self.author, source=source
+                    db, label, is_import=True, author=self.author, source=source, kind=kind
                 )
                 ids += journal.append(db, step, batch)
                 if last:

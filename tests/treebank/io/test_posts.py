@@ -10,6 +10,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from workbench.errors import FileFaults, WorkbenchError, WrongEncoding
+from workbench.models.tokenizer.ends.divider import BY_RULES
 from workbench.treebank.io.posts import reading, records
 from workbench.treebank.io.posts.columns import Columns
 from workbench.treebank.io.posts.layouts import Layout
@@ -21,7 +22,8 @@ POSTS = ["ہاں، ٹھیک ہے", 'a, "b"; c']
 
 def whole_posts(path, layout=None, column=None, encoding="utf-8", comments=None):
     faults = []
-    posts = list(reading.read_posts(path, layout, Columns(column, comments), encoding, faults))
+    columns, divide = Columns(column, comments), BY_RULES.sentences
+    posts = list(reading.read_posts(path, layout, columns, encoding, faults, divide=divide))
     if faults:
         raise FileFaults(faults)
     return posts

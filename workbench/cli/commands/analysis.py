@@ -129,7 +129,7 @@ def analyse(
         OwnSet, typer.Option("--set", case_sensitive=False, help="The project's gold trees.")
     ] = "dev",
     start: Annotated[
-        Literal["text", "words", "tags"] | None,
+        Literal["running", "text", "words", "tags"] | None,
         typer.Option(
             "--from",
             case_sensitive=False,

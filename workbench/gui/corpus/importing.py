@@ -181,7 +181,8 @@ class ImportDialog(JobDialog):
         self.form.setRowVisible(self.encoding, Layout.TABLE not in seen.layouts)
         self.form.setRowVisible(self.column, bool(seen.columns))
         self.contents.setFont(self._session.preferences.text_font(0.85))
-        caption = f"This file holds {'raw text' if raw else 'trees'}. It begins:"
+        holds = f"This file holds {'raw text' if raw else 'trees'}."
+        caption = " ".join([holds, *seen.notes, "It begins:"])
         self._say("This folder holds:" if seen.source.path.is_dir() else caption, seen.texts)
         self._show_comments(seen)
         if seen.faults and not seen.texts:

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
+from workbench.annotation.ends.doubts import NO_DOUBTS, EndDoubts
 from workbench.gui import theme
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.text.direction import Direction, isolate
@@ -17,14 +18,30 @@ if TYPE_CHECKING:
 
 _MOST_TOKENS = 120
 _LONGEST_FORM = 80
+_WORDS_AFTER = 4
 
 
-def running_text(sentence: Sentence, direction: Direction, word: int = 0, style: str = "") -> str:
-    """Return the text as HTML with `word` marked. Of a very long one, give that word's part."""
+def running_text(
+    sentence: Sentence,
+    direction: Direction,
+    word: int = 0,
+    style: str = "",
+    doubts: EndDoubts = NO_DOUBTS,
+) -> str:
+    """Return the text as HTML with `word` marked. Of a very long one, give that word's part.
+
+    A bar stands at each doubtful end, and after the last come the first words that may follow.
+    """
     tokens, colors = sentence.tokens, theme.colors()
     spans = [(t.first, t.last) for t in sentence.multiword_tokens]
-    # The word's place among the tokens is less by the extra words of earlier multiword tokens.
-    selected = word - 1 - sum(min(last, word) - first for first, last in spans if first < word)
+
+    def token_of(word: int) -> int:
+        """A word's place among the tokens is less by the extra words of multiword tokens."""
+        return word - 1 - sum(min(last, word) - first for first, last in spans if first < word)
+
+    selected = token_of(word)
+    doubted = set(map(token_of, doubts.starts)) if doubts.is_running_text else set()
+    bar = f'<b style="color: {colors.warning}">¦</b> '
     # A long sentence is cut into equal parts, and the part with the word is shown.
     size = math.ceil(len(tokens) / math.ceil(len(tokens) / _MOST_TOKENS))
     start = max(selected, 0) // size * size
@@ -36,9 +53,14 @@ def running_text(sentence: Sentence, direction: Direction, word: int = 0, style:
         if place == selected:
             marked = f"color: {colors.accent}; background: {colors.selection}"
             form = f'<span style="{marked}">{form}</span>'
+        if place in doubted:
+            shown.append(bar)
         shown.append(f"{form} " if token.space_after else form)
     if start + size < len(tokens):
         shown.append("…")
+    elif doubts.following:
+        opening = " ".join(doubts.following.spelled.split()[:_WORDS_AFTER])[:_LONGEST_FORM]
+        shown.append(f'{bar}<span style="color: {colors.muted}">{html.escape(opening)} …</span>')
     way = "rtl" if direction.is_rtl(sentence) else "ltr"
     return f'<div dir="{way}" style="{style}">{"".join(shown)}</div>'
 
@@ -57,7 +79,8 @@ class RunningText(QLabel):
         """Keep up with every turn and move. Without this, its owner says when to show them."""
         for signal in (self._state.opened, self._state.session.appearance_changed):
             signal.connect(self.show_afresh)
-        self._state.selected.connect(self.show_word)
+        for signal in (self._state.selected, self._state.doubted):
+            signal.connect(self.show_word)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
@@ -71,6 +94,7 @@ class RunningText(QLabel):
     def show_word(self) -> None:
         state = self._state
         if state.is_open:
-            self.setText(running_text(state.sentence, state.session.direction, state.word))
+            sentence, direction = state.sentence, state.session.direction
+            self.setText(running_text(sentence, direction, state.word, doubts=state.end_doubts))
             # A label's height for a width is never less than its minimum height.
             self.setFixedHeight(self.heightForWidth(self.width()))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.annotation.advice import ArcAdvice, Habits, known_values
 from workbench.annotation.correcting import Correction, evidence, proposal_for
+from workbench.annotation.ends.doubts import NO_DOUBTS, EndDoubts, end_doubts
 from workbench.annotation.passes.checking import confirms_unseen
 from workbench.annotation.passes.doubts import LayerInDoubt, layer_in_doubt
 from workbench.annotation.queue import Queue
@@ -21,6 +22,7 @@ from workbench.annotation.words.classes import has_open_members
 from workbench.gui.editor.adviser import FixFinder
 from workbench.gui.editor.proposer import Proposer
 from workbench.gui.jobs import Latest
+from workbench.gui.redivider import Redivider
 from workbench.gui.retrainer import Retrainer
 from workbench.gui.session import Session
 from workbench.project.checking import project_rules, tree_problems
@@ -54,6 +56,10 @@ class EditorState(QObject):
     selected = Signal()
     advised = Signal()
     validated = Signal()
+    #: The doubts about where the open sentence ends came or went.
+    doubted = Signal()
+    #: The queue has other sentences, since untouched text was divided again.
+    requeued = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -78,6 +84,8 @@ class EditorState(QObject):
         self.problems: list[Problem] = []
         #: These are the user's rules that apply to the tree. They are found with its problems.
         self.guidelines: list[Guideline] = []
+        self.end_doubts = NO_DOUBTS
+        self._doubted_forms: tuple[str, ...] | None = None
         self.adviser = FixFinder(session, self)
         self.adviser.changed.connect(self.advised)
         self.walk = Walk()
@@ -97,7 +105,9 @@ class EditorState(QObject):
         #: This says whether to turn to the sentence that an undo or a redo changes.
         self.following = False
         self.retrainer = Retrainer.of(session)
+        self._redivider = Redivider.of(session)
         jobs = session.jobs
+        self._doubting = Latest(self, jobs, "Checking the sentence's end", delay=60)
         self._warming = Latest(self, jobs, "Getting the model ready", delay=0)
         self._proposing = Latest(self, jobs, "Parsing the sentence", delay=0)
         self._validating = Latest(self, jobs, "Checking the tree", delay=120)
@@ -239,6 +249,7 @@ class EditorState(QObject):
         if self.is_open and passed_words(self.sentence):
             self._read[self.correction.entry.id] = self.correction.entry, self.sentence
         self._correction, self.problems, self.guidelines = None, [], []
+        self._redivider.open_id = None if place is None else self.queue.ids[place]
         self.walk = Walk()
         self._await_reading(_GLANCE_SECONDS)
         run = None if place is None else asking(self.project, self.queue.ids[place])
@@ -361,6 +372,7 @@ class EditorState(QObject):
 
     def _announce(self, opened: bool = False) -> None:
         self.adviser.forget()
+        self._doubt_ends(opened)
         self._choose_layer()
         self.walk.cells = self.cells
         if self.is_open:
@@ -449,6 +461,23 @@ class EditorState(QObject):
         is_early |= self.layer in (Layer.WORDS, Layer.TAGS)
         self._validating.request(check, show)
 
+    def _doubt_ends(self, opened: bool = False) -> None:
+        """Look for doubtful ends. Those on show stay meanwhile, if they still fit the words."""
+        self._doubting.cancel()
+        wanted = self.is_open and not self.correction.is_gold
+        forms = self.sentence.forms if wanted else None
+        if opened or forms != self._doubted_forms:
+            self.end_doubts, self._doubted_forms = NO_DOUBTS, forms
+        if wanted:
+            find = partial(
+                end_doubts, self.project, self.model, self.correction.entry, self.sentence
+            )
+            self._doubting.request(lambda _: find(), self._show_doubts)
+
+    def _show_doubts(self, doubts: EndDoubts) -> None:
+        self.end_doubts = doubts
+        self.doubted.emit()
+
     def _rules_changed(self) -> None:
         self.rules = project_rules(self.project)
         if self.is_open:
@@ -486,7 +515,11 @@ class EditorState(QObject):
         if self._own and self._own[0] is change:
             del self._own[0]
             return
-        if len(change.ids) > 2:
+        if change.redivided:
+            self.queue.follow_division(change.ids, change.added)
+            self.requeued.emit()
+            self._doubt_ends()
+        elif len(change.ids) > 2:
             self._count_habits()
         present = self.correction.entry.id if self.is_open else None
         if present is not None and present in change.ids and self.queue.exists(present):

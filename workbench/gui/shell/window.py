@@ -18,6 +18,7 @@ from workbench.gui.font_files import load_added_fonts
 from workbench.gui.jobs import Jobs, Latest, retire
 from workbench.gui.panel import PANELS, panel_class
 from workbench.gui.preferences import Preferences
+from workbench.gui.redivider import Redivider
 from workbench.gui.retrainer import Retrainer
 from workbench.gui.runner import Runner
 from workbench.gui.session import SESSION, Session
@@ -175,6 +176,7 @@ class MainWindow(QMainWindow):
         if dealt:
             session.status(f"{dealt.annotator}'s batch. When done: File ▸ Send the batch back.")
         Retrainer.of(session)
+        Redivider.of(session)
         Runner.of(session).changed.connect(self._show_waiting)
         self._show_waiting()
         self._watch_offers(session)

@@ -6,6 +6,7 @@ from typing import Self
 from workbench.models.arrays import State
 from workbench.models.privacy import drop_private_rules, hide_words
 from workbench.models.recipe import Recipe
+from workbench.models.steps.ends import divider_of
 from workbench.models.steps.knowledge import knowledge_of
 from workbench.models.steps.spellings import known_spellings
 from workbench.models.steps.step import Pipeline, Step, TrainingJob
@@ -19,7 +20,7 @@ class TokenizerStep(Step):
     """It makes the sentences on which later steps run, so it has `splitter` in place of `run`."""
 
     name = "tokenizer"
-    needs = ("knowledge", "known spellings", "tuned encoder")
+    needs = ("knowledge", "known spellings", "sentences", "tuned encoder")
     gives = ("words",)
     stored_words = {"rewrites": hide_words, "endings": drop_private_rules}
     activity = "Training the tokenizer"
@@ -47,7 +48,10 @@ class TokenizerStep(Step):
     def splitter(self, inputs: Pipeline) -> Tokenizer:
         """The tokenizer together with its inputs, ready for whatever reads raw text."""
         tokenizer = replace(
-            self.tokenizer, knowledge=knowledge_of(inputs), spellings=known_spellings(inputs)
+            self.tokenizer,
+            knowledge=knowledge_of(inputs),
+            spellings=known_spellings(inputs),
+            divider=divider_of(inputs),
         )
         tuned = tuned_encoder(inputs)
         if tuned and tuned.splits and tokenizer.segmenter:

@@ -299,7 +299,7 @@ class TaggedTrees:
         transitions = _COUNTED_TRANSITIONS * fading
         if self.is_lesson.any():
             transitions = max(transitions, _TRANSITIONS_WITH_ENTRIES)
-        # Each word counts once with each of its tags, so that the counts are like those of new words.
+        # Each word counts once with each of its tags, so that the counts suit new words.
         pairs = np.column_stack([text["word"][tagged], self.tags[tagged].astype(np.uint64)])
         places = tagged[np.unique(pairs, axis=0, return_index=True)[1]]
         keys = text.keys(Templates(templates.COUNTED), places)

@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer import rules
+from workbench.models.tokenizer.ends.divider import BY_RULES, Divider
 from workbench.models.tokenizer.pieces import PieceOdds, decided_parts, is_decided, sentences_of
 from workbench.models.tokenizer.spaced import SpacedWords
 from workbench.progress import SILENT, Progress
 from workbench.treebank import provenance
 from workbench.treebank.documents import NEWPAR
 from workbench.treebank.io.posts.columns import Columns
-from workbench.treebank.io.posts.layouts import Layout
+from workbench.treebank.io.posts.layouts import Layout, layout_of
 from workbench.treebank.io.posts.reading import read_posts
 from workbench.treebank.knowledge.facts import NO_KNOWLEDGE, Knowledge
 from workbench.treebank.knowledge.spellings import NO_SPELLINGS, Spellings
 from workbench.treebank.knowledge.writing import Spaces, Writing, writing_of
 from workbench.treebank.sentence import MAX_WORDS, Sentence
+from workbench.wording import Tell, tell_nobody
 
 # Splitting by rules needs no kernels, so these are imported when first needed.
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 
 _POSTS_AT_ONCE = 1000
 _LETTERS_AT_ONCE = 30_000
+_TRY_PARAGRAPHS = "; if this is running text, read it as paragraphs"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +42,10 @@ class Tokenizer:
     spaces_only: bool = False
     #: A tuned encoder that votes on the cuts. It is no part of `state`.
     tuned: "TunedEncoder | None" = None
-    #: The tokenizer follows these two, which are no part of `state` either.
+    #: The tokenizer follows these three, which are no part of `state` either.
     knowledge: Knowledge = NO_KNOWLEDGE
     spellings: Spellings = NO_SPELLINGS
+    divider: Divider = BY_RULES
 
     @classmethod
     def fit(
@@ -132,6 +136,8 @@ class Tokenizer:
         for place, new in zip(places, self.split([found[n].spelled for n in places]), strict=True):
             old = found[place]
             if 0 < len(new.words) <= MAX_WORDS:
+                if not old.tokens[-1].space_after:
+                    glue_to_next(new)
                 found[place] = Sentence(
                     new.words, list(old.comments), new.multiword_tokens, line=old.line
                 )
@@ -144,24 +150,30 @@ class Tokenizer:
         columns: Columns | None = None,
         encoding: str = "utf-8",
         faults: list[Fault] | None = None,
+        tell: Tell = tell_nobody,
     ) -> Iterator[Sentence]:
         """The posts of a raw text file as numbered sentences.
 
         Faults are raised together after the last sound post, or added to `faults` if given.
         """
         found = [] if faults is None else faults
-        posts = read_posts(path, layout, columns or Columns(), encoding, faults=found)
+        layout, divide = layout or layout_of(path), self.divider.sentences
+        columns = columns or Columns()
+        posts = read_posts(path, layout, columns, encoding, found, divide=divide, tell=tell)
         count = 0
         paragraph = None
         while batch := list(islice(posts, _POSTS_AT_ONCE)):
             sentences = self.split([post.text for post in batch])
-            for (line, _, comments), sentence in zip(batch, sentences, strict=True):
+            for (line, _, comments, runs_on), sentence in zip(batch, sentences, strict=True):
                 try:
                     rules.check_length(sentence)
                 except WorkbenchError as error:
-                    found.append(Fault(str(path), line, str(error)))
+                    advice = _TRY_PARAGRAPHS if sentence.words and layout is Layout.LINES else ""
+                    found.append(Fault(str(path), line, f"{error}{advice}"))
                     continue
                 count += 1
+                if runs_on:
+                    glue_to_next(sentence)
                 sentence.comments += comments
                 sentence.comments.insert(0, f"# sent_id = {count}")
                 # A paragraph's sentences all have the number of its first line.
@@ -186,6 +198,11 @@ class Tokenizer:
 
 
 RULES = Tokenizer()
+
+
+def glue_to_next(sentence: Sentence) -> None:
+    """Say, in place, that no space follows a sentence that has just been split into words."""
+    sentence.tokens[-1].misc = rules.SPACING[False]
 
 
 def _batches(posts: Sequence[rules.SplitPost]) -> Iterator[list[int]]:

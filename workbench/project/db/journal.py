@@ -39,6 +39,11 @@ class StepKind(StrEnum):
     FROM_COLLEAGUE = "colleague"
     #: The step put sentences back from the bin.
     PUT_BACK = "put back"
+    #: The step imported running text, so a model or the rules chose where its sentences end.
+    RUNNING_TEXT = "running text"
+    #: The user split a sentence, or merged one with the next.
+    SPLIT = "split"
+    MERGE = "merge"
 
 
 #: A step has this as its `source` if it brought in changes from the synced folder.
@@ -186,6 +191,38 @@ def replace(db: Connection, step: int, id: int, row: Row) -> None:
     if newly_accepted and split == row.split == Split.POOL and not _is_repeat(db, row):
         row = row._replace(split=Split.TRAIN)
     _add_version(db, step, id, previous, row)
+
+
+def redivide(db: Connection, ids: Sequence[int], rows: Sequence[Row]) -> list[int]:
+    """Put `rows` in the place of these neighbours, as if their import had divided its text so.
+
+    Nobody may have touched the sentences, so there is no work in their versions, which are deleted
+    unless a run began with them. The rows take the `ids` in turn. Return any further ids.
+    """
+    (origin,) = db.execute("SELECT origin FROM sentences WHERE id = ?", (ids[0],)).fetchone()
+    db.execute(
+        "DELETE FROM versions WHERE sentence IN (SELECT value FROM json_each(?))"
+        " AND id NOT IN (SELECT value FROM run_sources, json_each(run_sources.versions))",
+        (json.dumps(ids),),
+    )
+    for id, row in zip(ids, rows, strict=False):
+        _point(db, id, db.execute(_NEW_VERSION, (id, origin, None, None, 0, *row)).lastrowid)
+    last = ids[: len(rows)][-1]
+    for id in ids[len(rows) :]:
+        # The sentences that were inserted after it need an anchor that is still there.
+        db.execute(
+            """WITH place AS (SELECT anchor, 1 + max(rank) AS rank FROM sentences
+                WHERE anchor = (SELECT anchor FROM sentences WHERE id = ?))
+            UPDATE sentences SET anchor = place.anchor, rank = sentences.rank + place.rank
+            FROM place WHERE sentences.anchor = ?""",
+            (last, id),
+        )
+        db.execute("DELETE FROM sentences WHERE id = ?", (id,))
+    added = []
+    for row in rows[len(ids) :]:
+        last = insert(db, origin, last, row)
+        added.append(last)
+    return added
 
 
 def remove(db: Connection, step: int, id: int) -> None:

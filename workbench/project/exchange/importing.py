@@ -10,8 +10,9 @@ from sqlite3 import Connection
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.progress import SILENT, Progress
-from workbench.project import datasets
+from workbench.project import datasets, ends
 from workbench.project.columns import borrowed_columns_note
+from workbench.project.db.journal import StepKind
 from workbench.project.entry import Change, Entry, Filter, Split, Status
 from workbench.project.exchange.arrival import as_entry
 from workbench.project.exchange.source import InputFile
@@ -23,7 +24,7 @@ from workbench.treebank.io import conllu
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
-from workbench.wording import counted, remarks
+from workbench.wording import counted, remarks, tell_nobody
 
 _LINES_NAMED = 5
 
@@ -84,14 +85,21 @@ def import_file(
     if into == Split.BORROWED:
         return _borrow(project, source, skip_faults, progress)
     report = Imported()
-    held = 0 if source.holds_trees else _last_number(project)
+    held = 0 if source.holds_trees else datasets.last_number(project)
     broken: list[int] = []
     unfinished, repeated_before = 0, datasets.repeat_ids(project)
     surveyor = Surveyor(project)
     tokenizer = RULES
     if not source.holds_trees:
-        surveyor.read_text(source)
+        surveyor.read_text(replace(source, tell=tell_nobody))
         tokenizer = _tokenizer(project, surveyor.knowledge)
+    kind = StepKind.ORDINARY
+    if source.is_running_text:
+        kind = StepKind.RUNNING_TEXT
+        divider = tokenizer.divider if tokenizer.divider.weights else ends.divider_of_trees(project)
+        tokenizer = replace(tokenizer, divider=ends.present_divider(project, divider))
+    left_out: dict[str, None] = {}
+    source = replace(source, tell=left_out.setdefault)
 
     def read(faults: list[Fault], progress: Progress) -> Iterator[Sentence]:
         yield from _sentences(source, tokenizer, faults, held, progress)
@@ -126,7 +134,7 @@ def import_file(
         surveyor.record(db, step)
         return update.apply(db, step)
 
-    report.change = project.extend(label, entries(), finish, update.source)
+    report.change = project.extend(label, entries(), finish, update.source, kind)
     if update.is_due and not report.change.ids:
         report.change = update.commit(label)
     report.updated = len(update.plan.changed)
@@ -145,18 +153,8 @@ def import_file(
         ("Already in the project before this import", _already_there(project, report.change)),
         (f"Repeating dev or test ({which}), so never trained on", len(repeated)),
     )
-    report.notes += update.notes + surveyor.notes
+    report.notes += [*left_out, *update.notes, *surveyor.notes]
     return report
-
-
-def _last_number(project: Project) -> int:
-    """Return the highest number that the user's own sentences have used, removed ones included."""
-    ((last,),) = project.query(
-        """SELECT max(count(*), coalesce(max(CASE
-            WHEN sent_id NOT GLOB '*[^0-9]*' AND length(sent_id) < 10 THEN CAST(sent_id AS INTEGER)
-        END), 0)) FROM sentences WHERE +split != 'borrowed'"""
-    )
-    return int(last)
 
 
 def _first_few(numbers: list[int]) -> str:

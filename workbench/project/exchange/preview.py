@@ -12,9 +12,9 @@ from workbench.project.entry import Split
 from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
 from workbench.treebank.borrowing import tree_files
-from workbench.treebank.io.posts.columns import Columns, is_id, usual_comments
+from workbench.treebank.io.posts.columns import is_id, usual_comments
 from workbench.treebank.io.posts.layouts import Layout, layout_of, possible_layouts
-from workbench.treebank.io.posts.reading import column_names, read_posts
+from workbench.treebank.io.posts.reading import column_names
 
 _SET_IN_NAME = re.compile(r"(?<![a-z])(train|dev|test|pool)(?![a-z])")
 _SHOWN = 4
@@ -35,6 +35,8 @@ class FilePreview(NamedTuple):
     others: Sequence[str] = ()
     layouts: Sequence[Layout] = ()
     faults: Sequence[Fault] = ()
+    #: These say what has been left out so far.
+    notes: Sequence[str] = ()
 
 
 def preview_file(source: InputFile) -> FilePreview:
@@ -55,9 +57,9 @@ def preview_file(source: InputFile) -> FilePreview:
     wanted = usual_comments(others) if source.comments is None else source.comments
     comments = tuple(name for name in others if name in wanted)
     faults: list[Fault] = []
-    reading = read_posts(path, layout, Columns(column, comments), encoding, faults)
-    posts = list(islice(reading, _SHOWN))
+    notes: list[str] = []
     source = replace(source, layout=layout, column=column, comments=comments if columns else None)
+    posts = list(islice(replace(source, tell=notes.append).texts(faults), _SHOWN))
     return FilePreview(
         source,
         columns=columns,
@@ -66,6 +68,7 @@ def preview_file(source: InputFile) -> FilePreview:
         others=others,
         layouts=possible_layouts(path),
         faults=faults,
+        notes=notes,
     )
 
 

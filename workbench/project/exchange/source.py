@@ -1,7 +1,7 @@
 """`InputFile` names a file of trees or raw text, and says how it is to be read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
@@ -9,9 +9,11 @@ from workbench.errors import Fault, WorkbenchError
 from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.project.guard import check_input
 from workbench.treebank.io import formats
-from workbench.treebank.io.posts.columns import Columns
-from workbench.treebank.io.posts.layouts import Layout
+from workbench.treebank.io.posts.columns import Columns, Post
+from workbench.treebank.io.posts.layouts import Layout, layout_of
+from workbench.treebank.io.posts.reading import read_posts
 from workbench.treebank.sentence import Sentence
+from workbench.wording import Tell, tell_nobody
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class InputFile:
     column: str | None = None
     #: These columns become comments. None means the usual ones.
     comments: tuple[str, ...] | None = None
+    #: This hears what reading leaves out, as it may of an Office file.
+    tell: Tell = field(default=tell_nobody, compare=False)
 
     @property
     def holds_trees(self) -> bool:
@@ -44,7 +48,18 @@ class InputFile:
     def posts(self, tokenizer: Tokenizer, faults: list[Fault] | None = None) -> Iterator[Sentence]:
         """Give its posts split into words, taking it for raw text. It may be a pipe."""
         columns = Columns(self.column, self.comments)
-        return tokenizer.read(self.path, self.layout, columns, self.encoding, faults)
+        return tokenizer.read(self.path, self.layout, columns, self.encoding, faults, self.tell)
+
+    def texts(self, faults: list[Fault]) -> Iterator[Post]:
+        """Give its posts as they are written. Running text is divided by the rules."""
+        columns, divide = Columns(self.column, self.comments), RULES.divider.sentences
+        return read_posts(
+            self.path, self.layout, columns, self.encoding, faults, divide=divide, tell=self.tell
+        )
+
+    @property
+    def is_running_text(self) -> bool:
+        return not self.holds_trees and (self.layout or layout_of(self.path)) is Layout.PARAGRAPHS
 
     def required_posts(self, tokenizer: Tokenizer) -> Iterator[Sentence]:
         """Do as `posts` does, but refuse a file of trees or one with no text."""

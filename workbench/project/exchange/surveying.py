@@ -7,8 +7,6 @@ from workbench.project import knowledge
 from workbench.project.entry import Entry, Split, Status
 from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
-from workbench.treebank.io.posts.columns import Columns
-from workbench.treebank.io.posts.reading import read_posts
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.knowledge.survey import SAMPLE, survey_text, survey_trees
 from workbench.treebank.knowledge.writing import WritingSetting, superseded, writing_of
@@ -25,10 +23,8 @@ class Surveyor:
         self._trees: list[Sentence] = []
 
     def read_text(self, source: InputFile) -> None:
-        columns = Columns(source.column, source.comments)
         # The faults are reported when the file is read for its sentences.
-        posts = read_posts(source.path, source.layout, columns, source.encoding, faults=[])
-        texts = [post.text for post in islice(posts, SAMPLE)]
+        texts = [post.text for post in islice(source.texts(faults=[]), SAMPLE)]
         self._found = survey_text(texts, writing_of(self._before))
 
     @property

@@ -37,13 +37,15 @@ _SIGNATURES = (
     (rb"PAR1\x15", "a Parquet table", "Save it as CSV."),
 )
 _PROLOGUE = r"(?:<[?!][^>]*>\s*)*"
+_LATEX = "documentclass|usepackage|chapter|(?:sub)*section|begin|label"
 _MARKUP = (
     (r"\{\\rtf", "RTF", _AS_TEXT),
     (_PROLOGUE + "<ANNOTATION_DOCUMENT", "an ELAN file", _EXPORT),
     (_PROLOGUE + r"(?:<document[^>]*>\s*)?<interlinear-text", "a FLEx file", _EXPORT),
     (rf"(?i:<!doctype html|{_PROLOGUE}<html\b)", "a web page (HTML)", _AS_TEXT),
     (r"<\?xml|<!DOCTYPE|<TEI\b|<\w+ [^>]*xmlns", "XML", _EXPORT),
-    (r"\\documentclass", "LaTeX", _AS_TEXT),
+    # A chapter has no preamble, and may begin with comments or with a few lines of its text.
+    (rf"(?:.*\n){{0,60}}?[ \t]*\\(?:{_LATEX})\*?[{{\[]", "LaTeX", _AS_TEXT),
     (r"\\_sh |\\[a-z]\w*(?: .*)?[\r\n]+\\[a-z]\w* ", "a Toolbox file", _EXPORT),
     (r'File type = "ooTextFile', "a Praat TextGrid", _EXPORT),
     (r"@UTF8[\r\n]|@Begin[\r\n]+@", "a CHAT transcript", _EXPORT),

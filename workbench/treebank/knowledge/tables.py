@@ -123,13 +123,15 @@ class TableReader:
         if kind is None:
             yield "", self._delimited()
             return
-        from workbench.treebank.io.posts import office
+        from workbench.treebank.io.posts import excel, word
 
         first_column = Columns(self._shape.columns[0])
         if kind is Office.WORKBOOK:
-            tables = office.sheets(self._path, first_column)
+            tables = excel.sheets(self._path, first_column, self.notes.append)
         else:
-            tables = office.WordDocument(self._path).tables(first_column)
+            document = word.WordDocument(self._path)
+            self.notes += document.notes()
+            tables = document.tables(first_column)
         for table in tables:
             yield table.where, table.rows
 

@@ -1,32 +1,91 @@
-"""Where the sentences of a paragraph end."""
+"""Where the sentences of a paragraph end, when nothing has been learnt.
+
+The ends are those of Unicode's sentence rules (UAX #29), as ICU applies them. That standard leaves
+abbreviations and quotations to be tailored, which is done here.
+"""
+
+import functools
+from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
 from workbench.treebank.text.tokens import PICTOGRAPH
 
+#: These are the probabilities that a sentence ends where the rules are sure, lean towards an end,
+#: lean against one, and nearly rule one out.
+SURE, LIKELY, UNLIKELY, DOUBTED = 0.98, 0.65, 0.35, 0.05
+
+#: Unicode's rules do not know these full stops, so they are shown others of the same length.
+_OTHER_STOPS = regex.compile(r"(?<ellipsis>…)|[།༎]|፡፡|(?<=\p{Ethiopic})::|(?<=\p{Greek})[;;]")
 #: Arabic script spells Latin initials so. Those of `_ALSO_WORDS` are also words that end a clause.
 _ONLY_INITIALS = "ایم|ایف|ایچ|ایل|این|ایس|آر|ٹی|ڈی|کیو|ڈبلیو|ایکس|وائی|زیڈ"
 _ALSO_WORDS = "اے|بی|سی|ای|جی|آئی|جے|کے|او|پی|یو|وی"
 _INITIAL = rf"(?: {_ONLY_INITIALS} | {_ALSO_WORDS} | (?=\p{{Arabic}})\p{{L}} )"
-_AFTER_INITIAL = rf"""
-    (?<= \b (?: {_ONLY_INITIALS} | {_INITIAL} [۔.] \s? {_INITIAL} ) ) [۔.] (?! [۔.] )
-  | (?<= \b {_INITIAL} ) [۔.] (?: {_INITIAL} \b | \s {_INITIAL} [۔.] )
+_CLOSING = r"""[\p{Pe}\p{Pf}"']"""
+
+# Each of these patterns is tried at a place where Unicode's rules end a sentence, before any space.
+_GOES_ON = rf"""
+    (?<= \b (?: {_ONLY_INITIALS} | {_INITIAL} [۔.] \s? {_INITIAL} ) [۔.] )
+  | (?<= \b {_INITIAL} [۔.] ) (?: {_INITIAL} \b | \s {_INITIAL} [۔.] )
+  | (?<= \b (?: \p{{Lu}} | \p{{L}} \p{{M}}? \. (?: \p{{L}} \p{{M}}? ){{1,2}} (?<! \p{{Ll}}{{2}} )
+            | Mrs? | Ms | Dr | Prof | St | vs ) \. )
+  | (?<= [.!?…] {_CLOSING}{{0,4}} ) (?: \S | \s++ \p{{SB=Lower}} )
+  | (?<= [「『] [^「」『』]{{0,200}} ) [^「」『』]{{1,200}}+ [」』]       # inside corner quotes
+  | (?<= [」』] ) \p{{Hiragana}}                                          # 「…」と言った
 """
-_SENTENCE_END = regex.compile(
-    rf"(?= [۔؟।॥。！？.!?…] ) (?! {_AFTER_INITIAL} )"
-    r"""
-    (?: [۔؟।॥。！？] [۔؟।॥。！？!?.]*+ [\p{Pe}\p{Pf}"']*+
-      | (?<! \b (?: \p{Lu} | \p{L}\.\p{L} | Mrs? | Ms | Dr | Prof | St | vs ) (?= \. ) | [.!?…] )
-        [.!?…]++ [\p{Pe}\p{Pf}"']*+ (?= \s ) (?! \s++ \p{Ll} )
-    )
+# "Are you coming?" Maria asked.
+_SPEECH_TAG = r"""(?<= [!?] ["”»’] ) (?: \s [\p{L}\p{M}]{1,20}+ ){2,3} [.,]"""
+# In a script without capitals, an initial is one syllable, as in கே. or ஆர்.
+_SYLLABLE = r"(?<= (?<! \S ) \p{Lo} \p{M}? (?: \p{Lo} \p{ccc=Virama} )? \. )"
+# What stands before the stop may be an ordinal number or an abbreviation.
+_SHORT = r"(?<= (?<! \S ) (?: \d{1,2} | \p{Lu} \p{L}{1,2} ) \. )"
+_EMOJI = rf"(?: \s*+ (?= {PICTOGRAPH} ) \X )*+ \s*+"
+
+
+@functools.cache
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    return regex.compile(pattern, regex.VERBOSE)
+
+
+def _matches(pattern: str, text: str, at: int) -> "regex.Match[str] | None":
+    # Keeping the GIL is quicker than waiting to get it back beside a busy thread.
+    return _compiled(pattern).match(text, at, concurrent=False)
+
+
+def rule_ends(text: str) -> dict[int, float]:
+    """Map each place where another sentence may begin to the probability that one does.
+
+    Closing quotes and emoji stay with the sentence before them.
     """
-    rf"(?: \s*+ (?= {PICTOGRAPH} ) \X )*+",
-    regex.VERBOSE,
-)
+    ends = {}
+    for end in _unicode_ends(text):
+        if _matches(_GOES_ON, text, end):
+            continue
+        probability = SURE
+        if _matches(_SYLLABLE, text, end):
+            probability = DOUBTED
+        elif _matches(_SPEECH_TAG, text, end):
+            probability = UNLIKELY
+        elif _matches(_SHORT, text, end):
+            probability = LIKELY
+        if (emoji := _matches(_EMOJI, text, end)) and emoji.end() < len(text):
+            ends[emoji.end()] = probability
+    return ends
+
+
+def _unicode_ends(text: str) -> Iterator[int]:
+    from icu4py.breakers import SentenceBreaker
+
+    def usual(stop: "regex.Match[str]") -> str:
+        return "." if stop["ellipsis"] else "。" * len(stop[0])
+
+    shown = _OTHER_STOPS.sub(usual, text, concurrent=False)
+    for start, end in SentenceBreaker(shown, "").segments():
+        yield start + len(text[start:end].rstrip())
 
 
 def split_sentences(paragraph: str) -> list[str]:
-    """A paragraph's sentences. Closing quotes and emoji stay with the sentence before them."""
-    ends = [end.end() for end in _SENTENCE_END.finditer(paragraph)]
-    pieces = zip([0, *ends], [*ends, len(paragraph)], strict=True)
-    return [sentence for start, end in pieces if (sentence := paragraph[start:end].strip())]
+    starts = [start for start, probability in rule_ends(paragraph).items() if probability > 0.5]
+    pieces = (paragraph[start:end] for start, end in pairwise([0, *starts, len(paragraph)]))
+    return [sentence for piece in pieces if (sentence := piece.strip())]

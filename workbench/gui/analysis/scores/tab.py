@@ -27,6 +27,7 @@ _OTHER_FILE = "other"
 _SETS = {"dev": "the dev set", "test": "the test set"}
 _STARTS = {
     None: "Parse as the pool is parsed",
+    Start.RUNNING: "Parse from running text, finding the sentences too",
     Start.TEXT: "Parse from raw text",
     Start.WORDS: "Parse from words, with the model's own tags",
     Start.TAGS: "Parse from the gold tags",

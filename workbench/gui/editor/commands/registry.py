@@ -139,7 +139,7 @@ class Commands:
         menu.addSeparator()
         add("Split the sentence before this word", group.split_sentence, "Ctrl+B")
         self.split_post = add("Split the post into sentences", group.split_post, "Ctrl+Shift+B")
-        add("Merge with the next sentence", group.merge_sentences, "Ctrl+J")
+        self.merge_sentences = add("Merge with the next sentence", group.merge_sentences, "Ctrl+J")
         menu.addSeparator()
         add("Add an enhanced dependency…", group.add_edge, "A")
         add("Remove an enhanced dependency…", group.remove_edge)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from workbench.annotation.dividing import Divisions, moved
-from workbench.annotation.noisy import sentence_starts
+from workbench.annotation.ends.doubts import end_doubts
 from workbench.gui.editor.commands.editing import CommandGroup
 from workbench.gui.editor.commands.picker import PickerRow
 from workbench.treebank import edits
@@ -108,7 +108,9 @@ class Structure(CommandGroup):
         self._split([self.state.word])
 
     def split_post(self) -> None:
-        if starts := sentence_starts(self.state.sentence):
+        state = self.state
+        doubts = end_doubts(state.project, state.model, state.correction.entry, state.sentence)
+        if starts := doubts.starts:
             self._split(starts)
         else:
             self.say("This looks like one sentence. Ctrl+B splits it before the selected word.")

@@ -46,6 +46,7 @@ class QueueBar(QWidget):
         layout.insertSpacing(1, 6)
         self.setLayout(layout)
         state.opened.connect(self._show)
+        state.requeued.connect(self._show)
         state.changed.connect(self._name_enter)
         state.session.changed.connect(self._recount)
         self._show()

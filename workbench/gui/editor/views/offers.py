@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from workbench.annotation.fixes import nearest_idea
-from workbench.annotation.noisy import sentence_starts
 from workbench.annotation.spellings.entries import offered_spelling
 from workbench.gui.editor.commands.registry import Commands
 from workbench.gui.editor.state import EditorState
@@ -21,16 +20,20 @@ class Offers(QWidget):
         self.errors, self.split = label(role="danger"), QToolButton()
         self.split.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.split.clicked.connect(commands.split_post.trigger)
+        self.join = QToolButton()
+        self.join.setText("May go on: join the next sentence (Ctrl+J)")
+        self.join.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.join.clicked.connect(commands.merge_sentences.trigger)
         self.spelling = QToolButton()
         self.spelling.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.spelling.clicked.connect(commands.noisy.remember_spelling)
         self.idea, self._take_idea = QToolButton(), commands.idea
         self.idea.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.idea.clicked.connect(commands.idea.trigger)
-        self.setLayout(row(self.errors, self.idea, self.spelling, self.split))
+        self.setLayout(row(self.errors, self.idea, self.spelling, self.split, self.join))
         # The height stays the same without the button, so that the tree does not jump.
         self.setFixedHeight(self.split.sizeHint().height())
-        for signal in (state.opened, state.changed, state.validated):
+        for signal in (state.opened, state.changed, state.validated, state.doubted):
             signal.connect(self._show)
         for signal in (state.selected, state.session.knowledge_changed):
             signal.connect(self._offer_spelling)
@@ -62,7 +65,10 @@ class Offers(QWidget):
         state = self._state
         errors = sum(problem.is_error for problem in state.problems)
         self.errors.setText(f"{counted(errors, 'error')} (P)" if errors else "")
-        offered = state.is_open and not state.correction.is_gold
-        starts = sentence_starts(state.sentence) if offered else []
-        self.split.setText(f"Split into {len(starts) + 1} sentences (Ctrl+Shift+B)")
+        starts, following, is_running_text = state.end_doubts
+        offer = (
+            "May end at ¦: split" if is_running_text else f"Split into {len(starts) + 1} sentences"
+        )
+        self.split.setText(f"{offer} (Ctrl+Shift+B)")
         self.split.setVisible(bool(starts))
+        self.join.setVisible(following is not None)

@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ class Post(NamedTuple):
     line: int
     text: str
     comments: tuple[str, ...] = ()
+    #: In running text, this is true if no space stands between it and the next sentence.
+    runs_on: bool = False
 
 
 class Columns(NamedTuple):
@@ -34,9 +36,15 @@ class Columns(NamedTuple):
     #: Each is COLUMN, or COLUMN=KEY for a comment of another name.
     comments: Sequence[str] | None = None
 
-    def place(self, names: Iterable[str]) -> int | None:
-        """Return where the text's column is among these names, or None if it is not."""
+    def place(self, names: Iterable[str], unfit: Container[int] = ()) -> int | None:
+        """Return where the text's column is among these names, or None if it is not.
+
+        A column at an `unfit` place is taken only if it was chosen, or no other has a usual name.
+        """
         names = list(names)
+        fit = [name if place not in unfit else "" for place, name in enumerate(names)]
+        if not self.text and (place := _first(fit, TEXT_COLUMNS)) is not None:
+            return place
         # A number is a name only in a header that counts from 0. Elsewhere it is some post's id.
         if (self.text or "").isdecimal() and not ("0" in names and "".join(names).isdecimal()):
             return None
@@ -81,10 +89,13 @@ def _first(names: Iterable[str], wanted: Iterable[str]) -> int | None:
     return next((keys.index(key) for key in map(key_of, wanted) if key in keys), None)
 
 
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(repr(name[:30]) for name in islice(names, 30)) or "none"
+
+
 def no_column(column: str | None, names: Iterable[str]) -> str:
-    listed = ", ".join(repr(name[:30]) for name in islice(names, 30)) or "none"
     lack = f"there is no column {column!r}" if column else "choose the column that holds the text"
-    return f"{lack}; the columns are: {listed}"
+    return f"{lack}; the columns are: {listed(names)}"
 
 
 def post_of(line: int, text: str, cells: Sequence[str], kept: Mapping[str, int]) -> Post:

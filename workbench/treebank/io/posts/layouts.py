@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from pathlib import Path
 
-from workbench.files import opening
+from workbench.files import cannot_be, opening
 from workbench.treebank.io.foreign import Office, office_kind
 from workbench.treebank.io.posts.columns import Columns
 from workbench.treebank.io.posts.records import ASSIGNMENT
@@ -37,6 +37,8 @@ _SUFFIXES = {
     ".json": Layout.JSONL,
     ".js": Layout.JSONL,
 }
+#: A first line of so many bytes is running text.
+_ENDLESS = 20_000
 _LONE_HEADERS = ("text", "tweet")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"[^\n]*?"\s*,\s*"')
 _NAMES = re.compile(r'"?[\w.]*"?(?:[,;]"?\w[\w. ]*"?)+')
@@ -49,7 +51,7 @@ def possible_layouts(path: Path) -> tuple[Layout, ...]:
 def layout_of(path: Path) -> Layout:
     """Return the layout that a file's kind, name or first lines suggest."""
     if kind := office_kind(path):
-        from workbench.treebank.io.posts.office import WordDocument
+        from workbench.treebank.io.posts.word import WordDocument
 
         is_table = kind is Office.WORKBOOK or WordDocument(path).is_mostly_tables
         return Layout.TABLE if is_table else Layout.LINES
@@ -61,6 +63,8 @@ def layout_of(path: Path) -> Layout:
     lines = [line for line in text.splitlines() if line.strip()][:HEADER_ROWS]
     if not lines:
         return Layout.LINES
+    if len(lines) == 1 and _is_endless(path):
+        return Layout.PARAGRAPHS
     # Excel names its tab-separated text `.txt`.
     rows = [line.replace('"', "").split("\t") for line in lines if "\t" in line.strip()]
     is_named = any(Columns().place(row) is not None for row in rows)
@@ -71,3 +75,10 @@ def layout_of(path: Path) -> Layout:
     names = re.split("[,;]", lines[0].replace('"', ""))
     is_csv = _NAMES.fullmatch(lines[0]) and Columns().place(names) is not None
     return Layout.CSV if is_csv else Layout.LINES
+
+
+def _is_endless(path: Path) -> bool:
+    """Say whether the file's text begins with a line that is far too long for a post."""
+    with cannot_be("read", path), path.open("rb") as file:
+        start = file.read(_ENDLESS)
+    return len(start) == _ENDLESS and not re.search(rb"[\r\n]", start[4:].strip())

@@ -1,17 +1,18 @@
 """These functions read the posts of a file, in whichever format and layout."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import regex
 
 from workbench.errors import Fault, WorkbenchError
 from workbench.treebank.io.foreign import Office, office_kind
-from workbench.treebank.io.posts import records, tables
+from workbench.treebank.io.posts import paragraphs, records, tables
 from workbench.treebank.io.posts.columns import Columns, Post
 from workbench.treebank.io.posts.layouts import Layout, layout_of, possible_layouts
-from workbench.treebank.text.sentences import split_sentences
+from workbench.treebank.io.posts.word import WordDocument
+from workbench.wording import Tell, tell_nobody
 
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}\p{Cs}]")
 _LOST_WORD = regex.compile(r"(?<![\w?])\?{2,}+(?!\w)")
@@ -24,31 +25,42 @@ _LOST = (
 
 
 def read_posts(
-    path: Path, layout: Layout | None, columns: Columns, encoding: str, faults: list[Fault]
+    path: Path,
+    layout: Layout | None,
+    columns: Columns,
+    encoding: str,
+    faults: list[Fault],
+    *,
+    divide: paragraphs.Divide,
+    tell: Tell = tell_nobody,
 ) -> Iterator[Post]:
-    """Give each post that is not blank. Rows that cannot be read go to `faults`."""
+    """Give each post that is not blank. Rows that cannot be read go to `faults`.
+
+    `divide` finds the sentences of running text, and `tell` hears what was left out.
+    """
     layout = _checked(path, layout)
     if layout is Layout.JSONL:
         posts = records.posts(path, columns, encoding, faults)
     elif layout not in (Layout.LINES, Layout.PARAGRAPHS):
-        posts = tables.posts(
-            path, _tables(path, layout, columns, encoding, faults), columns, faults
-        )
+        found = _tables(path, layout, columns, encoding, faults, tell)
+        posts = tables.posts(path, found, columns, faults, tell)
     elif columns.text or any(columns.comments or ()):
         raise WorkbenchError(f"{path}: only tables and JSON have columns; choose such a layout.")
-    elif layout is Layout.PARAGRAPHS:
-        posts = _sentences(_paragraphs(path, encoding))
+    elif layout is Layout.LINES:
+        posts = (Post(*line) for line in _lines(path, encoding, tell))
+    elif office_kind(path):
+        posts = paragraphs.sentences(_lines(path, encoding, tell), divide)
     else:
-        posts = (Post(*line) for line in _lines(path, encoding))
+        posts = paragraphs.sentences(paragraphs.pieces_of(path, encoding), divide)
     return _legible(path, _visible(posts), faults)
 
 
 def _visible(posts: Iterable[Post]) -> Iterator[Post]:
     """Give the posts in which anything can be seen, without the spaces around them."""
-    for line, text, comments in posts:
+    for line, text, comments, runs_on in posts:
         text = text.strip()
         if text and (text[0].isprintable() or _VISIBLE.search(text, concurrent=False)):
-            yield Post(line, text, comments)
+            yield Post(line, text, comments, runs_on)
 
 
 def column_names(path: Path, layout: Layout | None = None, encoding: str = "utf-8") -> list[str]:
@@ -58,22 +70,23 @@ def column_names(path: Path, layout: Layout | None = None, encoding: str = "utf-
     """
     layout = _checked(path, layout)
     found: dict[str, str] = {}
+    likeliest = ""
     if layout is Layout.JSONL:
         found = records.first_fields(path, encoding)
     elif layout not in (Layout.LINES, Layout.PARAGRAPHS):
-        for table in _tables(path, layout, Columns(), encoding, []):
-            fields = _first_fields(table)
-            if Columns().place(fields) is not None:
-                found = fields
+        for table in _tables(path, layout, Columns(), encoding, [], tell_nobody):
+            place, rows = tables.text_column(table, Columns())
+            fields = _first_fields(table._replace(rows=rows))
+            if place is not None:
+                found, likeliest = fields, table.header[1][place].strip()
                 break
             found = found or fields
     names = [name for name in found if name]
-    likeliest = Columns().place(names)
-    if likeliest is None and names:
-        likeliest = names.index(max(names, key=lambda name: len(found[name].split())))
-    if likeliest is not None:
-        names.insert(0, names.pop(likeliest))
-    return names
+    if names and not likeliest:
+        place = Columns().place(names)
+        wordiest = max(names, key=lambda name: len(found[name].split()))
+        likeliest = wordiest if place is None else names[place]
+    return sorted(names, key=lambda name: name != likeliest)
 
 
 def _first_fields(table: tables.SourceTable) -> dict[str, str]:
@@ -100,39 +113,30 @@ def _checked(path: Path, layout: Layout | None) -> Layout:
 
 
 def _tables(
-    path: Path, layout: Layout, columns: Columns, encoding: str, faults: list[Fault]
+    path: Path, layout: Layout, columns: Columns, encoding: str, faults: list[Fault], tell: Tell
 ) -> Iterable[tables.SourceTable]:
     if layout is not Layout.TABLE:
         separators = "\t,;|" if layout is Layout.TSV else ",;\t|"
         return [tables.delimited(path, separators, columns, encoding, faults)]
-    from workbench.treebank.io.posts import office
-
     if office_kind(path) is Office.WORKBOOK:
-        return office.sheets(path, columns)
-    return office.WordDocument(path).tables(columns)
+        from workbench.treebank.io.posts import excel
+
+        return excel.sheets(path, columns, tell)
+    return _document(path, tell, tables_only=True).tables(columns)
 
 
-def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+def _lines(path: Path, encoding: str, tell: Tell) -> Iterator[tuple[int, str]]:
     if office_kind(path):
-        from workbench.treebank.io.posts.office import WordDocument
-
-        return enumerate(WordDocument(path).paragraphs, 1)
+        texts = _document(path, tell, tables_only=False).paragraphs
+        return enumerate(map(paragraphs.unwrapped, texts), 1)
     return enumerate(tables.text_lines(path, encoding), 1)
 
 
-def _paragraphs(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    lines = _lines(path, encoding)
-    if office_kind(path):
-        yield from lines
-    for filled, group in groupby(lines, lambda line: bool(line[1].strip())):
-        if filled:
-            numbers, texts = zip(*group, strict=True)
-            yield numbers[0], " ".join(text.strip() for text in texts)
-
-
-def _sentences(paragraphs: Iterable[tuple[int, str]]) -> Iterator[Post]:
-    for line, paragraph in paragraphs:
-        yield from (Post(line, sentence) for sentence in split_sentences(paragraph))
+def _document(path: Path, tell: Tell, *, tables_only: bool) -> WordDocument:
+    document = WordDocument(path)
+    for note in document.notes(tables_only):
+        tell(note)
+    return document
 
 
 def _legible(path: Path, posts: Iterator[Post], faults: list[Fault]) -> Iterator[Post]:

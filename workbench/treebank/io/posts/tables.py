@@ -2,15 +2,16 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Container, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import Fault, FileFaults, WorkbenchError
 from workbench.files import read_lines
 from workbench.treebank.io.posts import tweets
-from workbench.treebank.io.posts.columns import Columns, Post, no_column, post_of
+from workbench.treebank.io.posts.columns import Columns, Post, listed, no_column, post_of
+from workbench.wording import Tell
 
 #: A table's header is looked for in this many rows, since titles and notes may come before it.
 HEADER_ROWS = 20
@@ -21,6 +22,10 @@ _LIKE_AN_ID = re.compile(r"[\w.+-]*\d[\w.+-]*")
 Row = tuple[int, list[str]]
 
 
+class MergedCell(str):
+    """This is the text of a cell that began in an earlier row, and is merged down into this one."""
+
+
 class SourceTable(NamedTuple):
     #: In a file of several tables, this names the table at the start of each fault.
     where: str
@@ -28,21 +33,26 @@ class SourceTable(NamedTuple):
     header: Row
     #: These are the rows from the header on.
     rows: Iterator[Row]
+    #: These are the places of the columns that a spreadsheet does not show.
+    hidden: Container[int] = ()
 
 
 def posts(
-    path: Path, tables: Iterable[SourceTable], columns: Columns, faults: list[Fault]
+    path: Path, tables: Iterable[SourceTable], columns: Columns, faults: list[Fault], tell: Tell
 ) -> Iterator[Post]:
     """Give the posts of every table that has the column."""
     lacking, headless, names, widths = [], [], [], set()
-    for where, (header_line, header), rows in tables:
-        place = columns.place(header)
+    passed_over = []
+    for table in tables:
+        where, (header_line, header) = table.where, table.header
+        place, rows = text_column(table, columns)
         is_named = place is not None
         place = place if is_named else columns.numbered(len(header))
         if place is None:
             lacking.append(Fault(str(path), header_line, where + no_column(columns.text, header)))
             if is_post(header):
                 headless.append((where, header_line, len(header)))
+            passed_over.append(f"Nothing was read {where}since {_lack(columns.text, header)}.")
             continue
         own = [name.strip().casefold() if is_named else str(n) for n, name in enumerate(header, 1)]
         kept = columns.kept(own, place)
@@ -56,10 +66,13 @@ def posts(
             if cell in FORMULA_ERRORS:
                 cause = f"{where}the spreadsheet took this text for a formula, and left {cell}"
                 faults.append(Fault(str(path), line, cause))
-            else:
-                yield post_of(line, tweets.whole_text(fields, own[place]), cells, kept)
+            elif not isinstance(cell, MergedCell):
+                text = tweets.with_line_breaks(tweets.whole_text(fields, own[place]), fields)
+                yield post_of(line, text, cells, kept)
     if lacking and not names:
         raise FileFaults(lacking)
+    for note in passed_over:
+        tell(note)
     cause = "these rows look like more posts but have no header; add it, or remove them"
     faults += (
         Fault(str(path), at, where + cause) for where, at, n in headless if n in widths - {1}
@@ -68,12 +81,34 @@ def posts(
         raise WorkbenchError(f"{path}: {no_column(unknown, names)}")
 
 
+def text_column(table: SourceTable, columns: Columns) -> tuple[int | None, Iterator[Row]]:
+    """Return the place of the column that is named for the text, and all of the table's rows.
+
+    A hidden column, or one of numbers, is passed over for another with a usual name.
+    """
+    header, head = table.header[1], list(islice(table.rows, HEADER_ROWS))
+    unfit = [
+        place
+        for place in range(len(header))
+        if place in table.hidden
+        or not any(map(str.isalpha, "".join(c for _, r in head[1:] for c in r[place : place + 1])))
+    ]
+    return columns.place(header, unfit), chain(head, table.rows)
+
+
+def _lack(column: str | None, header: list[str]) -> str:
+    wanted = f"the name {column!r}" if column else "a usual name for text"
+    return f"none of its columns has {wanted}: {listed(header)}"
+
+
 def is_post(first_row: list[str]) -> bool:
     """Say whether the first row is a post and not a header, by its having a sentence or number."""
     return any(cell.strip().isdecimal() or len(cell.split()) > 2 for cell in first_row)
 
 
-def table_of(where: str, rows: Iterator[Row], columns: Columns) -> Iterator[SourceTable]:
+def table_of(
+    where: str, rows: Iterator[Row], columns: Columns, hidden: Container[int] = ()
+) -> Iterator[SourceTable]:
     """Give the one table of these rows, or none if no row has text."""
     filled = (row for row in rows if "".join(row[1]).strip())
     if head := list(islice(filled, HEADER_ROWS)):
@@ -82,7 +117,7 @@ def table_of(where: str, rows: Iterator[Row], columns: Columns) -> Iterator[Sour
             naming or head, key=lambda row: min(_filled(row), 2) if naming else len(row[1])
         )
         start = head.index(header) if naming else 0
-        yield SourceTable(where, header, (row for part in (head[start:], filled) for row in part))
+        yield SourceTable(where, header, chain(head[start:], filled), hidden)
 
 
 def _filled(row: Row) -> int:

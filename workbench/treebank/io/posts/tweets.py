@@ -1,7 +1,7 @@
 """This module deals with Twitter's own data: its envelopes, notices and shortened texts."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from workbench.treebank.io.posts.columns import TEXT_COLUMNS
@@ -86,3 +86,9 @@ def whole_text(fields: Mapping[str, str], column: str) -> str:
     )
     opening = _RETWEET.match(own)
     return opening[0] + original if opening and original else own
+
+
+def with_line_breaks(text: str, names: Container[str]) -> str:
+    """Undo twarc's way of writing a line break, if a table with these columns is one of its own."""
+    is_twarcs = "__twarc.version" in names or ("conversation_id" in names and "author_id" in names)
+    return text.replace("\\n", "\n") if is_twarcs else text

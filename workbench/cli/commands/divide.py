@@ -1,0 +1,17 @@
+"""This command divides a project's untouched running text into sentences again."""
+
+import typer
+
+from workbench.cli import common
+
+app = typer.Typer()
+
+
+@app.command()
+def divide(path: common.ProjectPath) -> None:
+    """Divide untouched running text again, as the project has learnt to since."""
+    from workbench.annotation.ends.redividing import account_of, divide_again, model_in_use
+
+    with common.open_project(path) as project, common.show_progress() as progress:
+        changed = divide_again(project, model_in_use(project), progress=progress)
+    common.say(account_of(changed) if changed else "No untouched sentence has changed.")

@@ -1,0 +1,1 @@
+"""Where running text divides into sentences. Start at `divider.py`."""
