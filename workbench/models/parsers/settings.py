@@ -23,6 +23,7 @@ _NETWORKS = (
     "Networks",
     "How many small neural networks vote. More are slower and a little more accurate.",
 )
+_MOST_NETWORKS = 8
 
 
 def passes(default: int, who_reads: str = "the parser reads") -> int:
@@ -49,6 +50,10 @@ class ParserSettings:
     def open_encoder(self) -> "Encoder | None":
         """The pretrained encoder that the tagger is to read, if any."""
         return None
+
+    def for_foreign_language(self) -> Self:
+        """The settings for a language that the encoder does not know."""
+        return self
 
     def for_automatic_trees(self) -> tuple[Self, Self]:
         """The settings for a pool of automatic trees, and for the user's trees after it."""
@@ -77,7 +82,7 @@ class CommitteeSettings(ParserSettings):
         high=9,
     )
     epochs: int = passes(7, "the transition parsers and the graph parser read")
-    networks: int = setting(1, *_NETWORKS, low=1, high=8)
+    networks: int = setting(1, *_NETWORKS, low=1, high=_MOST_NETWORKS)
     network_epochs: int = setting(30, *_NETWORK_EPOCHS, low=1, high=100)
 
     def for_automatic_trees(self) -> tuple[Self, Self]:
@@ -103,7 +108,7 @@ class EncoderSettings(CommitteeSettings):
         low=1,
         high=48,
     )
-    networks: int = setting(4, *_NETWORKS, low=1, high=8)
+    networks: int = setting(4, *_NETWORKS, low=1, high=_MOST_NETWORKS)
 
     def open_encoder(self) -> "Encoder":
         from workbench.models.encoder.vectors import Encoder
@@ -113,7 +118,7 @@ class EncoderSettings(CommitteeSettings):
 
 @dataclass(frozen=True)
 class FineTunedSettings(EncoderSettings):
-    networks: int = setting(2, *_NETWORKS, low=1, high=8)
+    networks: int = setting(2, *_NETWORKS, low=1, high=_MOST_NETWORKS)
     tuned_layers: int = setting(
         10,
         "Tuned layers",
@@ -128,6 +133,10 @@ class FineTunedSettings(EncoderSettings):
         low=1,
         high=100,
     )
+
+    def for_foreign_language(self) -> Self:
+        # The small networks are then the best voters, and tuning leaves time for more of them.
+        return replace(self, networks=min(2 * self.networks, _MOST_NETWORKS))
 
     def open_tuned(self, share: float = 1) -> "Encoder":
         """The encoder up to this share of the layers that may be tuned."""

@@ -66,7 +66,7 @@ class Votes(NamedTuple):
 
 
 #: An encoder counts for less in a language that it does not know.
-FOREIGN_VOTES = Votes()
+FOREIGN_VOTES = Votes(tags=0.25, analyses=0.3, heads=0.65, frozen=0.5)
 
 
 @dataclass(frozen=True, eq=False)

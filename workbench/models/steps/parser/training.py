@@ -66,6 +66,8 @@ def train_builder(
         own = _augmented(own, seed)
     everything = own.joined(automatic)
     lexicon = inputs[ClusterStep].lexicon
+    if lexicon.is_foreign_to_encoder:
+        options = options.for_foreign_language()
     conventions = Attachments.fit(
         own.trees, lexicon.spelling, borrowed.conventions if borrowed else None
     )
