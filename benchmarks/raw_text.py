@@ -1,6 +1,7 @@
 """What raw text costs the linguist on the seven suites: python -m benchmarks.raw_text"""
 
 import argparse
+import time
 from statistics import fmean
 
 from benchmarks.common import load, report
@@ -30,10 +31,13 @@ def main() -> None:
     command.add_argument("--suites", nargs="+", choices=UDPIPE, default=list(UDPIPE))
     command.add_argument("--part", choices=("dev", "test"), default="test")
     command.add_argument("--parser", default=DEFAULT_PARSER)
+    command.add_argument("--trees", type=int, default=300, help="the first so many of the seed")
     options = command.parse_args()
     to_fix, saved = [], []
     for suite in options.suites:
-        model = train(Recipe(options.parser), load(suite, "seed"))
+        trees, began = load(suite, "seed")[: options.trees], time.perf_counter()
+        model = train(Recipe(options.parser), trees)
+        report(f"{suite}: training", time.perf_counter() - began, "s", "10 with Standard")
         gold = GoldSet(load(suite, options.part)).unlearnt(model).trees
         parsed = predict(model, gold, Start.TEXT)
         # UD's scorer, by which the peer was measured, ignores subtypes.
@@ -48,7 +52,8 @@ def main() -> None:
         saved.append(simulated["saved_percent"])
         report(f"{suite}: the same, re-parsing after each fix", simulated["to_fix_per_100"])
         report(f"{suite}: fixes saved", saved[-1], "%")
-    report("Mean words to fix per 100", fmean(to_fix), target="47 at most")
+    target = "60 after 30 trees and 42 after 300, or 28 with Best"
+    report("Mean words to fix per 100", fmean(to_fix), target=target)
     report("Mean fixes saved", fmean(saved), "%", "15")
 
 

@@ -12,7 +12,8 @@ def along(gold: Sequence[Sentence], system: Sequence[Sentence]) -> list[Sentence
     """Return the system's words in one sentence for each gold one. Both must spell the same text.
 
     Every word scores as it did: a head in another gold sentence is wrong, and becomes no head. A
-    sentence may so have several roots or none. A token that runs over a gold end is cut there.
+    sentence may so have several roots or none. A token that runs over a gold end is cut there, and
+    its parts count as wrong.
     """
     ends = list(accumulate(len(characters(tree)) for tree in gold))
     found = [Sentence([], list(tree.comments)) for tree in gold]

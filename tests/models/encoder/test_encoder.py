@@ -13,6 +13,7 @@ from workbench.models.encoder.vectors import Encoder
 from workbench.models.parsers.bilstm.network import vectors_of
 from workbench.models.recipe import Recipe
 from workbench.models.storage import model_bytes, model_from_bytes
+from workbench.models.tagger.familiarity import knows_language
 from workbench.models.training import train
 from workbench.progress import Progress
 from workbench.scoring.attachment import score
@@ -196,3 +197,15 @@ def test_training_goes_on_from_a_borrowed_stage(trained, trees):
     model = model_from_bytes(model_bytes(train(RECIPE, own, borrowed=trained)), "model")
     alone = train(RECIPE, own)
     assert score(test, model.parse(test)).las > score(test, alone.parse(test)).las
+
+
+@needs_encoder
+def test_it_knows_english_but_not_english_in_a_cipher(shared):
+    trees = conllu.read(shared / "treebanks/en_tweebank/seed.conllu")[:80]
+    encoder = Encoder.open(files.DEFAULT_ENCODER, 6)
+    assert knows_language(encoder, trees, Progress())
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    cipher = str.maketrans(letters + letters.upper(), letters[::-1] + letters[::-1].upper())
+    for word in (word for tree in trees for word in tree.words):
+        word.form = word.form.translate(cipher)
+    assert not knows_language(encoder, trees, Progress())

@@ -368,3 +368,10 @@ def test_it_teaches_and_is_taught_in_a_run(brief, trees, strategy):
     assert after.has_learnt(pool[10]) and not before.has_learnt(pool[10])
     if strategy == "noisy-student":
         assert (len(before.tuned.trees), len(after.tuned.trees)) == (6, 16)
+
+
+def test_an_encoder_with_random_weights_knows_no_language_and_so_letters_are_read(trained, recipe):
+    assert any(name.startswith("letters") for name in trained.tuned.weights)
+    assert trained.tuned.votes == tuned_module.FOREIGN_VOTES
+    known = tune(replace(recipe, settings=recipe.settings | {"tuning_epochs": 1}), TREES, [1] * 24)
+    assert not any(name.startswith("letters") for name in known.weights)

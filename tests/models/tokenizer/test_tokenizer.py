@@ -296,3 +296,9 @@ def test_the_encoder_helps(shared, tmp_path, monkeypatch):
     own, dev = suite(shared, "zh_gsdsimp", "seed")[:40], suite(shared, "zh_gsdsimp", "dev")[:40]
     tokenizer = Tokenizer.fit(own, encoder=Encoder.open(files.DEFAULT_ENCODER, 4))
     assert words_f1(Tokenizer.restore(tokenizer.state()), dev) > words_f1(Tokenizer.fit(own), dev)
+
+
+def test_a_vowel_sign_becomes_a_letter_in_a_word_that_it_has_not_seen():
+    stems = ["மரம", "கடல", "வயல", "நகரம", "பணம", "மனம", "குளம", "இடம"]
+    trees = [tree(f"{stem}ும்={stem}்+உம் நல்ல வீடு") for stem in stems * 2]
+    assert splits_like(Tokenizer.fit(trees), "பழமும்=பழம்+உம் நல்ல வீடு")

@@ -231,7 +231,7 @@ def test_a_workbook_gives_the_column_of_each_sheet(workbook):
         hidden=[["text"], ["old"]],
     )
     assert read_posts(path) == [POSTS[0], "=) fine", "2030", "a\r\nb"]
-    assert whole_posts(path)[0] == (4, POSTS[0], ("# post_id = 17", "# date = 2030-05-01"))
+    assert whole_posts(path)[0][:3] == (4, POSTS[0], ("# post_id = 17", "# date = 2030-05-01"))
     assert column_names(path) == ["Text", "id", "date"]
     with pytest.raises(WorkbenchError, match="an Excel workbook, so its layout is table"):
         read_posts(path, Layout.LINES)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from workbench.errors import WorkbenchError
 from workbench.learning.splitting import tokenizer_knowing
+from workbench.models.tokenizer.ends.chunks import stopped_word
 from workbench.models.tokenizer.tokenizer import Tokenizer, glue_to_next
 from workbench.progress import SILENT, Progress
 from workbench.project import datasets, ends
@@ -125,7 +126,10 @@ def _differences(neighbours: list[Entry], tokenizer: Tokenizer) -> Iterator[_Str
         end += _letters(text)
         if end in old_ends:
             old = neighbours[first : old_ends[end]]
-            if len(old) > 1 or len(texts) > 1:
+            inner = [*written[first : old_ends[end] - 1], *texts[:-1]]
+            # The rules can have changed only at a stop. Their other cuts are for length alone.
+            has_stop = any(stopped_word(each.rstrip().rpartition(" ")[2]) for each in inner)
+            if has_stop or (inner and tokenizer.divider.weights):
                 yield old, texts
             first, texts = old_ends[end], []
 

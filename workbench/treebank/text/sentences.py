@@ -34,10 +34,13 @@ _GOES_ON = rf"""
   | (?<= [「『] [^「」『』]{{0,200}} ) [^「」『』]{{1,200}}+ [」』]       # inside corner quotes
   | (?<= [」』] ) \p{{Hiragana}}                                          # 「…」と言った
 """
-# "Are you coming?" Maria asked.
-_SPEECH_TAG = r"""(?<= [!?] ["”»’] ) (?: \s [\p{L}\p{M}]{1,20}+ ){2,3} [.,]"""
-# In a script without capitals, an initial is one syllable, as in கே. or ஆர்.
-_SYLLABLE = r"(?<= (?<! \S ) \p{Lo} \p{M}? (?: \p{Lo} \p{ccc=Virama} )? \. )"
+# "Are you coming?" Maria asked. Scripts without capitals also keep a full stop before such a tag.
+_SPEECH_TAG = r"""
+    (?<= [!?] ["”»’] ) (?: \s [\p{L}\p{M}]{1,20}+ ){2,3} [.,]
+  | (?<= [.!?] ["”»’] ) (?: \s [\p{Lo}\p{M}]{1,20}+ ){2,4} \.
+"""
+# In a script without capitals, an initial is one syllable, as in கே. or எஸ்.ஆர்.
+_SYLLABLE = r"(?<= (?<! \S ) (?: \p{Lo} \p{M}? (?: \p{Lo} \p{ccc=Virama} )? \. ){1,6} )"
 # What stands before the stop may be an ordinal number or an abbreviation.
 _SHORT = r"(?<= (?<! \S ) (?: \d{1,2} | \p{Lu} \p{L}{1,2} ) \. )"
 _EMOJI = rf"(?: \s*+ (?= {PICTOGRAPH} ) \X )*+ \s*+"
