@@ -1,11 +1,21 @@
-"""Training and parsing at the usual size and far above it: python -m benchmarks.scale"""
+"""Training, parsing and importing at the usual size and far above it: python -m benchmarks.scale"""
 
 import itertools
+import random
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.common import SUITES, WORKBENCH, load, part_path, repeated, report, seconds
+from benchmarks.common import (
+    SUITES,
+    WORKBENCH,
+    load,
+    part_path,
+    repeated,
+    report,
+    seconds,
+    workbench,
+)
 from benchmarks.parsers import WORDS, timed
 from workbench.models.recipe import Recipe
 from workbench.models.training import train
@@ -26,7 +36,20 @@ def many_trees() -> list[Sentence]:
     return list(itertools.islice(rounds, TREES))
 
 
+def import_unbroken_text(folder: Path) -> None:
+    """Import words that have no line break and no punctuation between them."""
+    forms = [form for tree in load(SUITES[0], "pool") for form in tree.forms if form.isalpha()]
+    for words in (100_000, 1_000_000):
+        text, project = folder / "unbroken.txt", folder / f"{words}.treebank"
+        text.write_text(" ".join(random.Random(0).choices(forms, k=words)), "utf-8")
+        workbench("new", project)
+        took, peak = timed(*WORKBENCH, "import", project, text, "--as", "pool")
+        report(f"Importing {words:,} words in one line", took, "s", "tenfold input and time")
+        report("  peak memory", peak, "MB", "much the same for both")
+
+
 def main(folder: Path) -> None:
+    import_unbroken_text(folder)
     suite, model, source = SUITES[0], folder / "model", folder / "in.conllu"
     seed, recipe = load(suite, "seed"), Recipe("arc-eager")
     first = train(recipe, seed)

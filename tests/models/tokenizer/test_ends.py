@@ -46,6 +46,7 @@ def speech(seed, sentences):
     [
         "Այսօր կիրակի է։|Մենք տանն ենք։",
         "ის წერს.|მე ვკითხულობ.",
+        "So 😂😂😂 good.|𐌰𐌱 went home. 😂|Then we slept.",
         "ሰላም ነው።|ደህና ነኝ።",
         '"Is it far?" Ana asked.|"No!" Ben said.',
         '"कोण आले?" आईने विचारले.|कोणी बोलले नाही.',

@@ -6,7 +6,7 @@ abbreviations and quotations to be tailored, which is done here.
 
 import functools
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import regex
 
@@ -84,7 +84,9 @@ def _unicode_ends(text: str) -> Iterator[int]:
         return "." if stop["ellipsis"] else "。" * len(stop[0])
 
     shown = _OTHER_STOPS.sub(usual, text, concurrent=False)
-    for start, end in SentenceBreaker(shown, "").segments():
+    # ICU's own offsets count an emoji as two characters, so its sentences are measured instead.
+    ends = accumulate(map(len, SentenceBreaker(shown, "")), initial=0)
+    for start, end in pairwise(ends):
         yield start + len(text[start:end].rstrip())
 
 
