@@ -9,8 +9,10 @@ ICON = None if sys.platform == "linux" else str(Path(DISTPATH) / "treebank-workb
 
 analysis = Analysis(
     ["launch.py"],
-    # Panels and parsers are imported by name.
-    hiddenimports=[*collect_submodules("workbench"), *collect_submodules("udapi.core")],
+    # Panels and parsers are imported by name, and icu4py's modules by each other's compiled code.
+    hiddenimports=[
+        module for name in ("workbench", "udapi.core", "icu4py") for module in collect_submodules(name)
+    ],
     datas=[
         (str(Path(SPECPATH).parent / "build/kernels"), "kernels"),
         *collect_data_files("workbench"),

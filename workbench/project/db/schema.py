@@ -2,9 +2,9 @@
 
 It is in three parts, by the format that added each, because the migrations run the later parts.
 
-A row of `versions` is never changed, except by erasing. A row of `sentences` points at the
-sentence's present version, and copies the few columns that filters need, so that filtering does not
-have to read the trees.
+A row of `versions` is never changed, except by erasing, or by dividing untouched running text
+again. A row of `sentences` points at the sentence's present version, and copies the few columns
+that filters need, so that filtering does not have to read the trees.
 """
 
 _SINCE_FORMAT_1 = """
