@@ -147,6 +147,7 @@ def test_an_empty_column_makes_no_words_to_fix(project, model, trees):
     for tree in gold:
         tree.words[0].form += "x"  # The model is scored only on sentences that it has not learnt.
         tree.set_comment("text", None)
+    gold[0].words[1].deprel = "odd"
 
     def to_fix(model):
         return to_fix_per_100(score_model(model, GoldSet(gold, Start.WORDS)).evaluation)

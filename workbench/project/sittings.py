@@ -26,7 +26,8 @@ _RESIZED = f"""SELECT json_group_array(json_array(
         old.id NOT NULL AND NOT new.removed))
     FROM steps CROSS JOIN versions AS new ON new.step = steps.id
     LEFT JOIN versions AS old ON old.id = new.previous
-    WHERE {journal.MADE} AND NOT is_import AND kind = '' AND source = ''
+    WHERE {journal.MADE} AND NOT is_import AND source = ''
+    AND kind IN ('', '{journal.StepKind.SPLIT}', '{journal.StepKind.MERGE}')
     AND EXISTS (SELECT 1 FROM versions WHERE step = steps.id AND (removed OR previous IS NULL))
     AND (new.removed OR new.words IS NOT old.words)"""
 

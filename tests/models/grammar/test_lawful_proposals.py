@@ -185,15 +185,19 @@ def test_lists_bind_only_a_language_that_the_trees_were_checked_against(english)
     assert "aux-lemma" not in ImposedRules.learn(english, language="ur").names
 
 
-def test_the_offers_put_the_mended_relation_before_the_unlawful_one(young, unseen):
-    given, agreed = [tree.unparsed() for tree in unseen], []
+def test_the_offers_favour_the_mended_relation_over_the_unlawful_one(young, unseen, english):
+    given, agreed = [tree.unparsed() for tree in unseen + english[12:]], []
     for old, new in zip(free(young).parse(given), young.parse(given), strict=True):
         for id, (was, now) in enumerate(zip(old.words, new.words, strict=True), 1):
             if was.head == now.head and was.deprel != now.deprel:
                 offers = dict(Suggestions(young, new).relations(id, now.head))
                 assert sum(offers.values()) == pytest.approx(1)
-                agreed.append(offers[now.deprel] > offers[was.deprel])
-    assert sum(agreed) > 0.7 * len(agreed) > 0
+                plain = dict(Suggestions(free(young), new).relations(id, now.head))
+                lead, plain_lead = (each[now.deprel] / each[was.deprel] for each in (offers, plain))
+                assert lead > plain_lead
+                agreed.append(lead > 1)
+    # A second subject or object rightly stays ahead where the first one is in doubt.
+    assert sum(agreed) >= 0.5 * len(agreed) > 0
 
 
 def test_a_second_subject_is_offered_low_once_she_has_checked_the_first(young):

@@ -47,6 +47,8 @@ def speech(seed, sentences):
         "Այսօր կիրակի է։|Մենք տանն ենք։",
         "ის წერს.|მე ვკითხულობ.",
         "So 😂😂😂 good.|𐌰𐌱 went home. 😂|Then we slept.",
+        'She said " Go home. "|We left.|" Why? "|Nobody knew.',
+        "Il a dit « Pars. »|Je suis parti.",
         "ሰላም ነው።|ደህና ነኝ።",
         '"Is it far?" Ana asked.|"No!" Ben said.',
         '"कोण आले?" आईने विचारले.|कोणी बोलले नाही.',

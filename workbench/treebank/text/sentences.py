@@ -30,7 +30,7 @@ _GOES_ON = rf"""
   | (?<= \b {_INITIAL} [۔.] ) (?: {_INITIAL} \b | \s {_INITIAL} [۔.] )
   | (?<= \b (?: \p{{Lu}} | \p{{L}} \p{{M}}? \. (?: \p{{L}} \p{{M}}? ){{1,2}} (?<! \p{{Ll}}{{2}} )
             | Mrs? | Ms | Dr | Prof | St | vs ) \. )
-  | (?<= [.!?…] {_CLOSING}{{0,4}} ) (?: \S | \s++ \p{{SB=Lower}} )
+  | (?<= [.!?…] (?: \s? {_CLOSING} ){{0,4}} ) (?: \S | \s++ \p{{SB=Lower}} )
   | (?<= [「『] [^「」『』]{{0,200}} ) [^「」『』]{{1,200}}+ [」』]       # inside corner quotes
   | (?<= [」』] ) \p{{Hiragana}}                                          # 「…」と言った
 """
@@ -40,10 +40,16 @@ _SPEECH_TAG = r"""
   | (?<= [.!?] ["”»’] ) (?: \s [\p{Lo}\p{M}]{1,20}+ ){2,4} \.
 """
 # In a script without capitals, an initial is one syllable, as in கே. or எஸ்.ஆர்.
-_SYLLABLE = r"(?<= (?<! \S ) (?: \p{Lo} \p{M}? (?: \p{Lo} \p{ccc=Virama} )? \. ){1,6} )"
+_SYLLABLE = r"""
+    (?<= (?<! [\w.] ) (?: \p{Lo} \p{M}? (?: \p{Lo} \p{ccc=Virama} )? \. ){1,6} )
+  | (?<= (?<! [\w.] ) (?: (?: \p{Lo} \p{M}? ){1,3} \. ){2,6} )
+"""
 # What stands before the stop may be an ordinal number or an abbreviation.
 _SHORT = r"(?<= (?<! \S ) (?: \d{1,2} | \p{Lu} \p{L}{1,2} ) \. )"
 _EMOJI = rf"(?: \s*+ (?= {PICTOGRAPH} ) \X )*+ \s*+"
+_QUOTE = regex.compile(r"""(?<=\s)(?<spaced>["»”])(?!\S)|(?<!\w)(?<opening>")(?=\w)|["»”]""")
+#: A quotation that is still open after so many characters was never closed.
+_LONGEST_QUOTATION = 1500
 
 
 @functools.cache
@@ -61,8 +67,9 @@ def rule_ends(text: str) -> dict[int, float]:
 
     Closing quotes and emoji stay with the sentence before them.
     """
-    ends = {}
-    for end in _unicode_ends(text):
+    ends, closing = {}, _spaced_closing_quotes(text)
+    for stop in _unicode_ends(text):
+        end = stop + 2 if stop + 1 in closing else stop
         if _matches(_GOES_ON, text, end):
             continue
         probability = SURE
@@ -75,6 +82,20 @@ def rule_ends(text: str) -> dict[int, float]:
         if (emoji := _matches(_EMOJI, text, end)) and emoji.end() < len(text):
             ends[emoji.end()] = probability
     return ends
+
+
+def _spaced_closing_quotes(text: str) -> set[int]:
+    """The places of the quotation marks that stand between spaces and close a quotation."""
+    closing, opened = set(), None
+    for quote in _QUOTE.finditer(text, concurrent=False):
+        at = quote.start()
+        is_open = opened is not None and at - opened < _LONGEST_QUOTATION
+        if quote["spaced"] and (is_open or quote[0] in "»”"):
+            closing.add(at)
+            opened = None
+        else:
+            opened = at if quote["spaced"] or quote["opening"] else None
+    return closing
 
 
 def _unicode_ends(text: str) -> Iterator[int]:

@@ -34,7 +34,7 @@ from workbench.treebank.sentence import Sentence
 _EPOCHS = 8
 _RATE = 0.15
 _DROPOUT = 0.3
-_FIRST_SQUARE = 0.1
+_FIRST_SQUARE = 1.0
 #: This share of a borrowed weight is kept when the user's trees take over.
 _BORROWED = 0.7
 #: A feature is dropped if its weight is no further from 0 than this.
@@ -43,7 +43,7 @@ _SMALLEST = 0.02
 _MOST_TREES = 3000
 #: A sentence ends where the probability is above the first of these. Where most ends are not
 #: marked, few are ever that likely, and the second gives sentences of the usual length.
-_THRESHOLD, _UNMARKED_THRESHOLD = 0.45, 0.24
+_THRESHOLD, _UNMARKED_THRESHOLD = 0.55, 0.19
 
 
 def learn(trees: Sequence[Sentence], base: Divider = BY_RULES, seed: int = 0) -> Divider:
