@@ -35,6 +35,7 @@ from workbench.models.recipe import Recipe
 from workbench.models.steps.parser.step import ParserStep
 from workbench.models.storage import load_model, save_model
 from workbench.models.training import train
+from workbench.treebank.knowledge.respelling import respelt
 from workbench.treebank.sentence import Sentence
 
 #: The shares that are tried are multiples of one over this, and none is zero.
@@ -96,13 +97,14 @@ class Sample:
 def samples_of(model: Model, trees: list[Sentence], retag: bool) -> list[Sample]:
     """Record the batches that the model hands its parser, so that tagging is as in real use."""
     assert isinstance(model.parser, Committee)
-    committee, copies = model.parser, [tree.copy() for tree in trees]
-    places = {id(copy): place for place, copy in enumerate(copies)}
+    committee, trees = model.parser, list(map(respelt, trees))
+    # The parser may be handed a respelt copy of a sentence, which keeps its line.
+    copies = [replace(tree.copy(), line=place) for place, tree in enumerate(trees)]
     found: dict[int, Sample] = {}
 
     class Recorder:
         def parse_with_odds(self, batch: Batch) -> tuple[Parse, None]:
-            own = [places[id(sentence)] for sentence in batch.sentences]
+            own = [sentence.line for sentence in batch.sentences]
             gold = model.codebook.encode([trees[place] for place in own])
             found[own[0]] = Sample(committee, batch, gold)
             return committee.members[0].parse(batch), None

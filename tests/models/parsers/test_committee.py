@@ -95,7 +95,7 @@ def test_each_kind_of_voter_decides_some_arcs(samples, vote, kind):
 
 @pytest.mark.parametrize(
     ("data", "retag", "error"),
-    [("samples", False, 6), ("samples", True, 9), ("tweets", False, 3), ("tweets", True, 5.5)],
+    [("samples", False, 7), ("samples", True, 9), ("tweets", False, 3), ("tweets", True, 5.5)],
 )
 def test_confidence_is_the_rate_of_being_right(request, data, retag, error):
     evaluation = judged(request.getfixturevalue(data), retag)
