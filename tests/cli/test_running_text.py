@@ -41,7 +41,12 @@ def test_office_files(run, shared, tmp_path):
 
 @pytest.mark.parametrize(
     ("written", "text"),
-    [("毎朝、新\r\n聞を読む。", "毎朝、新聞を読む。"), ("We read\nthe news.", "We read the news.")],
+    [
+        ("新 \n聞", "新聞"),
+        ("ภา\nษา \nไทย", "ภาษา ไทย"),
+        ("毎朝、新\r\n聞を読む。", "毎朝、新聞を読む。"),
+        ("We read\nthe news.", "We read the news."),
+    ],
 )
 def test_a_wrapped_line_is_a_space_only_where_spaces_are_written(run, tmp_path, written, text):
     (tmp_path / "a.txt").write_bytes(written.encode())

@@ -15,7 +15,10 @@ Divide = Callable[[Iterable[str]], Iterator[str]]
 
 # These are the scripts that write no spaces, and their punctuation.
 _UNSPACED = r"[[\p{lb=ID}\p{lb=CJ}\p{lb=SA}\p{ea=W}\p{ea=F}]--[\p{Hangul}\p{S}]]"
-_WRAPPED = regex.compile(rf"(?<={_UNSPACED})\n[ \t]*+(?={_UNSPACED})", regex.VERSION1)
+# In Thai and its like, a space before the line break is meant: it parts phrases.
+_WRAPPED = regex.compile(
+    rf"(?<={_UNSPACED})(?:(?<!\p{{lb=SA}})[ \t]++)?\n[ \t]*+(?={_UNSPACED})", regex.VERSION1
+)
 _BLANK_LINES = regex.compile(r"(\n(?:[^\S\n]*+\n)++)")
 # A block can be cut here without cutting a word, a line break, or what stands around one.
 _LAST_SPACE = regex.compile(r"(?r)(?<=\S )(?=\S)")
