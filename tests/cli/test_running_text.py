@@ -75,3 +75,9 @@ def test_twarcs_written_line_breaks_are_line_breaks(run, tmp_path):
 def test_a_chapter_in_latex_is_refused_by_name(run, tmp_path):
     (tmp_path / "a.tex").write_text("\\chapter{Nouns}\n\\label{nouns}\nNouns have \\emph{case}.\n")
     assert "LaTeX" in run("tokenize", "a.tex", "-o", "out.conllu", succeeds=False).err
+
+
+def test_an_import_says_when_its_lines_look_like_prose(run, tmp_path):
+    (tmp_path / "a.txt").write_text("It rained all day. " * 40)
+    assert "--layout paragraphs" in run("new", "p.treebank", "--text", "a.txt").err
+    assert "--layout" not in run("new", "q.treebank", "--text", "a.txt", "--layout", "lines").err

@@ -30,6 +30,7 @@ class Queue:
     #: For each opened sentence, this holds the words that a run asked about and the sentence's
     #: forms at that time.
     _asked: dict[int, tuple[list[int], tuple[str, ...]]] = field(default_factory=dict)
+    _gone: frozenset[int] = frozenset()
 
     @classmethod
     def of_project(cls, project: Project) -> "Queue":
@@ -82,8 +83,18 @@ class Queue:
 
     def progress(self) -> tuple[int, int]:
         """Return how many sentences are done, of how many."""
-        total = len(self.project.ids(Filter(ids=self.ids)))
-        return total - len(self._unfinished(self.ids)), total
+        ids = list(self.ids)
+        present = self.project.ids(Filter(ids=ids))
+        self._gone = frozenset(ids).difference(present)
+        return len(present) - len(self._unfinished(ids)), len(present)
+
+    def position(self) -> tuple[int, int]:
+        """Return the open sentence's number, of how many, less what `progress` found removed."""
+        gone = (
+            [place for place, id in enumerate(self.ids) if id in self._gone] if self._gone else []
+        )
+        number = self.place + 1 - sum(place < self.place for place in gone)
+        return number, len(self.ids) - sum(place != self.place for place in gone)
 
     def first_unfinished(self) -> int | None:
         left = self._unfinished(self.ids)

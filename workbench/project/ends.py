@@ -27,6 +27,12 @@ _CORRECTED = f"""SELECT json_group_array(json_array(sentence, is_split, version)
         OR kind = '{StepKind.SPLIT}'
             AND versions.id < (SELECT max(id) FROM versions AS other WHERE other.step = steps.id))
     ORDER BY versions.id DESC LIMIT {_RECENT})"""
+# This finds an accepted tree, or the last sentence of a paragraph, that has the given ending.
+_SURELY_ENDS = f"""SELECT 1 FROM corpus AS own WHERE instr(folded, ?) AND (
+    split = 'train' AND status = 'accepted'
+    OR split = 'pool' AND origin IN {_RUNNING} AND (
+        SELECT opens NOT NULL FROM corpus WHERE (anchor, rank) > (own.anchor, own.rank)
+        ORDER BY anchor, rank LIMIT 1)) LIMIT 1"""
 # A sentence is untouched if it is as its import left it, and nothing else in the project names it.
 _IS_UNTOUCHED = f"""NOT removed AND +split = 'pool' AND status = 'raw' AND +origin IN {_RUNNING}
     AND +origin IN (SELECT id FROM steps WHERE state IN ('done', 'settled'))
@@ -67,8 +73,8 @@ def is_mostly_running_text(project: Project) -> bool:
 def corrected_stops(project: Project) -> dict[str, bool]:
     """Say of each word whose stop the user has split or merged at, whether a sentence ends there.
 
-    Her latest choice counts. Corrections in dev and test teach nothing, and a word that ends one of
-    her accepted trees is no abbreviation.
+    Her latest choice counts. Corrections in dev and test teach nothing, and a word that ends a
+    paragraph or one of her accepted trees is no abbreviation.
     """
     listed = project.query_list(_CORRECTED)[::-1]
     barred = datasets.held_out_ids(project) if listed else set()
@@ -80,7 +86,7 @@ def corrected_stops(project: Project) -> dict[str, bool]:
         chunk = stored.entry().sentence.spelled.rpartition(" ")[2]
         if word := stopped_word(chunk):
             stops.pop(word, None)
-            if is_split or not _ends_a_tree(project, chunk):
+            if is_split or not _surely_ends(project, chunk):
                 stops[word] = bool(is_split)
     return stops
 
@@ -96,11 +102,8 @@ def merged_at(project: Project, id: int) -> set[int]:
     return {len(text.replace(" ", "")) for text in texts}
 
 
-def _ends_a_tree(project: Project, chunk: str) -> bool:
-    query = (
-        "SELECT 1 FROM corpus WHERE split = 'train' AND status = 'accepted' AND instr(folded, ?)"
-    )
-    return bool(project.query(f"{query} LIMIT 1", (f" {frozen.fold_loosely(chunk)}\n",)))
+def _surely_ends(project: Project, chunk: str) -> bool:
+    return bool(project.query(_SURELY_ENDS, (f" {frozen.fold_loosely(chunk)}\n",)))
 
 
 def present_divider(project: Project, of_model: Divider = BY_RULES) -> Divider:

@@ -43,7 +43,8 @@ def test_one_merge_is_enough_for_the_rest_of_the_text_and_for_the_next_import(pr
     first = imported(project, STREETS)[0]
     assert len(pool(project)) == 8
     Correction(project, first).merge_with_next()
-    assert "4 sentences" in divide_if_due(project, None, lambda: first, SILENT)
+    account = divide_if_due(project, None, lambda: first, SILENT)
+    assert "4 sentences became 2. A stop after “Hauptstr” no longer ends" in account
     assert pool(project) == [
         "We met in Hauptstr. Nine today.",
         "It rained.",
@@ -96,13 +97,13 @@ def test_her_trees_divide_text_that_has_no_punctuation(project):
 def test_dev_and_test_teach_nothing(project, split):
     imported(project, " ".join(speech(2, 60)))
     teach(project, speech(1, 30), split)
-    assert divide_again(project, None) == 0
+    assert divide_again(project, None) == (0, 0)
 
 
 def test_posts_are_never_divided(project):
     imported(project, " ".join(speech(2, 5)), Layout.LINES)
     teach(project, speech(1, 30))
-    assert divide_again(project, None) == 0
+    assert divide_again(project, None) == (0, 0)
 
 
 @pytest.mark.parametrize("hold", ["open", "skipped", "flagged", "run", "none"])
@@ -193,3 +194,23 @@ def test_wrong_ends_lower_a_score_from_running_text(project):
         for start in (Start.TEXT, Start.RUNNING)
     )
     assert running < split - 20
+
+
+def test_a_verb_that_ends_a_paragraph_is_no_abbreviation(project):
+    text = "وہ آتے ہیں۔ ہم جاتے ہیں۔ بچے سوتے ہیں۔ سب کھاتے ہیں۔\n\nبارش ہوئی۔"
+    Correction(project, imported(project, text)[0]).merge_with_next()
+    assert divide_again(project, None) == (0, 0)
+
+
+def test_without_capitals_an_end_that_one_merge_removed_stays_marked(project):
+    first = imported(project, "وہ آیا تھا۔ ہم گئے۔ بچہ سویا تھا۔ بارش ہوئی۔")[0]
+    Correction(project, first).merge_with_next()
+    assert divide_again(project, None) == (2, 1)
+    entry = project.entry(project.ids()[-1])
+    assert end_doubts(project, None, entry, entry.sentence).starts == [5]
+
+
+@pytest.mark.parametrize("text", ["See pp. 12.", "It was Sept. 3.", "Roe v. Wade won."])
+def test_an_end_after_what_may_be_an_abbreviation_is_in_doubt(project, text):
+    entry = project.entry(imported(project, text)[0])
+    assert end_doubts(project, None, entry, entry.sentence).following

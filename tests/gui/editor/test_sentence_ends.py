@@ -5,6 +5,7 @@ import pytest
 from tests.annotation.ends.test_redividing import imported
 from tests.gui.editor.test_panel import Linguist
 from workbench.gui.editor.running_text import RunningText
+from workbench.gui.editor.views.headers import QueueBar
 from workbench.gui.editor.views.offers import Offers
 from workbench.project.project import Project
 
@@ -43,6 +44,7 @@ def test_a_doubtful_end_is_marked_and_one_merge_mends_the_rest(user, qtbot):
     qtbot.waitUntil(lambda: len(queued(user)) == 4, timeout=60_000)
     user.rest()
     assert queued(user)[2] == "Look in Vol. Three then."
+    assert user.panel.findChild(QueueBar).place.text().startswith("1 of 4")
     assert user.state.sentence.text == "It is in Vol. Two now."
     assert (len(queued(user)), shown(user)) == (4, (False, False, False))
 

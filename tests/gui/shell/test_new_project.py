@@ -1,5 +1,7 @@
 """From raw text and no trees to a model, without a visit to the Parsers panel."""
 
+import textwrap
+
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
@@ -98,3 +100,16 @@ def test_a_fault_keeps_the_dialog_and_leaves_no_project(create, tmp_path, langua
     window, dialog = create(language, POSTS.encode(), tmp_path / "posts.txt")
     assert fault in dialog.fault.text() and dialog.go.isEnabled()
     assert not window.files.session and not (tmp_path / "new.treebank").exists()
+
+
+@pytest.mark.parametrize("width", [70, 2000])
+def test_prose_is_not_taken_for_posts_unasked(create, settle, width):
+    prose = textwrap.fill(" ".join(POSTS.split() * 12), width)
+    window, _ = create("english", prose.encode())
+    settle(window.session)
+    assert not window.session.project.ids()
+    dialog = window.findChild(ImportDialog)
+    assert dialog.text_layout.currentData() == "paragraphs"
+    dialog.go.click()
+    settle(window.session)
+    assert len(window.session.project.ids()) == 36

@@ -102,3 +102,11 @@ def test_the_preview_and_the_import_name_each_sheet_that_is_left_out(book, tmp_p
         imported = import_file(project, InputFile(path), Split.POOL)
     for notes in (imported.notes, preview_file(InputFile(path)).notes):
         assert [" ".join(notes).count(name) for name in ("'Notes'", "'Old'")] == [1, 1]
+
+
+@pytest.mark.parametrize("mark", ['<w:framePr w:dropCap="drop"/>', "<w:rPr><w:del/></w:rPr>"])
+def test_a_drop_cap_or_a_deleted_paragraph_mark_runs_on(tmp_path, mark):
+    document = docx.Document()
+    document.add_paragraph("O")._p.insert(0, parse_xml(f"<w:pPr {nsdecls('w')}>{mark}</w:pPr>"))
+    document.add_paragraph("nce it rained.")
+    assert [post.text for post in read(document, tmp_path / "a.docx")[0]] == ["Once it rained."]

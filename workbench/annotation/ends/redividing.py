@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.errors import WorkbenchError
 from workbench.learning.splitting import tokenizer_knowing
@@ -33,6 +33,19 @@ _AT_ONCE, _PER_WRITE = 500, 40
 _Stretch = tuple[list[Entry], list[str]]
 
 
+class Redivided(NamedTuple):
+    """The sentences that changed were so many before, and are so many now."""
+
+    before: int = 0
+    after: int = 0
+
+    @property
+    def account(self) -> str:
+        if not self.before:
+            return "No untouched sentence has changed."
+        return f"Untouched text was divided again: {counted(self.before)} became {self.after:,}."
+
+
 def divide_if_due(
     project: Project, model: "Model | None", open_id: Callable[[], int | None], progress: Progress
 ) -> str:
@@ -51,11 +64,15 @@ def divide_if_due(
         return ""
     changed = divide_again(project, model, open_id, progress)
     project.put(_LAST, {"stops": stops, "trees": trees, "borrowed": borrowed})
-    return account_of(changed) if changed else ""
-
-
-def account_of(changed: int) -> str:
-    return f"Untouched text was divided again, which changed {counted(changed)}."
+    if not changed.before:
+        return ""
+    lessons = [
+        f" A stop after “{word}” {'now ends' if does_end else 'no longer ends'} a sentence; "
+        "Undo takes that back."
+        for word, does_end in stops.items()
+        if last["stops"].get(word) != does_end and not word.isdecimal()
+    ]
+    return changed.account + "".join(lessons[-1:])
 
 
 def model_in_use(project: Project) -> "Model | None":
@@ -71,8 +88,8 @@ def divide_again(
     open_id: Callable[[], int | None] = lambda: None,
     progress: Progress = SILENT,
     most: int | None = None,
-) -> int:
-    """Divide all the untouched text, or `most` sentences from the open one. Count the changes."""
+) -> Redivided:
+    """Divide all the untouched text, or `most` sentences from the open one."""
     tokenizer = tokenizer_knowing(project, model, project.knowledge.current()).without_encoder()
     divider = tokenizer.divider if tokenizer.divider.weights else ends.divider_of_trees(project)
     tokenizer = replace(tokenizer, divider=ends.present_divider(project, divider))
@@ -81,16 +98,18 @@ def divide_again(
         for neighbours in _neighbours(project, open_id, most, progress)
         for stretch in _differences(neighbours, tokenizer)
     )
-    changed = 0
+    before = after = 0
     while some := list(itertools.islice(stretches, _PER_WRITE)):
         numbers = itertools.count(datasets.last_number(project) + 1)
         plans = [(old, _entries(old, texts, tokenizer, numbers)) for old, texts in some]
         with project.transaction():
             is_free = [open_id() not in [entry.id for entry in old] for old, _ in plans]
             sound = [each for each in itertools.compress(plans, is_free) if _is_sound(*each)]
-            change = ends.redivide(project, sound)
-        changed += len(change.ids) - len(change.added)
-    return changed
+            changed = set(ends.redivide(project, sound).ids)
+        for old, new in sound:
+            if old[0].id in changed:
+                before, after = before + len(old), after + len(new)
+    return Redivided(before, after)
 
 
 def _neighbours(

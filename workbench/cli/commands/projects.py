@@ -53,11 +53,13 @@ def new(
         for report in reports:
             common.say_all([report.summary, *report.notes])
         if borrow:
+            from workbench.annotation.ends.redividing import divide_if_due, model_in_use
             from workbench.annotation.retraining import retrain
 
             with common.show_progress() as progress:
                 outcome = retrain(project, progress)
-            common.say(outcome.message)
+                divided = divide_if_due(project, model_in_use(project), lambda: None, progress)
+            common.say(f"{outcome.message} {divided}".strip())
 
 
 @app.command("import")

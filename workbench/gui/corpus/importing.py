@@ -47,7 +47,7 @@ _HELP: dict[str, str] = {
 }
 _LAYOUTS = {
     Layout.LINES.value: "One post or sentence on each line",
-    Layout.PARAGRAPHS.value: "Paragraphs, to be split into sentences",
+    Layout.PARAGRAPHS.value: "Running text, to be divided into sentences",
     Layout.CSV.value: "A column of a CSV table",
     Layout.TSV.value: "A column of a TSV table",
     Layout.JSONL.value: "A field of JSON",
@@ -201,7 +201,8 @@ class ImportDialog(JobDialog):
 
     def _say(self, caption: str, lines: list[str]) -> None:
         self.caption.setText(caption)
-        self.contents.setPlainText("\n".join(" ".join(line[:400].split()) for line in lines))
+        shown = (" ".join(line[:400].split()) + "…" * (len(line) > 400) for line in lines)
+        self.contents.setPlainText("\n".join(shown))
 
     def _import(self, skip_faults: bool) -> None:
         project, source, target = self._session.project, self._source, self.into.currentData()

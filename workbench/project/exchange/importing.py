@@ -27,6 +27,10 @@ from workbench.treebank.tree import tree_fault
 from workbench.wording import counted, remarks, tell_nobody
 
 _LINES_NAMED = 5
+_MAY_BE_PROSE = (
+    "Each line became one sentence, but they look like running text. To have that divided into "
+    "sentences, import it with --layout paragraphs instead."
+)
 
 
 @dataclass(frozen=True)
@@ -153,6 +157,8 @@ def import_file(
         ("Already in the project before this import", _already_there(project, report.change)),
         (f"Repeating dev or test ({which}), so never trained on", len(repeated)),
     )
+    if source.may_be_prose:
+        report.notes.append(_MAY_BE_PROSE)
     report.notes += [*left_out, *update.notes, *surveyor.notes]
     return report
 

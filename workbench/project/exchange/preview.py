@@ -48,7 +48,7 @@ def preview_file(source: InputFile) -> FilePreview:
     if source.holds_trees:
         trees = islice(source.sentences([]), _SHOWN)
         return FilePreview(source, columns=[], texts=[tree.text for tree in trees])
-    layout = source.layout or layout_of(path)
+    layout = source.layout or (Layout.PARAGRAPHS if source.may_be_prose else layout_of(path))
     columns = column_names(path, layout, encoding)
     column = source.column if source.column in columns else next(iter(columns), None)
     # The other columns are offered by number if the text's column is, and otherwise by name.

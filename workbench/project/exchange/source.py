@@ -1,8 +1,8 @@
 """`InputFile` names a file of trees or raw text, and says how it is to be read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from workbench.errors import Fault, WorkbenchError
@@ -10,10 +10,12 @@ from workbench.models.tokenizer.tokenizer import RULES, Tokenizer
 from workbench.project.guard import check_input
 from workbench.treebank.io import formats
 from workbench.treebank.io.posts.columns import Columns, Post
-from workbench.treebank.io.posts.layouts import Layout, layout_of
+from workbench.treebank.io.posts.layouts import Layout, layout_of, look_like_prose
 from workbench.treebank.io.posts.reading import read_posts
 from workbench.treebank.sentence import Sentence
 from workbench.wording import Tell, tell_nobody
+
+_LINES_JUDGED = 100
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,14 @@ class InputFile:
     @property
     def is_running_text(self) -> bool:
         return not self.holds_trees and (self.layout or layout_of(self.path)) is Layout.PARAGRAPHS
+
+    @property
+    def may_be_prose(self) -> bool:
+        """Say whether it would be read as lines unasked, though they look like running text."""
+        if self.holds_trees or self.layout or layout_of(self.path) is not Layout.LINES:
+            return False
+        posts = replace(self, tell=tell_nobody).texts(faults=[])
+        return look_like_prose([post.text for post in islice(posts, _LINES_JUDGED)])
 
     def required_posts(self, tokenizer: Tokenizer) -> Iterator[Sentence]:
         """Do as `posts` does, but refuse a file of trees or one with no text."""

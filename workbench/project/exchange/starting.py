@@ -55,8 +55,8 @@ def create_from_text(
 ) -> NewProject:
     """Make a project, and import the text too if that can be done without asking anything.
 
-    Trees need a set, and some text needs an encoding or a choice of columns. Such a file is left
-    `unread`, for the user to import.
+    Trees need a set, and some text needs an encoding, a layout or a choice of columns. Such a file
+    is left `unread`, for the user to import.
     """
     if text:
         office_kind(text)  # A format that is not read is refused before there is a project.
@@ -72,8 +72,8 @@ def create_from_text(
 
 
 def _needs_no_choice(source: InputFile) -> bool:
-    """Tell whether it is raw text, of which importing would lose no column that she might want."""
-    if source.holds_trees:
+    """Tell whether it is plainly posts, of which importing would lose no column she might want."""
+    if source.holds_trees or source.may_be_prose:
         return False
     seen = preview_file(source)
     return len(seen.others) == len(seen.source.comments or ())

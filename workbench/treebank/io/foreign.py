@@ -1,6 +1,7 @@
 """This module tells Office files from text, and names the formats that cannot be read."""
 
 import re
+import zlib
 from enum import StrEnum
 from pathlib import Path
 
@@ -19,7 +20,9 @@ _EXPORT = "Export the sentences as plain text or a table."
 _UNPACK = "Unpack it, and use the file that holds the text."
 
 #: Each kind of ZIP archive is recognised by a file that it contains.
-_OFFICE = {"xl/workbook.xml": Office.WORKBOOK, "word/document.xml": Office.DOCUMENT}
+_OFFICE = {"xl/workbook.xml": Office.WORKBOOK, r"word/document\d*.xml": Office.DOCUMENT}
+#: So many bytes are read of the file that says where an Office file's parts are.
+_LINKS, _MOST_LINKS = "_rels/.rels", 10_000
 _ARCHIVES = (
     ("content.xml", "an OpenDocument file", _AS_OFFICE),
     ("xl/workbook.bin", "a binary Excel workbook", _AS_OFFICE),
@@ -83,12 +86,15 @@ def _archive_kind(path: Path) -> Office:
     try:
         with cannot_be("read", path), ZipFile(path) as archive:
             members = set(archive.namelist())
-    except (BadZipFile, NotImplementedError, ValueError):
+            links = archive.open(_LINKS).read(_MOST_LINKS) if _LINKS in members else b""
+    except (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error):
         raise WorkbenchError(
             f"{path}: this workbook, document or ZIP archive is damaged or cut short."
         ) from None
+    if b"purl.oclc.org/ooxml" in links:
+        raise _not_read(path, "a Strict Open XML file", "Save it as an ordinary .docx or .xlsx.")
     for member, kind in _OFFICE.items():
-        if member in members:
+        if any(re.fullmatch(member, name) for name in members):
             return kind
     known = (each[1:] for each in _ARCHIVES if each[0] in members)
     raise _not_read(path, *next(known, ("a ZIP archive", _UNPACK)))

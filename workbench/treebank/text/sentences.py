@@ -45,7 +45,10 @@ _SYLLABLE = r"""
   | (?<= (?<! [\w.] ) (?: (?: \p{Lo} \p{M}? ){1,3} \. ){2,6} )
 """
 # What stands before the stop may be an ordinal number or an abbreviation.
-_SHORT = r"(?<= (?<! \S ) (?: \d{1,2} | \p{Lu} \p{L}{1,2} ) \. )"
+_SHORT = r"""
+    (?<= (?<! [^\s(] ) (?: \d{1,2} | \p{Lu} \p{L}{1,2} | \p{Ll} ) \. )
+  | (?<= (?<! [^\s(] ) \p{L}{1,5} \. ) \s \d
+"""
 _EMOJI = rf"(?: \s*+ (?= {PICTOGRAPH} ) \X )*+ \s*+"
 _QUOTE = regex.compile(r"""(?<=\s)(?<spaced>["»”])(?!\S)|(?<!\w)(?<opening>")(?=\w)|["»”]""")
 #: A quotation that is still open after so many characters was never closed.

@@ -124,6 +124,7 @@ class Structure(CommandGroup):
 
     def merge_sentences(self) -> None:
         self.state.record(self.state.correction.merge_with_next(self.state.reparser))
+        self.say("Joined the next sentence to this one.")
 
     def add_empty_node(self) -> None:
         def store(form: str) -> None:

@@ -22,6 +22,8 @@ OPTIONAL = {Cell.LEMMA: "lemmas", Cell.XPOS: "xpos", Cell.FEATS: "features"}
 _FEATURE_LETTERS = (NARROW, WIDE)
 #: What is drawn smaller than this cannot be read, so it does not count as seen.
 _TINY = 0.55
+#: So many words can come or go in one edit while the others keep their places.
+_MOST_FITTED_IN = 3
 _HIDDEN = "These columns were hidden. Look them over, then press Enter again."
 _OUT_OF_SIGHT = "These words were not on the screen yet. Look them over, then press Enter again."
 _TOO_SMALL = "The tree was too small to read. Look it over, then press Enter again."
@@ -87,7 +89,9 @@ class PagedView(TreeViewport):
             self._sentence = sentence
             self._earlier = {} if is_first_tree else _before_the_model(before, sentence)
             self._sight.follow(sentence)
-        if is_first_tree or self._layer != self.state.layer:
+        # Another sentence was joined to it or split from it, so its words need other places.
+        is_resized = abs(len(sentence.words) - len(before.words)) > _MOST_FITTED_IN
+        if is_first_tree or is_resized or self._layer != self.state.layer:
             self._page = self._hierarchy_scale = None
         super().redraw()
 

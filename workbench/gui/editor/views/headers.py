@@ -51,12 +51,16 @@ class QueueBar(QWidget):
         state.session.changed.connect(self._recount)
         self._show()
 
-    def _show(self) -> None:
+    def _show_place(self) -> None:
         state, queue = self._state, self._state.queue
-        place = f"{queue.place + 1:,} of {len(queue.ids):,}"
+        place = "{:,} of {:,}".format(*queue.position())
         title = f"{queue.layer.title()} pass" if queue.layer else queue.title
         self.place.setText("  ·  ".join(filter(None, [place, title])) if state.is_open else "")
         self.place.setToolTip(tooltip(queue.title))
+
+    def _show(self) -> None:
+        state = self._state
+        self._show_place()
         self._name_enter()
         self.go_on.setEnabled(state.is_open)
         for widget in (self.done, self.bar):
@@ -86,6 +90,7 @@ class QueueBar(QWidget):
             self.done.setText(f"{done:,} done")
             self.bar.setRange(0, max(total, 1))
             self.bar.setValue(done)
+            self._show_place()
 
         self._counting.request(lambda _: queue.progress(), show)
 

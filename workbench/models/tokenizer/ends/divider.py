@@ -19,6 +19,8 @@ MOST_CHUNKS, _MOST_CHARACTERS = 150, 900
 _AT_ONCE = 30_000
 #: A sentence is final once so many characters after it have been read.
 _LOOK_AHEAD = 2 * _MOST_CHARACTERS
+#: An end that is only in doubt has this share of the probability that would make it one.
+_IN_DOUBT = 0.8
 #: Where no end is likelier than another, a long stretch is cut after one of these marks.
 _PAUSES = tuple(",;:،؛，、；：")
 
@@ -40,11 +42,14 @@ class Divider:
         known = {place: word for place, word in stopped.items() if digest(word) in self.stops}
         # What was an abbreviation in one text may be an ordinary word in this one.
         abbreviations = always_stopped(set(known.values()), chunks.texts) if known else set()
+        enough = self.threshold
         for place, word in known.items():
             if self.stops[digest(word)]:
                 found[place] = SURE
             elif word in abbreviations:
-                found[place] = 1 - SURE
+                # Without capitals, a word that merely ends many sentences looks much the same.
+                is_cased = word.lower() != word.upper() or word.isdecimal()
+                found[place] = 1 - SURE if is_cased else min(found[place], _IN_DOUBT * enough)
         return found
 
     @property

@@ -90,7 +90,7 @@ def _first(names: Iterable[str], wanted: Iterable[str]) -> int | None:
 
 
 def listed(names: Iterable[str]) -> str:
-    return ", ".join(repr(name[:30]) for name in islice(names, 30)) or "none"
+    return ", ".join(repr(" ".join(name.split())[:30]) for name in islice(names, 30)) or "none"
 
 
 def no_column(column: str | None, names: Iterable[str]) -> str:

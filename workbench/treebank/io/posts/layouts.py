@@ -1,6 +1,7 @@
 """This module tells how the posts of a file are laid out."""
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 
@@ -39,6 +40,9 @@ _SUFFIXES = {
 }
 #: A first line of so many bytes is running text.
 _ENDLESS = 20_000
+#: Few posts or sentences have more characters than this.
+_LONG_POST = 400
+_WRAPPING_WIDTHS = range(55, 125)
 _LONE_HEADERS = ("text", "tweet")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"[^\n]*?"\s*,\s*"')
 _NAMES = re.compile(r'"?[\w.]*"?(?:[,;]"?\w[\w. ]*"?)+')
@@ -75,6 +79,16 @@ def layout_of(path: Path) -> Layout:
     names = re.split("[,;]", lines[0].replace('"', ""))
     is_csv = _NAMES.fullmatch(lines[0]) and Columns().place(names) is not None
     return Layout.CSV if is_csv else Layout.LINES
+
+
+def look_like_prose(lines: Sequence[str]) -> bool:
+    """Say whether these lines are mostly whole paragraphs, or were wrapped at one width."""
+    lengths = [len(line.strip()) for line in lines]
+    if 2 * sum(length for length in lengths if length > _LONG_POST) > sum(lengths):
+        return True
+    width = max(lengths, default=0)
+    full = sum(length > 0.85 * width for length in lengths)
+    return width in _WRAPPING_WIDTHS and 2 * full > max(len(lines), 10)
 
 
 def _is_endless(path: Path) -> bool:

@@ -27,8 +27,13 @@ _ELSEWHERE = {
     "footnote or endnote": ".//w:footnoteReference | .//w:endnoteReference",
     "comment": ".//w:commentReference",
     "picture or embedded object": ".//pic:pic | .//w:object",
+    "diagram or chart": ".//a:graphicData[contains(@uri, 'diagram') or contains(@uri, 'chart')]",
+    "signs and layout of an equation": ".//m:oMath",
+    "bullet or automatic number": ".//w:p[w:pPr/w:numPr/w:numId[@w:val != '0']]",
     "header or footer": ".//w:headerReference | .//w:footerReference",
 }
+#: A large first letter is a paragraph of its own, and a tracked deletion may join two.
+_RUNS_ON = ".//w:p[w:pPr/w:framePr[@w:dropCap != 'none'] or w:pPr/w:rPr/w:del]"
 _UNSEEN_FORMATS = {
     "vanish": "hidden word",
     "strike": "struck-out word",
@@ -61,6 +66,9 @@ class WordDocument:
                 paragraph = next(run.iterancestors(f"{_WORD}p"))
                 if text := self._shown(run, paragraph, "".join(parts[paragraph][-1:])):
                     parts[paragraph].append(text)
+            for paragraph in body.xpath(_RUNS_ON):
+                if (following := paragraph.getnext()) in parts:
+                    parts[following][:0], parts[paragraph] = parts[paragraph], []
             self._texts = {paragraph: "".join(own) for paragraph, own in parts.items()}
 
     @property
