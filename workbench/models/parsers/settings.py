@@ -23,7 +23,7 @@ _NETWORKS = (
     "Networks",
     "How many small neural networks vote. More are slower and a little more accurate.",
 )
-_MOST_NETWORKS = 8
+_MOST_NETWORKS, _MOST_NETWORK_EPOCHS = 8, 100
 
 
 def passes(default: int, who_reads: str = "the parser reads") -> int:
@@ -83,7 +83,7 @@ class CommitteeSettings(ParserSettings):
     )
     epochs: int = passes(7, "the transition parsers and the graph parser read")
     networks: int = setting(1, *_NETWORKS, low=1, high=_MOST_NETWORKS)
-    network_epochs: int = setting(30, *_NETWORK_EPOCHS, low=1, high=100)
+    network_epochs: int = setting(30, *_NETWORK_EPOCHS, low=1, high=_MOST_NETWORK_EPOCHS)
 
     def for_automatic_trees(self) -> tuple[Self, Self]:
         # Only a network goes on gaining from the pool, and long training after it would undo that.
@@ -135,8 +135,12 @@ class FineTunedSettings(EncoderSettings):
     )
 
     def for_foreign_language(self) -> Self:
-        # The small networks are then the best voters, and tuning leaves time for more of them.
-        return replace(self, networks=min(2 * self.networks, _MOST_NETWORKS))
+        # The small networks are then the best voters, and tuning leaves time to do more for them.
+        return replace(
+            self,
+            networks=min(2 * self.networks, _MOST_NETWORKS),
+            network_epochs=min(2 * self.network_epochs, _MOST_NETWORK_EPOCHS),
+        )
 
     def open_tuned(self, share: float = 1) -> "Encoder":
         """The encoder up to this share of the layers that may be tuned."""
