@@ -58,7 +58,7 @@ class Votes(NamedTuple):
     letters: float = 0.5
     #: It has these shares of the networks' votes on relations and on heads.
     arcs: float = 0.7
-    heads: float = 1.0
+    heads: float = 0.8
     #: Its probability of a head is multiplied by the frozen networks', taken to this power.
     frozen: float = 0.25
     #: Its scores of arcs are divided by this, since it is too sure of them on new sentences.
