@@ -51,6 +51,8 @@ _FOLDS = 3
 _FEW_WORDS, _COUNTED_FEATURES, _COUNTED_TRANSITIONS = 700, 0.22, 0.6
 #: The shares fall with this power of the number of words.
 _FADING = 0.3
+#: A borrowed tagger knows the language if it gives more than this share of the words their tag.
+_GOOD_ADVICE = 0.55
 #: Entries have no context, so they teach the CRF to rely too little on it. With any, counted
 #: transitions have at least this share.
 _TRANSITIONS_WITH_ENTRIES = 0.5
@@ -290,11 +292,16 @@ class TaggedTrees:
     def _with_counts(self, crf: Crf, text: EncodedText) -> Crf:
         """Return the first pass's CRF with counts added, which matter less as the words grow.
 
-        A borrowed tagger, or an encoder that knows the language, leaves them nothing to add.
+        A borrowed tagger or an encoder that knows the language leaves them nothing to add.
         """
         tagged = np.flatnonzero(self.tags != ABSENT)
         fading = min(_FEW_WORDS / len(tagged), 1) ** _FADING
-        if self.adviser or (self.lexicon.encoder and not self.lexicon.is_foreign_to_encoder):
+        is_advised = (
+            self.adviser is not None
+            and np.mean(text["advised_scores"][tagged].argmax(axis=1) == self.tags[tagged])
+            > _GOOD_ADVICE
+        )
+        if is_advised or (self.lexicon.encoder and not self.lexicon.is_foreign_to_encoder):
             fading = 0
         transitions = _COUNTED_TRANSITIONS * fading
         if self.is_lesson.any():
