@@ -24,7 +24,7 @@ _MEASURED_WORDS = 7000
 #: below 1, since networks make fewer passes over a larger treebank.
 _TRAINING = {
     "arc-eager": (0.5, 1.5, 0.8),
-    "committee": (0.5, 5.0, 0.8),
+    "committee": (0.5, 7.0, 0.9),
     "fine-tuned": (10.0, 250.0, 0.5),
 }
 
