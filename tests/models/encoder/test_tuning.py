@@ -4,6 +4,7 @@ import io
 import json
 import string
 import zipfile
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -158,8 +159,11 @@ def test_reparsing_and_suggesting_do_not_run_the_network(trained, trees, monkeyp
     assert (parsed.words[2].head, parsed.words[2].deprel, parsed.words[0].upos) == (1, "odd", "X")
     for head in range(2, len(first.words) + 1):
         assert sum(p for _, p in Suggestions(trained, first).relations(1, head)) == pytest.approx(1)
-    assert trained.analyses(first, 2, 3)[0].upos == first.words[1].upos
-    assert parsed.words[1].upos in [each.upos for each in trained.analyses(parsed, 2, 3)]
+    # A tag is chosen by the sum of its analyses, so the likeliest single one may have another.
+    tags = Counter()
+    for each in trained.analyses(parsed, 2, 100):
+        tags[each.upos] += each.probability
+    assert tags.most_common(1)[0][0] == parsed.words[1].upos, tags
 
 
 def test_short_long_and_odd_sentences_get_trees(trained):

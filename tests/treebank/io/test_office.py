@@ -7,9 +7,11 @@ from docx.enum.text import WD_BREAK
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
+from workbench.progress import SILENT
 from workbench.project.entry import Split
 from workbench.project.exchange.importing import InputFile, import_file
 from workbench.project.exchange.preview import preview_file
+from workbench.project.exchange.starting import create_from_text
 from workbench.project.project import Project
 
 
@@ -110,3 +112,10 @@ def test_a_drop_cap_or_a_deleted_paragraph_mark_runs_on(tmp_path, mark):
     document.add_paragraph("O")._p.insert(0, parse_xml(f"<w:pPr {nsdecls('w')}>{mark}</w:pPr>"))
     document.add_paragraph("nce it rained.")
     assert [post.text for post in read(document, tmp_path / "a.docx")[0]] == ["Once it rained."]
+
+
+def test_a_new_project_asks_how_to_read_a_word_document(tmp_path):
+    paragraph_of(text("It rained. We left.")).save(path := tmp_path / "a.docx")
+    made = create_from_text(tmp_path / "p.treebank", "en", path, [], SILENT)
+    with made.project as project:
+        assert (made.unread, project.ids()) == (path, [])

@@ -13,7 +13,7 @@ from workbench.project.exchange.importing import Imported, import_file
 from workbench.project.exchange.preview import preview_file
 from workbench.project.exchange.source import InputFile
 from workbench.project.project import Project
-from workbench.treebank.io.foreign import office_kind
+from workbench.treebank.io.foreign import Office, office_kind
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,8 @@ def create_from_text(
 
 def _needs_no_choice(source: InputFile) -> bool:
     """Tell whether it is plainly posts, of which importing would lose no column she might want."""
-    if source.holds_trees or source.may_be_prose:
+    # A Word document is as likely to be prose as a list of sentences.
+    if source.holds_trees or source.may_be_prose or office_kind(source.path) is Office.DOCUMENT:
         return False
     seen = preview_file(source)
     return len(seen.others) == len(seen.source.comments or ())
