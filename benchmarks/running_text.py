@@ -14,7 +14,7 @@ from typing import NamedTuple
 from udtools import udeval
 
 from benchmarks.common import TREEBANKS, report, workbench
-from workbench.treebank.documents import Opening
+from workbench.treebank.documents import begins_paragraph
 from workbench.treebank.io import conllu
 from workbench.treebank.sentence import Sentence
 
@@ -42,7 +42,7 @@ PUBLISHED = {
 
 def running_text(trees: Sequence[Sentence]) -> str:
     """The sentences run on, parted by a space, with a blank line where a paragraph begins."""
-    before = ("\n\n" if any(Opening.among(tree.comments)[:2]) else " " for tree in trees)
+    before = ("\n\n" if begins_paragraph(tree) else " " for tree in trees)
     return "".join(space + tree.text for space, tree in zip(before, trees, strict=True)).strip()
 
 

@@ -14,15 +14,15 @@ from workbench.project.datasets import gold_entries
 from workbench.project.entry import Entry, Split
 from workbench.project.project import Project
 from workbench.project.reviews import TreeReview, reviews
-from workbench.scoring.alignment import characters
+from workbench.scoring.alignment import can_stand_for
 from workbench.scoring.attachment import STANDARD, Conventions, Evaluation, Scores
 from workbench.scoring.effort import figures_of
 from workbench.scoring.likeness import LEAST_GAP, largest_difference
 from workbench.scoring.regrouping import along
-from workbench.treebank.documents import Opening
+from workbench.treebank.documents import begins_paragraph
 from workbench.treebank.edits.typos import without_right_spellings
 from workbench.treebank.knowledge.facts import Fact, Knowledge, describe_facts
-from workbench.treebank.sentence import EMPTY, MAX_WORDS, Author, Cell, Sentence
+from workbench.treebank.sentence import EMPTY, Author, Cell, Sentence
 from workbench.wording import counted
 
 if TYPE_CHECKING:
@@ -111,24 +111,20 @@ def _from_running_text(tokenizer: "Tokenizer", trees: Sequence[Sentence]) -> lis
     """Run the trees' texts together within their paragraphs, and divide and split them again."""
     paragraphs: list[list[Sentence]] = []
     for tree in trees:
-        if not paragraphs or any(Opening.among(tree.comments)[:2]):
+        if not paragraphs or begins_paragraph(tree):
             paragraphs.append([])
         paragraphs[-1].append(tree)
     given = []
     for paragraph in paragraphs:
         found = tokenizer.split(list(tokenizer.divider.sentences(map(as_running_text, paragraph))))
-        is_sound = "".join(map(characters, found)) == "".join(map(characters, paragraph))
-        is_sound &= all(0 < len(each.words) <= MAX_WORDS for each in found)
-        given += found if is_sound else _from_text(tokenizer, paragraph)
+        given += found if can_stand_for(found, paragraph) else _from_text(tokenizer, paragraph)
     return given
 
 
 def _from_text(tokenizer: "Tokenizer", trees: Sequence[Sentence]) -> list[Sentence]:
     """Split each tree's text again. If that fails or changes the text, its own words are used."""
     return [
-        split
-        if 0 < len(split.words) <= MAX_WORDS and characters(split) == characters(tree)
-        else bare_words(tree)
+        split if can_stand_for([split], [tree]) else bare_words(tree)
         for tree, split in zip(trees, tokenizer.split([t.spelled for t in trees]), strict=True)
     ]
 

@@ -12,8 +12,6 @@ from workbench.treebank.io import conllx, formats
 from workbench.treebank.sentence import Sentence
 from workbench.wording import Tell
 
-#: A function of this type passes a remark on to the user.
-
 
 def stream_trees(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
     """Read a CoNLL-U file tree by tree, or a CoNLL-X file if its name says so."""

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from sqlite3 import Connection
 
 from workbench.models.tokenizer.ends.chunks import stopped_word
 from workbench.models.tokenizer.ends.divider import BY_RULES, Divider
+from workbench.models.tokenizer.tokenizer import Tokenizer
 from workbench.project import datasets
 from workbench.project.db import journal, rows
 from workbench.project.db.journal import StepKind
@@ -79,16 +81,19 @@ def corrected_stops(project: Project) -> dict[str, bool]:
     listed = project.query_list(_CORRECTED)[::-1]
     barred = datasets.held_out_ids(project) if listed else set()
     listed = [each for each in listed if each[0] not in barred]
-    stops: dict[str, bool] = {}
+    latest: dict[str, tuple[bool, str]] = {}
     for (_, is_split, _), stored in zip(
         listed, project.fetch([v for *_, v in listed]), strict=True
     ):
         chunk = stored.entry().sentence.spelled.rpartition(" ")[2]
         if word := stopped_word(chunk):
-            stops.pop(word, None)
-            if is_split or not _surely_ends(project, chunk):
-                stops[word] = bool(is_split)
-    return stops
+            latest.pop(word, None)
+            latest[word] = bool(is_split), chunk
+    return {
+        word: is_split
+        for word, (is_split, chunk) in latest.items()
+        if is_split or not _surely_ends(project, chunk)
+    }
 
 
 def merged_at(project: Project, id: int) -> set[int]:
@@ -111,7 +116,13 @@ def present_divider(project: Project, of_model: Divider = BY_RULES) -> Divider:
     return of_model.corrected(corrected_stops(project))
 
 
-def divider_of_trees(project: Project) -> Divider:
+def for_running_text(project: Project, tokenizer: Tokenizer) -> Tokenizer:
+    """Return the tokenizer with the best divider that the project can give it now."""
+    divider = tokenizer.divider if tokenizer.divider.weights else _divider_of_trees(project)
+    return replace(tokenizer, divider=present_divider(project, divider))
+
+
+def _divider_of_trees(project: Project) -> Divider:
     """Learn from the project's trees at once, for want of a model that has learnt them."""
     trees, borrowed = datasets.training_trees(project), datasets.borrowed_trees(project)
     if not (trees or borrowed):

@@ -92,6 +92,13 @@ class StoredModels:
         """Return the model, bound by all that the project knows. It must not be scored."""
         return self.load(id).knowing(self._knowledge.current())
 
+    def load_current(self) -> "Model | None":
+        """Load the model in use, unless there is none or it cannot be read."""
+        with suppress(WorkbenchError):
+            if (id := self.current_id) is not None:
+                return self.load(id)
+        return None
+
     def check(self) -> None:
         """Raise `DamagedModel` unless every model's file matches its own checksums."""
         for id, name in self._database.query("SELECT id, name FROM models"):

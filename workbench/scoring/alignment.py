@@ -67,6 +67,12 @@ def characters(sentence: Sentence) -> str:
     return _SPACES.sub("", "".join(token.form for token in sentence.tokens))
 
 
+def can_stand_for(new: Sequence[Sentence], old: Sequence[Sentence]) -> bool:
+    """Say whether the new sentences are of a size to store, and hold every letter of the old."""
+    is_same_text = "".join(map(characters, new)) == "".join(map(characters, old))
+    return is_same_text and all(0 < len(each.words) <= MAX_WORDS for each in new)
+
+
 def _check_texts(gold: Sequence[Sentence], system: Sequence[Sentence]) -> None:
     texts = [[characters(sentence) for sentence in side] for side in (gold, system)]
     ours, theirs = ("".join(text) for text in texts)

@@ -66,6 +66,11 @@ def _headers(comments: Iterable[str]) -> str:
     return "\n".join(lines.values())
 
 
+def begins_paragraph(sentence: Sentence) -> bool:
+    opening = Opening.among(sentence.comments)
+    return bool(opening.newdoc or opening.newpar)
+
+
 def set_opening(sentence: Sentence, opening: Opening) -> None:
     """Replace, in place, the sentence's `newdoc`, `newpar` and `global.` lines."""
     comments, present = sentence.comments, Opening.among(sentence.comments)

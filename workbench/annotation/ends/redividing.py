@@ -2,11 +2,9 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from workbench.errors import WorkbenchError
 from workbench.learning.splitting import tokenizer_knowing
 from workbench.models.tokenizer.ends.chunks import stopped_word
 from workbench.models.tokenizer.tokenizer import Tokenizer, glue_to_next
@@ -14,9 +12,8 @@ from workbench.progress import SILENT, Progress
 from workbench.project import datasets, ends
 from workbench.project.entry import Entry, Filter
 from workbench.project.project import Project
-from workbench.scoring.alignment import characters
+from workbench.scoring.alignment import can_stand_for
 from workbench.treebank.documents import Opening, set_opening
-from workbench.treebank.sentence import MAX_WORDS
 from workbench.wording import counted
 
 if TYPE_CHECKING:
@@ -75,13 +72,6 @@ def divide_if_due(
     return changed.account + "".join(lessons[-1:])
 
 
-def model_in_use(project: Project) -> "Model | None":
-    with suppress(WorkbenchError):
-        if (id := project.models.current_id) is not None:
-            return project.models.load(id)
-    return None
-
-
 def divide_again(
     project: Project,
     model: "Model | None",
@@ -91,8 +81,7 @@ def divide_again(
 ) -> Redivided:
     """Divide all the untouched text, or `most` sentences from the open one."""
     tokenizer = tokenizer_knowing(project, model, project.knowledge.current()).without_encoder()
-    divider = tokenizer.divider if tokenizer.divider.weights else ends.divider_of_trees(project)
-    tokenizer = replace(tokenizer, divider=ends.present_divider(project, divider))
+    tokenizer = ends.for_running_text(project, tokenizer)
     stretches = (
         stretch
         for neighbours in _neighbours(project, open_id, most, progress)
@@ -172,6 +161,4 @@ def _entries(
 
 
 def _is_sound(old: list[Entry], new: list[Entry]) -> bool:
-    """Say whether the new sentences can be stored, and hold every letter of the old."""
-    before, after = ("".join(characters(each.sentence) for each in side) for side in (old, new))
-    return before == after and all(0 < len(each.sentence.words) <= MAX_WORDS for each in new)
+    return can_stand_for([each.sentence for each in new], [each.sentence for each in old])

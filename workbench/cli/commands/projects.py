@@ -53,12 +53,13 @@ def new(
         for report in reports:
             common.say_all([report.summary, *report.notes])
         if borrow:
-            from workbench.annotation.ends.redividing import divide_if_due, model_in_use
+            from workbench.annotation.ends.redividing import divide_if_due
             from workbench.annotation.retraining import retrain
 
             with common.show_progress() as progress:
                 outcome = retrain(project, progress)
-                divided = divide_if_due(project, model_in_use(project), lambda: None, progress)
+                model = project.models.load_current()
+                divided = divide_if_due(project, model, lambda: None, progress)
             common.say(f"{outcome.message} {divided}".strip())
 
 

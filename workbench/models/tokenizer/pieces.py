@@ -43,7 +43,7 @@ class Rewrite(NamedTuple):
         """The shortest rewrite that turns this piece into these words."""
         piece, joined = piece.lower(), "\t".join(words).lower()
         opening = new_opening = ""
-        if _is_mark(piece[0]) and _is_letter(joined[0]):
+        if _is_mark(piece[0]) and joined[0].isalpha():
             opening, new_opening = piece[0], joined[0]
             piece = new_opening + piece[1:]
         stem = next(n for n in range(len(piece), -1, -1) if joined.startswith(piece[:n]))
@@ -243,10 +243,7 @@ def _parts(form: str, words: list[Word]) -> list[tuple[str, list[Word]]]:
     """
     if len(words) > 1:
         first, last = len(words[0].form), len(words[-1].form)
-        if 0 < last < len(form) and form[-last:].lower() == words[-1].form.lower():
-            return [*_parts(form[:-last], words[:-1]), (form[-last:], words[-1:])]
-        # In the scripts of South Asia, a word's first vowel becomes a sign on the letter before it.
-        if 0 < last < len(form) and _begins_as_sign(words[-1].form, form[-last:]):
+        if 0 < last < len(form) and _is_written_as(words[-1].form, form[-last:]):
             return [*_parts(form[:-last], words[:-1]), (form[-last:], words[-1:])]
         # The next word's first letter must follow: "al" does not spell out the "a" of "a il".
         opening = (words[0].form + words[1].form[:1]).lower()
@@ -255,13 +252,11 @@ def _parts(form: str, words: list[Word]) -> list[tuple[str, list[Word]]]:
     return [(form, words)]
 
 
-def _begins_as_sign(word: str, written: str) -> bool:
-    return written[1:] == word[1:] and _is_mark(written[0]) and _is_letter(word[0])
+def _is_written_as(word: str, written: str) -> bool:
+    # In the scripts of South Asia, a word's first vowel becomes a sign on the letter before it.
+    begins_as_sign = written[1:] == word[1:] and _is_mark(written[0]) and word[0].isalpha()
+    return begins_as_sign or written.lower() == word.lower()
 
 
 def _is_mark(character: str) -> bool:
     return unicodedata.category(character).startswith("M")
-
-
-def _is_letter(character: str) -> bool:
-    return unicodedata.category(character).startswith("L")

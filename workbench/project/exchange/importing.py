@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from sqlite3 import Connection
@@ -21,6 +20,7 @@ from workbench.project.exchange.sync.updating import Update
 from workbench.project.project import Project
 from workbench.treebank import borrowing, documents, gold, repeats
 from workbench.treebank.io import conllu
+from workbench.treebank.io.posts.layouts import Layout
 from workbench.treebank.knowledge.facts import Knowledge
 from workbench.treebank.sentence import Sentence
 from workbench.treebank.tree import tree_fault
@@ -93,15 +93,13 @@ def import_file(
     broken: list[int] = []
     unfinished, repeated_before = 0, datasets.repeat_ids(project)
     surveyor = Surveyor(project)
-    tokenizer = RULES
+    tokenizer, kind, as_given = RULES, StepKind.ORDINARY, source
     if not source.holds_trees:
+        source = source.with_layout()
         surveyor.read_text(replace(source, tell=tell_nobody))
         tokenizer = _tokenizer(project, surveyor.knowledge)
-    kind = StepKind.ORDINARY
-    if source.is_running_text:
-        kind = StepKind.RUNNING_TEXT
-        divider = tokenizer.divider if tokenizer.divider.weights else ends.divider_of_trees(project)
-        tokenizer = replace(tokenizer, divider=ends.present_divider(project, divider))
+    if source.layout is Layout.PARAGRAPHS:
+        tokenizer, kind = ends.for_running_text(project, tokenizer), StepKind.RUNNING_TEXT
     left_out: dict[str, None] = {}
     source = replace(source, tell=left_out.setdefault)
 
@@ -157,7 +155,7 @@ def import_file(
         ("Already in the project before this import", _already_there(project, report.change)),
         (f"Repeating dev or test ({which}), so never trained on", len(repeated)),
     )
-    if source.may_be_prose:
+    if as_given.may_be_prose:
         report.notes.append(_MAY_BE_PROSE)
     report.notes += [*left_out, *update.notes, *surveyor.notes]
     return report
@@ -213,9 +211,8 @@ def _borrow(project: Project, source: InputFile, skip_faults: bool, progress: Pr
 
 def _tokenizer(project: Project, knowledge: Knowledge) -> Tokenizer:
     """The model's, without the slow encoder: a post is split again before it is parsed."""
-    with suppress(WorkbenchError):
-        if (id := project.models.current_id) is not None:
-            return project.models.load(id).knowing(knowledge).tokenizer.without_encoder()
+    if model := project.models.load_current():
+        return model.knowing(knowledge).tokenizer.without_encoder()
     return RULES.knowing(knowledge)
 
 

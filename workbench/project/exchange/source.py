@@ -59,16 +59,16 @@ class InputFile:
             self.path, self.layout, columns, self.encoding, faults, divide=divide, tell=self.tell
         )
 
-    @property
-    def is_running_text(self) -> bool:
-        return not self.holds_trees and (self.layout or layout_of(self.path)) is Layout.PARAGRAPHS
+    def with_layout(self) -> "InputFile":
+        """Settle the layout of raw text once, since finding a Word document's reads all of it."""
+        return replace(self, layout=self.layout or layout_of(self.path))
 
     @property
     def may_be_prose(self) -> bool:
         """Say whether it would be read as lines unasked, though they look like running text."""
         if self.holds_trees or self.layout or layout_of(self.path) is not Layout.LINES:
             return False
-        posts = replace(self, tell=tell_nobody).texts(faults=[])
+        posts = replace(self, layout=Layout.LINES, tell=tell_nobody).texts(faults=[])
         return look_like_prose([post.text for post in islice(posts, _LINES_JUDGED)])
 
     def required_posts(self, tokenizer: Tokenizer) -> Iterator[Sentence]:

@@ -74,7 +74,7 @@ def create_from_text(
 def _needs_no_choice(source: InputFile) -> bool:
     """Tell whether it is plainly posts, of which importing would lose no column she might want."""
     # A Word document is as likely to be prose as a list of sentences.
-    if source.holds_trees or source.may_be_prose or office_kind(source.path) is Office.DOCUMENT:
+    if source.holds_trees or office_kind(source.path) is Office.DOCUMENT or source.may_be_prose:
         return False
     seen = preview_file(source)
     return len(seen.others) == len(seen.source.comments or ())

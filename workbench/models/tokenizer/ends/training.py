@@ -26,9 +26,9 @@ from workbench.models.tokenizer.ends.weights import (
     priors,
     word_keys,
 )
-from workbench.models.tokenizer.pieces import is_decided, pieces_of
+from workbench.models.tokenizer.pieces import TreePiece, is_decided, pieces_of
 from workbench.models.tokenizer.segmenter import TemplateWeights
-from workbench.treebank.documents import Opening
+from workbench.treebank.documents import begins_paragraph
 from workbench.treebank.sentence import Sentence
 
 _EPOCHS = 8
@@ -50,7 +50,8 @@ def learn(trees: Sequence[Sentence], base: Divider = BY_RULES, seed: int = 0) ->
     """Learn, onwards from `base`, from the trees whose words a person has vouched for."""
     trees = _ending_by_themselves([tree for tree in trees if tree.words and is_decided(tree)])
     trees = trees[:: 1 + len(trees) // (_MOST_TREES + 1)]
-    texts = [pieces_of(tree)[0] for tree in trees]
+    cut = list(map(pieces_of, trees))
+    texts = [text for text, _ in cut]
     if not any(texts):
         return base
     random = np.random.default_rng(seed)
@@ -59,7 +60,7 @@ def learn(trees: Sequence[Sentence], base: Divider = BY_RULES, seed: int = 0) ->
     firsts = list(accumulate(map(len, laid), initial=0))
     chunks = Chunks.of("".join([*laid, laid[0]]), firsts)
     is_end = np.isin(chunks.starts, firsts)
-    tags = _usual_tags(trees, base.weights.tags if base.weights else None)
+    tags = _usual_tags(cut, base.weights.tags if base.weights else None)
     weights = _fit(chunks, is_end, tags, base.weights, random)
     is_marked = 2 * np.count_nonzero(is_end & (priors(chunks) > 0)) > len(laid)
     threshold = _THRESHOLD if is_marked else _UNMARKED_THRESHOLD
@@ -71,20 +72,21 @@ def _ending_by_themselves(trees: list[Sentence]) -> list[Sentence]:
 
     Nothing in a heading shows its end, so it would teach that sentences end anywhere.
     """
-    opens = [any(Opening.among(tree.comments)[:2]) for tree in trees]
+    opens = [begins_paragraph(tree) for tree in trees]
     pairs = zip(trees, opens, [*opens[1:], False][: len(trees)], strict=True)
     kept = [tree for tree, is_first, is_last in pairs if not (is_first and is_last)]
     return kept if 2 * len(kept) > len(trees) else trees
 
 
-def _usual_tags(trees: Sequence[Sentence], known: KeyedNumbers | None) -> KeyedNumbers:
+def _usual_tags(
+    cut: Sequence[tuple[str, list[TreePiece]]], known: KeyedNumbers | None
+) -> KeyedNumbers:
     """The commonest first and last tags of the words that occur more than once.
 
     The others stay unknown, so that training meets unknown words as new text will.
     """
     seen: Counter[tuple[str, str, str]] = Counter()
-    for tree in trees:
-        text, pieces = pieces_of(tree)
+    for text, pieces in cut:
         chunk: list[str] = []
         for piece in pieces:
             start = piece.start
@@ -124,10 +126,11 @@ def _fit(
         weights[: len(known)] = _BORROWED * base.weights.values
     squares = np.full(len(keys), _FIRST_SQUARE, np.float32)
     state = random.integers(1 << 62, size=1, dtype=np.uint64)
+    by_rules = priors(chunks)
     for _ in range(_EPOCHS):
         segmenting.learn_gaps(
             rows=rows[len(known) :].reshape(found.shape),
-            priors=priors(chunks),
+            priors=by_rules,
             cuts=is_end,
             order=1 + random.permutation(len(is_end) - 1),
             weights=weights,

@@ -56,10 +56,8 @@ class WordDocument:
             document = docx.Document(file)
             self._body = body = document.element.body
             self._styles = {style.styleId: style for style in document.styles.element.style_lst}
-            for name, where in {"": _SECOND_COPY_OF_TEXT_BOX, **_TAKEN_OUT}.items():
-                for unseen in body.xpath(where):
-                    unseen.getparent().remove(unseen)
-                    self._left_out[name] += bool(name)
+            _take_out(body, _SECOND_COPY_OF_TEXT_BOX)
+            self._left_out.update({name: _take_out(body, at) for name, at in _TAKEN_OUT.items()})
             self._left_out.update({name: len(body.xpath(at)) for name, at in _ELSEWHERE.items()})
             parts: dict[Any, list[str]] = {paragraph: [] for paragraph in body.iter(f"{_WORD}p")}
             for run in body.iter(f"{_WORD}r", f"{_MATH}r"):
@@ -173,6 +171,14 @@ class WordDocument:
                     text = MergedCell(above[len(cells)])
                 cells += [text] + [""] * (min(cell.grid_span, MAX_COLUMNS) - 1)
             yield number, (above := cells)
+
+
+def _take_out(body: Any, where: str) -> int:
+    """Remove the elements that this XPath finds, and count them."""
+    found = body.xpath(where)
+    for element in found:
+        element.getparent().remove(element)
+    return len(found)
 
 
 def _value(element: Any) -> str:
