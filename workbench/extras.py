@@ -61,7 +61,7 @@ def obstacle() -> str:
             "manual's page “Installing” says; your projects open there unchanged."
         )
     if not _uv() and not importlib.util.find_spec("pip"):
-        return f"Neither pip nor uv was found. To add pip, run: {_quoted(*_python('ensurepip'))}"
+        return f"Neither pip nor uv was found. To add pip, run: {_quoted(*python_command('ensurepip'))}"
     return ""
 
 
@@ -97,7 +97,9 @@ def install(extra: str, progress: Progress) -> None:
             # Only the CPU index is named. Offered both, pip takes the GPU build if this one is
             # down.
             source = "--no-deps", "--index-url", _CPU_INDEX, "--dest", name
-            _run(_python("pip", "download", EXTRAS[extra]["torch"], *source, *options), output)
+            _run(
+                python_command("pip", "download", EXTRAS[extra]["torch"], *source, *options), output
+            )
             command += map(str, folder.glob("*.whl"))
         _run([*command, *options], output)
     importlib.invalidate_caches()
@@ -190,7 +192,7 @@ def _install_command(extra: str) -> list[str]:
         if _wants_cpu_torch(extra):
             command += ["--torch-backend", "cpu"]
         return command
-    return _python("pip", "install", *wanted)
+    return python_command("pip", "install", *wanted)
 
 
 def _options() -> list[str]:
@@ -203,7 +205,8 @@ def _options() -> list[str]:
     return ["--no-input", "--disable-pip-version-check", "--progress-bar", bar]
 
 
-def _python(module: str, *arguments: str) -> list[str]:
+def python_command(module: str, *arguments: str) -> list[str]:
+    """Return the command that runs a module in a process that can import the extras."""
     return [sys.executable, "-m", module, *arguments]
 
 
