@@ -45,10 +45,11 @@ class Job(QObject):
     progressed = Signal(float, str)
     finished = Signal()
 
-    def __init__(self, jobs: "Jobs", title: str, quiet: bool) -> None:
+    def __init__(self, jobs: "Jobs", title: str, quiet: bool, light: bool) -> None:
         super().__init__()
         self.title = title
         self.quiet = quiet
+        self.light = light
         self.running = True
         self.done = 0.0
         self.message = ""
@@ -106,13 +107,15 @@ class Jobs(QObject):
         on_done: Callable[[T], object] | None = None,
         on_error: Callable[[Exception], object] | None = None,
         quiet: bool = False,
+        light: bool = False,
     ) -> Job:
         """Run `function` in a thread, then call `on_done` or `on_error` in the window's thread.
 
         Neither is called if it stops on being cancelled. A quiet job is not in the status bar,
-        and closing the window cancels it without asking.
+        and closing the window cancels it without asking. A light job, such as a download, leaves
+        the processor free, so training does not wait for it.
         """
-        job = Job(self, title, quiet)
+        job = Job(self, title, quiet, light)
 
         def work() -> None:
             ending: tuple[Callable[[Any], object] | None, object]

@@ -39,7 +39,8 @@ class Retrainer(QObject):
 
     @property
     def _must_wait(self) -> bool:
-        return bool(self._session.jobs.shown or (self._job and self._job.running))
+        is_busy = not all(job.light for job in self._session.jobs.shown)
+        return is_busy or bool(self._job and self._job.running)
 
     def _consider(self) -> None:
         from workbench.annotation.retraining import what_is_due
